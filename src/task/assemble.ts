@@ -1,0 +1,121 @@
+import type { Entry, Part } from "./entries";
+import { MAX_ITEMS, TOO_MANY, Unreadable } from "./limits";
+import {
+  LIST_FIELDS,
+  reflow,
+  TEXT_FIELDS,
+  type Box,
+  type Field,
+  type Item,
+  type Problem,
+  type Task,
+  type TextField,
+} from "./model";
+
+/** The entries behind each field of a task, in the task's order. A text field has at most one. */
+export type Chosen = Record<Field, Entry[]>;
+
+const NAMES: Partial<Record<TextField, string>> = {
+  nextStep: "next step",
+  maxAttempts: "attempt ceiling",
+  workUnit: "work unit",
+};
+
+/** Picks one value where a file gives several: the plainest name, then the newest date, then the first. */
+function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[] {
+  const locals = entries.filter((entry) => entry.local);
+  const wide = entries.filter((entry) => !entry.local);
+  const candidates = wide.length > 0 ? wide : locals.length === 1 ? locals : [];
+  const [best, next] = candidates.toSorted(
+    (a, b) =>
+      Number(!a.text) - Number(!b.text) || (a.rank ?? 0) - (b.rank ?? 0) || (b.date ?? "").localeCompare(a.date ?? ""),
+  );
+  if (best && next?.text && next.rank === best.rank && reflow(next.text) !== reflow(best.text)) {
+    problems.push({
+      line: next.line,
+      message: `The ${NAMES[field] ?? field} is given more than once. The one on line ${best.line} is used.`,
+      severity: "info",
+    });
+  }
+  return best ? [best] : [];
+}
+
+const item = ({ text, line }: Entry): Item => ({ text, line });
+const box = (entry: Entry): Box => ({
+  ...item(entry),
+  checked: entry.checked ?? false,
+  mark: entry.mark ?? null,
+  optional: entry.optional ?? false,
+  depth: entry.depth ?? 0,
+});
+
+/** Merges what the readers found into one task. */
+export function assemble(parts: Part[]): {
+  task: Task;
+  chosen: Chosen;
+  boxesAreCriteria: boolean;
+  problems: Problem[];
+} {
+  const entries = parts.flatMap((part) => part.entries);
+  const problems = parts.flatMap((part) => part.problems);
+  const chosen = {} as Chosen;
+  for (const field of TEXT_FIELDS)
+    chosen[field] = choose(
+      field,
+      entries.filter((entry) => entry.field === field),
+      problems,
+    );
+  for (const field of [...LIST_FIELDS, "constraints", "criteria", "steps", "failedAttempts"] as const) {
+    chosen[field] = entries.filter((entry) => entry.field === field && entry.text);
+    const past = chosen[field][MAX_ITEMS];
+    if (past) throw new Unreadable(TOO_MANY, past.line - 1);
+  }
+  // Trackers such as Backlog.md state the goal as a description.
+  if (chosen.goal.length === 0) [chosen.goal, chosen.description] = [chosen.description, []];
+
+  const boxesAreCriteria = !parts.some((part) => part.holders.some((holder) => holder.field === "criteria"));
+  if (boxesAreCriteria) [chosen.criteria, chosen.steps] = [chosen.steps, []];
+  for (const { line } of chosen.steps.filter((step) => step.check)) {
+    problems.push({
+      line,
+      message: "This box is outside the acceptance criteria, so its check never runs.",
+      severity: "warning",
+    });
+  }
+  const [ceiling] = chosen.maxAttempts;
+  const validCeiling = /^[1-9]\d{0,5}\.?$/.test(ceiling?.text ?? "");
+  if (ceiling?.text && !validCeiling) {
+    problems.push({
+      line: ceiling.line,
+      message: `Max attempts must be a whole number from 1, not "${ceiling.text}". No ceiling applies.`,
+      severity: "warning",
+    });
+  }
+
+  const texts = Object.fromEntries(
+    TEXT_FIELDS.map((field) => [field, chosen[field][0]?.text ? item(chosen[field][0]) : null]),
+  );
+  const lists = Object.fromEntries(LIST_FIELDS.map((field) => [field, chosen[field].map(item)]));
+  const used = new Set([...Object.values(chosen).flat(), ...entries.filter((entry) => !entry.text)]);
+  const task = {
+    ...texts,
+    ...lists,
+    maxAttempts: ceiling && validCeiling ? item(ceiling) : null,
+    constraints: chosen.constraints.map((entry) => ({ ...item(entry), under: entry.under ?? null })),
+    criteria: chosen.criteria.map((entry) => ({
+      ...box(entry),
+      check: entry.check || null,
+      testType: entry.testType ?? null,
+    })),
+    steps: chosen.steps.map(box),
+    failedAttempts: chosen.failedAttempts.map(({ text, result, evidence, line }) => ({
+      change: text,
+      result: result || null,
+      evidence: evidence || null,
+      line,
+    })),
+    suggestions: parts.flatMap((part) => part.suggestions),
+    extras: parts.flatMap((part) => part.extras(used)),
+  } as Task;
+  return { task, chosen, boxesAreCriteria, problems: problems.sort((a, b) => a.line - b.line) };
+}

@@ -1,0 +1,55 @@
+const CODE_SPAN = /(?<!`)(`{1,10})(?!`)(.{1,8000}?)(?<!`)\1(?!`)/gs;
+
+const unpad = (code: string): string => (/^ .*[^ ].* $/s.test(code) ? code.slice(1, -1) : code);
+
+export const codeSpans = (text: string): string[] =>
+  [...text.matchAll(CODE_SPAN)].map((match) => unpad(match[2] ?? ""));
+
+/** The content of a text that is nothing but one code span. */
+export function soleCodeSpan(text: string): string | undefined {
+  const [first] = text.startsWith("`") ? text.matchAll(CODE_SPAN) : [];
+  return first?.[0] === text ? unpad(first[2] ?? "") : undefined;
+}
+
+export function codeSpan(code: string): string {
+  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
+  return `${fence}${pad}${code}${pad}${fence}`;
+}
+
+/** The command that a `check` or a record's verification item holds, unless it is a sentence about one. */
+export function commandIn(text: string): string | undefined {
+  const isSentence = /^\p{Lu}\p{Ll}* \p{L}+(?: |\.?$)/u.test(text) || /^(?:`|(?:run|see|use) `)/i.test(text);
+  return soleCodeSpan(text) ?? (isSentence ? undefined : text);
+}
+
+export const NOT_A_COMMAND = "This reads as a sentence, so it will not run. Leave only the command, in backticks.";
+
+/** Code spans that look like something to run rather than a path or a name. */
+export const mentionedCommands = (text: string): string[] =>
+  codeSpans(text).filter((code) => /^[\w./-]+ \S/.test(code));
+
+export function shellLines(language: string, lines: string[]): { command: string; first: number; last: number }[] {
+  if (!/^(?:sh|bash|zsh|shell|console|shell-session|powershell|pwsh|ps1|cmd|bat)$/i.test(language)) return [];
+  // In a transcript, the lines without a prompt are output.
+  const transcript = lines.some((line) => /^\s*\$ /.test(line));
+  const commands = [];
+  for (let first = 0; first < lines.length; first++) {
+    let [command, last] = [lines[first]?.trim() ?? "", first];
+    while (command.endsWith("\\") && last + 1 < lines.length) {
+      command = `${command.slice(0, -1).trimEnd()} ${lines[++last]?.trim() ?? ""}`;
+    }
+    const runs = transcript ? command.startsWith("$ ") : command !== "" && !command.startsWith("#");
+    if (runs) commands.push({ command: command.replace(/^\$ +/, ""), first, last });
+    first = last;
+  }
+  return commands;
+}
+
+/** Splits "a, `b`, {c,d}" into names or globs. */
+export function splitNames(text: string): string[] {
+  const spans = codeSpans(text);
+  return spans.length > 0
+    ? spans
+    : (text.match(/(?:\{[^{}]*\}|[^,，])+/g) ?? []).map((name) => name.trim()).filter(Boolean);
+}

@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from "node:util";
+import type { NewItem } from "./entries";
+import { TaskError } from "./errors";
+import type { BoxField, Field, ListField, Splice, Task } from "./model";
+import { readTask, type Reading } from "./read";
+import { applySplices } from "./source";
+
+export type Edit =
+  | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
+  | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
+  | { kind: "setText"; field: "goal" | "status" | "nextStep" | "maxAttempts"; text: string }
+  /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
+  | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
+  | { kind: "remove"; field: Field; index: number };
+
+function validate(edit: Edit): void {
+  const text = edit.kind === "setText" ? edit.text : edit.kind === "add" ? edit.item.text : undefined;
+  if (text?.trim() === "") throw new TaskError("The text is empty.");
+}
+
+function splicesFor(reading: Reading, edit: Edit): Splice[] {
+  const entries = reading.chosen[edit.field];
+  const at = (index: number) => {
+    const entry = entries[index];
+    if (!entry)
+      throw new TaskError(
+        `There is no ${edit.field === "steps" ? "step" : "criterion"} ${index + 1}; the task has ${entries.length}.`,
+      );
+    return entry;
+  };
+  const add = (field: Field, item: NewItem): Splice[] =>
+    reading.holders.find((holder) => holder.field === field)?.append(item) ??
+    reading.partFor(edit.field)?.create(edit.field, item) ??
+    [];
+  switch (edit.kind) {
+    case "tick":
+      return edit.indexes
+        .map(at)
+        .flatMap((entry) => (Boolean(entry.checked) === edit.checked ? [] : entry.site.tick(edit.checked)));
+    case "setCheck":
+      return at(edit.index).site.setCheck(edit.command);
+    case "setText":
+      return entries[0]?.site.setText(edit.text) ?? add(edit.field, { text: edit.text });
+    case "add": {
+      const placed = edit.before === undefined ? [] : (entries[edit.before]?.site.insertBefore(edit.item) ?? []);
+      const joinsBoxes = edit.field === "criteria" && reading.boxesAreCriteria && !edit.ownSection;
+      return placed.length > 0 ? placed : add(joinsBoxes ? "steps" : edit.field, edit.item);
+    }
+    case "remove":
+      return at(edit.index).site.remove();
+  }
+}
+
+/** A field's content without its position in the file. */
+function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
+  return [task[field] ?? []].flat().map((item) => ({ ...item, line: 0, mark: null, depth: 0 }));
+}
+
+function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
+  const [old, now] = [contentOf(before, edit.field), contentOf(after, edit.field)];
+  switch (edit.kind) {
+    case "tick": {
+      const indexes = new Set(edit.indexes);
+      return isDeepStrictEqual(
+        now,
+        old.map((box, index) => (indexes.has(index) ? { ...box, checked: edit.checked } : box)),
+      );
+    }
+    case "setCheck":
+      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], check: edit.command }));
+    case "setText":
+      return now[0]?.text === edit.text;
+    case "add": {
+      const differs = old.findIndex((item, index) => !isDeepStrictEqual(item, now[index]));
+      const index = edit.ownSection ? 0 : differs < 0 ? old.length : differs;
+      const { text, ...details } = edit.item;
+      const added = now[index] ?? {};
+      const matches =
+        (added.text ?? added.change) === text &&
+        Object.entries(details).every(([key, value]) => (added[key] ?? null) === (value || null));
+      return matches && (edit.ownSection === true || isDeepStrictEqual(now.toSpliced(index, 1), old));
+    }
+    case "remove":
+      return !isDeepStrictEqual(now, old);
+  }
+}
+
+/**
+ * Applies an edit as splices. The result is read back, and refused unless the edit did what it says and left every
+ * other field alone: a form that we failed to foresee costs an error message, never someone's text.
+ */
+export function applyEdit(reading: Reading, edit: Edit): Reading {
+  if (reading.error) throw new TaskError(`Line ${reading.error.line}: ${reading.error.message} Nothing was written.`);
+  validate(edit);
+  const text = applySplices(reading.text, splicesFor(reading, edit));
+  const after = text === reading.text ? reading : readTask(text);
+  if (after.error)
+    throw new TaskError(`Nothing was written, since the result would be unreadable. ${after.error.message}`);
+  const mayChange: string[] = [edit.field, "extras", "suggestions"];
+  if (edit.field === "goal") mayChange.push("description");
+  if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
+  const others = (Object.keys(reading.task) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
+  const contained = others.every((field) =>
+    isDeepStrictEqual(contentOf(reading.task, field), contentOf(after.task, field)),
+  );
+  if (!contained || !didWhatWasAsked(edit, reading.task, after.task)) {
+    throw new TaskError(
+      "This edit cannot be written without changing the meaning of the file. Nothing was written; please make it by hand.",
+    );
+  }
+  return after;
+}

@@ -1,0 +1,11 @@
+/** A failure whose message is written for the user. The kind picks the exit code. */
+export class TaskError extends Error {
+  constructor(
+    message: string,
+    readonly kind: "invalid" | "work_open" | "needs_person" = "invalid",
+  ) {
+    super(message);
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,25 @@
+import type { Extra } from "../model";
+import type { Source } from "../source";
+import { decode, withoutComments } from "./inline";
+import { descendants, isLeadIn, type Block } from "./outline";
+
+/** For each section, the lines that no field accounts for. */
+export function extrasOf(source: Source, root: Block, used: Set<Block>): Extra[] {
+  const sections = [root, ...descendants(root).filter((block) => block.kind === "heading")];
+  return sections.flatMap((section) => {
+    const own = section.children
+      .filter((child) => child.kind !== "heading")
+      .flatMap((child) => [child, ...descendants(child)]);
+    const left = own.filter(
+      (block) => !used.has(block) && !(isLeadIn(block) && block.children.some((child) => used.has(child))),
+    );
+    const lines = left.flatMap((block, index) => {
+      const header =
+        block.row && left[index - 1]?.row?.header !== block.row.header ? [`| ${block.row.header.join(" | ")} |`] : [];
+      return [...header, ...source.lines.slice(block.line, block.last + 1)];
+    });
+    const text = withoutComments(lines.join("\n")).trimEnd();
+    const title = section.level > 1 ? decode(section.raw) : "Notes";
+    return text ? [{ title, text, line: (section.level > 1 ? section.line : (left[0]?.line ?? 0)) + 1 }] : [];
+  });
+}

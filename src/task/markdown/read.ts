@@ -1,0 +1,294 @@
+import { mentionedCommands, shellLines, soleCodeSpan, splitNames } from "../commands";
+import type { Entry, Holder, NewItem, Part } from "../entries";
+import {
+  isGlobField,
+  isTextField,
+  type Extra,
+  type Field,
+  type Item,
+  type ListField,
+  type Problem,
+  type Splice,
+  type TextField,
+} from "../model";
+import type { Source } from "../source";
+import { isPlaceholder } from "../synonyms";
+import { attemptsIn } from "./attempts";
+import { boxEntry } from "./boxes";
+import { extrasOf } from "./extras";
+import { decode } from "./inline";
+import { boxOf, detailIn, labelOf, valueOf, type Label } from "./labels";
+import { ancestors, descendants, isLeadIn, type Block } from "./outline";
+import { fenceLines, proseOf } from "./prose";
+import { MarkdownSite, type Place } from "./site";
+import { appendItem, createField, insertAfterItem } from "./write";
+
+/** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
+const TOP_ONLY = new Set<string>(["id", "title", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
+
+/** Finds the fields in a Markdown outline. */
+export class MarkdownPart implements Part {
+  readonly entries: Entry[] = [];
+  readonly holders: Holder[] = [];
+  readonly problems: Problem[] = [];
+  readonly suggestions: Item[] = [];
+  private readonly blocksOf = new Map<Entry, Block[]>();
+  private readonly criteria = new Map<Block, Place>();
+  private readonly title?: Block;
+
+  /** `skip` counts the lines of front matter; `record` is the fence that the record reader took. */
+  constructor(
+    private readonly source: Source,
+    private readonly root: Block,
+    private readonly skip: number,
+    private readonly record?: Block,
+  ) {
+    const first = root.children.find((block) => block.kind === "heading");
+    const label = first && labelOf(first);
+    const alone = root.children.filter((block) => block.kind === "heading").length === 1;
+    if (first && (first.level === 1 ? !label?.exact || label.topic === "id" : alone && !label) && !boxOf(first)) {
+      this.title = first;
+      this.add("title", decode(first.raw), { block: first }, { rank: 3 });
+    }
+    this.visitAll(root.children);
+    this.readBoxes();
+    for (const { line } of descendants(root).filter((block) => block.fence?.closed === false)) {
+      this.problems.push({
+        line: line + 1,
+        message: "This code fence is never closed, so what follows is read as code.",
+        severity: "warning",
+      });
+    }
+  }
+
+  extras(chosen: Set<Entry>): Extra[] {
+    const used = [...this.blocksOf].flatMap(([entry, blocks]) => (chosen.has(entry) ? blocks : []));
+    return extrasOf(this.source, this.root, new Set(this.record ? [...used, this.record] : used));
+  }
+
+  create(field: Field, item: NewItem): Splice[] {
+    return [createField(this.source, this.root, this.skip, field, item)];
+  }
+
+  private add(field: Field, text: string, place: Place, more: Partial<Entry> = {}, blocks: Block[] = []): void {
+    const line = (place.body?.[0] ?? place.block).line + 1;
+    const entry = { field, text, line, site: new MarkdownSite(this.source, field, place), ...more };
+    this.entries.push(entry);
+    this.blocksOf.set(entry, [place.block, ...(place.body ?? []), ...blocks]);
+  }
+
+  private hold(field: ListField, holder: Block, sibling?: Block): void {
+    this.holders.push({ field, append: (item) => [appendItem(this.source, holder, sibling, field, item)] });
+  }
+
+  private visitAll(blocks: Block[]): void {
+    for (const block of blocks) {
+      // What stands under a box describes that box, not the task.
+      if (boxOf(block) && block.kind !== "heading") continue;
+      const label = this.labelOf(block);
+      if (label) this.readField(block, label);
+      else this.visitAll(block.children);
+    }
+  }
+
+  private labelOf(block: Block): Label | undefined {
+    const label = block === this.title ? undefined : labelOf(block);
+    if (!label || isGlobField(label.topic)) return undefined;
+    // "Task" names an id when it is one word, and the goal when it is a sentence or a section.
+    if (label.topic === "id" && label.rank > 0 && !/^\S+$/.test(valueOf(block, label)))
+      return { ...label, topic: "goal" };
+    return TOP_ONLY.has(label.topic) && this.sectionsOver(block).some((parent) => labelOf(parent)?.topic !== "metadata")
+      ? undefined
+      : label;
+  }
+
+  private sectionsOver(block: Block): Block[] {
+    return ancestors(block).filter((parent) => parent.kind === "heading" && parent.parent && parent !== this.title);
+  }
+
+  private readField(block: Block, label: Label): void {
+    const { topic } = label;
+    if (topic === "metadata") this.visitAll(block.children);
+    else if (isTextField(topic)) this.readText(block, label, topic);
+    else if (topic === "criteria") this.readCriteria(block, label);
+    else if (topic === "failedAttempts") this.readAttempts(block, label);
+    else if (topic === "verification") this.readVerification(block, label);
+    else if (topic === "scope") this.readScope(block);
+    else if (topic === "tags" || topic === "dependsOn") this.readNames(block, label, topic);
+    else this.readList(block, label, topic);
+  }
+
+  /** The blocks of a section that are its own. Known subheadings and the keys that `isKey` admits are read apart. */
+  private ownBlocks(parent: Block, isKey: (block: Block, label: Label) => boolean): Block[] {
+    return parent.children.flatMap((block) => {
+      const label = this.labelOf(block);
+      if (label && (block.kind !== "item" || isKey(block, label))) {
+        this.readField(block, label);
+        return [];
+      }
+      if (block === this.record) return [];
+      const isGroup = (block.kind === "heading" && !boxOf(block)) || isLeadIn(block);
+      return isGroup && block.children.length > 0 ? this.ownBlocks(block, isKey) : [block];
+    });
+  }
+
+  private readText(block: Block, label: Label, field: TextField): void {
+    const sections = this.sectionsOver(block);
+    const local = block.kind !== "heading" && sections.some((parent) => !labelOf(parent));
+    const date =
+      [block, ...sections]
+        .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
+        .find(Boolean) || undefined;
+    const inline = valueOf(block, label);
+    if (inline) {
+      const inOwnSection = block.parent && labelOf(block.parent)?.topic === field;
+      this.add(field, inline, { block, value: label }, { rank: inOwnSection ? -1 : label.rank, local, date });
+      return this.visitAll(block.children);
+    }
+    const prose = (parent: Block, withSections: boolean): Block[] =>
+      parent.children.flatMap((child) => {
+        if (boxOf(child) || this.labelOf(child) || child === this.record) return [];
+        if (child.kind === "heading") return withSections ? prose(child, true) : [];
+        return [child, ...prose(child, withSections)];
+      });
+    const direct = prose(block, false);
+    const body = direct.length > 0 ? direct : prose(block, true);
+    const place =
+      body.length === 0 && block.kind !== "heading" && /[:：]/.test(block.raw)
+        ? { block, value: label }
+        : { block, body };
+    this.add(field, proseOf(this.source, body), place, { rank: label.rank, local, date });
+    this.visitAll(block.children);
+  }
+
+  private readList(block: Block, label: Label, field: ListField): void {
+    const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
+    const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
+    const inline = valueOf(block, label);
+    if (inline) this.add(field, isPlaceholder(inline) ? "" : inline, { block, value: label }, { under });
+    for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
+      const below = descendants(item).filter((child) => !boxOf(child));
+      const text = isPlaceholder(item.raw) ? "" : proseOf(this.source, [item, ...below], false);
+      this.add(field, text, { block: item }, { under }, below);
+    }
+    if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
+  }
+
+  private readCriteria(block: Block, label: Label): void {
+    const all = descendants(block);
+    const key = all.find(
+      (child) => child.kind !== "heading" && child.children.length > 0 && labelOf(child)?.topic === "criteria",
+    );
+    const boxesOutsideKey = key && all.some((child) => boxOf(child) && !ancestors(child).includes(key));
+    if (key && !(label.exact && boxesOutsideKey)) return this.visitAll(block.children);
+    const own = this.ownBlocks(block, (child) => child === key).filter((child) => !child.fence && !isLeadIn(child));
+    const hasList = own.some((child) => child.kind === "item" || child.row);
+    const inline = valueOf(block, label);
+    const isInline = inline !== "" && block.kind !== "heading" && !isPlaceholder(inline) && !/[:：]$/.test(inline);
+    if (isInline) this.criteria.set(block, { block, value: label });
+    const items = own.filter((child) => detailIn(child)?.detail !== "check" || child.parent !== block || !isInline);
+    for (const item of items) {
+      const below = descendants(item).filter(boxOf);
+      const isPlain =
+        below.length === 0 && !isPlaceholder(item.raw) && item.kind !== "heading" && (item.kind !== "text" || !hasList);
+      for (const found of boxOf(item) || isPlain ? [item, ...below] : below) this.criteria.set(found, { block: found });
+    }
+    if (isInline && block.kind === "text") {
+      this.holders.push({ field: "criteria", append: (item) => this.create("criteria", item) });
+    } else
+      this.hold(
+        "criteria",
+        block,
+        items.findLast((item) => item.kind === "item" || this.criteria.has(item)),
+      );
+  }
+
+  private readAttempts(block: Block, label: Label): void {
+    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.labelOf(child)?.exact);
+    const own = block.children.filter((child) => !isSection(child));
+    const inline = block.kind === "heading" ? "" : valueOf(block, label);
+    if (inline) this.add("failedAttempts", isPlaceholder(inline) ? "" : inline, { block, value: label });
+    for (const { block: found, text, result, evidence } of attemptsIn(this.source, own)) {
+      this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
+    }
+    if (!(inline && block.kind === "text"))
+      this.hold(
+        "failedAttempts",
+        block,
+        own.findLast((child) => child.kind !== "heading"),
+      );
+    this.visitAll(block.children.filter(isSection));
+  }
+
+  private readVerification(block: Block, label: Label): void {
+    const read = (text: string, place: Place): void => {
+      const command = soleCodeSpan(text);
+      if (command) this.add("verification", command, place);
+      else this.suggestions.push(...mentionedCommands(text).map((text) => ({ text, line: place.block.line + 1 })));
+    };
+    const own = this.ownBlocks(block, () => false);
+    const inline = valueOf(block, label);
+    read(inline, { block, value: label });
+    for (const child of own.flatMap((item) => [item, ...descendants(item)])) {
+      if (!child.fence) {
+        if (!boxOf(child) && detailIn(child)?.detail !== "check") read(decode(child.raw), { block: child });
+        continue;
+      }
+      for (const { command, first, last } of shellLines(child.fence.language, fenceLines(this.source, child))) {
+        const lines = { ...child, line: child.line + 1 + first, last: child.line + 1 + last };
+        this.add("verification", command, { block: lines }, {}, [child]);
+      }
+    }
+    if (!(inline && block.kind === "text")) this.hold("verification", block, own.at(-1));
+  }
+
+  private readScope(block: Block): void {
+    const own = block.children.filter((child) => {
+      const label = labelOf(child);
+      if (label && isGlobField(label.topic)) this.readNames(child, label, label.topic);
+      else this.visitAll([child]);
+      return child.kind === "item";
+    });
+    if (block.kind === "text" && block.children.length === 0) return;
+    for (const field of ["allow", "forbid", "inputs"] as const) this.hold(field, block, own.at(-1));
+  }
+
+  private readNames(block: Block, label: Label, field: ListField): void {
+    const places: Place[] = [
+      { block, value: label },
+      ...block.children.filter((child) => !boxOf(child)).map((child) => ({ block: child })),
+    ];
+    for (const place of places) {
+      const text = valueOf(place.block, place.value ?? { from: 0, to: Infinity });
+      for (const name of isPlaceholder(text) ? [] : splitNames(text)) {
+        if (!isGlobField(field) || text.includes("`") || !/\s/.test(name)) this.add(field, name, place, {}, [block]);
+        else
+          this.problems.push({
+            line: place.block.line + 1,
+            message: `"${name}" is not read as a path. Put each path or glob in backticks.`,
+            severity: "warning",
+          });
+      }
+    }
+  }
+
+  /** Every box counts, wherever it stands: as a criterion if a section claimed it, else as a step. */
+  private readBoxes(): void {
+    let lastStep: Block | undefined;
+    for (const block of descendants(this.root)) {
+      const place = this.criteria.get(block) ?? (boxOf(block) && { block });
+      if (!place) continue;
+      const { entry, blocks } = boxEntry(this.source, place, this);
+      if (this.criteria.has(block)) entry.field = "criteria";
+      else if (!entry.depth) lastStep = block;
+      this.entries.push(entry);
+      this.blocksOf.set(entry, blocks);
+    }
+    const sibling = lastStep;
+    if (sibling)
+      this.holders.push({
+        field: "steps",
+        append: (item) => [insertAfterItem(this.source, sibling, "criteria", item)],
+      });
+  }
+}

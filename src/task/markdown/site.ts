@@ -1,0 +1,97 @@
+import { codeSpan } from "../commands";
+import type { NewItem, Site } from "../entries";
+import { TaskError } from "../errors";
+import type { Field, Splice } from "../model";
+import type { Source } from "../source";
+import { commentsIn, encode } from "./inline";
+import { boxOf, checksOf, detailIn } from "./labels";
+import { lastLine, type Block } from "./outline";
+import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf } from "./write";
+
+/** Where a value stands: within a block's own source, or in the blocks of a section's body. */
+export interface Place {
+  block: Block;
+  value?: { from: number; to: number };
+  body?: Block[];
+}
+
+export class MarkdownSite implements Site {
+  constructor(
+    private readonly source: Source,
+    private readonly field: Field,
+    readonly place: Place,
+  ) {}
+
+  setText(text: string): Splice[] {
+    const { block, value, body } = this.place;
+    if (!body) return [this.replace(block, value, (indent) => encode(text, indent))];
+    const [first, ...rest] = body;
+    const isProse = first?.kind === "text" || first?.kind === "item";
+    if (first && isProse && (rest.length === 0 || this.field === "goal")) {
+      const removals = rest.map((other) => this.source.removeLines(other.line, other.last));
+      return [this.replace(first, undefined, (indent) => encode(text, indent)), ...removals];
+    }
+    // A section full of notes keeps them: a key above them outranks the body.
+    const indent = block.kind === "heading" ? "" : `${indentUnder(prefixOf(this.source, block))}- `;
+    const key = first ? `${headingFor(this.field)}: ` : "";
+    const line = `${indent}${key}${encode(text, indentUnder(indent))}`;
+    if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, true)];
+    return [this.source.insertAfter(block.last, line)];
+  }
+
+  tick(checked: boolean): Splice[] {
+    const { block, value } = this.place;
+    const box = boxOf(value ? { ...block, raw: block.raw.slice(value.from) } : block);
+    const start = block.start + (value?.from ?? 0);
+    if (box)
+      return [{ start: start + box.at + 1, end: start + box.at + 1 + box.mark.length, text: checked ? "x" : " " }];
+    const at = start + (block.row ? (/^\|\s*/.exec(block.raw)?.[0].length ?? 0) : 0);
+    return checked ? [{ start: at, end: at, text: "[x] " }] : [];
+  }
+
+  setCheck(command: string | null): Splice[] {
+    const { block } = this.place;
+    if (block.row) throw new TaskError("A table row cannot hold a check. Move the criterion into a list first.");
+    const checks = checksOf(block);
+    const removals = checks.slice(command ? 1 : 0).map((check) => this.source.removeLines(check.line, check.last));
+    if (!command) return removals;
+    if (checks[0]) return [this.replace(checks[0], detailIn(checks[0]), () => codeSpan(command)), ...removals];
+    const prefix = prefixOf(this.source, block);
+    const sibling = block.children.find((child) => child.kind === "item");
+    const line = sibling
+      ? `${prefixOf(this.source, sibling).replace(/\d+[.)]/, "-")}check: ${codeSpan(command)}`
+      : block.kind === "item"
+        ? detailLine(prefix, "check", codeSpan(command))
+        : `${block.kind === "text" ? prefix : ""}check: ${codeSpan(command)}`;
+    return [this.source.insertAfter(block.last, line)];
+  }
+
+  insertBefore(item: NewItem): Splice[] {
+    const { block } = this.place;
+    if (block.kind !== "item" || this.place.value) return [];
+    return [this.source.insertBefore(block.line, itemLines(this.field, item, prefixOf(this.source, block)))];
+  }
+
+  remove(): Splice[] {
+    const { block, value, body } = this.place;
+    if (body) return body.map((part) => this.source.removeLines(part.line, part.last));
+    if (value && (block.kind === "heading" || block.children.length > 0)) return [this.replace(block, value, () => "")];
+    if (!block.children.some(boxOf)) return [this.source.removeLines(block.line, lastLine(block))];
+    return [block, ...checksOf(block)].map((part) => this.source.removeLines(part.line, part.last));
+  }
+
+  private replace(block: Block, value: Place["value"], write: (indent: string) => string): Splice {
+    const { from, to } = value ?? { from: 0, to: block.raw.length };
+    const written = write(block.kind === "heading" ? "" : indentUnder(prefixOf(this.source, block)));
+    // A heading has one line only.
+    const text = block.kind === "heading" ? this.oneLine(written) : written;
+    const gap = from === to && from > 0 && text ? " " : "";
+    const comments = commentsIn(block.raw.slice(from, to)).join("");
+    const splice = this.source.splice(block.start + from, block.start + to, gap + text);
+    return { ...splice, text: splice.text + comments };
+  }
+
+  private oneLine(encoded: string): string {
+    return encoded.replace(/\\\n(?:\\(?!\n))?/g, "&#x000A;").replace(/#$/, "&#x0023;");
+  }
+}

@@ -1,0 +1,138 @@
+import { codeSpan } from "../commands";
+import type { NewItem } from "../entries";
+import { isGlobField, isTextField, type Field, type Splice } from "../model";
+import type { Source } from "../source";
+import type { Topic } from "../synonyms";
+import { encode, keyOf } from "./inline";
+import { labelOf } from "./labels";
+import { descendants, isLeadIn, lastLine, type Block } from "./outline";
+
+/** The sections that we write, in the order of a new file. */
+const HEADINGS: Partial<Record<Topic, string>> = {
+  status: "Status",
+  goal: "Goal",
+  constraints: "Constraints",
+  criteria: "Acceptance criteria",
+  verification: "Verification",
+  scope: "Scope",
+  stopWhen: "Stop when",
+  blockers: "Blockers",
+  failedAttempts: "Failed attempts",
+  completion: "Completion record",
+  nextStep: "Next step",
+};
+
+export const headingFor = (topic: Topic): string => HEADINGS[topic] ?? topic;
+
+/** What stands before a block's text on its line: indentation and bullet. */
+export const prefixOf = (source: Source, block: Block): string =>
+  source.text.slice(source.start(block.line), block.start);
+
+/** The indentation that keeps a line inside a block with this prefix. */
+export const indentUnder = (prefix: string): string => prefix.replace(/[^\t>]/g, " ");
+
+export function detailLine(prefix: string, key: string, markdown: string): string {
+  return `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} ${key}: ${markdown}`;
+}
+
+function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
+  return keys.flatMap((key) => {
+    const text = item[key];
+    return text ? [detailLine(prefix, key === "text" ? "change" : key, encode(text, `${indentUnder(prefix)}  `))] : [];
+  });
+}
+
+export function itemLines(field: Field, item: NewItem, prefix: string): string {
+  const text = encode(item.text, indentUnder(prefix));
+  if (field === "verification") return prefix + codeSpan(item.text);
+  if (isGlobField(field)) return `${prefix}${field}: ${codeSpan(item.text)}`;
+  if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
+  if (field === "failedAttempts")
+    return [prefix + text, ...attemptDetails(prefix, item, ["result", "evidence"])].join("\n");
+  if (field !== "criteria") return prefix + text;
+  if (!item.check) return `${prefix}[ ] ${text}`;
+  const check = codeSpan(item.check);
+  return `${prefix}[ ] ${text}\n${prefix.trim() ? detailLine(prefix, "check", check) : `${prefix}check: ${check}`}`;
+}
+
+export function insertAfterItem(source: Source, sibling: Block, field: Field, item: NewItem): Splice {
+  const prefix = prefixOf(source, sibling).replace(/\d+/, (number) => String(Number(number) + 1));
+  if (sibling.kind === "item") return source.insertAfter(lastLine(sibling), itemLines(field, item, prefix));
+  return insertParagraph(source, lastLine(sibling), itemLines(field, item, sibling.kind === "text" ? prefix : "- "));
+}
+
+/** Inserts after a line, with the blank lines that keep it apart from its neighbours. */
+export function insertParagraph(source: Source, after: number, text: string, tight = false): Splice {
+  if (after < 0) return source.insertBefore(0, source.line(0).trim() ? `${text}\n` : text);
+  return source.insertAfter(after, `${tight ? "" : "\n"}${text}${source.line(after + 1).trim() ? "\n" : ""}`);
+}
+
+/** The last line of a section's own content. Opening markers such as `<!-- AC:BEGIN -->` stay above new items. */
+function ownEnd(source: Source, holder: Block): number {
+  const last = holder.children.findLast((child) => child.kind !== "heading");
+  if (last) return lastLine(last);
+  return holder.last + Number(/^<!--.*BEGIN.*-->/.test(source.line(holder.last + 1)));
+}
+
+/** Attempts that come one to a subheading or bold line get another of the same. */
+function appendAttemptGroup(source: Source, holder: Block, item: NewItem): Splice | undefined {
+  const groups = holder.children.filter((child) =>
+    child.kind === "heading" ? !labelOf(child)?.exact : isLeadIn(child) && !child.raw.endsWith(":"),
+  );
+  const last = groups.at(-1);
+  if (!last) return undefined;
+  const name = `Attempt ${groups.length + 1}`;
+  const title = last.kind === "heading" ? `${"#".repeat(last.level)} ${name}` : `**${name}**`;
+  const lines = [title, ...attemptDetails("", item, ["text", "result", "evidence"])];
+  return insertParagraph(source, last.kind === "heading" ? lastLine(last) : ownEnd(source, holder), lines.join("\n"));
+}
+
+/** Adds an item under a heading or key, after `sibling` when it has items already. */
+export function appendItem(
+  source: Source,
+  holder: Block,
+  sibling: Block | undefined,
+  field: Field,
+  item: NewItem,
+): Splice {
+  const group = field === "failedAttempts" ? appendAttemptGroup(source, holder, item) : undefined;
+  if (group) return group;
+  const fits = sibling && sibling !== holder && (sibling.kind === "item" || field === "criteria");
+  if (fits) return insertAfterItem(source, sibling, field, item);
+  if (holder.kind === "item") {
+    return source.insertAfter(lastLine(holder), itemLines(field, item, `${indentUnder(prefixOf(source, holder))}- `));
+  }
+  const own = holder.children.filter((child) => child.kind !== "heading");
+  // Below a key such as `Next: x`, a list would belong to that key.
+  const keyed = own.find((child) => child.kind === "text" && labelOf(child));
+  const after = keyed ? holder.last : ownEnd(source, holder);
+  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0);
+}
+
+/** Adds a field that has no section yet, where a new file would have it. */
+export function createField(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
+  const all = descendants(root);
+  const title = root.children.find((block) => block.kind === "heading" && !labelOf(block)?.exact);
+  const topKey = [...root.children, ...(title?.children ?? [])].find(
+    (block) => block.kind === "item" && keyOf(block.raw) && labelOf(block)?.topic === "id",
+  );
+  if (field === "status" && topKey) {
+    const prefix = prefixOf(source, topKey);
+    return source.insertAfter(lastLine(topKey), `${prefix}Status: ${encode(item.text, indentUnder(prefix))}`);
+  }
+  const topic = isGlobField(field) ? "scope" : field === "maxAttempts" ? "stopWhen" : field;
+  const known = all.filter(
+    (block) => block.kind === "heading" && (block.level > 1 ? labelOf(block) : labelOf(block)?.exact),
+  );
+  const level = known.reduce((least, block) => Math.min(least, block.level), 2);
+  const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
+  const section = `${"#".repeat(level)} ${headingFor(topic)}\n${body}`;
+  const order = Object.keys(HEADINGS);
+  const follower = known.find(
+    (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),
+  );
+  const before = (follower ?? all.find((block) => block.fence?.closed === false))?.line;
+  if (before !== undefined && !source.line(before - 1).trim()) return source.insertBefore(before, `${section}\n`);
+  const lastText = source.lines.slice(0, before).findLastIndex((line) => line.trim() !== "");
+  return insertParagraph(source, Math.max(lastText, skip - 1), section);
+}

@@ -1,0 +1,98 @@
+/** A piece of a task, with the 1-based line it starts on. */
+export interface Item {
+  text: string;
+  line: number;
+}
+
+export interface Constraint extends Item {
+  /** The heading that negates the text, such as "Do not touch". */
+  under: string | null;
+}
+
+export interface Box extends Item {
+  checked: boolean;
+  /** What stands between the brackets; null for a plain bullet or a record item. */
+  mark: string | null;
+  optional: boolean;
+  depth: number;
+}
+
+export interface Criterion extends Box {
+  check: string | null;
+  testType: string | null;
+}
+
+export interface FailedAttempt {
+  change: string;
+  result: string | null;
+  evidence: string | null;
+  line: number;
+}
+
+/** A section or key that the model does not know. */
+export interface Extra extends Item {
+  title: string;
+}
+
+export const TEXT_FIELDS = [
+  "id",
+  "title",
+  "description",
+  "goal",
+  "status",
+  "nextStep",
+  "priority",
+  "assignee",
+  "workUnit",
+  "maxAttempts",
+] as const;
+export const GLOB_FIELDS = ["allow", "forbid", "inputs"] as const;
+export const LIST_FIELDS = [
+  "stopWhen",
+  "blockers",
+  "verification",
+  "tags",
+  "dependsOn",
+  "completion",
+  ...GLOB_FIELDS,
+] as const;
+
+export type TextField = (typeof TEXT_FIELDS)[number];
+export type GlobField = (typeof GLOB_FIELDS)[number];
+export type BoxField = "criteria" | "steps";
+export type ListField = (typeof LIST_FIELDS)[number] | BoxField | "constraints" | "failedAttempts";
+export type Field = TextField | ListField;
+
+export interface Task extends Record<TextField, Item | null>, Record<(typeof LIST_FIELDS)[number], Item[]> {
+  constraints: Constraint[];
+  criteria: Criterion[];
+  steps: Box[];
+  failedAttempts: FailedAttempt[];
+  /** Commands mentioned inside sentences. They are offered, never run. */
+  suggestions: Item[];
+  extras: Extra[];
+}
+
+/** Replaces the text between two offsets of the file. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
+export interface Problem {
+  line: number;
+  message: string;
+  /** An error means the file did not parse, so nothing may be written to it. */
+  severity: "error" | "warning" | "info";
+  fix?: Splice & { title: string };
+}
+
+export const isTextField = (field: string): field is TextField => (TEXT_FIELDS as readonly string[]).includes(field);
+export const isGlobField = (field: string): field is GlobField => (GLOB_FIELDS as readonly string[]).includes(field);
+
+/** Prose compares the same however it is wrapped. */
+export const reflow = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+/** Evidence and decisions belong to a path plus this name. */
+export const identityOf = (task: Task): string => reflow((task.id ?? task.title)?.text ?? "");

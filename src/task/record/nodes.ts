@@ -1,0 +1,34 @@
+/** YAML and JSON, parsed to one shape that keeps the offset of everything. */
+export type Node = Scalar | Sequence | Mapping;
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Scalar extends Span {
+  kind: "scalar";
+  /** Null when the value is absent. Numbers and booleans stay as they were typed. */
+  text: string | null;
+  quoted: boolean;
+}
+
+export interface Sequence extends Span {
+  kind: "sequence";
+  flow: boolean;
+  items: Node[];
+}
+
+export interface Pair extends Span {
+  key: string;
+  keyEnd: number;
+  value: Node;
+}
+
+export interface Mapping extends Span {
+  kind: "mapping";
+  flow: boolean;
+  pairs: Pair[];
+}
+
+export const membersOf = (node: Sequence | Mapping): Span[] => (node.kind === "mapping" ? node.pairs : node.items);

@@ -1,0 +1,166 @@
+import { commandIn, mentionedCommands, NOT_A_COMMAND, soleCodeSpan, splitNames } from "../commands";
+import type { Entry, Holder, NewItem, Part } from "../entries";
+import { Unreadable } from "../limits";
+import {
+  isGlobField,
+  isTextField,
+  type Extra,
+  type Field,
+  type Item,
+  type ListField,
+  type Problem,
+  type Splice,
+} from "../model";
+import type { Source } from "../source";
+import { isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
+import type { Mapping, Node, Pair } from "./nodes";
+import { detailPair, isTrue, RecordSite, recordValue } from "./site";
+import { RecordWriter } from "./write";
+
+/** Keys that we add, where they differ from the field's name in snake case. */
+const KEYS: Partial<Record<Field, string>> = {
+  goal: "approved_goal",
+  criteria: "acceptance",
+  status: "current_status",
+  completion: "completion_record",
+};
+
+/** Finds the fields in a YAML or JSON mapping. */
+export class RecordPart implements Part {
+  readonly entries: Entry[] = [];
+  readonly holders: Holder[] = [];
+  readonly suggestions: Item[] = [];
+  private readonly unknown: Pair[] = [];
+  private readonly writer: RecordWriter;
+  private scope?: { owner: Mapping; pair: Pair };
+
+  constructor(
+    private readonly source: Source,
+    private readonly root: Mapping,
+    json: boolean,
+    readonly problems: Problem[],
+  ) {
+    this.writer = new RecordWriter(source, json, root);
+    this.readMapping(root);
+  }
+
+  extras(): Extra[] {
+    return this.unknown
+      .map(({ key, start, value }) => ({ title: key, text: this.textOf(value), line: this.lineOf(start) }))
+      .filter(({ text }) => text);
+  }
+
+  create(field: Field, item: NewItem): Splice[] {
+    const value = isTextField(field) ? recordValue(field, item, false) : [recordValue(field, item, this.writer.json)];
+    if (!isGlobField(field)) return this.writer.addPair(this.root, this.keyFor(field), value);
+    if (!this.scope) return this.writer.addPair(this.root, "scope", { [field]: value });
+    const { owner, pair } = this.scope;
+    return pair.value.kind === "mapping"
+      ? this.writer.addPair(pair.value, field, value)
+      : [this.writer.replace(pair, { [field]: value }, owner.flow)];
+  }
+
+  private keyFor(field: Field): string {
+    const keys = this.root.pairs.map(({ key }) => key).join(" ");
+    const camel = /[a-z][A-Z]/.test(keys) || (this.writer.json && !keys.includes("_"));
+    if (camel) return field === "criteria" ? "acceptanceCriteria" : field === "completion" ? "completionRecord" : field;
+    return KEYS[field] ?? field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  }
+
+  private lineOf(offset: number): number {
+    return this.source.lineAt(offset) + 1;
+  }
+
+  private textOf(node: Node): string {
+    if (node.kind === "scalar") return node.text ?? "";
+    const isWords = node.kind === "sequence" && node.items.every((item) => item.kind === "scalar");
+    return isWords
+      ? node.items.map((item) => this.textOf(item)).join("\n")
+      : this.source.text.slice(node.start, node.end);
+  }
+
+  private readMapping(mapping: Mapping, inScope = false): void {
+    const seen = new Set<string>();
+    // Test cases come after the acceptance criteria, whichever the file has first.
+    const rank = (pair: Pair): number => recordKeyMeaning(pair.key)?.rank ?? 0;
+    for (const pair of mapping.pairs.toSorted((a, b) => rank(a) - rank(b))) {
+      const meaning = recordKeyMeaning(pair.key);
+      if (meaning && seen.has(pair.key))
+        throw new Unreadable(`The key "${pair.key}" appears twice.`, this.source.lineAt(pair.start));
+      seen.add(pair.key);
+      if (!meaning || (inScope ? !isGlobField(meaning.topic) : meaning.topic === "inputs")) this.unknown.push(pair);
+      else this.readPair(mapping, pair, meaning);
+    }
+  }
+
+  private readPair(owner: Mapping, pair: Pair, { topic, rank, negates }: Meaning): void {
+    const { value } = pair;
+    if (topic === "scope" && (value.kind === "mapping" || !this.textOf(value))) this.scope = { owner, pair };
+    if (value.kind === "mapping" && (topic === "scope" || topic === "metadata" || (topic === "id" && rank > 0))) {
+      return this.readMapping(value, topic === "scope");
+    }
+    if (topic === "scope" || topic === "metadata") return void this.unknown.push(pair);
+    if (isTextField(topic)) {
+      const text = topic === "assignee" ? this.textOf(value).replaceAll("\n", ", ") : this.textOf(value);
+      const field = topic === "id" && rank > 0 && /\s/.test(text) ? "goal" : topic;
+      const site = new RecordSite(this.writer, field, owner, pair, value);
+      return void this.entries.push({ field, text, rank, line: this.lineOf(pair.start), site });
+    }
+    const items = value.kind === "sequence" ? value.items : [value];
+    for (const node of items) {
+      const site = new RecordSite(this.writer, topic, owner, pair, node);
+      const base = { field: topic, line: this.lineOf(node.start), site, under: negates ? pair.key : undefined };
+      for (const found of this.readItem(topic, node, node === value)) this.entries.push({ ...base, ...found });
+    }
+    if (!negates) this.holders.push({ field: topic, append: (item) => this.append(owner, pair, topic, item) });
+  }
+
+  private readItem(field: ListField, node: Node, alone: boolean): (Partial<Entry> & { text: string })[] {
+    const detail = (name: Detail): string | undefined => {
+      const pair = detailPair(node, name);
+      return pair && this.textOf(pair.value);
+    };
+    const own =
+      detail(field === "failedAttempts" ? "change" : field === "verification" ? "check" : "text") ?? detail("text");
+    const text = own ?? this.textOf(node);
+    if (!text || (node.kind === "scalar" && !node.quoted && isPlaceholder(text))) return [];
+    if (node.kind !== "scalar" && own === undefined) {
+      const message = `This item has no "${field === "failedAttempts" ? "change" : "text"}" key, so it is shown as it was typed.`;
+      this.problems.push({ line: this.lineOf(node.start), message, severity: "warning" });
+    }
+    if (field === "failedAttempts") return [{ text, result: detail("result"), evidence: detail("evidence") }];
+    if (field === "verification") return this.command(text, node).map((command) => ({ text: command }));
+    if (field === "criteria" || field === "steps") {
+      const check = detailPair(node, "check")?.value;
+      const commands = (check?.kind === "sequence" ? check.items : check ? [check] : []).flatMap((item) =>
+        this.command(this.textOf(item), item),
+      );
+      return [{ text, checked: isTrue(detail("checked")), check: commands.join(" && "), testType: detail("testType") }];
+    }
+    const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
+    return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({
+      text: name,
+    }));
+  }
+
+  private command(text: string, node: Node): string[] {
+    const command = node.kind === "scalar" && node.quoted ? (soleCodeSpan(text) ?? text) : commandIn(text);
+    if (command !== undefined && node.kind !== "sequence") return command ? [command] : [];
+    const line = this.lineOf(node.start);
+    this.problems.push({ line, message: NOT_A_COMMAND, severity: "warning" });
+    this.suggestions.push(...mentionedCommands(text).map((mention) => ({ text: mention, line })));
+    return [];
+  }
+
+  private append(owner: Mapping, pair: Pair, field: ListField, item: NewItem): Splice[] {
+    const { value } = pair;
+    if (value.kind === "sequence") {
+      return this.writer.addItem(
+        value,
+        recordValue(field, item, (value.items.at(-1)?.kind ?? (this.writer.json && "mapping")) === "mapping"),
+      );
+    }
+    const kept = this.readItem(field, value, true).map((old) => recordValue(field, old, false));
+    return [this.writer.replace(pair, [...kept, recordValue(field, item, false)], owner.flow)];
+  }
+}

@@ -1,0 +1,99 @@
+import type { NewItem, Site } from "../entries";
+import type { Field, Splice } from "../model";
+import { detailOf, type Detail } from "../synonyms";
+import type { Mapping, Node, Pair, Sequence } from "./nodes";
+import type { RecordWriter, Value } from "./write";
+
+export const detailPair = (node: Node, detail: Detail): Pair | undefined => {
+  const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => detailOf(pair.key) === detail) : [];
+  return pairs.find((pair) => pair.key.toLowerCase() === detail) ?? pairs[0];
+};
+
+export const isTrue = (text: string | null | undefined): boolean => /^(?:true|yes|x|1)$/i.test(text ?? "");
+
+/** Off and on, in the spellings that people use. A tick keeps the spelling. */
+const SWITCHES = [
+  ["false", "true"],
+  ["False", "True"],
+  ["FALSE", "TRUE"],
+  ["no", "yes"],
+  ["No", "Yes"],
+  ["0", "1"],
+];
+
+export function recordValue(field: Field, item: NewItem, likeMapping: boolean): Value {
+  const present = (parts: Record<string, string | null | undefined>): Record<string, string> =>
+    Object.fromEntries(Object.entries(parts).filter((part): part is [string, string] => Boolean(part[1])));
+  if (field === "maxAttempts") return Number(item.text);
+  if (field === "failedAttempts") return present({ change: item.text, result: item.result, evidence: item.evidence });
+  const isBox = field === "criteria" || field === "steps";
+  return isBox && (item.check || likeMapping)
+    ? { ...present({ text: item.text, check: item.check }), checked: false }
+    : item.text;
+}
+
+/** A value in a record: a key's own, or an item of the key's list. */
+export class RecordSite implements Site {
+  constructor(
+    private readonly writer: RecordWriter,
+    private readonly field: Field,
+    private readonly owner: Mapping,
+    private readonly pair: Pair,
+    private readonly node: Node,
+  ) {}
+
+  private get list(): Sequence | undefined {
+    return this.pair.value !== this.node && this.pair.value.kind === "sequence" ? this.pair.value : undefined;
+  }
+
+  setText(text: string): Splice[] {
+    const value = recordValue(this.field, { text }, false);
+    return [this.writer.replace(this.pair, value, this.owner.flow)];
+  }
+
+  tick(checked: boolean): Splice[] {
+    const value = detailPair(this.node, "checked")?.value;
+    if (value?.kind !== "scalar" || !value.text) return this.setDetail("checked", checked);
+    const text = SWITCHES.find((words) => words.includes(value.text ?? ""))?.[Number(checked)] ?? String(checked);
+    const quotes = Number(value.quoted);
+    return [{ start: value.start + quotes, end: value.end - quotes, text }];
+  }
+
+  setCheck(command: string | null): Splice[] {
+    if (command) return this.setDetail("check", command);
+    const pair = detailPair(this.node, "check");
+    return pair && this.node.kind === "mapping" ? this.writer.remove(this.node, pair) : [];
+  }
+
+  insertBefore(item: NewItem): Splice[] {
+    return this.list
+      ? this.writer.addItem(this.list, recordValue(this.field, item, this.node.kind === "mapping"), this.node)
+      : [];
+  }
+
+  remove(): Splice[] {
+    return this.list ? this.writer.remove(this.list, this.node) : this.writer.remove(this.owner, this.pair);
+  }
+
+  private setDetail(detail: Detail, value: Value): Splice[] {
+    const { node, writer, list } = this;
+    if (node.kind === "mapping") {
+      const pair = detailPair(node, detail);
+      return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, detail, value);
+    }
+    // A plain string grows into a mapping.
+    const grown = { text: node.kind === "scalar" ? (node.text ?? "") : "", [detail]: value };
+    const { source } = writer;
+    if (!list) return [writer.replace(this.pair, [grown], this.owner.flow)];
+    if (list.flow) return [source.splice(node.start, node.end, writer.inline(grown))];
+    const last = source.lineAt(node.end);
+    const head =
+      source.lineAt(node.start) === last
+        ? source.splice(node.start, node.start, "text: ")
+        : source.splice(node.start, node.end, `text: ${writer.inline(grown.text, false)}`);
+    return [
+      head,
+      source.insertAfter(last, `${" ".repeat(source.column(node.start))}${detail}: ${writer.inline(value, false)}`),
+    ];
+  }
+}

@@ -1,0 +1,125 @@
+import { isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { MAX_ITEMS, MAX_NESTING, TOO_DEEP, TOO_MANY, Unreadable } from "../limits";
+import type { Problem } from "../model";
+import type { Source } from "../source";
+import { maskLooseText } from "./loose";
+import type { Node, Scalar } from "./nodes";
+
+function screenFlow(source: Source, from: number, text: string): void {
+  const deep = /(?:[[{]\s*){65}/.exec(text);
+  if (deep) throw new Unreadable(TOO_DEEP, source.lineAt(from + deep.index));
+  const long = [...text.matchAll(/[:-] +\[.{20000}.*/g)].find(
+    ([line]) => line.split(",", MAX_ITEMS * 6).length >= MAX_ITEMS * 6,
+  );
+  if (long) throw new Unreadable(TOO_MANY, source.lineAt(from + long.index));
+}
+
+function quoteProblem(
+  source: Source,
+  start: number,
+  end: number,
+  message: string,
+  severity: Problem["severity"],
+): Problem {
+  const text = JSON.stringify(unwrap(source.text.slice(start, end)));
+  return {
+    line: source.lineAt(start) + 1,
+    message,
+    severity,
+    fix: { title: "Put the text in quotes", start, end, text },
+  };
+}
+
+const unwrap = (plain: string): string =>
+  plain
+    .split(/\r?\n/)
+    .map((line) => line.trim())
+    .join(" ");
+
+/** Parses the YAML between two offsets, reading unquoted sentences as they were meant. */
+export function parseYaml(source: Source, from: number, to: number, problems: Problem[]): Node {
+  const original = source.text.slice(from, to);
+  // A lone CR ends a line for editors but not for the parser.
+  const masked = maskLooseText(original.replace(/\r(?!\n)/g, "\n"));
+  screenFlow(source, from, masked);
+  const document = parseDocument(masked, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
+  const [error] = document.errors;
+  if (error) {
+    const message =
+      error.code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : `The YAML is not valid: ${error.message.replace(/\.?$/, ".")}`;
+    // The parser notices an open quote only where the text ends.
+    const openQuote =
+      error.code === "MISSING_CHAR" ? masked.slice(0, error.pos[0]).search(/[:-] +(?:"[^"]*|'[^']*)$/) : -1;
+    throw new Unreadable(message, source.lineAt(from + (openQuote >= 0 ? openQuote : error.pos[0])));
+  }
+
+  const plainScalar = (start: number, end: number, value: string): Scalar => {
+    const typed = source.text.slice(start, end);
+    const wasMasked = typed.replace(/\r(?!\n)/g, "\n") !== masked.slice(start - from, end - from);
+    const comment = /^ #(?:\s.*)?$/.exec(source.text.slice(end, source.end(source.lineAt(end))));
+    if (wasMasked)
+      problems.push(
+        quoteProblem(source, start, end, "Read as plain text, but other YAML tools need it in quotes.", "info"),
+      );
+    if (comment && /\s/.test(typed)) {
+      problems.push(
+        quoteProblem(source, start, end + comment[0].length, 'The text after " #" is read as a comment.', "warning"),
+      );
+    }
+    const text = /^(?:|~|null)$/i.test(typed) ? null : wasMasked ? unwrap(typed) : value;
+    return { kind: "scalar", start, end, text, quoted: false };
+  };
+
+  const converted = new Map<unknown, Node>();
+  const convert = (node: unknown, depth: number, fallback: number): Node => {
+    if (depth > MAX_NESTING) throw new Unreadable(TOO_DEEP, source.lineAt(fallback));
+    const absent: Scalar = { kind: "scalar", start: fallback, end: fallback, text: null, quoted: false };
+    if (!(isAlias(node) || isScalar(node) || isSeq(node) || isMap(node)) || !node.range) return absent;
+    const start = from + node.range[0];
+    const end = start + original.slice(node.range[0], node.range[1]).trimEnd().length;
+    if (isAlias(node)) return { ...(converted.get(node.resolve(document)) ?? absent), start, end };
+    let result: Node;
+    if (isScalar(node)) {
+      const text = String(node.value ?? "");
+      const isBlock = node.type === "BLOCK_FOLDED" || node.type === "BLOCK_LITERAL";
+      if (start === end) return absent;
+      result =
+        node.type === "PLAIN"
+          ? plainScalar(start, end, text)
+          : { kind: "scalar", start, end, quoted: true, text: isBlock ? text.trimEnd() : text };
+    } else if (isSeq(node)) {
+      const items = node.items.map((item) =>
+        convert(item, depth + 1, from + ((item as { range?: number[] }).range?.[0] ?? 0)),
+      );
+      result = {
+        kind: "sequence",
+        flow: Boolean(node.flow),
+        start,
+        end: node.flow ? end : (items.at(-1)?.end ?? end),
+        items,
+      };
+    } else {
+      const pairs = node.items.map((pair) => {
+        const key = convert(pair.key, depth + 1, start);
+        const value = convert(pair.value, depth + 1, source.text.indexOf(":", key.end) + 1);
+        return {
+          key: key.kind === "scalar" ? (key.text ?? "") : "",
+          start: key.start,
+          keyEnd: key.end,
+          end: value.end,
+          value,
+        };
+      });
+      result = {
+        kind: "mapping",
+        flow: Boolean(node.flow),
+        start,
+        end: node.flow ? end : (pairs.at(-1)?.end ?? end),
+        pairs,
+      };
+    }
+    if (node.anchor) converted.set(node, result);
+    return result;
+  };
+  return convert(document.contents, 0, from);
+}

@@ -1,0 +1,149 @@
+import type { Field } from "./model";
+
+/** What a heading or key can name: a field, or a wrapper around fields. */
+export type Topic = Field | "scope" | "metadata";
+
+/** Keys that describe one criterion or one failed attempt. */
+export type Detail = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
+
+/**
+ * The one synonym table, for headings and keys of both syntaxes. Letter case, spacing and punctuation are ignored.
+ * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
+ * field; `!` negates its items, so the name is shown with them; `=` counts in records only.
+ */
+const TOPICS: Record<Topic, string> = {
+  id: "task id, id, task?",
+  title: "title, task name, task title, name=?",
+  description: "description, overview?, summary=?, 描述, описание, descrição",
+  goal: `goal, goals, approved goal, objective, objectives, task goal, project goal, current task?, deliverable?,
+    original request?, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
+    objetivo, objectif, ziel`,
+  constraints: `constraints*, constraint, hard constraints*, guardrails*, boundaries, invariants, non-goals*!, non-goal!,
+    do not touch*!, don't touch*!, do not change*!, do not!, out of scope*!, 已批准边界, 已确认边界, 边界, 约束*, 約束*, 制約*,
+    限制, 非目标!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*`,
+  criteria: `acceptance criteria*, acceptance criterion, acceptance, acceptance tests, acceptance checklist,
+    success criteria*, done conditions*, done criteria*, done when, completion criteria*, exit criteria*,
+    definition of done*, dod, criteria, test cases=?, 验收标准*, 驗收標準*, 验收条件*, 完成标准*, 完成条件*, 完了条件*, 완료 조건,
+    критерии успеха*, критерии готовности*, критерии приемки*, критерии приёмки*, critérios de aceitação*,
+    critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*`,
+  steps: "steps=, subtasks=, checklist=, todo=",
+  verification: `verification, validation, verification commands, validation commands, test commands, test command,
+    how to verify, verify, 验证, 驗證, 验证命令, 検証, проверка, verificação, validação, verificación`,
+  scope: "scope, 范围, 範圍, область, escopo, alcance",
+  allow: "allow, allowed, allowed paths, allowed files",
+  forbid: "forbid, forbidden, deny, forbidden paths, forbidden files",
+  inputs: "inputs",
+  stopWhen: `stop when*, stop if, stop conditions*, stop condition, stopping conditions*, kill criteria*, kill criterion*,
+    停止条件*, 停止條件*, условия остановки*, condições de parada*, condiciones de parada*`,
+  maxAttempts: "max attempts, maximum attempts, attempt limit",
+  failedAttempts: `failed attempts*, failed attempt, failed approaches*, failed fixes*, errors encountered*, dead ends*,
+    what didn't work*, what did not work*, what failed, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
+    tentativas falhas*, intentos fallidos*`,
+  status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut`,
+  nextStep: `next step*, next steps*, next action*, next actions*, next task, next, next up, resume instructions?, 下一步*,
+    次のステップ, 다음 단계, следующий шаг*, следующие шаги*, próxima ação*, próximo passo*, próximos passos*,
+    siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*`,
+  blockers: "blockers*, blocker, blocked by, blocked on, 阻塞*, блокеры*, bloqueios*, bloqueos*",
+  completion: "completion record",
+  priority: "priority, 优先级, приоритет, prioridade",
+  tags: "tags, labels",
+  assignee: "assignee, assignees, assigned to, owner?",
+  workUnit: "work unit, milestone=?",
+  dependsOn: "depends on, dependencies=",
+  metadata: "metadata, meta, task info",
+};
+
+const DETAILS: Record<Detail, string> = {
+  text: "text, criterion, title, description, name",
+  check: "check, command, cmd",
+  checked: "checked, done, completed, passes",
+  testType: "test type",
+  change: "change, approach, tried, what was tried, attempted, 尝试, попытка",
+  result: "result, outcome, why it failed, why failed, reason, 结果, 結果, результат, resultado",
+  evidence: "evidence, 证据, доказательство, evidência",
+};
+
+/** Words that may stand before any name without changing it. */
+const QUALIFIER =
+  /^(?:(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the|текущ(?:ий|ая|ее)) |当前|當前|現在の)| (?:atual|actual)$/;
+
+export interface Meaning {
+  topic: Topic;
+  /** Lower wins when several names give one field. */
+  rank: number;
+  negates: boolean;
+  recordOnly: boolean;
+  /** False when the name is only part of a longer heading. */
+  exact: boolean;
+}
+
+const squeeze = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const names = (row: string): string[] => row.split(/,\s*/);
+
+const meanings = new Map<string, Meaning>();
+const openEnded = new Set<string>();
+for (const [topic, row] of Object.entries(TOPICS) as [Topic, string][]) {
+  for (const name of names(row)) {
+    const [negates, recordOnly] = [name.includes("!"), name.includes("=")];
+    meanings.set(squeeze(name), { topic, rank: name.includes("?") ? 2 : 0, negates, recordOnly, exact: true });
+    if (name.includes("*")) openEnded.add(squeeze(name));
+  }
+}
+const details = new Map(
+  (Object.entries(DETAILS) as [Detail, string][]).flatMap(([detail, row]) =>
+    names(row).map((name) => [squeeze(name), detail] as const),
+  ),
+);
+
+/** Lower-case words, without numbering, emoji or a note in brackets. */
+function words(label: string): string {
+  return label
+    .slice(0, 200)
+    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+    .toLowerCase()
+    .replace(/[(（][^)）]*[)）]/g, " ")
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .replace(/^(?:[\d ]+|[一二三四五六七八九十]+ |[ivx]+ )/, "")
+    .trim();
+}
+
+function firstMeaning(label: string, lookUp: (name: string) => Meaning | undefined): Meaning | undefined {
+  for (let name = words(label); ; name = name.replace(QUALIFIER, "")) {
+    const meaning = lookUp(name);
+    if (meaning || !QUALIFIER.test(name)) return meaning;
+  }
+}
+
+export const detailOf = (key: string): Detail | undefined => details.get(squeeze(key));
+
+export const recordKeyMeaning = (key: string): Meaning | undefined =>
+  firstMeaning(key, (name) => meanings.get(squeeze(name)));
+
+export function keyMeaning(key: string): Meaning | undefined {
+  const meaning = recordKeyMeaning(key);
+  return meaning?.recordOnly ? undefined : meaning;
+}
+
+function leadingMeaning(name: string): Meaning | undefined {
+  // Chinese and Japanese put no spaces between words.
+  const parts = name.split(/ |(?<=\p{Script=Han})/u).slice(0, 8);
+  const lead = parts.map((_, index) => parts.slice(0, index + 1).join("")).findLast((name) => openEnded.has(name));
+  return lead ? meanings.get(lead) : undefined;
+}
+
+/** Headings are read more loosely than keys: with a suffix, or as one half of "Goal and acceptance criteria". */
+export function headingMeaning(heading: string): Meaning | undefined {
+  const exact = keyMeaning(heading);
+  if (exact) return exact;
+  const parts = heading.slice(0, 200).split(/\s(?:and|и|e|y|und|et|[-–—])\s|[&/+与和]/i);
+  const found = parts.flatMap((part) => keyMeaning(part) ?? firstMeaning(part, leadingMeaning) ?? []);
+  const meaning = found.find(({ topic }) => topic === "criteria") ?? found.find(({ topic }) => topic !== "id");
+  return meaning && { ...meaning, rank: meaning.rank + 1, exact: false };
+}
+
+/** "None" and its kin stand for an empty list. */
+export function isPlaceholder(text: string): boolean {
+  return /^[(_*\s]*(?:(?:none|nothing|no blockers?)(?: (?:yet|so far|known|identified|currently|at present|for now))?|n\/a|tbd|[-–—]|无|無|暂无|なし|нет|nenhum|ninguno)[.。)_*\s]*$/i.test(
+    text,
+  );
+}
