@@ -1,0 +1,157 @@
+import { parse as parseJson } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+
+/** A dependency's name, its version or source, and the list it is in. */
+export type Dependency = [name: string, version: string, group?: string];
+type Reader = (text: string) => Dependency[];
+type Table = Record<string, unknown>;
+
+const table = (value: unknown): Table => (typeof value === "object" && value !== null ? (value as Table) : {});
+const show = (value: unknown): string =>
+  typeof value === "string" ? value : JSON.stringify(Object.fromEntries(Object.entries(table(value)).sort()));
+const entries = (value: unknown, group: string): Dependency[] =>
+  Object.entries(table(value)).map(([name, version]) => [name, show(version), group]);
+
+/** The first group is the name and the second the version. */
+const matching =
+  (pattern: RegExp, comments?: RegExp): Reader =>
+  (text) =>
+    [...(comments ? text.replace(comments, "") : text).matchAll(pattern)].map(([, name = "", version = ""]) => [
+      name,
+      version.replace(/["'\s]/g, "").replace(/^,/, ""),
+    ]);
+
+function requirement(line: string, group?: string): Dependency[] {
+  const [, name, version = ""] =
+    /^\s*(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(.*?)\s*\\?$/.exec(line.replace(/(?:^|\s)(?:#|--hash).*/, "").trimEnd()) ??
+    [];
+  return name
+    ? [[name.toLowerCase().replace(/[_.]/g, "-"), version.replace(/\s/g, "").replaceAll("'", '"'), group]]
+    : [];
+}
+
+/** Every table or list under a key that names dependencies, at any depth. */
+function tomlDependencies(value: unknown, path: string[] = []): Dependency[] {
+  return Object.entries(table(value)).flatMap(([key, inner]) => {
+    const group = [...path, key].join(".");
+    const isList =
+      /(?:^|\.)(?:(?:dev-|build-)?dependencies|requires|(?:optional-dependencies|dependency-groups)\.[^.]+)$|^(?:(?:dev-)?packages|libraries|versions|plugins|patch\.[^.]+)$/.test(
+        group,
+      );
+    if (!isList) return Array.isArray(inner) ? [] : tomlDependencies(inner, [...path, key]);
+    return Array.isArray(inner)
+      ? inner.flatMap((line) => (typeof line === "string" ? requirement(line, group) : []))
+      : entries(inner, group).filter(([name]) => name !== "python");
+  });
+}
+
+const lockedVersions = (packages: unknown): Dependency[] =>
+  Object.entries(table(packages)).map(([name, locked]) => [
+    name.replace(/.*node_modules\//, ""),
+    show(table(locked).version ?? table(locked).resolved ?? ""),
+  ]);
+
+function pom(text: string): Dependency[] {
+  const xml = text.replace(/<!--[^]*?-->/g, "");
+  const tag = (within: string, name: string): string =>
+    new RegExp(`<${name}>\\s*([^<]*?)\\s*<`).exec(within)?.[1] ?? "";
+  return [...xml.matchAll(/<(dependency|parent)>([^]*?)<\/\1>/g)].map(([, , body = ""]) => {
+    const version = tag(body, "version").replace(
+      /\$\{([\w.-]+)\}/,
+      (reference, name: string) => tag(xml, name) || reference,
+    );
+    return [tag(body, "artifactId"), version, tag(body, "scope") || "compile"];
+  });
+}
+
+function msbuild(text: string): Dependency[] {
+  const references = text
+    .replace(/<!--[^]*?-->/g, "")
+    .matchAll(/<(?:PackageReference|PackageVersion|package)\s([^>]*)>(?:\s*<Version>([^<]*))?/g);
+  return [...references].map(([, attributes = "", nested]) => [
+    /\b(?:Include|Update|id)="([^"]*)"/.exec(attributes)?.[1] ?? "",
+    /\bversion="([^"]*)"/i.exec(attributes)?.[1] ?? nested ?? "",
+  ]);
+}
+
+const NPM_GROUPS = [
+  "dependencies",
+  "devDependencies",
+  "peerDependencies",
+  "optionalDependencies",
+  "overrides",
+  "resolutions",
+];
+
+export const MANIFESTS: [RegExp, Reader][] = [
+  [
+    /(?:^|\/)package\.json$/,
+    (text) => ((json) => NPM_GROUPS.flatMap((group) => entries(json[group], group)))(table(parseJson(text))),
+  ],
+  [
+    /(?:^|\/)(?:[\w-]*requirements[\w.-]*|constraints|requirements\/[^/]+)\.(?:txt|in)$/,
+    (text) => text.split("\n").flatMap((line) => requirement(line)),
+  ],
+  [
+    /(?:^|\/)(?:pyproject\.toml|Pipfile|Cargo\.toml|libs\.versions\.toml)$/,
+    (text) => tomlDependencies(parseToml(text)),
+  ],
+  [
+    /(?:^|\/)setup\.py$/,
+    (text) =>
+      [...text.matchAll(/_requires?\s*=\s*(\[[^]*?\]\s*[,)\n]|\{[^]*?\})/g)].flatMap(([, list = ""]) =>
+        [...list.matchAll(/(["'])(.+?)\1(?!\s*:)/g)].flatMap(([, , line = ""]) => requirement(line)),
+      ),
+  ],
+  [
+    /(?:^|\/)setup\.cfg$/,
+    (text) =>
+      (/^install_requires\s*=(.*(?:\n[ \t]+.*)*)/m.exec(text)?.[1] ?? "")
+        .split("\n")
+        .flatMap((line) => requirement(line)),
+  ],
+  [/(?:^|\/)go\.mod$/, matching(/^(?:require|replace|\s)\s*([\w.-]+\.\w+\S*) +((?:v\d|=>).*)/gm, /\/\/.*/g)],
+  [/(?:^|\/)Gemfile$|\.gemspec$/, matching(/(?:^\s*gem|\.add_\w*dependency)[ (]+["']([^"']+)["']([^)\n]*)/gm, /#.*/g)],
+  [/(?:^|\/)pom\.xml$/, pom],
+  [
+    /\.gradle(?:\.kts)?$/,
+    matching(
+      /^\s*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
+    ),
+  ],
+  [/\.(?:cs|fs|vb)proj$|(?:^|\/)(?:Directory\.(?:Packages|Build)\.props|packages\.config)$/, msbuild],
+];
+
+export const LOCK_FILES: [RegExp, Reader][] = [
+  [
+    /(?:^|\/)(?:package-lock|npm-shrinkwrap)\.json$/,
+    (text) => {
+      const { packages, dependencies } = table(parseJson(text));
+      return lockedVersions(
+        packages
+          ? Object.fromEntries(Object.entries(table(packages)).filter(([path]) => path.includes("node_modules/")))
+          : dependencies,
+      );
+    },
+  ],
+  [/(?:^|\/)yarn\.lock$/, matching(/^"?(@?[^@\s"]+)@.*:\r?\n\s+version:? +(\S+)/gm)],
+  [/(?:^|\/)pnpm-lock\.yaml$/, matching(/^ {2}['"]?\/?(@?[^@\s'"]+)[@/](\d[^:('"_\s]*)/gm)],
+  [/(?:^|\/)bun\.lock$/, matching(/: \["(@?[^@"]+)@([^"]+)"/g)],
+  // The project's own packages are listed too, with no source or a local one.
+  [
+    /(?:^|\/)(?:Cargo|uv)\.lock$/,
+    matching(/^name = "(.+)"\r?\nversion = (.+)\r?\nsource = (?!\{ (?:editable|virtual))/gm),
+  ],
+  [/(?:^|\/)(?:poetry|pdm)\.lock$/, matching(/^name = "(.+)"\r?\nversion = (.+)/gm)],
+  [
+    /(?:^|\/)Pipfile\.lock$/,
+    (text) => ["default", "develop"].flatMap((group) => lockedVersions(table(parseJson(text))[group])),
+  ],
+  [/(?:^|\/)go\.sum$/, matching(/^(\S+) (v[^\s/]+)/gm)],
+  [/(?:^|\/)Gemfile\.lock$/, matching(/^ {4}(\S+) \((.+)\)/gm, /^PATH\r?\n(?: .*\r?\n)*/gm)],
+  [/(?:^|\/)gradle\.lockfile$/, matching(/^([\w.-]+:[\w.-]+):([^=]+)=/gm)],
+  [
+    /(?:^|\/)packages\.lock\.json$/,
+    (text) => Object.values(table(table(parseJson(text)).dependencies)).flatMap(lockedVersions),
+  ],
+];

@@ -1,0 +1,195 @@
+import { closeOf, endOf, endOfIndented, normal, type Language, type SourceText } from "./source-text";
+
+export interface Assertion {
+  at: number;
+  /** Normalised, so that reformatting changes nothing. */
+  text: string;
+  /** The values that it compares. */
+  operands: string[];
+  /** False for a line such as `want := 3`, which only holds an expected value. */
+  counts: boolean;
+}
+
+export interface Marker {
+  at: number;
+  /** How the sentence ends: "is now skipped". */
+  effect: string;
+  conditional: boolean;
+}
+
+/** A test, a suite, or (with no name) what a file holds outside its tests. */
+export interface Test {
+  source: SourceText;
+  name: string;
+  suite: boolean;
+  start: number;
+  end: number;
+  assertions: Assertion[];
+  markers: Marker[];
+}
+
+/** The start of each test; the group `name` names it. */
+const HEADS: Record<Language, RegExp> = {
+  js: /(?<![\w.$])(?:t\.)?(?<kind>[xf]?(?:test|it|describe)|suite|specify|context)(?:\.(?!each|for|skipIf|runIf|plan|before|after|use|step|extend|mock)\w+)*(?<table>\.(?:each|for|skipIf|runIf))?\s*\(/g,
+  python: /^[ \t]*(?:(?:async +)?def +(?<name>test\w*)|class +(?<kind>\w*Test\w*))/gm,
+  go: /^func (?:\(\w+ \*?\w+\) )?(?<name>Test(?!Main\b)\w*)\(/gm,
+  rust: /#\[(?:\w+::)?(?:test|rstest)\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub +)?(?:async +)?fn +(?<name>\w+)/g,
+  java: /@(?:Test|ParameterizedTest|RepeatedTest)\b[^;]*?\bvoid +(?<name>\w+)/g,
+};
+
+const ASSERTS: Record<Language, RegExp> = {
+  js: /(?<![\w.$])(?:(?:t\.)?assert(?:\.\w+|[A-Z]\w*)*|expect(?:\.soft|Type\w*)?|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|equal|same|strictSame|match|error|throws\w*|rejects|(?:strict|deep|deepStrict|not)Equal))\s*\(/g,
+  python: /(?<![\w.])(?:assert\b|(?:\w+\.)*assert\w+\(|pytest\.(?:raises|warns)\()/g,
+  go: /\bif [^\n]*\{(?=\s*[tb]\.(?:Error|Fatal|Fail))|(?<![\w.]|func )(?:assert|require|check)(?:\.\w+|[A-Z]\w*)\(/g,
+  rust: /\b(?:debug_)?assert\w*!\s*\(/g,
+  java: /(?<!void )\b(?:assert\w+|verify)\s*\(/g,
+};
+
+const EXPECTED = /\b(?:want|expect(?:ed)?)\w*\s*(?::=|=(?![=>])|:)\s*/gi;
+
+/** Pattern, effect, and whether it depends on a condition. */
+const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
+  js: [
+    [
+      /\b(?:(?:test|it|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme)\b|x(?:it|test|describe)\s*\()|[{,]\s*skip:\s*(?:true|")/g,
+      "is now skipped",
+    ],
+    [
+      /\b(?:t|ctx|this)\.skip\(|\.(?:skipIf|runIf)\(|"\s*,\s*\{[^{}]*\bskip:\s*(?!true|false|["\s])/g,
+      "can now be skipped",
+      true,
+    ],
+    [
+      /\b(?:(?:test|it|describe|suite|context)(?:\.\w+)*\.only\b|f(?:it|describe)\s*\(\s*")|"\s*,\s*\{\s*only:\s*true/g,
+      'is now marked "only", so other tests do not run',
+    ],
+    [/\b(?:test|it|describe|t)\.todo\b|"\s*,\s*\{[^{}]*\btodo:\s*(?:true|")/g, 'is now marked "todo"'],
+    [/\b(?:test|it)\.(?:failing|fails|fail)\b/g, "is now expected to fail"],
+    [
+      /(?<="\s*,\s*(?:async\s*)?(?:function\s*)?\(?\w*\)?\s*(?:=>)?\s*\{\s*)return\s*[;\n]/g,
+      "now returns before it checks anything",
+    ],
+  ],
+  python: [
+    [/\b(?:pytest\.mark|unittest|mark)\.skip\b|@skip\b/g, "is now skipped"],
+    [
+      /\bmark\.skipif\b|\bskip(?:If|Unless)\(|\bpytest\.(?:skip|importorskip)\(|\.skipTest\(/g,
+      "can now be skipped",
+      true,
+    ],
+    [/\bmark\.xfail\b|\bpytest\.xfail\(|\bexpectedFailure\b/g, "is now expected to fail"],
+    [/(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, "now returns before it checks anything"],
+  ],
+  go: [
+    [/\bt\.Skip(?:f|Now)?\(/g, "can now be skipped", true],
+    [/(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, "now returns before it checks anything"],
+  ],
+  rust: [
+    [/#\[ignore\b/g, "is now skipped"],
+    [/#\[should_panic\b/g, "is now expected to panic", true],
+  ],
+  java: [
+    [/@(?:Disabled|Ignore)\b|\benabled\s*=\s*false/g, "is now skipped"],
+    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "can now be skipped", true],
+  ],
+};
+
+/** Decorators and attributes above a test belong to it. */
+function startOfDecorators(bare: string, at: number): number {
+  const from = Math.max(0, at - 20_000);
+  for (const match of bare.slice(from, at).matchAll(/^[ \t]*(?:@|#\[)/gm)) {
+    let end = from + match.index;
+    while (end < at && /^\s*(?:@|#\[)/.test(bare.slice(end, end + 200)))
+      end = endOf(bare, end + bare.slice(end).search(/\S/), "\n");
+    if (end >= at || bare.slice(end, at).trim() === "") return from + match.index;
+  }
+  return at;
+}
+
+function spanOf(
+  { bare, code, language }: SourceText,
+  head: RegExpExecArray,
+): Pick<Test, "name" | "suite" | "start" | "end"> | undefined {
+  const { name, kind = "", table } = head.groups ?? {};
+  const after = head.index + head[0].length;
+  if (language === "js") {
+    const open = table ? bare.indexOf("(", closeOf(bare, after - 1)) : after - 1;
+    const title = /^\s*"_*"/.exec(bare.slice(open + 1, open + 600))?.[0];
+    if (open < 0 || !title) return undefined;
+    return {
+      name: normal(code.slice(open + 1, open + 1 + title.length)).slice(1, -1),
+      suite: /describe|suite|context/.test(kind),
+      start: head.index,
+      end: closeOf(bare, open),
+    };
+  }
+  const end = language === "python" ? endOfIndented(bare, after - 1) : closeOf(bare, bare.indexOf("{", after));
+  return { name: name ?? kind, suite: !name, start: startOfDecorators(bare, head.index), end };
+}
+
+function split({ bare, code }: SourceText, from: number, to: number): string[] {
+  const parts = [];
+  for (let at = from; at < to;) {
+    const end = Math.min(to, endOf(bare, at, ","));
+    const operator = /[=!]==?| is (?:not )?| (?:not )?in /.exec(
+      bare.slice(at, end).replace(/\(.*\)|\[.*\]/gs, (inner) => "_".repeat(inner.length)),
+    );
+    if (operator)
+      parts.push(code.slice(at, at + operator.index), code.slice(at + operator.index + operator[0].length, end));
+    else parts.push(code.slice(at, end));
+    at = end + 1;
+  }
+  return parts.map(normal).filter(Boolean);
+}
+
+function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
+  const { bare, code } = source;
+  const [at, after] = [match.index, match.index + match[0].length];
+  if (!match[0].endsWith("(")) {
+    // Python's `assert a == b, "why"` and Go's `if a != b {`.
+    const isIf = match[0].endsWith("{");
+    let [from, end] = isIf ? [at + 3, after - 1] : [after, endOf(bare, after, ",\n")];
+    const wrapped = bare.slice(from, end).search(/\S/) + from;
+    if (bare[wrapped] === "(" && bare.slice(closeOf(bare, wrapped), end).trim() === "")
+      [from, end] = [wrapped + 1, closeOf(bare, wrapped) - 1];
+    return { at, text: `assert ${normal(code.slice(from, end))}`, operands: split(source, from, end), counts: true };
+  }
+  let end = closeOf(bare, after - 1);
+  const operands = split(source, after, end - 1)
+    .filter((operand) => operand !== "t")
+    .slice(0, 2);
+  for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
+    const open = end + chain[0].length;
+    end = chain[1] ? closeOf(bare, open - 1) : open;
+    if (chain[1]) operands.push(...split(source, open, end - 1));
+  }
+  return { at, text: normal(code.slice(at, end)), operands, counts: true };
+}
+
+/** The tests of a file. Each assertion and marker goes to the innermost test around it. */
+export function testsIn(source: SourceText): Test[] {
+  const { bare, code, language } = source;
+  const spans = [...bare.matchAll(HEADS[language])].flatMap((head) => spanOf(source, head) ?? []);
+  const tests: Test[] = [{ name: "", suite: true, start: 0, end: Infinity }, ...spans].map((span) => ({
+    ...span,
+    source,
+    assertions: [],
+    markers: [],
+  }));
+  const owner = (at: number): Test | undefined => tests.findLast(({ start, end }) => start <= at && at < end);
+  for (const match of bare.matchAll(ASSERTS[language])) owner(match.index)?.assertions.push(assertionAt(source, match));
+  for (const match of bare.matchAll(EXPECTED)) {
+    const from = match.index + match[0].length;
+    const operands = [normal(match[0]), normal(code.slice(from, endOf(bare, from, ",;\n")))];
+    owner(match.index)?.assertions.push({ at: match.index, text: operands.join(""), operands, counts: false });
+  }
+  for (const [pattern, effect, conditional = false] of MARKERS[language]) {
+    for (const { index, 0: text } of bare.matchAll(pattern)) {
+      // `{ skip: true }` is a marker only as the options of a test, straight after its title.
+      if (/^[{,]/.test(text) && !/\(\s*"_*"\s*,\s*(?:\{[^{}]*)?$/.test(bare.slice(Math.max(0, index - 600), index)))
+        continue;
+      owner(index)?.markers.push({ at: index, effect, conditional });
+    }
+  }
+  return tests;
+}

@@ -1,0 +1,235 @@
+import { clip, count } from "../wording";
+import { found, lineAt, surplus, take, type FileChange, type Found } from "./change";
+import { isTestPath, languageOf, normal, scan } from "./source-text";
+import { testsIn, type Assertion, type Test } from "./test-files";
+
+const isLiteral = (operand: string): boolean =>
+  !/[a-z_$]/i.test(
+    operand.replace(
+      /[rbf]?"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\w+:|\b(?:true|false|null|undefined|none|nil|some|ok)\b|vec!|\[\]\w+|\.to_string\(\)/gi,
+      "",
+    ),
+  );
+
+function isTrivial({ text, operands }: Assertion): boolean {
+  const [left = "", right] = operands;
+  return (
+    operands.every(isLiteral) ||
+    left === right ||
+    /(?:\|\|true|orTrue)\)?$|^assert (?:True|1)or/.test(text) ||
+    /&&false$|^assert false&&/.test(text)
+  );
+}
+
+const WEAK =
+  /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|isNotNull)\(\)$|^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|isnotNone$|^assert /;
+
+const textOf = (assertion: Assertion): string => assertion.text;
+const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
+const label = ({ name, suite }: Test): string => (name ? `${suite ? "suite" : "test"} "${clip(name, 80)}"` : "file");
+
+/** How much of a test's code is found in another, from 0 to 1. */
+function likeness(old: Test, other: Test): number {
+  const [mine, theirs] = [old, other].map(
+    ({ source, start, end, name }) => source.code.slice(start, end).replace(name, "").match(/\w+/g) ?? [],
+  );
+  return 1 - surplus(mine ?? [], theirs ?? [], String).length / Math.max(mine?.length ?? 0, 1);
+}
+
+/** Pairs each old test with the one it became: in place, moved, or renamed. */
+function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Test[]; added: Test[] } {
+  const [added, pairs] = [[...after], [] as [Test, Test][]];
+  const inPlace = (old: Test, now: Test): boolean => old.source.file === now.source.file;
+  const sameAssertions = (old: Test, now: Test): boolean =>
+    old.assertions.length === now.assertions.length &&
+    old.assertions.every(({ text }, index) => text === now.assertions[index]?.text);
+  const keepsSubjects = (old: Test, now: Test): boolean =>
+    old.assertions.length === 0 ||
+    old.assertions.some(({ operands }) =>
+      now.assertions.some((other) =>
+        other.operands.some((operand) => !isLiteral(operand) && operands.includes(operand)),
+      ),
+    );
+  const ways: ((old: Test, now: Test) => boolean)[] = [
+    (old, now) => old.name === now.name && inPlace(old, now) && sameAssertions(old, now),
+    (old, now) => old.name === now.name && inPlace(old, now),
+    (old, now) => old.name === now.name && old.name !== "",
+    (old, now) => old.name !== "" && now.name !== "" && sameAssertions(old, now) && likeness(old, now) > 0.8,
+    (old, now) => old.name !== "" && now.name !== "" && keepsSubjects(old, now) && likeness(old, now) > 0.7,
+  ];
+  const gone = ways.reduce(
+    (left, fits) =>
+      left.filter((old) => {
+        const now = take(added, (candidate) => candidate.suite === old.suite && fits(old, candidate));
+        if (now) pairs.push([old, now]);
+        return !now;
+      }),
+    before,
+  );
+  return { pairs, gone, added };
+}
+
+function report(test: Test, at: number, message: string, substance: string): Found {
+  return found("weakened_test", test.source.file, lineAt(test.source.text, at), message, `${test.name}\n${substance}`);
+}
+
+/** What became of an assertion that is no longer there, if one of the new ones is a weaker form of it. */
+function weakerForm(old: Assertion, fresh: Assertion[], test: Test): Found | undefined {
+  const subject = old.operands.filter((operand) => !isLiteral(operand)).join();
+  const values = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
+  const sameSubject = ({ operands }: Assertion): boolean =>
+    subject !== "" && operands.filter((operand) => !isLiteral(operand)).join() === subject;
+  const edited = take(
+    fresh,
+    (now) =>
+      sameSubject(now) &&
+      now.operands.length === old.operands.length &&
+      values(now) !== values(old) &&
+      old.operands.length > 1,
+  );
+  if (edited)
+    return report(
+      test,
+      edited.at,
+      `An expected value in the ${label(test)} changed from ${clip(values(old), 50)} to ${clip(values(edited), 50)}.`,
+      edited.text,
+    );
+  const trivial = old.counts && !isTrivial(old) && take(fresh, (now) => now.counts && isTrivial(now));
+  if (trivial)
+    return report(
+      test,
+      trivial.at,
+      `An assertion in the ${label(test)} was replaced by one that is always true.`,
+      trivial.text,
+    );
+  const wasExact =
+    old.counts &&
+    old.operands.length > 1 &&
+    !/^(?:true|false|none|nil|null|undefined)$/i.test(values(old)) &&
+    !WEAK.test(old.text.replace(/^assert /, ""));
+  const loose =
+    wasExact &&
+    take(
+      fresh,
+      (now) =>
+        sameSubject(now) &&
+        WEAK.test(now.text) &&
+        /^(?:|None)$/.test(values(now)) &&
+        now.operands.filter((operand) => operand !== "None").length === 1,
+    );
+  return loose
+    ? report(test, loose.at, `An assertion in the ${label(test)} no longer compares with an exact value.`, loose.text)
+    : undefined;
+}
+
+function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolean): Found[] {
+  const fresh = surplus(now.assertions, old.assertions, textOf);
+  const lost = surplus(old.assertions, now.assertions, textOf).filter(
+    ({ text }) => !take(arrived, (moved) => moved.text === text),
+  );
+  const findings: Found[] = [];
+  const unexplained = lost.filter((assertion) => {
+    const finding = weakerForm(assertion, fresh, now);
+    if (finding) findings.push(finding);
+    return !finding && assertion.counts;
+  });
+  const comments = now.source.comments.filter(({ at }) => at >= now.start && at <= now.end + 400);
+  const isIn = (comment: string, { text }: Assertion): boolean =>
+    normal(comment.replace(/^\s*(?:\/\/|#|\/\*)/gm, "")).includes(text.replace(/^assert /, ""));
+  const commented = unexplained.filter((assertion) => isIn(comments.map(({ text }) => text).join("\n"), assertion));
+  const missing = unexplained.length - counted(fresh).length;
+  if (commented.length > 0) {
+    const at = comments.find(({ text }) => commented.some((assertion) => isIn(text, assertion)))?.at ?? now.start;
+    findings.push(
+      report(
+        now,
+        at,
+        `${count(commented.length, "assertion")} in the ${label(now)} ${commented.length === 1 ? "was" : "were"} commented out.`,
+        commented.map(textOf).join(),
+      ),
+    );
+  } else if (missing > 0 && !helpersGrew) {
+    findings.push(
+      report(
+        now,
+        now.start,
+        `The ${label(now)} has ${count(missing, "assertion")} fewer than before.`,
+        unexplained.map(textOf).join(),
+      ),
+    );
+  }
+  return findings;
+}
+
+function markerFindings(test: Test, markers: Test["markers"], isNew: boolean): Found[] {
+  return markers.map(({ at, effect }) =>
+    report(
+      test,
+      at,
+      `The ${isNew ? "new " : ""}${label(test)} ${isNew ? effect.replace("now ", "") : effect}.`,
+      effect,
+    ),
+  );
+}
+
+/** Compares the tests of all changed files at once, so that moving one is no change. */
+export function weakenedTests(changes: FileChange[]): Found[] {
+  const side = (which: "before" | "after"): Test[] =>
+    changes.flatMap((change) => {
+      const language = languageOf(change.file);
+      if (
+        !language ||
+        !(isTestPath(change.file) || (language === "rust" && /#\[(?:\w+::)?test\b/.test(change.before + change.after)))
+      )
+        return [];
+      const tests = testsIn(scan(change.file, language, change[which]));
+      // Outside a test folder, what is not in a test is the program itself.
+      return isTestPath(change.file) ? tests : tests.slice(1);
+    });
+  const { pairs, gone, added } = pair(side("before"), side("after"));
+  const arrived = [
+    ...added.flatMap(({ assertions }) => assertions),
+    ...pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, textOf)),
+  ];
+  const helpersGrew = pairs.some(
+    ([old, now]) => !now.name && counted(now.assertions).length > counted(old.assertions).length,
+  );
+
+  const deleted = gone.filter(({ suite, assertions }) => {
+    const kept = counted(assertions).filter(({ text }) => arrived.some((moved) => moved.text === text));
+    return !suite && (kept.length === 0 || kept.length < counted(assertions).length);
+  });
+  const deletions = changes.flatMap(({ file, status }) => {
+    const own = deleted.filter(({ source }) => source.file === file);
+    const names = own.map(({ name }) => name).join();
+    if (own.length > 0 && status === "deleted")
+      return found(
+        "weakened_test",
+        file,
+        1,
+        `The test file was deleted, and ${count(own.length, "test")} with it.`,
+        names,
+      );
+    return own.map((test) => report(test, test.start, `The ${label(test)} was deleted.`, "deleted"));
+  });
+  const removedFiles = new Set(changes.filter(({ status }) => status === "deleted").map(({ file }) => file));
+  return [
+    ...deletions,
+    ...pairs.flatMap(([old, now]) => [
+      ...markerFindings(
+        now,
+        surplus(now.markers, old.markers, ({ effect }) => effect),
+        false,
+      ),
+      ...(removedFiles.has(now.source.file) ? [] : compare(old, now, arrived, helpersGrew && now.name !== "")),
+    ]),
+    // A new test may be for one platform only, but a new `.only` still silences the old ones.
+    ...added.flatMap((test) =>
+      markerFindings(
+        test,
+        test.markers.filter(({ conditional }) => !conditional),
+        true,
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,86 @@
+import type { Run } from "./events";
+import { testCounts } from "./test-runners";
+
+/** What judging a run needs to know of the project. */
+export interface Project {
+  isFile(path: string): boolean;
+  /** Whether an imported name is the project's own code rather than a package. */
+  owns(module: string): boolean;
+}
+
+export interface Exit {
+  code: number | null;
+  timedOut: boolean;
+  output: string;
+}
+
+const MISSING_COMMAND = [
+  /command not found: (\S+)/,
+  /^\S*(?:sh|make(?:\[\d+\])?|env): (?:(?:line )?\d+: )*['‘]?([^\s:'’]+)['’]?: (?:(?:command )?not found|No such file or directory)/m,
+  /^'([^']+)' is not recognized as an internal or external command/m,
+];
+
+/** The group holds the name of what is missing. */
+const MISSING_PACKAGE = [
+  /Cannot find (?:module|package) '((?:@[\w.-]+\/)?[\w][\w.-]*)(?:\/[^']*)?'/,
+  /Failed to resolve import "((?:@[\w.-]+\/)?[\w][\w.-]*)/,
+  /(?:ModuleNotFoundError|python[\d.]*(?:\.exe)?): No module named '?(\w+)/,
+  /(?:no required module provides package|missing go\.sum entry for module providing package) ([^\s;]+)/,
+  /no matching package named `([^`]+)`/,
+  /error: failed to (?:get|download) `([^`]+)`/,
+  /Could not find gem '([^' ]+)/,
+  /cannot load such file -- (\w[\w-]*)/,
+  /Could not resolve dependencies for project .*?artifacts? (?:could not be resolved: )?([\w.:-]+)/,
+  /error NU1101: Unable to find package (\S+?)\.?\s/,
+  /npx canceled due to missing packages.*?\["([^"]+)"/,
+];
+
+const firstGroup = (patterns: RegExp[], output: string): string[] =>
+  patterns.flatMap((pattern) => pattern.exec(output)?.[1] ?? []);
+
+function setupProblem({ code, output }: Exit, project: Project, testsRan: boolean): string | undefined {
+  // The same words in a failing test's output are the test's business.
+  const [command] = testsRan && code !== 127 ? [] : firstGroup(MISSING_COMMAND, output);
+  const isOwnScript = command !== undefined && /^(?!\/).*[\\/]/.test(command) && !/node_modules|venv/.test(command);
+  if (command && !isOwnScript) return `the command "${command}" was not found`;
+  const script = /^npm (?:error|ERR!) Missing script: "(.+)"|^error: no such (?:sub)?command: `(.+)`/m.exec(output);
+  if (script) return `the command "${script[1] ?? script[2] ?? ""}" is not defined`;
+  const name = firstGroup(MISSING_PACKAGE, output).find((module) => !project.owns(module));
+  return name && `the package "${name}" is not installed`;
+}
+
+/** Judges a finished run. No exit code is never a pass, and neither is a run of no test. */
+export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "reason" | "failing"> {
+  if (exit.timedOut) return { outcome: "timed_out", reason: "it timed out", failing: null };
+  const counts = testCounts(exit.output, (path) => project.isFile(path));
+  const failed = counts.reduce((total, count) => total + count.failed, 0);
+  const broken = counts.some((count) => count.broken);
+  const setup = exit.code === 0 ? undefined : setupProblem(exit, project, counts.length > 0);
+  if (setup) return { outcome: "setup_failed", reason: setup, failing: null };
+  const ranNone = counts.some((count) => count.passed <= 0 && count.failed === 0) && failed === 0;
+  if (ranNone && (exit.code === 0 || !broken)) return { outcome: "no_tests", reason: "it ran no test", failing: null };
+  if (exit.code === 0) return { outcome: "passed", reason: null, failing: null };
+  const failing = failed > 0 && !broken ? failed : null;
+  const reason = failing
+    ? `${failing} ${failing === 1 ? "test" : "tests"} failed`
+    : exit.code === null
+      ? "it was killed"
+      : null;
+  return { outcome: "failed", reason, failing };
+}
+
+const FAILURE =
+  /^\s*(?:not ok |✖ |✕ |× |● .*\S|FAIL(?:ED)?\b|--- FAIL|E {2,}|_{3,} .* _{3,}$|Traceback|error(?:\[\w+\])?:|\w*Error\b|thread '.*panicked)/;
+const NOISE =
+  /^\s*(?:at .*[:(]|duration_ms|failureType:|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
+
+/** The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. */
+export function excerptOf(output: string): string {
+  const lines = output.split("\n").filter((line) => !NOISE.test(line.slice(0, 400)));
+  const first = lines.findIndex((line) => FAILURE.test(line.slice(0, 400)));
+  const shown = first < 0 ? lines.slice(-12) : lines.slice(first, first + 14);
+  return shown
+    .map((line) => line.slice(0, 200).trimEnd())
+    .join("\n")
+    .slice(0, 1200);
+}

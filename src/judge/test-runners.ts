@@ -1,0 +1,91 @@
+/** What a test runner says of its own run. */
+export interface TestCounts {
+  passed: number;
+  failed: number;
+  /** A test file did not load, so the counts say nothing about progress. */
+  broken?: boolean;
+}
+
+type Reader = (output: string, isFile: (path: string) => boolean) => TestCounts | undefined;
+
+const all = (text: string, pattern: RegExp): string[] =>
+  [...text.matchAll(pattern)].map((match) => match[1] ?? match[0]);
+const sum = (text: string, pattern: RegExp): number =>
+  all(text, pattern).reduce((total, count) => total + Number(count), 0);
+
+/** For summaries of the form "2 failed, 3 passed". */
+function worded(output: string, summary: RegExp, empty: RegExp, broken: RegExp): TestCounts | undefined {
+  const lines = all(output, summary).join("\n");
+  if (!lines && !empty.test(output)) return undefined;
+  return { passed: sum(lines, /(\d+) x?passed/g), failed: sum(lines, /(\d+) failed/g), broken: broken.test(output) };
+}
+
+/** One row for each runner. A row answers only when it recognises the output. */
+const RUNNERS: Record<string, Reader> = {
+  "node:test": (output, isFile) => {
+    if (/^Could not find '/m.test(output)) return { passed: 0, failed: 0 };
+    if (!/^[#ℹ] tests \d+$/m.test(output)) return undefined;
+    // A file with no tests, or one that fails to load, is reported as a test named after the file.
+    const files = (result: RegExp): number =>
+      new Set(all(output, result).filter((name) => isFile(name.replaceAll("\\\\", "\\")))).size;
+    return {
+      passed: sum(output, /^[#ℹ] pass (\d+)$/gm) - files(/^(?:ok \d+ -|✔) (.+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$/gm),
+      failed: sum(output, /^[#ℹ] (?:fail|cancelled) (\d+)$/gm),
+      broken: files(/^(?:not ok \d+ -|✖) (.+\.[cm]?[jt]sx?)(?: \([\d.]+ms\))?$/gm) > 0,
+    };
+  },
+  Vitest: (output) =>
+    worded(
+      output,
+      /^ +Tests {2}(.+)$/gm,
+      /^No test files found/m,
+      /Failed Suites \d+[^\n]*\n(?![^]*No test (?:suite )?found in)/,
+    ),
+  Jest: (output) =>
+    worded(
+      output,
+      /^Tests: +(.*\d+ total)$/gm,
+      /^No tests found/m,
+      /Test suite failed to run\s+(?!\s|Your test suite must contain)/,
+    ),
+  pytest: (output) =>
+    worded(
+      output,
+      /^=* ?((?:no tests ran|\d+ (?:passed|failed|skipped|deselected|x(?:failed|passed)|warnings?|errors?)\b).* in [\d.]+ ?s.*)$/gm,
+      /^ERROR: (?:file or directory )?not found: /m,
+      /\b\d+ errors?\b.* in [\d.]+ ?s/,
+    ),
+  unittest: (output) => {
+    if (!/^Ran \d+ tests? in /m.test(output)) return undefined;
+    const results = all(output, /^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$/gm).join(", ");
+    const failed = sum(results, /(?<!expected )(?:failures|errors)=(\d+)/g);
+    const passed =
+      sum(output, /^Ran (\d+) tests? in /gm) - failed - sum(results, /(?:skipped|expected failures)=(\d+)/g);
+    return { passed, failed, broken: output.includes("_FailedTest") };
+  },
+  "go test": (output) => {
+    const packages = all(output, /^(?:ok {2}|FAIL|\? {3})\t\S+[\t ].*$|^\t\S+\t\tcoverage: .*$/gm);
+    if (
+      packages.length === 0 &&
+      !/^go: warning: .* matched no packages|^testing: warning: no tests to run/m.test(output)
+    )
+      return undefined;
+    const ran = packages.filter((line) => line.startsWith("ok") && !line.includes("[no tests to run]")).length;
+    const passed = /^=== RUN /m.test(output) ? all(output, /^\s*--- PASS: /gm).length : ran;
+    return {
+      passed,
+      failed: all(output, /^\s*--- FAIL: /gm).length,
+      broken: /\[(?:build|setup) failed\]|^panic: /m.test(output),
+    };
+  },
+  "cargo test": (output) => worded(output, /^test result: (.+)$/gm, /(?!)/, /^error: could not compile/m),
+  Mocha: (output) =>
+    /^ +\d+ passing \(/m.test(output)
+      ? { passed: sum(output, /^ +(\d+) passing/gm), failed: sum(output, /^ +(\d+) failing/gm) }
+      : undefined,
+};
+
+/** The counts of each runner that shows in the output. */
+export function testCounts(output: string, isFile: (path: string) => boolean): TestCounts[] {
+  return Object.values(RUNNERS).flatMap((read) => read(output, isFile) ?? []);
+}
