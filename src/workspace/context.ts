@@ -1,0 +1,163 @@
+import path from "node:path";
+import type { Decision, Draft } from "../judge/events";
+import { attemptsOf, judge, standingOf } from "../judge/judge";
+import { maskerFor } from "../judge/secrets";
+import type { Snapshot } from "../judge/snapshot";
+import { messageOf } from "../task/errors";
+import { identityOf, type Task } from "../task/model";
+import type { Reading } from "../task/read";
+import { blindLook, Codebase, UNTRACKED, type Diff, type Look } from "./code";
+import { Store, storeKey } from "./store";
+import { TaskFile, type UnsavedBuffer } from "./task-file";
+import { differingFiles } from "./tree";
+
+export interface TaskOptions {
+  unsaved?: () => UnsavedBuffer | undefined;
+  /** False in the editor's Restricted Mode. Even `git status` can run a repository's own programs. */
+  trusted?: () => boolean;
+}
+
+export interface SnapshotOptions {
+  /** The caller watches the code and knows that it has not changed since the last snapshot. */
+  reuseCode?: boolean;
+  /** Look at the repository even for a plain checklist. */
+  withChanges?: boolean;
+  /** For `verify`: measure from this commit, and believe these runs only. */
+  base?: string;
+  onlyRuns?: Set<number>;
+}
+
+export interface Observed {
+  look: Look;
+  diff?: Diff;
+  /** Remembers which files differ from an earlier fingerprint. */
+  changed: Map<string, string[]>;
+}
+
+/** A task's file, history and code: what the service's parts share. */
+export class TaskContext {
+  readonly file: TaskFile;
+  readonly folder: string;
+  readonly codebase: Codebase;
+  readonly mask = maskerFor(process.env);
+  readonly trusted: () => boolean;
+  private store?: Store;
+  private observed?: Observed & { key: string };
+
+  constructor(file: string, options: TaskOptions) {
+    this.file = new TaskFile(file, options.unsaved);
+    this.folder = path.dirname(file);
+    this.codebase = new Codebase(file);
+    this.trusted = options.trusted ?? (() => true);
+  }
+
+  /** Another task at the same path, after a branch switch for example, gets a store of its own. */
+  storeOf(task: Task): Store {
+    if (this.store?.key !== storeKey(this.file.path, identityOf(task)))
+      this.store = new Store(this.file.path, identityOf(task));
+    return this.store;
+  }
+
+  standing(task: Task): ReturnType<typeof standingOf> {
+    return standingOf(task, this.storeOf(task).decisions.all());
+  }
+
+  look(task: Task): Promise<Look> {
+    if (!this.trusted())
+      return Promise.resolve(
+        blindLook("In Restricted Mode no check runs, and git is not asked whether results are fresh."),
+      );
+    return this.codebase.look(this.standing(task).binding.inputs);
+  }
+
+  async diff(task: Task, look: Look, base?: string): Promise<Diff | undefined> {
+    return this.codebase.diff(
+      look,
+      this.standing(task).binding,
+      this.storeOf(task).decisions.all(),
+      base ? { commit: base } : undefined,
+    );
+  }
+
+  decide(task: Task, decision: Draft<Decision>): void {
+    this.storeOf(task).decisions.append(decision);
+    this.tally(task);
+  }
+
+  /** Counts the attempts, and leaves the mark by which the edit hook knows that they are used up. */
+  tally(task: Task): ReturnType<typeof attemptsOf> {
+    const store = this.storeOf(task);
+    const { binding, ended } = this.standing(task);
+    const tally = attemptsOf(binding, store.evidence.all(), store.decisions.all());
+    store.markCeiling(tally.attempts.exhausted && !ended);
+    return tally;
+  }
+
+  async snapshot({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
+    const store = this.storeOf(task);
+    const [evidence, decisions] = [store.evidence.all(), store.decisions.all()];
+    const { checklist } = standingOf(task, decisions);
+    // A plain checklist costs no git process, unless a confirmation has to be dated.
+    const needsCode = !checklist || options.withChanges || decisions.some(({ kind }) => kind === "confirm");
+    const { look, diff, changed } = needsCode
+      ? await this.observe(task, !checklist || Boolean(options.withChanges), options)
+      : { look: blindLook(), changed: new Map<string, string[]>() };
+    const changedSince = (fingerprint: string): string[] => {
+      const then = changed.has(fingerprint) || !look.git ? undefined : store.manifest(fingerprint);
+      if (then) changed.set(fingerprint, differingFiles(then, look.inputs).slice(0, 50));
+      return changed.get(fingerprint) ?? [];
+    };
+    const newer =
+      store.evidence.newer + store.decisions.newer > 0
+        ? ["Part of this task's history was written by a newer Task State, and is not shown."]
+        : [];
+    return judge({
+      file: this.file.path,
+      task,
+      problems,
+      evidence,
+      decisions,
+      code: { fingerprint: look.fingerprint, tracked: look.tracked, changedSince },
+      repository: diff?.repository ?? null,
+      drift: diff?.drift ?? null,
+      notices: checklist ? newer : [...look.notices, ...(diff?.notices ?? []), ...newer],
+      onlyRuns: options.onlyRuns,
+      ownBase: options.base !== undefined,
+    });
+  }
+
+  /** The last look at the code, if a snapshot took one. */
+  get lastObserved(): Observed | undefined {
+    return this.observed;
+  }
+
+  private async observe(task: Task, withDiff: boolean, { reuseCode, base }: SnapshotOptions): Promise<Observed> {
+    const { allow, forbid, inputs } = this.standing(task).binding;
+    const store = this.storeOf(task);
+    const moves = store.decisions.all().filter(({ kind }) => kind === "base" || kind === "approve").length;
+    const key = JSON.stringify([
+      store.key,
+      allow,
+      forbid,
+      inputs,
+      moves,
+      store.evidence.all().length,
+      withDiff,
+      base,
+      this.trusted(),
+    ]);
+    if (reuseCode && this.observed?.key === key) return this.observed;
+    let look = this.codebase.root ? await this.look(task) : UNTRACKED;
+    let diff;
+    try {
+      diff = withDiff ? await this.diff(task, look, base) : undefined;
+    } catch (error) {
+      // Without the diff there could be findings that nobody sees, so nothing may count as proven.
+      look = blindLook(
+        `Git could not give the changes, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`,
+      );
+    }
+    this.observed = { key, look, diff, changed: new Map() };
+    return this.observed;
+  }
+}

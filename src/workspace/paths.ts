@@ -1,0 +1,64 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+// The hook before every edit loads this file, so it imports no library.
+
+export const TASK_FILE = "TASK_STATE.md";
+export const EVIDENCE_FOLDER = ".taskstate";
+
+/**
+ * The user's state folder. It is the same on every system and ignores `XDG_STATE_HOME`, because agents start hooks and
+ * servers with a trimmed environment and must still find the decisions that the editor made.
+ */
+export const stateHome = (): string =>
+  path.resolve(process.env.TASKSTATE_HOME || path.join(os.homedir(), ".local", "state", "taskstate"));
+
+export const decisionsFolder = (): string => path.join(stateHome(), "decisions");
+
+/** Present while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
+export const ceilingFolder = (taskFile: string): string =>
+  path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "ceiling");
+
+export const isTaskFileName = (name: string): boolean => /(?:^|[\\/])task_state\.md$|\.task\.md$/i.test(name);
+
+export const toPosix = (file: string): string => file.split(path.sep).join("/");
+
+export const relativePath = (from: string, to: string): string => toPosix(path.relative(from, to));
+
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative.split(path.sep)[0] !== ".." && !path.isAbsolute(relative);
+}
+
+/** The real path, also of a file that does not exist. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  }
+}
+
+/** A folder and each one above it. */
+export function upward(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...upward(parent)];
+}
+
+export const gitRoot = (folder: string): string | undefined =>
+  upward(realPath(folder)).find((dir) => fs.existsSync(path.join(dir, ".git")));
+
+export const projectRoot = (folder: string): string => gitRoot(folder) ?? realPath(folder);
+
+/** The names in a folder; none if it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;

@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import path from "node:path";
+import { digest } from "../task/digest";
+import { isByProduct, isOurs } from "./by-products";
+import { EVIDENCE_FOLDER } from "./paths";
+import type { Manifest } from "./tree";
+
+/** Up to `limit` files below a folder, nearest first, as paths from it. By-product folders are never entered. */
+export async function walk(
+  root: string,
+  limit: number,
+  skips: (folder: string) => boolean = () => false,
+): Promise<string[]> {
+  const files: string[] = [];
+  const folders = [""];
+  for (const folder of folders) {
+    for (const entry of await fs.promises.readdir(path.join(root, folder), { withFileTypes: true }).catch(() => [])) {
+      const file = folder + entry.name;
+      if (!entry.isDirectory()) files.push(file);
+      else if (![".git", EVIDENCE_FOLDER].includes(entry.name) && !isByProduct(file) && !skips(file))
+        folders.push(`${file}/`);
+    }
+    if (files.length >= limit || folders.length >= limit) break;
+  }
+  return files;
+}
+
+/**
+ * Stands in for git's view where there is no repository. Without ignore rules it cannot tell code from build output,
+ * so it only tells a new attempt from a rerun, and never makes a result stale.
+ */
+export async function readPlainFolder(root: string, taskFile: string): Promise<Manifest> {
+  const files = (await walk(root, 5000)).filter((file) => file !== taskFile && !isOurs(file) && !isByProduct(file));
+  const idOf = (file: string): string => {
+    try {
+      const stats = fs.statSync(file);
+      return stats.isFile() && stats.size < 100_000
+        ? digest(fs.readFileSync(file, "latin1"))
+        : `${stats.size}-${stats.mtimeMs}`;
+    } catch {
+      return "unreadable";
+    }
+  };
+  return new Map(files.map((file) => [file, idOf(path.join(root, file))]));
+}
