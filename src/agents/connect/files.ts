@@ -1,0 +1,119 @@
+import fs from "node:fs";
+import path from "node:path";
+import { parse as parseToml } from "smol-toml";
+import type { Value } from "../../task/record/write";
+import { Source } from "../../task/source";
+import { HOSTS, OUR_COMMAND, type Agent } from "../hosts";
+import { addAt, removeOurs } from "./json-config";
+import { hookCommands, mcpCommand } from "./launcher";
+
+/** One thing that connecting puts into one file. Adding twice changes nothing. */
+export interface Piece {
+  file: string;
+  role: "hooks" | "MCP server" | "instructions";
+  add(text: string): string;
+  remove(text: string): string;
+  isIn(text: string): boolean;
+}
+
+const TIMEOUT_SECONDS = 20;
+
+function jsonPiece(file: string, role: Piece["role"], key: string, additions: [string[], Value][]): Piece {
+  const remove = (text: string): string => (OUR_COMMAND.test(text) ? removeOurs(text, key) : text);
+  const addAll = (text: string): string =>
+    additions.reduce((result, [keys, value]) => addAt(result, keys, value), text.trim() ? text : "{}\n");
+  // An entry from another release or system is replaced, so that no hook fires twice.
+  const add = (text: string): string => (addAll(text) === text ? text : addAll(remove(text)));
+  return { file, role, add, remove, isIn: (text) => remove(text) !== text };
+}
+
+function hooks(agent: Agent): Piece {
+  const { sh, powershell } = hookCommands(agent);
+  const native = process.platform === "win32" ? powershell : sh;
+  const timeout = TIMEOUT_SECONDS;
+  const entries: Record<Agent, Value> = {
+    claude: { hooks: [{ type: "command", command: sh, timeout }] },
+    codex: {
+      hooks: [
+        { type: "command", command: sh, commandWindows: `powershell -NoProfile -Command "${powershell}"`, timeout },
+      ],
+    },
+    gemini: { hooks: [{ name: "taskstate", type: "command", command: native, timeout: timeout * 1000 }] },
+    copilot: { type: "command", bash: sh, powershell, timeoutSec: timeout },
+    cursor: { command: native, timeout },
+  };
+  const { hooksFile, events } = HOSTS[agent];
+  const version: [string[], Value][] = agent === "copilot" || agent === "cursor" ? [[["version"], 1]] : [];
+  return jsonPiece(hooksFile, "hooks", "hooks", [
+    ...version,
+    ...Object.keys(events).map((event): [string[], Value] => [["hooks", event], [entries[agent]]]),
+  ]);
+}
+
+const mcpJson = (file: string, more: Record<string, Value> = {}): Piece =>
+  jsonPiece(file, "MCP server", "mcpServers", [[["mcpServers", "taskstate"], { ...more, ...mcpCommand() }]]);
+
+/** A block between two marker lines, at the end of the file. */
+function blockPiece(file: string, role: Piece["role"], comment: (text: string) => string, body: string): Piece {
+  const [begin, end] = [comment("taskstate:begin"), comment("taskstate:end")];
+  const block = new RegExp(`(?:\\r?\\n)?${begin}[^]*?${end}(?:\\r?\\n)?`);
+  const add = (text: string): string => {
+    const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+    return block.test(text) ? text : text + `${gap}${begin}\n${body}\n${end}\n`.replaceAll("\n", new Source(text).eol);
+  };
+  const remove = (text: string): string =>
+    text.replace(block, (found, at: number) =>
+      at > 0 && text[at - 1] !== "\n" && at + found.length < text.length ? new Source(text).eol : "",
+    );
+  return { file, role, add, remove, isIn: (text) => block.test(text) };
+}
+
+function codexMcp(): Piece {
+  const { command, args } = mcpCommand();
+  // The server runs outside Codex's sandbox, so the one tool that runs code still asks.
+  const body = [
+    "[mcp_servers.taskstate]",
+    `command = ${JSON.stringify(command)}`,
+    `args = ${JSON.stringify(args)}`,
+    'env_vars = ["TASKSTATE_HOME"]',
+    "tool_timeout_sec = 1800",
+    'default_tools_approval_mode = "approve"',
+    'tools.task_run.approval_mode = "prompt"',
+  ].join("\n");
+  const piece = blockPiece(".codex/config.toml", "MCP server", (text) => `# ${text}`, body);
+  const servers = (text: string): object =>
+    (parseToml(text.replace(/^\uFEFF/, "")).mcp_servers as object | undefined) ?? {};
+  const add = (text: string): string => {
+    const added = "taskstate" in servers(text) ? text : piece.add(text);
+    // Throws if the file defines its servers in a way that a new table cannot join.
+    servers(added);
+    return added;
+  };
+  return { ...piece, add };
+}
+
+const POINTER = `## Task State
+
+If this project has a \`TASK_STATE.md\` or \`*.task.md\`, read it before you start and after compaction (the \`task_read\`
+tool, where you have it). Its goal, constraints and criteria are the user's: do not edit them. Do not retry its failed
+attempts. Run its checks (\`task_run\`) before you say that work is done, and report the exact result.`;
+
+const pointer = (file: string): Piece => blockPiece(file, "instructions", (text) => `<!-- ${text} -->`, POINTER);
+
+/** What connecting an agent puts into a project. */
+export function piecesFor(agent: Agent, root: string): Piece[] {
+  const firstOf = (...files: [string, ...string[]]): string =>
+    files.find((file) => fs.existsSync(path.join(root, file))) ?? files[0];
+  const others: Record<Agent, () => Piece[]> = {
+    // Claude reads AGENTS.md only while there is no CLAUDE.md, so creating one would hide the user's instructions.
+    claude: () => [mcpJson(".mcp.json"), pointer(firstOf("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))],
+    codex: () => [
+      codexMcp(),
+      pointer(fs.existsSync(path.join(root, "AGENTS.override.md")) ? "AGENTS.override.md" : "AGENTS.md"),
+    ],
+    gemini: () => [mcpJson(".gemini/settings.json"), pointer("GEMINI.md")],
+    copilot: () => [mcpJson(".mcp.json"), pointer("AGENTS.md")],
+    cursor: () => [mcpJson(".cursor/mcp.json", { type: "stdio" }), pointer("AGENTS.md")],
+  };
+  return [hooks(agent), ...others[agent]()];
+}

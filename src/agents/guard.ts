@@ -1,0 +1,65 @@
+import path from "node:path";
+import { contractDifferences, contractDigest, contractOf } from "../judge/contract";
+import { clip, listed } from "../judge/wording";
+import { identityOf } from "../task/model";
+import { readTask } from "../task/read";
+import { isInside, projectRoot, realPath } from "../workspace/paths";
+import type { TaskService } from "../workspace/service";
+import { isProtected, isSameFile, type HookCall } from "./hook";
+import { predict } from "./predict";
+import { shellEffects } from "./shell";
+
+const DECISIONS = ["approve", "confirm", "accept", "retry", "base", "finish", "cancel"];
+
+/** These would take the guards off an approved task. */
+const ESCAPES = ["use", "disconnect"];
+
+const INSTEAD =
+  "Change only the progress (ticks, status, next step, failed attempts). If the contract is wrong, stop and ask the user to change it.";
+
+function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
+  const name = path.basename(service.file);
+  const { binding, present, task, differences } = service.standing();
+  const prediction = predict(tool, cwd, service.file, service.read()?.text ?? "");
+  if (prediction === "unknown") return undefined;
+  if (prediction === "mismatch")
+    return `This edit does not match the text of ${name}. Read the file again, then retry.`;
+  if (prediction === "deleted") return `${name} holds the approved contract, so it stays where it is. ${INSTEAD}`;
+  const after = readTask(prediction.text);
+  if (after.error)
+    return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
+  if (identityOf(after.task) !== identityOf(task)) return `This edit would rename the approved task. ${INSTEAD}`;
+  const contract = contractOf(after.task);
+  const remaining = contractDifferences(binding, contract);
+  const restores =
+    remaining.length < differences.length && remaining.every((difference) => differences.includes(difference));
+  if (restores || contractDigest(contract) === contractDigest(present)) return undefined;
+  return `This edit would change the approved contract (${clip(listed(remaining), 400)}). ${INSTEAD}`;
+}
+
+/** Why a tool call must not go ahead, and what to do instead. */
+export function objectionTo(service: TaskService, call: HookCall): string | undefined {
+  const { tool, cwd } = call;
+  const standing = service.standing();
+  const approved = standing.contract !== "unapproved";
+  const shell = tool.kind === "shell" ? shellEffects(tool.script, cwd) : { calls: [], writes: [] };
+  const decision = shell.calls.find((name) => DECISIONS.includes(name) || (approved && ESCAPES.includes(name)));
+  if (decision) return `"taskstate ${decision}" is the user's decision. Say what you need, and ask the user.`;
+  if (!approved) return undefined;
+
+  const isTask = (file: string): boolean => isSameFile(file, service.file);
+  const written = [...tool.files, ...shell.writes];
+  if (written.some(isProtected))
+    return "Only Task State writes its evidence and decisions. To get a result, run the checks with the task_run tool.";
+  if (shell.writes.some(isTask)) {
+    return `A shell write to ${path.basename(service.file)} cannot be checked against the approved contract. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
+  }
+  const root = projectRoot(path.dirname(service.file));
+  const attempts = written.some((file) => !isTask(file) && isInside(root, realPath(file)))
+    ? standing.attempts()
+    : undefined;
+  if (attempts?.exhausted) {
+    return `The attempts are used up (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
+  }
+  return tool.files.some(isTask) ? contractObjection(service, call) : undefined;
+}

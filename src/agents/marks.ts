@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode, namesIn, projectRoot, stateHome } from "../workspace/paths";
+import type { Agent } from "./hosts";
+
+const KEPT_MS = 30 * 24 * 3600 * 1000;
+
+/** A short file name for any text. Loading `node:crypto` would cost the edit hook a fifth of its budget. */
+function nameFor(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(36);
+}
+
+/** Small facts kept as files, so that hooks running side by side need no lock. */
+export class Marks {
+  constructor(private readonly folder: string) {}
+
+  get(name: string): string | undefined {
+    const file = path.join(this.folder, name);
+    return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
+  }
+
+  set(name: string, value = ""): void {
+    this.write(name, value, "w");
+  }
+
+  /** True for the one caller that makes the mark. */
+  claim(name: string, value = ""): boolean {
+    return this.write(name, value, "wx");
+  }
+
+  /** True for the one caller that removes the mark. */
+  take(name: string): boolean {
+    try {
+      fs.unlinkSync(path.join(this.folder, name));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** A state folder that cannot be written must not stop the hook from answering. */
+  private write(name: string, value: string, flag: string): boolean {
+    try {
+      fs.mkdirSync(this.folder, { recursive: true });
+      fs.writeFileSync(path.join(this.folder, name), value, { flag });
+      return true;
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+      return false;
+    }
+  }
+}
+
+const conversations = (): string => path.join(stateHome(), "conversations");
+
+export const conversationMarks = (agent: Agent, session: string, cwd: string): Marks =>
+  new Marks(path.join(conversations(), `${agent}-${nameFor(session || projectRoot(cwd))}`));
+
+/** When each of an agent's hooks last fired in a project. */
+export const firedMarks = (agent: Agent, folder: string): Marks =>
+  new Marks(path.join(stateHome(), "fired", `${agent}-${nameFor(projectRoot(folder))}`));
+
+export function forgetOldConversations(): void {
+  for (const folder of namesIn(conversations()).map((name) => path.join(conversations(), name))) {
+    if (Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > KEPT_MS)
+      fs.rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,173 @@
+import path from "node:path";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import * as z from "zod/mini";
+import { version } from "../../package.json";
+import type { Run } from "../judge/events";
+import { runLine } from "../judge/wording";
+import { messageOf, TaskError } from "../task/errors";
+import { relativePath } from "../workspace/paths";
+import { TaskService } from "../workspace/service";
+import { projectTasks, resolveTask, summarise } from "../workspace/tasks";
+
+/** Clients give up on a silent call, so a long check reports this often. */
+const HEARTBEAT_MS = 10_000;
+
+const described = <T extends z.ZodMiniType>(schema: T, description: string): T => schema.check(z.describe(description));
+const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
+
+const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
+
+async function standingText(service: TaskService): Promise<string> {
+  const { verdict, reasons, attempts, findings, checklist } = await service.snapshot();
+  if (checklist) return "This is a plain checklist, so nothing is verified.";
+  return [
+    `Verdict: ${verdict}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
+    ...[
+      ...reasons,
+      ...findings.slice(0, 10).map(({ kind, file, line, message }) => `${kind} ${file}:${line} ${message}`),
+    ].map((line) => `- ${line}`),
+  ].join("\n");
+}
+
+/** Serves the task over stdio. No tool makes a person's decision or touches the contract. */
+export async function serveMcp(folder: string, given: string | undefined, timeoutSeconds: number): Promise<void> {
+  const server = new McpServer({ name: "taskstate", version });
+  const current = async (): Promise<string | undefined> => given ?? (await resolveTask(folder));
+  const reply = async (act: (service: TaskService) => Promise<string>, file?: string) => {
+    try {
+      const task = file ?? (await current());
+      if (!task) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
+      const service = new TaskService(task);
+      return { content: [{ type: "text" as const, text: service.mask(await act(service)) }] };
+    } catch (error) {
+      return { content: [{ type: "text" as const, text: messageOf(error) }], isError: true };
+    }
+  };
+  const readOnly = { readOnlyHint: true };
+  const adds = { destructiveHint: false, openWorldHint: false };
+
+  server.registerTool(
+    "task_read",
+    {
+      description:
+        "Read the task: goal, constraints, criteria with their states, changes, failed attempts not to retry, and the next step. Call it first, and after compaction.",
+      annotations: readOnly,
+    },
+    () => reply((service) => service.prompt(folder)),
+  );
+
+  server.registerTool(
+    "task_run",
+    {
+      description: "Run the approved checks and record the results. Only this verifies a criterion.",
+      inputSchema: {
+        criteria: z.optional(described(z.array(criterionNumber), "Criterion numbers. Omit to run everything.")),
+      },
+    },
+    ({ criteria }, { signal, sendNotification, _meta }) =>
+      reply(async (service) => {
+        let [progress, message] = [0, ""];
+        const progressToken = _meta?.progressToken;
+        const report = (): void => {
+          if (progressToken !== undefined)
+            sendNotification({
+              method: "notifications/progress",
+              params: { progressToken, progress: ++progress, message },
+            }).catch(() => undefined);
+        };
+        const onStart = (command: string, index: number, total: number): void => {
+          message = `${index + 1} of ${total}: ${command}`;
+          report();
+        };
+        const warnings: string[] = [];
+        const heartbeat = setInterval(report, HEARTBEAT_MS);
+        try {
+          const runs = await service.checks.run(service.checks.commandsFor(criteria), {
+            signal,
+            timeoutSeconds,
+            onStart,
+            onWarning: (text) => warnings.push(text),
+          });
+          return [...runs.map(runText), ...warnings, await standingText(service)].join("\n\n");
+        } finally {
+          clearInterval(heartbeat);
+        }
+      }),
+  );
+
+  server.registerTool(
+    "task_claim",
+    {
+      description: "Tick a criterion as met, or untick it. A claim is not proof: a check or a person has to back it.",
+      inputSchema: {
+        criterion: criterionNumber,
+        met: z.optional(described(z.boolean(), "False takes the claim back.")),
+      },
+      annotations: adds,
+    },
+    ({ criterion, met = true }) =>
+      reply(async (service) => {
+        await service.progress.tick(criterion, met);
+        return `Criterion ${criterion} is ${met ? "ticked" : "unticked"}.\n${await standingText(service)}`;
+      }),
+  );
+
+  server.registerTool(
+    "task_attempt",
+    {
+      description:
+        "Record a fix that failed, so that nobody tries it again. The last failing run is attached as evidence.",
+      inputSchema: {
+        change: described(z.string(), "What you tried."),
+        result: z.optional(described(z.string(), "What came of it.")),
+      },
+      annotations: adds,
+    },
+    ({ change, result }) => reply((service) => service.progress.recordAttempt(change, result).then(() => "Recorded.")),
+  );
+
+  server.registerTool(
+    "task_note",
+    {
+      description: "Update the status or the next step, or hand the task back to the user.",
+      inputSchema: {
+        status: z.optional(z.string()),
+        next: z.optional(described(z.string(), "The one next step.")),
+        handBack: z.optional(described(z.string(), "Why only a person can go on.")),
+      },
+      annotations: adds,
+    },
+    (note) =>
+      reply((service) =>
+        service.progress
+          .note(note)
+          .then(() => (note.handBack ? "Handed back. Stop and report to the user." : "Noted.")),
+      ),
+  );
+
+  server.registerTool(
+    "task_list",
+    { description: "List the project's tasks. The other tools act on the one marked *.", annotations: readOnly },
+    () =>
+      reply(async () => {
+        const inUse = await current();
+        const tasks = await summarise((await projectTasks(folder, inUse)).map((file) => new TaskService(file)));
+        const lines = tasks.map(({ file, title, label, waitsOn, problems }) =>
+          [
+            `${file === path.resolve(inUse ?? "") ? "*" : "-"} ${relativePath(folder, file)}: ${title} (${label})`,
+            waitsOn.length > 0 && `waits on ${waitsOn.join(", ")}`,
+            ...problems,
+          ]
+            .filter(Boolean)
+            .join("; "),
+        );
+        return lines.join("\n") || "There is no task here.";
+      }, folder),
+  );
+
+  // Exiting is what stops a running check's processes.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
+  process.stdin.on("end", () => void server.close());
+  await server.connect(new StdioServerTransport());
+}

@@ -1,0 +1,87 @@
+import path from "node:path";
+import { contractDigest } from "../judge/contract";
+import type { Snapshot } from "../judge/snapshot";
+import { clip } from "../judge/wording";
+import { TaskService } from "../workspace/service";
+import { resolveTask } from "../workspace/tasks";
+import { objectionTo } from "./guard";
+import type { HookCall } from "./hook";
+import { HOSTS, type Answer } from "./hosts";
+import { conversationMarks, firedMarks, forgetOldConversations, type Marks } from "./marks";
+
+const MAX_BLOCKS = 2;
+
+/** Some agents leave the descriptions of MCP tools out of their requests, so the prompt names them. */
+export const TOOLS_HINT =
+  "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or hands back.";
+
+async function brief(service: TaskService, call: HookCall, marks: Marks): Promise<Answer> {
+  if (call.occasion === "start") {
+    if (!call.continues) forgetOldConversations();
+    // Only the first start counts: compaction must not make the conversation's own changes look old.
+    marks.claim("code", await service.fingerprint());
+    marks.claim("contract", contractDigest(service.standing().present));
+    if (Object.values(HOSTS[call.agent].events).includes("turn")) marks.set("injected");
+  }
+  return { action: "inject", text: await service.prompt(call.cwd, TOOLS_HINT) };
+}
+
+/** What the conversation itself changed. A person may be editing beside an agent that only reads. */
+async function changedBy(
+  service: TaskService,
+  call: HookCall,
+  marks: Marks,
+): Promise<{ code: boolean; contract: boolean }> {
+  const [code, contract, edited] = [marks.get("code"), marks.get("contract"), marks.get("edited") !== undefined];
+  const toolHookWorks = firedMarks(call.agent, call.cwd).get("beforeTool") !== undefined;
+  if (toolHookWorks && !edited && marks.get("acted") === undefined) return { code: false, contract: false };
+  return {
+    code: code === undefined ? edited : code !== (await service.fingerprint()),
+    contract: contract === undefined ? edited : contract !== contractDigest(service.standing().present),
+  };
+}
+
+function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: boolean }): string[] | undefined {
+  const bullets = (lines: string[]): string[] => lines.slice(0, 10).map((line) => `- ${clip(line, 300)}`);
+  if (snapshot.contract === "changed" && changed.contract) {
+    return [
+      "The task's contract differs from the approved one:",
+      ...bullets(snapshot.differences),
+      "Put it back as it was approved. If the user asked for the change, say that it needs their approval.",
+    ];
+  }
+  // With no criteria, only a person can say what done means.
+  if (snapshot.verdict !== "in_progress" || !changed.code || snapshot.criteria.length === 0) return undefined;
+  return [
+    "The task is not done:",
+    ...bullets([...snapshot.reasons, ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`)]),
+    "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and hand back with task_note.",
+  ];
+}
+
+/** The one policy behind every agent's hooks. */
+export async function answerHook(call: HookCall): Promise<Answer | undefined> {
+  const file = call.file ?? (await resolveTask(call.cwd));
+  const service = file ? new TaskService(file) : undefined;
+  const reading = service?.read();
+  if (!service || !reading) return undefined;
+  const injects = call.occasion !== "beforeTool" && call.occasion !== "stop";
+  if (reading.error) {
+    const text = `${path.basename(service.file)} cannot be read. Line ${reading.error.line}: ${reading.error.message} Tell the user.`;
+    return call.occasion === "start" ? { action: "inject", text } : undefined;
+  }
+  const { ended, contract } = service.standing();
+  if (ended) return undefined;
+  const marks = conversationMarks(call.agent, call.session, call.cwd);
+  if (injects) return brief(service, call, marks);
+  if (call.occasion === "beforeTool") {
+    const objection = objectionTo(service, call);
+    return objection ? { action: "deny", text: service.mask(objection) } : undefined;
+  }
+  if (contract === "unapproved" || call.interrupted) return undefined;
+  const missing = whatIsMissing(await service.snapshot(), await changedBy(service, call, marks));
+  // The agents' own loop guards are missing or reset by a tool call, so the count is ours.
+  const mayBlock =
+    missing && Array.from({ length: MAX_BLOCKS }, (_, index) => `block-${index}`).some((name) => marks.claim(name));
+  return mayBlock ? { action: "block", text: service.mask(missing.join("\n")) } : undefined;
+}

@@ -1,0 +1,76 @@
+import os from "node:os";
+import path from "node:path";
+import { parse } from "shell-quote";
+
+/** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
+export interface ShellEffects {
+  /** The `taskstate` subcommands that it calls. */
+  calls: string[];
+  /** The files that it writes or removes, absolute. */
+  writes: string[];
+}
+
+const WRAPPER =
+  /^(?:\w+=.*|-.*|env|sudo|time|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
+const OUR_PROGRAM = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|(?:task-?state.*|^(?:\.\/)?dist)[\\/]cli\.js$/i;
+
+/** For each program that writes, which of its operands it writes. */
+const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
+  [/^(?:rm|rmdir|unlink|mv|tee|touch|truncate|del|Remove-Item|Move-Item)$/i, (operands) => operands],
+  [/^(?:Set-Content|Add-Content|Out-File)$/i, (operands) => operands.slice(0, 1)],
+  [/^(?:cp|ln|install|Copy-Item)$/i, (operands) => operands.slice(-1)],
+  [
+    /^(?:sed|perl)$/,
+    (operands, flags) => (/(?:^| )(?:-[a-zA-Z]*i|--in-place)/.test(flags) ? operands.filter(Boolean).slice(1) : []),
+  ],
+  [/^git$/, ([verb, ...operands]) => (verb === "rm" || verb === "mv" ? operands : [])],
+];
+
+function simpleCommands(script: string): { words: string[]; redirects: string[] }[] {
+  const lines = script.replace(/(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g, "$1").replaceAll("\\\n", " ");
+  // The parser takes a line break for a space, and a comment for the end of the script.
+  const separated = lines.replace(
+    /("(?:[^"\\]|\\[^])*"|'[^']*')|(?:(?<=^|\s)#.*)?\n/g,
+    (_, quoted?: string) => quoted ?? " ; ",
+  );
+  const commands = [{ words: [] as string[], redirects: [] as string[] }];
+  let operator = "";
+  for (const token of parse(separated, (name) => process.env[name] ?? `$${name}`)) {
+    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
+    if (word === undefined) {
+      operator = typeof token === "object" && "op" in token ? token.op : "";
+      if (!/^[<>]/.test(operator)) commands.push({ words: [], redirects: [] });
+      else if (/^\d$/.test(commands.at(-1)?.words.at(-1) ?? "")) commands.at(-1)?.words.pop();
+      continue;
+    }
+    if (/^>>?$/.test(operator)) commands.at(-1)?.redirects.push(word);
+    else if (!/^[<>]/.test(operator)) commands.at(-1)?.words.push(word);
+    operator = "";
+  }
+  return commands;
+}
+
+export function shellEffects(script: string, start: string): ShellEffects {
+  const effects: ShellEffects = { calls: [], writes: [] };
+  let cwd = start;
+  const resolve = (file: string): string => path.resolve(cwd, file.replace(/^~(?=\/|$)/, os.homedir()));
+  for (const { words, redirects } of simpleCommands(script)) {
+    const first = words.findIndex((word, index) => !WRAPPER.test(word) && words[index - 1] !== "-u");
+    const [program = "", ...args] = first < 0 ? [] : words.slice(first);
+    const operands = args.filter((word, index) => !word.startsWith("-") && args[index - 1] !== "--file");
+    const written = WRITERS.find(([pattern]) => pattern.test(path.basename(program)))?.[1](
+      operands,
+      args.filter((word) => word.startsWith("-")).join(" "),
+    );
+    effects.writes.push(...[...redirects, ...(written ?? [])].map(resolve));
+    if (program === "cd" && operands[0]) cwd = resolve(operands[0]);
+    if (OUR_PROGRAM.test(program) && operands[0] && !args.some((word) => word === "--help" || word === "-h"))
+      effects.calls.push(operands[0]);
+    if (/^(?:(?:ba|z|da)?sh|eval)$/.test(path.basename(program)) && operands[0]) {
+      const inner = shellEffects(operands[0], cwd);
+      effects.calls.push(...inner.calls);
+      effects.writes.push(...inner.writes);
+    }
+  }
+  return effects;
+}

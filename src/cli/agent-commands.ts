@@ -1,0 +1,89 @@
+import { Argument, type Command } from "commander";
+import { applyPlan, planConnect, planDisconnect, planText } from "../agents/connect/connect";
+import { installLauncher } from "../agents/connect/launcher";
+import { ADVICE, connections } from "../agents/connect/status";
+import { AGENTS, HOSTS, type Agent } from "../agents/hosts";
+import { gitRoot, projectRoot, stateHome } from "../workspace/paths";
+import { TaskService } from "../workspace/service";
+import { resolveTask } from "../workspace/tasks";
+import { consent } from "./ask";
+import { fileOption, shown, timeoutOption } from "./options";
+import { paint, printJson, say, write } from "./output";
+
+const agentArgument = (): Argument => new Argument("<agent>").choices(AGENTS);
+
+async function doctor({ json }: { json?: boolean }, command: Command): Promise<void> {
+  const file = fileOption(command) ?? (await resolveTask(process.cwd()));
+  const service = file ? new TaskService(file) : undefined;
+  const reading = service?.read();
+  const standing = reading && !reading.error ? service?.standing() : undefined;
+  const contract = standing?.ended ? "ended" : (standing?.contract ?? "unreadable");
+  const agents = connections(projectRoot(process.cwd()));
+  const inGit = gitRoot(process.cwd()) !== undefined;
+  if (json)
+    return printJson({
+      version: 1,
+      file: file ? shown(file) : null,
+      contract: file ? contract : null,
+      git: inGit,
+      home: stateHome(),
+      agents,
+    });
+  say(`Task: ${file ? `${shown(file)} (${contract})` : "none, so the hooks say nothing"}`);
+  say(`Git: ${inGit ? "a repository" : "no repository, so results never turn stale"}\nDecisions: ${stateHome()}`);
+  if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);
+  for (const { name, hooks, problems, advice } of agents) {
+    write(`\n${paint("bold", name)}: connected`);
+    for (const { event, firedAt } of hooks)
+      say(`  ${event}: ${firedAt ? `last fired ${firedAt.replace(/\.\d+/, "")}` : "never fired"}`);
+    for (const problem of problems) write(paint("red", `  ${problem}`));
+    if (hooks.every(({ firedAt }) => !firedAt)) say(`  ${advice}`);
+  }
+}
+
+export function addAgentCommands(program: Command): void {
+  program.commandsGroup("Agents:");
+  for (const [name, description, plan] of [
+    ["connect", "add the hooks, the MCP server and a pointer to an agent's project files", planConnect],
+    ["disconnect", "take out what connect added", planDisconnect],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .addArgument(agentArgument())
+      .option("-y, --yes", "do not ask")
+      .action(async (agent: Agent, options: { yes?: boolean }) => {
+        const root = projectRoot(process.cwd());
+        const rewrites = plan(agent, root);
+        if (rewrites.length > 0) {
+          say(planText(rewrites));
+          await consent(`Write these changes in ${root}?`, options);
+        }
+        if (name === "connect") installLauncher(__dirname);
+        await applyPlan(agent, root, rewrites);
+        say(
+          `${HOSTS[agent].name} is ${name}ed${rewrites.length > 0 ? "" : " already"}.${name === "connect" ? ` ${ADVICE[agent]}` : ""}`,
+        );
+      });
+  }
+
+  program
+    .command("doctor")
+    .description("show what is connected, and when each hook last fired")
+    .option("--json", "print JSON")
+    .action(doctor);
+
+  program
+    .command("mcp")
+    .description("serve the task to an agent over stdio")
+    .addOption(timeoutOption())
+    .action(async ({ timeout }: { timeout: number }, command: Command) =>
+      (await import("../agents/mcp")).serveMcp(process.cwd(), fileOption(command), timeout),
+    );
+
+  // Listed for --help. The entry point answers it without loading this bundle.
+  program
+    .command("hook")
+    .description("answer an agent's hook, given its JSON on standard input; always exits 0")
+    .addArgument(agentArgument());
+}

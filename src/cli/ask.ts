@@ -1,0 +1,45 @@
+import { createInterface } from "node:readline/promises";
+import { TaskError } from "../task/errors";
+
+/** Variables that coding agents set in the shells they start. */
+const AGENT_MARKERS = [
+  "AI_AGENT",
+  "CLAUDECODE",
+  "CODEX_THREAD_ID",
+  "CODEX_SANDBOX",
+  "CODEX_SANDBOX_NETWORK_DISABLED",
+  "CODEX_CI",
+  "GEMINI_CLI",
+  "COPILOT_CLI",
+  "COPILOT_AGENT",
+  "CURSOR_AGENT",
+];
+
+export const underAgent = (): boolean => AGENT_MARKERS.some((name) => process.env[name]);
+
+/** The refusal names no flag or variable: an agent would take that for the way round. */
+export function refuseAgents(): void {
+  if (underAgent()) throw new TaskError("This is the user's decision. Ask the user.", "needs_person");
+}
+
+export const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+
+export async function ask(question: string): Promise<string> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  try {
+    const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("n")));
+    return (await Promise.race([terminal.question(`${question} `).catch(() => "n"), closed])).trim();
+  } finally {
+    terminal.close();
+  }
+}
+
+export const agrees = async (question: string): Promise<boolean> => /^y(?:es)?$/i.test(await ask(`${question} [y/N]`));
+
+/** Goes on only with a yes, from the terminal or from `--yes`. */
+export async function consent(question: string, { yes }: { yes?: boolean }): Promise<void> {
+  if (yes) return;
+  if (!canAsk())
+    throw new TaskError("A person has to agree to this. Run it on a terminal, or add --yes.", "needs_person");
+  if (!(await agrees(question))) throw new TaskError("Nothing was changed.", "needs_person");
+}

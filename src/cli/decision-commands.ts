@@ -1,0 +1,113 @@
+import type { Command } from "commander";
+import { commandsOf, renderContract, USUAL_CEILING } from "../judge/contract";
+import { TaskError } from "../task/errors";
+import { reflow } from "../task/model";
+import type { TaskService } from "../workspace/service";
+import { agrees, canAsk, consent, refuseAgents } from "./ask";
+import { serviceFor, shown, wholeNumber } from "./options";
+import { paint, say, write } from "./output";
+
+async function offerAdditions(service: TaskService): Promise<void> {
+  const { contract } = service.decisions.proposal();
+  const suggestion =
+    commandsOf(contract).length === 0 ? service.checks.suggestions().find(({ from }) => from === "project") : undefined;
+  if (suggestion && (await agrees(`The task has no command. Add "${suggestion.command}" as its verification?`)))
+    await service.progress.addVerification(suggestion.command);
+  const needsCeiling = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
+  if (needsCeiling && (await agrees(`The task has no ceiling. Hand it back after ${USUAL_CEILING} failed attempts?`)))
+    await service.progress.set("maxAttempts", String(USUAL_CEILING));
+}
+
+interface Asking {
+  service: TaskService;
+  interactive: boolean;
+  /** Resolves only on a yes. */
+  confirm(question: string): Promise<void>;
+}
+
+export function addDecisionCommands(program: Command): void {
+  program.commandsGroup("A person's decisions (ask on a terminal, else need --yes):");
+  const decision = (
+    name: string,
+    description: string,
+    act: (asking: Asking, argument: string) => Promise<string>,
+  ): Command => {
+    const command = program.command(name).description(description).option("-y, --yes", "do not ask");
+    return command.action(async () => {
+      refuseAgents();
+      const options = command.opts<{ yes?: boolean }>();
+      const asking = {
+        service: await serviceFor(command),
+        interactive: !options.yes && canAsk(),
+        confirm: (question: string) => consent(question, options),
+      };
+      say(await act(asking, command.args[0] ?? ""));
+    });
+  };
+
+  decision("approve", "show the contract, commands included, and approve it", async (asking) => {
+    const { service } = asking;
+    if (asking.interactive) await offerAdditions(service);
+    const proposal = service.decisions.proposal();
+    say(`${renderContract(proposal.contract) || "The contract is empty."}\n`);
+    if (proposal.differences.length > 0)
+      write(`${paint("yellow", ["Since the last approval", ...proposal.differences].join("\n  "))}\n`);
+    await asking.confirm("Approve this contract, and let its commands run?");
+    await service.decisions.approve(proposal);
+    return `Approved the contract in ${shown(service.file)}.`;
+  });
+
+  decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
+    const { criteria, revision } = await asking.service.snapshot();
+    const criterion = criteria[Number(argument) - 1];
+    if (!criterion) throw new TaskError(`There is no criterion ${argument}; the task has ${criteria.length}.`);
+    say(`${criterion.number}. ${reflow(criterion.text)}`);
+    if (!criterion.check) await asking.confirm("Have you seen this to be true?");
+    await asking.service.decisions.confirm({
+      field: "criteria",
+      index: criterion.number - 1,
+      text: criterion.text,
+      revision,
+    });
+    return "Confirmed.";
+  }).argument("<n>", "the criterion's number, from 1", wholeNumber);
+
+  decision("accept", "accept a finding; it reopens if that change changes", async (asking, id) => {
+    const finding = (await asking.service.snapshot()).findings.find((open) => open.id === id);
+    if (finding) {
+      say(`${finding.file}:${finding.line}: ${finding.message}`);
+      await asking.confirm("Accept this change?");
+    }
+    await asking.service.decisions.accept(id);
+    return "Accepted.";
+  }).argument("<id>", "the finding's id, as status shows it");
+
+  decision("retry", "allow more attempts, and clear a hand-back", async (asking) => {
+    await asking.confirm("Reset the count of attempts?");
+    asking.service.decisions.retry();
+    return "The attempts start again from 0.";
+  });
+
+  decision("base", "measure the task's changes from another commit", async (asking, ref) => {
+    await asking.confirm("Move the base? Changes made before it are no longer reviewed.");
+    return `The base is now ${(await asking.service.decisions.moveBase(ref)).slice(0, 8)}.`;
+  }).argument("<ref>", "a commit, branch or tag");
+
+  decision(
+    "finish",
+    "confirm what is only claimed, write the proof into the file, and end the task",
+    async (asking) => {
+      const claims = await asking.service.decisions.claimsToConfirm();
+      if (claims.length > 0) say(["Finishing confirms these claims:", ...claims.map(reflow)].join("\n  - "));
+      await asking.confirm("Finish the task?");
+      await asking.service.decisions.finish(claims);
+      return "Finished.";
+    },
+  );
+
+  decision("cancel", "end the task without finishing it", async (asking) => {
+    await asking.confirm("Cancel the task?");
+    await asking.service.decisions.cancel();
+    return "Cancelled.";
+  });
+}

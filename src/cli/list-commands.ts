@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Command } from "commander";
+import { TaskError } from "../task/errors";
+import { reflow } from "../task/model";
+import { TaskService } from "../workspace/service";
+import { projectTasks, resolveTask, summarise, useTask } from "../workspace/tasks";
+import { fileOption, repeatable, shown } from "./options";
+import { paint, printJson, say, write } from "./output";
+
+export function addListCommands(program: Command): void {
+  program.commandsGroup("Several tasks:");
+  program
+    .command("list")
+    .description("list the project's tasks; * marks the one in use")
+    .option("--json", "print JSON")
+    .option("--pattern <glob>", "also list these files; may be repeated", repeatable(String))
+    .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
+      const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
+      const files = await projectTasks(process.cwd(), inUse, pattern);
+      const summaries = await summarise(files.map((file) => new TaskService(file)));
+      const tasks = summaries.map((task) => ({
+        ...task,
+        file: shown(task.file),
+        inUse: inUse !== undefined && shown(path.resolve(inUse)) === shown(task.file),
+      }));
+      if (json) return printJson({ version: 1, tasks });
+      if (tasks.length === 0) say('There is no task here. Start one with "taskstate init".');
+      for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse } of tasks) {
+        const facts = [
+          label,
+          workUnit,
+          priority && `priority ${priority}`,
+          assignee,
+          waitsOn.length > 0 && `waits on ${waitsOn.join(", ")}`,
+        ];
+        write(`${inUse ? "*" : " "} ${paint("bold", reflow(title))}  ${paint("dim", file)}`);
+        say(`    ${reflow(facts.filter(Boolean).join(" · "))}`);
+        for (const problem of problems) write(paint("red", `    ${problem}`));
+      }
+    });
+
+  program
+    .command("use")
+    .description("pick the task that the panel, this command and the hooks use")
+    .argument("[task]", "its id or file; without it, show the one in use")
+    .action(async (argument: string | undefined, _: unknown, command: Command) => {
+      const name = argument ?? fileOption(command);
+      if (name === undefined) {
+        const file = await resolveTask(process.cwd());
+        return say(file ? shown(file) : "No task is in use.");
+      }
+      const hasId = (file: string): boolean =>
+        new TaskService(file).read()?.task.id?.text.toLowerCase() === name.toLowerCase();
+      const isFile = fs.statSync(name, { throwIfNoEntry: false })?.isFile();
+      const [file, other] = isFile ? [path.resolve(name)] : (await projectTasks(process.cwd())).filter(hasId);
+      if (!file) throw new TaskError(`No task has the id or path "${name}". See "taskstate list".`);
+      if (other) throw new TaskError(`Both ${shown(file)} and ${shown(other)} have the id "${name}". Give the path.`);
+      await useTask(process.cwd(), file);
+      say(`Using ${shown(file)}`);
+    });
+}

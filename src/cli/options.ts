@@ -1,0 +1,45 @@
+import path from "node:path";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { TaskError } from "../task/errors";
+import { realPath, relativePath, TASK_FILE } from "../workspace/paths";
+import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/runner";
+import { TaskService } from "../workspace/service";
+import { lastApprovalAt } from "../workspace/store";
+import { resolveTask } from "../workspace/tasks";
+
+export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
+
+export const fileOption = (command: Command): string | undefined => command.optsWithGlobals<{ file?: string }>().file;
+
+/** A path as the user would type it from the working folder. */
+export const shown = (file: string): string =>
+  relativePath(realPath(process.cwd()), path.join(realPath(path.dirname(file)), path.basename(file)));
+
+export async function serviceFor(command: Command): Promise<TaskService> {
+  const file = fileOption(command) ?? (await resolveTask(process.cwd()));
+  if (file) return new TaskService(file);
+  const hint = lastApprovalAt(path.resolve(TASK_FILE))
+    ? 'Bring the approved one back with "taskstate restore".'
+    : 'Start one with "taskstate init", or pick one with "taskstate use".';
+  throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}`);
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1.");
+  return Number(text);
+}
+
+export const repeatable =
+  <T>(parse: (text: string) => T) =>
+  (text: string, earlier: T[] = []): T[] => [...earlier, parse(text)];
+
+function seconds(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds.");
+  return Number(text);
+}
+
+export const timeoutOption = (): Option =>
+  new Option("--timeout <seconds>", "stop a check after this long")
+    .env("TASKSTATE_TIMEOUT")
+    .default(DEFAULT_TIMEOUT_SECONDS)
+    .argParser(seconds);

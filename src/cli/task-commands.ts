@@ -1,0 +1,125 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { statusJson } from "../judge/status-json";
+import { momentOf } from "../judge/timeline";
+import { reflow } from "../task/model";
+import { taskFileIn } from "../workspace/locate";
+import { TASK_FILE } from "../workspace/paths";
+import { testCommandsIn } from "../workspace/project";
+import { TaskService } from "../workspace/service";
+import { fileOption, repeatable, serviceFor, shown, wholeNumber } from "./options";
+import { paint, printJson, say, write } from "./output";
+import { statusText } from "./status-text";
+
+/** The task file that `init` and `restore` mean, which may not exist. */
+function fileHere(command: Command): string {
+  const existing = taskFileIn(process.cwd());
+  return fileOption(command) ?? (existing && !/\.task\.md$/i.test(existing) ? existing : TASK_FILE);
+}
+
+export function addTaskCommands(program: Command): void {
+  program.commandsGroup("Working on a task:");
+  program
+    .command("init")
+    .description("start a task file; never overwrites a task that has not ended")
+    .argument("[goal...]", "what is true when the task is done")
+    .option("--goal <text>", "the same as the argument")
+    .option("--criterion <text>", "an acceptance criterion; may be repeated", repeatable(String))
+    .option("--verify <command>", "the verification command (default: the project's test command)")
+    .action(
+      async (words: string[], options: { goal?: string; criterion?: string[]; verify?: string }, command: Command) => {
+        const service = new TaskService(fileHere(command));
+        const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
+        const archive = await service.lifecycle.create({
+          goal: options.goal ?? words.join(" "),
+          criteria: options.criterion,
+          command: verify,
+        });
+        if (archive) say(`Archived the ended task as ${shown(archive)}`);
+        say(`Created ${shown(service.file)}. Fill it in, then run "taskstate approve".`);
+      },
+    );
+
+  program
+    .command("status")
+    .description("show the task and its verdict; runs nothing")
+    .option("--json", "print JSON")
+    .action(async ({ json }: { json?: boolean }, command: Command) => {
+      const snapshot = await (await serviceFor(command)).snapshot();
+      if (json) printJson(statusJson(snapshot, shown(snapshot.file)));
+      else write(statusText(snapshot, shown(snapshot.file)));
+    });
+
+  for (const [name, checked, description] of [
+    ["tick", true, "claim a criterion"],
+    ["untick", false, "take a claim back"],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument("<n>", "the criterion's number, from 1", wholeNumber)
+      .action(async (number: number, _: unknown, command: Command) => {
+        const { task, index } = await (await serviceFor(command)).progress.tick(number, checked);
+        say(`${number}. [${checked ? "x" : " "}] ${reflow(task.criteria[index]?.text ?? "")}`);
+      });
+  }
+
+  program
+    .command("attempt")
+    .description("record a failed attempt, with the last failing run as evidence")
+    .requiredOption("--change <text>", "what was tried")
+    .option("--result <text>", "what came of it (default: from the last failing run)")
+    .action(async ({ change, result }: { change: string; result?: string }, command: Command) => {
+      await (await serviceFor(command)).progress.recordAttempt(change, result);
+      say("Recorded the failed attempt.");
+    });
+
+  program
+    .command("note")
+    .description("update the status or the next step, or hand the task back")
+    .option("--status <text>", "the status, which is a claim")
+    .option("--next <text>", "the one next step")
+    .option("--hand-back <why>", "stop, and leave the task to a person")
+    .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
+      await (await serviceFor(command)).progress.note(note);
+      say(note.handBack ? "Handed the task back." : "Noted.");
+    });
+
+  program
+    .command("resume")
+    .description("print the restart prompt for an agent")
+    .action(async (_: unknown, command: Command) =>
+      say((await (await serviceFor(command)).prompt(process.cwd())).trimEnd()),
+    );
+
+  program
+    .command("restore")
+    .description("put the approved contract back, keeping the progress and a copy of the file")
+    .option("-y, --yes", "accepted for symmetry; restoring never asks")
+    .action(async (_: unknown, command: Command) => {
+      const here = new TaskService(fileHere(command));
+      const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
+      const copy = await service.lifecycle.restore();
+      say(
+        `Restored the approved contract in ${shown(service.file)}.${copy ? ` What it replaced is in ${shown(copy)}` : ""}`,
+      );
+    });
+
+  program
+    .command("log")
+    .description("show the history of runs and decisions, oldest first")
+    .option("--json", "print JSON")
+    .option("-n, --limit <n>", "only the last n entries", wholeNumber)
+    .action(async ({ json, limit }: { json?: boolean; limit?: number }, command: Command) => {
+      const moments = (await serviceFor(command))
+        .history()
+        .slice(limit ? -limit : 0)
+        .map(momentOf);
+      const lines = moments.map(
+        ({ at, summary, run }) =>
+          `${paint("dim", at.replace(/\.\d+/, ""))}  ${paint(undefined, `${run ? `run ${run.id}: ` : ""}${reflow(summary)}`)}`,
+      );
+      if (json) printJson({ version: 1, entries: moments });
+      else write(lines.join("\n") || "Nothing has been run or decided yet.");
+    });
+}
