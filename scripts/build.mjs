@@ -1,0 +1,80 @@
+// Bundles the extension, the panel and the CLI into dist/. --debug adds source maps; --watch also rebuilds.
+import fs from "node:fs";
+import path from "node:path";
+import esbuild from "esbuild";
+
+const root = path.join(import.meta.dirname, "..");
+const watch = process.argv.includes("--watch");
+const debug = watch || process.argv.includes("--debug");
+
+/** These imports load a bundle of their own, so that the edit hook parses only what it uses. */
+const LAZY = { "./main": "./cli-main.js", "../agents/mcp": "./cli-mcp.js" };
+const lazyBundles = {
+  name: "lazy-bundles",
+  setup: (build) =>
+    build.onResolve({ filter: /^\./ }, ({ path, kind }) =>
+      kind === "dynamic-import" && LAZY[path] ? { path: LAZY[path], external: true } : undefined,
+    ),
+};
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: !debug,
+  sourcemap: debug,
+  outdir: "dist",
+  logLevel: "warning",
+  metafile: true,
+};
+const node = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  // Without `require`, Node would start its slower module loader.
+  supported: { "dynamic-import": false },
+  // jsonc-parser's default entry cannot be bundled.
+  mainFields: ["module", "main"],
+  external: ["vscode"],
+  plugins: [lazyBundles],
+};
+
+const builds = [
+  { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
+  {
+    ...node,
+    entryPoints: {
+      extension: "src/extension/extension.ts",
+      "cli-main": "src/cli/main.ts",
+      "cli-mcp": "src/agents/mcp.ts",
+    },
+  },
+  {
+    ...shared,
+    entryPoints: { panel: "webview/main.tsx" },
+    target: "chrome120",
+    loader: { ".ttf": "file" },
+    assetNames: "[name]",
+  },
+];
+
+/** The licences of the bundled packages travel with the bundles. */
+function writeNotices(results) {
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(root, folder, "package.json"), "utf8"));
+    const files = fs.readdirSync(path.join(root, folder)).filter((file) => /^licen[cs]e/i.test(file));
+    return [
+      `${name} ${version} (${license})`,
+      ...files.map((file) => fs.readFileSync(path.join(root, folder, file), "utf8")),
+    ].join("\n\n");
+  });
+  fs.writeFileSync(path.join(root, "dist", "third-party-notices.txt"), notices.join("\n\n----\n\n"));
+}
+
+if (watch) {
+  await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
+} else {
+  writeNotices(await Promise.all(builds.map((options) => esbuild.build(options))));
+  fs.chmodSync(path.join(root, "dist", "cli.js"), 0o755);
+}

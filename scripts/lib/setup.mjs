@@ -1,0 +1,98 @@
+// What a fresh machine lacks is installed here. This file runs before `npm ci`, so it imports no package.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+export const root = path.join(import.meta.dirname, "..", "..");
+export const cache = process.env.TASKSTATE_CACHE ?? path.join(os.homedir(), ".cache", "task-state");
+
+const CODE_SERVER = "4.114.0";
+
+export function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+export function run(command, args, options = {}) {
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit", ...options });
+  if (status !== 0) fail(`${path.basename(command)} ${args.join(" ")} failed. ${error?.message ?? ""}`);
+}
+
+export const node = (args, options) => run(process.execPath, args, options);
+
+/** Through npm's own script where it is known, since Windows cannot start `npm` without a shell. */
+export function npm(args, options) {
+  if (process.env.npm_execpath) node([process.env.npm_execpath, ...args], options);
+  else run("npm", args, { shell: process.platform === "win32", ...options });
+}
+
+export async function onPath(...names) {
+  const { default: which } = await import("which");
+  return names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+}
+
+export function ensureDependencies() {
+  const changed = (file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (changed("node_modules/.package-lock.json") >= changed("package-lock.json")) return;
+  console.log("Installing the npm dependencies into node_modules.");
+  npm(["ci", "--include=dev"]);
+}
+
+/** Installs npm packages that only one script needs, outside the project. Returns their node_modules. */
+export function ensureTools(name, packages) {
+  const folder = path.join(cache, name);
+  const stamp = path.join(folder, "installed.txt");
+  if (!fs.existsSync(stamp) || fs.readFileSync(stamp, "utf8") !== packages.join()) {
+    console.log(`Installing ${packages.join(", ")} into ${folder}.`);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, "package.json"), "{}");
+    npm(["install", "--ignore-scripts", "--prefix", folder, ...packages], { cwd: folder });
+    fs.writeFileSync(stamp, packages.join());
+  }
+  return path.join(folder, "node_modules");
+}
+
+/** Installs a conda-forge package into a folder of its own. Returns its `bin`. */
+export async function ensureConda(name, version, program = name) {
+  const prefix = path.join(cache, `${name}-${version}`);
+  if (!fs.existsSync(path.join(prefix, "bin", program))) {
+    const conda =
+      (await onPath("micromamba", "mamba", "conda")) ??
+      fail(`${name} comes from conda-forge. Install micromamba, mamba or conda, then try again.`);
+    console.log(`Installing ${name} ${version} from conda-forge into ${prefix}.`);
+    run(conda, [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--override-channels",
+      "--channel",
+      "conda-forge",
+      `${name}=${version}`,
+    ]);
+  }
+  return path.join(prefix, "bin");
+}
+
+export const ensureCodeServer = () => ensureConda("code-server", CODE_SERVER);
+
+export async function ensureChromium() {
+  const find = async () => process.env.CHROMIUM ?? (await onPath("chromium", "chromium-browser", "google-chrome"));
+  if (!(await find()) && process.getuid?.() === 0 && (await onPath("apt-get"))) {
+    console.log("Installing chromium with apt-get.");
+    run("apt-get", ["update", "-qq"]);
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core"], {
+      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+    });
+  }
+  const found = await find();
+  if (found) return found;
+  const { chromium } = await import("playwright-core");
+  if (!fs.existsSync(chromium.executablePath())) {
+    console.log("Installing Playwright's Chromium.");
+    node(["node_modules/playwright-core/cli.js", "install", "chromium"]);
+  }
+  return chromium.executablePath();
+}

@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import type { Result } from "../judge/snapshot";
+import { STATE_ICONS, STATE_LABELS } from "../judge/wording";
+import { isDocumentOf } from "./buffer";
+import { targetOf } from "./commands/pickers";
+import type { Session } from "./session";
+import { disposeAll, settings } from "./ui";
+
+function lenses(line: number, { state, run }: Result, action: vscode.Command): vscode.CodeLens[] {
+  const range = new vscode.Range(line - 1, 0, line - 1, 0);
+  const title = `$(${STATE_ICONS[state]}) ${STATE_LABELS[state]}`;
+  const shown = run
+    ? { title, tooltip: "Open the log", command: "taskState.openLog", arguments: [run.id] }
+    : { title, command: "" };
+  return [new vscode.CodeLens(range, shown), new vscode.CodeLens(range, action)];
+}
+
+export function registerCodeLens(session: Session): vscode.Disposable {
+  const changed = new vscode.EventEmitter<void>();
+  const provideCodeLenses = (document: vscode.TextDocument): vscode.CodeLens[] => {
+    const { snapshot, broken } = session.state;
+    if (
+      !snapshot ||
+      broken ||
+      snapshot.checklist ||
+      !settings().get("codeLens", true) ||
+      !isDocumentOf(document, snapshot.file)
+    )
+      return [];
+    const run = "$(play) Run";
+    return [
+      ...snapshot.criteria.flatMap((criterion, index) => {
+        const [title, command] = criterion.check ? [run, "taskState.runCheck"] : ["Set Check", "taskState.setCheck"];
+        return lenses(criterion.line, criterion, {
+          title,
+          command,
+          arguments: [targetOf(snapshot, "criteria", index)],
+        });
+      }),
+      ...snapshot.verification.flatMap((item) =>
+        lenses(item.line, item, { title: run, command: "taskState.runCommand", arguments: [item.command] }),
+      ),
+    ];
+  };
+  return disposeAll(
+    changed,
+    session.onDidChange(() => changed.fire()),
+    vscode.languages.registerCodeLensProvider(
+      { scheme: "file", pattern: "**/*.{md,MD,markdown,yaml,yml,json,txt}" },
+      { provideCodeLenses, onDidChangeCodeLenses: changed.event },
+    ),
+  );
+}

@@ -1,0 +1,89 @@
+import * as vscode from "vscode";
+import { contractOf, renderContract } from "../../judge/contract";
+import { clip, FINDING_LABELS } from "../../judge/wording";
+import { reflow } from "../../task/model";
+import type { Target } from "../../task/target";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import { askText, confirm, label, tell } from "../ui";
+import { approveContract } from "./approval";
+import type { Commands } from "./register";
+
+export function decisionCommands(session: Session, documents: Documents): Commands {
+  return {
+    approve: () => approveContract(session, documents),
+
+    async reviewContract() {
+      const { snapshot } = await session.current();
+      const [approved, present] = [snapshot.binding, contractOf(snapshot.task)].map((contract) =>
+        documents.uri("Contract.txt", `${renderContract(contract)}\n`),
+      );
+      await vscode.commands.executeCommand("vscode.diff", approved, present, "Contract: Approved ↔ Now");
+    },
+
+    async restore() {
+      const copy = await session.service?.lifecycle.restore();
+      const actions = copy
+        ? { "Open What It Replaced": () => vscode.window.showTextDocument(vscode.Uri.file(copy)) }
+        : undefined;
+      tell("The approved contract is back.", actions);
+    },
+
+    confirm: async (target: Target) => (await session.current()).service.decisions.confirm(target),
+
+    async accept(given?: unknown) {
+      const { service, snapshot } = await session.current();
+      const items = snapshot.findings.map(({ id, kind, file, line, message }) => ({
+        id,
+        label: label(message),
+        description: FINDING_LABELS[kind],
+        detail: label(`${file}:${line}`),
+      }));
+      const id =
+        typeof given === "string"
+          ? given
+          : (
+              await vscode.window.showQuickPick(items, {
+                title: "Accept Finding",
+                placeHolder: "It reopens if that change changes",
+              })
+            )?.id;
+      if (id) await service.decisions.accept(id);
+    },
+
+    retry: async () => (await session.current()).service.decisions.retry(),
+
+    async moveBase() {
+      const { service } = await session.current();
+      const ref = await askText({
+        title: "Move Base",
+        prompt: "The commit, branch or tag to measure the task's changes from.",
+        value: "HEAD",
+      });
+      if (ref) await service.decisions.moveBase(ref.trim());
+    },
+
+    async finish() {
+      const { service } = await session.current();
+      const claims = await service.decisions.claimsToConfirm();
+      const effect = "The changed files and the passing results are written into the task file.";
+      const text =
+        claims.length > 0
+          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim)}`).join("\n")}\n\n${effect}`
+          : effect;
+      if (
+        await documents.ask("Finish this task?", "Claims to Confirm.txt", text, [
+          claims.length > 0 ? "Confirm and Finish" : "Finish",
+        ])
+      )
+        await service.decisions.finish(claims);
+    },
+
+    async cancelTask() {
+      const { service, snapshot } = await session.current();
+      const detail =
+        `${clip(snapshot.binding.goal ?? "", 300)}\n\nThe file stays, and agents are no longer held to it.`.trim();
+      if (await confirm("End this task without finishing it?", detail, "End Task")) await service.decisions.cancel();
+    },
+  };
+}

@@ -1,0 +1,76 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import { logPath, patchPath } from "../../judge/wording";
+import { TaskError } from "../../task/errors";
+import { isInside, realPath } from "../../workspace/paths";
+import { folderOf, workspaceFolders } from "../catalog";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import type { Commands } from "./register";
+
+const atLine = (line: number): vscode.TextDocumentShowOptions => ({
+  selection: new vscode.Range(line - 1, 0, line - 1, 0),
+});
+
+export const openFile = (file: string, line = 1): Thenable<unknown> =>
+  vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
+
+export function navigationCommands(session: Session, documents: Documents): Commands {
+  const taskFile = (): string => session.service?.file ?? "";
+
+  async function openEvidence(relative: string): Promise<void> {
+    const file = path.join(path.dirname(taskFile()), relative);
+    if (!fs.existsSync(file))
+      throw new TaskError(`${relative} is no longer there. Old logs are pruned unless a failed attempt cites them.`);
+    await openFile(file);
+  }
+
+  async function openChange(file: string, line = 1): Promise<void> {
+    const { service, snapshot } = await session.current();
+    const change = snapshot.changes.find((candidate) => candidate.file === file);
+    if (!change || !snapshot.repository) throw new TaskError(`${file} no longer differs from the base.`);
+    const now =
+      change.status === "deleted"
+        ? documents.uri(file, "")
+        : vscode.Uri.file(path.join(snapshot.repository.root, file));
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      documents.uri(file, service.textAtBase(file)),
+      now,
+      `${path.basename(file)} (Base ↔ Now)`,
+      atLine(line),
+    );
+  }
+
+  return {
+    open: (line?: unknown) => openFile(taskFile(), typeof line === "number" ? line : 1),
+    openLog: (run: number) => openEvidence(logPath(run)),
+    openPatch: (run: number) => openEvidence(patchPath(run)),
+    openChange: (file: string) => openChange(file),
+
+    async openFinding(id: string) {
+      const finding = session.state.snapshot?.findings.find((open) => open.id === id);
+      if (finding) await openChange(finding.file, finding.line);
+    },
+
+    /** A task file may come from anyone, so its links open the web or the workspace and nothing else. */
+    async openLink(href: string) {
+      if (/^https?:\/\//i.test(href)) return vscode.env.openExternal(vscode.Uri.parse(href));
+      const [target = "", fragment = ""] = href.split("#");
+      const file = path.join(
+        target.startsWith("/") ? folderOf(taskFile()) : path.dirname(taskFile()),
+        decodeURIComponent(target),
+      );
+      if (!workspaceFolders().some((folder) => isInside(realPath(folder), realPath(file))))
+        throw new TaskError("Only links to the web or into the workspace are opened.");
+      if (!fs.existsSync(file)) throw new TaskError(`There is no ${target}.`);
+      if (fs.statSync(file).isDirectory())
+        return vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(file));
+      return openFile(file, Number(/^L(\d+)/.exec(fragment)?.[1]) || 1);
+    },
+
+    manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
+    showLog: () => session.log.show(),
+  };
+}

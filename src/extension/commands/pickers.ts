@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
+import { STATE_LABELS } from "../../judge/wording";
+import type { BoxField } from "../../task/model";
+import type { Target } from "../../task/target";
+import type { TaskService } from "../../workspace/service";
+import { label, pickOrType } from "../ui";
+
+export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Target {
+  return { field, index, text: snapshot.task[field][index]?.text ?? "", revision: snapshot.revision };
+}
+
+export function criterionItems(snapshot: Snapshot, fits: (criterion: JudgedCriterion) => unknown = () => true) {
+  return snapshot.criteria.filter(fits).map(({ number, text, checked, check, state }) => ({
+    label: `$(${checked ? "pass-filled" : "circle-large-outline"}) ${number}. ${label(text)}`,
+    description: snapshot.checklist ? undefined : STATE_LABELS[state],
+    detail: check ? label(check) : undefined,
+    target: targetOf(snapshot, "criteria", number - 1),
+  }));
+}
+
+export async function pickCriterion(
+  snapshot: Snapshot,
+  title: string,
+  fits?: (criterion: JudgedCriterion) => unknown,
+): Promise<Target | undefined> {
+  return (
+    await vscode.window.showQuickPick(criterionItems(snapshot, fits), { title, placeHolder: "Choose a criterion" })
+  )?.target;
+}
+
+/** Resolves to "" if the user chooses `none`. */
+export function pickCommand(
+  service: TaskService,
+  title: string,
+  options: { none?: string; value?: string } = {},
+): Promise<string | undefined> {
+  const suggestions = service.checks.suggestions().map(({ command, from }) => ({
+    label: label(command),
+    description: from === "project" ? "this project's tests" : "mentioned in the task file",
+    value: command,
+  }));
+  const none = options.none ? [{ label: `$(circle-slash) ${options.none}`, value: "", alwaysShow: true }] : [];
+  return pickOrType(
+    title,
+    "Choose or type a command that exits 0 when the work is right",
+    [...suggestions, ...none],
+    options.value,
+  );
+}
+
+/** Offers commands to a task that has none. Resolves to whether one was attached. */
+export async function attachCommand(service: TaskService, snapshot: Snapshot): Promise<boolean> {
+  const command = await pickCommand(service, "This task has no command yet");
+  if (!command) return false;
+  const options = {
+    title: "Which criteria does it prove?",
+    placeHolder: "Choose none to run it for the task as a whole",
+    canPickMany: true,
+    ignoreFocusOut: true,
+  } as const;
+  const proven =
+    snapshot.criteria.length > 0 ? await vscode.window.showQuickPick(criterionItems(snapshot), options) : [];
+  if (!proven) return false;
+  if (proven.length === 0) await service.progress.addVerification(command);
+  for (const { target } of proven) await service.progress.setCheck(target, command);
+  return true;
+}

@@ -1,0 +1,34 @@
+import { TaskError } from "../../task/errors";
+import { findTarget, type Target } from "../../task/target";
+import { staleAndFailed } from "../../workspace/checks";
+import type { Runs } from "../runs";
+import type { Session } from "../session";
+import { attachCommand, pickCriterion } from "./pickers";
+import type { Commands } from "./register";
+
+export function runCommands(session: Session, runs: Runs): Commands {
+  return {
+    async runAll() {
+      const { service, snapshot } = await session.current();
+      if (snapshot.hasCommands || (await attachCommand(service, snapshot)))
+        await runs.run(service.checks.commandsFor());
+    },
+
+    async runStale() {
+      await session.codeChanged();
+      const commands = staleAndFailed((await session.current()).snapshot);
+      if (commands.length === 0) throw new TaskError("No result is stale or failed.");
+      await runs.run(commands);
+    },
+
+    async runCheck(given?: Target) {
+      const { service, snapshot } = await session.current();
+      const target = given ?? (await pickCriterion(snapshot, "Run Check", ({ check }) => check));
+      if (target) await runs.run(service.checks.commandsFor([findTarget(service.standing().task, target) + 1]));
+    },
+
+    runCommand: (command: string) => runs.run([command]),
+
+    cancelRun: () => runs.cancel(),
+  };
+}

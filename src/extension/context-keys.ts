@@ -1,0 +1,37 @@
+import * as vscode from "vscode";
+import { staleAndFailed } from "../workspace/checks";
+import type { Session } from "./session";
+
+/** The keys by which `package.json` offers only the views and commands that apply. */
+export function registerContextKeys(session: Session): vscode.Disposable {
+  const set = new Map<string, boolean>();
+  return session.onDidChange(({ snapshot: last, broken, running, agents }) => {
+    const snapshot = broken ? null : last;
+    const live = snapshot && !snapshot.ended ? snapshot : null;
+    const keys = {
+      exists: session.exists,
+      missing: !session.exists,
+      restorable: snapshot ? live?.contract === "changed" : session.service?.lifecycle.restorable,
+      several: session.catalog.files.length > 1,
+      readable: snapshot,
+      live,
+      hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
+      hasCriteria: live?.criteria.length,
+      hasChecks: live?.criteria.some(({ check }) => check),
+      hasStale: live && staleAndFailed(live).length > 0,
+      hasFindings: live?.findings.length,
+      hasBase: live?.repository,
+      running: running.length > 0,
+      approvable: live && live.contract !== "approved",
+      contractChanged: live?.contract === "changed",
+      retryable: live && (live.attempts.used > 0 || live.handedBack),
+      finishable: live?.finishable,
+      connected: agents.length > 0,
+    };
+    for (const [key, value] of Object.entries(keys)) {
+      if (set.get(key) !== Boolean(value))
+        void vscode.commands.executeCommand("setContext", `taskState.${key}`, Boolean(value));
+      set.set(key, Boolean(value));
+    }
+  });
+}

@@ -1,0 +1,66 @@
+import * as vscode from "vscode";
+import { Catalog } from "./catalog";
+import { registerCodeLens } from "./code-lens";
+import { agentCommands, refreshLauncher } from "./commands/agents";
+import { approveContract } from "./commands/approval";
+import { decisionCommands } from "./commands/decisions";
+import { editCommands } from "./commands/edits";
+import { navigationCommands } from "./commands/navigation";
+import { registerCommands } from "./commands/register";
+import { resumeCommands } from "./commands/resume";
+import { runCommands } from "./commands/running";
+import { taskCommands } from "./commands/tasks";
+import { registerContextKeys } from "./context-keys";
+import { registerDiagnostics } from "./diagnostics";
+import { Documents } from "./documents";
+import { registerMcpServer } from "./mcp";
+import { registerPanel } from "./panel";
+import { Runs } from "./runs";
+import { Session } from "./session";
+import { registerStatusBar } from "./status-bar";
+import { registerTasksTree } from "./tasks-tree";
+import { registerTesting } from "./testing";
+import { registerWatchers } from "./watch";
+
+/** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
+export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
+  const log = vscode.window.createOutputChannel("Task State", { log: true });
+  const session = new Session(new Catalog(), log);
+  const documents = new Documents();
+  const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
+  const dist = context.asAbsolutePath("dist");
+  context.subscriptions.push(
+    log,
+    session,
+    documents,
+    runs,
+    registerContextKeys(session),
+    registerPanel(session, context.extensionUri),
+    registerTasksTree(session),
+    registerStatusBar(session),
+    registerDiagnostics(session),
+    registerCodeLens(session),
+    registerTesting(session, runs),
+    registerMcpServer(session, context.extension),
+    registerWatchers(session),
+    registerCommands(session, {
+      ...taskCommands(session),
+      ...editCommands(session),
+      ...runCommands(session, runs),
+      ...decisionCommands(session, documents),
+      ...navigationCommands(session, documents),
+      ...resumeCommands(session, documents),
+      ...agentCommands(session, documents, dist),
+    }),
+  );
+  // After activation has returned: a task at the top shows first, and the search for others follows.
+  setImmediate(() => {
+    const start = async (): Promise<void> => {
+      await Promise.all([session.catalog.files.length > 0 && session.refresh(), session.catalog.search()]);
+      await session.refresh();
+      refreshLauncher(session, dist);
+    };
+    start().catch((error: unknown) => log.error(error as Error));
+  });
+  return session;
+}

@@ -1,0 +1,103 @@
+import { randomBytes } from "node:crypto";
+import * as vscode from "vscode";
+import { fromPanel, type FromPanel, type PanelState, type ToPanel } from "../../webview/protocol";
+import type { Result } from "../judge/snapshot";
+import { clip } from "../judge/wording";
+import type { Session } from "./session";
+import { disposeAll } from "./ui";
+
+function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
+  const nonce = randomBytes(16).toString("hex");
+  const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
+  const policy = [
+    "default-src 'none'",
+    // Our bundle, and nothing that a task file could bring in.
+    `script-src 'nonce-${nonce}'`,
+    // Our style sheet, and the styles that the toolkit adds with the nonce from the meta tag.
+    `style-src ${webview.cspSource} 'nonce-${nonce}'`,
+    // The codicon font.
+    `font-src ${webview.cspSource}`,
+  ];
+  return `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <meta property="csp-nonce" content="${nonce}">
+    <title>Task State</title>
+    <link rel="stylesheet" href="${url("panel.css")}">
+    <script defer nonce="${nonce}" src="${url("panel.js")}"></script>
+  </head>
+  <body></body>
+</html>`;
+}
+
+/** Leaves out what the panel does not draw. A run that several criteria share shows its output once. */
+function forPanel(state: PanelState): PanelState {
+  const { snapshot } = state;
+  if (!snapshot) return state;
+  const shown = new Set<number>();
+  const slim = <T extends Result>(result: T): T => {
+    if (!result.run) return result;
+    const excerpt = shown.has(result.run.id) ? "" : result.run.excerpt;
+    shown.add(result.run.id);
+    return { ...result, run: { ...result.run, excerpt, hunks: [] } };
+  };
+  const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));
+  const slimmed = { task: { ...snapshot.task, criteria: [], extras }, binding: { ...snapshot.binding, criteria: [] } };
+  return {
+    ...state,
+    snapshot: {
+      ...snapshot,
+      ...slimmed,
+      criteria: snapshot.criteria.map(slim),
+      verification: snapshot.verification.map(slim),
+    },
+  };
+}
+
+export function registerPanel(session: Session, extension: vscode.Uri): vscode.Disposable {
+  const dist = vscode.Uri.joinPath(extension, "dist");
+  return vscode.window.registerWebviewViewProvider("taskState.panel", {
+    resolveWebviewView(view) {
+      const post = (message: ToPanel): void => {
+        if (view.visible) void view.webview.postMessage(message);
+      };
+      const draw = (): void => {
+        const several = session.catalog.files.length > 1;
+        view.title = several ? "Current Task" : undefined;
+        view.description =
+          several && session.service ? vscode.workspace.asRelativePath(session.service.file) : undefined;
+        post({ type: "state", state: forPanel(session.state) });
+      };
+      // One after another, so that a quick tick and untick land in that order.
+      let ticks: Thenable<unknown> = Promise.resolve();
+      const receive = (message: FromPanel): void => {
+        switch (message.type) {
+          case "ready":
+            return draw();
+          case "tick": {
+            const tick = () => vscode.commands.executeCommand("taskState.tick", message.target, message.checked);
+            ticks = ticks.then(tick).then(() => post({ type: "settled", id: message.id }));
+            return;
+          }
+          case "action":
+            return void vscode.commands.executeCommand(`taskState.${message.action.name}`, message.action.argument);
+        }
+      };
+      const listeners = disposeAll(
+        session.onDidChange(draw),
+        session.onDidAnnounce((text) => post({ type: "announce", text })),
+        view.onDidChangeVisibility(() => view.visible && void session.codeChanged()),
+        view.webview.onDidReceiveMessage((message: unknown) => {
+          const parsed = fromPanel.safeParse(message);
+          if (parsed.success) receive(parsed.data);
+          else session.log.warn("The panel sent a message that is not in the protocol.");
+        }),
+      );
+      view.onDidDispose(() => void listeners.dispose());
+      view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
+      view.webview.html = pageFor(view.webview, dist);
+    },
+  });
+}

@@ -1,0 +1,94 @@
+import * as vscode from "vscode";
+import type { Run } from "../judge/events";
+import { count, progressOf, runLine, verdictLabel } from "../judge/wording";
+import { TaskError } from "../task/errors";
+import type { CheckOptions } from "../workspace/checks";
+import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/runner";
+import { isDocumentOf } from "./buffer";
+import type { Session } from "./session";
+import { OutputTerminal } from "./terminal";
+import { notice, settings } from "./ui";
+
+const styled = (code: number, text: string): string => `\x1b[${code}m${text}\x1b[0m\n`;
+
+/** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
+async function saveCode(taskFile: string): Promise<void> {
+  if (!vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true)) return;
+  const dirty = vscode.workspace.textDocuments.filter(
+    (document) => document.isDirty && document.uri.scheme === "file" && !isDocumentOf(document, taskFile),
+  );
+  await Promise.all(dirty.map(async (document) => document.save()));
+}
+
+/** Runs checks in the editor, one series at a time. */
+export class Runs implements vscode.Disposable {
+  private series?: AbortController;
+  private readonly terminal = new OutputTerminal(() => this.cancel());
+
+  /** `approve` shows the contract, and resolves to whether a person approved it. */
+  constructor(
+    private readonly session: Session,
+    private readonly approve: () => Promise<boolean>,
+  ) {}
+
+  cancel(): void {
+    this.series?.abort();
+  }
+
+  dispose(): void {
+    this.cancel();
+    this.terminal.dispose();
+  }
+
+  /** `observer` is the Testing view, which then shows the output in place of the terminal. */
+  async run(commands: string[], observer?: Pick<CheckOptions, "onOutput" | "onRun">): Promise<Run[]> {
+    const { session, terminal } = this;
+    if (!vscode.workspace.isTrusted) throw new TaskError("Checks do not run in Restricted Mode.");
+    const { service } = await session.current();
+    if (service.checks.unapproved(commands).length > 0 && !(await this.approve())) return [];
+    if (this.series) throw new TaskError("Checks are running already.");
+    const { signal } = (this.series = new AbortController());
+    const reveal = observer ? "never" : settings().get<string>("revealTerminal", "always");
+    try {
+      await saveCode(service.file);
+      terminal.begin(reveal === "always");
+      const options: CheckOptions = {
+        signal,
+        timeoutSeconds: settings().get("timeoutSeconds", DEFAULT_TIMEOUT_SECONDS),
+        onStart: (command, index) => {
+          terminal.write(styled(1, `$ ${command}`));
+          session.update({ running: commands.slice(index) });
+        },
+        onOutput: (text) => {
+          terminal.write(text);
+          observer?.onOutput?.(text);
+        },
+        onRun: (run, command) => {
+          terminal.write(`\n${styled(run.outcome === "passed" ? 32 : 31, runLine(run))}\n`);
+          session.log.info(`${run.command}: ${runLine(run)}`);
+          observer?.onRun?.(run, command);
+          void session.refresh();
+        },
+        onWarning: (message) => void vscode.window.showWarningMessage(notice(message)),
+      };
+      const runs = await vscode.window.withProgress({ location: { viewId: "taskState.panel" } }, () =>
+        service.checks.run(commands, options),
+      );
+      await session.codeChanged();
+      const failed = runs.filter(({ outcome }) => outcome !== "passed").length;
+      const { snapshot } = session.state;
+      const standing = snapshot ? ` ${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
+      const summary =
+        runs.length < commands.length
+          ? "Cancelled."
+          : `${count(runs.length - failed, "check")} passed, ${failed} failed.${standing}`;
+      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled(1, summary)}`);
+      session.announce(summary);
+      if (failed > 0 && reveal === "onFailure") terminal.show();
+      return runs;
+    } finally {
+      this.series = undefined;
+      session.update({ running: [] });
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { PanelState } from "../../webview/protocol";
+import { connections } from "../agents/connect/status";
+import type { Snapshot } from "../judge/snapshot";
+import { messageOf, TaskError } from "../task/errors";
+import { projectRoot } from "../workspace/paths";
+import type { TaskService } from "../workspace/service";
+import { unsavedBuffer } from "./buffer";
+import type { Catalog } from "./catalog";
+import { serial } from "./pacing";
+
+/** Git and some editors replace a file by deleting it first. The panel should not blink. */
+const REPLACE_MS = 150;
+
+/** The task in use and its latest state. Every view draws from here, so none can disagree. */
+export class Session implements vscode.Disposable {
+  state: PanelState = {
+    snapshot: null,
+    broken: null,
+    running: [],
+    unsaved: false,
+    trusted: vscode.workspace.isTrusted,
+    agents: [],
+  };
+  service?: TaskService;
+  /** Counts the times that the code may have changed. */
+  codeVersion = 1;
+  private judgedVersion = 0;
+  private readonly changed = new vscode.EventEmitter<PanelState>();
+  private readonly announced = new vscode.EventEmitter<string>();
+  readonly onDidChange = this.changed.event;
+  readonly onDidAnnounce = this.announced.event;
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  /** Reads the task again. Git is asked only if `codeChanged` was called since. */
+  readonly refresh = serial(() =>
+    this.read().catch((error: unknown) => this.update({ broken: { line: 1, message: messageOf(error) } })),
+  );
+
+  codeChanged(): Promise<void> {
+    this.codeVersion++;
+    return this.refresh();
+  }
+
+  get exists(): boolean {
+    return this.state.snapshot !== null || this.state.broken !== null;
+  }
+
+  /** The task for a command to act on, as it is now. */
+  async current(): Promise<{ service: TaskService; snapshot: Snapshot }> {
+    await this.refresh();
+    const { snapshot, broken } = this.state;
+    if (broken) throw new TaskError(`The task file cannot be read. Line ${broken.line}: ${broken.message}`);
+    if (!snapshot || !this.service) throw new TaskError("There is no task yet. Start one with Task State: New Task.");
+    return { service: this.service, snapshot };
+  }
+
+  update(change: Partial<PanelState>): void {
+    this.state = { ...this.state, ...change };
+    this.changed.fire(this.state);
+  }
+
+  /** For screen readers. */
+  announce(text: string): void {
+    this.announced.fire(text);
+  }
+
+  dispose(): void {
+    this.changed.dispose();
+    this.announced.dispose();
+  }
+
+  private async read(): Promise<void> {
+    if (this.exists && !this.service?.read()) await sleep(REPLACE_MS);
+    const service = this.catalog.inUse();
+    const reading = service?.read();
+    const isSame = service === this.service;
+    const version = this.codeVersion;
+    const snapshot =
+      service && reading && !reading.error
+        ? await service.snapshot({ reuseCode: isSame && version === this.judgedVersion })
+        : null;
+    if (snapshot) this.judgedVersion = version;
+    this.log.debug(`Refreshed ${service?.file ?? "with no folder open"}`);
+    this.service = service;
+    this.update({
+      snapshot: reading?.error && isSame ? this.state.snapshot : snapshot,
+      broken: reading?.error ?? null,
+      unsaved: service !== undefined && unsavedBuffer(service.file) !== undefined,
+      trusted: vscode.workspace.isTrusted,
+      agents: service && reading ? connections(projectRoot(path.dirname(service.file))) : [],
+    });
+  }
+}

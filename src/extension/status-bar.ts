@@ -1,0 +1,44 @@
+import * as vscode from "vscode";
+import type { PanelState } from "../../webview/protocol";
+import { progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../judge/wording";
+import type { Session } from "./session";
+import { disposeAll, settings } from "./ui";
+
+function appearance({
+  snapshot,
+  broken,
+  running,
+}: PanelState): { text: string; words: string; needsPerson?: boolean } | undefined {
+  if (broken)
+    return {
+      text: "$(error) Task",
+      words: `The task file cannot be read. Line ${broken.line}: ${broken.message}`,
+      needsPerson: true,
+    };
+  if (!snapshot || snapshot.ended) return undefined;
+  const { done, total, label } = progressOf(snapshot);
+  const { checklist, verdict, contract } = snapshot;
+  const icon =
+    running.length > 0 ? "loading~spin" : checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
+  return {
+    text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
+    words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}`,
+    needsPerson: verdict === "hand_back" || contract === "changed",
+  };
+}
+
+export function registerStatusBar(session: Session): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("taskState.progress", vscode.StatusBarAlignment.Left);
+  item.name = "Task State";
+  item.command = "taskState.panel.focus";
+  const draw = (state: PanelState): void => {
+    const shown = settings().get("statusBar", true) ? appearance(state) : undefined;
+    if (!shown) return item.hide();
+    item.text = shown.text;
+    item.tooltip = shown.words;
+    item.accessibilityInformation = { label: shown.words };
+    item.backgroundColor = shown.needsPerson ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
+    item.show();
+  };
+  return disposeAll(item, session.onDidChange(draw));
+}

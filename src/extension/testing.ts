@@ -1,0 +1,116 @@
+import * as vscode from "vscode";
+import type { Run } from "../judge/events";
+import type { JudgedCriterion, Snapshot } from "../judge/snapshot";
+import { runResult } from "../judge/wording";
+import { messageOf } from "../task/errors";
+import type { Runs } from "./runs";
+import type { Session } from "./session";
+import { disposeAll, label, notice } from "./ui";
+
+function report(testRun: vscode.TestRun, item: vscode.TestItem, run: Run): void {
+  const message = new vscode.TestMessage(`${run.command} ${runResult(run)}\n\n${run.excerpt}`);
+  if (run.outcome === "passed") testRun.passed(item, run.durationMs);
+  else testRun[run.outcome === "setup_failed" ? "errored" : "failed"](item, message, run.durationMs);
+}
+
+/** Criteria with checks in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
+class TestingView implements vscode.Disposable {
+  private readonly controller = vscode.tests.createTestController("taskState", "Task State");
+  private readonly profile = this.controller.createRunProfile(
+    "Run Checks",
+    vscode.TestRunProfileKind.Run,
+    (request, token) => this.run(request, token),
+    true,
+  );
+  private tests = new Map<vscode.TestItem, JudgedCriterion>();
+  /** The run and state that the view last got for each item. */
+  private readonly shown = new Map<string, string>();
+  private isRunning = false;
+
+  constructor(
+    private readonly session: Session,
+    private readonly runs: Runs,
+  ) {}
+
+  show(snapshot: Snapshot): void {
+    const { controller } = this;
+    const uri = vscode.Uri.file(snapshot.file);
+    const entries = snapshot.criteria
+      .filter(({ check }) => check)
+      .map((criterion) => {
+        const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], criterion.number, criterion.check]);
+        const item = controller.items.get(id) ?? controller.createTestItem(id, "", uri);
+        const range = new vscode.Range(criterion.line - 1, 0, criterion.line - 1, 0);
+        Object.assign(item, {
+          label: label(criterion.text),
+          description: criterion.state === "stale" ? "stale" : undefined,
+          range,
+        });
+        return [item, criterion] as const;
+      });
+    this.tests = new Map(entries);
+    controller.items.replace([...this.tests.keys()]);
+    if (this.isRunning) return;
+    const news = entries.filter(([item, { run, state }]) => run && this.shown.get(item.id) !== `${run.id} ${state}`);
+    const unreported = news.filter(
+      ([item, { run, state }]) => state !== "stale" || !this.shown.get(item.id)?.startsWith(`${run?.id ?? ""} `),
+    );
+    if (unreported.length > 0) {
+      const testRun = controller.createTestRun(
+        new vscode.TestRunRequest(
+          unreported.map(([item]) => item),
+          undefined,
+          this.profile,
+          false,
+          true,
+        ),
+        undefined,
+        false,
+      );
+      for (const [item, { run }] of unreported) if (run) report(testRun, item, run);
+      testRun.end();
+    }
+    const stale = news.filter(([, { state }]) => state === "stale").map(([item]) => item);
+    if (stale.length > 0) controller.invalidateTestResults(stale);
+    for (const [item, { run, state }] of news) this.shown.set(item.id, `${run?.id ?? ""} ${state}`);
+  }
+
+  dispose(): void {
+    this.controller.dispose();
+  }
+
+  private async run(request: vscode.TestRunRequest, token: vscode.CancellationToken): Promise<void> {
+    const wanted = [...this.tests].filter(
+      ([item]) => (request.include?.includes(item) ?? true) && !request.exclude?.includes(item),
+    );
+    const testRun = this.controller.createTestRun(request, undefined, false);
+    const cancel = token.onCancellationRequested(() => this.runs.cancel());
+    this.isRunning = true;
+    for (const [item] of wanted) testRun.started(item);
+    try {
+      await this.runs.run([...new Set(wanted.flatMap(([, { check }]) => check ?? []))], {
+        onOutput: (text) => testRun.appendOutput(text.replaceAll("\n", "\r\n")),
+        onRun: (run, command) =>
+          wanted.filter(([, { check }]) => check === command).forEach(([item]) => report(testRun, item, run)),
+      });
+    } catch (error) {
+      void vscode.window.showErrorMessage(notice(messageOf(error)));
+    } finally {
+      cancel.dispose();
+      testRun.end();
+      this.isRunning = false;
+      await this.session.refresh();
+    }
+  }
+}
+
+/** The view exists only while there are checks, so that a checklist does not add a Testing icon to the activity bar. */
+export function registerTesting(session: Session, runs: Runs): vscode.Disposable {
+  let view: TestingView | undefined;
+  const listener = session.onDidChange(({ snapshot }) => {
+    if (snapshot?.criteria.some(({ check }) => check)) return (view ??= new TestingView(session, runs)).show(snapshot);
+    view?.dispose();
+    view = undefined;
+  });
+  return disposeAll(listener, { dispose: () => view?.dispose() });
+}

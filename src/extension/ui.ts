@@ -1,0 +1,68 @@
+import * as vscode from "vscode";
+import { clip } from "../judge/wording";
+import { reflow } from "../task/model";
+
+/** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
+export const notice = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");
+
+/** Labels turn `$(name)` into an icon. */
+export const label = (text: string): string => clip(reflow(text), 300).replaceAll("$(", "\\$(");
+
+export const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("taskState");
+
+export const disposeAll = (...parts: vscode.Disposable[]): vscode.Disposable => vscode.Disposable.from(...parts);
+
+export function askText(options: vscode.InputBoxOptions & { title: string }): Thenable<string | undefined> {
+  const prompt = options.prompt && notice(options.prompt);
+  return vscode.window.showInputBox({
+    ignoreFocusOut: true,
+    validateInput: (text) => (text.trim() ? undefined : "Type something, or press Escape."),
+    ...options,
+    prompt,
+  });
+}
+
+/** A pick from suggestions that also takes whatever is typed. */
+export function pickOrType<T extends vscode.QuickPickItem & { value: string }>(
+  title: string,
+  placeholder: string,
+  suggestions: T[],
+  value = "",
+): Promise<string | undefined> {
+  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { value: string }>();
+  const fill = (typed: string): void => {
+    const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === typed.trim());
+    picker.items = isNew
+      ? [{ label: label(typed), value: typed.trim(), alwaysShow: true }, ...suggestions]
+      : suggestions;
+  };
+  Object.assign(picker, { title, placeholder, value, ignoreFocusOut: true });
+  fill(value);
+  return new Promise((resolve) => {
+    picker.onDidChangeValue(fill);
+    picker.onDidAccept(() => {
+      // The list lags behind fast typing, so what was typed wins unless a suggestion was chosen.
+      const chosen = suggestions.find((item) => item === picker.selectedItems[0]);
+      const text = chosen?.value ?? (picker.value.trim() || undefined);
+      if (text === undefined) return;
+      resolve(text);
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      resolve(undefined);
+      picker.dispose();
+    });
+    picker.show();
+  });
+}
+
+export async function confirm(message: string, detail: string, button: string): Promise<boolean> {
+  return (await vscode.window.showInformationMessage(message, { modal: true, detail }, button)) === button;
+}
+
+/** Shows a notification without waiting for it to be dismissed. */
+export function tell(message: string, actions: Record<string, () => unknown> = {}): void {
+  void vscode.window
+    .showInformationMessage(notice(message), ...Object.keys(actions))
+    .then((choice) => choice && actions[choice]?.());
+}

@@ -1,0 +1,147 @@
+import { chromium } from "playwright-core";
+import { ensureChromium } from "../../scripts/lib/setup.mjs";
+
+export const TEST_SETTINGS = {
+  // Puts the terminal's text in the DOM.
+  "terminal.integrated.gpuAcceleration": "off",
+  "files.autoSave": "off",
+  "files.hotExit": "off",
+  "editor.minimap.enabled": false,
+  "git.openRepositoryInParentFolders": "never",
+  "workbench.colorTheme": "Dark Modern",
+};
+
+export const launchBrowser = async () =>
+  chromium.launch({
+    executablePath: await ensureChromium(),
+    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
+  });
+
+/** A page that can reach nothing but the editor's own server. */
+export async function newPage(browser, url) {
+  const context = await browser.newContext({
+    viewport: { width: 1280, height: 860 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    reducedMotion: "reduce",
+  });
+  await context.route(
+    (address) => address.hostname !== "127.0.0.1" && !address.hostname.includes("vscode-resource"),
+    (route) => route.abort(),
+  );
+  context.setDefaultTimeout(45_000);
+  const page = await context.newPage();
+  await page.goto(url);
+  return page;
+}
+
+/** The real editor, driven as a user would. */
+export class Editor {
+  constructor(page) {
+    this.page = page;
+    this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+  }
+
+  static async open(browser, url, location, { view = true } = {}) {
+    const query = `${location.endsWith(".code-workspace") ? "workspace" : "folder"}=${encodeURIComponent(location)}`;
+    const editor = new Editor(await newPage(browser, `${url}/?${query}`));
+    if (view) await editor.showView();
+    return editor;
+  }
+
+  showView() {
+    return this.page.locator('.activitybar [aria-label^="Task State"]').first().click();
+  }
+
+  close() {
+    return this.page.context().close();
+  }
+
+  async frame() {
+    return (await this.panel.locator("main").elementHandle()).ownerFrame();
+  }
+
+  async palette(text) {
+    // Keys pressed inside a webview or terminal may not reach the workbench.
+    await this.page.locator(".statusbar").focus();
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-widget input[type=text]").fill(`>${text}`);
+  }
+
+  /** Runs a command once the palette offers it. */
+  async command(title) {
+    const row = this.page
+      .locator(".quick-input-list .monaco-list-row")
+      .filter({
+        has: this.page.locator(".label-name", { hasText: new RegExp(`^(?:[\\w ]+: )?${title}(?:\\.\\.\\.)?$`) }),
+      });
+    for (let tries = 0; ; tries++) {
+      await this.palette(title);
+      try {
+        return await row.first().click({ timeout: 2500 });
+      } catch (error) {
+        if (tries > 10) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
+  }
+
+  async type(title, text) {
+    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    const input = this.page.locator(".quick-input-widget input[type=text]");
+    if (text !== undefined) await input.fill(text);
+    await input.press("Enter");
+  }
+
+  pick(text) {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click();
+  }
+
+  /** Answers a modal dialog, and returns what it said. */
+  async dialog(button) {
+    const box = this.page.locator(".monaco-dialog-box");
+    const text = await box.innerText();
+    await box.getByRole("button", { name: button, exact: true }).click();
+    return text;
+  }
+
+  row(text) {
+    return this.panel.locator(".row", { hasText: text }).first();
+  }
+
+  section(title) {
+    return this.panel.locator(`[data-section="${title}"]`);
+  }
+
+  box(text) {
+    return this.row(text).locator("vscode-checkbox");
+  }
+
+  /** Waits until the panel shows a text. */
+  sees(text, within = this.panel) {
+    return within.getByText(text).filter({ visible: true }).first().waitFor();
+  }
+
+  async text(selector) {
+    return (await this.page.locator(selector).allInnerTexts()).join("\n").replaceAll("\u00a0", " ");
+  }
+
+  terminal() {
+    return this.text(".xterm-rows");
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  activeTab() {
+    return this.text(".tab.active");
+  }
+
+  async resizeSidebar(width) {
+    const { x, width: now } = await this.page.locator(".part.sidebar").boundingBox();
+    await this.page.mouse.move(x + now, 500);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width, 500, { steps: 4 });
+    await this.page.mouse.up();
+  }
+}

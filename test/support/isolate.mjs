@@ -1,0 +1,23 @@
+// Tests must not see the user's decisions or git settings, nor be taken for an agent that happens to run them.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { afterAll } from "vitest";
+
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-")));
+for (const name of Object.keys(process.env)) {
+  if (/^(?:AI_AGENT|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|GIT_|FORCE_COLOR|TASKSTATE_TIMEOUT)/.test(name))
+    delete process.env[name];
+}
+fs.writeFileSync(
+  path.join(scratch, "gitconfig"),
+  '[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n',
+);
+Object.assign(process.env, {
+  TEST_SCRATCH: scratch,
+  TASKSTATE_HOME: path.join(scratch, "home"),
+  GIT_CONFIG_GLOBAL: path.join(scratch, "gitconfig"),
+  GIT_CONFIG_NOSYSTEM: "1",
+});
+
+afterAll(() => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));

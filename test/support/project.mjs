@@ -1,0 +1,142 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { copyExample } from "../../scripts/lib/example.mjs";
+import { root } from "../../scripts/lib/setup.mjs";
+
+export const CLI = path.join(root, "dist", "cli.js");
+export const TASK = "TASK_STATE.md";
+
+export const scratchFolder = () => fs.mkdtempSync(path.join(process.env.TEST_SCRATCH, "p-"));
+
+/** A real folder, with git and the built CLI at hand. */
+export class Project {
+  constructor(dir = scratchFolder(), env = {}) {
+    Object.assign(this, { dir, env });
+  }
+
+  path(file) {
+    return path.join(this.dir, file);
+  }
+
+  at(folder) {
+    return new Project(this.path(folder), this.env);
+  }
+
+  write(files) {
+    for (const [file, content] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(this.path(file)), { recursive: true });
+      fs.writeFileSync(this.path(file), content);
+    }
+    return this;
+  }
+
+  read(file = TASK) {
+    return fs.readFileSync(this.path(file), "utf8");
+  }
+
+  exists(file) {
+    return fs.existsSync(this.path(file));
+  }
+
+  remove(file) {
+    fs.rmSync(this.path(file), { recursive: true });
+  }
+
+  replace(file, from, to) {
+    const before = this.read(file);
+    const after = before.replace(from, () => to);
+    if (after === before) throw new Error(`${file} does not hold ${from}`);
+    return this.write({ [file]: after });
+  }
+
+  git(...args) {
+    return execFileSync("git", args, { cwd: this.dir, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  commit(message = "Change") {
+    this.git("add", "--all");
+    this.git("commit", "--allow-empty", "--message", message);
+    return this;
+  }
+
+  cliWith({ env, input }, ...args) {
+    const result = spawnSync(process.execPath, [CLI, ...args], {
+      cwd: this.dir,
+      encoding: "utf8",
+      input,
+      maxBuffer: 2 ** 28,
+      env: { ...process.env, ...this.env, ...env },
+    });
+    return { code: result.status, out: result.stdout, err: result.stderr };
+  }
+
+  cli(...args) {
+    return this.cliWith({}, ...args);
+  }
+
+  /** Runs a command that has to succeed. */
+  ok(...args) {
+    const { code, out, err } = this.cli(...args);
+    if (code !== 0) throw new Error(`taskstate ${args.join(" ")} exited ${code}\n${out}${err}`);
+    return out;
+  }
+
+  start(...args) {
+    return spawn(process.execPath, [CLI, ...args], { cwd: this.dir, env: { ...process.env, ...this.env } });
+  }
+
+  status(...args) {
+    return JSON.parse(this.ok("status", "--json", ...args));
+  }
+
+  states() {
+    return this.status().criteria.map(({ state }) => state);
+  }
+
+  approve() {
+    this.ok("approve", "--yes");
+    return this;
+  }
+}
+
+export const folder = (files, env) => new Project(undefined, env).write(files);
+
+export function repository(files, env) {
+  const project = folder(files, env);
+  project.git("init");
+  return project.commit("Start");
+}
+
+export const example = (env) => new Project(copyExample(path.join(scratchFolder(), "customer-export")), env);
+
+/** The honest fix for the example, and the one that only looks like it. */
+export const fixExample = (project) => project.replace("src/export.js", '/["\\n]/', '/[",\\n]/');
+export const fakeFix = (project) =>
+  project.replace("src/export.js", "String(value)", 'String(value).replaceAll(",", " ")');
+
+/** A Markdown task. A criterion is its text, or its text and its check. */
+export function task(criteria, more = "") {
+  const items = criteria.map((item) =>
+    Array.isArray(item) ? `- [ ] ${item[0]}\n  - check: \`${item[1]}\`` : `- [ ] ${item}`,
+  );
+  return `# Light the lamp\n\n- Task: lamp\n- Status: active\n\n## Goal\nThe lamp is on.\n\n## Acceptance criteria\n${items.join("\n")}\n${more}`;
+}
+
+/** A project whose check passes when lamp.txt says "on". */
+export const LAMP = {
+  "lamp.txt": "on",
+  "check.js":
+    'const lamp = require("fs").readFileSync("lamp.txt", "utf8");\nconsole.log("lamp is", lamp);\nprocess.exit(lamp === "on" ? 0 : 1);\n',
+  [TASK]: task([["It is on", "node check.js"]], "\n## Stop when\n- max attempts: 2\n"),
+};
+
+export function isAlive(pid) {
+  try {
+    process.kill(pid, 0);
+    // A killed process whose parent has gone may linger as a zombie.
+    return process.platform !== "linux" || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,27 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name, include, more) => ({
+  test: {
+    name,
+    include,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    setupFiles: ["test/support/isolate.mjs"],
+    expect: { requireAssertions: true, poll: { timeout: 30_000 } },
+    ...more,
+  },
+});
+
+export default defineConfig({
+  test: {
+    maxWorkers: 2,
+    projects: [
+      project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
+      project("editor", ["test/editor/*.test.mjs"], {
+        globalSetup: ["test/support/editor-server.mjs"],
+        fileParallelism: false,
+      }),
+      project("real-agents", ["test/real-agents/*.test.mjs"], { fileParallelism: false }),
+    ],
+  },
+});

@@ -1,0 +1,171 @@
+import type { VNode } from "preact";
+import type { JudgedCommand, JudgedCriterion, Result, Snapshot, State } from "../src/judge/snapshot";
+import { duration, listed, runResult, STATE_ICONS, STATE_LABELS } from "../src/judge/wording";
+import type { Box } from "../src/task/model";
+import type { Target } from "../src/task/target";
+import { Checkbox, Icon, IconButton, Link } from "./controls";
+import { atLine, List, Row, Section, When } from "./layout";
+import { Text } from "./text";
+
+export interface View {
+  snapshot: Snapshot;
+  running: string[];
+  /** The file is broken, so this is the last good state. */
+  readOnly: boolean;
+  canRun: boolean;
+  /** A click shows at once, before the file is written. */
+  isTicked(target: Target, inFile: boolean): boolean;
+  tick(target: Target, checked: boolean): void;
+}
+
+const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
+
+const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+function StateLabel({ state, command, running }: { state: State; command: string | null; running: string[] }): VNode {
+  const place = command === null ? -1 : running.indexOf(command);
+  const [icon, label] =
+    place < 0
+      ? [STATE_ICONS[state], state === "open" ? "Not run" : sentence(STATE_LABELS[state])]
+      : place === 0
+        ? ["loading codicon-modifier-spin", "Running"]
+        : ["watch", "Queued"];
+  return (
+    <span class={`state ${place < 0 ? state : "running"}`}>
+      <Icon name={icon} />
+      {label}
+    </span>
+  );
+}
+
+function Outcome({ state, run, changed }: Result): VNode | null {
+  if (!run) return null;
+  const log = <Link action={{ name: "openLog", argument: run.id }}>Log</Link>;
+  if (state === "stale")
+    return (
+      <div class="detail">
+        {changed.length > 0 ? `Changed since: ${listed(changed)}` : "The code has changed since."}
+      </div>
+    );
+  return (
+    <>
+      <div class="detail">
+        {state === "verified" ? "Passed" : sentence(runResult(run))} · {duration(run.durationMs)} · <When at={run.at} />{" "}
+        · {log}
+      </div>
+      {run.excerpt && (
+        <pre class="output" tabIndex={0} role="group" aria-label={`Output of ${run.command}`}>
+          {run.excerpt}
+        </pre>
+      )}
+    </>
+  );
+}
+
+function BoxLead({ box, target, view }: { box: Box; target: Target; view: View }): VNode {
+  return (
+    <Checkbox
+      checked={view.isTicked(target, box.checked)}
+      disabled={view.readOnly}
+      label={box.text}
+      onToggle={(checked) => view.tick(target, checked)}
+    />
+  );
+}
+
+function Tags({ box, more }: { box: Box; more?: string | null }): VNode {
+  const odd = box.mark?.trim() && !box.checked ? (MARKS[box.mark] ?? `[${box.mark}]`) : undefined;
+  return <>{[odd, box.optional && "Optional", more].map((tag) => tag && <span class="tag">{tag}</span>)}</>;
+}
+
+function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: View }): VNode {
+  const { number, text, line, check, state, depth } = criterion;
+  const target: Target = { field: "criteria", index: number - 1, text, revision: view.snapshot.revision };
+  const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
+  const actions = !view.readOnly && (
+    <>
+      {check && view.canRun && (
+        <IconButton icon="play" label="Run Check" action={{ name: "runCheck", argument: target }} />
+      )}
+      <IconButton icon="terminal" label="Set Check..." action={{ name: "setCheck", argument: target }} />
+    </>
+  );
+  return (
+    <Row
+      lead={<BoxLead box={criterion} target={target} view={view} />}
+      opens={atLine(line)}
+      actions={actions}
+      depth={depth}
+    >
+      <div class="main">
+        <Text>{text}</Text> <Tags box={criterion} more={criterion.testType} />
+      </div>
+      {showsState && (
+        <div class="detail result">
+          <StateLabel state={state} command={check} running={view.running} />
+          {check && <code title={check}>{check}</code>}
+          {!check && state === "claimed" && !view.readOnly && (
+            <Link action={{ name: "confirm", argument: target }}>Confirm</Link>
+          )}
+        </div>
+      )}
+      <Outcome {...criterion} />
+    </Row>
+  );
+}
+
+function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode {
+  const run = view.canRun && (
+    <IconButton icon="play" label="Run Command" action={{ name: "runCommand", argument: item.command }} />
+  );
+  return (
+    <Row lead={<Icon name="terminal" />} opens={atLine(item.line)} actions={run}>
+      <div class="main result">
+        <StateLabel state={item.state} command={item.command} running={view.running} />
+        <code title={item.command}>{item.command}</code>
+      </div>
+      <Outcome {...item} />
+    </Row>
+  );
+}
+
+export function Criteria({ view }: { view: View }): VNode {
+  const { criteria, verification, checklist } = view.snapshot;
+  const add = !view.readOnly && <IconButton icon="add" label="Add Criterion..." action={{ name: "addCriterion" }} />;
+  return (
+    <>
+      <Section title={checklist ? "Checklist" : "Acceptance Criteria"} count={criteria.length} actions={add}>
+        <List items={criteria} name={({ text }) => text}>
+          {(criterion) => <CriterionRow criterion={criterion} view={view} />}
+        </List>
+      </Section>
+      <Section title="Verification" count={verification.length}>
+        <List items={verification} name={({ command }) => command}>
+          {(item) => <CommandRow item={item} view={view} />}
+        </List>
+      </Section>
+    </>
+  );
+}
+
+export function Steps({ view }: { view: View }): VNode {
+  const { task, revision } = view.snapshot;
+  const done = task.steps.filter(({ checked }) => checked).length;
+  return (
+    <Section title="Steps" count={task.steps.length && `${done}/${task.steps.length}`}>
+      <List items={task.steps} name={({ text }) => text}>
+        {(step, index) => (
+          <Row
+            lead={<BoxLead box={step} target={{ field: "steps", index, text: step.text, revision }} view={view} />}
+            opens={atLine(step.line)}
+            depth={step.depth}
+          >
+            <div class="main">
+              <Text>{step.text}</Text> <Tags box={step} />
+            </div>
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+}

@@ -1,0 +1,118 @@
+import type { VNode } from "preact";
+import type { Connection } from "../src/agents/connect/status";
+import type { Moment } from "../src/judge/snapshot";
+import { Icon, IconButton, Link } from "./controls";
+import type { View } from "./criteria";
+import { atLine, List, Row, Section, When } from "./layout";
+import { Text } from "./text";
+
+const ORIGINS = { file: undefined, deleted: "Deleted from the file", unwritten: "Not written up" };
+
+export function FailedAttempts({ view }: { view: View }): VNode {
+  const { failedAttempts } = view.snapshot;
+  const record = !view.readOnly && (
+    <IconButton icon="add" label="Record Failed Attempt..." action={{ name: "recordAttempt" }} />
+  );
+  return (
+    <Section title="Failed Attempts" count={failedAttempts.length} actions={record}>
+      <List items={failedAttempts} name={({ change }) => change}>
+        {({ change, result, evidence, line, origin, run, hasPatch }) => (
+          <Row lead={<Icon name="close" class="failed" />} opens={line === null ? undefined : atLine(line)}>
+            <div class="main">
+              <Text>{change}</Text> {ORIGINS[origin] && <span class="tag">{ORIGINS[origin]}</span>}
+            </div>
+            {result && (
+              <div class="detail">
+                <Text>{result}</Text>
+              </div>
+            )}
+            {evidence && (
+              <div class="detail evidence">
+                <Text>{run === null ? evidence : evidence.replace(/ at \S+, log `.*`$/, "")}</Text>
+              </div>
+            )}
+            {run !== null && (
+              <div class="detail">
+                <Link action={{ name: "openLog", argument: run }}>Log</Link>
+                {hasPatch && (
+                  <>
+                    {" "}
+                    · <Link action={{ name: "openPatch", argument: run }}>Patch</Link>
+                  </>
+                )}
+              </div>
+            )}
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+}
+
+function MomentIcon({ run, kind }: Moment): VNode {
+  if (run)
+    return run.outcome === "passed" ? <Icon name="pass" class="verified" /> : <Icon name="error" class="failed" />;
+  return <Icon name={kind === "attempt" || kind === "hand_back" ? "note" : "person"} />;
+}
+
+export function History({ timeline }: { timeline: Moment[] }): VNode | null {
+  return timeline.length === 0 ? null : (
+    <Section title="History" folded>
+      <List items={timeline} name={({ at }) => at}>
+        {(moment) => (
+          <Row
+            lead={<MomentIcon {...moment} />}
+            opens={
+              moment.run
+                ? { action: { name: "openLog", argument: moment.run.id }, label: "Open Log", icon: "output" }
+                : undefined
+            }
+          >
+            <div class="main change">
+              <span class="path" title={moment.summary}>
+                <Text>{moment.summary}</Text>
+              </span>
+              <span class="detail">
+                <When at={moment.at} />
+              </span>
+            </div>
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+}
+
+export function Agents({ agents }: { agents: Connection[] }): VNode {
+  return (
+    <Section
+      title="Agents"
+      count={agents.length}
+      folded
+      actions={<IconButton icon="plug" label="Connect Agent..." action={{ name: "connect" }} />}
+    >
+      <List items={agents} name={({ agent }) => agent}>
+        {({ name, hooks, problems, advice }) => (
+          <Row lead={problems.length > 0 ? <Icon name="warning" class="warning" /> : <Icon name="plug" />}>
+            <div class="main">{name}</div>
+            {hooks.map(({ event, firedAt }) => (
+              <div class="detail">
+                {event}:{" "}
+                {firedAt ? (
+                  <>
+                    last fired <When at={firedAt} />
+                  </>
+                ) : (
+                  "never fired"
+                )}
+              </div>
+            ))}
+            {[...problems, ...(hooks.some(({ firedAt }) => firedAt) ? [] : [advice])].map((text) => (
+              <div class="detail">{text}</div>
+            ))}
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+}

@@ -1,0 +1,51 @@
+import MarkdownIt, { type Token } from "markdown-it";
+import { h, type ComponentChild, type VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import { clip } from "../src/judge/wording";
+import { Link } from "./controls";
+
+const parser = new MarkdownIt("zero", { linkify: true }).enable([
+  "backticks",
+  "emphasis",
+  "strikethrough",
+  "link",
+  "autolink",
+  "linkify",
+]);
+parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+
+const SHOWN_LENGTH = 4000;
+
+/** The host decides what a relative link may open. No scheme but http(s) is a link at all. */
+const isOpenable = (href: string): boolean => /^https?:\/\//i.test(href) || !/^(?:[a-z][\w+.-]*:|\/\/|#|$)/i.test(href);
+
+/** Consumes tokens up to the end of the present element. Text only ever becomes text nodes. */
+function nodesOf(tokens: Iterator<Token, undefined>): ComponentChild[] {
+  const nodes: ComponentChild[] = [];
+  for (let token = tokens.next().value; token && token.nesting >= 0; token = tokens.next().value) {
+    const href = String(token.attrGet("href") ?? "");
+    if (token.nesting === 0) nodes.push(token.type === "code_inline" ? <code>{token.content}</code> : token.content);
+    else if (token.type !== "link_open") nodes.push(h(token.tag, null, nodesOf(tokens)));
+    else
+      nodes.push(
+        isOpenable(href) ? (
+          <Link action={{ name: "openLink", argument: href }}>{nodesOf(tokens)}</Link>
+        ) : (
+          nodesOf(tokens)
+        ),
+      );
+  }
+  return nodes;
+}
+
+/** Users' text, with inline code, emphasis and links. */
+export function Text({ children }: { children: string }): VNode {
+  return useMemo(
+    () => (
+      <span class="text">
+        {nodesOf((parser.parseInline(clip(children, SHOWN_LENGTH), {})[0]?.children ?? []).values())}
+      </span>
+    ),
+    [children],
+  );
+}
