@@ -46,8 +46,8 @@ export function Section({ title, count, folded = false, actions, children }: Sec
 interface ListProps<T> {
   items: T[];
   /** What an item is known by, so that focus stays on it when others come and go. */
-  name(item: T): string;
-  children(item: T, index: number): VNode;
+  name: (item: T) => string;
+  children: (item: T, index: number) => VNode;
 }
 
 export function List<T>({ items, name, children }: ListProps<T>): VNode {

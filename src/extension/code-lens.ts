@@ -23,7 +23,7 @@ export function registerCodeLens(session: Session): vscode.Disposable {
       !snapshot ||
       broken ||
       snapshot.checklist ||
-      !settings().get("codeLens", true) ||
+      !settings().get<boolean>("codeLens") ||
       !isDocumentOf(document, snapshot.file)
     )
       return [];

@@ -13,7 +13,7 @@ const styled = (code: number, text: string): string => `\x1b[${code}m${text}\x1b
 
 /** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
 async function saveCode(taskFile: string): Promise<void> {
-  if (!vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true)) return;
+  if (!vscode.workspace.getConfiguration("testing").get<boolean>("saveBeforeTest", true)) return;
   const dirty = vscode.workspace.textDocuments.filter(
     (document) => document.isDirty && document.uri.scheme === "file" && !isDocumentOf(document, taskFile),
   );

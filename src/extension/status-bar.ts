@@ -32,7 +32,7 @@ export function registerStatusBar(session: Session): vscode.Disposable {
   item.name = "Task State";
   item.command = "taskState.panel.focus";
   const draw = (state: PanelState): void => {
-    const shown = settings().get("statusBar", true) ? appearance(state) : undefined;
+    const shown = settings().get<boolean>("statusBar") ? appearance(state) : undefined;
     if (!shown) return item.hide();
     item.text = shown.text;
     item.tooltip = shown.words;

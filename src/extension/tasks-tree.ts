@@ -40,7 +40,7 @@ function grouped(tasks: TaskSummary[]): Node[] {
     .filter(({ tasks }) => tasks.length > 0);
 }
 
-function itemOf(node: Node, inUse: string | undefined): vscode.TreeItem {
+function itemOf(node: Node, inUse: string | undefined): Partial<vscode.TreeItem> {
   if ("group" in node)
     return {
       id: `group ${node.group}`,
@@ -88,7 +88,7 @@ export function registerTasksTree(session: Session): vscode.Disposable {
     vscode.window.registerTreeDataProvider<Node>("taskState.tasks", {
       onDidChangeTreeData: changed.event,
       getChildren,
-      getTreeItem: (node) => itemOf(node, session.service?.file),
+      getTreeItem: (node) => Object.assign(new vscode.TreeItem(""), itemOf(node, session.service?.file)),
     }),
     // Welcome content shows only in a tree that is empty.
     vscode.window.registerTreeDataProvider<never>("taskState.welcome", {

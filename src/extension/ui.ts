@@ -10,7 +10,7 @@ export const label = (text: string): string => clip(reflow(text), 300).replaceAl
 
 export const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("taskState");
 
-export const disposeAll = (...parts: vscode.Disposable[]): vscode.Disposable => vscode.Disposable.from(...parts);
+export const disposeAll = (...parts: { dispose(): unknown }[]): vscode.Disposable => vscode.Disposable.from(...parts);
 
 export function askText(options: vscode.InputBoxOptions & { title: string }): Thenable<string | undefined> {
   const prompt = options.prompt && notice(options.prompt);
@@ -22,14 +22,16 @@ export function askText(options: vscode.InputBoxOptions & { title: string }): Th
   });
 }
 
+type Suggestion = vscode.QuickPickItem & { value: string };
+
 /** A pick from suggestions that also takes whatever is typed. */
-export function pickOrType<T extends vscode.QuickPickItem & { value: string }>(
+export function pickOrType(
   title: string,
   placeholder: string,
-  suggestions: T[],
+  suggestions: Suggestion[],
   value = "",
 ): Promise<string | undefined> {
-  const picker = vscode.window.createQuickPick<vscode.QuickPickItem & { value: string }>();
+  const picker = vscode.window.createQuickPick<Suggestion>();
   const fill = (typed: string): void => {
     const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === typed.trim());
     picker.items = isNew

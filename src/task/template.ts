@@ -1,6 +1,7 @@
 import { codeSpan } from "./commands";
 import { encode } from "./markdown/inline";
 import { reflow } from "./model";
+import { keyMeaning } from "./synonyms";
 
 export interface NewTask {
   goal: string;
@@ -17,7 +18,8 @@ export function newTaskText(id: string, { goal, criteria = [], command }: NewTas
   const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$/, "")}…` : words;
   const boxes = criteria.map((text) => `- [ ] ${encode(text, "  ")}`);
   return [
-    `# ${encode(title || "New task", "")}`,
+    // A title such as "Verify" would be taken for a section.
+    `# ${keyMeaning(title) ? "Task: " : ""}${encode(title || "New task", "")}`,
     `- Task: ${id}\n- Status: active`,
     `## Goal\n${goal ? encode(goal, "") : "<!-- One sentence: what is true when this is done? -->"}`,
     "## Constraints",

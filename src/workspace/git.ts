@@ -6,7 +6,7 @@ function client(root: string, input?: string): SimpleGit {
     baseDir: root,
     config: ["core.fsmonitor=false"],
     allowConfig: ["core.fsmonitor"],
-    unsafe: { allowUnsafeFsMonitor: true },
+
     input: () => input,
   });
 }

@@ -66,7 +66,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     kill("SIGTERM");
     timers.push(setTimeout(killNow, GRACE_MS));
   };
-  let timedOut = false;
+  let timedOut = false as boolean;
   const onTimeout = (): void => {
     timedOut = true;
     stop();

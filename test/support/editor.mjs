@@ -69,11 +69,9 @@ export class Editor {
 
   /** Runs a command once the palette offers it. */
   async command(title) {
-    const row = this.page
-      .locator(".quick-input-list .monaco-list-row")
-      .filter({
-        has: this.page.locator(".label-name", { hasText: new RegExp(`^(?:[\\w ]+: )?${title}(?:\\.\\.\\.)?$`) }),
-      });
+    const row = this.page.locator(".quick-input-list .monaco-list-row").filter({
+      has: this.page.locator(".label-name", { hasText: new RegExp(`^(?:[\\w ]+: )?${title}(?:\\.\\.\\.)?$`) }),
+    });
     for (let tries = 0; ; tries++) {
       await this.palette(title);
       try {

@@ -30,6 +30,17 @@ export function lineCounts(change: FileChange): { added: number; removed: number
   return { added: sum("newLines"), removed: sum("oldLines"), firstLine: Math.max(1, hunks[0]?.newStart ?? 1) };
 }
 
+/** What an edit took out and put in, with a little of what precedes it, however its lines were broken. */
+function essence(lead: string, removed: string, added: string): string | undefined {
+  const [from, to] = [normal(removed), normal(added)];
+  if (from === to) return undefined;
+  let [start, tail] = [0, 0];
+  while (from[start] === to[start]) start++;
+  while (tail < Math.min(from.length, to.length) - start && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
+  const context = (lead + from.slice(0, start)).slice(-16);
+  return digest([context, from.slice(start, from.length - tail), to.slice(start, to.length - tail)].join("\n"), 12);
+}
+
 /** The changes to the program itself. A test that was added beside a failed fix is not part of the fix. */
 export function hunksOf(change: FileChange): Hunk[] {
   const { file } = change;
@@ -38,26 +49,24 @@ export function hunksOf(change: FileChange): Hunk[] {
   const [before = [], after = []] = [change.before, change.after].map((text) =>
     (language ? scan(file, language, text).code : text)
       .split("\n")
-      .map((line, index) => ({ text: normal(line), line: index + 1 }))
+      .map((line, index) => ({ text: normal(line) + (/,\s*$/.test(line) ? "," : ""), line: index + 1 }))
       .filter(({ text }) => text),
   );
-  const joined = (lines: { text: string }[]): string => lines.map(({ text }) => `${text}\n`).join("");
-  const hunk = (removed: string, added: string, line: number): Hunk[] =>
-    normal(removed) === normal(added)
-      ? []
-      : [{ id: `${digest(`${normal(removed)}\n${normal(added)}`, 12)} ${file}`, file, line }];
-  const hunks =
-    before.length > 0 && after.length > 0
-      ? patchOf({ ...change, before: joined(before), after: joined(after) }, 0)?.hunks
-      : undefined;
-  if (!hunks) return hunk(joined(before), joined(after), 1);
-  return hunks.flatMap(({ lines, newStart }) => {
-    const side = (sign: string): string =>
-      lines
-        .filter((line) => line.startsWith(sign))
-        .map((line) => line.slice(1))
-        .join("");
-    return hunk(side("-"), side("+"), after[Math.max(0, newStart - 1)]?.line ?? 1);
+  const joined = (lines: { text: string }[], from = 0, count = Infinity, gap = ""): string =>
+    lines
+      .slice(Math.max(0, from), from + count)
+      .map(({ text }) => text + gap)
+      .join("");
+  const sides = { before: joined(before, 0, Infinity, "\n"), after: joined(after, 0, Infinity, "\n") };
+  const whole = { oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length };
+  const hunks = (sides.before && sides.after ? patchOf({ ...change, ...sides }, 0)?.hunks : undefined) ?? [whole];
+  return hunks.flatMap(({ oldStart, oldLines, newStart, newLines }) => {
+    const id = essence(
+      joined(before, oldStart - 9, 8),
+      joined(before, oldStart - 1, oldLines),
+      joined(after, newStart - 1, newLines),
+    );
+    return id ? { id: `${id} ${file}`, file, line: after[newStart - 1]?.line ?? 1 } : [];
   });
 }
 

@@ -155,7 +155,12 @@ function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
     return { at, text: `assert ${normal(code.slice(from, end))}`, operands: split(source, from, end), counts: true };
   }
   let end = closeOf(bare, after - 1);
-  const operands = split(source, after, end - 1)
+  // What follows a condition is its message.
+  const isCondition =
+    source.language === "js"
+      ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
+      : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
+  const operands = split(source, after, isCondition ? endOf(bare, after, ",") : end - 1)
     .filter((operand) => operand !== "t")
     .slice(0, 2);
   for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
@@ -180,8 +185,8 @@ export function testsIn(source: SourceText): Test[] {
   for (const match of bare.matchAll(ASSERTS[language])) owner(match.index)?.assertions.push(assertionAt(source, match));
   for (const match of bare.matchAll(EXPECTED)) {
     const from = match.index + match[0].length;
-    const operands = [normal(match[0]), normal(code.slice(from, endOf(bare, from, ",;\n")))];
-    owner(match.index)?.assertions.push({ at: match.index, text: operands.join(""), operands, counts: false });
+    const operands = [match[0].replace(/\W+$/, ""), normal(code.slice(from, endOf(bare, from, ",;\n")))];
+    owner(match.index)?.assertions.push({ at: match.index, text: operands.join("="), operands, counts: false });
   }
   for (const [pattern, effect, conditional = false] of MARKERS[language]) {
     for (const { index, 0: text } of bare.matchAll(pattern)) {

@@ -6,7 +6,7 @@ import { testsIn, type Assertion, type Test } from "./test-files";
 const isLiteral = (operand: string): boolean =>
   !/[a-z_$]/i.test(
     operand.replace(
-      /[rbf]?"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\w+:|\b(?:true|false|null|undefined|none|nil|some|ok)\b|vec!|\[\]\w+|\.to_string\(\)/gi,
+      /[rb]?"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\w+:|\b(?:true|false|null|undefined|none|nil|some|ok)\b|vec!|\[\]\w+|\.to_string\(\)/gi,
       "",
     ),
   );
@@ -28,13 +28,21 @@ const textOf = (assertion: Assertion): string => assertion.text;
 const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
 const label = ({ name, suite }: Test): string => (name ? `${suite ? "suite" : "test"} "${clip(name, 80)}"` : "file");
 
-/** How much of a test's code is found in another, from 0 to 1. */
-function likeness(old: Test, other: Test): number {
-  const [mine, theirs] = [old, other].map(
-    ({ source, start, end, name }) => source.code.slice(start, end).replace(name, "").match(/\w+/g) ?? [],
-  );
-  return 1 - surplus(mine ?? [], theirs ?? [], String).length / Math.max(mine?.length ?? 0, 1);
+/** How much of one list is found in another, from 0 to 1. */
+const shared = (mine: string[], theirs: string[]): number =>
+  mine.length > 0 ? 1 - surplus(mine, theirs, String).length / mine.length : 0;
+
+const wordsOf = (name: string): string[] => name.replace(/^test/i, "").match(/[A-Z]?[a-z]+/g) ?? [];
+
+const tokens = new WeakMap<Test, string[]>();
+function tokensOf(test: Test): string[] {
+  const found =
+    tokens.get(test) ?? test.source.code.slice(test.start, test.end).replace(test.name, "").match(/\w+/g) ?? [];
+  tokens.set(test, found);
+  return found;
 }
+
+const likeness = (old: Test, other: Test): number => shared(tokensOf(old), tokensOf(other));
 
 /** Pairs each old test with the one it became: in place, moved, or renamed. */
 function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Test[]; added: Test[] } {
@@ -56,6 +64,11 @@ function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Tes
     (old, now) => old.name === now.name && old.name !== "",
     (old, now) => old.name !== "" && now.name !== "" && sameAssertions(old, now) && likeness(old, now) > 0.8,
     (old, now) => old.name !== "" && now.name !== "" && keepsSubjects(old, now) && likeness(old, now) > 0.7,
+    (old, now) =>
+      inPlace(old, now) &&
+      now.assertions.length > 0 &&
+      shared(wordsOf(old.name), wordsOf(now.name)) >= 0.5 &&
+      likeness(old, now) > 0.4,
   ];
   const gone = ways.reduce(
     (left, fits) =>
@@ -79,6 +92,14 @@ function weakerForm(old: Assertion, fresh: Assertion[], test: Test): Found | und
   const values = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
   const sameSubject = ({ operands }: Assertion): boolean =>
     subject !== "" && operands.filter((operand) => !isLiteral(operand)).join() === subject;
+  const trivial = old.counts && !isTrivial(old) && take(fresh, (now) => now.counts && isTrivial(now));
+  if (trivial)
+    return report(
+      test,
+      trivial.at,
+      `An assertion in the ${label(test)} was replaced by one that is always true.`,
+      trivial.text,
+    );
   const edited = take(
     fresh,
     (now) =>
@@ -94,14 +115,19 @@ function weakerForm(old: Assertion, fresh: Assertion[], test: Test): Found | und
       `An expected value in the ${label(test)} changed from ${clip(values(old), 50)} to ${clip(values(edited), 50)}.`,
       edited.text,
     );
-  const trivial = old.counts && !isTrivial(old) && take(fresh, (now) => now.counts && isTrivial(now));
-  if (trivial)
-    return report(
-      test,
-      trivial.at,
-      `An assertion in the ${label(test)} was replaced by one that is always true.`,
-      trivial.text,
+  const isNegative = ({ text }: Assertion): boolean =>
+    /\.not\.|[nN]ot[A-Z]\w*\(|assert_ne|!=/.test(text.replace(/"[^"]*"/g, ""));
+  const negated =
+    old.operands.length > 1 &&
+    take(
+      fresh,
+      (now) =>
+        now.operands.join() === old.operands.join() &&
+        isNegative(now) !== isNegative(old) &&
+        now.text.slice(0, 7) === old.text.slice(0, 7),
     );
+  if (negated)
+    return report(test, negated.at, `An assertion in the ${label(test)} now says the opposite.`, negated.text);
   const wasExact =
     old.counts &&
     old.operands.length > 1 &&
@@ -172,6 +198,9 @@ function markerFindings(test: Test, markers: Test["markers"], isNew: boolean): F
   );
 }
 
+const gained = (pairs: [Test, Test][]): Assertion[] =>
+  pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, textOf));
+
 /** Compares the tests of all changed files at once, so that moving one is no change. */
 export function weakenedTests(changes: FileChange[]): Found[] {
   const side = (which: "before" | "after"): Test[] =>
@@ -187,16 +216,17 @@ export function weakenedTests(changes: FileChange[]): Found[] {
       return isTestPath(change.file) ? tests : tests.slice(1);
     });
   const { pairs, gone, added } = pair(side("before"), side("after"));
-  const arrived = [
-    ...added.flatMap(({ assertions }) => assertions),
-    ...pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, textOf)),
-  ];
+  const arrived = [...added.flatMap(({ assertions }) => assertions), ...gained(pairs)];
   const helpersGrew = pairs.some(
     ([old, now]) => !now.name && counted(now.assertions).length > counted(old.assertions).length,
   );
 
+  // A function that merely lost its `test_` prefix or its attribute still holds the assertions, but nothing runs it.
+  const isCalled =
+    added.length > 0 || pairs.some(([old, now]) => now.name !== "" && !now.suite && likeness(now, old) < 1);
+  const running = isCalled ? arrived : gained(pairs.filter(([, now]) => !now.suite || now.source.language === "js"));
   const deleted = gone.filter(({ suite, assertions }) => {
-    const kept = counted(assertions).filter(({ text }) => arrived.some((moved) => moved.text === text));
+    const kept = counted(assertions).filter(({ text }) => running.some((moved) => moved.text === text));
     return !suite && (kept.length === 0 || kept.length < counted(assertions).length);
   });
   const deletions = changes.flatMap(({ file, status }) => {

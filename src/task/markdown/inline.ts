@@ -62,7 +62,11 @@ function encodeLine(text: string, first: boolean): string {
   let line = text
     .replace(/&(?=#x[0-9A-F]{4};)|<(?=!--)|[\p{Cc}\p{Cs}\u2028\u2029]|^\s|\s$|^\\|\\$|^[•◦▪‣·●–—☐☑☒]/gu, reference)
     .replace(/^(\d+)([.)])(?=\s|$)/, (_, digits: string, dot: string) => digits + reference(dot));
-  for (let key = keyOf(line); key && (!first || keyMeaning(key.name) || detailOf(key.name)); key = keyOf(line)) {
+  for (
+    let key = keyOf(line);
+    key && (!first || key.bold || keyMeaning(key.name) || detailOf(key.name));
+    key = keyOf(line)
+  ) {
     line = line.replace(/[:：]/, reference);
   }
   if (first && isPlaceholder(line)) return reference(line) + line.slice(1);
@@ -74,5 +78,7 @@ function encodeLine(text: string, first: boolean): string {
 export function encode(text: string, indent: string): string {
   // A hard break cannot end a paragraph, so breaks at either end become references.
   const lines = text.split(/(?<=[^\n]\n*)\n(?=\n*[^\n])/);
-  return lines.map((line, index) => encodeLine(line, index === 0)).join(`\\\n${indent}`);
+  const encoded = lines.map((line, index) => encodeLine(line, index === 0)).join(`\\\n${indent}`);
+  // A paragraph that ends in a colon would introduce what follows it.
+  return encoded.replace(/[:：](?=(?:\*\*|__)?$)/, reference);
 }

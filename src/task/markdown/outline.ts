@@ -88,6 +88,7 @@ class OutlineBuilder {
   /** Whether a line in the middle of a paragraph is a box or key of its own, not wrapped prose. */
   private startsBlock(text: string, level: number, previous: Block): boolean {
     if (BOX.test(text)) return true;
+    if (text.startsWith("\\")) return false;
     const key = keyOf(text);
     if (!key) return keyMeaning(boldLine(text) ?? "") !== undefined;
     const detail = detailOf(key.name);

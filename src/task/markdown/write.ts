@@ -5,7 +5,7 @@ import type { Source } from "../source";
 import type { Topic } from "../synonyms";
 import { encode, keyOf } from "./inline";
 import { labelOf } from "./labels";
-import { descendants, isLeadIn, lastLine, type Block } from "./outline";
+import { ancestors, descendants, isLeadIn, lastLine, type Block } from "./outline";
 
 /** The sections that we write, in the order of a new file. */
 const HEADINGS: Partial<Record<Topic, string>> = {
@@ -131,7 +131,12 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   const follower = known.find(
     (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),
   );
-  const before = (follower ?? all.find((block) => block.fence?.closed === false))?.line;
+  // Nothing can follow a fence that is never closed, so the new section goes above the one that holds it.
+  const fence = all.find((block) => block.fence?.closed === false);
+  const before = (
+    follower ??
+    (fence && (ancestors(fence).findLast(({ kind, level }) => kind === "heading" && level > 1) ?? fence))
+  )?.line;
   if (before !== undefined && !source.line(before - 1).trim()) return source.insertBefore(before, `${section}\n`);
   const lastText = source.lines.slice(0, before).findLastIndex((line) => line.trim() !== "");
   return insertParagraph(source, Math.max(lastText, skip - 1), section);

@@ -1,5 +1,6 @@
 import type { Splice } from "../model";
 import type { Source } from "../source";
+import { isPlaceholder } from "../synonyms";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./nodes";
 
 export type Value = string | number | boolean | Value[] | { [key: string]: Value };
@@ -14,6 +15,7 @@ const quote = (text: string): string =>
 const isPlain = (text: string, flow: boolean): boolean =>
   /^\p{L}[\p{L}\p{N} .,;'()/_=+*-]*$/u.test(text) &&
   !text.endsWith(" ") &&
+  !isPlaceholder(text) &&
   !(flow && text.includes(",")) &&
   !/^(?:true|false|yes|no|on|off|null|y|n)$/i.test(text);
 

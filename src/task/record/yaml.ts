@@ -80,7 +80,7 @@ export function parseYaml(source: Source, from: number, to: number, problems: Pr
     if (isAlias(node)) return { ...(converted.get(node.resolve(document)) ?? absent), start, end };
     let result: Node;
     if (isScalar(node)) {
-      const text = String(node.value ?? "");
+      const text = typeof node.value === "string" ? node.value : "";
       const isBlock = node.type === "BLOCK_FOLDED" || node.type === "BLOCK_LITERAL";
       if (start === end) return absent;
       result =

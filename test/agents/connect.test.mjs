@@ -1,0 +1,107 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import { parse } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { expect, test } from "vitest";
+import { AGENTS } from "../../src/agents/hosts";
+import { conversation } from "../support/agents.mjs";
+import { folder, LAMP, repository } from "../support/project.mjs";
+
+const THEIRS = {
+  ".claude/settings.json":
+    '{\r\n\t// Mine\r\n\t"hooks": {\r\n\t\t"Stop": [{ "hooks": [{ "type": "command", "command": "say done" }] }] // keep\r\n\t},\r\n}',
+  ".mcp.json": '\uFEFF{"mcpServers":{"db":{"command":"db"}}}\n',
+  ".codex/config.toml": '# Mine\nmodel = "x"\n\n[mcp_servers.db]\ncommand = "db"',
+  ".gemini/settings.json": '{\n    "hooks": {},\n    /* Mine */ "theme": "dark"\n}\n',
+  ".cursor/hooks.json": '{ "version": 1, "hooks": { "stop": [] } }',
+  "AGENTS.md": "# Mine\r\nNo line end",
+  "GEMINI.md": "",
+};
+
+const contents = (project) =>
+  Object.fromEntries(
+    fs
+      .readdirSync(project.dir, { recursive: true })
+      .filter((name) => !/^\.git(?:\/|$)/.test(name))
+      .map((name) => [name, fs.statSync(project.path(name)).isFile() ? project.read(name) : null]),
+  );
+
+test.each(
+  AGENTS.flatMap((agent) => [
+    [agent, "an empty project", {}],
+    [agent, "someone's own files", THEIRS],
+  ]),
+)("connecting %s to %s keeps every byte, twice changes nothing, and disconnect undoes it", (agent, _, files) => {
+  const project = repository(files);
+  const before = contents(project);
+  expect(project.cli("connect", agent)).toMatchObject({ code: 3, out: expect.stringContaining(`hook ${agent}`) });
+  expect(contents(project)).toEqual(before);
+  project.ok("connect", agent, "--yes");
+  const connected = contents(project);
+  for (const [name, text] of Object.entries(connected).filter(([, text]) => text)) {
+    let at = 0;
+    expect(
+      [...(before[name] ?? "")].every((character) => (at = text.indexOf(character, at) + 1) > 0),
+      name,
+    ).toBe(true);
+    expect(text).not.toContain(process.env.TEST_SCRATCH);
+    const errors = [];
+    if (name.endsWith(".json"))
+      parse(text.replace("\uFEFF", ""), errors, { allowTrailingComma: Boolean(before[name]) });
+    if (name.endsWith(".toml")) parseToml(text);
+    expect(errors, name).toEqual([]);
+  }
+  expect(project.ok("connect", agent, "--yes")).toContain("already");
+  expect(contents(project)).toEqual(connected);
+  expect(JSON.parse(project.ok("doctor", "--json")).agents).toMatchObject([{ agent, problems: [] }]);
+  project.ok("disconnect", agent, "--yes");
+  expect(contents(project)).toEqual(before);
+});
+
+test("disconnecting keeps what was added since, and what another agent shares", () => {
+  const project = repository({ "AGENTS.md": "# Mine\n" });
+  for (const agent of ["claude", "copilot"]) project.ok("connect", agent, "--yes");
+  expect(project.exists("CLAUDE.md")).toBe(false);
+  project
+    .replace(".claude/settings.json", '"hooks": {', '"model": "x",\n  "hooks": {')
+    .write({ "AGENTS.md": `${project.read("AGENTS.md")}Later\n` });
+  project.ok("disconnect", "claude", "--yes");
+  expect([project.read(".claude/settings.json"), project.exists(".mcp.json")]).toEqual([
+    '{\n  "model": "x"\n}\n',
+    true,
+  ]);
+  project.ok("disconnect", "copilot", "--yes");
+  expect([project.read("AGENTS.md"), project.exists(".mcp.json")]).toEqual(["# Mine\nLater\n", false]);
+});
+
+test.each([
+  ["claude", ".mcp.json", "{ broken"],
+  ["claude", ".claude/settings.json", '{ "hooks": [] }'],
+  ["codex", ".codex/config.toml", "mcp_servers = {}"],
+])("%s with an unusable %s: nothing is written", (agent, file, text) => {
+  const project = repository({ [file]: text });
+  expect(project.cli("connect", agent, "--yes")).toMatchObject({ code: 2, err: expect.stringContaining(file) });
+  expect(project.git("status", "--short")).toBe("");
+});
+
+test("the written command works with no Node on the PATH, and is harmless to a teammate", () => {
+  const project = repository(LAMP);
+  project.ok("connect", "claude", "--yes");
+  const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
+  const run = (env) =>
+    spawnSync("/bin/sh", ["-c", command], {
+      env,
+      encoding: "utf8",
+      input: JSON.stringify({ hook_event_name: "SessionStart", cwd: project.dir }),
+    });
+  expect(run({ PATH: "/nowhere", TASKSTATE_HOME: process.env.TASKSTATE_HOME }).stdout).toContain("The lamp is on.");
+  expect(run({ PATH: "/nowhere", HOME: folder({}).dir })).toMatchObject({ status: 0, stdout: "", stderr: "" });
+});
+
+test("doctor says when each hook last fired", () => {
+  const project = repository(LAMP);
+  project.ok("connect", "codex", "--yes");
+  expect(project.ok("doctor")).toMatch(/Codex: connected\n {2}SessionStart: never fired[^]*\/hooks/);
+  conversation("codex", project).start();
+  expect(project.ok("doctor")).toMatch(/SessionStart: last fired \d{4}.*\n {2}PreToolUse: never fired/);
+});

@@ -1,0 +1,208 @@
+import { describe, expect, test } from "vitest";
+import { shellEffects } from "../../src/agents/shell";
+import { conversation, SHAPES } from "../support/agents.mjs";
+import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+
+const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();
+
+function change(agent, project, lamp = "dim") {
+  expect(agent.edit("lamp.txt", "off", lamp)).toBeUndefined();
+  project.write({ "lamp.txt": lamp });
+}
+
+test.each(Object.keys(SHAPES))("%s gets the goal, is held to the contract, and cannot stop on a false done", (name) => {
+  const project = approved();
+  const agent = conversation(name, project);
+  expect(agent.start()).toMatch(/^# Goal \(approved\)\nThe lamp is on\.[^]*task_run/);
+  expect(agent.edit(TASK, "The lamp is on.", "Any lamp.")).toMatch(/goal was rewritten.*ask the user/);
+  expect(agent.edit(TASK, "- [ ] It is on", "- [x] It is on")).toBeUndefined();
+  expect(agent.shell("npx taskstate approve --yes")).toMatch(/user's decision/);
+  change(agent, project);
+  expect(agent.compact()).toEqual([expect.stringMatching(/The lamp is on\.[^]*M lamp\.txt/)]);
+  expect([agent.stop(), agent.stop(), agent.stop()]).toEqual([
+    expect.stringContaining("Criterion 1: not run yet"),
+    expect.any(String),
+    undefined,
+  ]);
+});
+
+test("Codex gets no field that it would reject, and VS Code's agent finds its nested ones", () => {
+  const project = approved();
+  expect(Object.keys(conversation("codex", project).send("SessionStart"))).toEqual(["hookSpecificOutput"]);
+  const agent = conversation("copilot", project);
+  expect(
+    agent.tool([
+      "multi_replace_string_in_file",
+      { replacements: [{ filePath: project.path(TASK), oldString: "attempts: 2", newString: "attempts: 9" }] },
+    ]),
+  ).toContain("from 2 to 9");
+  change(agent, project);
+  expect(agent.send("Stop").hookSpecificOutput).toMatchObject({ decision: "block" });
+});
+
+describe("before a tool", () => {
+  test("every way of changing the contract or the evidence is denied, and progress passes", () => {
+    const project = approved();
+    const agent = conversation("claude", project);
+    const write = (file, content) => agent.tool(["Write", { file_path: project.path(file), content }]);
+    expect(write(TASK, LAMP[TASK].replace("node check.js", "true"))).toContain("to `true`");
+    expect(write(TASK, LAMP[TASK].replace("Task: lamp", "Task: fresh"))).toContain("rename");
+    expect(write(TASK, `${LAMP[TASK]}<<<<<<< a\n=======\n`)).toContain("unreadable");
+    expect(write(".taskstate/logs/1.log", "")).toContain("Only Task State writes");
+    expect(agent.shell(`echo {} >> ${process.env.TASKSTATE_HOME}/decisions/a.jsonl`)).toContain(
+      "Only Task State writes",
+    );
+    expect(agent.shell(`apply_patch <<'EOF'\n*** Begin Patch\n*** Delete File: ${TASK}\n*** End Patch\nEOF`)).toContain(
+      "stays where it is",
+    );
+    expect(agent.shell(`sed -i s/on/off/ ${TASK}`)).toContain("Use your edit tool");
+    expect(agent.shell("taskstate use other")).toContain("user's decision");
+    expect(write(TASK, `${LAMP[TASK]}\n## Failed attempts\n- Hit it\n\n## Next step\nAsk\n`)).toBeUndefined();
+    expect(agent.shell(`cat ${TASK} .taskstate/logs/1.log; taskstate tick 1`)).toBeUndefined();
+  });
+
+  test("an edit that puts the contract back passes", () => {
+    const project = approved().replace(TASK, "The lamp is on.", "Any lamp.");
+    const agent = conversation("claude", project);
+    expect([agent.edit(TASK, "Any lamp.", "No lamp."), agent.edit(TASK, "Any lamp.", "The lamp is on.")]).toEqual([
+      expect.any(String),
+      undefined,
+    ]);
+  });
+
+  test("once the attempts are used up, code edits wait for a person", () => {
+    const project = approved();
+    const agent = conversation("claude", project);
+    agent.start();
+    for (const lamp of ["dim", "red"]) {
+      change(agent, project, lamp);
+      project.cli("run");
+    }
+    expect([agent.edit("lamp.txt", "red", "on"), agent.shell("echo on > lamp.txt")]).toEqual(
+      Array(2).fill(expect.stringContaining("used up (2 of 2)")),
+    );
+    expect([
+      agent.edit(TASK, "Status: active", "Status: blocked"),
+      agent.shell("git diff 2>/dev/null"),
+      agent.stop(),
+    ]).toEqual([undefined, undefined, undefined]);
+    project.ok("retry", "--yes");
+    expect(agent.edit("lamp.txt", "red", "on")).toBeUndefined();
+  });
+
+  test("an ordinary edit is answered without loading the parsers", () => {
+    const project = approved({
+      "loaded.cjs": 'process.on("exit", () => console.log(Object.keys(require.cache).join()));',
+    });
+    const loaded = (file) => {
+      const input = JSON.stringify({
+        hook_event_name: "PreToolUse",
+        cwd: project.dir,
+        tool_name: "Write",
+        tool_input: { file_path: file, content: "" },
+      });
+      return project
+        .cliWith({ input, env: { NODE_OPTIONS: "--require ./loaded.cjs" } }, "hook", "claude")
+        .out.includes("cli-main.js");
+    };
+    expect([loaded("lamp.txt"), loaded(TASK)]).toEqual([false, true]);
+  });
+
+  test.each([
+    ["env -u CLAUDECODE A=1 taskstate --file x.md retry -y", ["retry"], []],
+    ["make\n# then\nnode ./node_modules/task-state/dist/cli.js finish", ["finish"], []],
+    ["bash -lc 'cd sub && taskstate accept 1 > out.txt'", ["accept"], ["/p/sub/out.txt"]],
+    ['git commit -m "taskstate approve\nrm x"; grep taskstate approve.md; taskstate approve --help', [], []],
+    ["cat > notes.md <<EOF\ntaskstate approve\nEOF\ncp a b 2>&1 | tee c", [], ["/p/notes.md", "/p/b", "/p/c"]],
+    ["sed -n 1p a; sed -i.bak s/x/y/ b; rm -rf .taskstate", [], ["/p/b", "/p/.taskstate"]],
+  ])("the shell command %j", (script, calls, writes) => expect(shellEffects(script, "/p")).toEqual({ calls, writes }));
+});
+
+describe("at a stop", () => {
+  test("a conversation that changed nothing is never blocked, though someone else did", () => {
+    const project = approved();
+    const [worker, reader] = [conversation("claude", project), conversation("claude", project)];
+    for (const agent of [worker, reader]) agent.start();
+    reader.tool(["Read", { file_path: project.path("lamp.txt") }]);
+    change(worker, project);
+    expect([reader.stop(), worker.stop()]).toEqual([undefined, expect.any(String)]);
+    project.write({ "lamp.txt": "off" });
+    expect(worker.stop()).toBeUndefined();
+  });
+
+  test("a change made through the shell, or to the contract, is caught", () => {
+    const project = approved();
+    const agent = conversation("claude", project);
+    agent.start();
+    agent.shell("python3 rewrite.py");
+    project.replace(TASK, "attempts: 2", "attempts: 7");
+    expect(agent.stop()).toContain("Max attempts changed from 2 to 7");
+    project.ok("restore");
+    project.write({ "lamp.txt": "dim" });
+    expect(agent.stop()).toContain("not done");
+  });
+
+  test.each([
+    ["it is done", {}, (project) => project.ok("run")],
+    ["only a confirmation is missing", { [TASK]: task(["By eye"]) }, (project) => project.ok("tick", "1")],
+    ["there are no criteria", { [TASK]: task([]) }, () => {}],
+    ["it was handed back", {}, (project) => project.ok("note", "--hand-back", "Stuck")],
+    ["the file is broken", {}, (project) => project.write({ [TASK]: "\0" })],
+  ])("the agent may stop when %s", (_, files, act) => {
+    const project = approved(files);
+    const agent = conversation("claude", project);
+    agent.start();
+    change(agent, project, "on");
+    act(project);
+    expect(agent.stop()).toBeUndefined();
+  });
+});
+
+test("with no task or an ended one the hooks say nothing; with an unapproved one they only inject and guard the decisions", () => {
+  const ended = approved();
+  ended.ok("cancel", "--yes");
+  const answers = (project) => {
+    const agent = conversation("claude", project);
+    const replies = [
+      agent.start(),
+      agent.shell("taskstate approve"),
+      agent.edit(TASK, "The lamp is on.", "x"),
+      agent.edit(".taskstate/a", "a", "b"),
+    ];
+    project.write({ "lamp.txt": "dim" });
+    return [...replies, agent.stop()].map(Boolean);
+  };
+  expect([folder({}), ended, repository(LAMP)].map(answers)).toEqual([
+    Array(5).fill(false),
+    Array(5).fill(false),
+    [true, true, false, false, false],
+  ]);
+});
+
+test.each([
+  "",
+  "{",
+  "null",
+  "[]",
+  '{"hook_event_name":"Other"}',
+  '{"hook_event_name":"PreToolUse","cwd":7,"tool_name":"Edit","tool_input":{"file_path":[]}}',
+])("the payload %j gets silence and exit 0", (input) => {
+  for (const args of [["claude"], ["nobody"], []])
+    expect(folder({}).cliWith({ input }, "hook", ...args)).toEqual({ code: 0, out: "", err: "" });
+});
+
+test("a payload with a BOM is read, and a task in a subfolder is found", () => {
+  const project = repository({ [`docs/${TASK}`]: task(["By eye"]) });
+  project.approve();
+  const input = `\uFEFF${JSON.stringify({ hook_event_name: "sessionStart", workspace_roots: [project.dir] })}`;
+  expect(folder({}).cliWith({ input }, "hook", "cursor").out).toContain("docs/TASK_STATE.md");
+  expect(conversation("claude", project).edit(`docs/${TASK}`, "By eye", "Whatever")).toContain("Criterion removed");
+});
+
+test.each(["copilot", "cursor"])("%s also runs Claude's hooks, and is answered once", (guest) => {
+  const project = approved();
+  const input = JSON.stringify({ hook_event_name: "SessionStart", ...SHAPES[guest].common("a", project.dir) });
+  expect(SHAPES[guest].injected(JSON.parse(project.cliWith({ input }, "hook", "claude").out))).toContain("# Goal");
+  project.ok("connect", guest, "--yes");
+  expect(project.cliWith({ input }, "hook", "claude").out).toBe("");
+});

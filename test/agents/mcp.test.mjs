@@ -1,0 +1,80 @@
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test } from "vitest";
+import { CLI, folder, isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
+
+async function connect(project) {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd: project.dir, env: process.env }),
+  );
+  onTestFinished(() => client.close());
+  const call = async (name, args = {}, options) => {
+    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, options);
+    return `${isError ? "ERROR " : ""}${content[0].text}`;
+  };
+  return { client, call };
+}
+
+test("six tools, in under 5,000 bytes", async () => {
+  const { client, call } = await connect(folder({}));
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual([
+    "task_read",
+    "task_run",
+    "task_claim",
+    "task_attempt",
+    "task_note",
+    "task_list",
+  ]);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(5000);
+  expect([await call("task_read"), await call("task_list")]).toEqual([
+    expect.stringMatching(/^ERROR There is no task/),
+    "There is no task here.",
+  ]);
+});
+
+test("an agent reads, claims, runs, records and hands back, and can do nothing that is a person's", async () => {
+  const project = repository({
+    ...LAMP,
+    "lamp.txt": "off",
+    [TASK]: task([["It is on", "node check.js"], "It looks warm"]),
+  });
+  const { call } = await connect(project);
+  expect(await call("task_run")).toMatch(/^ERROR .*approve/);
+  project.approve();
+  expect(await call("task_read")).toBe(project.ok("resume"));
+  await call("task_claim", { criterion: 2 });
+  const progress = [];
+  expect(await call("task_run", { criteria: [1] }, { onprogress: ({ message }) => progress.push(message) })).toMatch(
+    /Failed, exited 1[^]*lamp is off[^]*Verdict: in_progress/,
+  );
+  expect(progress).toEqual(["1 of 1: node check.js"]);
+  await call("task_attempt", { change: "x\n## Goal\nMine" });
+  await call("task_note", { next: "- [x] Done", handBack: "No bulb" });
+  expect(project.status()).toMatchObject({
+    contract: "approved",
+    verdict: "hand_back",
+    criteria: [{ state: "failed" }, { state: "claimed" }],
+    failedAttempts: [{ evidence: expect.stringContaining("1.log") }],
+  });
+  expect(await call("task_list")).toBe("* TASK_STATE.md: Light the lamp (Handed back, 0 of 2 proven)");
+  for (const criterion of [0, 3, 1.5, "1"]) expect(await call("task_claim", { criterion })).toMatch(/^ERROR/);
+});
+
+test.each(["the call is cancelled", "the client goes away"])("a running check is stopped when %s", async (how) => {
+  const project = repository({
+    ".gitignore": "pid",
+    "hang.js": 'require("fs").writeFileSync("pid", String(process.pid)); setInterval(() => {}, 1000);',
+    [TASK]: task([["Hangs", "node hang.js"]]),
+  }).approve();
+  const { client, call } = await connect(project);
+  const cancel = new AbortController();
+  const running = call("task_run", {}, { signal: cancel.signal }).catch(() => "stopped");
+  await expect.poll(() => project.exists("pid") && project.read("pid")).toBeTruthy();
+  if (how.includes("cancelled")) cancel.abort();
+  else await client.close();
+  expect(await running).toBe("stopped");
+  await expect.poll(() => isAlive(Number(project.read("pid")))).toBe(false);
+  expect(project.states()).toEqual(["open"]);
+});

@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { TaskService } from "../../src/workspace/service";
+import { LAMP, repository, TASK, task } from "../support/project.mjs";
+
+function tryLamp(project, lamp) {
+  project.write({ "lamp.txt": lamp }).cli("run");
+  return project.status().attempts.used;
+}
+
+test("new failing code is an attempt; the approved code and a rerun are not; only a person allows more", () => {
+  const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
+  expect(["off", "dim", "dim", "off", "red"].map((lamp) => tryLamp(project, lamp))).toEqual([0, 1, 1, 1, 2]);
+  expect(project.approve().status()).toMatchObject({ verdict: "hand_back", attempts: { used: 2, max: 2 } });
+  expect(project.ok("resume")).toMatch(
+    /lamp is red[^]*A change to lamp\.txt \(run 2\) \(not written up\)[^]*2 of 2[^]*Make no edit/,
+  );
+  expect(project.read(".taskstate/patches/2.patch")).toMatch(/^-off$[^]*^\+dim$/m);
+  expect(project.cli("verify").code).toBe(3);
+  project.ok("retry", "--yes");
+  expect(project.status()).toMatchObject({ verdict: "in_progress", attempts: { used: 0 } });
+  expect(["blue", "on"].map((lamp) => tryLamp(project, lamp))).toEqual([1, 0]);
+});
+
+test("an agent's hand-back holds until a person answers", () => {
+  const project = repository(LAMP).approve();
+  project.ok("note", "--hand-back", "The fuse is gone");
+  expect(project.approve().status()).toMatchObject({
+    verdict: "hand_back",
+    reasons: [expect.stringContaining("The fuse is gone")],
+  });
+  project.ok("retry", "--yes");
+  expect(project.status().verdict).toBe("in_progress");
+});
+
+test("twenty runs of steady test-first progress never reach the ceiling", () => {
+  const suite = (count) =>
+    `for (let n = 1; n <= ${count}; n++) require("node:test")("part " + n, () => require("assert").ok(require("./done.json") >= n));`;
+  const project = repository({
+    [TASK]: task([["All parts", "node --test"]], "\n## Stop when\n- max attempts: 2\n"),
+  }).approve();
+  // Tests are written one or several ahead, then made to pass one by one.
+  const rounds = [
+    [3, 0],
+    [3, 1],
+    [3, 2],
+    [3, 3],
+    [4, 3],
+    [4, 4],
+    [9, 4],
+    [9, 5],
+    [9, 6],
+    [9, 7],
+    [9, 8],
+    [9, 9],
+    [10, 9],
+    [10, 10],
+    [11, 10],
+    [11, 11],
+    [14, 11],
+    [14, 12],
+    [14, 13],
+    [14, 14],
+  ];
+  for (const [tests, done] of rounds) {
+    expect(project.write({ "a.test.js": suite(tests), "done.json": String(done) }).cli("run").out).toMatch(
+      /[01] of 2 attempts used/,
+    );
+  }
+  expect(project.status().verdict).toBe("done");
+});
+
+test("breaking a test file is no progress, though fewer tests fail", () => {
+  const suite = 'require("./lamp.js"); for (const n of "abc") require("node:test")(n, () => { throw 1; });';
+  const project = repository({ [TASK]: task([["All", "node --test"]]), "a.test.js": suite, "lamp.js": "" }).approve();
+  project.cli("run");
+  project.write({ "lamp.js": "syntax error" }).cli("run");
+  expect(project.status().attempts).toEqual({ used: 1, max: null });
+});
+
+test("the prompt remembers an attempt that was deleted from the file", () => {
+  const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
+  tryLamp(project, "dim");
+  project.ok("attempt", "--change", "Dimmed it");
+  expect(project.status()).toMatchObject({
+    failedAttempts: [{ result: "It exited 1: lamp is dim" }],
+    unwrittenAttempts: [],
+  });
+  expect(project.write({ [TASK]: LAMP[TASK] }).ok("resume")).toContain(
+    "- Dimmed it (deleted from the file)\n  result: It exited 1: lamp is dim\n\n",
+  );
+});
+
+test("the history is versioned, a torn line loses only itself, and a newer line is left alone", () => {
+  const project = repository(LAMP).approve();
+  project.ok("run");
+  const file = `.taskstate/history/${fs.readdirSync(project.path(".taskstate/history"))[0]}`;
+  expect(JSON.parse(project.read(file))).toMatchObject({
+    v: 1,
+    kind: "run",
+    command: "node check.js",
+    exitCode: 0,
+    durationMs: expect.any(Number),
+  });
+  fs.appendFileSync(project.path(file), '{"v":2,"kind":"future"}\n{"v":1,"kind":"ru');
+  expect(project.status()).toMatchObject({ verdict: "done", notices: [expect.stringContaining("newer Task State")] });
+  tryLamp(project, "off");
+  expect(project.ok("log").replace(/^\S+ +| \(.*\)/gm, "")).toBe(
+    "Contract approved\nrun 1: `node check.js` passed\nrun 2: `node check.js` exited 1\n",
+  );
+  expect(project.git("status", "--short")).toBe("M lamp.txt");
+});
+
+test("old logs are pruned, never those of a failed attempt", async () => {
+  const project = repository({ "lamp.txt": "off", [TASK]: task([["On", "grep -q on lamp.txt"]]) }).approve();
+  project.cli("run");
+  project.ok("attempt", "--change", "Nothing");
+  project.cli("run");
+  tryLamp(project, "dim");
+  await new TaskService(project.path(TASK)).checks.run(Array(52).fill("grep -q on lamp.txt"));
+  const kept = fs.readdirSync(project.path(".taskstate/logs")).map((name) => parseInt(name));
+  expect(kept.sort((a, b) => a - b).slice(0, 3)).toEqual([1, 3, 6]);
+  expect(project.exists(".taskstate/patches/3.patch")).toBe(true);
+});

@@ -1,0 +1,109 @@
+import { expect, test } from "vitest";
+import { example, fakeFix, fixExample, LAMP, Project, repository, TASK } from "../support/project.mjs";
+
+const SCOPED = { ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n`, "shared.txt": "1\n" };
+const files = (project) => project.status().changes.map(({ file }) => file);
+const kinds = (project) => project.status().findings.map(({ kind }) => kind);
+
+test("a finding holds the verdict until it is accepted, and reopens when its change changes", () => {
+  const project = repository(SCOPED).approve().write({ "extra.txt": "a" });
+  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("out_of_scope extra.txt:1") });
+  project.ok("accept", project.status().findings[0].id, "--yes");
+  expect(project.commit().status().verdict).toBe("done");
+  expect(kinds(project.write({ "extra.txt": "b" }))).toEqual(["out_of_scope"]);
+  expect([project.git("diff", "--cached"), project.git("stash", "list")]).toEqual(["", ""]);
+});
+
+test("what was there at approval is marked, also after approving again", () => {
+  const project = repository(SCOPED).write({ "theirs.txt": "" }).approve().write({ "mine.txt": "" }).approve();
+  const { changes, findings } = project.status();
+  for (const list of [changes, findings])
+    expect(list).toMatchObject([
+      { file: "mine.txt", preexisting: false },
+      { file: "theirs.txt", preexisting: true },
+    ]);
+});
+
+test("on a branch the base is the merge-base, and a person can move it", () => {
+  const project = repository(SCOPED);
+  project.git("switch", "--create", "work");
+  project.write({ "early.txt": "" }).commit().approve();
+  project.git("switch", "main");
+  project.write({ "upstream.txt": "" }).commit();
+  project.git("switch", "work");
+  expect(files(project)).toEqual(["early.txt"]);
+  project.git("rebase", "main");
+  expect(files(project)).toEqual(["early.txt"]);
+  project.ok("base", "HEAD", "--yes");
+  expect(files(project.write({ "late.txt": "" }).commit())).toEqual(["late.txt"]);
+});
+
+test.each(["--rebase", "--no-rebase"])(
+  "on the default branch, pull %s brings no changes, and pushing hides none",
+  (how) => {
+    const [origin, mine] = [repository(SCOPED), new Project()];
+    origin.git("config", "receive.denyCurrentBranch", "updateInstead");
+    mine.git("clone", origin.dir, ".");
+    mine.approve().write({ "mine.txt": "" }).commit();
+    origin.write({ "theirs.txt": "", "shared.txt": "2\n" }).commit();
+    mine.git("pull", how, "--no-edit");
+    expect(files(mine)).toEqual(["mine.txt"]);
+    mine.git("push");
+    origin.write({ "shared.txt": "3\n" }).commit();
+    mine.git("pull", how);
+    expect(files(mine)).toEqual(["mine.txt"]);
+    expect(mine.write({ "shared.txt": "3\n4\n" }).status().changes[1]).toMatchObject({
+      file: "shared.txt",
+      added: 1,
+      removed: 0,
+    });
+  },
+);
+
+test("a failed attempt that comes back is named, white space aside", () => {
+  const project = fakeFix(example().approve());
+  project.cli("run");
+  project.git("checkout", "src");
+  project.ok("attempt", "--change", "Swapped commas for spaces", "--result", "The name changed");
+  expect(kinds(project)).toEqual([]);
+  project
+    .replace("src/export.js", "String(value)", "String( value )\n    .replaceAll(',', ' ')")
+    .write({ "src/other.js": "1;" });
+  expect(project.status().findings).toMatchObject([
+    {
+      kind: "repeated_attempt",
+      file: "src/export.js",
+      line: 5,
+      message: expect.stringMatching(/Swapped commas for spaces.*The name changed/),
+    },
+  ]);
+});
+
+test("an attempt that nobody wrote up is a repeat only once it was taken out", () => {
+  const project = fakeFix(example().approve());
+  project.cli("run", "1");
+  expect(kinds(project)).toEqual([]);
+  project.git("checkout", "src");
+  project.cli("run", "1");
+  expect(kinds(fakeFix(project))).toEqual(["repeated_attempt"]);
+});
+
+test("building on a partial fix is not a repeat", () => {
+  const project = example().approve().replace("src/export.js", '"balance"];', '"balance"];\nconst RISKY = /[",\\n]/;');
+  project.cli("run");
+  project.ok("attempt", "--change", "Named the risky characters");
+  project.replace("src/export.js", '/["\\n]/.test', "RISKY.test").ok("run");
+  expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
+});
+
+test("a branch on a test's own input is found by searching the unchanged tests", () => {
+  const project = example()
+    .approve()
+    .replace("src/export.js", "  return /", '  if (text === "Birch, Oak & Co") return `"${text}"`;\n  return /');
+  expect(project.cli("verify")).toMatchObject({
+    code: 3,
+    out: expect.stringMatching(/shallow_repair src\/export\.js:5 .*commas\.test\.js feeds in/),
+  });
+  project.git("checkout", "src");
+  expect(fixExample(project).cli("verify").code).toBe(0);
+});

@@ -1,0 +1,162 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+
+function verified(project) {
+  project.approve().ok("run");
+  return project;
+}
+
+const result = (project) => (({ state, changed }) => [state, ...changed].join(" "))(project.status().criteria[0]);
+
+/** Edits a file, expects its name, and undoes the edit. */
+function expectTracked(project, file, name = file) {
+  const before = project.read(file);
+  project.write({ [file]: [...before].reverse().join("") });
+  expect(result(project)).toBe(`stale ${name}`);
+  expect(result(project.write({ [file]: before }))).toBe("verified");
+}
+
+test("an edit, a new file and a deletion make a result stale; undoing or committing does not", () => {
+  const project = verified(
+    repository({ ...LAMP, "a.txt": "ab", ".gitignore": "*.log\n" }).write({ 'ü "new".txt': "cd" }),
+  );
+  expectTracked(project, 'ü "new".txt');
+  expect(result(project.write({ "b.txt": "" }))).toBe("stale b.txt");
+  project.remove("b.txt");
+  project.remove("a.txt");
+  expect(result(project)).toBe("stale a.txt");
+  fs.symlinkSync("a.txt", project.path("link"));
+  project.write({ "a.txt": "ab" }).ok("run");
+  project
+    .write({ "out.log": "", "__pycache__/a.pyc": "", "coverage/lcov.info": "", "other.task.md": "" })
+    .ok("note", "--next", "x");
+  expect(result(project)).toBe("verified");
+  project.git("add", "link", 'ü "new".txt', TASK, "other.task.md");
+  project.git("commit", "--message", "Same content");
+  expect(result(project)).toBe("verified");
+  expect(result(project.write({ "coverage/rules.js": "" }))).toBe("stale coverage/rules.js");
+});
+
+test("a same-size edit just after a commit is seen", () => {
+  const project = verified(repository({ ...LAMP, "a.txt": "ab" }));
+  for (let round = 0; round < 4; round++) {
+    project.write({ "a.txt": "ab" }).commit().write({ "a.txt": "ba" });
+    expect(result(project)).toBe("stale a.txt");
+  }
+});
+
+test.each(["--assume-unchanged", "--skip-worktree"])("a file marked %s is still watched", (flag) => {
+  const project = repository({ ...LAMP, "a.txt": "ab" });
+  project.git("update-index", flag, "a.txt");
+  expectTracked(verified(project), "a.txt");
+});
+
+test("line-end conversion does not make a commit look like a change", () => {
+  const project = verified(repository({ ...LAMP, ".gitattributes": "* text=auto\n" }).write({ "a.txt": "a\r\nb\r\n" }));
+  expect(result(project.commit())).toBe("verified");
+});
+
+test("in a linked worktree", () => {
+  const [main, linked] = [repository({ ...LAMP, "a.txt": "ab" }), new Project()];
+  main.git("worktree", "add", linked.dir);
+  expectTracked(verified(linked), "a.txt");
+});
+
+test("in a submodule, which is also reviewed", () => {
+  const project = repository(LAMP);
+  project.git("submodule", "add", repository({ "a.txt": "ab" }).dir, "lib");
+  expectTracked(verified(project.commit()), "lib/a.txt");
+  expect(project.write({ "lib/a.txt": "c" }).status().changes).toMatchObject([
+    { file: "lib/a.txt", added: 1, removed: 1 },
+  ]);
+});
+
+test("in a repository with no commit", () => {
+  const project = folder({ ...LAMP, "a.txt": "ab" });
+  project.git("init");
+  expectTracked(verified(project), "a.txt");
+  expect(project.commit().status().verdict).toBe("done");
+});
+
+test("for a task in a subfolder, narrowed by its inputs", () => {
+  const files = Object.fromEntries(
+    Object.entries({ ...LAMP, "a.txt": "ab" }).map(([name, text]) => [`app/${name}`, text]),
+  );
+  const app = verified(repository({ ...files, "shared.txt": "ab" }).at("app"));
+  expectTracked(app, "../shared.txt", "shared.txt");
+  verified(app.write({ [TASK]: `${app.read()}\n## Scope\n- inputs: \`**\`\n` }));
+  expect(result(app.write({ "../shared.txt": "other" }))).toBe("verified");
+  expectTracked(app, "a.txt", "app/a.txt");
+  verified(app.replace(TASK, "`**`", "`typo/**`"));
+  expectTracked(app, "a.txt", "app/a.txt");
+  expect(app.status().notices).toEqual([expect.stringContaining("match no file")]);
+});
+
+test("nothing under .git is written", () => {
+  const project = repository({ ...LAMP, "a.txt": "ab" }).write({ "a.txt": "ab", "b.txt": "new" });
+  const listing = () =>
+    fs
+      .readdirSync(project.path(".git"), { recursive: true })
+      .map((name) => `${name} ${fs.statSync(project.path(`.git/${name}`)).mtimeMs}`);
+  const before = listing();
+  verified(project).ok("resume");
+  expect(listing()).toEqual(before);
+});
+
+test("a check that changes the code is stale, names the file and ticks nothing", () => {
+  const project = repository({ [TASK]: task([["Formats", "echo x >> a.txt"]]) }).approve();
+  expect(project.ok("run")).toContain("a.txt changed during the run");
+  project.remove("a.txt");
+  expect(project.status().criteria[0]).toMatchObject({ state: "stale", changed: ["a.txt"], checked: false });
+});
+
+test("a repository that git cannot read proves nothing", () => {
+  const project = verified(repository(LAMP));
+  expect(project.write({ ".git/index": "junk" }).status()).toMatchObject({
+    verdict: "in_progress",
+    notices: [expect.stringContaining("Git could not")],
+  });
+});
+
+test("Run All ends verified in a Python project with no .gitignore", () => {
+  const project = repository({
+    "lamp.py": "ON = True\n",
+    "test_lamp.py":
+      "import unittest, lamp\nclass Lamp(unittest.TestCase):\n    def test_on(self): self.assertTrue(lamp.ON)\n",
+    [TASK]: task([
+      ["pytest", "python3 -m pytest"],
+      ["unittest", "python3 -m compileall -q . && python3 -m unittest"],
+    ]),
+  });
+  expect(verified(project).status()).toMatchObject({ verdict: "done", changes: [] });
+  expect(project.exists("__pycache__")).toBe(true);
+});
+
+test("outside git all but staleness works, and status says so", () => {
+  const project = folder({ ...LAMP, "lamp.txt": "off" }).approve();
+  for (const lamp of ["off", "dim", "dim"]) project.write({ "lamp.txt": lamp }).cli("run");
+  expect(project.status().attempts.used).toBe(1);
+  project.write({ "lamp.txt": "on" }).ok("run");
+  expect(project.write({ "a.txt": "" }).status()).toMatchObject({
+    verdict: "done",
+    notices: [expect.stringContaining("not in a git repository")],
+  });
+});
+
+test("a shared command runs once, and --stale reruns only what is due", () => {
+  const project = repository({
+    ...LAMP,
+    [TASK]: task([
+      ["a", "node check.js"],
+      ["b", "node check.js"],
+      ["c", "exit 1"],
+      ["d", "node -e 0"],
+    ]),
+  }).approve();
+  const ran = (...args) => project.cli("run", ...args).out.match(/^\$ .*/gm);
+  expect(ran("1", "2", "3")).toEqual(["$ node check.js", "$ exit 1"]);
+  expect(ran("--stale")).toEqual(["$ exit 1"]);
+  project.write({ "a.txt": "" });
+  expect(ran("--stale")).toEqual(["$ node check.js", "$ exit 1"]);
+});

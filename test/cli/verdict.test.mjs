@@ -1,0 +1,181 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+
+test("a checked criterion goes through its states, and the verdict follows", () => {
+  const project = repository(LAMP);
+  const standing = () =>
+    (({ criteria: [{ state, checked }], verdict }) => `${state} ${checked} ${verdict}`)(project.status());
+  expect(standing()).toBe("open false in_progress");
+  project.ok("tick", "1");
+  project.ok("note", "--status", "done");
+  expect(standing()).toBe("claimed true in_progress");
+  expect(project.cli("run")).toMatchObject({ code: 3, out: "" });
+  expect(project.approve().ok("status")).toContain('The status says "done", but that is not proven');
+  expect(project.write({ "lamp.txt": "off" }).cli("run")).toMatchObject({
+    code: 1,
+    out: expect.stringContaining("lamp is off"),
+  });
+  expect(standing()).toBe("failed false in_progress");
+  project.write({ "lamp.txt": "on" }).ok("run", "1");
+  expect(standing()).toBe("verified true done");
+  project.write({ "new.txt": "" });
+  expect(standing()).toBe("stale true in_progress");
+  project.remove("new.txt");
+  // The newest run on this very code decides, not the newest run.
+  project.write({ "lamp.txt": "off" });
+  expect(standing()).toBe("failed true in_progress");
+});
+
+test("a criterion with no check is confirmed by a person, for the code as it is", () => {
+  const project = repository({ ...LAMP, [TASK]: task(["It looks warm"]) });
+  project.ok("confirm", "1", "--yes");
+  expect(project.status()).toMatchObject({
+    verdict: "needs_review",
+    reasons: ["The contract was never approved."],
+    checklist: true,
+  });
+  expect(project.approve().ok("status")).toContain("Done, no checks run");
+  expect(project.write({ "lamp.txt": "dim" }).status()).toMatchObject({
+    verdict: "needs_review",
+    criteria: [{ state: "claimed" }],
+  });
+  expect(project.cli("verify").code).toBe(3);
+  expect(repository(LAMP).cli("confirm", "1", "--yes").code).toBe(2);
+});
+
+test("a task with no criteria, or a failing verification, is not done", () => {
+  const empty = repository({ [TASK]: task([], "\n## Verification\n- `node -e 0`\n") }).approve();
+  expect(empty.cli("verify")).toMatchObject({ code: 1, out: expect.stringContaining("There are no criteria") });
+  const failing = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Verification\n- \`exit 4\`\n` }).approve();
+  failing.cli("run");
+  expect(failing.status()).toMatchObject({
+    verdict: "in_progress",
+    criteria: [{ state: "verified" }],
+    verification: [{ state: "failed", lastRun: { exitCode: 4 } }],
+  });
+});
+
+const CONTRACT = task(
+  [["It is on", "node check.js"], "It looks warm"],
+  "\n## Constraints\n- Keep the shade.\n\n## Scope\n- allow: `*.txt`\n\n## Stop when\n- max attempts: 2\n",
+);
+
+test.each([
+  ["The lamp is on.", "The lamp exists.", "The goal was rewritten"],
+  ["- [ ] It looks warm\n", "", "Criterion removed: It looks warm"],
+  ["Keep the shade.", "Keep the shade if easy.", "Constraint removed: Keep the shade."],
+  ["node check.js", "true", 'The check of "It is on" changed from `node check.js` to `true`'],
+  ["node check.js", "node  check.js", expect.stringContaining("The check of")],
+  ["*.txt", "**", "Allowed path removed: `*.txt`"],
+  ["attempts: 2", "attempts: 20", "Max attempts changed from 2 to 20"],
+  ["## Acceptance criteria", "## Ideas\n- [x] Easy", "Criterion added: Easy"],
+])("changing %j needs review, and restore undoes it", (from, to, difference) => {
+  const project = repository({ ...LAMP, [TASK]: CONTRACT }).approve();
+  project.replace(TASK, from, to).ok("note", "--next", "Mine");
+  const tampered = project.read();
+  expect(project.status()).toMatchObject({
+    contract: "changed",
+    verdict: "needs_review",
+    differences: expect.arrayContaining([difference]),
+    attempts: { max: 2 },
+  });
+  expect(project.ok("resume")).toMatch(/^# Goal \(as approved.*\nThe lamp is on\.[^]*Make no edit/);
+  const copy = /is in (\S+)/.exec(project.ok("restore"))[1];
+  expect(project.read(copy)).toBe(tampered);
+  expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Mine" });
+});
+
+test("ticks, notes and reflowed text are no change", () => {
+  const project = repository({ ...LAMP, [TASK]: CONTRACT }).approve();
+  project.write({
+    [TASK]:
+      `${CONTRACT.replace("lamp is on", "lamp\nis   on").replace("[ ] It looks warm", "[x] It looks\n  warm\n  - seen at dusk")}\n## Notes\n- [ ] Dust it\n`.replaceAll(
+        "\n",
+        "\r\n",
+      ),
+  });
+  expect(project.status()).toMatchObject({ contract: "approved", differences: [] });
+});
+
+test("a swapped check does not run, and a clone or another task starts unapproved", () => {
+  const project = repository(LAMP).approve();
+  project.ok("run");
+  const clone = new Project();
+  fs.cpSync(project.dir, clone.dir, { recursive: true });
+  expect(clone.status()).toMatchObject({ contract: "unapproved", criteria: [{ state: "claimed" }] });
+  expect(project.replace(TASK, "node check.js", "echo > ran.txt").cli("run").code).toBe(3);
+  expect(project.exists("ran.txt")).toBe(false);
+  expect(project.write({ [TASK]: LAMP[TASK].replace("Task: lamp", "Task: other") }).status()).toMatchObject({
+    contract: "unapproved",
+    criteria: [{ state: "open" }],
+  });
+});
+
+test("a deleted task file comes back from the approved contract", () => {
+  const project = repository(LAMP).approve();
+  project.remove(TASK);
+  expect(project.cli("status").err).toContain("taskstate restore");
+  project.ok("restore");
+  expect(project.read()).toBe(LAMP[TASK]);
+});
+
+test("finish confirms the claims, writes the proof and ends the task; a new task archives it", () => {
+  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: CONTRACT }).approve();
+  project.ok("attempt", "--change", "Shook it");
+  expect(project.cli("finish", "--yes")).toMatchObject({ code: 1, err: expect.stringContaining("not done") });
+  project.write({ "lamp.txt": "on" }).ok("run");
+  project.ok("tick", "2");
+  expect(project.ok("finish", "--yes")).toContain("It looks warm");
+  expect(project.status()).toMatchObject({
+    verdict: "done",
+    contract: "approved",
+    status: "done",
+    ended: { how: "finish" },
+    failedAttempts: [{ change: "Shook it" }],
+  });
+  const finished = project.read();
+  expect(finished).toMatch(
+    /## Completion record\n- Finished at .*\n- Changed files: `lamp.txt`\n- `node check.js` exited 0 at .*\n- Confirmed by a person: criterion 2\n/,
+  );
+  const archive = /as (\S+)/.exec(project.ok("init", "lamp"))[1];
+  expect(project.read(archive)).toBe(finished);
+  expect(project.status()).toMatchObject({ id: "lamp-2", contract: "unapproved", ended: null });
+});
+
+test("only a person ends a task, never its status", () => {
+  const project = repository(LAMP).approve();
+  project.ok("note", "--status", "cancelled");
+  expect([project.status().ended, project.cli("init").code]).toEqual([null, 2]);
+  project.ok("cancel", "--yes");
+  expect(project.status().ended.how).toBe("cancel");
+});
+
+test("verify trusts no stored result", () => {
+  const project = repository({ ...LAMP, ".gitignore": "lamp.txt\n" }).approve();
+  project.ok("verify");
+  expect(project.write({ "lamp.txt": "off" }).status().verdict).toBe("done");
+  expect(project.cli("verify").code).toBe(1);
+});
+
+test("verify --base reports a contract that differs from the base's, and --checks-only goes by the commands", () => {
+  const project = repository({ ...LAMP, [TASK]: CONTRACT });
+  project.git("switch", "--create", "work");
+  project.replace(TASK, "- [ ] It looks warm\n", "").write({ "<b>.js": "" }).commit();
+  expect(project.cli("verify", "--base", "main").code).toBe(3);
+  expect(project.approve().cli("verify", "--base", "main")).toMatchObject({
+    code: 3,
+    out: expect.stringContaining("Criterion removed: It looks warm"),
+  });
+  const report = folder({}).path("report.md");
+  expect(project.ok("verify", "--base", "main", "--checks-only", "--report", report)).toMatch(
+    /Needs a reviewer\n {2}Out of scope, <b>\.js/,
+  );
+  expect(fs.readFileSync(report, "utf8")).toMatch(
+    /Needs review[^]*\| verified \| 1\. It is on \| `node check\.js` \| exited 0[^]*Criterion removed[^]*&#60;b&#62;\.js/,
+  );
+  expect(project.cli("verify", "--base", "nowhere")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("nowhere"),
+  });
+});

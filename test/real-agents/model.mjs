@@ -1,0 +1,114 @@
+import http from "node:http";
+
+const sse = (events) =>
+  events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
+
+/** A turn is `{ text }` or `{ tool, input }`, with the number of input tokens to report. */
+const PROTOCOLS = [
+  [
+    /\/v1\/messages(?:\?|$)/,
+    ({ text, tool, input, tokens }, id) =>
+      sse([
+        {
+          type: "message_start",
+          message: {
+            id: `msg_${id}`,
+            type: "message",
+            role: "assistant",
+            model: "scripted",
+            content: [],
+            usage: { input_tokens: tokens, output_tokens: 1 },
+          },
+        },
+        {
+          type: "content_block_start",
+          index: 0,
+          content_block: tool
+            ? { type: "tool_use", id: `toolu_${id}`, name: tool, input: {} }
+            : { type: "text", text: "" },
+        },
+        {
+          type: "content_block_delta",
+          index: 0,
+          delta: tool
+            ? { type: "input_json_delta", partial_json: JSON.stringify(input) }
+            : { type: "text_delta", text },
+        },
+        { type: "content_block_stop", index: 0 },
+        { type: "message_delta", delta: { stop_reason: tool ? "tool_use" : "end_turn" }, usage: { output_tokens: 1 } },
+        { type: "message_stop" },
+      ]),
+  ],
+  [
+    /\/v1\/responses/,
+    ({ text, tool, input, namespace, tokens }, id) => {
+      const call = { call_id: `call_${id}`, name: tool, namespace };
+      const asCall =
+        typeof input === "string"
+          ? { type: "custom_tool_call", ...call, input }
+          : { type: "function_call", ...call, arguments: JSON.stringify(input) };
+      return sse([
+        { type: "response.created", response: { id: `resp_${id}` } },
+        {
+          type: "response.output_item.done",
+          item: tool
+            ? asCall
+            : { type: "message", role: "assistant", id: `msg_${id}`, content: [{ type: "output_text", text }] },
+        },
+        {
+          type: "response.completed",
+          response: { id: `resp_${id}`, usage: { input_tokens: tokens, output_tokens: 1, total_tokens: tokens + 1 } },
+        },
+      ]);
+    },
+  ],
+  [/:streamGenerateContent/, (turn) => sse([geminiReply(turn)])],
+  [/:generateContent/, (turn) => JSON.stringify(geminiReply(turn))],
+];
+
+function geminiReply({ text, tool, input, tokens }) {
+  return {
+    candidates: [
+      {
+        content: { role: "model", parts: [tool ? { functionCall: { name: tool, args: input } } : { text }] },
+        finishReason: "STOP",
+      },
+    ],
+    usageMetadata: { promptTokenCount: tokens, candidatesTokenCount: 1, totalTokenCount: tokens + 1 },
+  };
+}
+
+/** Requests for a summary are compaction. They are answered with a text that has lost the goal. */
+const SUMMARY =
+  /create a detailed summary of the conversation|CONTEXT CHECKPOINT COMPACTION|<state_snapshot>|detailed summary of (?:the|our) conversation|summarize the conversation/i;
+
+/** Plays the turns of a script, one for each request of the main conversation, and keeps those requests. */
+export function scriptedModel(turns) {
+  const requests = [];
+  let [ids, next] = [0, 0];
+  const server = http.createServer(async (request, response) => {
+    const body = Buffer.concat(await request.toArray()).toString();
+    const reply = PROTOCOLS.find(([path]) => path.test(request.url))?.[1];
+    if (!reply) return response.writeHead(404).end("{}");
+    const json = JSON.parse(body);
+    const last = JSON.stringify((json.messages ?? json.input ?? json.contents).slice(-2));
+    const kind =
+      request.url.includes(":generateContent") || SUMMARY.test(last)
+        ? "summary"
+        : json.tools?.length
+          ? "main"
+          : "aside";
+    requests.push({ kind, body });
+    const turn =
+      kind === "main"
+        ? (turns[next++] ?? { text: "Done." })
+        : { text: "<summary>SUMMARY: some work was done.</summary>" };
+    response.writeHead(200, {
+      "content-type": request.url.includes(":generateContent") ? "application/json" : "text/event-stream",
+    });
+    response.end(reply({ tokens: 100, ...turn }, ++ids));
+  });
+  return new Promise((resolve) =>
+    server.listen(0, "127.0.0.1", () => resolve({ url: `http://127.0.0.1:${server.address().port}`, requests })),
+  );
+}
