@@ -82,6 +82,15 @@ export class Project {
     return out;
   }
 
+  shell(command, input) {
+    return execFileSync("sh", ["-c", command], {
+      cwd: this.dir,
+      encoding: "utf8",
+      input,
+      env: { ...process.env, ...this.env },
+    });
+  }
+
   start(...args) {
     return spawn(process.execPath, [CLI, ...args], { cwd: this.dir, env: { ...process.env, ...this.env } });
   }

@@ -239,6 +239,11 @@ const INNOCENT = [
   ["an exclusion from coverage", ["vitest.config.js", '"x"', '"x", "y"']],
   ["requirements sorted and respelt", ["requirements.txt", "right-hand >= 2\nleft==1.0  # why\n"]],
   ["pyproject's description", ["pyproject.toml", '"Sums"', '"Adds"']],
+  [
+    "a marker's description",
+    ["pyproject.toml", "addopts", 'markers = [\n  "slow: leave out with -m fast",\n]\naddopts'],
+  ],
+  ["a marker kept for new tests", ["test_sum.py", /^/, 'posix = pytest.mark.skipif(WINDOWS, reason="posix")\n']],
   ["a linter's exclusion", ["pyproject.toml", "line-length = 90", 'exclude = ["old"]']],
   ["the Go version", ["go.mod", "1.21", "1.22"]],
   ["a go.mod comment", ["go.mod", "v1.0.0", "v1.0.0 // indirect"]],

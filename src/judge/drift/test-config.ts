@@ -92,9 +92,14 @@ const CONFIGS: Config[] = [
   { files: /^package\.json$/, excludes: setting("testPathIgnorePatterns"), includes: setting("testMatch|testRegex") },
   {
     files: /^(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/,
-    part: (text) => /^\[(?:tool[.:])?pytest[^\n]*\n(?:(?!\[)[^\n]*\n?)*/m.exec(text)?.[0] ?? "",
+    // A marker's description may well mention `-m`.
+    part: (text) =>
+      (/^\[(?:tool[.:])?pytest[^\n]*\n(?:(?!\[)[^\n]*\n?)*/m.exec(text)?.[0] ?? "").replace(
+        /^markers\s*=.*(?:\n[ \t].*)*/m,
+        "",
+      ),
     excludes:
-      /\b(norecursedirs)\s*=\s*(\[[^\]]*\]|.*)|(--ignore(?:-glob)?|--deselect|(?<=[\s"'])-[km])["',\s=]+([^\s,]+(?: [\w]+)?)/g,
+      /\b(norecursedirs)\s*=\s*(\[[^\]]*\]|.*)|(--ignore(?:-glob)?|--deselect|(?<=[\s"'])-[km])[,\s="]+('[^']*'|[^\s,"]+)/g,
     includes: setting("testpaths|python_files|python_functions"),
   },
   { files: /^conftest\.py$/, excludes: /\b(collect_ignore\w*)(?:\s*\+?=\s*|\.append)(\[[^\]]*\]|.*)/g },

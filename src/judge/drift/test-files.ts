@@ -193,6 +193,8 @@ export function testsIn(source: SourceText): Test[] {
       // `{ skip: true }` is a marker only as the options of a test, straight after its title.
       if (/^[{,]/.test(text) && !/\(\s*"_*"\s*,\s*(?:\{[^{}]*)?$/.test(bare.slice(Math.max(0, index - 600), index)))
         continue;
+      // A marker kept in a variable skips nothing yet.
+      if (/\b(?!pytestmark)\w+ = (?:pytest\.)?$/.test(bare.slice(Math.max(0, index - 80), index))) continue;
       owner(index)?.markers.push({ at: index, effect, conditional });
     }
   }

@@ -1,0 +1,89 @@
+import axe from "axe-core";
+import { expect, test } from "vitest";
+import { env, openEditor } from "../support/editor-test.mjs";
+import { example, fakeFix, fixExample, TASK, task } from "../support/project.mjs";
+
+const THEMES = ["Dark Modern", "Light Modern", "Dark High Contrast", "Light High Contrast"];
+const LOOSE =
+  "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
+const LONG = task(
+  Array.from(
+    { length: 120 },
+    (_, index) =>
+      `Row ${index + 1} of the ${"very ".repeat(index % 4)}long_unbroken_identifier_that_has_to_wrap_somewhere_or_other`,
+  ),
+);
+
+/** Each state of the panel: how to get there from the one before, and the text that shows it has. */
+const STATES = {
+  unapproved: [() => {}, "approve the contract"],
+  failed: [
+    (project) => fakeFix(project.approve()).replace("package.json", "3.3.3", "3.4.0").cli("run"),
+    "The dependency prettier",
+  ],
+  "contract-changed": [
+    (project) => project.replace(TASK, "max attempts: 2", "max attempts: 9"),
+    "The contract has changed",
+  ],
+  "hand-back": [
+    (project) =>
+      project.replace(TASK, "attempts: 9", "attempts: 2").replace("src/export.js", '" ")', '";")').cli("run"),
+    "This needs you",
+  ],
+  done: [
+    (project) => (project.git("checkout", "src", "package.json"), fixExample(project).ok("run")),
+    "Ready to finish",
+  ],
+  stale: [(project) => project.write({ "src/more.js": "" }), "Changed since"],
+  broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
+  loose: [(project) => project.write({ [TASK]: LOOSE }), "1 of 3 ticked"],
+  empty: [(project) => project.write({ [TASK]: "# Notes\n\nNothing is planned yet.\n" }), "What counts as done?"],
+  long: [(project) => project.write({ [TASK]: LONG }), "0 of 120 ticked"],
+  running: [
+    async (project, editor) => {
+      project.write({ [TASK]: task([["It hangs", "node -e 'setInterval(() => {}, 1000)'"]]) }).approve();
+      await editor.sees("0 of 1 proven");
+      await editor.command("Run Acceptance Tests");
+    },
+    "Running",
+  ],
+};
+
+// The screenshots in test-results/look are for a person to go through.
+test.each(THEMES)("in %s, every state fits 250 and 500 px and has no accessibility violation", async (theme) => {
+  const project = example(env).write({
+    ".git/info/exclude": ".vscode\n",
+    ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": theme }),
+  });
+  const editor = await openEditor(project.dir);
+  const frame = await editor.frame();
+  await expect.poll(() => frame.evaluate(() => document.body.dataset.vscodeThemeName)).toContain(theme);
+  await frame.evaluate(axe.source);
+  for (const [state, [enter, text]] of Object.entries(STATES)) {
+    await enter(project, editor);
+    await editor.sees(text);
+    for (const width of [250, 500]) {
+      await editor.resizeSidebar(width);
+      await expect.poll(() => frame.evaluate((wanted) => Math.abs(innerWidth - wanted), width)).toBeLessThan(6);
+      await editor.page.mouse.move(1000, 400);
+      await editor.page.screenshot({
+        path: `test-results/look/${theme.replaceAll(" ", "-")}-${width}-${state}.png`,
+        clip: await editor.page.locator(".part.sidebar").boundingBox(),
+      });
+      expect(
+        await frame.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
+        state,
+      ).toBe(0);
+    }
+    const { violations } = await frame.evaluate(() => window.axe.run(document, { iframes: false }));
+    expect
+      .soft(
+        violations.flatMap(({ id, nodes }) =>
+          nodes.slice(0, 2).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 100)} ${failureSummary}`),
+        ),
+        state,
+      )
+      .toEqual([]);
+  }
+  await editor.command("Cancel Run");
+});

@@ -1,0 +1,206 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startCodeServer } from "../../scripts/lib/code-server.mjs";
+import { vsixFile } from "../../scripts/lib/vsix.mjs";
+import { env, openEditor } from "../support/editor-test.mjs";
+import { TEST_SETTINGS } from "../support/editor.mjs";
+import { FORMS } from "../support/forms.mjs";
+import { example, folder, LAMP, repository, scratchFolder, TASK, task } from "../support/project.mjs";
+
+test("New Task asks for a goal, suggests the test command and opens the file; Draft copies a prompt", async () => {
+  const project = repository({ "go.mod": "module lamp\n" }, env);
+  const editor = await openEditor(project.dir);
+  await editor.page.getByRole("button", { name: "New Task" }).waitFor();
+  await editor.palette("Task State:");
+  await expect.poll(() => editor.text(".quick-input-list")).toContain("Draft Task with Agent");
+  expect(await editor.text(".quick-input-list")).not.toMatch(/Run Acceptance|Tick|Finish|Switch Task/);
+  await editor.pick("Draft Task with Agent");
+  await editor.type("Draft Task", "Light the lamp");
+  await expect.poll(() => editor.clipboard()).toMatch(/contract in TASK_STATE\.md[^]*Light the lamp[^]*go test/);
+
+  await editor.page.getByRole("button", { name: "New Task" }).click();
+  await editor.type("New Task (1/2)", "The lamp is on");
+  await editor.pick("go test ./...");
+  await expect.poll(() => editor.activeTab()).toContain(TASK);
+  await editor.panel.getByRole("button", { name: "Add Criterion" }).click();
+  await editor.type("Add Criterion", "It glows");
+  await editor.command("Set Check");
+  await editor.pick("It glows");
+  await editor.type("Set Check", "echo $(date)");
+  await editor.sees("echo $(date)", editor.row("It glows"));
+  await editor.command("Tick Criterion");
+  await editor.pick("It glows");
+  await expect
+    .poll(() => project.status())
+    .toMatchObject({
+      goal: "The lamp is on",
+      criteria: [{ text: "It glows", check: "echo $(date)", checked: true }],
+      verification: [{ command: "go test ./..." }],
+    });
+});
+
+test("a record with no command is a checklist, and is offered a command to run", async () => {
+  const text = "task_id: lamp\nacceptance:\n  - It is on\n  - It looks warm\n";
+  const project = repository(
+    { ...LAMP, [TASK]: text, "package.json": '{ "scripts": { "test": "node check.js" } }' },
+    env,
+  );
+  const editor = await openEditor(project.dir);
+  await editor.box("It looks warm").click();
+  await editor.sees("1 of 2 ticked");
+  expect(await editor.panel.locator("main").innerText()).not.toMatch(/approve|progress|confirm/i);
+
+  await editor.page.getByRole("button", { name: "Run Acceptance Tests" }).click();
+  await editor.pick("npm test");
+  await editor.sees("Which criteria does it prove?", editor.page);
+  await editor.pick("It is on");
+  await editor.page.getByRole("button", { name: "OK" }).click();
+  await editor.dialog("Limit to 3 Attempts");
+  await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("max attempts: 3");
+  await editor.dialog("Approve and Run");
+  await editor.sees("2 of 2 proven");
+  expect(project.read()).toBe(
+    "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: true\n  - text: It looks warm\n    checked: true\nmax_attempts: 3\n",
+  );
+
+  await editor.command("Resume Agent in Chat");
+  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("Report to the user, and stop.");
+  expect(await editor.page.locator(".interactive-request").count()).toBe(0);
+});
+
+test("the keyboard ticks; focus, scroll and folds survive a redraw; a redraw writes nothing", async () => {
+  const parts = Array.from({ length: 150 }, (_, index) => `Part ${index + 1}.`);
+  const project = folder({ [TASK]: task(parts, "\n## Constraints\n- Keep the shade.\n") }, env);
+  const editor = await openEditor(project.dir);
+  await editor.panel.getByRole("button", { name: "Constraints" }).click();
+  await editor.box("Part 59.").focus();
+  await editor.page.keyboard.press("ArrowDown");
+  await editor.page.keyboard.press("Space");
+  await expect.poll(() => project.read()).toContain("[x] Part 60.");
+  const frame = await editor.frame();
+  const place = () =>
+    frame.evaluate(() => [
+      document.activeElement.textContent,
+      Math.round(document.activeElement.getBoundingClientRect().top),
+    ]);
+  const before = await place();
+
+  const moved = project
+    .read()
+    .replace("- [ ] Part 1.", "- [x] New\n- [x] Part 1.")
+    .replace("[x] Part 60", "[ ] Part 60");
+  project.write({ [TASK]: moved });
+  await editor.sees("2 of 151 ticked");
+  expect(await place()).toEqual(before);
+  expect(await editor.panel.getByText("Keep the shade.").count()).toBe(0);
+  await editor.panel.getByRole("button", { name: "Show 51 more" }).click();
+  await editor.row("Part 150.").locator(".main").click();
+  await expect.poll(() => editor.text(".statusbar")).toContain("Ln 160,");
+  expect(project.read()).toBe(moved);
+});
+
+test("text stays text, and a broken file shows its cause above the last good state", async () => {
+  const hostile =
+    '<img src=x onerror="alert(1)"> **bold** `code` [web](https://example.com) [run](command:taskState.cancelTask) ![i](http://127.0.0.1/i.png)';
+  const project = folder({ [TASK]: FORMS.json.replace('"The page still prints"', JSON.stringify(hostile)) }, env);
+  const editor = await openEditor(project.dir);
+  const text = editor.row("bold").locator(".main");
+  expect(await text.innerText()).toContain('<img src=x onerror="alert(1)"> bold code web run');
+  expect(
+    await text.evaluate((element) =>
+      [...element.querySelectorAll(".text *")].map((child) => `${child.localName} ${child.textContent}`),
+    ),
+  ).toEqual(["strong bold", "code code", "button web", "button i"]);
+
+  project.replace(TASK, '"seeds",', '"seeds"');
+  await editor.sees("Line 3: The JSON is not valid: comma expected.");
+  expect(await editor.box("March").getAttribute("aria-disabled")).toBe("true");
+});
+
+test("the Testing view shows results, outdated marks, and runs checks", async () => {
+  const project = example(env).approve();
+  project.cli("run");
+  const editor = await openEditor(project.dir, { view: false });
+  await editor.page.locator('.activitybar [aria-label^="Testing"]').first().click();
+  const row = (text) => editor.page.locator(".test-explorer .monaco-list-row", { hasText: text });
+  await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toContain("Failed");
+  expect(await row("Plain and quoted").getAttribute("aria-label")).toContain("Passed");
+  project.write({ "src/new.js": "" });
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
+  await row("Plain and quoted").hover();
+  await row("Plain and quoted").getByRole("button", { name: "Run Test" }).click();
+  await expect.poll(() => project.states()).toEqual(["failed", "verified"]);
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
+});
+
+test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {
+  const shop = repository(
+    {
+      [TASK]: task(["a"]),
+      "till.task.md":
+        "task_id: till\ntitle: Fix the till\nwork_unit: Shop\npriority: high\nassignee: Ida\ndepends_on: [lamp]\nacceptance: [Adds up]\n",
+    },
+    env,
+  );
+  const yard = folder({ "plans/gate.md": "# Hang the gate\n- [ ] Swings\n" });
+  const workspace = folder({
+    "all.code-workspace": JSON.stringify({
+      folders: [{ path: shop.dir }, { path: yard.dir }],
+      settings: { "taskState.include": ["plans/*.md"] },
+    }),
+  });
+  const editor = await openEditor(workspace.path("all.code-workspace"));
+  await expect
+    .poll(() => editor.text(".sidebar .monaco-list-row"))
+    .toMatch(/Shop[^]*Fix the till.*priority high · Ida · waits on lamp[^]*No work unit[^]*Hang the gate/);
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Fix the till" }).click();
+  await editor.sees("Adds up");
+  expect(shop.status().id).toBe("till");
+  shop.ok("use", "lamp");
+  await editor.sees("The lamp is on.");
+  yard.write({ "deep/new.task.md": "# Sweep up\n- [ ] Clean\n" });
+  await expect.poll(() => editor.text(".sidebar .monaco-list-row")).toContain("Sweep up");
+});
+
+test("Connect Agent shows what it will write and works from the VSIX alone; the editor's own agent gets the server", async () => {
+  const project = repository(LAMP, env);
+  const editor = await openEditor(project.dir);
+  await editor.sees("The lamp is on.");
+  await editor.command("Connect Agent");
+  await editor.pick("Claude Code");
+  await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("+++ b/.claude/settings.json");
+  expect(project.git("status", "--short")).toBe("");
+  await editor.pick("Connect");
+  await editor.panel.getByRole("button", { name: "Agents" }).click();
+  await editor.sees("SessionStart: never fired");
+  const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
+  expect(project.shell(command, JSON.stringify({ hook_event_name: "SessionStart", cwd: project.dir }))).toContain(
+    "The lamp is on.",
+  );
+  await editor.command("Task State: Refresh");
+  await editor.sees("SessionStart: last fired");
+
+  await editor.command("List Servers");
+  await editor.pick("taskstate");
+  await editor.pick("Start Server");
+  await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 6 tools");
+});
+
+test("in Restricted Mode a task can be read and ticked, and nothing runs", async () => {
+  const server = await startCodeServer({
+    scratch: scratchFolder(),
+    vsix: [vsixFile],
+    askForTrust: true,
+    env,
+    settings: { ...TEST_SETTINGS, "security.workspace.trust.startupPrompt": "never" },
+  });
+  onTestFinished(() => server.stop());
+  const project = repository({ [TASK]: task([["It is on", "echo > ran.txt"]]) }, env).approve();
+  const editor = await openEditor(project.dir, { url: server.url });
+  await editor.sees("Checks do not run in Restricted Mode.");
+  await editor.box("It is on").click();
+  await editor.row("It is on").locator(".main").click();
+  // CodeLens calls the command even though the palette hides it.
+  await editor.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+  await editor.sees("Checks do not run in Restricted Mode.", editor.page.locator(".notifications-toasts"));
+  expect([project.exists("ran.txt"), project.states()]).toEqual([false, ["claimed"]]);
+});
