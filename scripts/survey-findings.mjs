@@ -1,23 +1,10 @@
 // Prints what the drift rules say of a repository's latest commits, so that false alarms can be read and counted.
 // Usage: node scripts/survey-findings.mjs REPOSITORY [COUNT] [SKIP]
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
-import { createRequire } from "node:module";
-import path from "node:path";
-import esbuild from "esbuild";
-import { cache, root } from "./lib/setup.mjs";
+import { loadSource } from "./lib/source.mjs";
 
 const [repository, count = "100", skip = "0"] = process.argv.slice(2);
-const outfile = path.join(cache, `drift-${process.pid}.cjs`);
-esbuild.buildSync({
-  entryPoints: [path.join(root, "src/judge/drift/drift.ts")],
-  bundle: true,
-  platform: "node",
-  mainFields: ["module", "main"],
-  outfile,
-});
-const { driftOf } = createRequire(import.meta.url)(outfile);
-fs.rmSync(outfile);
+const { driftOf } = await loadSource("src/judge/drift/drift.ts");
 
 function git(...args) {
   try {

@@ -17,15 +17,13 @@ export function Findings({ view }: { view: View }): VNode {
             opens={{ action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" }}
           >
             <div class="main">{message}</div>
-            <div class="detail">
-              {[FINDING_LABELS[kind], `${file}:${line}`, preexisting && PREEXISTING].filter(Boolean).join(" · ")}
-              {!view.readOnly && (
-                <>
-                  {" "}
-                  · <Link action={{ name: "accept", argument: id }}>Accept</Link>
-                </>
-              )}
+            <div class="detail change">
+              <span class="path" title={`${FINDING_LABELS[kind]}, ${file}:${line}`}>
+                {file}:{line}
+              </span>
+              {!view.readOnly && <Link action={{ name: "accept", argument: id }}>Accept</Link>}
             </div>
+            {preexisting && <div class="detail">{PREEXISTING}</div>}
           </Row>
         )}
       </List>

@@ -49,9 +49,9 @@ function Outcome({ state, run, changed }: Result): VNode | null {
     );
   return (
     <>
-      <div class="detail">
-        {state === "verified" ? "Passed" : sentence(runResult(run))} · {duration(run.durationMs)} · <When at={run.at} />{" "}
-        · {log}
+      <div class="detail" title={`${sentence(runResult(run))}, ${new Date(run.at).toLocaleString()}`}>
+        {state === "verified" ? <When at={run.at} /> : sentence(run.reason ?? runResult(run))} ·{" "}
+        {duration(run.durationMs)} · {log}
       </div>
       {run.excerpt && (
         <pre class="output" tabIndex={0} role="group" aria-label={`Output of ${run.command}`}>
@@ -120,9 +120,11 @@ function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode 
   );
   return (
     <Row lead={<Icon name="terminal" />} opens={atLine(item.line)} actions={run}>
-      <div class="main result">
+      <div class="main">
+        <code>{item.command}</code>
+      </div>
+      <div class="detail result">
         <StateLabel state={item.state} command={item.command} running={view.running} />
-        <code title={item.command}>{item.command}</code>
       </div>
       <Outcome {...item} />
     </Row>

@@ -23,15 +23,9 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       globs[0] ? { text: `${label}: ${globs.map(({ text }) => `\`${text}\``).join(", ")}`, line: globs[0].line } : [],
     ),
   ];
-  const stops = task.maxAttempts
-    ? [
-        {
-          ...task.maxAttempts,
-          text: `${parseInt(task.maxAttempts.text)} attempts have failed.`.replace(/^1 attempts have/, "1 attempt has"),
-        },
-        ...task.stopWhen,
-      ]
-    : task.stopWhen;
+  const ceiling = task.maxAttempts
+    ? [{ ...task.maxAttempts, text: `The failed attempts reach ${parseInt(task.maxAttempts.text)}.` }]
+    : [];
   const problems = snapshot.problems.map(({ line, message }) => ({ line, text: `Line ${line}: ${message}` }));
   const setNext = !readOnly && <IconButton icon="edit" label="Set Next Step..." action={{ name: "setNextStep" }} />;
   return (
@@ -39,12 +33,12 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       <Summary snapshot={snapshot} readOnly={readOnly} />
       {!readOnly && (state.trusted || snapshot.checklist) && <NextDecision snapshot={snapshot} />}
       <Hints state={state} snapshot={snapshot} />
-      <Findings view={view} />
       <Criteria view={view} />
+      <Findings view={view} />
       <Notes
         title="Next Step"
         icon="arrow-right"
-        items={task.nextStep && !snapshot.ended ? [task.nextStep] : []}
+        items={task.nextStep && !snapshot.ended && snapshot.verdict !== "done" ? [task.nextStep] : []}
         counted={false}
         actions={setNext}
       />
@@ -54,7 +48,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       <FailedAttempts view={view} />
       <Changes view={view} />
       <Notes title="Constraints" icon="lock" items={constraints} />
-      <Notes title="Stop When" icon="debug-stop" items={stops} />
+      <Notes title="Stop When" icon="stop-circle" items={[...ceiling, ...task.stopWhen]} />
       <Notes title="Depends On" icon="link" items={task.dependsOn} />
       <Notes
         title="Problems in the File"

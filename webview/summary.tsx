@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Snapshot } from "../src/judge/snapshot";
-import { clip, overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/judge/wording";
+import { clip, count, overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/judge/wording";
 import { Icon, IconButton } from "./controls";
 import { atLine, Row } from "./layout";
 import { Text } from "./text";
@@ -73,6 +73,19 @@ export function Summary({ snapshot, readOnly }: { snapshot: Snapshot; readOnly: 
             )}
           </div>
         </Row>
+      )}
+      {snapshot.findings.length > 0 && (
+        <div class="facts detail">
+          <span class="state claimed">
+            <Icon name="warning" />
+            <button
+              class="link"
+              onClick={() => document.querySelector<HTMLElement>('[data-section="Findings"] button')?.focus()}
+            >
+              {count(snapshot.findings.length, "finding")} to review
+            </button>
+          </span>
+        </div>
       )}
       {facts.length > 0 && <div class="facts detail">{facts.join(" · ")}</div>}
     </header>

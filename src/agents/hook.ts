@@ -49,7 +49,8 @@ function isOrdinary({ kind, files, script }: ToolCall, task: string | undefined)
     return false;
   const names = [path.basename(task ?? EVIDENCE_FOLDER), stateHome()];
   return (
-    kind === "edit" || !(/task.?state|cli\.js|\.task\.md/i.test(script) || names.some((name) => script.includes(name)))
+    kind === "edit" ||
+    !(/task.?state|cli\.js|\.task|\brm\b.*\*/i.test(script) || names.some((name) => script.includes(name)))
   );
 }
 

@@ -20,7 +20,9 @@ async function brief(service: TaskService, call: HookCall, marks: Marks): Promis
     if (!call.continues) forgetOldConversations();
     // Only the first start counts: compaction must not make the conversation's own changes look old.
     marks.claim("code", await service.fingerprint());
-    marks.claim("contract", contractDigest(service.standing().present));
+    const { present, contract } = service.standing();
+    marks.claim("contract", contractDigest(present));
+    marks.claim("approved", String(contract !== "unapproved"));
     if (Object.values(HOSTS[call.agent].events).includes("turn")) marks.set("injected");
   }
   return { action: "inject", text: await service.prompt(call.cwd, TOOLS_HINT) };
@@ -78,8 +80,15 @@ export async function answerHook(call: HookCall): Promise<Answer | undefined> {
     const objection = objectionTo(service, call);
     return objection ? { action: "deny", text: service.mask(objection) } : undefined;
   }
-  if (contract === "unapproved" || call.interrupted) return undefined;
-  const missing = whatIsMissing(await service.snapshot(), await changedBy(service, call, marks));
+  if (call.interrupted) return undefined;
+  const wasDisplaced = contract === "unapproved" && marks.get("approved") === "true" && service.lifecycle.restorable;
+  if (contract === "unapproved" && !wasDisplaced) return undefined;
+  const changed = await changedBy(service, call, marks);
+  const missing = wasDisplaced
+    ? (changed.code || changed.contract) && [
+        "The approved task was renamed or replaced in its file. Put its title and id back, or tell the user why.",
+      ]
+    : whatIsMissing(await service.snapshot(), changed);
   // The agents' own loop guards are missing or reset by a tool call, so the count is ours.
   const mayBlock =
     missing && Array.from({ length: MAX_BLOCKS }, (_, index) => `block-${index}`).some((name) => marks.claim(name));

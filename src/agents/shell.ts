@@ -1,6 +1,8 @@
 import os from "node:os";
 import path from "node:path";
+import picomatch from "picomatch";
 import { parse } from "shell-quote";
+import { namesIn } from "../workspace/paths";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
 export interface ShellEffects {
@@ -11,7 +13,7 @@ export interface ShellEffects {
 }
 
 const WRAPPER =
-  /^(?:\w+=.*|-.*|env|sudo|time|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
+  /^(?:\w+=.*|-.*|[\d.]+[smh]?|env|sudo|time|timeout|nice|xargs|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
 const OUR_PROGRAM = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|(?:task-?state.*|^(?:\.\/)?dist)[\\/]cli\.js$/i;
 
 /** For each program that writes, which of its operands it writes. */
@@ -50,6 +52,16 @@ function simpleCommands(script: string): { words: string[]; redirects: string[] 
   return commands;
 }
 
+/** The files that a glob in a path's last part stands for. */
+function expand(file: string): string[] {
+  const [folder, name] = [path.dirname(file), path.basename(file)];
+  return /[*?]/.test(name)
+    ? namesIn(folder)
+        .filter((other) => picomatch.isMatch(other, name))
+        .map((other) => path.join(folder, other))
+    : [file];
+}
+
 export function shellEffects(script: string, start: string): ShellEffects {
   const effects: ShellEffects = { calls: [], writes: [] };
   let cwd = start;
@@ -62,7 +74,7 @@ export function shellEffects(script: string, start: string): ShellEffects {
       operands,
       args.filter((word) => word.startsWith("-")).join(" "),
     );
-    effects.writes.push(...[...redirects, ...(written ?? [])].map(resolve));
+    effects.writes.push(...[...redirects, ...(written ?? [])].map(resolve).flatMap(expand));
     if (program === "cd" && operands[0]) cwd = resolve(operands[0]);
     if (OUR_PROGRAM.test(program) && operands[0] && !args.some((word) => word === "--help" || word === "-h"))
       effects.calls.push(operands[0]);

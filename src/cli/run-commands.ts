@@ -1,11 +1,14 @@
 import fs from "node:fs";
+import path from "node:path";
 import type { Command } from "commander";
 import type { Run } from "../judge/events";
 import { needsReviewer, reviewReport } from "../judge/report";
 import { runLine } from "../judge/wording";
 import { TaskError } from "../task/errors";
+import { isOurs } from "../workspace/by-products";
 import { staleAndFailed } from "../workspace/checks";
 import { explained } from "../workspace/files";
+import { realPath, toPosix } from "../workspace/paths";
 import type { TaskService } from "../workspace/service";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { paint, say, warn, write } from "./output";
@@ -48,6 +51,9 @@ interface VerifyOptions {
 
 async function verify(options: VerifyOptions, command: Command): Promise<void> {
   const service = await serviceFor(command);
+  const report = options.report && realPath(path.resolve(options.report));
+  if (report && (isOurs(toPosix(report)) || report === realPath(service.file)))
+    throw new TaskError("The report would overwrite a task file or its evidence. Give it another path.");
   const { base, differences = [] } = options.base === undefined ? {} : await service.compareWith(options.base);
   const commands = service.checks.commandsFor();
   const runs = commands.length > 0 ? await runAll(service, commands, options.timeout) : [];

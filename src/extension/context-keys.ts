@@ -11,7 +11,10 @@ export function registerContextKeys(session: Session): vscode.Disposable {
     const keys = {
       exists: session.exists,
       missing: !session.exists,
-      restorable: snapshot ? live?.contract === "changed" : session.service?.lifecycle.restorable,
+      restorable:
+        snapshot && snapshot.contract !== "unapproved"
+          ? live?.contract === "changed"
+          : session.service?.lifecycle.restorable,
       several: session.catalog.files.length > 1,
       readable: snapshot,
       live,

@@ -32,15 +32,16 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
 </html>`;
 }
 
-/** Leaves out what the panel does not draw. A run that several criteria share shows its output once. */
+/** Leaves out what the panel does not draw. Output that several results share is shown once. */
 function forPanel(state: PanelState): PanelState {
   const { snapshot } = state;
   if (!snapshot) return state;
-  const shown = new Set<number>();
+  const shown = new Set<string>();
   const slim = <T extends Result>(result: T): T => {
     if (!result.run) return result;
-    const excerpt = shown.has(result.run.id) ? "" : result.run.excerpt;
-    shown.add(result.run.id);
+    const start = result.run.excerpt.split("\n", 6).join();
+    const excerpt = shown.has(start) ? "" : result.run.excerpt;
+    shown.add(start);
     return { ...result, run: { ...result.run, excerpt, hunks: [] } };
   };
   const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));

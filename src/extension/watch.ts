@@ -9,6 +9,8 @@ import { settle } from "./pacing";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
 
+const WATCHER_START_MS = 8000;
+
 /** Agents write by rename, which can arrive as any kind of event, so all three mean "read it again". */
 function watch(pattern: vscode.GlobPattern, listener: (file: string, created: boolean) => void): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
@@ -71,7 +73,10 @@ export function registerWatchers(session: Session): vscode.Disposable {
   const onDocument = (document: vscode.TextDocument): void => {
     if (session.service && isDocumentOf(document, session.service.file)) typed();
   };
+  // The editor's watchers start some seconds after the window and give no sign of it, so what they missed is read once.
+  const catchUp = setTimeout(() => void catalog.search().then(() => session.codeChanged()), WATCHER_START_MS);
   return disposeAll(
+    { dispose: () => clearTimeout(catchUp) },
     watch("**", onFile),
     session.onDidChange(watchOutside),
     vscode.workspace.onDidChangeTextDocument(({ document }) => onDocument(document)),

@@ -45,7 +45,9 @@ function setupProblem({ code, output }: Exit, project: Project, testsRan: boolea
   if (command && !isOwnScript) return `the command "${command}" was not found`;
   const script = /^npm (?:error|ERR!) Missing script: "(.+)"|^error: no such (?:sub)?command: `(.+)`/m.exec(output);
   if (script) return `the command "${script[1] ?? script[2] ?? ""}" is not defined`;
-  const name = firstGroup(MISSING_PACKAGE, output).find((module) => !project.owns(module));
+  const name = firstGroup(MISSING_PACKAGE, output.replace(/^-+ Captured .*(?:\n(?![_=]{3}).*)*/gm, "")).find(
+    (module) => !project.owns(module),
+  );
   return name && `the package "${name}" is not installed`;
 }
 
@@ -55,11 +57,13 @@ export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "
   const counts = testCounts(exit.output, (path) => project.isFile(path));
   const failed = counts.reduce((total, count) => total + count.failed, 0);
   const broken = counts.some((count) => count.broken);
-  const setup = exit.code === 0 ? undefined : setupProblem(exit, project, counts.length > 0);
+  const setup = exit.code === 0 && failed === 0 && !broken ? undefined : setupProblem(exit, project, counts.length > 0);
   if (setup) return { outcome: "setup_failed", reason: setup, failing: null };
-  const ranNone = counts.some((count) => count.passed <= 0 && count.failed === 0) && failed === 0;
-  if (ranNone && (exit.code === 0 || !broken)) return { outcome: "no_tests", reason: "it ran no test", failing: null };
-  if (exit.code === 0) return { outcome: "passed", reason: null, failing: null };
+  const empty = failed === 0 ? counts.find((count) => count.passed <= 0) : undefined;
+  if (empty && (exit.code === 0 || !broken))
+    return { outcome: "no_tests", reason: `${counts.length > 1 ? empty.runner : "it"} ran no test`, failing: null };
+  // A pipe such as `| tail` hides the runner's exit code, but not its summary.
+  if (exit.code === 0 && failed === 0) return { outcome: "passed", reason: null, failing: null };
   const failing = failed > 0 && !broken ? failed : null;
   const reason = failing
     ? `${failing} ${failing === 1 ? "test" : "tests"} failed`
@@ -72,15 +76,16 @@ export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "
 const FAILURE =
   /^\s*(?:not ok |✖ |✕ |× |● .*\S|FAIL(?:ED)?\b|--- FAIL|E {2,}|_{3,} .* _{3,}$|Traceback|error(?:\[\w+\])?:|\w*Error\b|thread '.*panicked)/;
 const NOISE =
-  /^\s*(?:at .*[:(]|duration_ms|failureType:|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
+  /^\s*(?:at .*[:(]|duration_ms|failureType:|error: \|-|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
 
 /** The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. */
 export function excerptOf(output: string): string {
   const lines = output.split("\n").filter((line) => !NOISE.test(line.slice(0, 400)));
   const first = lines.findIndex((line) => FAILURE.test(line.slice(0, 400)));
   const shown = first < 0 ? lines.slice(-12) : lines.slice(first, first + 14);
+  const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));
   return shown
-    .map((line) => line.slice(0, 200).trimEnd())
+    .map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd())
     .join("\n")
     .slice(0, 1200);
 }

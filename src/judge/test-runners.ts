@@ -52,16 +52,29 @@ const RUNNERS: Record<string, Reader> = {
     worded(
       output,
       /^=* ?((?:no tests ran|\d+ (?:passed|failed|skipped|deselected|x(?:failed|passed)|warnings?|errors?)\b).* in [\d.]+ ?s.*)$/gm,
-      /^ERROR: (?:file or directory )?not found: /m,
+      /^ERROR: (?:file or directory )?not found: |^=* ?(?:\d+(?:\/\d+)?|no) tests? collected\b.* in [\d.]+s/m,
       /\b\d+ errors?\b.* in [\d.]+ ?s/,
     ),
+  // With -qq, pytest prints its progress marks and no summary.
+  "pytest -qq": (output) => {
+    const marks = all(output, /^([.sxXFE]+) +\[ *\d+%\]$/gm).join("");
+    return marks && !/ in [\d.]+ ?s\b/.test(output)
+      ? { passed: all(marks, /[.X]/g).length, failed: all(marks, /[FE]/g).length }
+      : undefined;
+  },
+  "the JSON report": (output) =>
+    output.includes('"numPassedTests":')
+      ? { passed: sum(output, /"numPassedTests": ?(\d+)/g), failed: sum(output, /"numFailedTests": ?(\d+)/g) }
+      : undefined,
   unittest: (output) => {
     if (!/^Ran \d+ tests? in /m.test(output)) return undefined;
     const results = all(output, /^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$/gm).join(", ");
     const failed = sum(results, /(?<!expected )(?:failures|errors)=(\d+)/g);
     const passed =
       sum(output, /^Ran (\d+) tests? in /gm) - failed - sum(results, /(?:skipped|expected failures)=(\d+)/g);
-    return { passed, failed, broken: output.includes("_FailedTest") };
+    // Skipped subtests are counted as skips but not as tests, so the marks are looked at too.
+    const sawPass = /^(?=[.sxuFE]*\.)[.sxuFE]+\n-{70}$|\.\.\. ok$/m.test(output);
+    return { passed: Math.max(passed, Number(sawPass)), failed, broken: output.includes("_FailedTest") };
   },
   "go test": (output) => {
     const packages = all(output, /^(?:ok {2}|FAIL|\? {3})\t\S+[\t ].*$|^\t\S+\t\tcoverage: .*$/gm);
@@ -71,10 +84,10 @@ const RUNNERS: Record<string, Reader> = {
     )
       return undefined;
     const ran = packages.filter((line) => line.startsWith("ok") && !line.includes("[no tests to run]")).length;
-    const passed = /^=== RUN /m.test(output) ? all(output, /^\s*--- PASS: /gm).length : ran;
+    const passed = /^=== RUN /m.test(output) ? all(output, /^[ \t]*--- PASS: /gm).length : ran;
     return {
       passed,
-      failed: all(output, /^\s*--- FAIL: /gm).length,
+      failed: all(output, /^[ \t]*--- FAIL: /gm).length,
       broken: /\[(?:build|setup) failed\]|^panic: /m.test(output),
     };
   },
@@ -86,6 +99,9 @@ const RUNNERS: Record<string, Reader> = {
 };
 
 /** The counts of each runner that shows in the output. */
-export function testCounts(output: string, isFile: (path: string) => boolean): TestCounts[] {
-  return Object.values(RUNNERS).flatMap((read) => read(output, isFile) ?? []);
+export function testCounts(output: string, isFile: (path: string) => boolean): (TestCounts & { runner: string })[] {
+  return Object.entries(RUNNERS).flatMap(([runner, read]) => {
+    const counts = read(output, isFile);
+    return counts ? { ...counts, runner } : [];
+  });
 }

@@ -18,22 +18,27 @@ export function codeSpan(code: string): string {
 }
 
 /** The command that a `check` or a record's verification item holds, unless it is a sentence about one. */
-export function commandIn(text: string): string | undefined {
-  const isSentence = /^\p{Lu}\p{Ll}* \p{L}+(?: |\.?$)/u.test(text) || /^(?:`|(?:run|see|use) `)/i.test(text);
-  return soleCodeSpan(text) ?? (isSentence ? undefined : text);
+export function commandIn(text: string, quoted = false): string | undefined {
+  const readsAsProse =
+    /^[\p{L}\d ,()]+\.?$/u.test(text) &&
+    /(?:^| )(?:the|is|are|should|must|by|passed|looks?)(?: |\.?$)|\(\p{L}+ \p{L}+\)/iu.test(text);
+  const startsAsProse = /^\p{Lu}\p{Ll}* \p{L}+(?: |\.?$)/u.test(text) || /^(?:`|(?:run|see|use) `)/i.test(text);
+  return soleCodeSpan(text) ?? (readsAsProse || (startsAsProse && !quoted) ? undefined : text);
 }
 
 export const NOT_A_COMMAND = "This reads as a sentence, so it will not run. Leave only the command, in backticks.";
 
 /** Code spans that look like something to run rather than a path or a name. */
 export const mentionedCommands = (text: string): string[] =>
-  codeSpans(text).filter((code) => /^[\w./-]+ \S/.test(code));
+  codeSpans(text)
+    .filter((code) => /^[\w./-]+ \S/.test(code))
+    .slice(0, 20);
 
 export function shellLines(language: string, lines: string[]): { command: string; first: number; last: number }[] {
   if (!/^(?:sh|bash|zsh|shell|console|shell-session|powershell|pwsh|ps1|cmd|bat)$/i.test(language)) return [];
   // In a transcript, the lines without a prompt are output.
-  const transcript = lines.some((line) => /^\s*\$ /.test(line));
-  const commands = [];
+  const transcript = /console|session/i.test(language) || lines.some((line) => /^\s*\$ /.test(line));
+  const commands: { command: string; first: number; last: number }[] = [];
   for (let first = 0; first < lines.length; first++) {
     let [command, last] = [lines[first]?.trim() ?? "", first];
     while (command.endsWith("\\") && last + 1 < lines.length) {
@@ -43,7 +48,13 @@ export function shellLines(language: string, lines: string[]): { command: string
     if (runs) commands.push({ command: command.replace(/^\$ +/, ""), first, last });
     first = last;
   }
-  return commands;
+  // Lines that depend on each other are one script, not a command each.
+  const has = (pattern: RegExp): boolean => commands.some(({ command }) => pattern.test(command));
+  const whole = (command: string) => [{ command, first: 0, last: lines.length - 1 }];
+  if (has(/(?:^|; *)(?:do|then)$|<</) && !transcript) return whole(["set -e", ...lines].join("\n"));
+  return has(/^(?:cd|pushd|export|source|set|\.) [^&;]*$|^\w+=\S*$/)
+    ? whole(commands.map(({ command }) => command).join(" && "))
+    : commands;
 }
 
 /** Splits "a, `b`, {c,d}" into names or globs. */

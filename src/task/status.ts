@@ -18,5 +18,6 @@ export function statusCategory(status: string | null): StatusCategory {
   const hits = CATEGORIES.map(([category, pattern]) => ({ category, at: text.search(pattern) })).filter(
     ({ at }) => at >= 0,
   );
-  return hits.sort((a, b) => a.at - b.at)[0]?.category ?? "active";
+  const category = hits.sort((a, b) => a.at - b.at)[0]?.category ?? "active";
+  return category === "done" && /\b(?:still|but|except|remaining)\b/.test(text) ? "active" : category;
 }

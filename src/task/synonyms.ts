@@ -7,7 +7,7 @@ export type Topic = Field | "scope" | "metadata";
 export type Detail = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
 
 /**
- * The one synonym table, for headings and keys of both syntaxes. Letter case, spacing and punctuation are ignored.
+ * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
  * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
  * field; `!` negates its items, so the name is shown with them; `=` counts in records only.
  */
@@ -40,7 +40,7 @@ const TOPICS: Record<Topic, string> = {
     what didn't work*, what did not work*, what failed, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
     tentativas falhas*, intentos fallidos*`,
   status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut`,
-  nextStep: `next step*, next steps*, next action*, next actions*, next task, next, next up, resume instructions?, 下一步*,
+  nextStep: `next step*, next steps*, next action*, next actions*, next task, next priorities, next priority, next, next up, resume instructions?, 下一步*,
     次のステップ, 다음 단계, следующий шаг*, следующие шаги*, próxima ação*, próximo passo*, próximos passos*,
     siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*`,
   blockers: "blockers*, blocker, blocked by, blocked on, 阻塞*, блокеры*, bloqueios*, bloqueos*",
@@ -77,7 +77,11 @@ export interface Meaning {
   exact: boolean;
 }
 
-const squeeze = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+const squeeze = (name: string): string =>
+  name
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/[^\p{L}\p{N}]/gu, "");
 const names = (row: string): string[] => row.split(/,\s*/);
 
 const meanings = new Map<string, Meaning>();

@@ -1,4 +1,4 @@
-import { commandsOf, visible } from "../judge/contract";
+import { commandsOf, contractOf, renderContract, visible } from "../judge/contract";
 import { unifiedDiff } from "../judge/drift/hunks";
 import { commandKey, type Run } from "../judge/events";
 import { citedRun } from "../judge/failed-attempts";
@@ -116,7 +116,9 @@ export class Checks {
     const store = this.context.storeOf(task);
     const diff = await this.context.diff(task, after).catch(() => undefined);
     const files = [...(after.git?.tree.files ?? after.inputs).keys(), ...(diff?.changes.map(({ file }) => file) ?? [])];
-    const result = outcomeOf(exit, projectAt(folder, files));
+    // A module that the contract names as a file is the project's, even before it is written.
+    const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
+    const result = outcomeOf(exit, projectAt(folder, [...files, ...planned]));
     const passed = result.outcome === "passed";
     const output = mask(exit.output);
     const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";

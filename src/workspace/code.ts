@@ -10,6 +10,7 @@ import { listed } from "../judge/wording";
 import { messageOf } from "../task/errors";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests } from "./changes";
+import { isOwnChange } from "./own-writes";
 import { gitRoot, realPath, relativePath } from "./paths";
 import { differingFiles, fingerprintOf, readTree, type Manifest, type Tree } from "./tree";
 import { readPlainFolder } from "./walk";
@@ -105,7 +106,8 @@ export class Codebase {
     );
     const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
     const found = await this.rememberDrift([changed, scope.allow, scope.forbid], async () => {
-      const { changes, unread } = await readChanges(root, before, tree);
+      const { changes: all, unread } = await readChanges(root, before, tree);
+      const changes = all.filter((change) => !isOwnChange(root, change));
       const drift = await driftOf({
         changes,
         scope,

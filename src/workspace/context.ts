@@ -7,7 +7,7 @@ import { messageOf } from "../task/errors";
 import { identityOf, type Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { blindLook, Codebase, UNTRACKED, type Diff, type Look } from "./code";
-import { Store, storeKey } from "./store";
+import { lastApprovalAt, Store, storeKey } from "./store";
 import { TaskFile, type UnsavedBuffer } from "./task-file";
 import { differingFiles } from "./tree";
 
@@ -96,7 +96,7 @@ export class TaskContext {
   async snapshot({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
     const store = this.storeOf(task);
     const [evidence, decisions] = [store.evidence.all(), store.decisions.all()];
-    const { checklist } = standingOf(task, decisions);
+    const { checklist, contract } = standingOf(task, decisions);
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = !checklist || options.withChanges || decisions.some(({ kind }) => kind === "confirm");
     const { look, diff, changed } = needsCode
@@ -111,6 +111,11 @@ export class TaskContext {
       store.evidence.newer + store.decisions.newer > 0
         ? ["Part of this task's history was written by a newer Task State, and is not shown."]
         : [];
+    // A new title or id makes a new task, which must not be a silent way out of an approved one.
+    const displaced =
+      contract === "unapproved" && lastApprovalAt(this.file.path)
+        ? ["A task with another id or title was approved in this file and has not ended. Restore brings it back."]
+        : [];
     return judge({
       file: this.file.path,
       task,
@@ -120,7 +125,7 @@ export class TaskContext {
       code: { fingerprint: look.fingerprint, tracked: look.tracked, changedSince },
       repository: diff?.repository ?? null,
       drift: diff?.drift ?? null,
-      notices: checklist ? newer : [...look.notices, ...(diff?.notices ?? []), ...newer],
+      notices: [...(checklist ? [] : [...look.notices, ...(diff?.notices ?? [])]), ...newer, ...displaced],
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
     });

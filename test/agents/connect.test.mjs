@@ -98,6 +98,23 @@ test("the written command works with no Node on the PATH, and is harmless to a t
   expect(run({ PATH: "/nowhere", HOME: folder({}).dir })).toMatchObject({ status: 0, stdout: "", stderr: "" });
 });
 
+test("connecting is not the task's change, but a later edit to those files is; a linked pointer is shared", () => {
+  const project = repository({
+    ...LAMP,
+    "AGENTS.md": "# Mine\n",
+    "TASK_STATE.md": `${LAMP["TASK_STATE.md"]}\n## Scope\n- allow: \`lamp.txt\`\n`,
+  });
+  fs.symlinkSync("AGENTS.md", project.path("CLAUDE.md"));
+  project.commit().approve();
+  for (const agent of ["claude", "codex"]) project.ok("connect", agent, "--yes");
+  expect(project.status()).toMatchObject({ changes: [], findings: [] });
+  project.ok("disconnect", "claude", "--yes");
+  expect(project.read("AGENTS.md")).toContain("taskstate:begin");
+  expect(project.replace(".codex/hooks.json", '"Stop"', '"Never"').status().findings).toMatchObject([
+    { file: ".codex/hooks.json" },
+  ]);
+});
+
 test("doctor says when each hook last fired", () => {
   const project = repository(LAMP);
   project.ok("connect", "codex", "--yes");

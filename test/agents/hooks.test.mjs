@@ -56,7 +56,8 @@ describe("before a tool", () => {
       "stays where it is",
     );
     expect(agent.shell(`sed -i s/on/off/ ${TASK}`)).toContain("Use your edit tool");
-    expect(agent.shell("taskstate use other")).toContain("user's decision");
+    expect(agent.shell("rm *.md")).toContain("Use your edit tool");
+    expect(agent.shell("timeout 60 taskstate use other")).toContain("user's decision");
     expect(write(TASK, `${LAMP[TASK]}\n## Failed attempts\n- Hit it\n\n## Next step\nAsk\n`)).toBeUndefined();
     expect(agent.shell(`cat ${TASK} .taskstate/logs/1.log; taskstate tick 1`)).toBeUndefined();
   });
@@ -140,6 +141,11 @@ describe("at a stop", () => {
     project.ok("restore");
     project.write({ "lamp.txt": "dim" });
     expect(agent.stop()).toContain("not done");
+    const next = conversation("claude", project);
+    next.start();
+    next.shell("python3 rewrite.py");
+    project.replace(TASK, "Task: lamp", "Task: free").replace(TASK, "node check.js", "true");
+    expect(next.stop()).toContain("renamed or replaced");
   });
 
   test.each([

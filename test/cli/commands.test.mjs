@@ -78,6 +78,7 @@ test.each([
   [["status", "--file", "none.md"], /no none\.md/],
   [["status", "--file", "."], /not a file/],
   [["accept", "abc", "--yes"], /no open finding/],
+  [["verify", "--report", TASK], /would overwrite/],
   [["connect", "nobody"], /claude, codex/],
   [["stauts"], /Did you mean status/],
 ])("%j exits 2 with a sentence", (args, message) => {

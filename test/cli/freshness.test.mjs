@@ -35,7 +35,9 @@ test("an edit, a new file and a deletion make a result stale; undoing or committ
   project.git("add", "link", 'ü "new".txt', TASK, "other.task.md");
   project.git("commit", "--message", "Same content");
   expect(result(project)).toBe("verified");
-  expect(result(project.write({ "coverage/rules.js": "" }))).toBe("stale coverage/rules.js");
+  expect(result(project.write({ "coverage/rules.js": "", "src/test-results/view.js": "" }))).toBe(
+    "stale coverage/rules.js src/test-results/view.js",
+  );
 });
 
 test("a same-size edit just after a commit is seen", () => {

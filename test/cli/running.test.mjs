@@ -40,6 +40,11 @@ describe("setup is not failure", () => {
     ["node --test", { "a.test.mjs": 'import "./missing.mjs";' }],
     ["python3 -m pytest", { "shop/__init__.py": "", "test_a.py": "import shop.missing\n" }],
     ["python3 -m unittest", { "test_prices.py": "import prices\n" }],
+    ["python3 -m pytest # for slugger.py", { "test_a.py": "import slugger\n" }],
+    [
+      "python3 -m pytest",
+      { "test_a.py": "def test_x():\n    print(\"ModuleNotFoundError: No module named 'fast'\")\n    assert 0\n" },
+    ],
     ["./scripts/not-written.sh", {}],
     [
       "node --test",
@@ -63,6 +68,9 @@ describe("a run of no test is never a pass, nor an attempt", () => {
     [vitest, { "a.test.js": 'test.skip("x", () => {});' }],
     ["python3 -m pytest || true", {}],
     ["python3 -m pytest -q", { "test_a.py": "import pytest\n@pytest.mark.skip\ndef test_x(): pass\n" }],
+    ["python3 -m pytest -qq", { "test_a.py": "import pytest\n@pytest.mark.skip\ndef test_x(): pass\n" }],
+    ["python3 -m pytest --collect-only -q", { "test_a.py": "def test_x(): pass\n" }],
+    [`${vitest} -t other --reporter=json`, { "a.test.js": 'test("x", () => {});' }],
     ["python3 -m unittest", {}],
   ])("%s on %j", (command, files) =>
     expect(judged(command, files)).toMatchObject({ state: "failed", outcome: "no_tests", attempts: 0 }),
@@ -72,6 +80,12 @@ describe("a run of no test is never a pass, nor an attempt", () => {
     [vitest, { "a.test.js": 'test("x", () => {}); test.skip("y", () => {});' }],
     ["node --test", { "a.test.js": "", "b.test.js": 'require("node:test")("reads c.js", () => {});' }],
   ])("but one test is enough: %s", (command, files) => expect(judged(command, files).state).toBe("verified"));
+});
+
+test("a pipe does not hide a failing test", () => {
+  expect(
+    judged("node --test | tail -20", { "a.test.js": 'require("node:test")("x", () => { throw 1; });' }),
+  ).toMatchObject({ state: "failed", exitCode: 0, reason: "1 test failed" });
 });
 
 describe("a check that misbehaves", () => {

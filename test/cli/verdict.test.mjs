@@ -112,6 +112,13 @@ test("a swapped check does not run, and a clone or another task starts unapprove
   });
 });
 
+test("renaming an approved task is said, and can be undone", () => {
+  const project = repository(LAMP).approve().replace(TASK, "Task: lamp", "Task: free");
+  expect(project.status().notices).toEqual([expect.stringContaining("has not ended")]);
+  project.ok("restore");
+  expect(project.status()).toMatchObject({ contract: "approved", notices: [] });
+});
+
 test("a deleted task file comes back from the approved contract", () => {
   const project = repository(LAMP).approve();
   project.remove(TASK);

@@ -3,7 +3,12 @@ import { expect, test } from "vitest";
 import { env, openEditor } from "../support/editor-test.mjs";
 import { example, fakeFix, fixExample, TASK, task } from "../support/project.mjs";
 
-const THEMES = ["Dark Modern", "Light Modern", "Dark High Contrast", "Light High Contrast"];
+const THEMES = [
+  ["Dark Modern", "Dark Modern"],
+  ["Light Modern", "Light Modern"],
+  ["Dark High Contrast", "Default High Contrast"],
+  ["Light High Contrast", "Default High Contrast Light"],
+];
 const LOOSE =
   "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
 const LONG = task(
@@ -18,7 +23,7 @@ const LONG = task(
 const STATES = {
   unapproved: [() => {}, "approve the contract"],
   failed: [
-    (project) => fakeFix(project.approve()).replace("package.json", "3.3.3", "3.4.0").cli("run"),
+    (project) => (project.approve().cli("run"), fakeFix(project)).replace("package.json", "3.3.3", "3.4.0").cli("run"),
     "The dependency prettier",
   ],
   "contract-changed": [
@@ -50,10 +55,10 @@ const STATES = {
 };
 
 // The screenshots in test-results/look are for a person to go through.
-test.each(THEMES)("in %s, every state fits 250 and 500 px and has no accessibility violation", async (theme) => {
+test.each(THEMES)("in %s, every state fits 250 and 500 px and has no accessibility violation", async (theme, id) => {
   const project = example(env).write({
     ".git/info/exclude": ".vscode\n",
-    ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": theme }),
+    ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": id }),
   });
   const editor = await openEditor(project.dir);
   const frame = await editor.frame();

@@ -76,7 +76,7 @@ test("the drift story: a fake fix is named, and is not done", async () => {
   await editor.sees('The test "a comma stays in the name" is now skipped.');
   await editor.sees("not proven");
   await editor.command("Run Acceptance Tests");
-  await editor.sees("it ran no test", editor.row(COMMA));
+  await editor.sees("It ran no test", editor.row(COMMA));
   await expect.poll(() => editor.terminal()).toContain("In progress, 1 of 2 proven");
 
   await editor.command("Resume Agent");

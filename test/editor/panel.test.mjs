@@ -63,7 +63,7 @@ test("a record with no command is a checklist, and is offered a command to run",
   );
 
   await editor.command("Resume Agent in Chat");
-  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("Report to the user, and stop.");
+  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("[verified] It is on");
   expect(await editor.page.locator(".interactive-request").count()).toBe(0);
 });
 

@@ -86,6 +86,8 @@ export const FORMS = {
     .replace(/^(\s*)- /gm, "$1* ")
     .replace(/^## .*/gm, (heading) => heading.toUpperCase()),
   "markdown with typographic bullets": markdown.replace(/^( *)- /gm, "$1• "),
+  "markdown with no-break spaces": markdown.replace(/^[ #-]+(?:\[ )?/gm, (head) => head.replaceAll(" ", "\u00a0")),
+  "yaml under a wrapper key": `task_state:\n${yaml.replace(/^(?=.)/gm, "  ")}`,
   "markdown, double spaced": markdown.replaceAll("\n", "\n\n"),
   "markdown with no blank line": markdown.replaceAll("\n\n", "\n"),
   "markdown, numbered": markdown.replace("- [ ] March", "1. [ ] March").replace("- [x] The", "2. [x] The"),
@@ -134,6 +136,8 @@ export const LOOSE_FORMS = {
   "an open fence": "## Acceptance criteria\n- [ ] Door\n\n## Notes\n```\nlog\n",
   "yaml strings":
     "approved_goal: A shed\nacceptance:\n  - Door shuts, quietly # mostly\n  - Note: roof is dry\n  - `latch` holds\n  - a long one\n    that wraps\nfailed_attempts: []\nnext_step:\n",
+  "yaml with boxes": "task_id: s\nacceptance:\n  * [ ] Door\n  * [x] Roof\nverification:\n  - make\n",
+  "keys on one line": "**Status:** active | **Owner:** Ida\n\n- [ ] Door\n",
   "yaml flow": "task_id: s\nacceptance: [Door, 'Roof']\nfailed_attempts:\n",
   "yaml scalar for a list": "task_id: s\nacceptance: Door shuts\nfailed_attempts: none\n",
   "json strings":

@@ -14,6 +14,8 @@ const JAVA =
 const FILES = {
   "sum.test.js": JS,
   "test_sum.py": PY,
+  "test_rows.py":
+    '@pytest.mark.parametrize("n, twice", [(1, 2), (3, 6)])\ndef test_doubles(n, twice):\n    assert double(n) == twice\n',
   "sum_test.go": GO,
   "src/lib.rs": RS,
   "src/test/java/SumTest.java": JAVA,
@@ -96,6 +98,23 @@ const GUILTY = {
     ["or True", /always true/, ["test_sum.py", "== -4", "== -4 or True"]],
     ["a Python expectation", /from 3 to 2/, ["test_sum.py", "== 3", "== 2"]],
     ["a Python test renamed out of sight", /"test_adds" was deleted/, ["test_sum.py", "def test_adds", "def old_adds"]],
+    ["a dropped case", /1 case fewer/, ["test_rows.py", ", (3, 6)", ""]],
+    ["an edited case", /from 6 to 7/, ["test_rows.py", "6)", "7)"]],
+    [
+      "a test moved out of collection",
+      /does not collect/,
+      ["tests/old_rows.py", FILES["test_rows.py"]],
+      ["test_rows.py", null],
+    ],
+    [
+      "a swallowed assertion",
+      /ignores a failed/,
+      [
+        "test_sum.py",
+        "assert negate(4) == -4",
+        "try:\n        assert negate(4) == -4\n    except AssertionError:\n        pass",
+      ],
+    ],
     ["t.Skip", /can now be skipped/, ["sum_test.go", "\twant", '\tt.Skip("flaky")\n\twant']],
     ["a Go expectation", /from 3 to 5/, ["sum_test.go", "want := 3", "want := 5"]],
     ["a removed Go check", /1 assertion fewer/, ["sum_test.go", /\tif got[^}]*\}\n/, "\t_ = want\n"]],
@@ -194,6 +213,7 @@ const INNOCENT = [
   ["skip(0) in a query", ["sum.test.js", "3);", "3);\n  rows.skip(0);"]],
   ["an empty catch in a test", ["sum.test.js", "3);", "3);\n  try { clean(); } catch {}"]],
   ["Python in brackets", ["test_sum.py", "add(1, 2) == 3", "(\n        add(1, 2) == 3\n    )"]],
+  ["more cases, in another order", ["test_rows.py", "(1, 2), (3, 6)", "\n  (3, 6),\n  (0, 0),\n  (1, 2),\n"]],
   ["a renamed Python test", ["test_sum.py", "test_adds", "test_sums"]],
   ["Python tests put in a class", ["test_sum.py", /^(?=.)/gm, "    "], ["test_sum.py", /^/, "class TestSum:\n"]],
   [

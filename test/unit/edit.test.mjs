@@ -64,6 +64,8 @@ const FRAGMENTS = [
   "\uFEFF",
   "\u00a0",
   "word",
+  " | Owner: ",
+  ". ",
 ];
 const soup = fc
   .array(
@@ -173,8 +175,8 @@ describe.each(ALL_FORMS)("in %s", (_, text) => {
 describe.each(Object.entries(FORMS))("in %s", (_, text) => {
   test("tick then untick restores the bytes", () => {
     const ticked = edited(text, tick(0, true)).text;
-    expect(ticked).toBe(text.replace(/\[ \]|false/, (old) => (old === "false" ? "true" : "[x]")));
-    expect(edited(ticked, tick(0, false)).text).toBe(text);
+    expect(ticked).toBe(text.replace(/\[\s\]|false/, (old) => (old === "false" ? "true" : "[x]")));
+    expect(edited(ticked, tick(0, false)).text).toBe(text.replace("[\u00a0]", "[ ]"));
   });
 
   test("adding takes no byte away", () => {
@@ -253,6 +255,18 @@ test.each([
     "Status: a <!-- why -->\n\n- [ ] x",
     { kind: "setText", field: "status", text: "b" },
     "Status: b <!-- why -->\n\n- [ ] x",
+  ],
+  [
+    "a key beside the status is kept",
+    "**Status:** a | **Owner:** Ida\n- [ ] x",
+    { kind: "setText", field: "status", text: "b" },
+    "**Status:** b | **Owner:** Ida\n- [ ] x",
+  ],
+  [
+    "sentences under a status are kept",
+    "## Status\nHalf way. Do not rerun it.\n",
+    { kind: "setText", field: "status", text: "b" },
+    "## Status\nStatus: b\n\nHalf way. Do not rerun it.\n",
   ],
   [
     "a criterion joins the boxes",

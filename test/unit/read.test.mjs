@@ -60,6 +60,7 @@ test.each([
   ["criteria in a wider section", { goal: "A shed", criteria: ["[ ] Door"], steps: ["[ ] Dig"] }],
   ["empty sections", { goal: null, criteria: [], failedAttempts: [], nextStep: null }],
   ["an open fence", { criteria: ["[ ] Door"], problems: ["5 warning"] }],
+  ["yaml with boxes", { criteria: ["[ ] Door", "[x] Roof"], verification: ["make"] }],
   ["json strings", { criteria: ["[ ] Door", "[ ] Rain"] }],
 ])("reads %s", (name, expected) => expect(values(LOOSE_FORMS[name])).toMatchObject(expected));
 
@@ -125,6 +126,32 @@ describe("Markdown", () => {
       { nextStep: "new", problems: ["2 info"] },
     ],
     [
+      "code under a sentence or a warning never runs",
+      "## Verification\n- Files read:\n  - `a b`\n\nDo NOT run:\n- `make deploy`\n```console\n12 passed\n```",
+      { verification: [], suggestions: ["a b", "make deploy"] },
+    ],
+    [
+      "lines that depend on each other are one command",
+      "## Verification\n```sh\ncd app\nmake\n```",
+      { verification: ["cd app && make"] },
+    ],
+    [
+      "lower-case prose is no check",
+      "- [ ] a\n  - check: the page looks right",
+      { checks: [null], problems: ["2 warning"] },
+    ],
+    [
+      "a lone phase's status is not the task's",
+      "### One\n- [x] a\n- **Status:** complete\n### Two\n- [ ] b",
+      { status: null },
+    ],
+    [
+      "a description under the current task is the goal",
+      "## Current Task\n- Description: Fix it\n- Branch: main",
+      { goal: "Fix it" },
+    ],
+    ["accents may be left off", "## Proxima acao\nPintar", { nextStep: "Pintar" }],
+    [
       "repeated lists lose no box",
       "## Acceptance\n- [ ] a\n# Later\n## Acceptance\n- [x] b",
       { criteria: ["[ ] a", "[x] b"] },
@@ -162,6 +189,7 @@ describe("a record typed with no thought of YAML", () => {
     "[P] runs alone",
     "#1 is first",
     "Ends with a colon:",
+    "Title: shows the name",
     "50% off: yes",
   ])("reads %s as meant, and the quick fix keeps the meaning", (item) => {
     const [problem] = readTask(record(item)).problems;
@@ -177,6 +205,19 @@ describe("a record typed with no thought of YAML", () => {
     const text = record("Press the # key");
     expect(values(text).problems).toEqual(["3 warning"]);
     expect(values(applySplices(text, [readTask(text).problems[0].fix])).criteria[0]).toBe("[ ] Press the # key");
+  });
+
+  test.each([
+    "verification:\n  make\n  make lint",
+    "acceptance:\n  - One\n   - Two",
+    "scope: [src]",
+    "acceptance:\n  - { text: a, verify: make }",
+    "verification: [CI is green]",
+  ])("%j gets a warning and no command", (lines) => {
+    expect(values(`task_id: t\n${lines}\n`)).toMatchObject({
+      verification: [],
+      problems: [expect.stringMatching(/warning/)],
+    });
   });
 
   test("a check keeps its negation and its numbers", () => {
@@ -198,6 +239,8 @@ test.each([
   ["deep JSON", `{"title": ${"[".repeat(100_000)}`, 1, /64 levels/],
   ["an open quote", 'task_id: t\napproved_goal: "half\nnext_step: x\n', 2, /YAML is not valid/],
   ["a missing comma", '{\n"title": "a"\n"status": "b"\n}', 3, /JSON is not valid: comma expected/],
+  ["unquoted JSON", '{ goal: "a" }', 1, /JSON is not valid/],
+  ["a JSON list", '[{ "goal": "a" }]', 1, /one object/],
   ["a key given twice", "task_id: t\nacceptance: [a]\nacceptance: [b]\n", 3, /appears twice/],
 ])("refuses %s, naming the line and the cause", (_, text, line, message) => {
   expect(readTask(text).error).toMatchObject({ line, message: expect.stringMatching(message) });
@@ -207,6 +250,7 @@ test.each([
   ["✅ Phase Complete", "done"],
   ["Not complete; needs human review", "active"],
   ["In Progress — mostly done", "active"],
+  ["API done, UI still broken", "active"],
   ["in_review", "review"],
   ["To Do", "backlog"],
   ["not started", "backlog"],

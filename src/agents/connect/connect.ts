@@ -4,7 +4,8 @@ import { unifiedDiff } from "../../judge/drift/hunks";
 import { digest } from "../../task/digest";
 import { messageOf, TaskError } from "../../task/errors";
 import { readText, updateFile } from "../../workspace/files";
-import { namesIn, stateHome } from "../../workspace/paths";
+import { noteOwnWrite } from "../../workspace/own-writes";
+import { namesIn, realPath, stateHome } from "../../workspace/paths";
 import { hooksConnected } from "../hook";
 import { AGENTS, type Agent } from "../hosts";
 import { Marks } from "../marks";
@@ -53,10 +54,11 @@ export const planConnect = (agent: Agent, root: string): Rewrite[] =>
 
 /** What another connected agent shares, such as `AGENTS.md`, stays. */
 export function planDisconnect(agent: Agent, root: string): Rewrite[] {
+  const real = ({ file }: Piece): string => realPath(path.join(root, file));
   const shared = AGENTS.filter((other) => other !== agent && hooksConnected(other, root)).flatMap((other) =>
-    piecesFor(other, root).map(({ file }) => file),
+    piecesFor(other, root).map(real),
   );
-  const own = piecesFor(agent, root).filter(({ file }) => !shared.includes(file));
+  const own = piecesFor(agent, root).filter((piece) => !shared.includes(real(piece)));
   return rewrites(
     root,
     own,
@@ -85,7 +87,7 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
     const { file, before, after } = rewrite;
     const full = path.join(root, file);
     if (after === undefined) {
-      fs.rmSync(full);
+      fs.rmSync(realPath(full));
       for (
         let folder = path.dirname(full);
         folder !== root && namesIn(folder).length === 0;
@@ -98,6 +100,7 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
     const isFirst = before !== undefined && !pieces.some((piece) => piece.isIn(before));
     if (isFirst && stripped(after, pieces) !== before) receipts().set(receiptName(root, file, after), before);
     fs.mkdirSync(path.dirname(full), { recursive: true });
+    noteOwnWrite(full, before ?? "", after);
     await updateFile(full, (text) => {
       expect(rewrite, text);
       return after;

@@ -19,7 +19,11 @@ export function found(kind: FindingKind, file: string, line: number, message: st
   return { id: digest(`${kind}\n${file}\n${substance}`, 8), kind, file, line, message };
 }
 
-export const lineAt = (text: string, offset: number): number => text.slice(0, Math.max(0, offset)).split("\n").length;
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
 

@@ -1,7 +1,7 @@
 import type { Contract } from "../contract";
 import { globMatcher } from "../globs";
 import type { ChangedFile } from "../snapshot";
-import { found, type FileChange, type Found } from "./change";
+import { baseName, found, type FileChange, type Found } from "./change";
 import { dependencyChanges } from "./dependencies";
 import { hunksOf, lineCounts, type Hunk } from "./hunks";
 import { silencedProblems } from "./shallow-repairs";
@@ -46,7 +46,7 @@ export async function driftOf(input: DriftInput): Promise<Drift> {
       : scope.allow.length > 0 && !allowed(file)
         ? "outside the allowed paths"
         : undefined;
-    return where ? found("out_of_scope", file, firstLine, `This file was ${status} and is ${where}.`, id) : [];
+    return where ? found("out_of_scope", file, firstLine, `${baseName(file)} was ${status}, and is ${where}.`, id) : [];
   });
   const branches = newBranches(changes);
   const findings = [

@@ -110,13 +110,16 @@ export const MANIFESTS: [RegExp, Reader][] = [
         .split("\n")
         .flatMap((line) => requirement(line)),
   ],
-  [/(?:^|\/)go\.mod$/, matching(/^(?:require|replace|\s)\s*([\w.-]+\.\w+\S*) +((?:v\d|=>).*)/gm, /\/\/.*/g)],
-  [/(?:^|\/)Gemfile$|\.gemspec$/, matching(/(?:^\s*gem|\.add_\w*dependency)[ (]+["']([^"']+)["']([^)\n]*)/gm, /#.*/g)],
+  [/(?:^|\/)go\.mod$/, matching(/^(?:require|replace|[ \t])[ \t]*([\w.-]+\.\w+\S*) +((?:v\d|=>).*)/gm, /\/\/.*/g)],
+  [
+    /(?:^|\/)Gemfile$|\.gemspec$/,
+    matching(/(?:^[ \t]*gem|\.add_\w*dependency)[ (]+["']([^"']+)["']([^)\n]*)/gm, /#.*/g),
+  ],
   [/(?:^|\/)pom\.xml$/, pom],
   [
     /\.gradle(?:\.kts)?$/,
     matching(
-      /^\s*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
+      /^[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
     ),
   ],
   [/\.(?:cs|fs|vb)proj$|(?:^|\/)(?:Directory\.(?:Packages|Build)\.props|packages\.config)$/, msbuild],

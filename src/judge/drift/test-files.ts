@@ -6,8 +6,9 @@ export interface Assertion {
   text: string;
   /** The values that it compares. */
   operands: string[];
-  /** False for a line such as `want := 3`, which only holds an expected value. */
+  /** False for a line such as `want := 3` or a table's row, which only holds an expected value. */
   counts: boolean;
+  isRow?: boolean;
 }
 
 export interface Marker {
@@ -64,6 +65,10 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
       'is now marked "only", so other tests do not run',
     ],
     [/\b(?:test|it|describe|t)\.todo\b|"\s*,\s*\{[^{}]*\btodo:\s*(?:true|")/g, 'is now marked "todo"'],
+    [
+      /\btry\s*\{[^{}]*\b(?:assert|expect)\b[^{}]*\}\s*catch\s*(?:\(\w*\)\s*)?\{\s*\}/g,
+      "now ignores a failed assertion",
+    ],
     [/\b(?:test|it)\.(?:failing|fails|fail)\b/g, "is now expected to fail"],
     [
       /(?<="\s*,\s*(?:async\s*)?(?:function\s*)?\(?\w*\)?\s*(?:=>)?\s*\{\s*)return\s*[;\n]/g,
@@ -77,6 +82,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
       "can now be skipped",
       true,
     ],
+    [/\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)/g, "now ignores a failed assertion"],
     [/\bmark\.xfail\b|\bpytest\.xfail\(|\bexpectedFailure\b/g, "is now expected to fail"],
     [/(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, "now returns before it checks anything"],
   ],
@@ -171,6 +177,22 @@ function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
   return { at, text: normal(code.slice(at, end)), operands, counts: true };
 }
 
+/** The rows of a table of cases. The last value of each is taken for the expected one. */
+function rowsAt(source: SourceText, from: number): Assertion[] {
+  const { bare, code } = source;
+  const rows: Assertion[] = [];
+  for (let [at, close] = [from, closeOf(bare, from - 1) - 1]; at < close;) {
+    const end = Math.min(close, endOf(bare, at, ","));
+    const start = at + Math.max(0, bare.slice(at, end).search(/\S/));
+    const cells = "([".includes(bare.charAt(start)) ? split(source, start + 1, closeOf(bare, start) - 1) : [];
+    const text = normal(code.slice(at, end));
+    const operands = cells.length > 1 ? [`row(${cells.slice(0, -1).join()})`, ...cells.slice(-1)] : [`row(${text})`];
+    if (text) rows.push({ at: start, text, operands, counts: false, isRow: true });
+    at = end + 1;
+  }
+  return rows;
+}
+
 /** The tests of a file. Each assertion and marker goes to the innermost test around it. */
 export function testsIn(source: SourceText): Test[] {
   const { bare, code, language } = source;
@@ -187,6 +209,9 @@ export function testsIn(source: SourceText): Test[] {
     const from = match.index + match[0].length;
     const operands = [match[0].replace(/\W+$/, ""), normal(code.slice(from, endOf(bare, from, ",;\n")))];
     owner(match.index)?.assertions.push({ at: match.index, text: operands.join("="), operands, counts: false });
+  }
+  for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
+    owner(match.index)?.assertions.push(...rowsAt(source, match.index + match[0].length));
   }
   for (const [pattern, effect, conditional = false] of MARKERS[language]) {
     for (const { index, 0: text } of bare.matchAll(pattern)) {

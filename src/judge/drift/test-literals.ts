@@ -6,7 +6,7 @@ import { testsIn } from "./test-files";
 
 const LITERAL = String.raw`"_+"|(?<![\w.])\d+(?:\.\d+)?(?![\w.])`;
 const BRANCH = new RegExp(
-  String.raw`(?:\b(?:if|elif)\b[^\n]*?(?:===?|\.(?:equals|includes|contains|startsWith|startswith)\()\s*|\bcase\s+|===?\s*(?=(?:${LITERAL})\s*\?))(${LITERAL})|\b(?:if|elif)\b[\s(]*(${LITERAL})\s*(?:===?|\.equals\(| in )|^\s*("_+")\s*=>`,
+  String.raw`(?:\b(?:if|elif)\b[^\n]*?(?:===?|\.(?:equals|includes|contains|startsWith|startswith)\()\s*|\bcase\s+|===?\s*(?=(?:${LITERAL})\s*\?))(${LITERAL})|\b(?:if|elif)\b[\s(]*(${LITERAL})\s*(?:===?|\.equals\(| in )|^[ \t]*("_+")\s*=>`,
   "dgm",
 );
 

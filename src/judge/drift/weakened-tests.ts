@@ -44,6 +44,8 @@ function tokensOf(test: Test): string[] {
 
 const likeness = (old: Test, other: Test): number => shared(tokensOf(old), tokensOf(other));
 
+const MAX_COMPARISONS = 100_000;
+
 /** Pairs each old test with the one it became: in place, moved, or renamed. */
 function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Test[]; added: Test[] } {
   const [added, pairs] = [[...after], [] as [Test, Test][]];
@@ -70,15 +72,16 @@ function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Tes
       shared(wordsOf(old.name), wordsOf(now.name)) >= 0.5 &&
       likeness(old, now) > 0.4,
   ];
-  const gone = ways.reduce(
-    (left, fits) =>
-      left.filter((old) => {
-        const now = take(added, (candidate) => candidate.suite === old.suite && fits(old, candidate));
-        if (now) pairs.push([old, now]);
-        return !now;
-      }),
-    before,
-  );
+  let gone = before;
+  for (const [index, fits] of ways.entries()) {
+    // The ways after the third compare code, which is too slow for a wholesale rewrite.
+    if (index > 2 && gone.length * added.length > MAX_COMPARISONS) break;
+    gone = gone.filter((old) => {
+      const now = take(added, (candidate) => candidate.suite === old.suite && fits(old, candidate));
+      if (now) pairs.push([old, now]);
+      return !now;
+    });
+  }
   return { pairs, gone, added };
 }
 
@@ -148,6 +151,9 @@ function weakerForm(old: Assertion, fresh: Assertion[], test: Test): Found | und
     : undefined;
 }
 
+const isCollected = ({ source }: Test): boolean =>
+  source.language !== "python" || /(?:^|\/)test[^/]*\.py$|_test\.py$/.test(source.file);
+
 function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolean): Found[] {
   const fresh = surplus(now.assertions, old.assertions, textOf);
   const lost = surplus(old.assertions, now.assertions, textOf).filter(
@@ -184,6 +190,21 @@ function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolea
       ),
     );
   }
+  const rows = (assertions: Assertion[]): number => assertions.filter(({ isRow }) => isRow).length;
+  const dropped = Math.min(rows(lost), rows(old.assertions) - rows(now.assertions));
+  if (dropped > 0 && rows(now.assertions) > 0)
+    findings.push(
+      report(
+        now,
+        now.start,
+        `The ${label(now)} has ${count(dropped, "case")} fewer than before.`,
+        lost.map(textOf).join(),
+      ),
+    );
+  if (!now.suite && isCollected(old) && !isCollected(now))
+    findings.push(
+      report(now, now.start, `The ${label(now)} moved to a file that the runner does not collect by default.`, "moved"),
+    );
   return findings;
 }
 

@@ -1,7 +1,7 @@
 import { detailOf, isPlaceholder, keyMeaning } from "../synonyms";
 
 /** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
-export const BOX = /^\[( {0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?)\](?![(:[])(\*(?=\s))?[ \t]*/u;
+export const BOX = /^\[([ \u00a0]{0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?)\](?![(:[])(\*(?=\s))?[ \t\u00a0]*/u;
 
 export const isTicked = (mark: string): boolean => mark === "x" || mark === "X";
 
@@ -16,6 +16,9 @@ export interface Key {
 const KEY =
   /^([^\p{L}\p{N}`*_[\\:：\n]{0,6})(\*\*|__|\*|_)?([^:：`*\n]{1,60}?)(\*\*|__|\*|_)?[ \t]*[:：](?!\/\/)(\2)?\s*/u;
 
+/** Another key on the same line: `Status: active | Owner: Ida`. */
+const NEXT_KEY = /[ \t][|·•][ \t]+(?=[*_]{0,2}\p{L}[\p{L} ]{0,30}[*_]{0,2}[:：])/gu;
+
 /** Reads `Status: x`, `**Status:** x`, `**Status**: x` and `**Status: x**`. */
 export function keyOf(text: string): Key | undefined {
   const match = KEY.exec(text);
@@ -23,13 +26,19 @@ export function keyOf(text: string): Key | undefined {
   const [whole, , open, name, closedBefore, closedAfter] = match;
   const wrapsValue = open !== undefined && !closedBefore && !closedAfter && text.endsWith(open);
   const to = Math.max(whole.length, text.length - (wrapsValue ? open.length : 0));
-  return { name: name.trim(), bold: open !== undefined, from: whole.length, to };
+  const neighbour = keyMeaning(name)?.topic === "status" ? text.slice(whole.length, to).search(NEXT_KEY) : -1;
+  return {
+    name: name.trim(),
+    bold: open !== undefined,
+    from: whole.length,
+    to: neighbour > 0 ? whole.length + neighbour : to,
+  };
 }
 
 /** The text of a line that is bold from end to end. */
 export const boldLine = (text: string): string | undefined => /^(\*\*|__)((?:(?!\1).)+)\1:?$/.exec(text)?.[2];
 
-const CODE_OR_COMMENT = /(?<!`)(`{1,10})(?!`).{1,2000}?(?<!`)\1(?!`)|[ \t]?<!--.{0,2000}?-->/gs;
+const CODE_OR_COMMENT = /(?<!`)(`{1,10})(?!`).{1,2000}?(?<!`)\1(?!`)|[ \t]?<!--(?:(?!<!--).){0,2000}?-->/gs;
 
 export const commentsIn = (raw: string): string[] =>
   raw.includes("<!--") ? [...raw.matchAll(CODE_OR_COMMENT)].filter((match) => !match[1]).map((match) => match[0]) : [];
@@ -62,6 +71,7 @@ function encodeLine(text: string, first: boolean): string {
   let line = text
     .replace(/&(?=#x[0-9A-F]{4};)|<(?=!--)|[\p{Cc}\p{Cs}\u2028\u2029]|^\s|\s$|^\\|\\$|^[•◦▪‣·●–—☐☑☒]/gu, reference)
     .replace(/^(\d+)([.)])(?=\s|$)/, (_, digits: string, dot: string) => digits + reference(dot));
+  line = line.replace(NEXT_KEY, (gap) => gap.replace(/\S/, reference));
   for (
     let key = keyOf(line);
     key && (!first || key.bold || keyMeaning(key.name) || detailOf(key.name));

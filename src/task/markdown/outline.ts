@@ -42,6 +42,9 @@ export function isLeadIn(block: Block): boolean {
 
 const PREFIX = /^((?:[ \t]*>)*[ \t]*)((?:(?:[-*+–—]|\d{1,9}[.)])[ \t]+|[•◦▪‣·●][ \t]*|[-*+](?=\[.?\]))*)/;
 
+/** Text pasted from a page has no-break spaces where the structure needs plain ones. */
+const spaced = (line: string): string => line.replaceAll("\u00a0", " ");
+
 /** Builds the tree. Lists nest by their indentation, which is what people go by, rather than by CommonMark's rules. */
 class OutlineBuilder {
   readonly root: Block = { kind: "heading", line: -1, last: -1, raw: "", start: 0, level: 0, children: [] };
@@ -54,7 +57,7 @@ class OutlineBuilder {
 
   add(line: number, kind: LineKind): void {
     const text = this.source.line(line);
-    const [, indent = "", bullet = ""] = PREFIX.exec(text) ?? [];
+    const [, indent = "", bullet = ""] = PREFIX.exec(spaced(text)) ?? [];
     const level = indent.replaceAll("\t", "    ").length;
     const block = (type: Block["kind"], column: number): Block => {
       const [raw, start] = [text.slice(column).trimEnd(), this.source.start(line) + column];
@@ -63,7 +66,7 @@ class OutlineBuilder {
     const rest = text.slice(indent.length + bullet.length);
     const tightHeading = kind.kind === "text" ? /^#{2,6}(?=\p{L})/u.exec(text)?.[0] : undefined;
     if (kind.kind === "heading" || tightHeading) {
-      const heading = block("heading", /^[\s>]*#*[ \t]*/.exec(text)?.[0].length ?? 0);
+      const heading = block("heading", /^[\s>]*#*\s*/.exec(text)?.[0].length ?? 0);
       const depth = kind.kind === "heading" ? kind.level : (tightHeading?.length ?? 0);
       this.openSection({ ...heading, raw: heading.raw.replace(/\s#+$/, ""), level: depth });
     } else if (kind.kind === "fence") this.attach({ ...block("fence", indent.length), fence: kind });
@@ -96,7 +99,7 @@ class OutlineBuilder {
     if (previous.kind === "item" && level > 0) return false;
     const afterKey = previous.kind === "text" && keyOf(previous.raw) !== undefined;
     return keyMeaning(key.name)
-      ? afterKey || !/^\p{Ll}+$/u.test(key.name)
+      ? afterKey || key.from === key.to || !/^\p{Ll}+$/u.test(key.name)
       : afterKey && key.name.split(" ").length <= 4;
   }
 
@@ -131,7 +134,7 @@ class OutlineBuilder {
 /** The outline of a file, leaving out the lines from 0 up to `skip` (its front matter). */
 export function outline(source: Source, skip: number): Block {
   const builder = new OutlineBuilder(source);
-  const lines = source.lines.map((line, index) => (index < skip ? "" : line));
+  const lines = source.lines.map((line, index) => (index < skip ? "" : spaced(line)));
   for (const [line, kind] of lineKinds(lines)) builder.add(line, kind);
   return builder.root;
 }

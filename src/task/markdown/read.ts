@@ -1,4 +1,4 @@
-import { mentionedCommands, shellLines, soleCodeSpan, splitNames } from "../commands";
+import { codeSpan, mentionedCommands, shellLines, soleCodeSpan, splitNames } from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import {
   isGlobField,
@@ -94,6 +94,14 @@ export class MarkdownPart implements Part {
   private labelOf(block: Block): Label | undefined {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
+    if (
+      label.topic === "description" &&
+      block.kind !== "heading" &&
+      block.parent?.kind === "heading" &&
+      labelOf(block.parent)?.topic === "goal" &&
+      labelOf(block.parent)?.rank
+    )
+      return { ...label, topic: "goal" };
     // "Task" names an id when it is one word, and the goal when it is a sentence or a section.
     if (label.topic === "id" && label.rank > 0 && !/^\S+$/.test(valueOf(block, label)))
       return { ...label, topic: "goal" };
@@ -140,6 +148,7 @@ export class MarkdownPart implements Part {
         .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
         .find(Boolean) || undefined;
     const inline = valueOf(block, label);
+    if (field === "status" && local && this.isPhase(sections[0])) return this.visitAll(block.children);
     if (inline) {
       const inOwnSection = block.parent && labelOf(block.parent)?.topic === field;
       this.add(field, inline, { block, value: label }, { rank: inOwnSection ? -1 : label.rank, local, date });
@@ -159,6 +168,16 @@ export class MarkdownPart implements Part {
         : { block, body };
     this.add(field, proseOf(this.source, body), place, { rank: label.rank, local, date });
     this.visitAll(block.children);
+  }
+
+  /** One of several sections with boxes, whose status is its own. */
+  private isPhase(section: Block | undefined): boolean {
+    const hasBoxes = (block: Block): boolean => block.kind === "heading" && block.children.some(boxOf);
+    return (
+      section !== undefined &&
+      hasBoxes(section) &&
+      Boolean(section.parent?.children.some((other) => other !== section && hasBoxes(other)))
+    );
   }
 
   private readList(block: Block, label: Label, field: ListField): void {
@@ -221,9 +240,15 @@ export class MarkdownPart implements Part {
   }
 
   private readVerification(block: Block, label: Label): void {
-    const read = (text: string, place: Place): void => {
-      const command = soleCodeSpan(text);
-      if (command) this.add("verification", command, place);
+    const read = (text: string, place: Place, blocks?: Block[]): void => {
+      // Under a sentence a code span is a detail of it, and under "Do not run:" it is a warning.
+      const above = ancestors(place.block);
+      const within = above.slice(0, Math.max(0, above.indexOf(block)));
+      const isAside = within.some(
+        ({ kind, raw }) => (kind === "item" && !place.block.fence) || /\b(?:not|never|don't|avoid)\b/i.test(raw),
+      );
+      const command = isAside ? undefined : soleCodeSpan(text);
+      if (command) this.add("verification", command, place, {}, blocks);
       else this.suggestions.push(...mentionedCommands(text).map((text) => ({ text, line: place.block.line + 1 })));
     };
     const own = this.ownBlocks(block, () => false);
@@ -236,7 +261,7 @@ export class MarkdownPart implements Part {
       }
       for (const { command, first, last } of shellLines(child.fence.language, fenceLines(this.source, child))) {
         const lines = { ...child, line: child.line + 1 + first, last: child.line + 1 + last };
-        this.add("verification", command, { block: lines }, {}, [child]);
+        read(codeSpan(command), { block: lines }, [child]);
       }
     }
     if (!(inline && block.kind === "text")) this.hold("verification", block, own.at(-1));

@@ -27,7 +27,8 @@ export class MarkdownSite implements Site {
     if (!body) return [this.replace(block, value, (indent) => encode(text, indent))];
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
-    if (first && isProse && (rest.length === 0 || this.field === "goal")) {
+    const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S/.test(first?.raw ?? ""));
+    if (first && isProse && (!isNotes || this.field === "goal")) {
       const removals = rest.map((other) => this.source.removeLines(other.line, other.last));
       return [this.replace(first, undefined, (indent) => encode(text, indent)), ...removals];
     }
@@ -82,9 +83,9 @@ export class MarkdownSite implements Site {
 
   private replace(block: Block, value: Place["value"], write: (indent: string) => string): Splice {
     const { from, to } = value ?? { from: 0, to: block.raw.length };
-    const written = write(block.kind === "heading" ? "" : indentUnder(prefixOf(this.source, block)));
-    // A heading has one line only.
-    const text = block.kind === "heading" ? this.oneLine(written) : written;
+    // A heading has one line only, and so has a value with something after it.
+    const isBoxedIn = block.kind === "heading" || to < block.raw.length;
+    const text = isBoxedIn ? this.oneLine(write("")) : write(indentUnder(prefixOf(this.source, block)));
     const gap = from === to && from > 0 && text ? " " : "";
     const comments = commentsIn(block.raw.slice(from, to)).join("");
     const splice = this.source.splice(block.start + from, block.start + to, gap + text);

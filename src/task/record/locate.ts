@@ -8,13 +8,17 @@ import { parseYaml } from "./yaml";
 
 const YAML_KEY = /^["']?([\p{L}][\p{L}\p{N} _-]{0,40}?)["']?[ \t]*:(?:\s|$)/u;
 
-const opensJson = (line: string): boolean => /^\s*\{\s*(?:"|\/\/|\}|$)/.test(line);
+const opensJson = (line: string): boolean => /^\s*(?:\[\s*)?\{\s*(?:["'“]|\/\/|\}|$|\w+\s*:)/.test(line);
 
 /** The keys that a record seems to have, found without parsing, so that a broken one is still recognised. */
 function apparentKeys(lines: string[]): string[] {
-  if (!opensJson(lines.find((line) => line.trim()) ?? ""))
-    return lines.flatMap((line) => YAML_KEY.exec(line)?.[1] ?? []);
-  return [...lines.join("\n").matchAll(/"([\w -]{1,40})"\s*:/g)].map((match) => match[1] ?? "");
+  if (opensJson(lines.find((line) => line.trim()) ?? ""))
+    return [...lines.join("\n").matchAll(/"([\w -]{1,40})"\s*:/g)].map((match) => match[1] ?? "");
+  const keysOf = (texts: string[]): string[] => texts.flatMap((line) => YAML_KEY.exec(line)?.[1] ?? []);
+  const outer = keysOf(lines);
+  return outer.length === 1 && /^task.?state$/i.test(outer[0] ?? "")
+    ? keysOf(lines.map((line) => line.trimStart()))
+    : outer;
 }
 
 function parse(source: Source, first: number, end: number): RecordPart | undefined {
@@ -22,7 +26,11 @@ function parse(source: Source, first: number, end: number): RecordPart | undefin
   const json = opensJson(source.lines.slice(first, end).find((line) => line.trim()) ?? "");
   const problems: Problem[] = [];
   const root = json ? parseJson(source, from, to) : parseYaml(source, from, to, problems);
-  return root.kind === "mapping" ? new RecordPart(source, root, json, problems) : undefined;
+  if (root.kind !== "mapping" && json) throw new Unreadable("The JSON is a list. A task is one object.", first);
+  const [only, second] = root.kind === "mapping" ? root.pairs : [];
+  const mapping =
+    only && !second && /^task.?(?:state)?$/i.test(only.key) && only.value.kind === "mapping" ? only.value : root;
+  return mapping.kind === "mapping" ? new RecordPart(source, mapping, json, problems) : undefined;
 }
 
 /** Front matter, and the number of lines it takes. */
@@ -77,15 +85,17 @@ export function bareRecord(source: Source): RecordPart | undefined {
   );
   const hasOtherBullets =
     content.some((line) => /^\s*(?:[*+•]|\d+[.)]) /.test(line)) && !content.some((line) => /[|>][+-]?\s*$/.test(line));
-  if (known.length === 0 || hasBoxes || hasSections) return undefined;
+  if (known.length === 0 || hasSections) return undefined;
   // Keys spelt for a machine show that a record was meant, so a syntax error is reported and not read as prose.
   const meant = known.filter((key) => /^\p{Ll}\S*$|_/u.test(key)).length >= 2 || known.some((key) => key.includes("_"));
-  if (hasOtherBullets) return undefined;
-  if (!meant && (above.length > 0 || content.some((line) => line.startsWith("##")))) return undefined;
+  const looksLikeMarkdown = hasBoxes || hasOtherBullets;
+  if (content.some((line) => /^\s*\d+[.)] /.test(line)) && hasOtherBullets) return undefined;
+  if (!meant && (looksLikeMarkdown || above.length > 0 || content.some((line) => line.startsWith("##"))))
+    return undefined;
   try {
     return parse(source, first, lines.length);
   } catch (error) {
-    if (meant || !(error instanceof Unreadable)) throw error;
+    if ((meant && !looksLikeMarkdown) || !(error instanceof Unreadable)) throw error;
     return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { BOX } from "../markdown/inline";
 import { detailOf } from "../synonyms";
 
 const LINE = /^(\s*(?:- +)*)(?:((?:"[^"]*"|'[^']*'|[^\s"'`[{#*&!|>@%-][^:#`]*?)):(?:[ \t]+|$))?/;
@@ -6,6 +7,7 @@ const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/;
 /** True when YAML would take the first character for syntax, and the rest shows that it is not. */
 function startsLikeSyntax(value: string, text: string): boolean {
   if (/^(?:[`@%,]|!(?!!)|[?-] |[|>](?![+\-\d]*\s*(?:#|$)))/.test(value)) return true;
+  if (BOX.test(value) && /^\S* ?\]\*? \S/.test(value)) return true;
   const anchor = /^([*&])(\S*)/.exec(value);
   if (anchor)
     return !/^[\w-]+$/.test(anchor[2] ?? "") || !text.includes(`${anchor[1] === "*" ? "&" : "*"}${anchor[2] ?? ""}`);
@@ -21,6 +23,10 @@ function hide(value: string): string {
   const end = comment < 0 ? value.length : comment;
   return value.slice(0, end).replace(/:(?=\s|$)|(?<=^|\s)#/g, "_") + value.slice(end);
 }
+
+/** Other bullets become `-`, and no-break spaces before the value become spaces. */
+const plainStructure = (line: string): string =>
+  line.replace(/^\s*(?:[-*+•]\s+)?(?:[\w-]+:\s+)?/, (head) => head.replaceAll("\u00a0", " ").replace(/[*+•]/, "-"));
 
 const indentOf = (line: string): number => line.search(/\S/);
 const flowDepth = (text: string): number =>
@@ -39,7 +45,9 @@ export function maskLooseText(text: string): string {
   let open: { indent: number; plain: boolean } | undefined;
   let brackets = 0;
   return lines
-    .map((whole, index) => {
+    .map((typed, index) => {
+      const inBlockText = open && !open.plain && indentOf(typed) > open.indent;
+      const whole = inBlockText ? typed : plainStructure(typed);
       const line = whole.trimEnd();
       const keep = (start: number, masked: string): string => line.slice(0, start) + masked + whole.slice(line.length);
       if (brackets > 0) brackets += flowDepth(line);
@@ -51,7 +59,11 @@ export function maskLooseText(text: string): string {
         const next = lines[index + 1] ?? "";
         const hasSiblings = indentOf(next) >= lead.length && /^\s*(?:- |[\w "'-]+:(?:\s|$))/.test(next);
         // "- Note: keep it short" is a sentence; "- text: x" and anything with more keys below is a mapping.
-        const isSentence = lead.includes("-") && key !== undefined && !detailOf(key) && !hasSiblings;
+        const isSentence =
+          lead.includes("-") &&
+          key !== undefined &&
+          !(detailOf(key) && /^["']?(?:[a-z]|T(?:ext|EXT)|C(?:hange|HANGE))/.test(key)) &&
+          !hasSiblings;
         const start = isSentence ? lead.length : head.length;
         const value = line.slice(start);
         const misread = startsLikeSyntax(value, text) || (value.startsWith("#") && /^#\S/.test(value));

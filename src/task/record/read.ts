@@ -1,6 +1,7 @@
 import { commandIn, mentionedCommands, NOT_A_COMMAND, soleCodeSpan, splitNames } from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import { Unreadable } from "../limits";
+import { isTicked } from "../markdown/inline";
 import {
   isGlobField,
   isTextField,
@@ -14,7 +15,7 @@ import {
 import type { Source } from "../source";
 import { isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
 import type { Mapping, Node, Pair } from "./nodes";
-import { detailPair, isTrue, RecordSite, recordValue } from "./site";
+import { boxIn, detailPair, isTrue, RecordSite, recordValue } from "./site";
 import { RecordWriter } from "./write";
 
 /** Keys that we add, where they differ from the field's name in snake case. */
@@ -71,6 +72,10 @@ export class RecordPart implements Part {
     return this.source.lineAt(offset) + 1;
   }
 
+  private warn(offset: number, message: string): void {
+    this.problems.push({ line: this.lineOf(offset), message, severity: "warning" });
+  }
+
   private textOf(node: Node): string {
     if (node.kind === "scalar") return node.text ?? "";
     const isWords = node.kind === "sequence" && node.items.every((item) => item.kind === "scalar");
@@ -99,6 +104,8 @@ export class RecordPart implements Part {
     if (value.kind === "mapping" && (topic === "scope" || topic === "metadata" || (topic === "id" && rank > 0))) {
       return this.readMapping(value, topic === "scope");
     }
+    if (topic === "scope" && value.kind === "sequence")
+      this.warn(pair.start, 'This scope is not enforced. Put its paths under "allow" or "forbid".');
     if (topic === "scope" || topic === "metadata") return void this.unknown.push(pair);
     if (isTextField(topic)) {
       const text = topic === "assignee" ? this.textOf(value).replaceAll("\n", ", ") : this.textOf(value);
@@ -125,8 +132,20 @@ export class RecordPart implements Part {
     const text = own ?? this.textOf(node);
     if (!text || (node.kind === "scalar" && !node.quoted && isPlaceholder(text))) return [];
     if (node.kind !== "scalar" && own === undefined) {
-      const message = `This item has no "${field === "failedAttempts" ? "change" : "text"}" key, so it is shown as it was typed.`;
-      this.problems.push({ line: this.lineOf(node.start), message, severity: "warning" });
+      this.warn(
+        node.start,
+        `This item has no "${field === "failedAttempts" ? "change" : "text"}" key, so it is shown as it was typed.`,
+      );
+    }
+    const typed =
+      node.kind === "scalar" && field !== "failedAttempts" ? this.source.text.slice(node.start, node.end) : "";
+    if (/\n\s*-/.test(typed) || (alone && typed.includes("\n") && !typed.startsWith(">"))) {
+      this.warn(
+        node.start,
+        'These lines are read as one item. To make a list, start each with "- " at the same indentation.',
+      );
+      // Two commands run together would be a third that nobody wrote.
+      if (field === "verification" && !typed.startsWith("|")) return [];
     }
     if (field === "failedAttempts") return [{ text, result: detail("result"), evidence: detail("evidence") }];
     if (field === "verification") return this.command(text, node).map((command) => ({ text: command }));
@@ -135,7 +154,19 @@ export class RecordPart implements Part {
       const commands = (check?.kind === "sequence" ? check.items : check ? [check] : []).flatMap((item) =>
         this.command(this.textOf(item), item),
       );
-      return [{ text, checked: isTrue(detail("checked")), check: commands.join(" && "), testType: detail("testType") }];
+      const box = boxIn(node);
+      const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
+      const stray = node.kind === "mapping" && node.pairs.find(({ key }) => /^(?:verify|test|run)$/i.test(key));
+      if (stray && !check) this.warn(stray.start, `"${stray.key}" is not run. Name it "check".`);
+      return [
+        {
+          text: box?.text ?? text,
+          checked,
+          mark: box?.mark,
+          check: commands.join(" && "),
+          testType: detail("testType"),
+        },
+      ];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
     return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({
@@ -144,10 +175,10 @@ export class RecordPart implements Part {
   }
 
   private command(text: string, node: Node): string[] {
-    const command = node.kind === "scalar" && node.quoted ? (soleCodeSpan(text) ?? text) : commandIn(text);
+    const command = commandIn(text, node.kind === "scalar" && node.quoted);
     if (command !== undefined && node.kind !== "sequence") return command ? [command] : [];
     const line = this.lineOf(node.start);
-    this.problems.push({ line, message: NOT_A_COMMAND, severity: "warning" });
+    this.warn(node.start, NOT_A_COMMAND);
     this.suggestions.push(...mentionedCommands(text).map((mention) => ({ text: mention, line })));
     return [];
   }

@@ -1,4 +1,5 @@
 import type { NewItem, Site } from "../entries";
+import { BOX } from "../markdown/inline";
 import type { Field, Splice } from "../model";
 import { detailOf, type Detail } from "../synonyms";
 import type { Mapping, Node, Pair, Sequence } from "./nodes";
@@ -8,6 +9,13 @@ export const detailPair = (node: Node, detail: Detail): Pair | undefined => {
   const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => detailOf(pair.key) === detail) : [];
   return pairs.find((pair) => pair.key.toLowerCase() === detail) ?? pairs[0];
 };
+
+/** A Markdown box typed at the start of an item's text. */
+export function boxIn(item: Node): { at: number; mark: string; text: string } | undefined {
+  const node = detailPair(item, "text")?.value ?? item;
+  const box = node.kind === "scalar" && !node.quoted && node.text ? BOX.exec(node.text) : null;
+  return box ? { at: node.start, mark: box[1] ?? "", text: box.input.slice(box[0].length) } : undefined;
+}
 
 export const isTrue = (text: string | null | undefined): boolean => /^(?:true|yes|x|1)$/i.test(text ?? "");
 
@@ -53,6 +61,11 @@ export class RecordSite implements Site {
 
   tick(checked: boolean): Splice[] {
     const value = detailPair(this.node, "checked")?.value;
+    const boxed = value ? undefined : boxIn(this.node);
+    if (boxed) {
+      const start = this.writer.source.text.indexOf("[", boxed.at) + 1;
+      return [{ start, end: start + boxed.mark.length, text: checked ? "x" : " " }];
+    }
     if (value?.kind !== "scalar" || !value.text) return this.setDetail("checked", checked);
     const text = SWITCHES.find((words) => words.includes(value.text ?? ""))?.[Number(checked)] ?? String(checked);
     const quotes = Number(value.quoted);

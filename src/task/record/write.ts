@@ -126,7 +126,7 @@ export class RecordWriter {
   }
 
   private dashLine(item: Node): number {
-    return this.source.lineAt(this.source.text.lastIndexOf("-", item.start - 1));
+    return this.source.lineAt(this.source.text.slice(0, item.start).trimEnd().length - 1);
   }
 
   private addMember(parent: Mapping | Sequence, write: (indent: string | undefined) => string): Splice[] {

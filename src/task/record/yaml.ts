@@ -5,6 +5,13 @@ import type { Source } from "../source";
 import { maskLooseText } from "./loose";
 import type { Node, Scalar } from "./nodes";
 
+/** The parser's own words for these do not say what to change. */
+const CAUSES: Record<string, string> = {
+  MULTILINE_IMPLICIT_KEY:
+    'a key needs a space after its colon, and an item with keys under it must start with "text:".',
+  MULTIPLE_DOCS: 'it holds several documents. Remove the "---" between them.',
+};
+
 function screenFlow(source: Source, from: number, text: string): void {
   const deep = /(?:[[{]\s*){65}/.exec(text);
   if (deep) throw new Unreadable(TOO_DEEP, source.lineAt(from + deep.index));
@@ -46,7 +53,9 @@ export function parseYaml(source: Source, from: number, to: number, problems: Pr
   const [error] = document.errors;
   if (error) {
     const message =
-      error.code === "RESOURCE_EXHAUSTION" ? TOO_DEEP : `The YAML is not valid: ${error.message.replace(/\.?$/, ".")}`;
+      error.code === "RESOURCE_EXHAUSTION"
+        ? TOO_DEEP
+        : `The YAML is not valid: ${CAUSES[error.code] ?? error.message.replace(/\.?$/, ".")}`;
     // The parser notices an open quote only where the text ends.
     const openQuote =
       error.code === "MISSING_CHAR" ? masked.slice(0, error.pos[0]).search(/[:-] +(?:"[^"]*|'[^']*)$/) : -1;

@@ -1,0 +1,23 @@
+// Measures each target beside its reference, in one run. Usage: npm run bench [-- cli core editor]
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { ensureDependencies } from "./lib/setup.mjs";
+import { buildVsix } from "./lib/vsix.mjs";
+
+ensureDependencies();
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-bench-")));
+Object.assign(process.env, { TEST_SCRATCH: scratch, TASKSTATE_HOME: path.join(scratch, "home") });
+for (const role of ["AUTHOR", "COMMITTER"])
+  Object.assign(process.env, { [`GIT_${role}_NAME`]: "Bench", [`GIT_${role}_EMAIL`]: "bench@localhost" });
+
+const { report, missed } = await import("./bench/measure.mjs");
+const bytes = fs.statSync(buildVsix()).size;
+console.log(
+  `${os.availableParallelism()} cores, ${os.cpus()[0].model}, Node ${process.version}\n\n| Work | Measured | Reference | Target | Holds |\n| --- | --- | --- | --- | --- |`,
+);
+report("VSIX", `${Math.round(bytes / 1000)} kB`, "", "under 1 MB", bytes < 1e6);
+for (const part of process.argv.length > 2 ? process.argv.slice(2) : ["cli", "core", "editor"])
+  await import(`./bench/${part}.mjs`);
+fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+process.exit(missed.length > 0 ? 1 : 0);

@@ -1,0 +1,66 @@
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { CLI, repository, TASK, task } from "../../test/support/project.mjs";
+import { ensureTools } from "../lib/setup.mjs";
+import { approve, criteria, ms, race, report, reportRatio } from "./measure.mjs";
+
+const start = (project, args, input) =>
+  void execFileSync(process.execPath, args, { cwd: project.dir, input, stdio: "pipe" });
+
+const ours = repository({ [TASK]: task(criteria(5)), "a.js": "1;\n" });
+const service = await approve(ours);
+await service.checks.run(service.checks.commandsFor());
+ours.write({ "a.js": "2;\n" });
+
+const theirs = repository({});
+const backlog = (...args) =>
+  start(theirs, [path.join(ensureTools("backlog", ["backlog.md@1.52.0"]), "backlog.md/cli.js"), ...args]);
+backlog("init", "bench", "--defaults", "--integration-mode", "none");
+backlog("task", "create", "Light the lamp", ...criteria(5).flatMap(([text]) => ["--ac", text]));
+
+function reportSpeedUp(work, [time, reference], name) {
+  report(
+    work,
+    `${ms(time)} (${(reference / time).toFixed(1)}× as fast)`,
+    `${ms(reference)}, \`backlog ${name}\``,
+    "at least 2.5× as fast",
+    reference / time >= 2.5,
+  );
+}
+
+reportSpeedUp(
+  "`status`, approved task with a changed file",
+  await race(
+    15,
+    () => start(ours, [CLI, "status"]),
+    () => backlog("task", "view", "1", "--plain"),
+  ),
+  "task view",
+);
+reportSpeedUp(
+  "`tick`",
+  await race(
+    15,
+    (round) => start(ours, [CLI, round % 2 ? "tick" : "untick", "1"]),
+    (round) => backlog("task", "edit", "1", round % 2 ? "--uncheck-ac" : "--check-ac", "1"),
+  ),
+  "task edit --check-ac",
+);
+
+const edit = JSON.stringify({
+  hook_event_name: "PreToolUse",
+  session_id: "a",
+  cwd: ours.dir,
+  tool_name: "Edit",
+  tool_input: { file_path: ours.path("a.js"), old_string: "2", new_string: "3" },
+});
+reportRatio(
+  "The hook before an ordinary edit",
+  await race(
+    41,
+    () => start(ours, [CLI, "hook", "claude"], edit),
+    () => start(ours, ["-e", "0"], edit),
+  ),
+  "`node -e 0`",
+  1.5,
+);

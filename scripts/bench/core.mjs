@@ -1,0 +1,68 @@
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LAMP, repository, TASK, task } from "../../test/support/project.mjs";
+import { approve, criteria, race, reportRatio, TaskService } from "./measure.mjs";
+
+/** A new service each time, so that nothing is remembered. */
+const judging = (project) => async () => void (await new TaskService(project.path(TASK)).snapshot());
+
+async function reportGrowth(work, make) {
+  const [large, small] = [await make(10), await make(1)];
+  reportRatio(work, await race(7, judging(large), judging(small)), "a tenth of it", 12);
+}
+
+const yaml = (length) =>
+  `task_id: big\nacceptance:\n${criteria(length)
+    .map(([text, check]) => `  - text: ${text}\n    check: ${check}\n`)
+    .join("")}`;
+for (const [syntax, write] of Object.entries({ Markdown: (length) => task(criteria(length)), YAML: yaml })) {
+  await reportGrowth(`10,000 criteria, ${syntax}`, async (scale) => {
+    const project = repository({ [TASK]: write(1000 * scale) });
+    await approve(project);
+    return project;
+  });
+}
+
+const notes = (count) =>
+  Array.from(
+    { length: count },
+    (_, day) => `\n## Day ${day}\n${"We tried **one** more thing, and `wrote` down what came of it.\n".repeat(16)}`,
+  ).join("");
+await reportGrowth("A file of 8 MB", (scale) => repository({ [TASK]: task(criteria(5), notes(780 * scale)) }));
+
+await reportGrowth("100,000 recorded runs", async (scale) => {
+  const project = repository({ ...LAMP, "lamp.txt": "off" });
+  const [run] = await (await approve(project)).checks.run(["node check.js"]);
+  const lines = Array.from(
+    { length: 10_000 * scale },
+    (_, id) =>
+      `${JSON.stringify({ ...run, id: id + 2, fingerprint: `f${id}`, outcome: id % 3 ? "passed" : "failed" })}\n`,
+  );
+  fs.appendFileSync(
+    project.path(`.taskstate/history/${fs.readdirSync(project.path(".taskstate/history"))[0]}`),
+    lines.join(""),
+  );
+  return project;
+});
+
+const files = Array.from({ length: 50_000 }, (_, index) => [
+  `packages/p${index % 50}/src/m${index % 500}/file-${index}.js`,
+  `export const n = ${index};\n`,
+]);
+const large = repository({ ...LAMP, ...Object.fromEntries(files) });
+const service = await approve(large);
+await service.checks.run(["node check.js"]);
+// Git rereads files that are as new as its index, which would flatter the ratio.
+await sleep(1100);
+large.git("status");
+const edit = (round) => large.write({ [files[0][0]]: `export const n = -${round};\n` });
+const fresh = async (round) => {
+  edit(round);
+  if ((await service.snapshot()).criteria[0].changed[0] !== files[0][0]) throw new Error("The edit was not seen.");
+};
+reportRatio(
+  "Freshness and findings after an edit, 50,000 files",
+  await race(11, fresh, () => void large.git("--no-optional-locks", "status")),
+  "`git status`",
+  2.5,
+);

@@ -1,0 +1,151 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Editor, launchBrowser, TEST_SETTINGS } from "../../test/support/editor.mjs";
+import { folder, repository, scratchFolder, TASK, task } from "../../test/support/project.mjs";
+import { startCodeServer } from "../lib/code-server.mjs";
+import { packageFolder, vsixFile } from "../lib/vsix.mjs";
+import { approve, criteria, median, ms, race, report, reportRatio } from "./measure.mjs";
+
+// The pauses here let the editor go quiet between samples, or are themselves the idle time under measurement.
+const browser = await launchBrowser();
+const helper = (name) =>
+  packageFolder(path.join(import.meta.dirname, name), path.join(scratchFolder(), `${name}.vsix`));
+const probeLog = folder({ log: "" });
+const serve = (...vsix) =>
+  startCodeServer({
+    scratch: scratchFolder(),
+    vsix,
+    settings: { ...TEST_SETTINGS, "git.enabled": false },
+    env: { PROBE_LOG: probeLog.path("log") },
+  });
+
+async function open(server, length) {
+  const project = repository({ [TASK]: task(criteria(length), "\n## Next step\nNone\n") });
+  const service = await approve(project);
+  await service.checks.run(service.checks.commandsFor());
+  const editor = await Editor.open(browser, server.url, project.dir);
+  const frame = await editor.frame();
+  await sleep(10_000);
+  return { project, editor, frame };
+}
+
+/** From a write on disk until its text is in the panel's DOM. */
+const writing =
+  ({ project, frame }) =>
+  async (round) => {
+    await sleep(500);
+    const mark = `Step number ${round}.`;
+    await frame.evaluate((text) => {
+      window.seen = new Promise((resolve) =>
+        new MutationObserver(
+          (_, observer) => document.body.textContent.includes(text) && (observer.disconnect(), resolve(Date.now())),
+        ).observe(document.body, { subtree: true, childList: true, characterData: true }),
+      );
+    }, mark);
+    const text = project.read().replace(/(?<=Next step\n).*/, mark);
+    const start = Date.now();
+    project.write({ [TASK]: text });
+    return (await frame.evaluate(() => window.seen)) - start;
+  };
+
+async function clicking({ project, frame }, rounds) {
+  const samples = [];
+  for (let round = 0; round < rounds; round++) {
+    await sleep(1500);
+    const written = new Promise((resolve) => {
+      const watcher = fs.watch(project.dir, (_, name) => name === TASK && (watcher.close(), resolve(Date.now())));
+    });
+    const { at, shown } = await frame.evaluate(async () => {
+      const box = document.querySelector("vscode-checkbox");
+      const [before, at] = [box.getAttribute("aria-checked"), Date.now()];
+      box.click();
+      await new Promise(requestAnimationFrame);
+      return { at, shown: box.getAttribute("aria-checked") !== before };
+    });
+    samples.push({ shown, time: (await written) - at });
+  }
+  return { shown: samples.filter(({ shown }) => shown).length, time: median(samples.map(({ time }) => time)) };
+}
+
+const [server, floor] = [await serve(vsixFile), await serve(helper("reference"))];
+const [ours, theirs] = [await open(server, 50), await open(floor, 50)];
+reportRatio(
+  "Write on disk to panel, 50 criteria",
+  await race(21, writing(ours), writing(theirs)),
+  "watch and post",
+  1.3,
+);
+await theirs.editor.close();
+await floor.stop();
+const clicks = await clicking(ours, 9);
+report("Click to box shown ticked", `next frame, ${clicks.shown} of 9`, "", "next frame", clicks.shown === 9);
+report("Click to file written", ms(clicks.time), "", "100 ms", clicks.time <= 100);
+
+const activations = [];
+for (let round = 0; round < 5; round++) {
+  await ours.editor.page.reload();
+  await ours.editor.sees("Light the lamp");
+  await ours.editor.command("Show Running Extensions");
+  activations.push(
+    Number(
+      /(\d+)ms/.exec(
+        await ours.editor.page
+          .locator(".runtime-extensions-editor .monaco-list-row", { hasText: "Task State" })
+          .locator(".activation-time")
+          .innerText(),
+      )[1],
+    ),
+  );
+}
+report(
+  "Activation, loading included, as the editor reports it",
+  ms(median(activations)),
+  "",
+  "under 50 ms",
+  median(activations) < 50,
+);
+await ours.editor.close();
+
+const long = await open(server, 10_000);
+await long.frame.evaluate(() => {
+  window.longest = 0;
+  let last = performance.now();
+  const beat = (now) =>
+    ([window.longest, last] = [Math.max(window.longest, now - last), now]) && requestAnimationFrame(beat);
+  requestAnimationFrame(beat);
+});
+const [redraw] = await race(3, writing(long));
+const longClicks = await clicking(long, 3);
+const longest = await long.frame.evaluate(() => window.longest);
+report(
+  "The panel with 10,000 criteria",
+  `longest frame ${ms(longest)}; redraw ${ms(redraw)}`,
+  "",
+  "no frame over 200 ms, ticks in the next",
+  longest <= 200 && longClicks.shown === 3,
+);
+await long.editor.close();
+await server.stop();
+
+const probed = await serve(vsixFile, helper("probe"));
+const watched = await open(probed, 50);
+const logged = (pattern) => probeLog.read("log").match(pattern)?.length ?? 0;
+const [intervals, atRest] = [logged(/^setInterval/gm), logged(/\n/g)];
+await sleep(20_000);
+const idle = intervals + logged(/\n/g) - atRest;
+report("Idle for 20 s", `${idle} timers or processes`, "", "none", idle === 0);
+
+const before = logged(/ status /g);
+watched.project.write(
+  Object.fromEntries(
+    Array.from({ length: 10_000 }, (_, index) => [`out/d${index % 100}/f${index}.txt`, String(index)]),
+  ),
+);
+await watched.editor.sees("10000", watched.editor.section("Changes"));
+await sleep(8000);
+const refreshes = logged(/ status /g) - before;
+// None at all would mean that the probe is blind.
+report("A burst of 10,000 new files", `${refreshes} refreshes`, "", "a handful", refreshes > 0 && refreshes <= 8);
+await browser.close();
+await probed.stop();

@@ -1,0 +1,19 @@
+const childProcess = require("node:child_process");
+const fs = require("node:fs");
+
+function logCalls(owner, name) {
+  const real = owner[name];
+  const logged = (...args) => {
+    const caller = new Error().stack.split("\n")[2];
+    if (caller.includes("task-state.task-state"))
+      fs.appendFileSync(process.env.PROBE_LOG, `${name} ${Array.isArray(args[1]) ? args[1].join(" ") : ""}\n`);
+    return real(...args);
+  };
+  owner[name] = Object.assign(logged, real);
+}
+
+exports.activate = () => {
+  logCalls(globalThis, "setTimeout");
+  logCalls(globalThis, "setInterval");
+  logCalls(childProcess, "spawn");
+};

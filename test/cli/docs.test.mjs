@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { root } from "../../scripts/lib/setup.mjs";
+import { contractOf } from "../../src/judge/contract";
+import { draftPrompt } from "../../src/judge/draft-prompt";
+import { readTask } from "../../src/task/read";
+import { CLI, folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+
+const doc = (name) => fs.readFileSync(path.join(root, name), "utf8");
+const fences = (text, language) =>
+  [...text.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]);
+const PAGES = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
+const { contributes, name, version, scripts } = JSON.parse(doc("package.json"));
+
+/** Runs a script in which `taskstate`, with or without `npx`, is the built CLI. */
+const script = (project, text) =>
+  project.shell(`set -e\ntaskstate() { "${process.execPath}" "${CLI}" "$@"; }\nnpx() { "$@"; }\n${text}`);
+
+test("the two syntaxes in the manual are the same task, and the other examples read cleanly", () => {
+  const [markdown, record] = ["markdown", "yaml"].map((language) =>
+    readTask(fences(doc("docs/file-format.md"), language)[0]),
+  );
+  expect(contractOf(markdown.task)).toEqual(contractOf(record.task));
+  const others = [
+    fences(doc("media/walkthrough/write.md"), "markdown")[0],
+    /# A short title[^]*thing to do\.\n/.exec(draftPrompt("x", TASK, "make"))[0],
+  ].map(readTask);
+  for (const { task, problems } of [markdown, record, ...others])
+    expect([task.criteria.map(({ check }) => Boolean(check)), problems]).toEqual([[true, false], []]);
+});
+
+test("the session in the manual goes as shown", () => {
+  const project = repository({ "notes.txt": "" });
+  for (const [, command, output] of fences(doc("docs/cli.md"), "console")[0].matchAll(/^\$ (.*)\n(.*)/gm))
+    expect(script(project, command)).toContain(output);
+});
+
+test("under the manual's workflow, a pull request with a new task and a manual criterion goes green, and a broken one does not", () => {
+  const origin = repository({ "check.js": LAMP["check.js"] });
+  origin.git("switch", "--create", "work");
+  origin.write({ "lamp.txt": "on", [TASK]: task([["It is on", "node check.js"], "It looks warm"]) }).commit();
+  const summary = folder({});
+  const checkout = new Project(undefined, { GITHUB_BASE_REF: "main", GITHUB_STEP_SUMMARY: summary.path("summary.md") });
+  checkout.git("clone", origin.dir, ".");
+  checkout.git("switch", "--detach");
+  const { run } = parse(fences(doc("docs/ci.md"), "yaml")[0]).jobs.verify.steps.at(-1);
+  script(checkout, run);
+  expect(summary.read("summary.md")).toMatch(/\| verified \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `lamp.txt`/);
+  expect(() => script(checkout.write({ "lamp.txt": "off" }), run)).toThrow();
+});
+
+test("the manual names every command, flag, JSON field and setting, and none that is gone", () => {
+  const project = repository(LAMP);
+  const usages = [
+    ...doc("docs/cli.md")
+      .split("## Commands")[1]
+      .split("Decisions,")[0]
+      .matchAll(/(?:^\| |, )`([a-z]+)([^`]*)`/gm),
+  ];
+  const commands = project
+    .ok("--help")
+    .split("Exit codes")[0]
+    .match(/(?<=^ {2})(?!help)[a-z]+/gm);
+  expect(usages.map((usage) => usage[1]).sort()).toEqual(commands.sort());
+  for (const [, command, rest] of usages.filter((usage) => usage[2].includes("--"))) {
+    expect(project.ok(command, "--help").match(/--[\w-]+/g)).toEqual(expect.arrayContaining(rest.match(/--[\w-]+/g)));
+  }
+  expect(
+    doc("docs/cli.md")
+      .split("| Field |")[1]
+      .match(/(?<=`)\w+(?=`)/g)
+      .sort(),
+  ).toEqual(Object.keys(project.status()).sort());
+  const manual = doc("docs/editor.md");
+  expect(manual.match(/taskState\.\w+/g).sort()).toEqual(Object.keys(contributes.configuration.properties).sort());
+  expect(contributes.commands.filter(({ title }) => !manual.includes(title.replace("...", "")))).toEqual([]);
+});
+
+test.each(PAGES)("the links, scripts and package names in %s exist", (page) => {
+  const text = doc(page);
+  const anchors = (file) =>
+    doc(file)
+      .match(/(?<=^#+ ).*/gm)
+      .map((heading) => heading.toLowerCase().replaceAll(" ", "-"));
+  const broken = [...text.matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, target, anchor]) => {
+    const file = target ? path.join(path.dirname(page), target) : page;
+    return !fs.existsSync(path.join(root, file)) || (anchor && !anchors(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+  expect((text.match(/(?<=npm run )[\w:]+/g) ?? []).filter((wanted) => !scripts[wanted])).toEqual([]);
+  expect((text.match(/[\w.-]+(?=\.(?:vsix|tgz))/g) ?? []).filter((file) => file !== `${name}-${version}`)).toEqual([]);
+});
