@@ -6,6 +6,8 @@ import { ensureDependencies } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 ensureDependencies();
+// With this set, every Node process first parses certificates, which would flatter the ratios to `node -e 0`.
+delete process.env.NODE_EXTRA_CA_CERTS;
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-bench-")));
 Object.assign(process.env, { TEST_SCRATCH: scratch, TASKSTATE_HOME: path.join(scratch, "home") });
 for (const role of ["AUTHOR", "COMMITTER"])

@@ -7,14 +7,11 @@ const root = path.join(import.meta.dirname, "..");
 const watch = process.argv.includes("--watch");
 const debug = watch || process.argv.includes("--debug");
 
-/** These imports load a bundle of their own, so that the edit hook parses only what it uses. */
-const LAZY = { "./main": "./cli-main.js", "../agents/mcp": "./cli-mcp.js" };
-const lazyBundles = {
-  name: "lazy-bundles",
+/** The MCP server and its SDK are a bundle of their own, so that other commands do not parse them. */
+const lazyServer = {
+  name: "lazy-server",
   setup: (build) =>
-    build.onResolve({ filter: /^\./ }, ({ path, kind }) =>
-      kind === "dynamic-import" && LAZY[path] ? { path: LAZY[path], external: true } : undefined,
-    ),
+    build.onResolve({ filter: /^\.\.\/agents\/mcp$/ }, () => ({ path: "./cli-mcp.js", external: true })),
 };
 
 const shared = {
@@ -35,7 +32,7 @@ const node = {
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
   external: ["vscode"],
-  plugins: [lazyBundles],
+  plugins: [lazyServer],
 };
 
 const builds = [

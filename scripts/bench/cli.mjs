@@ -2,14 +2,13 @@ import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { CLI, repository, TASK, task } from "../../test/support/project.mjs";
 import { ensureTools } from "../lib/setup.mjs";
-import { approve, criteria, ms, race, report, reportRatio } from "./measure.mjs";
+import { criteria, ms, race, report, reportRatio } from "./measure.mjs";
 
 const start = (project, args, input) =>
   void execFileSync(process.execPath, args, { cwd: project.dir, input, stdio: "pipe" });
 
 const ours = repository({ [TASK]: task(criteria(5)), "a.js": "1;\n" });
-const service = await approve(ours);
-await service.checks.run(service.checks.commandsFor());
+ours.approve().ok("run");
 ours.write({ "a.js": "2;\n" });
 
 const theirs = repository({});

@@ -21,7 +21,7 @@ const serve = (...vsix) =>
   });
 
 async function open(server, length) {
-  const project = repository({ [TASK]: task(criteria(length), "\n## Next step\nNone\n") });
+  const project = repository({ [TASK]: task(criteria(length)) });
   const service = await approve(project);
   await service.checks.run(service.checks.commandsFor());
   const editor = await Editor.open(browser, server.url, project.dir);
@@ -43,10 +43,14 @@ const writing =
         ).observe(document.body, { subtree: true, childList: true, characterData: true }),
       );
     }, mark);
-    const text = project.read().replace(/(?<=Next step\n).*/, mark);
+    const text = project.read().replace(/(?<=Status: ).*/, mark);
     const start = Date.now();
     project.write({ [TASK]: text });
-    return (await frame.evaluate(() => window.seen)) - start;
+    return (
+      (await frame.evaluate(() =>
+        Promise.race([window.seen, new Promise((_, reject) => setTimeout(reject, 20_000, "Never shown"))]),
+      )) - start
+    );
   };
 
 async function clicking({ project, frame }, rounds) {

@@ -24,7 +24,7 @@ const MISSING_COMMAND = [
 const MISSING_PACKAGE = [
   /Cannot find (?:module|package) '((?:@[\w.-]+\/)?[\w][\w.-]*)(?:\/[^']*)?'/,
   /Failed to resolve import "((?:@[\w.-]+\/)?[\w][\w.-]*)/,
-  /(?:ModuleNotFoundError|python[\d.]*(?:\.exe)?): No module named '?(\w+)/,
+  /(?:^(?:E +)?ModuleNotFoundError|python[\d.]*(?:\.exe)?): No module named '?(\w+)/m,
   /(?:no required module provides package|missing go\.sum entry for module providing package) ([^\s;]+)/,
   /no matching package named `([^`]+)`/,
   /error: failed to (?:get|download) `([^`]+)`/,

@@ -1,19 +1,24 @@
-import { simpleGit, type SimpleGit } from "simple-git";
+import type { SimpleGit } from "simple-git";
 
-function client(root: string, input?: string): SimpleGit {
-  // A file system monitor would start a daemon and write under `.git`.
-  return simpleGit({
+async function client(root: string, input?: string): Promise<{ git: SimpleGit }> {
+  // Loaded on first use, since ticking a box needs no git.
+  const { simpleGit } = await import("simple-git");
+  const git = simpleGit({
     baseDir: root,
+    // A file system monitor would start a daemon and write under `.git`.
     config: ["core.fsmonitor=false"],
     allowConfig: ["core.fsmonitor"],
-
+    // By default a timer keeps our process alive for 50 ms after each command.
+    completion: { onClose: true, onExit: false },
     input: () => input,
   });
+  // Wrapped, because the client is itself a thenable.
+  return { git };
 }
 
 /** Runs a git command that only reads. */
-export function git(root: string, args: string[], input?: string): Promise<string> {
-  return client(root, input).raw(["--no-optional-locks", ...args]);
+export async function git(root: string, args: string[], input?: string): Promise<string> {
+  return (await client(root, input)).git.raw(["--no-optional-locks", ...args]);
 }
 
 /** As `git`, for a question whose answer may be "there is none". */
@@ -38,7 +43,7 @@ export async function readBlobs(
     fits(id, Number(size)) ? id : [],
   );
   if (wanted.length === 0) return blobs;
-  const batch = (await client(root, `${wanted.join("\n")}\n`).binaryCatFile(["--batch"])) as Buffer;
+  const batch = (await (await client(root, `${wanted.join("\n")}\n`)).git.binaryCatFile(["--batch"])) as Buffer;
   for (let at = 0; at < batch.length;) {
     const start = batch.indexOf("\n", at) + 1;
     const [id = "", , size] = batch.toString("latin1", at, start - 1).split(" ");

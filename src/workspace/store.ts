@@ -42,6 +42,7 @@ export class Store {
   readonly evidence: Journal<Evidence>;
   readonly decisions: Journal<Decision>;
   private readonly folder: string;
+  private lastManifest?: { fingerprint: string; files: Manifest };
 
   constructor(
     private readonly file: string,
@@ -97,14 +98,11 @@ export class Store {
   }
 
   manifest(fingerprint: string): Manifest | undefined {
+    if (this.lastManifest?.fingerprint === fingerprint) return this.lastManifest.files;
     try {
-      return new Map(
-        (
-          JSON.parse(fs.readFileSync(this.inEvidence("trees", `${path.basename(fingerprint)}.json`), "utf8")) as {
-            files: [string, string][];
-          }
-        ).files,
-      );
+      const text = fs.readFileSync(this.inEvidence("trees", `${path.basename(fingerprint)}.json`), "utf8");
+      this.lastManifest = { fingerprint, files: new Map((JSON.parse(text) as { files: [string, string][] }).files) };
+      return this.lastManifest.files;
     } catch {
       return undefined;
     }

@@ -48,19 +48,19 @@ function linkId(link: string, idLength: number): string {
 
 /** The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. */
 export async function readTree(root: string): Promise<Tree> {
-  const [status, index] = await Promise.all([
-    git(root, [
-      "status",
-      "--porcelain=v2",
-      "--branch",
-      "--no-ahead-behind",
-      "-z",
-      "--untracked-files=all",
-      "--no-renames",
-      "--ignore-submodules=all",
-    ]),
-    git(root, ["ls-files", "--stage", "-v", "-z"]),
+  const slow = git(root, [
+    "status",
+    "--porcelain=v2",
+    "--branch",
+    "--no-ahead-behind",
+    "-z",
+    "--untracked-files=all",
+    "--no-renames",
+    "--ignore-submodules=all",
   ]);
+  // The index is read while `status` works. Its failure is met below.
+  slow.catch(() => undefined);
+  const index = await git(root, ["ls-files", "--stage", "-v", "-z"]);
   const tree: Tree = { files: new Map(), head: null, branch: null, status: [], nested: [] };
   const dirty = new Set<string>();
   for (const entry of records(index)) {
@@ -72,7 +72,7 @@ export async function readTree(root: string): Promise<Tree> {
     const isHidden = entry[0] !== "H" && (entry[0] !== "S" || statOf(path.join(root, file)) !== undefined);
     if (isHidden || entry.startsWith(GITLINK, 2)) dirty.add(file);
   }
-  for (const entry of records(status)) {
+  for (const entry of records(await slow)) {
     const header = /^# branch\.(oid|head) ([^(].*)/.exec(entry);
     if (header) tree[header[1] === "oid" ? "head" : "branch"] = header[2] ?? null;
     const [, code = "??", file] = /^(?:\?|1 (..)(?: \S+){6}|u (?:..)(?: \S+){8}) (.*?)\/?$/s.exec(entry) ?? [];
@@ -129,6 +129,8 @@ export function fingerprintOf(manifest: Manifest): string {
 export function differingFiles(one: Manifest, other: Manifest): string[] {
   const files: string[] = [];
   for (const [file, id] of one) if (other.get(file) !== id) files.push(file);
-  for (const file of other.keys()) if (!one.has(file)) files.push(file);
+  // With the same paths on both sides, which is usual, there is nothing more to find.
+  const isSamePaths = one.size === other.size && files.every((file) => other.has(file));
+  if (!isSamePaths) for (const file of other.keys()) if (!one.has(file)) files.push(file);
   return files.sort();
 }

@@ -93,7 +93,8 @@ describe("before a tool", () => {
 
   test("an ordinary edit is answered without loading the parsers", () => {
     const project = approved({
-      "loaded.cjs": 'process.on("exit", () => console.log(Object.keys(require.cache).join()));',
+      "loaded.cjs":
+        'process.on("exit", () => console.log(read.join())); const fs = require("fs"), real = fs.readFileSync, read = []; fs.readFileSync = (file, ...rest) => (read.push(file), real(file, ...rest));',
     });
     const loaded = (file) => {
       const input = JSON.stringify({

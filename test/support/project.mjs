@@ -56,7 +56,7 @@ export class Project {
 
   commit(message = "Change") {
     this.git("add", "--all");
-    this.git("commit", "--allow-empty", "--message", message);
+    this.git("-c", "gc.auto=0", "commit", "--quiet", "--allow-empty", "--message", message);
     return this;
   }
 
