@@ -27,6 +27,16 @@ function reportSpeedUp(work, [time, reference], name) {
   );
 }
 
+const checklist = repository({ [TASK]: task(criteria(5).map(([text]) => text)) });
+reportSpeedUp(
+  "`status`, checklist",
+  await race(
+    15,
+    () => start(checklist, [CLI, "status"]),
+    () => backlog("task", "view", "1", "--plain"),
+  ),
+  "task view",
+);
 reportSpeedUp(
   "`status`, approved task with a changed file",
   await race(

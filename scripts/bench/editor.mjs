@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Editor, launchBrowser, TEST_SETTINGS } from "../../test/support/editor.mjs";
-import { folder, repository, scratchFolder, TASK, task } from "../../test/support/project.mjs";
+import { folder, Project, repository, scratchFolder, TASK, task } from "../../test/support/project.mjs";
 import { startCodeServer } from "../lib/code-server.mjs";
 import { packageFolder, vsixFile } from "../lib/vsix.mjs";
 import { approve, criteria, median, ms, race, report, reportRatio } from "./measure.mjs";
@@ -12,9 +12,10 @@ const browser = await launchBrowser();
 const helper = (name) =>
   packageFolder(path.join(import.meta.dirname, name), path.join(scratchFolder(), `${name}.vsix`));
 const probeLog = folder({ log: "" });
+const servers = new Project();
 const serve = (...vsix) =>
   startCodeServer({
-    scratch: scratchFolder(),
+    scratch: fs.mkdtempSync(servers.path("server-")),
     vsix,
     settings: { ...TEST_SETTINGS, "git.enabled": false },
     env: { PROBE_LOG: probeLog.path("log") },
@@ -109,14 +110,19 @@ report(
   "under 50 ms",
   median(activations) < 50,
 );
+const logs = fs.readdirSync(servers.dir, { recursive: true }).filter((name) => name.endsWith("Task State.log"));
+const wiring = median(logs.flatMap((name) => servers.read(name).match(/(?<=Activated in )\d+/g) ?? []).map(Number));
+report("Activation, `activate` alone", ms(wiring), "", "under 50 ms", wiring < 50);
 await ours.editor.close();
 
 const long = await open(server, 10_000);
 await long.frame.evaluate(() => {
   window.longest = 0;
   let last = performance.now();
-  const beat = (now) =>
-    ([window.longest, last] = [Math.max(window.longest, now - last), now]) && requestAnimationFrame(beat);
+  const beat = (now) => {
+    [window.longest, last] = [Math.max(window.longest, now - last), now];
+    requestAnimationFrame(beat);
+  };
   requestAnimationFrame(beat);
 });
 const [redraw] = await race(3, writing(long));
@@ -150,6 +156,6 @@ await watched.editor.sees("10000", watched.editor.section("Changes"));
 await sleep(8000);
 const refreshes = logged(/ status /g) - before;
 // None at all would mean that the probe is blind.
-report("A burst of 10,000 new files", `${refreshes} refreshes`, "", "a handful", refreshes > 0 && refreshes <= 8);
+report("A burst of 10,000 new files", `refreshes: ${refreshes}`, "", "a handful", refreshes > 0 && refreshes <= 8);
 await browser.close();
 await probed.stop();

@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, namesIn, projectRoot, stateHome } from "../workspace/paths";
+import { namesIn, projectRoot, stateHome } from "../workspace/paths";
 import type { Agent } from "./hosts";
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 
-/** A short file name for any text. Loading `node:crypto` would cost the edit hook a fifth of its budget. */
+/** A short file name for any text. Loading `node:crypto` would slow the edit hook. */
 function nameFor(text: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
@@ -46,8 +46,7 @@ export class Marks {
       fs.mkdirSync(this.folder, { recursive: true });
       fs.writeFileSync(path.join(this.folder, name), value, { flag });
       return true;
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
+    } catch {
       return false;
     }
   }

@@ -17,7 +17,7 @@ import type { Commands } from "./register";
 import { copyPrompt } from "./resume";
 import { pickFolder, placeForTask } from "./tasks";
 
-/** After an update, the copy of the CLI that agents call is brought up to date. */
+/** After an update, or on a teammate's first visit, the copy of the CLI that agents call is brought up to date. */
 export function refreshLauncher(session: Session, dist: string): void {
   if (fs.existsSync(launcherFile()) || (session.state.trusted && session.state.agents.length > 0))
     installLauncher(dist);

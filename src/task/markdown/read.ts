@@ -1,4 +1,4 @@
-import { codeSpan, mentionedCommands, shellLines, soleCodeSpan, splitNames } from "../commands";
+import { splitNames } from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import {
   isGlobField,
@@ -19,8 +19,9 @@ import { extrasOf } from "./extras";
 import { decode } from "./inline";
 import { boxOf, detailIn, labelOf, valueOf, type Label } from "./labels";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
-import { fenceLines, proseOf } from "./prose";
+import { proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
+import { codeIn } from "./verification";
 import { appendItem, createField, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
@@ -240,31 +241,12 @@ export class MarkdownPart implements Part {
   }
 
   private readVerification(block: Block, label: Label): void {
-    const read = (text: string, place: Place, blocks?: Block[]): void => {
-      // Under a sentence a code span is a detail of it, and under "Do not run:" it is a warning.
-      const above = ancestors(place.block);
-      const within = above.slice(0, Math.max(0, above.indexOf(block)));
-      const isAside = within.some(
-        ({ kind, raw }) => (kind === "item" && !place.block.fence) || /\b(?:not|never|don't|avoid)\b/i.test(raw),
-      );
-      const command = isAside ? undefined : soleCodeSpan(text);
-      if (command) this.add("verification", command, place, {}, blocks);
-      else this.suggestions.push(...mentionedCommands(text).map((text) => ({ text, line: place.block.line + 1 })));
-    };
     const own = this.ownBlocks(block, () => false);
-    const inline = valueOf(block, label);
-    read(inline, { block, value: label });
-    for (const child of own.flatMap((item) => [item, ...descendants(item)])) {
-      if (!child.fence) {
-        if (!boxOf(child) && detailIn(child)?.detail !== "check") read(decode(child.raw), { block: child });
-        continue;
-      }
-      for (const { command, first, last } of shellLines(child.fence.language, fenceLines(this.source, child))) {
-        const lines = { ...child, line: child.line + 1 + first, last: child.line + 1 + last };
-        read(codeSpan(command), { block: lines }, [child]);
-      }
+    for (const { text, place, fence, runs } of codeIn(this.source, block, label, own)) {
+      if (runs) this.add("verification", text, place, {}, fence && [fence]);
+      else this.suggestions.push({ text, line: place.block.line + 1 });
     }
-    if (!(inline && block.kind === "text")) this.hold("verification", block, own.at(-1));
+    if (!(valueOf(block, label) && block.kind === "text")) this.hold("verification", block, own.at(-1));
   }
 
   private readScope(block: Block): void {
