@@ -29,7 +29,7 @@ export function Summary({ snapshot, readOnly }: { snapshot: Snapshot; readOnly: 
         <h1 class="clamp">
           <Text>{titleOf(snapshot)}</Text>
         </h1>
-        {task.goal && (
+        {task.goal && task.goal.text.replace(/\.$/, "") !== titleOf(snapshot) && (
           <p class="goal clamp" title={clip(task.goal.text, 1000)}>
             <Text>{task.goal.text}</Text>
           </p>

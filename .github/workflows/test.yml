@@ -19,6 +19,5 @@ jobs:
           node-version: 20
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install -y python3-pytest
       # With a display, the extension-host suite runs in desktop VS Code.
       - run: xvfb-run -a npm test

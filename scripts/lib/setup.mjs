@@ -78,6 +78,12 @@ export async function ensureConda(name, version, program = name) {
 
 export const ensureCodeServer = () => ensureConda("code-server", CODE_SERVER);
 
+/** Some tests judge real pytest runs. */
+export async function ensurePytest() {
+  if (spawnSync("python3", ["-m", "pytest", "--version"]).status === 0) return;
+  process.env.PATH = `${await ensureConda("pytest", "9")}${path.delimiter}${process.env.PATH}`;
+}
+
 export async function ensureChromium() {
   const find = async () => process.env.CHROMIUM ?? (await onPath("chromium", "chromium-browser", "google-chrome"));
   if (!(await find()) && process.getuid?.() === 0 && (await onPath("apt-get"))) {

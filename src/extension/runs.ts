@@ -9,6 +9,7 @@ import type { Session } from "./session";
 import { OutputTerminal } from "./terminal";
 import { notice, settings } from "./ui";
 
+const [BOLD, RED, GREEN, YELLOW] = [1, 31, 32, 33];
 const styled = (code: number, text: string): string => `\x1b[${code}m${text}\x1b[0m\n`;
 
 /** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
@@ -56,7 +57,7 @@ export class Runs implements vscode.Disposable {
         signal,
         timeoutSeconds: settings().get("timeoutSeconds", DEFAULT_TIMEOUT_SECONDS),
         onStart: (command, index) => {
-          terminal.write(styled(1, `$ ${command}`));
+          terminal.write(styled(BOLD, `$ ${command}`));
           session.update({ running: commands.slice(index) });
         },
         onOutput: (text) => {
@@ -64,7 +65,9 @@ export class Runs implements vscode.Disposable {
           observer?.onOutput?.(text);
         },
         onRun: (run, command) => {
-          terminal.write(`\n${styled(run.outcome === "passed" ? 32 : 31, runLine(run))}\n`);
+          terminal.write(
+            `\n${styled(run.outcome !== "passed" ? RED : run.changedDuring.length > 0 ? YELLOW : GREEN, runLine(run))}\n`,
+          );
           session.log.info(`${run.command}: ${runLine(run)}`);
           observer?.onRun?.(run, command);
           void session.refresh();
@@ -82,7 +85,7 @@ export class Runs implements vscode.Disposable {
         runs.length < commands.length
           ? "Cancelled."
           : `${count(runs.length - failed, "check")} passed, ${failed} failed.${standing}`;
-      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled(1, summary)}`);
+      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled(BOLD, summary)}`);
       session.announce(summary);
       if (failed > 0 && reveal === "onFailure") terminal.show();
       return runs;

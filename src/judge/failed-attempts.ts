@@ -1,6 +1,7 @@
 import { codeSpan } from "../task/commands";
 import { reflow, type FailedAttempt } from "../task/model";
 import { isRun, type Evidence, type Run } from "./events";
+import { headlineOf } from "./outcome";
 import type { JudgedAttempt } from "./snapshot";
 import { clip, listed, logPath, runResult } from "./wording";
 
@@ -13,10 +14,7 @@ export function evidenceLine(run: Run): string {
 
 /** A first wording of what a failing run showed, for a person to improve. */
 export function resultLine(run: Run): string {
-  const first = run.excerpt
-    .split("\n")[0]
-    ?.replace(/^\s*(?:not ok \d+ -|[✖✕×●])\s*|\s\([\d.]+ms\)$/g, "")
-    .trim();
+  const first = headlineOf(run.excerpt);
   const summary = run.reason ?? `it ${runResult(run)}`;
   return clip(`${summary.charAt(0).toUpperCase()}${summary.slice(1)}${first ? `: ${first}` : ""}`, 240);
 }

@@ -76,7 +76,7 @@ export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "
 const FAILURE =
   /^\s*(?:not ok |✖ |✕ |× |● .*\S|FAIL(?:ED)?\b|--- FAIL|E {2,}|_{3,} .* _{3,}$|Traceback|error(?:\[\w+\])?:|\w*Error\b|thread '.*panicked)/;
 const NOISE =
-  /^\s*(?:at .*[:(]|duration_ms|failureType:|error: \|-|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
+  /^\s*(?:at .*[:(]|duration_ms|> \S|failureType:|error: \|-|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
 
 /** The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. */
 export function excerptOf(output: string): string {
@@ -88,4 +88,12 @@ export function excerptOf(output: string): string {
     .map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd())
     .join("\n")
     .slice(0, 1200);
+}
+
+/** The one line of an excerpt that says most. */
+export function headlineOf(excerpt: string): string {
+  const lines = excerpt.split("\n");
+  return (lines.find((line) => FAILURE.test(line)) ?? lines.at(-1) ?? "")
+    .replace(/^\s*(?:not ok \d+ -|[✖✕×●])|\s\([\d.]+ms\)$/g, "")
+    .trim();
 }

@@ -25,7 +25,9 @@ const MAX_BULLETS = MAX_ITEMS * 6;
 /** Refuses, in one cheap pass, what no parser should be given. */
 export function screen(source: Source): void {
   if (Buffer.byteLength(source.text) > MAX_BYTES) throw new Unreadable(TOO_LARGE);
-  if (source.text.includes("\0")) throw new Unreadable(NOT_UTF8);
+  const nul = source.text.indexOf("\0");
+  if (nul >= 0)
+    throw new Unreadable("The file has a NUL character, so it is damaged or not UTF-8 text.", source.lineAt(nul));
   const indents: number[] = [];
   let bullets = 0;
   let conflict: number | undefined;

@@ -61,6 +61,9 @@ export function readTask(text: string): Reading {
     const source = new Source(text);
     screen(source);
     const { parts, partFor } = readParts(source);
+    const escape = text.indexOf("\x1b");
+    const message = "Terminal colour codes here can hide a heading, key or box. Remove them.";
+    if (escape >= 0) parts[0]?.problems.push({ line: source.lineAt(escape) + 1, message, severity: "warning" });
     return { ...assemble(parts), text, holders: parts.flatMap((part) => part.holders), partFor };
   } catch (error) {
     if (error instanceof Unreadable) return unreadable(error.message, error.line + 1);

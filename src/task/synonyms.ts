@@ -40,7 +40,7 @@ const TOPICS: Record<Topic, string> = {
     what didn't work*, what did not work*, what failed, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
     tentativas falhas*, intentos fallidos*`,
   status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut`,
-  nextStep: `next step*, next steps*, next action*, next actions*, next task, next priorities, next priority, next, next up, resume instructions?, 下一步*,
+  nextStep: `next step*, next steps*, next action*, next actions*, next task, next priorities, next priority, next, next up, up next, what's next, resume instructions?, 下一步*,
     次のステップ, 다음 단계, следующий шаг*, следующие шаги*, próxima ação*, próximo passo*, próximos passos*,
     siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*`,
   blockers: "blockers*, blocker, blocked by, blocked on, 阻塞*, блокеры*, bloqueios*, bloqueos*",

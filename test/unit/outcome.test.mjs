@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { outcomeOf } from "../../src/judge/outcome";
+import { excerptOf, headlineOf, outcomeOf } from "../../src/judge/outcome";
 
 // The runners that the CLI tests cannot count on being installed, by the shape of their summaries.
 const cargo = (passed, failed) =>
@@ -47,3 +47,8 @@ test.each(
 )("exit %s with %j is %s", (code, output, outcome, failing) => {
   expect(outcomeOf({ code, output, timedOut: false }, project)).toMatchObject({ outcome, failing });
 });
+
+test.each([
+  ["\n> test\n> node lamp.js\n\nwarming up\nthe bulb blew\n", "the bulb blew"],
+  ["ok 1 - hums\nnot ok 2 - glows\n  ---\n# fail 1\n", "glows"],
+])("the headline of %j is %j", (output, headline) => expect(headlineOf(excerptOf(output))).toBe(headline));

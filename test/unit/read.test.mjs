@@ -150,6 +150,7 @@ describe("Markdown", () => {
       "## Current Task\n- Description: Fix it\n- Branch: main",
       { goal: "Fix it" },
     ],
+    ["pasted colour codes are reported", "- [ ] a\n\n\x1b[1m## Goal\x1b[0m", { problems: ["3 warning"] }],
     ["accents may be left off", "## Proxima acao\nPintar", { nextStep: "Pintar" }],
     [
       "repeated lists lose no box",
