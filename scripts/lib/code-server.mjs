@@ -5,7 +5,7 @@ import path from "node:path";
 import { ensureCodeServer } from "./setup.mjs";
 
 /** Settings that keep an editor's first-run pages out of the way. */
-export const QUIET = {
+const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",

@@ -25,8 +25,7 @@ export interface Payload {
   fields: Fields;
 }
 
-export const fieldsOf = (value: unknown): Fields =>
-  typeof value === "object" && value !== null ? (value as Fields) : {};
+const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
 
 /** The first of several spellings that holds a string. */
 export const stringIn = (fields: Fields, ...keys: string[]): string | undefined =>

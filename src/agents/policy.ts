@@ -12,7 +12,7 @@ import { conversationMarks, firedMarks, forgetOldConversations, type Marks } fro
 const MAX_BLOCKS = 2;
 
 /** Some agents leave the descriptions of MCP tools out of their requests, so the prompt names them. */
-export const TOOLS_HINT =
+const TOOLS_HINT =
   "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or hands back.";
 
 async function brief(service: TaskService, call: HookCall, marks: Marks): Promise<Answer> {

@@ -15,7 +15,7 @@ const AGENT_MARKERS = [
   "CURSOR_AGENT",
 ];
 
-export const underAgent = (): boolean => AGENT_MARKERS.some((name) => process.env[name]);
+const underAgent = (): boolean => AGENT_MARKERS.some((name) => process.env[name]);
 
 /** The refusal names no flag or variable: an agent would take that for the way round. */
 export function refuseAgents(): void {

@@ -51,8 +51,7 @@ const isProse = (list: ContractList): boolean => list === "constraints" || list 
 export const comparable = (contract: Contract, list: ContractList): string[] =>
   isProse(list) ? contract[list].map(reflow) : contract[list];
 
-export const criterionKey = ({ text, check }: Contract["criteria"][number]): string =>
-  JSON.stringify([reflow(text), check]);
+const criterionKey = ({ text, check }: Contract["criteria"][number]): string => JSON.stringify([reflow(text), check]);
 
 /** The indexes of the items in `items` that `others` lacks, counting repeats. */
 export function unmatched(items: string[], others: string[]): number[] {

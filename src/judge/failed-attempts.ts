@@ -23,7 +23,7 @@ export const citedRun = (attempt: Pick<FailedAttempt, "evidence">): number | nul
   Number(/\.taskstate[\\/]logs[\\/](\d+)\.log/.exec(attempt.evidence ?? "")?.[1]) || null;
 
 /** A hunk's digest ends with its file, so that an attempt nobody described can still be named. */
-export const hunkFile = (hunk: string): string => hunk.slice(hunk.indexOf(" ") + 1);
+const hunkFile = (hunk: string): string => hunk.slice(hunk.indexOf(" ") + 1);
 
 export const unwrittenChange = (run: Run): string =>
   run.hunks.length > 0

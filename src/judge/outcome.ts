@@ -76,7 +76,7 @@ export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "
 const FAILURE =
   /^\s*(?:not ok |✖ |✕ |× |● .*\S|FAIL(?:ED)?\b|--- FAIL|E {2,}|_{3,} .* _{3,}$|Traceback|error(?:\[\w+\])?:|\w*Error\b|thread '.*panicked)/;
 const NOISE =
-  /^\s*(?:at .*[:(]|duration_ms|> \S|failureType:|error: \|-|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
+  /^\s*(?:at .*[:(]|duration_ms|> \S|node:internal\/|ok \d+ - |1\.\.\d+$|[#ℹ] (?:Subtest:|suites|cancelled|todo|duration_ms)|failureType:|error: \|-|type: |---$|\.\.\.$|stack: |location: |(?:async )?[\w.<> ]+ \((?:node:|file:|\/).*\)$|(?:code|name|operator): '|$)/;
 
 /** The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. */
 export function excerptOf(output: string): string {

@@ -14,7 +14,7 @@ import {
   verdictLabel,
 } from "./wording";
 
-export const PROMPT_BYTES = 8000;
+const PROMPT_BYTES = 8000;
 
 /** How much to say. Each row is tried in turn until the prompt fits; the contract itself never shrinks. */
 interface Detail {

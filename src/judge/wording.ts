@@ -71,7 +71,7 @@ export const VERDICT_ICONS: Record<Verdict, string> = {
 export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
 export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
 
-export const isProven = (state: State): boolean => state === "verified" || state === "confirmed";
+const isProven = (state: State): boolean => state === "verified" || state === "confirmed";
 
 export function progressOf({ criteria, checklist }: Snapshot): { done: number; total: number; label: string } {
   const done = criteria.filter((criterion) => (checklist ? criterion.checked : isProven(criterion.state))).length;

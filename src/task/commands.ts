@@ -2,8 +2,7 @@ const CODE_SPAN = /(?<!`)(`{1,10})(?!`)(.{1,8000}?)(?<!`)\1(?!`)/gs;
 
 const unpad = (code: string): string => (/^ .*[^ ].* $/s.test(code) ? code.slice(1, -1) : code);
 
-export const codeSpans = (text: string): string[] =>
-  [...text.matchAll(CODE_SPAN)].map((match) => unpad(match[2] ?? ""));
+const codeSpans = (text: string): string[] => [...text.matchAll(CODE_SPAN)].map((match) => unpad(match[2] ?? ""));
 
 /** The content of a text that is nothing but one code span. */
 export function soleCodeSpan(text: string): string | undefined {
