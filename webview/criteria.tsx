@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { JudgedCommand, JudgedCriterion, Result, Snapshot, State } from "../src/judge/snapshot";
-import { duration, listed, runResult, STATE_ICONS, STATE_LABELS } from "../src/judge/wording";
+import { duration, listed, runResult, sentence, STATE_ICONS, STATE_LABELS } from "../src/judge/wording";
 import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
 import { Checkbox, Icon, IconButton, Link } from "./controls";
@@ -19,8 +19,6 @@ export interface View {
 }
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
-
-const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 function StateLabel({ state, command, running }: { state: State; command: string | null; running: string[] }): VNode {
   const place = command === null ? -1 : running.indexOf(command);

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { constraintText } from "../src/judge/wording";
 import { Broken, Hints, NextDecision } from "./banners";
 import { Changes, Findings } from "./changes";
 import { IconButton } from "./controls";
@@ -12,7 +13,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
   const { snapshot, readOnly } = view;
   const { task } = snapshot;
   const constraints = [
-    ...task.constraints.map(({ text, under, line }) => ({ text: under ? `${under}: ${text}` : text, line })),
+    ...task.constraints.map((item) => ({ text: constraintText(item), line: item.line })),
     ...(
       [
         ["Change only", task.allow],

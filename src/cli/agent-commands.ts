@@ -3,6 +3,7 @@ import { applyPlan, planConnect, planDisconnect, planText } from "../agents/conn
 import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
 import { AGENTS, HOSTS, type Agent } from "../agents/hosts";
+import { toSecond } from "../judge/wording";
 import { gitRoot, projectRoot, stateHome } from "../workspace/paths";
 import { TaskService } from "../workspace/service";
 import { resolveTask } from "../workspace/tasks";
@@ -35,7 +36,7 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   for (const { name, hooks, problems, advice } of agents) {
     write(`\n${paint("bold", name)}: connected`);
     for (const { event, firedAt } of hooks)
-      say(`  ${event}: ${firedAt ? `last fired ${firedAt.replace(/\.\d+/, "")}` : "never fired"}`);
+      say(`  ${event}: ${firedAt ? `last fired ${toSecond(firedAt)}` : "never fired"}`);
     for (const problem of problems) write(paint("red", `  ${problem}`));
     if (hooks.every(({ firedAt }) => !firedAt)) say(`  ${advice}`);
   }

@@ -3,6 +3,7 @@ import type { Result, Snapshot, State } from "../judge/snapshot";
 import {
   CHANGE_LETTERS,
   clip,
+  constraintText,
   listed,
   logPath,
   overclaims,
@@ -97,7 +98,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ),
     ...section(
       "Constraints",
-      task.constraints.map(({ text, under }) => `- ${plain(under ? `${under}: ${text}` : text)}`),
+      task.constraints.map((item) => `- ${plain(constraintText(item))}`),
     ),
     ...section(
       "Failed attempts",

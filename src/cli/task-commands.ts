@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import { statusJson } from "../judge/status-json";
 import { momentOf } from "../judge/timeline";
+import { toSecond } from "../judge/wording";
 import { reflow } from "../task/model";
 import { taskFileIn } from "../workspace/locate";
 import { TASK_FILE } from "../workspace/paths";
@@ -117,7 +118,7 @@ export function addTaskCommands(program: Command): void {
         .map(momentOf);
       const lines = moments.map(
         ({ at, summary, run }) =>
-          `${paint("dim", at.replace(/\.\d+/, ""))}  ${paint(undefined, `${run ? `run ${run.id}: ` : ""}${reflow(summary)}`)}`,
+          `${paint("dim", toSecond(at))}  ${paint(undefined, `${run ? `run ${run.id}: ` : ""}${reflow(summary)}`)}`,
       );
       if (json) printJson({ version: 1, entries: moments });
       else write(lines.join("\n") || "Nothing has been run or decided yet.");

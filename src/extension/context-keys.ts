@@ -16,7 +16,6 @@ export function registerContextKeys(session: Session): vscode.Disposable {
           ? live?.contract === "changed"
           : session.service?.lifecycle.restorable,
       several: session.catalog.files.length > 1,
-      readable: snapshot,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
       hasCriteria: live?.criteria.length,

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { codeSpan } from "../task/commands";
 import { digest } from "../task/digest";
 import { GLOB_FIELDS, reflow, type Item, type Task } from "../task/model";
+import { constraintText } from "./wording";
 
 const texts = z.array(z.string());
 
@@ -29,7 +30,7 @@ export function contractOf(task: Task): Contract {
   const text = (items: Item[]): string[] => items.map((item) => item.text);
   return {
     goal: task.goal?.text ?? null,
-    constraints: task.constraints.map((item) => (item.under ? `${item.under}: ${item.text}` : item.text)),
+    constraints: task.constraints.map(constraintText),
     criteria: task.criteria.map(({ text, check }) => ({ text, check })),
     verification: text(task.verification),
     allow: text(task.allow),

@@ -3,20 +3,19 @@ import { reflow, type FailedAttempt } from "../task/model";
 import { isRun, type Evidence, type Run } from "./events";
 import { headlineOf } from "./outcome";
 import type { JudgedAttempt } from "./snapshot";
-import { clip, listed, logPath, runResult } from "./wording";
+import { clip, exitText, listed, logPath, runResult, sentence, toSecond } from "./wording";
 
 const UNWRITTEN_SHOWN = 20;
 
 export function evidenceLine(run: Run): string {
-  const exit = run.exitCode === null ? "did not finish" : `exited ${run.exitCode}`;
-  return `${codeSpan(run.command)} ${exit} at ${run.at.replace(/\.\d+/, "")}, log ${codeSpan(logPath(run.id))}`;
+  return `${codeSpan(run.command)} ${exitText(run)} at ${toSecond(run.at)}, log ${codeSpan(logPath(run.id))}`;
 }
 
 /** A first wording of what a failing run showed, for a person to improve. */
 export function resultLine(run: Run): string {
   const first = headlineOf(run.excerpt);
   const summary = run.reason ?? `it ${runResult(run)}`;
-  return clip(`${summary.charAt(0).toUpperCase()}${summary.slice(1)}${first ? `: ${first}` : ""}`, 240);
+  return clip(`${sentence(summary)}${first ? `: ${first}` : ""}`, 240);
 }
 
 export const citedRun = (attempt: Pick<FailedAttempt, "evidence">): number | null =>

@@ -11,6 +11,7 @@ import {
   runResult,
   STATE_LABELS,
   titleOf,
+  toSecond,
   verdictLabel,
 } from "./wording";
 
@@ -117,7 +118,7 @@ function runsSection(snapshot: Snapshot, detail: Detail): string[] {
   const lines = runs
     .sort((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"))
     .map((run) => {
-      const head = `${codeSpan(clip(run.command, detail.text))} ${runResult(run)} at ${run.at.replace(/\.\d+/, "")}`;
+      const head = `${codeSpan(clip(run.command, detail.text))} ${runResult(run)} at ${toSecond(run.at)}`;
       if (run.outcome === "passed") return head;
       const output = clip(run.excerpt, detail.output || Infinity).replace(/^/gm, "  > ");
       return `${head}; log ${logPath(run.id)}${!run.excerpt ? "" : detail.output ? `\n${output}` : " (output left out)"}`;

@@ -1,7 +1,16 @@
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import type { Result, Snapshot } from "./snapshot";
-import { CHANGE_LETTERS, duration, FINDING_LABELS, runResult, STATE_LABELS, titleOf, verdictLabel } from "./wording";
+import {
+  CHANGE_LETTERS,
+  duration,
+  FINDING_LABELS,
+  runResult,
+  STATE_LABELS,
+  titleOf,
+  toSecond,
+  verdictLabel,
+} from "./wording";
 
 /** Text from the task or the diff stays text in a pull request: no markup, HTML or mention. */
 const plain = (text: string): string =>
@@ -62,11 +71,10 @@ export function completionRecord(snapshot: Snapshot, at: string): string[] {
     : files.slice(0, 200).join(", ") + (files.length > 200 ? ` and ${files.length - 200} more` : "") || "none";
   const byPerson = snapshot.criteria.filter(({ check }) => !check).map(({ number }) => number);
   return [
-    `Finished at ${at.replace(/\.\d+/, "")}${snapshot.hasCommands ? "" : ", no checks run"}`,
+    `Finished at ${toSecond(at)}${snapshot.hasCommands ? "" : ", no checks run"}`,
     `Changed files: ${changed}`,
     ...[...runs].map(
-      (run) =>
-        `${codeSpan(run.command)} ${runResult(run)} at ${run.at.replace(/\.\d+/, "")} in ${duration(run.durationMs)}`,
+      (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
     ),
     ...(byPerson.length > 0
       ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]

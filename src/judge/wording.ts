@@ -1,3 +1,4 @@
+import type { Constraint } from "../task/model";
 import type { Run } from "./events";
 import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "./snapshot";
 
@@ -35,10 +36,17 @@ export function listed(names: string[], most = 3): string {
 
 export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
 
+export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** An ISO time without its fraction of a second. */
+export const toSecond = (at: string): string => at.replace(/\.\d+/, "");
+
+export const constraintText = ({ text, under }: Constraint): string => (under ? `${under}: ${text}` : text);
+
+export const exitText = ({ exitCode }: Run): string => (exitCode === null ? "did not finish" : `exited ${exitCode}`);
+
 /** "exited 1: 2 tests failed" */
-export function runResult({ exitCode, reason }: Run): string {
-  return [exitCode === null ? "did not finish" : `exited ${exitCode}`, reason].filter(Boolean).join(": ");
-}
+export const runResult = (run: Run): string => [exitText(run), run.reason].filter(Boolean).join(": ");
 
 /** The line that closes a run's output. */
 export function runLine(run: Run): string {

@@ -25,10 +25,10 @@ export class Lifecycle {
     if (old && !isEmpty && !isEnded) throw exists;
     const goal = mask(task.goal.trim());
     // An id that was used here before would bring that task's approval and history with it.
-    const isUsed = (id: string): boolean =>
-      [new Store(file.path, id)].some(
-        ({ decisions, evidence }) => fs.existsSync(decisions.file) || fs.existsSync(evidence.file),
-      );
+    const isUsed = (id: string): boolean => {
+      const { decisions, evidence } = new Store(file.path, id);
+      return fs.existsSync(decisions.file) || fs.existsSync(evidence.file);
+    };
     let id = slugOf(goal);
     for (let number = 2; isUsed(id); number++) id = `${slugOf(goal)}-${number}`;
     const archive = isEnded ? this.context.storeOf(old.task).keepCopy("archive", old.text) : undefined;
