@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import { globMatcher } from "../judge/globs";
-import { isByProduct } from "../workspace/by-products";
 import { readSelection, taskFileIn } from "../workspace/locate";
 import { isTaskFileName, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/paths";
 import { TaskService } from "../workspace/service";
@@ -26,7 +25,7 @@ export class Catalog {
   private readonly services = new Map<string, TaskService>();
 
   /** Those that exist now, nearest first. */
-  get files(): string[] {
+  list(): string[] {
     const all = [...workspaceFolders().flatMap((folder) => taskFileIn(folder) ?? []), ...this.found, ...this.picked()];
     const seen = new Set<string>();
     return all.filter((file) => fs.existsSync(file) && !seen.has(realPath(file)) && seen.add(realPath(file)));
@@ -39,22 +38,14 @@ export class Catalog {
     this.found = lists.flat();
   }
 
-  /** Tells whether a path that appeared could be a task, or a folder that holds one. */
-  newcomerTest(): (file: string) => boolean {
+  /** Tells whether a file would be found as a task. */
+  taskTest(): (file: string) => boolean {
     const isExtra = globMatcher(patterns(), "");
-    return (file) => {
-      const relative = relativePath(folderOf(file), file);
-      return (
-        !isByProduct(relative) &&
-        !/(?:^|\/)\.(?:git|taskstate)(?:\/|$)|\.taskstate-lock/.test(relative) &&
-        (isTaskFileName(file) || isExtra(relative) || !path.extname(file))
-      );
-    };
+    return (file) => isTaskFileName(file) || isExtra(relativePath(folderOf(file), file));
   }
 
-  /** The task in use. With none, it is the place where one was or would be. */
-  inUse(): TaskService | undefined {
-    const { files } = this;
+  /** The task in use among `files`. With none, it is the place where one was or would be. */
+  inUse(files: string[]): TaskService | undefined {
     const picked = this.picked().findLast((file) => fs.existsSync(file));
     const [folder] = workspaceFolders();
     const file =

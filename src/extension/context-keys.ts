@@ -15,7 +15,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
         snapshot && snapshot.contract !== "unapproved"
           ? live?.contract === "changed"
           : session.service?.lifecycle.restorable,
-      several: session.catalog.files.length > 1,
+      several: session.files.length > 1,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
       hasCriteria: live?.criteria.length,

@@ -20,7 +20,7 @@ import { Session } from "./session";
 import { registerStatusBar } from "./status-bar";
 import { registerTasksTree } from "./tasks-tree";
 import { registerTesting } from "./testing";
-import { registerWatchers } from "./watch";
+import { registerWatchers } from "./watch/watch";
 
 /** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
@@ -57,7 +57,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
   // After activation has returned: a task at the top shows first, and the search for others follows.
   setImmediate(() => {
     const start = async (): Promise<void> => {
-      await Promise.all([session.catalog.files.length > 0 && session.refresh(), session.catalog.search()]);
+      await Promise.all([session.catalog.list().length > 0 && session.refresh(), session.catalog.search()]);
       await session.refresh();
       refreshLauncher(session, dist);
     };

@@ -65,7 +65,7 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
         if (view.visible) void view.webview.postMessage(message);
       };
       const draw = (): void => {
-        const several = session.catalog.files.length > 1;
+        const several = session.files.length > 1;
         view.title = several ? "Current Task" : undefined;
         view.description =
           several && session.service ? vscode.workspace.asRelativePath(session.service.file) : undefined;

@@ -25,6 +25,8 @@ export class Session implements vscode.Disposable {
     agents: [],
   };
   service?: TaskService;
+  /** Every task file of the workspace, nearest first. */
+  files: string[] = [];
   /** Counts the times that the code may have changed. */
   codeVersion = 1;
   private judgedVersion = 0;
@@ -78,7 +80,8 @@ export class Session implements vscode.Disposable {
 
   private async read(): Promise<void> {
     if (this.exists && !this.service?.read()) await sleep(REPLACE_MS);
-    const service = this.catalog.inUse();
+    const files = this.catalog.list();
+    const service = this.catalog.inUse(files);
     const reading = service?.read();
     const isSame = service === this.service;
     const version = this.codeVersion;
@@ -88,7 +91,7 @@ export class Session implements vscode.Disposable {
         : null;
     if (snapshot) this.judgedVersion = version;
     this.log.debug(`Refreshed ${service?.file ?? "with no folder open"}`);
-    this.service = service;
+    [this.service, this.files] = [service, files];
     this.update({
       snapshot: reading?.error && isSame ? this.state.snapshot : snapshot,
       broken: reading?.error ?? null,

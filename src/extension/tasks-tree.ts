@@ -77,7 +77,7 @@ export function registerTasksTree(session: Session): vscode.Disposable {
     judgedVersion = session.codeVersion;
     return grouped(
       await summarise(
-        session.catalog.files.map((file) => session.catalog.service(file)),
+        session.files.map((file) => session.catalog.service(file)),
         reuseCode,
       ),
     );

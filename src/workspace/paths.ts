@@ -16,6 +16,9 @@ export const stateHome = (): string =>
 
 export const decisionsFolder = (): string => path.join(stateHome(), "decisions");
 
+export const historyFolder = (taskFile: string): string =>
+  path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "history");
+
 /** Present while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
 export const ceilingFolder = (taskFile: string): string =>
   path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "ceiling");

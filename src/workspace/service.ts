@@ -13,7 +13,7 @@ import { TaskContext, type SnapshotOptions, type TaskOptions } from "./context";
 import { Decisions } from "./decisions";
 import { gitLine } from "./git";
 import { Lifecycle } from "./lifecycle";
-import { relativePath } from "./paths";
+import { realPath, relativePath } from "./paths";
 import { Progress } from "./progress";
 
 /** The one service behind the panel, the CLI and the agents, for one task file. */
@@ -68,6 +68,12 @@ export class TaskService {
   history(): TaskEvent[] {
     const store = this.context.storeOf(this.context.file.require().task);
     return inOrder(store.evidence.all(), store.decisions.all());
+  }
+
+  /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */
+  isCode(file: string): boolean {
+    const look = this.context.lastObserved?.look;
+    return look?.git !== undefined && look.inputs.has(relativePath(look.git.root, realPath(file)));
   }
 
   /** A changed file as it was at the base, by the last snapshot. */

@@ -15,7 +15,7 @@ import { logPath, patchPath } from "../judge/wording";
 import { digest } from "../task/digest";
 import { explained } from "./files";
 import { Journal } from "./journal";
-import { ceilingFolder, decisionsFolder, errorCode, EVIDENCE_FOLDER, namesIn, realPath } from "./paths";
+import { ceilingFolder, decisionsFolder, errorCode, EVIDENCE_FOLDER, historyFolder, namesIn, realPath } from "./paths";
 import type { Manifest } from "./tree";
 
 const LOGS_KEPT = 50;
@@ -50,12 +50,12 @@ export class Store {
   ) {
     this.key = storeKey(file, identity);
     this.folder = path.dirname(file);
-    this.evidence = new Journal(this.inEvidence("history", `${this.key}.jsonl`), evidenceSchema);
+    this.evidence = new Journal(path.join(historyFolder(file), `${this.key}.jsonl`), evidenceSchema);
     this.decisions = new Journal(path.join(decisionsFolder(), `${this.key}.jsonl`), decisionSchema);
   }
 
   record(event: Draft<Evidence>): Evidence {
-    this.prepare("history");
+    this.prepare(path.basename(historyFolder(this.file)));
     return this.evidence.append(event);
   }
 

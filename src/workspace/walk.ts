@@ -2,8 +2,36 @@ import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../task/digest";
 import { isByProduct, isOurs } from "./by-products";
-import { EVIDENCE_FOLDER } from "./paths";
+import { git, records } from "./git";
+import { gitRoot, realPath, relativePath } from "./paths";
 import type { Manifest } from "./tree";
+
+const mayHoldCode = (folder: string): boolean =>
+  !/(?:^|\/)\.git$/.test(folder) && !isOurs(folder) && !isByProduct(folder);
+
+/** Leaves out the folders in which no file can count as code. */
+export async function codeFolders(folders: string[], askGit: boolean): Promise<string[]> {
+  const kept = [];
+  const byRepository = new Map<string | undefined, string[]>();
+  for (const folder of folders) {
+    const root = gitRoot(path.dirname(folder));
+    byRepository
+      .set(root, byRepository.get(root) ?? [])
+      .get(root)
+      ?.push(folder);
+  }
+  for (const [root, group] of byRepository) {
+    const named = group
+      .map((folder) => ({ folder, name: root ? relativePath(root, realPath(folder)) : path.basename(folder) }))
+      .filter(({ name }) => mayHoldCode(name));
+    const input = named.map(({ name }) => `./${name}\0`).join("");
+    const listing =
+      root && askGit && input ? await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => "") : "";
+    const ignored = new Set(records(listing));
+    kept.push(...named.filter(({ name }) => !ignored.has(`./${name}`)).map(({ folder }) => folder));
+  }
+  return kept;
+}
 
 /** Up to `limit` files below a folder, nearest first, as paths from it. By-product folders are never entered. */
 export async function walk(
@@ -17,8 +45,7 @@ export async function walk(
     for (const entry of await fs.promises.readdir(path.join(root, folder), { withFileTypes: true }).catch(() => [])) {
       const file = folder + entry.name;
       if (!entry.isDirectory()) files.push(file);
-      else if (![".git", EVIDENCE_FOLDER].includes(entry.name) && !isByProduct(file) && !skips(file))
-        folders.push(`${file}/`);
+      else if (mayHoldCode(file) && !skips(file)) folders.push(`${file}/`);
     }
     if (files.length >= limit || folders.length >= limit) break;
   }

@@ -58,9 +58,8 @@ const TESTS = {
 
   async "the file is followed when written in place, renamed over, deleted, recreated and switched by git"() {
     await until(({ snapshot }) => snapshot);
-    // The editor's watcher starts a moment after the window, and gives no sign of it.
-    const writer = setInterval(() => fs.writeFileSync(file, task("in place")), 500);
-    await goalIs("in place").finally(() => clearInterval(writer));
+    fs.writeFileSync(file, task("in place"));
+    await goalIs("in place");
     fs.writeFileSync(`${file}.new`, task("renamed"));
     fs.renameSync(`${file}.new`, file);
     await goalIs("renamed");

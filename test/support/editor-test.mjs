@@ -1,4 +1,3 @@
-import fs from "node:fs";
 import { afterAll, beforeAll, inject, onTestFinished } from "vitest";
 import { Editor, launchBrowser } from "./editor.mjs";
 
@@ -9,13 +8,23 @@ let browser;
 beforeAll(async () => void (browser = await launchBrowser()));
 afterAll(() => browser.close());
 
+/** What the window showed, for a CI log that keeps no screenshot. */
+async function describe(editor) {
+  const panel = await editor.panel
+    .locator("main")
+    .innerText({ timeout: 1000 })
+    .catch(() => "(none)");
+  return `Side bar: ${await editor.text(".part.sidebar")}\nPanel: ${panel.slice(0, 1500)}`.replace(/\n+/g, " | ");
+}
+
 /** Opens a folder for the length of a test. A failure leaves a screenshot in test-results. */
 export async function openEditor(location, { url = inject("editor").url, ...options } = {}) {
   const editor = await Editor.open(browser, url, location, options);
   onTestFinished(async ({ task }) => {
-    fs.mkdirSync("test-results", { recursive: true });
-    if (task.result?.state === "fail")
+    if (task.result?.state === "fail") {
+      console.error(await describe(editor));
       await editor.page.screenshot({ path: `test-results/failed-${task.name.replace(/\W+/g, "-").slice(0, 60)}.png` });
+    }
     await editor.close();
   });
   return editor;

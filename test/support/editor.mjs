@@ -42,10 +42,23 @@ export class Editor {
   }
 
   static async open(browser, url, location, { view = true } = {}) {
-    const query = `${location.endsWith(".code-workspace") ? "workspace" : "folder"}=${encodeURIComponent(location)}`;
-    const editor = new Editor(await newPage(browser, `${url}/?${query}`));
+    const kind = location.endsWith(".code-workspace") ? "workspace" : "folder";
+    const editor = new Editor(await newPage(browser, `${url}/?${kind}=${encodeURIComponent(location)}`));
+    if (kind === "workspace") await editor.awaitFolders();
     if (view) await editor.showView();
     return editor;
+  }
+
+  /** About one time in fifteen, code-server opens a workspace file with none of its folders, until it is reloaded. */
+  async awaitFolders() {
+    for (let tries = 0; ; tries++) {
+      try {
+        return await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor({ timeout: 15_000 });
+      } catch (error) {
+        if (tries > 3) throw error;
+        await this.page.reload();
+      }
+    }
   }
 
   showView() {

@@ -56,13 +56,13 @@ export function taskCommands(session: Session): Commands {
       const archive = await service.lifecycle.create({ goal, command });
       if (archive) session.log.info(`Archived the ended task as ${archive}`);
       await catalog.search();
-      if (catalog.files.length > 1) await use(file);
+      if (catalog.list().length > 1) await use(file);
       await openFile(file);
     },
 
     async useTask(given?: unknown) {
       if (given instanceof vscode.Uri) return use(given.fsPath);
-      const items = summarise(catalog.files.map((file) => catalog.service(file))).then((tasks) =>
+      const items = summarise(catalog.list().map((file) => catalog.service(file))).then((tasks) =>
         tasks.map(({ file, title, label: standing }) => ({
           file,
           label: label(title),

@@ -1,0 +1,73 @@
+import fs from "node:fs";
+import path from "node:path";
+import { decisionsFolder, historyFolder, realPath, upward } from "../../workspace/paths";
+import { settle } from "../pacing";
+import type { Session } from "../session";
+import { FolderWatches } from "./folder-watches";
+
+/** A write in place empties the file first, and the panel should not show that. */
+const WRITE_MS = 40;
+
+/** Follows the task files, their history and the decisions, from the moment of activation. */
+export class TaskWatch {
+  private key = "";
+  private files = new Set<string>();
+  private journals = new Set<string>();
+  private folders = new Set<string>();
+  /** The folders and all above them. An event for one of these may mean that a watch has died. */
+  private ancestry = new Set<string>();
+  private foldersMoved = false;
+  private readonly watches = new FolderWatches(
+    (file) => this.notice(file),
+    (error) => this.session.log.warn(error.message),
+  );
+  private readonly reread = settle(
+    () => {
+      if (this.foldersMoved) this.watchAnew();
+      void this.session.refresh();
+    },
+    WRITE_MS,
+    300,
+  );
+
+  constructor(private readonly session: Session) {}
+
+  /** Moves to the session's tasks. They are read once more, for what was written before the watch began. */
+  follow(): void {
+    const { files: existing, service } = this.session;
+    const files = [...existing, ...(service ? [service.file, realPath(service.file)] : [])];
+    const key = JSON.stringify(files);
+    if (key === this.key) return;
+    const histories = existing.map(historyFolder);
+    this.key = key;
+    this.files = new Set(files);
+    this.journals = new Set(existing.length > 0 ? [...histories, decisionsFolder()] : []);
+    this.folders = new Set([...[...files, ...histories].map((file) => path.dirname(file)), ...this.journals]);
+    this.ancestry = new Set([...this.folders].flatMap(upward));
+    this.foldersMoved = true;
+    this.reread();
+  }
+
+  /** Takes an event from any watcher. Agents write by rename, so every kind means "read it again". */
+  notice(file: string): void {
+    this.foldersMoved ||= this.ancestry.has(file);
+    if (this.ancestry.has(file) || this.files.has(file) || this.journals.has(path.dirname(file))) this.reread();
+  }
+
+  dispose(): void {
+    this.reread.dispose();
+    this.watches.dispose();
+  }
+
+  private watchAnew(): void {
+    this.foldersMoved = false;
+    try {
+      // A folder has to exist to be watched, and nothing watches above this one.
+      if (this.journals.size > 0) fs.mkdirSync(decisionsFolder(), { recursive: true });
+    } catch {
+      // Then no decision can be stored either, and the first one says why.
+    }
+    for (const folder of this.folders) this.watches.add(folder);
+    this.watches.keepOnly((folder) => this.folders.has(folder));
+  }
+}
