@@ -4,6 +4,7 @@ import path from "node:path";
 import esbuild from "esbuild";
 
 const root = path.join(import.meta.dirname, "..");
+const dist = path.join(root, "dist");
 const watch = process.argv.includes("--watch");
 const debug = watch || process.argv.includes("--debug");
 
@@ -35,16 +36,33 @@ const node = {
   plugins: [lazyServer],
 };
 
+/**
+ * What the extension imports on demand is not read at activation. esbuild splits only ES modules, and not every editor
+ * loads those, so each chunk is then turned into CommonJS.
+ */
+const inChunks = {
+  format: "esm",
+  splitting: true,
+  chunkNames: "extension-[hash]",
+  supported: {},
+  write: false,
+  plugins: [
+    {
+      name: "to-commonjs",
+      setup: (build) =>
+        build.onEnd(({ outputFiles }) => {
+          const options = { format: "cjs", minify: true, target: node.target, supported: node.supported };
+          for (const { path: file, text } of outputFiles)
+            fs.writeFileSync(file, esbuild.transformSync(text, options).code);
+        }),
+    },
+  ],
+};
+
 const builds = [
   { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  {
-    ...node,
-    entryPoints: {
-      extension: "src/extension/extension.ts",
-      "cli-main": "src/cli/main.ts",
-      "cli-mcp": "src/agents/mcp.ts",
-    },
-  },
+  { ...node, entryPoints: { "cli-main": "src/cli/main.ts", "cli-mcp": "src/agents/mcp.ts" } },
+  { ...node, entryPoints: { extension: "src/extension/extension.ts" }, ...(debug ? {} : inChunks) },
   {
     ...shared,
     entryPoints: { panel: "webview/main.tsx" },
@@ -66,12 +84,14 @@ function writeNotices(results) {
       ...files.map((file) => fs.readFileSync(path.join(root, folder, file), "utf8")),
     ].join("\n\n");
   });
-  fs.writeFileSync(path.join(root, "dist", "third-party-notices.txt"), notices.join("\n\n----\n\n"));
+  fs.writeFileSync(path.join(dist, "third-party-notices.txt"), notices.join("\n\n----\n\n"));
 }
 
+fs.rmSync(dist, { recursive: true, force: true });
+fs.mkdirSync(dist);
 if (watch) {
   await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
 } else {
   writeNotices(await Promise.all(builds.map((options) => esbuild.build(options))));
-  fs.chmodSync(path.join(root, "dist", "cli.js"), 0o755);
+  fs.chmodSync(path.join(dist, "cli.js"), 0o755);
 }

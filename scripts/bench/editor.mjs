@@ -87,32 +87,6 @@ const clicks = await clicking(ours, 9);
 report("Click to box shown ticked", `next frame, ${clicks.shown} of 9`, "", "next frame", clicks.shown === 9);
 report("Click to file written", ms(clicks.time), "", "100 ms", clicks.time <= 100);
 
-const activations = [];
-for (let round = 0; round < 5; round++) {
-  await ours.editor.page.reload();
-  await ours.editor.sees("Light the lamp");
-  await ours.editor.command("Show Running Extensions");
-  activations.push(
-    Number(
-      /(\d+)ms/.exec(
-        await ours.editor.page
-          .locator(".runtime-extensions-editor .monaco-list-row", { hasText: "Task State" })
-          .locator(".activation-time")
-          .innerText(),
-      )[1],
-    ),
-  );
-}
-report(
-  "Activation, loading included, as the editor reports it",
-  ms(median(activations)),
-  "",
-  "under 50 ms",
-  median(activations) < 50,
-);
-const logs = fs.readdirSync(servers.dir, { recursive: true }).filter((name) => name.endsWith("Task State.log"));
-const wiring = median(logs.flatMap((name) => servers.read(name).match(/(?<=Activated in )\d+/g) ?? []).map(Number));
-report("Activation, `activate` alone", ms(wiring), "", "under 50 ms", wiring < 50);
 await ours.editor.close();
 
 const long = await open(server, 10_000);
@@ -157,5 +131,35 @@ await sleep(8000);
 const refreshes = logged(/ status /g) - before;
 // None at all would mean that the probe is blind.
 report("A burst of 10,000 new files", `refreshes: ${refreshes}`, "", "a handful", refreshes > 0 && refreshes <= 8);
+await watched.editor.close();
+
+async function activation(editor) {
+  await editor.sees("Light the lamp");
+  const count = logged(/^activation/gm);
+  await editor.command("Log Activation");
+  while (logged(/^activation/gm) === count) await sleep(100);
+  return Number(
+    probeLog
+      .read("log")
+      .match(/(?<=^activation ).+/gm)
+      .at(-1),
+  );
+}
+
+const activations = { "in a new window": [], "with the view open at start-up": [] };
+for (let round = 0; round < 7; round++) {
+  const [fresh, restored] = Object.values(activations);
+  const editor = await Editor.open(browser, probed.url, repository({ [TASK]: task(criteria(50)) }).dir, {
+    view: false,
+  });
+  await editor.page.locator('[id="task-state.task-state.taskState.progress"]').waitFor();
+  await editor.showView();
+  fresh.push(await activation(editor));
+  await editor.page.reload();
+  restored.push(await activation(editor));
+  await editor.close();
+}
+for (const [when, times] of Object.entries(activations))
+  report(`Activation ${when}`, ms(median(times)), "", "under 50 ms", median(times) < 50);
 await browser.close();
 await probed.stop();

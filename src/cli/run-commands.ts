@@ -6,7 +6,7 @@ import { needsReviewer, reviewReport } from "../judge/report";
 import { runLine } from "../judge/wording";
 import { TaskError } from "../task/errors";
 import { isOurs } from "../workspace/by-products";
-import { staleAndFailed } from "../workspace/checks";
+import { staleAndFailed } from "../judge/snapshot";
 import { explained } from "../workspace/files";
 import { realPath, toPosix } from "../workspace/paths";
 import type { TaskService } from "../workspace/service";

@@ -1,11 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { globMatcher } from "../judge/globs";
 import { readSelection, taskFileIn } from "../workspace/locate";
 import { isTaskFileName, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/paths";
-import { TaskService } from "../workspace/service";
-import { findTasks, useTask } from "../workspace/tasks";
+import type { TaskService } from "../workspace/service";
+import type { TaskSummary } from "../workspace/tasks";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
 
@@ -16,11 +15,10 @@ export const workspaceFolders = (): string[] =>
 export const folderOf = (file: string): string =>
   vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath ?? path.dirname(file);
 
-const patterns = (): string[] => settings().get("include", []);
-
 /** The task files of the workspace, and which one is in use. */
 export class Catalog {
   private found: string[] = [];
+  private isIncluded: (relative: string) => boolean = () => false;
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
 
@@ -32,46 +30,50 @@ export class Catalog {
   }
 
   async search(): Promise<void> {
+    const { findTasks, globMatcher } = await import("./on-demand/search");
+    const patterns = settings().get<string[]>("include", []);
+    this.isIncluded = globMatcher(patterns, "");
     const lists = await Promise.all(
-      workspaceFolders().map((folder) => findTasks(folder, patterns(), vscode.workspace.isTrusted)),
+      workspaceFolders().map((folder) => findTasks(folder, patterns, vscode.workspace.isTrusted)),
     );
     this.found = lists.flat();
   }
 
-  /** Tells whether a file would be found as a task. */
-  taskTest(): (file: string) => boolean {
-    const isExtra = globMatcher(patterns(), "");
-    return (file) => isTaskFileName(file) || isExtra(relativePath(folderOf(file), file));
+  /** Whether a search would take a file for a task. */
+  wouldFind(file: string): boolean {
+    return isTaskFileName(file) || this.isIncluded(relativePath(folderOf(file), file));
   }
 
   /** The task in use among `files`. With none, it is the place where one was or would be. */
-  inUse(files: string[]): TaskService | undefined {
+  inUse(files: string[]): string | undefined {
     const picked = this.picked().findLast((file) => fs.existsSync(file));
     const [folder] = workspaceFolders();
-    const file =
+    this.lastInUse =
       (picked && files.find((other) => realPath(other) === realPath(picked))) ??
       files[0] ??
       this.lastInUse ??
       (folder && path.join(folder, TASK_FILE));
-    this.lastInUse = file;
-    return file ? this.service(file) : undefined;
+    return this.lastInUse;
   }
 
   async use(file: string): Promise<void> {
-    await useTask(
-      vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath ??
-        workspaceFolders()[0] ??
-        path.dirname(file),
-      file,
-    );
+    const { useTask } = await import("./on-demand/search");
+    const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
+    await useTask(folder ?? workspaceFolders()[0] ?? path.dirname(file), file);
   }
 
-  service(file: string): TaskService {
+  async service(file: string): Promise<TaskService> {
+    const { TaskService } = await import("./on-demand/core");
     const service =
       this.services.get(file) ??
       new TaskService(file, { unsaved: () => unsavedBuffer(file), trusted: () => vscode.workspace.isTrusted });
     this.services.set(file, service);
     return service;
+  }
+
+  async summarise(files: string[], reuseCode = false): Promise<TaskSummary[]> {
+    const { summarise } = await import("./on-demand/search");
+    return summarise(await Promise.all(files.map((file) => this.service(file))), reuseCode);
   }
 
   /** The picks that apply to this workspace, the newest last. */

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { staleAndFailed } from "../workspace/checks";
+import { staleAndFailed } from "../judge/snapshot";
 import type { Session } from "./session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */

@@ -2,7 +2,6 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import type { Problem } from "../task/model";
-import { readTask } from "../task/read";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
@@ -46,36 +45,34 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
     ]);
   };
 
-  const provideCodeActions = (
-    document: vscode.TextDocument,
-    _: vscode.Range,
-    { diagnostics }: vscode.CodeActionContext,
-  ): vscode.CodeAction[] =>
-    diagnostics
-      .filter(({ source }) => source === SOURCE)
-      .flatMap((marker) => {
-        const isIt = ({ line, message }: { line: number; message: string }): boolean =>
-          message === marker.message && line === marker.range.start.line + 1;
-        const { snapshot } = session.state;
-        const finding = snapshot?.findings.find(
-          (open) => isIt(open) && isDocumentOf(document, path.join(snapshot.repository?.root ?? "", open.file)),
-        );
-        if (finding)
-          return quickFix("Accept this finding", {
-            diagnostics: [marker],
-            command: { title: "Accept", command: "taskState.accept", arguments: [finding.id] },
-          });
-        // From the document itself, since its offsets may differ from the disk's.
-        const fix = readTask(document.getText()).problems.find(isIt)?.fix;
-        if (!fix) return [];
-        const edit = new vscode.WorkspaceEdit();
-        edit.replace(
-          document.uri,
-          new vscode.Range(document.positionAt(fix.start), document.positionAt(fix.end)),
-          fix.text,
-        );
-        return quickFix(fix.title, { diagnostics: [marker], edit, isPreferred: true });
-      });
+  async function fixesFor(document: vscode.TextDocument, marker: vscode.Diagnostic): Promise<vscode.CodeAction[]> {
+    const isIt = ({ line, message }: { line: number; message: string }): boolean =>
+      message === marker.message && line === marker.range.start.line + 1;
+    const { snapshot } = session.state;
+    const finding = snapshot?.findings.find(
+      (open) => isIt(open) && isDocumentOf(document, path.join(snapshot.repository?.root ?? "", open.file)),
+    );
+    if (finding) {
+      const command = { title: "Accept", command: "taskState.accept", arguments: [finding.id] };
+      return [quickFix("Accept this finding", { diagnostics: [marker], command })];
+    }
+    const { readTask } = await import("./on-demand/core");
+    // From the document itself, since its offsets may differ from the disk's.
+    const fix = readTask(document.getText()).problems.find(isIt)?.fix;
+    if (!fix) return [];
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(
+      document.uri,
+      new vscode.Range(document.positionAt(fix.start), document.positionAt(fix.end)),
+      fix.text,
+    );
+    return [quickFix(fix.title, { diagnostics: [marker], edit, isPreferred: true })];
+  }
+
+  const provideCodeActions: vscode.CodeActionProvider["provideCodeActions"] = async (document, _, { diagnostics }) => {
+    const ours = diagnostics.filter(({ source }) => source === SOURCE);
+    return (await Promise.all(ours.map((marker) => fixesFor(document, marker)))).flat();
+  };
 
   return disposeAll(
     collection,

@@ -24,7 +24,6 @@ import { registerWatchers } from "./watch/watch";
 
 /** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
-  const began = performance.now();
   const log = vscode.window.createOutputChannel("Task State", { log: true });
   const session = new Session(new Catalog(), log);
   const documents = new Documents();
@@ -63,6 +62,5 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
     };
     start().catch((error: unknown) => log.error(error as Error));
   });
-  log.info(`Activated in ${Math.round(performance.now() - began)} ms`);
   return session;
 }

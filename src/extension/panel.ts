@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
-import { fromPanel, type FromPanel, type PanelState, type ToPanel } from "../../webview/protocol";
+import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
 import type { Result } from "../judge/snapshot";
 import { clip } from "../judge/wording";
 import type { Session } from "./session";
@@ -60,7 +60,8 @@ function forPanel(state: PanelState): PanelState {
 export function registerPanel(session: Session, extension: vscode.Uri): vscode.Disposable {
   const dist = vscode.Uri.joinPath(extension, "dist");
   return vscode.window.registerWebviewViewProvider("taskState.panel", {
-    resolveWebviewView(view) {
+    async resolveWebviewView(view) {
+      const { fromPanel } = await import("./on-demand/core");
       const post = (message: ToPanel): void => {
         if (view.visible) void view.webview.postMessage(message);
       };

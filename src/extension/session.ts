@@ -2,11 +2,11 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
-import { connections } from "../agents/connect/status";
 import type { Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
 import { projectRoot } from "../workspace/paths";
 import type { TaskService } from "../workspace/service";
+import { journalsAt } from "../workspace/store-keys";
 import { unsavedBuffer } from "./buffer";
 import type { Catalog } from "./catalog";
 import { serial } from "./pacing";
@@ -24,6 +24,9 @@ export class Session implements vscode.Disposable {
     trusted: vscode.workspace.isTrusted,
     agents: [],
   };
+  /** The task file in use, or where one would be. */
+  file?: string;
+  /** Absent where there is no task and never was an approved one. */
   service?: TaskService;
   /** Every task file of the workspace, nearest first. */
   files: string[] = [];
@@ -81,7 +84,10 @@ export class Session implements vscode.Disposable {
   private async read(): Promise<void> {
     if (this.exists && !this.service?.read()) await sleep(REPLACE_MS);
     const files = this.catalog.list();
-    const service = this.catalog.inUse(files);
+    const file = this.catalog.inUse(files);
+    const isKnown = file && (files.length > 0 || unsavedBuffer(file) || journalsAt(file).length > 0);
+    const service = isKnown ? await this.catalog.service(file) : undefined;
+
     const reading = service?.read();
     const isSame = service === this.service;
     const version = this.codeVersion;
@@ -90,14 +96,16 @@ export class Session implements vscode.Disposable {
         ? await service.snapshot({ reuseCode: isSame && version === this.judgedVersion })
         : null;
     if (snapshot) this.judgedVersion = version;
-    this.log.debug(`Refreshed ${service?.file ?? "with no folder open"}`);
-    [this.service, this.files] = [service, files];
+    const agents =
+      file && reading ? (await import("./on-demand/core")).connections(projectRoot(path.dirname(file))) : [];
+    this.log.debug(`Refreshed ${file ?? "with no folder open"}`);
+    [this.file, this.files, this.service] = [file, files, service];
     this.update({
       snapshot: reading?.error && isSame ? this.state.snapshot : snapshot,
       broken: reading?.error ?? null,
       unsaved: service !== undefined && unsavedBuffer(service.file) !== undefined,
       trusted: vscode.workspace.isTrusted,
-      agents: service && reading ? connections(projectRoot(path.dirname(service.file))) : [],
+      agents,
     });
   }
 }

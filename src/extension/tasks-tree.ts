@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { VERDICT_ICONS } from "../judge/wording";
 import type { StatusCategory } from "../task/status";
-import { summarise, type TaskSummary } from "../workspace/tasks";
+import type { TaskSummary } from "../workspace/tasks";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
@@ -75,12 +75,7 @@ export function registerTasksTree(session: Session): vscode.Disposable {
     if (node) return "group" in node ? node.tasks : [];
     const reuseCode = judgedVersion === session.codeVersion;
     judgedVersion = session.codeVersion;
-    return grouped(
-      await summarise(
-        session.files.map((file) => session.catalog.service(file)),
-        reuseCode,
-      ),
-    );
+    return grouped(await session.catalog.summarise(session.files, reuseCode));
   };
   return disposeAll(
     changed,

@@ -1,24 +1,10 @@
-import * as z from "zod/mini";
 import { codeSpan } from "../task/commands";
 import { digest } from "../task/digest";
 import { GLOB_FIELDS, reflow, type Item, type Task } from "../task/model";
+import type { Approval } from "./events";
 import { constraintText } from "./wording";
 
-const texts = z.array(z.string());
-
-export const contractSchema = z.object({
-  goal: z.nullable(z.string()),
-  constraints: texts,
-  criteria: z.array(z.object({ text: z.string(), check: z.nullable(z.string()) })),
-  verification: texts,
-  allow: texts,
-  forbid: texts,
-  inputs: texts,
-  stopWhen: texts,
-  maxAttempts: z.nullable(z.number()),
-});
-
-export type Contract = z.infer<typeof contractSchema>;
+export type Contract = Approval["contract"];
 
 /** The ceiling that approving offers where there is none. */
 export const USUAL_CEILING = 3;

@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
 import { digest } from "../task/digest";
-import { contractSchema } from "./contract";
 
 /** The version on every stored line. A change to these shapes needs a migration and a fixture of the old form. */
 export const FORMAT_VERSION = 1;
@@ -43,6 +42,18 @@ export const evidenceSchema = z.discriminatedUnion("kind", [
   }),
   z.object({ ...stamp, kind: z.literal("hand_back"), why: text }),
 ]);
+
+const contractSchema = z.object({
+  goal: z.nullable(text),
+  constraints: texts,
+  criteria: z.array(z.object({ text: text, check: z.nullable(text) })),
+  verification: texts,
+  allow: texts,
+  forbid: texts,
+  inputs: texts,
+  stopWhen: texts,
+  maxAttempts: z.nullable(z.number()),
+});
 
 export const decisionSchema = z.discriminatedUnion("kind", [
   z.object({

@@ -105,3 +105,11 @@ export interface Snapshot {
   timeline: Moment[];
   notices: string[];
 }
+
+/** The commands whose last result does not hold for the present code. */
+export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
+  const results = [...criteria.map(({ check, ...result }) => ({ command: check, ...result })), ...verification];
+  return [
+    ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
+  ];
+}

@@ -3,7 +3,6 @@ import { unifiedDiff } from "../judge/drift/hunks";
 import { commandKey, type Run } from "../judge/events";
 import { citedRun } from "../judge/failed-attempts";
 import { excerptOf, outcomeOf, type Exit } from "../judge/outcome";
-import type { Snapshot } from "../judge/snapshot";
 import { listed } from "../judge/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { identityOf, type Task } from "../task/model";
@@ -21,14 +20,6 @@ export interface CheckOptions extends RunOptions {
 }
 
 const HUNKS_KEPT = 200;
-
-/** The commands whose last result does not hold for the present code. */
-export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
-  const results = [...criteria.map(({ check, ...result }) => ({ command: check, ...result })), ...verification];
-  return [
-    ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
-  ];
-}
 
 /** Runs approved commands and records what came back. */
 export class Checks {

@@ -7,7 +7,8 @@ import { messageOf } from "../task/errors";
 import { identityOf, type Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { blindLook, Codebase, UNTRACKED, type Diff, type Look } from "./code";
-import { lastApprovalAt, Store, storeKey } from "./store";
+import { lastApprovalAt, Store } from "./store";
+import { storeKey } from "./store-keys";
 import { TaskFile, type UnsavedBuffer } from "./task-file";
 import { differingFiles } from "./tree";
 

@@ -12,23 +12,18 @@ import {
   type Evidence,
 } from "../judge/events";
 import { logPath, patchPath } from "../judge/wording";
-import { digest } from "../task/digest";
 import { explained } from "./files";
 import { Journal } from "./journal";
-import { ceilingFolder, decisionsFolder, errorCode, EVIDENCE_FOLDER, historyFolder, namesIn, realPath } from "./paths";
+import { ceilingFolder, decisionsFolder, errorCode, EVIDENCE_FOLDER, historyFolder, namesIn } from "./paths";
+import { journalsAt, storeKey } from "./store-keys";
 import type { Manifest } from "./tree";
 
 const LOGS_KEPT = 50;
 const MANIFESTS_KEPT = 12;
 
-const pathKey = (file: string): string => digest(realPath(file));
-export const storeKey = (file: string, identity: string): string => `${pathKey(file)}-${digest(identity, 8)}`;
-
 /** The newest approval of any task at a path, unless that task has ended. */
 export function lastApprovalAt(file: string): Approval | undefined {
-  const prefix = pathKey(file);
-  const journals = namesIn(decisionsFolder()).filter((name) => name.startsWith(prefix));
-  const decisions = journals.flatMap((name) => new Journal(path.join(decisionsFolder(), name), decisionSchema).all());
+  const decisions = journalsAt(file).flatMap((journal) => new Journal(journal, decisionSchema).all());
   const last = decisions
     .filter(({ kind }) => ["approve", "finish", "cancel"].includes(kind))
     .sort((a, b) => a.at.localeCompare(b.at))

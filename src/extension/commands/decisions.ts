@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { contractOf, renderContract } from "../../judge/contract";
 import { clip, FINDING_LABELS } from "../../judge/wording";
+import { TaskError } from "../../task/errors";
 import { reflow } from "../../task/model";
 import type { Target } from "../../task/target";
 import type { Documents } from "../documents";
@@ -22,7 +23,8 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     },
 
     async restore() {
-      const copy = await session.service?.lifecycle.restore();
+      if (!session.service) throw new TaskError("No contract was approved here, so there is nothing to restore.");
+      const copy = await session.service.lifecycle.restore();
       const actions = copy
         ? { "Open What It Replaced": () => vscode.window.showTextDocument(vscode.Uri.file(copy)) }
         : undefined;

@@ -1,6 +1,6 @@
+import { staleAndFailed } from "../../judge/snapshot";
 import { TaskError } from "../../task/errors";
 import { findTarget, type Target } from "../../task/target";
-import { staleAndFailed } from "../../workspace/checks";
 import type { Runs } from "../runs";
 import type { Session } from "../session";
 import { attachCommand, pickCriterion } from "./pickers";

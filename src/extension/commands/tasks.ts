@@ -2,9 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../../task/errors";
-import { slugOf } from "../../task/template";
 import { TASK_FILE } from "../../workspace/paths";
-import { summarise } from "../../workspace/tasks";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
 import { askText, label } from "../ui";
@@ -28,6 +26,7 @@ export async function placeForTask(session: Session, goal: string): Promise<stri
     const same = fs.readdirSync(folder).find((other) => other.toLowerCase() === name.toLowerCase());
     return same !== undefined && (same !== name || fs.statSync(path.join(folder, same)).size > 0);
   };
+  const { slugOf } = await import("../on-demand/core");
   let name = TASK_FILE;
   for (let number = 1; isTaken(name); number++) name = `${slugOf(goal)}${number > 1 ? `-${number}` : ""}.task.md`;
   return path.join(folder, name);
@@ -50,7 +49,7 @@ export function taskCommands(session: Session): Commands {
       });
       const file = goal && (await placeForTask(session, goal));
       if (!goal || !file) return;
-      const service = catalog.service(file);
+      const service = await catalog.service(file);
       const command = await pickCommand(service, "New Task (2/2)", { none: "No command for now" });
       if (command === undefined) return;
       const archive = await service.lifecycle.create({ goal, command });
@@ -62,7 +61,7 @@ export function taskCommands(session: Session): Commands {
 
     async useTask(given?: unknown) {
       if (given instanceof vscode.Uri) return use(given.fsPath);
-      const items = summarise(catalog.list().map((file) => catalog.service(file))).then((tasks) =>
+      const items = catalog.summarise(catalog.list()).then((tasks) =>
         tasks.map(({ file, title, label: standing }) => ({
           file,
           label: label(title),

@@ -34,8 +34,8 @@ export class TaskWatch {
 
   /** Moves to the session's tasks. They are read once more, for what was written before the watch began. */
   follow(): void {
-    const { files: existing, service } = this.session;
-    const files = [...existing, ...(service ? [service.file, realPath(service.file)] : [])];
+    const { files: existing, file: inUse } = this.session;
+    const files = [...existing, ...(inUse ? [inUse, realPath(inUse)] : [])];
     const key = JSON.stringify(files);
     if (key === this.key) return;
     const histories = existing.map(historyFolder);

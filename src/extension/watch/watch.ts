@@ -49,7 +49,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const folders = paths.filter(isFolder);
     await newFolders.adopt(folders, vscode.workspace.isTrusted);
     await session.codeChanged();
-    if (folders.length > 0 || paths.some(catalog.taskTest())) search();
+    if (folders.length > 0 || paths.some((file) => catalog.wouldFind(file))) search();
   });
   const codeSettled = settle(() => void lookAgain(), 250, 4000);
   let hadFocus = vscode.window.state.focused;
@@ -59,7 +59,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const relative = relativePath(outside.root && isInside(outside.root, file) ? outside.root : folderOf(file), file);
     if (isGitNoise(relative) || (isByProduct(relative) && !session.service?.isCode(file))) return;
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
-    if (file === session.service?.file || (isOurs(relative) && !isNewTask)) return;
+    if (file === session.file || (isOurs(relative) && !isNewTask)) return;
     if (created) arrived.add(file);
     codeSettled();
   }

@@ -1,0 +1,7 @@
+// The readers, the judge and their libraries. Import this with `import()`: a window with no task never loads it.
+export { fromPanel } from "../../../webview/protocol";
+export { connections } from "../../agents/connect/status";
+export { readTask } from "../../task/read";
+export { slugOf } from "../../task/template";
+export { TaskService } from "../../workspace/service";
+export { connect, disconnect } from "../commands/connecting";
