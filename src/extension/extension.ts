@@ -48,7 +48,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...editCommands(session),
       ...runCommands(session, runs),
       ...decisionCommands(session, documents),
-      ...navigationCommands(session, documents),
+      ...navigationCommands(session, documents, context.extension.id),
       ...resumeCommands(session, documents),
       ...agentCommands(session, documents, dist),
     }),

@@ -4,7 +4,7 @@ import { vsixFile } from "../../scripts/lib/vsix.mjs";
 import { env, openEditor } from "../support/editor-test.mjs";
 import { TEST_SETTINGS } from "../support/editor.mjs";
 import { FORMS } from "../support/forms.mjs";
-import { example, folder, LAMP, repository, scratchFolder, TASK, task } from "../support/project.mjs";
+import { example, folder, LAMP, Project, repository, scratchFolder, TASK, task } from "../support/project.mjs";
 
 test("New Task asks for a goal, suggests the test command and opens the file; Draft copies a prompt", async () => {
   const project = repository({ "go.mod": "module lamp\n" }, env);
@@ -111,6 +111,10 @@ test("text stays text, and a broken file shows its cause above the last good sta
     ),
   ).toEqual(["strong bold", "code code", "button web", "button i"]);
 
+  // The page can reach no other host, so the editor's own question shows that the link was handed over.
+  await text.getByRole("button", { name: "web" }).click();
+  expect(await editor.dialog("Cancel")).toContain("https://example.com");
+
   project.replace(TASK, '"seeds",', '"seeds"');
   await editor.sees("Line 3: The JSON is not valid: comma expected.");
   expect(await editor.box("March").getAttribute("aria-disabled")).toBe("true");
@@ -183,6 +187,37 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.pick("taskstate");
   await editor.pick("Start Server");
   await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 6 tools");
+
+  // As after an update: the copy that agents call is an older one.
+  const state = new Project(env.TASKSTATE_HOME);
+  const current = state.read("bin/cli.js");
+  state.write({ "bin/cli.js": "// old", "bin/package.json": '{"version":"0.0.1"}' });
+  await editor.page.reload();
+  await expect.poll(() => state.read("bin/cli.js")).toBe(current);
+
+  await editor.command("Disconnect Agent");
+  await editor.pick("Claude Code");
+  await editor.pick("Disconnect");
+  await editor.sees("Claude Code is disconnected.", editor.page);
+  expect(project.git("status", "--short")).toBe("");
+});
+
+test("each step of the walkthrough shows its page", async () => {
+  const editor = await openEditor(folder({ "notes.txt": "" }, env).dir);
+  await editor.page.getByRole("button", { name: "New Task" }).waitFor();
+  await editor.page.getByText("read how it works").click();
+  await editor.sees("Get Started with Task State", editor.page);
+  await editor.command("Toggle Primary Side Bar Visibility");
+  for (const [step, heading] of [
+    ["Write down what done means", "The task is a file"],
+    ["Approve it and run the checks", "A tick is a claim"],
+    ["Hand the task to your agent", "The agent starts from the facts"],
+    ["Review and finish", "Done means proven"],
+  ]) {
+    await editor.page.locator(".getting-started-step", { hasText: step }).locator(".step-title").click();
+    await expect.poll(() => editor.panel.locator("h1").allInnerTexts()).toEqual([heading]);
+  }
+  await editor.page.screenshot({ path: "test-results/look/walkthrough.png" });
 });
 
 test("in Restricted Mode a task can be read and ticked, and nothing runs", async () => {

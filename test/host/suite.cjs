@@ -145,6 +145,37 @@ const TESTS = {
     fs.rmSync(other);
   },
 
+  async "an odd mark in a box has a quick fix"() {
+    await given("odd", "- [✓] a\n");
+    const document = await vscode.workspace.openTextDocument(uri);
+    await vscode.window.showTextDocument(document);
+    await vscode.commands.executeCommand("workbench.action.files.revert");
+    const [{ range }] = vscode.languages.getDiagnostics(uri);
+    const actions = await vscode.commands.executeCommand("vscode.executeCodeActionProvider", uri, range);
+    await vscode.workspace.applyEdit(actions.find(({ title }) => title === "Change to [x]").edit);
+    await document.save();
+    assert.equal(read(), task("odd", "- [x] a\n"));
+    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+  },
+
+  async "a check that prints 1 GB adds under 200 MB to the extension host"() {
+    const flood =
+      "const mib = Buffer.alloc(2 ** 20, 'line\\n');\nrequire('stream').Readable.from(Array(1024).fill(mib)).pipe(process.stdout);\n";
+    fs.writeFileSync(path.join(folder, "flood.cjs"), flood);
+    await given("floods", "- [ ] a\n  - check: `node flood.cjs`\n");
+    cli("approve", "--yes");
+    const before = process.memoryUsage.rss();
+    await command("runAll");
+    const added = (process.resourceUsage().maxRSS * 1024 - before) / 1e6;
+    const { state, run } = extension.exports.state.snapshot.criteria[0];
+    assert.equal(state, "verified");
+    assert.match(
+      fs.readFileSync(path.join(folder, `.taskstate/logs/${run.id}.log`), "utf8"),
+      /\[\d{10} bytes left out\]/,
+    );
+    assert.ok(added < 200, `It added ${added} MB.`);
+  },
+
   async "a run can be cancelled, and times out"() {
     await given("hangs", '- [ ] a\n  - check: `node -e "setInterval(() => {}, 1000)"`\n');
     cli("approve", "--yes");

@@ -115,6 +115,18 @@ export class Editor {
     return text;
   }
 
+  /** Presses Tab from the panel's first control until the one with this name has the focus. */
+  async tabTo(name) {
+    const frame = await this.frame();
+    const focused = () =>
+      frame.evaluate(() => (document.activeElement.ariaLabel ?? document.activeElement.textContent).trim());
+    await this.panel.locator("button").first().focus();
+    for (let presses = 0; (await focused()) !== name; presses++) {
+      if (presses > 60) throw new Error(`Tab never reaches "${name}".`);
+      await this.page.keyboard.press("Tab");
+    }
+  }
+
   row(text) {
     return this.panel.locator(".row", { hasText: text }).first();
   }

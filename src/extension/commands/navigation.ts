@@ -16,7 +16,7 @@ const atLine = (line: number): vscode.TextDocumentShowOptions => ({
 export const openFile = (file: string, line = 1): Thenable<unknown> =>
   vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
 
-export function navigationCommands(session: Session, documents: Documents): Commands {
+export function navigationCommands(session: Session, documents: Documents, extensionId: string): Commands {
   const taskFile = (): string => session.service?.file ?? "";
 
   async function openEvidence(relative: string): Promise<void> {
@@ -68,6 +68,13 @@ export function navigationCommands(session: Session, documents: Documents): Comm
       if (fs.statSync(file).isDirectory())
         return vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(file));
       return openFile(file, Number(/^L(\d+)/.exec(fragment)?.[1]) || 1);
+    },
+
+    async getStarted() {
+      // The editor reads extensions' walkthroughs only when it first opens one, and that time shows a page of its own.
+      const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extensionId}#start`);
+      await open();
+      await open();
     },
 
     manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),

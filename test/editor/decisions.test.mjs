@@ -1,0 +1,66 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { env, openEditor } from "../support/editor-test.mjs";
+import { isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
+
+test("by keyboard alone: approve a changed contract, move the base, confirm and finish, and start anew", async () => {
+  const project = repository(LAMP, env).approve();
+  project.write({ "shade.txt": "green" }).commit("Add the shade");
+  project.replace(TASK, "\n\n## Stop", "\n- [x] It looks warm\n\n## Stop");
+  const editor = await openEditor(project.dir);
+  const { keyboard } = editor.page;
+  const answer = async (button) => {
+    const box = editor.page.locator(".monaco-dialog-box");
+    const text = await box.innerText();
+    await box.getByRole("button", { name: button, exact: true }).press("Enter");
+    return text;
+  };
+  await editor.sees("The contract has changed");
+
+  await editor.tabTo("Approve");
+  await keyboard.press("Enter");
+  expect(await answer("Approve")).toMatch(/Since the last approval[^]*It looks warm/);
+  await editor.sees("shade.txt", editor.section("Changes"));
+
+  await editor.tabTo("Move Base...");
+  await keyboard.press("Enter");
+  await editor.type("Move Base");
+  await editor.section("Changes").waitFor({ state: "detached" });
+
+  await editor.tabTo("Run Check");
+  await keyboard.press("Enter");
+  await editor.sees("1 claim needs your confirmation");
+
+  await editor.tabTo("History");
+  await keyboard.press("ArrowRight");
+  await editor.sees("node check.js", editor.section("History"));
+  expect(await editor.section("History").innerText()).toMatch(/node check\.js[^]*base[^]*approved[^]*approved/i);
+
+  await editor.tabTo("Finish Task");
+  await keyboard.press("Enter");
+  expect(await answer("Confirm and Finish")).toContain("It looks warm");
+  await editor.sees("Finished");
+  const finished = project.read();
+
+  await editor.tabTo("New Task");
+  await keyboard.press("Enter");
+  await editor.type("New Task (1/2)", "The lamp is dusted");
+  await editor.type("New Task (2/2)", "node dust.js");
+  await editor.sees("The lamp is dusted");
+  const [archive] = fs.readdirSync(project.path(".taskstate/archive"));
+  expect(project.read(`.taskstate/archive/${archive}`)).toBe(finished);
+  expect(project.status()).toMatchObject({ contract: "unapproved", verification: [{ command: "node dust.js" }] });
+});
+
+test("Ctrl+C in the terminal stops the check, which is then no result", async () => {
+  const hang = 'console.log("pid", process.pid);\nsetInterval(() => {}, 1000);\n';
+  const project = repository({ [TASK]: task([["It hangs", "node hang.js"]]), "hang.js": hang }, env).approve();
+  const editor = await openEditor(project.dir);
+  await editor.sees("0 of 1 proven");
+  await editor.command("Run Acceptance Tests");
+  await expect.poll(() => editor.terminal()).toMatch(/pid \d+/);
+  const pid = Number(/pid (\d+)/.exec(await editor.terminal())[1]);
+  await editor.page.locator(".xterm-helper-textarea").press("Control+c");
+  await expect.poll(() => editor.terminal()).toContain("Cancelled.");
+  expect([isAlive(pid), project.states()]).toEqual([false, ["open"]]);
+});
