@@ -25,7 +25,12 @@ const NAMES: Partial<Record<TextField, string>> = {
 function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[] {
   const locals = entries.filter((entry) => entry.local);
   const wide = entries.filter((entry) => !entry.local);
-  const candidates = wide.length > 0 ? wide : locals.length === 1 ? locals : [];
+  const candidates =
+    wide.length > 0
+      ? wide
+      : locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1
+        ? locals
+        : [];
   const [best, next] = candidates.toSorted(
     (a, b) =>
       Number(!a.text) - Number(!b.text) || (a.rank ?? 0) - (b.rank ?? 0) || (b.date ?? "").localeCompare(a.date ?? ""),
@@ -81,6 +86,13 @@ export function assemble(parts: Part[]): {
       message: "This box is outside the acceptance criteria, so its check never runs.",
       severity: "warning",
     });
+  }
+  const commands = [...chosen.criteria.map(({ check, line }) => ({ text: check ?? "", line })), ...chosen.verification];
+  for (const { text, line } of commands) {
+    const filter = /(?<!\|)\| *(tail|head|tee|cat)\b[^|]*$/.exec(text)?.[1];
+    if (!filter || text.includes("pipefail")) continue;
+    const message = `"| ${filter}" hides this command's exit code, so a failure can pass. Remove it; the log keeps the output.`;
+    problems.push({ line, message, severity: "warning" });
   }
   const [ceiling] = chosen.maxAttempts;
   const validCeiling = /^[1-9]\d{0,5}\.?$/.test(ceiling?.text ?? "");

@@ -14,18 +14,20 @@ export type Detail = "text" | "check" | "checked" | "testType" | "change" | "res
 const TOPICS: Record<Topic, string> = {
   id: "task id, id, task?",
   title: "title, task name, task title, name=?",
-  description: "description, overview?, summary=?, 描述, описание, descrição",
+  description: "description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات",
   goal: `goal, goals, approved goal, objective, objectives, task goal, project goal, current task?, deliverable?,
     original request?, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
-    objetivo, objectif, ziel`,
+    objetivo, objectif, ziel, 最终目标, hedef, amaç, هدف`,
   constraints: `constraints*, constraint, hard constraints*, guardrails*, boundaries, invariants, non-goals*!, non-goal!,
     do not touch*!, don't touch*!, do not change*!, do not!, out of scope*!, 已批准边界, 已确认边界, 边界, 约束*, 約束*, 制約*,
-    限制, 非目标!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*`,
+    限制, 非目标!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*, 关键约束*, 제약*,
+    kısıtlar*, محدودیت ها*`,
   criteria: `acceptance criteria*, acceptance criterion, acceptance, acceptance tests, acceptance checklist,
     success criteria*, done conditions*, done criteria*, done when, completion criteria*, exit criteria*,
     definition of done*, dod, criteria, test cases=?, 验收标准*, 驗收標準*, 验收条件*, 完成标准*, 完成条件*, 完了条件*, 완료 조건,
     критерии успеха*, критерии готовности*, критерии приемки*, критерии приёмки*, critérios de aceitação*,
-    critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*`,
+    critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*, 验证标准*,
+    受け入れ条件*, 受け入れ基準*, 인수 조건, kabul kriterleri*, معیارهای قبولی*, معیارهای پذیرش*`,
   steps: "steps=, subtasks=, checklist=, todo=",
   verification: `verification, validation, verification commands, validation commands, test commands, test command,
     how to verify, verify, 验证, 驗證, 验证命令, 検証, проверка, verificação, validação, verificación`,
@@ -39,11 +41,13 @@ const TOPICS: Record<Topic, string> = {
   failedAttempts: `failed attempts*, failed attempt, failed approaches*, failed fixes*, errors encountered*, dead ends*,
     what didn't work*, what did not work*, what failed, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
     tentativas falhas*, intentos fallidos*`,
-  status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut`,
+  status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut,
+    current phase?, 当前阶段?, durum, وضعیت`,
   nextStep: `next step*, next steps*, next action*, next actions*, next task, next priorities, next priority, next, next up, up next, what's next, resume instructions?, 下一步*,
     次のステップ, 다음 단계, следующий шаг*, следующие шаги*, próxima ação*, próximo passo*, próximos passos*,
-    siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*`,
-  blockers: "blockers*, blocker, blocked by, blocked on, 阻塞*, блокеры*, bloqueios*, bloqueos*",
+    siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*, 다음 작업, sonraki adım*, sonraki adımlar*,
+    kalan adımlar?, remaining steps?, resume hint?, گام بعدی*`,
+  blockers: "blockers*, blocker, blocked by, blocked on, 阻塞*, блокеры*, bloqueios*, bloqueos*, blokaj*, engeller*",
   completion: "completion record",
   priority: "priority, 优先级, приоритет, prioridade",
   tags: "tags, labels",
@@ -63,9 +67,9 @@ const DETAILS: Record<Detail, string> = {
   evidence: "evidence, 证据, доказательство, evidência",
 };
 
-/** Words that may stand before any name without changing it. */
+/** Words that may stand before a name, or in "next exact step", without changing it. */
 const QUALIFIER =
-  /^(?:(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the|текущ(?:ий|ая|ее)) |当前|當前|現在の)| (?:atual|actual)$/;
+  /^(?:(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the|текущ(?:ий|ая|ее)) |当前|當前|現在の|既知の)| (?:atual|actual)$|(?<=^next )\w+ (?=(?:step|action)s?$)/;
 
 export interface Meaning {
   topic: Topic;
@@ -139,7 +143,12 @@ function leadingMeaning(name: string): Meaning | undefined {
 export function headingMeaning(heading: string): Meaning | undefined {
   const exact = keyMeaning(heading);
   if (exact) return exact;
-  const parts = heading.slice(0, 200).split(/\s(?:and|и|e|y|und|et|[-–—])\s|[&/+与和]/i);
+  // A heading in another script may give its English name in brackets.
+  const gloss = /^[^a-z(]{1,100}\(([a-z ]+)\)\W*$/i.exec(heading)?.[1] ?? [];
+  const parts = heading
+    .slice(0, 200)
+    .split(/\s(?:and|и|e|y|und|et|[-–—])\s|[&/+与和・]/i)
+    .concat(gloss);
   const found = parts.flatMap((part) => keyMeaning(part) ?? firstMeaning(part, leadingMeaning) ?? []);
   const meaning = found.find(({ topic }) => topic === "criteria") ?? found.find(({ topic }) => topic !== "id");
   return meaning && { ...meaning, rank: meaning.rank + 1, exact: false };

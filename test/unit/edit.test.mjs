@@ -251,6 +251,24 @@ test.each([
     "## Status\nStatus: done\n\n- a\n- b\n",
   ],
   [
+    "a status that is a wrapped sentence is kept",
+    "## Status\nHalf way, and the\nkey is under the mat.\n",
+    { kind: "setText", field: "status", text: "done" },
+    "## Status\nStatus: done\n\nHalf way, and the\nkey is under the mat.\n",
+  ],
+  [
+    "a list of next steps in an unknown section is kept",
+    "## Roof\n\nNext:\n- a\n- b\n",
+    { kind: "setText", field: "nextStep", text: "c" },
+    "## Roof\n\nNext:\n- Next step: c\n- a\n- b\n",
+  ],
+  [
+    "a new section goes below a title that names the task",
+    "# Task: Shed\n\n## Notes\n- [ ] a\n",
+    { kind: "setText", field: "nextStep", text: "c" },
+    "# Task: Shed\n\n## Notes\n- [ ] a\n\n## Next step\nc\n",
+  ],
+  [
     "a comment beside a value is kept",
     "Status: a <!-- why -->\n\n- [ ] x",
     { kind: "setText", field: "status", text: "b" },

@@ -64,6 +64,18 @@ test.each([
   ["json strings", { criteria: ["[ ] Door", "[ ] Rain"] }],
 ])("reads %s", (name, expected) => expect(values(LOOSE_FORMS[name])).toMatchObject(expected));
 
+test.each([
+  [
+    "- [pending] a\n- [in_progress] b\n- [Done] c\n",
+    { criteria: ["[ ] a", "[ ] b", "[ ] c"], problems: ["3 warning"] },
+  ],
+  ["## 条件 (Definition of Done):\n- a\n\n## Work\n- [ ] b\n", { criteria: ["[ ] a"], steps: ["[ ] b"] }],
+  ["## Phase 2 (goal)\nDig.\n", { goal: null }],
+  ["## Next exact action\nDig.\n", { nextStep: "Dig." }],
+  ["## Hedef\nBahçe\n\n## Durum\nSürüyor\n", { goal: "Bahçe", status: "Sürüyor" }],
+  ["## Verification\n- `make 2>&1 | tail -5`\n- `make | grep ok`\n", { problems: ["2 warning"] }],
+])("reads %j", (text, expected) => expect(values(text)).toMatchObject(expected));
+
 describe("Markdown", () => {
   test.each([
     [

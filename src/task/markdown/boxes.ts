@@ -29,7 +29,7 @@ function checkOf(source: Source, block: Block, notes: Notes): string | undefined
 }
 
 function reportOddMark(block: Block, box: FoundBox, notes: Notes): void {
-  if (/^[ xX~\-!/]?$/.test(box.mark) || box.mark.trim() === "") return;
+  if (/^(?:[ x~\-!/]?|pending|todo|in.progress)$/i.test(box.mark) || box.mark.trim() === "") return;
   const start = block.start + box.at + 1;
   notes.problems.push({
     line: block.line + 1,

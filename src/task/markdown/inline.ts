@@ -1,7 +1,8 @@
 import { detailOf, isPlaceholder, keyMeaning } from "../synonyms";
 
 /** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
-export const BOX = /^\[([ \u00a0]{0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?)\](?![(:[])(\*(?=\s))?[ \t\u00a0]*/u;
+export const BOX =
+  /^\[([ \u00a0]{0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?|pending|todo|in[ _-]progress|done|completed?)\](?![(:[])(\*(?=\s))?[ \t\u00a0]*/iu;
 
 export const isTicked = (mark: string): boolean => mark === "x" || mark === "X";
 
@@ -80,7 +81,7 @@ function encodeLine(text: string, first: boolean): string {
     line = line.replace(/[:：]/, reference);
   }
   if (first && isPlaceholder(line)) return reference(line) + line.slice(1);
-  const opensBlock = /^(?:[#>=|<:+-]|[*_](?:[\s*_]*$|\s|\[)|```|~~~|\[[^\]]{0,7}\])/.test(line) || boldLine(line);
+  const opensBlock = /^(?:[#>=|<:+-]|[*_](?:[\s*_]*$|\s|\[)|```|~~~|\[[^\]]{0,11}\])/.test(line) || boldLine(line);
   return opensBlock ? `\\${line}` : line;
 }
 

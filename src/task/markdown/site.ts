@@ -27,7 +27,7 @@ export class MarkdownSite implements Site {
     if (!body) return [this.replace(block, value, (indent) => encode(text, indent))];
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
-    const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S/.test(first?.raw ?? ""));
+    const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
     if (first && isProse && (!isNotes || this.field === "goal")) {
       const removals = rest.map((other) => this.source.removeLines(other.line, other.last));
       return [this.replace(first, undefined, (indent) => encode(text, indent)), ...removals];

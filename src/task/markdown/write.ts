@@ -122,7 +122,9 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   }
   const topic = isGlobField(field) ? "scope" : field === "maxAttempts" ? "stopWhen" : field;
   const known = all.filter(
-    (block) => block.kind === "heading" && (block.level > 1 ? labelOf(block) : labelOf(block)?.exact),
+    (block) =>
+      block.kind === "heading" &&
+      (block.level > 1 ? labelOf(block) : labelOf(block)?.exact && labelOf(block)?.topic !== "id"),
   );
   const level = known.reduce((least, block) => Math.min(least, block.level), 2);
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
