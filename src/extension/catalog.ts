@@ -44,6 +44,12 @@ export class Catalog {
     return isTaskFileName(file) || this.isIncluded(relativePath(folderOf(file), file));
   }
 
+  /** Whether a file is behind the result of some task. */
+  isCode(file: string): boolean {
+    const real = realPath(file);
+    return [...this.services.values()].some((service) => service.isCode(real));
+  }
+
   /** The task in use among `files`. With none, it is the place where one was or would be. */
   inUse(files: string[]): string | undefined {
     const picked = this.picked().findLast((file) => fs.existsSync(file));
@@ -71,9 +77,9 @@ export class Catalog {
     return service;
   }
 
-  async summarise(files: string[], reuseCode = false): Promise<TaskSummary[]> {
+  async summarise(files: string[], codeVersion?: number): Promise<TaskSummary[]> {
     const { summarise } = await import("./on-demand/search");
-    return summarise(await Promise.all(files.map((file) => this.service(file))), reuseCode);
+    return summarise(await Promise.all(files.map((file) => this.service(file))), codeVersion);
   }
 
   /** The picks that apply to this workspace, the newest last. */

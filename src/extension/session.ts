@@ -32,7 +32,6 @@ export class Session implements vscode.Disposable {
   files: string[] = [];
   /** Counts the times that the code may have changed. */
   codeVersion = 1;
-  private judgedVersion = 0;
   private readonly changed = new vscode.EventEmitter<PanelState>();
   private readonly announced = new vscode.EventEmitter<string>();
   readonly onDidChange = this.changed.event;
@@ -90,12 +89,8 @@ export class Session implements vscode.Disposable {
 
     const reading = service?.read();
     const isSame = service === this.service;
-    const version = this.codeVersion;
     const snapshot =
-      service && reading && !reading.error
-        ? await service.snapshot({ reuseCode: isSame && version === this.judgedVersion })
-        : null;
-    if (snapshot) this.judgedVersion = version;
+      service && reading && !reading.error ? await service.snapshot({ codeVersion: this.codeVersion }) : null;
     const agents =
       file && reading ? (await import("./on-demand/core")).connections(projectRoot(path.dirname(file))) : [];
     this.log.debug(`Refreshed ${file ?? "with no folder open"}`);

@@ -70,12 +70,9 @@ function itemOf(node: Node, inUse: string | undefined): Partial<vscode.TreeItem>
 /** The Tasks tree. The editor asks for its items only while it is on show, which is only with more than one task. */
 export function registerTasksTree(session: Session): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
-  let judgedVersion = 0;
   const getChildren = async (node?: Node): Promise<Node[]> => {
     if (node) return "group" in node ? node.tasks : [];
-    const reuseCode = judgedVersion === session.codeVersion;
-    judgedVersion = session.codeVersion;
-    return grouped(await session.catalog.summarise(session.files, reuseCode));
+    return grouped(await session.catalog.summarise(session.files, session.codeVersion));
   };
   return disposeAll(
     changed,

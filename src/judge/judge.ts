@@ -94,7 +94,7 @@ export function judge({
   const preexisting = new Set(ownBase ? [] : decisions.find(isApproval)?.preexisting);
   const accepted = new Set(decisions.map((decision) => decision.kind === "accept" && decision.finding));
   const found =
-    drift && !standing.checklist && !standing.ended
+    drift && !standing.checklist
       ? [...drift.findings, ...repeatedAttempts(drift.hunks, evidence, tally, code.fingerprint, preexisting)]
       : [];
   const findings = found
@@ -119,7 +119,8 @@ export function judge({
     handedBack: handBack !== null,
     repository,
     changes: (drift?.files ?? []).map(({ id, ...change }) => ({ ...change, preexisting: preexisting.has(id) })),
-    findings,
+    // Later work is not an ended task's to review, though it keeps the verdict from `done`.
+    findings: standing.ended && !onlyRuns ? [] : findings,
     ...verdictOf(facts),
     hasCommands: commandsOf(present).length > 0,
     finishable: !standing.ended && verdictOf({ ...facts, criteria: allConfirmed }).verdict === "done",

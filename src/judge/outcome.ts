@@ -1,5 +1,5 @@
 import type { Run } from "./events";
-import { testCounts } from "./test-runners";
+import { saysItFailed, testCounts } from "./test-runners";
 
 /** What judging a run needs to know of the project. */
 export interface Project {
@@ -52,24 +52,30 @@ function setupProblem({ code, output }: Exit, project: Project, testsRan: boolea
 }
 
 /** Judges a finished run. No exit code is never a pass, and neither is a run of no test. */
-export function outcomeOf(exit: Exit, project: Project): Pick<Run, "outcome" | "reason" | "failing"> {
+export function outcomeOf(command: string, exit: Exit, project: Project): Pick<Run, "outcome" | "reason" | "failing"> {
   if (exit.timedOut) return { outcome: "timed_out", reason: "it timed out", failing: null };
   const counts = testCounts(exit.output, (path) => project.isFile(path));
   const failed = counts.reduce((total, count) => total + count.failed, 0);
   const broken = counts.some((count) => count.broken);
-  const setup = exit.code === 0 && failed === 0 && !broken ? undefined : setupProblem(exit, project, counts.length > 0);
+  // A pipe such as `| tail` hides the exit code, but not what was printed.
+  const isPiped = /(?<!\|)\|(?!\|)/.test(command);
+  const mayHideCode = /[|;\n]/.test(command) || counts.length > 0;
+  const isClean = exit.code === 0 && failed === 0 && !(mayHideCode && saysItFailed(exit.output));
+  const mayLackSetup = !isClean || broken || (isPiped && counts.length === 0);
+  const setup = mayLackSetup ? setupProblem(exit, project, counts.length > 0) : undefined;
   if (setup) return { outcome: "setup_failed", reason: setup, failing: null };
   const empty = failed === 0 ? counts.find((count) => count.passed <= 0) : undefined;
-  if (empty && (exit.code === 0 || !broken))
+  if (empty && (isClean || !broken))
     return { outcome: "no_tests", reason: `${counts.length > 1 ? empty.runner : "it"} ran no test`, failing: null };
-  // A pipe such as `| tail` hides the runner's exit code, but not its summary.
-  if (exit.code === 0 && failed === 0) return { outcome: "passed", reason: null, failing: null };
+  if (isClean) return { outcome: "passed", reason: null, failing: null };
   const failing = failed > 0 && !broken ? failed : null;
   const reason = failing
     ? `${failing} ${failing === 1 ? "test" : "tests"} failed`
     : exit.code === null
       ? "it was killed"
-      : null;
+      : exit.code === 0
+        ? "its output says that it failed"
+        : null;
   return { outcome: "failed", reason, failing };
 }
 

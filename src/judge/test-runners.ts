@@ -51,7 +51,7 @@ const RUNNERS: Record<string, Reader> = {
   pytest: (output) =>
     worded(
       output,
-      /^=* ?((?:no tests ran|\d+ (?:passed|failed|skipped|deselected|x(?:failed|passed)|warnings?|errors?)\b).* in [\d.]+ ?s.*)$/gm,
+      /^=* ?((?:no tests ran|[1-9]\d* (?:passed|failed|skipped|deselected|x(?:failed|passed)|warnings?|errors?)\b).* in [\d.]+ ?s.*)$/gm,
       /^ERROR: (?:file or directory )?not found: |^=* ?(?:\d+(?:\/\d+)?|no) tests? collected\b.* in [\d.]+s/m,
       /\b\d+ errors?\b.* in [\d.]+ ?s/,
     ),
@@ -105,3 +105,17 @@ export function testCounts(output: string, isFile: (path: string) => boolean): (
     return counts ? { ...counts, runner } : [];
   });
 }
+
+/** Last words by which a runner says that it failed, though it may count no failed test. */
+const FAILED_RUN = [
+  /^=* ?(?:\d+ \w+, )*[1-9]\d* errors? in [\d.]+ ?s/m,
+  /^FAILED \([\w =,]+\)$/m,
+  /^error: (?:could not compile|(?:doc)?test failed)/m,
+  /^FAIL(?:\t\S+[\t ].*)?$/m,
+  /^ +(?:Test Files {2}\d+ failed|Errors {2}\d+ errors?$)/m,
+  /^Test Suites: \d+ failed/m,
+  /^npm (?:error|ERR!) Lifecycle script .* failed/m,
+  /^make(?:\[\d+\])?: \*\*\* .*(?:Error \d+|Stop\.)$/m,
+];
+
+export const saysItFailed = (output: string): boolean => FAILED_RUN.some((pattern) => pattern.test(output));

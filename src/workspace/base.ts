@@ -9,7 +9,7 @@ export interface Base {
   since?: string | null;
 }
 
-const USUAL_DEFAULTS = ["main", "master", "trunk"];
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 
 /** The default branch's name, and the refs that it goes by here. */
 async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
@@ -41,34 +41,75 @@ export async function mergeBaseWith(root: string, ref: string): Promise<string> 
   return base;
 }
 
-/** A person's choice; else the merge-base with the default branch; on that branch, HEAD at first approval. */
+interface ReflogEntry {
+  commit: string;
+  action: string;
+  message: string;
+}
+
+/** The newest entry comes first. */
+async function reflogOf(root: string, ref: string): Promise<ReflogEntry[]> {
+  const log = (await gitLine(root, ["log", "--walk-reflogs", "--format=%H %gs", ref, "--"])) ?? "";
+  return [...log.matchAll(/^(\w+) (.*?): (.*)$/gm)].map(([, commit = "", action = "", message = ""]) => ({
+    commit,
+    action,
+    message,
+  }));
+}
+
+const isMerge = ({ message }: ReflogEntry): boolean => message.startsWith("Merge made by");
+
+const makesCommit = (entry: ReflogEntry): boolean =>
+  isMerge(entry) ||
+  /^(?:commit|cherry-pick|revert|am)\b|\((?:pick|reword|edit|squash|fixup|continue)\)$/.test(entry.action);
+
+/** Whether work done since the approval is behind the merge-base: committed before branching off, or merged since. */
+async function hidesWork(
+  root: string,
+  mergeBase: string,
+  approved: string | null,
+  branch: string | null,
+): Promise<boolean> {
+  const after = async (tip: string): Promise<string[]> =>
+    tip === approved
+      ? []
+      : ((await gitLine(root, ["rev-list", tip, ...(approved ? [`^${approved}`] : []), "--"]))?.split("\n") ?? []);
+  const behind = new Set(await after(mergeBase));
+  if (behind.size === 0) return false;
+  const trail = branch ? await reflogOf(root, `refs/heads/${branch}`) : [];
+  const own = [
+    ...trail.filter(makesCommit).map(({ commit }) => commit),
+    ...(await after(trail.at(-1)?.commit ?? "HEAD")),
+  ];
+  return own.some((commit) => behind.has(commit));
+}
+
+/** A person's choice; else the merge-base with the default branch; where that would hide work, HEAD at first approval. */
 export async function findBase(root: string, { head, branch }: Tree, decisions: Decision[]): Promise<Base> {
   const exists = async (commit: string | null): Promise<boolean> =>
     !commit || commit === head || Boolean(await commitOf(root, commit));
   const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
   const main = head ? await defaultBranch(root) : undefined;
-  const mergeBase = main && main.name !== branch && (await gitLine(root, ["merge-base", "HEAD", ...main.refs]));
-  if (mergeBase) return { commit: mergeBase };
+  const mergeBase =
+    main && main.name !== branch ? await gitLine(root, ["merge-base", "HEAD", ...main.refs]) : undefined;
   const first = decisions.find(isApproval);
-  return first && (await exists(first.head)) ? { commit: first.head, since: first.head } : { commit: head };
+  const fromApproval = first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)));
+  return fromApproval && (await exists(first.head))
+    ? { commit: first.head, since: first.head }
+    : { commit: mergeBase ?? head };
 }
 
 /** The commits after `since` that came by pull or rebase. The reflog tells them from those made here and pushed. */
 async function arrivedCommits(root: string, since: string): Promise<Set<string>> {
-  const reflog = [
-    ...((await gitLine(root, ["log", "--walk-reflogs", "--all", "--format=%H %gs"])) ?? "").matchAll(
-      /^(\w+) (.*?): (.*)$/gm,
-    ),
-  ];
-  const [madeHere, tips] = [new Set<string>(), new Set<string>()];
-  for (const [, commit = "", action = "", message = ""] of reflog) {
-    const isMerge = message.startsWith("Merge made by");
-    if (isMerge || /^(?:commit|cherry-pick|revert|am)\b|\((?:pick|reword|edit|squash|fixup|continue)\)$/.test(action))
-      madeHere.add(commit);
-    if (/^(?:pull|rebase)\b/.test(action) && (isMerge || message === "Fast-forward" || action.endsWith("(start)")))
-      tips.add(isMerge ? `${commit}^2` : commit);
-  }
+  const reflog = await reflogOf(root, "--all");
+  const madeHere = new Set(reflog.filter(makesCommit).map(({ commit }) => commit));
+  const tips = new Set(
+    reflog
+      .filter(({ action }) => /^(?:pull|rebase)\b/.test(action))
+      .filter((entry) => isMerge(entry) || entry.message === "Fast-forward" || entry.action.endsWith("(start)"))
+      .map((entry) => (isMerge(entry) ? `${entry.commit}^2` : entry.commit)),
+  );
   const reachable =
     reflog.length > 0
       ? await gitLine(root, ["rev-list", "--remotes", ...[...tips].slice(0, 100), `^${since}`])

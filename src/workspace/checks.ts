@@ -109,7 +109,7 @@ export class Checks {
     const files = [...(after.git?.tree.files ?? after.inputs).keys(), ...(diff?.changes.map(({ file }) => file) ?? [])];
     // A module that the contract names as a file is the project's, even before it is written.
     const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
-    const result = outcomeOf(exit, projectAt(folder, [...files, ...planned]));
+    const result = outcomeOf(command, exit, projectAt(folder, [...files, ...planned]));
     const passed = result.outcome === "passed";
     const output = mask(exit.output);
     const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";

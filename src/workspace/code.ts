@@ -10,6 +10,7 @@ import { listed } from "../judge/wording";
 import { messageOf } from "../task/errors";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests } from "./changes";
+import { gitLine, ignoredPaths } from "./git";
 import { isOwnChange } from "./own-writes";
 import { gitRoot, realPath, relativePath } from "./paths";
 import { differingFiles, fingerprintOf, readTree, type Manifest, type Tree } from "./tree";
@@ -87,6 +88,8 @@ export class Codebase {
         inputs.length > 0 && narrowed.size === 0
           ? ["The inputs in the scope match no file, so every file counts."]
           : [];
+      if (await this.isInIgnoredFolder(root, tree.files))
+        notices.push("Git ignores this task's folder, so edits in it never make a result stale and are not reviewed.");
       const files = narrowed.size > 0 ? narrowed : tree.files;
       return { fingerprint: fingerprintOf(files), tracked: true, inputs: files, git: { root, tree }, notices };
     } catch (error) {
@@ -122,9 +125,21 @@ export class Codebase {
     };
   }
 
+  async taskTextAt(commit: string): Promise<string | undefined> {
+    const { root } = this;
+    return root && gitLine(root, ["cat-file", "blob", `${commit}:${this.pathIn(root)}`]);
+  }
+
   /** The task file's path from the repository's root. */
-  pathIn(root: string): string {
+  private pathIn(root: string): string {
     return path.posix.join(this.folderIn(root), path.basename(this.file));
+  }
+
+  private async isInIgnoredFolder(root: string, files: Manifest): Promise<boolean> {
+    const folder = `${this.folderIn(root)}/`;
+    if (folder === "/") return false;
+    for (const file of files.keys()) if (file.startsWith(folder)) return false;
+    return (await ignoredPaths(root, [`${folder}any-file`])).size > 0;
   }
 
   private folderIn(root: string): string {

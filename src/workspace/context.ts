@@ -3,6 +3,7 @@ import type { Decision, Draft } from "../judge/events";
 import { attemptsOf, judge, standingOf } from "../judge/judge";
 import { maskerFor } from "../judge/secrets";
 import type { Snapshot } from "../judge/snapshot";
+import { applyEdit, type Edit } from "../task/edit";
 import { messageOf } from "../task/errors";
 import { identityOf, type Task } from "../task/model";
 import type { Reading } from "../task/read";
@@ -19,8 +20,8 @@ export interface TaskOptions {
 }
 
 export interface SnapshotOptions {
-  /** The caller watches the code and knows that it has not changed since the last snapshot. */
-  reuseCode?: boolean;
+  /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
+  codeVersion?: number;
   /** Look at the repository even for a plain checklist. */
   withChanges?: boolean;
   /** For `verify`: measure from this commit, and believe these runs only. */
@@ -80,6 +81,15 @@ export class TaskContext {
     );
   }
 
+  /** Edits the file. If `overwritten` finds notes that the edit would replace, the file is copied aside first. */
+  editKeeping(overwritten: (task: Task) => boolean, edits: (reading: Reading) => Edit[]): Promise<Reading> {
+    return this.file.update((reading) => {
+      const after = edits(reading).reduce(applyEdit, reading);
+      if (overwritten(reading.task)) this.storeOf(reading.task).keepCopy("replaced", reading.text);
+      return after;
+    });
+  }
+
   decide(task: Task, decision: Draft<Decision>): void {
     this.storeOf(task).decisions.append(decision);
     this.tally(task);
@@ -137,11 +147,12 @@ export class TaskContext {
     return this.observed;
   }
 
-  private async observe(task: Task, withDiff: boolean, { reuseCode, base }: SnapshotOptions): Promise<Observed> {
+  private async observe(task: Task, withDiff: boolean, { codeVersion, base }: SnapshotOptions): Promise<Observed> {
     const { allow, forbid, inputs } = this.standing(task).binding;
     const store = this.storeOf(task);
     const moves = store.decisions.all().filter(({ kind }) => kind === "base" || kind === "approve").length;
     const key = JSON.stringify([
+      codeVersion,
       store.key,
       allow,
       forbid,
@@ -152,7 +163,7 @@ export class TaskContext {
       base,
       this.trusted(),
     ]);
-    if (reuseCode && this.observed?.key === key) return this.observed;
+    if (codeVersion !== undefined && this.observed?.key === key) return this.observed;
     let look = this.codebase.root ? await this.look(task) : UNTRACKED;
     let diff;
     try {

@@ -18,6 +18,9 @@ export interface Proposal {
   differences: string[];
 }
 
+/** Ending a task sets its status, and the person did not ask to lose what they had written there. */
+const hasStatusNotes = ({ status }: Task): boolean => (status?.text.length ?? 0) > 20;
+
 /** What only a person may do. Hosts offer these to people, and never to agents. */
 export class Decisions {
   constructor(
@@ -124,7 +127,7 @@ export class Decisions {
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${snapshot.reasons.join(" ")}`, "work_open");
     const contract = contractDigest(snapshot.binding);
-    await context.file.edit(({ task }) => {
+    await context.editKeeping(hasStatusNotes, ({ task }) => {
       if (contractDigest(contractOf(task)) !== contract)
         throw new TaskError("The contract changed just now. Nothing was written.", "needs_person");
       return [
@@ -145,7 +148,7 @@ export class Decisions {
     if (context.standing(context.file.require().task).ended) throw new TaskError("The task has ended already.");
     const isWritable = fs.statSync(context.file.path).mode & 0o222;
     const { task } = isWritable
-      ? await context.file.edit(() => [{ kind: "setText", field: "status", text: "cancelled" }])
+      ? await context.editKeeping(hasStatusNotes, () => [{ kind: "setText", field: "status", text: "cancelled" }])
       : context.file.require();
     context.decide(task, { kind: "cancel", contract: contractDigest(contractOf(task)) });
   }

@@ -31,6 +31,14 @@ export const records = (output: string): string[] => output.split("\0").filter(B
 export const commitOf = (root: string, ref: string): Promise<string | undefined> =>
   gitLine(root, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]);
 
+/** Those of the paths, given from the root, that git ignores. */
+export async function ignoredPaths(root: string, paths: string[]): Promise<Set<string>> {
+  // The prefix keeps a name that starts with a colon from being read as an option of the pathspec.
+  const input = paths.map((file) => `./${file}\0`).join("");
+  const listing = input && (await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => ""));
+  return new Set(records(listing).map((file) => file.slice(2)));
+}
+
 /** The content of each blob that exists and that `fits`. */
 export async function readBlobs(
   root: string,

@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isApproval } from "../judge/events";
+import { isApproval, type Approval } from "../judge/events";
 import { restoreContract } from "../judge/restore";
 import { TaskError } from "../task/errors";
+import { identityOf, type Task } from "../task/model";
 import { readTask } from "../task/read";
 import { newTaskText, slugOf, type NewTask } from "../task/template";
 import type { TaskContext } from "./context";
 import { updateFile } from "./files";
-import { lastApprovalAt, Store } from "./store";
+import { lastApprovalAt, openApprovalsAt, Store } from "./store";
 
 /** Starting a task file, and putting an approved one back. Whatever is replaced is copied aside first. */
 export class Lifecycle {
@@ -62,7 +63,7 @@ export class Lifecycle {
       });
       return copy;
     }
-    const approval = lastApprovalAt(file.path);
+    const approval = await this.approvalMeant(reading?.task);
     if (!approval) throw new TaskError("No contract was approved for this file, so there is nothing to restore.");
     // The file is gone, broken or holds another task, so there is no progress to splice around.
     let copy;
@@ -71,5 +72,18 @@ export class Lifecycle {
       return approval.source;
     });
     return copy;
+  }
+
+  /** Each branch may have its own task here: the one with this goal is meant, else the committed one, else the newest. */
+  private async approvalMeant(present: Task | undefined): Promise<Approval | undefined> {
+    const { file, codebase } = this.context;
+    const approvals = openApprovalsAt(file.path);
+    const text = this.context.trusted() ? await codebase.taskTextAt("HEAD") : undefined;
+    const committed = text && identityOf(readTask(text).task);
+    return (
+      approvals.find(({ contract }) => contract.goal === present?.goal?.text) ??
+      approvals.find(({ source }) => identityOf(readTask(source).task) === committed) ??
+      lastApprovalAt(file.path)
+    );
   }
 }

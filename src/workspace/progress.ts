@@ -57,7 +57,9 @@ export class Progress {
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];
-    const { task } = edits.length > 0 ? await file.edit(() => edits) : file.require();
+    const replacesList = (task: Task): boolean =>
+      Boolean((status && task.status?.text.includes("\n")) || (next && task.nextStep?.text.includes("\n")));
+    const { task } = edits.length > 0 ? await this.context.editKeeping(replacesList, () => edits) : file.require();
     if (handBack) this.context.storeOf(task).record({ kind: "hand_back", why: mask(handBack) });
   }
 

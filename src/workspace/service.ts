@@ -11,9 +11,8 @@ import { mergeBaseWith } from "./base";
 import { Checks } from "./checks";
 import { TaskContext, type SnapshotOptions, type TaskOptions } from "./context";
 import { Decisions } from "./decisions";
-import { gitLine } from "./git";
 import { Lifecycle } from "./lifecycle";
-import { realPath, relativePath } from "./paths";
+import { relativePath } from "./paths";
 import { Progress } from "./progress";
 
 /** The one service behind the panel, the CLI and the agents, for one task file. */
@@ -71,9 +70,9 @@ export class TaskService {
   }
 
   /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */
-  isCode(file: string): boolean {
+  isCode(realFile: string): boolean {
     const look = this.context.lastObserved?.look;
-    return look?.git !== undefined && look.inputs.has(relativePath(look.git.root, realPath(file)));
+    return look?.git !== undefined && look.inputs.has(relativePath(look.git.root, realFile));
   }
 
   /** A changed file as it was at the base, by the last snapshot. */
@@ -87,7 +86,7 @@ export class TaskService {
     const { task } = file.require();
     if (!codebase.root) throw new TaskError("A base needs a git repository.");
     const base = await mergeBaseWith(codebase.root, ref);
-    const text = await gitLine(codebase.root, ["cat-file", "blob", `${base}:${codebase.pathIn(codebase.root)}`]);
+    const text = await codebase.taskTextAt(base);
     const then = text === undefined ? undefined : readTask(text);
     const isSame = then && !then.error && identityOf(then.task) === identityOf(task);
     return { base, differences: isSame ? contractDifferences(contractOf(then.task), contractOf(task)) : [] };

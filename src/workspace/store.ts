@@ -21,15 +21,19 @@ import type { Manifest } from "./tree";
 const LOGS_KEPT = 50;
 const MANIFESTS_KEPT = 12;
 
-/** The newest approval of any task at a path, unless that task has ended. */
-export function lastApprovalAt(file: string): Approval | undefined {
-  const decisions = journalsAt(file).flatMap((journal) => new Journal(journal, decisionSchema).all());
-  const last = decisions
-    .filter(({ kind }) => ["approve", "finish", "cancel"].includes(kind))
-    .sort((a, b) => a.at.localeCompare(b.at))
-    .at(-1);
-  return last && isApproval(last) ? last : undefined;
+/** For each task that was ever at a path, its last approval or ending. The newest comes first. */
+function lastWordsAt(file: string): Decision[] {
+  const isLastWord = ({ kind }: Decision): boolean => ["approve", "finish", "cancel"].includes(kind);
+  return journalsAt(file)
+    .flatMap((journal) => new Journal(journal, decisionSchema).all().findLast(isLastWord) ?? [])
+    .sort((a, b) => b.at.localeCompare(a.at));
 }
+
+/** The newest approval of any task at a path, unless that task has ended. */
+export const lastApprovalAt = (file: string): Approval | undefined => lastWordsAt(file).slice(0, 1).find(isApproval);
+
+/** The approvals of all tasks at a path that have not ended, as on several branches. */
+export const openApprovalsAt = (file: string): Approval[] => lastWordsAt(file).filter(isApproval);
 
 /** The evidence and decisions of one task. Nothing is created until something is recorded. */
 export class Store {

@@ -46,15 +46,14 @@ export async function projectTasks(folder: string, inUse?: string, patterns?: st
 export async function useTask(folder: string, file: string): Promise<void> {
   const real = realPath(folder);
   const root = gitRoot(folder) ?? (isInside(real, realPath(file)) ? real : projectRoot(path.dirname(file)));
+  // A repository inside the project has a pick of its own, which its hooks go by.
+  const roots = [...new Set([gitRoot(path.dirname(file)) ?? root, root])];
+  const picked = path.join(realPath(path.dirname(file)), path.basename(file));
   fs.mkdirSync(path.dirname(selectionFile()), { recursive: true });
   await updateFile(selectionFile(), () => {
-    const others = Object.entries(readSelection()).filter(([other]) => other !== root);
-    const picked = path.join(realPath(path.dirname(file)), path.basename(file));
-    return JSON.stringify(
-      { v: 1, tasks: Object.fromEntries([...others, [root, picked]]) } satisfies Selection,
-      null,
-      2,
-    );
+    const others = Object.entries(readSelection()).filter(([other]) => !roots.includes(other));
+    const tasks = Object.fromEntries([...others, ...roots.map((each) => [each, picked] as const)]);
+    return JSON.stringify({ v: 1, tasks } satisfies Selection, null, 2);
   });
 }
 
@@ -78,11 +77,11 @@ export interface TaskSummary {
   problems: string[];
 }
 
-export async function summarise(services: TaskService[], reuseCode = false): Promise<TaskSummary[]> {
+export async function summarise(services: TaskService[], codeVersion?: number): Promise<TaskSummary[]> {
   const summaries = [];
   for (const service of services) {
     const { file } = service;
-    const snapshot = await service.snapshot({ reuseCode }).catch(messageOf);
+    const snapshot = await service.snapshot({ codeVersion }).catch(messageOf);
     if (typeof snapshot === "string") {
       const blank = {
         id: null,

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../task/digest";
 import { isByProduct, isOurs } from "./by-products";
-import { git, records } from "./git";
+import { ignoredPaths } from "./git";
 import { gitRoot, realPath, relativePath } from "./paths";
 import type { Manifest } from "./tree";
 
@@ -24,11 +24,14 @@ export async function codeFolders(folders: string[], askGit: boolean): Promise<s
     const named = group
       .map((folder) => ({ folder, name: root ? relativePath(root, realPath(folder)) : path.basename(folder) }))
       .filter(({ name }) => mayHoldCode(name));
-    const input = named.map(({ name }) => `./${name}\0`).join("");
-    const listing =
-      root && askGit && input ? await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => "") : "";
-    const ignored = new Set(records(listing));
-    kept.push(...named.filter(({ name }) => !ignored.has(`./${name}`)).map(({ folder }) => folder));
+    const ignored =
+      root && askGit
+        ? await ignoredPaths(
+            root,
+            named.map(({ name }) => name),
+          )
+        : undefined;
+    kept.push(...named.filter(({ name }) => !ignored?.has(name)).map(({ folder }) => folder));
   }
   return kept;
 }

@@ -177,3 +177,13 @@ test("several tasks are listed with what they wait on, and use picks one for eve
   project.at("a").ok("tick", "1");
   expect(list()).toMatchObject({ a: { waitsOn: [], inUse: false }, b: { inUse: true, label: "1 of 1 ticked" } });
 });
+
+test("a pick made above a repository holds inside it", () => {
+  const above = folder({
+    [`shop/${TASK}`]: task(["a"]),
+    "shop/till.task.md": "task_id: till\nacceptance: [Adds up]\n",
+  });
+  above.at("shop").git("init");
+  above.ok("use", "till");
+  expect([above.status().id, above.at("shop").status().id]).toEqual(["till", "till"]);
+});

@@ -38,6 +38,35 @@ test("on a branch the base is the merge-base, and a person can move it", () => {
   expect(files(project.write({ "late.txt": "" }).commit())).toEqual(["late.txt"]);
 });
 
+test("branching, detaching or merging hides no work of the task", () => {
+  const project = repository(SCOPED).approve().write({ "on-main.txt": "" }).commit();
+  project.git("switch", "--create", "work");
+  expect(files(project)).toEqual(["on-main.txt"]);
+  project.git("switch", "--detach");
+  expect(kinds(project)).toEqual(["out_of_scope"]);
+
+  const merged = repository(SCOPED);
+  merged.git("switch", "--create", "work");
+  merged.approve().write({ "on-branch.txt": "" }).commit();
+  merged.git("fetch", ".", "work:main");
+  expect(files(merged)).toEqual(["on-branch.txt"]);
+});
+
+test("what the default branch gains after the branch was made is not the task's", () => {
+  const project = repository(SCOPED).approve();
+  project.git("branch", "work");
+  project.write({ "upstream.txt": "" }).commit().git("switch", "work");
+  project.write({ "mine.txt": "" }).commit().git("rebase", "main");
+  expect(files(project)).toEqual(["mine.txt"]);
+});
+
+test("ending a task does not clear its findings from the verdict", () => {
+  const project = repository(SCOPED).approve().write({ "extra.txt": "" });
+  project.ok("cancel", "--yes");
+  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("out_of_scope extra.txt") });
+  expect(project.status()).toMatchObject({ verdict: "needs_review", findings: [] });
+});
+
 test.each(["--rebase", "--no-rebase"])(
   "on the default branch, pull %s brings no changes, and pushing hides none",
   (how) => {

@@ -86,6 +86,12 @@ test("a pipe does not hide a failing test", () => {
   expect(
     judged("node --test | tail -20", { "a.test.js": 'require("node:test")("x", () => { throw 1; });' }),
   ).toMatchObject({ state: "failed", exitCode: 0, reason: "1 test failed" });
+  const erring = "def test_a(): pass\ndef test_b(no_such_fixture): pass\n";
+  expect(judged("python3 -m pytest -q | tail -5", { "test_a.py": erring })).toMatchObject({
+    state: "failed",
+    exitCode: 0,
+  });
+  expect(judged("no-such-tool 2>&1 | tail").state).toBe("setup_failed");
 });
 
 describe("a check that misbehaves", () => {

@@ -119,6 +119,42 @@ test("renaming an approved task is said, and can be undone", () => {
   expect(project.status()).toMatchObject({ contract: "approved", notices: [] });
 });
 
+test("restore brings back this branch's task, not the one approved last", () => {
+  const project = repository(LAMP).approve();
+  project.git("switch", "--create", "other");
+  project
+    .write({ [TASK]: LAMP[TASK].replaceAll("lamp", "fan") })
+    .commit()
+    .approve()
+    .git("switch", "main");
+  project.replace(TASK, "Task: lamp", "Task: free").ok("restore");
+  expect(project.read()).toBe(LAMP[TASK]);
+  project.remove(TASK);
+  project.ok("restore");
+  expect(project.read()).toBe(LAMP[TASK]);
+});
+
+test.each([
+  ["# T\n\nStatus: half way, the key is under the mat\n\n- [ ] a\n", ["cancel", "--yes"]],
+  ["task_id: t\nnext_step:\n  - Buy felt\n  - Nail it\n", ["note", "--next", "Paint"]],
+])("notes that %j would lose are copied aside", (text, command) => {
+  const project = folder({ [TASK]: text });
+  project.ok(...command);
+  project.ok("note", "--status", "active", "--next", "Rest");
+  const copies = fs.readdirSync(project.path(".taskstate/replaced"));
+  expect(copies.map((name) => project.read(`.taskstate/replaced/${name}`))).toEqual([text]);
+});
+
+test("a task in a folder that git ignores says that its code is not seen", () => {
+  const project = repository({
+    ".gitignore": "scratch\n",
+    [`scratch/${TASK}`]: LAMP[TASK],
+    [`plans/${TASK}`]: LAMP[TASK],
+  });
+  expect(project.at("scratch").status().notices).toEqual([expect.stringContaining("Git ignores this task's folder")]);
+  expect(project.at("plans").status().notices).toEqual([]);
+});
+
 test("a deleted task file comes back from the approved contract", () => {
   const project = repository(LAMP).approve();
   project.remove(TASK);

@@ -30,6 +30,29 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
   expect(await headline(editor)).not.toContain("Ready to finish");
 });
 
+test("code that changed while the task could not be judged is looked at again", async () => {
+  const other = "other.task.md";
+  const project = repository({ ...LAMP, [other]: LAMP[TASK].replace("Task: lamp", "Task: other") }, env).approve();
+  project.ok("approve", "--yes", "--file", other);
+  for (const file of [TASK, other]) project.ok("run", "--file", file);
+  const editor = await openEditor(project.dir);
+  const tree = () => editor.text(".sidebar .monaco-list-row");
+  await expect.poll(tree).toMatch(/Done, 1 of 1[^]*Done, 1 of 1/);
+
+  for (const round of [1, 2]) {
+    const text = project.read(other);
+    project.write({ [other]: "<<<<<<< a\n=======\n" });
+    await expect.poll(tree).toContain("Unreadable");
+    project.write({ "new.txt": "" });
+    await editor.sees("Changed since: new.txt");
+    project.write({ [other]: text });
+    await expect.poll(tree).not.toContain("Unreadable");
+    expect(await tree(), `round ${round}`).not.toContain("Done");
+    project.remove("new.txt");
+    await expect.poll(tree).toMatch(/Done, 1 of 1[^]*Done, 1 of 1/);
+  }
+});
+
 test("the task and its runs are followed without the editor's watcher, also after the evidence was deleted", async () => {
   const settings = JSON.stringify({ "files.watcherExclude": { "**": true } });
   const project = repository({ ...LAMP, ".vscode/settings.json": settings }, env).approve();

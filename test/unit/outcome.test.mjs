@@ -45,7 +45,24 @@ test.each(
     [null, cargo(1, 0), "failed"],
   ].map(([code, output, outcome, failing = null]) => [code, output, outcome, failing]),
 )("exit %s with %j is %s", (code, output, outcome, failing) => {
-  expect(outcomeOf({ code, output, timedOut: false }, project)).toMatchObject({ outcome, failing });
+  expect(outcomeOf("check", { code, output, timedOut: false }, project)).toMatchObject({ outcome, failing });
+});
+
+test.each([
+  ["1 passed, 1 error in 0.02s\n", "failed"],
+  ["error: could not compile `lamp` (lib test) due to 1 previous error\n", "failed"],
+  ["Ran 2 tests in 0.001s\n\nFAILED (unexpected successes=1)\n", "failed"],
+  ["ok  \tshop.test/own\t0.1s\nFAIL\tshop.test/own/x\t0.1s\nFAIL\n", "failed"],
+  [" Test Files  1 failed | 1 passed (2)\n      Tests  1 passed (1)\n", "failed"],
+  ["      Tests  1 passed (1)\n     Errors  1 error\n", "failed"],
+  ["Test Suites: 1 failed, 1 passed, 2 total\nTests:       1 passed, 1 total\n", "failed"],
+  ["make: *** [Makefile:2: test] Error 1\n", "failed"],
+  ["/bin/sh: 1: pytest: not found\n", "setup_failed"],
+  ["/usr/bin/python3: No module named pytest\n", "setup_failed"],
+  ["0 errors, 0 warnings in 0.4s\n", "passed"],
+  ["make: [Makefile:2: clean] Error 1 (ignored)\n2 passed in 0.01s\n", "passed"],
+])("behind a pipe, %j is %s", (output, outcome) => {
+  expect(outcomeOf("check 2>&1 | tail", { code: 0, output, timedOut: false }, project).outcome).toBe(outcome);
 });
 
 test.each([

@@ -57,7 +57,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
   function onFile(file: string, created: boolean): void {
     taskWatch.notice(file);
     const relative = relativePath(outside.root && isInside(outside.root, file) ? outside.root : folderOf(file), file);
-    if (isGitNoise(relative) || (isByProduct(relative) && !session.service?.isCode(file))) return;
+    if (isGitNoise(relative) || (isByProduct(relative) && !catalog.isCode(file))) return;
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
     if (file === session.file || (isOurs(relative) && !isNewTask)) return;
     if (created) arrived.add(file);
