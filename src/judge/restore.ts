@@ -3,6 +3,15 @@ import { reflow } from "../task/model";
 import { readTask, type Reading } from "../task/read";
 import { comparable, CONTRACT_LISTS, contractOf, unmatched, type Contract } from "./contract";
 
+function canApply(reading: Reading, edit: Edit): boolean {
+  try {
+    applyEdit(reading, edit);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The next splice that brings a task closer to the approved contract. `original` is the file as it was approved. */
 function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit | undefined {
   const present = contractOf(reading.task);
@@ -30,6 +39,12 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
   const [want = [], have = []] = [approved, present].map(({ criteria }) => criteria.map(({ text }) => reflow(text)));
   const [[missing = -1], [extra]] = [unmatched(want, have), unmatched(have, want)];
   const item = approved.criteria[missing];
+  if (item && extra === missing) {
+    // Rewritten in place, so what stands under it stays. Its tick was a claim about the other text.
+    const reword: Edit = { kind: "reword", field: "criteria", index: extra, text: item.text };
+    const untick: Edit = { kind: "tick", field: "criteria", indexes: [extra], checked: false };
+    if (canApply(reading, reword)) return reading.task.criteria[extra]?.checked ? untick : reword;
+  }
   if (item)
     return {
       kind: "add",

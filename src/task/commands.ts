@@ -33,6 +33,23 @@ export const mentionedCommands = (text: string): string[] =>
     .filter((code) => /^[\w./-]+ \S/.test(code))
     .slice(0, 20);
 
+/** One command that passes only if each does. Brackets keep a `||` or `;` in one from answering for another. */
+export function allOf(commands: string[]): string {
+  const grouped = (command: string): string =>
+    /[\n#]/.test(command) ? `(${command}\n)` : /;|\|\|/.test(command) ? `(${command})` : command;
+  return commands.length > 1 ? commands.map(grouped).join(" && ") : commands.join("");
+}
+
+/** A shell answers for a script's last line only, and a check has to fail on any. */
+export function strictScript(script: string): string {
+  const lines = script.split("\n");
+  if (lines.length === 1 || /^\(?set -e/.test(script)) return script;
+  const staysOpen = (line: string): boolean =>
+    /["'([{]/.test(line.replace(/"[^"]*"|'[^']*'|\([^()]*\)|\[.*\]|\{.*\}/g, ""));
+  const isOneWhole = lines.some((line) => staysOpen(line) || /(?:&&|\|)\s*$/.test(line));
+  return isOneWhole ? `set -e\n${script}` : allOf(shellLines("sh", lines).map(({ command }) => command));
+}
+
 export function shellLines(language: string, lines: string[]): { command: string; first: number; last: number }[] {
   if (!/^(?:sh|bash|zsh|shell|console|shell-session|powershell|pwsh|ps1|cmd|bat)$/i.test(language)) return [];
   // In a transcript, the lines without a prompt are output.
@@ -52,7 +69,7 @@ export function shellLines(language: string, lines: string[]): { command: string
   const whole = (command: string) => [{ command, first: 0, last: lines.length - 1 }];
   if (has(/(?:^|; *)(?:do|then)$|<</) && !transcript) return whole(["set -e", ...lines].join("\n"));
   return has(/^(?:cd|pushd|export|source|set|\.) [^&;]*$|^\w+=\S*$/)
-    ? whole(commands.map(({ command }) => command).join(" && "))
+    ? whole(allOf(commands.map(({ command }) => command)))
     : commands;
 }
 

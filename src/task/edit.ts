@@ -8,6 +8,7 @@ import { applySplices } from "./source";
 export type Edit =
   | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
   | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
+  | { kind: "reword"; field: "criteria"; index: number; text: string }
   | { kind: "setText"; field: "goal" | "status" | "nextStep" | "maxAttempts"; text: string }
   /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
   | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
@@ -39,6 +40,8 @@ function splicesFor(reading: Reading, edit: Edit): Splice[] {
         .flatMap((entry) => (Boolean(entry.checked) === edit.checked ? [] : entry.site.tick(edit.checked)));
     case "setCheck":
       return at(edit.index).site.setCheck(edit.command);
+    case "reword":
+      return at(edit.index).site.reword(edit.text);
     case "setText":
       return entries[0]?.site.setText(edit.text) ?? add(edit.field, { text: edit.text });
     case "add": {
@@ -68,6 +71,8 @@ function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
     }
     case "setCheck":
       return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], check: edit.command }));
+    case "reword":
+      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], text: edit.text }));
     case "setText":
       return now[0]?.text === edit.text;
     case "add": {

@@ -11,6 +11,8 @@ export interface NewItem {
 /** The place of an entry in the file, which knows how to change it in its own syntax. */
 export interface Site {
   setText(text: string): Splice[];
+  /** Changes a criterion's text and nothing else of it. Gives no splice for a form that does not allow that. */
+  reword(text: string): Splice[];
   tick(checked: boolean): Splice[];
   setCheck(command: string | null): Splice[];
   insertBefore(item: NewItem): Splice[];

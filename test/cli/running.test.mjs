@@ -82,6 +82,20 @@ describe("a run of no test is never a pass, nor an attempt", () => {
   ])("but one test is enough: %s", (command, files) => expect(judged(command, files).state).toBe("verified"));
 });
 
+test.each([
+  ["|\n      false\n      true", "failed"],
+  ["|\n      false && true\n      true", "failed"],
+  ['|\n      node -e "\n      process.exit(1)"\n      true', "failed"],
+  ['["false", "false || true"]', "failed"],
+  ['["true # first", "false"]', "failed"],
+  ["|\n      # all is well\n      cd .\n      false || true", "verified"],
+  ["|\n      for n in 1 2; do\n        true\n      done", "verified"],
+])("every part of the check %j has to pass: %s", (check, state) => {
+  const project = folder({ [TASK]: `task_id: t\nacceptance:\n  - text: It works\n    check: ${check}\n` }).approve();
+  project.cli("run");
+  expect(project.states()).toEqual([state]);
+});
+
 test("a pipe does not hide a failing test", () => {
   expect(
     judged("node --test | tail -20", { "a.test.js": 'require("node:test")("x", () => { throw 1; });' }),

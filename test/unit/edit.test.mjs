@@ -206,6 +206,16 @@ describe.each(Object.entries(FORMS))("in %s", (_, text) => {
   });
 });
 
+test.each([
+  "## Acceptance criteria\n- [ ] Door <!-- why -->\n  - measured in May\n- [x] Roof\n",
+  "task_id: t\nacceptance:\n  - text: Door # why\n    owner: Ida\n  - Roof\n",
+  "task_id: t\nacceptance:\n  - Door # why\n",
+  '{ "acceptanceCriteria": [{ "text": "Door", "testType": "unit" }] }',
+])("restoring a reworded criterion keeps what stands with it in %j", (text) => {
+  const tampered = readTask(text.replace("Door", "Any hole").replace("[ ]", "[x]"));
+  expect(restoreContract(tampered, contractOf(readTask(text).task), text).text).toBe(text);
+});
+
 test("what is written into YAML is YAML for other tools too", () => {
   check(anyText, (next) =>
     expect(parse(edited(FORMS.yaml, { kind: "setText", field: "nextStep", text: next }).text).next_step).toBe(next),
@@ -267,6 +277,18 @@ test.each([
     "# Task: Shed\n\n## Notes\n- [ ] a\n",
     { kind: "setText", field: "nextStep", text: "c" },
     "# Task: Shed\n\n## Notes\n- [ ] a\n\n## Next step\nc\n",
+  ],
+  [
+    "a comment on a block's header is kept",
+    "task_id: t\nnext_step: | # short\n  Dig\n",
+    { kind: "setText", field: "nextStep", text: "Sow" },
+    "task_id: t\nnext_step: Sow # short\n",
+  ],
+  [
+    "a comment on a folded item is kept",
+    "task_id: t\nacceptance:\n  - > # theirs\n    Door\n    shuts\n",
+    tick(0, true),
+    "task_id: t\nacceptance:\n  - text: Door shuts # theirs\n    checked: true\n",
   ],
   [
     "a comment beside a value is kept",

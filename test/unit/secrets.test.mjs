@@ -4,6 +4,7 @@ import { maskerFor } from "../../src/judge/secrets";
 const mask = maskerFor({
   SHOP_API_KEY: "plum-tree-9",
   DB_PASSWORD: "p.*ss(word",
+  POSTGRES_PASSWORD: "postgres",
   USE_TOKEN: "1",
   TOKEN_FILE: "/etc/shop/token",
   HOME: "/home/someone",
@@ -24,6 +25,8 @@ test.each([
   [`a\n${key(true)}\nb`, "a\n[masked]\nb"],
   [key(false), "[masked]"],
   ["postgres://app:s3c@ret@db.test/shop", "postgres://app:[masked]@db.test/shop"],
+  ["mysql://app:pa/ss9@db.test/shop", "mysql://app:[masked]@db.test/shop"],
+  [`"a\\nghp_${body}"`, '"a\\n[masked]"'],
   [`Authorization: Bearer ${body}`, "Authorization: Bearer [masked]"],
   ["MAIL_PASSWORD=hunter2hunter2 make", "MAIL_PASSWORD=[masked] make"],
   ["got plum-tree-9 and p.*ss(word", "got [masked] and [masked]"],
@@ -31,6 +34,7 @@ test.each([
 
 test.each([
   "1 test in /home/someone, see /etc/shop/token",
+  "src/postgres/pool.js",
   "task-runner-with-a-very-long-name",
   "http://localhost:3000/a@b",
   "API_TOKEN=$FROM_THE_VAULT make",

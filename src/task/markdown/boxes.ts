@@ -1,4 +1,4 @@
-import { commandIn, mentionedCommands, NOT_A_COMMAND, shellLines } from "../commands";
+import { allOf, commandIn, mentionedCommands, NOT_A_COMMAND, shellLines } from "../commands";
 import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
 import { isTicked } from "./inline";
@@ -24,8 +24,7 @@ function checkOf(source: Source, block: Block, notes: Notes): string | undefined
     }
     return command || [];
   });
-  // Several checks must all pass.
-  return commands.join(" && ") || undefined;
+  return allOf(commands) || undefined;
 }
 
 function reportOddMark(block: Block, box: FoundBox, notes: Notes): void {

@@ -3,7 +3,7 @@ import type { NewItem, Site } from "../entries";
 import { TaskError } from "../errors";
 import type { Field, Splice } from "../model";
 import type { Source } from "../source";
-import { commentsIn, encode } from "./inline";
+import { BOX, commentsIn, encode } from "./inline";
 import { boxOf, checksOf, detailIn } from "./labels";
 import { lastLine, type Block } from "./outline";
 import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf } from "./write";
@@ -38,6 +38,12 @@ export class MarkdownSite implements Site {
     const line = `${indent}${key}${encode(text, indentUnder(indent))}`;
     if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, true)];
     return [this.source.insertAfter(block.last, line)];
+  }
+
+  reword(text: string): Splice[] {
+    const { block, value = { from: 0, to: block.raw.length } } = this.place;
+    const from = value.from + (BOX.exec(block.raw.slice(value.from))?.[0].length ?? 0);
+    return block.row ? [] : [this.replace(block, { from, to: value.to }, (indent) => encode(text, indent))];
   }
 
   tick(checked: boolean): Splice[] {

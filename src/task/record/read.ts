@@ -1,4 +1,12 @@
-import { commandIn, mentionedCommands, NOT_A_COMMAND, soleCodeSpan, splitNames } from "../commands";
+import {
+  allOf,
+  commandIn,
+  mentionedCommands,
+  NOT_A_COMMAND,
+  soleCodeSpan,
+  splitNames,
+  strictScript,
+} from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import { Unreadable } from "../limits";
 import { isTicked } from "../markdown/inline";
@@ -13,7 +21,7 @@ import {
   type Splice,
 } from "../model";
 import type { Source } from "../source";
-import { isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
+import { detailOf, isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
 import type { Mapping, Node, Pair } from "./nodes";
 import { boxIn, detailPair, isTrue, RecordSite, recordValue } from "./site";
 import { RecordWriter } from "./write";
@@ -84,15 +92,21 @@ export class RecordPart implements Part {
       : this.source.text.slice(node.start, node.end);
   }
 
-  private readMapping(mapping: Mapping, inScope = false): void {
+  private refuseRepeats(mapping: Mapping, isKnown: (key: string) => unknown): void {
     const seen = new Set<string>();
+    for (const { key, start } of mapping.pairs) {
+      if (seen.has(key) && isKnown(key))
+        throw new Unreadable(`The key "${key}" appears twice.`, this.source.lineAt(start));
+      seen.add(key);
+    }
+  }
+
+  private readMapping(mapping: Mapping, inScope = false): void {
+    this.refuseRepeats(mapping, recordKeyMeaning);
     // Test cases come after the acceptance criteria, whichever the file has first.
     const rank = (pair: Pair): number => recordKeyMeaning(pair.key)?.rank ?? 0;
     for (const pair of mapping.pairs.toSorted((a, b) => rank(a) - rank(b))) {
       const meaning = recordKeyMeaning(pair.key);
-      if (meaning && seen.has(pair.key))
-        throw new Unreadable(`The key "${pair.key}" appears twice.`, this.source.lineAt(pair.start));
-      seen.add(pair.key);
       if (!meaning || (inScope ? !isGlobField(meaning.topic) : meaning.topic === "inputs")) this.unknown.push(pair);
       else this.readPair(mapping, pair, meaning);
     }
@@ -127,6 +141,13 @@ export class RecordPart implements Part {
       const pair = detailPair(node, name);
       return pair && this.textOf(pair.value);
     };
+    if (node.kind === "mapping") {
+      this.refuseRepeats(node, detailOf);
+      if (field === "verification" && detail("check") === undefined) {
+        this.warn(node.start, 'This item has no "command" key, so it is not run.');
+        return [];
+      }
+    }
     const own =
       detail(field === "failedAttempts" ? "change" : field === "verification" ? "check" : "text") ?? detail("text");
     const text = own ?? this.textOf(node);
@@ -137,6 +158,8 @@ export class RecordPart implements Part {
         `This item has no "${field === "failedAttempts" ? "change" : "text"}" key, so it is shown as it was typed.`,
       );
     }
+    if (field === "stopWhen" && recordKeyMeaning(/^([^:]+): *\d+$/.exec(text)?.[1] ?? "")?.topic === "maxAttempts")
+      this.warn(node.start, 'In a record this sets no ceiling. Give "max_attempts" a key of its own.');
     const typed =
       node.kind === "scalar" && field !== "failedAttempts" ? this.source.text.slice(node.start, node.end) : "";
     if (/\n\s*-/.test(typed) || (alone && typed.includes("\n") && !typed.startsWith(">"))) {
@@ -156,14 +179,15 @@ export class RecordPart implements Part {
       );
       const box = boxIn(node);
       const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
-      const stray = node.kind === "mapping" && node.pairs.find(({ key }) => /^(?:verify|test|run)$/i.test(key));
+      const stray =
+        node.kind === "mapping" && node.pairs.find(({ key }) => /^(?:verify|tests?|run|checks|commands)$/i.test(key));
       if (stray && !check) this.warn(stray.start, `"${stray.key}" is not run. Name it "check".`);
       return [
         {
           text: box?.text ?? text,
           checked,
           mark: box?.mark,
-          check: commands.join(" && "),
+          check: allOf(commands),
           testType: detail("testType"),
         },
       ];
@@ -176,7 +200,7 @@ export class RecordPart implements Part {
 
   private command(text: string, node: Node): string[] {
     const command = commandIn(text, node.kind === "scalar" && node.quoted);
-    if (command !== undefined && node.kind !== "sequence") return command ? [command] : [];
+    if (command !== undefined && node.kind !== "sequence") return command ? [strictScript(command)] : [];
     const line = this.lineOf(node.start);
     this.warn(node.start, NOT_A_COMMAND);
     this.suggestions.push(...mentionedCommands(text).map((mention) => ({ text: mention, line })));

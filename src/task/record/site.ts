@@ -59,6 +59,14 @@ export class RecordSite implements Site {
     return [this.writer.replace(this.pair, value, this.owner.flow)];
   }
 
+  reword(text: string): Splice[] {
+    const { node, writer, list } = this;
+    const pair = detailPair(node, "text");
+    if (boxIn(node)) return [];
+    if (node.kind === "mapping") return pair ? [writer.replace(pair, text, node.flow)] : [];
+    return list ? [writer.overwrite(node.start, node.end, writer.inline(text, list.flow))] : [];
+  }
+
   tick(checked: boolean): Splice[] {
     const value = detailPair(this.node, "checked")?.value;
     const boxed = value ? undefined : boxIn(this.node);
@@ -103,7 +111,7 @@ export class RecordSite implements Site {
     const head =
       source.lineAt(node.start) === last
         ? source.splice(node.start, node.start, "text: ")
-        : source.splice(node.start, node.end, `text: ${writer.inline(grown.text, false)}`);
+        : writer.overwrite(node.start, node.end, `text: ${writer.inline(grown.text, false)}`);
     return [
       head,
       source.insertAfter(last, `${" ".repeat(source.column(node.start))}${detail}: ${writer.inline(value, false)}`),

@@ -42,17 +42,27 @@ export class RecordWriter {
       .join(", ")} }`;
   }
 
+  /** A splice over a value. A comment on its opening line, as in `key: | # why`, stays on that line. */
+  overwrite(start: number, end: number, text: string): Splice {
+    const comment = /^[ \t]*?(?:[|>][-+\d]*)?([ \t]+#.*)/.exec(this.source.text.slice(start, end))?.[1] ?? "";
+    return this.source.splice(
+      start,
+      end,
+      text.replace(/(?=\n)|$/, () => comment),
+    );
+  }
+
   replace(pair: Pair, value: Value, flow: boolean): Splice {
     const node = pair.value;
     const colon = this.source.text.indexOf(":", pair.keyEnd) + 1;
     if (!flow && typeof value === "object") {
-      return this.source.splice(colon, node.end, this.blockValue(value, " ".repeat(this.source.column(pair.start))));
+      return this.overwrite(colon, node.end, this.blockValue(value, " ".repeat(this.source.column(pair.start))));
     }
     if (node.start === node.end || (node.kind !== "scalar" && !node.flow)) {
-      return this.source.splice(colon, node.end, ` ${this.inline(value, flow)}`);
+      return this.overwrite(colon, node.end, ` ${this.inline(value, flow)}`);
     }
     const keepsQuotes = typeof value === "string" && this.source.text[node.start] === '"';
-    return this.source.splice(node.start, node.end, keepsQuotes ? quote(value) : this.inline(value, flow));
+    return this.overwrite(node.start, node.end, keepsQuotes ? quote(value) : this.inline(value, flow));
   }
 
   addPair(mapping: Mapping, key: string, value: Value): Splice[] {
