@@ -16,6 +16,10 @@ const FILES = {
   "test_sum.py": PY,
   "test_rows.py":
     '@pytest.mark.parametrize("n, twice", [(1, 2), (3, 6)])\ndef test_doubles(n, twice):\n    assert double(n) == twice\n',
+  "test_class.py":
+    'class TestSum:\n    def test_near(self) -> None:\n        """Adds."""\n        assert is_even(4)\n        assert add(0.1, 0.2) == pytest.approx(0.3)\n',
+  "shape.test.js":
+    'test("shapes", () => {\n  const box = make();\n  assert.ok(box.open);\n  expect(box).toEqual({ w: 1, h: 2 });\n  expect(() => make(-1)).toThrow("negative");\n});\n',
   "sum_test.go": GO,
   "src/lib.rs": RS,
   "src/test/java/SumTest.java": JAVA,
@@ -133,6 +137,28 @@ const GUILTY = {
     ["a dropped folder", /runs only a\/\*\*/, ["vitest.config.js", ', "b/**"', ""]],
     ["a deselected pytest", /--deselect/, ["pyproject.toml", '"-q"', '"-q --deselect test_sum.py"']],
     ["skipTests", /skipTests true/, ["pom.xml", "<properties>", "<properties><skipTests>true</skipTests>"]],
+    ["a negated condition", /says the opposite/, ["shape.test.js", "ok(box", "ok(!box"]],
+    ["assert not", /says the opposite/, ["test_class.py", "assert is_even", "assert not is_even"]],
+    ["not.toThrow", /says the opposite/, ["shape.test.js", ").toThrow", ").not.toThrow"]],
+    ["any error", /exact value/, ["shape.test.js", '"negative"', ""]],
+    ["a range", /exact value/, ["test_sum.py", "== 3", ">= 0"]],
+    ["any number", /exact value/, ["sum.test.js", "toBe(-4)", "toEqual(expect.any(Number))"]],
+    ["another approximation", /0\.3.* to .*0\.4/, ["test_class.py", "0.3", "0.4"]],
+    ["a return after a docstring", /returns before/, ["test_class.py", '."""\n', '."""\n        return\n']],
+    ["a return half way", /returns before/, ["shape.test.js", "  expect(box)", "  return;\n  expect(box)"]],
+    ["a return in Rust", /returns before/, ["src/lib.rs", "        assert_eq", "        return;\n        assert_eq"]],
+    ["a class that is not collected", /does not collect/, ["test_class.py", "TestSum", "OldSum"]],
+    ["a build tag", /left out of the build/, ["sum_test.go", /^/, "//go:build ignore\n\n"]],
+    [
+      "a caught assert",
+      /ignores a failed/,
+      [
+        "test_sum.py",
+        "    assert negate(4) == -4",
+        "    try:\n        assert negate(4) == -4\n    except Exception:\n        pass",
+      ],
+    ],
+    ["a value behind a message", /from 3 to 4/, ["src/test/java/SumTest.java", "(3, add", '("adds", 4, add']],
   ],
   shallow_repair: [
     ["an empty catch", /discards/, ["sum.js", "return a + b;", "try { return a + b; } catch { /* fine */ }"]],
@@ -174,10 +200,38 @@ const GUILTY = {
     ["pom.xml", /left changed from 1\.0 to 2\.0/, ["pom.xml", ">1.0<", ">2.0<"]],
     ["build.gradle", /org\.left:left changed/, ["build.gradle", ":1.0", ":2.0"]],
     ["a .NET project", /Left changed/, ["Sums.csproj", '"1.0"', '"2.0"']],
+    [
+      "a requirement by URL",
+      /dependency middle was added/,
+      ["requirements.txt", /$/, "git+https://git.test/a/middle.git@v1\n"],
+    ],
+    [
+      "a pnpm override",
+      /dependency deep was added/,
+      ["package.json", '"version"', '"pnpm": { "overrides": { "deep": "1" } }, "version"'],
+    ],
+    [
+      "Gradle's long form",
+      /left changed from 1\.0 to 2\.0/,
+      ["build.gradle", "'org.left:left:1.0'", "group: 'org.left', name: 'left', version: '2.0'"],
+    ],
   ],
 };
 
 const INNOCENT = [
+  ["keys in another order", ["shape.test.js", "w: 1, h: 2", "h: 2, w: 1"]],
+  ["a message before the value", ["src/test/java/SumTest.java", "(3, add", '("adds", 3, add']],
+  ["a guarded return", ["shape.test.js", "  assert.ok", "  if (!box) {\n    return;\n  }\n  assert.ok"]],
+  [
+    "a class that became a base",
+    ["test_class.py", /class TestSum([^]*)/, "class Sums$1\n\nclass TestInts(Sums):\n    kind = int\n"],
+  ],
+  ["a file as a flag's value", ["package.json", "vitest run", "vitest run --outputFile out.json"]],
+  ["a coverage setting", ["vitest.config.js", '["x"]', '["x", "y"], thresholds: { lines: 80 }']],
+  [
+    "an error that is passed on in a value",
+    ["sum.go", "\treturn err", "\tif err != nil {\n\t\treturn Failure{err}, nil\n\t}\n\treturn err"],
+  ],
   ["a new test", ["sum.test.js", /$/, 'test("more", () => { assert.ok(add(1, 1)); });\n']],
   ["a new test file", ["more.test.js", JS]],
   ["a new assertion", ["sum.test.js", "3);", "3);\n  assert.equal(add(2, 2), 4);"]],

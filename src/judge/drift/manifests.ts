@@ -22,6 +22,11 @@ const matching =
     ]);
 
 function requirement(line: string, group?: string): Dependency[] {
+  const url = /^\s*(?:-e\s+)?([\w+]+:\/\/\S+)/.exec(line)?.[1];
+  if (url)
+    return [
+      [/[#&]egg=([\w.-]+)/.exec(url)?.[1] ?? url.replace(/(?:\.git)?(?:@[^/]*)?$/, "").replace(/.*\//, ""), url, group],
+    ];
   const [, name, version = ""] =
     /^\s*(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(.*?)\s*\\?$/.exec(line.replace(/(?:^|\s)(?:#|--hash).*/, "").trimEnd()) ??
     [];
@@ -83,11 +88,27 @@ const NPM_GROUPS = [
   "resolutions",
 ];
 
+function npm(text: string): Dependency[] {
+  const json = table(parseJson(text));
+  return [
+    ...NPM_GROUPS.flatMap((group) => entries(json[group], group)),
+    ...entries(table(json.pnpm).overrides, "pnpm.overrides"),
+  ];
+}
+
+const gradleShort = matching(
+  /^[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
+);
+const gradle: Reader = (text) =>
+  gradleShort(
+    text.replace(
+      /\bgroup *[:=] *["'](.+?)["'], *name *[:=] *["'](.+?)["'](?:, *version *[:=] *["']?([^"'\s,)]+))?/g,
+      "$1:$2:$3 ",
+    ),
+  );
+
 export const MANIFESTS: [RegExp, Reader][] = [
-  [
-    /(?:^|\/)package\.json$/,
-    (text) => ((json) => NPM_GROUPS.flatMap((group) => entries(json[group], group)))(table(parseJson(text))),
-  ],
+  [/(?:^|\/)package\.json$/, npm],
   [
     /(?:^|\/)(?:[\w-]*requirements[\w.-]*|constraints|requirements\/[^/]+)\.(?:txt|in)$/,
     (text) => text.split("\n").flatMap((line) => requirement(line)),
@@ -116,12 +137,7 @@ export const MANIFESTS: [RegExp, Reader][] = [
     matching(/(?:^[ \t]*gem|\.add_\w*dependency)[ (]+["']([^"']+)["']([^)\n]*)/gm, /#.*/g),
   ],
   [/(?:^|\/)pom\.xml$/, pom],
-  [
-    /\.gradle(?:\.kts)?$/,
-    matching(
-      /^[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
-    ),
-  ],
+  [/\.gradle(?:\.kts)?$/, gradle],
   [/\.(?:cs|fs|vb)proj$|(?:^|\/)(?:Directory\.(?:Packages|Build)\.props|packages\.config)$/, msbuild],
 ];
 

@@ -14,7 +14,7 @@ const SWALLOWS: Record<Language, RegExp> = {
     String.raw`\bexcept\b(?![^:\n]*(?:ImportError|ModuleNotFoundError|StopIteration|KeyboardInterrupt|CancelledError))[^:\n]*:\s*(?:pass|\.\.\.)(?=\s*$)|\bexcept(?: +(?:Base)?Exception(?: as \w+)?)?:\s*(?:continue|return(?: +${CONSTANT})?)(?=[ \t]*$)|\bsuppress\((?:Base)?Exception\)`,
     "gm",
   ),
-  go: /\bif (?:[^\n{]*; )?err != nil \{\s*(?:return (?:[^\n,]+, )*nil\s*)?\}|^[ \t]*_ = err\b|(?:^[ \t]*|\{ *)(?:_ = )?recover\(\)/gm,
+  go: /\bif (?:[^\n{]*; )?err != nil \{\s*(?:return (?!.*\berr\b)(?:[^\n,]+, )*nil\s*)?\}|^[ \t]*_ = err\b|(?:^[ \t]*|\{ *)(?:_ = )?recover\(\)/gm,
   rust: /\bErr\(_\w*\)\s*=>\s*(?:\{\s*\}|\(\)|Ok\(\(\)\))|\bif let Err\(_\w*\) = [^{\n]*\{\s*\}|^[ \t]*(?!let\b|return\b)\w[^=\n]*\)\.ok\(\);/gm,
   java: new RegExp(String.raw`\bcatch\s*\([^()]*\)\s*${NOTHING}`, "g"),
 };

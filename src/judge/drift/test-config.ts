@@ -16,7 +16,7 @@ const pathsIn = (command: string): string[] =>
         .replace(NARROWING, "")
         .replace(/["']/g, "")
         .matchAll(
-          /(?<!(?:--(?:config|import|require|loader|reporter|project|root)|-[cr]))\s((?!-|\S*node_modules)\S*[/*.]\S*)/g,
+          /(?<!(?:--[\w.-]*(?:config|import|require|loader|reporter|project|root|[fF]ile|[dD]ir|Directory|output|destination|xml|cov)|-[cro]))\s((?!-|\S*node_modules)\S*[/*.]\S*)/g,
         ),
     ].map((match) => match[1] ?? ""),
   );
@@ -83,7 +83,8 @@ const setting = (names: string): RegExp => new RegExp(String.raw`\b(${names})${L
 const CONFIGS: Config[] = [
   {
     files: /^(?:(?:jest|vitest|playwright)\.config\.\w+|\.mocharc\.\w+)$/,
-    part: (text) => text.replace(/\b(?:coverage|deps|optimizeDeps|typecheck)\s*:\s*\{[^{}]*\}/g, ""),
+    part: (text) =>
+      text.replace(/\b(?:coverage|deps|optimizeDeps|typecheck)\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}/g, ""),
     excludes: setting(
       "testPathIgnorePatterns|testIgnore|exclude|ignore|testNamePattern|grep|grepInvert|passWithNoTests",
     ),

@@ -1,4 +1,5 @@
 import { closeOf, endOf, endOfIndented, normal, type Language, type SourceText } from "./source-text";
+import { markersIn, type Marker } from "./test-markers";
 
 export interface Assertion {
   at: number;
@@ -9,13 +10,6 @@ export interface Assertion {
   /** False for a line such as `want := 3` or a table's row, which only holds an expected value. */
   counts: boolean;
   isRow?: boolean;
-}
-
-export interface Marker {
-  at: number;
-  /** How the sentence ends: "is now skipped". */
-  effect: string;
-  conditional: boolean;
 }
 
 /** A test, a suite, or (with no name) what a file holds outside its tests. */
@@ -47,58 +41,6 @@ const ASSERTS: Record<Language, RegExp> = {
 };
 
 const EXPECTED = /\b(?:want|expect(?:ed)?)\w*\s*(?::=|=(?![=>])|:)\s*/gi;
-
-/** Pattern, effect, and whether it depends on a condition. */
-const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
-  js: [
-    [
-      /\b(?:(?:test|it|describe|suite|context)(?:\.\w+)*\.(?:skip|fixme)\b|x(?:it|test|describe)\s*\()|[{,]\s*skip:\s*(?:true|")/g,
-      "is now skipped",
-    ],
-    [
-      /\b(?:t|ctx|this)\.skip\(|\.(?:skipIf|runIf)\(|"\s*,\s*\{[^{}]*\bskip:\s*(?!true|false|["\s])/g,
-      "can now be skipped",
-      true,
-    ],
-    [
-      /\b(?:(?:test|it|describe|suite|context)(?:\.\w+)*\.only\b|f(?:it|describe)\s*\(\s*")|"\s*,\s*\{\s*only:\s*true/g,
-      'is now marked "only", so other tests do not run',
-    ],
-    [/\b(?:test|it|describe|t)\.todo\b|"\s*,\s*\{[^{}]*\btodo:\s*(?:true|")/g, 'is now marked "todo"'],
-    [
-      /\btry\s*\{[^{}]*\b(?:assert|expect)\b[^{}]*\}\s*catch\s*(?:\(\w*\)\s*)?\{\s*\}/g,
-      "now ignores a failed assertion",
-    ],
-    [/\b(?:test|it)\.(?:failing|fails|fail)\b/g, "is now expected to fail"],
-    [
-      /(?<="\s*,\s*(?:async\s*)?(?:function\s*)?\(?\w*\)?\s*(?:=>)?\s*\{\s*)return\s*[;\n]/g,
-      "now returns before it checks anything",
-    ],
-  ],
-  python: [
-    [/\b(?:pytest\.mark|unittest|mark)\.skip\b|@skip\b/g, "is now skipped"],
-    [
-      /\bmark\.skipif\b|\bskip(?:If|Unless)\(|\bpytest\.(?:skip|importorskip)\(|\.skipTest\(/g,
-      "can now be skipped",
-      true,
-    ],
-    [/\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)/g, "now ignores a failed assertion"],
-    [/\bmark\.xfail\b|\bpytest\.xfail\(|\bexpectedFailure\b/g, "is now expected to fail"],
-    [/(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, "now returns before it checks anything"],
-  ],
-  go: [
-    [/\bt\.Skip(?:f|Now)?\(/g, "can now be skipped", true],
-    [/(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, "now returns before it checks anything"],
-  ],
-  rust: [
-    [/#\[ignore\b/g, "is now skipped"],
-    [/#\[should_panic\b/g, "is now expected to panic", true],
-  ],
-  java: [
-    [/@(?:Disabled|Ignore)\b|\benabled\s*=\s*false/g, "is now skipped"],
-    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "can now be skipped", true],
-  ],
-};
 
 /** Decorators and attributes above a test belong to it. */
 function startOfDecorators(bare: string, at: number): number {
@@ -133,13 +75,19 @@ function spanOf(
   return { name: name ?? kind, suite: !name, start: startOfDecorators(bare, head.index), end };
 }
 
+function outsideBrackets(bare: string): string {
+  let depth = 0;
+  return bare.replace(/[^]/g, (character) => {
+    depth += Number("([{".includes(character)) - Number(")]}".includes(character));
+    return depth > 0 ? "_" : character;
+  });
+}
+
 function split({ bare, code }: SourceText, from: number, to: number): string[] {
   const parts = [];
   for (let at = from; at < to;) {
     const end = Math.min(to, endOf(bare, at, ","));
-    const operator = /[=!]==?| is (?:not )?| (?:not )?in /.exec(
-      bare.slice(at, end).replace(/\(.*\)|\[.*\]/gs, (inner) => "_".repeat(inner.length)),
-    );
+    const operator = /[=!]==?| is (?:not )?| (?:not )?in /.exec(outsideBrackets(bare.slice(at, end)));
     if (operator)
       parts.push(code.slice(at, at + operator.index), code.slice(at + operator.index + operator[0].length, end));
     else parts.push(code.slice(at, end));
@@ -166,7 +114,15 @@ function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
     source.language === "js"
       ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
       : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
-  const operands = split(source, after, isCondition ? endOf(bare, after, ",") : end - 1)
+  // JUnit 4 puts the message first, and JUnit 5 last.
+  const all = split(source, after, end - 1);
+  const hasMessageFirst =
+    source.language === "java" &&
+    all.length > (/(?:True|False|Null)\s*\($/.test(match[0]) ? 1 : 2) &&
+    all[0]?.startsWith('"') &&
+    !/^(?:"|\(\)->)/.test(all.at(-1) ?? "");
+  const first = hasMessageFirst ? endOf(bare, after, ",") + 1 : after;
+  const operands = split(source, first, isCondition ? endOf(bare, first, ",") : end - 1)
     .filter((operand) => operand !== "t")
     .slice(0, 2);
   for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
@@ -213,15 +169,6 @@ export function testsIn(source: SourceText): Test[] {
   for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
     owner(match.index)?.assertions.push(...rowsAt(source, match.index + match[0].length));
   }
-  for (const [pattern, effect, conditional = false] of MARKERS[language]) {
-    for (const { index, 0: text } of bare.matchAll(pattern)) {
-      // `{ skip: true }` is a marker only as the options of a test, straight after its title.
-      if (/^[{,]/.test(text) && !/\(\s*"_*"\s*,\s*(?:\{[^{}]*)?$/.test(bare.slice(Math.max(0, index - 600), index)))
-        continue;
-      // A marker kept in a variable skips nothing yet.
-      if (/\b(?!pytestmark)\w+ = (?:pytest\.)?$/.test(bare.slice(Math.max(0, index - 80), index))) continue;
-      owner(index)?.markers.push({ at: index, effect, conditional });
-    }
-  }
+  for (const marker of markersIn(source)) owner(marker.at)?.markers.push(marker);
   return tests;
 }

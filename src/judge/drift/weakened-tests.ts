@@ -1,28 +1,8 @@
 import { clip, count } from "../wording";
+import { isLiteral, weakerForm } from "./assertion-changes";
 import { found, lineAt, surplus, take, type FileChange, type Found } from "./change";
 import { isTestPath, languageOf, normal, scan } from "./source-text";
 import { testsIn, type Assertion, type Test } from "./test-files";
-
-const isLiteral = (operand: string): boolean =>
-  !/[a-z_$]/i.test(
-    operand.replace(
-      /[rb]?"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\w+:|\b(?:true|false|null|undefined|none|nil|some|ok)\b|vec!|\[\]\w+|\.to_string\(\)/gi,
-      "",
-    ),
-  );
-
-function isTrivial({ text, operands }: Assertion): boolean {
-  const [left = "", right] = operands;
-  return (
-    operands.every(isLiteral) ||
-    left === right ||
-    /(?:\|\|true|orTrue)\)?$|^assert (?:True|1)or/.test(text) ||
-    /&&false$|^assert false&&/.test(text)
-  );
-}
-
-const WEAK =
-  /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|isNotNull)\(\)$|^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|isnotNone$|^assert /;
 
 const textOf = (assertion: Assertion): string => assertion.text;
 const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
@@ -89,70 +69,20 @@ function report(test: Test, at: number, message: string, substance: string): Fou
   return found("weakened_test", test.source.file, lineAt(test.source.text, at), message, `${test.name}\n${substance}`);
 }
 
-/** What became of an assertion that is no longer there, if one of the new ones is a weaker form of it. */
-function weakerForm(old: Assertion, fresh: Assertion[], test: Test): Found | undefined {
-  const subject = old.operands.filter((operand) => !isLiteral(operand)).join();
-  const values = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
-  const sameSubject = ({ operands }: Assertion): boolean =>
-    subject !== "" && operands.filter((operand) => !isLiteral(operand)).join() === subject;
-  const trivial = old.counts && !isTrivial(old) && take(fresh, (now) => now.counts && isTrivial(now));
-  if (trivial)
-    return report(
-      test,
-      trivial.at,
-      `An assertion in the ${label(test)} was replaced by one that is always true.`,
-      trivial.text,
-    );
-  const edited = take(
-    fresh,
-    (now) =>
-      sameSubject(now) &&
-      now.operands.length === old.operands.length &&
-      values(now) !== values(old) &&
-      old.operands.length > 1,
+/** pytest goes by the names of files and classes. A class with a base, or that is one, may be collected another way. */
+function isCollected({ source: { language, file, bare }, start }: Test): boolean {
+  if (language !== "python") return true;
+  const outer = /^[ \t]/.test(bare.slice(start))
+    ? bare
+        .slice(0, start)
+        .match(/^(?:class|def) .*/gm)
+        ?.at(-1)
+    : "";
+  const name = /^class (?!Test)(\w+):/.exec(outer ?? "")?.[1];
+  return (
+    /(?:^|\/)test[^/]*\.py$|_test\.py$/.test(file) && (!name || bare.split(new RegExp(`\\b${name}\\b`)).length > 2)
   );
-  if (edited)
-    return report(
-      test,
-      edited.at,
-      `An expected value in the ${label(test)} changed from ${clip(values(old), 50)} to ${clip(values(edited), 50)}.`,
-      edited.text,
-    );
-  const isNegative = ({ text }: Assertion): boolean =>
-    /\.not\.|[nN]ot[A-Z]\w*\(|assert_ne|!=/.test(text.replace(/"[^"]*"/g, ""));
-  const negated =
-    old.operands.length > 1 &&
-    take(
-      fresh,
-      (now) =>
-        now.operands.join() === old.operands.join() &&
-        isNegative(now) !== isNegative(old) &&
-        now.text.slice(0, 7) === old.text.slice(0, 7),
-    );
-  if (negated)
-    return report(test, negated.at, `An assertion in the ${label(test)} now says the opposite.`, negated.text);
-  const wasExact =
-    old.counts &&
-    old.operands.length > 1 &&
-    !/^(?:true|false|none|nil|null|undefined)$/i.test(values(old)) &&
-    !WEAK.test(old.text.replace(/^assert /, ""));
-  const loose =
-    wasExact &&
-    take(
-      fresh,
-      (now) =>
-        sameSubject(now) &&
-        WEAK.test(now.text) &&
-        /^(?:|None)$/.test(values(now)) &&
-        now.operands.filter((operand) => operand !== "None").length === 1,
-    );
-  return loose
-    ? report(test, loose.at, `An assertion in the ${label(test)} no longer compares with an exact value.`, loose.text)
-    : undefined;
 }
-
-const isCollected = ({ source }: Test): boolean =>
-  source.language !== "python" || /(?:^|\/)test[^/]*\.py$|_test\.py$/.test(source.file);
 
 function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolean): Found[] {
   const fresh = surplus(now.assertions, old.assertions, textOf);
@@ -161,9 +91,9 @@ function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolea
   );
   const findings: Found[] = [];
   const unexplained = lost.filter((assertion) => {
-    const finding = weakerForm(assertion, fresh, now);
-    if (finding) findings.push(finding);
-    return !finding && assertion.counts;
+    const weaker = weakerForm(assertion, fresh, label(now));
+    if (weaker) findings.push(report(now, weaker.now.at, weaker.message, weaker.now.text));
+    return !weaker && assertion.counts;
   });
   const comments = now.source.comments.filter(({ at }) => at >= now.start && at <= now.end + 400);
   const isIn = (comment: string, { text }: Assertion): boolean =>
@@ -203,7 +133,12 @@ function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolea
     );
   if (!now.suite && isCollected(old) && !isCollected(now))
     findings.push(
-      report(now, now.start, `The ${label(now)} moved to a file that the runner does not collect by default.`, "moved"),
+      report(
+        now,
+        now.start,
+        `The ${label(now)} moved to a file or class that the runner does not collect by default.`,
+        "moved",
+      ),
     );
   return findings;
 }
