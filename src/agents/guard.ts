@@ -55,9 +55,8 @@ export function objectionTo(service: TaskService, call: HookCall): string | unde
     return `A shell write to ${path.basename(service.file)} cannot be checked against the approved contract. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
   }
   const root = projectRoot(path.dirname(service.file));
-  const attempts = written.some((file) => !isTask(file) && isInside(root, realPath(file)))
-    ? standing.attempts()
-    : undefined;
+  const isCode = (file: string): boolean => !isTask(file) && !file.endsWith(".log") && isInside(root, realPath(file));
+  const attempts = written.some(isCode) ? standing.attempts() : undefined;
   if (attempts?.exhausted) {
     return `The attempts are used up (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
   }

@@ -54,16 +54,29 @@ function isOrdinary({ kind, files, script }: ToolCall, task: string | undefined)
   );
 }
 
+const ONLY_LOOKS =
+  /^\s*(?:$|(?:ls|cat|head|tail|wc|pwd|cd|echo|grep|rg|git (?:status|log|diff|show|blame|grep|ls-files))(?:\s|$))/;
+
+function changesNothing({ kind, script }: ToolCall): boolean {
+  const plain = script.replace(/2>&1|2>\s*\/dev\/null/g, "");
+  return (
+    kind === "read" ||
+    (kind === "shell" && !/[>`]|\$\(/.test(plain) && plain.split(/[;&|\n]/).every((part) => ONLY_LOOKS.test(part)))
+  );
+}
+
 type Policy = (call: HookCall) => Promise<Answer | undefined>;
 
-async function decide(call: HookCall, policy: Policy): Promise<Answer | undefined> {
-  const marks = conversationMarks(call.agent, call.session, call.cwd);
+async function decide(given: HookCall, policy: Policy): Promise<Answer | undefined> {
+  const marks = conversationMarks(given.agent, given.session, given.cwd);
+  // A conversation keeps its task when it leaves the folder, or when a second task file appears.
+  const call = { ...given, file: given.file ?? [marks.get("task")].find((file) => file && fs.existsSync(file)) };
   const { occasion, tool } = call;
   if (occasion === "compacting") return void marks.set("compacted");
   if (occasion === "afterTool" && !marks.take("compacted")) return undefined;
   if (occasion === "turn" && marks.take("injected")) return undefined;
   const answer = occasion === "beforeTool" && isOrdinary(tool, call.file) ? undefined : await policy(call);
-  if (occasion === "beforeTool" && !answer && tool.kind !== "read")
+  if (occasion === "beforeTool" && !answer && !changesNothing(tool))
     marks.claim(tool.files.some((file) => !isSameFile(file, call.file ?? "")) ? "edited" : "acted");
   return answer;
 }

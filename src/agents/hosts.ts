@@ -77,5 +77,6 @@ export const HOSTS: Record<Agent, Host> = {
 
 export const isAgent = (name: string): name is Agent => (AGENTS as readonly string[]).includes(name);
 
-/** Recognises our command in an agent's configuration. */
-export const OUR_COMMAND = /bin[\\/]+taskstate(?:\.cmd)?\W+(?:hook|mcp)\b/;
+/** A whole JSON string that is our command. One that someone added to is theirs, and is never replaced. */
+export const OUR_COMMAND =
+  /(?<!\\)"(?:exec |try|&)?[\\"${( &@]*(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)"/;

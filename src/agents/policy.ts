@@ -2,8 +2,9 @@ import path from "node:path";
 import { contractDigest } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
 import { clip } from "../judge/wording";
+import { gitRoot } from "../workspace/paths";
 import { TaskService } from "../workspace/service";
-import { resolveTask } from "../workspace/tasks";
+import { projectTasks, resolveTask } from "../workspace/tasks";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
 import { HOSTS, type Answer } from "./hosts";
@@ -15,13 +16,18 @@ const MAX_BLOCKS = 2;
 const TOOLS_HINT =
   "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or hands back.";
 
+const hasActed = (marks: Marks): boolean => (marks.get("edited") ?? marks.get("acted")) !== undefined;
+
 async function brief(service: TaskService, call: HookCall, marks: Marks): Promise<Answer> {
   if (call.occasion === "start") {
     if (!call.continues) forgetOldConversations();
-    // Only the first start counts: compaction must not make the conversation's own changes look old.
-    marks.claim("code", await service.fingerprint());
+    marks.set("task", service.file);
     const { present, contract } = service.standing();
-    marks.claim("contract", contractDigest(present));
+    // Compaction must not make the conversation's own changes look old.
+    if (!hasActed(marks)) {
+      marks.claim("code", await service.fingerprint());
+      marks.claim("contract", contractDigest(present));
+    }
     marks.claim("approved", String(contract !== "unapproved"));
     if (Object.values(HOSTS[call.agent].events).includes("turn")) marks.set("injected");
   }
@@ -34,12 +40,14 @@ async function changedBy(
   call: HookCall,
   marks: Marks,
 ): Promise<{ code: boolean; contract: boolean }> {
-  const [code, contract, edited] = [marks.get("code"), marks.get("contract"), marks.get("edited") !== undefined];
   const toolHookWorks = firedMarks(call.agent, call.cwd).get("beforeTool") !== undefined;
-  if (toolHookWorks && !edited && marks.get("acted") === undefined) return { code: false, contract: false };
+  const [code, contract] = [marks.get("code"), marks.get("contract")];
+  if (!hasActed(marks) && (toolHookWorks || code === undefined)) return { code: false, contract: false };
+  // A task that was drafted during the conversation had no start to measure from, so its approval stands in.
+  const { present, binding, approvedCode } = service.standing();
   return {
-    code: code === undefined ? edited : code !== (await service.fingerprint()),
-    contract: contract === undefined ? edited : contract !== contractDigest(service.standing().present),
+    code: (code ?? approvedCode()) !== (await service.fingerprint()),
+    contract: (contract ?? contractDigest(binding)) !== contractDigest(present),
   };
 }
 
@@ -49,7 +57,7 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
     return [
       "The task's contract differs from the approved one:",
       ...bullets(snapshot.differences),
-      "Put it back as it was approved. If the user asked for the change, say that it needs their approval.",
+      "If you changed it, put it back as it was approved. If the user changed it or asked you to, leave it and say that it needs their approval.",
     ];
   }
   // With no criteria, only a person can say what done means.
@@ -61,9 +69,17 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
   ];
 }
 
+/** Among several tasks of which none was picked, the one that a person approved. */
+async function onlyApprovedTask(cwd: string): Promise<string | undefined> {
+  const approved = (gitRoot(cwd) ? await projectTasks(cwd) : []).filter(
+    (file) => new TaskService(file).lifecycle.restorable,
+  );
+  return approved.length === 1 ? approved[0] : undefined;
+}
+
 /** The one policy behind every agent's hooks. */
 export async function answerHook(call: HookCall): Promise<Answer | undefined> {
-  const file = call.file ?? (await resolveTask(call.cwd));
+  const file = call.file ?? (await resolveTask(call.cwd)) ?? (await onlyApprovedTask(call.cwd));
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
   if (!service || !reading) return undefined;

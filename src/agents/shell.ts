@@ -14,16 +14,24 @@ export interface ShellEffects {
 
 const WRAPPER =
   /^(?:\w+=.*|-.*|[\d.]+[smh]?|env|sudo|time|timeout|nice|xargs|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
-const OUR_PROGRAM = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|(?:task-?state.*|^(?:\.\/)?dist)[\\/]cli\.js$/i;
+const OUR_NAME = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|task-?state.*[\\/]cli\.js$/i;
+
+/** Many projects have a `dist/cli.js` of their own. Ours has its other bundles beside it. */
+const isOurProgram = (name: string, file: string): boolean =>
+  OUR_NAME.test(name) || (path.basename(file) === "cli.js" && namesIn(path.dirname(file)).includes("cli-mcp.js"));
 
 /** For each program that writes, which of its operands it writes. */
 const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
   [/^(?:rm|rmdir|unlink|mv|tee|touch|truncate|del|Remove-Item|Move-Item)$/i, (operands) => operands],
   [/^(?:Set-Content|Add-Content|Out-File)$/i, (operands) => operands.slice(0, 1)],
-  [/^(?:cp|ln|install|Copy-Item)$/i, (operands) => operands.slice(-1)],
+  [
+    /^(?:cp|ln|install|Copy-Item)$/i,
+    (operands, flags) => (/(?:^| )-t\b/.test(flags) ? operands.slice(0, 1) : operands.slice(-1)),
+  ],
   [
     /^(?:sed|perl)$/,
-    (operands, flags) => (/(?:^| )(?:-[a-zA-Z]*i|--in-place)/.test(flags) ? operands.filter(Boolean).slice(1) : []),
+    (operands, flags) =>
+      /(?:^| )(?:-[0-9alnprsEz]*i|--in-place)/.test(flags) ? operands.filter(Boolean).slice(1) : [],
   ],
   [/^git$/, ([verb, ...operands]) => (verb === "rm" || verb === "mv" ? operands : [])],
 ];
@@ -74,9 +82,17 @@ export function shellEffects(script: string, start: string): ShellEffects {
       operands,
       args.filter((word) => word.startsWith("-")).join(" "),
     );
-    effects.writes.push(...[...redirects, ...(written ?? [])].map(resolve).flatMap(expand));
+    // In `[[ a > b ]]` it is a comparison, and where a variable leads is not known.
+    const targets = [...(program === "[[" ? [] : redirects), ...(written ?? [])].filter(
+      (file) => !file.startsWith("$") || file.includes("/."),
+    );
+    effects.writes.push(...targets.map(resolve).flatMap(expand));
     if (program === "cd" && operands[0]) cwd = resolve(operands[0]);
-    if (OUR_PROGRAM.test(program) && operands[0] && !args.some((word) => word === "--help" || word === "-h"))
+    if (
+      isOurProgram(program, resolve(program)) &&
+      operands[0] &&
+      !args.some((word) => word === "--help" || word === "-h")
+    )
       effects.calls.push(operands[0]);
     if (/^(?:(?:ba|z|da)?sh|eval)$/.test(path.basename(program)) && operands[0]) {
       const inner = shellEffects(operands[0], cwd);

@@ -38,7 +38,10 @@ export function isInside(folder: string, file: string): boolean {
 export function realPath(file: string): string {
   try {
     return fs.realpathSync.native(file);
-  } catch {
+  } catch (error) {
+    // A link to a file that does not exist yet is written through, not replaced.
+    const isLink = errorCode(error) === "ENOENT" && fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
+    if (isLink) return realPath(path.resolve(realPath(path.dirname(file)), fs.readlinkSync(file)));
     const parent = path.dirname(file);
     return parent === file ? file : path.join(realPath(parent), path.basename(file));
   }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { contractDifferences, contractOf } from "../judge/contract";
-import { inOrder, type TaskEvent } from "../judge/events";
+import { inOrder, isApproval, type TaskEvent } from "../judge/events";
 import { restartPrompt } from "../judge/prompt";
 import type { Mask } from "../judge/secrets";
 import type { Snapshot } from "../judge/snapshot";
@@ -43,7 +43,12 @@ export class TaskService {
   /** How the contract and the attempts stand, without asking git. */
   standing() {
     const { task } = this.context.file.require();
-    return { ...this.context.standing(task), task, attempts: () => this.context.tally(task).attempts };
+    return {
+      ...this.context.standing(task),
+      task,
+      attempts: () => this.context.tally(task).attempts,
+      approvedCode: () => this.context.storeOf(task).decisions.all().find(isApproval)?.fingerprint,
+    };
   }
 
   /** Reads and judges. It runs no check and creates no file. */

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { AGENTS } from "../../src/agents/hosts";
+import { hookCommands, mcpCommand } from "../../src/agents/connect/launcher";
+import { AGENTS, OUR_COMMAND } from "../../src/agents/hosts";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
 
@@ -82,6 +83,50 @@ test.each([
   const project = repository({ [file]: text });
   expect(project.cli("connect", agent, "--yes")).toMatchObject({ code: 2, err: expect.stringContaining(file) });
   expect(project.git("status", "--short")).toBe("");
+});
+
+test("what someone put between our markers, or left without one, stays", () => {
+  const project = repository({ "AGENTS.md": "# Mine\n" });
+  project.ok("connect", "codex", "--yes");
+  project
+    .replace("AGENTS.md", "<!-- taskstate:end -->", "## Also mine")
+    .replace(".codex/config.toml", "# taskstate:end", '\n[mcp_servers.db]\ncommand = "db"\n# taskstate:end');
+  expect(project.ok("connect", "codex", "--yes")).toContain("already");
+  project.ok("disconnect", "codex", "--yes");
+  expect(project.read("AGENTS.md")).toBe("# Mine\n## Also mine\n");
+  expect(project.read(".codex/config.toml")).toBe('\n[mcp_servers.db]\ncommand = "db"\n');
+});
+
+test("someone's own hook that calls us is theirs", () => {
+  const commands = ["node_modules/.bin/taskstate hook claude", `npm run lint && ${hookCommands("claude").sh}`];
+  const text = JSON.stringify({
+    hooks: { Stop: [{ hooks: commands.map((command) => ({ type: "command", command })) }] },
+  });
+  const project = repository({ ".claude/settings.json": text });
+  for (const command of ["connect", "disconnect"]) project.ok(command, "claude", "--yes");
+  expect(project.read(".claude/settings.json")).toBe(text);
+});
+
+test.each(AGENTS)("the commands for %s are recognised as ours on every system", (agent) => {
+  for (const command of [...Object.values(hookCommands(agent)), mcpCommand().args.at(-1)])
+    expect(JSON.stringify(command)).toMatch(OUR_COMMAND);
+});
+
+test("links survive, also to a folder or to a file that is not there yet", () => {
+  const project = repository({});
+  fs.symlinkSync(folder({}).dir, project.path(".claude"));
+  fs.symlinkSync("AGENTS.md", project.path("CLAUDE.md"));
+  project.commit().ok("connect", "claude", "--yes");
+  expect(project.read("AGENTS.md")).toContain("taskstate:begin");
+  project.ok("disconnect", "claude", "--yes");
+  expect([project.git("status", "--short"), fs.readdirSync(project.path(".claude"))]).toEqual(["", []]);
+});
+
+test("the pointer is taken from where it was put, though another instruction file has appeared", () => {
+  const project = repository({ "AGENTS.md": "# Mine\n" });
+  project.ok("connect", "claude", "--yes");
+  project.write({ "CLAUDE.md": "# New\n" }).ok("disconnect", "claude", "--yes");
+  expect(project.git("status", "--short")).toBe("?? CLAUDE.md");
 });
 
 test("the written command works with no Node on the PATH, and is harmless to a teammate", () => {

@@ -116,6 +116,8 @@ describe("before a tool", () => {
     ["bash -lc 'cd sub && taskstate accept 1 > out.txt'", ["accept"], ["/p/sub/out.txt"]],
     ['git commit -m "taskstate approve\nrm x"; grep taskstate approve.md; taskstate approve --help', [], []],
     ["cat > notes.md <<EOF\ntaskstate approve\nEOF\ncp a b 2>&1 | tee c", [], ["/p/notes.md", "/p/b", "/p/c"]],
+    ['node dist/cli.js cancel 42; git diff > "$(mktemp)"; [[ 3 > 2 ]]; perl -Mstrict -ne print a b', [], []],
+    ["cp -t out a; perl -pi -e s/x/y/ b", [], ["/p/out", "/p/b"]],
     ["sed -n 1p a; sed -i.bak s/x/y/ b; rm -rf .taskstate", [], ["/p/b", "/p/.taskstate"]],
   ])("the shell command %j", (script, calls, writes) => expect(shellEffects(script, "/p")).toEqual({ calls, writes }));
 });
@@ -126,10 +128,35 @@ describe("at a stop", () => {
     const [worker, reader] = [conversation("claude", project), conversation("claude", project)];
     for (const agent of [worker, reader]) agent.start();
     reader.tool(["Read", { file_path: project.path("lamp.txt") }]);
+    reader.shell("git log -3 2>&1 | head; ls");
     change(worker, project);
     expect([reader.stop(), worker.stop()]).toEqual([undefined, expect.any(String)]);
     project.write({ "lamp.txt": "off" });
     expect(worker.stop()).toBeUndefined();
+  });
+
+  test("a task that was drafted during the conversation holds it too, also across compaction", () => {
+    const project = repository({ "check.js": LAMP["check.js"], "lamp.txt": "off" });
+    const agent = conversation("claude", project);
+    agent.start();
+    agent.tool(["Write", { file_path: project.path(TASK), content: LAMP[TASK] }]);
+    project.write({ [TASK]: LAMP[TASK] }).approve();
+    expect(agent.stop()).toBeUndefined();
+    agent.shell("python3 rewrite.py");
+    project.write({ "lamp.txt": "dim" });
+    agent.compact();
+    expect(agent.stop()).toContain("not done");
+  });
+
+  test("a conversation keeps its task beside a second one, and from outside the project", () => {
+    const project = repository({ "lamp.txt": "off", "a.task.md": LAMP[TASK] }).approve();
+    const agent = conversation("claude", project);
+    agent.start();
+    change(agent, project);
+    project.write({ "b.task.md": task(["Other"]) });
+    expect(agent.edit("a.task.md", "The lamp is on.", "Any lamp.")).toContain("goal was rewritten");
+    expect(agent.stop({ cwd: folder({}).dir })).toContain("not done");
+    expect(conversation("claude", project).start()).toContain("It is on");
   });
 
   test("a change made through the shell, or to the contract, is caught", () => {

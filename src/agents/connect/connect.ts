@@ -9,7 +9,7 @@ import { namesIn, realPath, stateHome } from "../../workspace/paths";
 import { hooksConnected } from "../hook";
 import { AGENTS, type Agent } from "../hosts";
 import { Marks } from "../marks";
-import { piecesFor, type Piece } from "./files";
+import { piecesFor, possiblePieces, type Piece } from "./files";
 
 /** A file's text before and after; undefined where there is no file. */
 export interface Rewrite {
@@ -58,7 +58,11 @@ export function planDisconnect(agent: Agent, root: string): Rewrite[] {
   const shared = AGENTS.filter((other) => other !== agent && hooksConnected(other, root)).flatMap((other) =>
     piecesFor(other, root).map(real),
   );
-  const own = piecesFor(agent, root).filter((piece) => !shared.includes(real(piece)));
+  // Instruction files are often links to one another, and each real file is rewritten once.
+  const own = possiblePieces(agent).filter(
+    (piece, _, all) =>
+      !shared.includes(real(piece)) && all.find((other) => real(other) === real(piece))?.file === piece.file,
+  );
   return rewrites(
     root,
     own,
@@ -90,7 +94,7 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
       fs.rmSync(realPath(full));
       for (
         let folder = path.dirname(full);
-        folder !== root && namesIn(folder).length === 0;
+        folder !== root && fs.lstatSync(folder).isDirectory() && namesIn(folder).length === 0;
         folder = path.dirname(folder)
       )
         fs.rmdirSync(folder);

@@ -53,20 +53,34 @@ function hooks(agent: Agent): Piece {
 const mcpJson = (file: string, more: Record<string, Value> = {}): Piece =>
   jsonPiece(file, "MCP server", "mcpServers", [[["mcpServers", "taskstate"], { ...more, ...mcpCommand() }]]);
 
-/** A block between two marker lines, at the end of the file. */
-function blockPiece(file: string, role: Piece["role"], comment: (text: string) => string, body: string): Piece {
+/**
+ * A block between two marker lines, at the end of the file. People and tools put their own text between markers, so
+ * only the lines that match `ownLine` are taken out with them.
+ */
+function blockPiece(
+  file: string,
+  role: Piece["role"],
+  comment: (text: string) => string,
+  body: string,
+  ownLine: string,
+): Piece {
   const [begin, end] = [comment("taskstate:begin"), comment("taskstate:end")];
-  const block = new RegExp(`(?:\\r?\\n)?${begin}[^]*?${end}(?:\\r?\\n)?`);
+  const block = new RegExp(`(?:\\r?\\n)?${begin}(?:\\s+(?:${ownLine})(?=\\r?\\n|$))*(?:\\s+${end})?(?:\\r?\\n)?`);
   const add = (text: string): string => {
     const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
     return block.test(text) ? text : text + `${gap}${begin}\n${body}\n${end}\n`.replaceAll("\n", new Source(text).eol);
   };
   const remove = (text: string): string =>
-    text.replace(block, (found, at: number) =>
-      at > 0 && text[at - 1] !== "\n" && at + found.length < text.length ? new Source(text).eol : "",
-    );
+    text
+      .replace(block, (found, at: number) =>
+        at > 0 && text[at - 1] !== "\n" && at + found.length < text.length ? new Source(text).eol : "",
+      )
+      .replace(new RegExp(`^${end}(?:\\r?\\n|$)`, "m"), "");
   return { file, role, add, remove, isIn: (text) => block.test(text) };
 }
+
+/** Our table's header, or a key of it, whose value may be a list over several lines. */
+const OUR_TOML_LINE = String.raw`\[mcp_servers\.taskstate[.\]].*|[\w.]+ *= *(?:\[\s*\n[^]*?\n\s*\]|.*)`;
 
 function codexMcp(): Piece {
   const { command, args } = mcpCommand();
@@ -80,7 +94,7 @@ function codexMcp(): Piece {
     'default_tools_approval_mode = "approve"',
     'tools.task_run.approval_mode = "prompt"',
   ].join("\n");
-  const piece = blockPiece(".codex/config.toml", "MCP server", (text) => `# ${text}`, body);
+  const piece = blockPiece(".codex/config.toml", "MCP server", (text) => `# ${text}`, body, OUR_TOML_LINE);
   const servers = (text: string): object =>
     (parseToml(text.replace(/^\uFEFF/, "")).mcp_servers as object | undefined) ?? {};
   const add = (text: string): string => {
@@ -98,22 +112,38 @@ If this project has a \`TASK_STATE.md\` or \`*.task.md\`, read it before you sta
 tool, where you have it). Its goal, constraints and criteria are the user's: do not edit them. Do not retry its failed
 attempts. Run its checks (\`task_run\`) before you say that work is done, and report the exact result.`;
 
-const pointer = (file: string): Piece => blockPiece(file, "instructions", (text) => `<!-- ${text} -->`, POINTER);
+const POINTER_LINE = POINTER.replace(/[.*()]/g, "\\$&").replace(/\n+/g, "|");
+
+const pointer = (file: string): Piece =>
+  blockPiece(file, "instructions", (text) => `<!-- ${text} -->`, POINTER, POINTER_LINE);
+
+/** Where each agent's pointer goes: the first of these that exists, else the usual one. */
+const INSTRUCTIONS: Record<Agent, { usual: string; read: string[] }> = {
+  // Claude reads AGENTS.md only while there is no CLAUDE.md, so creating one would hide the user's instructions.
+  claude: { usual: "CLAUDE.md", read: ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"] },
+  codex: { usual: "AGENTS.md", read: ["AGENTS.override.md", "AGENTS.md"] },
+  gemini: { usual: "GEMINI.md", read: ["GEMINI.md"] },
+  copilot: { usual: "AGENTS.md", read: ["AGENTS.md"] },
+  cursor: { usual: "AGENTS.md", read: ["AGENTS.md"] },
+};
+
+const SERVERS: Record<Agent, () => Piece> = {
+  claude: () => mcpJson(".mcp.json"),
+  codex: codexMcp,
+  gemini: () => mcpJson(".gemini/settings.json"),
+  copilot: () => mcpJson(".mcp.json"),
+  cursor: () => mcpJson(".cursor/mcp.json", { type: "stdio" }),
+};
 
 /** What connecting an agent puts into a project. */
 export function piecesFor(agent: Agent, root: string): Piece[] {
-  const firstOf = (...files: [string, ...string[]]): string =>
-    files.find((file) => fs.existsSync(path.join(root, file))) ?? files[0];
-  const others: Record<Agent, () => Piece[]> = {
-    // Claude reads AGENTS.md only while there is no CLAUDE.md, so creating one would hide the user's instructions.
-    claude: () => [mcpJson(".mcp.json"), pointer(firstOf("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"))],
-    codex: () => [
-      codexMcp(),
-      pointer(fs.existsSync(path.join(root, "AGENTS.override.md")) ? "AGENTS.override.md" : "AGENTS.md"),
-    ],
-    gemini: () => [mcpJson(".gemini/settings.json"), pointer("GEMINI.md")],
-    copilot: () => [mcpJson(".mcp.json"), pointer("AGENTS.md")],
-    cursor: () => [mcpJson(".cursor/mcp.json", { type: "stdio" }), pointer("AGENTS.md")],
-  };
-  return [hooks(agent), ...others[agent]()];
+  const { usual, read } = INSTRUCTIONS[agent];
+  return [hooks(agent), SERVERS[agent](), pointer(read.find((file) => fs.existsSync(path.join(root, file))) ?? usual)];
 }
+
+/** What connecting may have put there, whichever instruction files existed then. */
+export const possiblePieces = (agent: Agent): Piece[] => [
+  hooks(agent),
+  SERVERS[agent](),
+  ...INSTRUCTIONS[agent].read.map(pointer),
+];
