@@ -77,11 +77,11 @@ async function hidesWork(
   const behind = new Set(await after(mergeBase));
   if (behind.size === 0) return false;
   const trail = branch ? await reflogOf(root, `refs/heads/${branch}`) : [];
-  const own = [
-    ...trail.filter(makesCommit).map(({ commit }) => commit),
-    ...(await after(trail.at(-1)?.commit ?? "HEAD")),
-  ];
-  return own.some((commit) => behind.has(commit));
+  if (trail.some((entry) => makesCommit(entry) && behind.has(entry.commit))) return true;
+  const start = trail.at(-1)?.commit ?? "HEAD";
+  // A branch that starts elsewhere than the approval does not carry on its work.
+  if (approved && (await gitLine(root, ["merge-base", approved, start])) !== approved) return false;
+  return (await after(start)).some((commit) => behind.has(commit));
 }
 
 /** A person's choice; else the merge-base with the default branch; where that would hide work, HEAD at first approval. */

@@ -60,6 +60,14 @@ test("what the default branch gains after the branch was made is not the task's"
   expect(files(project)).toEqual(["mine.txt"]);
 });
 
+test("starting over on another branch measures from that branch's merge-base", () => {
+  const project = repository(SCOPED);
+  project.git("switch", "--create", "first-try");
+  project.write({ "dropped.txt": "" }).commit().approve().git("switch", "main");
+  project.write({ "upstream.txt": "" }).commit().git("switch", "--create", "second-try");
+  expect(files(project.write({ "mine.txt": "" }))).toEqual(["mine.txt"]);
+});
+
 test("ending a task does not clear its findings from the verdict", () => {
   const project = repository(SCOPED).approve().write({ "extra.txt": "" });
   project.ok("cancel", "--yes");
