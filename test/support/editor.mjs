@@ -97,10 +97,13 @@ export class Editor {
   }
 
   async type(title, text) {
-    await this.page.locator(".quick-input-title", { hasText: title }).waitFor();
+    const heading = this.page.locator(".quick-input-title", { hasText: title });
+    await heading.waitFor();
     const input = this.page.locator(".quick-input-widget input[type=text]");
     if (text !== undefined) await input.fill(text);
     await input.press("Enter");
+    // The extension validates the text first, and opening the palette meanwhile would cancel it.
+    await heading.waitFor({ state: "hidden" });
   }
 
   pick(text) {
