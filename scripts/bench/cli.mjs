@@ -12,8 +12,8 @@ ours.approve().ok("run");
 ours.write({ "a.js": "2;\n" });
 
 const theirs = repository({});
-const backlog = (...args) =>
-  start(theirs, [path.join(ensureTools("backlog", ["backlog.md@1.52.0"]), "backlog.md/cli.js"), ...args]);
+const launcher = path.join(ensureTools("backlog", ["backlog.md@1.52.0"]), "backlog.md/cli.js");
+const backlog = (...args) => start(theirs, [launcher, ...args]);
 backlog("init", "bench", "--defaults", "--integration-mode", "none");
 backlog("task", "create", "Light the lamp", ...criteria(5).flatMap(([text]) => ["--ac", text]));
 
@@ -28,24 +28,9 @@ function reportSpeedUp(work, [time, reference], name) {
 }
 
 const checklist = repository({ [TASK]: task(criteria(5).map(([text]) => text)) });
-reportSpeedUp(
-  "`status`, checklist",
-  await race(
-    15,
-    () => start(checklist, [CLI, "status"]),
-    () => backlog("task", "view", "1", "--plain"),
-  ),
-  "task view",
-);
-reportSpeedUp(
-  "`status`, approved task with a changed file",
-  await race(
-    15,
-    () => start(ours, [CLI, "status"]),
-    () => backlog("task", "view", "1", "--plain"),
-  ),
-  "task view",
-);
+const view = () => backlog("task", "view", "1", "--plain");
+for (const [what, project] of Object.entries({ checklist, "approved task with a changed file": ours }))
+  reportSpeedUp(`\`status\`, ${what}`, await race(15, () => start(project, [CLI, "status"]), view), "task view");
 reportSpeedUp(
   "`tick`",
   await race(

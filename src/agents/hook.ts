@@ -76,8 +76,7 @@ async function decide(given: HookCall, policy: Policy): Promise<Answer | undefin
   if (occasion === "afterTool" && !marks.take("compacted")) return undefined;
   if (occasion === "turn" && marks.take("injected")) return undefined;
   const answer = occasion === "beforeTool" && isOrdinary(tool, call.file) ? undefined : await policy(call);
-  if (occasion === "beforeTool" && !answer && !changesNothing(tool))
-    marks.claim(tool.files.some((file) => !isSameFile(file, call.file ?? "")) ? "edited" : "acted");
+  if (occasion === "beforeTool" && !answer && !changesNothing(tool)) marks.claim("acted");
   return answer;
 }
 

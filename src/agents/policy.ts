@@ -2,9 +2,8 @@ import path from "node:path";
 import { contractDigest } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
 import { clip } from "../judge/wording";
-import { gitRoot } from "../workspace/paths";
 import { TaskService } from "../workspace/service";
-import { projectTasks, resolveTask } from "../workspace/tasks";
+import { resolveTask } from "../workspace/tasks";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
 import { HOSTS, type Answer } from "./hosts";
@@ -16,7 +15,7 @@ const MAX_BLOCKS = 2;
 const TOOLS_HINT =
   "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or hands back.";
 
-const hasActed = (marks: Marks): boolean => (marks.get("edited") ?? marks.get("acted")) !== undefined;
+const hasActed = (marks: Marks): boolean => marks.get("acted") !== undefined;
 
 async function brief(service: TaskService, call: HookCall, marks: Marks): Promise<Answer> {
   if (call.occasion === "start") {
@@ -69,17 +68,11 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
   ];
 }
 
-/** Among several tasks of which none was picked, the one that a person approved. */
-async function onlyApprovedTask(cwd: string): Promise<string | undefined> {
-  const approved = (gitRoot(cwd) ? await projectTasks(cwd) : []).filter(
-    (file) => new TaskService(file).lifecycle.restorable,
-  );
-  return approved.length === 1 ? approved[0] : undefined;
-}
+const wasApproved = (file: string): boolean => new TaskService(file).lifecycle.restorable;
 
 /** The one policy behind every agent's hooks. */
 export async function answerHook(call: HookCall): Promise<Answer | undefined> {
-  const file = call.file ?? (await resolveTask(call.cwd)) ?? (await onlyApprovedTask(call.cwd));
+  const file = call.file ?? (await resolveTask(call.cwd, wasApproved));
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
   if (!service || !reading) return undefined;

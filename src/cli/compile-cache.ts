@@ -4,7 +4,7 @@ import { Script } from "node:vm";
 import { namesIn, stateHome } from "../workspace/paths";
 
 /**
- * Loads a bundle with V8's compiled code from an earlier run, which halves the start-up. Node does this itself only
+ * Loads a bundle with V8's compiled code from an earlier run, which shortens the start-up. Node does this itself only
  * from version 22. The cache is written only when asked, so that reading a task still creates no file.
  */
 export function loadBundle(file: string, saveCache: boolean): unknown {

@@ -3,19 +3,16 @@ import path from "node:path";
 import type { Command } from "commander";
 import type { Run } from "../judge/events";
 import { needsReviewer, reviewReport } from "../judge/report";
-import { runLine } from "../judge/wording";
+import { staleAndFailed } from "../judge/snapshot";
+import { runColour, runLine } from "../judge/wording";
 import { TaskError } from "../task/errors";
 import { isOurs } from "../workspace/by-products";
-import { staleAndFailed } from "../judge/snapshot";
 import { explained } from "../workspace/files";
 import { realPath, toPosix } from "../workspace/paths";
 import type { TaskService } from "../workspace/service";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { paint, say, warn, write } from "./output";
 import { findingLines, verdictLines } from "./status-text";
-
-const resultText = (run: Run): string =>
-  paint(run.outcome !== "passed" ? "red" : run.changedDuring.length > 0 ? "yellow" : "green", runLine(run));
 
 async function runAll(service: TaskService, commands: string[], timeoutSeconds: number): Promise<Run[]> {
   const cancel = new AbortController();
@@ -29,7 +26,7 @@ async function runAll(service: TaskService, commands: string[], timeoutSeconds: 
       process.stdout.write(text);
       if (text) atLineStart = text.endsWith("\n");
     },
-    onRun: (run) => write(`${atLineStart ? "" : "\n"}${resultText(run)}\n`),
+    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), runLine(run))}\n`),
     onWarning: warn,
   });
   if (runs.length < commands.length) throw new TaskError("Cancelled. The unfinished run is no result.", "work_open");

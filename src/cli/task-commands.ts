@@ -96,7 +96,6 @@ export function addTaskCommands(program: Command): void {
   program
     .command("restore")
     .description("put the approved contract back, keeping the progress and a copy of the file")
-
     .action(async (_: unknown, command: Command) => {
       const here = new TaskService(fileHere(command));
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);

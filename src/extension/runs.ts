@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
-import { count, progressOf, runLine, verdictLabel } from "../judge/wording";
+import { count, progressOf, runColour, runLine, verdictLabel } from "../judge/wording";
 import { TaskError } from "../task/errors";
 import type { CheckOptions } from "../workspace/checks";
 import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/runner";
@@ -9,8 +9,8 @@ import type { Session } from "./session";
 import { OutputTerminal } from "./terminal";
 import { notice, settings } from "./ui";
 
-const [BOLD, RED, GREEN, YELLOW] = [1, 31, 32, 33];
-const styled = (code: number, text: string): string => `\x1b[${code}m${text}\x1b[0m\n`;
+const STYLES = { bold: 1, red: 31, green: 32, yellow: 33 };
+const styled = (style: keyof typeof STYLES, text: string): string => `\x1b[${STYLES[style]}m${text}\x1b[0m\n`;
 
 /** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
 async function saveCode(taskFile: string): Promise<void> {
@@ -57,7 +57,7 @@ export class Runs implements vscode.Disposable {
         signal,
         timeoutSeconds: settings().get("timeoutSeconds", DEFAULT_TIMEOUT_SECONDS),
         onStart: (command, index) => {
-          terminal.write(styled(BOLD, `$ ${command}`));
+          terminal.write(styled("bold", `$ ${command}`));
           session.update({ running: commands.slice(index) });
         },
         onOutput: (text) => {
@@ -65,9 +65,7 @@ export class Runs implements vscode.Disposable {
           observer?.onOutput?.(text);
         },
         onRun: (run, command) => {
-          terminal.write(
-            `\n${styled(run.outcome !== "passed" ? RED : run.changedDuring.length > 0 ? YELLOW : GREEN, runLine(run))}\n`,
-          );
+          terminal.write(`\n${styled(runColour(run), runLine(run))}\n`);
           session.log.info(`${run.command}: ${runLine(run)}`);
           observer?.onRun?.(run, command);
           void session.refresh();
@@ -85,7 +83,7 @@ export class Runs implements vscode.Disposable {
         runs.length < commands.length
           ? "Cancelled."
           : `${count(runs.length - failed, "check")} passed, ${failed} failed.${standing}`;
-      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled(BOLD, summary)}`);
+      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled("bold", summary)}`);
       session.announce(summary);
       if (failed > 0 && reveal === "onFailure") terminal.show();
       return runs;

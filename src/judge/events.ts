@@ -46,7 +46,7 @@ export const evidenceSchema = z.discriminatedUnion("kind", [
 const contractSchema = z.object({
   goal: z.nullable(text),
   constraints: texts,
-  criteria: z.array(z.object({ text: text, check: z.nullable(text) })),
+  criteria: z.array(z.object({ text, check: z.nullable(text) })),
   verification: texts,
   allow: texts,
   forbid: texts,
@@ -88,6 +88,10 @@ export const commandKey = (command: string): string => digest(command);
 
 export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
 export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
+
+/** The decisions that start or end a task. The last of them says how it stands. */
+export const startsOrEnds = ({ kind }: Decision): boolean =>
+  kind === "approve" || kind === "finish" || kind === "cancel";
 
 /** Merges the two records by time, keeping the order within each. */
 export function inOrder(evidence: Evidence[], decisions: Decision[]): TaskEvent[] {

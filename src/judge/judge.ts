@@ -5,7 +5,7 @@ import { countAttempts } from "./attempts";
 import { commandsOf, contractDifferences, contractDigest, contractOf, type Contract } from "./contract";
 import type { Drift } from "./drift/drift";
 import { repeatedAttempts } from "./drift/repeats";
-import { commandKey, inOrder, isApproval, isRun, type Decision, type Evidence } from "./events";
+import { commandKey, inOrder, isApproval, isRun, startsOrEnds, type Decision, type Evidence } from "./events";
 import { failedAttemptsOf } from "./failed-attempts";
 import type { Repository, Snapshot } from "./snapshot";
 import { commandResults, confirmedTexts, resultWithoutRun, type Code } from "./states";
@@ -38,7 +38,7 @@ export function standingOf(
   const present = contractOf(task);
   const approved = decisions.findLast(isApproval)?.contract;
   const differences = approved ? contractDifferences(approved, present) : [];
-  const last = decisions.findLast(({ kind }) => kind === "approve" || kind === "finish" || kind === "cancel");
+  const last = decisions.findLast(startsOrEnds);
   // Another contract under the same name is new work, so an ending does not cover it.
   const isEnding = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === contractDigest(present);
   return {

@@ -48,6 +48,10 @@ export const exitText = ({ exitCode }: Run): string => (exitCode === null ? "did
 /** "exited 1: 2 tests failed" */
 export const runResult = (run: Run): string => [exitText(run), run.reason].filter(Boolean).join(": ");
 
+/** A pass on code that changed meanwhile is stale from the start. */
+export const runColour = ({ outcome, changedDuring }: Run): "red" | "yellow" | "green" =>
+  outcome !== "passed" ? "red" : changedDuring.length > 0 ? "yellow" : "green";
+
 /** The line that closes a run's output. */
 export function runLine(run: Run): string {
   if (run.outcome !== "passed")

@@ -25,12 +25,9 @@ const NAMES: Partial<Record<TextField, string>> = {
 function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[] {
   const locals = entries.filter((entry) => entry.local);
   const wide = entries.filter((entry) => !entry.local);
-  const candidates =
-    wide.length > 0
-      ? wide
-      : locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1
-        ? locals
-        : [];
+  // A key that was set above a section's notes ranks below zero, and is that same section's value.
+  const isOneSection = locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1;
+  const candidates = wide.length > 0 ? wide : isOneSection ? locals : [];
   const [best, next] = candidates.toSorted(
     (a, b) =>
       Number(!a.text) - Number(!b.text) || (a.rank ?? 0) - (b.rank ?? 0) || (b.date ?? "").localeCompare(a.date ?? ""),

@@ -6,6 +6,7 @@ import {
   FORMAT_VERSION,
   isApproval,
   isRun,
+  startsOrEnds,
   type Approval,
   type Decision,
   type Draft,
@@ -23,9 +24,8 @@ const MANIFESTS_KEPT = 12;
 
 /** For each task that was ever at a path, its last approval or ending. The newest comes first. */
 function lastWordsAt(file: string): Decision[] {
-  const isLastWord = ({ kind }: Decision): boolean => ["approve", "finish", "cancel"].includes(kind);
   return journalsAt(file)
-    .flatMap((journal) => new Journal(journal, decisionSchema).all().findLast(isLastWord) ?? [])
+    .flatMap((journal) => new Journal(journal, decisionSchema).all().findLast(startsOrEnds) ?? [])
     .sort((a, b) => b.at.localeCompare(a.at));
 }
 

@@ -27,11 +27,15 @@ export async function findTasks(folder: string, patterns: string[] = [], askGit 
   return files.filter((file) => isTaskFileName(file) || isExtra(file)).map((file) => path.join(folder, file));
 }
 
-/** As `locateTask`; failing that, the repository's only task, wherever it is. */
-export async function resolveTask(folder: string): Promise<string | undefined> {
+/** As `locateTask`; failing that, the repository's only task, wherever it is; of several, the only one that `fits`. */
+export async function resolveTask(
+  folder: string,
+  fits: (file: string) => boolean = () => true,
+): Promise<string | undefined> {
   const [near, root] = [locateTask(folder), gitRoot(folder)];
   const all = near || !root ? [] : await findTasks(root);
-  return near ?? (all.length === 1 ? all[0] : undefined);
+  const candidates = all.length > 1 ? all.filter(fits) : all;
+  return near ?? (candidates.length === 1 ? candidates[0] : undefined);
 }
 
 /** The tasks of the project around a folder. The one in use is among them, whatever its name. */

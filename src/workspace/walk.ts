@@ -11,27 +11,18 @@ const mayHoldCode = (folder: string): boolean =>
 
 /** Leaves out the folders in which no file can count as code. */
 export async function codeFolders(folders: string[], askGit: boolean): Promise<string[]> {
+  const named = folders
+    .map((folder) => {
+      const root = gitRoot(path.dirname(folder));
+      return { folder, root, name: root ? relativePath(root, realPath(folder)) : path.basename(folder) };
+    })
+    .filter(({ name }) => mayHoldCode(name));
   const kept = [];
-  const byRepository = new Map<string | undefined, string[]>();
-  for (const folder of folders) {
-    const root = gitRoot(path.dirname(folder));
-    byRepository
-      .set(root, byRepository.get(root) ?? [])
-      .get(root)
-      ?.push(folder);
-  }
-  for (const [root, group] of byRepository) {
-    const named = group
-      .map((folder) => ({ folder, name: root ? relativePath(root, realPath(folder)) : path.basename(folder) }))
-      .filter(({ name }) => mayHoldCode(name));
-    const ignored =
-      root && askGit
-        ? await ignoredPaths(
-            root,
-            named.map(({ name }) => name),
-          )
-        : undefined;
-    kept.push(...named.filter(({ name }) => !ignored?.has(name)).map(({ folder }) => folder));
+  for (const root of new Set(named.map((entry) => entry.root))) {
+    const group = named.filter((entry) => entry.root === root);
+    const names = group.map(({ name }) => name);
+    const ignored = root && askGit ? await ignoredPaths(root, names) : new Set();
+    kept.push(...group.filter(({ name }) => !ignored.has(name)).map(({ folder }) => folder));
   }
   return kept;
 }

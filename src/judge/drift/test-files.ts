@@ -96,6 +96,12 @@ function split({ bare, code }: SourceText, from: number, to: number): string[] {
   return parts.map(normal).filter(Boolean);
 }
 
+/** JUnit 4 puts the message first, and JUnit 5 last. */
+function startsWithMessage(call: string, args: string[]): boolean {
+  const needed = /(?:True|False|Null)\s*\($/.test(call) ? 1 : 2;
+  return args.length > needed && (args[0] ?? "").startsWith('"') && !/^(?:"|\(\)->)/.test(args.at(-1) ?? "");
+}
+
 function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
   const { bare, code } = source;
   const [at, after] = [match.index, match.index + match[0].length];
@@ -114,13 +120,7 @@ function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
     source.language === "js"
       ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
       : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
-  // JUnit 4 puts the message first, and JUnit 5 last.
-  const all = split(source, after, end - 1);
-  const hasMessageFirst =
-    source.language === "java" &&
-    all.length > (/(?:True|False|Null)\s*\($/.test(match[0]) ? 1 : 2) &&
-    all[0]?.startsWith('"') &&
-    !/^(?:"|\(\)->)/.test(all.at(-1) ?? "");
+  const hasMessageFirst = source.language === "java" && startsWithMessage(match[0], split(source, after, end - 1));
   const first = hasMessageFirst ? endOf(bare, after, ",") + 1 : after;
   const operands = split(source, first, isCondition ? endOf(bare, first, ",") : end - 1)
     .filter((operand) => operand !== "t")

@@ -44,7 +44,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
       true,
     ],
     [
-      /\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)|(?<=\bassert.*\s+)except(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass\b/g,
+      /\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)|except(?<=\bassert.*\s+except)(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass\b/g,
       "now ignores a failed assertion",
     ],
     [/\bmark\.xfail\b|\bpytest\.xfail\(|\bexpectedFailure\b/g, "is now expected to fail"],

@@ -99,6 +99,8 @@ function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolea
   const isIn = (comment: string, { text }: Assertion): boolean =>
     normal(comment.replace(/^\s*(?:\/\/|#|\/\*)/gm, "")).includes(text.replace(/^assert /, ""));
   const commented = unexplained.filter((assertion) => isIn(comments.map(({ text }) => text).join("\n"), assertion));
+  const fewer = (how: string, gone: Assertion[]): Found =>
+    report(now, now.start, `The ${label(now)} has ${how} fewer than before.`, gone.map(textOf).join());
   const missing = unexplained.length - counted(fresh).length;
   if (commented.length > 0) {
     const at = comments.find(({ text }) => commented.some((assertion) => isIn(text, assertion)))?.at ?? now.start;
@@ -110,28 +112,11 @@ function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolea
         commented.map(textOf).join(),
       ),
     );
-  } else if (missing > 0 && !helpersGrew) {
-    findings.push(
-      report(
-        now,
-        now.start,
-        `The ${label(now)} has ${count(missing, "assertion")} fewer than before.`,
-        unexplained.map(textOf).join(),
-      ),
-    );
-  }
+  } else if (missing > 0 && !helpersGrew) findings.push(fewer(count(missing, "assertion"), unexplained));
   const rows = (assertions: Assertion[]): number => assertions.filter(({ isRow }) => isRow).length;
   const dropped = Math.min(rows(lost), rows(old.assertions) - rows(now.assertions));
-  if (dropped > 0 && rows(now.assertions) > 0)
-    findings.push(
-      report(
-        now,
-        now.start,
-        `The ${label(now)} has ${count(dropped, "case")} fewer than before.`,
-        lost.map(textOf).join(),
-      ),
-    );
-  if (!now.suite && isCollected(old) && !isCollected(now))
+  if (dropped > 0 && rows(now.assertions) > 0) findings.push(fewer(count(dropped, "case"), lost));
+  if (!now.suite && !isCollected(now) && isCollected(old))
     findings.push(
       report(
         now,
