@@ -46,12 +46,12 @@ export default ts.config(
   layer(["src/cli/**"], "/(?:extension|webview)/|^vscode$", "Hosts do not import each other."),
   layer(
     ["src/extension/**"],
-    "/cli/|/agents/(?!connect/|hosts$)|/webview/(?!protocol$)",
+    "/cli/|/agents/(?!connect/|protocols$)|/webview/(?!protocol$)",
     "The extension uses only the connect step and the protocol.",
   ),
   layer(
     ["webview/**"],
-    "/src/(?!judge/wording$)|^node:|^vscode$|webview-ui-toolkit",
+    "/src/(?!present/|task/(?:text|model|commands)$)|^node:|^vscode$|webview-ui-toolkit",
     "The panel shares types and wording only.",
     { allowTypeImports: true },
   ),

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Snapshot } from "../src/judge/snapshot";
-import { count, runResult } from "../src/judge/wording";
+import { runResult } from "../src/present/wording";
+import { count } from "../src/task/text";
 import { Button, Icon, Link } from "./controls";
 import { When } from "./layout";
 import type { PanelState } from "./protocol";

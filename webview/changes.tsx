@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { CHANGE_LETTERS, FINDING_LABELS } from "../src/judge/wording";
+import { CHANGE_LETTERS, FINDING_LABELS } from "../src/present/wording";
 import { Icon, IconButton, Link } from "./controls";
 import type { View } from "./criteria";
 import { List, Row, Section } from "./layout";

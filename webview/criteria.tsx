@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import type { JudgedCommand, JudgedCriterion, Result, Snapshot, State } from "../src/judge/snapshot";
-import { duration, listed, runResult, sentence, STATE_ICONS, STATE_LABELS } from "../src/judge/wording";
+import { duration, runResult, STATE_ICONS, STATE_LABELS } from "../src/present/wording";
 import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
+import { listed, sentence } from "../src/task/text";
 import { Checkbox, Icon, IconButton, Link } from "./controls";
 import { atLine, List, Row, Section, When } from "./layout";
 import { Text } from "./text";
@@ -100,8 +101,8 @@ function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: V
       </div>
       {showsState && (
         <div class="detail result">
-          <StateLabel state={state} command={check} running={view.running} />
-          {check && <code title={check}>{check}</code>}
+          <StateLabel state={state} command={check?.command ?? null} running={view.running} />
+          {check && <code title={check.command}>{check.command}</code>}
           {!check && state === "claimed" && !view.readOnly && (
             <Link action={{ name: "confirm", argument: target }}>Confirm</Link>
           )}
@@ -135,7 +136,7 @@ export function Criteria({ view }: { view: View }): VNode {
   return (
     <>
       <Section title={checklist ? "Checklist" : "Acceptance Criteria"} count={criteria.length} actions={add}>
-        <List items={criteria} name={({ text }) => text}>
+        <List items={criteria} name={({ key }) => key}>
           {(criterion) => <CriterionRow criterion={criterion} view={view} />}
         </List>
       </Section>
@@ -153,7 +154,7 @@ export function Steps({ view }: { view: View }): VNode {
   const done = task.steps.filter(({ checked }) => checked).length;
   return (
     <Section title="Steps" count={task.steps.length && `${done}/${task.steps.length}`}>
-      <List items={task.steps} name={({ text }) => text}>
+      <List items={task.steps} name={({ key }) => key}>
         {(step, index) => (
           <Row
             lead={<BoxLead box={step} target={{ field: "steps", index, text: step.text, revision }} view={view} />}

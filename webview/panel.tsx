@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { constraintText } from "../src/judge/wording";
+import { constraintText } from "../src/task/model";
 import { Broken, Hints, NextDecision } from "./banners";
 import { Changes, Findings } from "./changes";
 import { IconButton } from "./controls";

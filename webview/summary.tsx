@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Snapshot } from "../src/judge/snapshot";
-import { clip, count, overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/judge/wording";
+import { overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/present/wording";
+import { clip, count } from "../src/task/text";
 import { Icon, IconButton } from "./controls";
 import { atLine, Row } from "./layout";
 import { Text } from "./text";

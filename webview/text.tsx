@@ -1,7 +1,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { h, type ComponentChild, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { clip } from "../src/judge/wording";
+import { clip } from "../src/task/text";
 import { Link } from "./controls";
 
 const parser = new MarkdownIt("zero", { linkify: true }).enable([

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { contractDifferences, contractDigest, contractOf } from "../judge/contract";
-import { clip, listed } from "../judge/wording";
 import { identityOf } from "../task/model";
 import { readTask } from "../task/read";
-import { isInside, projectRoot, realPath } from "../workspace/paths";
+import { clip, listed } from "../task/text";
+import { isInside, projectRoot, realPath } from "../workspace/files/paths";
 import type { TaskService } from "../workspace/service";
 import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
@@ -19,7 +19,7 @@ const INSTEAD =
 
 function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);
-  const { binding, present, task, differences } = service.standing();
+  const { effectiveContract, present, task, differences } = service.standing();
   const prediction = predict(tool, cwd, service.file, service.read()?.text ?? "");
   if (prediction === "unknown") return undefined;
   if (prediction === "mismatch")
@@ -30,7 +30,7 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
   if (identityOf(after.task) !== identityOf(task)) return `This edit would rename the approved task. ${INSTEAD}`;
   const contract = contractOf(after.task);
-  const remaining = contractDifferences(binding, contract);
+  const remaining = contractDifferences(effectiveContract, contract);
   const restores =
     remaining.length < differences.length && remaining.every((difference) => differences.includes(difference));
   if (restores || contractDigest(contract) === contractDigest(present)) return undefined;

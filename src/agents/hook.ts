@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { locateTask } from "../workspace/locate";
+import { locateTask } from "../workspace/discovery/locate";
 import {
   ceilingFolder,
   EVIDENCE_FOLDER,
@@ -9,8 +9,8 @@ import {
   projectRoot,
   realPath,
   stateHome,
-} from "../workspace/paths";
-import { HOSTS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./hosts";
+} from "../workspace/files/paths";
+import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
 import { conversationMarks, firedMarks } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
 
@@ -30,7 +30,7 @@ export const isSameFile = (one: string, other: string): boolean =>
   realPath(one).toLowerCase() === realPath(other).toLowerCase();
 
 export function hooksConnected(agent: Agent, root: string): boolean {
-  const file = path.join(root, HOSTS[agent].hooksFile);
+  const file = path.join(root, PROTOCOLS[agent].hooksFile);
   return fs.existsSync(file) && OUR_COMMAND.test(fs.readFileSync(file, "utf8"));
 }
 
@@ -86,7 +86,7 @@ export async function runHook(args: string[], policy: Policy): Promise<void> {
     const name = args.find(isAgent);
     const payload = parsePayload(new TextDecoder().decode(fs.readFileSync(0)));
     const agent = name && speaker(name, payload);
-    const occasion = agent && (HOSTS[agent].events[payload.event] ?? HOSTS[name].events[payload.event]);
+    const occasion = agent && (PROTOCOLS[agent].events[payload.event] ?? PROTOCOLS[name].events[payload.event]);
     if (!agent || !occasion) return;
     firedMarks(agent, payload.cwd).set(occasion, new Date().toISOString());
     const given = args.includes("--file") ? args[args.indexOf("--file") + 1] : undefined;
@@ -95,7 +95,7 @@ export async function runHook(args: string[], policy: Policy): Promise<void> {
       policy,
     );
     if (answer)
-      fs.writeFileSync(1, `${JSON.stringify(HOSTS[agent].replies[answer.action](answer.text, payload.event))}\n`);
+      fs.writeFileSync(1, `${JSON.stringify(PROTOCOLS[agent].replies[answer.action](answer.text, payload.event))}\n`);
   } catch (error) {
     if (process.env.TASKSTATE_DEBUG) console.error(error);
   }

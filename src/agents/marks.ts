@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { namesIn, projectRoot, stateHome } from "../workspace/paths";
-import type { Agent } from "./hosts";
+import { namesIn, projectRoot, stateHome } from "../workspace/files/paths";
+import type { Agent } from "./protocols";
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;
 

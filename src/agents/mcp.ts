@@ -4,11 +4,11 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as z from "zod/mini";
 import { version } from "../../package.json";
 import type { Run } from "../judge/events";
-import { runLine } from "../judge/wording";
+import { runLine } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
-import { relativePath } from "../workspace/paths";
+import { relativePath } from "../workspace/files/paths";
 import { TaskService } from "../workspace/service";
-import { projectTasks, resolveTask, summarise } from "../workspace/tasks";
+import { projectTasks, resolveTask, summarise } from "../workspace/discovery/tasks";
 
 /** Clients give up on a silent call, so a long check reports this often. */
 const HEARTBEAT_MS = 10_000;

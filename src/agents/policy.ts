@@ -1,12 +1,12 @@
 import path from "node:path";
 import { contractDigest } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
-import { clip } from "../judge/wording";
+import { clip } from "../task/text";
+import { resolveTask } from "../workspace/discovery/tasks";
 import { TaskService } from "../workspace/service";
-import { resolveTask } from "../workspace/tasks";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
-import { HOSTS, type Answer } from "./hosts";
+import { PROTOCOLS, type Answer } from "./protocols";
 import { conversationMarks, firedMarks, forgetOldConversations, type Marks } from "./marks";
 
 const MAX_BLOCKS = 2;
@@ -28,7 +28,7 @@ async function brief(service: TaskService, call: HookCall, marks: Marks): Promis
       marks.claim("contract", contractDigest(present));
     }
     marks.claim("approved", String(contract !== "unapproved"));
-    if (Object.values(HOSTS[call.agent].events).includes("turn")) marks.set("injected");
+    if (Object.values(PROTOCOLS[call.agent].events).includes("turn")) marks.set("injected");
   }
   return { action: "inject", text: await service.prompt(call.cwd, TOOLS_HINT) };
 }
@@ -43,10 +43,10 @@ async function changedBy(
   const [code, contract] = [marks.get("code"), marks.get("contract")];
   if (!hasActed(marks) && (toolHookWorks || code === undefined)) return { code: false, contract: false };
   // A task that was drafted during the conversation had no start to measure from, so its approval stands in.
-  const { present, binding, approvedCode } = service.standing();
+  const { present, effectiveContract, approvedCode } = service.standing();
   return {
     code: (code ?? approvedCode()) !== (await service.fingerprint()),
-    contract: (contract ?? contractDigest(binding)) !== contractDigest(present),
+    contract: (contract ?? contractDigest(effectiveContract)) !== contractDigest(present),
   };
 }
 

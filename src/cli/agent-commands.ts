@@ -2,11 +2,11 @@ import { Argument, type Command } from "commander";
 import { applyPlan, planConnect, planDisconnect, planText } from "../agents/connect/connect";
 import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
-import { AGENTS, HOSTS, type Agent } from "../agents/hosts";
-import { toSecond } from "../judge/wording";
-import { gitRoot, projectRoot, stateHome } from "../workspace/paths";
+import { AGENTS, PROTOCOLS, type Agent } from "../agents/protocols";
+import { toSecond } from "../present/wording";
+import { gitRoot, projectRoot, stateHome } from "../workspace/files/paths";
 import { TaskService } from "../workspace/service";
-import { resolveTask } from "../workspace/tasks";
+import { resolveTask } from "../workspace/discovery/tasks";
 import { consent } from "./ask";
 import { fileOption, shown, timeoutOption } from "./options";
 import { paint, printJson, say, write } from "./output";
@@ -63,7 +63,7 @@ export function addAgentCommands(program: Command): void {
         if (name === "connect") installLauncher(__dirname);
         await applyPlan(agent, root, rewrites);
         say(
-          `${HOSTS[agent].name} is ${name}ed${rewrites.length > 0 ? "" : " already"}.${name === "connect" ? ` ${ADVICE[agent]}` : ""}`,
+          `${PROTOCOLS[agent].name} is ${name}ed${rewrites.length > 0 ? "" : " already"}.${name === "connect" ? ` ${ADVICE[agent]}` : ""}`,
         );
       });
   }

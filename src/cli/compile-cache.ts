@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Script } from "node:vm";
-import { namesIn, stateHome } from "../workspace/paths";
+import { namesIn, stateHome } from "../workspace/files/paths";
 
 /**
  * Loads a bundle with V8's compiled code from an earlier run, which shortens the start-up. Node does this itself only

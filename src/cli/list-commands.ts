@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { TaskService } from "../workspace/service";
-import { projectTasks, resolveTask, summarise, useTask } from "../workspace/tasks";
+import { projectTasks, resolveTask, summarise, useTask } from "../workspace/discovery/tasks";
 import { fileOption, repeatable, shown } from "./options";
 import { paint, printJson, say, write } from "./output";
 

@@ -1,11 +1,11 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { TaskError } from "../task/errors";
-import { realPath, relativePath, TASK_FILE } from "../workspace/paths";
-import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/runner";
+import { realPath, relativePath, TASK_FILE } from "../workspace/files/paths";
+import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/process/run-command";
 import { TaskService } from "../workspace/service";
-import { lastApprovalAt } from "../workspace/store";
-import { resolveTask } from "../workspace/tasks";
+import { lastApprovalAt } from "../workspace/store/store";
+import { resolveTask } from "../workspace/discovery/tasks";
 
 export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
 

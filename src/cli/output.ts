@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../workspace/capture";
+import { printable } from "../workspace/process/capture";
 
 export type Colour = "bold" | "dim" | "green" | "red" | "yellow";
 

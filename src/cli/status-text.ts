@@ -2,9 +2,6 @@ import { visible } from "../judge/contract";
 import type { Result, Snapshot, State } from "../judge/snapshot";
 import {
   CHANGE_LETTERS,
-  clip,
-  constraintText,
-  listed,
   logPath,
   overclaims,
   progressOf,
@@ -12,8 +9,9 @@ import {
   STATE_LABELS,
   titleOf,
   verdictLabel,
-} from "../judge/wording";
-import { reflow } from "../task/model";
+} from "../present/wording";
+import { constraintText, reflow } from "../task/model";
+import { clip, listed } from "../task/text";
 import { paint, type Colour } from "./output";
 
 const COLOURS: Partial<Record<State, Colour>> = {
@@ -65,7 +63,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     plain(`[${checked ? "x" : mark?.trim() || " "}]`);
   const criteria = snapshot.criteria.flatMap((criterion) => [
     `${criterion.number}. ${box(criterion)} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion.state)}`}`,
-    ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check)}`)] : []),
+    ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check.command)}`)] : []),
     ...resultLines(criterion, "       "),
   ]);
   const changes = snapshot.changes

@@ -1,12 +1,12 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { statusJson } from "../judge/status-json";
-import { momentOf } from "../judge/timeline";
-import { toSecond } from "../judge/wording";
+import { statusJson } from "../present/status-json";
+import { momentOf } from "../present/timeline";
+import { toSecond } from "../present/wording";
 import { reflow } from "../task/model";
-import { taskFileIn } from "../workspace/locate";
-import { TASK_FILE } from "../workspace/paths";
-import { testCommandsIn } from "../workspace/project";
+import { taskFileIn } from "../workspace/discovery/locate";
+import { TASK_FILE } from "../workspace/files/paths";
+import { testCommandsIn } from "../workspace/discovery/project";
 import { TaskService } from "../workspace/service";
 import { fileOption, repeatable, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { realPath } from "../workspace/paths";
-import type { UnsavedBuffer } from "../workspace/task-file";
+import { realPath } from "../workspace/files/paths";
+import type { UnsavedBuffer } from "../workspace/files/task-file";
 
 export const isDocumentOf = (document: vscode.TextDocument, file: string): boolean =>
   document.uri.scheme === "file" &&

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { readSelection, taskFileIn } from "../workspace/locate";
-import { isTaskFileName, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/paths";
+import { readSelection, taskFileIn } from "../workspace/discovery/locate";
+import { isTaskFileName, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/files/paths";
 import type { TaskService } from "../workspace/service";
-import type { TaskSummary } from "../workspace/tasks";
+import type { TaskSummary } from "../workspace/discovery/tasks";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Result } from "../judge/snapshot";
-import { STATE_ICONS, STATE_LABELS } from "../judge/wording";
+import { STATE_ICONS, STATE_LABELS } from "../present/wording";
 import { isDocumentOf } from "./buffer";
 import { targetOf } from "./commands/pickers";
 import type { Session } from "./session";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
 import type { Result } from "../judge/snapshot";
-import { clip } from "../judge/wording";
+import { clip } from "../task/text";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
 
@@ -45,7 +45,10 @@ function forPanel(state: PanelState): PanelState {
     return { ...result, run: { ...result.run, excerpt, hunks: [] } };
   };
   const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));
-  const slimmed = { task: { ...snapshot.task, criteria: [], extras }, binding: { ...snapshot.binding, criteria: [] } };
+  const slimmed = {
+    task: { ...snapshot.task, criteria: [], extras },
+    effectiveContract: { ...snapshot.effectiveContract, criteria: [] },
+  };
   return {
     ...state,
     snapshot: {

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
-import { count, progressOf, runColour, runLine, verdictLabel } from "../judge/wording";
+import { progressOf, runColour, runLine, verdictLabel } from "../present/wording";
 import { TaskError } from "../task/errors";
-import type { CheckOptions } from "../workspace/checks";
-import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/runner";
+import { count } from "../task/text";
+import type { CheckOptions } from "../workspace/actions/checks";
+import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/process/run-command";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
 import { OutputTerminal } from "./terminal";

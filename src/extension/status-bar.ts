@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
-import { progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../judge/wording";
+import { progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
 import type { JudgedCriterion, Snapshot } from "../judge/snapshot";
-import { runResult } from "../judge/wording";
+import { runResult } from "../present/wording";
 import { messageOf } from "../task/errors";
 import type { Runs } from "./runs";
 import type { Session } from "./session";
@@ -38,7 +38,7 @@ class TestingView implements vscode.Disposable {
     const entries = snapshot.criteria
       .filter(({ check }) => check)
       .map((criterion) => {
-        const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], criterion.number, criterion.check]);
+        const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], criterion.key, criterion.check]);
         const item = controller.items.get(id) ?? controller.createTestItem(id, "", uri);
         const range = new vscode.Range(criterion.line - 1, 0, criterion.line - 1, 0);
         Object.assign(item, {
@@ -88,10 +88,10 @@ class TestingView implements vscode.Disposable {
     this.isRunning = true;
     for (const [item] of wanted) testRun.started(item);
     try {
-      await this.runs.run([...new Set(wanted.flatMap(([, { check }]) => check ?? []))], {
+      await this.runs.run([...new Set(wanted.flatMap(([, { check }]) => check?.command ?? []))], {
         onOutput: (text) => testRun.appendOutput(text.replaceAll("\n", "\r\n")),
         onRun: (run, command) =>
-          wanted.filter(([, { check }]) => check === command).forEach(([item]) => report(testRun, item, run)),
+          wanted.filter(([, { check }]) => check?.command === command).forEach(([item]) => report(testRun, item, run)),
       });
     } catch (error) {
       void vscode.window.showErrorMessage(notice(messageOf(error)));

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { clip } from "../judge/wording";
 import { reflow } from "../task/model";
+import { clip } from "../task/text";
 
 /** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
 export const notice = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");

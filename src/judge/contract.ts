@@ -1,8 +1,7 @@
 import { codeSpan } from "../task/commands";
 import { digest } from "../task/digest";
-import { GLOB_FIELDS, reflow, type Item, type Task } from "../task/model";
+import { constraintText, GLOB_FIELDS, reflow, type Item, type Task } from "../task/model";
 import type { Approval } from "./events";
-import { constraintText } from "./wording";
 
 export type Contract = Approval["contract"];
 
@@ -17,7 +16,7 @@ export function contractOf(task: Task): Contract {
   return {
     goal: task.goal?.text ?? null,
     constraints: task.constraints.map(constraintText),
-    criteria: task.criteria.map(({ text, check }) => ({ text, check })),
+    criteria: task.criteria.map(({ text, check }) => ({ text, check: check?.command ?? null })),
     verification: text(task.verification),
     allow: text(task.allow),
     forbid: text(task.forbid),

@@ -1,9 +1,10 @@
+import { exitText, logPath, runResult, toSecond } from "../present/wording";
 import { codeSpan } from "../task/commands";
 import { reflow, type FailedAttempt } from "../task/model";
+import { clip, listed, sentence } from "../task/text";
 import { isRun, type Evidence, type Run } from "./events";
-import { headlineOf } from "./outcome";
+import { headlineOf } from "./results/outcome";
 import type { JudgedAttempt } from "./snapshot";
-import { clip, exitText, listed, logPath, runResult, sentence, toSecond } from "./wording";
 
 const UNWRITTEN_SHOWN = 20;
 

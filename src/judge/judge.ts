@@ -9,10 +9,10 @@ import { commandKey, inOrder, isApproval, isRun, startsOrEnds, type Decision, ty
 import { failedAttemptsOf } from "./failed-attempts";
 import type { Repository, Snapshot } from "./snapshot";
 import { commandResults, confirmedTexts, resultWithoutRun, type Code } from "./states";
-import { momentOf } from "./timeline";
+import { momentOf } from "../present/timeline";
 import { verdictOf } from "./verdict";
 
-export interface Case {
+export interface JudgeInput {
   file: string;
   task: Task;
   problems: Problem[];
@@ -31,10 +31,10 @@ export interface Case {
 const TIMELINE_LENGTH = 30;
 
 /** What follows from the file and the decisions alone, before any code is looked at. */
-export function standingOf(
+export function contractStatusOf(
   task: Task,
   decisions: Decision[],
-): Pick<Snapshot, "contract" | "binding" | "differences" | "checklist" | "ended"> & { present: Contract } {
+): Pick<Snapshot, "contract" | "effectiveContract" | "differences" | "checklist" | "ended"> & { present: Contract } {
   const present = contractOf(task);
   const approved = decisions.findLast(isApproval)?.contract;
   const differences = approved ? contractDifferences(approved, present) : [];
@@ -43,7 +43,7 @@ export function standingOf(
   const isEnding = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === contractDigest(present);
   return {
     present,
-    binding: approved ?? present,
+    effectiveContract: approved ?? present,
     differences,
     contract: !approved ? "unapproved" : differences.length > 0 ? "changed" : "approved",
     checklist: !approved && commandsOf(present).length === 0,
@@ -51,10 +51,13 @@ export function standingOf(
   };
 }
 
-export function attemptsOf(binding: Contract, evidence: Evidence[], decisions: Decision[]) {
+export function attemptsOf(effectiveContract: Contract, evidence: Evidence[], decisions: Decision[]) {
   const events = inOrder(evidence, decisions);
-  const tally = countAttempts(events, new Set(evidence.length > 0 ? commandsOf(binding).map(commandKey) : []));
-  const max = binding.maxAttempts;
+  const tally = countAttempts(
+    events,
+    new Set(evidence.length > 0 ? commandsOf(effectiveContract).map(commandKey) : []),
+  );
+  const max = effectiveContract.maxAttempts;
   return { ...tally, events, attempts: { used: tally.used, max, exhausted: max !== null && tally.used >= max } };
 }
 
@@ -71,8 +74,8 @@ export function judge({
   notices,
   onlyRuns,
   ownBase,
-}: Case): Snapshot {
-  const { present, ...standing } = standingOf(task, decisions);
+}: JudgeInput): Snapshot {
+  const { present, ...standing } = contractStatusOf(task, decisions);
   const resultOf = commandResults(
     evidence.filter(isRun).filter(({ id }) => onlyRuns?.has(id) ?? true),
     code,
@@ -81,14 +84,14 @@ export function judge({
   const criteria = task.criteria.map((criterion, index) => ({
     ...criterion,
     number: index + 1,
-    ...((criterion.check ? resultOf(criterion.check) : undefined) ?? resultWithoutRun(criterion, confirmed)),
+    ...((criterion.check ? resultOf(criterion.check.command) : undefined) ?? resultWithoutRun(criterion, confirmed)),
   }));
   const verification = task.verification.map(({ text, line }) => ({
     command: text,
     line,
     ...(resultOf(text) ?? { state: "open" as const, run: null, changed: [] }),
   }));
-  const tally = attemptsOf(standing.binding, evidence, decisions);
+  const tally = attemptsOf(standing.effectiveContract, evidence, decisions);
   const { attempts, handBack } = tally;
 
   const preexisting = new Set(ownBase ? [] : decisions.find(isApproval)?.preexisting);

@@ -83,7 +83,7 @@ export interface Snapshot {
   failedAttempts: JudgedAttempt[];
   contract: "unapproved" | "approved" | "changed";
   /** The approved contract where there is one, else the file's. */
-  binding: Contract;
+  effectiveContract: Contract;
   differences: string[];
   attempts: { used: number; max: number | null; exhausted: boolean };
   /** The agent gave up, and no person has answered yet. */
@@ -108,7 +108,10 @@ export interface Snapshot {
 
 /** The commands whose last result does not hold for the present code. */
 export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
-  const results = [...criteria.map(({ check, ...result }) => ({ command: check, ...result })), ...verification];
+  const results = [
+    ...criteria.map(({ check, ...result }) => ({ command: check?.command, ...result })),
+    ...verification,
+  ];
   return [
     ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
   ];

@@ -1,6 +1,6 @@
 import { codeSpan } from "../task/commands";
+import { count, listed } from "../task/text";
 import type { JudgedCriterion, Snapshot, State, Verdict } from "./snapshot";
-import { count, listed } from "./wording";
 
 type Facts = Pick<Snapshot, "contract" | "criteria" | "verification" | "attempts" | "findings"> & {
   handBack: string | null;

@@ -1,4 +1,5 @@
 import type { Entry, Part } from "./entries";
+import { withKeys } from "./keys";
 import { MAX_ITEMS, TOO_MANY, Unreadable } from "./limits";
 import {
   LIST_FIELDS,
@@ -43,7 +44,7 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
 }
 
 const item = ({ text, line }: Entry): Item => ({ text, line });
-const box = (entry: Entry): Box => ({
+const box = (entry: Entry): Omit<Box, "key"> => ({
   ...item(entry),
   checked: entry.checked ?? false,
   mark: entry.mark ?? null,
@@ -111,12 +112,14 @@ export function assemble(parts: Part[]): {
     ...lists,
     maxAttempts: ceiling && validCeiling ? item(ceiling) : null,
     constraints: chosen.constraints.map((entry) => ({ ...item(entry), under: entry.under ?? null })),
-    criteria: chosen.criteria.map((entry) => ({
-      ...box(entry),
-      check: entry.check || null,
-      testType: entry.testType ?? null,
-    })),
-    steps: chosen.steps.map(box),
+    criteria: withKeys(
+      chosen.criteria.map((entry) => ({
+        ...box(entry),
+        check: entry.check ? { command: entry.check } : null,
+        testType: entry.testType ?? null,
+      })),
+    ),
+    steps: withKeys(chosen.steps.map(box)),
     failedAttempts: chosen.failedAttempts.map(({ text, result, evidence, line }) => ({
       change: text,
       result: result || null,

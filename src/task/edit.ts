@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { NewItem } from "./entries";
 import { TaskError } from "./errors";
-import type { BoxField, Field, ListField, Splice, Task } from "./model";
+import type { BoxField, Criterion, Field, ListField, Splice, Task } from "./model";
 import { readTask, type Reading } from "./read";
 import { applySplices } from "./source";
 
@@ -9,7 +9,7 @@ export type Edit =
   | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
   | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
   | { kind: "reword"; field: "criteria"; index: number; text: string }
-  | { kind: "setText"; field: "goal" | "status" | "nextStep" | "maxAttempts"; text: string }
+  | { kind: "setText"; field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts"; text: string }
   /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
   | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
   | { kind: "remove"; field: Field; index: number };
@@ -56,7 +56,10 @@ function splicesFor(reading: Reading, edit: Edit): Splice[] {
 
 /** A field's content without its position in the file. */
 function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
-  return [task[field] ?? []].flat().map((item) => ({ ...item, line: 0, mark: null, depth: 0 }));
+  return [task[field] ?? []].flat().map((item) => {
+    const check = "check" in item ? { check: (item as Criterion).check?.command ?? null } : {};
+    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0 };
+  });
 }
 
 function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {

@@ -10,6 +10,8 @@ export interface Constraint extends Item {
 }
 
 export interface Box extends Item {
+  /** Names the box wherever it moves in the file. Two boxes with the same words have different keys. */
+  key: string;
   checked: boolean;
   /** What stands between the brackets; null for a plain bullet or a record item. */
   mark: string | null;
@@ -17,8 +19,13 @@ export interface Box extends Item {
   depth: number;
 }
 
+/** How a criterion is proven. */
+export interface Check {
+  command: string;
+}
+
 export interface Criterion extends Box {
-  check: string | null;
+  check: Check | null;
   testType: string | null;
 }
 
@@ -96,3 +103,5 @@ export const reflow = (text: string): string => text.replace(/\s+/g, " ").trim()
 
 /** Evidence and decisions belong to a path plus this name. */
 export const identityOf = (task: Task): string => reflow((task.id ?? task.title)?.text ?? "");
+
+export const constraintText = ({ text, under }: Constraint): string => (under ? `${under}: ${text}` : text);

@@ -1,17 +1,17 @@
 import path from "node:path";
 import type { Decision, Draft } from "../judge/events";
-import { attemptsOf, judge, standingOf } from "../judge/judge";
-import { maskerFor } from "../judge/secrets";
+import { attemptsOf, judge, contractStatusOf } from "../judge/judge";
+import { maskerFor } from "../present/secrets";
 import type { Snapshot } from "../judge/snapshot";
 import { applyEdit, type Edit } from "../task/edit";
 import { messageOf } from "../task/errors";
 import { identityOf, type Task } from "../task/model";
 import type { Reading } from "../task/read";
-import { blindLook, Codebase, UNTRACKED, type Diff, type Look } from "./code";
-import { lastApprovalAt, Store } from "./store";
-import { storeKey } from "./store-keys";
-import { TaskFile, type UnsavedBuffer } from "./task-file";
-import { differingFiles } from "./tree";
+import { unknownCodeState, Codebase, UNTRACKED, type Diff, type CodeState } from "./code/codebase";
+import { lastApprovalAt, Store } from "./store/store";
+import { storeKey } from "./store/keys";
+import { TaskFile, type UnsavedBuffer } from "./files/task-file";
+import { differingFiles } from "./code/working-tree";
 
 export interface TaskOptions {
   unsaved?: () => UnsavedBuffer | undefined;
@@ -22,7 +22,7 @@ export interface TaskOptions {
 export interface SnapshotOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
   codeVersion?: number;
-  /** Look at the repository even for a plain checklist. */
+  /** CodeState at the repository even for a plain checklist. */
   withChanges?: boolean;
   /** For `verify`: measure from this commit, and believe these runs only. */
   base?: string;
@@ -30,7 +30,7 @@ export interface SnapshotOptions {
 }
 
 export interface Observed {
-  look: Look;
+  look: CodeState;
   diff?: Diff;
   /** Remembers which files differ from an earlier fingerprint. */
   changed: Map<string, string[]>;
@@ -60,22 +60,22 @@ export class TaskContext {
     return this.store;
   }
 
-  standing(task: Task): ReturnType<typeof standingOf> {
-    return standingOf(task, this.storeOf(task).decisions.all());
+  standing(task: Task): ReturnType<typeof contractStatusOf> {
+    return contractStatusOf(task, this.storeOf(task).decisions.all());
   }
 
-  look(task: Task): Promise<Look> {
+  look(task: Task): Promise<CodeState> {
     if (!this.trusted())
       return Promise.resolve(
-        blindLook("In Restricted Mode no check runs, and git is not asked whether results are fresh."),
+        unknownCodeState("In Restricted Mode no check runs, and git is not asked whether results are fresh."),
       );
-    return this.codebase.look(this.standing(task).binding.inputs);
+    return this.codebase.look(this.standing(task).effectiveContract.inputs);
   }
 
-  async diff(task: Task, look: Look, base?: string): Promise<Diff | undefined> {
+  async diff(task: Task, look: CodeState, base?: string): Promise<Diff | undefined> {
     return this.codebase.diff(
       look,
-      this.standing(task).binding,
+      this.standing(task).effectiveContract,
       this.storeOf(task).decisions.all(),
       base ? { commit: base } : undefined,
     );
@@ -98,8 +98,8 @@ export class TaskContext {
   /** Counts the attempts, and leaves the mark by which the edit hook knows that they are used up. */
   tally(task: Task): ReturnType<typeof attemptsOf> {
     const store = this.storeOf(task);
-    const { binding, ended } = this.standing(task);
-    const tally = attemptsOf(binding, store.evidence.all(), store.decisions.all());
+    const { effectiveContract, ended } = this.standing(task);
+    const tally = attemptsOf(effectiveContract, store.evidence.all(), store.decisions.all());
     store.markCeiling(tally.attempts.exhausted && !ended);
     return tally;
   }
@@ -107,12 +107,12 @@ export class TaskContext {
   async snapshot({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
     const store = this.storeOf(task);
     const [evidence, decisions] = [store.evidence.all(), store.decisions.all()];
-    const { checklist, contract } = standingOf(task, decisions);
+    const { checklist, contract } = contractStatusOf(task, decisions);
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = !checklist || options.withChanges || decisions.some(({ kind }) => kind === "confirm");
     const { look, diff, changed } = needsCode
       ? await this.observe(task, !checklist || Boolean(options.withChanges), options)
-      : { look: blindLook(), changed: new Map<string, string[]>() };
+      : { look: unknownCodeState(), changed: new Map<string, string[]>() };
     const changedSince = (fingerprint: string): string[] => {
       const then = changed.has(fingerprint) || !look.git ? undefined : store.manifest(fingerprint);
       if (then) changed.set(fingerprint, differingFiles(then, look.inputs).slice(0, 50));
@@ -148,7 +148,7 @@ export class TaskContext {
   }
 
   private async observe(task: Task, withDiff: boolean, { codeVersion, base }: SnapshotOptions): Promise<Observed> {
-    const { allow, forbid, inputs } = this.standing(task).binding;
+    const { allow, forbid, inputs } = this.standing(task).effectiveContract;
     const store = this.storeOf(task);
     const moves = store.decisions.all().filter(({ kind }) => kind === "base" || kind === "approve").length;
     const key = JSON.stringify([
@@ -170,7 +170,7 @@ export class TaskContext {
       diff = withDiff ? await this.diff(task, look, base) : undefined;
     } catch (error) {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
-      look = blindLook(
+      look = unknownCodeState(
         `Git could not give the changes, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`,
       );
     }

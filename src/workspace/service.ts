@@ -1,19 +1,19 @@
 import path from "node:path";
 import { contractDifferences, contractOf } from "../judge/contract";
 import { inOrder, isApproval, type TaskEvent } from "../judge/events";
-import { restartPrompt } from "../judge/prompt";
-import type { Mask } from "../judge/secrets";
+import { restartPrompt } from "../present/prompt";
+import type { Mask } from "../present/secrets";
 import type { Snapshot } from "../judge/snapshot";
 import { TaskError } from "../task/errors";
 import { identityOf } from "../task/model";
 import { readTask, type Reading } from "../task/read";
-import { mergeBaseWith } from "./base";
-import { Checks } from "./checks";
+import { mergeBaseWith } from "./code/base";
+import { Checks } from "./actions/checks";
 import { TaskContext, type SnapshotOptions, type TaskOptions } from "./context";
-import { Decisions } from "./decisions";
-import { Lifecycle } from "./lifecycle";
-import { relativePath } from "./paths";
-import { Progress } from "./progress";
+import { Decisions } from "./actions/decisions";
+import { Lifecycle } from "./actions/lifecycle";
+import { relativePath } from "./files/paths";
+import { Progress } from "./actions/progress";
 
 /** The one service behind the panel, the CLI and the agents, for one task file. */
 export class TaskService {

@@ -4,7 +4,7 @@ import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { hookCommands, mcpCommand } from "../../src/agents/connect/launcher";
-import { AGENTS, OUR_COMMAND } from "../../src/agents/hosts";
+import { AGENTS, OUR_COMMAND } from "../../src/agents/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { root } from "../../scripts/lib/setup.mjs";
 import { contractOf } from "../../src/judge/contract";
-import { draftPrompt } from "../../src/judge/draft-prompt";
+import { draftPrompt } from "../../src/present/draft-prompt";
 import { readTask } from "../../src/task/read";
 import { CLI, folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
 

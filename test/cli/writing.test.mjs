@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { updateFile } from "../../src/workspace/files";
+import { updateFile } from "../../src/workspace/files/safe-write";
 import { CLI, folder, TASK, task } from "../support/project.mjs";
 
 const numbered = (length) => Array.from({ length }, (_, index) => `Part ${index + 1}`);

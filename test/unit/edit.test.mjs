@@ -141,7 +141,11 @@ describe.each(ALL_FORMS)("in %s", (_, text) => {
       for (const command of ['node -e "console.log(`a`)" # x: y', "make"])
         reading = applyEdit(reading, { kind: "setCheck", field: "criteria", index, command });
       reading = applyEdit(reading, tick(index, true));
-      expect(readTask(reading.text).task.criteria[index]).toMatchObject({ text: name, check: "make", checked: true });
+      expect(readTask(reading.text).task.criteria[index]).toMatchObject({
+        text: name,
+        check: { command: "make" },
+        checked: true,
+      });
       expect(
         applyEdit(reading, { kind: "setCheck", field: "criteria", index, command: null }).task.criteria[index].check,
       ).toBe(null);
@@ -161,7 +165,7 @@ describe.each(ALL_FORMS)("in %s", (_, text) => {
     }
     reading = applyEdit(reading, { kind: "add", field: "verification", item: { text: "make all" } });
     reading = applyEdit(reading, { kind: "setText", field: "maxAttempts", text: "5" });
-    expect(reading.task.criteria.map(({ text, checked, check }) => [text, checked, check])).toEqual(
+    expect(reading.task.criteria.map(({ text, checked, check }) => [text, checked, check.command])).toEqual(
       task.criteria.map(({ text }, index) => [text, true, `check ${index}`]),
     );
     expect(contractOf(reading.task)).toMatchObject({

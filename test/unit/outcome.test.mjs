@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf, outcomeOf } from "../../src/judge/outcome";
+import { excerptOf, headlineOf, outcomeOf } from "../../src/judge/results/outcome";
 
 // The runners that the CLI tests cannot count on being installed, by the shape of their summaries.
 const cargo = (passed, failed) =>

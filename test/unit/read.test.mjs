@@ -20,7 +20,7 @@ function values(text) {
   ]);
   return {
     ...Object.fromEntries(fields),
-    checks: task.criteria.map(({ check }) => check),
+    checks: task.criteria.map(({ check }) => check?.command ?? null),
     problems: problems.map(({ line, severity }) => `${line} ${severity}`),
   };
 }

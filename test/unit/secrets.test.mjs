@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskerFor } from "../../src/judge/secrets";
+import { maskerFor } from "../../src/present/secrets";
 
 const mask = maskerFor({
   SHOP_API_KEY: "plum-tree-9",

@@ -3,11 +3,11 @@ import path from "node:path";
 import { unifiedDiff } from "../../judge/drift/hunks";
 import { digest } from "../../task/digest";
 import { messageOf, TaskError } from "../../task/errors";
-import { readText, updateFile } from "../../workspace/files";
-import { noteOwnWrite } from "../../workspace/own-writes";
-import { namesIn, realPath, stateHome } from "../../workspace/paths";
+import { readText, updateFile } from "../../workspace/files/safe-write";
+import { noteOwnWrite } from "../../workspace/code/own-writes";
+import { namesIn, realPath, stateHome } from "../../workspace/files/paths";
 import { hooksConnected } from "../hook";
-import { AGENTS, type Agent } from "../hosts";
+import { AGENTS, type Agent } from "../protocols";
 import { Marks } from "../marks";
 import { piecesFor, possiblePieces, type Piece } from "./files";
 

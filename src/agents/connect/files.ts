@@ -3,7 +3,7 @@ import path from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Value } from "../../task/record/write";
 import { Source } from "../../task/source";
-import { HOSTS, OUR_COMMAND, type Agent } from "../hosts";
+import { PROTOCOLS, OUR_COMMAND, type Agent } from "../protocols";
 import { addAt, removeOurs } from "./json-config";
 import { hookCommands, mcpCommand } from "./launcher";
 
@@ -42,7 +42,7 @@ function hooks(agent: Agent): Piece {
     copilot: { type: "command", bash: sh, powershell, timeoutSec: timeout },
     cursor: { command: native, timeout },
   };
-  const { hooksFile, events } = HOSTS[agent];
+  const { hooksFile, events } = PROTOCOLS[agent];
   const version: [string[], Value][] = agent === "copilot" || agent === "cursor" ? [[["version"], 1]] : [];
   return jsonPiece(hooksFile, "hooks", "hooks", [
     ...version,

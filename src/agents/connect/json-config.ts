@@ -5,7 +5,7 @@ import { parseJson } from "../../task/record/json";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../task/record/nodes";
 import { RecordWriter, type Value } from "../../task/record/write";
 import { applySplices, Source } from "../../task/source";
-import { OUR_COMMAND } from "../hosts";
+import { OUR_COMMAND } from "../protocols";
 
 // An agent's settings are someone's file too, so they get the same splices as a task record.
 

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readText } from "../../workspace/files";
+import { readText } from "../../workspace/files/safe-write";
 import { hooksConnected } from "../hook";
-import { AGENTS, HOSTS, type Agent } from "../hosts";
+import { AGENTS, PROTOCOLS, type Agent } from "../protocols";
 import { firedMarks } from "../marks";
 import { piecesFor, type Piece } from "./files";
 import { launcherFile } from "./launcher";
@@ -43,9 +43,9 @@ export function connections(root: string): Connection[] {
       : ["The hooks do nothing on this machine until you connect here too."];
     return {
       agent,
-      name: HOSTS[agent].name,
+      name: PROTOCOLS[agent].name,
       problems: [...launcher, ...piecesFor(agent, root).flatMap((piece) => problemWith(root, piece))],
-      hooks: Object.entries(HOSTS[agent].events).map(([event, occasion]) => ({
+      hooks: Object.entries(PROTOCOLS[agent].events).map(([event, occasion]) => ({
         event,
         firedAt: fired.get(occasion) || null,
       })),

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { installLauncher, launcherFile } from "../../agents/connect/launcher";
-import { draftPrompt } from "../../judge/draft-prompt";
-import { relativePath } from "../../workspace/paths";
-import { testCommandsIn } from "../../workspace/project";
+import { draftPrompt } from "../../present/draft-prompt";
+import { relativePath } from "../../workspace/files/paths";
+import { testCommandsIn } from "../../workspace/discovery/project";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";

@@ -2,9 +2,9 @@ import * as vscode from "vscode";
 import { applyPlan, planConnect, planDisconnect, planText, type Rewrite } from "../../agents/connect/connect";
 import { installLauncher } from "../../agents/connect/launcher";
 import { ADVICE, connections } from "../../agents/connect/status";
-import { AGENTS, HOSTS, type Agent } from "../../agents/hosts";
+import { AGENTS, PROTOCOLS, type Agent } from "../../agents/protocols";
 import { TaskError } from "../../task/errors";
-import { projectRoot } from "../../workspace/paths";
+import { projectRoot } from "../../workspace/files/paths";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
@@ -24,7 +24,7 @@ async function choose(
   const items = (onlyConnected ? connected : AGENTS).map((agent) => ({
     agent,
     root,
-    label: HOSTS[agent].name,
+    label: PROTOCOLS[agent].name,
     description: connected.includes(agent) ? "connected" : undefined,
   }));
   return vscode.window.showQuickPick(items, {
@@ -44,7 +44,7 @@ export async function connect(session: Session, documents: Documents, dist: stri
   if (!choice || !plan || !(await agreed(documents, plan, "Connect"))) return;
   installLauncher(dist);
   await applyPlan(choice.agent, choice.root, plan);
-  tell(`${HOSTS[choice.agent].name} is connected. ${ADVICE[choice.agent]}`);
+  tell(`${PROTOCOLS[choice.agent].name} is connected. ${ADVICE[choice.agent]}`);
 }
 
 export async function disconnect(session: Session, documents: Documents): Promise<void> {
@@ -52,5 +52,5 @@ export async function disconnect(session: Session, documents: Documents): Promis
   const plan = choice && planDisconnect(choice.agent, choice.root);
   if (!choice || !plan || !(await agreed(documents, plan, "Disconnect"))) return;
   await applyPlan(choice.agent, choice.root, plan);
-  tell(`${HOSTS[choice.agent].name} is disconnected.`);
+  tell(`${PROTOCOLS[choice.agent].name} is disconnected.`);
 }

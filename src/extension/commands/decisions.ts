@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { contractOf, renderContract } from "../../judge/contract";
-import { clip, FINDING_LABELS } from "../../judge/wording";
+import { FINDING_LABELS } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { reflow } from "../../task/model";
 import type { Target } from "../../task/target";
+import { clip } from "../../task/text";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
 import { askText, confirm, label, tell } from "../ui";
@@ -16,7 +17,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async reviewContract() {
       const { snapshot } = await session.current();
-      const [approved, present] = [snapshot.binding, contractOf(snapshot.task)].map((contract) =>
+      const [approved, present] = [snapshot.effectiveContract, contractOf(snapshot.task)].map((contract) =>
         documents.uri("Contract.txt", `${renderContract(contract)}\n`),
       );
       await vscode.commands.executeCommand("vscode.diff", approved, present, "Contract: Approved ↔ Now");
@@ -84,7 +85,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async cancelTask() {
       const { service, snapshot } = await session.current();
       const detail =
-        `${clip(snapshot.binding.goal ?? "", 300)}\n\nThe file stays, and agents are no longer held to it.`.trim();
+        `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\nThe file stays, and agents are no longer held to it.`.trim();
       if (await confirm("End this task without finishing it?", detail, "End Task")) await service.decisions.cancel();
     },
   };

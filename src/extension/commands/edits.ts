@@ -42,7 +42,7 @@ export function editCommands(session: Session): Commands {
     async setCheck(given?: Target) {
       const { service, snapshot } = await session.current();
       const target = given ?? (await pickCriterion(snapshot, "Set Check"));
-      const check = target && snapshot.criteria[target.index]?.check;
+      const check = target && snapshot.criteria[target.index]?.check?.command;
       const command =
         target && (await pickCommand(service, "Set Check", check ? { none: "Remove the check", value: check } : {}));
       if (target && command !== undefined) await service.progress.setCheck(target, command);

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { logPath, patchPath } from "../../judge/wording";
+import { logPath, patchPath } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { isInside, realPath } from "../../workspace/paths";
+import { isInside, realPath } from "../../workspace/files/paths";
 import { folderOf, workspaceFolders } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
-import { STATE_LABELS } from "../../judge/wording";
+import { STATE_LABELS } from "../../present/wording";
 import type { BoxField } from "../../task/model";
 import type { Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
@@ -14,7 +14,7 @@ export function criterionItems(snapshot: Snapshot, fits: (criterion: JudgedCrite
   return snapshot.criteria.filter(fits).map(({ number, text, checked, check, state }) => ({
     label: `$(${checked ? "pass-filled" : "circle-large-outline"}) ${number}. ${label(text)}`,
     description: snapshot.checklist ? undefined : STATE_LABELS[state],
-    detail: check ? label(check) : undefined,
+    detail: check ? label(check.command) : undefined,
     target: targetOf(snapshot, "criteria", number - 1),
   }));
 }

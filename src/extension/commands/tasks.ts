@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../../task/errors";
-import { TASK_FILE } from "../../workspace/paths";
+import { TASK_FILE } from "../../workspace/files/paths";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
 import { askText, label } from "../ui";

@@ -1,4 +1,4 @@
-import { clip } from "../wording";
+import { clip } from "../../task/text";
 import { take } from "./change";
 import type { Assertion } from "./test-files";
 

@@ -1,8 +1,8 @@
-import { clip, count, listed } from "../wording";
+import { clip, count, listed } from "../../task/text";
 import { found, lineAt, type FileChange, type Found } from "./change";
-import { LOCK_FILES, MANIFESTS, type Dependency } from "./manifests";
+import { LOCK_FILES, MANIFESTS, type Dependency } from "./package-files";
 
-export const isManifest = (file: string): boolean =>
+export const isPackageFile = (file: string): boolean =>
   [...MANIFESTS, ...LOCK_FILES].some(([pattern]) => pattern.test(file));
 
 function byName(dependencies: Dependency[]): Map<string, { versions: string; groups: string }> {

@@ -21,6 +21,10 @@ export interface DriftInput {
   scope: Pick<Contract, "allow" | "forbid">;
   /** The task's folder, from the repository's root. */
   folder: string;
+  /** The contract's commands, which run in that folder. */
+  commands: string[];
+  /** A file as it is now, by its path from the repository's root. */
+  readText(file: string): string | undefined;
   /** The source files that hold any of these strings. */
   search(strings: string[]): Promise<{ file: string; text: string }[]>;
 }

@@ -1,8 +1,8 @@
 import { reflow } from "../../task/model";
+import { clip } from "../../task/text";
 import type { AttemptCount } from "../attempts";
 import { isRun, type Evidence, type Run } from "../events";
 import { resultLine, unwrittenChange } from "../failed-attempts";
-import { clip } from "../wording";
 import { found, type Found } from "./change";
 import type { Hunk } from "./hunks";
 

@@ -1,5 +1,5 @@
 import { parse } from "jsonc-parser";
-import { clip } from "../wording";
+import { clip } from "../../task/text";
 import { baseName, found, lineAt, surplus, type FileChange, type Found } from "./change";
 
 const RUNNER =

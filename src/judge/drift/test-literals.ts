@@ -1,4 +1,4 @@
-import { clip } from "../wording";
+import { clip } from "../../task/text";
 import { found, lineAt, type FileChange, type Found } from "./change";
 import { programFiles } from "./shallow-repairs";
 import { isTestPath, languageOf, scan, type SourceText } from "./source-text";

@@ -1,4 +1,4 @@
-import { clip, count } from "../wording";
+import { clip, count } from "../../task/text";
 import { isLiteral, weakerForm } from "./assertion-changes";
 import { found, lineAt, surplus, take, type FileChange, type Found } from "./change";
 import { isTestPath, languageOf, normal, scan } from "./source-text";

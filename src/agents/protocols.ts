@@ -1,0 +1,82 @@
+export const AGENTS = ["claude", "codex", "gemini", "copilot", "cursor"] as const;
+export type Agent = (typeof AGENTS)[number];
+
+/**
+ * What an event means to the policy. An agent with no event after compaction gets the prompt again with each `turn`,
+ * or at the first `afterTool` that follows a `compacting`.
+ */
+export type Occasion = "start" | "turn" | "compacting" | "afterTool" | "beforeTool" | "stop";
+
+export interface Answer {
+  action: "inject" | "deny" | "block";
+  text: string;
+}
+
+export interface Protocol {
+  name: string;
+  /** From the project's root. */
+  hooksFile: string;
+  events: Record<string, Occasion>;
+  replies: Record<Answer["action"], (text: string, event: string) => object>;
+}
+
+const specific = (hookEventName: string, fields: object): object => ({
+  hookSpecificOutput: { hookEventName, ...fields },
+});
+const inject = (additionalContext: string, event: string): object => specific(event, { additionalContext });
+const deny = (reason: string, event: string): object =>
+  specific(event, { permissionDecision: "deny", permissionDecisionReason: reason });
+const block = (reason: string): object => ({ decision: "block", reason });
+
+const CLAUDE_EVENTS: Protocol["events"] = { SessionStart: "start", PreToolUse: "beforeTool", Stop: "stop" };
+
+/** Each agent's protocol. Adding one is a row here, a row in `connect/files.ts`, and a test. */
+export const PROTOCOLS: Record<Agent, Protocol> = {
+  claude: {
+    name: "Claude Code",
+    hooksFile: ".claude/settings.json",
+    events: CLAUDE_EVENTS,
+    replies: { inject, deny, block },
+  },
+  // Codex fails a hook whose reply has any field that it does not expect.
+  codex: { name: "Codex", hooksFile: ".codex/hooks.json", events: CLAUDE_EVENTS, replies: { inject, deny, block } },
+  gemini: {
+    name: "Gemini CLI",
+    hooksFile: ".gemini/settings.json",
+    events: { SessionStart: "start", BeforeAgent: "turn", BeforeTool: "beforeTool", AfterAgent: "stop" },
+    replies: { inject, deny: (reason) => ({ decision: "deny", reason }), block },
+  },
+  // The CLI reads the top-level fields, and VS Code's own agent the nested ones.
+  copilot: {
+    name: "GitHub Copilot",
+    hooksFile: ".github/hooks/taskstate.json",
+    events: { ...CLAUDE_EVENTS, PreCompact: "compacting", PostToolUse: "afterTool" },
+    replies: {
+      inject: (text, event) => ({ additionalContext: text, ...inject(text, event) }),
+      deny,
+      block: (reason, event) => ({ ...block(reason), ...specific(event, block(reason)) }),
+    },
+  },
+  cursor: {
+    name: "Cursor",
+    hooksFile: ".cursor/hooks.json",
+    events: {
+      sessionStart: "start",
+      preToolUse: "beforeTool",
+      stop: "stop",
+      preCompact: "compacting",
+      postToolUse: "afterTool",
+    },
+    replies: {
+      inject: (text) => ({ additional_context: text }),
+      deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
+      block: (reason) => ({ followup_message: reason }),
+    },
+  },
+};
+
+export const isAgent = (name: string): name is Agent => (AGENTS as readonly string[]).includes(name);
+
+/** A whole JSON string that is our command. One that someone added to is theirs, and is never replaced. */
+export const OUR_COMMAND =
+  /(?<!\\)"(?:exec |try|&)?[\\"${( &@]*(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)"/;

@@ -1,0 +1,241 @@
+import type { Result, Snapshot } from "../judge/snapshot";
+import { codeSpan } from "../task/commands";
+import { reflow } from "../task/model";
+import { clip, listed } from "../task/text";
+import type { Mask } from "./secrets";
+import {
+  CHANGE_LETTERS,
+  logPath,
+  overclaims,
+  runResult,
+  STATE_LABELS,
+  titleOf,
+  toSecond,
+  verdictLabel,
+} from "./wording";
+
+const PROMPT_BYTES = 8000;
+
+/** How much to say. Each row is tried in turn until the prompt fits; the contract itself never shrinks. */
+interface Detail {
+  output: number;
+  files: number;
+  items: number;
+  text: number;
+}
+const DETAILS: Detail[] = [
+  { output: 900, files: 30, items: 30, text: 700 },
+  { output: 400, files: 15, items: 20, text: 400 },
+  { output: 160, files: 8, items: 12, text: 220 },
+  { output: 0, files: 4, items: 8, text: 140 },
+  { output: 0, files: 0, items: 3, text: 90 },
+];
+
+export interface PromptOptions {
+  /** The task file as the agent should name it. */
+  file: string;
+  mask: Mask;
+  /** How this agent reaches Task State, where that is known. */
+  tools?: string;
+}
+
+const section = (title: string, lines: (string | false | undefined)[]): string[] => {
+  const body = lines.filter(Boolean);
+  return body.length > 0 ? [`## ${title}\n${body.join("\n")}`] : [];
+};
+
+function bullets(lines: string[], most: number, what: string, keep: "first" | "last" = "first"): string[] {
+  const kept = keep === "first" ? lines.slice(0, most) : lines.slice(Math.max(0, lines.length - most));
+  const left = lines.length - kept.length;
+  return [
+    ...kept.map((line) => `- ${line}`),
+    ...(left > 0 ? [`- (${left} ${keep === "last" ? "older" : "more"} ${what} left out)`] : []),
+  ];
+}
+
+function stateOf({ state, changed }: Result): string {
+  if (state === "claimed") return "claimed, not verified";
+  return state === "stale" && changed.length > 0 ? `stale: ${listed(changed)} changed` : STATE_LABELS[state];
+}
+
+function contractSections(snapshot: Snapshot): string[] {
+  const { effectiveContract } = snapshot;
+  const states = new Map(
+    snapshot.criteria.map((criterion) => [`${reflow(criterion.text)}\n${criterion.check?.command ?? ""}`, criterion]),
+  );
+  const criteria = effectiveContract.criteria.map(({ text, check }, index) => {
+    const own = snapshot.criteria[index];
+    const found =
+      own?.text === text && (own.check?.command ?? null) === check
+        ? own
+        : states.get(`${reflow(text)}\n${check ?? ""}`);
+    const label = found ? `${found.number}. [${stateOf(found)}]` : "- [changed or removed in the file]";
+    return `${label} ${reflow(text)}${check ? `\n   check: ${codeSpan(check)}` : ""}`;
+  });
+  const commands = effectiveContract.verification.map((command) => {
+    const found = snapshot.verification.find((item) => item.command === command);
+    return `- [${found ? stateOf(found) : "removed from the file"}] ${codeSpan(command)}`;
+  });
+  return [
+    ...section("Constraints", [
+      ...effectiveContract.constraints.map((text) => `- ${reflow(text)}`),
+      effectiveContract.allow.length > 0 && `- Change only: ${effectiveContract.allow.map(codeSpan).join(", ")}`,
+      effectiveContract.forbid.length > 0 && `- Do not change: ${effectiveContract.forbid.map(codeSpan).join(", ")}`,
+    ]),
+    ...section("Acceptance criteria", criteria),
+    ...section("Verification", commands),
+    ...section(
+      "Stop and hand back when",
+      effectiveContract.stopWhen.map((text) => `- ${reflow(text)}`),
+    ),
+  ];
+}
+
+function repositorySection({ repository, changes }: Snapshot, detail: Detail): string[] {
+  if (!repository) return section("Repository", ["Git has nothing to say of this folder, so changes are not tracked."]);
+  const { branch, head, base, status } = repository;
+  const diff = changes.map(({ status, file, added, removed, preexisting }) =>
+    clip(
+      `${CHANGE_LETTERS[status]} ${reflow(file)} (+${added} -${removed})${preexisting ? ", already changed at approval" : ""}`,
+      detail.text,
+    ),
+  );
+  return section("Repository", [
+    `On ${clip(branch ?? "a detached HEAD", 80)}, ${head ? `at ${head.slice(0, 8)}` : "with no commit yet"}.`,
+    status.length > 0 ? "git status:" : "git status: clean.",
+    ...bullets(
+      status.map((line) => clip(reflow(line), detail.text)),
+      detail.files,
+      "entries",
+    ),
+    diff.length > 0
+      ? `Changed since the base${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
+      : "Nothing has changed since the base.",
+    ...bullets(diff, detail.files, "files"),
+  ]);
+}
+
+function runsSection(snapshot: Snapshot, detail: Detail): string[] {
+  const runs = [...new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []))];
+  const lines = runs
+    .sort((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"))
+    .map((run) => {
+      const head = `${codeSpan(clip(run.command, detail.text))} ${runResult(run)} at ${toSecond(run.at)}`;
+      if (run.outcome === "passed") return head;
+      const output = clip(run.excerpt, detail.output || Infinity).replace(/^/gm, "  > ");
+      return `${head}; log ${logPath(run.id)}${!run.excerpt ? "" : detail.output ? `\n${output}` : " (output left out)"}`;
+    });
+  return section(
+    "What was run",
+    lines.length > 0 ? bullets(lines, detail.items, "runs") : ["Nothing has been run yet."],
+  );
+}
+
+function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): string[] {
+  const { verdict, contract, ended, checklist, hasCommands } = snapshot;
+  if (ended || verdict === "done")
+    return ["Make no edit. Restate the goal and report what was changed and how it was proven."];
+  const waits = checklist
+    ? snapshot.criteria.length > 0 && snapshot.criteria.every(({ checked }) => checked)
+    : verdict !== "in_progress";
+  if (waits) {
+    return [
+      "Only a person can move this task on. Make no edit.",
+      "Restate the goal, then report what changed, the exact results, what remains, and the decision that you need.",
+    ];
+  }
+  const rerun = !hasCommands
+    ? "Test the change"
+    : contract === "unapproved"
+      ? "Rerun the checks (no person has approved them yet, so ask first)"
+      : "Rerun the checks";
+  return [
+    "1. Restate the goal in one sentence.",
+    "2. Read the diff before you edit.",
+    "3. Make one change that is not a failed attempt.",
+    `4. ${rerun} and report the exact result. If it failed, record it under failed attempts in ${file}.`,
+    "Do not edit the contract or weaken a test. A tick is a claim: the task is complete only when every criterion is verified or confirmed by a person.",
+    tools ?? "",
+  ];
+}
+
+function nextStep(snapshot: Snapshot): string {
+  const { task, criteria, verdict, checklist, ended } = snapshot;
+  if (ended || (verdict !== "in_progress" && !checklist)) return "Report to the user, and stop.";
+  const open =
+    criteria.find(({ state }) => ["failed", "stale", "open"].includes(state)) ??
+    criteria.find(({ state, check }) => check && state !== "verified");
+  const step = task.steps.find(({ checked }) => !checked)?.text;
+  return (
+    task.nextStep?.text ??
+    step ??
+    (open ? `Meet criterion ${open.number}: ${open.text}` : "Report where the task stands.")
+  );
+}
+
+function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, withContract: boolean): string {
+  const { attempts, effectiveContract, contract, task } = snapshot;
+  const short = (text: string): string => clip(reflow(text), detail.text);
+  const whose = { unapproved: "", approved: " (approved)", changed: " (as approved; the file has been changed since)" }[
+    contract
+  ];
+  const goal = reflow(effectiveContract.goal ?? task.title?.text ?? "No goal is written down. Ask the user for it.");
+  const origins = { file: "", deleted: " (deleted from the file)", unwritten: " (not written up)" };
+  const failed = snapshot.failedAttempts.map(
+    ({ change, result, origin }) => `${short(change)}${origins[origin]}${result ? `\n  result: ${short(result)}` : ""}`,
+  );
+  const findings = snapshot.findings.map(
+    ({ kind, file, line, message, preexisting }) =>
+      short(`${kind} ${file}:${line} ${message}`) + (preexisting ? " (already there at approval)" : ""),
+  );
+  return [
+    `# Goal${whose}\n${withContract ? goal : clip(goal, 900)}`,
+    `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
+    ...(withContract
+      ? contractSections(snapshot)
+      : section("Contract", [
+          `The contract is too long for this prompt and is left out. Read the whole contract in ${options.file} before anything else.`,
+        ])),
+    ...section("Unapproved changes to the contract", bullets(snapshot.differences.map(short), detail.items, "changes")),
+    ...repositorySection(snapshot, detail),
+    ...section("Findings in the diff", bullets(findings, detail.items, "findings")),
+    ...runsSection(snapshot, detail),
+    ...section("Failed attempts: do not retry these", bullets(failed, detail.items, "attempts", "last")),
+    ...section(
+      "Blockers",
+      bullets(
+        task.blockers.map(({ text }) => short(text)),
+        detail.items,
+        "blockers",
+      ),
+    ),
+    ...section("Where it stands", [
+      !snapshot.checklist &&
+        `Verdict: ${snapshot.ended ? verdictLabel(snapshot) : snapshot.verdict}${snapshot.verdict === "done" && !snapshot.hasCommands ? ", no checks run" : ""}`,
+      ...(snapshot.checklist ? [] : bullets(snapshot.reasons.map(short), detail.items, "reasons")),
+      task.status !== null &&
+        `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(task.status.text)}`,
+      attempts.max !== null &&
+        `Attempts: ${attempts.used} of ${attempts.max} used. At ${attempts.max}, stop and hand back.`,
+    ]),
+    ...section("What to do", instructions(snapshot, options)),
+    `## Next step\n${clip(reflow(nextStep(snapshot)), detail.text * 3)}\n`,
+  ].join("\n\n");
+}
+
+/** The goal comes first and the one next step last, since models lose the middle. */
+export function restartPrompt(snapshot: Snapshot, options: PromptOptions): string {
+  // Masking comes before clipping, which could cut a secret to a shape that no pattern knows.
+  const safe = JSON.parse(
+    JSON.stringify({ ...snapshot, task: { ...snapshot.task, extras: [], criteria: [] }, timeline: [] }),
+    (_, value: unknown) => (typeof value === "string" && value.length > 15 ? options.mask(value) : value),
+  ) as Snapshot;
+  let prompt = "";
+  for (const withContract of [true, false]) {
+    for (const detail of DETAILS) {
+      prompt = options.mask(compose(safe, options, detail, withContract));
+      if (Buffer.byteLength(prompt) <= PROMPT_BYTES) return prompt;
+    }
+  }
+  return options.mask(compose(safe, options, { output: 0, files: 0, items: 0, text: 60 }, false));
+}

@@ -1,0 +1,92 @@
+import { listed } from "../task/text";
+import type { Run } from "../judge/events";
+import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "../judge/snapshot";
+
+// Words that every host shares. The panel bundles this file, so it imports no library.
+
+export const STATE_LABELS: Record<State, string> = {
+  open: "open",
+  claimed: "claimed",
+  confirmed: "confirmed",
+  verified: "verified",
+  stale: "stale",
+  failed: "failed",
+  setup_failed: "setup failed",
+};
+
+export const FINDING_LABELS: Record<FindingKind, string> = {
+  out_of_scope: "Out of scope",
+  dependency: "Dependency",
+  weakened_test: "Weakened test",
+  shallow_repair: "Shallow repair",
+  repeated_attempt: "Repeated attempt",
+};
+
+export const CHANGE_LETTERS: Record<ChangedFile["status"], string> = { added: "A", modified: "M", deleted: "D" };
+
+export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+/** An ISO time without its fraction of a second. */
+export const toSecond = (at: string): string => at.replace(/\.\d+/, "");
+
+export const exitText = ({ exitCode }: Run): string => (exitCode === null ? "did not finish" : `exited ${exitCode}`);
+
+/** "exited 1: 2 tests failed" */
+export const runResult = (run: Run): string => [exitText(run), run.reason].filter(Boolean).join(": ");
+
+/** A pass on code that changed meanwhile is stale from the start. */
+export const runColour = ({ outcome, changedDuring }: Run): "red" | "yellow" | "green" =>
+  outcome !== "passed" ? "red" : changedDuring.length > 0 ? "yellow" : "green";
+
+/** The line that closes a run's output. */
+export function runLine(run: Run): string {
+  if (run.outcome !== "passed")
+    return `${run.outcome === "setup_failed" ? "Setup failed" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
+  return run.changedDuring.length > 0
+    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run`
+    : `Passed in ${duration(run.durationMs)}`;
+}
+
+/** Codicons, for the panel and the editor alike. */
+export const STATE_ICONS: Record<State, string> = {
+  open: "circle-large-outline",
+  claimed: "question",
+  confirmed: "person",
+  verified: "pass-filled",
+  stale: "history",
+  failed: "error",
+  setup_failed: "warning",
+};
+
+export const VERDICT_ICONS: Record<Verdict, string> = {
+  in_progress: "circle-large-outline",
+  needs_review: "eye",
+  hand_back: "debug-pause",
+  done: "pass-filled",
+};
+
+/** Paths from the task file's folder. */
+export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
+export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
+
+const isProven = (state: State): boolean => state === "verified" || state === "confirmed";
+
+export function progressOf({ criteria, checklist }: Snapshot): { done: number; total: number; label: string } {
+  const done = criteria.filter((criterion) => (checklist ? criterion.checked : isProven(criterion.state))).length;
+  const label =
+    criteria.length > 0 ? `${done} of ${criteria.length} ${checklist ? "ticked" : "proven"}` : "no criteria";
+  return { done, total: criteria.length, label };
+}
+
+export function verdictLabel({ verdict, hasCommands, ended }: Snapshot): string {
+  if (ended) return ended.how === "finish" ? "Finished" : "Cancelled";
+  const done = hasCommands ? "Done" : "Done, no checks run";
+  return { in_progress: "In progress", needs_review: "Needs review", hand_back: "Handed back", done }[verdict];
+}
+
+export const titleOf = ({ task, file }: Snapshot): string =>
+  task.title?.text ?? task.id?.text ?? file.split(/[\\/]/).at(-1) ?? file;
+
+/** The status is a claim. It is shown against the verdict when it says more than was proven. */
+export const overclaims = (snapshot: Snapshot): boolean =>
+  snapshot.statusCategory === "done" && snapshot.verdict !== "done" && !snapshot.checklist && !snapshot.ended;

@@ -1,0 +1,67 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TaskError } from "../../task/errors";
+import { errorCode, namesIn } from "./paths";
+
+export const LOCK_SUFFIX = ".taskstate-lock";
+
+/** For a holder that cannot be asked: one on another machine, or whose process id was reused. */
+const ABANDONED_MS = 20_000;
+const GIVE_UP_MS = 90_000;
+const host = (): string => os.hostname().replace(/\W/g, "");
+
+function isAbandoned(ticket: string): boolean {
+  const [pid, , machine] = path.basename(ticket).split("-");
+  try {
+    if (machine === host()) process.kill(Number(pid), 0);
+  } catch (error) {
+    if (errorCode(error) !== "EPERM") return true;
+  }
+  return Date.now() - (fs.statSync(ticket, { throwIfNoEntry: false })?.mtimeMs ?? 0) > ABANDONED_MS;
+}
+
+function rivals(folder: string, own: string): number {
+  const tickets = namesIn(folder).map((name) => path.join(folder, name));
+  const live = tickets.filter((ticket) => {
+    if (ticket === own) return false;
+    if (!isAbandoned(ticket)) return true;
+    fs.rmSync(ticket, { force: true });
+    return false;
+  });
+  return live.length;
+}
+
+/**
+ * Runs `work` while holding the lock on a file. The lock is a ticket in a folder beside the file: whoever finds no other
+ * live ticket holds it. Lock libraries wait out a dead holder's time-out; here the next writer clears it at once.
+ * The ticket is also the temporary file to rename into place, so a writer that lost the lock cannot commit.
+ */
+export async function withLock<T>(file: string, work: (ticket: string) => T): Promise<T> {
+  const folder = path.join(path.dirname(file), `.${path.basename(file)}${LOCK_SUFFIX}`);
+  const ticket = path.join(folder, `${process.pid}-${randomBytes(4).toString("hex")}-${host()}`);
+  const deadline = Date.now() + GIVE_UP_MS;
+  for (let tries = 1; Date.now() < deadline; tries++) {
+    if (rivals(folder, ticket) === 0) {
+      try {
+        fs.mkdirSync(folder, { recursive: true });
+        fs.writeFileSync(ticket, "", { flag: "wx" });
+        if (rivals(folder, ticket) === 0) return work(ticket);
+      } catch (error) {
+        // The last holder removed the folder under us, or someone took our ticket for abandoned.
+        if (errorCode(error) !== "ENOENT") throw error;
+      } finally {
+        fs.rmSync(ticket, { force: true });
+        try {
+          fs.rmdirSync(folder);
+        } catch {
+          // Another writer's ticket is in it.
+        }
+      }
+    }
+    await sleep(Math.random() * Math.min(tries * 10, 150));
+  }
+  throw new TaskError(`${path.basename(file)} is locked by another writer. Nothing was written.`);
+}
