@@ -10,7 +10,8 @@ import type { CodeState } from "../code/codebase";
 import { differingFiles } from "../code/working-tree";
 import type { TaskContext } from "../context";
 import { projectAt, testCommandsIn } from "../discovery/project";
-import { runCommand, type RunOptions } from "../process/run-command";
+import type { RunOptions } from "../process/run-command";
+import { runCheck } from "../process/run-check";
 
 export interface CheckOptions extends RunOptions {
   onStart?(command: string, index: number, total: number): void;
@@ -77,7 +78,7 @@ export class Checks {
     for (const [index, command] of commands.entries()) {
       options.onStart?.(context.mask(visible(command)), index, commands.length);
       const started = new Date();
-      const exit = await runCommand(command, context.folder, {
+      const exit = await runCheck(command, context.folder, {
         ...options,
         onOutput: (text) => options.onOutput?.(context.mask(text)),
       });

@@ -14,6 +14,8 @@ const GRACE_MS = 1500;
 export interface RunOptions {
   timeoutSeconds?: number;
   signal?: AbortSignal;
+  /** Added to the user's environment. */
+  env?: NodeJS.ProcessEnv;
   onOutput?(text: string): void;
 }
 
@@ -38,7 +40,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
   const child = spawn(command, {
     cwd,
     shell: true,
-    env: environment(marker),
+    env: { ...environment(marker), ...options.env },
     detached: !isWindows,
     windowsHide: true,
     stdio: ["ignore", "pipe", "pipe"],
