@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Snapshot } from "../src/judge/snapshot";
+import { differenceText } from "../src/present/contract-text";
+import { reasonText } from "../src/present/reasons";
 import { runResult } from "../src/present/wording";
 import { count } from "../src/task/text";
 import { Button, Icon, Link } from "./controls";
@@ -58,88 +60,106 @@ export function Broken({
   );
 }
 
+function Ended({ at }: { at: string }): VNode {
+  const title = (
+    <>
+      This task ended at <When at={at} />
+    </>
+  );
+  return (
+    <Banner tone="info" title={title}>
+      <Button action={{ name: "newTask" }}>New Task</Button>
+    </Banner>
+  );
+}
+
+function Stopped({ snapshot }: { snapshot: Snapshot }): VNode {
+  const { criteria, verification, reasons, attempts, handBack, next } = snapshot;
+  const needsSetup = next.action === "fix_setup";
+  const failure = [...criteria, ...verification].find(({ state }) => state === "failed")?.run;
+  const remaining = failure && !needsSetup ? [`Still failing: \`\` ${failure.command} \`\` ${runResult(failure)}`] : [];
+  return (
+    <Banner tone="warning" title="This needs you" lines={[...reasons.map(reasonText), ...remaining]}>
+      {needsSetup && <Button action={{ name: "runStale" }}>Run Again</Button>}
+      {(attempts.exhausted || handBack !== null) && (
+        <Button action={{ name: "retry" }} secondary={needsSetup}>
+          Allow More Attempts
+        </Button>
+      )}
+    </Banner>
+  );
+}
+
 /** The one decision, if any, that the task waits for. */
 export function NextDecision({ snapshot }: { snapshot: Snapshot }): VNode | null {
-  const { ended, contract, verdict, criteria, verification, reasons, hasCommands, task } = snapshot;
-  if (ended) {
-    return (
-      <Banner
-        tone="info"
-        title={
-          <>
-            This task ended at <When at={ended.at} />
-          </>
-        }
-      >
-        <Button action={{ name: "newTask" }}>New Task</Button>
-      </Banner>
-    );
-  }
-  if (contract === "changed") {
-    return (
-      <Banner tone="warning" title="The contract has changed" lines={snapshot.differences}>
-        <Button action={{ name: "reviewContract" }}>Review</Button>
-        <Button action={{ name: "restore" }} secondary>
-          Restore
-        </Button>
-        <Button action={{ name: "approve" }} secondary>
-          Approve
-        </Button>
-      </Banner>
-    );
-  }
-  if (verdict === "hand_back") {
-    const results = [...criteria, ...verification];
-    const failure = results.find(({ state }) => state === "failed")?.run;
-    const needsSetup = results.some(({ state }) => state === "setup_failed");
-    const remaining =
-      failure && !needsSetup ? [`Still failing: \`\` ${failure.command} \`\` ${runResult(failure)}`] : [];
-    return (
-      <Banner tone="warning" title="This needs you" lines={[...reasons, ...remaining]}>
-        {needsSetup && <Button action={{ name: "runStale" }}>Run Again</Button>}
-        {(snapshot.attempts.exhausted || snapshot.handedBack) && (
-          <Button action={{ name: "retry" }} secondary={needsSetup}>
-            Allow More Attempts
+  const { ended, next, criteria, task } = snapshot;
+  if (ended) return <Ended at={ended.at} />;
+  switch (next.action) {
+    case "review_contract":
+      return (
+        <Banner tone="warning" title="The contract has changed" lines={snapshot.differences.map(differenceText)}>
+          <Button action={{ name: "reviewContract" }}>Review</Button>
+          <Button action={{ name: "restore" }} secondary>
+            Restore
           </Button>
-        )}
-      </Banner>
-    );
-  }
-  if (snapshot.finishable) {
-    const claims = criteria.filter(({ state }) => state === "claimed").length;
-    return (
-      <Banner
-        tone="info"
-        title={claims > 0 ? `${count(claims, "claim needs", "claims need")} your confirmation` : "Ready to finish"}
-      >
-        <Button action={{ name: "finish" }}>Finish Task</Button>
-      </Banner>
-    );
-  }
-  if (criteria.length === 0) {
-    return (
-      <Banner
-        tone="info"
-        title="What counts as done?"
-        lines={[`This file has no ${task.goal ? "" : "goal and no "}criteria yet.`]}
-      >
-        <Button action={{ name: "addCriterion" }}>Add Criterion</Button>
-        {!task.goal && (
-          <Button action={{ name: "setGoal" }} secondary>
-            Set Goal
+          <Button action={{ name: "approve" }} secondary>
+            Approve
           </Button>
-        )}
-      </Banner>
-    );
+        </Banner>
+      );
+    case "fix_setup":
+    case "allow_attempts":
+    case "answer_hand_back":
+      return <Stopped snapshot={snapshot} />;
+    case "resolve_conflicts": {
+      const lines = snapshot.reasons.filter(({ code }) => code === "conflicts").map(reasonText);
+      return <Banner tone="warning" title="A merge is not finished" lines={lines} />;
+    }
+    case "fetch_history":
+      return (
+        <Banner tone="warning" title="This needs you" lines={[reasonText({ code: "short_history" })]}>
+          <Button action={{ name: "moveBase" }} secondary>
+            Move Base...
+          </Button>
+        </Banner>
+      );
+    case "confirm":
+    case "finish": {
+      const claims = criteria.filter(({ state }) => state === "claimed").length;
+      const title = claims > 0 ? `${count(claims, "claim needs", "claims need")} your confirmation` : "Ready to finish";
+      return (
+        <Banner tone="info" title={title}>
+          <Button action={{ name: "finish" }}>Finish Task</Button>
+        </Banner>
+      );
+    }
+    case "add_criteria":
+      return (
+        <Banner
+          tone="info"
+          title="What counts as done?"
+          lines={[`This file has no ${task.goal ? "" : "goal and no "}criteria yet.`]}
+        >
+          <Button action={{ name: "addCriterion" }}>Add Criterion</Button>
+          {!task.goal && (
+            <Button action={{ name: "setGoal" }} secondary>
+              Set Goal
+            </Button>
+          )}
+        </Banner>
+      );
+    case "approve":
+      return (
+        <p class="hint">
+          <Icon name="shield" />
+          <span>
+            Checks run once you <Link action={{ name: "approve" }}>approve the contract</Link>.
+          </span>
+        </p>
+      );
+    default:
+      return null;
   }
-  return contract === "unapproved" && hasCommands ? (
-    <p class="hint">
-      <Icon name="shield" />
-      <span>
-        Checks run once you <Link action={{ name: "approve" }}>approve the contract</Link>.
-      </span>
-    </p>
-  ) : null;
 }
 
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {

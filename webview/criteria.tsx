@@ -21,14 +21,16 @@ export interface View {
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
 
+/** `place` is the command's place in the queue of checks, or -1. */
+function stateLook(state: State, place: number): { icon: string; label: string } {
+  if (place === 0) return { icon: "loading codicon-modifier-spin", label: "Running" };
+  if (place > 0) return { icon: "watch", label: "Queued" };
+  return { icon: STATE_ICONS[state], label: state === "open" ? "Not run" : sentence(STATE_LABELS[state]) };
+}
+
 function StateLabel({ state, command, running }: { state: State; command: string | null; running: string[] }): VNode {
   const place = command === null ? -1 : running.indexOf(command);
-  const [icon, label] =
-    place < 0
-      ? [STATE_ICONS[state], state === "open" ? "Not run" : sentence(STATE_LABELS[state])]
-      : place === 0
-        ? ["loading codicon-modifier-spin", "Running"]
-        : ["watch", "Queued"];
+  const { icon, label } = stateLook(state, place);
   return (
     <span class={`state ${place < 0 ? state : "running"}`}>
       <Icon name={icon} />
@@ -37,7 +39,7 @@ function StateLabel({ state, command, running }: { state: State; command: string
   );
 }
 
-function Outcome({ state, run, changed }: Result): VNode | null {
+function Outcome({ state, run, isCurrent, changed }: Result): VNode | null {
   if (!run) return null;
   const log = <Link action={{ name: "openLog", argument: run.id }}>Log</Link>;
   if (state === "stale")
@@ -52,6 +54,7 @@ function Outcome({ state, run, changed }: Result): VNode | null {
         {state === "verified" ? <When at={run.at} /> : sentence(run.reason ?? runResult(run))} ·{" "}
         {duration(run.durationMs)} · {log}
       </div>
+      {!isCurrent && <div class="detail">The code has changed since. Run it again.</div>}
       {run.excerpt && (
         <pre class="output" tabIndex={0} role="group" aria-label={`Output of ${run.command}`}>
           {run.excerpt}

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Connection } from "../src/agents/connect/status";
-import type { Moment } from "../src/judge/snapshot";
+import { attemptText } from "../src/present/attempts";
+import type { Moment } from "../src/present/timeline";
 import { Icon, IconButton, Link } from "./controls";
 import type { View } from "./criteria";
 import { atLine, List, Row, Section, When } from "./layout";
@@ -9,7 +10,7 @@ import { Text } from "./text";
 const ORIGINS = { file: undefined, deleted: "Deleted from the file", unwritten: "Not written up" };
 
 export function FailedAttempts({ view }: { view: View }): VNode {
-  const { failedAttempts } = view.snapshot;
+  const failedAttempts = view.snapshot.failedAttempts.map(attemptText);
   const record = !view.readOnly && (
     <IconButton icon="add" label="Record Failed Attempt..." action={{ name: "recordAttempt" }} />
   );
@@ -52,7 +53,7 @@ export function FailedAttempts({ view }: { view: View }): VNode {
 function MomentIcon({ run, kind }: Moment): VNode {
   if (run)
     return run.outcome === "passed" ? <Icon name="pass" class="verified" /> : <Icon name="error" class="failed" />;
-  return <Icon name={kind === "attempt" || kind === "hand_back" ? "note" : "person"} />;
+  return <Icon name={["attempt", "hand_back", "notes"].includes(kind) ? "note" : "person"} />;
 }
 
 export function History({ timeline }: { timeline: Moment[] }): VNode | null {

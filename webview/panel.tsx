@@ -57,7 +57,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
         items={problems}
         folded={snapshot.problems.every(({ severity }) => severity === "info")}
       />
-      <History timeline={snapshot.timeline} />
+      <History timeline={state.timeline} />
       <Agents agents={state.agents} />
       <Extras
         extras={[...(task.description ? [{ ...task.description, title: "Description" }] : []), ...task.extras]}

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { Connection } from "../src/agents/connect/status";
 import type { Snapshot } from "../src/judge/snapshot";
+import type { Moment } from "../src/present/timeline";
 
 // The messages between the extension and the panel. The panel imports the types only.
 
@@ -9,6 +10,8 @@ export interface PanelState {
   snapshot: Snapshot | null;
   /** Why the file cannot be read now. The snapshot is then read-only. */
   broken: { line: number; message: string } | null;
+  /** The newest moments first. */
+  timeline: Moment[];
   /** The command that is running, then those that wait. */
   running: string[];
   unsaved: boolean;

@@ -6,18 +6,17 @@ import { Icon, IconButton } from "./controls";
 import { atLine, Row } from "./layout";
 import { Text } from "./text";
 
+function appearanceOf({ ended, checklist, verdict }: Snapshot): { look: string; icon: string } {
+  if (ended?.how === "finish") return { look: "done", icon: "pass-filled" };
+  if (ended) return { look: "cancelled", icon: "circle-slash" };
+  return checklist ? { look: "checklist", icon: "checklist" } : { look: verdict, icon: VERDICT_ICONS[verdict] };
+}
+
 /** What are we doing, and how far is it? */
 export function Summary({ snapshot, readOnly }: { snapshot: Snapshot; readOnly: boolean }): VNode {
-  const { task, verdict, checklist, ended, attempts } = snapshot;
+  const { task, checklist, ended, attempts } = snapshot;
   const progress = progressOf(snapshot);
-  const look = ended ? (ended.how === "finish" ? "done" : "cancelled") : checklist ? "checklist" : verdict;
-  const icon = ended
-    ? ended.how === "finish"
-      ? "pass-filled"
-      : "circle-slash"
-    : checklist
-      ? "checklist"
-      : VERDICT_ICONS[verdict];
+  const { look, icon } = appearanceOf(snapshot);
   const facts = [
     task.priority && `Priority ${task.priority.text}`,
     task.assignee?.text,

@@ -1,9 +1,10 @@
 import path from "node:path";
 import { contractDifferences, contractDigest, contractOf } from "../judge/contract";
+import { differenceText } from "../present/contract-text";
 import { identityOf } from "../task/model";
 import { readTask } from "../task/read";
 import { clip, listed } from "../task/text";
-import { isInside, projectRoot, realPath } from "../workspace/files/paths";
+import { isInside, projectRoot, realPath } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
 import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
@@ -19,7 +20,8 @@ const INSTEAD =
 
 function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);
-  const { effectiveContract, present, task, differences } = service.standing();
+  const task = service.task();
+  const { effectiveContract, differences } = service.contractStatus();
   const prediction = predict(tool, cwd, service.file, service.read()?.text ?? "");
   if (prediction === "unknown") return undefined;
   if (prediction === "mismatch")
@@ -30,18 +32,18 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
   if (identityOf(after.task) !== identityOf(task)) return `This edit would rename the approved task. ${INSTEAD}`;
   const contract = contractOf(after.task);
-  const remaining = contractDifferences(effectiveContract, contract);
+  const remaining = contractDifferences(effectiveContract, contract).map(differenceText);
+  const earlier = new Set(differences.map(differenceText));
   const restores =
-    remaining.length < differences.length && remaining.every((difference) => differences.includes(difference));
-  if (restores || contractDigest(contract) === contractDigest(present)) return undefined;
+    remaining.length < differences.length && remaining.every((difference) => earlier.has(difference));
+  if (restores || contractDigest(contract) === contractDigest(contractOf(task))) return undefined;
   return `This edit would change the approved contract (${clip(listed(remaining), 400)}). ${INSTEAD}`;
 }
 
 /** Why a tool call must not go ahead, and what to do instead. */
 export function objectionTo(service: TaskService, call: HookCall): string | undefined {
   const { tool, cwd } = call;
-  const standing = service.standing();
-  const approved = standing.contract !== "unapproved";
+  const approved = service.contractStatus().contract !== "unapproved";
   const shell = tool.kind === "shell" ? shellEffects(tool.script, cwd) : { calls: [], writes: [] };
   const decision = shell.calls.find((name) => DECISIONS.includes(name) || (approved && ESCAPES.includes(name)));
   if (decision) return `"taskstate ${decision}" is the user's decision. Say what you need, and ask the user.`;
@@ -54,9 +56,9 @@ export function objectionTo(service: TaskService, call: HookCall): string | unde
   if (shell.writes.some(isTask)) {
     return `A shell write to ${path.basename(service.file)} cannot be checked against the approved contract. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
   }
-  const root = projectRoot(path.dirname(service.file));
+  const root = projectRoot(service.folder);
   const isCode = (file: string): boolean => !isTask(file) && !file.endsWith(".log") && isInside(root, realPath(file));
-  const attempts = written.some(isCode) ? standing.attempts() : undefined;
+  const attempts = written.some(isCode) ? service.attempts() : undefined;
   if (attempts?.exhausted) {
     return `The attempts are used up (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
   }

@@ -1,15 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { locateTask } from "../workspace/discovery/locate";
-import {
-  ceilingFolder,
-  EVIDENCE_FOLDER,
-  isInside,
-  namesIn,
-  projectRoot,
-  realPath,
-  stateHome,
-} from "../workspace/files/paths";
+import { ceilingFolder, EVIDENCE_FOLDER, isInside, locateTask, namesIn, projectRoot, realPath, stateHome } from "../workspace/places";
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
 import { conversationMarks, firedMarks } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { namesIn, projectRoot, stateHome } from "../workspace/files/paths";
+import { namesIn, projectRoot, stateHome } from "../workspace/places";
 import type { Agent } from "./protocols";
 
 const KEPT_MS = 30 * 24 * 3600 * 1000;

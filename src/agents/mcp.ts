@@ -4,11 +4,11 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as z from "zod/mini";
 import { version } from "../../package.json";
 import type { Run } from "../judge/events";
+import { reasonText } from "../present/reasons";
 import { runLine } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
-import { relativePath } from "../workspace/files/paths";
-import { TaskService } from "../workspace/service";
-import { projectTasks, resolveTask, summarise } from "../workspace/discovery/tasks";
+import { projectTasks, relativePath, resolveTask } from "../workspace/places";
+import { summarise, TaskService } from "../workspace/service";
 
 /** Clients give up on a silent call, so a long check reports this often. */
 const HEARTBEAT_MS = 10_000;
@@ -18,13 +18,13 @@ const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
 
 const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
 
-async function standingText(service: TaskService): Promise<string> {
+async function verdictText(service: TaskService): Promise<string> {
   const { verdict, reasons, attempts, findings, checklist } = await service.snapshot();
   if (checklist) return "This is a plain checklist, so nothing is verified.";
   return [
     `Verdict: ${verdict}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
     ...[
-      ...reasons,
+      ...reasons.map(reasonText),
       ...findings.slice(0, 10).map(({ kind, file, line, message }) => `${kind} ${file}:${line} ${message}`),
     ].map((line) => `- ${line}`),
   ].join("\n");
@@ -38,7 +38,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     try {
       const task = file ?? (await current());
       if (!task) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
-      const service = new TaskService(task);
+      const service = new TaskService(task, { from: folder });
       return { content: [{ type: "text" as const, text: service.mask(await act(service)) }] };
     } catch (error) {
       return { content: [{ type: "text" as const, text: messageOf(error) }], isError: true };
@@ -67,7 +67,9 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     },
     ({ criteria }, { signal, sendNotification, _meta }) =>
       reply(async (service) => {
-        let [progress, message] = [0, ""];
+        const commands = service.checks.commandsFor(criteria);
+        let progress = 0;
+        let message = "";
         const progressToken = _meta?.progressToken;
         const report = (): void => {
           if (progressToken !== undefined)
@@ -76,20 +78,20 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
               params: { progressToken, progress: ++progress, message },
             }).catch(() => undefined);
         };
-        const onStart = (command: string, index: number, total: number): void => {
-          message = `${index + 1} of ${total}: ${command}`;
+        const onStart = (label: string, queue: string[]): void => {
+          message = `${commands.length - queue.length + 1} of ${commands.length}: ${label}`;
           report();
         };
         const warnings: string[] = [];
         const heartbeat = setInterval(report, HEARTBEAT_MS);
         try {
-          const runs = await service.checks.run(service.checks.commandsFor(criteria), {
+          const runs = await service.checks.run(commands, {
             signal,
             timeoutSeconds,
             onStart,
             onWarning: (text) => warnings.push(text),
           });
-          return [...runs.map(runText), ...warnings, await standingText(service)].join("\n\n");
+          return [...runs.map(runText), ...warnings, await verdictText(service)].join("\n\n");
         } finally {
           clearInterval(heartbeat);
         }
@@ -109,7 +111,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     ({ criterion, met = true }) =>
       reply(async (service) => {
         await service.progress.tick(criterion, met);
-        return `Criterion ${criterion} is ${met ? "ticked" : "unticked"}.\n${await standingText(service)}`;
+        return `Criterion ${criterion} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
       }),
   );
 
@@ -139,11 +141,11 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       annotations: adds,
     },
     (note) =>
-      reply((service) =>
-        service.progress
-          .note(note)
-          .then(() => (note.handBack ? "Handed back. Stop and report to the user." : "Noted.")),
-      ),
+      reply(async (service) => {
+        const copy = await service.progress.note(note);
+        const kept = copy ? ` What it replaced is in ${relativePath(folder, copy)}` : "";
+        return `${note.handBack ? "Handed back. Stop and report to the user." : "Noted."}${kept}`;
+      }),
   );
 
   server.registerTool(
@@ -152,7 +154,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     () =>
       reply(async () => {
         const inUse = await current();
-        const tasks = await summarise((await projectTasks(folder, inUse)).map((file) => new TaskService(file)));
+        const tasks = await summarise((await projectTasks(folder, inUse)).map((file) => new TaskService(file, { from: folder })));
         const lines = tasks.map(({ file, title, label, waitsOn, problems }) =>
           [
             `${file === path.resolve(inUse ?? "") ? "*" : "-"} ${relativePath(folder, file)}: ${title} (${label})`,

@@ -1,8 +1,10 @@
 import path from "node:path";
-import { contractDigest } from "../judge/contract";
+import { contractDigest, contractOf } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
+import { differenceText } from "../present/contract-text";
+import { reasonText } from "../present/reasons";
 import { clip } from "../task/text";
-import { resolveTask } from "../workspace/discovery/tasks";
+import { resolveTask } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
@@ -21,11 +23,11 @@ async function brief(service: TaskService, call: HookCall, marks: Marks): Promis
   if (call.occasion === "start") {
     if (!call.continues) forgetOldConversations();
     marks.set("task", service.file);
-    const { present, contract } = service.standing();
+    const { contract } = service.contractStatus();
     // Compaction must not make the conversation's own changes look old.
     if (!hasActed(marks)) {
       marks.claim("code", await service.fingerprint());
-      marks.claim("contract", contractDigest(present));
+      marks.claim("contract", contractDigest(contractOf(service.task())));
     }
     marks.claim("approved", String(contract !== "unapproved"));
     if (Object.values(PROTOCOLS[call.agent].events).includes("turn")) marks.set("injected");
@@ -40,30 +42,30 @@ async function changedBy(
   marks: Marks,
 ): Promise<{ code: boolean; contract: boolean }> {
   const toolHookWorks = firedMarks(call.agent, call.cwd).get("beforeTool") !== undefined;
-  const [code, contract] = [marks.get("code"), marks.get("contract")];
+  const code = marks.get("code");
+  const contract = marks.get("contract");
   if (!hasActed(marks) && (toolHookWorks || code === undefined)) return { code: false, contract: false };
   // A task that was drafted during the conversation had no start to measure from, so its approval stands in.
-  const { present, effectiveContract, approvedCode } = service.standing();
+  const { effectiveContract } = service.contractStatus();
   return {
-    code: (code ?? approvedCode()) !== (await service.fingerprint()),
-    contract: (contract ?? contractDigest(effectiveContract)) !== contractDigest(present),
+    code: (code ?? service.fingerprintAtApproval()) !== (await service.fingerprint()),
+    contract: (contract ?? contractDigest(effectiveContract)) !== contractDigest(contractOf(service.task())),
   };
 }
 
 function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: boolean }): string[] | undefined {
   const bullets = (lines: string[]): string[] => lines.slice(0, 10).map((line) => `- ${clip(line, 300)}`);
-  if (snapshot.contract === "changed" && changed.contract) {
+  if (snapshot.next.action === "review_contract" && changed.contract) {
     return [
       "The task's contract differs from the approved one:",
-      ...bullets(snapshot.differences),
+      ...bullets(snapshot.differences.map(differenceText)),
       "If you changed it, put it back as it was approved. If the user changed it or asked you to, leave it and say that it needs their approval.",
     ];
   }
-  // With no criteria, only a person can say what done means.
-  if (snapshot.verdict !== "in_progress" || !changed.code || snapshot.criteria.length === 0) return undefined;
+  if (snapshot.next.actor !== "agent" || !changed.code) return undefined;
   return [
     "The task is not done:",
-    ...bullets([...snapshot.reasons, ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`)]),
+    ...bullets([...snapshot.reasons.map(reasonText), ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`)]),
     "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and hand back with task_note.",
   ];
 }
@@ -73,7 +75,7 @@ const wasApproved = (file: string): boolean => new TaskService(file).lifecycle.r
 /** The one policy behind every agent's hooks. */
 export async function answerHook(call: HookCall): Promise<Answer | undefined> {
   const file = call.file ?? (await resolveTask(call.cwd, wasApproved));
-  const service = file ? new TaskService(file) : undefined;
+  const service = file ? new TaskService(file, { from: call.cwd }) : undefined;
   const reading = service?.read();
   if (!service || !reading) return undefined;
   const injects = call.occasion !== "beforeTool" && call.occasion !== "stop";
@@ -81,7 +83,7 @@ export async function answerHook(call: HookCall): Promise<Answer | undefined> {
     const text = `${path.basename(service.file)} cannot be read. Line ${reading.error.line}: ${reading.error.message} Tell the user.`;
     return call.occasion === "start" ? { action: "inject", text } : undefined;
   }
-  const { ended, contract } = service.standing();
+  const { ended, contract } = service.contractStatus();
   if (ended) return undefined;
   const marks = conversationMarks(call.agent, call.session, call.cwd);
   if (injects) return brief(service, call, marks);

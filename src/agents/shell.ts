@@ -2,7 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import picomatch from "picomatch";
 import { parse } from "shell-quote";
-import { namesIn } from "../workspace/files/paths";
+import { namesIn } from "../workspace/places";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
 export interface ShellEffects {

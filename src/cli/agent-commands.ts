@@ -4,9 +4,8 @@ import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
 import { AGENTS, PROTOCOLS, type Agent } from "../agents/protocols";
 import { toSecond } from "../present/wording";
-import { gitRoot, projectRoot, stateHome } from "../workspace/files/paths";
+import { gitRoot, projectRoot, resolveTask, stateHome } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { resolveTask } from "../workspace/discovery/tasks";
 import { consent } from "./ask";
 import { fileOption, shown, timeoutOption } from "./options";
 import { paint, printJson, say, write } from "./output";
@@ -17,8 +16,8 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   const file = fileOption(command) ?? (await resolveTask(process.cwd()));
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
-  const standing = reading && !reading.error ? service?.standing() : undefined;
-  const contract = standing?.ended ? "ended" : (standing?.contract ?? "unreadable");
+  const status = reading && !reading.error ? service?.contractStatus() : undefined;
+  const contract = status?.ended ? "ended" : (status?.contract ?? "unreadable");
   const agents = connections(projectRoot(process.cwd()));
   const inGit = gitRoot(process.cwd()) !== undefined;
   if (json)

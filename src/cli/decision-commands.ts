@@ -1,21 +1,27 @@
 import type { Command } from "commander";
-import { commandsOf, renderContract, USUAL_CEILING } from "../judge/contract";
+import { commandsOf, contractOf } from "../judge/contract";
+import { differenceText, renderContract } from "../present/contract-text";
+import { USUAL_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import type { TaskService } from "../workspace/service";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
-import { serviceFor, shown, wholeNumber } from "./options";
+import { keptIn, serviceFor, shown, wholeNumber } from "./options";
 import { paint, say, write } from "./output";
 
 async function offerAdditions(service: TaskService): Promise<void> {
-  const { contract } = service.decisions.proposal();
+  const contract = contractOf(service.task());
   const suggestion =
     commandsOf(contract).length === 0 ? service.checks.suggestions().find(({ from }) => from === "project") : undefined;
   if (suggestion && (await agrees(`The task has no command. Add "${suggestion.command}" as its verification?`)))
     await service.progress.addVerification(suggestion.command);
-  const needsCeiling = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
-  if (needsCeiling && (await agrees(`The task has no ceiling. Hand it back after ${USUAL_CEILING} failed attempts?`)))
-    await service.progress.set("maxAttempts", String(USUAL_CEILING));
+  const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
+  if (needsLimit && (await agrees(`The task has no attempt limit. Hand it back after ${USUAL_LIMIT} failed attempts?`)))
+    await service.progress.set("maxAttempts", String(USUAL_LIMIT));
+}
+
+function highlight(title: string, lines: string[]): void {
+  if (lines.length > 0) write(`${paint("yellow", [title, ...lines].join("\n  "))}\n`);
 }
 
 interface Asking {
@@ -48,12 +54,12 @@ export function addDecisionCommands(program: Command): void {
   decision("approve", "show the contract, commands included, and approve it", async (asking) => {
     const { service } = asking;
     if (asking.interactive) await offerAdditions(service);
-    const proposal = service.decisions.proposal();
+    const proposal = await service.approvals.proposal();
     say(`${renderContract(proposal.contract) || "The contract is empty."}\n`);
-    if (proposal.differences.length > 0)
-      write(`${paint("yellow", ["Since the last approval", ...proposal.differences].join("\n  "))}\n`);
+    highlight("Since the last approval", proposal.differences.map(differenceText));
+    highlight("Warnings", proposal.warnings);
     await asking.confirm("Approve this contract, and let its commands run?");
-    await service.decisions.approve(proposal);
+    await service.approvals.approve(proposal);
     return `Approved the contract in ${shown(service.file)}.`;
   });
 
@@ -72,7 +78,7 @@ export function addDecisionCommands(program: Command): void {
     return "Confirmed.";
   }).argument("<n>", "the criterion's number, from 1", wholeNumber);
 
-  decision("accept", "accept a finding; it reopens if that change changes", async (asking, id) => {
+  decision("accept", "accept a finding; you are asked again if that code is edited", async (asking, id) => {
     const finding = (await asking.service.snapshot()).findings.find((open) => open.id === id);
     if (finding) {
       say(`${finding.file}:${finding.line}: ${finding.message}`);
@@ -97,17 +103,15 @@ export function addDecisionCommands(program: Command): void {
     "finish",
     "confirm what is only claimed, write the proof into the file, and end the task",
     async (asking) => {
-      const claims = await asking.service.decisions.claimsToConfirm();
-      if (claims.length > 0) say(["Finishing confirms these claims:", ...claims.map(reflow)].join("\n  - "));
+      const claims = await asking.service.ending.claimsToConfirm();
+      if (claims.length > 0) say(["Finishing confirms these claims:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
       await asking.confirm("Finish the task?");
-      await asking.service.decisions.finish(claims);
-      return "Finished.";
+      return `Finished.${keptIn(await asking.service.ending.finish(claims))}`;
     },
   );
 
   decision("cancel", "end the task without finishing it", async (asking) => {
     await asking.confirm("Cancel the task?");
-    await asking.service.decisions.cancel();
-    return "Cancelled.";
+    return `Cancelled.${keptIn(await asking.service.ending.cancel())}`;
   });
 }

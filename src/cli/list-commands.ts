@@ -3,9 +3,9 @@ import path from "node:path";
 import type { Command } from "commander";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
-import { TaskService } from "../workspace/service";
-import { projectTasks, resolveTask, summarise, useTask } from "../workspace/discovery/tasks";
-import { fileOption, repeatable, shown } from "./options";
+import { projectTasks, resolveTask, useTask } from "../workspace/places";
+import { summarise } from "../workspace/service";
+import { fileOption, repeatable, serviceAt, shown } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 export function addListCommands(program: Command): void {
@@ -18,7 +18,7 @@ export function addListCommands(program: Command): void {
     .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
       const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
       const files = await projectTasks(process.cwd(), inUse, pattern);
-      const summaries = await summarise(files.map((file) => new TaskService(file)));
+      const summaries = await summarise(files.map(serviceAt));
       const tasks = summaries.map((task) => ({
         ...task,
         file: shown(task.file),
@@ -51,7 +51,7 @@ export function addListCommands(program: Command): void {
         return say(file ? shown(file) : "No task is in use.");
       }
       const hasId = (file: string): boolean =>
-        new TaskService(file).read()?.task.id?.text.toLowerCase() === name.toLowerCase();
+        serviceAt(file).read()?.task.id?.text.toLowerCase() === name.toLowerCase();
       const isFile = fs.statSync(name, { throwIfNoEntry: false })?.isFile();
       const [file, other] = isFile ? [path.resolve(name)] : (await projectTasks(process.cwd())).filter(hasId);
       if (!file) throw new TaskError(`No task has the id or path "${name}". See "taskstate list".`);

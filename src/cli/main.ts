@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { messageOf, TaskError } from "../task/errors";
-import { errorCode } from "../workspace/files/paths";
+import { errorCode } from "../workspace/places";
 import { addAgentCommands } from "./agent-commands";
 import { addDecisionCommands } from "./decision-commands";
 import { addListCommands } from "./list-commands";

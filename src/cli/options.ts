@@ -1,11 +1,8 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { TaskError } from "../task/errors";
-import { realPath, relativePath, TASK_FILE } from "../workspace/files/paths";
-import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/process/run-command";
-import { TaskService } from "../workspace/service";
-import { lastApprovalAt } from "../workspace/store/store";
-import { resolveTask } from "../workspace/discovery/tasks";
+import { realPath, relativePath, resolveTask, TASK_FILE } from "../workspace/places";
+import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../workspace/service";
 
 export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
 
@@ -15,10 +12,15 @@ export const fileOption = (command: Command): string | undefined => command.opts
 export const shown = (file: string): string =>
   relativePath(realPath(process.cwd()), path.join(realPath(path.dirname(file)), path.basename(file)));
 
+/** Ends a message about an edit that kept a copy of the file. */
+export const keptIn = (copy: string | undefined): string => (copy ? ` What it replaced is in ${shown(copy)}` : "");
+
+export const serviceAt = (file: string): TaskService => new TaskService(file, { from: process.cwd() });
+
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = fileOption(command) ?? (await resolveTask(process.cwd()));
-  if (file) return new TaskService(file);
-  const hint = lastApprovalAt(path.resolve(TASK_FILE))
+  if (file) return serviceAt(file);
+  const hint = serviceAt(TASK_FILE).lifecycle.restorable
     ? 'Bring the approved one back with "taskstate restore".'
     : 'Start one with "taskstate init", or pick one with "taskstate use".';
   throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}`);

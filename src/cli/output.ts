@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { printable } from "../workspace/process/capture";
+import { printable } from "../workspace/service";
 
 export type Colour = "bold" | "dim" | "green" | "red" | "yellow";
 

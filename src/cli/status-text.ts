@@ -1,5 +1,7 @@
-import { visible } from "../judge/contract";
-import type { Result, Snapshot, State } from "../judge/snapshot";
+import type { Result, Snapshot, State, Verdict } from "../judge/snapshot";
+import { attemptText } from "../present/attempts";
+import { differenceText, visible } from "../present/contract-text";
+import { reasonText } from "../present/reasons";
 import {
   CHANGE_LETTERS,
   logPath,
@@ -23,6 +25,8 @@ const COLOURS: Partial<Record<State, Colour>> = {
   claimed: "yellow",
 };
 
+const VERDICT_COLOURS: Record<Verdict, Colour> = { done: "green", in_progress: "bold", needs_review: "yellow", hand_back: "yellow" };
+
 const plain = (text: string): string => paint(undefined, reflow(text));
 const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [[paint("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")] : [];
@@ -42,15 +46,14 @@ export function verdictLines(snapshot: Snapshot): string[] {
   const { verdict, attempts, task, checklist, ended } = snapshot;
   const progress = progressOf(snapshot).label;
   if (checklist && !ended) return [paint("bold", progress)];
-  const colour = verdict === "done" ? "green" : verdict === "in_progress" ? "bold" : "yellow";
   const used = attempts.max === null ? "" : `, ${attempts.used} of ${attempts.max} attempts used`;
   return [
-    `${paint(colour, verdictLabel(snapshot))}: ${progress}${used}`,
+    `${paint(VERDICT_COLOURS[verdict], verdictLabel(snapshot))}: ${progress}${used}`,
     ...(overclaims(snapshot)
       ? [`  The status says "${plain(clip(task.status?.text ?? "", 60))}", but that is not proven.`]
       : []),
-    ...(ended ? [] : snapshot.reasons.map((reason) => `  ${plain(reason)}`)),
-    ...(snapshot.contract === "unapproved" && !ended && verdict === "in_progress"
+    ...(ended ? [] : snapshot.reasons.map((reason) => `  ${plain(reasonText(reason))}`)),
+    ...(snapshot.next.action === "approve" && verdict === "in_progress"
       ? ["  No check runs until a person approves the contract."]
       : []),
   ];
@@ -76,7 +79,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...verdictLines(snapshot),
     ].join("\n"),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
-    ...section("Changes to the contract", snapshot.differences.map(plain)),
+    ...section("Changes to the contract", snapshot.differences.map(differenceText).map(plain)),
     ...section("Criteria", criteria),
     ...section(
       "Verification",
@@ -100,7 +103,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ),
     ...section(
       "Failed attempts",
-      snapshot.failedAttempts.flatMap(({ change, result }) => [
+      snapshot.failedAttempts.map(attemptText).flatMap(({ change, result }) => [
         `- ${plain(change)}`,
         ...(result ? [paint("dim", `  ${reflow(result)}`)] : []),
       ]),

@@ -1,14 +1,11 @@
 import path from "node:path";
 import type { Command } from "commander";
 import { statusJson } from "../present/status-json";
-import { momentOf } from "../present/timeline";
 import { toSecond } from "../present/wording";
 import { reflow } from "../task/model";
-import { taskFileIn } from "../workspace/discovery/locate";
-import { TASK_FILE } from "../workspace/files/paths";
-import { testCommandsIn } from "../workspace/discovery/project";
+import { TASK_FILE, taskFileIn, testCommandsIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { fileOption, repeatable, serviceFor, shown, wholeNumber } from "./options";
+import { fileOption, keptIn, repeatable, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
 
@@ -82,8 +79,8 @@ export function addTaskCommands(program: Command): void {
     .option("--next <text>", "the one next step")
     .option("--hand-back <why>", "stop, and leave the task to a person")
     .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
-      await (await serviceFor(command)).progress.note(note);
-      say(note.handBack ? "Handed the task back." : "Noted.");
+      const copy = await (await serviceFor(command)).progress.note(note);
+      say(`${note.handBack ? "Handed the task back." : "Noted."}${keptIn(copy)}`);
     });
 
   program
@@ -101,7 +98,7 @@ export function addTaskCommands(program: Command): void {
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
       const copy = await service.lifecycle.restore();
       say(
-        `Restored the approved contract in ${shown(service.file)}.${copy ? ` What it replaced is in ${shown(copy)}` : ""}`,
+        `Restored the approved contract in ${shown(service.file)}.${keptIn(copy)}`,
       );
     });
 
@@ -111,10 +108,7 @@ export function addTaskCommands(program: Command): void {
     .option("--json", "print JSON")
     .option("-n, --limit <n>", "only the last n entries", wholeNumber)
     .action(async ({ json, limit }: { json?: boolean; limit?: number }, command: Command) => {
-      const moments = (await serviceFor(command))
-        .history()
-        .slice(limit ? -limit : 0)
-        .map(momentOf);
+      const moments = (await serviceFor(command)).timeline(limit);
       const lines = moments.map(
         ({ at, summary, run }) =>
           `${paint("dim", toSecond(at))}  ${paint(undefined, `${run ? `run ${run.id}: ` : ""}${reflow(summary)}`)}`,

@@ -1,6 +1,8 @@
+import path from "node:path";
 import * as vscode from "vscode";
-import { realPath } from "../workspace/files/paths";
-import type { UnsavedBuffer } from "../workspace/files/task-file";
+import { TaskError } from "../task/errors";
+import { isInside, projectRoot, realPath } from "../workspace/places";
+import type { UnsavedBuffer } from "../workspace/service";
 
 export const isDocumentOf = (document: vscode.TextDocument, file: string): boolean =>
   document.uri.scheme === "file" &&
@@ -12,13 +14,15 @@ export function unsavedBuffer(file: string): UnsavedBuffer | undefined {
     (candidate) => candidate.isDirty && isDocumentOf(candidate, file),
   );
   if (!document) return undefined;
-  const [text, { version }] = [document.getText(), document];
+  const text = document.getText();
+  const { version } = document;
   return {
     text,
     async replace(next) {
       if (document.version !== version) return false;
       // Only the part that differs, so that the cursor and the undo history stay useful.
-      let [start, tail] = [0, 0];
+      let start = 0;
+      let tail = 0;
       const shorter = Math.min(text.length, next.length);
       while (start < shorter && text[start] === next[start]) start++;
       if (/[\r\uD800-\uDBFF]/.test(text.charAt(start - 1))) start--;
@@ -33,4 +37,15 @@ export function unsavedBuffer(file: string): UnsavedBuffer | undefined {
       return vscode.workspace.applyEdit(edit);
     },
   };
+}
+
+/** Saves the task file and the code around it, so that what is judged is what the person sees. */
+export async function saveProject(taskFile: string): Promise<void> {
+  const root = projectRoot(path.dirname(taskFile));
+  for (const document of vscode.workspace.textDocuments) {
+    const { scheme, fsPath } = document.uri;
+    if (!document.isDirty || scheme !== "file") continue;
+    if (!isInside(root, realPath(fsPath)) && !isDocumentOf(document, taskFile)) continue;
+    if (!(await document.save())) throw new TaskError(`${path.basename(fsPath)} has changes that could not be saved.`);
+  }
 }

@@ -1,10 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { readSelection, taskFileIn } from "../workspace/discovery/locate";
-import { isTaskFileName, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/files/paths";
-import type { TaskService } from "../workspace/service";
-import type { TaskSummary } from "../workspace/discovery/tasks";
+import { isTaskFileName, projectRoot, readSelection, realPath, relativePath, TASK_FILE, taskFileIn } from "../workspace/places";
+import type { TaskService, TaskSummary } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
 
@@ -78,7 +76,7 @@ export class Catalog {
   }
 
   async summarise(files: string[], codeVersion?: number): Promise<TaskSummary[]> {
-    const { summarise } = await import("./on-demand/search");
+    const { summarise } = await import("./on-demand/core");
     return summarise(await Promise.all(files.map((file) => this.service(file))), codeVersion);
   }
 

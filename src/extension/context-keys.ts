@@ -26,7 +26,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       running: running.length > 0,
       approvable: live && live.contract !== "approved",
       contractChanged: live?.contract === "changed",
-      retryable: live && (live.attempts.used > 0 || live.handedBack),
+      retryable: live && (live.attempts.used > 0 || live.handBack !== null),
       finishable: live?.finishable,
       connected: agents.length > 0,
     };

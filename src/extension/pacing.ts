@@ -1,6 +1,7 @@
 /** Runs `work` one at a time, with at most one more queued. A call resolves once a run that began after it has ended. */
 export function serial(work: () => Promise<void>): () => Promise<void> {
-  let [running, queued] = [Promise.resolve(), undefined as Promise<void> | undefined];
+  let running = Promise.resolve();
+  let queued: Promise<void> | undefined;
   const start = (): Promise<void> => {
     queued = undefined;
     return (running = work());
@@ -10,7 +11,8 @@ export function serial(work: () => Promise<void>): () => Promise<void> {
 
 /** Calls `work` once a burst has been quiet for `quietMs`, and at least every `longestMs` while it lasts. */
 export function settle(work: () => void, quietMs: number, longestMs: number): { (): void; dispose(): void } {
-  let [timer, since] = [undefined as NodeJS.Timeout | undefined, 0];
+  let timer: NodeJS.Timeout | undefined;
+  let since = 0;
   const poke = (): void => {
     if (!timer) since = Date.now();
     clearTimeout(timer);

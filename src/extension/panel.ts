@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
 import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
+import type { Run } from "../judge/events";
 import type { Result } from "../judge/snapshot";
 import { clip } from "../task/text";
 import type { Session } from "./session";
@@ -32,6 +33,8 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
 </html>`;
 }
 
+const lighter = (run: Run): Run => ({ ...run, failedTests: [], passedTests: [], rewritten: [], outputs: [] });
+
 /** Leaves out what the panel does not draw. Output that several results share is shown once. */
 function forPanel(state: PanelState): PanelState {
   const { snapshot } = state;
@@ -42,7 +45,7 @@ function forPanel(state: PanelState): PanelState {
     const start = result.run.excerpt.split("\n", 6).join();
     const excerpt = shown.has(start) ? "" : result.run.excerpt;
     shown.add(start);
-    return { ...result, run: { ...result.run, excerpt, hunks: [] } };
+    return { ...result, run: { ...lighter(result.run), excerpt, hunks: [] } };
   };
   const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));
   const slimmed = {
@@ -54,6 +57,7 @@ function forPanel(state: PanelState): PanelState {
     snapshot: {
       ...snapshot,
       ...slimmed,
+      failedAttempts: snapshot.failedAttempts.map((attempt) => (attempt.run ? { ...attempt, run: lighter(attempt.run) } : attempt)),
       criteria: snapshot.criteria.map(slim),
       verification: snapshot.verification.map(slim),
     },

@@ -3,8 +3,7 @@ import type { Run } from "../judge/events";
 import { progressOf, runColour, runLine, verdictLabel } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { count } from "../task/text";
-import type { CheckOptions } from "../workspace/actions/checks";
-import { DEFAULT_TIMEOUT_SECONDS } from "../workspace/process/run-command";
+import type { CheckOptions } from "../workspace/service";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
 import { OutputTerminal } from "./terminal";
@@ -56,10 +55,10 @@ export class Runs implements vscode.Disposable {
       terminal.begin(reveal === "always");
       const options: CheckOptions = {
         signal,
-        timeoutSeconds: settings().get("timeoutSeconds", DEFAULT_TIMEOUT_SECONDS),
-        onStart: (command, index) => {
-          terminal.write(styled("bold", `$ ${command}`));
-          session.update({ running: commands.slice(index) });
+        timeoutSeconds: settings().get<number>("timeoutSeconds"),
+        onStart: (label, queue) => {
+          terminal.write(styled("bold", `$ ${label}`));
+          session.update({ running: queue });
         },
         onOutput: (text) => {
           terminal.write(text);
@@ -79,11 +78,11 @@ export class Runs implements vscode.Disposable {
       await session.codeChanged();
       const failed = runs.filter(({ outcome }) => outcome !== "passed").length;
       const { snapshot } = session.state;
-      const standing = snapshot ? ` ${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
+      const verdict = snapshot ? ` ${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
       const summary =
         runs.length < commands.length
           ? "Cancelled."
-          : `${count(runs.length - failed, "check")} passed, ${failed} failed.${standing}`;
+          : `${count(runs.length - failed, "check")} passed, ${failed} failed.${verdict}`;
       terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled("bold", summary)}`);
       session.announce(summary);
       if (failed > 0 && reveal === "onFailure") terminal.show();

@@ -4,9 +4,8 @@ import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import type { Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
-import { projectRoot } from "../workspace/files/paths";
+import { journalsAt, projectRoot } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
-import { journalsAt } from "../workspace/store/keys";
 import { unsavedBuffer } from "./buffer";
 import type { Catalog } from "./catalog";
 import { serial } from "./pacing";
@@ -14,11 +13,14 @@ import { serial } from "./pacing";
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
 const REPLACE_MS = 150;
 
+const TIMELINE_LENGTH = 30;
+
 /** The task in use and its latest state. Every view draws from here, so none can disagree. */
 export class Session implements vscode.Disposable {
   state: PanelState = {
     snapshot: null,
     broken: null,
+    timeline: [],
     running: [],
     unsaved: false,
     trusted: vscode.workspace.isTrusted,
@@ -89,14 +91,19 @@ export class Session implements vscode.Disposable {
 
     const reading = service?.read();
     const isSame = service === this.service;
-    const snapshot =
-      service && reading && !reading.error ? await service.snapshot({ codeVersion: this.codeVersion }) : null;
+    const readable = reading?.error ? undefined : reading && service;
+    const timeline = readable?.timeline(TIMELINE_LENGTH).reverse() ?? [];
+    const snapshot = (await readable?.snapshot({ codeVersion: this.codeVersion })) ?? null;
     const agents =
       file && reading ? (await import("./on-demand/core")).connections(projectRoot(path.dirname(file))) : [];
     this.log.debug(`Refreshed ${file ?? "with no folder open"}`);
-    [this.file, this.files, this.service] = [file, files, service];
+    this.file = file;
+    this.files = files;
+    this.service = service;
+    const lastGood = reading?.error && isSame ? this.state : { snapshot, timeline };
     this.update({
-      snapshot: reading?.error && isSame ? this.state.snapshot : snapshot,
+      snapshot: lastGood.snapshot,
+      timeline: lastGood.timeline,
       broken: reading?.error ?? null,
       unsaved: service !== undefined && unsavedBuffer(service.file) !== undefined,
       trusted: vscode.workspace.isTrusted,

@@ -1,8 +1,12 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
+import type { Next } from "../judge/snapshot";
 import { progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
+
+/** The work has stopped until a person does one of these. */
+const URGENT: Next["action"][] = ["review_contract", "fix_setup", "allow_attempts", "answer_hand_back"];
 
 function appearance({
   snapshot,
@@ -17,13 +21,13 @@ function appearance({
     };
   if (!snapshot || snapshot.ended) return undefined;
   const { done, total, label } = progressOf(snapshot);
-  const { checklist, verdict, contract } = snapshot;
-  const icon =
-    running.length > 0 ? "loading~spin" : checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
+  const { checklist, verdict, next } = snapshot;
+  const atRest = checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
+  const icon = running.length > 0 ? "loading~spin" : atRest;
   return {
     text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
     words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}`,
-    needsPerson: verdict === "hand_back" || contract === "changed",
+    needsPerson: URGENT.includes(next.action),
   };
 }
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { VERDICT_ICONS } from "../present/wording";
 import type { StatusCategory } from "../task/status";
-import type { TaskSummary } from "../workspace/discovery/tasks";
+import type { TaskSummary } from "../workspace/service";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 

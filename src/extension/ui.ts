@@ -68,3 +68,11 @@ export function tell(message: string, actions: Record<string, () => unknown> = {
     .showInformationMessage(notice(message), ...Object.keys(actions))
     .then((choice) => choice && actions[choice]?.());
 }
+
+export const copyActions = (copy: string | undefined): Record<string, () => unknown> =>
+  copy ? { "Open What It Replaced": () => vscode.window.showTextDocument(vscode.Uri.file(copy)) } : {};
+
+/** Speaks only if an edit replaced someone's words, which were then kept in a copy. */
+export function tellOfCopy(message: string, copy: string | undefined): void {
+  if (copy) tell(`${message} The words it replaced are kept in a copy.`, copyActions(copy));
+}

@@ -1,12 +1,27 @@
-import { codeSpan } from "../task/commands";
 import { digest } from "../task/digest";
-import { constraintText, GLOB_FIELDS, reflow, type Item, type Task } from "../task/model";
-import type { Approval } from "./events";
+import { constraintText, GLOB_FIELDS, reflow, type Criterion, type Item, type Task } from "../task/model";
 
-export type Contract = Approval["contract"];
+/** The part of a task that counts only once a person approves it. */
+export interface Contract {
+  goal: string | null;
+  constraints: string[];
+  criteria: { text: string; check: string | null }[];
+  verification: string[];
+  allow: string[];
+  forbid: string[];
+  inputs: string[];
+  stopWhen: string[];
+  maxAttempts: number | null;
+}
 
-/** The ceiling that approving offers where there is none. */
-export const USUAL_CEILING = 3;
+/** One way in which a contract differs from another. */
+export type Difference =
+  | { code: "goal_rewritten" | "goal_removed" }
+  | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
+  | { code: "check_changed"; text: string; from: string | null; to: string | null }
+  | { code: "limit_changed"; from: number | null; to: number | null }
+  /** The other contract is another task's. */
+  | { code: "task_replaced"; title: string };
 
 export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
 export type ContractList = (typeof CONTRACT_LISTS)[number];
@@ -37,7 +52,13 @@ const isProse = (list: ContractList): boolean => list === "constraints" || list 
 export const comparable = (contract: Contract, list: ContractList): string[] =>
   isProse(list) ? contract[list].map(reflow) : contract[list];
 
-const criterionKey = ({ text, check }: Contract["criteria"][number]): string => JSON.stringify([reflow(text), check]);
+const pairOf = ({ text, check }: Contract["criteria"][number]): string => JSON.stringify([reflow(text), check]);
+
+/** A check is approved for its own criterion. Another criterion's approved command proves nothing about this one. */
+export function hasApprovedCheck(approved: Contract): (criterion: Criterion) => boolean {
+  const pairs = new Set(approved.criteria.map(pairOf));
+  return ({ text, check }) => check !== null && pairs.has(pairOf({ text, check: check.command }));
+}
 
 /** The indexes of the items in `items` that `others` lacks, counting repeats. */
 export function unmatched(items: string[], others: string[]): number[] {
@@ -50,100 +71,64 @@ export function unmatched(items: string[], others: string[]): number[] {
   });
 }
 
-const NOUNS: Record<ContractList, string> = {
-  constraints: "Constraint",
-  verification: "Verification command",
-  allow: "Allowed path",
-  forbid: "Forbidden path",
-  inputs: "Input path",
-  stopWhen: "Stop condition",
-};
-
-function criteriaDifferences(approved: Contract, present: Contract): string[] {
+function criteriaDifferences(approved: Contract, present: Contract): Difference[] {
   const only = (one: Contract, other: Contract) =>
-    unmatched(one.criteria.map(criterionKey), other.criteria.map(criterionKey)).flatMap(
-      (index) => one.criteria[index] ?? [],
-    );
-  const [gone, added] = [only(approved, present), only(present, approved)];
-  const [before, after] = [gone, added].map(
-    (criteria) => new Map(criteria.map(({ text, check }) => [reflow(text), check])),
-  );
-  const show = (check: string | null | undefined): string => (check ? codeSpan(check) : "none");
+    unmatched(one.criteria.map(pairOf), other.criteria.map(pairOf))
+      .flatMap((index) => one.criteria[index] ?? [])
+      .map(({ text, check }) => ({ text: reflow(text), check }));
+  const gone = only(approved, present);
+  const added = only(present, approved);
+  const goneTexts = new Set(gone.map(({ text }) => text));
+  const newChecks = new Map(added.map(({ text, check }) => [text, check]));
   return [
-    ...gone.map(({ text, check }) =>
-      after?.has(reflow(text))
-        ? `The check of "${reflow(text)}" changed from ${show(check)} to ${show(after.get(reflow(text)))}`
-        : `Criterion removed: ${reflow(text)}`,
-    ),
-    ...added.filter(({ text }) => !before?.has(reflow(text))).map(({ text }) => `Criterion added: ${reflow(text)}`),
+    ...gone.map(({ text, check }): Difference => {
+      const to = newChecks.get(text);
+      return to === undefined
+        ? { code: "removed", list: "criteria", text }
+        : { code: "check_changed", text, from: check, to };
+    }),
+    ...added
+      .filter(({ text }) => !goneTexts.has(text))
+      .map(({ text }): Difference => ({ code: "added", list: "criteria", text })),
   ];
 }
 
-/** One sentence for each way in which the present contract differs. The order of a list is no difference. */
-export function contractDifferences(approved: Contract, present: Contract): string[] {
-  const lists = CONTRACT_LISTS.flatMap((list) => {
-    const [before, after] = [comparable(approved, list), comparable(present, list)];
-    const show = (text = ""): string => (isProse(list) ? text : codeSpan(text));
-    return [
-      ...unmatched(before, after).map((index) => `${NOUNS[list]} removed: ${show(before[index])}`),
-      ...unmatched(after, before).map((index) => `${NOUNS[list]} added: ${show(after[index])}`),
-    ];
-  });
-  const goal =
-    reflow(approved.goal ?? "") === reflow(present.goal ?? "")
-      ? []
-      : [present.goal ? "The goal was rewritten" : "The goal was removed"];
-  const ceiling =
-    approved.maxAttempts === present.maxAttempts
-      ? []
-      : [`Max attempts changed from ${approved.maxAttempts ?? "none"} to ${present.maxAttempts ?? "none"}`];
-  return [...goal, ...criteriaDifferences(approved, present), ...lists, ...ceiling];
+function listDifferences(approved: Contract, present: Contract, list: ContractList): Difference[] {
+  const before = comparable(approved, list);
+  const after = comparable(present, list);
+  return [
+    ...unmatched(before, after).map((index): Difference => ({ code: "removed", list, text: before[index] ?? "" })),
+    ...unmatched(after, before).map((index): Difference => ({ code: "added", list, text: after[index] ?? "" })),
+  ];
+}
+
+const goalOf = (contract: Contract): string => reflow(contract.goal ?? "");
+
+/** Each way in which the present contract differs. The order of a list is no difference. */
+export function contractDifferences(approved: Contract, present: Contract): Difference[] {
+  const differences = [
+    ...criteriaDifferences(approved, present),
+    ...CONTRACT_LISTS.flatMap((list) => listDifferences(approved, present, list)),
+  ];
+  if (goalOf(approved) !== goalOf(present))
+    differences.unshift({ code: present.goal ? "goal_rewritten" : "goal_removed" });
+  if (approved.maxAttempts !== present.maxAttempts)
+    differences.push({ code: "limit_changed", from: approved.maxAttempts, to: present.maxAttempts });
+  return differences;
+}
+
+/** Whether two contracts are about one piece of work, whatever their tasks are called. */
+export function isSameWork(one: Contract, other: Contract): boolean {
+  if (goalOf(one) !== "" && goalOf(one) === goalOf(other)) return true;
+  const texts = ({ criteria }: Contract): string =>
+    criteria
+      .map(({ text }) => reflow(text))
+      .sort()
+      .join("\n");
+  return one.criteria.length > 0 && texts(one) === texts(other);
 }
 
 export function contractDigest(contract: Contract): string {
   const lists = CONTRACT_LISTS.map((list) => comparable(contract, list).toSorted());
-  return digest(
-    JSON.stringify([
-      reflow(contract.goal ?? ""),
-      contract.criteria.map(criterionKey).sort(),
-      lists,
-      contract.maxAttempts,
-    ]),
-  );
-}
-
-/** Spells out what would be invisible, so that an approved command holds nothing that was not shown. */
-export const visible = (command: string): string =>
-  command.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) =>
-    character === "\n" ? " ⏎ " : `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
-  );
-
-/** The contract as a person reads it before approving, and as the diff editor compares it. */
-export function renderContract(contract: Contract): string {
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [`${title}\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
-  const bullets = (items: string[]): string[] => items.map((item) => `- ${reflow(item)}`);
-  return [
-    ...section("Goal", contract.goal ? [reflow(contract.goal)] : []),
-    ...section("Constraints", bullets(contract.constraints)),
-    ...section(
-      "Criteria",
-      contract.criteria.flatMap(({ text, check }) => [
-        `- ${reflow(text)}`,
-        ...(check ? [`    $ ${visible(check)}`] : []),
-      ]),
-    ),
-    ...section(
-      "Verification",
-      contract.verification.map((command) => `$ ${visible(command)}`),
-    ),
-    ...section(
-      "Scope",
-      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${list}: ${visible(glob)}`)),
-    ),
-    ...section(
-      "Stop when",
-      bullets([...(contract.maxAttempts ? [`max attempts: ${contract.maxAttempts}`] : []), ...contract.stopWhen]),
-    ),
-  ].join("\n\n");
+  return digest(JSON.stringify([goalOf(contract), contract.criteria.map(pairOf).sort(), lists, contract.maxAttempts]));
 }

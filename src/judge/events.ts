@@ -1,104 +1,146 @@
-import * as z from "zod/mini";
 import { digest } from "../task/digest";
+import type { Contract } from "./contract";
 
-/** The version on every stored line. A change to these shapes needs a migration and a fixture of the old form. */
-export const FORMAT_VERSION = 1;
+// What happened to a task, as the judge sees it. How it is stored is in `src/workspace/store/format.ts`.
 
-const stamp = { v: z.literal(FORMAT_VERSION), at: z.string() };
-const text = z.string();
-const texts = z.array(text);
+export interface Stamp {
+  at: string;
+  /** Grows from each event to the next, even when the clock is set back. */
+  order: number;
+}
 
-const runSchema = z.object({
-  ...stamp,
-  kind: z.literal("run"),
-  id: z.number(),
+/** Fingerprints of the two halves of the code, so that a new test can be told from a new fix. */
+export interface Version {
+  program: string;
+  tests: string;
+}
+
+export interface Run extends Stamp {
+  kind: "run";
+  id: number;
+  /** The `order` that an event would have had when the run started. */
+  began: number;
   /** Secrets are masked in `command`, so `key` is what identifies it. */
-  command: text,
-  key: text,
-  outcome: z.enum(["passed", "failed", "timed_out", "no_tests", "setup_failed"]),
-  exitCode: z.nullable(z.number()),
-  durationMs: z.number(),
-  /** The code as the run began. */
-  fingerprint: text,
-  changedDuring: texts,
+  command: string;
+  key: string;
+  outcome: "passed" | "failed" | "timed_out" | "no_tests" | "setup_failed";
+  exitCode: number | null;
+  durationMs: number;
   /** How many tests failed, where the output says so. */
-  failing: z.nullable(z.number()),
-  reason: z.nullable(text),
-  excerpt: text,
-  hasPatch: z.boolean(),
+  failing: number | null;
+  reason: string | null;
+  excerpt: string;
+  hasPatch: boolean;
   /** Digests of the changes since the base, by which a repeat is recognised. */
-  hunks: texts,
-});
+  hunks: string[];
+  /** The code as the run began. */
+  fingerprint: string;
+  version: Version;
+  /** Differs from `version` when the check writes files. */
+  versionAfter: Version;
+  /** Empty for the task's own checkout. */
+  worktree: string;
+  /** Files that make a pass stale from the start. */
+  changedDuring: string[];
+  /** Files that were written during the run, and hold what they held before. */
+  rewritten: string[];
+  /** Untracked files that the run changed and that are not source code, each with the id of its new content. */
+  outputs: [file: string, id: string][];
+  /** Files that this run showed to be the check's own output. They are no longer code. */
+  generated: string[];
+  /** Digests of tests' names. A pass is listed only the first time. */
+  failedTests: string[];
+  passedTests: string[];
+}
 
-export const evidenceSchema = z.discriminatedUnion("kind", [
-  runSchema,
-  z.object({
-    ...stamp,
-    kind: z.literal("attempt"),
-    change: text,
-    result: z.nullable(text),
-    run: z.nullable(z.number()),
-    hunks: texts,
-  }),
-  z.object({ ...stamp, kind: z.literal("hand_back"), why: text }),
-]);
+export interface RecordedAttempt extends Stamp {
+  kind: "attempt";
+  change: string;
+  result: string | null;
+  run: number | null;
+  hunks: string[];
+  /** The `Version.program` at the time, where it is known. */
+  program: string | null;
+}
 
-const contractSchema = z.object({
-  goal: z.nullable(text),
-  constraints: texts,
-  criteria: z.array(z.object({ text, check: z.nullable(text) })),
-  verification: texts,
-  allow: texts,
-  forbid: texts,
-  inputs: texts,
-  stopWhen: texts,
-  maxAttempts: z.nullable(z.number()),
-});
+/** What was written straight into the task file since the event before. */
+export interface Notes extends Stamp {
+  kind: "notes";
+  /** Keys of newly ticked boxes of the approved plan. */
+  ticked: string[];
+  /** How many failed attempts the file holds. */
+  attemptsWritten: number;
+  program: string | null;
+}
 
-export const decisionSchema = z.discriminatedUnion("kind", [
-  z.object({
-    ...stamp,
-    kind: z.literal("approve"),
-    contract: contractSchema,
-    /** The whole file, from which a deleted one is restored. */
-    source: text,
-    head: z.nullable(text),
-    fingerprint: text,
-    /** Digests of the changed files, findings and hunks that were there already. */
-    preexisting: texts,
-  }),
-  z.object({ ...stamp, kind: z.literal("confirm"), criteria: texts, fingerprint: text }),
-  z.object({ ...stamp, kind: z.literal("unconfirm"), criteria: texts }),
-  z.object({ ...stamp, kind: z.literal("accept"), finding: text, message: text }),
-  z.object({ ...stamp, kind: z.literal("retry") }),
-  z.object({ ...stamp, kind: z.literal("base"), commit: text, head: z.nullable(text) }),
-  z.object({ ...stamp, kind: z.enum(["finish", "cancel"]), contract: text }),
-]);
+export interface NamedBox {
+  key: string;
+  text: string;
+}
 
-export type Evidence = z.infer<typeof evidenceSchema>;
-export type Decision = z.infer<typeof decisionSchema>;
-export type Run = z.infer<typeof runSchema>;
-export type Approval = Extract<Decision, { kind: "approve" }>;
+export type Evidence =
+  | Run
+  | RecordedAttempt
+  | Notes
+  | (Stamp & { kind: "hand_back"; why: string })
+  | (Stamp & { kind: "untick"; criteria: NamedBox[] })
+  /** Something that was lost or cannot be read. It may have been a failing run. */
+  | (Stamp & { kind: "gap" });
+
+/** The tests that differed from the base at approval, each with the id of its content, or null if it was deleted. */
+export interface PinnedTests {
+  base: string | null;
+  files: [file: string, id: string | null][];
+}
+
+export interface Approval extends Stamp {
+  kind: "approve";
+  contract: Contract;
+  /** The whole file, from which a deleted one is restored. */
+  source: string;
+  head: string | null;
+  fingerprint: string;
+  program: string;
+  /** Digests of the changed files, findings and hunks that were there already. */
+  preexisting: string[];
+  /** Keys of the open boxes whose tick is progress. */
+  plan: string[];
+  /** How many failed attempts the file held, where that is known. */
+  attemptsWritten: number | null;
+  pinned: PinnedTests | null;
+}
+
+export type Decision =
+  | Approval
+  | (Stamp & { kind: "confirm"; criteria: NamedBox[]; fingerprint: string })
+  | (Stamp & { kind: "unconfirm"; criteria: NamedBox[] })
+  | (Stamp & { kind: "accept"; finding: string; message: string })
+  | (Stamp & { kind: "retry" })
+  | (Stamp & { kind: "base"; commit: string; head: string | null })
+  | (Stamp & { kind: "finish" | "cancel"; contract: string });
+
 export type TaskEvent = Evidence | Decision;
 
 /** An event before it is stored. */
-export type Draft<Event> = Event extends unknown ? Omit<Event, "v" | "at"> & { at?: string } : never;
+export type Draft<Event> = Event extends unknown ? Omit<Event, keyof Stamp> & { at?: string } : never;
 
 export const commandKey = (command: string): string => digest(command);
+
+export const testKey = (name: string): string => digest(name, 8);
 
 export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
 export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
 
 /** The decisions that start or end a task. The last of them says how it stands. */
-export const startsOrEnds = ({ kind }: Decision): boolean =>
+export const startsOrEnds = ({ kind }: TaskEvent): boolean =>
   kind === "approve" || kind === "finish" || kind === "cancel";
 
-/** Merges the two records by time, keeping the order within each. */
-export function inOrder(evidence: Evidence[], decisions: Decision[]): TaskEvent[] {
-  const merged: TaskEvent[] = [];
+/** Merges two lists of events, keeping the order within each. */
+export function inOrder<Event extends Stamp>(evidence: Event[], decisions: Event[]): Event[] {
+  const merged: Event[] = [];
   let next = 0;
   for (const event of evidence) {
-    for (let decision = decisions[next]; decision && decision.at <= event.at; decision = decisions[++next])
+    for (let decision = decisions[next]; decision && decision.order <= event.order; decision = decisions[++next])
       merged.push(decision);
     merged.push(event);
   }

@@ -1,6 +1,6 @@
-import type { Criterion, Problem, Task } from "../task/model";
+import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
-import type { Contract } from "./contract";
+import type { ContractStatus } from "./contract-status";
 import type { Run } from "./events";
 
 export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
@@ -11,6 +11,8 @@ export interface Result {
   state: State;
   /** The run that decides the state. */
   run: Run | null;
+  /** The run was on the code as it is now. */
+  isCurrent: boolean;
   /** For a stale result, the files that changed since. */
   changed: string[];
 }
@@ -24,16 +26,45 @@ export interface JudgedCommand extends Result {
   line: number;
 }
 
-export interface JudgedAttempt {
-  change: string;
-  result: string | null;
-  evidence: string | null;
-  /** Null when only the evidence knows of it. */
-  line: number | null;
-  origin: "file" | "deleted" | "unwritten";
-  run: number | null;
-  hasPatch: boolean;
-}
+export type JudgedAttempt =
+  | (FailedAttempt & { origin: "file"; run: Run | null })
+  /** It was recorded, and is no longer in the file. */
+  | { origin: "deleted"; change: string; result: string | null; run: Run | null }
+  /** Nobody described it. */
+  | { origin: "unwritten"; run: Run };
+
+/** A code that ends in `_before` is about a run on other code. */
+export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
+
+/** Why the verdict is not `done`. */
+export type Reason =
+  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" }
+  | { code: "base_differs"; ref: string }
+  | { code: "attempts_used"; used: number; max: number }
+  | { code: "setup_failed"; command: string; cause: string | null }
+  | { code: "handed_back"; why: string }
+  | { code: "conflicts"; files: string[] }
+  | { code: ResultCode | "open" | "claimed"; criteria: number[] }
+  | { code: ResultCode; command: string }
+  | { code: "findings"; count: number };
+
+export type Next =
+  | { actor: "agent"; action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" }
+  | {
+      actor: "person";
+      action:
+        | "add_criteria"
+        | "approve"
+        | "review_contract"
+        | "fix_setup"
+        | "allow_attempts"
+        | "answer_hand_back"
+        | "fetch_history"
+        | "review_findings"
+        | "confirm"
+        | "finish";
+    }
+  | { actor: "nobody"; action: "none" };
 
 export interface Finding {
   id: string;
@@ -62,17 +93,14 @@ export interface Repository {
   base: string | null;
   /** Lines as in `git status --short`. */
   status: string[];
-}
-
-export interface Moment {
-  at: string;
-  kind: string;
-  summary: string;
-  run: Pick<Run, "id" | "outcome"> | null;
+  /** Files with unresolved merge conflicts. */
+  conflicts: string[];
+  /** The history does not reach back to where the task began, so changes may be missing. */
+  historyTooShort: boolean;
 }
 
 /** Everything that a host shows of a task. Hosts add no rules of their own. */
-export interface Snapshot {
+export interface Snapshot extends ContractStatus {
   file: string;
   task: Task;
   revision: string;
@@ -81,28 +109,19 @@ export interface Snapshot {
   criteria: JudgedCriterion[];
   verification: JudgedCommand[];
   failedAttempts: JudgedAttempt[];
-  contract: "unapproved" | "approved" | "changed";
-  /** The approved contract where there is one, else the file's. */
-  effectiveContract: Contract;
-  differences: string[];
   attempts: { used: number; max: number | null; exhausted: boolean };
-  /** The agent gave up, and no person has answered yet. */
-  handedBack: boolean;
+  /** Why the agent gave up, until a person answers. */
+  handBack: string | null;
   repository: Repository | null;
   changes: ChangedFile[];
   /** Open findings only. */
   findings: Finding[];
   verdict: Verdict;
-  /** Why the verdict is not `done`, a sentence each. */
-  reasons: string[];
+  reasons: Reason[];
+  next: Next;
   hasCommands: boolean;
-  /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
-  checklist: boolean;
   /** Only claims stand between the task and `done`, so finishing can confirm them. */
   finishable: boolean;
-  ended: { how: "finish" | "cancel"; at: string } | null;
-  /** The newest moments first. */
-  timeline: Moment[];
   notices: string[];
 }
 

@@ -1,5 +1,5 @@
-import { reflow, type Criterion } from "../task/model";
-import { commandKey, type Decision, type Run } from "./events";
+import type { Criterion } from "../task/model";
+import { commandKey, type Run, type TaskEvent } from "./events";
 import type { Result } from "./snapshot";
 
 /** The code as it is now. */
@@ -10,39 +10,50 @@ export interface Code {
   changedSince(fingerprint: string): string[];
 }
 
+const isPresent = (code: Code, fingerprint: string): boolean => !code.tracked || fingerprint === code.fingerprint;
+
+/** Of two runs side by side, the pass does not outweigh a failure that ended after the pass began. */
+const overrules = (run: Run, earlier: Run | undefined): boolean =>
+  !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
+
 /** Gives the result of any command: by its newest run on the present code, else by its newest run. */
-export function commandResults(runs: Run[], code: Code): (command: string) => Result | undefined {
-  const [newest, present] = [new Map<string, Run>(), new Map<string, Run>()];
-  for (const run of runs) {
-    newest.set(run.key, run);
-    if (!code.tracked || run.fingerprint === code.fingerprint) present.set(run.key, run);
+export function commandResults(events: TaskEvent[], code: Code): (command: string) => Result | undefined {
+  const newest = new Map<string, Run>();
+  const present = new Map<string, Run>();
+  for (const event of events) {
+    // What is missing may have been a failure, so the passes before it no longer decide.
+    if (event.kind === "gap") for (const [key, run] of present) if (run.outcome === "passed") present.delete(key);
+    if (event.kind !== "run") continue;
+    newest.set(event.key, event);
+    if (isPresent(code, event.fingerprint) && overrules(event, present.get(event.key))) present.set(event.key, event);
   }
   return (command) => {
-    const key = runs.length > 0 ? commandKey(command) : "";
+    const key = newest.size > 0 ? commandKey(command) : "";
     const run = present.get(key) ?? newest.get(key);
     if (!run) return undefined;
-    if (run.outcome !== "passed")
-      return { state: run.outcome === "setup_failed" ? "setup_failed" : "failed", run, changed: [] };
-    if (run.changedDuring.length > 0) return { state: "stale", run, changed: run.changedDuring };
-    return present.has(key)
-      ? { state: "verified", run, changed: [] }
-      : { state: "stale", run, changed: code.changedSince(run.fingerprint) };
+    const isCurrent = present.has(key);
+    if (run.outcome === "setup_failed") return { state: "setup_failed", run, isCurrent, changed: [] };
+    if (run.outcome !== "passed") return { state: "failed", run, isCurrent, changed: [] };
+    if (run.changedDuring.length > 0) return { state: "stale", run, isCurrent: false, changed: run.changedDuring };
+    if (isCurrent) return { state: "verified", run, isCurrent, changed: [] };
+    return { state: "stale", run, isCurrent, changed: code.changedSince(run.fingerprint) };
   };
 }
 
-/** The texts of the criteria that a person confirmed on the present code. */
-export function confirmedTexts(decisions: Decision[], code: Code): Set<string> {
+/** The keys of the criteria that a person confirmed on the present code, and that nobody unticked since. */
+export function confirmedKeys(events: TaskEvent[], code: Code): Set<string> {
   const confirmed = new Set<string>();
-  for (const decision of decisions) {
-    if (decision.kind === "unconfirm") decision.criteria.forEach((text) => confirmed.delete(text));
-    if (decision.kind === "confirm" && (!code.tracked || decision.fingerprint === code.fingerprint)) {
-      decision.criteria.forEach((text) => confirmed.add(text));
-    }
+  for (const event of events) {
+    if (event.kind === "unconfirm" || event.kind === "untick") event.criteria.forEach(({ key }) => confirmed.delete(key));
+    if (event.kind === "confirm" && isPresent(code, event.fingerprint))
+      event.criteria.forEach(({ key }) => confirmed.add(key));
   }
   return confirmed;
 }
 
-export function resultWithoutRun(criterion: Criterion, confirmed: Set<string>): Result {
-  const isConfirmed = criterion.checked && !criterion.check && confirmed.has(reflow(criterion.text));
-  return { state: isConfirmed ? "confirmed" : criterion.checked ? "claimed" : "open", run: null, changed: [] };
+export const NOT_RUN: Result = { state: "open", run: null, isCurrent: false, changed: [] };
+
+export function resultWithoutRun({ key, checked, check }: Criterion, confirmed: Set<string>): Result {
+  if (!checked) return NOT_RUN;
+  return { ...NOT_RUN, state: !check && confirmed.has(key) ? "confirmed" : "claimed" };
 }

@@ -1,83 +1,120 @@
-import { codeSpan } from "../task/commands";
-import { count, listed } from "../task/text";
-import type { JudgedCriterion, Snapshot, State, Verdict } from "./snapshot";
+import type { Next, Reason, Result, ResultCode, Snapshot, Verdict } from "./snapshot";
 
-type Facts = Pick<Snapshot, "contract" | "criteria" | "verification" | "attempts" | "findings"> & {
-  handBack: string | null;
-};
+export type Facts = Pick<
+  Snapshot,
+  "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack"
+>;
 
-const CHECK_STATES: [State, string][] = [
-  ["failed", "failed"],
-  ["stale", "passed on other code"],
-];
+const when = (applies: boolean, reason: Reason): Reason[] => (applies ? [reason] : []);
 
-function about(criteria: JudgedCriterion[], what: string): string[] {
-  const numbers = listed(
-    criteria.map(({ number }) => String(number)),
-    6,
+/** Why a command's result does not prove anything yet. */
+function resultCode({ state, run, isCurrent }: Result): ResultCode | undefined {
+  if (!run) return "not_run";
+  if (state === "failed") return isCurrent ? "failed" : "failed_before";
+  if (state === "setup_failed") return "setup_failed_before";
+  return state === "stale" ? "stale" : undefined;
+}
+
+const RESULT_CODES: ResultCode[] = ["failed", "failed_before", "setup_failed_before", "stale", "not_run"];
+
+function aboutCriteria(code: ResultCode | "open" | "claimed", criteria: { number: number }[]): Reason[] {
+  return when(criteria.length > 0, { code, criteria: criteria.map(({ number }) => number) });
+}
+
+function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] {
+  const notSetUp = [...criteria, ...verification].flatMap(({ state, run, isCurrent }) =>
+    state === "setup_failed" && isCurrent && run ? run : [],
   );
-  return criteria.length > 0 ? [`${criteria.length === 1 ? "Criterion" : "Criteria"} ${numbers}: ${what}.`] : [];
+  return [
+    ...when(attempts.exhausted, { code: "attempts_used", used: attempts.used, max: attempts.max ?? 0 }),
+    ...[...new Set(notSetUp)].map(({ command, reason }): Reason => ({ code: "setup_failed", command, cause: reason })),
+    ...when(handBack !== null, { code: "handed_back", why: handBack ?? "" }),
+  ];
+}
+
+function openWork({ criteria, verification, repository }: Facts): Reason[] {
+  const checked = criteria.filter(({ check }) => check);
+  const conflicts = repository?.conflicts ?? [];
+  return [
+    ...when(criteria.length === 0, { code: "no_criteria" }),
+    ...when(conflicts.length > 0, { code: "conflicts", files: conflicts }),
+    ...RESULT_CODES.flatMap((code) =>
+      aboutCriteria(
+        code,
+        checked.filter((criterion) => resultCode(criterion) === code),
+      ),
+    ),
+    ...aboutCriteria(
+      "open",
+      criteria.filter(({ check, state }) => !check && state === "open"),
+    ),
+    ...verification.flatMap((item): Reason[] => {
+      const code = resultCode(item);
+      return code ? [{ code, command: item.command }] : [];
+    }),
+  ];
+}
+
+function toReview({ contract, criteria, findings, repository }: Facts): Reason[] {
+  return [
+    ...aboutCriteria(
+      "claimed",
+      criteria.filter(({ state }) => state === "claimed"),
+    ),
+    ...when(findings.length > 0, { code: "findings", count: findings.length }),
+    ...when(repository?.historyTooShort ?? false, { code: "short_history" }),
+    ...when(contract === "unapproved", { code: "unapproved" }),
+  ];
 }
 
 /** The first rule that has something to say gives the verdict. */
-export function verdictOf({ contract, criteria, verification, attempts, findings, handBack }: Facts): {
-  verdict: Verdict;
-  reasons: string[];
-} {
-  const [checked, manual] = [criteria.filter(({ check }) => check), criteria.filter(({ check }) => !check)];
-  const setups = [...checked, ...verification].flatMap(({ state, run }) =>
-    state === "setup_failed" && run ? `${codeSpan(run.command)} could not run: ${run.reason ?? "setup failed"}.` : [],
-  );
-  const rules: [Verdict, (string | false)[]][] = [
-    ["needs_review", [contract === "changed" && "The contract differs from the approved one."]],
-    [
-      "hand_back",
-      [
-        attempts.exhausted && `The attempts are used up (${attempts.used} of ${attempts.max ?? 0}).`,
-        ...new Set(setups),
-        handBack !== null && `The agent handed the task back: ${handBack}`,
-      ],
-    ],
-    [
-      "in_progress",
-      [
-        criteria.length === 0 && "There are no criteria.",
-        ...CHECK_STATES.flatMap(([state, what]) =>
-          about(
-            checked.filter((criterion) => criterion.state === state),
-            what,
-          ),
-        ),
-        ...about(
-          checked.filter(({ run }) => !run),
-          "not run yet",
-        ),
-        ...about(
-          manual.filter(({ state }) => state === "open"),
-          "open",
-        ),
-        ...verification.map(
-          ({ command, state }) =>
-            state !== "verified" &&
-            `${codeSpan(command)}: ${CHECK_STATES.find(([known]) => known === state)?.[1] ?? "not run yet"}.`,
-        ),
-      ],
-    ],
-    [
-      "needs_review",
-      [
-        ...about(
-          manual.filter(({ state }) => state === "claimed"),
-          "claimed, and not confirmed by a person",
-        ),
-        findings.length > 0 && `${count(findings.length, "finding is", "findings are")} open.`,
-        contract === "unapproved" && "The contract was never approved.",
-      ],
-    ],
-  ];
-  for (const [verdict, sentences] of rules) {
-    const reasons = sentences.filter((sentence) => sentence !== false);
+const RULES: [Verdict, (facts: Facts) => Reason[]][] = [
+  ["needs_review", ({ contract }) => when(contract === "changed", { code: "contract_changed" })],
+  ["hand_back", stops],
+  ["in_progress", openWork],
+  ["needs_review", toReview],
+];
+
+export function verdictOf(facts: Facts): { verdict: Verdict; reasons: Reason[] } {
+  for (const [verdict, rule] of RULES) {
+    const reasons = rule(facts);
     if (reasons.length > 0) return { verdict, reasons };
   }
   return { verdict: "done", reasons: [] };
+}
+
+/** What answers each reason. Where there are several, the first row that applies comes next. */
+const ANSWERS: Record<Reason["code"], Next> = {
+  contract_changed: { actor: "person", action: "review_contract" },
+  base_differs: { actor: "person", action: "review_contract" },
+  setup_failed: { actor: "person", action: "fix_setup" },
+  attempts_used: { actor: "person", action: "allow_attempts" },
+  handed_back: { actor: "person", action: "answer_hand_back" },
+  no_criteria: { actor: "person", action: "add_criteria" },
+  unapproved: { actor: "person", action: "approve" },
+  conflicts: { actor: "agent", action: "resolve_conflicts" },
+  failed: { actor: "agent", action: "fix" },
+  failed_before: { actor: "agent", action: "run_checks" },
+  setup_failed_before: { actor: "agent", action: "run_checks" },
+  stale: { actor: "agent", action: "run_checks" },
+  not_run: { actor: "agent", action: "run_checks" },
+  open: { actor: "agent", action: "meet_criterion" },
+  short_history: { actor: "person", action: "fetch_history" },
+  findings: { actor: "person", action: "review_findings" },
+  claimed: { actor: "person", action: "confirm" },
+};
+
+const NOTHING: Next = { actor: "nobody", action: "none" };
+
+/** Who has to move, and what they do. */
+export function nextOf(state: Pick<Snapshot, "reasons" | "contract" | "checklist" | "ended">): Next {
+  if (state.ended) return NOTHING;
+  const codes = new Set<string>(state.reasons.map(({ code }) => code));
+  if (state.checklist) {
+    // A checklist needs no approval, and its ticks are all that it asks for.
+    codes.delete("unapproved");
+    codes.delete("claimed");
+    if (codes.size === 0) return NOTHING;
+  } else if (state.contract === "unapproved") codes.add("unapproved");
+  return Object.entries(ANSWERS).find(([code]) => codes.has(code))?.[1] ?? { actor: "person", action: "finish" };
 }

@@ -2,6 +2,9 @@ import type { Result, Snapshot } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { clip, listed } from "../task/text";
+import { attemptText } from "./attempts";
+import { differenceText } from "./contract-text";
+import { reasonText } from "./reasons";
 import type { Mask } from "./secrets";
 import {
   CHANGE_LETTERS,
@@ -53,7 +56,8 @@ function bullets(lines: string[], most: number, what: string, keep: "first" | "l
   ];
 }
 
-function stateOf({ state, changed }: Result): string {
+function stateOf({ state, run, isCurrent, changed }: Result): string {
+  if (run && run.outcome !== "passed" && !isCurrent) return `${STATE_LABELS[state]}, before the latest edit`;
   if (state === "claimed") return "claimed, not verified";
   return state === "stale" && changed.length > 0 ? `stale: ${listed(changed)} changed` : STATE_LABELS[state];
 }
@@ -92,7 +96,7 @@ function contractSections(snapshot: Snapshot): string[] {
 }
 
 function repositorySection({ repository, changes }: Snapshot, detail: Detail): string[] {
-  if (!repository) return section("Repository", ["Git has nothing to say of this folder, so changes are not tracked."]);
+  if (!repository) return section("Repository", ["Changes are not tracked: this folder is not a git repository, or git cannot read it."]);
   const { branch, head, base, status } = repository;
   const diff = changes.map(({ status, file, added, removed, preexisting }) =>
     clip(
@@ -122,8 +126,10 @@ function runsSection(snapshot: Snapshot, detail: Detail): string[] {
     .map((run) => {
       const head = `${codeSpan(clip(run.command, detail.text))} ${runResult(run)} at ${toSecond(run.at)}`;
       if (run.outcome === "passed") return head;
-      const output = clip(run.excerpt, detail.output || Infinity).replace(/^/gm, "  > ");
-      return `${head}; log ${logPath(run.id)}${!run.excerpt ? "" : detail.output ? `\n${output}` : " (output left out)"}`;
+      const withLog = `${head}; log ${logPath(run.id)}`;
+      if (!run.excerpt) return withLog;
+      if (detail.output === 0) return `${withLog} (output left out)`;
+      return `${withLog}\n${clip(run.excerpt, detail.output).replace(/^/gm, "  > ")}`;
     });
   return section(
     "What was run",
@@ -131,57 +137,60 @@ function runsSection(snapshot: Snapshot, detail: Detail): string[] {
   );
 }
 
+/** A prompt that a person pastes before approving, or before writing criteria, is still a request to work. */
+const mayWork = ({ next, verdict }: Snapshot): boolean =>
+  next.actor === "agent" || (verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria"));
+
+function howToTest({ hasCommands, next }: Snapshot): string {
+  if (!hasCommands) return "Test the change";
+  return next.action === "approve" ? "Rerun the checks (no person has approved them yet, so ask first)" : "Rerun the checks";
+}
+
 function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): string[] {
-  const { verdict, contract, ended, checklist, hasCommands } = snapshot;
-  if (ended || verdict === "done")
+  if (snapshot.ended || snapshot.next.action === "finish")
     return ["Make no edit. Restate the goal and report what was changed and how it was proven."];
-  const waits = checklist
-    ? snapshot.criteria.length > 0 && snapshot.criteria.every(({ checked }) => checked)
-    : verdict !== "in_progress";
-  if (waits) {
+  if (!mayWork(snapshot)) {
     return [
       "Only a person can move this task on. Make no edit.",
       "Restate the goal, then report what changed, the exact results, what remains, and the decision that you need.",
     ];
   }
-  const rerun = !hasCommands
-    ? "Test the change"
-    : contract === "unapproved"
-      ? "Rerun the checks (no person has approved them yet, so ask first)"
-      : "Rerun the checks";
   return [
     "1. Restate the goal in one sentence.",
     "2. Read the diff before you edit.",
     "3. Make one change that is not a failed attempt.",
-    `4. ${rerun} and report the exact result. If it failed, record it under failed attempts in ${file}.`,
-    "Do not edit the contract or weaken a test. A tick is a claim: the task is complete only when every criterion is verified or confirmed by a person.",
+    `4. ${howToTest(snapshot)} and report the exact result. If a fix failed, record it under failed attempts in ${file}.`,
+    "Do not edit the contract or weaken a test. Adding a test that fails first is not a failed attempt. A tick is a claim: the task is complete only when every criterion is verified or confirmed by a person.",
     tools ?? "",
   ];
 }
 
 function nextStep(snapshot: Snapshot): string {
-  const { task, criteria, verdict, checklist, ended } = snapshot;
-  if (ended || (verdict !== "in_progress" && !checklist)) return "Report to the user, and stop.";
-  const open =
-    criteria.find(({ state }) => ["failed", "stale", "open"].includes(state)) ??
-    criteria.find(({ state, check }) => check && state !== "verified");
-  const step = task.steps.find(({ checked }) => !checked)?.text;
-  return (
-    task.nextStep?.text ??
-    step ??
-    (open ? `Meet criterion ${open.number}: ${open.text}` : "Report where the task stands.")
-  );
+  const { task, criteria, verification, next } = snapshot;
+  if (!mayWork(snapshot)) return "Report to the user, and stop.";
+  if (next.action === "resolve_conflicts") return "Resolve the merge conflicts, then run the checks.";
+  const hasRun = [...criteria, ...verification].some(({ run }) => run);
+  const planned = task.nextStep?.text ?? task.steps.find(({ checked }) => !checked)?.text;
+  if (next.action === "run_checks" && hasRun)
+    return `Run the checks on the code as it is now.${planned ? ` If work remains: ${planned}` : ""}`;
+  if (planned) return planned;
+  const failing = criteria.find(({ state }) => state === "failed");
+  const failingCommand = verification.find(({ state }) => state === "failed");
+  if (failingCommand && !failing) return `Make ${codeSpan(failingCommand.command)} pass.`;
+  const open = failing ?? criteria.find(({ state, check }) => state === "open" || (check && state !== "verified"));
+  return open ? `Meet criterion ${open.number}: ${open.text}` : "Report where the task stands.";
 }
 
 function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, withContract: boolean): string {
   const { attempts, effectiveContract, contract, task } = snapshot;
-  const short = (text: string): string => clip(reflow(text), detail.text);
+  // Masking comes before clipping, which could cut a secret to a shape that no pattern knows.
+  const short = (text: string): string => clip(reflow(options.mask(text)), detail.text);
   const whose = { unapproved: "", approved: " (approved)", changed: " (as approved; the file has been changed since)" }[
     contract
   ];
   const goal = reflow(effectiveContract.goal ?? task.title?.text ?? "No goal is written down. Ask the user for it.");
   const origins = { file: "", deleted: " (deleted from the file)", unwritten: " (not written up)" };
-  const failed = snapshot.failedAttempts.map(
+  const failed = snapshot.failedAttempts.map(attemptText).map(
     ({ change, result, origin }) => `${short(change)}${origins[origin]}${result ? `\n  result: ${short(result)}` : ""}`,
   );
   const findings = snapshot.findings.map(
@@ -189,14 +198,14 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
       short(`${kind} ${file}:${line} ${message}`) + (preexisting ? " (already there at approval)" : ""),
   );
   return [
-    `# Goal${whose}\n${withContract ? goal : clip(goal, 900)}`,
+    `# Goal${whose}\n${withContract ? goal : clip(options.mask(goal), 900)}`,
     `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
     ...(withContract
       ? contractSections(snapshot)
       : section("Contract", [
           `The contract is too long for this prompt and is left out. Read the whole contract in ${options.file} before anything else.`,
         ])),
-    ...section("Unapproved changes to the contract", bullets(snapshot.differences.map(short), detail.items, "changes")),
+    ...section("Unapproved changes to the contract", bullets(snapshot.differences.map(differenceText).map(short), detail.items, "changes")),
     ...repositorySection(snapshot, detail),
     ...section("Findings in the diff", bullets(findings, detail.items, "findings")),
     ...runsSection(snapshot, detail),
@@ -212,30 +221,24 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     ...section("Where it stands", [
       !snapshot.checklist &&
         `Verdict: ${snapshot.ended ? verdictLabel(snapshot) : snapshot.verdict}${snapshot.verdict === "done" && !snapshot.hasCommands ? ", no checks run" : ""}`,
-      ...(snapshot.checklist ? [] : bullets(snapshot.reasons.map(short), detail.items, "reasons")),
+      ...(snapshot.checklist ? [] : bullets(snapshot.reasons.map(reasonText).map(short), detail.items, "reasons")),
       task.status !== null &&
         `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(task.status.text)}`,
       attempts.max !== null &&
         `Attempts: ${attempts.used} of ${attempts.max} used. At ${attempts.max}, stop and hand back.`,
     ]),
     ...section("What to do", instructions(snapshot, options)),
-    `## Next step\n${clip(reflow(nextStep(snapshot)), detail.text * 3)}\n`,
+    `## Next step\n${clip(reflow(options.mask(nextStep(snapshot))), detail.text * 3)}\n`,
   ].join("\n\n");
 }
 
 /** The goal comes first and the one next step last, since models lose the middle. */
 export function restartPrompt(snapshot: Snapshot, options: PromptOptions): string {
-  // Masking comes before clipping, which could cut a secret to a shape that no pattern knows.
-  const safe = JSON.parse(
-    JSON.stringify({ ...snapshot, task: { ...snapshot.task, extras: [], criteria: [] }, timeline: [] }),
-    (_, value: unknown) => (typeof value === "string" && value.length > 15 ? options.mask(value) : value),
-  ) as Snapshot;
-  let prompt = "";
   for (const withContract of [true, false]) {
     for (const detail of DETAILS) {
-      prompt = options.mask(compose(safe, options, detail, withContract));
+      const prompt = options.mask(compose(snapshot, options, detail, withContract));
       if (Buffer.byteLength(prompt) <= PROMPT_BYTES) return prompt;
     }
   }
-  return options.mask(compose(safe, options, { output: 0, files: 0, items: 0, text: 60 }, false));
+  return options.mask(compose(snapshot, options, { output: 0, files: 0, items: 0, text: 60 }, false));
 }

@@ -1,8 +1,13 @@
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
+import { listed } from "../task/text";
+import type { Difference } from "../judge/contract";
 import type { Result, Snapshot } from "../judge/snapshot";
+import { differenceText } from "./contract-text";
+import { reasonText } from "./reasons";
 import {
   CHANGE_LETTERS,
+  checkWarnings,
   duration,
   FINDING_LABELS,
   runResult,
@@ -26,11 +31,12 @@ export function needsReviewer(snapshot: Snapshot): string[] {
       .filter(({ check, state }) => !check && state !== "confirmed")
       .map(({ number, text, state }) => `Criterion ${number} has no check (${state}): ${reflow(text)}`),
     ...snapshot.findings.map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
+    ...(snapshot.repository?.historyTooShort ? [reasonText({ code: "short_history" })] : []),
   ];
 }
 
 /** A Markdown report for a pull request. `baseDifferences` compares the contract with the base branch's. */
-export function reviewReport(snapshot: Snapshot, baseDifferences: string[]): string {
+export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]): string {
   const row = (what: string, command: string | null, { state, run }: Result): string =>
     `| ${STATE_LABELS[state]} | ${what} | ${command ? code(command) : "none"} | ${run ? `${plain(runResult(run))} (${duration(run.durationMs)})` : ""} |`;
   const rows = [
@@ -47,7 +53,8 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: string[]): str
       "Results",
       rows.length > 0 ? ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |", ...rows] : [],
     ),
-    ...section("The contract changed", bullets([...snapshot.differences, ...baseDifferences])),
+    ...section("The contract changed", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
+    ...section("Warnings", bullets(checkWarnings(snapshot.problems))),
     ...section("Needs a reviewer", bullets(needsReviewer(snapshot))),
     ...section(
       "Changed files",
@@ -59,20 +66,36 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: string[]): str
         ),
     ),
   ];
-  return `${parts.join("\n\n")}\n`;
+  // A report is often printed, and control characters would steer the terminal.
+  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]/gu, "\uFFFD")}\n`;
 }
+
+/** Whether a text is a report of ours, which the next one may replace. */
+export const isReviewReport = (text: string): boolean =>
+  /^## .*: (?:In progress|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text);
+
+const FILES_NAMED = 200;
+
+function changedFilesText({ repository, changes }: Snapshot): string {
+  if (!repository) return "not tracked, outside git";
+  const files = changes.map(({ file }) => codeSpan(file));
+  return listed(files, FILES_NAMED) || "none";
+}
+
+/** When the record that starts with this line was written. */
+export const recordTime = (line: string): string | undefined => /^Finished at (\d\S+Z)(?:, no checks run)?$/.exec(line)?.[1];
+
+/** Whether a line of the completion record is one that finishing writes, and not a person's note. */
+export const isRecordLine = (line: string): boolean =>
+  /^(?:Finished at \d|Changed files: |Confirmed by a person: criteri|`.*` exited 0 at \d)/s.test(line);
 
 /** What finishing writes into the task file. */
 export function completionRecord(snapshot: Snapshot, at: string): string[] {
   const runs = new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []));
-  const files = snapshot.changes.map(({ file }) => codeSpan(file));
-  const changed = !snapshot.repository
-    ? "not tracked, outside git"
-    : files.slice(0, 200).join(", ") + (files.length > 200 ? ` and ${files.length - 200} more` : "") || "none";
   const byPerson = snapshot.criteria.filter(({ check }) => !check).map(({ number }) => number);
   return [
     `Finished at ${toSecond(at)}${snapshot.hasCommands ? "" : ", no checks run"}`,
-    `Changed files: ${changed}`,
+    `Changed files: ${changedFilesText(snapshot)}`,
     ...[...runs].map(
       (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
     ),

@@ -1,5 +1,8 @@
 import type { Item } from "../task/model";
 import type { Result, Snapshot } from "../judge/snapshot";
+import { attemptText } from "./attempts";
+import { differenceText } from "./contract-text";
+import { reasonText } from "./reasons";
 import { logPath } from "./wording";
 
 const text = (item: Item | null): string | null => item?.text ?? null;
@@ -40,23 +43,26 @@ export function statusJson(snapshot: Snapshot, file: string) {
     tags: texts(task.tags),
     dependsOn: texts(task.dependsOn),
     criteria: snapshot.criteria.map((criterion) => {
-      const { number, text, checked, check, testType } = criterion;
-      return { number, text, checked, check: check?.command ?? null, testType, ...resultJson(criterion) };
+      const { number, key, text, checked, check, testType } = criterion;
+      return { number, key, text, checked, check: check?.command ?? null, testType, ...resultJson(criterion) };
     }),
     steps: task.steps.map(({ text, checked }) => ({ text, checked })),
     verification: snapshot.verification.map((item) => ({ command: item.command, ...resultJson(item) })),
     failedAttempts: task.failedAttempts.map(({ change, result, evidence }) => ({ change, result, evidence })),
     unwrittenAttempts: snapshot.failedAttempts
       .filter(({ origin }) => origin !== "file")
+      .map(attemptText)
       .map(({ change, result, evidence }) => ({ change, result, evidence })),
     contract: snapshot.contract,
-    differences: snapshot.differences,
+    differences: snapshot.differences.map(differenceText),
     attempts: { used: snapshot.attempts.used, max: snapshot.attempts.max },
     base: snapshot.repository?.base ?? null,
     changes: snapshot.changes,
     findings: snapshot.findings,
     verdict: snapshot.verdict,
-    reasons: snapshot.reasons,
+    reasons: snapshot.reasons.map(reasonText),
+    reasonCodes: snapshot.reasons.map(({ code }) => code),
+    next: snapshot.next,
     checklist: snapshot.checklist,
     ended: snapshot.ended,
     problems: snapshot.problems.map(({ line, message, severity }) => ({ line, message, severity })),

@@ -1,23 +1,37 @@
-import type { TaskEvent } from "../judge/events";
-import type { Moment } from "../judge/snapshot";
+import type { NamedBox, Run, TaskEvent } from "../judge/events";
 import { codeSpan } from "../task/commands";
-import { clip, listed } from "../task/text";
+import { clip, count, listed } from "../task/text";
 import { duration, runResult } from "./wording";
 
-function summaryOf(event: TaskEvent): string {
+export interface Moment {
+  at: string;
+  kind: string;
+  summary: string;
+  run: Pick<Run, "id" | "outcome"> | null;
+}
+
+const texts = (boxes: NamedBox[]): string => listed(boxes.map(({ text }) => text));
+
+/** Undefined for what is only bookkeeping. */
+function summaryOf(event: TaskEvent): string | undefined {
   switch (event.kind) {
     case "run":
       return `${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
     case "attempt":
       return `Failed attempt recorded: ${event.change}`;
+    case "notes":
+      return event.ticked.length > 0 ? `${count(event.ticked.length, "step")} of the plan ticked` : undefined;
     case "hand_back":
       return `Handed back: ${event.why}`;
+    case "gap":
+      return undefined;
     case "approve":
       return "Contract approved";
     case "confirm":
-      return `Confirmed: ${listed(event.criteria)}`;
+      return `Confirmed: ${texts(event.criteria)}`;
     case "unconfirm":
-      return `Confirmation withdrawn: ${listed(event.criteria)}`;
+    case "untick":
+      return `Confirmation withdrawn: ${texts(event.criteria)}`;
     case "accept":
       return `Finding accepted: ${event.message}`;
     case "retry":
@@ -31,7 +45,14 @@ function summaryOf(event: TaskEvent): string {
   }
 }
 
-export function momentOf(event: TaskEvent): Moment {
-  const run = event.kind === "run" ? { id: event.id, outcome: event.outcome } : null;
-  return { at: event.at, kind: event.kind, summary: clip(summaryOf(event), 300), run };
+/** The last `limit` moments of a history, oldest first. */
+export function momentsOf(events: TaskEvent[], limit = Infinity): Moment[] {
+  const moments: Moment[] = [];
+  for (const event of events.toReversed()) {
+    if (moments.length >= limit) break;
+    const summary = summaryOf(event);
+    const run = event.kind === "run" ? { id: event.id, outcome: event.outcome } : null;
+    if (summary) moments.push({ at: event.at, kind: event.kind, summary: clip(summary, 300), run });
+  }
+  return moments.reverse();
 }

@@ -1,3 +1,4 @@
+import type { Problem } from "../task/model";
 import { listed } from "../task/text";
 import type { Run } from "../judge/events";
 import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "../judge/snapshot";
@@ -22,6 +23,9 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
   repeated_attempt: "Repeated attempt",
 };
 
+/** The limit that approving offers where there is none. */
+export const USUAL_LIMIT = 3;
+
 export const CHANGE_LETTERS: Record<ChangedFile["status"], string> = { added: "A", modified: "M", deleted: "D" };
 
 export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
@@ -35,15 +39,17 @@ export const exitText = ({ exitCode }: Run): string => (exitCode === null ? "did
 export const runResult = (run: Run): string => [exitText(run), run.reason].filter(Boolean).join(": ");
 
 /** A pass on code that changed meanwhile is stale from the start. */
-export const runColour = ({ outcome, changedDuring }: Run): "red" | "yellow" | "green" =>
-  outcome !== "passed" ? "red" : changedDuring.length > 0 ? "yellow" : "green";
+export function runColour({ outcome, changedDuring }: Run): "red" | "yellow" | "green" {
+  if (outcome !== "passed") return "red";
+  return changedDuring.length > 0 ? "yellow" : "green";
+}
 
 /** The line that closes a run's output. */
 export function runLine(run: Run): string {
   if (run.outcome !== "passed")
     return `${run.outcome === "setup_failed" ? "Setup failed" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
   return run.changedDuring.length > 0
-    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run`
+    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run. Run it again`
     : `Passed in ${duration(run.durationMs)}`;
 }
 
@@ -90,3 +96,7 @@ export const titleOf = ({ task, file }: Snapshot): string =>
 /** The status is a claim. It is shown against the verdict when it says more than was proven. */
 export const overclaims = (snapshot: Snapshot): boolean =>
   snapshot.statusCategory === "done" && snapshot.verdict !== "done" && !snapshot.checklist && !snapshot.ended;
+
+/** What the reader found wrong with the commands, which whoever relies on them has to be told. */
+export const checkWarnings = (problems: Problem[]): string[] =>
+  problems.filter(({ code }) => code).map(({ line, message }) => `Line ${line}: ${message}`);

@@ -1,99 +1,148 @@
 import path from "node:path";
-import { contractDifferences, contractOf } from "../judge/contract";
-import { inOrder, isApproval, type TaskEvent } from "../judge/events";
-import { restartPrompt } from "../present/prompt";
-import type { Mask } from "../present/secrets";
+import { countAttempts } from "../judge/attempts/count";
+import { differencesFromBase } from "../judge/base-task";
+import type { Difference } from "../judge/contract";
+import type { ContractStatus } from "../judge/contract-status";
+import { isApproval } from "../judge/events";
 import type { Snapshot } from "../judge/snapshot";
+import { restartPrompt } from "../present/prompt";
+import { maskerFor } from "../present/secrets";
+import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
-import { identityOf } from "../task/model";
+import type { Task } from "../task/model";
 import { readTask, type Reading } from "../task/read";
-import { mergeBaseWith } from "./code/base";
+import { Approvals } from "./actions/approval";
 import { Checks } from "./actions/checks";
-import { TaskContext, type SnapshotOptions, type TaskOptions } from "./context";
 import { Decisions } from "./actions/decisions";
+import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
-import { relativePath } from "./files/paths";
 import { Progress } from "./actions/progress";
+import { mergeBaseWith } from "./code/base";
+import { Codebase } from "./code/codebase";
+import { relativePath } from "./files/paths";
+import { TaskFile, type UnsavedBuffer } from "./files/task-file";
+import { workFolderOf } from "./files/worktrees";
+import { Snapshots, type SnapshotOptions } from "./snapshots";
+import { Stores } from "./store/stores";
+
+// Hosts import this file and `places.ts`, and nothing else of the workspace.
+export type { Proposal } from "./actions/approval";
+export type { CheckOptions } from "./actions/checks";
+export { noteOwnWrite } from "./code/own-writes";
+export { summarise, type TaskSummary } from "./discovery/summary";
+export { explained, readText, updateFile } from "./files/safe-write";
+export type { UnsavedBuffer } from "./files/task-file";
+export { printable } from "./process/capture";
+export { DEFAULT_TIMEOUT_SECONDS } from "./process/run-command";
+
+export interface ServiceOptions {
+  /** The caller's working folder. In a worktree, the task is about that worktree's code. */
+  from?: string;
+  unsaved?: () => UnsavedBuffer | undefined;
+  /** False in the editor's Restricted Mode. */
+  trusted?: () => boolean;
+}
 
 /** The one service behind the panel, the CLI and the agents, for one task file. */
 export class TaskService {
   readonly file: string;
+  /** Where the checks run. */
+  readonly folder: string;
+  readonly mask = maskerFor(process.env);
   readonly progress: Progress;
   readonly checks: Checks;
+  readonly approvals: Approvals;
   readonly decisions: Decisions;
+  readonly ending: Ending;
   readonly lifecycle: Lifecycle;
-  readonly mask: Mask;
-  private readonly context: TaskContext;
+  private readonly taskFile: TaskFile;
+  private readonly stores: Stores;
+  private readonly codebase: Codebase;
+  private readonly snapshots: Snapshots;
 
-  constructor(file: string, options: TaskOptions = {}) {
+  constructor(file: string, { from, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(file);
-    this.context = new TaskContext(this.file, options);
-    this.mask = this.context.mask;
-    this.progress = new Progress(this.context);
-    this.checks = new Checks(this.context);
-    this.decisions = new Decisions(this.context, this.progress);
-    this.lifecycle = new Lifecycle(this.context);
+    this.folder = from ? workFolderOf(this.file, from) : path.dirname(this.file);
+    const taskFile = (this.taskFile = new TaskFile(this.file, unsaved));
+    const stores = (this.stores = new Stores(this.file));
+    const codebase = (this.codebase = new Codebase(this.file, this.folder, trusted));
+    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase));
+    const maskNotes = maskerFor(process.env);
+    this.progress = new Progress(taskFile, stores, codebase, maskNotes);
+    this.checks = new Checks(taskFile, stores, codebase, this.mask);
+    this.approvals = new Approvals(taskFile, stores, codebase);
+    this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
+    this.ending = new Ending(taskFile, stores, snapshots, this.decisions, maskNotes);
+    this.lifecycle = new Lifecycle(taskFile, stores, codebase);
   }
 
   /** Undefined if there is no such file. */
   read(): Reading | undefined {
-    return this.context.file.read();
+    return this.taskFile.read();
   }
 
-  /** How the contract and the attempts stand, without asking git. */
-  standing() {
-    const { task } = this.context.file.require();
-    return {
-      ...this.context.standing(task),
-      task,
-      attempts: () => this.context.tally(task).attempts,
-      approvedCode: () => this.context.storeOf(task).decisions.all().find(isApproval)?.fingerprint,
-    };
+  /** The task, or an error that says why there is none. */
+  task(): Task {
+    return this.taskFile.require().task;
+  }
+
+  /** How the contract stands, without asking git. */
+  contractStatus(): ContractStatus {
+    return this.stores.contractStatus(this.task());
+  }
+
+  /** The count of attempts, without asking git. */
+  attempts(): Snapshot["attempts"] {
+    const task = this.task();
+    return countAttempts(task, this.contractStatus().effectiveContract, this.stores.of(task).events());
   }
 
   /** Reads and judges. It runs no check and creates no file. */
-  snapshot(options?: SnapshotOptions): Promise<Snapshot> {
-    return Promise.resolve().then(() => this.context.snapshot(this.context.file.require(), options));
+  async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
+    return this.snapshots.take(this.taskFile.require(), options);
   }
 
   async fingerprint(): Promise<string> {
-    return (await this.context.look(this.context.file.require().task)).fingerprint;
+    const events = this.stores.of(this.task()).events();
+    return (await this.codebase.state(this.contractStatus().effectiveContract, events)).fingerprint;
+  }
+
+  fingerprintAtApproval(): string | undefined {
+    return this.stores.of(this.task()).decisions().find(isApproval)?.fingerprint;
   }
 
   /** The restart prompt, for an agent that works in `folder`. */
   async prompt(folder: string, tools?: string): Promise<string> {
-    return restartPrompt(await this.snapshot({ withChanges: true }), {
-      file: relativePath(folder, this.file),
-      mask: this.mask,
-      tools,
-    });
+    const snapshot = await this.snapshot({ withChanges: true });
+    return restartPrompt(snapshot, { file: relativePath(folder, this.file), mask: this.mask, tools });
   }
 
-  history(): TaskEvent[] {
-    const store = this.context.storeOf(this.context.file.require().task);
-    return inOrder(store.evidence.all(), store.decisions.all());
+  /** The last `limit` runs and decisions, oldest first. */
+  timeline(limit?: number): Moment[] {
+    return momentsOf(this.stores.of(this.task()).events(), limit);
   }
 
   /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */
   isCode(realFile: string): boolean {
-    const look = this.context.lastObserved?.look;
-    return look?.git !== undefined && look.inputs.has(relativePath(look.git.root, realFile));
+    const state = this.snapshots.lastObservation?.state;
+    return state?.git !== undefined && state.inputs.has(relativePath(state.git.root, realFile));
   }
 
   /** A changed file as it was at the base, by the last snapshot. */
   textAtBase(file: string): string {
-    return this.context.lastObserved?.diff?.changes.find((change) => change.file === file)?.before ?? "";
+    return this.snapshots.lastObservation?.diff?.changes.find((change) => change.file === file)?.before ?? "";
   }
 
-  /** The merge-base with a ref, and how the contract differs from the same task's there. */
-  async compareWith(ref: string): Promise<{ base: string; differences: string[] }> {
-    const { codebase, file } = this.context;
-    const { task } = file.require();
-    if (!codebase.root) throw new TaskError("A base needs a git repository.");
-    const base = await mergeBaseWith(codebase.root, ref);
-    const text = await codebase.taskTextAt(base);
+  /** The merge-base with a ref, and how the task differs from the one that its file held there. */
+  async compareWith(ref: string): Promise<{ base: string; differences: Difference[] }> {
+    const { root } = this.codebase;
+    if (!root) throw new TaskError("A base needs a git repository.");
+    const base = await mergeBaseWith(root, ref);
+    const text = await this.codebase.taskTextAt(base);
     const then = text === undefined ? undefined : readTask(text);
-    const isSame = then && !then.error && identityOf(then.task) === identityOf(task);
-    return { base, differences: isSame ? contractDifferences(contractOf(then.task), contractOf(task)) : [] };
+    if (!then || then.error) return { base, differences: [] };
+    // The ending may have been decided here, and never committed.
+    const endedHere = this.stores.of(then.task) !== this.stores.of(this.task()) && this.stores.contractStatus(then.task).ended;
+    return { base, differences: endedHere ? [] : differencesFromBase(then.task, this.task()) };
   }
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../../package.json";
-import { stateHome } from "../../workspace/files/paths";
+import { stateHome } from "../../workspace/places";
 import type { Agent } from "../protocols";
 
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readText } from "../../workspace/files/safe-write";
+import { readText } from "../../workspace/service";
 import { hooksConnected } from "../hook";
 import { AGENTS, PROTOCOLS, type Agent } from "../protocols";
 import { firedMarks } from "../marks";

@@ -4,7 +4,7 @@ import { installLauncher } from "../../agents/connect/launcher";
 import { ADVICE, connections } from "../../agents/connect/status";
 import { AGENTS, PROTOCOLS, type Agent } from "../../agents/protocols";
 import { TaskError } from "../../task/errors";
-import { projectRoot } from "../../workspace/files/paths";
+import { projectRoot } from "../../workspace/places";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";

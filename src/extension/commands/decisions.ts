@@ -1,13 +1,15 @@
 import * as vscode from "vscode";
-import { contractOf, renderContract } from "../../judge/contract";
+import { contractOf } from "../../judge/contract";
+import { renderContract } from "../../present/contract-text";
 import { FINDING_LABELS } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { reflow } from "../../task/model";
 import type { Target } from "../../task/target";
 import { clip } from "../../task/text";
+import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
-import { askText, confirm, label, tell } from "../ui";
+import { askText, confirm, copyActions, label, tell, tellOfCopy } from "../ui";
 import { approveContract } from "./approval";
 import type { Commands } from "./register";
 
@@ -25,11 +27,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async restore() {
       if (!session.service) throw new TaskError("No contract was approved here, so there is nothing to restore.");
-      const copy = await session.service.lifecycle.restore();
-      const actions = copy
-        ? { "Open What It Replaced": () => vscode.window.showTextDocument(vscode.Uri.file(copy)) }
-        : undefined;
-      tell("The approved contract is back.", actions);
+      tell("The approved contract is back.", copyActions(await session.service.lifecycle.restore()));
     },
 
     confirm: async (target: Target) => (await session.current()).service.decisions.confirm(target),
@@ -48,7 +46,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
           : (
               await vscode.window.showQuickPick(items, {
                 title: "Accept Finding",
-                placeHolder: "It reopens if that change changes",
+                placeHolder: "You are asked again if this code is edited",
               })
             )?.id;
       if (id) await service.decisions.accept(id);
@@ -68,25 +66,25 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async finish() {
       const { service } = await session.current();
-      const claims = await service.decisions.claimsToConfirm();
+      await saveProject(service.file);
+      const claims = await service.ending.claimsToConfirm();
       const effect = "The changed files and the passing results are written into the task file.";
       const text =
         claims.length > 0
-          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim)}`).join("\n")}\n\n${effect}`
+          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim.text)}`).join("\n")}\n\n${effect}`
           : effect;
-      if (
-        await documents.ask("Finish this task?", "Claims to Confirm.txt", text, [
-          claims.length > 0 ? "Confirm and Finish" : "Finish",
-        ])
-      )
-        await service.decisions.finish(claims);
+      const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
+      if (!(await documents.ask("Finish this task?", "Claims to Confirm.txt", text, [button]))) return;
+      await saveProject(service.file);
+      tellOfCopy("The status is now done.", await service.ending.finish(claims));
     },
 
     async cancelTask() {
       const { service, snapshot } = await session.current();
       const detail =
         `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\nThe file stays, and agents are no longer held to it.`.trim();
-      if (await confirm("End this task without finishing it?", detail, "End Task")) await service.decisions.cancel();
+      if (await confirm("End this task without finishing it?", detail, "End Task"))
+        tellOfCopy("The status is now cancelled.", await service.ending.cancel());
     },
   };
 }

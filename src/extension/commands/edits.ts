@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Item } from "../../task/model";
 import type { Target } from "../../task/target";
 import type { Session } from "../session";
-import { askText, label, pickOrType } from "../ui";
+import { askText, label, pickOrType, tellOfCopy } from "../ui";
 import { criterionItems, pickCommand, pickCriterion, targetOf } from "./pickers";
 import type { Commands } from "./register";
 
@@ -70,7 +70,7 @@ export function editCommands(session: Session): Commands {
               "Choose or type a status",
               STATUSES.map((value) => ({ label: value, value })),
             );
-      if (status) await service.progress.note({ status });
+      if (status) tellOfCopy("The status is set.", await service.progress.note({ status }));
     },
 
     async setNextStep(given?: unknown) {
@@ -83,12 +83,13 @@ export function editCommands(session: Session): Commands {
               prompt: "The one thing to do next.",
               value: editable(snapshot.task.nextStep),
             });
-      if (next) await service.progress.note({ next: next.trim() });
+      const edited = typeof given === "string" ? undefined : editable(snapshot.task.nextStep);
+      if (next) tellOfCopy("The next step is set.", await service.progress.note({ next: next.trim(), edited }));
     },
 
     async recordAttempt() {
       const { service } = await session.current();
-      const failure = service.progress.lastFailure();
+      const failure = await service.progress.lastFailure();
       const change = await askText({
         title: "Record Failed Attempt (1/2)",
         prompt: "What was tried? The agent will be told not to try it again.",

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { logPath, patchPath } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { isInside, realPath } from "../../workspace/files/paths";
+import { isInside, realPath } from "../../workspace/places";
 import { folderOf, workspaceFolders } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";

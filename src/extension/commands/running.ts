@@ -24,7 +24,7 @@ export function runCommands(session: Session, runs: Runs): Commands {
     async runCheck(given?: Target) {
       const { service, snapshot } = await session.current();
       const target = given ?? (await pickCriterion(snapshot, "Run Check", ({ check }) => check));
-      if (target) await runs.run(service.checks.commandsFor([findTarget(service.standing().task, target) + 1]));
+      if (target) await runs.run(service.checks.commandsFor([findTarget(service.task(), target) + 1]));
     },
 
     runCommand: (command: string) => runs.run([command]),

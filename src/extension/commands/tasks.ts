@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../../task/errors";
-import { TASK_FILE } from "../../workspace/files/paths";
+import { TASK_FILE } from "../../workspace/places";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
 import { askText, label } from "../ui";
@@ -62,10 +62,10 @@ export function taskCommands(session: Session): Commands {
     async useTask(given?: unknown) {
       if (given instanceof vscode.Uri) return use(given.fsPath);
       const items = catalog.summarise(catalog.list()).then((tasks) =>
-        tasks.map(({ file, title, label: standing }) => ({
+        tasks.map(({ file, title, label: verdict }) => ({
           file,
           label: label(title),
-          description: standing,
+          description: verdict,
           detail: label(vscode.workspace.asRelativePath(file)),
         })),
       );

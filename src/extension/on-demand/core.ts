@@ -3,5 +3,5 @@ export { fromPanel } from "../../../webview/protocol";
 export { connections } from "../../agents/connect/status";
 export { readTask } from "../../task/read";
 export { slugOf } from "../../task/template";
-export { TaskService } from "../../workspace/service";
+export { summarise, TaskService } from "../../workspace/service";
 export { connect, disconnect } from "../commands/connecting";

@@ -1,3 +1,3 @@
 // What finds the task files. Import this with `import()`: it is needed only after activation.
 export { globMatcher } from "../../judge/globs";
-export { findTasks, summarise, useTask } from "../../workspace/discovery/tasks";
+export { findTasks, useTask } from "../../workspace/places";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode } from "../../workspace/files/paths";
+import { errorCode } from "../../workspace/places";
 
 export type FileListener = (file: string, created: boolean) => void;
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type * as vscode from "vscode";
-import { codeFolders } from "../../workspace/code/walk";
+import { codeFolders } from "../../workspace/places";
 import { FolderWatches, type FileListener } from "./folder-watches";
 
 /** Watches are a resource that all of a user's programs share. */

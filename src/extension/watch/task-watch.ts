@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { decisionsFolder, historyFolder, realPath, upward } from "../../workspace/files/paths";
+import { decisionsFolder, historyFolder, realPath, upward } from "../../workspace/places";
 import { settle } from "../pacing";
 import type { Session } from "../session";
 import { FolderWatches } from "./folder-watches";

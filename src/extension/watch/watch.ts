@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { isByProduct, isOurs } from "../../workspace/code/by-products";
-import { gitRoot, isInside, isTaskFileName, relativePath } from "../../workspace/files/paths";
+import { gitRoot, isByProduct, isInside, isOurs, isTaskFileName, relativePath } from "../../workspace/places";
 import { isDocumentOf } from "../buffer";
 import { folderOf, workspaceFolders } from "../catalog";
 import { serial, settle } from "../pacing";

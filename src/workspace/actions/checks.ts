@@ -1,147 +1,150 @@
-import { commandsOf, contractOf, renderContract, visible } from "../../judge/contract";
-import { unifiedDiff } from "../../judge/drift/hunks";
-import { commandKey, type Run } from "../../judge/events";
-import { citedRun } from "../../judge/failed-attempts";
-import { excerptOf, outcomeOf, type Exit } from "../../judge/results/outcome";
+import fs from "node:fs";
+import { countAttempts } from "../../judge/attempts/count";
+import { citedRun } from "../../judge/attempts/list";
+import { commandsOf, contractOf, hasApprovedCheck, type Contract } from "../../judge/contract";
+import { isRun, type Run } from "../../judge/events";
+import { visible } from "../../present/contract-text";
+import type { Mask } from "../../present/secrets";
 import { messageOf, TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
 import { listed } from "../../task/text";
-import type { CodeState } from "../code/codebase";
-import { differingFiles } from "../code/working-tree";
-import type { TaskContext } from "../context";
-import { projectAt, testCommandsIn } from "../discovery/project";
-import type { RunOptions } from "../process/run-command";
+import type { Codebase } from "../code/codebase";
+import { testCommandsIn } from "../discovery/project";
+import type { TaskFile } from "../files/task-file";
 import { runCheck } from "../process/run-check";
+import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../process/run-command";
+import type { RunningMark } from "../store/running";
+import type { Stores } from "../store/stores";
+import { RunRecorder, type Recorded } from "./record-run";
 
 export interface CheckOptions extends RunOptions {
-  onStart?(command: string, index: number, total: number): void;
+  /** `label` is the command, fit to show. `queue` is this command and those that wait. */
+  onStart?(label: string, queue: string[]): void;
   onRun?(run: Run, command: string): void;
-  /** The run was recorded, but its boxes could not be written. */
+  /** The run was recorded, but its box or log could not be written. */
   onWarning?(message: string): void;
 }
 
-const HUNKS_KEPT = 200;
+const LOGS_KEPT = 50;
+
+const RERUN = "Files were written during the run. Running once more, to see whether they are the check's own output.\n";
 
 /** Runs approved commands and records what came back. */
 export class Checks {
-  constructor(private readonly context: TaskContext) {}
+  private readonly recorder: RunRecorder;
+
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {
+    this.recorder = new RunRecorder(stores, codebase, mask);
+  }
 
   /** The checks of the numbered criteria; with no numbers, every command. A shared command comes once. */
   commandsFor(numbers: number[] = []): string[] {
-    const { task } = this.context.file.require();
+    const { task } = this.file.require();
     const commands = numbers.map((number) => {
       const criterion = task.criteria[number - 1];
       if (!criterion) throw new TaskError(`There is no criterion ${number}; the task has ${task.criteria.length}.`);
       if (!criterion.check) throw new TaskError(`Criterion ${number} has no check, so there is nothing to run.`);
       return criterion.check.command;
     });
-    return numbers.length > 0 ? [...new Set(commands)] : commandsOf(this.context.standing(task).present);
+    return numbers.length > 0 ? [...new Set(commands)] : commandsOf(contractOf(task));
   }
 
   unapproved(commands: string[]): string[] {
-    const { contract, effectiveContract } = this.context.standing(this.context.file.require().task);
+    const { contract, effectiveContract } = this.stores.contractStatus(this.file.require().task);
     const approved = new Set(contract === "unapproved" ? [] : commandsOf(effectiveContract));
     return commands.filter((command) => !approved.has(command));
   }
 
   /** Commands to offer a task that has none: the project's own, then those that the file mentions. */
   suggestions(): { command: string; from: "project" | "file" }[] {
-    const own = testCommandsIn(this.context.folder);
-    const mentioned = new Set(
-      this.context.file
-        .read()
-        ?.task.suggestions.map(({ text }) => text)
-        .filter((text) => !own.includes(text)),
-    );
-    return [
-      ...own.map((command) => ({ command, from: "project" as const })),
-      ...[...mentioned].map((command) => ({ command, from: "file" as const })),
-    ];
+    const own = testCommandsIn(this.codebase.folder);
+    const mentioned = this.file.read()?.task.suggestions.map(({ text }) => text) ?? [];
+    return [...new Set([...own, ...mentioned])].map((command) => ({
+      command,
+      from: own.includes(command) ? "project" : "file",
+    }));
   }
 
-  /** Resolves to the runs that finished. A cancelled run is no result, and ends the series. */
+  /** Resolves to a run for each command that finished. A cancelled run is no result, and ends the series. */
   async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
-    const { context } = this;
-    if (!context.trusted()) throw new TaskError("Checks do not run in Restricted Mode.", "needs_person");
-    const { task } = context.file.require();
+    const task = this.taskToRun(commands);
+    const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const mark = this.stores.of(task).running.start(Date.now() + longestMs);
+    try {
+      const first = await this.series(task, commands, mark, options);
+      const again = first.length === commands.length ? worthRerunning(first) : [];
+      if (again.length > 0) options.onOutput?.(RERUN);
+      const second = await this.series(task, again, mark, options);
+      this.pruneLogs(task);
+      return first.map(({ command, run }) => second.find((other) => other.command === command)?.run ?? run);
+    } finally {
+      mark.remove();
+    }
+  }
+
+  private taskToRun(commands: string[]): Task {
+    if (!this.codebase.isTrusted()) throw new TaskError("Checks do not run in Restricted Mode.", "needs_person");
+    const { task } = this.file.require();
     if (commands.length === 0)
       throw new TaskError("There is nothing to run: the task has no check or verification command.");
-    const refused = this.unapproved(commands).map((command) => context.mask(visible(command)));
+    const refused = this.unapproved(commands).map((command) => this.mask(visible(command)));
     if (refused.length > 0)
       throw new TaskError(
         `Nothing was run. A person has to approve the contract first, for: ${listed(refused)}`,
         "needs_person",
       );
-
-    const runs: Run[] = [];
-    let before = await context.look(task);
-    for (const [index, command] of commands.entries()) {
-      options.onStart?.(context.mask(visible(command)), index, commands.length);
-      const started = new Date();
-      const exit = await runCheck(command, context.folder, {
-        ...options,
-        onOutput: (text) => options.onOutput?.(context.mask(text)),
-      });
-      if (!exit) break;
-      const timing = { at: started.toISOString(), durationMs: Date.now() - started.getTime() };
-      const after = await context.look(task);
-      const run = await this.record(task, command, exit, timing, [before, after]);
-      await this.writeBoxes(task, command, run).catch((error: unknown) =>
-        options.onWarning?.(`The result is recorded, but its box was not written. ${messageOf(error)}`),
-      );
-      runs.push(run);
-      options.onRun?.(run, command);
-      before = after;
-    }
-    this.prune(task);
-    return runs;
+    if (!fs.existsSync(this.codebase.folder))
+      throw new TaskError(`Nothing was run, since this worktree has no folder ${this.codebase.folder}.`);
+    return task;
   }
 
-  private async record(
-    task: Task,
-    command: string,
-    exit: Exit,
-    timing: Pick<Run, "at" | "durationMs">,
-    [before, after]: [CodeState, CodeState],
-  ): Promise<Run> {
-    const { mask, folder } = this.context;
-    const store = this.context.storeOf(task);
-    const diff = await this.context.diff(task, after).catch(() => undefined);
-    const files = [...(after.git?.tree.files ?? after.inputs).keys(), ...(diff?.changes.map(({ file }) => file) ?? [])];
-    // A module that the contract names as a file is the project's, even before it is written.
-    const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
-    const result = outcomeOf(command, exit, projectAt(folder, [...files, ...planned]));
-    const passed = result.outcome === "passed";
-    const output = mask(exit.output);
-    const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
-    if (passed && before.git) store.saveManifest(before.fingerprint, before.inputs);
-    const run = store.record({
-      kind: "run",
-      id: store.saveRun(`$ ${mask(command)}\n${output}`, patch),
-      ...timing,
-      command: mask(command),
-      key: commandKey(command),
-      ...result,
-      reason: result.reason && mask(result.reason),
-      exitCode: exit.code,
-      fingerprint: before.fingerprint,
-      changedDuring: before.git && after.git ? differingFiles(before.inputs, after.inputs).slice(0, 50) : [],
-      excerpt: passed ? "" : excerptOf(output),
-      hasPatch: patch !== "",
-      hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map(({ id }) => id) ?? [],
-    });
-    this.context.tally(task);
-    return run as Run;
+  private async series(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
+    const { codebase, mask } = this;
+    const store = this.stores.of(task);
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const results: Recorded[] = [];
+    for (const [index, command] of commands.entries()) {
+      const before = results.at(-1)?.after ?? (await codebase.state(contract, store.events()));
+      options.onStart?.(mask(visible(command)), commands.slice(index));
+      const began = store.nextOrder();
+      const startedMs = Date.now();
+      const exit = await runCheck(command, codebase.folder, {
+        ...options,
+        onOutput: (text) => options.onOutput?.(mask(text)),
+      });
+      if (!exit) break;
+      const endedMs = Date.now();
+      const after = await codebase.state(contract, store.events());
+      const result = await this.recorder
+        .record(task, contract, { command, exit, began, startedMs, endedMs, before, after })
+        .catch((error: unknown) => {
+          mark.lose(store.nextOrder());
+          throw error;
+        });
+      if (result.warning) options.onWarning?.(result.warning);
+      await this.writeBoxes(task, contract, result).catch((error: unknown) =>
+        options.onWarning?.(`The result is recorded, but its box was not written. ${messageOf(error)}`),
+      );
+      results.push(result);
+      options.onRun?.(result.run, command);
+    }
+    return results;
   }
 
   /** A pass ticks the box and a failure clears it. A stale pass and a setup failure say nothing of the code. */
-  private async writeBoxes(ran: Task, command: string, run: Run): Promise<void> {
-    if (run.outcome === "setup_failed" || (run.outcome === "passed" && run.changedDuring.length > 0)) return;
+  private async writeBoxes(ran: Task, approved: Contract, { command, run }: Recorded): Promise<void> {
     const checked = run.outcome === "passed";
+    if (run.outcome === "setup_failed" || (checked && run.changedDuring.length > 0)) return;
     if (!ran.criteria.some(({ check }) => check?.command === command)) return;
-    await this.context.file.edit(({ task }) => {
+    const isApproved = hasApprovedCheck(approved);
+    await this.file.edit(({ task }) => {
       const indexes = task.criteria.flatMap((criterion, index) =>
-        criterion.check?.command === command && criterion.checked !== checked ? index : [],
+        criterion.check?.command === command && isApproved(criterion) && criterion.checked !== checked ? index : [],
       );
       return indexes.length > 0 && identityOf(task) === identityOf(ran)
         ? [{ kind: "tick", field: "criteria", indexes, checked }]
@@ -149,11 +152,29 @@ export class Checks {
     });
   }
 
-  private prune(task: Task): void {
-    const store = this.context.storeOf(task);
-    const { candidates } = this.context.tally(task);
-    const recorded = store.evidence.all().map((event) => (event.kind === "attempt" ? event.run : null));
-    const written = [...task.failedAttempts, ...(this.context.file.read()?.task.failedAttempts ?? [])];
-    store.prune(new Set([...candidates.map(({ id }) => id), ...recorded, ...written.map(citedRun)]));
+  /** Removes the logs and patches of old runs, except each command's last and those of failed attempts. */
+  private pruneLogs(task: Task): void {
+    const events = this.stores.of(task).events();
+    const runs = events.filter(isRun);
+    if (runs.length <= LOGS_KEPT) return;
+    const written = [...task.failedAttempts, ...(this.file.read()?.task.failedAttempts ?? [])];
+    const kept = new Set([
+      ...new Map(runs.map(({ key, id }) => [key, id])).values(),
+      ...countAttempts(task, contractOf(task), events).failedRuns.map(({ id }) => id),
+      ...events.map((event) => (event.kind === "attempt" ? event.run : null)),
+      ...written.map(citedRun),
+    ]);
+    const old = runs.slice(0, -LOGS_KEPT).map(({ id }) => id);
+    this.stores.folder.removeRuns(new Set(old.filter((id) => !kept.has(id))));
   }
+}
+
+/** The passes that the checks' own files made stale. The writers go first, so that the others run on settled code. */
+function worthRerunning(results: Recorded[]): string[] {
+  const isStale = ({ run }: Recorded): boolean =>
+    run.changedDuring.length > 0 || run.fingerprint !== results.at(-1)?.after.fingerprint;
+  const writers = results.filter(({ run }) => run.changedDuring.length + run.generated.length > 0);
+  const allPassed = results.every(({ run }) => run.outcome === "passed");
+  if (!allPassed || writers.length === 0 || !writers.every(({ isWorthRerun }) => isWorthRerun)) return [];
+  return [...new Set([...writers, ...results])].filter(isStale).map(({ command }) => command);
 }

@@ -1,10 +1,17 @@
-import { isRun, type Run } from "../../judge/events";
-import { evidenceLine, resultLine } from "../../judge/failed-attempts";
+import { countAttempts } from "../../judge/attempts/count";
+import { lastFailure } from "../../judge/attempts/list";
+import type { Run } from "../../judge/events";
+import { evidenceLine, resultLine } from "../../present/attempts";
+import type { Mask } from "../../present/secrets";
 import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
-import type { TaskContext } from "../context";
+import type { Codebase } from "../code/codebase";
+import { versionOf } from "../code/version";
+import type { TaskFile } from "../files/task-file";
+import type { Stores } from "../store/stores";
+import { editKeepingWords } from "./keep-words";
 
 /** A box by its number from 1, or as it was seen. */
 export type BoxRef = number | Target;
@@ -15,83 +22,119 @@ export interface Note {
   status?: string;
   next?: string;
   handBack?: string;
+  /** The old text that a person was shown and edited, and so does not need kept. */
+  edited?: string;
 }
 
 /** What anyone may write into the task file. Edits to the contract count once a person approves them. */
 export class Progress {
-  constructor(private readonly context: TaskContext) {}
+  /** `mask` is for notes. The contract's words are written as they were typed. */
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
 
   /** Claims a box, or takes the claim back. Resolves to the task as written and the box's index. */
   async tick(box: BoxRef, checked: boolean): Promise<{ task: Task; index: number }> {
     const field = typeof box === "number" ? "criteria" : box.field;
     let index = 0;
-    const { task } = await this.context.file.edit((reading) => [
-      { kind: "tick", field, indexes: [(index = indexOf(reading.task, box))], checked },
-    ]);
+    const { task } = await this.file.edit((reading) => {
+      index = indexOf(reading.task, box);
+      return [{ kind: "tick", field, indexes: [index], checked }];
+    });
+    if (!checked && field === "criteria") this.withdrawConfirmation(task, index);
     return { task, index };
   }
 
   async addCriterion(text: string): Promise<void> {
-    await this.context.file.edit(() => [{ kind: "add", field: "criteria", item: { text: this.context.mask(text) } }]);
+    await this.file.edit(() => [{ kind: "add", field: "criteria", item: { text } }]);
   }
 
   async setCheck(box: BoxRef, command: string | null): Promise<void> {
-    await this.context.file.edit(({ task }) => [
+    await this.file.edit(({ task }) => [
       { kind: "setCheck", field: "criteria", index: indexOf(task, box), command: command?.trim() || null },
     ]);
   }
 
   async addVerification(command: string): Promise<void> {
-    await this.context.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
+    await this.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
   }
 
   async set(field: "goal" | "maxAttempts", text: string): Promise<void> {
-    await this.context.file.edit(() => [{ kind: "setText", field, text: this.context.mask(text) }]);
+    await this.file.edit(() => [{ kind: "setText", field, text }]);
   }
 
-  async note({ status, next, handBack }: Note): Promise<void> {
-    const { file, mask } = this.context;
+  /** Resolves to a copy of the file, if someone's words were replaced. */
+  async note({ status, next, handBack, edited }: Note): Promise<string | undefined> {
+    const { file, stores, mask } = this;
     if (status === undefined && next === undefined && handBack === undefined)
       throw new TaskError("Give a status, a next step or a reason to hand back.");
     if (handBack?.trim() === "") throw new TaskError("Say why the task is handed back.");
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];
-    const replacesList = (task: Task): boolean =>
-      Boolean((status && task.status?.text.includes("\n")) || (next && task.nextStep?.text.includes("\n")));
-    const { task } = edits.length > 0 ? await this.context.editKeeping(replacesList, () => edits) : file.require();
-    if (handBack) this.context.storeOf(task).record({ kind: "hand_back", why: mask(handBack) });
+    const { task, copy } =
+      edits.length > 0
+        ? await editKeepingWords(file, stores.folder, () => edits, edited)
+        : { task: file.require().task, copy: undefined };
+    if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack) });
+    return copy;
   }
 
   /** The run that a failed attempt would cite, with a first wording of its result. */
-  lastFailure(): { run: Run; result: string } | undefined {
-    const evidence = this.context.storeOf(this.context.file.require().task).evidence.all();
-    const run = evidence.filter(isRun).findLast(({ outcome }) => outcome !== "passed" && outcome !== "setup_failed");
+  async lastFailure(): Promise<{ run: Run; result: string } | undefined> {
+    const { task } = this.file.require();
+    const run = this.failureBehind(task, (await this.presentCode(task)).program);
     return run && { run, result: resultLine(run) };
   }
 
   async recordAttempt(change: string, result?: string): Promise<void> {
-    const { context } = this;
-    const failure = this.lastFailure();
+    const { file, stores, codebase, mask } = this;
+    const before = file.require().task;
+    const store = stores.of(before);
+    const { state, contract, program } = await this.presentCode(before);
+    const run = this.failureBehind(before, program);
     const item = {
-      text: context.mask(change),
-      result: result ? context.mask(result) : failure?.result,
-      evidence: failure && evidenceLine(failure.run),
+      text: mask(change),
+      result: result ? mask(result) : run && resultLine(run),
+      evidence: run && evidenceLine(run),
     };
-    const { task } = await context.file.edit(() => [{ kind: "add", field: "failedAttempts", item }]);
-    const store = context.storeOf(task);
-    // The run shows the attempt even after it was reverted, unless an earlier attempt has claimed that run.
-    const isClaimed = store.evidence.all().some((event) => event.kind === "attempt" && event.run === failure?.run.id);
-    const present = async (): Promise<string[]> =>
-      (await context.diff(task, await context.look(task)))?.drift.hunks.map(({ id }) => id) ?? [];
-    const hunks =
-      failure?.run.hunks.length && !isClaimed ? failure.run.hunks : context.codebase.root ? await present() : [];
-    store.record({
+    // The run shows the attempt even after it was reverted.
+    const hunks = run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
+    const { task } = await file.edit(() => [{ kind: "add", field: "failedAttempts", item }]);
+    store.recordNotes(before, null);
+    store.record(task, {
       kind: "attempt",
       change: item.text,
       result: item.result ?? null,
-      run: failure?.run.id ?? null,
-      hunks,
+      run: run?.id ?? null,
+      hunks: hunks ?? [],
+      program,
     });
+  }
+
+  private async presentCode(task: Task) {
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const state = await this.codebase.state(contract, this.stores.of(task).events());
+    return { state, contract, program: versionOf(state).program };
+  }
+
+  /** A run from before the work began says nothing of a fix that was made since. */
+  private failureBehind(task: Task, program: string): Run | undefined {
+    const events = this.stores.of(task).events();
+    const run = lastFailure(events);
+    if (!run || run.version.program === program) return run;
+    const { failedRuns } = countAttempts(task, this.stores.contractStatus(task).effectiveContract, events);
+    return failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
+  }
+
+  /** Without this, the next tick from anyone would bring the person's confirmation back. */
+  private withdrawConfirmation(task: Task, index: number): void {
+    const store = this.stores.of(task);
+    const { key = "", text = "" } = task.criteria[index] ?? {};
+    const last = store.events().findLast((event) => "criteria" in event && event.criteria.some((box) => box.key === key));
+    if (last?.kind === "confirm") store.record(task, { kind: "untick", criteria: [{ key, text }] });
   }
 }

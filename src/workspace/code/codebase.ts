@@ -1,31 +1,20 @@
-import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
-import type { Decision } from "../../judge/events";
-import { globMatcher } from "../../judge/globs";
+import type { Decision, TaskEvent } from "../../judge/events";
 import type { Repository } from "../../judge/snapshot";
+import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
 import { listed } from "../../task/text";
 import { gitRoot, realPath, relativePath } from "../files/paths";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests, smallText } from "./changes";
+import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
 import { gitLine, ignoredPaths } from "./git";
 import { isOwnChange } from "./own-writes";
 import { readPlainFolder } from "./walk";
-import { differingFiles, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
-
-/** The code at one moment. */
-export interface CodeState {
-  fingerprint: string;
-  /** False outside git. */
-  tracked: boolean;
-  /** The files behind the fingerprint. */
-  inputs: FileIds;
-  git?: { root: string; tree: Tree };
-  notices: string[];
-}
+import { differingFiles, fingerprintOf, readTree, type FileIds } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -34,20 +23,10 @@ export interface Diff {
   notices: string[];
 }
 
-/** When the code cannot be seen, no earlier result may pass for fresh. */
-export const unknownCodeState = (notice?: string): CodeState => ({
-  fingerprint: randomUUID(),
-  tracked: true,
-  inputs: new Map(),
-  notices: notice ? [notice] : [],
-});
+const RESTRICTED = "In Restricted Mode no check runs, and git is not asked whether results are fresh.";
 
-export const UNTRACKED: CodeState = {
-  fingerprint: "",
-  tracked: false,
-  inputs: new Map(),
-  notices: ["This folder is not in a git repository, so results never turn stale and changes are not reviewed."],
-};
+export const gitFailure = (what: string, error: unknown): CodeState =>
+  unknownCodeState(`Git could not ${what}, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
 
 /** Keeps the last result for as long as its key stays the same. */
 function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
@@ -60,47 +39,58 @@ function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<
   };
 }
 
-/** The code around a task file, as git sees it. */
+/** The code that a task is about, as git sees it. */
 export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
   private readonly rememberDrift = remembering<Omit<Diff, "repository">>();
 
-  constructor(private readonly file: string) {}
+  /**
+   * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
+   * Restricted Mode, since even `git status` can run a repository's own programs.
+   */
+  constructor(
+    private readonly file: string,
+    readonly folder: string,
+    readonly isTrusted: () => boolean,
+  ) {}
 
   get root(): string | undefined {
-    return gitRoot(path.dirname(this.file));
+    return gitRoot(this.folder);
   }
 
-  async look(inputs: string[]): Promise<CodeState> {
+  /** Names the worktree, where that is not the task file's own checkout. */
+  get worktree(): string {
+    return this.folder === path.dirname(this.file) ? "" : digest(this.folder, 8);
+  }
+
+  /** The code as it is now. The history says which files are only the checks' output. */
+  async state({ inputs }: Contract, events: TaskEvent[]): Promise<CodeState> {
+    if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
-      const files = await readPlainFolder(path.dirname(this.file), path.basename(this.file));
+      const files = await readPlainFolder(this.folder, path.basename(this.file));
       return { ...UNTRACKED, fingerprint: fingerprintOf(files), inputs: files };
     }
     try {
       // A file can vanish between being listed and being hashed.
       const tree = await readTree(root).catch(() => readTree(root));
       this.dropTaskFile(root, tree.files);
-      const isInput = globMatcher(inputs, this.folderIn(root));
-      const narrowed = new Map(inputs.length > 0 ? [...tree.files].filter(([file]) => isInput(file)) : []);
-      // A typo in `inputs` would otherwise keep every result fresh for ever.
-      const notices =
-        inputs.length > 0 && narrowed.size === 0
-          ? ["The inputs in the scope match no file, so every file counts."]
-          : [];
-      if (await this.isInIgnoredFolder(root, tree.files))
-        notices.push("Git ignores this task's folder, so edits in it never make a result stale and are not reviewed.");
-      const files = narrowed.size > 0 ? narrowed : tree.files;
-      return { fingerprint: fingerprintOf(files), tracked: true, inputs: files, git: { root, tree }, notices };
+      const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
+      const untracked = untrackedFiles(tree);
+      for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
+      const { files, unmatchedInputs } = narrow(tree.files, inputs, this.folderIn(root));
+      const notices = (await this.isInIgnoredFolder(root, tree.files))
+        ? ["Git ignores this task's folder, so edits in it never make a result stale and are not reviewed."]
+        : [];
+      const fingerprint = fingerprintOf(files);
+      return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };
     } catch (error) {
-      return unknownCodeState(
-        `Git could not read this repository, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`,
-      );
+      return gitFailure("read this repository", error);
     }
   }
 
   /** What changed since the base, and what the rules make of it. */
-  async diff({ git }: CodeState, scope: Contract, decisions: Decision[], given?: Base): Promise<Diff | undefined> {
+  async diff({ git }: CodeState, contract: Contract, decisions: Decision[], given?: Base): Promise<Diff | undefined> {
     if (!git) return undefined;
     const { root, tree } = git;
     const base = given ?? (await findBase(root, tree, decisions));
@@ -108,32 +98,35 @@ export class Codebase {
       this.dropTaskFile(root, await baseFiles(root, base, tree)),
     );
     const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
-    const found = await this.rememberDrift([changed, scope.allow, scope.forbid, commandsOf(scope)], async () => {
+    const commands = commandsOf(contract);
+    const found = await this.rememberDrift([changed, contract.allow, contract.forbid, commands], async () => {
       const { changes: all, unread } = await readChanges(root, before, tree);
       const changes = all.filter((change) => !isOwnChange(root, change));
       const drift = await driftOf({
         changes,
-        scope,
+        scope: contract,
         folder: this.folderIn(root),
-        commands: commandsOf(scope),
+        commands,
         readText: (file) => smallText(root, file),
         search: (strings) => searchTests(root, strings),
       });
       return { changes, drift, notices: unread.length > 0 ? [`Too large to review: ${listed(unread)}.`] : [] };
     });
+    const { branch, head, status } = tree;
     return {
       ...found,
-      repository: { root, branch: tree.branch, head: tree.head, base: base.commit, status: tree.status },
+      repository: { root, branch, head, base: base.commit, status, conflicts: [], historyTooShort: false },
     };
   }
 
   async taskTextAt(commit: string): Promise<string | undefined> {
     const { root } = this;
-    return root && gitLine(root, ["cat-file", "blob", `${commit}:${this.pathIn(root)}`]);
+    if (!root || !this.isTrusted()) return undefined;
+    return gitLine(root, ["cat-file", "blob", `${commit}:${this.taskPathIn(root)}`]);
   }
 
   /** The task file's path from the repository's root. */
-  private pathIn(root: string): string {
+  taskPathIn(root: string): string {
     return path.posix.join(this.folderIn(root), path.basename(this.file));
   }
 
@@ -145,12 +138,12 @@ export class Codebase {
   }
 
   private folderIn(root: string): string {
-    return relativePath(root, realPath(path.dirname(this.file)));
+    return relativePath(root, realPath(this.folder));
   }
 
   /** Any checklist can be opened as a task, so its name alone does not tell. */
   private dropTaskFile(root: string, files: FileIds): FileIds {
-    files.delete(this.pathIn(root));
+    files.delete(this.taskPathIn(root));
     files.delete(relativePath(root, realPath(this.file)));
     return files;
   }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { decisionsFolder, gitRoot, isInside, isTaskFileName, namesIn, realPath, upward } from "../files/paths";
+import { mainCheckoutOf } from "../files/worktrees";
 
 /** The task picked for each project folder, the newest pick last. */
 export interface Selection {
@@ -26,20 +27,32 @@ export function taskFileIn(folder: string): string | undefined {
   return name && path.join(folder, name);
 }
 
-/** The task in use from a folder: the one picked for the project, else the nearest one upward. */
-export function locateTask(folder: string): string | undefined {
-  const folders = upward(realPath(folder));
-  const root = gitRoot(folder);
-  const selection = readSelection();
-  // A worktree or clone inside another project has its own pick.
-  const picked = folders
-    .filter((dir) => !root || isInside(root, dir))
-    .map((dir) => selection[dir])
-    .find((file) => file && fs.existsSync(file));
-  if (picked) return picked;
-  for (const dir of folders) {
-    const file = taskFileIn(dir);
+function nearestIn(folders: string[]): string | undefined {
+  for (const folder of folders) {
+    const file = taskFileIn(folder);
     if (file) return file;
   }
   return undefined;
+}
+
+/** A worktree is made from a commit, so it lacks a task file that was never committed. */
+function borrowedFromMainCheckout(worktree: string, folder: string): string | undefined {
+  const main = mainCheckoutOf(worktree);
+  const file = main && locateTask(path.join(main, path.relative(worktree, folder)));
+  if (!main || !file || !isInside(main, file)) return undefined;
+  const own = path.join(worktree, path.relative(main, file));
+  return fs.existsSync(own) ? own : file;
+}
+
+/** The task in use from a folder: the one picked for the project, else the nearest one upward. */
+export function locateTask(from: string): string | undefined {
+  const folder = realPath(from);
+  const root = gitRoot(folder);
+  const selection = readSelection();
+  // A worktree or clone inside another project has its own pick.
+  const inProject = upward(folder).filter((dir) => !root || isInside(root, dir));
+  const picked = inProject.map((dir) => selection[dir]).find((file) => file && fs.existsSync(file));
+  const own = picked ?? nearestIn(inProject);
+  if (own || !root) return own;
+  return borrowedFromMainCheckout(root, folder) ?? nearestIn(upward(path.dirname(root)));
 }

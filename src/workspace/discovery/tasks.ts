@@ -1,16 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { globMatcher } from "../../judge/globs";
-import type { Snapshot } from "../../judge/snapshot";
-import { resolveWaiting } from "../../judge/waiting";
-import { progressOf, titleOf, verdictLabel } from "../../present/wording";
-import { messageOf } from "../../task/errors";
-import type { StatusCategory } from "../../task/status";
 import { updateFile } from "../files/safe-write";
 import { gitLine, records } from "../code/git";
 import { locateTask, readSelection, selectionFile, type Selection } from "./locate";
 import { gitRoot, isInside, isTaskFileName, projectRoot, realPath } from "../files/paths";
-import type { TaskService } from "../service";
 import { walk } from "../code/walk";
 
 const MAX_FILES_SEARCHED = 500_000;
@@ -32,7 +26,8 @@ export async function resolveTask(
   folder: string,
   fits: (file: string) => boolean = () => true,
 ): Promise<string | undefined> {
-  const [near, root] = [locateTask(folder), gitRoot(folder)];
+  const near = locateTask(folder);
+  const root = gitRoot(folder);
   const all = near || !root ? [] : await findTasks(root);
   const candidates = all.length > 1 ? all.filter(fits) : all;
   return near ?? (candidates.length === 1 ? candidates[0] : undefined);
@@ -59,91 +54,4 @@ export async function useTask(folder: string, file: string): Promise<void> {
     const tasks = Object.fromEntries([...others, ...roots.map((each) => [each, picked] as const)]);
     return JSON.stringify({ v: 1, tasks } satisfies Selection, null, 2);
   });
-}
-
-export interface TaskSummary {
-  file: string;
-  id: string | null;
-  title: string;
-  status: string | null;
-  statusCategory: StatusCategory;
-  /** Null for a file that does not parse. */
-  verdict: Snapshot["verdict"] | null;
-  checklist: boolean;
-  ended: Snapshot["ended"];
-  /** The verdict and the progress, in words. */
-  label: string;
-  priority: string | null;
-  assignee: string | null;
-  workUnit: string | null;
-  dependsOn: string[];
-  waitsOn: string[];
-  problems: string[];
-}
-
-export async function summarise(services: TaskService[], codeVersion?: number): Promise<TaskSummary[]> {
-  const summaries = [];
-  for (const service of services) {
-    const { file } = service;
-    const snapshot = await service.snapshot({ codeVersion }).catch(messageOf);
-    if (typeof snapshot === "string") {
-      const blank = {
-        id: null,
-        status: null,
-        verdict: null,
-        ended: null,
-        priority: null,
-        assignee: null,
-        workUnit: null,
-        dependsOn: [],
-      };
-      summaries.push({
-        ...blank,
-        file,
-        title: path.basename(file),
-        statusCategory: "blocked" as const,
-        checklist: false,
-        label: "Unreadable",
-        problems: [snapshot],
-        settled: false,
-      });
-      continue;
-    }
-    const { task, statusCategory, verdict, checklist, ended } = snapshot;
-    const progress = progressOf(snapshot);
-    summaries.push({
-      file,
-      id: task.id?.text ?? null,
-      title: titleOf(snapshot),
-      status: task.status?.text ?? null,
-      statusCategory: ended ? (ended.how === "finish" ? ("done" as const) : ("cancelled" as const)) : statusCategory,
-      verdict,
-      checklist,
-      ended,
-      label: ended
-        ? verdictLabel(snapshot)
-        : checklist
-          ? progress.label
-          : `${verdictLabel(snapshot)}, ${progress.label}`,
-      priority: task.priority?.text ?? null,
-      assignee: task.assignee?.text ?? null,
-      workUnit: task.workUnit?.text ?? null,
-      dependsOn: task.dependsOn.map(({ text }) => text),
-      problems: [],
-      // A checklist has no verdict, so its ticks are all there is to go by.
-      settled: ended
-        ? ended.how === "finish"
-        : checklist
-          ? progress.total > 0
-            ? progress.done === progress.total
-            : statusCategory === "done"
-          : verdict === "done",
-    });
-  }
-  const waiting = resolveWaiting(summaries);
-  return summaries.map(({ settled: _, ...summary }, index) => ({
-    ...summary,
-    waitsOn: waiting[index]?.waitsOn ?? [],
-    problems: [...summary.problems, ...(waiting[index]?.problems ?? [])],
-  }));
 }

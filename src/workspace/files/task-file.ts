@@ -20,6 +20,10 @@ export class TaskFile {
     private readonly unsaved: () => UnsavedBuffer | undefined = () => undefined,
   ) {}
 
+  get isUnsaved(): boolean {
+    return this.unsaved() !== undefined;
+  }
+
   /** Undefined if there is no such file. */
   read(): Reading | undefined {
     try {
@@ -43,7 +47,8 @@ export class TaskFile {
       this.last = result = change(this.readable(text === undefined ? undefined : this.parse(text)));
       return result.text;
     };
-    for (let [buffer, tries] = [this.unsaved(), 0]; buffer; buffer = this.unsaved()) {
+    let tries = 0;
+    for (let buffer = this.unsaved(); buffer; buffer = this.unsaved()) {
       if (await buffer.replace(changed(buffer.text))) return result;
       if (++tries > 5) throw new TaskError("The editor did not accept the edit. Nothing was written.");
     }

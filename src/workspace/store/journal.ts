@@ -1,10 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
 import type * as z from "zod/mini";
-import { FORMAT_VERSION, type Draft } from "../../judge/events";
+import type { Draft, Stamp } from "../../judge/events";
 import { explained } from "../files/safe-write";
+import { FORMAT_VERSION } from "./format";
+import { upgrade, type Line } from "./upgrade";
 
 const NEWLINE = 0x0a;
+
+/** Stands in for a line that is damaged, or that a later release wrote. */
+export interface Unreadable extends Stamp {
+  kind: "gap";
+  isNewer: boolean;
+}
 
 function bytesOf(descriptor: number, from: number, to: number): Buffer {
   const bytes = Buffer.alloc(to - from);
@@ -12,10 +20,8 @@ function bytesOf(descriptor: number, from: number, to: number): Buffer {
 }
 
 /** An append-only file of JSON lines. A damaged line loses only itself. */
-export class Journal<Event> {
-  /** Lines written by a later release, which this one leaves alone. */
-  newer = 0;
-  private events: Event[] = [];
+export class Journal<Event extends Stamp> {
+  private entries: (Event | Unreadable)[] = [];
   /** How far the file was read, and its last bytes, by which a replaced file is noticed. */
   private read = { to: 0, tail: Buffer.alloc(0) as Buffer };
 
@@ -24,8 +30,8 @@ export class Journal<Event> {
     private readonly schema: z.ZodMiniType<Event>,
   ) {}
 
-  /** All events. Only what was appended since the last call is parsed. */
-  all(): Event[] {
+  /** Only what was appended since the last call is parsed. */
+  all(): (Event | Unreadable)[] {
     const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size;
     if (!size) return this.forget();
     const descriptor = fs.openSync(this.file, "r");
@@ -35,51 +41,53 @@ export class Journal<Event> {
       const fresh = bytesOf(descriptor, this.read.to, size);
       const whole = fresh.subarray(0, fresh.lastIndexOf(NEWLINE) + 1);
       if (whole.length > 0) {
-        this.events = this.events.concat(this.parse(whole));
+        this.entries = this.withLines(whole);
         this.read = { to: this.read.to + whole.length, tail: Buffer.from(whole.subarray(-512)) };
       }
-      return whole.length < fresh.length ? this.events.concat(this.parse(fresh.subarray(whole.length))) : this.events;
+      return whole.length < fresh.length ? this.withLines(fresh.subarray(whole.length)) : this.entries;
     } finally {
       fs.closeSync(descriptor);
     }
   }
 
-  append(draft: Draft<Event>): Event {
-    const event = { v: FORMAT_VERSION, at: new Date().toISOString(), ...draft };
+  append(draft: Draft<Event>, order: number): Event {
+    const event = { at: new Date().toISOString(), order, ...draft };
     try {
       fs.mkdirSync(path.dirname(this.file), { recursive: true });
       const descriptor = fs.openSync(this.file, "a+", 0o600);
       try {
         const { size } = fs.fstatSync(descriptor);
         const isTorn = size > 0 && bytesOf(descriptor, size - 1, size)[0] !== NEWLINE;
-        fs.writeFileSync(descriptor, `${isTorn ? "\n" : ""}${JSON.stringify(event)}\n`);
+        fs.writeFileSync(descriptor, `${isTorn ? "\n" : ""}${JSON.stringify({ v: FORMAT_VERSION, ...event })}\n`);
       } finally {
         fs.closeSync(descriptor);
       }
     } catch (error) {
       throw explained(error, "write to", path.dirname(this.file));
     }
-    return event as Event;
+    return event as unknown as Event;
   }
 
-  private forget(): Event[] {
-    [this.events, this.read, this.newer] = [[], { to: 0, tail: Buffer.alloc(0) }, 0];
-    return this.events;
+  private forget(): [] {
+    this.entries = [];
+    this.read = { to: 0, tail: Buffer.alloc(0) };
+    return [];
   }
 
-  private parse(bytes: Buffer): Event[] {
-    return bytes
-      .toString()
-      .split("\n")
-      .flatMap((line) => {
-        try {
-          const value = JSON.parse(line) as { v: number };
-          if (value.v > FORMAT_VERSION) this.newer++;
-          const result = this.schema.safeParse(value);
-          return result.success ? [result.data] : [];
-        } catch {
-          return [];
-        }
-      });
+  private withLines(bytes: Buffer): (Event | Unreadable)[] {
+    const entries = [...this.entries];
+    for (const line of bytes.toString().split("\n")) if (line.trim()) entries.push(this.parse(line, entries.at(-1)));
+    return entries;
+  }
+
+  private parse(text: string, previous: Stamp | undefined): Event | Unreadable {
+    const gap = { kind: "gap", at: previous?.at ?? "", order: previous?.order ?? 0, isNewer: false } as const;
+    try {
+      const line = upgrade(JSON.parse(text) as Line);
+      if (line.v !== FORMAT_VERSION) return { ...gap, isNewer: line.v > FORMAT_VERSION };
+      return this.schema.safeParse(line).data ?? gap;
+    } catch {
+      return gap;
+    }
   }
 }

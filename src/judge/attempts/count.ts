@@ -1,0 +1,141 @@
+import type { Task } from "../../task/model";
+import { commandsOf, type Contract } from "../contract";
+import { commandKey, type Approval, type Run, type TaskEvent, type Version } from "../events";
+import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
+import { ProgressRecord } from "./progress";
+import { VersionNames } from "./versions";
+
+export interface AttemptCount {
+  used: number;
+  max: number | null;
+  exhausted: boolean;
+  /** The first failing run of each version that was an attempt. */
+  failedRuns: Run[];
+  /** Fingerprints on which something improved. */
+  progressed: Set<string>;
+  handBack: string | null;
+}
+
+/** A stretch of runs on one program, in one worktree. It is one attempt at most. */
+interface Visit extends Version {
+  isSettled: boolean;
+  ran: Set<string>;
+}
+
+class Counter {
+  used = 0;
+  handBack: string | null = null;
+  readonly failedRuns = new Map<string, Run>();
+  readonly progressed = new Set<string>();
+  /** For each command, the program on which its last run passed. */
+  readonly passedOn = new Map<string, string | null>();
+
+  private readonly names = new VersionNames();
+  private readonly progress = new ProgressRecord();
+  private readonly visits = new Map<string, Visit>();
+  private readonly visitCounts = new Map<string, number>();
+  private readonly ran = new Set<string>();
+  /** The program that was approved or last made progress. Going back to it is taking a failed fix out. */
+  private home: string | undefined;
+  /** Programs that were counted when someone recorded them, before any run. */
+  private readonly recorded = new Set<string>();
+  /** Failing runs that nobody has written up. Writing one up is not another attempt. */
+  private undescribed = 0;
+  private attemptsWritten: number | null = null;
+
+  add(event: TaskEvent): void {
+    if (event.kind === "run") this.run(event);
+    else if (event.kind === "approve") this.approve(event);
+    else if (event.kind === "attempt") this.describe(event.program);
+    else if (event.kind === "hand_back") this.handBack = event.why;
+    else if (event.kind === "retry") {
+      this.used = 0;
+      this.handBack = null;
+    } else if (event.kind === "notes") {
+      for (let known = this.attemptsWritten ?? Infinity; known < event.attemptsWritten; known++)
+        this.describe(event.program);
+      if (event.ticked.length > 0) this.advance(event.program === null ? undefined : this.names.program(event.program));
+    }
+    this.attemptsWritten = attemptsWrittenAfter(event, this.attemptsWritten);
+  }
+
+  private approve({ fingerprint, program }: Approval): void {
+    if (this.home === undefined) this.used = 0;
+    this.home = this.names.approved(fingerprint, program);
+  }
+
+  private describe(program: string | null): void {
+    if (this.undescribed > 0) {
+      this.undescribed--;
+      return;
+    }
+    this.used++;
+    if (program !== null) this.recorded.add(this.names.program(program));
+  }
+
+  private advance(program: string | undefined): void {
+    this.used = 0;
+    if (program === undefined) return;
+    this.home = program;
+    this.failedRuns.delete(program);
+  }
+
+  private visit(worktree: string, version: Version): Visit {
+    const last = this.visits.get(worktree);
+    if (last?.program === version.program) return last;
+    const key = `${worktree} ${version.program}`;
+    const count = (this.visitCounts.get(key) ?? 0) + 1;
+    this.visitCounts.set(key, count);
+    // Going back once is how a failed fix is taken out. Coming back again and again is going in circles.
+    const wasTriedElsewhere = count === 1 && this.failedRuns.has(version.program);
+    const visit = { ...version, isSettled: count === 2 || wasTriedElsewhere, ran: new Set<string>() };
+    this.visits.set(worktree, visit);
+    return visit;
+  }
+
+  private run(run: Run): void {
+    const version = this.names.of(run);
+    if (run.outcome === "setup_failed") return;
+    const { program, tests } = version;
+    const visit = this.visit(run.worktree, version);
+    this.passedOn.set(run.key, run.outcome === "passed" ? program : null);
+    const runKey = `${run.key} ${program} ${tests}`;
+    if (visit.ran.has(runKey)) return;
+    visit.ran.add(runKey);
+
+    const hasProgressed = !this.ran.has(runKey) && this.progress.add(run, version);
+    this.ran.add(runKey);
+    if (hasProgressed) {
+      this.advance(program);
+      this.progressed.add(run.fingerprint);
+    }
+    const onlyTestsChanged = tests !== visit.tests;
+    if (run.outcome === "passed" || visit.isSettled || onlyTestsChanged) return;
+    visit.isSettled = true;
+    if (program === this.home) {
+      if (this.progressed.has(run.fingerprint)) this.undescribed++;
+      return;
+    }
+    if (!this.failedRuns.has(program)) this.failedRuns.set(program, run);
+    if (this.recorded.delete(program)) return;
+    this.used++;
+    this.undescribed++;
+  }
+}
+
+/** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
+export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
+  const counter = new Counter();
+  for (const event of events) counter.add(event);
+  const notes = unrecordedNotes(task, events);
+  if (notes) counter.add({ ...notes, at: "", order: Infinity });
+
+  const { used, handBack, progressed, passedOn } = counter;
+  const max = contract.maxAttempts;
+  const isAtLimit = max !== null && used >= max;
+  // There is nothing to stop once every command passes on one version.
+  const passes = isAtLimit ? commandsOf(contract).map((command) => passedOn.get(commandKey(command))) : [];
+  const allPass = passes.length > 0 && passes.every((program) => program && program === passes[0]);
+  const failedRuns = [...counter.failedRuns.values()];
+  return { used, max, exhausted: isAtLimit && !allPass, failedRuns, progressed, handBack };
+}

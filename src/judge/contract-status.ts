@@ -1,0 +1,30 @@
+import type { Task } from "../task/model";
+import { commandsOf, contractDifferences, contractDigest, contractOf, type Contract, type Difference } from "./contract";
+import { isApproval, startsOrEnds, type TaskEvent } from "./events";
+
+export interface ContractStatus {
+  contract: "unapproved" | "approved" | "changed";
+  /** The approved contract where there is one, else the file's. */
+  effectiveContract: Contract;
+  differences: Difference[];
+  /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
+  checklist: boolean;
+  ended: { how: "finish" | "cancel"; at: string } | null;
+}
+
+/** What follows from the file and the decisions alone, before any code is looked at. */
+export function contractStatusOf(task: Task, events: TaskEvent[]): ContractStatus {
+  const present = contractOf(task);
+  const last = events.findLast(startsOrEnds);
+  // Another contract under the same name is new work, so an ending does not cover it.
+  const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === contractDigest(present);
+  const ended = hasEnded ? { how: last.kind, at: last.at } : null;
+  const approved = events.findLast(isApproval)?.contract;
+  if (!approved) {
+    const checklist = commandsOf(present).length === 0;
+    return { contract: "unapproved", effectiveContract: present, differences: [], checklist, ended };
+  }
+  const differences = contractDifferences(approved, present);
+  const contract = differences.length > 0 ? "changed" : "approved";
+  return { contract, effectiveContract: approved, differences, checklist: false, ended };
+}

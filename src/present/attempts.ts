@@ -1,0 +1,44 @@
+import type { Run } from "../judge/events";
+import { headlineOf } from "../judge/results/outcome";
+import type { JudgedAttempt } from "../judge/snapshot";
+import { codeSpan } from "../task/commands";
+import { clip, listed, sentence } from "../task/text";
+import { exitText, logPath, runResult, toSecond } from "./wording";
+
+/** A failed attempt in words, whether or not someone wrote it up. */
+export interface AttemptText {
+  change: string;
+  result: string | null;
+  evidence: string | null;
+  /** Null when only the history knows of it. */
+  line: number | null;
+  origin: JudgedAttempt["origin"];
+  run: number | null;
+  hasPatch: boolean;
+}
+
+export function evidenceLine(run: Run): string {
+  return `${codeSpan(run.command)} ${exitText(run)} at ${toSecond(run.at)}, log ${codeSpan(logPath(run.id))}`;
+}
+
+/** A first wording of what a failing run showed, for a person to improve. */
+export function resultLine(run: Run): string {
+  const first = headlineOf(run.excerpt);
+  const summary = run.reason ?? `it ${runResult(run)}`;
+  return clip(`${sentence(summary)}${first ? `: ${first}` : ""}`, 240);
+}
+
+/** A hunk's digest ends with its file, so that an attempt nobody described can still be named. */
+function changeOf({ id, hunks }: Run): string {
+  const files = new Set(hunks.map((hunk) => hunk.slice(hunk.indexOf(" ") + 1)));
+  return files.size > 0 ? `A change to ${listed([...files])} (run ${id})` : `The code of run ${id}`;
+}
+
+export function attemptText(attempt: JudgedAttempt): AttemptText {
+  const { run, origin } = attempt;
+  const facts = { origin, run: run?.id ?? null, hasPatch: run?.hasPatch ?? false };
+  if (attempt.origin === "file") return { ...attempt, ...facts };
+  const { change, result } =
+    attempt.origin === "deleted" ? attempt : { change: changeOf(attempt.run), result: resultLine(attempt.run) };
+  return { change, result, evidence: run && evidenceLine(run), line: null, ...facts };
+}

@@ -1,0 +1,73 @@
+import type { Contract, ContractList, Difference } from "../judge/contract";
+import { codeSpan } from "../task/commands";
+import { GLOB_FIELDS, reflow } from "../task/model";
+
+const NOUNS: Record<ContractList | "criteria", string> = {
+  criteria: "Criterion",
+  constraints: "Constraint",
+  verification: "Verification command",
+  allow: "Allowed path",
+  forbid: "Forbidden path",
+  inputs: "Input path",
+  stopWhen: "Stop condition",
+};
+
+const PROSE = ["criteria", "constraints", "stopWhen"];
+
+const checkText = (check: string | null): string => (check ? codeSpan(check) : "none");
+
+export function differenceText(difference: Difference): string {
+  switch (difference.code) {
+    case "goal_rewritten":
+      return "The goal was rewritten";
+    case "goal_removed":
+      return "The goal was removed";
+    case "added":
+    case "removed": {
+      const { code, list, text } = difference;
+      return `${NOUNS[list]} ${code}: ${PROSE.includes(list) ? text : codeSpan(text)}`;
+    }
+    case "check_changed":
+      return `The check of "${difference.text}" changed from ${checkText(difference.from)} to ${checkText(difference.to)}`;
+    case "limit_changed":
+      return `Max attempts changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
+    case "task_replaced":
+      return `The base has another task in this file, "${difference.title}", which was never finished or cancelled`;
+  }
+}
+
+/** Spells out what would be invisible, so that an approved command holds nothing that was not shown. */
+export const visible = (command: string): string =>
+  command.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) =>
+    character === "\n" ? " ⏎ " : `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
+  );
+
+/** The contract as a person reads it before approving, and as the diff editor compares it. */
+export function renderContract(contract: Contract): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${title}\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
+  const bullets = (items: string[]): string[] => items.map((item) => `- ${reflow(item)}`);
+  return [
+    ...section("Goal", contract.goal ? [reflow(contract.goal)] : []),
+    ...section("Constraints", bullets(contract.constraints)),
+    ...section(
+      "Criteria",
+      contract.criteria.flatMap(({ text, check }) => [
+        `- ${reflow(text)}`,
+        ...(check ? [`    $ ${visible(check)}`] : []),
+      ]),
+    ),
+    ...section(
+      "Verification",
+      contract.verification.map((command) => `$ ${visible(command)}`),
+    ),
+    ...section(
+      "Scope",
+      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${list}: ${visible(glob)}`)),
+    ),
+    ...section(
+      "Stop when",
+      bullets([...(contract.maxAttempts ? [`max attempts: ${contract.maxAttempts}`] : []), ...contract.stopWhen]),
+    ),
+  ].join("\n\n");
+}

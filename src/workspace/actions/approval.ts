@@ -1,0 +1,66 @@
+import { planOf } from "../../judge/attempts/notes";
+import { contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
+import { isApproval } from "../../judge/events";
+import { checkWarnings } from "../../present/wording";
+import { TaskError } from "../../task/errors";
+import { identityOf } from "../../task/model";
+import type { Codebase } from "../code/codebase";
+import { versionOf } from "../code/version";
+import type { TaskFile } from "../files/task-file";
+import type { Stores } from "../store/stores";
+
+/** A contract as it was put before a person. */
+export interface Proposal {
+  identity: string;
+  contract: Contract;
+  /** How it differs from the approved one, if there is one. */
+  differences: Difference[];
+  /** What the person should know before they rely on it. */
+  warnings: string[];
+}
+
+/** Putting a contract before a person, and storing their yes. Hosts never offer this to agents. */
+export class Approvals {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+  ) {}
+
+  async proposal(): Promise<Proposal> {
+    const { task, problems } = this.file.require();
+    const { differences } = this.stores.contractStatus(task);
+    return { identity: identityOf(task), contract: contractOf(task), differences, warnings: checkWarnings(problems) };
+  }
+
+  /** Stores exactly what was shown, or nothing. */
+  async approve({ identity, contract }: Proposal): Promise<void> {
+    const { codebase } = this;
+    if (!codebase.isTrusted()) throw new TaskError("A contract cannot be approved in Restricted Mode.", "needs_person");
+    const { task, text } = this.file.require();
+    if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract)) {
+      throw new TaskError(
+        "The contract changed while it was on show, so it was not approved. Review it again.",
+        "needs_person",
+      );
+    }
+    const store = this.stores.of(task);
+    const state = await codebase.state(contract, store.events());
+    const isFirst = !store.decisions().some(isApproval);
+    const diff = isFirst ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const { files = [], findings = [], hunks = [] } = diff?.drift ?? {};
+    store.recordNotes(task, null);
+    store.decide(task, {
+      kind: "approve",
+      contract,
+      source: text,
+      head: state.git?.tree.head ?? null,
+      fingerprint: state.fingerprint,
+      program: versionOf(state).program,
+      preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
+      plan: planOf(task),
+      attemptsWritten: task.failedAttempts.length,
+      pinned: null,
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import fs from "node:fs";
+import { contractDigest, contractOf } from "../../judge/contract";
+import type { Decision, NamedBox } from "../../judge/events";
+import type { Snapshot } from "../../judge/snapshot";
+import { reasonText } from "../../present/reasons";
+import { completionRecord, isRecordLine, recordTime } from "../../present/report";
+import type { Mask } from "../../present/secrets";
+import { toSecond } from "../../present/wording";
+import type { Edit } from "../../task/edit";
+import { TaskError } from "../../task/errors";
+import type { Task } from "../../task/model";
+import type { TaskFile } from "../files/task-file";
+import type { Snapshots } from "../snapshots";
+import type { Stores } from "../store/stores";
+import type { Decisions } from "./decisions";
+import { editKeepingWords } from "./keep-words";
+
+const reasonsOf = ({ reasons }: Snapshot): string => reasons.map(reasonText).join(" ");
+
+/** Takes out a record that an interrupted finish left: one written since the approval, with no finish to go with it. */
+function withoutUnfinishedRecord({ completion }: Task, decisions: Decision[]): Edit[] {
+  const start = completion.findLastIndex(({ text }) => recordTime(text));
+  const writtenAt = recordTime(completion[start]?.text ?? "") ?? "";
+  const isSince = ({ at }: Decision): boolean => toSecond(at) >= writtenAt;
+  const firstApproval = decisions.find(({ kind }) => kind === "approve");
+  const isOfThisTask = firstApproval !== undefined && toSecond(firstApproval.at) <= writtenAt;
+  if (!isOfThisTask || decisions.some((decision) => decision.kind === "finish" && isSince(decision))) return [];
+  return completion
+    .flatMap(({ text }, index): Edit[] => (index >= start && isRecordLine(text) ? [{ kind: "remove", field: "completion", index }] : []))
+    .reverse();
+}
+
+/** Finishing and cancelling, which only a person may do. Each resolves to a copy of the file if it replaced their words. */
+export class Ending {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly snapshots: Snapshots,
+    private readonly decisions: Decisions,
+    private readonly mask: Mask,
+  ) {}
+
+  /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
+  async claimsToConfirm(): Promise<NamedBox[]> {
+    const snapshot = await this.settledSnapshot();
+    if (!snapshot.finishable) {
+      const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
+      throw new TaskError(`The task is not done. ${reasonsOf(snapshot)}`, kind);
+    }
+    return snapshot.criteria.filter(({ state }) => state === "claimed");
+  }
+
+  /** Confirms the claims that were shown, writes the proof into the file, and ends the task. */
+  async finish(claims: NamedBox[]): Promise<string | undefined> {
+    const { file, stores, mask } = this;
+    if (claims.length > 0) await this.decisions.confirmAll(file.require().task, claims);
+    const snapshot = await this.settledSnapshot();
+    if (snapshot.verdict !== "done") throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
+    const store = stores.of(snapshot.task);
+    const contract = contractDigest(snapshot.effectiveContract);
+    const record = completionRecord(snapshot, new Date().toISOString());
+    const { task, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
+      if (contractDigest(contractOf(task)) !== contract)
+        throw new TaskError("The contract changed just now. Nothing was written.", "needs_person");
+      return [
+        { kind: "tick", field: "criteria", indexes: task.criteria.map((_, index) => index), checked: true },
+        ...record.map((line): Edit => ({ kind: "add", field: "completion", item: { text: mask(line) } })),
+        ...withoutUnfinishedRecord(task, store.decisions()),
+        { kind: "setText", field: "status", text: "done" },
+      ];
+    });
+    store.decide(task, { kind: "finish", contract });
+    return copy;
+  }
+
+  async cancel(): Promise<string | undefined> {
+    const { file, stores } = this;
+    const before = file.require().task;
+    if (stores.contractStatus(before).ended) throw new TaskError("The task has ended already.");
+    const isWritable = fs.statSync(file.path).mode & 0o222;
+    const { task, copy } = isWritable
+      ? await editKeepingWords(file, stores.folder, () => [{ kind: "setText", field: "status", text: "cancelled" }])
+      : { task: before, copy: undefined };
+    stores.of(task).decide(task, { kind: "cancel", contract: contractDigest(contractOf(task)) });
+    return copy;
+  }
+
+  /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */
+  private async settledSnapshot(): Promise<Snapshot> {
+    const snapshot = await this.snapshots.take(this.file.require());
+    if (snapshot.ended) throw new TaskError("The task has ended already.");
+    if (this.stores.of(snapshot.task).running.isRunning)
+      throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
+    if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");
+    return snapshot;
+  }
+}

@@ -1,0 +1,33 @@
+import { applyEdit, type Edit } from "../../task/edit";
+import type { Task } from "../../task/model";
+import type { Reading } from "../../task/read";
+import type { TaskFile } from "../files/task-file";
+import type { EvidenceFolder } from "../store/evidence-folder";
+
+/** A status such as "active" or "in progress", which holds nobody's thoughts. */
+const PLAIN_STATUS = /^[^\p{L}\d]{0,4}(?:(?:in|on|to|not|needs) )?[\p{L}_-]+\.?$/iu;
+
+function losesWords(before: Task, after: Task, edited: string | undefined): boolean {
+  const lost = (field: "status" | "nextStep"): string | undefined => {
+    const old = before[field]?.text;
+    return old && old !== edited && !after[field]?.text.includes(old) ? old : undefined;
+  };
+  const status = lost("status");
+  return lost("nextStep") !== undefined || (status !== undefined && !PLAIN_STATUS.test(status));
+}
+
+/** Edits the task file. If that replaces what someone wrote as the status or next step, the file is copied aside first. */
+export async function editKeepingWords(
+  file: TaskFile,
+  folder: EvidenceFolder,
+  edits: (reading: Reading) => Edit[],
+  edited?: string,
+): Promise<{ task: Task; copy: string | undefined }> {
+  let copy: string | undefined;
+  const { task } = await file.update((reading) => {
+    const after = edits(reading).reduce(applyEdit, reading);
+    if (losesWords(reading.task, after.task, edited)) copy = folder.keepCopy("replaced", reading.text);
+    return after;
+  });
+  return { task, copy };
+}

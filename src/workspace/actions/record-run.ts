@@ -1,0 +1,113 @@
+import { contractOf, type Contract } from "../../judge/contract";
+import { unifiedDiff } from "../../judge/drift/hunks";
+import { commandKey, isRun, testKey, type Run } from "../../judge/events";
+import { excerptOf, outcomeOf, type Exit } from "../../judge/results/outcome";
+import { renderContract } from "../../present/contract-text";
+import type { Mask } from "../../present/secrets";
+import { messageOf } from "../../task/errors";
+import type { Task } from "../../task/model";
+import { without, type CodeState } from "../code/code-state";
+import type { Codebase, Diff } from "../code/codebase";
+import { effectsOf, type RunSpan } from "../code/run-effects";
+import { versionOf } from "../code/version";
+import { projectAt } from "../discovery/project";
+import type { Stores } from "../store/stores";
+
+const HUNKS_KEPT = 200;
+const FAILED_TESTS_KEPT = 1000;
+
+export interface FinishedCheck extends RunSpan {
+  command: string;
+  exit: Exit;
+  /** The history's next order when the check started. */
+  began: number;
+}
+
+export interface Recorded {
+  command: string;
+  run: Run;
+  /** The code as the check left it. */
+  after: CodeState;
+  isWorthRerun: boolean;
+  /** The result is recorded, but something else could not be written. */
+  warning?: string;
+}
+
+/** The project's files, with those that the task deleted, and those that the contract names before they are written. */
+function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): string[] {
+  const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
+  const changed = diff?.changes.map(({ file }) => file) ?? [];
+  return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
+}
+
+function testKeys(tests: { name: string; status: string }[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
+  const keysOf = (wanted: string): Set<string> =>
+    new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
+  const failed = keysOf("failed");
+  const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
+  return {
+    failedTests: [...failed].slice(0, FAILED_TESTS_KEPT),
+    passedTests: [...keysOf("passed")].filter((key) => !failed.has(key) && !passedBefore.has(key)),
+  };
+}
+
+/** Judges a finished check, and writes it into the history with its log and patch. */
+export class RunRecorder {
+  constructor(
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  async record(task: Task, contract: Contract, check: FinishedCheck): Promise<Recorded> {
+    const { stores, codebase, mask } = this;
+    const { command, exit } = check;
+    const store = stores.of(task);
+    const earlier = store.events().filter(isRun);
+    const key = commandKey(command);
+    const { isWorthRerun, ...effects } = effectsOf(check, earlier, key);
+    const before = without(check.before, effects.generated);
+    const after = without(check.after, effects.generated);
+    const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
+    const { outcome, reason, failing } = outcomeOf(command, exit, projectAt(codebase.folder, knownFiles(task, after, diff)));
+    const passed = outcome === "passed";
+    const output = mask(exit.output);
+    const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
+
+    // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
+    const lastId = earlier.at(-1)?.id ?? 0;
+    let id = lastId + 1;
+    let warning;
+    try {
+      id = stores.folder.saveRun(lastId, `$ ${mask(command)}\n${output}`, patch);
+      if (passed && before.git) stores.folder.saveFileList(before.fingerprint, before.inputs);
+    } catch (error) {
+      warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
+    }
+    const version = versionOf(before);
+    store.recordNotes(task, version.program);
+    const run = store.record<Run>(task, {
+      kind: "run",
+      id,
+      at: new Date(check.startedMs).toISOString(),
+      began: check.began,
+      durationMs: check.endedMs - check.startedMs,
+      command: mask(command),
+      key,
+      outcome,
+      reason: reason && mask(reason),
+      failing,
+      exitCode: exit.code,
+      excerpt: passed ? "" : excerptOf(output),
+      hasPatch: patch !== "" && !warning,
+      hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
+      fingerprint: before.fingerprint,
+      version,
+      versionAfter: after.fingerprint === before.fingerprint ? version : versionOf(after),
+      worktree: codebase.worktree,
+      ...effects,
+      ...testKeys([], earlier),
+    });
+    return { command, run, after, isWorthRerun, warning };
+  }
+}

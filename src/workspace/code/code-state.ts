@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { globMatcher } from "../../judge/globs";
+import { fingerprintOf, type FileIds, type Tree } from "./working-tree";
+
+/** The code at one moment. */
+export interface CodeState {
+  fingerprint: string;
+  /** False outside git. */
+  tracked: boolean;
+  /** The files behind the fingerprint. */
+  inputs: FileIds;
+  /** The globs of the scope's `inputs` that match no file. */
+  unmatchedInputs: string[];
+  git?: { root: string; tree: Tree };
+  notices: string[];
+}
+
+/** When the code cannot be seen, no earlier result may pass for fresh. */
+export const unknownCodeState = (notice?: string): CodeState => ({
+  fingerprint: randomUUID(),
+  tracked: true,
+  inputs: new Map(),
+  unmatchedInputs: [],
+  notices: notice ? [notice] : [],
+});
+
+export const UNTRACKED: CodeState = {
+  fingerprint: "",
+  tracked: false,
+  inputs: new Map(),
+  unmatchedInputs: [],
+  notices: ["This folder is not in a git repository, so results never turn stale and changes are not reviewed."],
+};
+
+export const untrackedFiles = ({ status }: Tree): Set<string> =>
+  new Set(status.filter((line) => line.startsWith("?? ")).map((line) => line.slice(3)));
+
+/** The files that the globs pick. If one picks none it may be a typo that hides code, so every file counts. */
+export function narrow(all: FileIds, globs: string[], folder: string): { files: FileIds; unmatchedInputs: string[] } {
+  if (globs.length === 0) return { files: all, unmatchedInputs: [] };
+  const isInput = globMatcher(globs, folder);
+  const files = new Map([...all].filter(([file]) => isInput(file)));
+  const names = [...files.keys()];
+  const unmatchedInputs = globs.filter((glob) => !glob.startsWith("!") && !names.some(globMatcher([glob], folder)));
+  return { files: unmatchedInputs.length > 0 || files.size === 0 ? all : files, unmatchedInputs };
+}
+
+export function without(state: CodeState, files: string[]): CodeState {
+  if (files.length === 0) return state;
+  const drop = (ids: FileIds): FileIds => new Map([...ids].filter(([file]) => !files.includes(file)));
+  const inputs = drop(state.inputs);
+  const git = state.git && { ...state.git, tree: { ...state.git.tree, files: drop(state.git.tree.files) } };
+  return { ...state, fingerprint: fingerprintOf(inputs), inputs, git };
+}

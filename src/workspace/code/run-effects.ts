@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Run } from "../../judge/events";
+import { gitFolderOf } from "../files/worktrees";
+import { untrackedFiles, type CodeState } from "./code-state";
+import { differingFiles } from "./working-tree";
+
+const FILES_NAMED = 50;
+
+/** The kinds of file that checks write about the code, as opposed to the code. */
+const OUTPUT = /\.(?:xml|jsonl?|html|txt|log|out|csv|tap|trx|lcov|cov|info|prof|sarif|db|sqlite3?|pid|png|svg)$/i;
+
+export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated"> & {
+  /** Only the check's own writes can have made it stale, and a second run would show that. */
+  isWorthRerun: boolean;
+};
+
+export interface RunSpan {
+  before: CodeState;
+  after: CodeState;
+  startedMs: number;
+  endedMs: number;
+}
+
+/** What happened to the code while a check ran. `earlier` are the task's runs, and `key` is this run's command. */
+export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlier: Run[], key: string): RunEffects {
+  if (!before.git || !after.git)
+    return { changedDuring: [], rewritten: [], outputs: [], generated: [], isWorthRerun: false };
+  const { root, tree } = after.git;
+  const wasWritten = (file: string): boolean => {
+    try {
+      const { mtimeMs } = fs.lstatSync(file);
+      return mtimeMs > startedMs && mtimeMs < endedMs + 1;
+    } catch {
+      return false;
+    }
+  };
+
+  const changed = differingFiles(before.inputs, after.inputs);
+  const untracked = untrackedFiles(tree);
+  const outputs = changed
+    .filter((file) => untracked.has(file) && OUTPUT.test(file))
+    .map((file): [string, string] => [file, after.inputs.get(file) ?? ""]);
+  // One run cannot tell its own output from someone's edit. Two can: nobody else touched the file in between.
+  const leftByRuns = new Map(earlier.flatMap((run) => run.outputs));
+  const generated = outputs
+    .map(([file]) => file)
+    .filter((file) => leftByRuns.has(file) && leftByRuns.get(file) === before.inputs.get(file));
+
+  // A stash and its pop leave the same content, though the check saw other code. The reflog shows that git did it.
+  const gitMoved = wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
+  const suspects = gitMoved ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
+  const rewritten = suspects.filter(
+    (file) => after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(path.join(root, file)),
+  );
+  // A check that builds or formats writes the same files every time.
+  const last = earlier.findLast((run) => run.key === key);
+  const habitual = new Set(gitMoved || !last ? [] : [...last.rewritten, ...last.changedDuring]);
+  const isGenerated = new Set(generated);
+  const changedDuring = [
+    ...changed.filter((file) => !isGenerated.has(file)),
+    ...rewritten.filter((file) => !habitual.has(file)),
+  ];
+  return {
+    changedDuring: changedDuring.slice(0, FILES_NAMED),
+    rewritten,
+    outputs,
+    generated,
+    isWorthRerun: !gitMoved && outputs.length === changed.length && changedDuring.length + generated.length > 0,
+  };
+}

@@ -1,0 +1,100 @@
+import path from "node:path";
+import type { Snapshot } from "../../judge/snapshot";
+import { resolveWaiting } from "../../judge/waiting";
+import { progressOf, titleOf, verdictLabel } from "../../present/wording";
+import { messageOf } from "../../task/errors";
+import type { StatusCategory } from "../../task/status";
+
+export interface TaskSummary {
+  file: string;
+  id: string | null;
+  title: string;
+  status: string | null;
+  statusCategory: StatusCategory;
+  /** Null for a file that does not parse. */
+  verdict: Snapshot["verdict"] | null;
+  checklist: boolean;
+  ended: Snapshot["ended"];
+  /** The verdict and the progress, in words. */
+  label: string;
+  priority: string | null;
+  assignee: string | null;
+  workUnit: string | null;
+  dependsOn: string[];
+  waitsOn: string[];
+  problems: string[];
+}
+
+interface Summarised {
+  file: string;
+  snapshot(options: { codeVersion?: number }): Promise<Snapshot>;
+}
+
+type Entry = Omit<TaskSummary, "waitsOn"> & { settled: boolean };
+
+function isSettled(snapshot: Snapshot): boolean {
+  if (snapshot.ended) return snapshot.ended.how === "finish";
+  if (!snapshot.checklist) return snapshot.verdict === "done";
+  // A checklist has no verdict, so its ticks are all there is to go by.
+  const { done, total } = progressOf(snapshot);
+  return total > 0 ? done === total : snapshot.statusCategory === "done";
+}
+
+function labelOf(snapshot: Snapshot): string {
+  if (snapshot.ended) return verdictLabel(snapshot);
+  const progress = progressOf(snapshot).label;
+  return snapshot.checklist ? progress : `${verdictLabel(snapshot)}, ${progress}`;
+}
+
+const ENDINGS = { finish: "done", cancel: "cancelled" } as const;
+
+function entryOf(snapshot: Snapshot): Entry {
+  const { file, task, verdict, checklist, ended } = snapshot;
+  return {
+    file,
+    id: task.id?.text ?? null,
+    title: titleOf(snapshot),
+    status: task.status?.text ?? null,
+    statusCategory: ended ? ENDINGS[ended.how] : snapshot.statusCategory,
+    verdict,
+    checklist,
+    ended,
+    label: labelOf(snapshot),
+    priority: task.priority?.text ?? null,
+    assignee: task.assignee?.text ?? null,
+    workUnit: task.workUnit?.text ?? null,
+    dependsOn: task.dependsOn.map(({ text }) => text),
+    problems: [],
+    settled: isSettled(snapshot),
+  };
+}
+
+const unreadableEntry = (file: string, error: unknown): Entry => ({
+  file,
+  id: null,
+  title: path.basename(file),
+  status: null,
+  statusCategory: "blocked",
+  verdict: null,
+  checklist: false,
+  ended: null,
+  label: "Unreadable",
+  priority: null,
+  assignee: null,
+  workUnit: null,
+  dependsOn: [],
+  problems: [messageOf(error)],
+  settled: false,
+});
+
+export async function summarise(tasks: Summarised[], codeVersion?: number): Promise<TaskSummary[]> {
+  const entries = [];
+  for (const task of tasks)
+    entries.push(await task.snapshot({ codeVersion }).then(entryOf, (error: unknown) => unreadableEntry(task.file, error)));
+  const waiting = resolveWaiting(entries);
+  return entries.map(({ settled: _, ...summary }, index) => ({
+    ...summary,
+    waitsOn: waiting[index]?.waitsOn ?? [],
+    problems: [...summary.problems, ...(waiting[index]?.problems ?? [])],
+  }));
+}

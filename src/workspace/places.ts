@@ -1,0 +1,9 @@
+// Where things are. This file has no code of its own, so a bundle takes in only the parts that it uses: the hook before
+// every edit and the extension's activation cannot afford to load `service.ts`.
+export { isByProduct, isOurs } from "./code/by-products";
+export { codeFolders } from "./code/walk";
+export { locateTask, readSelection, taskFileIn } from "./discovery/locate";
+export { testCommandsIn } from "./discovery/project";
+export { findTasks, projectTasks, resolveTask, useTask } from "./discovery/tasks";
+export * from "./files/paths";
+export { journalsAt } from "./store/keys";

@@ -1,0 +1,118 @@
+import { commandsOf, type Contract } from "../judge/contract";
+import { contractStatusOf } from "../judge/contract-status";
+import type { TaskEvent } from "../judge/events";
+import { judge } from "../judge/judge";
+import type { Snapshot } from "../judge/snapshot";
+import type { Problem, Task } from "../task/model";
+import type { Reading } from "../task/read";
+import { unknownCodeState, UNTRACKED, type CodeState } from "./code/code-state";
+import { gitFailure, type Codebase, type Diff } from "./code/codebase";
+import { differingFiles } from "./code/working-tree";
+import type { Store } from "./store/store";
+import type { Stores } from "./store/stores";
+
+export interface SnapshotOptions {
+  /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
+  codeVersion?: number;
+  /** Look at the repository even for a plain checklist. */
+  withChanges?: boolean;
+  /** For `verify`: measure from this commit, and believe these runs only. */
+  base?: string;
+  onlyRuns?: Set<number>;
+}
+
+interface Observation {
+  state: CodeState;
+  diff?: Diff;
+  /** Remembers which files differ from an earlier fingerprint. */
+  changedSince: Map<string, string[]>;
+}
+
+const NEWER = "Part of this task's history was written by a newer Task State, and is not shown.";
+const DISPLACED = "A task with another id or title was approved in this file and has not ended. Restore brings it back.";
+
+const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
+  unmatched.map((glob) => ({
+    line: task.inputs.find(({ text }) => text === glob)?.line ?? 1,
+    message: `The input "${glob}" matches no file. Until it does, a change to any file makes results stale.`,
+    severity: "warning",
+  }));
+
+/** Gathers what the judge needs. It runs no check and writes nothing. */
+export class Snapshots {
+  private last?: Observation & { key: string };
+
+  constructor(
+    private readonly file: string,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+  ) {}
+
+  /** The code as the last snapshot saw it. */
+  get lastObservation(): Observation | undefined {
+    return this.last;
+  }
+
+  async take({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
+    const store = this.stores.of(task);
+    const events = store.events();
+    const { checklist, contract, effectiveContract } = contractStatusOf(task, events);
+    const withChanges = !checklist || Boolean(options.withChanges);
+    // A plain checklist costs no git process, unless a confirmation has to be dated.
+    const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
+    const seen: Observation = needsCode
+      ? await this.observe(store, effectiveContract, events, { ...options, withChanges })
+      : { state: unknownCodeState(), changedSince: new Map() };
+    const { state, diff } = seen;
+
+    const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
+    if (store.hasNewerLines) notices.push(NEWER);
+    // A new title or id makes a new task, which must not be a silent way out of an approved one.
+    if (contract === "unapproved" && this.stores.lastApproval()) notices.push(DISPLACED);
+    return judge({
+      file: this.file,
+      task,
+      problems: [...problems, ...inputProblems(task, state.unmatchedInputs)],
+      events,
+      code: {
+        fingerprint: state.fingerprint,
+        tracked: state.tracked,
+        changedSince: (fingerprint) => this.changedSince(seen, fingerprint),
+      },
+      repository: diff?.repository ?? null,
+      drift: diff?.drift ?? null,
+      notices,
+      onlyRuns: options.onlyRuns,
+      ownBase: options.base !== undefined,
+    });
+  }
+
+  private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] {
+    const then = changedSince.has(fingerprint) || !state.git ? undefined : this.stores.folder.fileList(fingerprint);
+    if (then) changedSince.set(fingerprint, differingFiles(then, state.inputs).slice(0, 50));
+    return changedSince.get(fingerprint) ?? [];
+  }
+
+  private async observe(
+    store: Store,
+    contract: Contract,
+    events: TaskEvent[],
+    { codeVersion, withChanges, base }: SnapshotOptions,
+  ): Promise<Observation> {
+    const { codebase } = this;
+    const moves = events.filter(({ kind }) => kind === "base" || kind === "approve" || kind === "run").length;
+    const scope = [contract.allow, contract.forbid, contract.inputs, commandsOf(contract)];
+    const key = JSON.stringify([codeVersion, store.key, scope, moves, withChanges, base, codebase.isTrusted()]);
+    if (codeVersion !== undefined && this.last?.key === key) return this.last;
+    let state = codebase.root ? await codebase.state(contract, events) : UNTRACKED;
+    let diff;
+    try {
+      if (withChanges) diff = await codebase.diff(state, contract, store.decisions(), base ? { commit: base } : undefined);
+    } catch (error) {
+      // Without the diff there could be findings that nobody sees, so nothing may count as proven.
+      state = gitFailure("give the changes", error);
+    }
+    this.last = { key, state, diff, changedSince: new Map() };
+    return this.last;
+  }
+}

@@ -1,0 +1,82 @@
+import fs from "node:fs";
+import path from "node:path";
+import { logPath, patchPath } from "../../present/wording";
+import type { FileIds } from "../code/working-tree";
+import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
+import { explained } from "../files/safe-write";
+
+const FILE_LISTS_KEPT = 12;
+
+/** The `.taskstate` folder beside a task file: logs, patches and copies. Nothing is created until it is needed. */
+export class EvidenceFolder {
+  private readonly folder: string;
+  private lastFileList?: { fingerprint: string; files: FileIds };
+
+  constructor(private readonly taskFile: string) {
+    this.folder = path.dirname(taskFile);
+  }
+
+  pathOf(...parts: string[]): string {
+    return path.join(this.folder, EVIDENCE_FOLDER, ...parts);
+  }
+
+  /** Makes a subfolder, and returns its path. */
+  prepare(subfolder: string): string {
+    try {
+      fs.mkdirSync(this.pathOf(subfolder), { recursive: true });
+      if (!fs.existsSync(this.pathOf(".gitignore"))) fs.writeFileSync(this.pathOf(".gitignore"), "*\n");
+    } catch (error) {
+      throw explained(error, "write to", EVIDENCE_FOLDER);
+    }
+    return this.pathOf(subfolder);
+  }
+
+  /** Saves a run's log and patch under the next free number after `lastId`. */
+  saveRun(lastId: number, log: string, patch: string): number {
+    const taken = namesIn(this.prepare("logs")).map((name) => parseInt(name) || 0);
+    for (let id = taken.reduce((a, b) => Math.max(a, b), lastId) + 1; ; id++) {
+      try {
+        fs.writeFileSync(path.join(this.folder, logPath(id)), log, { flag: "wx" });
+        if (patch) fs.writeFileSync(path.join(this.prepare("patches"), path.basename(patchPath(id))), patch);
+        return id;
+      } catch (error) {
+        if (errorCode(error) !== "EEXIST") throw explained(error, "write", logPath(id));
+      }
+    }
+  }
+
+  removeRuns(ids: Set<number>): void {
+    for (const id of namesIn(this.pathOf("logs")).map((name) => parseInt(name))) {
+      if (!ids.has(id)) continue;
+      for (const file of [logPath(id), patchPath(id)]) fs.rmSync(path.join(this.folder, file), { force: true });
+    }
+  }
+
+  /** Keeps what a fingerprint stood for, so that a stale result can name the files that changed. */
+  saveFileList(fingerprint: string, files: FileIds): void {
+    const folder = this.prepare("trees");
+    fs.writeFileSync(path.join(folder, `${fingerprint}.json`), JSON.stringify({ v: 1, files: [...files] }));
+    const age = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const lists = namesIn(folder).map((name) => path.join(folder, name));
+    for (const list of lists.sort((a, b) => age(b) - age(a)).slice(FILE_LISTS_KEPT)) fs.rmSync(list, { force: true });
+  }
+
+  fileList(fingerprint: string): FileIds | undefined {
+    if (this.lastFileList?.fingerprint === fingerprint) return this.lastFileList.files;
+    try {
+      const text = fs.readFileSync(this.pathOf("trees", `${path.basename(fingerprint)}.json`), "utf8");
+      this.lastFileList = { fingerprint, files: new Map((JSON.parse(text) as { files: [string, string][] }).files) };
+      return this.lastFileList.files;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Copies the task file aside before it is replaced. Returns the copy's path. */
+  keepCopy(kind: "archive" | "replaced", content: string | Buffer): string {
+    const name = `${new Date().toISOString().replace(/[:.]/g, "-")}-${path.basename(this.taskFile)}.txt`;
+    const copy = path.join(this.prepare(kind), name);
+    fs.writeFileSync(copy, content, { flag: "wx" });
+    return copy;
+  }
+}

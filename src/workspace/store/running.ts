@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import type { Evidence } from "../../judge/events";
+import { errorCode, namesIn } from "../files/paths";
+import { explained } from "../files/safe-write";
+import type { EvidenceFolder } from "./evidence-folder";
+
+const FOLDER = "running";
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+export interface RunningMark {
+  /** A result could not be recorded. Renaming the mark says so, and works on a full disk. */
+  lose(order: number): void;
+  remove(): void;
+}
+
+/** Empty files that say which processes are running a task's checks. All that they hold is in their names. */
+export class RunningMarks {
+  constructor(
+    private readonly folder: EvidenceFolder,
+    private readonly key: string,
+  ) {}
+
+  /** `deadline` bounds the mark of a process that was killed, should its id be used again. */
+  start(deadline: number): RunningMark {
+    const named = (...parts: (string | number)[]): string =>
+      path.join(this.folder.pathOf(FOLDER), [this.key, ...parts].join("_"));
+    const file = named("run", Math.ceil(deadline), process.pid, randomUUID());
+    this.folder.prepare(FOLDER);
+    try {
+      for (const mark of this.marks("run")) if (!mark.isLive) fs.rmSync(this.folder.pathOf(FOLDER, mark.name), { force: true });
+      fs.writeFileSync(file, "");
+    } catch (error) {
+      throw explained(error, "write to", this.folder.pathOf());
+    }
+    return {
+      lose: (order) => fs.renameSync(file, named("lost", order)),
+      remove: () => fs.rmSync(file, { force: true }),
+    };
+  }
+
+  get isRunning(): boolean {
+    return this.marks("run").some(({ isLive }) => isLive);
+  }
+
+  /** Where in the history a result was lost. */
+  gaps(): Evidence[] {
+    return this.marks("lost")
+      .map(({ time }): Evidence => ({ kind: "gap", at: "", order: time }))
+      .sort((a, b) => a.order - b.order);
+  }
+
+  private marks(kind: "run" | "lost"): { name: string; time: number; isLive: boolean }[] {
+    return namesIn(this.folder.pathOf(FOLDER))
+      .filter((name) => name.startsWith(`${this.key}_${kind}_`))
+      .map((name) => {
+        const [time = 0, pid] = name.split("_").slice(2).map(Number);
+        return { name, time, isLive: pid !== undefined && time > Date.now() && isAlive(pid) };
+      });
+  }
+}

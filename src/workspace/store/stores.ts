@@ -1,0 +1,79 @@
+import path from "node:path";
+import { contractDigest, contractOf, isSameWork } from "../../judge/contract";
+import { contractStatusOf, type ContractStatus } from "../../judge/contract-status";
+import { isApproval, startsOrEnds, type Approval, type Decision } from "../../judge/events";
+import { identityOf, type Task } from "../../task/model";
+import { readTask } from "../../task/read";
+import { EvidenceFolder } from "./evidence-folder";
+import { journalsAt, storeKey } from "./keys";
+import { Store } from "./store";
+
+/** The histories of all the tasks that were ever at one path, as on several branches. */
+export class Stores {
+  readonly folder: EvidenceFolder;
+  private readonly byKey = new Map<string, Store>();
+  private readonly approvedTasks = new WeakMap<Approval, Task>();
+
+  constructor(private readonly file: string) {
+    this.folder = new EvidenceFolder(file);
+  }
+
+  /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
+  of(task: Task): Store {
+    const own = this.named(identityOf(task));
+    if (task.id || own.decisions().some(isApproval)) return own;
+    return this.all().find((store) => this.wasRetitled(store, task)) ?? own;
+  }
+
+  contractStatus(task: Task): ContractStatus {
+    return contractStatusOf(task, this.of(task).decisions());
+  }
+
+  named(identity: string): Store {
+    return this.withKey(storeKey(this.file, identity));
+  }
+
+  /** The newest approval of any task here, unless that task has ended. */
+  lastApproval(): Approval | undefined {
+    return this.lastWords().slice(0, 1).find(isApproval);
+  }
+
+  /** The approvals of the tasks that have not ended, the newest first. */
+  openApprovals(): Approval[] {
+    return this.lastWords().filter(isApproval);
+  }
+
+  /** The task as its file was at an approval. */
+  taskAt(approval: Approval): Task {
+    const task = this.approvedTasks.get(approval) ?? readTask(approval.source).task;
+    this.approvedTasks.set(approval, task);
+    return task;
+  }
+
+  private wasRetitled(store: Store, task: Task): boolean {
+    const approval = store.decisions().findLast(isApproval);
+    if (!approval || this.taskAt(approval).id) return false;
+    if (identityOf(this.taskAt(approval)) === identityOf(task)) return true;
+    const present = contractOf(task);
+    const last = store.decisions().findLast(startsOrEnds);
+    const isOpen = last?.kind === "approve";
+    return isSameWork(approval.contract, present) && (isOpen || contractDigest(approval.contract) === contractDigest(present));
+  }
+
+  private withKey(key: string): Store {
+    const store = this.byKey.get(key) ?? new Store(this.file, this.folder, key);
+    this.byKey.set(key, store);
+    return store;
+  }
+
+  private all(): Store[] {
+    return journalsAt(this.file).map((journal) => this.withKey(path.basename(journal, ".jsonl")));
+  }
+
+  /** Each task's last approval or ending, the newest first. */
+  private lastWords(): Decision[] {
+    return this.all()
+      .flatMap((store) => store.decisions().findLast(startsOrEnds) ?? [])
+      .sort((a, b) => b.order - a.order);
+  }
+}
