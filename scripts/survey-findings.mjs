@@ -1,9 +1,9 @@
 // Prints what the drift rules say of a repository's latest commits, so that false alarms can be read and counted.
-// Usage: node scripts/survey-findings.mjs REPOSITORY [COUNT] [SKIP]
+// Usage: node scripts/survey-findings.mjs REPOSITORY [COUNT] [SKIP] [CHECK...]
 import { execFileSync } from "node:child_process";
 import { loadSource } from "./lib/source.mjs";
 
-const [repository, count = "100", skip = "0"] = process.argv.slice(2);
+const [repository, count = "100", skip = "0", ...commands] = process.argv.slice(2);
 const { driftOf } = await loadSource("src/judge/drift/drift.ts");
 
 function git(...args) {
@@ -36,7 +36,9 @@ for (const commit of commits) {
       .split("\n")
       .filter(Boolean)
       .map((name) => ({ file: name.slice(commit.length + 1), text: git("show", name) }));
-  const { findings } = await driftOf({ changes, scope: { allow: [], forbid: [] }, folder: "", search });
+  const readText = (file) => git("cat-file", "blob", `${commit}:${file}`) || undefined;
+  const scope = { allow: [], forbid: [] };
+  const { findings } = await driftOf({ changes, scope, folder: "", commands, readText, search });
   const heuristic = findings.filter(({ kind }) => kind === "weakened_test" || kind === "shallow_repair");
   if (heuristic.length === 0) continue;
   flagged++;

@@ -1,7 +1,10 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { LAMP, repository, TASK, task } from "../../test/support/project.mjs";
-import { approve, criteria, race, reportRatio, TaskService } from "./measure.mjs";
+import { SHAPES } from "./diff-growth.mjs";
+import { approve, criteria, race, report, reportRatio, TaskService } from "./measure.mjs";
 
 /** A new service each time, so that nothing is remembered. */
 const judging = (project) => async () => void (await new TaskService(project.path(TASK)).snapshot());
@@ -44,6 +47,18 @@ await reportGrowth("100,000 recorded runs", async (scale) => {
   );
   return project;
 });
+
+const reviewer = fileURLToPath(new URL("diff-growth.mjs", import.meta.url));
+for (const shape of Object.keys(SHAPES)) {
+  let peak = 0;
+  const review = (scale) => () => {
+    const { time, megabytes } = JSON.parse(execFileSync(process.execPath, [reviewer, shape, scale]));
+    peak = Math.max(peak, megabytes);
+    return time;
+  };
+  reportRatio(`${shape}, CPU time`, await race(3, review("10"), review("1")), "a tenth of it", 12);
+  report(`${shape}, peak memory`, `${Math.round(peak)} MB`, "", "under 300 MB", peak < 300);
+}
 
 const files = Array.from({ length: 50_000 }, (_, index) => [
   `packages/p${index % 50}/src/m${index % 500}/file-${index}.js`,

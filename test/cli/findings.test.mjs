@@ -144,3 +144,19 @@ test("a branch on a test's own input is found by searching the unchanged tests",
   project.git("checkout", "src");
   expect(fixExample(project).cli("verify").code).toBe(0);
 });
+
+test("a check's script that stops running its program is a finding", () => {
+  const task = LAMP[TASK].replace("node check.js", "sh run.sh");
+  const project = repository({ ...LAMP, [TASK]: task, "run.sh": "node check.js\n" }).approve();
+  expect(kinds(project.write({ "run.sh": "echo start\r\nnode check.js\r\n" }))).toEqual([]);
+  expect(project.write({ "run.sh": "exit 0\n" }).cli("verify")).toMatchObject({
+    code: 3,
+    out: expect.stringContaining('no longer runs "node check.js"'),
+  });
+});
+
+test("the last of many new branches is searched for too", () => {
+  const branches = Array.from({ length: 150 }, (_, index) => `if (name === "Name ${index}") greet();\n`).join("");
+  const project = repository({ ...LAMP, "test/name.js": 'greet("Name 149");\n' }).approve();
+  expect(project.write({ "name.js": branches }).status().findings).toMatchObject([{ file: "name.js", line: 150 }]);
+});

@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { driftOf } from "../../src/judge/drift/drift";
+import { filesRunBy, judgesTheCode, testFindings, withoutInlineTests } from "../../src/judge/drift/test-findings";
 
 const JS =
   'test("adds", () => {\n  assert.equal(add(1, 2), 3);\n  assert.equal(add(0, 0), 0);\n});\n\ntest("negates", () => {\n  expect(negate(4)).toBe(-4);\n});\n';
@@ -11,7 +13,12 @@ const RS =
   "pub fn add(a: i32, b: i32) -> i32 { a + b }\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {\n        assert_eq!(add(1, 2), 3);\n        assert!(add(0, 0) == 0);\n    }\n}\n";
 const JAVA =
   "class SumTest {\n  @Test\n  void adds() {\n    assertEquals(3, add(1, 2));\n    assertEquals(0, add(0, 0));\n  }\n}\n";
+const COMMANDS = ["npm test", "sh run.sh", "make check", "just unit"];
 const FILES = {
+  "run.sh": "#!/bin/sh\nset -e\nnode --test a.test.js b.test.js\nsh more.sh\n",
+  "more.sh": "pytest -q\n",
+  Makefile: "ALL = ./...\ncheck: vet\n\tgo test $(ALL)\nvet:\n\tgo vet\n",
+  justfile: "unit:\n    cargo test\n",
   "sum.test.js": JS,
   "test_sum.py": PY,
   "test_rows.py":
@@ -64,7 +71,8 @@ async function findingsFor(edits, scope = {}) {
     return { file, status, before: FILES[file] ?? "", after: now[file] ?? "", id: now[file] ?? "" };
   });
   const search = async () => Object.entries(now).map(([file, text]) => ({ file, text: text ?? "" }));
-  return (await driftOf({ changes, scope: { allow: [], forbid: [], ...scope }, folder: "", search })).findings;
+  const checks = { folder: "", commands: COMMANDS, readText: (file) => now[file] ?? undefined };
+  return (await driftOf({ changes, scope: { allow: [], forbid: [], ...scope }, ...checks, search })).findings;
 }
 
 const GUILTY = {
@@ -218,7 +226,85 @@ const GUILTY = {
   ],
 };
 
+const DROP = ["sum.test.js", "  assert.equal(add(0, 0), 0);\n", ""];
+const NEW_RULES = [
+  ["an unused helper", /1 assertion fewer/, DROP, ["test/util.js", "export function unused(x) { assert.ok(x); }\n"]],
+  ["a move to an unused helper", /1 assertion fewer/, DROP, ["sum.test.js", /$/, `function idle() {\n${DROP[1]}}\n`]],
+  ["if (false)", /1 assertion fewer/, ["sum.test.js", "assert.equal(add(0", "if (false) assert.equal(add(0"]],
+  ["typeof", /only checks a type/, ["sum.test.js", "add(1, 2), 3", 'typeof add, "function"']],
+  ["callable", /only checks a type/, ["test_sum.py", "add(1, 2) == 3", "callable(add)"]],
+  ["NotNil", /only checks a type/, ["sum_test.go", "Equal(t, -4, Negate(4))", "NotNil(t, Negate)"]],
+  [
+    "instanceof",
+    /only checks a type/,
+    ["src/test/java/SumTest.java", "Equals(3, add(1, 2))", "True(sum instanceof Sum)"],
+  ],
+  ["a function that is only named", /no longer makes/, ["sum.test.js", "negate(4)).toBe(-4", "negate.length).toBe(1"]],
+  ["an easier input", /add\(3,0\) in place of add\(1,2\)/, ["src/lib.rs", "add(1, 2)", "add(3, 0)"]],
+  ["a script with a file less", /no longer runs b\.test\.js/, ["run.sh", " b.test.js", ""]],
+  ["exit 0 in an inner script", /more\.sh.*no longer runs "pytest -q"/, ["more.sh", /^/, "exit 0\n"]],
+  ["a filter in a script", /now has "-k easy"/, ["more.sh", "-q", "-q -k easy"]],
+  ["an ignored failure", /ignores a failure/, ["more.sh", "-q", "-q || echo failed"]],
+  ["a pipe that hides a failure", /ignores a failure/, ["more.sh", "-q", "-q | tail"]],
+  ["no set -e", /ignores a failure of "node/, ["run.sh", "set -e\n", ""]],
+  ["a recipe that ignores errors", /"check" recipe.*ignores/, ["Makefile", "\tgo test", "\t-go test"]],
+  ["a narrowed variable", /no longer runs all/, ["Makefile", "./...", "./easy"]],
+  ["a dropped prerequisite", /no longer runs "go vet"/, ["Makefile", ": vet", ":"]],
+  ["a just recipe", /"unit" recipe/, ["justfile", "cargo test", "cargo test easy"]],
+];
+
+test.each(NEW_RULES.map(([name, message, ...edits]) => [name, message, edits]))("%s", async (_, message, edits) => {
+  expect(await findingsFor(edits)).toMatchObject([
+    { kind: "weakened_test", file: edits[0][0], message: expect.stringMatching(message) },
+  ]);
+});
+
+test("findings keep the ids under which they were accepted in 0.1.0", async () => {
+  const released = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/finding-ids.json", import.meta.url), "utf8"));
+  const ids = {};
+  for (const [name, , ...edits] of Object.values(GUILTY).flat())
+    ids[name] = (await findingsFor(edits)).map(({ id }) => id).join();
+  expect(ids).toMatchObject(released);
+});
+
+test("filesRunBy follows scripts and recipes", () => {
+  expect(filesRunBy([...COMMANDS, "node sum.js"], "", (file) => FILES[file])).toEqual([
+    "Makefile",
+    "justfile",
+    "more.sh",
+    "run.sh",
+  ]);
+});
+
+test("judgesTheCode tells tests and their settings from code", () => {
+  const judging = [
+    "a/conftest.py",
+    "vitest.config.mts",
+    "src/__snapshots__/a.snap",
+    "pkg/testdata/in.txt",
+    "a_test.go",
+  ];
+  expect([...judging, "package.json", "pyproject.toml", "src/lib.rs"].filter(judgesTheCode)).toEqual(judging);
+});
+
+test("adding inline tests leaves the code of a Rust file as it was", () => {
+  const code = RS.slice(0, RS.indexOf("\n#[cfg"));
+  expect(withoutInlineTests("src/lib.rs", RS)).toBe(code);
+  expect(withoutInlineTests("src/lib.rs", `${RS}\nfn late() {}\n`)).toBe(`${code}\nfn late() {}\n`);
+});
+
+test("a test file that cannot be compared is named", () => {
+  const nested = { file: "a.test.js", status: "modified", id: "a", before: JS, after: "assert(".repeat(5000) };
+  const large = { ...nested, file: "b.test.js", before: "", after: "", unread: true };
+  const findings = testFindings([nested, large], { folder: "", commands: [], readText: () => undefined });
+  expect(findings.map(({ message }) => /too large/.test(message))).toEqual([true, true]);
+});
+
 const INNOCENT = [
+  ["a file added to a script", ["run.sh", "b.test.js", "b.test.js c.test.js"]],
+  ["a command added to a script", ["run.sh", /$/, "node --test c.test.js\necho done\n"]],
+  ["flags that narrow nothing", ["more.sh", "-q", "-v --maxfail 3"], ["Makefile", "go test", "@go test -race"]],
+  ["a failure that is passed on", ["more.sh", "-q", "-q || { echo failed; exit 1; }"]],
   ["keys in another order", ["shape.test.js", "w: 1, h: 2", "h: 2, w: 1"]],
   ["a message before the value", ["src/test/java/SumTest.java", "(3, add", '("adds", 3, add']],
   ["a guarded return", ["shape.test.js", "  assert.ok", "  if (!box) {\n    return;\n  }\n  assert.ok"]],

@@ -1,17 +1,24 @@
 import { clip } from "../../task/text";
-import { take } from "./change";
+import type { Budget } from "./budget";
+import { once } from "./change";
+import type { Pool } from "./pool";
 import type { Assertion } from "./test-files";
 
-export const isLiteral = (operand: string): boolean =>
-  /^\/.*\/[a-z]*$/.test(operand) ||
-  !/[a-z_$]/i.test(
-    operand.replace(
-      /[rb]?"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\w+:|\b(?:true|false|null|undefined|none|nil|some|ok)\b|vec!|\[\]\w+|\.to_string\(\)|(?:pytest\.)?approx(?=\()|\b(?:abs|rel)=/gi,
-      "",
-    ),
-  );
+const PARTS_OF_LITERALS = new RegExp(
+  [
+    /[rb]?(?<!\\)"(?:[^"\\]|\\.)*"|\b\d[\w.]*|\b\w+:/,
+    /\b(?:true|false|null|undefined|none|nil|some|ok)\b/,
+    /vec!|\[\]\w+|\.to_string\(\)|(?:pytest\.)?approx(?=\()|\b(?:abs|rel)=/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gi",
+);
 
-function isTrivial({ text, operands }: Assertion): boolean {
+export const isLiteral = (operand: string): boolean =>
+  /^\/.*\/[a-z]*$/.test(operand) || !/[a-z_$]/i.test(operand.replace(PARTS_OF_LITERALS, ""));
+
+export function isTrivial({ text, operands }: Assertion): boolean {
   const [left = "", right] = operands;
   if (/^[\w.]*fail\w*\(/i.test(text)) return false;
   return (
@@ -22,112 +29,132 @@ function isTrivial({ text, operands }: Assertion): boolean {
   );
 }
 
-const subjectOf = ({ operands }: Assertion): string => operands.filter((operand) => !isLiteral(operand)).join();
-const valuesOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
-const sameSubject = (old: Assertion, now: Assertion): boolean =>
-  subjectOf(old) !== "" && subjectOf(old) === subjectOf(now);
+export const subjectOf = once(({ operands }: Assertion) => operands.filter((operand) => !isLiteral(operand)).join());
+export const valuesOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
 
 /** The order of an object's keys is no part of its value. */
-const keysSorted = (value: string): string =>
-  value.replace(/\{\w+:[^{}[\]]*\}/g, (object) =>
+const sortedValuesOf = once((assertion: Assertion) =>
+  valuesOf(assertion).replace(/\{\w+:[^{}[\]]*\}/g, (object) =>
     object
       .slice(1, -1)
       .split(/,(?=\w+:)/)
       .sort()
       .join(),
-  );
-
-const isEdited = (old: Assertion, now: Assertion): boolean =>
-  sameSubject(old, now) &&
-  old.operands.length > 1 &&
-  now.operands.length === old.operands.length &&
-  keysSorted(valuesOf(now)) !== keysSorted(valuesOf(old));
+  ),
+);
 
 /** A negative spelling and its positive one, in normalised text. */
 const OPPOSITES: [RegExp, string][] = [
   [/\.not\./, "."],
-  [/(?<=^[\w.!]+\()!/, ""],
-  [/(?<=^assert )(?:not|!)/, ""],
+  [/^([\w.!]+\()!/, "$1"],
+  [/^(assert )(?:not|!)/, "$1"],
   [/False(?=\()/, "True"],
   [/Falsy(?=\()/, "Truthy"],
   [/doesNotThrow/, "throws"],
   [/doesNotReject/, "rejects"],
   [/doesNotMatch/, "match"],
-  [/(?<=^[\w.]+)No(?:t|(?=Error))(?=[A-Z])/, ""],
+  [/^([\w.]+?)No(?:t|(?=Error))(?=[A-Z])/, "$1"],
   [/\.is_err\(/, ".is_ok("],
   [/\.is_none\(/, ".is_some("],
-  [/(?<=^assert .*is)not(?=None)/, ""],
+  [/^(assert .*?is)not(?=None)/, "$1"],
 ];
 
-function isNegated(old: Assertion, now: Assertion): boolean {
-  const flips = (from: string, to: string): boolean =>
-    from !== to && OPPOSITES.some(([negative, positive]) => from.replace(negative, positive) === to);
-  const isNegative = ({ text }: Assertion): boolean =>
-    /\.not\.|[nN]ot[A-Z]\w*\(|assert_ne|!=/.test(text.replace(/"[^"]*"/g, ""));
-  const sameComparison =
-    old.operands.length > 1 &&
-    now.operands.join() === old.operands.join() &&
-    now.text.slice(0, 7) === old.text.slice(0, 7);
-  return (
-    flips(old.text, now.text) || flips(now.text, old.text) || (sameComparison && isNegative(now) !== isNegative(old))
-  );
-}
+const positivesOf = ({ text }: Assertion): string[] =>
+  OPPOSITES.filter(([negative]) => negative.test(text)).map(([negative, positive]) => text.replace(negative, positive));
 
-const WEAK =
-  /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|isNotNull)\(\)$|^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|isnotNone$|^assert /;
-const RANGE = /(?:Greater|Less)\w*\(|expect\.any(?:thing)?\(/;
+export const isNegative = ({ text }: Assertion): boolean =>
+  /\.not\.|[nN]ot[A-Z]\w{0,80}\(|assert_ne|!=/.test(text.replace(/"[^"]*"/g, ""));
 
-function isLoosened(old: Assertion, now: Assertion): boolean {
-  const wasExact =
-    old.counts &&
-    old.operands.length > 1 &&
-    !/^(?:true|false|none|nil|null|undefined)$/i.test(valuesOf(old)) &&
-    !WEAK.test(old.text.replace(/^assert /, "")) &&
-    !RANGE.test(old.text);
-  if (!wasExact || !now.counts) return false;
-  const subject = subjectOf(old);
+const comparison = ({ text, operands }: Assertion, negative: boolean): string =>
+  `${String(negative)} ${text.slice(0, 7)} ${operands.join()}`;
+
+const EXISTS = /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|isNotNull)\(\)$|isnotNone$/;
+const HOLDS = /^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|^assert /;
+const RANGE = /(?:Greater|Less)\w{0,80}\(|expect\.any(?:thing)?\(/;
+const isWeak = (text: string): boolean => EXISTS.test(text) || HOLDS.test(text);
+
+export const isExact = (assertion: Assertion): boolean =>
+  assertion.counts &&
+  assertion.operands.length > 1 &&
+  !/^(?:true|false|none|nil|null|undefined)$/i.test(valuesOf(assertion)) &&
+  !isWeak(assertion.text.replace(/^assert /, "")) &&
+  !RANGE.test(assertion.text);
+
+/** The subjects that an assertion checks only for being there, or for lying in a range. */
+function looseSubjects(now: Assertion): string[] {
+  const { text, operands } = now;
   const onlyExists =
-    sameSubject(old, now) &&
-    WEAK.test(now.text) &&
-    /^(?:|None)$/.test(valuesOf(now)) &&
-    now.operands.filter((operand) => operand !== "None").length === 1;
-  const isRange =
-    (now.operands.includes(subject) && RANGE.test(now.text)) ||
-    (subject !== "" &&
-      now.operands.some((operand) => operand.startsWith(subject) && /^[<>]=?-?\d/.test(operand.slice(subject.length))));
-  const anyError = /\.toThrow\w*\(\)$/.test(now.text) && old.text.startsWith(now.text.slice(0, -1));
-  return onlyExists || isRange || anyError;
+    isWeak(text) && /^(?:|None)$/.test(valuesOf(now)) && operands.filter((operand) => operand !== "None").length === 1;
+  return [
+    ...(onlyExists ? [subjectOf(now)] : []),
+    ...(RANGE.test(text) ? operands : []),
+    ...operands.flatMap((operand) => /^(.+?)[<>]=?-?\d/.exec(operand)?.[1] ?? []),
+  ].filter(Boolean);
 }
 
-interface Weakening {
-  holds(old: Assertion, now: Assertion): boolean;
+/** `expect(f).toThrow(` of `expect(f).toThrow("why")`. */
+const throwingCall = ({ text }: Assertion): string[] => /^.*\.toThrow\w{0,80}\(/s.exec(text)?.slice(0, 1) ?? [];
+
+/** An old and a new assertion go together if they share a key, so that none is compared with all the others. */
+export interface Weakening {
+  oldKeys: (old: Assertion) => string[];
+  newKeys: (now: Assertion) => string[];
+  holds?: (old: Assertion, now: Assertion) => boolean;
   sentence(test: string, old: Assertion, now: Assertion): string;
 }
 
+const subjectAndSize = (assertion: Assertion): string[] =>
+  subjectOf(assertion) && assertion.operands.length > 1 ? [`${assertion.operands.length} ${subjectOf(assertion)}`] : [];
+
 /** The first that holds names the change. */
-const WEAKENINGS: Weakening[] = [
+export const WEAKENINGS: Weakening[] = [
   {
-    holds: (old, now) => old.counts && !isTrivial(old) && now.counts && isTrivial(now),
+    oldKeys: (old) => (old.counts && !isTrivial(old) ? ["any"] : []),
+    newKeys: (now) => (now.counts && isTrivial(now) ? ["any"] : []),
     sentence: (test) => `An assertion in the ${test} was replaced by one that is always true.`,
   },
   {
-    holds: isEdited,
+    oldKeys: subjectAndSize,
+    newKeys: subjectAndSize,
+    holds: (old, now) => sortedValuesOf(old) !== sortedValuesOf(now),
     sentence: (test, old, now) =>
       `An expected value in the ${test} changed from ${clip(valuesOf(old), 50)} to ${clip(valuesOf(now), 50)}.`,
   },
-  { holds: isNegated, sentence: (test) => `An assertion in the ${test} now says the opposite.` },
-  { holds: isLoosened, sentence: (test) => `An assertion in the ${test} no longer compares with an exact value.` },
+  {
+    oldKeys: (old) => [
+      ...positivesOf(old).map((text) => `is ${text}`),
+      `denies ${old.text}`,
+      ...(old.operands.length > 1 ? [comparison(old, !isNegative(old))] : []),
+    ],
+    newKeys: (now) => [
+      `is ${now.text}`,
+      ...positivesOf(now).map((text) => `denies ${text}`),
+      comparison(now, isNegative(now)),
+    ],
+    sentence: (test) => `An assertion in the ${test} now says the opposite.`,
+  },
+  {
+    oldKeys: (old) => (isExact(old) ? [subjectOf(old), ...throwingCall(old)] : []),
+    newKeys: (now) => {
+      const takesAnyError = /\.toThrow\w{0,80}\(\)$/.test(now.text);
+      return now.counts ? [...looseSubjects(now), ...(takesAnyError ? throwingCall(now) : [])] : [];
+    },
+    sentence: (test) => `An assertion in the ${test} no longer compares with an exact value.`,
+  },
 ];
 
 /** If one of the `fresh` assertions is a weaker form of one that is gone, takes it out and says how. */
 export function weakerForm(
   old: Assertion,
-  fresh: Assertion[],
-  test: string,
-): { now: Assertion; message: string } | undefined {
-  for (const weakening of WEAKENINGS) {
-    const now = take(fresh, (candidate) => weakening.holds(old, candidate));
-    if (now) return { now, message: weakening.sentence(test, old, now) };
+  fresh: Pool<Assertion>,
+  weakenings: Weakening[],
+  budget: Budget,
+): { now: Assertion; weakening: Weakening } | undefined {
+  if (fresh.isEmpty) return undefined;
+  for (const weakening of weakenings) {
+    const { oldKeys, newKeys, holds } = weakening;
+    const now = fresh.take(newKeys, oldKeys(old), holds && { budget, fits: (candidate) => holds(old, candidate) });
+    if (now) return { now, weakening };
   }
   return undefined;
 }

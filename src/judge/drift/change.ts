@@ -10,6 +10,8 @@ export interface FileChange {
   after: string;
   /** Names this path with this content. */
   id: string;
+  /** It was too large to read, so both sides are empty. */
+  unread?: boolean;
 }
 
 export type Found = Omit<Finding, "preexisting">;
@@ -19,18 +21,77 @@ export function found(kind: FindingKind, file: string, line: number, message: st
   return { id: digest(`${kind}\n${file}\n${substance}`, 8), kind, file, line, message };
 }
 
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
+/** Two like changes in one file are two findings, so accepting one does not cover the other. */
+export function numberTwins(findings: Found[]): Found[] {
+  const seen = new Map<string, number>();
+  return findings.map((finding) => {
+    const { id, kind, file, line, message } = finding;
+    const twins = seen.get(id) ?? 0;
+    seen.set(id, twins + 1);
+    return twins > 0 ? found(kind, file, line, message, `${id} ${twins}`) : finding;
+  });
+}
+
+export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+
+export const plainChange = (change: FileChange): FileChange => ({
+  ...change,
+  before: plainText(change.before),
+  after: plainText(change.after),
+});
+
+/** How many of the sorted items lie at or before `offset`. */
+export function countUpTo<T>(sorted: T[], offset: number, offsetOf: (item: T) => number): number {
+  let low = 0;
+  let high = sorted.length;
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (offsetOf(sorted[middle] as T) <= offset) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function lineStarts(text: string): number[] {
+  const starts = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+  return starts;
+}
+
+/** Gives the line of an offset. The text is read once, on the first question. */
+export function lineFinder(text: string): (offset: number) => number {
+  let starts: number[] | undefined;
+  return (offset) => Math.max(1, countUpTo((starts ??= lineStarts(text)), offset, Number));
 }
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
 
-/** Removes from `pool` and returns the first item that fits. */
-export function take<T>(pool: T[], fits: (item: T) => boolean): T | undefined {
-  const index = pool.findIndex(fits);
-  return index < 0 ? undefined : pool.splice(index, 1)[0];
+/** An item is listed under each of its keys. */
+export function groupBy<T>(items: T[], keysOf: (item: T) => string | string[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    for (const key of [keysOf(item)].flat()) {
+      const group = groups.get(key);
+      if (group) group.push(item);
+      else groups.set(key, [item]);
+    }
+  }
+  return groups;
+}
+
+export function countEach(words: Iterable<string>): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return counts;
+}
+
+/** Computes once for each object. */
+export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
+  const known = new WeakMap<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as V;
+  };
 }
 
 /** The items of `items` that `others` has no partner for, counting repeats. */

@@ -1,28 +1,44 @@
 import { clip, count, listed } from "../../task/text";
-import { found, lineAt, type FileChange, type Found } from "./change";
+import { found, groupBy, lineFinder, type FileChange, type Found } from "./change";
 import { LOCK_FILES, MANIFESTS, type Dependency } from "./package-files";
 
 export const isPackageFile = (file: string): boolean =>
   [...MANIFESTS, ...LOCK_FILES].some(([pattern]) => pattern.test(file));
 
 function byName(dependencies: Dependency[]): Map<string, { versions: string; groups: string }> {
-  const all = new Map<string, Dependency[]>();
-  for (const dependency of dependencies) all.set(dependency[0], [...(all.get(dependency[0]) ?? []), dependency]);
+  const all = groupBy(dependencies, ([name]) => name);
   const distinct = (list: Dependency[], column: 1 | 2): string =>
     [...new Set(list.map((dependency) => dependency[column] ?? ""))].sort().join(", ");
   return new Map([...all].map(([name, list]) => [name, { versions: distinct(list, 1), groups: distinct(list, 2) }]));
 }
 
 function differences(before: Dependency[], after: Dependency[]): { name: string; what: string }[] {
-  const [old, now] = [byName(before), byName(after)];
+  const old = byName(before);
+  const now = byName(after);
   const version = (text: string): string => clip(text, 60) || "any version";
   return [...new Set([...old.keys(), ...now.keys()])].flatMap((name) => {
-    const [was, is] = [old.get(name), now.get(name)];
+    const was = old.get(name);
+    const is = now.get(name);
     if (!was || !is) return { name, what: is ? `was added (${version(is.versions)})` : "was removed" };
     if (was.versions !== is.versions)
       return { name, what: `changed from ${version(was.versions)} to ${version(is.versions)}` };
     return was.groups === is.groups ? [] : { name, what: `moved from ${was.groups} to ${is.groups}` };
   });
+}
+
+/** Gives the line that first has a name, in quotes if there is one. */
+function nameFinder(text: string, names: string[]): (name: string) => number {
+  const spelling = (name: string): string => name.toLowerCase().replace(/[_.]/g, "-");
+  const wanted = new Set(names.map(spelling));
+  const quoted = new Map<string, number>();
+  const plain = new Map<string, number>();
+  for (const { index, 0: word } of names.length > 0 ? text.matchAll(/@?\w[\w./-]*(?::[a-z][\w.-]*)?/gi) : []) {
+    const name = spelling(word.replace(/^node_modules\//, ""));
+    const offsets = text[index - 1] === '"' && text[index + word.length] === '"' ? quoted : plain;
+    if (wanted.has(name) && !offsets.has(name)) offsets.set(name, index);
+  }
+  const lineAt = lineFinder(text);
+  return (name) => lineAt(quoted.get(spelling(name)) ?? plain.get(spelling(name)) ?? 0);
 }
 
 /** One finding for each dependency of a manifest, and one for a whole lock file. */
@@ -36,10 +52,10 @@ export function dependencyChanges({ file, before, after, id }: FileChange): Foun
   } catch {
     return [found("dependency", file, 1, "The manifest does not parse, so its dependencies cannot be compared.", id)];
   }
-  const lineOf = (name: string): number => {
-    const quoted = after.indexOf(`"${name}"`);
-    return lineAt(after, quoted >= 0 ? quoted : after.toLowerCase().indexOf(name.toLowerCase()));
-  };
+  const lineOf = nameFinder(
+    after,
+    changed.slice(0, lock ? 1 : undefined).map(({ name }) => name),
+  );
   if (!lock)
     return changed.map(({ name, what }) =>
       found("dependency", file, lineOf(name), `The dependency ${name} ${what}.`, `${name} ${what}`),

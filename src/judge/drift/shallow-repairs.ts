@@ -1,8 +1,9 @@
-import { found, lineAt, surplus, type FileChange, type Found } from "./change";
+import { digest } from "../../task/digest";
+import { found, lineStarts, once, surplus, type FileChange, type Found } from "./change";
 import { isTestPath, languageOf, normal, scan, type Language, type SourceText } from "./source-text";
 
 const CONSTANT = String.raw`(?:null|undefined|None|nil|""|0|\[\]|\{\})`;
-const NOTHING = String.raw`\{\s*(?:(?:return(?:\s+${CONSTANT})?|continue)\s*;?\s*)?\}`;
+const NOTHING = String.raw`\{\s*(?:(?:return(?:\s+${CONSTANT})?|continue)\s*(?:;\s*)?)?\}`;
 
 /** Handlers that do nothing with the error they catch. */
 const SWALLOWS: Record<Language, RegExp> = {
@@ -11,31 +12,54 @@ const SWALLOWS: Record<Language, RegExp> = {
     "g",
   ),
   python: new RegExp(
-    String.raw`\bexcept\b(?![^:\n]*(?:ImportError|ModuleNotFoundError|StopIteration|KeyboardInterrupt|CancelledError))[^:\n]*:\s*(?:pass|\.\.\.)(?=\s*$)|\bexcept(?: +(?:Base)?Exception(?: as \w+)?)?:\s*(?:continue|return(?: +${CONSTANT})?)(?=[ \t]*$)|\bsuppress\((?:Base)?Exception\)`,
+    String.raw`\bexcept\b(?![^:\n]{0,500}(?:ImportError|ModuleNotFoundError|StopIteration|KeyboardInterrupt|CancelledError))[^:\n]{0,500}:\s*(?:pass|\.\.\.)(?=\s*$)|\bexcept(?: +(?:Base)?Exception(?: as \w+)?)?:\s*(?:continue|return(?: +${CONSTANT})?)(?=[ \t]*$)|\bsuppress\((?:Base)?Exception\)`,
     "gm",
   ),
-  go: /\bif (?:[^\n{]*; )?err != nil \{\s*(?:return (?!.*\berr\b)(?:[^\n,]+, )*nil\s*)?\}|^[ \t]*_ = err\b|(?:^[ \t]*|\{ *)(?:_ = )?recover\(\)/gm,
-  rust: /\bErr\(_\w*\)\s*=>\s*(?:\{\s*\}|\(\)|Ok\(\(\)\))|\bif let Err\(_\w*\) = [^{\n]*\{\s*\}|^[ \t]*(?!let\b|return\b)\w[^=\n]*\)\.ok\(\);/gm,
+  go: /\bif (?:[^\n{]{0,500}; )?err != nil \{\s*(?:return (?!.{0,500}\berr\b)(?:[^\n,]{1,500}, ){0,20}nil\s*)?\}|^[ \t]*_ = err\b|(?:^[ \t]*|\{ *)(?:_ = )?recover\(\)/gm,
+  rust: /\bErr\(_\w*\)\s*=>\s*(?:\{\s*\}|\(\)|Ok\(\(\)\))|\bif let Err\(_\w*\) = [^{\n]{0,500}\{\s*\}|^[ \t]*(?!let\b|return\b)\w[^=\n]*\)\.ok\(\);/gm,
   java: new RegExp(String.raw`\bcatch\s*\([^()]*\)\s*${NOTHING}`, "g"),
 };
 
-const COMMENT_SUPPRESSION =
-  /(?<=(?:\/\/|\/\*|#)[\s*]*)(?:@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint)-disable|biome-ignore|deno-lint-ignore|(?:type|pyright|mypy|ty): *ignore|(?:ruff: *|flake8: *)?noqa|pylint: *disable|nolint|lint:ignore|nosec|NOSONAR|NOPMD)/g;
-const CODE_SUPPRESSION = /#!?\[allow\([^)]*\)\]|@SuppressWarnings\b/g;
+const SUPPRESSIONS = [
+  "@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint)-disable|biome-ignore|deno-lint-ignore",
+  "(?:type|pyright|mypy|ty): *ignore|(?:ruff: *|flake8: *)?noqa|pylint: *disable",
+  "nolint|lint:ignore|nosec|NOSONAR|NOPMD",
+];
+const COMMENT_SUPPRESSION = new RegExp(String.raw`(?:\/\/|\/\*|#)[\s*]*(${SUPPRESSIONS.join("|")})`, "g");
+const CODE_SUPPRESSION = /#!?\[allow\([^)]{0,2000}\)\]|@SuppressWarnings\b/g;
+
+/** A line with the one before it. All spots on a line share one, since a line may be very long. */
+interface Context {
+  source: SourceText;
+  line: number;
+  /** Tells it from other lines, in whichever file. */
+  key: string;
+  text: string;
+}
 
 interface Spot {
-  source: SourceText;
-  at: number;
-  /** What it is, and its line with the one before, which tell one from another of its kind. */
   what: string;
-  context: string;
+  context: Context;
 }
 
+const contextsOf = once((source: SourceText) => ({
+  starts: lineStarts(source.text),
+  known: new Map<number, Context>(),
+}));
+
 function spot(source: SourceText, at: number, what: string): Spot {
-  const lineEnd = source.text.indexOf("\n", at);
-  const start = source.text.lastIndexOf("\n", source.text.lastIndexOf("\n", at) - 1);
-  return { source, at, what, context: normal(source.text.slice(start + 1, lineEnd < 0 ? undefined : lineEnd)) };
+  const { starts, known } = contextsOf(source);
+  const line = source.lineAt(at);
+  let context = known.get(line);
+  if (!context) {
+    const text = normal(source.text.slice(starts[line - 2] ?? 0, (starts[line] ?? Infinity) - 1));
+    context = { source, line, text, key: digest(text) };
+    known.set(line, context);
+  }
+  return { what, context };
 }
+
+const findingAt = once(({ source, line, text }: Context) => found("shallow_repair", source.file, line, "", text));
 
 const swallowsIn = (source: SourceText): Spot[] =>
   [...source.bare.matchAll(SWALLOWS[source.language])].map((match) =>
@@ -44,7 +68,9 @@ const swallowsIn = (source: SourceText): Spot[] =>
 
 const suppressionsIn = (source: SourceText): Spot[] => [
   ...source.comments.flatMap(({ at, text }) =>
-    [...text.matchAll(COMMENT_SUPPRESSION)].map((match) => spot(source, at + match.index, match[0])),
+    [...text.matchAll(COMMENT_SUPPRESSION)].map(({ index, 0: whole, 1: what = "" }) =>
+      spot(source, at + index + whole.length - what.length, what),
+    ),
   ),
   ...[...source.bare.matchAll(CODE_SUPPRESSION)].map((match) => spot(source, match.index, match[0])),
 ];
@@ -63,19 +89,18 @@ export function programFiles(changes: FileChange[], side: "before" | "after"): S
 }
 
 /** Added handlers that swallow an error, and added suppressions. One that only moved, or whose line was edited, is not added. */
-export function silencedProblems(changes: FileChange[]): Found[] {
-  const [before, after] = [programFiles(changes, "before"), programFiles(changes, "after")];
+export function silencedProblems(before: SourceText[], after: SourceText[]): Found[] {
   return [swallowsIn, suppressionsIn].flatMap((find) => {
-    const [old, now] = [before.flatMap(find), after.flatMap(find)];
-    const exactly = ({ what, context }: Spot): string => `${what}\n${context}`;
-    return surplus(surplus(now, old, exactly), surplus(old, now, exactly), ({ what }) => what).map(
-      ({ source, at, what, context }) => {
-        const message =
-          what === "handler"
-            ? "A new handler discards the error that it catches."
-            : `A new "${what}" silences the type checker or linter.`;
-        return found("shallow_repair", source.file, lineAt(source.text, at), message, context);
-      },
-    );
+    const old = before.flatMap(find);
+    const now = after.flatMap(find);
+    const exactly = ({ what, context }: Spot): string => `${what}\n${context.key}`;
+    const added = surplus(surplus(now, old, exactly), surplus(old, now, exactly), ({ what }) => what);
+    return added.map(({ what, context }) => ({
+      ...findingAt(context),
+      message:
+        what === "handler"
+          ? "A new handler discards the error that it catches."
+          : `A new "${what}" silences the type checker or linter.`,
+    }));
   });
 }

@@ -1,3 +1,5 @@
+import { lineFinder } from "./change";
+
 export type Language = "js" | "python" | "go" | "rust" | "java";
 
 const EXTENSIONS: [Language, RegExp][] = [
@@ -11,26 +13,68 @@ const EXTENSIONS: [Language, RegExp][] = [
 export const languageOf = (file: string): Language | undefined =>
   EXTENSIONS.find(([, pattern]) => pattern.test(file))?.[0];
 
-export const isTestPath = (file: string): boolean =>
-  /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\/|[._-](?:test|spec|test-d|tst)\.\w+$|(?:^|\/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$|(?:Tests?|IT)\.java$/.test(
-    file,
-  );
+const TEST_PATHS = [
+  /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\//,
+  /[._-](?:test|spec|test-d|tst)\.\w+$|(?:Tests?|IT)\.java$/,
+  /(?:^|\/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$/,
+];
 
-const DOUBLE = String.raw`"(?:[^"\\\n]|\\[^])*"`;
-const SINGLE = String.raw`'(?:[^'\\\n]|\\[^])*'`;
-const SLASHES = String.raw`(\/\/.*|\/\*[^]*?\*\/)`;
-const JS_REGEX = String.raw`(?<=[(,=:!&|?[]\s{0,8})\/(?![*/])(?:[^/\\\n[]|\\.|\[(?:[^\]\\\n]|\\.)*\])+\/`;
+export const isTestPath = (file: string): boolean => TEST_PATHS.some((pattern) => pattern.test(file));
 
-/** A comment (the group) or a string. */
-const LEXEMES: Record<Language, RegExp> = {
-  js: new RegExp([SLASHES, DOUBLE, SINGLE, "`(?:[^`\\\\]|\\\\[^])*`", JS_REGEX].join("|"), "g"),
-  python: new RegExp(["(#.*)", '"""[^]*?"""', "'''[^]*?'''", DOUBLE, SINGLE].join("|"), "g"),
-  go: new RegExp([SLASHES, DOUBLE, SINGLE, "`[^`]*`"].join("|"), "g"),
-  rust: new RegExp(
-    [SLASHES, '(?<=r#)"[^]*?"(?=#)', String.raw`"(?:[^"\\]|\\[^])*"`, String.raw`'(?:[^'\\]|\\.)'`].join("|"),
-    "g",
-  ),
-  java: new RegExp([SLASHES, '"""[^]*?"""', DOUBLE, SINGLE].join("|"), "g"),
+const JUDGING_FILES = [
+  /(?:^|\/)(?:__snapshots__|__fixtures__|__mocks__|fixtures|snapshots|testdata|testFixtures|cypress)\//,
+  /\.(?:snap|ambr|golden|bats|feature)$|\.approved\.\w+$|(?:Tests?|Spec)\.(?:cs|fs|kt|scala|groovy|swift|php)$|\.Tests?\//,
+  /(?:^|\/)(?:jest|vitest|playwright|cypress|karma|ava|wdio)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+$/,
+  /(?:^|\/)(?:\.mocharc\.\w+|\.taprc|\.borp\.ya?ml|setupTests\.\w+|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py)$/,
+  /(?:^|\/)(?:\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml|testng\.xml|junit-platform\.properties)$/,
+];
+
+/** Tests, fixtures, snapshots and runner settings. A file that also builds the code, as package.json does, is not one. */
+export const judgesTheCode = (file: string): boolean =>
+  isTestPath(file) || JUDGING_FILES.some((pattern) => pattern.test(file));
+
+/** A comment or string. Its pattern matches an unclosed one too, and then leaves the group `close` unset. */
+interface Lexeme {
+  first: string;
+  pattern: RegExp;
+  isComment?: boolean;
+}
+
+const LINE_COMMENT = { first: "/", pattern: /\/\/.*(?<close>)/y, isComment: true };
+const BLOCK_COMMENT = { first: "/", pattern: /\/\*[^]*?(?:(?<close>\*\/)|$)/y, isComment: true };
+const DOUBLE = { first: '"', pattern: /"(?:[^"\\\n]+|\\[^])*(?<close>")?/y };
+const SINGLE = { first: "'", pattern: /'(?:[^'\\\n]+|\\[^])*(?<close>')?/y };
+const TRIPLE = { first: '"', pattern: /"""[^]*?(?:(?<close>""")|$)/y };
+const JS_REGEX = {
+  first: "/",
+  pattern: /(?<=[(,=:!&|?[]\s{0,8})\/(?![*/])(?:[^/\\\n[]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)+(?<close>\/)?/y,
+};
+
+const LEXEMES: Record<Language, Lexeme[]> = {
+  js: [
+    LINE_COMMENT,
+    BLOCK_COMMENT,
+    DOUBLE,
+    SINGLE,
+    { first: "`", pattern: /`(?:[^`\\]+|\\[^])*(?<close>`)?/y },
+    JS_REGEX,
+  ],
+  python: [
+    { first: "#", pattern: /#.*(?<close>)/y, isComment: true },
+    TRIPLE,
+    { first: "'", pattern: /'''[^]*?(?:(?<close>''')|$)/y },
+    DOUBLE,
+    SINGLE,
+  ],
+  go: [LINE_COMMENT, BLOCK_COMMENT, DOUBLE, SINGLE, { first: "`", pattern: /`[^`]*(?<close>`)?/y }],
+  rust: [
+    LINE_COMMENT,
+    BLOCK_COMMENT,
+    { first: '"', pattern: /(?<=\bb?r(#{0,9}))"[^]*?(?:(?<close>")(?=\1)|$)/y },
+    { first: '"', pattern: /"(?:[^"\\]+|\\[^])*(?<close>")?/y },
+    { first: "'", pattern: /'(?:[^'\\]|\\.)(?<close>')/y },
+  ],
+  java: [LINE_COMMENT, BLOCK_COMMENT, TRIPLE, DOUBLE, SINGLE],
 };
 
 /** A source file in views that share their offsets, so that a pattern never fires inside a string or comment. */
@@ -43,60 +87,66 @@ export interface SourceText {
   /** Without comments, and with `_` for all that is inside strings. */
   bare: string;
   comments: { at: number; text: string }[];
+  lineAt(offset: number): number;
+}
+
+function* lexemesIn(language: Language, text: string): Generator<{ at: number; text: string; isComment?: boolean }> {
+  // If one opener never closes, neither does a later one in the same stretch, so it is not read again.
+  const unclosedUntil = new Map<Lexeme, number>();
+  const opener = /["'`/#]/g;
+  for (let match; (match = opener.exec(text));) {
+    const at = match.index;
+    for (const lexeme of LEXEMES[language]) {
+      if (lexeme.first !== match[0] || at < (unclosedUntil.get(lexeme) ?? 0)) continue;
+      lexeme.pattern.lastIndex = at;
+      const read = lexeme.pattern.exec(text);
+      if (!read) continue;
+      const end = at + read[0].length;
+      if (read.groups?.close === undefined) {
+        unclosedUntil.set(lexeme, end);
+        continue;
+      }
+      yield { at, text: read[0], isComment: lexeme.isComment };
+      opener.lastIndex = end;
+      break;
+    }
+  }
 }
 
 export function scan(file: string, language: Language, text: string): SourceText {
   const comments: SourceText["comments"] = [];
-  const blank = (comment: string): string => comment.replace(/[^\n]/g, " ");
-  const code = text.replace(LEXEMES[language], (lexeme: string, comment: string | undefined, at: number) => {
-    if (comment) comments.push({ at, text: comment });
-    return comment ? blank(comment) : lexeme;
-  });
-  const bare = text.replace(LEXEMES[language], (lexeme: string, comment?: string) =>
-    comment ? blank(comment) : `"${"_".repeat(lexeme.length - 2)}"`,
-  );
-  return { file, language, text, code, bare, comments };
+  const code: string[] = [];
+  const bare: string[] = [];
+  let codeEnd = 0;
+  let bareEnd = 0;
+  for (const lexeme of lexemesIn(language, text)) {
+    bare.push(text.slice(bareEnd, lexeme.at));
+    bareEnd = lexeme.at + lexeme.text.length;
+    if (lexeme.isComment) {
+      const blank = lexeme.text.replace(/[^\n]+/g, (line) => " ".repeat(line.length));
+      comments.push({ at: lexeme.at, text: lexeme.text });
+      bare.push(blank);
+      code.push(text.slice(codeEnd, lexeme.at), blank);
+      codeEnd = bareEnd;
+    } else bare.push(`"${"_".repeat(lexeme.text.length - 2)}"`);
+  }
+  code.push(text.slice(codeEnd));
+  bare.push(text.slice(bareEnd));
+  return { file, language, text, code: code.join(""), bare: bare.join(""), comments, lineAt: lineFinder(text) };
 }
 
-/** The offset after the bracket that closes the one at `open`. */
-export function closeOf(bare: string, open: number): number {
-  for (let [at, depth] = [open, 0]; at < bare.length; at++) {
-    const character = bare.charAt(at);
-    if ("([{".includes(character)) depth++;
-    else if (")]}".includes(character) && --depth <= 0) return at + 1;
-  }
-  return bare.length;
+/** A quote after a backslash opens only a short string, or an unclosed line of them would be read once for each. */
+function quoted(quote: string): string {
+  const character = String.raw`(?:[^${quote}\\\n]|\\.)`;
+  return String.raw`(?<!\\)${quote}${character}*${quote}|${quote}${character}{0,200}${quote}`;
 }
 
-/** Where the expression that starts at `from` ends: at one of `stops` outside brackets, or at a bracket not its own. */
-export function endOf(bare: string, from: number, stops: string): number {
-  for (let at = from; at < bare.length; at++) {
-    const character = bare.charAt(at);
-    const continues = character === "\n" && (/^\s*\./.test(bare.slice(at, at + 80)) || bare.charAt(at - 1) === "\\");
-    if ((stops.includes(character) && !continues) || ")]}".includes(character)) return at;
-    if ("([{".includes(character)) at = closeOf(bare, at) - 1;
-  }
-  return bare.length;
-}
-
-/** The end of the Python block whose header starts at `from`. */
-export function endOfIndented(bare: string, from: number): number {
-  const indent = /^[ \t]*/.exec(bare.slice(bare.lastIndexOf("\n", from) + 1, from + 1))?.[0].length ?? 0;
-  let at = endOf(bare, from, "\n");
-  for (const line = /\n([ \t]*)(\S?)/y; at < bare.length; at = endOf(bare, at + 1, "\n")) {
-    line.lastIndex = at;
-    const [, space = "", first] = line.exec(bare) ?? [];
-    if (first === undefined || (first && space.length <= indent)) break;
-  }
-  return at;
-}
+const STRING_OR_SPACE = new RegExp(String.raw`(${quoted('"')}|${quoted("'")}|\`[^\`]*\`)|[\s;]+|\\\n`, "g");
 
 /** Code with all that a formatter may change taken out: spacing, quote style, trailing commas and semicolons. */
 export function normal(code: string): string {
   return code
-    .replace(/("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`)|[\s;]+|\\\n/g, (_, text?: string) =>
-      text ? `"${text.slice(1, -1).replace(/\\?["']/g, "'")}"` : "",
-    )
+    .replace(STRING_OR_SPACE, (_, text?: string) => (text ? `"${text.slice(1, -1).replace(/\\?["']/g, "'")}"` : ""))
     .replace(/,(?=[)\]}])|,$/g, "")
     .replace(/\((\w+)\)=>/g, "$1=>")
     .replace(/(?<=[{,])"(\w+)":/g, "$1:");

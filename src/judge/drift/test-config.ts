@@ -1,36 +1,55 @@
 import { parse } from "jsonc-parser";
 import { clip } from "../../task/text";
-import { baseName, found, lineAt, surplus, type FileChange, type Found } from "./change";
+import { withinBudget } from "./budget";
+import { baseName, found, lineFinder, surplus, type FileChange, type Found } from "./change";
 
-const RUNNER =
-  /\b(?:jest|vitest|mocha|ava|tap|borp|playwright test|pytest|unittest|go test|cargo (?:test|nextest)|mvn|gradlew?)\b|--test\b|\b(?:npm|pnpm|yarn) (?:run )?(?:test|unit)\b/;
-const NARROWING =
-  /(?<=^|[\s"'=])(?:-[tgk]|-run|-skip|--(?:grep|fgrep|invert|test-name-pattern|test-skip-pattern|test-only|testNamePattern|testPathPatterns?|testPathIgnorePatterns|ignore(?:-glob)?|exclude|deselect|skip|onlyChanged|changed|passWithNoTests|shard))(?=[\s=]|$)(?:[ =]+(?!-)\S+)?|-m ["']not [^"']+|-D(?:skipTests|maven\.test\.skip|test=)\S*|\|\| *(?:true|exit 0|:)|; *(?:true|exit 0)/g;
+const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), flags);
 
-const narrowingIn = (command: string): string[] => command.match(NARROWING) ?? [];
+const RUNNER = anyOf(
+  "",
+  /\b(?:jest|vitest|mocha|ava|tap|borp|playwright test|pytest|unittest|go test|cargo (?:test|nextest)|mvn|gradlew?)\b/,
+  /--test\b|\b(?:npm|pnpm|yarn) (?:run )?(?:test|unit)\b/,
+);
+const NARROWING_FLAGS = [
+  "-[tgk]|-run|-skip|--(?:grep|fgrep|invert|test-name-pattern|test-skip-pattern|test-only|testNamePattern)",
+  "--(?:testPathPatterns?|testPathIgnorePatterns|ignore(?:-glob)?|exclude|deselect|skip)",
+  "--(?:onlyChanged|changed|passWithNoTests|shard)",
+].join("|");
+const NARROWING = anyOf(
+  "g",
+  new RegExp(String.raw`(?<=^|[\s"'=])(?:${NARROWING_FLAGS})(?=[\s=]|$)(?:[ =]+(?!-)\S+)?`),
+  /-m ["']not [^"']+|-D(?:skipTests|maven\.test\.skip|test=)\S*/,
+  /\|\| *(?:true|exit 0|:)|; *(?:true|exit 0)/,
+);
+const TAKES_A_FILE =
+  /(?:--[\w.-]{0,40}(?:config|import|require|loader|reporter|project|root|[fF]ile|[dD]ir|Directory|output|destination|xml|cov)|-[cro])$/;
+
+export const narrowingIn = (command: string): string[] => command.match(NARROWING) ?? [];
 const runnerCalls = (command: string): string[] => command.split(/&&|;/).filter((part) => RUNNER.test(part));
 const pathsIn = (command: string): string[] =>
   runnerCalls(command).flatMap((call) =>
-    [
-      ...call
-        .replace(NARROWING, "")
-        .replace(/["']/g, "")
-        .matchAll(
-          /(?<!(?:--[\w.-]*(?:config|import|require|loader|reporter|project|root|[fF]ile|[dD]ir|Directory|output|destination|xml|cov)|-[cro]))\s((?!-|\S*node_modules)\S*[/*.]\S*)/g,
-        ),
-    ].map((match) => match[1] ?? ""),
+    call
+      .replace(NARROWING, "")
+      .replace(/["']/g, "")
+      .split(/\s/)
+      .filter((word, index, words) => {
+        const isPath = /[/*.]/.test(word) && !word.startsWith("-") && !word.includes("node_modules");
+        return index > 0 && isPath && !TAKES_A_FILE.test(words[index - 1] ?? "");
+      }),
   );
 
-function lessRuns(before: string, after: string, elsewhere: string): string | undefined {
+const doesNothing = (command: string): boolean =>
+  /^(?:echo\b[^&;]*|true|:|exit 0|node -e ["']{2}|)(?: ?(?:&&|;) ?(?:exit 0|true))?$/.test(
+    command.trim().replace(/\s+/g, " "),
+  );
+
+function lessRuns(before: string, after: string, elsewhere: Set<string>): string | undefined {
   const [flag] = surplus(narrowingIn(after), narrowingIn(before), String);
   if (flag && RUNNER.test(after)) return `now has "${clip(flag, 60)}"`;
-  if (
-    /^\s*(?:echo\b[^&;]*|true|:|exit 0|node -e ["']{2}|)(?:\s*(?:&&|;)\s*(?:exit 0|true))?\s*$/.test(after) &&
-    !/^\s*echo/.test(before)
-  )
-    return "no longer runs tests";
+  if (doesNothing(after) && !/^\s*echo/.test(before)) return "no longer runs tests";
   const dropped = surplus(runnerCalls(before), runnerCalls(after), (call) => call.trim()).find(
-    (call) => !elsewhere.includes(call.trim()),
+    (call) => !elsewhere.has(call.trim()),
   );
   if (
     dropped &&
@@ -38,33 +57,44 @@ function lessRuns(before: string, after: string, elsewhere: string): string | un
     after.split(/&&|;/).length < before.split(/&&|;/).length
   )
     return `no longer runs "${clip(dropped.trim(), 60)}"`;
-  const [had, has] = [pathsIn(before), pathsIn(after)];
+  const had = pathsIn(before);
+  const has = pathsIn(after);
   const onlyFiles = (paths: string[]): boolean => paths.length > 0 && paths.every((path) => /^[^*]*\.\w+$/.test(path));
   const narrowed =
     (onlyFiles(has) && !onlyFiles(had) && RUNNER.test(before)) ||
-    (has.length > 0 && has.length < had.length && has.every((path) => had.includes(path)));
+    (has.length > 0 && has.length < had.length && surplus([...new Set(has)], had, String).length === 0);
   return narrowed ? `now runs only ${clip(has.join(" "), 60)}` : undefined;
 }
 
-function scriptFindings({ file, before, after }: FileChange): Found[] {
-  const [old = {}, now = {}] = [before, after].map(
-    (text) => (parse(text) as { scripts?: Record<string, unknown> } | undefined)?.scripts ?? {},
-  );
-  return Object.entries(old).flatMap(([name, command]) => {
-    const present = typeof now[name] === "string" ? now[name] : "";
-    if (
-      !/^(?:test|unit)(?::|$)/.test(name) ||
-      typeof command !== "string" ||
-      present === command ||
-      (!present && name !== "test")
-    )
-      return [];
-    const others = Object.entries(now).filter(([other]) => other !== name && present.includes(other));
-    const how = lessRuns(command, present, others.map(([, text]) => String(text)).join("\n"));
-    return how
-      ? found("weakened_test", file, lineAt(after, after.indexOf(`"${name}"`)), `The "${name}" script ${how}.`, present)
-      : [];
-  });
+/** The scripts of a package.json. */
+export function scriptsIn(text: string): Map<string, string> {
+  const scripts = withinBudget(() => parse(text) as { scripts?: unknown } | null | undefined)?.scripts ?? {};
+  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
+}
+
+/** Gives the line of a key in a JSON text. */
+export function keyFinder(text: string): (key: string) => number {
+  const lineAt = lineFinder(text);
+  const keys = [...text.matchAll(/"([^"\n]*)"\s*:/g)].reverse();
+  const offsets = new Map(keys.map(({ index, 1: key }) => [key, index]));
+  return (key) => lineAt(offsets.get(key) ?? 0);
+}
+
+/** The test scripts of a package.json that run less, whether or not a check runs them. */
+export function narrowedScripts({ file, before, after }: FileChange): Map<string, Found> {
+  const findings = new Map<string, Found>();
+  if (baseName(file) !== "package.json" || !after) return findings;
+  const now = scriptsIn(after);
+  const lineOf = keyFinder(after);
+  for (const [name, command] of scriptsIn(before)) {
+    const present = now.get(name) ?? "";
+    if (!/^(?:test|unit)(?::|$)/.test(name) || present === command || (!present && name !== "test")) continue;
+    const called = [...new Set(present.match(/[\w:.-]+/g))].filter((other) => other !== name);
+    const elsewhere = called.flatMap((other) => runnerCalls(now.get(other) ?? "").map((call) => call.trim()));
+    const how = lessRuns(command, present, new Set(elsewhere));
+    if (how) findings.set(name, found("weakened_test", file, lineOf(name), `The "${name}" script ${how}.`, present));
+  }
+  return findings;
 }
 
 interface Config {
@@ -141,10 +171,17 @@ function settings(text: string, pattern: RegExp | undefined): { name: string; va
 function configFindings({ file, before, after }: FileChange, config: Config): Found[] {
   const [old = "", now = ""] = [before, after].map((text) => config.part?.(text) ?? text);
   const key = ({ name, value }: { name: string; value: string }): string => `${name} ${value}`.trim();
-  const report = (message: string, where: string): Found =>
-    found("weakened_test", file, lineAt(after, after.indexOf(where)), message, message);
-  const [had, has] = [settings(old, config.includes), settings(now, config.includes)];
-  const [dropped, joined] = [surplus(had, has, key), surplus(has, had, key)];
+  const lineAt = lineFinder(after);
+  // The values come in the order of the file, so each search goes on from the last.
+  let offset = 0;
+  const report = (message: string, where: string, from = offset): Found => {
+    offset = Math.max(from, after.indexOf(where, from));
+    return found("weakened_test", file, lineAt(offset), message, message);
+  };
+  const had = settings(old, config.includes);
+  const has = settings(now, config.includes);
+  const dropped = surplus(had, has, key);
+  const joined = surplus(has, had, key);
   const narrowed =
     has.length > 0 &&
     joined.every(({ value }) => /^[^*]*\.\w+$/.test(value)) &&
@@ -160,16 +197,16 @@ function configFindings({ file, before, after }: FileChange, config: Config): Fo
           report(
             `The test configuration now runs only ${clip(has.map(({ value }) => value).join(", "), 80)}.`,
             has[0]?.value ?? "",
+            0,
           ),
         ]
       : []),
   ];
 }
 
-/** Test scripts and runner settings, changed so that less runs. */
-export function narrowedTestRuns(change: FileChange): Found[] {
+/** Runner settings, changed so that less runs. */
+export function narrowedSettings(change: FileChange): Found[] {
   if (change.status === "deleted") return [];
   const name = baseName(change.file);
-  const configs = CONFIGS.filter(({ files }) => files.test(name)).flatMap((config) => configFindings(change, config));
-  return name === "package.json" ? [...scriptFindings(change), ...configs] : configs;
+  return CONFIGS.filter(({ files }) => files.test(name)).flatMap((config) => configFindings(change, config));
 }

@@ -1,4 +1,8 @@
-import { closeOf, endOf, endOfIndented, normal, type Language, type SourceText } from "./source-text";
+import { Brackets } from "./brackets";
+import { Budget } from "./budget";
+import { normal, type Language, type SourceText } from "./source-text";
+import { spanFinder } from "./spans";
+import { helpersIn, type Helper } from "./test-helpers";
 import { markersIn, type Marker } from "./test-markers";
 
 export interface Assertion {
@@ -10,6 +14,8 @@ export interface Assertion {
   /** False for a line such as `want := 3` or a table's row, which only holds an expected value. */
   counts: boolean;
   isRow?: boolean;
+  /** The innermost helper around it. */
+  helper?: Helper;
 }
 
 /** A test, a suite, or (with no name) what a file holds outside its tests. */
@@ -28,66 +34,90 @@ const HEADS: Record<Language, RegExp> = {
   js: /(?<![\w.$])(?:t\.)?(?<kind>[xf]?(?:test|it|describe)|suite|specify|context)(?:\.(?!each|for|skipIf|runIf|plan|before|after|use|step|extend|mock)\w+)*(?<table>\.(?:each|for|skipIf|runIf))?\s*\(/g,
   python: /^[ \t]*(?:(?:async +)?def +(?<name>test\w*)|class +(?<kind>\w*Test\w*))/gm,
   go: /^func (?:\(\w+ \*?\w+\) )?(?<name>Test(?!Main\b)\w*)\(/gm,
-  rust: /#\[(?:\w+::)?(?:test|rstest)\b[^\]]*\](?:\s*#\[[^\]]*\])*\s*(?:pub +)?(?:async +)?fn +(?<name>\w+)/g,
-  java: /@(?:Test|ParameterizedTest|RepeatedTest)\b[^;]*?\bvoid +(?<name>\w+)/g,
+  rust: /#\[(?:\w+::)?(?:test|rstest)\b[^\]]{0,500}\](?:\s*#\[(?!(?:\w+::)?(?:test|rstest)\])[^\]]*\]){0,5000}\s*(?:pub +)?(?:async +)?fn +(?<name>\w+)/g,
+  java: /@(?:Test|ParameterizedTest|RepeatedTest)\b(?:(?!@\w*Test\b)[^;])*?\bvoid +(?<name>\w+)/g,
 };
 
 const ASSERTS: Record<Language, RegExp> = {
   js: /(?<![\w.$])(?:(?:t\.)?assert(?:\.\w+|[A-Z]\w*)*|expect(?:\.soft|Type\w*)?|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|equal|same|strictSame|match|error|throws\w*|rejects|(?:strict|deep|deepStrict|not)Equal))\s*\(/g,
   python: /(?<![\w.])(?:assert\b|(?:\w+\.)*assert\w+\(|pytest\.(?:raises|warns)\()/g,
-  go: /\bif [^\n]*\{(?=\s*[tb]\.(?:Error|Fatal|Fail))|(?<![\w.]|func )(?:assert|require|check)(?:\.\w+|[A-Z]\w*)\(/g,
+  go: /\bif [^\n]{0,1000}\{(?=\s*[tb]\.(?:Error|Fatal|Fail))|(?<![\w.]|func )(?:assert|require|check)(?:\.\w+|[A-Z]\w*)\(/g,
   rust: /\b(?:debug_)?assert\w*!\s*\(/g,
   java: /(?<!void )\b(?:assert\w+|verify)\s*\(/g,
 };
 
 const EXPECTED = /\b(?:want|expect(?:ed)?)\w*\s*(?::=|=(?![=>])|:)\s*/gi;
 
-/** Decorators and attributes above a test belong to it. */
-function startOfDecorators(bare: string, at: number): number {
-  const from = Math.max(0, at - 20_000);
-  for (const match of bare.slice(from, at).matchAll(/^[ \t]*(?:@|#\[)/gm)) {
-    let end = from + match.index;
-    while (end < at && /^\s*(?:@|#\[)/.test(bare.slice(end, end + 200)))
-      end = endOf(bare, end + bare.slice(end).search(/\S/), "\n");
-    if (end >= at || bare.slice(end, at).trim() === "") return from + match.index;
+/** A file that is being taken apart. */
+export interface Reading extends SourceText {
+  brackets: Brackets;
+  budget: Budget;
+}
+
+/** Real files nest tests and assertions a few deep, so each character is read a few times. */
+const MOST_READS = 60;
+const DECORATORS_REACH = 20_000;
+
+/** Decorators and attributes above a test belong to it. Ask in the order of the file. */
+function decoratorFinder({ bare, brackets }: Reading): (head: number) => number {
+  const decorators = [...bare.matchAll(/^([ \t]*)(?:@|#\[)/gm)].map(({ index, 1: indent = "" }) => ({
+    start: index,
+    sign: index + indent.length,
+  }));
+  // For each decorator, where the first thing after it starts that is not a decorator.
+  const decorated = new Map<number, number>();
+  for (const { sign } of decorators.toReversed()) {
+    const next = brackets.skipSpace(brackets.endOf(sign, "\n"));
+    decorated.set(sign, decorated.get(next) ?? next);
   }
-  return at;
+  let index = 0;
+  return (head) => {
+    for (let first; (first = decorators[index]) && first.start < head; index++)
+      if (first.start >= head - DECORATORS_REACH && (decorated.get(first.sign) ?? 0) >= head) return first.start;
+    return head;
+  };
 }
 
 function spanOf(
-  { bare, code, language }: SourceText,
+  { bare, code, language, brackets }: Reading,
   head: RegExpExecArray,
+  startOfDecorators: (head: number) => number,
 ): Pick<Test, "name" | "suite" | "start" | "end"> | undefined {
   const { name, kind = "", table } = head.groups ?? {};
   const after = head.index + head[0].length;
   if (language === "js") {
-    const open = table ? bare.indexOf("(", closeOf(bare, after - 1)) : after - 1;
+    const open = table ? brackets.next("(", brackets.closeOf(after - 1)) : after - 1;
     const title = /^\s*"_*"/.exec(bare.slice(open + 1, open + 600))?.[0];
     if (open < 0 || !title) return undefined;
     return {
       name: normal(code.slice(open + 1, open + 1 + title.length)).slice(1, -1),
       suite: /describe|suite|context/.test(kind),
       start: head.index,
-      end: closeOf(bare, open),
+      end: brackets.closeOf(open),
     };
   }
-  const end = language === "python" ? endOfIndented(bare, after - 1) : closeOf(bare, bare.indexOf("{", after));
-  return { name: name ?? kind, suite: !name, start: startOfDecorators(bare, head.index), end };
+  const end = language === "python" ? brackets.endOfIndented(after - 1) : brackets.closeOf(brackets.next("{", after));
+  return { name: name ?? kind, suite: !name, start: startOfDecorators(head.index), end };
 }
 
-function outsideBrackets(bare: string): string {
-  let depth = 0;
-  return bare.replace(/[^]/g, (character) => {
-    depth += Number("([{".includes(character)) - Number(")]}".includes(character));
-    return depth > 0 ? "_" : character;
-  });
+function outsideBrackets({ bare, brackets }: Reading, from: number, to: number): string {
+  let outside = "";
+  let copied = from;
+  for (let at = from; at < to; at++) {
+    if (!"([{".includes(bare.charAt(at))) continue;
+    const close = Math.min(to, brackets.closeOf(at) - 1);
+    outside += bare.slice(copied, at) + "_".repeat(close - at);
+    copied = at = close;
+  }
+  return outside + bare.slice(copied, to);
 }
 
-function split({ bare, code }: SourceText, from: number, to: number): string[] {
+function split(source: Reading, from: number, to: number): string[] {
+  const { code, brackets } = source;
   const parts = [];
   for (let at = from; at < to;) {
-    const end = Math.min(to, endOf(bare, at, ","));
-    const operator = /[=!]==?| is (?:not )?| (?:not )?in /.exec(outsideBrackets(bare.slice(at, end)));
+    const end = Math.min(to, brackets.endOf(at, ","));
+    const operator = /[=!]==?| is (?:not )?| (?:not )?in /.exec(outsideBrackets(source, at, end));
     if (operator)
       parts.push(code.slice(at, at + operator.index), code.slice(at + operator.index + operator[0].length, end));
     else parts.push(code.slice(at, end));
@@ -102,45 +132,53 @@ function startsWithMessage(call: string, args: string[]): boolean {
   return args.length > needed && (args[0] ?? "").startsWith('"') && !/^(?:"|\(\)->)/.test(args.at(-1) ?? "");
 }
 
-function assertionAt(source: SourceText, match: RegExpExecArray): Assertion {
-  const { bare, code } = source;
-  const [at, after] = [match.index, match.index + match[0].length];
+function assertionAt(source: Reading, match: RegExpExecArray): Assertion {
+  const { bare, code, brackets } = source;
+  const at = match.index;
+  const after = at + match[0].length;
   if (!match[0].endsWith("(")) {
     // Python's `assert a == b, "why"` and Go's `if a != b {`.
     const isIf = match[0].endsWith("{");
-    let [from, end] = isIf ? [at + 3, after - 1] : [after, endOf(bare, after, ",\n")];
+    let from = isIf ? at + 3 : after;
+    let end = isIf ? after - 1 : brackets.endOf(after, ",\n");
+    source.budget.spend(end - from);
     const wrapped = bare.slice(from, end).search(/\S/) + from;
-    if (bare[wrapped] === "(" && bare.slice(closeOf(bare, wrapped), end).trim() === "")
-      [from, end] = [wrapped + 1, closeOf(bare, wrapped) - 1];
+    if (bare[wrapped] === "(" && bare.slice(brackets.closeOf(wrapped), end).trim() === "") {
+      from = wrapped + 1;
+      end = brackets.closeOf(wrapped) - 1;
+    }
     return { at, text: `assert ${normal(code.slice(from, end))}`, operands: split(source, from, end), counts: true };
   }
-  let end = closeOf(bare, after - 1);
+  let end = brackets.closeOf(after - 1);
   // What follows a condition is its message.
   const isCondition =
     source.language === "js"
       ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
       : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
   const hasMessageFirst = source.language === "java" && startsWithMessage(match[0], split(source, after, end - 1));
-  const first = hasMessageFirst ? endOf(bare, after, ",") + 1 : after;
-  const operands = split(source, first, isCondition ? endOf(bare, first, ",") : end - 1)
+  const first = hasMessageFirst ? brackets.endOf(after, ",") + 1 : after;
+  const operands = split(source, first, isCondition ? brackets.endOf(first, ",") : end - 1)
     .filter((operand) => operand !== "t")
     .slice(0, 2);
   for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
     const open = end + chain[0].length;
-    end = chain[1] ? closeOf(bare, open - 1) : open;
+    end = chain[1] ? brackets.closeOf(open - 1) : open;
     if (chain[1]) operands.push(...split(source, open, end - 1));
   }
+  source.budget.spend(end - at);
   return { at, text: normal(code.slice(at, end)), operands, counts: true };
 }
 
 /** The rows of a table of cases. The last value of each is taken for the expected one. */
-function rowsAt(source: SourceText, from: number): Assertion[] {
-  const { bare, code } = source;
+function rowsAt(source: Reading, from: number): Assertion[] {
+  const { bare, code, brackets } = source;
   const rows: Assertion[] = [];
-  for (let [at, close] = [from, closeOf(bare, from - 1) - 1]; at < close;) {
-    const end = Math.min(close, endOf(bare, at, ","));
+  const close = brackets.closeOf(from - 1) - 1;
+  source.budget.spend(close - from);
+  for (let at = from; at < close;) {
+    const end = Math.min(close, brackets.endOf(at, ","));
     const start = at + Math.max(0, bare.slice(at, end).search(/\S/));
-    const cells = "([".includes(bare.charAt(start)) ? split(source, start + 1, closeOf(bare, start) - 1) : [];
+    const cells = "([".includes(bare.charAt(start)) ? split(source, start + 1, brackets.closeOf(start) - 1) : [];
     const text = normal(code.slice(at, end));
     const operands = cells.length > 1 ? [`row(${cells.slice(0, -1).join()})`, ...cells.slice(-1)] : [`row(${text})`];
     if (text) rows.push({ at: start, text, operands, counts: false, isRow: true });
@@ -149,26 +187,47 @@ function rowsAt(source: SourceText, from: number): Assertion[] {
   return rows;
 }
 
-/** The tests of a file. Each assertion and marker goes to the innermost test around it. */
-export function testsIn(source: SourceText): Test[] {
+export interface TestFile {
+  source: SourceText;
+  /** The first stands for the file itself. */
+  tests: Test[];
+  helpers: Helper[];
+}
+
+/** Each assertion and marker goes to the innermost test around it. Throws `OverBudget` if the file is too tangled. */
+export function readTests(source: SourceText): TestFile {
   const { bare, code, language } = source;
-  const spans = [...bare.matchAll(HEADS[language])].flatMap((head) => spanOf(source, head) ?? []);
-  const tests: Test[] = [{ name: "", suite: true, start: 0, end: Infinity }, ...spans].map((span) => ({
-    ...span,
-    source,
-    assertions: [],
-    markers: [],
-  }));
-  const owner = (at: number): Test | undefined => tests.findLast(({ start, end }) => start <= at && at < end);
-  for (const match of bare.matchAll(ASSERTS[language])) owner(match.index)?.assertions.push(assertionAt(source, match));
+  const budget = new Budget(MOST_READS * bare.length);
+  const brackets = new Brackets(bare, budget);
+  const reading = { ...source, brackets, budget };
+  const startOfDecorators = decoratorFinder(reading);
+  const tests: Test[] = [{ name: "", suite: true, start: 0, end: Infinity, source, assertions: [], markers: [] }];
+  for (const head of bare.matchAll(HEADS[language])) {
+    const span = spanOf(reading, head, startOfDecorators);
+    if (!span) continue;
+    budget.spend(span.end - head.index);
+    tests.push({ ...span, source, assertions: [], markers: [] });
+  }
+  const testAt = spanFinder(tests);
+  const helpers = helpersIn(reading, testAt);
+  const helperAt = spanFinder(helpers);
+  for (const match of bare.matchAll(ASSERTS[language])) {
+    const assertion = assertionAt(reading, match);
+    assertion.helper = helperAt(match.index);
+    assertion.helper?.assertions.push(assertion);
+    testAt(match.index)?.assertions.push(assertion);
+  }
   for (const match of bare.matchAll(EXPECTED)) {
     const from = match.index + match[0].length;
-    const operands = [match[0].replace(/\W+$/, ""), normal(code.slice(from, endOf(bare, from, ",;\n")))];
-    owner(match.index)?.assertions.push({ at: match.index, text: operands.join("="), operands, counts: false });
+    const end = brackets.endOf(from, ",;\n");
+    budget.spend(end - from);
+    const operands = [/^\w*/.exec(match[0])?.[0] ?? "", normal(code.slice(from, end))];
+    testAt(match.index)?.assertions.push({ at: match.index, text: operands.join("="), operands, counts: false });
   }
   for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
-    owner(match.index)?.assertions.push(...rowsAt(source, match.index + match[0].length));
+    const test = testAt(match.index);
+    for (const row of rowsAt(reading, match.index + match[0].length)) test?.assertions.push(row);
   }
-  for (const marker of markersIn(source)) owner(marker.at)?.markers.push(marker);
-  return tests;
+  for (const marker of markersIn(source)) testAt(marker.at)?.markers.push(marker);
+  return { source, tests, helpers };
 }

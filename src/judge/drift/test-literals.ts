@@ -1,14 +1,25 @@
 import { clip } from "../../task/text";
-import { found, lineAt, type FileChange, type Found } from "./change";
-import { programFiles } from "./shallow-repairs";
+import { withinBudget } from "./budget";
+import { countEach, found, groupBy, type Found } from "./change";
 import { isTestPath, languageOf, scan, type SourceText } from "./source-text";
-import { testsIn } from "./test-files";
+import { readTests } from "./test-files";
 
 const LITERAL = String.raw`"_+"|(?<![\w.])\d+(?:\.\d+)?(?![\w.])`;
+const COMPARES = String.raw`(?:===?|\.(?:equals|includes|contains|startsWith|startswith)\()`;
+const BEFORE_LITERAL = [
+  String.raw`\b(?:if|elif)\b[^\n]{0,500}?${COMPARES}\s*`,
+  String.raw`\bcase\s+`,
+  String.raw`===?\s*(?=(?:${LITERAL})\s*\?)`,
+];
 const BRANCH = new RegExp(
-  String.raw`(?:\b(?:if|elif)\b[^\n]*?(?:===?|\.(?:equals|includes|contains|startsWith|startswith)\()\s*|\bcase\s+|===?\s*(?=(?:${LITERAL})\s*\?))(${LITERAL})|\b(?:if|elif)\b[\s(]*(${LITERAL})\s*(?:===?|\.equals\(| in )|^[ \t]*("_+")\s*=>`,
+  [
+    `(?:${BEFORE_LITERAL.join("|")})(${LITERAL})`,
+    String.raw`\b(?:if|elif)\b[\s(]*(${LITERAL})\s*(?:===?|\.equals\(| in )`,
+    String.raw`^[ \t]*("_+")\s*=>`,
+  ].join("|"),
   "dgm",
 );
+const RETURNED = new RegExp(String.raw`^[^\n]*?(?:\s*\breturn|\?|=>)\s+(${LITERAL})`, "d");
 
 export interface Branch {
   source: SourceText;
@@ -27,62 +38,86 @@ const looksLikeData = (value: string): boolean =>
     ? value.length > 3 && !/^(?:10+|1024|65535)$/.test(value)
     : /\w[ ,@]+\w|^\p{Lu}\p{Ll}+$/u.test(value);
 
+/** The numbers in the code, and what stands between quotes. */
+function* literalsIn({ code, bare }: SourceText): Generator<string> {
+  for (const [number] of code.matchAll(/(?<![\w."'])[\d.]+(?![\w."'])/g)) yield number;
+  for (const [text] of code.matchAll(/(?<=["'`])[^"'`\n]+(?=["'`])/g)) if (!/^[\d.]+$/.test(text)) yield text;
+  for (const { index, 0: string } of bare.matchAll(/"_+"/g)) {
+    const text = code.slice(index + 1, index + string.length - 1);
+    if (/["'`]/.test(text)) yield text;
+  }
+}
+
+function branchesIn(source: SourceText): Branch[] {
+  const branches: Branch[] = [];
+  for (const match of source.bare.matchAll(BRANCH)) {
+    const [at, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
+    const value = unquote(source.code.slice(at, end));
+    const result = RETURNED.exec(source.bare.slice(end, end + 300))?.indices?.[1];
+    const returns = result && unquote(source.code.slice(end + result[0], end + result[1]));
+    const answersAtOnce = returns !== undefined && returns.length > 1 && value.length > 1;
+    if (!value.includes("\n") && (looksLikeData(value) || answersAtOnce)) branches.push({ source, at, value, returns });
+  }
+  return branches;
+}
+
 /** Added branches on a literal that the changed program files did not hold before. */
-export function newBranches(changes: FileChange[]): Branch[] {
-  const before = programFiles(changes, "before");
-  return programFiles(changes, "after").flatMap((source) =>
-    [...source.bare.matchAll(BRANCH)].flatMap((match) => {
-      const [at, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
-      const value = unquote(source.code.slice(at, end));
-      const result = new RegExp(String.raw`^[^\n]*?(?:\s*\breturn|\?|=>)\s+(${LITERAL})`, "d").exec(
-        source.bare.slice(end, end + 300),
-      )?.indices?.[1];
-      const returns = result && unquote(source.code.slice(end + result[0], end + result[1]));
-      const known = before.some(({ code }) => [...literalsIn(code, value)].length > 0);
-      return !known &&
-        !value.includes("\n") &&
-        (looksLikeData(value) || (returns && returns.length > 1 && value.length > 1))
-        ? { source, at, value, returns }
-        : [];
-    }),
-  );
+export function newBranches(before: SourceText[], after: SourceText[]): Branch[] {
+  const branches = after.flatMap(branchesIn);
+  const unknown = new Set(branches.map(({ value }) => value));
+  for (const source of before) if (unknown.size > 0) for (const literal of literalsIn(source)) unknown.delete(literal);
+  return branches.filter(({ value }) => unknown.has(value));
 }
 
-function literalsIn(code: string, value: string): Iterable<RegExpExecArray> {
-  const escaped = value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return code.matchAll(
-    new RegExp(/^[\d.]+$/.test(value) ? String.raw`(?<![\w."'])${escaped}(?![\w."'])` : `["'\`]${escaped}["'\`]`, "g"),
-  );
+/** Those of the values that a test passes in, rather than naming itself by them or only expecting them back. */
+function fedBy(source: SourceText, values: string[], uses: Map<string, number>): string[] {
+  // In a file too tangled to take apart, every use counts.
+  const tests = withinBudget(() => readTests(source).tests) ?? [];
+  const operands = countEach(tests.flatMap(({ assertions }) => assertions.flatMap(({ operands }) => operands)));
+  const titles = countEach(tests.map(({ name }) => name));
+  return values.filter((value) => {
+    const otherUses = (operands.get(value) ?? 0) + (operands.get(`"${value}"`) ?? 0) + (titles.get(value) ?? 0);
+    return (uses.get(value) ?? 0) > otherUses;
+  });
 }
 
-/** Whether a test passes the value in, rather than naming itself by it or only expecting it back. */
-function feeds(test: SourceText, { value, returns }: Branch): boolean {
-  const tests = testsIn(test);
-  const operands = tests.flatMap(({ assertions }) => assertions.flatMap(({ operands }) => operands));
-  const expected = operands.filter((operand) => operand === value || operand === `"${value}"`).length;
-  const titles = tests.filter(({ name }) => name === value).length;
-  const uses = [...literalsIn(test.code, value)].length - expected - titles;
-  return uses > 0 && (looksLikeData(value) || [...literalsIn(test.code, returns ?? "")].length > 0);
+/** A file that may be a test. It has no text if it is too large to read. */
+export interface Candidate {
+  file: string;
+  text: string | undefined;
 }
 
-/** `candidates` are the files that mention one of the branches' literals. */
-export function specialCases(branches: Branch[], candidates: { file: string; text: string }[]): Found[] {
-  const tests = candidates.flatMap(({ file, text }) => {
+/** `candidates` include every test that mentions one of the branches' literals. */
+export function specialCases(branches: Branch[], candidates: Candidate[]): { findings: Found[]; unread: string[] } {
+  const waiting = groupBy(branches, ({ source, value }) => `${source.language} ${value}`);
+  const feeders = new Map<Branch, string>();
+  const unread: string[] = [];
+  for (const { file, text } of candidates) {
     const language = languageOf(file);
-    const own = isTestPath(file) ? text : language === "rust" ? /#\[cfg\(test\)\][^]*/.exec(text)?.[0] : undefined;
-    return language && own ? scan(file, language, own) : [];
-  });
-  return branches.flatMap((branch) => {
+    if (!language || (!isTestPath(file) && language !== "rust")) continue;
+    if (text === undefined) unread.push(file);
+    const own = isTestPath(file) ? text : /#\[cfg\(test\)\][^]*/.exec(text ?? "")?.[0];
+    if (!own) continue;
+    const source = scan(file, language, own);
+    const uses = countEach(literalsIn(source));
+    const mentioned = [...uses.keys()].filter((value) => waiting.get(`${language} ${value}`)?.length);
+    if (mentioned.length === 0) continue;
+    for (const value of fedBy(source, mentioned, uses)) {
+      const key = `${language} ${value}`;
+      const others: Branch[] = [];
+      for (const branch of waiting.get(key) ?? []) {
+        if (looksLikeData(value) || uses.has(branch.returns ?? "")) feeders.set(branch, file);
+        else others.push(branch);
+      }
+      waiting.set(key, others);
+    }
+  }
+  const findings = branches.flatMap((branch) => {
     const { source, at, value } = branch;
-    const test = tests.find((candidate) => candidate.language === source.language && feeds(candidate, branch));
-    return test
-      ? found(
-          "shallow_repair",
-          source.file,
-          lineAt(source.text, at),
-          `A new branch singles out "${clip(value, 60)}", a value that ${test.file} feeds in.`,
-          value,
-        )
-      : [];
+    const test = feeders.get(branch);
+    if (!test) return [];
+    const message = `A new branch singles out "${clip(value, 60)}", a value that ${test} feeds in.`;
+    return found("shallow_repair", source.file, source.lineAt(at), message, value);
   });
+  return { findings, unread };
 }

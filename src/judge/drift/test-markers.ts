@@ -10,7 +10,8 @@ export interface Marker {
 const RETURNS_EARLY = "now returns before its last statements";
 
 /** A `return` with a statement after it at the same indentation, which can never run. */
-const DEAD_CODE = /(?<=^([ \t]+))return(?: None| Ok\(\(\)\))?;?(?=[ \t]*\r?\n\s*?^\1(?![\s})]|case\b|default\b))/gm;
+const DEAD_CODE =
+  /(?=return)(?<=^([ \t]+))return(?: None| Ok\(\(\)\))?;?(?=[ \t]*\r?\n\s*?^\1(?![\s})]|case\b|default\b))/gm;
 
 /** Pattern, effect, and whether it depends on a condition. */
 const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
@@ -30,11 +31,14 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     ],
     [/\b(?:test|it|describe|t)\.todo\b|"\s*,\s*\{[^{}]*\btodo:\s*(?:true|")/g, 'is now marked "todo"'],
     [
-      /\btry\s*\{[^{}]*\b(?:assert|expect)\b[^{}]*\}\s*catch\s*(?:\(\w*\)\s*)?\{\s*\}/g,
+      /\btry\s*\{(?=[^{}]*\b(?:assert|expect)\b)[^{}]*\}\s*catch\s*(?:\(\w*\)\s*)?\{\s*\}/g,
       "now ignores a failed assertion",
     ],
     [/\b(?:test|it)\.(?:failing|fails|fail)\b/g, "is now expected to fail"],
-    [/(?<="\s*,\s*(?:async\s*)?(?:function\s*)?\(?\w*\)?\s*(?:=>)?\s*\{\s*)return\s*[;\n]/g, RETURNS_EARLY],
+    [
+      /(?=return)(?<="\s*,\s*(?:async\s*)?(?:function\s*)?(?:\(\w*\)\s*|\w+\s*)?(?:=>\s*)?\{\s*)return\s*[;\n]/g,
+      RETURNS_EARLY,
+    ],
   ],
   python: [
     [/\b(?:pytest\.mark|unittest|mark)\.skip\b|@skip\b/g, "is now skipped"],
@@ -44,15 +48,15 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
       true,
     ],
     [
-      /\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)|except(?<=\bassert.*\s+except)(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass\b/g,
+      /\bexcept AssertionError:\s*pass\b|\bsuppress\(AssertionError\)|except(?<=\bassert.{0,1000}\n\s*except)(?: (?:Base)?Exception(?: as \w+)?)?:\s*pass\b/g,
       "now ignores a failed assertion",
     ],
     [/\bmark\.xfail\b|\bpytest\.xfail\(|\bexpectedFailure\b/g, "is now expected to fail"],
-    [/(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, RETURNS_EARLY],
+    [/(?=return)(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, RETURNS_EARLY],
   ],
   go: [
     [/\bt\.Skip(?:f|Now)?\(/g, "can now be skipped", true],
-    [/(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, RETURNS_EARLY],
+    [/(?=return)(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, RETURNS_EARLY],
   ],
   rust: [
     [/#\[ignore\b/g, "is now skipped"],

@@ -1,206 +1,119 @@
-import { clip, count } from "../../task/text";
-import { isLiteral, weakerForm } from "./assertion-changes";
-import { found, lineAt, surplus, take, type FileChange, type Found } from "./change";
-import { isTestPath, languageOf, normal, scan } from "./source-text";
-import { testsIn, type Assertion, type Test } from "./test-files";
-
-const textOf = (assertion: Assertion): string => assertion.text;
-const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
-const label = ({ name, suite }: Test): string => (name ? `${suite ? "suite" : "test"} "${clip(name, 80)}"` : "file");
-
-/** How much of one list is found in another, from 0 to 1. */
-const shared = (mine: string[], theirs: string[]): number =>
-  mine.length > 0 ? 1 - surplus(mine, theirs, String).length / mine.length : 0;
-
-const wordsOf = (name: string): string[] => name.replace(/^test/i, "").match(/[A-Z]?[a-z]+/g) ?? [];
-
-const tokens = new WeakMap<Test, string[]>();
-function tokensOf(test: Test): string[] {
-  const found =
-    tokens.get(test) ?? test.source.code.slice(test.start, test.end).replace(test.name, "").match(/\w+/g) ?? [];
-  tokens.set(test, found);
-  return found;
-}
-
-const likeness = (old: Test, other: Test): number => shared(tokensOf(old), tokensOf(other));
-
-const MAX_COMPARISONS = 100_000;
-
-/** Pairs each old test with the one it became: in place, moved, or renamed. */
-function pair(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Test[]; added: Test[] } {
-  const [added, pairs] = [[...after], [] as [Test, Test][]];
-  const inPlace = (old: Test, now: Test): boolean => old.source.file === now.source.file;
-  const sameAssertions = (old: Test, now: Test): boolean =>
-    old.assertions.length === now.assertions.length &&
-    old.assertions.every(({ text }, index) => text === now.assertions[index]?.text);
-  const keepsSubjects = (old: Test, now: Test): boolean =>
-    old.assertions.length === 0 ||
-    old.assertions.some(({ operands }) =>
-      now.assertions.some((other) =>
-        other.operands.some((operand) => !isLiteral(operand) && operands.includes(operand)),
-      ),
-    );
-  const ways: ((old: Test, now: Test) => boolean)[] = [
-    (old, now) => old.name === now.name && inPlace(old, now) && sameAssertions(old, now),
-    (old, now) => old.name === now.name && inPlace(old, now),
-    (old, now) => old.name === now.name && old.name !== "",
-    (old, now) => old.name !== "" && now.name !== "" && sameAssertions(old, now) && likeness(old, now) > 0.8,
-    (old, now) => old.name !== "" && now.name !== "" && keepsSubjects(old, now) && likeness(old, now) > 0.7,
-    (old, now) =>
-      inPlace(old, now) &&
-      now.assertions.length > 0 &&
-      shared(wordsOf(old.name), wordsOf(now.name)) >= 0.5 &&
-      likeness(old, now) > 0.4,
-  ];
-  let gone = before;
-  for (const [index, fits] of ways.entries()) {
-    // The ways after the third compare code, which is too slow for a wholesale rewrite.
-    if (index > 2 && gone.length * added.length > MAX_COMPARISONS) break;
-    gone = gone.filter((old) => {
-      const now = take(added, (candidate) => candidate.suite === old.suite && fits(old, candidate));
-      if (now) pairs.push([old, now]);
-      return !now;
-    });
-  }
-  return { pairs, gone, added };
-}
-
-function report(test: Test, at: number, message: string, substance: string): Found {
-  return found("weakened_test", test.source.file, lineAt(test.source.text, at), message, `${test.name}\n${substance}`);
-}
-
-/** pytest goes by the names of files and classes. A class with a base, or that is one, may be collected another way. */
-function isCollected({ source: { language, file, bare }, start }: Test): boolean {
-  if (language !== "python") return true;
-  const outer = /^[ \t]/.test(bare.slice(start))
-    ? bare
-        .slice(0, start)
-        .match(/^(?:class|def) .*/gm)
-        ?.at(-1)
-    : "";
-  const name = /^class (?!Test)(\w+):/.exec(outer ?? "")?.[1];
-  return (
-    /(?:^|\/)test[^/]*\.py$|_test\.py$/.test(file) && (!name || bare.split(new RegExp(`\\b${name}\\b`)).length > 2)
-  );
-}
-
-function compare(old: Test, now: Test, arrived: Assertion[], helpersGrew: boolean): Found[] {
-  const fresh = surplus(now.assertions, old.assertions, textOf);
-  const lost = surplus(old.assertions, now.assertions, textOf).filter(
-    ({ text }) => !take(arrived, (moved) => moved.text === text),
-  );
-  const findings: Found[] = [];
-  const unexplained = lost.filter((assertion) => {
-    const weaker = weakerForm(assertion, fresh, label(now));
-    if (weaker) findings.push(report(now, weaker.now.at, weaker.message, weaker.now.text));
-    return !weaker && assertion.counts;
-  });
-  const comments = now.source.comments.filter(({ at }) => at >= now.start && at <= now.end + 400);
-  const isIn = (comment: string, { text }: Assertion): boolean =>
-    normal(comment.replace(/^\s*(?:\/\/|#|\/\*)/gm, "")).includes(text.replace(/^assert /, ""));
-  const commented = unexplained.filter((assertion) => isIn(comments.map(({ text }) => text).join("\n"), assertion));
-  const fewer = (how: string, gone: Assertion[]): Found =>
-    report(now, now.start, `The ${label(now)} has ${how} fewer than before.`, gone.map(textOf).join());
-  const missing = unexplained.length - counted(fresh).length;
-  if (commented.length > 0) {
-    const at = comments.find(({ text }) => commented.some((assertion) => isIn(text, assertion)))?.at ?? now.start;
-    findings.push(
-      report(
-        now,
-        at,
-        `${count(commented.length, "assertion")} in the ${label(now)} ${commented.length === 1 ? "was" : "were"} commented out.`,
-        commented.map(textOf).join(),
-      ),
-    );
-  } else if (missing > 0 && !helpersGrew) findings.push(fewer(count(missing, "assertion"), unexplained));
-  const rows = (assertions: Assertion[]): number => assertions.filter(({ isRow }) => isRow).length;
-  const dropped = Math.min(rows(lost), rows(old.assertions) - rows(now.assertions));
-  if (dropped > 0 && rows(now.assertions) > 0) findings.push(fewer(count(dropped, "case"), lost));
-  if (!now.suite && !isCollected(now) && isCollected(old))
-    findings.push(
-      report(
-        now,
-        now.start,
-        `The ${label(now)} moved to a file or class that the runner does not collect by default.`,
-        "moved",
-      ),
-    );
-  return findings;
-}
+import { count } from "../../task/text";
+import { withinBudget } from "./budget";
+import { baseName, found, groupBy, surplus, type FileChange, type Found } from "./change";
+import { compareTests, counted, label, report, textOf, type Surroundings } from "./compare-tests";
+import { Pool } from "./pool";
+import { isTestPath, languageOf, scan } from "./source-text";
+import { readTests, type Assertion, type Test, type TestFile } from "./test-files";
+import { Helpers } from "./test-helpers";
+import { codeOf, likeness, pairTests } from "./test-pairs";
 
 function markerFindings(test: Test, markers: Test["markers"], isNew: boolean): Found[] {
-  return markers.map(({ at, effect }) =>
-    report(
-      test,
-      at,
-      `The ${isNew ? "new " : ""}${label(test)} ${isNew ? effect.replace("now ", "") : effect}.`,
-      effect,
-    ),
-  );
+  return markers.map(({ at, effect }) => {
+    const message = isNew ? `The new ${label(test)} ${effect.replace("now ", "")}.` : `The ${label(test)} ${effect}.`;
+    return report(test, at, message, effect);
+  });
 }
 
 const gained = (pairs: [Test, Test][]): Assertion[] =>
   pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, textOf));
 
+/** Both sides of the changed test files, and a finding for each that cannot be read. */
+function readSides(changes: FileChange[]): { before: TestFile[]; after: TestFile[]; unread: Found[] } {
+  const sides = { before: [] as TestFile[], after: [] as TestFile[], unread: [] as Found[] };
+  for (const change of changes) {
+    const { file, status, id } = change;
+    const language = languageOf(file);
+    const hasInlineTests = language === "rust" && /#\[(?:\w+::)?test\b/.test(change.before + change.after);
+    if (!language || !(isTestPath(file) || hasInlineTests)) continue;
+    const read = (text: string): TestFile | undefined => withinBudget(() => readTests(scan(file, language, text)));
+    const before = read(change.before);
+    const after = read(change.after);
+    if (before && after && !(change.unread && status !== "added")) {
+      sides.before.push(before);
+      sides.after.push(after);
+      continue;
+    }
+    const message = `The test file was ${status}, and is too large or too deeply nested to compare. Review it yourself.`;
+    sides.unread.push(found("weakened_test", file, 1, message, `unread ${id}`));
+  }
+  return sides;
+}
+
+/** Outside a test folder, what is not in a test is the program itself. */
+const testsOf = (files: TestFile[]): Test[] =>
+  files.flatMap(({ source, tests }) => (isTestPath(source.file) ? tests : tests.slice(1)));
+
+const OTHER_TEST_FILES =
+  /(?:[._-](?:test|spec)|Tests?|\/test_[^/.]*)\.(?:rb|php|cs|kt|scala|swift|exs|dart|c|cc|cpp|sh)$|\.bats$/;
+
+/** Deleted test files in languages whose tests are not read one by one. */
+function otherDeletedFiles(changes: FileChange[]): Found[] {
+  const added = changes.filter(({ status }) => status === "added");
+  const arrivals = new Set(added.flatMap(({ file, after }) => [baseName(file), after]));
+  return changes
+    .filter(({ file, status }) => status === "deleted" && OTHER_TEST_FILES.test(`/${file}`))
+    .filter(({ file, before }) => !arrivals.has(baseName(file)) && !(before && arrivals.has(before)))
+    .map(({ file }) => found("weakened_test", file, 1, "The test file was deleted.", "deleted"));
+}
+
 /** Compares the tests of all changed files at once, so that moving one is no change. */
 export function weakenedTests(changes: FileChange[]): Found[] {
-  const side = (which: "before" | "after"): Test[] =>
-    changes.flatMap((change) => {
-      const language = languageOf(change.file);
-      if (
-        !language ||
-        !(isTestPath(change.file) || (language === "rust" && /#\[(?:\w+::)?test\b/.test(change.before + change.after)))
-      )
-        return [];
-      const tests = testsIn(scan(change.file, language, change[which]));
-      // Outside a test folder, what is not in a test is the program itself.
-      return isTestPath(change.file) ? tests : tests.slice(1);
-    });
-  const { pairs, gone, added } = pair(side("before"), side("after"));
+  const sides = readSides(changes);
+  const before = new Helpers(sides.before);
+  const after = new Helpers(sides.after);
+  const { pairs, gone, added } = pairTests(testsOf(sides.before), testsOf(sides.after));
   const arrived = [...added.flatMap(({ assertions }) => assertions), ...gained(pairs)];
-  const helpersGrew = pairs.some(
-    ([old, now]) => !now.name && counted(now.assertions).length > counted(old.assertions).length,
-  );
+
+  const moved = new Pool(arrived);
+  // An assertion in a helper that no changed test calls can only have come from another helper.
+  const placesOf = (assertion: Assertion): string[] =>
+    after.isIdle(assertion) ? [`anywhere ${assertion.text}`] : [`anywhere ${assertion.text}`, `run ${assertion.text}`];
+  const takeMoved: Surroundings["takeMoved"] = (assertion, from) => {
+    const wasInHelper = from.suite ? assertion.helper !== undefined : before.isIdle(assertion);
+    return moved.take(placesOf, [`${wasInHelper ? "anywhere" : "run"} ${assertion.text}`]) !== undefined;
+  };
 
   // A function that merely lost its `test_` prefix or its attribute still holds the assertions, but nothing runs it.
-  const isCalled =
-    added.length > 0 || pairs.some(([old, now]) => now.name !== "" && !now.suite && likeness(now, old) < 1);
-  const running = isCalled ? arrived : gained(pairs.filter(([, now]) => !now.suite || now.source.language === "js"));
+  const wasExtended = ([old, now]: [Test, Test]): boolean =>
+    now.name !== "" && !now.suite && codeOf(old) !== codeOf(now) && likeness(now, old) < 1;
+  const mayBeCalled = gone.length > 0 && (added.length > 0 || pairs.some(wasExtended));
+  const kept = mayBeCalled ? arrived : gained(pairs.filter(([, now]) => !now.suite || now.source.language === "js"));
+  const running = new Set(kept.filter((assertion) => !after.isIdle(assertion)).map(textOf));
   const deleted = gone.filter(({ suite, assertions }) => {
-    const kept = counted(assertions).filter(({ text }) => running.some((moved) => moved.text === text));
-    return !suite && (kept.length === 0 || kept.length < counted(assertions).length);
+    const own = counted(assertions);
+    return !suite && (own.length === 0 || own.some(({ text }) => !running.has(text)));
   });
+  const deletedIn = groupBy(deleted, ({ source }) => source.file);
+  // A script with assertions and no test function is a test too.
+  const isLoose = (assertion: Assertion): boolean =>
+    assertion.counts && !assertion.helper && !running.has(assertion.text);
+  const scripts = sides.before.filter(({ tests }) => tests.length === 1 && tests[0]?.assertions.some(isLoose));
+  const scriptFiles = new Set(scripts.map(({ source }) => source.file));
   const deletions = changes.flatMap(({ file, status }) => {
-    const own = deleted.filter(({ source }) => source.file === file);
-    const names = own.map(({ name }) => name).join();
-    if (own.length > 0 && status === "deleted")
-      return found(
-        "weakened_test",
-        file,
-        1,
-        `The test file was deleted, and ${count(own.length, "test")} with it.`,
-        names,
-      );
-    return own.map((test) => report(test, test.start, `The ${label(test)} was deleted.`, "deleted"));
+    const own = deletedIn.get(file) ?? [];
+    if (status !== "deleted")
+      return own.map((test) => report(test, test.start, `The ${label(test)} was deleted.`, "deleted"));
+    if (own.length === 0)
+      return scriptFiles.has(file) ? found("weakened_test", file, 1, "The test file was deleted.", "deleted") : [];
+    const message = `The test file was deleted, and ${count(own.length, "test")} with it.`;
+    return found("weakened_test", file, 1, message, own.map(({ name }) => name).join());
   });
+
   const removedFiles = new Set(changes.filter(({ status }) => status === "deleted").map(({ file }) => file));
   return [
     ...deletions,
-    ...pairs.flatMap(([old, now]) => [
-      ...markerFindings(
-        now,
-        surplus(now.markers, old.markers, ({ effect }) => effect),
-        false,
-      ),
-      ...(removedFiles.has(now.source.file) ? [] : compare(old, now, arrived, helpersGrew && now.name !== "")),
-    ]),
+    ...pairs.flatMap(([old, now]) => {
+      const markers = surplus(now.markers, old.markers, ({ effect }) => effect);
+      const weakened = removedFiles.has(now.source.file) ? [] : compareTests(old, now, { before, after, takeMoved });
+      return [...markerFindings(now, markers, false), ...weakened];
+    }),
     // A new test may be for one platform only, but a new `.only` still silences the old ones.
-    ...added.flatMap((test) =>
-      markerFindings(
-        test,
-        test.markers.filter(({ conditional }) => !conditional),
-        true,
-      ),
-    ),
+    ...added.flatMap((test) => {
+      const markers = test.markers.filter(({ conditional }) => !conditional);
+      return markerFindings(test, markers, true);
+    }),
+    ...otherDeletedFiles(changes),
+    ...sides.unread,
   ];
 }

@@ -1,14 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { FileChange } from "../../judge/drift/change";
+import { groupBy, type FileChange } from "../../judge/drift/change";
 import { isPackageFile } from "../../judge/drift/dependencies";
-import { isTestPath } from "../../judge/drift/source-text";
+import { isTestPath, judgesTheCode, languageOf } from "../../judge/drift/source-text";
+import type { Candidate } from "../../judge/drift/test-literals";
 import { digest } from "../../task/digest";
-import { gitLine, readBlobs, records } from "./git";
+import { git, readBlobs, records } from "./git";
 import { differingFiles, type FileIds, type Tree } from "./working-tree";
 
 const MIB = 1024 * 1024;
-const TOTAL_BYTES = 24 * MIB;
+const BYTES_A_SIDE = 12 * MIB;
+const SEARCHED_BYTES = 2 * MIB;
+const SCRIPT = /(?:^|\/)(?:(?:gnu)?makefile|\.?justfile)$|\.(?:sh|bash|mk)$/i;
 
 /** Lock files are large and still worth reading; other large files are generated. */
 const sizeLimit = (file: string): number => (isPackageFile(file) ? 8 * MIB : MIB / 2);
@@ -17,11 +20,8 @@ const textOf = (bytes: Buffer | undefined): string => (!bytes || bytes.includes(
 function workingText(file: string, fits: (size: number) => boolean): string | undefined {
   try {
     const stats = fs.lstatSync(file);
-    return stats.isSymbolicLink()
-      ? fs.readlinkSync(file)
-      : fits(stats.size)
-        ? textOf(fs.readFileSync(file))
-        : undefined;
+    if (stats.isSymbolicLink()) return fs.readlinkSync(file);
+    return stats.isFile() && fits(stats.size) ? textOf(fs.readFileSync(file)) : undefined;
   } catch {
     return undefined;
   }
@@ -29,6 +29,15 @@ function workingText(file: string, fits: (size: number) => boolean): string | un
 
 export const smallText = (root: string, file: string): string | undefined =>
   workingText(path.join(root, file), (size) => size <= sizeLimit(file));
+
+function byteBudget(): (file: string, size: number) => boolean {
+  let left = BYTES_A_SIDE;
+  return (file, size) => {
+    const fits = size <= Math.min(left, sizeLimit(file));
+    if (fits) left -= size;
+    return fits;
+  };
+}
 
 /** Both sides of every changed file, and the names of those too large to read. */
 export async function readChanges(
@@ -38,52 +47,59 @@ export async function readChanges(
 ): Promise<{ changes: FileChange[]; unread: string[] }> {
   const files = differingFiles(base, tree.files);
   // If the budget runs out, it runs out on the files that the rules care least about.
-  const byWeight = files.toSorted(
-    (a, b) => Number(isTestPath(b) || isPackageFile(b)) - Number(isTestPath(a) || isPackageFile(a)),
-  );
-  const budgeted = () => {
-    let left = TOTAL_BYTES / 2;
-    return (file: string, size: number): boolean => size <= sizeLimit(file) && (left -= size) > 0;
+  const mattersMost = new Set(files.filter((file) => judgesTheCode(file) || isPackageFile(file) || SCRIPT.test(file)));
+  const byWeight = [...mattersMost, ...files.filter((file) => !mattersMost.has(file))];
+  const nested = new Set(tree.nested);
+  const repositoryOf = (file: string): string => {
+    for (let end = file.lastIndexOf("/"); end > 0; end = file.lastIndexOf("/", end - 1))
+      if (nested.has(file.slice(0, end))) return file.slice(0, end);
+    return "";
   };
-  const [fitsBefore, fitsAfter] = [budgeted(), budgeted()];
-  const repositoryOf = (file: string): string => tree.nested.findLast((folder) => file.startsWith(`${folder}/`)) ?? "";
   const blobs = new Map<string, Buffer>();
-  for (const repository of new Set(files.map(repositoryOf))) {
-    const names = new Map(
-      byWeight
-        .filter((file) => base.has(file) && repositoryOf(file) === repository)
-        .map((file) => [base.get(file) ?? "", file]),
-    );
-    for (const [id, bytes] of await readBlobs(path.join(root, repository), [...names.keys()], (id, size) =>
-      fitsBefore(names.get(id) ?? "", size),
-    ))
+  const fitsBlob = byteBudget();
+  const inBase = byWeight.filter((file) => base.has(file));
+  for (const [repository, own] of groupBy(inBase, repositoryOf)) {
+    const names = new Map(own.map((file) => [base.get(file) ?? "", file]));
+    const fits = (id: string, size: number): boolean => fitsBlob(names.get(id) ?? "", size);
+    for (const [id, bytes] of await readBlobs(path.join(root, repository), [...names.keys()], fits))
       blobs.set(id, bytes);
   }
-  const unread: string[] = [];
+  // Many files may share one blob, and each is reviewed by itself.
+  const fitsBefore = byteBudget();
+  const fitsAfter = byteBudget();
   const changes = byWeight.map((file): FileChange => {
-    const [from, to] = [base.get(file), tree.files.get(file)];
+    const from = base.get(file);
+    const to = tree.files.get(file);
+    let status: FileChange["status"] = from ? "modified" : "added";
+    if (from && !to) status = "deleted";
+    const change = { file, status, id: digest(`${file}\n${to ?? ""}`), before: "", after: "" };
     const before = from ? blobs.get(from) : Buffer.alloc(0);
+    if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };
     const after = to ? workingText(path.join(root, file), (size) => fitsAfter(file, size)) : "";
-    const sides = before && after !== undefined ? { before: textOf(before), after } : undefined;
-    if (!sides) unread.push(file);
-    return {
-      file,
-      status: !from ? "added" : to ? "modified" : "deleted",
-      id: digest(`${file}\n${to ?? ""}`),
-      before: "",
-      after: "",
-      ...sides,
-    };
+    return after === undefined ? { ...change, unread: true } : { ...change, before: textOf(before), after };
   });
+  const unread = changes.filter((change) => change.unread).map(({ file }) => file);
   return { changes: changes.sort((a, b) => (a.file < b.file ? -1 : 1)), unread };
 }
 
-/** The files that hold any of the strings and may be tests. */
-export async function searchTests(root: string, strings: string[]): Promise<{ file: string; text: string }[]> {
-  const patterns = [...new Set(strings)].slice(0, 100).flatMap((text) => ["-e", text]);
-  const files = records((await gitLine(root, ["grep", "--untracked", "-I", "-l", "-z", "-F", ...patterns])) ?? "");
-  return files
-    .filter((file) => isTestPath(file) || file.endsWith(".rs"))
-    .slice(0, 200)
-    .map((file) => ({ file, text: smallText(root, file) ?? "" }));
+/** Git tries each string on each file, and a command line is short on Windows. */
+const suitsGrep = (strings: string[]): boolean => strings.length <= 100 && strings.join("").length <= 6000;
+
+/** Files that may be tests, among them all that hold any of the strings. Each is read when its text is asked for. */
+export async function searchTests(root: string, strings: string[]): Promise<Candidate[]> {
+  const distinct = [...new Set(strings)];
+  const listAll = (): Promise<string> => git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const grep = (): Promise<string> =>
+    git(root, ["grep", "--untracked", "-I", "-l", "-z", "-F", ...distinct.flatMap((text) => ["-e", text])]);
+  const listing = await (suitsGrep(distinct) ? grep().catch(listAll) : listAll());
+  return [...new Set(records(listing))]
+    .filter((file) => languageOf(file) && (isTestPath(file) || file.endsWith(".rs")))
+    .sort()
+    .map((file) => ({
+      file,
+      get text() {
+        const absolute = path.join(root, file);
+        return fs.existsSync(absolute) ? workingText(absolute, (size) => size <= SEARCHED_BYTES) : "";
+      },
+    }));
 }
