@@ -107,7 +107,7 @@ interface Config {
   includes?: RegExp;
 }
 
-const LIST = String.raw`["']?\s*[:=]\s*(\[[^\]]*\]|.*(?:\n[ \t]+[^\s=]+(?=\n|$))*)`;
+const LIST = String.raw`["']?\s*[:=]\s*(\[[^\]]{0,20000}\]|.*(?:\n[ \t]+[^\s=]+(?=\n|$))*)`;
 const setting = (names: string): RegExp => new RegExp(String.raw`\b(${names})${LIST}`, "g");
 
 const CONFIGS: Config[] = [
@@ -130,10 +130,10 @@ const CONFIGS: Config[] = [
         "",
       ),
     excludes:
-      /\b(norecursedirs)\s*=\s*(\[[^\]]*\]|.*)|(--ignore(?:-glob)?|--deselect|(?<=[\s"'])-[km])[,\s="]+('[^']*'|[^\s,"]+)/g,
+      /\b(norecursedirs)\s*=\s*(\[[^\]]{0,20000}\]|.*)|(--ignore(?:-glob)?|--deselect|(?<=[\s"'])-[km])[,\s="]+('[^']*'|[^\s,"]+)/g,
     includes: setting("testpaths|python_files|python_functions"),
   },
-  { files: /^conftest\.py$/, excludes: /\b(collect_ignore\w*)(?:\s*\+?=\s*|\.append)(\[[^\]]*\]|.*)/g },
+  { files: /^conftest\.py$/, excludes: /\b(collect_ignore\w*)(?:\s*\+?=\s*|\.append)(\[[^\]]{0,20000}\]|.*)/g },
   { files: /^Cargo\.toml$/, excludes: /^(test|doctest|autotests) *= *(false)/gm },
   {
     files: /^pom\.xml$/,
