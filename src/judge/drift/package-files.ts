@@ -57,10 +57,10 @@ const lockedVersions = (packages: unknown): Dependency[] =>
   ]);
 
 function pom(text: string): Dependency[] {
-  const xml = text.replace(/<!--[^]*?-->/g, "");
+  const xml = text.replace(/<!--[^]*?(?:-->|$)/g, "");
   const tag = (within: string, name: string): string =>
     new RegExp(`<${name}>\\s*([^<]*?)\\s*<`).exec(within)?.[1] ?? "";
-  return [...xml.matchAll(/<(dependency|parent)>([^]*?)<\/\1>/g)].map(([, , body = ""]) => {
+  return [...xml.matchAll(/<(dependency|parent)>((?:(?!<\1>)[^])*?)<\/\1>/g)].map(([, , body = ""]) => {
     const version = tag(body, "version").replace(
       /\$\{([\w.-]+)\}/,
       (reference, name: string) => tag(xml, name) || reference,
@@ -71,7 +71,7 @@ function pom(text: string): Dependency[] {
 
 function msbuild(text: string): Dependency[] {
   const references = text
-    .replace(/<!--[^]*?-->/g, "")
+    .replace(/<!--[^]*?(?:-->|$)/g, "")
     .matchAll(/<(?:PackageReference|PackageVersion|package)\s([^>]*)>(?:\s*<Version>([^<]*))?/g);
   return [...references].map(([, attributes = "", nested]) => [
     /\b(?:Include|Update|id)="([^"]*)"/.exec(attributes)?.[1] ?? "",

@@ -138,7 +138,10 @@ const CONFIGS: Config[] = [
   {
     files: /^pom\.xml$/,
     part: (text) =>
-      text.replace(/<plugin>(?:(?!surefire|failsafe|<\/plugin>)[^])*<\/plugin>|<resources>[^]*?<\/resources>/g, ""),
+      text.replace(
+        /<plugin>(?:(?!surefire|failsafe|<\/?plugin>)[^])*<\/plugin>|<resources>(?:(?!<resources>)[^])*?<\/resources>/g,
+        "",
+      ),
     excludes: /<(skipTests|maven\.test\.skip|testFailureIgnore|skip|exclude|excludedGroups)>(?!false)([^<]+)/g,
   },
   {
