@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Project } from "../../judge/results/outcome";
-import { namesIn, projectRoot } from "../files/paths";
+import { namesIn, projectRoot, realPath } from "../files/paths";
 
 function textIn(folder: string, name: string): string {
   try {
@@ -13,10 +13,31 @@ function textIn(folder: string, name: string): string {
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|Gemfile|.*requirements.*\.txt)$/;
 
+function groupedByName(files: string[]): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const file of files) {
+    const name = path.posix.basename(file);
+    const group = groups.get(name);
+    if (group) group.push(file);
+    else groups.set(name, [file]);
+  }
+  return groups;
+}
+
 /** `files` are the project's paths, those that the task deleted included. */
 export function projectAt(folder: string, files: string[]): Project {
+  const prefixes = [...new Set([realPath(folder), folder])].map((home) => path.join(home, path.sep));
+  let byName: Map<string, string[]> | undefined;
   return {
-    isFile: (file) => fs.existsSync(path.resolve(folder, file)),
+    isFile(file) {
+      if (fs.existsSync(path.resolve(folder, file))) return true;
+      // `npm test -w pkg` names a file from that package's folder.
+      const ending = `/${file.replaceAll("\\", "/")}`;
+      byName ??= groupedByName(files);
+      return byName.get(path.posix.basename(ending))?.some((known) => `/${known}`.endsWith(ending)) ?? false;
+    },
+    withoutFolder: (text) =>
+      prefixes.reduce((result, prefix) => result.replaceAll(`file://${prefix}`, "").replaceAll(prefix, ""), text),
     owns(module) {
       const homes = [...new Set([folder, projectRoot(folder)])];
       const ownNames = homes.flatMap((home) => [
@@ -40,30 +61,33 @@ export function projectAt(folder: string, files: string[]): Project {
   };
 }
 
+const SCRIPT_RUNNERS: [RegExp, string][] = [
+  [/^pnpm-lock\.yaml$/, "pnpm"],
+  [/^yarn\.lock$/, "yarn"],
+  [/^bun\.lockb?$/, "bun run"],
+];
+
+const PYTHONS: [RegExp, string][] = [
+  [/^uv\.lock$/, "uv run python"],
+  [/^poetry\.lock$/, "poetry run python"],
+];
+
 /** The commands that would test the project in a folder, the likeliest first. */
 export function testCommandsIn(folder: string): string[] {
   const names = namesIn(folder);
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
-  const runner = has(/^pnpm-lock\.yaml$/)
-    ? "pnpm"
-    : has(/^yarn\.lock$/)
-      ? "yarn"
-      : has(/^bun\.lockb?$/)
-        ? "bun run"
-        : "npm";
+  const byLockFile = (tools: [RegExp, string][]): string | undefined => tools.find(([lock]) => has(lock))?.[1];
+  const isWindows = process.platform === "win32";
+  const runner = byLockFile(SCRIPT_RUNNERS) ?? "npm";
   const testScript = /"test":\s*"(?!echo)/.test(textIn(folder, "package.json"));
   const testFiles = [...names, ...namesIn(path.join(folder, "test")), ...namesIn(path.join(folder, "tests"))];
   const isPython =
     has(/^(?:pytest\.ini|conftest\.py)$/) || testFiles.some((name) => /^test_.*\.py$|_test\.py$/.test(name));
-  const python = has(/^uv\.lock$/)
-    ? "uv run python"
-    : has(/^poetry\.lock$/)
-      ? "poetry run python"
-      : process.platform === "win32"
-        ? "python"
-        : "python3";
-  const wrapper = (name: string, tool: string): string =>
-    has(new RegExp(`^${name}$`)) ? (process.platform === "win32" ? name : `./${name}`) : tool;
+  const python = byLockFile(PYTHONS) ?? (isWindows ? "python" : "python3");
+  const wrapper = (name: string, tool: string): string => {
+    if (!names.includes(name)) return tool;
+    return isWindows ? name : `./${name}`;
+  };
   const candidates: [boolean, string][] = [
     [testScript, `${runner} test`],
     [!testScript && testFiles.some((name) => /\.test\.[cm]?js$/.test(name)), "node --test"],
@@ -72,8 +96,9 @@ export function testCommandsIn(folder: string): string[] {
     [has(/^go\.mod$/), "go test ./..."],
     [has(/^Cargo\.toml$/), "cargo test"],
     [has(/^pom\.xml$/), `${wrapper("mvnw", "mvn")} test`],
-    [has(/^build\.gradle(?:\.kts)?$/), `${wrapper("gradlew", "gradle")} test`],
-    [has(/\.(?:sln|csproj|fsproj)$/), "dotnet test"],
+    // Without cleanTest, Gradle may call the tests up to date, and then names none.
+    [has(/^build\.gradle(?:\.kts)?$/), `${wrapper("gradlew", "gradle")} cleanTest test`],
+    [has(/\.(?:slnx?|csproj|fsproj)$/), "dotnet test"],
     [has(/^Gemfile$/), has(/^spec$/) ? "bundle exec rspec" : "bundle exec rake test"],
     [/^test:/m.test(textIn(folder, "Makefile")), "make test"],
   ];

@@ -1,0 +1,63 @@
+import type { TestResult } from "./test-result";
+
+const anyOf = (...patterns: RegExp[]): RegExp =>
+  new RegExp(`^\\s*(?:${patterns.map(({ source }) => source).join("|")})`);
+
+const FAILURE = anyOf(
+  /not ok |[✖✕×✘] |● .*\S|\(fail\) /,
+  /FAIL(?:ED)?\b|--- FAIL|\[ERROR\] |Failed \S+(?: \[|$)/,
+  /E {2,}|_{3,} .* _{3,}$|Traceback/,
+  /error(?:\[\w+\])?:|\w*Error\b|thread '.*panicked|\S+: error\b/,
+);
+
+/** Where a runner that first lists every test begins to explain a failure. */
+const DETAILS = anyOf(
+  /✖ failing tests:$|⎯+ Failed (?:Tests|Suites) /,
+  /Failures:$|\d+ failing$|There (?:was|were) \d+ (?:failure|error)/,
+);
+
+/** What Python says went wrong. It comes last, below any amount of source or traceback. */
+const CAUSE = /^(?:E {2,}|[\w.]*(?:Error|Exception)\b)/;
+
+const NOISE = anyOf(
+  /at .*[:(]|node:internal\/|(?:async )?[\w.<>][\w.<> ]* \((?:node:|file:|\/).*\)$/,
+  /> \S|ok \d+ - |1\.\.\d+$|[✔✓] |test at /,
+  /[#ℹ] (?:Subtest:|suites|cancelled|todo|duration_ms)/,
+  /duration_ms|failureType:|error: \|-|type: |stack: |location: |(?:code|name|operator): '/,
+  /---$|\.\.\.$|$/,
+);
+
+const SHOWN = 14;
+
+function linesThatExplain(lines: string[]): string[] {
+  const details = lines.findIndex((line) => DETAILS.test(line));
+  const first = details >= 0 ? details + 1 : lines.findIndex((line) => FAILURE.test(line));
+  if (first < 0 || first === lines.length) return lines.slice(-12);
+  const rest = lines.slice(first);
+  const isPython = /^(?:_{3,} |Traceback|FAIL: )/.test(rest[0] ?? "");
+  const cause = isPython ? rest.findIndex((line) => CAUSE.test(line)) : -1;
+  if (cause < SHOWN - 4) return rest.slice(0, SHOWN);
+  return [...rest.slice(0, 1), ...rest.slice(cause - 3, cause - 3 + SHOWN - 1)];
+}
+
+/**
+ * The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. Given the
+ * run's tests, it begins with the first failure's message where those lines lack it, as when only a report has it.
+ */
+export function excerptOf(output: string, tests: TestResult[] = []): string {
+  const lines = output.split("\n").map((line) => line.slice(0, 400));
+  const shown = linesThatExplain(lines.filter((line) => !NOISE.test(line.trimStart())));
+  const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));
+  const excerpt = shown.map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd()).join("\n");
+  const { name = "", message = "" } = tests.find((test) => test.status === "failed" && test.message) ?? {};
+  const lead = excerpt.includes(message.slice(0, 60)) ? "" : `✖ ${name}\n${message}\n`;
+  return (lead + excerpt).trimEnd().slice(0, 1200);
+}
+
+/** The one line of an excerpt that says most. */
+export function headlineOf(excerpt: string): string {
+  const lines = excerpt.split("\n");
+  return (lines.find((line) => FAILURE.test(line)) ?? lines.at(-1) ?? "")
+    .replace(/^\s*(?:not ok \d+ -|[✖✕×●])|\s\([\d.]+ms\)$/g, "")
+    .trim();
+}

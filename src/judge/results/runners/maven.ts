@@ -1,0 +1,37 @@
+import { failure, type Reading } from "../test-result";
+import { all, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
+
+/** `mvn package -DskipTests` is a build, and no test is expected of it. */
+function asksForTests(command: string): boolean {
+  const words = command.split(/[\s;&|]+/);
+  return words.includes("test") || (words.includes("verify") && !/-D\S*skip/i.test(command));
+}
+
+export function readMaven({ command, text, isPartial }: Printed): Reading | undefined {
+  // The line of each class goes on with its time. That of a module ends here.
+  const summaries = all(
+    text,
+    /^(?:\[\w+\] )?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$/gm,
+  );
+  const broken = /^\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated)/m.test(text);
+  const problem = /^\[INFO\] BUILD FAILURE$/m.test(text) ? SAYS_IT_FAILED : undefined;
+  if (summaries.length > 0) {
+    const totals = summaries.join("\n");
+    const failed = sum(totals, /(?:Failures|Errors): (\d+)/g);
+    const passed = sum(totals, /run: (\d+)/g) - failed - sum(totals, /Skipped: (\d+)/g);
+    const tests = Array.from(
+      text.matchAll(/^\[ERROR\] {3}([\w$]+)\.([\w$]+)\S* (.*)/gm),
+      ([, suite, name, message]) => ({
+        ...failure(suite, name),
+        message,
+      }),
+    );
+    return { passed, failed, tests: failed > 0 ? tests : [], broken, problem };
+  }
+  if (/^\[ERROR\] .*: No tests (?:were executed|matching pattern)/m.test(text)) return noTest();
+  if (broken || problem) return { ...noTest(), isSilent: true, broken, problem };
+  const ranSurefire = /^\[INFO\] --- (?:maven-)?surefire/m.test(text) && !isPartial;
+  const isSkipped = /\bmvn[wd]?\b/.test(command) && /-D(?:skipTests|maven\.test\.skip)(?:=true)?(?:\s|$)/.test(command);
+  const saysNone = /^\[INFO\] (?:No tests to run|Tests are skipped)\.$/m.test(text);
+  return asksForTests(command) && (ranSurefire || isSkipped || saysNone) ? { ...noTest(), isSilent: true } : undefined;
+}

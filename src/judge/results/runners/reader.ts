@@ -1,0 +1,65 @@
+import type { Reading, TestResult } from "../test-result";
+
+/** A finished run, as a runner's reader sees it. */
+export interface Printed {
+  command: string;
+  code: number | null;
+  /** Exactly as printed. Lines can be of any length. */
+  raw: string;
+  /** The middle of a very long line is left out, which bounds what any pattern can cost on it. */
+  lines: string[];
+  /** The same lines, joined. */
+  text: string;
+  /** Lines may be missing: a pipe or a redirection took them, or there were too many to keep. */
+  isPartial: boolean;
+}
+
+/** Answers only when it recognises the run. */
+export type Reader = (printed: Printed) => Reading | undefined;
+
+export const SAYS_IT_FAILED = "its output says that it failed";
+
+export const isPiped = (command: string): boolean => /(?<!\|)\|(?!\|)/.test(command);
+
+/** One program and its arguments. */
+export const isSimple = (command: string): boolean =>
+  !/[;&|<>`\n]|\$\(/.test(command.trim().replace(/'[^']*'|"[^"`$]*"/g, ""));
+
+export const shortLines = (output: string): string[] =>
+  output.split(/\r?\n/).map((line) => (line.length > 800 ? line.slice(0, 600) + line.slice(-200) : line));
+
+export function printedOf(command: string, code: number | null, raw: string): Printed {
+  const lines = shortLines(raw);
+  const text = lines.join("\n");
+  const isPartial = isPiped(command) || /(?<!2)>(?!&)/.test(command) || /^\[\d+ bytes left out\]$/m.test(text);
+  return { command, code, raw, lines, text, isPartial };
+}
+
+/** The first group of each match. */
+export const all = (text: string, pattern: RegExp): string[] =>
+  Array.from(text.matchAll(pattern), (match) => match[1] ?? match[0]);
+
+export const sum = (text: string, pattern: RegExp): number =>
+  all(text, pattern).reduce((total, count) => total + Number(count), 0);
+
+/** The counts in summaries of the form "2 failed, 3 passed". */
+export const wordedCounts = (summaries: string): Pick<Reading, "passed" | "failed"> => ({
+  passed: sum(summaries, /\b(\d+) (?:passed|xpassed|flaky)/g),
+  failed: sum(summaries, /\b(\d+) failed/g),
+});
+
+/** For runners that list a failure more than once. */
+export const distinct = (tests: TestResult[]): TestResult[] => [
+  ...new Map(tests.map((test) => [test.name, test])).values(),
+];
+
+/** Whether the names add up to the runner's own count of passes. */
+export const namesAll = (tests: TestResult[], passed: number): boolean =>
+  passed === tests.filter(({ status }) => status === "passed").length;
+
+export const noTest = (): Reading => ({ passed: 0, failed: 0, tests: [] });
+
+export const placeOf = (file: string | undefined, line: string | undefined): Pick<TestResult, "file" | "line"> => ({
+  ...(file && { file }),
+  ...(Number(line) > 0 && { line: Number(line) }),
+});

@@ -1,0 +1,89 @@
+export interface TestResult {
+  /** Suites and the test's own name, joined by " > ". It is the same from run to run. Two tests may share one. */
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  message?: string;
+  /** From the check's folder, where it lies inside it. */
+  file?: string;
+  line?: number;
+}
+
+/** What one runner's output, or one report, says of a run. */
+export interface Reading {
+  passed: number;
+  failed: number;
+  /** The tests that it names, which may be fewer than it counts. */
+  tests: TestResult[];
+  /** Every test is named, the passed and the skipped ones too. */
+  allNamed?: boolean;
+  /** The suite did not load, build or finish, so the counts say nothing about progress. */
+  broken?: boolean;
+  /** Why the run is a failure, whatever its exit code and counts. */
+  problem?: string;
+  /** No test shows, but another runner's pass or a report outweighs that. */
+  isSilent?: boolean;
+  /** Passes of this runner may be files, not tests: node:test reports a file that has no test under its path. */
+  passesFiles?: boolean;
+}
+
+/** A report, as read. */
+export interface Report extends Reading {
+  /** A file that the check wrote, the list that Task State had pytest write, or a part of the output. */
+  source: "file" | "pytest" | "output";
+  /** Left by an earlier run that Gradle calls up to date. It can show that no test runs, and proves nothing. */
+  isOld?: boolean;
+  /** Why it could not be read. */
+  unreadable?: string;
+}
+
+const LONGEST_NAME = 500;
+
+export const fullName = (...parts: (string | undefined)[]): string =>
+  parts.filter(Boolean).join(" > ").slice(0, LONGEST_NAME);
+
+export const failure = (...parts: (string | undefined)[]): TestResult => ({
+  name: fullName(...parts),
+  status: "failed",
+});
+
+export const countOf = (tests: TestResult[], status: TestResult["status"]): number =>
+  tests.filter((test) => test.status === status).length;
+
+/** The reading of a runner that names each of its tests. */
+export const readingOf = (tests: TestResult[]): Reading => ({
+  passed: countOf(tests, "passed"),
+  failed: countOf(tests, "failed"),
+  tests,
+  allNamed: true,
+});
+
+/** A test or a suite, as a runner prints it. */
+export interface Entry extends TestResult {
+  children: Entry[];
+  isSuite?: boolean;
+}
+
+/** The innermost tests, by their full names. A parent counts only if it failed by itself. */
+export function testsIn(entries: Entry[], suite = "", tests: TestResult[] = []): TestResult[] {
+  for (const { children, isSuite, ...entry } of entries) {
+    const name = fullName(suite, entry.name);
+    const first = tests.length;
+    testsIn(children, name, tests);
+    // What fails inside a to-do test is expected to.
+    if (entry.status === "skipped") for (const test of tests.slice(first)) test.status = "skipped";
+    const failedByItself = entry.status === "failed" && children.every(({ status }) => status !== "failed");
+    const isTest = children.length === 0 && !(isSuite && entry.status === "passed");
+    if (isTest || failedByItself) tests.push({ ...entry, name });
+  }
+  return tests;
+}
+
+/** Several parts of one run, as one. */
+export const together = (parts: Reading[]): Reading => ({
+  passed: parts.reduce((total, part) => total + part.passed, 0),
+  failed: parts.reduce((total, part) => total + part.failed, 0),
+  tests: parts.flatMap((part) => part.tests),
+  allNamed: parts.length > 0 && parts.every((part) => part.allNamed),
+  broken: parts.some((part) => part.broken),
+  problem: parts.find((part) => part.problem)?.problem,
+});
