@@ -1,5 +1,5 @@
 import { failure, type Reading } from "../test-result";
-import { noTest, SAYS_IT_FAILED, shortLines, sum, type Printed } from "./reader";
+import { all, noTest, SAYS_IT_FAILED, shortLines, sum, type Printed } from "./reader";
 
 /** How each test task ended: "UP-TO-DATE", "NO-SOURCE", "SKIPPED", or "" if it ran. */
 function testTasks(lines: string[]): string[] {
@@ -14,9 +14,10 @@ export const isGradleUpToDate = (output: string): boolean =>
 
 /** Gradle prints only failures. What passed is in its reports. */
 export function readGradle({ command, lines, text, isPartial }: Printed): Reading | undefined {
-  if (!/^BUILD (?:SUCCESSFUL|FAILED) in /m.test(text)) return undefined;
+  const result = all(text, /^BUILD (SUCCESSFUL|FAILED) in /gm).at(-1);
+  if (!result) return undefined;
   if (/^ *> No tests found for given includes|did not discover any tests/m.test(text)) return noTest();
-  if (/^BUILD FAILED in /m.test(text)) {
+  if (result === "FAILED") {
     const failed = sum(text, /^\d+ tests? completed, (\d+) failed/gm);
     return {
       passed: sum(text, /^(\d+) tests? completed/gm) - failed - sum(text, /^\d+ tests? completed.* (\d+) skipped$/gm),

@@ -40,7 +40,7 @@ export function readJest({ lines, text }: Printed): Reading | undefined {
 
 /** The totals of Jest's, Vitest's or Mocha's JSON, which show even where the whole cannot be parsed. */
 export function readJsonTotals({ raw }: Printed): Reading | undefined {
-  if (raw.includes('"numPassedTests":'))
+  if (/^(?:\{"num\w+":.{0,400}| +)"numPassedTests":/m.test(raw))
     return { passed: sum(raw, /"numPassedTests": ?(\d+)/g), failed: sum(raw, /"numFailedTests": ?(\d+)/g), tests: [] };
   const stats = all(raw, /^ {2}"stats": \{\n {4}"suites": ([^}]{0,400})/gm).join("\n");
   return stats
@@ -48,8 +48,8 @@ export function readJsonTotals({ raw }: Printed): Reading | undefined {
     : undefined;
 }
 
-export function readMocha({ text }: Printed): Reading | undefined {
-  if (/^ ?Exception during run: /m.test(text)) return { ...noTest(), broken: true };
+export function readMocha({ code, text }: Printed): Reading | undefined {
+  if (code !== 0 && /^ ?Exception during run: /m.test(text)) return { ...noTest(), broken: true };
   if (!/^ +\d+ passing \(\d+\w+\)$/m.test(text)) return undefined;
   // Below the totals, a failure's suites each have a line, and its own name ends in a colon.
   const details = text

@@ -7,14 +7,15 @@ function asksForTests(command: string): boolean {
   return words.includes("test") || (words.includes("verify") && !/-D\S*skip/i.test(command));
 }
 
-export function readMaven({ command, text, isPartial }: Printed): Reading | undefined {
+export function readMaven({ command, code, text, isPartial }: Printed): Reading | undefined {
   // The line of each class goes on with its time. That of a module ends here.
   const summaries = all(
     text,
     /^(?:\[\w+\] )?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$/gm,
   );
   const broken = /^\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated)/m.test(text);
-  const problem = /^\[INFO\] BUILD FAILURE$/m.test(text) ? SAYS_IT_FAILED : undefined;
+  // The tests of a plugin run builds of their own.
+  const problem = all(text, /^\[INFO\] BUILD (\w+)$/gm).at(-1) === "FAILURE" ? SAYS_IT_FAILED : undefined;
   if (summaries.length > 0) {
     const totals = summaries.join("\n");
     const failed = sum(totals, /(?:Failures|Errors): (\d+)/g);
@@ -29,7 +30,7 @@ export function readMaven({ command, text, isPartial }: Printed): Reading | unde
     return { passed, failed, tests: failed > 0 ? tests : [], broken, problem };
   }
   if (/^\[ERROR\] .*: No tests (?:were executed|matching pattern)/m.test(text)) return noTest();
-  if (broken || problem) return { ...noTest(), isSilent: true, broken, problem };
+  if ((broken && code !== 0) || problem) return { ...noTest(), isSilent: true, broken, problem };
   const ranSurefire = /^\[INFO\] --- (?:maven-)?surefire/m.test(text) && !isPartial;
   const isSkipped = /\bmvn[wd]?\b/.test(command) && /-D(?:skipTests|maven\.test\.skip)(?:=true)?(?:\s|$)/.test(command);
   const saysNone = /^\[INFO\] (?:No tests to run|Tests are skipped)\.$/m.test(text);

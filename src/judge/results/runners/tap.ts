@@ -24,9 +24,12 @@ class Stream {
     return this.outline.top.plan;
   }
 
-  /** A log line may begin with "ok", so points alone are not TAP. */
+  /** A log line may begin with "ok" or be a range, so neither points nor a plan are TAP by themselves. */
   get isTap(): boolean {
-    return this.hasVersion || this.plan !== undefined || (this.bailOut !== undefined && this.count > 0);
+    if (this.hasVersion || this.plan === 0) return true;
+    return this.plan === undefined
+      ? this.bailOut !== undefined && this.count > 0
+      : this.count > 0 || this.bailOut !== undefined;
   }
 
   get expectsPoint(): boolean {
@@ -117,7 +120,8 @@ function streamsIn(lines: string[]): Stream[] {
       else stream.group = line.slice(2);
     }
   }
-  return streams.filter(({ isTap }) => isTap);
+  const isAllTap = lines.every((line) => line === "" || line.startsWith("#") || PLAN.test(line));
+  return streams.filter(({ isTap, plan }) => isTap || (isAllTap && plan !== undefined));
 }
 
 /** Any TAP: node:test, tape, node-tap, bats, Perl, and the TAP reporters of others. */
