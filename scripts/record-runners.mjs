@@ -1,5 +1,5 @@
 // Runs the samples of test/runners with the real runners, and keeps what they print in test/fixtures/runners.
-// `npm run record-runners -- go pytest` records those two. Each major version found on the PATH gets a file of its own.
+// `npm run record:runners -- go pytest` records those two. Each major version found on the PATH gets a file of its own.
 import { execSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
