@@ -1,15 +1,23 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import type { Exit } from "../../judge/results/outcome";
 import { Capture, printable } from "./capture";
 import { killTree, RUN_MARKER } from "./kill";
+import { withProbes, type Hidden } from "./probes";
+import { cmdObjection, shellFor } from "./shells";
+import { startWatchdog, type Watchdog } from "./watchdog";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
 /** How long a stopped check may take to clean up, and its pipes to drain. */
 const GRACE_MS = 1500;
+
+const MAX_ARGUMENT_BYTES = 100_000;
 
 export interface RunOptions {
   timeoutSeconds?: number;
@@ -18,6 +26,21 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   onOutput?(text: string): void;
 }
+
+interface Program {
+  file: string;
+  args: string[];
+  cwd: string;
+  inCmd?: boolean;
+}
+
+/** How the processes of one run are found, and who ends them if we cannot. */
+interface Guard {
+  marker: string;
+  watchdog?: Watchdog;
+}
+
+const isWindows = process.platform === "win32";
 
 function environment(marker: string): NodeJS.ProcessEnv {
   return {
@@ -31,20 +54,19 @@ function environment(marker: string): NodeJS.ProcessEnv {
   };
 }
 
-/** Runs a command in the system's shell. Resolves to undefined if it was cancelled. No process outlives it. */
-export async function runCommand(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
+/** Runs a program until it ends, times out or is cancelled. No process outlives it. */
+async function supervise(program: Program, guard: Guard, options: RunOptions): Promise<Exit | undefined> {
   const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
-  if (signal?.aborted) return undefined;
-  const marker = randomUUID();
-  const isWindows = process.platform === "win32";
-  const child = spawn(command, {
-    cwd,
-    shell: true,
+  const { marker, watchdog } = guard;
+  const child = spawn(program.file, program.args, {
+    cwd: program.cwd,
+    shell: program.inCmd,
     env: { ...environment(marker), ...options.env },
     detached: !isWindows,
     windowsHide: true,
     stdio: ["ignore", "pipe", "pipe"],
   });
+  if (child.pid) watchdog?.guard(child.pid);
   const closed = new Promise((resolve) => child.once("close", resolve));
   const capture = new Capture();
   for (const stream of [child.stdout, child.stderr]) {
@@ -88,5 +110,59 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     process.off("exit", killNow);
     child.stdout.destroy();
     child.stderr.destroy();
+  }
+}
+
+/** Adds what the shell's exit code left out, and says so in the output. */
+function corrected(exit: Exit, hidden: Hidden | undefined, options: RunOptions): Exit {
+  if (!hidden || exit.timedOut) return exit;
+  const result = hidden.missingProgram ? { ...exit, missingProgram: hidden.missingProgram } : exit;
+  if (exit.code !== 0) return result;
+  const line = `${/[^\n]$/.test(exit.output) ? "\n" : ""}[Task State] ${printable(hidden.explanation)}\n`;
+  options.onOutput?.(line);
+  return { ...result, code: hidden.code, output: exit.output + line };
+}
+
+async function runInCmd(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
+  const objection = cmdObjection(command);
+  if (!objection) return supervise({ file: command, args: [], cwd, inCmd: true }, { marker: randomUUID() }, options);
+  const output = `[Task State] This check was not run: cmd.exe ${objection}. Install Git for Windows, which has bash.\n`;
+  options.onOutput?.(output);
+  return { code: 127, timedOut: false, output, missingProgram: "bash" };
+}
+
+/**
+ * Runs a command in bash, or else the system's shell. The code is not 0 if a program failed or was missing, even where
+ * the shell would let that pass. Resolves to undefined if it was cancelled. No process outlives it.
+ */
+export async function runCommand(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
+  if (options.signal?.aborted) return undefined;
+  const shell = shellFor(command, options.env?.PATH ?? process.env.PATH ?? "");
+  if (shell.kind === "cmd") return runInCmd(command, cwd, options);
+
+  const scratchFolder = fs.mkdtempSync(path.resolve(os.tmpdir(), "taskstate-run-"));
+  const scratchFile = (name: string, text: string): string => {
+    const file = path.join(scratchFolder, name);
+    fs.writeFileSync(file, text);
+    return isWindows ? file.replaceAll("\\", "/") : file;
+  };
+  const marker = randomUUID();
+  const watchdog = startWatchdog(marker, scratchFolder);
+  try {
+    const reportFile = scratchFile("report", "");
+    const script = withProbes(command, reportFile);
+    // Windows would change the quotes and backslashes of an argument, and every system limits its length.
+    const fitsArgument = !isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
+    const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
+    const program = { file: shell.file, args: [...shell.options, ...input], cwd };
+    const exit = await supervise(program, { marker, watchdog }, options);
+    if (!exit) return undefined;
+    const hidden = fs.existsSync(reportFile)
+      ? script.hiddenIn(fs.readFileSync(reportFile, "utf8"), exit.output)
+      : { code: 1, explanation: `The check removed ${scratchFolder}, so it is not known whether all of it passed.` };
+    return corrected(exit, hidden, options);
+  } finally {
+    watchdog?.dismiss();
+    fs.rmSync(scratchFolder, { recursive: true, force: true });
   }
 }
