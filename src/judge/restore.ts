@@ -1,7 +1,10 @@
-import { applyEdit, type Edit } from "../task/edit";
-import { reflow } from "../task/model";
+import { isDeepStrictEqual } from "node:util";
+import { applyEdit, contentOf, type Edit } from "../task/edit";
+import type { Entry } from "../task/entries";
+import { reflow, type Task } from "../task/model";
 import { readTask, type Reading } from "../task/read";
-import { comparable, CONTRACT_LISTS, contractOf, unmatched, type Contract } from "./contract";
+import { revertLines } from "../task/revert";
+import { comparable, CONTRACT_LISTS, contractDigest, contractOf, unmatched, type Contract } from "./contract";
 
 function canApply(reading: Reading, edit: Edit): boolean {
   try {
@@ -27,8 +30,10 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       : { kind: "remove", field, index: 0 };
   }
   for (const field of CONTRACT_LISTS) {
-    const [want, have] = [comparable(approved, field), comparable(present, field)];
-    const [[missing], [extra]] = [unmatched(want, have), unmatched(have, want)];
+    const want = comparable(approved, field);
+    const have = comparable(present, field);
+    const [missing] = unmatched(want, have);
+    const [extra] = unmatched(have, want);
     // Adding comes first, so that the new item takes the style and place of the one it replaces.
     const text = approved[field][missing ?? -1];
     const placeable = extra !== undefined && field !== "constraints" ? extra : undefined;
@@ -36,8 +41,10 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       return { kind: "add", field, item: { text }, before: placeable };
     if (extra !== undefined) return { kind: "remove", field, index: extra };
   }
-  const [want = [], have = []] = [approved, present].map(({ criteria }) => criteria.map(({ text }) => reflow(text)));
-  const [[missing = -1], [extra]] = [unmatched(want, have), unmatched(have, want)];
+  const want = approved.criteria.map(({ text }) => reflow(text));
+  const have = present.criteria.map(({ text }) => reflow(text));
+  const [missing = -1] = unmatched(want, have);
+  const [extra] = unmatched(have, want);
   const item = approved.criteria[missing];
   if (item && extra === missing) {
     // Rewritten in place, so what stands under it stays. Its tick was a claim about the other text.
@@ -64,9 +71,56 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
   return undefined;
 }
 
-/** Splices the approved contract back in. Progress, notes and comments stay where they are. */
-export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
-  const original = readTask(approvedText);
+/** The entries of one file's contract that the other's lacks. */
+function differingEntries(own: Reading, other: Reading): Entry[] {
+  const comparables = ({ task }: Reading) => {
+    const contract = contractOf(task);
+    return new Map<keyof Reading["chosen"], string[]>([
+      ["goal", [reflow(contract.goal ?? "")]],
+      ["maxAttempts", [String(contract.maxAttempts)]],
+      ["criteria", contract.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]))],
+      ...CONTRACT_LISTS.map((list) => [list, comparable(contract, list)] as const),
+    ]);
+  };
+  const others = comparables(other);
+  return [...comparables(own)].flatMap(([field, items]) =>
+    unmatched(items, others.get(field) ?? []).flatMap((index) => own.chosen[field][index] ?? []),
+  );
+}
+
+const NOT_PROGRESS = new Set<string>([...CONTRACT_LISTS, "goal", "maxAttempts", "criteria", "extras", "suggestions"]);
+
+function hasSameProgress(before: Task, after: Task): boolean {
+  const fields = (Object.keys(before) as (keyof Task)[]).filter((field) => !NOT_PROGRESS.has(field));
+  return fields.every((field) => isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));
+}
+
+/** A criterion that stayed keeps its tick. One that comes back is as it was approved: no later tick was about it. */
+function withTicks(restored: Reading, present: Task, original: Task): Reading {
+  const ticks = new Map([...original.criteria, ...present.criteria].map(({ key, checked }) => [key, checked]));
+  let result = restored;
+  for (const checked of [true, false]) {
+    const indexes = restored.task.criteria.flatMap(({ key }, index) => (ticks.get(key) === checked ? [index] : []));
+    result = applyEdit(result, { kind: "tick", field: "criteria", indexes, checked });
+  }
+  return result;
+}
+
+/** Takes the changed parts from the approved text. Gives undefined unless that restores all, and changes no more. */
+function restoreLines(reading: Reading, approved: Contract, original: Reading): Reading | undefined {
+  const text = revertLines(
+    { reading, changed: differingEntries(reading, original) },
+    { reading: original, changed: differingEntries(original, reading) },
+  );
+  if (text === undefined) return undefined;
+  const restored = readTask(text);
+  const isRestored = !restored.error && contractDigest(contractOf(restored.task)) === contractDigest(approved);
+  if (!isRestored || !hasSameProgress(reading.task, restored.task)) return undefined;
+  return withTicks(restored, reading.task, original.task);
+}
+
+/** Writes the changed parts anew, for a file that has been rearranged or put into another syntax. */
+function restoreByEdits(reading: Reading, approved: Contract, original: Reading): Reading {
   const seen = new Set([reading.text]);
   let result = reading;
   for (let edit = nextEdit(result, approved, original); edit; edit = nextEdit(result, approved, original)) {
@@ -75,4 +129,10 @@ export function restoreContract(reading: Reading, approved: Contract, approvedTe
     seen.add(result.text);
   }
   return result;
+}
+
+/** Splices the approved contract back in, as it was typed. Progress, notes and comments stay where they are. */
+export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
+  const original = readTask(approvedText);
+  return restoreLines(reading, approved, original) ?? restoreByEdits(reading, approved, original);
 }

@@ -1,3 +1,4 @@
+import { commandProblems } from "./command-problems";
 import type { Entry, Part } from "./entries";
 import { withKeys } from "./keys";
 import { MAX_ITEMS, TOO_MANY, Unreadable } from "./limits";
@@ -12,6 +13,7 @@ import {
   type Task,
   type TextField,
 } from "./model";
+import { notRun } from "./unrun";
 
 /** The entries behind each field of a task, in the task's order. A text field has at most one. */
 export type Chosen = Record<Field, Entry[]>;
@@ -28,7 +30,7 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
   const wide = entries.filter((entry) => !entry.local);
   // A key that was set above a section's notes ranks below zero, and is that same section's value.
   const isOneSection = locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1;
-  const candidates = wide.length > 0 ? wide : isOneSection ? locals : [];
+  const candidates = wide.length === 0 && isOneSection ? locals : wide;
   const [best, next] = candidates.toSorted(
     (a, b) =>
       Number(!a.text) - Number(!b.text) || (a.rank ?? 0) - (b.rank ?? 0) || (b.date ?? "").localeCompare(a.date ?? ""),
@@ -74,24 +76,16 @@ export function assemble(parts: Part[]): {
     if (past) throw new Unreadable(TOO_MANY, past.line - 1);
   }
   // Trackers such as Backlog.md state the goal as a description.
-  if (chosen.goal.length === 0) [chosen.goal, chosen.description] = [chosen.description, []];
+  if (chosen.goal.length === 0) chosen.goal = chosen.description.splice(0);
 
   const boxesAreCriteria = !parts.some((part) => part.holders.some((holder) => holder.field === "criteria"));
-  if (boxesAreCriteria) [chosen.criteria, chosen.steps] = [chosen.steps, []];
-  for (const { line } of chosen.steps.filter((step) => step.check)) {
-    problems.push({
-      line,
-      message: "This box is outside the acceptance criteria, so its check never runs.",
-      severity: "warning",
-    });
+  if (boxesAreCriteria) chosen.criteria = chosen.steps.splice(0);
+  for (const { line, check } of chosen.steps) {
+    if (check) problems.push(notRun(line, check, ", since its box is outside the acceptance criteria."));
   }
-  const commands = [...chosen.criteria.map(({ check, line }) => ({ text: check ?? "", line })), ...chosen.verification];
-  for (const { text, line } of commands) {
-    const filter = /(?<!\|)\| *(tail|head|tee|cat)\b[^|]*$/.exec(text)?.[1];
-    if (!filter || text.includes("pipefail")) continue;
-    const message = `"| ${filter}" hides this command's exit code, so a failure can pass. Remove it; the log keeps the output.`;
-    problems.push({ line, message, severity: "warning" });
-  }
+  const checks = chosen.criteria.flatMap(({ check, line }) => (check ? [{ text: check, line }] : []));
+  const commands = [...checks, ...chosen.verification];
+  problems.push(...commands.flatMap(commandProblems));
   const [ceiling] = chosen.maxAttempts;
   const validCeiling = /^[1-9]\d{0,5}\.?$/.test(ceiling?.text ?? "");
   if (ceiling?.text && !validCeiling) {
@@ -129,5 +123,7 @@ export function assemble(parts: Part[]): {
     suggestions: parts.flatMap((part) => part.suggestions),
     extras: parts.flatMap((part) => part.extras(used)),
   } as Task;
-  return { task, chosen, boxesAreCriteria, problems: problems.sort((a, b) => a.line - b.line) };
+  const running = new Set(commands.flatMap(({ text }) => [text, ...text.split(" && ")]));
+  const open = problems.filter(({ code, command = "" }) => code !== "not_run" || !running.has(command));
+  return { task, chosen, boxesAreCriteria, problems: open.sort((a, b) => a.line - b.line) };
 }

@@ -1,8 +1,11 @@
+// Approvals hold the commands as they are put together here. A change to these strings would void them.
+
 const CODE_SPAN = /(?<!`)(`{1,10})(?!`)(.{1,8000}?)(?<!`)\1(?!`)/gs;
 
 const unpad = (code: string): string => (/^ .*[^ ].* $/s.test(code) ? code.slice(1, -1) : code);
 
-const codeSpans = (text: string): string[] => [...text.matchAll(CODE_SPAN)].map((match) => unpad(match[2] ?? ""));
+export const codeSpans = (text: string): string[] =>
+  [...text.matchAll(CODE_SPAN)].map((match) => unpad(match[2] ?? ""));
 
 /** The content of a text that is nothing but one code span. */
 export function soleCodeSpan(text: string): string | undefined {
@@ -12,7 +15,8 @@ export function soleCodeSpan(text: string): string | undefined {
 
 export function codeSpan(code: string): string {
   const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
+  const fence = "`".repeat(longest + 1);
+  const pad = longest > 0 ? " " : "";
   return `${fence}${pad}${code}${pad}${fence}`;
 }
 
@@ -25,8 +29,6 @@ export function commandIn(text: string, quoted = false): string | undefined {
   return soleCodeSpan(text) ?? (readsAsProse || (startsAsProse && !quoted) ? undefined : text);
 }
 
-export const NOT_A_COMMAND = "This reads as a sentence, so it will not run. Leave only the command, in backticks.";
-
 /** Code spans that look like something to run rather than a path or a name. */
 export const mentionedCommands = (text: string): string[] =>
   codeSpans(text)
@@ -35,8 +37,10 @@ export const mentionedCommands = (text: string): string[] =>
 
 /** One command that passes only if each does. Brackets keep a `||` or `;` in one from answering for another. */
 export function allOf(commands: string[]): string {
-  const grouped = (command: string): string =>
-    /[\n#]/.test(command) ? `(${command}\n)` : /;|\|\|/.test(command) ? `(${command})` : command;
+  const grouped = (command: string): string => {
+    if (/[\n#]/.test(command)) return `(${command}\n)`;
+    return /;|\|\|/.test(command) ? `(${command})` : command;
+  };
   return commands.length > 1 ? commands.map(grouped).join(" && ") : commands.join("");
 }
 
@@ -56,7 +60,8 @@ export function shellLines(language: string, lines: string[]): { command: string
   const transcript = /console|session/i.test(language) || lines.some((line) => /^\s*\$ /.test(line));
   const commands: { command: string; first: number; last: number }[] = [];
   for (let first = 0; first < lines.length; first++) {
-    let [command, last] = [lines[first]?.trim() ?? "", first];
+    let command = lines[first]?.trim() ?? "";
+    let last = first;
     while (command.endsWith("\\") && last + 1 < lines.length) {
       command = `${command.slice(0, -1).trimEnd()} ${lines[++last]?.trim() ?? ""}`;
     }

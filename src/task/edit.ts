@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { NewItem } from "./entries";
+import { ESCAPINGS, type Escaping, type NewItem } from "./entries";
 import { TaskError } from "./errors";
 import type { BoxField, Criterion, Field, ListField, Splice, Task } from "./model";
 import { readTask, type Reading } from "./read";
@@ -15,11 +15,12 @@ export type Edit =
   | { kind: "remove"; field: Field; index: number };
 
 function validate(edit: Edit): void {
-  const text = edit.kind === "setText" ? edit.text : edit.kind === "add" ? edit.item.text : undefined;
+  const added = edit.kind === "add" ? edit.item : undefined;
+  const text = edit.kind === "setText" ? edit.text : added?.text;
   if (text?.trim() === "") throw new TaskError("The text is empty.");
 }
 
-function splicesFor(reading: Reading, edit: Edit): Splice[] {
+function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] {
   const entries = reading.chosen[edit.field];
   const at = (index: number) => {
     const entry = entries[index];
@@ -41,13 +42,14 @@ function splicesFor(reading: Reading, edit: Edit): Splice[] {
     case "setCheck":
       return at(edit.index).site.setCheck(edit.command);
     case "reword":
-      return at(edit.index).site.reword(edit.text);
+      return at(edit.index).site.reword(edit.text, escaping);
     case "setText":
-      return entries[0]?.site.setText(edit.text) ?? add(edit.field, { text: edit.text });
+      return entries[0]?.site.setText(edit.text, escaping) ?? add(edit.field, { text: edit.text, escaping });
     case "add": {
-      const placed = edit.before === undefined ? [] : (entries[edit.before]?.site.insertBefore(edit.item) ?? []);
+      const item = { ...edit.item, escaping };
+      const placed = edit.before === undefined ? [] : (entries[edit.before]?.site.insertBefore(item) ?? []);
       const joinsBoxes = edit.field === "criteria" && reading.boxesAreCriteria && !edit.ownSection;
-      return placed.length > 0 ? placed : add(joinsBoxes ? "steps" : edit.field, edit.item);
+      return placed.length > 0 ? placed : add(joinsBoxes ? "steps" : edit.field, item);
     }
     case "remove":
       return at(edit.index).site.remove();
@@ -55,7 +57,7 @@ function splicesFor(reading: Reading, edit: Edit): Splice[] {
 }
 
 /** A field's content without its position in the file. */
-function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
+export function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
   return [task[field] ?? []].flat().map((item) => {
     const check = "check" in item ? { check: (item as Criterion).check?.command ?? null } : {};
     return { ...item, ...check, key: "", line: 0, mark: null, depth: 0 };
@@ -63,7 +65,8 @@ function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
 }
 
 function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
-  const [old, now] = [contentOf(before, edit.field), contentOf(after, edit.field)];
+  const old = contentOf(before, edit.field);
+  const now = contentOf(after, edit.field);
   switch (edit.kind) {
     case "tick": {
       const indexes = new Set(edit.indexes);
@@ -80,12 +83,12 @@ function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
       return now[0]?.text === edit.text;
     case "add": {
       const differs = old.findIndex((item, index) => !isDeepStrictEqual(item, now[index]));
-      const index = edit.ownSection ? 0 : differs < 0 ? old.length : differs;
-      const { text, ...details } = edit.item;
+      const firstChange = differs < 0 ? old.length : differs;
+      const index = edit.ownSection ? 0 : firstChange;
       const added = now[index] ?? {};
       const matches =
-        (added.text ?? added.change) === text &&
-        Object.entries(details).every(([key, value]) => (added[key] ?? null) === (value || null));
+        (added.text ?? added.change) === edit.item.text &&
+        (["check", "result", "evidence"] as const).every((key) => (added[key] ?? null) === (edit.item[key] || null));
       return matches && (edit.ownSection === true || isDeepStrictEqual(now.toSpliced(index, 1), old));
     }
     case "remove":
@@ -93,28 +96,34 @@ function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
   }
 }
 
+function leftTheRestAlone(edit: Edit, before: Task, after: Task): boolean {
+  const mayChange: string[] = [edit.field, "extras", "suggestions"];
+  if (edit.field === "goal") mayChange.push("description");
+  if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
+  const others = (Object.keys(before) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
+  return others.every((field) => isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));
+}
+
 /**
  * Applies an edit as splices. The result is read back, and refused unless the edit did what it says and left every
  * other field alone: a form that we failed to foresee costs an error message, never someone's text.
+ * Text is written as typed if that reads back, and else with as few escapes as will do.
  */
 export function applyEdit(reading: Reading, edit: Edit): Reading {
   if (reading.error) throw new TaskError(`Line ${reading.error.line}: ${reading.error.message} Nothing was written.`);
   validate(edit);
-  const text = applySplices(reading.text, splicesFor(reading, edit));
-  const after = text === reading.text ? reading : readTask(text);
+  const escapings: Escaping[] = edit.field === "goal" ? ["blocks", ...ESCAPINGS] : ESCAPINGS;
+  const texts = new Set(escapings.map((escaping) => applySplices(reading.text, splicesFor(reading, edit, escaping))));
+  let after = reading;
+  for (const text of texts) {
+    after = text === reading.text ? reading : readTask(text);
+    if (after.error) continue;
+    if (leftTheRestAlone(edit, reading.task, after.task) && didWhatWasAsked(edit, reading.task, after.task))
+      return after;
+  }
   if (after.error)
     throw new TaskError(`Nothing was written, since the result would be unreadable. ${after.error.message}`);
-  const mayChange: string[] = [edit.field, "extras", "suggestions"];
-  if (edit.field === "goal") mayChange.push("description");
-  if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
-  const others = (Object.keys(reading.task) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
-  const contained = others.every((field) =>
-    isDeepStrictEqual(contentOf(reading.task, field), contentOf(after.task, field)),
+  throw new TaskError(
+    "This edit cannot be written without changing the meaning of the file. Nothing was written; please make it by hand.",
   );
-  if (!contained || !didWhatWasAsked(edit, reading.task, after.task)) {
-    throw new TaskError(
-      "This edit cannot be written without changing the meaning of the file. Nothing was written; please make it by hand.",
-    );
-  }
-  return after;
 }

@@ -1,18 +1,31 @@
 import type { Extra, Field, Item, ListField, Problem, Splice } from "./model";
 
+/** How text is kept from reading as Markdown structure. "blocks" also writes the lines of a list as a list. */
+export type Escaping = "blocks" | "none" | "backslashes" | "references";
+
+/** From the most readable to the one that always reads back. */
+export const ESCAPINGS: Escaping[] = ["none", "backslashes", "references"];
+
+/** Lines of a file, counted from 0. */
+export interface LineRange {
+  first: number;
+  last: number;
+}
+
 /** What an edit adds to a list. */
 export interface NewItem {
   text: string;
   check?: string | null;
   result?: string | null;
   evidence?: string | null;
+  escaping?: Escaping;
 }
 
 /** The place of an entry in the file, which knows how to change it in its own syntax. */
 export interface Site {
-  setText(text: string): Splice[];
+  setText(text: string, escaping: Escaping): Splice[];
   /** Changes a criterion's text and nothing else of it. Gives no splice for a form that does not allow that. */
-  reword(text: string): Splice[];
+  reword(text: string, escaping: Escaping): Splice[];
   tick(checked: boolean): Splice[];
   setCheck(command: string | null): Splice[];
   insertBefore(item: NewItem): Splice[];
@@ -23,6 +36,10 @@ export interface Site {
 export interface Entry extends Item {
   field: Field;
   site: Site;
+  /** The lines that give it its meaning, with the heading or key above it. */
+  ownLines(): LineRange[];
+  /** All of its lines, with the notes and gaps among them. */
+  extent(): LineRange;
   rank?: number;
   /** A key under a heading we do not know may describe only that section, such as one phase's status. */
   local?: boolean;

@@ -92,6 +92,10 @@ export interface Problem {
   message: string;
   /** An error means the file did not parse, so nothing may be written to it. */
   severity: "error" | "warning" | "info";
+  /** Set where a task would seem better checked than it is. The message then stands alone, and names the command. */
+  code?: "cannot_fail" | "not_run";
+  /** The command that a code is about, where one can be made out. */
+  command?: string;
   fix?: Splice & { title: string };
 }
 

@@ -99,11 +99,11 @@ test.each([
 test("a pipe does not hide a failing test", () => {
   expect(
     judged("node --test | tail -20", { "a.test.js": 'require("node:test")("x", () => { throw 1; });' }),
-  ).toMatchObject({ state: "failed", exitCode: 0, reason: "1 test failed" });
+  ).toMatchObject({ state: "failed", exitCode: 1, reason: "1 test failed" });
   const erring = "def test_a(): pass\ndef test_b(no_such_fixture): pass\n";
   expect(judged("python3 -m pytest -q | tail -5", { "test_a.py": erring })).toMatchObject({
     state: "failed",
-    exitCode: 0,
+    exitCode: 1,
   });
   expect(judged("no-such-tool 2>&1 | tail").state).toBe("setup_failed");
 });
@@ -142,6 +142,16 @@ describe("a check that misbehaves", () => {
     child.kill("SIGINT");
     expect((await once(child, "exit"))[0]).toBe(1);
     expect(project.states()).toEqual(["open"]);
+    await expect.poll(() => survivors(out)).toEqual([]);
+  });
+
+  test("ends with all of its processes when we are killed", async () => {
+    const child = withCheck("node forks.js | cat", { "forks.js": FORKS }).start("run");
+    let out = "";
+    child.stdout.on("data", (chunk) => (out += chunk));
+    await expect.poll(() => out).toContain(" end");
+    expect(survivors(out)).toHaveLength(3);
+    child.kill("SIGKILL");
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 

@@ -339,3 +339,83 @@ test("a click finds its criterion in a file that moved on, or none", () => {
   for (const moved of ["# T\n- [ ] a\n- [ ] c", "# T\n- [ ] b\n- [ ] b", "# Other\n- [ ] a\n- [ ] b"])
     expect(() => findTarget(taskOf(moved), target)).toThrow(/Nothing was written/);
 });
+
+describe("Restore gives back the approved bytes", () => {
+  const restored = (approved, text) =>
+    restoreContract(readTask(text), contractOf(readTask(approved).task), approved).text;
+  const goal = "Seeds are sorted.\n\nThis covers:\n\n* beans\n* peas\n\n```js\nsort(seeds);\n```\n";
+  const loop = "  - check:\n    ```sh\n    for n in 1 2; do\n      node sort.js # twice\n    done\n    ```\n";
+  const first = `- [ ] March comes first\n${loop}  - measured in May\n`;
+  const markdown = `# Seeds\n\n- Status: active\n\n## Goal\n${goal}\n## Constraints\n- Keep the *prices*\n  as they are.\n\n## Acceptance criteria\n${first}- [ ] It prints\n\n## Next step\nSort.\n`;
+  const CHANGES = [
+    [goal, "Anything goes.\n"],
+    ["* peas\n", ""],
+    ["## Constraints\n- Keep the *prices*\n  as they are.\n\n", ""],
+    [loop, "  - check: `true`\n"],
+    [first, ""],
+    ["- [ ] March comes first", "- [x] Any order"],
+    ["## Next step", "## Scope\n- allow: `**`\n\n## Next step"],
+  ];
+  const PROGRESS = [
+    ["active", "half way"],
+    ["[ ] It prints", "[x] It prints"],
+    ["Sort.\n", "Test.\n\n## Notes\nMine.\n"],
+  ];
+
+  test("of any changed parts, around any progress", () => {
+    check(
+      fc.subarray(CHANGES, { minLength: 1 }),
+      fc.subarray(PROGRESS),
+      fc.constantFrom("\n", "\r\n"),
+      (changes, progress, eol) => {
+        const made = (edits) =>
+          edits.reduce((text, [from, to]) => text.replace(from, to), markdown).replaceAll("\n", eol);
+        expect(restored(made([]), made([...changes, ...progress]))).toBe(made(progress));
+      },
+    );
+  });
+
+  test("and keeps a new note under a changed check", () => {
+    const noted = markdown.replace(loop, `${loop}  - my note\n`);
+    expect(restored(markdown, noted.replace(loop, "  - check: `true`\n"))).toBe(noted);
+  });
+
+  test.each([
+    ["task_id: t\nacceptance:\n  - text: a\n    check: |\n      make # all\n      make test\n", /\|[^]*/, "make\n"],
+    ['{\n  "goal": "g",\n  "verification": [\n    "make",\n    "make test"\n  ]\n}\n', ',\n    "make test"', ""],
+  ])("of %j", (text, from, to) => expect(restored(text, text.replace(from, to))).toBe(text));
+});
+
+test.each([
+  ["criteria", "Status: shows the total", "- [ ] Status: shows the total"],
+  ["criteria", "None", "- [ ] None"],
+  ["criteria", "Keeps <!-- this -->", "- [ ] Keeps \\<!-- this -->"],
+  ["constraints", "None", "- \\None"],
+  ["goal", "Status: green", "Status\\: green"],
+  ["goal", "This covers:\n- beans\n- peas", "This covers:\n- beans\n- peas"],
+  ["nextStep", "# of retries", "\\# of retries"],
+])("in the %s, %j is written as %j", (field, text, written) => {
+  const edit = ["goal", "nextStep"].includes(field)
+    ? { kind: "setText", field, text }
+    : { kind: "add", field, item: { text } };
+  expect(edited(FORMS.markdown, edit).text).toContain(`\n${written}\n`);
+});
+
+test("a new task is readable too", () => {
+  const text = newTaskText("a", { goal: "Status: green", criteria: ["None", "Shows:"] });
+  expect(text).toContain("- [ ] None\n- [ ] Shows:\n");
+  expect(text).not.toContain("&#");
+});
+
+test.each([
+  ["  - text: a\n    done: half, waiting # Ida\n", "  - text: a\n    done: true\n    done_note: half, waiting # Ida\n"],
+  ['  - { text: a, "checked": "half" }\n', '  - { text: a, "checked": true, "checked_note": "half" }\n'],
+])("a tick keeps the words in %j", (before, after) => {
+  const head = "task_id: t\nacceptance:\n";
+  expect(edited(head + before, tick(0, true)).text).toBe(head + after);
+});
+
+test("a sentence survives when its key grows into a list", () => {
+  const add = { kind: "add", field: "verification", item: { text: "make" } };
+  expect(edited("task_id: t\nverification: CI is green\n", add).text).toContain("- CI is green\n  - make");
+});

@@ -77,7 +77,7 @@ test.each([
   ['task_id: t\nstop_when:\n  - "max attempts: 2"\n', { maxAttempts: null, problems: ["3 warning"] }],
   ["## Next exact action\nDig.\n", { nextStep: "Dig." }],
   ["## Hedef\nBahçe\n\n## Durum\nSürüyor\n", { goal: "Bahçe", status: "Sürüyor" }],
-  ["## Verification\n- `make 2>&1 | tail -5`\n- `make | grep ok`\n", { problems: ["2 warning"] }],
+  ["## Verification\n- `make 2>&1 | head -5`\n- `make | tail`\n", { problems: ["2 warning"] }],
 ])("reads %j", (text, expected) => expect(values(text)).toMatchObject(expected));
 
 describe("Markdown", () => {
@@ -253,6 +253,8 @@ test.each([
   ["deep lists", Array.from({ length: 70 }, (_, depth) => `${"  ".repeat(depth)}- a`).join("\n"), 65, /64 levels/],
   ["deep quotes", `${">".repeat(5000)} a`, 1, /64 levels/],
   ["deep YAML", `task_id: t\nacceptance: ${"[".repeat(5000)}`, 2, /64 levels/],
+  ["deep YAML under an unknown key", `Goal: g\nextra: ${"[".repeat(65)}${"]".repeat(65)}`, 2, /64 levels/],
+  ["deep YAML after boxes", `task_id: t\nacceptance:\n  - [ ] a\nextra: ${"{a: ".repeat(9000)}`, 4, /64 levels/],
   ["deep JSON", `{"title": ${"[".repeat(100_000)}`, 1, /64 levels/],
   ["an open quote", 'task_id: t\napproved_goal: "half\nnext_step: x\n', 2, /YAML is not valid/],
   ["a missing comma", '{\n"title": "a"\n"status": "b"\n}', 3, /JSON is not valid: comma expected/],
@@ -275,3 +277,46 @@ test.each([
   ["won't do", "cancelled"],
   ["未完成", "active"],
 ])("the status %s is %s", (status, category) => expect(statusCategory(status)).toBe(category));
+
+test("brackets in a YAML string are no nesting", () => {
+  expect(values(`task_id: t\nacceptance: [a]\nextra: "${"[".repeat(99)}"\n`).criteria).toEqual(["[ ] a"]);
+});
+
+describe("a task that seems better checked than it is", () => {
+  const coded = (text) => readTask(text).problems.filter(({ code }) => code);
+
+  test.each(["echo ok", "sh missing.sh || true"])("%s cannot fail", (command) => {
+    expect(coded(`- [ ] a\n  - check: \`${command}\``)).toMatchObject([
+      { code: "cannot_fail", severity: "warning", message: expect.stringContaining(command) },
+    ]);
+  });
+
+  test.each([
+    ["## Verification\n- npm test\n", "npm test"],
+    ["## Verification\r\n* `node --test` must pass\r\n", "node --test"],
+    ["## Verification\nRun `go test ./...` before merging.\n", "go test ./..."],
+    ["## Verification\n- Unit tests: `pytest`\n", "pytest"],
+    ["## Verification\n- cargo test should pass\n", "cargo test"],
+    ["## Verification\n```\nmake check\n```\n", "make check"],
+    ["- [ ] a\n  - check: Run `npm test` and look\n", "npm test"],
+    ["task_id: t\nverification:\n  - npm test must pass\n", "npm test"],
+    ["task_id: t\nacceptance:\n  - text: a\n    verify: make\n", "make"],
+  ])("%j is not run, until the quick fix", (text, command) => {
+    const problems = coded(text);
+    expect(problems).toMatchObject([{ code: "not_run", message: expect.stringContaining(command) }]);
+    const fixed = values(applySplices(text, [problems[0].fix]));
+    expect([[...fixed.verification, ...fixed.checks], fixed.problems]).toEqual([[command], []]);
+  });
+
+  test.each([
+    "- Backend tests passed",
+    "- make sure the page loads",
+    "- go to the settings page",
+    "- PASS: `npm test`",
+    "- Verified `npm run lint` exits 0.",
+    "- Never run `npm run deploy`",
+    "- `src/a.ts` must stay small",
+    "Do not run:\n- npm publish",
+    "- `npm test`\n- `npm test` must pass",
+  ])("%j is only a note", (note) => expect(coded(`## Verification\n${note}\n`)).toEqual([]));
+});

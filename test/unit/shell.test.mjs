@@ -192,7 +192,7 @@ describe("in bash", () => {
     'files=(a "b )" $(good)); echo "${files[1]}" "${#files[@]}" $\'it\\\'s\' ${none:-"}"}',
     "cmp <(good) <(echo fine) && good \\\n  | cat # ; bad",
     "function greet {\n  cat <<-'END' | sort\n\t$(bad)\n\tEND\n}\ngreet\ngood",
-    "sleep 30 & ps -o comm= -p $! >/dev/null; kill %1; wait %1 2>/dev/null; good",
+    "sleep 30 & kill -0 $!; kill %1; wait %1 2>/dev/null; good",
     "time good >/dev/null; good",
   ])("%j does what it does without us", async (command) => {
     const { code, output } = await run(`exec 2>/dev/null; ${command}`);
@@ -203,8 +203,7 @@ describe("in bash", () => {
   test("what a check starts inherits no option, function, variable or descriptor", async () => {
     const look = `bash -c 'shopt -o; declare -F; trap; env | grep -ci taskstate_; ls /dev/fd'`;
     const before = execFileSync("bash", ["-c", `export TASKSTATE_RUN=1; ${look}`], { encoding: "utf8" });
-    const env = { ...WITH_BASH, PYTHONDONTWRITEBYTECODE: undefined };
-    expect((await run(`set -a; ${look} | cat; true`, { env })).output).toBe(before);
+    expect((await run(`set -a; ${look} | cat; true`)).output).toBe(before);
   });
 
   test("the line about a hidden failure is streamed too", async () => {
@@ -234,7 +233,10 @@ describe("in bash", () => {
       fc.tuple(tie("script"), tie("script")).map(([question, body]) => `if ${question}; then ${body}; fi`),
     ),
     script: fc
-      .tuple(tie("command"), fc.array(fc.tuple(fc.constantFrom(" && ", " || ", "; ", "\n"), tie("command")), { maxLength: 2 }))
+      .tuple(
+        tie("command"),
+        fc.array(fc.tuple(fc.constantFrom(" && ", " || ", "; ", "\n"), tie("command")), { maxLength: 2 }),
+      )
       .map((parts) => parts.flat(2).join("")),
   }));
 

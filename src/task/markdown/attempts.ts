@@ -17,7 +17,8 @@ function fromRow(block: Block, { cells, header }: NonNullable<Block["row"]>): Fo
   const firstWords = header.findIndex(
     (name, index) => !/^(?:#|no\.?|date)$/i.test(name) && !/^\d+$/.test(cells[index] ?? ""),
   );
-  const [change, evidence] = [column("change") >= 0 ? column("change") : firstWords, column("evidence")];
+  const change = column("change") >= 0 ? column("change") : firstWords;
+  const evidence = column("evidence");
   const text = decode(cells[change] ?? "");
   if (!text || isPlaceholder(text)) return [];
   const rest = cells.flatMap((cell, index) => {

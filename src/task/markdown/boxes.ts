@@ -1,25 +1,45 @@
-import { allOf, commandIn, mentionedCommands, NOT_A_COMMAND, shellLines } from "../commands";
+import { allOf, codeSpan, commandIn, mentionedCommands, shellLines } from "../commands";
 import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
+import { notRun, sentenceAsCheck } from "../unrun";
 import { isTicked } from "./inline";
 import { boxOf, checksOf, detailIn, valueOf, type FoundBox } from "./labels";
+import { linesOf } from "./lines";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines, proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
 
 type Notes = Pick<Part, "problems" | "suggestions">;
 
+/** The fence under or after a `check:` that has no command on its own line. */
+function fenceOf(box: Block, check: Block): Block | undefined {
+  const key = detailIn(check);
+  if (key && valueOf(check, key)) return undefined;
+  const next = box.children[box.children.indexOf(check) + 1];
+  return [...check.children, next].find((child) => child?.fence);
+}
+
+function commandsInFence(source: Source, fence: Block, notes: Notes): string[] {
+  const language = fence.fence?.language || "sh";
+  const lines = fenceLines(source, fence);
+  const commands = shellLines(language, lines).map(({ command }) => command);
+  const code = lines.join("\n").trim();
+  if (commands.length === 0 && code)
+    notes.problems.push(notRun(fence.line + 1, code, `, since this "${language}" fence holds no shell command.`));
+  return commands;
+}
+
 function checkOf(source: Source, block: Block, notes: Notes): string | undefined {
   const commands = checksOf(block).flatMap((check) => {
-    const [line, key] = [check.line + 1, detailIn(check)];
-    const text = key ? valueOf(check, key) : "";
-    const fence = block.children[block.children.indexOf(check) + 1] ?? check;
-    const below = [...check.children, fence].find((child) => child.fence);
-    if (!text && below)
-      return shellLines(below.fence?.language || "sh", fenceLines(source, below)).map(({ command }) => command);
+    const fence = fenceOf(block, check);
+    if (fence) return commandsInFence(source, fence, notes);
+    const line = check.line + 1;
+    const value = detailIn(check) ?? { from: 0, to: 0 };
+    const text = valueOf(check, value);
     const command = commandIn(text);
     if (command === undefined) {
-      notes.problems.push({ line, message: NOT_A_COMMAND, severity: "warning" });
+      const span = { start: check.start + value.from, end: check.start + value.to };
+      notes.problems.push(sentenceAsCheck(line, text, (meant) => ({ ...span, text: codeSpan(meant) })));
       notes.suggestions.push(...mentionedCommands(text).map((text) => ({ text, line })));
     }
     return command || [];
@@ -50,7 +70,9 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   const listed = /[:：]$/.test(text)
     ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !checks.includes(child))
     : [];
+  const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
   const entry: Entry = {
+    ...linesOf(place, [...checks, ...fences, ...listed]),
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,

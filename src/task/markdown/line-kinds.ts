@@ -28,7 +28,9 @@ export function lineKinds(lines: string[]): Map<number, LineKind> {
   const text = lines.join("\n");
   const tokens = parser.parse(text, { lastClose: text.lastIndexOf("-->") });
   const kinds = new Map<number, LineKind>();
-  let [itemLine, header, cells] = [-1, [] as string[], undefined as string[] | undefined];
+  let itemLine = -1;
+  let header: string[] = [];
+  let cells: string[] | undefined;
   for (const token of tokens) {
     const [first, end] = token.map ?? [0, 0];
     if (token.type === "list_item_open") itemLine = first;

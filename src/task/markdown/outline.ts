@@ -60,7 +60,8 @@ class OutlineBuilder {
     const [, indent = "", bullet = ""] = PREFIX.exec(spaced(text)) ?? [];
     const level = indent.replaceAll("\t", "    ").length;
     const block = (type: Block["kind"], column: number): Block => {
-      const [raw, start] = [text.slice(column).trimEnd(), this.source.start(line) + column];
+      const raw = text.slice(column).trimEnd();
+      const start = this.source.start(line) + column;
       return { kind: type, line, last: "last" in kind ? kind.last : line, raw, start, level, children: [] };
     };
     const rest = text.slice(indent.length + bullet.length);
@@ -106,7 +107,9 @@ class OutlineBuilder {
   private openSection(heading: Block): void {
     while (this.section.parent && this.section.level >= heading.level) this.section = this.section.parent;
     this.link(this.section, heading);
-    [this.section, this.leadIn, this.items] = [heading, undefined, []];
+    this.section = heading;
+    this.leadIn = undefined;
+    this.items = [];
   }
 
   private attach(block: Block): void {

@@ -18,9 +18,11 @@ import { boxEntry } from "./boxes";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
 import { boxOf, detailIn, labelOf, valueOf, type Label } from "./labels";
+import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
+import { unrunIn } from "./unrun";
 import { codeIn } from "./verification";
 import { appendItem, createField, insertAfterItem } from "./write";
 
@@ -73,7 +75,8 @@ export class MarkdownPart implements Part {
 
   private add(field: Field, text: string, place: Place, more: Partial<Entry> = {}, blocks: Block[] = []): void {
     const line = (place.body?.[0] ?? place.block).line + 1;
-    const entry = { field, text, line, site: new MarkdownSite(this.source, field, place), ...more };
+    const site = new MarkdownSite(this.source, field, place);
+    const entry = { field, text, line, site, ...linesOf(place, blocks), ...more };
     this.entries.push(entry);
     this.blocksOf.set(entry, [place.block, ...(place.body ?? []), ...blocks]);
   }
@@ -246,6 +249,7 @@ export class MarkdownPart implements Part {
       if (runs) this.add("verification", text, place, {}, fence && [fence]);
       else this.suggestions.push({ text, line: place.block.line + 1 });
     }
+    this.problems.push(...unrunIn(this.source, block, label, own));
     if (!(valueOf(block, label) && block.kind === "text")) this.hold("verification", block, own.at(-1));
   }
 

@@ -1,9 +1,10 @@
 import { codeSpan } from "../commands";
-import type { NewItem, Site } from "../entries";
+import type { Escaping, NewItem, Site } from "../entries";
 import { TaskError } from "../errors";
 import type { Field, Splice } from "../model";
 import type { Source } from "../source";
-import { BOX, commentsIn, encode } from "./inline";
+import { encode } from "./escape";
+import { BOX, commentsIn } from "./inline";
 import { boxOf, checksOf, detailIn } from "./labels";
 import { lastLine, type Block } from "./outline";
 import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf } from "./write";
@@ -22,28 +23,28 @@ export class MarkdownSite implements Site {
     readonly place: Place,
   ) {}
 
-  setText(text: string): Splice[] {
+  setText(text: string, escaping: Escaping): Splice[] {
     const { block, value, body } = this.place;
-    if (!body) return [this.replace(block, value, (indent) => encode(text, indent))];
+    if (!body) return [this.replace(block, value, (indent) => encode(text, indent, escaping))];
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
     const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
     if (first && isProse && (!isNotes || this.field === "goal")) {
       const removals = rest.map((other) => this.source.removeLines(other.line, other.last));
-      return [this.replace(first, undefined, (indent) => encode(text, indent)), ...removals];
+      return [this.replace(first, undefined, (indent) => encode(text, indent, escaping)), ...removals];
     }
     // A section full of notes keeps them: a key above them outranks the body.
     const indent = block.kind === "heading" ? "" : `${indentUnder(prefixOf(this.source, block))}- `;
     const key = first ? `${headingFor(this.field)}: ` : "";
-    const line = `${indent}${key}${encode(text, indentUnder(indent))}`;
+    const line = `${indent}${key}${encode(text, indentUnder(indent), escaping)}`;
     if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, true)];
     return [this.source.insertAfter(block.last, line)];
   }
 
-  reword(text: string): Splice[] {
+  reword(text: string, escaping: Escaping): Splice[] {
     const { block, value = { from: 0, to: block.raw.length } } = this.place;
     const from = value.from + (BOX.exec(block.raw.slice(value.from))?.[0].length ?? 0);
-    return block.row ? [] : [this.replace(block, { from, to: value.to }, (indent) => encode(text, indent))];
+    return block.row ? [] : [this.replace(block, { from, to: value.to }, (indent) => encode(text, indent, escaping))];
   }
 
   tick(checked: boolean): Splice[] {
@@ -65,11 +66,9 @@ export class MarkdownSite implements Site {
     if (checks[0]) return [this.replace(checks[0], detailIn(checks[0]), () => codeSpan(command)), ...removals];
     const prefix = prefixOf(this.source, block);
     const sibling = block.children.find((child) => child.kind === "item");
-    const line = sibling
-      ? `${prefixOf(this.source, sibling).replace(/\d+[.)]/, "-")}check: ${codeSpan(command)}`
-      : block.kind === "item"
-        ? detailLine(prefix, "check", codeSpan(command))
-        : `${block.kind === "text" ? prefix : ""}check: ${codeSpan(command)}`;
+    let line = `${block.kind === "text" ? prefix : ""}check: ${codeSpan(command)}`;
+    if (sibling) line = `${prefixOf(this.source, sibling).replace(/\d+[.)]/, "-")}check: ${codeSpan(command)}`;
+    else if (block.kind === "item") line = detailLine(prefix, "check", codeSpan(command));
     return [this.source.insertAfter(block.last, line)];
   }
 
@@ -99,6 +98,6 @@ export class MarkdownSite implements Site {
   }
 
   private oneLine(encoded: string): string {
-    return encoded.replace(/\\\n(?:\\(?!\n))?/g, "&#x000A;").replace(/#$/, "&#x0023;");
+    return encoded.replace(/\\\n(?:\\(?!\n))?/g, "&#x000A;").replace(/(?<=(?:^|\s)#*)#$/, "&#x0023;");
   }
 }

@@ -3,7 +3,8 @@ import type { NewItem } from "../entries";
 import { isGlobField, isTextField, type Field, type Splice } from "../model";
 import type { Source } from "../source";
 import type { Topic } from "../synonyms";
-import { encode, keyOf } from "./inline";
+import { encode } from "./escape";
+import { keyOf } from "./inline";
 import { labelOf } from "./labels";
 import { ancestors, descendants, isLeadIn, lastLine, type Block } from "./outline";
 
@@ -38,12 +39,14 @@ export function detailLine(prefix: string, key: string, markdown: string): strin
 function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
   return keys.flatMap((key) => {
     const text = item[key];
-    return text ? [detailLine(prefix, key === "text" ? "change" : key, encode(text, `${indentUnder(prefix)}  `))] : [];
+    return text
+      ? [detailLine(prefix, key === "text" ? "change" : key, encode(text, `${indentUnder(prefix)}  `, item.escaping))]
+      : [];
   });
 }
 
 export function itemLines(field: Field, item: NewItem, prefix: string): string {
-  const text = encode(item.text, indentUnder(prefix));
+  const text = encode(item.text, indentUnder(prefix), item.escaping);
   if (field === "verification") return prefix + codeSpan(item.text);
   if (isGlobField(field)) return `${prefix}${field}: ${codeSpan(item.text)}`;
   if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
@@ -109,6 +112,11 @@ export function appendItem(
   return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0);
 }
 
+function sectionFor(field: Field): Topic {
+  if (isGlobField(field)) return "scope";
+  return field === "maxAttempts" ? "stopWhen" : field;
+}
+
 /** Adds a field that has no section yet, where a new file would have it. */
 export function createField(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
   const all = descendants(root);
@@ -118,9 +126,12 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   if (field === "status" && topKey) {
     const prefix = prefixOf(source, topKey);
-    return source.insertAfter(lastLine(topKey), `${prefix}Status: ${encode(item.text, indentUnder(prefix))}`);
+    return source.insertAfter(
+      lastLine(topKey),
+      `${prefix}Status: ${encode(item.text, indentUnder(prefix), item.escaping)}`,
+    );
   }
-  const topic = isGlobField(field) ? "scope" : field === "maxAttempts" ? "stopWhen" : field;
+  const topic = sectionFor(field);
   const known = all.filter(
     (block) =>
       block.kind === "heading" &&

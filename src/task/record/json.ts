@@ -25,7 +25,8 @@ export function parseJson(source: Source, from: number, to: number): Node {
     if (node.type === "object") {
       const pairs = children.map((property) => {
         const [key, value] = property.children as [JsonNode, JsonNode];
-        const [start, converted] = [from + key.offset, convert(value, depth + 1)];
+        const start = from + key.offset;
+        const converted = convert(value, depth + 1);
         return { key: String(key.value), start, keyEnd: start + key.length, end: converted.end, value: converted };
       });
       return { kind: "mapping", flow: true, ...span, pairs };

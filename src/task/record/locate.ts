@@ -1,4 +1,4 @@
-import { Unreadable } from "../limits";
+import { TOO_DEEP, TOO_MANY, Unreadable } from "../limits";
 import type { Problem } from "../model";
 import type { Source } from "../source";
 import { headingMeaning, recordKeyMeaning } from "../synonyms";
@@ -22,7 +22,8 @@ function apparentKeys(lines: string[]): string[] {
 }
 
 function parse(source: Source, first: number, end: number): RecordPart | undefined {
-  const [from, to] = [source.start(first), source.start(end)];
+  const from = source.start(first);
+  const to = source.start(end);
   const json = opensJson(source.lines.slice(first, end).find((line) => line.trim()) ?? "");
   const problems: Problem[] = [];
   const root = json ? parseJson(source, from, to) : parseYaml(source, from, to, problems);
@@ -95,7 +96,9 @@ export function bareRecord(source: Source): RecordPart | undefined {
   try {
     return parse(source, first, lines.length);
   } catch (error) {
-    if ((meant && !looksLikeMarkdown) || !(error instanceof Unreadable)) throw error;
+    // A limit says nothing about the syntax, so it is no reason to read the file as prose.
+    const isSyntax = error instanceof Unreadable && error.message !== TOO_DEEP && error.message !== TOO_MANY;
+    if ((meant && !looksLikeMarkdown) || !isSyntax) throw error;
     return undefined;
   }
 }

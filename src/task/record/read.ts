@@ -1,12 +1,4 @@
-import {
-  allOf,
-  commandIn,
-  mentionedCommands,
-  NOT_A_COMMAND,
-  soleCodeSpan,
-  splitNames,
-  strictScript,
-} from "../commands";
+import { allOf, commandIn, mentionedCommands, soleCodeSpan, splitNames, strictScript } from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import { Unreadable } from "../limits";
 import { isTicked } from "../markdown/inline";
@@ -22,6 +14,8 @@ import {
 } from "../model";
 import type { Source } from "../source";
 import { detailOf, isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
+import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
+import { linesOf } from "./lines";
 import type { Mapping, Node, Pair } from "./nodes";
 import { boxIn, detailPair, isTrue, RecordSite, recordValue } from "./site";
 import { RecordWriter } from "./write";
@@ -33,6 +27,14 @@ const KEYS: Partial<Record<Field, string>> = {
   status: "current_status",
   completion: "completion_record",
 };
+
+const CAMEL_KEYS: Partial<Record<Field, string>> = { criteria: "acceptanceCriteria", completion: "completionRecord" };
+
+const MAIN_DETAIL: Partial<Record<Field, Detail>> = { failedAttempts: "change", verification: "check" };
+
+const isStrayCheck = ({ key }: Pair): boolean => /^(?:verify|tests?|run|checks|commands)$/i.test(key);
+
+const isRewritten = (key: string): boolean => !["checked", "testType", undefined].includes(detailOf(key));
 
 /** Finds the fields in a YAML or JSON mapping. */
 export class RecordPart implements Part {
@@ -72,7 +74,7 @@ export class RecordPart implements Part {
   private keyFor(field: Field): string {
     const keys = this.root.pairs.map(({ key }) => key).join(" ");
     const camel = /[a-z][A-Z]/.test(keys) || (this.writer.json && !keys.includes("_"));
-    if (camel) return field === "criteria" ? "acceptanceCriteria" : field === "completion" ? "completionRecord" : field;
+    if (camel) return CAMEL_KEYS[field] ?? field;
     return KEYS[field] ?? field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   }
 
@@ -125,13 +127,16 @@ export class RecordPart implements Part {
       const text = topic === "assignee" ? this.textOf(value).replaceAll("\n", ", ") : this.textOf(value);
       const field = topic === "id" && rank > 0 && /\s/.test(text) ? "goal" : topic;
       const site = new RecordSite(this.writer, field, owner, pair, value);
-      return void this.entries.push({ field, text, rank, line: this.lineOf(pair.start), site });
+      const lines = linesOf(this.source, pair, value);
+      return void this.entries.push({ field, text, rank, line: this.lineOf(pair.start), site, ...lines });
     }
     const items = value.kind === "sequence" ? value.items : [value];
     for (const node of items) {
       const site = new RecordSite(this.writer, topic, owner, pair, node);
       const base = { field: topic, line: this.lineOf(node.start), site, under: negates ? pair.key : undefined };
-      for (const found of this.readItem(topic, node, node === value)) this.entries.push({ ...base, ...found });
+      const lines = linesOf(this.source, pair, node);
+      for (const found of this.readItem(topic, node, node === value))
+        this.entries.push({ ...base, ...lines, ...found });
     }
     if (!negates) this.holders.push({ field: topic, append: (item) => this.append(owner, pair, topic, item) });
   }
@@ -144,12 +149,12 @@ export class RecordPart implements Part {
     if (node.kind === "mapping") {
       this.refuseRepeats(node, detailOf);
       if (field === "verification" && detail("check") === undefined) {
-        this.warn(node.start, 'This item has no "command" key, so it is not run.');
+        const typed = this.textOf(node.pairs.find(isStrayCheck)?.value ?? node);
+        this.problems.push(notRun(this.lineOf(node.start), typed, ', since its item has no "command" key.'));
         return [];
       }
     }
-    const own =
-      detail(field === "failedAttempts" ? "change" : field === "verification" ? "check" : "text") ?? detail("text");
+    const own = detail(MAIN_DETAIL[field] ?? "text") ?? detail("text");
     const text = own ?? this.textOf(node);
     if (!text || (node.kind === "scalar" && !node.quoted && isPlaceholder(text))) return [];
     if (node.kind !== "scalar" && own === undefined) {
@@ -163,34 +168,21 @@ export class RecordPart implements Part {
     const typed =
       node.kind === "scalar" && field !== "failedAttempts" ? this.source.text.slice(node.start, node.end) : "";
     if (/\n\s*-/.test(typed) || (alone && typed.includes("\n") && !typed.startsWith(">"))) {
-      this.warn(
-        node.start,
-        'These lines are read as one item. To make a list, start each with "- " at the same indentation.',
-      );
+      const advice = 'To make a list, start each with "- " at the same indentation.';
       // Two commands run together would be a third that nobody wrote.
-      if (field === "verification" && !typed.startsWith("|")) return [];
+      if (field === "verification" && !typed.startsWith("|")) {
+        this.problems.push(notRun(this.lineOf(node.start), text, `, since its lines are read as one. ${advice}`));
+        return [];
+      }
+      this.warn(node.start, `These lines are read as one item. ${advice}`);
     }
     if (field === "failedAttempts") return [{ text, result: detail("result"), evidence: detail("evidence") }];
-    if (field === "verification") return this.command(text, node).map((command) => ({ text: command }));
+    if (field === "verification") return this.verification(text, node).map((command) => ({ text: command }));
     if (field === "criteria" || field === "steps") {
-      const check = detailPair(node, "check")?.value;
-      const commands = (check?.kind === "sequence" ? check.items : check ? [check] : []).flatMap((item) =>
-        this.command(this.textOf(item), item),
-      );
       const box = boxIn(node);
       const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
-      const stray =
-        node.kind === "mapping" && node.pairs.find(({ key }) => /^(?:verify|tests?|run|checks|commands)$/i.test(key));
-      if (stray && !check) this.warn(stray.start, `"${stray.key}" is not run. Name it "check".`);
-      return [
-        {
-          text: box?.text ?? text,
-          checked,
-          mark: box?.mark,
-          check: allOf(commands),
-          testType: detail("testType"),
-        },
-      ];
+      const check = this.checkOf(node);
+      return [{ text: box?.text ?? text, checked, mark: box?.mark, check, testType: detail("testType") }];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
     return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({
@@ -198,13 +190,43 @@ export class RecordPart implements Part {
     }));
   }
 
+  private checkOf(item: Node): string {
+    const check = detailPair(item, "check")?.value;
+    if (check) {
+      const nodes = check.kind === "sequence" ? check.items : [check];
+      return allOf(nodes.flatMap((node) => this.command(this.textOf(node), node)));
+    }
+    const stray = item.kind === "mapping" ? item.pairs.find(isStrayCheck) : undefined;
+    if (stray && this.textOf(stray.value)) {
+      const key = this.writer.json ? '"check"' : "check";
+      const fix = { title: 'Name the key "check"', start: stray.start, end: stray.keyEnd, text: key };
+      const why = `, since its key is "${stray.key}". Name it "check".`;
+      this.problems.push(notRun(this.lineOf(stray.start), this.textOf(stray.value), why, fix));
+    }
+    return "";
+  }
+
+  /** A sentence here that asks for no command is a note, and no gap in the checking. */
+  private verification(text: string, node: Node): string[] {
+    const isNote = node.kind === "scalar" && commandIn(text, node.quoted) === undefined;
+    if (!isNote || commandsAskedFor(text).length > 0) return this.command(text, node);
+    this.warn(node.start, "This reads as a sentence, so it will not run. A command goes in backticks.");
+    this.suggest(text, node);
+    return [];
+  }
+
   private command(text: string, node: Node): string[] {
     const command = commandIn(text, node.kind === "scalar" && node.quoted);
     if (command !== undefined && node.kind !== "sequence") return command ? [strictScript(command)] : [];
-    const line = this.lineOf(node.start);
-    this.warn(node.start, NOT_A_COMMAND);
-    this.suggestions.push(...mentionedCommands(text).map((mention) => ({ text: mention, line })));
+    const replace = (meant: string): Splice => this.writer.overwrite(node.start, node.end, JSON.stringify(meant));
+    this.problems.push(sentenceAsCheck(this.lineOf(node.start), text, node.kind === "scalar" ? replace : undefined));
+    this.suggest(text, node);
     return [];
+  }
+
+  private suggest(text: string, node: Node): void {
+    const line = this.lineOf(node.start);
+    this.suggestions.push(...mentionedCommands(text).map((mention) => ({ text: mention, line })));
   }
 
   private append(owner: Mapping, pair: Pair, field: ListField, item: NewItem): Splice[] {
@@ -215,7 +237,11 @@ export class RecordPart implements Part {
         recordValue(field, item, (value.items.at(-1)?.kind ?? (this.writer.json && "mapping")) === "mapping"),
       );
     }
+    // A lone value grows into a list. Writing it anew must not cost a word of it.
     const kept = this.readItem(field, value, true).map((old) => recordValue(field, old, false));
+    const words = this.textOf(value);
+    if (value.kind === "mapping" && !value.pairs.every(({ key }) => isRewritten(key))) return [];
+    if (value.kind === "scalar" && kept.length === 0 && words && !isPlaceholder(words)) kept.push(words);
     return [this.writer.replace(pair, [...kept, recordValue(field, item, false)], owner.flow)];
   }
 }

@@ -29,6 +29,10 @@ const SWITCHES = [
   ["0", "1"],
 ];
 
+/** Whether a value says no more than yes or no, so that a tick may replace it. */
+const isSwitch = (node: Node): boolean =>
+  node.kind === "scalar" && /^(?:true|false|yes|no|x|0|1|)$/i.test(node.text ?? "");
+
 export function recordValue(field: Field, item: NewItem, likeMapping: boolean): Value {
   const present = (parts: Record<string, string | null | undefined>): Record<string, string> =>
     Object.fromEntries(Object.entries(parts).filter((part): part is [string, string] => Boolean(part[1])));
@@ -68,12 +72,15 @@ export class RecordSite implements Site {
   }
 
   tick(checked: boolean): Splice[] {
-    const value = detailPair(this.node, "checked")?.value;
+    const pair = detailPair(this.node, "checked");
+    const value = pair?.value;
     const boxed = value ? undefined : boxIn(this.node);
     if (boxed) {
       const start = this.writer.source.text.indexOf("[", boxed.at) + 1;
       return [{ start, end: start + boxed.mark.length, text: checked ? "x" : " " }];
     }
+    if (pair && this.node.kind === "mapping" && !isSwitch(pair.value))
+      return this.writer.setAside(this.node, pair, checked);
     if (value?.kind !== "scalar" || !value.text) return this.setDetail("checked", checked);
     const text = SWITCHES.find((words) => words.includes(value.text ?? ""))?.[Number(checked)] ?? String(checked);
     const quotes = Number(value.quoted);

@@ -65,6 +65,18 @@ export class RecordWriter {
     return this.overwrite(node.start, node.end, keepsQuotes ? quote(value) : this.inline(value, flow));
   }
 
+  /** Gives a key a new value, and keeps the old one below it as it was typed: `done: half` becomes `done_note: half`. */
+  setAside(mapping: Mapping, pair: Pair, value: Value): Splice[] {
+    const { source } = this;
+    let suffix = "_note";
+    while (mapping.pairs.some(({ key }) => key === pair.key + suffix)) suffix += "_note";
+    const key = source.text.slice(pair.start, pair.keyEnd);
+    const indent = mapping.flow ? this.indentAt(pair.start) : " ".repeat(source.column(pair.start));
+    const gap = (mapping.flow ? "," : "") + (indent === undefined ? " " : `\n${indent}`);
+    const renamed = key.replace(/["']?$/, (closingQuote) => suffix + closingQuote);
+    return [source.splice(pair.start, pair.keyEnd, `${key}: ${this.inline(value)}${gap}${renamed}`)];
+  }
+
   addPair(mapping: Mapping, key: string, value: Value): Splice[] {
     if (mapping.flow) return this.addMember(mapping, (indent) => `${this.key(key)}: ${this.flowValue(value, indent)}`);
     const indent = " ".repeat(this.source.column(mapping.pairs[0]?.start ?? mapping.start));
@@ -102,7 +114,8 @@ export class RecordWriter {
     const { source } = this;
     const members = membersOf(parent);
     const index = members.indexOf(member);
-    const [previous, next] = [members[index - 1], members[index + 1]];
+    const previous = members[index - 1];
+    const next = members[index + 1];
     if (!parent.flow) {
       const sharesDash = parent.kind === "mapping" && this.indentAt(member.start) === undefined;
       if (sharesDash && next) return [{ start: member.start, end: next.start, text: "" }];

@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, isSeq, parseDocument } from "yaml";
+import { CST, isAlias, isMap, isScalar, isSeq, Lexer, parseDocument } from "yaml";
 import { MAX_ITEMS, MAX_NESTING, TOO_DEEP, TOO_MANY, Unreadable } from "../limits";
 import type { Problem } from "../model";
 import type { Source } from "../source";
@@ -12,9 +12,23 @@ const CAUSES: Record<string, string> = {
   MULTIPLE_DOCS: 'it holds several documents. Remove the "---" between them.',
 };
 
+/** Where brackets first nest too deep. The parser is slow to find that out, and those in a string do not count. */
+function tooDeepAt(text: string): number | undefined {
+  if (text.split(/[[{]/, MAX_NESTING + 2).length <= MAX_NESTING + 1) return undefined;
+  let offset = 0;
+  let depth = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (token === "[" || token === "{") depth++;
+    else if (token === "]" || token === "}") depth--;
+    if (depth > MAX_NESTING) return offset;
+    if (![CST.DOCUMENT, CST.FLOW_END, CST.SCALAR].includes(token)) offset += token.length;
+  }
+  return undefined;
+}
+
 function screenFlow(source: Source, from: number, text: string): void {
-  const deep = /(?:[[{]\s*){65}/.exec(text);
-  if (deep) throw new Unreadable(TOO_DEEP, source.lineAt(from + deep.index));
+  const deep = tooDeepAt(text);
+  if (deep !== undefined) throw new Unreadable(TOO_DEEP, source.lineAt(from + deep));
   const long = [...text.matchAll(/[:-] +\[.{20000}.*/g)].find(
     ([line]) => line.split(",", MAX_ITEMS * 6).length >= MAX_ITEMS * 6,
   );
@@ -75,7 +89,8 @@ export function parseYaml(source: Source, from: number, to: number, problems: Pr
         quoteProblem(source, start, end + comment[0].length, 'The text after " #" is read as a comment.', "warning"),
       );
     }
-    const text = /^(?:|~|null)$/i.test(typed) ? null : wasMasked ? unwrap(typed) : value;
+    const meant = wasMasked ? unwrap(typed) : value;
+    const text = /^(?:|~|null)$/i.test(typed) ? null : meant;
     return { kind: "scalar", start, end, text, quoted: false };
   };
 

@@ -18,7 +18,9 @@ export function nameOf({ kind, words }: Command): string {
 export const argumentsOf = (command: Command): string[] => command.words.slice(1).map(unquoted);
 
 function hasOption(command: Command, letter: string, ...longNames: string[]): boolean {
-  return argumentsOf(command).some((word) => longNames.includes(word) || (/^-\w+$/.test(word) && word.includes(letter)));
+  return argumentsOf(command).some(
+    (word) => longNames.includes(word) || (/^-\w+$/.test(word) && word.includes(letter)),
+  );
 }
 
 /** The files that a command's output or errors go to. */

@@ -1,0 +1,72 @@
+import { codeSpan, soleCodeSpan } from "../commands";
+import type { Problem, Splice } from "../model";
+import type { Source } from "../source";
+import { commandsAskedFor, leadingCommand, notRun, shown } from "../unrun";
+import { decode } from "./inline";
+import { boxOf, checksOf, detailIn, valueOf, type Label } from "./labels";
+import { ancestors, descendants, type Block } from "./outline";
+import { fenceLines } from "./prose";
+import { insertAfterItem } from "./write";
+
+const NOT_ALONE = ": under Verification, a command has to stand alone in backticks.";
+
+/** What stands under these is a warning or a log, and not a list of things to run. */
+const NOT_TO_RUN = /\b(?:not|never|don't|avoid|ran|passed|failed|verified|log|results?|summary|output)\b/i;
+
+/** A fence with no language, of nothing but commands. */
+function inFence(source: Source, block: Block): Problem[] {
+  const lines = block.fence?.language ? [] : fenceLines(source, block).map((line) => line.trim());
+  const commands = lines.filter((line) => line && !line.startsWith("#")).map((line) => line.replace(/^\$ /, ""));
+  if (!commands.every((command) => leadingCommand(command) === command)) return [];
+  const end = source.end(block.line);
+  const fix = { title: 'Mark the fence as "sh"', start: end, end, text: "sh" };
+  return commands.map((command) => notRun(block.line + 1, command, ', since its fence is not marked "sh".', fix));
+}
+
+function inText(block: Block, value: { from: number; to: number }, add?: (command: string) => Splice): Problem[] {
+  const text = valueOf(block, value);
+  const start = block.start + value.from;
+  const isAsTyped = block.raw.slice(value.from, value.to) === text;
+  return commandsAskedFor(text).map((command) => {
+    let fix = add && { title: `Add ${shown(command)} as a command`, ...add(command) };
+    const isNested = block.parent?.kind === "item";
+    if (isAsTyped && !isNested && text.replace(/^\$ /, "") === command)
+      fix = { title: "Put the command in backticks", start, end: start + text.length, text: codeSpan(command) };
+    return notRun(block.line + 1, command, NOT_ALONE, fix);
+  });
+}
+
+function inBox(block: Block, text: string): Problem[] {
+  const command = checksOf(block).length > 0 ? undefined : (soleCodeSpan(text) ?? text);
+  if (!command || leadingCommand(command) !== command) return [];
+  return [
+    notRun(block.line + 1, command, ", since it is the text of a box. Remove the box, and keep it in backticks."),
+  ];
+}
+
+/** The commands that a Verification section asks for. Those that do run are taken out later. */
+export function unrunIn(source: Source, section: Block, label: Label, own: Block[]): Problem[] {
+  const below = own.flatMap((outer) =>
+    [outer, ...descendants(outer)].flatMap((block) => {
+      const above = ancestors(block);
+      const context = above.slice(0, above.indexOf(section) + 1);
+      if (context.some((parent) => NOT_TO_RUN.test(parent.raw) || boxOf(parent))) return [];
+      if (block.fence) return inFence(source, block);
+      const box = boxOf(block);
+      if (box) return inBox(block, box.text);
+      if (block.kind === "heading") return [];
+      if (block.row) return block.row.cells.flatMap((cell) => inRow(block, cell));
+      const add = (text: string): Splice => insertAfterItem(source, outer, "verification", { text });
+      const detail = detailIn(block);
+      return inText(block, detail?.detail === "check" ? detail : { from: 0, to: block.raw.length }, add);
+    }),
+  );
+  return [...inText(section, label), ...below];
+}
+
+/** A table that records results is a log. */
+function inRow(block: Block, cell: string): Problem[] {
+  if (block.row?.header.some((name) => /result|status|outcome|actual/i.test(name) && !/expected/i.test(name)))
+    return [];
+  return commandsAskedFor(decode(cell)).map((command) => notRun(block.line + 1, command, NOT_ALONE));
+}
