@@ -1,24 +1,103 @@
-import type { SimpleGit } from "simple-git";
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { TaskError } from "../../task/errors";
+import { errorCode, gitRoot } from "../files/paths";
+import { decodeNames, encodeNames } from "./file-names";
+import { gitFoldersOf } from "./git-folders";
 
-async function client(root: string, input?: string): Promise<{ git: SimpleGit }> {
-  // Loaded on first use, since ticking a box needs no git.
-  const { simpleGit } = await import("simple-git");
-  const git = simpleGit({
-    baseDir: root,
-    // A file system monitor would start a daemon and write under `.git`.
-    config: ["core.fsmonitor=false"],
-    allowConfig: ["core.fsmonitor"],
-    // By default a timer keeps our process alive for 50 ms after each command.
-    completion: { onClose: true, onExit: false },
-    input: () => input,
-  });
-  // Wrapped, because the client is itself a thenable.
-  return { git };
+/** Inside a git hook or alias these describe the caller's repository and command, which need not be ours. */
+const CALLER_VARIABLES = new Set([
+  "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+  "GIT_ATTR_SOURCE",
+  "GIT_COMMON_DIR",
+  "GIT_CONFIG",
+  "GIT_DIR",
+  "GIT_GLOB_PATHSPECS",
+  "GIT_GRAFT_FILE",
+  "GIT_ICASE_PATHSPECS",
+  "GIT_IMPLICIT_WORK_TREE",
+  "GIT_INDEX_FILE",
+  "GIT_INTERNAL_SUPER_PREFIX",
+  "GIT_LITERAL_PATHSPECS",
+  "GIT_NAMESPACE",
+  "GIT_NOGLOB_PATHSPECS",
+  "GIT_OBJECT_DIRECTORY",
+  "GIT_PREFIX",
+  "GIT_QUARANTINE_PATH",
+  "GIT_SHALLOW_FILE",
+  "GIT_WORK_TREE",
+]);
+
+const SETTINGS = [
+  // A file system monitor starts a daemon, and the LFS filter stores objects and installs hooks, all under `.git`.
+  "core.fsmonitor=false",
+  "filter.lfs.process=",
+  "filter.lfs.clean=",
+  "filter.lfs.required=false",
+  // Other values change output that we parse, or make git refuse our options.
+  "submodule.recurse=false",
+  "color.ui=false",
+  "color.grep=false",
+  "color.diff=false",
+  "log.showSignature=false",
+  "log.showRoot=true",
+  "log.diffMerges=separate",
+  "log.follow=false",
+  "i18n.logOutputEncoding=UTF-8",
+].flatMap((setting) => ["-c", setting]);
+
+const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
+const NOT_FETCHED = "This partial clone lacks older versions of some files. `git diff` against the base fetches them.";
+
+function environment(): NodeJS.ProcessEnv {
+  const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
+  // A partial clone would download what it lacks into `.git`. Git's warning about that is recognised in English.
+  return { ...Object.fromEntries(inherited), GIT_NO_LAZY_FETCH: "1", LANGUAGE: "en" };
 }
 
-/** Runs a git command that only reads. */
+function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const child = spawn("git", ["-C", root, "--no-optional-locks", ...SETTINGS, ...args], {
+      env,
+      windowsHide: true,
+    });
+    const output: Buffer[] = [];
+    const complaints: Buffer[] = [];
+    child.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new TaskError(NO_GIT) : error));
+    child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
+    child.stderr.on("data", (chunk: Buffer) => complaints.push(chunk));
+    child.on("close", (code, signal) => {
+      const complaint = Buffer.concat(complaints).toString().trim();
+      if (complaint.includes("lazy fetching disabled")) reject(new TaskError(NOT_FETCHED));
+      else if (code === 0) resolve(Buffer.concat(output));
+      else reject(new Error(complaint || `git ${args[0] ?? ""} ended with ${signal ?? code ?? ""}.`));
+    });
+    // Git may end before it has read its input. Its exit code says why.
+    child.stdin.on("error", () => undefined);
+    child.stdin.end(encodeNames(input));
+  });
+}
+
+async function gitBytes(root: string, args: string[], input = ""): Promise<Buffer> {
+  const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
+  if (!fs.existsSync(path.join(own, "info", "sparse-checkout"))) return run(root, args, input, environment());
+  // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.
+  const objects = fs.mkdtempSync(path.join(os.tmpdir(), "taskstate-objects-"));
+  try {
+    fs.mkdirSync(path.join(objects, "info"));
+    fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(shared, "objects")}\n`);
+    return await run(root, args, input, { ...environment(), GIT_OBJECT_DIRECTORY: objects });
+  } finally {
+    fs.rmSync(objects, { recursive: true, force: true });
+  }
+}
+
+/** Runs a git command that only reads. It rejects unless git exits with 0. */
 export async function git(root: string, args: string[], input?: string): Promise<string> {
-  return (await client(root, input)).git.raw(["--no-optional-locks", ...args]);
+  const output = await gitBytes(root, args, input);
+  return args.includes("-z") ? decodeNames(output) : output.toString();
 }
 
 /** As `git`, for a question whose answer may be "there is none". */
@@ -28,8 +107,17 @@ export async function gitLine(root: string, args: string[]): Promise<string | un
 
 export const records = (output: string): string[] => output.split("\0").filter(Boolean);
 
-export const commitOf = (root: string, ref: string): Promise<string | undefined> =>
-  gitLine(root, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]);
+export const lines = (output = ""): string[] => output.split("\n").filter(Boolean);
+
+export async function commitOf(root: string, ref: string): Promise<string | undefined> {
+  try {
+    return (await git(root, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`])).trim();
+  } catch (error) {
+    // Without git, "no such commit" would be the wrong thing to tell anyone.
+    if (error instanceof TaskError && error.message === NO_GIT) throw error;
+    return undefined;
+  }
+}
 
 /** Those of the paths, given from the root, that git ignores. */
 export async function ignoredPaths(root: string, paths: string[]): Promise<Set<string>> {
@@ -51,7 +139,7 @@ export async function readBlobs(
     fits(id, Number(size)) ? id : [],
   );
   if (wanted.length === 0) return blobs;
-  const batch = (await (await client(root, `${wanted.join("\n")}\n`)).git.binaryCatFile(["--batch"])) as Buffer;
+  const batch = await gitBytes(root, ["cat-file", "--batch"], `${wanted.join("\n")}\n`);
   for (let at = 0; at < batch.length;) {
     const start = batch.indexOf("\n", at) + 1;
     const [id = "", , size] = batch.toString("latin1", at, start - 1).split(" ");

@@ -3,6 +3,7 @@ import path from "node:path";
 import { digest } from "../../task/digest";
 import { isByProduct, isOurs } from "./by-products";
 import { ignoredPaths } from "./git";
+import { isNestedWorktree } from "./git-folders";
 import { gitRoot, realPath, relativePath } from "../files/paths";
 import type { FileIds } from "./working-tree";
 
@@ -27,7 +28,7 @@ export async function codeFolders(folders: string[], askGit: boolean): Promise<s
   return kept;
 }
 
-/** Up to `limit` files below a folder, nearest first, as paths from it. By-product folders are never entered. */
+/** Up to `limit` files below a folder, nearest first, as paths from it. By-products and nested worktrees are left out. */
 export async function walk(
   root: string,
   limit: number,
@@ -36,7 +37,10 @@ export async function walk(
   const files: string[] = [];
   const folders = [""];
   for (const folder of folders) {
-    for (const entry of await fs.promises.readdir(path.join(root, folder), { withFileTypes: true }).catch(() => [])) {
+    const full = path.join(root, folder);
+    const entries = await fs.promises.readdir(full, { withFileTypes: true }).catch(() => []);
+    if (folder && entries.some(({ name }) => name === ".git") && isNestedWorktree(full)) continue;
+    for (const entry of entries) {
       const file = folder + entry.name;
       if (!entry.isDirectory()) files.push(file);
       else if (mayHoldCode(file) && !skips(file)) folders.push(`${file}/`);

@@ -1,102 +1,137 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../task/digest";
+import { blobId, hashFiles, lfsFilesAmong } from "./blob-ids";
 import { isByProduct, isOurs } from "./by-products";
+import { diskPath } from "./file-names";
 import { git, records } from "./git";
+import { isNestedWorktree } from "./git-folders";
 
 /** Each file's path and the id that git gives, or would give, its content. */
 export type FileIds = Map<string, string>;
 
 export interface Tree {
   files: FileIds;
+  /** Those of `files` that a sparse checkout keeps off the disk. They are not deleted, but no check can see them. */
+  hidden: string[];
   head: string | null;
   branch: string | null;
   /** Lines as in `git status --short`. */
   status: string[];
   /** The paths of submodules and other repositories inside this one. */
   nested: string[];
+  /** Unmerged paths, task files included. */
+  conflicts: string[];
 }
 
 const GITLINK = "160000";
 
-const statOf = (file: string): fs.Stats | undefined => {
+const STATUS = [
+  "status",
+  "--porcelain=v2",
+  "--branch",
+  "--no-ahead-behind",
+  "-z",
+  "--untracked-files=all",
+  "--no-renames",
+  "--ignore-submodules=all",
+];
+
+/** An untracked, a changed or an unmerged path. Only a changed one has its two letters captured. */
+const STATUS_ENTRY = /^(?:\?|1 (..)(?: \S+){6}|u ..(?: \S+){8}) (.*?)\/?$/s;
+
+function statOf(root: string, file: string): fs.Stats | undefined {
   try {
-    return fs.lstatSync(file);
+    return fs.lstatSync(diskPath(root, file), { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
-};
-
-/** Git hashes the files itself, so that line-end conversion and filters give the id that a commit would. */
-async function hashFiles(root: string, files: string[], manifest: FileIds): Promise<void> {
-  if (files.length === 0) return;
-  const quoted = files.map(
-    (file) => `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"\n`,
-  );
-  const ids = (await git(root, ["hash-object", "--stdin-paths"], quoted.join(""))).trim().split("\n");
-  files.forEach((file, index) => manifest.set(file, ids[index] ?? ""));
 }
 
-function linkId(link: string, idLength: number): string {
-  const target = fs.readlinkSync(link, "buffer");
-  return createHash(idLength === 64 ? "sha256" : "sha1")
-    .update(`blob ${target.length}\0`)
-    .update(target)
-    .digest("hex");
+/** Takes the ids from the index. Returns the paths that `status` does not look at. */
+function addIndex(tree: Tree, root: string, listing: string): string[] {
+  const unwatched: string[] = [];
+  for (const entry of records(listing)) {
+    // An entry is "H 100644 <id> 0\t<path>": a tag, the mode, the id and the merge stage.
+    const tab = entry.indexOf("\t");
+    const file = entry.slice(tab + 1);
+    if (entry[tab - 1] !== "0" && tree.conflicts.at(-1) !== file) tree.conflicts.push(file);
+    if (isOurs(file)) continue;
+    tree.files.set(file, entry.slice(9, tab - 2));
+    const skipsWorktree = entry[0] === "S" || entry[0] === "s";
+    if (entry.startsWith(GITLINK, 2)) unwatched.push(file);
+    else if (skipsWorktree && !statOf(root, file)) tree.hidden.push(file);
+    else if (entry[0] !== "H") unwatched.push(file);
+  }
+  return unwatched;
+}
+
+/** Takes the head and the branch. Returns each listed path's two letters. */
+function addStatus(tree: Tree, listing: string): [file: string, letters: string][] {
+  const listed: [string, string][] = [];
+  for (const entry of records(listing)) {
+    const header = /^# branch\.(oid|head) ([^(].*)/.exec(entry);
+    if (header) tree[header[1] === "oid" ? "head" : "branch"] = header[2] ?? null;
+    const [, letters = "??", file] = STATUS_ENTRY.exec(entry) ?? [];
+    if (!file || isOurs(file) || (entry[0] === "?" && isByProduct(file))) continue;
+    listed.push([file, entry[0] === "u" ? "UU" : letters.replaceAll(".", " ")]);
+  }
+  return listed;
+}
+
+function addNested(tree: Tree, folder: string, inner: Tree): void {
+  const fromRoot = (name: string): string => `${folder}/${name}`;
+  for (const [name, id] of inner.files) tree.files.set(fromRoot(name), id);
+  tree.nested.push(folder, ...inner.nested.map(fromRoot));
+  tree.hidden = tree.hidden.concat(inner.hidden.map(fromRoot));
+  tree.conflicts = tree.conflicts.concat(inner.conflicts.map(fromRoot));
 }
 
 /** The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. */
 export async function readTree(root: string): Promise<Tree> {
-  const slow = git(root, [
-    "status",
-    "--porcelain=v2",
-    "--branch",
-    "--no-ahead-behind",
-    "-z",
-    "--untracked-files=all",
-    "--no-renames",
-    "--ignore-submodules=all",
+  const tree: Tree = { files: new Map(), hidden: [], head: null, branch: null, status: [], nested: [], conflicts: [] };
+  // The index is parsed while `status`, which is slower, still works.
+  const [unwatched, status] = await Promise.all([
+    git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
+    git(root, STATUS),
   ]);
-  // The index is read while `status` works. Its failure is met below.
-  slow.catch(() => undefined);
-  const index = await git(root, ["ls-files", "--stage", "-v", "-z"]);
-  const tree: Tree = { files: new Map(), head: null, branch: null, status: [], nested: [] };
-  const dirty = new Set<string>();
-  for (const entry of records(index)) {
-    const tab = entry.indexOf("\t");
-    const file = entry.slice(tab + 1);
-    if (isOurs(file)) continue;
-    tree.files.set(file, entry.slice(9, tab - 2));
-    // `status` does not look at assume-unchanged and skip-worktree files. A sparse checkout leaves the latter absent.
-    const isHidden = entry[0] !== "H" && (entry[0] !== "S" || statOf(path.join(root, file)) !== undefined);
-    if (isHidden || entry.startsWith(GITLINK, 2)) dirty.add(file);
-  }
-  for (const entry of records(await slow)) {
-    const header = /^# branch\.(oid|head) ([^(].*)/.exec(entry);
-    if (header) tree[header[1] === "oid" ? "head" : "branch"] = header[2] ?? null;
-    const [, code = "??", file] = /^(?:\?|1 (..)(?: \S+){6}|u (?:..)(?: \S+){8}) (.*?)\/?$/s.exec(entry) ?? [];
-    if (!file || isOurs(file) || (entry[0] === "?" && isByProduct(file))) continue;
-    tree.status.push(`${entry[0] === "u" ? "UU" : code.replaceAll(".", " ")} ${file}`);
-    if (code[1] !== ".") dirty.add(file);
-  }
+  const listed = addStatus(tree, status);
+  const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
   const regular: string[] = [];
-  for (const file of dirty) {
-    const full = path.join(root, file);
-    const stats = statOf(full);
+  const worktrees = new Set<string>();
+  for (const file of new Set([...unwatched, ...edited])) {
+    const stats = statOf(root, file);
     if (stats?.isFile()) regular.push(file);
-    else if (stats?.isSymbolicLink()) tree.files.set(file, linkId(full, tree.head?.length ?? 40));
+    else if (stats?.isSymbolicLink())
+      tree.files.set(file, blobId(fs.readlinkSync(diskPath(root, file), "buffer"), tree.head?.length ?? 40));
     else {
       tree.files.delete(file);
-      if (!stats || !fs.existsSync(path.join(full, ".git"))) continue;
-      const inner = await readTree(full);
-      for (const [name, id] of inner.files) tree.files.set(`${file}/${name}`, id);
-      tree.nested.push(file, ...inner.nested.map((name) => `${file}/${name}`));
+      if (!stats || !fs.existsSync(diskPath(root, `${file}/.git`))) continue;
+      const folder = path.join(root, file);
+      if (isNestedWorktree(folder)) worktrees.add(file);
+      else addNested(tree, file, await readTree(folder));
     }
   }
-  await hashFiles(root, regular, tree.files);
+
+  const inLfs = await lfsFilesAmong(root, regular);
+  const ids = await hashFiles(root, regular, inLfs);
+  for (const [file, letters] of listed) {
+    // With the LFS filter off, git takes a file that was only touched for modified.
+    const isOnlyTouched = letters[1] === "M" && inLfs.has(file) && ids.get(file) === tree.files.get(file);
+    const shown = isOnlyTouched ? letters.replace(/M$/, " ") : letters;
+    if (shown.trim() && !worktrees.has(file)) tree.status.push(`${shown} ${file}`);
+  }
+  for (const [file, id] of ids) tree.files.set(file, id);
   return tree;
+}
+
+/** The files that a check can see, and so the ones to take a fingerprint of. */
+export function filesOnDisk({ files, hidden }: Tree): FileIds {
+  if (hidden.length === 0) return files;
+  const present = new Map(files);
+  for (const file of hidden) present.delete(file);
+  return present;
 }
 
 /** The files of a commit, with those of the `nested` repositories that have the commit it points to. */
@@ -104,7 +139,8 @@ export async function readCommit(root: string, commit: string, nested: string[])
   const files: FileIds = new Map();
   for (const entry of records(await git(root, ["ls-tree", "-r", "-z", commit]))) {
     const tab = entry.indexOf("\t");
-    const [file, id] = [entry.slice(tab + 1), entry.slice(entry.lastIndexOf(" ", tab) + 1, tab)];
+    const file = entry.slice(tab + 1);
+    const id = entry.slice(entry.lastIndexOf(" ", tab) + 1, tab);
     if (!entry.startsWith(GITLINK)) {
       if (!isOurs(file)) files.set(file, id);
     } else if (nested.includes(file)) {

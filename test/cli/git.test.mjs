@@ -1,0 +1,158 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { diskPath } from "../../src/workspace/code/file-names";
+import { filesOnDisk, fingerprintOf, readTree } from "../../src/workspace/code/working-tree";
+import { findTasks } from "../../src/workspace/discovery/tasks";
+import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
+
+const changed = (project) => project.status().changes.map(({ file }) => file);
+
+const gitListing = (project) =>
+  fs
+    .readdirSync(project.path(".git"), { recursive: true })
+    .map((name) => `${name} ${fs.statSync(project.path(`.git/${name}`)).mtimeMs}`);
+
+test("settings from the environment count, as in the shell", () => {
+  const settings = folder({ ignore: "a.txt\n", config: "" });
+  settings.git("config", "--file", "config", "core.excludesFile", settings.path("ignore"));
+  const project = repository(LAMP).approve().write({ "a.txt": "", "b.txt": "" });
+  for (const env of [
+    { GIT_CONFIG_GLOBAL: settings.path("config") },
+    { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: settings.path("ignore") },
+  ])
+    expect(changed(new Project(project.dir, env))).toEqual(["b.txt"]);
+});
+
+test("a hook of another repository does not lead us there", () => {
+  const other = repository({ "other.txt": "" });
+  const env = { GIT_DIR: other.path(".git"), GIT_WORK_TREE: other.dir, GIT_INDEX_FILE: other.path(".git/index") };
+  expect(changed(repository(LAMP, env).approve().write({ "a.txt": "" }))).toEqual(["a.txt"]);
+});
+
+test("settings that change git's output hide no finding", () => {
+  const project = repository({
+    ...LAMP,
+    "price.js": "export function price(code) {\n  return 1;\n}\n",
+    "price.test.js": 'test("price", () => {\n  assert.equal(price("Gift card"), 7);\n});\n',
+  }).approve();
+  project.git("config", "submodule.recurse", "true");
+  project.git("config", "color.ui", "always");
+  project.replace("price.js", "  return", '  if (code === "Gift card") return 7;\n  return');
+  expect(project.status().findings).toMatchObject([{ kind: "shallow_repair" }]);
+});
+
+test("a missing git is named", () => {
+  const project = new Project(repository(LAMP).approve().dir, { PATH: folder({}).dir });
+  expect(project.status().notices).toEqual([expect.stringContaining("Git was not found")]);
+  expect(project.cli("base", "HEAD", "--yes").err).toContain("Git was not found");
+});
+
+test("an LFS file has the id of its pointer, and the filter is never run", async () => {
+  const pointer = (text) =>
+    `version https://git-lfs.github.com/spec/v1\noid sha256:${createHash("sha256").update(text).digest("hex")}\nsize ${text.length}\n`;
+  const project = repository({
+    ".gitattributes": "*.bin filter=lfs -text\n",
+    "a.bin": pointer("one"),
+    "b.bin": pointer("two"),
+  });
+  const committed = (await readTree(project.dir)).files;
+  project.write({ "a.bin": "one" });
+  expect((await readTree(project.dir)).status).toEqual([" M a.bin"]);
+
+  project.git("config", "filter.lfs.clean", "touch .git/filter-ran; cat");
+  project.git("config", "filter.lfs.required", "true");
+  const before = gitListing(project);
+  expect(await readTree(project.write({ "b.bin": pointer("two") }).dir)).toMatchObject({
+    files: committed,
+    status: [],
+  });
+  const edited = await readTree(project.write({ "a.bin": "two" }).dir);
+  expect([edited.status, edited.files.get("a.bin")]).toEqual([[" M a.bin"], committed.get("b.bin")]);
+  expect(gitListing(project)).toEqual(before);
+});
+
+test("a partial clone downloads nothing, and says what it lacks", () => {
+  const origin = repository(LAMP);
+  origin.git("config", "uploadpack.allowFilter", "true");
+  origin.git("switch", "--create", "work");
+  origin.write({ "lamp.txt": "off" }).commit().git("switch", "main");
+  const clone = new Project();
+  clone.git("clone", "--filter=blob:none", "--branch=work", `file://${origin.dir}`, ".");
+  const before = gitListing(clone);
+  expect(clone.status().notices).toEqual([expect.stringContaining("partial clone")]);
+  expect(gitListing(clone)).toEqual(before);
+  clone.git("diff", "origin/main");
+  expect(changed(clone)).toEqual(["lamp.txt"]);
+});
+
+test.each(["--sparse-index", "--no-sparse-index"])(
+  "what a sparse checkout (%s) hides is outside the fingerprint, and is no change",
+  async (index) => {
+    const project = repository({ ...LAMP, "test/red.js": "", "src/a.js": "" }).approve();
+    const fingerprint = async () => fingerprintOf(filesOnDisk(await readTree(project.dir)));
+    const whole = await fingerprint();
+    project.git("sparse-checkout", "set", index, "src");
+    expect(await fingerprint()).not.toBe(whole);
+    expect(changed(project)).toEqual([]);
+    project.write({ "src/a.js": "staged" }).git("add", "src");
+    const objects = project.git("count-objects");
+    expect(changed(project)).toEqual(["src/a.js"]);
+    expect(project.git("count-objects")).toBe(objects);
+    project.write({ "src/a.js": "" }).git("sparse-checkout", "disable");
+    expect(await fingerprint()).toBe(whole);
+  },
+);
+
+// Other systems do not allow such names.
+test.runIf(process.platform === "linux")("each edit to a file whose name is not UTF-8 is seen", async () => {
+  const project = repository({ "ü/a.txt": "" });
+  const named = (byte) => Buffer.concat([Buffer.from(project.path("ü/caf")), Buffer.from([byte])]);
+  const seen = new Set();
+  for (const text of ["new", "edited", "edited again"]) {
+    for (const byte of [0xe8, 0xe9]) {
+      fs.writeFileSync(named(byte), text);
+      seen.add(fingerprintOf((await readTree(project.dir)).files));
+    }
+    if (text === "new") seen.add(fingerprintOf((await readTree(project.commit().dir)).files));
+  }
+  expect(seen.size).toBe(6);
+  const names = [...(await readTree(project.dir)).files.keys()];
+  expect(names).toEqual(["ü/a.txt", "ü/caf\uFFFD%E8", "ü/caf\uFFFD%E9"]);
+  expect(diskPath(project.dir, names[2])).toEqual(named(0xe9));
+});
+
+test("a nested worktree is not its parent's code, even once added, but another repository is", async () => {
+  const project = repository(LAMP);
+  repository({ "b.txt": "", [TASK]: "" }).git("worktree", "add", project.path("other"));
+  const before = await readTree(project.dir);
+  expect(before.nested).toEqual(["other"]);
+  project.git("worktree", "add", "deep/er/w");
+  project.write({ "deep/er/w/lamp.txt": "off" });
+  expect(await readTree(project.dir)).toEqual(before);
+  project.git("add", "deep");
+  expect(await readTree(project.dir)).toEqual(before);
+  expect(await findTasks(project.dir)).toEqual([project.path(TASK), project.path(`other/${TASK}`)]);
+  expect(await findTasks(project.path("deep/er/w"))).toEqual([project.path(`deep/er/w/${TASK}`)]);
+});
+
+test("the worktrees in a bare repository's folder keep their tasks", async () => {
+  const project = folder({ ".git": "gitdir: ./.bare\n" });
+  repository(LAMP).git("clone", "--bare", ".", project.path(".bare"));
+  project.git("worktree", "add", "main");
+  expect(await findTasks(project.dir)).toEqual([project.path(`main/${TASK}`)]);
+});
+
+test("unmerged paths are listed until they are added", async () => {
+  const project = repository({ "a.txt": "", [TASK]: "" });
+  project.git("branch", "side");
+  project
+    .write({ "a.txt": "main", [TASK]: "main" })
+    .commit()
+    .git("switch", "side");
+  project.write({ "a.txt": "side", [TASK]: "side" }).commit();
+  expect(() => project.git("merge", "main")).toThrow();
+  expect(await readTree(project.dir)).toMatchObject({ conflicts: [TASK, "a.txt"], status: ["UU a.txt"] });
+  project.git("add", "--all");
+  expect((await readTree(project.dir)).conflicts).toEqual([]);
+});
