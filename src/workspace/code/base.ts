@@ -1,12 +1,17 @@
 import { isApproval, type Decision } from "../../judge/events";
 import { TaskError } from "../../task/errors";
-import { commitOf, git, gitLine } from "./git";
+import { applyArrivals } from "./arrivals";
+import { commitOf, git, gitLine, lines } from "./git";
+import { makesCommit, reflogOf } from "./history";
+import { holdsTask, isCutOffWithinTask } from "./task-start";
 import { readCommit, type FileIds, type Tree } from "./working-tree";
 
 export interface Base {
   commit: string | null;
   /** Commits after this one may have arrived from elsewhere. */
   since?: string | null;
+  /** The history does not reach back to before the task, so some of its work may be hidden in the base. */
+  tooShort?: true;
 }
 
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
@@ -41,28 +46,6 @@ export async function mergeBaseWith(root: string, ref: string): Promise<string> 
   return base;
 }
 
-interface ReflogEntry {
-  commit: string;
-  action: string;
-  message: string;
-}
-
-/** The newest entry comes first. */
-async function reflogOf(root: string, ref: string): Promise<ReflogEntry[]> {
-  const log = (await gitLine(root, ["log", "--walk-reflogs", "--format=%H %gs", ref, "--"])) ?? "";
-  return [...log.matchAll(/^(\w+) (.*?): (.*)$/gm)].map(([, commit = "", action = "", message = ""]) => ({
-    commit,
-    action,
-    message,
-  }));
-}
-
-const isMerge = ({ message }: ReflogEntry): boolean => message.startsWith("Merge made by");
-
-const makesCommit = (entry: ReflogEntry): boolean =>
-  isMerge(entry) ||
-  /^(?:commit|cherry-pick|revert|am)\b|\((?:pick|reword|edit|squash|fixup|continue)\)$/.test(entry.action);
-
 /** Whether work done since the approval is behind the merge-base: committed before branching off, or merged since. */
 async function hidesWork(
   root: string,
@@ -70,10 +53,9 @@ async function hidesWork(
   approved: string | null,
   branch: string | null,
 ): Promise<boolean> {
+  const notApproved = approved ? [`^${approved}`] : [];
   const after = async (tip: string): Promise<string[]> =>
-    tip === approved
-      ? []
-      : ((await gitLine(root, ["rev-list", tip, ...(approved ? [`^${approved}`] : []), "--"]))?.split("\n") ?? []);
+    tip === approved ? [] : lines(await gitLine(root, ["rev-list", tip, ...notApproved, "--"]));
   const behind = new Set(await after(mergeBase));
   if (behind.size === 0) return false;
   const trail = branch ? await reflogOf(root, `refs/heads/${branch}`) : [];
@@ -84,67 +66,39 @@ async function hidesWork(
   return (await after(start)).some((commit) => behind.has(commit));
 }
 
-/** A person's choice; else the merge-base with the default branch; where that would hide work, HEAD at first approval. */
-export async function findBase(root: string, { head, branch }: Tree, decisions: Decision[]): Promise<Base> {
+/**
+ * A person's choice; else the merge-base with the default branch; where that would hide work, HEAD at first approval.
+ * `taskPath` is from the root. Without it, a shallow clone is never found too short.
+ */
+export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath?: string): Promise<Base> {
+  const { head, branch } = tree;
   const exists = async (commit: string | null): Promise<boolean> =>
     !commit || commit === head || Boolean(await commitOf(root, commit));
   const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
+
   const main = head ? await defaultBranch(root) : undefined;
   const mergeBase =
     main && main.name !== branch ? await gitLine(root, ["merge-base", "HEAD", ...main.refs]) : undefined;
+  let base: Base = { commit: mergeBase ?? head };
   const first = decisions.find(isApproval);
-  const fromApproval = first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)));
-  return fromApproval && (await exists(first.head))
-    ? { commit: first.head, since: first.head }
-    : { commit: mergeBase ?? head };
-}
+  if (first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)))) {
+    if (!(await exists(first.head))) return { ...base, tooShort: true };
+    base = { commit: first.head, since: first.head };
+  }
 
-/** The commits after `since` that came by pull or rebase. The reflog tells them from those made here and pushed. */
-async function arrivedCommits(root: string, since: string): Promise<Set<string>> {
-  const reflog = await reflogOf(root, "--all");
-  const madeHere = new Set(reflog.filter(makesCommit).map(({ commit }) => commit));
-  const tips = new Set(
-    reflog
-      .filter(({ action }) => /^(?:pull|rebase)\b/.test(action))
-      .filter((entry) => isMerge(entry) || entry.message === "Fast-forward" || entry.action.endsWith("(start)"))
-      .map((entry) => (isMerge(entry) ? `${entry.commit}^2` : entry.commit)),
-  );
-  const reachable =
-    reflog.length > 0
-      ? await gitLine(root, ["rev-list", "--remotes", ...[...tips].slice(0, 100), `^${since}`])
-      : undefined;
-  return new Set(reachable?.split("\n").filter((commit) => !madeHere.has(commit)));
+  if (!base.commit) return base;
+  // The chosen commit is gone. What stands in for it will do only if it is from before the task.
+  if (chosen) {
+    const isRecorded = Boolean(first ?? mergeBase);
+    if (!isRecorded || !taskPath || (await holdsTask(root, base.commit, taskPath))) return { ...base, tooShort: true };
+  }
+  return taskPath && (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
 }
 
 /** The files of the base, moved forward by what arrived from elsewhere, so that it is not the task's change. */
 export async function baseFiles(root: string, { commit, since }: Base, tree: Tree): Promise<FileIds> {
   const files = commit ? await readCommit(root, commit, tree.nested) : new Map<string, string>();
-  const arrived = since && tree.head && since !== tree.head ? await arrivedCommits(root, since) : undefined;
-  if (!arrived?.size) return files;
-  const log = await git(root, [
-    "log",
-    "--reverse",
-    "--topo-order",
-    "-m",
-    "--raw",
-    "--no-abbrev",
-    "--no-renames",
-    "--no-show-signature",
-    "-z",
-    "--format=%x01%H",
-    `${since ?? ""}..HEAD`,
-  ]);
-  for (const entry of log.split("\x01").filter((text) => arrived.has(/^\w+/.exec(text)?.[0] ?? ""))) {
-    for (const [, from = "", to = "", file = ""] of entry.matchAll(
-      /:(?!160000)\d+ (?!160000)\d+ (\w+) (\w+) \w+\0([^\0]+)/g,
-    )) {
-      const isAbsent = (id: string): boolean => /^0+$/.test(id);
-      // If the task changed the file first, the two cannot be told apart, and both are shown.
-      if (files.get(file) !== (isAbsent(from) ? undefined : from)) continue;
-      if (isAbsent(to)) files.delete(file);
-      else files.set(file, to);
-    }
-  }
+  if (since && tree.head && since !== tree.head) await applyArrivals(root, since, files);
   return files;
 }
