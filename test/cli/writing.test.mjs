@@ -17,23 +17,80 @@ test("forty processes ticking forty criteria all succeed and lose nothing", asyn
   expect(fs.readdirSync(project.dir)).toEqual([TASK]);
 });
 
-test.each(["mkdirSync", "writeFileSync", "fchmodSync", "fsyncSync", "renameSync", "rmSync"])(
-  "a writer killed after %s leaves a whole file and no lock in the way",
-  async (step) => {
-    const original = task(numbered(2));
-    const killer = `const fs = require("fs"), real = fs.${step}; fs.${step} = (...args) => { real(...args); process.kill(process.pid, "SIGKILL"); };`;
-    const project = folder({ [TASK]: original, "killer.cjs": killer });
-    const [code] = await once(
-      spawn(process.execPath, ["--require", "./killer.cjs", CLI, "tick", "1"], { cwd: project.dir }),
-      "exit",
-    );
-    expect(code).not.toBe(0);
-    expect([original, original.replace("[ ]", "[x]")]).toContain(project.read());
-    project.ok("tick", "2");
-    expect(project.read()).toContain("[x] Part 2");
-    expect(fs.readdirSync(project.dir).sort()).toEqual([TASK, "killer.cjs"]);
-  },
-);
+test.each([
+  ...["mkdirSync", "writeSync", "fsyncSync", "rmSync"].map((step) => ["tick 1", step]),
+  ...["writeFileSync", "fchmodSync", "fsyncSync", "renameSync"].map((step) => ["note --status blocked", step]),
+])("`%s` killed after %s leaves a whole file and no lock in the way", async (command, step) => {
+  const original = task(numbered(2));
+  const edited = command === "tick 1" ? original.replace("[ ]", "[x]") : original.replace("active", "blocked");
+  const killer = `const fs = require("fs"), real = fs.${step}; fs.${step} = (...args) => { real(...args); process.kill(process.pid, "SIGKILL"); };`;
+  const project = folder({ [TASK]: original, "killer.cjs": killer });
+  const [, signal] = await once(
+    spawn(process.execPath, ["--require", "./killer.cjs", CLI, ...command.split(" ")], { cwd: project.dir }),
+    "exit",
+  );
+  expect(signal).toBe("SIGKILL");
+  expect([original, edited]).toContain(project.read());
+  project.ok("tick", "2");
+  expect(project.read()).toContain("[x] Part 2");
+  expect(fs.readdirSync(project.dir).sort()).toEqual([TASK, "killer.cjs"]);
+});
+
+/** Writes the head through a shell redirection, and keeps the file open until the returned function adds the tail. */
+async function slowWriter(project, redirection, head) {
+  const shell = spawn("sh", ["-c", `exec cat ${redirection}`], { cwd: project.dir });
+  shell.stdin.write(head);
+  await expect.poll(() => project.read()).toBe(head);
+  return async (tail) => {
+    shell.stdin.end(tail);
+    await once(shell, "exit");
+  };
+}
+
+test.each([">", ">>"])("a tick while `%s` has the file open loses nothing", async (redirection) => {
+  const project = folder({ [TASK]: "" });
+  const finish = await slowWriter(project, `${redirection} ${TASK}`, task(["a"]));
+  project.ok("tick", "1");
+  await finish("- [ ] b\n");
+  expect(project.read()).toBe(task(["a", "b"]).replace("[ ]", "[x]"));
+});
+
+test.each([TASK, "link"])("a longer edit waits for a writer of %s, and not for a reader", async (name) => {
+  const project = folder({ [TASK]: "" });
+  if (name !== TASK) fs.linkSync(project.path(TASK), project.path(name));
+  const reader = fs.openSync(project.path(TASK), "r");
+  const finish = await slowWriter(project, `> ${name}`, "head ");
+  const update = updateFile(project.path(TASK), (text) => `${text}edit`);
+  await finish("tail ");
+  await update;
+  fs.closeSync(reader);
+  expect(project.read()).toBe("head tail edit");
+});
+
+test("a longer edit is refused if the writer stays", async () => {
+  const project = folder({ [TASK]: "" });
+  const finish = await slowWriter(project, `>> ${TASK}`, task(["a"]));
+  const refusal = project.cli("note", "--next", "Go on");
+  await finish("- [ ] b\n");
+  expect(refusal).toMatchObject({ code: 2, err: expect.stringMatching(/process \d+\) is writing TASK_STATE.md/) });
+  expect(project.read()).toBe(task(["a", "b"]));
+});
+
+test("a tick leaves a hard-linked copy as it was", () => {
+  const project = folder({ [TASK]: task(["a"]) });
+  fs.linkSync(project.path(TASK), project.path("backup"));
+  project.ok("tick", "1");
+  expect([project.read(), project.read("backup")]).toEqual([task(["a"]).replace("[ ]", "[x]"), task(["a"])]);
+});
+
+test("a tick lands where its box is after a write by someone who ignores the lock", async () => {
+  const project = folder({ [TASK]: "[ ]" });
+  await updateFile(project.path(TASK), (text) => {
+    if (text === "[ ]") project.write({ [TASK]: "new [ ]" });
+    return text.replace("[ ]", "[x]");
+  });
+  expect(project.read()).toBe("new [x]");
+});
 
 test("a write by someone who ignores the lock is not lost", async () => {
   const project = folder({ [TASK]: "a" });
@@ -83,10 +140,14 @@ test("a read-only file gives a clear error", () => {
 
 test("a write that runs out of room gives a clear error and keeps the file", () => {
   const project = folder({ [TASK]: task(numbered(500)) });
-  const { status, stderr } = spawnSync("sh", ["-c", 'ulimit -f 1; exec "$0" "$1" tick 1', process.execPath, CLI], {
-    cwd: project.dir,
-    encoding: "utf8",
-  });
+  const { status, stderr } = spawnSync(
+    "sh",
+    ["-c", 'ulimit -f 1; exec "$0" "$1" note --next x', process.execPath, CLI],
+    {
+      cwd: project.dir,
+      encoding: "utf8",
+    },
+  );
   expect([status, stderr]).toEqual([2, "taskstate: Could not write TASK_STATE.md: the file size limit was reached.\n"]);
   expect(project.read()).toBe(task(numbered(500)));
   expect(fs.readdirSync(project.dir)).toEqual([TASK]);

@@ -39,7 +39,7 @@ function rivals(folder: string, own: string): number {
  * live ticket holds it. Lock libraries wait out a dead holder's time-out; here the next writer clears it at once.
  * The ticket is also the temporary file to rename into place, so a writer that lost the lock cannot commit.
  */
-export async function withLock<T>(file: string, work: (ticket: string) => T): Promise<T> {
+export async function withLock<T>(file: string, work: (ticket: string) => T | Promise<T>): Promise<T> {
   const folder = path.join(path.dirname(file), `.${path.basename(file)}${LOCK_SUFFIX}`);
   const ticket = path.join(folder, `${process.pid}-${randomBytes(4).toString("hex")}-${host()}`);
   const deadline = Date.now() + GIVE_UP_MS;
@@ -48,7 +48,7 @@ export async function withLock<T>(file: string, work: (ticket: string) => T): Pr
       try {
         fs.mkdirSync(folder, { recursive: true });
         fs.writeFileSync(ticket, "", { flag: "wx" });
-        if (rivals(folder, ticket) === 0) return work(ticket);
+        if (rivals(folder, ticket) === 0) return await work(ticket);
       } catch (error) {
         // The last holder removed the folder under us, or someone took our ticket for abandoned.
         if (errorCode(error) !== "ENOENT") throw error;

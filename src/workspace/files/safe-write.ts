@@ -4,7 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TaskError } from "../../task/errors";
 import { MAX_BYTES, NOT_UTF8, TOO_LARGE } from "../../task/limits";
 import { withLock } from "./lock";
+import { openWriterOf } from "./open-writers";
 import { errorCode, realPath } from "./paths";
+
+/** A disk writes this much, or none of it, even if the power fails. */
+const SECTOR_BYTES = 512;
+const WRITER_WAIT_MS = 5000;
 
 const CAUSES: Record<string, string> = {
   ENOSPC: "the disk is full",
@@ -60,29 +65,76 @@ function writeLike(ticket: string, text: string, original: fs.Stats | undefined)
   }
 }
 
-function tryUpdate(file: string, ticket: string, change: (text: string | undefined) => string): boolean {
+/** The bytes that turn one content into the other, if they are few enough to be written in one step. */
+function smallPatch(before: Buffer, after: Buffer): { at: number; bytes: Buffer } | undefined {
+  if (before.length !== after.length) return undefined;
+  const first = after.findIndex((byte, index) => byte !== before[index]);
+  const last = after.findLastIndex((byte, index) => byte !== before[index]);
+  if (first < 0 || Math.floor(first / SECTOR_BYTES) !== Math.floor(last / SECTOR_BYTES)) return undefined;
+  return { at: first, bytes: after.subarray(first, last + 1) };
+}
+
+/** "changed": someone who ignores the lock, as agents and editors do, wrote first. "held": one still has it open. */
+type Outcome = "written" | "changed" | "held";
+
+/** The file stays the same file, so whoever has it open goes on writing to it. */
+function patchInPlace(file: string, expected: Buffer, patch: { at: number; bytes: Buffer }): Outcome {
+  const descriptor = fs.openSync(file, "r+");
+  try {
+    if (!fs.readFileSync(descriptor).equals(expected)) return "changed";
+    fs.writeSync(descriptor, patch.bytes, 0, patch.bytes.length, patch.at);
+    // An editor may have put a new file in its place since it was opened.
+    if (fs.fstatSync(descriptor).nlink === 0) return "changed";
+    fs.fsyncSync(descriptor);
+    return "written";
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+async function tryUpdate(file: string, ticket: string, change: (text: string | undefined) => string): Promise<Outcome> {
   const bytes = readBytes(file);
   const before = decode(bytes);
   const after = change(before);
-  if (after === before) return true;
+  if (after === before) return "written";
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   // A rename would replace a read-only file, and root may write anything.
   if (stats && !(stats.mode & 0o222)) throw new TaskError(`Could not write ${path.basename(file)}: it is read-only.`);
   if (stats) fs.accessSync(file, fs.constants.W_OK);
+
+  // A hard link may be someone's backup, which a write in place would change too.
+  const patch = bytes && stats?.nlink === 1 && smallPatch(bytes, Buffer.from(after));
+  if (patch) return fs.existsSync(ticket) ? patchInPlace(file, bytes, patch) : "changed";
+
   writeLike(ticket, after, stats);
-  // Agents and editors ignore the lock.
+  // After the rename, what such a writer still has to say would go to a file with no name.
+  if ((await openWriterOf(file)) !== undefined) return "held";
   const latest = readBytes(file);
-  if (latest && bytes ? !latest.equals(bytes) : latest !== bytes) return false;
+  if (latest && bytes ? !latest.equals(bytes) : latest !== bytes) return "changed";
   fs.renameSync(ticket, file);
-  return true;
+  return "written";
+}
+
+async function waitForWriters(file: string, deadline: number): Promise<void> {
+  for (let writer = await openWriterOf(file); writer !== undefined; writer = await openWriterOf(file)) {
+    if (Date.now() > deadline)
+      throw new TaskError(
+        `Another program (process ${writer}) is writing ${path.basename(file)}. Nothing was written. Try again when it has finished.`,
+      );
+    await sleep(100);
+  }
 }
 
 /** Changes a file under its lock, against a fresh read, atomically. `change` may be called more than once. */
 export async function updateFile(file: string, change: (text: string | undefined) => string): Promise<void> {
   const real = realPath(file);
+  let deadline: number | undefined;
   for (let tries = 0; tries < 20; tries++) {
     try {
-      if (await withLock(real, (ticket) => tryUpdate(real, ticket, change))) return;
+      const outcome = await withLock(real, (ticket) => tryUpdate(real, ticket, change));
+      if (outcome === "written") return;
+      // The lock is free meanwhile, so that ticks go through.
+      if (outcome === "held") await waitForWriters(real, (deadline ??= Date.now() + WRITER_WAIT_MS));
     } catch (error) {
       // On Windows a virus scanner or indexer may hold the file for a moment.
       const isHeld = process.platform === "win32" && tries < 8 && ["EPERM", "EBUSY"].includes(errorCode(error) ?? "");
