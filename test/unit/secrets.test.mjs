@@ -1,14 +1,19 @@
 import { expect, test } from "vitest";
-import { maskerFor } from "../../src/present/secrets";
+import { certainSecretsMaskerFor, maskerFor } from "../../src/present/secrets";
 
-const mask = maskerFor({
+const env = {
   SHOP_API_KEY: "plum-tree-9",
   DB_PASSWORD: "p.*ss(word",
   POSTGRES_PASSWORD: "postgres",
   USE_TOKEN: "1",
   TOKEN_FILE: "/etc/shop/token",
   HOME: "/home/someone",
-});
+  SSH_KEY_NAME: "deploy",
+  TOKEN_CACHE: "disabled",
+  SIGNING_SECRET: "q7Zp2mXv9Lk4Rt8w",
+};
+const mask = maskerFor(env);
+const maskCertain = certainSecretsMaskerFor(env);
 
 // Built from parts, so that no scanner takes this file for a leak.
 const body = "A1b2".repeat(9);
@@ -40,3 +45,67 @@ test.each([
   "API_TOKEN=$FROM_THE_VAULT make",
   "commit 5d41402abc4b2a76b9719d911017c592aa11bb22",
 ])("leaves %s", (text) => expect(mask(text)).toBe(text));
+
+/** In these tables, «» marks what has to be masked. */
+const expectMasked = (masker, marked) =>
+  expect(masker(marked.replace(/[«»]/g, ""))).toBe(marked.replace(/«.*?»/g, "[masked]"));
+
+test.each([
+  "db_password=«hunter2»",
+  "db_password=«correcthorse» port=5432",
+  "connect(user='app', password='«open sesame»')",
+  "login(password=«s3cr3t!x»)",
+  "Server=db;Password=«p4ss,w0rd»;Encrypt=true",
+  "GET /v1?access_token=«a1b2c3d4»&page=2",
+  "--client-secret=«plum-tree»",
+  'PASSWORD="«cut0ff-here»',
+  "API_TOKEN=«abcdefgh»",
+  '{"api_key": "«plumtree»", "user": "someone"}',
+  String.raw`"{\"apiKey\":\"«k3y-value»\"}"`,
+  String.raw`{"password":"«ab\"cd3fg»"}`,
+  '{:password=>"«hunter2»"}',
+  "db:\r\n  password: «swordfish»\r\n  host: localhost",
+  `aws_secret_access_key = «${body}/x»`,
+  `token: «${body}»`,
+  "> X-Api-Key: «0f9e8d7c»",
+  '"authorization": "Basic «YXBwOmh1bnRlcjI=»"',
+  "Authorization: Bearer «abcdefghijklmnopqrstuvwxyz»",
+  `Set-Cookie: session=«${body}»; Path=/; SameSite=Strict`,
+  "db_password=«my.own.words»",
+  "password=None",
+  "def load(self, password=None):",
+  "token: undefined",
+  "  password: string",
+  "  password: Option<String>,",
+  "password = user_input",
+  "login(password=new_password)",
+  "const token = await readToken();",
+  "apiKey: process.env.API_KEY,",
+  "password: ${{ secrets.DB_PASSWORD }}",
+  "assert password == 'hunter2'",
+  "expected { token: 'Identifier' } to equal { token: 'Keyword' }",
+  "expected { password: 'is too short' } to equal { password: 'required' }",
+  "expected { api_key: 'wrong-key' } to equal { api_key: 'test-key' }",
+  "SyntaxError: Unexpected token: punctuation",
+  "Bad password: length below 8",
+  "test auth::token::refreshes_once ... ok",
+  "max_tokens=1000000 PWD=/home/someone/app2",
+  "Requests without a Bearer authorization-header get 401",
+  "Authorization: required",
+  "Make deploy idempotent while the cache is disabled",
+])("in output: %s", (marked) => expectMasked(mask, marked));
+
+test.each([
+  `Tried «ghp_${body}» and «q7Zp2mXv9Lk4Rt8w»`,
+  `Set API_KEY=«${body}».`,
+  `Sent Bearer «${body}»`,
+  "Use postgres://app:app@localhost/dev with DB_PASSWORD=hunter2hunter2",
+  "Renamed plum-tree-9, and made deploy idempotent",
+  "The token: refreshAccessTokenOnExpiry was never called",
+  "Tried password = base64.b64decode(raw)",
+  `The file must start with -----BEGIN PRIVATE${" KEY"}-----`,
+  "Set client_secret=settings.oauth2_client_secret",
+  "See sk-learn-compatible-Estimator-api and commit 5d41402abc4b2a76b9719d911017c592aa11bb22",
+])("in a note: %s", (marked) => expectMasked(maskCertain, marked));
+
+test("a note loses a private key", () => expect(maskCertain(`a ${key(true)} b`)).toBe("a [masked] b"));
