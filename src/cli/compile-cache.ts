@@ -1,22 +1,39 @@
+import type * as Crypto from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { Script } from "node:vm";
 import { namesIn, stateHome } from "../workspace/files/paths";
 
+const CHECKSUM_BYTES = 20;
+
+function checksumOf(code: Buffer): Buffer {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- A hook that needs no bundle need not load it.
+  const { createHash } = require("node:crypto") as typeof Crypto;
+  return createHash("sha1").update(code).digest();
+}
+
+/** V8 checks only the header of compiled code, and crashes on a damaged body. So the file ends in a checksum. */
+function readCache(cache: string): Buffer | undefined {
+  try {
+    const stored = fs.readFileSync(cache);
+    const code = stored.subarray(0, -CHECKSUM_BYTES);
+    return checksumOf(code).equals(stored.subarray(-CHECKSUM_BYTES)) ? code : undefined;
+  } catch {
+    // There is none yet, or another run is replacing it.
+    return undefined;
+  }
+}
+
 /**
  * Loads a bundle with V8's compiled code from an earlier run, which shortens the start-up. Node does this itself only
- * from version 22. The cache is written only when asked, so that reading a task still creates no file.
+ * from version 22. The cache is written only when asked or damaged, so that reading a task creates no file.
  */
 export function loadBundle(file: string, saveCache: boolean): unknown {
   const { size, ctimeMs } = fs.statSync(file);
   const folder = path.join(stateHome(), "compiled");
   const cache = path.join(folder, `${process.version}-${process.arch}-${size}-${ctimeMs}`);
-  let cachedData;
-  try {
-    cachedData = fs.readFileSync(cache);
-  } catch {
-    // There is none yet, or another run is replacing it.
-  }
+  const cachedData = readCache(cache);
+  const isDamaged = !cachedData && fs.existsSync(cache);
   const script = new Script(`(function (module, require, __dirname) {${fs.readFileSync(file, "utf8")}\n})`, {
     filename: file,
     cachedData,
@@ -28,13 +45,14 @@ export function loadBundle(file: string, saveCache: boolean): unknown {
     try {
       // Not recursive: with no state folder, nothing was ever decided, and the cache is no reason to make one.
       if (!fs.existsSync(folder)) fs.mkdirSync(folder);
-      for (const old of namesIn(folder)) fs.rmSync(path.join(folder, old), { force: true });
-      fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData());
+      for (const old of namesIn(folder)) fs.rmSync(path.join(folder, old), { force: true, recursive: true });
+      const code = script.createCachedData();
+      fs.writeFileSync(`${cache}.${process.pid}`, Buffer.concat([code, checksumOf(code)]));
       fs.renameSync(`${cache}.${process.pid}`, cache);
     } catch {
       // The next start is only slower.
     }
   };
-  if (saveCache) process.once("exit", save);
+  if (saveCache || isDamaged) process.once("exit", save);
   return bundle.exports;
 }
