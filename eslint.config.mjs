@@ -1,8 +1,11 @@
 import js from "@eslint/js";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import globals from "globals";
 import ts from "typescript-eslint";
 
-const SYSTEM = "^node:(?!(?:crypto|util|path)$)|^simple-git$";
+const SYSTEM = "^node:(?!(?:crypto|util|path)$)";
+const INSIDE_WORKSPACE = "/workspace/(?!service$|places$)";
+const HOSTS = "Hosts do not import each other, and take only service.ts and places.ts from the workspace.";
 
 /** Imports point up the list in docs/architecture.md. */
 const layer = (files, forbidden, message, more = {}) => ({
@@ -24,7 +27,15 @@ export default ts.config(
     files: ["**/*.{ts,tsx}"],
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
+    plugins: { "import-x": importX },
+    settings: {
+      "import-x/extensions": [".ts", ".tsx"],
+      "import-x/parsers": { "@typescript-eslint/parser": [".ts", ".tsx"] },
+      "import-x/resolver-next": [createNodeResolver({ extensions: [".ts", ".tsx", ".js", ".json"] })],
+    },
     rules: {
+      "import-x/no-cycle": ["error", { ignoreExternal: true }],
+      "no-nested-ternary": "error",
       "@typescript-eslint/no-confusing-void-expression": "off",
       "@typescript-eslint/no-meaningless-void-operator": "off",
       "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
@@ -33,21 +44,26 @@ export default ts.config(
   },
   layer(
     ["src/task/**"],
-    `/(?:judge|workspace|extension|cli|agents|webview)/|^vscode$|${SYSTEM}`,
+    `/(?:judge|present|workspace|extension|cli|agents|webview)/|^vscode$|${SYSTEM}`,
     "src/task is pure and stands alone.",
   ),
   layer(
     ["src/judge/**"],
-    `/(?:workspace|extension|cli|agents|webview)/|^vscode$|${SYSTEM}`,
+    `/(?:present|workspace|extension|cli|agents|webview)/|^vscode$|${SYSTEM}`,
     "src/judge is pure, and imports only src/task.",
   ),
+  layer(
+    ["src/present/**"],
+    `/(?:workspace|extension|cli|agents|webview)/|^vscode$|${SYSTEM}`,
+    "src/present is pure, and imports only src/task and src/judge.",
+  ),
   layer(["src/workspace/**"], "/(?:extension|cli|agents|webview)/|^vscode$", "The service knows no host."),
-  layer(["src/agents/**"], "/(?:extension|cli|webview)/|^vscode$", "Hosts do not import each other."),
-  layer(["src/cli/**"], "/(?:extension|webview)/|^vscode$", "Hosts do not import each other."),
+  layer(["src/agents/**"], `/(?:extension|cli|webview)/|^vscode$|${INSIDE_WORKSPACE}`, HOSTS),
+  layer(["src/cli/**"], `/(?:extension|webview)/|^vscode$|${INSIDE_WORKSPACE}`, HOSTS),
   layer(
     ["src/extension/**"],
-    "/cli/|/agents/(?!connect/|protocols$)|/webview/(?!protocol$)",
-    "The extension uses only the connect step and the protocol.",
+    `/cli/|/agents/(?!connect/|protocols$)|/webview/(?!protocol$)|${INSIDE_WORKSPACE}`,
+    `${HOSTS} The extension also takes the connect step and the panel's protocol.`,
   ),
   layer(
     ["webview/**"],

@@ -8,11 +8,10 @@ const dist = path.join(root, "dist");
 const watch = process.argv.includes("--watch");
 const debug = watch || process.argv.includes("--debug");
 
-/** The MCP server and its SDK are a bundle of their own, so that other commands do not parse them. */
+/** The MCP SDK is a bundle of its own, so that other commands do not parse it. */
 const lazyServer = {
   name: "lazy-server",
-  setup: (build) =>
-    build.onResolve({ filter: /^\.\.\/agents\/mcp$/ }, () => ({ path: "./cli-mcp.js", external: true })),
+  setup: (build) => build.onResolve({ filter: /^\.\/mcp-sdk$/ }, () => ({ path: "./cli-mcp.js", external: true })),
 };
 
 const shared = {
@@ -61,7 +60,7 @@ const inChunks = {
 
 const builds = [
   { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  { ...node, entryPoints: { "cli-main": "src/cli/main.ts", "cli-mcp": "src/agents/mcp.ts" } },
+  { ...node, entryPoints: { "cli-main": "src/cli/main.ts", "cli-mcp": "src/agents/mcp-sdk.ts" } },
   { ...node, entryPoints: { extension: "src/extension/extension.ts" }, ...(debug ? {} : inChunks) },
   {
     ...shared,

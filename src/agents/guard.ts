@@ -34,8 +34,7 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
   const contract = contractOf(after.task);
   const remaining = contractDifferences(effectiveContract, contract).map(differenceText);
   const earlier = new Set(differences.map(differenceText));
-  const restores =
-    remaining.length < differences.length && remaining.every((difference) => earlier.has(difference));
+  const restores = remaining.length < differences.length && remaining.every((difference) => earlier.has(difference));
   if (restores || contractDigest(contract) === contractDigest(contractOf(task))) return undefined;
   return `This edit would change the approved contract (${clip(listed(remaining), 400)}). ${INSTEAD}`;
 }

@@ -1,6 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ceilingFolder, EVIDENCE_FOLDER, isInside, locateTask, namesIn, projectRoot, realPath, stateHome } from "../workspace/places";
+import {
+  ceilingFolder,
+  EVIDENCE_FOLDER,
+  isInside,
+  locateTask,
+  namesIn,
+  projectRoot,
+  realPath,
+  stateHome,
+} from "../workspace/places";
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
 import { conversationMarks, firedMarks } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
@@ -27,8 +36,9 @@ export function hooksConnected(agent: Agent, root: string): boolean {
 
 /** Copilot and Cursor also run the hooks in Claude's settings. They are answered once, by their own hook if they have one. */
 function speaker(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
-  const guest =
-    "cursor_version" in fields ? "cursor" : process.env.COPILOT_CLI || "timestamp" in fields ? "copilot" : undefined;
+  let guest: Agent | undefined;
+  if ("cursor_version" in fields) guest = "cursor";
+  else if (process.env.COPILOT_CLI || "timestamp" in fields) guest = "copilot";
   if (agent !== "claude" || !guest) return agent;
   return hooksConnected(guest, projectRoot(cwd)) ? undefined : guest;
 }

@@ -1,6 +1,4 @@
 import path from "node:path";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod/mini";
 import { version } from "../../package.json";
 import type { Run } from "../judge/events";
@@ -9,6 +7,7 @@ import { runLine } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { projectTasks, relativePath, resolveTask } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
+import { limitMessages } from "./message-limit";
 
 /** Clients give up on a silent call, so a long check reports this often. */
 const HEARTBEAT_MS = 10_000;
@@ -32,6 +31,7 @@ async function verdictText(service: TaskService): Promise<string> {
 
 /** Serves the task over stdio. No tool makes a person's decision or touches the contract. */
 export async function serveMcp(folder: string, given: string | undefined, timeoutSeconds: number): Promise<void> {
+  const { McpServer, StdioServerTransport } = await import("./mcp-sdk");
   const server = new McpServer({ name: "taskstate", version });
   const current = async (): Promise<string | undefined> => given ?? (await resolveTask(folder));
   const reply = async (act: (service: TaskService) => Promise<string>, file?: string) => {
@@ -154,7 +154,9 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     () =>
       reply(async () => {
         const inUse = await current();
-        const tasks = await summarise((await projectTasks(folder, inUse)).map((file) => new TaskService(file, { from: folder })));
+        const tasks = await summarise(
+          (await projectTasks(folder, inUse)).map((file) => new TaskService(file, { from: folder })),
+        );
         const lines = tasks.map(({ file, title, label, waitsOn, problems }) =>
           [
             `${file === path.resolve(inUse ?? "") ? "*" : "-"} ${relativePath(folder, file)}: ${title} (${label})`,
@@ -170,6 +172,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
 
   // Exiting is what stops a running check's processes.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(0));
-  process.stdin.on("end", () => void server.close());
-  await server.connect(new StdioServerTransport());
+  const input = process.stdin.pipe(limitMessages((refusal) => process.stdout.write(refusal)));
+  input.on("end", () => void server.close());
+  await server.connect(new StdioServerTransport(input));
 }

@@ -65,7 +65,10 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
   if (snapshot.next.actor !== "agent" || !changed.code) return undefined;
   return [
     "The task is not done:",
-    ...bullets([...snapshot.reasons.map(reasonText), ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`)]),
+    ...bullets([
+      ...snapshot.reasons.map(reasonText),
+      ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`),
+    ]),
     "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and hand back with task_note.",
   ];
 }

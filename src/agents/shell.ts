@@ -62,7 +62,8 @@ function simpleCommands(script: string): { words: string[]; redirects: string[] 
 
 /** The files that a glob in a path's last part stands for. */
 function expand(file: string): string[] {
-  const [folder, name] = [path.dirname(file), path.basename(file)];
+  const folder = path.dirname(file);
+  const name = path.basename(file);
   return /[*?]/.test(name)
     ? namesIn(folder)
         .filter((other) => picomatch.isMatch(other, name))

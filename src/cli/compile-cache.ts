@@ -2,7 +2,7 @@ import type * as Crypto from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { Script } from "node:vm";
-import { namesIn, stateHome } from "../workspace/files/paths";
+import { namesIn, stateHome } from "../workspace/places";
 
 const CHECKSUM_BYTES = 20;
 

@@ -104,7 +104,8 @@ export function addDecisionCommands(program: Command): void {
     "confirm what is only claimed, write the proof into the file, and end the task",
     async (asking) => {
       const claims = await asking.service.ending.claimsToConfirm();
-      if (claims.length > 0) say(["Finishing confirms these claims:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
+      if (claims.length > 0)
+        say(["Finishing confirms these claims:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
       await asking.confirm("Finish the task?");
       return `Finished.${keptIn(await asking.service.ending.finish(claims))}`;
     },

@@ -23,4 +23,3 @@ export async function runChecks(service: TaskService, commands: string[], timeou
   if (runs.length < commands.length) throw new TaskError("Cancelled. The unfinished run is no result.", "work_open");
   return runs;
 }
-

@@ -25,7 +25,12 @@ const COLOURS: Partial<Record<State, Colour>> = {
   claimed: "yellow",
 };
 
-const VERDICT_COLOURS: Record<Verdict, Colour> = { done: "green", in_progress: "bold", needs_review: "yellow", hand_back: "yellow" };
+const VERDICT_COLOURS: Record<Verdict, Colour> = {
+  done: "green",
+  in_progress: "bold",
+  needs_review: "yellow",
+  hand_back: "yellow",
+};
 
 const plain = (text: string): string => paint(undefined, reflow(text));
 const section = (title: string, lines: string[]): string[] =>
@@ -103,10 +108,12 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ),
     ...section(
       "Failed attempts",
-      snapshot.failedAttempts.map(attemptText).flatMap(({ change, result }) => [
-        `- ${plain(change)}`,
-        ...(result ? [paint("dim", `  ${reflow(result)}`)] : []),
-      ]),
+      snapshot.failedAttempts
+        .map(attemptText)
+        .flatMap(({ change, result }) => [
+          `- ${plain(change)}`,
+          ...(result ? [paint("dim", `  ${reflow(result)}`)] : []),
+        ]),
     ),
     ...section("Blockers", bullets(task.blockers)),
     ...section("Stop when", bullets(task.stopWhen)),

@@ -97,9 +97,7 @@ export function addTaskCommands(program: Command): void {
       const here = new TaskService(fileHere(command));
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
       const copy = await service.lifecycle.restore();
-      say(
-        `Restored the approved contract in ${shown(service.file)}.${keptIn(copy)}`,
-      );
+      say(`Restored the approved contract in ${shown(service.file)}.${keptIn(copy)}`);
     });
 
   program

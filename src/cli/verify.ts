@@ -42,7 +42,9 @@ function refuseToOverwrite(report: string, taskFile: string): void {
   const stats = fs.statSync(report, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size === 0 || isStepSummary(report) || report.startsWith("/dev/")) return;
   if (!isReviewReport(fs.readFileSync(report, "utf8")))
-    throw new TaskError(`${report} exists, and is not an earlier report. Nothing was run. Give the report another path.`);
+    throw new TaskError(
+      `${report} exists, and is not an earlier report. Nothing was run. Give the report another path.`,
+    );
 }
 
 function writeReport(file: string, text: string): void {
@@ -55,7 +57,9 @@ function writeReport(file: string, text: string): void {
 
 /** A task that differs from the base's needs review, as one that differs from the approved one does. */
 const againstBase = (snapshot: Snapshot, differences: Difference[], ref: string): Snapshot =>
-  differences.length > 0 ? { ...snapshot, verdict: "needs_review", reasons: [{ code: "base_differs", ref }] } : snapshot;
+  differences.length > 0
+    ? { ...snapshot, verdict: "needs_review", reasons: [{ code: "base_differs", ref }] }
+    : snapshot;
 
 export async function verify(options: VerifyOptions, command: Command): Promise<void> {
   const service = await serviceFor(command);

@@ -1,7 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { isTaskFileName, projectRoot, readSelection, realPath, relativePath, TASK_FILE, taskFileIn } from "../workspace/places";
+import {
+  isTaskFileName,
+  projectRoot,
+  readSelection,
+  realPath,
+  relativePath,
+  TASK_FILE,
+  taskFileIn,
+} from "../workspace/places";
 import type { TaskService, TaskSummary } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";

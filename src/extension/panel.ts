@@ -57,7 +57,9 @@ function forPanel(state: PanelState): PanelState {
     snapshot: {
       ...snapshot,
       ...slimmed,
-      failedAttempts: snapshot.failedAttempts.map((attempt) => (attempt.run ? { ...attempt, run: lighter(attempt.run) } : attempt)),
+      failedAttempts: snapshot.failedAttempts.map((attempt) =>
+        attempt.run ? { ...attempt, run: lighter(attempt.run) } : attempt,
+      ),
       criteria: snapshot.criteria.map(slim),
       verification: snapshot.verification.map(slim),
     },

@@ -1,5 +1,12 @@
 import type { Task } from "../task/model";
-import { commandsOf, contractDifferences, contractDigest, contractOf, type Contract, type Difference } from "./contract";
+import {
+  commandsOf,
+  contractDifferences,
+  contractDigest,
+  contractOf,
+  type Contract,
+  type Difference,
+} from "./contract";
 import { isApproval, startsOrEnds, type TaskEvent } from "./events";
 
 export interface ContractStatus {

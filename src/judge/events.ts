@@ -131,6 +131,10 @@ export const testKey = (name: string): string => digest(name, 8);
 export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
 export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
 
+/** The tests as a person last pinned them. */
+export const pinsOf = (events: TaskEvent[]): PinnedTests | null =>
+  events.filter(isApproval).findLast(({ pinned }) => pinned)?.pinned ?? null;
+
 /** The decisions that start or end a task. The last of them says how it stands. */
 export const startsOrEnds = ({ kind }: TaskEvent): boolean =>
   kind === "approve" || kind === "finish" || kind === "cancel";

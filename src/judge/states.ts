@@ -44,7 +44,8 @@ export function commandResults(events: TaskEvent[], code: Code): (command: strin
 export function confirmedKeys(events: TaskEvent[], code: Code): Set<string> {
   const confirmed = new Set<string>();
   for (const event of events) {
-    if (event.kind === "unconfirm" || event.kind === "untick") event.criteria.forEach(({ key }) => confirmed.delete(key));
+    if (event.kind === "unconfirm" || event.kind === "untick")
+      event.criteria.forEach(({ key }) => confirmed.delete(key));
     if (event.kind === "confirm" && isPresent(code, event.fingerprint))
       event.criteria.forEach(({ key }) => confirmed.add(key));
   }

@@ -1,5 +1,5 @@
 import type { Run } from "../judge/events";
-import { headlineOf } from "../judge/results/outcome";
+import { headlineOf } from "../judge/results/excerpt";
 import type { JudgedAttempt } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { clip, listed, sentence } from "../task/text";

@@ -96,7 +96,10 @@ function contractSections(snapshot: Snapshot): string[] {
 }
 
 function repositorySection({ repository, changes }: Snapshot, detail: Detail): string[] {
-  if (!repository) return section("Repository", ["Changes are not tracked: this folder is not a git repository, or git cannot read it."]);
+  if (!repository)
+    return section("Repository", [
+      "Changes are not tracked: this folder is not a git repository, or git cannot read it.",
+    ]);
   const { branch, head, base, status } = repository;
   const diff = changes.map(({ status, file, added, removed, preexisting }) =>
     clip(
@@ -139,11 +142,14 @@ function runsSection(snapshot: Snapshot, detail: Detail): string[] {
 
 /** A prompt that a person pastes before approving, or before writing criteria, is still a request to work. */
 const mayWork = ({ next, verdict }: Snapshot): boolean =>
-  next.actor === "agent" || (verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria"));
+  next.actor === "agent" ||
+  (verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria"));
 
 function howToTest({ hasCommands, next }: Snapshot): string {
   if (!hasCommands) return "Test the change";
-  return next.action === "approve" ? "Rerun the checks (no person has approved them yet, so ask first)" : "Rerun the checks";
+  return next.action === "approve"
+    ? "Rerun the checks (no person has approved them yet, so ask first)"
+    : "Rerun the checks";
 }
 
 function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): string[] {
@@ -190,9 +196,12 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
   ];
   const goal = reflow(effectiveContract.goal ?? task.title?.text ?? "No goal is written down. Ask the user for it.");
   const origins = { file: "", deleted: " (deleted from the file)", unwritten: " (not written up)" };
-  const failed = snapshot.failedAttempts.map(attemptText).map(
-    ({ change, result, origin }) => `${short(change)}${origins[origin]}${result ? `\n  result: ${short(result)}` : ""}`,
-  );
+  const failed = snapshot.failedAttempts
+    .map(attemptText)
+    .map(
+      ({ change, result, origin }) =>
+        `${short(change)}${origins[origin]}${result ? `\n  result: ${short(result)}` : ""}`,
+    );
   const findings = snapshot.findings.map(
     ({ kind, file, line, message, preexisting }) =>
       short(`${kind} ${file}:${line} ${message}`) + (preexisting ? " (already there at approval)" : ""),
@@ -205,7 +214,10 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
       : section("Contract", [
           `The contract is too long for this prompt and is left out. Read the whole contract in ${options.file} before anything else.`,
         ])),
-    ...section("Unapproved changes to the contract", bullets(snapshot.differences.map(differenceText).map(short), detail.items, "changes")),
+    ...section(
+      "Unapproved changes to the contract",
+      bullets(snapshot.differences.map(differenceText).map(short), detail.items, "changes"),
+    ),
     ...repositorySection(snapshot, detail),
     ...section("Findings in the diff", bullets(findings, detail.items, "findings")),
     ...runsSection(snapshot, detail),

@@ -31,7 +31,7 @@ export function reasonText(reason: Reason): string {
     case "findings":
       return `${count(reason.count, "finding is", "findings are")} open.`;
     case "short_history":
-      return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), or move the base.';
+      return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), then move the base to before the task.';
     case "unapproved":
       return "The contract was never approved.";
     default: {

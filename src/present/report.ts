@@ -83,7 +83,8 @@ function changedFilesText({ repository, changes }: Snapshot): string {
 }
 
 /** When the record that starts with this line was written. */
-export const recordTime = (line: string): string | undefined => /^Finished at (\d\S+Z)(?:, no checks run)?$/.exec(line)?.[1];
+export const recordTime = (line: string): string | undefined =>
+  /^Finished at (\d\S+Z)(?:, no checks run)?$/.exec(line)?.[1];
 
 /** Whether a line of the completion record is one that finishing writes, and not a person's note. */
 export const isRecordLine = (line: string): boolean =>

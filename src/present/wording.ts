@@ -1,5 +1,5 @@
 import type { Problem } from "../task/model";
-import { listed } from "../task/text";
+import { clip, count, listed } from "../task/text";
 import type { Run } from "../judge/events";
 import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "../judge/snapshot";
 
@@ -49,7 +49,7 @@ export function runLine(run: Run): string {
   if (run.outcome !== "passed")
     return `${run.outcome === "setup_failed" ? "Setup failed" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
   return run.changedDuring.length > 0
-    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run. Run it again`
+    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
     : `Passed in ${duration(run.durationMs)}`;
 }
 
@@ -100,3 +100,14 @@ export const overclaims = (snapshot: Snapshot): boolean =>
 /** What the reader found wrong with the commands, which whoever relies on them has to be told. */
 export const checkWarnings = (problems: Problem[]): string[] =>
   problems.filter(({ code }) => code).map(({ line, message }) => `Line ${line}: ${message}`);
+
+/** The warning for commits, newest first, that hold work on the task and lie behind its base. */
+export function unreviewedCommits(commits: { id: string; subject: string }[]): string[] {
+  const oldest = commits.at(-1);
+  if (!oldest) return [];
+  const names = listed(commits.map(({ id, subject }) => `${id.slice(0, 8)} "${clip(subject, 60)}"`));
+  return [
+    `${count(commits.length, "commit")} made since this task was written will not be reviewed: ${names}. ` +
+      `To review ${commits.length === 1 ? "it" : "them"}, move the base to ${oldest.id.slice(0, 8)}^.`,
+  ];
+}

@@ -6,7 +6,7 @@ import type { ContractStatus } from "../judge/contract-status";
 import { isApproval } from "../judge/events";
 import type { Snapshot } from "../judge/snapshot";
 import { restartPrompt } from "../present/prompt";
-import { maskerFor } from "../present/secrets";
+import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
 import type { Task } from "../task/model";
@@ -67,7 +67,7 @@ export class TaskService {
     const stores = (this.stores = new Stores(this.file));
     const codebase = (this.codebase = new Codebase(this.file, this.folder, trusted));
     const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase));
-    const maskNotes = maskerFor(process.env);
+    const maskNotes = certainSecretsMaskerFor(process.env);
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
     this.approvals = new Approvals(taskFile, stores, codebase);
@@ -142,7 +142,8 @@ export class TaskService {
     const then = text === undefined ? undefined : readTask(text);
     if (!then || then.error) return { base, differences: [] };
     // The ending may have been decided here, and never committed.
-    const endedHere = this.stores.of(then.task) !== this.stores.of(this.task()) && this.stores.contractStatus(then.task).ended;
+    const endedHere =
+      this.stores.of(then.task) !== this.stores.of(this.task()) && this.stores.contractStatus(then.task).ended;
     return { base, differences: endedHere ? [] : differencesFromBase(then.task, this.task()) };
   }
 }

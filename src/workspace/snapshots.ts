@@ -29,7 +29,8 @@ interface Observation {
 }
 
 const NEWER = "Part of this task's history was written by a newer Task State, and is not shown.";
-const DISPLACED = "A task with another id or title was approved in this file and has not ended. Restore brings it back.";
+const DISPLACED =
+  "A task with another id or title was approved in this file and has not ended. Restore brings it back.";
 
 const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
   unmatched.map((glob) => ({
@@ -107,7 +108,8 @@ export class Snapshots {
     let state = codebase.root ? await codebase.state(contract, events) : UNTRACKED;
     let diff;
     try {
-      if (withChanges) diff = await codebase.diff(state, contract, store.decisions(), base ? { commit: base } : undefined);
+      if (withChanges)
+        diff = await codebase.diff(state, contract, store.decisions(), base ? { commit: base } : undefined);
     } catch (error) {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
       state = gitFailure("give the changes", error);

@@ -3,7 +3,7 @@ import { clip } from "../../task/text";
 import { found, type Found } from "../drift/change";
 import type { Hunk } from "../drift/hunks";
 import { isRun, type Run, type TaskEvent } from "../events";
-import { headlineOf } from "../results/outcome";
+import { headlineOf } from "../results/excerpt";
 import type { AttemptCount } from "./count";
 
 const UNWRITTEN_COMPARED = 50;

@@ -19,6 +19,8 @@ export interface Drift {
 
 export interface DriftInput extends Checks {
   changes: FileChange[];
+  /** The same, with each test that was pinned at approval measured from its pin. */
+  changesSinceApproval?: FileChange[];
   scope: Pick<Contract, "allow" | "forbid">;
   /** The tests that hold any of these strings, and maybe other files. */
   search(strings: string[]): Promise<Candidate[]>;
@@ -42,7 +44,9 @@ export async function driftOf(input: DriftInput): Promise<Drift> {
     id: change.id,
     ...lineCounts(change),
   }));
-  const ofTests = testFindings(changes, input);
+  const sinceBase = testFindings(changes, input);
+  const known = new Set(sinceBase.map(({ id }) => id));
+  const sinceApproval = testFindings(input.changesSinceApproval ?? [], input).filter(({ id }) => !known.has(id));
   const before = programFiles(changes, "before");
   const after = programFiles(changes, "after");
   const branches = newBranches(before, after);
@@ -53,7 +57,8 @@ export async function driftOf(input: DriftInput): Promise<Drift> {
     findings: numberTwins([
       ...outOfScope(files, input),
       ...changes.flatMap(dependencyChanges),
-      ...ofTests,
+      ...sinceBase,
+      ...sinceApproval,
       ...silencedProblems(before, after),
       ...special.findings,
     ]),

@@ -208,6 +208,10 @@ function configFindings({ file, before, after }: FileChange, config: Config): Fo
 }
 
 /** Runner settings, changed so that less runs. */
+/** Whether a file may say which tests run, beside whatever else it does. */
+export const configuresTests = (file: string): boolean =>
+  baseName(file) === "package.json" || CONFIGS.some(({ files }) => files.test(baseName(file)));
+
 export function narrowedSettings(change: FileChange): Found[] {
   if (change.status === "deleted") return [];
   const name = baseName(change.file);

@@ -5,8 +5,6 @@ import { isPiped, printedOf, SAYS_IT_FAILED, type Printed } from "./runners/read
 import { isOwnScript, missingCommandIn, missingPartIn } from "./setup";
 import type { Report, TestResult } from "./test-result";
 
-export { excerptOf, headlineOf } from "./excerpt";
-
 /** What judging a run needs to know of the project. */
 export interface Project {
   /** Whether a runner's path is a file, from the check's folder or from one that the runner moved to. */

@@ -1,11 +1,13 @@
 import { planOf } from "../../judge/attempts/notes";
 import { contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
 import { isApproval } from "../../judge/events";
-import { checkWarnings } from "../../present/wording";
+import { checkWarnings, unreviewedCommits } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { identityOf } from "../../task/model";
+import { identityOf, type Task } from "../../task/model";
+import { readTask } from "../../task/read";
+import { findBase } from "../code/base";
 import type { Codebase } from "../code/codebase";
-import { versionOf } from "../code/version";
+import { commitsSinceTaskBegan } from "../code/task-start";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
 
@@ -30,7 +32,8 @@ export class Approvals {
   async proposal(): Promise<Proposal> {
     const { task, problems } = this.file.require();
     const { differences } = this.stores.contractStatus(task);
-    return { identity: identityOf(task), contract: contractOf(task), differences, warnings: checkWarnings(problems) };
+    const warnings = [...checkWarnings(problems), ...unreviewedCommits(await this.commitsBehindBase(task))];
+    return { identity: identityOf(task), contract: contractOf(task), differences, warnings };
   }
 
   /** Stores exactly what was shown, or nothing. */
@@ -56,11 +59,25 @@ export class Approvals {
       source: text,
       head: state.git?.tree.head ?? null,
       fingerprint: state.fingerprint,
-      program: versionOf(state).program,
+      program: codebase.version(state, contract).program,
       preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,
-      pinned: null,
+      pinned: codebase.pin(state, contract, diff),
     });
+  }
+
+  /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
+  private async commitsBehindBase(task: Task): Promise<{ id: string; subject: string }[]> {
+    const { codebase } = this;
+    const store = this.stores.of(task);
+    if (store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
+    const { git } = await codebase.state(contractOf(task), store.events());
+    if (!git) return [];
+    const taskPath = codebase.taskPathIn(git.root);
+    const base = await findBase(git.root, git.tree, [], taskPath);
+    const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);
+    const knownAt = store.events().find(({ at }) => at)?.at;
+    return commitsSinceTaskBegan(git.root, taskPath, base, isThisTask, knownAt ? new Date(knownAt) : undefined);
   }
 }

@@ -26,7 +26,9 @@ function withoutUnfinishedRecord({ completion }: Task, decisions: Decision[]): E
   const isOfThisTask = firstApproval !== undefined && toSecond(firstApproval.at) <= writtenAt;
   if (!isOfThisTask || decisions.some((decision) => decision.kind === "finish" && isSince(decision))) return [];
   return completion
-    .flatMap(({ text }, index): Edit[] => (index >= start && isRecordLine(text) ? [{ kind: "remove", field: "completion", index }] : []))
+    .flatMap(({ text }, index): Edit[] =>
+      index >= start && isRecordLine(text) ? [{ kind: "remove", field: "completion", index }] : [],
+    )
     .reverse();
 }
 
@@ -55,7 +57,8 @@ export class Ending {
     const { file, stores, mask } = this;
     if (claims.length > 0) await this.decisions.confirmAll(file.require().task, claims);
     const snapshot = await this.settledSnapshot();
-    if (snapshot.verdict !== "done") throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
+    if (snapshot.verdict !== "done")
+      throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
     const store = stores.of(snapshot.task);
     const contract = contractDigest(snapshot.effectiveContract);
     const record = completionRecord(snapshot, new Date().toISOString());

@@ -8,7 +8,6 @@ import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
 import type { Codebase } from "../code/codebase";
-import { versionOf } from "../code/version";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
 import { editKeepingWords } from "./keep-words";
@@ -102,7 +101,8 @@ export class Progress {
       evidence: run && evidenceLine(run),
     };
     // The run shows the attempt even after it was reverted.
-    const hunks = run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
+    const hunks =
+      run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
     const { task } = await file.edit(() => [{ kind: "add", field: "failedAttempts", item }]);
     store.recordNotes(before, null);
     store.record(task, {
@@ -118,7 +118,7 @@ export class Progress {
   private async presentCode(task: Task) {
     const contract = this.stores.contractStatus(task).effectiveContract;
     const state = await this.codebase.state(contract, this.stores.of(task).events());
-    return { state, contract, program: versionOf(state).program };
+    return { state, contract, program: this.codebase.version(state, contract).program };
   }
 
   /** A run from before the work began says nothing of a fix that was made since. */
@@ -134,7 +134,9 @@ export class Progress {
   private withdrawConfirmation(task: Task, index: number): void {
     const store = this.stores.of(task);
     const { key = "", text = "" } = task.criteria[index] ?? {};
-    const last = store.events().findLast((event) => "criteria" in event && event.criteria.some((box) => box.key === key));
+    const last = store
+      .events()
+      .findLast((event) => "criteria" in event && event.criteria.some((box) => box.key === key));
     if (last?.kind === "confirm") store.record(task, { kind: "untick", criteria: [{ key, text }] });
   }
 }

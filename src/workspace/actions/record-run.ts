@@ -1,7 +1,9 @@
 import { contractOf, type Contract } from "../../judge/contract";
 import { unifiedDiff } from "../../judge/drift/hunks";
 import { commandKey, isRun, testKey, type Run } from "../../judge/events";
-import { excerptOf, outcomeOf, type Exit } from "../../judge/results/outcome";
+import { excerptOf } from "../../judge/results/excerpt";
+import { outcomeOf, type Exit } from "../../judge/results/outcome";
+import type { TestResult } from "../../judge/results/test-result";
 import { renderContract } from "../../present/contract-text";
 import type { Mask } from "../../present/secrets";
 import { messageOf } from "../../task/errors";
@@ -9,7 +11,6 @@ import type { Task } from "../../task/model";
 import { without, type CodeState } from "../code/code-state";
 import type { Codebase, Diff } from "../code/codebase";
 import { effectsOf, type RunSpan } from "../code/run-effects";
-import { versionOf } from "../code/version";
 import { projectAt } from "../discovery/project";
 import type { Stores } from "../store/stores";
 
@@ -40,8 +41,8 @@ function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): strin
   return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
 }
 
-function testKeys(tests: { name: string; status: string }[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
-  const keysOf = (wanted: string): Set<string> =>
+function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
+  const keysOf = (wanted: TestResult["status"]): Set<string> =>
     new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
   const failed = keysOf("failed");
   const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
@@ -69,7 +70,11 @@ export class RunRecorder {
     const before = without(check.before, effects.generated);
     const after = without(check.after, effects.generated);
     const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
-    const { outcome, reason, failing } = outcomeOf(command, exit, projectAt(codebase.folder, knownFiles(task, after, diff)));
+    const project = projectAt(codebase.folder, knownFiles(task, after, diff));
+    const { outcome, reason, failing, tests } = outcomeOf(command, exit, project);
+    const failures = tests
+      .filter(({ status }) => status === "failed")
+      .map((test) => ({ ...test, name: mask(test.name), message: test.message && mask(test.message) }));
     const passed = outcome === "passed";
     const output = mask(exit.output);
     const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
@@ -84,7 +89,7 @@ export class RunRecorder {
     } catch (error) {
       warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
     }
-    const version = versionOf(before);
+    const version = codebase.version(before, contract);
     store.recordNotes(task, version.program);
     const run = store.record<Run>(task, {
       kind: "run",
@@ -98,15 +103,15 @@ export class RunRecorder {
       reason: reason && mask(reason),
       failing,
       exitCode: exit.code,
-      excerpt: passed ? "" : excerptOf(output),
+      excerpt: passed ? "" : excerptOf(output, failures),
       hasPatch: patch !== "" && !warning,
       hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
       fingerprint: before.fingerprint,
       version,
-      versionAfter: after.fingerprint === before.fingerprint ? version : versionOf(after),
+      versionAfter: after.fingerprint === before.fingerprint ? version : codebase.version(after, contract),
       worktree: codebase.worktree,
       ...effects,
-      ...testKeys([], earlier),
+      ...testKeys(tests, earlier),
     });
     return { command, run, after, isWorthRerun, warning };
   }

@@ -5,6 +5,7 @@ import { isPackageFile } from "../../judge/drift/dependencies";
 import { isTestPath, judgesTheCode, languageOf } from "../../judge/drift/source-text";
 import type { Candidate } from "../../judge/drift/test-literals";
 import { digest } from "../../task/digest";
+import { diskPath } from "./file-names";
 import { git, readBlobs, records } from "./git";
 import { differingFiles, type FileIds, type Tree } from "./working-tree";
 
@@ -17,7 +18,7 @@ const SCRIPT = /(?:^|\/)(?:(?:gnu)?makefile|\.?justfile)$|\.(?:sh|bash|mk)$/i;
 const sizeLimit = (file: string): number => (isPackageFile(file) ? 8 * MIB : MIB / 2);
 const textOf = (bytes: Buffer | undefined): string => (!bytes || bytes.includes(0) ? "" : bytes.toString());
 
-function workingText(file: string, fits: (size: number) => boolean): string | undefined {
+function workingText(file: string | Buffer, fits: (size: number) => boolean): string | undefined {
   try {
     const stats = fs.lstatSync(file);
     if (stats.isSymbolicLink()) return fs.readlinkSync(file);
@@ -27,8 +28,12 @@ function workingText(file: string, fits: (size: number) => boolean): string | un
   }
 }
 
+/** A file that is kept outside the project, read as the project's `file` would be. */
+export const smallTextAt = (copy: string, file: string): string | undefined =>
+  workingText(copy, (size) => size <= sizeLimit(file));
+
 export const smallText = (root: string, file: string): string | undefined =>
-  workingText(path.join(root, file), (size) => size <= sizeLimit(file));
+  workingText(diskPath(root, file), (size) => size <= sizeLimit(file));
 
 function byteBudget(): (file: string, size: number) => boolean {
   let left = BYTES_A_SIDE;
@@ -75,7 +80,7 @@ export async function readChanges(
     const change = { file, status, id: digest(`${file}\n${to ?? ""}`), before: "", after: "" };
     const before = from ? blobs.get(from) : Buffer.alloc(0);
     if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };
-    const after = to ? workingText(path.join(root, file), (size) => fitsAfter(file, size)) : "";
+    const after = to ? workingText(diskPath(root, file), (size) => fitsAfter(file, size)) : "";
     return after === undefined ? { ...change, unread: true } : { ...change, before: textOf(before), after };
   });
   const unread = changes.filter((change) => change.unread).map(({ file }) => file);
@@ -98,7 +103,7 @@ export async function searchTests(root: string, strings: string[]): Promise<Cand
     .map((file) => ({
       file,
       get text() {
-        const absolute = path.join(root, file);
+        const absolute = diskPath(root, file);
         return fs.existsSync(absolute) ? workingText(absolute, (size) => size <= SEARCHED_BYTES) : "";
       },
     }));

@@ -2,7 +2,9 @@ import path from "node:path";
 import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
-import type { Decision, TaskEvent } from "../../judge/events";
+import { configuresTests } from "../../judge/drift/test-config";
+import { filesRunBy, judgesTheCode } from "../../judge/drift/test-findings";
+import { pinsOf, type Decision, type PinnedTests, type TaskEvent, type Version } from "../../judge/events";
 import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
@@ -11,10 +13,13 @@ import { gitRoot, realPath, relativePath } from "../files/paths";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests, smallText } from "./changes";
 import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
+import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
 import { isOwnChange } from "./own-writes";
+import { changesSincePins, pinFiles } from "./pins";
+import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
-import { differingFiles, fingerprintOf, readTree, type FileIds } from "./working-tree";
+import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -26,7 +31,9 @@ export interface Diff {
 const RESTRICTED = "In Restricted Mode no check runs, and git is not asked whether results are fresh.";
 
 export const gitFailure = (what: string, error: unknown): CodeState =>
-  unknownCodeState(`Git could not ${what}, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
+  unknownCodeState(
+    `Git could not ${what}, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`,
+  );
 
 /** Keeps the last result for as long as its key stays the same. */
 function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
@@ -78,7 +85,7 @@ export class Codebase {
       const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
       const untracked = untrackedFiles(tree);
       for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
-      const { files, unmatchedInputs } = narrow(tree.files, inputs, this.folderIn(root));
+      const { files, unmatchedInputs } = narrow(filesOnDisk(tree), inputs, this.folderIn(root));
       const notices = (await this.isInIgnoredFolder(root, tree.files))
         ? ["Git ignores this task's folder, so edits in it never make a result stale and are not reviewed."]
         : [];
@@ -93,30 +100,46 @@ export class Codebase {
   async diff({ git }: CodeState, contract: Contract, decisions: Decision[], given?: Base): Promise<Diff | undefined> {
     if (!git) return undefined;
     const { root, tree } = git;
-    const base = given ?? (await findBase(root, tree, decisions));
+    const base = given ?? (await findBase(root, tree, decisions, this.taskPathIn(root)));
     const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
       this.dropTaskFile(root, await baseFiles(root, base, tree)),
     );
     const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);
-    const found = await this.rememberDrift([changed, contract.allow, contract.forbid, commands], async () => {
+    const pins = pinsOf(decisions)?.files ?? [];
+    const found = await this.rememberDrift([changed, pins, contract.allow, contract.forbid, commands], async () => {
       const { changes: all, unread } = await readChanges(root, before, tree);
       const changes = all.filter((change) => !isOwnChange(root, change));
       const drift = await driftOf({
         changes,
+        changesSinceApproval: changesSincePins(root, pins, tree.files, changes),
         scope: contract,
         folder: this.folderIn(root),
         commands,
         readText: (file) => smallText(root, file),
         search: (strings) => searchTests(root, strings),
       });
-      return { changes, drift, notices: unread.length > 0 ? [`Too large to review: ${listed(unread)}.`] : [] };
+      const tooLarge = [...new Set([...unread, ...drift.unsearched])];
+      return { changes, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
     });
     const { branch, head, status } = tree;
-    return {
-      ...found,
-      repository: { root, branch, head, base: base.commit, status, conflicts: [], historyTooShort: false },
-    };
+    const conflicts = conflictsIn(root, tree, found.changes);
+    const historyTooShort = base.tooShort ?? false;
+    return { ...found, repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort } };
+  }
+
+  version(state: CodeState, contract: Contract): Version {
+    return versionOf(state, this.scriptsOf(contract));
+  }
+
+  /** Keeps each changed file that has a part in the judging, so that later edits can be measured from it. */
+  pin({ git }: CodeState, contract: Contract, diff: Diff | undefined): PinnedTests | null {
+    if (!git || !diff) return null;
+    const scripts = new Set(this.scriptsOf(contract));
+    const files = diff.changes
+      .map(({ file }) => file)
+      .filter((file) => judgesTheCode(file) || configuresTests(file) || scripts.has(file) || file.endsWith(".rs"));
+    return { base: diff.repository.base, files: pinFiles(git.root, files, git.tree.files) };
   }
 
   async taskTextAt(commit: string): Promise<string | undefined> {
@@ -128,6 +151,12 @@ export class Codebase {
   /** The task file's path from the repository's root. */
   taskPathIn(root: string): string {
     return path.posix.join(this.folderIn(root), path.basename(this.file));
+  }
+
+  /** The files that the checks run. */
+  private scriptsOf(contract: Contract): string[] {
+    const root = this.root ?? realPath(this.folder);
+    return filesRunBy(commandsOf(contract), this.folderIn(root), (file) => smallText(root, file));
   }
 
   private async isInIgnoredFolder(root: string, files: FileIds): Promise<boolean> {

@@ -49,12 +49,10 @@ const SETTINGS = [
 ].flatMap((setting) => ["-c", setting]);
 
 const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
-const NOT_FETCHED = "This partial clone lacks older versions of some files. `git diff` against the base fetches them.";
 
 function environment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
-  // A partial clone would download what it lacks into `.git`. Git's warning about that is recognised in English.
-  return { ...Object.fromEntries(inherited), GIT_NO_LAZY_FETCH: "1", LANGUAGE: "en" };
+  return Object.fromEntries(inherited);
 }
 
 function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
@@ -70,8 +68,7 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
     child.stderr.on("data", (chunk: Buffer) => complaints.push(chunk));
     child.on("close", (code, signal) => {
       const complaint = Buffer.concat(complaints).toString().trim();
-      if (complaint.includes("lazy fetching disabled")) reject(new TaskError(NOT_FETCHED));
-      else if (code === 0) resolve(Buffer.concat(output));
+      if (code === 0) resolve(Buffer.concat(output));
       else reject(new Error(complaint || `git ${args[0] ?? ""} ended with ${signal ?? code ?? ""}.`));
     });
     // Git may end before it has read its input. Its exit code says why.

@@ -3,6 +3,7 @@ import path from "node:path";
 import type { Run } from "../../judge/events";
 import { gitFolderOf } from "../files/worktrees";
 import { untrackedFiles, type CodeState } from "./code-state";
+import { diskPath } from "./file-names";
 import { differingFiles } from "./working-tree";
 
 const FILES_NAMED = 50;
@@ -27,7 +28,7 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
   if (!before.git || !after.git)
     return { changedDuring: [], rewritten: [], outputs: [], generated: [], isWorthRerun: false };
   const { root, tree } = after.git;
-  const wasWritten = (file: string): boolean => {
+  const wasWritten = (file: string | Buffer): boolean => {
     try {
       const { mtimeMs } = fs.lstatSync(file);
       return mtimeMs > startedMs && mtimeMs < endedMs + 1;
@@ -51,7 +52,8 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
   const gitMoved = wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
   const suspects = gitMoved ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
   const rewritten = suspects.filter(
-    (file) => after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(path.join(root, file)),
+    (file) =>
+      after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),
   );
   // A check that builds or formats writes the same files every time.
   const last = earlier.findLast((run) => run.key === key);

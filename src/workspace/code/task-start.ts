@@ -37,7 +37,7 @@ async function firstCommitOfTask(
 ): Promise<string | undefined> {
   const log = ["log", "--raw", "--no-abbrev", "--topo-order", "--format=%H", tip];
   const only = ["--", `:(literal)${taskPath}`];
-  // A partial clone lacks the old contents. Renames cannot be followed there, and every version may be this task.
+  // A partial clone that is offline lacks the old contents. Renames cannot be followed there, and every version may be this task.
   const listing = await git(root, [...log, "--follow", ...only]).catch(() => git(root, [...log, ...only]));
   const versions = [...listing.matchAll(/^(\w+)\n+:\d+ \d+ \w+ (\w+)/gm)].map(([, commit, blob = ""]) => ({
     commit,

@@ -1,12 +1,26 @@
-import { isTestPath as judgesTheCode } from "../../judge/drift/source-text";
+import { baseName } from "../../judge/drift/change";
+import { judgesTheCode, withoutInlineTests } from "../../judge/drift/test-findings";
 import type { Version } from "../../judge/events";
+import { digest } from "../../task/digest";
+import { smallText } from "./changes";
 import type { CodeState } from "./code-state";
 import { fingerprintOf, type FileIds } from "./working-tree";
 
-/** Splits the code into the program and its tests. */
-export function versionOf({ inputs }: CodeState): Version {
+/** A check may run the program itself, and edits to that have to count as attempts. So the name decides. */
+const TEST_SCRIPT = /test|check|spec|verify/i;
+
+/** Splits the code into the program and its tests. `scripts` are the files that the checks run. */
+export function versionOf({ inputs, git }: CodeState, scripts: string[]): Version {
+  const testScripts = new Set(scripts.filter((file) => TEST_SCRIPT.test(baseName(file))));
   const program: FileIds = new Map();
   const tests: FileIds = new Map();
-  for (const [file, id] of inputs) (judgesTheCode(file) ? tests : program).set(file, id);
+  for (const [file, id] of inputs) {
+    const rust = git && file.endsWith(".rs") && !judgesTheCode(file) ? smallText(git.root, file) : undefined;
+    if (rust !== undefined) {
+      const code = withoutInlineTests(file, rust);
+      program.set(file, digest(code));
+      if (code !== rust) tests.set(file, id);
+    } else (judgesTheCode(file) || testScripts.has(file) ? tests : program).set(file, id);
+  }
   return { program: fingerprintOf(program), tests: fingerprintOf(tests) };
 }

@@ -90,7 +90,9 @@ const unreadableEntry = (file: string, error: unknown): Entry => ({
 export async function summarise(tasks: Summarised[], codeVersion?: number): Promise<TaskSummary[]> {
   const entries = [];
   for (const task of tasks)
-    entries.push(await task.snapshot({ codeVersion }).then(entryOf, (error: unknown) => unreadableEntry(task.file, error)));
+    entries.push(
+      await task.snapshot({ codeVersion }).then(entryOf, (error: unknown) => unreadableEntry(task.file, error)),
+    );
   const waiting = resolveWaiting(entries);
   return entries.map(({ settled: _, ...summary }, index) => ({
     ...summary,

@@ -36,7 +36,8 @@ export class RunningMarks {
     const file = named("run", Math.ceil(deadline), process.pid, randomUUID());
     this.folder.prepare(FOLDER);
     try {
-      for (const mark of this.marks("run")) if (!mark.isLive) fs.rmSync(this.folder.pathOf(FOLDER, mark.name), { force: true });
+      for (const mark of this.marks("run"))
+        if (!mark.isLive) fs.rmSync(this.folder.pathOf(FOLDER, mark.name), { force: true });
       fs.writeFileSync(file, "");
     } catch (error) {
       throw explained(error, "write to", this.folder.pathOf());

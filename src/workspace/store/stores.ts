@@ -57,7 +57,10 @@ export class Stores {
     const present = contractOf(task);
     const last = store.decisions().findLast(startsOrEnds);
     const isOpen = last?.kind === "approve";
-    return isSameWork(approval.contract, present) && (isOpen || contractDigest(approval.contract) === contractDigest(present));
+    return (
+      isSameWork(approval.contract, present) &&
+      (isOpen || contractDigest(approval.contract) === contractDigest(present))
+    );
   }
 
   private withKey(key: string): Store {

@@ -1,0 +1,58 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { FileChange } from "../../judge/drift/change";
+import type { PinnedTests } from "../../judge/events";
+import { digest } from "../../task/digest";
+import { stateHome } from "../files/paths";
+import { explained } from "../files/safe-write";
+import { smallText, smallTextAt } from "./changes";
+import { diskPath } from "./file-names";
+import type { FileIds } from "./working-tree";
+
+// Git has the tests of the base. Those that differ from it at approval may never be committed, so they are kept beside
+// the decisions, out of an agent's way.
+
+export const pinnedCopy = (id: string): string => path.join(stateHome(), "pinned", path.basename(id));
+
+/** Keeps the files as they are now. `present` has their ids. */
+export function pinFiles(root: string, files: string[], present: FileIds): PinnedTests["files"] {
+  return files.map((file) => {
+    const id = present.get(file);
+    if (!id) return [file, null];
+    const copy = pinnedCopy(id);
+    try {
+      const source = diskPath(root, file);
+      const isLink = fs.lstatSync(source).isSymbolicLink();
+      fs.mkdirSync(path.dirname(copy), { recursive: true });
+      fs.writeFileSync(`${copy}.${process.pid}`, isLink ? fs.readlinkSync(source) : fs.readFileSync(source), {
+        mode: 0o600,
+      });
+      fs.renameSync(`${copy}.${process.pid}`, copy);
+    } catch (error) {
+      throw explained(error, "keep a copy of", file);
+    }
+    return [file, id];
+  });
+}
+
+/** The changes since the base, with each pinned file measured from its pin. Undefined if no pinned file has changed. */
+export function changesSincePins(
+  root: string,
+  pins: PinnedTests["files"],
+  present: FileIds,
+  sinceBase: FileChange[],
+): FileChange[] | undefined {
+  const edited = pins.filter(([file, id]) => (present.get(file) ?? null) !== id);
+  if (edited.length === 0) return undefined;
+  const isPinned = new Set(pins.map(([file]) => file));
+  const sincePin = edited.map(([file, pin]): FileChange => {
+    const id = present.get(file);
+    let status: FileChange["status"] = pin ? "modified" : "added";
+    if (!id) status = "deleted";
+    const change = { file, status, id: digest(`${file}\n${id ?? ""}`), before: "", after: "" };
+    const before = pin ? smallTextAt(pinnedCopy(pin), file) : "";
+    const after = id ? smallText(root, file) : "";
+    return before === undefined || after === undefined ? { ...change, unread: true } : { ...change, before, after };
+  });
+  return [...sinceBase.filter(({ file }) => !isPinned.has(file)), ...sincePin];
+}
