@@ -42,10 +42,12 @@ export const editsIn = (input: Fields): Fields[] => [input.edits ?? input.replac
 
 export const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to): (.+?)\s*$/gm;
 
+const argumentsIn = (text: string): unknown => (text.startsWith("{") ? JSON.parse(text) : { input: text });
+
 function toolOf(fields: Fields, cwd: string): ToolCall {
   const name = stringIn(fields, "tool_name", "toolName") ?? "";
   const raw = fields.tool_input ?? fields.toolArgs;
-  const input = fieldsOf(typeof raw === "string" ? (raw.startsWith("{") ? JSON.parse(raw) : { input: raw }) : raw);
+  const input = fieldsOf(typeof raw === "string" ? argumentsIn(raw) : raw);
   const script = stringIn(input, "command", "cmd", "input", "patch") ?? "";
   const isShell = /^(?:bash|shell|powershell|run_shell_command|run_in_terminal|exec_command)$/i.test(name);
   const patched = script.includes("*** Begin Patch")
@@ -57,7 +59,9 @@ function toolOf(fields: Fields, cwd: string): ToolCall {
   const isEdit = /edit|write|replace|create_file|^create$|patch|delete/i.test(name) && !isRead;
   const named = isEdit ? [input, ...editsIn(input)].flatMap((edit) => pathIn(edit) ?? []) : [];
   const files = [...new Set([...named, ...patched])].map((file) => path.resolve(cwd, nativePath(file)));
-  const kind = isShell ? "shell" : files.length > 0 ? "edit" : isRead ? "read" : "other";
+  let kind: ToolCall["kind"] = isRead ? "read" : "other";
+  if (isShell) kind = "shell";
+  else if (files.length > 0) kind = "edit";
   return { kind, files, script, input, deletes: /delete/i.test(name) };
 }
 

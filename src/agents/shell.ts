@@ -1,7 +1,7 @@
 import os from "node:os";
 import path from "node:path";
 import picomatch from "picomatch";
-import { parse } from "shell-quote";
+import { parse, type ParseEntry } from "shell-quote";
 import { namesIn } from "../workspace/places";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
@@ -36,6 +36,11 @@ const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
   [/^git$/, ([verb, ...operands]) => (verb === "rm" || verb === "mv" ? operands : [])],
 ];
 
+function wordOf(token: ParseEntry): string | undefined {
+  if (typeof token === "string") return token;
+  return "pattern" in token ? token.pattern : undefined;
+}
+
 function simpleCommands(script: string): { words: string[]; redirects: string[] }[] {
   const lines = script.replace(/(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g, "$1").replaceAll("\\\n", " ");
   // The parser takes a line break for a space, and a comment for the end of the script.
@@ -46,7 +51,7 @@ function simpleCommands(script: string): { words: string[]; redirects: string[] 
   const commands = [{ words: [] as string[], redirects: [] as string[] }];
   let operator = "";
   for (const token of parse(separated, (name) => process.env[name] ?? `$${name}`)) {
-    const word = typeof token === "string" ? token : "pattern" in token ? token.pattern : undefined;
+    const word = wordOf(token);
     if (word === undefined) {
       operator = typeof token === "object" && "op" in token ? token.op : "";
       if (!/^[<>]/.test(operator)) commands.push({ words: [], redirects: [] });

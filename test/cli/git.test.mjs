@@ -72,17 +72,14 @@ test("an LFS file has the id of its pointer, and the filter is never run", async
   expect(gitListing(project)).toEqual(before);
 });
 
-test("a partial clone downloads nothing, and says what it lacks", () => {
+test("in a partial clone, git fetches the old versions that the diff needs", () => {
   const origin = repository(LAMP);
   origin.git("config", "uploadpack.allowFilter", "true");
   origin.git("switch", "--create", "work");
   origin.write({ "lamp.txt": "off" }).commit().git("switch", "main");
   const clone = new Project();
   clone.git("clone", "--filter=blob:none", "--branch=work", `file://${origin.dir}`, ".");
-  const before = gitListing(clone);
-  expect(clone.status().notices).toEqual([expect.stringContaining("partial clone")]);
-  expect(gitListing(clone)).toEqual(before);
-  clone.git("diff", "origin/main");
+  expect(clone.status().notices).toEqual([]);
   expect(changed(clone)).toEqual(["lamp.txt"]);
 });
 

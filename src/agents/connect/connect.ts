@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { statusOf } from "../../judge/drift/change";
 import { unifiedDiff } from "../../judge/drift/hunks";
 import { digest } from "../../task/digest";
 import { messageOf, TaskError } from "../../task/errors";
@@ -76,7 +77,7 @@ export const planText = (plan: Rewrite[]): string =>
       id: "",
       before: before ?? "",
       after: after ?? "",
-      status: before === undefined ? "added" : after === undefined ? "deleted" : "modified",
+      status: statusOf(before !== undefined, after !== undefined),
     })),
   );
 

@@ -64,10 +64,12 @@ function blockPiece(
   body: string,
   ownLine: string,
 ): Piece {
-  const [begin, end] = [comment("taskstate:begin"), comment("taskstate:end")];
+  const begin = comment("taskstate:begin");
+  const end = comment("taskstate:end");
   const block = new RegExp(`(?:\\r?\\n)?${begin}(?:\\s+(?:${ownLine})(?=\\r?\\n|$))*(?:\\s+${end})?(?:\\r?\\n)?`);
   const add = (text: string): string => {
-    const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+    let gap = text.endsWith("\n") ? "\n" : "\n\n";
+    if (text === "") gap = "";
     return block.test(text) ? text : text + `${gap}${begin}\n${body}\n${end}\n`.replaceAll("\n", new Source(text).eol);
   };
   const remove = (text: string): string =>

@@ -19,8 +19,8 @@ export function refreshLauncher(session: Session, dist: string): void {
 
 export function agentCommands(session: Session, documents: Documents, dist: string): Commands {
   return {
-    connect: async () => (await import("../on-demand/core")).connect(session, documents, dist),
-    disconnect: async () => (await import("../on-demand/core")).disconnect(session, documents),
+    connect: async () => (await import("./connecting")).connect(session, documents, dist),
+    disconnect: async () => (await import("./connecting")).disconnect(session, documents),
 
     async draftTask() {
       const request = await askText({

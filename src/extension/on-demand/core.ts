@@ -4,4 +4,3 @@ export { connections } from "../../agents/connect/status";
 export { readTask } from "../../task/read";
 export { slugOf } from "../../task/template";
 export { summarise, TaskService } from "../../workspace/service";
-export { connect, disconnect } from "../commands/connecting";

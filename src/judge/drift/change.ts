@@ -14,6 +14,11 @@ export interface FileChange {
   unread?: boolean;
 }
 
+export function statusOf(existed: boolean, exists: boolean): FileChange["status"] {
+  if (!existed) return "added";
+  return exists ? "modified" : "deleted";
+}
+
 export type Found = Omit<Finding, "preexisting">;
 
 /** `substance` is the change that a finding is about: once accepted, it reopens only if that changes. */

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { groupBy, type FileChange } from "../../judge/drift/change";
+import { groupBy, statusOf, type FileChange } from "../../judge/drift/change";
 import { isPackageFile } from "../../judge/drift/dependencies";
 import { isTestPath, judgesTheCode, languageOf } from "../../judge/drift/source-text";
 import type { Candidate } from "../../judge/drift/test-literals";
@@ -75,8 +75,7 @@ export async function readChanges(
   const changes = byWeight.map((file): FileChange => {
     const from = base.get(file);
     const to = tree.files.get(file);
-    let status: FileChange["status"] = from ? "modified" : "added";
-    if (from && !to) status = "deleted";
+    const status = statusOf(base.has(file), tree.files.has(file));
     const change = { file, status, id: digest(`${file}\n${to ?? ""}`), before: "", after: "" };
     const before = from ? blobs.get(from) : Buffer.alloc(0);
     if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };

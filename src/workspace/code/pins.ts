@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { FileChange } from "../../judge/drift/change";
+import { statusOf, type FileChange } from "../../judge/drift/change";
 import type { PinnedTests } from "../../judge/events";
 import { digest } from "../../task/digest";
 import { stateHome } from "../files/paths";
@@ -47,8 +47,7 @@ export function changesSincePins(
   const isPinned = new Set(pins.map(([file]) => file));
   const sincePin = edited.map(([file, pin]): FileChange => {
     const id = present.get(file);
-    let status: FileChange["status"] = pin ? "modified" : "added";
-    if (!id) status = "deleted";
+    const status = statusOf(pin !== null, id !== undefined);
     const change = { file, status, id: digest(`${file}\n${id ?? ""}`), before: "", after: "" };
     const before = pin ? smallTextAt(pinnedCopy(pin), file) : "";
     const after = id ? smallText(root, file) : "";
