@@ -131,7 +131,8 @@ export function maskerFor(env: Environment): Mask {
 
 /** For notes, where a wrong guess would destroy someone's words: masks only what can be nothing but a secret. */
 export function certainSecretsMaskerFor(env: Environment): Mask {
-  const values = secretsIn(env, looksRandom);
+  // A short word may stand in a note for its own sake. A passphrase or a mix of letters and digits does not.
+  const values = secretsIn(env, (value) => !/^[/~]/.test(value) && value.trim().length >= (isWords(value) ? 16 : 8));
   return (text) => {
     let masked = maskEach(maskKnownShapes(text), values);
     for (const pattern of [URL_PASSWORD, BEARER, AUTHORIZATION]) masked = maskValues(masked, pattern, looksRandom);

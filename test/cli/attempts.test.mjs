@@ -91,19 +91,20 @@ test("the prompt remembers an attempt that was deleted from the file", () => {
   );
 });
 
-test("the history is versioned, a torn line loses only itself, and a newer line is left alone", () => {
+test("the history is versioned, and a torn line loses only itself and the trust in passes before it", () => {
   const project = repository(LAMP).approve();
   project.ok("run");
   const file = `.taskstate/history/${fs.readdirSync(project.path(".taskstate/history"))[0]}`;
   expect(JSON.parse(project.read(file))).toMatchObject({
-    v: 1,
+    v: 2,
     kind: "run",
     command: "node check.js",
     exitCode: 0,
     durationMs: expect.any(Number),
   });
-  fs.appendFileSync(project.path(file), '{"v":2,"kind":"future"}\n{"v":1,"kind":"ru');
-  expect(project.status()).toMatchObject({ verdict: "done", notices: [expect.stringContaining("newer Task State")] });
+  fs.appendFileSync(project.path(file), '{"v":2,"kind":"ru');
+  // The torn line may have been a failure.
+  expect(project.status()).toMatchObject({ criteria: [{ state: "stale" }], notices: [] });
   tryLamp(project, "off");
   expect(project.ok("log").replace(/^\S+ +| \(.*\)/gm, "")).toBe(
     "Contract approved\nrun 1: `node check.js` passed\nrun 2: `node check.js` exited 1\n",

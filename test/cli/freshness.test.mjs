@@ -92,7 +92,7 @@ test("for a task in a subfolder, narrowed by its inputs", () => {
   expectTracked(app, "a.txt", "app/a.txt");
   verified(app.replace(TASK, "`**`", "`typo/**`"));
   expectTracked(app, "a.txt", "app/a.txt");
-  expect(app.status().notices).toEqual([expect.stringContaining("match no file")]);
+  expect(app.status().problems).toMatchObject([{ message: expect.stringContaining("typo/**") }]);
 });
 
 test("nothing under .git is written", () => {
@@ -107,10 +107,10 @@ test("nothing under .git is written", () => {
 });
 
 test("a check that changes the code is stale, names the file and ticks nothing", () => {
-  const project = repository({ [TASK]: task([["Formats", "echo x >> a.txt"]]) }).approve();
-  expect(project.ok("run")).toContain("a.txt changed during the run");
-  project.remove("a.txt");
-  expect(project.status().criteria[0]).toMatchObject({ state: "stale", changed: ["a.txt"], checked: false });
+  const project = repository({ [TASK]: task([["Formats", "echo x >> a.js"]]) }).approve();
+  expect(project.ok("run")).toContain("a.js changed during the run");
+  project.remove("a.js");
+  expect(project.status().criteria[0]).toMatchObject({ state: "stale", changed: ["a.js"], checked: false });
 });
 
 test("a repository that git cannot read proves nothing", () => {

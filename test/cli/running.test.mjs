@@ -55,7 +55,7 @@ describe("setup is not failure", () => {
   );
 });
 
-describe("a run of no test is never a pass, nor an attempt", () => {
+describe("a run of no test is never a pass", () => {
   const vitest = `node ${path.join(root, "node_modules/vitest/vitest.mjs")} run --globals --no-cache`;
   test.each([
     ["node --test", {}],
@@ -73,7 +73,7 @@ describe("a run of no test is never a pass, nor an attempt", () => {
     [`${vitest} -t other --reporter=json`, { "a.test.js": 'test("x", () => {});' }],
     ["python3 -m unittest", {}],
   ])("%s on %j", (command, files) =>
-    expect(judged(command, files)).toMatchObject({ state: "failed", outcome: "no_tests", attempts: 0 }),
+    expect(judged(command, files)).toMatchObject({ state: "failed", outcome: "no_tests" }),
   );
 
   test.each([

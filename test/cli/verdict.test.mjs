@@ -140,7 +140,7 @@ test.each([
 ])("notes that %j would lose are copied aside", (text, command) => {
   const project = folder({ [TASK]: text });
   project.ok(...command);
-  project.ok("note", "--status", "active", "--next", "Rest");
+  project.ok("note", "--status", "active");
   const copies = fs.readdirSync(project.path(".taskstate/replaced"));
   expect(copies.map((name) => project.read(`.taskstate/replaced/${name}`))).toEqual([text]);
 });

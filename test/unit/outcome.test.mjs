@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf, outcomeOf } from "../../src/judge/results/outcome";
+import { excerptOf, headlineOf } from "../../src/judge/results/excerpt";
+import { outcomeOf } from "../../src/judge/results/outcome";
 import { withJunitReport } from "../../src/judge/results/junit-command";
 import { readReports } from "../../src/judge/results/report";
 

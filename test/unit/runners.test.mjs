@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { excerptOf, outcomeOf } from "../../src/judge/results/outcome";
+import { excerptOf } from "../../src/judge/results/excerpt";
+import { outcomeOf } from "../../src/judge/results/outcome";
 import { readReports } from "../../src/judge/results/report";
 import { projectAt } from "../../src/workspace/discovery/project";
 import { SAMPLES } from "../runners/index.mjs";

@@ -202,7 +202,11 @@ describe("in bash", () => {
 
   test("what a check starts inherits no option, function, variable or descriptor", async () => {
     const look = `bash -c 'shopt -o; declare -F; trap; env | grep -ci taskstate_; ls /dev/fd'`;
-    const before = execFileSync("bash", ["-c", `export TASKSTATE_RUN=1; ${look}`], { encoding: "utf8" });
+    const before = execFileSync("bash", ["-c", `export TASKSTATE_RUN=1; ${look}`], {
+      encoding: "utf8",
+      // With a socket for its input, bash takes itself for a remote shell and reads ~/.bashrc.
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     expect((await run(`set -a; ${look} | cat; true`)).output).toBe(before);
   });
 

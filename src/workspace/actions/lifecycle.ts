@@ -96,10 +96,8 @@ export class Lifecycle {
     const approvals = stores.openApprovals();
     const text = await this.codebase.taskTextAt("HEAD");
     const committed = text && identityOf(readTask(text).task);
-    return (
-      approvals.find(({ contract }) => present && isSameWork(contract, contractOf(present))) ??
-      approvals.find((approval) => identityOf(stores.taskAt(approval)) === committed) ??
-      stores.lastApproval()
-    );
+    const isCommitted = (approval: Approval): boolean => identityOf(stores.taskAt(approval)) === committed;
+    const ofThisWork = approvals.filter(({ contract }) => present && isSameWork(contract, contractOf(present)));
+    return ofThisWork.find(isCommitted) ?? ofThisWork[0] ?? approvals.find(isCommitted) ?? stores.lastApproval();
   }
 }
