@@ -40,6 +40,6 @@ export const criteria = (length) =>
 
 export async function approve(project) {
   const service = new TaskService(project.path(TASK));
-  await service.decisions.approve(service.decisions.proposal());
+  await service.approvals.approve(await service.approvals.proposal());
   return service;
 }
