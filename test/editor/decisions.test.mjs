@@ -64,3 +64,67 @@ test("Ctrl+C in the terminal stops the check, which is then no result", async ()
   await expect.poll(() => editor.terminal()).toContain("Cancelled.");
   expect([isAlive(pid), project.states()]).toEqual([false, ["open"]]);
 });
+
+test("words are written as typed, and approval warns of what it cannot vouch for", async () => {
+  const goal = "The *lamp* logs to postgres://app:app@localhost/dev";
+  const text = task([["It is on", "echo ok"]], "\n## Verification\n- npm test\n").replace("The lamp is on.", goal);
+  const project = repository({ [TASK]: text }, env);
+  project.write({ "shade.txt": "green" }).commit("Add the shade");
+  const editor = await openEditor(project.dir);
+  await editor.sees("approve the contract");
+
+  const criterion = "Requests without a Bearer authorization-header get 401";
+  await editor.command("Set Goal");
+  await editor.type("Set Goal");
+  await editor.command("Add Criterion");
+  await editor.type("Add Criterion", criterion);
+  await editor.sees(criterion);
+  expect(project.read()).toBe(text.replace("`echo ok`\n", `\`echo ok\`\n- [ ] ${criterion}\n`));
+
+  await editor.panel.getByRole("button", { name: "approve the contract" }).click();
+  const warnings = await editor.dialog("Cancel");
+  expect(warnings).toMatch(/`echo ok`.* cannot fail/);
+  expect(warnings).toMatch(/`npm test` will not be run/);
+  expect(warnings).toMatch(/will not be reviewed.*Add the shade/);
+  expect(project.status().contract).toBe("unapproved");
+});
+
+test("Finish refuses while a check runs, judges unsaved code, and puts its record on the disk", async () => {
+  const waits = 'const poll = setInterval(() => require("fs").existsSync("hold") || clearInterval(poll), 20);\n';
+  const files = { ...LAMP, "check.js": waits + LAMP["check.js"].replace("process.exit(", "process.exitCode = (") };
+  const project = repository({ ...files, ".gitignore": "hold\n" }, env).approve();
+  project.ok("run");
+  const editor = await openEditor(project.dir);
+  const toasts = editor.page.locator(".notifications-toasts");
+  const typeAtEnd = async (file, text) => {
+    await editor.openFile(file);
+    await editor.page.keyboard.press("ControlOrMeta+End");
+    await editor.page.keyboard.insertText(text);
+    await editor.page.locator(".tab.active.dirty").waitFor();
+  };
+  await editor.sees("Ready to finish");
+
+  project.write({ hold: "" });
+  await editor.command("Run Acceptance Tests");
+  await expect.poll(() => editor.terminal()).toContain("lamp is on");
+  await editor.command("Finish Task");
+  await editor.sees("Checks are still running", toasts);
+  project.remove("hold");
+  await expect.poll(() => editor.terminal()).toContain("1 check passed");
+
+  await typeAtEnd("lamp.txt", "ly flickering");
+  await editor.command("Finish Task");
+  await editor.sees("The task is not done", toasts);
+  expect([project.read("lamp.txt"), project.states()]).toEqual(["only flickering", ["stale"]]);
+  expect(project.read()).not.toContain("Finished at");
+
+  project.write({ "lamp.txt": "on" });
+  await editor.sees("Ready to finish");
+  await typeAtEnd(TASK, "\n## Notes\nTyped and never saved.\n");
+  await editor.command("Finish Task");
+  await editor.dialog("Finish");
+  await editor.sees("Finished");
+  expect(project.read()).toMatch(/Status: done[^]*Typed and never saved\./);
+  expect(project.read()).toMatch(/Finished at [^]*`node check\.js` exited 0/);
+  expect(await editor.page.locator(".tab.dirty").count()).toBe(0);
+});

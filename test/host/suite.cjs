@@ -47,6 +47,17 @@ async function given(goal, criteria) {
   return (index) => ({ field: "criteria", index, text: snapshot.criteria[index].text, revision: snapshot.revision });
 }
 
+/** Applies a fix to the task file's first problem, and saves. */
+async function applyQuickFix(title) {
+  const { document } = await vscode.window.showTextDocument(uri);
+  await vscode.commands.executeCommand("workbench.action.files.revert");
+  const [{ range }] = vscode.languages.getDiagnostics(uri);
+  const actions = await vscode.commands.executeCommand("vscode.executeCodeActionProvider", uri, range);
+  await vscode.workspace.applyEdit(actions.find((action) => action.title === title).edit);
+  await document.save();
+  await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+}
+
 const TESTS = {
   async "every command in the manifest is registered"() {
     const known = await vscode.commands.getCommands();
@@ -147,15 +158,21 @@ const TESTS = {
 
   async "an odd mark in a box has a quick fix"() {
     await given("odd", "- [✓] a\n");
-    const document = await vscode.workspace.openTextDocument(uri);
-    await vscode.window.showTextDocument(document);
-    await vscode.commands.executeCommand("workbench.action.files.revert");
-    const [{ range }] = vscode.languages.getDiagnostics(uri);
-    const actions = await vscode.commands.executeCommand("vscode.executeCodeActionProvider", uri, range);
-    await vscode.workspace.applyEdit(actions.find(({ title }) => title === "Change to [x]").edit);
-    await document.save();
+    await applyQuickFix("Change to [x]");
     assert.equal(read(), task("odd", "- [x] a\n"));
-    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+  },
+
+  async "a command that would not be run has a quick fix, with or without backticks"() {
+    const verification = "- [ ] a\n\n## Verification\n";
+    await given("bare", `${verification}- npm test\n`);
+    await applyQuickFix("Put the command in backticks");
+    assert.equal(read(), task("bare", `${verification}- \`npm test\`\n`));
+
+    await given("in a sentence", `${verification}- \`node --test\` must pass\n`);
+    await applyQuickFix("Add `node --test` as a command");
+    await until(({ snapshot }) => snapshot.verification[0]?.command === "node --test");
+    assert.match(read(), /`node --test` must pass/);
+    assert.deepEqual(vscode.languages.getDiagnostics(uri), []);
   },
 
   async "a check that prints 1 GB adds under 200 MB to the extension host"() {

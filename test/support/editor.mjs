@@ -96,6 +96,14 @@ export class Editor {
     }
   }
 
+  /** Opens a file by its name, and leaves the cursor in it. */
+  async openFile(name) {
+    await this.palette("");
+    await this.page.locator(".quick-input-widget input[type=text]").fill(name);
+    await this.pick(name);
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
   async type(title, text) {
     const heading = this.page.locator(".quick-input-title", { hasText: title });
     await heading.waitFor();
