@@ -33,6 +33,8 @@ export async function onPath(...names) {
 }
 
 export function ensureDependencies() {
+  // A worktree may link to another checkout's packages, and `npm ci` would empty that folder through the link.
+  if (fs.lstatSync(path.join(root, "node_modules"), { throwIfNoEntry: false })?.isSymbolicLink()) return;
   const changed = (file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   if (changed("node_modules/.package-lock.json") >= changed("package-lock.json")) return;
   console.log("Installing the npm dependencies into node_modules.");
