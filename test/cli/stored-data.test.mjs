@@ -1,37 +1,94 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { Project, repository, TASK } from "../support/project.mjs";
+import { conversation } from "../support/agents.mjs";
+import { TASK } from "../support/project.mjs";
+import { fixedRepository, pathKeyOf, standing } from "../support/stored.mjs";
 
-// The fixtures are never rewritten. Where they are kept, and how code is fingerprinted, is part of the format too.
-const fixture = (name) => fs.readFileSync(path.join(import.meta.dirname, "../fixtures/v1", name));
-const hash = (text, length) => createHash("sha256").update(text).digest("hex").slice(0, length);
+// Written by the released build, through `scripts/record-stored.mjs`. Where files are kept, and how code is
+// fingerprinted, is part of the format too.
+const { steps, log } = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/stored.json", import.meta.url), "utf8"));
 
-test("what format version 1 stored opens whole", () => {
-  const project = repository({ "lamp.txt": "off" }).write({
-    [TASK]: fixture("task.txt"),
-    "lamp.txt": "on",
-    "shade.txt": "silk",
-  });
-  const name = `${hash(project.path(TASK), 16)}-${hash("lamp", 8)}.jsonl`;
-  project.write({ [`.taskstate/history/${name}`]: fixture("evidence.jsonl") });
-  new Project(process.env.TASKSTATE_HOME).write({ [`decisions/${name}`]: fixture("decisions.jsonl") });
+const placeOf = (project, file) =>
+  path.resolve(project.dir, file.replace("PATH", pathKeyOf(project)).replace(/^HOME/, project.env.TASKSTATE_HOME));
+
+function replay(project, { written, appended, removed }) {
+  for (const [file, text] of Object.entries({ ...written, ...appended })) {
+    const place = placeOf(project, file);
+    fs.mkdirSync(path.dirname(place), { recursive: true });
+    fs.writeFileSync(place, text, { flag: file in appended ? "a" : "w" });
+  }
+  for (const file of removed) fs.rmSync(placeOf(project, file));
+}
+
+function asLeftAt(name) {
+  const project = fixedRepository();
+  for (const step of steps.slice(0, steps.findIndex((other) => other.name === name) + 1)) replay(project, step);
+  return project;
+}
+
+function journalOf(project, folder) {
+  const journals = steps.flatMap(({ appended }) => Object.keys(appended));
+  return placeOf(
+    project,
+    journals.find((file) => file.includes(folder)),
+  );
+}
+
+test("after each step, version 1's data says what it said then", () => {
+  const project = fixedRepository();
+  for (const step of steps) {
+    replay(project, step);
+    const status = project.status();
+    expect.soft(standing(status), step.name).toEqual(step.standing);
+    expect.soft(status.notices, step.name).toEqual([]);
+  }
+  expect(JSON.parse(project.ok("log", "--json"))).toMatchObject(log);
+});
+
+test("the count goes on from version 1's, and its lines are never rewritten", () => {
+  const project = asLeftAt("written up");
+  const old = fs.readFileSync(journalOf(project, "history"), "utf8");
+  project.cli("run");
+  expect(project.status().attempts.used).toBe(1);
+  project.write({ "lamp.txt": "blue" }).cli("run");
+  expect(project.status()).toMatchObject({ verdict: "hand_back", attempts: { used: 2 } });
+  expect(fs.readFileSync(journalOf(project, "history"), "utf8").slice(0, old.length)).toBe(old);
+});
+
+test("a task that version 1 left at its limit holds the agent, and can be taken to its end", () => {
+  const project = asLeftAt("at the limit");
+  expect(conversation("claude", project).edit("lamp.txt", "red", "on")).toContain("attempts");
+  project.ok("retry", "--yes");
+  project.write({ "lamp.txt": "on" }).ok("run");
+  expect(project.status().findings).toMatchObject([{ file: "cord.txt", preexisting: true }]);
+  project.remove("cord.txt");
+  project.ok("run");
+  project.ok("tick", "2");
+  project.ok("finish", "--yes");
+  expect(project.status()).toMatchObject({ verdict: "done", ended: { how: "finish" } });
+});
+
+test("version 1's approval restores the contract, and what it accepted stays accepted", () => {
+  const project = asLeftAt("confirmed");
+  const approved = project.read();
+  project.replace(TASK, "grep -q on lamp.txt", "true").ok("restore");
+  expect(project.read()).toBe(approved);
+  expect(project.approve().status()).toMatchObject({ verdict: "done", findings: [] });
+});
+
+test.each([
+  ["history", "stale"],
+  ["decisions", "verified"],
+])("a newer release's line in the %s is said and kept, and the pass before it is %s", (journal, state) => {
+  const project = asLeftAt("confirmed");
+  const line = '{"v":99,"kind":"future"}\n';
+  fs.appendFileSync(journalOf(project, journal), line);
   expect(project.status()).toMatchObject({
-    contract: "approved",
-    verdict: "done",
-    ended: { how: "finish" },
-    criteria: [{ state: "verified" }, { state: "confirmed" }],
+    criteria: [{ state }, { state: "confirmed" }],
+    notices: [expect.stringContaining("newer Task State")],
   });
-  expect(
-    JSON.parse(project.ok("log", "--json"))
-      .entries.map(({ kind }) => kind)
-      .join(" "),
-  ).toBe("approve base run attempt hand_back retry run accept confirm finish");
-  // Approving again opens the task, and the accepted finding stays accepted.
-  expect(project.approve().status()).toMatchObject({
-    ended: null,
-    changes: [{ file: "lamp.txt" }, { file: "shade.txt" }],
-    findings: [],
-  });
+  project.ok("run");
+  project.ok("finish", "--yes");
+  expect(fs.readFileSync(journalOf(project, journal), "utf8")).toContain(line);
 });

@@ -1,0 +1,80 @@
+// Works through a task with a released build, and records what it stores and says after each step.
+// Usage: node scripts/record-stored.mjs RELEASED/dist/cli.js test/fixtures/v1/stored.json
+// Version 1 is commit 012081d. Record again only to add steps, and only with that build.
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { TASK, task } from "../test/support/project.mjs";
+import { fixedRepository, pathKeyOf, standing } from "../test/support/stored.mjs";
+
+const [cli, output] = process.argv.slice(2).map((file) => path.resolve(file));
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-")));
+process.env.TEST_SCRATCH = scratch;
+const project = fixedRepository();
+
+function released(...args) {
+  const env = { PATH: process.env.PATH, ...project.env };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [cli, ...args], { cwd: project.dir, env });
+  if (status !== 0 && args[0] !== "run") throw new Error(`${args.join(" ")}: ${stderr}`);
+  return stdout.toString();
+}
+
+const status = () => JSON.parse(released("status", "--json"));
+const decide = (...args) => released(...args, "--yes");
+const tryLamp = (lamp) => project.write({ "lamp.txt": lamp }) && released("run");
+
+const CONTRACT = task(
+  [["It is on", "grep -q on lamp.txt"], "It looks warm"],
+  "\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 2\n",
+);
+
+const STEPS = {
+  approved: () => project.write({ [TASK]: CONTRACT, "cord.txt": "red" }) && decide("approve"),
+  "run as approved": () => released("run"),
+  "one failure": () => tryLamp("dim"),
+  "written up": () => released("attempt", "--change", "Dimmed it"),
+  "at the limit": () => tryLamp("red"),
+  retried: () => decide("retry"),
+  "handed back": () => released("note", "--hand-back", "No bulb"),
+  answered: () => decide("retry"),
+  "base moved": () => decide("base", "HEAD~1"),
+  passed: () => tryLamp("on"),
+  accepted: () => status().findings.forEach(({ id }) => decide("accept", id)),
+  confirmed: () => decide("confirm", "2"),
+  edited: () => project.write({ "lamp.txt": "on!" }),
+  "edit undone": () => project.write({ "lamp.txt": "on" }),
+  unticked: () => released("untick", "2"),
+  claimed: () => released("tick", "2"),
+  finished: () => decide("finish"),
+};
+
+function filesIn(folder, prefix) {
+  return fs
+    .readdirSync(folder, { recursive: true })
+    .filter((name) => !/^(?:\.git(?:$|\/)|compiled\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile())
+    .map((name) => [
+      prefix + name.replace(pathKeyOf(project), "PATH"),
+      fs.readFileSync(path.join(folder, name), "utf8"),
+    ]);
+}
+
+const storedFiles = () => new Map([...filesIn(project.dir, ""), ...filesIn(project.env.TASKSTATE_HOME, "HOME/")]);
+
+const steps = [];
+let before = storedFiles();
+for (const [name, act] of Object.entries(STEPS)) {
+  act();
+  const after = storedFiles();
+  const step = { name, written: {}, appended: {}, removed: [...before.keys()].filter((file) => !after.has(file)) };
+  for (const [file, text] of after) {
+    if (text === before.get(file)) continue;
+    if (file.endsWith(".jsonl")) step.appended[file] = text.slice(before.get(file)?.length);
+    else step.written[file] = text;
+  }
+  steps.push({ ...step, standing: standing(status()) });
+  before = after;
+}
+const log = JSON.parse(released("log", "--json"));
+fs.writeFileSync(output, `${JSON.stringify({ steps, log }, null, 1)}\n`);
+fs.rmSync(scratch, { recursive: true });
