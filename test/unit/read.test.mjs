@@ -308,6 +308,14 @@ describe("a task that seems better checked than it is", () => {
     expect([[...fixed.verification, ...fixed.checks], fixed.problems]).toEqual([[command], []]);
   });
 
+  test("a script in a fence with no language is not run", () => {
+    const script = "cd web\nnpm run build\nfor n in 1 2; do\n  npm test\ndone";
+    expect(coded(`## Verification\n\`\`\`\n${script}\n\`\`\`\n`)[0]).toMatchObject({
+      code: "not_run",
+      fix: { text: "sh" },
+    });
+  });
+
   test.each([
     "- Backend tests passed",
     "- make sure the page loads",

@@ -13,10 +13,16 @@ const NOT_ALONE = ": under Verification, a command has to stand alone in backtic
 /** What stands under these is a warning or a log, and not a list of things to run. */
 const NOT_TO_RUN = /\b(?:not|never|don't|avoid|ran|passed|failed|verified|log|results?|summary|output)\b/i;
 
+/** The lines that hold a script's commands together. */
+const SHELL_GLUE = /^(?:(?:cd|export|source|set|echo|for|while|do|done|if|then|elif|else|fi)(?:[ ;]|$)|\w+=\S*$)/;
+
 /** A fence with no language, of nothing but commands. */
 function inFence(source: Source, block: Block): Problem[] {
   const lines = block.fence?.language ? [] : fenceLines(source, block).map((line) => line.trim());
-  const commands = lines.filter((line) => line && !line.startsWith("#")).map((line) => line.replace(/^\$ /, ""));
+  const commands = lines
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => line.replace(/^\$ /, ""))
+    .filter((line) => leadingCommand(line) === line || !SHELL_GLUE.test(line));
   if (!commands.every((command) => leadingCommand(command) === command)) return [];
   const end = source.end(block.line);
   const fix = { title: 'Mark the fence as "sh"', start: end, end, text: "sh" };
