@@ -136,10 +136,16 @@ export class Checks {
     return results;
   }
 
-  /** A pass ticks the box and a failure clears it. A stale pass and a setup failure say nothing of the code. */
+  /** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
   private async writeBoxes(ran: Task, approved: Contract, { command, run }: Recorded): Promise<void> {
     const checked = run.outcome === "passed";
     if (run.outcome === "setup_failed" || (checked && run.changedDuring.length > 0)) return;
+    const failedMeanwhile = (other: Run): boolean =>
+      other.key === run.key &&
+      other.fingerprint === run.fingerprint &&
+      other.outcome !== "passed" &&
+      other.order >= run.began;
+    if (checked && this.stores.of(ran).events().filter(isRun).some(failedMeanwhile)) return;
     if (!ran.criteria.some(({ check }) => check?.command === command)) return;
     const isApproved = hasApprovedCheck(approved);
     await this.file.edit(({ task }) => {

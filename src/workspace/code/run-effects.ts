@@ -11,6 +11,12 @@ const FILES_NAMED = 50;
 /** The kinds of file that checks write about the code, as opposed to the code. */
 const OUTPUT = /\.(?:xml|jsonl?|html|txt|log|out|csv|tap|trx|lcov|cov|info|prof|sarif|db|sqlite3?|pid|png|svg)$/i;
 
+/** A file that was there before any run may be someone's data, unless its name says otherwise. */
+const REPORT = /\.(?:log|out|tap|trx|lcov|cov|prof|sarif|pid)$|report|result|output|coverage|junit|xunit|^TEST-/i;
+
+/** Up to this many files, each is asked when it was written. Beyond it, only those that git lists as changed. */
+const FILES_ASKED = 20_000;
+
 export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated"> & {
   /** Only the check's own writes can have made it stale, and a second run would show that. */
   isWorthRerun: boolean;
@@ -39,18 +45,21 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
 
   const changed = differingFiles(before.inputs, after.inputs);
   const untracked = untrackedFiles(tree);
+  const leftByRuns = new Map(earlier.flatMap((run) => run.outputs));
+  const mayBeOutput = (file: string): boolean =>
+    !before.inputs.has(file) || leftByRuns.has(file) || REPORT.test(path.posix.basename(file));
   const outputs = changed
-    .filter((file) => untracked.has(file) && OUTPUT.test(file))
+    .filter((file) => untracked.has(file) && OUTPUT.test(file) && mayBeOutput(file))
     .map((file): [string, string] => [file, after.inputs.get(file) ?? ""]);
   // One run cannot tell its own output from someone's edit. Two can: nobody else touched the file in between.
-  const leftByRuns = new Map(earlier.flatMap((run) => run.outputs));
   const generated = outputs
     .map(([file]) => file)
     .filter((file) => leftByRuns.has(file) && leftByRuns.get(file) === before.inputs.get(file));
 
-  // A stash and its pop leave the same content, though the check saw other code. The reflog shows that git did it.
+  // An edit that is undone, or a stash and its pop, leaves the same content, though the check saw other code.
   const gitMoved = wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
-  const suspects = gitMoved ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
+  const asksAll = gitMoved || after.inputs.size <= FILES_ASKED;
+  const suspects = asksAll ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
   const rewritten = suspects.filter(
     (file) =>
       after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),
