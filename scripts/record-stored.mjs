@@ -44,8 +44,6 @@ const STEPS = {
   confirmed: () => decide("confirm", "2"),
   edited: () => project.write({ "lamp.txt": "on!" }),
   "edit undone": () => project.write({ "lamp.txt": "on" }),
-  unticked: () => released("untick", "2"),
-  claimed: () => released("tick", "2"),
   finished: () => decide("finish"),
 };
 

@@ -40,6 +40,7 @@ function refuseToOverwrite(report: string, taskFile: string): void {
   if (isOurs(toPosix(real)) || real === realPath(taskFile))
     throw new TaskError("The report would overwrite a task file or its evidence. Give it another path.");
   const stats = fs.statSync(report, { throwIfNoEntry: false });
+  if (stats?.isDirectory()) throw new TaskError(`${report} is a folder. Nothing was run. Give the report a file name.`);
   if (!stats?.isFile() || stats.size === 0 || isStepSummary(report) || report.startsWith("/dev/")) return;
   if (!isReviewReport(fs.readFileSync(report, "utf8")))
     throw new TaskError(

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -77,4 +78,18 @@ test.each(["the call is cancelled", "the client goes away"])("a running check is
   expect(await running).toBe("stopped");
   await expect.poll(() => isAlive(Number(project.read("pid")))).toBe(false);
   expect(project.states()).toEqual(["open"]);
+});
+
+test("the tools take what they took in 0.1.0", async () => {
+  const released = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/mcp-inputs.json", import.meta.url), "utf8"));
+  const { tools } = await (await connect(folder({}))).client.listTools();
+  expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]))).toMatchObject(released);
+});
+
+test("a message of 11 MB is refused, and the server goes on", async () => {
+  const project = folder(LAMP);
+  const { call } = await connect(project);
+  await expect(call("task_note", { next: "x".repeat(11e6) })).rejects.toThrow("10 MiB");
+  expect(project.read()).toBe(LAMP[TASK]);
+  expect(await call("task_read")).toContain("The lamp is on.");
 });

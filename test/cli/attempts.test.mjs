@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { TaskService } from "../../src/workspace/service";
-import { LAMP, repository, TASK, task } from "../support/project.mjs";
+import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
 function tryLamp(project, lamp) {
   project.write({ "lamp.txt": lamp }).cli("run");
@@ -122,4 +122,72 @@ test("old logs are pruned, never those of a failed attempt", async () => {
   const kept = fs.readdirSync(project.path(".taskstate/logs")).map((name) => parseInt(name));
   expect(kept.sort((a, b) => a - b).slice(0, 3)).toEqual([1, 3, 6]);
   expect(project.exists(".taskstate/patches/3.patch")).toBe(true);
+});
+
+const LIMIT = "\n## Stop when\n- max attempts: 2\n";
+
+test("a misspelt import hands the task back only until the code changes", () => {
+  const project = repository(LAMP).approve();
+  project.write({ "check.js": LAMP["check.js"].replace('"fs"', '"fss"') }).cli("run");
+  expect(project.status().verdict).toBe("hand_back");
+  expect(project.replace("check.js", '"fss"', '"fs"').status()).toMatchObject({
+    verdict: "in_progress",
+    next: { actor: "agent", action: "run_checks" },
+  });
+});
+
+test("adding a failing test is no attempt", () => {
+  const project = repository({ [TASK]: task([["It works", "node --test"]], LIMIT) }).approve();
+  project.write({ "a.test.js": 'require("node:test")("x", () => { throw 1; });' }).cli("run");
+  expect(project.status()).toMatchObject({
+    criteria: [{ state: "failed" }],
+    attempts: { used: 0 },
+    unwrittenAttempts: [],
+  });
+});
+
+const twoChecks = () =>
+  repository({
+    "lamp.txt": "",
+    [TASK]: task(
+      [
+        ["On", "grep -q on lamp.txt"],
+        ["Red", "grep -q red lamp.txt"],
+      ],
+      LIMIT,
+    ),
+  }).approve();
+
+test("a first run of another check does not lift the limit", () => {
+  const project = twoChecks();
+  for (const lamp of ["red 1", "red 2"]) project.write({ "lamp.txt": lamp }).cli("run", "1");
+  project.cli("run");
+  expect(project.status()).toMatchObject({ verdict: "hand_back", criteria: [{}, { state: "verified" }] });
+});
+
+test("checks that take turns to fail reach the limit", () => {
+  const project = twoChecks();
+  expect(["on 1", "red 1", "on 2", "red 2"].map((lamp) => tryLamp(project, lamp))).toEqual([1, 0, 1, 2]);
+});
+
+test("recorded attempts reach the limit with no command, and retry works though the clock was set back", () => {
+  const project = repository({ [TASK]: task(["It is on"], LIMIT) }).approve();
+  for (const change of ["Shook it", "Hit it"]) project.ok("attempt", "--change", change);
+  expect(project.status().verdict).toBe("hand_back");
+  const clock = folder({
+    "clock.cjs": `const now = Date.now() - 3600e3;
+      globalThis.Date = class extends Date {
+        static now = () => now;
+        constructor(time = now) { super(time); }
+      };`,
+  });
+  project.cliWith({ env: { NODE_OPTIONS: `--require ${JSON.stringify(clock.path("clock.cjs"))}` } }, "retry", "--yes");
+  expect(project.status()).toMatchObject({ verdict: "in_progress", attempts: { used: 0 } });
+});
+
+test("a failure that was fixed since is not a new attempt's evidence", () => {
+  const project = repository(LAMP).approve();
+  for (const lamp of ["dim", "on"]) project.write({ "lamp.txt": lamp }).cli("run");
+  project.ok("attempt", "--change", "Painted the shade");
+  expect(project.status().failedAttempts).toEqual([{ change: "Painted the shade", result: null, evidence: null }]);
 });

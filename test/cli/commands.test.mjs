@@ -187,3 +187,12 @@ test("a pick made above a repository holds inside it", () => {
   above.ok("use", "till");
   expect([above.status().id, above.at("shop").status().id]).toEqual(["till", "till"]);
 });
+
+test("init writes words that look like secrets as they were typed", () => {
+  const goal = "Make deploy work with postgres://app:app@localhost/dev";
+  const criterion = "Requests without a Bearer authorization-header get 401";
+  const project = folder({}, { SSH_KEY_NAME: "deploy" });
+  project.ok("init", goal, "--criterion", criterion);
+  project.ok("note", "--next", goal);
+  expect(project.status()).toMatchObject({ goal, nextStep: goal, criteria: [{ text: criterion }] });
+});

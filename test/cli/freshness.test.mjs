@@ -162,3 +162,29 @@ test("a shared command runs once, and --stale reruns only what is due", () => {
   project.write({ "a.txt": "" });
   expect(ran("--stale")).toEqual(["$ node check.js", "$ exit 1"]);
 });
+
+test("a worktree that lacks the task file is judged on its own code, which is not its parent's", () => {
+  const { [TASK]: contract, ...code } = LAMP;
+  const project = verified(repository(code).write({ [TASK]: contract }));
+  for (const name of [".claude/worktrees/w", ".worktrees/x"]) {
+    project.git("worktree", "add", name);
+    expect(project.at(name).write({ "lamp.txt": "off" }).cli("verify").code).toBe(1);
+  }
+  expect(project.status()).toMatchObject({ verdict: "done", changes: [] });
+});
+
+test("one misspelt input does not hide the code that it meant", () => {
+  const scope = "\n## Scope\n- inputs: `lmap.*`, `check.js`\n";
+  const project = verified(repository({ ...LAMP, [TASK]: LAMP[TASK] + scope }));
+  expect(project.write({ "lamp.txt": "off" }).status()).toMatchObject({
+    criteria: [{ state: "stale" }],
+    problems: [{ message: expect.stringContaining("lmap.*") }],
+  });
+});
+
+test("a file that a sparse checkout hid from the run makes it stale when it comes back", () => {
+  const project = repository({ ...LAMP, "test/red.js": "" });
+  project.git("sparse-checkout", "set", "src");
+  verified(project).git("sparse-checkout", "disable");
+  expect(result(project)).toBe("stale test/red.js");
+});

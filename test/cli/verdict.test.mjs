@@ -222,3 +222,43 @@ test("verify --base reports a contract that differs from the base's, and --check
     err: expect.stringContaining("nowhere"),
   });
 });
+
+test("a confirmation is for one box, and an untick ends it, even by hand", () => {
+  const project = repository({ [TASK]: task(["Looks warm", "Looks warm"]) }).approve();
+  project.ok("confirm", "1", "--yes");
+  for (const number of ["1", "2"]) project.ok("tick", number);
+  expect(project.states()).toEqual(["confirmed", "claimed"]);
+  for (const untick of [() => project.ok("untick", "1"), () => project.replace(TASK, "[x]", "[ ]")]) {
+    project.ok("confirm", "1", "--yes");
+    untick();
+    project.ok("tick", "1");
+    expect(project.states()).toEqual(["claimed", "claimed"]);
+  }
+});
+
+test("one criterion's approved command proves nothing about another", () => {
+  const criteria = [
+    ["It is bright", "node bright.js"],
+    ["It is on", "node check.js"],
+  ];
+  const project = repository({ ...LAMP, [TASK]: task(criteria) }).approve();
+  project.replace(TASK, "node bright.js", "node check.js").ok("run");
+  expect(project.status().criteria).toMatchObject([{ state: "open", checked: false }, { state: "verified" }]);
+});
+
+test("with no id, a corrected title is the same task, and Restore keeps it and the notes", () => {
+  const contract = LAMP[TASK].replace("- Task: lamp\n", "");
+  const project = repository({ ...LAMP, [TASK]: contract.replace("Light", "Lihgt") }).approve();
+  project.ok("run");
+  project.replace(TASK, "Lihgt", "Light").ok("note", "--next", "Dust it");
+  expect(project.status()).toMatchObject({ verdict: "done", notices: [] });
+  const noted = project.read();
+  project.replace(TASK, "is on.", "is off.").ok("restore");
+  expect(project.read()).toBe(noted);
+});
+
+test("the message names the copy of a sentence that a note replaced", () => {
+  const project = folder({ [TASK]: LAMP[TASK].replace("active", "waiting for the key") });
+  const [copy] = /\.taskstate\S+txt/.exec(project.ok("note", "--status", "active"));
+  expect(project.read(copy)).toContain("waiting for the key");
+});

@@ -21,6 +21,8 @@ export interface DriftInput extends Checks {
   changes: FileChange[];
   /** The same, with each test that was pinned at approval measured from its pin. */
   changesSinceApproval?: FileChange[];
+  /** What others changed in those tests since. It came in with the base, and is not the task's doing. */
+  changesOfBase?: FileChange[];
   scope: Pick<Contract, "allow" | "forbid">;
   /** The tests that hold any of these strings, and maybe other files. */
   search(strings: string[]): Promise<Candidate[]>;
@@ -45,7 +47,7 @@ export async function driftOf(input: DriftInput): Promise<Drift> {
     ...lineCounts(change),
   }));
   const sinceBase = testFindings(changes, input);
-  const known = new Set(sinceBase.map(({ id }) => id));
+  const known = new Set([...sinceBase, ...testFindings(input.changesOfBase ?? [], input)].map(({ id }) => id));
   const sinceApproval = testFindings(input.changesSinceApproval ?? [], input).filter(({ id }) => !known.has(id));
   const before = programFiles(changes, "before");
   const after = programFiles(changes, "after");

@@ -1,6 +1,7 @@
 import { planOf } from "../../judge/attempts/notes";
 import { contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
 import { isApproval } from "../../judge/events";
+import { reasonText } from "../../present/reasons";
 import { checkWarnings, unreviewedCommits } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
@@ -8,6 +9,7 @@ import { readTask } from "../../task/read";
 import { findBase } from "../code/base";
 import type { Codebase } from "../code/codebase";
 import { commitsSinceTaskBegan } from "../code/task-start";
+import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
 
@@ -32,7 +34,7 @@ export class Approvals {
   async proposal(): Promise<Proposal> {
     const { task, problems } = this.file.require();
     const { differences } = this.stores.contractStatus(task);
-    const warnings = [...checkWarnings(problems), ...unreviewedCommits(await this.commitsBehindBase(task))];
+    const warnings = [...checkWarnings(problems), ...(await this.warningsAboutBase(task))];
     return { identity: identityOf(task), contract: contractOf(task), differences, warnings };
   }
 
@@ -68,7 +70,7 @@ export class Approvals {
   }
 
   /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
-  private async commitsBehindBase(task: Task): Promise<{ id: string; subject: string }[]> {
+  private async warningsAboutBase(task: Task): Promise<string[]> {
     const { codebase } = this;
     const store = this.stores.of(task);
     if (store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
@@ -76,8 +78,10 @@ export class Approvals {
     if (!git) return [];
     const taskPath = codebase.taskPathIn(git.root);
     const base = await findBase(git.root, git.tree, [], taskPath);
+    if (base.tooShort) return [reasonText({ code: "short_history" })];
     const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);
-    const knownAt = store.events().find(({ at }) => at)?.at;
-    return commitsSinceTaskBegan(git.root, taskPath, base, isThisTask, knownAt ? new Date(knownAt) : undefined);
+    const firstEvent = store.events().find(({ at }) => at)?.at;
+    const knownAt = creationOf(this.file.path, task) ?? (firstEvent ? new Date(firstEvent) : undefined);
+    return unreviewedCommits(await commitsSinceTaskBegan(git.root, taskPath, base, isThisTask, knownAt));
   }
 }

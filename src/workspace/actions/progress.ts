@@ -39,11 +39,14 @@ export class Progress {
   async tick(box: BoxRef, checked: boolean): Promise<{ task: Task; index: number }> {
     const field = typeof box === "number" ? "criteria" : box.field;
     let index = 0;
+    let wasChecked = false as boolean;
     const { task } = await this.file.edit((reading) => {
       index = indexOf(reading.task, box);
+      wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
     });
-    if (!checked && field === "criteria") this.withdrawConfirmation(task, index);
+    // An empty box may have been unticked by hand, which the history does not know of.
+    if (field === "criteria" && !(checked && wasChecked)) this.withdrawConfirmation(task, index);
     return { task, index };
   }
 

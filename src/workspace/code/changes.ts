@@ -35,6 +35,13 @@ export const smallTextAt = (copy: string, file: string): string | undefined =>
 export const smallText = (root: string, file: string): string | undefined =>
   workingText(diskPath(root, file), (size) => size <= sizeLimit(file));
 
+/** The texts of those blobs that are small enough to review. */
+export async function smallBlobs(root: string, ids: string[]): Promise<Map<string, string>> {
+  const fits = byteBudget();
+  const blobs = await readBlobs(root, ids, (_, size) => fits("", size));
+  return new Map([...blobs].map(([id, bytes]) => [id, textOf(bytes)]));
+}
+
 function byteBudget(): (file: string, size: number) => boolean {
   let left = BYTES_A_SIDE;
   return (file, size) => {

@@ -16,7 +16,7 @@ import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } f
 import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
 import { isOwnChange } from "./own-writes";
-import { changesSincePins, pinFiles } from "./pins";
+import { changesOfBase, changesSincePins, pinFiles } from "./pins";
 import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
 import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds } from "./working-tree";
@@ -106,24 +106,31 @@ export class Codebase {
     );
     const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);
-    const pins = pinsOf(decisions)?.files ?? [];
-    const found = await this.rememberDrift([changed, pins, contract.allow, contract.forbid, commands], async () => {
-      const { changes: all, unread } = await readChanges(root, before, tree);
-      const changes = all.filter((change) => !isOwnChange(root, change));
-      const drift = await driftOf({
-        changes,
-        changesSinceApproval: changesSincePins(root, pins, tree.files, changes),
-        scope: contract,
-        folder: this.folderIn(root),
-        commands,
-        readText: (file) => smallText(root, file),
-        search: (strings) => searchTests(root, strings),
-      });
-      const tooLarge = [...new Set([...unread, ...drift.unsearched])];
-      return { changes, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
-    });
+    const pinned = pinsOf(decisions);
+    const pins = pinned?.files ?? [];
+    const pinsAtBase = pins.map(([file, id]) => [file, id, before.get(file)]);
+    const found = await this.rememberDrift(
+      [changed, pinsAtBase, contract.allow, contract.forbid, commands],
+      async () => {
+        const { changes: all, unread } = await readChanges(root, before, tree);
+        const changes = all.filter((change) => !isOwnChange(root, change));
+        const changesSinceApproval = changesSincePins(root, pins, tree.files, changes);
+        const drift = await driftOf({
+          changes,
+          changesSinceApproval,
+          changesOfBase: changesSinceApproval && pinned ? await changesOfBase(root, pinned, before) : [],
+          scope: contract,
+          folder: this.folderIn(root),
+          commands,
+          readText: (file) => smallText(root, file),
+          search: (strings) => searchTests(root, strings),
+        });
+        const tooLarge = [...new Set([...unread, ...drift.unsearched])];
+        return { changes, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
+      },
+    );
     const { branch, head, status } = tree;
-    const conflicts = conflictsIn(root, tree, found.changes);
+    const conflicts = await conflictsIn(root, tree, found.changes);
     const historyTooShort = base.tooShort ?? false;
     return { ...found, repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort } };
   }

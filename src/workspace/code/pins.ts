@@ -5,9 +5,9 @@ import type { PinnedTests } from "../../judge/events";
 import { digest } from "../../task/digest";
 import { stateHome } from "../files/paths";
 import { explained } from "../files/safe-write";
-import { smallText, smallTextAt } from "./changes";
+import { smallBlobs, smallText, smallTextAt } from "./changes";
 import { diskPath } from "./file-names";
-import type { FileIds } from "./working-tree";
+import { readCommit, type FileIds } from "./working-tree";
 
 // Git has the tests of the base. Those that differ from it at approval may never be committed, so they are kept beside
 // the decisions, out of an agent's way.
@@ -54,4 +54,24 @@ export function changesSincePins(
     return before === undefined || after === undefined ? { ...change, unread: true } : { ...change, before, after };
   });
   return [...sinceBase.filter(({ file }) => !isPinned.has(file)), ...sincePin];
+}
+
+/** How the base's own versions of the pinned files have changed since they were pinned, as by a colleague's commits. */
+export async function changesOfBase(root: string, pinned: PinnedTests, base: FileIds): Promise<FileChange[]> {
+  const then = pinned.base ? await readCommit(root, pinned.base, []).catch(() => undefined) : undefined;
+  const moved = pinned.files.flatMap(([file]) => {
+    const from = then?.get(file);
+    const to = base.get(file);
+    return from && to && from !== to ? { file, from, to } : [];
+  });
+  const texts = await smallBlobs(
+    root,
+    moved.flatMap(({ from, to }) => [from, to]),
+  );
+  return moved.flatMap(({ file, from, to }): FileChange[] => {
+    const before = texts.get(from);
+    const after = texts.get(to);
+    if (before === undefined || after === undefined) return [];
+    return [{ file, status: "modified", id: digest(`${file}\n${to}`), before, after }];
+  });
 }

@@ -2,6 +2,7 @@ import path from "node:path";
 import { applyEdit, type Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import { readTask, unreadable, type Reading } from "../../task/read";
+import { noteCreation } from "./creation";
 import { readText, updateFile } from "./safe-write";
 
 /** An editor's copy of the file while it has unsaved changes. */
@@ -43,6 +44,7 @@ export class TaskFile {
   /** Writes what `change` makes of a fresh reading. */
   async update(change: (reading: Reading) => Reading): Promise<Reading> {
     let result = this.require();
+    noteCreation(this.path, result.task);
     const changed = (text: string | undefined): string => {
       this.last = result = change(this.readable(text === undefined ? undefined : this.parse(text)));
       return result.text;
