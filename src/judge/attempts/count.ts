@@ -16,10 +16,16 @@ export interface AttemptCount {
   handBack: string | null;
 }
 
-/** A stretch of runs on one program, in one worktree. It is one attempt at most. */
+/** A stretch of runs on one program, which a second worktree may join. It is one attempt at most. */
 interface Visit extends Version {
   isSettled: boolean;
   ran: Set<string>;
+  /** The keys of the commands that have run. */
+  commands: Set<string>;
+  /** No command was failing when the visit began. */
+  beganGreen: boolean;
+  /** Something failed after only the tests had changed. */
+  hasRedTest: boolean;
 }
 
 class Counter {
@@ -35,7 +41,7 @@ class Counter {
   private readonly visits = new Map<string, Visit>();
   private readonly visitCounts = new Map<string, number>();
   private readonly ran = new Set<string>();
-  /** The program that was approved or last made progress. Going back to it is taking a failed fix out. */
+  /** The last program to be approved, make progress or get a failing test. Going back to it takes a failed fix out. */
   private home: string | undefined;
   /** Programs that were counted when someone recorded them, before any run. */
   private readonly recorded = new Set<string>();
@@ -61,6 +67,7 @@ class Counter {
 
   private approve({ fingerprint, program }: Approval): void {
     if (this.home === undefined) this.used = 0;
+    for (const visit of this.visits.values()) visit.hasRedTest = false;
     this.home = this.names.approved(fingerprint, program);
   }
 
@@ -81,14 +88,24 @@ class Counter {
   }
 
   private visit(worktree: string, version: Version): Visit {
+    const isOnProgram = ({ program }: Visit): boolean => program === version.program;
     const last = this.visits.get(worktree);
-    if (last?.program === version.program) return last;
+    if (last && isOnProgram(last)) return last;
+    if (last?.hasRedTest && !this.failedRuns.has(last.program)) this.home = last.program;
     const key = `${worktree} ${version.program}`;
     const count = (this.visitCounts.get(key) ?? 0) + 1;
     this.visitCounts.set(key, count);
     // Going back once is how a failed fix is taken out. Coming back again and again is going in circles.
     const wasTriedElsewhere = count === 1 && this.failedRuns.has(version.program);
-    const visit = { ...version, isSettled: count === 2 || wasTriedElsewhere, ran: new Set<string>() };
+    const openElsewhere = count === 1 ? [...this.visits.values()].find(isOnProgram) : undefined;
+    const visit: Visit = openElsewhere ?? {
+      ...version,
+      isSettled: count === 2 || wasTriedElsewhere,
+      ran: new Set(),
+      commands: new Set(),
+      beganGreen: ![...this.passedOn.values()].includes(null),
+      hasRedTest: false,
+    };
     this.visits.set(worktree, visit);
     return visit;
   }
@@ -103,14 +120,20 @@ class Counter {
     if (visit.ran.has(runKey)) return;
     visit.ran.add(runKey);
 
-    const hasProgressed = !this.ran.has(runKey) && this.progress.add(run, version);
-    this.ran.add(runKey);
-    if (hasProgressed) {
+    // Where something was failing before the edit, each command has to judge that edit before new tests excuse it.
+    const onlyTestsChanged = visit.commands.has(run.key) || (visit.beganGreen && tests !== visit.tests);
+    visit.commands.add(run.key);
+
+    const isSound = visit.beganGreen || (tests !== visit.tests && program === this.home);
+    if (this.ran.has(runKey)) this.progress.addReturn(run, version);
+    else if (this.progress.add(run, version, isSound)) {
       this.advance(program);
       this.progressed.add(run.fingerprint);
     }
-    const onlyTestsChanged = tests !== visit.tests;
-    if (run.outcome === "passed" || visit.isSettled || onlyTestsChanged) return;
+    this.ran.add(runKey);
+    if (run.outcome === "passed") return;
+    visit.hasRedTest ||= onlyTestsChanged;
+    if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;
     if (program === this.home) {
       if (this.progressed.has(run.fingerprint)) this.undescribed++;

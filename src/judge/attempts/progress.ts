@@ -2,10 +2,11 @@ import type { Run, Version } from "../events";
 
 interface CheckRecord {
   /** The fewest failures so far. A pass has 0. */
-  fewest: number;
-  last: { failures: number; program: string };
-  hasPassed: boolean;
-  testsSeen: Set<string>;
+  fewestEver: number;
+  /** The number to beat for each version of the tests, since new failing tests are new work. */
+  fewestByTests: Map<string, number>;
+  last: Version & { failures: number };
+  namesFailures: boolean;
 }
 
 /** A suite that does not load, or gives no count, is worse than any number of failures. */
@@ -18,11 +19,20 @@ export class ProgressRecord {
   private readonly redTests = new Map<string, string>();
   private readonly passedTests = new Set<string>();
 
-  /** Only a check's first pass is progress with no change to the program. Tests can be added and edited without end. */
-  add(run: Run, version: Version): boolean {
+  /**
+   * Only a check's first pass is progress with no change to the program. Tests can be added and edited without end.
+   * `isSound` says that nothing speaks against the program, so that new failures can be put down to new tests.
+   */
+  add(run: Run, version: Version, isSound: boolean): boolean {
     const byName = this.addTests(run, version);
-    const byCount = this.addCheck(run, version);
+    const byCount = this.addCheck(run, version, isSound);
     return byName || byCount;
+  }
+
+  /** A run on code that was run before is no progress, but the next run is compared with it. */
+  addReturn(run: Run, version: Version): void {
+    const check = this.checks.get(run.key);
+    if (check) check.last = { ...version, failures: failuresOf(run) };
   }
 
   private addTests({ failedTests, passedTests }: Run, { program }: Version): boolean {
@@ -35,25 +45,39 @@ export class ProgressRecord {
     return hasFixed;
   }
 
-  private addCheck(run: Run, { program, tests }: Version): boolean {
+  private addCheck(run: Run, version: Version, isSound: boolean): boolean {
     const failures = failuresOf(run);
+    const latest = { ...version, failures };
+    const namesFailures = run.failedTests.length > 0;
     const check = this.checks.get(run.key);
     if (!check) {
-      const last = { failures, program };
-      this.checks.set(run.key, { fewest: failures, last, hasPassed: failures === 0, testsSeen: new Set([tests]) });
+      const fewestByTests = new Map([[version.tests, failures]]);
+      this.checks.set(run.key, { fewestEver: failures, fewestByTests, last: latest, namesFailures });
       return false;
     }
+    check.namesFailures ||= namesFailures;
+    const { last, fewestEver, fewestByTests } = check;
+    const toBeat = fewestByTests.get(version.tests);
+    // A suite that did not load could not name its failures, so a first pass is all that shows of the fix.
+    const passesOnceLoaded = last.failures === Infinity && run.passedTests.length > 0;
+    const isBetter = failures < (toBeat ?? fewestEver) || passesOnceLoaded;
+    const isFirstPass = failures === 0 && fewestEver > 0;
+    fewestByTests.set(version.tests, Math.min(failures, toBeat ?? this.startFor(check, run, version, isSound)));
+    check.fewestEver = Math.min(fewestEver, failures);
+    check.last = latest;
+    return isFirstPass || (isBetter && version.program !== last.program);
+  }
+
+  /** The number to beat for new tests. It rises by the failures that they brought, and not by those of a bad edit. */
+  private startFor(check: CheckRecord, run: Run, { program }: Version, isSound: boolean): number {
     const { last } = check;
-    const isNewProgram = program !== last.program;
-    const hasImproved = (isNewProgram && failures < check.fewest) || (failures === 0 && !check.hasPassed);
+    const failures = failuresOf(run);
+    const before = check.fewestByTests.get(last.tests) ?? check.fewestEver;
+    const isSameProgram = program === last.program;
+    if (isSameProgram && last.failures !== Infinity) return Math.max(0, before + failures - last.failures);
     const brokeOldTests = run.failedTests.length > 0 && run.failedTests.every((test) => this.passedTests.has(test));
-    const hasNewFailures = !check.testsSeen.has(tests) && failures > last.failures && !brokeOldTests;
-    // New failing tests are new work, and getting each of them to pass is progress again.
-    const addsWork = hasNewFailures && (!isNewProgram || last.failures === 0);
-    check.fewest = addsWork ? check.fewest + failures - last.failures : Math.min(check.fewest, failures);
-    check.last = { failures, program };
-    check.hasPassed ||= failures === 0;
-    check.testsSeen.add(tests);
-    return hasImproved;
+    if (!isSameProgram && isSound && !brokeOldTests) return failures;
+    // The number may be that of tests that are gone. Where tests have names, those show any progress.
+    return check.namesFailures ? check.fewestEver : before;
   }
 }
