@@ -13,6 +13,11 @@ function report(testRun: vscode.TestRun, item: vscode.TestItem, run: Run): void 
   else testRun[run.outcome === "setup_failed" ? "errored" : "failed"](item, message, run.durationMs);
 }
 
+/** The view only dims an outdated result, so it is said in words too. It ignores a description set to undefined. */
+function descriptionOf({ run, isCurrent }: JudgedCriterion): string {
+  return run && !isCurrent ? "stale" : "";
+}
+
 /** Criteria with checks in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
 class TestingView implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("taskState", "Task State");
@@ -23,8 +28,8 @@ class TestingView implements vscode.Disposable {
     true,
   );
   private tests = new Map<vscode.TestItem, JudgedCriterion>();
-  /** The run and state that the view last got for each item. */
-  private readonly shown = new Map<string, string>();
+  /** The result that the view last got for each item. */
+  private readonly shown = new Map<string, Pick<JudgedCriterion, "run" | "isCurrent">>();
   private isRunning = false;
 
   constructor(
@@ -43,7 +48,7 @@ class TestingView implements vscode.Disposable {
         const range = new vscode.Range(criterion.line - 1, 0, criterion.line - 1, 0);
         Object.assign(item, {
           label: label(criterion.text),
-          description: criterion.state === "stale" ? "stale" : undefined,
+          description: descriptionOf(criterion),
           range,
         });
         return [item, criterion] as const;
@@ -51,9 +56,12 @@ class TestingView implements vscode.Disposable {
     this.tests = new Map(entries);
     controller.items.replace([...this.tests.keys()]);
     if (this.isRunning) return;
-    const news = entries.filter(([item, { run, state }]) => run && this.shown.get(item.id) !== `${run.id} ${state}`);
+    const news = entries.filter(([item, { run, isCurrent }]) => {
+      const shown = this.shown.get(item.id);
+      return shown?.run?.id !== run?.id || Boolean(shown?.isCurrent) !== isCurrent;
+    });
     const unreported = news.filter(
-      ([item, { run, state }]) => state !== "stale" || !this.shown.get(item.id)?.startsWith(`${run?.id ?? ""} `),
+      ([item, { run, isCurrent }]) => run && (isCurrent || this.shown.get(item.id)?.run?.id !== run.id),
     );
     if (unreported.length > 0) {
       const testRun = controller.createTestRun(
@@ -70,9 +78,10 @@ class TestingView implements vscode.Disposable {
       for (const [item, { run }] of unreported) if (run) report(testRun, item, run);
       testRun.end();
     }
-    const stale = news.filter(([, { state }]) => state === "stale").map(([item]) => item);
-    if (stale.length > 0) controller.invalidateTestResults(stale);
-    for (const [item, { run, state }] of news) this.shown.set(item.id, `${run?.id ?? ""} ${state}`);
+    // A failure on older code is outdated too, and so is a result whose evidence was deleted.
+    const outdated = news.filter(([, { isCurrent }]) => !isCurrent).map(([item]) => item);
+    if (outdated.length > 0) controller.invalidateTestResults(outdated);
+    for (const [item, { run, isCurrent }] of news) this.shown.set(item.id, { run, isCurrent });
   }
 
   dispose(): void {

@@ -130,10 +130,15 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   expect(await row("Plain and quoted").getAttribute("aria-label")).toContain("Passed");
   project.write({ "src/new.js": "" });
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
+  await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toMatch(/Failed.*outdated/);
+  expect(await row("Plain and quoted").innerText()).toContain("stale");
   await row("Plain and quoted").hover();
   await row("Plain and quoted").getByRole("button", { name: "Run Test" }).click();
   await expect.poll(() => project.states()).toEqual(["failed", "verified"]);
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
+  await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("stale");
+  project.remove(".taskstate");
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
 });
 
 test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {
