@@ -2,10 +2,13 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ensureDependencies } from "./lib/setup.mjs";
+import { ensureBacklog, ensureDependencies } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 ensureDependencies();
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ["cli", "core", "editor"];
+// Installing may need the certificates, so it comes first.
+if (parts.includes("cli")) ensureBacklog();
 // With this set, every Node process first parses certificates, which would flatter the ratios to `node -e 0`.
 delete process.env.NODE_EXTRA_CA_CERTS;
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-bench-")));
@@ -19,7 +22,6 @@ console.log(
   `${os.availableParallelism()} cores, ${os.cpus()[0].model}, Node ${process.version}\n\n| Work | Measured | Reference | Target | Holds |\n| --- | --- | --- | --- | --- |`,
 );
 report("VSIX", `${Math.round(bytes / 1000)} kB`, "", "under 1 MB", bytes < 1e6);
-for (const part of process.argv.length > 2 ? process.argv.slice(2) : ["cli", "core", "editor"])
-  await import(`./bench/${part}.mjs`);
+for (const part of parts) await import(`./bench/${part}.mjs`);
 fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 process.exit(missed.length > 0 ? 1 : 0);

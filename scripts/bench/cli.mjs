@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { CLI, repository, TASK, task } from "../../test/support/project.mjs";
-import { ensureTools } from "../lib/setup.mjs";
+import { ensureBacklog } from "../lib/setup.mjs";
 import { criteria, ms, race, report, reportRatio } from "./measure.mjs";
 
 const start = (project, args, input) =>
@@ -12,7 +12,7 @@ ours.approve().ok("run");
 ours.write({ "a.js": "2;\n" });
 
 const theirs = repository({});
-const launcher = path.join(ensureTools("backlog", ["backlog.md@1.52.0"]), "backlog.md/cli.js");
+const launcher = path.join(ensureBacklog(), "backlog.md/cli.js");
 const backlog = (...args) => start(theirs, [launcher, ...args]);
 backlog("init", "bench", "--defaults", "--integration-mode", "none");
 backlog("task", "create", "Light the lamp", ...criteria(5).flatMap(([text]) => ["--ac", text]));

@@ -55,6 +55,9 @@ export function ensureTools(name, packages) {
   return path.join(folder, "node_modules");
 }
 
+/** The command line that the benchmark compares ours with. */
+export const ensureBacklog = () => ensureTools("backlog", ["backlog.md@1.52.0"]);
+
 /** Installs a conda-forge package into a folder of its own. Returns its `bin`. */
 export async function ensureConda(name, version, program = name) {
   const prefix = path.join(cache, `${name}-${version}`);
