@@ -72,6 +72,12 @@ const PYTHONS: [RegExp, string][] = [
   [/^poetry\.lock$/, "poetry run python"],
 ];
 
+/** A check starts in a shell where no virtual environment is active, so the system's Python would lack the packages. */
+function ownPython(folder: string, isWindows: boolean): string | undefined {
+  const name = [".venv", "venv"].find((name) => fs.existsSync(path.join(folder, name, "pyvenv.cfg")));
+  return name && (isWindows ? `${name}\\Scripts\\python` : `${name}/bin/python`);
+}
+
 /** The commands that would test the project in a folder, the likeliest first. */
 export function testCommandsIn(folder: string): string[] {
   const names = namesIn(folder);
@@ -83,7 +89,7 @@ export function testCommandsIn(folder: string): string[] {
   const testFiles = [...names, ...namesIn(path.join(folder, "test")), ...namesIn(path.join(folder, "tests"))];
   const isPython =
     has(/^(?:pytest\.ini|conftest\.py)$/) || testFiles.some((name) => /^test_.*\.py$|_test\.py$/.test(name));
-  const python = byLockFile(PYTHONS) ?? (isWindows ? "python" : "python3");
+  const python = byLockFile(PYTHONS) ?? ownPython(folder, isWindows) ?? (isWindows ? "python" : "python3");
   const wrapper = (name: string, tool: string): string => {
     if (!names.includes(name)) return tool;
     return isWindows ? name : `./${name}`;
