@@ -126,12 +126,13 @@ function runsSection(snapshot: Snapshot, detail: Detail): string[] {
   const runs = [...new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []))];
   const lines = runs
     .sort((a, b) => Number(a.outcome === "passed") - Number(b.outcome === "passed"))
-    .map((run) => {
+    .map((run, index) => {
       const head = `${codeSpan(clip(run.command, detail.text))} ${runResult(run)} at ${toSecond(run.at)}`;
       if (run.outcome === "passed") return head;
       const withLog = `${head}; log ${logPath(run.id)}`;
       if (!run.excerpt) return withLog;
       if (detail.output === 0) return `${withLog} (output left out)`;
+      if (runs.slice(0, index).some(({ excerpt }) => excerpt === run.excerpt)) return `${withLog} (output as above)`;
       return `${withLog}\n${clip(run.excerpt, detail.output).replace(/^/gm, "  > ")}`;
     });
   return section(

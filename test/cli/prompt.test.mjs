@@ -50,3 +50,12 @@ test("a contract too long to fit is never cut silently", () => {
   expect(prompt).toMatch(/^# Goal\n灯+…[^]*Read the whole contract in TASK_STATE\.md[^]*## Next step\n步+…\n$/);
   expect(prompt).not.toContain("Part 1 ");
 });
+
+test("a failure that two checks share is shown once, with paths from the project's folder", () => {
+  const project = repository({
+    "check.js": 'console.log("Error: no bulb in", __filename);\nprocess.exit(1);\n',
+    [TASK]: task([["It is on", "node check.js"]], "\n## Verification\n- `node check.js --all`\n"),
+  }).approve();
+  project.cli("run");
+  expect(project.ok("resume").match(/no bulb.*/g)).toEqual(["no bulb in check.js"]);
+});

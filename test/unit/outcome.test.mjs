@@ -71,6 +71,7 @@ test.each([
 
 test.each([
   ["\n> test\n> node lamp.js\n\nwarming up\nthe bulb blew\n", "the bulb blew"],
+  ["TAP version 13\nnot ok 1 glows\n# the bulb blew\n", "glows"],
   ["ok 1 - hums\nnot ok 2 - glows\n  ---\n# fail 1\n", "glows"],
 ])("the headline of %j is %j", (output, headline) => expect(headlineOf(excerptOf(output))).toBe(headline));
 

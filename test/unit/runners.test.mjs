@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { excerptOf } from "../../src/judge/results/excerpt";
+import { excerptOf, headlineOf } from "../../src/judge/results/excerpt";
 import { outcomeOf } from "../../src/judge/results/outcome";
 import { readReports } from "../../src/judge/results/report";
 import { projectAt } from "../../src/workspace/discovery/project";
@@ -75,5 +75,22 @@ test.each([
     const { tests, excerpt } = judge(recording, command);
     expect(tests.find(({ status }) => status === "failed")).toMatchObject(expected);
     expect(excerpt).toContain(expected.message);
+  }
+});
+
+test.each([
+  ["tape", "tape mixed.js", "rounds > up", /^ok /m],
+  ["pytest", "pytest -q test_table.py", "test_prints[29-0]: AssertionError: assert '29' == '0'", /def |____/],
+  [
+    "pytest",
+    "pytest test_broken.py test_pass.py",
+    "ERROR collecting test_broken.py: SyntaxError: invalid syntax",
+    /===/,
+  ],
+])("%s's excerpt of %s names the test and leaves out the rest", (runner, command, headline, padding) => {
+  for (const recording of RECORDINGS.filter((candidate) => candidate.runner === runner)) {
+    const { excerpt } = judge(recording, command);
+    expect(headlineOf(excerpt)).toBe(headline);
+    expect(excerpt).not.toMatch(padding);
   }
 });

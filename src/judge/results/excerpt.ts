@@ -27,14 +27,48 @@ const NOISE = anyOf(
   /---$|\.\.\.$|$/,
 );
 
+const PYTEST_HEADING = /^_{3,} (.*) _{3,}$/;
+
+/** tape names a test in a comment, and puts no dash before the words of its assertions. */
+const TAPE_PASS = /^ok \d+ (?!- )/;
+const TAPE_FAILURE = /^not ok \d+ (?!- )/;
+
 const SHOWN = 14;
+
+/** Leaves out tape's passes, and gives each failure the name of its test. */
+function tapeFailures(lines: string[]): string[] {
+  // Other producers of TAP explain a failure in comments, which have to stay.
+  if (!lines.some((line, index) => TAPE_FAILURE.test(line) && /^ +operator: /.test(lines[index + 2] ?? "")))
+    return lines;
+  let test = "";
+  return lines.flatMap((line) => {
+    if (line.startsWith("# ")) test = `${line.slice(2)} > `;
+    if (line.startsWith("# ") || TAPE_PASS.test(line)) return [];
+    return line.replace(TAPE_FAILURE, (point) => `${point}- ${test}`);
+  });
+}
+
+/** Each failure's name, the statement that failed and its cause, without the source that leads up to it. */
+function pytestFailures(lines: string[]): string[] {
+  const end = lines.findIndex((line) => /^={3,} /.test(line));
+  const failures = lines.slice(0, end < 0 ? undefined : end);
+  const starts = failures.flatMap((line, index) => (PYTEST_HEADING.test(line) ? index : []));
+  return starts.slice(0, SHOWN).flatMap((start, number) => {
+    const [heading = "", ...body] = failures.slice(start, starts[number + 1]);
+    const cause = body.findIndex((line) => line.startsWith("E "));
+    const statement = body.slice(0, Math.max(cause, 0)).findLastIndex((line) => line.startsWith(">"));
+    const from = Math.max(statement, cause - 3, 0);
+    return [heading.replace(PYTEST_HEADING, "___ $1 ___"), ...body.slice(from)];
+  });
+}
 
 function linesThatExplain(lines: string[]): string[] {
   const details = lines.findIndex((line) => DETAILS.test(line));
   const first = details >= 0 ? details + 1 : lines.findIndex((line) => FAILURE.test(line));
   if (first < 0 || first === lines.length) return lines.slice(-12);
   const rest = lines.slice(first);
-  const isPython = /^(?:_{3,} |Traceback|FAIL: )/.test(rest[0] ?? "");
+  if (PYTEST_HEADING.test(rest[0] ?? "")) return pytestFailures(rest).slice(0, SHOWN);
+  const isPython = /^(?:Traceback|FAIL: )/.test(rest[0] ?? "");
   const cause = isPython ? rest.findIndex((line) => CAUSE.test(line)) : -1;
   if (cause < SHOWN - 4) return rest.slice(0, SHOWN);
   return [...rest.slice(0, 1), ...rest.slice(cause - 3, cause - 3 + SHOWN - 1)];
@@ -46,7 +80,7 @@ function linesThatExplain(lines: string[]): string[] {
  */
 export function excerptOf(output: string, tests: TestResult[] = []): string {
   const lines = output.split("\n").map((line) => line.slice(0, 400));
-  const shown = linesThatExplain(lines.filter((line) => !NOISE.test(line.trimStart())));
+  const shown = linesThatExplain(tapeFailures(lines).filter((line) => !NOISE.test(line.trimStart())));
   const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));
   const excerpt = shown.map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd()).join("\n");
   const { name = "", message = "" } = tests.find((test) => test.status === "failed" && test.message) ?? {};
@@ -57,7 +91,11 @@ export function excerptOf(output: string, tests: TestResult[] = []): string {
 /** The one line of an excerpt that says most. */
 export function headlineOf(excerpt: string): string {
   const lines = excerpt.split("\n");
-  return (lines.find((line) => FAILURE.test(line)) ?? lines.at(-1) ?? "")
-    .replace(/^\s*(?:not ok \d+ -|[✖✕×●])|\s\([\d.]+ms\)$/g, "")
-    .trim();
+  const first = lines.find((line) => FAILURE.test(line)) ?? lines.at(-1) ?? "";
+  const pytestName = PYTEST_HEADING.exec(first)?.[1];
+  const causes = lines.filter((line) => line.startsWith("E ")).map((line) => line.slice(2).trim());
+  // A syntax error first shows its place, and is named last.
+  const cause = causes[0]?.startsWith('File "') ? causes.find((line) => CAUSE.test(line)) : causes[0];
+  if (pytestName) return cause ? `${pytestName}: ${cause}` : pytestName;
+  return first.replace(/^\s*(?:not ok \d+(?: -)?|[✖✕×●])|\s\([\d.]+ms\)$/g, "").trim();
 }

@@ -103,7 +103,7 @@ export class RunRecorder {
       reason: reason && mask(reason),
       failing,
       exitCode: exit.code,
-      excerpt: passed ? "" : excerptOf(output, failures),
+      excerpt: passed ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failures),
       hasPatch: patch !== "" && !warning,
       hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
       fingerprint: before.fingerprint,
