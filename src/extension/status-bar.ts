@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import type { Next } from "../judge/snapshot";
-import { progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
+import { progressOf, STATE_ICONS, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
@@ -23,10 +23,13 @@ function appearance({
   const { done, total, label } = progressOf(snapshot);
   const { checklist, verdict, next } = snapshot;
   const atRest = checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
-  const icon = running.length > 0 ? "loading~spin" : atRest;
+  // The count is of criteria, so it can be full while a verification command fails.
+  const isFailing = snapshot.reasons.some(({ code }) => code === "failed");
+  const settled = isFailing ? STATE_ICONS.failed : atRest;
+  const icon = running.length > 0 ? "loading~spin" : settled;
   return {
     text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
-    words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}`,
+    words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}${isFailing ? ", and a check fails" : ""}`,
     needsPerson: URGENT.includes(next.action),
   };
 }

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
-import type { JudgedCriterion, Snapshot } from "../judge/snapshot";
+import type { Result, Snapshot } from "../judge/snapshot";
 import { runResult } from "../present/wording";
 import { messageOf } from "../task/errors";
 import type { Runs } from "./runs";
@@ -13,12 +13,27 @@ function report(testRun: vscode.TestRun, item: vscode.TestItem, run: Run): void 
   else testRun[run.outcome === "setup_failed" ? "errored" : "failed"](item, message, run.durationMs);
 }
 
+/** A criterion's check, or a verification command. */
+interface Test extends Result {
+  key: string;
+  text: string;
+  line: number;
+  command: string;
+}
+
+function testsOf({ criteria, verification }: Snapshot): Test[] {
+  return [
+    ...criteria.flatMap((criterion) => (criterion.check ? { ...criterion, command: criterion.check.command } : [])),
+    ...verification.map((item) => ({ ...item, key: "verification", text: item.command })),
+  ];
+}
+
 /** The view only dims an outdated result, so it is said in words too. It ignores a description set to undefined. */
-function descriptionOf({ run, isCurrent }: JudgedCriterion): string {
+function descriptionOf({ run, isCurrent }: Result): string {
   return run && !isCurrent ? "stale" : "";
 }
 
-/** Criteria with checks in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
+/** The task's commands in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
 class TestingView implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("taskState", "Task State");
   private readonly profile = this.controller.createRunProfile(
@@ -27,9 +42,9 @@ class TestingView implements vscode.Disposable {
     (request, token) => this.run(request, token),
     true,
   );
-  private tests = new Map<vscode.TestItem, JudgedCriterion>();
+  private tests = new Map<vscode.TestItem, Test>();
   /** The result that the view last got for each item. */
-  private readonly shown = new Map<string, Pick<JudgedCriterion, "run" | "isCurrent">>();
+  private readonly shown = new Map<string, Pick<Result, "run" | "isCurrent">>();
   private isRunning = false;
 
   constructor(
@@ -40,19 +55,17 @@ class TestingView implements vscode.Disposable {
   show(snapshot: Snapshot): void {
     const { controller } = this;
     const uri = vscode.Uri.file(snapshot.file);
-    const entries = snapshot.criteria
-      .filter(({ check }) => check)
-      .map((criterion) => {
-        const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], criterion.key, criterion.check]);
-        const item = controller.items.get(id) ?? controller.createTestItem(id, "", uri);
-        const range = new vscode.Range(criterion.line - 1, 0, criterion.line - 1, 0);
-        Object.assign(item, {
-          label: label(criterion.text),
-          description: descriptionOf(criterion),
-          range,
-        });
-        return [item, criterion] as const;
+    const entries = testsOf(snapshot).map((test) => {
+      const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], test.key, test.command]);
+      const item = controller.items.get(id) ?? controller.createTestItem(id, "", uri);
+      const range = new vscode.Range(test.line - 1, 0, test.line - 1, 0);
+      Object.assign(item, {
+        label: label(test.text),
+        description: descriptionOf(test),
+        range,
       });
+      return [item, test] as const;
+    });
     this.tests = new Map(entries);
     controller.items.replace([...this.tests.keys()]);
     if (this.isRunning) return;
@@ -97,10 +110,10 @@ class TestingView implements vscode.Disposable {
     this.isRunning = true;
     for (const [item] of wanted) testRun.started(item);
     try {
-      await this.runs.run([...new Set(wanted.flatMap(([, { check }]) => check?.command ?? []))], {
+      await this.runs.run([...new Set(wanted.map(([, { command }]) => command))], {
         onOutput: (text) => testRun.appendOutput(text.replaceAll("\n", "\r\n")),
         onRun: (run, command) =>
-          wanted.filter(([, { check }]) => check?.command === command).forEach(([item]) => report(testRun, item, run)),
+          wanted.filter(([, test]) => test.command === command).forEach(([item]) => report(testRun, item, run)),
       });
     } catch (error) {
       void vscode.window.showErrorMessage(notice(messageOf(error)));
@@ -117,7 +130,7 @@ class TestingView implements vscode.Disposable {
 export function registerTesting(session: Session, runs: Runs): vscode.Disposable {
   let view: TestingView | undefined;
   const listener = session.onDidChange(({ snapshot }) => {
-    if (snapshot?.criteria.some(({ check }) => check)) return (view ??= new TestingView(session, runs)).show(snapshot);
+    if (snapshot?.hasCommands) return (view ??= new TestingView(session, runs)).show(snapshot);
     view?.dispose();
     view = undefined;
   });

@@ -128,6 +128,8 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   const row = (text) => editor.page.locator(".test-explorer .monaco-list-row", { hasText: text });
   await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toContain("Failed");
   expect(await row("Plain and quoted").getAttribute("aria-label")).toContain("Passed");
+  expect(await row("npm test").getAttribute("aria-label")).toContain("Failed");
+  await editor.page.locator('[id="task-state.task-state.taskState.progress"] .codicon-error').waitFor();
   project.write({ "src/new.js": "" });
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
   await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toMatch(/Failed.*outdated/);
