@@ -12,27 +12,34 @@ Read the code first. If the file holds a task that is still going, ask me before
 - Status: active
 
 ## Goal
+
 One sentence that is true when the work is done.
 
 ## Constraints
+
 - What must not change.
 
 ## Acceptance criteria
+
 - [ ] One result that can be observed
   - check: \`a command that fails now, and passes only when this is true\`
 - [ ] A result that only a person can judge has no check
 
 ## Verification
+
 - \`${testCommand ?? "the command that runs the project's tests"}\`
 
 ## Scope
+
 - allow: \`the/paths/**\`, \`that/may/change/**\`
 
 ## Stop when
+
 - max attempts: 3
 - A reason to hand the task back to me.
 
 ## Next step
+
 The first thing to do.
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the

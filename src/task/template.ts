@@ -37,12 +37,12 @@ function headOf(id: string, goal: string): string {
 }
 
 function goalSection(goal: string): string {
-  if (!goal) return "## Goal\n<!-- One sentence: what is true when this is done? -->";
-  return plainest((escaping) => `## Goal\n${encode(goal, "", escaping)}`, ["blocks", ...ESCAPINGS]);
+  if (!goal) return "## Goal\n\n<!-- One sentence: what is true when this is done? -->";
+  return plainest((escaping) => `## Goal\n\n${encode(goal, "", escaping)}`, ["blocks", ...ESCAPINGS]);
 }
 
 function criteriaSection(criteria: string[]): string {
-  const heading = "## Acceptance criteria\n";
+  const heading = "## Acceptance criteria\n\n";
   const boxes = criteria.map((text) =>
     plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length),
   );
@@ -56,8 +56,8 @@ export function newTaskText(id: string, { goal, criteria = [], command }: NewTas
     goalSection(goal),
     "## Constraints",
     criteriaSection(criteria),
-    `## Verification${command ? `\n- ${codeSpan(command)}` : ""}`,
-    "## Stop when\n- max attempts: 3",
+    `## Verification${command ? `\n\n- ${codeSpan(command)}` : ""}`,
+    "## Stop when\n\n- max attempts: 3",
     "## Failed attempts",
     "## Next step\n",
   ].join("\n\n");

@@ -1,9 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { format } from "prettier";
 import { expect, test } from "vitest";
 import { updateFile } from "../../src/workspace/files/safe-write";
-import { CLI, folder, TASK, task } from "../support/project.mjs";
+import { CLI, folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
 const numbered = (length) => Array.from({ length }, (_, index) => `Part ${index + 1}`);
 
@@ -151,4 +152,19 @@ test("a write that runs out of room gives a clear error and keeps the file", () 
   expect([status, stderr]).toEqual([2, "taskstate: Could not write TASK_STATE.md: the file size limit was reached.\n"]);
   expect(project.read()).toBe(task(numbered(500)));
   expect(fs.readdirSync(project.dir)).toEqual([TASK]);
+});
+
+test("a new task stays as Prettier would write it, so a project that checks its formatting can pass", async () => {
+  const project = repository({ "lamp.txt": "off", "check.js": LAMP["check.js"] });
+  const step = async (...args) => {
+    project.ok(...args);
+    expect(project.read(), args[0]).toBe(await format(project.read(), { parser: "markdown" }));
+  };
+  await step("init", "The lamp is on", "--criterion", "It glows", "--verify", "node check.js");
+  project.approve().cli("run");
+  await step("attempt", "--change", "Tapped the bulb");
+  await step("note", "--next", "Try the switch");
+  project.write({ "lamp.txt": "on" }).ok("run");
+  await step("tick", "1");
+  await step("finish", "--yes");
 });

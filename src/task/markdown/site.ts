@@ -7,7 +7,7 @@ import { encode } from "./escape";
 import { BOX, commentsIn } from "./inline";
 import { boxOf, checksOf, detailIn } from "./labels";
 import { lastLine, type Block } from "./outline";
-import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf } from "./write";
+import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf, spacesHeadings } from "./write";
 
 /** Where a value stands: within a block's own source, or in the blocks of a section's body. */
 export interface Place {
@@ -37,7 +37,7 @@ export class MarkdownSite implements Site {
     const indent = block.kind === "heading" ? "" : `${indentUnder(prefixOf(this.source, block))}- `;
     const key = first ? `${headingFor(this.field)}: ` : "";
     const line = `${indent}${key}${encode(text, indentUnder(indent), escaping)}`;
-    if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, true)];
+    if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, !spacesHeadings(this.source))];
     return [this.source.insertAfter(block.last, line)];
   }
 

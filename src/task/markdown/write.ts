@@ -70,6 +70,16 @@ export function insertParagraph(source: Source, after: number, text: string, tig
   return source.insertAfter(after, `${tight ? "" : "\n"}${text}${source.line(after + 1).trim() ? "\n" : ""}`);
 }
 
+/**
+ * Whether the file has a blank line below each heading. Formatters demand one, so a project whose tests check its
+ * formatting would fail them over a line that we wrote.
+ */
+export function spacesHeadings({ lines }: Source): boolean {
+  const below = lines.flatMap((line, index) => (/^#{2,6} /.test(line) ? [lines.slice(index + 1, index + 3)] : []));
+  const isSpaced = below.every(([next = ""]) => !next.trim());
+  return isSpaced && below.some(([, body = ""]) => /^[^#\s]/.test(body));
+}
+
 /** The last line of a section's own content. Opening markers such as `<!-- AC:BEGIN -->` stay above new items. */
 function ownEnd(source: Source, holder: Block): number {
   const last = holder.children.findLast((child) => child.kind !== "heading");
@@ -86,7 +96,8 @@ function appendAttemptGroup(source: Source, holder: Block, item: NewItem): Splic
   if (!last) return undefined;
   const name = `Attempt ${groups.length + 1}`;
   const title = last.kind === "heading" ? `${"#".repeat(last.level)} ${name}` : `**${name}**`;
-  const lines = [title, ...attemptDetails("", item, ["text", "result", "evidence"])];
+  const gap = spacesHeadings(source) ? [""] : [];
+  const lines = [title, ...gap, ...attemptDetails("", item, ["text", "result", "evidence"])];
   return insertParagraph(source, last.kind === "heading" ? lastLine(last) : ownEnd(source, holder), lines.join("\n"));
 }
 
@@ -109,7 +120,7 @@ export function appendItem(
   // Below a key such as `Next: x`, a list would belong to that key.
   const keyed = own.find((child) => child.kind === "text" && labelOf(child));
   const after = keyed ? holder.last : ownEnd(source, holder);
-  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0);
+  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0 && !spacesHeadings(source));
 }
 
 function sectionFor(field: Field): Topic {
@@ -139,7 +150,7 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   const level = known.reduce((least, block) => Math.min(least, block.level), 2);
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
-  const section = `${"#".repeat(level)} ${headingFor(topic)}\n${body}`;
+  const section = `${"#".repeat(level)} ${headingFor(topic)}${spacesHeadings(source) ? "\n\n" : "\n"}${body}`;
   const order = Object.keys(HEADINGS);
   const follower = known.find(
     (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),
