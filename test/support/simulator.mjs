@@ -122,10 +122,11 @@ export class Simulator {
   }
 
   tick(number, checked = true, field = "criteria") {
-    const { key, text } = this.task[field][number - 1];
+    const { key, text, checked: wasChecked } = this.task[field][number - 1];
     this.editTask({ kind: "tick", field, indexes: [number - 1], checked });
     const last = this.events.findLast((event) => event.criteria?.some((box) => box.key === key));
-    return !checked && last?.kind === "confirm" ? this.#record({ kind: "untick", criteria: [{ key, text }] }) : this;
+    const withdraws = last?.kind === "confirm" && !(checked && wasChecked);
+    return withdraws ? this.#record({ kind: "untick", criteria: [{ key, text }] }) : this;
   }
 
   tickStep(number, checked = true) {
