@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { root } from "../../scripts/lib/setup.mjs";
 import { contractOf } from "../../src/judge/contract";
+import { nextOf } from "../../src/judge/verdict";
 import { draftPrompt } from "../../src/present/draft-prompt";
 import { readTask } from "../../src/task/read";
 import { CLI, folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
@@ -76,6 +77,25 @@ test("the manual names every command, flag, JSON field and setting, and none tha
   const manual = doc("docs/editor.md");
   expect(manual.match(/taskState\.\w+/g).sort()).toEqual(Object.keys(contributes.configuration.properties).sort());
   expect(contributes.commands.filter(({ title }) => !manual.includes(title.replace("...", "")))).toEqual([]);
+});
+
+test("the manual pairs each reason with who answers it, and its example is what status prints", () => {
+  const manual = doc("docs/verdicts.md");
+  const rows = [...manual.matchAll(/^\|[^|]*\|([^|]*)\|.*\| (\w+): `(\w+)` \|$/gm)];
+  const listed = rows.flatMap(([, codes, actor, action]) => codes.match(/\w+/g).map((code) => [code, actor, action]));
+  // `base_differs` is a reason of `verify` alone, which prints no codes.
+  const codes = doc("src/judge/verdict.ts").match(/(?<=^ {2})(?!base_differs)\w+(?=: \{ actor)/gm);
+  expect(listed.map(([code]) => code).sort()).toEqual(codes.sort());
+  for (const [code, actor, action] of listed)
+    expect(nextOf({ reasons: [{ code }], contract: "approved" })).toEqual({ actor, action });
+
+  const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
+  project.cli("run");
+  expect(project.status()).toMatchObject(JSON.parse(fences(manual, "json")[0]));
+});
+
+test("the README links every page", () => {
+  expect(PAGES.slice(1).filter((page) => !doc("README.md").includes(`](${page}) |`))).toEqual([]);
 });
 
 test.each(PAGES)("the links, scripts and package names in %s exist", (page) => {
