@@ -31,6 +31,7 @@ if (shape in SHAPES) {
   const start = process.cpuUsage();
   const { findings } = await driftOf({ changes, scope: { allow: [], forbid: [] }, folder: "", commands: [], search });
   const { user, system } = process.cpuUsage(start);
-  if (findings.length < 200 * scale) throw new Error("The diff was not reviewed.");
+  const fewest = shape.startsWith("One line") ? 1 : 200 * scale;
+  if (findings.length < fewest) throw new Error("The diff was not reviewed.");
   console.log(JSON.stringify({ time: (user + system) / 1000, megabytes: process.resourceUsage().maxRSS / 1000 }));
 }

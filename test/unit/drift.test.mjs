@@ -425,6 +425,13 @@ test.each(INNOCENT.map(([name, ...edits]) => [name, edits]))("no finding for %s"
   expect(await findingsFor(edits)).toEqual([]),
 );
 
+test("like changes are one finding for each line", async () => {
+  const swallows = `${"try { go(); } catch (e) {} ".repeat(3)}\n`;
+  const findings = await findingsFor([["sum.js", /^/, swallows.repeat(2)]]);
+  expect(findings.map(({ line }) => line)).toEqual([1, 2]);
+  expect(findings[0].id).not.toBe(findings[1].id);
+});
+
 test("a finding points at its line", async () => {
   expect(
     await findingsFor([

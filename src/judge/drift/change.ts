@@ -26,15 +26,20 @@ export function found(kind: FindingKind, file: string, line: number, message: st
   return { id: digest(`${kind}\n${file}\n${substance}`, 8), kind, file, line, message };
 }
 
-/** Two like changes in one file are two findings, so accepting one does not cover the other. */
+/**
+ * Two like changes in one file are two findings, so accepting one does not cover the other. Those on one line, of which
+ * minified code has thousands, are shown as the last of them.
+ */
 export function numberTwins(findings: Found[]): Found[] {
   const seen = new Map<string, number>();
-  return findings.map((finding) => {
+  const shown = new Map<string, Found>();
+  for (const finding of findings) {
     const { id, kind, file, line, message } = finding;
     const twins = seen.get(id) ?? 0;
     seen.set(id, twins + 1);
-    return twins > 0 ? found(kind, file, line, message, `${id} ${twins}`) : finding;
-  });
+    shown.set(`${id} ${line} ${message}`, twins > 0 ? found(kind, file, line, message, `${id} ${twins}`) : finding);
+  }
+  return [...shown.values()];
 }
 
 export const plainText = (text: string): string => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
