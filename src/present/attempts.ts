@@ -2,6 +2,7 @@ import type { Run } from "../judge/events";
 import { headlineOf } from "../judge/results/excerpt";
 import type { JudgedAttempt } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
+import { reflow } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
 import { exitText, logPath, runResult, toSecond } from "./wording";
 
@@ -23,9 +24,10 @@ export function evidenceLine(run: Run): string {
 
 /** A first wording of what a failing run showed, for a person to improve. */
 export function resultLine(run: Run): string {
-  const first = headlineOf(run.excerpt);
+  // A runner's words are not Markdown: outside a code span, `__init__` would be bold and a formatter would rewrite it.
+  const first = clip(reflow(headlineOf(run.excerpt)), 180);
   const summary = run.reason ?? `it ${runResult(run)}`;
-  return clip(`${sentence(summary)}${first ? `: ${first}` : ""}`, 240);
+  return `${clip(sentence(summary), 120)}${first ? `: ${codeSpan(first)}` : ""}`;
 }
 
 /** A hunk's digest ends with its file, so that an attempt nobody described can still be named. */

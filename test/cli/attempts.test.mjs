@@ -83,11 +83,11 @@ test("the prompt remembers an attempt that was deleted from the file", () => {
   tryLamp(project, "dim");
   project.ok("attempt", "--change", "Dimmed it");
   expect(project.status()).toMatchObject({
-    failedAttempts: [{ result: "It exited 1: lamp is dim" }],
+    failedAttempts: [{ result: "It exited 1: `lamp is dim`" }],
     unwrittenAttempts: [],
   });
   expect(project.write({ [TASK]: LAMP[TASK] }).ok("resume")).toContain(
-    "- Dimmed it (deleted from the file)\n  result: It exited 1: lamp is dim\n\n",
+    "- Dimmed it (deleted from the file)\n  result: It exited 1: `lamp is dim`\n\n",
   );
 });
 

@@ -155,7 +155,10 @@ test("a write that runs out of room gives a clear error and keeps the file", () 
 });
 
 test("a new task stays as Prettier would write it, so a project that checks its formatting can pass", async () => {
-  const project = repository({ "lamp.txt": "off", "check.js": LAMP["check.js"] });
+  const project = repository({
+    "lamp.txt": "off",
+    "check.js": `console.log("FAIL  __init__ of *lamp*");\n${LAMP["check.js"]}`,
+  });
   const step = async (...args) => {
     project.ok(...args);
     expect(project.read(), args[0]).toBe(await format(project.read(), { parser: "markdown" }));
