@@ -28,9 +28,9 @@ function testsOf({ criteria, verification }: Snapshot): Test[] {
   ];
 }
 
-/** The view only dims an outdated result, so it is said in words too. It ignores a description set to undefined. */
-function descriptionOf({ run, isCurrent }: Result): string {
-  return run && !isCurrent ? "stale" : "";
+/** The view only dims an outdated result, so it is said in words too. A screen reader would say a description alone. */
+function nameOf({ text, run, isCurrent }: Test): string {
+  return `${label(text)}${run && !isCurrent ? " (stale)" : ""}`;
 }
 
 /** The task's commands in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
@@ -59,11 +59,7 @@ class TestingView implements vscode.Disposable {
       const id = JSON.stringify([snapshot.file, snapshot.revision.split(".")[0], test.key, test.command]);
       const item = controller.items.get(id) ?? controller.createTestItem(id, "", uri);
       const range = new vscode.Range(test.line - 1, 0, test.line - 1, 0);
-      Object.assign(item, {
-        label: label(test.text),
-        description: descriptionOf(test),
-        range,
-      });
+      Object.assign(item, { label: nameOf(test), range });
       return [item, test] as const;
     });
     this.tests = new Map(entries);
