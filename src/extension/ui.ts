@@ -24,6 +24,12 @@ export function askText(options: vscode.InputBoxOptions & { title: string }): Th
 
 type Suggestion = vscode.QuickPickItem & { value: string };
 
+/** Whether a label has the typed letters in order, as the editor's own filter asks at the least. */
+function fits(text: string, typed: string): boolean {
+  let from = 0;
+  return Array.from(typed.toLowerCase()).every((letter) => (from = text.toLowerCase().indexOf(letter, from) + 1) > 0);
+}
+
 /** A pick from suggestions that also takes whatever is typed. */
 export function pickOrType(
   title: string,
@@ -32,19 +38,21 @@ export function pickOrType(
   value = "",
 ): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Suggestion>();
+  const offered = (typed: string): Suggestion[] =>
+    suggestions.filter((item) => typed === value || item.value === typed.trim() || fits(item.label, typed.trim()));
   const fill = (typed: string): void => {
     const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === typed.trim());
     picker.items = isNew
-      ? [{ label: label(typed), value: typed.trim(), alwaysShow: true }, ...suggestions]
-      : suggestions;
+      ? [{ label: label(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
+      : offered(typed);
   };
   Object.assign(picker, { title, placeholder, value, ignoreFocusOut: true });
   fill(value);
   return new Promise((resolve) => {
     picker.onDidChangeValue(fill);
     picker.onDidAccept(() => {
-      // The list lags behind fast typing, so what was typed wins unless a suggestion was chosen.
-      const chosen = suggestions.find((item) => item === picker.selectedItems[0]);
+      // The list lags behind fast typing, so the row that Enter lands on may have nothing to do with the text.
+      const chosen = offered(picker.value).find((item) => item === picker.selectedItems[0]);
       const text = chosen?.value ?? (picker.value.trim() || undefined);
       if (text === undefined) return;
       resolve(text);

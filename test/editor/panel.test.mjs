@@ -25,7 +25,15 @@ test("New Task asks for a goal, suggests the test command and opens the file; Dr
   await editor.type("Add Criterion", "It glows");
   await editor.command("Set Check");
   await editor.pick("It glows");
-  await editor.type("Set Check", "echo $(date)");
+  await editor.type("Set Check", "echo first");
+  await editor.sees("echo first", editor.row("It glows"));
+  await editor.row("It glows").hover();
+  await editor.row("It glows").getByRole("button", { name: "Set Check" }).click();
+  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Remove the check" }).waitFor();
+  await editor.page.locator(".quick-input-widget input[type=text]").fill("echo $(date)");
+  // With no other row on the list, Enter cannot land on one.
+  await expect.poll(() => editor.text(".quick-input-list .monaco-list-row")).toBe("echo $(date)");
+  await editor.type("Set Check");
   await editor.sees("echo $(date)", editor.row("It glows"));
   await editor.command("Tick Criterion");
   await editor.pick("It glows");
