@@ -2,7 +2,7 @@ import type { Task } from "../task/model";
 import {
   commandsOf,
   contractDifferences,
-  contractDigest,
+  workDigest,
   contractOf,
   type Contract,
   type Difference,
@@ -24,14 +24,15 @@ export function contractStatusOf(task: Task, events: TaskEvent[]): ContractStatu
   const present = contractOf(task);
   const last = events.findLast(startsOrEnds);
   // Another contract under the same name is new work, so an ending does not cover it.
-  const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === contractDigest(present);
+  const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === workDigest(present);
   const ended = hasEnded ? { how: last.kind, at: last.at } : null;
-  const approved = events.findLast(isApproval)?.contract;
+  const { contract: approved, asReadToday } = events.findLast(isApproval) ?? {};
   if (!approved) {
     const checklist = commandsOf(present).length === 0;
     return { contract: "unapproved", effectiveContract: present, differences: [], checklist, ended };
   }
-  const differences = contractDifferences(approved, present);
+  const isUntouched = asReadToday && contractDifferences(asReadToday, present).length === 0;
+  const differences = isUntouched ? [] : contractDifferences(approved, present);
   const contract = differences.length > 0 ? "changed" : "approved";
   return { contract, effectiveContract: approved, differences, checklist: false, ended };
 }

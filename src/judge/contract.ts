@@ -1,17 +1,28 @@
 import { digest } from "../task/digest";
-import { constraintText, GLOB_FIELDS, reflow, type Criterion, type Item, type Task } from "../task/model";
+import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
+import { switchIn } from "../task/switches";
+
+export interface ContractCriterion {
+  text: string;
+  check: string | null;
+  tests: string[];
+  guard: boolean;
+}
 
 /** The part of a task that counts only once a person approves it. */
 export interface Contract {
   goal: string | null;
   constraints: string[];
-  criteria: { text: string; check: string | null }[];
+  criteria: ContractCriterion[];
   verification: string[];
   allow: string[];
   forbid: string[];
   inputs: string[];
+  testFiles: string[];
+  junit: string[];
   stopWhen: string[];
   maxAttempts: number | null;
+  requiresProof: boolean;
 }
 
 /** One way in which a contract differs from another. */
@@ -19,6 +30,9 @@ export type Difference =
   | { code: "goal_rewritten" | "goal_removed" }
   | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
   | { code: "check_changed"; text: string; from: string | null; to: string | null }
+  | { code: "tests_changed"; text: string; from: string[]; to: string[] }
+  | { code: "guard_changed"; text: string; to: boolean }
+  | { code: "proof_changed"; to: boolean }
   | { code: "limit_changed"; from: number | null; to: number | null }
   /** The other contract is another task's. */
   | { code: "task_replaced"; title: string };
@@ -26,18 +40,28 @@ export type Difference =
 export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
 export type ContractList = (typeof CONTRACT_LISTS)[number];
 
+export const contractCriterionOf = ({ text, check }: Criterion): ContractCriterion => ({
+  text,
+  check: check?.command ?? null,
+  tests: check?.tests ?? [],
+  guard: check?.guard ?? false,
+});
+
 export function contractOf(task: Task): Contract {
   const text = (items: Item[]): string[] => items.map((item) => item.text);
   return {
     goal: task.goal?.text ?? null,
     constraints: task.constraints.map(constraintText),
-    criteria: task.criteria.map(({ text, check }) => ({ text, check: check?.command ?? null })),
+    criteria: task.criteria.map(contractCriterionOf),
     verification: text(task.verification),
     allow: text(task.allow),
     forbid: text(task.forbid),
     inputs: text(task.inputs),
+    testFiles: text(task.testFiles),
+    junit: text(task.junit),
     stopWhen: text(task.stopWhen),
     maxAttempts: task.maxAttempts ? parseInt(task.maxAttempts.text) : null,
+    requiresProof: switchIn(task.proof?.text ?? "") ?? false,
   };
 }
 
@@ -46,18 +70,37 @@ export function commandsOf(contract: Contract): string[] {
   return [...new Set([...contract.criteria.flatMap(({ check }) => check ?? []), ...contract.verification])];
 }
 
+/** The names of tests that the criteria pick from a command's run. */
+export const testNamesOf = ({ criteria }: Contract, command: string): string[] => [
+  ...new Set(criteria.flatMap(({ check, tests }) => (check === command ? tests : []))),
+];
+
 const isProse = (list: ContractList): boolean => list === "constraints" || list === "stopWhen";
 
 /** Prose compares without its wrapping; commands and globs compare exactly. */
 export const comparable = (contract: Contract, list: ContractList): string[] =>
   isProse(list) ? contract[list].map(reflow) : contract[list];
 
-const pairOf = ({ text, check }: Contract["criteria"][number]): string => JSON.stringify([reflow(text), check]);
+const pairOf = ({ text, check }: ContractCriterion): string => JSON.stringify([reflow(text), check]);
 
-/** A check is approved for its own criterion. Another criterion's approved command proves nothing about this one. */
-export function hasApprovedCheck(approved: Contract): (criterion: Criterion) => boolean {
-  const pairs = new Set(approved.criteria.map(pairOf));
-  return ({ text, check }) => check !== null && pairs.has(pairOf({ text, check: check.command }));
+/** Equal for two criteria that ask for the same. */
+export function signatureOf(criterion: ContractCriterion): string {
+  const { tests, guard } = criterion;
+  return pairOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
+}
+
+/**
+ * Gives a criterion's check as it was approved. A check is approved for its own criterion: another criterion's approved
+ * command proves nothing about this one.
+ */
+export function approvedChecks(approved: Contract): (criterion: Criterion) => Check | undefined {
+  const bySignature = new Map(approved.criteria.map((criterion) => [signatureOf(criterion), criterion]));
+  const byPair = new Map(approved.criteria.map((criterion) => [pairOf(criterion), criterion]));
+  return (criterion) => {
+    const own = contractCriterionOf(criterion);
+    const match = bySignature.get(signatureOf(own)) ?? byPair.get(pairOf(own));
+    return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
+  };
 }
 
 /** The indexes of the items in `items` that `others` lacks, counting repeats. */
@@ -71,21 +114,29 @@ export function unmatched(items: string[], others: string[]): number[] {
   });
 }
 
+function checkDifferences(from: ContractCriterion, to: ContractCriterion): Difference[] {
+  const { text } = from;
+  if (from.check !== to.check) return [{ code: "check_changed", text, from: from.check, to: to.check }];
+  const differences: Difference[] = [];
+  if (from.tests.toSorted().join("\n") !== to.tests.toSorted().join("\n"))
+    differences.push({ code: "tests_changed", text, from: from.tests, to: to.tests });
+  if (from.guard !== to.guard) differences.push({ code: "guard_changed", text, to: to.guard });
+  return differences;
+}
+
 function criteriaDifferences(approved: Contract, present: Contract): Difference[] {
   const only = (one: Contract, other: Contract) =>
-    unmatched(one.criteria.map(pairOf), other.criteria.map(pairOf))
+    unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
       .flatMap((index) => one.criteria[index] ?? [])
-      .map(({ text, check }) => ({ text: reflow(text), check }));
+      .map((criterion) => ({ ...criterion, text: reflow(criterion.text) }));
   const gone = only(approved, present);
   const added = only(present, approved);
   const goneTexts = new Set(gone.map(({ text }) => text));
-  const newChecks = new Map(added.map(({ text, check }) => [text, check]));
+  const successors = new Map(added.map((criterion) => [criterion.text, criterion]));
   return [
-    ...gone.map(({ text, check }): Difference => {
-      const to = newChecks.get(text);
-      return to === undefined
-        ? { code: "removed", list: "criteria", text }
-        : { code: "check_changed", text, from: check, to };
+    ...gone.flatMap((from): Difference[] => {
+      const to = successors.get(from.text);
+      return to ? checkDifferences(from, to) : [{ code: "removed", list: "criteria", text: from.text }];
     }),
     ...added
       .filter(({ text }) => !goneTexts.has(text))
@@ -114,6 +165,8 @@ export function contractDifferences(approved: Contract, present: Contract): Diff
     differences.unshift({ code: present.goal ? "goal_rewritten" : "goal_removed" });
   if (approved.maxAttempts !== present.maxAttempts)
     differences.push({ code: "limit_changed", from: approved.maxAttempts, to: present.maxAttempts });
+  if (approved.requiresProof !== present.requiresProof)
+    differences.push({ code: "proof_changed", to: present.requiresProof });
   return differences;
 }
 
@@ -128,7 +181,16 @@ export function isSameWork(one: Contract, other: Contract): boolean {
   return one.criteria.length > 0 && texts(one) === texts(other);
 }
 
-export function contractDigest(contract: Contract): string {
-  const lists = CONTRACT_LISTS.map((list) => comparable(contract, list).toSorted());
+/** Names the work that a contract asks for, however it is to be proven. An ending is stored with this. */
+export function workDigest(contract: Contract): string {
+  const lists = CONTRACT_LISTS.filter((list) => list !== "testFiles" && list !== "junit").map((list) =>
+    comparable(contract, list).toSorted(),
+  );
   return digest(JSON.stringify([goalOf(contract), contract.criteria.map(pairOf).sort(), lists, contract.maxAttempts]));
+}
+
+export function contractDigest(contract: Contract): string {
+  const { criteria, testFiles, junit, requiresProof } = contract;
+  const proof = [criteria.map(signatureOf).sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
+  return digest(JSON.stringify([workDigest(contract), proof]));
 }

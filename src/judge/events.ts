@@ -15,11 +15,30 @@ export interface Version {
   tests: string;
 }
 
-export interface Run extends Stamp {
-  kind: "run";
+export interface TestFailure {
+  name: string;
+  message: string | null;
+  /** From the check's folder. */
+  file: string | null;
+  line: number | null;
+}
+
+/** How the tests did that one name of a `tests:` line picks. */
+export interface NamedResult {
+  /** A digest of the name, which may hold what looks like a secret. */
+  key: string;
+  passed: number;
+  failed: number;
+  /** The first few. */
+  failures: TestFailure[];
+  /** The name of the first that was skipped. */
+  skipped: string | null;
+}
+
+/** What came back from a command. */
+export interface CommandResult {
+  /** The number of its log. */
   id: number;
-  /** The `order` that an event would have had when the run started. */
-  began: number;
   /** Secrets are masked in `command`, so `key` is what identifies it. */
   command: string;
   key: string;
@@ -30,6 +49,20 @@ export interface Run extends Stamp {
   failing: number | null;
   reason: string | null;
   excerpt: string;
+  /** The first few. */
+  failures: TestFailure[];
+  named: NamedResult[];
+  /** The runner named its passing tests too. */
+  namesPasses: boolean;
+  /** The tests did not load, build or finish. */
+  broken: boolean;
+}
+
+/** A run of a check in the project itself. */
+export interface Run extends Stamp, CommandResult {
+  kind: "run";
+  /** The `order` that an event would have had when the run started. */
+  began: number;
   hasPatch: boolean;
   /** Digests of the changes since the base, by which a repeat is recognised. */
   hunks: string[];
@@ -51,6 +84,52 @@ export interface Run extends Stamp {
   /** Digests of tests' names. A pass is listed only the first time. */
   failedTests: string[];
   passedTests: string[];
+}
+
+/** A run in the scratch copy. It says nothing of the criteria until a `Proof` cites it. */
+export interface ExtraRun extends Stamp, CommandResult {
+  kind: "extra_run";
+  /** The control is today's code and tests, and shows that the copy works. */
+  purpose: "baseline" | "approved_tests" | "control";
+  /** Names all that the run depended on, so that it is not made twice. */
+  content: string;
+}
+
+/** Why an extra run could not be made, or shows nothing. */
+export type Doubt = "no_git" | "no_base" | "no_copy" | "broken_copy" | "mixed_file" | "not_run";
+
+/** How a check does on the code before the change. `detail` goes with `why`: a test's name, a file, an error. */
+export type Baseline = { tests: string; detail: string | null; run: number | null } & (
+  | { result: "fails"; why: "test_failed" | "not_loaded" | "timed_out" | "exit_code" }
+  | { result: "passes"; why: "passed" | "no_code_changed" | "may_see_change" }
+  | { result: "unknown"; why: Doubt }
+);
+
+/** How the tests as they were approved do on the present code. */
+export interface ApprovedTests {
+  /** "none" if the check had no test yet. */
+  result: "pass" | "fail" | "none" | "unknown";
+  doubt: Doubt | null;
+  /** What went wrong, beyond `failures`. */
+  detail: string | null;
+  run: number | null;
+  failures: TestFailure[];
+  /** The test files that differ from the approved ones, from the repository's root. */
+  edited: string[];
+}
+
+/** What the extra runs showed about one command, on one state of the code. */
+export interface Proof extends Stamp {
+  kind: "proof";
+  key: string;
+  fingerprint: string;
+  /** Names the base, the pins and the split into tests and code. */
+  basis: string;
+  /** Names the tests as they were, so that an accepted finding is asked again if they are edited. */
+  testsVersion: string;
+  /** One for each set of test names that a criterion asks for. */
+  baselines: Baseline[];
+  approvedTests: ApprovedTests;
 }
 
 export interface RecordedAttempt extends Stamp {
@@ -80,6 +159,8 @@ export interface NamedBox {
 
 export type Evidence =
   | Run
+  | ExtraRun
+  | Proof
   | RecordedAttempt
   | Notes
   | (Stamp & { kind: "hand_back"; why: string })
@@ -87,10 +168,13 @@ export type Evidence =
   /** Something that was lost or cannot be read. It may have been a failing run. */
   | (Stamp & { kind: "gap" });
 
-/** The tests that differed from the base at approval, each with the id of its content, or null if it was deleted. */
+/** Files, each with the id of its content, or null if it was deleted. */
+export type PinnedFiles = [file: string, id: string | null][];
+
+/** The tests that differed from the base at approval. */
 export interface PinnedTests {
   base: string | null;
-  files: [file: string, id: string | null][];
+  files: PinnedFiles;
 }
 
 export interface Approval extends Stamp {
@@ -108,6 +192,10 @@ export interface Approval extends Stamp {
   /** How many failed attempts the file held, where that is known. */
   attemptsWritten: number | null;
   pinned: PinnedTests | null;
+  /** What an earlier task had changed since the base, and so is not this task's change. */
+  earlierWork: PinnedFiles;
+  /** For an approval of an earlier release: what today's reader makes of `source`, which may be more than was shown. */
+  asReadToday: Contract | null;
 }
 
 export type Decision =
@@ -129,6 +217,8 @@ export const commandKey = (command: string): string => digest(command);
 export const testKey = (name: string): string => digest(name, 8);
 
 export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
+export const isExtraRun = (event: TaskEvent): event is ExtraRun => event.kind === "extra_run";
+export const isProof = (event: TaskEvent): event is Proof => event.kind === "proof";
 export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
 
 /** The tests as a person last pinned them. */

@@ -4,7 +4,8 @@ import type { Entry } from "../task/entries";
 import { reflow, type Task } from "../task/model";
 import { readTask, type Reading } from "../task/read";
 import { revertLines } from "../task/revert";
-import { comparable, CONTRACT_LISTS, contractDigest, contractOf, unmatched, type Contract } from "./contract";
+import { comparable, CONTRACT_LISTS, contractDigest, contractOf, signatureOf, unmatched, type Contract } from "./contract";
+import { groupBy } from "./drift/change";
 
 function canApply(reading: Reading, edit: Edit): boolean {
   try {
@@ -28,6 +29,10 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
     return approved.maxAttempts
       ? { kind: "setText", field, text: String(approved.maxAttempts) }
       : { kind: "remove", field, index: 0 };
+  }
+  if (present.requiresProof !== approved.requiresProof) {
+    const field = "proof";
+    return approved.requiresProof ? { kind: "setText", field, text: "required" } : { kind: "remove", field, index: 0 };
   }
   for (const field of CONTRACT_LISTS) {
     const want = comparable(approved, field);
@@ -61,12 +66,13 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       ownSection: reading.boxesAreCriteria && !original.boxesAreCriteria,
     };
   if (extra !== undefined) return { kind: "remove", field: "criteria", index: extra };
-  const checks = new Map<string, (string | null)[]>();
-  for (const { text, check } of approved.criteria)
-    checks.set(reflow(text), [...(checks.get(reflow(text)) ?? []), check]);
-  for (const [index, { text, check }] of present.criteria.entries()) {
-    const command = checks.get(reflow(text))?.shift() ?? null;
-    if (command !== check) return { kind: "setCheck", field: "criteria", index, command };
+  const namesakes = groupBy(approved.criteria, ({ text }) => reflow(text));
+  for (const [index, own] of present.criteria.entries()) {
+    const { check, tests, guard } = namesakes.get(reflow(own.text))?.shift() ?? own;
+    const at = { field: "criteria", index } as const;
+    if (check !== own.check) return { kind: "setCheck", ...at, command: check };
+    if (!isDeepStrictEqual(tests, own.tests)) return { kind: "setTests", ...at, tests };
+    if (guard !== own.guard) return { kind: "setGuard", ...at, guard };
   }
   return undefined;
 }
@@ -78,7 +84,8 @@ function differingEntries(own: Reading, other: Reading): Entry[] {
     return new Map<keyof Reading["chosen"], string[]>([
       ["goal", [reflow(contract.goal ?? "")]],
       ["maxAttempts", [String(contract.maxAttempts)]],
-      ["criteria", contract.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]))],
+      ["proof", [String(contract.requiresProof)]],
+      ["criteria", contract.criteria.map(signatureOf)],
       ...CONTRACT_LISTS.map((list) => [list, comparable(contract, list)] as const),
     ]);
   };
@@ -88,7 +95,7 @@ function differingEntries(own: Reading, other: Reading): Entry[] {
   );
 }
 
-const NOT_PROGRESS = new Set<string>([...CONTRACT_LISTS, "goal", "maxAttempts", "criteria", "extras", "suggestions"]);
+const NOT_PROGRESS = new Set<string>([...CONTRACT_LISTS, "goal", "maxAttempts", "proof", "criteria", "extras", "suggestions"]);
 
 function hasSameProgress(before: Task, after: Task): boolean {
   const fields = (Object.keys(before) as (keyof Task)[]).filter((field) => !NOT_PROGRESS.has(field));

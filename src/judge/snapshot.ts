@@ -2,26 +2,44 @@ import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
 import type { ContractStatus } from "./contract-status";
 import type { Run } from "./events";
+import type { ProofResult } from "./proof/proof";
+import type { OwnTests } from "./results/named-tests";
 
 export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
 export type Verdict = "in_progress" | "needs_review" | "hand_back" | "done";
-export type FindingKind = "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt";
+export type FindingKind =
+  | "out_of_scope"
+  | "dependency"
+  | "weakened_test"
+  | "shallow_repair"
+  | "repeated_attempt"
+  | "unproven"
+  | "flaky";
 
 export interface Result {
   state: State;
   /** The run that decides the state. */
   run: Run | null;
+  /** For a criterion that names its tests. */
+  ownTests: OwnTests | null;
   /** The run was on the code as it is now. */
   isCurrent: boolean;
   /** For a stale result, the files that changed since. */
   changed: string[];
 }
 
-export interface JudgedCriterion extends Criterion, Result {
+export interface ProvenResult extends Result {
+  /** Null unless it is verified, and the extra runs were made on the present code. */
+  proof: ProofResult | null;
+  /** It is verified or confirmed, and where proof is required, that has left nothing open. */
+  isProven: boolean;
+}
+
+export interface JudgedCriterion extends Criterion, ProvenResult {
   number: number;
 }
 
-export interface JudgedCommand extends Result {
+export interface JudgedCommand extends ProvenResult {
   command: string;
   line: number;
 }
@@ -38,18 +56,18 @@ export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "s
 
 /** Why the verdict is not `done`. */
 export type Reason =
-  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" }
+  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" }
   | { code: "base_differs"; ref: string }
   | { code: "attempts_used"; used: number; max: number }
   | { code: "setup_failed"; command: string; cause: string | null }
   | { code: "handed_back"; why: string }
   | { code: "conflicts"; files: string[] }
-  | { code: ResultCode | "open" | "claimed"; criteria: number[] }
+  | { code: ResultCode | "open" | "claimed" | "passes_before"; criteria: number[] }
   | { code: ResultCode; command: string }
   | { code: "findings"; count: number };
 
 export type Next =
-  | { actor: "agent"; action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" }
+  | { actor: "agent"; action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" | "write_failing_test" }
   | {
       actor: "person";
       action:
@@ -73,6 +91,8 @@ export interface Finding {
   file: string;
   line: number;
   message: string;
+  /** The run whose log shows it. */
+  run: number | null;
   /** It was already there at the first approval, so it may be someone else's. */
   preexisting: boolean;
 }
@@ -107,7 +127,10 @@ export interface Snapshot extends ContractStatus {
   problems: Problem[];
   statusCategory: StatusCategory;
   criteria: JudgedCriterion[];
+  /** With each check of which the criteria pick only some tests, since it has to pass as a whole. */
   verification: JudgedCommand[];
+  /** Test files that differ from the pinned ones, where proof is required. */
+  unpinnedTests: string[];
   failedAttempts: JudgedAttempt[];
   attempts: { used: number; max: number | null; exhausted: boolean };
   /** Why the agent gave up, until a person answers. */

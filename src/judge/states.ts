@@ -1,5 +1,6 @@
 import type { Criterion } from "../task/model";
 import { commandKey, type Run, type TaskEvent } from "./events";
+import { ownTestsOf } from "./results/named-tests";
 import type { Result } from "./snapshot";
 
 /** The code as it is now. */
@@ -10,14 +11,14 @@ export interface Code {
   changedSince(fingerprint: string): string[];
 }
 
-const isPresent = (code: Code, fingerprint: string): boolean => !code.tracked || fingerprint === code.fingerprint;
+export const isPresent = (code: Code, fingerprint: string): boolean => !code.tracked || fingerprint === code.fingerprint;
 
 /** Of two runs side by side, the pass does not outweigh a failure that ended after the pass began. */
 const overrules = (run: Run, earlier: Run | undefined): boolean =>
   !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
 
-/** Gives the result of any command: by its newest run on the present code, else by its newest run. */
-export function commandResults(events: TaskEvent[], code: Code): (command: string) => Result | undefined {
+/** Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run. */
+export function commandResults(events: TaskEvent[], code: Code): (command: string, tests?: string[]) => Result | undefined {
   const newest = new Map<string, Run>();
   const present = new Map<string, Run>();
   for (const event of events) {
@@ -27,16 +28,17 @@ export function commandResults(events: TaskEvent[], code: Code): (command: strin
     newest.set(event.key, event);
     if (isPresent(code, event.fingerprint) && overrules(event, present.get(event.key))) present.set(event.key, event);
   }
-  return (command) => {
+  return (command, patterns = []) => {
     const key = newest.size > 0 ? commandKey(command) : "";
     const run = present.get(key) ?? newest.get(key);
-    if (!run) return undefined;
-    const isCurrent = present.has(key);
-    if (run.outcome === "setup_failed") return { state: "setup_failed", run, isCurrent, changed: [] };
-    if (run.outcome !== "passed") return { state: "failed", run, isCurrent, changed: [] };
-    if (run.changedDuring.length > 0) return { state: "stale", run, isCurrent: false, changed: run.changedDuring };
-    if (isCurrent) return { state: "verified", run, isCurrent, changed: [] };
-    return { state: "stale", run, isCurrent, changed: code.changedSince(run.fingerprint) };
+    const ownTests = run && patterns.length > 0 ? ownTestsOf(run, patterns) : null;
+    if (!run || ownTests === undefined) return undefined;
+    const result = { run, ownTests, isCurrent: present.has(key), changed: [] };
+    if (run.outcome === "setup_failed") return { ...result, state: "setup_failed", ownTests: null };
+    if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
+    if (run.changedDuring.length > 0) return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
+    if (result.isCurrent) return { ...result, state: "verified" };
+    return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };
   };
 }
 
@@ -52,7 +54,7 @@ export function confirmedKeys(events: TaskEvent[], code: Code): Set<string> {
   return confirmed;
 }
 
-export const NOT_RUN: Result = { state: "open", run: null, isCurrent: false, changed: [] };
+export const NOT_RUN: Result = { state: "open", run: null, ownTests: null, isCurrent: false, changed: [] };
 
 export function resultWithoutRun({ key, checked, check }: Criterion, confirmed: Set<string>): Result {
   if (!checked) return NOT_RUN;

@@ -1,6 +1,6 @@
 import type { Contract, ContractList, Difference } from "../judge/contract";
 import { codeSpan } from "../task/commands";
-import { GLOB_FIELDS, reflow } from "../task/model";
+import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 
 const NOUNS: Record<ContractList | "criteria", string> = {
   criteria: "Criterion",
@@ -9,12 +9,15 @@ const NOUNS: Record<ContractList | "criteria", string> = {
   allow: "Allowed path",
   forbid: "Forbidden path",
   inputs: "Input path",
+  testFiles: "Path of test files",
+  junit: "Path of JUnit reports",
   stopWhen: "Stop condition",
 };
 
 const PROSE = ["criteria", "constraints", "stopWhen"];
 
 const checkText = (check: string | null): string => (check ? codeSpan(check) : "none");
+const testsText = (tests: string[]): string => tests.map(codeSpan).join(", ") || "the whole check";
 
 export function differenceText(difference: Difference): string {
   switch (difference.code) {
@@ -29,6 +32,14 @@ export function differenceText(difference: Difference): string {
     }
     case "check_changed":
       return `The check of "${difference.text}" changed from ${checkText(difference.from)} to ${checkText(difference.to)}`;
+    case "tests_changed":
+      return `The tests of "${difference.text}" changed from ${testsText(difference.from)} to ${testsText(difference.to)}`;
+    case "guard_changed":
+      return difference.to
+        ? `"${difference.text}" became a guard, so it need not fail without the change`
+        : `"${difference.text}" is no longer a guard`;
+    case "proof_changed":
+      return difference.to ? "Proof is now required" : "Proof is no longer required";
     case "limit_changed":
       return `Max attempts changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
     case "task_replaced":
@@ -52,18 +63,21 @@ export function renderContract(contract: Contract): string {
     ...section("Constraints", bullets(contract.constraints)),
     ...section(
       "Criteria",
-      contract.criteria.flatMap(({ text, check }) => [
+      contract.criteria.flatMap(({ text, check, tests, guard }) => [
         `- ${reflow(text)}`,
         ...(check ? [`    $ ${visible(check)}`] : []),
+        ...tests.map((name) => `    test: ${visible(name)}`),
+        ...(guard ? ["    guard: it may pass without the change too"] : []),
       ]),
     ),
     ...section(
       "Verification",
       contract.verification.map((command) => `$ ${visible(command)}`),
     ),
+    ...section("Proof", contract.requiresProof ? ["Required: each check is also run in a copy, without the change."] : []),
     ...section(
       "Scope",
-      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${list}: ${visible(glob)}`)),
+      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),
     ),
     ...section(
       "Stop when",

@@ -10,6 +10,7 @@ Read the code first. If the file holds a task that is still going, ask me before
 
 - Task: a-short-id
 - Status: active
+- Proof: required
 
 ## Goal
 
@@ -23,6 +24,9 @@ One sentence that is true when the work is done.
 
 - [ ] One result that can be observed
   - check: \`a command that fails now, and passes only when this is true\`
+- [ ] Something that holds today, and has to go on holding
+  - check: \`a command that passes now\`
+  - guard: yes
 - [ ] A result that only a person can judge has no check
 
 ## Verification
@@ -41,6 +45,9 @@ One sentence that is true when the work is done.
 ## Next step
 
 The first thing to do.
+
+A check that is no guard has to fail on today's code once its test is written. Criteria may share a command if each names
+its own tests under the check, as in "- tests: \`a part of the name\`".
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
 work: I will review the contract and approve it.

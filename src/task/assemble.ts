@@ -13,6 +13,7 @@ import {
   type Task,
   type TextField,
 } from "./model";
+import { notUnderstood, switchIn } from "./switches";
 import { notRun } from "./unrun";
 
 /** The entries behind each field of a task, in the task's order. A text field has at most one. */
@@ -95,6 +96,9 @@ export function assemble(parts: Part[]): {
       severity: "warning",
     });
   }
+  const [proof] = chosen.proof;
+  if (proof?.text && switchIn(proof.text) === undefined)
+    problems.push(notUnderstood(proof.line, `"${proof.text}" does not ask for proof. Write "Proof: required".`));
 
   const texts = Object.fromEntries(
     TEXT_FIELDS.map((field) => [field, chosen[field][0]?.text ? item(chosen[field][0]) : null]),
@@ -109,7 +113,7 @@ export function assemble(parts: Part[]): {
     criteria: withKeys(
       chosen.criteria.map((entry) => ({
         ...box(entry),
-        check: entry.check ? { command: entry.check } : null,
+        check: entry.check ? { command: entry.check, tests: entry.tests ?? [], guard: entry.guard ?? false } : null,
         testType: entry.testType ?? null,
       })),
     ),

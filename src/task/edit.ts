@@ -8,8 +8,10 @@ import { applySplices } from "./source";
 export type Edit =
   | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
   | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
+  | { kind: "setTests"; field: "criteria"; index: number; tests: string[] }
+  | { kind: "setGuard"; field: "criteria"; index: number; guard: boolean }
   | { kind: "reword"; field: "criteria"; index: number; text: string }
-  | { kind: "setText"; field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts"; text: string }
+  | { kind: "setText"; field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof"; text: string }
   /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
   | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
   | { kind: "remove"; field: Field; index: number };
@@ -41,6 +43,10 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
         .flatMap((entry) => (Boolean(entry.checked) === edit.checked ? [] : entry.site.tick(edit.checked)));
     case "setCheck":
       return at(edit.index).site.setCheck(edit.command);
+    case "setTests":
+      return at(edit.index).site.setTests(edit.tests);
+    case "setGuard":
+      return at(edit.index).site.setGuard(edit.guard);
     case "reword":
       return at(edit.index).site.reword(edit.text, escaping);
     case "setText":
@@ -59,7 +65,8 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
 /** A field's content without its position in the file. */
 export function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
   return [task[field] ?? []].flat().map((item) => {
-    const check = "check" in item ? { check: (item as Criterion).check?.command ?? null } : {};
+    const { command = null, tests = [], guard = false } = (item as Partial<Criterion>).check ?? {};
+    const check = "check" in item ? { check: command, tests, guard } : {};
     return { ...item, ...check, key: "", line: 0, mark: null, depth: 0 };
   });
 }
@@ -75,8 +82,15 @@ function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
         old.map((box, index) => (indexes.has(index) ? { ...box, checked: edit.checked } : box)),
       );
     }
-    case "setCheck":
-      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], check: edit.command }));
+    case "setCheck": {
+      // Its options count only while there is a check.
+      const { tests, guard } = now[edit.index] ?? {};
+      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], check: edit.command, tests, guard }));
+    }
+    case "setTests":
+      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], tests: edit.tests }));
+    case "setGuard":
+      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], guard: edit.guard }));
     case "reword":
       return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], text: edit.text }));
     case "setText":

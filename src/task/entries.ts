@@ -28,6 +28,8 @@ export interface Site {
   reword(text: string, escaping: Escaping): Splice[];
   tick(checked: boolean): Splice[];
   setCheck(command: string | null): Splice[];
+  setTests(names: string[]): Splice[];
+  setGuard(guard: boolean): Splice[];
   insertBefore(item: NewItem): Splice[];
   remove(): Splice[];
 }
@@ -51,6 +53,8 @@ export interface Entry extends Item {
   optional?: boolean;
   depth?: number;
   check?: string;
+  tests?: string[];
+  guard?: boolean;
   testType?: string;
   result?: string;
   evidence?: string;

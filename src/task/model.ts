@@ -22,6 +22,10 @@ export interface Box extends Item {
 /** How a criterion is proven. */
 export interface Check {
   command: string;
+  /** Parts of the names of the tests that decide it, with `*` as a wildcard. With none, the whole command does. */
+  tests: string[];
+  /** It should pass before the change as well as after. */
+  guard: boolean;
 }
 
 export interface Criterion extends Box {
@@ -52,8 +56,9 @@ export const TEXT_FIELDS = [
   "assignee",
   "workUnit",
   "maxAttempts",
+  "proof",
 ] as const;
-export const GLOB_FIELDS = ["allow", "forbid", "inputs"] as const;
+export const GLOB_FIELDS = ["allow", "forbid", "inputs", "testFiles", "junit"] as const;
 export const LIST_FIELDS = [
   "stopWhen",
   "blockers",
@@ -93,7 +98,7 @@ export interface Problem {
   /** An error means the file did not parse, so nothing may be written to it. */
   severity: "error" | "warning" | "info";
   /** Set where a task would seem better checked than it is. The message then stands alone, and names the command. */
-  code?: "cannot_fail" | "not_run";
+  code?: "cannot_fail" | "not_run" | "not_understood";
   /** The command that a code is about, where one can be made out. */
   command?: string;
   fix?: Splice & { title: string };
@@ -101,6 +106,9 @@ export interface Problem {
 
 export const isTextField = (field: string): field is TextField => (TEXT_FIELDS as readonly string[]).includes(field);
 export const isGlobField = (field: string): field is GlobField => (GLOB_FIELDS as readonly string[]).includes(field);
+
+/** The key of a list of globs, as it is written in Markdown. */
+export const globKey = (field: GlobField): string => (field === "testFiles" ? "test files" : field);
 
 /** Prose compares the same however it is wrapped. */
 export const reflow = (text: string): string => text.replace(/\s+/g, " ").trim();

@@ -46,7 +46,7 @@ function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"]
   if (!record) return { parts: [body], partFor: () => body };
   return {
     parts: [record, body],
-    partFor: (field) => (field === "status" || root.children.length === 0 ? record : body),
+    partFor: (field) => (field === "status" || field === "proof" || root.children.length === 0 ? record : body),
   };
 }
 

@@ -9,7 +9,7 @@ export type Detail = "text" | "check" | "checked" | "testType" | "change" | "res
 /**
  * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
  * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
- * field; `!` negates its items, so the name is shown with them; `=` counts in records only.
+ * field; `!` negates its items, so the name is shown with them; `=` counts in records only; `^` is a key, never a heading.
  */
 const TOPICS: Record<Topic, string> = {
   id: "task id, id, task?",
@@ -35,6 +35,9 @@ const TOPICS: Record<Topic, string> = {
   allow: "allow, allowed, allowed paths, allowed files",
   forbid: "forbid, forbidden, deny, forbidden paths, forbidden files",
   inputs: "inputs",
+  testFiles: "test files^",
+  junit: "junit^",
+  proof: "proof^",
   stopWhen: `stop when*, stop if, stop conditions*, stop condition, stopping conditions*, kill criteria*, kill criterion*,
     停止条件*, 停止條件*, условия остановки*, condições de parada*, condiciones de parada*`,
   maxAttempts: "max attempts, maximum attempts, attempt limit",
@@ -77,6 +80,7 @@ export interface Meaning {
   rank: number;
   negates: boolean;
   recordOnly: boolean;
+  keyOnly: boolean;
   /** False when the name is only part of a longer heading. */
   exact: boolean;
 }
@@ -92,8 +96,14 @@ const meanings = new Map<string, Meaning>();
 const openEnded = new Set<string>();
 for (const [topic, row] of Object.entries(TOPICS) as [Topic, string][]) {
   for (const name of names(row)) {
-    const [negates, recordOnly] = [name.includes("!"), name.includes("=")];
-    meanings.set(squeeze(name), { topic, rank: name.includes("?") ? 2 : 0, negates, recordOnly, exact: true });
+    meanings.set(squeeze(name), {
+      topic,
+      rank: name.includes("?") ? 2 : 0,
+      negates: name.includes("!"),
+      recordOnly: name.includes("="),
+      keyOnly: name.includes("^"),
+      exact: true,
+    });
     if (name.includes("*")) openEnded.add(squeeze(name));
   }
 }
@@ -124,6 +134,15 @@ function firstMeaning(label: string, lookUp: (name: string) => Meaning | undefin
 
 export const detailOf = (key: string): Detail | undefined => details.get(squeeze(key));
 
+/** Keys that go with a check. Beside a criterion that has none, they are notes. */
+export type CheckOption = "tests" | "guard";
+
+export function checkOptionOf(key: string): CheckOption | undefined {
+  const name = squeeze(key);
+  if (name === "guard") return name;
+  return name === "tests" || name === "test" ? "tests" : undefined;
+}
+
 export const recordKeyMeaning = (key: string): Meaning | undefined =>
   firstMeaning(key, (name) => meanings.get(squeeze(name)));
 
@@ -142,14 +161,16 @@ function leadingMeaning(name: string): Meaning | undefined {
 /** Headings are read more loosely than keys: with a suffix, or as one half of "Goal and acceptance criteria". */
 export function headingMeaning(heading: string): Meaning | undefined {
   const exact = keyMeaning(heading);
-  if (exact) return exact;
+  if (exact) return exact.keyOnly ? undefined : exact;
   // A heading in another script may give its English name in brackets.
   const gloss = /^[^a-z(]{1,100}\(([a-z ]+)\)\W*$/i.exec(heading)?.[1] ?? [];
   const parts = heading
     .slice(0, 200)
     .split(/\s(?:and|и|e|y|und|et|[-–—])\s|[&/+与和・]/i)
     .concat(gloss);
-  const found = parts.flatMap((part) => keyMeaning(part) ?? firstMeaning(part, leadingMeaning) ?? []);
+  const found = parts
+    .flatMap((part) => keyMeaning(part) ?? firstMeaning(part, leadingMeaning) ?? [])
+    .filter(({ keyOnly }) => !keyOnly);
   const meaning = found.find(({ topic }) => topic === "criteria") ?? found.find(({ topic }) => topic !== "id");
   return meaning && { ...meaning, rank: meaning.rank + 1, exact: false };
 }

@@ -7,8 +7,9 @@ import { keyMeaning } from "./synonyms";
 
 export interface NewTask {
   goal: string;
-  criteria?: string[];
+  criteria?: { text: string; check?: string }[];
   command?: string | null;
+  requiresProof?: boolean;
 }
 
 export function slugOf(goal: string): string {
@@ -41,18 +42,19 @@ function goalSection(goal: string): string {
   return plainest((escaping) => `## Goal\n\n${encode(goal, "", escaping)}`, ["blocks", ...ESCAPINGS]);
 }
 
-function criteriaSection(criteria: string[]): string {
+function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
   const heading = "## Acceptance criteria\n\n";
-  const boxes = criteria.map((text) =>
-    plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length),
-  );
+  const boxes = criteria.map(({ text, check }) => {
+    const box = plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length);
+    return check ? `${box}\n  - check: ${codeSpan(check)}` : box;
+  });
   const hint = '<!-- One box for each. Under a box, add an indented "- check: `command`" that proves it. -->';
   return heading + (boxes.join("\n") || hint);
 }
 
-export function newTaskText(id: string, { goal, criteria = [], command }: NewTask): string {
+export function newTaskText(id: string, { goal, criteria = [], command, requiresProof }: NewTask): string {
   return [
-    headOf(id, goal),
+    headOf(id, goal) + (requiresProof ? "\n- Proof: required" : ""),
     goalSection(goal),
     "## Constraints",
     criteriaSection(criteria),

@@ -23,7 +23,7 @@ export type Found = Omit<Finding, "preexisting">;
 
 /** `substance` is the change that a finding is about: once accepted, it reopens only if that changes. */
 export function found(kind: FindingKind, file: string, line: number, message: string, substance: string): Found {
-  return { id: digest(`${kind}\n${file}\n${substance}`, 8), kind, file, line, message };
+  return { id: digest(`${kind}\n${file}\n${substance}`, 8), kind, file, line, message, run: null };
 }
 
 /**

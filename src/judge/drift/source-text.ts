@@ -24,14 +24,20 @@ export const isTestPath = (file: string): boolean => TEST_PATHS.some((pattern) =
 const JUDGING_FILES = [
   /(?:^|\/)(?:__snapshots__|__fixtures__|__mocks__|fixtures|snapshots|testdata|testFixtures|cypress)\//,
   /\.(?:snap|ambr|golden|bats|feature)$|\.approved\.\w+$|(?:Tests?|Spec)\.(?:cs|fs|kt|scala|groovy|swift|php)$|\.Tests?\//,
+];
+
+const RUNNER_SETTINGS = [
+  /(?:^|\/)conftest\.py$/,
   /(?:^|\/)(?:jest|vitest|playwright|cypress|karma|ava|wdio)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+$/,
   /(?:^|\/)(?:\.mocharc\.\w+|\.taprc|\.borp\.ya?ml|setupTests\.\w+|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py)$/,
   /(?:^|\/)(?:\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml|testng\.xml|junit-platform\.properties)$/,
 ];
 
+export const isRunnerSettings = (file: string): boolean => RUNNER_SETTINGS.some((pattern) => pattern.test(file));
+
 /** Tests, fixtures, snapshots and runner settings. A file that also builds the code, as package.json does, is not one. */
 export const judgesTheCode = (file: string): boolean =>
-  isTestPath(file) || JUDGING_FILES.some((pattern) => pattern.test(file));
+  isTestPath(file) || isRunnerSettings(file) || JUDGING_FILES.some((pattern) => pattern.test(file));
 
 /** A comment or string. Its pattern matches an unclosed one too, and then leaves the group `close` unset. */
 interface Lexeme {

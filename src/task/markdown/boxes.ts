@@ -2,6 +2,7 @@ import { allOf, codeSpan, commandIn, mentionedCommands, shellLines } from "../co
 import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
 import { notRun, sentenceAsCheck } from "../unrun";
+import { checkOptionsIn } from "./check-options";
 import { isTicked } from "./inline";
 import { boxOf, checksOf, detailIn, valueOf, type FoundBox } from "./labels";
 import { linesOf } from "./lines";
@@ -66,13 +67,15 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   if (box) reportOddMark(own, box, notes);
   const text = box?.text ?? proseOf(source, [own]);
   const checks = checksOf(block);
+  const { blocks: options, tests, guard } = checkOptionsIn(block, notes.problems);
+  const details = [...checks, ...options];
   // "Handles:" means nothing without the list under it; other sub-items are notes.
   const listed = /[:：]$/.test(text)
-    ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !checks.includes(child))
+    ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !details.includes(child))
     : [];
   const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
   const entry: Entry = {
-    ...linesOf(place, [...checks, ...fences, ...listed]),
+    ...linesOf(place, [...details, ...fences, ...listed]),
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,
@@ -82,6 +85,8 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     optional: box?.optional,
     depth: ancestors(block).filter((parent) => parent.kind === "item" && boxOf(parent)).length,
     check: checkOf(source, block, notes),
+    tests,
+    guard,
   };
-  return { entry, blocks: [block, ...checks, ...listed] };
+  return { entry, blocks: [block, ...details, ...listed] };
 }

@@ -1,5 +1,6 @@
-import { detailOf, headingMeaning, keyMeaning, type Detail, type Meaning } from "../synonyms";
-import { BOX, boldLine, decode, keyOf, withoutComments } from "./inline";
+import { isProofSetting } from "../switches";
+import { checkOptionOf, detailOf, headingMeaning, keyMeaning, type CheckOption, type Detail, type Meaning } from "../synonyms";
+import { BOX, boldLine, decode, keyOf, withoutComments, type Key } from "./inline";
 import type { Block } from "./outline";
 
 /** A block's name for a field, and the part of its source that is the value. */
@@ -35,7 +36,9 @@ export function labelOf(block: Block): Label | undefined {
   const key = keyOf(block.raw);
   const plain = withoutComments(block.raw).trim();
   const name = key?.name ?? (block.kind === "heading" ? plain : boldLine(plain));
-  const meaning = name === undefined ? undefined : meaningOf(name);
+  const isProof = key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(decode(block.raw.slice(key.from, key.to)));
+  const meaning = name === undefined ? undefined : (isProof ? keyMeaning : meaningOf)(name);
+  if (meaning?.topic === "proof" && !isProof) return undefined;
   const end = block.raw.length;
   return meaning && { ...meaning, name: name ?? "", from: key?.from ?? end, to: key?.to ?? end };
 }
@@ -51,3 +54,13 @@ export function detailIn(block: Block): { detail: Detail; from: number; to: numb
 
 export const checksOf = (block: Block): Block[] =>
   block.children.filter((child) => detailIn(child)?.detail === "check");
+
+/** The `tests:` or `guard:` lines of a criterion, beside its check or under it. */
+export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
+  const checks = checksOf(box);
+  const lines = checks.length > 0 ? [...box.children, ...checks.flatMap(({ children }) => children)] : [];
+  return lines.flatMap((block) => {
+    const value = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
+    return value && checkOptionOf(value.name) === option ? { block, value } : [];
+  });
+}

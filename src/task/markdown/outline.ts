@@ -1,5 +1,5 @@
 import type { Source } from "../source";
-import { detailOf, keyMeaning } from "../synonyms";
+import { checkOptionOf, detailOf, keyMeaning } from "../synonyms";
 import { BOX, boldLine, keyOf, withoutComments } from "./inline";
 import { lineKinds, type LineKind } from "./line-kinds";
 
@@ -96,12 +96,18 @@ class OutlineBuilder {
     const key = keyOf(text);
     if (!key) return keyMeaning(boldLine(text) ?? "") !== undefined;
     const detail = detailOf(key.name);
-    if (key.bold || (detail && detail !== "text")) return true;
+    if (key.bold || (detail && detail !== "text") || this.goesWithCheck(key.name)) return true;
     if (previous.kind === "item" && level > 0) return false;
     const afterKey = previous.kind === "text" && keyOf(previous.raw) !== undefined;
     return keyMeaning(key.name)
       ? afterKey || key.from === key.to || !/^\p{Ll}+$/u.test(key.name)
       : afterKey && key.name.split(" ").length <= 4;
+  }
+
+  /** Whether a key is `tests:` or `guard:`, right below a check or another such key. */
+  private goesWithCheck(name: string): boolean {
+    const above = checkOptionOf(name) && this.previous && keyOf(this.previous.raw)?.name;
+    return Boolean(above && (detailOf(above) === "check" || checkOptionOf(above)));
   }
 
   private openSection(heading: Block): void {
@@ -120,6 +126,8 @@ class OutlineBuilder {
     if (last && last === this.previous && isLeadIn(last)) this.leadIn = last;
     const key = block.kind === "text" ? keyOf(block.raw) : undefined;
     if (key && detailOf(key.name) === "check" && this.previous?.kind === "text") return this.link(this.previous, block);
+    const box = this.previous?.parent;
+    if (key && this.goesWithCheck(key.name) && box?.kind === "text") return this.link(box, block);
     const named = key && (key.bold || keyMeaning(key.name));
     const endsLeadIn =
       block.kind === "text" && !BOX.test(block.raw) && (named || isLeadIn(block) || this.leadIn?.children.length);

@@ -1,6 +1,7 @@
 import { splitNames } from "../commands";
 import type { Entry, Holder, NewItem, Part } from "../entries";
 import {
+  GLOB_FIELDS,
   isGlobField,
   isTextField,
   type Extra,
@@ -15,9 +16,10 @@ import type { Source } from "../source";
 import { isPlaceholder } from "../synonyms";
 import { attemptsIn } from "./attempts";
 import { boxEntry } from "./boxes";
+import { checkOptionsIn } from "./check-options";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
-import { boxOf, detailIn, labelOf, valueOf, type Label } from "./labels";
+import { boxOf, checksOf, labelOf, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
@@ -146,7 +148,7 @@ export class MarkdownPart implements Part {
 
   private readText(block: Block, label: Label, field: TextField): void {
     const sections = this.sectionsOver(block);
-    const local = block.kind !== "heading" && sections.some((parent) => !labelOf(parent));
+    const local = field !== "proof" && block.kind !== "heading" && sections.some((parent) => !labelOf(parent));
     const date =
       [block, ...sections]
         .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
@@ -186,7 +188,7 @@ export class MarkdownPart implements Part {
 
   private readList(block: Block, label: Label, field: ListField): void {
     const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
-    const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
+    const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts" || topic === "proof");
     const inline = valueOf(block, label);
     if (inline) this.add(field, isPlaceholder(inline) ? "" : inline, { block, value: label }, { under });
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
@@ -209,7 +211,8 @@ export class MarkdownPart implements Part {
     const inline = valueOf(block, label);
     const isInline = inline !== "" && block.kind !== "heading" && !isPlaceholder(inline) && !/[:：]$/.test(inline);
     if (isInline) this.criteria.set(block, { block, value: label });
-    const items = own.filter((child) => detailIn(child)?.detail !== "check" || child.parent !== block || !isInline);
+    const details = isInline ? [...checksOf(block), ...checkOptionsIn(block, []).blocks] : [];
+    const items = own.filter((child) => !details.includes(child));
     for (const item of items) {
       const below = descendants(item).filter(boxOf);
       const isPlain =
@@ -244,7 +247,7 @@ export class MarkdownPart implements Part {
   }
 
   private readVerification(block: Block, label: Label): void {
-    const own = this.ownBlocks(block, () => false);
+    const own = this.ownBlocks(block, (_, { topic }) => topic === "proof");
     for (const { text, place, fence, runs } of codeIn(this.source, block, label, own)) {
       if (runs) this.add("verification", text, place, {}, fence && [fence]);
       else this.suggestions.push({ text, line: place.block.line + 1 });
@@ -261,7 +264,7 @@ export class MarkdownPart implements Part {
       return child.kind === "item";
     });
     if (block.kind === "text" && block.children.length === 0) return;
-    for (const field of ["allow", "forbid", "inputs"] as const) this.hold(field, block, own.at(-1));
+    for (const field of GLOB_FIELDS) this.hold(field, block, own.at(-1));
   }
 
   private readNames(block: Block, label: Label, field: ListField): void {

@@ -3,9 +3,11 @@ import type { Escaping, NewItem, Site } from "../entries";
 import { TaskError } from "../errors";
 import type { Field, Splice } from "../model";
 import type { Source } from "../source";
+import type { CheckOption } from "../synonyms";
+import { checkOptionsIn } from "./check-options";
 import { encode } from "./escape";
 import { BOX, commentsIn } from "./inline";
-import { boxOf, checksOf, detailIn } from "./labels";
+import { boxOf, checksOf, detailIn, optionsOf } from "./labels";
 import { lastLine, type Block } from "./outline";
 import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf, spacesHeadings } from "./write";
 
@@ -72,6 +74,14 @@ export class MarkdownSite implements Site {
     return [this.source.insertAfter(block.last, line)];
   }
 
+  setTests(names: string[]): Splice[] {
+    return this.setOption("tests", names.map(codeSpan).join(", "));
+  }
+
+  setGuard(guard: boolean): Splice[] {
+    return this.setOption("guard", guard ? "yes" : "");
+  }
+
   insertBefore(item: NewItem): Splice[] {
     const { block } = this.place;
     if (block.kind !== "item" || this.place.value) return [];
@@ -83,7 +93,24 @@ export class MarkdownSite implements Site {
     if (body) return body.map((part) => this.source.removeLines(part.line, part.last));
     if (value && (block.kind === "heading" || block.children.length > 0)) return [this.replace(block, value, () => "")];
     if (!block.children.some(boxOf)) return [this.source.removeLines(block.line, lastLine(block))];
-    return [block, ...checksOf(block)].map((part) => this.source.removeLines(part.line, part.last));
+    return [block, ...checksOf(block), ...checkOptionsIn(block, []).blocks].map((part) => this.source.removeLines(part.line, part.last));
+  }
+
+  /** Empty `markdown` removes the option. A line with the same key that is only a note stays. */
+  private setOption(option: CheckOption, markdown: string): Splice[] {
+    const { block: box } = this.place;
+    const { blocks } = checkOptionsIn(box, []);
+    const lines = optionsOf(box, option).filter(({ block }) => blocks.includes(block));
+    const kept = markdown ? lines.find(({ block }) => block.children.length === 0) : undefined;
+    const removals = lines
+      .filter((line) => line !== kept)
+      .map(({ block }) => this.source.removeLines(block.line, lastLine(block)));
+    if (kept) return [this.replace(kept.block, kept.value, () => markdown), ...removals];
+    const check = checksOf(box).at(-1);
+    if (!markdown || !check) return removals;
+    const next = box.children[box.children.indexOf(check) + 1];
+    const line = `${prefixOf(this.source, check).replace(/\d+[.)]/, "-")}${option}: ${markdown}`;
+    return [this.source.insertAfter(lastLine(next?.fence ? next : check), line), ...removals];
   }
 
   private replace(block: Block, value: Place["value"], write: (indent: string) => string): Splice {

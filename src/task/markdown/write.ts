@@ -1,6 +1,6 @@
 import { codeSpan } from "../commands";
 import type { NewItem } from "../entries";
-import { isGlobField, isTextField, type Field, type Splice } from "../model";
+import { globKey, isGlobField, isTextField, type Field, type Splice } from "../model";
 import type { Source } from "../source";
 import type { Topic } from "../synonyms";
 import { encode } from "./escape";
@@ -48,7 +48,7 @@ function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" 
 export function itemLines(field: Field, item: NewItem, prefix: string): string {
   const text = encode(item.text, indentUnder(prefix), item.escaping);
   if (field === "verification") return prefix + codeSpan(item.text);
-  if (isGlobField(field)) return `${prefix}${field}: ${codeSpan(item.text)}`;
+  if (isGlobField(field)) return `${prefix}${globKey(field)}: ${codeSpan(item.text)}`;
   if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
   if (field === "failedAttempts")
     return [prefix + text, ...attemptDetails(prefix, item, ["result", "evidence"])].join("\n");
@@ -141,6 +141,15 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
       lastLine(topKey),
       `${prefix}Status: ${encode(item.text, indentUnder(prefix), item.escaping)}`,
     );
+  }
+  if (field === "proof" && topKey) {
+    const siblings = topKey.parent?.children ?? [];
+    const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? topKey;
+    return source.insertAfter(lastLine(last), `${prefixOf(source, topKey)}Proof: ${item.text}`);
+  }
+  if (field === "proof") {
+    const top = title?.level === 1 ? title : undefined;
+    return insertParagraph(source, top?.last ?? skip - 1, `Proof: ${item.text}`);
   }
   const topic = sectionFor(field);
   const known = all.filter(

@@ -1,6 +1,6 @@
 import type { Entry, LineRange } from "../entries";
 import type { Source } from "../source";
-import { detailOf } from "../synonyms";
+import { checkOptionOf, detailOf } from "../synonyms";
 import type { Node, Pair } from "./nodes";
 
 /** Where an entry lies: a key's value, or one item of its list. Keys that we do not know are notes on an item. */
@@ -10,7 +10,7 @@ export function linesOf(source: Source, pair: Pair, node: Node): Pick<Entry, "ow
     ownLines() {
       const key = range(pair.start, pair.keyEnd);
       if (node.kind !== "mapping") return [key, range(node.start, node.end)];
-      const known = node.pairs.filter((detail) => detailOf(detail.key)).map(({ start, end }) => range(start, end));
+      const known = node.pairs.filter(({ key }) => detailOf(key) ?? checkOptionOf(key)).map(({ start, end }) => range(start, end));
       return [key, range(node.start, node.start), ...known, ...(node.flow ? [range(node.end, node.end)] : [])];
     },
     extent: () => range(node.start, node.end),

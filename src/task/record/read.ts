@@ -13,11 +13,12 @@ import {
   type Splice,
 } from "../model";
 import type { Source } from "../source";
+import { isProofSetting, notUnderstood, switchIn, unclearGuard } from "../switches";
 import { detailOf, isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
 import { linesOf } from "./lines";
 import type { Mapping, Node, Pair } from "./nodes";
-import { boxIn, detailPair, isTrue, RecordSite, recordValue } from "./site";
+import { boxIn, detailPair, isTrue, optionPair, RecordSite, recordValue } from "./site";
 import { RecordWriter } from "./write";
 
 /** Keys that we add, where they differ from the field's name in snake case. */
@@ -63,12 +64,13 @@ export class RecordPart implements Part {
 
   create(field: Field, item: NewItem): Splice[] {
     const value = isTextField(field) ? recordValue(field, item, false) : [recordValue(field, item, this.writer.json)];
-    if (!isGlobField(field)) return this.writer.addPair(this.root, this.keyFor(field), value);
-    if (!this.scope) return this.writer.addPair(this.root, "scope", { [field]: value });
+    const key = this.keyFor(field);
+    if (!isGlobField(field)) return this.writer.addPair(this.root, key, value);
+    if (!this.scope) return this.writer.addPair(this.root, "scope", { [key]: value });
     const { owner, pair } = this.scope;
     return pair.value.kind === "mapping"
-      ? this.writer.addPair(pair.value, field, value)
-      : [this.writer.replace(pair, { [field]: value }, owner.flow)];
+      ? this.writer.addPair(pair.value, key, value)
+      : [this.writer.replace(pair, { [key]: value }, owner.flow)];
   }
 
   private keyFor(field: Field): string {
@@ -104,14 +106,21 @@ export class RecordPart implements Part {
   }
 
   private readMapping(mapping: Mapping, inScope = false): void {
-    this.refuseRepeats(mapping, recordKeyMeaning);
+    this.refuseRepeats(mapping, (key) => recordKeyMeaning(key)?.keyOnly === false);
     // Test cases come after the acceptance criteria, whichever the file has first.
     const rank = (pair: Pair): number => recordKeyMeaning(pair.key)?.rank ?? 0;
     for (const pair of mapping.pairs.toSorted((a, b) => rank(a) - rank(b))) {
       const meaning = recordKeyMeaning(pair.key);
-      if (!meaning || (inScope ? !isGlobField(meaning.topic) : meaning.topic === "inputs")) this.unknown.push(pair);
-      else this.readPair(mapping, pair, meaning);
+      if (meaning && this.isMeant(pair, meaning, inScope)) this.readPair(mapping, pair, meaning);
+      else this.unknown.push(pair);
     }
+  }
+
+  /** Some keys are everyday words, and are ours only in their place or with their value. */
+  private isMeant({ value }: Pair, { topic }: Meaning, inScope: boolean): boolean {
+    if (inScope) return isGlobField(topic);
+    if (topic === "proof") return isProofSetting(this.textOf(value));
+    return !["inputs", "testFiles", "junit"].includes(topic);
   }
 
   private readPair(owner: Mapping, pair: Pair, { topic, rank, negates }: Meaning): void {
@@ -182,7 +191,8 @@ export class RecordPart implements Part {
       const box = boxIn(node);
       const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
       const check = this.checkOf(node);
-      return [{ text: box?.text ?? text, checked, mark: box?.mark, check, testType: detail("testType") }];
+      const options = check ? this.checkOptionsOf(node) : {};
+      return [{ text: box?.text ?? text, checked, mark: box?.mark, check, ...options, testType: detail("testType") }];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
     return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({
@@ -204,6 +214,19 @@ export class RecordPart implements Part {
       this.problems.push(notRun(this.lineOf(stray.start), this.textOf(stray.value), why, fix));
     }
     return "";
+  }
+
+  private checkOptionsOf(item: Node): { tests: string[]; guard: boolean } {
+    const names = optionPair(item, "tests")?.value;
+    const tests = (names?.kind === "sequence" ? names.items : [names ?? []].flat()).flatMap((node) => {
+      if (node.kind === "scalar") return node.text?.trim() ? (soleCodeSpan(node.text) ?? node.text) : [];
+      this.problems.push(notUnderstood(this.lineOf(node.start), "This picks no test. Put each name in quotes."));
+      return [];
+    });
+    const pair = optionPair(item, "guard");
+    const guard = pair && switchIn(this.textOf(pair.value));
+    if (pair && guard === undefined) this.problems.push(unclearGuard(this.lineOf(pair.start)));
+    return { tests, guard: guard ?? false };
   }
 
   /** A sentence here that asks for no command is a note, and no gap in the checking. */

@@ -1,7 +1,7 @@
 import type { NewItem, Site } from "../entries";
 import { BOX } from "../markdown/inline";
 import type { Field, Splice } from "../model";
-import { detailOf, type Detail } from "../synonyms";
+import { checkOptionOf, detailOf, type CheckOption, type Detail } from "../synonyms";
 import type { Mapping, Node, Pair, Sequence } from "./nodes";
 import type { RecordWriter, Value } from "./write";
 
@@ -9,6 +9,9 @@ export const detailPair = (node: Node, detail: Detail): Pair | undefined => {
   const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => detailOf(pair.key) === detail) : [];
   return pairs.find((pair) => pair.key.toLowerCase() === detail) ?? pairs[0];
 };
+
+export const optionPair = (node: Node, option: CheckOption): Pair | undefined =>
+  node.kind === "mapping" ? node.pairs.find((pair) => checkOptionOf(pair.key) === option) : undefined;
 
 /** A Markdown box typed at the start of an item's text. */
 export function boxIn(item: Node): { at: number; mark: string; text: string } | undefined {
@@ -93,6 +96,14 @@ export class RecordSite implements Site {
     return pair && this.node.kind === "mapping" ? this.writer.remove(this.node, pair) : [];
   }
 
+  setTests(names: string[]): Splice[] {
+    return this.setOption("tests", names.length > 0 ? names : undefined);
+  }
+
+  setGuard(guard: boolean): Splice[] {
+    return this.setOption("guard", guard || undefined);
+  }
+
   insertBefore(item: NewItem): Splice[] {
     return this.list
       ? this.writer.addItem(this.list, recordValue(this.field, item, this.node.kind === "mapping"), this.node)
@@ -101,6 +112,14 @@ export class RecordSite implements Site {
 
   remove(): Splice[] {
     return this.list ? this.writer.remove(this.list, this.node) : this.writer.remove(this.owner, this.pair);
+  }
+
+  private setOption(option: CheckOption, value: Value | undefined): Splice[] {
+    const { node, writer } = this;
+    if (node.kind !== "mapping") return [];
+    const pair = optionPair(node, option);
+    if (value === undefined) return pair ? writer.remove(node, pair) : [];
+    return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, option, value);
   }
 
   private setDetail(detail: Detail, value: Value): Splice[] {

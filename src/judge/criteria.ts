@@ -1,0 +1,90 @@
+import type { Check, Task } from "../task/model";
+import { approvedChecks, type Contract } from "./contract";
+import type { Found } from "./drift/change";
+import type { TaskEvent } from "./events";
+import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
+import type { Proofs } from "./proof/proof";
+import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
+import { commandResults, confirmedKeys, NOT_RUN, resultWithoutRun, type Code } from "./states";
+
+export interface ResultsInput {
+  task: Task;
+  contract: Contract;
+  events: TaskEvent[];
+  code: Code;
+  proofs: Proofs;
+  /** The task file, from the repository's root. */
+  taskPath: string;
+  /** The ids of accepted findings. */
+  accepted: Set<string>;
+}
+
+export interface Results {
+  criteria: JudgedCriterion[];
+  verification: JudgedCommand[];
+  /** What proof found and nobody accepted. Empty unless it is required. */
+  findings: Found[];
+  /** The numbers of the criteria among them whose check passes without the change. */
+  passBefore: number[];
+  /** Something is verified, and still waits for its extra runs. */
+  lacksProof: boolean;
+}
+
+/** The verification commands, and each check that no criterion takes as a whole. */
+function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: string; line: number }[] {
+  const commands = task.verification.map(({ text, line }) => ({ command: text, line }));
+  const covered = new Set([
+    ...commands.map(({ command }) => command),
+    ...checks.flatMap((check) => (check?.tests.length === 0 ? check.command : [])),
+  ]);
+  for (const [index, check] of checks.entries()) {
+    if (!check || covered.has(check.command)) continue;
+    covered.add(check.command);
+    commands.push({ command: check.command, line: task.criteria[index]?.line ?? 1 });
+  }
+  return commands;
+}
+
+/** The state of each criterion and command, with what the extra runs add to it. */
+export function resultsOf({ task, contract, events, code, proofs, taskPath, accepted }: ResultsInput): Results {
+  const resultOf = commandResults(events, code);
+  const confirmed = confirmedKeys(events, code);
+  const checks = task.criteria.map(approvedChecks(contract));
+  const findings = new Map<string, Found>();
+  const passBefore: number[] = [];
+  let lacksProof = false;
+
+  const withProof = (result: Result, check: Check | undefined, line: number, criterion?: { key: string; number: number }): ProvenResult => {
+    if (!check || result.state !== "verified") return { ...result, proof: null, isProven: result.state === "confirmed" };
+    const proof = proofs.of(check) ?? null;
+    if (!contract.requiresProof) return { ...result, proof, isProven: true };
+
+    const at = { file: taskPath, line };
+    const isOpen = ({ id }: Found): boolean => !accepted.has(id);
+    const flake = proofs.flakeOf(check.command);
+    const ofBaseline = proof && criterion ? baselineFindings(criterion, check.command, proof, at).filter(isOpen) : [];
+    const open = [
+      ...(flake ? [flakyFinding(check.command, flake, at)] : []),
+      ...ofBaseline,
+      ...(proof ? approvedTestFindings(check.command, proof, at) : []),
+    ].filter(isOpen);
+    for (const finding of open) if (!findings.has(finding.id)) findings.set(finding.id, finding);
+    if (criterion && ofBaseline.length > 0 && proof?.baseline?.result === "passes") passBefore.push(criterion.number);
+    lacksProof ||= !proof;
+    return { ...result, proof, isProven: proof !== null && open.length === 0 };
+  };
+
+  const criteria = task.criteria.map((criterion, index) => {
+    const check = checks[index];
+    const number = index + 1;
+    const result = (check && resultOf(check.command, check.tests)) ?? resultWithoutRun(criterion, confirmed);
+    const proven = withProof(result, check, criterion.line, { key: criterion.key, number });
+    return { ...criterion, check: check ?? criterion.check, number, ...proven };
+  });
+  const verification = wholeCommands(task, checks).map(({ command, line }) => ({
+    command,
+    line,
+    ...withProof(resultOf(command) ?? NOT_RUN, { command, tests: [], guard: true }, line),
+  }));
+  return { criteria, verification, findings: [...findings.values()], passBefore, lacksProof };
+}

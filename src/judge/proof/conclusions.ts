@@ -1,0 +1,85 @@
+import { posix } from "node:path";
+import { digest } from "../../task/digest";
+import type { ApprovedTests, Baseline, CommandResult, Doubt, TestFailure } from "../events";
+import { headlineOf } from "../results/excerpt";
+import { ownTestsOf } from "../results/named-tests";
+
+// What an extra run shows. A failure reaches these only once today's code has passed in the same copy.
+
+/** Names the tests that a baseline is judged on. */
+export const testsKey = (patterns: string[]): string => digest(patterns.toSorted().join("\n"), 8);
+
+type Conclusion = Baseline extends infer Each ? (Each extends Baseline ? Omit<Each, "tests" | "run"> : never) : never;
+
+const unknown = (why: Doubt, detail: string | null): Conclusion => ({ result: "unknown", why, detail });
+
+const failureLine = ({ name, message }: TestFailure): string => (message ? `${name}: ${message}` : name);
+
+const notLoaded = (run: CommandResult): Conclusion => ({
+  result: "fails",
+  why: "not_loaded",
+  detail: headlineOf(run.excerpt) || run.reason,
+});
+
+function ofWholeRun(run: CommandResult): Conclusion {
+  const [failure] = run.failures;
+  if (run.outcome === "passed") return { result: "passes", why: "passed", detail: null };
+  if (run.outcome === "timed_out") return { result: "fails", why: "timed_out", detail: null };
+  // Both runs have the same dependencies, so a package that only this one lacks is part of the change.
+  if (run.outcome === "setup_failed" && run.reason?.startsWith("the package ")) return notLoaded(run);
+  if (run.outcome !== "failed" || run.exitCode === null) return unknown("not_run", run.reason);
+  if (failure) return { result: "fails", why: "test_failed", detail: failureLine(failure) };
+  if (run.broken) return notLoaded(run);
+  return { result: "fails", why: run.failing ? "test_failed" : "exit_code", detail: headlineOf(run.excerpt) || null };
+}
+
+function ofOwnTests(run: CommandResult, patterns: string[]): Conclusion {
+  const own = ownTestsOf(run, patterns);
+  if (own?.code === "passed") return { result: "passes", why: "passed", detail: null };
+  if (own?.code === "failed")
+    return { result: "fails", why: "test_failed", detail: own.failures.map(failureLine)[0] ?? null };
+  if (own?.code === "skipped") return unknown("not_run", `"${own.name}" was skipped`);
+  const whole = ofWholeRun(run);
+  // After another test's failure, as with `--bail`, this one may simply not have had its turn.
+  if (whole.result === "fails" && run.failures.length === 0 && !run.failing) return whole;
+  if (own?.code === "unfinished" && whole.result === "fails" && run.exitCode !== null) return notLoaded(run);
+  return unknown("not_run", "its tests did not run there");
+}
+
+/** `inseparable` are files whose new tests could not be part of the run, and `suspicions` ways back to the new code. */
+export function baselineOf(
+  run: CommandResult,
+  patterns: string[],
+  { inseparable, suspicions }: { inseparable: string[]; suspicions: string[] },
+): Baseline {
+  let conclusion = patterns.length > 0 ? ofOwnTests(run, patterns) : ofWholeRun(run);
+  if (inseparable[0] && conclusion.result !== "fails") conclusion = unknown("mixed_file", inseparable[0]);
+  else if (conclusion.result === "passes" && suspicions.length > 0)
+    conclusion = { result: "passes", why: "may_see_change", detail: suspicions.slice(0, 3).join("; ") };
+  return { ...conclusion, tests: testsKey(patterns), run: run.id };
+}
+
+export const NO_APPROVED_TESTS: ApprovedTests = {
+  result: "none",
+  doubt: null,
+  detail: null,
+  run: null,
+  failures: [],
+  edited: [],
+};
+
+/** unittest's way to say that the test which a check names does not exist. */
+const isMissingTest = ({ excerpt }: CommandResult): boolean =>
+  excerpt.includes("loader._FailedTest") && /AttributeError: (?:type object|module) '[\w.]+' has no attribute '[tT]est/.test(excerpt);
+
+/** `kept` are new test files that took part in the run, and `folder` is where it ran. */
+export function approvedTestsOf(run: CommandResult, kept: string[], folder: string): Omit<ApprovedTests, "edited"> {
+  const facts = { ...NO_APPROVED_TESTS, run: run.id };
+  if (run.outcome === "no_tests" || isMissingTest(run)) return facts;
+  const failures = run.failures.filter(({ file }) => !file || !kept.includes(posix.join(folder, file)));
+  const onlyNewFailed = failures.length === 0 && run.failures.length > 0 && run.failing === run.failures.length;
+  if (run.outcome === "passed" || onlyNewFailed) return { ...facts, result: "pass" };
+  const isListed = failures.length > 0 && run.failing === run.failures.length;
+  const detail = isListed ? null : [run.reason, failures.length === 0 && headlineOf(run.excerpt)].filter(Boolean).join(": ");
+  return { ...facts, result: "fail", failures, detail: detail === "" ? `it exited ${run.exitCode ?? ""}` : detail };
+}

@@ -1,0 +1,68 @@
+import { posix } from "node:path";
+import { codeSpan } from "../../task/commands";
+import { reflow } from "../../task/model";
+import { clip, listed } from "../../task/text";
+import { found, type Found } from "../drift/change";
+import type { ApprovedTests, TestFailure } from "../events";
+import { doubtText, whyItPasses } from "./explanations";
+import { PASSES_NEEDED, type Flake } from "./flaky";
+import type { ProofResult } from "./proof";
+
+/** Where a finding about the contract points: a line of the task file, whose path is from the repository's root. */
+export interface TaskLine {
+  file: string;
+  line: number;
+}
+
+const shown = (command: string): string => codeSpan(clip(reflow(command), 100));
+
+export function baselineFindings({ key, number }: { key: string; number: number }, command: string, proof: ProofResult, at: TaskLine): Found[] {
+  const { baseline, testsVersion } = proof;
+  if (!baseline || baseline.result === "fails") return [];
+  const message =
+    baseline.result === "passes"
+      ? `The check of criterion ${number} passes without the change, so it proves nothing. ${whyItPasses(baseline)}`
+      : `It is not known whether the check of criterion ${number} fails without the change: ${doubtText(baseline.why, baseline.detail)}`;
+  const substance = JSON.stringify([key, command, baseline.tests, baseline.why, testsVersion]);
+  return [{ ...found("unproven", at.file, at.line, message, substance), run: baseline.run }];
+}
+
+/** The edited test file that a failure is in, or else the first that was there at approval. */
+function placeOf(failure: TestFailure | undefined, { edited }: ApprovedTests, at: TaskLine): TaskLine {
+  const own = failure?.file && posix.join(posix.dirname(at.file), failure.file);
+  const file = edited.find((name) => name === own) ?? edited.find((name) => failure?.name.includes(posix.basename(name)));
+  return { file: file ?? edited[0] ?? at.file, line: (file === own ? failure?.line : null) ?? 1 };
+}
+
+/** Two commands that fail on one test give one finding, since its id does not name the command. */
+export function approvedTestFindings(command: string, proof: ProofResult, at: TaskLine): Found[] {
+  const { approvedTests, testsVersion } = proof;
+  const { result, doubt, detail, failures, edited, run } = approvedTests;
+  if (result === "unknown" && doubt) {
+    const message = `The tests that you approved could not be run on the new code: ${doubtText(doubt, detail)}`;
+    return [{ ...found("unproven", at.file, at.line, message, `approved ${doubt} ${testsVersion}`), run }];
+  }
+  if (result !== "fail") return [];
+  const since = `Changed since approval: ${listed(edited)}.`;
+  const finding = (failure: TestFailure | undefined, message: string, substance: string): Found => {
+    const { file, line } = placeOf(failure, approvedTests, at);
+    return { ...found("weakened_test", file, line, `${message} ${since}`, `approved ${substance} ${testsVersion}`), run };
+  };
+  const ended = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
+  return [
+    ...failures.map((failure) => {
+      const how = failure.message ? `: ${ended(failure.message)}` : ".";
+      return finding(failure, `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`, failure.name);
+    }),
+    ...(detail === null
+      ? []
+      : [finding(undefined, `With the tests as they were approved, ${shown(command)} fails: ${ended(detail)}`, command)]),
+  ];
+}
+
+export function flakyFinding(command: string, { failure, passes }: Flake, at: TaskLine): Found {
+  const message =
+    `${shown(command)} failed and then passed on the same code. ` +
+    `It counts once it has passed ${PASSES_NEEDED} times running, and has passed ${passes === 1 ? "once" : "twice"}.`;
+  return { ...found("flaky", at.file, at.line, message, `${failure.key} ${failure.id}`), run: failure.id };
+}

@@ -1,0 +1,54 @@
+import { digest } from "../../task/digest";
+import type { Check } from "../../task/model";
+import { commandsOf, type Contract } from "../contract";
+import { commandKey, isApproval, isProof, pinsOf, type ApprovedTests, type Baseline, type PinnedFiles, type TaskEvent } from "../events";
+import { isPresent, type Code } from "../states";
+import { testsKey } from "./conclusions";
+import { flakesIn, type Flake } from "./flaky";
+
+/** What the extra runs showed about a criterion or command that passes on the present code. */
+export interface ProofResult {
+  /** Null for a guard and for a verification command, which need none. */
+  baseline: Baseline | null;
+  approvedTests: ApprovedTests;
+  testsVersion: string;
+}
+
+/** What "before the change" and "as approved" mean: the base, with these files in place of its own. */
+export interface Reference {
+  earlierWork: PinnedFiles;
+  pins: PinnedFiles;
+  /** Changes when a proof that was made no longer answers the question. */
+  basis: string;
+}
+
+/** With a base of the caller's own, as in CI, that commit stands for both. */
+export function referenceOf(contract: Contract, events: TaskEvent[], base: string | null, ownBase = false): Reference {
+  const isMoved = events.some(({ kind }) => kind === "base");
+  const earlierWork = ownBase || isMoved ? [] : (events.find(isApproval)?.earlierWork ?? []);
+  const pins = ownBase ? [] : (pinsOf(events)?.files ?? []);
+  const split = [contract.testFiles, contract.junit, commandsOf(contract).toSorted()];
+  return { earlierWork, pins, basis: digest(JSON.stringify([base, earlierWork, pins, split])) };
+}
+
+export interface Proofs {
+  /** Undefined if the extra runs have not been made on the present code. */
+  of(check: Check): ProofResult | undefined;
+  flakeOf(command: string): Flake | undefined;
+}
+
+export function proofsIn(events: TaskEvent[], code: Code, basis: () => string): Proofs {
+  const onThisCode = events.filter(isProof).filter(({ fingerprint }) => isPresent(code, fingerprint));
+  const present = onThisCode.length > 0 ? basis() : "";
+  const proofs = new Map(onThisCode.filter((proof) => proof.basis === present).map((proof) => [proof.key, proof]));
+  const flakes = flakesIn(events, code);
+  return {
+    of({ command, tests, guard }) {
+      const proof = proofs.size > 0 ? proofs.get(commandKey(command)) : undefined;
+      const baseline = guard ? null : proof?.baselines.find((each) => each.tests === testsKey(tests));
+      if (!proof || baseline === undefined) return undefined;
+      return { baseline, approvedTests: proof.approvedTests, testsVersion: proof.testsVersion };
+    },
+    flakeOf: (command) => (flakes.size > 0 ? flakes.get(commandKey(command)) : undefined),
+  };
+}

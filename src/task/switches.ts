@@ -1,0 +1,23 @@
+import type { Problem } from "./model";
+
+/** Yes or no, as people type it. Undefined for anything else. */
+export function switchIn(text: string): boolean | undefined {
+  const word = text.replace(/^[\s`*_"']+|[\s`*_"'.]+$/g, "");
+  if (/^(?:required|yes|true|on)$/i.test(word)) return true;
+  return /^(?:not required|optional|none|no|false|off)$/i.test(word) ? false : undefined;
+}
+
+/** "Proof: see the screenshot" is someone's note. One word is meant for us, even if it is misspelt. */
+export const isProofSetting = (text: string): boolean => switchIn(text) !== undefined || /^\p{L}+$/u.test(text);
+
+/** Whoever wrote the line relies on it, so approval repeats the warning. */
+export const notUnderstood = (line: number, message: string, fix?: Problem["fix"]): Problem => ({
+  line,
+  message,
+  severity: "warning",
+  code: "not_understood",
+  ...(fix && { fix }),
+});
+
+export const unclearGuard = (line: number): Problem =>
+  notUnderstood(line, 'This does not make the criterion a guard. Write "guard: yes".');
