@@ -1,7 +1,8 @@
 import path from "node:path";
 import * as z from "zod/mini";
 import { version } from "../../package.json";
-import type { Run } from "../judge/events";
+import type { ExtraRun, Run } from "../judge/events";
+import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
 import { runLine } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
@@ -18,12 +19,13 @@ const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
 const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
 
 async function verdictText(service: TaskService): Promise<string> {
-  const { verdict, reasons, attempts, findings, checklist } = await service.snapshot();
+  const { verdict, reasons, attempts, findings, checklist, criteria } = await service.snapshot();
   if (checklist) return "This is a plain checklist, so nothing is verified.";
   return [
     `Verdict: ${verdict}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
     ...[
       ...reasons.map(reasonText),
+      ...criterionNotes(criteria).slice(0, 20),
       ...findings.slice(0, 10).map(({ kind, file, line, message }) => `${kind} ${file}:${line} ${message}`),
     ].map((line) => `- ${line}`),
   ].join("\n");
@@ -60,7 +62,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_run",
     {
-      description: "Run the approved checks and record the results. Only this verifies a criterion.",
+      description:
+        "Run the approved checks and record the results. Only this verifies a criterion. Where the task requires proof, passing checks are also run without your change.",
       inputSchema: {
         criteria: z.optional(described(z.array(criterionNumber), "Criterion numbers. Omit to run everything.")),
       },
@@ -82,13 +85,18 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
           message = `${commands.length - queue.length + 1} of ${commands.length}: ${label}`;
           report();
         };
+        const onExtraStart = (purpose: ExtraRun["purpose"], command: string): void => {
+          message = service.mask(`${EXTRA_RUN_LABELS[purpose]}: ${command}`);
+          report();
+        };
         const warnings: string[] = [];
         const heartbeat = setInterval(report, HEARTBEAT_MS);
         try {
-          const runs = await service.checks.run(commands, {
+          const runs = await service.proving.run(commands, {
             signal,
             timeoutSeconds,
             onStart,
+            onExtraStart,
             onWarning: (text) => warnings.push(text),
           });
           return [...runs.map(runText), ...warnings, await verdictText(service)].join("\n\n");

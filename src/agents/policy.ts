@@ -2,6 +2,7 @@ import path from "node:path";
 import { contractDigest, contractOf } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
 import { differenceText } from "../present/contract-text";
+import { criterionNotes } from "../present/proof";
 import { reasonText } from "../present/reasons";
 import { clip } from "../task/text";
 import { resolveTask } from "../workspace/places";
@@ -67,6 +68,7 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
     "The task is not done:",
     ...bullets([
       ...snapshot.reasons.map(reasonText),
+      ...criterionNotes(snapshot.criteria.filter(({ state }) => state === "failed")),
       ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`),
     ]),
     "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and hand back with task_note.",

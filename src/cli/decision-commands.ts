@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { commandsOf, contractOf } from "../judge/contract";
+import { unifiedDiff } from "../judge/drift/hunks";
 import { differenceText, renderContract } from "../present/contract-text";
+import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../present/proof";
 import { USUAL_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
@@ -18,6 +20,8 @@ async function offerAdditions(service: TaskService): Promise<void> {
   const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
   if (needsLimit && (await agrees(`The task has no attempt limit. Hand it back after ${USUAL_LIMIT} failed attempts?`)))
     await service.progress.set("maxAttempts", String(USUAL_LIMIT));
+  if (lacksProofLine(service.task()) && (await agrees("Require proof that each check fails without the change?")))
+    await service.progress.set("proof", "required");
 }
 
 function highlight(title: string, lines: string[]): void {
@@ -27,6 +31,7 @@ function highlight(title: string, lines: string[]): void {
 interface Asking {
   service: TaskService;
   interactive: boolean;
+  pinTests?: boolean;
   /** Resolves only on a yes. */
   confirm(question: string): Promise<void>;
 }
@@ -41,10 +46,11 @@ export function addDecisionCommands(program: Command): void {
     const command = program.command(name).description(description).option("-y, --yes", "do not ask");
     return command.action(async () => {
       refuseAgents();
-      const options = command.opts<{ yes?: boolean }>();
+      const options = command.opts<{ yes?: boolean; pinTests?: boolean }>();
       const asking = {
         service: await serviceFor(command),
         interactive: !options.yes && canAsk(),
+        pinTests: options.pinTests,
         confirm: (question: string) => consent(question, options),
       };
       say(await act(asking, command.args[0] ?? ""));
@@ -53,15 +59,24 @@ export function addDecisionCommands(program: Command): void {
 
   decision("approve", "show the contract, commands included, and approve it", async (asking) => {
     const { service } = asking;
-    if (asking.interactive) await offerAdditions(service);
-    const proposal = await service.approvals.proposal();
+    if (asking.interactive && !asking.pinTests) await offerAdditions(service);
+    const proposal = await service.approvals.proposal({ pinTests: asking.pinTests });
+    const { testFiles, pinning } = proposal;
     say(`${renderContract(proposal.contract) || "The contract is empty."}\n`);
+    if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
+    if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
+    if (pinning)
+      say(`${service.mask(unifiedDiff(pinning.changes)) || "No test has changed since the tests were pinned.\n"}`);
+    highlight(
+      "Pinning accepts these findings",
+      pinning?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
+    );
     highlight("Since the last approval", proposal.differences.map(differenceText));
     highlight("Warnings", proposal.warnings);
-    await asking.confirm("Approve this contract, and let its commands run?");
+    await asking.confirm(`Approve this contract${pinning ? " and these tests" : ""}, and let its commands run?`);
     await service.approvals.approve(proposal);
-    return `Approved the contract in ${shown(service.file)}.`;
-  });
+    return `Approved the contract in ${shown(service.file)}${pinning ? ", and pinned the tests" : ""}.`;
+  }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
 
   decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
     const { criteria, revision } = await asking.service.snapshot();

@@ -1,15 +1,21 @@
 import type { Run } from "../judge/events";
+import { visible } from "../present/contract-text";
+import { EXTRA_RUN_LABELS, extraRunLine } from "../present/proof";
 import { runColour, runLine } from "../present/wording";
 import { TaskError } from "../task/errors";
-import type { TaskService } from "../workspace/service";
+import type { ProofOptions, TaskService } from "../workspace/service";
 import { paint, warn, write } from "./output";
 
-/** Runs commands with their output on the terminal, until they end or the user interrupts. */
-export async function runChecks(service: TaskService, commands: string[], timeoutSeconds: number): Promise<Run[]> {
+/** Shows runs on the terminal, until they end or the user interrupts. */
+export async function onTerminal(
+  service: TaskService,
+  timeoutSeconds: number,
+  run: (options: ProofOptions) => Promise<Run[]>,
+): Promise<Run[]> {
   const cancel = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
   let atLineStart = true;
-  const runs = await service.checks.run(commands, {
+  const runs = await run({
     timeoutSeconds,
     signal: cancel.signal,
     onStart: (command) => write(paint("bold", `$ ${command}`)),
@@ -18,8 +24,11 @@ export async function runChecks(service: TaskService, commands: string[], timeou
       if (text) atLineStart = text.endsWith("\n");
     },
     onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), runLine(run))}\n`),
+    onExtraStart: (purpose, command) =>
+      write(paint("bold", `${EXTRA_RUN_LABELS[purpose]}: ${service.mask(visible(command))}`)),
+    onExtraRun: (run) => write(`${paint("dim", extraRunLine(run))}\n`),
     onWarning: warn,
   });
-  if (runs.length < commands.length) throw new TaskError("Cancelled. The unfinished run is no result.", "work_open");
+  if (cancel.signal.aborted) throw new TaskError("Cancelled. The unfinished run is no result.", "work_open");
   return runs;
 }

@@ -1,10 +1,12 @@
 import type { Command } from "commander";
-import { staleAndFailed } from "../judge/snapshot";
+import { passesInFull } from "../judge/results/named-tests";
+import { awaitsProof, staleAndFailed } from "../judge/snapshot";
 import { TaskError } from "../task/errors";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { write } from "./output";
-import { runChecks } from "./run-checks";
-import { verdictLines } from "./status-text";
+import { onTerminal } from "./run-checks";
+import { afterRunLines } from "./status-text";
+import { prove } from "./prove";
 import { verify } from "./verify";
 
 export function addRunCommands(program: Command): void {
@@ -22,20 +24,34 @@ export function addRunCommands(program: Command): void {
         command: Command,
       ) => {
         const service = await serviceFor(command);
-        const due = stale ? staleAndFailed(await service.snapshot()) : undefined;
+        const before = stale ? await service.snapshot() : undefined;
+        const due = before && staleAndFailed(before);
         const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
-        if (commands.length === 0 && due) throw new TaskError("There is nothing to run: no result is stale or failed.");
-        const [suggestion] = commands.length === 0 ? service.checks.suggestions() : [];
+        if (commands.length === 0 && before && !awaitsProof(before))
+          throw new TaskError("There is nothing to run: no result is stale or failed.");
+        const [suggestion] = commands.length === 0 && !before ? service.checks.suggestions() : [];
         if (suggestion?.from === "project")
           throw new TaskError(
             `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under Verification.`,
           );
-        const runs = await runChecks(service, commands, timeout);
+        const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
         const snapshot = await service.snapshot().catch(() => undefined);
-        if (snapshot) write(verdictLines(snapshot).join("\n"));
-        process.exitCode = runs.every(({ outcome }) => outcome === "passed") ? 0 : EXIT.work_open;
+        if (snapshot) write(afterRunLines(snapshot).join("\n"));
+        // A criterion that names its tests does not depend on the rest of a shared run.
+        const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
+        const hasPassed =
+          asked.length > 0
+            ? asked.every(({ run, ownTests }) => (ownTests?.code ?? run?.outcome) === "passed")
+            : runs.every(passesInFull);
+        process.exitCode = hasPassed ? 0 : EXIT.work_open;
       },
     );
+
+  program
+    .command("prove")
+    .description("show that the checks fail without the change, and that the approved tests still pass")
+    .addOption(timeoutOption())
+    .action(prove);
 
   program
     .command("verify")

@@ -1,17 +1,20 @@
-import type { Result, Snapshot, State, Verdict } from "../judge/snapshot";
+import type { ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
 import { attemptText } from "../present/attempts";
 import { differenceText, visible } from "../present/contract-text";
+import { failuresOf, failureText, ownTestsText, proofLines } from "../present/proof";
 import { reasonText } from "../present/reasons";
 import {
   CHANGE_LETTERS,
   logPath,
   overclaims,
+  patchPath,
   progressOf,
   runResult,
   STATE_LABELS,
   titleOf,
   verdictLabel,
 } from "../present/wording";
+import { codeSpan } from "../task/commands";
 import { constraintText, reflow } from "../task/model";
 import { clip, listed } from "../task/text";
 import { paint, type Colour } from "./output";
@@ -37,15 +40,52 @@ const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [[paint("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")] : [];
 const stateText = (state: State): string => paint(COLOURS[state] ?? "dim", STATE_LABELS[state]);
 
-function resultLines({ state, run, changed }: Result, indent: string): string[] {
-  if (state === "stale" && changed.length > 0) return [paint("dim", `${indent}changed since: ${listed(changed)}`)];
-  return run && run.outcome !== "passed" ? [paint("dim", `${indent}${runResult(run)}; log ${logPath(run.id)}`)] : [];
+const FAILURES_SHOWN = 3;
+
+function resultLines(result: ProvenResult, indent: string): string[] {
+  const { state, run, changed, ownTests, proof } = result;
+  const dim = (text: string): string => paint("dim", indent + reflow(text));
+  if (state === "stale" && changed.length > 0) return [dim(`changed since: ${listed(changed)}`)];
+  if (run && (state === "failed" || state === "setup_failed"))
+    return [
+      dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id)}`),
+      ...failuresOf(result).slice(0, FAILURES_SHOWN).map(failureText).map(dim),
+    ];
+  return proofLines(proof).flatMap(({ holds, text, explanation, run }) => [
+    paint(holds ? "green" : "yellow", indent + text),
+    ...(explanation ? [dim(`${explanation}${run === null ? "" : ` Log ${logPath(run)}`}`)] : []),
+  ]);
 }
 
 export const findingLines = ({ findings }: Snapshot): string[] =>
-  findings.map(({ id, kind, file, line, message, preexisting }) =>
-    plain(`${id} ${kind} ${file}:${line} ${message}${preexisting ? " (already there at approval)" : ""}`),
-  );
+  findings.map(({ id, kind, file, line, message, preexisting, run }) => {
+    const diff = kind === "weakened_test" && run !== null ? ` The diff is in ${patchPath(run)}` : "";
+    return plain(`${id} ${kind} ${file}:${line} ${message}${preexisting ? " (already there at approval)" : ""}${diff}`);
+  });
+
+/** What a run's own output does not show: each criterion's named tests, and its proof. */
+export function criterionResultLines({ criteria, verification }: Snapshot): string[] {
+  const lines = [
+    ...criteria
+      .filter(({ ownTests, proof }) => ownTests ?? proof)
+      .flatMap((criterion) => [
+        `${criterion.number}. ${plain(criterion.text)}  ${stateText(criterion.state)}`,
+        ...resultLines(criterion, "   "),
+      ]),
+    ...verification
+      .filter(({ proof }) => proofLines(proof).some(({ holds }) => !holds))
+      .flatMap((item) => [`$ ${plain(visible(item.command))}  ${stateText(item.state)}`, ...resultLines(item, "   ")]),
+  ];
+  return lines.length > 0 ? [...lines, ""] : [];
+}
+
+export function afterRunLines(snapshot: Snapshot): string[] {
+  const ofProof = {
+    ...snapshot,
+    findings: snapshot.findings.filter(({ kind, run }) => run !== null || kind === "unproven"),
+  };
+  return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(ofProof))];
+}
 
 export function verdictLines(snapshot: Snapshot): string[] {
   const { verdict, attempts, task, checklist, ended } = snapshot;
@@ -72,6 +112,10 @@ export function statusText(snapshot: Snapshot, file: string): string {
   const criteria = snapshot.criteria.flatMap((criterion) => [
     `${criterion.number}. ${box(criterion)} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion.state)}`}`,
     ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check.command)}`)] : []),
+    ...(criterion.check?.tests.length
+      ? [paint("dim", `       tests: ${visible(criterion.check.tests.map(codeSpan).join(", "))}`)]
+      : []),
+    ...(criterion.check?.guard ? [paint("dim", "       guard")] : []),
     ...resultLines(criterion, "       "),
   ]);
   const changes = snapshot.changes
@@ -94,6 +138,15 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ]),
     ),
     ...section("Findings", findingLines(snapshot)),
+    ...section(
+      "Tests that changed since they were pinned",
+      snapshot.unpinnedTests.length > 0
+        ? [
+            plain(listed(snapshot.unpinnedTests, 8)),
+            paint("dim", 'To review and pin them: "taskstate approve --pin-tests".'),
+          ]
+        : [],
+    ),
     ...section("Changes", [
       ...changes,
       ...(snapshot.changes.length > 20 ? [`and ${snapshot.changes.length - 20} more`] : []),

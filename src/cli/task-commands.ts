@@ -1,11 +1,11 @@
 import path from "node:path";
-import type { Command } from "commander";
+import { InvalidArgumentError, type Command } from "commander";
 import { statusJson } from "../present/status-json";
 import { toSecond } from "../present/wording";
 import { reflow } from "../task/model";
 import { TASK_FILE, taskFileIn, testCommandsIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { fileOption, keptIn, repeatable, serviceFor, shown, wholeNumber } from "./options";
+import { fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
 
@@ -16,27 +16,37 @@ function fileHere(command: Command): string {
 }
 
 export function addTaskCommands(program: Command): void {
+  // A check belongs to the criterion before it, so both options fill one list.
+  const criteria: { text: string; check?: string }[] = [];
+  const addCriterion = (text: string): void => void criteria.push({ text });
+  const addCheck = (command: string): void => {
+    const last = criteria.at(-1);
+    if (!last || last.check || !command.trim())
+      throw new InvalidArgumentError("Give one command after each --criterion.");
+    last.check = command.trim();
+  };
+
   program.commandsGroup("Working on a task:");
   program
     .command("init")
     .description("start a task file; never overwrites a task that has not ended")
     .argument("[goal...]", "what is true when the task is done")
     .option("--goal <text>", "the same as the argument")
-    .option("--criterion <text>", "an acceptance criterion; may be repeated", repeatable(String))
+    .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
+    .option("--check <command>", "the check of the criterion before it; the task then requires proof", addCheck)
     .option("--verify <command>", "the verification command (default: the project's test command)")
-    .action(
-      async (words: string[], options: { goal?: string; criterion?: string[]; verify?: string }, command: Command) => {
-        const service = new TaskService(fileHere(command));
-        const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
-        const archive = await service.lifecycle.create({
-          goal: options.goal ?? words.join(" "),
-          criteria: options.criterion,
-          command: verify,
-        });
-        if (archive) say(`Archived the ended task as ${shown(archive)}`);
-        say(`Created ${shown(service.file)}. Fill it in, then run "taskstate approve".`);
-      },
-    );
+    .action(async (words: string[], options: { goal?: string; verify?: string }, command: Command) => {
+      const service = new TaskService(fileHere(command));
+      const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
+      const archive = await service.lifecycle.create({
+        goal: options.goal ?? words.join(" "),
+        criteria,
+        requiresProof: criteria.some(({ check }) => check),
+        command: verify,
+      });
+      if (archive) say(`Archived the ended task as ${shown(archive)}`);
+      say(`Created ${shown(service.file)}. Fill it in, then run "taskstate approve".`);
+    });
 
   program
     .command("status")

@@ -8,11 +8,11 @@ import { isReviewReport, needsReviewer, reviewReport } from "../present/report";
 import { checkWarnings } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { isOurs, realPath, toPosix } from "../workspace/places";
-import { explained } from "../workspace/service";
+import { explained, type ProofOptions } from "../workspace/service";
 import { EXIT, serviceFor } from "./options";
 import { paint, say, write } from "./output";
-import { runChecks } from "./run-checks";
-import { findingLines, verdictLines } from "./status-text";
+import { onTerminal } from "./run-checks";
+import { criterionResultLines, findingLines, verdictLines } from "./status-text";
 
 interface VerifyOptions {
   base?: string;
@@ -67,12 +67,13 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
   if (options.report) refuseToOverwrite(options.report, service.file);
   const { base, differences = [] } = options.base === undefined ? {} : await service.compareWith(options.base);
   const commands = service.checks.commandsFor();
-  const runs = commands.length > 0 ? await runChecks(service, commands, options.timeout) : [];
+  const run = (shown: ProofOptions) => service.proving.run(commands, { ...shown, base, afresh: true });
+  const runs = commands.length > 0 ? await onTerminal(service, options.timeout, run) : [];
   const snapshot = await service.snapshot({ base, onlyRuns: new Set(runs.map(({ id }) => id)), withChanges: true });
   const judged = againstBase(snapshot, differences, options.base ?? "");
 
   const plain = (lines: string[]): string[] => lines.map((line) => paint(undefined, service.mask(line)));
-  write(verdictLines({ ...judged, checklist: false, ended: null }).join("\n"));
+  write([...criterionResultLines(snapshot), ...verdictLines({ ...judged, checklist: false, ended: null })].join("\n"));
   list("Changes to the contract", plain([...snapshot.differences, ...differences].map(differenceText)));
   list("Warnings", plain(checkWarnings(snapshot.problems)));
   if (options.checksOnly) list("Needs a reviewer", plain(needsReviewer(snapshot)));

@@ -1,12 +1,5 @@
 import type { Task } from "../task/model";
-import {
-  commandsOf,
-  contractDifferences,
-  workDigest,
-  contractOf,
-  type Contract,
-  type Difference,
-} from "./contract";
+import { commandsOf, contractDifferences, workDigest, contractOf, type Contract, type Difference } from "./contract";
 import { isApproval, startsOrEnds, type TaskEvent } from "./events";
 
 export interface ContractStatus {

@@ -1,9 +1,10 @@
 import type { Check, Task } from "../task/model";
 import { approvedChecks, type Contract } from "./contract";
 import type { Found } from "./drift/change";
-import type { TaskEvent } from "./events";
+import { commandKey, type TaskEvent } from "./events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
-import type { Proofs } from "./proof/proof";
+import type { Flake } from "./proof/flaky";
+import type { ProofResult, Proofs } from "./proof/proof";
 import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
 import { commandResults, confirmedKeys, NOT_RUN, resultWithoutRun, type Code } from "./states";
 
@@ -13,6 +14,7 @@ export interface ResultsInput {
   events: TaskEvent[];
   code: Code;
   proofs: Proofs;
+  flakes: Map<string, Flake>;
   /** The task file, from the repository's root. */
   taskPath: string;
   /** The ids of accepted findings. */
@@ -46,7 +48,7 @@ function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: st
 }
 
 /** The state of each criterion and command, with what the extra runs add to it. */
-export function resultsOf({ task, contract, events, code, proofs, taskPath, accepted }: ResultsInput): Results {
+export function resultsOf({ task, contract, events, code, proofs, flakes, taskPath, accepted }: ResultsInput): Results {
   const resultOf = commandResults(events, code);
   const confirmed = confirmedKeys(events, code);
   const checks = task.criteria.map(approvedChecks(contract));
@@ -54,19 +56,29 @@ export function resultsOf({ task, contract, events, code, proofs, taskPath, acce
   const passBefore: number[] = [];
   let lacksProof = false;
 
-  const withProof = (result: Result, check: Check | undefined, line: number, criterion?: { key: string; number: number }): ProvenResult => {
-    if (!check || result.state !== "verified") return { ...result, proof: null, isProven: result.state === "confirmed" };
-    const proof = proofs.of(check) ?? null;
+  // Where one cause leaves both questions open, the finding about the baseline says it.
+  const doubts = new Set(checks.map((check) => check && proofs(check)?.baseline?.why));
+  const hasBaselineDoubt = ({ approvedTests: { doubt } }: ProofResult): boolean => doubt !== null && doubts.has(doubt);
+
+  const withProof = (
+    result: Result,
+    check: Check | undefined,
+    line: number,
+    criterion?: { key: string; number: number },
+  ): ProvenResult => {
+    if (!check || result.state !== "verified")
+      return { ...result, proof: null, isProven: result.state === "confirmed" };
+    const proof = proofs(check) ?? null;
     if (!contract.requiresProof) return { ...result, proof, isProven: true };
 
     const at = { file: taskPath, line };
     const isOpen = ({ id }: Found): boolean => !accepted.has(id);
-    const flake = proofs.flakeOf(check.command);
+    const flake = flakes.get(commandKey(check.command));
     const ofBaseline = proof && criterion ? baselineFindings(criterion, check.command, proof, at).filter(isOpen) : [];
     const open = [
       ...(flake ? [flakyFinding(check.command, flake, at)] : []),
       ...ofBaseline,
-      ...(proof ? approvedTestFindings(check.command, proof, at) : []),
+      ...(proof && !hasBaselineDoubt(proof) ? approvedTestFindings(check.command, proof, at) : []),
     ].filter(isOpen);
     for (const finding of open) if (!findings.has(finding.id)) findings.set(finding.id, finding);
     if (criterion && ofBaseline.length > 0 && proof?.baseline?.result === "passes") passBefore.push(criterion.number);

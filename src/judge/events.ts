@@ -93,6 +93,8 @@ export interface ExtraRun extends Stamp, CommandResult {
   purpose: "baseline" | "approved_tests" | "control";
   /** Names all that the run depended on, so that it is not made twice. */
   content: string;
+  /** The copy had the project's build outputs, since the check does not work without them. */
+  withBuildOutputs: boolean;
 }
 
 /** Why an extra run could not be made, or shows nothing. */

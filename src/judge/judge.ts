@@ -4,22 +4,28 @@ import { revisionOf } from "../task/target";
 import { countAttempts } from "./attempts/count";
 import { failedAttemptsOf } from "./attempts/list";
 import { repeatedAttempts } from "./attempts/repeats";
-import { commandsOf, contractOf, hasApprovedCheck, type Contract } from "./contract";
+import { commandsOf, contractOf } from "./contract";
 import { contractStatusOf } from "./contract-status";
+import { resultsOf } from "./criteria";
 import type { Drift } from "./drift/drift";
 import { isApproval, type TaskEvent } from "./events";
+import { flakesIn } from "./proof/flaky";
+import { proofsIn, referenceOf } from "./proof/proof";
 import type { Repository, Snapshot } from "./snapshot";
-import { commandResults, confirmedKeys, NOT_RUN, resultWithoutRun, type Code } from "./states";
+import type { Code } from "./states";
 import { nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
   file: string;
+  /** The same file, from the repository's root, or its name outside git. */
+  taskPath: string;
   task: Task;
   problems: Problem[];
   events: TaskEvent[];
   code: Code;
   repository: Repository | null;
   drift: Drift | null;
+  unpinnedTests: string[];
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -27,21 +33,14 @@ export interface JudgeInput {
   ownBase?: boolean;
 }
 
-function resultsOf(
-  { task, events, code, onlyRuns }: JudgeInput,
-  contract: Contract,
-): Pick<Snapshot, "criteria" | "verification"> {
-  const believed = onlyRuns ? events.filter((event) => event.kind !== "run" || onlyRuns.has(event.id)) : events;
-  const resultOf = commandResults(believed, code);
-  const confirmed = confirmedKeys(events, code);
-  const isApproved = hasApprovedCheck(contract);
-  return {
-    criteria: task.criteria.map((criterion, index) => {
-      const result = criterion.check && isApproved(criterion) ? resultOf(criterion.check.command) : undefined;
-      return { ...criterion, number: index + 1, ...(result ?? resultWithoutRun(criterion, confirmed)) };
-    }),
-    verification: task.verification.map(({ text, line }) => ({ command: text, line, ...(resultOf(text) ?? NOT_RUN) })),
-  };
+/** With `onlyRuns`, a proof counts if it was made after them. */
+function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
+  if (!onlyRuns) return events;
+  const first = events.find((event) => event.kind === "run" && onlyRuns.has(event.id))?.order ?? Infinity;
+  return events.filter((event) => {
+    if (event.kind === "run") return onlyRuns.has(event.id);
+    return event.kind !== "proof" || event.order > first;
+  });
 }
 
 /** The one place where a task, its history and its code become a snapshot. */
@@ -56,17 +55,37 @@ export function judge(input: JudgeInput): Snapshot {
     drift && !status.checklist
       ? [...drift.findings, ...repeatedAttempts(drift.hunks, events, count, code.fingerprint, preexisting)]
       : [];
+  const contract = status.effectiveContract;
+  const believed = believedEvents(input);
+  const proofs = proofsIn(
+    believed,
+    code,
+    () => referenceOf(contract, events, repository?.base ?? null, input.ownBase).basis,
+  );
+  // An earlier failure on this code stays a fact, even where earlier passes are not believed.
+  const flakes = flakesIn(contract.requiresProof ? events : [], code);
+  const results = resultsOf({
+    task,
+    contract,
+    events: believed,
+    code,
+    proofs,
+    flakes,
+    taskPath: input.taskPath,
+    accepted,
+  });
   const facts: Facts = {
     contract: status.contract,
-    ...resultsOf(input, status.effectiveContract),
+    criteria: results.criteria,
+    verification: results.verification,
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
     handBack: count.handBack,
     repository,
-    findings: found
+    findings: [...results.findings, ...found]
       .filter(({ id }) => !accepted.has(id))
       .map((finding) => ({ ...finding, preexisting: preexisting.has(finding.id) })),
   };
-  const { verdict, reasons } = verdictOf(facts);
+  const { verdict, reasons } = verdictOf(facts, results);
 
   return {
     file,
@@ -77,6 +96,7 @@ export function judge(input: JudgeInput): Snapshot {
     ...status,
     ...facts,
     failedAttempts: failedAttemptsOf(task.failedAttempts, events, count.failedRuns),
+    unpinnedTests: input.unpinnedTests,
     changes: (drift?.files ?? []).map(({ id, ...change }) => ({ ...change, preexisting: preexisting.has(id) })),
     // Later work is not an ended task's to review, though it keeps the verdict from `done`.
     findings: status.ended && !input.onlyRuns ? [] : facts.findings,

@@ -4,7 +4,15 @@ import type { Entry } from "../task/entries";
 import { reflow, type Task } from "../task/model";
 import { readTask, type Reading } from "../task/read";
 import { revertLines } from "../task/revert";
-import { comparable, CONTRACT_LISTS, contractDigest, contractOf, signatureOf, unmatched, type Contract } from "./contract";
+import {
+  comparable,
+  CONTRACT_LISTS,
+  contractDigest,
+  contractOf,
+  signatureOf,
+  unmatched,
+  type Contract,
+} from "./contract";
 import { groupBy } from "./drift/change";
 
 function canApply(reading: Reading, edit: Edit): boolean {
@@ -95,7 +103,15 @@ function differingEntries(own: Reading, other: Reading): Entry[] {
   );
 }
 
-const NOT_PROGRESS = new Set<string>([...CONTRACT_LISTS, "goal", "maxAttempts", "proof", "criteria", "extras", "suggestions"]);
+const NOT_PROGRESS = new Set<string>([
+  ...CONTRACT_LISTS,
+  "goal",
+  "maxAttempts",
+  "proof",
+  "criteria",
+  "extras",
+  "suggestions",
+]);
 
 function hasSameProgress(before: Task, after: Task): boolean {
   const fields = (Object.keys(before) as (keyof Task)[]).filter((field) => !NOT_PROGRESS.has(field));

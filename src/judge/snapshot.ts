@@ -8,13 +8,7 @@ import type { OwnTests } from "./results/named-tests";
 export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
 export type Verdict = "in_progress" | "needs_review" | "hand_back" | "done";
 export type FindingKind =
-  | "out_of_scope"
-  | "dependency"
-  | "weakened_test"
-  | "shallow_repair"
-  | "repeated_attempt"
-  | "unproven"
-  | "flaky";
+  "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt" | "unproven" | "flaky";
 
 export interface Result {
   state: State;
@@ -147,6 +141,10 @@ export interface Snapshot extends ContractStatus {
   finishable: boolean;
   notices: string[];
 }
+
+/** Whether the extra runs are all that a run has left to do. */
+export const awaitsProof = ({ reasons }: Snapshot): boolean =>
+  reasons.some(({ code }) => code === "no_proof" || code === "flaky");
 
 /** The commands whose last result does not hold for the present code. */
 export function staleAndFailed({ criteria, verification }: Snapshot): string[] {

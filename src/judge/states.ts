@@ -11,14 +11,18 @@ export interface Code {
   changedSince(fingerprint: string): string[];
 }
 
-export const isPresent = (code: Code, fingerprint: string): boolean => !code.tracked || fingerprint === code.fingerprint;
+export const isPresent = (code: Code, fingerprint: string): boolean =>
+  !code.tracked || fingerprint === code.fingerprint;
 
 /** Of two runs side by side, the pass does not outweigh a failure that ended after the pass began. */
 const overrules = (run: Run, earlier: Run | undefined): boolean =>
   !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
 
 /** Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run. */
-export function commandResults(events: TaskEvent[], code: Code): (command: string, tests?: string[]) => Result | undefined {
+export function commandResults(
+  events: TaskEvent[],
+  code: Code,
+): (command: string, tests?: string[]) => Result | undefined {
   const newest = new Map<string, Run>();
   const present = new Map<string, Run>();
   for (const event of events) {
@@ -36,7 +40,8 @@ export function commandResults(events: TaskEvent[], code: Code): (command: strin
     const result = { run, ownTests, isCurrent: present.has(key), changed: [] };
     if (run.outcome === "setup_failed") return { ...result, state: "setup_failed", ownTests: null };
     if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
-    if (run.changedDuring.length > 0) return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
+    if (run.changedDuring.length > 0)
+      return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
     if (result.isCurrent) return { ...result, state: "verified" };
     return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };
   };

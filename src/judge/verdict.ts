@@ -1,9 +1,12 @@
+import type { Results } from "./criteria";
 import type { Next, Reason, Result, ResultCode, Snapshot, Verdict } from "./snapshot";
 
 export type Facts = Pick<
   Snapshot,
   "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack"
 >;
+
+type ProofFacts = Pick<Results, "lacksProof" | "passBefore">;
 
 const when = (applies: boolean, reason: Reason): Reason[] => (applies ? [reason] : []);
 
@@ -32,8 +35,9 @@ function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] 
   ];
 }
 
-function openWork({ criteria, verification, repository }: Facts): Reason[] {
+function openWork({ criteria, verification, repository }: Facts, { lacksProof }: ProofFacts): Reason[] {
   const checked = criteria.filter(({ check }) => check);
+  const allPass = [...checked, ...verification].every(({ state }) => state === "verified");
   const conflicts = repository?.conflicts ?? [];
   return [
     ...when(criteria.length === 0, { code: "no_criteria" }),
@@ -52,11 +56,17 @@ function openWork({ criteria, verification, repository }: Facts): Reason[] {
       const code = resultCode(item);
       return code ? [{ code, command: item.command }] : [];
     }),
+    ...when(allPass && lacksProof, { code: "no_proof" }),
   ];
 }
 
-function toReview({ contract, criteria, findings, repository }: Facts): Reason[] {
+function toReview({ contract, criteria, findings, repository }: Facts, { passBefore }: ProofFacts): Reason[] {
   return [
+    ...when(passBefore.length > 0, { code: "passes_before", criteria: passBefore }),
+    ...when(
+      findings.some(({ kind }) => kind === "flaky"),
+      { code: "flaky" },
+    ),
     ...aboutCriteria(
       "claimed",
       criteria.filter(({ state }) => state === "claimed"),
@@ -68,16 +78,16 @@ function toReview({ contract, criteria, findings, repository }: Facts): Reason[]
 }
 
 /** The first rule that has something to say gives the verdict. */
-const RULES: [Verdict, (facts: Facts) => Reason[]][] = [
+const RULES: [Verdict, (facts: Facts, proof: ProofFacts) => Reason[]][] = [
   ["needs_review", ({ contract }) => when(contract === "changed", { code: "contract_changed" })],
   ["hand_back", stops],
   ["in_progress", openWork],
   ["needs_review", toReview],
 ];
 
-export function verdictOf(facts: Facts): { verdict: Verdict; reasons: Reason[] } {
+export function verdictOf(facts: Facts, proof: ProofFacts): { verdict: Verdict; reasons: Reason[] } {
   for (const [verdict, rule] of RULES) {
-    const reasons = rule(facts);
+    const reasons = rule(facts, proof);
     if (reasons.length > 0) return { verdict, reasons };
   }
   return { verdict: "done", reasons: [] };
@@ -98,6 +108,9 @@ const ANSWERS: Record<Reason["code"], Next> = {
   setup_failed_before: { actor: "agent", action: "run_checks" },
   stale: { actor: "agent", action: "run_checks" },
   not_run: { actor: "agent", action: "run_checks" },
+  no_proof: { actor: "agent", action: "run_checks" },
+  flaky: { actor: "agent", action: "run_checks" },
+  passes_before: { actor: "agent", action: "write_failing_test" },
   open: { actor: "agent", action: "meet_criterion" },
   short_history: { actor: "person", action: "fetch_history" },
   findings: { actor: "person", action: "review_findings" },

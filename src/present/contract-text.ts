@@ -74,7 +74,10 @@ export function renderContract(contract: Contract): string {
       "Verification",
       contract.verification.map((command) => `$ ${visible(command)}`),
     ),
-    ...section("Proof", contract.requiresProof ? ["Required: each check is also run in a copy, without the change."] : []),
+    ...section(
+      "Proof",
+      contract.requiresProof ? ["Required: each check is also run in a copy, without the change."] : [],
+    ),
     ...section(
       "Scope",
       GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),

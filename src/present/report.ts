@@ -2,8 +2,9 @@ import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { listed } from "../task/text";
 import type { Difference } from "../judge/contract";
-import type { Result, Snapshot } from "../judge/snapshot";
+import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { differenceText } from "./contract-text";
+import { ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
 import {
   CHANGE_LETTERS,
@@ -37,8 +38,12 @@ export function needsReviewer(snapshot: Snapshot): string[] {
 
 /** A Markdown report for a pull request. `baseDifferences` compares the contract with the base branch's. */
 export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]): string {
-  const row = (what: string, command: string | null, { state, run }: Result): string =>
-    `| ${STATE_LABELS[state]} | ${what} | ${command ? code(command) : "none"} | ${run ? `${plain(runResult(run))} (${duration(run.durationMs)})` : ""} |`;
+  const row = (what: string, command: string | null, result: ProvenResult): string => {
+    const { state, run, ownTests, proof } = result;
+    const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
+    const cell = [outcome, ...proofLines(proof).map(({ text }) => plain(text))].filter(Boolean).join(". ");
+    return `| ${STATE_LABELS[state]} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
+  };
   const rows = [
     ...snapshot.criteria.map((criterion) =>
       row(`${criterion.number}. ${plain(criterion.text)}`, criterion.check?.command ?? null, criterion),
@@ -88,7 +93,9 @@ export const recordTime = (line: string): string | undefined =>
 
 /** Whether a line of the completion record is one that finishing writes, and not a person's note. */
 export const isRecordLine = (line: string): boolean =>
-  /^(?:Finished at \d|Changed files: |Confirmed by a person: criteri|`.*` exited 0 at \d)/s.test(line);
+  /^(?:Finished at \d|Changed files: |Confirmed by a person: criteri|Proof of criterion \d|`.*` exited 0 at \d)/s.test(
+    line,
+  );
 
 /** What finishing writes into the task file. */
 export function completionRecord(snapshot: Snapshot, at: string): string[] {
@@ -100,6 +107,12 @@ export function completionRecord(snapshot: Snapshot, at: string): string[] {
     ...[...runs].map(
       (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
     ),
+    ...snapshot.criteria.flatMap(({ number, proof, isProven }) => {
+      const lines = proofLines(proof);
+      const wasAccepted = snapshot.effectiveContract.requiresProof && isProven && lines.some(({ holds }) => !holds);
+      const words = [...lines.map(({ text }) => text), ...(wasAccepted ? ["A person accepted this."] : [])];
+      return lines.length > 0 ? `Proof of criterion ${number}: ${words.join(" ")}` : [];
+    }),
     ...(byPerson.length > 0
       ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]
       : []),

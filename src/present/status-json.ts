@@ -1,14 +1,17 @@
 import type { Item } from "../task/model";
-import type { Result, Snapshot } from "../judge/snapshot";
+import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
+import { failuresOf, ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
 import { logPath } from "./wording";
 
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
+const logOf = (run: number | null): string | null => (run === null ? null : logPath(run));
 
-function resultJson({ state, run, changed }: Result) {
+function resultJson(result: ProvenResult) {
+  const { state, run, changed, proof, isProven } = result;
   const lastRun = run && {
     at: run.at,
     outcome: run.outcome,
@@ -17,7 +20,20 @@ function resultJson({ state, run, changed }: Result) {
     reason: run.reason,
     log: logPath(run.id),
   };
-  return { state, changed, lastRun };
+  return {
+    state,
+    changed,
+    lastRun,
+    failures: failuresOf(result),
+    proven: isProven,
+    approvedTests: proof?.approvedTests.result ?? null,
+    proof: proofLines(proof).map(({ holds, text, explanation, run }) => ({
+      holds,
+      text,
+      explanation,
+      log: logOf(run),
+    })),
+  };
 }
 
 /** The public shape of `status --json`. Fields may be added, never renamed or removed. */
@@ -33,7 +49,15 @@ export function statusJson(snapshot: Snapshot, file: string) {
     constraints: texts(task.constraints),
     stopWhen: texts(task.stopWhen),
     blockers: texts(task.blockers),
-    scope: { allow: texts(task.allow), forbid: texts(task.forbid), inputs: texts(task.inputs) },
+    scope: {
+      allow: texts(task.allow),
+      forbid: texts(task.forbid),
+      inputs: texts(task.inputs),
+      testFiles: texts(task.testFiles),
+      junit: texts(task.junit),
+    },
+    proofRequired: snapshot.effectiveContract.requiresProof,
+    unpinnedTests: snapshot.unpinnedTests,
     status: text(task.status),
     statusCategory: snapshot.statusCategory,
     nextStep: text(task.nextStep),
@@ -43,8 +67,20 @@ export function statusJson(snapshot: Snapshot, file: string) {
     tags: texts(task.tags),
     dependsOn: texts(task.dependsOn),
     criteria: snapshot.criteria.map((criterion) => {
-      const { number, key, text, checked, check, testType } = criterion;
-      return { number, key, text, checked, check: check?.command ?? null, testType, ...resultJson(criterion) };
+      const { number, key, text, checked, check, testType, ownTests, proof } = criterion;
+      return {
+        number,
+        key,
+        text,
+        checked,
+        check: check?.command ?? null,
+        tests: check?.tests ?? [],
+        guard: check?.guard ?? false,
+        testType,
+        ...resultJson(criterion),
+        testsResult: ownTests && ownTestsText(ownTests),
+        baseline: proof?.baseline?.result ?? null,
+      };
     }),
     steps: task.steps.map(({ text, checked }) => ({ text, checked })),
     verification: snapshot.verification.map((item) => ({ command: item.command, ...resultJson(item) })),
@@ -58,7 +94,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
     attempts: { used: snapshot.attempts.used, max: snapshot.attempts.max },
     base: snapshot.repository?.base ?? null,
     changes: snapshot.changes,
-    findings: snapshot.findings,
+    findings: snapshot.findings.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
     verdict: snapshot.verdict,
     reasons: snapshot.reasons.map(reasonText),
     reasonCodes: snapshot.reasons.map(({ code }) => code),

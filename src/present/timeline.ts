@@ -1,6 +1,7 @@
 import type { NamedBox, Run, TaskEvent } from "../judge/events";
 import { codeSpan } from "../task/commands";
 import { clip, count, listed } from "../task/text";
+import { EXTRA_RUN_LABELS } from "./proof";
 import { duration, runResult } from "./wording";
 
 export interface Moment {
@@ -13,20 +14,23 @@ export interface Moment {
 const texts = (boxes: NamedBox[]): string => listed(boxes.map(({ text }) => text));
 
 /** Undefined for what is only bookkeeping. */
-function summaryOf(event: TaskEvent): string | undefined {
+function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
   switch (event.kind) {
     case "run":
       return `${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
+    case "extra_run":
+      return `${EXTRA_RUN_LABELS[event.purpose]}, ${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
     case "attempt":
       return `Failed attempt recorded: ${event.change}`;
     case "notes":
       return event.ticked.length > 0 ? `${count(event.ticked.length, "step")} of the plan ticked` : undefined;
     case "hand_back":
       return `Handed back: ${event.why}`;
+    case "proof":
     case "gap":
       return undefined;
     case "approve":
-      return "Contract approved";
+      return event.pinned && isLater ? "Contract approved, and tests pinned" : "Contract approved";
     case "confirm":
       return `Confirmed: ${texts(event.criteria)}`;
     case "unconfirm":
@@ -48,10 +52,11 @@ function summaryOf(event: TaskEvent): string | undefined {
 /** The last `limit` moments of a history, oldest first. */
 export function momentsOf(events: TaskEvent[], limit = Infinity): Moment[] {
   const moments: Moment[] = [];
+  const firstApproval = events.find(({ kind }) => kind === "approve");
   for (const event of events.toReversed()) {
     if (moments.length >= limit) break;
-    const summary = summaryOf(event);
-    const run = event.kind === "run" ? { id: event.id, outcome: event.outcome } : null;
+    const summary = summaryOf(event, event !== firstApproval);
+    const run = event.kind === "run" || event.kind === "extra_run" ? { id: event.id, outcome: event.outcome } : null;
     if (summary) moments.push({ at: event.at, kind: event.kind, summary: clip(summary, 300), run });
   }
   return moments.reverse();

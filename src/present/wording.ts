@@ -1,6 +1,6 @@
 import type { Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
-import type { Run } from "../judge/events";
+import type { CommandResult, Run } from "../judge/events";
 import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "../judge/snapshot";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.
@@ -21,6 +21,8 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
   weakened_test: "Weakened test",
   shallow_repair: "Shallow repair",
   repeated_attempt: "Repeated attempt",
+  unproven: "Unproven",
+  flaky: "Flaky",
 };
 
 /** The limit that approving offers where there is none. */
@@ -33,10 +35,11 @@ export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms
 /** An ISO time without its fraction of a second. */
 export const toSecond = (at: string): string => at.replace(/\.\d+/, "");
 
-export const exitText = ({ exitCode }: Run): string => (exitCode === null ? "did not finish" : `exited ${exitCode}`);
+export const exitText = ({ exitCode }: CommandResult): string =>
+  exitCode === null ? "did not finish" : `exited ${exitCode}`;
 
 /** "exited 1: 2 tests failed" */
-export const runResult = (run: Run): string => [exitText(run), run.reason].filter(Boolean).join(": ");
+export const runResult = (run: CommandResult): string => [exitText(run), run.reason].filter(Boolean).join(": ");
 
 /** A pass on code that changed meanwhile is stale from the start. */
 export function runColour({ outcome, changedDuring }: Run): "red" | "yellow" | "green" {
@@ -75,10 +78,8 @@ export const VERDICT_ICONS: Record<Verdict, string> = {
 export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
 export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
 
-const isProven = (state: State): boolean => state === "verified" || state === "confirmed";
-
 export function progressOf({ criteria, checklist }: Snapshot): { done: number; total: number; label: string } {
-  const done = criteria.filter((criterion) => (checklist ? criterion.checked : isProven(criterion.state))).length;
+  const done = criteria.filter((criterion) => (checklist ? criterion.checked : criterion.isProven)).length;
   const label =
     criteria.length > 0 ? `${done} of ${criteria.length} ${checklist ? "ticked" : "proven"}` : "no criteria";
   return { done, total: criteria.length, label };

@@ -17,6 +17,7 @@ import { Decisions } from "./actions/decisions";
 import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
 import { Progress } from "./actions/progress";
+import { Proving } from "./actions/proof/proving";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
 import { relativePath } from "./files/paths";
@@ -27,7 +28,7 @@ import { Stores } from "./store/stores";
 
 // Hosts import this file and `places.ts`, and nothing else of the workspace.
 export type { Proposal } from "./actions/approval";
-export type { CheckOptions } from "./actions/checks";
+export type { ProofOptions } from "./actions/proof/proving";
 export { noteOwnWrite } from "./code/own-writes";
 export { summarise, type TaskSummary } from "./discovery/summary";
 export { explained, readText, updateFile } from "./files/safe-write";
@@ -51,6 +52,7 @@ export class TaskService {
   readonly mask = maskerFor(process.env);
   readonly progress: Progress;
   readonly checks: Checks;
+  readonly proving: Proving;
   readonly approvals: Approvals;
   readonly decisions: Decisions;
   readonly ending: Ending;
@@ -70,7 +72,8 @@ export class TaskService {
     const maskNotes = certainSecretsMaskerFor(process.env);
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
-    this.approvals = new Approvals(taskFile, stores, codebase);
+    this.proving = new Proving(this.checks, stores, codebase, this.mask);
+    this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
     this.ending = new Ending(taskFile, stores, snapshots, this.decisions, maskNotes);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
@@ -131,6 +134,11 @@ export class TaskService {
   /** A changed file as it was at the base, by the last snapshot. */
   textAtBase(file: string): string {
     return this.snapshots.lastObservation?.diff?.changes.find((change) => change.file === file)?.before ?? "";
+  }
+
+  /** A test file as it was approved, if it has changed since, by the last snapshot. */
+  textAsApproved(file: string): string | undefined {
+    return this.snapshots.lastObservation?.testChanges?.find((change) => change.file === file)?.before;
   }
 
   /** The merge-base with a ref, and how the task differs from the one that its file held there. */

@@ -1,6 +1,8 @@
+import path from "node:path";
 import { commandsOf, type Contract } from "../judge/contract";
 import { contractStatusOf } from "../judge/contract-status";
-import type { TaskEvent } from "../judge/events";
+import type { FileChange } from "../judge/drift/change";
+import { pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
 import type { Snapshot } from "../judge/snapshot";
 import type { Problem, Task } from "../task/model";
@@ -24,6 +26,8 @@ export interface SnapshotOptions {
 interface Observation {
   state: CodeState;
   diff?: Diff;
+  /** How the tests differ from the pinned ones, where proof is required. */
+  testChanges?: FileChange[];
   /** Remembers which files differ from an earlier fingerprint. */
   changedSince: Map<string, string[]>;
 }
@@ -72,6 +76,7 @@ export class Snapshots {
     if (contract === "unapproved" && this.stores.lastApproval()) notices.push(DISPLACED);
     return judge({
       file: this.file,
+      taskPath: state.git ? this.codebase.taskPathIn(state.git.root) : path.basename(this.file),
       task,
       problems: [...problems, ...inputProblems(task, state.unmatchedInputs)],
       events,
@@ -82,6 +87,7 @@ export class Snapshots {
       },
       repository: diff?.repository ?? null,
       drift: diff?.drift ?? null,
+      unpinnedTests: contract === "unapproved" ? [] : (seen.testChanges ?? []).map(({ file }) => file),
       notices,
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
@@ -102,7 +108,14 @@ export class Snapshots {
   ): Promise<Observation> {
     const { codebase } = this;
     const moves = events.filter(({ kind }) => kind === "base" || kind === "approve" || kind === "run").length;
-    const scope = [contract.allow, contract.forbid, contract.inputs, commandsOf(contract)];
+    const scope = [
+      contract.allow,
+      contract.forbid,
+      contract.inputs,
+      contract.testFiles,
+      contract.requiresProof,
+      commandsOf(contract),
+    ];
     const key = JSON.stringify([codeVersion, store.key, scope, moves, withChanges, base, codebase.isTrusted()]);
     if (codeVersion !== undefined && this.last?.key === key) return this.last;
     let state = codebase.root ? await codebase.state(contract, events) : UNTRACKED;
@@ -114,7 +127,9 @@ export class Snapshots {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
       state = gitFailure("give the changes", error);
     }
-    this.last = { key, state, diff, changedSince: new Map() };
+    const testFiles = contract.requiresProof ? codebase.testFiles(state, contract) : undefined;
+    const testChanges = diff && testFiles?.changesSince(pinsOf(events)?.files ?? [], diff.changes);
+    this.last = { key, state, diff, testChanges, changedSince: new Map() };
     return this.last;
   }
 }

@@ -1,6 +1,7 @@
 import type { Task } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
 import { commandKey, type Approval, type Run, type TaskEvent, type Version } from "../events";
+import { passesInFull } from "../results/named-tests";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
 import { ProgressRecord } from "./progress";
 import { VersionNames } from "./versions";
@@ -115,7 +116,7 @@ class Counter {
     if (run.outcome === "setup_failed") return;
     const { program, tests } = version;
     const visit = this.visit(run.worktree, version);
-    this.passedOn.set(run.key, run.outcome === "passed" ? program : null);
+    this.passedOn.set(run.key, passesInFull(run) ? program : null);
     const runKey = `${run.key} ${program} ${tests}`;
     if (visit.ran.has(runKey)) return;
     visit.ran.add(runKey);
@@ -131,7 +132,7 @@ class Counter {
       this.progressed.add(run.fingerprint);
     }
     this.ran.add(runKey);
-    if (run.outcome === "passed") return;
+    if (passesInFull(run)) return;
     visit.hasRedTest ||= onlyTestsChanged;
     if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;

@@ -70,7 +70,8 @@ export const NO_APPROVED_TESTS: ApprovedTests = {
 
 /** unittest's way to say that the test which a check names does not exist. */
 const isMissingTest = ({ excerpt }: CommandResult): boolean =>
-  excerpt.includes("loader._FailedTest") && /AttributeError: (?:type object|module) '[\w.]+' has no attribute '[tT]est/.test(excerpt);
+  excerpt.includes("loader._FailedTest") &&
+  /AttributeError: (?:type object|module) '[\w.]+' has no attribute '[tT]est/.test(excerpt);
 
 /** `kept` are new test files that took part in the run, and `folder` is where it ran. */
 export function approvedTestsOf(run: CommandResult, kept: string[], folder: string): Omit<ApprovedTests, "edited"> {
@@ -80,6 +81,8 @@ export function approvedTestsOf(run: CommandResult, kept: string[], folder: stri
   const onlyNewFailed = failures.length === 0 && run.failures.length > 0 && run.failing === run.failures.length;
   if (run.outcome === "passed" || onlyNewFailed) return { ...facts, result: "pass" };
   const isListed = failures.length > 0 && run.failing === run.failures.length;
-  const detail = isListed ? null : [run.reason, failures.length === 0 && headlineOf(run.excerpt)].filter(Boolean).join(": ");
+  const detail = isListed
+    ? null
+    : [run.reason, failures.length === 0 && headlineOf(run.excerpt)].filter(Boolean).join(": ");
   return { ...facts, result: "fail", failures, detail: detail === "" ? `it exited ${run.exitCode ?? ""}` : detail };
 }

@@ -16,7 +16,12 @@ export interface TaskLine {
 
 const shown = (command: string): string => codeSpan(clip(reflow(command), 100));
 
-export function baselineFindings({ key, number }: { key: string; number: number }, command: string, proof: ProofResult, at: TaskLine): Found[] {
+export function baselineFindings(
+  { key, number }: { key: string; number: number },
+  command: string,
+  proof: ProofResult,
+  at: TaskLine,
+): Found[] {
   const { baseline, testsVersion } = proof;
   if (!baseline || baseline.result === "fails") return [];
   const message =
@@ -30,7 +35,8 @@ export function baselineFindings({ key, number }: { key: string; number: number 
 /** The edited test file that a failure is in, or else the first that was there at approval. */
 function placeOf(failure: TestFailure | undefined, { edited }: ApprovedTests, at: TaskLine): TaskLine {
   const own = failure?.file && posix.join(posix.dirname(at.file), failure.file);
-  const file = edited.find((name) => name === own) ?? edited.find((name) => failure?.name.includes(posix.basename(name)));
+  const file =
+    edited.find((name) => name === own) ?? edited.find((name) => failure?.name.includes(posix.basename(name)));
   return { file: file ?? edited[0] ?? at.file, line: (file === own ? failure?.line : null) ?? 1 };
 }
 
@@ -46,17 +52,30 @@ export function approvedTestFindings(command: string, proof: ProofResult, at: Ta
   const since = `Changed since approval: ${listed(edited)}.`;
   const finding = (failure: TestFailure | undefined, message: string, substance: string): Found => {
     const { file, line } = placeOf(failure, approvedTests, at);
-    return { ...found("weakened_test", file, line, `${message} ${since}`, `approved ${substance} ${testsVersion}`), run };
+    return {
+      ...found("weakened_test", file, line, `${message} ${since}`, `approved ${substance} ${testsVersion}`),
+      run,
+    };
   };
   const ended = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
   return [
     ...failures.map((failure) => {
       const how = failure.message ? `: ${ended(failure.message)}` : ".";
-      return finding(failure, `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`, failure.name);
+      return finding(
+        failure,
+        `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`,
+        failure.name,
+      );
     }),
     ...(detail === null
       ? []
-      : [finding(undefined, `With the tests as they were approved, ${shown(command)} fails: ${ended(detail)}`, command)]),
+      : [
+          finding(
+            undefined,
+            `With the tests as they were approved, ${shown(command)} fails: ${ended(detail)}`,
+            command,
+          ),
+        ]),
   ];
 }
 

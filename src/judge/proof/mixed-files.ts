@@ -43,7 +43,12 @@ const swapInPackage: Swap = (text, other, called, keepsNew) => {
 };
 
 /** Replaces blocks by their names, in place. Those that `text` lacks go at its end. */
-function swapBlocks(text: string, other: string, block: RegExp, takes: (name: string, isNew: boolean) => boolean): string {
+function swapBlocks(
+  text: string,
+  other: string,
+  block: RegExp,
+  takes: (name: string, isNew: boolean) => boolean,
+): string {
   const ended = (all: string): string => (all === "" || all.endsWith("\n") ? all : `${all}\n`);
   const wanted = new Map<string, string>();
   for (const [whole, name = ""] of ended(other).matchAll(block))
@@ -94,7 +99,8 @@ const swapFor = (file: string): Swap | undefined => KINDS.find(([pattern]) => pa
 
 export const isMixedFile = (file: string): boolean => swapFor(file) !== undefined;
 
-export const isSameText = (one: string, other: string): boolean => one.replace(/\s+/g, "") === other.replace(/\s+/g, "");
+export const isSameText = (one: string, other: string): boolean =>
+  one.replace(/\s+/g, "") === other.replace(/\s+/g, "");
 
 /**
  * One version of a mixed file, with the tests of another. With `keepsNew`, a script or recipe that a check calls stays

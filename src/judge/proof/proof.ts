@@ -1,10 +1,18 @@
 import { digest } from "../../task/digest";
 import type { Check } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
-import { commandKey, isApproval, isProof, pinsOf, type ApprovedTests, type Baseline, type PinnedFiles, type TaskEvent } from "../events";
+import {
+  commandKey,
+  isApproval,
+  isProof,
+  pinsOf,
+  type ApprovedTests,
+  type Baseline,
+  type PinnedFiles,
+  type TaskEvent,
+} from "../events";
 import { isPresent, type Code } from "../states";
 import { testsKey } from "./conclusions";
-import { flakesIn, type Flake } from "./flaky";
 
 /** What the extra runs showed about a criterion or command that passes on the present code. */
 export interface ProofResult {
@@ -31,24 +39,17 @@ export function referenceOf(contract: Contract, events: TaskEvent[], base: strin
   return { earlierWork, pins, basis: digest(JSON.stringify([base, earlierWork, pins, split])) };
 }
 
-export interface Proofs {
-  /** Undefined if the extra runs have not been made on the present code. */
-  of(check: Check): ProofResult | undefined;
-  flakeOf(command: string): Flake | undefined;
-}
+/** Gives undefined if the extra runs have not been made on the present code. */
+export type Proofs = (check: Check) => ProofResult | undefined;
 
 export function proofsIn(events: TaskEvent[], code: Code, basis: () => string): Proofs {
   const onThisCode = events.filter(isProof).filter(({ fingerprint }) => isPresent(code, fingerprint));
   const present = onThisCode.length > 0 ? basis() : "";
   const proofs = new Map(onThisCode.filter((proof) => proof.basis === present).map((proof) => [proof.key, proof]));
-  const flakes = flakesIn(events, code);
-  return {
-    of({ command, tests, guard }) {
-      const proof = proofs.size > 0 ? proofs.get(commandKey(command)) : undefined;
-      const baseline = guard ? null : proof?.baselines.find((each) => each.tests === testsKey(tests));
-      if (!proof || baseline === undefined) return undefined;
-      return { baseline, approvedTests: proof.approvedTests, testsVersion: proof.testsVersion };
-    },
-    flakeOf: (command) => (flakes.size > 0 ? flakes.get(commandKey(command)) : undefined),
+  return ({ command, tests, guard }) => {
+    const proof = proofs.size > 0 ? proofs.get(commandKey(command)) : undefined;
+    const baseline = guard ? null : proof?.baselines.find((each) => each.tests === testsKey(tests));
+    if (!proof || baseline === undefined) return undefined;
+    return { baseline, approvedTests: proof.approvedTests, testsVersion: proof.testsVersion };
   };
 }

@@ -42,7 +42,9 @@ export function testSplit(contract: Contract, folder: string, readText: ReadText
   const scripts = new Set(
     commandsOf(contract)
       .flatMap((command) => scriptsOf(command, folder, readText))
-      .filter((file) => NAMED_AS_TEST.test(baseName(file)) || (listed.length === 0 && !isTheProgram(file, folder, readText))),
+      .filter(
+        (file) => NAMED_AS_TEST.test(baseName(file)) || (listed.length === 0 && !isTheProgram(file, folder, readText)),
+      ),
   );
   return (file) => {
     if (isExcepted(file)) return "code";

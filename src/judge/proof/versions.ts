@@ -92,12 +92,16 @@ export function approvedVersion(
   const added = [...replacements].flatMap(([file, replacement]) => (replacement ? [] : file));
   const meansOld = (word: string): boolean => approvedTests.some((file) => means(word, file, folder));
   const meansOnlyNew = (word: string): boolean => added.some((file) => means(word, file, folder)) && !meansOld(word);
-  const needsNew = places.some(({ file }) => added.includes(file)) || steps.some(({ words }) => words.some(meansOnlyNew));
+  const needsNew =
+    places.some(({ file }) => added.includes(file)) || steps.some(({ words }) => words.some(meansOnlyNew));
   if (!needsNew) return { replacements, kept: [] };
 
-  const isAllNew = steps.every(({ words }) => words.some(meansOnlyNew) && !words.slice(1).some((word) => meansOld(word) || word.includes("*")));
+  const isAllNew = steps.every(
+    ({ words }) => words.some(meansOnlyNew) && !words.slice(1).some((word) => meansOld(word) || word.includes("*")),
+  );
   if (isAllNew) return { kept: added };
-  const isCalled = (file: string): boolean => steps.some(({ words }) => words.some((word) => means(word, file, folder) && meansOnlyNew(word)));
+  const isCalled = (file: string): boolean =>
+    steps.some(({ words }) => words.some((word) => means(word, file, folder) && meansOnlyNew(word)));
   const kept = added.filter((file) => !isRunnerSettings(file) || isCalled(file));
   for (const file of kept) replacements.delete(file);
   return { replacements, kept };

@@ -25,8 +25,13 @@ export function checkOptionsIn(box: Block, problems: Problem[]): { tests: string
       options.blocks.push(block, ...list);
     } else if (text) {
       const span = { start: block.start + value.from, end: block.start + value.to };
-      const fix = inline && !inline.includes("`") ? { title: "Put the name in backticks", ...span, text: codeSpan(inline) } : undefined;
-      problems.push(notUnderstood(block.line + 1, "This picks no test. Put each name in backticks, with no other words.", fix));
+      const fix =
+        inline && !inline.includes("`")
+          ? { title: "Put the name in backticks", ...span, text: codeSpan(inline) }
+          : undefined;
+      problems.push(
+        notUnderstood(block.line + 1, "This picks no test. Put each name in backticks, with no other words.", fix),
+      );
     }
   }
   for (const { block, value } of optionsOf(box, "guard")) {

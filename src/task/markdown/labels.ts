@@ -1,5 +1,13 @@
 import { isProofSetting } from "../switches";
-import { checkOptionOf, detailOf, headingMeaning, keyMeaning, type CheckOption, type Detail, type Meaning } from "../synonyms";
+import {
+  checkOptionOf,
+  detailOf,
+  headingMeaning,
+  keyMeaning,
+  type CheckOption,
+  type Detail,
+  type Meaning,
+} from "../synonyms";
 import { BOX, boldLine, decode, keyOf, withoutComments, type Key } from "./inline";
 import type { Block } from "./outline";
 
@@ -36,7 +44,8 @@ export function labelOf(block: Block): Label | undefined {
   const key = keyOf(block.raw);
   const plain = withoutComments(block.raw).trim();
   const name = key?.name ?? (block.kind === "heading" ? plain : boldLine(plain));
-  const isProof = key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(decode(block.raw.slice(key.from, key.to)));
+  const isProof =
+    key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(decode(block.raw.slice(key.from, key.to)));
   const meaning = name === undefined ? undefined : (isProof ? keyMeaning : meaningOf)(name);
   if (meaning?.topic === "proof" && !isProof) return undefined;
   const end = block.raw.length;

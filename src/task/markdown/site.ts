@@ -93,7 +93,9 @@ export class MarkdownSite implements Site {
     if (body) return body.map((part) => this.source.removeLines(part.line, part.last));
     if (value && (block.kind === "heading" || block.children.length > 0)) return [this.replace(block, value, () => "")];
     if (!block.children.some(boxOf)) return [this.source.removeLines(block.line, lastLine(block))];
-    return [block, ...checksOf(block), ...checkOptionsIn(block, []).blocks].map((part) => this.source.removeLines(part.line, part.last));
+    return [block, ...checksOf(block), ...checkOptionsIn(block, []).blocks].map((part) =>
+      this.source.removeLines(part.line, part.last),
+    );
   }
 
   /** Empty `markdown` removes the option. A line with the same key that is only a note stays. */

@@ -10,7 +10,9 @@ export function linesOf(source: Source, pair: Pair, node: Node): Pick<Entry, "ow
     ownLines() {
       const key = range(pair.start, pair.keyEnd);
       if (node.kind !== "mapping") return [key, range(node.start, node.end)];
-      const known = node.pairs.filter(({ key }) => detailOf(key) ?? checkOptionOf(key)).map(({ start, end }) => range(start, end));
+      const known = node.pairs
+        .filter(({ key }) => detailOf(key) ?? checkOptionOf(key))
+        .map(({ start, end }) => range(start, end));
       return [key, range(node.start, node.start), ...known, ...(node.flow ? [range(node.end, node.end)] : [])];
     },
     extent: () => range(node.start, node.end),

@@ -1,17 +1,28 @@
 import { planOf } from "../../judge/attempts/notes";
-import { contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
-import { isApproval } from "../../judge/events";
 import { reasonText } from "../../present/reasons";
+import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
+import type { FileChange, Found } from "../../judge/drift/change";
+import { isApproval, pinsOf } from "../../judge/events";
+import type { Mask } from "../../present/secrets";
 import { checkWarnings, unreviewedCommits } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
 import { readTask } from "../../task/read";
 import { findBase } from "../code/base";
-import type { Codebase } from "../code/codebase";
+import type { CodeState } from "../code/code-state";
+import type { Codebase, Diff } from "../code/codebase";
 import { commitsSinceTaskBegan } from "../code/task-start";
 import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
+import { earlierWorkIn } from "../store/finished-work";
 import type { Stores } from "../store/stores";
+
+/** The tests that an approval would pin in place of the earlier ones. */
+export interface Pinning {
+  changes: FileChange[];
+  /** The findings about those changes, which pinning accepts. */
+  findings: Found[];
+}
 
 /** A contract as it was put before a person. */
 export interface Proposal {
@@ -21,7 +32,12 @@ export interface Proposal {
   differences: Difference[];
   /** What the person should know before they rely on it. */
   warnings: string[];
+  /** Which files count as tests. Null with no command, or outside git. */
+  testFiles: { whole: string[]; partly: string[] } | null;
+  pinning: Pinning | null;
 }
+
+const CHANGED_ON_SHOW = "changed while it was on show, so nothing was approved. Review it again.";
 
 /** Putting a contract before a person, and storing their yes. Hosts never offer this to agents. */
 export class Approvals {
@@ -29,31 +45,45 @@ export class Approvals {
     private readonly file: TaskFile,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
+    private readonly mask: Mask,
   ) {}
 
-  async proposal(): Promise<Proposal> {
+  /** The first approval pins the tests. A later one does so only with `pinTests`. */
+  async proposal({ pinTests = false } = {}): Promise<Proposal> {
+    const { codebase } = this;
     const { task, problems } = this.file.require();
-    const { differences } = this.stores.contractStatus(task);
-    const warnings = [...checkWarnings(problems), ...(await this.warningsAboutBase(task))];
-    return { identity: identityOf(task), contract: contractOf(task), differences, warnings };
+    const contract = contractOf(task);
+    const store = this.stores.of(task);
+    const state = await codebase.state(contract, store.events());
+    if (pinTests && !state.git) throw new TaskError("Tests can be pinned only in a git repository.");
+    const diff = pinTests ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    return {
+      identity: identityOf(task),
+      contract,
+      differences: this.stores.contractStatus(task).differences,
+      warnings: [...checkWarnings(problems), ...(await this.warningsAboutBase(task, state))],
+      testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
+      pinning: diff ? this.pinningOf(task, state, diff) : null,
+    };
   }
 
   /** Stores exactly what was shown, or nothing. */
-  async approve({ identity, contract }: Proposal): Promise<void> {
+  async approve({ identity, contract, pinning }: Proposal): Promise<void> {
     const { codebase } = this;
     if (!codebase.isTrusted()) throw new TaskError("A contract cannot be approved in Restricted Mode.", "needs_person");
     const { task, text } = this.file.require();
-    if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract)) {
-      throw new TaskError(
-        "The contract changed while it was on show, so it was not approved. Review it again.",
-        "needs_person",
-      );
-    }
+    if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
+      throw new TaskError(`The contract ${CHANGED_ON_SHOW}`, "needs_person");
     const store = this.stores.of(task);
     const state = await codebase.state(contract, store.events());
     const isFirst = !store.decisions().some(isApproval);
-    const diff = isFirst ? await codebase.diff(state, contract, store.decisions()) : undefined;
-    const { files = [], findings = [], hunks = [] } = diff?.drift ?? {};
+    const diff = isFirst || pinning ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const idsOf = ({ changes }: Pinning): string => changes.map(({ id }) => id).join();
+    if (pinning && (!diff || idsOf(this.pinningOf(task, state, diff)) !== idsOf(pinning)))
+      throw new TaskError(`A test ${CHANGED_ON_SHOW}`, "needs_person");
+
+    const atStart = isFirst ? diff : undefined;
+    const { files = [], findings = [], hunks = [] } = atStart?.drift ?? {};
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
@@ -65,18 +95,31 @@ export class Approvals {
       preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,
-      pinned: codebase.pin(state, contract, diff),
+      pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
+      earlierWork: atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : [],
+      asReadToday: null,
     });
+    for (const { id, file, message } of pinning?.findings ?? [])
+      store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
+  }
+
+  private pinningOf(task: Task, state: CodeState, diff: Diff): Pinning {
+    const decisions = this.stores.of(task).decisions();
+    const testFiles = this.codebase.testFiles(state, contractOf(task));
+    const changes = testFiles?.changesSince(pinsOf(decisions)?.files ?? [], diff.changes) ?? [];
+    const files = new Set(changes.map(({ file }) => file));
+    const accepted = new Set(decisions.flatMap((decision) => (decision.kind === "accept" ? decision.finding : [])));
+    const findings = diff.drift.findings.filter(
+      ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !accepted.has(id),
+    );
+    return { changes, findings };
   }
 
   /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
-  private async warningsAboutBase(task: Task): Promise<string[]> {
-    const { codebase } = this;
+  private async warningsAboutBase(task: Task, { git }: CodeState): Promise<string[]> {
     const store = this.stores.of(task);
-    if (store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
-    const { git } = await codebase.state(contractOf(task), store.events());
-    if (!git) return [];
-    const taskPath = codebase.taskPathIn(git.root);
+    if (!git || store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
+    const taskPath = this.codebase.taskPathIn(git.root);
     const base = await findBase(git.root, git.tree, [], taskPath);
     if (base.tooShort) return [reasonText({ code: "short_history" })];
     const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);

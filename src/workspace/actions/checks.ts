@@ -1,12 +1,17 @@
 import fs from "node:fs";
+import path from "node:path";
 import { countAttempts } from "../../judge/attempts/count";
 import { citedRun } from "../../judge/attempts/list";
-import { commandsOf, contractOf, hasApprovedCheck, type Contract } from "../../judge/contract";
-import { isRun, type Run } from "../../judge/events";
+import { approvedChecks, commandsOf, contractOf, type Contract } from "../../judge/contract";
+import { commandKey, isExtraRun, isProof, isRun, type Run } from "../../judge/events";
+import { withJunitReport } from "../../judge/results/junit-command";
+import type { TestResult } from "../../judge/results/test-result";
+import { ownTestsOf } from "../../judge/results/named-tests";
 import { visible } from "../../present/contract-text";
 import type { Mask } from "../../present/secrets";
+import type { Edit } from "../../task/edit";
 import { messageOf, TaskError } from "../../task/errors";
-import { identityOf, type Task } from "../../task/model";
+import { identityOf, type Check, type Task } from "../../task/model";
 import { listed } from "../../task/text";
 import type { Codebase } from "../code/codebase";
 import { testCommandsIn } from "../discovery/project";
@@ -70,6 +75,17 @@ export class Checks {
     }));
   }
 
+  /** The tests that a command's last run named. */
+  testsOf(command: string): TestResult[] {
+    return this.stores.folder.testList(commandKey(command));
+  }
+
+  /** The command with the options by which its runner would name every test, where they are known. */
+  namingEveryTest(command: string): string | undefined {
+    const manifest = path.join(this.codebase.folder, "package.json");
+    return withJunitReport(command, fs.existsSync(manifest) ? fs.readFileSync(manifest, "utf8") : "");
+  }
+
   /** Resolves to a run for each command that finished. A cancelled run is no result, and ends the series. */
   async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
     const task = this.taskToRun(commands);
@@ -87,7 +103,8 @@ export class Checks {
     }
   }
 
-  private taskToRun(commands: string[]): Task {
+  /** The task, if these commands may run now. */
+  taskToRun(commands: string[]): Task {
     if (!this.codebase.isTrusted()) throw new TaskError("Checks do not run in Restricted Mode.", "needs_person");
     const { task } = this.file.require();
     if (commands.length === 0)
@@ -115,6 +132,7 @@ export class Checks {
       const startedMs = Date.now();
       const exit = await runCheck(command, codebase.folder, {
         ...options,
+        reportGlobs: contract.junit,
         onOutput: (text) => options.onOutput?.(mask(text)),
       });
       if (!exit) break;
@@ -138,34 +156,41 @@ export class Checks {
 
   /** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
   private async writeBoxes(ran: Task, approved: Contract, { command, run }: Recorded): Promise<void> {
-    const checked = run.outcome === "passed";
-    if (run.outcome === "setup_failed" || (checked && run.changedDuring.length > 0)) return;
+    if (run.outcome === "setup_failed" || !ran.criteria.some(({ check }) => check?.command === command)) return;
+    const approvedCheckOf = approvedChecks(approved);
+    const passes = ({ tests }: Check): boolean =>
+      (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
     const failedMeanwhile = (other: Run): boolean =>
       other.key === run.key &&
       other.fingerprint === run.fingerprint &&
       other.outcome !== "passed" &&
+      other.id !== run.id &&
       other.order >= run.began;
-    if (checked && this.stores.of(ran).events().filter(isRun).some(failedMeanwhile)) return;
-    if (!ran.criteria.some(({ check }) => check?.command === command)) return;
-    const isApproved = hasApprovedCheck(approved);
+    const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).events().filter(isRun).some(failedMeanwhile);
     await this.file.edit(({ task }) => {
-      const indexes = task.criteria.flatMap((criterion, index) =>
-        criterion.check?.command === command && isApproved(criterion) && criterion.checked !== checked ? index : [],
-      );
-      return indexes.length > 0 && identityOf(task) === identityOf(ran)
-        ? [{ kind: "tick", field: "criteria", indexes, checked }]
-        : [];
+      if (identityOf(task) !== identityOf(ran)) return [];
+      return (mayTick ? [false, true] : [false]).flatMap((checked): Edit[] => {
+        const indexes = task.criteria.flatMap((criterion, index) => {
+          const check = approvedCheckOf(criterion);
+          return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
+        });
+        return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
+      });
     });
   }
 
-  /** Removes the logs and patches of old runs, except each command's last and those of failed attempts. */
+  /** Removes the logs and patches of old runs, except each command's last, its last proof's, and those of failed attempts. */
   private pruneLogs(task: Task): void {
     const events = this.stores.of(task).events();
-    const runs = events.filter(isRun);
+    const runs = events.filter((event) => isRun(event) || isExtraRun(event));
     if (runs.length <= LOGS_KEPT) return;
     const written = [...task.failedAttempts, ...(this.file.read()?.task.failedAttempts ?? [])];
+    const lastProofs = new Map(events.filter(isProof).map((proof) => [proof.key, proof]));
     const kept = new Set([
-      ...new Map(runs.map(({ key, id }) => [key, id])).values(),
+      ...new Map(events.filter(isRun).map(({ key, id }) => [key, id])).values(),
+      ...[...lastProofs.values()].flatMap(({ baselines, approvedTests }) =>
+        [...baselines, approvedTests].map(({ run }) => run),
+      ),
       ...countAttempts(task, contractOf(task), events).failedRuns.map(({ id }) => id),
       ...events.map((event) => (event.kind === "attempt" ? event.run : null)),
       ...written.map(citedRun),

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { contractDigest, contractOf } from "../../judge/contract";
+import { contractDigest, contractOf, workDigest } from "../../judge/contract";
 import type { Decision, NamedBox } from "../../judge/events";
 import type { Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
@@ -11,6 +11,7 @@ import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
+import { saveFinishedWork } from "../store/finished-work";
 import type { Stores } from "../store/stores";
 import type { Decisions } from "./decisions";
 import { editKeepingWords } from "./keep-words";
@@ -60,7 +61,9 @@ export class Ending {
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
     const store = stores.of(snapshot.task);
-    const contract = contractDigest(snapshot.effectiveContract);
+    const contract = contractDigest(contractOf(snapshot.task));
+    const files = this.snapshots.lastObservation?.state.git?.tree.files;
+    if (snapshot.repository && files) saveFinishedWork(snapshot.repository, snapshot.changes, files);
     const record = completionRecord(snapshot, new Date().toISOString());
     const { task, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
       if (contractDigest(contractOf(task)) !== contract)
@@ -72,7 +75,7 @@ export class Ending {
         { kind: "setText", field: "status", text: "done" },
       ];
     });
-    store.decide(task, { kind: "finish", contract });
+    store.decide(task, { kind: "finish", contract: workDigest(snapshot.effectiveContract) });
     return copy;
   }
 
@@ -84,7 +87,7 @@ export class Ending {
     const { task, copy } = isWritable
       ? await editKeepingWords(file, stores.folder, () => [{ kind: "setText", field: "status", text: "cancelled" }])
       : { task: before, copy: undefined };
-    stores.of(task).decide(task, { kind: "cancel", contract: contractDigest(contractOf(task)) });
+    stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
     return copy;
   }
 

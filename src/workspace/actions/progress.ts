@@ -60,11 +60,19 @@ export class Progress {
     ]);
   }
 
+  async setTests(box: BoxRef, tests: string[]): Promise<void> {
+    await this.file.edit(({ task }) => [{ kind: "setTests", field: "criteria", index: indexOf(task, box), tests }]);
+  }
+
+  async setGuard(box: BoxRef, guard: boolean): Promise<void> {
+    await this.file.edit(({ task }) => [{ kind: "setGuard", field: "criteria", index: indexOf(task, box), guard }]);
+  }
+
   async addVerification(command: string): Promise<void> {
     await this.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
   }
 
-  async set(field: "goal" | "maxAttempts", text: string): Promise<void> {
+  async set(field: "goal" | "maxAttempts" | "proof", text: string): Promise<void> {
     await this.file.edit(() => [{ kind: "setText", field, text }]);
   }
 

@@ -1,8 +1,7 @@
 import { contractOf, type Contract } from "../../judge/contract";
 import { unifiedDiff } from "../../judge/drift/hunks";
 import { commandKey, isRun, testKey, type Run } from "../../judge/events";
-import { excerptOf } from "../../judge/results/excerpt";
-import { outcomeOf, type Exit } from "../../judge/results/outcome";
+import type { Exit } from "../../judge/results/outcome";
 import type { TestResult } from "../../judge/results/test-result";
 import { renderContract } from "../../present/contract-text";
 import type { Mask } from "../../present/secrets";
@@ -13,6 +12,7 @@ import type { Codebase, Diff } from "../code/codebase";
 import { effectsOf, type RunSpan } from "../code/run-effects";
 import { projectAt } from "../discovery/project";
 import type { Stores } from "../store/stores";
+import { judgeExit } from "./command-result";
 
 const HUNKS_KEPT = 200;
 const FAILED_TESTS_KEPT = 1000;
@@ -35,7 +35,7 @@ export interface Recorded {
 }
 
 /** The project's files, with those that the task deleted, and those that the contract names before they are written. */
-function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): string[] {
+export function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): string[] {
   const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
   const changed = diff?.changes.map(({ file }) => file) ?? [];
   return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
@@ -71,21 +71,22 @@ export class RunRecorder {
     const after = without(check.after, effects.generated);
     const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
-    const { outcome, reason, failing, tests } = outcomeOf(command, exit, project);
-    const failures = tests
-      .filter(({ status }) => status === "failed")
-      .map((test) => ({ ...test, name: mask(test.name), message: test.message && mask(test.message) }));
-    const passed = outcome === "passed";
-    const output = mask(exit.output);
+    const { result, log, tests } = judgeExit(command, exit, contract, project, mask);
+    const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
 
     // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
-    const lastId = earlier.at(-1)?.id ?? 0;
+    const lastId = store.lastLogId();
     let id = lastId + 1;
     let warning;
     try {
-      id = stores.folder.saveRun(lastId, `$ ${mask(command)}\n${output}`, patch);
-      if (passed && before.git) stores.folder.saveFileList(before.fingerprint, before.inputs);
+      id = stores.folder.saveRun(lastId, log, patch);
+      stores.folder.saveTestList(
+        key,
+        tests.map((test) => ({ ...test, name: mask(test.name) })),
+      );
+      if ((passed || result.named.length > 0) && before.git)
+        stores.folder.saveFileList(before.fingerprint, before.inputs);
     } catch (error) {
       warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
     }
@@ -97,13 +98,7 @@ export class RunRecorder {
       at: new Date(check.startedMs).toISOString(),
       began: check.began,
       durationMs: check.endedMs - check.startedMs,
-      command: mask(command),
-      key,
-      outcome,
-      reason: reason && mask(reason),
-      failing,
-      exitCode: exit.code,
-      excerpt: passed ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failures),
+      ...result,
       hasPatch: patch !== "" && !warning,
       hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
       fingerprint: before.fingerprint,

@@ -2,9 +2,8 @@ import path from "node:path";
 import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
-import { configuresTests } from "../../judge/drift/test-config";
-import { filesRunBy, judgesTheCode } from "../../judge/drift/test-findings";
-import { pinsOf, type Decision, type PinnedTests, type TaskEvent, type Version } from "../../judge/events";
+import { filesRunBy } from "../../judge/drift/test-findings";
+import { pinsOf, type Decision, type TaskEvent, type Version } from "../../judge/events";
 import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
@@ -16,13 +15,15 @@ import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } f
 import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
 import { isOwnChange } from "./own-writes";
-import { changesOfBase, changesSincePins, pinFiles } from "./pins";
+import { changesOfBase, changesSincePins, editedPins } from "./pins";
+import { TestFiles } from "./test-files";
 import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
 import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
+  baseFiles: FileIds;
   changes: FileChange[];
   drift: Drift;
   notices: string[];
@@ -49,7 +50,7 @@ function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<
 /** The code that a task is about, as git sees it. */
 export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
-  private readonly rememberDrift = remembering<Omit<Diff, "repository">>();
+  private readonly rememberDrift = remembering<Omit<Diff, "repository" | "baseFiles">>();
 
   /**
    * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
@@ -114,11 +115,11 @@ export class Codebase {
       async () => {
         const { changes: all, unread } = await readChanges(root, before, tree);
         const changes = all.filter((change) => !isOwnChange(root, change));
-        const changesSinceApproval = changesSincePins(root, pins, tree.files, changes);
+        const changesSinceApproval = editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];
         const drift = await driftOf({
           changes,
           changesSinceApproval,
-          changesOfBase: changesSinceApproval && pinned ? await changesOfBase(root, pinned, before) : [],
+          changesOfBase: changesSinceApproval.length > 0 && pinned ? await changesOfBase(root, pinned, before) : [],
           scope: contract,
           folder: this.folderIn(root),
           commands,
@@ -126,27 +127,25 @@ export class Codebase {
           search: (strings) => searchTests(root, strings),
         });
         const tooLarge = [...new Set([...unread, ...drift.unsearched])];
-        return { changes, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
+        return { changes, changesSinceApproval, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
       },
     );
     const { branch, head, status } = tree;
     const conflicts = await conflictsIn(root, tree, found.changes);
     const historyTooShort = base.tooShort ?? false;
-    return { ...found, repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort } };
+    return {
+      ...found,
+      baseFiles: before,
+      repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
+    };
   }
 
   version(state: CodeState, contract: Contract): Version {
     return versionOf(state, this.scriptsOf(contract));
   }
 
-  /** Keeps each changed file that has a part in the judging, so that later edits can be measured from it. */
-  pin({ git }: CodeState, contract: Contract, diff: Diff | undefined): PinnedTests | null {
-    if (!git || !diff) return null;
-    const scripts = new Set(this.scriptsOf(contract));
-    const files = diff.changes
-      .map(({ file }) => file)
-      .filter((file) => judgesTheCode(file) || configuresTests(file) || scripts.has(file) || file.endsWith(".rs"));
-    return { base: diff.repository.base, files: pinFiles(git.root, files, git.tree.files) };
+  testFiles({ git }: CodeState, contract: Contract): TestFiles | undefined {
+    return git && new TestFiles(git, contract, this.folderIn(git.root));
   }
 
   async taskTextAt(commit: string): Promise<string | undefined> {
@@ -173,7 +172,8 @@ export class Codebase {
     return (await ignoredPaths(root, [`${folder}any-file`])).size > 0;
   }
 
-  private folderIn(root: string): string {
+  /** The checks' folder, from the repository's root. */
+  folderIn(root: string): string {
     return relativePath(root, realPath(this.folder));
   }
 

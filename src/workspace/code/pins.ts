@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { statusOf, type FileChange } from "../../judge/drift/change";
-import type { PinnedTests } from "../../judge/events";
+import type { PinnedFiles } from "../../judge/events";
 import { digest } from "../../task/digest";
 import { stateHome } from "../files/paths";
 import { explained } from "../files/safe-write";
@@ -15,7 +15,7 @@ import { readCommit, type FileIds } from "./working-tree";
 export const pinnedCopy = (id: string): string => path.join(stateHome(), "pinned", path.basename(id));
 
 /** Keeps the files as they are now. `present` has their ids. */
-export function pinFiles(root: string, files: string[], present: FileIds): PinnedTests["files"] {
+export function pinFiles(root: string, files: string[], present: FileIds): PinnedFiles {
   return files.map((file) => {
     const id = present.get(file);
     if (!id) return [file, null];
@@ -35,15 +35,17 @@ export function pinFiles(root: string, files: string[], present: FileIds): Pinne
   });
 }
 
-/** The changes since the base, with each pinned file measured from its pin. Undefined if no pinned file has changed. */
+export const editedPins = (pins: PinnedFiles, present: FileIds): PinnedFiles =>
+  pins.filter(([file, id]) => (present.get(file) ?? null) !== id);
+
+/** The changes since the base, with each pinned file measured from its pin. */
 export function changesSincePins(
   root: string,
-  pins: PinnedTests["files"],
+  pins: PinnedFiles,
   present: FileIds,
   sinceBase: FileChange[],
-): FileChange[] | undefined {
-  const edited = pins.filter(([file, id]) => (present.get(file) ?? null) !== id);
-  if (edited.length === 0) return undefined;
+): FileChange[] {
+  const edited = editedPins(pins, present);
   const isPinned = new Set(pins.map(([file]) => file));
   const sincePin = edited.map(([file, pin]): FileChange => {
     const id = present.get(file);

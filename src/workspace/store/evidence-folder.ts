@@ -1,9 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { TestResult } from "../../judge/results/test-result";
 import { logPath, patchPath } from "../../present/wording";
 import type { FileIds } from "../code/working-tree";
 import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
 import { explained } from "../files/safe-write";
+import { testList } from "./format";
 
 const FILE_LISTS_KEPT = 12;
 
@@ -69,6 +71,20 @@ export class EvidenceFolder {
       return this.lastFileList.files;
     } catch {
       return undefined;
+    }
+  }
+
+  /** Keeps the names of a command's last run, for a person to pick from. */
+  saveTestList(key: string, tests: TestResult[]): void {
+    const list = { v: 1, tests: tests.map(({ name, status }) => ({ name, status })) };
+    fs.writeFileSync(path.join(this.prepare("tests"), `${key}.json`), JSON.stringify(list));
+  }
+
+  testList(key: string): TestResult[] {
+    try {
+      return testList.parse(JSON.parse(fs.readFileSync(this.pathOf("tests", `${key}.json`), "utf8"))).tests;
+    } catch {
+      return [];
     }
   }
 

@@ -12,20 +12,55 @@ const stamp = { at: text, order: z.number() };
 const version = z.object({ program: text, tests: text });
 const boxes = z.array(z.object({ key: text, text }));
 
+const pinnedFiles = z.array(z.tuple([text, maybeText]));
+const failures = z.array(z.object({ name: text, message: maybeText, file: maybeText, line: maybeNumber }));
+
+const commandResult = {
+  id: z.number(),
+  command: text,
+  key: text,
+  outcome: z.enum(["passed", "failed", "timed_out", "no_tests", "setup_failed"]),
+  exitCode: maybeNumber,
+  durationMs: z.number(),
+  failing: maybeNumber,
+  reason: maybeText,
+  excerpt: text,
+  failures,
+  named: z.array(z.object({ key: text, passed: z.number(), failed: z.number(), failures, skipped: maybeText })),
+  namesPasses: z.boolean(),
+  broken: z.boolean(),
+};
+
+const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run"]);
+const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber };
+const baseline = z.discriminatedUnion("result", [
+  z.object({
+    ...ofBaseline,
+    result: z.literal("fails"),
+    why: z.enum(["test_failed", "not_loaded", "timed_out", "exit_code"]),
+  }),
+  z.object({
+    ...ofBaseline,
+    result: z.literal("passes"),
+    why: z.enum(["passed", "no_code_changed", "may_see_change"]),
+  }),
+  z.object({ ...ofBaseline, result: z.literal("unknown"), why: doubt }),
+]);
+const approvedTests = z.object({
+  result: z.enum(["pass", "fail", "none", "unknown"]),
+  doubt: z.nullable(doubt),
+  detail: maybeText,
+  run: maybeNumber,
+  failures,
+  edited: texts,
+});
+
 export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
+    ...commandResult,
     kind: z.literal("run"),
-    id: z.number(),
     began: z.number(),
-    command: text,
-    key: text,
-    outcome: z.enum(["passed", "failed", "timed_out", "no_tests", "setup_failed"]),
-    exitCode: maybeNumber,
-    durationMs: z.number(),
-    failing: maybeNumber,
-    reason: maybeText,
-    excerpt: text,
     hasPatch: z.boolean(),
     hunks: texts,
     fingerprint: text,
@@ -38,6 +73,24 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     generated: texts,
     failedTests: texts,
     passedTests: texts,
+  }),
+  z.object({
+    ...stamp,
+    ...commandResult,
+    kind: z.literal("extra_run"),
+    purpose: z.enum(["baseline", "approved_tests", "control"]),
+    content: text,
+    withBuildOutputs: z.boolean(),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("proof"),
+    key: text,
+    fingerprint: text,
+    basis: text,
+    testsVersion: text,
+    baselines: z.array(baseline),
+    approvedTests,
   }),
   z.object({
     ...stamp,
@@ -56,13 +109,16 @@ export const evidenceLine = z.discriminatedUnion("kind", [
 const contract = z.object({
   goal: maybeText,
   constraints: texts,
-  criteria: z.array(z.object({ text, check: maybeText })),
+  criteria: z.array(z.object({ text, check: maybeText, tests: texts, guard: z.boolean() })),
   verification: texts,
   allow: texts,
   forbid: texts,
   inputs: texts,
+  testFiles: texts,
+  junit: texts,
   stopWhen: texts,
   maxAttempts: maybeNumber,
+  requiresProof: z.boolean(),
 });
 
 export const decisionLine = z.discriminatedUnion("kind", [
@@ -77,7 +133,9 @@ export const decisionLine = z.discriminatedUnion("kind", [
     preexisting: texts,
     plan: texts,
     attemptsWritten: maybeNumber,
-    pinned: z.nullable(z.object({ base: maybeText, files: z.array(z.tuple([text, maybeText])) })),
+    pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
+    earlierWork: pinnedFiles,
+    asReadToday: z.nullable(contract),
   }),
   z.object({ ...stamp, kind: z.literal("confirm"), criteria: boxes, fingerprint: text }),
   z.object({ ...stamp, kind: z.literal("unconfirm"), criteria: boxes }),
@@ -86,3 +144,12 @@ export const decisionLine = z.discriminatedUnion("kind", [
   z.object({ ...stamp, kind: z.literal("base"), commit: text, head: maybeText }),
   z.object({ ...stamp, kind: z.enum(["finish", "cancel"]), contract: text }),
 ]);
+
+/** What a finished task had changed since its base. */
+export const finishedWork = z.object({ v: z.literal(1), base: maybeText, files: pinnedFiles });
+
+/** The tests of a command's last run. */
+export const testList = z.object({
+  v: z.literal(1),
+  tests: z.array(z.object({ name: text, status: z.enum(["passed", "failed", "skipped"]) })),
+});

@@ -51,6 +51,10 @@ export class Store {
     return this.events().reduce((last, { order }) => Math.max(last, order + 1), Date.now());
   }
 
+  lastLogId(): number {
+    return this.evidence.all().reduce((last, event) => ("id" in event ? Math.max(last, event.id) : last), 0);
+  }
+
   record<Event extends StoredEvidence>(task: Task, event: Draft<Event> & Draft<StoredEvidence>): Event {
     const recorded = this.appendEvidence(event);
     this.markLimit(task);

@@ -1,24 +1,37 @@
 import { planOf } from "../../judge/attempts/notes";
+import { contractOf } from "../../judge/contract";
 import { withKeys } from "../../task/keys";
 import { readTask } from "../../task/read";
 
 /** A stored line whose shape has not been checked yet. */
 export type Line = Record<string, unknown> & { v: number };
 
-/** Format 1 knew only the whole fingerprint, and named criteria by their words. */
+/** Format 1 knew only the whole fingerprint, named criteria by their words, and had no proof. */
 function fromVersion1(line: Line): Record<string, unknown> {
   const order = Date.parse(String(line.at));
   switch (line.kind) {
     case "run": {
       const version = { program: line.fingerprint, tests: "" };
       const unknown = { rewritten: [], outputs: [], generated: [], failedTests: [], passedTests: [] };
-      return { order, began: order, version, versionAfter: version, worktree: "", ...unknown };
+      const unnamed = { failures: [], named: [], namesPasses: false, broken: false };
+      return { order, began: order, version, versionAfter: version, worktree: "", ...unknown, ...unnamed };
     }
     case "attempt":
       return { order, program: null };
     case "approve": {
-      const plan = planOf(readTask(String(line.source)).task);
-      return { order, program: line.fingerprint, plan, attemptsWritten: null, pinned: null };
+      const { task } = readTask(String(line.source));
+      const old = line.contract as { criteria: object[] };
+      const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false }));
+      return {
+        order,
+        contract: { ...old, criteria, testFiles: [], junit: [], requiresProof: false },
+        asReadToday: contractOf(task),
+        program: line.fingerprint,
+        plan: planOf(task),
+        attemptsWritten: null,
+        pinned: null,
+        earlierWork: [],
+      };
     }
     case "confirm":
     case "unconfirm":

@@ -1,0 +1,42 @@
+import { testNamesOf, type Contract } from "../../judge/contract";
+import { commandKey, type CommandResult } from "../../judge/events";
+import { excerptOf } from "../../judge/results/excerpt";
+import { failuresIn, namedResults } from "../../judge/results/named-tests";
+import { outcomeOf, type Exit, type Project } from "../../judge/results/outcome";
+import type { TestResult } from "../../judge/results/test-result";
+import type { Mask } from "../../present/secrets";
+
+const FAILURES_KEPT = 10;
+
+export interface JudgedExit {
+  result: Omit<CommandResult, "id" | "durationMs">;
+  log: string;
+  /** Their names are not masked. */
+  tests: TestResult[];
+}
+
+/** What is kept of a finished command, with its secrets masked. */
+export function judgeExit(command: string, exit: Exit, contract: Contract, project: Project, mask: Mask): JudgedExit {
+  const { outcome, reason, failing, tests, allNamed, broken } = outcomeOf(command, exit, project);
+  const output = mask(exit.output);
+  const failures = failuresIn(tests, FAILURES_KEPT, mask);
+  const failed = failures.map(({ name, message }): TestResult => ({
+    name,
+    status: "failed",
+    message: message ?? undefined,
+  }));
+  const result = {
+    command: mask(command),
+    key: commandKey(command),
+    outcome,
+    reason: reason && mask(reason),
+    failing,
+    exitCode: exit.code,
+    excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
+    failures,
+    named: namedResults(testNamesOf(contract, command), tests, mask),
+    namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
+    broken,
+  };
+  return { result, log: `$ ${result.command}\n${output}`, tests };
+}

@@ -1,0 +1,207 @@
+import fs from "node:fs";
+import path from "node:path";
+import { testNamesOf, type Contract } from "../../../judge/contract";
+import { commandKey, isExtraRun, isProof, type Doubt, type ExtraRun } from "../../../judge/events";
+import type { Replacement } from "../../../judge/proof/versions";
+import { passesInFull } from "../../../judge/results/named-tests";
+import { headlineOf } from "../../../judge/results/excerpt";
+import type { Mask } from "../../../present/secrets";
+import { EXTRA_RUN_LABELS } from "../../../present/proof";
+import { runResult } from "../../../present/wording";
+import { digest } from "../../../task/digest";
+import { messageOf } from "../../../task/errors";
+import type { Task } from "../../../task/model";
+import { ScratchCopy } from "../../code/scratch/scratch-copy";
+import { fingerprintOf, type Tree } from "../../code/working-tree";
+import { projectAt } from "../../discovery/project";
+import { runCheck } from "../../process/run-check";
+import type { RunOptions } from "../../process/run-command";
+import type { EvidenceFolder } from "../../store/evidence-folder";
+import type { Store } from "../../store/store";
+import { judgeExit } from "../command-result";
+
+export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal"> {
+  /** Trust no earlier run. */
+  afresh?: boolean;
+  onExtraStart?(purpose: ExtraRun["purpose"], command: string): void;
+  onExtraRun?(run: ExtraRun): void;
+}
+
+/** Everything that stays the same for the extra runs on one state of the code. */
+export interface Setting {
+  task: Task;
+  contract: Contract;
+  store: Store;
+  evidence: EvidenceFolder;
+  mask: Mask;
+  root: string;
+  tree: Tree;
+  base: string;
+  /** Where the checks run, from the root. */
+  folder: string;
+  /** The project's files, with those that the task deleted. */
+  knownFiles: string[];
+  hasCodeChanged(): Promise<boolean>;
+}
+
+/** The proof was cancelled, or the code was edited meanwhile. That is no result. */
+export class Interrupted extends Error {}
+
+/** An extra run could not be made, or shows nothing. */
+export class InDoubt extends Error {
+  constructor(
+    readonly doubt: Doubt,
+    readonly detail: string | null = null,
+    readonly run: number | null = null,
+  ) {
+    super(doubt);
+  }
+}
+
+export interface Version {
+  purpose: ExtraRun["purpose"];
+  replacements: Map<string, Replacement>;
+  /** Saved beside the log. */
+  patch?: string;
+}
+
+const TODAY: Version = { purpose: "control", replacements: new Map() };
+const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
+
+/** Runs checks on other versions of the code, in a scratch copy that is made only if it is needed. */
+export class ExtraRuns {
+  private copy?: Promise<ScratchCopy>;
+  private readonly madeNow = new Set<number>();
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly options: ExtraRunOptions,
+  ) {}
+
+  /** A run of that version that can be believed: it passed, or today's code passes in the same copy. */
+  async run(command: string, version: Version): Promise<ExtraRun> {
+    const lastControl = this.earlierRuns(command).findLast((run) => run.purpose === "control" && passesInFull(run));
+    const modes = lastControl?.withBuildOutputs ? [true, false] : [false, true];
+    const settled = modes.flatMap((mode) => this.settled(command, version, mode) ?? [])[0];
+    if (settled) return settled;
+
+    let control: ExtraRun | undefined;
+    for (const withBuildOutputs of modes) {
+      if (control && (await this.open()).buildOutputs.length === 0) break;
+      // The approved tests are expected to pass, and then no control is needed. A baseline comes after its control, so
+      // that a cold start cannot pass for its failure.
+      const early = version.purpose === "baseline" ? undefined : await this.make(command, version, withBuildOutputs);
+      if (early?.outcome === "passed" || early?.outcome === "no_tests") return early;
+      control = this.settled(command, TODAY, withBuildOutputs) ?? (await this.make(command, TODAY, withBuildOutputs));
+      if (passesInFull(control)) return early ?? this.make(command, version, withBuildOutputs);
+    }
+    const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
+    const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
+    throw new InDoubt("broken_copy", detail, control?.id);
+  }
+
+  /** The ways by which a run may have reached the new code. */
+  async suspicionsOf({ withBuildOutputs }: ExtraRun): Promise<string[]> {
+    const { buildOutputs, suspicions } = await this.open();
+    const built = buildOutputs.map((folder) => `${folder} was built from it, so have the check build first`);
+    return [...(withBuildOutputs ? built : []), ...suspicions];
+  }
+
+  async close(): Promise<void> {
+    await this.copy?.then(
+      (copy) => copy.close(),
+      () => undefined,
+    );
+  }
+
+  private open(): Promise<ScratchCopy> {
+    const { root, tree, base } = this.setting;
+    return (this.copy ??= ScratchCopy.open(root, tree, base).catch((error: unknown) => {
+      throw new InDoubt("no_copy", messageOf(error));
+    }));
+  }
+
+  private earlierRuns(command: string): ExtraRun[] {
+    const key = commandKey(command);
+    const runs = this.setting.store.events().filter(isExtraRun);
+    return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
+  }
+
+  /** An earlier run of the same content. A failure counts only if a proof relied on it, and so had a control for it. */
+  private settled(command: string, version: Version, withBuildOutputs: boolean): ExtraRun | undefined {
+    const content = this.contentOf(command, version, withBuildOutputs);
+    const conclusions = this.setting.store
+      .events()
+      .filter(isProof)
+      .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
+    const isReliedOn = ({ id }: ExtraRun): boolean =>
+      conclusions.some(({ run, result }) => run === id && result !== "unknown");
+    return this.earlierRuns(command).findLast(
+      (run) =>
+        run.content === content &&
+        (passesInFull(run) || (version === TODAY ? this.madeNow.has(run.id) : isReliedOn(run))),
+    );
+  }
+
+  private contentOf(command: string, { replacements }: Version, withBuildOutputs: boolean): string {
+    const { tree, contract } = this.setting;
+    const files = new Map(tree.files);
+    for (const [file, replacement] of replacements) {
+      if (replacement) files.set(file, "id" in replacement ? replacement.id : digest(replacement.text));
+      else files.delete(file);
+    }
+    const names = testNamesOf(contract, command).toSorted();
+    return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, contract.junit, withBuildOutputs]));
+  }
+
+  private async prepare({ replacements }: Version, withBuildOutputs: boolean): Promise<ScratchCopy> {
+    const { signal } = this.options;
+    const copy = await this.open();
+    const files = [...replacements].map(
+      ([file, replacement]) =>
+        [file, replacement && "text" in replacement ? { bytes: Buffer.from(replacement.text) } : replacement] as const,
+    );
+    const failure = await copy.become(new Map(files), { withBuildOutputs, signal }).then(() => undefined, messageOf);
+    if (signal?.aborted || (await this.setting.hasCodeChanged())) throw new Interrupted();
+    if (failure !== undefined) throw new InDoubt("no_copy", failure);
+    return copy;
+  }
+
+  private async make(command: string, version: Version, withBuildOutputs: boolean): Promise<ExtraRun> {
+    const { task, contract, store, evidence, mask, knownFiles } = this.setting;
+    const { timeoutSeconds, signal } = this.options;
+    this.options.onExtraStart?.(version.purpose, command);
+    const copy = await this.prepare(version, withBuildOutputs);
+    const folder = path.join(copy.root, this.setting.folder);
+    const startedMs = Date.now();
+    // The task's folder may itself be new.
+    await fs.promises.mkdir(folder, { recursive: true });
+    const exit = await runCheck(command, folder, {
+      timeoutSeconds,
+      signal,
+      env: copy.env,
+      reportGlobs: contract.junit,
+    });
+    if (!exit) throw new Interrupted();
+    const durationMs = Date.now() - startedMs;
+    const { result, log } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
+    const run = store.record<ExtraRun>(task, {
+      ...result,
+      kind: "extra_run",
+      id: evidence.saveRun(
+        store.lastLogId(),
+        `# ${EXTRA_RUN_LABELS[version.purpose]}, in ${folder}\n${log}`,
+        mask(version.patch ?? ""),
+      ),
+      durationMs,
+      purpose: version.purpose,
+      content: this.contentOf(command, version, withBuildOutputs),
+      withBuildOutputs,
+    });
+    this.madeNow.add(run.id);
+    this.options.onExtraRun?.(run);
+    if (run.outcome !== "passed" && version !== TODAY && FULL_DISK.test(exit.output))
+      throw new InDoubt("not_run", "that run says that the disk is full", run.id);
+    return run;
+  }
+}

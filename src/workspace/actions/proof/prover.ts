@@ -1,0 +1,133 @@
+import { commandsOf, type Contract } from "../../../judge/contract";
+import { statusOf } from "../../../judge/drift/change";
+import { unifiedDiff } from "../../../judge/drift/hunks";
+import type { ApprovedTests, Baseline } from "../../../judge/events";
+import { approvedTestsOf, baselineOf, NO_APPROVED_TESTS, testsKey } from "../../../judge/proof/conclusions";
+import type { Reference } from "../../../judge/proof/proof";
+import type { Role } from "../../../judge/proof/test-split";
+import { approvedVersion, baselineVersion, type Differing } from "../../../judge/proof/versions";
+import { digest } from "../../../task/digest";
+import { listed } from "../../../task/text";
+import { smallText } from "../../code/changes";
+import type { FileIds } from "../../code/working-tree";
+import { differencesFrom, withFiles } from "./differences";
+import { ExtraRuns, InDoubt, type ExtraRunOptions, type Setting } from "./extra-runs";
+
+const FILES_NAMED = 50;
+
+/** Each set of names by which some criterion needs the command to fail. An empty set is the whole command. */
+export function baselinesNeeded({ criteria }: Contract, command: string): string[][] {
+  const own = criteria.filter(({ check, guard }) => check === command && !guard);
+  return [...new Map(own.map(({ tests }) => [testsKey(tests), tests])).values()];
+}
+
+export const baselineInDoubt = ({ doubt, detail, run }: InDoubt, tests: string[]): Baseline => ({
+  result: "unknown",
+  why: doubt,
+  detail,
+  run,
+  tests: testsKey(tests),
+});
+
+export const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedTests => ({
+  ...NO_APPROVED_TESTS,
+  result: "unknown",
+  doubt,
+  detail,
+  run,
+});
+
+/** Asks the two questions of proof about one state of the code. */
+export class Prover {
+  private constructor(
+    private readonly setting: Setting,
+    private readonly runs: ExtraRuns,
+    private readonly sinceBefore: Differing[],
+    private readonly sinceApproval: Differing[],
+    private readonly approvedFiles: string[],
+  ) {}
+
+  static async open(
+    setting: Setting,
+    { baseFiles, reference, roleOf }: { baseFiles: FileIds; reference: Reference; roleOf: (file: string) => Role },
+    options: ExtraRunOptions,
+  ): Promise<Prover> {
+    const { root, tree } = setting;
+    const approved = withFiles(baseFiles, reference.pins);
+    return new Prover(
+      setting,
+      new ExtraRuns(setting, options),
+      await differencesFrom(root, withFiles(baseFiles, reference.earlierWork), tree.files, roleOf),
+      await differencesFrom(root, approved, tree.files, roleOf),
+      [...approved.keys()].filter((file) => roleOf(file) === "test" || file.endsWith(".rs")),
+    );
+  }
+
+  /** Changes when a test does. */
+  get testsVersion(): string {
+    const tests = this.sinceBefore.filter(({ role }) => role === "test");
+    return digest(JSON.stringify(tests.map(({ file }) => [file, this.setting.tree.files.get(file)])), 12);
+  }
+
+  async baselines(command: string): Promise<Baseline[]> {
+    const { contract } = this.setting;
+    const needed = baselinesNeeded(contract, command);
+    if (needed.length === 0) return [];
+    const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(contract));
+    if (replacements.size === 0) {
+      const detail = listed(this.sinceBefore.map(({ file }) => file)) || null;
+      return needed.map((tests) => ({
+        result: "passes",
+        why: "no_code_changed",
+        detail,
+        run: null,
+        tests: testsKey(tests),
+      }));
+    }
+    try {
+      const run = await this.runs.run(command, { purpose: "baseline", replacements });
+      const plain = needed.map((tests) => baselineOf(run, tests, { inseparable, suspicions: [] }));
+      if (plain.every(({ result }) => result !== "passes")) return plain;
+      const suspicions = await this.runs.suspicionsOf(run);
+      return needed.map((tests) => baselineOf(run, tests, { inseparable, suspicions }));
+    } catch (error) {
+      if (error instanceof InDoubt) return needed.map((tests) => baselineInDoubt(error, tests));
+      throw error;
+    }
+  }
+
+  async approvedTests(command: string): Promise<ApprovedTests> {
+    const { root, folder } = this.setting;
+    const readText = (file: string): string | undefined => smallText(root, file);
+    const { replacements, kept } = approvedVersion(this.sinceApproval, this.approvedFiles, {
+      command,
+      folder,
+      readText,
+    });
+    if (!replacements || this.approvedFiles.length === 0) return NO_APPROVED_TESTS;
+    if (replacements.size === 0) return { ...NO_APPROVED_TESTS, result: "pass" };
+    const changes = this.sinceApproval.filter(({ file }) => replacements.has(file));
+    const patch = unifiedDiff(
+      changes.map(({ file, id, exists, earlierText = "", text = "" }) => ({
+        file,
+        id: "",
+        status: statusOf(id !== undefined, exists),
+        before: earlierText,
+        after: text,
+      })),
+    );
+    // Those that were there at approval explain a failure best.
+    const edited = [...changes.filter(({ id }) => id), ...changes.filter(({ id }) => !id)].map(({ file }) => file);
+    try {
+      const run = await this.runs.run(command, { purpose: "approved_tests", replacements, patch });
+      return { ...approvedTestsOf(run, kept, folder), edited: edited.slice(0, FILES_NAMED) };
+    } catch (error) {
+      if (error instanceof InDoubt) return approvedTestsInDoubt(error);
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.runs.close();
+  }
+}

@@ -1,0 +1,184 @@
+import { commandsOf, testNamesOf, type Contract } from "../../../judge/contract";
+import { commandKey, type Proof, type Run, type TaskEvent } from "../../../judge/events";
+import { flakesIn } from "../../../judge/proof/flaky";
+import { proofsIn, referenceOf, type Reference } from "../../../judge/proof/proof";
+import { passesInFull } from "../../../judge/results/named-tests";
+import { commandResults, type Code } from "../../../judge/states";
+import type { Mask } from "../../../present/secrets";
+import type { Task } from "../../../task/model";
+import type { CodeState } from "../../code/code-state";
+import type { Codebase, Diff } from "../../code/codebase";
+import { differingFiles } from "../../code/working-tree";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../process/run-command";
+import type { Stores } from "../../store/stores";
+import type { CheckOptions, Checks } from "../checks";
+import { knownFiles } from "../record-run";
+import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
+import { approvedTestsInDoubt, baselineInDoubt, baselinesNeeded, Prover } from "./prover";
+
+export interface ProofOptions extends CheckOptions, ExtraRunOptions {
+  /** For `verify`: the commit that stands for both the code before and the approved tests. */
+  base?: string;
+}
+
+type Conclusions = Pick<Proof, "baselines" | "approvedTests" | "testsVersion">;
+
+const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
+const EDITED = "The code was edited during the extra runs, so they were stopped. Run the checks again.";
+
+/** A baseline, its control and the approved tests, with and without build outputs. */
+const MOST_EXTRA_RUNS = 8;
+
+const codeOf = ({ fingerprint, tracked }: CodeState): Code => ({ fingerprint, tracked, changedSince: () => [] });
+
+/** The commands that are verified on the present code, with every test that the criteria name. */
+function passingCommands(contract: Contract, events: TaskEvent[], state: CodeState): string[] {
+  const resultOf = commandResults(events, codeOf(state));
+  return commandsOf(contract).filter((command) =>
+    [[], testNamesOf(contract, command)].every((tests) => resultOf(command, tests)?.state === "verified"),
+  );
+}
+
+/** Runs checks, and then the extra runs that show what a pass is worth. */
+export class Proving {
+  constructor(
+    private readonly checks: Checks,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  /**
+   * Runs the commands, of which there may be none. Where proof is required and every check now passes, it makes the extra
+   * runs too. Resolves to each command's last run.
+   */
+  async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
+    const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const runs = commands.length > 0 ? await this.checks.run(commands, options) : [];
+    if (!contract.requiresProof || !runs.every(passesInFull)) return runs;
+
+    const store = this.stores.of(task);
+    while (!options.signal?.aborted) {
+      const state = await this.codebase.state(contract, store.events());
+      const passing = passingCommands(contract, store.events(), state);
+      if (passing.length < commandsOf(contract).length) break;
+      const flakes = flakesIn(store.events(), codeOf(state));
+      const flaky = passing.filter((command) => flakes.has(commandKey(command)));
+      if (flaky.length === 0) {
+        await this.prove(task, contract, state, options);
+        break;
+      }
+      options.onOutput?.(RERUN);
+      runs.push(...(await this.checks.run(flaky, options)));
+    }
+    return [...new Map(runs.map((run) => [run.key, run])).values()];
+  }
+
+  /** On request: runs the checks that are not verified, and makes the extra runs for all that pass. */
+  async proveAll(options: ProofOptions = {}): Promise<Run[]> {
+    const commands = this.checks.commandsFor();
+    const task = this.checks.taskToRun(commands);
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const store = this.stores.of(task);
+    const state = (): Promise<CodeState> => this.codebase.state(contract, store.events());
+    const passing = passingCommands(contract, store.events(), await state());
+    const runs = await this.run(
+      commands.filter((command) => !passing.includes(command)),
+      options,
+    );
+    const now = await state();
+    const wasProven =
+      contract.requiresProof && passingCommands(contract, store.events(), now).length === commandsOf(contract).length;
+    if (!wasProven && !options.signal?.aborted) await this.prove(task, contract, now, options);
+    return runs;
+  }
+
+  private async prove(task: Task, contract: Contract, state: CodeState, options: ProofOptions): Promise<void> {
+    const store = this.stores.of(task);
+    const diff = await this.codebase.diff(
+      state,
+      contract,
+      store.decisions(),
+      options.base ? { commit: options.base } : undefined,
+    );
+    const reference = referenceOf(contract, store.events(), diff?.repository.base ?? null, options.base !== undefined);
+    const proofOf = proofsIn(options.afresh ? [] : store.events(), codeOf(state), () => reference.basis);
+    // A doubt may have had a passing cause, such as a full disk, so it is not kept.
+    const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
+      const proof = proofOf({ command, tests, guard });
+      return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
+    };
+    const due = passingCommands(contract, store.events(), state).filter(
+      (command) =>
+        !isSettled(command, [], true) ||
+        !baselinesNeeded(contract, command).every((tests) => isSettled(command, tests, false)),
+    );
+    if (due.length === 0) return;
+
+    const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const mark = store.running.start(Date.now() + longestMs);
+    let prover;
+    try {
+      prover = await this.proverFor(task, contract, { state, diff, reference }, options);
+      for (const command of due) {
+        const conclusions = await conclusionsOf(prover, contract, command);
+        store.record<Proof>(task, {
+          kind: "proof",
+          key: commandKey(command),
+          fingerprint: state.fingerprint,
+          basis: reference.basis,
+          ...conclusions,
+        });
+      }
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      if (!options.signal?.aborted) options.onWarning?.(EDITED);
+    } finally {
+      mark.remove();
+      if (prover instanceof Prover) await prover.close();
+    }
+  }
+
+  private async proverFor(
+    task: Task,
+    contract: Contract,
+    { state, diff, reference }: { state: CodeState; diff: Diff | undefined; reference: Reference },
+    options: ProofOptions,
+  ): Promise<Prover | InDoubt> {
+    const { codebase, mask } = this;
+    const testFiles = codebase.testFiles(state, contract);
+    if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
+    const { base, historyTooShort } = diff.repository;
+    if (!base || historyTooShort) return new InDoubt("no_base");
+    const { root, tree } = state.git;
+    const store = this.stores.of(task);
+    const hasCodeChanged = async (): Promise<boolean> => {
+      const now = await codebase.state(contract, store.events());
+      return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
+    };
+    const setting = {
+      task,
+      contract,
+      store,
+      evidence: this.stores.folder,
+      mask,
+      root,
+      tree,
+      base,
+      folder: codebase.folderIn(root),
+      knownFiles: knownFiles(task, state, diff),
+      hasCodeChanged,
+    };
+    return Prover.open(setting, { baseFiles: diff.baseFiles, reference, roleOf: testFiles.roleOf }, options);
+  }
+}
+
+async function conclusionsOf(prover: Prover | InDoubt, contract: Contract, command: string): Promise<Conclusions> {
+  if (prover instanceof Prover) {
+    const baselines = await prover.baselines(command);
+    return { baselines, approvedTests: await prover.approvedTests(command), testsVersion: prover.testsVersion };
+  }
+  const baselines = baselinesNeeded(contract, command).map((tests) => baselineInDoubt(prover, tests));
+  return { baselines, approvedTests: approvedTestsInDoubt(prover), testsVersion: "" };
+}

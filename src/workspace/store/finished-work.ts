@@ -1,0 +1,50 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { PinnedFiles } from "../../judge/events";
+import type { Repository, Snapshot } from "../../judge/snapshot";
+import { digest } from "../../task/digest";
+import { pinFiles } from "../code/pins";
+import type { FileIds } from "../code/working-tree";
+import { stateHome } from "../files/paths";
+import { explained } from "../files/safe-write";
+import { finishedWork } from "./format";
+
+// Tasks on one branch share a base. Without this, the last task's fix would make any check of the next one "fail before".
+
+type Changes = Pick<Snapshot["changes"][number], "file">[];
+
+const recordOf = ({ root, branch }: Repository): string =>
+  path.join(stateHome(), "finished", `${digest(`${root}\n${branch ?? ""}`)}.json`);
+
+export function saveFinishedWork(repository: Repository, changes: Changes, present: FileIds): void {
+  // Git keeps what is committed.
+  const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
+  const names = changes.map(({ file }) => file);
+  pinFiles(
+    repository.root,
+    names.filter((file) => uncommitted.has(file)),
+    present,
+  );
+  const files = names.map((file) => [file, present.get(file) ?? null]);
+  const record = recordOf(repository);
+  try {
+    fs.mkdirSync(path.dirname(record), { recursive: true });
+    fs.writeFileSync(record, JSON.stringify({ v: 1, base: repository.base, files }));
+  } catch (error) {
+    throw explained(error, "write to", path.dirname(record));
+  }
+}
+
+/** What the last task on this branch had changed when it finished, as far as that work is still there. */
+export function earlierWorkIn(repository: Repository, changes: Changes, present: FileIds): PinnedFiles {
+  try {
+    const { base, files } = finishedWork.parse(JSON.parse(fs.readFileSync(recordOf(repository), "utf8")));
+    const changed = new Set(changes.map(({ file }) => file));
+    // On another base, an older version of a file would also undo what has been merged since.
+    return files.filter(
+      ([file, id]) => changed.has(file) && (base === repository.base || (present.get(file) ?? null) === id),
+    );
+  } catch {
+    return [];
+  }
+}
