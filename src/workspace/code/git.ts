@@ -8,7 +8,7 @@ import { decodeNames, encodeNames } from "./file-names";
 import { gitFoldersOf } from "./git-folders";
 
 /** Inside a git hook or alias these describe the caller's repository and command, which need not be ours. */
-const CALLER_VARIABLES = new Set([
+export const CALLER_VARIABLES = new Set([
   "GIT_ALTERNATE_OBJECT_DIRECTORIES",
   "GIT_ATTR_SOURCE",
   "GIT_COMMON_DIR",
@@ -77,7 +77,8 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
   });
 }
 
-async function gitBytes(root: string, args: string[], input = ""): Promise<Buffer> {
+/** As `git`, for output that need not be text. */
+export async function gitBytes(root: string, args: string[], input = ""): Promise<Buffer> {
   const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
   if (!fs.existsSync(path.join(own, "info", "sparse-checkout"))) return run(root, args, input, environment());
   // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.
