@@ -5,7 +5,7 @@ import { reasonText } from "../src/present/reasons";
 import { runResult } from "../src/present/wording";
 import { count } from "../src/task/text";
 import { Button, Icon, Link } from "./controls";
-import { When } from "./layout";
+import { Hint, When } from "./layout";
 import type { PanelState } from "./protocol";
 import { Text } from "./text";
 
@@ -148,14 +148,21 @@ export function NextDecision({ snapshot }: { snapshot: Snapshot }): VNode | null
           )}
         </Banner>
       );
+    case "write_failing_test":
+      return (
+        <Banner
+          tone="info"
+          title="A check proves nothing yet"
+          lines={["It passes without the change too. The agent needs to write a test that fails first."]}
+        >
+          <Button action={{ name: "resume" }}>Resume Agent</Button>
+        </Banner>
+      );
     case "approve":
       return (
-        <p class="hint">
-          <Icon name="shield" />
-          <span>
-            Checks run once you <Link action={{ name: "approve" }}>approve the contract</Link>.
-          </span>
-        </p>
+        <Hint icon="shield">
+          Checks run once you <Link action={{ name: "approve" }}>approve the contract</Link>.
+        </Hint>
       );
     default:
       return null;
@@ -163,24 +170,17 @@ export function NextDecision({ snapshot }: { snapshot: Snapshot }): VNode | null
 }
 
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
-  const hint = (icon: string, content: ComponentChildren): VNode => (
-    <p class="hint">
-      <Icon name={icon} />
-      <span>{content}</span>
-    </p>
-  );
   return (
     <>
-      {state.unsaved && hint("circle-filled", "Showing unsaved changes. Agents see the file once you save it.")}
-      {state.trusted
-        ? snapshot.notices.map((notice) => hint("info", notice))
-        : snapshot.hasCommands &&
-          hint(
-            "shield",
-            <>
-              Checks do not run in Restricted Mode. <Link action={{ name: "manageTrust" }}>Manage trust</Link>
-            </>,
-          )}
+      {state.unsaved && (
+        <Hint icon="circle-filled">Showing unsaved changes. Agents see the file once you save it.</Hint>
+      )}
+      {state.trusted && snapshot.notices.map((notice) => <Hint icon="info">{notice}</Hint>)}
+      {!state.trusted && snapshot.hasCommands && (
+        <Hint icon="shield">
+          Checks do not run in Restricted Mode. <Link action={{ name: "manageTrust" }}>Manage trust</Link>
+        </Hint>
+      )}
     </>
   );
 }

@@ -11,7 +11,7 @@ export function Findings({ view }: { view: View }): VNode {
   return (
     <Section title="Findings" count={findings.length}>
       <List items={findings} name={({ id }) => id}>
-        {({ id, kind, file, line, message, preexisting }) => (
+        {({ id, kind, file, line, message, preexisting, run }) => (
           <Row
             lead={<Icon name="warning" class="warning" />}
             opens={{ action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" }}
@@ -21,6 +21,7 @@ export function Findings({ view }: { view: View }): VNode {
               <span class="path" title={`${FINDING_LABELS[kind]}, ${file}:${line}`}>
                 {file}:{line}
               </span>
+              {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
               {!view.readOnly && <Link action={{ name: "accept", argument: id }}>Accept</Link>}
             </div>
             {preexisting && <div class="detail">{PREEXISTING}</div>}

@@ -1,16 +1,20 @@
 import type { VNode } from "preact";
-import type { JudgedCommand, JudgedCriterion, Result, Snapshot, State } from "../src/judge/snapshot";
-import { duration, runResult, STATE_ICONS, STATE_LABELS } from "../src/present/wording";
+import type { ExtraRun } from "../src/judge/events";
+import type { JudgedCommand, JudgedCriterion, ProvenResult, Snapshot } from "../src/judge/snapshot";
+import { EXTRA_RUN_LABELS, ownTestsText } from "../src/present/proof";
+import { duration, runResult, STATE_ICONS, STATE_LABELS, UNPROVEN_LABEL } from "../src/present/wording";
 import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
 import { listed, sentence } from "../src/task/text";
 import { Checkbox, Icon, IconButton, Link } from "./controls";
 import { atLine, List, Row, Section, When } from "./layout";
+import { Failures, ProofLines } from "./proof";
 import { Text } from "./text";
 
 export interface View {
   snapshot: Snapshot;
   running: string[];
+  extraRun: ExtraRun["purpose"] | null;
   /** The file is broken, so this is the last good state. */
   readOnly: boolean;
   canRun: boolean;
@@ -21,25 +25,31 @@ export interface View {
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
 
-/** `place` is the command's place in the queue of checks, or -1. */
-function stateLook(state: State, place: number): { icon: string; label: string } {
-  if (place === 0) return { icon: "loading codicon-modifier-spin", label: "Running" };
-  if (place > 0) return { icon: "watch", label: "Queued" };
-  return { icon: STATE_ICONS[state], label: state === "open" ? "Not run" : sentence(STATE_LABELS[state]) };
+function stateLook(
+  { state, isProven }: ProvenResult,
+  command: string | null,
+  view: View,
+): { look: string; icon: string; label: string } {
+  const place = command === null ? -1 : view.running.indexOf(command);
+  const label = view.extraRun ? `${EXTRA_RUN_LABELS[view.extraRun]}...` : "Running";
+  if (place === 0) return { look: "running", icon: "loading codicon-modifier-spin", label };
+  if (place > 0) return { look: "running", icon: "watch", label: "Queued" };
+  if (state === "verified" && !isProven) return { look: "claimed", icon: "pass", label: sentence(UNPROVEN_LABEL) };
+  return { look: state, icon: STATE_ICONS[state], label: state === "open" ? "Not run" : sentence(STATE_LABELS[state]) };
 }
 
-function StateLabel({ state, command, running }: { state: State; command: string | null; running: string[] }): VNode {
-  const place = command === null ? -1 : running.indexOf(command);
-  const { icon, label } = stateLook(state, place);
+function StateLabel({ result, command, view }: { result: ProvenResult; command: string | null; view: View }): VNode {
+  const { look, icon, label } = stateLook(result, command, view);
   return (
-    <span class={`state ${place < 0 ? state : "running"}`}>
+    <span class={`state ${look}`}>
       <Icon name={icon} />
       {label}
     </span>
   );
 }
 
-function Outcome({ state, run, isCurrent, changed }: Result): VNode | null {
+function Outcome({ result }: { result: ProvenResult }): VNode | null {
+  const { state, run, ownTests, isCurrent, changed } = result;
   if (!run) return null;
   const log = <Link action={{ name: "openLog", argument: run.id }}>Log</Link>;
   if (state === "stale")
@@ -48,13 +58,14 @@ function Outcome({ state, run, isCurrent, changed }: Result): VNode | null {
         {changed.length > 0 ? `Changed since: ${listed(changed)}` : "The code has changed since."}
       </div>
     );
+  const summary = sentence(ownTests ? ownTestsText(ownTests) : (run.reason ?? runResult(run)));
   return (
     <>
       <div class="detail" title={`${sentence(runResult(run))}, ${new Date(run.at).toLocaleString()}`}>
-        {state === "verified" ? <When at={run.at} /> : sentence(run.reason ?? runResult(run))} ·{" "}
-        {duration(run.durationMs)} · {log}
+        {state === "verified" && !ownTests ? <When at={run.at} /> : summary} · {duration(run.durationMs)} · {log}
       </div>
       {!isCurrent && <div class="detail">The code has changed since. Run it again.</div>}
+      {ownTests && <Failures result={result} />}
       {run.excerpt && (
         <pre class="output" tabIndex={0} role="group" aria-label={`Output of ${run.command}`}>
           {run.excerpt}
@@ -75,9 +86,9 @@ function BoxLead({ box, target, view }: { box: Box; target: Target; view: View }
   );
 }
 
-function Tags({ box, more }: { box: Box; more?: string | null }): VNode {
+function Tags({ box, more = [] }: { box: Box; more?: (string | false | null | undefined)[] }): VNode {
   const odd = box.mark?.trim() && !box.checked ? (MARKS[box.mark] ?? `[${box.mark}]`) : undefined;
-  return <>{[odd, box.optional && "Optional", more].map((tag) => tag && <span class="tag">{tag}</span>)}</>;
+  return <>{[odd, box.optional && "Optional", ...more].map((tag) => tag && <span class="tag">{tag}</span>)}</>;
 }
 
 function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: View }): VNode {
@@ -89,6 +100,7 @@ function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: V
       {check && view.canRun && (
         <IconButton icon="play" label="Run Check" action={{ name: "runCheck", argument: target }} />
       )}
+      {check && <IconButton icon="beaker" label="Choose Tests..." action={{ name: "chooseTests", argument: target }} />}
       <IconButton icon="terminal" label="Set Check..." action={{ name: "setCheck", argument: target }} />
     </>
   );
@@ -100,18 +112,33 @@ function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: V
       depth={depth}
     >
       <div class="main">
-        <Text>{text}</Text> <Tags box={criterion} more={criterion.testType} />
+        <Text>{text}</Text> <Tags box={criterion} more={[criterion.testType, check?.guard && "Guard"]} />
       </div>
       {showsState && (
         <div class="detail result">
-          <StateLabel state={state} command={check?.command ?? null} running={view.running} />
+          <StateLabel result={criterion} command={check?.command ?? null} view={view} />
           {check && <code title={check.command}>{check.command}</code>}
           {!check && state === "claimed" && !view.readOnly && (
             <Link action={{ name: "confirm", argument: target }}>Confirm</Link>
           )}
         </div>
       )}
-      <Outcome {...criterion} />
+      {check && check.tests.length > 0 && (
+        <div class="detail result tests">
+          Tests: <code title={check.tests.join("\n")}>{check.tests.join(", ")}</code>
+        </div>
+      )}
+      <Outcome result={criterion} />
+      {criterion.ownTests?.code === "unnamed" && !view.readOnly && (
+        <div class="detail">
+          <Link action={{ name: "chooseTests", argument: target }}>Have It Name Them</Link>
+        </div>
+      )}
+      <ProofLines
+        result={criterion}
+        target={view.readOnly ? undefined : target}
+        required={view.snapshot.effectiveContract.requiresProof}
+      />
     </Row>
   );
 }
@@ -126,9 +153,10 @@ function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode 
         <code>{item.command}</code>
       </div>
       <div class="detail result">
-        <StateLabel state={item.state} command={item.command} running={view.running} />
+        <StateLabel result={item} command={item.command} view={view} />
       </div>
-      <Outcome {...item} />
+      <Outcome result={item} />
+      <ProofLines result={item} required={view.snapshot.effectiveContract.requiresProof} />
     </Row>
   );
 }

@@ -102,6 +102,15 @@ export function Row({ lead, opens, actions, depth = 0, children }: RowProps): VN
   );
 }
 
+export function Hint({ icon, children }: { icon: string; children: ComponentChildren }): VNode {
+  return (
+    <p class="hint">
+      <Icon name={icon} />
+      <span>{children}</span>
+    </p>
+  );
+}
+
 export function When({ at }: { at: string }): VNode {
   const date = new Date(at);
   const day = date.toDateString() === new Date().toDateString() ? {} : ({ month: "short", day: "numeric" } as const);

@@ -6,6 +6,7 @@ import { IconButton } from "./controls";
 import { Criteria, Steps, type View } from "./criteria";
 import { Agents, FailedAttempts, History } from "./history";
 import { Extras, Notes } from "./notes";
+import { ProofHints } from "./proof";
 import type { PanelState } from "./protocol";
 import { Summary } from "./summary";
 
@@ -19,6 +20,8 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
         ["Change only", task.allow],
         ["Do not change", task.forbid],
         ["Inputs", task.inputs],
+        ["Test files", task.testFiles],
+        ["JUnit reports", task.junit],
       ] as const
     ).flatMap(([label, globs]) =>
       globs[0] ? { text: `${label}: ${globs.map(({ text }) => `\`${text}\``).join(", ")}`, line: globs[0].line } : [],
@@ -33,6 +36,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
     <>
       <Summary snapshot={snapshot} readOnly={readOnly} />
       {!readOnly && (state.trusted || snapshot.checklist) && <NextDecision snapshot={snapshot} />}
+      {view.canRun && <ProofHints snapshot={snapshot} />}
       <Hints state={state} snapshot={snapshot} />
       <Criteria view={view} />
       <Findings view={view} />
@@ -68,7 +72,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
 }
 
 export function Panel({ state, ticks }: { state: PanelState; ticks: Pick<View, "isTicked" | "tick"> }): VNode {
-  const { snapshot, broken, running, trusted } = state;
+  const { snapshot, broken, running, extraRun, trusted } = state;
   const readOnly = broken !== null;
   return (
     <>
@@ -77,7 +81,14 @@ export function Panel({ state, ticks }: { state: PanelState; ticks: Pick<View, "
         <Task
           key={snapshot.file}
           state={state}
-          view={{ ...ticks, snapshot, running, readOnly, canRun: trusted && !readOnly && running.length === 0 }}
+          view={{
+            ...ticks,
+            snapshot,
+            running,
+            extraRun,
+            readOnly,
+            canRun: trusted && !readOnly && running.length === 0,
+          }}
         />
       )}
     </>

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { Connection } from "../src/agents/connect/status";
+import type { ExtraRun } from "../src/judge/events";
 import type { Snapshot } from "../src/judge/snapshot";
 import type { Moment } from "../src/present/timeline";
 
@@ -14,6 +15,8 @@ export interface PanelState {
   timeline: Moment[];
   /** The command that is running, then those that wait. */
   running: string[];
+  /** Set while the running command is an extra run. */
+  extraRun: ExtraRun["purpose"] | null;
   unsaved: boolean;
   trusted: boolean;
   agents: Connection[];
@@ -38,6 +41,8 @@ const action = z.discriminatedUnion("name", [
       "runAll",
       "runStale",
       "cancelRun",
+      "prove",
+      "pinTests",
       "approve",
       "reviewContract",
       "restore",
@@ -56,7 +61,8 @@ const action = z.discriminatedUnion("name", [
     ]),
     argument: z.optional(z.undefined()),
   }),
-  z.object({ name: z.enum(["runCheck", "setCheck", "confirm"]), argument: target }),
+  z.object({ name: z.enum(["runCheck", "setCheck", "chooseTests", "makeGuard", "confirm"]), argument: target }),
+  z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
   z.object({ name: z.enum(["open", "openLog", "openPatch"]), argument: z.number() }),
   z.object({ name: z.enum(["runCommand", "accept", "openChange", "openFinding", "openLink"]), argument: z.string() }),
 ]);

@@ -10,7 +10,7 @@ import {
   patchPath,
   progressOf,
   runResult,
-  STATE_LABELS,
+  stateLabel,
   titleOf,
   verdictLabel,
 } from "../present/wording";
@@ -38,7 +38,10 @@ const VERDICT_COLOURS: Record<Verdict, Colour> = {
 const plain = (text: string): string => paint(undefined, reflow(text));
 const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [[paint("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")] : [];
-const stateText = (state: State): string => paint(COLOURS[state] ?? "dim", STATE_LABELS[state]);
+function stateText(result: ProvenResult): string {
+  const isUnproven = result.state === "verified" && !result.isProven;
+  return paint(isUnproven ? "yellow" : (COLOURS[result.state] ?? "dim"), stateLabel(result));
+}
 
 const FAILURES_SHOWN = 3;
 
@@ -69,12 +72,12 @@ export function criterionResultLines({ criteria, verification }: Snapshot): stri
     ...criteria
       .filter(({ ownTests, proof }) => ownTests ?? proof)
       .flatMap((criterion) => [
-        `${criterion.number}. ${plain(criterion.text)}  ${stateText(criterion.state)}`,
+        `${criterion.number}. ${plain(criterion.text)}  ${stateText(criterion)}`,
         ...resultLines(criterion, "   "),
       ]),
     ...verification
       .filter(({ proof }) => proofLines(proof).some(({ holds }) => !holds))
-      .flatMap((item) => [`$ ${plain(visible(item.command))}  ${stateText(item.state)}`, ...resultLines(item, "   ")]),
+      .flatMap((item) => [`$ ${plain(visible(item.command))}  ${stateText(item)}`, ...resultLines(item, "   ")]),
   ];
   return lines.length > 0 ? [...lines, ""] : [];
 }
@@ -110,7 +113,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
   const box = ({ checked, mark }: { checked: boolean; mark: string | null }): string =>
     plain(`[${checked ? "x" : mark?.trim() || " "}]`);
   const criteria = snapshot.criteria.flatMap((criterion) => [
-    `${criterion.number}. ${box(criterion)} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion.state)}`}`,
+    `${criterion.number}. ${box(criterion)} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion)}`}`,
     ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check.command)}`)] : []),
     ...(criterion.check?.tests.length
       ? [paint("dim", `       tests: ${visible(criterion.check.tests.map(codeSpan).join(", "))}`)]
@@ -133,7 +136,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ...section(
       "Verification",
       snapshot.verification.flatMap((item) => [
-        `$ ${plain(visible(item.command))}  ${stateText(item.state)}`,
+        `$ ${plain(visible(item.command))}  ${stateText(item)}`,
         ...resultLines(item, "  "),
       ]),
     ),

@@ -1,14 +1,16 @@
 import * as vscode from "vscode";
-import type { Result } from "../judge/snapshot";
-import { STATE_ICONS, STATE_LABELS } from "../present/wording";
+import type { ProvenResult } from "../judge/snapshot";
+import { STATE_ICONS, stateLabel } from "../present/wording";
 import { isDocumentOf } from "./buffer";
 import { targetOf } from "./commands/pickers";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
-function lenses(line: number, { state, run }: Result, action: vscode.Command): vscode.CodeLens[] {
+function lenses(line: number, result: ProvenResult, action: vscode.Command): vscode.CodeLens[] {
+  const { state, run, isProven, proof } = result;
   const range = new vscode.Range(line - 1, 0, line - 1, 0);
-  const title = `$(${STATE_ICONS[state]}) ${STATE_LABELS[state]}`;
+  const icon = state === "verified" && !isProven ? "pass" : STATE_ICONS[state];
+  const title = `$(${icon}) ${stateLabel(result)}${proof?.baseline?.result === "fails" ? ", fails without the change" : ""}`;
   const shown = run
     ? { title, tooltip: "Open the log", command: "taskState.openLog", arguments: [run.id] }
     : { title, command: "" };

@@ -23,6 +23,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasStale: live && staleAndFailed(live).length > 0,
       hasFindings: live?.findings.length,
       hasBase: live?.repository,
+      hasUnpinnedTests: live?.unpinnedTests.length,
       running: running.length > 0,
       approvable: live && live.contract !== "approved",
       contractChanged: live?.contract === "changed",

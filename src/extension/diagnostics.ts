@@ -1,6 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
+import type { Snapshot } from "../judge/snapshot";
 import type { Problem } from "../task/model";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
@@ -19,6 +20,9 @@ function diagnostic({ line, message, severity }: Problem, code?: string): vscode
     { source: SOURCE, code },
   );
 }
+
+/** What the path of a finding starts from. */
+const rootOf = (snapshot: Snapshot | null): string => snapshot?.repository?.root ?? path.dirname(snapshot?.file ?? "");
 
 function quickFix(title: string, more: Partial<vscode.CodeAction>): vscode.CodeAction {
   return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), more);
@@ -39,7 +43,7 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
     collection.set([
       ...problems.map((problem): [vscode.Uri, vscode.Diagnostic[]] => [vscode.Uri.file(file), [diagnostic(problem)]]),
       ...findings.map((finding): [vscode.Uri, vscode.Diagnostic[]] => [
-        vscode.Uri.file(path.join(snapshot?.repository?.root ?? "", finding.file)),
+        vscode.Uri.file(path.join(rootOf(snapshot), finding.file)),
         [diagnostic({ ...finding, severity: "warning" }, finding.kind)],
       ]),
     ]);
@@ -50,7 +54,7 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
       message === marker.message && line === marker.range.start.line + 1;
     const { snapshot } = session.state;
     const finding = snapshot?.findings.find(
-      (open) => isIt(open) && isDocumentOf(document, path.join(snapshot.repository?.root ?? "", open.file)),
+      (open) => isIt(open) && isDocumentOf(document, path.join(rootOf(snapshot), open.file)),
     );
     if (finding) {
       const command = { title: "Accept", command: "taskState.accept", arguments: [finding.id] };

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { digest } from "../task/digest";
 
 const SCHEME = "taskstate";
-const KEPT = 30;
+const KEPT = 1000;
 
 /** Read-only documents for what is in no file: a prompt, a contract, a file at the base. */
 export class Documents implements vscode.Disposable {

@@ -10,6 +10,7 @@ import { registerCommands } from "./commands/register";
 import { resumeCommands } from "./commands/resume";
 import { runCommands } from "./commands/running";
 import { taskCommands } from "./commands/tasks";
+import { testCommands } from "./commands/tests";
 import { registerContextKeys } from "./context-keys";
 import { registerDiagnostics } from "./diagnostics";
 import { Documents } from "./documents";
@@ -47,6 +48,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...taskCommands(session),
       ...editCommands(session),
       ...runCommands(session, runs),
+      ...testCommands(session, runs),
       ...decisionCommands(session, documents),
       ...navigationCommands(session, documents, context.extension.id),
       ...resumeCommands(session, documents),

@@ -33,7 +33,14 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
 </html>`;
 }
 
-const lighter = (run: Run): Run => ({ ...run, failedTests: [], passedTests: [], rewritten: [], outputs: [] });
+const lighter = (run: Run): Run => ({
+  ...run,
+  failedTests: [],
+  passedTests: [],
+  rewritten: [],
+  outputs: [],
+  named: [],
+});
 
 /** Leaves out what the panel does not draw. Output that several results share is shown once. */
 function forPanel(state: PanelState): PanelState {
@@ -42,6 +49,8 @@ function forPanel(state: PanelState): PanelState {
   const shown = new Set<string>();
   const slim = <T extends Result>(result: T): T => {
     if (!result.run) return result;
+    // A criterion with tests of its own shows those. The shared output is under Verification.
+    if (result.ownTests) return { ...result, run: { ...lighter(result.run), excerpt: "", hunks: [] } };
     const start = result.run.excerpt.split("\n", 6).join();
     const excerpt = shown.has(start) ? "" : result.run.excerpt;
     shown.add(start);

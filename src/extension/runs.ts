@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
+import { passesInFull } from "../judge/results/named-tests";
+import { visible } from "../present/contract-text";
+import { criterionNotes, EXTRA_RUN_LABELS, extraRunLine } from "../present/proof";
 import { progressOf, runColour, runLine, verdictLabel } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { count } from "../task/text";
-import type { CheckOptions } from "../workspace/service";
+import type { ProofOptions, TaskService } from "../workspace/service";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
 import { OutputTerminal } from "./terminal";
@@ -20,6 +23,8 @@ async function saveCode(taskFile: string): Promise<void> {
   );
   await Promise.all(dirty.map(async (document) => document.save()));
 }
+
+type Observer = Pick<ProofOptions, "onOutput">;
 
 /** Runs checks in the editor, one series at a time. */
 export class Runs implements vscode.Disposable {
@@ -42,7 +47,21 @@ export class Runs implements vscode.Disposable {
   }
 
   /** `observer` is the Testing view, which then shows the output in place of the terminal. */
-  async run(commands: string[], observer?: Pick<CheckOptions, "onOutput" | "onRun">): Promise<Run[]> {
+  run(commands: string[], observer?: Observer): Promise<Run[]> {
+    return this.show(commands, (service, options) => service.proving.run(commands, options), observer);
+  }
+
+  /** Makes the extra runs, after any check that is not verified. */
+  async prove(): Promise<Run[]> {
+    const { service } = await this.session.current();
+    return this.show(service.checks.commandsFor(), (_, options) => service.proving.proveAll(options));
+  }
+
+  private async show(
+    commands: string[],
+    start: (service: TaskService, options: ProofOptions) => Promise<Run[]>,
+    observer?: Observer,
+  ): Promise<Run[]> {
     const { session, terminal } = this;
     if (!vscode.workspace.isTrusted) throw new TaskError("Checks do not run in Restricted Mode.");
     const { service } = await session.current();
@@ -53,43 +72,52 @@ export class Runs implements vscode.Disposable {
     try {
       await saveCode(service.file);
       terminal.begin(reveal === "always");
-      const options: CheckOptions = {
+      const options: ProofOptions = {
         signal,
         timeoutSeconds: settings().get<number>("timeoutSeconds"),
         onStart: (label, queue) => {
           terminal.write(styled("bold", `$ ${label}`));
-          session.update({ running: queue });
+          session.update({ running: queue, extraRun: null });
         },
         onOutput: (text) => {
           terminal.write(text);
           observer?.onOutput?.(text);
         },
-        onRun: (run, command) => {
+        onRun: (run) => {
           terminal.write(`\n${styled(runColour(run), runLine(run))}\n`);
           session.log.info(`${run.command}: ${runLine(run)}`);
-          observer?.onRun?.(run, command);
           void session.refresh();
+        },
+        onExtraStart: (purpose, command) => {
+          const heading = `${EXTRA_RUN_LABELS[purpose]}: ${service.mask(visible(command))}`;
+          terminal.write(styled("bold", heading));
+          observer?.onOutput?.(`${heading}\n`);
+          session.update({ running: [command], extraRun: purpose });
+        },
+        onExtraRun: (run) => {
+          terminal.write(`${extraRunLine(run)}\n\n`);
+          observer?.onOutput?.(`${extraRunLine(run)}\n`);
         },
         onWarning: (message) => void vscode.window.showWarningMessage(notice(message)),
       };
       const runs = await vscode.window.withProgress({ location: { viewId: "taskState.panel" } }, () =>
-        service.checks.run(commands, options),
+        start(service, options),
       );
       await session.codeChanged();
-      const failed = runs.filter(({ outcome }) => outcome !== "passed").length;
+      const failed = runs.filter((run) => !passesInFull(run)).length;
       const { snapshot } = session.state;
       const verdict = snapshot ? ` ${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
-      const summary =
-        runs.length < commands.length
-          ? "Cancelled."
-          : `${count(runs.length - failed, "check")} passed, ${failed} failed.${verdict}`;
-      terminal.write(`${runs.length < commands.length ? "\n" : ""}${styled("bold", summary)}`);
+      const counts = runs.length > 0 ? `${count(runs.length - failed, "check")} passed, ${failed} failed.` : "";
+      const summary = signal.aborted ? "Cancelled." : (counts + verdict).trim();
+      const notes = snapshot && !signal.aborted ? criterionNotes(snapshot.criteria) : [];
+      if (notes.length > 0) terminal.write(`${notes.map(visible).join("\n")}\n\n`);
+      terminal.write(`${signal.aborted ? "\n" : ""}${styled("bold", summary)}`);
       session.announce(summary);
       if (failed > 0 && reveal === "onFailure") terminal.show();
       return runs;
     } finally {
       this.series = undefined;
-      session.update({ running: [] });
+      session.update({ running: [], extraRun: null });
     }
   }
 }

@@ -22,6 +22,7 @@ export class Session implements vscode.Disposable {
     broken: null,
     timeline: [],
     running: [],
+    extraRun: null,
     unsaved: false,
     trusted: vscode.workspace.isTrusted,
     agents: [],

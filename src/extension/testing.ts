@@ -1,20 +1,28 @@
+import path from "node:path";
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
-import type { Result, Snapshot } from "../judge/snapshot";
-import { runResult } from "../present/wording";
+import type { ProvenResult, Snapshot } from "../judge/snapshot";
+import { failuresOf, ownTestsText, proofLines } from "../present/proof";
+import { runResult, stateLabel } from "../present/wording";
 import { messageOf } from "../task/errors";
 import type { Runs } from "./runs";
 import type { Session } from "./session";
 import { disposeAll, label, notice } from "./ui";
 
-function report(testRun: vscode.TestRun, item: vscode.TestItem, run: Run): void {
-  const message = new vscode.TestMessage(`${run.command} ${runResult(run)}\n\n${run.excerpt}`);
-  if (run.outcome === "passed") testRun.passed(item, run.durationMs);
-  else testRun[run.outcome === "setup_failed" ? "errored" : "failed"](item, message, run.durationMs);
+function failureMessages(test: Test, run: Run, folder: string): vscode.TestMessage[] {
+  const { ownTests } = test;
+  const ofTests = failuresOf(test).map(({ name, message, file, line }) => {
+    const place = file ? vscode.Uri.file(path.resolve(folder, file)) : undefined;
+    const location = place && new vscode.Location(place, new vscode.Position((line ?? 1) - 1, 0));
+    return Object.assign(new vscode.TestMessage([name, message].filter(Boolean).join("\n")), { location });
+  });
+  if (ownTests && ofTests.length > 0) return ofTests;
+  const result = ownTests ? `: ${ownTestsText(ownTests)}` : ` ${runResult(run)}`;
+  return [new vscode.TestMessage(`${run.command}${result}\n\n${run.excerpt}`), ...ofTests];
 }
 
 /** A criterion's check, or a verification command. */
-interface Test extends Result {
+interface Test extends ProvenResult {
   key: string;
   text: string;
   line: number;
@@ -28,10 +36,32 @@ function testsOf({ criteria, verification }: Snapshot): Test[] {
   ];
 }
 
-/** The view only dims an outdated result, so it is said in words too. A screen reader would say a description alone. */
-function nameOf({ text, run, isCurrent }: Test): string {
-  return `${label(text)}${run && !isCurrent ? " (stale)" : ""}`;
+/** A pass is green only once required proof has nothing against it. */
+function report(testRun: vscode.TestRun, item: vscode.TestItem, test: Test, snapshot: Snapshot): void {
+  const { run, state, isProven, proof } = test;
+  if (!run) return;
+  if (state === "failed" || state === "setup_failed") {
+    const messages = failureMessages(test, run, path.dirname(snapshot.file));
+    return testRun[state === "failed" ? "failed" : "errored"](item, messages, run.durationMs);
+  }
+  if (isProven || !snapshot.effectiveContract.requiresProof) return testRun.passed(item, run.durationMs);
+  const problems = proofLines(proof).filter(({ holds }) => !holds);
+  if (problems.length === 0) return testRun.skipped(item);
+  const messages = problems.map(({ text, explanation }) => new vscode.TestMessage(`${text} ${explanation ?? ""}`));
+  testRun.failed(item, messages, run.durationMs);
 }
+
+/** The view only dims an outdated result, so it is said in words too. A screen reader would say a description alone. */
+function nameOf(test: Test): string {
+  const { text, run, isCurrent, state, isProven, proof } = test;
+  if (run && !isCurrent) return `${label(text)} (stale)`;
+  if (state === "verified" && !isProven) return `${label(text)} (${stateLabel(test)})`;
+  return `${label(text)}${proof?.baseline?.result === "fails" ? " (fails without the change)" : ""}`;
+}
+
+/** Changes when there is something new to show of one run. */
+const newsOf = ({ isCurrent, state, isProven, proof }: Test): string =>
+  [isCurrent, state, isProven, proof !== null].join();
 
 /** The task's commands in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
 class TestingView implements vscode.Disposable {
@@ -44,7 +74,7 @@ class TestingView implements vscode.Disposable {
   );
   private tests = new Map<vscode.TestItem, Test>();
   /** The result that the view last got for each item. */
-  private readonly shown = new Map<string, Pick<Result, "run" | "isCurrent">>();
+  private readonly shown = new Map<string, { run: number | undefined; news: string }>();
   private isRunning = false;
 
   constructor(
@@ -65,12 +95,12 @@ class TestingView implements vscode.Disposable {
     this.tests = new Map(entries);
     controller.items.replace([...this.tests.keys()]);
     if (this.isRunning) return;
-    const news = entries.filter(([item, { run, isCurrent }]) => {
+    const news = entries.filter(([item, test]) => {
       const shown = this.shown.get(item.id);
-      return shown?.run?.id !== run?.id || Boolean(shown?.isCurrent) !== isCurrent;
+      return shown?.run !== test.run?.id || (shown && shown.news !== newsOf(test));
     });
     const unreported = news.filter(
-      ([item, { run, isCurrent }]) => run && (isCurrent || this.shown.get(item.id)?.run?.id !== run.id),
+      ([item, { run, isCurrent }]) => run && (isCurrent || this.shown.get(item.id)?.run !== run.id),
     );
     if (unreported.length > 0) {
       const testRun = controller.createTestRun(
@@ -84,13 +114,13 @@ class TestingView implements vscode.Disposable {
         undefined,
         false,
       );
-      for (const [item, { run }] of unreported) if (run) report(testRun, item, run);
+      for (const [item, test] of unreported) report(testRun, item, test, snapshot);
       testRun.end();
     }
     // A failure on older code is outdated too, and so is a result whose evidence was deleted.
     const outdated = news.filter(([, { isCurrent }]) => !isCurrent).map(([item]) => item);
     if (outdated.length > 0) controller.invalidateTestResults(outdated);
-    for (const [item, { run, isCurrent }] of news) this.shown.set(item.id, { run, isCurrent });
+    for (const [item, test] of news) this.shown.set(item.id, { run: test.run?.id, news: newsOf(test) });
   }
 
   dispose(): void {
@@ -106,11 +136,15 @@ class TestingView implements vscode.Disposable {
     this.isRunning = true;
     for (const [item] of wanted) testRun.started(item);
     try {
-      await this.runs.run([...new Set(wanted.map(([, { command }]) => command))], {
+      const runs = await this.runs.run([...new Set(wanted.map(([, { command }]) => command))], {
         onOutput: (text) => testRun.appendOutput(text.replaceAll("\n", "\r\n")),
-        onRun: (run, command) =>
-          wanted.filter(([, test]) => test.command === command).forEach(([item]) => report(testRun, item, run)),
       });
+      // Only the snapshot knows each criterion's own tests and its proof.
+      const { snapshot } = this.session.state;
+      for (const [item] of wanted) {
+        const test = this.tests.get(item);
+        if (snapshot && test && runs.some(({ id }) => id === test.run?.id)) report(testRun, item, test, snapshot);
+      }
     } catch (error) {
       void vscode.window.showErrorMessage(notice(messageOf(error)));
     } finally {

@@ -1,9 +1,10 @@
-import type { Result, Snapshot } from "../judge/snapshot";
+import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { clip, listed } from "../task/text";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
+import { failuresOf, failureText, notesOn } from "./proof";
 import { reasonText } from "./reasons";
 import type { Mask } from "./secrets";
 import {
@@ -12,6 +13,7 @@ import {
   overclaims,
   runResult,
   STATE_LABELS,
+  stateLabel,
   titleOf,
   toSecond,
   verdictLabel,
@@ -56,25 +58,34 @@ function bullets(lines: string[], most: number, what: string, keep: "first" | "l
   ];
 }
 
-function stateOf({ state, run, isCurrent, changed }: Result): string {
-  if (run && run.outcome !== "passed" && !isCurrent) return `${STATE_LABELS[state]}, before the latest edit`;
+function stateOf(result: ProvenResult): string {
+  const { state, isCurrent, changed } = result;
+  if ((state === "failed" || state === "setup_failed") && !isCurrent)
+    return `${STATE_LABELS[state]}, before the latest edit`;
   if (state === "claimed") return "claimed, not verified";
-  return state === "stale" && changed.length > 0 ? `stale: ${listed(changed)} changed` : STATE_LABELS[state];
+  return state === "stale" && changed.length > 0 ? `stale: ${listed(changed)} changed` : stateLabel(result);
 }
 
-function contractSections(snapshot: Snapshot): string[] {
+function contractSections(snapshot: Snapshot, detail: Detail): string[] {
   const { effectiveContract } = snapshot;
   const states = new Map(
     snapshot.criteria.map((criterion) => [`${reflow(criterion.text)}\n${criterion.check?.command ?? ""}`, criterion]),
   );
-  const criteria = effectiveContract.criteria.map(({ text, check }, index) => {
+  const criteria = effectiveContract.criteria.map(({ text, check, tests, guard }, index) => {
     const own = snapshot.criteria[index];
     const found =
       own?.text === text && (own.check?.command ?? null) === check
         ? own
         : states.get(`${reflow(text)}\n${check ?? ""}`);
     const label = found ? `${found.number}. [${stateOf(found)}]` : "- [changed or removed in the file]";
-    return `${label} ${reflow(text)}${check ? `\n   check: ${codeSpan(check)}` : ""}`;
+    const notes = found && detail.output > 0 ? notesOn(found).map((note) => clip(note, detail.text)) : [];
+    return [
+      `${label} ${reflow(text)}`,
+      ...(check ? [`check: ${codeSpan(check)}`] : []),
+      ...(tests.length > 0 ? [`tests whose names contain: ${tests.map(codeSpan).join(", ")}`] : []),
+      ...(guard ? ["guard: it holds before the change too"] : []),
+      ...notes,
+    ].join("\n   ");
   });
   const commands = effectiveContract.verification.map((command) => {
     const found = snapshot.verification.find((item) => item.command === command);
@@ -167,6 +178,9 @@ function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): strin
     "2. Read the diff before you edit.",
     "3. Make one change that is not a failed attempt.",
     `4. ${howToTest(snapshot)} and report the exact result. If a fix failed, record it under failed attempts in ${file}.`,
+    snapshot.effectiveContract.requiresProof
+      ? "Proof is required. Once the checks pass, each is run without your change and has to fail there, unless it is a guard. The tests are also run as they were approved, and have to pass. So write the failing test first."
+      : "",
     "Do not edit the contract or weaken a test. Adding a test that fails first is not a failed attempt. A tick is a claim: the task is complete only when every criterion is verified or confirmed by a person.",
     tools ?? "",
   ];
@@ -176,12 +190,21 @@ function nextStep(snapshot: Snapshot): string {
   const { task, criteria, verification, next } = snapshot;
   if (!mayWork(snapshot)) return "Report to the user, and stop.";
   if (next.action === "resolve_conflicts") return "Resolve the merge conflicts, then run the checks.";
+  if (next.action === "write_failing_test") {
+    const numbers = snapshot.reasons.flatMap((reason) => (reason.code === "passes_before" ? reason.criteria : []));
+    return `Write a test for criterion ${numbers.join(", ")} that fails without the change, and make it pass. If nothing could fail, hand back: only a person can make it a guard.`;
+  }
   const hasRun = [...criteria, ...verification].some(({ run }) => run);
   const planned = task.nextStep?.text ?? task.steps.find(({ checked }) => !checked)?.text;
   if (next.action === "run_checks" && hasRun)
     return `Run the checks on the code as it is now.${planned ? ` If work remains: ${planned}` : ""}`;
+  // Where criteria share a run, its failure is one criterion's only if that criterion's own tests fail.
+  const failing =
+    criteria.find(({ ownTests }) => ownTests?.code === "failed") ?? criteria.find(({ state }) => state === "failed");
+  const [failure] = failing?.ownTests ? failuresOf(failing) : [];
+  if (failing && failure)
+    return `Meet criterion ${failing.number}, whose test fails. ${failureText(failure)}${planned ? ` The plan was: ${planned}` : ""}`;
   if (planned) return planned;
-  const failing = criteria.find(({ state }) => state === "failed");
   const failingCommand = verification.find(({ state }) => state === "failed");
   if (failingCommand && !failing) return `Make ${codeSpan(failingCommand.command)} pass.`;
   const open = failing ?? criteria.find(({ state, check }) => state === "open" || (check && state !== "verified"));
@@ -211,7 +234,7 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     `# Goal${whose}\n${withContract ? goal : clip(options.mask(goal), 900)}`,
     `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
     ...(withContract
-      ? contractSections(snapshot)
+      ? contractSections(snapshot, detail)
       : section("Contract", [
           `The contract is too long for this prompt and is left out. Read the whole contract in ${options.file} before anything else.`,
         ])),

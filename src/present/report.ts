@@ -12,7 +12,7 @@ import {
   duration,
   FINDING_LABELS,
   runResult,
-  STATE_LABELS,
+  stateLabel,
   titleOf,
   toSecond,
   verdictLabel,
@@ -39,10 +39,10 @@ export function needsReviewer(snapshot: Snapshot): string[] {
 /** A Markdown report for a pull request. `baseDifferences` compares the contract with the base branch's. */
 export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]): string {
   const row = (what: string, command: string | null, result: ProvenResult): string => {
-    const { state, run, ownTests, proof } = result;
+    const { run, ownTests, proof } = result;
     const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
     const cell = [outcome, ...proofLines(proof).map(({ text }) => plain(text))].filter(Boolean).join(". ");
-    return `| ${STATE_LABELS[state]} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
+    return `| ${stateLabel(result)} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
   };
   const rows = [
     ...snapshot.criteria.map((criterion) =>

@@ -1,7 +1,7 @@
 import type { Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
-import type { ChangedFile, FindingKind, Snapshot, State, Verdict } from "../judge/snapshot";
+import type { ChangedFile, FindingKind, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.
 
@@ -14,6 +14,12 @@ export const STATE_LABELS: Record<State, string> = {
   failed: "failed",
   setup_failed: "setup failed",
 };
+
+/** For a check that is verified, where required proof is missing or has left a finding. */
+export const UNPROVEN_LABEL = "passes, not proven";
+
+export const stateLabel = ({ state, isProven }: ProvenResult): string =>
+  state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
 
 export const FINDING_LABELS: Record<FindingKind, string> = {
   out_of_scope: "Out of scope",

@@ -138,7 +138,8 @@ export class TaskService {
 
   /** A test file as it was approved, if it has changed since, by the last snapshot. */
   textAsApproved(file: string): string | undefined {
-    return this.snapshots.lastObservation?.testChanges?.find((change) => change.file === file)?.before;
+    const { testChanges, diff } = this.snapshots.lastObservation ?? {};
+    return (testChanges ?? diff?.changesSinceApproval)?.find((change) => change.file === file)?.before;
   }
 
   /** The merge-base with a ref, and how the task differs from the one that its file held there. */

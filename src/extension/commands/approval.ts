@@ -1,13 +1,17 @@
 import * as vscode from "vscode";
 import { commandsOf, type Contract } from "../../judge/contract";
 import { differenceText, renderContract } from "../../present/contract-text";
+import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../present/proof";
 import { USUAL_LIMIT } from "../../present/wording";
 import { TaskError } from "../../task/errors";
+import { listed } from "../../task/text";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
+import { label } from "../ui";
 import { attachCommand } from "./pickers";
 
 const ADD_COMMAND = "Add a Command...";
+const REQUIRE_PROOF = "Require Proof";
 const ADD_LIMIT = `Limit to ${USUAL_LIMIT} Attempts`;
 
 const section = (title: string, lines: string[]): string =>
@@ -27,18 +31,48 @@ export async function approveContract(session: Session, documents: Documents, bu
     const { contract, differences, warnings } = proposal;
     const hasCommands = commandsOf(contract).length > 0;
     const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
+    const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
+    const lacksProof = lacksProofLine(snapshot.task);
     const question = hasCommands ? "Approve this contract, and let its commands run?" : "Approve this contract?";
     const choice = await documents.ask(
       question,
       "Contract to Approve.txt",
-      notes + (renderContract(contract) || "The contract is empty."),
-      [button, ...offersFor(contract)],
+      `${notes}${renderContract(contract) || "The contract is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
+      [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
     );
     if (choice === ADD_COMMAND) await attachCommand(service, snapshot);
     else if (choice === ADD_LIMIT) await service.progress.set("maxAttempts", String(USUAL_LIMIT));
+    else if (choice === REQUIRE_PROOF) await service.progress.set("proof", "required");
     else {
       if (choice) await service.approvals.approve(proposal);
       return choice !== undefined;
     }
   }
+}
+
+/** Shows how the tests have changed, and pins exactly that if the user agrees. */
+export async function pinTests(session: Session, documents: Documents): Promise<void> {
+  const { service, snapshot } = await session.current();
+  if (snapshot.contract !== "approved") throw new TaskError("Approve the contract first, then pin the tests.");
+  const proposal = await service.approvals.proposal({ pinTests: true });
+  const { changes = [], findings = [] } = proposal.pinning ?? {};
+  if (proposal.differences.length > 0) throw new TaskError("The contract has changed. Review that first.");
+  if (changes.length === 0) throw new TaskError("No test has changed since the tests were pinned.");
+  const sides = changes.map(({ file, status, before, after }) => {
+    const uri = documents.uri(file, after);
+    return [uri, status === "added" ? undefined : documents.uri(file, before), status === "deleted" ? undefined : uri];
+  });
+  await vscode.commands.executeCommand("vscode.changes", "Tests (Approved ↔ Now)", sides);
+  const pin = {
+    label: "Pin These Tests",
+    description: label(listed(changes.map(({ file }) => file))),
+    detail:
+      findings.length > 0 ? label(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`) : undefined,
+  };
+  const choice = await vscode.window.showQuickPick([pin], {
+    title: "Approve the tests as they are now?",
+    placeHolder: "The finished code will have to pass them. Escape cancels.",
+    ignoreFocusOut: true,
+  });
+  if (choice) await service.approvals.approve(proposal);
 }

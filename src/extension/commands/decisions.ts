@@ -10,12 +10,14 @@ import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
 import { askText, confirm, copyActions, label, tell, tellOfCopy } from "../ui";
-import { approveContract } from "./approval";
+import { approveContract, pinTests } from "./approval";
 import type { Commands } from "./register";
 
 export function decisionCommands(session: Session, documents: Documents): Commands {
   return {
     approve: () => approveContract(session, documents),
+
+    pinTests: () => pinTests(session, documents),
 
     async reviewContract() {
       const { snapshot } = await session.current();

@@ -16,6 +16,9 @@ const atLine = (line: number): vscode.TextDocumentShowOptions => ({
 export const openFile = (file: string, line = 1): Thenable<unknown> =>
   vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
 
+const isInWorkspace = (file: string): boolean =>
+  workspaceFolders().some((folder) => isInside(realPath(folder), realPath(file)));
+
 export function navigationCommands(session: Session, documents: Documents, extensionId: string): Commands {
   const taskFile = (): string => session.service?.file ?? "";
 
@@ -50,8 +53,24 @@ export function navigationCommands(session: Session, documents: Documents, exten
     openChange: (file: string) => openChange(file),
 
     async openFinding(id: string) {
-      const finding = session.state.snapshot?.findings.find((open) => open.id === id);
-      if (finding) await openChange(finding.file, finding.line);
+      const { service, snapshot } = await session.current();
+      const finding = snapshot.findings.find((open) => open.id === id);
+      if (!finding) return;
+      const { kind, file, line, preexisting } = finding;
+      if (kind === "unproven" || kind === "flaky") return openFile(taskFile(), line);
+      const approved = kind === "weakened_test" && !preexisting ? service.textAsApproved(file) : undefined;
+      if (approved === undefined || !snapshot.repository) return openChange(file, line);
+      const present = path.join(snapshot.repository.root, file);
+      const now = fs.existsSync(present) ? vscode.Uri.file(present) : documents.uri(file, "");
+      const title = `${path.basename(file)} (Approved ↔ Now)`;
+      return vscode.commands.executeCommand("vscode.diff", documents.uri(file, approved), now, title, atLine(line));
+    },
+
+    /** The path comes from a check's output, so it is opened only inside the workspace. */
+    async openFailure({ file, line }: { file: string; line: number }) {
+      const full = path.resolve(path.dirname(taskFile()), file);
+      if (!isInWorkspace(full) || !fs.existsSync(full)) throw new TaskError(`There is no ${file} in the workspace.`);
+      await openFile(full, line);
     },
 
     /** A task file may come from anyone, so its links open the web or the workspace and nothing else. */
@@ -62,8 +81,7 @@ export function navigationCommands(session: Session, documents: Documents, exten
         target.startsWith("/") ? folderOf(taskFile()) : path.dirname(taskFile()),
         decodeURIComponent(target),
       );
-      if (!workspaceFolders().some((folder) => isInside(realPath(folder), realPath(file))))
-        throw new TaskError("Only links to the web or into the workspace are opened.");
+      if (!isInWorkspace(file)) throw new TaskError("Only links to the web or into the workspace are opened.");
       if (!fs.existsSync(file)) throw new TaskError(`There is no ${target}.`);
       if (fs.statSync(file).isDirectory())
         return vscode.commands.executeCommand("revealInExplorer", vscode.Uri.file(file));

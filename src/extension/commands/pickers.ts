@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
-import { STATE_LABELS } from "../../present/wording";
+import { stateLabel } from "../../present/wording";
 import type { BoxField } from "../../task/model";
 import type { Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
@@ -11,9 +11,9 @@ export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Ta
 }
 
 export function criterionItems(snapshot: Snapshot, fits: (criterion: JudgedCriterion) => unknown = () => true) {
-  return snapshot.criteria.filter(fits).map(({ number, text, checked, check, state }) => ({
+  return snapshot.criteria.filter(fits).map(({ number, text, checked, check, ...result }) => ({
     label: `$(${checked ? "pass-filled" : "circle-large-outline"}) ${number}. ${label(text)}`,
-    description: snapshot.checklist ? undefined : STATE_LABELS[state],
+    description: snapshot.checklist ? undefined : stateLabel(result),
     detail: check ? label(check.command) : undefined,
     target: targetOf(snapshot, "criteria", number - 1),
   }));

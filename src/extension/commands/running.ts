@@ -1,4 +1,4 @@
-import { staleAndFailed } from "../../judge/snapshot";
+import { awaitsProof, staleAndFailed } from "../../judge/snapshot";
 import { TaskError } from "../../task/errors";
 import { findTarget, type Target } from "../../task/target";
 import type { Runs } from "../runs";
@@ -16,8 +16,9 @@ export function runCommands(session: Session, runs: Runs): Commands {
 
     async runStale() {
       await session.codeChanged();
-      const commands = staleAndFailed((await session.current()).snapshot);
-      if (commands.length === 0) throw new TaskError("No result is stale or failed.");
+      const { snapshot } = await session.current();
+      const commands = staleAndFailed(snapshot);
+      if (commands.length === 0 && !awaitsProof(snapshot)) throw new TaskError("No result is stale or failed.");
       await runs.run(commands);
     },
 
@@ -28,6 +29,8 @@ export function runCommands(session: Session, runs: Runs): Commands {
     },
 
     runCommand: (command: string) => runs.run([command]),
+
+    prove: () => runs.prove(),
 
     cancelRun: () => runs.cancel(),
   };

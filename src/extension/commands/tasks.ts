@@ -52,7 +52,7 @@ export function taskCommands(session: Session): Commands {
       const service = await catalog.service(file);
       const command = await pickCommand(service, "New Task (2/2)", { none: "No command for now" });
       if (command === undefined) return;
-      const archive = await service.lifecycle.create({ goal, command });
+      const archive = await service.lifecycle.create({ goal, command, requiresProof: true });
       if (archive) session.log.info(`Archived the ended task as ${archive}`);
       await catalog.search();
       if (catalog.list().length > 1) await use(file);

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { codeSpan } from "../../task/commands";
 import { reflow } from "../../task/model";
 import { clip, listed } from "../../task/text";
 import { found, type Found } from "../drift/change";
@@ -14,7 +13,7 @@ export interface TaskLine {
   line: number;
 }
 
-const shown = (command: string): string => codeSpan(clip(reflow(command), 100));
+const shown = (command: string): string => `"${clip(reflow(command), 100)}"`;
 
 export function baselineFindings(
   { key, number }: { key: string; number: number },

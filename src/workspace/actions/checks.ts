@@ -75,6 +75,15 @@ export class Checks {
     }));
   }
 
+  lastRunOf(command: string): Run | undefined {
+    const key = commandKey(command);
+    return this.stores
+      .of(this.file.require().task)
+      .events()
+      .filter(isRun)
+      .findLast((run) => run.key === key);
+  }
+
   /** The tests that a command's last run named. */
   testsOf(command: string): TestResult[] {
     return this.stores.folder.testList(commandKey(command));

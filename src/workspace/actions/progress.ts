@@ -60,6 +60,15 @@ export class Progress {
     ]);
   }
 
+  /** Changes a check wherever a criterion has it. */
+  async replaceCheck(old: string, command: string): Promise<void> {
+    await this.file.edit(({ task }) =>
+      task.criteria.flatMap(({ check }, index): Edit[] =>
+        check?.command === old ? [{ kind: "setCheck", field: "criteria", index, command }] : [],
+      ),
+    );
+  }
+
   async setTests(box: BoxRef, tests: string[]): Promise<void> {
     await this.file.edit(({ task }) => [{ kind: "setTests", field: "criteria", index: indexOf(task, box), tests }]);
   }

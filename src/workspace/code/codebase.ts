@@ -25,6 +25,8 @@ export interface Diff {
   repository: Repository;
   baseFiles: FileIds;
   changes: FileChange[];
+  /** The same, with pinned files measured from their pins. Empty if none of those was edited. */
+  changesSinceApproval: FileChange[];
   drift: Drift;
   notices: string[];
 }
@@ -115,7 +117,8 @@ export class Codebase {
       async () => {
         const { changes: all, unread } = await readChanges(root, before, tree);
         const changes = all.filter((change) => !isOwnChange(root, change));
-        const changesSinceApproval = editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];
+        const changesSinceApproval =
+          editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];
         const drift = await driftOf({
           changes,
           changesSinceApproval,
@@ -127,7 +130,12 @@ export class Codebase {
           search: (strings) => searchTests(root, strings),
         });
         const tooLarge = [...new Set([...unread, ...drift.unsearched])];
-        return { changes, changesSinceApproval, drift, notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [] };
+        return {
+          changes,
+          changesSinceApproval,
+          drift,
+          notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [],
+        };
       },
     );
     const { branch, head, status } = tree;

@@ -1,0 +1,74 @@
+import * as vscode from "vscode";
+import { nameMatcher } from "../../judge/results/named-tests";
+import { TaskError } from "../../task/errors";
+import { findTarget, type Target } from "../../task/target";
+import type { TaskService } from "../../workspace/service";
+import type { Runs } from "../runs";
+import type { Session } from "../session";
+import { confirm, label } from "../ui";
+import { pickCriterion } from "./pickers";
+import type { Commands } from "./register";
+
+const ICONS = { passed: "pass", failed: "error", skipped: "debug-step-over" };
+
+/** Offers the one edit by which a runner names its tests, for every criterion that shares the command. */
+async function offerNames(service: TaskService, command: string): Promise<string | undefined> {
+  const edited = service.checks.namingEveryTest(command);
+  const detail = `This runner names only its failures. With these options it names every test:\n\n${edited ?? ""}`;
+  if (!edited || !(await confirm("Change the check, so that its tests can be chosen?", detail, "Change Check")))
+    return undefined;
+  await service.progress.replaceCheck(command, edited);
+  return edited;
+}
+
+async function pickTests(service: TaskService, command: string, chosen: string[]): Promise<string[] | undefined> {
+  const tests = new Map(service.checks.testsOf(command).map(({ name, status }) => [name, status]));
+  if (tests.size === 0 && chosen.length === 0)
+    throw new TaskError(
+      'The last run of this check named no test. Have its runner write JUnit XML to "$TASKSTATE_JUNIT".',
+    );
+  const names = [...tests.keys()];
+  const typed = chosen
+    .filter((pattern) => !tests.has(pattern))
+    .map((pattern) => ({
+      name: pattern,
+      label: label(pattern),
+      description: `matches ${names.filter(nameMatcher(pattern)).length}`,
+      picked: true,
+    }));
+  const listed = [...tests]
+    .sort(([, a], [, b]) => Number(b === "failed") - Number(a === "failed"))
+    .map(([name, status]) => ({
+      name,
+      label: `$(${ICONS[status]}) ${label(name)}`,
+      description: status,
+      picked: chosen.includes(name),
+    }));
+  const picks = await vscode.window.showQuickPick([...typed, ...listed], {
+    title: "Choose Tests",
+    placeHolder: "Which tests show this criterion? With none, the whole check does",
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  return picks?.map(({ name }) => name);
+}
+
+export function testCommands(session: Session, runs: Runs): Commands {
+  return {
+    async chooseTests(given?: Target) {
+      const { service, snapshot } = await session.current();
+      const target = given ?? (await pickCriterion(snapshot, "Choose Tests", ({ check }) => check));
+      const check = target && service.task().criteria[findTarget(service.task(), target)]?.check;
+      if (!target || !check) return;
+      let { command } = check;
+      const lastRun = () => service.checks.lastRunOf(command);
+      if (!lastRun()) await runs.run([command]);
+      const edited = lastRun()?.namesPasses === false ? await offerNames(service, command) : undefined;
+      if (edited) await runs.run([(command = edited)]);
+      const tests = lastRun() && (await pickTests(service, command, check.tests));
+      if (tests) await service.progress.setTests(target, tests);
+    },
+
+    makeGuard: async (target: Target) => (await session.current()).service.progress.setGuard(target, true),
+  };
+}

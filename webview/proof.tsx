@@ -1,0 +1,91 @@
+import type { VNode } from "preact";
+import { awaitsProof, type ProvenResult, type Snapshot } from "../src/judge/snapshot";
+import { failuresOf, placeText, proofLines } from "../src/present/proof";
+import type { Target } from "../src/task/target";
+import { listed } from "../src/task/text";
+import { Icon, Link } from "./controls";
+import { Hint } from "./layout";
+
+const FAILURES_SHOWN = 3;
+
+/** Each failing test by its name, message and place. */
+export function Failures({ result }: { result: ProvenResult }): VNode {
+  return (
+    <>
+      {failuresOf(result)
+        .slice(0, FAILURES_SHOWN)
+        .map((failure) => (
+          <div class="note">
+            <Icon name="close" class="failed" />
+            <span>
+              <span class="test-name">{failure.name}</span>
+              {failure.message && <span class="detail clamp">{failure.message}</span>}
+              {failure.file && (
+                <Link action={{ name: "openFailure", argument: { file: failure.file, line: failure.line ?? 1 } }}>
+                  {placeText(failure)}
+                </Link>
+              )}
+            </span>
+          </div>
+        ))}
+    </>
+  );
+}
+
+/** `target` is the criterion, where it may be edited. A finding explains what does not hold, if proof is required. */
+export function ProofLines({
+  result,
+  target,
+  required,
+}: {
+  result: ProvenResult;
+  target?: Target;
+  required: boolean;
+}): VNode {
+  const passesBefore = result.proof?.baseline?.result === "passes";
+  return (
+    <>
+      {proofLines(result.proof).map(({ holds, text, explanation, run }, index) => (
+        <div class="note detail proof" title={explanation ?? undefined}>
+          <Icon name={holds ? "verified" : "warning"} class={holds ? "verified" : "warning"} />
+          <span>
+            {text} {!holds && (required ? result.isProven && "Accepted. " : `${explanation ?? ""} `)}
+            {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
+            {passesBefore && index === 0 && target && (
+              <>
+                {run !== null && " · "}
+                <Link action={{ name: "makeGuard", argument: target }}>Make It a Guard</Link>
+              </>
+            )}
+          </span>
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** The offers to pin a new failing test, and to make the extra runs. */
+export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
+  const { criteria, unpinnedTests, effectiveContract, ended, contract, findings } = snapshot;
+  if (ended || contract !== "approved") return null;
+  const checked = criteria.filter(({ check }) => check);
+  const isRed = checked.some(({ state, isCurrent }) => state === "failed" && isCurrent);
+  const isContested = findings.some(({ kind, run }) => kind === "weakened_test" && run !== null);
+  const isUntried =
+    checked.length > 0 && checked.every(({ state }) => state === "verified") && checked.some(({ proof }) => !proof);
+  return (
+    <>
+      {unpinnedTests.length > 0 && (isRed || isContested) && (
+        <Hint icon="pin">
+          Changed since you approved: {listed(unpinnedTests, 2)}.{" "}
+          <Link action={{ name: "pinTests" }}>Review and pin</Link>
+        </Hint>
+      )}
+      {(effectiveContract.requiresProof ? awaitsProof(snapshot) : isUntried) && (
+        <Hint icon="beaker">
+          Do the checks fail without the change? <Link action={{ name: "prove" }}>Prove it</Link>
+        </Hint>
+      )}
+    </>
+  );
+}
