@@ -105,7 +105,7 @@ export function proofLines(proof: ProofResult | null): ProofLine[] {
   const text = hadTests
     ? "Fails without the change, passes with it, and the tests you approved still pass."
     : "Fails without the change, and passes with it.";
-  return [{ holds: true, text, explanation: `${baselineFailure(baseline).replace(/\.$/, "")}.`, run: baseline.run }];
+  return [{ holds: true, text, explanation: `${baselineFailure(baseline).replace(/[.:]$/, "")}.`, run: baseline.run }];
 }
 
 /** For an agent: how a criterion's own tests failed, or what its proof showed. */

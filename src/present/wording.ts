@@ -1,7 +1,15 @@
 import type { Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
-import type { ChangedFile, FindingKind, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
+import type {
+  ChangedFile,
+  FindingKind,
+  JudgedCriterion,
+  ProvenResult,
+  Snapshot,
+  State,
+  Verdict,
+} from "../judge/snapshot";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.
 
@@ -85,10 +93,16 @@ export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
 export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
 
 export function progressOf({ criteria, checklist }: Snapshot): { done: number; total: number; label: string } {
-  const done = criteria.filter((criterion) => (checklist ? criterion.checked : criterion.isProven)).length;
-  const label =
-    criteria.length > 0 ? `${done} of ${criteria.length} ${checklist ? "ticked" : "proven"}` : "no criteria";
-  return { done, total: criteria.length, label };
+  const counted = (word: string, counts: (criterion: JudgedCriterion) => boolean) => {
+    const done = criteria.filter(counts).length;
+    const total = criteria.length;
+    return { done, total, label: total > 0 ? `${done} of ${total} ${word}` : "no criteria" };
+  };
+  if (checklist) return counted("ticked", ({ checked }) => checked);
+  // Proof comes only once every check passes, and the way there should show too.
+  const isOnTheWay = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
+  if (isOnTheWay) return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
+  return counted("proven", ({ isProven }) => isProven);
 }
 
 export function verdictLabel({ verdict, hasCommands, ended }: Snapshot): string {
