@@ -402,7 +402,7 @@ test.each([
 });
 
 test("a new task is readable too", () => {
-  const text = newTaskText("a", { goal: "Status: green", criteria: ["None", "Shows:"] });
+  const text = newTaskText("a", { goal: "Status: green", criteria: [{ text: "None" }, { text: "Shows:" }] });
   expect(text).toContain("- [ ] None\n- [ ] Shows:\n");
   expect(text).not.toContain("&#");
 });
