@@ -1,10 +1,12 @@
 import { planOf, unrecordedNotes } from "../../src/judge/attempts/notes";
 import { lastFailure } from "../../src/judge/attempts/list";
-import { commandsOf, contractDigest, contractOf } from "../../src/judge/contract";
+import { commandsOf, contractOf, workDigest } from "../../src/judge/contract";
 import { contractStatusOf } from "../../src/judge/contract-status";
 import { found } from "../../src/judge/drift/change";
 import { commandKey, isRun, testKey } from "../../src/judge/events";
 import { judge } from "../../src/judge/judge";
+import { NO_APPROVED_TESTS, testsKey } from "../../src/judge/proof/conclusions";
+import { referenceOf } from "../../src/judge/proof/proof";
 import { evidenceLine as evidenceText } from "../../src/present/attempts";
 import { restartPrompt } from "../../src/present/prompt";
 import { maskerFor } from "../../src/present/secrets";
@@ -67,6 +69,7 @@ export class Simulator {
     this.program = { works, loads: true, wording: 0 };
     this.tests = { names: tests, loads: true, wording: 0 };
     this.base = this.#files();
+    this.before = { works, tests };
     if (hasOldReport) this.written.set(REPORT, "from a run by hand");
   }
 
@@ -193,6 +196,10 @@ export class Simulator {
       command,
       key: commandKey(command),
       durationMs: 1,
+      failures: [],
+      named: [],
+      namesPasses: this.reports === "names",
+      broken: false,
       hasPatch: false,
       hunks: this.#hunks(generated).map(({ id }) => id),
       fingerprint: before.fingerprint,
@@ -208,6 +215,37 @@ export class Simulator {
       ...fields,
     });
     return this.#writeBoxes(this.events.at(-1));
+  }
+
+  /** What the extra runs would record for each command that passes. The code before the change is the first program. */
+  prove() {
+    const { effectiveContract } = contractStatusOf(this.task, this.events);
+    const { fingerprint, version } = this.#code();
+    const { basis } = referenceOf(effectiveContract, this.events, this.repository.base);
+    for (const command of this.commands) {
+      const [tool, prefix = ""] = command.split(" ");
+      const failing = (names, works) =>
+        names.filter((name) => tool === "test" && name.startsWith(prefix) && !works.includes(name));
+      if (failing(this.tests.names, this.program.works).length > 0) continue;
+      const failsBefore = failing(this.tests.names, this.before.works).length > 0;
+      const baseline = failsBefore ? { result: "fails", why: "test_failed" } : { result: "passes", why: "passed" };
+      const failures = failing(this.before.tests, this.program.works).map((name) => ({
+        name,
+        message: null,
+        file: null,
+        line: null,
+      }));
+      this.#record({
+        kind: "proof",
+        key: commandKey(command),
+        fingerprint,
+        basis,
+        testsVersion: version.tests,
+        baselines: [{ ...baseline, tests: testsKey([]), detail: null, run: null }],
+        approvedTests: { ...NO_APPROVED_TESTS, result: failures.length > 0 ? "fail" : "pass", failures },
+      });
+    }
+    return this;
   }
 
   // A person's decisions
@@ -227,6 +265,8 @@ export class Simulator {
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,
       pinned: null,
+      earlierWork: [],
+      asReadToday: null,
     });
   }
 
@@ -247,7 +287,7 @@ export class Simulator {
   }
 
   end(kind) {
-    return this.#decide({ kind, contract: contractDigest(contractOf(this.task)) });
+    return this.#decide({ kind, contract: workDigest(contractOf(this.task)) });
   }
 
   // What the judge makes of it
@@ -258,6 +298,8 @@ export class Simulator {
     const files = hunks.map(({ id, file }) => ({ id, file, status: "modified", added: 1, removed: 1 }));
     return judge({
       file: FILE,
+      taskPath: FILE,
+      unpinnedTests: [],
       task,
       problems,
       events: this.events,

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { statusOf, type FileChange } from "../../judge/drift/change";
-import type { PinnedFiles } from "../../judge/events";
+import type { PinnedFiles, PinnedTests } from "../../judge/events";
 import { digest } from "../../task/digest";
 import { stateHome } from "../files/paths";
 import { explained } from "../files/safe-write";
