@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { ExtraRun } from "../src/judge/events";
 import type { JudgedCommand, JudgedCriterion, ProvenResult, Snapshot } from "../src/judge/snapshot";
-import { EXTRA_RUN_LABELS, ownTestsText } from "../src/present/proof";
+import { EXTRA_RUN_LABELS, ownTestsText, proofLines } from "../src/present/proof";
 import { duration, runResult, STATE_ICONS, STATE_LABELS, UNPROVEN_LABEL } from "../src/present/wording";
 import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
@@ -156,7 +156,9 @@ function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode 
         <StateLabel result={item} command={item.command} view={view} />
       </div>
       <Outcome result={item} />
-      <ProofLines result={item} required={view.snapshot.effectiveContract.requiresProof} />
+      {proofLines(item.proof).some(({ holds }) => !holds) && (
+        <ProofLines result={item} required={view.snapshot.effectiveContract.requiresProof} />
+      )}
     </Row>
   );
 }

@@ -4,7 +4,7 @@ import type { TestResult } from "./test-result";
 const FAILURES_KEPT = 3;
 
 /** Runners join a suite and its test in different ways, and people copy either. */
-const withPlainJoints = (name: string): string => name.replace(/ ?(?:::|›|>) ?/g, ">");
+const withPlainJoints = (name: string): string => name.replace(/ ?(?:::|›|>) ?/g, " > ");
 
 /** Matches a part of a test's full name. `*` stands for anything. */
 export function nameMatcher(pattern: string): (name: string) => boolean {

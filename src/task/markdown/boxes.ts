@@ -68,7 +68,7 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   const text = box?.text ?? proseOf(source, [own]);
   const checks = checksOf(block);
   const { blocks: options, tests, guard } = checkOptionsIn(block, notes.problems);
-  const details = [...checks, ...options];
+  const details = [...checks, ...options.tests, ...options.guard];
   // "Handles:" means nothing without the list under it; other sub-items are notes.
   const listed = /[:：]$/.test(text)
     ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !details.includes(child))

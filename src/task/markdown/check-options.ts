@@ -1,9 +1,17 @@
 import { codeSpan, codeSpans } from "../commands";
 import type { Problem } from "../model";
 import { notUnderstood, switchIn, unclearGuard } from "../switches";
+import type { CheckOption } from "../synonyms";
 import { decode } from "./inline";
 import { optionsOf, valueOf } from "./labels";
 import type { Block } from "./outline";
+
+interface CheckOptions {
+  tests: string[];
+  guard: boolean;
+  /** The lines that were understood. */
+  blocks: Record<CheckOption, Block[]>;
+}
 
 /** The names in a text that is nothing but a list of code spans. */
 function namesIn(text: string): string[] | undefined {
@@ -12,18 +20,26 @@ function namesIn(text: string): string[] | undefined {
   return names.length > 0 && /^(?:[\s`,;.&]|and)*$/.test(rest) ? names.filter((name) => name.trim()) : undefined;
 }
 
-/** What a criterion says of its check, and the blocks that say it. */
-export function checkOptionsIn(box: Block, problems: Problem[]): { tests: string[]; guard: boolean; blocks: Block[] } {
-  const options = { tests: [] as string[], guard: false, blocks: [] as Block[] };
+/** Under a line with no bullet, the list may stand at the same indentation. */
+function listUnder(key: Block): Block[] {
+  if (key.children.length > 0 || key.kind !== "text") return key.children;
+  const following = key.parent?.children.slice(key.parent.children.indexOf(key) + 1) ?? [];
+  const end = following.findIndex(({ kind, raw }) => kind !== "item" || !raw.startsWith("`"));
+  return end < 0 ? following : following.slice(0, end);
+}
+
+/** What a criterion says of its check. */
+export function checkOptionsIn(box: Block, problems: Problem[]): CheckOptions {
+  const options: CheckOptions = { tests: [], guard: false, blocks: { tests: [], guard: [] } };
   for (const { block, value } of optionsOf(box, "tests")) {
     const inline = valueOf(block, value);
-    const list = inline ? [] : block.children;
+    const list = inline ? [] : listUnder(block);
     const text = inline || list.map(({ raw }) => decode(raw)).join(", ");
     const names = namesIn(text);
     if (names) {
       options.tests.push(...names);
-      options.blocks.push(block, ...list);
-    } else if (text) {
+      options.blocks.tests.push(block, ...list);
+    } else {
       const span = { start: block.start + value.from, end: block.start + value.to };
       const fix =
         inline && !inline.includes("`")
@@ -37,8 +53,10 @@ export function checkOptionsIn(box: Block, problems: Problem[]): { tests: string
   for (const { block, value } of optionsOf(box, "guard")) {
     const isOn = switchIn(valueOf(block, value));
     if (isOn === undefined) problems.push(unclearGuard(block.line + 1));
-    else options.blocks.push(block);
+    else options.blocks.guard.push(block);
     options.guard ||= isOn ?? false;
   }
   return options;
 }
+
+export const optionBlocksOf = (box: Block): Block[] => Object.values(checkOptionsIn(box, []).blocks).flat();

@@ -16,7 +16,7 @@ import type { Source } from "../source";
 import { isPlaceholder } from "../synonyms";
 import { attemptsIn } from "./attempts";
 import { boxEntry } from "./boxes";
-import { checkOptionsIn } from "./check-options";
+import { optionBlocksOf } from "./check-options";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
 import { boxOf, checksOf, labelOf, valueOf, type Label } from "./labels";
@@ -211,7 +211,7 @@ export class MarkdownPart implements Part {
     const inline = valueOf(block, label);
     const isInline = inline !== "" && block.kind !== "heading" && !isPlaceholder(inline) && !/[:：]$/.test(inline);
     if (isInline) this.criteria.set(block, { block, value: label });
-    const details = isInline ? [...checksOf(block), ...checkOptionsIn(block, []).blocks] : [];
+    const details = isInline ? [...checksOf(block), ...optionBlocksOf(block)] : [];
     const items = own.filter((child) => !details.includes(child));
     for (const item of items) {
       const below = descendants(item).filter(boxOf);

@@ -4,7 +4,7 @@ import { TaskError } from "../errors";
 import type { Field, Splice } from "../model";
 import type { Source } from "../source";
 import type { CheckOption } from "../synonyms";
-import { checkOptionsIn } from "./check-options";
+import { checkOptionsIn, optionBlocksOf } from "./check-options";
 import { encode } from "./escape";
 import { BOX, commentsIn } from "./inline";
 import { boxOf, checksOf, detailIn, optionsOf } from "./labels";
@@ -93,7 +93,7 @@ export class MarkdownSite implements Site {
     if (body) return body.map((part) => this.source.removeLines(part.line, part.last));
     if (value && (block.kind === "heading" || block.children.length > 0)) return [this.replace(block, value, () => "")];
     if (!block.children.some(boxOf)) return [this.source.removeLines(block.line, lastLine(block))];
-    return [block, ...checksOf(block), ...checkOptionsIn(block, []).blocks].map((part) =>
+    return [block, ...checksOf(block), ...optionBlocksOf(block)].map((part) =>
       this.source.removeLines(part.line, part.last),
     );
   }
@@ -101,12 +101,12 @@ export class MarkdownSite implements Site {
   /** Empty `markdown` removes the option. A line with the same key that is only a note stays. */
   private setOption(option: CheckOption, markdown: string): Splice[] {
     const { block: box } = this.place;
-    const { blocks } = checkOptionsIn(box, []);
+    const blocks = checkOptionsIn(box, []).blocks[option];
     const lines = optionsOf(box, option).filter(({ block }) => blocks.includes(block));
-    const kept = markdown ? lines.find(({ block }) => block.children.length === 0) : undefined;
-    const removals = lines
-      .filter((line) => line !== kept)
-      .map(({ block }) => this.source.removeLines(block.line, lastLine(block)));
+    const kept = markdown ? lines.find(({ block, value }) => value.to > value.from && block.children.length === 0) : undefined;
+    const removals = blocks
+      .filter((block) => block !== kept?.block)
+      .map((block) => this.source.removeLines(block.line, block.last));
     if (kept) return [this.replace(kept.block, kept.value, () => markdown), ...removals];
     const check = checksOf(box).at(-1);
     if (!markdown || !check) return removals;

@@ -1,0 +1,230 @@
+import { describe, expect, test } from "vitest";
+import { contractDifferences, contractOf } from "../../src/judge/contract";
+import { contractStatusOf } from "../../src/judge/contract-status";
+import { baselineOf } from "../../src/judge/proof/conclusions";
+import { withTestsOf } from "../../src/judge/proof/mixed-files";
+import { testSplit } from "../../src/judge/proof/test-split";
+import { approvedVersion } from "../../src/judge/proof/versions";
+import { restoreContract } from "../../src/judge/restore";
+import { namedResults, nameMatcher } from "../../src/judge/results/named-tests";
+import { applyEdit } from "../../src/task/edit";
+import { readTask } from "../../src/task/read";
+import { upgrade } from "../../src/workspace/store/upgrade";
+import { FORMS } from "../support/forms.mjs";
+
+const contractIn = (text) => contractOf(readTask(text).task);
+const criteria = (lines) => `# Totals\n\n## Acceptance criteria\n${lines}\n`;
+
+describe("reading", () => {
+  const WANTED = {
+    requiresProof: true,
+    testFiles: ["spec/**"],
+    junit: ["out/*.xml"],
+    criteria: [{ text: "Sums", check: "npm test", tests: ["sums, in cents", "refund *"], guard: true }],
+  };
+  const SCOPE = "## Scope\n- test files: `spec/**`\n- JUnit: `out/*.xml`\n";
+
+  test.each([
+    `# T\n\n- Proof: required\n\n## Acceptance criteria\n- [ ] Sums\n  - check: \`npm test\`\n  - tests: \`sums, in cents\`, \`refund *\`\n  - guard: yes\n\n${SCOPE}`,
+    `\uFEFF# T\r\n\r\n**Proof:** Required.\r\n\r\n## Acceptance criteria\r\n* [ ] Sums\r\n    * Guard: True\r\n    * Check: \`npm test\`\r\n        * Test: \`sums, in cents\` and \`refund *\`\r\n\r\n${SCOPE}`,
+    `# T\n\n## Acceptance criteria\n- [ ] Sums\n  check: \`npm test\`\n  guard: yes\n  tests:\n  - \`sums, in cents\`\n  - \`refund *\`\n\n## Stop when\n- proof: required\n\n${SCOPE}`,
+    `# T\n\nProof: required\n\n## Acceptance criteria\n[ ] Sums\ncheck: \`npm test\`\ntests: \`sums, in cents\`\ntests: \`refund *\`\nguard: yes\n\n${SCOPE}`,
+    'goal: G\nproof: required\nacceptance:\n  - text: Sums\n    check: npm test\n    tests: ["sums, in cents", "refund *"]\n    guard: true\nscope:\n  test_files: ["spec/**"]\n  junit: out/*.xml\n',
+    '{ "goal": "G", "proof": true, "acceptanceCriteria": [{ "text": "Sums", "check": "npm test", "tests": ["sums, in cents", "refund *"], "guard": true }], "scope": { "testFiles": ["spec/**"], "junit": ["out/*.xml"] } }',
+  ])("%j", (text) => {
+    expect(contractIn(text)).toMatchObject(WANTED);
+    expect(readTask(text).problems).toEqual([]);
+  });
+
+  test.each([
+    "# T\n\n- Proof: requried\n",
+    criteria("- [ ] Sums\n  - check: `npm test`\n  - tests: sums in cents"),
+    criteria("- [ ] Sums\n  - check: `npm test`\n  - tests: see `test/sum.js`"),
+    criteria("- [ ] Sums\n  - check: `npm test`\n  - guard: against overflow"),
+  ])("a line that is not understood is a warning: %j", (text) => {
+    expect(readTask(text).problems).toMatchObject([{ code: "not_understood" }]);
+    expect(contractIn(text).requiresProof).toBe(false);
+    expect(contractIn(text).criteria.filter(({ tests, guard }) => guard || tests.length > 0)).toEqual([]);
+  });
+
+  test("the same words keep their old meaning elsewhere", () => {
+    const { task, problems } = readTask(
+      `${criteria("- [ ] Sums\n  - tests: `by hand`")}\n## Proof\nA screenshot.\n\n## Proof and verification\n- \`npm test\`\n\n## Test files\n- a.js\n`,
+    );
+    expect(contractOf(task)).toMatchObject({ requiresProof: false, verification: ["npm test"], testFiles: [] });
+    expect(task.extras.map(({ title }) => title)).toEqual(["Acceptance criteria", "Proof", "Test files"]);
+    expect(problems).toEqual([]);
+  });
+
+  test("what an earlier release took for a note stays one, until the file is approved again", () => {
+    const source = criteria("- [ ] Sums\n  - check: `npm test`\n  - tests: `test/sum.js`");
+    const lists = { constraints: [], verification: [], allow: [], forbid: [], inputs: [], stopWhen: [] };
+    const contract = { ...lists, goal: null, maxAttempts: null, criteria: [{ text: "Sums", check: "npm test" }] };
+    const approval = upgrade({ v: 1, kind: "approve", at: "2026-01-01T00:00:00Z", source, contract });
+    expect(contractStatusOf(readTask(source).task, [approval])).toMatchObject({
+      contract: "approved",
+      effectiveContract: { criteria: [{ tests: [] }] },
+    });
+    expect(contractStatusOf(readTask(source.replace("sum.js", "x")).task, [approval]).contract).toBe("changed");
+  });
+});
+
+describe.each(Object.entries(FORMS))("editing %s", (_, text) => {
+  const at = { field: "criteria", index: 0 };
+  const start = applyEdit(readTask(text), { kind: "setCheck", ...at, command: "npm test" });
+  const names = ["a `b`: c", "d, *"];
+  const edited = () =>
+    [
+      { kind: "setTests", ...at, tests: ["first"] },
+      { kind: "setGuard", ...at, guard: true },
+      { kind: "setTests", ...at, tests: names },
+      { kind: "setText", field: "proof", text: "required" },
+      { kind: "add", field: "testFiles", item: { text: "spec/**" } },
+    ].reduce(applyEdit, start);
+
+  test("writes names, a guard and the proof line, and restores in both directions", () => {
+    const after = edited();
+    const contract = contractOf(after.task);
+    expect(contract).toMatchObject({ requiresProof: true, testFiles: ["spec/**"] });
+    expect(contract.criteria[0]).toMatchObject({ tests: names, guard: true });
+    for (const [from, to] of [
+      [start, after],
+      [after, start],
+    ]) {
+      const restored = restoreContract(from, contractOf(to.task), to.text);
+      expect(contractDifferences(contractOf(to.task), contractOf(restored.task))).toEqual([]);
+    }
+  });
+});
+
+test.each([
+  ["sums", "cart > sums in cents", true],
+  ["cart::sums", "cart > sums in cents", true],
+  ["cart * cents", "cart > sums in cents", true],
+  ["cents * cart", "cart > sums in cents", false],
+  ["a.c", "abc", false],
+  ["sum(1)[x]", "test_sum(1)[x]", true],
+])("%s picks %s: %s", (pattern, name, picks) => {
+  expect(nameMatcher(pattern)(name)).toBe(picks);
+});
+
+describe("tests or code", () => {
+  const FILES = {
+    "package.json": '{ "bin": { "tool": "tool.js" }, "scripts": { "test": "sh run.sh" } }',
+    "run.sh": "node repro.js && node tool.js && node src/demo.js && sh build.sh",
+    "repro.js": "",
+    "tool.js": "",
+    "build.sh": "",
+    "src/demo.js": "",
+  };
+  const roles = (scope, files) => {
+    const contract = contractIn(`${criteria("- [ ] A\n  - check: `npm test`")}\n## Scope\n${scope}\n`);
+    return files.map(testSplit(contract, "", (file) => FILES[file]));
+  };
+
+  test.each([
+    [
+      "",
+      "test",
+      [
+        "test/a.js",
+        "src/a.test.ts",
+        "a_test.go",
+        "fixtures/a.csv",
+        "conftest.py",
+        ".mocharc.yml",
+        "run.sh",
+        "repro.js",
+      ],
+    ],
+    ["", "code", ["src/a.js", "tool.js", "src/demo.js", "build.sh", "README.md"]],
+    ["", "mixed", ["package.json", "Makefile", "pyproject.toml", "src/lib.rs"]],
+    ["- test files: `qa/**`", "test", ["qa/a.js", "jest.config.js"]],
+    ["- test files: `qa/**`", "code", ["test/a.js", "repro.js"]],
+    ["- test files: `!test/support/**`", "test", ["test/a.js"]],
+    ["- test files: `!test/support/**`", "code", ["test/support/a.js"]],
+  ])("with %j, these are %s: %j", (scope, role, files) => {
+    expect(roles(scope, files)).toEqual(files.map(() => role));
+  });
+
+  test.each([
+    [
+      "package.json",
+      '{ "main": "a.js", "scripts": { "build": "old", "test": "old" } }',
+      '{ "main": "b.js", "jest": { "bail": 1 }, "scripts": { "build": "new", "pretest": "new", "test": "new" } }',
+      '{"main":"a.js","scripts":{"build":"old","test":"new","pretest":"new"},"jest":{"bail":1}}',
+    ],
+    [
+      "pyproject.toml",
+      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nold = 1\n[tool.ruff]\nold = 1\n',
+      '[project]\r\nversion = "2"\r\n[tool.pytest.ini_options]\r\nnew = [\r\n"a"]\r\n',
+      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nnew = [\n"a"]\n[tool.ruff]\nold = 1\n',
+    ],
+    [
+      "Makefile",
+      "SRC = a.c\nTESTS = a\napp: $(SRC)\n\tcc old\ntest: app\n\told\n",
+      "SRC = a.c b.c\nTESTS = a \\\n b\napp: $(SRC)\n\tcc new\ntest: app\n\tnew\n\tmore",
+      "SRC = a.c\nTESTS = a \\\n b\napp: $(SRC)\n\tcc old\ntest: app\n\tnew\n\tmore\n",
+    ],
+    [
+      "lib.rs",
+      "fn f() { 1 }\n#[cfg(test)]\nmod tests { fn old() {} }\n",
+      "fn f() { 2 }\n#[cfg(test)]\nmod tests { fn new() {} }\n",
+      "fn f() { 1 }\n#[cfg(test)]\nmod tests { fn new() {} }\n",
+    ],
+  ])("%s keeps its code and takes the other's tests", (file, code, tests, wanted) => {
+    const tight = (text) => text.replace(/\s+/g, "");
+    expect(tight(withTestsOf(file, code, tests, ["npm test"]))).toBe(tight(wanted));
+  });
+
+  test.each([
+    ["pytest", ["tests/conftest.py", "tests/test_new.py", "tests/test_old.py"]],
+    ["pytest tests", ["tests/conftest.py", "tests/test_new.py", "tests/test_old.py"]],
+    ["pytest tests/test_old.py tests/test_new.py", ["tests/conftest.py", "tests/test_old.py"]],
+    ["pytest tests/test_new.py::test_a", undefined],
+    ["python -m unittest tests.test_new", undefined],
+  ])("for %s, the approved tests put back %j", (command, files) => {
+    const changes = [
+      { file: "src/a.py", role: "code", id: "1", exists: true },
+      { file: "tests/conftest.py", role: "test", exists: true },
+      { file: "tests/test_new.py", role: "test", exists: true },
+      { file: "tests/test_old.py", role: "test", id: "2", exists: true },
+    ];
+    const { replacements } = approvedVersion(changes, ["tests/test_old.py"], {
+      command,
+      folder: "",
+      readText: () => undefined,
+    });
+    expect(replacements && [...replacements.keys()]).toEqual(files);
+  });
+});
+
+test.each([
+  ["passed", { outcome: "passed", exitCode: 0 }, [], [], "passes"],
+  ["exited with an error", {}, [], [], "fails"],
+  ["hung", { outcome: "timed_out", exitCode: null }, [], [], "fails"],
+  ["was killed", { exitCode: null }, [], [], "unknown"],
+  ["ran no test", { outcome: "no_tests" }, [], [], "unknown"],
+  ["lacked a program", { outcome: "setup_failed", reason: 'the command "x" was not found' }, [], [], "unknown"],
+  ["failed in its own test", {}, ["own"], [["own", "failed"]], "fails"],
+  [
+    "failed only in another test",
+    {},
+    ["own"],
+    [
+      ["own", "passed"],
+      ["other", "failed"],
+    ],
+    "passes",
+  ],
+  ["stopped at another test's failure", {}, ["own"], [["other", "failed"]], "unknown"],
+  ["skipped its own test", {}, ["own"], [["own", "skipped"]], "unknown"],
+  ["did not load", { broken: true }, ["own"], [], "fails"],
+])("a baseline that %s", (_, fields, patterns, results, wanted) => {
+  const tests = results.map(([name, status]) => ({ name, status }));
+  const failures = tests.filter(({ status }) => status === "failed");
+  const run = { id: 1, outcome: "failed", exitCode: 1, reason: null, excerpt: "", namesPasses: true, ...fields };
+  const named = namedResults(patterns, tests, String);
+  const withTests = { ...run, failures, failing: failures.length || null, named };
+  expect(baselineOf(withTests, patterns, { inseparable: [], suspicions: [] }).result).toBe(wanted);
+});
