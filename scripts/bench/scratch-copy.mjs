@@ -48,7 +48,7 @@ const later = (round) => {
 };
 const worktree = () => void project.git("worktree", "add", "--quiet", "--detach", scratchFolder());
 
-const [firstTime, reference, laterTime] = await race(5, first, worktree, later);
+const [firstTime, reference, laterTime] = await race(3, first, worktree, later);
 const size = "50,000 files and 300 MB of dependencies";
 reportRatio(`The first scratch copy, ${size}`, [firstTime, reference], "`git worktree add`", 1.5);
 reportRatio(`A later scratch copy, ${size}`, [laterTime, reference], "`git worktree add`", 0.3);

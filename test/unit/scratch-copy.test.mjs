@@ -149,6 +149,15 @@ describe("files", () => {
     expect(filesOf(scratch)).toEqual([".gitignore", "lib/a.ts", "out/.gitkeep"]);
   });
 
+  test("a file that is no longer wanted goes, also from a folder that no run has touched", async () => {
+    const scratch = await open(
+      repository({ "src/deep/a.txt": "" }).write({ "src/deep/b.txt": "", "src/new/c.txt": "" }),
+    );
+    await scratch.today();
+    await scratch.before();
+    expect([filesOf(scratch), scratch.exists("src/new")]).toEqual([["src/deep/a.txt"], false]);
+  });
+
   test("each version of a file has a later second than the last", async () => {
     const scratch = await open(edited());
     const seconds = [];

@@ -9,18 +9,22 @@ const SLICE_MS = 15;
 
 /** Shares the event loop during long work: `if (pacer.isDue()) await pacer.pause()`. */
 export class Pacer {
-  private since = performance.now();
+  private since = Date.now();
+  private turn?: Promise<void>;
 
   constructor(readonly signal?: AbortSignal) {}
 
   isDue(): boolean {
-    return performance.now() - this.since > SLICE_MS;
+    return Math.abs(Date.now() - this.since) > SLICE_MS;
   }
 
   async pause(): Promise<void> {
-    await nextTurn();
+    // All who wait share the next slice. With one each, many could hold the loop for long.
+    await (this.turn ??= nextTurn().then(() => {
+      this.turn = undefined;
+      this.since = Date.now();
+    }));
     this.signal?.throwIfAborted();
-    this.since = performance.now();
   }
 }
 
@@ -50,9 +54,12 @@ export function textOf(file: string): string {
   }
 }
 
-/** Changes with any write, rename or change of mode. No program can set the change time back. */
-export const stampOf = (stats: fs.Stats): string =>
-  `${Math.round((stats.ctimeMs % 1e6) * 1000)} ${Math.floor(stats.ctimeMs / 1e6)} ${stats.size} ${stats.ino}`;
+/**
+ * Changes with any write, rename or change of mode, since no program can set the change time back. Size and inode are
+ * mixed in for file systems with a coarse clock.
+ */
+export const stampOf = (stats: fs.Stats): number =>
+  Math.round(stats.ctimeMs * 1000) + (stats.size % 1e6) * 1_000_003 + (stats.ino % 1e6) * 999_983;
 
 export type Listed = Pick<fs.Dirent, "name" | "isDirectory" | "isSymbolicLink">;
 

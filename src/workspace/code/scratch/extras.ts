@@ -137,8 +137,8 @@ export class ExtraPlanner {
   private addFile(file: string, role: Role, stats: fs.Stats): void {
     if (this.plan.entries.has(file)) return;
     const isRewritten = namesPaths(this.plan.real, file);
-    const origin = isRewritten ? `${stampOf(stats)} ${this.relocation.key}` : stampOf(stats);
-    this.plan.entries.set(file, { kind: "extra", origin, role, namesPaths: isRewritten });
+    const origin = isRewritten ? `${stampOf(stats)} ${this.relocation.key}` : String(stampOf(stats));
+    this.plan.entries.set(file, { kind: "extra", origin, role, namesPaths: isRewritten, size: stats.size });
     if (role === "dependency") return;
     this.added.push(file);
     this.bytes += stats.size;

@@ -3,60 +3,19 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskError } from "../../../task/errors";
 import { errorCode } from "../../files/paths";
-import { isOurs } from "../by-products";
 import { readTree } from "../working-tree";
-import { childOf, ensureFolder, list, onDisk, remove, stampOf, statOf, unlock, type Pacer } from "./disk";
-import { isCargoCache } from "./kinds";
-import { readLedger, writeLedger, type Ledger } from "./ledger";
+import { ensureFolder, onDisk, stampOf, statOf, type Pacer } from "./disk";
+import { Ledger } from "./ledger";
 import { place, type Placed } from "./place";
 import { foldersOf, type Entry, type Plan } from "./plan";
 import type { Relocation } from "./relocation";
+import { sweep, type Gap } from "./sweep";
+
+/** Dependencies are copied by other threads. This many are under way, so that those are busy between two pauses. */
+const LANES = 192;
 
 const changedMeanwhile = (file: string): TaskError =>
   new TaskError(`${file} changed while the scratch copy was being made.`);
-
-/** An ignored file is given an old date, so a cache that goes by dates would miss that it changed. */
-function hasUnseenChange(plan: Plan, before: Ledger): boolean {
-  for (const [file, entry] of plan.entries) {
-    if (entry.kind !== "extra" || entry.role === "dependency" || before.get(file)?.origin === entry.origin) continue;
-    if (!isOurs(file) && !/(?:^|\/)target\//.test(file)) return true;
-  }
-  return false;
-}
-
-/** Removes all that is not as planned. Returns the files that are. */
-async function sweep(plan: Plan, folders: Set<string>, before: Ledger, pacer: Pacer): Promise<Ledger> {
-  const intact: Ledger = new Map();
-  const keepsCaches = !hasUnseenChange(plan, before);
-
-  /** Resolves to whether the folder holds a cache that stays. */
-  async function sweepFolder(folder: string): Promise<boolean> {
-    if (pacer.isDue()) await pacer.pause();
-    let holdsCache = false;
-    for (const { name } of list(`${plan.copy}/${folder}`)) {
-      const file = childOf(folder, name);
-      if (file === ".git") continue;
-      const full = `${plan.copy}/${file}`;
-      const stats = statOf(full);
-      if (stats?.isDirectory() && !plan.entries.has(file)) {
-        unlock(full, stats);
-        const isCache = keepsCaches && !folders.has(file) && isCargoCache(plan.real, file);
-        if (isCache || (await sweepFolder(file))) holdsCache = true;
-        else if (!folders.has(file)) await remove(full, pacer);
-        continue;
-      }
-      const line = before.get(file);
-      if (stats && line && line.origin === plan.entries.get(file)?.origin && line.stamp === stampOf(stats))
-        intact.set(file, line);
-      else await remove(full, pacer);
-      if (intact.size % 256 === 0 && pacer.isDue()) await pacer.pause();
-    }
-    return holdsCache;
-  }
-
-  await sweepFolder("");
-  return intact;
-}
 
 /** Some tools compare dates in whole seconds, and would take two versions from one second for the same. */
 async function waitForNewSecond(ledgerFile: string, signal?: AbortSignal): Promise<void> {
@@ -79,40 +38,58 @@ async function placeAnew(plan: Plan, file: string, entry: Entry, relocation: Rel
   }
 }
 
+/** Resolves or rejects only when every lane has stopped. */
+async function inLanes(queues: Iterator<Gap>[], fill: (gap: Gap) => Promise<void>, pacer: Pacer): Promise<void> {
+  const failures: unknown[] = [];
+  const lane = async (queue: Iterator<Gap>): Promise<void> => {
+    for (let next = queue.next(); !next.done && failures.length === 0; next = queue.next()) {
+      if (pacer.isDue()) await pacer.pause();
+      await fill(next.value);
+    }
+  };
+  await Promise.all(queues.map((queue) => lane(queue).catch((error: unknown) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+}
+
+const isDependency = ({ entry }: Gap): boolean => entry.kind === "extra" && entry.role === "dependency";
+
 /** Makes `plan.copy` hold what is planned, and leaves its `.git` alone. Returns the suspicions about its files. */
 export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocation, pacer: Pacer): Promise<string[]> {
   await ensureFolder(plan.copy, pacer);
-  const folders = foldersOf(plan.entries.keys(), plan.emptyFolders);
-  const before = await readLedger(ledgerFile, pacer);
-  const ledger = await sweep(plan, folders, before, pacer);
-
-  const files: [string, Entry][] = [];
-  const links: [string, Entry][] = [];
-  for (const planned of plan.entries)
-    if (!ledger.has(planned[0])) (planned[1].kind === "link" ? links : files).push(planned);
-  if (files.some(([file, { kind }]) => kind !== "extra" && before.has(file)))
+  const { ledger, gaps, folderRows } = await sweep(plan, await Ledger.read(ledgerFile), pacer);
+  if (gaps.some(({ entry, isAgain }) => isAgain && entry.kind !== "extra"))
     await waitForNewSecond(ledgerFile, pacer.signal);
-  for (const folder of folders) {
+  const missing = gaps.map(({ file }) => file);
+  for (const folder of foldersOf(missing, plan.emptyFolders)) {
     if (pacer.isDue()) await pacer.pause();
     await ensureFolder(`${plan.copy}/${folder}`, pacer);
   }
 
-  const unconfirmed = new Map<string, string>();
-  // Windows needs a link's target to be there first.
-  for (const [file, entry] of files.concat(links)) {
-    if (pacer.isDue()) await pacer.pause();
-    const { isUnconfirmed, suspicion = "" } = await placeAnew(plan, file, entry, relocation);
-    if (isUnconfirmed && entry.kind === "source") unconfirmed.set(file, entry.id);
+  const stamp = (file: string, row: number): void => {
     const stats = statOf(`${plan.copy}/${file}`);
-    if (stats) ledger.set(file, { origin: entry.origin, stamp: stampOf(stats), suspicion });
-  }
+    if (stats) ledger.stamps[row] = stampOf(stats);
+  };
+  const unconfirmed = new Map<string, string>();
+  const fill = async ({ file, entry, row }: Gap): Promise<void> => {
+    const { isUnconfirmed, suspicion } = await placeAnew(plan, file, entry, relocation);
+    if (isUnconfirmed && entry.kind === "source") unconfirmed.set(file, entry.id);
+    if (suspicion) ledger.suspicions.set(file, suspicion);
+    stamp(file, row);
+  };
+  const dependencies = gaps.filter(isDependency).values();
+  const others = gaps.filter((gap) => !isDependency(gap) && gap.entry.kind !== "link").values();
+  await inLanes([...Array.from({ length: LANES }, () => dependencies), others], fill, pacer);
+  // Windows needs a link's target to be there first.
+  await inLanes([gaps.filter(({ entry }) => entry.kind === "link").values()], fill, pacer);
+
   if (unconfirmed.size > 0) {
     const { files: ids } = await readTree(plan.real);
     for (const [file, id] of unconfirmed) if (ids.get(file) !== id) throw changedMeanwhile(file);
   }
-  if (files.length + links.length > 0 || ledger.size !== before.size) await writeLedger(ledgerFile, ledger);
-
-  const suspicions: string[] = [];
-  for (const { suspicion } of ledger.values()) if (suspicion) suspicions.push(suspicion);
-  return suspicions;
+  for (const [folder, row] of folderRows) {
+    if (pacer.isDue()) await pacer.pause();
+    stamp(folder, row);
+  }
+  await ledger.write(ledgerFile);
+  return [...ledger.suspicions.values()];
 }

@@ -19,15 +19,19 @@ const gitIn = (copy: string, args: string[], input?: string): Promise<string> =>
   return git(copy, ["--git-dir=.git", ...settings.flatMap((setting) => ["-c", setting]), ...args], input);
 };
 
-function modeAndId(entry: Entry, idLength: number): string | undefined {
+function modeAndId(entry: Exclude<Entry, { kind: "extra" }>, idLength: number): string {
   if (entry.kind === "source") return `${entry.origin === entry.id ? "100644" : "100755"} ${entry.id}`;
   if (entry.kind === "link") return `120000 ${blobId(Buffer.from(entry.target), idLength)}`;
-  if (entry.kind === "given") return `${entry.isExecutable ? "100755" : "100644"} ${blobId(entry.bytes, idLength)}`;
-  return undefined;
+  return `${entry.isExecutable ? "100755" : "100644"} ${blobId(entry.bytes, idLength)}`;
 }
 
 /** Makes the copy's `.git` anew. It needs none of the files, so they can be written meanwhile. */
-export async function makeRepository(plan: Plan, tree: Tree, files: string[], pacer: Pacer): Promise<void> {
+export async function makeRepository(
+  plan: Plan,
+  tree: Tree,
+  isTracked: (file: string) => boolean,
+  pacer: Pacer,
+): Promise<void> {
   const idLength = (tree.head ?? tree.files.values().next().value)?.length ?? 40;
   const folder = path.join(plan.copy, ".git");
   const branch = `refs/heads/${tree.branch ?? "main"}`;
@@ -38,11 +42,11 @@ export async function makeRepository(plan: Plan, tree: Tree, files: string[], pa
   if (idLength === 64) config.push("repositoryformatversion = 1", "[extensions]", "objectformat = sha256");
   fs.writeFileSync(path.join(folder, "config"), `${config.join("\n")}\n`);
 
-  const index = files.flatMap((file) => {
-    const entry = plan.entries.get(file);
-    const fields = entry && modeAndId(entry, idLength);
-    return fields ? `${fields}\t${file}\0` : [];
-  });
+  const index: string[] = [];
+  for (const [file, entry] of plan.entries) {
+    if (entry.kind === "source" || (entry.kind !== "extra" && isTracked(file)))
+      index.push(`${modeAndId(entry, idLength)}\t${file}\0`);
+  }
   await gitIn(plan.copy, ["update-index", "-z", "--index-info"], index.join(""));
   const treeId = (await gitIn(plan.copy, ["write-tree", "--missing-ok"])).trim();
   const commit = `tree ${treeId}\nauthor ${AUTHOR}\ncommitter ${AUTHOR}\n\nFiles\n`;

@@ -76,11 +76,19 @@ async function placeSource(plan: Plan, file: string, id: string, relocation: Rel
 async function placeExtra(
   plan: Plan,
   file: string,
-  { role, namesPaths }: Entry & { kind: "extra" },
+  { role, namesPaths, size }: Entry & { kind: "extra" },
   relocation: Relocation,
 ): Promise<Placed> {
   const from = onDisk(`${plan.real}/${file}`);
   const to = onDisk(`${plan.copy}/${file}`);
+  if (role === "dependency" && !namesPaths && size <= HUGE_BYTES && !file.endsWith(".py")) {
+    // If this fails, the slower way below tells whether that matters.
+    const isCopied = await clone(from, to).then(
+      () => true,
+      () => false,
+    );
+    if (isCopied) return {};
+  }
   let original;
   try {
     original = read(from);

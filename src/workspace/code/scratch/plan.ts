@@ -7,7 +7,7 @@ export type Role = "dependency" | "output" | "other";
 export type Entry =
   | { kind: "source"; origin: string; id: string }
   | { kind: "given"; origin: string; bytes: Buffer; isExecutable: boolean }
-  | { kind: "extra"; origin: string; role: Role; namesPaths: boolean }
+  | { kind: "extra"; origin: string; role: Role; namesPaths: boolean; size: number }
   | { kind: "link"; origin: string; target: string; suspicion?: string };
 
 /** All that the copy of a folder should hold, by the path from that folder. */
@@ -31,7 +31,12 @@ function addFolder(folders: Set<string>, folder: string): void {
 /** The folders that hold the files, and the empty ones, parents first. */
 export function foldersOf(files: Iterable<string>, empty: string[] = []): Set<string> {
   const folders = new Set<string>();
-  for (const file of files) addFolder(folders, parentOf(file));
+  let last = "";
+  for (const file of files) {
+    const folder = parentOf(file);
+    if (folder !== last) addFolder(folders, folder);
+    last = folder;
+  }
   for (const folder of empty) addFolder(folders, folder);
   return folders;
 }

@@ -40,7 +40,8 @@ export async function readReplacements(
     checkPath(file);
     if (replacement && "id" in replacement) ids.set(file, replacement.id);
   }
-  const atBase = ids.size > 0 ? await modesAt(plan.real, context.base, [...ids.keys()]) : undefined;
+  const atBase =
+    ids.size > 0 ? await modesAt(plan.real, context.base, [...ids.keys()], context.tree.nested.length > 0) : undefined;
   const modeOf = (file: string): string | undefined => atBase?.get(file) ?? modeToday(plan.real, file);
   const isLink = (file: string): boolean => ids.has(file) && modeOf(file) === LINK_MODE;
   const stored = await readStored(plan.real, context.tree.nested, ids, isLink, context.signal);

@@ -12,7 +12,7 @@ import { makeRepository, refreshIndex } from "./own-repository";
 import { Plan } from "./plan";
 import { pythonEnvironment } from "./python";
 import { Relocation } from "./relocation";
-import { applyChanges, readReplacements, type Changes, type Replacement } from "./replacements";
+import { applyChanges, readReplacements, type Replacement } from "./replacements";
 import { clearAbandonedSlots, takeSlot, type Slot } from "./slots";
 import { addSources } from "./sources";
 import { linkedCommands, outsideDependencies } from "./surroundings";
@@ -122,7 +122,7 @@ export class ScratchCopy {
 
     const [suspicions] = await both(
       mirror(plan, this.inSlot("copy.ledger"), relocation, pacer),
-      makeRepository(plan, tree, this.trackedFiles(changes), pacer),
+      makeRepository(plan, tree, (file) => tree.files.has(file) || changes.has(file), pacer),
     );
     await refreshIndex(this.root, tree.files);
     for (const folder of outside) {
@@ -135,10 +135,6 @@ export class ScratchCopy {
     this.leftOut.splice(0, Infinity, ...extras.leftOut);
     for (const name of Object.keys(this.env)) Reflect.deleteProperty(this.env, name);
     Object.assign(this.env, await this.environment(relocation, pacer));
-  }
-
-  private trackedFiles(changes: Changes): string[] {
-    return [...this.tree.files.keys(), ...[...changes.keys()].filter((file) => !this.tree.files.has(file))];
   }
 
   /** Removes what a run wrote beside the copy, and copies of outside dependencies that are out of use. */

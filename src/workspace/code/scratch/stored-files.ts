@@ -11,14 +11,22 @@ export const LINK_MODE = "120000";
 export const EXECUTABLE_MODE = "100755";
 const SUBMODULE_MODE = "160000";
 
+const LONGEST_ARGUMENTS = 8000;
 const ATTRIBUTES = ["eol", "filter", "ident", "working-tree-encoding"];
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:.*\n)*?oid sha256:((\w\w)(\w\w)\w+)\n/;
 
 /** The modes that a commit gives the files, also inside its submodules. */
-export async function modesAt(root: string, commit: string, files: string[]): Promise<Map<string, string>> {
+export async function modesAt(
+  root: string,
+  commit: string,
+  files: string[],
+  hasSubmodules = true,
+): Promise<Map<string, string>> {
   const wanted = new Set(files);
   const modes = new Map<string, string>();
-  for (const entry of records(await git(root, ["ls-tree", "-r", "-z", commit]))) {
+  const canBeNamed = !hasSubmodules && files.join(" ").length < LONGEST_ARGUMENTS && !files.join().includes("\uFFFD");
+  const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", ...(canBeNamed ? files : [])];
+  for (const entry of records(await git(root, args))) {
     const tab = entry.indexOf("\t");
     const file = entry.slice(tab + 1);
     if (!entry.startsWith(SUBMODULE_MODE)) {
