@@ -11,6 +11,7 @@ import { runResult } from "../../../present/wording";
 import { digest } from "../../../task/digest";
 import { messageOf } from "../../../task/errors";
 import type { Task } from "../../../task/model";
+import { listed } from "../../../task/text";
 import { ScratchCopy } from "../../code/scratch/scratch-copy";
 import { fingerprintOf, type Tree } from "../../code/working-tree";
 import { projectAt } from "../../discovery/project";
@@ -97,7 +98,9 @@ export class ExtraRuns {
     }
     const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
     const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
-    throw new InDoubt("broken_copy", detail, control?.id);
+    const { leftOut } = await this.open();
+    const lacking = leftOut.length > 0 ? `too large to copy: ${listed(leftOut)}; ` : "";
+    throw new InDoubt("broken_copy", lacking + detail, control?.id);
   }
 
   /** The ways by which a run may have reached the new code. */
