@@ -98,7 +98,7 @@ export interface ExtraRun extends Stamp, CommandResult {
 }
 
 /** Why an extra run could not be made, or shows nothing. */
-export type Doubt = "no_git" | "no_base" | "no_copy" | "broken_copy" | "mixed_file" | "not_run";
+export type Doubt = "no_git" | "no_base" | "no_copy" | "broken_copy" | "mixed_file" | "not_run" | "test_vanished";
 
 /** How a check does on the code before the change. `detail` goes with `why`: a test's name, a file, an error. */
 export type Baseline = { tests: string; detail: string | null; run: number | null } & (

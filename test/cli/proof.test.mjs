@@ -71,6 +71,13 @@ describe("the baseline", () => {
     });
   });
 
+  test("a failing test that the code only keeps from running is no proof", () => {
+    const project = addTotalTest(shop()).approve();
+    project.replace("src/shop.js", /$/, 'if (require.main.filename.includes("total")) process.exit(0);\n');
+    expect(outcome(project)).toEqual(UNKNOWN);
+    expect(message(project)).toContain('"totals add up" fails there');
+  });
+
   test("a guard needs no baseline, and with unchanged tests nothing extra is run", () => {
     const project = fixTotal(shop([["Labels", "node --test", "guard: yes"]]).approve());
     expect(outcome(project)).toEqual({ ...DONE, baselines: [null] });

@@ -29,7 +29,7 @@ const JUDGING_FILES = [
 const RUNNER_SETTINGS = [
   /(?:^|\/)conftest\.py$/,
   /(?:^|\/)(?:jest|vitest|playwright|cypress|karma|ava|wdio)\.(?:[\w-]+\.)?(?:config|conf|setup|workspace)\.\w+$/,
-  /(?:^|\/)(?:\.mocharc\.\w+|\.taprc|\.borp\.ya?ml|setupTests\.\w+|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py)$/,
+  /(?:^|\/)(?:\.npmrc|\.mocharc\.\w+|\.taprc|\.borp\.ya?ml|setupTests\.\w+|\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py)$/,
   /(?:^|\/)(?:\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml|testng\.xml|junit-platform\.properties)$/,
 ];
 

@@ -3,6 +3,7 @@ import { digest } from "../../task/digest";
 import type { ApprovedTests, Baseline, CommandResult, Doubt, TestFailure } from "../events";
 import { headlineOf } from "../results/excerpt";
 import { ownTestsOf } from "../results/named-tests";
+import type { TestList } from "../results/test-result";
 
 // What an extra run shows. A failure reaches these only once today's code has passed in the same copy.
 
@@ -46,14 +47,39 @@ function ofOwnTests(run: CommandResult, patterns: string[]): Conclusion {
   return unknown("not_run", "its tests did not run there");
 }
 
-/** `inseparable` are files whose new tests could not be part of the run, and `suspicions` ways back to the new code. */
+const suiteOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf(" > ")));
+
+/** Whether the change only took the failing tests out of the run, as a setting or an early exit in the code can. */
+function haveVanished(failures: TestFailure[], { tests, passing }: TestList): boolean {
+  const passed = tests.filter(({ status }) => status === "passed");
+  if (passed.length === 0) return failures.length > 0 && passing <= 0;
+  const names = new Set(passed.map(({ name }) => name));
+  const suites = new Set(passed.map(({ name }) => suiteOf(name)));
+  const skipped = new Set(tests.filter(({ status }) => status === "skipped").map(({ name }) => name));
+  // A failing hook, or a failing assertion in TAP, has a name that no passing test has. Its suite stands in for it.
+  const hasRun = ({ name }: TestFailure): boolean =>
+    names.has(name) || suites.has(name) || (!skipped.has(name) && suiteOf(name) !== "" && suites.has(suiteOf(name)));
+  return failures.length > 0 && !failures.some(hasRun);
+}
+
+export interface Circumstances {
+  /** Files whose new tests could not be part of the run. */
+  inseparable: string[];
+  /** Ways by which the run may have reached the new code. */
+  suspicions: string[];
+  /** The check's run on today's code, where its tests are known. */
+  today?: TestList;
+}
+
 export function baselineOf(
   run: CommandResult,
   patterns: string[],
-  { inseparable, suspicions }: { inseparable: string[]; suspicions: string[] },
+  { inseparable, suspicions, today }: Circumstances,
 ): Baseline {
   let conclusion = patterns.length > 0 ? ofOwnTests(run, patterns) : ofWholeRun(run);
   if (inseparable[0] && conclusion.result !== "fails") conclusion = unknown("mixed_file", inseparable[0]);
+  else if (patterns.length === 0 && today && haveVanished(run.failures, today))
+    conclusion = unknown("test_vanished", run.failures[0]?.name ?? null);
   else if (conclusion.result === "passes" && suspicions.length > 0)
     conclusion = { result: "passes", why: "may_see_change", detail: suspicions.slice(0, 3).join("; ") };
   return { ...conclusion, tests: testsKey(patterns), run: run.id };

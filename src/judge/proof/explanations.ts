@@ -17,6 +17,8 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
       return `in a copy of the project the check fails even with the change (${what}).`;
     case "mixed_file":
       return `${what} holds both the change and its tests. A test in a file of its own can be run without the change.`;
+    case "test_vanished":
+      return `"${what}" fails there, but with the change it is skipped or does not run at all.`;
     case "not_run":
       return `${what || "it did not run there"}.`;
   }

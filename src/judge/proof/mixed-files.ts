@@ -10,8 +10,11 @@ import { scan } from "../drift/source-text";
 type Swap = (text: string, other: string, called: Set<string>, keepsNew: boolean) => string;
 
 const JUDGING = /test|spec|check|verify|lint|unit|e2e|cover/i;
-const BUILDING = /build|compile|start|serve|install|^(?:all|dev)$/i;
+const BUILDING = /build|compile|bundle|generate|start|serve|install|^(?:all|dev|tsc)$/i;
 const RUNNER_KEYS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc"];
+
+const wordsOf = (commands: string[]): Set<string> =>
+  new Set(commands.flatMap((command) => command.split(/[\s;&|()"']+/)));
 
 const isCalled = (name: string, called: Set<string>): boolean =>
   called.has(name) || called.has(name.replace(/^(?:pre|post)/, ""));
@@ -27,7 +30,13 @@ const swapInPackage: Swap = (text, other, called, keepsNew) => {
   const wanted = objectIn(parse(other));
   const ownScripts = objectIn(own.scripts);
   const wantedScripts = objectIn(wanted.scripts);
-  const names = Object.keys({ ...ownScripts, ...wantedScripts }).filter((name) => judges(name, called));
+  const all = Object.keys({ ...ownScripts, ...wantedScripts });
+  // A script that a test script calls has its part in the judging, whatever its name.
+  const names = all.filter((name) => judges(name, called));
+  for (const caller of names) {
+    const words = wordsOf([ownScripts[caller], wantedScripts[caller]].filter((script) => typeof script === "string"));
+    names.push(...all.filter((name) => !names.includes(name) && judges(name, words)));
+  }
   const isNewCheck = (name: string): boolean =>
     isCalled(name, called) && !(name in wantedScripts) && !(name.replace(/^(?:pre|post)/, "") in wantedScripts);
   const changes = [
@@ -107,7 +116,7 @@ export const isSameText = (one: string, other: string): boolean =>
  * even if the other version does not have it yet.
  */
 export function withTestsOf(file: string, text: string, other: string, commands: string[], keepsNew = false): string {
-  const called = new Set(commands.flatMap((command) => command.split(/[\s;&|()"']+/)));
+  const called = wordsOf(commands);
   const swapped = swapFor(file)?.(plainText(text), plainText(other), called, keepsNew) ?? text;
   return isSameText(swapped, text) ? text : swapped;
 }

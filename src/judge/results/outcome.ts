@@ -27,6 +27,8 @@ export interface Exit {
 type Verdict = Pick<Run, "outcome" | "reason" | "failing">;
 
 export interface Outcome extends Verdict {
+  /** How many tests passed, named or not. */
+  passing: number;
   /** As many as the run names: all, only the failures, or none. Secrets in them are not masked. */
   tests: TestResult[];
   /** No test is missing from `tests`, so a name that is not there did not run. */
@@ -99,5 +101,11 @@ export function outcomeOf(command: string, exit: Exit, project: Project): Outcom
   const result = verdictOf(printed, exit, evidence, project);
   const isCutShort = exit.code === null || result.outcome === "setup_failed" || evidence.unreadable !== undefined;
   const broken = result.outcome !== "passed" && (isCutShort || Boolean(evidence.broken));
-  return { ...result, tests: evidence.tests, allNamed: Boolean(evidence.allNamed) && !broken, broken };
+  return {
+    ...result,
+    passing: evidence.passed,
+    tests: evidence.tests,
+    allNamed: Boolean(evidence.allNamed) && !broken,
+    broken,
+  };
 }

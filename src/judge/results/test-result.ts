@@ -8,6 +8,15 @@ export interface TestResult {
   line?: number;
 }
 
+/** The tests of one run. */
+export interface TestList {
+  /** The code that it ran on. */
+  fingerprint: string;
+  /** How many passed, named or not. */
+  passing: number;
+  tests: TestResult[];
+}
+
 /** What one runner's output, or one report, says of a run. */
 export interface Reading {
   passed: number;

@@ -103,7 +103,9 @@ export class MarkdownSite implements Site {
     const { block: box } = this.place;
     const blocks = checkOptionsIn(box, []).blocks[option];
     const lines = optionsOf(box, option).filter(({ block }) => blocks.includes(block));
-    const kept = markdown ? lines.find(({ block, value }) => value.to > value.from && block.children.length === 0) : undefined;
+    const kept = markdown
+      ? lines.find(({ block, value }) => value.to > value.from && block.children.length === 0)
+      : undefined;
     const removals = blocks
       .filter((block) => block !== kept?.block)
       .map((block) => this.source.removeLines(block.line, block.last));

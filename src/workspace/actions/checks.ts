@@ -86,7 +86,7 @@ export class Checks {
 
   /** The tests that a command's last run named. */
   testsOf(command: string): TestResult[] {
-    return this.stores.folder.testList(commandKey(command));
+    return this.stores.folder.testList(commandKey(command))?.tests ?? [];
   }
 
   /** The command with the options by which its runner would name every test, where they are known. */

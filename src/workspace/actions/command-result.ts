@@ -13,11 +13,12 @@ export interface JudgedExit {
   log: string;
   /** Their names are not masked. */
   tests: TestResult[];
+  passing: number;
 }
 
 /** What is kept of a finished command, with its secrets masked. */
 export function judgeExit(command: string, exit: Exit, contract: Contract, project: Project, mask: Mask): JudgedExit {
-  const { outcome, reason, failing, tests, allNamed, broken } = outcomeOf(command, exit, project);
+  const { outcome, reason, failing, passing, tests, allNamed, broken } = outcomeOf(command, exit, project);
   const output = mask(exit.output);
   const failures = failuresIn(tests, FAILURES_KEPT, mask);
   const failed = failures.map(({ name, message }): TestResult => ({
@@ -38,5 +39,5 @@ export function judgeExit(command: string, exit: Exit, contract: Contract, proje
     namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
     broken,
   };
-  return { result, log: `$ ${result.command}\n${output}`, tests };
+  return { result, log: `$ ${result.command}\n${output}`, tests, passing };
 }

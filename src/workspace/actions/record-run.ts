@@ -71,7 +71,7 @@ export class RunRecorder {
     const after = without(check.after, effects.generated);
     const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
-    const { result, log, tests } = judgeExit(command, exit, contract, project, mask);
+    const { result, log, tests, passing } = judgeExit(command, exit, contract, project, mask);
     const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
 
@@ -81,10 +81,8 @@ export class RunRecorder {
     let warning;
     try {
       id = stores.folder.saveRun(lastId, log, patch);
-      stores.folder.saveTestList(
-        key,
-        tests.map((test) => ({ ...test, name: mask(test.name) })),
-      );
+      const names = tests.map(({ name, status }) => ({ name: mask(name), status }));
+      stores.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
       if ((passed || result.named.length > 0) && before.git)
         stores.folder.saveFileList(before.fingerprint, before.inputs);
     } catch (error) {

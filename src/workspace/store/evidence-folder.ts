@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { TestResult } from "../../judge/results/test-result";
+import type { TestList } from "../../judge/results/test-result";
 import { logPath, patchPath } from "../../present/wording";
 import type { FileIds } from "../code/working-tree";
 import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
@@ -74,17 +74,16 @@ export class EvidenceFolder {
     }
   }
 
-  /** Keeps the names of a command's last run, for a person to pick from. */
-  saveTestList(key: string, tests: TestResult[]): void {
-    const list = { v: 1, tests: tests.map(({ name, status }) => ({ name, status })) };
-    fs.writeFileSync(path.join(this.prepare("tests"), `${key}.json`), JSON.stringify(list));
+  /** Keeps the tests of a command's last run, for a person to pick from and for its baseline to be compared with. */
+  saveTestList(key: string, list: TestList): void {
+    fs.writeFileSync(path.join(this.prepare("tests"), `${key}.json`), JSON.stringify({ v: 1, ...list }));
   }
 
-  testList(key: string): TestResult[] {
+  testList(key: string): TestList | undefined {
     try {
-      return testList.parse(JSON.parse(fs.readFileSync(this.pathOf("tests", `${key}.json`), "utf8"))).tests;
+      return testList.parse(JSON.parse(fs.readFileSync(this.pathOf("tests", `${key}.json`), "utf8")));
     } catch {
-      return [];
+      return undefined;
     }
   }
 

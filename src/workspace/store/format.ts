@@ -31,7 +31,7 @@ const commandResult = {
   broken: z.boolean(),
 };
 
-const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run"]);
+const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run", "test_vanished"]);
 const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber };
 const baseline = z.discriminatedUnion("result", [
   z.object({
@@ -151,5 +151,7 @@ export const finishedWork = z.object({ v: z.literal(1), base: maybeText, files: 
 /** The tests of a command's last run. */
 export const testList = z.object({
   v: z.literal(1),
+  fingerprint: text,
+  passing: z.number(),
   tests: z.array(z.object({ name: text, status: z.enum(["passed", "failed", "skipped"]) })),
 });

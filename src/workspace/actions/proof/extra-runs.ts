@@ -37,6 +37,7 @@ export interface Setting {
   mask: Mask;
   root: string;
   tree: Tree;
+  fingerprint: string;
   base: string;
   /** Where the checks run, from the root. */
   folder: string;

@@ -70,7 +70,7 @@ export class Prover {
   }
 
   async baselines(command: string): Promise<Baseline[]> {
-    const { contract } = this.setting;
+    const { contract, evidence, fingerprint } = this.setting;
     const needed = baselinesNeeded(contract, command);
     if (needed.length === 0) return [];
     const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(contract));
@@ -86,10 +86,12 @@ export class Prover {
     }
     try {
       const run = await this.runs.run(command, { purpose: "baseline", replacements });
-      const plain = needed.map((tests) => baselineOf(run, tests, { inseparable, suspicions: [] }));
+      const last = evidence.testList(run.key);
+      const today = last?.fingerprint === fingerprint ? last : undefined;
+      const plain = needed.map((tests) => baselineOf(run, tests, { inseparable, today, suspicions: [] }));
       if (plain.every(({ result }) => result !== "passes")) return plain;
       const suspicions = await this.runs.suspicionsOf(run);
-      return needed.map((tests) => baselineOf(run, tests, { inseparable, suspicions }));
+      return needed.map((tests) => baselineOf(run, tests, { inseparable, today, suspicions }));
     } catch (error) {
       if (error instanceof InDoubt) return needed.map((tests) => baselineInDoubt(error, tests));
       throw error;

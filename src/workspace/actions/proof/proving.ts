@@ -165,6 +165,7 @@ export class Proving {
       mask,
       root,
       tree,
+      fingerprint: state.fingerprint,
       base,
       folder: codebase.folderIn(root),
       knownFiles: knownFiles(task, state, diff),
