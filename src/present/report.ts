@@ -72,7 +72,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
     ),
   ];
   // A report is often printed, and control characters would steer the terminal.
-  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]/gu, "\uFFFD")}\n`;
+  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
 }
 
 /** Whether a text is a report of ours, which the next one may replace. */

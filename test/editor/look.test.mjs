@@ -39,7 +39,15 @@ const STATES = {
     (project) => (project.git("checkout", "src", "package.json"), fixExample(project).ok("run")),
     "Ready to finish",
   ],
-  stale: [(project) => project.write({ "src/more.js": "" }), "Changed since"],
+  unproven: [
+    (project) => project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run"),
+    "A check proves nothing yet",
+  ],
+  "named-test": [
+    (project) => project.replace("test/export.test.js", "Elm,York,3", "Elm,York,4").cli("run"),
+    "Review and pin",
+  ],
+  stale: [(project) => project.write({ "src/more.js": "" }), "Changed since: src/more.js"],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
   loose: [(project) => project.write({ [TASK]: LOOSE }), "1 of 3 ticked"],
   empty: [(project) => project.write({ [TASK]: "# Notes\n\nNothing is planned yet.\n" }), "What counts as done?"],
