@@ -64,7 +64,9 @@ test("Choose Tests offers Vitest the one edit by which it names its tests", asyn
   await editor.dialog("Approve and Run");
   await editor.pick("a.test.js > first");
   await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await expect.poll(() => project.status().criteria[0].tests).toEqual(["spec/a.test.js > first"]);
+  await expect.poll(() => project.read()).toContain("tests: `spec/a.test.js > first`");
+  project.approve().ok("run");
+  expect(project.status().criteria[0].testsResult).toBe("1 test passed");
 });
 
 test("a task without the line is proven on request, and an extra run can be cancelled", async () => {
