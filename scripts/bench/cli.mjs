@@ -41,6 +41,23 @@ reportSpeedUp(
   "task edit --check-ac",
 );
 
+const run = (project) => void project.cli("run");
+const withProofLine = (line, code) => {
+  const text = task([["It works", "node a.js"]]).replace("- Status", `${line}- Status`);
+  const project = repository({ [TASK]: text, "a.js": "process.exit(1);\n", "test/a.js": "" }).approve();
+  run(project.write({ "a.js": `process.exit(${code});\n` }));
+  return project;
+};
+for (const [work, code, job] of [
+  ["`status` on a proven task", 0, (project) => start(project, [CLI, "status"])],
+  ["`run` of a failing check, with proof required", 2, run],
+]) {
+  const jobs = ["- Proof: required\n", ""]
+    .map((line) => withProofLine(line, code))
+    .map((project) => () => job(project));
+  reportRatio(work, await race(21, ...jobs), "the same without the line", 1.1);
+}
+
 const edit = JSON.stringify({
   hook_event_name: "PreToolUse",
   session_id: "a",

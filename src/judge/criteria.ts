@@ -64,7 +64,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     result: Result,
     check: Check | undefined,
     line: number,
-    criterion?: { key: string; number: number },
+    criterion?: { key: string; text: string; number: number },
   ): ProvenResult => {
     if (!check || result.state !== "verified")
       return { ...result, proof: null, isProven: result.state === "confirmed" };
@@ -90,7 +90,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     const check = checks[index];
     const number = index + 1;
     const result = (check && resultOf(check.command, check.tests)) ?? resultWithoutRun(criterion, confirmed);
-    const proven = withProof(result, check, criterion.line, { key: criterion.key, number });
+    const proven = withProof(result, check, criterion.line, { ...criterion, number });
     return { ...criterion, check: check ?? criterion.check, number, ...proven };
   });
   const verification = wholeCommands(task, checks).map(({ command, line }) => ({

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { shellEffects } from "../../src/agents/shell";
 import { conversation, SHAPES } from "../support/agents.mjs";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();
 
@@ -123,6 +124,17 @@ describe("before a tool", () => {
 });
 
 describe("at a stop", () => {
+  test("a check that proves nothing sends the agent back for a test", () => {
+    const project = shop().approve();
+    const agent = conversation("claude", project);
+    agent.start();
+    expect(agent.edit("src/shop.js", "a - b", "a + b")).toBeUndefined();
+    fixTotal(project).ok("run");
+    expect(agent.stop()).toContain("Write a test that fails without it");
+    addTotalTest(project).ok("run");
+    expect(agent.stop()).toBeUndefined();
+  });
+
   test("a conversation that changed nothing is never blocked, though someone else did", () => {
     const project = approved();
     const [worker, reader] = [conversation("claude", project), conversation("claude", project)];

@@ -3,6 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { CLI, folder, isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 async function connect(project) {
   const client = new Client({ name: "test", version: "1" });
@@ -92,4 +93,16 @@ test("a message of 11 MB is refused, and the server goes on", async () => {
   await expect(call("task_note", { next: "x".repeat(11e6) })).rejects.toThrow("10 MiB");
   expect(project.read()).toBe(LAMP[TASK]);
   expect(await call("task_read")).toContain("The lamp is on.");
+});
+
+test("task_run makes required proof, with progress, and says what is missing", async () => {
+  const project = fixTotal(shop().approve());
+  const { call } = await connect(project);
+  const messages = [];
+  expect(await call("task_run", {}, { onprogress: ({ message }) => messages.push(message) })).toContain(
+    "Write a test that fails without it",
+  );
+  expect(messages).toContain("Without the change: node --test");
+  addTotalTest(project);
+  expect(await call("task_run")).toMatch(/Verdict: done\n- Criterion 1: Fails without the change/);
 });

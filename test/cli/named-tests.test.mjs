@@ -32,6 +32,15 @@ test("criteria share one run, and each has its own result", () => {
   expect(outcome(fixTotal(project))).toMatchObject({ verdict: "done", baselines: [null, "fails"] });
 });
 
+test.each(["tap", "spec"])("a failure's message has its two values, with the %s reporter", (reporter) => {
+  const files = {
+    "test/total.test.js": `${testFile({})}test("totals add up", () => assert.strictEqual(shop.total(2, 3), 5));\n`,
+  };
+  const project = shop([["Totals", `node --test --test-reporter=${reporter}`]], { files }).approve();
+  project.cli("run");
+  expect(project.status().criteria[0].failures[0].message).toMatch(/strictly equal: -1 !== 5$/);
+});
+
 test("the shared command has to pass as a whole", () => {
   const project = fixTotal(shop(SHARED).approve()).write({
     "test/total.test.js": testFile({ ...TOTAL, other: "false" }),

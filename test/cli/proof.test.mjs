@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { folder, Project, TASK } from "../support/project.mjs";
 import { addTotalTest, extraRuns, fixTotal, outcome, provenTask, shop, testFile, TOTAL } from "../support/shop.mjs";
@@ -245,6 +246,17 @@ describe("what cannot be known is said, and is no pass", () => {
     });
     expect(outcome(project)).toEqual(UNKNOWN);
     expect(message(project)).toContain("fails even with the change");
+  });
+
+  test("a copy that cannot be made, until it can", () => {
+    const project = fixed();
+    const blob = project.git("rev-parse", "HEAD:src/shop.js");
+    const object = `.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`;
+    const bytes = fs.readFileSync(project.path(object));
+    project.remove(object);
+    expect(outcome(project)).toEqual(UNKNOWN);
+    expect(message(project)).toContain("could not be made");
+    expect(outcome(project.write({ [object]: bytes }))).toEqual(DONE);
   });
 
   test("a file whose code and inline tests both changed", () => {

@@ -13,10 +13,10 @@ export interface TaskLine {
   line: number;
 }
 
-const shown = (command: string): string => `"${clip(reflow(command), 100)}"`;
+const shown = (text: string): string => `"${clip(reflow(text), 100)}"`;
 
 export function baselineFindings(
-  { key, number }: { key: string; number: number },
+  { key, text }: { key: string; text: string },
   command: string,
   proof: ProofResult,
   at: TaskLine,
@@ -25,8 +25,8 @@ export function baselineFindings(
   if (!baseline || baseline.result === "fails") return [];
   const message =
     baseline.result === "passes"
-      ? `The check of criterion ${number} passes without the change, so it proves nothing. ${whyItPasses(baseline)}`
-      : `It is not known whether the check of criterion ${number} fails without the change: ${doubtText(baseline.why, baseline.detail)}`;
+      ? `The check of ${shown(text)} passes without the change, so it proves nothing. ${whyItPasses(baseline)}`
+      : `It is not known whether the check of ${shown(text)} fails without the change: ${doubtText(baseline.why, baseline.detail)}`;
   const substance = JSON.stringify([key, command, baseline.tests, baseline.why, testsVersion]);
   return [{ ...found("unproven", at.file, at.line, message, substance), run: baseline.run }];
 }

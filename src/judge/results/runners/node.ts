@@ -1,6 +1,6 @@
 import { countOf, testsIn, type Entry, type Reading, type TestResult } from "../test-result";
 import { Outline } from "./outline";
-import { noTest, placeOf, sum, type Printed } from "./reader";
+import { messageAt, noTest, placeOf, sum, type Printed } from "./reader";
 
 // In older versions, a suite's result has the mark that opens it.
 const RESULT = /^( *)([✔✖﹣⚠▶]) (.*) \([\d.]+ms\)( # .*)?$/;
@@ -21,7 +21,7 @@ function readSpec({ lines, text }: Printed): Reading {
     const place = /^test at (.+):(\d+):\d+$/.exec(lines[index - 1] ?? "");
     if (place) {
       const entry = failures.get(name)?.find((candidate) => !candidate.file);
-      if (entry) Object.assign(entry, placeOf(place[1], place[2]), { message: lines[index + 1]?.trim() });
+      if (entry) Object.assign(entry, placeOf(place[1], place[2]), { message: messageAt(lines, index + 1) });
       continue;
     }
     const entry = outline.add(indent.length, { name, status: statusOf(mark, directive) });

@@ -63,3 +63,14 @@ export const placeOf = (file: string | undefined, line: string | undefined): Pic
   ...(file && { file }),
   ...(Number(line) > 0 && { line: Number(line) }),
 });
+
+/** A failure's message. Node ends its first line in a colon, and gives the two values below it. */
+export function messageAt(lines: string[], index: number): string | undefined {
+  const [first, ...rest] = lines.slice(index, index + 12).map((line) => line.trim());
+  if (!first?.endsWith(":")) return first;
+  const end = rest.findIndex((line) => /^(?:\w+: |at |\.\.\.$)/.test(line));
+  const values = rest
+    .slice(0, end < 0 ? undefined : end)
+    .filter((line) => /^[+-] (?!actual - expected)| !==? /.test(line));
+  return [first, ...values.slice(0, 4)].join(" ");
+}

@@ -1,6 +1,6 @@
 import { countOf, fullName, testsIn, type Entry, type Reading, type TestResult } from "../test-result";
 import { Outline } from "./outline";
-import { placeOf, sum, type Printed } from "./reader";
+import { messageAt, placeOf, sum, type Printed } from "./reader";
 
 const POINT = /^(not )?ok(?: (\d+))?( -)?(?: (.*))?$/;
 const PLAN = /^1\.\.(\d+)(?: *#.*)?$/;
@@ -64,7 +64,7 @@ function readDetails(lines: string[], start: number, entry: Entry): number {
     if (key === "type" && depth === indent) entry.isSuite = value === "'suite'";
     if (entry.status !== "failed") continue;
     if (key === "error" || key === "message")
-      entry.message ??= /^[|>]/.test(value) ? lines[index + 1]?.trim() : unquoted(value);
+      entry.message ??= /^[|>]/.test(value) ? messageAt(lines, index + 1) : unquoted(value);
     if (key === "location" || key === "at") {
       const [, file, number] = /^(?:[^(]*\()?(.+):(\d+):\d+\)?$/.exec(unquoted(value)) ?? [];
       Object.assign(entry, placeOf(file, number));
