@@ -4,7 +4,7 @@ import type { Found } from "./drift/change";
 import { commandKey, type TaskEvent } from "./events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
 import type { Flake } from "./proof/flaky";
-import type { ProofResult, Proofs } from "./proof/proof";
+import type { Proofs } from "./proof/proof";
 import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
 import { commandResults, confirmedKeys, NOT_RUN, resultWithoutRun, type Code } from "./states";
 
@@ -56,10 +56,6 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
   const passBefore: number[] = [];
   let lacksProof = false;
 
-  // Where one cause leaves both questions open, the finding about the baseline says it.
-  const doubts = new Set(checks.map((check) => check && proofs(check)?.baseline?.why));
-  const hasBaselineDoubt = ({ approvedTests: { doubt } }: ProofResult): boolean => doubt !== null && doubts.has(doubt);
-
   const withProof = (
     result: Result,
     check: Check | undefined,
@@ -78,7 +74,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     const open = [
       ...(flake ? [flakyFinding(check.command, flake, at)] : []),
       ...ofBaseline,
-      ...(proof && !hasBaselineDoubt(proof) ? approvedTestFindings(check.command, proof, at) : []),
+      ...(proof ? approvedTestFindings(check.command, proof, at) : []),
     ].filter(isOpen);
     for (const finding of open) if (!findings.has(finding.id)) findings.set(finding.id, finding);
     if (criterion && ofBaseline.length > 0 && proof?.baseline?.result === "passes") passBefore.push(criterion.number);

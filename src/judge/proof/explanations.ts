@@ -12,7 +12,7 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
     case "no_base":
       return "there is no commit from before the task.";
     case "no_copy":
-      return `a copy of the project could not be made. ${what}.`;
+      return `a copy of the project could not be made (${what.replace(/^Could not make the scratch copy: /, "")}).`;
     case "broken_copy":
       return `in a copy of the project the check fails even with the change (${what}).`;
     case "mixed_file":

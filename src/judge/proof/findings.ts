@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { reflow } from "../../task/model";
 import { clip, listed } from "../../task/text";
 import { found, type Found } from "../drift/change";
-import type { ApprovedTests, TestFailure } from "../events";
+import type { ApprovedTests, Doubt, TestFailure } from "../events";
 import { doubtText, whyItPasses } from "./explanations";
 import { PASSES_NEEDED, type Flake } from "./flaky";
 import type { ProofResult } from "./proof";
@@ -15,6 +15,18 @@ export interface TaskLine {
 
 const shown = (text: string): string => `"${clip(reflow(text), 100)}"`;
 
+/** These leave every question open, and make one finding for the whole task. */
+const STOPS_ALL = new Set<string>(["no_git", "no_base", "no_copy"]);
+
+const nothingRan = (doubt: Doubt, detail: string | null, { testsVersion }: ProofResult, at: TaskLine): Found =>
+  found(
+    "unproven",
+    at.file,
+    at.line,
+    `No proof could be made: ${doubtText(doubt, detail)}`,
+    `${doubt} ${testsVersion}`,
+  );
+
 export function baselineFindings(
   { key, text }: { key: string; text: string },
   command: string,
@@ -23,6 +35,8 @@ export function baselineFindings(
 ): Found[] {
   const { baseline, testsVersion } = proof;
   if (!baseline || baseline.result === "fails") return [];
+  if (baseline.result === "unknown" && STOPS_ALL.has(baseline.why))
+    return [nothingRan(baseline.why, baseline.detail, proof, at)];
   const message =
     baseline.result === "passes"
       ? `The check of ${shown(text)} passes without the change, so it proves nothing. ${whyItPasses(baseline)}`
@@ -43,7 +57,8 @@ function placeOf(failure: TestFailure | undefined, { edited }: ApprovedTests, at
 export function approvedTestFindings(command: string, proof: ProofResult, at: TaskLine): Found[] {
   const { approvedTests, testsVersion } = proof;
   const { result, doubt, detail, failures, edited, run } = approvedTests;
-  if (result === "unknown" && doubt) {
+  if (doubt && STOPS_ALL.has(doubt)) return [nothingRan(doubt, detail, proof, at)];
+  if (doubt) {
     const message = `The tests that you approved could not be run on the new code: ${doubtText(doubt, detail)}`;
     return [{ ...found("unproven", at.file, at.line, message, `approved ${doubt} ${testsVersion}`), run }];
   }
