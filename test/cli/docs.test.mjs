@@ -29,7 +29,17 @@ test("the two syntaxes in the manual are the same task, and the other examples r
     /# A short title[^]*thing to do\.\n/.exec(draftPrompt("x", TASK, "make"))[0],
   ].map(readTask);
   for (const { task, problems } of [markdown, record, ...others])
-    expect([task.criteria.map(({ check }) => Boolean(check)), problems]).toEqual([[true, false], []]);
+    expect([[task.criteria[0], task.criteria.at(-1)].map(({ check }) => Boolean(check)), problems]).toEqual([
+      [true, false],
+      [],
+    ]);
+  const proof = readTask(fences(doc("docs/proof.md"), "markdown").join("\n"));
+  expect(contractOf(proof.task)).toMatchObject({
+    requiresProof: true,
+    testFiles: ["qa/**", "samples/**", "!qa/generate.js"],
+    criteria: [{ tests: ["adds up in cents"] }, { tests: ["waiver *"] }, { guard: true }],
+  });
+  expect(proof.problems).toEqual([]);
 });
 
 test("the session in the manual goes as shown", () => {

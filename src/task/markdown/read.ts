@@ -13,6 +13,7 @@ import {
   type TextField,
 } from "../model";
 import type { Source } from "../source";
+import { switchIn } from "../switches";
 import { isPlaceholder } from "../synonyms";
 import { attemptsIn } from "./attempts";
 import { boxEntry } from "./boxes";
@@ -136,7 +137,8 @@ export class MarkdownPart implements Part {
   private ownBlocks(parent: Block, isKey: (block: Block, label: Label) => boolean): Block[] {
     return parent.children.flatMap((block) => {
       const label = this.labelOf(block);
-      if (label && (block.kind !== "item" || isKey(block, label))) {
+      const asksForProof = label?.topic === "proof" && switchIn(valueOf(block, label));
+      if (label && (block.kind !== "item" || asksForProof || isKey(block, label))) {
         this.readField(block, label);
         return [];
       }
@@ -188,7 +190,7 @@ export class MarkdownPart implements Part {
 
   private readList(block: Block, label: Label, field: ListField): void {
     const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
-    const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts" || topic === "proof");
+    const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
     const inline = valueOf(block, label);
     if (inline) this.add(field, isPlaceholder(inline) ? "" : inline, { block, value: label }, { under });
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
@@ -247,7 +249,7 @@ export class MarkdownPart implements Part {
   }
 
   private readVerification(block: Block, label: Label): void {
-    const own = this.ownBlocks(block, (_, { topic }) => topic === "proof");
+    const own = this.ownBlocks(block, () => false);
     for (const { text, place, fence, runs } of codeIn(this.source, block, label, own)) {
       if (runs) this.add("verification", text, place, {}, fence && [fence]);
       else this.suggestions.push({ text, line: place.block.line + 1 });
