@@ -66,7 +66,7 @@ export function addDecisionCommands(program: Command): void {
     if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
     if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
     if (pinning)
-      say(`${service.mask(unifiedDiff(pinning.changes)) || "No test has changed since the tests were pinned.\n"}`);
+      say(service.mask(unifiedDiff(pinning.changes)) || "No test has changed since the tests were pinned.\n");
     highlight(
       "Pinning accepts these findings",
       pinning?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
