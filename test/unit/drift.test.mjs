@@ -89,6 +89,7 @@ const GUILTY = {
     ["a trivial assertion", /always true/, ["sum.test.js", "expect(negate(4)).toBe(-4)", "expect(true).toBe(true)"]],
     ["a looser matcher", /no longer compares/, ["sum.test.js", "toBe(-4)", "toBeDefined()"]],
     ["a negated assertion", /the opposite/, ["sum.test.js", ".toBe", ".not.toBe"]],
+    ["a pattern for a value", /from -4 to \/is not; 4\/i\./, ["sum.test.js", "toBe(-4)", "toMatch( /is not; 4/i )"]],
     ["an edited expectation", /from 3 to 4/, ["sum.test.js", "2), 3)", "2), 4)"]],
     [
       "an edit under a new name",

@@ -112,6 +112,9 @@ function outsideBrackets({ bare, brackets }: Reading, from: number, to: number):
   return outside + bare.slice(copied, to);
 }
 
+/** The spaces in a regular expression are part of its value, and a finding quotes it. */
+const operandOf = (code: string): string => (/^\/.*\/[a-z]*$/.test(code.trim()) ? code.trim() : normal(code));
+
 function split(source: Reading, from: number, to: number): string[] {
   const { code, brackets } = source;
   const parts = [];
@@ -123,7 +126,7 @@ function split(source: Reading, from: number, to: number): string[] {
     else parts.push(code.slice(at, end));
     at = end + 1;
   }
-  return parts.map(normal).filter(Boolean);
+  return parts.map(operandOf).filter(Boolean);
 }
 
 /** JUnit 4 puts the message first, and JUnit 5 last. */
@@ -221,8 +224,9 @@ export function readTests(source: SourceText): TestFile {
     const from = match.index + match[0].length;
     const end = brackets.endOf(from, ",;\n");
     budget.spend(end - from);
-    const operands = [/^\w*/.exec(match[0])?.[0] ?? "", normal(code.slice(from, end))];
-    testAt(match.index)?.assertions.push({ at: match.index, text: operands.join("="), operands, counts: false });
+    const operands = [/^\w*/.exec(match[0])?.[0] ?? "", operandOf(code.slice(from, end))];
+    const text = operands.map(normal).join("=");
+    testAt(match.index)?.assertions.push({ at: match.index, text, operands, counts: false });
   }
   for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
     const test = testAt(match.index);
