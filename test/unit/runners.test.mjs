@@ -63,8 +63,9 @@ test.each([
     "cargo test --test mixed",
     { message: "assertion `left == right` failed", file: "tests/mixed.rs", line: 4 },
   ],
-  ["vitest", "vitest run mixed", { message: "Error: 1 is not 2" }],
-  ["jest", "jest mixed", { message: "1 is not 2", file: "mixed.test.js" }],
+  ["vitest", "vitest run mixed", { message: "Error: 1 is not 2", file: "mixed.test.mjs", line: 4 }],
+  ["jest", "jest mixed", { message: "1 is not 2", file: "mixed.test.js", line: 4 }],
+  ["mocha", "mocha -R spec mixed.test.mjs", { message: "Error: 1 is not 2", file: "mixed.test.mjs", line: 4 }],
   [
     "mocha",
     'mocha mixed.test.mjs --reporter xunit --reporter-option output="$TASKSTATE_JUNIT"',
@@ -76,6 +77,27 @@ test.each([
     expect(tests.find(({ status }) => status === "failed")).toMatchObject(expected);
     expect(excerpt).toContain(expected.message);
   }
+});
+
+test("a failure's place is the test's own line, and not a helper's or the next test's", () => {
+  const output = [
+    "  0 passing (4ms)",
+    "  2 failing",
+    "  1) adds:",
+    "     Error: Timeout of 2000ms exceeded.",
+    "      at listOnTimeout (node:internal/timers:581:17)",
+    "  2) rounds:",
+    "     Error: 1 is not 2",
+    "      at round (src/cart.js:3:1)",
+    "      at same (test/helper.js:2:1)",
+    "      at Context.<anonymous> (test/cart.js:9:1)",
+    "      at run (node_modules/runner/test/run.js:7:1)",
+  ].join("\n");
+  const { tests } = outcomeOf("mocha", { code: 2, output, timedOut: false }, projectAt("/project", []));
+  expect(tests.map(({ file, line }) => [file, line])).toEqual([
+    [undefined, undefined],
+    ["test/cart.js", 9],
+  ]);
 });
 
 test.each([

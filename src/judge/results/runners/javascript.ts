@@ -1,3 +1,4 @@
+import { isTestPath } from "../../drift/source-text";
 import { failure, type Reading, type TestResult } from "../test-result";
 import { all, distinct, namesAll, noTest, placeOf, SAYS_IT_FAILED, sum, wordedCounts, type Printed } from "./reader";
 
@@ -7,12 +8,28 @@ const nextWords = (lines: string[], index: number): string | undefined =>
     .map((line) => line.trim())
     .find(Boolean);
 
+const FRAME = /^ +(?:at (?:async )?(?:[^(]*\()?|❯ (?:\S+ )?)([^()]+):(\d+):\d+\)?$/;
+const LONGEST_ERROR = 500;
+
+/** The test's own line in the stack below a failure's heading: the outermost frame in a test, as the rest are helpers. */
+function placeBelow(lines: string[], heading: number, nextHeading: RegExp): Pick<TestResult, "file" | "line"> {
+  let place = {};
+  for (const text of lines.slice(heading + 1, heading + LONGEST_ERROR)) {
+    if (nextHeading.test(text)) break;
+    const [, file = "", line] = FRAME.exec(text) ?? [];
+    const portable = file.replaceAll("\\", "/");
+    if (isTestPath(portable) && !/^node:|node_modules\//.test(portable)) place = placeOf(file, line);
+  }
+  return place;
+}
+
 export function readVitest({ lines, text }: Printed): Reading | undefined {
   const summaries = all(text, /^ +Tests {2}(no tests|\d+ \w+.*\(\d+\))$/gm).join("\n");
   if (!summaries) return /^No test files found, exiting with code/m.test(text) ? noTest() : undefined;
   const tests = lines.flatMap((line, index) => {
     const name = /^ FAIL {2}(.+)/.exec(line)?.[1];
-    return name?.includes(" > ") ? { ...failure(name), message: nextWords(lines, index) } : [];
+    if (!name?.includes(" > ")) return [];
+    return { ...failure(name), message: nextWords(lines, index), ...placeBelow(lines, index, /^ FAIL |^⎯/) };
   });
   const emptyFiles = all(text, /^Error: No test (?:suite )?found in /gm).length;
   const broken = sum(text, /⎯ Failed Suites (\d+) ⎯/g) > emptyFiles;
@@ -30,7 +47,10 @@ export function readJest({ lines, text }: Printed): Reading | undefined {
   for (const [index, line] of lines.entries()) {
     if (/^(?:PASS|FAIL) /.test(line)) file = /^FAIL (?:\.\/)?(.+?)(?: \([\d.]+ m?s.*)?$/.exec(line)?.[1];
     const title = /^ {2}● (?!Console$|Test suite failed to run$)(.+)/.exec(line)?.[1];
-    if (file && title) tests.push({ ...failure(file, ...title.split(" › ")), file, message: nextWords(lines, index) });
+    if (!file || !title) continue;
+    const place = placeBelow(lines, index, /^ {2}● |^(?:PASS|FAIL) /);
+    const test = { ...failure(file, ...title.split(" › ")), file, message: nextWords(lines, index) };
+    tests.push(place.file === file ? { ...test, ...place } : test);
   }
   const emptyFiles = all(text, /^ +Your test suite must contain at least one test/gm).length;
   const broken = all(text, /^ *● Test suite failed to run$/gm).length > emptyFiles;
@@ -56,13 +76,15 @@ export function readMocha({ code, text }: Printed): Reading | undefined {
     .split(/^ +\d+ failing$/m)
     .slice(1)
     .join("");
-  const tests = Array.from(
-    details.matchAll(/^ {2}\d+\) ((?:.+\n {7}){0,20}?.+):\n+(.*)/gm),
-    ([, titles = "", message]) => ({
+  const tests = details.split(/^(?= {2}\d+\) )/m).flatMap((detail) => {
+    const [, titles, message] = /^ {2}\d+\) ((?:.+\n {7}){0,20}?.+):\n+(.*)/.exec(detail) ?? [];
+    if (!titles) return [];
+    return {
       ...failure(...titles.split("\n").map((title) => title.trim())),
       message: message?.trim(),
-    }),
-  );
+      ...placeBelow(detail.split("\n"), 0, /^ +\d+ passing /),
+    };
+  });
   return { passed: sum(text, /^ +(\d+) passing/gm), failed: sum(text, /^ +(\d+) failing/gm), tests };
 }
 
