@@ -19,6 +19,7 @@ const TEST = /(?:^|\/)(?:tests?|testdata)[/._]|[._]test\.\w+$/;
 const [clone, check, count = "10", ...paths] = process.argv.slice(2);
 if (!check) fail("Usage: node scripts/replay-fixes.mjs CLONE CHECK [COUNT] [PATH...]");
 const taskFile = path.join(clone, "TASK_STATE.md");
+const evidence = path.join(clone, ".taskstate");
 
 const git = (...args) => execFileSync("git", args, { cwd: clone, encoding: "utf8", maxBuffer: 2 ** 28 }).trim();
 const checkOut = (commit) => git("checkout", "--quiet", "--force", commit);
@@ -75,7 +76,8 @@ function replay(commit, { pinTests }) {
     // This makes the commit's new files tracked, so that the next checkout removes them.
     checkOut(commit);
     fs.rmSync(taskFile);
-    fs.rmSync(home, { recursive: true });
+    // Results are kept by content, and the next replay must not find them.
+    for (const folder of [evidence, home]) fs.rmSync(folder, { recursive: true, force: true });
   }
 }
 
@@ -90,6 +92,7 @@ function print(label, statuses) {
 }
 
 if (git("status", "--porcelain") !== "") fail(`${clone} has changes or untracked files, which a replay could lose.`);
+if ([taskFile, evidence].some((file) => fs.existsSync(file))) fail(`${clone} has a task of its own.`);
 const start = git("branch", "--show-current") || git("rev-parse", "HEAD");
 const totals = { replayed: 0, early: 0, clean: 0, cleanIfPinned: 0 };
 try {
