@@ -153,7 +153,7 @@ export function NextDecision({ snapshot }: { snapshot: Snapshot }): VNode | null
         <Banner
           tone="info"
           title="A check proves nothing yet"
-          lines={["It passes without the change too. The agent needs to write a test that fails first."]}
+          lines={["It was not seen to fail without the change. The agent needs to write a test that does."]}
         >
           <Button action={{ name: "resume" }}>Resume Agent</Button>
         </Banner>

@@ -1,7 +1,7 @@
 import type { Check, Task } from "../task/model";
 import { approvedChecks, type Contract } from "./contract";
 import type { Found } from "./drift/change";
-import { commandKey, type TaskEvent } from "./events";
+import { commandKey, type Baseline, type TaskEvent } from "./events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
 import type { Flake } from "./proof/flaky";
 import type { Proofs } from "./proof/proof";
@@ -26,11 +26,14 @@ export interface Results {
   verification: JudgedCommand[];
   /** What proof found and nobody accepted. Empty unless it is required. */
   findings: Found[];
-  /** The numbers of the criteria among them whose check passes without the change. */
-  passBefore: number[];
+  /** The numbers of the criteria among them that a better test would prove. */
+  needTest: number[];
   /** Something is verified, and still waits for its extra runs. */
   lacksProof: boolean;
 }
+
+const canBeMended = (baseline: Baseline | null | undefined): boolean =>
+  baseline?.result === "passes" || baseline?.why === "mixed_file" || baseline?.why === "test_vanished";
 
 /** The verification commands, and each check that no criterion takes as a whole. */
 function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: string; line: number }[] {
@@ -53,7 +56,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
   const confirmed = confirmedKeys(events, code);
   const checks = task.criteria.map(approvedChecks(contract));
   const findings = new Map<string, Found>();
-  const passBefore: number[] = [];
+  const needTest: number[] = [];
   let lacksProof = false;
 
   const withProof = (
@@ -77,7 +80,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
       ...(proof ? approvedTestFindings(check.command, proof, at) : []),
     ].filter(isOpen);
     for (const finding of open) if (!findings.has(finding.id)) findings.set(finding.id, finding);
-    if (criterion && ofBaseline.length > 0 && proof?.baseline?.result === "passes") passBefore.push(criterion.number);
+    if (criterion && ofBaseline.length > 0 && canBeMended(proof?.baseline)) needTest.push(criterion.number);
     lacksProof ||= !proof;
     return { ...result, proof, isProven: proof !== null && open.length === 0 };
   };
@@ -94,5 +97,5 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     line,
     ...withProof(resultOf(command) ?? NOT_RUN, { command, tests: [], guard: true }, line),
   }));
-  return { criteria, verification, findings: [...findings.values()], passBefore, lacksProof };
+  return { criteria, verification, findings: [...findings.values()], needTest, lacksProof };
 }

@@ -21,6 +21,8 @@ export interface TestFailure {
   /** From the check's folder. */
   file: string | null;
   line: number | null;
+  /** As in `TestResult`. */
+  isAssertion?: boolean;
 }
 
 /** How the tests did that one name of a `tests:` line picks. */
@@ -95,6 +97,8 @@ export interface ExtraRun extends Stamp, CommandResult {
   content: string;
   /** The copy had the project's build outputs, since the check does not work without them. */
   withBuildOutputs: boolean;
+  /** For a baseline, digests of the names of the tests that passed. */
+  passedTests: string[];
 }
 
 /** Why an extra run could not be made, or shows nothing. */
@@ -187,6 +191,8 @@ export interface Approval extends Stamp {
   head: string | null;
   fingerprint: string;
   program: string;
+  /** The `Version.tests` at the time, where this approval pinned them. */
+  tests: string | null;
   /** Digests of the changed files, findings and hunks that were there already. */
   preexisting: string[];
   /** Keys of the open boxes whose tick is progress. */

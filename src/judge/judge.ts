@@ -8,7 +8,9 @@ import { commandsOf, contractOf } from "./contract";
 import { contractStatusOf } from "./contract-status";
 import { resultsOf } from "./criteria";
 import type { Drift } from "./drift/drift";
+import { judgesTheCode } from "./drift/source-text";
 import { isApproval, type TaskEvent } from "./events";
+import { lostTests } from "./lost-tests";
 import { flakesIn } from "./proof/flaky";
 import { proofsIn, referenceOf } from "./proof/proof";
 import type { Repository, Snapshot } from "./snapshot";
@@ -74,6 +76,11 @@ export function judge(input: JudgeInput): Snapshot {
     taskPath: input.taskPath,
     accepted,
   });
+  // Proof, or a rule that read the diff, says the same with more detail.
+  const isSaid = contract.requiresProof || found.some(({ kind }) => kind === "weakened_test");
+  const editedTest = drift?.files.find(({ file }) => judgesTheCode(file))?.file;
+  const lost =
+    isSaid || !editedTest ? [] : lostTests([...results.criteria, ...results.verification], events, editedTest);
   const facts: Facts = {
     contract: status.contract,
     criteria: results.criteria,
@@ -81,7 +88,7 @@ export function judge(input: JudgeInput): Snapshot {
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
     handBack: count.handBack,
     repository,
-    findings: [...results.findings, ...found]
+    findings: [...results.findings, ...found, ...lost]
       .filter(({ id }) => !accepted.has(id))
       .map((finding) => ({ ...finding, preexisting: preexisting.has(finding.id) })),
   };

@@ -56,7 +56,7 @@ export type Reason =
   | { code: "setup_failed"; command: string; cause: string | null }
   | { code: "handed_back"; why: string }
   | { code: "conflicts"; files: string[] }
-  | { code: ResultCode | "open" | "claimed" | "passes_before"; criteria: number[] }
+  | { code: ResultCode | "open" | "claimed" | "needs_test"; criteria: number[] }
   | { code: ResultCode; command: string }
   | { code: "findings"; count: number };
 

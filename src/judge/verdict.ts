@@ -6,7 +6,7 @@ export type Facts = Pick<
   "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack"
 >;
 
-type ProofFacts = Pick<Results, "lacksProof" | "passBefore">;
+type ProofFacts = Pick<Results, "lacksProof" | "needTest">;
 
 const when = (applies: boolean, reason: Reason): Reason[] => (applies ? [reason] : []);
 
@@ -60,9 +60,9 @@ function openWork({ criteria, verification, repository }: Facts, { lacksProof }:
   ];
 }
 
-function toReview({ contract, criteria, findings, repository }: Facts, { passBefore }: ProofFacts): Reason[] {
+function toReview({ contract, criteria, findings, repository }: Facts, { needTest }: ProofFacts): Reason[] {
   return [
-    ...when(passBefore.length > 0, { code: "passes_before", criteria: passBefore }),
+    ...when(needTest.length > 0, { code: "needs_test", criteria: needTest }),
     ...when(
       findings.some(({ kind }) => kind === "flaky"),
       { code: "flaky" },
@@ -110,7 +110,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
   not_run: { actor: "agent", action: "run_checks" },
   no_proof: { actor: "agent", action: "run_checks" },
   flaky: { actor: "agent", action: "run_checks" },
-  passes_before: { actor: "agent", action: "write_failing_test" },
+  needs_test: { actor: "agent", action: "write_failing_test" },
   open: { actor: "agent", action: "meet_criterion" },
   short_history: { actor: "person", action: "fetch_history" },
   findings: { actor: "person", action: "review_findings" },

@@ -191,8 +191,8 @@ function nextStep(snapshot: Snapshot): string {
   if (!mayWork(snapshot)) return "Report to the user, and stop.";
   if (next.action === "resolve_conflicts") return "Resolve the merge conflicts, then run the checks.";
   if (next.action === "write_failing_test") {
-    const numbers = snapshot.reasons.flatMap((reason) => (reason.code === "passes_before" ? reason.criteria : []));
-    return `Write a test for criterion ${numbers.join(", ")} that fails without the change, and make it pass. If nothing could fail, hand back: only a person can make it a guard.`;
+    const numbers = snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));
+    return `Write a test for criterion ${numbers.join(", ")} that fails without the change, and make it pass. The finding says what is wrong so far. If nothing could fail, hand back: only a person can make it a guard.`;
   }
   const hasRun = [...criteria, ...verification].some(({ run }) => run);
   const planned = task.nextStep?.text ?? task.steps.find(({ checked }) => !checked)?.text;
@@ -257,7 +257,9 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     ...section("Where it stands", [
       !snapshot.checklist &&
         `Verdict: ${snapshot.ended ? verdictLabel(snapshot) : snapshot.verdict}${snapshot.verdict === "done" && !snapshot.hasCommands ? ", no checks run" : ""}`,
-      ...(snapshot.checklist ? [] : bullets(snapshot.reasons.map(reasonText).map(short), detail.items, "reasons")),
+      ...(snapshot.checklist || snapshot.ended
+        ? []
+        : bullets(snapshot.reasons.map(reasonText).map(short), detail.items, "reasons")),
       task.status !== null &&
         `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(task.status.text)}`,
       attempts.max !== null &&

@@ -1,3 +1,4 @@
+import type { Contract } from "../judge/contract";
 import type { Baseline, ExtraRun, TestFailure } from "../judge/events";
 import { doubtText, whyItPasses } from "../judge/proof/explanations";
 import type { ProofResult } from "../judge/proof/proof";
@@ -141,6 +142,32 @@ export function testFilesLines({ whole, partly }: { whole: string[]; partly: str
     ...(lines.length > 6 ? [`and files in ${count(lines.length - 6, "more folder")}`] : []),
     ...(partly.length > 0 ? [`the tests and test settings inside ${listed(partly)}`] : []),
     ...(whole.length + partly.length === 0 ? ["none yet"] : []),
+  ];
+}
+
+/** What would make required proof say less than it seems to. `changedCode` has changed before the task is approved. */
+export function proofWarnings({ requiresProof, criteria }: Contract, changedCode: string[]): string[] {
+  const needBaseline = criteria.flatMap((criterion, index) =>
+    criterion.check && !criterion.guard ? { ...criterion, number: index + 1 } : [],
+  );
+  if (!requiresProof || needBaseline.length === 0) return [];
+  const unnamed = needBaseline.filter(({ tests }) => tests.length === 0);
+  const sharing = unnamed.filter((one) => needBaseline.some((other) => other !== one && other.check === one.check));
+  const numbers = listed(
+    sharing.map(({ number }) => String(number)),
+    6,
+  );
+  return [
+    ...(sharing.length > 0
+      ? [
+          `Any one failing test would prove criteri${sharing.length > 1 ? "a" : "on"} ${numbers}, since the check is shared. Give each its own with "tests:".`,
+        ]
+      : []),
+    ...(changedCode.length > 0
+      ? [
+          `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and move the base to HEAD.`,
+        ]
+      : []),
   ];
 }
 

@@ -2,7 +2,7 @@ import type { Reason, ResultCode } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { count, listed } from "../task/text";
 
-const RESULTS: Record<ResultCode | "open" | "claimed" | "passes_before", string> = {
+const RESULTS: Record<ResultCode | "open" | "claimed" | "needs_test", string> = {
   failed: "failed",
   failed_before: "failed, and the code has changed since. Run it again",
   setup_failed_before: "could not run, and the code has changed since. Run it again",
@@ -10,7 +10,7 @@ const RESULTS: Record<ResultCode | "open" | "claimed" | "passes_before", string>
   not_run: "not run yet",
   open: "open",
   claimed: "claimed, and not confirmed by a person",
-  passes_before: "passing without the change too. Write a test that fails without it",
+  needs_test: "not seen to fail without the change. Write a test that fails without it",
 };
 
 export function reasonText(reason: Reason): string {
@@ -34,7 +34,7 @@ export function reasonText(reason: Reason): string {
     case "short_history":
       return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), then move the base to before the task.';
     case "no_proof":
-      return "The checks pass, and have not been tried without the change yet. Run them again to prove it.";
+      return "The checks pass, and their proof is still to be made. Run them again.";
     case "flaky":
       return "A check failed and then passed on the same code. Run it again.";
     case "unapproved":

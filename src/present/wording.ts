@@ -92,7 +92,11 @@ export const VERDICT_ICONS: Record<Verdict, string> = {
 export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
 export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
 
-export function progressOf({ criteria, checklist }: Snapshot): { done: number; total: number; label: string } {
+export function progressOf({ criteria, checklist, effectiveContract }: Snapshot): {
+  done: number;
+  total: number;
+  label: string;
+} {
   const counted = (word: string, counts: (criterion: JudgedCriterion) => boolean) => {
     const done = criteria.filter(counts).length;
     const total = criteria.length;
@@ -101,7 +105,11 @@ export function progressOf({ criteria, checklist }: Snapshot): { done: number; t
   if (checklist) return counted("ticked", ({ checked }) => checked);
   // Proof comes only once every check passes, and the way there should show too.
   const isOnTheWay = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
-  if (isOnTheWay) return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
+  const isDisproved = criteria.some(
+    ({ proof }) => proof && (proof.baseline?.result === "passes" || proof.approvedTests.result === "fail"),
+  );
+  if (isOnTheWay || (isDisproved && !effectiveContract.requiresProof))
+    return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
   return counted("proven", ({ isProven }) => isProven);
 }
 

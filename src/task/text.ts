@@ -10,4 +10,6 @@ export function listed(names: string[], most = 3): string {
   return names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");
 }
 
-export const sentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+/** A path or a file's name at the start keeps its letter case. */
+export const sentence = (text: string): string =>
+  /^\S*(?:\/|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);

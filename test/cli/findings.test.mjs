@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { example, fakeFix, fixExample, LAMP, Project, repository, TASK } from "../support/project.mjs";
+import { fixTotal, outcome, shop, testFile, TOTAL } from "../support/shop.mjs";
 
 const SCOPED = { ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n`, "shared.txt": "1\n" };
 const files = (project) => project.status().changes.map(({ file }) => file);
@@ -159,4 +160,23 @@ test("the last of many new branches is searched for too", () => {
   const branches = Array.from({ length: 150 }, (_, index) => `if (name === "Name ${index}") greet();\n`).join("");
   const project = repository({ ...LAMP, "test/name.js": 'greet("Name 149");\n' }).approve();
   expect(project.write({ "name.js": branches }).status().findings).toMatchObject([{ file: "name.js", line: 150 }]);
+});
+
+test("an approved test that failed and no longer runs is a finding, however it was switched off", () => {
+  const files = { "test/total.test.js": testFile({ ...TOTAL, zero: "shop.total(0, 0) === 0" }) };
+  const project = shop(undefined, { proof: false, files }).approve();
+  project.cli("run");
+  project.replace("test/total.test.js", 'test("totals', 'false && test("totals');
+  expect(outcome(project)).toMatchObject({ verdict: "needs_review", findings: ["weakened_test"] });
+  project.write({ "test/total.test.js": testFile({ ...TOTAL, zero: "shop.total(0, 0) === 0", more: "true" }) });
+  expect(outcome(fixTotal(project))).toMatchObject({ verdict: "done", findings: [] });
+});
+
+test("make runs no test where a folder has its target's name", () => {
+  const project = shop([["Totals", "make test"]], {
+    proof: false,
+    files: { Makefile: "test:\n\tnode --test\n" },
+  }).approve();
+  project.cli("run");
+  expect(project.status().criteria[0].lastRun.outcome).toBe("no_tests");
 });

@@ -75,7 +75,7 @@ describe("the baseline", () => {
   test("a failing test that the code only keeps from running is no proof", () => {
     const project = addTotalTest(shop()).approve();
     project.replace("src/shop.js", /$/, 'if (require.main.filename.includes("total")) process.exit(0);\n');
-    expect(outcome(project)).toEqual(UNKNOWN);
+    expect(outcome(project)).toEqual({ ...UNKNOWN, next: "write_failing_test" });
     expect(message(project)).toContain('"totals add up" fails there');
   });
 
@@ -151,6 +151,13 @@ describe("the tests as approved", () => {
     expect(project.read(finding.log.replace("logs", "patches").replace(".log", ".patch"))).toContain(
       Object.keys(cheat)[0],
     );
+  });
+
+  test("fail when the new code has one skipped", () => {
+    const skips = 'test("labels", (context) => shop.label(" a ", context));\n';
+    const project = fixed(undefined, { files: { "test/label.test.js": testFile({}) + skips } });
+    project.replace("src/shop.js", "(name) => name.trim()", "(name, context) => context.skip()");
+    expect(outcome(project)).toMatchObject({ baselines: ["fails"], findings: ["weakened_test"] });
   });
 
   test("only pinning approves a test, and it shows the diff", () => {
@@ -263,7 +270,7 @@ describe("what cannot be known is said, and is no pass", () => {
     const rust = (sign, tests) => `pub fn total(a: i32, b: i32) -> i32 { a ${sign} b }\n${tests}`;
     const project = shop(undefined, { files: { "src/lib.rs": rust("-", "") } }).approve();
     project.write({ "src/lib.rs": rust("+", "#[test]\nfn adds() { assert_eq!(total(2, 3), 5); }\n") });
-    expect(outcome(project)).toEqual(UNKNOWN);
+    expect(outcome(project)).toEqual({ ...UNKNOWN, next: "write_failing_test" });
     expect(message(project)).toContain("src/lib.rs holds both");
   });
 
@@ -304,6 +311,16 @@ test("verify proves afresh, and takes the base's tests for the approved ones", (
   const { code, out } = clone.cli("verify", "--base", "origin/main");
   expect(code).toBe(3);
   expect(out).toContain("as it was approved, fails on the new code");
+});
+
+test("approval warns of a shared check, and of work that is there already", () => {
+  const shared = [
+    ["Totals", "node --test"],
+    ["Refunds", "node --test"],
+  ];
+  expect(shop(shared).ok("approve", "--yes")).toContain("would prove criteria 1, 2");
+  expect(fixTotal(shop()).ok("approve", "--yes")).toMatch(/changed already.*src\/shop\.js/);
+  expect(addTotalTest(shop()).ok("approve", "--yes")).not.toContain("Warnings");
 });
 
 test("init with a check asks for proof", () => {

@@ -261,6 +261,7 @@ export class Simulator {
       head: null,
       fingerprint,
       program: version.program,
+      tests: null,
       preexisting: [...this.findings, ...this.#hunks()].map(({ id }) => id),
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,

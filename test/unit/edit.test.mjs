@@ -419,3 +419,9 @@ test("a sentence survives when its key grows into a list", () => {
   const add = { kind: "add", field: "verification", item: { text: "make" } };
   expect(edited("task_id: t\nverification: CI is green\n", add).text).toContain("- CI is green\n  - make");
 });
+
+test("a tick keeps the escapes of a JSON criterion", () => {
+  const reading = readTask(String.raw`{ "goal": "G", "criteria": ["caf\u00e9"] }`);
+  const { text } = applyEdit(reading, { kind: "tick", field: "criteria", indexes: [0], checked: true });
+  expect(text).toContain(String.raw`{ "text": "caf\u00e9", "checked": true }`);
+});

@@ -262,8 +262,13 @@ test("the prompt stays within 8,000 bytes, with the goal first and the next step
 test("with proof required, done implies that a test fails without the change and the approved tests pass", () => {
   const task = { criteria: [["A works", "test a"]], tests: ["a1"], works: ["a1"], more: "\n- Proof: required\n" };
   const step = fc.oneof(
-    fc.tuple(fc.oneof(programEdit, testEdit, move("run"), move("prove"), move("approve"), move("tick", fc.constant(1)))),
-    fc.constant([["addTests", "a2"], ["fix", "a2"]]),
+    fc.tuple(
+      fc.oneof(programEdit, testEdit, move("run"), move("prove"), move("approve"), move("tick", fc.constant(1))),
+    ),
+    fc.constant([
+      ["addTests", "a2"],
+      ["fix", "a2"],
+    ]),
     fc.constant([["run"], ["prove"]]),
   );
   let timesDone = 0;
@@ -285,7 +290,12 @@ test("with proof required, done implies that a test fails without the change and
 
 test("with proof required, a pass after a failure on the same code counts from the third in a row", () => {
   const simulator = approved({ more: "\n- Proof: required\n" }).fix("a1").runWith("test a", { outcome: "failed" });
-  const afterRun = () => simulator.run().prove().snapshot().findings.map(({ kind }) => kind);
+  const afterRun = () =>
+    simulator
+      .run()
+      .prove()
+      .snapshot()
+      .findings.map(({ kind }) => kind);
   expect([afterRun(), afterRun(), afterRun()]).toEqual([["flaky"], ["flaky"], []]);
   expect(simulator.snapshot().verdict).toBe("done");
 });

@@ -131,13 +131,14 @@ describe("tests or code", () => {
         "src/a.test.ts",
         "a_test.go",
         "fixtures/a.csv",
+        "data/cases.json",
         "conftest.py",
         ".mocharc.yml",
         "run.sh",
         "repro.js",
       ],
     ],
-    ["", "code", ["src/a.js", "tool.js", "src/demo.js", "build.sh", "README.md"]],
+    ["", "code", ["src/a.js", "tool.js", "src/demo.js", "build.sh", "README.md", "data/prices.json", "src/cases.json"]],
     ["", "mixed", ["package.json", "Makefile", "pyproject.toml", "src/lib.rs"]],
     ["- test files: `qa/**`", "test", ["qa/a.js", "jest.config.js"]],
     ["- test files: `qa/**`", "code", ["test/a.js", "repro.js"]],
@@ -227,4 +228,14 @@ test.each([
   const named = namedResults(patterns, tests, String);
   const withTests = { ...run, failures, failing: failures.length || null, named };
   expect(baselineOf(withTests, patterns, { inseparable: [], suspicions: [] }).result).toBe(wanted);
+});
+
+test.each([
+  ["npm run build && npm test", true],
+  ['node -e "a(); b()"', true],
+  ["sh bad.sh; echo finished", false],
+  ["npm test | tail", false],
+])("a pass of %s under format 1 is still believed: %s", (command, isBelieved) => {
+  const line = upgrade({ v: 1, kind: "run", at: "2026-01-01T00:00:00Z", outcome: "passed", command, fingerprint: "f" });
+  expect(line.fingerprint === "f").toBe(isBelieved);
 });

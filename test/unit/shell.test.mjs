@@ -29,7 +29,7 @@ const WITH_BASH = { PATH: `${project.path("bin")}:${process.env.PATH}` };
 /** A search path with the usual programs and no bash. */
 function withoutBash() {
   const { dir } = folder({});
-  for (const name of "cat cmp grep head kill mkdir rm sh sleep sort tail tee wc yes".split(" ")) {
+  for (const name of "cat cmp env grep head kill mkdir rm sh sleep sort tail tee wc xargs yes".split(" ")) {
     const file = process.env.PATH.split(":")
       .map((entry) => path.join(entry, name))
       .find((candidate) => fs.existsSync(candidate));
@@ -44,6 +44,20 @@ describe.each([
   ["only sh", withoutBash()],
 ])("with %s", (_, env) => {
   const run = (command) => runCommand(command, project.dir, { env });
+
+  test.each([
+    ["! grep -q three words.txt", 0],
+    ["! grep -q three no-such-file", 2],
+    ["! grep -sq three no-such-file", 0],
+    ["! env bad", 0],
+    ["! env no-such-tool", 127],
+    ['test -z "$(cat words.txt | xargs no-such-tool)"', 127],
+    ["env no-such-tool || good", 0],
+    ["grep -c three words.txt; good", 0],
+    ["grep -c three words.txt", 1],
+  ])("an error is not an answer: %s exits %d", async (command, code) => {
+    expect((await run(command)).code).toBe(code);
+  });
 
   test.each([
     "bad | sort",

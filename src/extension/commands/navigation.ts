@@ -57,7 +57,7 @@ export function navigationCommands(session: Session, documents: Documents, exten
       const finding = snapshot.findings.find((open) => open.id === id);
       if (!finding) return;
       const { kind, file, line, preexisting } = finding;
-      if (kind === "unproven" || kind === "flaky") return openFile(taskFile(), line);
+      if (path.basename(file) === path.basename(taskFile())) return openFile(taskFile(), line);
       const approved = kind === "weakened_test" && !preexisting ? service.textAsApproved(file) : undefined;
       if (approved === undefined || !snapshot.repository) return openChange(file, line);
       const present = path.join(snapshot.repository.root, file);

@@ -1,6 +1,14 @@
 import { posix } from "node:path";
 import { digest } from "../../task/digest";
-import type { ApprovedTests, Baseline, CommandResult, Doubt, TestFailure } from "../events";
+import {
+  testKey,
+  type ApprovedTests,
+  type Baseline,
+  type CommandResult,
+  type Doubt,
+  type ExtraRun,
+  type TestFailure,
+} from "../events";
 import { headlineOf } from "../results/excerpt";
 import { ownTestsOf } from "../results/named-tests";
 import type { TestList } from "../results/test-result";
@@ -16,10 +24,13 @@ const unknown = (why: Doubt, detail: string | null): Conclusion => ({ result: "u
 
 const failureLine = ({ name, message }: TestFailure): string => (message ? `${name}: ${message}` : name);
 
+/** Where a file does not load, the headline is often only its name. */
+const causeOf = ({ excerpt }: CommandResult): string => /\b\w*Error\b.*: .+/.exec(excerpt)?.[0] ?? headlineOf(excerpt);
+
 const notLoaded = (run: CommandResult): Conclusion => ({
   result: "fails",
   why: "not_loaded",
-  detail: headlineOf(run.excerpt) || run.reason,
+  detail: causeOf(run) || run.reason,
 });
 
 function ofWholeRun(run: CommandResult): Conclusion {
@@ -107,8 +118,15 @@ export function approvedTestsOf(run: CommandResult, kept: string[], folder: stri
   const onlyNewFailed = failures.length === 0 && run.failures.length > 0 && run.failing === run.failures.length;
   if (run.outcome === "passed" || onlyNewFailed) return { ...facts, result: "pass" };
   const isListed = failures.length > 0 && run.failing === run.failures.length;
-  const detail = isListed
-    ? null
-    : [run.reason, failures.length === 0 && headlineOf(run.excerpt)].filter(Boolean).join(": ");
+  const detail = isListed ? null : [run.reason, failures.length === 0 && causeOf(run)].filter(Boolean).join(": ");
   return { ...facts, result: "fail", failures, detail: detail === "" ? `it exited ${run.exitCode ?? ""}` : detail };
+}
+
+/** Tests that pass without the change and are skipped with it. Both runs had the same tests, so the code skips them. */
+export function skippedByChange(baseline: ExtraRun, today: TestList): TestFailure[] {
+  const passed = new Set(baseline.passedTests);
+  return today.tests
+    .filter(({ name, status }) => status === "skipped" && passed.has(testKey(name)))
+    .slice(0, 10)
+    .map(({ name }) => ({ name, message: "the change has it skipped", file: null, line: null }));
 }

@@ -63,11 +63,11 @@ export function approvedTestFindings(command: string, proof: ProofResult, at: Ta
     return [{ ...found("unproven", at.file, at.line, message, `approved ${doubt} ${testsVersion}`), run }];
   }
   if (result !== "fail") return [];
-  const since = `Changed since approval: ${listed(edited)}.`;
+  const since = edited.length > 0 ? ` Changed since approval: ${listed(edited)}.` : "";
   const finding = (failure: TestFailure | undefined, message: string, substance: string): Found => {
     const { file, line } = placeOf(failure, approvedTests, at);
     return {
-      ...found("weakened_test", file, line, `${message} ${since}`, `approved ${substance} ${testsVersion}`),
+      ...found("weakened_test", file, line, message + since, `approved ${substance} ${testsVersion}`),
       run,
     };
   };

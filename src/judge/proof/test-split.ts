@@ -14,6 +14,13 @@ const NAMED_AS_TEST = /test|spec|check|verify|smoke/i;
 const AMONG_THE_PROGRAM = /(?:^|\/)(?:src|lib|bin|app|cmd)\//;
 const NAMED_AS_PROGRAM = /^(?:main|index|cli|app|server|manage|setup|build|compile|install|deploy|generate)\b/i;
 
+const DATA = /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt|xml|html|out)$/i;
+const NAMED_AS_TEST_DATA =
+  /(?:^|[^a-z])(?:expect(?:ed|ations)|golden|(?:test)?cases|fixtures?|(?:test)?vectors|snapshots?)(?![a-z])/i;
+
+const isTestData = (file: string): boolean =>
+  DATA.test(file) && NAMED_AS_TEST_DATA.test(file) && !AMONG_THE_PROGRAM.test(file);
+
 /** The script files that a command starts, from the repository's root. */
 function scriptsOf(command: string, folder: string, readText: ReadText): string[] {
   const { places, steps } = new Trace(command, folder, readText);
@@ -49,7 +56,8 @@ export function testSplit(contract: Contract, folder: string, readText: ReadText
   return (file) => {
     if (isExcepted(file)) return "code";
     // A person's list replaces the guess by path. What decides which tests run stays with the tests.
-    const isTest = listed.length > 0 ? isListed(file) || isRunnerSettings(file) : judgesTheCode(file);
+    const isTest =
+      listed.length > 0 ? isListed(file) || isRunnerSettings(file) : judgesTheCode(file) || isTestData(file);
     if (isTest) return "test";
     if (isMixedFile(file)) return "mixed";
     return scripts.has(file) ? "test" : "code";

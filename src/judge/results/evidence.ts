@@ -42,7 +42,7 @@ function repeats(reading: Reading, known: Reading): boolean {
   return reading.tests.every((test) => endings.has(endingOf(test)));
 }
 
-function tidy({ name, status, message, file, line }: TestResult, project: Project): TestResult {
+function tidy({ name, status, message, file, line, isAssertion }: TestResult, project: Project): TestResult {
   const local = (text: string): string => project.withoutFolder?.(text) ?? text;
   return {
     name: local(name),
@@ -50,6 +50,7 @@ function tidy({ name, status, message, file, line }: TestResult, project: Projec
     ...(message && { message: local(message.slice(0, 1000)).slice(0, LONGEST_MESSAGE) }),
     ...(file && { file: local(file) }),
     ...(line && { line }),
+    ...(isAssertion && { isAssertion }),
   };
 }
 

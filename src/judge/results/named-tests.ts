@@ -25,11 +25,12 @@ export const failuresIn = (tests: TestResult[], most: number, mask: (text: strin
   tests
     .filter(({ status }) => status === "failed")
     .slice(0, most)
-    .map(({ name, message, file, line }) => ({
+    .map(({ name, message, file, line, isAssertion }) => ({
       name: mask(name),
       message: message ? mask(message) : null,
       file: file ?? null,
       line: line ?? null,
+      ...(isAssertion && { isAssertion }),
     }));
 
 /** What a run keeps for each name that the contract asks for. */

@@ -6,6 +6,8 @@ export interface TestResult {
   /** From the check's folder, where it lies inside it. */
   file?: string;
   line?: number;
+  /** One step of a test, as tape prints them. A failing one may have a name that it never has when it passes. */
+  isAssertion?: boolean;
 }
 
 /** The tests of one run. */

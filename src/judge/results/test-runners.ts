@@ -12,13 +12,14 @@ import {
   readPlaywright,
   readVitest,
 } from "./runners/javascript";
+import { readMake } from "./runners/make";
 import { readMaven } from "./runners/maven";
 import { readNode } from "./runners/node";
 import { readPhpunit } from "./runners/phpunit";
 import { readPytest, readUnittest } from "./runners/python";
 import { isSimple, type Printed, type Reader } from "./runners/reader";
 import { readMinitest, readRspec } from "./runners/ruby";
-import { readProve, readTap } from "./runners/tap";
+import { readBats, readProve, readTap } from "./runners/tap";
 import type { Reading } from "./test-result";
 
 export interface RunnerReading extends Reading {
@@ -30,6 +31,8 @@ const RUNNERS: { runner: string; read: Reader; called?: RegExp }[] = [
   { runner: "node:test", read: readNode, called: /^node .*--test\b/ },
   { runner: "TAP", read: readTap },
   { runner: "prove", read: readProve },
+  { runner: "bats", read: readBats },
+  { runner: "make", read: readMake },
   { runner: "Vitest", read: readVitest, called: /^(?:npx )?vitest\b/ },
   { runner: "Jest", read: readJest, called: /^(?:npx )?jest\b/ },
   { runner: "Mocha", read: readMocha, called: /^(?:npx )?mocha\b/ },

@@ -132,7 +132,15 @@ export class RecordSite implements Site {
     const grown = { text: node.kind === "scalar" ? (node.text ?? "") : "", [detail]: value };
     const { source } = writer;
     if (!list) return [writer.replace(this.pair, [grown], this.owner.flow)];
-    if (list.flow) return [source.splice(node.start, node.end, writer.inline(grown))];
+    if (list.flow) {
+      // JSON's text stays as it was typed, escapes included.
+      const typed =
+        writer.json && node.kind === "scalar" && node.quoted ? source.text.slice(node.start, node.end) : undefined;
+      const mapping = writer.inline(grown);
+      return [
+        source.splice(node.start, node.end, typed ? mapping.replace(/(?<=: )"(?:[^"\\]|\\.)*"/, () => typed) : mapping),
+      ];
+    }
     const last = source.lineAt(node.end);
     const head =
       source.lineAt(node.start) === last

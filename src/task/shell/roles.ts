@@ -29,6 +29,17 @@ export const outputFilesOf = ({ redirects }: Command): string[] =>
 
 export const isSearch = (command: Command): boolean => SEARCHES.has(nameOf(command));
 
+/** It starts another program, which the shell does not look up. */
+export const isWrapper = (command: Command): boolean => ["xargs", "timeout", "env", "nice"].includes(nameOf(command));
+
+export const countsMatches = (command: Command): boolean => isSearch(command) && hasOption(command, "c", "--count");
+
+/** With `grep -s`, a file that is not there is expected. */
+export const needsItsFiles = (command: Command): boolean =>
+  isSearch(command) &&
+  !(nameOf(command) !== "rg" && hasOption(command, "s")) &&
+  !argumentsOf(command).includes("--no-messages");
+
 export const dropsLines = (command: Command): boolean => isSearch(command) && hasOption(command, "v", "--invert-match");
 
 /** Whether its only use is to say yes or no about a text, as `grep -q` does. A plain `grep` also trims output. */

@@ -2,6 +2,7 @@
 import {
   alwaysSucceeds,
   changesSettings,
+  countsMatches,
   dropsLines,
   finalCommand,
   givesUp,
@@ -11,8 +12,10 @@ import {
   isPrint,
   isQuestion,
   isSearch,
+  isWrapper,
   judgesText,
   nameOf,
+  needsItsFiles,
   outputFilesOf,
 } from "./roles";
 import {
@@ -32,6 +35,8 @@ export interface Watch extends Span {
   pipedInto: Command[];
   /** Exit codes that are no failure here. */
   harmless: number[];
+  /** Where the check handles failures, the one code that still counts. */
+  only?: number;
 }
 
 /** Commands whose programs have to exist when the shell reaches a pipeline. */
@@ -50,6 +55,8 @@ interface Context {
 
 const BROKEN_PIPE = 141;
 const NO_MATCH = 1;
+const SEARCH_ERROR = 2;
+const NOT_FOUND = 127;
 
 const endsIn = (pipeline: Pipeline, isIt: (command: Command) => boolean): boolean => {
   const command = finalCommand(pipeline);
@@ -132,17 +139,22 @@ class Planner {
       const pipedInto = commands.slice(index + 1);
       const watched = context.watched && !negated && !pipedInto.some(judgesText);
       this.visitCommand(command, { ...context, watched });
+      const span = { start: command.start, end: command.end, pipedInto, harmless: [] };
+      if (!watched && !context.mayBeMissing && isWrapper(command)) this.watches.push({ ...span, only: NOT_FOUND });
+      // A search that could not read its files has not shown that they hold no match.
+      if (negated && context.watched && needsItsFiles(command)) this.watches.push({ ...span, only: SEARCH_ERROR });
       if (!watched || pipedInto.length === 0 || this.isTrivial(command)) continue;
       const isCounted = pipedInto.some((later) => nameOf(later) === "wc");
-      const mayFindNothing = dropsLines(command) || (isSearch(command) && (index > 0 || isCounted));
+      const mayFindNothing =
+        dropsLines(command) || countsMatches(command) || (isSearch(command) && (index > 0 || isCounted));
       const harmless = mayFindNothing ? [BROKEN_PIPE, NO_MATCH] : [BROKEN_PIPE];
-      this.watches.push({ start: command.start, end: command.end, pipedInto, harmless });
+      this.watches.push({ ...span, harmless });
     }
     const last = commands.at(-1);
     // The statements inside a loop, branch or group are watched themselves.
     const hasOwnCode = last?.kind === "simple" || last?.kind === "subshell";
     if (context.watched && last && (negated || (hasOwnCode && !this.isTrivial(last)))) {
-      const harmless = dropsLines(last) && !negated && commands.length > 1 ? [NO_MATCH] : [];
+      const harmless = !negated && (countsMatches(last) || (dropsLines(last) && commands.length > 1)) ? [NO_MATCH] : [];
       this.watches.push({ start: pipeline.start, end: pipeline.end, pipedInto: [], harmless });
     }
   }

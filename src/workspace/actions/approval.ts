@@ -1,4 +1,5 @@
 import { planOf } from "../../judge/attempts/notes";
+import { proofWarnings } from "../../present/proof";
 import { reasonText } from "../../present/reasons";
 import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
 import type { FileChange, Found } from "../../judge/drift/change";
@@ -56,14 +57,20 @@ export class Approvals {
     const store = this.stores.of(task);
     const state = await codebase.state(contract, store.events());
     if (pinTests && !state.git) throw new TaskError("Tests can be pinned only in a git repository.");
-    const diff = pinTests ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const startsProof = contract.requiresProof && !store.decisions().some(isApproval);
+    const diff = pinTests || startsProof ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
     return {
       identity: identityOf(task),
       contract,
       differences: this.stores.contractStatus(task).differences,
-      warnings: [...checkWarnings(problems), ...(await this.warningsAboutBase(task, state))],
+      warnings: [
+        ...checkWarnings(problems),
+        ...proofWarnings(contract, changedCode),
+        ...(await this.warningsAboutBase(task, state)),
+      ],
       testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
-      pinning: diff ? this.pinningOf(task, state, diff) : null,
+      pinning: diff && pinTests ? this.pinningOf(task, state, diff) : null,
     };
   }
 
@@ -84,6 +91,7 @@ export class Approvals {
 
     const atStart = isFirst ? diff : undefined;
     const { files = [], findings = [], hunks = [] } = atStart?.drift ?? {};
+    const version = codebase.version(state, contract);
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
@@ -91,7 +99,8 @@ export class Approvals {
       source: text,
       head: state.git?.tree.head ?? null,
       fingerprint: state.fingerprint,
-      program: codebase.version(state, contract).program,
+      program: version.program,
+      tests: diff ? version.tests : null,
       preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,
@@ -101,6 +110,16 @@ export class Approvals {
     });
     for (const { id, file, message } of pinning?.findings ?? [])
       store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
+  }
+
+  /** The code that differs from the base, other than what a finished task left. */
+  private changedCode(state: CodeState, contract: Contract, { repository, changes }: Diff): string[] {
+    const present = state.git?.tree.files ?? new Map<string, string>();
+    const finished = new Map(earlierWorkIn(repository, changes, present));
+    const testFiles = this.codebase.testFiles(state, contract);
+    return changes
+      .map(({ file }) => file)
+      .filter((file) => testFiles?.roleOf(file) !== "test" && finished.get(file) !== (present.get(file) ?? null));
   }
 
   private pinningOf(task: Task, state: CodeState, diff: Diff): Pinning {

@@ -18,7 +18,7 @@ export function versionOf({ inputs, git }: CodeState, scripts: string[]): Versio
     const rust = git && file.endsWith(".rs") && !judgesTheCode(file) ? smallText(git.root, file) : undefined;
     if (rust !== undefined) {
       const code = withoutInlineTests(file, rust);
-      program.set(file, digest(code));
+      program.set(file, digest(code.trim()));
       if (code !== rust) tests.set(file, id);
     } else (judgesTheCode(file) || testScripts.has(file) ? tests : program).set(file, id);
   }

@@ -130,7 +130,7 @@ export function withProbes(command: string, reportFile: string): ProbedScript {
       for (const match of report.matchAll(/^ended (\d+) (\d+)$/gm)) {
         const watch = watches[Number(match[1])];
         const code = Number(match[2]);
-        if (watch && !watch.harmless.includes(code) && !wasCutOff(watch, output))
+        if (watch && (watch.only ?? code) === code && !watch.harmless.includes(code) && !wasCutOff(watch, output))
           return { code, explanation: explain(command, watch, code) };
       }
       return undefined;

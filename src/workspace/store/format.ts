@@ -13,7 +13,15 @@ const version = z.object({ program: text, tests: text });
 const boxes = z.array(z.object({ key: text, text }));
 
 const pinnedFiles = z.array(z.tuple([text, maybeText]));
-const failures = z.array(z.object({ name: text, message: maybeText, file: maybeText, line: maybeNumber }));
+const failures = z.array(
+  z.object({
+    name: text,
+    message: maybeText,
+    file: maybeText,
+    line: maybeNumber,
+    isAssertion: z.optional(z.boolean()),
+  }),
+);
 
 const commandResult = {
   id: z.number(),
@@ -81,6 +89,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     purpose: z.enum(["baseline", "approved_tests", "control"]),
     content: text,
     withBuildOutputs: z.boolean(),
+    passedTests: texts,
   }),
   z.object({
     ...stamp,
@@ -130,6 +139,7 @@ export const decisionLine = z.discriminatedUnion("kind", [
     head: maybeText,
     fingerprint: text,
     program: text,
+    tests: maybeText,
     preexisting: texts,
     plan: texts,
     attemptsWritten: maybeNumber,

@@ -6,6 +6,9 @@ import { readTask } from "../../task/read";
 /** A stored line whose shape has not been checked yet. */
 export type Line = Record<string, unknown> & { v: number };
 
+const isPlainCommand = (command: string): boolean =>
+  !/^\s*! |[;|\n]|&>|\$\(/.test(command.trim().replace(/'[^']*'|"[^"`$]*"/g, ""));
+
 /** Format 1 knew only the whole fingerprint, named criteria by their words, and had no proof. */
 function fromVersion1(line: Line): Record<string, unknown> {
   const order = Date.parse(String(line.at));
@@ -14,7 +17,10 @@ function fromVersion1(line: Line): Record<string, unknown> {
       const version = { program: line.fingerprint, tests: "" };
       const unknown = { rewritten: [], outputs: [], generated: [], failedTests: [], passedTests: [] };
       const unnamed = { failures: [], named: [], namesPasses: false, broken: false };
-      return { order, began: order, version, versionAfter: version, worktree: "", ...unknown, ...unnamed };
+      // Its shell let a failure hide behind a pipe or a later command, so such a pass has to be made again.
+      const mayHideFailure = line.outcome === "passed" && !String(line.command).split("&&").every(isPlainCommand);
+      const fingerprint = mayHideFailure ? `unconfirmed-${String(line.fingerprint)}` : line.fingerprint;
+      return { order, fingerprint, began: order, version, versionAfter: version, worktree: "", ...unknown, ...unnamed };
     }
     case "attempt":
       return { order, program: null };
@@ -27,6 +33,7 @@ function fromVersion1(line: Line): Record<string, unknown> {
         contract: { ...old, criteria, testFiles: [], junit: [], requiresProof: false },
         asReadToday: contractOf(task),
         program: line.fingerprint,
+        tests: null,
         plan: planOf(task),
         attemptsWritten: null,
         pinned: null,

@@ -102,7 +102,11 @@ function streamsIn(lines: string[]): Stream[] {
       const level = stream.outline.at(indent);
       // bats adds the time with --timing.
       const name = dash ? result.name : fullName(stream.group, result.name.replace(/ in \d+ms$/, ""));
-      const entry = stream.outline.add(indent, { ...result, name: name || level.nextName || "(no name)" });
+      const entry = stream.outline.add(indent, {
+        ...result,
+        ...(!dash && stream.group && { isAssertion: true }),
+        name: name || level.nextName || "(no name)",
+      });
       level.nextName = undefined;
       if (lines[index + 1]?.trim() === "---") index = readDetails(lines, index + 1, entry);
     } else if (line === "}") {
@@ -156,4 +160,12 @@ export function readProve({ text }: Printed): Reading | undefined {
     broken: /^ {2}Parse errors: |^Bailout called/m.test(text),
     ...(/^Result: FAIL$/m.test(text) && { problem: "prove says that it failed" }),
   };
+}
+
+/** bats prints no TAP with `--pretty`. */
+export function readBats({ text }: Printed): Reading | undefined {
+  const [, tests, failures, skipped = 0] =
+    /^(\d+) tests?, (\d+) failures?(?:, (\d+) skipped)?(?: in \d+ seconds?)?$/m.exec(text) ?? [];
+  if (tests === undefined) return undefined;
+  return { passed: Number(tests) - Number(failures) - Number(skipped), failed: Number(failures), tests: [] };
 }

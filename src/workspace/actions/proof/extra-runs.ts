@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { testNamesOf, type Contract } from "../../../judge/contract";
-import { commandKey, isExtraRun, isProof, type Doubt, type ExtraRun } from "../../../judge/events";
+import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../../judge/events";
 import type { Replacement } from "../../../judge/proof/versions";
 import { passesInFull } from "../../../judge/results/named-tests";
 import { headlineOf } from "../../../judge/results/excerpt";
@@ -68,6 +68,7 @@ export interface Version {
 }
 
 const TODAY: Version = { purpose: "control", replacements: new Map() };
+const PASSES_KEPT = 20_000;
 const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
 
 /** Runs checks on other versions of the code, in a scratch copy that is made only if it is needed. */
@@ -188,7 +189,8 @@ export class ExtraRuns {
     });
     if (!exit) throw new Interrupted();
     const durationMs = Date.now() - startedMs;
-    const { result, log } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
+    const { result, log, tests } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
+    const passed = version.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
     const run = store.record<ExtraRun>(task, {
       ...result,
       kind: "extra_run",
@@ -201,6 +203,7 @@ export class ExtraRuns {
       purpose: version.purpose,
       content: this.contentOf(command, version, withBuildOutputs),
       withBuildOutputs,
+      passedTests: passed.slice(0, PASSES_KEPT).map(({ name }) => testKey(mask(name))),
     });
     this.madeNow.add(run.id);
     this.options.onExtraRun?.(run);

@@ -1,8 +1,14 @@
 import { commandsOf, type Contract } from "../../../judge/contract";
 import { statusOf } from "../../../judge/drift/change";
 import { unifiedDiff } from "../../../judge/drift/hunks";
-import type { ApprovedTests, Baseline } from "../../../judge/events";
-import { approvedTestsOf, baselineOf, NO_APPROVED_TESTS, testsKey } from "../../../judge/proof/conclusions";
+import type { ApprovedTests, Baseline, TestFailure } from "../../../judge/events";
+import {
+  approvedTestsOf,
+  baselineOf,
+  NO_APPROVED_TESTS,
+  skippedByChange,
+  testsKey,
+} from "../../../judge/proof/conclusions";
 import type { Reference } from "../../../judge/proof/proof";
 import type { Role } from "../../../judge/proof/test-split";
 import { approvedVersion, baselineVersion, type Differing } from "../../../judge/proof/versions";
@@ -39,6 +45,9 @@ export const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedT
 
 /** Asks the two questions of proof about one state of the code. */
 export class Prover {
+  /** For each command, what its baseline showed that the change has switched off. */
+  private readonly skipped = new Map<string, TestFailure[]>();
+
   private constructor(
     private readonly setting: Setting,
     private readonly runs: ExtraRuns,
@@ -88,6 +97,7 @@ export class Prover {
       const run = await this.runs.run(command, { purpose: "baseline", replacements });
       const last = evidence.testList(run.key);
       const today = last?.fingerprint === fingerprint ? last : undefined;
+      if (today) this.skipped.set(command, skippedByChange(run, today));
       const plain = needed.map((tests) => baselineOf(run, tests, { inseparable, today, suspicions: [] }));
       if (plain.every(({ result }) => result !== "passes")) return plain;
       const suspicions = await this.runs.suspicionsOf(run);
@@ -98,7 +108,18 @@ export class Prover {
     }
   }
 
+  /** Ask for the baselines first. */
   async approvedTests(command: string): Promise<ApprovedTests> {
+    const tests = await this.runApprovedTests(command);
+    const skipped = this.skipped.get(command) ?? [];
+    return skipped.length > 0 && tests.result === "pass" ? { ...tests, result: "fail", failures: skipped } : tests;
+  }
+
+  close(): Promise<void> {
+    return this.runs.close();
+  }
+
+  private async runApprovedTests(command: string): Promise<ApprovedTests> {
     const { root, folder } = this.setting;
     const readText = (file: string): string | undefined => smallText(root, file);
     const { replacements, kept } = approvedVersion(this.sinceApproval, this.approvedFiles, {
@@ -127,9 +148,5 @@ export class Prover {
       if (error instanceof InDoubt) return approvedTestsInDoubt(error);
       throw error;
     }
-  }
-
-  close(): Promise<void> {
-    return this.runs.close();
   }
 }
