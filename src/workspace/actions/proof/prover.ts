@@ -112,7 +112,8 @@ export class Prover {
   async approvedTests(command: string): Promise<ApprovedTests> {
     const tests = await this.runApprovedTests(command);
     const skipped = this.skipped.get(command) ?? [];
-    return skipped.length > 0 && tests.result === "pass" ? { ...tests, result: "fail", failures: skipped } : tests;
+    const looksFine = tests.result === "pass" || tests.result === "none";
+    return skipped.length > 0 && looksFine ? { ...tests, result: "fail", failures: skipped } : tests;
   }
 
   close(): Promise<void> {
