@@ -159,7 +159,10 @@ describe("files", () => {
   });
 
   test("each version of a file has a later second than the last", async () => {
-    const scratch = await open(edited());
+    const project = edited();
+    // The copy must not take over the original's date.
+    fs.utimesSync(project.path("a.txt"), 1e9, 1e9);
+    const scratch = await open(project);
     const seconds = [];
     for (const side of ["today", "before", "today"]) {
       await scratch[side]();
@@ -210,6 +213,37 @@ describe("a run", () => {
     expect([answer.split("\n")[0], await scratch.run("git ls-files")]).toEqual([scratch.dir, "a.txt\nb.txt"]);
     await scratch.before();
     expect([await scratch.run(ask), await scratch.run("git ls-files")]).toEqual([answer, "a.txt"]);
+  });
+
+  test("finds the same commit in a patched repository as in a new one", async () => {
+    const project = repository({ "a.txt": "old", "gone/b.txt": "b", swap: "file", "run.sh": "" });
+    project.shell("rm -r gone swap; chmod +x run.sh");
+    project.write({ "a.txt": "new", "added/c.txt": "c", "swap/d.txt": "d" });
+    const ask = "git rev-parse HEAD; git ls-files --stage; git diff-files --exit-code";
+    const patched = await open(project);
+    const made = new Set();
+    for (const side of ["today", "before", "today"]) {
+      const fresh = await open(project);
+      await Promise.all([patched[side](), fresh[side]()]);
+      expect(await patched.run(ask)).toBe(await fresh.run(ask));
+      made.add(fs.statSync(patched.path(".git/config")).ctimeMs);
+    }
+    expect(made.size).toBe(1);
+  });
+
+  test.each([
+    "git rm --quiet --cached a.txt",
+    "echo '[alias] left = status' >> .git/config",
+    "git update-ref refs/heads/left HEAD",
+    "rm -f .git/objects/*/*",
+    "mv .git ../../moved; ln -s ../../moved .git",
+  ])("finds the repository as new after `%s`", async (command) => {
+    const scratch = await before(edited());
+    const ask = "git ls-files; git ls-tree HEAD; git for-each-ref; cat .git/config; find .git -type f | sort";
+    const answer = await scratch.run(ask);
+    await scratch.run(command);
+    await scratch.before();
+    expect(await scratch.run(ask)).toBe(answer);
   });
 
   test("keeps cargo's cache but not its programs, and has no target folder in common with the project", async () => {

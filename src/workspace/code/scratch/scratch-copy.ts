@@ -8,7 +8,7 @@ import { ensureFolder, Pacer, remove } from "./disk";
 import { environmentFor } from "./environment";
 import { ExtraPlanner, findExtras, type Extra } from "./extras";
 import { mirror } from "./mirror";
-import { makeRepository, refreshIndex } from "./own-repository";
+import { OwnRepository } from "./own-repository";
 import { Plan } from "./plan";
 import { pythonEnvironment } from "./python";
 import { Relocation } from "./relocation";
@@ -120,11 +120,12 @@ export class ScratchCopy {
     const [changes] = await both(readReplacements(plan, replacements, context), planToday());
     applyChanges(plan, new Map([...changes, ...changesToInstalledCopies(plan, changes)]));
 
+    const repository = new OwnRepository(plan, tree, this.inSlot("index.ledger"), pacer);
     const [suspicions] = await both(
       mirror(plan, this.inSlot("copy.ledger"), relocation, pacer),
-      makeRepository(plan, tree, (file) => tree.files.has(file) || changes.has(file), pacer),
+      repository.commit((file) => tree.files.has(file) || changes.has(file)),
     );
-    await refreshIndex(this.root, tree.files);
+    await repository.finish();
     for (const folder of outside) {
       await new ExtraPlanner(folder, relocation, false, pacer).add({ file: "", role: "dependency" });
       suspicions.push(...(await mirror(folder, `${folder.copy}.ledger`, relocation, pacer)));
