@@ -6,12 +6,12 @@ import { errorCode } from "../../files/paths";
 import { readTree } from "../working-tree";
 import { ensureFolder, onDisk, stampOf, statOf, type Pacer } from "./disk";
 import { Ledger } from "./ledger";
-import { place, type Placed } from "./place";
-import { foldersOf, type Entry, type Plan } from "./plan";
+import { place } from "./place";
+import { foldersOf, type Plan } from "./plan";
 import type { Relocation } from "./relocation";
 import { sweep, type Gap } from "./sweep";
 
-/** Dependencies are copied by other threads. This many are under way, so that those are busy between two pauses. */
+/** Files are copied by other threads. This many are under way, so that those are busy between two pauses. */
 const LANES = 192;
 
 const changedMeanwhile = (file: string): TaskError =>
@@ -25,33 +25,23 @@ async function waitForNewSecond(ledgerFile: string, signal?: AbortSignal): Promi
   if (wait > 0) await sleep(Math.min(wait, 1020), undefined, { signal });
 }
 
-async function placeAnew(plan: Plan, file: string, entry: Entry, relocation: Relocation): Promise<Placed> {
-  try {
-    return await place(plan, file, entry, relocation);
-  } catch (error) {
-    const code = errorCode(error);
-    if (entry.kind === "source" && ["ENOENT", "EISDIR", "ENOTDIR"].includes(code ?? "")) throw changedMeanwhile(file);
-    if (code !== "EEXIST") throw error;
-    // Two names that differ only in case are one file on Windows and macOS.
-    fs.unlinkSync(onDisk(`${plan.copy}/${file}`));
-    return place(plan, file, entry, relocation);
-  }
-}
-
 /** Resolves or rejects only when every lane has stopped. */
-async function inLanes(queues: Iterator<Gap>[], fill: (gap: Gap) => Promise<void>, pacer: Pacer): Promise<void> {
+async function inLanes(gaps: Gap[], fill: (gap: Gap) => Promise<void>, pacer: Pacer): Promise<void> {
   const failures: unknown[] = [];
-  const lane = async (queue: Iterator<Gap>): Promise<void> => {
-    for (let next = queue.next(); !next.done && failures.length === 0; next = queue.next()) {
+  // Each lane has a stretch of its own, since threads that make files in one folder wait for each other.
+  const length = Math.ceil(gaps.length / LANES);
+  const lane = async (number: number): Promise<void> => {
+    for (const gap of gaps.slice(number * length, (number + 1) * length)) {
       if (pacer.isDue()) await pacer.pause();
-      await fill(next.value);
+      if (failures.length > 0) return;
+      await fill(gap);
     }
   };
-  await Promise.all(queues.map((queue) => lane(queue).catch((error: unknown) => failures.push(error))));
+  await Promise.all(
+    Array.from({ length: LANES }, (_, number) => lane(number).catch((error: unknown) => failures.push(error))),
+  );
   if (failures.length > 0) throw failures[0];
 }
-
-const isDependency = ({ entry }: Gap): boolean => entry.kind === "extra" && entry.role === "dependency";
 
 /** Makes `plan.copy` hold what is planned, and leaves its `.git` alone. Returns the suspicions about its files. */
 export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocation, pacer: Pacer): Promise<string[]> {
@@ -65,22 +55,37 @@ export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocat
     await ensureFolder(`${plan.copy}/${folder}`, pacer);
   }
 
-  const stamp = (file: string, row: number): void => {
-    const stats = statOf(`${plan.copy}/${file}`);
+  const stamp = (file: string, row: number, stats = statOf(`${plan.copy}/${file}`)): void => {
     if (stats) ledger.stamps[row] = stampOf(stats);
   };
   const unconfirmed = new Map<string, string>();
   const fill = async ({ file, entry, row }: Gap): Promise<void> => {
-    const { isUnconfirmed, suspicion } = await placeAnew(plan, file, entry, relocation);
+    const { isUnconfirmed, suspicion, stats } = await place(plan, file, entry, relocation);
     if (isUnconfirmed && entry.kind === "source") unconfirmed.set(file, entry.id);
     if (suspicion) ledger.suspicions.set(file, suspicion);
-    stamp(file, row);
+    stamp(file, row, stats);
   };
-  const dependencies = gaps.filter(isDependency).values();
-  const others = gaps.filter((gap) => !isDependency(gap) && gap.entry.kind !== "link").values();
-  await inLanes([...Array.from({ length: LANES }, () => dependencies), others], fill, pacer);
+  // Two names that differ only in case are one file on Windows and macOS. The second waits until the first is written.
+  const clashes: Gap[] = [];
+  const tryToFill = (gap: Gap): Promise<void> =>
+    fill(gap).catch((error: unknown) => {
+      const code = errorCode(error) ?? "";
+      if (gap.entry.kind === "source" && ["ENOENT", "EISDIR", "ENOTDIR"].includes(code))
+        throw changedMeanwhile(gap.file);
+      if (code !== "EEXIST") throw error;
+      clashes.push(gap);
+    });
+  const files = gaps.filter(({ entry }) => entry.kind !== "link");
+  await inLanes(files, tryToFill, pacer);
   // Windows needs a link's target to be there first.
-  await inLanes([gaps.filter(({ entry }) => entry.kind === "link").values()], fill, pacer);
+  for (const gap of gaps.filter(({ entry }) => entry.kind === "link")) {
+    if (pacer.isDue()) await pacer.pause();
+    await tryToFill(gap);
+  }
+  for (const gap of clashes) {
+    fs.unlinkSync(onDisk(`${plan.copy}/${gap.file}`));
+    await fill(gap);
+  }
 
   if (unconfirmed.size > 0) {
     const { files: ids } = await readTree(plan.real);

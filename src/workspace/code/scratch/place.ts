@@ -8,7 +8,7 @@ import { makeLink } from "./links";
 import type { Entry, Plan } from "./plan";
 import type { Relocation } from "./relocation";
 
-/** A larger file is cloned where the file system can, and off the event loop. */
+/** A larger file is never read on the event loop. */
 const SMALL_BYTES = 2 ** 20;
 /** A dependency's file of this size is a binary that nothing edits in place, so a hard link is safe. */
 const HUGE_BYTES = 2 ** 25;
@@ -21,6 +21,8 @@ export interface Placed {
   /** A source whose content is not seen to have its id: git may convert it, or it has just been edited. */
   isUnconfirmed?: boolean;
   suspicion?: string;
+  /** Of the written file, if they are at hand. */
+  stats?: fs.Stats;
 }
 
 const buffer = Buffer.allocUnsafe(SMALL_BYTES);
@@ -42,6 +44,7 @@ function read(file: string | Buffer): { stats: fs.Stats; bytes?: Buffer } {
 const write = (file: string | Buffer, bytes: Buffer, mode: number): void =>
   fs.writeFileSync(file, bytes, { flag: "wx", mode: mode & 0o777 });
 
+/** Other threads do this, so it uses every core, and waits for several files of a slow disk at once. */
 const clone = (from: string | Buffer, to: string | Buffer): Promise<void> =>
   fs.promises.copyFile(from, to, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
 
@@ -58,16 +61,15 @@ function relocated(bytes: Buffer, relocation: Relocation): Buffer {
 async function placeSource(plan: Plan, file: string, id: string, relocation: Relocation): Promise<Placed> {
   const from = onDisk(`${plan.real}/${file}`);
   const to = onDisk(`${plan.copy}/${file}`);
-  const { stats, bytes } = read(from);
-  if (!bytes) {
-    await clone(from, to);
-    // A clone may keep the original's time.
-    fs.utimesSync(to, new Date(), new Date());
-    return { isUnconfirmed: true };
-  }
-  write(to, bytes, stats.mode);
+  await clone(from, to);
+  const { stats, bytes } = read(to);
+  // A clone may keep the original's time.
+  const isDatedNow = stats.mtimeMs === stats.ctimeMs;
+  if (!isDatedNow) fs.utimesSync(to, new Date(), new Date());
+  if (!bytes) return { isUnconfirmed: true };
   const namesProject = bytes.includes(plan.real) && !PROSE.test(file) && !relocated(bytes, relocation).equals(bytes);
   return {
+    stats: isDatedNow ? stats : undefined,
     isUnconfirmed: blobId(bytes, id.length) !== id,
     suspicion: namesProject ? `${file} has the project's full path in it` : undefined,
   };
