@@ -21,10 +21,16 @@ for (let index = 0; index < 20; index++) project.write({ [`node_modules/d${index
 const maker = fileURLToPath(new URL("make-copy.mjs", import.meta.url));
 const pauses = [];
 
+/** Comes before every timed job, so that none pays for writing out what the one before it left in memory. */
+function flush() {
+  if (process.platform !== "win32") execFileSync("sync");
+}
+
 function makeCopy(home, round) {
   const edited = sources.slice(round * 5, round * 5 + 5).map(([file]) => file);
   project.write(Object.fromEntries(edited.map((file) => [file, `export const n = -${round};\n`])));
   const env = { ...process.env, TASKSTATE_HOME: home };
+  flush();
   const made = JSON.parse(execFileSync(process.execPath, [maker, project.dir, ...edited.slice(2)], { env }));
   pauses.push(made.longestPause);
   return made;
@@ -46,7 +52,12 @@ const later = (round) => {
   if (spoilt.some((file) => isSpoilt(path.join(root, file)))) throw new Error("What a run left was not noticed.");
   return time;
 };
-const worktree = () => void project.git("worktree", "add", "--quiet", "--detach", scratchFolder());
+const worktree = () => {
+  flush();
+  const start = performance.now();
+  project.git("worktree", "add", "--quiet", "--detach", scratchFolder());
+  return performance.now() - start;
+};
 
 const [firstTime, reference, laterTime] = await race(3, first, worktree, later);
 const size = "50,000 files and 300 MB of dependencies";
