@@ -7,6 +7,7 @@ import {
   reflow,
   TEXT_FIELDS,
   type Box,
+  type Check,
   type Field,
   type Item,
   type Problem,
@@ -54,6 +55,11 @@ const box = (entry: Entry): Omit<Box, "key"> => ({
   optional: entry.optional ?? false,
   depth: entry.depth ?? 0,
 });
+
+function checkOf({ check: command, typedCheck: typed, tests = [], guard = false }: Entry): Check | null {
+  if (!command) return null;
+  return typed?.includes("\n") && typed !== command ? { command, typed, tests, guard } : { command, tests, guard };
+}
 
 /** Merges what the readers found into one task. */
 export function assemble(parts: Part[]): {
@@ -113,7 +119,7 @@ export function assemble(parts: Part[]): {
     criteria: withKeys(
       chosen.criteria.map((entry) => ({
         ...box(entry),
-        check: entry.check ? { command: entry.check, tests: entry.tests ?? [], guard: entry.guard ?? false } : null,
+        check: checkOf(entry),
         testType: entry.testType ?? null,
       })),
     ),

@@ -1,37 +1,62 @@
-import { isDeepStrictEqual } from "node:util";
-import { ESCAPINGS, type Escaping, type NewItem } from "./entries";
-import { TaskError } from "./errors";
-import type { BoxField, Criterion, Field, ListField, Splice, Task } from "./model";
+import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "./entries";
+import { refusal, TaskError } from "./errors";
+import { isGlobField, isTextField, type BoxField, type Field, type ListField, type Splice } from "./model";
+import { boxToPass } from "./move";
 import { readTask, type Reading } from "./read";
+import { didWhatWasAsked, otherFieldChanged } from "./read-back";
+import { explain, nounFor } from "./refusals";
 import { applySplices } from "./source";
+
+export { contentOf } from "./read-back";
 
 export type Edit =
   | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
   | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
   | { kind: "setTests"; field: "criteria"; index: number; tests: string[] }
   | { kind: "setGuard"; field: "criteria"; index: number; guard: boolean }
-  | { kind: "reword"; field: "criteria"; index: number; text: string }
+  /** The text is a verification's command, one glob, or what a failed attempt changed. */
+  | { kind: "reword"; field: ListField; index: number; text: string }
+  | { kind: "setResult"; field: "failedAttempts"; index: number; result: string | null }
+  /** Afterwards the box is at index `to`, and the boxes nested under it follow. */
+  | { kind: "move"; field: BoxField; index: number; to: number }
   | { kind: "setText"; field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof"; text: string }
   /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
   | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
   | { kind: "remove"; field: Field; index: number };
 
-function validate(edit: Edit): void {
-  const added = edit.kind === "add" ? edit.item : undefined;
-  const text = edit.kind === "setText" ? edit.text : added?.text;
-  if (text?.trim() === "") throw new TaskError("The text is empty.");
+function textOf(edit: Edit): string | undefined {
+  if (edit.kind === "add") return edit.item.text;
+  return edit.kind === "setText" || edit.kind === "reword" ? edit.text : undefined;
+}
+
+function validate(reading: Reading, edit: Edit): void {
+  const text = textOf(edit);
+  if (text === undefined) return;
+  if (edit.field === "maxAttempts" && !/^[1-9]\d{0,5}$/.test(text))
+    throw new TaskError("Max attempts must be a whole number from 1 to 999999, such as 3.");
+  if (text.trim() === "") throw new TaskError("The text is empty.");
+  if (isGlobField(edit.field) && /[\r\n]/.test(text))
+    throw new TaskError("A path is one line. Add each path by itself.");
+  if (edit.field === "verification" && /[\r\n]/.test(text) && !/^\(?set -e|\n\)/.test(text))
+    throw new TaskError('A verification command is one line. Add each by itself, or join them with "&&".');
+  if (edit.kind === "add" && edit.field === "steps" && reading.boxesAreCriteria)
+    throw refusal(
+      "This file has no acceptance section, so every box in it is a criterion and none can be a step.",
+      'Add a criterion instead, or put the criteria under a heading "Acceptance criteria".',
+    );
+}
+
+function entryAt(reading: Reading, field: Field, index: number): Entry {
+  const entries = reading.chosen[field];
+  const entry = entries[index];
+  if (entry) return entry;
+  if (isTextField(field)) throw new TaskError(`The task has no ${nounFor(field)}.`);
+  throw new TaskError(`There is no ${nounFor(field)} ${index + 1}; the task has ${entries.length}.`);
 }
 
 function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] {
   const entries = reading.chosen[edit.field];
-  const at = (index: number) => {
-    const entry = entries[index];
-    if (!entry)
-      throw new TaskError(
-        `There is no ${edit.field === "steps" ? "step" : "criterion"} ${index + 1}; the task has ${entries.length}.`,
-      );
-    return entry;
-  };
+  const at = (index: number): Entry => entryAt(reading, edit.field, index);
   const add = (field: Field, item: NewItem): Splice[] =>
     reading.holders.find((holder) => holder.field === field)?.append(item) ??
     reading.partFor(edit.field)?.create(edit.field, item) ??
@@ -42,14 +67,20 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
         .map(at)
         .flatMap((entry) => (Boolean(entry.checked) === edit.checked ? [] : entry.site.tick(edit.checked)));
     case "setCheck":
-      return at(edit.index).site.setCheck(edit.command);
+      return at(edit.index).site.setCheck(edit.command, escaping);
     case "setTests":
       return at(edit.index).site.setTests(edit.tests);
     case "setGuard":
       return at(edit.index).site.setGuard(edit.guard);
     case "reword":
-      return at(edit.index).site.reword(edit.text, escaping);
+      return at(edit.index).text === edit.text ? [] : at(edit.index).site.reword(edit.text, escaping);
+    case "setResult":
+      return at(edit.index).result === edit.result ? [] : at(edit.index).site.setResult(edit.result, escaping);
+    case "move":
+      if (at(edit.index) === at(edit.to)) return [];
+      return at(edit.index).site.movePast(at(boxToPass(reading.task[edit.field], edit.index, edit.to)).site);
     case "setText":
+      if (entries[0]?.text === edit.text) return [];
       return entries[0]?.site.setText(edit.text, escaping) ?? add(edit.field, { text: edit.text, escaping });
     case "add": {
       const item = { ...edit.item, escaping };
@@ -58,64 +89,15 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
       return placed.length > 0 ? placed : add(joinsBoxes ? "steps" : edit.field, item);
     }
     case "remove":
-      return at(edit.index).site.remove();
+      return at(edit.index).site.remove(escaping === "references");
   }
 }
 
-/** A field's content without its position in the file. */
-export function contentOf(task: Task, field: keyof Task): Record<string, unknown>[] {
-  return [task[field] ?? []].flat().map((item) => {
-    const { command = null, tests = [], guard = false } = (item as Partial<Criterion>).check ?? {};
-    const check = "check" in item ? { check: command, tests, guard } : {};
-    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0 };
-  });
-}
-
-function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean {
-  const old = contentOf(before, edit.field);
-  const now = contentOf(after, edit.field);
-  switch (edit.kind) {
-    case "tick": {
-      const indexes = new Set(edit.indexes);
-      return isDeepStrictEqual(
-        now,
-        old.map((box, index) => (indexes.has(index) ? { ...box, checked: edit.checked } : box)),
-      );
-    }
-    case "setCheck": {
-      // Its options count only while there is a check.
-      const { tests, guard } = now[edit.index] ?? {};
-      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], check: edit.command, tests, guard }));
-    }
-    case "setTests":
-      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], tests: edit.tests }));
-    case "setGuard":
-      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], guard: edit.guard }));
-    case "reword":
-      return isDeepStrictEqual(now, old.with(edit.index, { ...old[edit.index], text: edit.text }));
-    case "setText":
-      return now[0]?.text === edit.text;
-    case "add": {
-      const differs = old.findIndex((item, index) => !isDeepStrictEqual(item, now[index]));
-      const firstChange = differs < 0 ? old.length : differs;
-      const index = edit.ownSection ? 0 : firstChange;
-      const added = now[index] ?? {};
-      const matches =
-        (added.text ?? added.change) === edit.item.text &&
-        (["check", "result", "evidence"] as const).every((key) => (added[key] ?? null) === (edit.item[key] || null));
-      return matches && (edit.ownSection === true || isDeepStrictEqual(now.toSpliced(index, 1), old));
-    }
-    case "remove":
-      return !isDeepStrictEqual(now, old);
-  }
-}
-
-function leftTheRestAlone(edit: Edit, before: Task, after: Task): boolean {
-  const mayChange: string[] = [edit.field, "extras", "suggestions"];
-  if (edit.field === "goal") mayChange.push("description");
-  if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
-  const others = (Object.keys(before) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
-  return others.every((field) => isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));
+/** The texts that may do an edit, from the plainest on. */
+function candidates(reading: Reading, edit: Edit): Set<string> {
+  const mayHoldBlocks = edit.field === "goal" || edit.kind === "reword" || edit.kind === "setResult";
+  const escapings: Escaping[] = mayHoldBlocks ? ["blocks", ...ESCAPINGS] : ESCAPINGS;
+  return new Set(escapings.map((escaping) => applySplices(reading.text, splicesFor(reading, edit, escaping))));
 }
 
 /**
@@ -125,19 +107,17 @@ function leftTheRestAlone(edit: Edit, before: Task, after: Task): boolean {
  */
 export function applyEdit(reading: Reading, edit: Edit): Reading {
   if (reading.error) throw new TaskError(`Line ${reading.error.line}: ${reading.error.message} Nothing was written.`);
-  validate(edit);
-  const escapings: Escaping[] = edit.field === "goal" ? ["blocks", ...ESCAPINGS] : ESCAPINGS;
-  const texts = new Set(escapings.map((escaping) => applySplices(reading.text, splicesFor(reading, edit, escaping))));
+  validate(reading, edit);
   let after = reading;
-  for (const text of texts) {
+  let uncovered: Reading | undefined;
+  for (const text of candidates(reading, edit)) {
     after = text === reading.text ? reading : readTask(text);
-    if (after.error) continue;
-    if (leftTheRestAlone(edit, reading.task, after.task) && didWhatWasAsked(edit, reading.task, after.task))
-      return after;
+    if (after.error || otherFieldChanged(edit, reading.task, after.task)) continue;
+    if (didWhatWasAsked(edit, reading.task, after.task)) return after;
+    if (edit.kind === "remove" && isTextField(edit.field) && text.length < reading.text.length) uncovered ??= after;
   }
-  if (after.error)
-    throw new TaskError(`Nothing was written, since the result would be unreadable. ${after.error.message}`);
-  throw new TaskError(
-    "This edit cannot be written without changing the meaning of the file. Nothing was written; please make it by hand.",
-  );
+  if (!uncovered) throw explain(edit, reading, after);
+  // A file may give a text twice. A copy goes too, and a different one takes the place of what was removed.
+  const isCopy = uncovered.chosen[edit.field][0]?.text === reading.chosen[edit.field][0]?.text;
+  return isCopy ? applyEdit(uncovered, edit) : uncovered;
 }

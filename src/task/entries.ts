@@ -24,14 +24,18 @@ export interface NewItem {
 /** The place of an entry in the file, which knows how to change it in its own syntax. */
 export interface Site {
   setText(text: string, escaping: Escaping): Splice[];
-  /** Changes a criterion's text and nothing else of it. Gives no splice for a form that does not allow that. */
+  /** Changes an item's text and nothing else of it. Gives no splice for a form that does not allow that. */
   reword(text: string, escaping: Escaping): Splice[];
+  setResult(result: string | null, escaping: Escaping): Splice[];
+  /** Puts a box on the far side of another. */
+  movePast(other: Site): Splice[];
   tick(checked: boolean): Splice[];
-  setCheck(command: string | null): Splice[];
+  setCheck(command: string | null, escaping: Escaping): Splice[];
   setTests(names: string[]): Splice[];
   setGuard(guard: boolean): Splice[];
   insertBefore(item: NewItem): Splice[];
-  remove(): Splice[];
+  /** `keepKey` leaves the key or heading empty, for a file that would be read differently without it. */
+  remove(keepKey: boolean): Splice[];
 }
 
 /** One value that a reader found. Several may compete for one field. */
@@ -53,6 +57,7 @@ export interface Entry extends Item {
   optional?: boolean;
   depth?: number;
   check?: string;
+  typedCheck?: string;
   tests?: string[];
   guard?: boolean;
   testType?: string;

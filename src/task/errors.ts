@@ -9,3 +9,7 @@ export class TaskError extends Error {
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** An edit that was not made: why, and what to do. */
+export const refusal = (cause: string, advice: string): TaskError =>
+  new TaskError(`${cause} Nothing was written. ${advice}`);

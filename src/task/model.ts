@@ -22,6 +22,8 @@ export interface Box extends Item {
 /** How a criterion is proven. */
 export interface Check {
   command: string;
+  /** A check of several lines as it was typed, where `command` has to differ so that any line can fail it. */
+  typed?: string;
   /** Parts of the names of the tests that decide it, with `*` as a wildcard. With none, the whole command does. */
   tests: string[];
   /** It should pass before the change as well as after. */

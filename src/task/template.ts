@@ -1,12 +1,16 @@
 import { codeSpan } from "./commands";
 import { ESCAPINGS, type Escaping } from "./entries";
-import { encode } from "./markdown/escape";
+import { encode, encodeCheck, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
 import { reflow, type Task } from "./model";
 import { readTask } from "./read";
 import { keyMeaning } from "./synonyms";
 
 export interface NewTask {
   goal: string;
+  /** Without one, the title is made from the goal. */
+  title?: string | null;
+  /** Any text, such as an issue's. Nothing in it is read as a field. */
+  description?: string | null;
   criteria?: { text: string; check?: string }[];
   command?: string | null;
   requiresProof?: boolean;
@@ -27,14 +31,24 @@ function plainest(write: (escaping: Escaping) => string, escapings = ESCAPINGS):
   return write(escapings.find((escaping) => meaning(escaping) === wanted) ?? "references");
 }
 
-function headOf(id: string, goal: string): string {
+/** The title that a new task gets from its goal. */
+export function titleFor(goal: string): string {
   const words = reflow(goal).replace(/[.。\s]+$|\s[#\s]+$/, "");
-  const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$/, "")}…` : words;
+  const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…` : words;
   // A title such as "Verify" would be taken for a section.
-  const prefix = keyMeaning(title) ? "Task: " : "";
-  return plainest(
-    (escaping) => `# ${prefix}${encode(title || "New task", "", escaping)}\n\n- Task: ${id}\n- Status: active`,
-  );
+  return keyMeaning(title) ? `Task: ${title}` : title || "New task";
+}
+
+const headOf = (id: string, title: string): string =>
+  plainest((escaping) => `# ${oneLine(encodeTitle(title, escaping))}\n\n- Task: ${id}\n- Status: active`);
+
+/** In a fence, the text stays as it is and none of it is structure. Merge conflict markers count even there. */
+function descriptionSection(description: string): string {
+  const text = description.replace(/\r\n?/g, "\n").trim();
+  const fence = fenceFor(text);
+  const fenced = `## Description\n\n${fence}text\n${text}\n${fence}\n`;
+  const { task, problems } = readTask(`## Goal\nA goal.\n\n${fenced}`);
+  return task.description?.text === text && problems.length === 0 ? fenced : `## Description\n\n${encode(text, "")}\n`;
 }
 
 function goalSection(goal: string): string {
@@ -46,21 +60,22 @@ function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
   const heading = "## Acceptance criteria\n\n";
   const boxes = criteria.map(({ text, check }) => {
     const box = plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length);
-    return check ? `${box}\n  - check: ${codeSpan(check)}` : box;
+    return check ? `${box}\n  - check: ${encodeCheck(check, "")}` : box;
   });
   const hint = '<!-- One box for each. Under a box, add an indented "- check: `command`" that proves it. -->';
   return heading + (boxes.join("\n") || hint);
 }
 
-export function newTaskText(id: string, { goal, criteria = [], command, requiresProof }: NewTask): string {
+export function newTaskText(id: string, task: NewTask): string {
+  const { goal, title, description, criteria = [], command, requiresProof } = task;
   return [
-    headOf(id, goal) + (requiresProof ? "\n- Proof: required" : ""),
+    headOf(id, reflow(title ?? "") || titleFor(goal)) + (requiresProof ? "\n- Proof: required" : ""),
     goalSection(goal),
     "## Constraints",
     criteriaSection(criteria),
     `## Verification${command ? `\n\n- ${codeSpan(command)}` : ""}`,
     "## Stop when\n\n- max attempts: 3",
     "## Failed attempts",
-    "## Next step\n",
+    description?.trim() ? `## Next step\n\n${descriptionSection(description)}` : "## Next step\n",
   ].join("\n\n");
 }

@@ -1,9 +1,11 @@
 import type { Source } from "../source";
 import { detailOf, isPlaceholder } from "../synonyms";
+import type { Cell } from "./cells";
 import { boldLine, decode } from "./inline";
 import { boxOf, detailIn, valueOf } from "./labels";
 import { descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
+import type { Piece } from "./rewrite";
 
 export interface FoundAttempt {
   block: Block;
@@ -12,33 +14,49 @@ export interface FoundAttempt {
   evidence?: string;
 }
 
-function fromRow(block: Block, { cells, header }: NonNullable<Block["row"]>): FoundAttempt[] {
+type Row = NonNullable<Block["row"]>;
+
+/** The columns of a table of attempts. `told` are the cells that make up a row's result. */
+export function columnsOf({ cells, header }: Row): { change: number; result: number; evidence: number; told: Cell[] } {
   const column = (wanted: string): number => header.findIndex((name) => detailOf(name) === wanted);
   const firstWords = header.findIndex(
     (name, index) => !/^(?:#|no\.?|date)$/i.test(name) && !/^\d+$/.test(cells[index] ?? ""),
   );
   const change = column("change") >= 0 ? column("change") : firstWords;
+  const result = column("result");
   const evidence = column("evidence");
-  const text = decode(cells[change] ?? "");
-  if (!text || isPlaceholder(text)) return [];
-  const rest = cells.flatMap((cell, index) => {
+  const told = cells.flatMap((cell, index) => {
     if (!cell || index === change || index === evidence || header[index] === "#") return [];
-    return index === column("result") ? decode(cell) : `${header[index] ?? ""}: ${decode(cell)}`;
+    return { column: index, label: index === result ? "" : `${header[index] ?? ""}: `, text: decode(cell) };
   });
-  return [{ block, text, result: rest.join("; "), evidence: decode(cells[evidence] ?? "") }];
+  return { change, result, evidence, told };
 }
 
-/** One attempt: a title over keys such as `result:`, or over plain lines that tell what happened. */
-function fromGroup(source: Source, block: Block): FoundAttempt {
-  const parts = { change: [] as string[], result: [] as string[], evidence: [] as string[] };
+function fromRow(block: Block, row: Row): FoundAttempt[] {
+  const { change, evidence, told } = columnsOf(row);
+  const text = decode(row.cells[change] ?? "");
+  if (!text || isPlaceholder(text)) return [];
+  const result = told.map((cell) => cell.label + cell.text).join("; ");
+  return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
+}
+
+/** One attempt is a title over keys such as `result:`, or over plain lines that tell what happened. */
+export function piecesOfAttempt(source: Source, block: Block): Record<"change" | "result" | "evidence", Piece[]> {
+  const pieces = { change: [] as Piece[], result: [] as Piece[], evidence: [] as Piece[] };
   for (const part of [block, ...descendants(block)]) {
     const key = detailIn(part);
-    if (key && key.detail in parts) parts[key.detail as keyof typeof parts].push(valueOf(part, key));
-    else if (part !== block && !boxOf(part)) parts.result.push(proseOf(source, [part], false));
+    if (key && key.detail in pieces)
+      pieces[key.detail as keyof typeof pieces].push({ block: part, value: key, text: valueOf(part, key) });
+    else if (part !== block && !boxOf(part)) pieces.result.push({ block: part, text: proseOf(source, [part], false) });
   }
+  return pieces;
+}
+
+function fromGroup(source: Source, block: Block): FoundAttempt {
+  const parts = piecesOfAttempt(source, block);
   const title = block.kind === "item" ? block.raw : (boldLine(block.raw) ?? block.raw);
-  const [change, result, evidence] = [parts.change, parts.result, parts.evidence].map((lines) =>
-    lines.filter(Boolean).join("\n"),
+  const [change, result, evidence] = [parts.change, parts.result, parts.evidence].map((pieces) =>
+    pieces.flatMap(({ text }) => text || []).join("\n"),
   );
   return { block, text: change || decode(title), result, evidence };
 }

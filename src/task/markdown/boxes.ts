@@ -1,24 +1,17 @@
-import { allOf, codeSpan, commandIn, mentionedCommands, shellLines } from "../commands";
+import { allOf, codeSpan, commandIn, mentionedCommands, shellLines, strictScript } from "../commands";
 import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
 import { notRun, sentenceAsCheck } from "../unrun";
 import { checkOptionsIn } from "./check-options";
 import { isTicked } from "./inline";
-import { boxOf, checksOf, detailIn, valueOf, type FoundBox } from "./labels";
+import { boxOf, checksOf, detailIn, fenceOf, valueOf, type FoundBox } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines, proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
+import { prefixOf } from "./write";
 
 type Notes = Pick<Part, "problems" | "suggestions">;
-
-/** The fence under or after a `check:` that has no command on its own line. */
-function fenceOf(box: Block, check: Block): Block | undefined {
-  const key = detailIn(check);
-  if (key && valueOf(check, key)) return undefined;
-  const next = box.children[box.children.indexOf(check) + 1];
-  return [...check.children, next].find((child) => child?.fence);
-}
 
 function commandsInFence(source: Source, fence: Block, notes: Notes): string[] {
   const language = fence.fence?.language || "sh";
@@ -43,9 +36,21 @@ function checkOf(source: Source, block: Block, notes: Notes): string | undefined
       notes.problems.push(sentenceAsCheck(line, text, (meant) => ({ ...span, text: codeSpan(meant) })));
       notes.suggestions.push(...mentionedCommands(text).map((text) => ({ text, line })));
     }
-    return command || [];
+    return command ? strictScript(command) : [];
   });
   return allOf(commands) || undefined;
+}
+
+/** The lines of a box's only check, without the indentation of their fence. */
+function typedCheckOf(source: Source, block: Block): string | undefined {
+  const [check, second] = checksOf(block);
+  if (!check || second) return undefined;
+  const fence = fenceOf(block, check);
+  if (!fence) return commandIn(valueOf(check, detailIn(check) ?? { from: 0, to: 0 }));
+  const indent = prefixOf(source, fence);
+  return fenceLines(source, fence)
+    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line.trimStart()))
+    .join("\n");
 }
 
 function reportOddMark(block: Block, box: FoundBox, notes: Notes): void {
@@ -79,12 +84,13 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,
-    site: new MarkdownSite(source, "criteria", place),
+    site: new MarkdownSite(source, "criteria", { ...place, more: listed }),
     checked: isTicked(box?.mark ?? ""),
     mark: box?.mark,
     optional: box?.optional,
     depth: ancestors(block).filter((parent) => parent.kind === "item" && boxOf(parent)).length,
     check: checkOf(source, block, notes),
+    typedCheck: typedCheckOf(source, block),
     tests,
     guard,
   };

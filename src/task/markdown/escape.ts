@@ -1,6 +1,7 @@
 // Writes text as Markdown that `decode` reads back.
+import { codeSpan } from "../commands";
 import type { Escaping } from "../entries";
-import { detailOf, isPlaceholder, keyMeaning } from "../synonyms";
+import { detailOf, headingMeaning, isPlaceholder, keyMeaning } from "../synonyms";
 import { BOX, boldLine, hasKnownName, keyOf, needsLeadingEscape, NEXT_KEY } from "./inline";
 
 /** No text file should hold these raw, and no backslash can stand for them. */
@@ -42,6 +43,25 @@ function referencedLine(text: string, first: boolean): string {
   return opensBlock ? `\\${line}` : line;
 }
 
+/** A title such as "Verification" would be read as that section. */
+export function encodeTitle(text: string, escaping: Escaping = "references"): string {
+  const markdown = encode(text, "", escaping);
+  if (escaping !== "references" || !headingMeaning(text.split(/[:：]/)[0] ?? "")?.exact) return markdown;
+  return markdown.replace(/(?<!&#x?\w*)\p{L}/u, reference);
+}
+
+/** A check, after its `check:`. Several lines go in a fence, unless only references bring them back. */
+export function encodeCheck(command: string, indent: string, escaping: Escaping = "references"): string {
+  if (!command.includes("\n")) return codeSpan(command);
+  if (escaping === "references") return codeSpan(command.replace(/&(?=#x[0-9A-F]{4};)|[\r\n]/g, reference));
+  const fence = fenceFor(command);
+  return ["", `${fence}sh`, ...command.split("\n"), fence].map((line) => line && indent + line).join("\n");
+}
+
+/** Backticks that no line of a text can close. */
+export const fenceFor = (text: string): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+
 /** Markdown for a text. Only "references" reads back whatever the text is, so the caller has to try the others. */
 export function encode(text: string, indent: string, escaping: Escaping = "references"): string {
   // A hard break cannot end a paragraph, so breaks at either end become references.
@@ -65,3 +85,7 @@ export function encode(text: string, indent: string, escaping: Escaping = "refer
     }
   }
 }
+
+/** Encoded text for a place that has one line only. */
+export const oneLine = (encoded: string): string =>
+  encoded.replace(/\\\n(?:\\(?!\n))?/g, "&#x000A;").replace(/(?<=(?:^|\s)#*)#$/, "&#x0023;");

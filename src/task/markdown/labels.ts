@@ -73,3 +73,11 @@ export function optionsOf(box: Block, option: CheckOption): { block: Block; valu
     return value && checkOptionOf(value.name) === option ? { block, value } : [];
   });
 }
+
+/** The fence under or after a `check:` that has no command on its own line. */
+export function fenceOf(box: Block, check: Block): Block | undefined {
+  const key = detailIn(check);
+  if (key && valueOf(check, key)) return undefined;
+  const next = box.children[box.children.indexOf(check) + 1];
+  return [...check.children, next].find((child) => child?.fence);
+}

@@ -41,6 +41,7 @@ export class MarkdownPart implements Part {
   private readonly blocksOf = new Map<Entry, Block[]>();
   private readonly criteria = new Map<Block, Place>();
   private readonly title?: Block;
+  private stopWhen?: { holder: Block; sibling?: Block };
 
   /** `skip` counts the lines of front matter; `record` is the fence that the record reader took. */
   constructor(
@@ -73,6 +74,8 @@ export class MarkdownPart implements Part {
   }
 
   create(field: Field, item: NewItem): Splice[] {
+    if (field === "maxAttempts" && this.stopWhen)
+      return [appendItem(this.source, this.stopWhen.holder, this.stopWhen.sibling, field, item)];
     return [createField(this.source, this.root, this.skip, field, item)];
   }
 
@@ -85,6 +88,7 @@ export class MarkdownPart implements Part {
   }
 
   private hold(field: ListField, holder: Block, sibling?: Block): void {
+    if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
     this.holders.push({ field, append: (item) => [appendItem(this.source, holder, sibling, field, item)] });
   }
 
@@ -196,7 +200,7 @@ export class MarkdownPart implements Part {
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
       const below = descendants(item).filter((child) => !boxOf(child));
       const text = isPlaceholder(item.raw) ? "" : proseOf(this.source, [item, ...below], false);
-      this.add(field, text, { block: item }, { under }, below);
+      this.add(field, text, { block: item, more: below }, { under }, below);
     }
     if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
   }
@@ -276,8 +280,9 @@ export class MarkdownPart implements Part {
     ];
     for (const place of places) {
       const text = valueOf(place.block, place.value ?? { from: 0, to: Infinity });
-      for (const name of isPlaceholder(text) ? [] : splitNames(text)) {
-        if (!isGlobField(field) || text.includes("`") || !/\s/.test(name)) this.add(field, name, place, {}, [block]);
+      for (const [nth, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
+        if (!isGlobField(field) || text.includes("`") || !/\s/.test(name))
+          this.add(field, name, { ...place, nth }, {}, [block]);
         else
           this.problems.push({
             line: place.block.line + 1,

@@ -1,21 +1,41 @@
 import { codeSpan } from "../commands";
 import type { Escaping, NewItem, Site } from "../entries";
-import { TaskError } from "../errors";
+import { refusal } from "../errors";
 import type { Field, Splice } from "../model";
+import { differentLists } from "../move";
 import type { Source } from "../source";
 import type { CheckOption } from "../synonyms";
+import { rewordAttempt, setAttemptResult } from "./attempt-edits";
+import { rewordRow } from "./cells";
 import { checkOptionsIn, optionBlocksOf } from "./check-options";
-import { encode } from "./escape";
-import { BOX, commentsIn } from "./inline";
-import { boxOf, checksOf, detailIn, optionsOf } from "./labels";
+import { encode, encodeCheck, encodeTitle } from "./escape";
+import { BOX, NEXT_KEY } from "./inline";
+import { boxOf, checksOf, detailIn, fenceOf, optionsOf, valueOf } from "./labels";
+import { movePast } from "./move";
+import { namesAt, removeName, rewordName } from "./names";
 import { lastLine, type Block } from "./outline";
-import { detailLine, headingFor, indentUnder, insertParagraph, itemLines, prefixOf, spacesHeadings } from "./write";
+import { removeItem, removeParagraph } from "./remove";
+import { dropBlock, piecesOf, replaceIn, rewritePieces, type Span } from "./rewrite";
+import {
+  checkLines,
+  detailPrefix,
+  headingFor,
+  indentUnder,
+  insertParagraph,
+  itemLines,
+  prefixOf,
+  spacesHeadings,
+} from "./write";
 
 /** Where a value stands: within a block's own source, or in the blocks of a section's body. */
 export interface Place {
   block: Block;
-  value?: { from: number; to: number };
+  value?: Span;
   body?: Block[];
+  /** The blocks under an item that are part of its text. */
+  more?: Block[];
+  /** Which of the line's names or globs it is. */
+  nth?: number;
 }
 
 export class MarkdownSite implements Site {
@@ -27,12 +47,15 @@ export class MarkdownSite implements Site {
 
   setText(text: string, escaping: Escaping): Splice[] {
     const { block, value, body } = this.place;
+    if (!body && !value) return [this.replace(block, value, () => encodeTitle(text, escaping))];
     if (!body) return [this.replace(block, value, (indent) => encode(text, indent, escaping))];
+    if (this.field === "goal" && escaping === "blocks" && body.length > 1)
+      return rewritePieces(this.source, piecesOf(this.source, body), text, escaping);
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
     const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
     if (first && isProse && (!isNotes || this.field === "goal")) {
-      const removals = rest.map((other) => this.source.removeLines(other.line, other.last));
+      const removals = rest.map((other) => dropBlock(this.source, other));
       return [this.replace(first, undefined, (indent) => encode(text, indent, escaping)), ...removals];
     }
     // A section full of notes keeps them: a key above them outranks the body.
@@ -44,9 +67,26 @@ export class MarkdownSite implements Site {
   }
 
   reword(text: string, escaping: Escaping): Splice[] {
-    const { block, value = { from: 0, to: block.raw.length } } = this.place;
-    const from = value.from + (BOX.exec(block.raw.slice(value.from))?.[0].length ?? 0);
-    return block.row ? [] : [this.replace(block, { from, to: value.to }, (indent) => encode(text, indent, escaping))];
+    const { source, place } = this;
+    const { block, more = [] } = place;
+    if (place.nth !== undefined) return rewordName(source.text, place, text, escaping);
+    if (block.fence) return [this.rewordFenced(text)];
+    if (this.field === "verification") return [this.replace(block, place.value, () => codeSpan(text))];
+    if (this.field === "failedAttempts" && !place.value) return rewordAttempt(source, block, text, escaping);
+    if (block.row) return rewordRow(source, block, text, escaping);
+    const { from, to } = place.value ?? { from: 0, to: block.raw.length };
+    const value = { from: from + (BOX.exec(block.raw.slice(from))?.[0].length ?? 0), to };
+    const pieces = [{ block, value, text: valueOf(block, value) }, ...piecesOf(source, more)];
+    return rewritePieces(source, pieces, text, escaping);
+  }
+
+  setResult(result: string | null, escaping: Escaping): Splice[] {
+    return setAttemptResult(this.source, this.place, result, escaping);
+  }
+
+  movePast(other: Site): Splice[] {
+    if (other instanceof MarkdownSite) return movePast(this.source, this.place, other.place);
+    throw differentLists(this.place.block.line + 1);
   }
 
   tick(checked: boolean): Splice[] {
@@ -59,19 +99,33 @@ export class MarkdownSite implements Site {
     return checked ? [{ start: at, end: at, text: "[x] " }] : [];
   }
 
-  setCheck(command: string | null): Splice[] {
+  setCheck(command: string | null, escaping: Escaping): Splice[] {
+    const { source } = this;
     const { block } = this.place;
-    if (block.row) throw new TaskError("A table row cannot hold a check. Move the criterion into a list first.");
+    if (block.row)
+      throw refusal(
+        `Line ${block.line + 1} is a table row, which cannot hold a check.`,
+        "Move the criterion into a list first.",
+      );
     const checks = checksOf(block);
-    const removals = checks.slice(command ? 1 : 0).map((check) => this.source.removeLines(check.line, check.last));
+    const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
+    const removals = [...checks.slice(command ? 1 : 0), ...fences].map(({ line, last }) =>
+      source.removeLines(line, last),
+    );
     if (!command) return removals;
-    if (checks[0]) return [this.replace(checks[0], detailIn(checks[0]), () => codeSpan(command)), ...removals];
-    const prefix = prefixOf(this.source, block);
+    const [check] = checks;
+    const key = check && detailIn(check);
+    if (check && key) {
+      const markdown = encodeCheck(command, indentUnder(prefixOf(source, check)), escaping);
+      if (!markdown.startsWith("\n")) return [this.replace(check, key, () => markdown), ...removals];
+      return [this.clear(check, key), source.insertAfter(check.last, markdown.slice(1)), ...removals];
+    }
+    const own = prefixOf(source, block);
     const sibling = block.children.find((child) => child.kind === "item");
-    let line = `${block.kind === "text" ? prefix : ""}check: ${codeSpan(command)}`;
-    if (sibling) line = `${prefixOf(this.source, sibling).replace(/\d+[.)]/, "-")}check: ${codeSpan(command)}`;
-    else if (block.kind === "item") line = detailLine(prefix, "check", codeSpan(command));
-    return [this.source.insertAfter(block.last, line)];
+    let prefix = block.kind === "text" ? own : "";
+    if (sibling) prefix = prefixOf(source, sibling).replace(/\d+[.)]/, "-");
+    else if (block.kind === "item") prefix = detailPrefix(own);
+    return [source.insertAfter(block.last, checkLines(prefix, command, escaping))];
   }
 
   setTests(names: string[]): Splice[] {
@@ -88,14 +142,43 @@ export class MarkdownSite implements Site {
     return [this.source.insertBefore(block.line, itemLines(this.field, item, prefixOf(this.source, block)))];
   }
 
-  remove(): Splice[] {
-    const { block, value, body } = this.place;
-    if (body) return body.map((part) => this.source.removeLines(part.line, part.last));
-    if (value && (block.kind === "heading" || block.children.length > 0)) return [this.replace(block, value, () => "")];
-    if (!block.children.some(boxOf)) return [this.source.removeLines(block.line, lastLine(block))];
-    return [block, ...checksOf(block), ...optionBlocksOf(block)].map((part) =>
-      this.source.removeLines(part.line, part.last),
-    );
+  remove(keepKey: boolean): Splice[] {
+    const { source, place } = this;
+    const { block, value, body } = place;
+    if (body) return body.map((part) => dropBlock(source, part));
+    if (place.nth !== undefined && namesAt(place).length > 1) return removeName(source.text, place);
+    if (value) return this.removeValue(value, keepKey);
+    if (this.field !== "title") return removeItem(source, block);
+    return [
+      keepKey ? this.clear(block, { from: 0, to: block.raw.length }) : removeParagraph(source, block.line, block.last),
+    ];
+  }
+
+  private removeValue(value: Span, keepKey: boolean): Splice[] {
+    const { source } = this;
+    const { block } = this.place;
+    const [nextKey] = block.raw.slice(value.to).matchAll(NEXT_KEY);
+    if (nextKey?.index === 0)
+      return [{ start: block.start, end: block.start + value.to + nextKey[0].length, text: "" }];
+    const checks = this.field === "criteria" ? checksOf(block) : [];
+    const details = checks.flatMap((check) => [check, fenceOf(block, check) ?? []].flat());
+    const removals = [...details, ...(checks.length > 0 ? optionBlocksOf(block) : []), ...(this.place.more ?? [])];
+    if (!keepKey && block.kind !== "heading" && block.children.length === 0) return removeItem(source, block);
+    return [this.clear(block, value), ...removals.map(({ line, last }) => source.removeLines(line, last))];
+  }
+
+  /** A command on the lines of a fence keeps their indentation and prompt. The reader adds a script's `set -e`. */
+  private rewordFenced(command: string): Splice {
+    const { line, last } = this.place.block;
+    const lead = /^[\s>]*(?:\$ +)?/.exec(this.source.line(line))?.[0] ?? "";
+    const text = command.startsWith("set -e\n") ? command.slice("set -e\n".length) : lead + command;
+    return this.source.splice(this.source.start(line), this.source.end(last), text);
+  }
+
+  /** Empties a value, with the space before it. */
+  private clear(block: Block, { from, to }: Span): Splice {
+    const splice = this.replace(block, { from, to }, () => "");
+    return { ...splice, start: splice.start - Number(this.source.text[splice.start - 1] === " ") };
   }
 
   /** Empty `markdown` removes the option. A line with the same key that is only a note stays. */
@@ -117,18 +200,7 @@ export class MarkdownSite implements Site {
     return [this.source.insertAfter(lastLine(next?.fence ? next : check), line), ...removals];
   }
 
-  private replace(block: Block, value: Place["value"], write: (indent: string) => string): Splice {
-    const { from, to } = value ?? { from: 0, to: block.raw.length };
-    // A heading has one line only, and so has a value with something after it.
-    const isBoxedIn = block.kind === "heading" || to < block.raw.length;
-    const text = isBoxedIn ? this.oneLine(write("")) : write(indentUnder(prefixOf(this.source, block)));
-    const gap = from === to && from > 0 && text ? " " : "";
-    const comments = commentsIn(block.raw.slice(from, to)).join("");
-    const splice = this.source.splice(block.start + from, block.start + to, gap + text);
-    return { ...splice, text: splice.text + comments };
-  }
-
-  private oneLine(encoded: string): string {
-    return encoded.replace(/\\\n(?:\\(?!\n))?/g, "&#x000A;").replace(/(?<=(?:^|\s)#*)#$/, "&#x0023;");
+  private replace(block: Block, value: Span | undefined, write: (indent: string) => string): Splice {
+    return replaceIn(this.source, block, value, write);
   }
 }

@@ -1,9 +1,9 @@
 import { codeSpan } from "../commands";
-import type { NewItem } from "../entries";
+import type { Escaping, NewItem } from "../entries";
 import { globKey, isGlobField, isTextField, type Field, type Splice } from "../model";
 import type { Source } from "../source";
 import type { Topic } from "../synonyms";
-import { encode } from "./escape";
+import { encode, encodeCheck, encodeTitle, oneLine } from "./escape";
 import { keyOf } from "./inline";
 import { labelOf } from "./labels";
 import { ancestors, descendants, isLeadIn, lastLine, type Block } from "./outline";
@@ -14,6 +14,7 @@ const HEADINGS: Partial<Record<Topic, string>> = {
   goal: "Goal",
   constraints: "Constraints",
   criteria: "Acceptance criteria",
+  steps: "Steps",
   verification: "Verification",
   scope: "Scope",
   stopWhen: "Stop when",
@@ -33,8 +34,17 @@ export const prefixOf = (source: Source, block: Block): string =>
 export const indentUnder = (prefix: string): string => prefix.replace(/[^\t>]/g, " ");
 
 export function detailLine(prefix: string, key: string, markdown: string): string {
-  return `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} ${key}: ${markdown}`;
+  return `${detailPrefix(prefix)}${key}: ${markdown}`;
 }
+
+/** A `check:` line that starts with `prefix`. */
+export function checkLines(prefix: string, command: string, escaping?: Escaping): string {
+  const markdown = encodeCheck(command, indentUnder(prefix), escaping);
+  return `${prefix}check:${markdown.startsWith("\n") ? "" : " "}${markdown}`;
+}
+
+/** What stands before a line that describes an item with this prefix. */
+export const detailPrefix = (prefix: string): string => `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} `;
 
 function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
   return keys.flatMap((key) => {
@@ -52,10 +62,9 @@ export function itemLines(field: Field, item: NewItem, prefix: string): string {
   if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
   if (field === "failedAttempts")
     return [prefix + text, ...attemptDetails(prefix, item, ["result", "evidence"])].join("\n");
-  if (field !== "criteria") return prefix + text;
+  if (field !== "criteria" && field !== "steps") return prefix + text;
   if (!item.check) return `${prefix}[ ] ${text}`;
-  const check = codeSpan(item.check);
-  return `${prefix}[ ] ${text}\n${prefix.trim() ? detailLine(prefix, "check", check) : `${prefix}check: ${check}`}`;
+  return `${prefix}[ ] ${text}\n${checkLines(prefix.trim() ? detailPrefix(prefix) : prefix, item.check, item.escaping)}`;
 }
 
 export function insertAfterItem(source: Source, sibling: Block, field: Field, item: NewItem): Splice {
@@ -135,6 +144,10 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   const topKey = [...root.children, ...(title?.children ?? [])].find(
     (block) => block.kind === "item" && keyOf(block.raw) && labelOf(block)?.topic === "id",
   );
+  if (field === "title") {
+    const heading = `# ${oneLine(encodeTitle(item.text, item.escaping))}`;
+    return insertParagraph(source, skip - 1, heading);
+  }
   if (field === "status" && topKey) {
     const prefix = prefixOf(source, topKey);
     return source.insertAfter(
@@ -159,7 +172,10 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   const level = known.reduce((least, block) => Math.min(least, block.level), 2);
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
-  const section = `${"#".repeat(level)} ${headingFor(topic)}${spacesHeadings(source) ? "\n\n" : "\n"}${body}`;
+  // A file's only heading is its title, unless it names a field.
+  const isKey = topic === "steps" && !all.some(({ kind }) => kind === "heading");
+  const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${headingFor(topic)}`;
+  const section = `${heading}${spacesHeadings(source) ? "\n\n" : "\n"}${body}`;
   const order = Object.keys(HEADINGS);
   const follower = known.find(
     (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),

@@ -18,7 +18,7 @@ import { detailOf, isPlaceholder, recordKeyMeaning, type Detail, type Meaning } 
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
 import { linesOf } from "./lines";
 import type { Mapping, Node, Pair } from "./nodes";
-import { boxIn, detailPair, isTrue, optionPair, RecordSite, recordValue } from "./site";
+import { boxIn, detailPair, isTrue, MAIN_DETAIL, optionPair, RecordSite, recordValue } from "./site";
 import { RecordWriter } from "./write";
 
 /** Keys that we add, where they differ from the field's name in snake case. */
@@ -30,8 +30,6 @@ const KEYS: Partial<Record<Field, string>> = {
 };
 
 const CAMEL_KEYS: Partial<Record<Field, string>> = { criteria: "acceptanceCriteria", completion: "completionRecord" };
-
-const MAIN_DETAIL: Partial<Record<Field, Detail>> = { failedAttempts: "change", verification: "check" };
 
 const isStrayCheck = ({ key }: Pair): boolean => /^(?:verify|tests?|run|checks|commands)$/i.test(key);
 
@@ -141,11 +139,14 @@ export class RecordPart implements Part {
     }
     const items = value.kind === "sequence" ? value.items : [value];
     for (const node of items) {
-      const site = new RecordSite(this.writer, topic, owner, pair, node);
-      const base = { field: topic, line: this.lineOf(node.start), site, under: negates ? pair.key : undefined };
+      const base = { field: topic, line: this.lineOf(node.start), under: negates ? pair.key : undefined };
       const lines = linesOf(this.source, pair, node);
-      for (const found of this.readItem(topic, node, node === value))
-        this.entries.push({ ...base, ...lines, ...found });
+      const found = this.readItem(topic, node, node === value);
+      const all = found.map(({ text }) => text);
+      for (const [nth, entry] of found.entries()) {
+        const site = new RecordSite(this.writer, topic, owner, pair, node, all.length > 1 ? { all, nth } : undefined);
+        this.entries.push({ ...base, ...lines, site, ...entry });
+      }
     }
     if (!negates) this.holders.push({ field: topic, append: (item) => this.append(owner, pair, topic, item) });
   }
@@ -192,7 +193,20 @@ export class RecordPart implements Part {
       const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
       const check = this.checkOf(node);
       const options = check ? this.checkOptionsOf(node) : {};
-      return [{ text: box?.text ?? text, checked, mark: box?.mark, check, ...options, testType: detail("testType") }];
+      const typedCheck = commandIn(detail("check") ?? "", true);
+      const isList = detailPair(node, "check")?.value.kind === "sequence";
+      const typed = isList ? {} : { typedCheck };
+      return [
+        {
+          text: box?.text ?? text,
+          checked,
+          mark: box?.mark,
+          check,
+          ...typed,
+          ...options,
+          testType: detail("testType"),
+        },
+      ];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
     return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({

@@ -1,9 +1,15 @@
-import type { NewItem, Site } from "../entries";
-import { BOX } from "../markdown/inline";
-import type { Field, Splice } from "../model";
+import { codeSpan, splitNames } from "../commands";
+import type { Escaping, NewItem, Site } from "../entries";
+import { BOX, isTicked } from "../markdown/inline";
+import { isGlobField, type Field, type Splice } from "../model";
+import { differentLists } from "../move";
 import { checkOptionOf, detailOf, type CheckOption, type Detail } from "../synonyms";
+import { moveItem } from "./move";
 import type { Mapping, Node, Pair, Sequence } from "./nodes";
 import type { RecordWriter, Value } from "./write";
+
+/** The key that holds an item's text, where it is not "text". */
+export const MAIN_DETAIL: Partial<Record<Field, Detail>> = { failedAttempts: "change", verification: "check" };
 
 export const detailPair = (node: Node, detail: Detail): Pair | undefined => {
   const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => detailOf(pair.key) === detail) : [];
@@ -36,15 +42,19 @@ const SWITCHES = [
 const isSwitch = (node: Node): boolean =>
   node.kind === "scalar" && /^(?:true|false|yes|no|x|0|1|)$/i.test(node.text ?? "");
 
+/** A command that reads as a sentence needs backticks. */
+const commandValue = (command: string, escaping?: Escaping): string =>
+  escaping === "references" ? codeSpan(command) : command;
+
 export function recordValue(field: Field, item: NewItem, likeMapping: boolean): Value {
   const present = (parts: Record<string, string | null | undefined>): Record<string, string> =>
     Object.fromEntries(Object.entries(parts).filter((part): part is [string, string] => Boolean(part[1])));
   if (field === "maxAttempts") return Number(item.text);
   if (field === "failedAttempts") return present({ change: item.text, result: item.result, evidence: item.evidence });
+  if (field === "verification") return commandValue(item.text, item.escaping);
+  const check = item.check && commandValue(item.check, item.escaping);
   const isBox = field === "criteria" || field === "steps";
-  return isBox && (item.check || likeMapping)
-    ? { ...present({ text: item.text, check: item.check }), checked: false }
-    : item.text;
+  return isBox && (item.check || likeMapping) ? { ...present({ text: item.text, check }), checked: false } : item.text;
 }
 
 /** A value in a record: a key's own, or an item of the key's list. */
@@ -55,6 +65,8 @@ export class RecordSite implements Site {
     private readonly owner: Mapping,
     private readonly pair: Pair,
     private readonly node: Node,
+    /** Set where one value holds several names or globs. */
+    private readonly names?: { all: string[]; nth: number },
   ) {}
 
   private get list(): Sequence | undefined {
@@ -66,12 +78,29 @@ export class RecordSite implements Site {
     return [this.writer.replace(this.pair, value, this.owner.flow)];
   }
 
-  reword(text: string): Splice[] {
-    const { node, writer, list } = this;
-    const pair = detailPair(node, "text");
-    if (boxIn(node)) return [];
-    if (node.kind === "mapping") return pair ? [writer.replace(pair, text, node.flow)] : [];
-    return list ? [writer.overwrite(node.start, node.end, writer.inline(text, list.flow))] : [];
+  reword(words: string, escaping: Escaping): Splice[] {
+    const { node, writer, list, names, field } = this;
+    const text = field === "verification" ? commandValue(words, escaping) : words;
+    if (names) return [writer.replace(this.pair, names.all.with(names.nth, text), this.owner.flow)];
+    const box = field === "criteria" || field === "steps" ? boxIn(node) : undefined;
+    if (box) return this.rewordBoxed(box, text, escaping);
+    if (node.kind === "mapping") {
+      const pair = detailPair(node, MAIN_DETAIL[field] ?? "text") ?? detailPair(node, "text");
+      return pair ? [writer.replace(pair, text, node.flow)] : [];
+    }
+    if (list) return [writer.replaceItem(list, node, text)];
+    const wouldSplit = (isGlobField(field) && splitNames(text).length > 1) || escaping === "references";
+    return [writer.replace(this.pair, wouldSplit ? [text] : text, this.owner.flow)];
+  }
+
+  setResult(result: string | null): Splice[] {
+    return result ? this.setDetail("result", result) : this.removeDetail("result");
+  }
+
+  movePast(other: Site): Splice[] {
+    const { list, writer, node } = this;
+    if (list && other instanceof RecordSite && other.list === list) return moveItem(writer, list, node, other.node);
+    throw differentLists(writer.source.lineAt(node.start) + 1);
   }
 
   tick(checked: boolean): Splice[] {
@@ -90,10 +119,8 @@ export class RecordSite implements Site {
     return [{ start: value.start + quotes, end: value.end - quotes, text }];
   }
 
-  setCheck(command: string | null): Splice[] {
-    if (command) return this.setDetail("check", command);
-    const pair = detailPair(this.node, "check");
-    return pair && this.node.kind === "mapping" ? this.writer.remove(this.node, pair) : [];
+  setCheck(command: string | null, escaping: Escaping): Splice[] {
+    return command ? this.setDetail("check", commandValue(command, escaping)) : this.removeDetail("check");
   }
 
   setTests(names: string[]): Splice[] {
@@ -110,8 +137,32 @@ export class RecordSite implements Site {
       : [];
   }
 
-  remove(): Splice[] {
-    return this.list ? this.writer.remove(this.list, this.node) : this.writer.remove(this.owner, this.pair);
+  remove(keepKey: boolean): Splice[] {
+    const { writer, list, names, pair, owner } = this;
+    if (names) return [writer.replace(pair, names.all.toSpliced(names.nth, 1), owner.flow)];
+    if (list) return writer.remove(list, this.node);
+    return keepKey ? [writer.replace(pair, "", owner.flow)] : writer.remove(owner, pair);
+  }
+
+  /** A box counts only in unquoted text. Where the words need quotes, the tick becomes a key. */
+  private rewordBoxed(box: { at: number; mark: string }, text: string, escaping: Escaping): Splice[] {
+    const { node, writer, list } = this;
+    const pair = detailPair(node, "text");
+    const { end } = pair?.value ?? node;
+    const words = box.at + (BOX.exec(writer.source.text.slice(box.at, end))?.[0].length ?? 0);
+    if (escaping !== "references" && !/[\p{Cc}\u2028\u2029]/u.test(text))
+      return [writer.source.splice(words, end, text)];
+    const needsKey = isTicked(box.mark) && !detailPair(node, "checked");
+    if (pair && node.kind === "mapping")
+      return [writer.replace(pair, text, node.flow), ...(needsKey ? writer.addPair(node, "checked", true) : [])];
+    if (!list) return [writer.replace(this.pair, [{ text, checked: needsKey }], this.owner.flow)];
+    if (!needsKey) return [writer.replaceItem(list, node, text)];
+    return [writer.overwrite(node.start, end, writer.inline({ text, checked: true }))];
+  }
+
+  private removeDetail(detail: Detail): Splice[] {
+    const pair = detailPair(this.node, detail);
+    return pair && this.node.kind === "mapping" ? this.writer.remove(this.node, pair) : [];
   }
 
   private setOption(option: CheckOption, value: Value | undefined): Splice[] {
@@ -129,7 +180,9 @@ export class RecordSite implements Site {
       return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, detail, value);
     }
     // A plain string grows into a mapping.
-    const grown = { text: node.kind === "scalar" ? (node.text ?? "") : "", [detail]: value };
+    const main = MAIN_DETAIL[this.field] ?? "text";
+    const words = node.kind === "scalar" ? (node.text ?? "") : "";
+    const grown = { [main]: words, [detail]: value };
     const { source } = writer;
     if (!list) return [writer.replace(this.pair, [grown], this.owner.flow)];
     if (list.flow) {
@@ -144,8 +197,8 @@ export class RecordSite implements Site {
     const last = source.lineAt(node.end);
     const head =
       source.lineAt(node.start) === last
-        ? source.splice(node.start, node.start, "text: ")
-        : writer.overwrite(node.start, node.end, `text: ${writer.inline(grown.text, false)}`);
+        ? source.splice(node.start, node.start, `${main}: `)
+        : writer.overwrite(node.start, node.end, `${main}: ${writer.inline(words, false)}`);
     return [
       head,
       source.insertAfter(last, `${" ".repeat(source.column(node.start))}${detail}: ${writer.inline(value, false)}`),

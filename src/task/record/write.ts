@@ -65,6 +65,11 @@ export class RecordWriter {
     return this.overwrite(node.start, node.end, keepsQuotes ? quote(value) : this.inline(value, flow));
   }
 
+  replaceItem(list: Sequence, item: Node, text: string): Splice {
+    const keepsQuotes = this.source.text[item.start] === '"';
+    return this.overwrite(item.start, item.end, keepsQuotes ? quote(text) : this.inline(text, list.flow));
+  }
+
   /** Gives a key a new value, and keeps the old one below it as it was typed: `done: half` becomes `done_note: half`. */
   setAside(mapping: Mapping, pair: Pair, value: Value): Splice[] {
     const { source } = this;
@@ -148,7 +153,7 @@ export class RecordWriter {
     return this.json ? quote(name) : name;
   }
 
-  private dashLine(item: Node): number {
+  dashLine(item: Node): number {
     return this.source.lineAt(this.source.text.slice(0, item.start).trimEnd().length - 1);
   }
 

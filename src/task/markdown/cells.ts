@@ -1,0 +1,67 @@
+// Edits within a table row.
+import type { Escaping } from "../entries";
+import { refusal } from "../errors";
+import type { Splice } from "../model";
+import type { Source } from "../source";
+import { encode, oneLine } from "./escape";
+import { BOX, decode } from "./inline";
+import type { Block } from "./outline";
+import { replaceIn, type Span } from "./rewrite";
+
+/** A cell that is part of a text, which shows it after `label`. */
+export interface Cell {
+  column: number;
+  label: string;
+  text: string;
+}
+
+/** Where a cell's words lie, after any box. */
+function spanOf({ raw }: Block, column: number): Span | undefined {
+  const cell = [...raw.matchAll(/(?<=^(?!\|)|(?<!\\)\|)(?:\\\||[^|])*/g)][column];
+  if (!cell) return undefined;
+  const words = cell[0].trim();
+  const start = cell.index + (words ? cell[0].indexOf(words) : 0);
+  return { from: start + (BOX.exec(words)?.[0].length ?? 0), to: start + words.length };
+}
+
+export function setCell(source: Source, row: Block, column: number, text: string, escaping: Escaping): Splice[] {
+  const span = spanOf(row, column);
+  const markdown = oneLine(encode(text, "", escaping === "blocks" ? "none" : escaping)).replaceAll("|", "\\|");
+  return span ? [replaceIn(source, row, span, () => markdown)] : [];
+}
+
+/** Rewrites a text that is several cells joined by `separator`. It has to be clear which cell each word goes in. */
+export function rewriteCells(
+  source: Source,
+  row: Block,
+  { cells, separator }: { cells: Cell[]; separator: string },
+  text: string,
+  escaping: Escaping,
+): Splice[] {
+  const shown = cells.map((cell) => cell.label + cell.text);
+  for (const [index, { column, label }] of cells.entries()) {
+    const head = [...shown.slice(0, index), label].join(separator);
+    const tail = ["", ...shown.slice(index + 1)].join(separator);
+    if (text.length > head.length + tail.length && text.startsWith(head) && text.endsWith(tail))
+      return setCell(source, row, column, text.slice(head.length, text.length - tail.length), escaping);
+  }
+  const parts = text.split(separator);
+  if (parts.length === cells.length && cells.every(({ label }, index) => parts[index]?.startsWith(label))) {
+    return cells.flatMap(({ column, label }, index) =>
+      parts[index] === shown[index]
+        ? []
+        : setCell(source, row, column, parts[index]?.slice(label.length) ?? "", escaping),
+    );
+  }
+  throw refusal(
+    `Line ${row.line + 1} is a table row, and the new text does not fit its columns.`,
+    `Keep the "${separator.trim()}" between the columns, or edit the line by hand.`,
+  );
+}
+
+export function rewordRow(source: Source, row: Block, text: string, escaping: Escaping): Splice[] {
+  const cells = (row.row?.cells ?? [])
+    .map((cell, column) => ({ column, label: "", text: decode(cell.replace(BOX, "")) }))
+    .filter((cell) => cell.text);
+  return rewriteCells(source, row, { cells, separator: " · " }, text, escaping);
+}

@@ -1,0 +1,94 @@
+// Splices that put new text in the place of old, and leave comments where they are.
+import type { Escaping } from "../entries";
+import type { Splice } from "../model";
+import type { Source } from "../source";
+import { encode, oneLine } from "./escape";
+import { commentsIn } from "./inline";
+import type { Block } from "./outline";
+import { proseOf } from "./prose";
+import { indentUnder, prefixOf } from "./write";
+
+/** A part of a block's own source. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** One of the blocks that a text is made of, a line of it each. */
+export interface Piece {
+  block: Block;
+  value?: Span;
+  /** What it reads as, with its bullet if the text shows one. */
+  text: string;
+  bulleted?: boolean;
+}
+
+export function replaceIn(
+  source: Source,
+  block: Block,
+  value: Span | undefined,
+  write: (indent: string) => string,
+): Splice {
+  const { from, to } = value ?? { from: 0, to: block.raw.length };
+  // A heading has one line only, and so has a value with something after it.
+  const isBoxedIn = block.kind === "heading" || to < block.raw.length;
+  const text = isBoxedIn ? oneLine(write("")) : write(indentUnder(prefixOf(source, block)));
+  const touchesKey = from === to && /\S/.test(source.text[block.start + from - 1] ?? "");
+  const comments = commentsIn(block.raw.slice(from, to)).join("");
+  const splice = source.splice(block.start + from, block.start + to, (touchesKey && text ? " " : "") + text);
+  return { ...splice, text: splice.text + comments };
+}
+
+/** Removes a block's own lines, but for the comments in them. */
+export function dropBlock(source: Source, block: Block): Splice {
+  const comments = block.fence ? "" : commentsIn(block.raw).join("").trim();
+  if (!comments) return source.removeLines(block.line, block.last);
+  const indent = /^[\s>]*/.exec(source.line(block.line))?.[0] ?? "";
+  return { start: source.start(block.line), end: source.end(block.last), text: indent + comments };
+}
+
+/** Blocks that follow the first of a text, or all of a section's body. */
+export const piecesOf = (source: Source, blocks: Block[], bulleted = true): Piece[] =>
+  blocks.map((block) => ({
+    block,
+    text: proseOf(source, [block], bulleted),
+    bulleted: bulleted && block.kind === "item",
+  }));
+
+function replacePiece(source: Source, piece: Piece, text: string, escaping: Escaping): Splice[] {
+  const { block, value } = piece;
+  if (block.fence) return [source.splice(source.start(block.line + 1), source.end(block.last - 1), text)];
+  if (!piece.bulleted) return [replaceIn(source, block, value, (indent) => encode(text, indent, escaping))];
+  const outer = /^[\s>]*/.exec(source.line(block.line))?.[0] ?? "";
+  if (text.startsWith("- ") && escaping === "blocks")
+    return [replaceIn(source, block, value, () => encode(text, outer, escaping).slice(2))];
+  const withoutBullet = { start: source.start(block.line) + outer.length, end: block.start, text: "" };
+  return [withoutBullet, replaceIn(source, block, value, () => encode(text, outer, escaping))];
+}
+
+/** The pieces that differ from the new text, and the part of it that they stand for. */
+function changedPart(pieces: Piece[], text: string): { changed: Piece[]; text: string } {
+  const changed = [...pieces];
+  let rest = text;
+  for (let last = changed.at(-1); last && changed.length > 1; last = changed.at(-1)) {
+    if (!rest.endsWith(`\n${last.text}`)) break;
+    rest = rest.slice(0, -last.text.length - 1);
+    changed.pop();
+  }
+  for (let first = changed[0]; first && changed.length > 1; first = changed[0]) {
+    if (!`${rest}\n`.startsWith(`${first.text}\n`)) break;
+    rest = rest.slice(first.text.length + 1);
+    changed.shift();
+  }
+  return { changed, text: rest };
+}
+
+/** Gives a text of several blocks new words. With "blocks", the paragraphs, items and fences that still hold stay. */
+export function rewritePieces(source: Source, pieces: Piece[], wanted: string, escaping: Escaping): Splice[] {
+  const { changed, text } = escaping === "blocks" ? changedPart(pieces, wanted) : { changed: pieces, text: wanted };
+  const [first, ...rest] = changed;
+  if (!first || !text) return changed.map(({ block }) => dropBlock(source, block));
+  if (first.block.row) return [];
+  const replaced = first.text === text ? [] : replacePiece(source, first, text, escaping);
+  return [...replaced, ...rest.map(({ block }) => dropBlock(source, block))];
+}

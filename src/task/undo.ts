@@ -1,0 +1,75 @@
+import { diffArrays } from "diff";
+
+/** Replaces the lines from `start` up to `end`. */
+interface Hunk {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** Texts that differ by more lines than this have too little in common. */
+const MAX_DIFFERENT_LINES = 4000;
+
+/** Each line with its end. A BOM counts as a line, so that it stays first. */
+const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+
+/** The changes that turn one list of lines into another. */
+function hunksOf(from: string[], to: string[]): Hunk[] | undefined {
+  const changes = diffArrays(from, to, { maxEditLength: MAX_DIFFERENT_LINES });
+  if (!changes) return undefined;
+  const hunks: Hunk[] = [];
+  let at = 0;
+  for (const { added, removed, value } of changes) {
+    if (added || removed) {
+      const last = hunks.at(-1);
+      const hunk = last?.end === at ? last : { start: at, end: at, lines: [] };
+      if (hunk !== last) hunks.push(hunk);
+      if (added) hunk.lines = hunk.lines.concat(value);
+      else hunk.end += value.length;
+    }
+    if (!added) at += value.length;
+  }
+  return hunks;
+}
+
+const indentOf = (line = ""): number => line.search(/\S/);
+
+/** Whether two changes touch the same lines, or one would put its lines under another item than they were for. */
+function clash(base: string[], back: Hunk, later: Hunk): boolean {
+  if (back.start < later.end && later.start < back.end) return true;
+  const laterLine = later.lines.find((line) => line.trim());
+  // A check or note that was put under an added item would pass to the item above.
+  const removesItem = back.lines.length === 0 && later.start === back.end;
+  const firstGone = base.slice(back.start, back.end).find((line) => line.trim());
+  if (removesItem && firstGone) return indentOf(laterLine) > indentOf(firstGone);
+  // An item that comes back above a new check or note would take it over.
+  const firstBack = back.lines.find((line) => line.trim());
+  const comesBackAbove = back.start === back.end && later.start === back.start && later.start < later.end;
+  return comesBackAbove && firstBack !== undefined && indentOf(laterLine) > indentOf(base[later.start]);
+}
+
+/** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
+const inOrder = (a: Hunk, b: Hunk): number =>
+  a.start - b.start || a.end - b.end || indentOf(b.lines[0]) - indentOf(a.lines[0]);
+
+/**
+ * An edit turned `before` into `after`, and the file now holds `present`. Gives the text with only that edit taken
+ * back, or undefined if someone has changed the same lines since.
+ */
+export function undone(before: string, after: string, present: string): string | undefined {
+  if (present === after) return before;
+  // A last line is the same line once something is appended to it, so each text gets an end for the comparison.
+  const eol = /\r\n|\r|\n/.exec(after)?.[0] ?? /\r\n|\r|\n/.exec(present)?.[0] ?? "\n";
+  const base = linesOf(after + eol);
+  const back = hunksOf(base, linesOf(before + eol));
+  const later = hunksOf(base, linesOf(present + eol));
+  if (!back || !later || back.some((own) => later.some((other) => clash(base, own, other)))) return undefined;
+  let text = "";
+  let done = 0;
+  for (const { start, end, lines } of [...back, ...later].sort(inOrder)) {
+    text += base.slice(done, start).join("") + lines.join("");
+    done = end;
+  }
+  text += base.slice(done).join("");
+  return text.endsWith(eol) ? text.slice(0, -eol.length) : text;
+}
