@@ -1,7 +1,7 @@
 import MarkdownIt, { type Token } from "markdown-it";
 import { h, type ComponentChild, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { clip } from "../src/task/text";
+import { clip, literalMarks } from "../src/task/text";
 import { Link } from "./controls";
 
 const parser = new MarkdownIt("zero", { linkify: true }).enable([
@@ -13,6 +13,7 @@ const parser = new MarkdownIt("zero", { linkify: true }).enable([
   "linkify",
 ]);
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+parser.inline.ruler.before("emphasis", "literal_marks", literalMarks);
 
 const SHOWN_LENGTH = 4000;
 
