@@ -17,7 +17,7 @@ export function contentOf(task: Task, field: keyof Task): Content[] {
 }
 
 /** Lines have to come back as they were typed, and run so that any of them can fail the check. */
-function isCheck(check: Check | null | undefined, wanted: string | null | undefined): boolean {
+export function isCheck(check: Check | null | undefined, wanted: string | null | undefined): boolean {
   if (!check || !wanted) return !check && !wanted;
   if (strictScript(wanted) === wanted) return check.command === wanted;
   return check.typed === wanted && [strictScript(wanted), `set -e\n${wanted}`].includes(check.command);
@@ -86,6 +86,9 @@ export function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean 
 export function otherFieldChanged(edit: Edit, before: Task, after: Task): keyof Task | undefined {
   const mayChange: string[] = [edit.field, "extras", "suggestions"];
   if (edit.field === "goal") mayChange.push("description");
+  // In "Status: active | Owner: Ida", the second key is read once it stands alone.
+  if (edit.kind === "remove" && edit.field === "status")
+    mayChange.push(...(["assignee", "priority"] as const).filter((field) => !before[field]));
   if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
   const others = (Object.keys(before) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
   return others.find((field) => !isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));

@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { readTask } from "./read";
 
 /** Replaces the lines from `start` up to `end`. */
 interface Hunk {
@@ -71,5 +72,7 @@ export function undone(before: string, after: string, present: string): string |
     done = end;
   }
   text += base.slice(done).join("");
-  return text.endsWith(eol) ? text.slice(0, -eol.length) : text;
+  if (text.endsWith(eol)) text = text.slice(0, -eol.length);
+  // Changes to different lines can still break a record together, as with a comma or a repeated key.
+  return readTask(text).error && !readTask(present).error ? undefined : text;
 }

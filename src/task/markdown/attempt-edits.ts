@@ -9,7 +9,7 @@ import { encode } from "./escape";
 import { boldLine } from "./inline";
 import { valueOf } from "./labels";
 import { isLeadIn, type Block } from "./outline";
-import { replaceIn, rewritePieces } from "./rewrite";
+import { clearIn, replaceIn, rewritePieces } from "./rewrite";
 import type { Place } from "./site";
 import { detailLine, indentUnder, itemLines, prefixOf } from "./write";
 
@@ -39,7 +39,7 @@ export function setAttemptResult(source: Source, place: Place, result: string | 
     // An attempt on its key's line has no room for a result, so it becomes an item under the key.
     const item = { text: valueOf(block, value), result, escaping };
     const lines = itemLines("failedAttempts", item, `${indentUnder(prefix)}- `);
-    return result ? [replaceIn(source, block, value, () => ""), source.insertAfter(block.last, lines)] : [];
+    return result ? [clearIn(source, block, value), source.insertAfter(block.last, lines)] : [];
   }
   const pieces = piecesOfAttempt(source, block);
   if (pieces.result.length > 0 || !result) return rewritePieces(source, pieces.result, result ?? "", escaping);

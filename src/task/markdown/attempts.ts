@@ -1,7 +1,7 @@
 import type { Source } from "../source";
 import { detailOf, isPlaceholder } from "../synonyms";
 import type { Cell } from "./cells";
-import { boldLine, decode } from "./inline";
+import { boldLine, decode, withoutComments } from "./inline";
 import { boxOf, detailIn, valueOf } from "./labels";
 import { descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
@@ -35,7 +35,7 @@ export function columnsOf({ cells, header }: Row): { change: number; result: num
 function fromRow(block: Block, row: Row): FoundAttempt[] {
   const { change, evidence, told } = columnsOf(row);
   const text = decode(row.cells[change] ?? "");
-  if (!text || isPlaceholder(text)) return [];
+  if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
   const result = told.map((cell) => cell.label + cell.text).join("; ");
   return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
 }

@@ -3,6 +3,7 @@ import {
   checkOptionOf,
   detailOf,
   headingMeaning,
+  isPlaceholder,
   keyMeaning,
   type CheckOption,
   type Detail,
@@ -54,6 +55,10 @@ export function labelOf(block: Block): Label | undefined {
 
 export const valueOf = (block: Block, { from, to }: { from: number; to: number }): string =>
   decode(block.raw.slice(from, to));
+
+/** Whether a value is a word such as "None". It is judged as typed, since `\None` is that word as text. */
+export const holdsPlaceholder = (block: Block, { from, to }: { from: number; to: number }): boolean =>
+  isPlaceholder(withoutComments(block.raw.slice(from, to)).trim());
 
 export function detailIn(block: Block): { detail: Detail; from: number; to: number } | undefined {
   const key = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;

@@ -20,7 +20,7 @@ import { boxEntry } from "./boxes";
 import { optionBlocksOf } from "./check-options";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
-import { boxOf, checksOf, labelOf, valueOf, type Label } from "./labels";
+import { boxOf, checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
@@ -196,7 +196,7 @@ export class MarkdownPart implements Part {
     const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
     const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
     const inline = valueOf(block, label);
-    if (inline) this.add(field, isPlaceholder(inline) ? "" : inline, { block, value: label }, { under });
+    if (inline) this.add(field, holdsPlaceholder(block, label) ? "" : inline, { block, value: label }, { under });
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
       const below = descendants(item).filter((child) => !boxOf(child));
       const text = isPlaceholder(item.raw) ? "" : proseOf(this.source, [item, ...below], false);
@@ -215,7 +215,8 @@ export class MarkdownPart implements Part {
     const own = this.ownBlocks(block, (child) => child === key).filter((child) => !child.fence && !isLeadIn(child));
     const hasList = own.some((child) => child.kind === "item" || child.row);
     const inline = valueOf(block, label);
-    const isInline = inline !== "" && block.kind !== "heading" && !isPlaceholder(inline) && !/[:：]$/.test(inline);
+    const isInline =
+      inline !== "" && block.kind !== "heading" && !holdsPlaceholder(block, label) && !/[:：]$/.test(inline);
     if (isInline) this.criteria.set(block, { block, value: label });
     const details = isInline ? [...checksOf(block), ...optionBlocksOf(block)] : [];
     const items = own.filter((child) => !details.includes(child));
@@ -239,7 +240,7 @@ export class MarkdownPart implements Part {
     const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.labelOf(child)?.exact);
     const own = block.children.filter((child) => !isSection(child));
     const inline = block.kind === "heading" ? "" : valueOf(block, label);
-    if (inline) this.add("failedAttempts", isPlaceholder(inline) ? "" : inline, { block, value: label });
+    if (inline) this.add("failedAttempts", holdsPlaceholder(block, label) ? "" : inline, { block, value: label });
     for (const { block: found, text, result, evidence } of attemptsIn(this.source, own)) {
       this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
     }

@@ -39,6 +39,12 @@ export function replaceIn(
   return { ...splice, text: splice.text + comments };
 }
 
+/** Empties a value, with the space before it. */
+export function clearIn(source: Source, block: Block, value: Span): Splice {
+  const splice = replaceIn(source, block, value, () => "");
+  return { ...splice, start: splice.start - Number(source.text[splice.start - 1] === " ") };
+}
+
 /** Removes a block's own lines, but for the comments in them. */
 export function dropBlock(source: Source, block: Block): Splice {
   const comments = block.fence ? "" : commentsIn(block.raw).join("").trim();

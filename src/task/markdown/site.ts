@@ -15,7 +15,7 @@ import { movePast } from "./move";
 import { namesAt, removeName, rewordName } from "./names";
 import { lastLine, type Block } from "./outline";
 import { removeItem, removeParagraph } from "./remove";
-import { dropBlock, piecesOf, replaceIn, rewritePieces, type Span } from "./rewrite";
+import { clearIn, dropBlock, piecesOf, replaceIn, rewritePieces, type Span } from "./rewrite";
 import {
   checkLines,
   detailPrefix,
@@ -118,7 +118,7 @@ export class MarkdownSite implements Site {
     if (check && key) {
       const markdown = encodeCheck(command, indentUnder(prefixOf(source, check)), escaping);
       if (!markdown.startsWith("\n")) return [this.replace(check, key, () => markdown), ...removals];
-      return [this.clear(check, key), source.insertAfter(check.last, markdown.slice(1)), ...removals];
+      return [clearIn(source, check, key), source.insertAfter(check.last, markdown.slice(1)), ...removals];
     }
     const own = prefixOf(source, block);
     const sibling = block.children.find((child) => child.kind === "item");
@@ -148,9 +148,14 @@ export class MarkdownSite implements Site {
     if (body) return body.map((part) => dropBlock(source, part));
     if (place.nth !== undefined && namesAt(place).length > 1) return removeName(source.text, place);
     if (value) return this.removeValue(value, keepKey);
+    // A key with nothing under it would no longer narrow the section around it.
+    const isLastOfKey = block.kind === "item" && block.parent?.children.length === 1 && block.children.length === 0;
+    if (keepKey && isLastOfKey) return [this.replace(block, undefined, () => "None")];
     if (this.field !== "title") return removeItem(source, block);
     return [
-      keepKey ? this.clear(block, { from: 0, to: block.raw.length }) : removeParagraph(source, block.line, block.last),
+      keepKey
+        ? clearIn(source, block, { from: 0, to: block.raw.length })
+        : removeParagraph(source, block.line, block.last),
     ];
   }
 
@@ -164,7 +169,7 @@ export class MarkdownSite implements Site {
     const details = checks.flatMap((check) => [check, fenceOf(block, check) ?? []].flat());
     const removals = [...details, ...(checks.length > 0 ? optionBlocksOf(block) : []), ...(this.place.more ?? [])];
     if (!keepKey && block.kind !== "heading" && block.children.length === 0) return removeItem(source, block);
-    return [this.clear(block, value), ...removals.map(({ line, last }) => source.removeLines(line, last))];
+    return [clearIn(source, block, value), ...removals.map(({ line, last }) => source.removeLines(line, last))];
   }
 
   /** A command on the lines of a fence keeps their indentation and prompt. The reader adds a script's `set -e`. */
@@ -173,12 +178,6 @@ export class MarkdownSite implements Site {
     const lead = /^[\s>]*(?:\$ +)?/.exec(this.source.line(line))?.[0] ?? "";
     const text = command.startsWith("set -e\n") ? command.slice("set -e\n".length) : lead + command;
     return this.source.splice(this.source.start(line), this.source.end(last), text);
-  }
-
-  /** Empties a value, with the space before it. */
-  private clear(block: Block, { from, to }: Span): Splice {
-    const splice = this.replace(block, { from, to }, () => "");
-    return { ...splice, start: splice.start - Number(this.source.text[splice.start - 1] === " ") };
   }
 
   /** Empty `markdown` removes the option. A line with the same key that is only a note stays. */
