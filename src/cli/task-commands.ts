@@ -1,9 +1,14 @@
+import fs from "node:fs";
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { statusJson } from "../present/status-json";
 import { toSecond } from "../present/wording";
+import { messageOf, TaskError } from "../task/errors";
+import { taskFromIssue, type IssueTask } from "../task/issue";
+import { readIssueText } from "../task/issue-text/input";
+import { MAX_ITEMS } from "../task/limits";
 import { reflow } from "../task/model";
-import { TASK_FILE, taskFileIn, testCommandsIn } from "../workspace/places";
+import { errorCode, TASK_FILE, taskFileIn, testCommandsIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
@@ -13,6 +18,22 @@ import { statusText } from "./status-text";
 function fileHere(command: Command): string {
   const existing = taskFileIn(process.cwd());
   return fileOption(command) ?? (existing && !/\.task\.md$/i.test(existing) ? existing : TASK_FILE);
+}
+
+async function issueFrom(file: string): Promise<IssueTask> {
+  const name = file === "-" ? "Standard input" : file;
+  try {
+    const issue = taskFromIssue(await readIssueText(file === "-" ? process.stdin : fs.createReadStream(file), name));
+    if (!issue.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
+    if (issue.criteria.length > MAX_ITEMS)
+      throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
+    return issue;
+  } catch (error) {
+    if (error instanceof TaskError) throw error;
+    if (errorCode(error) === "ENOENT") throw new TaskError(`${name} does not exist. Give a file, or - for a pipe.`);
+    if (errorCode(error) === "EISDIR") throw new TaskError(`${name} is a folder. Give a file with the issue's text.`);
+    throw new TaskError(`${name} could not be read: ${messageOf(error)}`);
+  }
 }
 
 export function addTaskCommands(program: Command): void {
@@ -32,16 +53,22 @@ export function addTaskCommands(program: Command): void {
     .description("start a task file; never overwrites a task that has not ended")
     .argument("[goal...]", "what is true when the task is done")
     .option("--goal <text>", "the same as the argument")
+    .option("--from <file>", "an issue's text, or - for standard input; the task then requires proof")
     .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
     .option("--check <command>", "the check of the criterion before it; the task then requires proof", addCheck)
     .option("--verify <command>", "the verification command (default: the project's test command)")
-    .action(async (words: string[], options: { goal?: string; verify?: string }, command: Command) => {
+    .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
       const service = new TaskService(fileHere(command));
       const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
+      const issue = options.from === undefined ? undefined : await issueFrom(options.from);
+      const goal = options.goal ?? words.join(" ");
       const archive = await service.lifecycle.create({
-        goal: options.goal ?? words.join(" "),
-        criteria,
-        requiresProof: criteria.some(({ check }) => check),
+        goal: goal.trim() || (issue?.goal ?? ""),
+        // An issue of one sentence has only its goal, which stays as the title if another is given.
+        title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
+        description: issue?.description,
+        criteria: [...(issue?.criteria ?? []), ...criteria],
+        requiresProof: issue !== undefined || criteria.some(({ check }) => check),
         command: verify,
       });
       if (archive) say(`Archived the ended task as ${shown(archive)}`);

@@ -1,8 +1,10 @@
 import { codeSpan } from "./commands";
 import { ESCAPINGS, type Escaping } from "./entries";
-import { encode, encodeCheck, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
+import { encode, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
+import { checkLines } from "./markdown/write";
 import { reflow, type Task } from "./model";
 import { readTask } from "./read";
+import { isCheck } from "./read-back";
 import { keyMeaning } from "./synonyms";
 
 export interface NewTask {
@@ -56,11 +58,17 @@ function goalSection(goal: string): string {
   return plainest((escaping) => `## Goal\n\n${encode(goal, "", escaping)}`, ["blocks", ...ESCAPINGS]);
 }
 
+/** Several lines go in a fence, unless that would run them differently. */
+function checkSection(check: string): string {
+  const plain = checkLines("  - ", check, "none");
+  return isCheck(readTask(`- [ ] A box\n${plain}`).task.criteria[0]?.check, check) ? plain : checkLines("  - ", check);
+}
+
 function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
   const heading = "## Acceptance criteria\n\n";
   const boxes = criteria.map(({ text, check }) => {
     const box = plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length);
-    return check ? `${box}\n  - check: ${encodeCheck(check, "")}` : box;
+    return check ? `${box}\n${checkSection(check)}` : box;
   });
   const hint = '<!-- One box for each. Under a box, add an indented "- check: `command`" that proves it. -->';
   return heading + (boxes.join("\n") || hint);
