@@ -77,7 +77,7 @@ test("the drift story: a fake fix is named, and is not done", async () => {
   await editor.sees("not proven");
   await editor.command("Run Acceptance Tests");
   await editor.sees("It ran no test", editor.row(COMMA));
-  await expect.poll(() => editor.terminal()).toContain("In progress, 1 of 2 proven");
+  await expect.poll(() => editor.terminal()).toContain("In progress, 1 of 2 passing");
 
   await editor.command("Resume Agent");
   await expect
@@ -87,7 +87,7 @@ test("the drift story: a fake fix is named, and is not done", async () => {
     );
 
   await editor.row("is now skipped").locator(".main").click();
-  await expect.poll(() => editor.activeTab()).toContain("commas.test.js (Base ↔ Now)");
+  await expect.poll(() => editor.activeTab()).toContain("commas.test.js (Approved ↔ Now)");
   await editor.command("Focus on Problems View");
   await expect.poll(() => editor.text(".markers-panel")).toContain("The dependency prettier changed");
 

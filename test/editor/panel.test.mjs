@@ -129,7 +129,7 @@ test("text stays text, and a broken file shows its cause above the last good sta
 });
 
 test("the Testing view shows results, outdated marks, and runs checks", async () => {
-  const project = example(env).approve();
+  const project = example(env).replace(TASK, "- Proof: required\n", "").approve();
   project.cli("run");
   const editor = await openEditor(project.dir, { view: false });
   await editor.page.locator('.activitybar [aria-label^="Testing"]').first().click();
