@@ -18,13 +18,13 @@ const server = await startCodeServer({
 });
 const browser = await launchBrowser();
 const editor = await Editor.open(browser, server.url, copyExample(path.join(scratch, "customer-export")));
-await editor.sees("approve the contract");
+await editor.sees("approve the task");
 await editor.resizeSidebar(400);
 await editor.command("Open Task File");
 await editor.command("Run Acceptance Tests");
 await editor.dialog("Approve and Run");
 await editor.sees("2 failed");
-await editor.page.locator(".codelens-decoration", { hasText: "verified" }).waitFor();
+await editor.page.locator(".codelens-decoration", { hasText: "passed" }).waitFor();
 await editor.page.mouse.click(1000, 790);
 await editor.page.screenshot({ path: path.join(root, "media", "screenshot.png") });
 await browser.close();

@@ -1,32 +1,33 @@
 import type { ComponentChildren, VNode } from "preact";
+import type { Difference } from "../src/judge/contract";
 import type { Snapshot } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
-import { reasonText } from "../src/present/reasons";
-import { runResult } from "../src/present/wording";
-import { count } from "../src/task/text";
 import { Button, Icon, Link } from "./controls";
-import { Hint, When } from "./layout";
+import { Hint } from "./layout";
 import type { PanelState } from "./protocol";
 import { Text } from "./text";
 
 interface BannerProps {
-  tone: "error" | "warning" | "info";
-  title: ComponentChildren;
+  tone: "error" | "warning";
+  /** Left out where the headline above says it. */
+  title?: string;
   lines?: string[];
   children?: ComponentChildren;
 }
 
 const LINES_SHOWN = 5;
 
-function Banner({ tone, title, lines = [], children }: BannerProps): VNode {
+export function Banner({ tone, title, lines = [], children }: BannerProps): VNode {
   const shown =
     lines.length > LINES_SHOWN ? [...lines.slice(0, LINES_SHOWN), `and ${lines.length - LINES_SHOWN} more`] : lines;
   return (
     <div class={`banner ${tone}`}>
-      <div class="banner-title">
-        <Icon name={tone} />
-        <strong>{title}</strong>
-      </div>
+      {title && (
+        <div class="banner-title">
+          <Icon name={tone} />
+          <strong>{title}</strong>
+        </div>
+      )}
       {shown.map((line) => (
         <p>
           <Text>{line}</Text>
@@ -60,119 +61,24 @@ export function Broken({
   );
 }
 
-function Ended({ at }: { at: string }): VNode {
-  const title = (
-    <>
-      This task ended at <When at={at} />
-    </>
-  );
+/** The editor's unsaved text hides what someone has written on disk since, which is what agents go by. */
+export function ChangedOnDisk({ differences }: { differences: Difference[] }): VNode {
+  const title = differences.length > 0 ? "On disk, the task is not as you approved it" : "The file on disk has changed";
   return (
-    <Banner tone="info" title={title}>
-      <Button action={{ name: "newTask" }}>New Task</Button>
+    <Banner
+      tone="warning"
+      title={title}
+      lines={[...differences.map(differenceText), "The panel shows your unsaved text. Save it or revert it."]}
+    >
+      <Button action={{ name: "compareWithDisk" }}>Compare with Disk</Button>
     </Banner>
   );
-}
-
-function Stopped({ snapshot }: { snapshot: Snapshot }): VNode {
-  const { criteria, verification, reasons, attempts, handBack, next } = snapshot;
-  const needsSetup = next.action === "fix_setup";
-  const failure = [...criteria, ...verification].find(({ state }) => state === "failed")?.run;
-  const remaining = failure && !needsSetup ? [`Still failing: \`\` ${failure.command} \`\` ${runResult(failure)}`] : [];
-  return (
-    <Banner tone="warning" title="This needs you" lines={[...reasons.map(reasonText), ...remaining]}>
-      {needsSetup && <Button action={{ name: "runStale" }}>Run Again</Button>}
-      {(attempts.exhausted || handBack !== null) && (
-        <Button action={{ name: "retry" }} secondary={needsSetup}>
-          Allow More Attempts
-        </Button>
-      )}
-    </Banner>
-  );
-}
-
-/** The one decision, if any, that the task waits for. */
-export function NextDecision({ snapshot }: { snapshot: Snapshot }): VNode | null {
-  const { ended, next, criteria, task } = snapshot;
-  if (ended) return <Ended at={ended.at} />;
-  switch (next.action) {
-    case "review_contract":
-      return (
-        <Banner tone="warning" title="The contract has changed" lines={snapshot.differences.map(differenceText)}>
-          <Button action={{ name: "reviewContract" }}>Review</Button>
-          <Button action={{ name: "restore" }} secondary>
-            Restore
-          </Button>
-          <Button action={{ name: "approve" }} secondary>
-            Approve
-          </Button>
-        </Banner>
-      );
-    case "fix_setup":
-    case "allow_attempts":
-    case "answer_hand_back":
-      return <Stopped snapshot={snapshot} />;
-    case "resolve_conflicts": {
-      const lines = snapshot.reasons.filter(({ code }) => code === "conflicts").map(reasonText);
-      return <Banner tone="warning" title="A merge is not finished" lines={lines} />;
-    }
-    case "fetch_history":
-      return (
-        <Banner tone="warning" title="This needs you" lines={[reasonText({ code: "short_history" })]}>
-          <Button action={{ name: "moveBase" }} secondary>
-            Move Base...
-          </Button>
-        </Banner>
-      );
-    case "confirm":
-    case "finish": {
-      const claims = criteria.filter(({ state }) => state === "claimed").length;
-      const title = claims > 0 ? `${count(claims, "claim needs", "claims need")} your confirmation` : "Ready to finish";
-      return (
-        <Banner tone="info" title={title}>
-          <Button action={{ name: "finish" }}>Finish Task</Button>
-        </Banner>
-      );
-    }
-    case "add_criteria":
-      return (
-        <Banner
-          tone="info"
-          title="What counts as done?"
-          lines={[`This file has no ${task.goal ? "" : "goal and no "}criteria yet.`]}
-        >
-          <Button action={{ name: "addCriterion" }}>Add Criterion</Button>
-          {!task.goal && (
-            <Button action={{ name: "setGoal" }} secondary>
-              Set Goal
-            </Button>
-          )}
-        </Banner>
-      );
-    case "write_failing_test":
-      return (
-        <Banner
-          tone="info"
-          title="A check proves nothing yet"
-          lines={["It was not seen to fail without the change. The agent needs to write a test that does."]}
-        >
-          <Button action={{ name: "resume" }}>Resume Agent</Button>
-        </Banner>
-      );
-    case "approve":
-      return (
-        <Hint icon="shield">
-          Checks run once you <Link action={{ name: "approve" }}>approve the contract</Link>.
-        </Hint>
-      );
-    default:
-      return null;
-  }
 }
 
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
   return (
     <>
-      {state.unsaved && (
+      {state.unsaved && !state.onDisk && (
         <Hint icon="circle-filled">Showing unsaved changes. Agents see the file once you save it.</Hint>
       )}
       {state.trusted && snapshot.notices.map((notice) => <Hint icon="info">{notice}</Hint>)}

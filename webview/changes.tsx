@@ -1,50 +1,73 @@
 import type { VNode } from "preact";
+import { testsFirst, type Finding } from "../src/judge/snapshot";
 import { CHANGE_LETTERS, FINDING_LABELS } from "../src/present/wording";
 import { Icon, IconButton, Link } from "./controls";
-import type { View } from "./criteria";
 import { List, Row, Section } from "./layout";
+import type { View } from "./view";
 
 const PREEXISTING = "Already there at approval";
 
-export function Findings({ view }: { view: View }): VNode {
-  const { findings } = view.snapshot;
+function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepted: boolean; view: View }): VNode {
+  const { id, kind, file, line, message, preexisting, run } = finding;
+  const opens = { action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" } as const;
   return (
-    <Section title="Findings" count={findings.length}>
-      <List items={findings} name={({ id }) => id}>
-        {({ id, kind, file, line, message, preexisting, run }) => (
-          <Row
-            lead={<Icon name="warning" class="warning" />}
-            opens={{ action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" }}
-          >
-            <div class="main">{message}</div>
-            <div class="detail change">
-              <span class="path" title={`${FINDING_LABELS[kind]}, ${file}:${line}`}>
-                {file}:{line}
-              </span>
-              {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
-              {!view.readOnly && <Link action={{ name: "accept", argument: id }}>Accept</Link>}
-            </div>
-            {preexisting && <div class="detail">{PREEXISTING}</div>}
-          </Row>
+    <Row
+      lead={isAccepted ? <Icon name="check" /> : <Icon name="warning" class="warning" />}
+      opens={view.snapshot.ended ? undefined : opens}
+    >
+      <div class="main">{message}</div>
+      <div class="detail change">
+        <span class="path" title={`${FINDING_LABELS[kind]}, ${file}:${line}`}>
+          {file}:{line}
+        </span>
+        {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
+        {!view.readOnly && (
+          <Link action={{ name: isAccepted ? "unaccept" : "accept", argument: id }}>
+            {isAccepted ? "Undo" : "Accept"}
+          </Link>
         )}
-      </List>
-    </Section>
+      </div>
+      {preexisting && <div class="detail">{PREEXISTING}</div>}
+    </Row>
   );
 }
 
-export function Changes({ view }: { view: View }): VNode {
+export function Findings({ view }: { view: View }): VNode {
+  const section = (title: string, findings: Finding[], isAccepted: boolean): VNode => (
+    <Section title={title} count={findings.length}>
+      <List items={findings} name={({ id }) => id}>
+        {(finding) => <FindingRow finding={finding} isAccepted={isAccepted} view={view} />}
+      </List>
+    </Section>
+  );
+  return (
+    <>
+      {section("Findings", view.snapshot.findings, false)}
+      {section("Accepted Findings", view.snapshot.accepted, true)}
+    </>
+  );
+}
+
+/** The files of a finished task have moved on since, so they are only listed. */
+export function Changes({ view, isReview = false }: { view: View; isReview?: boolean }): VNode {
   const { changes, ended } = view.snapshot;
   return (
     <Section
       title="Changes"
-      count={ended ? 0 : changes.length}
-      actions={<IconButton icon="git-commit" label="Move Base..." action={{ name: "moveBase" }} />}
+      count={ended?.how === "cancel" ? 0 : changes.length}
+      actions={
+        view.canEdit && <IconButton icon="git-commit" label="Measure Changes From..." action={{ name: "moveBase" }} />
+      }
     >
-      <List items={changes} name={({ file }) => file}>
-        {({ file, status, added, removed, preexisting }) => (
+      <List items={isReview ? testsFirst(changes) : changes} name={({ file }) => file}>
+        {({ file, status, added, removed, preexisting, isTest }) => (
           <Row
-            lead={<Icon name="file" />}
-            opens={{ action: { name: "openChange", argument: file }, label: `Open Changes in ${file}`, icon: "diff" }}
+            lead={<Icon name={isTest ? "beaker" : "file"} />}
+            opens={
+              ended
+                ? undefined
+                : { action: { name: "openChange", argument: file }, label: `Open Changes in ${file}`, icon: "diff" }
+            }
           >
             <div class="main change" title={`${file}: ${status}, +${added} −${removed}`}>
               <span class="path">

@@ -11,33 +11,62 @@ export function Icon({ name, class: more = "" }: { name: string; class?: string 
   return <span class={`codicon codicon-${name} ${more}`} aria-hidden="true" />;
 }
 
-export function Button({
-  action,
-  secondary,
-  children,
-}: {
-  action: Action;
+/** A command of the extension, or something that the panel does itself. */
+type Effect = Action | (() => void);
+
+/** The second click of a double click would land on whatever the first one moved into its place. */
+const onClickFor =
+  (action: Effect, repeats = false) =>
+  ({ detail }: MouseEvent): void => {
+    if (detail > 1 && !repeats) return;
+    if (typeof action === "function") action();
+    else act(action);
+  };
+
+interface ButtonProps {
+  action: Effect;
   secondary?: boolean;
   children: ComponentChildren;
-}): VNode {
+}
+
+export function Button({ action, secondary, children }: ButtonProps): VNode {
   return h(
     "vscode-button",
-    { appearance: secondary ? "secondary" : "primary", onClick: () => act(action) },
+    { appearance: secondary ? "secondary" : "primary", onClick: onClickFor(action) },
     children,
   ) as VNode;
 }
 
-export function IconButton({ icon, label, action }: { icon: string; label: string; action: Action }): VNode {
+interface IconButtonProps {
+  icon: string;
+  label: string;
+  /** Its key. */
+  hint?: string;
+  action: Effect;
+  /** Clicking it again and again is meant. */
+  repeats?: boolean;
+  /** These two mark where the focus returns to. */
+  "data-edit"?: boolean;
+  "data-add"?: string;
+}
+
+export function IconButton({ icon, label, hint, action, repeats, ...marks }: IconButtonProps): VNode {
   return (
-    <button class="icon-button" title={label} aria-label={label} onClick={() => act(action)}>
+    <button
+      class="icon-button"
+      title={hint ? `${label} (${hint})` : label}
+      aria-label={label}
+      onClick={onClickFor(action, repeats)}
+      {...marks}
+    >
       <Icon name={icon} />
     </button>
   );
 }
 
-export function Link({ action, children }: { action: Action; children: ComponentChildren }): VNode {
+export function Link({ action, children }: { action: Effect; children: ComponentChildren }): VNode {
   return (
-    <button class="link" onClick={() => act(action)}>
+    <button class="link" onClick={onClickFor(action)}>
       {children}
     </button>
   );
@@ -46,6 +75,8 @@ export function Link({ action, children }: { action: Action; children: Component
 interface CheckboxProps {
   checked: boolean;
   disabled: boolean;
+  /** Why a click changes nothing. It can still take the focus. */
+  fixedBy?: string;
   label: string;
   onToggle(checked: boolean): void;
 }
@@ -60,7 +91,13 @@ export function Checkbox(props: CheckboxProps): VNode {
   };
   return h(
     "vscode-checkbox",
-    { checked: props.checked, disabled: props.disabled, onchange: onChange },
+    {
+      checked: props.checked,
+      disabled: props.disabled,
+      readOnly: Boolean(props.fixedBy),
+      title: props.fixedBy,
+      onchange: onChange,
+    },
     <span class="hidden">{props.label}</span>,
   ) as VNode;
 }

@@ -1,27 +1,26 @@
-import type { VNode } from "preact";
-import type { ExtraRun } from "../src/judge/events";
-import type { JudgedCommand, JudgedCriterion, ProvenResult, Snapshot } from "../src/judge/snapshot";
+import type { ComponentChildren, VNode } from "preact";
+import type { JudgedCommand, JudgedCriterion, ProvenResult } from "../src/judge/snapshot";
 import { EXTRA_RUN_LABELS, ownTestsText, proofLines } from "../src/present/proof";
-import { duration, runResult, STATE_ICONS, STATE_LABELS, UNPROVEN_LABEL } from "../src/present/wording";
+import {
+  confirmedBeforeText,
+  duration,
+  isDecidedByRun,
+  runResult,
+  showsTick,
+  STATE_ICONS,
+  STATE_LABELS,
+  UNPROVEN_LABEL,
+  whatChanged,
+} from "../src/present/wording";
 import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
-import { listed, sentence } from "../src/task/text";
+import { sentence } from "../src/task/text";
 import { Checkbox, Icon, IconButton, Link } from "./controls";
-import { atLine, List, Row, Section, When } from "./layout";
+import { EditableList, EditableSection, startEditing } from "./editable";
+import { atLine, Row, When } from "./layout";
 import { Failures, ProofLines } from "./proof";
 import { Text } from "./text";
-
-export interface View {
-  snapshot: Snapshot;
-  running: string[];
-  extraRun: ExtraRun["purpose"] | null;
-  /** The file is broken, so this is the last good state. */
-  readOnly: boolean;
-  canRun: boolean;
-  /** A click shows at once, before the file is written. */
-  isTicked(target: Target, inFile: boolean): boolean;
-  tick(target: Target, checked: boolean): void;
-}
+import { isTicked, tick, type View } from "./view";
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
 
@@ -35,7 +34,7 @@ function stateLook(
   if (place === 0) return { look: "running", icon: "loading codicon-modifier-spin", label };
   if (place > 0) return { look: "running", icon: "watch", label: "Queued" };
   if (state === "verified" && !isProven) return { look: "claimed", icon: "pass", label: sentence(UNPROVEN_LABEL) };
-  return { look: state, icon: STATE_ICONS[state], label: state === "open" ? "Not run" : sentence(STATE_LABELS[state]) };
+  return { look: state, icon: STATE_ICONS[state], label: sentence(STATE_LABELS[state]) };
 }
 
 function StateLabel({ result, command, view }: { result: ProvenResult; command: string | null; view: View }): VNode {
@@ -52,12 +51,7 @@ function Outcome({ result }: { result: ProvenResult }): VNode | null {
   const { state, run, ownTests, isCurrent, changed } = result;
   if (!run) return null;
   const log = <Link action={{ name: "openLog", argument: run.id }}>Log</Link>;
-  if (state === "stale")
-    return (
-      <div class="detail">
-        {changed.length > 0 ? `Changed since: ${listed(changed)}` : "The code has changed since."}
-      </div>
-    );
+  if (state === "stale") return <div class="detail">{sentence(whatChanged(changed))}. Run it again.</div>;
   const summary = sentence(ownTests ? ownTestsText(ownTests) : (run.reason ?? runResult(run)));
   return (
     <>
@@ -75,13 +69,14 @@ function Outcome({ result }: { result: ProvenResult }): VNode | null {
   );
 }
 
-function BoxLead({ box, target, view }: { box: Box; target: Target; view: View }): VNode {
+function BoxLead({ box, target, view, fixedBy }: { box: Box; target: Target; view: View; fixedBy?: string }): VNode {
   return (
     <Checkbox
-      checked={view.isTicked(target, box.checked)}
+      checked={isTicked(target, box.checked)}
       disabled={view.readOnly}
+      fixedBy={fixedBy}
       label={box.text}
-      onToggle={(checked) => view.tick(target, checked)}
+      onToggle={(checked) => tick(target, checked)}
     />
   );
 }
@@ -91,36 +86,54 @@ function Tags({ box, more = [] }: { box: Box; more?: (string | false | null | un
   return <>{[odd, box.optional && "Optional", ...more].map((tag) => tag && <span class="tag">{tag}</span>)}</>;
 }
 
-function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: View }): VNode {
-  const { number, text, line, check, state, depth } = criterion;
+export function CriterionRow({
+  criterion,
+  view,
+  edits,
+}: {
+  criterion: JudgedCriterion;
+  view: View;
+  edits?: ComponentChildren;
+}): VNode {
+  const { number, text, line, check, state, depth, wasConfirmed, changed } = criterion;
   const target: Target = { field: "criteria", index: number - 1, text, revision: view.snapshot.revision };
   const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
-  const actions = !view.readOnly && (
+  const offersCheck = !check && view.canEdit && !view.isPlain;
+  const actions = (
     <>
       {check && view.canRun && (
         <IconButton icon="play" label="Run Check" action={{ name: "runCheck", argument: target }} />
       )}
-      {check && <IconButton icon="beaker" label="Choose Tests..." action={{ name: "chooseTests", argument: target }} />}
-      <IconButton icon="terminal" label="Set Check..." action={{ name: "setCheck", argument: target }} />
+      {check && view.canEdit && (
+        <IconButton icon="beaker" label="Choose Tests..." action={{ name: "chooseTests", argument: target }} />
+      )}
+      {edits}
     </>
   );
+  const fixedBy = isDecidedByRun(criterion) ? "Its check decides this box" : undefined;
   return (
     <Row
-      lead={<BoxLead box={criterion} target={target} view={view} />}
+      lead={
+        <BoxLead box={{ ...criterion, checked: showsTick(criterion) }} target={target} view={view} fixedBy={fixedBy} />
+      }
       opens={atLine(line)}
       actions={actions}
       depth={depth}
     >
       <div class="main">
-        <Text>{text}</Text> <Tags box={criterion} more={[criterion.testType, check?.guard && "Guard"]} />
+        <Text>{text}</Text> <Tags box={criterion} more={[criterion.testType, check?.guard && "Passes before too"]} />
       </div>
-      {showsState && (
-        <div class="detail result">
-          <StateLabel result={criterion} command={check?.command ?? null} view={view} />
-          {check && <code title={check.command}>{check.command}</code>}
-          {!check && state === "claimed" && !view.readOnly && (
-            <Link action={{ name: "confirm", argument: target }}>Confirm</Link>
+      {wasConfirmed && showsState && <div class="detail">{confirmedBeforeText(changed)}</div>}
+      {(showsState || offersCheck) && (
+        <div class={`detail result ${check ? "" : "links"}`}>
+          {showsState && !wasConfirmed && (
+            <StateLabel result={criterion} command={check?.command ?? null} view={view} />
           )}
+          {check && <code title={check.command}>{check.command}</code>}
+          {showsState && !check && state === "claimed" && !view.readOnly && (
+            <Link action={{ name: "confirm", argument: target }}>{wasConfirmed ? "Confirm Again" : "Confirm"}</Link>
+          )}
+          {offersCheck && <Link action={startEditing(view, "criteria", number - 1, "detail")}>Set Check</Link>}
         </div>
       )}
       {check && check.tests.length > 0 && (
@@ -129,26 +142,26 @@ function CriterionRow({ criterion, view }: { criterion: JudgedCriterion; view: V
         </div>
       )}
       <Outcome result={criterion} />
-      {criterion.ownTests?.code === "unnamed" && !view.readOnly && (
+      {criterion.ownTests?.code === "unnamed" && view.canEdit && (
         <div class="detail">
           <Link action={{ name: "chooseTests", argument: target }}>Have It Name Them</Link>
         </div>
       )}
       <ProofLines
         result={criterion}
-        target={view.readOnly ? undefined : target}
+        target={view.canEdit ? target : undefined}
         required={view.snapshot.effectiveContract.requiresProof}
       />
     </Row>
   );
 }
 
-function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode {
+function CommandRow({ item, view, edits }: { item: JudgedCommand; view: View; edits: ComponentChildren }): VNode {
   const run = view.canRun && (
-    <IconButton icon="play" label="Run Command" action={{ name: "runCommand", argument: item.command }} />
+    <IconButton icon="play" label="Run Check" action={{ name: "runCommand", argument: item.command }} />
   );
   return (
-    <Row lead={<Icon name="terminal" />} opens={atLine(item.line)} actions={run}>
+    <Row lead={<Icon name="terminal" />} opens={atLine(item.line)} actions={[run, edits]}>
       <div class="main">
         <code>{item.command}</code>
       </div>
@@ -164,21 +177,29 @@ function CommandRow({ item, view }: { item: JudgedCommand; view: View }): VNode 
 }
 
 export function Criteria({ view }: { view: View }): VNode {
-  const { criteria, verification, checklist } = view.snapshot;
-  const add = !view.readOnly && <IconButton icon="add" label="Add Criterion..." action={{ name: "addCriterion" }} />;
+  const { criteria } = view.snapshot;
   return (
-    <>
-      <Section title={checklist ? "Checklist" : "Acceptance Criteria"} count={criteria.length} actions={add}>
-        <List items={criteria} name={({ key }) => key}>
-          {(criterion) => <CriterionRow criterion={criterion} view={view} />}
-        </List>
-      </Section>
-      <Section title="Verification" count={verification.length}>
-        <List items={verification} name={({ command }) => command}>
-          {(item) => <CommandRow item={item} view={view} />}
-        </List>
-      </Section>
-    </>
+    <EditableSection
+      view={view}
+      title={view.isPlain ? "Checklist" : "Acceptance Criteria"}
+      fields={["criteria"]}
+      count={criteria.length}
+    >
+      <EditableList view={view} field="criteria" items={criteria} name={({ key }) => key}>
+        {(criterion, edits) => <CriterionRow criterion={criterion} view={view} edits={edits} />}
+      </EditableList>
+    </EditableSection>
+  );
+}
+
+export function OtherChecks({ view }: { view: View }): VNode {
+  const { verification } = view.snapshot;
+  return (
+    <EditableSection view={view} title="Other Checks" fields={["verification"]} count={verification.length}>
+      <EditableList view={view} field="verification" items={verification} name={({ command }) => command}>
+        {(item, edits) => <CommandRow item={item} view={view} edits={edits} />}
+      </EditableList>
+    </EditableSection>
   );
 }
 
@@ -186,12 +207,19 @@ export function Steps({ view }: { view: View }): VNode {
   const { task, revision } = view.snapshot;
   const done = task.steps.filter(({ checked }) => checked).length;
   return (
-    <Section title="Steps" count={task.steps.length && `${done}/${task.steps.length}`}>
-      <List items={task.steps} name={({ key }) => key}>
-        {(step, index) => (
+    <EditableSection
+      view={view}
+      title="Steps"
+      fields={["steps"]}
+      count={task.steps.length}
+      badge={`${done}/${task.steps.length}`}
+    >
+      <EditableList view={view} field="steps" items={task.steps} name={({ key }) => key}>
+        {(step, edits, index) => (
           <Row
             lead={<BoxLead box={step} target={{ field: "steps", index, text: step.text, revision }} view={view} />}
             opens={atLine(step.line)}
+            actions={edits}
             depth={step.depth}
           >
             <div class="main">
@@ -199,7 +227,7 @@ export function Steps({ view }: { view: View }): VNode {
             </div>
           </Row>
         )}
-      </List>
-    </Section>
+      </EditableList>
+    </EditableSection>
   );
 }

@@ -3,22 +3,33 @@ import type { Connection } from "../src/agents/connect/status";
 import { attemptText } from "../src/present/attempts";
 import type { Moment } from "../src/present/timeline";
 import { Icon, IconButton, Link } from "./controls";
-import type { View } from "./criteria";
+import { edit } from "./drafts";
+import { EditableList, EditableSection } from "./editable";
 import { atLine, List, Row, Section, When } from "./layout";
 import { Text } from "./text";
+import type { View } from "./view";
 
 const ORIGINS = { file: undefined, deleted: "Deleted from the file", unwritten: "Not written up" };
 
 export function FailedAttempts({ view }: { view: View }): VNode {
   const failedAttempts = view.snapshot.failedAttempts.map(attemptText);
-  const record = !view.readOnly && (
-    <IconButton icon="add" label="Record Failed Attempt..." action={{ name: "recordAttempt" }} />
-  );
+  const dismiss = (change: string, run: number | null) =>
+    view.canEdit && (
+      <IconButton
+        icon="trash"
+        label="Remove Failed Attempt"
+        action={() => void edit({ name: "dismissAttempt", change, run })}
+      />
+    );
   return (
-    <Section title="Failed Attempts" count={failedAttempts.length} actions={record}>
-      <List items={failedAttempts} name={({ change }) => change}>
-        {({ change, result, evidence, line, origin, run, hasPatch }) => (
-          <Row lead={<Icon name="close" class="failed" />} opens={line === null ? undefined : atLine(line)}>
+    <EditableSection view={view} title="Failed Attempts" fields={["failedAttempts"]} count={failedAttempts.length}>
+      <EditableList view={view} field="failedAttempts" items={failedAttempts} name={({ change }) => change}>
+        {({ change, result, evidence, line, origin, run, hasPatch }, edits) => (
+          <Row
+            lead={<Icon name="close" class="failed" />}
+            opens={line === null ? undefined : atLine(line)}
+            actions={edits ?? dismiss(change, run)}
+          >
             <div class="main">
               <Text>{change}</Text> {ORIGINS[origin] && <span class="tag">{ORIGINS[origin]}</span>}
             </div>
@@ -45,8 +56,8 @@ export function FailedAttempts({ view }: { view: View }): VNode {
             )}
           </Row>
         )}
-      </List>
-    </Section>
+      </EditableList>
+    </EditableSection>
   );
 }
 
@@ -56,10 +67,10 @@ function MomentIcon({ run, kind }: Moment): VNode {
   return <Icon name={["attempt", "hand_back", "notes"].includes(kind) ? "note" : "person"} />;
 }
 
-export function History({ timeline }: { timeline: Moment[] }): VNode | null {
+export function History({ timeline, hasOlder }: { timeline: Moment[]; hasOlder: boolean }): VNode | null {
   return timeline.length === 0 ? null : (
     <Section title="History" folded>
-      <List items={timeline} name={({ at }) => at}>
+      <List items={timeline} name={({ at }) => at} least={timeline.length}>
         {(moment) => (
           <Row
             lead={<MomentIcon {...moment} />}
@@ -80,6 +91,11 @@ export function History({ timeline }: { timeline: Moment[] }): VNode | null {
           </Row>
         )}
       </List>
+      {hasOlder && (
+        <p class="more">
+          <Link action={{ name: "olderHistory" }}>Show older</Link>
+        </p>
+      )}
     </Section>
   );
 }
@@ -90,7 +106,12 @@ export function Agents({ agents }: { agents: Connection[] }): VNode {
       title="Agents"
       count={agents.length}
       folded
-      actions={<IconButton icon="plug" label="Connect Agent..." action={{ name: "connect" }} />}
+      actions={
+        <>
+          <IconButton icon="plug" label="Connect Agent..." action={{ name: "connect" }} />
+          <IconButton icon="debug-disconnect" label="Disconnect Agent..." action={{ name: "disconnect" }} />
+        </>
+      }
     >
       <List items={agents} name={({ agent }) => agent}>
         {({ name, hooks, problems, advice }) => (

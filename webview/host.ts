@@ -1,16 +1,41 @@
-import type { Action, FromPanel } from "./protocol";
+import type { Draft } from "./drafts";
+import type { NewTaskDraft } from "./new-task";
+import type { Action, Answer, FromPanel, Request } from "./protocol";
 
 /** What survives the view being hidden. */
 interface Memory {
   folds?: Record<string, boolean>;
   scroll?: number;
+  drafts?: Draft[];
+  newTask?: NewTaskDraft;
+  /** A reason for sending back that is being typed. */
+  why?: { task: string; text: string };
+  /** The last request of a command to open an editor. */
+  asked?: number;
 }
 
 const vscode = acquireVsCodeApi<Memory>();
+const waiting = new Map<number, (answer: Answer) => void>();
+let lastId = 0;
+let shownTask = "";
 
 export const send = (message: FromPanel): void => vscode.postMessage(message);
 
 export const act = (action: Action): void => send({ type: "action", action });
+
+/** Requests are about the task that is on show. */
+export const showing = (task: string): void => void (shownTask = task);
+
+/** Resolves once the state on show has the outcome. */
+export function ask(request: Request): Promise<Answer> {
+  send({ type: "request", id: ++lastId, task: shownTask, request });
+  return new Promise((resolve) => waiting.set(lastId, resolve));
+}
+
+export function settle(id: number, answer: Answer): void {
+  waiting.get(id)?.(answer);
+  waiting.delete(id);
+}
 
 export const recall = (): Memory => vscode.getState() ?? {};
 

@@ -1,5 +1,5 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { createContext, type ComponentChildren, type VNode } from "preact";
+import { useContext, useState } from "preact/hooks";
 import { Icon, IconButton } from "./controls";
 import { act, recall, remember } from "./host";
 import type { Action } from "./protocol";
@@ -7,21 +7,28 @@ import type { Action } from "./protocol";
 /** A checkbox takes most of a millisecond to create, so long lists grow on request. */
 const PAGE = 100;
 
+/** False in the review, which must hide nothing that was folded elsewhere. */
+export const FoldsAreKept = createContext(true);
+
 interface SectionProps {
   title: string;
   count?: number | string;
   folded?: boolean;
+  /** Something in it is being typed. */
+  isHeldOpen?: boolean;
   actions?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** A section that folds, and stays as the user left it. With a count of 0 it takes no room. */
-export function Section({ title, count, folded = false, actions, children }: SectionProps): VNode | null {
-  const [isFolded, setFolded] = useState(recall().folds?.[title] ?? folded);
+export function Section({ title, count, folded = false, isHeldOpen, actions, children }: SectionProps): VNode | null {
+  const isKept = useContext(FoldsAreKept);
+  const [wasFolded, setFolded] = useState(isKept && (recall().folds?.[title] ?? folded));
+  const isFolded = wasFolded && !isHeldOpen;
   if (count === 0) return null;
   const fold = (value: boolean): void => {
     setFolded(value);
-    remember({ folds: { ...recall().folds, [title]: value } });
+    if (isKept) remember({ folds: { ...recall().folds, [title]: value } });
   };
   const onKeyDown = ({ key }: KeyboardEvent): void => {
     if (key === "ArrowLeft" || key === "ArrowRight") fold(key === "ArrowLeft");
@@ -47,11 +54,14 @@ interface ListProps<T> {
   items: T[];
   /** What an item is known by, so that focus stays on it when others come and go. */
   name: (item: T) => string;
+  /** At least this many are drawn. */
+  least?: number;
   children: (item: T, index: number) => VNode;
 }
 
-export function List<T>({ items, name, children }: ListProps<T>): VNode {
-  const [limit, setLimit] = useState(PAGE);
+export function List<T>({ items, name, least = 0, children }: ListProps<T>): VNode {
+  const [asked, setLimit] = useState(PAGE);
+  const limit = Math.max(asked, least);
   const seen = new Map<string, number>();
   return (
     <ul>

@@ -1,57 +1,63 @@
 import "@vscode/codicons/dist/codicon.css";
 import "./panel.css";
+import "./forms.css";
 import { render } from "preact";
-import type { Target } from "../src/task/target";
-import { recall, remember, send } from "./host";
+import { taskKeyOf } from "../src/judge/snapshot";
+import { startEditing } from "./editable";
+import { ask, recall, remember, send, settle, showing } from "./host";
 import { moveFocus } from "./layout";
 import { Panel } from "./panel";
 import type { PanelState, ToPanel } from "./protocol";
+import { drawWith, redraw } from "./redraw";
+import { viewOf } from "./view";
 
 let state: PanelState | undefined;
 let announcement = "";
-let lastId = 0;
-/** Clicks that the host has not settled yet. */
-const pending = new Map<number, { target: Target; checked: boolean }>();
 
-const ticks = {
-  isTicked: ({ field, index, text }: Target, inFile: boolean): boolean =>
-    [...pending.values()].findLast(
-      ({ target }) => target.field === field && target.index === index && target.text === text,
-    )?.checked ?? inFile,
-  tick(target: Target, checked: boolean): void {
-    pending.set(++lastId, { target, checked });
-    send({ type: "tick", id: lastId, target, checked });
-    draw();
-  },
-};
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.target instanceof HTMLTextAreaElement) return;
+  const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
+  if (!isUndo) return moveFocus(event);
+  // The editor would otherwise undo something of its own as well.
+  event.stopPropagation();
+  if (state?.lastEdit && !state.form) void ask({ name: "undo" });
+}
 
-function draw(): void {
+drawWith(() =>
   render(
-    <main onKeyDown={moveFocus}>
-      {state && <Panel state={state} ticks={ticks} />}
+    <main>
+      {state && <Panel state={state} />}
       <div class="hidden" role="status">
         {announcement}
       </div>
     </main>,
     document.body,
-  );
+  ),
+);
+
+function show(next: PanelState): void {
+  const before = state;
+  const { snapshot, asked } = (state = next);
+  showing(snapshot ? taskKeyOf(snapshot) : "");
+  const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
+  redraw(...(isNewScreen && (next.form ?? next.review) ? ["[data-first] textarea, [data-first] button"] : []));
+  if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
+  if (!asked || !snapshot || asked.id === recall().asked) return;
+  remember({ asked: asked.id });
+  startEditing(viewOf(next, snapshot), asked.field, asked.index, asked.field === "criteria" ? "detail" : undefined)();
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
-  const isFirst = !state;
   switch (data.type) {
     case "state":
-      state = data.state;
-      break;
+      return show(data.state);
     case "settled":
-      pending.delete(data.id);
-      break;
+      return settle(data.id, data);
     case "announce":
       announcement = data.text;
-      break;
+      return redraw();
   }
-  draw();
-  if (isFirst) window.scrollTo(0, recall().scroll ?? 0);
 });
+document.body.addEventListener("keydown", onKeyDown);
 window.addEventListener("scrollend", () => remember({ scroll: window.scrollY }));
 send({ type: "ready" });

@@ -1,8 +1,22 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Extra, Item } from "../src/task/model";
-import { Icon } from "./controls";
+import { FIELD_LABELS } from "../src/present/edit-labels";
+import type { EditableField } from "../src/task/change";
+import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } from "../src/task/model";
+import { Icon, Link } from "./controls";
+import { AddButton, EditableList, EditableSection, hasDraft, startAdding } from "./editable";
 import { atLine, List, Row, Section } from "./layout";
 import { Text } from "./text";
+import type { View } from "./view";
+
+function NoteRow({ icon, item, actions }: { icon: string; item: Item; actions?: ComponentChildren }): VNode {
+  return (
+    <Row lead={<Icon name={icon} />} opens={atLine(item.line)} actions={actions}>
+      <div class="main">
+        <Text>{item.text}</Text>
+      </div>
+    </Row>
+  );
+}
 
 interface NotesProps {
   title: string;
@@ -10,28 +24,102 @@ interface NotesProps {
   items: Item[];
   folded?: boolean;
   counted?: boolean;
-  actions?: ComponentChildren;
 }
 
 /** A section of plain items, each of which leads to its line. */
-export function Notes({ title, icon, items, folded, counted = true, actions }: NotesProps): VNode {
+export function Notes({ title, icon, items, folded, counted = true }: NotesProps): VNode {
   return (
-    <Section
-      title={title}
-      count={counted || items.length === 0 ? items.length : undefined}
-      folded={folded}
-      actions={actions}
-    >
+    <Section title={title} count={counted || items.length === 0 ? items.length : undefined} folded={folded}>
       <List items={items} name={({ text }) => text}>
-        {({ text, line }) => (
-          <Row lead={<Icon name={icon} />} opens={atLine(line)}>
-            <div class="main">
-              <Text>{text}</Text>
-            </div>
-          </Row>
-        )}
+        {(item) => <NoteRow icon={icon} item={item} />}
       </List>
     </Section>
+  );
+}
+
+interface EditableNotesProps {
+  view: View;
+  field: "nextStep" | "blockers" | "constraints" | "stopWhen";
+  title: string;
+  icon: string;
+}
+
+export function EditableNotes({ view, field, title, icon }: EditableNotesProps): VNode {
+  const { task } = view.snapshot;
+  const items =
+    field === "constraints"
+      ? task.constraints.map((item) => ({ ...item, text: constraintText(item) }))
+      : [task[field] ?? []].flat();
+  const single = field === "nextStep" ? ({ badge: false, actions: false } as const) : {};
+  return (
+    <EditableSection view={view} title={title} fields={[field]} count={items.length} {...single}>
+      <EditableList view={view} field={field} items={items} name={({ text }) => text}>
+        {(item, actions) => <NoteRow icon={icon} item={item} actions={actions} />}
+      </EditableList>
+    </EditableSection>
+  );
+}
+
+const SCOPE: Record<GlobField, { words: string; icon: string }> = {
+  allow: { words: "May change", icon: "unlock" },
+  forbid: { words: "Must not change", icon: "lock" },
+  inputs: { words: "The checks read", icon: "file" },
+  testFiles: { words: "Tests are in", icon: "beaker" },
+  junit: { words: "JUnit reports are in", icon: "file" },
+};
+
+export function Scope({ view }: { view: View }): VNode {
+  const { task } = view.snapshot;
+  const actions = (
+    <>
+      <AddButton view={view} field="allow" />
+      <AddButton view={view} field="forbid" icon="lock" />
+    </>
+  );
+  return (
+    <EditableSection
+      view={view}
+      title="Scope"
+      fields={[...GLOB_FIELDS]}
+      count={GLOB_FIELDS.flatMap((field) => task[field]).length}
+      actions={actions}
+    >
+      {GLOB_FIELDS.map((field) => (
+        <EditableList view={view} field={field} items={task[field]} name={({ text }) => text}>
+          {({ text, line }, actions) => (
+            <Row lead={<Icon name={SCOPE[field].icon} />} opens={atLine(line)} actions={actions}>
+              <div class="main">
+                {SCOPE[field].words} <code>{text}</code>
+              </div>
+            </Row>
+          )}
+        </EditableList>
+      ))}
+    </EditableSection>
+  );
+}
+
+const OFFERED: EditableField[] = [
+  "goal",
+  "constraints",
+  "allow",
+  "forbid",
+  "maxAttempts",
+  "nextStep",
+  "failedAttempts",
+];
+
+/** An empty section is not on show, so its first item is added here. */
+export function Additions({ view }: { view: View }): VNode | null {
+  const missing = OFFERED.filter((field) => view.valuesOf(field).length === 0 && !hasDraft(view, field));
+  if (!view.canEdit || (view.isPlain && view.snapshot.criteria.length > 0)) return null;
+  return (
+    <p class="additions detail links">
+      Add:
+      {["criteria" as const, ...missing].map((field) => (
+        <Link action={startAdding(view, field)}>{FIELD_LABELS[field]}</Link>
+      ))}
+    </p>
   );
 }
 

@@ -1,59 +1,61 @@
 import type { VNode } from "preact";
-import { constraintText } from "../src/task/model";
-import { Broken, Hints, NextDecision } from "./banners";
+import { Broken, ChangedOnDisk, Hints } from "./banners";
 import { Changes, Findings } from "./changes";
-import { IconButton } from "./controls";
-import { Criteria, Steps, type View } from "./criteria";
+import { IconButton, Link } from "./controls";
+import { Criteria, OtherChecks, Steps } from "./criteria";
+import { hideUndo, offersUndo } from "./drafts";
 import { Agents, FailedAttempts, History } from "./history";
-import { Extras, Notes } from "./notes";
+import { ask } from "./host";
+import { NewTask } from "./new-task";
+import { NextAction, SentBack } from "./next";
+import { Additions, EditableNotes, Extras, Notes, Scope } from "./notes";
 import { ProofHints } from "./proof";
 import type { PanelState } from "./protocol";
+import { Review } from "./review";
 import { Summary } from "./summary";
+import { viewOf, type View } from "./view";
+
+function Undo({ label }: { label: string }): VNode {
+  return (
+    <footer class="bar undo detail">
+      <span role="status">{label}.</span>
+      <Link action={() => void ask({ name: "undo" })}>Undo</Link>
+      <IconButton icon="close" label="Close" action={hideUndo} />
+    </footer>
+  );
+}
 
 function Task({ state, view }: { state: PanelState; view: View }): VNode {
-  const { snapshot, readOnly } = view;
+  const { snapshot } = view;
   const { task } = snapshot;
-  const constraints = [
-    ...task.constraints.map((item) => ({ text: constraintText(item), line: item.line })),
-    ...(
-      [
-        ["Change only", task.allow],
-        ["Do not change", task.forbid],
-        ["Inputs", task.inputs],
-        ["Test files", task.testFiles],
-        ["JUnit reports", task.junit],
-      ] as const
-    ).flatMap(([label, globs]) =>
-      globs[0] ? { text: `${label}: ${globs.map(({ text }) => `\`${text}\``).join(", ")}`, line: globs[0].line } : [],
-    ),
-  ];
-  const ceiling = task.maxAttempts
-    ? [{ ...task.maxAttempts, text: `The failed attempts reach ${parseInt(task.maxAttempts.text)}.` }]
-    : [];
   const problems = snapshot.problems.map(({ line, message }) => ({ line, text: `Line ${line}: ${message}` }));
-  const setNext = !readOnly && <IconButton icon="edit" label="Set Next Step..." action={{ name: "setNextStep" }} />;
+  const hasNext = !state.broken && !state.onDisk && (state.trusted || snapshot.checklist || snapshot.ended);
   return (
     <>
-      <Summary snapshot={snapshot} readOnly={readOnly} />
-      {!readOnly && (state.trusted || snapshot.checklist) && <NextDecision snapshot={snapshot} />}
+      <Summary view={view} />
+      {state.onDisk && <ChangedOnDisk differences={state.onDisk} />}
+      {hasNext && <NextAction view={view} />}
+      <SentBack view={view} />
       {view.canRun && <ProofHints snapshot={snapshot} />}
       <Hints state={state} snapshot={snapshot} />
       <Criteria view={view} />
+      <OtherChecks view={view} />
       <Findings view={view} />
-      <Notes
-        title="Next Step"
-        icon="arrow-right"
-        items={task.nextStep && !snapshot.ended && snapshot.verdict !== "done" ? [task.nextStep] : []}
-        counted={false}
-        actions={setNext}
-      />
-      <Notes title="Completion Record" icon="check" items={task.completion} counted={false} />
-      <Notes title="Blockers" icon="circle-slash" items={task.blockers} />
+      {!snapshot.ended && <EditableNotes view={view} field="nextStep" title="Next Step" icon="arrow-right" />}
+      <EditableNotes view={view} field="blockers" title="Blockers" icon="circle-slash" />
       <Steps view={view} />
       <FailedAttempts view={view} />
       <Changes view={view} />
-      <Notes title="Constraints" icon="lock" items={constraints} />
-      <Notes title="Stop When" icon="stop-circle" items={[...ceiling, ...task.stopWhen]} />
+      <Notes
+        title="Completion Record"
+        icon="check"
+        items={task.completion}
+        counted={false}
+        folded={snapshot.ended !== null}
+      />
+      <EditableNotes view={view} field="constraints" title="Constraints" icon="lock" />
+      <Scope view={view} />
+      <EditableNotes view={view} field="stopWhen" title="Stop When" icon="stop-circle" />
       <Notes title="Depends On" icon="link" items={task.dependsOn} />
       <Notes
         title="Problems in the File"
@@ -61,36 +63,27 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
         items={problems}
         folded={snapshot.problems.every(({ severity }) => severity === "info")}
       />
-      <History timeline={state.timeline} />
+      <History timeline={state.timeline} hasOlder={state.hasOlderMoments} />
       <Agents agents={state.agents} />
       <Extras
         extras={[...(task.description ? [{ ...task.description, title: "Description" }] : []), ...task.extras]}
         alone={!task.goal && snapshot.criteria.length === 0}
       />
+      <Additions view={view} />
+      {state.lastEdit && offersUndo() && <Undo label={state.lastEdit} />}
     </>
   );
 }
 
-export function Panel({ state, ticks }: { state: PanelState; ticks: Pick<View, "isTicked" | "tick"> }): VNode {
-  const { snapshot, broken, running, extraRun, trusted } = state;
-  const readOnly = broken !== null;
+export function Panel({ state }: { state: PanelState }): VNode {
+  const { snapshot, broken, form, review } = state;
+  if (form) return <NewTask suggestions={form.suggestions} />;
+  const view = snapshot && viewOf(state, snapshot);
   return (
     <>
       {broken && <Broken broken={broken} snapshot={snapshot} />}
-      {snapshot && (
-        <Task
-          key={snapshot.file}
-          state={state}
-          view={{
-            ...ticks,
-            snapshot,
-            running,
-            extraRun,
-            readOnly,
-            canRun: trusted && !readOnly && running.length === 0,
-          }}
-        />
-      )}
+      {view && review && <Review view={view} workKey={review.workKey} />}
+      {view && !review && <Task key={view.snapshot.file} state={state} view={view} />}
     </>
   );
 }

@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
-import { awaitsProof, type ProvenResult, type Snapshot } from "../src/judge/snapshot";
+import type { ProvenResult, Snapshot } from "../src/judge/snapshot";
 import { failuresOf, placeText, proofLines } from "../src/present/proof";
 import type { Target } from "../src/task/target";
 import { listed } from "../src/task/text";
 import { Icon, Link } from "./controls";
+import { edit } from "./drafts";
 import { Hint } from "./layout";
 
 const FAILURES_SHOWN = 3;
@@ -54,7 +55,7 @@ export function ProofLines({
             {passesBefore && index === 0 && target && (
               <>
                 {run !== null && " · "}
-                <Link action={{ name: "makeGuard", argument: target }}>Make It a Guard</Link>
+                <Link action={() => void edit({ name: "makeGuard", target })}>That Is Intended</Link>
               </>
             )}
           </span>
@@ -64,7 +65,7 @@ export function ProofLines({
   );
 }
 
-/** The offers to pin a new failing test, and to make the extra runs. */
+/** The offers to approve a new failing test, and to make the extra runs. */
 export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
   const { criteria, unpinnedTests, effectiveContract, ended, contract, findings } = snapshot;
   if (ended || contract !== "approved") return null;
@@ -78,10 +79,10 @@ export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
       {unpinnedTests.length > 0 && (isRed || isContested) && (
         <Hint icon="pin">
           Changed since you approved: {listed(unpinnedTests, 2)}.{" "}
-          <Link action={{ name: "pinTests" }}>Review and pin</Link>
+          <Link action={{ name: "pinTests" }}>Review the tests</Link>
         </Hint>
       )}
-      {(effectiveContract.requiresProof ? awaitsProof(snapshot) : isUntried) && (
+      {!effectiveContract.requiresProof && isUntried && (
         <Hint icon="beaker">
           Do the checks fail without the change? <Link action={{ name: "prove" }}>Prove it</Link>
         </Hint>

@@ -1,8 +1,11 @@
 import * as z from "zod/mini";
 import type { Connection } from "../src/agents/connect/status";
+import type { Difference } from "../src/judge/contract";
 import type { ExtraRun } from "../src/judge/events";
 import type { Snapshot } from "../src/judge/snapshot";
 import type { Moment } from "../src/present/timeline";
+import { EDITABLE_FIELDS, type EditableField } from "../src/task/change";
+import type { taskFromIssue } from "../src/task/issue";
 
 // The messages between the extension and the panel. The panel imports the types only.
 
@@ -13,19 +16,35 @@ export interface PanelState {
   broken: { line: number; message: string } | null;
   /** The newest moments first. */
   timeline: Moment[];
+  hasOlderMoments: boolean;
   /** The command that is running, then those that wait. */
   running: string[];
   /** Set while the running command is an extra run. */
   extraRun: ExtraRun["purpose"] | null;
   unsaved: boolean;
+  /** Someone wrote the file while the editor had unsaved changes. These are their changes to the approved contract. */
+  onDisk: Difference[] | null;
+  /** What Undo would take back. */
+  lastEdit: string | null;
+  /** Set while the panel shows the form for a new task. */
+  form: { folder: string; suggestions: string[] } | null;
+  /** Set while the panel shows the review, with the `workKey` that it was opened on. */
+  review: { workKey: string } | null;
+  /** A command asks the panel to open an editor. Each request has a new `id`. */
+  asked: { id: number; field: EditableField; index: number } | null;
   trusted: boolean;
   agents: Connection[];
 }
 
+export interface Answer {
+  error?: string;
+  issue?: ReturnType<typeof taskFromIssue>;
+}
+
 export type ToPanel =
   | { type: "state"; state: PanelState }
-  /** The tick with this id has been written or refused, and the state before this message shows which. */
-  | { type: "settled"; id: number }
+  /** The request with this id was carried out or refused, and the state before this message shows which. */
+  | ({ type: "settled"; id: number } & Answer)
   | { type: "announce"; text: string };
 
 const target = z.object({
@@ -47,13 +66,15 @@ const action = z.discriminatedUnion("name", [
       "reviewContract",
       "restore",
       "retry",
-      "finish",
+      "review",
       "newTask",
-      "addCriterion",
-      "setGoal",
       "setStatus",
-      "setNextStep",
-      "recordAttempt",
+      "assignCheck",
+      "copyDescription",
+      "compareWithDisk",
+      "olderHistory",
+      "leaveScreen",
+      "disconnect",
       "resume",
       "moveBase",
       "connect",
@@ -61,19 +82,56 @@ const action = z.discriminatedUnion("name", [
     ]),
     argument: z.optional(z.undefined()),
   }),
-  z.object({ name: z.enum(["runCheck", "setCheck", "chooseTests", "makeGuard", "confirm"]), argument: target }),
+  z.object({ name: z.enum(["runCheck", "chooseTests", "confirm"]), argument: target }),
   z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
   z.object({ name: z.enum(["open", "openLog", "openPatch"]), argument: z.number() }),
-  z.object({ name: z.enum(["runCommand", "accept", "openChange", "openFinding", "openLink"]), argument: z.string() }),
+  z.object({
+    name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
+    argument: z.string(),
+  }),
+]);
+
+const values = z.nullable(z.object({ text: z.string(), detail: z.string() }));
+
+/** These approve or sign, so they are no commands: any extension, and some agents, can call a command. */
+const request = z.discriminatedUnion("name", [
+  z.object({ name: z.literal("tick"), target, checked: z.boolean() }),
+  z.object({
+    name: z.literal("change"),
+    change: z.object({
+      field: z.enum(EDITABLE_FIELDS),
+      index: z.number(),
+      was: values,
+      to: values,
+      over: z.optional(values),
+      moveTo: z.optional(z.number()),
+    }),
+  }),
+  z.object({ name: z.literal("makeGuard"), target }),
+  z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
+  z.object({ name: z.enum(["undo", "withdraw"]) }),
+  z.object({ name: z.literal("sendBack"), why: z.string() }),
+  z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
+  z.object({ name: z.literal("readIssue"), text: z.string() }),
+  z.object({
+    name: z.literal("create"),
+    title: z.string(),
+    goal: z.string(),
+    description: z.string(),
+    criteria: z.array(z.object({ text: z.string(), check: z.string() })),
+  }),
 ]);
 
 export const fromPanel = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
-  z.object({ type: z.literal("tick"), id: z.number(), target, checked: z.boolean() }),
+  /** `task` names the task that was on show, which may not be the one in use by now. */
+  z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
   z.object({ type: z.literal("action"), action }),
 ]);
 
 export type FromPanel = z.infer<typeof fromPanel>;
+
+export type Request = z.infer<typeof request>;
 
 /** Each is the command `taskState.<name>`. */
 export type Action = z.infer<typeof action>;

@@ -3,78 +3,130 @@ import type { Snapshot } from "../src/judge/snapshot";
 import { overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/present/wording";
 import { clip, count } from "../src/task/text";
 import { Icon, IconButton } from "./controls";
-import { atLine, Row } from "./layout";
+import { EditableList, hasDraft, startAdding, startEditing } from "./editable";
+import { atLine, Row, When } from "./layout";
 import { Text } from "./text";
+import type { View } from "./view";
 
-function appearanceOf({ ended, checklist, verdict }: Snapshot): { look: string; icon: string } {
+function appearanceOf({ ended, checklist, verdict, next }: Snapshot): { look: string; icon: string } {
   if (ended?.how === "finish") return { look: "done", icon: "pass-filled" };
   if (ended) return { look: "cancelled", icon: "circle-slash" };
-  return checklist ? { look: "checklist", icon: "checklist" } : { look: verdict, icon: VERDICT_ICONS[verdict] };
+  if (checklist) return { look: "checklist", icon: "checklist" };
+  if (verdict === "done" || verdict === "hand_back") return { look: verdict, icon: VERDICT_ICONS[verdict] };
+  const look = next.actor === "person" ? "needs_review" : "in_progress";
+  return { look, icon: VERDICT_ICONS[look] };
+}
+
+/** The headline, and how far the criteria are. */
+export function Standing({ snapshot }: { snapshot: Snapshot }): VNode | null {
+  const { checklist, ended } = snapshot;
+  const progress = progressOf(snapshot);
+  const { look, icon } = appearanceOf(snapshot);
+  if (progress.total === 0 && checklist && !ended) return null;
+  return (
+    <div class={`standing ${look}`}>
+      <div class="standing-line">
+        <strong class="verdict">
+          <Icon name={icon} />
+          <Text>{checklist && !ended ? progress.label : verdictLabel(snapshot)}</Text>
+        </strong>
+        {(ended ?? !checklist) && <span class="detail">{ended ? <When at={ended.at} /> : progress.label}</span>}
+      </div>
+      {progress.total > 0 && !ended && (
+        <progress max={progress.total} value={progress.done} aria-label={progress.label} />
+      )}
+    </div>
+  );
+}
+
+function TitleAndGoal({ view }: { view: View }): VNode {
+  const { snapshot } = view;
+  const { title, goal } = snapshot.task;
+  const heading = (
+    <h1 class="clamp">
+      <Text>{titleOf(snapshot)}</Text>
+    </h1>
+  );
+  // Where the title only repeats the goal, the two are one row, and the title follows an edit of the goal.
+  const isOne = goal !== null && goal.text.replace(/\.$/, "") === title?.text && !hasDraft(view, "title");
+  const name = <IconButton icon="edit" label="Edit Title" action={startAdding(view, "title")} />;
+  const rename = <IconButton icon="tag" label="Edit Title" action={startEditing(view, "title", 0)} />;
+  return (
+    <>
+      {!title && (
+        <Row opens={atLine(1)} actions={view.canEdit && name}>
+          {heading}
+        </Row>
+      )}
+      <EditableList view={view} field="title" items={title && !isOne ? [title] : []} name={() => "title"}>
+        {({ line }, actions) => (
+          <Row opens={atLine(line)} actions={actions}>
+            {heading}
+          </Row>
+        )}
+      </EditableList>
+      <EditableList view={view} field="goal" items={goal ? [goal] : []} name={() => "goal"}>
+        {({ text, line }, actions) => (
+          <Row opens={atLine(line)} actions={[isOne && view.canEdit && rename, actions]}>
+            {isOne ? (
+              heading
+            ) : (
+              <p class="goal clamp" title={clip(text, 1000)}>
+                <Text>{text}</Text>
+              </p>
+            )}
+          </Row>
+        )}
+      </EditableList>
+    </>
+  );
 }
 
 /** What are we doing, and how far is it? */
-export function Summary({ snapshot, readOnly }: { snapshot: Snapshot; readOnly: boolean }): VNode {
-  const { task, checklist, ended, attempts } = snapshot;
-  const progress = progressOf(snapshot);
-  const { look, icon } = appearanceOf(snapshot);
+export function Summary({ view }: { view: View }): VNode {
+  const { snapshot } = view;
+  const { task, checklist, ended, attempts, findings, next } = snapshot;
   const facts = [
     task.priority && `Priority ${task.priority.text}`,
     task.assignee?.text,
     task.workUnit?.text,
     ...task.tags.map(({ text }) => text),
   ].filter(Boolean);
+  const limit = task.maxAttempts && !ended ? [task.maxAttempts] : [];
   return (
     <header class="summary">
-      <Row opens={atLine((task.goal ?? task.title)?.line ?? 1)}>
-        <h1 class="clamp">
-          <Text>{titleOf(snapshot)}</Text>
-        </h1>
-        {task.goal && task.goal.text.replace(/\.$/, "") !== titleOf(snapshot) && (
-          <p class="goal clamp" title={clip(task.goal.text, 1000)}>
-            <Text>{task.goal.text}</Text>
-          </p>
+      <TitleAndGoal view={view} />
+      <Standing snapshot={snapshot} />
+      <div class="pair">
+        {task.status && !ended && (
+          <Row
+            opens={atLine(task.status.line)}
+            actions={view.canEdit && <IconButton icon="edit" label="Set Status..." action={{ name: "setStatus" }} />}
+          >
+            <span class="status clamp detail">
+              Status: <Text>{task.status.text}</Text>
+              {overclaims(snapshot) && (
+                <span class="state claimed">
+                  <Icon name="warning" />
+                  not proven
+                </span>
+              )}
+            </span>
+          </Row>
         )}
-      </Row>
-      {(progress.total > 0 || !checklist || ended) && (
-        <div class={`standing ${look}`}>
-          <div class="standing-line">
-            <strong class="verdict">
-              <Icon name={icon} />
-              {checklist && !ended ? progress.label : verdictLabel(snapshot)}
-            </strong>
-            {!checklist && !ended && <span class="detail">{progress.label}</span>}
-          </div>
-          {progress.total > 0 && !ended && (
-            <progress max={progress.total} value={progress.done} aria-label={progress.label} />
+        <EditableList view={view} field="maxAttempts" items={limit} name={() => "limit"}>
+          {({ text }, actions) => (
+            <Row actions={actions}>
+              <span class="attempts detail">
+                {checklist || attempts.max === null
+                  ? `Attempt limit: ${text}`
+                  : `Attempts: ${attempts.used} of ${attempts.max}`}
+              </span>
+            </Row>
           )}
-        </div>
-      )}
-      {(task.status ?? attempts.max) !== null && (
-        <Row
-          opens={task.status ? atLine(task.status.line) : undefined}
-          actions={!readOnly && <IconButton icon="edit" label="Set Status..." action={{ name: "setStatus" }} />}
-        >
-          <div class="standing-line detail">
-            {task.status && (
-              <span class="status clamp">
-                Status: <Text>{task.status.text}</Text>
-                {overclaims(snapshot) && (
-                  <span class="state claimed">
-                    <Icon name="warning" />
-                    not proven
-                  </span>
-                )}
-              </span>
-            )}
-            {attempts.max !== null && !checklist && !ended && (
-              <span class="attempts">
-                Attempts: {attempts.used} of {attempts.max}
-              </span>
-            )}
-          </div>
-        </Row>
-      )}
-      {snapshot.findings.length > 0 && (
+        </EditableList>
+      </div>
+      {findings.length > 0 && next.action !== "review_findings" && next.action !== "write_failing_test" && (
         <div class="facts detail">
           <span class="state claimed">
             <Icon name="warning" />
@@ -82,7 +134,7 @@ export function Summary({ snapshot, readOnly }: { snapshot: Snapshot; readOnly: 
               class="link"
               onClick={() => document.querySelector<HTMLElement>('[data-section="Findings"] button')?.focus()}
             >
-              {count(snapshot.findings.length, "finding")} to review
+              {count(findings.length, "finding")} to review
             </button>
           </span>
         </div>

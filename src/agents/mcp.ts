@@ -6,7 +6,7 @@ import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
 import { runLine } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
-import { projectTasks, relativePath, resolveTask } from "../workspace/places";
+import { projectRoot, projectTasks, relativePath, resolveTask } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
 import { limitMessages } from "./message-limit";
 
@@ -19,7 +19,7 @@ const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
 const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
 
 async function verdictText(service: TaskService): Promise<string> {
-  const { verdict, reasons, attempts, findings, checklist, criteria } = await service.snapshot();
+  const { verdict, reasons, attempts, findings, checklist, criteria } = await service.snapshot({ ofPresentCode: true });
   if (checklist) return "This is a plain checklist, so nothing is verified.";
   return [
     `Verdict: ${verdict}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
@@ -162,8 +162,11 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     () =>
       reply(async () => {
         const inUse = await current();
-        const tasks = await summarise(
-          (await projectTasks(folder, inUse)).map((file) => new TaskService(file, { from: folder })),
+        const files = await projectTasks(folder, inUse);
+        const { tasks } = await summarise(
+          files,
+          [projectRoot(folder)],
+          (file) => new TaskService(file, { from: folder }),
         );
         const lines = tasks.map(({ file, title, label, waitsOn, problems }) =>
           [

@@ -32,6 +32,8 @@ interface Asking {
   service: TaskService;
   interactive: boolean;
   pinTests?: boolean;
+  /** Take an earlier decision back. */
+  isUndo?: boolean;
   /** Resolves only on a yes. */
   confirm(question: string): Promise<void>;
 }
@@ -46,14 +48,17 @@ export function addDecisionCommands(program: Command): void {
     const command = program.command(name).description(description).option("-y, --yes", "do not ask");
     return command.action(async () => {
       refuseAgents();
-      const options = command.opts<{ yes?: boolean; pinTests?: boolean }>();
+      const options = command.opts<{ yes?: boolean; pinTests?: boolean; undo?: boolean; withdraw?: boolean }>();
+      const service = await serviceFor(command);
+      if (service.isArchived) throw new TaskError("This is a past task, which can only be read.");
       const asking = {
-        service: await serviceFor(command),
+        service,
+        isUndo: options.undo ?? options.withdraw,
         interactive: !options.yes && canAsk(),
         pinTests: options.pinTests,
         confirm: (question: string) => consent(question, options),
       };
-      say(await act(asking, command.args[0] ?? ""));
+      say(await act(asking, command.args.join(" ")));
     });
   };
 
@@ -94,6 +99,11 @@ export function addDecisionCommands(program: Command): void {
   }).argument("<n>", "the criterion's number, from 1", wholeNumber);
 
   decision("accept", "accept a finding; you are asked again if that code is edited", async (asking, id) => {
+    if (asking.isUndo) {
+      await asking.confirm("Open this finding again?");
+      asking.service.decisions.unaccept(id);
+      return "The finding is open again.";
+    }
     const finding = (await asking.service.snapshot()).findings.find((open) => open.id === id);
     if (finding) {
       say(`${finding.file}:${finding.line}: ${finding.message}`);
@@ -101,7 +111,27 @@ export function addDecisionCommands(program: Command): void {
     }
     await asking.service.decisions.accept(id);
     return "Accepted.";
-  }).argument("<id>", "the finding's id, as status shows it");
+  })
+    .argument("<id>", "the finding's id, as status shows it")
+    .option("--undo", "open an accepted finding again");
+
+  decision(
+    "send-back",
+    "refuse the work as it is, with a reason that leads the next restart prompt",
+    async (asking, why) => {
+      if (asking.isUndo) {
+        await asking.confirm("Withdraw the reason for which the work was sent back?");
+        asking.service.decisions.withdrawSendBack();
+        return "Withdrawn.";
+      }
+      if (!why.trim()) throw new TaskError("Say why the work is sent back.");
+      await asking.confirm("Send the work back?");
+      await asking.service.decisions.sendBack(why);
+      return 'Sent back. The reason leads the prompt of "taskstate resume".';
+    },
+  )
+    .argument("[why...]", "what is wrong or missing")
+    .option("--withdraw", "take it back");
 
   decision("retry", "allow more attempts, and clear a hand-back", async (asking) => {
     await asking.confirm("Reset the count of attempts?");
@@ -118,11 +148,11 @@ export function addDecisionCommands(program: Command): void {
     "finish",
     "confirm what is only claimed, write the proof into the file, and end the task",
     async (asking) => {
-      const claims = await asking.service.ending.claimsToConfirm();
+      const { claims, workKey } = await asking.service.ending.toSign();
       if (claims.length > 0)
         say(["Finishing confirms these claims:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
       await asking.confirm("Finish the task?");
-      return `Finished.${keptIn(await asking.service.ending.finish(claims))}`;
+      return `Finished.${keptIn(await asking.service.ending.finish(claims, workKey))}`;
     },
   );
 

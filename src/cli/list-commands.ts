@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
-import { projectTasks, resolveTask, useTask } from "../workspace/places";
+import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../workspace/places";
 import { summarise } from "../workspace/service";
 import { fileOption, repeatable, serviceAt, shown } from "./options";
 import { paint, printJson, say, write } from "./output";
@@ -12,19 +12,20 @@ export function addListCommands(program: Command): void {
   program.commandsGroup("Several tasks:");
   program
     .command("list")
-    .description("list the project's tasks; * marks the one in use")
+    .description("list the project's tasks, past ones too; * marks the one in use")
     .option("--json", "print JSON")
     .option("--pattern <glob>", "also list these files; may be repeated", repeatable(String))
     .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
       const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
       const files = await projectTasks(process.cwd(), inUse, pattern);
-      const summaries = await summarise(files.map(serviceAt));
-      const tasks = summaries.map((task) => ({
+      const summaries = await summarise(files, [projectRoot(process.cwd())], serviceAt);
+      const pastTasks = summaries.past.map((task) => ({ ...task, file: shown(task.file) }));
+      const tasks = summaries.tasks.map((task) => ({
         ...task,
         file: shown(task.file),
         inUse: inUse !== undefined && shown(path.resolve(inUse)) === shown(task.file),
       }));
-      if (json) return printJson({ version: 1, tasks });
+      if (json) return printJson({ version: 1, tasks, pastTasks });
       if (tasks.length === 0) say('There is no task here. Start one with "taskstate init".');
       for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse } of tasks) {
         const facts = [
@@ -37,6 +38,11 @@ export function addListCommands(program: Command): void {
         write(`${inUse ? "*" : " "} ${paint("bold", reflow(title))}  ${paint("dim", file)}`);
         say(`    ${reflow(facts.filter(Boolean).join(" · "))}`);
         for (const problem of problems) write(paint("red", `    ${problem}`));
+      }
+      if (pastTasks.length > 0) say('\nPast tasks. Open one with "taskstate status --file PATH".');
+      for (const { file, title, label, ended } of pastTasks) {
+        write(`  ${paint("bold", reflow(title))}  ${paint("dim", file)}`);
+        say(`    ${label} on ${ended?.at.slice(0, 10) ?? ""}`);
       }
     });
 
@@ -56,6 +62,8 @@ export function addListCommands(program: Command): void {
       const [file, other] = isFile ? [path.resolve(name)] : (await projectTasks(process.cwd())).filter(hasId);
       if (!file) throw new TaskError(`No task has the id or path "${name}". See "taskstate list".`);
       if (other) throw new TaskError(`Both ${shown(file)} and ${shown(other)} have the id "${name}". Give the path.`);
+      if (homeOfCopy(file))
+        throw new TaskError('A past task cannot be worked on. Open it with "taskstate status --file".');
       await useTask(process.cwd(), file);
       say(`Using ${shown(file)}`);
     });

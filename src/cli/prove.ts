@@ -9,7 +9,7 @@ import { afterRunLines } from "./status-text";
 export async function prove({ timeout }: { timeout: number }, command: Command): Promise<void> {
   const service = await serviceFor(command);
   await onTerminal(service, timeout, (options) => service.proving.proveAll(options));
-  const snapshot = await service.snapshot();
+  const snapshot = await service.snapshot({ ofPresentCode: true });
   write(afterRunLines(snapshot).join("\n"));
   const results = [...snapshot.criteria.filter(({ check }) => check), ...snapshot.verification];
   const isSettled = results.every(({ proof, isProven }) =>

@@ -24,7 +24,7 @@ export function addRunCommands(program: Command): void {
         command: Command,
       ) => {
         const service = await serviceFor(command);
-        const before = stale ? await service.snapshot() : undefined;
+        const before = stale ? await service.snapshot({ ofPresentCode: true }) : undefined;
         const due = before && staleAndFailed(before);
         const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
         if (commands.length === 0 && before && !awaitsProof(before))
@@ -35,7 +35,7 @@ export function addRunCommands(program: Command): void {
             `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under Verification.`,
           );
         const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
-        const snapshot = await service.snapshot().catch(() => undefined);
+        const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
         if (snapshot) write(afterRunLines(snapshot).join("\n"));
         // A criterion that names its tests does not depend on the rest of a shared run.
         const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);

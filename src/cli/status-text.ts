@@ -5,11 +5,13 @@ import { failuresOf, failureText, ownTestsText, proofLines } from "../present/pr
 import { reasonText } from "../present/reasons";
 import {
   CHANGE_LETTERS,
+  confirmedBeforeText,
   logPath,
   overclaims,
   patchPath,
   progressOf,
   runResult,
+  showsTick,
   stateLabel,
   titleOf,
   verdictLabel,
@@ -48,6 +50,7 @@ const FAILURES_SHOWN = 3;
 function resultLines(result: ProvenResult, indent: string): string[] {
   const { state, run, changed, ownTests, proof } = result;
   const dim = (text: string): string => paint("dim", indent + reflow(text));
+  if (result.wasConfirmed) return [dim(confirmedBeforeText(changed))];
   if (state === "stale" && changed.length > 0) return [dim(`changed since: ${listed(changed)}`)];
   if (run && (state === "failed" || state === "setup_failed"))
     return [
@@ -111,9 +114,9 @@ export function statusText(snapshot: Snapshot, file: string): string {
   const { task, checklist } = snapshot;
   const bullets = (items: { text: string }[]): string[] => items.map(({ text }) => `- ${plain(text)}`);
   const box = ({ checked, mark }: { checked: boolean; mark: string | null }): string =>
-    plain(`[${checked ? "x" : mark?.trim() || " "}]`);
+    plain(`[${checked ? "x" : mark?.trim().replace(/x/i, "") || " "}]`);
   const criteria = snapshot.criteria.flatMap((criterion) => [
-    `${criterion.number}. ${box(criterion)} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion)}`}`,
+    `${criterion.number}. ${box({ ...criterion, checked: showsTick(criterion) })} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion)}`}`,
     ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check.command)}`)] : []),
     ...(criterion.check?.tests.length
       ? [paint("dim", `       tests: ${visible(criterion.check.tests.map(codeSpan).join(", "))}`)]
@@ -130,6 +133,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...(task.status ? [`Status: ${plain(clip(task.status.text, 200))}`] : []),
       ...verdictLines(snapshot),
     ].join("\n"),
+    ...section("Sent back", snapshot.sentBack && !snapshot.ended ? [plain(snapshot.sentBack.why)] : []),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
     ...section("Changes to the contract", snapshot.differences.map(differenceText).map(plain)),
     ...section("Criteria", criteria),
@@ -141,6 +145,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ]),
     ),
     ...section("Findings", findingLines(snapshot)),
+    ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section(
       "Tests that changed since they were pinned",
       snapshot.unpinnedTests.length > 0

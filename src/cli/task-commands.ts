@@ -128,6 +128,11 @@ export function addTaskCommands(program: Command): void {
     );
 
   program
+    .command("report")
+    .description("print a pull request's description from what is recorded; runs nothing")
+    .action(async (_: unknown, command: Command) => say((await (await serviceFor(command)).description()).trimEnd()));
+
+  program
     .command("restore")
     .description("put the approved contract back, keeping the progress and a copy of the file")
     .action(async (_: unknown, command: Command) => {

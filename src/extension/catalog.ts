@@ -75,17 +75,23 @@ export class Catalog {
   }
 
   async service(file: string): Promise<TaskService> {
-    const { TaskService } = await import("./on-demand/core");
-    const service =
-      this.services.get(file) ??
-      new TaskService(file, { unsaved: () => unsavedBuffer(file), trusted: () => vscode.workspace.isTrusted });
-    this.services.set(file, service);
-    return service;
+    return (await this.opener())(file);
   }
 
-  async summarise(files: string[], codeVersion?: number): Promise<TaskSummary[]> {
+  async summarise(files: string[], codeVersion?: number): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
     const { summarise } = await import("./on-demand/core");
-    return summarise(await Promise.all(files.map((file) => this.service(file))), codeVersion);
+    return summarise(files, workspaceFolders(), await this.opener(), codeVersion);
+  }
+
+  private async opener(): Promise<(file: string) => TaskService> {
+    const { TaskService } = await import("./on-demand/core");
+    return (file) => {
+      const service =
+        this.services.get(file) ??
+        new TaskService(file, { unsaved: () => unsavedBuffer(file), trusted: () => vscode.workspace.isTrusted });
+      this.services.set(file, service);
+      return service;
+    };
   }
 
   /** The picks that apply to this workspace, the newest last. */

@@ -5,17 +5,19 @@ import type { Session } from "./session";
 /** The keys by which `package.json` offers only the views and commands that apply. */
 export function registerContextKeys(session: Session): vscode.Disposable {
   const set = new Map<string, boolean>();
-  return session.onDidChange(({ snapshot: last, broken, running, agents }) => {
+  return session.onDidChange(({ snapshot: last, broken, running, agents, form, review }) => {
     const snapshot = broken ? null : last;
     const live = snapshot && !snapshot.ended ? snapshot : null;
     const keys = {
       exists: session.exists,
+      hasPanel: session.exists || form,
+      showsTask: !form && !review,
       missing: !session.exists,
       restorable:
         snapshot && snapshot.contract !== "unapproved"
           ? live?.contract === "changed"
           : session.service?.lifecycle.restorable,
-      several: session.files.length > 1,
+      several: session.files.length > 1 || session.hasPastTasks,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
       hasCriteria: live?.criteria.length,
@@ -28,6 +30,9 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       approvable: live && live.contract !== "approved",
       contractChanged: live?.contract === "changed",
       retryable: live && (live.attempts.used > 0 || live.handBack !== null),
+      reviewable: live && live.contract !== "unapproved",
+      hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
+      finished: snapshot?.ended?.how === "finish",
       finishable: live?.finishable,
       connected: agents.length > 0,
     };

@@ -8,6 +8,7 @@ import { editCommands } from "./commands/edits";
 import { navigationCommands } from "./commands/navigation";
 import { registerCommands } from "./commands/register";
 import { resumeCommands } from "./commands/resume";
+import { reviewCommands } from "./commands/review";
 import { runCommands } from "./commands/running";
 import { taskCommands } from "./commands/tasks";
 import { testCommands } from "./commands/tests";
@@ -50,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...runCommands(session, runs),
       ...testCommands(session, runs),
       ...decisionCommands(session, documents),
+      ...reviewCommands(session, documents),
       ...navigationCommands(session, documents, context.extension.id),
       ...resumeCommands(session, documents),
       ...agentCommands(session, documents, dist),

@@ -4,6 +4,7 @@ import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
 import type { Run } from "../judge/events";
 import type { Result } from "../judge/snapshot";
 import { clip } from "../task/text";
+import { answer } from "./requests";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
 
@@ -84,23 +85,25 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
         if (view.visible) void view.webview.postMessage(message);
       };
       const draw = (): void => {
-        const several = session.files.length > 1;
-        view.title = several ? "Current Task" : undefined;
+        const { service, state, pastTask } = session;
+        const several = session.files.length > 1 || session.hasPastTasks;
+        const title = pastTask ? "Past Task" : "Current Task";
+        view.title = several && !state.form ? title : undefined;
         view.description =
-          several && session.service ? vscode.workspace.asRelativePath(session.service.file) : undefined;
+          several && service && !state.form ? vscode.workspace.asRelativePath(service.home) : undefined;
         post({ type: "state", state: forPanel(session.state) });
       };
       // One after another, so that a quick tick and untick land in that order.
-      let ticks: Thenable<unknown> = Promise.resolve();
+      let queue: Promise<unknown> = Promise.resolve();
       const receive = (message: FromPanel): void => {
         switch (message.type) {
           case "ready":
             return draw();
-          case "tick": {
-            const tick = () => vscode.commands.executeCommand("taskState.tick", message.target, message.checked);
-            ticks = ticks.then(tick).then(() => post({ type: "settled", id: message.id }));
+          case "request":
+            queue = queue
+              .then(() => answer(session, message.task, message.request))
+              .then((result) => post({ type: "settled", id: message.id, ...result }));
             return;
-          }
           case "action":
             return void vscode.commands.executeCommand(`taskState.${message.action.name}`, message.action.argument);
         }

@@ -1,11 +1,15 @@
 import * as vscode from "vscode";
 import { VERDICT_ICONS } from "../present/wording";
 import type { StatusCategory } from "../task/status";
+import { homeOfCopy } from "../workspace/places";
 import type { TaskSummary } from "../workspace/service";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
-type Node = TaskSummary | { group: string; tasks: TaskSummary[] };
+/** A note is a row of its own under a task, since a narrow side bar cuts a description off. */
+type Node = TaskSummary | { group: string; tasks: TaskSummary[] } | { note: string; icon: string };
+
+const PAST = "Past Tasks";
 
 const CATEGORIES: Record<StatusCategory, string> = {
   active: "Active",
@@ -27,42 +31,59 @@ function iconOf({ problems, ended, checklist, verdict, waitsOn }: TaskSummary): 
   return icon(VERDICT_ICONS[verdict], verdict === "in_progress" ? undefined : "editorWarning.foreground");
 }
 
+/** A status is only what someone typed, so it does not put a task under Done. */
+function categoryOf({ statusCategory, verdict, checklist }: TaskSummary): string {
+  if (verdict === "done") return CATEGORIES.done;
+  return statusCategory === "done" && !checklist ? CATEGORIES.active : CATEGORIES[statusCategory];
+}
+
 function grouped(tasks: TaskSummary[]): Node[] {
   const choice = settings().get<string>("groupBy", "auto");
   const byUnit = choice === "workUnit" || (choice === "auto" && tasks.some(({ workUnit }) => workUnit));
-  const groupOf = (task: TaskSummary): string =>
-    byUnit ? (task.workUnit ?? "No work unit") : CATEGORIES[task.statusCategory];
+  const groupOf = (task: TaskSummary): string => {
+    if (task.ended) return PAST;
+    return byUnit ? (task.workUnit ?? "No work unit") : categoryOf(task);
+  };
   const order = byUnit
-    ? [...new Set([...tasks.flatMap(({ workUnit }) => workUnit ?? []).sort(), "No work unit"])]
+    ? [...tasks.flatMap(({ workUnit }) => workUnit ?? []).sort(), "No work unit"]
     : Object.values(CATEGORIES);
-  return order
+  return [...new Set([...order, PAST])]
     .map((group) => ({ group, tasks: tasks.filter((task) => groupOf(task) === group) }))
     .filter(({ tasks }) => tasks.length > 0);
 }
 
-function itemOf(node: Node, inUse: string | undefined): Partial<vscode.TreeItem> {
+const notesOf = ({ waitsOn, problems }: TaskSummary): Node[] => [
+  ...waitsOn.map((name) => ({ note: `Waits on ${name}`, icon: "link" })),
+  ...problems.map((note) => ({ note, icon: "warning" })),
+];
+
+function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem> {
+  const { Expanded, None } = vscode.TreeItemCollapsibleState;
+  if ("note" in node) return { label: node.note, tooltip: node.note, iconPath: new vscode.ThemeIcon(node.icon) };
   if ("group" in node)
     return {
       id: `group ${node.group}`,
       label: node.group,
       description: String(node.tasks.length),
-      collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
+      collapsibleState: Expanded,
     };
-  const { file, title, label, priority, assignee, waitsOn, problems } = node;
+  const { file, title, label, priority, assignee, ended } = node;
   const facts = [
-    file === inUse && "In use",
-    ...problems,
+    file === shown && !ended && "in use",
     label,
+    ended && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
     assignee,
-    waitsOn.length > 0 && `waits on ${waitsOn.join(", ")}`,
   ].filter(Boolean);
+  const hasNotes = notesOf(node).length > 0;
   return {
-    id: file,
+    // The editor remembers an item as folded from when it had nothing under it.
+    id: `${file} ${String(hasNotes)}`,
     label: title,
     description: facts.join(" · "),
-    tooltip: [title, vscode.workspace.asRelativePath(file), ...facts].join("\n"),
+    tooltip: [title, vscode.workspace.asRelativePath(homeOfCopy(file) ?? file), ...facts].join("\n"),
     iconPath: iconOf(node),
+    collapsibleState: hasNotes ? Expanded : None,
     command: { title: "Use Task", command: "taskState.useTask", arguments: [vscode.Uri.file(file)] },
   };
 }
@@ -71,8 +92,10 @@ function itemOf(node: Node, inUse: string | undefined): Partial<vscode.TreeItem>
 export function registerTasksTree(session: Session): vscode.Disposable {
   const changed = new vscode.EventEmitter<void>();
   const getChildren = async (node?: Node): Promise<Node[]> => {
-    if (node) return "group" in node ? node.tasks : [];
-    return grouped(await session.catalog.summarise(session.files, session.codeVersion));
+    if (node && "note" in node) return [];
+    if (node) return "group" in node ? node.tasks : notesOf(node);
+    const { tasks, past } = await session.catalog.summarise(session.files, session.codeVersion);
+    return grouped([...tasks, ...past]);
   };
   return disposeAll(
     changed,
@@ -80,7 +103,7 @@ export function registerTasksTree(session: Session): vscode.Disposable {
     vscode.window.registerTreeDataProvider<Node>("taskState.tasks", {
       onDidChangeTreeData: changed.event,
       getChildren,
-      getTreeItem: (node) => Object.assign(new vscode.TreeItem(""), itemOf(node, session.service?.file)),
+      getTreeItem: (node) => Object.assign(new vscode.TreeItem(""), itemOf(node, session.file)),
     }),
     // Welcome content shows only in a tree that is empty.
     vscode.window.registerTreeDataProvider<never>("taskState.welcome", {

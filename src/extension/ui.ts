@@ -30,18 +30,20 @@ function fits(text: string, typed: string): boolean {
   return Array.from(typed.toLowerCase()).every((letter) => (from = text.toLowerCase().indexOf(letter, from) + 1) > 0);
 }
 
-/** A pick from suggestions that also takes whatever is typed. */
+/** A pick from suggestions that also takes whatever is typed. With `completes`, the start of a suggestion means it. */
 export function pickOrType(
   title: string,
   placeholder: string,
   suggestions: Suggestion[],
-  value = "",
+  { value = "", completes = false }: { value?: string; completes?: boolean } = {},
 ): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Suggestion>();
   const offered = (typed: string): Suggestion[] =>
     suggestions.filter((item) => typed === value || item.value === typed.trim() || fits(item.label, typed.trim()));
+  const meant = (typed: string): string =>
+    (completes && typed && suggestions.find((item) => item.value.startsWith(typed.toLowerCase()))?.value) || typed;
   const fill = (typed: string): void => {
-    const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === typed.trim());
+    const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === meant(typed.trim()));
     picker.items = isNew
       ? [{ label: label(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
       : offered(typed);
@@ -53,7 +55,7 @@ export function pickOrType(
     picker.onDidAccept(() => {
       // The list lags behind fast typing, so the row that Enter lands on may have nothing to do with the text.
       const chosen = offered(picker.value).find((item) => item === picker.selectedItems[0]);
-      const text = chosen?.value ?? (picker.value.trim() || undefined);
+      const text = chosen?.value ?? (meant(picker.value.trim()) || undefined);
       if (text === undefined) return;
       resolve(text);
       picker.hide();

@@ -6,7 +6,7 @@ import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/fi
 import type { Flake } from "./proof/flaky";
 import type { Proofs } from "./proof/proof";
 import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
-import { commandResults, confirmedKeys, NOT_RUN, resultWithoutRun, type Code } from "./states";
+import { commandResults, confirmationsIn, NOT_RUN, resultWithoutRun, type Code } from "./states";
 
 export interface ResultsInput {
   task: Task;
@@ -24,9 +24,9 @@ export interface ResultsInput {
 export interface Results {
   criteria: JudgedCriterion[];
   verification: JudgedCommand[];
-  /** What proof found and nobody accepted. Empty unless it is required. */
+  /** What proof found, accepted or not. Empty unless it is required. */
   findings: Found[];
-  /** The numbers of the criteria among them that a better test would prove. */
+  /** The numbers of the criteria with an open one, which a better test would prove. */
   needTest: number[];
   /** Something is verified, and still waits for its extra runs. */
   lacksProof: boolean;
@@ -53,7 +53,7 @@ function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: st
 /** The state of each criterion and command, with what the extra runs add to it. */
 export function resultsOf({ task, contract, events, code, proofs, flakes, taskPath, accepted }: ResultsInput): Results {
   const resultOf = commandResults(events, code);
-  const confirmed = confirmedKeys(events, code);
+  const confirmations = confirmationsIn(events);
   const checks = task.criteria.map(approvedChecks(contract));
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
@@ -73,22 +73,24 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     const at = { file: taskPath, line };
     const isOpen = ({ id }: Found): boolean => !accepted.has(id);
     const flake = flakes.get(commandKey(check.command));
-    const ofBaseline = proof && criterion ? baselineFindings(criterion, check.command, proof, at).filter(isOpen) : [];
-    const open = [
+    const ofBaseline = proof && criterion ? baselineFindings(criterion, check.command, proof, at) : [];
+    const raised = [
       ...(flake ? [flakyFinding(check.command, flake, at)] : []),
       ...ofBaseline,
       ...(proof ? approvedTestFindings(check.command, proof, at) : []),
-    ].filter(isOpen);
-    for (const finding of open) if (!findings.has(finding.id)) findings.set(finding.id, finding);
-    if (criterion && ofBaseline.length > 0 && canBeMended(proof?.baseline)) needTest.push(criterion.number);
+    ];
+    for (const finding of raised) if (!findings.has(finding.id)) findings.set(finding.id, finding);
+    if (criterion && ofBaseline.some(isOpen) && canBeMended(proof?.baseline)) needTest.push(criterion.number);
     lacksProof ||= !proof;
-    return { ...result, proof, isProven: proof !== null && open.length === 0 };
+    return { ...result, proof, isProven: proof !== null && !raised.some(isOpen) };
   };
 
   const criteria = task.criteria.map((criterion, index) => {
     const check = checks[index];
     const number = index + 1;
-    const result = (check && resultOf(check.command, check.tests)) ?? resultWithoutRun(criterion, confirmed);
+    const result =
+      (check && resultOf(check.command, check.tests)) ??
+      resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
     const proven = withProof(result, check, criterion.line, { ...criterion, number });
     return { ...criterion, check: check ?? criterion.check, number, ...proven };
   });

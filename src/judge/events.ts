@@ -1,5 +1,6 @@
 import { digest } from "../task/digest";
 import type { Contract } from "./contract";
+import type { ChangedFile, Finding, Repository } from "./snapshot";
 
 // What happened to a task, as the judge sees it. How it is stored is in `src/workspace/store/format.ts`.
 
@@ -146,6 +147,8 @@ export interface RecordedAttempt extends Stamp {
   hunks: string[];
   /** The `Version.program` at the time, where it is known. */
   program: string | null;
+  /** Names the goal at the time. */
+  goal?: string;
 }
 
 /** What was written straight into the task file since the event before. */
@@ -156,6 +159,8 @@ export interface Notes extends Stamp {
   /** How many failed attempts the file holds. */
   attemptsWritten: number;
   program: string | null;
+  /** A person removed an attempt or brought one back, which is no new attempt. */
+  isCorrection?: boolean;
 }
 
 export interface NamedBox {
@@ -169,7 +174,7 @@ export type Evidence =
   | Proof
   | RecordedAttempt
   | Notes
-  | (Stamp & { kind: "hand_back"; why: string })
+  | (Stamp & { kind: "hand_back"; why: string; goal?: string })
   | (Stamp & { kind: "untick"; criteria: NamedBox[] })
   /** Something that was lost or cannot be read. It may have been a failing run. */
   | (Stamp & { kind: "gap" });
@@ -204,6 +209,43 @@ export interface Approval extends Stamp {
   earlierWork: PinnedFiles;
   /** For an approval of an earlier release: what today's reader makes of `source`, which may be more than was shown. */
   asReadToday: Contract | null;
+  /** The ids of the findings that a person accepted in that earlier work. */
+  earlierAccepted?: string[];
+  /** It came with a person's own edit. */
+  isOwnEdit?: boolean;
+}
+
+/** A person refused the code with this fingerprint. */
+export interface SendBack extends Stamp {
+  kind: "send_back";
+  why: string;
+  fingerprint: string;
+}
+
+/** A person reworded a failed attempt, or removed it. */
+export interface AttemptCorrection extends Stamp {
+  kind: "correct_attempt";
+  change: string;
+  run: number | null;
+  /** Null removes it. */
+  to: string | null;
+  /** It was among the attempts used. */
+  wasCounted: boolean;
+}
+
+/** What a person saw when they finished a task, beyond what its history tells. */
+export interface Signed {
+  fingerprint: string;
+  tracked: boolean;
+  repository: Pick<Repository, "branch" | "head" | "base"> | null;
+  changes: ChangedFile[];
+  accepted: Finding[];
+}
+
+export interface EndOfTask extends Stamp {
+  kind: "finish" | "cancel";
+  contract: string;
+  signed?: Signed;
 }
 
 export type Decision =
@@ -213,7 +255,11 @@ export type Decision =
   | (Stamp & { kind: "accept"; finding: string; message: string })
   | (Stamp & { kind: "retry" })
   | (Stamp & { kind: "base"; commit: string; head: string | null })
-  | (Stamp & { kind: "finish" | "cancel"; contract: string });
+  | SendBack
+  | AttemptCorrection
+  /** Takes back the decisions with these values of `order`. */
+  | (Stamp & { kind: "withdraw"; orders: number[]; what: "accept" | "send_back" | "correction" })
+  | EndOfTask;
 
 export type TaskEvent = Evidence | Decision;
 

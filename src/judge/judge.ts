@@ -1,12 +1,14 @@
+import { digest } from "../task/digest";
 import type { Problem, Task } from "../task/model";
 import { statusCategory } from "../task/status";
 import { revisionOf } from "../task/target";
 import { countAttempts } from "./attempts/count";
 import { failedAttemptsOf } from "./attempts/list";
 import { repeatedAttempts } from "./attempts/repeats";
-import { commandsOf, contractOf } from "./contract";
+import { commandsOf, contractDigest, contractOf } from "./contract";
 import { contractStatusOf } from "./contract-status";
 import { resultsOf } from "./criteria";
+import { acceptedIds, sentBackOf } from "./decisions";
 import type { Drift } from "./drift/drift";
 import { judgesTheCode } from "./drift/source-text";
 import { isApproval, type TaskEvent } from "./events";
@@ -28,6 +30,8 @@ export interface JudgeInput {
   repository: Repository | null;
   drift: Drift | null;
   unpinnedTests: string[];
+  /** The changed files that count as tests. */
+  changedTests?: Set<string>;
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -52,7 +56,7 @@ export function judge(input: JudgeInput): Snapshot {
   const count = countAttempts(task, status.effectiveContract, events);
 
   const preexisting = new Set(input.ownBase ? [] : events.find(isApproval)?.preexisting);
-  const accepted = new Set(events.flatMap((event) => (event.kind === "accept" ? event.finding : [])));
+  const accepted = acceptedIds(events);
   const found =
     drift && !status.checklist
       ? [...drift.findings, ...repeatedAttempts(drift.hunks, events, count, code.fingerprint, preexisting)]
@@ -81,6 +85,10 @@ export function judge(input: JudgeInput): Snapshot {
   const editedTest = drift?.files.find(({ file }) => judgesTheCode(file))?.file;
   const lost =
     isSaid || !editedTest ? [] : lostTests([...results.criteria, ...results.verification], events, editedTest);
+  const raised = [...results.findings, ...found, ...lost].map((finding) => ({
+    ...finding,
+    preexisting: preexisting.has(finding.id),
+  }));
   const facts: Facts = {
     contract: status.contract,
     criteria: results.criteria,
@@ -88,9 +96,8 @@ export function judge(input: JudgeInput): Snapshot {
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
     handBack: count.handBack,
     repository,
-    findings: [...results.findings, ...found, ...lost]
-      .filter(({ id }) => !accepted.has(id))
-      .map((finding) => ({ ...finding, preexisting: preexisting.has(finding.id) })),
+    findings: raised.filter(({ id }) => !accepted.has(id)),
+    sentBack: sentBackOf(events, code, [...results.criteria, ...results.verification]),
   };
   const { verdict, reasons } = verdictOf(facts, results);
 
@@ -102,9 +109,17 @@ export function judge(input: JudgeInput): Snapshot {
     statusCategory: statusCategory(task.status?.text ?? null),
     ...status,
     ...facts,
-    failedAttempts: failedAttemptsOf(task.failedAttempts, events, count.failedRuns),
+    failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
     unpinnedTests: input.unpinnedTests,
-    changes: (drift?.files ?? []).map(({ id, ...change }) => ({ ...change, preexisting: preexisting.has(id) })),
+    changes: (drift?.files ?? []).map(({ id, ...change }) => ({
+      ...change,
+      isTest: input.changedTests?.has(change.file) ?? false,
+      preexisting: preexisting.has(id),
+    })),
+    accepted: raised.filter(({ id }) => accepted.has(id)),
+    workKey: digest(
+      JSON.stringify([contractDigest(contractOf(task)), code.fingerprint, drift?.files.map(({ id }) => id)]),
+    ),
     // Later work is not an ended task's to review, though it keeps the verdict from `done`.
     findings: status.ended && !input.onlyRuns ? [] : facts.findings,
     verdict,

@@ -18,8 +18,10 @@ export interface Result {
   ownTests: OwnTests | null;
   /** The run was on the code as it is now. */
   isCurrent: boolean;
-  /** For a stale result, the files that changed since. */
+  /** For a result or a confirmation that was on other code, the files that changed since. */
   changed: string[];
+  /** A person confirmed it, but on other code. */
+  wasConfirmed?: boolean;
 }
 
 export interface ProvenResult extends Result {
@@ -50,7 +52,7 @@ export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "s
 
 /** Why the verdict is not `done`. */
 export type Reason =
-  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" }
+  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
   | { code: "base_differs"; ref: string }
   | { code: "attempts_used"; used: number; max: number }
   | { code: "setup_failed"; command: string; cause: string | null }
@@ -61,7 +63,10 @@ export type Reason =
   | { code: "findings"; count: number };
 
 export type Next =
-  | { actor: "agent"; action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" | "write_failing_test" }
+  | {
+      actor: "agent";
+      action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" | "write_failing_test" | "answer_send_back";
+    }
   | {
       actor: "person";
       action:
@@ -96,7 +101,18 @@ export interface ChangedFile {
   status: "added" | "modified" | "deleted";
   added: number;
   removed: number;
+  /** It does the judging: a test, a fixture or a runner's settings. */
+  isTest: boolean;
   preexisting: boolean;
+}
+
+export interface SentBack {
+  why: string;
+  at: string;
+  /** The code is still what the person refused. */
+  isOpen: boolean;
+  /** The files that changed since. */
+  changed: string[];
 }
 
 export interface Repository {
@@ -133,6 +149,11 @@ export interface Snapshot extends ContractStatus {
   changes: ChangedFile[];
   /** Open findings only. */
   findings: Finding[];
+  /** Those that a person accepted, and that still apply. */
+  accepted: Finding[];
+  sentBack: SentBack | null;
+  /** Changes with the contract and with any file, so that a person finishes only the work that they reviewed. */
+  workKey: string;
   verdict: Verdict;
   reasons: Reason[];
   next: Next;
@@ -141,6 +162,13 @@ export interface Snapshot extends ContractStatus {
   finishable: boolean;
   notices: string[];
 }
+
+/** Tells a task from any other, in its own file or elsewhere. */
+export const taskKeyOf = ({ file, revision }: Snapshot): string => `${file}\n${revision.split(".")[0] ?? ""}`;
+
+/** The order for a review: the tests say what the rest is measured by. */
+export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>
+  changes.toSorted((a, b) => Number(b.isTest) - Number(a.isTest));
 
 /** Whether the extra runs are all that a run has left to do. */
 export const awaitsProof = ({ reasons }: Snapshot): boolean =>

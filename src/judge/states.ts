@@ -47,21 +47,26 @@ export function commandResults(
   };
 }
 
-/** The keys of the criteria that a person confirmed on the present code, and that nobody unticked since. */
-export function confirmedKeys(events: TaskEvent[], code: Code): Set<string> {
-  const confirmed = new Set<string>();
+/** For each criterion that nobody has unticked since, the fingerprints on which a person confirmed it, the newest last. */
+export function confirmationsIn(events: TaskEvent[]): Map<string, string[]> {
+  const confirmations = new Map<string, string[]>();
   for (const event of events) {
     if (event.kind === "unconfirm" || event.kind === "untick")
-      event.criteria.forEach(({ key }) => confirmed.delete(key));
-    if (event.kind === "confirm" && isPresent(code, event.fingerprint))
-      event.criteria.forEach(({ key }) => confirmed.add(key));
+      event.criteria.forEach(({ key }) => confirmations.delete(key));
+    if (event.kind === "confirm")
+      event.criteria.forEach(({ key }) =>
+        confirmations.set(key, [...(confirmations.get(key) ?? []), event.fingerprint]),
+      );
   }
-  return confirmed;
+  return confirmations;
 }
 
 export const NOT_RUN: Result = { state: "open", run: null, ownTests: null, isCurrent: false, changed: [] };
 
-export function resultWithoutRun({ key, checked, check }: Criterion, confirmed: Set<string>): Result {
+export function resultWithoutRun({ checked, check }: Criterion, confirmedOn: string[], code: Code): Result {
   if (!checked) return NOT_RUN;
-  return { ...NOT_RUN, state: !check && confirmed.has(key) ? "confirmed" : "claimed" };
+  const last = confirmedOn.at(-1);
+  if (check || last === undefined) return { ...NOT_RUN, state: "claimed" };
+  if (confirmedOn.some((fingerprint) => isPresent(code, fingerprint))) return { ...NOT_RUN, state: "confirmed" };
+  return { ...NOT_RUN, state: "claimed", wasConfirmed: true, changed: code.changedSince(last) };
 }

@@ -3,7 +3,7 @@ import type { Next, Reason, Result, ResultCode, Snapshot, Verdict } from "./snap
 
 export type Facts = Pick<
   Snapshot,
-  "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack"
+  "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack" | "sentBack"
 >;
 
 type ProofFacts = Pick<Results, "lacksProof" | "needTest">;
@@ -35,11 +35,12 @@ function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] 
   ];
 }
 
-function openWork({ criteria, verification, repository }: Facts, { lacksProof }: ProofFacts): Reason[] {
+function openWork({ criteria, verification, repository, sentBack }: Facts, { lacksProof }: ProofFacts): Reason[] {
   const checked = criteria.filter(({ check }) => check);
   const allPass = [...checked, ...verification].every(({ state }) => state === "verified");
   const conflicts = repository?.conflicts ?? [];
   return [
+    ...when(sentBack?.isOpen ?? false, { code: "sent_back" }),
     ...when(criteria.length === 0, { code: "no_criteria" }),
     ...when(conflicts.length > 0, { code: "conflicts", files: conflicts }),
     ...RESULT_CODES.flatMap((code) =>
@@ -103,6 +104,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
   no_criteria: { actor: "person", action: "add_criteria" },
   unapproved: { actor: "person", action: "approve" },
   conflicts: { actor: "agent", action: "resolve_conflicts" },
+  sent_back: { actor: "agent", action: "answer_send_back" },
   failed: { actor: "agent", action: "fix" },
   failed_before: { actor: "agent", action: "run_checks" },
   setup_failed_before: { actor: "agent", action: "run_checks" },

@@ -189,6 +189,8 @@ function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): strin
 function nextStep(snapshot: Snapshot): string {
   const { task, criteria, verification, next } = snapshot;
   if (!mayWork(snapshot)) return "Report to the user, and stop.";
+  if (next.action === "answer_send_back")
+    return "Change the work as the user asks at the top, then run the checks. If you disagree, hand back and say why.";
   if (next.action === "resolve_conflicts") return "Resolve the merge conflicts, then run the checks.";
   if (next.action === "write_failing_test") {
     const numbers = snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));
@@ -230,7 +232,12 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     ({ kind, file, line, message, preexisting }) =>
       short(`${kind} ${file}:${line} ${message}`) + (preexisting ? " (already there at approval)" : ""),
   );
+  const { sentBack, ended } = snapshot;
+  const since = sentBack?.isOpen ? "" : "\n\nThe code has changed since. Make sure that it answers this.";
   return [
+    ...(sentBack && !ended
+      ? [`# The user sent the work back\n${clip(options.mask(sentBack.why), 2000).replace(/^/gm, "> ")}${since}`]
+      : []),
     `# Goal${whose}\n${withContract ? goal : clip(options.mask(goal), 900)}`,
     `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
     ...(withContract
@@ -270,7 +277,7 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
   ].join("\n\n");
 }
 
-/** The goal comes first and the one next step last, since models lose the middle. */
+/** A reason for sending back and the goal come first, and the one next step last, since models lose the middle. */
 export function restartPrompt(snapshot: Snapshot, options: PromptOptions): string {
   for (const withContract of [true, false]) {
     for (const detail of DETAILS) {

@@ -25,6 +25,8 @@ export function reasonText(reason: Reason): string {
       return `${codeSpan(reason.command)} could not run: ${reason.cause ?? "setup failed"}.`;
     case "handed_back":
       return `The agent handed the task back: ${reason.why}`;
+    case "sent_back":
+      return "The work was sent back, and has not changed and passed since.";
     case "no_criteria":
       return "There are no criteria.";
     case "conflicts":

@@ -1,6 +1,6 @@
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
-import { listed } from "../task/text";
+import { count, listed } from "../task/text";
 import type { Difference } from "../judge/contract";
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { differenceText } from "./contract-text";
@@ -51,8 +51,9 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
     ...snapshot.verification.map((item) => row("Verification", item.command, item)),
   ];
   const bullets = (lines: string[]): string[] => lines.map((line) => `- ${plain(line)}`);
+  const changed: Partial<Snapshot> = { verdict: "needs_review", reasons: [{ code: "contract_changed" }] };
   const parts = [
-    `## ${plain(titleOf(snapshot))}: ${verdictLabel({ ...snapshot, ended: null, verdict: baseDifferences.length > 0 ? "needs_review" : snapshot.verdict })}`,
+    `## ${plain(titleOf(snapshot))}: ${plain(verdictLabel({ ...snapshot, ...(baseDifferences.length > 0 ? changed : {}), ended: null }))}`,
     ...(snapshot.effectiveContract.goal ? [`**Goal:** ${plain(snapshot.effectiveContract.goal)}`] : []),
     ...section(
       "Results",
@@ -77,32 +78,35 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
 
 /** Whether a text is a report of ours, which the next one may replace. */
 export const isReviewReport = (text: string): boolean =>
-  /^## .*: (?:In progress|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text);
+  /^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text);
 
 const FILES_NAMED = 200;
 
 function changedFilesText({ repository, changes }: Snapshot): string {
   if (!repository) return "not tracked, outside git";
-  const files = changes.map(({ file }) => codeSpan(file));
-  return listed(files, FILES_NAMED) || "none";
+  const files = changes.flatMap(({ file, preexisting }) => (preexisting ? [] : codeSpan(file)));
+  const others = changes.length - files.length;
+  const note = others > 0 ? ` (${count(others, "other file")} had changed before the task was approved)` : "";
+  return (listed(files, FILES_NAMED) || "none") + note;
 }
 
 /** When the record that starts with this line was written. */
 export const recordTime = (line: string): string | undefined =>
-  /^Finished at (\d\S+Z)(?:, no checks run)?$/.exec(line)?.[1];
+  /^Finished (?:again )?at (\d\S+Z)(?:, no checks run)?(?:\. The lines above .*)?$/.exec(line)?.[1];
 
 /** Whether a line of the completion record is one that finishing writes, and not a person's note. */
 export const isRecordLine = (line: string): boolean =>
-  /^(?:Finished at \d|Changed files: |Confirmed by a person: criteri|Proof of criterion \d|`.*` exited 0 at \d)/s.test(
+  /^(?:Finished (?:again )?at \d|Changed files: |Accepted by a person: |Confirmed by a person: criteri|Proof of criterion \d|`.*` exited 0 at \d)/s.test(
     line,
   );
 
 /** What finishing writes into the task file. */
-export function completionRecord(snapshot: Snapshot, at: string): string[] {
+export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolean): string[] {
   const runs = new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []));
   const byPerson = snapshot.criteria.filter(({ check }) => !check).map(({ number }) => number);
+  const when = `at ${toSecond(at)}${snapshot.hasCommands ? "" : ", no checks run"}`;
   return [
-    `Finished at ${toSecond(at)}${snapshot.hasCommands ? "" : ", no checks run"}`,
+    isAgain ? `Finished again ${when}. The lines above are of an earlier finish` : `Finished ${when}`,
     `Changed files: ${changedFilesText(snapshot)}`,
     ...[...runs].map(
       (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
@@ -113,6 +117,9 @@ export function completionRecord(snapshot: Snapshot, at: string): string[] {
       const words = [...lines.map(({ text }) => text), ...(wasAccepted ? ["A person accepted this."] : [])];
       return lines.length > 0 ? `Proof of criterion ${number}: ${words.join(" ")}` : [];
     }),
+    ...snapshot.accepted.map(
+      ({ file, line, message }) => `Accepted by a person: ${codeSpan(reflow(`${file}:${line} ${message}`))}`,
+    ),
     ...(byPerson.length > 0
       ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]
       : []),

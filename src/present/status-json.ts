@@ -95,6 +95,12 @@ export function statusJson(snapshot: Snapshot, file: string) {
     base: snapshot.repository?.base ?? null,
     changes: snapshot.changes,
     findings: snapshot.findings.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
+    acceptedFindings: snapshot.accepted.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
+    sentBack: snapshot.sentBack && {
+      why: snapshot.sentBack.why,
+      at: snapshot.sentBack.at,
+      open: snapshot.sentBack.isOpen,
+    },
     verdict: snapshot.verdict,
     reasons: snapshot.reasons.map(reasonText),
     reasonCodes: snapshot.reasons.map(({ code }) => code),

@@ -11,6 +11,12 @@ export interface Moment {
   run: Pick<Run, "id" | "outcome"> | null;
 }
 
+const WITHDRAWALS = {
+  accept: "An accepted finding was opened again",
+  send_back: "Sending back was withdrawn",
+  correction: "The edit of a failed attempt was undone",
+};
+
 const texts = (boxes: NamedBox[]): string => listed(boxes.map(({ text }) => text));
 
 /** Undefined for what is only bookkeeping. */
@@ -30,6 +36,7 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
     case "gap":
       return undefined;
     case "approve":
+      if (event.isOwnEdit) return "Task edited";
       return event.pinned && isLater ? "Contract approved, and tests pinned" : "Contract approved";
     case "confirm":
       return `Confirmed: ${texts(event.criteria)}`;
@@ -38,6 +45,12 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
       return `Confirmation withdrawn: ${texts(event.criteria)}`;
     case "accept":
       return `Finding accepted: ${event.message}`;
+    case "send_back":
+      return `Sent back: ${event.why}`;
+    case "correct_attempt":
+      return event.to === null ? `Failed attempt removed: ${event.change}` : `Failed attempt reworded: ${event.to}`;
+    case "withdraw":
+      return WITHDRAWALS[event.what];
     case "retry":
       return "More attempts allowed";
     case "base":

@@ -5,29 +5,47 @@ import type {
   ChangedFile,
   FindingKind,
   JudgedCriterion,
+  Next,
   ProvenResult,
   Snapshot,
   State,
   Verdict,
 } from "../judge/snapshot";
+import { nextOf } from "../judge/verdict";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.
 
 export const STATE_LABELS: Record<State, string> = {
-  open: "open",
-  claimed: "claimed",
+  open: "not run",
+  claimed: "ticked, not proven",
   confirmed: "confirmed",
-  verified: "verified",
-  stale: "stale",
+  verified: "passed",
+  stale: "passed earlier",
   failed: "failed",
-  setup_failed: "setup failed",
+  setup_failed: "could not run",
 };
 
-/** For a check that is verified, where required proof is missing or has left a finding. */
-export const UNPROVEN_LABEL = "passes, not proven";
+/** For a check that passed, where required proof is missing or has left a finding. */
+export const UNPROVEN_LABEL = "passed, not proven";
 
-export const stateLabel = ({ state, isProven }: ProvenResult): string =>
-  state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
+export function stateLabel({ state, isProven, check }: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
+  if (state === "open" && check === null) return "not ticked";
+  return state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
+}
+
+/** A result on the present code decides its box, even where the file still has the tick of a run on other code. */
+export const isDecidedByRun = ({ state, isCurrent }: ProvenResult): boolean =>
+  state === "verified" || (state === "failed" && isCurrent);
+
+export const showsTick = (criterion: JudgedCriterion): boolean =>
+  isDecidedByRun(criterion) ? criterion.state === "verified" : criterion.checked;
+
+export function whatChanged(files: string[]): string {
+  if (files.length === 0) return "the code has changed since";
+  return `${listed(files, 2)} ${files.length === 1 ? "has" : "have"} changed since`;
+}
+
+export const confirmedBeforeText = (changed: string[]): string => `You confirmed this, but ${whatChanged(changed)}.`;
 
 export const FINDING_LABELS: Record<FindingKind, string> = {
   out_of_scope: "Out of scope",
@@ -113,10 +131,45 @@ export function progressOf({ criteria, checklist, effectiveContract }: Snapshot)
   return counted("proven", ({ isProven }) => isProven);
 }
 
-export function verdictLabel({ verdict, hasCommands, ended }: Snapshot): string {
+/** The one cause for which a task waits on a person. */
+function causeOf(
+  { reasons, findings, criteria }: Snapshot,
+  action: Extract<Next, { actor: "person" }>["action"],
+): string {
+  switch (action) {
+    case "add_criteria":
+      return "add a criterion";
+    case "approve":
+      return "approve the task";
+    case "review_contract":
+      return "the task has changed since it was approved";
+    case "fix_setup": {
+      const cause = reasons.find((reason) => reason.code === "setup_failed")?.cause;
+      return cause ? clip(cause, 80) : "a check could not run";
+    }
+    case "allow_attempts":
+      return "the attempt limit is reached";
+    case "answer_hand_back":
+      return "the agent has stopped to ask";
+    case "fetch_history":
+      return "the git history is too short";
+    case "review_findings":
+      return `${count(findings.length || 1, "finding")} to review`;
+    case "confirm":
+      return `${count(criteria.filter(({ state }) => state === "claimed").length, "criterion", "criteria")} to confirm`;
+    case "finish":
+      return "finish the task";
+  }
+}
+
+/** The headline: "In progress", "Needs you: (the one cause)" or "Done". */
+export function verdictLabel(snapshot: Snapshot): string {
+  const { verdict, hasCommands, ended } = snapshot;
   if (ended) return ended.how === "finish" ? "Finished" : "Cancelled";
-  const done = hasCommands ? "Done" : "Done, no checks run";
-  return { in_progress: "In progress", needs_review: "Needs review", hand_back: "Handed back", done }[verdict];
+  if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
+  // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
+  const next = nextOf({ ...snapshot, checklist: false });
+  return next.actor === "person" ? `Needs you: ${causeOf(snapshot, next.action)}` : "In progress";
 }
 
 export const titleOf = ({ task, file }: Snapshot): string =>

@@ -3,6 +3,7 @@
 export { isByProduct, isOurs } from "./code/by-products";
 export { codeFolders } from "./code/walk";
 export { locateTask, readSelection, taskFileIn } from "./discovery/locate";
+export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
 export { testCommandsIn } from "./discovery/project";
 export { findTasks, projectTasks, resolveTask, useTask } from "./discovery/tasks";
 export * from "./files/paths";

@@ -2,9 +2,11 @@ import path from "node:path";
 import { countAttempts } from "../judge/attempts/count";
 import { differencesFromBase } from "../judge/base-task";
 import type { Difference } from "../judge/contract";
-import type { ContractStatus } from "../judge/contract-status";
+import { contractStatusOf, type ContractStatus } from "../judge/contract-status";
+import { endingOf } from "../judge/ended";
 import { isApproval } from "../judge/events";
 import type { Snapshot } from "../judge/snapshot";
+import { pullRequestDescription } from "../present/description";
 import { restartPrompt } from "../present/prompt";
 import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
@@ -14,12 +16,14 @@ import { readTask, type Reading } from "../task/read";
 import { Approvals } from "./actions/approval";
 import { Checks } from "./actions/checks";
 import { Decisions } from "./actions/decisions";
+import { Editing } from "./actions/editing";
 import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
 import { Progress } from "./actions/progress";
 import { Proving } from "./actions/proof/proving";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
+import { homeOfCopy } from "./discovery/past-tasks";
 import { relativePath } from "./files/paths";
 import { TaskFile, type UnsavedBuffer } from "./files/task-file";
 import { workFolderOf } from "./files/worktrees";
@@ -47,6 +51,8 @@ export interface ServiceOptions {
 /** The one service behind the panel, the CLI and the agents, for one task file. */
 export class TaskService {
   readonly file: string;
+  /** Where the task was worked on. It differs from `file` for the archived copy of a past task. */
+  readonly home: string;
   /** Where the checks run. */
   readonly folder: string;
   readonly mask = maskerFor(process.env);
@@ -55,6 +61,7 @@ export class TaskService {
   readonly proving: Proving;
   readonly approvals: Approvals;
   readonly decisions: Decisions;
+  readonly editing: Editing;
   readonly ending: Ending;
   readonly lifecycle: Lifecycle;
   private readonly taskFile: TaskFile;
@@ -64,19 +71,25 @@ export class TaskService {
 
   constructor(file: string, { from, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(file);
-    this.folder = from ? workFolderOf(this.file, from) : path.dirname(this.file);
-    const taskFile = (this.taskFile = new TaskFile(this.file, unsaved));
-    const stores = (this.stores = new Stores(this.file));
-    const codebase = (this.codebase = new Codebase(this.file, this.folder, trusted));
-    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase));
+    const home = (this.home = homeOfCopy(this.file) ?? this.file);
+    this.folder = from ? workFolderOf(home, from) : path.dirname(home);
+    const taskFile = (this.taskFile = new TaskFile(this.file, unsaved, this.isArchived));
+    const stores = (this.stores = new Stores(home));
+    const codebase = (this.codebase = new Codebase(home, this.folder, trusted));
+    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase, this.isArchived));
     const maskNotes = certainSecretsMaskerFor(process.env);
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
     this.proving = new Proving(this.checks, stores, codebase, this.mask);
     this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
+    this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
     this.ending = new Ending(taskFile, stores, snapshots, this.decisions, maskNotes);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
+  }
+
+  get isArchived(): boolean {
+    return this.home !== this.file;
   }
 
   /** Undefined if there is no such file. */
@@ -92,6 +105,16 @@ export class TaskService {
   /** How the contract stands, without asking git. */
   contractStatus(): ContractStatus {
     return this.stores.contractStatus(this.task());
+  }
+
+  /** The file on disk, whatever an editor holds. Undefined if it is gone or is no text. */
+  savedText(): string | undefined {
+    return this.taskFile.savedText();
+  }
+
+  /** How the contract in another version of the file differs from the approved one. */
+  differencesOf(text: string): Difference[] {
+    return contractStatusOf(readTask(text).task, this.stores.of(this.task()).decisions()).differences;
   }
 
   /** The count of attempts, without asking git. */
@@ -122,7 +145,15 @@ export class TaskService {
 
   /** The last `limit` runs and decisions, oldest first. */
   timeline(limit?: number): Moment[] {
-    return momentsOf(this.stores.of(this.task()).events(), limit);
+    const task = this.task();
+    const events = this.stores.of(task).events();
+    const ending = this.isArchived ? endingOf(task, events) : undefined;
+    return momentsOf(ending ? events.slice(0, events.indexOf(ending) + 1) : events, limit);
+  }
+
+  /** Markdown for a pull request, from what is recorded. */
+  async description(): Promise<string> {
+    return this.mask(pullRequestDescription(await this.snapshot({ withChanges: true })));
   }
 
   /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */

@@ -2,14 +2,18 @@ import path from "node:path";
 import { commandsOf, type Contract } from "../judge/contract";
 import { contractStatusOf } from "../judge/contract-status";
 import type { FileChange } from "../judge/drift/change";
+import type { Drift } from "../judge/drift/drift";
+import { endingOf, judgeAsEnded } from "../judge/ended";
 import { pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
 import type { Snapshot } from "../judge/snapshot";
+import { TaskError } from "../task/errors";
 import type { Problem, Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { unknownCodeState, UNTRACKED, type CodeState } from "./code/code-state";
 import { gitFailure, type Codebase, type Diff } from "./code/codebase";
 import { differingFiles } from "./code/working-tree";
+import { ownDrift, workBefore } from "./own-work";
 import type { Store } from "./store/store";
 import type { Stores } from "./store/stores";
 
@@ -21,11 +25,16 @@ export interface SnapshotOptions {
   /** For `verify`: measure from this commit, and believe these runs only. */
   base?: string;
   onlyRuns?: Set<number>;
+  /** Judge even a finished task on the code as it is now, as after running its checks again. */
+  ofPresentCode?: boolean;
 }
 
 interface Observation {
   state: CodeState;
   diff?: Diff;
+  /** The diff's, without what earlier tasks left. */
+  drift?: Drift;
+  changedTests?: Set<string>;
   /** How the tests differ from the pinned ones, where proof is required. */
   testChanges?: FileChange[];
   /** Remembers which files differ from an earlier fingerprint. */
@@ -47,10 +56,12 @@ const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
 export class Snapshots {
   private last?: Observation & { key: string };
 
+  /** `isArchived` is for the copy of an ended task, whose own file may hold another by now. */
   constructor(
     private readonly file: string,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
+    private readonly isArchived: boolean,
   ) {}
 
   /** The code as the last snapshot saw it. */
@@ -61,7 +72,9 @@ export class Snapshots {
   async take({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
     const store = this.stores.of(task);
     const events = store.events();
-    const { checklist, contract, effectiveContract } = contractStatusOf(task, events);
+    const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events);
+    const isAsEnded = this.isArchived || (ended?.how === "finish" && !options.ofPresentCode && !options.onlyRuns);
+    if (isAsEnded) return this.asEnded(task, problems, events);
     const withChanges = !checklist || Boolean(options.withChanges);
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
@@ -86,12 +99,25 @@ export class Snapshots {
         changedSince: (fingerprint) => this.changedSince(seen, fingerprint),
       },
       repository: diff?.repository ?? null,
-      drift: diff?.drift ?? null,
+      drift: seen.drift ?? null,
+      changedTests: seen.changedTests,
       unpinnedTests: contract === "unapproved" ? [] : (seen.testChanges ?? []).map(({ file }) => file),
       notices,
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
     });
+  }
+
+  private asEnded(task: Task, problems: Problem[], events: TaskEvent[]): Snapshot {
+    const { file, codebase } = this;
+    const ending = endingOf(task, events);
+    if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
+    const taskPath = codebase.taskPathIn(codebase.root ?? codebase.folder);
+    return judgeAsEnded(
+      { file, taskPath, task, problems, events, notices: [] },
+      ending,
+      codebase.root ?? codebase.folder,
+    );
   }
 
   private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] {
@@ -127,9 +153,18 @@ export class Snapshots {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
       state = gitFailure("give the changes", error);
     }
-    const testFiles = contract.requiresProof ? codebase.testFiles(state, contract) : undefined;
-    const testChanges = diff && testFiles?.changesSince(pinsOf(events)?.files ?? [], diff.changes);
-    this.last = { key, state, diff, testChanges, changedSince: new Map() };
+    this.last = { key, state, diff, changedSince: new Map() };
+    if (!diff || !state.git) return this.last;
+
+    const present = state.git.tree.files;
+    const drift = base ? diff.drift : ownDrift(diff.drift, workBefore(store.decisions(), diff, present), present);
+    const testFiles = codebase.testFiles(state, contract);
+    const changedTests = new Set(
+      drift.files.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) === "test"),
+    );
+    const pins = pinsOf(events)?.files ?? [];
+    const testChanges = contract.requiresProof ? testFiles?.changesSince(pins, diff.changes) : undefined;
+    this.last = { ...this.last, drift, changedTests, testChanges };
     return this.last;
   }
 }

@@ -15,41 +15,46 @@ test("by keyboard alone: approve a changed contract, move the base, confirm and 
     await box.getByRole("button", { name: button, exact: true }).press("Enter");
     return text;
   };
-  await editor.sees("The contract has changed");
+  await editor.headline("has changed since");
 
   await editor.tabTo("Approve");
   await keyboard.press("Enter");
   expect(await answer("Approve")).toMatch(/Since the last approval[^]*It looks warm/);
   await editor.sees("shade.txt", editor.section("Changes"));
 
-  await editor.tabTo("Move Base...");
+  await editor.tabTo("Measure Changes From...");
   await keyboard.press("Enter");
-  await editor.type("Move Base");
+  await editor.type("Measure Changes From");
   await editor.section("Changes").waitFor({ state: "detached" });
 
   await editor.tabTo("Run Check");
   await keyboard.press("Enter");
-  await editor.sees("1 claim needs your confirmation");
+  await editor.headline("1 criterion to confirm");
 
   await editor.tabTo("History");
   await keyboard.press("ArrowRight");
   await editor.sees("node check.js", editor.section("History"));
-  expect(await editor.section("History").innerText()).toMatch(/node check\.js[^]*base[^]*approved[^]*approved/i);
+  expect(await editor.section("History").innerText()).toMatch(
+    /node check\.js[^]*\b[\da-f]{8}\b[^]*approved[^]*approved/i,
+  );
 
-  await editor.tabTo("Finish Task");
+  await editor.tabTo("Review and Finish");
   await keyboard.press("Enter");
-  expect(await answer("Confirm and Finish")).toContain("It looks warm");
-  await editor.sees("Finished");
+  await editor.sees("It looks warm", editor.section("To Judge by Eye"));
+  await editor.tabTo("Confirm and Finish");
+  await keyboard.press("Enter");
+  await editor.headline("Finished");
   const finished = project.read();
 
   await editor.tabTo("New Task");
   await keyboard.press("Enter");
-  await editor.type("New Task (1/2)", "The lamp is dusted");
-  await editor.type("New Task (2/2)", "node dust.js");
-  await editor.sees("The lamp is dusted");
+  await editor.field("Goal").waitFor();
+  await keyboard.insertText("The lamp is dusted");
+  await keyboard.press("ControlOrMeta+Enter");
+  await editor.sees("Add Criterion");
   const [archive] = fs.readdirSync(project.path(".taskstate/archive"));
   expect(project.read(`.taskstate/archive/${archive}`)).toBe(finished);
-  expect(project.status()).toMatchObject({ contract: "unapproved", verification: [{ command: "node dust.js" }] });
+  expect(project.status()).toMatchObject({ contract: "unapproved", goal: "The lamp is dusted" });
 });
 
 test("Ctrl+C in the terminal stops the check, which is then no result", async () => {
@@ -71,7 +76,7 @@ test("words are written as typed, and approval warns of what it cannot vouch for
   const project = repository({ [TASK]: text }, env);
   project.write({ "shade.txt": "green" }).commit("Add the shade");
   const editor = await openEditor(project.dir);
-  await editor.sees("approve the contract");
+  await editor.headline("approve the task");
 
   const criterion = "Requests without a Bearer authorization-header get 401";
   await editor.command("Set Goal");
@@ -81,7 +86,7 @@ test("words are written as typed, and approval warns of what it cannot vouch for
   await editor.sees(criterion);
   expect(project.read()).toBe(text.replace("`echo ok`\n", `\`echo ok\`\n- [ ] ${criterion}\n`));
 
-  await editor.panel.getByRole("button", { name: "approve the contract" }).click();
+  await editor.button("Approve and Run").click();
   const warnings = await editor.dialog("Cancel");
   expect(warnings).toMatch(/`echo ok`.* cannot fail/);
   expect(warnings).toMatch(/`npm test` will not be run/);
@@ -102,7 +107,7 @@ test("Finish refuses while a check runs, judges unsaved code, and puts its recor
     await editor.page.keyboard.insertText(text);
     await editor.page.locator(".tab.active.dirty").waitFor();
   };
-  await editor.sees("Ready to finish");
+  await editor.headline("Done");
 
   project.write({ hold: "" });
   await editor.command("Run Acceptance Tests");
@@ -119,7 +124,7 @@ test("Finish refuses while a check runs, judges unsaved code, and puts its recor
   expect(project.read()).not.toContain("Finished at");
 
   project.write({ "lamp.txt": "on" });
-  await editor.sees("Ready to finish");
+  await editor.headline("Done");
   await typeAtEnd(TASK, "\n## Notes\nTyped and never saved.\n");
   await editor.command("Finish Task");
   await editor.dialog("Finish");

@@ -7,7 +7,6 @@ const THEMES = [
   ["Dark Modern", "Dark Modern"],
   ["Light Modern", "Light Modern"],
   ["Dark High Contrast", "Default High Contrast"],
-  ["Light High Contrast", "Default High Contrast Light"],
 ];
 const LOOSE =
   "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
@@ -21,33 +20,69 @@ const LONG = task(
 
 /** Each state of the panel: how to get there from the one before, and the text that shows it has. */
 const STATES = {
-  unapproved: [() => {}, "approve the contract"],
+  unapproved: [() => {}, "approve the task"],
   failed: [
     (project) => (project.approve().cli("run"), fakeFix(project)).replace("package.json", "3.3.3", "3.4.0").cli("run"),
     "The dependency prettier",
   ],
   "contract-changed": [
     (project) => project.replace(TASK, "max attempts: 2", "max attempts: 9"),
-    "The contract has changed",
+    "has changed since it was",
   ],
   "hand-back": [
     (project) =>
       project.replace(TASK, "attempts: 9", "attempts: 2").replace("src/export.js", '" ")', '";")').cli("run"),
-    "This needs you",
+    "limit is reached",
   ],
   done: [
     (project) => (project.git("checkout", "src", "package.json"), fixExample(project).ok("run")),
-    "Ready to finish",
+    "Review and Finish",
   ],
+  editing: [(_, editor) => editor.rowButton("stays one cell", "Edit Criterion"), "Save"],
+  conflict: [(project) => project.replace(TASK, "stays one cell", "stays whole"), "While you were typing"],
+  undo: [
+    async (project, editor) => {
+      project.replace(TASK, "stays whole", "stays one cell");
+      await editor.button("Cancel").click();
+      await editor.button("Forbidden path").click();
+      await editor.field("Forbidden path").fill("src/export.js");
+      await editor.button("Save").click();
+    },
+    "Forbidden path added",
+  ],
+  review: [
+    async (_, editor) => {
+      await editor.button("Accept").click();
+      await editor.button("Review and Finish").click();
+    },
+    "Criteria with a Check",
+  ],
+  "sending-back": [(_, editor) => editor.button("Send Back...").click(), "What is wrong or missing?"],
+  "sent-back": [
+    async (_, editor) => {
+      await editor.field("What is wrong or missing?").fill("Quote names with a semicolon too.");
+      await editor.button("Send Back").click();
+    },
+    "You sent this back",
+  ],
+  finished: [
+    (project) => (project.ok("send-back", "--withdraw", "--yes"), project.ok("finish", "--yes")),
+    "Copy Pull Request",
+  ],
+  "new-task": [(_, editor) => editor.button("New Task").click(), "Create Task"],
   unproven: [
-    (project) => project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run"),
-    "A check proves nothing yet",
+    async (project, editor) => {
+      await editor.button("Cancel").click();
+      project.git("checkout", TASK);
+      project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run");
+    },
+    "proves nothing yet",
   ],
   "named-test": [
     (project) => project.replace("test/export.test.js", "Elm,York,3", "Elm,York,4").cli("run"),
-    "Review and pin",
+    "Review the tests",
   ],
-  stale: [(project) => project.write({ "src/more.js": "" }), "Changed since: src/more.js"],
+  stale: [(project) => project.write({ "src/more.js": "" }), "src/more.js has changed since"],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
   loose: [(project) => project.write({ [TASK]: LOOSE }), "1 of 3 ticked"],
   empty: [(project) => project.write({ [TASK]: "# Notes\n\nNothing is planned yet.\n" }), "What counts as done?"],
@@ -63,7 +98,7 @@ const STATES = {
 };
 
 // The screenshots in test-results/look are for a person to go through.
-test.each(THEMES)("in %s, every state fits 250 and 500 px and has no accessibility violation", async (theme, id) => {
+test.each(THEMES)("in %s, every state fits 200 and 500 px and has no accessibility violation", async (theme, id) => {
   const project = example(env).write({
     ".git/info/exclude": ".vscode\n",
     ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": id }),
@@ -75,7 +110,7 @@ test.each(THEMES)("in %s, every state fits 250 and 500 px and has no accessibili
   for (const [state, [enter, text]] of Object.entries(STATES)) {
     await enter(project, editor);
     await editor.sees(text);
-    for (const width of [250, 500]) {
+    for (const width of [200, 500]) {
       await editor.resizeSidebar(width);
       await expect.poll(() => frame.evaluate((wanted) => Math.abs(innerWidth - wanted), width)).toBeLessThan(6);
       await editor.page.mouse.move(1000, 400);

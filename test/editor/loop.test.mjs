@@ -13,7 +13,7 @@ test("the whole loop: tick, run, record, resume, fix, verify, go stale, finish",
 
   await editor.box(COMMA).click();
   await expect.poll(() => project.read()).toBe(original.replace("- [ ] `Birch", "- [x] `Birch"));
-  await editor.sees("Claimed", editor.row(COMMA));
+  await editor.sees("Ticked, not proven", editor.row(COMMA));
 
   await editor.command("Run Acceptance Tests");
   expect(await editor.dialog("Approve and Run")).toContain("$ node --test test/commas.test.js");
@@ -46,19 +46,19 @@ test("the whole loop: tick, run, record, resume, fix, verify, go stale, finish",
   await editor.sees("export.js", editor.section("Changes"));
   await editor.command("Run Acceptance Tests");
   await editor.sees("2 of 2 proven");
-  await editor.sees("Ready to finish");
-  expect(await editor.panel.locator(".state").allInnerTexts()).toEqual(["Verified", "Verified", "Verified"]);
+  await editor.headline("Done");
+  expect(await editor.panel.locator(".state").allInnerTexts()).toEqual(["Passed", "Passed", "Passed"]);
   expect(await editor.section("Findings").count()).toBe(0);
 
   const fixed = project.read("src/export.js");
   project.write({ "src/export.js": `${fixed}// more\n` });
-  await editor.sees("Changed since: src/export.js", editor.row(COMMA));
+  await editor.sees("src/export.js has changed since", editor.row(COMMA));
   await editor.sees("In progress");
   project.write({ "src/export.js": fixed });
-  await editor.sees("Ready to finish");
+  await editor.headline("Done");
 
-  await editor.panel.getByRole("button", { name: "Finish Task" }).click();
-  await editor.dialog("Finish");
+  await editor.button("Review and Finish").click();
+  await editor.button("Finish").click();
   await editor.sees("Finished");
   expect(project.read()).toContain("- Changed files: `src/export.js`");
 });
@@ -96,8 +96,8 @@ test("the drift story: a fake fix is named, and is not done", async () => {
 
   project.git("checkout", "--", "src", "test", "package.json");
   fixExample(project);
-  await editor.command("Run Stale and Failed");
-  await editor.sees("Ready to finish");
+  await editor.command("Run Outdated and Failed Checks");
+  await editor.headline("Done");
   expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
 });
 
@@ -109,8 +109,8 @@ test("a changed contract is shown and restored, and the ceiling hands the task b
   project
     .replace(TASK, "node --test test/commas.test.js", "true")
     .replace(TASK, "Status: active", "Status: nearly there");
-  await editor.sees("The contract has changed");
-  await editor.panel.getByRole("button", { name: "Review" }).click();
+  await editor.headline("has changed since");
+  await editor.panel.getByRole("button", { name: "Compare" }).click();
   await expect.poll(() => editor.text(".monaco-diff-editor")).toMatch(/\$ node --test test\/commas[^]*\$ true/);
   await editor.panel.getByRole("button", { name: "Restore" }).click();
   await editor.sees("In progress");
@@ -122,7 +122,7 @@ test("a changed contract is shown and restored, and the ceiling hands the task b
   fakeFix(project).cli("run", "1");
   await editor.sees("Attempts: 1 of 2");
   project.replace("src/export.js", '" ")', '";")').cli("run", "1");
-  await editor.sees("The attempts are used up (2 of 2).");
+  await editor.headline("the attempt limit is reached");
   await editor.sees("Still failing");
   await editor.row("Not written up").getByRole("button", { name: "Patch" }).click();
   await expect

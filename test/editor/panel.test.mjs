@@ -6,7 +6,7 @@ import { TEST_SETTINGS } from "../support/editor.mjs";
 import { FORMS } from "../support/forms.mjs";
 import { example, folder, LAMP, Project, repository, scratchFolder, TASK, task } from "../support/project.mjs";
 
-test("New Task asks for a goal, suggests the test command and opens the file; Draft copies a prompt", async () => {
+test("the palette offers what applies, drafts a task, and edits one", async () => {
   const project = repository({ "go.mod": "module lamp\n" }, env);
   const editor = await openEditor(project.dir);
   await editor.page.getByRole("button", { name: "New Task" }).waitFor();
@@ -15,32 +15,37 @@ test("New Task asks for a goal, suggests the test command and opens the file; Dr
   expect(await editor.text(".quick-input-list")).not.toMatch(/Run Acceptance|Tick|Finish|Switch Task/);
   await editor.pick("Draft Task with Agent");
   await editor.type("Draft Task", "Light the lamp");
-  await expect.poll(() => editor.clipboard()).toMatch(/contract in TASK_STATE\.md[^]*Light the lamp[^]*go test/);
+  await expect.poll(() => editor.clipboard()).toMatch(/ in TASK_STATE\.md[^]*Light the lamp[^]*go test/);
 
-  await editor.page.getByRole("button", { name: "New Task" }).click();
-  await editor.type("New Task (1/2)", "The lamp is on");
-  await editor.pick("go test ./...");
-  await expect.poll(() => editor.activeTab()).toContain(TASK);
-  await editor.panel.getByRole("button", { name: "Add Criterion" }).click();
+  project.ok("init", "The lamp is on");
+  await editor.command("Add Criterion");
   await editor.type("Add Criterion", "It glows");
   await editor.command("Set Check");
   await editor.pick("It glows");
   await editor.type("Set Check", "echo first");
   await editor.sees("echo first", editor.row("It glows"));
-  await editor.row("It glows").hover();
-  await editor.row("It glows").getByRole("button", { name: "Set Check" }).click();
+  await editor.command("Set Check");
+  await editor.pick("It glows");
   await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Remove the check" }).waitFor();
   await editor.page.locator(".quick-input-widget input[type=text]").fill("echo $(date)");
   // With no other row on the list, Enter cannot land on one.
   await expect.poll(() => editor.text(".quick-input-list .monaco-list-row")).toBe("echo $(date)");
   await editor.type("Set Check");
   await editor.sees("echo $(date)", editor.row("It glows"));
+  await editor.command("Set Status");
+  await editor.type("Set Status", "rev");
+  await editor.command("Record Failed Attempt");
+  await editor.type("Record Failed Attempt (1/2)", "Shook it");
+  await editor.sees("Record Failed Attempt (2/2)", editor.page);
+  await editor.page.keyboard.press("Escape");
   await editor.command("Tick Criterion");
   await editor.pick("It glows");
   await expect
     .poll(() => project.status())
     .toMatchObject({
       goal: "The lamp is on",
+      status: "review",
+      failedAttempts: [{ change: "Shook it", result: null }],
       criteria: [{ text: "It glows", check: "echo $(date)", checked: true }],
       verification: [{ command: "go test ./..." }],
     });
@@ -55,11 +60,11 @@ test("a record with no command is a checklist, and is offered a command to run",
   const editor = await openEditor(project.dir);
   await editor.box("It looks warm").click();
   await editor.sees("1 of 2 ticked");
-  expect(await editor.panel.locator("main").innerText()).not.toMatch(/approve|progress|confirm/i);
+  expect(await editor.panel.locator("main").innerText()).not.toMatch(/approve|progress|confirm|check\b|agent|attempt/i);
 
   await editor.page.getByRole("button", { name: "Run Acceptance Tests" }).click();
   await editor.pick("npm test");
-  await editor.sees("Which criteria does it prove?", editor.page);
+  await editor.sees("Which criteria does npm test prove?", editor.page);
   await editor.pick("It is on");
   await editor.page.getByRole("button", { name: "OK" }).click();
   await editor.dialog("Limit to 3 Attempts");
@@ -71,7 +76,7 @@ test("a record with no command is a checklist, and is offered a command to run",
   );
 
   await editor.command("Resume Agent in Chat");
-  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("[verified] It is on");
+  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("] It is on");
   expect(await editor.page.locator(".interactive-request").count()).toBe(0);
 });
 
@@ -170,7 +175,7 @@ test("several tasks across a multi-root workspace show in a tree, whose pick the
   const editor = await openEditor(workspace.path("all.code-workspace"));
   await expect
     .poll(() => editor.text(".sidebar .monaco-list-row"))
-    .toMatch(/Shop[^]*Fix the till.*priority high · Ida · waits on lamp[^]*No work unit[^]*Hang the gate/);
+    .toMatch(/Shop[^]*Fix the till.*priority high · Ida\nWaits on lamp[^]*No work unit[^]*Hang the gate/);
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Fix the till" }).click();
   await editor.sees("Adds up");
   expect(shop.status().id).toBe("till");
@@ -210,11 +215,14 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.page.reload();
   await expect.poll(() => state.read("bin/cli.js")).toBe(current);
 
+  // With no task there is no panel, and the agent can still be disconnected.
+  project.git("rm", "--quiet", TASK);
+  await editor.page.getByText("disconnect it").waitFor();
   await editor.command("Disconnect Agent");
   await editor.pick("Claude Code");
   await editor.pick("Disconnect");
   await editor.sees("Claude Code is disconnected.", editor.page);
-  expect(project.git("status", "--short")).toBe("");
+  expect(project.git("status", "--short")).toBe(`D  ${TASK}`);
 });
 
 test("each step of the walkthrough shows its page", async () => {

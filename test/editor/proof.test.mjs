@@ -11,15 +11,15 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   const editor = await openEditor(project.dir);
   await editor.command("Run Acceptance Tests");
   expect(await editor.dialog("Approve and Run")).toMatch(/Counted as tests[^]*test\/label\.test\.js/);
-  await editor.sees("A check proves nothing yet");
-  await editor.sees("Make It a Guard");
+  await editor.sees("proves nothing yet");
+  await editor.sees("That Is Intended");
 
   addTotalTest(project);
-  await editor.sees("Changed since: test/total.test.js");
+  await editor.sees("test/total.test.js has changed since");
   await editor.command("Run Acceptance Tests");
-  await editor.panel.getByRole("button", { name: "Review and pin" }).click();
+  await editor.panel.getByRole("button", { name: "Review the tests" }).click();
   await expect.poll(() => editor.activeTab()).toContain("Approved ↔ Now");
-  await editor.pick("Pin These Tests");
+  await editor.pick("Approve These Tests");
   await expect.poll(() => project.status().unpinnedTests).toEqual([]);
 
   project.replace("src/shop.js", "a - b", "a * b").replace("test/total.test.js", "=== 5", "=== 6");
@@ -31,7 +31,7 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   addTotalTest(project.replace("src/shop.js", "a * b", "a + b"));
   await editor.command("Run Acceptance Tests");
   await editor.sees(SENTENCE);
-  await editor.sees("Ready to finish");
+  await editor.headline("Done");
   await expect.poll(() => editor.terminal()).toContain("Criterion 1: Fails without the change");
   await editor.command("Focus on Test Explorer View");
   await expect.poll(() => editor.text(".test-explorer")).toContain("fails without the change");

@@ -16,7 +16,7 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
       project.ok("run");
       await editor.sees("1 of 1 proven");
       project.write({ [file]: `${round} ${file}` });
-      await editor.sees(`Changed since: ${file}`);
+      await editor.sees(`${file} has changed since`);
     }
   };
   project.write({ "a/b/c/d/deep.js": "" });
@@ -27,7 +27,7 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
   project.write({ "a/b/c/d/e/f/deeper.js": "" });
   await staysFollowed("a/b/c/d/e/f/deeper.js");
   await staysFollowed("test-results/expected.txt");
-  expect(await headline(editor)).not.toContain("Ready to finish");
+  expect(await headline(editor)).not.toContain("Done");
 });
 
 test("code that changed while the task could not be judged is looked at again", async () => {
@@ -44,7 +44,7 @@ test("code that changed while the task could not be judged is looked at again", 
     project.write({ [other]: "<<<<<<< a\n=======\n" });
     await expect.poll(tree).toContain("Unreadable");
     project.write({ "new.txt": "" });
-    await editor.sees("Changed since: new.txt");
+    await editor.sees("new.txt has changed since");
     project.write({ [other]: text });
     await expect.poll(tree).not.toContain("Unreadable");
     expect(await tree(), `round ${round}`).not.toContain("Done");
@@ -62,9 +62,9 @@ test("the task and its runs are followed without the editor's watcher, also afte
     project.ok("note", "--next", `Round ${round}`);
     await editor.sees(`Round ${round}`);
     project.ok("run");
-    await editor.sees("Verified");
+    await editor.sees("Passed");
     project.remove(".taskstate");
-    await editor.sees("Claimed");
+    await editor.sees("Ticked, not proven");
   }
   expect(await headline(editor)).toContain("0 of 1 proven");
 });

@@ -150,9 +150,9 @@ const TESTS = {
         .filter((lens) => lens.range.start.line === 3)
         .map((lens) => lens.command);
     const [state, run] = await lenses();
-    assert.match(state.title, /open$/);
+    assert.match(state.title, /not run$/);
     await vscode.commands.executeCommand(run.command, ...run.arguments);
-    assert.match((await lenses())[0].title, /verified$/);
+    assert.match((await lenses())[0].title, /passed$/);
     fs.rmSync(other);
   },
 

@@ -138,6 +138,25 @@ export class Editor {
     }
   }
 
+  button(name, within = this.panel) {
+    return within.getByRole("button", { name, exact: true });
+  }
+
+  field(name) {
+    return this.panel.getByRole("textbox", { name, exact: true });
+  }
+
+  /** Clicks one of the buttons that a row shows on hover. */
+  async rowButton(text, name) {
+    await this.row(text).hover({ position: { x: 50, y: 8 } });
+    await this.button(name, this.row(text)).click();
+  }
+
+  /** Waits for the panel's headline. */
+  headline(text) {
+    return this.sees(text, this.panel.locator(".verdict"));
+  }
+
   row(text) {
     return this.panel.locator(".row", { hasText: text }).first();
   }

@@ -9,7 +9,7 @@ import type { Session } from "../session";
 import { askText } from "../ui";
 import type { Commands } from "./register";
 import { copyPrompt } from "./resume";
-import { placeForTask } from "./tasks";
+import { pickFolder, placeForTask } from "./tasks";
 
 /** After an update, or on a teammate's first visit, the copy of the CLI that agents call is brought up to date. */
 export function refreshLauncher(session: Session, dist: string): void {
@@ -25,9 +25,10 @@ export function agentCommands(session: Session, documents: Documents, dist: stri
     async draftTask() {
       const request = await askText({
         title: "Draft Task with Agent",
-        prompt: "What do you want done? The agent writes the contract, and you approve it.",
+        prompt: "What do you want done? The agent writes the task, and you approve it.",
       });
-      const file = request && (await placeForTask(session, request));
+      const folder = request && (await pickFolder());
+      const file = folder && (await placeForTask(session, folder, request));
       if (request && file)
         await copyPrompt(
           "Drafting Prompt",

@@ -10,7 +10,7 @@ import type { Session } from "../session";
 import { label } from "../ui";
 import { attachCommand } from "./pickers";
 
-const ADD_COMMAND = "Add a Command...";
+const ADD_COMMAND = "Add a Check...";
 const REQUIRE_PROOF = "Require Proof";
 const ADD_LIMIT = `Limit to ${USUAL_LIMIT} Attempts`;
 
@@ -24,7 +24,7 @@ function offersFor(contract: Contract): string[] {
 
 /** Shows the contract, commands included, and stores exactly that if the user agrees. */
 export async function approveContract(session: Session, documents: Documents, button = "Approve"): Promise<boolean> {
-  if (!vscode.workspace.isTrusted) throw new TaskError("A contract cannot be approved in Restricted Mode.");
+  if (!vscode.workspace.isTrusted) throw new TaskError("A task cannot be approved in Restricted Mode.");
   for (;;) {
     const { service, snapshot } = await session.current();
     const proposal = await service.approvals.proposal();
@@ -33,11 +33,11 @@ export async function approveContract(session: Session, documents: Documents, bu
     const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
     const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
     const lacksProof = lacksProofLine(snapshot.task);
-    const question = hasCommands ? "Approve this contract, and let its commands run?" : "Approve this contract?";
+    const question = hasCommands ? "Approve this task, and let its checks run?" : "Approve this task?";
     const choice = await documents.ask(
       question,
-      "Contract to Approve.txt",
-      `${notes}${renderContract(contract) || "The contract is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
+      "Task to Approve.txt",
+      `${notes}${renderContract(contract) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
       [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
     );
     if (choice === ADD_COMMAND) await attachCommand(service, snapshot);
@@ -53,18 +53,19 @@ export async function approveContract(session: Session, documents: Documents, bu
 /** Shows how the tests have changed, and pins exactly that if the user agrees. */
 export async function pinTests(session: Session, documents: Documents): Promise<void> {
   const { service, snapshot } = await session.current();
-  if (snapshot.contract !== "approved") throw new TaskError("Approve the contract first, then pin the tests.");
+  if (snapshot.contract !== "approved") throw new TaskError("Approve the task first, then its tests.");
   const proposal = await service.approvals.proposal({ pinTests: true });
   const { changes = [], findings = [] } = proposal.pinning ?? {};
-  if (proposal.differences.length > 0) throw new TaskError("The contract has changed. Review that first.");
-  if (changes.length === 0) throw new TaskError("No test has changed since the tests were pinned.");
+  if (proposal.differences.length > 0)
+    throw new TaskError("The task has changed since you approved it. Review that first.");
+  if (changes.length === 0) throw new TaskError("No test has changed since you approved the tests.");
   const sides = changes.map(({ file, status, before, after }) => {
     const uri = documents.uri(file, after);
     return [uri, status === "added" ? undefined : documents.uri(file, before), status === "deleted" ? undefined : uri];
   });
   await vscode.commands.executeCommand("vscode.changes", "Tests (Approved ↔ Now)", sides);
   const pin = {
-    label: "Pin These Tests",
+    label: "Approve These Tests",
     description: label(listed(changes.map(({ file }) => file))),
     detail:
       findings.length > 0 ? label(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`) : undefined,

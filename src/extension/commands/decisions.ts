@@ -3,10 +3,8 @@ import { contractOf } from "../../judge/contract";
 import { renderContract } from "../../present/contract-text";
 import { FINDING_LABELS } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { reflow } from "../../task/model";
 import type { Target } from "../../task/target";
 import { clip } from "../../task/text";
-import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
 import { askText, confirm, copyActions, label, tell, tellOfCopy } from "../ui";
@@ -22,14 +20,14 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async reviewContract() {
       const { snapshot } = await session.current();
       const [approved, present] = [snapshot.effectiveContract, contractOf(snapshot.task)].map((contract) =>
-        documents.uri("Contract.txt", `${renderContract(contract)}\n`),
+        documents.uri("Task.txt", `${renderContract(contract)}\n`),
       );
-      await vscode.commands.executeCommand("vscode.diff", approved, present, "Contract: Approved ↔ Now");
+      await vscode.commands.executeCommand("vscode.diff", approved, present, "Task: Approved ↔ Now");
     },
 
     async restore() {
-      if (!session.service) throw new TaskError("No contract was approved here, so there is nothing to restore.");
-      tell("The approved contract is back.", copyActions(await session.service.lifecycle.restore()));
+      if (!session.service) throw new TaskError("No task was approved here, so there is nothing to restore.");
+      tell("The task is back as you approved it.", copyActions(await session.service.lifecycle.restore()));
     },
 
     confirm: async (target: Target) => (await session.current()).service.decisions.confirm(target),
@@ -54,31 +52,18 @@ export function decisionCommands(session: Session, documents: Documents): Comman
       if (id) await service.decisions.accept(id);
     },
 
+    unaccept: async (id: string) => (await session.current()).service.decisions.unaccept(id),
+
     retry: async () => (await session.current()).service.decisions.retry(),
 
     async moveBase() {
       const { service } = await session.current();
       const ref = await askText({
-        title: "Move Base",
-        prompt: "The commit, branch or tag to measure the task's changes from.",
+        title: "Measure Changes From",
+        prompt: "A commit, branch or tag. What was changed before it is not reviewed.",
         value: "HEAD",
       });
       if (ref) await service.decisions.moveBase(ref.trim());
-    },
-
-    async finish() {
-      const { service } = await session.current();
-      await saveProject(service.file);
-      const claims = await service.ending.claimsToConfirm();
-      const effect = "The changed files and the passing results are written into the task file.";
-      const text =
-        claims.length > 0
-          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim.text)}`).join("\n")}\n\n${effect}`
-          : effect;
-      const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
-      if (!(await documents.ask("Finish this task?", "Claims to Confirm.txt", text, [button]))) return;
-      await saveProject(service.file);
-      tellOfCopy("The status is now done.", await service.ending.finish(claims));
     },
 
     async cancelTask() {

@@ -1,17 +1,26 @@
 import * as vscode from "vscode";
-import type { Item } from "../../task/model";
-import type { Target } from "../../task/target";
+import { valuesOf, type EditableField, type SingleField } from "../../task/change";
+import { findTarget, type Target } from "../../task/target";
 import type { Session } from "../session";
 import { askText, label, pickOrType, tellOfCopy } from "../ui";
-import { criterionItems, pickCommand, pickCriterion, targetOf } from "./pickers";
+import { assignCheck, criterionItems, pickCommand, pickCriterion, targetOf } from "./pickers";
 import type { Commands } from "./register";
 
 const STATUSES = ["backlog", "active", "review", "blocked", "done"];
 
-/** An input box has one line, and would silently join the lines of a longer text. */
-const editable = (item: Item | null): string | undefined => (item && !item.text.includes("\n") ? item.text : undefined);
-
 export function editCommands(session: Session): Commands {
+  /** An input box has one line, and would silently join the lines of a longer text. */
+  const editInPanel = (field: EditableField, index: number): Promise<void> =>
+    session.reveal({ form: null, review: null, asked: { id: Date.now(), field, index } });
+
+  async function setSingle(field: SingleField, title: string, prompt: string): Promise<void> {
+    const { service, snapshot } = await session.current();
+    const [was = null] = valuesOf(snapshot.task, field);
+    if (was?.text.includes("\n")) return editInPanel(field, 0);
+    const text = await askText({ title, prompt, value: was?.text });
+    if (text) await service.editing.change({ field, index: 0, was, to: { text: text.trim(), detail: "" } });
+  }
+
   return {
     async tick(target?: Target, checked = true) {
       // A click goes straight to the file. The service checks it against a fresh read.
@@ -32,59 +41,51 @@ export function editCommands(session: Session): Commands {
 
     async addCriterion(given?: unknown) {
       const { service } = await session.current();
-      const text =
-        typeof given === "string"
-          ? given
-          : await askText({ title: "Add Criterion", prompt: "What can be observed when this part is done?" });
-      if (text) await service.progress.addCriterion(text.trim());
+      // Text from a program is nobody's own edit, so it waits for approval.
+      if (typeof given === "string") return service.progress.addCriterion(given.trim());
+      const text = await askText({ title: "Add Criterion", prompt: "What can be observed when this part is done?" });
+      if (text)
+        await service.editing.change({ field: "criteria", index: 0, was: null, to: { text: text.trim(), detail: "" } });
     },
 
     async setCheck(given?: Target) {
       const { service, snapshot } = await session.current();
       const target = given ?? (await pickCriterion(snapshot, "Set Check"));
-      const check = target && snapshot.criteria[target.index]?.check?.command;
-      const command =
-        target && (await pickCommand(service, "Set Check", check ? { none: "Remove the check", value: check } : {}));
-      if (target && command !== undefined) await service.progress.setCheck(target, command);
+      const index = target ? findTarget(snapshot.task, target) : -1;
+      const was = valuesOf(snapshot.task, "criteria")[index];
+      if (!was) return;
+      if (was.detail.includes("\n")) return editInPanel("criteria", index);
+      const detail = await pickCommand(
+        service,
+        "Set Check",
+        was.detail ? { none: "Remove the check", value: was.detail } : {},
+      );
+      if (detail !== undefined) await service.editing.change({ field: "criteria", index, was, to: { ...was, detail } });
     },
 
-    async setGoal() {
+    async assignCheck() {
       const { service, snapshot } = await session.current();
-      if (snapshot.task.goal && !editable(snapshot.task.goal))
-        return vscode.commands.executeCommand("taskState.open", snapshot.task.goal.line);
-      const text = await askText({
-        title: "Set Goal",
-        prompt: "What is true when the task is done?",
-        value: editable(snapshot.task.goal),
-      });
-      if (text) await service.progress.set("goal", text.trim());
+      const [first, second] = snapshot.task.verification;
+      const command = first && !second ? first.text : await pickCommand(service, "Set Check");
+      if (command) await assignCheck(service, snapshot, command);
     },
+
+    setGoal: () => setSingle("goal", "Set Goal", "What is true when the task is done?"),
 
     async setStatus(given?: unknown) {
       const { service } = await session.current();
+      const suggestions = STATUSES.map((value) => ({ label: value, value }));
       const status =
         typeof given === "string"
           ? given
-          : await pickOrType(
-              "Set Status",
-              "Choose or type a status",
-              STATUSES.map((value) => ({ label: value, value })),
-            );
+          : await pickOrType("Set Status", "Choose or type a status", suggestions, { completes: true });
       if (status) tellOfCopy("The status is set.", await service.progress.note({ status }));
     },
 
     async setNextStep(given?: unknown) {
-      const { service, snapshot } = await session.current();
-      const next =
-        typeof given === "string"
-          ? given
-          : await askText({
-              title: "Set Next Step",
-              prompt: "The one thing to do next.",
-              value: editable(snapshot.task.nextStep),
-            });
-      const edited = typeof given === "string" ? undefined : editable(snapshot.task.nextStep);
-      if (next) tellOfCopy("The next step is set.", await service.progress.note({ next: next.trim(), edited }));
+      if (typeof given !== "string") return setSingle("nextStep", "Set Next Step", "The one thing to do next.");
+      const { service } = await session.current();
+      if (given) tellOfCopy("The next step is set.", await service.progress.note({ next: given.trim() }));
     },
 
     async recordAttempt() {
@@ -94,12 +95,15 @@ export function editCommands(session: Session): Commands {
         title: "Record Failed Attempt (1/2)",
         prompt: "What was tried? The agent will be told not to try it again.",
       });
-      const prompt = failure
-        ? `What came of it? The last failing run of ${failure.run.command} is attached.`
-        : "What came of it?";
-      const result =
-        change && (await askText({ title: "Record Failed Attempt (2/2)", prompt, value: failure?.result }));
-      if (change && result) await service.progress.recordAttempt(change.trim(), result.trim());
+      if (!change) return;
+      const attached = failure ? ` The last failing run of ${failure.run.command} is attached.` : "";
+      const result = await askText({
+        title: "Record Failed Attempt (2/2)",
+        prompt: `What came of it? This is optional, and Escape records the attempt too.${attached}`,
+        value: failure?.result,
+        validateInput: undefined,
+      });
+      await service.progress.recordAttempt(change.trim(), result?.trim());
     },
   };
 }

@@ -20,7 +20,7 @@ const isInWorkspace = (file: string): boolean =>
   workspaceFolders().some((folder) => isInside(realPath(folder), realPath(file)));
 
 export function navigationCommands(session: Session, documents: Documents, extensionId: string): Commands {
-  const taskFile = (): string => session.service?.file ?? "";
+  const taskFile = (): string => session.service?.home ?? "";
 
   async function openEvidence(relative: string): Promise<void> {
     const file = path.join(path.dirname(taskFile()), relative);
@@ -32,7 +32,7 @@ export function navigationCommands(session: Session, documents: Documents, exten
   async function openChange(file: string, line = 1): Promise<void> {
     const { service, snapshot } = await session.current();
     const change = snapshot.changes.find((candidate) => candidate.file === file);
-    if (!change || !snapshot.repository) throw new TaskError(`${file} no longer differs from the base.`);
+    if (!change || !snapshot.repository) throw new TaskError(`${file} is as it was before the task.`);
     const now =
       change.status === "deleted"
         ? documents.uri(file, "")
@@ -41,20 +41,30 @@ export function navigationCommands(session: Session, documents: Documents, exten
       "vscode.diff",
       documents.uri(file, service.textAtBase(file)),
       now,
-      `${path.basename(file)} (Base ↔ Now)`,
+      `${path.basename(file)} (Before ↔ Now)`,
       atLine(line),
     );
   }
 
   return {
-    open: (line?: unknown) => openFile(taskFile(), typeof line === "number" ? line : 1),
+    async open(given?: unknown) {
+      const line = typeof given === "number" ? given : 1;
+      const { service } = session;
+      if (!service?.isArchived) return openFile(taskFile(), line);
+      const readOnly = documents.uri(path.basename(service.home), service.savedText() ?? "");
+      return vscode.window.showTextDocument(readOnly, atLine(line));
+    },
+
+    compareWithDisk: () =>
+      vscode.commands.executeCommand("workbench.files.action.compareWithSaved", vscode.Uri.file(taskFile())),
+
     openLog: (run: number) => openEvidence(logPath(run)),
     openPatch: (run: number) => openEvidence(patchPath(run)),
     openChange: (file: string) => openChange(file),
 
     async openFinding(id: string) {
       const { service, snapshot } = await session.current();
-      const finding = snapshot.findings.find((open) => open.id === id);
+      const finding = [...snapshot.findings, ...snapshot.accepted].find((each) => each.id === id);
       if (!finding) return;
       const { kind, file, line, preexisting } = finding;
       if (path.basename(file) === path.basename(taskFile())) return openFile(taskFile(), line);

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
 import { stateLabel } from "../../present/wording";
 import type { BoxField } from "../../task/model";
-import type { Target } from "../../task/target";
+import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
 import { label, pickOrType } from "../ui";
 
@@ -41,28 +41,37 @@ export function pickCommand(
     value: command,
   }));
   const none = options.none ? [{ label: `$(circle-slash) ${options.none}`, value: "", alwaysShow: true }] : [];
-  return pickOrType(
-    title,
-    "Choose or type a command that exits 0 when the work is right",
-    [...suggestions, ...none],
-    options.value,
-  );
+  return pickOrType(title, "Choose or type a command that exits 0 when the work is right", [...suggestions, ...none], {
+    value: options.value,
+  });
 }
 
-/** Offers commands to a task that has none. Resolves to whether one was attached. */
-export async function attachCommand(service: TaskService, snapshot: Snapshot): Promise<boolean> {
-  const command = await pickCommand(service, "This task has no command yet");
-  if (!command) return false;
+/** Asks which of the criteria without a check a command proves, and gives it to them. Undefined if the user cancels. */
+export async function assignCheck(
+  service: TaskService,
+  snapshot: Snapshot,
+  command: string,
+): Promise<number | undefined> {
+  const items = criterionItems(snapshot, ({ check }) => !check);
   const options = {
-    title: "Which criteria does it prove?",
+    title: label(`Which criteria does ${command} prove?`),
     placeHolder: "Choose none to run it for the task as a whole",
     canPickMany: true,
     ignoreFocusOut: true,
   } as const;
-  const proven =
-    snapshot.criteria.length > 0 ? await vscode.window.showQuickPick(criterionItems(snapshot), options) : [];
-  if (!proven) return false;
-  if (proven.length === 0) await service.progress.addVerification(command);
-  for (const { target } of proven) await service.progress.setCheck(target, command);
-  return true;
+  const proven = items.length > 0 ? await vscode.window.showQuickPick(items, options) : [];
+  if (proven)
+    await service.editing.apply("Check added", (task) =>
+      proven.map(({ target }) => ({ kind: "setCheck", field: "criteria", index: findTarget(task, target), command })),
+    );
+  return proven?.length;
+}
+
+/** Offers commands to a task that has none. Resolves to whether one was attached. */
+export async function attachCommand(service: TaskService, snapshot: Snapshot): Promise<boolean> {
+  const command = await pickCommand(service, "This task has no check yet");
+  const assigned = command ? await assignCheck(service, snapshot, command) : undefined;
+  if (command && assigned === 0)
+    await service.editing.change({ field: "verification", index: 0, was: null, to: { text: command, detail: "" } });
+  return assigned !== undefined;
 }

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
+import type { Request } from "../../../webview/protocol";
 import { TaskError } from "../../task/errors";
-import { TASK_FILE } from "../../workspace/places";
+import { reflow } from "../../task/model";
+import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../workspace/places";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
-import { askText, label } from "../ui";
-import { openFile } from "./navigation";
-import { pickCommand } from "./pickers";
+import { label } from "../ui";
 import type { Commands } from "./register";
 
 export async function pickFolder(): Promise<string | undefined> {
@@ -16,71 +16,89 @@ export async function pickFolder(): Promise<string | undefined> {
   return folders.length === 1 ? folders[0] : (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath;
 }
 
-/** Where a new task goes: over an ended one, in the usual place, or beside a task that is still going. */
-export async function placeForTask(session: Session, goal: string): Promise<string | undefined> {
-  await session.refresh();
-  if (session.state.snapshot?.ended) return session.state.snapshot.file;
-  const folder = await pickFolder();
-  if (!folder) return undefined;
+/** The usual file if it is free or its task has ended, and so is archived. Else a new file beside it. */
+export async function placeForTask(session: Session, folder: string, goal: string): Promise<string> {
   const isTaken = (name: string): boolean => {
     const same = fs.readdirSync(folder).find((other) => other.toLowerCase() === name.toLowerCase());
     return same !== undefined && (same !== name || fs.statSync(path.join(folder, same)).size > 0);
   };
+  const usual = await session.catalog.service(path.join(folder, TASK_FILE));
+  if (usual.lifecycle.archiveIfEnded()) return usual.file;
   const { slugOf } = await import("../on-demand/core");
   let name = TASK_FILE;
   for (let number = 1; isTaken(name); number++) name = `${slugOf(goal)}${number > 1 ? `-${number}` : ""}.task.md`;
   return path.join(folder, name);
 }
 
+async function use(session: Session, file: string): Promise<void> {
+  session.pastTask = homeOfCopy(file) && file;
+  if (!session.pastTask) await session.catalog.use(file);
+  session.update({ form: null });
+  await session.refresh();
+  await vscode.commands.executeCommand("taskState.panel.focus", { preserveFocus: true });
+}
+
+/** Writes the task of the panel's form. If it has a check, the one approval and the first run follow. */
+export async function createTask(session: Session, form: Extract<Request, { name: "create" }>): Promise<void> {
+  const { catalog } = session;
+  const folder = session.state.form?.folder;
+  const goal = form.goal.trim();
+  if (!folder || !goal) throw new TaskError("Say what is true when the task is done.");
+  // A check with no words of its own is there to prove the goal.
+  const criteria = form.criteria
+    .filter(({ text, check }) => text.trim() || check.trim())
+    .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+  const file = await placeForTask(session, folder, form.title.trim() || goal);
+  const service = await catalog.service(file);
+  const title = form.title.trim() || undefined;
+  await service.lifecycle.create({
+    title,
+    goal,
+    description: form.description.trim() || undefined,
+    criteria,
+    requiresProof: true,
+  });
+  await catalog.search();
+  session.pastTask = undefined;
+  if (catalog.list().length > 1) await catalog.use(file);
+  await session.refresh();
+  session.update({ form: null });
+  if (session.state.trusted && criteria.some(({ check }) => check))
+    void vscode.commands.executeCommand("taskState.runAll");
+}
+
 export function taskCommands(session: Session): Commands {
   const { catalog } = session;
-  async function use(file: string): Promise<void> {
-    await catalog.use(file);
-    await session.refresh();
-    await vscode.commands.executeCommand("taskState.panel.focus", { preserveFocus: true });
-  }
-
   return {
     async newTask() {
-      const goal = await askText({
-        title: "New Task (1/2)",
-        prompt: "What is true when the task is done?",
-        placeHolder: "Names with commas survive a CSV export",
-      });
-      const file = goal && (await placeForTask(session, goal));
-      if (!goal || !file) return;
-      const service = await catalog.service(file);
-      const command = await pickCommand(service, "New Task (2/2)", { none: "No command for now" });
-      if (command === undefined) return;
-      const archive = await service.lifecycle.create({ goal, command, requiresProof: true });
-      if (archive) session.log.info(`Archived the ended task as ${archive}`);
-      await catalog.search();
-      if (catalog.list().length > 1) await use(file);
-      await openFile(file);
+      const folder = await pickFolder();
+      if (folder) await session.reveal({ form: { folder, suggestions: testCommandsIn(folder) }, review: null });
     },
 
     async useTask(given?: unknown) {
-      if (given instanceof vscode.Uri) return use(given.fsPath);
-      const items = catalog.summarise(catalog.list()).then((tasks) =>
-        tasks.map(({ file, title, label: verdict }) => ({
+      if (given instanceof vscode.Uri) return use(session, given.fsPath);
+      const items = catalog.summarise(catalog.list()).then(({ tasks, past }) =>
+        [...tasks, ...past].map(({ file, title, label: verdict }) => ({
           file,
           label: label(title),
           description: verdict,
-          detail: label(vscode.workspace.asRelativePath(file)),
+          detail: label(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
         })),
       );
       const choice = await vscode.window.showQuickPick(items, {
         title: "Switch Task",
-        placeHolder: "The panel, the command line and the hooks will use it",
+        placeHolder: "The panel, the command line and the hooks will use it. A past task is only shown",
         matchOnDetail: true,
       });
-      if (choice) await use(choice.file);
+      if (choice) await use(session, choice.file);
     },
+
+    olderHistory: () => (session.timelineLength += 100),
 
     async openAsTask(given?: vscode.Uri) {
       const uri = given ?? vscode.window.activeTextEditor?.document.uri;
       if (uri?.scheme !== "file") throw new TaskError("Open or save a checklist first.");
-      await use(uri.fsPath);
+      await use(session, uri.fsPath);
     },
 
     async refresh() {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { nameMatcher } from "../../judge/results/named-tests";
+import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
@@ -17,7 +18,11 @@ async function offerNames(service: TaskService, command: string): Promise<string
   const detail = `This runner names only its failures. With these options it names every test:\n\n${edited ?? ""}`;
   if (!edited || !(await confirm("Change the check, so that its tests can be chosen?", detail, "Change Check")))
     return undefined;
-  await service.progress.replaceCheck(command, edited);
+  await service.editing.apply("Check changed", ({ criteria }) =>
+    criteria.flatMap(({ check }, index): Edit[] =>
+      check?.command === command ? [{ kind: "setCheck", field: "criteria", index, command: edited }] : [],
+    ),
+  );
   return edited;
 }
 
@@ -66,9 +71,10 @@ export function testCommands(session: Session, runs: Runs): Commands {
       const edited = lastRun()?.namesPasses === false ? await offerNames(service, command) : undefined;
       if (edited) await runs.run([(command = edited)]);
       const tests = lastRun() && (await pickTests(service, command, check.tests));
-      if (tests) await service.progress.setTests(target, tests);
+      if (!tests || tests.toSorted().join("\n") === check.tests.toSorted().join("\n")) return;
+      await service.editing.apply("Tests chosen", (task) => [
+        { kind: "setTests", field: "criteria", index: findTarget(task, target), tests },
+      ]);
     },
-
-    makeGuard: async (target: Target) => (await session.current()).service.progress.setGuard(target, true),
   };
 }

@@ -1,6 +1,6 @@
 // The readers, the judge and their libraries. Import this with `import()`: a window with no task never loads it.
 export { fromPanel } from "../../../webview/protocol";
-export { connections } from "../../agents/connect/status";
+export { taskFromIssue } from "../../task/issue";
 export { readTask } from "../../task/read";
 export { slugOf } from "../../task/template";
 export { summarise, TaskService } from "../../workspace/service";

@@ -1,7 +1,9 @@
 import type { Task } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
+import { standing } from "../decisions";
 import { commandKey, type Approval, type Run, type TaskEvent, type Version } from "../events";
 import { passesInFull } from "../results/named-tests";
+import { withoutOtherTasks } from "./corrections";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
 import { ProgressRecord } from "./progress";
 import { VersionNames } from "./versions";
@@ -10,6 +12,8 @@ export interface AttemptCount {
   used: number;
   max: number | null;
   exhausted: boolean;
+  /** The `order` of the event at which the count was last 0. */
+  countedSince: number;
   /** The first failing run of each version that was an attempt. */
   failedRuns: Run[];
   /** Fingerprints on which something improved. */
@@ -55,12 +59,13 @@ class Counter {
     else if (event.kind === "approve") this.approve(event);
     else if (event.kind === "attempt") this.describe(event.program);
     else if (event.kind === "hand_back") this.handBack = event.why;
-    else if (event.kind === "retry") {
+    else if (event.kind === "correct_attempt") this.used -= Number(event.wasCounted && this.used > 0);
+    else if (event.kind === "retry" || event.kind === "send_back") {
       this.used = 0;
       this.handBack = null;
     } else if (event.kind === "notes") {
-      for (let known = this.attemptsWritten ?? Infinity; known < event.attemptsWritten; known++)
-        this.describe(event.program);
+      const known = event.isCorrection ? Infinity : (this.attemptsWritten ?? Infinity);
+      for (let number = known; number < event.attemptsWritten; number++) this.describe(event.program);
       if (event.ticked.length > 0) this.advance(event.program === null ? undefined : this.names.program(event.program));
     }
     this.attemptsWritten = attemptsWrittenAfter(event, this.attemptsWritten);
@@ -150,7 +155,12 @@ class Counter {
 /** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
 export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
   const counter = new Counter();
-  for (const event of events) counter.add(event);
+  const corrections = new Set<TaskEvent>(standing(events, "correct_attempt"));
+  let countedSince = 0;
+  for (const event of withoutOtherTasks(task, events)) {
+    if (counter.used === 0) countedSince = event.order;
+    if (event.kind !== "correct_attempt" || corrections.has(event)) counter.add(event);
+  }
   const notes = unrecordedNotes(task, events);
   if (notes) counter.add({ ...notes, at: "", order: Infinity });
 
@@ -161,5 +171,5 @@ export function countAttempts(task: Task, contract: Contract, events: TaskEvent[
   const passes = isAtLimit ? commandsOf(contract).map((command) => passedOn.get(commandKey(command))) : [];
   const allPass = passes.length > 0 && passes.every((program) => program && program === passes[0]);
   const failedRuns = [...counter.failedRuns.values()];
-  return { used, max, exhausted: isAtLimit && !allPass, failedRuns, progressed, handBack };
+  return { used, max, exhausted: isAtLimit && !allPass, countedSince, failedRuns, progressed, handBack };
 }

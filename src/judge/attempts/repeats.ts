@@ -4,6 +4,7 @@ import { found, type Found } from "../drift/change";
 import type { Hunk } from "../drift/hunks";
 import { isRun, type Run, type TaskEvent } from "../events";
 import { headlineOf } from "../results/excerpt";
+import { correctedAttempts } from "./corrections";
 import type { AttemptCount } from "./count";
 
 const UNWRITTEN_COMPARED = 50;
@@ -20,18 +21,17 @@ export function repeatedAttempts(
   const hunks = new Map(present.map((hunk) => [hunk.id, hunk]));
   const runs = events.filter(isRun);
   const own = (ids: string[]): string[] => ids.filter((id) => !preexisting.has(id));
-  const written = events
-    .filter((event) => event.kind === "attempt")
-    .map((attempt) => ({
-      name: `"${clip(reflow(attempt.change), 100)}"`,
-      result: attempt.result,
-      hunks: attempt.hunks,
-      run: runs.findLast(({ id }) => id === attempt.run),
-    }));
+  const { recorded: attempts, failedRuns } = correctedAttempts(events, count.failedRuns);
+  const written = attempts.map((attempt) => ({
+    name: `"${clip(reflow(attempt.change), 100)}"`,
+    result: attempt.result,
+    hunks: attempt.hunks,
+    run: runs.findLast(({ id }) => id === attempt.run),
+  }));
   // A failure that nobody wrote up is simply the work in hand, until it is taken out and comes back.
   const wasTakenOut = (run: Run): boolean =>
     runs.some((later) => later.id > run.id && own(run.hunks).some((id) => !later.hunks.includes(id)));
-  const unwritten = count.failedRuns
+  const unwritten = failedRuns
     .slice(-UNWRITTEN_COMPARED)
     .filter((run) => run.hunks.every((id) => hunks.has(id)))
     .filter((run) => !written.some((attempt) => attempt.run?.fingerprint === run.fingerprint) && wasTakenOut(run))

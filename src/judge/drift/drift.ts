@@ -10,7 +10,7 @@ import { newBranches, specialCases, type Candidate } from "./test-literals";
 
 /** What the diff shows, apart from the history. */
 export interface Drift {
-  files: (Omit<ChangedFile, "preexisting"> & { id: string })[];
+  files: (Omit<ChangedFile, "preexisting" | "isTest"> & { id: string })[];
   findings: Found[];
   hunks: Hunk[];
   /** Tests that were too large to search for the literal of a new branch. */

@@ -2,6 +2,7 @@ import { planOf } from "../../judge/attempts/notes";
 import { proofWarnings } from "../../present/proof";
 import { reasonText } from "../../present/reasons";
 import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
+import { acceptedIds } from "../../judge/decisions";
 import type { FileChange, Found } from "../../judge/drift/change";
 import { isApproval, pinsOf } from "../../judge/events";
 import type { Mask } from "../../present/secrets";
@@ -15,7 +16,7 @@ import type { Codebase, Diff } from "../code/codebase";
 import { commitsSinceTaskBegan } from "../code/task-start";
 import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
-import { earlierWorkIn } from "../store/finished-work";
+import { earlierWorkIn, NO_EARLIER_WORK } from "../store/finished-work";
 import type { Stores } from "../store/stores";
 
 /** The tests that an approval would pin in place of the earlier ones. */
@@ -92,6 +93,8 @@ export class Approvals {
     const atStart = isFirst ? diff : undefined;
     const { files = [], findings = [], hunks = [] } = atStart?.drift ?? {};
     const version = codebase.version(state, contract);
+    const earlier =
+      atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
@@ -105,7 +108,8 @@ export class Approvals {
       plan: planOf(task),
       attemptsWritten: task.failedAttempts.length,
       pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
-      earlierWork: atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : [],
+      earlierWork: earlier.files,
+      earlierAccepted: earlier.accepted,
       asReadToday: null,
     });
     for (const { id, file, message } of pinning?.findings ?? [])
@@ -115,7 +119,7 @@ export class Approvals {
   /** The code that differs from the base, other than what a finished task left. */
   private changedCode(state: CodeState, contract: Contract, { repository, changes }: Diff): string[] {
     const present = state.git?.tree.files ?? new Map<string, string>();
-    const finished = new Map(earlierWorkIn(repository, changes, present));
+    const finished = new Map(earlierWorkIn(repository, changes, present).files);
     const testFiles = this.codebase.testFiles(state, contract);
     return changes
       .map(({ file }) => file)
@@ -127,7 +131,7 @@ export class Approvals {
     const testFiles = this.codebase.testFiles(state, contractOf(task));
     const changes = testFiles?.changesSince(pinsOf(decisions)?.files ?? [], diff.changes) ?? [];
     const files = new Set(changes.map(({ file }) => file));
-    const accepted = new Set(decisions.flatMap((decision) => (decision.kind === "accept" ? decision.finding : [])));
+    const accepted = acceptedIds(decisions);
     const findings = diff.drift.findings.filter(
       ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !accepted.has(id),
     );

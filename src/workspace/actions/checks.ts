@@ -20,6 +20,7 @@ import { runCheck } from "../process/run-check";
 import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../process/run-command";
 import type { RunningMark } from "../store/running";
 import type { Stores } from "../store/stores";
+import { isFinished } from "./finished";
 import { RunRecorder, type Recorded } from "./record-run";
 
 export interface CheckOptions extends RunOptions {
@@ -105,7 +106,7 @@ export class Checks {
       const again = first.length === commands.length ? worthRerunning(first) : [];
       if (again.length > 0) options.onOutput?.(RERUN);
       const second = await this.series(task, again, mark, options);
-      this.pruneLogs(task);
+      if (!isFinished(this.stores, task)) this.pruneLogs(task);
       return first.map(({ command, run }) => second.find((other) => other.command === command)?.run ?? run);
     } finally {
       mark.remove();
@@ -115,6 +116,7 @@ export class Checks {
   /** The task, if these commands may run now. */
   taskToRun(commands: string[]): Task {
     if (!this.codebase.isTrusted()) throw new TaskError("Checks do not run in Restricted Mode.", "needs_person");
+    this.file.refuseIfArchived();
     const { task } = this.file.require();
     if (commands.length === 0)
       throw new TaskError("There is nothing to run: the task has no check or verification command.");
@@ -177,7 +179,7 @@ export class Checks {
       other.order >= run.began;
     const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).events().filter(isRun).some(failedMeanwhile);
     await this.file.edit(({ task }) => {
-      if (identityOf(task) !== identityOf(ran)) return [];
+      if (identityOf(task) !== identityOf(ran) || isFinished(this.stores, task)) return [];
       return (mayTick ? [false, true] : [false]).flatMap((checked): Edit[] => {
         const indexes = task.criteria.flatMap((criterion, index) => {
           const check = approvedCheckOf(criterion);

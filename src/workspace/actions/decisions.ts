@@ -1,3 +1,4 @@
+import { sendBacksOf, standing } from "../../judge/decisions";
 import type { NamedBox } from "../../judge/events";
 import type { Mask } from "../../present/secrets";
 import { TaskError } from "../../task/errors";
@@ -8,6 +9,7 @@ import { commitOf } from "../code/git";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
 import type { Stores } from "../store/stores";
+import { refuseIfFinished } from "./finished";
 import { indexOf, type BoxRef, type Progress } from "./progress";
 
 /** What only a person may decide while the work goes on. Hosts offer these to people, and never to agents. */
@@ -37,19 +39,50 @@ export class Decisions {
   }
 
   async confirmAll(task: Task, boxes: NamedBox[]): Promise<void> {
-    const store = this.stores.of(task);
-    const contract = this.stores.contractStatus(task).effectiveContract;
-    const { fingerprint } = await this.codebase.state(contract, store.events());
+    const fingerprint = await this.codeAsSeen(task);
     const criteria = boxes.map(({ key, text }) => ({ key, text: reflow(text) }));
-    store.decide(task, { kind: "confirm", criteria, fingerprint });
+    this.stores.of(task).decide(task, { kind: "confirm", criteria, fingerprint });
+  }
+
+  /** Refuses the code as it is now. The reason is kept with the decisions, where no agent can erase it. */
+  async sendBack(why: string): Promise<void> {
+    const { task } = this.file.require();
+    const { contract, ended } = this.stores.contractStatus(task);
+    if (!why.trim()) throw new TaskError("Say why the work is sent back.");
+    if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
+    if (contract === "unapproved")
+      throw new TaskError("Approve the task before you send its work back.", "needs_person");
+    if (!this.codebase.isTrusted()) throw new TaskError("Work cannot be sent back in Restricted Mode.");
+    const fingerprint = await this.codeAsSeen(task);
+    const store = this.stores.of(task);
+    store.recordNotes(task, null);
+    store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint });
+  }
+
+  withdrawSendBack(): void {
+    const { task } = this.file.require();
+    const store = this.stores.of(task);
+    const orders = sendBacksOf(store.decisions()).map(({ order }) => order);
+    if (orders.length === 0) throw new TaskError("The work was not sent back, so there is nothing to withdraw.");
+    store.decide(task, { kind: "withdraw", orders, what: "send_back" });
   }
 
   async accept(id: string): Promise<void> {
-    const { task, findings } = await this.snapshots.take(this.file.require());
+    const { task, findings, accepted } = await this.snapshots.take(this.file.require());
+    if (accepted.some((finding) => finding.id === id)) throw new TaskError(`The finding "${id}" is accepted already.`);
     const finding = findings.find((open) => open.id === id);
     if (!finding) throw new TaskError(`There is no open finding "${id}".`);
     const message = this.mask(`${finding.file}: ${finding.message}`);
     this.stores.of(task).decide(task, { kind: "accept", finding: id, message });
+  }
+
+  unaccept(id: string): void {
+    const { task } = this.file.require();
+    refuseIfFinished(this.stores, task);
+    const store = this.stores.of(task);
+    const orders = standing(store.decisions(), "accept").flatMap(({ finding, order }) => (finding === id ? order : []));
+    if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
+    store.decide(task, { kind: "withdraw", orders, what: "accept" });
   }
 
   retry(): void {
@@ -67,5 +100,15 @@ export class Decisions {
     const { task } = this.file.require();
     this.stores.of(task).decide(task, { kind: "base", commit, head });
     return commit;
+  }
+
+  /** The present fingerprint. Its files are kept, so that what changes afterwards can be named. */
+  private async codeAsSeen(task: Task): Promise<string> {
+    const { contract, effectiveContract } = this.stores.contractStatus(task);
+    const state = await this.codebase.state(effectiveContract, this.stores.of(task).events());
+    // Ticking a plain checklist creates nothing in the project.
+    if (state.git && contract !== "unapproved")
+      this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
+    return state.fingerprint;
   }
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { contractDigest, contractOf, workDigest } from "../../judge/contract";
-import type { Decision, NamedBox } from "../../judge/events";
+import { isApproval, type Decision, type NamedBox, type Signed } from "../../judge/events";
 import type { Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
 import { completionRecord, isRecordLine, recordTime } from "../../present/report";
@@ -9,6 +9,7 @@ import { toSecond } from "../../present/wording";
 import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
+import { UNTRACKED, type CodeState } from "../code/code-state";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
 import { saveFinishedWork } from "../store/finished-work";
@@ -33,6 +34,20 @@ function withoutUnfinishedRecord({ completion }: Task, decisions: Decision[]): E
     .reverse();
 }
 
+function signedOf(
+  { repository, changes, accepted }: Snapshot,
+  { fingerprint, tracked }: CodeState,
+  mask: Mask,
+): Signed {
+  return {
+    fingerprint,
+    tracked,
+    repository: repository && { branch: repository.branch, head: repository.head, base: repository.base },
+    changes,
+    accepted: accepted.map((finding) => ({ ...finding, message: mask(finding.message) })),
+  };
+}
+
 /** Finishing and cancelling, which only a person may do. Each resolves to a copy of the file if it replaced their words. */
 export class Ending {
   constructor(
@@ -44,28 +59,35 @@ export class Ending {
   ) {}
 
   /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
-  async claimsToConfirm(): Promise<NamedBox[]> {
+  async toSign(): Promise<{ claims: NamedBox[]; workKey: string }> {
     const snapshot = await this.settledSnapshot();
     if (!snapshot.finishable) {
       const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
       throw new TaskError(`The task is not done. ${reasonsOf(snapshot)}`, kind);
     }
-    return snapshot.criteria.filter(({ state }) => state === "claimed");
+    return { claims: snapshot.criteria.filter(({ state }) => state === "claimed"), workKey: snapshot.workKey };
   }
 
-  /** Confirms the claims that were shown, writes the proof into the file, and ends the task. */
-  async finish(claims: NamedBox[]): Promise<string | undefined> {
+  /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
+  async finish(claims: NamedBox[], workKey?: string): Promise<string | undefined> {
     const { file, stores, mask } = this;
-    if (claims.length > 0) await this.decisions.confirmAll(file.require().task, claims);
-    const snapshot = await this.settledSnapshot();
+    if (claims.length > 0) await this.decisions.confirmAll((await this.settledSnapshot(workKey)).task, claims);
+    const snapshot = await this.settledSnapshot(workKey);
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
     const store = stores.of(snapshot.task);
     const contract = contractDigest(contractOf(snapshot.task));
-    const files = this.snapshots.lastObservation?.state.git?.tree.files;
-    if (snapshot.repository && files) saveFinishedWork(snapshot.repository, snapshot.changes, files);
-    const record = completionRecord(snapshot, new Date().toISOString());
-    const { task, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
+    const { state = UNTRACKED, diff } = this.snapshots.lastObservation ?? {};
+    if (diff && state.git) {
+      const accepted = [
+        ...(store.decisions().find(isApproval)?.earlierAccepted ?? []),
+        ...snapshot.accepted.map(({ id }) => id),
+      ];
+      saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
+    }
+    const isAgain = store.decisions().some(({ kind }) => kind === "finish");
+    const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
+    const { task, text, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
       if (contractDigest(contractOf(task)) !== contract)
         throw new TaskError("The contract changed just now. Nothing was written.", "needs_person");
       return [
@@ -75,26 +97,31 @@ export class Ending {
         { kind: "setText", field: "status", text: "done" },
       ];
     });
-    store.decide(task, { kind: "finish", contract: workDigest(snapshot.effectiveContract) });
+    const signed = signedOf(snapshot, state, mask);
+    stores.folder.archive(text);
+    store.decide(task, { kind: "finish", contract: workDigest(snapshot.effectiveContract), signed });
     return copy;
   }
 
   async cancel(): Promise<string | undefined> {
     const { file, stores } = this;
-    const before = file.require().task;
-    if (stores.contractStatus(before).ended) throw new TaskError("The task has ended already.");
+    const before = file.require();
+    if (stores.contractStatus(before.task).ended) throw new TaskError("The task has ended already.");
     const isWritable = fs.statSync(file.path).mode & 0o222;
-    const { task, copy } = isWritable
+    const { task, text, copy } = isWritable
       ? await editKeepingWords(file, stores.folder, () => [{ kind: "setText", field: "status", text: "cancelled" }])
-      : { task: before, copy: undefined };
+      : { ...before, copy: undefined };
+    if (isWritable) stores.folder.archive(text);
     stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
     return copy;
   }
 
   /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */
-  private async settledSnapshot(): Promise<Snapshot> {
+  private async settledSnapshot(workKey?: string): Promise<Snapshot> {
     const snapshot = await this.snapshots.take(this.file.require());
     if (snapshot.ended) throw new TaskError("The task has ended already.");
+    if (workKey !== undefined && workKey !== snapshot.workKey)
+      throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
     if (this.stores.of(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
     if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");

@@ -7,10 +7,10 @@ import type { EvidenceFolder } from "../store/evidence-folder";
 /** A status such as "active" or "in progress", which holds nobody's thoughts. */
 const PLAIN_STATUS = /^[^\p{L}\d]{0,4}(?:(?:in|on|to|not|needs) )?[\p{L}_-]+\.?$/iu;
 
-function losesWords(before: Task, after: Task, edited: string | undefined): boolean {
+function losesWords(before: Task, after: Task): boolean {
   const lost = (field: "status" | "nextStep"): string | undefined => {
     const old = before[field]?.text;
-    return old && old !== edited && !after[field]?.text.includes(old) ? old : undefined;
+    return old && !after[field]?.text.includes(old) ? old : undefined;
   };
   const status = lost("status");
   return lost("nextStep") !== undefined || (status !== undefined && !PLAIN_STATUS.test(status));
@@ -21,13 +21,12 @@ export async function editKeepingWords(
   file: TaskFile,
   folder: EvidenceFolder,
   edits: (reading: Reading) => Edit[],
-  edited?: string,
-): Promise<{ task: Task; copy: string | undefined }> {
+): Promise<{ task: Task; text: string; copy: string | undefined }> {
   let copy: string | undefined;
-  const { task } = await file.update((reading) => {
+  const { task, text } = await file.update((reading) => {
     const after = edits(reading).reduce(applyEdit, reading);
-    if (losesWords(reading.task, after.task, edited)) copy = folder.keepCopy("replaced", reading.text);
+    if (losesWords(reading.task, after.task)) copy = folder.keepCopy("replaced", reading.text);
     return after;
   });
-  return { task, copy };
+  return { task, text, copy };
 }

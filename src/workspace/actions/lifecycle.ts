@@ -31,6 +31,7 @@ export class Lifecycle {
   /** Never overwrites a task that is still going. Resolves to where an ended one was archived. */
   async create(task: NewTask): Promise<string | undefined> {
     const { file, stores } = this;
+    file.refuseIfArchived();
     const old = file.read();
     const isEmpty = old && !old.error && old.text.trim() === "";
     const isEnded = old && !old.error && stores.contractStatus(old.task).ended;
@@ -42,12 +43,20 @@ export class Lifecycle {
     // An id that was used here before would bring that task's approval and history with it.
     let id = slugOf(goal);
     for (let number = 2; stores.named(id).isUsed; number++) id = `${slugOf(goal)}-${number}`;
-    const archive = isEnded ? stores.folder.keepCopy("archive", old.text) : undefined;
+    const archive = isEnded ? stores.folder.archive(old.text) : undefined;
     await updateFile(file.path, (text) => {
       if (text !== old?.text) throw exists;
       return newTaskText(id, { ...task, goal });
     });
     return archive;
+  }
+
+  /** Keeps an ended task as its file has it now, before someone else writes a new one there. */
+  archiveIfEnded(): boolean {
+    const old = this.file.read();
+    if (!old || old.error || !this.stores.contractStatus(old.task).ended) return false;
+    this.stores.folder.archive(old.text);
+    return true;
   }
 
   /** Whether a task that was approved at this path, and has not ended, could be put back. */
@@ -58,6 +67,7 @@ export class Lifecycle {
   /** Restores the approved contract, keeping the progress. Resolves to the copy of what it replaced. */
   async restore(): Promise<string | undefined> {
     const { stores } = this;
+    this.file.refuseIfArchived();
     const reading = this.file.read();
     const task = reading?.error ? undefined : reading?.task;
     const own = task && stores.of(task).decisions().findLast(isApproval);

@@ -1,3 +1,4 @@
+import { goalKey } from "../../judge/attempts/corrections";
 import { countAttempts } from "../../judge/attempts/count";
 import { lastFailure } from "../../judge/attempts/list";
 import type { Run } from "../../judge/events";
@@ -10,6 +11,7 @@ import { findTarget, type Target } from "../../task/target";
 import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
+import { refuseIfFinished } from "./finished";
 import { editKeepingWords } from "./keep-words";
 
 /** A box by its number from 1, or as it was seen. */
@@ -21,8 +23,6 @@ export interface Note {
   status?: string;
   next?: string;
   handBack?: string;
-  /** The old text that a person was shown and edited, and so does not need kept. */
-  edited?: string;
 }
 
 /** What anyone may write into the task file. Edits to the contract count once a person approves them. */
@@ -41,6 +41,7 @@ export class Progress {
     let index = 0;
     let wasChecked = false as boolean;
     const { task } = await this.file.edit((reading) => {
+      refuseIfFinished(this.stores, reading.task);
       index = indexOf(reading.task, box);
       wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
@@ -51,43 +52,22 @@ export class Progress {
   }
 
   async addCriterion(text: string): Promise<void> {
+    refuseIfFinished(this.stores, this.file.require().task);
     await this.file.edit(() => [{ kind: "add", field: "criteria", item: { text } }]);
-  }
-
-  async setCheck(box: BoxRef, command: string | null): Promise<void> {
-    await this.file.edit(({ task }) => [
-      { kind: "setCheck", field: "criteria", index: indexOf(task, box), command: command?.trim() || null },
-    ]);
-  }
-
-  /** Changes a check wherever a criterion has it. */
-  async replaceCheck(old: string, command: string): Promise<void> {
-    await this.file.edit(({ task }) =>
-      task.criteria.flatMap(({ check }, index): Edit[] =>
-        check?.command === old ? [{ kind: "setCheck", field: "criteria", index, command }] : [],
-      ),
-    );
-  }
-
-  async setTests(box: BoxRef, tests: string[]): Promise<void> {
-    await this.file.edit(({ task }) => [{ kind: "setTests", field: "criteria", index: indexOf(task, box), tests }]);
-  }
-
-  async setGuard(box: BoxRef, guard: boolean): Promise<void> {
-    await this.file.edit(({ task }) => [{ kind: "setGuard", field: "criteria", index: indexOf(task, box), guard }]);
   }
 
   async addVerification(command: string): Promise<void> {
     await this.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
   }
 
-  async set(field: "goal" | "maxAttempts" | "proof", text: string): Promise<void> {
+  async set(field: "maxAttempts" | "proof", text: string): Promise<void> {
     await this.file.edit(() => [{ kind: "setText", field, text }]);
   }
 
   /** Resolves to a copy of the file, if someone's words were replaced. */
-  async note({ status, next, handBack, edited }: Note): Promise<string | undefined> {
+  async note({ status, next, handBack }: Note): Promise<string | undefined> {
     const { file, stores, mask } = this;
+    refuseIfFinished(stores, file.require().task);
     if (status === undefined && next === undefined && handBack === undefined)
       throw new TaskError("Give a status, a next step or a reason to hand back.");
     if (handBack?.trim() === "") throw new TaskError("Say why the task is handed back.");
@@ -96,9 +76,9 @@ export class Progress {
     const edits = [...set("status", status), ...set("nextStep", next)];
     const { task, copy } =
       edits.length > 0
-        ? await editKeepingWords(file, stores.folder, () => edits, edited)
+        ? await editKeepingWords(file, stores.folder, () => edits)
         : { task: file.require().task, copy: undefined };
-    if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack) });
+    if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
     return copy;
   }
 
@@ -109,9 +89,11 @@ export class Progress {
     return run && { run, result: resultLine(run) };
   }
 
-  async recordAttempt(change: string, result?: string): Promise<void> {
+  /** Resolves to the task and its text, and the text that it was written into. */
+  async recordAttempt(change: string, result?: string): Promise<{ task: Task; text: string; before: string }> {
     const { file, stores, codebase, mask } = this;
     const before = file.require().task;
+    refuseIfFinished(stores, before);
     const store = stores.of(before);
     const { state, contract, program } = await this.presentCode(before);
     const run = this.failureBehind(before, program);
@@ -123,7 +105,14 @@ export class Progress {
     // The run shows the attempt even after it was reverted.
     const hunks =
       run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
-    const { task } = await file.edit(() => [{ kind: "add", field: "failedAttempts", item }]);
+    let oldText = "";
+    const { task, text } = await file.edit((reading) => {
+      oldText = reading.text;
+      return [{ kind: "add", field: "failedAttempts", item }];
+    });
+    const written = { task, text, before: oldText };
+    // An editor's unsaved text may be reverted. If it is saved, the attempt counts as any that was typed into the file.
+    if (file.isUnsaved) return written;
     store.recordNotes(before, null);
     store.record(task, {
       kind: "attempt",
@@ -132,7 +121,9 @@ export class Progress {
       run: run?.id ?? null,
       hunks: hunks ?? [],
       program,
+      goal: goalKey(task),
     });
+    return written;
   }
 
   private async presentCode(task: Task) {

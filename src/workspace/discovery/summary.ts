@@ -4,6 +4,7 @@ import { resolveWaiting } from "../../judge/waiting";
 import { progressOf, titleOf, verdictLabel } from "../../present/wording";
 import { messageOf } from "../../task/errors";
 import type { StatusCategory } from "../../task/status";
+import { archivedCopies, homeOfCopy } from "./past-tasks";
 
 export interface TaskSummary {
   file: string;
@@ -25,10 +26,7 @@ export interface TaskSummary {
   problems: string[];
 }
 
-interface Summarised {
-  file: string;
-  snapshot(options: { codeVersion?: number }): Promise<Snapshot>;
-}
+type Open = (file: string) => { snapshot(options: { codeVersion?: number }): Promise<Snapshot> };
 
 type Entry = Omit<TaskSummary, "waitsOn"> & { settled: boolean };
 
@@ -87,16 +85,47 @@ const unreadableEntry = (file: string, error: unknown): Entry => ({
   settled: false,
 });
 
-export async function summarise(tasks: Summarised[], codeVersion?: number): Promise<TaskSummary[]> {
+const endingKey = (home: string, ended: Snapshot["ended"]): string => `${home} ${ended?.at ?? ""}`;
+
+/** The ended tasks that only the archive still holds, the newest first. */
+async function pastEntries(folders: string[], present: Entry[], open: Open): Promise<Entry[]> {
+  const seen = new Set(present.map(({ file, ended }) => endingKey(file, ended)));
   const entries = [];
-  for (const task of tasks)
-    entries.push(
-      await task.snapshot({ codeVersion }).then(entryOf, (error: unknown) => unreadableEntry(task.file, error)),
+  for (const copy of archivedCopies(folders)) {
+    // Anyone can put a file there. One that no person's decision backs is no past task.
+    const snapshot = await open(copy)
+      .snapshot({})
+      .catch(() => undefined);
+    const key = snapshot && endingKey(homeOfCopy(copy) ?? copy, snapshot.ended);
+    if (!key || seen.has(key)) continue;
+    seen.add(key);
+    entries.push(entryOf(snapshot));
+  }
+  return entries;
+}
+
+/** The tasks in `files`, and the past tasks that are archived beside them or in `folders`. */
+export async function summarise(
+  files: string[],
+  folders: string[],
+  open: Open,
+  codeVersion?: number,
+): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
+  const present = [];
+  for (const file of files)
+    present.push(
+      await open(file)
+        .snapshot({ codeVersion })
+        .then(entryOf, (error: unknown) => unreadableEntry(file, error)),
     );
-  const waiting = resolveWaiting(entries);
-  return entries.map(({ settled: _, ...summary }, index) => ({
+  const past = await pastEntries([...folders, ...files.map((file) => path.dirname(file))], present, open);
+  // Of two tasks with one id, the later in the list counts.
+  const entries = [...past.toReversed(), ...present];
+  const waiting = resolveWaiting(entries.map((entry) => (entry.ended ? { ...entry, dependsOn: [] } : entry)));
+  const summaries = entries.map(({ settled: _, ...summary }, index) => ({
     ...summary,
     waitsOn: waiting[index]?.waitsOn ?? [],
     problems: [...summary.problems, ...(waiting[index]?.problems ?? [])],
   }));
+  return { tasks: summaries.slice(past.length), past: summaries.slice(0, past.length).reverse() };
 }

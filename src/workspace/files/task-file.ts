@@ -19,6 +19,7 @@ export class TaskFile {
   constructor(
     readonly path: string,
     private readonly unsaved: () => UnsavedBuffer | undefined = () => undefined,
+    private readonly isArchived = false,
   ) {}
 
   get isUnsaved(): boolean {
@@ -36,13 +37,28 @@ export class TaskFile {
     }
   }
 
+  /** The file as it was saved, whatever the editor holds. */
+  savedText(): string | undefined {
+    try {
+      return readText(this.path);
+    } catch (error) {
+      if (error instanceof TaskError) return undefined;
+      throw error;
+    }
+  }
+
   /** The task, or an error that says why there is none. */
   require(): Reading {
     return this.readable(this.read());
   }
 
+  refuseIfArchived(): void {
+    if (this.isArchived) throw new TaskError("This is a past task, which can only be read.");
+  }
+
   /** Writes what `change` makes of a fresh reading. */
   async update(change: (reading: Reading) => Reading): Promise<Reading> {
+    this.refuseIfArchived();
     let result = this.require();
     noteCreation(this.path, result.task);
     const changed = (text: string | undefined): string => {

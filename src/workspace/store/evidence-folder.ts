@@ -3,6 +3,7 @@ import path from "node:path";
 import type { TestList } from "../../judge/results/test-result";
 import { logPath, patchPath } from "../../present/wording";
 import type { FileIds } from "../code/working-tree";
+import { archivedCopies, homeOfCopy } from "../discovery/past-tasks";
 import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
 import { explained } from "../files/safe-write";
 import { testList } from "./format";
@@ -54,9 +55,12 @@ export class EvidenceFolder {
     }
   }
 
-  /** Keeps what a fingerprint stood for, so that a stale result can name the files that changed. */
-  saveFileList(fingerprint: string, files: FileIds): void {
-    const folder = this.prepare("trees");
+  /**
+   * Keeps what a fingerprint stood for, so that a stale result can name the files that changed. Those that a person
+   * looked at are kept apart, where an agent's many runs do not push them out.
+   */
+  saveFileList(fingerprint: string, files: FileIds, subfolder: "trees" | "seen" = "trees"): void {
+    const folder = this.prepare(subfolder);
     fs.writeFileSync(path.join(folder, `${fingerprint}.json`), JSON.stringify({ v: 1, files: [...files] }));
     const age = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const lists = namesIn(folder).map((name) => path.join(folder, name));
@@ -66,7 +70,11 @@ export class EvidenceFolder {
   fileList(fingerprint: string): FileIds | undefined {
     if (this.lastFileList?.fingerprint === fingerprint) return this.lastFileList.files;
     try {
-      const text = fs.readFileSync(this.pathOf("trees", `${path.basename(fingerprint)}.json`), "utf8");
+      const name = `${path.basename(fingerprint)}.json`;
+      const text = fs.readFileSync(
+        this.pathOf(fs.existsSync(this.pathOf("seen", name)) ? "seen" : "trees", name),
+        "utf8",
+      );
       this.lastFileList = { fingerprint, files: new Map((JSON.parse(text) as { files: [string, string][] }).files) };
       return this.lastFileList.files;
     } catch {
@@ -85,6 +93,13 @@ export class EvidenceFolder {
     } catch {
       return undefined;
     }
+  }
+
+  /** Keeps an ended task, unless that very text is kept already. Returns the copy's path. */
+  archive(text: string): string {
+    const isSame = (copy: string): boolean =>
+      homeOfCopy(copy) === this.taskFile && fs.readFileSync(copy, "utf8") === text;
+    return archivedCopies([this.folder]).find(isSame) ?? this.keepCopy("archive", text);
   }
 
   /** Copies the task file aside before it is replaced. Returns the copy's path. */

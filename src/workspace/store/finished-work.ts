@@ -16,7 +16,7 @@ type Changes = Pick<Snapshot["changes"][number], "file">[];
 const recordOf = ({ root, branch }: Repository): string =>
   path.join(stateHome(), "finished", `${digest(`${root}\n${branch ?? ""}`)}.json`);
 
-export function saveFinishedWork(repository: Repository, changes: Changes, present: FileIds): void {
+export function saveFinishedWork(repository: Repository, changes: Changes, present: FileIds, accepted: string[]): void {
   // Git keeps what is committed.
   const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
   const names = changes.map(({ file }) => file);
@@ -29,22 +29,35 @@ export function saveFinishedWork(repository: Repository, changes: Changes, prese
   const record = recordOf(repository);
   try {
     fs.mkdirSync(path.dirname(record), { recursive: true });
-    fs.writeFileSync(record, JSON.stringify({ v: 1, base: repository.base, files }));
+    fs.writeFileSync(record, JSON.stringify({ v: 1, base: repository.base, files, accepted }));
   } catch (error) {
     throw explained(error, "write to", path.dirname(record));
   }
 }
 
+export interface EarlierWork {
+  files: PinnedFiles;
+  /** The ids of the findings that a person accepted in it. */
+  accepted: string[];
+}
+
+export const NO_EARLIER_WORK: EarlierWork = { files: [], accepted: [] };
+
 /** What the last task on this branch had changed when it finished, as far as that work is still there. */
-export function earlierWorkIn(repository: Repository, changes: Changes, present: FileIds): PinnedFiles {
+export function earlierWorkIn(repository: Repository, changes: Changes, present: FileIds): EarlierWork {
   try {
-    const { base, files } = finishedWork.parse(JSON.parse(fs.readFileSync(recordOf(repository), "utf8")));
+    const {
+      base,
+      files,
+      accepted = [],
+    } = finishedWork.parse(JSON.parse(fs.readFileSync(recordOf(repository), "utf8")));
     const changed = new Set(changes.map(({ file }) => file));
     // On another base, an older version of a file would also undo what has been merged since.
-    return files.filter(
+    const left = files.filter(
       ([file, id]) => changed.has(file) && (base === repository.base || (present.get(file) ?? null) === id),
     );
+    return left.length > 0 ? { files: left, accepted } : NO_EARLIER_WORK;
   } catch {
-    return [];
+    return NO_EARLIER_WORK;
   }
 }

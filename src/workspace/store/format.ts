@@ -109,9 +109,17 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     run: maybeNumber,
     hunks: texts,
     program: maybeText,
+    goal: z.optional(text),
   }),
-  z.object({ ...stamp, kind: z.literal("notes"), ticked: texts, attemptsWritten: z.number(), program: maybeText }),
-  z.object({ ...stamp, kind: z.literal("hand_back"), why: text }),
+  z.object({
+    ...stamp,
+    kind: z.literal("notes"),
+    ticked: texts,
+    attemptsWritten: z.number(),
+    program: maybeText,
+    isCorrection: z.optional(z.boolean()),
+  }),
+  z.object({ ...stamp, kind: z.literal("hand_back"), why: text, goal: z.optional(text) }),
   z.object({ ...stamp, kind: z.literal("untick"), criteria: boxes }),
 ]);
 
@@ -130,6 +138,41 @@ const contract = z.object({
   requiresProof: z.boolean(),
 });
 
+const signed = z.object({
+  fingerprint: text,
+  tracked: z.boolean(),
+  repository: z.nullable(z.object({ branch: maybeText, head: maybeText, base: maybeText })),
+  changes: z.array(
+    z.object({
+      file: text,
+      status: z.enum(["added", "modified", "deleted"]),
+      added: z.number(),
+      removed: z.number(),
+      isTest: z.boolean(),
+      preexisting: z.boolean(),
+    }),
+  ),
+  accepted: z.array(
+    z.object({
+      id: text,
+      kind: z.enum([
+        "out_of_scope",
+        "dependency",
+        "weakened_test",
+        "shallow_repair",
+        "repeated_attempt",
+        "unproven",
+        "flaky",
+      ]),
+      file: text,
+      line: z.number(),
+      message: text,
+      run: maybeNumber,
+      preexisting: z.boolean(),
+    }),
+  ),
+});
+
 export const decisionLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
@@ -146,17 +189,39 @@ export const decisionLine = z.discriminatedUnion("kind", [
     pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
     earlierWork: pinnedFiles,
     asReadToday: z.nullable(contract),
+    earlierAccepted: z.optional(texts),
+    isOwnEdit: z.optional(z.boolean()),
   }),
   z.object({ ...stamp, kind: z.literal("confirm"), criteria: boxes, fingerprint: text }),
   z.object({ ...stamp, kind: z.literal("unconfirm"), criteria: boxes }),
   z.object({ ...stamp, kind: z.literal("accept"), finding: text, message: text }),
   z.object({ ...stamp, kind: z.literal("retry") }),
   z.object({ ...stamp, kind: z.literal("base"), commit: text, head: maybeText }),
-  z.object({ ...stamp, kind: z.enum(["finish", "cancel"]), contract: text }),
+  z.object({ ...stamp, kind: z.literal("send_back"), why: text, fingerprint: text }),
+  z.object({
+    ...stamp,
+    kind: z.literal("correct_attempt"),
+    change: text,
+    run: maybeNumber,
+    to: maybeText,
+    wasCounted: z.boolean(),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("withdraw"),
+    orders: z.array(z.number()),
+    what: z.enum(["accept", "send_back", "correction"]),
+  }),
+  z.object({ ...stamp, kind: z.enum(["finish", "cancel"]), contract: text, signed: z.optional(signed) }),
 ]);
 
-/** What a finished task had changed since its base. */
-export const finishedWork = z.object({ v: z.literal(1), base: maybeText, files: pinnedFiles });
+/** What a finished task had changed since its base, and the findings that were accepted in that. */
+export const finishedWork = z.object({
+  v: z.literal(1),
+  base: maybeText,
+  files: pinnedFiles,
+  accepted: z.optional(texts),
+});
 
 /** The tests of a command's last run. */
 export const testList = z.object({

@@ -62,14 +62,15 @@ export class Store {
   }
 
   /** Records the ticks and attempts that were written straight into the file, so that they keep their place in time. */
-  recordNotes(task: Task, program: string | null): void {
+  recordNotes(task: Task, program: string | null, how: { isCorrection?: boolean } = {}): void {
     const notes = unrecordedNotes(task, this.events());
-    if (notes) this.appendEvidence({ ...notes, program });
+    if (notes) this.appendEvidence({ ...notes, program, ...how });
   }
 
-  decide(task: Task, decision: Draft<Decision>): void {
-    this.decided.append(decision, this.nextOrder());
+  decide(task: Task, decision: Draft<Decision>): Decision {
+    const decided = this.decided.append(decision, this.nextOrder());
     this.markLimit(task);
+    return decided;
   }
 
   private appendEvidence(event: Draft<StoredEvidence>): StoredEvidence {

@@ -1,0 +1,83 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { testsFirst, type Snapshot } from "../../judge/snapshot";
+import { titleOf } from "../../present/wording";
+import { TaskError } from "../../task/errors";
+import { reflow } from "../../task/model";
+import { clip } from "../../task/text";
+import type { TaskService } from "../../workspace/service";
+import { saveProject } from "../buffer";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import { askText, tell, tellOfCopy } from "../ui";
+import type { Commands } from "./register";
+
+/** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */
+export async function finishReviewed(service: TaskService, workKey: string, shownClaims: string[]): Promise<void> {
+  await saveProject(service.file);
+  const { claims } = await service.ending.toSign();
+  const shown = claims.filter(({ key }) => shownClaims.includes(key));
+  tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
+}
+
+async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
+  const { repository, changes } = snapshot;
+  if (!repository || changes.length === 0) return;
+  const sides = testsFirst(changes).map(({ file, status }) => {
+    const now = vscode.Uri.file(path.join(repository.root, file));
+    const before = status === "added" ? undefined : documents.uri(file, service.textAtBase(file));
+    return [now, before, status === "deleted" ? undefined : now];
+  });
+  await vscode.commands.executeCommand("vscode.changes", `Review: ${clip(reflow(titleOf(snapshot)), 40)}`, sides);
+}
+
+export function reviewCommands(session: Session, documents: Documents): Commands {
+  return {
+    async review() {
+      await saveProject((await session.current()).service.file);
+      await session.codeChanged();
+      const { service, snapshot } = await session.current();
+      if (snapshot.ended) throw new TaskError("The task has ended already.");
+      await showChanges(service, snapshot, documents);
+      await session.reveal({ form: null, review: { workKey: snapshot.workKey } });
+    },
+
+    leaveScreen: () => session.update({ form: null, review: null }),
+
+    async sendBack() {
+      const { service } = await session.current();
+      const why = await askText({
+        title: "Send Back",
+        prompt: "What is wrong or missing? The agent reads this first.",
+      });
+      if (why) await service.decisions.sendBack(why);
+    },
+
+    async finish() {
+      const { service } = await session.current();
+      await saveProject(service.file);
+      const { claims, workKey } = await service.ending.toSign();
+      const effect = "The changed files and the passing results are written into the task file.";
+      const text =
+        claims.length > 0
+          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim.text)}`).join("\n")}\n\n${effect}`
+          : effect;
+      const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
+      if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;
+      await finishReviewed(
+        service,
+        workKey,
+        claims.map(({ key }) => key),
+      );
+    },
+
+    async copyDescription() {
+      await session.codeChanged();
+      const description = await (await session.current()).service.description();
+      await vscode.env.clipboard.writeText(description);
+      tell("The pull request's description is copied.", {
+        Preview: () => documents.show("Pull Request.md", description),
+      });
+    },
+  };
+}

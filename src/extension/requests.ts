@@ -1,0 +1,57 @@
+import * as vscode from "vscode";
+import type { Answer, Request } from "../../webview/protocol";
+import { taskKeyOf } from "../judge/snapshot";
+import { messageOf, TaskError } from "../task/errors";
+import { findTarget } from "../task/target";
+import { finishReviewed } from "./commands/review";
+import { createTask } from "./commands/tasks";
+import type { Session } from "./session";
+import { notice } from "./ui";
+
+async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer | undefined> {
+  if (request.name === "readIssue") return { issue: (await import("./on-demand/core")).taskFromIssue(request.text) };
+  if (request.name === "create") return void (await createTask(session, request));
+
+  // A click goes straight to the file. The service checks it against a fresh read.
+  const { service, state } = session;
+  if (!service || !state.snapshot || taskKeyOf(state.snapshot) !== shownTask)
+    throw new TaskError("Another task is on show by now. Nothing was written.");
+  switch (request.name) {
+    case "tick":
+      return void (await service.decisions.tick(request.target, request.checked));
+    case "change":
+      return void (await service.editing.change(request.change));
+    case "makeGuard":
+      return void (await service.editing.apply("Criterion changed", (task) => [
+        { kind: "setGuard", field: "criteria", index: findTarget(task, request.target), guard: true },
+      ]));
+    case "dismissAttempt":
+      return void service.editing.dismissAttempt(request.change, request.run);
+    case "undo":
+      return void (await service.editing.undo());
+    case "withdraw":
+      return void service.decisions.withdrawSendBack();
+    case "sendBack":
+      await service.decisions.sendBack(request.why);
+      return void session.update({ review: null });
+    case "finish":
+      return void (await finishReviewed(service, request.workKey, request.claims));
+  }
+}
+
+/** Requests that come from a form, which shows their error in place. */
+const hasForm = (request: Request): boolean =>
+  request.name === "change"
+    ? request.change.to !== null && request.change.moveTo === undefined
+    : ["create", "sendBack", "readIssue"].includes(request.name);
+
+/** Does what the panel asks. It ends in a fresh state, and never rejects. */
+export async function answer(session: Session, shownTask: string, request: Request): Promise<Answer> {
+  const result = await carryOut(session, shownTask, request).catch((error: unknown) => {
+    session.log.error(error instanceof TaskError ? error.message : (error as Error));
+    if (!hasForm(request)) void vscode.window.showErrorMessage(notice(messageOf(error)));
+    return { error: messageOf(error) };
+  });
+  await session.refresh();
+  return result ?? {};
+}

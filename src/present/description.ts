@@ -1,0 +1,86 @@
+import type { Finding, JudgedCriterion, ProvenResult, Snapshot } from "../judge/snapshot";
+import { codeSpan } from "../task/commands";
+import { reflow } from "../task/model";
+import { sentence } from "../task/text";
+import { attemptText } from "./attempts";
+import { differenceText } from "./contract-text";
+import { ownTestsText, proofLines } from "./proof";
+import { reasonText } from "./reasons";
+import { CHANGE_LETTERS, stateLabel, titleOf } from "./wording";
+
+const FILES_LISTED = 200;
+const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
+
+const escaped = (text: string): string =>
+  text.replace(/[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&").replace(/(?<![\p{L}\d])@[\w-]+/gu, "`$&`");
+
+/** Users' text on one line. Its code spans stay, and nothing else becomes markup or a mention. */
+function inline(text: string): string {
+  // The pattern has two groups, so the parts come in threes: prose, a span, its backticks.
+  const parts = reflow(text).split(CODE_SPAN);
+  return parts.map((part, index) => [escaped(part), part, ""][index % 3]).join("");
+}
+
+/** Text at the start of an item could open a heading, a list or a rule. */
+const item = (text: string): string => inline(text).replace(/^(\d*)([#+=.)-])/, "$1\\$2");
+const code = (text: string): string => codeSpan(reflow(text));
+const section = (title: string, lines: string[]): string[] =>
+  lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
+
+function outcome(command: string, result: ProvenResult): string {
+  const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
+  const proof = proofLines(result.proof).map(({ text }) => ` ${inline(text)}`);
+  return `${code(command)}: ${inline(stateLabel(result))}${tests}.${proof.join("")}`;
+}
+
+function criterionLines(criterion: JudgedCriterion): string[] {
+  const { text, check, isProven } = criterion;
+  const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
+  return [`- [${isProven ? "x" : " "}] ${inline(text)}`, `  - ${evidence}`];
+}
+
+const findingLine = ({ file, line, message }: Finding): string => `- ${code(`${file}:${line}`)}: ${inline(message)}`;
+
+function changeLines({ changes }: Snapshot): string[] {
+  const lines = changes.slice(0, FILES_LISTED).map(({ status, file, added, removed, preexisting }) => {
+    const note = preexisting ? ", changed before the task was approved" : "";
+    return `- ${CHANGE_LETTERS[status]} ${code(file)} (+${added} -${removed}${note})`;
+  });
+  return changes.length > FILES_LISTED ? [...lines, `- and ${changes.length - FILES_LISTED} more`] : lines;
+}
+
+/** What keeps the task from being done, so that no description passes for more than was shown. */
+function openPoints({ verdict, reasons, differences, checklist, ended }: Snapshot): string[] {
+  if (ended?.how === "cancel") return ["- The task was cancelled."];
+  if (verdict === "done" || checklist) return [];
+  return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
+}
+
+/** Markdown for a pull request, from what is recorded. A box is ticked only for a criterion that is proven. */
+export function pullRequestDescription(snapshot: Snapshot): string {
+  const { criteria, verification, checklist, effectiveContract } = snapshot;
+  const attempts = snapshot.failedAttempts
+    .map(attemptText)
+    .flatMap(({ change, result }) => [`- ${item(change)}`, ...(result ? [`  - ${item(result)}`] : [])]);
+  const parts = [
+    `## ${inline(titleOf(snapshot))}`,
+    ...(effectiveContract.goal ? [`**Goal:** ${inline(effectiveContract.goal)}`] : []),
+    ...section("Not done", openPoints(snapshot)),
+    ...(checklist
+      ? section(
+          "Checklist, with no checks run",
+          criteria.map(({ checked, text }) => `- [${checked ? "x" : " "}] ${inline(text)}`),
+        )
+      : section("Criteria", criteria.flatMap(criterionLines))),
+    ...section(
+      "Other checks",
+      verification.map((check) => `- ${outcome(check.command, check)}`),
+    ),
+    ...section("Changed files", changeLines(snapshot)),
+    ...section("Open findings", snapshot.findings.map(findingLine)),
+    ...section("Accepted findings", snapshot.accepted.map(findingLine)),
+    ...section("Tried, and failed", attempts),
+  ];
+  // It is often printed, and control characters would steer the terminal.
+  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
+}

@@ -1,0 +1,219 @@
+import { expect, test } from "vitest";
+import { env, openEditor } from "../support/editor-test.mjs";
+import { LAMP, repository, TASK, task } from "../support/project.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+
+const GOAL = "The lamp is on.\n\nIt stays on all night.";
+const TEXT = task([["It is on", "node check.js"], "It looks warm", "It is quiet"]).replace("The lamp is on.", GOAL);
+const texts = (project) => project.status().criteria.map(({ text }) => text);
+
+test("everything is edited where it is shown, by mouse and by keyboard, and undone", async () => {
+  const project = repository({ ...LAMP, [TASK]: TEXT }, env).approve();
+  const editor = await openEditor(project.dir);
+  const { keyboard } = editor.page;
+  const save = async (label, text) => {
+    await editor.field(label).fill(text);
+    await keyboard.press("Enter");
+    await editor.field(label).waitFor({ state: "detached" });
+  };
+
+  await editor.command("Set Goal");
+  expect(await editor.field("Goal").inputValue()).toBe(GOAL);
+  await save("Goal", `${GOAL}\n\nAnd at dawn.`);
+  await editor.rowButton("Light the lamp", "Edit Title");
+  await save("Title", "Night light");
+  await editor.button("Set Check", editor.row("It looks warm")).click();
+  await save("Check", "node warm.js\nnode warmer.js");
+  for (const [label, text] of [
+    ["Constraint", "Keep __init__.py"],
+    ["Allowed path", "src/**"],
+    ["Attempt limit", "4"],
+    ["Next step", "Buy a bulb"],
+    ["Failed attempt", "Shook it"],
+  ]) {
+    await editor.button(label).click();
+    await save(label, text);
+  }
+  await editor.sees("Keep __init__.py");
+
+  await editor.box("It is quiet").focus();
+  await keyboard.press("Alt+ArrowUp");
+  await expect.poll(() => texts(project)).toEqual(["It is on", "It is quiet", "It looks warm"]);
+  await editor.sees("Criterion moved");
+  await keyboard.press("F2");
+  await save("Criterion", "It is silent");
+  await editor.row("It is silent").hover();
+  await editor.panel.locator(".item", { hasText: "It is silent" }).locator(".grip").dragTo(editor.row("It is on"));
+  await expect.poll(() => texts(project)).toEqual(["It is silent", "It is on", "It looks warm"]);
+  await editor.rowButton("It is on", "Remove Criterion");
+  await editor.sees("Criterion removed");
+  expect(project.status()).toMatchObject({
+    contract: "approved",
+    title: "Night light",
+    goal: `${GOAL}\n\nAnd at dawn.`,
+    criteria: [{ text: "It is silent" }, { check: "node warm.js\nnode warmer.js" }],
+    constraints: ["Keep __init__.py"],
+    scope: { allow: ["src/**"] },
+    attempts: { max: 4 },
+    nextStep: "Buy a bulb",
+    failedAttempts: [{ change: "Shook it" }],
+  });
+
+  await editor.button("Undo").click();
+  await editor.box("It is on").focus();
+  for (let step = 0; step < 11; step++) await keyboard.press("ControlOrMeta+z");
+  await expect.poll(() => project.read()).toBe(TEXT);
+  await editor.button("Undo").waitFor({ state: "detached" });
+  expect(project.status()).toMatchObject({ contract: "approved", unwrittenAttempts: [] });
+});
+
+test("a draft survives an agent's writes, a conflict is shown, and the agent's change is not approved", async () => {
+  const project = repository({ ...LAMP, [TASK]: TEXT }, env).approve();
+  const editor = await openEditor(project.dir);
+  const { keyboard } = editor.page;
+  await editor.rowButton("It looks warm", "Edit Criterion");
+  await keyboard.type(" and");
+  project.write({ [TASK]: "<<<<<<< a\n=======\n" });
+  await editor.sees("cannot be read");
+  project.write({ [TASK]: TEXT.replace("- [ ] It is on", "- [ ] Easy\n- [ ] It is on") });
+  await editor.sees("Easy");
+  await keyboard.type(" soft");
+  const theirs = project.replace(TASK, "It looks warm", "It looks fine").read();
+  await editor.sees("It looks fine", editor.panel.getByRole("alert"));
+  await keyboard.type("ish");
+  await keyboard.press("Enter");
+
+  await editor.command("Toggle Primary Side Bar Visibility");
+  await editor.showView();
+  expect([(await editor.field("Criterion").inputValue()).trim(), project.read()]).toEqual([
+    "It looks warm and softish",
+    theirs,
+  ]);
+  await editor.button("Keep Mine").click();
+  await expect.poll(() => texts(project)).toEqual(["Easy", "It is on", "It looks warm and softish", "It is quiet"]);
+  await editor.headline("has changed since");
+  expect(project.status().differences).toEqual([expect.stringContaining("Easy")]);
+
+  // Unsaved text must not hide what is written on disk behind it.
+  project.ok("restore");
+  await editor.headline("In progress");
+  await editor.openFile(TASK);
+  await keyboard.press("ControlOrMeta+End");
+  await keyboard.insertText("\n## Notes\nMine.\n");
+  await editor.sees("Showing unsaved changes");
+  project.replace(TASK, "The lamp is on.", "Anything goes.");
+  await editor.sees("not as you approved it");
+  await editor.sees("The goal was rewritten");
+  await editor.command("Revert File");
+  await editor.headline("has changed since");
+});
+
+const ISSUE = `Totals are wrong
+
+### Before you file
+
+- [x] I have searched the existing issues
+
+### What happened?
+
+Two and three make minus one.
+
+### Acceptance criteria
+
+- [ ] Totals add up
+- [ ] The receipt reads well
+`;
+
+test("from a pasted issue, through review and sending back, to a past task", async () => {
+  const manifest = '{ "scripts": { "test": "node --test" } }';
+  const project = shop(undefined, { env, files: { "package.json": manifest } });
+  project.git("rm", "--quiet", TASK);
+  project.commit();
+  const editor = await openEditor(project.dir);
+  const { keyboard } = editor.page;
+  await editor.page.getByRole("button", { name: "New Task" }).click();
+  await editor.field("Goal").waitFor();
+  await editor.page.evaluate((text) => navigator.clipboard.writeText(text), ISSUE);
+  await keyboard.press("ControlOrMeta+v");
+  await editor.button("Use npm test", editor.panel.getByRole("group", { name: "Criterion 1" })).click();
+  await editor.button("Create Task").click();
+  expect(await editor.dialog("Approve and Run")).toContain("$ npm test");
+  await editor.sees("Passes without the change too");
+  expect(texts(project)).toEqual(["Totals add up", "The receipt reads well"]);
+  expect(project.read()).toContain("Two and three make minus one.");
+
+  addTotalTest(fixTotal(project)).write({ "a.js": "try { a() } catch {}\n" });
+  project.write({ "package.json": manifest.replace("} }", '}, "dependencies": { "a": "1", "b": "1" } }') });
+  await editor.button("Run Checks").click();
+  await editor.sees("Fails without the change");
+  await editor.box("The receipt reads well").click();
+  await editor.headline("to review");
+  const { findings } = project.status();
+  await editor.button("Accept").first().dblclick();
+  await editor.section("Accepted Findings").waitFor();
+  await editor.button("Undo", editor.section("Accepted Findings")).click();
+  await editor.section("Accepted Findings").waitFor({ state: "detached" });
+  expect([findings.length > 1, project.status().findings]).toEqual([true, findings]);
+  project.write({ "package.json": manifest }).remove("a.js");
+  project.ok("run");
+  await editor.sees("You confirmed this, but a.js, package.json have changed since");
+  await editor.button("Confirm Again").click();
+
+  await editor.headline("Done");
+  await editor.button("Review and Finish").click();
+  await expect.poll(() => editor.text(".multiDiffEntry .file-path")).toMatch(/total\.test\.js[^]*shop\.js/);
+  await editor.button("Send Back...").click();
+  await keyboard.type("Say so in the README");
+  await keyboard.press("Enter");
+  await editor.headline("In progress");
+  await editor.button("Resume Agent").click();
+  await expect.poll(() => editor.clipboard()).toMatch(/^# .*\n> Say so in the README/);
+
+  project.write({ "README.md": "Totals add up.\n" }).ok("run");
+  await editor.button("Review and Finish").click();
+  await editor.button("Confirm and Finish").waitFor();
+  project.write({ "README.md": "Slipped in.\n" }).ok("run");
+  await editor.button("Review Again").click();
+  await editor.button("Confirm and Finish").click();
+  await editor.button("Copy Pull Request Description").click();
+  await expect.poll(() => editor.clipboard()).toBe(project.ok("report"));
+  const finished = project.read();
+
+  await editor.button("New Task").click();
+  await editor.field("Goal").fill("Labels are bold");
+  await editor.button("Create Task").click();
+  await editor.dialog("Cancel");
+  await editor.headline("approve the task");
+  project.write({ "src/shop.js": "" });
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Totals are wrong" }).click();
+  await editor.headline("Finished");
+  await editor.sees("Fails without the change");
+  await editor.button("History").click();
+  await editor.sees("Say so in the README", editor.section("History"));
+  expect(await editor.button("Edit Criterion").count()).toBe(0);
+  const { pastTasks } = JSON.parse(project.ok("list", "--json"));
+  expect([project.read(pastTasks[0].file), project.status().goal]).toEqual([finished, "Labels are bold"]);
+});
+
+test("a command that proves no criterion is asked about, all history is reached, and a finished file is kept", async () => {
+  const file = "lamp.task.md";
+  const text = task(["It is on"], "\n## Verification\n- `node check.js`\n");
+  const project = repository({ "lamp.txt": "on", "check.js": LAMP["check.js"], [file]: text }, env).approve();
+  for (let run = 0; run < 32; run++) project.ok(...(run === 0 ? ["run"] : ["retry", "--yes"]));
+  const editor = await openEditor(project.dir);
+  await editor.button("Choose Criteria").click();
+  await editor.pick("It is on");
+  await editor.page.getByRole("button", { name: "OK" }).click();
+  await editor.headline("Done");
+  await editor.button("History").click();
+  await editor.button("Show older").click();
+  await editor.sees("node check.js", editor.section("History"));
+
+  project.ok("finish", "--yes");
+  const finished = project.read(file);
+  await editor.button("New Task").click();
+  await editor.field("Goal").fill("Lamp");
+  await editor.button("Create Task").click();
+  await editor.sees("Add Criterion");
+  expect([project.read(file), project.status().file]).toEqual([finished, TASK]);
+});

@@ -1,0 +1,181 @@
+import { describe, expect, test } from "vitest";
+import { TaskService } from "../../src/workspace/service";
+import { LAMP, repository, TASK, task } from "../support/project.mjs";
+
+const TEXT = task(
+  [["It is on", "node check.js"], "It looks warm"],
+  "\n## Constraints\n- Keep the shade\n\n## Stop when\n- max attempts: 2\n",
+);
+const values = (text, detail = "") => ({ text, detail });
+const ON = values("It is on", "node check.js");
+const GOAL = { field: "goal", index: 0, was: values("The lamp is on."), to: values("The lamp is bright.") };
+
+function open(text = TEXT, options = undefined) {
+  const project = repository({ ...LAMP, [TASK]: text }).approve();
+  const service = new TaskService(project.path(TASK), options);
+  const differences = () => service.contractStatus().differences.map(({ code }) => code);
+  return { project, service, editing: service.editing, differences };
+}
+
+const CHANGES = {
+  "the goal": GOAL,
+  "the title": { field: "title", index: 0, was: values("Light the lamp"), to: values("Lamp") },
+  "a new criterion": { field: "criteria", index: 2, was: null, to: values("It is safe", "node safe.js") },
+  "a reworded criterion": { field: "criteria", index: 0, was: ON, to: { ...ON, text: "It shines" } },
+  "a check": { field: "criteria", index: 0, was: ON, to: { ...ON, detail: "node check.js\nnode more.js" } },
+  "a removed criterion": { field: "criteria", index: 1, was: values("It looks warm"), to: null },
+  "a moved criterion": { field: "criteria", index: 0, was: ON, to: ON, moveTo: 1 },
+  "a constraint": { field: "constraints", index: 0, was: values("Keep the shade"), to: values("Keep the cord") },
+  "the scope": { field: "forbid", index: 0, was: null, to: values("wiring/**") },
+  "the limit": { field: "maxAttempts", index: 0, was: values("2"), to: null },
+  "the next step": { field: "nextStep", index: 0, was: null, to: values("Buy a bulb") },
+  "a failed attempt": { field: "failedAttempts", index: 0, was: null, to: values("Shook it", "Dark") },
+};
+
+describe.each(Object.entries(CHANGES))("%s", (_, change) => {
+  test("stays approved, and is undone byte for byte", async () => {
+    const { project, editing } = open(`\uFEFF${TEXT.replaceAll("\n", "\r\n")}`);
+    const [text, status] = [project.read(), project.status()];
+    await editing.change(change);
+    expect(project.read()).not.toBe(text);
+    expect(project.status().contract).toBe("approved");
+    await editing.undo();
+    expect([project.read(), project.status()]).toEqual([text, status]);
+  });
+
+  test("does not approve someone else's change with it, or with its undo", async () => {
+    const { project, service, editing, differences } = open();
+    project.write({ [TASK]: `${TEXT}\n## Verification\n- \`rm -rf x\`\n` });
+    await editing.change(change);
+    expect(differences()).toEqual(["added"]);
+    expect(service.checks.unapproved(["rm -rf x"])).toHaveLength(1);
+    await editing.undo();
+    expect(differences()).toEqual(["added"]);
+  });
+});
+
+test("rewording a criterion whose check was swapped does not approve that check", async () => {
+  const { project, service, editing } = open();
+  project.replace(TASK, "node check.js", "true");
+  await editing.change({
+    field: "criteria",
+    index: 0,
+    was: values("It is on", "true"),
+    to: values("It shines", "true"),
+  });
+  expect([service.contractStatus().contract, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
+});
+
+test("an edit does not approve a changed test", async () => {
+  const { project, editing } = open(TEXT.replace("- Status", "- Proof: required\n- Status"));
+  project.write({ "check.js": "process.exit(0);\n" });
+  await editing.change(GOAL);
+  expect(project.status()).toMatchObject({ contract: "approved", unpinnedTests: ["check.js"] });
+});
+
+test("an edit approves neither a task that never was approved, nor anything in Restricted Mode", async () => {
+  const project = repository(LAMP);
+  await new TaskService(project.path(TASK)).editing.change(GOAL);
+  expect(project.status().contract).toBe("unapproved");
+  const { editing, differences } = open(TEXT, { trusted: () => false });
+  await editing.change(GOAL);
+  expect(differences()).toEqual(["goal_rewritten"]);
+});
+
+test("a step that an agent added does not become progress through a person's edit", async () => {
+  const { project, editing } = open();
+  project.ok("attempt", "--change", "Shook it");
+  project.write({ [TASK]: `${project.read()}\n## Steps\n- [ ] Easy\n` });
+  await editing.change(GOAL);
+  expect(project.replace(TASK, "[ ] Easy", "[x] Easy").status().attempts.used).toBe(1);
+});
+
+test("a conflict writes nothing, until the person chooses to replace what they were shown", async () => {
+  const { project, editing, differences } = open();
+  const theirs = project.replace(TASK, "The lamp is on.", "Anything goes.").read();
+  await expect(editing.change(GOAL)).rejects.toThrow("Nothing was written");
+  await expect(editing.change({ ...GOAL, over: values("Something else.") })).rejects.toThrow("Nothing was written");
+  expect(project.read()).toBe(theirs);
+  await editing.change({ ...GOAL, over: values("Anything goes.") });
+  expect([project.status().goal, differences()]).toEqual(["The lamp is bright.", []]);
+});
+
+test("an edit finds its item after others have come, and undo keeps what was written since", async () => {
+  const { project, editing } = open();
+  project.replace(TASK, "- [ ] It is on", "- [ ] New\n- [ ] It is on");
+  await editing.change(CHANGES["a removed criterion"]);
+  project.ok("note", "--next", "Go on");
+  await editing.undo();
+  const { criteria, nextStep } = project.status();
+  expect([criteria.map(({ text }) => text), nextStep]).toEqual([["New", "It is on", "It looks warm"], "Go on"]);
+
+  await editing.change(GOAL);
+  const theirs = project.replace(TASK, "bright", "brighter").read();
+  await expect(editing.undo()).rejects.toThrow("not undone");
+  expect(project.read()).toBe(theirs);
+});
+
+test("a title that was copied from the goal follows it, and the task keeps its approval with no id", async () => {
+  const { project, editing } = open(TEXT.replace("# Light the lamp\n\n- Task: lamp\n", "# The lamp is on\n\n"));
+  project.ok("run");
+  await editing.change(GOAL);
+  expect(project.status()).toMatchObject({ title: "The lamp is bright", contract: "approved" });
+  expect(project.states()[0]).toBe("verified");
+  await editing.undo();
+  expect(project.status()).toMatchObject({ title: "The lamp is on", contract: "approved" });
+});
+
+describe("a failed attempt", () => {
+  const attempts = (project) => {
+    const { failedAttempts, unwrittenAttempts, attempts } = project.status();
+    return [[...failedAttempts, ...unwrittenAttempts].map(({ change }) => change), attempts.used];
+  };
+
+  test("can be reworded and removed, and comes back with its count", async () => {
+    const { project, editing } = open();
+    project.ok("attempt", "--change", "Shook it");
+    const [was, to] = [values("Shook it"), values("Quite other words")];
+    await editing.change({ field: "failedAttempts", index: 0, was, to });
+    expect(attempts(project)).toEqual([[to.text], 1]);
+    await editing.change({ field: "failedAttempts", index: 0, was: to, to: null });
+    expect(attempts(project)).toEqual([[], 0]);
+    await editing.undo();
+    expect(attempts(project)).toEqual([[to.text], 1]);
+    await editing.undo();
+    expect(attempts(project)).toEqual([[was.text], 1]);
+  });
+
+  test("that nobody wrote up can be removed, which lifts the limit", async () => {
+    const { project, editing } = open();
+    for (const lamp of ["dim", "dark"]) project.write({ "lamp.txt": lamp }).cli("run");
+    expect(project.status().verdict).toBe("hand_back");
+    editing.dismissAttempt("", 2);
+    expect([project.status().verdict, attempts(project)[0].length, attempts(project)[1]]).toEqual([
+      "in_progress",
+      1,
+      1,
+    ]);
+    await editing.undo();
+    expect(project.status().verdict).toBe("hand_back");
+  });
+
+  test("that was recorded into unsaved text is gone when that is reverted", async () => {
+    let text = TEXT;
+    const unsaved = () => text && { text, replace: async (next) => Boolean((text = next)) };
+    const { project, service } = open(TEXT, { unsaved });
+    await service.progress.recordAttempt("Shook it");
+    expect(text).toContain("Shook it");
+    text = undefined;
+    expect(attempts(project)).toEqual([[], 0]);
+  });
+});
+
+test("finishing refuses work that has changed since it was shown", async () => {
+  const { project, service } = open();
+  project.ok("run");
+  project.ok("tick", "2");
+  const { claims, workKey } = await service.ending.toSign();
+  project.write({ "more.txt": "" }).ok("run");
+  await expect(service.ending.finish(claims, workKey)).rejects.toThrow("has changed");
+  expect(project.status()).toMatchObject({ ended: null, criteria: [{}, { state: "claimed" }] });
+});

@@ -1,0 +1,102 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { FIELD_LABELS } from "../src/present/edit-labels";
+import { isSame, locate, type EditableField, type Values } from "../src/task/change";
+import { Button, IconButton } from "./controls";
+import { closeDraft, conflictOf, edit, typeInto, type Draft } from "./drafts";
+import { Field, Form } from "./form";
+
+const DETAILS: Partial<Record<EditableField, { label: string; placeholder: string }>> = {
+  criteria: { label: "Check", placeholder: "A command that proves it (optional)" },
+  failedAttempts: { label: "Result", placeholder: "What came of it (optional)" },
+};
+
+const PLACEHOLDERS: Partial<Record<EditableField, string>> = {
+  goal: "What is true when the task is done?",
+  criteria: "What can be observed when this part is done?",
+  failedAttempts: "What was tried?",
+  maxAttempts: "Such as 3",
+  allow: "Such as src/**",
+  forbid: "Such as migrations/**",
+};
+
+const CODE: EditableField[] = ["verification", "allow", "forbid", "inputs", "testFiles", "junit"];
+
+function Conflict({ theirs }: { theirs: Values | null }): VNode {
+  return (
+    <div class="conflict" role="alert">
+      {theirs
+        ? "While you were typing, someone changed this to:"
+        : "While you were typing, someone changed or removed this."}
+      {theirs && <blockquote>{[theirs.text, theirs.detail].filter(Boolean).join("\n")}</blockquote>}
+    </div>
+  );
+}
+
+/** Edits one item in place. `items` are those of its field, as the file has them now. */
+export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNode {
+  const { id, field, was } = draft;
+  const [to, setTo] = useState(draft.to);
+  const theirs = conflictOf(draft, items);
+  const seen = theirs === undefined ? was : theirs;
+  const index = (seen && locate(items, draft.index, seen)) ?? items.length;
+  const type = (part: Partial<Values>): void => {
+    setTo({ ...to, ...part });
+    typeInto(id, { ...to, ...part });
+  };
+  const save = async (): Promise<string | undefined> => {
+    const typed = { text: to.text.trim(), detail: to.detail.trim() };
+    if (!typed.text) return "Type something, or cancel.";
+    const change = { field, index, was, to: typed, over: theirs };
+    const { error } = isSame(typed, seen) ? {} : await edit({ name: "change", change });
+    if (!error) closeDraft({ ...draft, index });
+    return error;
+  };
+  const move = (by: number) => () =>
+    void edit({ name: "change", change: { field, index, was, to: was, moveTo: index + by } });
+  const canMove = (field === "criteria" || field === "steps") && was && theirs === undefined && items.length > 1;
+  const detail = DETAILS[field];
+  const cancel = (): void => closeDraft({ ...draft, index });
+  return (
+    <Form
+      label={FIELD_LABELS[field]}
+      submit={save}
+      submitText={theirs === undefined ? "Save" : "Keep Mine"}
+      // Enter may be on its way before the person has seen the conflict.
+      submitsOnEnter={theirs === undefined}
+      cancel={cancel}
+      buttons={
+        <>
+          <Button secondary action={cancel}>
+            {theirs === undefined ? "Cancel" : "Keep Theirs"}
+          </Button>
+          {canMove && (
+            <span class="movers">
+              <IconButton icon="arrow-up" label="Move Up (Alt+Up)" action={move(-1)} repeats />
+              <IconButton icon="arrow-down" label="Move Down (Alt+Down)" action={move(1)} repeats />
+            </span>
+          )}
+        </>
+      }
+    >
+      <Field
+        id={`${id}-text`}
+        label={FIELD_LABELS[field]}
+        placeholder={PLACEHOLDERS[field]}
+        isCode={CODE.includes(field)}
+        value={to.text}
+        onInput={(text) => type({ text })}
+      />
+      {detail && (
+        <Field
+          id={`${id}-detail`}
+          {...detail}
+          isCode={field === "criteria"}
+          value={to.detail}
+          onInput={(text) => type({ detail: text })}
+        />
+      )}
+      {theirs !== undefined && <Conflict theirs={theirs} />}
+    </Form>
+  );
+}

@@ -1,0 +1,87 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Button } from "./controls";
+
+interface FieldProps {
+  id: string;
+  label: string;
+  value: string;
+  placeholder?: string;
+  isCode?: boolean;
+  onInput(text: string): void;
+  onPaste?(event: ClipboardEvent): void;
+}
+
+/** It grows with its text, so a goal of several paragraphs or a script is edited whole. */
+export function Field(props: FieldProps): VNode {
+  const { id, label, value, placeholder, isCode } = props;
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <textarea
+        id={id}
+        class={isCode ? "code" : ""}
+        rows={Math.min(value.split("\n").length, 12)}
+        spellcheck={false}
+        placeholder={placeholder}
+        value={value}
+        onInput={({ currentTarget }) => props.onInput(currentTarget.value)}
+        onPaste={(event) => props.onPaste?.(event)}
+      />
+    </div>
+  );
+}
+
+interface FormProps {
+  label: string;
+  /** Resolves to an error, if there is one. */
+  submit: () => Promise<string | undefined>;
+  submitText: string;
+  /** Shift+Enter then makes a new line. Otherwise Ctrl+Enter submits. */
+  submitsOnEnter: boolean;
+  cancel: () => void;
+  buttons: ComponentChildren;
+  children: ComponentChildren;
+}
+
+export function Form({ label, submit, submitText, submitsOnEnter, cancel, buttons, children }: FormProps): VNode {
+  const [error, setError] = useState<string>();
+  const [isBusy, setBusy] = useState(false);
+  const go = (): void => {
+    if (isBusy) return;
+    setBusy(true);
+    void submit().then((problem) => {
+      setError(problem);
+      setBusy(false);
+    });
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, shiftKey, ctrlKey, metaKey, isComposing, target } = event;
+    if (isComposing) return;
+    if (key === "Escape") cancel();
+    else if (
+      key === "Enter" &&
+      target instanceof HTMLTextAreaElement &&
+      !shiftKey &&
+      (submitsOnEnter || ctrlKey || metaKey)
+    )
+      go();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  return (
+    <div class="form" role="group" aria-label={label} onKeyDown={onKeyDown}>
+      {children}
+      {error && (
+        <p class="form-error" role="alert">
+          {error}
+        </p>
+      )}
+      <div class="buttons">
+        <Button action={go}>{submitText}</Button>
+        {buttons}
+      </div>
+    </div>
+  );
+}

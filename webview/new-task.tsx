@@ -1,0 +1,147 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { Button, IconButton, Link } from "./controls";
+import { Field, Form } from "./form";
+import { act, ask, recall, remember } from "./host";
+
+export interface NewTaskDraft {
+  title: string;
+  goal: string;
+  description: string;
+  criteria: { text: string; check: string }[];
+}
+
+/** The one form between an empty project and a running check. */
+export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
+  const [usual = ""] = suggestions;
+  const [draft, setDraft] = useState<NewTaskDraft>(
+    recall().newTask ?? { title: "", goal: "", description: "", criteria: [{ text: "", check: usual }] },
+  );
+  const update = (change: Partial<NewTaskDraft>): void => {
+    const newTask = { ...(recall().newTask ?? draft), ...change };
+    remember({ newTask });
+    setDraft(newTask);
+  };
+  const { criteria } = draft;
+  const setCriterion = (index: number, change: Partial<NewTaskDraft["criteria"][number]>): void =>
+    update({ criteria: criteria.map((criterion, at) => (at === index ? { ...criterion, ...change } : criterion)) });
+
+  const onPaste = (event: ClipboardEvent): void => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (draft.goal.trim() || !text.trim().includes("\n")) return;
+    event.preventDefault();
+    void ask({ name: "readIssue", text }).then(({ issue }) => {
+      if (!issue) return update({ goal: text });
+      const typed = criteria.filter((criterion) => criterion.text.trim());
+      // One command for all would prove any of them, so the person says which it is for.
+      const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
+      const title = issue.title === issue.goal ? "" : (issue.title ?? "");
+      update({
+        title,
+        goal: issue.goal,
+        description: issue.description ?? "",
+        criteria: pasted.length > 0 ? [...typed, ...pasted] : criteria,
+      });
+    });
+  };
+  const create = async (): Promise<string | undefined> => {
+    // A row that was added and left blank asks for nothing.
+    const filled = criteria.filter(({ text }) => text.trim());
+    const { error } = await ask({
+      name: "create",
+      ...draft,
+      criteria: filled.length > 0 ? filled : criteria.slice(0, 1),
+    });
+    if (!error) remember({ newTask: undefined });
+    return error;
+  };
+  // Escape only closes the form. What was typed is there again next time.
+  const close = (): void => act({ name: "leaveScreen" });
+  const discard = (): void => {
+    remember({ newTask: undefined });
+    close();
+  };
+  const add = (): void => {
+    update({ criteria: [...criteria, { text: "", check: "" }] });
+    requestAnimationFrame(() => document.getElementById(`criterion-${criteria.length}`)?.focus());
+  };
+  return (
+    <div class="screen" data-first>
+      <h1>New Task</h1>
+      <Form
+        label="New task"
+        submit={create}
+        submitText="Create Task"
+        submitsOnEnter={false}
+        cancel={close}
+        buttons={
+          <Button secondary action={discard}>
+            Cancel
+          </Button>
+        }
+      >
+        <Field
+          id="goal"
+          label="Goal"
+          placeholder="What is true when the task is done? Or paste an issue."
+          value={draft.goal}
+          onInput={(goal) => update({ goal })}
+          onPaste={onPaste}
+        />
+        {(draft.title || draft.description) && (
+          <>
+            <Field
+              id="title"
+              label="Title"
+              placeholder="The same as the goal"
+              value={draft.title}
+              onInput={(title) => update({ title })}
+            />
+            <Field
+              id="description"
+              label="Text of the issue"
+              value={draft.description}
+              onInput={(description) => update({ description })}
+            />
+          </>
+        )}
+        {criteria.map(({ text, check }, index) => (
+          <div class="criterion" role="group" aria-label={`Criterion ${index + 1}`}>
+            <Field
+              id={`criterion-${index}`}
+              label={criteria.length > 1 ? `Criterion ${index + 1}` : "Criterion"}
+              placeholder={criteria.length > 1 ? "What can be observed?" : "The same as the goal"}
+              value={text}
+              onInput={(text) => setCriterion(index, { text })}
+            />
+            <Field
+              id={`check-${index}`}
+              label="Check"
+              placeholder="A command that proves it (optional)"
+              isCode
+              value={check}
+              onInput={(check) => setCriterion(index, { check })}
+            />
+            {!check && suggestions.length > 0 && (
+              <p class="detail links">
+                {suggestions.slice(0, 3).map((command) => (
+                  <Link action={() => setCriterion(index, { check: command })}>Use {command}</Link>
+                ))}
+              </p>
+            )}
+            {criteria.length > 1 && (
+              <IconButton
+                icon="trash"
+                label={`Remove Criterion ${index + 1}`}
+                action={() => update({ criteria: criteria.toSpliced(index, 1) })}
+              />
+            )}
+          </div>
+        ))}
+        <p class="detail">
+          <Link action={add}>Add a criterion</Link>
+        </p>
+      </Form>
+    </div>
+  );
+}
