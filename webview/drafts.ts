@@ -35,6 +35,9 @@ const focusOn = (field: EditableField, index: number): string[] => [
   "main button",
 ];
 
+const neighboursOf = (items: Values[], index: number): string[] =>
+  [items[index - 1], items[index + 1]].flatMap((item) => item?.text ?? []);
+
 /** An `index` with no item starts a new one. */
 export function startDraft(
   file: string,
@@ -45,9 +48,13 @@ export function startDraft(
 ): void {
   const was = items[index] ?? null;
   const isOfItem = (draft: Draft): boolean => (draft.was ? locate(items, draft.index, draft.was) === index : !was);
-  const neighbours = [items[index - 1], items[index + 1]].flatMap((item) => item?.text ?? []);
   const draft = draftsOf(file, field).find(isOfItem) ?? {
-    ...{ id: `draft-${crypto.randomUUID()}`, file, field, index, was, neighbours },
+    id: `draft-${crypto.randomUUID()}`,
+    file,
+    field,
+    index,
+    was,
+    neighbours: neighboursOf(items, index),
     to: was ?? { text: "", detail: "" },
   };
   if (!drafts.includes(draft)) keep([...drafts, draft]);
@@ -58,6 +65,11 @@ export function startDraft(
 
 export function typeInto(id: string, to: Values): void {
   keep(drafts.map((draft) => (draft.id === id ? { ...draft, to } : draft)));
+}
+
+/** Keeps up with an item that has moved, so that a later change to it is recognised. */
+export function follow(id: string, items: Values[], index: number): void {
+  keep(drafts.map((draft) => (draft.id === id ? { ...draft, index, neighbours: neighboursOf(items, index) } : draft)));
 }
 
 export function closeDraft({ id, field, index, was }: Draft): void {

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { FIELD_LABELS } from "../src/present/edit-labels";
 import { isSame, locate, type EditableField, type Values } from "../src/task/change";
 import { Button, IconButton } from "./controls";
-import { closeDraft, conflictOf, edit, typeInto, type Draft } from "./drafts";
+import { closeDraft, conflictOf, edit, follow, typeInto, type Draft } from "./drafts";
 import { Field, Form } from "./form";
 
 const DETAILS: Partial<Record<EditableField, { label: string; placeholder: string }>> = {
@@ -40,6 +40,9 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
   const theirs = conflictOf(draft, items);
   const seen = theirs === undefined ? was : theirs;
   const index = (seen && locate(items, draft.index, seen)) ?? items.length;
+  useLayoutEffect(() => {
+    if (was && theirs === undefined) follow(id, items, index);
+  }, [items]);
   const type = (part: Partial<Values>): void => {
     setTo({ ...to, ...part });
     typeInto(id, { ...to, ...part });

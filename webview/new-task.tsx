@@ -11,6 +11,9 @@ export interface NewTaskDraft {
   criteria: { text: string; check: string }[];
 }
 
+/** GitHub allows no more. */
+const LONGEST_ISSUE = 65_536;
+
 /** The one form between an empty project and a running check. */
 export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
   const [usual = ""] = suggestions;
@@ -28,10 +31,10 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
 
   const onPaste = (event: ClipboardEvent): void => {
     const text = event.clipboardData?.getData("text/plain") ?? "";
-    if (draft.goal.trim() || !text.trim().includes("\n")) return;
+    if (draft.goal.trim() || !text.trim().includes("\n") || text.length > LONGEST_ISSUE) return;
     event.preventDefault();
     void ask({ name: "readIssue", text }).then(({ issue }) => {
-      if (!issue) return update({ goal: text });
+      if (!issue?.goal) return update({ goal: text });
       const typed = criteria.filter((criterion) => criterion.text.trim());
       // One command for all would prove any of them, so the person says which it is for.
       const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));

@@ -92,7 +92,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
       (check && resultOf(check.command, check.tests)) ??
       resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
     const proven = withProof(result, check, criterion.line, { ...criterion, number });
-    return { ...criterion, check: check ?? criterion.check, number, ...proven };
+    return { ...criterion, check: check ? { ...criterion.check, ...check } : criterion.check, number, ...proven };
   });
   const verification = wholeCommands(task, checks).map(({ command, line }) => ({
     command,

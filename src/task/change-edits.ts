@@ -2,6 +2,7 @@ import { isSingleField, locate, valuesOf, type Change, type SingleField, type Va
 import type { Edit } from "./edit";
 import { TaskError } from "./errors";
 import type { ListField, Task } from "./model";
+import { neighbourPlace } from "./move";
 import { titleFor } from "./template";
 
 const conflict = (): TaskError =>
@@ -9,9 +10,11 @@ const conflict = (): TaskError =>
 
 function setSingle(task: Task, field: SingleField, to: Values | null): Edit[] {
   if (!to) return task[field] ? [{ kind: "remove", field, index: 0 }] : [];
-  const edit: Edit = { kind: "setText", field, text: to.text };
+  // A task has one line for each paragraph of its goal.
+  const text = field === "goal" ? to.text.replace(/\n\s*\n/g, "\n") : to.text;
+  const edit: Edit = { kind: "setText", field, text };
   const hasCopiedTitle = field === "goal" && task.goal && task.title?.text === titleFor(task.goal.text);
-  return hasCopiedTitle ? [edit, { kind: "setText", field: "title", text: titleFor(to.text) }] : [edit];
+  return hasCopiedTitle ? [edit, { kind: "setText", field: "title", text: titleFor(text) }] : [edit];
 }
 
 function add(field: ListField, { text, detail }: Values): Edit {
@@ -39,6 +42,11 @@ export function editsFor(task: Task, { field, index: seenAt, was, to, moveTo }: 
   if (index === undefined) throw conflict();
   if (!to) return [{ kind: "remove", field, index }];
   if (moveTo === undefined || (field !== "criteria" && field !== "steps")) return rewrite(field, index, was, to);
-  const place = Math.min(Math.max(moveTo + index - seenAt, 0), items.length - 1);
+  const distance = moveTo - seenAt;
+  // One step passes a whole group of nested boxes.
+  const place =
+    Math.abs(distance) === 1
+      ? (neighbourPlace(task[field], index, distance < 0 ? "up" : "down") ?? index)
+      : Math.min(Math.max(index + distance, 0), items.length - 1);
   return place === index ? [] : [{ kind: "move", field, index, to: place }];
 }

@@ -46,7 +46,8 @@ export const isSingleField = (field: string): field is SingleField =>
   (SINGLE_FIELDS as readonly string[]).includes(field);
 
 export function valuesOf(task: Task, field: EditableField): Values[] {
-  if (field === "criteria") return task.criteria.map(({ text, check }) => ({ text, detail: check?.command ?? "" }));
+  if (field === "criteria")
+    return task.criteria.map(({ text, check }) => ({ text, detail: check?.typed ?? check?.command ?? "" }));
   if (field === "failedAttempts")
     return task.failedAttempts.map(({ change, result }) => ({ text: change, detail: result ?? "" }));
   return [task[field] ?? []].flat().map(({ text }) => ({ text, detail: "" }));

@@ -18,7 +18,7 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
   };
 
   await editor.command("Set Goal");
-  expect(await editor.field("Goal").inputValue()).toBe(GOAL);
+  expect(await editor.field("Goal").inputValue()).toBe(GOAL.replace("\n\n", "\n"));
   await save("Goal", `${GOAL}\n\nAnd at dawn.`);
   await editor.rowButton("Light the lamp", "Edit Title");
   await save("Title", "Night light");
@@ -35,6 +35,9 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
     await save(label, text);
   }
   await editor.sees("Keep __init__.py");
+  await editor.rowButton("It looks warm", "Edit Criterion");
+  expect(await editor.field("Check").inputValue()).toBe("node warm.js\nnode warmer.js");
+  await keyboard.press("Escape");
 
   await editor.box("It is quiet").focus();
   await keyboard.press("Alt+ArrowUp");
@@ -50,8 +53,8 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
   expect(project.status()).toMatchObject({
     contract: "approved",
     title: "Night light",
-    goal: `${GOAL}\n\nAnd at dawn.`,
-    criteria: [{ text: "It is silent" }, { check: "node warm.js\nnode warmer.js" }],
+    goal: "The lamp is on.\nIt stays on all night.\nAnd at dawn.",
+    criteria: [{ text: "It is silent" }, { check: "node warm.js && node warmer.js" }],
     constraints: ["Keep __init__.py"],
     scope: { allow: ["src/**"] },
     attempts: { max: 4 },

@@ -42,7 +42,7 @@ async function use(session: Session, file: string): Promise<void> {
 export async function createTask(session: Session, form: Extract<Request, { name: "create" }>): Promise<void> {
   const { catalog } = session;
   const folder = session.state.form?.folder;
-  const goal = form.goal.trim();
+  const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
   if (!folder || !goal) throw new TaskError("Say what is true when the task is done.");
   // A check with no words of its own is there to prove the goal.
   const criteria = form.criteria
