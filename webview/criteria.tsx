@@ -73,8 +73,8 @@ function BoxLead({ box, target, view, fixedBy }: { box: Box; target: Target; vie
   return (
     <Checkbox
       checked={isTicked(target, box.checked)}
-      disabled={view.readOnly}
-      fixedBy={fixedBy}
+      disabled={view.readOnly && !view.snapshot.ended}
+      fixedBy={view.snapshot.ended ? "The task has ended" : fixedBy}
       label={box.text}
       onToggle={(checked) => tick(target, checked)}
     />

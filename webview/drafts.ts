@@ -87,6 +87,13 @@ export function conflictOf({ field, index, was, neighbours }: Draft, items: Valu
   );
 }
 
+/** The index of the row whose place a draft takes: its item's, or that of someone else's version. Else -1. */
+export function placeOf(draft: Draft, items: Values[]): number {
+  const theirs = conflictOf(draft, items);
+  const seen = theirs === undefined ? draft.was : theirs;
+  return (seen && locate(items, draft.index, seen)) ?? -1;
+}
+
 /** Makes an edit, and offers to undo it. */
 export async function edit(request: Request): Promise<Answer> {
   const answer = await ask(request);

@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import { FIELD_LABELS } from "../src/present/edit-labels";
-import { locate, type EditableField } from "../src/task/change";
+import type { EditableField } from "../src/task/change";
 import { Icon, IconButton } from "./controls";
-import { change, draftsOf, startDraft } from "./drafts";
+import { change, draftsOf, placeOf, startDraft } from "./drafts";
 import { Editor } from "./editor";
 import { List, Section } from "./layout";
 import type { View } from "./view";
@@ -118,15 +118,15 @@ interface EditableListProps<T> {
 export function EditableList<T>({ view, field, items, name, children }: EditableListProps<T>): VNode {
   const drafts = view.showsDrafts ? draftsOf(view.snapshot.file, field) : [];
   const values = view.valuesOf(field);
-  const places = new Map(drafts.map((draft) => [draft, (draft.was && locate(values, draft.index, draft.was)) ?? -1]));
+  const places = new Map(drafts.map((draft) => [draft, placeOf(draft, values)]));
   const editorOf = (draft: (typeof drafts)[number]): VNode => <Editor key={draft.id} draft={draft} items={values} />;
   return (
     <>
       {items.length > 0 && (
         <List items={items} name={name} least={Math.max(0, ...places.values()) + 1}>
           {(item, index) => {
-            const draft = drafts.find((each) => places.get(each) === index);
-            if (draft) return editorOf(draft);
+            const here = drafts.filter((draft) => places.get(draft) === index);
+            if (here.length > 0) return <>{here.map(editorOf)}</>;
             return (
               <Item view={view} field={field} index={index}>
                 {(actions) => children(item, actions, index)}

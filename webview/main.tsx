@@ -3,6 +3,7 @@ import "./panel.css";
 import "./forms.css";
 import { render } from "preact";
 import { taskKeyOf } from "../src/judge/snapshot";
+import { hideUndo } from "./drafts";
 import { startEditing } from "./editable";
 import { ask, recall, remember, send, settle, showing } from "./host";
 import { moveFocus } from "./layout";
@@ -40,6 +41,7 @@ function show(next: PanelState): void {
   const { snapshot, asked } = (state = next);
   showing(snapshot ? taskKeyOf(snapshot) : "");
   const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
+  if (isNewScreen) hideUndo();
   redraw(...(isNewScreen && (next.form ?? next.review) ? ["[data-first] textarea, [data-first] button"] : []));
   if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
   if (!asked || !snapshot || asked.id === recall().asked) return;
