@@ -75,6 +75,50 @@ test("disconnecting keeps what was added since, and what another agent shares", 
   expect([project.read("AGENTS.md"), project.exists(".mcp.json")]).toEqual(["# Mine\nLater\n", false]);
 });
 
+const EMPTY = {
+  ".claude/settings.json": '{\n  "hooks": {\n    "Stop": []\n  }\n}\n',
+  ".mcp.json": '{ "mcpServers": {} }',
+  ".codex/hooks.json": "{}",
+  ".codex/config.toml": "",
+  ".gemini/settings.json": '{"hooks":{},"mcpServers":{}}\r\n',
+  ".cursor/hooks.json": '{ "version": 1 }\n',
+  ".cursor/mcp.json": "\n",
+  "AGENTS.md": "\n",
+};
+
+test.each([
+  ["folders", {}, [".claude", ".codex", ".gemini", ".cursor", ".github/hooks"]],
+  ["outer folder", {}, [".github"]],
+  ["lists, keys and files", EMPTY, []],
+])("someone's own empty %s outlast every agent, whichever leaves first", (_, files, folders) => {
+  const project = repository(files);
+  for (const name of folders) fs.mkdirSync(project.path(name), { recursive: true });
+  const before = contents(project);
+  for (const order of [AGENTS, AGENTS.toReversed()]) {
+    for (const agent of AGENTS) project.ok("connect", agent, "--yes");
+    for (const agent of order) project.ok("disconnect", agent, "--yes");
+    expect(contents(project)).toEqual(before);
+  }
+});
+
+test("someone's own empty lists stay, though the file was edited or connected again since", () => {
+  const project = repository(EMPTY);
+  project.ok("connect", "claude", "--yes");
+  project.replace(".claude/settings.json", '"hooks": {', '"model": "x",\n  "hooks": {');
+  project.replace(".claude/settings.json", '"timeout": 20', '"timeout": 5').ok("connect", "claude", "--yes");
+  project.write({ ".mcp.json": `${project.read(".mcp.json")}\n` }).ok("disconnect", "claude", "--yes");
+  expect(project.read(".claude/settings.json")).toBe('{\n  "model": "x",\n  "hooks": {\n    "Stop": []\n  }\n}\n');
+  expect(project.read(".mcp.json")).toBe('{ "mcpServers": {} }\n');
+});
+
+test("what was there at an earlier connect, and was deleted since, does not come back", () => {
+  const project = repository({ ".claude/settings.json": "{}\n", "CLAUDE.md": "" });
+  project.ok("connect", "claude", "--yes");
+  for (const name of [".claude", "CLAUDE.md", ".mcp.json"]) project.remove(name);
+  for (const command of ["connect", "disconnect"]) project.ok(command, "claude", "--yes");
+  expect(contents(project)).toEqual({});
+});
+
 test.each([
   ["claude", ".mcp.json", "{ broken"],
   ["claude", ".claude/settings.json", '{ "hooks": [] }'],

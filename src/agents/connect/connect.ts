@@ -2,14 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { statusOf } from "../../judge/drift/change";
 import { unifiedDiff } from "../../judge/drift/hunks";
-import { digest } from "../../task/digest";
 import { messageOf, TaskError } from "../../task/errors";
-import { namesIn, realPath, stateHome } from "../../workspace/places";
+import { realPath } from "../../workspace/places";
 import { noteOwnWrite, readText, updateFile } from "../../workspace/service";
 import { hooksConnected } from "../hook";
 import { AGENTS, type Agent } from "../protocols";
-import { Marks } from "../marks";
 import { piecesFor, possiblePieces, type Piece } from "./files";
+import { noteFolders, noteOriginal, originalOf, removeOurFolders } from "./receipts";
 
 /** A file's text before and after; undefined where there is no file. */
 export interface Rewrite {
@@ -17,10 +16,6 @@ export interface Rewrite {
   before: string | undefined;
   after: string | undefined;
 }
-
-/** Removal by structure cannot know that an empty `"hooks": {}` was there before us, so connecting keeps a note. */
-const receipts = (): Marks => new Marks(path.join(stateHome(), "receipts"));
-const receiptName = (root: string, file: string, text: string): string => digest(`${path.join(root, file)}\n${text}`);
 
 function rewrites(
   root: string,
@@ -42,15 +37,21 @@ function rewrites(
   });
 }
 
-function stripped(text: string, pieces: Piece[]): string | undefined {
-  const rest = pieces.reduce((result, piece) => piece.remove(result), text);
-  return rest !== text && /^\s*(?:\{\s*(?:"version":\s*1\s*)?\}\s*)?$/.test(rest) ? undefined : rest;
+const added = (text: string | undefined, pieces: Piece[]): string =>
+  pieces.reduce((result, piece) => piece.add(result), text ?? "");
+
+const holdsOurs = (text: string | undefined, pieces: Piece[]): boolean =>
+  text !== undefined && pieces.some((piece) => piece.isIn(text));
+
+/** The text without our pieces. A file that holds nothing else goes, unless it has an `original`. */
+function stripped(text: string, pieces: Piece[], original?: string): string | undefined {
+  const rest = pieces.reduce((result, piece) => piece.remove(result, original), text);
+  if (rest === text) return text;
+  if (original !== undefined) return added(original, pieces) === text ? original : rest;
+  return /^\s*(?:\{\s*(?:"version":\s*1\s*)?\}\s*)?$/.test(rest) ? undefined : rest;
 }
 
-export const planConnect = (agent: Agent, root: string): Rewrite[] =>
-  rewrites(root, piecesFor(agent, root), (text, pieces) =>
-    pieces.reduce((result, piece) => piece.add(result), text ?? ""),
-  );
+export const planConnect = (agent: Agent, root: string): Rewrite[] => rewrites(root, piecesFor(agent, root), added);
 
 /** What another connected agent shares, such as `AGENTS.md`, stays. */
 export function planDisconnect(agent: Agent, root: string): Rewrite[] {
@@ -66,7 +67,7 @@ export function planDisconnect(agent: Agent, root: string): Rewrite[] {
   return rewrites(
     root,
     own,
-    (text, pieces, file) => text && (receipts().get(receiptName(root, file, text)) ?? stripped(text, pieces)),
+    (text, pieces, file) => text && stripped(text, pieces, originalOf(path.join(root, file), text)),
   );
 }
 
@@ -87,27 +88,26 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
     if (text !== before) throw new TaskError(`${file} changed in the meantime, so it was not written. Try again.`);
   };
   for (const rewrite of plan) expect(rewrite, readText(path.join(root, rewrite.file)));
+  const piecesIn = (file: string): Piece[] => possiblePieces(agent).filter((piece) => piece.file === file);
+  const connected = plan.filter(({ file, after }) => holdsOurs(after, piecesIn(file))).map(({ file }) => file);
+  noteFolders(root, connected);
   for (const rewrite of plan) {
     const { file, before, after } = rewrite;
     const full = path.join(root, file);
     if (after === undefined) {
       fs.rmSync(realPath(full));
-      for (
-        let folder = path.dirname(full);
-        folder !== root && fs.lstatSync(folder).isDirectory() && namesIn(folder).length === 0;
-        folder = path.dirname(folder)
-      )
-        fs.rmdirSync(folder);
+      removeOurFolders(root, file);
       continue;
     }
-    const pieces = piecesFor(agent, root).filter((piece) => piece.file === file);
-    const isFirst = before !== undefined && !pieces.some((piece) => piece.isIn(before));
-    if (isFirst && stripped(after, pieces) !== before) receipts().set(receiptName(root, file, after), before);
+    const pieces = piecesIn(file);
+    // Most files need no note, and a copy of someone's settings is not kept without need.
+    if (!holdsOurs(before, pieces)) noteOriginal(full, stripped(after, pieces) === before ? undefined : before);
     fs.mkdirSync(path.dirname(full), { recursive: true });
     noteOwnWrite(full, before ?? "", after);
     await updateFile(full, (text) => {
       expect(rewrite, text);
       return after;
     });
+    if (!connected.includes(file)) noteOriginal(full, undefined);
   }
 }

@@ -12,14 +12,16 @@ export interface Piece {
   file: string;
   role: "hooks" | "MCP server" | "instructions";
   add(text: string): string;
-  remove(text: string): string;
+  /** The lists and keys of `original`, the text before connecting, stay even if they are left empty. */
+  remove(text: string, original?: string): string;
   isIn(text: string): boolean;
 }
 
 const TIMEOUT_SECONDS = 20;
 
 function jsonPiece(file: string, role: Piece["role"], key: string, additions: [string[], Value][]): Piece {
-  const remove = (text: string): string => (OUR_COMMAND.test(text) ? removeOurs(text, key) : text);
+  const remove = (text: string, original?: string): string =>
+    OUR_COMMAND.test(text) ? removeOurs(text, key, original) : text;
   const addAll = (text: string): string =>
     additions.reduce((result, [keys, value]) => addAt(result, keys, value), text.trim() ? text : "{}\n");
   // An entry from another release or system is replaced, so that no hook fires twice.

@@ -57,16 +57,29 @@ function pathToOurs(node: Node, text: string): Step[] | undefined {
   return undefined;
 }
 
-/** Removes our entries under a top-level key, and the containers that held nothing else. */
-export function removeOurs(text: string, key: string): string {
+/** Whether the container that these steps lead to is in a text. */
+function hasContainer(text: string, steps: Step[]): boolean {
+  let node: Node | undefined = open(text).root;
+  for (const { member } of steps) {
+    if (!("key" in member) || node?.kind !== "mapping") return false;
+    node = node.pairs.findLast(({ key }) => key === member.key)?.value;
+  }
+  return node !== undefined;
+}
+
+/** Removes our entries under a top-level key, and the containers that held nothing else and are not in `original`. */
+export function removeOurs(text: string, key: string, original = ""): string {
   const { root, writer } = open(text);
   const steps = pathToOurs({ ...root, pairs: root.pairs.filter((pair) => pair.key === key) }, text)?.map(
     (step, index) => (index ? step : { ...step, parent: root }),
   );
   const hasComment = ({ parent, member }: Step): boolean =>
     /\/[/*]/.test(text.slice(parent.start, member.start) + text.slice(member.end, parent.end));
+  const wasTheirs = (index: number): boolean =>
+    original.trim() !== "" && hasContainer(original, steps?.slice(0, index) ?? []);
   const step = steps?.findLast(
-    (candidate) => candidate.parent === root || membersOf(candidate.parent).length > 1 || hasComment(candidate),
+    (candidate, index) =>
+      candidate.parent === root || membersOf(candidate.parent).length > 1 || hasComment(candidate) || wasTheirs(index),
   );
-  return step ? removeOurs(applySplices(text, writer.remove(step.parent, step.member)), key) : text;
+  return step ? removeOurs(applySplices(text, writer.remove(step.parent, step.member)), key, original) : text;
 }
