@@ -17,9 +17,16 @@ const AGENT_MARKERS = [
 
 const underAgent = (): boolean => AGENT_MARKERS.some((name) => process.env[name]);
 
-/** The refusal names no flag or variable: an agent would take that for the way round. */
+/**
+ * A person meets this too, where an agent's extension marks every terminal of the editor. It names no flag or variable:
+ * an agent would take that for the way round.
+ */
+const REFUSAL =
+  "This is the user's decision. Ask the user.\n" +
+  'If you are the user, approve or decide it in the editor: in the Task State panel, or under "Task State" in the command palette.';
+
 export function refuseAgents(): void {
-  if (underAgent()) throw new TaskError("This is the user's decision. Ask the user.", "needs_person");
+  if (underAgent()) throw new TaskError(REFUSAL, "needs_person");
 }
 
 export const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;

@@ -105,7 +105,9 @@ test("decisions need a person", () => {
     expect(project.cliWith({ env: { [marker]: "1" } }, "approve", "--yes")).toEqual({
       code: 3,
       out: "",
-      err: "taskstate: This is the user's decision. Ask the user.\n",
+      err:
+        "taskstate: This is the user's decision. Ask the user.\n" +
+        'If you are the user, approve or decide it in the editor: in the Task State panel, or under "Task State" in the command palette.\n',
     });
   }
   for (const args of [["confirm", "1"], ["accept", "a"], ["retry"], ["base", "HEAD"], ["finish"], ["cancel"]]) {
