@@ -125,6 +125,7 @@ describe("a check that misbehaves", () => {
       1,
       { state: "failed", lastRun: { outcome: "timed_out", exitCode: null } },
     ]);
+    expect(out).toMatch(/timed out.*--timeout on the command line/);
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 

@@ -8,6 +8,10 @@ import type { Mask } from "../../present/secrets";
 
 const FAILURES_KEPT = 10;
 
+/** It names both, since a run made in one place is read, and run again, in the other. */
+const TIMED_OUT =
+  "it timed out (to allow longer, raise taskState.timeoutSeconds in the editor, or --timeout on the command line)";
+
 export interface JudgedExit {
   result: Omit<CommandResult, "id" | "durationMs">;
   log: string;
@@ -30,7 +34,7 @@ export function judgeExit(command: string, exit: Exit, contract: Contract, proje
     command: mask(command),
     key: commandKey(command),
     outcome,
-    reason: reason && mask(reason),
+    reason: outcome === "timed_out" ? TIMED_OUT : reason && mask(reason),
     failing,
     exitCode: exit.code,
     excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
