@@ -48,6 +48,22 @@ function tapeFailures(lines: string[]): string[] {
   });
 }
 
+/** Node's diff of two values of one line each, with the mark under their first difference. */
+const NODE_DIFF = /^( *)\+ actual - expected\n *\+ (.*[^+\n])\n *- (.*[^+\n])(?:\n *\^)?$(?!\n *[+-] )/gm;
+const NODE_DURATION = /^( *✖ .*) \([\d.]+ms\)$/gm;
+
+/** Says Node's failures in fewer lines, so that a small box shows the values. */
+function nodeFailures(lines: string[]): string[] {
+  const text = lines.join("\n");
+  if (!text.includes("+ actual - expected")) return lines;
+  const shorter = text.replace(NODE_DURATION, "$1").replace(NODE_DIFF, "$1expected: $3\n$1actual: $2").split("\n");
+  // Node then lists the same two values among the error's fields.
+  const bare = shorter.map((line) => line.trim().replace(/,$/, ""));
+  const isRepeat = (line: string, index: number): boolean =>
+    /^(?:expected|actual): /.test(line) && bare.slice(Math.max(index - 4, 0), index).includes(line);
+  return shorter.filter((_, index) => !isRepeat(bare[index] ?? "", index));
+}
+
 /** Each failure's name, the statement that failed and its cause, without the source that leads up to it. */
 function pytestFailures(lines: string[]): string[] {
   const end = lines.findIndex((line) => /^={3,} /.test(line));
@@ -74,17 +90,21 @@ function linesThatExplain(lines: string[]): string[] {
   return [...rest.slice(0, 1), ...rest.slice(cause - 3, cause - 3 + SHOWN - 1)];
 }
 
+/** A message is one line, made of parts that the output may have on several. */
+const says = (excerpt: string, message: string): boolean =>
+  excerpt.includes(message.slice(0, 60)) || message.split(/ [+-] /).every((part) => excerpt.includes(part));
+
 /**
  * The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. Given the
  * run's tests, it begins with the first failure's message where those lines lack it, as when only a report has it.
  */
 export function excerptOf(output: string, tests: TestResult[] = []): string {
   const lines = output.split("\n").map((line) => line.slice(0, 400));
-  const shown = linesThatExplain(tapeFailures(lines).filter((line) => !NOISE.test(line.trimStart())));
+  const shown = linesThatExplain(nodeFailures(tapeFailures(lines).filter((line) => !NOISE.test(line.trimStart()))));
   const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));
   const excerpt = shown.map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd()).join("\n");
   const { name = "", message = "" } = tests.find((test) => test.status === "failed" && test.message) ?? {};
-  const lead = excerpt.includes(message.slice(0, 60)) ? "" : `✖ ${name}\n${message}\n`;
+  const lead = says(excerpt, message) ? "" : `✖ ${name}\n${message}\n`;
   return (lead + excerpt).trimEnd().slice(0, 1200);
 }
 
