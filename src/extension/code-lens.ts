@@ -1,20 +1,55 @@
 import * as vscode from "vscode";
-import type { ProvenResult } from "../judge/snapshot";
+import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { STATE_ICONS, stateLabel } from "../present/wording";
 import { isDocumentOf } from "./buffer";
 import { targetOf } from "./commands/pickers";
+import { settle } from "./pacing";
+import { resultNote } from "./result-note";
+import { busyLook, type Activity } from "./run/series";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
-function lenses(line: number, result: ProvenResult, action: vscode.Command): vscode.CodeLens[] {
-  const { state, run, isProven, proof } = result;
-  const range = new vscode.Range(line - 1, 0, line - 1, 0);
+/** The editor drops a pending redraw when the file loses the focus, which would leave Running there. So it is asked twice. */
+const SECOND_REDRAW_MS = 1500;
+
+const CANCEL: vscode.Command = { title: "$(debug-stop) Cancel Run", command: "taskState.cancelRun" };
+
+function resultLens(result: ProvenResult): vscode.Command {
+  const { state, run, isProven } = result;
   const icon = state === "verified" && !isProven ? "pass" : STATE_ICONS[state];
-  const title = `$(${icon}) ${stateLabel(result)}${proof?.baseline?.result === "fails" ? ", fails without the change" : ""}`;
-  const shown = run
-    ? { title, tooltip: "Open the log", command: "taskState.openLog", arguments: [run.id] }
-    : { title, command: "" };
-  return [new vscode.CodeLens(range, shown), new vscode.CodeLens(range, action)];
+  const title = `$(${icon}) ${[stateLabel(result), resultNote(result)].filter(Boolean).join(", ")}`;
+  if (!run) return { title, command: "" };
+  return { title, tooltip: "Open the log", command: "taskState.openLog", arguments: [run.id] };
+}
+
+/** As in the panel, no check can be started while others run. */
+function checkLenses(result: ProvenResult, command: string, run: vscode.Command, activity: Activity): vscode.Command[] {
+  const busy = busyLook(command, activity);
+  if (busy) return [{ title: `$(${busy.icon}) ${busy.label}`, command: "" }, CANCEL];
+  return activity.running.length > 0 ? [resultLens(result)] : [resultLens(result), run];
+}
+
+function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
+  const range = new vscode.Range(line - 1, 0, line - 1, 0);
+  return commands.map((command) => new vscode.CodeLens(range, command));
+}
+
+function lensesOf(snapshot: Snapshot, activity: Activity): vscode.CodeLens[] {
+  const title = "$(play) Run";
+  const ofCriteria = snapshot.criteria.flatMap((criterion, index) => {
+    const target = [targetOf(snapshot, "criteria", index)];
+    if (!criterion.check) {
+      const setCheck = { title: "Set Check", command: "taskState.setCheck", arguments: target };
+      return lensesAt(criterion.line, [resultLens(criterion), setCheck]);
+    }
+    const run = { title, command: "taskState.runCheck", arguments: target };
+    return lensesAt(criterion.line, checkLenses(criterion, criterion.check.command, run, activity));
+  });
+  const ofCommands = snapshot.verification.flatMap((item) => {
+    const run = { title, command: "taskState.runCommand", arguments: [item.command] };
+    return lensesAt(item.line, checkLenses(item, item.command, run, activity));
+  });
+  return [...ofCriteria, ...ofCommands];
 }
 
 export function registerCodeLens(session: Session): vscode.Disposable {
@@ -29,24 +64,17 @@ export function registerCodeLens(session: Session): vscode.Disposable {
       !isDocumentOf(document, snapshot.file)
     )
       return [];
-    const run = "$(play) Run";
-    return [
-      ...snapshot.criteria.flatMap((criterion, index) => {
-        const [title, command] = criterion.check ? [run, "taskState.runCheck"] : ["Set Check", "taskState.setCheck"];
-        return lenses(criterion.line, criterion, {
-          title,
-          command,
-          arguments: [targetOf(snapshot, "criteria", index)],
-        });
-      }),
-      ...snapshot.verification.flatMap((item) =>
-        lenses(item.line, item, { title: run, command: "taskState.runCommand", arguments: [item.command] }),
-      ),
-    ];
+    return lensesOf(snapshot, session.state);
+  };
+  const redrawLater = settle(() => changed.fire(), SECOND_REDRAW_MS, Infinity);
+  const redraw = (): void => {
+    changed.fire();
+    redrawLater();
   };
   return disposeAll(
     changed,
-    session.onDidChange(() => changed.fire()),
+    redrawLater,
+    session.onDidChange(redraw),
     vscode.languages.registerCodeLensProvider(
       { scheme: "file", pattern: "**/*.{md,MD,markdown,yaml,yml,json,txt}" },
       { provideCodeLenses, onDidChangeCodeLenses: changed.event },

@@ -1,19 +1,21 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
 import { passesInFull } from "../judge/results/named-tests";
+import type { Snapshot } from "../judge/snapshot";
 import { visible } from "../present/contract-text";
-import { criterionNotes, EXTRA_RUN_LABELS, extraRunLine } from "../present/proof";
-import { progressOf, runColour, runLine, verdictLabel } from "../present/wording";
+import { criterionNotes } from "../present/proof";
+import { titleOf } from "../present/wording";
 import { TaskError } from "../task/errors";
-import { count } from "../task/text";
 import type { ProofOptions, TaskService } from "../workspace/service";
 import { isDocumentOf } from "./buffer";
+import { RunElsewhere } from "./run/elsewhere";
+import { ProgressBar } from "./run/progress-bar";
+import { reportingTo } from "./run/reporting";
+import { IDLE, taskKey, type Activity, type Output, type Series } from "./run/series";
+import { summaryOf, type Ending } from "./run/summary";
 import type { Session } from "./session";
-import { OutputTerminal } from "./terminal";
-import { notice, settings } from "./ui";
-
-const STYLES = { bold: 1, red: 31, green: 32, yellow: 33 };
-const styled = (style: keyof typeof STYLES, text: string): string => `\x1b[${STYLES[style]}m${text}\x1b[0m\n`;
+import { OutputTerminal, styled } from "./terminal";
+import { disposeAll, settings } from "./ui";
 
 /** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
 async function saveCode(taskFile: string): Promise<void> {
@@ -24,31 +26,48 @@ async function saveCode(taskFile: string): Promise<void> {
   await Promise.all(dirty.map(async (document) => document.save()));
 }
 
-type Observer = Pick<ProofOptions, "onOutput">;
+type Start = (service: TaskService, options: ProofOptions) => Promise<Run[]>;
 
-/** Runs checks in the editor, one series at a time. */
+/** Runs checks in the editor, one series at a time. A series shows only while its own task is in use. */
 export class Runs implements vscode.Disposable {
-  private series?: AbortController;
+  private series?: Series;
+  /** By task, the series that ended while another task was in use. */
+  private readonly unannounced = new Map<string, Ending>();
+  private announcedTask?: string;
   private readonly terminal = new OutputTerminal(() => this.cancel());
+  private readonly elsewhere = new RunElsewhere();
+  private readonly progressBar = new ProgressBar();
+  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly listener: vscode.Disposable;
+  /** A series began, wrote output, was cancelled or ended. */
+  readonly onDidChange = this.changed.event;
 
   /** `approve` shows the contract, and resolves to whether a person approved it. */
   constructor(
     private readonly session: Session,
     private readonly approve: () => Promise<boolean>,
-  ) {}
+  ) {
+    this.listener = session.onDidChange(() => this.publish());
+  }
+
+  /** The series of the task in use. */
+  get current(): Series | undefined {
+    return this.series?.task === this.taskInUse ? this.series : undefined;
+  }
 
   cancel(): void {
-    this.series?.abort();
+    this.series?.abort.abort();
+    this.changed.fire();
   }
 
   dispose(): void {
     this.cancel();
-    this.terminal.dispose();
+    disposeAll(this.listener, this.changed, this.elsewhere, this.progressBar, this.terminal).dispose();
   }
 
-  /** `observer` is the Testing view, which then shows the output in place of the terminal. */
-  run(commands: string[], observer?: Observer): Promise<Run[]> {
-    return this.show(commands, (service, options) => service.proving.run(commands, options), observer);
+  /** `request` comes from the Testing view, which shows the output itself, so the terminal is not revealed. */
+  run(commands: string[], request?: vscode.TestRunRequest): Promise<Run[]> {
+    return this.show(commands, (service, options) => service.proving.run(commands, options), request);
   }
 
   /** Makes the extra runs, after any check that is not verified. */
@@ -57,67 +76,109 @@ export class Runs implements vscode.Disposable {
     return this.show(service.checks.commandsFor(), (_, options) => service.proving.proveAll(options));
   }
 
-  private async show(
-    commands: string[],
-    start: (service: TaskService, options: ProofOptions) => Promise<Run[]>,
-    observer?: Observer,
-  ): Promise<Run[]> {
-    const { session, terminal } = this;
+  private get taskInUse(): string | undefined {
+    const { snapshot } = this.session.state;
+    return snapshot ? taskKey(snapshot) : undefined;
+  }
+
+  private refuseSecondSeries(): void {
+    if (this.series)
+      throw new TaskError(`The checks of "${this.series.title}" are still running. Wait for them, or use Cancel Run.`);
+  }
+
+  private async show(commands: string[], start: Start, request?: vscode.TestRunRequest): Promise<Run[]> {
     if (!vscode.workspace.isTrusted) throw new TaskError("Checks do not run in Restricted Mode.");
-    const { service } = await session.current();
+    const { service, snapshot } = await this.session.current();
+    this.refuseSecondSeries();
     if (service.checks.unapproved(commands).length > 0 && !(await this.approve())) return [];
-    if (this.series) throw new TaskError("Checks are running already.");
-    const { signal } = (this.series = new AbortController());
-    const reveal = observer ? "never" : settings().get<string>("revealTerminal", "always");
+    // Another may have begun while the question was open.
+    this.refuseSecondSeries();
+    const abort = new AbortController();
+    this.series = { task: taskKey(snapshot), title: titleOf(snapshot), abort, activity: IDLE, output: [], request };
+    void vscode.commands.executeCommand("setContext", "taskState.cancellable", true);
     try {
-      await saveCode(service.file);
-      terminal.begin(reveal === "always");
-      const options: ProofOptions = {
-        signal,
-        timeoutSeconds: settings().get<number>("timeoutSeconds"),
-        onStart: (label, queue) => {
-          terminal.write(styled("bold", `$ ${label}`));
-          session.update({ running: queue, extraRun: null });
-        },
-        onOutput: (text) => {
-          terminal.write(text);
-          observer?.onOutput?.(text);
-        },
-        onRun: (run) => {
-          terminal.write(`\n${styled(runColour(run), runLine(run))}\n`);
-          session.log.info(`${run.command}: ${runLine(run)}`);
-          void session.refresh();
-        },
-        onExtraStart: (purpose, command) => {
-          const heading = `${EXTRA_RUN_LABELS[purpose]}: ${service.mask(visible(command))}`;
-          terminal.write(styled("bold", heading));
-          observer?.onOutput?.(`${heading}\n`);
-          session.update({ running: [command], extraRun: purpose });
-        },
-        onExtraRun: (run) => {
-          terminal.write(`${extraRunLine(run)}\n\n`);
-          observer?.onOutput?.(`${extraRunLine(run)}\n`);
-        },
-        onWarning: (message) => void vscode.window.showWarningMessage(notice(message)),
-      };
-      const runs = await vscode.window.withProgress({ location: { viewId: "taskState.panel" } }, () =>
-        start(service, options),
-      );
-      await session.codeChanged();
-      const failed = runs.filter((run) => !passesInFull(run)).length;
-      const { snapshot } = session.state;
-      const verdict = snapshot ? ` ${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
-      const counts = runs.length > 0 ? `${count(runs.length - failed, "check")} passed, ${failed} failed.` : "";
-      const summary = signal.aborted ? "Cancelled." : (counts + verdict).trim();
-      const notes = snapshot && !signal.aborted ? criterionNotes(snapshot.criteria) : [];
-      if (notes.length > 0) terminal.write(`${notes.map(visible).join("\n")}\n\n`);
-      terminal.write(`${signal.aborted ? "\n" : ""}${styled("bold", summary)}`);
-      session.announce(summary);
-      if (failed > 0 && reveal === "onFailure") terminal.show();
-      return runs;
+      this.publish();
+      return await this.perform(this.series, service, start);
     } finally {
       this.series = undefined;
-      session.update({ running: [], extraRun: null });
+      void vscode.commands.executeCommand("setContext", "taskState.cancellable", false);
+      this.publish();
+      this.changed.fire();
     }
+  }
+
+  private async perform(series: Series, service: TaskService, start: Start): Promise<Run[]> {
+    const { session, terminal } = this;
+    const { signal } = series.abort;
+    const reveal = series.request ? "never" : settings().get<string>("revealTerminal", "always");
+    await saveCode(service.file);
+    terminal.begin(reveal === "always");
+    const reporting = reportingTo(
+      {
+        write: (output) => this.write(series, output),
+        advance: (activity) => void this.advance(series, activity),
+        log: (line) => session.log.info(line),
+      },
+      service,
+    );
+    const options = { ...reporting, signal, timeoutSeconds: settings().get<number>("timeoutSeconds") };
+    const runs = await start(service, options);
+    await session.codeChanged();
+    await this.close(series, service, { runs, wasCancelled: signal.aborted });
+    if (reveal === "onFailure" && !runs.every(passesInFull)) terminal.show();
+    return runs;
+  }
+
+  private write(series: Series, output: Output): void {
+    this.terminal.write(output.text);
+    series.output.push(output);
+    this.changed.fire();
+  }
+
+  /** A check stays Running until its result has been read, or its earlier result would show in between. */
+  private async advance(series: Series, activity: Activity): Promise<void> {
+    if (series.activity !== IDLE) await this.session.refresh();
+    series.activity = activity;
+    this.publish();
+  }
+
+  private async close(series: Series, service: TaskService, ending: Ending): Promise<void> {
+    const snapshot = await this.snapshotOf(series, service);
+    const notes = snapshot && !ending.wasCancelled ? criterionNotes(snapshot.criteria) : [];
+    if (notes.length > 0) this.write(series, { text: `${notes.map(visible).join("\n")}\n\n` });
+    const whose = this.current ? "" : `${visible(series.title)}: `;
+    const summary = styled("bold", whose + summaryOf(ending, snapshot));
+    this.write(series, { text: ending.wasCancelled ? `\n${summary}` : summary });
+    this.unannounced.set(series.task, ending);
+  }
+
+  private async snapshotOf(series: Series, service: TaskService): Promise<Snapshot | undefined> {
+    const snapshot = this.current ? this.session.state.snapshot : await service.snapshot().catch(() => null);
+    return snapshot && taskKey(snapshot) === series.task ? snapshot : undefined;
+  }
+
+  /** Tells the session what runs in the task in use. It is called again by its own update, which then changes nothing. */
+  private publish(): void {
+    const { session } = this;
+    const activity = this.current?.activity ?? IDLE;
+    const { running } = session.state;
+    if (running !== activity.running && running.length + activity.running.length > 0) session.update(activity);
+    this.elsewhere.show(this.current ? undefined : this.series);
+    this.progressBar.show(this.current !== undefined);
+    this.announce();
+  }
+
+  private announce(): void {
+    const { snapshot } = this.session.state;
+    const task = this.taskInUse;
+    if (this.announcedTask !== undefined && this.announcedTask !== task) {
+      this.announcedTask = undefined;
+      this.session.announce("");
+    }
+    const ending = task && this.unannounced.get(task);
+    if (!snapshot || !ending) return;
+    this.unannounced.delete(task);
+    this.announcedTask = task;
+    this.session.announce(summaryOf(ending, snapshot));
   }
 }

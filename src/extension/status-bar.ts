@@ -27,9 +27,11 @@ function appearance({
   const isFailing = snapshot.reasons.some(({ code }) => code === "failed");
   const settled = isFailing ? STATE_ICONS.failed : atRest;
   const icon = running.length > 0 ? "loading~spin" : settled;
+  let checks = isFailing ? ", and a check fails" : "";
+  if (running.length > 0) checks = ", and checks are running";
   return {
     text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
-    words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}${isFailing ? ", and a check fails" : ""}`,
+    words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}${checks}`,
     needsPerson: URGENT.includes(next.action),
   };
 }

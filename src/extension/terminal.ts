@@ -2,6 +2,13 @@ import * as vscode from "vscode";
 
 const CTRL_C = "\x03";
 
+const STYLES = { bold: 1, red: 31, green: 32, yellow: 33 };
+
+/** One whole line in a style. */
+export const styled = (style: keyof typeof STYLES, text: string): string => `\x1b[${STYLES[style]}m${text}\x1b[0m\n`;
+
+export const withTerminalLineEnds = (text: string): string => text.replaceAll("\n", "\r\n");
+
 /** Mirrors a check's output. The process itself belongs to the service, since a shell terminal may give no exit code. */
 export class OutputTerminal implements vscode.Disposable {
   private terminal?: vscode.Terminal;
@@ -23,7 +30,7 @@ export class OutputTerminal implements vscode.Disposable {
   }
 
   write(text: string): void {
-    const converted = text.replaceAll("\n", "\r\n");
+    const converted = withTerminalLineEnds(text);
     if (this.early) this.early.push(converted);
     else this.written.fire(converted);
   }

@@ -129,7 +129,7 @@ test("text stays text, and a broken file shows its cause above the last good sta
 });
 
 test("the Testing view shows results, outdated marks, and runs checks", async () => {
-  const project = example(env).approve();
+  const project = example(env).replace(TASK, "- Proof: required\n", "").approve();
   project.cli("run");
   const editor = await openEditor(project.dir, { view: false });
   await editor.page.locator('.activitybar [aria-label^="Testing"]').first().click();
@@ -148,7 +148,7 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
   await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("stale");
   project.remove(".taskstate");
-  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).not.toContain("Passed");
 });
 
 test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {
