@@ -127,6 +127,8 @@ test("a pass runs again for its proof within the same test run", async () => {
   await shows(testCount, editor).toBe("3/3");
   await editor.command("Show Output");
   await shows(() => editor.text(".test-output-peek-message-container")).toContain("3 checks passed.");
+  // The palette has just taken the focus from the file, which drops a pending redraw.
+  await shows(lensIcons, editor).toEqual(Array(3).fill(STATE_ICONS.verified));
   await picture(editor, "proof");
   expect(await editor.text(".test-output-peek-tree")).not.toMatch(/older result/);
 });
