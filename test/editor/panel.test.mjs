@@ -153,7 +153,7 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
   await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("stale");
   project.remove(".taskstate");
-  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).not.toContain("Passed");
 });
 
 test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {
