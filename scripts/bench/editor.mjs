@@ -86,6 +86,22 @@ await floor.stop();
 const clicks = await clicking(ours, 9);
 report("Click to box shown ticked", `next frame, ${clicks.shown} of 9`, "", "next frame", clicks.shown === 9);
 report("Click to file written", ms(clicks.time), "", "100 ms", clicks.time <= 100);
+await ours.editor.button("Constraint").click();
+const typed = await ours.frame.evaluate(async () => {
+  const field = document.querySelector("textarea");
+  let shown = 0;
+  for (const letter of "Keep both") {
+    const wanted = field.value + letter;
+    const start = performance.now();
+    document.execCommand("insertText", false, letter);
+    await Promise.resolve();
+    const isInTime = performance.now() - start < 16;
+    await new Promise(requestAnimationFrame);
+    shown += Number(isInTime && field.value === wanted);
+  }
+  return shown;
+});
+report("Key to letter shown", `next frame, ${typed} of 9`, "", "next frame", typed === 9);
 
 await ours.editor.close();
 

@@ -35,6 +35,8 @@ function lensesAt(line: number, commands: vscode.Command[]): vscode.CodeLens[] {
 }
 
 function lensesOf(snapshot: Snapshot, activity: Activity): vscode.CodeLens[] {
+  if (snapshot.ended)
+    return [...snapshot.criteria, ...snapshot.verification].flatMap((item) => lensesAt(item.line, [resultLens(item)]));
   const title = "$(play) Run";
   const ofCriteria = snapshot.criteria.flatMap((criterion, index) => {
     const target = [targetOf(snapshot, "criteria", index)];

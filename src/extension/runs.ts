@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Run } from "../judge/events";
 import { passesInFull } from "../judge/results/named-tests";
-import type { Snapshot } from "../judge/snapshot";
+import { taskKeyOf, type Snapshot } from "../judge/snapshot";
 import { visible } from "../present/contract-text";
 import { criterionNotes } from "../present/proof";
 import { titleOf } from "../present/wording";
@@ -11,7 +11,7 @@ import { isDocumentOf } from "./buffer";
 import { RunElsewhere } from "./run/elsewhere";
 import { ProgressBar } from "./run/progress-bar";
 import { reportingTo } from "./run/reporting";
-import { IDLE, taskKey, type Activity, type Output, type Series } from "./run/series";
+import { IDLE, type Activity, type Output, type Series } from "./run/series";
 import { summaryOf, type Ending } from "./run/summary";
 import type { Session } from "./session";
 import { OutputTerminal, styled } from "./terminal";
@@ -78,7 +78,7 @@ export class Runs implements vscode.Disposable {
 
   private get taskInUse(): string | undefined {
     const { snapshot } = this.session.state;
-    return snapshot ? taskKey(snapshot) : undefined;
+    return snapshot ? taskKeyOf(snapshot) : undefined;
   }
 
   private refuseSecondSeries(): void {
@@ -94,7 +94,7 @@ export class Runs implements vscode.Disposable {
     // Another may have begun while the question was open.
     this.refuseSecondSeries();
     const abort = new AbortController();
-    this.series = { task: taskKey(snapshot), title: titleOf(snapshot), abort, activity: IDLE, output: [], request };
+    this.series = { task: taskKeyOf(snapshot), title: titleOf(snapshot), abort, activity: IDLE, output: [], request };
     void vscode.commands.executeCommand("setContext", "taskState.cancellable", true);
     try {
       this.publish();
@@ -154,7 +154,7 @@ export class Runs implements vscode.Disposable {
 
   private async snapshotOf(series: Series, service: TaskService): Promise<Snapshot | undefined> {
     const snapshot = this.current ? this.session.state.snapshot : await service.snapshot().catch(() => null);
-    return snapshot && taskKey(snapshot) === series.task ? snapshot : undefined;
+    return snapshot && taskKeyOf(snapshot) === series.task ? snapshot : undefined;
   }
 
   /** Tells the session what runs in the task in use. It is called again by its own update, which then changes nothing. */

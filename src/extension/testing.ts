@@ -4,12 +4,12 @@ import type { Session } from "./session";
 import { TestingView } from "./test-view/view";
 import { disposeAll } from "./ui";
 
-/** The view exists only while there are checks, so that a checklist does not add a Testing icon to the activity bar. */
+/** The view exists only while there are checks to run, so that a checklist does not add a Testing icon to the activity bar. */
 export function registerTesting(session: Session, runs: Runs): vscode.Disposable {
   let view: TestingView | undefined;
   const draw = (): void => {
     const { snapshot } = session.state;
-    if (snapshot?.hasCommands) return (view ??= new TestingView(runs, snapshot)).show(snapshot);
+    if (snapshot?.hasCommands && !snapshot.ended) return (view ??= new TestingView(runs, snapshot)).show(snapshot);
     view?.dispose();
     view = undefined;
   };

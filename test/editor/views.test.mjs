@@ -189,7 +189,7 @@ test("a run stays with its task when another is switched to", async () => {
   await editor.page.locator(CANCEL_ELSEWHERE).waitFor({ state: "hidden" });
 });
 
-test("a time-out names its setting, and a check that could not start is not counted as failed", async () => {
+test("a time-out names its setting, and a check that could not run is not counted as failed", async () => {
   const criteria = [
     ["Hangs", 'node -e "setInterval(() => {}, 1000)"'],
     ["Lacks a program", "no-such-program"],
@@ -198,7 +198,7 @@ test("a time-out names its setting, and a check that could not start is not coun
   const project = repository({ [TASK]: task(criteria), ".vscode/settings.json": settings }, env).approve();
   const editor = await openEditor(project.dir);
   await editor.command("Run Acceptance Tests");
-  await shows(() => editor.terminal()).toContain("0 checks passed, 1 failed, 1 could not start.");
+  await shows(() => editor.terminal()).toContain("0 checks passed, 1 failed, 1 could not run.");
   await editor.sees("taskState.timeoutSeconds", editor.row("Hangs"));
   await picture(editor, "timeout");
 });

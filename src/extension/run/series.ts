@@ -1,11 +1,6 @@
 import type * as vscode from "vscode";
 import type { PanelState } from "../../../webview/protocol";
-import type { Snapshot } from "../../judge/snapshot";
 import { EXTRA_RUN_LABELS } from "../../present/proof";
-import { identityOf } from "../../task/model";
-
-/** The file alone does not name a task, since a new task can take an old one's file. */
-export const taskKey = ({ file, task }: Snapshot): string => JSON.stringify([file, identityOf(task)]);
 
 export type Activity = Pick<PanelState, "running" | "extraRun">;
 
@@ -19,7 +14,7 @@ export interface Output {
 
 /** The checks that one click or command runs, one after another. */
 export interface Series {
-  /** The `taskKey` of the task that they belong to. */
+  /** The `taskKeyOf` of the task that they belong to. */
   task: string;
   title: string;
   abort: AbortController;

@@ -6,7 +6,7 @@ import { count } from "../../task/text";
 
 export const CANCELLED = "Cancelled.";
 
-/** "1 check passed, 2 failed, 1 could not start." */
+/** "1 check passed, 2 failed, 1 could not run." */
 function countsText(runs: Run[]): string {
   if (runs.length === 0) return "";
   const passed = runs.filter(passesInFull).length;
@@ -14,7 +14,7 @@ function countsText(runs: Run[]): string {
   const failed = runs.length - passed - notStarted;
   const parts = [`${count(passed, "check")} passed`];
   if (failed > 0) parts.push(`${failed} failed`);
-  if (notStarted > 0) parts.push(`${notStarted} could not start`);
+  if (notStarted > 0) parts.push(`${notStarted} could not run`);
   return `${parts.join(", ")}.`;
 }
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { ProvenResult, Snapshot } from "../../judge/snapshot";
+import { taskKeyOf, type ProvenResult, type Snapshot } from "../../judge/snapshot";
 import { stateLabel } from "../../present/wording";
 import { resultNote } from "../result-note";
-import { busyLook, taskKey, type Activity } from "../run/series";
+import { busyLook, type Activity } from "../run/series";
 import { label } from "../ui";
 
 /** A criterion's check, or a verification command. */
@@ -45,7 +45,7 @@ export class Items {
 
   show(snapshot: Snapshot, activity: Activity): void {
     const uri = vscode.Uri.file(snapshot.file);
-    const task = taskKey(snapshot);
+    const task = taskKeyOf(snapshot);
     const earlier = this.byKey;
     this.byKey = new Map();
     this.rows = testsOf(snapshot).flatMap((test) => {

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Snapshot } from "../../judge/snapshot";
+import { taskKeyOf, type Snapshot } from "../../judge/snapshot";
 import { titleOf } from "../../present/wording";
 import { messageOf } from "../../task/errors";
-import { IDLE, taskKey, type Series } from "../run/series";
+import { IDLE, type Series } from "../run/series";
 import type { Runs } from "../runs";
 import { label, notice } from "../ui";
 import { Items, type Row } from "./items";
@@ -33,7 +33,7 @@ export class TestingView implements vscode.Disposable {
   show(snapshot: Snapshot): void {
     const { items, results } = this;
     const series = this.series;
-    const isOtherTask = taskKey(snapshot) !== taskKey(this.snapshot);
+    const isOtherTask = taskKeyOf(snapshot) !== taskKeyOf(this.snapshot);
     if (isOtherTask) this.endLiveRun();
     this.snapshot = snapshot;
     items.show(snapshot, series?.activity ?? IDLE);
