@@ -225,8 +225,9 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   expect(project.git("status", "--short")).toBe(`D  ${TASK}`);
 });
 
-test("each step of the walkthrough shows its page", async () => {
-  const editor = await openEditor(folder({ "notes.txt": "" }, env).dir);
+test("each step of the walkthrough shows its page, and is ticked once it has been done", async () => {
+  const project = folder({ "notes.txt": "" }, env);
+  const editor = await openEditor(project.dir);
   await editor.page.getByRole("button", { name: "New Task" }).waitFor();
   await editor.page.getByText("read how it works").click();
   await editor.sees("Get Started with Task State", editor.page);
@@ -241,6 +242,18 @@ test("each step of the walkthrough shows its page", async () => {
     await expect.poll(() => editor.panel.locator("h1").allInnerTexts()).toEqual([heading]);
   }
   await editor.page.screenshot({ path: "test-results/look/walkthrough.png" });
+
+  const ticks = () =>
+    editor.page
+      .locator(".getting-started-step .codicon[data-done-step-id]")
+      .evaluateAll((icons) => icons.map((icon) => icon.classList.contains("complete")));
+  project.write(LAMP);
+  await editor.command("Run Acceptance Tests");
+  await editor.dialog("Cancel");
+  await expect.poll(ticks).toEqual([true, false, false, false]);
+  project.approve().ok("run");
+  project.ok("finish", "--yes");
+  await expect.poll(ticks).toEqual([true, true, false, true]);
 });
 
 test("in Restricted Mode a task can be read and ticked, and nothing runs", async () => {

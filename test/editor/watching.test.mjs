@@ -45,7 +45,7 @@ test("code that changed while the task could not be judged is looked at again", 
     await expect.poll(tree).toContain("Unreadable");
     project.write({ "new.txt": "" });
     await editor.sees("new.txt has changed since");
-    project.write({ [other]: text });
+    project.write({ [other]: text.replace("Status: active", "Status: done") });
     await expect.poll(tree).not.toContain("Unreadable");
     expect(await tree(), `round ${round}`).not.toContain("Done");
     project.remove("new.txt");

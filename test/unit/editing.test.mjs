@@ -66,6 +66,21 @@ test("rewording a criterion whose check was swapped does not approve that check"
   expect([service.contractStatus().contract, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
 });
 
+test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that lay in wait for it", async (line) => {
+  const { project, editing } = open();
+  project.replace(TASK, "It looks warm\n", `It looks warm\n  - ${line}\n`);
+  const was = values("It looks warm");
+  await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "node warm.js" } });
+  expect(project.status().contract).toBe("changed");
+});
+
+test("removing the goal does not approve the description in its place", async () => {
+  const { project, editing } = open();
+  project.write({ [TASK]: `${TEXT}\n## Description\nAnything goes.\n` });
+  await editing.change({ ...GOAL, to: null });
+  expect(project.status()).toMatchObject({ goal: "Anything goes.", contract: "changed" });
+});
+
 test("an edit does not approve a changed test", async () => {
   const { project, editing } = open(TEXT.replace("- Status", "- Proof: required\n- Status"));
   project.write({ "check.js": "process.exit(0);\n" });

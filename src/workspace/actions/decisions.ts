@@ -4,6 +4,7 @@ import type { Mask } from "../../present/secrets";
 import { TaskError } from "../../task/errors";
 import { reflow, type Task } from "../../task/model";
 import { mergeBaseWith } from "../code/base";
+import type { CodeState } from "../code/code-state";
 import type { Codebase } from "../code/codebase";
 import { commitOf } from "../code/git";
 import type { TaskFile } from "../files/task-file";
@@ -39,7 +40,7 @@ export class Decisions {
   }
 
   async confirmAll(task: Task, boxes: NamedBox[]): Promise<void> {
-    const fingerprint = await this.codeAsSeen(task);
+    const { fingerprint } = await this.codeAsSeen(task);
     const criteria = boxes.map(({ key, text }) => ({ key, text: reflow(text) }));
     this.stores.of(task).decide(task, { kind: "confirm", criteria, fingerprint });
   }
@@ -52,8 +53,9 @@ export class Decisions {
     if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
     if (contract === "unapproved")
       throw new TaskError("Approve the task before you send its work back.", "needs_person");
-    if (!this.codebase.isTrusted()) throw new TaskError("Work cannot be sent back in Restricted Mode.");
-    const fingerprint = await this.codeAsSeen(task);
+    const { fingerprint, git, tracked, notices } = await this.codeAsSeen(task);
+    // Code that cannot be seen would at once count as changed.
+    if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
     const store = this.stores.of(task);
     store.recordNotes(task, null);
     store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint });
@@ -102,13 +104,13 @@ export class Decisions {
     return commit;
   }
 
-  /** The present fingerprint. Its files are kept, so that what changes afterwards can be named. */
-  private async codeAsSeen(task: Task): Promise<string> {
+  /** The code as it is now. Its files are kept, so that what changes afterwards can be named. */
+  private async codeAsSeen(task: Task): Promise<CodeState> {
     const { contract, effectiveContract } = this.stores.contractStatus(task);
     const state = await this.codebase.state(effectiveContract, this.stores.of(task).events());
     // Ticking a plain checklist creates nothing in the project.
     if (state.git && contract !== "unapproved")
       this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
-    return state.fingerprint;
+    return state;
   }
 }

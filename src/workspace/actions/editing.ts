@@ -3,14 +3,14 @@ import { citedRun } from "../../judge/attempts/list";
 import { planOf } from "../../judge/attempts/notes";
 import { contractDigest, contractOf } from "../../judge/contract";
 import { isApproval, type Approval, type AttemptCorrection, type Draft } from "../../judge/events";
+import { approvedWith, digestOf, edited, type Edits } from "../../judge/own-edit";
 import { changeLabel } from "../../present/edit-labels";
 import type { Mask } from "../../present/secrets";
 import { locate, valuesOf, type Change, type Values } from "../../task/change";
 import { editsFor } from "../../task/change-edits";
-import { applyEdit, type Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import { identityOf, reflow, type Task } from "../../task/model";
-import { readTask, type Reading } from "../../task/read";
+import { readTask } from "../../task/read";
 import { undone } from "../../task/undo";
 import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
@@ -18,8 +18,6 @@ import type { Store } from "../store/store";
 import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
 import type { Progress } from "./progress";
-
-type Edits = (task: Task) => Edit[];
 
 interface Step {
   label: string;
@@ -35,25 +33,6 @@ interface Step {
 }
 
 const STEPS_KEPT = 50;
-
-const edited = (reading: Reading, edits: Edits): Reading => edits(reading.task).reduce(applyEdit, reading);
-const digestOf = ({ task }: Reading): string => contractDigest(contractOf(task));
-
-/** The approved file with only the person's edit, or undefined if that edit builds on someone else's. */
-function approvedWith(approval: Approval, before: Reading, after: Reading, edits: Edits): Reading | undefined {
-  const approved = contractDigest(approval.contract);
-  if (digestOf(before) === approved) return after;
-  const source = readTask(approval.source);
-  // An earlier release may have shown less of that file than is read now.
-  if (digestOf(source) !== approved) return undefined;
-  try {
-    const result = edited(source, edits);
-    return digestOf(result) === digestOf(after) ? after : result;
-  } catch (error) {
-    if (error instanceof TaskError) return undefined;
-    throw error;
-  }
-}
 
 /** A person's own edits, which need no second approval and can be undone. Hosts never offer these to agents. */
 export class Editing {
