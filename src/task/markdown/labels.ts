@@ -3,6 +3,7 @@ import {
   checkOptionOf,
   detailOf,
   headingMeaning,
+  isPlaceholder,
   keyMeaning,
   type CheckOption,
   type Detail,
@@ -55,6 +56,10 @@ export function labelOf(block: Block): Label | undefined {
 export const valueOf = (block: Block, { from, to }: { from: number; to: number }): string =>
   decode(block.raw.slice(from, to));
 
+/** Whether a value is a word such as "None". It is judged as typed, since `\None` is that word as text. */
+export const holdsPlaceholder = (block: Block, { from, to }: { from: number; to: number }): boolean =>
+  isPlaceholder(withoutComments(block.raw.slice(from, to)).trim());
+
 export function detailIn(block: Block): { detail: Detail; from: number; to: number } | undefined {
   const key = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
   const detail = key && detailOf(key.name);
@@ -72,4 +77,12 @@ export function optionsOf(box: Block, option: CheckOption): { block: Block; valu
     const value = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
     return value && checkOptionOf(value.name) === option ? { block, value } : [];
   });
+}
+
+/** The fence under or after a `check:` that has no command on its own line. */
+export function fenceOf(box: Block, check: Block): Block | undefined {
+  const key = detailIn(check);
+  if (key && valueOf(check, key)) return undefined;
+  const next = box.children[box.children.indexOf(check) + 1];
+  return [...check.children, next].find((child) => child?.fence);
 }

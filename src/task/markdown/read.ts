@@ -20,7 +20,7 @@ import { boxEntry } from "./boxes";
 import { optionBlocksOf } from "./check-options";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
-import { boxOf, checksOf, labelOf, valueOf, type Label } from "./labels";
+import { boxOf, checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
@@ -41,6 +41,7 @@ export class MarkdownPart implements Part {
   private readonly blocksOf = new Map<Entry, Block[]>();
   private readonly criteria = new Map<Block, Place>();
   private readonly title?: Block;
+  private stopWhen?: { holder: Block; sibling?: Block };
 
   /** `skip` counts the lines of front matter; `record` is the fence that the record reader took. */
   constructor(
@@ -73,6 +74,8 @@ export class MarkdownPart implements Part {
   }
 
   create(field: Field, item: NewItem): Splice[] {
+    if (field === "maxAttempts" && this.stopWhen)
+      return [appendItem(this.source, this.stopWhen.holder, this.stopWhen.sibling, field, item)];
     return [createField(this.source, this.root, this.skip, field, item)];
   }
 
@@ -85,6 +88,7 @@ export class MarkdownPart implements Part {
   }
 
   private hold(field: ListField, holder: Block, sibling?: Block): void {
+    if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
     this.holders.push({ field, append: (item) => [appendItem(this.source, holder, sibling, field, item)] });
   }
 
@@ -192,11 +196,11 @@ export class MarkdownPart implements Part {
     const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
     const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
     const inline = valueOf(block, label);
-    if (inline) this.add(field, isPlaceholder(inline) ? "" : inline, { block, value: label }, { under });
+    if (inline) this.add(field, holdsPlaceholder(block, label) ? "" : inline, { block, value: label }, { under });
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
       const below = descendants(item).filter((child) => !boxOf(child));
       const text = isPlaceholder(item.raw) ? "" : proseOf(this.source, [item, ...below], false);
-      this.add(field, text, { block: item }, { under }, below);
+      this.add(field, text, { block: item, more: below }, { under }, below);
     }
     if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
   }
@@ -211,7 +215,8 @@ export class MarkdownPart implements Part {
     const own = this.ownBlocks(block, (child) => child === key).filter((child) => !child.fence && !isLeadIn(child));
     const hasList = own.some((child) => child.kind === "item" || child.row);
     const inline = valueOf(block, label);
-    const isInline = inline !== "" && block.kind !== "heading" && !isPlaceholder(inline) && !/[:：]$/.test(inline);
+    const isInline =
+      inline !== "" && block.kind !== "heading" && !holdsPlaceholder(block, label) && !/[:：]$/.test(inline);
     if (isInline) this.criteria.set(block, { block, value: label });
     const details = isInline ? [...checksOf(block), ...optionBlocksOf(block)] : [];
     const items = own.filter((child) => !details.includes(child));
@@ -235,7 +240,7 @@ export class MarkdownPart implements Part {
     const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.labelOf(child)?.exact);
     const own = block.children.filter((child) => !isSection(child));
     const inline = block.kind === "heading" ? "" : valueOf(block, label);
-    if (inline) this.add("failedAttempts", isPlaceholder(inline) ? "" : inline, { block, value: label });
+    if (inline) this.add("failedAttempts", holdsPlaceholder(block, label) ? "" : inline, { block, value: label });
     for (const { block: found, text, result, evidence } of attemptsIn(this.source, own)) {
       this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
     }
@@ -276,8 +281,9 @@ export class MarkdownPart implements Part {
     ];
     for (const place of places) {
       const text = valueOf(place.block, place.value ?? { from: 0, to: Infinity });
-      for (const name of isPlaceholder(text) ? [] : splitNames(text)) {
-        if (!isGlobField(field) || text.includes("`") || !/\s/.test(name)) this.add(field, name, place, {}, [block]);
+      for (const [nth, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
+        if (!isGlobField(field) || text.includes("`") || !/\s/.test(name))
+          this.add(field, name, { ...place, nth }, {}, [block]);
         else
           this.problems.push({
             line: place.block.line + 1,
