@@ -16,7 +16,7 @@ const DECISIONS = ["approve", "confirm", "accept", "retry", "base", "send-back",
 const ESCAPES = ["use", "disconnect"];
 
 const INSTEAD =
-  "Change only the progress (ticks, status, next step, failed attempts). If the contract is wrong, stop and ask the user to change it.";
+  "Change only the progress (ticks, status, next step, failed attempts). If the goal, criteria or checks are wrong, stop and ask the user to change them.";
 
 function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);
@@ -26,7 +26,7 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
   if (prediction === "unknown") return undefined;
   if (prediction === "mismatch")
     return `This edit does not match the text of ${name}. Read the file again, then retry.`;
-  if (prediction === "deleted") return `${name} holds the approved contract, so it stays where it is. ${INSTEAD}`;
+  if (prediction === "deleted") return `${name} holds the approved task, so it stays where it is. ${INSTEAD}`;
   const after = readTask(prediction.text);
   if (after.error)
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
@@ -36,7 +36,7 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
   const earlier = new Set(differences.map(differenceText));
   const restores = remaining.length < differences.length && remaining.every((difference) => earlier.has(difference));
   if (restores || contractDigest(contract) === contractDigest(contractOf(task))) return undefined;
-  return `This edit would change the approved contract (${clip(listed(remaining), 400)}). ${INSTEAD}`;
+  return `This edit would change what the user approved (${clip(listed(remaining), 400)}). ${INSTEAD}`;
 }
 
 /** Why a tool call must not go ahead, and what to do instead. */
@@ -51,15 +51,15 @@ export function objectionTo(service: TaskService, call: HookCall): string | unde
   const isTask = (file: string): boolean => isSameFile(file, service.file);
   const written = [...tool.files, ...shell.writes];
   if (written.some(isProtected))
-    return "Only Task State writes its evidence and decisions. To get a result, run the checks with the task_run tool.";
+    return "Only Task State writes its results and the user's decisions. To get a result, run the checks with the task_run tool.";
   if (shell.writes.some(isTask)) {
-    return `A shell write to ${path.basename(service.file)} cannot be checked against the approved contract. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
+    return `A shell write to ${path.basename(service.file)} could change the approved goal, criteria or checks unseen. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
   }
   const root = projectRoot(service.folder);
   const isCode = (file: string): boolean => !isTask(file) && !file.endsWith(".log") && isInside(root, realPath(file));
   const attempts = written.some(isCode) ? service.attempts() : undefined;
   if (attempts?.exhausted) {
-    return `The attempts are used up (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
+    return `The attempt limit is reached (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
   }
   return tool.files.some(isTask) ? contractObjection(service, call) : undefined;
 }

@@ -4,7 +4,7 @@ import { version } from "../../package.json";
 import type { ExtraRun, Run } from "../judge/events";
 import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
-import { runLine } from "../present/wording";
+import { FINDING_LABELS, runLine, verdictLabelForAgent } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { projectRoot, projectTasks, relativePath, resolveTask } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
@@ -19,14 +19,17 @@ const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
 const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
 
 async function verdictText(service: TaskService): Promise<string> {
-  const { verdict, reasons, attempts, findings, checklist, criteria } = await service.snapshot({ ofPresentCode: true });
-  if (checklist) return "This is a plain checklist, so nothing is verified.";
+  const snapshot = await service.snapshot({ ofPresentCode: true });
+  const { reasons, attempts, findings, checklist, criteria } = snapshot;
+  if (checklist) return "This is a plain checklist, so no check is run.";
   return [
-    `Verdict: ${verdict}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
+    `${verdictLabelForAgent({ ...snapshot, ended: null })}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
     ...[
       ...reasons.map(reasonText),
       ...criterionNotes(criteria).slice(0, 20),
-      ...findings.slice(0, 10).map(({ kind, file, line, message }) => `${kind} ${file}:${line} ${message}`),
+      ...findings
+        .slice(0, 10)
+        .map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
     ].map((line) => `- ${line}`),
   ].join("\n");
 }
@@ -63,7 +66,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     "task_run",
     {
       description:
-        "Run the approved checks and record the results. Only this verifies a criterion. Where the task requires proof, passing checks are also run without your change.",
+        "Run the approved checks and record the results. Only this makes a check count as passed. Where the task requires proof, passing checks are also run without your change.",
       inputSchema: {
         criteria: z.optional(described(z.array(criterionNumber), "Criterion numbers. Omit to run everything.")),
       },
@@ -109,10 +112,10 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_claim",
     {
-      description: "Tick a criterion as met, or untick it. A claim is not proof: a check or a person has to back it.",
+      description: "Tick a criterion as met, or untick it. A tick is not proof: a check or a person has to back it.",
       inputSchema: {
         criterion: criterionNumber,
-        met: z.optional(described(z.boolean(), "False takes the claim back.")),
+        met: z.optional(described(z.boolean(), "False takes the tick back.")),
       },
       annotations: adds,
     },
@@ -126,8 +129,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_attempt",
     {
-      description:
-        "Record a fix that failed, so that nobody tries it again. The last failing run is attached as evidence.",
+      description: "Record a fix that failed, so that nobody tries it again. The last failing run is linked to it.",
       inputSchema: {
         change: described(z.string(), "What you tried."),
         result: z.optional(described(z.string(), "What came of it.")),
@@ -140,7 +142,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_note",
     {
-      description: "Update the status or the next step, or hand the task back to the user.",
+      description: "Update the status or the next step, or stop to ask the user.",
       inputSchema: {
         status: z.optional(z.string()),
         next: z.optional(described(z.string(), "The one next step.")),
@@ -152,7 +154,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       reply(async (service) => {
         const copy = await service.progress.note(note);
         const kept = copy ? ` What it replaced is in ${relativePath(folder, copy)}` : "";
-        return `${note.handBack ? "Handed back. Stop and report to the user." : "Noted."}${kept}`;
+        return `${note.handBack ? "The task now waits for the user. Stop and report to them." : "Noted."}${kept}`;
       }),
   );
 

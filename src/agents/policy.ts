@@ -16,7 +16,7 @@ const MAX_BLOCKS = 2;
 
 /** Some agents leave the descriptions of MCP tools out of their requests, so the prompt names them. */
 const TOOLS_HINT =
-  "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or hands back.";
+  "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or stops to ask the user.";
 
 const hasActed = (marks: Marks): boolean => marks.get("acted") !== undefined;
 
@@ -58,7 +58,7 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
   const bullets = (lines: string[]): string[] => lines.slice(0, 10).map((line) => `- ${clip(line, 300)}`);
   if (snapshot.next.action === "review_contract" && changed.contract) {
     return [
-      "The task's contract differs from the approved one:",
+      "The task has changed since the user approved it:",
       ...bullets(snapshot.differences.map(differenceText)),
       "If you changed it, put it back as it was approved. If the user changed it or asked you to, leave it and say that it needs their approval.",
     ];
@@ -71,7 +71,7 @@ function whatIsMissing(snapshot: Snapshot, changed: { code: boolean; contract: b
       ...criterionNotes(snapshot.criteria.filter(({ state }) => state === "failed")),
       ...snapshot.findings.map(({ file, message }) => `${file}: ${message}`),
     ]),
-    "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and hand back with task_note.",
+    "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and stop to ask the user with task_note.",
   ];
 }
 

@@ -30,7 +30,9 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
       agents,
     });
   say(`Task: ${file ? `${shown(file)} (${contract})` : "none, so the hooks say nothing"}`);
-  say(`Git: ${inGit ? "a repository" : "no repository, so results never turn stale"}\nDecisions: ${stateHome()}`);
+  say(
+    `Git: ${inGit ? "a repository" : "no repository, so a pass still counts after the code changes"}\nDecisions: ${stateHome()}`,
+  );
   if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);
   for (const { name, hooks, problems, advice } of agents) {
     write(`\n${paint("bold", name)}: connected`);

@@ -15,10 +15,13 @@ async function offerAdditions(service: TaskService): Promise<void> {
   const contract = contractOf(service.task());
   const suggestion =
     commandsOf(contract).length === 0 ? service.checks.suggestions().find(({ from }) => from === "project") : undefined;
-  if (suggestion && (await agrees(`The task has no command. Add "${suggestion.command}" as its verification?`)))
+  if (suggestion && (await agrees(`The task has no check. Add "${suggestion.command}" as one?`)))
     await service.progress.addVerification(suggestion.command);
   const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
-  if (needsLimit && (await agrees(`The task has no attempt limit. Hand it back after ${USUAL_LIMIT} failed attempts?`)))
+  if (
+    needsLimit &&
+    (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_LIMIT} failed attempts?`))
+  )
     await service.progress.set("maxAttempts", String(USUAL_LIMIT));
   if (lacksProofLine(service.task()) && (await agrees("Require proof that each check fails without the change?")))
     await service.progress.set("proof", "required");
@@ -62,25 +65,25 @@ export function addDecisionCommands(program: Command): void {
     });
   };
 
-  decision("approve", "show the contract, commands included, and approve it", async (asking) => {
+  decision("approve", "show the goal, criteria and checks, and approve them", async (asking) => {
     const { service } = asking;
     if (asking.interactive && !asking.pinTests) await offerAdditions(service);
     const proposal = await service.approvals.proposal({ pinTests: asking.pinTests });
     const { testFiles, pinning } = proposal;
-    say(`${renderContract(proposal.contract) || "The contract is empty."}\n`);
+    say(`${renderContract(proposal.contract) || "The task is empty."}\n`);
     if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
     if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
     if (pinning)
-      say(service.mask(unifiedDiff(pinning.changes)) || "No test has changed since the tests were pinned.\n");
+      say(service.mask(unifiedDiff(pinning.changes)) || "No test has changed since you approved the tests.\n");
     highlight(
-      "Pinning accepts these findings",
+      "Approving the tests accepts these findings",
       pinning?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
     );
     highlight("Since the last approval", proposal.differences.map(differenceText));
     highlight("Warnings", proposal.warnings);
-    await asking.confirm(`Approve this contract${pinning ? " and these tests" : ""}, and let its commands run?`);
+    await asking.confirm(`Approve this task${pinning ? " and these tests" : ""}, and let its checks run?`);
     await service.approvals.approve(proposal);
-    return `Approved the contract in ${shown(service.file)}${pinning ? ", and pinned the tests" : ""}.`;
+    return `Approved the task in ${shown(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
 
   decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
@@ -133,28 +136,24 @@ export function addDecisionCommands(program: Command): void {
     .argument("[why...]", "what is wrong or missing")
     .option("--withdraw", "take it back");
 
-  decision("retry", "allow more attempts, and clear a hand-back", async (asking) => {
-    await asking.confirm("Reset the count of attempts?");
+  decision("retry", "allow more attempts, or let an agent that stopped to ask go on", async (asking) => {
+    await asking.confirm("Let the agent go on, and count its attempts from 0?");
     asking.service.decisions.retry();
     return "The attempts start again from 0.";
   });
 
   decision("base", "measure the task's changes from another commit", async (asking, ref) => {
-    await asking.confirm("Move the base? Changes made before it are no longer reviewed.");
-    return `The base is now ${(await asking.service.decisions.moveBase(ref)).slice(0, 8)}.`;
+    await asking.confirm(`Measure changes from ${ref}? Changes made before it are no longer reviewed.`);
+    return `Changes are now measured from ${(await asking.service.decisions.moveBase(ref)).slice(0, 8)}.`;
   }).argument("<ref>", "a commit, branch or tag");
 
-  decision(
-    "finish",
-    "confirm what is only claimed, write the proof into the file, and end the task",
-    async (asking) => {
-      const { claims, workKey } = await asking.service.ending.toSign();
-      if (claims.length > 0)
-        say(["Finishing confirms these claims:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
-      await asking.confirm("Finish the task?");
-      return `Finished.${keptIn(await asking.service.ending.finish(claims, workKey))}`;
-    },
-  );
+  decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
+    const { claims, workKey } = await asking.service.ending.toSign();
+    if (claims.length > 0)
+      say(["By finishing, you confirm that these are true:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
+    await asking.confirm("Finish the task?");
+    return `Finished.${keptIn(await asking.service.ending.finish(claims, workKey))}`;
+  });
 
   decision("cancel", "end the task without finishing it", async (asking) => {
     await asking.confirm("Cancel the task?");

@@ -29,7 +29,7 @@ export async function main(argv: string[]): Promise<void> {
     if (errorCode(error) !== "EPIPE") warn(messageOf(error));
   });
   const program = new Command("taskstate")
-    .description("Keeps a coding task's contract in TASK_STATE.md, and the judging outside the model.")
+    .description("Keeps a coding task's goal, criteria and checks in TASK_STATE.md, and shows what is proven.")
     .version(version)
     .option("--file <path>", "the task file (default: the nearest one upward from here)")
     .configureHelp({ showGlobalOptions: true })

@@ -29,6 +29,6 @@ export async function onTerminal(
     onExtraRun: (run) => write(`${paint("dim", extraRunLine(run))}\n`),
     onWarning: warn,
   });
-  if (cancel.signal.aborted) throw new TaskError("Cancelled. The unfinished run is no result.", "work_open");
+  if (cancel.signal.aborted) throw new TaskError("Cancelled. The unfinished run does not count.", "work_open");
   return runs;
 }

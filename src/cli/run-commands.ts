@@ -13,9 +13,9 @@ export function addRunCommands(program: Command): void {
   program.commandsGroup("Running checks:");
   program
     .command("run")
-    .description("run the checks of those criteria, or all checks and verification commands")
+    .description("run the checks of those criteria, or every check")
     .argument("[n...]", "criteria's numbers", repeatable(wholeNumber))
-    .option("--stale", "only those that are stale or failed")
+    .option("--stale", "only those that failed, or that passed before the code last changed")
     .addOption(timeoutOption())
     .action(
       async (
@@ -28,11 +28,11 @@ export function addRunCommands(program: Command): void {
         const due = before && staleAndFailed(before);
         const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
         if (commands.length === 0 && before && !awaitsProof(before))
-          throw new TaskError("There is nothing to run: no result is stale or failed.");
+          throw new TaskError("There is nothing to run: no check is outdated or has failed.");
         const [suggestion] = commands.length === 0 && !before ? service.checks.suggestions() : [];
         if (suggestion?.from === "project")
           throw new TaskError(
-            `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under Verification.`,
+            `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under "## Verification" in the task file.`,
           );
         const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
         const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
@@ -55,9 +55,12 @@ export function addRunCommands(program: Command): void {
 
   program
     .command("verify")
-    .description("rerun everything, trusting no stored result, and exit by the verdict")
-    .option("--base <ref>", "diff from the merge-base with this ref, and compare the contract with the one there")
-    .option("--checks-only", "exit by the commands alone, and list what needs a reviewer")
+    .description("rerun every check, trusting no stored result; exit 0 only if the task is done")
+    .option(
+      "--base <ref>",
+      "measure changes from where this branch left that ref, and compare the task with the one there",
+    )
+    .option("--checks-only", "exit by the checks alone, and list what needs a reviewer")
     .option("--report <file>", "write a Markdown report for a pull request")
     .addOption(timeoutOption())
     .action(verify);

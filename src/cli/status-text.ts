@@ -1,4 +1,4 @@
-import type { ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
+import type { Next, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
 import { attemptText } from "../present/attempts";
 import { differenceText, visible } from "../present/contract-text";
 import { failuresOf, failureText, ownTestsText, proofLines } from "../present/proof";
@@ -6,6 +6,7 @@ import { reasonText } from "../present/reasons";
 import {
   CHANGE_LETTERS,
   confirmedBeforeText,
+  FINDING_LABELS,
   logPath,
   overclaims,
   patchPath,
@@ -15,6 +16,7 @@ import {
   stateLabel,
   titleOf,
   verdictLabel,
+  whatChanged,
 } from "../present/wording";
 import { codeSpan } from "../task/commands";
 import { constraintText, reflow } from "../task/model";
@@ -37,6 +39,18 @@ const VERDICT_COLOURS: Record<Verdict, Colour> = {
   hand_back: "yellow",
 };
 
+/** The command for a person's next move, where the reasons do not already say what to do. */
+const HINTS: Partial<Record<Next["action"], string>> = {
+  approve: 'No check runs until a person approves the task with "taskstate approve".',
+  review_contract: 'A person can keep the change with "taskstate approve". "taskstate restore" undoes it.',
+  fix_setup: 'Install or set up what is missing, then try again with "taskstate run".',
+  allow_attempts: 'A person can allow more attempts with "taskstate retry".',
+  answer_hand_back: 'After answering, a person lets the agent go on with "taskstate retry".',
+  fetch_history: 'A person picks that commit with "taskstate base REF".',
+  review_findings: 'Fix each, or a person can accept it with "taskstate accept ID".',
+  confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
+};
+
 const plain = (text: string): string => paint(undefined, reflow(text));
 const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [[paint("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")] : [];
@@ -51,7 +65,7 @@ function resultLines(result: ProvenResult, indent: string): string[] {
   const { state, run, changed, ownTests, proof } = result;
   const dim = (text: string): string => paint("dim", indent + reflow(text));
   if (result.wasConfirmed) return [dim(confirmedBeforeText(changed))];
-  if (state === "stale" && changed.length > 0) return [dim(`changed since: ${listed(changed)}`)];
+  if (state === "stale" && changed.length > 0) return [dim(whatChanged(changed))];
   if (run && (state === "failed" || state === "setup_failed"))
     return [
       dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id)}`),
@@ -66,7 +80,9 @@ function resultLines(result: ProvenResult, indent: string): string[] {
 export const findingLines = ({ findings }: Snapshot): string[] =>
   findings.map(({ id, kind, file, line, message, preexisting, run }) => {
     const diff = kind === "weakened_test" && run !== null ? ` The diff is in ${patchPath(run)}` : "";
-    return plain(`${id} ${kind} ${file}:${line} ${message}${preexisting ? " (already there at approval)" : ""}${diff}`);
+    return plain(
+      `${id} ${FINDING_LABELS[kind]}, ${file}:${line}: ${message}${preexisting ? " (already there at approval)" : ""}${diff}`,
+    );
   });
 
 /** What a run's own output does not show: each criterion's named tests, and its proof. */
@@ -97,16 +113,16 @@ export function verdictLines(snapshot: Snapshot): string[] {
   const { verdict, attempts, task, checklist, ended } = snapshot;
   const progress = progressOf(snapshot).label;
   if (checklist && !ended) return [paint("bold", progress)];
+  // `verify --base` puts a reason of its own in place of the task's, and no command answers that one.
+  const hint = snapshot.reasons.some(({ code }) => code === "base_differs") ? undefined : HINTS[snapshot.next.action];
   const used = attempts.max === null ? "" : `, ${attempts.used} of ${attempts.max} attempts used`;
   return [
-    `${paint(VERDICT_COLOURS[verdict], verdictLabel(snapshot))}: ${progress}${used}`,
+    `${paint(VERDICT_COLOURS[verdict], verdictLabel(snapshot))} (${progress}${used})`,
     ...(overclaims(snapshot)
       ? [`  The status says "${plain(clip(task.status?.text ?? "", 60))}", but that is not proven.`]
       : []),
     ...(ended ? [] : snapshot.reasons.map((reason) => `  ${plain(reasonText(reason))}`)),
-    ...(snapshot.next.action === "approve" && verdict === "in_progress"
-      ? ["  No check runs until a person approves the contract."]
-      : []),
+    ...(hint ? [`  ${hint}`] : []),
   ];
 }
 
@@ -121,7 +137,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ...(criterion.check?.tests.length
       ? [paint("dim", `       tests: ${visible(criterion.check.tests.map(codeSpan).join(", "))}`)]
       : []),
-    ...(criterion.check?.guard ? [paint("dim", "       guard")] : []),
+    ...(criterion.check?.guard ? [paint("dim", "       passes before too")] : []),
     ...resultLines(criterion, "       "),
   ]);
   const changes = snapshot.changes
@@ -135,10 +151,10 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ].join("\n"),
     ...section("Sent back", snapshot.sentBack && !snapshot.ended ? [plain(snapshot.sentBack.why)] : []),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
-    ...section("Changes to the contract", snapshot.differences.map(differenceText).map(plain)),
+    ...section("Changes to the task", snapshot.differences.map(differenceText).map(plain)),
     ...section("Criteria", criteria),
     ...section(
-      "Verification",
+      "Other checks",
       snapshot.verification.flatMap((item) => [
         `$ ${plain(visible(item.command))}  ${stateText(item)}`,
         ...resultLines(item, "  "),
@@ -147,11 +163,11 @@ export function statusText(snapshot: Snapshot, file: string): string {
     ...section("Findings", findingLines(snapshot)),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section(
-      "Tests that changed since they were pinned",
+      "Tests that changed since they were approved",
       snapshot.unpinnedTests.length > 0
         ? [
             plain(listed(snapshot.unpinnedTests, 8)),
-            paint("dim", 'To review and pin them: "taskstate approve --pin-tests".'),
+            paint("dim", 'To review and approve them: "taskstate approve --pin-tests".'),
           ]
         : [],
     ),

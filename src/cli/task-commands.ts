@@ -56,7 +56,7 @@ export function addTaskCommands(program: Command): void {
     .option("--from <file>", "an issue's text, or - for standard input; the task then requires proof")
     .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
     .option("--check <command>", "the check of the criterion before it; the task then requires proof", addCheck)
-    .option("--verify <command>", "the verification command (default: the project's test command)")
+    .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
       const service = new TaskService(fileHere(command));
       const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
@@ -77,7 +77,7 @@ export function addTaskCommands(program: Command): void {
 
   program
     .command("status")
-    .description("show the task and its verdict; runs nothing")
+    .description("show the task and where it stands; runs nothing")
     .option("--json", "print JSON")
     .action(async ({ json }: { json?: boolean }, command: Command) => {
       const snapshot = await (await serviceFor(command)).snapshot();
@@ -86,8 +86,8 @@ export function addTaskCommands(program: Command): void {
     });
 
   for (const [name, checked, description] of [
-    ["tick", true, "claim a criterion"],
-    ["untick", false, "take a claim back"],
+    ["tick", true, "tick a criterion; a tick alone proves nothing"],
+    ["untick", false, "take a tick back"],
   ] as const) {
     program
       .command(name)
@@ -101,7 +101,7 @@ export function addTaskCommands(program: Command): void {
 
   program
     .command("attempt")
-    .description("record a failed attempt, with the last failing run as evidence")
+    .description("record a failed attempt, with a link to the last failing run")
     .requiredOption("--change <text>", "what was tried")
     .option("--result <text>", "what came of it (default: from the last failing run)")
     .action(async ({ change, result }: { change: string; result?: string }, command: Command) => {
@@ -111,13 +111,13 @@ export function addTaskCommands(program: Command): void {
 
   program
     .command("note")
-    .description("update the status or the next step, or hand the task back")
-    .option("--status <text>", "the status, which is a claim")
+    .description("update the status or the next step, or stop to ask a person")
+    .option("--status <text>", "the status in your own words; it proves nothing")
     .option("--next <text>", "the one next step")
     .option("--hand-back <why>", "stop, and leave the task to a person")
     .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
       const copy = await (await serviceFor(command)).progress.note(note);
-      say(`${note.handBack ? "Handed the task back." : "Noted."}${keptIn(copy)}`);
+      say(`${note.handBack ? "Stopped to ask. The task now waits for a person." : "Noted."}${keptIn(copy)}`);
     });
 
   program
@@ -134,12 +134,12 @@ export function addTaskCommands(program: Command): void {
 
   program
     .command("restore")
-    .description("put the approved contract back, keeping the progress and a copy of the file")
+    .description("put the task back as it was approved, keeping the progress and a copy of the file")
     .action(async (_: unknown, command: Command) => {
       const here = new TaskService(fileHere(command));
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
       const copy = await service.lifecycle.restore();
-      say(`Restored the approved contract in ${shown(service.file)}.${keptIn(copy)}`);
+      say(`Restored the approved task in ${shown(service.file)}.${keptIn(copy)}`);
     });
 
   program

@@ -38,7 +38,7 @@ const isStepSummary = (file: string): boolean => file === process.env.GITHUB_STE
 function refuseToOverwrite(report: string, taskFile: string): void {
   const real = realPath(path.resolve(report));
   if (isOurs(toPosix(real)) || real === realPath(taskFile))
-    throw new TaskError("The report would overwrite a task file or its evidence. Give it another path.");
+    throw new TaskError("The report would overwrite a task file or its history. Give it another path.");
   const stats = fs.statSync(report, { throwIfNoEntry: false });
   if (stats?.isDirectory()) throw new TaskError(`${report} is a folder. Nothing was run. Give the report a file name.`);
   if (!stats?.isFile() || stats.size === 0 || isStepSummary(report) || report.startsWith("/dev/")) return;
@@ -74,7 +74,7 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
 
   const plain = (lines: string[]): string[] => lines.map((line) => paint(undefined, service.mask(line)));
   write([...criterionResultLines(snapshot), ...verdictLines({ ...judged, checklist: false, ended: null })].join("\n"));
-  list("Changes to the contract", plain([...snapshot.differences, ...differences].map(differenceText)));
+  list("Changes to the task", plain([...snapshot.differences, ...differences].map(differenceText)));
   list("Warnings", plain(checkWarnings(snapshot.problems)));
   if (options.checksOnly) list("Needs a reviewer", plain(needsReviewer(snapshot)));
   else list("Findings", findingLines(snapshot));

@@ -148,7 +148,10 @@ function restoreByEdits(reading: Reading, approved: Contract, original: Reading)
   let result = reading;
   for (let edit = nextEdit(result, approved, original); edit; edit = nextEdit(result, approved, original)) {
     result = applyEdit(result, edit);
-    if (seen.has(result.text)) throw new Error("Restoring the contract did not converge. Nothing was written.");
+    if (seen.has(result.text))
+      throw new Error(
+        "The approved task could not be restored, so nothing was written. Undo the changes in the file by hand.",
+      );
     seen.add(result.text);
   }
   return result;

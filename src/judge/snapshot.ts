@@ -58,8 +58,9 @@ export type Reason =
   | { code: "setup_failed"; command: string; cause: string | null }
   | { code: "handed_back"; why: string }
   | { code: "conflicts"; files: string[] }
-  | { code: ResultCode | "open" | "claimed" | "needs_test"; criteria: number[] }
-  | { code: ResultCode; command: string }
+  // A stale result has `changed`: the files that have changed since it passed.
+  | { code: ResultCode | "open" | "claimed" | "needs_test"; criteria: number[]; changed?: string[] }
+  | { code: ResultCode; command: string; changed?: string[] }
   | { code: "findings"; count: number };
 
 export type Next =

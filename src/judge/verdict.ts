@@ -20,8 +20,16 @@ function resultCode({ state, run, isCurrent }: Result): ResultCode | undefined {
 
 const RESULT_CODES: ResultCode[] = ["failed", "failed_before", "setup_failed_before", "stale", "not_run"];
 
-function aboutCriteria(code: ResultCode | "open" | "claimed", criteria: { number: number }[]): Reason[] {
-  return when(criteria.length > 0, { code, criteria: criteria.map(({ number }) => number) });
+function filesBehind(code: Reason["code"], results: Result[]): { changed?: string[] } {
+  return code === "stale" ? { changed: [...new Set(results.flatMap(({ changed }) => changed))] } : {};
+}
+
+function aboutCriteria(code: ResultCode | "open" | "claimed", criteria: Facts["criteria"]): Reason[] {
+  return when(criteria.length > 0, {
+    code,
+    criteria: criteria.map(({ number }) => number),
+    ...filesBehind(code, criteria),
+  });
 }
 
 function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] {
@@ -55,7 +63,7 @@ function openWork({ criteria, verification, repository, sentBack }: Facts, { lac
     ),
     ...verification.flatMap((item): Reason[] => {
       const code = resultCode(item);
-      return code ? [{ code, command: item.command }] : [];
+      return code ? [{ code, command: item.command, ...filesBehind(code, [item]) }] : [];
     }),
     ...when(allPass && lacksProof, { code: "no_proof" }),
   ];

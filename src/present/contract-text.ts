@@ -5,7 +5,7 @@ import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 const NOUNS: Record<ContractList | "criteria", string> = {
   criteria: "Criterion",
   constraints: "Constraint",
-  verification: "Verification command",
+  verification: "Check",
   allow: "Allowed path",
   forbid: "Forbidden path",
   inputs: "Input path",
@@ -36,14 +36,14 @@ export function differenceText(difference: Difference): string {
       return `The tests of "${difference.text}" changed from ${testsText(difference.from)} to ${testsText(difference.to)}`;
     case "guard_changed":
       return difference.to
-        ? `"${difference.text}" became a guard, so it need not fail without the change`
-        : `"${difference.text}" is no longer a guard`;
+        ? `"${difference.text}" is now marked "passes before too", so it need not fail without the change`
+        : `"${difference.text}" is no longer marked "passes before too", so it has to fail without the change`;
     case "proof_changed":
       return difference.to ? "Proof is now required" : "Proof is no longer required";
     case "limit_changed":
-      return `Max attempts changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
+      return `The attempt limit changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
     case "task_replaced":
-      return `The base has another task in this file, "${difference.title}", which was never finished or cancelled`;
+      return `This file held another task before, "${difference.title}", which was never finished or cancelled`;
   }
 }
 
@@ -67,11 +67,11 @@ export function renderContract(contract: Contract): string {
         `- ${reflow(text)}`,
         ...(check ? [`    $ ${visible(check)}`] : []),
         ...tests.map((name) => `    test: ${visible(name)}`),
-        ...(guard ? ["    guard: it may pass without the change too"] : []),
+        ...(guard ? ["    passes before too: it need not fail without the change"] : []),
       ]),
     ),
     ...section(
-      "Verification",
+      "Other checks",
       contract.verification.map((command) => `$ ${visible(command)}`),
     ),
     ...section(
@@ -84,7 +84,10 @@ export function renderContract(contract: Contract): string {
     ),
     ...section(
       "Stop when",
-      bullets([...(contract.maxAttempts ? [`max attempts: ${contract.maxAttempts}`] : []), ...contract.stopWhen]),
+      bullets([
+        ...(contract.maxAttempts ? [`The attempt limit of ${contract.maxAttempts} is reached`] : []),
+        ...contract.stopWhen,
+      ]),
     ),
   ].join("\n\n");
 }

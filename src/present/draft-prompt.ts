@@ -1,6 +1,6 @@
 /** A prompt that has an agent write a contract for the user to approve. */
 export function draftPrompt(request: string, file: string, testCommand: string | undefined): string {
-  return `Write a task contract in ${file} for this request, and change nothing else:
+  return `Write a task, with its goal, criteria and checks, in ${file} for this request, and change nothing else:
 
 ${request}
 
@@ -40,16 +40,16 @@ One sentence that is true when the work is done.
 ## Stop when
 
 - max attempts: 3
-- A reason to hand the task back to me.
+- A reason to stop and ask me.
 
 ## Next step
 
 The first thing to do.
 
-A check that is no guard has to fail on today's code once its test is written. Criteria may share a command if each names
-its own tests under the check, as in "- tests: \`a part of the name\`".
+A check without "guard: yes" has to fail on today's code once its test is written. Criteria may share a command if each
+names its own tests under the check, as in "- tests: \`a part of the name\`".
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
-work: I will review the contract and approve it.
+work: I will review the task and approve it.
 `;
 }

@@ -1,7 +1,7 @@
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
-import { clip, listed } from "../task/text";
+import { clip } from "../task/text";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { failuresOf, failureText, notesOn } from "./proof";
@@ -9,14 +9,16 @@ import { reasonText } from "./reasons";
 import type { Mask } from "./secrets";
 import {
   CHANGE_LETTERS,
+  FINDING_LABELS,
   logPath,
+  outdatedText,
   overclaims,
   runResult,
   STATE_LABELS,
   stateLabel,
   titleOf,
   toSecond,
-  verdictLabel,
+  verdictLabelForAgent,
 } from "./wording";
 
 const PROMPT_BYTES = 8000;
@@ -62,8 +64,7 @@ function stateOf(result: ProvenResult): string {
   const { state, isCurrent, changed } = result;
   if ((state === "failed" || state === "setup_failed") && !isCurrent)
     return `${STATE_LABELS[state]}, before the latest edit`;
-  if (state === "claimed") return "claimed, not verified";
-  return state === "stale" && changed.length > 0 ? `stale: ${listed(changed)} changed` : stateLabel(result);
+  return state === "stale" ? outdatedText(changed) : stateLabel(result);
 }
 
 function contractSections(snapshot: Snapshot, detail: Detail): string[] {
@@ -83,7 +84,7 @@ function contractSections(snapshot: Snapshot, detail: Detail): string[] {
       `${label} ${reflow(text)}`,
       ...(check ? [`check: ${codeSpan(check)}`] : []),
       ...(tests.length > 0 ? [`tests whose names contain: ${tests.map(codeSpan).join(", ")}`] : []),
-      ...(guard ? ["guard: it holds before the change too"] : []),
+      ...(guard ? ["passes before the change too"] : []),
       ...notes,
     ].join("\n   ");
   });
@@ -98,9 +99,9 @@ function contractSections(snapshot: Snapshot, detail: Detail): string[] {
       effectiveContract.forbid.length > 0 && `- Do not change: ${effectiveContract.forbid.map(codeSpan).join(", ")}`,
     ]),
     ...section("Acceptance criteria", criteria),
-    ...section("Verification", commands),
+    ...section("Other checks", commands),
     ...section(
-      "Stop and hand back when",
+      "Stop and ask the user when",
       effectiveContract.stopWhen.map((text) => `- ${reflow(text)}`),
     ),
   ];
@@ -127,8 +128,8 @@ function repositorySection({ repository, changes }: Snapshot, detail: Detail): s
       "entries",
     ),
     diff.length > 0
-      ? `Changed since the base${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
-      : "Nothing has changed since the base.",
+      ? `Changed since before the task${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
+      : "Nothing has changed since before the task.",
     ...bullets(diff, detail.files, "files"),
   ]);
 }
@@ -179,9 +180,9 @@ function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): strin
     "3. Make one change that is not a failed attempt.",
     `4. ${howToTest(snapshot)} and report the exact result. If a fix failed, record it under failed attempts in ${file}.`,
     snapshot.effectiveContract.requiresProof
-      ? "Proof is required. Once the checks pass, each is run without your change and has to fail there, unless it is a guard. The tests are also run as they were approved, and have to pass. So write the failing test first."
+      ? "Proof is required. Once the checks pass, each is run without your change and has to fail there, unless it is marked as passing before the change too. The tests are also run as they were approved, and have to pass. So write the failing test first."
       : "",
-    "Do not edit the contract or weaken a test. Adding a test that fails first is not a failed attempt. A tick is a claim: the task is complete only when every criterion is verified or confirmed by a person.",
+    "Do not edit the goal, criteria, checks or limits, and do not weaken a test. Adding a test that fails first is not a failed attempt. A tick proves nothing: the task is done only when every criterion has passed its check or is confirmed by a person.",
     tools ?? "",
   ];
 }
@@ -190,11 +191,11 @@ function nextStep(snapshot: Snapshot): string {
   const { task, criteria, verification, next } = snapshot;
   if (!mayWork(snapshot)) return "Report to the user, and stop.";
   if (next.action === "answer_send_back")
-    return "Change the work as the user asks at the top, then run the checks. If you disagree, hand back and say why.";
+    return "Change the work as the user asks at the top, then run the checks. If you disagree, stop and tell the user why.";
   if (next.action === "resolve_conflicts") return "Resolve the merge conflicts, then run the checks.";
   if (next.action === "write_failing_test") {
     const numbers = snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));
-    return `Write a test for criterion ${numbers.join(", ")} that fails without the change, and make it pass. The finding says what is wrong so far. If nothing could fail, hand back: only a person can make it a guard.`;
+    return `Write a test for criterion ${numbers.join(", ")} that fails without the change, and make it pass. The finding says what is wrong so far. If nothing could fail, stop and ask: only the user can mark it as passing before the change too.`;
   }
   const hasRun = [...criteria, ...verification].some(({ run }) => run);
   const planned = task.nextStep?.text ?? task.steps.find(({ checked }) => !checked)?.text;
@@ -230,7 +231,8 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     );
   const findings = snapshot.findings.map(
     ({ kind, file, line, message, preexisting }) =>
-      short(`${kind} ${file}:${line} ${message}`) + (preexisting ? " (already there at approval)" : ""),
+      short(`${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`) +
+      (preexisting ? " (already there at approval)" : ""),
   );
   const { sentBack, ended } = snapshot;
   const since = sentBack?.isOpen ? "" : "\n\nThe code has changed since. Make sure that it answers this.";
@@ -242,11 +244,11 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
     `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
     ...(withContract
       ? contractSections(snapshot, detail)
-      : section("Contract", [
-          `The contract is too long for this prompt and is left out. Read the whole contract in ${options.file} before anything else.`,
+      : section("Criteria and checks", [
+          `The criteria, checks and constraints are too long for this prompt and are left out. Read the whole task in ${options.file} before anything else.`,
         ])),
     ...section(
-      "Unapproved changes to the contract",
+      "Unapproved changes to the task",
       bullets(snapshot.differences.map(differenceText).map(short), detail.items, "changes"),
     ),
     ...repositorySection(snapshot, detail),
@@ -262,15 +264,14 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
       ),
     ),
     ...section("Where it stands", [
-      !snapshot.checklist &&
-        `Verdict: ${snapshot.ended ? verdictLabel(snapshot) : snapshot.verdict}${snapshot.verdict === "done" && !snapshot.hasCommands ? ", no checks run" : ""}`,
+      !snapshot.checklist && `${verdictLabelForAgent(snapshot)}.`,
       ...(snapshot.checklist || snapshot.ended
         ? []
         : bullets(snapshot.reasons.map(reasonText).map(short), detail.items, "reasons")),
       task.status !== null &&
         `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(task.status.text)}`,
       attempts.max !== null &&
-        `Attempts: ${attempts.used} of ${attempts.max} used. At ${attempts.max}, stop and hand back.`,
+        `Attempts: ${attempts.used} of ${attempts.max} used. At ${attempts.max}, stop and ask the user.`,
     ]),
     ...section("What to do", instructions(snapshot, options)),
     `## Next step\n${clip(reflow(options.mask(nextStep(snapshot))), detail.text * 3)}\n`,

@@ -13,7 +13,7 @@ import { duration, logPath, runResult } from "./wording";
 export const EXTRA_RUN_LABELS: Record<ExtraRun["purpose"], string> = {
   baseline: "Without the change",
   approved_tests: "With the tests as approved",
-  control: "In a copy, as it is",
+  control: "In a copy, with the change",
 };
 
 /** The line that closes an extra run. It has no colour, since a failure may be what is wanted. */
@@ -165,7 +165,7 @@ export function proofWarnings({ requiresProof, criteria }: Contract, changedCode
       : []),
     ...(changedCode.length > 0
       ? [
-          `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and move the base to HEAD.`,
+          `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and measure changes from HEAD.`,
         ]
       : []),
   ];

@@ -1,50 +1,52 @@
 import type { Reason, ResultCode } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { count, listed } from "../task/text";
+import { outdatedText } from "./wording";
 
-const RESULTS: Record<ResultCode | "open" | "claimed" | "needs_test", string> = {
+const RESULTS: Record<Exclude<ResultCode, "stale"> | "open" | "claimed" | "needs_test", string> = {
   failed: "failed",
   failed_before: "failed, and the code has changed since. Run it again",
   setup_failed_before: "could not run, and the code has changed since. Run it again",
-  stale: "passed on other code",
   not_run: "not run yet",
-  open: "open",
-  claimed: "claimed, and not confirmed by a person",
+  open: "not ticked yet",
+  claimed: "ticked, but not yet confirmed by a person",
   needs_test: "not seen to fail without the change. Write a test that fails without it",
 };
 
 export function reasonText(reason: Reason): string {
   switch (reason.code) {
     case "contract_changed":
-      return "The contract differs from the approved one.";
+      return "The task has changed since it was approved.";
     case "base_differs":
-      return `The contract differs from the one at ${reason.ref}.`;
+      return `The task differs from the one at ${reason.ref}.`;
     case "attempts_used":
-      return `The attempts are used up (${reason.used} of ${reason.max}).`;
+      return `The attempt limit is reached (${reason.used} of ${reason.max}).`;
     case "setup_failed":
-      return `${codeSpan(reason.command)} could not run: ${reason.cause ?? "setup failed"}.`;
+      return `${codeSpan(reason.command)} could not run${reason.cause ? `: ${reason.cause}` : ""}.`;
     case "handed_back":
-      return `The agent handed the task back: ${reason.why}`;
+      return `The agent has stopped to ask: ${reason.why}`;
     case "sent_back":
-      return "The work was sent back, and has not changed and passed since.";
+      return "The work was sent back. It has to be changed, and then pass its checks.";
     case "no_criteria":
-      return "There are no criteria.";
+      return "The task has no criteria. Add one that says what counts as done.";
     case "conflicts":
       return `A merge conflict is not resolved in ${listed(reason.files)}.`;
     case "findings":
       return `${count(reason.count, "finding is", "findings are")} open.`;
     case "short_history":
-      return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), then move the base to before the task.';
+      return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), then measure changes from a commit before the task.';
     case "no_proof":
-      return "The checks pass, and their proof is still to be made. Run them again.";
+      return "The checks pass, but have not been tried without the change yet. Run them again.";
     case "flaky":
       return "A check failed and then passed on the same code. Run it again.";
     case "unapproved":
-      return "The contract was never approved.";
+      return "The task has not been approved yet.";
     default: {
-      if ("command" in reason) return `${codeSpan(reason.command)}: ${RESULTS[reason.code]}.`;
+      const result =
+        reason.code === "stale" ? `${outdatedText(reason.changed ?? [])}. Run it again` : RESULTS[reason.code];
+      if ("command" in reason) return `${codeSpan(reason.command)}: ${result}.`;
       const noun = reason.criteria.length === 1 ? "Criterion" : "Criteria";
-      return `${noun} ${listed(reason.criteria.map(String), 6)}: ${RESULTS[reason.code]}.`;
+      return `${noun} ${listed(reason.criteria.map(String), 6)}: ${result}.`;
     }
   }
 }

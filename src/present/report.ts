@@ -30,7 +30,10 @@ export function needsReviewer(snapshot: Snapshot): string[] {
   return [
     ...snapshot.criteria
       .filter(({ check, state }) => !check && state !== "confirmed")
-      .map(({ number, text, state }) => `Criterion ${number} has no check (${state}): ${reflow(text)}`),
+      .map(
+        (criterion) =>
+          `Criterion ${criterion.number} has no check (${stateLabel(criterion)}): ${reflow(criterion.text)}`,
+      ),
     ...snapshot.findings.map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
     ...(snapshot.repository?.historyTooShort ? [reasonText({ code: "short_history" })] : []),
   ];
@@ -48,7 +51,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
     ...snapshot.criteria.map((criterion) =>
       row(`${criterion.number}. ${plain(criterion.text)}`, criterion.check?.command ?? null, criterion),
     ),
-    ...snapshot.verification.map((item) => row("Verification", item.command, item)),
+    ...snapshot.verification.map((item) => row("Other check", item.command, item)),
   ];
   const bullets = (lines: string[]): string[] => lines.map((line) => `- ${plain(line)}`);
   const changed: Partial<Snapshot> = { verdict: "needs_review", reasons: [{ code: "contract_changed" }] };
@@ -59,7 +62,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
       "Results",
       rows.length > 0 ? ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |", ...rows] : [],
     ),
-    ...section("The contract changed", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
+    ...section("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
     ...section("Warnings", bullets(checkWarnings(snapshot.problems))),
     ...section("Needs a reviewer", bullets(needsReviewer(snapshot))),
     ...section(

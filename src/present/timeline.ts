@@ -31,13 +31,13 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
     case "notes":
       return event.ticked.length > 0 ? `${count(event.ticked.length, "step")} of the plan ticked` : undefined;
     case "hand_back":
-      return `Handed back: ${event.why}`;
+      return `The agent stopped to ask: ${event.why}`;
     case "proof":
     case "gap":
       return undefined;
     case "approve":
       if (event.isOwnEdit) return "Task edited";
-      return event.pinned && isLater ? "Contract approved, and tests pinned" : "Contract approved";
+      return event.pinned && isLater ? "Task and changed tests approved" : "Task approved";
     case "confirm":
       return `Confirmed: ${texts(event.criteria)}`;
     case "unconfirm":
@@ -54,7 +54,7 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
     case "retry":
       return "More attempts allowed";
     case "base":
-      return `Base moved to ${event.commit.slice(0, 8)}`;
+      return `Changes are now measured from ${event.commit.slice(0, 8)}`;
     case "finish":
       return "Task finished";
     case "cancel":

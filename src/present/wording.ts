@@ -1,3 +1,4 @@
+import { codeSpan } from "../task/commands";
 import type { Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
@@ -45,6 +46,10 @@ export function whatChanged(files: string[]): string {
   return `${listed(files, 2)} ${files.length === 1 ? "has" : "have"} changed since`;
 }
 
+/** With no file to name, nothing may have changed: git failed, or a line of the history was lost. */
+export const outdatedText = (changed: string[]): string =>
+  `passed, but ${changed.length > 0 ? whatChanged(changed.map(codeSpan)) : "the code may have changed since"}`;
+
 export const confirmedBeforeText = (changed: string[]): string => `You confirmed this, but ${whatChanged(changed)}.`;
 
 export const FINDING_LABELS: Record<FindingKind, string> = {
@@ -82,9 +87,9 @@ export function runColour({ outcome, changedDuring }: Run): "red" | "yellow" | "
 /** The line that closes a run's output. */
 export function runLine(run: Run): string {
   if (run.outcome !== "passed")
-    return `${run.outcome === "setup_failed" ? "Setup failed" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
+    return `${run.outcome === "setup_failed" ? "Could not run" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
   return run.changedDuring.length > 0
-    ? `Passed, but is stale: ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
+    ? `Passed, but ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
     : `Passed in ${duration(run.durationMs)}`;
 }
 
@@ -172,6 +177,10 @@ export function verdictLabel(snapshot: Snapshot): string {
   return next.actor === "person" ? `Needs you: ${causeOf(snapshot, next.action)}` : "In progress";
 }
 
+/** To an agent, "you" would be the agent itself. */
+export const verdictLabelForAgent = (snapshot: Snapshot): string =>
+  verdictLabel(snapshot).replace(/^Needs you/, "Needs the user");
+
 export const titleOf = ({ task, file }: Snapshot): string =>
   task.title?.text ?? task.id?.text ?? file.split(/[\\/]/).at(-1) ?? file;
 
@@ -190,6 +199,6 @@ export function unreviewedCommits(commits: { id: string; subject: string }[]): s
   const names = listed(commits.map(({ id, subject }) => `${id.slice(0, 8)} "${clip(subject, 60)}"`));
   return [
     `${count(commits.length, "commit")} made since this task was written will not be reviewed: ${names}. ` +
-      `To review ${commits.length === 1 ? "it" : "them"}, move the base to ${oldest.id.slice(0, 8)}^.`,
+      `To review ${commits.length === 1 ? "it" : "them"}, measure changes from ${oldest.id.slice(0, 8)}^.`,
   ];
 }

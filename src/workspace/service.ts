@@ -176,7 +176,8 @@ export class TaskService {
   /** The merge-base with a ref, and how the task differs from the one that its file held there. */
   async compareWith(ref: string): Promise<{ base: string; differences: Difference[] }> {
     const { root } = this.codebase;
-    if (!root) throw new TaskError("A base needs a git repository.");
+    if (!root)
+      throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
     const base = await mergeBaseWith(root, ref);
     const text = await this.codebase.taskTextAt(base);
     const then = text === undefined ? undefined : readTask(text);

@@ -43,12 +43,12 @@ interface Observation {
 
 const NEWER = "Part of this task's history was written by a newer Task State, and is not shown.";
 const DISPLACED =
-  "A task with another id or title was approved in this file and has not ended. Restore brings it back.";
+  "A task with another id or title was approved in this file and has not ended. Restore the approved task to bring it back.";
 
 const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
   unmatched.map((glob) => ({
     line: task.inputs.find(({ text }) => text === glob)?.line ?? 1,
-    message: `The input "${glob}" matches no file. Until it does, a change to any file makes results stale.`,
+    message: `The input "${glob}" matches no file. Until it does, the checks have to run again after a change to any file.`,
     severity: "warning",
   }));
 

@@ -81,7 +81,7 @@ describe("before a tool", () => {
       project.cli("run");
     }
     expect([agent.edit("lamp.txt", "red", "on"), agent.shell("echo on > lamp.txt")]).toEqual(
-      Array(2).fill(expect.stringContaining("used up (2 of 2)")),
+      Array(2).fill(expect.stringContaining("attempt limit is reached (2 of 2)")),
     );
     expect([
       agent.edit(TASK, "Status: active", "Status: blocked"),
@@ -177,7 +177,7 @@ describe("at a stop", () => {
     agent.start();
     agent.shell("python3 rewrite.py");
     project.replace(TASK, "attempts: 2", "attempts: 7");
-    expect(agent.stop()).toContain("Max attempts changed from 2 to 7");
+    expect(agent.stop()).toContain("The attempt limit changed from 2 to 7");
     project.ok("restore");
     project.write({ "lamp.txt": "dim" });
     expect(agent.stop()).toContain("not done");

@@ -49,7 +49,7 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
   await call("task_claim", { criterion: 2 });
   const progress = [];
   expect(await call("task_run", { criteria: [1] }, { onprogress: ({ message }) => progress.push(message) })).toMatch(
-    /Failed, exited 1[^]*lamp is off[^]*Verdict: in_progress/,
+    /Failed, exited 1[^]*lamp is off[^]*\nIn progress/,
   );
   expect(progress).toEqual(["1 of 1: node check.js"]);
   await call("task_attempt", { change: "x\n## Goal\nMine" });
@@ -60,7 +60,9 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
     criteria: [{ state: "failed" }, { state: "claimed" }],
     failedAttempts: [{ evidence: expect.stringContaining("1.log") }],
   });
-  expect(await call("task_list")).toBe("* TASK_STATE.md: Light the lamp (Handed back, 0 of 2 proven)");
+  expect(await call("task_list")).toBe(
+    "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 proven)",
+  );
   for (const criterion of [0, 3, 1.5, "1"]) expect(await call("task_claim", { criterion })).toMatch(/^ERROR/);
 });
 
@@ -104,5 +106,5 @@ test("task_run makes required proof, with progress, and says what is missing", a
   );
   expect(messages).toContain("Without the change: node --test");
   addTotalTest(project);
-  expect(await call("task_run")).toMatch(/Verdict: done\n- Criterion 1: Fails without the change/);
+  expect(await call("task_run")).toMatch(/\nDone\n- Criterion 1: Fails without the change/);
 });

@@ -107,7 +107,7 @@ test("the history is versioned, and a torn line loses only itself and the trust 
   expect(project.status()).toMatchObject({ criteria: [{ state: "stale" }], notices: [] });
   tryLamp(project, "off");
   expect(project.ok("log").replace(/^\S+ +| \(.*\)/gm, "")).toBe(
-    "Contract approved\nrun 1: `node check.js` passed\nrun 2: `node check.js` exited 1\n",
+    "Task approved\nrun 1: `node check.js` passed\nrun 2: `node check.js` exited 1\n",
   );
   expect(project.git("status", "--short")).toBe("M lamp.txt");
 });

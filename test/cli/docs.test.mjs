@@ -58,7 +58,7 @@ test("under the manual's workflow, a pull request with a new task and a manual c
   checkout.git("switch", "--detach");
   const { run } = parse(fences(doc("docs/ci.md"), "yaml")[0]).jobs.verify.steps.at(-1);
   script(checkout, run);
-  expect(summary.read("summary.md")).toMatch(/\| verified \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `lamp.txt`/);
+  expect(summary.read("summary.md")).toMatch(/\| passed \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `lamp.txt`/);
   expect(() => script(checkout.write({ "lamp.txt": "off" }), run)).toThrow();
 });
 

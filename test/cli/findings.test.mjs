@@ -8,7 +8,7 @@ const kinds = (project) => project.status().findings.map(({ kind }) => kind);
 
 test("a finding holds the verdict until it is accepted, and reopens when its change changes", () => {
   const project = repository(SCOPED).approve().write({ "extra.txt": "a" });
-  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("out_of_scope extra.txt:1") });
+  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("Out of scope, extra.txt:1") });
   project.ok("accept", project.status().findings[0].id, "--yes");
   expect(project.commit().status().verdict).toBe("done");
   expect(kinds(project.write({ "extra.txt": "b" }))).toEqual(["out_of_scope"]);
@@ -72,7 +72,7 @@ test("starting over on another branch measures from that branch's merge-base", (
 test("ending a task does not clear its findings from the verdict", () => {
   const project = repository(SCOPED).approve().write({ "extra.txt": "" });
   project.ok("cancel", "--yes");
-  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("out_of_scope extra.txt") });
+  expect(project.cli("verify")).toMatchObject({ code: 3, out: expect.stringContaining("Out of scope, extra.txt") });
   expect(project.status()).toMatchObject({ verdict: "needs_review", findings: [] });
 });
 
@@ -140,7 +140,7 @@ test("a branch on a test's own input is found by searching the unchanged tests",
     .replace("src/export.js", "  return /", '  if (text === "Birch, Oak & Co") return `"${text}"`;\n  return /');
   expect(project.cli("verify")).toMatchObject({
     code: 3,
-    out: expect.stringMatching(/shallow_repair src\/export\.js:5 .*commas\.test\.js feeds in/),
+    out: expect.stringMatching(/Shallow repair, src\/export\.js:5: .*commas\.test\.js feeds in/),
   });
   project.git("checkout", "src");
   expect(fixExample(project).cli("verify").code).toBe(0);

@@ -12,7 +12,7 @@ test("the goal comes first, the next step last, and a claim is not a result", ()
   project.ok("tick", "2");
   const prompt = project.ok("resume");
   expect(prompt).toMatch(/^# Goal \(approved\)\nThe lamp is on\.\n/);
-  expect(prompt).toMatch(/1\. \[verified\] It is on\n.*\n2\. \[claimed, not verified\] It looks warm\n3\. \[open\]/);
+  expect(prompt).toMatch(/1\. \[passed\] It is on\n.*\n2\. \[ticked, not proven\] It looks warm\n3\. \[not ticked\]/);
   expect(prompt).toMatch(
     /- \?\? shade\.txt[^]*- A shade\.txt \(\+2 -0\)[^]*`node check\.js` exited 0[^]*Restate the goal[^]*Read the diff[^]*one change[^]*exact result/,
   );
@@ -22,7 +22,7 @@ test("the goal comes first, the next step last, and a claim is not a result", ()
 test("a task that is done asks for a report and no edit", () => {
   const project = repository(LAMP).approve();
   project.ok("run");
-  expect(project.ok("resume")).toMatch(/Verdict: done[^]*Make no edit[^]*Report to the user, and stop\.\n$/);
+  expect(project.ok("resume")).toMatch(/\nDone\.[^]*Make no edit[^]*Report to the user, and stop\.\n$/);
 });
 
 test("old detail shrinks to fit 8,000 bytes, and what was left out is named", () => {
@@ -36,7 +36,7 @@ test("old detail shrinks to fit 8,000 bytes, and what was left out is named", ()
   });
   const prompt = project.write(Object.fromEntries(many(300, (n) => [`file-${n}.txt`, ""]))).ok("resume");
   expect(Buffer.byteLength(prompt)).toBeLessThanOrEqual(8000);
-  expect(prompt).toMatch(/20\. \[open\] Part 20[^]*more files left out[^]*Tried 200 [^]*older attempts left out/);
+  expect(prompt).toMatch(/20\. \[not ticked\] Part 20[^]*more files left out[^]*Tried 200 [^]*older attempts left out/);
 });
 
 test("a contract too long to fit is never cut silently", () => {
@@ -47,7 +47,7 @@ test("a contract too long to fit is never cut silently", () => {
     ).replace("The lamp is on.", "灯".repeat(9000)),
   }).ok("resume");
   expect(Buffer.byteLength(prompt)).toBeLessThanOrEqual(8000);
-  expect(prompt).toMatch(/^# Goal\n灯+…[^]*Read the whole contract in TASK_STATE\.md[^]*## Next step\n步+…\n$/);
+  expect(prompt).toMatch(/^# Goal\n灯+…[^]*Read the whole task in TASK_STATE\.md[^]*## Next step\n步+…\n$/);
   expect(prompt).not.toContain("Part 1 ");
 });
 

@@ -18,11 +18,11 @@ function judged(command, files, env) {
 
 describe("setup is not failure", () => {
   test.each([
-    ["no-such-tool --check", {}, 'the command "no-such-tool" was not found'],
+    ["no-such-tool --check", {}, "`no-such-tool` is not installed"],
     [
       "npm test",
       { "package.json": '{ "scripts": { "test": "no-such-runner" } }' },
-      'the command "no-such-runner" was not found',
+      "`no-such-runner` is not installed",
     ],
     ["node --test", { "a.test.mjs": 'import "@no/such-package";' }, 'the package "@no/such-package" is not installed'],
     ["node a.js", { "a.js": 'require("no-such-package/deep");' }, 'the package "no-such-package" is not installed'],

@@ -32,7 +32,7 @@ test("a criterion with no check is confirmed by a person, for the code as it is"
   project.ok("confirm", "1", "--yes");
   expect(project.status()).toMatchObject({
     verdict: "needs_review",
-    reasons: ["The contract was never approved."],
+    reasonCodes: ["unapproved"],
     checklist: true,
   });
   expect(project.approve().ok("status")).toContain("Done, no checks run");
@@ -68,7 +68,7 @@ test.each([
   ["node check.js", "true", 'The check of "It is on" changed from `node check.js` to `true`'],
   ["node check.js", "node  check.js", expect.stringContaining("The check of")],
   ["*.txt", "**", "Allowed path removed: `*.txt`"],
-  ["attempts: 2", "attempts: 20", "Max attempts changed from 2 to 20"],
+  ["attempts: 2", "attempts: 20", "The attempt limit changed from 2 to 20"],
   ["## Acceptance criteria", "## Ideas\n- [x] Easy", "Criterion added: Easy"],
 ])("changing %j needs review, and restore undoes it", (from, to, difference) => {
   const project = repository({ ...LAMP, [TASK]: CONTRACT }).approve();
@@ -215,7 +215,7 @@ test("verify --base reports a contract that differs from the base's, and --check
     /Needs a reviewer\n {2}Out of scope, <b>\.js/,
   );
   expect(fs.readFileSync(report, "utf8")).toMatch(
-    /Needs review[^]*\| verified \| 1\. It is on \| `node check\.js` \| exited 0[^]*Criterion removed[^]*&#60;b&#62;\.js/,
+    /Needs you: the task has changed[^]*\| passed \| 1\. It is on \| `node check\.js` \| exited 0[^]*Criterion removed[^]*&#60;b&#62;\.js/,
   );
   expect(project.cli("verify", "--base", "nowhere")).toMatchObject({
     code: 2,

@@ -75,7 +75,7 @@ describe.each(Object.entries(CLIENTS))("the real %s", (agent, client) => {
     ];
     const bodies = mainBodies(play(agent, setting, turns));
     expect(times(bodies[0], BRIEF)).toBe(1);
-    expect(bodies[2]).toContain("This edit would change the approved contract");
+    expect(bodies[2]).toContain("This edit would change what the user approved");
     expect(project.read("lamp.txt")).toBe("dim\n");
     expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Set through MCP" });
     expect(bodies.slice(turns.length).map((body) => body.includes("The task is not done"))).toEqual([

@@ -142,22 +142,22 @@ test.each([
 // Each row has what the prompt says, in order, and what it must not say.
 // prettier-ignore
 test.each([
-  ["a fresh task", () => approved(), ["1. [open] A works", "`test a`", "Nothing has been run", "## Next step\nMeet criterion 1"], "Make no edit"],
+  ["a fresh task", () => approved(), ["1. [not run] A works", "`test a`", "Nothing has been run", "## Next step\nMeet criterion 1"], "Make no edit"],
   ["a plan", () => approved({ steps: ["Plan", "Build"] }).tickStep(1), ["## Next step\nBuild"], "Meet criterion"],
-  ["a claim", () => approved().tick(1), ["1. [claimed"], "[verified]"],
+  ["a claim", () => approved().tick(1), ["1. [ticked, not proven]"], "[passed]"],
   ["a wrong fix", () => approved({ limit: 3 }).edit().run(), ["1. [failed]", "> not ok a1", "## Failed attempts", "src/program.js (run 1)", "1 of 3"], "Make no edit"],
   ["a fix that is written up", () => approved().edit().run().recordAttempt("Doubled it"), ["## Failed attempts", "- Doubled it"], "(run 1)"],
   ["a new failing test", () => passing().addTests("a2").run(), ["1. [failed]", "> not ok a2"], "## Failed attempts"],
-  ["a partial fix", () => approved(TWO_CHECKS).run().fix("b1").run(), ["1. [failed]", "2. [verified]", "Meet criterion 1"], "## Failed attempts"],
-  ["a stale pass", () => passing().edit(), ["1. [stale: src/program.js changed]", "## Next step\nRun the checks"], "[verified]"],
+  ["a partial fix", () => approved(TWO_CHECKS).run().fix("b1").run(), ["1. [failed]", "2. [passed]", "Meet criterion 1"], "## Failed attempts"],
+  ["a stale pass", () => passing().edit(), ["1. [passed, but `src/program.js` has changed since]", "## Next step\nRun the checks"], "[passed]"],
   ["a failing verification command", () => passing({ verification: ["test c"] }), ["- [failed] `test c`", "## Next step\nMake `test c` pass"], "Make no edit"],
   ["a rewritten goal", () => approved().editTask({ kind: "setText", field: "goal", text: "Less." }), ["as approved", "It works.", "Make no edit"], "Less."],
-  ["a swapped check", () => passing().editTask(setCheck(0, "true")), ["changed or removed", "`test a`", "Make no edit"], "[verified]"],
-  ["a finding", () => passing().weakenTest().run(), ["weakened_test test/program.test.js:1", "Make no edit"], "Make one change"],
-  ["the limit", () => approved({ limit: 1 }).edit().run(), ["hand_back", "1 of 1", "Make no edit", "## Next step\nReport"], "Make one change"],
+  ["a swapped check", () => passing().editTask(setCheck(0, "true")), ["changed or removed", "`test a`", "Make no edit"], "[passed]"],
+  ["a finding", () => passing().weakenTest().run(), ["Weakened test, test/program.test.js:1", "Make no edit"], "Make one change"],
+  ["the limit", () => approved({ limit: 1 }).edit().run(), ["Needs the user: the attempt limit is reached", "1 of 1", "Make no edit", "## Next step\nReport"], "Make one change"],
   ["no approval", () => new Simulator(), ["Make one change", "ask first"], "(approved)"],
-  ["a status that overclaims", () => approved().editTask({ kind: "setText", field: "status", text: "done" }), ["Verdict: in_progress", "(not proven): done"], "Make no edit"],
-  ["done", () => passing(), ["1. [verified]", "Verdict: done", "Make no edit"], "Make one change"],
+  ["a status that overclaims", () => approved().editTask({ kind: "setText", field: "status", text: "done" }), ["\nIn progress.", "(not proven): done"], "Make no edit"],
+  ["done", () => passing(), ["1. [passed]", "\nDone.", "Make no edit"], "Make one change"],
   ["a secret in a note", () => approved().writeAttempt("Set API_KEY=hunter2hunter2"), ["API_KEY=[masked]"], "hunter2"],
 ])("the prompt: %s", (_, play, parts, absent) => {
   const prompt = play().prompt();

@@ -206,7 +206,7 @@ test.each([
   ["hung", { outcome: "timed_out", exitCode: null }, [], [], "fails"],
   ["was killed", { exitCode: null }, [], [], "unknown"],
   ["ran no test", { outcome: "no_tests" }, [], [], "unknown"],
-  ["lacked a program", { outcome: "setup_failed", reason: 'the command "x" was not found' }, [], [], "unknown"],
+  ["lacked a program", { outcome: "setup_failed", reason: "`x` is not installed" }, [], [], "unknown"],
   ["failed in its own test", {}, ["own"], [["own", "failed"]], "fails"],
   [
     "failed only in another test",

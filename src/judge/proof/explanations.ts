@@ -12,7 +12,7 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
     case "no_base":
       return "there is no commit from before the task.";
     case "no_copy":
-      return `a copy of the project could not be made (${what.replace(/^Could not make the scratch copy: /, "")}).`;
+      return `a copy of the project could not be made (${what.replace(/^Could not make (?:a copy of the project|the scratch copy): /, "")}).`;
     case "broken_copy":
       return `in a copy of the project the check fails even with the change (${what}).`;
     case "mixed_file":
@@ -27,8 +27,9 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
 /** Follows "passes without the change". */
 export function whyItPasses({ why, detail }: Baseline): string {
   if (why === "may_see_change") return `The copy may still have the new code: ${clip(detail ?? "", 300)}.`;
-  if (why !== "no_code_changed") return "It needs a test that fails first, or to be a guard.";
+  if (why !== "no_code_changed")
+    return 'It needs a test that fails first. If it is meant to pass before too, write "guard: yes" under its check.';
   return detail
     ? `Only tests have changed: ${detail}. If one of them is code, say so under "test files".`
-    : "No code has changed since the base.";
+    : "No code has changed since before the task.";
 }

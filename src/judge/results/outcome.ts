@@ -1,3 +1,4 @@
+import { codeSpan } from "../../task/commands";
 import { count } from "../../task/text";
 import type { Run } from "../events";
 import { evidenceOf, type Evidence } from "./evidence";
@@ -79,10 +80,10 @@ function verdictOf(printed: Printed, exit: Exit, evidence: Evidence, project: Pr
 
   const program = exit.missingProgram ?? missingProgramIn(printed, evidence, mayLackSetup);
   if (program && isOwnScript(program)) return verdict("failed", `the script "${program}" was not found`);
-  if (program) return verdict("setup_failed", `the command "${program}" was not found`);
+  if (program) return verdict("setup_failed", `${codeSpan(program)} is not installed`);
   // Mocha exits with the number of its failures.
   if (exit.code === NOT_FOUND && failed === 0)
-    return verdict("setup_failed", "a command was not found (exit code 127)");
+    return verdict("setup_failed", "a program is not installed (exit code 127)");
   const missing = mayLackSetup ? missingPartIn(printed.lines, project) : undefined;
   if (missing) return verdict("setup_failed", missing);
 

@@ -39,7 +39,7 @@ export interface Proposal {
   pinning: Pinning | null;
 }
 
-const CHANGED_ON_SHOW = "changed while it was on show, so nothing was approved. Review it again.";
+const CHANGED_ON_SHOW = "changed while you were reading it, so nothing was approved. Review it again.";
 
 /** Putting a contract before a person, and storing their yes. Hosts never offer this to agents. */
 export class Approvals {
@@ -57,7 +57,10 @@ export class Approvals {
     const contract = contractOf(task);
     const store = this.stores.of(task);
     const state = await codebase.state(contract, store.events());
-    if (pinTests && !state.git) throw new TaskError("Tests can be pinned only in a git repository.");
+    if (pinTests && !state.git)
+      throw new TaskError(
+        "This folder is not a git repository, so its tests cannot be approved. Approve the task without them.",
+      );
     const startsProof = contract.requiresProof && !store.decisions().some(isApproval);
     const diff = pinTests || startsProof ? await codebase.diff(state, contract, store.decisions()) : undefined;
     const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
@@ -78,10 +81,11 @@ export class Approvals {
   /** Stores exactly what was shown, or nothing. */
   async approve({ identity, contract, pinning }: Proposal): Promise<void> {
     const { codebase } = this;
-    if (!codebase.isTrusted()) throw new TaskError("A contract cannot be approved in Restricted Mode.", "needs_person");
+    if (!codebase.isTrusted())
+      throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
     const { task, text } = this.file.require();
     if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
-      throw new TaskError(`The contract ${CHANGED_ON_SHOW}`, "needs_person");
+      throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
     const store = this.stores.of(task);
     const state = await codebase.state(contract, store.events());
     const isFirst = !store.decisions().some(isApproval);

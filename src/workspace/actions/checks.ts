@@ -119,11 +119,11 @@ export class Checks {
     this.file.refuseIfArchived();
     const { task } = this.file.require();
     if (commands.length === 0)
-      throw new TaskError("There is nothing to run: the task has no check or verification command.");
+      throw new TaskError("There is nothing to run: the task has no check. Give a criterion one.");
     const refused = this.unapproved(commands).map((command) => this.mask(visible(command)));
     if (refused.length > 0)
       throw new TaskError(
-        `Nothing was run. A person has to approve the contract first, for: ${listed(refused)}`,
+        `Nothing was run. A person has to approve the task first, for: ${listed(refused)}`,
         "needs_person",
       );
     if (!fs.existsSync(this.codebase.folder))

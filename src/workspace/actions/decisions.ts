@@ -34,7 +34,7 @@ export class Decisions {
     const { task } = this.file.require();
     const index = indexOf(task, box);
     if (task.criteria[index]?.check)
-      throw new TaskError(`Criterion ${index + 1} has a check, so only a run can verify it.`);
+      throw new TaskError(`Criterion ${index + 1} has a check, so it cannot be confirmed by hand. Run the check.`);
     await this.tick(box, true);
   }
 
@@ -94,7 +94,8 @@ export class Decisions {
 
   async moveBase(ref: string): Promise<string> {
     const { root } = this.codebase;
-    if (!root || !this.codebase.isTrusted()) throw new TaskError("There is no git repository to measure changes in.");
+    if (!root || !this.codebase.isTrusted())
+      throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
     const commit = await mergeBaseWith(root, ref);
     const head = (await commitOf(root, "HEAD")) ?? null;
     const { task } = this.file.require();

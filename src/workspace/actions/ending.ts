@@ -89,7 +89,7 @@ export class Ending {
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
     const { task, text, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
       if (contractDigest(contractOf(task)) !== contract)
-        throw new TaskError("The contract changed just now. Nothing was written.", "needs_person");
+        throw new TaskError("The task changed just now, so nothing was written. Review it again.", "needs_person");
       return [
         { kind: "tick", field: "criteria", indexes: task.criteria.map((_, index) => index), checked: true },
         ...record.map((line): Edit => ({ kind: "add", field: "completion", item: { text: mask(line) } })),

@@ -72,9 +72,9 @@ export class Lifecycle {
     const task = reading?.error ? undefined : reading?.task;
     const own = task && stores.of(task).decisions().findLast(isApproval);
     if (task && own && stores.contractStatus(task).contract !== "changed")
-      throw new TaskError("The contract is as it was approved. There is nothing to restore.");
+      throw new TaskError("The task is as it was approved. There is nothing to restore.");
     const approval = own ?? (await this.approvalMeant(task));
-    if (!approval) throw new TaskError("No contract was approved for this file, so there is nothing to restore.");
+    if (!approval) throw new TaskError("No task was approved in this file, so there is nothing to restore.");
     const isRenamed = task && isSameWork(approval.contract, contractOf(task));
     return own || isRenamed ? this.splice(approval) : this.replace(approval);
   }

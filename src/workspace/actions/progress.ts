@@ -69,8 +69,8 @@ export class Progress {
     const { file, stores, mask } = this;
     refuseIfFinished(stores, file.require().task);
     if (status === undefined && next === undefined && handBack === undefined)
-      throw new TaskError("Give a status, a next step or a reason to hand back.");
-    if (handBack?.trim() === "") throw new TaskError("Say why the task is handed back.");
+      throw new TaskError("Give a status, a next step or a reason to stop and ask.");
+    if (handBack?.trim() === "") throw new TaskError("Say what you need a person for.");
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];

@@ -29,7 +29,9 @@ export const UNTRACKED: CodeState = {
   tracked: false,
   inputs: new Map(),
   unmatchedInputs: [],
-  notices: ["This folder is not in a git repository, so results never turn stale and changes are not reviewed."],
+  notices: [
+    "This folder is not in a git repository, so a pass still counts after the code changes, and changes are not reviewed.",
+  ],
 };
 
 export const untrackedFiles = ({ status }: Tree): Set<string> =>

@@ -31,12 +31,10 @@ export interface Diff {
   notices: string[];
 }
 
-const RESTRICTED = "In Restricted Mode no check runs, and git is not asked whether results are fresh.";
+const RESTRICTED = "In Restricted Mode no check runs, and git is not asked whether the code has changed.";
 
 export const gitFailure = (what: string, error: unknown): CodeState =>
-  unknownCodeState(
-    `Git could not ${what}, so no result counts as fresh: ${messageOf(error).trim().split("\n")[0] ?? ""}`,
-  );
+  unknownCodeState(`Git could not ${what}, so no earlier pass counts: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
 
 /** Keeps the last result for as long as its key stays the same. */
 function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
@@ -90,7 +88,9 @@ export class Codebase {
       for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
       const { files, unmatchedInputs } = narrow(filesOnDisk(tree), inputs, this.folderIn(root));
       const notices = (await this.isInIgnoredFolder(root, tree.files))
-        ? ["Git ignores this task's folder, so edits in it never make a result stale and are not reviewed."]
+        ? [
+            "Git ignores this task's folder, so a pass still counts after an edit in it, and those edits are not reviewed.",
+          ]
         : [];
       const fingerprint = fingerprintOf(files);
       return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };

@@ -63,5 +63,5 @@ export async function withLock<T>(file: string, work: (ticket: string) => T | Pr
     }
     await sleep(Math.random() * Math.min(tries * 10, 150));
   }
-  throw new TaskError(`${path.basename(file)} is locked by another writer. Nothing was written.`);
+  throw new TaskError(`${path.basename(file)} is locked by another writer. Nothing was written. Try again.`);
 }

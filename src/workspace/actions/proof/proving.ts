@@ -24,7 +24,7 @@ export interface ProofOptions extends CheckOptions, ExtraRunOptions {
 type Conclusions = Pick<Proof, "baselines" | "approvedTests" | "testsVersion">;
 
 const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
-const EDITED = "The code was edited during the extra runs, so they were stopped. Run the checks again.";
+const EDITED = "The code was edited while the checks ran in a copy, so they were stopped. Run the checks again.";
 
 /** A baseline, its control and the approved tests, with and without build outputs. */
 const MOST_EXTRA_RUNS = 8;

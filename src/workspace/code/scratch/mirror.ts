@@ -15,7 +15,7 @@ import { sweep, type Gap } from "./sweep";
 const LANES = 192;
 
 const changedMeanwhile = (file: string): TaskError =>
-  new TaskError(`${file} changed while the scratch copy was being made.`);
+  new TaskError(`${file} changed while the project was being copied.`);
 
 /** Some tools compare dates in whole seconds, and would take two versions from one second for the same. */
 async function waitForNewSecond(ledgerFile: string, signal?: AbortSignal): Promise<void> {

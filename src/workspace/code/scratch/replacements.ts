@@ -19,7 +19,7 @@ export type Changes = Map<string, Entry | null>;
 function checkPath(file: string): void {
   const parts = file.split(process.platform === "win32" ? /[\\/]/ : "/");
   if (path.isAbsolute(file) || parts.some((part) => ["", ".", "..", ".git"].includes(part.toLowerCase())))
-    throw new TaskError(`Could not make the scratch copy: ${file} is not a file of the project.`);
+    throw new TaskError(`Could not make a copy of the project: ${file} is not a file of the project.`);
 }
 
 function modeToday(root: string, file: string): string | undefined {

@@ -22,8 +22,10 @@ export type { Replacement };
 const MOST_SUSPICIONS = 10;
 
 function plainError(error: unknown): TaskError {
-  const plain = explained(error, "make", "the scratch copy");
-  return plain instanceof TaskError ? plain : new TaskError(`Could not make the scratch copy: ${messageOf(error)}`);
+  const plain = explained(error, "make", "a copy of the project");
+  return plain instanceof TaskError
+    ? plain
+    : new TaskError(`Could not make a copy of the project: ${messageOf(error)}`);
 }
 
 /** Waits for all, so that nothing is still writing when a failure is reported. */
@@ -79,7 +81,7 @@ export class ScratchCopy {
     replacements: Map<string, Replacement>,
     { withBuildOutputs, signal }: { withBuildOutputs: boolean; signal?: AbortSignal },
   ): Promise<void> {
-    if (this.isClosed) throw new Error("The scratch copy is closed.");
+    if (this.isClosed) throw new Error("The copy of the project is closed.");
     try {
       signal?.throwIfAborted();
       this.slot.renew();

@@ -78,7 +78,8 @@ function isOurFolder(folder: string): boolean {
 
 function takeSlotIn(home: string, root: string): Slot {
   fs.mkdirSync(home, { recursive: true, mode: 0o700 });
-  if (!isOurFolder(home)) throw new TaskError(`Could not make the scratch copy: ${home} is not a folder of yours.`);
+  if (!isOurFolder(home))
+    throw new TaskError(`Could not make a copy of the project: ${home} is not a folder of yours.`);
   fs.chmodSync(home, 0o700);
   for (let number = 0; number < MOST_SLOTS; number++) {
     const folder = path.join(home, digest(root, 12), String(number));
@@ -97,12 +98,12 @@ function takeSlotIn(home: string, root: string): Slot {
     }
     return { folder, renew, release };
   }
-  throw new TaskError(`Could not make the scratch copy: ${MOST_SLOTS} copies of this project are in use.`);
+  throw new TaskError(`Could not make a copy of the project: ${MOST_SLOTS} copies of this project are in use.`);
 }
 
 /** Takes the first free slot of a project, given by its real path. */
 export function takeSlot(root: string): Slot {
-  let failure: unknown = new TaskError("Could not make the scratch copy: there is no place outside the project.");
+  let failure: unknown = new TaskError("Could not make a copy of the project: there is no place outside the project.");
   for (const home of homes().filter((folder) => !isInside(root, folder))) {
     try {
       return takeSlotIn(home, root);

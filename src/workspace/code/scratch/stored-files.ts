@@ -99,6 +99,7 @@ export async function readStored(
     }
   }
   const missing = [...ids.keys()].find((file) => !contents.has(file));
-  if (missing !== undefined) throw new TaskError(`The earlier content of ${missing} is neither in git nor pinned.`);
+  if (missing !== undefined)
+    throw new TaskError(`The earlier content of ${missing} is neither in git nor among the approved tests.`);
   return contents;
 }
