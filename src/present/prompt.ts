@@ -107,6 +107,14 @@ function contractSections(snapshot: Snapshot, detail: Detail): string[] {
   ];
 }
 
+/** Such as a pasted issue. It is quoted, since no person approved it and its headings are not the prompt's. */
+function descriptionSection({ task }: Snapshot, { file, mask }: PromptOptions, detail: Detail): string[] {
+  if (!task.description) return [];
+  const whole = mask(task.description.text);
+  const shown = clip(whole, detail.text * 3);
+  return section("Description", [shown.replace(/^/gm, "> "), shown !== whole && `Read the rest of it in ${file}.`]);
+}
+
 function repositorySection({ repository, changes }: Snapshot, detail: Detail): string[] {
   if (!repository)
     return section("Repository", [
@@ -242,6 +250,7 @@ function compose(snapshot: Snapshot, options: PromptOptions, detail: Detail, wit
       : []),
     `# Goal${whose}\n${withContract ? goal : clip(options.mask(goal), 900)}`,
     `You are resuming "${short(titleOf(snapshot))}". Its state is kept in ${options.file}.`,
+    ...descriptionSection(snapshot, options, detail),
     ...(withContract
       ? contractSections(snapshot, detail)
       : section("Criteria and checks", [

@@ -19,6 +19,15 @@ test("the goal comes first, the next step last, and a claim is not a result", ()
   expect(prompt).toMatch(/## Next step\nCheck the flex\.\n$/);
 });
 
+test("the description is quoted, and a long one points at the file", () => {
+  const described = (text) => repository({ ...LAMP, [TASK]: task(["It is on"], `\n## Description\n${text}\n`) });
+  expect(described("It flickers at night.").ok("resume")).toContain("## Description\n> It flickers at night.\n\n");
+  const prompt = described("It flickers. ".repeat(2000)).ok("resume");
+  expect(prompt).toContain(`Read the rest of it in ${TASK}.`);
+  expect(prompt).toContain("It is on");
+  expect(Buffer.byteLength(prompt)).toBeLessThanOrEqual(8000);
+});
+
 test("a task that is done asks for a report and no edit", () => {
   const project = repository(LAMP).approve();
   project.ok("run");

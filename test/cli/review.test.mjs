@@ -151,13 +151,11 @@ describe("a finished task", () => {
       return [findings.map(({ kind }) => kind), changes.map(({ file }) => file)];
     };
     for (const name of ["second", "third"]) {
-      project
-        .commit()
-        .write({
-          [TASK]:
-            LAMP[TASK].replace("lamp\n- Status", `${name}\n- Status`) +
-            `\n## Scope\n- allow: \`${name}.txt\`, \`test/**\`\n`,
-        });
+      project.commit().write({
+        [TASK]:
+          LAMP[TASK].replace("lamp\n- Status", `${name}\n- Status`) +
+          `\n## Scope\n- allow: \`${name}.txt\`, \`test/**\`\n`,
+      });
       expect(own()).toEqual([[], []]);
       project.approve().write({ [`${name}.txt`]: "" });
       fs.appendFileSync(project.path("test/glow.test.js"), `test("${name}", () => {});\n`);
