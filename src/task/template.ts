@@ -35,7 +35,8 @@ function plainest(write: (escaping: Escaping) => string, escapings = ESCAPINGS):
 
 /** The title that a new task gets from its goal. */
 export function titleFor(goal: string): string {
-  const words = reflow(goal).replace(/[.。\s]+$|\s[#\s]+$/, "");
+  const [firstLine = ""] = goal.trim().split("\n", 1);
+  const words = reflow(firstLine).replace(/[.。\s]+$|\s[#\s]+$/, "");
   const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…` : words;
   // A title such as "Verify" would be taken for a section.
   return keyMeaning(title) ? `Task: ${title}` : title || "New task";

@@ -47,6 +47,11 @@ describe("reading", () => {
     expect(contractIn(text).criteria.filter(({ tests, guard }) => guard || tests.length > 0)).toEqual([]);
   });
 
+  test("a check in a fence is not shown again as a note", () => {
+    const { task } = readTask(criteria("- [ ] Sums\n  - check:\n    ```sh\n    npm ci\n    npm test\n    ```"));
+    expect([task.criteria[0].check.command, task.extras]).toEqual(["npm ci && npm test", []]);
+  });
+
   test("the same words keep their old meaning elsewhere", () => {
     const { task, problems } = readTask(
       `${criteria("- [ ] Sums\n  - tests: `by hand`")}\n## Proof\nA screenshot.\n\n## Proof and verification\n- \`npm test\`\n\n## Test files\n- a.js\n`,

@@ -94,5 +94,5 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     tests,
     guard,
   };
-  return { entry, blocks: [block, ...details, ...listed] };
+  return { entry, blocks: [block, ...details, ...fences, ...listed] };
 }
