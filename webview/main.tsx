@@ -12,6 +12,8 @@ import type { PanelState, ToPanel } from "./protocol";
 import { drawWith, redraw } from "./redraw";
 import { viewOf } from "./view";
 
+const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
+
 let state: PanelState | undefined;
 let announcement = "";
 
@@ -42,7 +44,7 @@ function show(next: PanelState): void {
   showing(snapshot ? taskKeyOf(snapshot) : "");
   const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
   if (isNewScreen) hideUndo();
-  redraw(...(isNewScreen && (next.form ?? next.review) ? ["[data-first] textarea, [data-first] button"] : []));
+  redraw(...(isNewScreen && (next.form ?? next.review) ? [FIRST_CONTROL] : []));
   if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
   if (!asked || !snapshot || asked.id === recall().asked) return;
   remember({ asked: asked.id });
@@ -61,5 +63,9 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
   }
 });
 document.body.addEventListener("keydown", onKeyDown);
+// The editor may give the panel the focus only after a form has been drawn.
+window.addEventListener("focus", () => {
+  if (state?.form && document.activeElement === document.body) redraw(FIRST_CONTROL);
+});
 window.addEventListener("scrollend", () => remember({ scroll: window.scrollY }));
 send({ type: "ready" });

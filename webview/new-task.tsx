@@ -9,6 +9,8 @@ export interface NewTaskDraft {
   goal: string;
   description: string;
   criteria: { text: string; check: string }[];
+  /** A check for the task as a whole. */
+  command?: string;
 }
 
 /** GitHub allows no more. */
@@ -44,6 +46,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
         goal: issue.goal,
         description: issue.description ?? "",
         criteria: pasted.length > 0 ? [...typed, ...pasted] : criteria,
+        command: pasted.length > 0 ? criteria.find(({ text, check }) => check && !text.trim())?.check : undefined,
       });
     });
   };
@@ -75,7 +78,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
         label="New task"
         submit={create}
         submitText="Create Task"
-        submitsOnEnter={false}
+        submitsOnEnter
         cancel={close}
         buttons={
           <Button secondary action={discard}>
@@ -144,6 +147,16 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
         <p class="detail">
           <Link action={add}>Add a criterion</Link>
         </p>
+        {draft.command !== undefined && (
+          <Field
+            id="command"
+            label="Check for the whole task"
+            placeholder="A command that has to pass (optional)"
+            isCode
+            value={draft.command}
+            onInput={(command) => update({ command })}
+          />
+        )}
       </Form>
     </div>
   );

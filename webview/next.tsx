@@ -76,17 +76,26 @@ export function NextAction({ view }: { view: View }): VNode | null {
       </Step>
     );
   if (view.isPlain && next.actor === "agent") return null;
+  const restore = snapshot.displacesTask && (
+    <Button action={{ name: "restore" }} secondary>
+      Restore the Approved Task
+    </Button>
+  );
   switch (next.action) {
     case "add_criteria":
       return hasDraft(view, "criteria") ? null : (
         <Step text="What counts as done? This file has no criteria yet.">
           <Button action={startAdding(view, "criteria")}>Add Criterion</Button>
+          {restore}
         </Step>
       );
     case "approve":
       return (
-        <Step text="You see each command before it first runs.">
-          <Button action={{ name: hasCommands ? "runAll" : "approve" }}>Approve and Run</Button>
+        <Step text={hasCommands ? "You see each command before it first runs." : undefined}>
+          <Button action={{ name: hasCommands ? "runAll" : "approve" }}>
+            {hasCommands ? "Approve and Run" : "Approve"}
+          </Button>
+          {restore}
         </Step>
       );
     case "review_contract":
@@ -150,7 +159,7 @@ export function NextAction({ view }: { view: View }): VNode | null {
             <Button action={{ name: "copyDescription" }}>Copy Pull Request Description</Button>
           )}
           {ended ? (
-            <Button action={{ name: "newTask" }} secondary={ended.how === "finish"}>
+            <Button action={{ name: "newTask", argument: "inPanel" }} secondary={ended.how === "finish"}>
               New Task
             </Button>
           ) : (

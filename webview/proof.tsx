@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ProvenResult, Snapshot } from "../src/judge/snapshot";
-import { failuresOf, placeText, proofLines } from "../src/present/proof";
+import { failuresOf, placeText, proofLines, weakProofNote } from "../src/present/proof";
 import type { Target } from "../src/task/target";
 import { listed } from "../src/task/text";
 import { Icon, Link } from "./controls";
@@ -8,6 +8,7 @@ import { edit } from "./drafts";
 import { Hint } from "./layout";
 
 const FAILURES_SHOWN = 3;
+const AWAITS_PROOF = "It is tried without the change once every check passes.";
 
 /** Each failing test by its name, message and place. */
 export function Failures({ result }: { result: ProvenResult }): VNode {
@@ -44,6 +45,7 @@ export function ProofLines({
   required: boolean;
 }): VNode {
   const passesBefore = result.proof?.baseline?.result === "passes";
+  const awaitsProof = result.state === "verified" && !result.isProven && !result.proof;
   return (
     <>
       {proofLines(result.proof).map(({ holds, text, explanation, run }, index) => (
@@ -55,28 +57,32 @@ export function ProofLines({
             {passesBefore && index === 0 && target && (
               <>
                 {run !== null && " · "}
-                <Link action={() => void edit({ name: "makeGuard", target })}>That Is Intended</Link>
+                <Link action={() => void edit({ name: "makeGuard", target })}>It Should Pass Before Too</Link>
               </>
             )}
           </span>
+        </div>
+      ))}
+      {[...weakProofNote(result.proof), ...(awaitsProof ? [AWAITS_PROOF] : [])].map((text) => (
+        <div class="note detail">
+          <Icon name="info" />
+          <span>{text}</span>
         </div>
       ))}
     </>
   );
 }
 
-/** The offers to approve a new failing test, and to make the extra runs. */
+/** The offers to read and approve the tests that have changed, and to make the extra runs. */
 export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
-  const { criteria, unpinnedTests, effectiveContract, ended, contract, findings } = snapshot;
+  const { criteria, unpinnedTests, effectiveContract, ended, contract } = snapshot;
   if (ended || contract !== "approved") return null;
   const checked = criteria.filter(({ check }) => check);
-  const isRed = checked.some(({ state, isCurrent }) => state === "failed" && isCurrent);
-  const isContested = findings.some(({ kind, run }) => kind === "weakened_test" && run !== null);
   const isUntried =
     checked.length > 0 && checked.every(({ state }) => state === "verified") && checked.some(({ proof }) => !proof);
   return (
     <>
-      {unpinnedTests.length > 0 && (isRed || isContested) && (
+      {unpinnedTests.length > 0 && (
         <Hint icon="pin">
           Changed since you approved: {listed(unpinnedTests, 2)}.{" "}
           <Link action={{ name: "pinTests" }}>Review the tests</Link>

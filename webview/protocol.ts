@@ -67,7 +67,6 @@ const action = z.discriminatedUnion("name", [
       "restore",
       "retry",
       "review",
-      "newTask",
       "setStatus",
       "assignCheck",
       "copyDescription",
@@ -83,6 +82,7 @@ const action = z.discriminatedUnion("name", [
     argument: z.optional(z.undefined()),
   }),
   z.object({ name: z.enum(["runCheck", "chooseTests", "confirm"]), argument: target }),
+  z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
   z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
   z.object({ name: z.enum(["open", "openLog", "openPatch"]), argument: z.number() }),
   z.object({
@@ -119,6 +119,7 @@ const request = z.discriminatedUnion("name", [
     goal: z.string(),
     description: z.string(),
     criteria: z.array(z.object({ text: z.string(), check: z.string() })),
+    command: z.optional(z.string()),
   }),
 ]);
 

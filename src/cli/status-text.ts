@@ -20,7 +20,7 @@ import {
 } from "../present/wording";
 import { codeSpan } from "../task/commands";
 import { constraintText, reflow } from "../task/model";
-import { clip, listed } from "../task/text";
+import { clip, listed, sentence } from "../task/text";
 import { paint, type Colour } from "./output";
 
 const COLOURS: Partial<Record<State, Colour>> = {
@@ -109,6 +109,11 @@ export function afterRunLines(snapshot: Snapshot): string[] {
   return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(ofProof))];
 }
 
+function sentBackLines({ sentBack, ended }: Snapshot): string[] {
+  if (!sentBack || ended) return [];
+  return [sentBack.why, ...(sentBack.isOpen ? [] : [`${sentence(whatChanged(sentBack.changed))}.`])].map(plain);
+}
+
 export function verdictLines(snapshot: Snapshot): string[] {
   const { verdict, attempts, task, checklist, ended } = snapshot;
   const progress = progressOf(snapshot).label;
@@ -149,7 +154,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...(task.status ? [`Status: ${plain(clip(task.status.text, 200))}`] : []),
       ...verdictLines(snapshot),
     ].join("\n"),
-    ...section("Sent back", snapshot.sentBack && !snapshot.ended ? [plain(snapshot.sentBack.why)] : []),
+    ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
     ...section("Changes to the task", snapshot.differences.map(differenceText).map(plain)),
     ...section("Criteria", criteria),

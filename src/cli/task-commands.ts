@@ -59,7 +59,8 @@ export function addTaskCommands(program: Command): void {
     .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
       const service = new TaskService(fileHere(command));
-      const verify = options.verify ?? testCommandsIn(path.dirname(service.file))[0];
+      const [usual] = testCommandsIn(path.dirname(service.file));
+      const verify = options.verify ?? (criteria.some(({ check }) => check === usual) ? undefined : usual);
       const issue = options.from === undefined ? undefined : await issueFrom(options.from);
       const goal = options.goal ?? words.join(" ");
       const archive = await service.lifecycle.create({
@@ -72,7 +73,8 @@ export function addTaskCommands(program: Command): void {
         command: verify,
       });
       if (archive) say(`Archived the ended task as ${shown(archive)}`);
-      say(`Created ${shown(service.file)}. Fill it in, then run "taskstate approve".`);
+      const first = service.task().criteria.length > 0 ? "Read it" : "Add its criteria";
+      say(`Created ${shown(service.file)}. ${first}, then run "taskstate approve".`);
     });
 
   program

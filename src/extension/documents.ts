@@ -4,6 +4,24 @@ import { digest } from "../task/digest";
 const SCHEME = "taskstate";
 const KEPT = 1000;
 
+/** Starts the title of each multi-file diff, whose tab tells nothing else about what it shows. */
+const REVIEW = "Review: ";
+
+function showsOurText({ input, label }: vscode.Tab): boolean {
+  if (input instanceof vscode.TabInputText) return input.uri.scheme === SCHEME;
+  if (input instanceof vscode.TabInputTextDiff) return input.original.scheme === SCHEME;
+  return input instanceof Object && "textDiffs" in input && label.startsWith(REVIEW);
+}
+
+/** The texts do not outlive a reload, and a tab that came back empty would pass for "nothing has changed". */
+export async function closeRestoredTabs(): Promise<void> {
+  const restored = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(showsOurText);
+  await vscode.window.tabGroups.close(
+    restored.filter(({ isDirty }) => !isDirty),
+    true,
+  );
+}
+
 /** Read-only documents for what is in no file: a prompt, a contract, a file at the base. */
 export class Documents implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
@@ -21,6 +39,11 @@ export class Documents implements vscode.Disposable {
 
   async show(name: string, text: string): Promise<void> {
     await vscode.window.showTextDocument(this.uri(name, text));
+  }
+
+  /** Each row is the file, and its text before and after. A side is left out where the file did not exist. */
+  async review(title: string, rows: (vscode.Uri | undefined)[][]): Promise<void> {
+    await vscode.commands.executeCommand("vscode.changes", REVIEW + title, rows);
   }
 
   /** Asks about a text. What would not fit a dialog opens in the editor, with a question that leaves it free to scroll. */

@@ -14,7 +14,7 @@ import { taskCommands } from "./commands/tasks";
 import { testCommands } from "./commands/tests";
 import { registerContextKeys } from "./context-keys";
 import { registerDiagnostics } from "./diagnostics";
-import { Documents } from "./documents";
+import { closeRestoredTabs, Documents } from "./documents";
 import { registerMcpServer } from "./mcp";
 import { registerPanel } from "./panel";
 import { Runs } from "./runs";
@@ -57,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...agentCommands(session, documents, dist),
     }),
   );
+  void closeRestoredTabs();
   // After activation has returned: a task at the top shows first, and the search for others follows.
   setImmediate(() => {
     const start = async (): Promise<void> => {

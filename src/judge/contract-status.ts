@@ -12,8 +12,11 @@ export interface ContractStatus {
   ended: { how: "finish" | "cancel"; at: string } | null;
 }
 
-/** What follows from the file and the decisions alone, before any code is looked at. */
-export function contractStatusOf(task: Task, events: TaskEvent[]): ContractStatus {
+/**
+ * What follows from the file and the decisions alone, before any code is looked at. A file that `displacesTask` is no plain
+ * checklist, or dropping the id and the checks would turn an approved task into a list of ticks that looks complete.
+ */
+export function contractStatusOf(task: Task, events: TaskEvent[], displacesTask = false): ContractStatus {
   const present = contractOf(task);
   const last = events.findLast(startsOrEnds);
   // Another contract under the same name is new work, so an ending does not cover it.
@@ -21,7 +24,7 @@ export function contractStatusOf(task: Task, events: TaskEvent[]): ContractStatu
   const ended = hasEnded ? { how: last.kind, at: last.at } : null;
   const { contract: approved, asReadToday } = events.findLast(isApproval) ?? {};
   if (!approved) {
-    const checklist = commandsOf(present).length === 0;
+    const checklist = commandsOf(present).length === 0 && !displacesTask;
     return { contract: "unapproved", effectiveContract: present, differences: [], checklist, ended };
   }
   const isUntouched = asReadToday && contractDifferences(asReadToday, present).length === 0;

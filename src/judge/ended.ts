@@ -12,6 +12,14 @@ export function endingOf(task: Task, events: TaskEvent[]): EndOfTask | undefined
   );
 }
 
+/** The code that a task ended on. An ending of format 1 names none, so the last that was run or confirmed stands for it. */
+export function fingerprintAt(ending: EndOfTask, events: TaskEvent[]): string {
+  const lastSeen = events
+    .slice(0, events.indexOf(ending))
+    .findLast((event) => event.kind === "run" || event.kind === "confirm");
+  return ending.signed?.fingerprint ?? lastSeen?.fingerprint ?? "";
+}
+
 /** A task as it was when it ended. Later runs and later code say nothing about it. */
 export function judgeAsEnded(
   input: Pick<JudgeInput, "file" | "taskPath" | "task" | "problems" | "events" | "notices">,
@@ -20,14 +28,12 @@ export function judgeAsEnded(
 ): Snapshot {
   const events = input.events.slice(0, input.events.indexOf(ending) + 1);
   const { signed } = ending;
-  // An ending of format 1 names no code, so the last that was run or confirmed stands for it.
-  const lastSeen = events.findLast((event) => event.kind === "run" || event.kind === "confirm");
   const repository = signed?.repository ?? null;
   const snapshot = judge({
     ...input,
     events,
     code: {
-      fingerprint: signed?.fingerprint ?? lastSeen?.fingerprint ?? "",
+      fingerprint: fingerprintAt(ending, events),
       tracked: signed?.tracked ?? true,
       changedSince: () => [],
     },

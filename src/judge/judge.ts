@@ -32,6 +32,7 @@ export interface JudgeInput {
   unpinnedTests: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
+  displacesTask?: boolean;
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -51,8 +52,8 @@ function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
 
 /** The one place where a task, its history and its code become a snapshot. */
 export function judge(input: JudgeInput): Snapshot {
-  const { file, task, problems, events, code, repository, drift, notices } = input;
-  const status = contractStatusOf(task, events);
+  const { file, task, problems, events, code, repository, drift, notices, displacesTask = false } = input;
+  const status = contractStatusOf(task, events, displacesTask);
   const count = countAttempts(task, status.effectiveContract, events);
 
   const preexisting = new Set(input.ownBase ? [] : events.find(isApproval)?.preexisting);
@@ -111,6 +112,7 @@ export function judge(input: JudgeInput): Snapshot {
     ...facts,
     failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
     unpinnedTests: input.unpinnedTests,
+    displacesTask,
     changes: (drift?.files ?? []).map(({ id, ...change }) => ({
       ...change,
       isTest: input.changedTests?.has(change.file) ?? false,

@@ -161,6 +161,8 @@ export interface Snapshot extends ContractStatus {
   hasCommands: boolean;
   /** Only claims stand between the task and `done`, so finishing can confirm them. */
   finishable: boolean;
+  /** It is unapproved, and the file held an approved task that has not ended. */
+  displacesTask: boolean;
   notices: string[];
 }
 

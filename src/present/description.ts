@@ -4,9 +4,9 @@ import { reflow } from "../task/model";
 import { sentence } from "../task/text";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
-import { ownTestsText, proofLines } from "./proof";
+import { ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
-import { CHANGE_LETTERS, stateLabel, titleOf } from "./wording";
+import { CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wording";
 
 const FILES_LISTED = 200;
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
@@ -29,8 +29,8 @@ const section = (title: string, lines: string[]): string[] =>
 
 function outcome(command: string, result: ProvenResult): string {
   const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
-  const proof = proofLines(result.proof).map(({ text }) => ` ${inline(text)}`);
-  return `${code(command)}: ${inline(stateLabel(result))}${tests}.${proof.join("")}`;
+  const proof = [...proofLines(result.proof).map(({ text }) => text), ...weakProofNote(result.proof)];
+  return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...proof.map(inline)].join(" ");
 }
 
 function criterionLines(criterion: JudgedCriterion): string[] {
@@ -56,8 +56,18 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
   return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
 }
 
-/** Markdown for a pull request, from what is recorded. A box is ticked only for a criterion that is proven. */
-export function pullRequestDescription(snapshot: Snapshot): string {
+/** Until the person finishes the task, nobody has judged whether the change answers them. */
+function sentBackLines({ sentBack, ended }: Snapshot): string[] {
+  if (!sentBack || ended) return [];
+  const since = sentBack.isOpen ? [] : [`- ${item(sentence(whatChanged(sentBack.changed)))}.`];
+  return [`- ${item(sentBack.why)}`, ...since];
+}
+
+/**
+ * Markdown for a pull request, from what is recorded. A box is ticked only for a criterion that is proven. `present` is a
+ * finished task on the code as it is now, which is what the pull request will hold.
+ */
+export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): string {
   const { criteria, verification, checklist, effectiveContract } = snapshot;
   const attempts = snapshot.failedAttempts
     .map(attemptText)
@@ -66,6 +76,8 @@ export function pullRequestDescription(snapshot: Snapshot): string {
     `## ${inline(titleOf(snapshot))}`,
     ...(effectiveContract.goal ? [`**Goal:** ${inline(effectiveContract.goal)}`] : []),
     ...section("Not done", openPoints(snapshot)),
+    ...section("Done when it was finished, but not on the code as it is now", present ? openPoints(present) : []),
+    ...section("Sent back", sentBackLines(snapshot)),
     ...(checklist
       ? section(
           "Checklist, with no checks run",

@@ -174,6 +174,11 @@ function howToTest({ hasCommands, next }: Snapshot): string {
 }
 
 function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): string[] {
+  if (!snapshot.ended && snapshot.next.action === "finish" && snapshot.sentBack)
+    return [
+      "Read the diff. If it does not yet answer what the user asks at the top, change it and run the checks.",
+      "Then report how the change answers them, and how it was proven.",
+    ];
   if (snapshot.ended || snapshot.next.action === "finish")
     return ["Make no edit. Restate the goal and report what was changed and how it was proven."];
   if (!mayWork(snapshot)) {
@@ -197,6 +202,8 @@ function instructions(snapshot: Snapshot, { file, tools }: PromptOptions): strin
 
 function nextStep(snapshot: Snapshot): string {
   const { task, criteria, verification, next } = snapshot;
+  if (next.action === "finish" && snapshot.sentBack)
+    return "Make sure that the change answers the user's words at the top, then report to them.";
   if (!mayWork(snapshot)) return "Report to the user, and stop.";
   if (next.action === "answer_send_back")
     return "Change the work as the user asks at the top, then run the checks. If you disagree, stop and tell the user why.";

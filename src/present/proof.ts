@@ -57,6 +57,12 @@ export function baselineFailure({ why, detail }: Baseline): string {
   return `Without the change ${why === "test_failed" ? "a test fails" : "it exits with an error"}${what}`;
 }
 
+/** Any test that imports a new file fails in this way, so a reviewer is told. */
+export const weakProofNote = (proof: ProofResult | null): string[] =>
+  proof?.baseline?.result === "fails" && proof.baseline.why === "not_loaded"
+    ? ["Without the change the tests do not even load, so read them to see that they test this."]
+    : [];
+
 export interface ProofLine {
   holds: boolean;
   text: string;

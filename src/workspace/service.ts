@@ -153,7 +153,10 @@ export class TaskService {
 
   /** Markdown for a pull request, from what is recorded. */
   async description(): Promise<string> {
-    return this.mask(pullRequestDescription(await this.snapshot({ withChanges: true })));
+    const snapshot = await this.snapshot({ withChanges: true });
+    const isFinished = snapshot.ended?.how === "finish";
+    const present = isFinished ? await this.snapshot({ withChanges: true, ofPresentCode: true }) : undefined;
+    return this.mask(pullRequestDescription(snapshot, present));
   }
 
   /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */

@@ -3,8 +3,8 @@ import { commandsOf, type Contract } from "../judge/contract";
 import { contractStatusOf } from "../judge/contract-status";
 import type { FileChange } from "../judge/drift/change";
 import type { Drift } from "../judge/drift/drift";
-import { endingOf, judgeAsEnded } from "../judge/ended";
-import { pinsOf, type TaskEvent } from "../judge/events";
+import { endingOf, fingerprintAt, judgeAsEnded } from "../judge/ended";
+import { isApproval, pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
 import type { Snapshot } from "../judge/snapshot";
 import { TaskError } from "../task/errors";
@@ -69,12 +69,14 @@ export class Snapshots {
     return this.last;
   }
 
-  async take({ task, problems }: Reading, options: SnapshotOptions = {}): Promise<Snapshot> {
+  async take({ task, problems }: Pick<Reading, "task" | "problems">, options: SnapshotOptions = {}): Promise<Snapshot> {
     const store = this.stores.of(task);
     const events = store.events();
-    const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events);
+    // A new title or id makes a new task, which must not be a silent way out of an approved one.
+    const displacesTask = !events.some(isApproval) && this.stores.lastApproval() !== undefined;
+    const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events, displacesTask);
     const isAsEnded = this.isArchived || (ended?.how === "finish" && !options.ofPresentCode && !options.onlyRuns);
-    if (isAsEnded) return this.asEnded(task, problems, events);
+    if (isAsEnded) return this.asEnded({ task, problems }, events, options);
     const withChanges = !checklist || Boolean(options.withChanges);
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
@@ -85,8 +87,7 @@ export class Snapshots {
 
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (store.hasNewerLines) notices.push(NEWER);
-    // A new title or id makes a new task, which must not be a silent way out of an approved one.
-    if (contract === "unapproved" && this.stores.lastApproval()) notices.push(DISPLACED);
+    if (displacesTask) notices.push(DISPLACED);
     return judge({
       file: this.file,
       taskPath: state.git ? this.codebase.taskPathIn(state.git.root) : path.basename(this.file),
@@ -102,22 +103,33 @@ export class Snapshots {
       drift: seen.drift ?? null,
       changedTests: seen.changedTests,
       unpinnedTests: contract === "unapproved" ? [] : (seen.testChanges ?? []).map(({ file }) => file),
+      displacesTask,
       notices,
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
     });
   }
 
-  private asEnded(task: Task, problems: Problem[], events: TaskEvent[]): Snapshot {
+  private async asEnded(
+    reading: Pick<Reading, "task" | "problems">,
+    events: TaskEvent[],
+    options: SnapshotOptions,
+  ): Promise<Snapshot> {
+    const { task, problems } = reading;
     const { file, codebase } = this;
     const ending = endingOf(task, events);
     if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
     const taskPath = codebase.taskPathIn(codebase.root ?? codebase.folder);
-    return judgeAsEnded(
+    const snapshot = judgeAsEnded(
       { file, taskPath, task, problems, events, notices: [] },
       ending,
       codebase.root ?? codebase.folder,
     );
+    if (ending.signed || this.isArchived) return snapshot;
+    // Format 1 kept no changes with an ending. Git still has them until the code moves on.
+    const { repository, changes, accepted } = await this.take(reading, { ...options, ofPresentCode: true });
+    const isSameCode = this.last?.state.fingerprint === fingerprintAt(ending, events);
+    return isSameCode ? { ...snapshot, repository, changes, accepted } : snapshot;
   }
 
   private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] {

@@ -84,7 +84,8 @@ test.each(["the call is cancelled", "the client goes away"])("a running check is
 });
 
 test("the tools take what they took in 0.1.0", async () => {
-  const released = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/mcp-inputs.json", import.meta.url), "utf8"));
+  const text = fs.readFileSync(new URL("../fixtures/v1/mcp-inputs.json", import.meta.url), "utf8");
+  const released = JSON.parse(text, (key, value) => (key === "description" ? expect.any(String) : value));
   const { tools } = await (await connect(folder({}))).client.listTools();
   expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]))).toMatchObject(released);
 });

@@ -136,7 +136,7 @@ sys.stdout.buffer.write(seen)`;
       encoding: "utf8",
       env,
     });
-  expect(onTerminal("approve")).toContain("Approved the contract");
+  expect(onTerminal("approve")).toContain("Approved the task");
   expect(project.status()).toMatchObject({
     contract: "approved",
     verification: [{ command: "go test ./..." }],

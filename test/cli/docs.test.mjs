@@ -68,13 +68,13 @@ test("the manual names every command, flag, JSON field and setting, and none tha
     ...doc("docs/cli.md")
       .split("## Commands")[1]
       .split("Decisions,")[0]
-      .matchAll(/(?:^\| |, )`([a-z]+)([^`]*)`/gm),
+      .matchAll(/(?:^\| |, )`([a-z-]+)([^`]*)`/gm),
   ];
   const commands = project
     .ok("--help")
     .split("Exit codes")[0]
-    .match(/(?<=^ {2})(?!help)[a-z]+/gm);
-  expect(usages.map((usage) => usage[1]).sort()).toEqual(commands.sort());
+    .match(/(?<=^ {2})(?!help)[a-z][a-z-]+/gm);
+  expect([...new Set(usages.map((usage) => usage[1]))].sort()).toEqual(commands.sort());
   for (const [, command, rest] of usages.filter((usage) => usage[2].includes("--"))) {
     expect(project.ok(command, "--help").match(/--[\w-]+/g)).toEqual(expect.arrayContaining(rest.match(/--[\w-]+/g)));
   }
@@ -113,7 +113,7 @@ test.each(PAGES)("the links, scripts and package names in %s exist", (page) => {
   const anchors = (file) =>
     doc(file)
       .match(/(?<=^#+ ).*/gm)
-      .map((heading) => heading.toLowerCase().replaceAll(" ", "-"));
+      .map((heading) => heading.toLowerCase().replace(/[:,]/g, "").replaceAll(" ", "-"));
   const broken = [...text.matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)].filter(([, target, anchor]) => {
     const file = target ? path.join(path.dirname(page), target) : page;
     return !fs.existsSync(path.join(root, file)) || (anchor && !anchors(file).includes(anchor));

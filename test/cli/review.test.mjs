@@ -45,6 +45,17 @@ describe("sending back", () => {
     expect(project.write({ "shade.txt": "" }).ok("resume")).toMatch(/^# .*\n> Too dim/);
   });
 
+  test("stays in sight, with what has changed since, until the person finishes", () => {
+    const project = passing();
+    project.ok("send-back", "Too dim", "--yes");
+    project.write({ "notes.txt": "" }).ok("run");
+    for (const command of ["status", "report"])
+      expect(project.ok(command), command).toMatch(/Sent back\s.*?Too dim\n.*notes\.txt.* changed since/is);
+    expect(project.ok("resume")).not.toContain("Make no edit");
+    project.ok("finish", "--yes");
+    expect(project.ok("report")).not.toContain("Too dim");
+  });
+
   test("outside git, needs a run after the change", () => {
     const project = folder(LAMP).approve();
     project.ok("run");
@@ -82,6 +93,14 @@ test("a criterion that was confirmed by eye names what has changed since, howeve
   expect(project.status().criteria[1]).toMatchObject({ state: "claimed", changed: ["shade.txt"] });
 });
 
+test("the description says where proof rests on tests that do not load without the change", () => {
+  const project = shop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
+  project.ok("run");
+  expect(project.ok("report")).toContain("do not even load");
+  addTotalTest(fixTotal(project.remove("test/new.test.js"))).ok("run");
+  expect(project.ok("report")).not.toContain("do not even load");
+});
+
 describe("a finished task", () => {
   test("stays as it was, and so does its file, when the code moves on", () => {
     const project = passing();
@@ -99,7 +118,11 @@ describe("a finished task", () => {
       ["send-back", "No", "-y"],
     ])
       expect(project.cli(...args).code, args[0]).toBe(2);
-    expect([project.read(), project.status(), project.ok("report")]).toEqual([text, status, report]);
+    expect([project.read(), project.status()]).toEqual([text, status]);
+    // The pull request would hold the broken code, so its description says so.
+    const warning = /### .*not on the code as it is now\n\n- Criterion 1.*\n\n/;
+    expect(project.ok("report")).toMatch(warning);
+    expect(project.ok("report").replace(warning, "")).toBe(report);
   });
 
   test("is listed and opens with its history once another task has its file", () => {

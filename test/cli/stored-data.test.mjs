@@ -40,10 +40,19 @@ test("after each step, version 1's data says what it said then", () => {
   for (const step of steps) {
     replay(project, step);
     const status = project.status();
-    expect.soft(standing(status), step.name).toEqual(step.standing);
+    // Version 1 did not name what had changed since a confirmation.
+    const criteria = status.criteria.map((each) => (each.state === "claimed" ? { ...each, changed: [] } : each));
+    expect.soft(standing({ ...status, criteria }), step.name).toEqual(step.standing);
     expect.soft(status.notices, step.name).toEqual([]);
   }
-  expect(JSON.parse(project.ok("log", "--json"))).toMatchObject(log);
+  const entries = log.entries.map((entry) => ({ ...entry, summary: expect.any(String) }));
+  expect(JSON.parse(project.ok("log", "--json"))).toMatchObject({ ...log, entries });
+  expect(project.ok("log")).toMatch(/No bulb[^]*eb43b446/);
+});
+
+test("a task that version 1 finished does not take later code for its own", () => {
+  const project = asLeftAt("finished").write({ "lamp.txt": "off", "shade.txt": "" });
+  expect(project.status()).toMatchObject({ verdict: "done", changes: [], criteria: [{ state: "verified" }, {}] });
 });
 
 test("the count goes on from version 1's, and its lines are never rewritten", () => {
@@ -58,7 +67,7 @@ test("the count goes on from version 1's, and its lines are never rewritten", ()
 
 test("a task that version 1 left at its limit holds the agent, and can be taken to its end", () => {
   const project = asLeftAt("at the limit");
-  expect(conversation("claude", project).edit("lamp.txt", "red", "on")).toContain("attempts");
+  expect(conversation("claude", project).edit("lamp.txt", "red", "on")).toContain("2 of 2");
   project.ok("retry", "--yes");
   project.write({ "lamp.txt": "on" }).ok("run");
   expect(project.status().findings).toMatchObject([{ file: "cord.txt", preexisting: true }]);

@@ -46,7 +46,7 @@ test("a criterion with no check is confirmed by a person, for the code as it is"
 
 test("a task with no criteria, or a failing verification, is not done", () => {
   const empty = repository({ [TASK]: task([], "\n## Verification\n- `node -e 0`\n") }).approve();
-  expect(empty.cli("verify")).toMatchObject({ code: 1, out: expect.stringContaining("There are no criteria") });
+  expect(empty.cli("verify")).toMatchObject({ code: 1, out: expect.stringContaining("has no criteria") });
   const failing = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Verification\n- \`exit 4\`\n` }).approve();
   failing.cli("run");
   expect(failing.status()).toMatchObject({
@@ -117,6 +117,17 @@ test("renaming an approved task is said, and can be undone", () => {
   expect(project.status().notices).toEqual([expect.stringContaining("has not ended")]);
   project.ok("restore");
   expect(project.status()).toMatchObject({ contract: "approved", notices: [] });
+});
+
+test("an approved task that is rewritten as a ticked checklist needs a person, and is not done", () => {
+  const project = repository(LAMP)
+    .approve()
+    .write({ [TASK]: "# Other\n\nStatus: done\n\n- [x] Lit\n" });
+  expect(project.status()).toMatchObject({ checklist: false, next: { actor: "person", action: "approve" } });
+  expect(project.ok("report")).toContain("Not done");
+  expect(project.ok("list")).toContain("Needs you");
+  project.ok("restore");
+  expect(project.read()).toContain("node check.js");
 });
 
 test("restore brings back this branch's task, not the one approved last", () => {

@@ -13,8 +13,11 @@ const ANY_RETIRED = new RegExp(RETIRED.map(({ source }) => source).join("|"), "g
 
 /** Flags, command names and the task file's name and keys are the interface, and stay as they are. */
 const INTERFACE = /--[a-z-]+|taskstate [a-z-]+|^ {2}(?:verify|base) \[options\]|guard: yes|TASK_STATE|TASKSTATE_\w+/gm;
+/** Node's test runner prints this itself. */
+const RUNNER_LINE = /duration_ms/;
 
-const retiredLines = (text) => text.split("\n").filter((line) => line.replace(INTERFACE, "").match(ANY_RETIRED));
+const retiredLines = (text) =>
+  text.split("\n").filter((line) => !RUNNER_LINE.test(line) && line.replace(INTERFACE, "").match(ANY_RETIRED));
 
 function printed(project, ...args) {
   const { out, err } = project.cli(...args);

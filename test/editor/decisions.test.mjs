@@ -50,7 +50,7 @@ test("by keyboard alone: approve a changed contract, move the base, confirm and 
   await keyboard.press("Enter");
   await editor.field("Goal").waitFor();
   await keyboard.insertText("The lamp is dusted");
-  await keyboard.press("ControlOrMeta+Enter");
+  await keyboard.press("Enter");
   await editor.sees("Add Criterion");
   const [archive] = fs.readdirSync(project.path(".taskstate/archive"));
   expect(project.read(`.taskstate/archive/${archive}`)).toBe(finished);

@@ -138,6 +138,7 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await editor.field("Goal").waitFor();
   await editor.page.evaluate((text) => navigator.clipboard.writeText(text), ISSUE);
   await keyboard.press("ControlOrMeta+v");
+  await expect.poll(() => editor.field("Check for the whole task").inputValue()).toBe("npm test");
   await editor.button("Use npm test", editor.panel.getByRole("group", { name: "Criterion 1" })).click();
   await editor.button("Create Task").click();
   expect(await editor.dialog("Approve and Run")).toContain("$ npm test");
@@ -165,6 +166,7 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await editor.headline("Done");
   await editor.button("Review and Finish").click();
   await expect.poll(() => editor.text(".multiDiffEntry .file-path")).toMatch(/total\.test\.js[^]*shop\.js/);
+  expect(await editor.text(".multiDiffEntry .status")).not.toContain("R");
   await editor.button("Send Back...").click();
   await keyboard.type("Say so in the README");
   await keyboard.press("Enter");
@@ -182,7 +184,15 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await expect.poll(() => editor.clipboard()).toBe(project.ok("report"));
   const finished = project.read();
 
-  await editor.button("New Task").click();
+  // The diff's texts do not outlive a reload, so its tab must not come back empty.
+  await expect.poll(() => editor.text(".tab")).toContain("Review: ");
+  await Promise.all([editor.page.waitForEvent("load"), editor.command("Reload Window")]);
+  await editor.headline("Finished");
+  await expect.poll(() => editor.text(".tab")).not.toContain("Review: ");
+
+  await editor.command("New Task");
+  await editor.panel.locator("#goal:focus").waitFor();
+  await expect.poll(async () => (await editor.frame()).evaluate(() => document.hasFocus())).toBe(true);
   await editor.field("Goal").fill("Labels are bold");
   await editor.button("Create Task").click();
   await editor.dialog("Cancel");

@@ -82,9 +82,7 @@ test("the drift story: a fake fix is named, and is not done", async () => {
   await editor.command("Resume Agent");
   await expect
     .poll(() => editor.clipboard())
-    .toMatch(
-      /dependency package\.json:\d+ The dependency prettier[^]*weakened_test test\/commas\.test\.js:6 .*skipped[^]*Verdict: in_progress/,
-    );
+    .toMatch(/package\.json:\d+: The dependency prettier[^]*test\/commas\.test\.js:6: .*skipped[^]*\nIn progress\./);
 
   await editor.row("is now skipped").locator(".main").click();
   await expect.poll(() => editor.activeTab()).toContain("commas.test.js (Approved ↔ Now)");

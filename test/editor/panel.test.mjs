@@ -68,7 +68,7 @@ test("a record with no command is a checklist, and is offered a command to run",
   await editor.pick("It is on");
   await editor.page.getByRole("button", { name: "OK" }).click();
   await editor.dialog("Limit to 3 Attempts");
-  await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("max attempts: 3");
+  await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("attempt limit of 3");
   await editor.dialog("Approve and Run");
   await editor.sees("2 of 2 proven");
   expect(project.read()).toBe(
@@ -146,12 +146,12 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   project.write({ "src/new.js": "" });
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
   await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toMatch(/Failed.*outdated/);
-  expect(await row("Plain and quoted").innerText()).toContain("stale");
+  expect(await row("Plain and quoted").innerText()).toContain("passed earlier");
   await row("Plain and quoted").hover();
   await row("Plain and quoted").getByRole("button", { name: "Run Test" }).click();
   await expect.poll(() => project.states()).toEqual(["failed", "verified"]);
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
-  await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("stale");
+  await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("passed earlier");
   project.remove(".taskstate");
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).not.toContain("Passed");
 });
@@ -234,7 +234,7 @@ test("each step of the walkthrough shows its page, and is ticked once it has bee
   await editor.command("Toggle Primary Side Bar Visibility");
   for (const [step, heading] of [
     ["Write down what done means", "The task is a file"],
-    ["Approve it and run the checks", "A tick is a claim"],
+    ["Approve it and run the checks", "A tick is not proof"],
     ["Hand the task to your agent", "The agent starts from the facts"],
     ["Review and finish", "Done means proven"],
   ]) {

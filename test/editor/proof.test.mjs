@@ -12,7 +12,7 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   await editor.command("Run Acceptance Tests");
   expect(await editor.dialog("Approve and Run")).toMatch(/Counted as tests[^]*test\/label\.test\.js/);
   await editor.sees("proves nothing yet");
-  await editor.sees("That Is Intended");
+  await editor.sees("It Should Pass Before Too");
 
   addTotalTest(project);
   await editor.sees("test/total.test.js has changed since");
@@ -31,6 +31,10 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   addTotalTest(project.replace("src/shop.js", "a * b", "a + b"));
   await editor.command("Run Acceptance Tests");
   await editor.sees(SENTENCE);
+  await editor.headline("Done");
+  // A test that nobody has read stays in sight, even once it is the proof.
+  project.write({ "test/more.test.js": "" }).ok("run");
+  await editor.sees("Changed since you approved: test/more.test.js");
   await editor.headline("Done");
   await expect.poll(() => editor.terminal()).toContain("Criterion 1: Fails without the change");
   await editor.command("Focus on Test Explorer View");
@@ -61,11 +65,10 @@ test("Choose Tests offers Vitest the one edit by which it names its tests", asyn
   await editor.command("Choose Tests");
   await editor.pick("First");
   expect(await editor.dialog("Change Check")).toContain("$TASKSTATE_JUNIT");
-  await editor.dialog("Approve and Run");
   await editor.pick("a.test.js > first");
   await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await expect.poll(() => project.read()).toContain("tests: `spec/a.test.js > first`");
-  project.approve().ok("run");
+  project.ok("run");
   expect(project.status().criteria[0].testsResult).toBe("1 test passed");
 });
 

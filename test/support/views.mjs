@@ -25,11 +25,11 @@ export const testCount = async (editor) => /\d+\/\d+/.exec(await editor.text(".t
 
 /** The icon of the state above each check in the open task file, such as "loading" or "watch". */
 export function lensIcons(editor) {
-  return editor.page
-    .locator(".codelens-decoration")
-    .evaluateAll((lenses) =>
-      lenses
-        .sort((one, other) => one.getBoundingClientRect().top - other.getBoundingClientRect().top)
-        .map((lens) => /codicon-([\w-]+)/.exec(lens.querySelector(".codicon")?.className)?.[1]),
-    );
+  return editor.page.locator(".codelens-decoration").evaluateAll((lenses) =>
+    lenses
+      // One that has scrolled out of sight stays in the page, with no place.
+      .filter((lens) => lens.getBoundingClientRect().width > 0)
+      .sort((one, other) => one.getBoundingClientRect().top - other.getBoundingClientRect().top)
+      .map((lens) => /codicon-([\w-]+)/.exec(lens.querySelector(".codicon")?.className)?.[1]),
+  );
 }

@@ -75,8 +75,9 @@ test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that
 });
 
 test("removing the goal does not approve the description in its place", async () => {
-  const { project, editing } = open();
-  project.write({ [TASK]: `${TEXT}\n## Description\nAnything goes.\n` });
+  const text = TEXT.replace("## Goal\n", "Goal: ");
+  const { project, editing } = open(text);
+  project.write({ [TASK]: `${text}\n## Description\nAnything goes.\n` });
   await editing.change({ ...GOAL, to: null });
   expect(project.status()).toMatchObject({ goal: "Anything goes.", contract: "changed" });
 });

@@ -63,7 +63,7 @@ export async function pinTests(session: Session, documents: Documents): Promise<
     const uri = documents.uri(file, after);
     return [uri, status === "added" ? undefined : documents.uri(file, before), status === "deleted" ? undefined : uri];
   });
-  await vscode.commands.executeCommand("vscode.changes", "Tests (Approved ↔ Now)", sides);
+  await documents.review("Tests (Approved ↔ Now)", sides);
   const pin = {
     label: "Approve These Tests",
     description: label(listed(changes.map(({ file }) => file))),

@@ -25,10 +25,11 @@ async function showChanges(service: TaskService, snapshot: Snapshot, documents: 
   if (!repository || changes.length === 0) return;
   const sides = testsFirst(changes).map(({ file, status }) => {
     const now = vscode.Uri.file(path.join(repository.root, file));
-    const before = status === "added" ? undefined : documents.uri(file, service.textAtBase(file));
+    // The diff shows a file as renamed unless both sides have the same path.
+    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), service.textAtBase(file));
     return [now, before, status === "deleted" ? undefined : now];
   });
-  await vscode.commands.executeCommand("vscode.changes", `Review: ${clip(reflow(titleOf(snapshot)), 40)}`, sides);
+  await documents.review(clip(reflow(titleOf(snapshot)), 40), sides);
 }
 
 export function reviewCommands(session: Session, documents: Documents): Commands {

@@ -48,6 +48,8 @@ export async function createTask(session: Session, form: Extract<Request, { name
   const criteria = form.criteria
     .filter(({ text, check }) => text.trim() || check.trim())
     .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+  const whole = form.command?.trim() || undefined;
+  const command = criteria.some(({ check }) => check === whole) ? undefined : whole;
   const file = await placeForTask(session, folder, form.title.trim() || goal);
   const service = await catalog.service(file);
   const title = form.title.trim() || undefined;
@@ -56,6 +58,7 @@ export async function createTask(session: Session, form: Extract<Request, { name
     goal,
     description: form.description.trim() || undefined,
     criteria,
+    command,
     requiresProof: true,
   });
   await catalog.search();
@@ -63,16 +66,21 @@ export async function createTask(session: Session, form: Extract<Request, { name
   if (catalog.list().length > 1) await catalog.use(file);
   await session.refresh();
   session.update({ form: null });
-  if (session.state.trusted && criteria.some(({ check }) => check))
+  if (session.state.trusted && (command || criteria.some(({ check }) => check)))
     void vscode.commands.executeCommand("taskState.runAll");
 }
 
 export function taskCommands(session: Session): Commands {
   const { catalog } = session;
   return {
-    async newTask() {
+    async newTask(from?: unknown) {
       const folder = await pickFolder();
-      if (folder) await session.reveal({ form: { folder, suggestions: testCommandsIn(folder) }, review: null });
+      if (!folder) return;
+      const screen = { form: { folder, suggestions: testCommandsIn(folder) }, review: null };
+      // Focusing a panel that has the focus takes it away for a moment, and what is typed then is lost.
+      const keepsFocus = from === "inPanel" && vscode.workspace.workspaceFolders?.length === 1;
+      if (keepsFocus) session.update(screen);
+      else await session.reveal(screen);
     },
 
     async useTask(given?: unknown) {
