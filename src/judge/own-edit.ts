@@ -16,7 +16,7 @@ const withOptions = ({ criteria }: Task): number =>
 
 /**
  * Whether an edit made words count that did not before, and that anyone could have written: `guard: yes` under a
- * criterion that had no check, or a description that stands in for a removed goal.
+ * criterion that had no check, or a second goal that stands in for a removed one.
  */
 function uncovers(before: Task, after: Task, edits: Edit[]): boolean {
   const setsOptions = edits.some(({ kind }) => kind === "setGuard" || kind === "setTests");

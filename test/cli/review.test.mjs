@@ -97,7 +97,8 @@ test("the description says where proof rests on tests that do not load without t
   const project = shop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
   project.ok("run");
   expect(project.ok("report")).toContain("do not even load");
-  addTotalTest(fixTotal(project.remove("test/new.test.js"))).ok("run");
+  project.remove("test/new.test.js");
+  addTotalTest(fixTotal(project)).ok("run");
   expect(project.ok("report")).not.toContain("do not even load");
 });
 

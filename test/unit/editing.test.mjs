@@ -74,10 +74,10 @@ test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that
   expect(project.status().contract).toBe("changed");
 });
 
-test("removing the goal does not approve the description in its place", async () => {
-  const text = TEXT.replace("## Goal\n", "Goal: ");
-  const { project, editing } = open(text);
-  project.write({ [TASK]: `${text}\n## Description\nAnything goes.\n` });
+test("removing the goal does not approve a second one in its place", async () => {
+  const { project, editing } = open();
+  project.write({ [TASK]: `${TEXT}\n## Objective\nAnything goes.\n` });
+  expect(project.status().contract).toBe("approved");
   await editing.change({ ...GOAL, to: null });
   expect(project.status()).toMatchObject({ goal: "Anything goes.", contract: "changed" });
 });
