@@ -84,7 +84,11 @@ const STATES = {
   ],
   stale: [(project) => project.write({ "src/more.js": "" }), "src/more.js has changed since"],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
-  loose: [(project) => project.write({ [TASK]: LOOSE }), "1 of 3 ticked"],
+  displaced: [(project) => project.write({ [TASK]: LOOSE }), "Restore the Approved Task"],
+  loose: [
+    (project) => (project.git("checkout", TASK), project.ok("cancel", "--yes"), project.write({ [TASK]: LOOSE })),
+    "1 of 3 ticked",
+  ],
   empty: [(project) => project.write({ [TASK]: "# Notes\n\nNothing is planned yet.\n" }), "What counts as done?"],
   long: [(project) => project.write({ [TASK]: LONG }), "0 of 120 ticked"],
   running: [

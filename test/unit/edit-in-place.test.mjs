@@ -54,21 +54,23 @@ describe.each(Object.entries({ ...FORMS, ...LOOSE_FORMS }))("in %s", (name, type
     expect(after.lastIndexOf("\uFEFF")).toBe(before.lastIndexOf("\uFEFF"));
   };
 
-  test.runIf(items.length > 0)("any item can be reworded", () => {
-    check(fc.tuple(files, fc.constantFrom(...items), prose, code), ([file, { field, index }, words, command]) => {
-      const text = CODE.includes(field) ? command : words;
-      const after = edited(file, { kind: "reword", field, index, text });
-      expect(texts(after.task, field)).toEqual(texts(task, field).with(index, text));
-      keepsLineEnds(file, after.text);
+  if (items.length > 0)
+    test("any item can be reworded", () => {
+      check(fc.tuple(files, fc.constantFrom(...items), prose, code), ([file, { field, index }, words, command]) => {
+        const text = CODE.includes(field) ? command : words;
+        const after = edited(file, { kind: "reword", field, index, text });
+        expect(texts(after.task, field)).toEqual(texts(task, field).with(index, text));
+        keepsLineEnds(file, after.text);
+      });
     });
-  });
 
-  test.runIf(items.length > 0)("any item can be removed, alone", () => {
-    for (const { field, index } of items) {
-      const after = edited(index % 2 ? typed : windows(typed), { kind: "remove", field, index });
-      expect(contentOf(after.task, field)).toEqual(contentOf(task, field).toSpliced(index, 1));
-    }
-  });
+  if (items.length > 0)
+    test("any item can be removed, alone", () => {
+      for (const { field, index } of items) {
+        const after = edited(index % 2 ? typed : windows(typed), { kind: "remove", field, index });
+        expect(contentOf(after.task, field)).toEqual(contentOf(task, field).toSpliced(index, 1));
+      }
+    });
 
   test("every list takes an item, and gives it up again", () => {
     for (const field of LISTS.filter((list) => list !== "steps" || !boxesAreCriteria)) {
@@ -96,43 +98,46 @@ describe.each(Object.entries({ ...FORMS, ...LOOSE_FORMS }))("in %s", (name, type
     });
   });
 
-  test.runIf(task.failedAttempts.length > 0)("a result can be changed, cleared and given", () => {
-    check(fc.tuple(files, prose), ([file, result]) => {
-      const set = (result) => ({ kind: "setResult", field: "failedAttempts", index: 0, result });
-      const isTable = name.includes("table");
-      const changed = edited(file, set(isTable ? `Attempt: 1; Resolution: ${result}` : result));
-      const cleared = applyEdit(changed, set(null));
-      expect(cleared.task.failedAttempts).toMatchObject([{ change: task.failedAttempts[0].change, result: null }]);
-      if (!isTable) expect(applyEdit(cleared, set(result)).task.failedAttempts[0].result).toBe(result);
+  if (task.failedAttempts.length > 0)
+    test("a result can be changed, cleared and given", () => {
+      check(fc.tuple(files, prose), ([file, result]) => {
+        const set = (result) => ({ kind: "setResult", field: "failedAttempts", index: 0, result });
+        const isTable = name.includes("table");
+        const changed = edited(file, set(isTable ? `Attempt: 1; Resolution: ${result}` : result));
+        const cleared = applyEdit(changed, set(null));
+        expect(cleared.task.failedAttempts).toMatchObject([{ change: task.failedAttempts[0].change, result: null }]);
+        if (!isTable) expect(applyEdit(cleared, set(result)).task.failedAttempts[0].result).toBe(result);
+      });
     });
-  });
 
-  test.runIf(name in FORMS)("a move and its reverse give back the bytes", () => {
-    const place = fc.nat(2);
-    check(fc.tuple(files, place, place), ([file, index, to]) => {
-      const three = edited(file, { kind: "add", field: "criteria", item: { text: "Third", check: "make" } });
-      const moved = applyEdit(three, { kind: "move", field: "criteria", index, to });
-      expect(contentOf(moved.task, "criteria")[to]).toEqual(contentOf(three.task, "criteria")[index]);
-      expect([...moved.text].sort()).toEqual([...three.text].sort());
-      expect(applyEdit(moved, { kind: "move", field: "criteria", index: to, to: index }).text).toBe(three.text);
+  if (name in FORMS)
+    test("a move and its reverse give back the bytes", () => {
+      const place = fc.nat(2);
+      check(fc.tuple(files, place, place), ([file, index, to]) => {
+        const three = edited(file, { kind: "add", field: "criteria", item: { text: "Third", check: "make" } });
+        const moved = applyEdit(three, { kind: "move", field: "criteria", index, to });
+        expect(contentOf(moved.task, "criteria")[to]).toEqual(contentOf(three.task, "criteria")[index]);
+        expect([...moved.text].sort()).toEqual([...three.text].sort());
+        expect(applyEdit(moved, { kind: "move", field: "criteria", index: to, to: index }).text).toBe(three.text);
+      });
     });
-  });
 
-  test.runIf(name in FORMS).each([
-    ["make\nmake test", "make && make test"],
-    ["for n in 1 2; do\n  make # twice\ndone", /^set -e\n|^for .* && done$/s],
-    ['node -e "\n  go()\n\n"', 'set -e\nnode -e "\n  go()\n\n"'],
-  ])("the check %j comes back as typed, and any line can fail it", (command, runs) => {
-    const set = { kind: "setCheck", field: "criteria", index: 0, command };
-    const after = edited(typed, set, { kind: "add", field: "criteria", item: { text: "New", check: command } });
-    for (const index of [0, 2]) {
-      expect(after.task.criteria[index].check.typed).toBe(command);
-      expect(after.task.criteria[index].check.command).toMatch(runs);
-    }
-    const single = applyEdit(after, { ...set, command: "node sort.js" });
-    expect(single.task.criteria[0].check).toEqual({ command: "node sort.js", tests: [], guard: false });
-    expect(single.text.split(command.split("\n")[1].trim())).toHaveLength(2);
-  });
+  if (name in FORMS)
+    test.each([
+      ["make\nmake test", "make && make test"],
+      ["for n in 1 2; do\n  make # twice\ndone", /^set -e\n|^for .* && done$/s],
+      ['node -e "\n  go()\n\n"', 'set -e\nnode -e "\n  go()\n\n"'],
+    ])("the check %j comes back as typed, and any line can fail it", (command, runs) => {
+      const set = { kind: "setCheck", field: "criteria", index: 0, command };
+      const after = edited(typed, set, { kind: "add", field: "criteria", item: { text: "New", check: command } });
+      for (const index of [0, 2]) {
+        expect(after.task.criteria[index].check.typed).toBe(command);
+        expect(after.task.criteria[index].check.command).toMatch(runs);
+      }
+      const single = applyEdit(after, { ...set, command: "node sort.js" });
+      expect(single.task.criteria[0].check).toEqual({ command: "node sort.js", tests: [], guard: false });
+      expect(single.text.split(command.split("\n")[1].trim())).toHaveLength(2);
+    });
 });
 
 const reword = (field, index, text) => ({ kind: "reword", field, index, text });
