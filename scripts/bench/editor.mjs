@@ -22,7 +22,8 @@ const serve = (...vsix) =>
   });
 
 async function open(server, length) {
-  const project = repository({ [TASK]: task(criteria(length)) });
+  // The box of a check that passes is fixed, so the one that is clicked has no check.
+  const project = repository({ [TASK]: task(["It looks right", ...criteria(length - 1)]) });
   const service = await approve(project);
   await service.checks.run(service.checks.commandsFor());
   const editor = await Editor.open(browser, server.url, project.dir);
@@ -58,7 +59,8 @@ async function clicking({ project, frame }, rounds) {
   const samples = [];
   for (let round = 0; round < rounds; round++) {
     await sleep(1500);
-    const written = new Promise((resolve) => {
+    const written = new Promise((resolve, reject) => {
+      setTimeout(reject, 30_000, new Error("The tick was never written.")).unref();
       const watcher = fs.watch(project.dir, (_, name) => name === TASK && (watcher.close(), resolve(Date.now())));
     });
     const { at, shown } = await frame.evaluate(async () => {
