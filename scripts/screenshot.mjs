@@ -25,6 +25,7 @@ await editor.command("Run Acceptance Tests");
 await editor.dialog("Approve and Run");
 await editor.sees("2 failed");
 await editor.page.locator(".codelens-decoration", { hasText: "passed" }).waitFor();
+await editor.page.locator(".codelens-decoration", { hasText: "Running" }).waitFor({ state: "hidden" });
 await editor.page.mouse.click(1000, 790);
 await editor.page.screenshot({ path: path.join(root, "media", "screenshot.png") });
 await browser.close();
