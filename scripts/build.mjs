@@ -14,6 +14,17 @@ const lazyServer = {
   setup: (build) => build.onResolve({ filter: /^\.\/mcp-sdk$/ }, () => ({ path: "./cli-mcp.js", external: true })),
 };
 
+/** At every start, esbuild would copy all that `node:fs` exports, once for each of our files that imports it. */
+const sharedFs = {
+  name: "shared-fs",
+  setup(build) {
+    build.onResolve({ filter: /^node:fs$/ }, ({ importer }) =>
+      importer.startsWith(path.join(root, "src")) ? { path: "fs", namespace: "shared" } : undefined,
+    );
+    build.onLoad({ filter: /^fs$/, namespace: "shared" }, () => ({ contents: 'export default require("node:fs");' }));
+  },
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -32,7 +43,7 @@ const node = {
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
   external: ["vscode"],
-  plugins: [lazyServer],
+  plugins: [lazyServer, sharedFs],
 };
 
 /**

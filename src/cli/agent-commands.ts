@@ -2,6 +2,7 @@ import { Argument, type Command } from "commander";
 import { applyPlan, planConnect, planDisconnect, planText } from "../agents/connect/connect";
 import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
+import { serveMcp } from "../agents/mcp";
 import { AGENTS, PROTOCOLS, type Agent } from "../agents/protocols";
 import { toSecond } from "../present/wording";
 import { gitRoot, projectRoot, resolveTask, stateHome } from "../workspace/places";
@@ -79,8 +80,8 @@ export function addAgentCommands(program: Command): void {
     .command("mcp")
     .description("serve the task to an agent over stdio")
     .addOption(timeoutOption())
-    .action(async ({ timeout }: { timeout: number }, command: Command) =>
-      (await import("../agents/mcp")).serveMcp(process.cwd(), fileOption(command), timeout),
+    .action(({ timeout }: { timeout: number }, command: Command) =>
+      serveMcp(process.cwd(), fileOption(command), timeout),
     );
 
   // Listed for --help. The entry point answers it without loading this bundle.
