@@ -57,6 +57,7 @@ const inChunks = {
   supported: {},
   write: false,
   plugins: [
+    ...node.plugins,
     {
       name: "to-commonjs",
       setup: (build) =>
