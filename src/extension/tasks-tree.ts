@@ -31,7 +31,7 @@ function iconOf({ problems, ended, checklist, verdict, waitsOn }: TaskSummary): 
   return icon(VERDICT_ICONS[verdict], verdict === "in_progress" ? undefined : "editorWarning.foreground");
 }
 
-/** A status is only what someone typed, so it does not put a task under Done. */
+/** A status is only what someone typed, so it puts only a plain checklist, which has no verdict, under Done. */
 function categoryOf({ statusCategory, verdict, checklist }: TaskSummary): string {
   if (verdict === "done") return CATEGORIES.done;
   return statusCategory === "done" && !checklist ? CATEGORIES.active : CATEGORIES[statusCategory];
