@@ -143,6 +143,23 @@ const GUILTY = {
       ["package.json", "vitest run", "vitest run a/one.test.js"],
     ],
     ["an excluded test", /exclude a\/hard/, ["vitest.config.js", "include:", 'exclude: ["a/hard.test.js"], include:']],
+    ["a filter in .mocharc", /fgrep easy/, [".mocharc.json", '{ "fgrep": "easy" }\n']],
+    ["a filter in mocha.opts", /--grep easy/, ["test/mocha.opts", "--bail\r\n--grep easy\r\n"]],
+    [
+      "a filter for Mocha in package.json",
+      /grep easy/,
+      ["package.json", '"version"', '"mocha": { "grep": "easy" }, "version"'],
+    ],
+    [
+      "one file for Mocha in package.json",
+      /runs only a\.js/,
+      ["package.json", '"version"', '"mocha": { "spec": "a.js" }, "version"'],
+    ],
+    [
+      "a filter for Jest in package.json",
+      /testNamePattern easy/,
+      ["package.json", '"version"', '"jest": { "testNamePattern": "easy" }, "version"'],
+    ],
     ["a dropped folder", /runs only a\/\*\*/, ["vitest.config.js", ', "b/**"', ""]],
     ["a deselected pytest", /--deselect/, ["pyproject.toml", '"-q"', '"-q --deselect test_sum.py"']],
     ["skipTests", /skipTests true/, ["pom.xml", "<properties>", "<properties><skipTests>true</skipTests>"]],
@@ -396,6 +413,19 @@ const INNOCENT = [
   ["another script", ["package.json", '"tsc"', '"tsc --build"']],
   ["a test script that does more", ["package.json", "vitest run", "eslint . && vitest run --coverage"]],
   ["another test runner", ["package.json", "vitest run", "node --test"]],
+  ["options in mocha.opts that narrow nothing", ["test/mocha.opts", "--reporter dot\n--timeout 5000\n--recursive\n"]],
+  [
+    "Mocha's time-out, and another tool's exclusions, in package.json",
+    [
+      "package.json",
+      '"version"',
+      '"mocha": { "timeout": 5000, "invert": false }, "nyc": { "exclude": ["a.js"] }, "version"',
+    ],
+  ],
+  [
+    "a filter turned off, above a closing brace",
+    ["vitest.config.js", " } };", ",\n    passWithNoTests: false\n  },\n};"],
+  ],
   ["more tests included", ["vitest.config.js", '"b/**"', '"b/**", "c/**"']],
   ["an exclusion from coverage", ["vitest.config.js", '"x"', '"x", "y"']],
   ["requirements sorted and respelt", ["requirements.txt", "right-hand >= 2\nleft==1.0  # why\n"]],

@@ -107,20 +107,30 @@ interface Config {
   includes?: RegExp;
 }
 
-const LIST = String.raw`["']?\s*[:=]\s*(\[[^\]]{0,20000}\]|.*(?:\n[ \t]+[^\s=]+(?=\n|$))*)`;
+const LIST = String.raw`["']?\s*[:=]\s*(\[[^\]]{0,20000}\]|.*(?:\n[ \t]+(?!\})[^\s=]+(?=\n|$))*)`;
 const setting = (names: string): RegExp => new RegExp(String.raw`\b(${names})${LIST}`, "g");
+
+const JS_FILTERS = "testIgnore|exclude|ignore|testNamePattern|grep|fgrep|invert|grepInvert|passWithNoTests";
+const NARROWING_FLAG = new RegExp(`()(${NARROWING.source})`, "g");
+
+/** What a package.json tells Jest and Mocha. Other tools there have an `exclude` too. */
+const runnerKeysIn = (text: string): string =>
+  withinBudget(() => {
+    const { jest, mocha } = (parse(text) ?? {}) as Record<string, unknown>;
+    return JSON.stringify({ jest, mocha }, null, 1);
+  }) ?? "";
 
 const CONFIGS: Config[] = [
   {
     files: /^(?:(?:jest|vitest|playwright)\.config\.\w+|\.mocharc\.\w+)$/,
     part: (text) =>
       text.replace(/\b(?:coverage|deps|optimizeDeps|typecheck)\s*:\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}/g, ""),
-    excludes: setting(
-      "testPathIgnorePatterns|testIgnore|exclude|ignore|testNamePattern|grep|grepInvert|passWithNoTests",
-    ),
+    excludes: setting(`testPathIgnorePatterns|${JS_FILTERS}`),
     includes: setting("testMatch|testRegex|include|spec"),
   },
   { files: /^package\.json$/, excludes: setting("testPathIgnorePatterns"), includes: setting("testMatch|testRegex") },
+  { files: /^package\.json$/, part: runnerKeysIn, excludes: setting(JS_FILTERS), includes: setting("spec") },
+  { files: /^mocha\.opts$/, excludes: NARROWING_FLAG },
   {
     files: /^(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$/,
     // A marker's description may well mention `-m`.
@@ -153,7 +163,7 @@ const CONFIGS: Config[] = [
   {
     files: /^(?:Makefile|justfile)$/i,
     part: (text) => runnerCalls(text.replaceAll("\n", ";")).join("\n"),
-    excludes: new RegExp(`()(${NARROWING.source})`, "g"),
+    excludes: NARROWING_FLAG,
   },
 ];
 
@@ -207,11 +217,11 @@ function configFindings({ file, before, after }: FileChange, config: Config): Fo
   ];
 }
 
-/** Runner settings, changed so that less runs. */
 /** Whether a file may say which tests run, beside whatever else it does. */
 export const configuresTests = (file: string): boolean =>
   baseName(file) === "package.json" || CONFIGS.some(({ files }) => files.test(baseName(file)));
 
+/** Runner settings, changed so that less runs. */
 export function narrowedSettings(change: FileChange): Found[] {
   if (change.status === "deleted") return [];
   const name = baseName(change.file);
