@@ -7,6 +7,8 @@ export interface ContractCriterion {
   check: string | null;
   tests: string[];
   guard: boolean;
+  /** Each of these has to stay. More may be added, since agents keep their notes in the same place. */
+  details: string[];
 }
 
 /** The part of a task that counts only once a person approves it. */
@@ -40,11 +42,12 @@ export type Difference =
 export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
 export type ContractList = (typeof CONTRACT_LISTS)[number];
 
-export const contractCriterionOf = ({ text, check }: Criterion): ContractCriterion => ({
+export const contractCriterionOf = ({ text, check, details }: Criterion): ContractCriterion => ({
   text,
   check: check?.command ?? null,
   tests: check?.tests ?? [],
   guard: check?.guard ?? false,
+  details,
 });
 
 export function contractOf(task: Task): Contract {

@@ -54,6 +54,9 @@ const box = (entry: Entry): Omit<Box, "key"> => ({
   mark: entry.mark ?? null,
   optional: entry.optional ?? false,
   depth: entry.depth ?? 0,
+  details: entry.details ?? [],
+  ...(entry.group ? { group: entry.group } : {}),
+  ...(entry.id ? { id: entry.id, after: entry.after ?? [] } : {}),
 });
 
 function checkOf({ check: command, typedCheck: typed, tests = [], guard = false }: Entry): Check | null {

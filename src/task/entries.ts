@@ -56,6 +56,10 @@ export interface Entry extends Item {
   mark?: string;
   optional?: boolean;
   depth?: number;
+  details?: string[];
+  group?: string;
+  id?: string;
+  after?: string[];
   check?: string;
   typedCheck?: string;
   tests?: string[];

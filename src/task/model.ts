@@ -17,6 +17,13 @@ export interface Box extends Item {
   mark: string | null;
   optional: boolean;
   depth: number;
+  /** What it asks for beyond its text: the plain items under it, or a story's own criteria. */
+  details: string[];
+  /** The heading that it stands under, such as a phase, where that is not the list's own. */
+  group?: string;
+  /** Its name in another tool's list, such as `US-003`, and the names of the boxes that have to be done before it. */
+  id?: string;
+  after?: string[];
 }
 
 /** How a criterion is proven. */

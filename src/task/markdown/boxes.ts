@@ -89,6 +89,12 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     mark: box?.mark,
     optional: box?.optional,
     depth: ancestors(block).filter((parent) => parent.kind === "item" && boxOf(parent)).length,
+    details:
+      listed.length > 0
+        ? []
+        : block.children
+            .filter((child) => child.kind === "item" && !boxOf(child) && !details.includes(child))
+            .map((child) => proseOf(source, [child])),
     check: checkOf(source, block, notes),
     typedCheck: typedCheckOf(source, block),
     tests,

@@ -126,7 +126,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
 const contract = z.object({
   goal: maybeText,
   constraints: texts,
-  criteria: z.array(z.object({ text, check: maybeText, tests: texts, guard: z.boolean() })),
+  criteria: z.array(z.object({ text, check: maybeText, tests: texts, guard: z.boolean(), details: texts })),
   verification: texts,
   allow: texts,
   forbid: texts,

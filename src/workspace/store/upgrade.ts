@@ -27,7 +27,7 @@ function fromVersion1(line: Line): Record<string, unknown> {
     case "approve": {
       const { task } = readTask(String(line.source));
       const old = line.contract as { criteria: object[] };
-      const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false }));
+      const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false, details: [] }));
       return {
         order,
         contract: { ...old, criteria, testFiles: [], junit: [], requiresProof: false },
