@@ -35,7 +35,10 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
   const candidates = wide.length === 0 && isOneSection ? locals : wide;
   const [best, next] = candidates.toSorted(
     (a, b) =>
-      Number(!a.text) - Number(!b.text) || (a.rank ?? 0) - (b.rank ?? 0) || (b.date ?? "").localeCompare(a.date ?? ""),
+      Number(!a.text) - Number(!b.text) ||
+      Math.max(a.rank ?? 0, 0) - Math.max(b.rank ?? 0, 0) ||
+      (b.date ?? "").localeCompare(a.date ?? "") ||
+      (a.rank ?? 0) - (b.rank ?? 0),
   );
   if (best && next?.text && next.rank === best.rank && reflow(next.text) !== reflow(best.text)) {
     problems.push({
@@ -47,15 +50,18 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
   return best ? [best] : [];
 }
 
+/** One heading over a whole list is no group. */
+const hasGroups = (list: Entry[]): boolean => list.some(({ group }) => group !== list[0]?.group);
+
 const item = ({ text, line }: Entry): Item => ({ text, line });
-const box = (entry: Entry): Omit<Box, "key"> => ({
+const box = (entry: Entry, showsGroup: boolean): Omit<Box, "key"> => ({
   ...item(entry),
   checked: entry.checked ?? false,
   mark: entry.mark ?? null,
   optional: entry.optional ?? false,
   depth: entry.depth ?? 0,
   details: entry.details ?? [],
-  ...(entry.group ? { group: entry.group } : {}),
+  ...(entry.group && showsGroup ? { group: entry.group } : {}),
   ...(entry.id ? { id: entry.id, after: entry.after ?? [] } : {}),
 });
 
@@ -110,10 +116,15 @@ export function assemble(parts: Part[]): {
     problems.push(notUnderstood(proof.line, `"${proof.text}" does not ask for proof. Write "Proof: required".`));
 
   const texts = Object.fromEntries(
-    TEXT_FIELDS.map((field) => [field, chosen[field][0]?.text ? item(chosen[field][0]) : null]),
+    TEXT_FIELDS.map((field) => [
+      field,
+      chosen[field][0]?.text && !chosen[field][0].isNone ? item(chosen[field][0]) : null,
+    ]),
   );
   const lists = Object.fromEntries(LIST_FIELDS.map((field) => [field, chosen[field].map(item)]));
   const used = new Set([...Object.values(chosen).flat(), ...entries.filter((entry) => !entry.text)]);
+  const criteriaHaveGroups = hasGroups(chosen.criteria);
+  const stepsHaveGroups = hasGroups(chosen.steps);
   const task = {
     ...texts,
     ...lists,
@@ -121,12 +132,12 @@ export function assemble(parts: Part[]): {
     constraints: chosen.constraints.map((entry) => ({ ...item(entry), under: entry.under ?? null })),
     criteria: withKeys(
       chosen.criteria.map((entry) => ({
-        ...box(entry),
+        ...box(entry, criteriaHaveGroups),
         check: checkOf(entry),
         testType: entry.testType ?? null,
       })),
     ),
-    steps: withKeys(chosen.steps.map(box)),
+    steps: withKeys(chosen.steps.map((entry) => box(entry, stepsHaveGroups))),
     failedAttempts: chosen.failedAttempts.map(({ text, result, evidence, line }) => ({
       change: text,
       result: result || null,

@@ -81,6 +81,7 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
       return at(edit.index).site.movePast(at(boxToPass(reading.task[edit.field], edit.index, edit.to)).site);
     case "setText":
       if (entries[0]?.text === edit.text) return [];
+      if (entries[0]?.readOnly) return add(edit.field, { text: edit.text, escaping });
       return entries[0]?.site.setText(edit.text, escaping) ?? add(edit.field, { text: edit.text, escaping });
     case "add": {
       const item = { ...edit.item, escaping };

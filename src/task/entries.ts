@@ -46,7 +46,13 @@ export interface Entry extends Item {
   ownLines(): LineRange[];
   /** All of its lines, with the notes and gaps among them. */
   extent(): LineRange;
+  /** The lines of its details. */
+  detailLines?(): LineRange[];
   rank?: number;
+  /** It stands in for the field, as "Current phase" does for the status. A new value gets a place of its own. */
+  readOnly?: boolean;
+  /** It says that there is no such thing: "None". */
+  isNone?: boolean;
   /** A key under a heading we do not know may describe only that section, such as one phase's status. */
   local?: boolean;
   /** The date in the heading above it, which tells the newest of repeated sections. */

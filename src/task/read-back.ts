@@ -89,6 +89,9 @@ export function otherFieldChanged(edit: Edit, before: Task, after: Task): keyof 
   // In "Status: active | Owner: Ida", the second key is read once it stands alone.
   if (edit.kind === "remove" && edit.field === "status")
     mayChange.push(...(["assignee", "priority"] as const).filter((field) => !before[field]));
+  // The opening paragraph is the goal only in a file that has boxes.
+  const hasBoxes = ({ criteria, steps }: Task): boolean => criteria.length + steps.length > 0;
+  if (hasBoxes(before) ? !hasBoxes(after) && !after.goal : hasBoxes(after) && !before.goal) mayChange.push("goal");
   if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
   const others = (Object.keys(before) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
   return others.find((field) => !isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));

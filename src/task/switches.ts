@@ -21,3 +21,9 @@ export const notUnderstood = (line: number, message: string, fix?: Problem["fix"
 
 export const unclearGuard = (line: number): Problem =>
   notUnderstood(line, 'This does not make the criterion a guard. Write "guard: yes".');
+
+export const unreadCheckKey = (line: number, key: string): Problem =>
+  notUnderstood(
+    line,
+    `"${key}" is not read, so the check passes whenever its command does. Make it part of the command.`,
+  );

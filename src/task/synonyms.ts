@@ -9,24 +9,27 @@ export type Detail = "text" | "check" | "checked" | "testType" | "change" | "res
 /**
  * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
  * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
- * field; `!` negates its items, so the name is shown with them; `=` counts in records only; `^` is a key, never a heading.
+ * field; `!` negates its items, so the name is shown with them; `=` counts in records only; `^` is a key, never a heading;
+ * `%` names only a section of the file itself; `~` is read as the field, but never written over.
+ * Plurals and qualifiers need no row: see `qualified-names.ts`.
  */
 const TOPICS: Record<Topic, string> = {
   id: "task id, id, task?",
   title: "title, task name, task title, name=?",
-  description: "description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات",
+  description:
+    "description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات, describe the bug%, problem statement%",
   goal: `goal, goals, approved goal, objective, objectives, task goal, project goal, current task?, deliverable?,
-    original request?, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
+    original request?, expected behavior%, expected behaviour%, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
     objetivo, objectif, ziel, 最终目标, hedef, amaç, هدف`,
   constraints: `constraints*, constraint, hard constraints*, guardrails*, boundaries, invariants, non-goals*!, non-goal!,
     do not touch*!, don't touch*!, do not change*!, do not!, out of scope*!, 已批准边界, 已确认边界, 边界, 约束*, 約束*, 制約*,
-    限制, 非目标!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*, 关键约束*, 제약*,
+    限制, 非目标!, not in scope*!, won't do!, 不做!, fuera de alcance!, fora do escopo!, hors périmètre!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*, 关键约束*, 제약*,
     kısıtlar*, محدودیت ها*`,
   criteria: `acceptance criteria*, acceptance criterion, acceptance, acceptance tests, acceptance checklist,
     success criteria*, done conditions*, done criteria*, done when, completion criteria*, exit criteria*,
     definition of done*, dod, criteria, test cases=?, 验收标准*, 驗收標準*, 验收条件*, 完成标准*, 完成条件*, 完了条件*, 완료 조건,
     критерии успеха*, критерии готовности*, критерии приемки*, критерии приёмки*, critérios de aceitação*,
-    critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*, 验证标准*,
+    critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*, 验证标准*, 校验点, 验收点,
     受け入れ条件*, 受け入れ基準*, 인수 조건, kabul kriterleri*, معیارهای قبولی*, معیارهای پذیرش*`,
   steps: "steps=, subtasks=, checklist=, todo=",
   verification: `verification, validation, verification commands, validation commands, test commands, test command,
@@ -42,10 +45,11 @@ const TOPICS: Record<Topic, string> = {
     停止条件*, 停止條件*, условия остановки*, condições de parada*, condiciones de parada*`,
   maxAttempts: "max attempts, maximum attempts, attempt limit",
   failedAttempts: `failed attempts*, failed attempt, failed approaches*, failed fixes*, errors encountered*, dead ends*,
-    what didn't work*, what did not work*, what failed, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
+    what didn't work*, what did not work*, what failed, tried and failed*, already tried*, what was tried%,
+    what we tried%, what I tried%, things tried%, 失败尝试*, 失败的尝试*, 失敗嘗試*, неудачные попытки*,
     tentativas falhas*, intentos fallidos*`,
   status: `status, task status, state?, 状态, 狀態, 状態, ステータス, 상태, статус, состояние?, estado, situação, statut,
-    current phase?, 当前阶段?, durum, وضعیت`,
+    current phase?~, 当前阶段?~, durum, وضعیت`,
   nextStep: `next step*, next steps*, next action*, next actions*, next task, next priorities, next priority, next, next up, up next, what's next, resume instructions?, 下一步*,
     次のステップ, 다음 단계, следующий шаг*, следующие шаги*, próxima ação*, próximo passo*, próximos passos*,
     siguiente paso*, próximos pasos*, prochaine étape*, nächster schritt*, 다음 작업, sonraki adım*, sonraki adımlar*,
@@ -81,6 +85,8 @@ export interface Meaning {
   negates: boolean;
   recordOnly: boolean;
   keyOnly: boolean;
+  sectionOnly: boolean;
+  readOnly: boolean;
   /** False when the name is only part of a longer heading. */
   exact: boolean;
 }
@@ -92,21 +98,23 @@ const squeeze = (name: string): string =>
     .replace(/[^\p{L}\p{N}]/gu, "");
 const names = (row: string): string[] => row.split(/,\s*/);
 
-const meanings = new Map<string, Meaning>();
-const openEnded = new Set<string>();
-for (const [topic, row] of Object.entries(TOPICS) as [Topic, string][]) {
-  for (const name of names(row)) {
-    meanings.set(squeeze(name), {
-      topic,
-      rank: name.includes("?") ? 2 : 0,
-      negates: name.includes("!"),
-      recordOnly: name.includes("="),
-      keyOnly: name.includes("^"),
-      exact: true,
-    });
-    if (name.includes("*")) openEnded.add(squeeze(name));
-  }
-}
+export const NAMES = (Object.entries(TOPICS) as [Topic, string][]).flatMap(([topic, row]) =>
+  names(row).map((name): Meaning & { name: string } => ({
+    name,
+    topic,
+    rank: name.includes("?") ? 2 : 0,
+    negates: name.includes("!"),
+    recordOnly: name.includes("="),
+    keyOnly: name.includes("^"),
+    sectionOnly: name.includes("%"),
+    readOnly: name.includes("~"),
+    exact: true,
+  })),
+);
+const meanings = new Map<string, Meaning>(
+  NAMES.filter(({ sectionOnly }) => !sectionOnly).map((meaning) => [squeeze(meaning.name), meaning]),
+);
+const openEnded = new Set(NAMES.flatMap(({ name }) => (name.includes("*") ? squeeze(name) : [])));
 const details = new Map(
   (Object.entries(DETAILS) as [Detail, string][]).flatMap(([detail, row]) =>
     names(row).map((name) => [squeeze(name), detail] as const),
@@ -114,7 +122,7 @@ const details = new Map(
 );
 
 /** Lower-case words, without numbering, emoji or a note in brackets. */
-function words(label: string): string {
+export function wordsOf(label: string): string {
   return label
     .slice(0, 200)
     .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
@@ -126,7 +134,7 @@ function words(label: string): string {
 }
 
 function firstMeaning(label: string, lookUp: (name: string) => Meaning | undefined): Meaning | undefined {
-  for (let name = words(label); ; name = name.replace(QUALIFIER, "")) {
+  for (let name = wordsOf(label); ; name = name.replace(QUALIFIER, "")) {
     const meaning = lookUp(name);
     if (meaning || !QUALIFIER.test(name)) return meaning;
   }
@@ -142,6 +150,12 @@ export function checkOptionOf(key: string): CheckOption | undefined {
   if (name === "guard") return name;
   return name === "tests" || name === "test" ? "tests" : undefined;
 }
+
+/** Other tools put these beside a command. To pass over one in silence would make a check look stricter than it is. */
+export const isUnreadCheckKey = (key: string): boolean =>
+  /^(?:expect(?:s|ed)?(?:output|result|exitcode|exit|stdout)?|assert|stdout|exitcode|cwd|env|timeout)$/.test(
+    squeeze(key),
+  );
 
 export const recordKeyMeaning = (key: string): Meaning | undefined =>
   firstMeaning(key, (name) => meanings.get(squeeze(name)));
@@ -179,5 +193,13 @@ export function headingMeaning(heading: string): Meaning | undefined {
 export function isPlaceholder(text: string): boolean {
   return /^[(_*\s]*(?:(?:none|nothing|no blockers?)(?: (?:yet|so far|known|identified|currently|at present|for now))?|n\/a|tbd|[-–—]|无|無|暂无|なし|нет|nenhum|ninguno)[.。)_*\s]*$/i.test(
     text,
+  );
+}
+
+/** "None. The letter went out on Monday." says that there is none, and why. */
+export function isPlaceholderWithRemark(text: string): boolean {
+  const first = /^(.{1,40}?)(?:[.。;；!,，](?:\s|(?<=[。；，]))|\s[-–—(]|—)\s*\S/u.exec(text)?.[1];
+  return (
+    first !== undefined && /\p{L}/u.test(first) && isPlaceholder(first) && !/\b(?:but|except|unless)\b/i.test(text)
   );
 }

@@ -1,4 +1,5 @@
 // Finds what an issue says has to be true in the end.
+import { isFormBox } from "../form-boxes";
 import { keyOf } from "../markdown/inline";
 import { headingMeaning, isPlaceholder } from "../synonyms";
 import type { IssueLine } from "./lines";
@@ -14,14 +15,6 @@ const FORM_SECTION =
 /** Questions whose boxes are answers to choose from. */
 const CHOICES =
   /^(?:(?:affected|which|what) )?(?:platforms?|operating systems?|os|browsers?|environments?|versions?|components?|packages?|areas?|priority|severity|(?:issue )?type(?: of \w+)?)(?: affected)?$|^(?:which|what) .* (?:affected|you using|you use|on)$/;
-
-const FORM_BOX = [
-  /^(?:yes,? )?i(?: have|'ve| had| did)?(?: already| also)? (?:searched|read|checked|looked|reviewed|verified|confirmed|tried|updated|included|provided|attached)\b/i,
-  /^(?:yes,? )?i (?:agree|confirm|acknowledge|understand|accept)\b/i,
-  /^(?:yes,? )?i(?: am|'m| would|'d)(?: be)? (?:willing|interested|happy|using the latest|running the latest|like to (?:work|help|contribute|submit|implement))\b/i,
-  /\b(?:agree to|follow|abide by)\b.*\bcode of conduct\b|\b(?:submit|open|send) a (?:pr|pull request)\b.*\b(?:this|myself)\b/i,
-  /\bsearched (?:the |for )?(?:existing|similar|open)\b|\b(?:isn't|is not) already an issue\b/i,
-];
 
 const wordsOf = (name: string): string =>
   name
@@ -120,7 +113,7 @@ function itemsOf(lines: IssueLine[]): Found[] {
 export function criteriaIn(lines: IssueLine[]): string[] {
   const found = itemsOf(lines).filter(({ text }) => !isEmptyAnswer(text));
   const hasList = new Set(found.filter(({ plain }) => !plain).map(({ section }) => section));
-  const isOwn = ({ text }: Found): boolean => !FORM_BOX.some((pattern) => pattern.test(text.replaceAll("’", "'")));
+  const isOwn = ({ text }: Found): boolean => !isFormBox(text);
   const sources = [
     found.filter(({ role, plain, section }) => role === "acceptance" && !(plain && hasList.has(section))),
     found.filter((item) => item.role === "tasks" && !item.plain && isOwn(item)),

@@ -1,8 +1,9 @@
 import type { Source } from "../source";
 import { detailOf, isPlaceholder } from "../synonyms";
-import type { Cell } from "./cells";
+import type { Cell } from "./row";
 import { boldLine, decode, withoutComments } from "./inline";
-import { boxOf, detailIn, valueOf } from "./labels";
+import { boxOf } from "./find-box";
+import { detailIn, valueOf } from "./labels";
 import { descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
 import type { Piece } from "./rewrite";
@@ -16,20 +17,35 @@ export interface FoundAttempt {
 
 type Row = NonNullable<Block["row"]>;
 
-/** The columns of a table of attempts. `told` are the cells that make up a row's result. */
-export function columnsOf({ cells, header }: Row): { change: number; result: number; evidence: number; told: Cell[] } {
+/** In a table with no column for it, the evidence follows the result. */
+export const EVIDENCE_IN_CELL = " Evidence: ";
+
+interface Columns {
+  change: number;
+  result: number;
+  evidence: number;
+  /** Those that number or date the rows. */
+  counters: number[];
+  /** The cells that make up a row's result. */
+  told: Cell[];
+}
+
+export function columnsOf({ cells, header }: Row): Columns {
   const column = (wanted: string): number => header.findIndex((name) => detailOf(name) === wanted);
-  const firstWords = header.findIndex(
-    (name, index) => !/^(?:#|no\.?|date)$/i.test(name) && !/^\d+$/.test(cells[index] ?? ""),
+  const counters = header.flatMap((name, index) =>
+    /^(?:#|no\.?|date)$/i.test(name) || /^\d+$/.test(cells[index] ?? "") ? index : [],
   );
-  const change = column("change") >= 0 ? column("change") : firstWords;
+  const change = column("change") >= 0 ? column("change") : header.findIndex((_, index) => !counters.includes(index));
   const result = column("result");
   const evidence = column("evidence");
-  const told = cells.flatMap((cell, index) => {
-    if (!cell || index === change || index === evidence || header[index] === "#") return [];
-    return { column: index, label: index === result ? "" : `${header[index] ?? ""}: `, text: decode(cell) };
+  const filled = [...cells.keys()].filter(
+    (index) => cells[index] && index !== change && index !== evidence && header[index] !== "#",
+  );
+  const told = filled.map((index) => {
+    const needsName = index !== result && (filled.length > 1 || counters.includes(index));
+    return { column: index, label: needsName ? `${header[index] ?? ""}: ` : "", text: decode(cells[index] ?? "") };
   });
-  return { change, result, evidence, told };
+  return { change, result, evidence, counters, told };
 }
 
 function fromRow(block: Block, row: Row): FoundAttempt[] {
@@ -37,7 +53,16 @@ function fromRow(block: Block, row: Row): FoundAttempt[] {
   const text = decode(row.cells[change] ?? "");
   if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
   const result = told.map((cell) => cell.label + cell.text).join("; ");
-  return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
+  const cited = evidence < 0 ? ` ${result}`.lastIndexOf(`${EVIDENCE_IN_CELL}\``) : -1;
+  if (cited < 0) return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
+  return [
+    {
+      block,
+      text,
+      result: result.slice(0, cited).trimEnd(),
+      evidence: ` ${result}`.slice(cited + EVIDENCE_IN_CELL.length),
+    },
+  ];
 }
 
 /** One attempt is a title over keys such as `result:`, or over plain lines that tell what happened. */

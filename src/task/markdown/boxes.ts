@@ -3,8 +3,10 @@ import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
 import { notRun, sentenceAsCheck } from "../unrun";
 import { checkOptionsIn } from "./check-options";
-import { isTicked } from "./inline";
-import { boxOf, checksOf, detailIn, fenceOf, valueOf, type FoundBox } from "./labels";
+import { detailsUnder, unreadKeys } from "./details";
+import { decode } from "./inline";
+import { boxesOf, boxOf, type FoundBox } from "./find-box";
+import { checksOf, detailIn, fenceOf, valueOf } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines, proseOf } from "./prose";
@@ -54,51 +56,65 @@ function typedCheckOf(source: Source, block: Block): string | undefined {
 }
 
 function reportOddMark(block: Block, box: FoundBox, notes: Notes): void {
-  if (/^(?:[ x~\-!/]?|pending|todo|in.progress)$/i.test(box.mark) || box.mark.trim() === "") return;
-  const start = block.start + box.at + 1;
+  const isClear = box.checked || box.statusColumn !== undefined || box.mark.trim() === "";
+  if (isClear || /^(?:[~\-!/]|pending|todo|in.progress)$/i.test(box.mark)) return;
+  const start = block.start + box.at;
   notes.problems.push({
     line: block.line + 1,
-    message: `[${box.mark}] does not count as ticked; only [x] does.`,
+    message: `[${box.mark}] does not count as ticked. A tick is [x].`,
     severity: "warning",
     fix: { title: "Change to [x]", start, end: start + box.mark.length, text: "x" },
   });
+}
+
+/** A box with no words of its own takes those of the line below it. */
+function titleBelow(block: Block): Block | undefined {
+  const [first] = block.children;
+  const isWords = first && (first.kind === "text" || first.kind === "item") && !boxOf(first) && !detailIn(first);
+  return isWords ? first : undefined;
 }
 
 /** A criterion or step, and the blocks that it accounts for. */
 export function boxEntry(source: Source, place: Place, notes: Notes): { entry: Entry; blocks: Block[] } {
   const { block, value } = place;
   const own = value ? { ...block, raw: block.raw.slice(value.from, value.to), start: block.start + value.from } : block;
-  const box = boxOf(own);
+  const box = boxesOf(own)[place.nthBox ?? 0];
   if (box) reportOddMark(own, box, notes);
-  const text = box?.text ?? proseOf(source, [own]);
+  const title = box?.text === "" ? titleBelow(block) : undefined;
+  const text = title ? decode(title.raw) : (box?.text ?? proseOf(source, [own]));
+  if (box && !text)
+    notes.problems.push({
+      line: block.line + 1,
+      message: "This box has no text, so it is not counted.",
+      severity: "warning",
+    });
   const checks = checksOf(block);
   const { blocks: options, tests, guard } = checkOptionsIn(block, notes.problems);
-  const details = [...checks, ...options.tests, ...options.guard];
-  // "Handles:" means nothing without the list under it; other sub-items are notes.
+  notes.problems.push(...unreadKeys(block, checks));
+  const ofCheck = [...checks, ...options.tests, ...options.guard];
+  // "Handles:" means nothing without the list under it, so that list is part of its text.
   const listed = /[:：]$/.test(text)
-    ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !details.includes(child))
+    ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !ofCheck.includes(child))
     : [];
+  const details = listed.length > 0 || value ? [] : detailsUnder(block, ofCheck).filter((child) => child !== title);
   const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
+  const ownBlocks = [...ofCheck, ...fences, ...listed, ...(title ? [title] : [])];
   const entry: Entry = {
-    ...linesOf(place, [...details, ...fences, ...listed]),
+    ...linesOf(place, ownBlocks),
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,
     site: new MarkdownSite(source, "criteria", { ...place, more: listed }),
-    checked: isTicked(box?.mark ?? ""),
+    checked: box?.checked,
     mark: box?.mark,
     optional: box?.optional,
     depth: ancestors(block).filter((parent) => parent.kind === "item" && boxOf(parent)).length,
-    details:
-      listed.length > 0
-        ? []
-        : block.children
-            .filter((child) => child.kind === "item" && !boxOf(child) && !details.includes(child))
-            .map((child) => proseOf(source, [child])),
+    details: details.flatMap(({ raw }) => decode(raw) || []),
+    detailLines: () => details.map(({ line, last }) => ({ first: line, last })),
     check: checkOf(source, block, notes),
     typedCheck: typedCheckOf(source, block),
     tests,
     guard,
   };
-  return { entry, blocks: [block, ...details, ...fences, ...listed] };
+  return { entry, blocks: [block, ...ownBlocks, ...details] };
 }

@@ -3,31 +3,15 @@ import type { Escaping } from "../entries";
 import { refusal } from "../errors";
 import type { Splice } from "../model";
 import type { Source } from "../source";
-import { encode, oneLine } from "./escape";
-import { BOX, decode } from "./inline";
+import { boxesOf } from "./find-box";
+import { decode } from "./inline";
 import type { Block } from "./outline";
-import { replaceIn, type Span } from "./rewrite";
-
-/** A cell that is part of a text, which shows it after `label`. */
-export interface Cell {
-  column: number;
-  label: string;
-  text: string;
-}
-
-/** Where a cell's words lie, after any box. */
-function spanOf({ raw }: Block, column: number): Span | undefined {
-  const cell = [...raw.matchAll(/(?<=^(?!\|)|(?<!\\)\|)(?:\\\||[^|])*/g)][column];
-  if (!cell) return undefined;
-  const words = cell[0].trim();
-  const start = cell.index + (words ? cell[0].indexOf(words) : 0);
-  return { from: start + (BOX.exec(words)?.[0].length ?? 0), to: start + words.length };
-}
+import { replaceIn } from "./rewrite";
+import { cellSpan, cellText, type Cell } from "./row";
 
 export function setCell(source: Source, row: Block, column: number, text: string, escaping: Escaping): Splice[] {
-  const span = spanOf(row, column);
-  const markdown = oneLine(encode(text, "", escaping === "blocks" ? "none" : escaping)).replaceAll("|", "\\|");
-  return span ? [replaceIn(source, row, span, () => markdown)] : [];
+  const span = cellSpan(row, column);
+  return span ? [replaceIn(source, row, span, () => cellText(text, escaping))] : [];
 }
 
 /** Rewrites a text that is several cells joined by `separator`. It has to be clear which cell each word goes in. */
@@ -60,8 +44,10 @@ export function rewriteCells(
 }
 
 export function rewordRow(source: Source, row: Block, text: string, escaping: Escaping): Splice[] {
-  const cells = (row.row?.cells ?? [])
-    .map((cell, column) => ({ column, label: "", text: decode(cell.replace(BOX, "")) }))
-    .filter((cell) => cell.text);
+  const [box, second] = boxesOf(row);
+  if (second)
+    throw refusal(`Line ${row.line + 1} is a table row whose boxes share their words.`, "Edit the line by hand.");
+  const all = (row.row?.cells ?? []).map((cell, column) => ({ column, label: "", text: decode(cell) }));
+  const cells = box?.cells ?? all.filter((cell) => cell.text);
   return rewriteCells(source, row, { cells, separator: " · " }, text, escaping);
 }

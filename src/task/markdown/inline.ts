@@ -1,10 +1,12 @@
-import { detailOf, isPlaceholder, keyMeaning } from "../synonyms";
+import { stateAtStart } from "../progress-words";
+import { detailOf, isPlaceholder, isPlaceholderWithRemark, keyMeaning } from "../synonyms";
 
 /** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
 export const BOX =
   /^\[([ \u00a0]{0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?|pending|todo|in[ _-]progress|done|completed?)\](?![(:[])(\*(?=\s))?[ \t\u00a0]*/iu;
 
-export const isTicked = (mark: string): boolean => mark === "x" || mark === "X";
+/** A Cyrillic х looks the same as an x, and is what a Russian keyboard types. */
+export const isTicked = (mark: string): boolean => /^[xх]$/iu.test(mark) || (stateAtStart(mark)?.isDone ?? false);
 
 export interface Key {
   name: string;
@@ -51,7 +53,7 @@ export const hasKnownName = (name: string): boolean => Boolean(keyMeaning(name) 
 
 /** Starts that are structure to us, and that Markdown's own escapes do not cover. */
 export const needsLeadingEscape = (line: string): boolean =>
-  /^(?:\d+[.)](?:\s|$)|[•◦▪‣·●–—])/.test(line) || isPlaceholder(line);
+  /^(?:\d+[.)](?:\s|$)|[•◦▪‣·●–—])/.test(line) || isPlaceholder(line) || isPlaceholderWithRemark(line);
 
 /**
  * Takes out only the backslashes that keep a line from being structure. Any other is someone's text, as in a pattern or

@@ -1,3 +1,4 @@
+import { qualifiedMeaning } from "../qualified-names";
 import { isProofSetting } from "../switches";
 import {
   checkOptionOf,
@@ -9,7 +10,7 @@ import {
   type Detail,
   type Meaning,
 } from "../synonyms";
-import { BOX, boldLine, decode, keyOf, withoutComments, type Key } from "./inline";
+import { BOX, boldLine, commentsIn, decode, keyOf, withoutComments, type Key } from "./inline";
 import type { Block } from "./outline";
 
 /** A block's name for a field, and the part of its source that is the value. */
@@ -19,38 +20,49 @@ export interface Label extends Meaning {
   to: number;
 }
 
-export interface FoundBox {
-  mark: string;
-  optional: boolean;
-  /** Offset of the opening bracket in the block's source. */
-  at: number;
-  text: string;
-}
-
-export function boxOf(block: Block): FoundBox | undefined {
-  if (block.kind === "fence") return undefined;
-  const cell = block.row?.cells.find((text) => BOX.test(text));
-  const match = BOX.exec(cell ?? block.raw);
-  if (!match) return undefined;
-  const cells = block.row?.cells.map((text) => (text === cell ? text.slice(match[0].length) : text));
-  const text = cells ? joinCells(cells) : decode(block.raw.slice(match[0].length));
-  return { mark: match[1] ?? "", optional: Boolean(match[2]), at: block.raw.indexOf(match[0]), text };
-}
-
 export const joinCells = (cells: string[]): string => cells.map(decode).filter(Boolean).join(" · ");
 
-export function labelOf(block: Block): Label | undefined {
+/** What a person has said a heading is, in a comment after it: `## Wann es fertig ist <!-- acceptance criteria -->`. */
+function statedMeaning({ kind, raw }: Block): Meaning | undefined {
+  const meaning = kind === "heading" ? keyMeaning(commentsIn(raw).at(-1) ?? "") : undefined;
+  return meaning?.topic === "goal" || meaning?.topic === "criteria" ? { ...meaning, rank: -1 } : undefined;
+}
+
+const hasBoxes = ({ children }: Block): boolean => children.some((child) => BOX.test(child.raw) || hasBoxes(child));
+
+/** A guess is made only for the file's own sections and keys. Further down, "Performance goals" is about one part. */
+function guessedMeaning(block: Block, name: string): Meaning | undefined {
+  const { parent } = block;
+  const isAtTop = !parent?.parent || (parent.kind === "heading" && parent.level === 1 && !labelOf(parent)?.exact);
+  const meaning = isAtTop && block.level !== 1 ? qualifiedMeaning(name) : undefined;
+  if (block.kind !== "heading") return meaning?.topic === "verification" || meaning?.sectionOnly ? undefined : meaning;
+  return meaning?.topic === "criteria" || meaning?.topic === "verification" || meaning?.negates || !hasBoxes(block)
+    ? meaning
+    : undefined;
+}
+
+function findLabel(block: Block): Label | undefined {
   if (block.kind === "fence" || block.kind === "row" || BOX.test(block.raw)) return undefined;
-  const meaningOf = block.kind === "heading" ? headingMeaning : keyMeaning;
-  const key = keyOf(block.raw);
   const plain = withoutComments(block.raw).trim();
-  const name = key?.name ?? (block.kind === "heading" ? plain : boldLine(plain));
-  const isProof =
-    key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(decode(block.raw.slice(key.from, key.to)));
-  const meaning = name === undefined ? undefined : (isProof ? keyMeaning : meaningOf)(name);
-  if (meaning?.topic === "proof" && !isProof) return undefined;
   const end = block.raw.length;
-  return meaning && { ...meaning, name: name ?? "", from: key?.from ?? end, to: key?.to ?? end };
+  const stated = statedMeaning(block);
+  if (stated) return { ...stated, name: plain, from: end, to: end };
+  const key = keyOf(block.raw);
+  const name = key?.name ?? (block.kind === "heading" ? plain : boldLine(plain));
+  if (name === undefined) return undefined;
+  const isProof = key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(valueOf(block, key));
+  const meaningOf = block.kind === "heading" && !isProof ? headingMeaning : keyMeaning;
+  const meaning = meaningOf(name) ?? guessedMeaning(block, name);
+  if (meaning?.topic === "proof" && !isProof) return undefined;
+  return meaning && { ...meaning, name, from: key?.from ?? end, to: key?.to ?? end };
+}
+
+const labels = new WeakMap<Block, Label | undefined>();
+
+/** Remembered, since each box asks about the headings over it. */
+export function labelOf(block: Block): Label | undefined {
+  if (!labels.has(block)) labels.set(block, findLabel(block));
+  return labels.get(block);
 }
 
 export const valueOf = (block: Block, { from, to }: { from: number; to: number }): string =>

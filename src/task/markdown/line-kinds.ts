@@ -29,15 +29,20 @@ export function lineKinds(lines: string[]): Map<number, LineKind> {
   const tokens = parser.parse(text, { lastClose: text.lastIndexOf("-->") });
   const kinds = new Map<number, LineKind>();
   let itemLine = -1;
+  let emptyTable = -1;
   let header: string[] = [];
   let cells: string[] | undefined;
   for (const token of tokens) {
     const [first, end] = token.map ?? [0, 0];
     if (token.type === "list_item_open") itemLine = first;
-    else if (token.type === "thead_open") cells = header = [];
-    else if (token.type === "table_close" || token.type === "thead_close") cells = undefined;
+    else if (token.type === "thead_open") {
+      cells = header = [];
+      if (emptyTable === first + 1) kinds.set(emptyTable, { kind: "row", cells: [], header });
+    } else if (token.type === "table_close" || token.type === "thead_close") cells = undefined;
     else if (token.type === "tr_open" && cells !== header)
       kinds.set(first, { kind: "row", cells: (cells = []), header });
+    // A table with no rows yet gets an empty one on its line of dashes, so that a first row can be added.
+    else if (token.type === "table_open" && end - first === 2) emptyTable = first + 1;
     else if (token.type === "inline") cells?.push(token.content);
     else if (token.type === "fence") {
       const closed = end - first > 1 && (lines[end - 1] ?? "").replace(/^[\s>]*/, "").startsWith(token.markup);

@@ -1,5 +1,5 @@
 import type { Source } from "../source";
-import { checkOptionOf, detailOf, keyMeaning } from "../synonyms";
+import { checkOptionOf, detailOf, isUnreadCheckKey, keyMeaning } from "../synonyms";
 import { BOX, boldLine, keyOf, withoutComments } from "./inline";
 import { lineKinds, type LineKind } from "./line-kinds";
 
@@ -45,6 +45,14 @@ const PREFIX = /^((?:[ \t]*>)*[ \t]*)((?:(?:[-*+–—]|\d{1,9}[.)])[ \t]+|[•�
 /** Text pasted from a page has no-break spaces where the structure needs plain ones. */
 const spaced = (line: string): string => line.replaceAll("\u00a0", " ");
 
+/** Trackers put a section's text between `<!-- NAME:BEGIN -->` and `<!-- NAME:END -->`. Any heading in there is its own. */
+function endOfMarks(source: Source, from: number): number | undefined {
+  const first = source.line(from).trim() ? from : from + 1;
+  const name = /^<!--\s*([\w:]+):BEGIN\s*-->/.exec(source.line(first))?.[1];
+  const end = name ? source.text.indexOf(`${name}:END`, source.end(first)) : -1;
+  return end < 0 ? undefined : source.lineAt(end);
+}
+
 /** Builds the tree. Lists nest by their indentation, which is what people go by, rather than by CommonMark's rules. */
 class OutlineBuilder {
   readonly root: Block = { kind: "heading", line: -1, last: -1, raw: "", start: 0, level: 0, children: [] };
@@ -52,6 +60,7 @@ class OutlineBuilder {
   private leadIn?: Block;
   private items: Block[] = [];
   private previous?: Block;
+  private marked?: { section: Block; last: number };
 
   constructor(private readonly source: Source) {}
 
@@ -104,18 +113,38 @@ class OutlineBuilder {
       : afterKey && key.name.split(" ").length <= 4;
   }
 
-  /** Whether a key is `tests:` or `guard:`, right below a check or another such key. */
+  /** Whether a key is one such as `tests:` or `expect:`, right below a check or another such key. */
   private goesWithCheck(name: string): boolean {
-    const above = checkOptionOf(name) && this.previous && keyOf(this.previous.raw)?.name;
-    return Boolean(above && (detailOf(above) === "check" || checkOptionOf(above)));
+    const isOption = (key: string): boolean => checkOptionOf(key) !== undefined || isUnreadCheckKey(key);
+    const above = isOption(name) && this.previous && keyOf(this.previous.raw)?.name;
+    return Boolean(above && (detailOf(above) === "check" || isOption(above)));
   }
 
   private openSection(heading: Block): void {
-    while (this.section.parent && this.section.level >= heading.level) this.section = this.section.parent;
+    const floor = heading.line < (this.marked?.last ?? -1) ? this.marked?.section : undefined;
+    while (
+      this.section.parent &&
+      this.section !== floor &&
+      (this.section.level >= heading.level || this.isWithinMarks(heading))
+    )
+      this.section = this.section.parent;
+    const last = endOfMarks(this.source, heading.last + 1);
+    if (last !== undefined && !floor) this.marked = { section: heading, last };
     this.link(this.section, heading);
     this.section = heading;
     this.leadIn = undefined;
     this.items = [];
+  }
+
+  /** Whether the open section lies between markers that have closed above this heading. */
+  private isWithinMarks(heading: Block): boolean {
+    const { marked, section } = this;
+    return (
+      marked !== undefined &&
+      heading.line > marked.last &&
+      section.line > marked.section.line &&
+      section.line < marked.last
+    );
   }
 
   private attach(block: Block): void {

@@ -12,17 +12,22 @@ import {
   type Splice,
   type TextField,
 } from "../model";
+import { stateAtStart } from "../progress-words";
 import type { Source } from "../source";
 import { switchIn } from "../switches";
-import { isPlaceholder } from "../synonyms";
+import { isPlaceholder, isPlaceholderWithRemark } from "../synonyms";
+import { appendAttemptRow } from "./attempt-row";
 import { attemptsIn } from "./attempts";
 import { boxEntry } from "./boxes";
 import { optionBlocksOf } from "./check-options";
+import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./details";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
-import { boxOf, checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
+import { boxesOf, boxOf } from "./find-box";
+import { checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
+import { openingOf, taskInFence } from "./opening";
 import { proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
 import { unrunIn } from "./unrun";
@@ -59,6 +64,8 @@ export class MarkdownPart implements Part {
     }
     this.visitAll(root.children);
     this.readBoxes();
+    this.readOpening();
+    this.problems.push(...taskInFence(source, root, this.entries));
     for (const { line } of descendants(root).filter((block) => block.fence?.closed === false)) {
       this.problems.push({
         line: line + 1,
@@ -89,7 +96,11 @@ export class MarkdownPart implements Part {
 
   private hold(field: ListField, holder: Block, sibling?: Block): void {
     if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
-    this.holders.push({ field, append: (item) => [appendItem(this.source, holder, sibling, field, item)] });
+    const append = (item: NewItem): Splice[] => {
+      const row = field === "failedAttempts" && sibling?.row ? appendAttemptRow(this.source, sibling, item) : undefined;
+      return [row ?? appendItem(this.source, holder, sibling, field, item)];
+    };
+    this.holders.push({ field, append });
   }
 
   private visitAll(blocks: Block[]): void {
@@ -105,6 +116,7 @@ export class MarkdownPart implements Part {
   private labelOf(block: Block): Label | undefined {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
+    if (label.topic === "criteria" && label.rank >= 0 && isPhaseOfPlan(block)) return undefined;
     if (
       label.topic === "description" &&
       block.kind !== "heading" &&
@@ -154,7 +166,9 @@ export class MarkdownPart implements Part {
 
   private readText(block: Block, label: Label, field: TextField): void {
     const sections = this.sectionsOver(block);
-    const local = field !== "proof" && block.kind !== "heading" && sections.some((parent) => !labelOf(parent));
+    const inOwnSection = block.parent !== undefined && labelOf(block.parent)?.topic === field;
+    const isSectionValue = block.kind === "heading" || (inOwnSection && block.parent?.kind === "heading");
+    const local = field !== "proof" && !isSectionValue && sections.some((parent) => !labelOf(parent));
     const date =
       [block, ...sections]
         .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
@@ -162,8 +176,11 @@ export class MarkdownPart implements Part {
     const inline = valueOf(block, label);
     if (field === "status" && local && this.isPhase(sections[0])) return this.visitAll(block.children);
     if (inline) {
-      const inOwnSection = block.parent && labelOf(block.parent)?.topic === field;
-      this.add(field, inline, { block, value: label }, { rank: inOwnSection ? -1 : label.rank, local, date });
+      const typed = field === "nextStep" ? block.raw.slice(label.from, label.to) : "";
+      const hasRemark = isPlaceholderWithRemark(typed);
+      const rank = (inOwnSection ? -1 : label.rank) + Number(hasRemark);
+      const how = { readOnly: label.readOnly || hasRemark, isNone: hasRemark || isPlaceholder(typed) };
+      this.add(field, inline, { block, value: label }, { rank, local, date, ...how });
       return this.visitAll(block.children);
     }
     const prose = (parent: Block, withSections: boolean): Block[] =>
@@ -178,7 +195,10 @@ export class MarkdownPart implements Part {
       body.length === 0 && block.kind !== "heading" && /[:：]/.test(block.raw)
         ? { block, value: label }
         : { block, body };
-    this.add(field, proseOf(this.source, body), place, { rank: label.rank, local, date });
+    const typed = field === "nextStep" && body.length === 1 ? (body[0]?.raw ?? "") : "";
+    const keepsBody = isPlaceholderWithRemark(typed);
+    const how = { readOnly: label.readOnly, isNone: keepsBody || isPlaceholder(typed) };
+    this.add(field, proseOf(this.source, body), { ...place, keepsBody }, { rank: label.rank, local, date, ...how });
     this.visitAll(block.children);
   }
 
@@ -199,7 +219,8 @@ export class MarkdownPart implements Part {
     if (inline) this.add(field, holdsPlaceholder(block, label) ? "" : inline, { block, value: label }, { under });
     for (const item of own.filter((child) => !boxOf(child) && !child.fence && !isLeadIn(child))) {
       const below = descendants(item).filter((child) => !boxOf(child));
-      const text = isPlaceholder(item.raw) ? "" : proseOf(this.source, [item, ...below], false);
+      const isNone = isPlaceholder(item.raw) || (field === "blockers" && isPlaceholderWithRemark(item.raw));
+      const text = isNone ? "" : proseOf(this.source, [item, ...below], false);
       this.add(field, text, { block: item, more: below }, { under }, below);
     }
     if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
@@ -296,21 +317,37 @@ export class MarkdownPart implements Part {
 
   /** Every box counts, wherever it stands: as a criterion if a section claimed it, else as a step. */
   private readBoxes(): void {
-    let lastStep: Block | undefined;
+    const steps: { block: Block; group?: string }[] = [];
+    const forms = new Set([this.root, ...descendants(this.root)].filter(isFormList));
     for (const block of descendants(this.root)) {
-      const place = this.criteria.get(block) ?? (boxOf(block) && { block });
-      if (!place) continue;
-      const { entry, blocks } = boxEntry(this.source, place, this);
-      if (this.criteria.has(block)) entry.field = "criteria";
-      else if (!entry.depth) lastStep = block;
-      this.entries.push(entry);
-      this.blocksOf.set(entry, blocks);
+      const claimed = this.criteria.get(block);
+      const boxes = boxesOf(block);
+      if (!claimed && (boxes.length === 0 || (block.parent && forms.has(block.parent)))) continue;
+      const under = negationOver(block);
+      const group = groupOf(block, this.title);
+      for (const nthBox of boxes.length > 1 ? boxes.keys() : [0]) {
+        const { entry, blocks } = boxEntry(this.source, { block, ...claimed, nthBox }, this);
+        entry.group = group;
+        if (under) Object.assign(entry, { field: "constraints", under });
+        else if (claimed) entry.field = "criteria";
+        else if (!entry.depth) steps.push({ block, group });
+        this.entries.push(entry);
+        this.blocksOf.set(entry, blocks);
+      }
     }
-    const sibling = lastStep;
-    if (sibling)
+    // New work does not go under "Done".
+    const last = steps.findLast(({ group = "" }) => !stateAtStart(group)?.isDone) ?? steps.at(-1);
+    if (last)
       this.holders.push({
         field: "steps",
-        append: (item) => [insertAfterItem(this.source, sibling, "criteria", item)],
+        append: (item) => [insertAfterItem(this.source, last.block, "criteria", item)],
       });
+  }
+
+  /** With nothing else to go by, the paragraph under the title says what the work is for. */
+  private readOpening(): void {
+    const has = (...fields: Field[]): boolean => this.entries.some(({ field }) => fields.includes(field));
+    const block = this.title && has("criteria", "steps") && !has("goal", "description") && openingOf(this.title);
+    if (block) this.add("goal", decode(block.raw), { block: this.title, body: [block] });
   }
 }

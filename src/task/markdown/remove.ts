@@ -1,6 +1,6 @@
 import type { Splice } from "../model";
 import type { Source } from "../source";
-import { boxOf } from "./labels";
+import { boxOf } from "./find-box";
 import { descendants, lastLine, type Block } from "./outline";
 
 /** Removes lines, and one of the two blank lines that would then meet. */

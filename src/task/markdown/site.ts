@@ -10,12 +10,14 @@ import { rewordRow } from "./cells";
 import { checkOptionsIn, optionBlocksOf } from "./check-options";
 import { encode, encodeCheck, encodeTitle } from "./escape";
 import { BOX, NEXT_KEY } from "./inline";
-import { boxOf, checksOf, detailIn, fenceOf, optionsOf, valueOf } from "./labels";
+import { boxesOf, boxOf } from "./find-box";
+import { checksOf, detailIn, fenceOf, optionsOf, valueOf } from "./labels";
 import { movePast } from "./move";
 import { namesAt, removeName, rewordName } from "./names";
 import { lastLine, type Block } from "./outline";
 import { removeItem, removeParagraph } from "./remove";
 import { clearIn, dropBlock, piecesOf, replaceIn, rewritePieces, type Span } from "./rewrite";
+import { tickBox } from "./tick";
 import {
   checkLines,
   detailPrefix,
@@ -36,6 +38,10 @@ export interface Place {
   more?: Block[];
   /** Which of the line's names or globs it is. */
   nth?: number;
+  /** Which of a row's boxes it is. */
+  nthBox?: number;
+  /** The body is a remark such as "None, it is all sent", which a new value must not replace. */
+  keepsBody?: boolean;
 }
 
 export class MarkdownSite implements Site {
@@ -53,7 +59,10 @@ export class MarkdownSite implements Site {
       return rewritePieces(this.source, piecesOf(this.source, body), text, escaping);
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
-    const isNotes = rest.length > 0 || (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
+    const isNotes =
+      rest.length > 0 ||
+      this.place.keepsBody ||
+      (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
     if (first && isProse && (!isNotes || this.field === "goal")) {
       const removals = rest.map((other) => dropBlock(this.source, other));
       return [this.replace(first, undefined, (indent) => encode(text, indent, escaping)), ...removals];
@@ -74,7 +83,7 @@ export class MarkdownSite implements Site {
     if (this.field === "verification") return [this.replace(block, place.value, () => codeSpan(text))];
     if (this.field === "failedAttempts" && !place.value) return rewordAttempt(source, block, text, escaping);
     if (block.row) return rewordRow(source, block, text, escaping);
-    const { from, to } = place.value ?? { from: 0, to: block.raw.length };
+    const { from, to } = place.value ?? { from: 0, to: boxOf(block)?.textEnd ?? block.raw.length };
     const value = { from: from + (BOX.exec(block.raw.slice(from))?.[0].length ?? 0), to };
     const pieces = [{ block, value, text: valueOf(block, value) }, ...piecesOf(source, more)];
     return rewritePieces(source, pieces, text, escaping);
@@ -91,10 +100,10 @@ export class MarkdownSite implements Site {
 
   tick(checked: boolean): Splice[] {
     const { block, value } = this.place;
-    const box = boxOf(value ? { ...block, raw: block.raw.slice(value.from) } : block);
     const start = block.start + (value?.from ?? 0);
-    if (box)
-      return [{ start: start + box.at + 1, end: start + box.at + 1 + box.mark.length, text: checked ? "x" : " " }];
+    const own = value ? { ...block, raw: block.raw.slice(value.from), start } : block;
+    const box = boxesOf(own)[this.place.nthBox ?? 0];
+    if (box) return [tickBox(own, box, checked)];
     const at = start + (block.row ? (/^\|\s*/.exec(block.raw)?.[0].length ?? 0) : 0);
     return checked ? [{ start: at, end: at, text: "[x] " }] : [];
   }

@@ -1,7 +1,8 @@
 import { codeSpan, mentionedCommands, shellLines, soleCodeSpan } from "../commands";
 import type { Source } from "../source";
 import { decode } from "./inline";
-import { boxOf, detailIn, valueOf, type Label } from "./labels";
+import { boxOf } from "./find-box";
+import { detailIn, valueOf, type Label } from "./labels";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines } from "./prose";
 import type { Place } from "./site";

@@ -52,11 +52,15 @@ export function frontMatter(source: Source): { record?: RecordPart; lines: numbe
 
 /** Documents are full of examples, so a fence is the record only if it holds a goal, criteria or a task id. */
 export function fencedRecord(source: Source, language: string, first: number, end: number): RecordPart | undefined {
-  if (!/^(?:ya?ml|jsonc?|)$/i.test(language)) return undefined;
+  if (!/^(?:ya?ml|jsonc?|md|markdown|te?xt|)$/i.test(language)) return undefined;
+  const isMarked = /^[yj]/i.test(language);
   const keys = apparentKeys(source.lines.slice(first, end));
   const topics = keys.flatMap((key) => recordKeyMeaning(key)?.topic ?? []);
   const isTask = topics.includes("goal") || topics.includes("criteria") || keys.some((key) => /^task.?id$/i.test(key));
-  return isTask && topics.length >= (language ? 1 : 2) ? parse(source, first, end) : undefined;
+  if (!isTask || topics.length < (isMarked ? 1 : 2)) return undefined;
+  // A fence marked as prose holds a record only if its keys are spelt for a machine.
+  const isProse = !isMarked && language !== "" && !keys.every((key) => /^\p{Ll}\S*$/u.test(key));
+  return isProse ? undefined : parse(source, first, end);
 }
 
 /** A record that is the whole file, perhaps under a title. Plenty of Markdown also parses as YAML. */

@@ -71,6 +71,12 @@ export function maskLooseText(text: string): string {
         const indent = key !== undefined && !isSentence ? lead.length : lead.lastIndexOf("-");
         open = value && !/^(?:#\s|&\S+$)/.test(value) && indent >= 0 ? { indent, plain } : undefined;
         if (!plain && /^[[{]/.test(value)) brackets = flowDepth(value);
+        // `[@ida, @noor]`: no plain value may start with these.
+        if (!plain && value.startsWith("["))
+          return keep(
+            start,
+            value.replace(/"(?:[^"\\]|\\.)*"|'[^']*'|(?<=[[,] *)([@%])/g, (all, sign?: string) => (sign ? "_" : all)),
+          );
         if (plain && indent >= 0) return keep(start, hide(misread ? `_${value.slice(1)}` : value));
       }
       return whole;

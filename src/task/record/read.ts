@@ -13,8 +13,8 @@ import {
   type Splice,
 } from "../model";
 import type { Source } from "../source";
-import { isProofSetting, notUnderstood, switchIn, unclearGuard } from "../switches";
-import { detailOf, isPlaceholder, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
+import { isProofSetting, notUnderstood, switchIn, unclearGuard, unreadCheckKey } from "../switches";
+import { detailOf, isPlaceholder, isUnreadCheckKey, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
 import { linesOf } from "./lines";
 import type { Mapping, Node, Pair } from "./nodes";
@@ -237,6 +237,9 @@ export class RecordPart implements Part {
       this.problems.push(notUnderstood(this.lineOf(node.start), "This picks no test. Put each name in quotes."));
       return [];
     });
+    for (const { key, start } of item.kind === "mapping" ? item.pairs : []) {
+      if (isUnreadCheckKey(key)) this.problems.push(unreadCheckKey(this.lineOf(start), key));
+    }
     const pair = optionPair(item, "guard");
     const guard = pair && switchIn(this.textOf(pair.value));
     if (pair && guard === undefined) this.problems.push(unclearGuard(this.lineOf(pair.start)));

@@ -1,0 +1,61 @@
+// The words and signs with which a list says how far an item is: in brackets, in a Status column, or as a JSON value.
+
+const DONE_SIGNS = "✅✔✓☑√🟢";
+const OPEN_SIGNS = "❌⬜☐⏳🔄🚧🟡🔴⏸⚠🔲◻○✗✘";
+
+const DONE_WORDS = `done|completed?|finished|pass(?:ed|es|ing)?|verified|implemented|shipped|merged|fixed|resolved|closed|met|ok|yes|true|
+  已完成|完成|通过|完了|완료|готово|выполнено|сделано|conclu[ií]d[oa]|feito|hecho|completad[oa]|terminad[oa]|terminé|fait|erledigt|fertig`;
+const OPEN_WORDS = `open|to[ _-]?do|pending|not[ _-](?:yet[ _-])?(?:started|done|met|run|implemented)|in[ _-](?:progress|review)|wip|doing|active|blocked|
+  planned|backlog|fail(?:ed|s|ing)?|partial(?:ly)?|incomplete|review|deferred|no|false|
+  未完成|未开始|待开始|进行中|進行中|待办|未着手|в работе|не начато|pendente|pendiente|em andamento|à faire|en cours|offen`;
+
+const either = (words: string): string => words.replace(/\|\s+/g, "|");
+const STATE = new RegExp(
+  `^(?:([${DONE_SIGNS}])|[${OPEN_SIGNS}])?\uFE0F? *(?:(?:(${either(OPEN_WORDS)})|(${either(DONE_WORDS)}))(?![\\p{L}\\p{N}_-]))?`,
+  "iu",
+);
+
+export interface StateWords {
+  /** As it was typed, such as "✅ Done". */
+  text: string;
+  isDone: boolean;
+}
+
+/** The sign or word that a text starts with. Where there are both, the word decides. */
+export function stateAtStart(text: string): StateWords | undefined {
+  const [whole = "", doneSign, openWord, doneWord] = STATE.exec(text) ?? [];
+  const isDone = doneWord !== undefined || (doneSign !== undefined && openWord === undefined);
+  return whole.trim() ? { text: whole.trimEnd(), isDone } : undefined;
+}
+
+/** Open and done, as they are usually paired. */
+const PAIRS = [
+  ["pending", "done"],
+  ["open", "done"],
+  ["todo", "done"],
+  ["pending", "complete"],
+  ["pending", "completed"],
+  ["failing", "passing"],
+  ["fail", "pass"],
+  ["failed", "passed"],
+  ["false", "true"],
+  ["no", "yes"],
+  ["⬜", "✅"],
+] as const;
+
+/** These say more than "not done", so an untick does not borrow them from another item. */
+const IS_UNDER_WAY =
+  /progress|review|wip|doing|active|blocked|partial|deferred|[🔄🚧🟡⏸⚠]|[进進]行中|работе|andamento|cours/iu;
+
+/** How to spell a tick or an untick of `own`, in a list whose other items say `others`. */
+export function spellingFor(isDone: boolean, own: string, others: string[]): string {
+  const usual = others.flatMap((other) => stateAtStart(other) ?? []).filter((state) => state.isDone === isDone);
+  const borrowed = usual.find(({ text }) => isDone || !IS_UNDER_WAY.test(text));
+  if (borrowed) return borrowed.text;
+  const isSign = own !== "" && !/\p{L}/u.test(own);
+  const pair =
+    PAIRS.find((words) => words[Number(!isDone)] === own.toLowerCase()) ?? (isSign ? PAIRS.at(-1) : PAIRS[0]);
+  const word = pair?.[Number(isDone)] ?? "";
+  if (/^\p{Lu}{2}/u.test(own)) return word.toUpperCase();
+  return /^\P{L}*\p{Ll}/u.test(own) ? word : word.charAt(0).toUpperCase() + word.slice(1);
+}
