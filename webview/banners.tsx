@@ -82,6 +82,11 @@ export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapsh
         <Hint icon="circle-filled">Showing unsaved changes. Agents see the file once you save it.</Hint>
       )}
       {state.trusted && snapshot.notices.map((notice) => <Hint icon="info">{notice}</Hint>)}
+      {state.trusted && snapshot.hasUnseenParts && !snapshot.ended && snapshot.notices.length > 0 && (
+        <p class="hint links">
+          <Link action={{ name: "approve" }}>Approve Again...</Link>
+        </p>
+      )}
       {!state.trusted && snapshot.hasCommands && (
         <Hint icon="shield">
           Checks do not run in Restricted Mode. <Link action={{ name: "manageTrust" }}>Manage trust</Link>

@@ -12,17 +12,14 @@ import {
   UNPROVEN_LABEL,
   whatChanged,
 } from "../src/present/wording";
-import type { Box } from "../src/task/model";
 import type { Target } from "../src/task/target";
 import { sentence } from "../src/task/text";
-import { Checkbox, Icon, IconButton, Link } from "./controls";
+import { BoxLead, BoxText, Details, Group, ResumeButton } from "./box";
+import { Icon, IconButton, Link } from "./controls";
 import { EditableList, EditableSection, startEditing } from "./editable";
 import { atLine, Row, When } from "./layout";
 import { Failures, ProofLines } from "./proof";
-import { Text } from "./text";
-import { isTicked, tick, type View } from "./view";
-
-const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
+import type { View } from "./view";
 
 function stateLook(
   { state, isProven }: ProvenResult,
@@ -69,23 +66,6 @@ function Outcome({ result }: { result: ProvenResult }): VNode | null {
   );
 }
 
-function BoxLead({ box, target, view, fixedBy }: { box: Box; target: Target; view: View; fixedBy?: string }): VNode {
-  return (
-    <Checkbox
-      checked={isTicked(target, box.checked)}
-      disabled={view.readOnly && !view.snapshot.ended}
-      fixedBy={view.snapshot.ended ? "The task has ended" : fixedBy}
-      label={box.text}
-      onToggle={(checked) => tick(target, checked)}
-    />
-  );
-}
-
-function Tags({ box, more = [] }: { box: Box; more?: (string | false | null | undefined)[] }): VNode {
-  const odd = box.mark?.trim() && !box.checked ? (MARKS[box.mark] ?? `[${box.mark}]`) : undefined;
-  return <>{[odd, box.optional && "Optional", ...more].map((tag) => tag && <span class="tag">{tag}</span>)}</>;
-}
-
 export function CriterionRow({
   criterion,
   view,
@@ -99,8 +79,11 @@ export function CriterionRow({
   const target: Target = { field: "criteria", index: number - 1, text, revision: view.snapshot.revision };
   const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
   const offersCheck = !check && view.canEdit && !view.isPlain;
+  // What a person is asked to confirm has to be on show.
+  const isFinished = view.snapshot.checklist ? criterion.checked : criterion.isProven;
   const actions = (
     <>
+      {!showsTick(criterion) && <ResumeButton target={target} view={view} />}
       {check && view.canRun && (
         <IconButton icon="play" label="Run Check" action={{ name: "runCheck", argument: target }} />
       )}
@@ -120,9 +103,8 @@ export function CriterionRow({
       actions={actions}
       depth={depth}
     >
-      <div class="main">
-        <Text>{text}</Text> <Tags box={criterion} more={[criterion.testType, check?.guard && "Passes before too"]} />
-      </div>
+      <BoxText box={criterion} tags={[criterion.testType, check?.guard && "Passes before too"]} />
+      <Details details={criterion.details} later={criterion.laterDetails} isFolded={isFinished} />
       {wasConfirmed && showsState && <div class="detail">{confirmedBeforeText(changed)}</div>}
       {(showsState || offersCheck) && (
         <div class={`detail result ${check ? "" : "links"}`}>
@@ -186,7 +168,12 @@ export function Criteria({ view }: { view: View }): VNode {
       count={criteria.length}
     >
       <EditableList view={view} field="criteria" items={criteria} name={({ key }) => key}>
-        {(criterion, edits) => <CriterionRow criterion={criterion} view={view} edits={edits} />}
+        {(criterion, edits, index) => (
+          <>
+            <Group boxes={criteria} index={index} />
+            <CriterionRow criterion={criterion} view={view} edits={edits} />
+          </>
+        )}
       </EditableList>
     </EditableSection>
   );
@@ -215,18 +202,23 @@ export function Steps({ view }: { view: View }): VNode {
       badge={`${done}/${task.steps.length}`}
     >
       <EditableList view={view} field="steps" items={task.steps} name={({ key }) => key}>
-        {(step, edits, index) => (
-          <Row
-            lead={<BoxLead box={step} target={{ field: "steps", index, text: step.text, revision }} view={view} />}
-            opens={atLine(step.line)}
-            actions={edits}
-            depth={step.depth}
-          >
-            <div class="main">
-              <Text>{step.text}</Text> <Tags box={step} />
-            </div>
-          </Row>
-        )}
+        {(step, edits, index) => {
+          const target: Target = { field: "steps", index, text: step.text, revision };
+          return (
+            <>
+              <Group boxes={task.steps} index={index} />
+              <Row
+                lead={<BoxLead box={step} target={target} view={view} />}
+                opens={atLine(step.line)}
+                actions={[!step.checked && <ResumeButton target={target} view={view} />, edits]}
+                depth={step.depth}
+              >
+                <BoxText box={step} />
+                <Details details={step.details} isFolded={step.checked} />
+              </Row>
+            </>
+          );
+        }}
       </EditableList>
     </EditableSection>
   );

@@ -4,6 +4,7 @@ import type { EditableField } from "../src/task/change";
 import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } from "../src/task/model";
 import { Icon, Link } from "./controls";
 import { AddButton, EditableList, EditableSection, hasDraft, startAdding } from "./editable";
+import { ask } from "./host";
 import { atLine, List, Row, Section } from "./layout";
 import { Text } from "./text";
 import type { View } from "./view";
@@ -124,12 +125,20 @@ export function Additions({ view }: { view: View }): VNode | null {
 }
 
 /** What the model does not know is kept, and shown folded. A file that is nothing else shows its start. */
-export function Extras({ extras, alone }: { extras: Extra[]; alone: boolean }): VNode {
+export function Extras({ extras, alone, canEdit }: { extras: Extra[]; alone: boolean; canEdit: boolean }): VNode {
   return (
     <List items={extras} name={({ title }) => title}>
-      {({ title, text, line }, index) => (
-        <Section title={title} folded={!(alone && index === 0)}>
+      {({ title, text, line, isUnplaced }, index) => (
+        <Section title={title} folded={!(alone && index < 3)}>
           <Row opens={atLine(line)}>
+            {isUnplaced && canEdit && (
+              <div class="detail links">
+                <Link action={() => void ask({ name: "placeHeading", title, line, field: "goal" })}>Use as Goal</Link>
+                <Link action={() => void ask({ name: "placeHeading", title, line, field: "criteria" })}>
+                  Use as Criteria
+                </Link>
+              </div>
+            )}
             <div class="main extra">
               <Text>{text}</Text>
             </div>

@@ -67,6 +67,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       <Agents agents={state.agents} />
       <Extras
         extras={[...(task.description ? [{ ...task.description, title: "Description" }] : []), ...task.extras]}
+        canEdit={view.canEdit}
         alone={!task.goal && snapshot.criteria.length === 0}
       />
       <Additions view={view} />

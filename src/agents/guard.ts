@@ -1,8 +1,8 @@
 import path from "node:path";
-import { contractDifferences, contractDigest, contractOf } from "../judge/contract";
+import { contractDifferences, contractOf } from "../judge/contract";
 import { differenceText } from "../present/contract-text";
 import { identityOf } from "../task/model";
-import { readTask } from "../task/read";
+import { splitNotes } from "../task/lists/notes";
 import { clip, listed } from "../task/text";
 import { isInside, projectRoot, realPath } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
@@ -22,20 +22,23 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
   const name = path.basename(service.file);
   const task = service.task();
   const { effectiveContract, differences } = service.contractStatus();
-  const prediction = predict(tool, cwd, service.file, service.read()?.text ?? "");
+  const prediction = predict(tool, cwd, service.file, splitNotes(service.read()?.text ?? "").file);
   if (prediction === "unknown") return undefined;
   if (prediction === "mismatch")
     return `This edit does not match the text of ${name}. Read the file again, then retry.`;
   if (prediction === "deleted") return `${name} holds the approved task, so it stays where it is. ${INSTEAD}`;
-  const after = readTask(prediction.text);
+  const after = service.readingOf(prediction.text);
   if (after.error)
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
   if (identityOf(after.task) !== identityOf(task)) return `This edit would rename the approved task. ${INSTEAD}`;
   const contract = contractOf(after.task);
   const remaining = contractDifferences(effectiveContract, contract).map(differenceText);
   const earlier = new Set(differences.map(differenceText));
-  const restores = remaining.length < differences.length && remaining.every((difference) => earlier.has(difference));
-  if (restores || contractDigest(contract) === contractDigest(contractOf(task))) return undefined;
+  if (remaining.length <= differences.length && remaining.every((difference) => earlier.has(difference))) {
+    // Two rewritten goals have the same words as differences.
+    if (contract.goal === task.goal?.text || !remaining.includes(differenceText({ code: "goal_rewritten" })))
+      return undefined;
+  }
   return `This edit would change what the user approved (${clip(listed(remaining), 400)}). ${INSTEAD}`;
 }
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { TaskError } from "../task/errors";
-import { realPath, relativePath, resolveTask, TASK_FILE } from "../workspace/places";
+import { otherListsIn, projectRoot, realPath, relativePath, resolveTask, TASK_FILE } from "../workspace/places";
 import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../workspace/service";
 
 export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
@@ -23,7 +23,11 @@ export async function serviceFor(command: Command): Promise<TaskService> {
   const hint = serviceAt(TASK_FILE).lifecycle.restorable
     ? 'Bring the approved one back with "taskstate restore".'
     : 'Start one with "taskstate init", or pick one with "taskstate use".';
-  throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}`);
+  const lists = otherListsIn(projectRoot(process.cwd())).map(
+    ({ file, format }) => `\n  taskstate use ${shown(file)}  (${format})`,
+  );
+  const offer = lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
+  throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}${offer}`);
 }
 
 export function wholeNumber(text: string): number {

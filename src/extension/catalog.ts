@@ -3,6 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import {
   isTaskFileName,
+  otherListsIn,
   projectRoot,
   readSelection,
   realPath,
@@ -33,6 +34,13 @@ export class Catalog {
     const all = [...workspaceFolders().flatMap((folder) => taskFileIn(folder) ?? []), ...this.found, ...this.picked()];
     const seen = new Set<string>();
     return all.filter((file) => fs.existsSync(file) && !seen.has(realPath(file)) && seen.add(realPath(file)));
+  }
+
+  /** Other tools' lists in their usual places, but for those that are tasks already. */
+  otherLists(): ReturnType<typeof otherListsIn> {
+    const lists = workspaceFolders().flatMap(otherListsIn);
+    const tasks = lists.length > 0 ? this.list().map(realPath) : [];
+    return lists.filter(({ file }) => !tasks.includes(realPath(file)));
   }
 
   async search(): Promise<void> {

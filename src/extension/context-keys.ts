@@ -13,6 +13,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasPanel: session.exists || form,
       showsTask: !form && !review,
       missing: !session.exists,
+      hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
       restorable:
         snapshot && snapshot.contract !== "unapproved"
           ? live?.contract === "changed"
@@ -27,7 +28,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasBase: live?.repository,
       hasUnpinnedTests: live?.unpinnedTests.length,
       running: running.length > 0,
-      approvable: live && live.contract !== "approved",
+      approvable: live && (live.contract !== "approved" || live.hasUnseenParts),
       contractChanged: live?.contract === "changed",
       retryable: live && (live.attempts.used > 0 || live.handBack !== null),
       reviewable: live && live.contract !== "unapproved",

@@ -25,6 +25,8 @@ async function carryOut(session: Session, shownTask: string, request: Request): 
       return void (await service.editing.apply("Criterion changed", (task) => [
         { kind: "setGuard", field: "criteria", index: findTarget(task, request.target), guard: true },
       ]));
+    case "placeHeading":
+      return void (await service.editing.placeHeading(request));
     case "dismissAttempt":
       return void service.editing.dismissAttempt(request.change, request.run);
     case "undo":

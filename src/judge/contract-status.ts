@@ -1,6 +1,6 @@
 import type { Task } from "../task/model";
 import { commandsOf, contractDifferences, workDigest, contractOf, type Contract, type Difference } from "./contract";
-import { isApproval, startsOrEnds, type TaskEvent } from "./events";
+import { isApproval, startsOrEnds, type EndOfTask, type TaskEvent } from "./events";
 
 export interface ContractStatus {
   contract: "unapproved" | "approved" | "changed";
@@ -12,6 +12,17 @@ export interface ContractStatus {
   ended: { how: "finish" | "cancel"; at: string } | null;
 }
 
+/** Another contract under the same name is new work, so an ending does not cover it. */
+export function covers(ending: EndOfTask, task: Task, events: TaskEvent[]): boolean {
+  const work = workDigest(contractOf(task));
+  if (ending.contract === work || !ending.isOfEarlierReader) return ending.contract === work;
+  // Today's reader may see other work in the very same file.
+  const approval = events.slice(0, events.indexOf(ending)).findLast(isApproval);
+  if (approval?.asReadToday && workDigest(approval.contract) === ending.contract)
+    return workDigest(approval.asReadToday) === work;
+  return ending.kind === "cancel" && task.status?.text === "cancelled";
+}
+
 /**
  * What follows from the file and the decisions alone, before any code is looked at. A file that `displacesTask` is no plain
  * checklist, or dropping the id and the checks would turn an approved task into a list of ticks that looks complete.
@@ -19,8 +30,7 @@ export interface ContractStatus {
 export function contractStatusOf(task: Task, events: TaskEvent[], displacesTask = false): ContractStatus {
   const present = contractOf(task);
   const last = events.findLast(startsOrEnds);
-  // Another contract under the same name is new work, so an ending does not cover it.
-  const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && last.contract === workDigest(present);
+  const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && covers(last, task, events);
   const ended = hasEnded ? { how: last.kind, at: last.at } : null;
   const { contract: approved, asReadToday } = events.findLast(isApproval) ?? {};
   if (!approved) {

@@ -33,6 +33,7 @@ export type Difference =
   | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
   | { code: "check_changed"; text: string; from: string | null; to: string | null }
   | { code: "tests_changed"; text: string; from: string[]; to: string[] }
+  | { code: "detail_removed"; text: string; detail: string }
   | { code: "guard_changed"; text: string; to: boolean }
   | { code: "proof_changed"; to: boolean }
   | { code: "limit_changed"; from: number | null; to: number | null }
@@ -147,6 +148,39 @@ function criteriaDifferences(approved: Contract, present: Contract): Difference[
   ];
 }
 
+/** Pairs each approved criterion with its namesake, and gives the details that the latter has lost. */
+export function lostDetails(approved: Contract, present: Contract): { from: number; to: number; details: string[] }[] {
+  const places = new Map<string, number[]>();
+  for (const [index, { text }] of present.criteria.entries()) {
+    const namesakes = places.get(reflow(text)) ?? [];
+    places.set(reflow(text), namesakes);
+    namesakes.push(index);
+  }
+  return approved.criteria.flatMap(({ text, details }, from) => {
+    const lostIn = (index: number): string[] =>
+      unmatched(details.map(reflow), present.criteria[index]?.details.map(reflow) ?? []).map((at) => details[at] ?? "");
+    const namesakes = details.length > 0 ? (places.get(reflow(text)) ?? []) : [];
+    // Twins may have changed places.
+    const [to] = namesakes.splice(
+      Math.max(
+        0,
+        namesakes.findIndex((index) => lostIn(index).length === 0),
+      ),
+      1,
+    );
+    return to === undefined || lostIn(to).length === 0 ? [] : { from, to, details: lostIn(to) };
+  });
+}
+
+const detailDifferences = (approved: Contract, present: Contract): Difference[] =>
+  lostDetails(approved, present).flatMap(({ from, details }) =>
+    details.map((detail): Difference => ({
+      code: "detail_removed",
+      text: reflow(approved.criteria[from]?.text ?? ""),
+      detail: reflow(detail),
+    })),
+  );
+
 function listDifferences(approved: Contract, present: Contract, list: ContractList): Difference[] {
   const before = comparable(approved, list);
   const after = comparable(present, list);
@@ -162,6 +196,7 @@ const goalOf = (contract: Contract): string => reflow(contract.goal ?? "");
 export function contractDifferences(approved: Contract, present: Contract): Difference[] {
   const differences = [
     ...criteriaDifferences(approved, present),
+    ...detailDifferences(approved, present),
     ...CONTRACT_LISTS.flatMap((list) => listDifferences(approved, present, list)),
   ];
   if (goalOf(approved) !== goalOf(present))
@@ -195,5 +230,6 @@ export function workDigest(contract: Contract): string {
 export function contractDigest(contract: Contract): string {
   const { criteria, testFiles, junit, requiresProof } = contract;
   const proof = [criteria.map(signatureOf).sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
-  return digest(JSON.stringify([workDigest(contract), proof]));
+  const details = criteria.flatMap(({ text, details }) => details.map((detail) => reflow(`${text} ${detail}`)));
+  return digest(JSON.stringify([workDigest(contract), proof, details.sort()]));
 }

@@ -1,7 +1,7 @@
-import type { Check, Task } from "../task/model";
+import { reflow, type Check, type Task } from "../task/model";
 import { approvedChecks, type Contract } from "./contract";
 import type { Found } from "./drift/change";
-import { commandKey, type Baseline, type TaskEvent } from "./events";
+import { commandKey, isApproval, type Baseline, type TaskEvent } from "./events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
 import type { Flake } from "./proof/flaky";
 import type { Proofs } from "./proof/proof";
@@ -50,11 +50,22 @@ function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: st
   return commands;
 }
 
+function detailsByCriterion({ criteria }: Contract): Map<string, Set<string>> {
+  const all = new Map<string, Set<string>>();
+  for (const { text, details } of criteria) {
+    const known = all.get(reflow(text)) ?? new Set();
+    for (const detail of details) known.add(reflow(detail));
+    all.set(reflow(text), known);
+  }
+  return all;
+}
+
 /** The state of each criterion and command, with what the extra runs add to it. */
 export function resultsOf({ task, contract, events, code, proofs, flakes, taskPath, accepted }: ResultsInput): Results {
   const resultOf = commandResults(events, code);
   const confirmations = confirmationsIn(events);
   const checks = task.criteria.map(approvedChecks(contract));
+  const approvedDetails = detailsByCriterion(events.findLast(isApproval)?.asReadToday ?? contract);
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
   let lacksProof = false;
@@ -92,7 +103,15 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
       (check && resultOf(check.command, check.tests)) ??
       resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
     const proven = withProof(result, check, criterion.line, { ...criterion, number });
-    return { ...criterion, check: check ? { ...criterion.check, ...check } : criterion.check, number, ...proven };
+    const known = criterion.details.length > 0 ? approvedDetails.get(reflow(criterion.text)) : undefined;
+    const laterDetails = known ? criterion.details.filter((detail) => !known.has(reflow(detail))) : [];
+    return {
+      ...criterion,
+      check: check ? { ...criterion.check, ...check } : criterion.check,
+      number,
+      laterDetails,
+      ...proven,
+    };
   });
   const verification = wholeCommands(task, checks).map(({ command, line }) => ({
     command,

@@ -1,14 +1,13 @@
 import type { Task } from "../task/model";
-import { contractOf, workDigest } from "./contract";
+import { covers } from "./contract-status";
 import type { EndOfTask, TaskEvent } from "./events";
 import { judge, type JudgeInput } from "./judge";
 import type { Snapshot } from "./snapshot";
 
 /** The last ending of the work that a task file asks for, whatever has happened under its name since. */
 export function endingOf(task: Task, events: TaskEvent[]): EndOfTask | undefined {
-  const work = workDigest(contractOf(task));
   return events.findLast(
-    (event): event is EndOfTask => (event.kind === "finish" || event.kind === "cancel") && event.contract === work,
+    (event): event is EndOfTask => (event.kind === "finish" || event.kind === "cancel") && covers(event, task, events),
   );
 }
 

@@ -1,4 +1,5 @@
 import { digest } from "../task/digest";
+import type { EarlierReading } from "../task/as-approved";
 import type { Contract } from "./contract";
 import type { ChangedFile, Finding, Repository } from "./snapshot";
 
@@ -207,7 +208,9 @@ export interface Approval extends Stamp {
   pinned: PinnedTests | null;
   /** What an earlier task had changed since the base, and so is not this task's change. */
   earlierWork: PinnedFiles;
-  /** For an approval of an earlier release: what today's reader makes of `source`, which may be more than was shown. */
+  /** For an approval of an earlier release, whose reader saw less of `source`. */
+  earlierReading?: EarlierReading;
+  /** For such an approval: what is read of `source` today. It differs from `contract` where the old words are not read. */
   asReadToday: Contract | null;
   /** The ids of the findings that a person accepted in that earlier work. */
   earlierAccepted?: string[];
@@ -246,6 +249,8 @@ export interface EndOfTask extends Stamp {
   kind: "finish" | "cancel";
   contract: string;
   signed?: Signed;
+  /** An earlier release stored it, whose reader may have seen another contract in the same file. */
+  isOfEarlierReader?: boolean;
 }
 
 export type Decision =

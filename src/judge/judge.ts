@@ -105,6 +105,8 @@ export function judge(input: JudgeInput): Snapshot {
   return {
     file,
     task,
+    listFormat: null,
+    hasUnseenParts: Boolean(events.findLast(isApproval)?.earlierReading?.unseen.length),
     revision: revisionOf(task),
     problems,
     statusCategory: statusCategory(task.status?.text ?? null),

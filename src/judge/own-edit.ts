@@ -1,8 +1,8 @@
 import { applyEdit, type Edit } from "../task/edit";
 import { TaskError } from "../task/errors";
 import type { Task } from "../task/model";
-import { readTask, type Reading } from "../task/read";
-import { contractDigest, contractOf } from "./contract";
+import type { Reading } from "../task/read";
+import { contractDifferences, contractDigest, contractOf } from "./contract";
 import type { Approval } from "./events";
 
 /** Gives the edits for a version of the task, or throws if they do not fit it. */
@@ -20,16 +20,17 @@ const withOptions = ({ criteria }: Task): number =>
  */
 function uncovers(before: Task, after: Task, edits: Edit[]): boolean {
   const setsOptions = edits.some(({ kind }) => kind === "setGuard" || kind === "setTests");
-  const removesGoal = edits.some(({ kind, field }) => kind === "remove" && field === "goal");
-  return (withOptions(after) > withOptions(before) && !setsOptions) || (removesGoal && after.goal !== null);
+  const setsGoal = edits.some(({ kind, field }) => kind === "setText" && field === "goal");
+  const hasOtherGoal = after.goal !== null && after.goal.text !== before.goal?.text && !setsGoal;
+  return (withOptions(after) > withOptions(before) && !setsOptions) || hasOtherGoal;
 }
 
 /** The approved file with only a person's edit, or undefined if that edit builds on someone else's. */
 export function approvedWith(approval: Approval, before: Reading, after: Reading, edits: Edits): Reading | undefined {
   const approved = contractDigest(approval.contract);
-  const start = digestOf(before) === approved ? before : readTask(approval.source);
-  // An earlier release may have shown less of that file than is read now.
-  if (digestOf(start) !== approved) return undefined;
+  const start = digestOf(before) === approved ? before : before.reread(approval.source);
+  // An earlier release may have read other words in that file.
+  if (contractDifferences(approval.contract, contractOf(start.task)).length > 0) return undefined;
   try {
     const result = edited(start, edits);
     if (uncovers(start.task, result.task, edits(start.task))) return undefined;

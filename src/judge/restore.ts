@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEdit, contentOf, type Edit } from "../task/edit";
 import type { Entry } from "../task/entries";
+import { TaskError } from "../task/errors";
 import { reflow, type Task } from "../task/model";
-import { readTask, type Reading } from "../task/read";
+import type { Reading } from "../task/read";
 import { revertLines } from "../task/revert";
 import {
   comparable,
   CONTRACT_LISTS,
-  contractDigest,
+  contractDifferences,
   contractOf,
+  lostDetails,
   signatureOf,
   unmatched,
   type Contract,
@@ -86,7 +88,7 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
 }
 
 /** The entries of one file's contract that the other's lacks. */
-function differingEntries(own: Reading, other: Reading): Entry[] {
+function unmatchedEntries(own: Reading, other: Reading): Entry[] {
   const comparables = ({ task }: Reading) => {
     const contract = contractOf(task);
     return new Map<keyof Reading["chosen"], string[]>([
@@ -102,6 +104,26 @@ function differingEntries(own: Reading, other: Reading): Entry[] {
     unmatched(items, others.get(field) ?? []).flatMap((index) => own.chosen[field][index] ?? []),
   );
 }
+
+/** The entries that have to go from the present file, and those that come back from the approved one. */
+function differingEntries(reading: Reading, original: Reading): { going: Entry[]; returning: Entry[] } {
+  const lost = lostDetails(contractOf(original.task), contractOf(reading.task));
+  return {
+    going: [...unmatchedEntries(reading, original), ...lost.flatMap(({ to }) => reading.chosen.criteria[to] ?? [])],
+    returning: [
+      ...unmatchedEntries(original, reading),
+      ...lost.flatMap(({ from }) => original.chosen.criteria[from] ?? []),
+    ].map((entry) => ({ ...entry, ownLines: () => [...entry.ownLines(), ...(entry.detailLines?.() ?? [])] })),
+  };
+}
+
+const isRestored = ({ error, task }: Reading, approved: Contract): boolean =>
+  !error && contractDifferences(approved, contractOf(task)).length === 0;
+
+const warningsIn = ({ problems }: Reading): number => problems.filter(({ severity }) => severity !== "info").length;
+
+const BY_HAND =
+  "The approved task could not be restored, so nothing was written. Undo the changes in the file by hand.";
 
 const NOT_PROGRESS = new Set<string>([
   ...CONTRACT_LISTS,
@@ -131,14 +153,13 @@ function withTicks(restored: Reading, present: Task, original: Task): Reading {
 
 /** Takes the changed parts from the approved text. Gives undefined unless that restores all, and changes no more. */
 function restoreLines(reading: Reading, approved: Contract, original: Reading): Reading | undefined {
-  const text = revertLines(
-    { reading, changed: differingEntries(reading, original) },
-    { reading: original, changed: differingEntries(original, reading) },
-  );
+  const { going, returning } = differingEntries(reading, original);
+  const text = revertLines({ reading, changed: going }, { reading: original, changed: returning });
   if (text === undefined) return undefined;
-  const restored = readTask(text);
-  const isRestored = !restored.error && contractDigest(contractOf(restored.task)) === contractDigest(approved);
-  if (!isRestored || !hasSameProgress(reading.task, restored.task)) return undefined;
+  const restored = reading.reread(text);
+  // A stray comma is only a warning to us, and an error to the list's own tool.
+  if (restored.list && warningsIn(restored) > warningsIn(original)) return undefined;
+  if (!isRestored(restored, approved) || !hasSameProgress(reading.task, restored.task)) return undefined;
   return withTicks(restored, reading.task, original.task);
 }
 
@@ -148,17 +169,15 @@ function restoreByEdits(reading: Reading, approved: Contract, original: Reading)
   let result = reading;
   for (let edit = nextEdit(result, approved, original); edit; edit = nextEdit(result, approved, original)) {
     result = applyEdit(result, edit);
-    if (seen.has(result.text))
-      throw new Error(
-        "The approved task could not be restored, so nothing was written. Undo the changes in the file by hand.",
-      );
+    if (seen.has(result.text)) throw new TaskError(BY_HAND);
     seen.add(result.text);
   }
+  if (!isRestored(result, approved)) throw new TaskError(BY_HAND);
   return result;
 }
 
 /** Splices the approved contract back in, as it was typed. Progress, notes and comments stay where they are. */
 export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
-  const original = readTask(approvedText);
+  const original = reading.reread(approvedText);
   return restoreLines(reading, approved, original) ?? restoreByEdits(reading, approved, original);
 }

@@ -33,6 +33,8 @@ export interface ProvenResult extends Result {
 
 export interface JudgedCriterion extends Criterion, ProvenResult {
   number: number;
+  /** Those of its details that nobody approved. */
+  laterDetails: string[];
 }
 
 export interface JudgedCommand extends ProvenResult {
@@ -134,6 +136,10 @@ export interface Repository {
 export interface Snapshot extends ContractStatus {
   file: string;
   task: Task;
+  /** The tool whose list the file is. Anything but a tick then has to be written through Task State. */
+  listFormat: string | null;
+  /** It was approved by an earlier release, which read less of the file. */
+  hasUnseenParts: boolean;
   revision: string;
   problems: Problem[];
   statusCategory: StatusCategory;

@@ -1,4 +1,6 @@
 import type { Contract, ContractList, Difference } from "../judge/contract";
+import type { EarlierReading } from "../task/as-approved";
+import { clip, listed } from "../task/text";
 import { codeSpan } from "../task/commands";
 import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 
@@ -34,6 +36,8 @@ export function differenceText(difference: Difference): string {
       return `The check of "${difference.text}" changed from ${checkText(difference.from)} to ${checkText(difference.to)}`;
     case "tests_changed":
       return `The tests of "${difference.text}" changed from ${testsText(difference.from)} to ${testsText(difference.to)}`;
+    case "detail_removed":
+      return `"${difference.text}" no longer says: ${difference.detail}`;
     case "guard_changed":
       return difference.to
         ? `"${difference.text}" is now marked "passes before too", so it need not fail without the change`
@@ -63,8 +67,9 @@ export function renderContract(contract: Contract): string {
     ...section("Constraints", bullets(contract.constraints)),
     ...section(
       "Criteria",
-      contract.criteria.flatMap(({ text, check, tests, guard }) => [
+      contract.criteria.flatMap(({ text, check, tests, guard, details }) => [
         `- ${reflow(text)}`,
+        ...details.map((detail) => `    - ${reflow(detail)}`),
         ...(check ? [`    $ ${visible(check)}`] : []),
         ...tests.map((name) => `    test: ${visible(name)}`),
         ...(guard ? ["    passes before too: it need not fail without the change"] : []),
@@ -90,4 +95,20 @@ export function renderContract(contract: Contract): string {
       ]),
     ),
   ].join("\n\n");
+}
+
+/** A newly read goal changes no result, so it is not worth a notice by itself. */
+export function unseenNotice(earlier: EarlierReading | undefined): string[] {
+  const parts = (earlier?.unseen ?? []).flatMap(({ field, text }) => {
+    if (field === "goal") return [];
+    if (field === "proof" || field === "maxAttempts")
+      return field === "proof" ? "the request for proof" : "the attempt limit";
+    const words = clip(reflow(text), 60);
+    if (field === "check" || field === "tests" || field === "guard") return `the ${field} of "${words}"`;
+    return PROSE.includes(field) ? `"${words}"` : codeSpan(words);
+  });
+  if (parts.length === 0) return [];
+  return [
+    `Task State now reads more of this file than you approved: ${listed(parts)}. That counts once you approve the task again.`,
+  ];
 }

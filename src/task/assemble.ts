@@ -1,3 +1,4 @@
+import { boxesAsApproved, withoutUnseen, type EarlierReading } from "./as-approved";
 import { commandProblems } from "./command-problems";
 import type { Entry, Part } from "./entries";
 import { withKeys } from "./keys";
@@ -71,13 +72,17 @@ function checkOf({ check: command, typedCheck: typed, tests = [], guard = false 
 }
 
 /** Merges what the readers found into one task. */
-export function assemble(parts: Part[]): {
+export function assemble(
+  parts: Part[],
+  earlier?: EarlierReading,
+): {
   task: Task;
   chosen: Chosen;
   boxesAreCriteria: boolean;
   problems: Problem[];
 } {
-  const entries = parts.flatMap((part) => part.entries);
+  const all = parts.flatMap((part) => part.entries);
+  const entries = earlier ? withoutUnseen(all, earlier) : all;
   const problems = parts.flatMap((part) => part.problems);
   const chosen = {} as Chosen;
   for (const field of TEXT_FIELDS)
@@ -99,6 +104,8 @@ export function assemble(parts: Part[]): {
   for (const { line, check } of chosen.steps) {
     if (check) problems.push(notRun(line, check, ", since its box is outside the acceptance criteria."));
   }
+  const boxes = [...chosen.criteria, ...chosen.steps];
+  if (earlier) Object.assign(chosen, boxesAsApproved(chosen, earlier));
   const checks = chosen.criteria.flatMap(({ check, line }) => (check ? [{ text: check, line }] : []));
   const commands = [...checks, ...chosen.verification];
   problems.push(...commands.flatMap(commandProblems));
@@ -122,7 +129,7 @@ export function assemble(parts: Part[]): {
     ]),
   );
   const lists = Object.fromEntries(LIST_FIELDS.map((field) => [field, chosen[field].map(item)]));
-  const used = new Set([...Object.values(chosen).flat(), ...entries.filter((entry) => !entry.text)]);
+  const used = new Set([...Object.values(chosen).flat(), ...boxes, ...entries.filter((entry) => !entry.text)]);
   const criteriaHaveGroups = hasGroups(chosen.criteria);
   const stepsHaveGroups = hasGroups(chosen.steps);
   const task = {

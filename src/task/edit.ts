@@ -2,7 +2,7 @@ import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "./entries";
 import { refusal, TaskError } from "./errors";
 import { isGlobField, isTextField, type BoxField, type Field, type ListField, type Splice } from "./model";
 import { boxToPass } from "./move";
-import { readTask, type Reading } from "./read";
+import type { Reading } from "./read";
 import { didWhatWasAsked, otherFieldChanged } from "./read-back";
 import { explain, nounFor } from "./refusals";
 import { applySplices } from "./source";
@@ -112,7 +112,7 @@ export function applyEdit(reading: Reading, edit: Edit): Reading {
   let after = reading;
   let uncovered: Reading | undefined;
   for (const text of candidates(reading, edit)) {
-    after = text === reading.text ? reading : readTask(text);
+    after = text === reading.text ? reading : reading.reread(text);
     if (after.error || otherFieldChanged(edit, reading.task, after.task)) continue;
     if (didWhatWasAsked(edit, reading.task, after.task)) return after;
     if (edit.kind === "remove" && isTextField(edit.field) && text.length < reading.text.length) uncovered ??= after;

@@ -38,6 +38,22 @@ export interface Site {
   remove(keepKey: boolean): Splice[];
 }
 
+const nothing = (): Splice[] => [];
+
+/** For a value that is not written anywhere as such. Any edit of it is refused. */
+export const NO_SITE: Site = {
+  setText: nothing,
+  reword: nothing,
+  setResult: nothing,
+  movePast: nothing,
+  tick: nothing,
+  setCheck: nothing,
+  setTests: nothing,
+  setGuard: nothing,
+  insertBefore: nothing,
+  remove: nothing,
+};
+
 /** One value that a reader found. Several may compete for one field. */
 export interface Entry extends Item {
   field: Field;
@@ -89,6 +105,8 @@ export interface Part {
   suggestions: Item[];
   /** Everything that the chosen entries do not account for. */
   extras(chosen: Set<Entry>): Extra[];
+  /** Says that the heading on a line, counted from 1, is over this field. */
+  nameHeading?(line: number, field: Field): Splice[];
   /** Adds a field that the file does not have yet. */
   create(field: Field, item: NewItem): Splice[];
 }

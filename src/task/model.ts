@@ -52,6 +52,8 @@ export interface FailedAttempt {
 /** A section or key that the model does not know. */
 export interface Extra extends Item {
   title: string;
+  /** Its heading means nothing to us, so a person may say what it is. */
+  isUnplaced?: boolean;
 }
 
 export const TEXT_FIELDS = [

@@ -1,7 +1,10 @@
+import type { EarlierReading } from "./as-approved";
 import { assemble, type Chosen } from "./assemble";
 import type { Holder, Part } from "./entries";
 import { messageOf } from "./errors";
 import { screen, TOO_DEEP, Unreadable } from "./limits";
+import type { Surroundings } from "./lists/notes";
+import { readList, type ListInfo } from "./lists/read";
 import { labelOf } from "./markdown/labels";
 import { ancestors, descendants, outline } from "./markdown/outline";
 import { MarkdownPart } from "./markdown/read";
@@ -21,6 +24,17 @@ export interface Reading {
   holders: Holder[];
   /** The part of the file that a new field goes into. */
   partFor(field: Field): Part | undefined;
+  /** The part that holds the headings. */
+  body?: Part;
+  /** Set for another tool's list, whose `text` ends in our notes on it. */
+  list?: ListInfo;
+  /** Reads another text in the same way. */
+  reread(text: string): Reading;
+}
+
+export interface ReadOptions {
+  around?: Surroundings;
+  earlier?: EarlierReading;
 }
 
 function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"] } {
@@ -52,19 +66,37 @@ function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"]
 
 export function unreadable(message: string, line = 1): Reading {
   const error: Problem = { line, message, severity: "error" };
-  return { ...assemble([]), text: "", problems: [error], error, holders: [], partFor: () => undefined };
+  return {
+    ...assemble([]),
+    text: "",
+    problems: [error],
+    error,
+    holders: [],
+    partFor: () => undefined,
+    reread: readTask,
+  };
 }
 
 /** Reads a task file of any form. It never throws: what is wrong comes back as problems. */
-export function readTask(text: string): Reading {
+export function readTask(given: string, options: ReadOptions = {}): Reading {
   try {
-    const source = new Source(text);
+    const source = new Source(given);
     screen(source);
-    const { parts, partFor } = readParts(source);
+    const found = readList(source, options.around);
+    const { parts, partFor } = found ? { parts: found.parts, partFor: () => found.notes } : readParts(source);
+    const { text } = found?.source ?? source;
     const escape = text.indexOf("\x1b");
     const message = "Terminal colour codes here can hide a heading, key or box. Remove them.";
     if (escape >= 0) parts[0]?.problems.push({ line: source.lineAt(escape) + 1, message, severity: "warning" });
-    return { ...assemble(parts), text, holders: parts.flatMap((part) => part.holders), partFor };
+    return {
+      ...assemble(parts, options.earlier),
+      text,
+      holders: parts.flatMap((part) => part.holders),
+      partFor,
+      body: parts.find((part) => part instanceof MarkdownPart),
+      list: found?.list,
+      reread: (other) => readTask(other, options),
+    };
   } catch (error) {
     if (error instanceof Unreadable) return unreadable(error.message, error.line + 1);
     return unreadable(error instanceof RangeError ? TOO_DEEP : `The file could not be read: ${messageOf(error)}`);

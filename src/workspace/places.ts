@@ -2,6 +2,7 @@
 // every edit and the extension's activation cannot afford to load `service.ts`.
 export { isByProduct, isOurs } from "./code/by-products";
 export { codeFolders } from "./code/walk";
+export { otherListsIn, tagFilesOf } from "./discovery/lists";
 export { locateTask, readSelection, taskFileIn } from "./discovery/locate";
 export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
 export { testCommandsIn } from "./discovery/project";

@@ -11,8 +11,9 @@ import { restartPrompt } from "../present/prompt";
 import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
+import { splitNotes } from "../task/lists/notes";
 import type { Task } from "../task/model";
-import { readTask, type Reading } from "../task/read";
+import type { Reading } from "../task/read";
 import { Approvals } from "./actions/approval";
 import { Checks } from "./actions/checks";
 import { Decisions } from "./actions/decisions";
@@ -24,7 +25,8 @@ import { Proving } from "./actions/proof/proving";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
 import { homeOfCopy } from "./discovery/past-tasks";
-import { relativePath } from "./files/paths";
+import { notesFile } from "./files/list-notes";
+import { projectFolderOf, relativePath } from "./files/paths";
 import { TaskFile, type UnsavedBuffer } from "./files/task-file";
 import { workFolderOf } from "./files/worktrees";
 import { Snapshots, type SnapshotOptions } from "./snapshots";
@@ -72,9 +74,14 @@ export class TaskService {
   constructor(file: string, { from, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(file);
     const home = (this.home = homeOfCopy(this.file) ?? this.file);
-    this.folder = from ? workFolderOf(home, from) : path.dirname(home);
-    const taskFile = (this.taskFile = new TaskFile(this.file, unsaved, this.isArchived));
+    this.folder = from ? workFolderOf(home, from) : projectFolderOf(home);
     const stores = (this.stores = new Stores(home));
+    const taskFile = (this.taskFile = new TaskFile(this.file, {
+      unsaved,
+      isArchived: this.isArchived,
+      earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
+      prepare: (subfolder) => stores.folder.prepare(subfolder),
+    }));
     const codebase = (this.codebase = new Codebase(home, this.folder, trusted));
     const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase, this.isArchived));
     const maskNotes = certainSecretsMaskerFor(process.env);
@@ -102,6 +109,18 @@ export class TaskService {
     return this.taskFile.require().task;
   }
 
+  /** What the file would say if it had this text. */
+  readingOf(text: string): Reading {
+    return this.taskFile.parse(text);
+  }
+
+  /** A line past the end of another tool's list is one of our notes on it. */
+  placeInNotes(line: number): { file: string; line: number } | undefined {
+    const { file, notes } = splitNotes(this.isArchived ? "" : (this.read()?.text ?? ""));
+    const own = line - file.split("\n").length - 1;
+    return notes && own > 0 ? { file: notesFile(this.file, notes.name), line: own } : undefined;
+  }
+
   /** How the contract stands, without asking git. */
   contractStatus(): ContractStatus {
     return this.stores.contractStatus(this.task());
@@ -114,7 +133,7 @@ export class TaskService {
 
   /** How the contract in another version of the file differs from the approved one. */
   differencesOf(text: string): Difference[] {
-    return contractStatusOf(readTask(text).task, this.stores.of(this.task()).decisions()).differences;
+    return contractStatusOf(this.readingOf(text).task, this.stores.of(this.task()).decisions()).differences;
   }
 
   /** The count of attempts, without asking git. */
@@ -183,7 +202,7 @@ export class TaskService {
       throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
     const base = await mergeBaseWith(root, ref);
     const text = await this.codebase.taskTextAt(base);
-    const then = text === undefined ? undefined : readTask(text);
+    const then = text === undefined ? undefined : this.readingOf(text);
     if (!then || then.error) return { base, differences: [] };
     // The ending may have been decided here, and never committed.
     const endedHere =

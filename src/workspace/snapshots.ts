@@ -7,6 +7,7 @@ import { endingOf, fingerprintAt, judgeAsEnded } from "../judge/ended";
 import { isApproval, pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
 import type { Snapshot } from "../judge/snapshot";
+import { unseenNotice } from "../present/contract-text";
 import { TaskError } from "../task/errors";
 import type { Problem, Task } from "../task/model";
 import type { Reading } from "../task/read";
@@ -28,6 +29,8 @@ export interface SnapshotOptions {
   /** Judge even a finished task on the code as it is now, as after running its checks again. */
   ofPresentCode?: boolean;
 }
+
+type TaskAsRead = Pick<Reading, "task" | "problems" | "list">;
 
 interface Observation {
   state: CodeState;
@@ -69,11 +72,16 @@ export class Snapshots {
     return this.last;
   }
 
-  async take({ task, problems }: Pick<Reading, "task" | "problems">, options: SnapshotOptions = {}): Promise<Snapshot> {
+  async take(reading: TaskAsRead, options: SnapshotOptions = {}): Promise<Snapshot> {
+    const snapshot = await this.judged(reading, options);
+    return { ...snapshot, listFormat: reading.list?.format ?? null };
+  }
+
+  private async judged({ task, problems, list }: TaskAsRead, options: SnapshotOptions): Promise<Snapshot> {
     const store = this.stores.of(task);
     const events = store.events();
     // A new title or id makes a new task, which must not be a silent way out of an approved one.
-    const displacesTask = !events.some(isApproval) && this.stores.lastApproval() !== undefined;
+    const displacesTask = !events.some(isApproval) && this.stores.displacedBy({ list }) !== undefined;
     const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events, displacesTask);
     const isAsEnded = this.isArchived || (ended?.how === "finish" && !options.ofPresentCode && !options.onlyRuns);
     if (isAsEnded) return this.asEnded({ task, problems }, events, options);
@@ -87,6 +95,7 @@ export class Snapshots {
 
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (store.hasNewerLines) notices.push(NEWER);
+    notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading));
     if (displacesTask) notices.push(DISPLACED);
     return judge({
       file: this.file,

@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { logPath, patchPath } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { isInside, realPath } from "../../workspace/places";
+import { isInside, projectFolderOf, realPath } from "../../workspace/places";
 import { folderOf, workspaceFolders } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
@@ -50,6 +50,8 @@ export function navigationCommands(session: Session, documents: Documents, exten
     async open(given?: unknown) {
       const line = typeof given === "number" ? given : 1;
       const { service } = session;
+      const inNotes = service?.placeInNotes(line);
+      if (inNotes) return openFile(inNotes.file, inNotes.line);
       if (!service?.isArchived) return openFile(taskFile(), line);
       const readOnly = documents.uri(path.basename(service.home), service.savedText() ?? "");
       return vscode.window.showTextDocument(readOnly, atLine(line));
@@ -78,7 +80,7 @@ export function navigationCommands(session: Session, documents: Documents, exten
 
     /** The path comes from a check's output, so it is opened only inside the workspace. */
     async openFailure({ file, line }: { file: string; line: number }) {
-      const full = path.resolve(path.dirname(taskFile()), file);
+      const full = path.resolve(projectFolderOf(taskFile()), file);
       if (!isInWorkspace(full) || !fs.existsSync(full)) throw new TaskError(`There is no ${file} in the workspace.`);
       await openFile(full, line);
     },

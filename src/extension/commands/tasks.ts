@@ -72,7 +72,23 @@ export async function createTask(session: Session, form: Extract<Request, { name
 
 export function taskCommands(session: Session): Commands {
   const { catalog } = session;
+  const taskItem = ({ file, title, label: description }: { file: string; title: string; label: string }) => ({
+    file,
+    label: label(title),
+    description,
+    detail: label(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
+  });
+  const listItems = () =>
+    catalog.otherLists().map(({ file, format }) => taskItem({ file, title: format, label: "Opens in place" }));
   return {
+    async openList() {
+      const items = listItems();
+      if (items.length === 0)
+        throw new TaskError("No list of another tool was found. Open the file, and choose Open as Task.");
+      const choice = items[1] ? await vscode.window.showQuickPick(items, { title: "Open Task List" }) : items[0];
+      if (choice) await use(session, choice.file);
+    },
+
     async newTask(from?: unknown) {
       const folder = await pickFolder();
       if (!folder) return;
@@ -85,14 +101,9 @@ export function taskCommands(session: Session): Commands {
 
     async useTask(given?: unknown) {
       if (given instanceof vscode.Uri) return use(session, given.fsPath);
-      const items = catalog.summarise(catalog.list()).then(({ tasks, past }) =>
-        [...tasks, ...past].map(({ file, title, label: verdict }) => ({
-          file,
-          label: label(title),
-          description: verdict,
-          detail: label(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
-        })),
-      );
+      const items = catalog
+        .summarise(catalog.list())
+        .then(({ tasks, past }) => [...tasks.map(taskItem), ...listItems(), ...past.map(taskItem)]);
       const choice = await vscode.window.showQuickPick(items, {
         title: "Switch Task",
         placeHolder: "The panel, the command line and the hooks will use it. A past task is only shown",

@@ -1,3 +1,4 @@
+import { projectFolderOf } from "../../workspace/places";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Run } from "../../judge/events";
@@ -30,7 +31,7 @@ export function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
   const { run, state, isProven, proof } = test;
   if (!run) return undefined;
   if (state === "failed" || state === "setup_failed") {
-    const messages = failureMessages(test, run, path.dirname(snapshot.file));
+    const messages = failureMessages(test, run, projectFolderOf(snapshot.file));
     return { kind: state === "failed" ? "failed" : "errored", run, messages };
   }
   if (isProven || !snapshot.effectiveContract.requiresProof) return { kind: "passed", run, messages: [] };

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { decisionsFolder, historyFolder, realPath, upward } from "../../workspace/places";
+import { decisionsFolder, historyFolder, notesFolder, realPath, tagFilesOf, upward } from "../../workspace/places";
 import { settle } from "../pacing";
 import type { Session } from "../session";
 import { FolderWatches } from "./folder-watches";
@@ -35,10 +35,10 @@ export class TaskWatch {
   /** Moves to the session's tasks. They are read once more, for what was written before the watch began. */
   follow(): void {
     const { files: existing, file: inUse } = this.session;
-    const files = [...existing, ...(inUse ? [inUse, realPath(inUse)] : [])];
+    const files = [...existing, ...existing.flatMap(tagFilesOf), ...(inUse ? [inUse, realPath(inUse)] : [])];
     const key = JSON.stringify(files);
     if (key === this.key) return;
-    const histories = existing.map(historyFolder);
+    const histories = existing.flatMap((file) => [historyFolder(file), notesFolder(file)]);
     this.key = key;
     this.files = new Set(files);
     this.journals = new Set(existing.length > 0 ? [...histories, decisionsFolder()] : []);

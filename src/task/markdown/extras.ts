@@ -1,10 +1,12 @@
 import type { Extra } from "../model";
 import type { Source } from "../source";
+import { boxOf } from "./find-box";
+import { labelOf } from "./labels";
 import { decode, withoutComments } from "./inline";
 import { descendants, isLeadIn, type Block } from "./outline";
 
 /** For each section, the lines that no field accounts for. */
-export function extrasOf(source: Source, root: Block, used: Set<Block>): Extra[] {
+export function extrasOf(source: Source, root: Block, fileTitle: Block | undefined, used: Set<Block>): Extra[] {
   const sections = [root, ...descendants(root).filter((block) => block.kind === "heading")];
   return sections.flatMap((section) => {
     const own = section.children
@@ -19,7 +21,10 @@ export function extrasOf(source: Source, root: Block, used: Set<Block>): Extra[]
       return [...header, ...source.lines.slice(block.line, block.last + 1)];
     });
     const text = withoutComments(lines.join("\n")).trimEnd();
-    const title = section.level > 1 ? decode(section.raw) : "Notes";
-    return text ? [{ title, text, line: (section.level > 1 ? section.line : (left[0]?.line ?? 0)) + 1 }] : [];
+    const isSection = section !== root && section !== fileTitle;
+    const title = isSection ? decode(section.raw) : "Notes";
+    const line = (isSection ? section.line : (left[0]?.line ?? 0)) + 1;
+    const isUnplaced = isSection && !labelOf(section) && !boxOf(section);
+    return text ? [{ title, text, line, ...(isUnplaced && { isUnplaced }) }] : [];
   });
 }

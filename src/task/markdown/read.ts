@@ -32,7 +32,7 @@ import { proseOf } from "./prose";
 import { MarkdownSite, type Place } from "./site";
 import { unrunIn } from "./unrun";
 import { codeIn } from "./verification";
-import { appendItem, createField, insertAfterItem } from "./write";
+import { appendItem, createField, headingFor, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
 const TOP_ONLY = new Set<string>(["id", "title", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
@@ -77,13 +77,19 @@ export class MarkdownPart implements Part {
 
   extras(chosen: Set<Entry>): Extra[] {
     const used = [...this.blocksOf].flatMap(([entry, blocks]) => (chosen.has(entry) ? blocks : []));
-    return extrasOf(this.source, this.root, new Set(this.record ? [...used, this.record] : used));
+    return extrasOf(this.source, this.root, this.title, new Set(this.record ? [...used, this.record] : used));
   }
 
   create(field: Field, item: NewItem): Splice[] {
     if (field === "maxAttempts" && this.stopWhen)
       return [appendItem(this.source, this.stopWhen.holder, this.stopWhen.sibling, field, item)];
     return [createField(this.source, this.root, this.skip, field, item)];
+  }
+
+  nameHeading(line: number, field: Field): Splice[] {
+    const heading = descendants(this.root).find((block) => block.kind === "heading" && block.line === line - 1);
+    const end = heading && heading.start + heading.raw.length;
+    return end === undefined ? [] : [{ start: end, end, text: ` <!-- ${headingFor(field).toLowerCase()} -->` }];
   }
 
   private add(field: Field, text: string, place: Place, more: Partial<Entry> = {}, blocks: Block[] = []): void {

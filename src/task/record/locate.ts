@@ -1,3 +1,5 @@
+import type { Entry } from "../entries";
+import { UNKNOWN_SHAPE } from "../lists/locate";
 import { TOO_DEEP, TOO_MANY, Unreadable } from "../limits";
 import type { Problem } from "../model";
 import type { Source } from "../source";
@@ -27,11 +29,17 @@ function parse(source: Source, first: number, end: number): RecordPart | undefin
   const json = opensJson(source.lines.slice(first, end).find((line) => line.trim()) ?? "");
   const problems: Problem[] = [];
   const root = json ? parseJson(source, from, to) : parseYaml(source, from, to, problems);
-  if (root.kind !== "mapping" && json) throw new Unreadable("The JSON is a list. A task is one object.", first);
+  if (root.kind !== "mapping" && json)
+    throw new Unreadable("The JSON is a list, which is read only if it is the whole file.", first);
   const [only, second] = root.kind === "mapping" ? root.pairs : [];
   const mapping =
     only && !second && /^task.?(?:state)?$/i.test(only.key) && only.value.kind === "mapping" ? only.value : root;
-  return mapping.kind === "mapping" ? new RecordPart(source, mapping, json, problems) : undefined;
+  const part = mapping.kind === "mapping" ? new RecordPart(source, mapping, json, problems) : undefined;
+  const isWork = ({ field }: Entry): boolean => field === "goal" || field === "criteria" || field === "steps";
+  const hasUnknownLists = part?.extras().some(({ text }) => /^[[{]/.test(text));
+  if (json && part && !part.entries.some(isWork) && (hasUnknownLists || part.entries.length === 0) && only)
+    problems.push({ line: first + 1, message: UNKNOWN_SHAPE, severity: "warning" });
+  return part;
 }
 
 /** Front matter, and the number of lines it takes. */

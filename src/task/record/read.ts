@@ -49,6 +49,8 @@ export class RecordPart implements Part {
     private readonly root: Mapping,
     json: boolean,
     readonly problems: Problem[],
+    /** Pairs that another reader accounts for. */
+    private readonly taken: Pair[] = [],
   ) {
     this.writer = new RecordWriter(source, json, root);
     this.readMapping(root);
@@ -69,6 +71,17 @@ export class RecordPart implements Part {
     return pair.value.kind === "mapping"
       ? this.writer.addPair(pair.value, key, value)
       : [this.writer.replace(pair, { [key]: value }, owner.flow)];
+  }
+
+  /** An item's check, with the options that go with it. */
+  checkIn(item: Node): Pick<Entry, "check" | "typedCheck" | "tests" | "guard"> {
+    const check = this.checkOf(item);
+    const typed = detailPair(item, "check")?.value;
+    return {
+      check,
+      typedCheck: typed?.kind === "scalar" ? commandIn(this.textOf(typed), true) : undefined,
+      ...(check ? this.checkOptionsOf(item) : {}),
+    };
   }
 
   private keyFor(field: Field): string {
@@ -108,6 +121,7 @@ export class RecordPart implements Part {
     // Test cases come after the acceptance criteria, whichever the file has first.
     const rank = (pair: Pair): number => recordKeyMeaning(pair.key)?.rank ?? 0;
     for (const pair of mapping.pairs.toSorted((a, b) => rank(a) - rank(b))) {
+      if (this.taken.includes(pair)) continue;
       const meaning = recordKeyMeaning(pair.key);
       if (meaning && this.isMeant(pair, meaning, inScope)) this.readPair(mapping, pair, meaning);
       else this.unknown.push(pair);
@@ -191,21 +205,8 @@ export class RecordPart implements Part {
     if (field === "criteria" || field === "steps") {
       const box = boxIn(node);
       const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
-      const check = this.checkOf(node);
-      const options = check ? this.checkOptionsOf(node) : {};
-      const typedCheck = commandIn(detail("check") ?? "", true);
-      const isList = detailPair(node, "check")?.value.kind === "sequence";
-      const typed = isList ? {} : { typedCheck };
       return [
-        {
-          text: box?.text ?? text,
-          checked,
-          mark: box?.mark,
-          check,
-          ...typed,
-          ...options,
-          testType: detail("testType"),
-        },
+        { text: box?.text ?? text, checked, mark: box?.mark, ...this.checkIn(node), testType: detail("testType") },
       ];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";

@@ -43,7 +43,7 @@ const isSwitch = (node: Node): boolean =>
   node.kind === "scalar" && /^(?:true|false|yes|no|x|0|1|)$/i.test(node.text ?? "");
 
 /** A command that reads as a sentence needs backticks. */
-const commandValue = (command: string, escaping?: Escaping): string =>
+export const commandValue = (command: string, escaping?: Escaping): string =>
   escaping === "references" ? codeSpan(command) : command;
 
 export function recordValue(field: Field, item: NewItem, likeMapping: boolean): Value {

@@ -28,7 +28,7 @@ export class RecordWriter {
     readonly json: boolean,
     root: Node,
   ) {
-    const first = root.kind === "mapping" ? root.pairs[0] : undefined;
+    const first = root.kind === "scalar" ? undefined : membersOf(root)[0];
     this.unit = (json && first && this.indentAt(first.start)) || "  ";
   }
 

@@ -1,7 +1,14 @@
 import { planOf } from "../../judge/attempts/notes";
 import { proofWarnings } from "../../present/proof";
 import { reasonText } from "../../present/reasons";
-import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../../judge/contract";
+import {
+  commandsOf,
+  contractDifferences,
+  contractDigest,
+  contractOf,
+  type Contract,
+  type Difference,
+} from "../../judge/contract";
 import { acceptedIds } from "../../judge/decisions";
 import type { FileChange, Found } from "../../judge/drift/change";
 import { isApproval, pinsOf } from "../../judge/events";
@@ -53,7 +60,7 @@ export class Approvals {
   /** The first approval pins the tests. A later one does so only with `pinTests`. */
   async proposal({ pinTests = false } = {}): Promise<Proposal> {
     const { codebase } = this;
-    const { task, problems } = this.file.require();
+    const { task, problems } = pinTests ? this.file.require() : this.file.requireWhole();
     const contract = contractOf(task);
     const store = this.stores.of(task);
     const state = await codebase.state(contract, store.events());
@@ -64,10 +71,11 @@ export class Approvals {
     const startsProof = contract.requiresProof && !store.decisions().some(isApproval);
     const diff = pinTests || startsProof ? await codebase.diff(state, contract, store.decisions()) : undefined;
     const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
+    const approved = store.decisions().findLast(isApproval)?.contract;
     return {
       identity: identityOf(task),
       contract,
-      differences: this.stores.contractStatus(task).differences,
+      differences: approved ? contractDifferences(approved, contract) : [],
       warnings: [
         ...checkWarnings(problems),
         ...proofWarnings(contract, changedCode),
@@ -83,7 +91,7 @@ export class Approvals {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
-    const { task, text } = this.file.require();
+    const { task, text } = pinning ? this.file.require() : this.file.requireWhole();
     if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
       throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
     const store = this.stores.of(task);
@@ -115,6 +123,7 @@ export class Approvals {
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
       asReadToday: null,
+      earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
     });
     for (const { id, file, message } of pinning?.findings ?? [])
       store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });

@@ -10,6 +10,7 @@ import { locate, valuesOf, type Change, type Values } from "../../task/change";
 import { editsFor } from "../../task/change-edits";
 import { TaskError } from "../../task/errors";
 import { identityOf, reflow, type Task } from "../../task/model";
+import { placeHeading, type Placement } from "../../task/place-heading";
 import { readTask } from "../../task/read";
 import { undone } from "../../task/undo";
 import type { Codebase } from "../code/codebase";
@@ -75,6 +76,15 @@ export class Editing {
     await this.write(label, edits, edits, false);
   }
 
+  /** What this brings into the contract is anyone's words, so it waits for approval. */
+  async placeHeading(placement: Placement): Promise<void> {
+    let before = this.file.require();
+    refuseIfFinished(this.stores, before.task);
+    const after = await this.file.update((reading) => placeHeading((before = reading), placement));
+    const label = placement.field === "goal" ? "Used as the goal" : "Used as criteria";
+    this.remember({ label, store: this.stores.of(after.task), before: before.text, after: after.text });
+  }
+
   /** Removes a failed attempt that only the history knows of. */
   dismissAttempt(change: string, run: number | null): void {
     const { task, text } = this.file.require();
@@ -94,10 +104,11 @@ export class Editing {
     const { store, approved } = step;
     const previous = approved && readTask(approved.previous.source);
     const code = previous && (await this.codeFor(previous.task, store));
-    const result = await this.file.update(({ task, text }) => {
+    const result = await this.file.update((present) => {
+      const { task, text } = present;
       refuseIfFinished(this.stores, task);
       const reverted = this.stores.of(task) === store ? undone(step.before, step.after, text) : undefined;
-      const reading = reverted === undefined ? undefined : readTask(reverted);
+      const reading = reverted === undefined ? undefined : present.reread(reverted);
       if (reading && !reading.error) return reading;
       this.steps.length = 0;
       throw new TaskError("Those lines have been changed since, so the edit was not undone.");
@@ -105,8 +116,8 @@ export class Editing {
     this.steps.pop();
     const last = store.decisions().findLast(isApproval);
     if (approved && code && last && contractDigest(last.contract) === approved.contract) {
-      const { contract, source, plan, asReadToday } = approved.previous;
-      store.decide(result.task, { ...ownApproval(last), ...code, contract, source, plan, asReadToday });
+      const { contract, source, plan, asReadToday, earlierReading } = approved.previous;
+      store.decide(result.task, { ...ownApproval(last), ...code, contract, source, plan, asReadToday, earlierReading });
     }
     if (step.added) {
       // A run that it cited has still failed, and still counts.

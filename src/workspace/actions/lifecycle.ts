@@ -38,6 +38,8 @@ export class Lifecycle {
     const exists = new TaskError(
       `${path.basename(file.path)} exists already. Finish or cancel that task before starting another.`,
     );
+    if (old?.list)
+      throw new TaskError(`${path.basename(file.path)} is another tool's list. Start the task in a file of its own.`);
     if (old && !isEmpty && !isEnded) throw exists;
     const goal = task.goal.trim();
     // An id that was used here before would bring that task's approval and history with it.
@@ -61,7 +63,7 @@ export class Lifecycle {
 
   /** Whether a task that was approved at this path, and has not ended, could be put back. */
   get restorable(): boolean {
-    return this.stores.lastApproval() !== undefined;
+    return this.stores.displacedBy(this.file.read()) !== undefined;
   }
 
   /** Restores the approved contract, keeping the progress. Resolves to the copy of what it replaced. */
@@ -75,6 +77,11 @@ export class Lifecycle {
       throw new TaskError("The task is as it was approved. There is nothing to restore.");
     const approval = own ?? (await this.approvalMeant(task));
     if (!approval) throw new TaskError("No task was approved in this file, so there is nothing to restore.");
+    const name = identityOf(stores.taskAt(approval));
+    if (!own && reading?.list?.otherTags.includes(name))
+      throw new TaskError(
+        `The approved task is the tag "${name}", which is still in the file. Switch to it in ${reading.list.format}.`,
+      );
     const isRenamed = task && isSameWork(approval.contract, contractOf(task));
     return own || isRenamed ? this.splice(approval) : this.replace(approval);
   }
@@ -93,10 +100,7 @@ export class Lifecycle {
   /** The file is gone, broken or holds other work, so there is no progress to splice around. */
   private async replace(approval: Approval): Promise<string | undefined> {
     let copy;
-    await updateFile(this.file.path, (text) => {
-      if (text !== undefined) copy = this.stores.folder.keepCopy("replaced", text);
-      return approval.source;
-    });
+    await this.file.replace(approval.source, (old) => (copy = this.stores.folder.keepCopy("replaced", old)));
     return copy;
   }
 

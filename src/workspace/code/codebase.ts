@@ -8,7 +8,7 @@ import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
 import { listed } from "../../task/text";
-import { gitRoot, realPath, relativePath } from "../files/paths";
+import { gitRoot, projectFolderOf, realPath, relativePath } from "../files/paths";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests, smallText } from "./changes";
 import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
@@ -68,7 +68,11 @@ export class Codebase {
 
   /** Names the worktree, where that is not the task file's own checkout. */
   get worktree(): string {
-    return this.folder === path.dirname(this.file) ? "" : digest(this.folder, 8);
+    return this.folder === projectFolderOf(this.file) ? "" : digest(this.folder, 8);
+  }
+
+  private get nameInFolder(): string {
+    return relativePath(projectFolderOf(this.file), this.file);
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */
@@ -76,7 +80,7 @@ export class Codebase {
     if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
-      const files = await readPlainFolder(this.folder, path.basename(this.file));
+      const files = await readPlainFolder(this.folder, this.nameInFolder);
       return { ...UNTRACKED, fingerprint: fingerprintOf(files), inputs: files };
     }
     try {
@@ -164,7 +168,7 @@ export class Codebase {
 
   /** The task file's path from the repository's root. */
   taskPathIn(root: string): string {
-    return path.posix.join(this.folderIn(root), path.basename(this.file));
+    return path.posix.join(this.folderIn(root), this.nameInFolder);
   }
 
   /** The files that the checks run. */

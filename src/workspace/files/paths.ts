@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { LIST_FORMATS } from "../../task/lists/formats";
 
 // The hook before every edit loads this file, so it imports no library.
 
@@ -22,6 +23,18 @@ export const historyFolder = (taskFile: string): string =>
 /** Present while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
 export const ceilingFolder = (taskFile: string): string =>
   path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "ceiling");
+
+/** Holds what another tool's list has no place for. */
+export const notesFolder = (taskFile: string): string => path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "notes");
+
+/** The folder that a task is about: its own, or the project's for a list such as `.taskmaster/tasks/tasks.json`. */
+export function projectFolderOf(taskFile: string): string {
+  const own = path.dirname(taskFile);
+  const place = LIST_FORMATS.flatMap(({ places }) => places).find((each) => toPosix(taskFile).endsWith(`/${each}`));
+  const folder = place ? path.resolve(taskFile, ...place.split("/").map(() => "..")) : own;
+  // A repository may itself be called `ralph`.
+  return folder === own || gitRoot(folder) === gitRoot(own) ? folder : own;
+}
 
 export const isTaskFileName = (name: string): boolean => /(?:^|[\\/])task_state\.md$|\.task\.md$/i.test(name);
 

@@ -1,8 +1,14 @@
 import path from "node:path";
+import type { EarlierReading } from "../../task/as-approved";
 import { applyEdit, type Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
+import { areEmpty, splitNotes, type Notes, type Surroundings } from "../../task/lists/notes";
+import type { Task } from "../../task/model";
 import { readTask, unreadable, type Reading } from "../../task/read";
 import { noteCreation } from "./creation";
+import { notesFile, surroundingsOf } from "./list-notes";
+import { withLock } from "./lock";
+import { notesFolder } from "./paths";
 import { readText, updateFile } from "./safe-write";
 
 /** An editor's copy of the file while it has unsaved changes. */
@@ -12,24 +18,34 @@ export interface UnsavedBuffer {
   replace(text: string): Promise<boolean>;
 }
 
+export interface TaskFileOptions {
+  unsaved?: () => UnsavedBuffer | undefined;
+  isArchived: boolean;
+  /** How the task was read when an earlier release approved it. */
+  earlierReadingOf: (task: Task) => EarlierReading | undefined;
+  /** Makes a subfolder of `.taskstate`. */
+  prepare: (subfolder: string) => void;
+}
+
 /** A task file on disk, or in the editor while that is newer. */
 export class TaskFile {
-  private last?: Reading;
+  /** The last text that was read, and whether what the reader asked of other files still holds. */
+  private last?: { text: string; reading: Reading; holds: (() => boolean)[] };
+  private lastAsApproved?: { of: Reading; earlier: EarlierReading; reading: Reading };
 
   constructor(
     readonly path: string,
-    private readonly unsaved: () => UnsavedBuffer | undefined = () => undefined,
-    private readonly isArchived = false,
+    private readonly options: TaskFileOptions,
   ) {}
 
   get isUnsaved(): boolean {
-    return this.unsaved() !== undefined;
+    return this.options.unsaved?.() !== undefined;
   }
 
   /** Undefined if there is no such file. */
   read(): Reading | undefined {
     try {
-      const text = this.unsaved()?.text ?? readText(this.path);
+      const text = this.options.unsaved?.()?.text ?? readText(this.path);
       return text === undefined ? undefined : this.parse(text);
     } catch (error) {
       if (error instanceof TaskError) return unreadable(error.message);
@@ -52,34 +68,105 @@ export class TaskFile {
     return this.readable(this.read());
   }
 
+  /** With all that today's reader sees, which is what a new approval is about. */
+  requireWhole(): Reading {
+    const reading = this.require();
+    return this.lastAsApproved?.reading === reading ? this.lastAsApproved.of : reading;
+  }
+
+  /** What the file would say if it had this text. */
+  parse(text: string): Reading {
+    const whole = this.parseWhole(text);
+    const earlier = whole.error ? undefined : this.options.earlierReadingOf(whole.task);
+    if (!earlier) return whole;
+    if (this.lastAsApproved?.of !== whole || this.lastAsApproved.earlier !== earlier)
+      this.lastAsApproved = { of: whole, earlier, reading: readTask(whole.text, { earlier }) };
+    return this.lastAsApproved.reading;
+  }
+
   refuseIfArchived(): void {
-    if (this.isArchived) throw new TaskError("This is a past task, which can only be read.");
+    if (this.options.isArchived) throw new TaskError("This is a past task, which can only be read.");
   }
 
   /** Writes what `change` makes of a fresh reading. */
   async update(change: (reading: Reading) => Reading): Promise<Reading> {
     this.refuseIfArchived();
-    let result = this.require();
-    noteCreation(this.path, result.task);
-    const changed = (text: string | undefined): string => {
-      this.last = result = change(this.readable(text === undefined ? undefined : this.parse(text)));
-      return result.text;
-    };
-    let tries = 0;
-    for (let buffer = this.unsaved(); buffer; buffer = this.unsaved()) {
-      if (await buffer.replace(changed(buffer.text))) return result;
-      if (++tries > 5) throw new TaskError("The editor did not accept the edit. Nothing was written.");
-    }
-    await updateFile(this.path, changed);
-    return result;
+    const { task, list } = this.require();
+    noteCreation(this.path, task);
+    if (!list) return this.write(change);
+    // The list and its notes are two files, so writers take turns at both.
+    this.options.prepare(path.basename(notesFolder(this.path)));
+    return withLock(path.join(notesFolder(this.path), "all"), () => this.write(change));
   }
 
   edit(edits: (reading: Reading) => Edit[]): Promise<Reading> {
     return this.update((reading) => edits(reading).reduce(applyEdit, reading));
   }
 
-  private parse(text: string): Reading {
-    return this.last?.text === text && !this.last.error ? this.last : (this.last = readTask(text));
+  /** Puts a whole text in the place of whatever is there, which `keep` is given first. */
+  async replace(text: string, keep: (old: string) => void): Promise<void> {
+    const { file, notes } = splitNotes(text);
+    await updateFile(this.path, (old) => {
+      if (old !== undefined) keep(old);
+      return file;
+    });
+    // Notes that are still there are newer.
+    if (notes) await this.writeNotes(notes, (old) => old ?? notes.text);
+  }
+
+  private async write(change: (reading: Reading) => Reading): Promise<Reading> {
+    let result = this.require();
+    let notes = undefined as { before: Notes; after: Notes } | undefined;
+    const changed = (text: string | undefined): string => {
+      const reading = this.readable(text === undefined ? undefined : this.parse(text));
+      result = change(reading);
+      const before = reading.text === text ? undefined : splitNotes(reading.text).notes;
+      const after = before ? splitNotes(result.text) : { file: result.text };
+      notes = before && after.notes && { before, after: after.notes };
+      if (!result.list && !this.lastAsApproved) this.last = { text: result.text, reading: result, holds: [] };
+      return after.file;
+    };
+    await this.writeText(changed);
+    if (notes && notes.after.text !== notes.before.text) {
+      const { text } = notes.after;
+      await this.writeNotes(notes.before, () => text);
+    }
+    return result;
+  }
+
+  private async writeText(changed: (text: string | undefined) => string): Promise<void> {
+    const { unsaved } = this.options;
+    let tries = 0;
+    for (let buffer = unsaved?.(); buffer; buffer = unsaved?.()) {
+      if (await buffer.replace(changed(buffer.text))) return;
+      if (++tries > 5) throw new TaskError("The editor did not accept the edit. Nothing was written.");
+    }
+    await updateFile(this.path, changed);
+  }
+
+  private async writeNotes({ name }: Notes, change: (old: string | undefined) => string): Promise<void> {
+    const file = notesFile(this.path, name);
+    if (readText(file) === undefined && areEmpty(change(undefined))) return;
+    this.options.prepare(path.basename(notesFolder(this.path)));
+    await updateFile(file, change);
+  }
+
+  private parseWhole(text: string): Reading {
+    const { last } = this;
+    if (last?.text === text && !last.reading.error && last.holds.every((holds) => holds())) return last.reading;
+    const holds: (() => boolean)[] = [];
+    const remembered = <T>(ask: () => T): T => {
+      const answer = ask();
+      holds.push(() => ask() === answer);
+      return answer;
+    };
+    const files = surroundingsOf(this.path);
+    const around: Surroundings = {
+      notes: (name) => remembered(() => files.notes(name)),
+      setting: (file, key) => remembered(() => files.setting(file, key)),
+    };
+    this.last = { text, reading: readTask(text, { around }), holds };
+    return this.last.reading;
   }
 
   private readable(reading: Reading | undefined): Reading {

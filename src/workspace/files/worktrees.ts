@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gitRoot, realPath } from "./paths";
+import { gitRoot, projectFolderOf, realPath } from "./paths";
 
 // The hook before every edit loads this file, so it reads git's files and starts no process.
 
@@ -32,10 +32,10 @@ export function mainCheckoutOf(root: string): string | undefined {
  * uses the main checkout's, on its own code.
  */
 export function workFolderOf(taskFile: string, from: string): string {
-  const folder = path.dirname(taskFile);
+  const folder = projectFolderOf(taskFile);
   const worktree = gitRoot(from);
   const main = worktree && mainCheckoutOf(worktree);
   if (!worktree || !main || main !== gitRoot(folder)) return folder;
   const twin = path.join(worktree, path.relative(main, realPath(folder)));
-  return fs.existsSync(path.join(twin, path.basename(taskFile))) ? folder : twin;
+  return fs.existsSync(path.join(twin, path.relative(folder, taskFile))) ? folder : twin;
 }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { UNSEEN_PARTS } from "../../task/as-approved";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
 
@@ -188,6 +189,9 @@ export const decisionLine = z.discriminatedUnion("kind", [
     attemptsWritten: maybeNumber,
     pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
     earlierWork: pinnedFiles,
+    earlierReading: z.optional(
+      z.object({ unseen: z.array(z.object({ field: z.enum(UNSEEN_PARTS), text })), criteria: texts }),
+    ),
     asReadToday: z.nullable(contract),
     earlierAccepted: z.optional(texts),
     isOwnEdit: z.optional(z.boolean()),
@@ -212,7 +216,13 @@ export const decisionLine = z.discriminatedUnion("kind", [
     orders: z.array(z.number()),
     what: z.enum(["accept", "send_back", "correction"]),
   }),
-  z.object({ ...stamp, kind: z.enum(["finish", "cancel"]), contract: text, signed: z.optional(signed) }),
+  z.object({
+    ...stamp,
+    kind: z.enum(["finish", "cancel"]),
+    contract: text,
+    signed: z.optional(signed),
+    isOfEarlierReader: z.optional(z.boolean()),
+  }),
 ]);
 
 /** What a finished task had changed since its base, and the findings that were accepted in that. */

@@ -3,7 +3,7 @@ import { contractDigest, contractOf, isSameWork } from "../../judge/contract";
 import { contractStatusOf, type ContractStatus } from "../../judge/contract-status";
 import { isApproval, startsOrEnds, type Approval, type Decision } from "../../judge/events";
 import { identityOf, type Task } from "../../task/model";
-import { readTask } from "../../task/read";
+import { readTask, type Reading } from "../../task/read";
 import { EvidenceFolder } from "./evidence-folder";
 import { journalsAt, storeKey } from "./keys";
 import { Store } from "./store";
@@ -21,8 +21,9 @@ export class Stores {
   /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
   of(task: Task): Store {
     const own = this.named(identityOf(task));
-    if (task.id || own.decisions().some(isApproval)) return own;
-    return this.all().find((store) => this.wasRetitled(store, task)) ?? own;
+    if (own.decisions().some(isApproval)) return own;
+    const isIt = (store: Store): boolean => (task.id ? this.hadNoId(store, task) : this.wasRetitled(store, task));
+    return this.all().find(isIt) ?? own;
   }
 
   contractStatus(task: Task): ContractStatus {
@@ -38,6 +39,15 @@ export class Stores {
     return this.lastWords().slice(0, 1).find(isApproval);
   }
 
+  /** That approval, unless the file still has its task under another tag. */
+  displacedBy(reading: Pick<Reading, "list"> | undefined): Approval | undefined {
+    const approval = this.lastApproval();
+    const otherTags = reading?.list?.otherTags ?? [];
+    return approval && otherTags.length > 0 && otherTags.includes(identityOf(this.taskAt(approval)))
+      ? undefined
+      : approval;
+  }
+
   /** The approvals of the tasks that have not ended, the newest first. */
   openApprovals(): Approval[] {
     return this.lastWords().filter(isApproval);
@@ -48,6 +58,12 @@ export class Stores {
     const task = this.approvedTasks.get(approval) ?? readTask(approval.source).task;
     this.approvedTasks.set(approval, task);
     return task;
+  }
+
+  /** An earlier release did not see the branch or tag that names another tool's list. */
+  private hadNoId(store: Store, task: Task): boolean {
+    const first = store.decisions().find(isApproval);
+    return Boolean(first?.asReadToday) && first !== undefined && identityOf(this.taskAt(first)) === identityOf(task);
   }
 
   private wasRetitled(store: Store, task: Task): boolean {

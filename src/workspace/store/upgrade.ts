@@ -1,7 +1,7 @@
 import { planOf } from "../../judge/attempts/notes";
-import { contractOf } from "../../judge/contract";
+import type { Contract } from "../../judge/contract";
+import { acrossReaders } from "../../judge/earlier-reading";
 import { withKeys } from "../../task/keys";
-import { readTask } from "../../task/read";
 
 /** A stored line whose shape has not been checked yet. */
 export type Line = Record<string, unknown> & { v: number };
@@ -25,13 +25,15 @@ function fromVersion1(line: Line): Record<string, unknown> {
     case "attempt":
       return { order, program: null };
     case "approve": {
-      const { task } = readTask(String(line.source));
-      const old = line.contract as { criteria: object[] };
+      const source = String(line.source);
+      const old = line.contract as Contract;
       const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false, details: [] }));
+      const contract = { ...old, criteria, testFiles: [], junit: [], requiresProof: false };
+      const { task, ...reading } = acrossReaders(contract, source);
       return {
         order,
-        contract: { ...old, criteria, testFiles: [], junit: [], requiresProof: false },
-        asReadToday: contractOf(task),
+        contract,
+        ...reading,
         program: line.fingerprint,
         tests: null,
         plan: planOf(task),
@@ -43,6 +45,9 @@ function fromVersion1(line: Line): Record<string, unknown> {
     case "confirm":
     case "unconfirm":
       return { order, criteria: withKeys((line.criteria as string[]).map((text) => ({ text }))) };
+    case "finish":
+    case "cancel":
+      return { order, isOfEarlierReader: true };
     default:
       return { order };
   }

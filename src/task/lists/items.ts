@@ -1,0 +1,72 @@
+// The items of another tool's list, flattened, with the nested ones after their parent.
+import type { Mapping, Node, Pair, Sequence } from "../record/nodes";
+import { ITEM_KEYS, type ListFormat } from "./formats";
+import { itemsIn, pairsNamed, valueOf, wordsIn, wordsPair } from "./keys";
+
+export interface ListItem {
+  node: Mapping;
+  list: Sequence;
+  textPair: Pair;
+  /** Absent until it is first ticked. */
+  statePair?: Pair;
+  text: string;
+  state: string;
+  id: string;
+  after: string[];
+  depth: number;
+  details: { text: string; node: Node }[];
+}
+
+export interface ListItems {
+  open: ListItem[];
+  cancelled: ListItem[];
+  /** Those with no words to show. */
+  unnamed: Node[];
+}
+
+const CANCELLED = /^(?:cancell?ed|won'?t[ _-]?(?:do|fix))$/i;
+
+function detailsOf(node: Node, textPair: Pair, format: ListFormat): ListItem["details"] {
+  return pairsNamed(node, format.detailKeys)
+    .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+    .map((part) => ({
+      node: part,
+      text: wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text),
+    }))
+    .filter(({ text }) => text && text !== wordsIn(textPair.value));
+}
+
+export function itemsOf(list: Sequence, format: ListFormat): ListItems {
+  const items: ListItems = { open: [], cancelled: [], unnamed: [] };
+  const visit = (siblings: Sequence, parent: ListItem | undefined, isUnderCancelled: boolean): void => {
+    // A subtask is numbered within its task, and so are the subtasks that it depends on.
+    const fullId = (id: string): string => (id && parent?.id && /^\d+$/.test(id) ? `${parent.id}.${id}` : id);
+    for (const node of siblings.items) {
+      const textPair = wordsPair(node, ITEM_KEYS.text);
+      const children = pairsNamed(node, format.childKey ? [format.childKey] : [])[0]?.value;
+      if (node.kind !== "mapping" || !textPair) {
+        items.unnamed.push(node);
+        if (children?.kind === "sequence") visit(children, parent, isUnderCancelled);
+        continue;
+      }
+      const [statePair] = pairsNamed(node, ITEM_KEYS.done).filter(({ value }) => value.kind === "scalar");
+      const item: ListItem = {
+        node,
+        list: siblings,
+        textPair,
+        statePair,
+        text: wordsIn(textPair.value),
+        state: wordsIn(statePair?.value),
+        id: fullId(valueOf(node, "id")),
+        after: itemsIn(pairsNamed(node, ITEM_KEYS.after)[0]?.value).flatMap((id) => fullId(wordsIn(id)) || []),
+        depth: parent ? parent.depth + 1 : 0,
+        details: detailsOf(node, textPair, format),
+      };
+      const isCancelled = isUnderCancelled || CANCELLED.test(item.state);
+      (isCancelled ? items.cancelled : items.open).push(item);
+      if (children?.kind === "sequence") visit(children, item, isCancelled);
+    }
+  };
+  visit(list, undefined, false);
+  return items;
+}
