@@ -6,7 +6,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { TASK, task } from "../test/support/project.mjs";
-import { fixedRepository, pathKeyOf, standing } from "../test/support/stored.mjs";
+import { fixedRepository, standing, storedFiles } from "../test/support/stored.mjs";
 
 const [cli, output] = process.argv.slice(2).map((file) => path.resolve(file));
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-")));
@@ -47,23 +47,11 @@ const STEPS = {
   finished: () => decide("finish"),
 };
 
-function filesIn(folder, prefix) {
-  return fs
-    .readdirSync(folder, { recursive: true })
-    .filter((name) => !/^(?:\.git(?:$|\/)|compiled\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile())
-    .map((name) => [
-      prefix + name.replace(pathKeyOf(project), "PATH"),
-      fs.readFileSync(path.join(folder, name), "utf8"),
-    ]);
-}
-
-const storedFiles = () => new Map([...filesIn(project.dir, ""), ...filesIn(project.env.TASKSTATE_HOME, "HOME/")]);
-
 const steps = [];
-let before = storedFiles();
+let before = storedFiles(project);
 for (const [name, act] of Object.entries(STEPS)) {
   act();
-  const after = storedFiles();
+  const after = storedFiles(project);
   const step = { name, written: {}, appended: {}, removed: [...before.keys()].filter((file) => !after.has(file)) };
   for (const [file, text] of after) {
     if (text === before.get(file)) continue;

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { applyEdit, contentOf, type Edit } from "../task/edit";
 import type { Entry } from "../task/entries";
 import { TaskError } from "../task/errors";
+import { withEarlierItems } from "../task/lists/restore";
 import { reflow, type Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { revertLines } from "../task/revert";
@@ -179,5 +180,10 @@ function restoreByEdits(reading: Reading, approved: Contract, original: Reading)
 /** Splices the approved contract back in, as it was typed. Progress, notes and comments stay where they are. */
 export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
   const original = reading.reread(approvedText);
-  return restoreLines(reading, approved, original) ?? restoreByEdits(reading, approved, original);
+  const start =
+    reading.list && original.list
+      ? reading.reread(withEarlierItems(reading.list.layout, original.list.layout))
+      : reading;
+  if (start !== reading && isRestored(start, approved)) return start;
+  return restoreLines(start, approved, original) ?? restoreByEdits(start, approved, original);
 }

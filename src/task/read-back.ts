@@ -54,9 +54,9 @@ export function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean 
   const now = contentOf(after, edit.field);
   switch (edit.kind) {
     case "setCheck": {
-      // Its options count only while there is a check.
-      const { check, tests, guard } = now[edit.index] ?? {};
-      const expected = old.with(edit.index, { ...old[edit.index], check, tests, guard });
+      // Its options count only while there is a check, and are details otherwise.
+      const { check, tests, guard, details } = now[edit.index] ?? {};
+      const expected = old.with(edit.index, { ...old[edit.index], check, tests, guard, details });
       return isCheck(after.criteria[edit.index]?.check, edit.command) && isDeepStrictEqual(now, expected);
     }
     case "setText":

@@ -196,10 +196,9 @@ export function isPlaceholder(text: string): boolean {
   );
 }
 
-/** "None. The letter went out on Monday." says that there is none, and why. */
+/** "None. The letter went out on Monday." says that there is none, and why. "None of them pass" does not. */
 export function isPlaceholderWithRemark(text: string): boolean {
-  const first = /^(.{1,40}?)(?:[.。;；!,，](?:\s|(?<=[。；，]))|\s[-–—(]|—)\s*\S/u.exec(text)?.[1];
-  return (
-    first !== undefined && /\p{L}/u.test(first) && isPlaceholder(first) && !/\b(?:but|except|unless)\b/i.test(text)
-  );
+  const first =
+    /^(.{1,40}?)(?:[.。;；!,，](?:\s|(?<=[。；，]))|\s[-–—(]|—|\s(?:at|for|as) )\s*\S/u.exec(text)?.[1] ?? "";
+  return /\p{L}/u.test(first) && isPlaceholder(first) && !/\b(?:but|except|unless)\b/i.test(text);
 }

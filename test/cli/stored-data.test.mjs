@@ -3,14 +3,11 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { conversation } from "../support/agents.mjs";
 import { TASK } from "../support/project.mjs";
-import { fixedRepository, pathKeyOf, standing } from "../support/stored.mjs";
+import { fixedRepository, placeOf, standing } from "../support/stored.mjs";
 
 // Written by the released build, through `scripts/record-stored.mjs`. Where files are kept, and how code is
 // fingerprinted, is part of the format too.
 const { steps, log } = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/stored.json", import.meta.url), "utf8"));
-
-const placeOf = (project, file) =>
-  path.resolve(project.dir, file.replace("PATH", pathKeyOf(project)).replace(/^HOME/, project.env.TASKSTATE_HOME));
 
 function replay(project, { written, appended, removed }) {
   for (const [file, text] of Object.entries({ ...written, ...appended })) {

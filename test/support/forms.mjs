@@ -125,6 +125,7 @@ export const LOOSE_FORMS = {
   "full-width keys": "狀態：進行中\n備註：無\n\n## 验收标准\n- [ ] 门能关上\n",
   "attempts in a table":
     "- [ ] Roof\n\n## Errors encountered\n| Error | Attempt | Resolution |\n|---|---|---|\n| Leak | 1 | Tape |\n",
+  "an empty table of attempts": "- [ ] Roof\n\n## Failed attempts\n| # | Change | Result |\n|---|---|---|\n",
   "attempts under bold lines": "- [ ] Roof\n\n## Failed approaches\n\n**Tape**\n- It peeled.\n\n## Notes\nNone.\n",
   "attempts under subheadings": "- [ ] Roof\n\n## Failed attempts\n### Tape\nIt peeled.\n\n## Next\nFelt\n",
   "tracker with markers":

@@ -1,5 +1,7 @@
-// What `scripts/record-stored.mjs` and the test of its recording share.
+// What the scripts that record a released build and the tests of their recordings share.
 import { createHash } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
 import { folder, TASK } from "./project.mjs";
 
 const COMMITTER = { NAME: "Test", EMAIL: "test@localhost", DATE: "2026-01-01T00:00:00Z" };
@@ -18,7 +20,24 @@ export function fixedRepository() {
 }
 
 /** Journals are named after the task file's path. A recording has "PATH" in that place. */
-export const pathKeyOf = (project) => createHash("sha256").update(project.path(TASK)).digest("hex").slice(0, 16);
+const pathKeyOf = (project) => createHash("sha256").update(project.path(TASK)).digest("hex").slice(0, 16);
+
+/** Where a file of a recording goes. */
+export const placeOf = (project, file) =>
+  path.resolve(project.dir, file.replace("PATH", pathKeyOf(project)).replace(/^HOME/, project.env.TASKSTATE_HOME));
+
+/** The files of a project and of its state folder, by their names in a recording. */
+export function storedFiles(project) {
+  const filesIn = (folder, prefix) =>
+    fs
+      .readdirSync(folder, { recursive: true })
+      .filter((name) => !/^(?:\.git(?:$|\/)|compiled\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile())
+      .map((name) => [
+        prefix + name.replace(pathKeyOf(project), "PATH"),
+        fs.readFileSync(path.join(folder, name), "utf8"),
+      ]);
+  return new Map([...filesIn(project.dir, ""), ...filesIn(project.env.TASKSTATE_HOME, "HOME/")]);
+}
 
 /** The part of `status --json` that the history decides. */
 export function standing(status) {

@@ -65,10 +65,7 @@ test.each([
 ])("reads %s", (name, expected) => expect(values(LOOSE_FORMS[name])).toMatchObject(expected));
 
 test.each([
-  [
-    "- [pending] a\n- [in_progress] b\n- [Done] c\n",
-    { criteria: ["[ ] a", "[ ] b", "[ ] c"], problems: ["3 warning"] },
-  ],
+  ["- [pending] a\n- [in_progress] b\n- [Done] c\n", { criteria: ["[ ] a", "[ ] b", "[x] c"], problems: [] }],
   ["## 条件 (Definition of Done):\n- a\n\n## Work\n- [ ] b\n", { criteria: ["[ ] a"], steps: ["[ ] b"] }],
   ["## Phase 2 (goal)\nDig.\n", { goal: null }],
   ["task_id: t\nverification:\n  - name: lint\n    run: make\n", { verification: [], problems: ["3 warning"] }],
@@ -93,7 +90,8 @@ describe("Markdown", () => {
       "-[ ] a\n\n[x] b\n\n        - [ ] c\n- [] d\n> - [x] e",
       { criteria: ["[ ] a", "[x] b", "[ ] c", "[ ] d", "[x] e"] },
     ],
-    ["a check mark is reported", "- [✓] a", { criteria: ["[ ] a"], problems: ["1 warning"] }],
+    ["a check mark is a tick", "- [✓] a", { criteria: ["[x] a"], problems: [] }],
+    ["an unclear mark is reported", "- [?] a", { criteria: ["[ ] a"], problems: ["1 warning"] }],
     [
       "boxes in HTML and tables count",
       "<details>\n- [ ] a\n</details>\n\n| Done | What |\n|-|-|\n| [x] | b |",
@@ -259,7 +257,7 @@ test.each([
   ["an open quote", 'task_id: t\napproved_goal: "half\nnext_step: x\n', 2, /YAML is not valid/],
   ["a missing comma", '{\n"title": "a"\n"status": "b"\n}', 3, /JSON is not valid: comma expected/],
   ["unquoted JSON", '{ goal: "a" }', 1, /JSON is not valid/],
-  ["a JSON list", '[{ "goal": "a" }]', 1, /one object/],
+  ["a JSON list", '[{ "goal": "a" }]', 1, /valid, but holds no task/],
   ["a key given twice", "task_id: t\nacceptance: [a]\nacceptance: [b]\n", 3, /appears twice/],
 ])("refuses %s, naming the line and the cause", (_, text, line, message) => {
   expect(readTask(text).error).toMatchObject({ line, message: expect.stringMatching(message) });

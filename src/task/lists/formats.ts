@@ -55,6 +55,8 @@ export const ITEM_KEYS = {
   text: ["title", "name", "feature", "description"],
   done: ["passes", "status", "done", "completed"],
   after: ["dependencies", "dependsOn"],
+  /** How to test it, in words or as commands. They are shown, and a command among them is offered as its check. */
+  howToTest: ["validation", "verification", "verify", "testCommand"],
 };
 
 export const FILE_KEYS = { id: ["branchName"], title: ["project", "projectName", "projectTitle"] };

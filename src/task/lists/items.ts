@@ -14,7 +14,7 @@ export interface ListItem {
   id: string;
   after: string[];
   depth: number;
-  details: { text: string; node: Node }[];
+  details: string[];
 }
 
 export interface ListItems {
@@ -26,14 +26,13 @@ export interface ListItems {
 
 const CANCELLED = /^(?:cancell?ed|won'?t[ _-]?(?:do|fix))$/i;
 
-function detailsOf(node: Node, textPair: Pair, format: ListFormat): ListItem["details"] {
-  return pairsNamed(node, format.detailKeys)
+export const isCancelled = (item: Node): boolean => CANCELLED.test(valueOf(item, ...ITEM_KEYS.done));
+
+function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
+  return pairsNamed(node, [...format.detailKeys, ...ITEM_KEYS.howToTest])
     .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
-    .map((part) => ({
-      node: part,
-      text: wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text),
-    }))
-    .filter(({ text }) => text && text !== wordsIn(textPair.value));
+    .map((part) => wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text))
+    .filter((text) => text && text !== wordsIn(textPair.value));
 }
 
 export function itemsOf(list: Sequence, format: ListFormat): ListItems {
@@ -62,9 +61,9 @@ export function itemsOf(list: Sequence, format: ListFormat): ListItems {
         depth: parent ? parent.depth + 1 : 0,
         details: detailsOf(node, textPair, format),
       };
-      const isCancelled = isUnderCancelled || CANCELLED.test(item.state);
-      (isCancelled ? items.cancelled : items.open).push(item);
-      if (children?.kind === "sequence") visit(children, item, isCancelled);
+      const isOut = isUnderCancelled || isCancelled(node);
+      (isOut ? items.cancelled : items.open).push(item);
+      if (children?.kind === "sequence") visit(children, item, isOut);
     }
   };
   visit(list, undefined, false);

@@ -34,7 +34,10 @@ function isOwnRecord(root: Mapping, items: Sequence): boolean {
 }
 
 function taggedList(root: Mapping, format: ListFormat, tagInUse: TagInUse): FoundList | undefined {
-  const tags = root.pairs.filter(({ value }) => listPairIn(value, format));
+  // Some files have their tags under a key `tags`.
+  const [wrapper] = pairsNamed(root, ["tags"]);
+  const wrapped = wrapper?.value.kind === "mapping" ? wrapper.value.pairs : [];
+  const tags = [...wrapped, ...root.pairs].filter(({ value }) => listPairIn(value, format));
   if (!format.tags || tags.length === 0) return undefined;
   const wanted = tagInUse(format) ?? format.tags.usual;
   const named = (name?: string): Pair | undefined => tags.findLast(({ key }) => key === name);
@@ -43,7 +46,12 @@ function taggedList(root: Mapping, format: ListFormat, tagInUse: TagInUse): Foun
   if (tag?.value.kind !== "mapping" || items?.kind !== "sequence" || isOwnRecord(root, items)) return undefined;
   const others = tags.filter((other) => other !== tag).map(({ key }) => key);
   const missing = tag.key === wanted ? undefined : wanted;
-  return { format, items, listPairs: tags, tag: { name: tag.key, content: tag.value, others, missing } };
+  return {
+    format,
+    items,
+    listPairs: [...tags, ...(wrapper && wrapped.length > 0 ? [wrapper] : [])],
+    tag: { name: tag.key, content: tag.value, others, missing },
+  };
 }
 
 type TagInUse = (format: ListFormat) => string | undefined;

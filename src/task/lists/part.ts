@@ -6,10 +6,10 @@ import type { RecordPart } from "../record/read";
 import { RecordSite } from "../record/site";
 import { RecordWriter } from "../record/write";
 import type { Source } from "../source";
-import { checkOptionOf } from "../synonyms";
 import { clip, listed } from "../text";
+import { leadingCommand } from "../unrun";
 import { ListChecks } from "./checks";
-import { FILE_KEYS } from "./formats";
+import { FILE_KEYS, ITEM_KEYS } from "./formats";
 import { itemsOf, type ListItem } from "./items";
 import { pairsNamed, valueOf, wordsIn, wordsPair } from "./keys";
 import type { FoundList } from "./locate";
@@ -39,7 +39,10 @@ export class ListPart implements Part {
     this.list = { format, root: items, items: open, writer: new RecordWriter(source, true, root), checks };
     this.cancelled = cancelled;
     this.holders = [{ field: "criteria", append: (item) => addToList(this.list, item) }];
-    for (const item of open) this.entries.push(this.criterion(item));
+    for (const item of open) {
+      this.entries.push(this.criterion(item));
+      this.suggestions.push(...this.commandsIn(item));
+    }
 
     this.addText("id", root, wordsPair(root, FILE_KEYS.id));
     this.addText("title", root, wordsPair(root, FILE_KEYS.title));
@@ -96,6 +99,13 @@ export class ListPart implements Part {
     this.entries.push({ field, text, rank: 1, line: this.lineOf(pair), site, ...lines });
   }
 
+  private commandsIn({ node }: ListItem): Item[] {
+    return pairsNamed(node, ITEM_KEYS.howToTest)
+      .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+      .map((part) => ({ text: wordsIn(part), line: this.lineOf(part) }))
+      .filter(({ text }) => text && leadingCommand(text) === text);
+  }
+
   private readTag({ name, content, others, missing }: NonNullable<FoundList["tag"]>): void {
     const [metadata] = pairsNamed(content, ["metadata"]);
     const description = metadata && wordsPair(metadata.value, ["description"]);
@@ -115,21 +125,12 @@ export class ListPart implements Part {
     const { checks } = this.list;
     const holder = checks.holderOf(item);
     const checked = state === "1" || (stateAtStart(state)?.isDone ?? false);
-    const ofCheck = holder === node ? node.pairs.filter(({ key }) => key === "check" || checkOptionOf(key)) : [];
-    const edges = [node.start, node.end].map((start) => ({ start, end: start }));
-    const own = [
-      ...edges,
-      textPair,
-      ...details.map((detail) => detail.node),
-      ...ofCheck,
-      checks.noteOn(item) ?? [],
-    ].flat();
     return {
       field: "criteria",
       text,
       line: this.lineOf(textPair),
       site: new ListSite(this.list, item),
-      ownLines: () => own.map((span) => this.range(span)),
+      ownLines: () => [this.range(node)],
       extent: () => this.range(node),
       checked,
       // "in-progress" or "blocked" says more than an empty box.
@@ -137,7 +138,7 @@ export class ListPart implements Part {
       id,
       after,
       depth,
-      details: details.map((detail) => detail.text),
+      details,
       ...(holder && this.notes.part.checkIn(holder)),
     };
   }

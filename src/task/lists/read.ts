@@ -9,12 +9,14 @@ import { pairsNamed, valueOf } from "./keys";
 import { findList, UNKNOWN_SHAPE } from "./locate";
 import { NOTES_VERSION, splitNotes, withNotes, type Surroundings } from "./notes";
 import { ListPart } from "./part";
+import type { ListLayout } from "./restore";
 
 /** Which tool's list a task is. */
 export interface ListInfo {
   format: string;
   /** The file's other lists, each of which is a task of its own. */
   otherTags: string[];
+  layout: ListLayout;
 }
 
 const LIST_KEY = new RegExp(
@@ -82,5 +84,14 @@ export function readList(
 
   const named = pairsNamed(root, [...FILE_KEYS.id, ...FILE_KEYS.title]);
   const top = root.kind === "mapping" ? [new RecordPart(source, root, true, [], [...listPairs, ...named])] : [];
-  return { source, parts: [list, ...top, notes], notes, list: { format: format.name, otherTags: tag?.others ?? [] } };
+  return {
+    source,
+    parts: [list, ...top, notes],
+    notes,
+    list: {
+      format: format.name,
+      otherTags: tag?.others ?? [],
+      layout: { format, source, items: found.items, notes: notesRoot },
+    },
+  };
 }

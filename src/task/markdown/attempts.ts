@@ -53,7 +53,7 @@ function fromRow(block: Block, row: Row): FoundAttempt[] {
   const text = decode(row.cells[change] ?? "");
   if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
   const result = told.map((cell) => cell.label + cell.text).join("; ");
-  const cited = evidence < 0 ? ` ${result}`.lastIndexOf(`${EVIDENCE_IN_CELL}\``) : -1;
+  const cited = evidence < 0 ? ` ${result}`.lastIndexOf(EVIDENCE_IN_CELL) : -1;
   if (cited < 0) return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
   return [
     {

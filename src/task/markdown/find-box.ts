@@ -16,6 +16,8 @@ export interface FoundBox {
   text: string;
   /** Where the text ends, for a box that follows it. */
   textEnd?: number;
+  /** It is not written, and goes at `at` once it is ticked. */
+  isImplied?: boolean;
   /** For a row: the cells that make up the text. */
   cells?: Cell[];
   /** Set for a Status cell, which has no brackets. */
@@ -24,9 +26,12 @@ export interface FoundBox {
 
 const TRAILING_BOX = /\s+`?(\[[^\][]{1,12}\])`?$/;
 
-/** A table with such a column lists work. One of checks or services with a Status column is a log. */
+/** A table with such a column lists work, and so does one in which every row has a state, unless it is a log. */
 const WORK_COLUMN =
   /\b(?:tasks?|items?|steps?|phases?|features?|story|stories|criterion|criteria|requirements?|milestones?|deliverables?|work|tarefa|tarea|tâche|aufgabe)\b|задача|этап|任务|步骤|阶段|事项|功能|タスク|작업/;
+
+const LOG_COLUMN =
+  /\b(?:checks?|tests?|suites?|commands?|gates?|services?|environments?|risks?|results?|dependenc\w+)\b|命令|测试/;
 
 /** Columns that are filled in as the work goes on, and so are no part of what is asked for. */
 const NOTE_COLUMN =
@@ -49,9 +54,12 @@ function findStatusColumn(row: Block, header: string[]): number {
   const topic = ancestors(row).flatMap((parent) => labelOf(parent)?.topic ?? [])[0];
   if (topic === "criteria") return column;
   const isInOtherList = ["failedAttempts", "blockers", "verification", "constraints", "stopWhen"].includes(topic ?? "");
-  const listsWork = header.some((name, index) => index !== column && WORK_COLUMN.test(wordsOf(name)));
-  const states = rowsBeside(row).map((cells) => withoutEmphasis(cells[column] ?? ""));
-  return !isInOtherList && listsWork && states.some(stateAtStart) ? column : -1;
+  const names = header.toSpliced(column, 1).map(wordsOf);
+  const states = rowsBeside(row).map((cells) => stateAtStart(withoutEmphasis(cells[column] ?? "")));
+  const listsWork = names.some((name) => WORK_COLUMN.test(name))
+    ? states.some(Boolean)
+    : states.every(Boolean) && !names.some((name) => LOG_COLUMN.test(name));
+  return !isInOtherList && listsWork ? column : -1;
 }
 
 /** The cells of each row in this row's table. */
@@ -93,13 +101,34 @@ function boxesInRow(block: Block, { cells: typed, header }: NonNullable<Block["r
   });
 }
 
+function markAfter(heading: Block): { match: RegExpExecArray; textEnd: number } | undefined {
+  const trailing = heading.kind === "heading" && heading.level > 1 ? TRAILING_BOX.exec(heading.raw) : null;
+  const match = trailing && BOX.exec(trailing[1] ?? "");
+  return match ? { match, textEnd: trailing.index } : undefined;
+}
+
+const seriesOf = ({ raw }: Block): string | undefined => /^\W*(\p{L}*) ?\d/u.exec(raw)?.[1]?.toLowerCase();
+
+const markedSeries = new WeakMap<Block, Set<string | undefined>>();
+
+/** Where "Phase 1 [complete]" has a mark, "Phase 2" with none is open. To leave it out would show the plan as done. */
+function isInMarkedSeries(heading: Block): boolean {
+  const { parent } = heading;
+  if (!parent || seriesOf(heading) === undefined) return false;
+  const marked = markedSeries.get(parent) ?? new Set(parent.children.filter(markAfter).map(seriesOf));
+  markedSeries.set(parent, marked);
+  return marked.has(seriesOf(heading));
+}
+
 /** `### Phase 2 [pending]`. Over boxes of its own, such a heading only names their group. */
 function trailingBox(block: Block): FoundBox[] {
-  const trailing = block.kind === "heading" && block.level > 1 ? TRAILING_BOX.exec(block.raw) : null;
-  const match = trailing && BOX.exec(trailing[1] ?? "");
-  if (!match || labelOf(block) || descendants(block).some(boxOf)) return [];
-  const box = bracketed(match, block.raw.lastIndexOf("["));
-  return [{ ...box, text: decode(block.raw.slice(0, trailing.index)), textEnd: trailing.index }];
+  if (block.kind !== "heading") return [];
+  const found = markAfter(block);
+  if ((!found && !isInMarkedSeries(block)) || labelOf(block) || descendants(block).some(boxOf)) return [];
+  const textEnd = found?.textEnd ?? block.raw.length;
+  const unmarked = { mark: "", at: textEnd, checked: false, optional: false, isImplied: true };
+  const box = found ? bracketed(found.match, block.raw.lastIndexOf("[")) : unmarked;
+  return [{ ...box, text: decode(block.raw.slice(0, textEnd)), textEnd }];
 }
 
 export function boxesOf(block: Block): FoundBox[] {

@@ -103,7 +103,11 @@ export class MarkdownPart implements Part {
   private hold(field: ListField, holder: Block, sibling?: Block): void {
     if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
     const append = (item: NewItem): Splice[] => {
-      const row = field === "failedAttempts" && sibling?.row ? appendAttemptRow(this.source, sibling, item) : undefined;
+      // A text that no cell can hold goes into a list below the table.
+      const row =
+        field === "failedAttempts" && sibling?.row && item.escaping !== "references"
+          ? appendAttemptRow(this.source, sibling, item)
+          : undefined;
       return [row ?? appendItem(this.source, holder, sibling, field, item)];
     };
     this.holders.push({ field, append });

@@ -2,6 +2,7 @@ import type { Splice } from "../model";
 import { spellingFor } from "../progress-words";
 import { cellSpan } from "./row";
 import { boxOf, rowsBeside, type FoundBox } from "./find-box";
+import { isTicked } from "./inline";
 import type { Block } from "./outline";
 
 /** A cell's other words stay: "Blocked by the API" becomes "Done; Blocked by the API". */
@@ -10,7 +11,8 @@ function tickStatusCell(block: Block, box: FoundBox, column: number, checked: bo
   const word = spellingFor(checked, box.mark, others);
   const start = block.start + box.at;
   const rest = block.raw.slice(box.at + box.mark.length, cellSpan(block, column)?.to);
-  if (/^-?$/.test(rest) && !box.mark) return { start, end: start + rest.length, text: rest ? word : ` ${word}` };
+  if (!box.mark && rest === "-") return { start, end: start + 1, text: word };
+  if (!box.mark && !rest) return { start, end: start + Number(block.raw[box.at] === " "), text: ` ${word}` };
   const startsSentence = !box.mark || (/\p{L}$/u.test(box.mark) && /^ +\p{L}/u.test(rest));
   return startsSentence
     ? { start, end: start, text: `${word}; ` }
@@ -23,7 +25,8 @@ export function tickBox(block: Block, box: FoundBox, checked: boolean): Splice {
   const start = block.start + box.at;
   const end = start + box.mark.length;
   const isWord = (mark: string): boolean => /^[a-z]{2}/i.test(mark);
-  if (!isWord(box.mark)) return { start, end, text: checked ? "x" : " " };
+  if (!isWord(box.mark) && !box.isImplied) return { start, end, text: checked ? "x" : " " };
   const others = block.parent?.children.flatMap((other) => boxOf(other)?.mark ?? []) ?? [];
+  if (box.isImplied) return { start, end, text: ` [${others.find(isTicked) ?? "x"}]` };
   return { start, end, text: spellingFor(checked, box.mark, others.filter(isWord)) };
 }

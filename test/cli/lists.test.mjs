@@ -1,0 +1,135 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { TaskService } from "../../src/workspace/service";
+import { conversation } from "../support/agents.mjs";
+import { LISTS, TASKS } from "../support/lists.mjs";
+import { LAMP, repository, TASK } from "../support/project.mjs";
+
+const CODE = { "lamp.txt": "off", "check.js": LAMP["check.js"] };
+
+/** As the panel does it. */
+async function setCheck(project, file) {
+  const was = { text: "The lamp is on", detail: "" };
+  const { editing } = new TaskService(project.path(file));
+  await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "node check.js" } });
+  await editing.apply("Proof", () => [{ kind: "setText", field: "proof", text: "required" }]);
+}
+
+async function approved({ file, text }) {
+  const project = repository({ ...CODE, [file]: text });
+  project.ok("use", file);
+  await setCheck(project, file);
+  return project.approve();
+}
+
+describe.each(Object.entries(LISTS))("%s", (name, list) => {
+  const { file, text, ticked } = list;
+
+  test("is offered, never the default, and reading it creates nothing", () => {
+    const project = repository({ [file]: text });
+    expect(project.cli("status")).toMatchObject({
+      code: 2,
+      err: expect.stringContaining(`taskstate use ${file}  (${name})`),
+    });
+    expect(project.status("--file", file)).toMatchObject({
+      checklist: true,
+      criteria: [{ checked: true }, { checked: false }],
+    });
+    expect(project.git("status", "--porcelain", "--ignored")).toBe("");
+    expect(project.write({ [TASK]: "- [ ] Mine\n" }).status().file).toBe(TASK);
+  });
+
+  test("goes from a false claim to a finished task, and only its own fields are written", async () => {
+    const project = await approved(list);
+    const withCheck = project.read(file);
+    project.replace(file, ...ticked);
+    expect(project.status()).toMatchObject({ contract: "approved", verdict: "in_progress", changes: [] });
+    expect(project.write({ "lamp.txt": "dim" }).cli("run").code).toBe(1);
+    project.ok("attempt", "--change", "Dimmed it");
+    project.ok("note", "--status", "blocked", "--next", "Try on");
+    const prompt = project.ok("resume");
+    expect(prompt).toMatch(/It does not flicker[^]*Dimmed it[^]*Try on/);
+    expect(project.exists(/\S*\.taskstate\/logs\/\d+\.log/.exec(prompt)[0].replace(/^`/, ""))).toBe(true);
+
+    project.write({ "lamp.txt": "on" }).ok("run");
+    expect(project.status().criteria).toMatchObject([{ state: "claimed" }, { state: "verified", baseline: "fails" }]);
+    project.ok("finish", "--yes");
+    expect(project.status()).toMatchObject({ verdict: "done", status: "done", ended: { how: "finish" } });
+    expect(project.read(file)).toBe(withCheck.replace(...ticked));
+    expect(project.cli("init", "More", "--file", file).err).toContain("another tool's list");
+  });
+
+  test("the hook lets an agent tick, and not drop a detail", async () => {
+    const agent = conversation("claude", await approved(list));
+    expect(agent.edit(file, ...ticked)).toBeUndefined();
+    expect(agent.edit(file, "It does not flicker", "Any light")).toContain("no longer says");
+  });
+
+  test("Restore brings back the list and our notes on it", async () => {
+    const project = await approved(list);
+    const before = project.read(file);
+    project.remove(path.join(path.dirname(file), ".taskstate"));
+    expect(project.status().contract).toBe("changed");
+    project.ok("restore");
+    project.write({ [file]: "{ broken" }).ok("restore");
+    expect([project.read(file), project.status()]).toMatchObject([
+      before,
+      { contract: "approved", proofRequired: true },
+    ]);
+  });
+});
+
+test("each of Task Master's tags is a task of its own", async () => {
+  const { file } = LISTS["Task Master"];
+  const text = JSON.stringify({ master: { tasks: TASKS }, shade: { tasks: [TASKS[1]] } }, null, 2);
+  const project = await approved({ file, text });
+  project.ok("note", "--next", "Buy a bulb");
+  project.write({ ".taskmaster/state.json": '{ "currentTag": "shade" }' });
+  expect(project.status()).toMatchObject({
+    id: "shade",
+    checklist: true,
+    nextStep: null,
+    notices: [],
+    criteria: [{ check: null }],
+  });
+  expect(project.cli("restore").err).toContain('the tag "master"');
+  project.ok("tick", "1");
+  project.write({ ".taskmaster/state.json": '{ "currentTag": "master" }' });
+  expect(project.status()).toMatchObject({
+    contract: "approved",
+    nextStep: "Buy a bulb",
+    criteria: [{}, { checked: false }],
+  });
+});
+
+test("Ralph's next branch starts without the last one's notes", () => {
+  const { file, text } = LISTS.Ralph;
+  const project = repository({ [file]: text });
+  project.ok("attempt", "--change", "Shook it", "--file", file);
+  expect(project.replace(file, "ralph/lamp", "ralph/door").status("--file", file).failedAttempts).toEqual([]);
+});
+
+test("of several writers at once, none loses a note or a tick", async () => {
+  const { file, text } = LISTS["Task Master"];
+  const project = repository({ [file]: text });
+  const calls = [...["a", "b", "c", "d", "e"].map((change) => ["attempt", "--change", change]), ["tick", "2"]];
+  await Promise.all(calls.map((args) => once(project.start(...args, "--file", file), "exit")));
+  const { failedAttempts, criteria } = project.status("--file", file);
+  expect([
+    failedAttempts
+      .map(({ change }) => change)
+      .sort()
+      .join(""),
+    criteria[1].checked,
+  ]).toEqual(["abcde", true]);
+});
+
+test("in a repository that is itself called ralph, checks run in the repository", () => {
+  const outer = repository({ "readme.txt": "" });
+  fs.mkdirSync(outer.path("ralph"));
+  const project = outer.at("ralph").write({ "prd.json": LISTS.Ralph.text });
+  project.git("init");
+  expect(new TaskService(project.path("prd.json")).folder).toBe(project.dir);
+});
