@@ -58,6 +58,28 @@ for (const [work, code, job] of [
   reportRatio(work, await race(21, ...jobs), "the same without the line", 1.1);
 }
 
+const sentence = (words) => "The part has to work as it should, whatever it is given. ".repeat(words / 12);
+const planned = (id, more) => ({
+  id,
+  title: `Part ${id} works`,
+  description: sentence(24),
+  details: sentence(240),
+  testStrategy: sentence(36),
+  status: id % 3 ? "done" : "pending",
+  dependencies: id > 1 ? [id - 1] : [],
+  ...more,
+});
+const numbers = (length) => Array.from({ length }, (_, index) => index + 1);
+const tasks = numbers(150).map((id) => planned(id, { subtasks: numbers(5).map((own) => planned(own)) }));
+const [LIST, listText] = [".taskmaster/tasks/tasks.json", JSON.stringify({ master: { tasks } }, null, 2)];
+const listed = repository({ [LIST]: listText, [TASK]: "" });
+reportRatio(
+  `\`status\`, a Task Master file of ${(listText.length / 1e6).toFixed(1)} MB with 900 items`,
+  await race(15, ...[LIST, TASK].map((file) => () => start(listed, [CLI, "status", "--file", file]))),
+  "an empty task",
+  4,
+);
+
 const edit = JSON.stringify({
   hook_event_name: "PreToolUse",
   session_id: "a",

@@ -14,8 +14,8 @@ function stem(word: string): string {
 /** These never change what a name means, on either side of it. */
 const PLAIN_WORDS =
   wordSet(`plan method approach strategy procedure steps checklist commands statement list final general
-  overall project task session work our my important de du la le del do da principal geral generale общий план способ
-  方法 方式 计划 步骤 清单 总体 整体 项目 任务 主要 核心 本次`);
+  overall project feature task session work our my important de du la le del do da principal geral generale общий план способ
+  方法 方式 计划 步骤 清单 总体 整体 项目 任务 主要 核心 本次 プロジェクト 프로젝트 проекта proyecto projeto projet`);
 
 /** With one of these, a name is about the past, the opposite, or a thing in the product. */
 const OTHER_THING = wordSet(`no non not anti previous prior old former past last earlier resolved removed stretch future
@@ -24,7 +24,7 @@ const OTHER_THING = wordSet(`no non not anti previous prior old former past last
 
 /** Any other word may stand before these. A wrong guess costs a line in the panel, and never a command. */
 const TAKES_ANY_WORD = new Set<Topic>(["goal", "status", "constraints", "stopWhen", "blockers", "failedAttempts"]);
-const TAKES_PLAIN_WORDS = new Set<Topic>([...TAKES_ANY_WORD, "criteria", "nextStep", "verification"]);
+const TAKES_PLAIN_WORDS = new Set<Topic>([...TAKES_ANY_WORD, "description", "criteria", "nextStep", "verification"]);
 
 /** Below every name in the table. */
 const RANK = 3;
@@ -44,7 +44,7 @@ let byStems: Map<string, Meaning & { name: string }> | undefined;
 function namesByStems(): NonNullable<typeof byStems> {
   const usable = NAMES.filter(
     ({ topic, rank, recordOnly, sectionOnly }) =>
-      sectionOnly || (TAKES_PLAIN_WORDS.has(topic) && rank === 0 && !recordOnly),
+      sectionOnly || (TAKES_PLAIN_WORDS.has(topic) && (rank === 0 || topic === "description") && !recordOnly),
   );
   return new Map(usable.map((meaning) => [partsOf(meaning.name).map(stem).join(""), meaning]));
 }
@@ -53,9 +53,9 @@ function fits(meaning: Meaning & { name: string }, typed: string[], before: stri
   const others = [...before, ...after];
   // "Validations" lists the rules of a form, whose names in backticks must not become commands.
   if (meaning.topic === "verification" && typed.join("") !== partsOf(meaning.name).join("")) return false;
-  if (meaning.sectionOnly) return others.length === 0;
   if (others.every((word) => PLAIN_WORDS.has(word))) return true;
-  const isUnmistakable = TAKES_ANY_WORD.has(meaning.topic) || (typed.length > 1 && meaning.topic !== "verification");
+  const isPhrase = typed.length > 1 && (meaning.topic === "criteria" || meaning.topic === "nextStep");
+  const isUnmistakable = !meaning.sectionOnly && (TAKES_ANY_WORD.has(meaning.topic) || isPhrase);
   return isUnmistakable && after.length === 0 && !others.some((word) => OTHER_THING.has(word) || /\d/.test(word));
 }
 

@@ -16,8 +16,9 @@ export type Detail = "text" | "check" | "checked" | "testType" | "change" | "res
 const TOPICS: Record<Topic, string> = {
   id: "task id, id, task?",
   title: "title, task name, task title, name=?",
-  description:
-    "description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات, describe the bug%, problem statement%",
+  description: `description, task description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات,
+    describe the bug%, problem statement%, summary%, about%, what this is%, 概要%, 概述%, 简介%, 개요%, обзор%, resumen%,
+    descripción%, visão geral%, résumé%, überblick%, beschreibung%`,
   goal: `goal, goals, approved goal, objective, objectives, task goal, project goal, current task?, deliverable?,
     original request?, expected behavior%, expected behaviour%, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
     objetivo, objectif, ziel, 最终目标, hedef, amaç, هدف`,

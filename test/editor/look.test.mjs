@@ -1,6 +1,7 @@
 import axe from "axe-core";
 import { expect, test } from "vitest";
 import { env, openEditor } from "../support/editor-test.mjs";
+import { LISTS } from "../support/lists.mjs";
 import { example, fakeFix, fixExample, TASK, task } from "../support/project.mjs";
 
 const THEMES = [
@@ -10,6 +11,8 @@ const THEMES = [
 ];
 const LOOSE =
   "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
+const PHASES =
+  "# Shed\n\nA dry place for the bikes.\n\n## Phase 1: Ground\n- [x] Dig\n  - A spade deep\n\n## Phase 2: Roof\n- [ ] Lay the felt\n  - Two layers\n  - Start at the eaves\n  - Overlap by `10 cm`\n  - Nail the edges\n  - Seal the nails\n  - Trim\n\n## Phase 3: Inside\n| Task | Status |\n|-|-|\n| Hooks | In progress |\n\n## Out of scope\n- [ ] Heating\n";
 const LONG = task(
   Array.from(
     { length: 120 },
@@ -90,6 +93,13 @@ const STATES = {
     "1 of 3 ticked",
   ],
   empty: [(project) => project.write({ [TASK]: "# Notes\n\nNothing is planned yet.\n" }), "What counts as done?"],
+  "unplaced-heading": [
+    (project) =>
+      project.write({ [TASK]: "# Vaja\n\n## Mihin pyritään\nKuiva vaja.\n\n## Valmis kun\n- Katto pitää\n" }),
+    "Use as Criteria",
+  ],
+  "groups-and-details": [(project) => project.write({ [TASK]: PHASES }), "Show 3 more"],
+  "another-tools-list": [(project) => project.write({ [TASK]: LISTS.Ralph.text }), "US-002"],
   long: [(project) => project.write({ [TASK]: LONG }), "0 of 120 ticked"],
   running: [
     async (project, editor) => {

@@ -30,6 +30,9 @@ describe("a name is matched by its words", () => {
     ["Business goals", "goal"],
     ["Goal statement", "goal"],
     ["Objetivo principal", "goal"],
+    ["Project overview", "goal"],
+    ["Summary", "goal"],
+    ["プロジェクト概要", "goal"],
     ["Safety boundaries", "constraints"],
     ["Technical constraints", "constraints"],
     ["Жёсткие ограничения", "constraints"],
@@ -54,6 +57,7 @@ describe("a name is matched by its words", () => {
     "Validations",
     "Verification results",
     "Database constraints",
+    "Test summary",
     "Tasks",
   ])("%s is about something else", (heading) => {
     const { title, extras, ...rest } = under(heading);

@@ -4,6 +4,7 @@ import { isApproval, type Approval } from "../../judge/events";
 import { restoreContract } from "../../judge/restore";
 import { applyEdit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
+import { splitNotes } from "../../task/lists/notes";
 import { identityOf, type Task } from "../../task/model";
 import { readTask, type Reading } from "../../task/read";
 import { newTaskText, slugOf, type NewTask } from "../../task/template";
@@ -83,7 +84,8 @@ export class Lifecycle {
         `The approved task is the tag "${name}", which is still in the file. Switch to it in ${reading.list.format}.`,
       );
     const isRenamed = task && isSameWork(approval.contract, contractOf(task));
-    return own || isRenamed ? this.splice(approval) : this.replace(approval);
+    const isListGone = !reading?.list && splitNotes(approval.source).notes !== undefined;
+    return (own || isRenamed) && !isListGone ? this.splice(approval) : this.replace(approval);
   }
 
   private async splice(approval: Approval): Promise<string | undefined> {

@@ -22,7 +22,8 @@ export class Stores {
   of(task: Task): Store {
     const own = this.named(identityOf(task));
     if (own.decisions().some(isApproval)) return own;
-    const isIt = (store: Store): boolean => (task.id ? this.hadNoId(store, task) : this.wasRetitled(store, task));
+    const isIt = (store: Store): boolean =>
+      task.id ? !own.isUsed && this.hadNoId(store, task) : this.wasRetitled(store, task);
     return this.all().find(isIt) ?? own;
   }
 
@@ -62,8 +63,10 @@ export class Stores {
 
   /** An earlier release did not see the branch or tag that names another tool's list. */
   private hadNoId(store: Store, task: Task): boolean {
-    const first = store.decisions().find(isApproval);
-    return Boolean(first?.asReadToday) && first !== undefined && identityOf(this.taskAt(first)) === identityOf(task);
+    const first = store.decisions().find(startsOrEnds);
+    if (first?.kind === "cancel") return Boolean(first.isOfEarlierReader) && task.status?.text === "cancelled";
+    if (first?.kind !== "approve") return false;
+    return first.asReadToday !== null && identityOf(this.taskAt(first)) === identityOf(task);
   }
 
   private wasRetitled(store: Store, task: Task): boolean {
