@@ -81,7 +81,7 @@ const action = z.discriminatedUnion("name", [
     ]),
     argument: z.optional(z.undefined()),
   }),
-  z.object({ name: z.enum(["runCheck", "chooseTests", "confirm"]), argument: target }),
+  z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
   z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
   z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
   z.object({ name: z.enum(["open", "openLog", "openPatch"]), argument: z.number() }),

@@ -2,9 +2,10 @@ import path from "node:path";
 import * as z from "zod/mini";
 import { version } from "../../package.json";
 import type { ExtraRun, Run } from "../judge/events";
+import { itemIn } from "../present/item-number";
 import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
-import { FINDING_LABELS, runLine, verdictLabelForAgent } from "../present/wording";
+import { FINDING_LABELS, progressOf, runLine, verdictLabelForAgent } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { projectRoot, projectTasks, relativePath, resolveTask } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
@@ -14,14 +15,15 @@ import { limitMessages } from "./message-limit";
 const HEARTBEAT_MS = 10_000;
 
 const described = <T extends z.ZodMiniType>(schema: T, description: string): T => schema.check(z.describe(description));
-const criterionNumber = z.number().check(z.gte(1), z.multipleOf(1));
+const itemNumber = z.number().check(z.gte(1), z.multipleOf(1));
 
-const runText = (run: Run): string => `$ ${run.command}\n${runLine(run)}\n${run.excerpt}`.trimEnd();
+const runText = (run: Run, evidenceHome: string): string =>
+  `$ ${run.command}\n${runLine(run, evidenceHome)}\n${run.excerpt}`.trimEnd();
 
 async function verdictText(service: TaskService): Promise<string> {
   const snapshot = await service.snapshot({ ofPresentCode: true });
   const { reasons, attempts, findings, checklist, criteria } = snapshot;
-  if (checklist) return "This is a plain checklist, so no check is run.";
+  if (checklist) return `This is a plain checklist, so no check is run: ${progressOf(snapshot).label}.`;
   return [
     `${verdictLabelForAgent({ ...snapshot, ended: null })}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
     ...[
@@ -56,10 +58,16 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
     "task_read",
     {
       description:
-        "Read the task: goal, constraints, criteria with their states, changes, failed attempts not to retry, and the next step. Call it first, and after compaction.",
+        "Read the task: goal, constraints, open criteria and steps, changes, failed attempts not to retry, and the next step. Call it first, and after compaction.",
+      inputSchema: {
+        criterion: z.optional(
+          described(itemNumber, "Read only this criterion, with all its details, to work on it alone."),
+        ),
+        step: z.optional(described(itemNumber, "The same for a step.")),
+      },
       annotations: readOnly,
     },
-    () => reply((service) => service.prompt(folder)),
+    (numbers) => reply((service) => service.prompt(folder, { hasTools: true }, itemIn(numbers))),
   );
 
   server.registerTool(
@@ -68,7 +76,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       description:
         "Run the approved checks and record the results. Only this makes a check count as passed. Where the task requires proof, passing checks are also run without your change.",
       inputSchema: {
-        criteria: z.optional(described(z.array(criterionNumber), "Criterion numbers. Omit to run everything.")),
+        criteria: z.optional(described(z.array(itemNumber), "Criterion numbers. Omit to run everything.")),
       },
     },
     ({ criteria }, { signal, sendNotification, _meta }) =>
@@ -102,7 +110,10 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
             onExtraStart,
             onWarning: (text) => warnings.push(text),
           });
-          return [...runs.map(runText), ...warnings, await verdictText(service)].join("\n\n");
+          const evidenceHome = relativePath(folder, path.dirname(service.home));
+          return [...runs.map((run) => runText(run, evidenceHome)), ...warnings, await verdictText(service)].join(
+            "\n\n",
+          );
         } finally {
           clearInterval(heartbeat);
         }
@@ -112,17 +123,21 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_claim",
     {
-      description: "Tick a criterion as met, or untick it. A tick is not proof: a check or a person has to back it.",
+      description:
+        "Tick a criterion as met or a step as done, or untick it. A tick is not proof: a check or a person has to back it.",
       inputSchema: {
-        criterion: criterionNumber,
+        criterion: z.optional(itemNumber),
+        step: z.optional(described(itemNumber, "A step's number, in place of criterion.")),
         met: z.optional(described(z.boolean(), "False takes the tick back.")),
       },
       annotations: adds,
     },
-    ({ criterion, met = true }) =>
+    ({ met = true, ...numbers }) =>
       reply(async (service) => {
-        await service.progress.tick(criterion, met);
-        return `Criterion ${criterion} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
+        const item = itemIn(numbers);
+        if (!item) throw new TaskError("Give the number of a criterion or of a step.");
+        await service.progress.tick(item, met);
+        return `${item.field === "steps" ? "Step" : "Criterion"} ${item.number} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
       }),
   );
 

@@ -14,10 +14,6 @@ import { conversationMarks, firedMarks, forgetOldConversations, type Marks } fro
 
 const MAX_BLOCKS = 2;
 
-/** Some agents leave the descriptions of MCP tools out of their requests, so the prompt names them. */
-const TOOLS_HINT =
-  "Use the taskstate MCP tools: task_run runs the checks, task_claim ticks a criterion, task_attempt records a failed attempt, task_note sets the next step or stops to ask the user.";
-
 const hasActed = (marks: Marks): boolean => marks.get("acted") !== undefined;
 
 async function brief(service: TaskService, call: HookCall, marks: Marks): Promise<Answer> {
@@ -33,7 +29,7 @@ async function brief(service: TaskService, call: HookCall, marks: Marks): Promis
     marks.claim("approved", String(contract !== "unapproved"));
     if (Object.values(PROTOCOLS[call.agent].events).includes("turn")) marks.set("injected");
   }
-  return { action: "inject", text: await service.prompt(call.cwd, TOOLS_HINT) };
+  return { action: "inject", text: await service.prompt(call.cwd, { hasTools: true }) };
 }
 
 /** What the conversation itself changed. A person may be editing beside an agent that only reads. */

@@ -1,4 +1,4 @@
-import type { Next, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
+import type { JudgedCriterion, Next, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
 import { attemptText } from "../present/attempts";
 import { differenceText, visible } from "../present/contract-text";
 import { failuresOf, failureText, ownTestsText, proofLines } from "../present/proof";
@@ -17,9 +17,10 @@ import {
   titleOf,
   verdictLabel,
   whatChanged,
+  withId,
 } from "../present/wording";
 import { codeSpan } from "../task/commands";
-import { constraintText, reflow } from "../task/model";
+import { constraintText, reflow, type Box } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
 import { paint, type Colour } from "./output";
 
@@ -131,20 +132,55 @@ export function verdictLines(snapshot: Snapshot): string[] {
   ];
 }
 
+const UNDER_BOX = "       ";
+
+/** A box's own line and, while it is open, its details. Its group comes first, unless that is the group of the box above. */
+function boxLines(box: Box, number: number, above: Box | undefined, state = ""): string[] {
+  const mark = box.checked ? "x" : box.mark?.trim().replace(/^x$/i, "") || " ";
+  const indent = "  ".repeat(Math.min(box.depth, 6));
+  return [
+    ...(box.group === above?.group ? [] : [paint("dim", `${reflow(box.group ?? "Under no heading")}:`)]),
+    `${number}. ${indent}${plain(`[${mark}]`)} ${plain(withId(box))}${state}`,
+    ...(box.checked ? [] : box.details.map((detail) => `${UNDER_BOX}${indent}- ${plain(detail)}`)),
+  ];
+}
+
+function criterionLines(criterion: JudgedCriterion, above: Box | undefined, isChecklist: boolean): string[] {
+  const { check, number } = criterion;
+  const dim = (text: string): string => paint("dim", UNDER_BOX + text);
+  const state = isChecklist ? "" : `  ${stateText(criterion)}`;
+  return [
+    ...boxLines({ ...criterion, checked: showsTick(criterion) }, number, above, state),
+    ...(check ? [dim(`$ ${visible(check.command)}`)] : []),
+    ...(check?.tests.length ? [dim(`tests: ${visible(check.tests.map(codeSpan).join(", "))}`)] : []),
+    ...(check?.guard ? [dim("passes before too")] : []),
+    ...resultLines(criterion, UNDER_BOX),
+  ];
+}
+
+const TICKED_STEPS_SHOWN = 10;
+const STEPS_SHOWN = 50;
+
+function stepLines(steps: Box[], file: string): string[] {
+  const numbered = steps.map((step, index) => ({ step, number: index + 1 }));
+  const open = numbered.filter(({ step }) => !step.checked);
+  const ticked = steps.length - open.length;
+  const countsTicked = ticked > TICKED_STEPS_SHOWN || (ticked > 0 && steps.length > STEPS_SHOWN);
+  const shown = countsTicked ? open : numbered;
+  const [firstLeft, ...left] = shown.slice(STEPS_SHOWN);
+  return [
+    ...(countsTicked ? [paint("dim", `${ticked} of ${steps.length} ticked, and not listed`)] : []),
+    ...shown.slice(0, STEPS_SHOWN).flatMap(({ step, number }, index) => boxLines(step, number, shown[index - 1]?.step)),
+    ...(firstLeft ? [paint("dim", `and ${left.length + 1} more in ${file}, from number ${firstLeft.number} on`)] : []),
+  ];
+}
+
 export function statusText(snapshot: Snapshot, file: string): string {
   const { task, checklist } = snapshot;
   const bullets = (items: { text: string }[]): string[] => items.map(({ text }) => `- ${plain(text)}`);
-  const box = ({ checked, mark }: { checked: boolean; mark: string | null }): string =>
-    plain(`[${checked ? "x" : mark?.trim().replace(/x/i, "") || " "}]`);
-  const criteria = snapshot.criteria.flatMap((criterion) => [
-    `${criterion.number}. ${box({ ...criterion, checked: showsTick(criterion) })} ${plain(criterion.text)}${checklist ? "" : `  ${stateText(criterion)}`}`,
-    ...(criterion.check ? [paint("dim", `       $ ${visible(criterion.check.command)}`)] : []),
-    ...(criterion.check?.tests.length
-      ? [paint("dim", `       tests: ${visible(criterion.check.tests.map(codeSpan).join(", "))}`)]
-      : []),
-    ...(criterion.check?.guard ? [paint("dim", "       passes before too")] : []),
-    ...resultLines(criterion, "       "),
-  ]);
+  const criteria = snapshot.criteria.flatMap((criterion, index, all) =>
+    criterionLines(criterion, all[index - 1], checklist),
+  );
   const changes = snapshot.changes
     .slice(0, 20)
     .map(({ status, file, added, removed }) => plain(`${CHANGE_LETTERS[status]} ${file} (+${added} -${removed})`));
@@ -180,10 +216,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...changes,
       ...(snapshot.changes.length > 20 ? [`and ${snapshot.changes.length - 20} more`] : []),
     ]),
-    ...section(
-      "Steps",
-      task.steps.map((step) => `${box(step)} ${plain(step.text)}`),
-    ),
+    ...section("Steps", stepLines(task.steps, file)),
     ...section(
       "Constraints",
       task.constraints.map((item) => `- ${plain(constraintText(item))}`),

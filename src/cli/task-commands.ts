@@ -1,8 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
+import { isDefaultTask, runningCommand, withFile } from "../agents/connect/cli-command";
+import { itemIn } from "../present/item-number";
 import { statusJson } from "../present/status-json";
-import { toSecond } from "../present/wording";
+import { toSecond, withId } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { taskFromIssue, type IssueTask } from "../task/issue";
 import { readIssueText } from "../task/issue-text/input";
@@ -34,6 +36,13 @@ async function issueFrom(file: string): Promise<IssueTask> {
     if (errorCode(error) === "EISDIR") throw new TaskError(`${name} is a folder. Give a file with the issue's text.`);
     throw new TaskError(`${name} could not be read: ${messageOf(error)}`);
   }
+}
+
+/** What an agent in this folder types to reach this CLI and this task. */
+async function commandFor(service: TaskService, command: Command): Promise<string> {
+  const program = runningCommand(process.argv[1] ?? path.join(__dirname, "cli.js"));
+  const needsFile = fileOption(command) !== undefined && !(await isDefaultTask(process.cwd(), service.file));
+  return needsFile ? withFile(program, process.cwd(), service.file) : program;
 }
 
 export function addTaskCommands(program: Command): void {
@@ -88,16 +97,20 @@ export function addTaskCommands(program: Command): void {
     });
 
   for (const [name, checked, description] of [
-    ["tick", true, "tick a criterion; a tick alone proves nothing"],
+    ["tick", true, "tick a criterion or a step; a tick alone proves nothing"],
     ["untick", false, "take a tick back"],
   ] as const) {
     program
       .command(name)
       .description(description)
-      .argument("<n>", "the criterion's number, from 1", wholeNumber)
-      .action(async (number: number, _: unknown, command: Command) => {
-        const { task, index } = await (await serviceFor(command)).progress.tick(number, checked);
-        say(`${number}. [${checked ? "x" : " "}] ${reflow(task.criteria[index]?.text ?? "")}`);
+      .argument("[n]", "the criterion's number, from 1", wholeNumber)
+      .option("--step <n>", "a step's number, in place of a criterion's", wholeNumber)
+      .action(async (criterion: number | undefined, { step }: { step?: number }, command: Command) => {
+        const item = itemIn({ criterion, step });
+        if (!item) throw new TaskError(`Give a number: "${name} N" for a criterion, or "${name} --step N".`);
+        const { task, index } = await (await serviceFor(command)).progress.tick(item, checked);
+        const text = reflow(withId(task[item.field][index] ?? { text: "" }));
+        say(`${item.field === "steps" ? "Step " : ""}${item.number}. [${checked ? "x" : " "}] ${text}`);
       });
   }
 
@@ -125,9 +138,14 @@ export function addTaskCommands(program: Command): void {
   program
     .command("resume")
     .description("print the restart prompt for an agent")
-    .action(async (_: unknown, command: Command) =>
-      say((await (await serviceFor(command)).prompt(process.cwd())).trimEnd()),
-    );
+    .option("--criterion <n>", "have the agent work on only this criterion", wholeNumber)
+    .option("--step <n>", "have the agent work on only this step", wholeNumber)
+    .action(async (numbers: { criterion?: number; step?: number }, command: Command) => {
+      const only = itemIn(numbers);
+      const service = await serviceFor(command);
+      const prompt = await service.prompt(process.cwd(), { command: await commandFor(service, command) }, only);
+      say(prompt.trimEnd());
+    });
 
   program
     .command("report")

@@ -53,7 +53,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...decisionCommands(session, documents),
       ...reviewCommands(session, documents),
       ...navigationCommands(session, documents, context.extension.id),
-      ...resumeCommands(session, documents),
+      ...resumeCommands(session, documents, dist),
       ...agentCommands(session, documents, dist),
     }),
   );

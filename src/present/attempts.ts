@@ -31,9 +31,10 @@ export function resultLine(run: Run): string {
 }
 
 /** A hunk's digest ends with its file, so that an attempt nobody described can still be named. */
-function changeOf({ id, hunks }: Run): string {
-  const files = new Set(hunks.map((hunk) => hunk.slice(hunk.indexOf(" ") + 1)));
-  return files.size > 0 ? `A change to ${listed([...files])} (run ${id})` : `The code of run ${id}`;
+export const fileOfHunk = (hunk: string): string => hunk.slice(hunk.indexOf(" ") + 1);
+
+export function changeOf({ id, hunks }: Run, files = hunks.map(fileOfHunk)): string {
+  return files.length > 0 ? `A change to ${listed([...new Set(files)])} (run ${id})` : `The code of run ${id}`;
 }
 
 export function attemptText(attempt: JudgedAttempt): AttemptText {

@@ -1,4 +1,4 @@
-import type { Item } from "../task/model";
+import type { Box, Item } from "../task/model";
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
@@ -9,6 +9,7 @@ import { logPath } from "./wording";
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
 const logOf = (run: number | null): string | null => (run === null ? null : logPath(run));
+const boxJson = ({ details, group, id }: Box) => ({ details, group: group ?? null, id: id ?? null });
 
 function resultJson(result: ProvenResult) {
   const { state, run, changed, proof, isProven } = result;
@@ -73,6 +74,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
         key,
         text,
         checked,
+        ...boxJson(criterion),
         check: check?.command ?? null,
         tests: check?.tests ?? [],
         guard: check?.guard ?? false,
@@ -82,7 +84,12 @@ export function statusJson(snapshot: Snapshot, file: string) {
         baseline: proof?.baseline?.result ?? null,
       };
     }),
-    steps: task.steps.map(({ text, checked }) => ({ text, checked })),
+    steps: task.steps.map((step, index) => ({
+      number: index + 1,
+      text: step.text,
+      checked: step.checked,
+      ...boxJson(step),
+    })),
     verification: snapshot.verification.map((item) => ({ command: item.command, ...resultJson(item) })),
     failedAttempts: task.failedAttempts.map(({ change, result, evidence }) => ({ change, result, evidence })),
     unwrittenAttempts: snapshot.failedAttempts

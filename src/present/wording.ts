@@ -1,5 +1,5 @@
 import { codeSpan } from "../task/commands";
-import type { Problem } from "../task/model";
+import type { Box, Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
 import type {
@@ -85,9 +85,9 @@ export function runColour({ outcome, changedDuring }: Run): "red" | "yellow" | "
 }
 
 /** The line that closes a run's output. */
-export function runLine(run: Run): string {
+export function runLine(run: Run, evidenceHome?: string): string {
   if (run.outcome !== "passed")
-    return `${run.outcome === "setup_failed" ? "Could not run" : "Failed"}, ${runResult(run)}; log ${logPath(run.id)}`;
+    return `${run.outcome === "setup_failed" ? "Could not run" : "Failed"}, ${runResult(run)}; log ${logPath(run.id, evidenceHome)}`;
   return run.changedDuring.length > 0
     ? `Passed, but ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
     : `Passed in ${duration(run.durationMs)}`;
@@ -111,11 +111,19 @@ export const VERDICT_ICONS: Record<Verdict, string> = {
   done: "pass-filled",
 };
 
-/** Paths from the task file's folder. */
-export const logPath = (run: number): string => `.taskstate/logs/${run}.log`;
-export const patchPath = (run: number): string => `.taskstate/patches/${run}.patch`;
+const under = (folder: string, file: string): string => (folder ? `${folder}/${file}` : file);
 
-export function progressOf({ criteria, checklist, effectiveContract }: Snapshot): {
+/** Paths from the task file's folder, or from wherever `home` leads to that folder. */
+export const logPath = (run: number, home = ""): string => under(home, `.taskstate/logs/${run}.log`);
+export const patchPath = (run: number, home = ""): string => under(home, `.taskstate/patches/${run}.patch`);
+
+/** "US-003: Sort by date", unless the text begins with its id already. */
+export function withId({ id, text }: Pick<Box, "id" | "text">): string {
+  const hasId = !id || (text.startsWith(id) && /^[.:)]?\s/.test(text.slice(id.length)) && !/^\d+$/.test(id));
+  return hasId ? text : `${id}: ${text}`;
+}
+
+export function progressOf({ criteria, checklist, effectiveContract, task }: Snapshot): {
   done: number;
   total: number;
   label: string;
@@ -125,7 +133,12 @@ export function progressOf({ criteria, checklist, effectiveContract }: Snapshot)
     const total = criteria.length;
     return { done, total, label: total > 0 ? `${done} of ${total} ${word}` : "no criteria" };
   };
-  if (checklist) return counted("ticked", ({ checked }) => checked);
+  if (checklist) {
+    const ticks = counted("ticked", ({ checked }) => checked);
+    // A checklist has no verdict, so "1 of 1 ticked" alone would look complete.
+    const openSteps = task.steps.filter(({ checked }) => !checked).length;
+    return openSteps > 0 ? { ...ticks, label: `${ticks.label}, ${count(openSteps, "step")} open` } : ticks;
+  }
   // Proof comes only once every check passes, and the way there should show too.
   const isOnTheWay = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
   const isDisproved = criteria.some(

@@ -7,7 +7,8 @@ import { endingOf } from "../judge/ended";
 import { isApproval } from "../judge/events";
 import type { Snapshot } from "../judge/snapshot";
 import { pullRequestDescription } from "../present/description";
-import { restartPrompt } from "../present/prompt";
+import type { Access } from "../present/prompt/options";
+import { restartPrompt } from "../present/prompt/prompt";
 import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
@@ -19,14 +20,16 @@ import { Decisions } from "./actions/decisions";
 import { Editing } from "./actions/editing";
 import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
-import { Progress } from "./actions/progress";
+import { numberOf, Progress, type ItemRef } from "./actions/progress";
 import { Proving } from "./actions/proof/proving";
+import { attemptPatches } from "./attempt-patches";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
 import { homeOfCopy } from "./discovery/past-tasks";
 import { relativePath } from "./files/paths";
 import { TaskFile, type UnsavedBuffer } from "./files/task-file";
 import { workFolderOf } from "./files/worktrees";
+import { printable } from "./process/capture";
 import { Snapshots, type SnapshotOptions } from "./snapshots";
 import { Stores } from "./store/stores";
 
@@ -137,10 +140,19 @@ export class TaskService {
     return this.stores.of(this.task()).decisions().find(isApproval)?.fingerprint;
   }
 
-  /** The restart prompt, for an agent that works in `folder`. */
-  async prompt(folder: string, tools?: string): Promise<string> {
+  /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
+  async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
     const snapshot = await this.snapshot({ withChanges: true });
-    return restartPrompt(snapshot, { file: relativePath(folder, this.file), mask: this.mask, tools });
+    const evidenceHome = path.dirname(this.stores.folder.pathOf());
+    return restartPrompt(snapshot, {
+      file: relativePath(folder, this.file),
+      evidenceHome: relativePath(folder, evidenceHome),
+      // A terminal gets three bytes for each control character, and the limit has to count those.
+      mask: (text) => this.mask(printable(text)),
+      access,
+      patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).events()),
+      only: only && numberOf(snapshot.task, only),
+    });
   }
 
   /** The last `limit` runs and decisions, oldest first. */

@@ -45,7 +45,8 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
   const { call } = await connect(project);
   expect(await call("task_run")).toMatch(/^ERROR .*approve/);
   project.approve();
-  expect(await call("task_read")).toBe(project.ok("resume"));
+  const withoutAccess = (prompt) => prompt.replace(/## How to record your work\n[^]*?\n\n/, "");
+  expect(withoutAccess(await call("task_read"))).toBe(withoutAccess(project.ok("resume")));
   await call("task_claim", { criterion: 2 });
   const progress = [];
   expect(await call("task_run", { criteria: [1] }, { onprogress: ({ message }) => progress.push(message) })).toMatch(
@@ -64,6 +65,37 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
     "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 proven)",
   );
   for (const criterion of [0, 3, 1.5, "1"]) expect(await call("task_claim", { criterion })).toMatch(/^ERROR/);
+});
+
+test("an agent ticks a step, reads one item, and is told of the tools", async () => {
+  const more = "\n## Steps\n- [ ] Buy a bulb\n- [ ] Screw it in\n  - Clockwise\n";
+  const project = repository({ ...LAMP, [TASK]: task([["It is on", "node check.js"]], more) }).approve();
+  const { client, call } = await connect(project);
+  expect(await call("task_claim", { step: 1 })).toMatch(/^Step 1 is ticked\.\n/);
+  expect(project.read()).toContain(
+    "- [ ] It is on\n  - check: `node check.js`\n\n## Steps\n- [x] Buy a bulb\n- [ ] Screw",
+  );
+  // Clients of a tool that had no inputs may send none at all.
+  const [{ text }] = (await client.callTool({ name: "task_read" })).content;
+  expect(text).toContain("task_run runs the checks, task_claim ticks a criterion or a step");
+  expect(text).not.toContain("cli.js");
+  expect(await call("task_read", { step: 2 })).toContain(
+    "## The step to work on\n2. [not ticked] Screw it in\n   - Clockwise",
+  );
+  expect(await call("task_read", { criterion: 1 })).toContain("## Next step\nMeet only criterion 1: It is on.");
+  expect(await call("task_claim", { step: 1, met: false })).toMatch(/^Step 1 is unticked/);
+  expect([
+    await call("task_claim"),
+    await call("task_claim", { criterion: 1, step: 1 }),
+    await call("task_claim", { step: 3 }),
+    await call("task_read", { criterion: 2 }),
+  ]).toEqual([
+    "ERROR Give the number of a criterion or of a step.",
+    "ERROR Give a criterion or a step, not both.",
+    "ERROR There is no step 3; the task has 2.",
+    "ERROR There is no criterion 2; the task has 1.",
+  ]);
+  expect(project.read()).not.toContain("[x]");
 });
 
 test.each(["the call is cancelled", "the client goes away"])("a running check is stopped when %s", async (how) => {
@@ -87,6 +119,8 @@ test("the tools take what they took in 0.1.0", async () => {
   const text = fs.readFileSync(new URL("../fixtures/v1/mcp-inputs.json", import.meta.url), "utf8");
   const released = JSON.parse(text, (key, value) => (key === "description" ? expect.any(String) : value));
   const { tools } = await (await connect(folder({}))).client.listTools();
+  // A step may be given in its place, so no schema can require the criterion.
+  delete released.task_claim.required;
   expect(Object.fromEntries(tools.map(({ name, inputSchema }) => [name, inputSchema]))).toMatchObject(released);
 });
 

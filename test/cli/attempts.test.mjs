@@ -87,7 +87,7 @@ test("the prompt remembers an attempt that was deleted from the file", () => {
     unwrittenAttempts: [],
   });
   expect(project.write({ [TASK]: LAMP[TASK] }).ok("resume")).toContain(
-    "- Dimmed it (deleted from the file)\n  result: It exited 1: `lamp is dim`\n\n",
+    "- Dimmed it (deleted from the file)\n  result: It exited 1: `lamp is dim`\n  patch: .taskstate/patches/1.patch\n\n",
   );
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LAMP, repository, TASK, task } from "../support/project.mjs";
+import { CLI, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 const RETIRED = [
@@ -21,7 +21,8 @@ const retiredLines = (text) =>
 
 function printed(project, ...args) {
   const { out, err } = project.cli(...args);
-  return out + err;
+  // The prompt names the CLI by its path, whose words are not ours.
+  return (out + err).replaceAll(CLI, "cli.js").replaceAll(process.execPath, "node");
 }
 
 /** Gives the text of `status`. Without `--yes`, `approve` shows the task and changes nothing. */

@@ -1,5 +1,5 @@
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
+const { execFileSync, execSync } = require("node:child_process");
 const fs = require("node:fs");
 const path = require("node:path");
 const vscode = require("vscode");
@@ -210,6 +210,15 @@ const TESTS = {
     await given("previewed");
     await command("previewPrompt");
     assert.match(vscode.window.activeTextEditor.document.getText(), /^# Goal/);
+  },
+
+  async "the prompt for one item is copied at once, and names a command that works"() {
+    const target = await given("one item", "- [ ] a\n- [ ] b\n  - check: `git --version`\n");
+    await command("resumeItem", target(0));
+    const prompt = await vscode.env.clipboard.readText();
+    assert.match(prompt, /## Next step\nMeet only criterion 1: a\./);
+    execSync(/Tick a criterion: `(.*)`/.exec(prompt)[1], { cwd: folder });
+    assert.match(read(), /- \[x\] a/);
   },
 
   async "only links into the workspace open"() {

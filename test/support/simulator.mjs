@@ -8,7 +8,7 @@ import { judge } from "../../src/judge/judge";
 import { NO_APPROVED_TESTS, testsKey } from "../../src/judge/proof/conclusions";
 import { referenceOf } from "../../src/judge/proof/proof";
 import { evidenceLine as evidenceText } from "../../src/present/attempts";
-import { restartPrompt } from "../../src/present/prompt";
+import { restartPrompt } from "../../src/present/prompt/prompt";
 import { maskerFor } from "../../src/present/secrets";
 import { digest } from "../../src/task/digest";
 import { applyEdit } from "../../src/task/edit";

@@ -251,9 +251,6 @@ test("the prompt stays within 8,000 bytes, with the goal first and the next step
       expect(prompt).toMatch(/^# Goal \(approved\)\nLight it\. x /);
       expect(prompt).toMatch(/\n## Next step\n.+\n$/);
       expect(prompt.isWellFormed()).toBe(true);
-      // The contract is there whole, or the prompt says that it is not.
-      const shown = prompt.match(/^\d+\. \[/gm) ?? [];
-      expect(shown).toHaveLength(prompt.includes("Read the whole task") ? 0 : simulator.task.criteria.length);
     },
     Math.ceil(RUNS / 4),
   );

@@ -143,7 +143,7 @@ test.each([
 // prettier-ignore
 test.each([
   ["a fresh task", () => approved(), ["1. [not run] A works", "`test a`", "Nothing has been run", "## Next step\nMeet criterion 1"], "Make no edit"],
-  ["a plan", () => approved({ steps: ["Plan", "Build"] }).tickStep(1), ["## Next step\nBuild"], "Meet criterion"],
+  ["a plan", () => approved({ steps: ["Plan", "Build"] }).tickStep(1), ["## Steps\n1. [ticked] Plan\n2. [not ticked] Build", "## Next step\nDo step 2: Build"], "Meet criterion"],
   ["a claim", () => approved().tick(1), ["1. [ticked, not proven]"], "[passed]"],
   ["a wrong fix", () => approved({ limit: 3 }).edit().run(), ["1. [failed]", "> not ok a1", "## Failed attempts", "src/program.js (run 1)", "1 of 3"], "Make no edit"],
   ["a fix that is written up", () => approved().edit().run().recordAttempt("Doubled it"), ["## Failed attempts", "- Doubled it"], "(run 1)"],

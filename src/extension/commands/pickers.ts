@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
-import { stateLabel } from "../../present/wording";
-import type { BoxField } from "../../task/model";
+import { showsTick, stateLabel, withId } from "../../present/wording";
+import { TaskError } from "../../task/errors";
+import type { Box, BoxField } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
 import { label, pickOrType } from "../ui";
@@ -27,6 +28,25 @@ export async function pickCriterion(
   return (
     await vscode.window.showQuickPick(criterionItems(snapshot, fits), { title, placeHolder: "Choose a criterion" })
   )?.target;
+}
+
+/** Asks for one of the criteria and steps that still need work. */
+export async function pickOpenItem(snapshot: Snapshot, title: string): Promise<Target | undefined> {
+  const itemOf = (box: Box, field: BoxField, index: number, state?: string) => ({
+    label: `${index + 1}. ${label(withId(box))}`,
+    description: label([state, box.group].filter(Boolean).join(", ")),
+    target: targetOf(snapshot, field, index),
+  });
+  const criteria = snapshot.criteria.flatMap((criterion, index) => {
+    const isOpen = criterion.check ? !criterion.isProven : !showsTick(criterion);
+    return isOpen ? itemOf(criterion, "criteria", index, snapshot.checklist ? undefined : stateLabel(criterion)) : [];
+  });
+  const steps = snapshot.task.steps.flatMap((step, index) => (step.checked ? [] : itemOf(step, "steps", index)));
+  if (criteria.length + steps.length === 0) throw new TaskError("No criterion or step is open.");
+  const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator, target: undefined });
+  const items = [heading("Criteria"), ...criteria, heading("Steps"), ...steps];
+  const options = { title, placeHolder: "Choose a criterion or a step", matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items, options))?.target;
 }
 
 /** Resolves to "" if the user chooses `none`. */

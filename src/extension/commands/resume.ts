@@ -1,8 +1,11 @@
 import * as vscode from "vscode";
+import type { Access } from "../../present/prompt/options";
+import type { Target } from "../../task/target";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
 import { tell } from "../ui";
+import { pickOpenItem } from "./pickers";
 import type { Commands } from "./register";
 
 const OPEN_CHAT = "workbench.action.chat.open";
@@ -23,13 +26,36 @@ export async function copyPrompt(what: string, prompt: string, documents: Docume
   });
 }
 
-export function resumeCommands(session: Session, documents: Documents): Commands {
-  const prompt = async (): Promise<string> => {
-    const { service } = await session.current();
-    return service.prompt(folderOf(service.file));
+/** The prompt may be pasted into any agent, so it names a command even where one is connected. */
+async function accessTo(file: string, session: Session, dist: string): Promise<Access> {
+  // It brings in the search for tasks, which activation does without.
+  const { installedCommand, isDefaultTask, withFile } = await import("../../agents/connect/cli-command");
+  const { agents, trusted } = session.state;
+  const folder = folderOf(file);
+  const program = installedCommand(trusted ? dist : undefined);
+  // A connected agent's tools would act on another task.
+  if (!(await isDefaultTask(folder, file))) return { command: program && withFile(program, folder, file) };
+  return { hasTools: agents.length > 0, command: program };
+}
+
+/** A menu passes its own context as the argument. */
+const isTarget = (value: unknown): value is Target =>
+  typeof value === "object" && value !== null && "field" in value && "revision" in value;
+
+export function resumeCommands(session: Session, documents: Documents, dist: string): Commands {
+  const prompt = async (only?: Target): Promise<string> => {
+    const { service, snapshot } = await session.current();
+    const access = snapshot.checklist ? {} : await accessTo(service.file, session, dist);
+    return service.prompt(folderOf(service.file), access, only);
   };
   return {
     resume: async () => copyPrompt("Restart Prompt", await prompt(), documents),
+    async resumeItem(given?: unknown) {
+      const target = isTarget(given)
+        ? given
+        : await pickOpenItem((await session.current()).snapshot, "Resume Agent on One Item");
+      if (target) await copyPrompt("Restart Prompt", await prompt(target), documents);
+    },
     previewPrompt: async () => documents.show("Restart Prompt.md", await prompt()),
     resumeInChat: async () => fillChat(await prompt()),
   };

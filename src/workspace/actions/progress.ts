@@ -3,6 +3,7 @@ import { countAttempts } from "../../judge/attempts/count";
 import { lastFailure } from "../../judge/attempts/list";
 import type { Run } from "../../judge/events";
 import { evidenceLine, resultLine } from "../../present/attempts";
+import type { ItemNumber } from "../../present/item-number";
 import type { Mask } from "../../present/secrets";
 import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
@@ -18,6 +19,12 @@ import { editKeepingWords } from "./keep-words";
 export type BoxRef = number | Target;
 
 export const indexOf = (task: Task, box: BoxRef): number => (typeof box === "number" ? box - 1 : findTarget(task, box));
+
+/** A criterion or a step by its number, or as it was seen. */
+export type ItemRef = ItemNumber | Target;
+
+export const numberOf = (task: Task, item: ItemRef): ItemNumber =>
+  "number" in item ? item : { field: item.field, number: findTarget(task, item) + 1 };
 
 export interface Note {
   status?: string;
@@ -36,13 +43,14 @@ export class Progress {
   ) {}
 
   /** Claims a box, or takes the claim back. Resolves to the task as written and the box's index. */
-  async tick(box: BoxRef, checked: boolean): Promise<{ task: Task; index: number }> {
-    const field = typeof box === "number" ? "criteria" : box.field;
+  async tick(box: BoxRef | ItemRef, checked: boolean): Promise<{ task: Task; index: number }> {
+    const item: ItemRef = typeof box === "number" ? { field: "criteria", number: box } : box;
+    const { field } = item;
     let index = 0;
     let wasChecked = false as boolean;
     const { task } = await this.file.edit((reading) => {
       refuseIfFinished(this.stores, reading.task);
-      index = indexOf(reading.task, box);
+      index = numberOf(reading.task, item).number - 1;
       wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
     });

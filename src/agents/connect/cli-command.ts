@@ -1,0 +1,68 @@
+// The words by which an agent's shell reaches the CLI, for a prompt to name.
+import fs from "node:fs";
+import path from "node:path";
+import { isInside, realPath, relativePath, resolveTask } from "../../workspace/places";
+import { installLauncher, launcherFile } from "./launcher";
+
+/** One word for a shell. On Windows that may be cmd, PowerShell or Git Bash, which all take `/` and double quotes. */
+export function shellWord(word: string, platform = process.platform): string {
+  const text = platform === "win32" ? word.replaceAll("\\", "/") : word;
+  if (/^[\w./:+-]+$/.test(text)) return text;
+  return platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */
+function onPath(name: string): string | undefined {
+  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
+  return (process.env.PATH ?? "")
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && !/node_modules[\\/]\.bin[\\/]?$/.test(folder))
+    .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))
+    .find(isProgram);
+}
+
+/** npm links the script, or on Windows writes a batch file beside its `node_modules`. The launcher lies beside it. */
+function starts(program: string, script: string): boolean {
+  const folder = path.dirname(realPath(program));
+  return folder === path.dirname(script) || isInside(path.join(folder, "node_modules"), script);
+}
+
+/** The CLI that is running now, from the script that it was started with. */
+export function runningCommand(startedWith: string): string {
+  const script = realPath(startedWith);
+  const installed = onPath("taskstate");
+  if (installed && starts(installed, script)) return "taskstate";
+  if (starts(launcherFile(), script)) return shellWord(launcherFile());
+  const node = onPath("node");
+  const isUsualNode = node !== undefined && realPath(node) === realPath(process.execPath);
+  return `${isUsualNode ? "node" : shellWord(process.execPath)} ${shellWord(script)}`;
+}
+
+/** `taskstate` if it is installed, else the launcher, which is installed from `dist` where that is given. */
+export function installedCommand(dist: string | undefined): string | undefined {
+  if (onPath("taskstate")) return "taskstate";
+  try {
+    if (dist) installLauncher(dist);
+  } catch {
+    // A state folder that cannot be written should not cost the user their prompt.
+  }
+  return isProgram(launcherFile()) ? shellWord(launcherFile()) : undefined;
+}
+
+/** Whether the CLI and the MCP server, started in `folder`, take this task without being told. */
+export async function isDefaultTask(folder: string, file: string): Promise<boolean> {
+  const found = await resolveTask(folder);
+  return found !== undefined && realPath(found) === realPath(file);
+}
+
+export const withFile = (command: string, folder: string, file: string): string =>
+  `${command} --file ${shellWord(relativePath(folder, file))}`;

@@ -1,0 +1,77 @@
+import { judgesTheCode } from "../../judge/drift/source-text";
+import type { Run } from "../../judge/events";
+import type { JudgedAttempt } from "../../judge/snapshot";
+import { attemptText, changeOf, resultLine } from "../attempts";
+import { failureText } from "../proof";
+import type { Mask } from "../secrets";
+import { logPath, patchPath } from "../wording";
+import type { Detail } from "./fit";
+import { section } from "./layout";
+import { tellingLines, type ChangedLine } from "./patch-lines";
+import type { PromptSource } from "./source";
+
+const ORIGINS = { file: "", deleted: " (deleted from the file)", unwritten: " (not written up)" };
+
+export interface FailedAttempt {
+  change: string;
+  origin: JudgedAttempt["origin"];
+  why: string | null;
+  /** What it changed, the most telling first, if nobody wrote that down. */
+  lines: ChangedLine[];
+  /** Where its patch and its log are. */
+  paths: string | null;
+}
+
+/** A test's name says what failed. Its message says why. Both wordings clip, so they are given masked text. */
+function whyItFailed(run: Run, mask: Mask): string {
+  const failure = run.failures.find(({ message }) => message);
+  if (!failure?.message) return resultLine({ ...run, excerpt: mask(run.excerpt) });
+  const text = failureText({ ...failure, message: mask(failure.message) });
+  return run.failing !== null && run.failing > 1 ? `${text}, one of ${run.failing} failing tests` : text;
+}
+
+export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: PromptSource): FailedAttempt[] {
+  const tests = new Set(snapshot.changes.filter(({ isTest }) => isTest).map(({ file }) => file));
+  const isTest = (file: string): boolean => tests.has(file) || judgesTheCode(file);
+  return snapshot.failedAttempts.map((attempt) => {
+    const { change, result, origin } = attemptText(attempt);
+    const { run } = attempt;
+    if (!run) return { change, origin, why: result, lines: [], paths: null };
+    const patch = patches?.get(run.id);
+    const hasOwnWords = result !== null && result !== resultLine(run);
+    const ownFiles = patch?.hunks.filter(({ isNew }) => isNew).map(({ file }) => file) ?? [];
+    return {
+      change: origin === "unwritten" && ownFiles.length > 0 ? changeOf(run, ownFiles) : change,
+      origin,
+      why: hasOwnWords ? result : whyItFailed(run, mask),
+      lines: patch && origin === "unwritten" ? tellingLines(patch, isTest) : [],
+      paths: patch ? `patch: ${patchPath(run.id, evidenceHome)}` : `log: ${logPath(run.id, evidenceHome)}`,
+    };
+  });
+}
+
+function diffLines(lines: ChangedLine[], { texts }: PromptSource, detail: Detail): string[] {
+  const bytes = Math.min(detail.textBytes, 160);
+  const shown = lines.slice(0, detail.patchLines).sort((a, b) => a.position - b.position);
+  return shown.flatMap(({ file, sign, text }, index) => [
+    ...(file === shown[index - 1]?.file ? [] : [`in ${texts.line(file, bytes)}:`]),
+    `> ${sign} ${texts.line(text, bytes)}`,
+  ]);
+}
+
+export function attemptsSection(attempts: FailedAttempt[], source: PromptSource, detail: Detail): string[] {
+  const short = (text: string): string => source.texts.line(text, detail.textBytes);
+  const kept = attempts.slice(-detail.entries);
+  const older = attempts.length - kept.length;
+  return section("Failed attempts: do not retry these", [
+    ...kept.map(({ change, origin, why, lines, paths }) =>
+      [
+        `- ${short(change)}${ORIGINS[origin]}`,
+        ...diffLines(lines, source, detail),
+        ...(why ? [`result: ${short(why)}`] : []),
+        ...(paths ? [paths] : []),
+      ].join("\n  "),
+    ),
+    older > 0 && `- (${older} older attempts left out)`,
+  ]);
+}

@@ -1,0 +1,97 @@
+import { bytesOf } from "./layout";
+
+export const PROMPT_BYTES = 8000;
+
+/** How much to say of what surrounds the work: runs, files, findings and failed attempts. */
+export interface Detail {
+  outputBytes: number;
+  textBytes: number;
+  /** For the user's reason for sending the work back. */
+  messageBytes: number;
+  files: number;
+  /** In each other list. */
+  entries: number;
+  patchLines: number;
+}
+
+const FULL: Detail = { outputBytes: 900, textBytes: 700, messageBytes: 4000, files: 30, entries: 30, patchLines: 8 };
+const LEAN: Detail = { outputBytes: 0, textBytes: 120, messageBytes: 900, files: 0, entries: 3, patchLines: 2 };
+const AMPLE_DETAILS: Detail[] = [
+  FULL,
+  { outputBytes: 600, textBytes: 400, messageBytes: 3000, files: 12, entries: 20, patchLines: 6 },
+  { outputBytes: 400, textBytes: 260, messageBytes: 2500, files: 5, entries: 12, patchLines: 4 },
+];
+const DETAILS: Detail[] = [
+  ...AMPLE_DETAILS,
+  { outputBytes: 200, textBytes: 180, messageBytes: 2000, files: 3, entries: 8, patchLines: 2 },
+  LEAN,
+];
+const BARE: Detail = { outputBytes: 0, textBytes: 80, messageBytes: 400, files: 0, entries: 1, patchLines: 0 };
+
+/** How much a prompt may say. */
+export interface Allowance {
+  detail: Detail;
+  /** How many criteria and steps are listed, the most urgent first. */
+  items: number;
+  /** For each of them. The first may take twice as much, since it is the one to work on. */
+  itemBytes: number;
+  /** For the goal, the constraints and the reasons to stop, together. */
+  rulesBytes: number;
+}
+
+/** More than this would let one item push out all the others. */
+const USUAL_ITEM_BYTES = 1200;
+const LEAST_ITEM_BYTES = 150;
+const LEAST_RULES_BYTES = 1500;
+/** No item takes less than ten bytes. */
+const MOST_ITEMS = PROMPT_BYTES / 10;
+
+/** The largest number from `least` to `most` that fits, or `least` if none does. */
+function largest(least: number, most: number, fits: (number: number) => boolean): number {
+  // A list that is whole needs no line about the rest, so it can fit where a shorter one does not.
+  if (most <= least || fits(most)) return Math.max(least, most);
+  let low = least;
+  let high = most - 1;
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (fits(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/**
+ * The most that fits. What goes first is finished work, then old detail and the items at the end of the list, and only
+ * then any of the goal and the constraints. `open` and `all` count the items that may be listed, without and with
+ * finished ones.
+ */
+export function bestAllowance(compose: (allowance: Allowance) => string, open: number, all: number): Allowance {
+  const sizeOf = (allowance: Allowance): number => bytesOf(compose(allowance));
+  const fits = (allowance: Allowance): boolean => sizeOf(allowance) <= PROMPT_BYTES;
+  const widened = (allowance: Allowance, key: "items" | "itemBytes" | "rulesBytes", most: number): Allowance => ({
+    ...allowance,
+    [key]: largest(allowance[key], most, (number) => fits({ ...allowance, [key]: number })),
+  });
+  const whole = { itemBytes: PROMPT_BYTES, rulesBytes: PROMPT_BYTES };
+
+  const counts = [...new Set([all, open])].filter((items) => items <= MOST_ITEMS);
+  const complete = AMPLE_DETAILS.flatMap((detail) => counts.map((items) => ({ ...whole, detail, items }))).find(fits);
+  if (complete) return complete;
+
+  const least: Allowance = { ...whole, detail: LEAN, items: Math.min(open, 1), itemBytes: LEAST_ITEM_BYTES };
+  const leastSize = sizeOf(least);
+  if (leastSize <= PROMPT_BYTES) {
+    // The items get at least half of the room that is left.
+    const halfway = (leastSize + PROMPT_BYTES) / 2;
+    const detail = DETAILS.find((each) => sizeOf({ ...least, detail: each }) <= halfway) ?? LEAN;
+    const first = widened({ ...least, detail }, "itemBytes", USUAL_ITEM_BYTES);
+    const listed = widened(first, "items", Math.min(open, MOST_ITEMS));
+    return widened(listed, "itemBytes", PROMPT_BYTES);
+  }
+
+  const bare = { ...least, detail: BARE };
+  if (fits(bare)) return bare;
+  // The agent now has to read the file in any case, so the work keeps a little room.
+  const clipped = { ...least, items: Math.min(open, 3), itemBytes: 300, rulesBytes: LEAST_RULES_BYTES };
+  return widened(fits(clipped) ? clipped : { ...bare, rulesBytes: 300 }, "rulesBytes", PROMPT_BYTES);
+}

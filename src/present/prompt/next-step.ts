@@ -1,0 +1,132 @@
+import type { Snapshot } from "../../judge/snapshot";
+import { codeSpan } from "../../task/commands";
+import { listed, sentence } from "../../task/text";
+import { nameOf } from "../item-number";
+import { failuresOf, failureText } from "../proof";
+import { withId } from "../wording";
+import { canStart, descendantsOf, isOpen, nextAmong, type PlanItem } from "./plan";
+import type { PromptSource } from "./source";
+
+/** A prompt that a person pastes before approving, or before writing criteria, is still a request to work. */
+export function mayWork({ next, verdict, checklist, ended, task }: Snapshot): boolean {
+  if (next.actor === "agent") return true;
+  // The judge goes by the criteria alone, and a checklist has nothing but its ticks.
+  if (checklist && !ended && task.steps.some(({ checked }) => !checked)) return true;
+  return verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria");
+}
+
+/** A result of other code may send the agent after a fault that is gone, or hide a new one. */
+export function mustRunFirst({ criteria, verification, next }: Snapshot): boolean {
+  if (next.actor !== "agent" || next.action === "resolve_conflicts") return false;
+  return [...criteria, ...verification].some(({ run, isCurrent }) => run && !isCurrent);
+}
+
+export interface NextStep {
+  /** Each part is users' text or about it, and is clipped by itself, so that a long one cannot push out the last. */
+  parts: string[];
+  /** The item that has to be listed for it. */
+  item?: PlanItem;
+}
+
+const STOP = "After that, stop and report.";
+
+const withStop = (text: string): string => (/[.!?。！？]\s*$/.test(text) ? text : `${text}.`);
+
+function howToEnd({ criterion }: PlanItem): string[] {
+  if (!criterion) return ["Then tick it."];
+  return criterion.check ? [] : ["It has no check, so do it, tick it and ask the user to look at it."];
+}
+
+function workOn(item: PlanItem): NextStep {
+  const verb = item.criterion ? "Meet" : "Do";
+  const within = item.parent ? `, part of ${nameOf(item.parent)}` : "";
+  return { parts: [`${verb} ${nameOf(item)}${within}: ${withStop(withId(item.box))}`, ...howToEnd(item)], item };
+}
+
+function workOnChosen(item: PlanItem): NextStep {
+  const nested = descendantsOf(item).filter(isOpen);
+  if (!isOpen(item) && nested.length === 0) {
+    const ask = `${sentence(nameOf(item))} is ticked or has passed. See that it holds, and mend it only if it does not:`;
+    return { parts: [`${ask} ${withStop(withId(item.box))}`, STOP], item };
+  }
+  const start = nextAmong(nested);
+  const waits = listed(item.waitsFor.map(nameOf));
+  return {
+    parts: [
+      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}: ${withStop(withId(item.box))}`,
+      ...(start ? [`Start with ${nameOf(start)}, which is part of it.`] : []),
+      ...(waits ? [`It waits for ${waits}, so stop and say so if it cannot be done yet.`] : []),
+      ...howToEnd(item),
+      STOP,
+    ],
+    item,
+  };
+}
+
+function plannedWork({ snapshot, plan }: PromptSource): NextStep | undefined {
+  const step = nextAmong(plan.steps);
+  const written = snapshot.task.nextStep?.text;
+  return written === undefined ? step && workOn(step) : { parts: [written], item: step ?? nextAmong(plan.criteria) };
+}
+
+function openWork(source: PromptSource): NextStep | undefined {
+  const { snapshot, plan } = source;
+  const planned = plannedWork(source);
+  const failed = plan.criteria.filter(({ criterion }) => criterion?.state === "failed");
+  // Where criteria share a run, its failure is one criterion's only if that criterion's own tests fail.
+  const own = failed.find(({ criterion }) => criterion?.ownTests?.code === "failed");
+  const [failure] = own?.criterion ? failuresOf(own.criterion) : [];
+  if (own && failure) {
+    const plan = planned ? ["The plan was:", ...planned.parts] : [];
+    return { parts: [`Meet ${nameOf(own)}, whose test fails. ${withStop(failureText(failure))}`, ...plan], item: own };
+  }
+  if (planned) return planned;
+  const failingCommand = snapshot.verification.find(({ state }) => state === "failed");
+  if (failingCommand && failed.length === 0) return { parts: [`Make ${codeSpan(failingCommand.command)} pass.`] };
+  // A check that is run before its turn fails too, so what waits for other work does not come first.
+  const failing = nextAmong(failed.flatMap((item) => [item, ...descendantsOf(item)]));
+  const item = failing && canStart(failing) ? failing : nextAmong(plan.criteria);
+  return item && workOn(item);
+}
+
+function work(source: PromptSource): NextStep | undefined {
+  const { snapshot, chosen } = source;
+  const { next, reasons } = snapshot;
+  if (chosen) return workOnChosen(chosen);
+  if (next.action === "answer_send_back")
+    return {
+      parts: [
+        "Change the work as the user asks at the top, then run the checks.",
+        "If you disagree, stop and tell the user why.",
+      ],
+    };
+  if (next.action !== "write_failing_test") return openWork(source);
+  const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria.map(String) : []));
+  return {
+    parts: [
+      `Write a test for criterion ${listed(numbers, 10)} that fails without the change, and make it pass.`,
+      "The finding says what is wrong so far.",
+      "If nothing could fail, stop and ask: only the user can mark it as passing before the change too.",
+    ],
+  };
+}
+
+export function nextStepOf(source: PromptSource): NextStep {
+  const { snapshot, chosen } = source;
+  const { criteria, verification, next } = snapshot;
+  if (next.action === "finish" && snapshot.sentBack)
+    return { parts: ["Make sure that the change answers the user's words at the top, then report to them."] };
+  if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
+
+  const step = work(source);
+  if (next.action === "resolve_conflicts") {
+    const resolve = "Resolve the merge conflicts, then run the checks.";
+    return { parts: [resolve, ...(chosen && step ? ["Next:", ...step.parts] : [])] };
+  }
+  const hasRun = [...criteria, ...verification].some(({ run }) => run);
+  const onlyRunIsLeft = next.action === "run_checks" && (!step || (hasRun && !chosen));
+  if (!mustRunFirst(snapshot) && !onlyRunIsLeft) return step ?? { parts: ["Report where the task stands."] };
+  const run = "Run the checks on the code as it is now, before any edit.";
+  const lead = chosen || next.action === "answer_send_back" ? "Next:" : "If work remains:";
+  return { parts: step ? [run, lead, ...step.parts] : [run], item: step?.item };
+}

@@ -1,0 +1,32 @@
+import type { ItemNumber } from "../item-number";
+import type { Mask } from "../secrets";
+
+/** How an agent reaches Task State. With neither, it can only edit the task file. */
+export interface Access {
+  hasTools?: boolean;
+  /** All that comes before `run` or `tick` in the agent's shell, such as `taskstate --file plan.md`. */
+  command?: string;
+}
+
+/** What is stored of a failing run's code. */
+export interface StoredPatch {
+  /** The start of its patch. It is empty where only the patch's name is needed. */
+  text: string;
+  /** The start of the last patch of other code. */
+  previous: string;
+  /** Its changes in order, and whether the run before lacked each. That run has no patch to compare with if it passed. */
+  hunks: { file: string; isNew: boolean }[];
+}
+
+export interface PromptOptions {
+  /** The task file as the agent should name it. */
+  file: string;
+  /** From the agent's folder to the one that holds `.taskstate`. Empty if they are the same. */
+  evidenceHome?: string;
+  mask: Mask;
+  access?: Access;
+  /** By the number of the run. A patch that is gone has no entry. */
+  patches?: Map<number, StoredPatch>;
+  /** The one item to work on. */
+  only?: ItemNumber;
+}

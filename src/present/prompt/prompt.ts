@@ -1,0 +1,81 @@
+import type { Snapshot } from "../../judge/snapshot";
+import { TaskError } from "../../task/errors";
+import { nameOf } from "../item-number";
+import { titleOf } from "../wording";
+import { attemptsSection, failedAttemptsOf } from "./failed-attempts";
+import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
+import { instructionSections } from "./instructions";
+import { bytesOf, clipBytes, Texts } from "./layout";
+import { listingOf } from "./listing";
+import { listSections } from "./lists";
+import { nextStepOf } from "./next-step";
+import type { PromptOptions } from "./options";
+import { planOf } from "./plan";
+import { ruleSections, rulesOf } from "./rules";
+import type { PromptSource } from "./source";
+import {
+  descriptionSection,
+  differencesSection,
+  findingsSection,
+  otherChecksSection,
+  repositorySection,
+  runsSection,
+  sentBackSection,
+  standingSections,
+} from "./state";
+
+const NEXT_STEP = "\n\n## Next step\n";
+
+function sourceOf(snapshot: Snapshot, options: PromptOptions): PromptSource {
+  const { only, mask } = options;
+  const plan = planOf(snapshot);
+  const chosen = only && plan[only.field][only.number - 1];
+  if (only && !chosen) throw new TaskError(`There is no ${nameOf(only)}; the task has ${plan[only.field].length}.`);
+  return { ...options, snapshot, plan, chosen, texts: new Texts(mask) };
+}
+
+/** Paths are never clipped, so paths of thousands of bytes can leave even the barest prompt too long. */
+function withinLimit(prompt: string): string {
+  if (bytesOf(prompt) <= PROMPT_BYTES) return prompt;
+  const at = prompt.lastIndexOf(NEXT_STEP);
+  const end = `\nThis is cut short. Read the task file before anything else.${clipBytes(prompt.slice(at, -1), 1000)}\n`;
+  return clipBytes(prompt.slice(0, at), PROMPT_BYTES - bytesOf(end)) + end;
+}
+
+/** A reason for sending back and the goal come first, and the one next step last, since models lose the middle. */
+export function restartPrompt(snapshot: Snapshot, options: PromptOptions): string {
+  const source = sourceOf(snapshot, options);
+  const { texts, file, mask } = source;
+  const next = nextStepOf(source);
+  const listing = listingOf(source, next.item);
+  const rules = rulesOf(source);
+  const attempts = failedAttemptsOf(source);
+  const instructions = instructionSections(source);
+
+  const compose = (allowance: Allowance): string => {
+    const { detail } = allowance;
+    const { goal, constraints, stopWhen } = ruleSections(rules, source, allowance.rulesBytes);
+    const sections = [
+      ...sentBackSection(source, detail),
+      goal,
+      `You are resuming "${texts.line(titleOf(snapshot), detail.textBytes)}". Its state is kept in ${file}.`,
+      ...descriptionSection(source, detail),
+      ...constraints,
+      ...listSections(listing.items.slice(0, allowance.items), source, allowance),
+      ...otherChecksSection(source, detail),
+      ...stopWhen,
+      ...differencesSection(source, detail),
+      ...repositorySection(source, detail),
+      ...findingsSection(source, detail),
+      ...runsSection(source, detail),
+      ...attemptsSection(attempts, source, detail),
+      ...standingSections(source, detail),
+      ...instructions,
+    ];
+    const step = next.parts.map((part) => texts.line(part, detail.textBytes * 3)).join(" ");
+    const prompt = `${sections.join("\n\n")}${NEXT_STEP}${step}\n`;
+    // Each part is masked already. This is for a secret that shows only once they are joined, and it can add bytes.
+    return prompt.length > PROMPT_BYTES ? prompt : mask(prompt);
+  };
+  return withinLimit(mask(compose(bestAllowance(compose, listing.open, listing.items.length))));
+}
