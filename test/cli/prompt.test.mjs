@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { installedCommand } from "../../src/agents/connect/cli-command";
 import { CLI, folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
 const many = (length, line) => Array.from({ length }, (_, index) => line(index + 1));
@@ -190,6 +191,22 @@ test("the CLI goes by its name only where the PATH leads to it", () => {
   };
   expect([named("bin"), named("bin", "--file", TASK)]).toEqual(["taskstate run", "taskstate run"]);
   for (const bin of ["other", "node_modules/.bin"]) expect(named(bin)).toMatch(/node'? .*cli\.js'? run$/);
+});
+
+test("the editor names the launcher where the PATH has no taskstate, and the launcher names itself", () => {
+  const { PATH, TASKSTATE_HOME } = process.env;
+  onTestFinished(() => void Object.assign(process.env, { PATH, TASKSTATE_HOME }));
+  const hasNoCli = (bin) => !fs.existsSync(path.join(bin, "taskstate"));
+  process.env.PATH = PATH.split(path.delimiter).filter(hasNoCli).join(path.delimiter);
+  process.env.TASKSTATE_HOME = folder({}).path("Ann's state");
+  expect(installedCommand(undefined)).toBeUndefined();
+  const command = installedCommand(path.dirname(CLI));
+  const project = repository(LAMP).approve();
+  expect(commandFor(project.shell(`${command} resume`), "Run the checks")).toBe(`${command} run`);
+  project.shell(`${command} run`);
+  expect(project.states()).toEqual(["verified"]);
+  process.env.PATH += `${path.delimiter}${process.env.TASKSTATE_HOME}/bin`;
+  expect(installedCommand(undefined)).toBe("taskstate");
 });
 
 test("a plain checklist's steps are ticked by number, and its headline counts the open ones", () => {

@@ -17,7 +17,8 @@ const nextStep = (simulator, options) => sectionOf(simulator.prompt(options), "N
 function plan(criteria, { steps = [], ...rest } = {}) {
   const written = (box, index) => (box.command ? [`Part ${index + 1}`, box.command] : `Part ${index + 1}`);
   const simulator = new Simulator({ criteria: criteria.map(written), steps: steps.map(written), ...rest });
-  criteria.forEach((box, index) => Object.assign(simulator.task.criteria[index], box));
+  // A run edits the file and reads it back, so a box with a command is left as it was read.
+  criteria.forEach((box, index) => box.command ?? Object.assign(simulator.task.criteria[index], box));
   steps.forEach((box, index) => Object.assign(simulator.task.steps[index], box));
   return simulator;
 }
