@@ -107,6 +107,12 @@ const request = z.discriminatedUnion("name", [
       moveTo: z.optional(z.number()),
     }),
   }),
+  z.object({
+    name: z.literal("placeHeading"),
+    title: z.string(),
+    line: z.number(),
+    field: z.enum(["goal", "criteria"]),
+  }),
   z.object({ name: z.literal("makeGuard"), target }),
   z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
   z.object({ name: z.enum(["undo", "withdraw"]) }),

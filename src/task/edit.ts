@@ -2,7 +2,7 @@ import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "./entries";
 import { refusal, TaskError } from "./errors";
 import { isGlobField, isTextField, type BoxField, type Field, type ListField, type Splice } from "./model";
 import { boxToPass } from "./move";
-import { readTask, type Reading } from "./read";
+import type { Reading } from "./read";
 import { didWhatWasAsked, otherFieldChanged } from "./read-back";
 import { explain, nounFor } from "./refusals";
 import { applySplices } from "./source";
@@ -81,6 +81,7 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
       return at(edit.index).site.movePast(at(boxToPass(reading.task[edit.field], edit.index, edit.to)).site);
     case "setText":
       if (entries[0]?.text === edit.text) return [];
+      if (entries[0]?.readOnly) return add(edit.field, { text: edit.text, escaping });
       return entries[0]?.site.setText(edit.text, escaping) ?? add(edit.field, { text: edit.text, escaping });
     case "add": {
       const item = { ...edit.item, escaping };
@@ -111,7 +112,7 @@ export function applyEdit(reading: Reading, edit: Edit): Reading {
   let after = reading;
   let uncovered: Reading | undefined;
   for (const text of candidates(reading, edit)) {
-    after = text === reading.text ? reading : readTask(text);
+    after = text === reading.text ? reading : reading.reread(text);
     if (after.error || otherFieldChanged(edit, reading.task, after.task)) continue;
     if (didWhatWasAsked(edit, reading.task, after.task)) return after;
     if (edit.kind === "remove" && isTextField(edit.field) && text.length < reading.text.length) uncovered ??= after;

@@ -38,6 +38,22 @@ export interface Site {
   remove(keepKey: boolean): Splice[];
 }
 
+const nothing = (): Splice[] => [];
+
+/** For a value that is not written anywhere as such. Any edit of it is refused. */
+export const NO_SITE: Site = {
+  setText: nothing,
+  reword: nothing,
+  setResult: nothing,
+  movePast: nothing,
+  tick: nothing,
+  setCheck: nothing,
+  setTests: nothing,
+  setGuard: nothing,
+  insertBefore: nothing,
+  remove: nothing,
+};
+
 /** One value that a reader found. Several may compete for one field. */
 export interface Entry extends Item {
   field: Field;
@@ -46,7 +62,13 @@ export interface Entry extends Item {
   ownLines(): LineRange[];
   /** All of its lines, with the notes and gaps among them. */
   extent(): LineRange;
+  /** The lines of its details. */
+  detailLines?(): LineRange[];
   rank?: number;
+  /** It stands in for the field, as "Current phase" does for the status. A new value gets a place of its own. */
+  readOnly?: boolean;
+  /** It says that there is no such thing: "None". */
+  isNone?: boolean;
   /** A key under a heading we do not know may describe only that section, such as one phase's status. */
   local?: boolean;
   /** The date in the heading above it, which tells the newest of repeated sections. */
@@ -83,6 +105,8 @@ export interface Part {
   suggestions: Item[];
   /** Everything that the chosen entries do not account for. */
   extras(chosen: Set<Entry>): Extra[];
+  /** Says that the heading on a line, counted from 1, is over this field. */
+  nameHeading?(line: number, field: Field): Splice[];
   /** Adds a field that the file does not have yet. */
   create(field: Field, item: NewItem): Splice[];
 }
