@@ -243,3 +243,21 @@ test("status counts the steps of a long plan", () => {
     /Steps\n {2}400 of 500 ticked, and not listed\n {2}401\. \[ \] Wire 401\n[^]*450\n {2}and 50 more in TASK_STATE\.md, from number 451 on/,
   );
 });
+
+test("in another tool's list the next thing is a subtask, and attempts go through the CLI", () => {
+  const file = ".taskmaster/tasks/tasks.json";
+  const subtasks = [
+    { id: 1, title: "Cut the flex", status: "done" },
+    { id: 2, title: "Fit the plug", status: "pending" },
+  ];
+  const tasks = [
+    { id: 1, title: "Switch on", status: "pending", dependencies: [2] },
+    { id: 2, title: "Wire it", status: "pending", subtasks },
+  ];
+  const project = repository({ [file]: JSON.stringify({ master: { tasks } }, null, 2) });
+  const prompt = project.ok("--file", file, "resume");
+  expect(sectionOf(prompt, "Next step")).toMatch(/^Meet criterion 4, part of criterion 2: 2\.2: Fit the plug\./);
+  expect(prompt).not.toContain("under failed attempts in");
+  project.shell(commandFor(prompt, "Record a failed attempt"));
+  expect(project.ok("--file", file, "resume")).toContain("do not retry these\n- what you tried\n");
+});

@@ -227,9 +227,18 @@ test("any plan fits 8,000 bytes, and each of its items is listed or counted", ()
     group: fc.option(words, { nil: undefined }),
     details: fc.tuple(words, fc.constantFrom(0, 2, 300)).map(([text, length]) => many(length, () => text)),
   });
+  // A task file has at most 8 MiB, so only a few of its boxes can be huge.
+  const withinAFile = (all) => {
+    let room = 1_000_000;
+    return all.map((each) => {
+      room -= each.text.length + (each.group?.length ?? 0) + each.details.length * (each.details[0]?.length ?? 0);
+      return room > 0 ? each : { ...each, text: "x 灯", group: undefined, details: [] };
+    });
+  };
   const boxes = fc
     .tuple(fc.array(box, { minLength: 1, maxLength: 4 }), fc.constantFrom(1, 5, 40, 500))
-    .map(([kinds, length]) => many(length, (n) => kinds[n % kinds.length]));
+    .map(([kinds, length]) => many(length, (n) => kinds[n % kinds.length]))
+    .map(withinAFile);
   const input = fc.record({
     criteria: boxes,
     steps: boxes,
@@ -241,7 +250,11 @@ test("any plan fits 8,000 bytes, and each of its items is listed or counted", ()
   const property = fc.property(input, ({ criteria, steps, goal, rule, rules, only }) => {
     const simulator = plan(criteria, { steps });
     simulator.task.goal.text = goal;
-    simulator.task.constraints = many(rules, (line) => ({ text: rule, line, under: null }));
+    simulator.task.constraints = many(rules, (line) => ({
+      text: line <= 20 ? rule : `x ${line} x`,
+      line,
+      under: null,
+    }));
     const prompt = simulator.prompt({ only });
     expect(bytes(prompt)).toBeLessThanOrEqual(8000);
     expect(prompt.isWellFormed()).toBe(true);

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Access } from "../../present/prompt/options";
+import { needsAccess, type Access } from "../../present/prompt/options";
 import type { Target } from "../../task/target";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
@@ -45,7 +45,7 @@ const isTarget = (value: unknown): value is Target =>
 export function resumeCommands(session: Session, documents: Documents, dist: string): Commands {
   const prompt = async (only?: Target): Promise<string> => {
     const { service, snapshot } = await session.current();
-    const access = snapshot.checklist ? {} : await accessTo(service.file, session, dist);
+    const access = needsAccess(snapshot) ? await accessTo(service.file, session, dist) : {};
     return service.prompt(folderOf(service.file), access, only);
   };
   return {

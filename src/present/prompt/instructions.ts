@@ -2,6 +2,7 @@ import { codeSpan } from "../../task/commands";
 import { nameOf } from "../item-number";
 import { section } from "./layout";
 import { mayWork, mustRunFirst } from "./next-step";
+import { needsAccess } from "./options";
 import type { PromptSource } from "./source";
 
 const PROOF =
@@ -33,6 +34,9 @@ function commandLines(command: string, { snapshot, plan, chosen }: PromptSource)
     plan.steps.length > 0 && chosen?.field !== "criteria" && line("Tick a step", `tick --step ${numberOf("steps")}`),
     line("Record a failed attempt", 'attempt --change "what you tried"'),
     line("Stop to ask the user", 'note --hand-back "why"'),
+    plan.criteria.some(({ box }) => box.id) &&
+      !chosen &&
+      "N is the number before the brackets above, not an item's id.",
     // Only a Windows path is in double quotes, and PowerShell would take it for a string.
     command.startsWith('"') && "In PowerShell, put `&` before each of these.",
   ];
@@ -40,7 +44,7 @@ function commandLines(command: string, { snapshot, plan, chosen }: PromptSource)
 
 function accessSection(source: PromptSource): string[] {
   const { hasTools = false, command } = source.access ?? {};
-  if (source.snapshot.checklist || (!hasTools && !command)) return [];
+  if (!needsAccess(source.snapshot) || (!hasTools && !command)) return [];
   return section("How to record your work", [
     source.snapshot.hasCommands && "Run the checks only in this way, or neither a pass nor a failed attempt counts.",
     hasTools && toolsLine(source),
@@ -58,14 +62,15 @@ function howToTest({ snapshot }: PromptSource): string {
 
 function workLines(source: PromptSource): (string | false)[] {
   const { snapshot, file, chosen, access } = source;
-  const usesFile = snapshot.checklist || (!access?.hasTools && !access?.command);
+  const hasAccess = needsAccess(snapshot) && (access?.hasTools === true || access?.command !== undefined);
+  const usesFile = !hasAccess && snapshot.listFormat === null;
   const steps = [
     "Restate the goal in one sentence.",
     "Read the diff before you edit.",
     mustRunFirst(snapshot) && "Run the checks before any edit, since some results are for older code.",
     "Make one change that is not a failed attempt.",
     `${howToTest(source)} and report the exact result. If a fix failed, record it${usesFile ? ` under failed attempts in ${file}` : ""}.`,
-    snapshot.checklist && `Tick what is done in ${file}.`,
+    snapshot.checklist && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
     chosen !== undefined && `Work only on ${nameOf(chosen)}. When it is done, stop: do not go on to another.`,
   ];
   return [

@@ -49,9 +49,12 @@ function* linesUnder(item: PlanItem, source: PromptSource, namesParent: boolean)
 
   const details = approved?.details ?? box.details;
   for (const detail of details) yield `- ${texts.line(detail)}`;
+  if (details === box.details) return;
   const known = new Set(details.map(reflow));
-  for (const detail of box.details)
-    if (!known.has(reflow(detail))) yield `- (a note added since approval) ${texts.line(detail)}`;
+  // An earlier release stored no details with an approval, so not all of the others are new.
+  const later = new Set(criterion?.laterDetails);
+  for (const detail of box.details.filter((each) => !known.has(reflow(each))))
+    yield `- ${later.has(detail) ? "(a note added since approval) " : ""}${texts.line(detail)}`;
 }
 
 /** An item in about `bytes`. At `level` 0 it does not stand under its parent, so it names it. */

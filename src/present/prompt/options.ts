@@ -1,3 +1,4 @@
+import type { Snapshot } from "../../judge/snapshot";
 import type { ItemNumber } from "../item-number";
 import type { Mask } from "../secrets";
 
@@ -7,6 +8,9 @@ export interface Access {
   /** All that comes before `run` or `tick` in the agent's shell, such as `taskstate --file plan.md`. */
   command?: string;
 }
+
+/** A plain checklist is kept by editing its file. Another tool's list has no place for an attempt or a note. */
+export const needsAccess = ({ checklist, listFormat }: Snapshot): boolean => !checklist || listFormat !== null;
 
 /** What is stored of a failing run's code. */
 export interface StoredPatch {
