@@ -43,15 +43,16 @@ export interface Allowance {
 const USUAL_ITEM_BYTES = 1200;
 const LEAST_ITEM_BYTES = 150;
 const LEAST_RULES_BYTES = 1500;
-/** No item takes less than ten bytes. */
-const MOST_ITEMS = PROMPT_BYTES / 10;
 
-/** The largest number from `least` to `most` that fits, or `least` if none does. */
+/**
+ * The largest number from `least` to `most` that fits, or `least` if none does. It doubles its way up, since a prompt
+ * that is far too long is slow to compose.
+ */
 function largest(least: number, most: number, fits: (number: number) => boolean): number {
-  // A list that is whole needs no line about the rest, so it can fit where a shorter one does not.
-  if (most <= least || fits(most)) return Math.max(least, most);
+  const doubled = (number: number): number => Math.min(most, number * 2 + 1);
   let low = least;
-  let high = most - 1;
+  while (low < most && fits(doubled(low))) low = doubled(low);
+  let high = doubled(low) - 1;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (fits(middle)) low = middle;
@@ -74,8 +75,16 @@ export function bestAllowance(compose: (allowance: Allowance) => string, open: n
   });
   const whole = { itemBytes: PROMPT_BYTES, rulesBytes: PROMPT_BYTES };
 
-  const counts = [...new Set([all, open])].filter((items) => items <= MOST_ITEMS);
-  const complete = AMPLE_DETAILS.flatMap((detail) => counts.map((items) => ({ ...whole, detail, items }))).find(fits);
+  // The start of a long list shows that it is too long. The margin is for the lines that count the rest.
+  const mayFit = (allowance: Allowance): boolean => {
+    for (let items = 4; items < allowance.items; items *= 4)
+      if (sizeOf({ ...allowance, items }) > PROMPT_BYTES * 1.5) return false;
+    return true;
+  };
+  const wholeLists = AMPLE_DETAILS.flatMap((detail) =>
+    [...new Set([all, open])].map((items) => ({ ...whole, detail, items })),
+  );
+  const complete = wholeLists.find((allowance) => mayFit(allowance) && fits(allowance));
   if (complete) return complete;
 
   const least: Allowance = { ...whole, detail: LEAN, items: Math.min(open, 1), itemBytes: LEAST_ITEM_BYTES };
@@ -85,7 +94,7 @@ export function bestAllowance(compose: (allowance: Allowance) => string, open: n
     const halfway = (leastSize + PROMPT_BYTES) / 2;
     const detail = DETAILS.find((each) => sizeOf({ ...least, detail: each }) <= halfway) ?? LEAN;
     const first = widened({ ...least, detail }, "itemBytes", USUAL_ITEM_BYTES);
-    const listed = widened(first, "items", Math.min(open, MOST_ITEMS));
+    const listed = widened(first, "items", open);
     return widened(listed, "itemBytes", PROMPT_BYTES);
   }
 
