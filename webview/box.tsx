@@ -96,7 +96,7 @@ export function Group({ boxes, index }: { boxes: Box[]; index: number }): VNode 
 }
 
 export function ResumeButton({ target, view }: { target: Target; view: View }): VNode | null {
-  return view.canEdit && !view.isPlain ? (
+  return view.canEdit && (!view.isPlain || view.snapshot.listFormat) ? (
     <IconButton icon="copy" label="Copy a Prompt for This" action={{ name: "resumeItem", argument: target }} />
   ) : null;
 }

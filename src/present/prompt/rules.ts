@@ -1,6 +1,12 @@
+import type { Snapshot } from "../../judge/snapshot";
 import { codeSpan } from "../../task/commands";
 import { bytesOf, linesWithin, section } from "./layout";
 import type { PromptSource } from "./source";
+
+function standInForGoal({ task, listFormat }: Snapshot): string {
+  if (listFormat) return `Work through the open items of ${task.title ? `"${task.title.text}"` : "the list"}.`;
+  return task.title?.text ?? "No goal is written down. Ask the user for it.";
+}
 
 /** What always stays in a prompt, a line each. */
 export interface Rules {
@@ -16,7 +22,7 @@ export function rulesOf({ snapshot, texts }: PromptSource): Rules {
   const paths = (label: string, globs: string[]): string[] =>
     globs.length > 0 ? [`- ${label}: ${texts.masked(globs.map(codeSpan).join(", "))}`] : [];
   return {
-    goal: [texts.line(goal ?? snapshot.task.title?.text ?? "No goal is written down. Ask the user for it.")],
+    goal: [texts.line(goal ?? standInForGoal(snapshot))],
     scope: [...paths("Change only", allow), ...paths("Do not change", forbid)],
     constraints: constraints.map(bullet),
     stopWhen: stopWhen.map(bullet),

@@ -35,7 +35,9 @@ function isSettled(snapshot: Snapshot): boolean {
   if (!snapshot.checklist) return snapshot.verdict === "done";
   // A checklist has no verdict, so its ticks are all there is to go by.
   const { done, total } = progressOf(snapshot);
-  return total > 0 ? done === total : snapshot.statusCategory === "done";
+  return total > 0
+    ? done === total && snapshot.task.steps.every(({ checked }) => checked)
+    : snapshot.statusCategory === "done";
 }
 
 function labelOf(snapshot: Snapshot): string {
