@@ -3,8 +3,8 @@ import { FIELD_LABELS } from "../src/present/edit-labels";
 import type { EditableField } from "../src/task/change";
 import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } from "../src/task/model";
 import { Icon, Link } from "./controls";
+import { edit } from "./drafts";
 import { AddButton, EditableList, EditableSection, hasDraft, startAdding } from "./editable";
-import { ask } from "./host";
 import { atLine, List, Row, Section } from "./layout";
 import { Text } from "./text";
 import type { View } from "./view";
@@ -133,8 +133,8 @@ export function Extras({ extras, alone, canEdit }: { extras: Extra[]; alone: boo
           <Row opens={atLine(line)}>
             {isUnplaced && canEdit && (
               <div class="detail links">
-                <Link action={() => void ask({ name: "placeHeading", title, line, field: "goal" })}>Use as Goal</Link>
-                <Link action={() => void ask({ name: "placeHeading", title, line, field: "criteria" })}>
+                <Link action={() => void edit({ name: "placeHeading", title, line, field: "goal" })}>Use as Goal</Link>
+                <Link action={() => void edit({ name: "placeHeading", title, line, field: "criteria" })}>
                   Use as Criteria
                 </Link>
               </div>

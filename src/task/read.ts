@@ -3,8 +3,9 @@ import { assemble, type Chosen } from "./assemble";
 import type { Holder, Part } from "./entries";
 import { messageOf } from "./errors";
 import { screen, TOO_DEEP, Unreadable } from "./limits";
+import { UNKNOWN_SHAPE } from "./lists/locate";
 import type { Surroundings } from "./lists/notes";
-import { readList, type ListInfo } from "./lists/read";
+import { readList, wrappedList, type ListInfo } from "./lists/read";
 import { labelOf } from "./markdown/labels";
 import { ancestors, descendants, outline } from "./markdown/outline";
 import { MarkdownPart } from "./markdown/read";
@@ -88,8 +89,11 @@ export function readTask(given: string, options: ReadOptions = {}): Reading {
     const escape = text.indexOf("\x1b");
     const message = "Terminal colour codes here can hide a heading, key or box. Remove them.";
     if (escape >= 0) parts[0]?.problems.push({ line: source.lineAt(escape) + 1, message, severity: "warning" });
+    const { problems, ...assembled } = assemble(parts, options.earlier);
+    const wrapped = found ? undefined : wrappedList(source);
     return {
-      ...assemble(parts, options.earlier),
+      ...assembled,
+      problems: wrapped ? [wrapped, ...problems.filter(({ message }) => message !== UNKNOWN_SHAPE)] : problems,
       text,
       holders: parts.flatMap((part) => part.holders),
       partFor,

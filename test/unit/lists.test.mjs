@@ -222,6 +222,9 @@ test.each(["[1, 2]", '[\n  { "colour": "red" }\n]', '{ "jobs": [{ "what": "a" }]
 
 test.each([
   ['[\n  { "name": "a", "passes": true }\n  { "name": "b" }\n]', { line: 3, severity: "error" }],
+  ['// Exported\n[{ "name": "a", "passes": true }]', { message: expect.stringContaining("has a comment") }],
+  [`\`\`\`json\n${LISTS.Ralph.text}\`\`\`\n`, { message: expect.stringContaining("code fence around it") }],
+  [`# Plan\n\n${LISTS["Task Master"].text}`, { message: expect.stringContaining("a title or") }],
   ['[{ "name": "a", "passes": true },]', { message: expect.stringContaining("trailing comma") }],
   [
     '[{ "name": "a", "passes": true },\n{ "passes": true }]',

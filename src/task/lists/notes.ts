@@ -25,7 +25,7 @@ export const withNotes = (file: string, name: string, notes = NO_NOTES): string 
 
 /** A line such as the mark cannot stand inside a JSON string, and no tool's list has comments. */
 export function splitNotes(text: string): { file: string; notes?: Notes } {
-  const mark = /^\uFEFF?\s*[[{]/.test(text) ? MARK.exec(text) : null;
+  const mark = /^\s*[[{/]/.test(text) ? MARK.exec(text) : null;
   if (!mark) return { file: text };
   const name = JSON.parse(mark[1] ?? "") as string;
   return { file: text.slice(0, mark.index), notes: { name, text: text.slice(mark.index + mark[0].length) } };

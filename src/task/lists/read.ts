@@ -1,5 +1,6 @@
 import type { Part } from "../entries";
 import { Unreadable } from "../limits";
+import type { Problem } from "../model";
 import { parseJson } from "../record/json";
 import type { Mapping } from "../record/nodes";
 import { RecordPart } from "../record/read";
@@ -36,9 +37,19 @@ function isStrictJson(text: string): boolean {
 }
 
 /** Markdown may start with a bracket too: `[ ] Buy milk`, or a link. */
-function mayBeList(text: string): boolean {
+function mayBeList(file: string): boolean {
+  const text = file.replace(/^(?:\s*\/\/.*)+/, "");
   if (/^\s*\{\s*(?:"|\/[/*])/.test(text)) return LIST_KEY.test(text);
   return /^\s*\[\s*\{/.test(text) || (/^\s*\[/.test(text) && isStrictJson(text));
+}
+
+/** A list that was pasted from a chat, with its fence or a title. Its own tool cannot read it either. */
+export function wrappedList({ text }: Source): Problem | undefined {
+  const inner = /^\s*(?:#.*\s+)?(?:```\w*\s+)?([[{][^]*[\]}])\s*(?:```\s*)?$/.exec(text)?.[1];
+  if (!inner || !isStrictJson(inner) || !findList(parseJson(new Source(inner), 0, inner.length), () => undefined))
+    return undefined;
+  const message = "This is another tool's list, with a title or a code fence around it. Remove that, and it is read.";
+  return { line: 1, message, severity: "warning" };
 }
 
 function parseNotes(source: Source, from: number): Mapping {
