@@ -3,7 +3,7 @@ import { commandsOf, contractOf } from "../judge/contract";
 import { unifiedDiff } from "../judge/drift/hunks";
 import { differenceText, renderContract } from "../present/contract-text";
 import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../present/proof";
-import { USUAL_LIMIT } from "../present/wording";
+import { fullName, USUAL_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import type { TaskService } from "../workspace/service";
@@ -90,7 +90,7 @@ export function addDecisionCommands(program: Command): void {
     const { criteria, revision } = await asking.service.snapshot();
     const criterion = criteria[Number(argument) - 1];
     if (!criterion) throw new TaskError(`There is no criterion ${argument}; the task has ${criteria.length}.`);
-    say(`${criterion.number}. ${reflow(criterion.text)}`);
+    say([`${criterion.number}. ${reflow(fullName(criterion))}`, ...criterion.details.map(reflow)].join("\n   - "));
     if (!criterion.check) await asking.confirm("Have you seen this to be true?");
     await asking.service.decisions.confirm({
       field: "criteria",
@@ -150,7 +150,7 @@ export function addDecisionCommands(program: Command): void {
   decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
     const { claims, workKey } = await asking.service.ending.toSign();
     if (claims.length > 0)
-      say(["By finishing, you confirm that these are true:", ...claims.map(({ text }) => reflow(text))].join("\n  - "));
+      say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
     await asking.confirm("Finish the task?");
     return `Finished.${keptIn(await asking.service.ending.finish(claims, workKey))}`;
   });

@@ -5,7 +5,7 @@ import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../workspace/places";
 import { summarise } from "../workspace/service";
-import { fileOption, repeatable, serviceAt, shown } from "./options";
+import { fileOption, offerOfLists, repeatable, serviceAt, shown } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 export function addListCommands(program: Command): void {
@@ -26,7 +26,7 @@ export function addListCommands(program: Command): void {
         inUse: inUse !== undefined && shown(path.resolve(inUse)) === shown(task.file),
       }));
       if (json) return printJson({ version: 1, tasks, pastTasks });
-      if (tasks.length === 0) say('There is no task here. Start one with "taskstate init".');
+      if (tasks.length === 0) say(`There is no task here. Start one with "taskstate init".${offerOfLists()}`);
       for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse } of tasks) {
         const facts = [
           label,

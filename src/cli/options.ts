@@ -17,17 +17,21 @@ export const keptIn = (copy: string | undefined): string => (copy ? ` What it re
 
 export const serviceAt = (file: string): TaskService => new TaskService(file, { from: process.cwd() });
 
+/** The lines that end a message which says that there is no task. */
+export function offerOfLists(): string {
+  const lists = otherListsIn(projectRoot(process.cwd())).map(
+    ({ file, format }) => `\n  taskstate use ${shown(file)}  (${format})`,
+  );
+  return lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
+}
+
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = fileOption(command) ?? (await resolveTask(process.cwd()));
   if (file) return serviceAt(file);
   const hint = serviceAt(TASK_FILE).lifecycle.restorable
     ? 'Bring the approved one back with "taskstate restore".'
     : 'Start one with "taskstate init", or pick one with "taskstate use".';
-  const lists = otherListsIn(projectRoot(process.cwd())).map(
-    ({ file, format }) => `\n  taskstate use ${shown(file)}  (${format})`,
-  );
-  const offer = lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
-  throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}${offer}`);
+  throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}${offerOfLists()}`);
 }
 
 export function wholeNumber(text: string): number {

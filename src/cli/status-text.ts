@@ -146,11 +146,14 @@ function boxLines(box: Box, number: number, above: Box | undefined, state = ""):
 }
 
 function criterionLines(criterion: JudgedCriterion, above: Box | undefined, isChecklist: boolean): string[] {
-  const { check, number } = criterion;
+  const { check, number, laterDetails } = criterion;
+  const details = criterion.details.map((text) =>
+    laterDetails.includes(text) ? `${text} (added since approval)` : text,
+  );
   const dim = (text: string): string => paint("dim", UNDER_BOX + text);
   const state = isChecklist ? "" : `  ${stateText(criterion)}`;
   return [
-    ...boxLines({ ...criterion, checked: showsTick(criterion) }, number, above, state),
+    ...boxLines({ ...criterion, details, checked: showsTick(criterion) }, number, above, state),
     ...(check ? [dim(`$ ${visible(check.command)}`)] : []),
     ...(check?.tests.length ? [dim(`tests: ${visible(check.tests.map(codeSpan).join(", "))}`)] : []),
     ...(check?.guard ? [dim("passes before too")] : []),

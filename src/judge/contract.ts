@@ -1,6 +1,8 @@
 import { digest } from "../task/digest";
 import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
+import { withoutDoneSign } from "../task/progress-words";
 import { switchIn } from "../task/switches";
+import { groupBy } from "./group-by";
 
 export interface ContractCriterion {
   text: string;
@@ -9,6 +11,8 @@ export interface ContractCriterion {
   guard: boolean;
   /** Each of these has to stay. More may be added, since agents keep their notes in the same place. */
   details: string[];
+  /** Set where criteria with the same words have different checks, which must not change hands. */
+  place?: string;
 }
 
 /** The part of a task that counts only once a person approves it. */
@@ -33,6 +37,7 @@ export type Difference =
   | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
   | { code: "check_changed"; text: string; from: string | null; to: string | null }
   | { code: "tests_changed"; text: string; from: string[]; to: string[] }
+  | { code: "checks_traded"; text: string }
   | { code: "detail_removed"; text: string; detail: string }
   | { code: "guard_changed"; text: string; to: boolean }
   | { code: "proof_changed"; to: boolean }
@@ -43,7 +48,10 @@ export type Difference =
 export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
 export type ContractList = (typeof CONTRACT_LISTS)[number];
 
-export const contractCriterionOf = ({ text, check, details }: Criterion): ContractCriterion => ({
+/** A criterion or detail as it is compared. */
+export const wordsIn = (text: string): string => withoutDoneSign(reflow(text));
+
+const contractCriterionOf = ({ text, check, details }: Criterion): ContractCriterion => ({
   text,
   check: check?.command ?? null,
   tests: check?.tests ?? [],
@@ -51,12 +59,26 @@ export const contractCriterionOf = ({ text, check, details }: Criterion): Contra
   details,
 });
 
+function contractCriteriaOf({ criteria }: Task): ContractCriterion[] {
+  const twins = groupBy(
+    criteria.filter(({ place }) => place !== undefined),
+    ({ text }) => wordsIn(text),
+  );
+  const unlike = new Set(
+    [...twins.values()].filter((group) => new Set(group.map(contractCriterionOf).map(signatureOf)).size > 1).flat(),
+  );
+  return criteria.map((criterion) => ({
+    ...contractCriterionOf(criterion),
+    ...(unlike.has(criterion) && { place: criterion.place }),
+  }));
+}
+
 export function contractOf(task: Task): Contract {
   const text = (items: Item[]): string[] => items.map((item) => item.text);
   return {
     goal: task.goal?.text ?? null,
     constraints: task.constraints.map(constraintText),
-    criteria: task.criteria.map(contractCriterionOf),
+    criteria: contractCriteriaOf(task),
     verification: text(task.verification),
     allow: text(task.allow),
     forbid: text(task.forbid),
@@ -85,7 +107,7 @@ const isProse = (list: ContractList): boolean => list === "constraints" || list 
 export const comparable = (contract: Contract, list: ContractList): string[] =>
   isProse(list) ? contract[list].map(reflow) : contract[list];
 
-const pairOf = ({ text, check }: ContractCriterion): string => JSON.stringify([reflow(text), check]);
+const pairOf = ({ text, check }: ContractCriterion): string => JSON.stringify([wordsIn(text), check]);
 
 /** Equal for two criteria that ask for the same. */
 export function signatureOf(criterion: ContractCriterion): string {
@@ -93,16 +115,28 @@ export function signatureOf(criterion: ContractCriterion): string {
   return pairOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
 }
 
+/** Whether a criterion with the words of an approved one is that one, and not its twin. */
+export const isInPlaceOf = (
+  approved: Pick<ContractCriterion, "place" | "details">,
+  present: typeof approved,
+): boolean =>
+  approved.place === undefined ||
+  (approved.place === present.place &&
+    unmatched(approved.details.map(wordsIn), present.details.map(wordsIn)).length === 0);
+
 /**
  * Gives a criterion's check as it was approved. A check is approved for its own criterion: another criterion's approved
  * command proves nothing about this one.
  */
 export function approvedChecks(approved: Contract): (criterion: Criterion) => Check | undefined {
-  const bySignature = new Map(approved.criteria.map((criterion) => [signatureOf(criterion), criterion]));
-  const byPair = new Map(approved.criteria.map((criterion) => [pairOf(criterion), criterion]));
+  const bySignature = groupBy(approved.criteria, signatureOf);
+  const byPair = groupBy(approved.criteria, pairOf);
   return (criterion) => {
     const own = contractCriterionOf(criterion);
-    const match = bySignature.get(signatureOf(own)) ?? byPair.get(pairOf(own));
+    const fits = (other: ContractCriterion): boolean => isInPlaceOf(other, criterion);
+    const match = own.check
+      ? (bySignature.get(signatureOf(own))?.find(fits) ?? byPair.get(pairOf(own))?.find(fits))
+      : undefined;
     return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
   };
 }
@@ -132,7 +166,7 @@ function criteriaDifferences(approved: Contract, present: Contract): Difference[
   const only = (one: Contract, other: Contract) =>
     unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
       .flatMap((index) => one.criteria[index] ?? [])
-      .map((criterion) => ({ ...criterion, text: reflow(criterion.text) }));
+      .map((criterion) => ({ ...criterion, text: wordsIn(criterion.text) }));
   const gone = only(approved, present);
   const added = only(present, approved);
   const goneTexts = new Set(gone.map(({ text }) => text));
@@ -152,14 +186,16 @@ function criteriaDifferences(approved: Contract, present: Contract): Difference[
 export function lostDetails(approved: Contract, present: Contract): { from: number; to: number; details: string[] }[] {
   const places = new Map<string, number[]>();
   for (const [index, { text }] of present.criteria.entries()) {
-    const namesakes = places.get(reflow(text)) ?? [];
-    places.set(reflow(text), namesakes);
+    const namesakes = places.get(wordsIn(text)) ?? [];
+    places.set(wordsIn(text), namesakes);
     namesakes.push(index);
   }
   return approved.criteria.flatMap(({ text, details }, from) => {
     const lostIn = (index: number): string[] =>
-      unmatched(details.map(reflow), present.criteria[index]?.details.map(reflow) ?? []).map((at) => details[at] ?? "");
-    const namesakes = details.length > 0 ? (places.get(reflow(text)) ?? []) : [];
+      unmatched(details.map(wordsIn), present.criteria[index]?.details.map(wordsIn) ?? []).map(
+        (at) => details[at] ?? "",
+      );
+    const namesakes = details.length > 0 ? (places.get(wordsIn(text)) ?? []) : [];
     // Twins may have changed places.
     const [to] = namesakes.splice(
       Math.max(
@@ -176,10 +212,25 @@ const detailDifferences = (approved: Contract, present: Contract): Difference[] 
   lostDetails(approved, present).flatMap(({ from, details }) =>
     details.map((detail): Difference => ({
       code: "detail_removed",
-      text: reflow(approved.criteria[from]?.text ?? ""),
+      text: wordsIn(approved.criteria[from]?.text ?? ""),
       detail: reflow(detail),
     })),
   );
+
+/** Twins that have each other's checks, and about which nothing else is `said`. */
+function tradedChecks(approved: Contract, present: Contract, said: Difference[]): Difference[] {
+  const twins = approved.criteria.filter(({ place }) => place !== undefined);
+  if (twins.length === 0) return [];
+  const keyOf = (criterion: ContractCriterion): string => signatureOf(criterion) + String(criterion.place);
+  const now = groupBy(present.criteria, keyOf);
+  const texts = new Set(
+    twins
+      .filter((twin) => !now.get(keyOf(twin))?.some((other) => isInPlaceOf(twin, other)))
+      .map(({ text }) => wordsIn(text)),
+  );
+  for (const difference of said) if ("text" in difference) texts.delete(difference.text);
+  return [...texts].map((text) => ({ code: "checks_traded", text }));
+}
 
 function listDifferences(approved: Contract, present: Contract, list: ContractList): Difference[] {
   const before = comparable(approved, list);
@@ -199,6 +250,7 @@ export function contractDifferences(approved: Contract, present: Contract): Diff
     ...detailDifferences(approved, present),
     ...CONTRACT_LISTS.flatMap((list) => listDifferences(approved, present, list)),
   ];
+  differences.push(...tradedChecks(approved, present, differences));
   if (goalOf(approved) !== goalOf(present))
     differences.unshift({ code: present.goal ? "goal_rewritten" : "goal_removed" });
   if (approved.maxAttempts !== present.maxAttempts)
@@ -224,12 +276,14 @@ export function workDigest(contract: Contract): string {
   const lists = CONTRACT_LISTS.filter((list) => list !== "testFiles" && list !== "junit").map((list) =>
     comparable(contract, list).toSorted(),
   );
-  return digest(JSON.stringify([goalOf(contract), contract.criteria.map(pairOf).sort(), lists, contract.maxAttempts]));
+  const criteria = contract.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]));
+  return digest(JSON.stringify([goalOf(contract), criteria.sort(), lists, contract.maxAttempts]));
 }
 
 export function contractDigest(contract: Contract): string {
   const { criteria, testFiles, junit, requiresProof } = contract;
-  const proof = [criteria.map(signatureOf).sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
+  const checks = criteria.map((criterion) => signatureOf(criterion) + (criterion.place ?? ""));
+  const proof = [checks.sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
   const details = criteria.flatMap(({ text, details }) => details.map((detail) => reflow(`${text} ${detail}`)));
   return digest(JSON.stringify([workDigest(contract), proof, details.sort()]));
 }

@@ -1,12 +1,13 @@
-import { reflow, type Check, type Task } from "../task/model";
-import { approvedChecks, type Contract } from "./contract";
+import type { Check, Task } from "../task/model";
+import { confirmationsIn } from "./confirmations";
+import { approvedChecks, wordsIn, type Contract } from "./contract";
 import type { Found } from "./drift/change";
 import { commandKey, isApproval, type Baseline, type TaskEvent } from "./events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "./proof/findings";
 import type { Flake } from "./proof/flaky";
 import type { Proofs } from "./proof/proof";
 import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
-import { commandResults, confirmationsIn, NOT_RUN, resultWithoutRun, type Code } from "./states";
+import { commandResults, NOT_RUN, resultWithoutRun, type Code } from "./states";
 
 export interface ResultsInput {
   task: Task;
@@ -53,9 +54,9 @@ function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: st
 function detailsByCriterion({ criteria }: Contract): Map<string, Set<string>> {
   const all = new Map<string, Set<string>>();
   for (const { text, details } of criteria) {
-    const known = all.get(reflow(text)) ?? new Set();
-    for (const detail of details) known.add(reflow(detail));
-    all.set(reflow(text), known);
+    const known = all.get(wordsIn(text)) ?? new Set();
+    for (const detail of details) known.add(wordsIn(detail));
+    all.set(wordsIn(text), known);
   }
   return all;
 }
@@ -63,7 +64,7 @@ function detailsByCriterion({ criteria }: Contract): Map<string, Set<string>> {
 /** The state of each criterion and command, with what the extra runs add to it. */
 export function resultsOf({ task, contract, events, code, proofs, flakes, taskPath, accepted }: ResultsInput): Results {
   const resultOf = commandResults(events, code);
-  const confirmations = confirmationsIn(events);
+  const confirmations = confirmationsIn(events, task.criteria);
   const checks = task.criteria.map(approvedChecks(contract));
   const approvedDetails = detailsByCriterion(events.findLast(isApproval)?.asReadToday ?? contract);
   const findings = new Map<string, Found>();
@@ -103,8 +104,8 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
       (check && resultOf(check.command, check.tests)) ??
       resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
     const proven = withProof(result, check, criterion.line, { ...criterion, number });
-    const known = criterion.details.length > 0 ? approvedDetails.get(reflow(criterion.text)) : undefined;
-    const laterDetails = known ? criterion.details.filter((detail) => !known.has(reflow(detail))) : [];
+    const known = criterion.details.length > 0 ? approvedDetails.get(wordsIn(criterion.text)) : undefined;
+    const laterDetails = known ? criterion.details.filter((detail) => !known.has(wordsIn(detail))) : [];
     return {
       ...criterion,
       check: check ? { ...criterion.check, ...check } : criterion.check,

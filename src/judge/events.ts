@@ -167,6 +167,8 @@ export interface Notes extends Stamp {
 export interface NamedBox {
   key: string;
   text: string;
+  /** A key tells twins apart only by their order, which may change. */
+  twin?: { place: string; details: string[] };
 }
 
 export type Evidence =

@@ -14,9 +14,10 @@ import {
   lostDetails,
   signatureOf,
   unmatched,
+  wordsIn,
   type Contract,
 } from "./contract";
-import { groupBy } from "./drift/change";
+import { groupBy } from "./group-by";
 
 function canApply(reading: Reading, edit: Edit): boolean {
   try {
@@ -57,8 +58,8 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       return { kind: "add", field, item: { text }, before: placeable };
     if (extra !== undefined) return { kind: "remove", field, index: extra };
   }
-  const want = approved.criteria.map(({ text }) => reflow(text));
-  const have = present.criteria.map(({ text }) => reflow(text));
+  const want = approved.criteria.map(({ text }) => wordsIn(text));
+  const have = present.criteria.map(({ text }) => wordsIn(text));
   const [missing = -1] = unmatched(want, have);
   const [extra] = unmatched(have, want);
   const item = approved.criteria[missing];
@@ -77,9 +78,9 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       ownSection: reading.boxesAreCriteria && !original.boxesAreCriteria,
     };
   if (extra !== undefined) return { kind: "remove", field: "criteria", index: extra };
-  const namesakes = groupBy(approved.criteria, ({ text }) => reflow(text));
+  const namesakes = groupBy(approved.criteria, ({ text }) => wordsIn(text));
   for (const [index, own] of present.criteria.entries()) {
-    const { check, tests, guard } = namesakes.get(reflow(own.text))?.shift() ?? own;
+    const { check, tests, guard } = namesakes.get(wordsIn(own.text))?.shift() ?? own;
     const at = { field: "criteria", index } as const;
     if (check !== own.check) return { kind: "setCheck", ...at, command: check };
     if (!isDeepStrictEqual(tests, own.tests)) return { kind: "setTests", ...at, tests };

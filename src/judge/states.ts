@@ -47,20 +47,6 @@ export function commandResults(
   };
 }
 
-/** For each criterion that nobody has unticked since, the fingerprints on which a person confirmed it, the newest last. */
-export function confirmationsIn(events: TaskEvent[]): Map<string, string[]> {
-  const confirmations = new Map<string, string[]>();
-  for (const event of events) {
-    if (event.kind === "unconfirm" || event.kind === "untick")
-      event.criteria.forEach(({ key }) => confirmations.delete(key));
-    if (event.kind === "confirm")
-      event.criteria.forEach(({ key }) =>
-        confirmations.set(key, [...(confirmations.get(key) ?? []), event.fingerprint]),
-      );
-  }
-  return confirmations;
-}
-
 export const NOT_RUN: Result = { state: "open", run: null, ownTests: null, isCurrent: false, changed: [] };
 
 export function resultWithoutRun({ checked, check }: Criterion, confirmedOn: string[], code: Code): Result {

@@ -2,7 +2,8 @@ import type { Contract, ContractList, Difference } from "../judge/contract";
 import type { EarlierReading } from "../task/as-approved";
 import { clip, listed } from "../task/text";
 import { codeSpan } from "../task/commands";
-import { GLOB_FIELDS, globKey, reflow } from "../task/model";
+import { GLOB_FIELDS, globKey, reflow, type Task } from "../task/model";
+import { fullName } from "./wording";
 
 const NOUNS: Record<ContractList | "criteria", string> = {
   criteria: "Criterion",
@@ -36,6 +37,8 @@ export function differenceText(difference: Difference): string {
       return `The check of "${difference.text}" changed from ${checkText(difference.from)} to ${checkText(difference.to)}`;
     case "tests_changed":
       return `The tests of "${difference.text}" changed from ${testsText(difference.from)} to ${testsText(difference.to)}`;
+    case "checks_traded":
+      return `The criteria that say "${difference.text}" have changed places, or have each other's checks`;
     case "detail_removed":
       return `"${difference.text}" no longer says: ${difference.detail}`;
     case "guard_changed":
@@ -67,8 +70,8 @@ export function renderContract(contract: Contract): string {
     ...section("Constraints", bullets(contract.constraints)),
     ...section(
       "Criteria",
-      contract.criteria.flatMap(({ text, check, tests, guard, details }) => [
-        `- ${reflow(text)}`,
+      contract.criteria.flatMap(({ text, check, tests, guard, details, place }) => [
+        `- ${reflow(fullName({ text, place }))}`,
         ...details.map((detail) => `    - ${reflow(detail)}`),
         ...(check ? [`    $ ${visible(check)}`] : []),
         ...tests.map((name) => `    test: ${visible(name)}`),
@@ -98,9 +101,10 @@ export function renderContract(contract: Contract): string {
 }
 
 /** A newly read goal changes no result, so it is not worth a notice by itself. */
-export function unseenNotice(earlier: EarlierReading | undefined): string[] {
+export function unseenNotice(earlier: EarlierReading | undefined, task: Task): string[] {
+  const counting = new Set(task.criteria.map(({ text }) => text));
   const parts = (earlier?.unseen ?? []).flatMap(({ field, text }) => {
-    if (field === "goal") return [];
+    if (field === "goal" || (field === "criteria" && counting.has(text))) return [];
     if (field === "proof" || field === "maxAttempts")
       return field === "proof" ? "the request for proof" : "the attempt limit";
     const words = clip(reflow(text), 60);

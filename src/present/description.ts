@@ -6,7 +6,7 @@ import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
-import { CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wording";
+import { fullName, CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wording";
 
 const FILES_LISTED = 200;
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
@@ -34,7 +34,8 @@ function outcome(command: string, result: ProvenResult): string {
 }
 
 function criterionLines(criterion: JudgedCriterion): string[] {
-  const { text, check, isProven } = criterion;
+  const { check, isProven } = criterion;
+  const text = fullName(criterion);
   const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
   return [`- [${isProven ? "x" : " "}] ${inline(text)}`, `  - ${evidence}`];
 }
@@ -81,7 +82,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...(checklist
       ? section(
           "Checklist, with no checks run",
-          criteria.map(({ checked, text }) => `- [${checked ? "x" : " "}] ${inline(text)}`),
+          criteria.map((box) => `- [${box.checked ? "x" : " "}] ${inline(fullName(box))}`),
         )
       : section("Criteria", criteria.flatMap(criterionLines))),
     ...section(

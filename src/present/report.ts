@@ -7,6 +7,7 @@ import { differenceText } from "./contract-text";
 import { ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
 import {
+  fullName,
   CHANGE_LETTERS,
   checkWarnings,
   duration,
@@ -32,7 +33,7 @@ export function needsReviewer(snapshot: Snapshot): string[] {
       .filter(({ check, state }) => !check && state !== "confirmed")
       .map(
         (criterion) =>
-          `Criterion ${criterion.number} has no check (${stateLabel(criterion)}): ${reflow(criterion.text)}`,
+          `Criterion ${criterion.number} has no check (${stateLabel(criterion)}): ${reflow(fullName(criterion))}`,
       ),
     ...snapshot.findings.map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
     ...(snapshot.repository?.historyTooShort ? [reasonText({ code: "short_history" })] : []),
@@ -49,7 +50,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
   };
   const rows = [
     ...snapshot.criteria.map((criterion) =>
-      row(`${criterion.number}. ${plain(criterion.text)}`, criterion.check?.command ?? null, criterion),
+      row(`${criterion.number}. ${plain(fullName(criterion))}`, criterion.check?.command ?? null, criterion),
     ),
     ...snapshot.verification.map((item) => row("Other check", item.command, item)),
   ];

@@ -123,6 +123,10 @@ export function withId({ id, text }: Pick<Box, "id" | "text">): string {
   return hasId ? text : `${id}: ${text}`;
 }
 
+/** A criterion away from its list, where it could be taken for its twin. */
+export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">): string =>
+  place && !id ? `${place}: ${text}` : withId({ id, text });
+
 export function progressOf({ criteria, checklist, effectiveContract, task }: Snapshot): {
   done: number;
   total: number;

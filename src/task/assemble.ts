@@ -16,6 +16,7 @@ import {
   type TextField,
 } from "./model";
 import { notUnderstood, switchIn } from "./switches";
+import { withPlaces } from "./twins";
 import { notRun } from "./unrun";
 
 /** The entries behind each field of a task, in the task's order. A text field has at most one. */
@@ -33,7 +34,9 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
   const wide = entries.filter((entry) => !entry.local);
   // A key that was set above a section's notes ranks below zero, and is that same section's value.
   const isOneSection = locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1;
-  const candidates = wide.length === 0 && isOneSection ? locals : wide;
+  // Each day of a log may end with a next step.
+  const isLog = field === "nextStep" && locals.every(({ date }) => date);
+  const candidates = wide.length === 0 && (isOneSection || isLog) ? locals : wide;
   const [best, next] = candidates.toSorted(
     (a, b) =>
       Number(!a.text) - Number(!b.text) ||
@@ -64,6 +67,7 @@ const box = (entry: Entry, showsGroup: boolean): Omit<Box, "key"> => ({
   details: entry.details ?? [],
   ...(entry.group && showsGroup ? { group: entry.group } : {}),
   ...(entry.id ? { id: entry.id, after: entry.after ?? [] } : {}),
+  ...(entry.priority === undefined ? {} : { priority: entry.priority }),
 });
 
 function checkOf({ check: command, typedCheck: typed, tests = [], guard = false }: Entry): Check | null {
@@ -138,11 +142,13 @@ export function assemble(
     maxAttempts: ceiling && validCeiling ? item(ceiling) : null,
     constraints: chosen.constraints.map((entry) => ({ ...item(entry), under: entry.under ?? null })),
     criteria: withKeys(
-      chosen.criteria.map((entry) => ({
-        ...box(entry, criteriaHaveGroups),
-        check: checkOf(entry),
-        testType: entry.testType ?? null,
-      })),
+      withPlaces(
+        chosen.criteria.map((entry) => ({
+          ...box(entry, criteriaHaveGroups),
+          check: checkOf(entry),
+          testType: entry.testType ?? null,
+        })),
+      ),
     ),
     steps: withKeys(chosen.steps.map((entry) => box(entry, stepsHaveGroups))),
     failedAttempts: chosen.failedAttempts.map(({ text, result, evidence, line }) => ({

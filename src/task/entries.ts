@@ -82,6 +82,7 @@ export interface Entry extends Item {
   group?: string;
   id?: string;
   after?: string[];
+  priority?: number;
   check?: string;
   typedCheck?: string;
   tests?: string[];

@@ -24,6 +24,10 @@ export interface Box extends Item {
   /** Its name in another tool's list, such as `US-003`, and the names of the boxes that have to be done before it. */
   id?: string;
   after?: string[];
+  /** Its turn in such a list. The lowest comes first. */
+  priority?: number;
+  /** For a criterion with the same words as another: its id, or what it stands under. */
+  place?: string;
 }
 
 /** How a criterion is proven. */

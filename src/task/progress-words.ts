@@ -15,16 +15,24 @@ const STATE = new RegExp(
   "iu",
 );
 
+const DONE_SIGN_AT_EDGE = new RegExp(`^[${DONE_SIGNS}]\uFE0F? +| +[${DONE_SIGNS}]\uFE0F?$`, "gu");
+
+/** Agents put a ✅ beside what they have done, which does not change what it asks for. */
+export const withoutDoneSign = (text: string): string => text.replace(DONE_SIGN_AT_EDGE, "");
+
+const RESERVATION = /^[\s,;:(*_–—-]*(?:except|but|apart from|other than|mostly|partly|partially|unless)\b/i;
+
 export interface StateWords {
   /** As it was typed, such as "✅ Done". */
   text: string;
   isDone: boolean;
 }
 
-/** The sign or word that a text starts with. Where there are both, the word decides. */
+/** The sign or word that a text starts with. Where there are both, the word decides. "Done except…" is neither. */
 export function stateAtStart(text: string): StateWords | undefined {
   const [whole = "", doneSign, openWord, doneWord] = STATE.exec(text) ?? [];
   const isDone = doneWord !== undefined || (doneSign !== undefined && openWord === undefined);
+  if (isDone && RESERVATION.test(text.slice(whole.length))) return undefined;
   return whole.trim() ? { text: whole.trimEnd(), isDone } : undefined;
 }
 

@@ -12,7 +12,7 @@ export function contentOf(task: Task, field: keyof Task): Content[] {
   return [task[field] ?? []].flat().map((item) => {
     const { command = null, tests = [], guard = false } = (item as Partial<Criterion>).check ?? {};
     const check = "check" in item ? { check: command, tests, guard } : {};
-    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0, group: "" };
+    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0, group: "", place: "" };
   });
 }
 

@@ -48,6 +48,9 @@ const NEWER = "Part of this task's history was written by a newer Task State, an
 const DISPLACED =
   "A task with another id or title was approved in this file and has not ended. Restore the approved task to bring it back.";
 
+const openTagNotice = (tag: string): string =>
+  `The tag "${tag}" is approved and has not ended. Nothing here says anything about it.`;
+
 const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
   unmatched.map((glob) => ({
     line: task.inputs.find(({ text }) => text === glob)?.line ?? 1,
@@ -95,8 +98,9 @@ export class Snapshots {
 
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (store.hasNewerLines) notices.push(NEWER);
-    notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading));
+    notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
     if (displacesTask) notices.push(DISPLACED);
+    notices.push(...this.stores.openTagsBeside(list).map(openTagNotice));
     return judge({
       file: this.file,
       taskPath: state.git ? this.codebase.taskPathIn(state.git.root) : path.basename(this.file),

@@ -91,7 +91,7 @@ test("each of Task Master's tags is a task of its own", async () => {
     id: "shade",
     checklist: true,
     nextStep: null,
-    notices: [],
+    notices: [expect.stringContaining('"master" is approved')],
     criteria: [{ check: null }],
   });
   expect(project.cli("restore").err).toContain('the tag "master"');
@@ -102,6 +102,19 @@ test("each of Task Master's tags is a task of its own", async () => {
     nextStep: "Buy a bulb",
     criteria: [{}, { checked: false }],
   });
+});
+
+test("a renamed tag is not restored, and the message says what to do", async () => {
+  const { file } = LISTS["Task Master"];
+  const project = (await approved(LISTS["Task Master"])).replace(file, '"master"', '"lamp"');
+  expect(project.cli("restore")).toMatchObject({ code: 2, err: expect.stringContaining('now called "lamp"') });
+});
+
+test("the prompt takes the most urgent story, and says where its entry is", () => {
+  const story = (id, priority) => ({ id, title: "Wire it", priority, passes: false });
+  const project = repository({ "prd.json": JSON.stringify({ userStories: [story("A", 2), story("B", 1)] }) });
+  expect(project.ok("list")).toContain("taskstate use prd.json");
+  expect(project.ok("resume", "--file", "prd.json")).toMatch(/Meet criterion 2: B: Wire it.* in prd.json, at line 1/);
 });
 
 test("Ralph's next branch starts without the last one's notes", () => {

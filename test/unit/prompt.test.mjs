@@ -49,6 +49,15 @@ describe("a long plan", () => {
     expect(numbersIn(sectionOf(prompt, "Acceptance criteria"))).toEqual(numbers);
   });
 
+  test("counts the open steps for which 500 failing criteria leave no room", () => {
+    const simulator = plan(
+      many(500, () => ({ command: "test a" })),
+      { steps: many(60, () => ({})) },
+    ).approve();
+    const steps = sectionOf(simulator.runWith("test a", { outcome: "failed" }).prompt(), "Steps");
+    expect(numbersIn(steps).length + Number(/^(\d+) more/m.exec(steps)[1])).toBe(60);
+  });
+
   test("puts failing before open work, and 400 outdated passes push out neither", () => {
     const boxes = [...many(400, () => ({ command: "test a" })), ...many(99, () => ({})), { command: "test b" }];
     const simulator = plan(boxes, { tests: ["a1", "b1"], works: ["a1"] }).approve();

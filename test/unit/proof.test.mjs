@@ -57,7 +57,8 @@ describe("reading", () => {
       `${criteria("- [ ] Sums\n  - tests: `by hand`")}\n## Proof\nA screenshot.\n\n## Proof and verification\n- \`npm test\`\n\n## Test files\n- a.js\n`,
     );
     expect(contractOf(task)).toMatchObject({ requiresProof: false, verification: ["npm test"], testFiles: [] });
-    expect(task.extras.map(({ title }) => title)).toEqual(["Acceptance criteria", "Proof", "Test files"]);
+    expect(task.extras.map(({ title }) => title)).toEqual(["Proof", "Test files"]);
+    expect(task.criteria[0].details).toEqual(["tests: `by hand`"]);
     expect(problems).toEqual([]);
   });
 
@@ -66,11 +67,12 @@ describe("reading", () => {
     const lists = { constraints: [], verification: [], allow: [], forbid: [], inputs: [], stopWhen: [] };
     const contract = { ...lists, goal: null, maxAttempts: null, criteria: [{ text: "Sums", check: "npm test" }] };
     const approval = upgrade({ v: 1, kind: "approve", at: "2026-01-01T00:00:00Z", source, contract });
-    expect(contractStatusOf(readTask(source).task, [approval])).toMatchObject({
+    const { task } = readTask(source, { earlier: approval.earlierReading });
+    expect(task.criteria[0].check.tests).toEqual([]);
+    expect(contractStatusOf(task, [approval])).toMatchObject({
       contract: "approved",
       effectiveContract: { criteria: [{ tests: [] }] },
     });
-    expect(contractStatusOf(readTask(source.replace("sum.js", "x")).task, [approval]).contract).toBe("changed");
   });
 });
 

@@ -45,10 +45,13 @@ describe("a name is matched by its words", () => {
     ["验证步骤", "verification"],
     ["What we tried", "failedAttempts"],
     ["Tried and failed", "failedAttempts"],
+    ["Attempts", "failedAttempts"],
+    ["Rules", "constraints"],
   ])("%s is the %s", (heading, field) => expect(String(under(heading)[field])).toContain("make roof"));
 
   test.each([
     "Stretch goals",
+    "Pricing rules",
     "Git status",
     "Status codes",
     "Resolved blockers",
@@ -250,6 +253,25 @@ describe("progress is written beside what people wrote", () => {
   });
 });
 
+describe("a Status cell is no tick", () => {
+  const table = (...cells) =>
+    `## Acceptance criteria\n| Item | Status |\n|-|-|\n${cells.map((cell) => `| Door | ${cell} |\n`).join("")}`;
+  const ticks = (text) => readTask(text).task.criteria.map(({ checked }) => checked);
+
+  test("beside an HTTP status", () => expect(ticks(table("OK", "404"))).toEqual([false, false]));
+
+  test.each(["Done except the lock", "✅ but it sticks", "Done (mostly)"])("if it says %s", (cell) => {
+    const text = table(cell, "Done");
+    expect(ticks(text)).toEqual([false, true]);
+    expect(edited(text, tick(0))).toBe(table(`Done; ${cell}`, "Done"));
+  });
+});
+
+test("the next step of a log is its newest day's", () => {
+  const day = (date, next) => `## ${date}\n### Work\n- Next: ${next}\n`;
+  expect(values(`# Shed\n${day("2026-03-01", "Walls")}${day("2026-03-02", "Roof")}`).nextStep).toBe("Roof");
+});
+
 describe("the items under a criterion", () => {
   const TEXT =
     "- [ ] Roof\n  - Sheds rain\n    - Even sideways\n  - check: `make`\n  - Note: begun\n  - [ ] Felt\n    - Two layers\n- [ ] Door\n";
@@ -263,6 +285,24 @@ describe("the items under a criterion", () => {
       [],
     ]);
   });
+
+  test.each([
+    ["a paragraph", "- [ ] Roof\n\n  It sheds rain.\n", ["It sheds rain."]],
+    ["a fence", "- [ ] Roof\n  ```\n  pitch: 30\n  ```\n", ["pitch: 30"]],
+    [
+      "an expected status",
+      "- [ ] Roof\n  - Status: 404\n  - Result: stays dry\n",
+      ["Status: 404", "Result: stays dry"],
+    ],
+    ["a Result column", "| Task | Result | Status |\n|-|-|-|\n| Roof | Stays dry | Open |\n", ["Stays dry"]],
+    ["but not how far it is", "- [ ] Roof\n  - Status: in progress\n  - Result: TBD\n", []],
+  ])("include %s", (_, text, details) => expect(readTask(text).task.criteria[0].details).toEqual(details));
+
+  test("a note under a criterion that ends in a colon is no part of it", () => {
+    expect(readTask("- [ ] Sheds:\n  - rain\n  - Note: begun\n").task.criteria[0].text).toBe("Sheds:\n- rain");
+  });
+
+  test("may get a done sign", () => expect(differences(TEXT.replace("Sheds rain", "✅ Sheds rain"))).toEqual([]));
 
   test("may be added to, and a note among them may change", () => {
     expect(differences(TEXT.replace("Note: begun", "Note: half way\n  - Used 40 nails"))).toEqual([]);

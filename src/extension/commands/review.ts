@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { testsFirst, type Snapshot } from "../../judge/snapshot";
-import { titleOf } from "../../present/wording";
+import { fullName, titleOf } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { reflow } from "../../task/model";
 import { clip } from "../../task/text";
@@ -61,7 +61,7 @@ export function reviewCommands(session: Session, documents: Documents): Commands
       const effect = "The changed files and the passing results are written into the task file.";
       const text =
         claims.length > 0
-          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(claim.text)}`).join("\n")}\n\n${effect}`
+          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(fullName(claim))}`).join("\n")}\n\n${effect}`
           : effect;
       const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
       if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;

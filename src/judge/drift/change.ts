@@ -76,19 +76,6 @@ export function lineFinder(text: string): (offset: number) => number {
 
 export const baseName = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
 
-/** An item is listed under each of its keys. */
-export function groupBy<T>(items: T[], keysOf: (item: T) => string | string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of [keysOf(item)].flat()) {
-      const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
-    }
-  }
-  return groups;
-}
-
 export function countEach(words: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);

@@ -1,5 +1,6 @@
 import { clip, count, listed } from "../../task/text";
-import { found, groupBy, lineFinder, type FileChange, type Found } from "./change";
+import { groupBy } from "../group-by";
+import { found, lineFinder, type FileChange, type Found } from "./change";
 import { LOCK_FILES, MANIFESTS, type Dependency } from "./package-files";
 
 export const isPackageFile = (file: string): boolean =>

@@ -1,5 +1,6 @@
 import { isTrivial } from "./assertion-changes";
-import { countEach, groupBy, once } from "./change";
+import { groupBy } from "../group-by";
+import { countEach, once } from "./change";
 import { inlineTestsIn } from "./inline-tests";
 import { isTestPath, type Language } from "./source-text";
 import { spanFinder, type Span } from "./spans";

@@ -1,6 +1,7 @@
 import { clip } from "../../task/text";
 import { withinBudget } from "./budget";
-import { countEach, found, groupBy, type Found } from "./change";
+import { groupBy } from "../group-by";
+import { countEach, found, type Found } from "./change";
 import { isTestPath, languageOf, scan, type SourceText } from "./source-text";
 import { readTests } from "./test-files";
 

@@ -1,6 +1,7 @@
 import { count } from "../../task/text";
 import { withinBudget } from "./budget";
-import { baseName, found, groupBy, surplus, type FileChange, type Found } from "./change";
+import { groupBy } from "../group-by";
+import { baseName, found, surplus, type FileChange, type Found } from "./change";
 import { compareTests, counted, label, report, textOf, type Surroundings } from "./compare-tests";
 import { Pool } from "./pool";
 import { isTestPath, languageOf, scan } from "./source-text";

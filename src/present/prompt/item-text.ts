@@ -1,7 +1,6 @@
-import type { ContractCriterion } from "../../judge/contract";
+import { wordsIn, type ContractCriterion } from "../../judge/contract";
 import type { ProvenResult } from "../../judge/snapshot";
 import { codeSpan } from "../../task/commands";
-import { reflow } from "../../task/model";
 import { listed } from "../../task/text";
 import { nameOf } from "../item-number";
 import { notesOn } from "../proof";
@@ -50,10 +49,10 @@ function* linesUnder(item: PlanItem, source: PromptSource, namesParent: boolean)
   const details = approved?.details ?? box.details;
   for (const detail of details) yield `- ${texts.line(detail)}`;
   if (details === box.details) return;
-  const known = new Set(details.map(reflow));
+  const known = new Set(details.map(wordsIn));
   // An earlier release stored no details with an approval, so not all of the others are new.
   const later = new Set(criterion?.laterDetails);
-  for (const detail of box.details.filter((each) => !known.has(reflow(each))))
+  for (const detail of box.details.filter((each) => !known.has(wordsIn(each))))
     yield `- ${later.has(detail) ? "(a note added since approval) " : ""}${texts.line(detail)}`;
 }
 

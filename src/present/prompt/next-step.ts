@@ -111,6 +111,14 @@ function work(source: PromptSource): NextStep | undefined {
   };
 }
 
+/** A tool's log of an item, such as Task Master's `details`, is not read, and often says how to go about it. */
+function withEntry(step: NextStep | undefined, { snapshot, file }: PromptSource): NextStep | undefined {
+  if (!step?.item?.criterion || !snapshot.listFormat) return step;
+  const entry = `Its entry in ${file}, at line ${step.item.box.line}, may hold more notes.`;
+  const end = step.parts.at(-1) === STOP ? -1 : step.parts.length;
+  return { ...step, parts: step.parts.toSpliced(end, 0, entry) };
+}
+
 export function nextStepOf(source: PromptSource): NextStep {
   const { snapshot, chosen } = source;
   const { criteria, verification, next } = snapshot;
@@ -118,7 +126,7 @@ export function nextStepOf(source: PromptSource): NextStep {
     return { parts: ["Make sure that the change answers the user's words at the top, then report to them."] };
   if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
 
-  const step = work(source);
+  const step = withEntry(work(source), source);
   if (next.action === "resolve_conflicts") {
     const resolve = "Resolve the merge conflicts, then run the checks.";
     return { parts: [resolve, ...(chosen && step ? ["Next:", ...step.parts] : [])] };

@@ -1,6 +1,6 @@
-import type { ContractCriterion } from "../../judge/contract";
+import { isInPlaceOf, wordsIn, type ContractCriterion } from "../../judge/contract";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
-import { reflow, type Box } from "../../task/model";
+import type { Box } from "../../task/model";
 import type { ItemNumber } from "../item-number";
 
 /**
@@ -73,7 +73,7 @@ function linkWaiting(items: PlanItem[]): void {
 }
 
 export function planOf(snapshot: Snapshot): Plan {
-  const keyOf = (text: string, check: string | null): string => `${reflow(text)}\n${check ?? ""}`;
+  const keyOf = (text: string, check: string | null): string => `${wordsIn(text)}\n${check ?? ""}`;
   // The order is no part of what is approved, and two criteria may have the same words.
   const unmatched = new Map<string, ContractCriterion[]>();
   for (const approved of snapshot.effectiveContract.criteria.toReversed()) {
@@ -82,6 +82,11 @@ export function planOf(snapshot: Snapshot): Plan {
     same.push(approved);
     unmatched.set(key, same);
   }
+  const approvedOf = (criterion: JudgedCriterion): ContractCriterion | null => {
+    const same = unmatched.get(keyOf(criterion.text, criterion.check?.command ?? null)) ?? [];
+    const index = same.findLastIndex((approved) => isInPlaceOf(approved, criterion));
+    return (index < 0 ? undefined : same.splice(index, 1)[0]) ?? null;
+  };
   const needTest = new Set(snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : [])));
   const alone = () => ({ parent: null, children: [], waitsFor: [] });
   const criteria = snapshot.criteria.map((criterion): PlanItem => ({
@@ -90,7 +95,7 @@ export function planOf(snapshot: Snapshot): Plan {
     box: criterion,
     stage: needTest.has(criterion.number) ? "failing" : stageOf(criterion, snapshot.checklist),
     criterion,
-    approved: unmatched.get(keyOf(criterion.text, criterion.check?.command ?? null))?.pop() ?? null,
+    approved: approvedOf(criterion),
     ...alone(),
   }));
   const steps = snapshot.task.steps.map((box, index): PlanItem => ({
@@ -119,10 +124,12 @@ const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item
 export const canStart = (item: PlanItem): boolean =>
   withAncestors(item).every(({ waitsFor, box }) => waitsFor.length === 0 && !ON_HOLD.test(box.mark ?? ""));
 
-/** The first open item that waits for no other, unless one is in progress. A parent is done through its children. */
+const priorityOf = (item: PlanItem): number => withAncestors(item).at(-1)?.box.priority ?? Number.MAX_SAFE_INTEGER;
+
+/** The most urgent open item that waits for no other, unless one is in progress. A parent is done through its children. */
 export function nextAmong(items: PlanItem[]): PlanItem | undefined {
   const leaves = items.filter((item) => isOpen(item) && !descendantsOf(item).some(isOpen));
-  const ready = leaves.filter(canStart);
+  const ready = leaves.filter(canStart).sort((a, b) => priorityOf(a) - priorityOf(b));
   return (
     ready.find(isInProgress) ??
     ready.find((item) => ancestorsOf(item).some(isInProgress)) ??

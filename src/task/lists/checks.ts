@@ -16,7 +16,7 @@ export class ListChecks {
     private readonly format: ListFormat,
     private readonly notes: Mapping,
     private readonly writer: RecordWriter,
-    items: ListItem[],
+    private readonly items: ListItem[],
   ) {
     [this.pair] = pairsNamed(notes, ["checks"]);
     // Ids change when tasks are moved, so the words decide, and the id only among items with the same words.
@@ -32,6 +32,10 @@ export class ListChecks {
   get orphans(): Node[] {
     const used = new Set(this.noted.values());
     return itemsIn(this.pair?.value).filter((note) => !used.has(note) && valueOf(note, "check"));
+  }
+
+  hasNamesakes(note: Node): boolean {
+    return this.items.filter(({ text }) => text === valueOf(note, "text")).length > 1;
   }
 
   noteOn(item: ListItem): Node | undefined {

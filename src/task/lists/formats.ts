@@ -55,6 +55,7 @@ export const ITEM_KEYS = {
   text: ["title", "name", "feature", "description"],
   done: ["passes", "status", "done", "completed"],
   after: ["dependencies", "dependsOn"],
+  priority: ["priority"],
   /** How to test it, in words or as commands. They are shown, and a command among them is offered as its check. */
   howToTest: ["validation", "verification", "verify", "testCommand"],
 };

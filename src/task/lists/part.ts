@@ -51,8 +51,10 @@ export class ListPart implements Part {
     for (const note of checks.orphans)
       this.warn(
         items,
-        `"${clip(valueOf(note, "text"), 80)}" is no longer in the list, so its check "${clip(valueOf(note, "check"), 80)}" does not run.`,
+        `"${clip(valueOf(note, "text"), 80)}" ${checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list"}, so its check "${clip(valueOf(note, "check"), 80)}" does not run.`,
       );
+    if (checks.pair && checks.pair.value.kind !== "sequence")
+      this.warn(checks.pair.value, 'The "checks" of the notes have to be a list, so none of them runs.');
   }
 
   /** Each tag is a task of its own, with its own approval and history. */
@@ -121,7 +123,7 @@ export class ListPart implements Part {
   }
 
   private criterion(item: ListItem): Entry {
-    const { node, text, state, id, after, depth, details, textPair } = item;
+    const { node, text, state, id, after, priority, depth, details, textPair } = item;
     const { checks } = this.list;
     const holder = checks.holderOf(item);
     const checked = state === "1" || (stateAtStart(state)?.isDone ?? false);
@@ -137,6 +139,7 @@ export class ListPart implements Part {
       mark: /^(?:false|0|pending|to.?do|open|not.started|failing)?$/i.test(state) || checked ? undefined : state,
       id,
       after,
+      priority,
       depth,
       details,
       ...(holder && this.notes.part.checkIn(holder)),

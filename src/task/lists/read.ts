@@ -17,6 +17,7 @@ export interface ListInfo {
   format: string;
   /** The file's other lists, each of which is a task of its own. */
   otherTags: string[];
+  isNamedByTag: boolean;
   layout: ListLayout;
 }
 
@@ -102,6 +103,7 @@ export function readList(
     list: {
       format: format.name,
       otherTags: tag?.others ?? [],
+      isNamedByTag: format.tags !== undefined,
       layout: { format, source, items: found.items, notes: notesRoot },
     },
   };

@@ -54,7 +54,8 @@ export class ListSite implements Site {
   tick(checked: boolean): Splice[] {
     const { writer, items } = this.list;
     const { node, statePair, state } = this.item;
-    const model = statePair && state ? this.item : items.find((other) => other.state);
+    const hasSameKey = (other: ListItem): boolean => !statePair || other.statePair?.key === statePair.key;
+    const model = state ? this.item : items.find((other) => other.state && hasSameKey(other));
     const value = model?.statePair?.value;
     const isWord = value?.kind === "scalar" && value.quoted;
     if (state.split(/\s+/).length > 2)

@@ -3,7 +3,7 @@ import type { Entry, Part } from "../entries";
 import type { Source } from "../source";
 import { notRun, sentenceAsCheck } from "../unrun";
 import { checkOptionsIn } from "./check-options";
-import { detailsUnder, unreadKeys } from "./details";
+import { detailsUnder, isProgressNote, unreadKeys } from "./details";
 import { decode } from "./inline";
 import { boxesOf, boxOf, type FoundBox } from "./find-box";
 import { checksOf, detailIn, fenceOf, valueOf } from "./labels";
@@ -91,14 +91,16 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   const checks = checksOf(block);
   const { blocks: options, tests, guard } = checkOptionsIn(block, notes.problems);
   notes.problems.push(...unreadKeys(block, checks));
-  const ofCheck = [...checks, ...options.tests, ...options.guard];
+  const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
+  const ofCheck = [...checks, ...options.tests, ...options.guard, ...fences];
   // "Handles:" means nothing without the list under it, so that list is part of its text.
   const listed = /[:：]$/.test(text)
-    ? descendants(block).filter((child) => child.kind === "item" && !boxOf(child) && !ofCheck.includes(child))
+    ? descendants(block).filter(
+        (child) => child.kind === "item" && !boxOf(child) && !ofCheck.includes(child) && !isProgressNote(child),
+      )
     : [];
-  const details = listed.length > 0 || value ? [] : detailsUnder(block, ofCheck).filter((child) => child !== title);
-  const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
-  const ownBlocks = [...ofCheck, ...fences, ...listed, ...(title ? [title] : [])];
+  const details = value ? [] : detailsUnder(block, [...ofCheck, ...listed]).filter((child) => child !== title);
+  const ownBlocks = [...ofCheck, ...listed, ...(title ? [title] : [])];
   const entry: Entry = {
     ...linesOf(place, ownBlocks),
     field: "steps",
@@ -109,7 +111,7 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     mark: box?.mark,
     optional: box?.optional,
     depth: ancestors(block).filter((parent) => parent.kind === "item" && boxOf(parent)).length,
-    details: details.flatMap(({ raw }) => decode(raw) || []),
+    details: [...(box?.details ?? []), ...details.flatMap((detail) => proseOf(source, [detail]) || [])],
     detailLines: () => details.map(({ line, last }) => ({ first: line, last })),
     check: checkOf(source, block, notes),
     typedCheck: typedCheckOf(source, block),

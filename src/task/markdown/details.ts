@@ -3,22 +3,30 @@ import { isFormBox } from "../form-boxes";
 import type { Problem } from "../model";
 import { unreadCheckKey } from "../switches";
 import { isUnreadCheckKey } from "../synonyms";
-import { boxOf } from "./find-box";
+import { boxOf, saysOnlyHowFar } from "./find-box";
 import { boldLine, decode, keyOf } from "./inline";
 import { labelOf } from "./labels";
 import { ancestors, isLeadIn, type Block } from "./outline";
 
 /** These are rewritten as the work goes on, so they are no part of what is asked for. */
-const PROGRESS_KEY = /^(?:status|state|notes?|progress|results?|evidence|done|completed|started|updated|commit)$/i;
+const PROGRESS_KEY = /^(?:notes?|progress|evidence|done|completed|started|updated|commit)$/i;
+
+/** "Status: done" is progress too, and "Status: 404" is what is asked for. */
+const OUTCOME_KEY = /^(?:status|state|results?)$/i;
 
 const keyName = (block: Block): string => keyOf(block.raw)?.name ?? "";
 
-/** The plain items under a box, without those that are `taken` for its check. */
+export function isProgressNote(block: Block): boolean {
+  const key = block.fence ? undefined : keyOf(block.raw);
+  if (!key) return false;
+  return PROGRESS_KEY.test(key.name) || (OUTCOME_KEY.test(key.name) && saysOnlyHowFar(block.raw.slice(key.from)));
+}
+
+/** The items, paragraphs, rows and fences under a box, without those that are `taken` for its check. */
 export function detailsUnder(box: Block, taken: Block[]): Block[] {
   return box.children.flatMap((child) => {
-    if (child.kind === "heading" || boxOf(child) || taken.includes(child) || PROGRESS_KEY.test(keyName(child)))
-      return [];
-    return [...(child.kind === "item" ? [child] : []), ...detailsUnder(child, taken)];
+    if (child.kind === "heading" || boxOf(child) || taken.includes(child) || isProgressNote(child)) return [];
+    return [child, ...detailsUnder(child, taken)];
   });
 }
 

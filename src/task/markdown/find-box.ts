@@ -1,6 +1,6 @@
 // Where a block has a box: at its start, at the end of a heading, or in the cells of a row.
 import { stateAtStart } from "../progress-words";
-import { keyMeaning, wordsOf } from "../synonyms";
+import { isPlaceholder, keyMeaning, wordsOf } from "../synonyms";
 import { cellSpan, type Cell } from "./row";
 import { BOX, decode, isTicked } from "./inline";
 import { labelOf } from "./labels";
@@ -20,6 +20,8 @@ export interface FoundBox {
   isImplied?: boolean;
   /** For a row: the cells that make up the text. */
   cells?: Cell[];
+  /** For a row: the result that it expects. */
+  details?: string[];
   /** Set for a Status cell, which has no brackets. */
   statusColumn?: number;
 }
@@ -46,11 +48,17 @@ const textOf = (cells: Cell[]): string => cells.map(({ text }) => text).join(" Â
 
 const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
 
+export const saysOnlyHowFar = (text: string): boolean =>
+  !text || isPlaceholder(text) || stateAtStart(withoutEmphasis(text)) !== undefined;
+
+/** A column of OK and 404 says what a request answers, and not how far the work is. */
+const isHttpStatus = (cell: string): boolean => /^[1-5]\d\d(?![\d%/])/.test(withoutEmphasis(cell));
+
 function findStatusColumn(row: Block, header: string[]): number {
   const isStatus = (name: string): boolean =>
     (keyMeaning(name)?.topic === "status" && !keyMeaning(name)?.readOnly) || /^done$| status$/.test(wordsOf(name));
   const column = header.findIndex(isStatus);
-  if (column < 0) return -1;
+  if (column < 0 || rowsBeside(row).some((cells) => isHttpStatus(cells[column] ?? ""))) return -1;
   const topic = ancestors(row).flatMap((parent) => labelOf(parent)?.topic ?? [])[0];
   if (topic === "criteria") return column;
   const isInOtherList = ["failedAttempts", "blockers", "verification", "constraints", "stopWhen"].includes(topic ?? "");
@@ -80,7 +88,10 @@ function statusBox(block: Block, header: string[], cells: Cell[]): FoundBox[] {
   const state = stateAtStart(withoutEmphasis(typed));
   const at = state ? span.to - withoutEmphasis(typed).length : span.from;
   const box = { mark: state?.text ?? "", at, checked: state?.isDone ?? false, optional: false };
-  return [{ ...box, text: textOf(words), cells: words, statusColumn: column }];
+  const details = cells
+    .filter(({ column, text }) => /^results?$/.test(wordsOf(header[column] ?? "")) && !saysOnlyHowFar(text))
+    .map(({ text }) => text);
+  return [{ ...box, details, text: textOf(words), cells: words, statusColumn: column }];
 }
 
 function boxesInRow(block: Block, { cells: typed, header }: NonNullable<Block["row"]>): FoundBox[] {

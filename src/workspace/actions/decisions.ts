@@ -1,8 +1,8 @@
+import { namedBox } from "../../judge/confirmations";
 import { sendBacksOf, standing } from "../../judge/decisions";
-import type { NamedBox } from "../../judge/events";
 import type { Mask } from "../../present/secrets";
 import { TaskError } from "../../task/errors";
-import { reflow, type Task } from "../../task/model";
+import type { Criterion, Task } from "../../task/model";
 import { mergeBaseWith } from "../code/base";
 import type { CodeState } from "../code/code-state";
 import type { Codebase } from "../code/codebase";
@@ -39,9 +39,9 @@ export class Decisions {
     await this.tick(box, true);
   }
 
-  async confirmAll(task: Task, boxes: NamedBox[]): Promise<void> {
+  async confirmAll(task: Task, boxes: Criterion[]): Promise<void> {
     const { fingerprint } = await this.codeAsSeen(task);
-    const criteria = boxes.map(({ key, text }) => ({ key, text: reflow(text) }));
+    const criteria = boxes.map(namedBox);
     this.stores.of(task).decide(task, { kind: "confirm", criteria, fingerprint });
   }
 

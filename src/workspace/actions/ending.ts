@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { contractDigest, contractOf, workDigest } from "../../judge/contract";
-import { isApproval, type Decision, type NamedBox, type Signed } from "../../judge/events";
+import { isApproval, type Decision, type Signed } from "../../judge/events";
 import type { Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
 import { completionRecord, isRecordLine, recordTime } from "../../present/report";
@@ -8,7 +8,7 @@ import type { Mask } from "../../present/secrets";
 import { toSecond } from "../../present/wording";
 import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
-import type { Task } from "../../task/model";
+import type { Criterion, Task } from "../../task/model";
 import { UNTRACKED, type CodeState } from "../code/code-state";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
@@ -59,7 +59,7 @@ export class Ending {
   ) {}
 
   /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
-  async toSign(): Promise<{ claims: NamedBox[]; workKey: string }> {
+  async toSign(): Promise<{ claims: Criterion[]; workKey: string }> {
     const snapshot = await this.settledSnapshot();
     if (!snapshot.finishable) {
       const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
@@ -69,7 +69,7 @@ export class Ending {
   }
 
   /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
-  async finish(claims: NamedBox[], workKey?: string): Promise<string | undefined> {
+  async finish(claims: Criterion[], workKey?: string): Promise<string | undefined> {
     const { file, stores, mask } = this;
     if (claims.length > 0) await this.decisions.confirmAll((await this.settledSnapshot(workKey)).task, claims);
     const snapshot = await this.settledSnapshot(workKey);
@@ -99,7 +99,7 @@ export class Ending {
     });
     const signed = signedOf(snapshot, state, mask);
     stores.folder.archive(text);
-    store.decide(task, { kind: "finish", contract: workDigest(snapshot.effectiveContract), signed });
+    store.decide(task, { kind: "finish", contract: workDigest(contractOf(task)), signed });
     return copy;
   }
 

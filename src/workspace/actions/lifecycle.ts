@@ -84,6 +84,10 @@ export class Lifecycle {
         `The approved task is the tag "${name}", which is still in the file. Switch to it in ${reading.list.format}.`,
       );
     const isRenamed = task && isSameWork(approval.contract, contractOf(task));
+    if (!own && isRenamed && reading?.list && identityOf(task) !== name && reading.list.isNamedByTag)
+      throw new TaskError(
+        `The approved tag "${name}" is now called "${identityOf(task)}". Rename it back in ${reading.list.format}, or approve it anew.`,
+      );
     const isListGone = !reading?.list && splitNotes(approval.source).notes !== undefined;
     return (own || isRenamed) && !isListGone ? this.splice(approval) : this.replace(approval);
   }

@@ -1,6 +1,7 @@
 import { goalKey } from "../../judge/attempts/corrections";
 import { countAttempts } from "../../judge/attempts/count";
 import { lastFailure } from "../../judge/attempts/list";
+import { confirmationsIn, namedBox } from "../../judge/confirmations";
 import type { Run } from "../../judge/events";
 import { evidenceLine, resultLine } from "../../present/attempts";
 import type { ItemNumber } from "../../present/item-number";
@@ -152,10 +153,8 @@ export class Progress {
   /** Without this, the next tick from anyone would bring the person's confirmation back. */
   private withdrawConfirmation(task: Task, index: number): void {
     const store = this.stores.of(task);
-    const { key = "", text = "" } = task.criteria[index] ?? {};
-    const last = store
-      .events()
-      .findLast((event) => "criteria" in event && event.criteria.some((box) => box.key === key));
-    if (last?.kind === "confirm") store.record(task, { kind: "untick", criteria: [{ key, text }] });
+    const criterion = task.criteria[index];
+    if (criterion && confirmationsIn(store.events(), task.criteria).has(criterion.key))
+      store.record(task, { kind: "untick", criteria: [namedBox(criterion)] });
   }
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { groupBy, statusOf, type FileChange } from "../../judge/drift/change";
+import { groupBy } from "../../judge/group-by";
+import { statusOf, type FileChange } from "../../judge/drift/change";
 import { isPackageFile } from "../../judge/drift/dependencies";
 import { isTestPath, judgesTheCode, languageOf } from "../../judge/drift/source-text";
 import type { Candidate } from "../../judge/drift/test-literals";

@@ -11,7 +11,7 @@ const maybeText = z.nullable(text);
 const maybeNumber = z.nullable(z.number());
 const stamp = { at: text, order: z.number() };
 const version = z.object({ program: text, tests: text });
-const boxes = z.array(z.object({ key: text, text }));
+const boxes = z.array(z.object({ key: text, text, twin: z.optional(z.object({ place: text, details: texts })) }));
 
 const pinnedFiles = z.array(z.tuple([text, maybeText]));
 const failures = z.array(
@@ -127,7 +127,9 @@ export const evidenceLine = z.discriminatedUnion("kind", [
 const contract = z.object({
   goal: maybeText,
   constraints: texts,
-  criteria: z.array(z.object({ text, check: maybeText, tests: texts, guard: z.boolean(), details: texts })),
+  criteria: z.array(
+    z.object({ text, check: maybeText, tests: texts, guard: z.boolean(), details: texts, place: z.optional(text) }),
+  ),
   verification: texts,
   allow: texts,
   forbid: texts,

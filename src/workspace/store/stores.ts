@@ -49,6 +49,13 @@ export class Stores {
       : approval;
   }
 
+  /** The list's other tags that are approved and have not ended. */
+  openTagsBeside(list: Reading["list"]): string[] {
+    return (list?.otherTags ?? []).filter(
+      (tag) => this.named(tag).decisions().findLast(startsOrEnds)?.kind === "approve",
+    );
+  }
+
   /** The approvals of the tasks that have not ended, the newest first. */
   openApprovals(): Approval[] {
     return this.lastWords().filter(isApproval);

@@ -1,5 +1,6 @@
 import { clip } from "../../../task/text";
-import { baseName, groupBy, once, surplus } from "../change";
+import { groupBy } from "../../group-by";
+import { baseName, once, surplus } from "../change";
 import { isTestPath } from "../source-text";
 import { narrowingIn } from "../test-config";
 import type { Step } from "./trace";
