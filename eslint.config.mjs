@@ -4,8 +4,8 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 const SYSTEM = "^node:(?!(?:crypto|util|path)$)";
-const INSIDE_WORKSPACE = "/workspace/(?!service$|places$)";
-const HOSTS = "Hosts do not import each other, and take only service.ts and places.ts from the workspace.";
+const INSIDE_WORKSPACE = "/workspace/(?!service$|places$|tasks$)";
+const HOSTS = "Hosts do not import each other, and take only service.ts, tasks.ts and places.ts from the workspace.";
 
 /** Imports point up the list in docs/architecture.md. */
 const layer = (files, forbidden, message, more = {}) => ({

@@ -2,8 +2,9 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Difference } from "../src/judge/contract";
 import type { Snapshot } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
+import { MOVED } from "../src/present/wording";
 import { Button, Icon, Link } from "./controls";
-import { Hint } from "./layout";
+import { Hint, When } from "./layout";
 import type { PanelState } from "./protocol";
 import { Text } from "./text";
 
@@ -75,9 +76,30 @@ export function ChangedOnDisk({ differences }: { differences: Difference[] }): V
   );
 }
 
+/** It comes first, since every button below it acts on that worktree. */
+export function InWorktree({ name }: { name: string }): VNode {
+  return (
+    <Hint icon="git-branch">
+      In the worktree {name}. <Link action={{ name: "openWorktree" }}>Open</Link> ·{" "}
+      <Link action={{ name: "leaveWorktree" }}>Back</Link>
+    </Hint>
+  );
+}
+
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
   return (
     <>
+      {snapshot.holder && (
+        <Hint icon="lock">
+          Held by {snapshot.holder.name} since <When at={snapshot.holder.since} />.{" "}
+          <Link action={{ name: "breakLock" }}>Break Lock...</Link>
+        </Hint>
+      )}
+      {state.trusted && snapshot.isAdoptable && (
+        <Hint icon="history">
+          {MOVED} <Link action={{ name: "adopt" }}>Adopt Them...</Link>
+        </Hint>
+      )}
       {state.unsaved && !state.onDisk && (
         <Hint icon="circle-filled">Showing unsaved changes. Agents see the file once you save it.</Hint>
       )}

@@ -9,7 +9,12 @@ import { atLine, List, Row, Section, When } from "./layout";
 import { Text } from "./text";
 import type { View } from "./view";
 
-const ORIGINS = { file: undefined, deleted: "Deleted from the file", unwritten: "Not written up" };
+const ORIGINS = {
+  file: undefined,
+  deleted: "Deleted from the file",
+  elsewhere: "In another worktree",
+  unwritten: "Not written up",
+};
 
 export function FailedAttempts({ view }: { view: View }): VNode {
   const failedAttempts = view.snapshot.failedAttempts.map(attemptText);

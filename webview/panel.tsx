@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { Broken, ChangedOnDisk, Hints } from "./banners";
+import { Broken, ChangedOnDisk, Hints, InWorktree } from "./banners";
 import { Changes, Findings } from "./changes";
 import { IconButton, Link } from "./controls";
 import { Criteria, OtherChecks, Steps } from "./criteria";
@@ -32,6 +32,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
   const hasNext = !state.broken && !state.onDisk && (state.trusted || snapshot.checklist || snapshot.ended);
   return (
     <>
+      {state.worktree && <InWorktree name={state.worktree.name} />}
       <Summary view={view} />
       {state.onDisk && <ChangedOnDisk differences={state.onDisk} />}
       {hasNext && <NextAction view={view} />}

@@ -34,6 +34,8 @@ export interface PanelState {
   asked: { id: number; field: EditableField; index: number } | null;
   trusted: boolean;
   agents: Connection[];
+  /** Set while the task on show is another worktree's. */
+  worktree: { root: string; name: string } | null;
 }
 
 export interface Answer {
@@ -66,6 +68,10 @@ const action = z.discriminatedUnion("name", [
       "reviewContract",
       "restore",
       "retry",
+      "adopt",
+      "breakLock",
+      "leaveWorktree",
+      "openWorktree",
       "review",
       "setStatus",
       "assignCheck",

@@ -6,9 +6,11 @@ import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../present/proof"
 import { fullName, USUAL_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
+import { count } from "../task/text";
+import { locateTask, projectTasks } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
-import { keptIn, serviceFor, shown, wholeNumber } from "./options";
+import { fileOption, keptIn, serviceAt, serviceFor, shown, wholeNumber } from "./options";
 import { paint, say, write } from "./output";
 
 async function offerAdditions(service: TaskService): Promise<void> {
@@ -146,6 +148,21 @@ export function addDecisionCommands(program: Command): void {
     await asking.confirm(`Measure changes from ${ref}? Changes made before it are no longer reviewed.`);
     return `Changes are now measured from ${(await asking.service.decisions.moveBase(ref)).slice(0, 8)}.`;
   }).argument("<ref>", "a commit, branch or tag");
+
+  program
+    .command("adopt")
+    .description("take over the approvals and history from before the project was moved")
+    .option("-y, --yes", "do not ask")
+    .action(async (options: { yes?: boolean }, command: Command) => {
+      refuseAgents();
+      const files = await projectTasks(process.cwd(), fileOption(command) ?? locateTask(process.cwd()));
+      const moved = files.map(serviceAt).filter(({ decisions }) => decisions.isAdoptable);
+      if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
+      say(moved.map(({ file }) => shown(file)).join("\n"));
+      await consent("Take over what was approved, run and decided for these tasks?", options);
+      for (const { decisions } of moved) await decisions.adopt();
+      say(`Adopted ${count(moved.length, "task", "tasks")}.`);
+    });
 
   decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
     const { claims, workKey } = await asking.service.ending.toSign();

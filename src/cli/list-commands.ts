@@ -1,10 +1,12 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
+import { heldText } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../workspace/places";
 import { summarise } from "../workspace/service";
+import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../workspace/tasks";
+import { addLockCommands } from "./lock-commands";
 import { fileOption, offerOfLists, repeatable, serviceAt, shown } from "./options";
 import { paint, printJson, say, write } from "./output";
 
@@ -17,7 +19,12 @@ export function addListCommands(program: Command): void {
     .option("--pattern <glob>", "also list these files; may be repeated", repeatable(String))
     .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
       const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
-      const files = await projectTasks(process.cwd(), inUse, pattern);
+      const files = [
+        ...new Set([
+          ...(await projectTasks(process.cwd(), inUse, pattern)),
+          ...(await tasksOfMainCheckout(process.cwd())),
+        ]),
+      ];
       const summaries = await summarise(files, [projectRoot(process.cwd())], serviceAt);
       const pastTasks = summaries.past.map((task) => ({ ...task, file: shown(task.file) }));
       const tasks = summaries.tasks.map((task) => ({
@@ -25,19 +32,26 @@ export function addListCommands(program: Command): void {
         file: shown(task.file),
         inUse: inUse !== undefined && shown(path.resolve(inUse)) === shown(task.file),
       }));
-      if (json) return printJson({ version: 1, tasks, pastTasks });
+      const others = (await worktreeTasks(process.cwd())).map((task) => ({ ...task, file: shown(task.file) }));
+      if (json) return printJson({ version: 1, tasks, pastTasks, worktreeTasks: others });
       if (tasks.length === 0) say(`There is no task here. Start one with "taskstate init".${offerOfLists()}`);
-      for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse } of tasks) {
+      for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse, heldBy } of tasks) {
         const facts = [
           label,
           workUnit,
           priority && `priority ${priority}`,
           assignee,
+          heldBy && heldText({ name: heldBy }),
           waitsOn.length > 0 && `waits on ${waitsOn.join(", ")}`,
         ];
         write(`${inUse ? "*" : " "} ${paint("bold", reflow(title))}  ${paint("dim", file)}`);
         say(`    ${reflow(facts.filter(Boolean).join(" · "))}`);
         for (const problem of problems) write(paint("red", `    ${problem}`));
+      }
+      if (others.length > 0) say("\nIn other worktrees");
+      for (const { title, label, heldBy, worktree, branch } of others) {
+        write(`  ${paint("bold", reflow(title))}  ${paint("dim", shown(worktree ?? ""))}`);
+        say(`    ${[label, branch, heldBy && heldText({ name: heldBy })].filter(Boolean).join(" · ")}`);
       }
       if (pastTasks.length > 0) say('\nPast tasks. Open one with "taskstate status --file PATH".');
       for (const { file, title, label, ended } of pastTasks) {
@@ -56,15 +70,12 @@ export function addListCommands(program: Command): void {
         const file = await resolveTask(process.cwd());
         return say(file ? shown(file) : "No task is in use.");
       }
-      const hasId = (file: string): boolean =>
-        serviceAt(file).read()?.task.id?.text.toLowerCase() === name.toLowerCase();
-      const isFile = fs.statSync(name, { throwIfNoEntry: false })?.isFile();
-      const [file, other] = isFile ? [path.resolve(name)] : (await projectTasks(process.cwd())).filter(hasId);
-      if (!file) throw new TaskError(`No task has the id or path "${name}". See "taskstate list".`);
-      if (other) throw new TaskError(`Both ${shown(file)} and ${shown(other)} have the id "${name}". Give the path.`);
+      const file = await taskNamed(process.cwd(), name);
       if (homeOfCopy(file))
         throw new TaskError('A past task cannot be worked on. Open it with "taskstate status --file".');
       await useTask(process.cwd(), file);
       say(`Using ${shown(file)}`);
     });
+
+  addLockCommands(program);
 }

@@ -7,7 +7,10 @@ import {
   CHANGE_LETTERS,
   confirmedBeforeText,
   FINDING_LABELS,
+  heldText,
+  homeOfRun,
   logPath,
+  MOVED,
   overclaims,
   patchPath,
   progressOf,
@@ -69,7 +72,7 @@ function resultLines(result: ProvenResult, indent: string): string[] {
   if (state === "stale" && changed.length > 0) return [dim(whatChanged(changed))];
   if (run && (state === "failed" || state === "setup_failed"))
     return [
-      dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id)}`),
+      dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id, homeOfRun(run))}`),
       ...failuresOf(result).slice(0, FAILURES_SHOWN).map(failureText).map(dim),
     ];
   return proofLines(proof).flatMap(({ holds, text, explanation, run }) => [
@@ -129,6 +132,7 @@ export function verdictLines(snapshot: Snapshot): string[] {
       : []),
     ...(ended ? [] : snapshot.reasons.map((reason) => `  ${plain(reasonText(reason))}`)),
     ...(hint ? [`  ${hint}`] : []),
+    ...(snapshot.isAdoptable ? [`  ${MOVED} A person takes them over with "taskstate adopt".`] : []),
   ];
 }
 
@@ -191,6 +195,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
     [
       `${paint("bold", reflow(titleOf(snapshot)))}  ${paint("dim", file)}`,
       ...(task.status ? [`Status: ${plain(clip(task.status.text, 200))}`] : []),
+      ...(snapshot.holder ? [plain(sentence(heldText(snapshot.holder)))] : []),
       ...verdictLines(snapshot),
     ].join("\n"),
     ...section("Sent back", sentBackLines(snapshot)),

@@ -2,7 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../task/errors";
 import { isInside, projectRoot, realPath } from "../workspace/places";
-import type { UnsavedBuffer } from "../workspace/service";
+import type { TaskService, UnsavedBuffer } from "../workspace/service";
 
 export const isDocumentOf = (document: vscode.TextDocument, file: string): boolean =>
   document.uri.scheme === "file" &&
@@ -40,8 +40,8 @@ export function unsavedBuffer(file: string): UnsavedBuffer | undefined {
 }
 
 /** Saves the task file and the code around it, so that what is judged is what the person sees. */
-export async function saveProject(taskFile: string): Promise<void> {
-  const root = projectRoot(path.dirname(taskFile));
+export async function saveProject({ file: taskFile, folder }: Pick<TaskService, "file" | "folder">): Promise<void> {
+  const root = projectRoot(folder);
   for (const document of vscode.workspace.textDocuments) {
     const { scheme, fsPath } = document.uri;
     if (!document.isDirty || scheme !== "file") continue;

@@ -1,19 +1,26 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
+import type { Snapshot } from "../judge/snapshot";
 import {
+  borrowedTask,
   isTaskFileName,
   otherListsIn,
+  otherWorktrees,
   projectRoot,
   readSelection,
   realPath,
   relativePath,
   TASK_FILE,
   taskFileIn,
+  type Worktree,
 } from "../workspace/places";
 import type { TaskService, TaskSummary } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
+import { THIS_WINDOW, type Versions } from "./versions";
+
+export type WorktreeTask = Worktree & { file: string };
 
 export const workspaceFolders = (): string[] =>
   (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
@@ -22,16 +29,23 @@ export const workspaceFolders = (): string[] =>
 export const folderOf = (file: string): string =>
   vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath ?? path.dirname(file);
 
+/** What a person calls a worktree: its branch, or with none its folder. */
+export const nameOf = ({ root, branch }: Pick<Worktree, "root" | "branch">): string => branch ?? path.basename(root);
+
 /** The task files of the workspace, and which one is in use. */
 export class Catalog {
   private found: string[] = [];
   private isIncluded: (relative: string) => boolean = () => false;
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
+  private readonly judged = new WeakMap<TaskService, { key: string; snapshot: Promise<Snapshot> }>();
+
+  constructor(private readonly log: vscode.LogOutputChannel) {}
 
   /** Those that exist now, nearest first. */
   list(): string[] {
-    const all = [...workspaceFolders().flatMap((folder) => taskFileIn(folder) ?? []), ...this.found, ...this.picked()];
+    const near = workspaceFolders().flatMap((folder) => taskFileIn(folder) ?? borrowedTask(folder) ?? []);
+    const all = [...near, ...this.found, ...this.picked()];
     const seen = new Set<string>();
     return all.filter((file) => fs.existsSync(file) && !seen.has(realPath(file)) && seen.add(realPath(file)));
   }
@@ -82,22 +96,67 @@ export class Catalog {
     await useTask(folder ?? workspaceFolders()[0] ?? path.dirname(file), file);
   }
 
-  async service(file: string): Promise<TaskService> {
-    return (await this.opener())(file);
+  /** The repository's other checkouts, but for those that are open in this window. */
+  worktrees(): Worktree[] {
+    const own = new Set(workspaceFolders().map(projectRoot));
+    return workspaceFolders()
+      .flatMap(otherWorktrees)
+      .filter(({ root }) => !own.has(root) && own.add(root));
   }
 
-  async summarise(files: string[], codeVersion?: number): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
+  async service(file: string, worktree?: Worktree): Promise<TaskService> {
+    return (await this.opener())(file, worktree);
+  }
+
+  /** With `versions`, a task is judged only if something about it may have changed. */
+  async summarise(files: string[], versions?: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
     const { summarise } = await import("./on-demand/core");
-    return summarise(files, workspaceFolders(), await this.opener(), codeVersion);
+    const open = await this.opener();
+    return summarise(files, workspaceFolders(), (file) => ({ snapshot: () => this.snapshotOf(open(file), versions) }));
   }
 
-  private async opener(): Promise<(file: string) => TaskService> {
+  async summariseWorktrees(worktrees: WorktreeTask[], versions?: Versions): Promise<TaskSummary[]> {
+    const { summariseIn } = await import("./on-demand/core");
+    const open = await this.opener();
+    const summaries = [];
+    for (const worktree of worktrees) {
+      const { file, root } = worktree;
+      summaries.push(await summariseIn(worktree, file, () => this.snapshotOf(open(file, worktree), versions, root)));
+    }
+    return summaries;
+  }
+
+  /** Lets go of what was read in worktrees that are gone. */
+  keepOnly(worktrees: Worktree[]): void {
+    const roots = new Set([THIS_WINDOW, ...worktrees.map(({ root }) => root)]);
+    for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
+  }
+
+  private snapshotOf(service: TaskService, versions: Versions | undefined, root?: string): Promise<Snapshot> {
+    if (!versions) return service.snapshot();
+    const codeVersion = versions.ofCode(root);
+    const key = `${versions.stored} ${codeVersion}`;
+    const last = this.judged.get(service);
+    if (last?.key === key) return last.snapshot;
+    this.log.debug(`Judged ${service.file}`);
+    const snapshot = service.snapshot({ codeVersion });
+    this.judged.set(service, { key, snapshot });
+    return snapshot;
+  }
+
+  private async opener(): Promise<(file: string, worktree?: Worktree) => TaskService> {
     const { TaskService } = await import("./on-demand/core");
-    return (file) => {
-      const service =
-        this.services.get(file) ??
-        new TaskService(file, { unsaved: () => unsavedBuffer(file), trusted: () => vscode.workspace.isTrusted });
-      this.services.set(file, service);
+    return (file, worktree) => {
+      const key = `${worktree?.root ?? THIS_WINDOW}\n${file}`;
+      const known = this.services.get(key);
+      if (known) return known;
+      const from = worktree?.folder ?? workspaceFolders().find((folder) => borrowedTask(folder) === file);
+      const service = new TaskService(file, {
+        from,
+        unsaved: () => unsavedBuffer(file),
+        trusted: () => vscode.workspace.isTrusted,
+      });
+      this.services.set(key, service);
       return service;
     };
   }

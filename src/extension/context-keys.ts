@@ -18,7 +18,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
         snapshot && snapshot.contract !== "unapproved"
           ? live?.contract === "changed"
           : session.service?.lifecycle.restorable,
-      several: session.files.length > 1 || session.hasPastTasks,
+      several: session.hasSeveral,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
       hasCriteria: live?.criteria.length,
@@ -35,6 +35,8 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
       finished: snapshot?.ended?.how === "finish",
       finishable: live?.finishable,
+      held: live?.holder,
+      adoptable: snapshot?.isAdoptable,
       connected: agents.length > 0,
     };
     for (const [key, value] of Object.entries(keys)) {

@@ -86,11 +86,12 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
       };
       const draw = (): void => {
         const { service, state, pastTask } = session;
-        const several = session.files.length > 1 || session.hasPastTasks;
-        const title = pastTask ? "Past Task" : "Current Task";
+        const several = session.hasSeveral;
+        const own = pastTask ? "Past Task" : "Current Task";
+        const title = state.worktree ? "Worktree Task" : own;
         view.title = several && !state.form ? title : undefined;
-        view.description =
-          several && service && !state.form ? vscode.workspace.asRelativePath(service.home) : undefined;
+        const place = state.worktree?.name ?? (service && vscode.workspace.asRelativePath(service.home));
+        view.description = several && !state.form ? place : undefined;
         post({ type: "state", state: forPanel(session.state) });
       };
       // One after another, so that a quick tick and untick land in that order.

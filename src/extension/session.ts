@@ -4,16 +4,19 @@ import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import { taskKeyOf, type Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
-import { archivedCopies, journalsAt, projectRoot } from "../workspace/places";
+import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
-import { workspaceFolders, type Catalog } from "./catalog";
+import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
+import { Versions } from "./versions";
 
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
 const REPLACE_MS = 150;
 
 const TIMELINE_LENGTH = 30;
+const LEASE_MARGIN_MS = 100;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The task in use and its latest state. Every view draws from here, so none can disagree. */
 export class Session implements vscode.Disposable {
@@ -32,6 +35,7 @@ export class Session implements vscode.Disposable {
     asked: null,
     trusted: vscode.workspace.isTrusted,
     agents: [],
+    worktree: null,
   };
   /** The task file in use, or where one would be. */
   file?: string;
@@ -42,11 +46,15 @@ export class Session implements vscode.Disposable {
   /** The archived copy of a past task, while that is on show. The task in use stays what it was for agents. */
   pastTask?: string;
   hasPastTasks = false;
+  /** The repository's other checkouts. */
+  worktrees: Worktree[] = [];
+  /** The root of the one whose task is on show. */
+  shownWorktree?: string;
   timelineLength = TIMELINE_LENGTH;
   /** The file on disk, when the editor last had no unsaved changes to it. */
   private saved?: { file: string; text: string | undefined };
-  /** Counts the times that the code may have changed. */
-  codeVersion = 1;
+  readonly versions = new Versions();
+  private leaseTimer?: { at: number; timer: NodeJS.Timeout };
   private readonly changed = new vscode.EventEmitter<PanelState>();
   private readonly announced = new vscode.EventEmitter<string>();
   readonly onDidChange = this.changed.event;
@@ -57,14 +65,41 @@ export class Session implements vscode.Disposable {
     readonly log: vscode.LogOutputChannel,
   ) {}
 
-  /** Reads the task again. Git is asked only if `codeChanged` was called since. */
-  readonly refresh = serial(() =>
+  private readonly reread = serial(() =>
     this.read().catch((error: unknown) => this.update({ broken: { line: 1, message: messageOf(error) } })),
   );
 
-  codeChanged(): Promise<void> {
-    this.codeVersion++;
-    return this.refresh();
+  /** Reads the tasks again. Git is asked only if `codeChanged` was called since. */
+  refresh(): Promise<void> {
+    this.versions.stored++;
+    return this.reread();
+  }
+
+  /** With no roots, the code may have changed in any checkout. */
+  codeChanged(roots?: string[]): Promise<void> {
+    this.versions.codeChanged(roots);
+    return this.reread();
+  }
+
+  /** A lease runs out with no event to tell of it. */
+  refreshAt(time: string | null | undefined): void {
+    const at = Date.parse(time ?? "");
+    if (!(at < (this.leaseTimer?.at ?? Infinity))) return;
+    clearTimeout(this.leaseTimer?.timer);
+    const wake = (): void => {
+      this.leaseTimer = undefined;
+      void this.refresh();
+    };
+    this.leaseTimer = { at, timer: setTimeout(wake, Math.min(at - Date.now() + LEASE_MARGIN_MS, LONGEST_TIMER_MS)) };
+  }
+
+  get worktreeTasks(): WorktreeTask[] {
+    return this.worktrees.filter((worktree): worktree is WorktreeTask => worktree.file !== undefined);
+  }
+
+  /** Whether there is another task to switch to. */
+  get hasSeveral(): boolean {
+    return this.files.length > 1 || this.hasPastTasks || this.worktreeTasks.length > 0;
   }
 
   get exists(): boolean {
@@ -99,6 +134,7 @@ export class Session implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.leaseTimer?.timer);
     this.changed.dispose();
     this.announced.dispose();
   }
@@ -108,8 +144,11 @@ export class Session implements vscode.Disposable {
     const files = this.catalog.list();
     const file = this.catalog.inUse(files);
     const isKnown = file && (files.length > 0 || unsavedBuffer(file) || journalsAt(file).length > 0);
-    const shown = this.pastTask ?? (isKnown ? file : undefined);
-    const service = shown ? await this.catalog.service(shown) : undefined;
+    this.worktrees = this.catalog.worktrees();
+    this.catalog.keepOnly(this.worktrees);
+    const worktree = this.worktreeTasks.find(({ root }) => root === this.shownWorktree);
+    const shown = worktree?.file ?? this.pastTask ?? (isKnown ? file : undefined);
+    const service = shown ? await this.catalog.service(shown, worktree) : undefined;
 
     const reading = service?.read();
     const isSame = service === this.service;
@@ -117,7 +156,8 @@ export class Session implements vscode.Disposable {
     if (!isSame) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const snapshot = (await readable?.snapshot({ codeVersion: this.codeVersion })) ?? null;
+    const snapshot = (await readable?.snapshot({ codeVersion: this.versions.ofCode(worktree?.root) })) ?? null;
+    this.refreshAt(snapshot?.holder?.until);
     const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
@@ -128,7 +168,7 @@ export class Session implements vscode.Disposable {
     this.service = service;
     const lastGood = reading?.error && isSame ? this.state : { snapshot, timeline };
     const before = this.state.snapshot;
-    const isSameTask = before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
+    const isSameTask = isSame && before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
     const unsaved = service !== undefined && unsavedBuffer(service.file) !== undefined;
     this.update({
       snapshot: lastGood.snapshot,
@@ -141,6 +181,7 @@ export class Session implements vscode.Disposable {
       unsaved,
       trusted: vscode.workspace.isTrusted,
       agents,
+      worktree: worktree ? { root: worktree.root, name: nameOf(worktree) } : null,
     });
   }
 

@@ -1,15 +1,20 @@
 import * as vscode from "vscode";
-import { VERDICT_ICONS } from "../present/wording";
+import { heldText, VERDICT_ICONS } from "../present/wording";
 import type { StatusCategory } from "../task/status";
 import { homeOfCopy } from "../workspace/places";
 import type { TaskSummary } from "../workspace/service";
+import { nameOf } from "./catalog";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
+/** `root` is set for the task of another worktree. */
+type Row = TaskSummary & { root?: string };
+
 /** A note is a row of its own under a task, since a narrow side bar cuts a description off. */
-type Node = TaskSummary | { group: string; tasks: TaskSummary[] } | { note: string; icon: string };
+type Node = Row | { group: string; tasks: Row[] } | { note: string; icon: string };
 
 const PAST = "Past Tasks";
+const WORKTREES = "Worktrees";
 
 const CATEGORIES: Record<StatusCategory, string> = {
   active: "Active",
@@ -57,6 +62,11 @@ const notesOf = ({ waitsOn, problems }: TaskSummary): Node[] => [
   ...problems.map((note) => ({ note, icon: "warning" })),
 ];
 
+const commandOf = ({ file, root }: Row): vscode.Command =>
+  root
+    ? { title: "Show Task", command: "taskState.showWorktree", arguments: [root] }
+    : { title: "Use Task", command: "taskState.useTask", arguments: [vscode.Uri.file(file)] };
+
 function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem> {
   const { Expanded, None } = vscode.TreeItemCollapsibleState;
   if ("note" in node) return { label: node.note, tooltip: node.note, iconPath: new vscode.ThemeIcon(node.icon) };
@@ -67,9 +77,10 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
       description: String(node.tasks.length),
       collapsibleState: Expanded,
     };
-  const { file, title, label, priority, assignee, ended } = node;
+  const { file, title, label, priority, assignee, ended, root, branch, heldBy } = node;
   const facts = [
-    file === shown && !ended && "in use",
+    file === shown && !ended && !root && "in use",
+    heldBy && heldText({ name: heldBy }),
     label,
     ended && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
@@ -78,13 +89,15 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
   const hasNotes = notesOf(node).length > 0;
   return {
     // The editor remembers an item as folded from when it had nothing under it.
-    id: `${file} ${String(hasNotes)}`,
-    label: title,
+    id: `${root ?? ""} ${file} ${String(hasNotes)}`,
+    // Worktrees often have one task, so the branch comes first.
+    label: root ? `${nameOf({ root, branch })}: ${title}` : title,
     description: facts.join(" · "),
-    tooltip: [title, vscode.workspace.asRelativePath(homeOfCopy(file) ?? file), ...facts].join("\n"),
+    contextValue: [root && "worktree", heldBy && "held"].filter(Boolean).join(" "),
+    tooltip: [title, root ?? vscode.workspace.asRelativePath(homeOfCopy(file) ?? file), ...facts].join("\n"),
     iconPath: iconOf(node),
     collapsibleState: hasNotes ? Expanded : None,
-    command: { title: "Use Task", command: "taskState.useTask", arguments: [vscode.Uri.file(file)] },
+    command: commandOf(node),
   };
 }
 
@@ -94,8 +107,12 @@ export function registerTasksTree(session: Session): vscode.Disposable {
   const getChildren = async (node?: Node): Promise<Node[]> => {
     if (node && "note" in node) return [];
     if (node) return "group" in node ? node.tasks : notesOf(node);
-    const { tasks, past } = await session.catalog.summarise(session.files, session.codeVersion);
-    return grouped([...tasks, ...past]);
+    const { catalog, versions } = session;
+    const { tasks, past } = await catalog.summarise(session.files, versions);
+    const others = await catalog.summariseWorktrees(session.worktreeTasks, versions);
+    for (const { heldUntil } of [...tasks, ...others]) session.refreshAt(heldUntil);
+    const rows = others.map((task) => ({ ...task, root: task.worktree ?? undefined }));
+    return [...(rows.length > 0 ? [{ group: WORKTREES, tasks: rows }] : []), ...grouped([...tasks, ...past])];
   };
   return disposeAll(
     changed,

@@ -24,7 +24,9 @@ export function sendBacksOf(events: TaskEvent[]): SendBack[] {
 
 /** Why a person last sent the work back, and whether the code is still what they refused. */
 export function sentBackOf(events: TaskEvent[], code: Code, results: Result[]): SentBack | null {
-  const all = sendBacksOf(events);
+  const all = sendBacksOf(events).filter(
+    ({ elsewhere, fingerprint }) => !elsewhere || fingerprint === code.fingerprint,
+  );
   const last = all.at(-1);
   if (!last) return null;
   const ofThisCode = all.filter(({ fingerprint }) => fingerprint === code.fingerprint);

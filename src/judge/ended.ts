@@ -26,10 +26,16 @@ export function judgeAsEnded(
   root: string,
 ): Snapshot {
   const events = input.events.slice(0, input.events.indexOf(ending) + 1);
+  const { task } = input;
   const { signed } = ending;
   const repository = signed?.repository ?? null;
   const snapshot = judge({
     ...input,
+    // The ticks were written into the other worktree's file.
+    task:
+      ending.elsewhere && signed
+        ? { ...task, criteria: task.criteria.map((box) => ({ ...box, checked: true })) }
+        : task,
     events,
     code: {
       fingerprint: fingerprintAt(ending, events),

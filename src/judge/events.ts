@@ -9,6 +9,8 @@ export interface Stamp {
   at: string;
   /** Grows from each event to the next, even when the clock is set back. */
   order: number;
+  /** Set on what another worktree stored. For evidence, it leads from the task's folder to the one that has it. */
+  elsewhere?: string;
 }
 
 /** Fingerprints of the two halves of the code, so that a new test can be told from a new fix. */
@@ -142,6 +144,8 @@ export interface Proof extends Stamp {
 
 export interface RecordedAttempt extends Stamp {
   kind: "attempt";
+  /** It was written into another worktree's copy of the file, and is not in this one. */
+  isInOtherFile?: boolean;
   change: string;
   result: string | null;
   run: number | null;
@@ -276,6 +280,9 @@ export type Draft<Event> = Event extends unknown ? Omit<Event, keyof Stamp> & { 
 export const commandKey = (command: string): string => digest(command);
 
 export const testKey = (name: string): string => digest(name, 8);
+
+/** Tells the worktrees apart in which runs were made. */
+export const worktreeOf = ({ elsewhere = "", worktree }: Run): string => elsewhere + worktree;
 
 export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
 export const isExtraRun = (event: TaskEvent): event is ExtraRun => event.kind === "extra_run";

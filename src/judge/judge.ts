@@ -11,7 +11,7 @@ import { resultsOf } from "./criteria";
 import { acceptedIds, sentBackOf } from "./decisions";
 import type { Drift } from "./drift/drift";
 import { judgesTheCode } from "./drift/source-text";
-import { isApproval, type TaskEvent } from "./events";
+import { isApproval, type Run, type TaskEvent } from "./events";
 import { lostTests } from "./lost-tests";
 import { flakesIn } from "./proof/flaky";
 import { proofsIn, referenceOf } from "./proof/proof";
@@ -43,9 +43,10 @@ export interface JudgeInput {
 /** With `onlyRuns`, a proof counts if it was made after them. */
 function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
   if (!onlyRuns) return events;
-  const first = events.find((event) => event.kind === "run" && onlyRuns.has(event.id))?.order ?? Infinity;
+  const isBelieved = ({ id, elsewhere }: Run): boolean => onlyRuns.has(id) && !elsewhere;
+  const first = events.find((event) => event.kind === "run" && isBelieved(event))?.order ?? Infinity;
   return events.filter((event) => {
-    if (event.kind === "run") return onlyRuns.has(event.id);
+    if (event.kind === "run") return isBelieved(event);
     return event.kind !== "proof" || event.order > first;
   });
 }
@@ -106,6 +107,9 @@ export function judge(input: JudgeInput): Snapshot {
     file,
     task,
     listFormat: null,
+    folder: "",
+    holder: null,
+    isAdoptable: false,
     hasUnseenParts: Boolean(events.findLast(isApproval)?.earlierReading?.unseen.length),
     revision: revisionOf(task),
     problems,

@@ -45,7 +45,7 @@ export interface JudgedCommand extends ProvenResult {
 export type JudgedAttempt =
   | (FailedAttempt & { origin: "file"; run: Run | null })
   /** It was recorded, and is no longer in the file. */
-  | { origin: "deleted"; change: string; result: string | null; run: Run | null }
+  | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
   /** Nobody described it. */
   | { origin: "unwritten"; run: Run };
 
@@ -133,6 +133,15 @@ export interface Repository {
 }
 
 /** Everything that a host shows of a task. Hosts add no rules of their own. */
+export interface Holder {
+  name: string;
+  /** The root of the checkout in which it was taken. */
+  worktree: string;
+  since: string;
+  /** When the lease runs out, if nothing happens before. */
+  until: string;
+}
+
 export interface Snapshot extends ContractStatus {
   file: string;
   task: Task;
@@ -169,11 +178,18 @@ export interface Snapshot extends ContractStatus {
   finishable: boolean;
   /** It is unapproved, and the file held an approved task that has not ended. */
   displacesTask: boolean;
+  /** Where its checks run. Several worktrees may share one file. */
+  folder: string;
+  /** Who has taken the task. */
+  holder: Holder | null;
+  /** Its history was stored before the project was moved or copied, and waits for a person to adopt it. */
+  isAdoptable: boolean;
   notices: string[];
 }
 
 /** Tells a task from any other, in its own file or elsewhere. */
-export const taskKeyOf = ({ file, revision }: Snapshot): string => `${file}\n${revision.split(".")[0] ?? ""}`;
+export const taskKeyOf = ({ file, folder, revision }: Snapshot): string =>
+  `${file}\n${folder}\n${revision.split(".")[0] ?? ""}`;
 
 /** The order for a review: the tests say what the rest is measured by. */
 export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>

@@ -1,5 +1,5 @@
 import type { Criterion } from "../task/model";
-import { commandKey, type Run, type TaskEvent } from "./events";
+import { commandKey, worktreeOf, type Run, type TaskEvent } from "./events";
 import { ownTestsOf } from "./results/named-tests";
 import type { Result } from "./snapshot";
 
@@ -8,6 +8,8 @@ export interface Code {
   fingerprint: string;
   /** False outside git, where a result cannot be seen to go stale. */
   tracked: boolean;
+  /** As `worktreeOf` gives it for a run that is made here. */
+  worktree?: string;
   changedSince(fingerprint: string): string[];
 }
 
@@ -29,11 +31,12 @@ export function commandResults(
     // What is missing may have been a failure, so the passes before it no longer decide.
     if (event.kind === "gap") for (const [key, run] of present) if (run.outcome === "passed") present.delete(key);
     if (event.kind !== "run") continue;
-    newest.set(event.key, event);
+    // How other code fared in another worktree says nothing about this one.
+    if (worktreeOf(event) === (code.worktree ?? "")) newest.set(event.key, event);
     if (isPresent(code, event.fingerprint) && overrules(event, present.get(event.key))) present.set(event.key, event);
   }
   return (command, patterns = []) => {
-    const key = newest.size > 0 ? commandKey(command) : "";
+    const key = newest.size + present.size > 0 ? commandKey(command) : "";
     const run = present.get(key) ?? newest.get(key);
     const ownTests = run && patterns.length > 0 ? ownTestsOf(run, patterns) : null;
     if (!run || ownTests === undefined) return undefined;

@@ -4,7 +4,7 @@ import type { JudgedAttempt } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
-import { exitText, logPath, runResult, toSecond } from "./wording";
+import { exitText, homeOfRun, logPath, runResult, toSecond } from "./wording";
 
 /** A failed attempt in words, whether or not someone wrote it up. */
 export interface AttemptText {
@@ -19,7 +19,7 @@ export interface AttemptText {
 }
 
 export function evidenceLine(run: Run): string {
-  return `${codeSpan(run.command)} ${exitText(run)} at ${toSecond(run.at)}, log ${codeSpan(logPath(run.id))}`;
+  return `${codeSpan(run.command)} ${exitText(run)} at ${toSecond(run.at)}, log ${codeSpan(logPath(run.id, homeOfRun(run)))}`;
 }
 
 /** A first wording of what a failing run showed, for a person to improve. */
@@ -42,6 +42,6 @@ export function attemptText(attempt: JudgedAttempt): AttemptText {
   const facts = { origin, run: run?.id ?? null, hasPatch: run?.hasPatch ?? false };
   if (attempt.origin === "file") return { ...attempt, ...facts };
   const { change, result } =
-    attempt.origin === "deleted" ? attempt : { change: changeOf(attempt.run), result: resultLine(attempt.run) };
+    attempt.origin === "unwritten" ? { change: changeOf(attempt.run), result: resultLine(attempt.run) } : attempt;
   return { change, result, evidence: run && evidenceLine(run), line: null, ...facts };
 }

@@ -4,7 +4,7 @@ import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { failuresOf, ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
-import { logPath } from "./wording";
+import { homeOfRun, logPath } from "./wording";
 
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
@@ -19,7 +19,7 @@ function resultJson(result: ProvenResult) {
     exitCode: run.exitCode,
     durationMs: run.durationMs,
     reason: run.reason,
-    log: logPath(run.id),
+    log: logPath(run.id, homeOfRun(run)),
   };
   return {
     state,
@@ -114,6 +114,8 @@ export function statusJson(snapshot: Snapshot, file: string) {
     next: snapshot.next,
     checklist: snapshot.checklist,
     ended: snapshot.ended,
+    heldBy: snapshot.holder?.name ?? null,
+    adoptable: snapshot.isAdoptable,
     problems: snapshot.problems.map(({ line, message, severity }) => ({ line, message, severity })),
     notices: snapshot.notices,
   };

@@ -3,6 +3,7 @@ import type { Box, Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
 import type {
+  Holder,
   ChangedFile,
   FindingKind,
   JudgedCriterion,
@@ -117,6 +118,12 @@ const under = (folder: string, file: string): string => (folder ? `${folder}/${f
 export const logPath = (run: number, home = ""): string => under(home, `.taskstate/logs/${run}.log`);
 export const patchPath = (run: number, home = ""): string => under(home, `.taskstate/patches/${run}.patch`);
 
+/** The way from `home` to the folder that has a run's log, which may be in another worktree. */
+export function homeOfRun({ elsewhere }: Pick<Run, "elsewhere">, home = ""): string {
+  if (!elsewhere) return home;
+  return /^[A-Za-z]:/.test(elsewhere) ? elsewhere : under(home, elsewhere);
+}
+
 /** "US-003: Sort by date", unless the text begins with its id already. */
 export function withId({ id, text }: Pick<Box, "id" | "text">): string {
   const hasId = !id || (text.startsWith(id) && /^[.:)]?\s/.test(text.slice(id.length)) && !/^\d+$/.test(id));
@@ -126,6 +133,8 @@ export function withId({ id, text }: Pick<Box, "id" | "text">): string {
 /** A criterion away from its list, where it could be taken for its twin. */
 export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">): string =>
   place && !id ? `${place}: ${text}` : withId({ id, text });
+
+export const heldText = ({ name }: Pick<Holder, "name">): string => `held by ${name}`;
 
 export function progressOf({ criteria, checklist, effectiveContract, task }: Snapshot): {
   done: number;
@@ -219,3 +228,5 @@ export function unreviewedCommits(commits: { id: string; subject: string }[]): s
       `To review ${commits.length === 1 ? "it" : "them"}, measure changes from ${oldest.id.slice(0, 8)}^.`,
   ];
 }
+
+export const MOVED = "This task was moved or copied, and has an approval and a history from before.";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isRun, type Run, type TaskEvent } from "../judge/events";
+import { isRun, worktreeOf, type Run, type TaskEvent } from "../judge/events";
 import type { JudgedAttempt } from "../judge/snapshot";
 import { fileOfHunk } from "../present/attempts";
 import type { StoredPatch } from "../present/prompt/options";
-import { patchPath } from "../present/wording";
+import { homeOfRun, patchPath } from "../present/wording";
 
 /** A prompt shows a few lines of a patch, and a hook has little time. */
 const BYTES_READ = 512 * 1024;
@@ -35,14 +35,18 @@ function hunksSince(previous: Run | undefined, run: Run): StoredPatch["hunks"] {
 /** The patches of failed attempts, by run. `home` is the folder that holds `.taskstate`. */
 export function attemptPatches(home: string, attempts: JudgedAttempt[], events: TaskEvent[]): Map<number, StoredPatch> {
   const runs = events.filter(isRun);
-  const read = (run: Run, bytes: number): string | undefined => startOf(path.join(home, patchPath(run.id)), bytes);
+  const read = (run: Run, bytes: number): string | undefined =>
+    startOf(path.resolve(home, patchPath(run.id, homeOfRun(run))), bytes);
   const patches = new Map<number, StoredPatch>();
   for (const { run, origin } of attempts) {
     // An attempt that was written up says what it changed, so its patch only has to be there.
     const text = run?.hasPatch ? read(run, origin === "unwritten" ? BYTES_READ : 0) : undefined;
     if (!run || text === undefined) continue;
     // Each check of one attempt is a run of its own, with the same patch.
-    const earlier = runs.filter(({ id, version }) => id < run.id && version.program !== run.version.program);
+    const earlier = runs.filter(
+      (other) =>
+        other.id < run.id && worktreeOf(other) === worktreeOf(run) && other.version.program !== run.version.program,
+    );
     const withPatch = text ? earlier.findLast(({ hasPatch }) => hasPatch) : undefined;
     const previous = (withPatch && read(withPatch, BYTES_READ)) ?? "";
     patches.set(run.id, { text, previous, hunks: hunksSince(earlier.at(-1), run) });

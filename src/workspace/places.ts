@@ -3,9 +3,12 @@
 export { isByProduct, isOurs } from "./code/by-products";
 export { codeFolders } from "./code/walk";
 export { otherListsIn, tagFilesOf } from "./discovery/lists";
-export { locateTask, readSelection, taskFileIn } from "./discovery/locate";
+export { borrowedTask, locateTask, readSelection, taskFileIn } from "./discovery/locate";
 export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
 export { testCommandsIn } from "./discovery/project";
 export { findTasks, projectTasks, resolveTask, useTask } from "./discovery/tasks";
+export { otherWorktrees, type Worktree } from "./discovery/worktree-tasks";
+export { locksFolder } from "./files/tickets";
+export { worktreeRegisterOf } from "./files/worktrees";
 export * from "./files/paths";
 export { journalsAt } from "./store/keys";

@@ -5,7 +5,7 @@ import type { Difference } from "../judge/contract";
 import { contractStatusOf, type ContractStatus } from "../judge/contract-status";
 import { endingOf } from "../judge/ended";
 import { isApproval } from "../judge/events";
-import type { Snapshot } from "../judge/snapshot";
+import type { Holder, Snapshot } from "../judge/snapshot";
 import { pullRequestDescription } from "../present/description";
 import type { Access } from "../present/prompt/options";
 import { restartPrompt } from "../present/prompt/prompt";
@@ -23,23 +23,26 @@ import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
 import { numberOf, Progress, type ItemRef } from "./actions/progress";
 import { Proving } from "./actions/proof/proving";
+import { Taking } from "./actions/taking";
 import { attemptPatches } from "./attempt-patches";
+import { attemptsInCopies } from "./attempts-in-copies";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
 import { homeOfCopy } from "./discovery/past-tasks";
 import { notesFile } from "./files/list-notes";
-import { projectFolderOf, relativePath } from "./files/paths";
+import { projectFolderOf, realPath, relativePath } from "./files/paths";
 import { TaskFile, type UnsavedBuffer } from "./files/task-file";
 import { workFolderOf } from "./files/worktrees";
 import { printable } from "./process/capture";
 import { Snapshots, type SnapshotOptions } from "./snapshots";
 import { Stores } from "./store/stores";
+import { TaskLock } from "./store/task-lock";
 
-// Hosts import this file and `places.ts`, and nothing else of the workspace.
+// Hosts import this file, `tasks.ts` and `places.ts`, and nothing else of the workspace.
 export type { Proposal } from "./actions/approval";
 export type { ProofOptions } from "./actions/proof/proving";
 export { noteOwnWrite } from "./code/own-writes";
-export { summarise, type TaskSummary } from "./discovery/summary";
+export { summarise, summariseIn, type TaskSummary } from "./discovery/summary";
 export { explained, readText, updateFile } from "./files/safe-write";
 export type { UnsavedBuffer } from "./files/task-file";
 export { printable } from "./process/capture";
@@ -69,6 +72,8 @@ export class TaskService {
   readonly editing: Editing;
   readonly ending: Ending;
   readonly lifecycle: Lifecycle;
+  readonly taking: Taking;
+  private readonly lock: TaskLock;
   private readonly taskFile: TaskFile;
   private readonly stores: Stores;
   private readonly codebase: Codebase;
@@ -79,14 +84,16 @@ export class TaskService {
     const home = (this.home = homeOfCopy(this.file) ?? this.file);
     this.folder = from ? workFolderOf(home, from) : projectFolderOf(home);
     const stores = (this.stores = new Stores(home));
+    const codebase = (this.codebase = new Codebase(home, this.folder, trusted));
+    const lock = (this.lock = new TaskLock(codebase));
     const taskFile = (this.taskFile = new TaskFile(this.file, {
       unsaved,
       isArchived: this.isArchived,
       earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
       prepare: (subfolder) => stores.folder.prepare(subfolder),
+      onActivity: () => lock.renew(),
     }));
-    const codebase = (this.codebase = new Codebase(home, this.folder, trusted));
-    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase, this.isArchived));
+    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived));
     const maskNotes = certainSecretsMaskerFor(process.env);
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
@@ -95,11 +102,23 @@ export class TaskService {
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
     this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
     this.ending = new Ending(taskFile, stores, snapshots, this.decisions, maskNotes);
+    this.taking = new Taking(taskFile, stores, lock);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
   }
 
   get isArchived(): boolean {
     return this.home !== this.file;
+  }
+
+  /** Who has taken the task, without asking git. */
+  get holder(): Holder | null {
+    const reading = this.read();
+    return reading ? this.lock.holder(reading.task) : null;
+  }
+
+  /** The copies of the file that other worktrees have worked on. */
+  otherCopies(): string[] {
+    return this.stores.of(this.task()).otherCopies();
   }
 
   /** Undefined if there is no such file. */
@@ -163,15 +182,28 @@ export class TaskService {
   async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
     const snapshot = await this.snapshot({ withChanges: true });
     const evidenceHome = path.dirname(this.stores.folder.pathOf());
-    return restartPrompt(snapshot, {
-      file: relativePath(folder, this.file),
-      evidenceHome: relativePath(folder, evidenceHome),
-      // A terminal gets three bytes for each control character, and the limit has to count those.
-      mask: (text) => this.mask(printable(text)),
-      access,
-      patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).events()),
-      only: only && numberOf(snapshot.task, only),
-    });
+    const failedAttempts = [...attemptsInCopies(this.otherCopies(), snapshot), ...snapshot.failedAttempts];
+    return restartPrompt(
+      { ...snapshot, failedAttempts },
+      {
+        file: relativePath(folder, this.file),
+        evidenceHome: relativePath(folder, evidenceHome),
+        // A terminal gets three bytes for each control character, and the limit has to count those.
+        mask: (text) => this.mask(printable(text)),
+        access,
+        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).events()),
+        only: only && numberOf(snapshot.task, only),
+      },
+    );
+  }
+
+  /** A run's log or patch, which may be in another worktree. `pathOf` gives its place in the folder that has it. */
+  evidenceFile(run: number, pathOf: (run: number, home: string) => string): string {
+    const event = this.stores
+      .of(this.task())
+      .events()
+      .findLast((each) => "id" in each && each.id === run);
+    return path.resolve(realPath(path.dirname(this.home)), pathOf(run, event?.elsewhere ?? ""));
   }
 
   /** The last `limit` runs and decisions, oldest first. */

@@ -17,6 +17,7 @@ import { differingFiles } from "./code/working-tree";
 import { ownDrift, workBefore } from "./own-work";
 import type { Store } from "./store/store";
 import type { Stores } from "./store/stores";
+import type { TaskLock } from "./store/task-lock";
 
 export interface SnapshotOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
@@ -51,6 +52,12 @@ const DISPLACED =
 const openTagNotice = (tag: string): string =>
   `The tag "${tag}" is approved and has not ended. Nothing here says anything about it.`;
 
+/** Another worktree's run leaves this one's code alone, unless it has shown a file to be mere output. */
+const mayChangeObservation = (event: TaskEvent): boolean =>
+  event.kind === "run"
+    ? !event.elsewhere || event.generated.length > 0
+    : event.kind === "base" || event.kind === "approve";
+
 const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
   unmatched.map((glob) => ({
     line: task.inputs.find(({ text }) => text === glob)?.line ?? 1,
@@ -67,6 +74,7 @@ export class Snapshots {
     private readonly file: string,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
+    private readonly lock: TaskLock,
     private readonly isArchived: boolean,
   ) {}
 
@@ -77,7 +85,14 @@ export class Snapshots {
 
   async take(reading: TaskAsRead, options: SnapshotOptions = {}): Promise<Snapshot> {
     const snapshot = await this.judged(reading, options);
-    return { ...snapshot, listFormat: reading.list?.format ?? null };
+    const isAdoptable = !this.isArchived && this.stores.isAdoptable(reading.task);
+    return {
+      ...snapshot,
+      listFormat: reading.list?.format ?? null,
+      folder: this.codebase.folder,
+      holder: snapshot.ended ? null : this.lock.holder(reading.task),
+      isAdoptable,
+    };
   }
 
   private async judged({ task, problems, list }: TaskAsRead, options: SnapshotOptions): Promise<Snapshot> {
@@ -110,6 +125,7 @@ export class Snapshots {
       code: {
         fingerprint: state.fingerprint,
         tracked: state.tracked,
+        worktree: this.codebase.worktree,
         changedSince: (fingerprint) => this.changedSince(seen, fingerprint),
       },
       repository: diff?.repository ?? null,
@@ -158,7 +174,7 @@ export class Snapshots {
     { codeVersion, withChanges, base }: SnapshotOptions,
   ): Promise<Observation> {
     const { codebase } = this;
-    const moves = events.filter(({ kind }) => kind === "base" || kind === "approve" || kind === "run").length;
+    const moves = events.filter(mayChangeObservation).length;
     const scope = [
       contract.allow,
       contract.forbid,

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { conversation } from "../support/agents.mjs";
-import { TASK } from "../support/project.mjs";
+import { Project, TASK, worktreeOf } from "../support/project.mjs";
 import { fixedRepository, placeOf, standing } from "../support/stored.mjs";
 
 // Written by the released build, through `scripts/record-stored.mjs`. Where files are kept, and how code is
@@ -45,6 +45,18 @@ test("after each step, version 1's data says what it said then", () => {
   const entries = log.entries.map((entry) => ({ ...entry, summary: expect.any(String) }));
   expect(JSON.parse(project.ok("log", "--json"))).toMatchObject({ ...log, entries });
   expect(project.ok("log")).toMatch(/No bulb[^]*eb43b446/);
+});
+
+test("what version 1 stored by path holds in a new worktree, and is adopted after a move", () => {
+  const project = asLeftAt("written up");
+  project.git("add", TASK);
+  project.git("commit", "--message", "Task");
+  const known = { contract: "approved", attempts: { used: 1 } };
+  expect(worktreeOf(project, "w").status()).toMatchObject(known);
+  fs.renameSync(project.dir, `${project.dir}-moved`);
+  const moved = new Project(`${project.dir}-moved`, project.env);
+  moved.ok("adopt", "--yes");
+  expect(moved.status()).toMatchObject(known);
 });
 
 test("a task that version 1 finished does not take later code for its own", () => {

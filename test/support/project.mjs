@@ -149,3 +149,10 @@ export function isAlive(pid) {
     return false;
   }
 }
+
+/** A linked worktree on a new branch, beside the project unless a `folder` in it is given. */
+export function worktreeOf(project, branch, folder) {
+  const dir = folder ? project.path(folder) : path.join(scratchFolder(), branch);
+  project.git("worktree", "add", "--quiet", "-b", branch, dir);
+  return new Project(dir, project.env);
+}

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { contractOf } from "../../judge/contract";
 import { renderContract } from "../../present/contract-text";
-import { FINDING_LABELS } from "../../present/wording";
+import { FINDING_LABELS, heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import type { Target } from "../../task/target";
 import { clip } from "../../task/text";
@@ -55,6 +55,26 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     unaccept: async (id: string) => (await session.current()).service.decisions.unaccept(id),
 
     retry: async () => (await session.current()).service.decisions.retry(),
+
+    async adopt() {
+      const own = await Promise.all(session.files.map((file) => session.catalog.service(file)));
+      const moved = [...new Set([(await session.current()).service, ...own])].filter(
+        ({ decisions }) => decisions.isAdoptable,
+      );
+      const detail = moved.map(({ file }) => vscode.workspace.asRelativePath(file)).join("\n");
+      if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
+      if (await confirm("Take over what was approved, run and decided for these tasks?", detail, "Adopt"))
+        for (const { decisions } of moved) await decisions.adopt();
+    },
+
+    async breakLock(row?: { file?: string; root?: string }) {
+      const worktree = session.worktrees.find(({ root }) => root === row?.root);
+      const service = row?.file ? await session.catalog.service(row.file, worktree) : (await session.current()).service;
+      const { holder } = service;
+      if (!holder) throw new TaskError("Nobody holds the task.");
+      const detail = `It is ${heldText(holder)}. That agent is not stopped, and another can then take the task too.`;
+      if (await confirm("Break the lock on this task?", detail, "Break Lock")) service.taking.breakLock();
+    },
 
     async moveBase() {
       const { service } = await session.current();

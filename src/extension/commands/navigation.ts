@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { logPath, patchPath } from "../../present/wording";
 import { TaskError } from "../../task/errors";
-import { isInside, projectFolderOf, realPath } from "../../workspace/places";
+import { isInside, realPath } from "../../workspace/places";
 import { folderOf, workspaceFolders } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
@@ -16,14 +16,18 @@ const atLine = (line: number): vscode.TextDocumentShowOptions => ({
 export const openFile = (file: string, line = 1): Thenable<unknown> =>
   vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
 
-const isInWorkspace = (file: string): boolean =>
-  workspaceFolders().some((folder) => isInside(realPath(folder), realPath(file)));
-
 export function navigationCommands(session: Session, documents: Documents, extensionId: string): Commands {
   const taskFile = (): string => session.service?.home ?? "";
+  const isInWorkspace = (file: string): boolean =>
+    [...workspaceFolders(), ...(session.state.worktree ? [session.state.worktree.root] : [])].some((folder) =>
+      isInside(realPath(folder), realPath(file)),
+    );
 
-  async function openEvidence(relative: string): Promise<void> {
-    const file = path.join(path.dirname(taskFile()), relative);
+  async function openEvidence(run: number, pathOf: typeof logPath): Promise<void> {
+    const { service, state } = session;
+    const relative = pathOf(run);
+    const file =
+      service && !state.broken ? service.evidenceFile(run, pathOf) : path.join(path.dirname(taskFile()), relative);
     if (!fs.existsSync(file))
       throw new TaskError(`${relative} is no longer there. Old logs are pruned unless a failed attempt cites them.`);
     await openFile(file);
@@ -60,8 +64,8 @@ export function navigationCommands(session: Session, documents: Documents, exten
     compareWithDisk: () =>
       vscode.commands.executeCommand("workbench.files.action.compareWithSaved", vscode.Uri.file(taskFile())),
 
-    openLog: (run: number) => openEvidence(logPath(run)),
-    openPatch: (run: number) => openEvidence(patchPath(run)),
+    openLog: (run: number) => openEvidence(run, logPath),
+    openPatch: (run: number) => openEvidence(run, patchPath),
     openChange: (file: string) => openChange(file),
 
     async openFinding(id: string) {
@@ -80,7 +84,7 @@ export function navigationCommands(session: Session, documents: Documents, exten
 
     /** The path comes from a check's output, so it is opened only inside the workspace. */
     async openFailure({ file, line }: { file: string; line: number }) {
-      const full = path.resolve(projectFolderOf(taskFile()), file);
+      const full = path.resolve(session.service?.folder ?? "", file);
       if (!isInWorkspace(full) || !fs.existsSync(full)) throw new TaskError(`There is no ${file} in the workspace.`);
       await openFile(full, line);
     },

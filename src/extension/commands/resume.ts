@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { needsAccess, type Access } from "../../present/prompt/options";
 import type { Target } from "../../task/target";
+import { projectFolderOf, projectRoot } from "../../workspace/places";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
@@ -18,20 +19,24 @@ async function fillChat(prompt: string): Promise<void> {
   else tell("This editor has no chat to fill. The prompt is on the clipboard.");
 }
 
-export async function copyPrompt(what: string, prompt: string, documents: Documents): Promise<void> {
+export async function copyPrompt(
+  what: string,
+  prompt: string,
+  documents: Documents,
+  chat = "your agent's chat",
+): Promise<void> {
   await vscode.env.clipboard.writeText(prompt);
-  tell(`The ${what.toLowerCase()} is copied. Paste it into your agent's chat.`, {
+  tell(`The ${what.toLowerCase()} is copied. Paste it into ${chat}.`, {
     Preview: () => documents.show(`${what}.md`, prompt),
     "Open in Chat": () => fillChat(prompt),
   });
 }
 
 /** The prompt may be pasted into any agent, so it names a command even where one is connected. */
-async function accessTo(file: string, session: Session, dist: string): Promise<Access> {
+async function accessTo(file: string, folder: string, session: Session, dist: string): Promise<Access> {
   // It brings in the search for tasks, which activation does without.
   const { installedCommand, isDefaultTask, withFile } = await import("../../agents/connect/cli-command");
   const { agents, trusted } = session.state;
-  const folder = folderOf(file);
   const program = installedCommand(trusted ? dist : undefined);
   // A connected agent's tools would act on another task.
   if (!(await isDefaultTask(folder, file))) return { command: program && withFile(program, folder, file) };
@@ -45,16 +50,28 @@ const isTarget = (value: unknown): value is Target =>
 export function resumeCommands(session: Session, documents: Documents, dist: string): Commands {
   const prompt = async (only?: Target): Promise<string> => {
     const { service, snapshot } = await session.current();
-    const access = needsAccess(snapshot) ? await accessTo(service.file, session, dist) : {};
-    return service.prompt(folderOf(service.file), access, only);
+    const isInWindow = !session.state.worktree && service.folder === projectFolderOf(service.file);
+    const folder = isInWindow ? folderOf(service.file) : projectRoot(service.folder);
+    const access = needsAccess(snapshot) ? await accessTo(service.file, folder, session, dist) : {};
+    return service.prompt(folder, access, only);
+  };
+  const copy = async (only?: Target): Promise<void> => {
+    const text = await prompt(only);
+    const { worktree } = session.state;
+    await copyPrompt(
+      "Restart Prompt",
+      text,
+      documents,
+      worktree ? `the chat of the agent in ${worktree.name}` : undefined,
+    );
   };
   return {
-    resume: async () => copyPrompt("Restart Prompt", await prompt(), documents),
+    resume: () => copy(),
     async resumeItem(given?: unknown) {
       const target = isTarget(given)
         ? given
         : await pickOpenItem((await session.current()).snapshot, "Resume Agent on One Item");
-      if (target) await copyPrompt("Restart Prompt", await prompt(target), documents);
+      if (target) await copy(target);
     },
     previewPrompt: async () => documents.show("Restart Prompt.md", await prompt()),
     resumeInChat: async () => fillChat(await prompt()),

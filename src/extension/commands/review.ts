@@ -14,7 +14,7 @@ import type { Commands } from "./register";
 
 /** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */
 export async function finishReviewed(service: TaskService, workKey: string, shownClaims: string[]): Promise<void> {
-  await saveProject(service.file);
+  await saveProject(service);
   const { claims } = await service.ending.toSign();
   const shown = claims.filter(({ key }) => shownClaims.includes(key));
   tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
@@ -35,7 +35,7 @@ async function showChanges(service: TaskService, snapshot: Snapshot, documents: 
 export function reviewCommands(session: Session, documents: Documents): Commands {
   return {
     async review() {
-      await saveProject((await session.current()).service.file);
+      await saveProject((await session.current()).service);
       await session.codeChanged();
       const { service, snapshot } = await session.current();
       if (snapshot.ended) throw new TaskError("The task has ended already.");
@@ -56,7 +56,7 @@ export function reviewCommands(session: Session, documents: Documents): Commands
 
     async finish() {
       const { service } = await session.current();
-      await saveProject(service.file);
+      await saveProject(service);
       const { claims, workKey } = await service.ending.toSign();
       const effect = "The changed files and the passing results are written into the task file.";
       const text =

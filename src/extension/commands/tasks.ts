@@ -5,7 +5,8 @@ import type { Request } from "../../../webview/protocol";
 import { TaskError } from "../../task/errors";
 import { reflow } from "../../task/model";
 import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../workspace/places";
-import { workspaceFolders } from "../catalog";
+import type { TaskSummary } from "../../workspace/service";
+import { nameOf, workspaceFolders } from "../catalog";
 import type { Session } from "../session";
 import { label } from "../ui";
 import type { Commands } from "./register";
@@ -31,8 +32,13 @@ export async function placeForTask(session: Session, folder: string, goal: strin
 }
 
 async function use(session: Session, file: string): Promise<void> {
+  session.shownWorktree = undefined;
   session.pastTask = homeOfCopy(file) && file;
   if (!session.pastTask) await session.catalog.use(file);
+  await showPanel(session);
+}
+
+async function showPanel(session: Session): Promise<void> {
   session.update({ form: null });
   await session.refresh();
   await vscode.commands.executeCommand("taskState.panel.focus", { preserveFocus: true });
@@ -63,6 +69,7 @@ export async function createTask(session: Session, form: Extract<Request, { name
   });
   await catalog.search();
   session.pastTask = undefined;
+  session.shownWorktree = undefined;
   if (catalog.list().length > 1) await catalog.use(file);
   await session.refresh();
   session.update({ form: null });
@@ -74,10 +81,20 @@ export function taskCommands(session: Session): Commands {
   const { catalog } = session;
   const taskItem = ({ file, title, label: description }: { file: string; title: string; label: string }) => ({
     file,
+    root: undefined as string | undefined,
     label: label(title),
     description,
     detail: label(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
   });
+  const worktreeItem = (task: TaskSummary) => {
+    const root = task.worktree ?? "";
+    return { ...taskItem(task), root, detail: `$(git-branch) ${label(nameOf({ root, branch: task.branch }))}` };
+  };
+  const showWorktree = (root: string): Promise<void> => {
+    session.pastTask = undefined;
+    session.shownWorktree = root;
+    return showPanel(session);
+  };
   const listItems = () =>
     catalog.otherLists().map(({ file, format }) => taskItem({ file, title: format, label: "Opens in place" }));
   return {
@@ -101,15 +118,32 @@ export function taskCommands(session: Session): Commands {
 
     async useTask(given?: unknown) {
       if (given instanceof vscode.Uri) return use(session, given.fsPath);
-      const items = catalog
-        .summarise(catalog.list())
-        .then(({ tasks, past }) => [...tasks.map(taskItem), ...listItems(), ...past.map(taskItem)]);
+      const items = Promise.all([
+        catalog.summarise(catalog.list(), session.versions),
+        catalog.summariseWorktrees(session.worktreeTasks, session.versions),
+      ]).then(([{ tasks, past }, others]) => [
+        ...tasks.map(taskItem),
+        ...others.map(worktreeItem),
+        ...listItems(),
+        ...past.map(taskItem),
+      ]);
       const choice = await vscode.window.showQuickPick(items, {
         title: "Switch Task",
-        placeHolder: "The panel, the command line and the hooks will use it. A past task is only shown",
+        placeHolder: "The panel, the command line and the hooks will use it. A past task or a worktree's is only shown",
         matchOnDetail: true,
       });
-      if (choice) await use(session, choice.file);
+      if (choice) await (choice.root ? showWorktree(choice.root) : use(session, choice.file));
+    },
+
+    showWorktree,
+
+    leaveWorktree: () => (session.shownWorktree = undefined),
+
+    openWorktree(row?: { root?: string }) {
+      const root = row?.root ?? session.state.worktree?.root;
+      return (
+        root && vscode.commands.executeCommand("vscode.openFolder", vscode.Uri.file(root), { forceNewWindow: true })
+      );
     },
 
     olderHistory: () => (session.timelineLength += 100),

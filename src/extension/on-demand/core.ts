@@ -3,4 +3,4 @@ export { fromPanel } from "../../../webview/protocol";
 export { taskFromIssue } from "../../task/issue";
 export { readTask } from "../../task/read";
 export { slugOf } from "../../task/template";
-export { summarise, TaskService } from "../../workspace/service";
+export { summarise, summariseIn, TaskService } from "../../workspace/service";

@@ -1,4 +1,3 @@
-import { projectFolderOf } from "../../workspace/places";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Run } from "../../judge/events";
@@ -31,7 +30,7 @@ export function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
   const { run, state, isProven, proof } = test;
   if (!run) return undefined;
   if (state === "failed" || state === "setup_failed") {
-    const messages = failureMessages(test, run, projectFolderOf(snapshot.file));
+    const messages = failureMessages(test, run, snapshot.folder);
     return { kind: state === "failed" ? "failed" : "errored", run, messages };
   }
   if (isProven || !snapshot.effectiveContract.requiresProof) return { kind: "passed", run, messages: [] };

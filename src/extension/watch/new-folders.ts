@@ -41,6 +41,17 @@ export class NewFolders {
     }
   }
 
+  /** For a worktree, whose root is no code of the checkout around it. */
+  async adoptCheckout(root: string, askGit: boolean): Promise<void> {
+    if (process.platform !== "linux") return;
+    this.watches.add(root);
+    const entries = await fs.promises.readdir(root, { withFileTypes: true }).catch(() => []);
+    await this.adopt(
+      entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(root, name)),
+      askGit,
+    );
+  }
+
   dispose(): void {
     this.watches.dispose();
   }

@@ -1,25 +1,23 @@
 import fs from "node:fs";
-import path from "node:path";
 import * as vscode from "vscode";
-import { gitRoot, isByProduct, isInside, isOurs, isTaskFileName, relativePath } from "../../workspace/places";
+import {
+  isByProduct,
+  isInside,
+  isOurs,
+  isTaskFileName,
+  projectRoot,
+  realPath,
+  relativePath,
+} from "../../workspace/places";
 import { isDocumentOf } from "../buffer";
 import { folderOf, workspaceFolders } from "../catalog";
 import { serial, settle } from "../pacing";
 import type { Session } from "../session";
 import { disposeAll } from "../ui";
-import type { FileListener } from "./folder-watches";
+import { THIS_WINDOW } from "../versions";
 import { NewFolders } from "./new-folders";
+import { isInWorkspace, OutsideWatch, watch, WATCHER_START_MS } from "./outside";
 import { TaskWatch } from "./task-watch";
-
-const WATCHER_START_MS = 8000;
-
-function watch(pattern: vscode.GlobPattern, listener: FileListener): vscode.Disposable {
-  const watcher = vscode.workspace.createFileSystemWatcher(pattern);
-  watcher.onDidCreate(({ fsPath }) => listener(fsPath, true));
-  watcher.onDidChange(({ fsPath }) => listener(fsPath, false));
-  watcher.onDidDelete(({ fsPath }) => listener(fsPath, false));
-  return watcher;
-}
 
 /** Under `.git`, only what moves the base or changes what is ignored matters. */
 const isGitNoise = (file: string): boolean =>
@@ -39,51 +37,73 @@ export function registerWatchers(session: Session): vscode.Disposable {
   const { catalog, log } = session;
   const taskWatch = new TaskWatch(session);
   const newFolders = new NewFolders(onFile, log);
+  const outside = new OutsideWatch(session, onFile);
   const arrived = new Set<string>();
+  const edited = new Set<string>();
   const search = (): void => void catalog.search().then(() => session.refresh());
   const typed = settle(() => void session.refresh(), 150, 600);
   const lookAgain = serial(async () => {
     const paths = [...arrived];
+    const roots = [...edited];
     arrived.clear();
+    edited.clear();
     const folders = paths.filter(isFolder);
     await newFolders.adopt(folders, vscode.workspace.isTrusted);
-    await session.codeChanged();
-    if (folders.length > 0 || paths.some((file) => catalog.wouldFind(file))) search();
+    await session.codeChanged(roots);
+    const mayHoldTask = (file: string): boolean =>
+      (folders.includes(file) || catalog.wouldFind(file)) && !worktreeOf(file);
+    if (paths.some(mayHoldTask)) search();
   });
   const codeSettled = settle(() => void lookAgain(), 250, 4000);
   let hadFocus = vscode.window.state.focused;
 
+  /** The innermost of the other checkouts that holds a file, unless this window's own lies deeper. */
+  function worktreeOf(file: string): string | undefined {
+    if (session.worktrees.length === 0) return undefined;
+    const real = realPath(file);
+    const others = session.worktrees.map(({ root }) => root);
+    const [innermost] = [...others, ...workspaceFolders().map(projectRoot)]
+      .filter((root) => isInside(root, real))
+      .sort((a, b) => b.length - a.length);
+    return others.find((root) => root === innermost);
+  }
+
   function onFile(file: string, created: boolean): void {
     taskWatch.notice(file);
-    const relative = relativePath(outside.root && isInside(outside.root, file) ? outside.root : folderOf(file), file);
+    const worktree = worktreeOf(file);
+    const relative = worktree
+      ? relativePath(worktree, realPath(file))
+      : relativePath(outside.rootOf(file) ?? folderOf(file), file);
     if (isGitNoise(relative) || (isByProduct(relative) && !catalog.isCode(file))) return;
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
     if (file === session.file || (isOurs(relative) && !isNewTask)) return;
     if (created) arrived.add(file);
+    edited.add(worktree ?? THIS_WINDOW);
+    // A branch that moves may be any worktree's base.
+    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) edited.add(root);
     codeSettled();
   }
 
-  // The repository may reach beyond the workspace.
-  let outside: { root?: string; watcher?: vscode.Disposable } = {};
-  const watchOutside = (): void => {
-    const root = session.exists && session.service ? gitRoot(path.dirname(session.service.file)) : undefined;
-    if (root === outside.root) return;
-    outside.watcher?.dispose();
-    outside = { root };
-    if (root && !workspaceFolders().some((folder) => isInside(folder, root)))
-      outside.watcher = watch(new vscode.RelativePattern(vscode.Uri.file(root), "**"), onFile);
-  };
+  /** A worktree that is made inside the workspace is new folders to the editor, and git ignores it there. */
+  let worktrees: Set<string> | undefined;
+  function adoptNewWorktrees(): void {
+    const roots = session.worktrees.map(({ root }) => root);
+    const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
+    worktrees = new Set(roots);
+    for (const root of added)
+      void newFolders.adoptCheckout(root, vscode.workspace.isTrusted).then(() => session.codeChanged([root]));
+  }
 
   const onDocument = (document: vscode.TextDocument): void => {
     if (session.service && isDocumentOf(document, session.service.file)) typed();
   };
-  // The editor's watchers start some seconds after the window and give no sign of it, so what they missed is read once.
   const catchUp = setTimeout(() => void catalog.search().then(() => session.codeChanged()), WATCHER_START_MS);
   return disposeAll(
     { dispose: () => clearTimeout(catchUp) },
     watch("**", onFile),
     session.onDidChange(() => taskWatch.follow()),
-    session.onDidChange(watchOutside),
+    session.onDidChange(() => outside.follow()),
+    session.onDidChange(adoptNewWorktrees),
     vscode.workspace.onDidChangeTextDocument(({ document }) => onDocument(document)),
     vscode.workspace.onDidCloseTextDocument(onDocument),
     // Deleting a parent folder, or a change on a network drive, may send no event.
@@ -98,6 +118,6 @@ export function registerWatchers(session: Session): vscode.Disposable {
     newFolders,
     codeSettled,
     typed,
-    { dispose: () => void outside.watcher?.dispose() },
+    outside,
   );
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
 import { standing } from "../decisions";
-import { commandKey, type Approval, type Run, type TaskEvent, type Version } from "../events";
+import { commandKey, worktreeOf, type Approval, type Run, type TaskEvent, type Version } from "../events";
 import { passesInFull } from "../results/named-tests";
 import { withoutOtherTasks } from "./corrections";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
@@ -64,7 +64,7 @@ class Counter {
       this.used = 0;
       this.handBack = null;
     } else if (event.kind === "notes") {
-      const known = event.isCorrection ? Infinity : (this.attemptsWritten ?? Infinity);
+      const known = event.isCorrection || event.elsewhere ? Infinity : (this.attemptsWritten ?? Infinity);
       for (let number = known; number < event.attemptsWritten; number++) this.describe(event.program);
       if (event.ticked.length > 0) this.advance(event.program === null ? undefined : this.names.program(event.program));
     }
@@ -120,7 +120,7 @@ class Counter {
     const version = this.names.of(run);
     if (run.outcome === "setup_failed") return;
     const { program, tests } = version;
-    const visit = this.visit(run.worktree, version);
+    const visit = this.visit(worktreeOf(run), version);
     this.passedOn.set(run.key, passesInFull(run) ? program : null);
     const runKey = `${run.key} ${program} ${tests}`;
     if (visit.ran.has(runKey)) return;

@@ -38,12 +38,14 @@ export function failedAttemptsOf(task: Task, events: TaskEvent[], allFailedRuns:
     origin: "file",
     run: runOf(citedRun(attempt)),
   }));
-  const deleted = missingFrom(task.failedAttempts, recorded).map(({ change, result, run }): JudgedAttempt => ({
-    origin: "deleted",
-    change,
-    result,
-    run: runOf(run),
-  }));
+  const deleted = missingFrom(task.failedAttempts, recorded).map(
+    ({ change, result, run, elsewhere }): JudgedAttempt => ({
+      origin: elsewhere ? "elsewhere" : "deleted",
+      change,
+      result,
+      run: runOf(run),
+    }),
+  );
   const described = new Set([...inFile, ...deleted].map(({ run }) => run?.version.program));
   const unwritten = failedRuns
     .filter((run) => !described.has(run.version.program))
@@ -56,6 +58,7 @@ export function failedAttemptsOf(task: Task, events: TaskEvent[], allFailedRuns:
 export function lastFailure(events: TaskEvent[]): Run | undefined {
   const passedSince = new Set<string>();
   for (const event of events.toReversed()) {
+    if (event.elsewhere) continue;
     if (event.kind === "attempt") return undefined;
     if (event.kind !== "run" || event.outcome === "setup_failed") continue;
     if (event.outcome === "passed") passedSince.add(event.key);

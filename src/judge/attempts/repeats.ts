@@ -2,7 +2,7 @@ import { reflow } from "../../task/model";
 import { clip } from "../../task/text";
 import { found, type Found } from "../drift/change";
 import type { Hunk } from "../drift/hunks";
-import { isRun, type Run, type TaskEvent } from "../events";
+import { isRun, worktreeOf, type Run, type TaskEvent } from "../events";
 import { headlineOf } from "../results/excerpt";
 import { correctedAttempts } from "./corrections";
 import type { AttemptCount } from "./count";
@@ -30,7 +30,12 @@ export function repeatedAttempts(
   }));
   // A failure that nobody wrote up is simply the work in hand, until it is taken out and comes back.
   const wasTakenOut = (run: Run): boolean =>
-    runs.some((later) => later.id > run.id && own(run.hunks).some((id) => !later.hunks.includes(id)));
+    runs.some(
+      (later) =>
+        later.id > run.id &&
+        worktreeOf(later) === worktreeOf(run) &&
+        own(run.hunks).some((id) => !later.hunks.includes(id)),
+    );
   const unwritten = failedRuns
     .slice(-UNWRITTEN_COMPARED)
     .filter((run) => run.hunks.every((id) => hunks.has(id)))

@@ -4,13 +4,18 @@ import type { JudgedAttempt } from "../../judge/snapshot";
 import { attemptText, changeOf, resultLine } from "../attempts";
 import { failureText } from "../proof";
 import type { Mask } from "../secrets";
-import { logPath, patchPath } from "../wording";
+import { homeOfRun, logPath, patchPath } from "../wording";
 import type { Detail } from "./fit";
 import { section } from "./layout";
 import { tellingLines, type ChangedLine } from "./patch-lines";
 import type { PromptSource } from "./source";
 
-const ORIGINS = { file: "", deleted: " (deleted from the file)", unwritten: " (not written up)" };
+const ORIGINS = {
+  file: "",
+  deleted: " (deleted from the file)",
+  elsewhere: " (in another worktree)",
+  unwritten: " (not written up)",
+};
 
 export interface FailedAttempt {
   change: string;
@@ -37,6 +42,7 @@ export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: Prom
     const { change, result, origin } = attemptText(attempt);
     const { run } = attempt;
     if (!run) return { change, origin, why: result, lines: [], paths: null };
+    const home = homeOfRun(run, evidenceHome);
     const patch = patches?.get(run.id);
     const hasOwnWords = result !== null && result !== resultLine(run);
     const ownFiles = patch?.hunks.filter(({ isNew }) => isNew).map(({ file }) => file) ?? [];
@@ -45,7 +51,7 @@ export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: Prom
       origin,
       why: hasOwnWords ? result : whyItFailed(run, mask),
       lines: patch && origin === "unwritten" ? tellingLines(patch, isTest) : [],
-      paths: patch ? `patch: ${patchPath(run.id, evidenceHome)}` : `log: ${logPath(run.id, evidenceHome)}`,
+      paths: patch ? `patch: ${patchPath(run.id, home)}` : `log: ${logPath(run.id, home)}`,
     };
   });
 }

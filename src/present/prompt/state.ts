@@ -3,6 +3,7 @@ import { codeSpan } from "../../task/commands";
 import { differenceText } from "../contract-text";
 import { reasonText } from "../reasons";
 import {
+  homeOfRun,
   CHANGE_LETTERS,
   FINDING_LABELS,
   logPath,
@@ -102,7 +103,7 @@ export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, det
     const command = codeSpan(texts.exact(run.command, detail.textBytes));
     const head = `${command} ${texts.line(runResult(run), detail.textBytes)} at ${toSecond(run.at)}`;
     if (run.outcome === "passed") return head;
-    const withLog = `${head}; log ${logPath(run.id, evidenceHome)}`;
+    const withLog = `${head}; log ${logPath(run.id, homeOfRun(run, evidenceHome))}`;
     if (!run.excerpt) return withLog;
     if (detail.outputBytes === 0) return `${withLog} (output left out)`;
     if (excerpts.has(run.excerpt)) return `${withLog} (output as above)`;

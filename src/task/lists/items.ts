@@ -1,4 +1,5 @@
 // The items of another tool's list, flattened, with the nested ones after their parent.
+import { rankOf } from "../priority";
 import type { Mapping, Node, Pair, Sequence } from "../record/nodes";
 import { ITEM_KEYS, type ListFormat } from "./formats";
 import { itemsIn, pairsNamed, valueOf, wordsIn, wordsPair } from "./keys";
@@ -28,14 +29,6 @@ export interface ListItems {
 const CANCELLED = /^(?:cancell?ed|won'?t[ _-]?(?:do|fix))$/i;
 
 export const isCancelled = (item: Node): boolean => CANCELLED.test(valueOf(item, ...ITEM_KEYS.done));
-
-const PRIORITY_WORDS = ["critical", "high", "medium", "low"];
-
-function priorityOf(item: Node): number | undefined {
-  const typed = valueOf(item, ...ITEM_KEYS.priority).toLowerCase();
-  const number = Number(/^p?(\d+)$/.exec(typed)?.[1] ?? PRIORITY_WORDS.indexOf(typed));
-  return number < 0 ? undefined : number;
-}
 
 function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
   return pairsNamed(node, [...format.detailKeys, ...ITEM_KEYS.howToTest])
@@ -67,7 +60,7 @@ export function itemsOf(list: Sequence, format: ListFormat): ListItems {
         state: wordsIn(statePair?.value),
         id: fullId(valueOf(node, "id")),
         after: itemsIn(pairsNamed(node, ITEM_KEYS.after)[0]?.value).flatMap((id) => fullId(wordsIn(id)) || []),
-        priority: priorityOf(node),
+        priority: rankOf(valueOf(node, ...ITEM_KEYS.priority)),
         depth: parent ? parent.depth + 1 : 0,
         details: detailsOf(node, textPair, format),
       };

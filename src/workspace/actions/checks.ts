@@ -82,7 +82,7 @@ export class Checks {
       .of(this.file.require().task)
       .events()
       .filter(isRun)
-      .findLast((run) => run.key === key);
+      .findLast((run) => run.key === key && !run.elsewhere);
   }
 
   /** The tests that a command's last run named. */
@@ -99,6 +99,7 @@ export class Checks {
   /** Resolves to a run for each command that finished. A cancelled run is no result, and ends the series. */
   async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
     const task = this.taskToRun(commands);
+    this.file.noteActivity();
     const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = this.stores.of(task).running.start(Date.now() + longestMs);
     try {
@@ -193,7 +194,7 @@ export class Checks {
   /** Removes the logs and patches of old runs, except each command's last, its last proof's, and those of failed attempts. */
   private pruneLogs(task: Task): void {
     const events = this.stores.of(task).events();
-    const runs = events.filter((event) => isRun(event) || isExtraRun(event));
+    const runs = events.filter((event) => isRun(event) || isExtraRun(event)).filter(({ elsewhere }) => !elsewhere);
     if (runs.length <= LOGS_KEPT) return;
     const written = [...task.failedAttempts, ...(this.file.read()?.task.failedAttempts ?? [])];
     const lastProofs = new Map(events.filter(isProof).map((proof) => [proof.key, proof]));

@@ -87,6 +87,18 @@ export class Decisions {
     store.decide(task, { kind: "withdraw", orders, what: "accept" });
   }
 
+  get isAdoptable(): boolean {
+    const reading = this.file.read();
+    return reading !== undefined && !reading.error && this.stores.isAdoptable(reading.task);
+  }
+
+  /** Takes over the approval and history from before the project was moved or copied. */
+  async adopt(): Promise<void> {
+    if (!this.codebase.isTrusted())
+      throw new TaskError("An approval cannot be adopted in Restricted Mode. Trust this folder first.", "needs_person");
+    await this.stores.adopt(this.file.require().task);
+  }
+
   retry(): void {
     const { task } = this.file.require();
     const store = this.stores.of(task);

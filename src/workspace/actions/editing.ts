@@ -216,7 +216,7 @@ export class Editing {
 }
 
 /** An approval of the words alone. The tests stay as a person last approved them. */
-function ownApproval({ at: _at, order: _order, ...previous }: Approval): Draft<Approval> {
+function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...previous }: Approval): Draft<Approval> {
   return {
     ...previous,
     tests: null,

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { decisionsFolder, gitRoot, isInside, isTaskFileName, namesIn, realPath, upward } from "../files/paths";
-import { mainCheckoutOf } from "../files/worktrees";
+import { takenIn } from "../files/tickets";
+import { isLinked, mainCheckoutOf } from "../files/worktrees";
 
 /** The task picked for each project folder, the newest pick last. */
 export interface Selection {
@@ -44,7 +45,15 @@ function borrowedFromMainCheckout(worktree: string, folder: string): string | un
   return fs.existsSync(own) ? own : file;
 }
 
-/** The task in use from a folder: the one picked for the project, else the nearest one upward. */
+/** Several agents may share the main checkout, so only in a linked worktree does a lock say which task is meant. */
+function takenInWorktree(root: string): string | undefined {
+  const own = takenIn(root);
+  if (!own || !isInside(root, own) || !isLinked(root)) return undefined;
+  const main = mainCheckoutOf(root) ?? root;
+  return [own, path.join(main, path.relative(root, own))].find((file) => fs.existsSync(file));
+}
+
+/** The task in use from a folder: the one picked for the project, else the one taken there, else the nearest one upward. */
 export function locateTask(from: string): string | undefined {
   const folder = realPath(from);
   const root = gitRoot(folder);
@@ -52,7 +61,15 @@ export function locateTask(from: string): string | undefined {
   // A worktree or clone inside another project has its own pick.
   const inProject = upward(folder).filter((dir) => !root || isInside(root, dir));
   const picked = inProject.map((dir) => selection[dir]).find((file) => file && fs.existsSync(file));
-  const own = picked ?? nearestIn(inProject);
+  const own = picked ?? (root && takenInWorktree(root)) ?? nearestIn(inProject);
   if (own || !root) return own;
   return borrowedFromMainCheckout(root, folder) ?? nearestIn(upward(path.dirname(root)));
+}
+
+/** For a folder of a linked worktree, the main checkout's task file if that is the one in use there. */
+export function borrowedTask(folder: string): string | undefined {
+  const root = gitRoot(folder);
+  const main = root && mainCheckoutOf(root);
+  const file = main && locateTask(folder);
+  return file && gitRoot(path.dirname(file)) === main ? file : undefined;
 }

@@ -4,7 +4,9 @@ import { resolveWaiting } from "../../judge/waiting";
 import { progressOf, titleOf, verdictLabel } from "../../present/wording";
 import { messageOf } from "../../task/errors";
 import type { StatusCategory } from "../../task/status";
+import { branchOf } from "../files/worktrees";
 import { archivedCopies, homeOfCopy } from "./past-tasks";
+import type { Worktree } from "./worktree-tasks";
 
 export interface TaskSummary {
   file: string;
@@ -24,9 +26,14 @@ export interface TaskSummary {
   dependsOn: string[];
   waitsOn: string[];
   problems: string[];
+  heldBy: string | null;
+  heldUntil: string | null;
+  /** The checkout in which it is held or, for another worktree's task, that worktree. */
+  worktree: string | null;
+  branch: string | null;
 }
 
-type Open = (file: string) => { snapshot(options: { codeVersion?: number }): Promise<Snapshot> };
+type Open = (file: string) => { snapshot(): Promise<Snapshot> };
 
 type Entry = Omit<TaskSummary, "waitsOn"> & { settled: boolean };
 
@@ -49,7 +56,7 @@ function labelOf(snapshot: Snapshot): string {
 const ENDINGS = { finish: "done", cancel: "cancelled" } as const;
 
 function entryOf(snapshot: Snapshot): Entry {
-  const { file, task, verdict, checklist, ended } = snapshot;
+  const { file, task, verdict, checklist, ended, holder } = snapshot;
   return {
     file,
     id: task.id?.text ?? null,
@@ -65,6 +72,10 @@ function entryOf(snapshot: Snapshot): Entry {
     workUnit: task.workUnit?.text ?? null,
     dependsOn: task.dependsOn.map(({ text }) => text),
     problems: [],
+    heldBy: holder?.name ?? null,
+    heldUntil: holder?.until ?? null,
+    worktree: holder?.worktree ?? null,
+    branch: holder && branchOf(holder.worktree),
     settled: isSettled(snapshot),
   };
 }
@@ -84,6 +95,10 @@ const unreadableEntry = (file: string, error: unknown): Entry => ({
   workUnit: null,
   dependsOn: [],
   problems: [messageOf(error)],
+  heldBy: null,
+  heldUntil: null,
+  worktree: null,
+  branch: null,
   settled: false,
 });
 
@@ -96,7 +111,7 @@ async function pastEntries(folders: string[], present: Entry[], open: Open): Pro
   for (const copy of archivedCopies(folders)) {
     // Anyone can put a file there. One that no person's decision backs is no past task.
     const snapshot = await open(copy)
-      .snapshot({})
+      .snapshot()
       .catch(() => undefined);
     const key = snapshot && endingKey(homeOfCopy(copy) ?? copy, snapshot.ended);
     if (!key || seen.has(key)) continue;
@@ -106,18 +121,28 @@ async function pastEntries(folders: string[], present: Entry[], open: Open): Pro
   return entries;
 }
 
+/** A task as it stands in another worktree. */
+export async function summariseIn(
+  { root, branch }: Worktree,
+  file: string,
+  snapshot: () => Promise<Snapshot>,
+): Promise<TaskSummary> {
+  const { settled: _, ...entry } = await snapshot().then(entryOf, (error: unknown) => unreadableEntry(file, error));
+  const isHeldThere = entry.worktree === root;
+  return { ...entry, ...(!isHeldThere && { heldBy: null, heldUntil: null }), waitsOn: [], worktree: root, branch };
+}
+
 /** The tasks in `files`, and the past tasks that are archived beside them or in `folders`. */
 export async function summarise(
   files: string[],
   folders: string[],
   open: Open,
-  codeVersion?: number,
 ): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
   const present = [];
   for (const file of files)
     present.push(
       await open(file)
-        .snapshot({ codeVersion })
+        .snapshot()
         .then(entryOf, (error: unknown) => unreadableEntry(file, error)),
     );
   const past = await pastEntries([...folders, ...files.map((file) => path.dirname(file))], present, open);

@@ -25,6 +25,8 @@ export interface TaskFileOptions {
   earlierReadingOf: (task: Task) => EarlierReading | undefined;
   /** Makes a subfolder of `.taskstate`. */
   prepare: (subfolder: string) => void;
+  /** Someone edits the task, or runs its checks. */
+  onActivity?: () => void;
 }
 
 /** A task file on disk, or in the editor while that is newer. */
@@ -84,6 +86,10 @@ export class TaskFile {
     return this.lastAsApproved.reading;
   }
 
+  noteActivity(): void {
+    this.options.onActivity?.();
+  }
+
   refuseIfArchived(): void {
     if (this.options.isArchived) throw new TaskError("This is a past task, which can only be read.");
   }
@@ -93,6 +99,7 @@ export class TaskFile {
     this.refuseIfArchived();
     const { task, list } = this.require();
     noteCreation(this.path, task);
+    this.noteActivity();
     if (!list) return this.write(change);
     // The list and its notes are two files, so writers take turns at both.
     this.options.prepare(path.basename(notesFolder(this.path)));

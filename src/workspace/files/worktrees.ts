@@ -1,16 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gitRoot, projectFolderOf, realPath } from "./paths";
+import { gitRoot, namesIn, projectFolderOf, realPath } from "./paths";
 
 // The hook before every edit loads this file, so it reads git's files and starts no process.
 
-function firstLine(file: string): string | undefined {
+function textOf(file: string): string | undefined {
   try {
-    return fs.readFileSync(file, "utf8").split(/\r?\n/)[0];
+    return fs.readFileSync(file, "utf8");
   } catch {
     return undefined;
   }
 }
+
+const firstLine = (file: string): string | undefined => textOf(file)?.split(/\r?\n/)[0];
 
 /** Where git keeps a checkout's HEAD and index. In a linked worktree or a submodule, `.git` is a file that names it. */
 export function gitFolderOf(root: string): string {
@@ -19,13 +21,65 @@ export function gitFolderOf(root: string): string {
   return named ? path.resolve(root, named) : dotGit;
 }
 
-/** For a linked worktree, the root of its repository's main checkout. */
-export function mainCheckoutOf(root: string): string | undefined {
+export const isLinked = (root: string): boolean => fs.existsSync(path.join(gitFolderOf(root), "commondir"));
+
+/** The git folder that all worktrees of a repository have in common. */
+export function sharedGitFolderOf(root: string): string {
   const gitFolder = gitFolderOf(root);
-  const common = firstLine(path.join(gitFolder, "commondir"));
-  const shared = common && realPath(path.resolve(gitFolder, common));
-  return shared && path.basename(shared) === ".git" ? path.dirname(shared) : undefined;
+  return realPath(path.resolve(gitFolder, firstLine(path.join(gitFolder, "commondir")) ?? "."));
 }
+
+/** A submodule's git folder names its checkout. A bare repository has none. */
+function checkoutOfGitFolder(shared: string): string | undefined {
+  if (path.basename(shared) === ".git") return path.dirname(shared);
+  const named = /^\s*worktree = (.+?)\r?$/m.exec(textOf(path.join(shared, "config")) ?? "")?.[1];
+  return named && path.resolve(shared, named);
+}
+
+/** For a linked worktree, the root of its repository's main checkout. */
+export const mainCheckoutOf = (root: string): string | undefined =>
+  isLinked(root) ? checkoutOfGitFolder(sharedGitFolderOf(root)) : undefined;
+
+/** The folder in which git lists a repository's worktrees, and the files there that say where each is and on what branch. */
+export function worktreeRegisterOf(from: string): { folder: string; pointers: string[] } | undefined {
+  const root = gitRoot(from);
+  if (!root) return undefined;
+  const folder = path.join(sharedGitFolderOf(root), "worktrees");
+  const pointers = namesIn(folder).flatMap((name) =>
+    ["gitdir", "commondir", "HEAD"].map((file) => path.join(folder, name, file)),
+  );
+  return { folder, pointers };
+}
+
+const knownCheckouts = new Map<string, { shared: string; stamp: string; roots: string[] }>();
+
+/**
+ * The roots of a repository's checkouts, the main one first. Each has to point back at the repository, so that no folder
+ * can claim another's approvals. Empty if the repository does not know `root` itself.
+ */
+export function checkoutsOf(root: string): string[] {
+  const known = knownCheckouts.get(root);
+  const shared = known?.roots.includes(root) && fs.existsSync(known.shared) ? known.shared : sharedGitFolderOf(root);
+  const pointers = namesIn(path.join(shared, "worktrees")).map((name) =>
+    path.join(shared, "worktrees", name, "gitdir"),
+  );
+  const stamp = pointers.map((file) => file + String(fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs)).join();
+  if (known?.stamp === stamp && known.shared === shared) return known.roots;
+
+  const linked = pointers.map((pointer) => realPath(path.resolve(pointer, "..", firstLine(pointer) ?? "", "..")));
+  const main = isLinked(root) ? checkoutOfGitFolder(shared) : root;
+  const sound = [main ?? [], linked]
+    .flat()
+    .filter((each) => fs.existsSync(path.join(each, ".git")) && sharedGitFolderOf(each) === shared);
+  const roots = sound.includes(root) ? sound : [];
+  // Git writes a new worktree's pointers one after the other.
+  if (linked.every((each) => roots.includes(each))) knownCheckouts.set(root, { shared, stamp, roots });
+  return roots;
+}
+
+/** Null with a detached HEAD. */
+export const branchOf = (root: string): string | null =>
+  /^ref: refs\/heads\/(?!\.invalid$)(.+)/.exec(firstLine(path.join(gitFolderOf(root), "HEAD")) ?? "")?.[1] ?? null;
 
 /**
  * The folder whose code a task is about, for someone working in `from`. A worktree that lacks the uncommitted task file

@@ -1,43 +1,60 @@
-import path from "node:path";
 import { contractDigest, contractOf, isSameWork } from "../../judge/contract";
 import { contractStatusOf, type ContractStatus } from "../../judge/contract-status";
 import { isApproval, startsOrEnds, type Approval, type Decision } from "../../judge/events";
 import { identityOf, type Task } from "../../task/model";
 import { readTask, type Reading } from "../../task/read";
+import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
-import { journalsAt, storeKey } from "./keys";
+import { keysAt, storeKey } from "./keys";
 import { Store } from "./store";
+import { Twins } from "./twins";
+
+/** Each task's last approval or ending, the newest first. */
+const lastWords = (stores: Store[]): Decision[] =>
+  stores.flatMap((store) => store.decisions().findLast(startsOrEnds) ?? []).sort((a, b) => b.order - a.order);
 
 /** The histories of all the tasks that were ever at one path, as on several branches. */
 export class Stores {
   readonly folder: EvidenceFolder;
+  private readonly twins: Twins;
   private readonly byKey = new Map<string, Store>();
   private readonly approvedTasks = new WeakMap<Approval, Task>();
 
   constructor(private readonly file: string) {
     this.folder = new EvidenceFolder(file);
+    this.twins = new Twins(file);
   }
 
   /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
   of(task: Task): Store {
-    const own = this.named(identityOf(task));
+    const own = this.named(identityOf(task)).seenFrom(task);
     if (own.decisions().some(isApproval)) return own;
     const isIt = (store: Store): boolean =>
       task.id ? !own.isUsed && this.hadNoId(store, task) : this.wasRetitled(store, task);
-    return this.all().find(isIt) ?? own;
+    return this.all().find((store) => isIt(store.seenFrom(task))) ?? own;
   }
 
   contractStatus(task: Task): ContractStatus {
     return contractStatusOf(task, this.of(task).decisions());
   }
 
+  isAdoptable(task: Task): boolean {
+    return formerPaths(this.file, storeKey(this.file, identityOf(task))).length > 0;
+  }
+
+  adopt(task: Task): Promise<void> {
+    return adopt(this.file, storeKey(this.file, identityOf(task)));
+  }
+
   named(identity: string): Store {
     return this.withKey(storeKey(this.file, identity));
   }
 
-  /** The newest approval of any task here, unless that task has ended. */
+  /** The newest approval of any task that was worked on in this checkout, unless that task has ended. */
   lastApproval(): Approval | undefined {
-    return this.lastWords().slice(0, 1).find(isApproval);
+    return lastWords(this.all().filter(({ isUsedHere }) => isUsedHere))
+      .slice(0, 1)
+      .find(isApproval);
   }
 
   /** That approval, unless the file still has its task under another tag. */
@@ -58,7 +75,7 @@ export class Stores {
 
   /** The approvals of the tasks that have not ended, the newest first. */
   openApprovals(): Approval[] {
-    return this.lastWords().filter(isApproval);
+    return lastWords(this.all()).filter(isApproval);
   }
 
   /** The task as its file was at an approval. */
@@ -90,19 +107,13 @@ export class Stores {
   }
 
   private withKey(key: string): Store {
-    const store = this.byKey.get(key) ?? new Store(this.file, this.folder, key);
+    const store = this.byKey.get(key) ?? new Store(this.file, this.folder, key, this.twins);
     this.byKey.set(key, store);
     return store;
   }
 
   private all(): Store[] {
-    return journalsAt(this.file).map((journal) => this.withKey(path.basename(journal, ".jsonl")));
-  }
-
-  /** Each task's last approval or ending, the newest first. */
-  private lastWords(): Decision[] {
-    return this.all()
-      .flatMap((store) => store.decisions().findLast(startsOrEnds) ?? [])
-      .sort((a, b) => b.order - a.order);
+    const others = this.twins.all().map(({ pathKey }) => pathKey);
+    return keysAt(this.file, others).map((key) => this.withKey(key));
   }
 }

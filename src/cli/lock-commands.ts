@@ -1,0 +1,105 @@
+import { InvalidArgumentError, type Command } from "commander";
+import type { Holder } from "../judge/snapshot";
+import { heldText, toSecond } from "../present/wording";
+import { TaskError } from "../task/errors";
+import { identityOf, reflow } from "../task/model";
+import { realPath, resolveTask } from "../workspace/places";
+import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksToTake } from "../workspace/tasks";
+import type { TaskService } from "../workspace/service";
+import { consent, refuseAgents } from "./ask";
+import { fileOption, serviceAt, serviceFor, shown } from "./options";
+import { printJson, say } from "./output";
+
+const LONGEST_LEASE_MINUTES = 24 * 60;
+
+function minutes(text: string): number {
+  if (!(Number(text) > 0 && Number(text) <= LONGEST_LEASE_MINUTES))
+    throw new InvalidArgumentError(`Give a number of minutes, up to ${LONGEST_LEASE_MINUTES}.`);
+  return Number(text);
+}
+
+async function named(argument: string | undefined, command: Command): Promise<TaskService | undefined> {
+  const name = argument ?? fileOption(command);
+  return name === undefined ? undefined : serviceAt(await taskNamed(process.cwd(), name));
+}
+
+async function report({ service, holder }: { service: TaskService; holder: Holder }, asJson?: boolean): Promise<void> {
+  const task = service.task();
+  const file = shown(service.file);
+  const { name, worktree, until } = holder;
+  if (asJson)
+    return printJson({
+      version: 1,
+      file,
+      id: task.id?.text ?? null,
+      title: task.title?.text ?? null,
+      heldBy: name,
+      worktree,
+      until,
+    });
+  say(`${name} has taken "${reflow(task.title?.text ?? identityOf(task))}" in ${file}`);
+  say(`With no activity, the lock ends at ${toSecond(until)}.`);
+  const inUse = await resolveTask(process.cwd());
+  if (!inUse || realPath(inUse) !== realPath(service.file)) say(`Add --file ${file} to the commands for it.`);
+}
+
+async function heldBy(name: string): Promise<TaskService[]> {
+  const files = await tasksToTake(process.cwd());
+  return files.map(serviceAt).filter((service) => service.holder?.name === reflow(name));
+}
+
+export function addLockCommands(program: Command): void {
+  program
+    .command("take")
+    .description("lock a task, so that no other agent takes it; exits 1 if none is free")
+    .argument("[task]", "its id or file (default: the most urgent one whose dependencies are met)")
+    .requiredOption("--as <name>", "who holds it; give each agent its own")
+    .option("--lease <minutes>", "free it after this long with no activity", minutes, DEFAULT_LEASE_MINUTES)
+    .option("--json", "print JSON")
+    .action(
+      async (
+        argument: string | undefined,
+        options: { as: string; lease: number; json?: boolean },
+        command: Command,
+      ) => {
+        const service = await named(argument, command);
+        const taken = service
+          ? { service, holder: await service.taking.take(options.as, options.lease) }
+          : await takeNextTask(process.cwd(), options.as, options.lease);
+        if (!taken)
+          throw new TaskError('No task is free. "taskstate list" shows who holds which, and what waits.', "work_open");
+        await report(taken, options.json);
+      },
+    );
+
+  program
+    .command("release")
+    .description("free a task that was taken")
+    .argument("[task]", "its id or file (default: all that the name holds)")
+    .option("--as <name>", "who holds it")
+    .option("--force", "break anyone's lock; a person's decision")
+    .option("-y, --yes", "do not ask")
+    .action(
+      async (
+        argument: string | undefined,
+        options: { as?: string; force?: boolean; yes?: boolean },
+        command: Command,
+      ) => {
+        const given = await named(argument, command);
+        if (options.force) {
+          refuseAgents();
+          const service = given ?? (await serviceFor(command));
+          if (service.holder) await consent(`The task is ${heldText(service.holder)}. Break the lock?`, options);
+          return say(`${service.taking.breakLock().name} no longer holds ${shown(service.file)}`);
+        }
+        if (options.as === undefined)
+          throw new TaskError("Say who holds it with --as NAME. A person breaks a lock with --force.");
+        const services = given ? [given] : await heldBy(options.as);
+        if (services.length === 0) say(`${options.as} holds no task.`);
+        for (const service of services) {
+          service.taking.release(options.as);
+          say(`${shown(service.file)} is free.`);
+        }
+      },
+    );
+}

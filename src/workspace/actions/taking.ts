@@ -1,0 +1,63 @@
+import type { Holder } from "../../judge/snapshot";
+import { heldText } from "../../present/wording";
+import { TaskError } from "../../task/errors";
+import { reflow } from "../../task/model";
+import type { TaskFile } from "../files/task-file";
+import type { Stores } from "../store/stores";
+import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../store/task-lock";
+
+const LONGEST_NAME = 100;
+
+function checked(name: string): string {
+  const plain = reflow(name);
+  if (!plain || plain.length > LONGEST_NAME || /\p{Cc}/u.test(plain))
+    throw new TaskError(`Give a name of 1 to ${LONGEST_NAME} characters.`);
+  return plain;
+}
+
+/** Taking and releasing a task. A lock tells others to keep off, and stops nobody. */
+export class Taking {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly lock: TaskLock,
+  ) {}
+
+  /** Resolves to undefined if the task is held already, by whatever name. */
+  async takeIfFree(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder | undefined> {
+    const { holder, isNew } = await this.lock.take(this.openTask(), checked(name), leaseMinutes);
+    return isNew ? holder : undefined;
+  }
+
+  /** The holder may take it again, which renews the lease. */
+  async take(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder> {
+    const task = this.openTask();
+    const { holder, isNew } = await this.lock.take(task, checked(name), leaseMinutes);
+    if (isNew) return holder;
+    if (holder.name !== checked(name) || !this.lock.isHere(holder))
+      throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
+    this.lock.renew();
+    return this.lock.holder(task) ?? holder;
+  }
+
+  release(name: string): void {
+    const { task } = this.file.require();
+    if (this.lock.release(task, checked(name))) return;
+    const holder = this.lock.holder(task);
+    if (holder) throw new TaskError(`The task is ${heldText(holder)}. Only a person can break that lock.`, "work_open");
+  }
+
+  /** A person's decision. */
+  breakLock(): Holder {
+    const holder = this.lock.release(this.file.require().task);
+    if (!holder) throw new TaskError("Nobody holds the task.");
+    return holder;
+  }
+
+  private openTask() {
+    this.file.refuseIfArchived();
+    const { task } = this.file.require();
+    if (this.stores.contractStatus(task).ended) throw new TaskError("The task has ended.", "work_open");
+    return task;
+  }
+}

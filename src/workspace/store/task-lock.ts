@@ -1,0 +1,120 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Holder } from "../../judge/snapshot";
+import { digest } from "../../task/digest";
+import { TaskError } from "../../task/errors";
+import { identityOf, type Task } from "../../task/model";
+import type { Codebase } from "../code/codebase";
+import { realPath } from "../files/paths";
+import { explained } from "../files/safe-write";
+import { ASKING_MS, endOf, isLive, locksFolder, renewIn, ticketsIn, type Claim, type Ticket } from "../files/tickets";
+import { checkoutsOf } from "../files/worktrees";
+import { EvidenceFolder } from "./evidence-folder";
+
+export const DEFAULT_LEASE_MINUTES = 60;
+
+const GIVE_UP_MS = 60_000;
+
+const since = ({ claim }: Ticket): number => claim?.since ?? 0;
+
+const newestClaim = (tickets: Ticket[]): Ticket | undefined =>
+  tickets.filter((ticket) => ticket.claim && isLive(ticket)).sort((a, b) => since(b) - since(a))[0];
+
+const holderOf = (ticket: Ticket): Holder => ({
+  name: ticket.claim?.name ?? "",
+  worktree: ticket.root,
+  since: new Date(since(ticket)).toISOString(),
+  until: new Date(endOf(ticket)).toISOString(),
+});
+
+function remove({ path: file }: Pick<Ticket, "path">): void {
+  try {
+    fs.rmSync(file, { force: true });
+  } catch (error) {
+    throw explained(error, "write to", path.dirname(file));
+  }
+}
+
+/**
+ * Who works on a task, across a repository's worktrees. A taker writes a ticket, then looks at everyone's: of two at
+ * once, at least one sees the other and steps back. Process ids say nothing across sandboxes, so a lease ends a dead lock.
+ */
+export class TaskLock {
+  constructor(private readonly codebase: Codebase) {}
+
+  holder(task: Task): Holder | null {
+    const ticket = newestClaim(this.tickets(task));
+    return ticket ? holderOf(ticket) : null;
+  }
+
+  /** Resolves to whoever holds the task afterwards, and whether that is by this call. */
+  async take(task: Task, name: string, leaseMinutes: number): Promise<{ holder: Holder; isNew: boolean }> {
+    const deadline = Date.now() + GIVE_UP_MS;
+    for (let tries = 1; Date.now() < deadline; tries++) {
+      const holder = this.holder(task);
+      if (holder) return { holder, isNew: false };
+      const won = this.ask(task, { v: 1, name, file: this.file, since: Date.now(), leaseMs: leaseMinutes * 60_000 });
+      if (won) return { holder: holderOf(won), isNew: true };
+      await sleep(Math.random() * Math.min(tries * 20, 300));
+    }
+    throw new TaskError("Too many others are asking for the task. Try again.", "work_open");
+  }
+
+  isHere({ worktree }: Holder): boolean {
+    return worktree === this.root;
+  }
+
+  renew(): void {
+    renewIn(this.root, this.file);
+  }
+
+  /** Frees the task if `name` holds it or, with no name, whoever does. Returns who that was. */
+  release(task: Task, name?: string): Holder | null {
+    const tickets = this.tickets(task).filter(
+      (ticket) => ticket.claim && isLive(ticket) && (name ?? ticket.claim.name) === ticket.claim.name,
+    );
+    tickets.forEach(remove);
+    return tickets[0] ? holderOf(tickets[0]) : null;
+  }
+
+  private ask(task: Task, claim: Claim): Ticket | undefined {
+    const { root } = this;
+    const own = path.join(locksFolder(root), `${this.prefixOf(task)}${randomUUID()}`);
+    new EvidenceFolder(path.join(root, "task")).prepare(path.basename(locksFolder(root)));
+    let isWon = false;
+    try {
+      fs.writeFileSync(own, "", { flag: "wx" });
+      const others = this.tickets(task).filter((ticket) => ticket.path !== own);
+      if (others.some(isLive)) return undefined;
+      fs.writeFileSync(own, JSON.stringify(claim));
+      // After a long pause, others may have taken this asker for dead.
+      isWon = Date.now() - claim.since < ASKING_MS / 2;
+      if (isWon) others.filter((ticket) => ticket.root === root).forEach(remove);
+      return isWon ? { path: own, root, touched: Date.now(), claim } : undefined;
+    } catch (error) {
+      throw explained(error, "write to", locksFolder(root));
+    } finally {
+      if (!isWon) fs.rmSync(own, { force: true });
+    }
+  }
+
+  private get root(): string {
+    return this.codebase.root ?? realPath(this.codebase.folder);
+  }
+
+  private get file(): string {
+    return this.codebase.taskPathIn(this.root);
+  }
+
+  private prefixOf(task: Task): string {
+    return `${digest(`${this.file}\n${identityOf(task)}`)}-`;
+  }
+
+  private tickets(task: Task): Ticket[] {
+    const { root } = this;
+    const prefix = this.prefixOf(task);
+    return [...new Set([root, ...checkoutsOf(root)])].flatMap((each) => ticketsIn(each, prefix));
+  }
+}

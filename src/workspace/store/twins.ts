@@ -1,0 +1,97 @@
+// The copies of a task file in a repository's other worktrees. Each writes its own history, which is all that a sandbox
+// allows, and reads the others'.
+import fs from "node:fs";
+import path from "node:path";
+import { digest } from "../../task/digest";
+import { gitRoot, namesIn, realPath, stateHome } from "../files/paths";
+import { checkoutsOf, isLinked, sharedGitFolderOf } from "../files/worktrees";
+import { pathKey } from "./keys";
+
+export interface Twin {
+  file: string;
+  /** What its journals' names start with. */
+  pathKey: string;
+  /** Outside the worktree, so that its history outlives it. */
+  keptIn: string;
+}
+
+const ROOT_NOTE = "root";
+
+/** Has a folder for each checkout that ever stored something. */
+const registerOf = (root: string): string => path.join(stateHome(), "worktrees", digest(sharedGitFolderOf(root)));
+
+const entryOf = (register: string, root: string): string => path.join(register, digest(root));
+
+function formerRoots(register: string): string[] {
+  return namesIn(register).flatMap((name) => {
+    try {
+      const root = fs.readFileSync(path.join(register, name, ROOT_NOTE), "utf8");
+      // Whatever stands there by now is another repository's.
+      return root && !fs.existsSync(path.join(root, ".git")) ? root : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export class Twins {
+  private last?: { key: string; live: string[]; twins: Twin[] };
+  private place?: { root: string; register: string; relative: string };
+
+  constructor(private readonly file: string) {}
+
+  /** In the worktrees that there are, and those that were removed. */
+  all(): Twin[] {
+    const place = this.placeNow();
+    if (!place) return [];
+    const live = checkoutsOf(place.root);
+    const key = namesIn(place.register).join();
+    if (this.last?.key === key && this.last.live.join() === live.join()) return this.last.twins;
+    // A copy of a worktree still points at the repository, which does not know it.
+    const roots = live.length > 0 ? new Set([...live, ...formerRoots(place.register)]) : [];
+    const twins = [...roots]
+      .filter((root) => root !== place.root)
+      .map((root) => {
+        const file = path.join(root, place.relative);
+        return {
+          file,
+          pathKey: pathKey(file),
+          keptIn: path.join(entryOf(place.register, root), digest(place.relative)),
+        };
+      });
+    this.last = { key, live, twins };
+    return twins;
+  }
+
+  /** Where a linked worktree keeps its own second copy. */
+  get keptIn(): string | undefined {
+    const place = this.placeNow();
+    return place && isLinked(place.root)
+      ? path.join(entryOf(place.register, place.root), digest(place.relative))
+      : undefined;
+  }
+
+  /** Lets the other worktrees find this one's history after it is removed. A sandbox may forbid that, at no other cost. */
+  keep(write: (folder: string) => void = () => undefined): void {
+    const { place, keptIn } = this;
+    if (!place || !keptIn || checkoutsOf(place.root).length === 0) return;
+    try {
+      const note = path.join(entryOf(place.register, place.root), ROOT_NOTE);
+      fs.mkdirSync(keptIn, { recursive: true });
+      if (!fs.existsSync(note)) fs.writeFileSync(note, place.root);
+      write(keptIn);
+    } catch {
+      // See above.
+    }
+  }
+
+  private placeNow(): Twins["place"] {
+    const folder = path.dirname(this.file);
+    const root = this.place?.root ?? gitRoot(folder);
+    if (root && !this.place) {
+      const relative = path.relative(root, path.join(realPath(folder), path.basename(this.file)));
+      this.place = { root, register: registerOf(root), relative };
+    }
+    return this.place;
+  }
+}
