@@ -14,6 +14,15 @@ const lazyServer = {
   setup: (build) => build.onResolve({ filter: /^\.\/mcp-sdk$/ }, () => ({ path: "./cli-mcp.js", external: true })),
 };
 
+/** The extension takes the readers and the judge from the CLI's bundle. */
+const sharedCore = {
+  name: "shared-core",
+  setup: (build) =>
+    build.onResolve({ filter: /\/on-demand\/core$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { path: "./cli-main.js", external: true } : undefined,
+    ),
+};
+
 /** At every start, esbuild would copy all that `node:fs` exports, once for each of our files that imports it. */
 const sharedFs = {
   name: "shared-fs",
@@ -43,7 +52,7 @@ const node = {
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
   external: ["vscode"],
-  plugins: [lazyServer, sharedFs],
+  plugins: [lazyServer, sharedCore, sharedFs],
 };
 
 /**
@@ -72,7 +81,7 @@ const inChunks = {
 
 const builds = [
   { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  { ...node, entryPoints: { "cli-main": "src/cli/main.ts", "cli-mcp": "src/agents/mcp-sdk.ts" } },
+  { ...node, entryPoints: { "cli-main": "src/core-bundle.ts", "cli-mcp": "src/agents/mcp-sdk.ts" } },
   { ...node, entryPoints: { extension: "src/extension/extension.ts" }, ...(debug ? {} : inChunks) },
   {
     ...shared,

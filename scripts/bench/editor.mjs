@@ -6,6 +6,7 @@ import { folder, Project, repository, scratchFolder, TASK, task } from "../../te
 import { startCodeServer } from "../lib/code-server.mjs";
 import { packageFolder, vsixFile } from "../lib/vsix.mjs";
 import { approve, criteria, median, ms, race, report, reportRatio } from "./measure.mjs";
+import { benchWorktrees } from "./worktrees.mjs";
 
 // The pauses here let the editor go quiet between samples, or are themselves the idle time under measurement.
 const browser = await launchBrowser();
@@ -150,6 +151,8 @@ const refreshes = logged(/ status /g) - before;
 // None at all would mean that the probe is blind.
 report("A burst of 10,000 new files", `refreshes: ${refreshes}`, "", "a handful", refreshes > 0 && refreshes <= 8);
 await watched.editor.close();
+
+await benchWorktrees(browser, probed.url, probeLog);
 
 async function activation(editor) {
   await editor.sees("Light the lamp");

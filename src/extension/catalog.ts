@@ -18,7 +18,7 @@ import {
 import type { TaskService, TaskSummary } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
-import { THIS_WINDOW, type Versions } from "./versions";
+import { THIS_WINDOW, type Version, type Versions } from "./versions";
 
 export type WorktreeTask = Worktree & { file: string };
 
@@ -39,8 +39,6 @@ export class Catalog {
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
   private readonly judged = new WeakMap<TaskService, { key: string; snapshot: Promise<Snapshot> }>();
-
-  constructor(private readonly log: vscode.LogOutputChannel) {}
 
   /** Those that exist now, nearest first. */
   list(): string[] {
@@ -108,20 +106,22 @@ export class Catalog {
     return (await this.opener())(file, worktree);
   }
 
-  /** With `versions`, a task is judged only if something about it may have changed. */
-  async summarise(files: string[], versions?: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
+  /** A task is judged only if something about it may have changed. */
+  async summarise(files: string[], versions: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
     const { summarise } = await import("./on-demand/core");
     const open = await this.opener();
-    return summarise(files, workspaceFolders(), (file) => ({ snapshot: () => this.snapshotOf(open(file), versions) }));
+    // All of them share one look at the code, so an edit meanwhile must not count as seen.
+    const seen = versions.of();
+    return summarise(files, workspaceFolders(), (file) => ({ snapshot: () => this.snapshotOf(open(file), seen) }));
   }
 
-  async summariseWorktrees(worktrees: WorktreeTask[], versions?: Versions): Promise<TaskSummary[]> {
+  async summariseWorktrees(worktrees: WorktreeTask[], versions: Versions): Promise<TaskSummary[]> {
     const { summariseIn } = await import("./on-demand/core");
     const open = await this.opener();
     const summaries = [];
     for (const worktree of worktrees) {
       const { file, root } = worktree;
-      summaries.push(await summariseIn(worktree, file, () => this.snapshotOf(open(file, worktree), versions, root)));
+      summaries.push(await summariseIn(worktree, file, () => this.snapshotOf(open(file, worktree), versions.of(root))));
     }
     return summaries;
   }
@@ -132,13 +132,10 @@ export class Catalog {
     for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
   }
 
-  private snapshotOf(service: TaskService, versions: Versions | undefined, root?: string): Promise<Snapshot> {
-    if (!versions) return service.snapshot();
-    const codeVersion = versions.ofCode(root);
-    const key = `${versions.stored} ${codeVersion}`;
+  private snapshotOf(service: TaskService, { stored, codeVersion }: Version): Promise<Snapshot> {
+    const key = `${stored} ${codeVersion}`;
     const last = this.judged.get(service);
     if (last?.key === key) return last.snapshot;
-    this.log.debug(`Judged ${service.file}`);
     const snapshot = service.snapshot({ codeVersion });
     this.judged.set(service, { key, snapshot });
     return snapshot;

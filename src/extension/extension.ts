@@ -27,7 +27,7 @@ import { registerWatchers } from "./watch/watch";
 /** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
-  const session = new Session(new Catalog(log), log);
+  const session = new Session(new Catalog(), log);
   const documents = new Documents();
   const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
   const dist = context.asAbsolutePath("dist");

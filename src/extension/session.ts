@@ -156,7 +156,8 @@ export class Session implements vscode.Disposable {
     if (!isSame) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const snapshot = (await readable?.snapshot({ codeVersion: this.versions.ofCode(worktree?.root) })) ?? null;
+    const { codeVersion } = this.versions.of(worktree?.root);
+    const snapshot = (await readable?.snapshot({ codeVersion })) ?? null;
     this.refreshAt(snapshot?.holder?.until);
     const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);

@@ -86,15 +86,16 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
     priority && `priority ${priority}`,
     assignee,
   ].filter(Boolean);
+  // Worktrees often have the same task, so the branch comes first.
+  const name = root ? `${nameOf({ root, branch })}: ${title}` : title;
   const hasNotes = notesOf(node).length > 0;
   return {
     // The editor remembers an item as folded from when it had nothing under it.
     id: `${root ?? ""} ${file} ${String(hasNotes)}`,
-    // Worktrees often have one task, so the branch comes first.
-    label: root ? `${nameOf({ root, branch })}: ${title}` : title,
+    label: name,
     description: facts.join(" · "),
     contextValue: [root && "worktree", heldBy && "held"].filter(Boolean).join(" "),
-    tooltip: [title, root ?? vscode.workspace.asRelativePath(homeOfCopy(file) ?? file), ...facts].join("\n"),
+    tooltip: [name, root ?? vscode.workspace.asRelativePath(homeOfCopy(file) ?? file), ...facts].join("\n"),
     iconPath: iconOf(node),
     collapsibleState: hasNotes ? Expanded : None,
     command: commandOf(node),

@@ -1,5 +1,12 @@
 /** A failure whose message is written for the user. The kind picks the exit code. */
 export class TaskError extends Error {
+  override readonly name = "TaskError";
+
+  /** The extension and the core are two bundles, each with its own copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): value is TaskError {
+    return value instanceof Error && value.name === "TaskError";
+  }
+
   constructor(
     message: string,
     readonly kind: "invalid" | "work_open" | "needs_person" = "invalid",

@@ -107,7 +107,7 @@ test("in a worktree, the task that was taken is the one in use, even if it was n
   expect([take(linked, "Ada"), linked.status().id, project.status().id]).toEqual(["door", "door", "lamp"]);
 });
 
-test("a sandbox that may write only its own worktree can take, run and release", () => {
+test("a sandbox that may write only its own worktree can take, record and release", () => {
   const project = repository(LAMP).approve();
   const linked = worktreeOf(project, "w");
   // Node's own permission model stands in for an agent's sandbox. Git only reads.
@@ -117,8 +117,8 @@ test("a sandbox that may write only its own worktree can take, run and release",
   expect(inSandbox("use", "lamp")).toBe(2);
   expect(inSandbox("take", "--as", "Ada")).toBe(0);
   expect(holders(project)).toEqual({ lamp: "Ada" });
-  expect(inSandbox("attempt", "--change", "Shook it")).toBe(0);
-  expect(project.ok("resume")).toContain("Shook it");
+  expect(inSandbox("note", "--hand-back", "No bulb")).toBe(0);
+  expect(project.status().verdict).toBe("hand_back");
   expect(inSandbox("release", "--as", "Ada")).toBe(0);
   expect(holders(project)).toEqual({ lamp: null });
 });

@@ -88,7 +88,7 @@ describe("what one agent tried", () => {
 });
 
 test("a program that one worktree lacks does not stop another", () => {
-  const main = lamp({ ".gitignore": "tool\n", [TASK]: task([["It is on", "./tool"]]) }).approve();
+  const main = lamp({ [TASK]: task([["It is on", "no-such-lamp-tester"]]) }).approve();
   const linked = worktreeOf(main, "w");
   linked.cli("run");
   expect([linked.status().verdict, main.status().verdict]).toEqual(["hand_back", "in_progress"]);

@@ -52,6 +52,6 @@ test("a moved project gets its approval back with one answer", async () => {
   fs.renameSync(before.dir, project.dir);
   const editor = await openEditor(project.dir);
   await editor.panel.getByText("Adopt Them...").click();
-  await editor.dialog("Adopt");
+  expect(await editor.dialog("Adopt")).toContain("TASK_STATE.md");
   await editor.headline("Done");
 });

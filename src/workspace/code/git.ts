@@ -6,6 +6,7 @@ import { TaskError } from "../../task/errors";
 import { errorCode, gitRoot } from "../files/paths";
 import { decodeNames, encodeNames } from "./file-names";
 import { gitFoldersOf } from "./git-folders";
+import { sharedRead } from "./shared-reads";
 
 /** Inside a git hook or alias these describe the caller's repository and command, which need not be ours. */
 export const CALLER_VARIABLES = new Set([
@@ -78,7 +79,10 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
 }
 
 /** As `git`, for output that need not be text. */
-export async function gitBytes(root: string, args: string[], input = ""): Promise<Buffer> {
+export const gitBytes = (root: string, args: string[], input = ""): Promise<Buffer> =>
+  sharedRead([root, args, input], () => runSparingIndex(root, args, input));
+
+async function runSparingIndex(root: string, args: string[], input: string): Promise<Buffer> {
   const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
   if (!fs.existsSync(path.join(own, "info", "sparse-checkout"))) return run(root, args, input, environment());
   // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.

@@ -4,6 +4,7 @@ import { resolveWaiting } from "../../judge/waiting";
 import { progressOf, titleOf, verdictLabel } from "../../present/wording";
 import { messageOf } from "../../task/errors";
 import type { StatusCategory } from "../../task/status";
+import { sharingGitReads } from "../code/shared-reads";
 import { branchOf } from "../files/worktrees";
 import { archivedCopies, homeOfCopy } from "./past-tasks";
 import type { Worktree } from "./worktree-tasks";
@@ -138,13 +139,15 @@ export async function summarise(
   folders: string[],
   open: Open,
 ): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
-  const present = [];
-  for (const file of files)
-    present.push(
-      await open(file)
-        .snapshot()
-        .then(entryOf, (error: unknown) => unreadableEntry(file, error)),
-    );
+  const present: Entry[] = [];
+  await sharingGitReads(async () => {
+    for (const file of files)
+      present.push(
+        await open(file)
+          .snapshot()
+          .then(entryOf, (error: unknown) => unreadableEntry(file, error)),
+      );
+  });
   const past = await pastEntries([...folders, ...files.map((file) => path.dirname(file))], present, open);
   // Of two tasks with one id, the later in the list counts.
   const entries = [...past.toReversed(), ...present];
