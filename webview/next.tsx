@@ -153,6 +153,15 @@ export function NextAction({ view }: { view: View }): VNode | null {
       );
     case "none":
       if (!ended && view.isPlain) return null;
+      if (ended?.elsewhere)
+        return (
+          <Step>
+            <Button action={{ name: "newTask", argument: "inPanel" }}>New Task</Button>
+            <Button action={{ name: "approve" }} secondary>
+              Approve and Reopen
+            </Button>
+          </Step>
+        );
       return (
         <Step>
           {ended?.how === "finish" && (

@@ -9,6 +9,7 @@ import { Text } from "./text";
 import type { View } from "./view";
 
 function appearanceOf({ ended, checklist, verdict, next }: Snapshot): { look: string; icon: string } {
+  if (ended?.elsewhere) return { look: "cancelled", icon: ended.how === "finish" ? "archive" : "circle-slash" };
   if (ended?.how === "finish") return { look: "done", icon: "pass-filled" };
   if (ended) return { look: "cancelled", icon: "circle-slash" };
   if (checklist) return { look: "checklist", icon: "checklist" };
@@ -30,7 +31,12 @@ export function Standing({ snapshot }: { snapshot: Snapshot }): VNode | null {
           <Icon name={icon} />
           <Text>{checklist && !ended ? progress.label : verdictLabel(snapshot)}</Text>
         </strong>
-        {(ended ?? !checklist) && <span class="detail">{ended ? <When at={ended.at} /> : progress.label}</span>}
+        {ended?.at && (
+          <span class="detail">
+            <When at={ended.at} />
+          </span>
+        )}
+        {!ended && !checklist && <span class="detail">{progress.label}</span>}
       </div>
       {progress.total > 0 && !ended && (
         <progress max={progress.total} value={progress.done} aria-label={progress.label} />

@@ -83,6 +83,11 @@ export async function ensureConda(name, version, program = name) {
 
 export const ensureCodeServer = () => ensureConda("code-server", CODE_SERVER);
 
+/** A test checks the manual's workflow with it. */
+export async function ensureActionlint() {
+  return (await onPath("actionlint")) ?? path.join(await ensureConda("actionlint", "1.7.12"), "actionlint");
+}
+
 /** Some tests judge real pytest runs. */
 export async function ensurePytest() {
   if (spawnSync("python3", ["-m", "pytest", "--version"]).status === 0) return;

@@ -10,7 +10,7 @@ import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
 import { shellEffects } from "./shell";
 
-const DECISIONS = ["approve", "confirm", "accept", "retry", "base", "send-back", "finish", "cancel"];
+const DECISIONS = ["approve", "confirm", "accept", "retry", "base", "send-back", "finish", "cancel", "ci"];
 
 /** These would take the guards off an approved task. */
 const ESCAPES = ["use", "disconnect"];

@@ -25,8 +25,8 @@ const REFUSAL =
   "This is the user's decision. Ask the user.\n" +
   'If you are the user, approve or decide it in the editor: in the Task State panel, or under "Task State" in the command palette.';
 
-export function refuseAgents(): void {
-  if (underAgent()) throw new TaskError(REFUSAL, "needs_person");
+export function refuseAgents(refusal = REFUSAL): void {
+  if (underAgent()) throw new TaskError(refusal, "needs_person");
 }
 
 export const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;

@@ -42,7 +42,7 @@ export function addListCommands(program: Command): void {
       if (pastTasks.length > 0) say('\nPast tasks. Open one with "taskstate status --file PATH".');
       for (const { file, title, label, ended } of pastTasks) {
         write(`  ${paint("bold", reflow(title))}  ${paint("dim", file)}`);
-        say(`    ${label} on ${ended?.at.slice(0, 10) ?? ""}`);
+        say(`    ${label} on ${ended?.at?.slice(0, 10) ?? ""}`);
       }
     });
 

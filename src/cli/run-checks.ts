@@ -1,21 +1,20 @@
 import type { Run } from "../judge/events";
 import { visible } from "../present/contract-text";
 import { EXTRA_RUN_LABELS, extraRunLine } from "../present/proof";
-import { runColour, runLine } from "../present/wording";
+import type { Mask } from "../present/secrets";
+import { logPath, runColour, runLine } from "../present/wording";
 import { TaskError } from "../task/errors";
 import type { ProofOptions, TaskService } from "../workspace/service";
 import { paint, warn, write } from "./output";
 
-/** Shows runs on the terminal, until they end or the user interrupts. */
-export async function onTerminal(
-  service: TaskService,
-  timeoutSeconds: number,
-  run: (options: ProofOptions) => Promise<Run[]>,
-): Promise<Run[]> {
+/** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */
+export function terminalOptions(mask: Mask, timeoutSeconds: number, { keepsLogs = true } = {}): ProofOptions {
   const cancel = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
   let atLineStart = true;
-  const runs = await run({
+  const shown = (line: string, { id }: { id: number }): string =>
+    keepsLogs ? line : line.replace(`; log ${logPath(id)}`, "");
+  return {
     timeoutSeconds,
     signal: cancel.signal,
     onStart: (command) => write(paint("bold", `$ ${command}`)),
@@ -23,12 +22,24 @@ export async function onTerminal(
       process.stdout.write(text);
       if (text) atLineStart = text.endsWith("\n");
     },
-    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), runLine(run))}\n`),
-    onExtraStart: (purpose, command) =>
-      write(paint("bold", `${EXTRA_RUN_LABELS[purpose]}: ${service.mask(visible(command))}`)),
-    onExtraRun: (run) => write(`${paint("dim", extraRunLine(run))}\n`),
+    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), shown(runLine(run), run))}\n`),
+    onExtraStart: (purpose, command) => write(paint("bold", `${EXTRA_RUN_LABELS[purpose]}: ${mask(visible(command))}`)),
+    onExtraRun: (run) => {
+      if (!keepsLogs && run.excerpt) write(paint("dim", run.excerpt));
+      write(`${paint("dim", shown(extraRunLine(run), run))}\n`);
+    },
     onWarning: warn,
-  });
-  if (cancel.signal.aborted) throw new TaskError("Cancelled. The unfinished run does not count.", "work_open");
+  };
+}
+
+/** Shows runs on the terminal, until they end or the user interrupts. */
+export async function onTerminal(
+  service: TaskService,
+  timeoutSeconds: number,
+  run: (options: ProofOptions) => Promise<Run[]>,
+): Promise<Run[]> {
+  const options = terminalOptions(service.mask, timeoutSeconds);
+  const runs = await run(options);
+  if (options.signal?.aborted) throw new TaskError("Cancelled. The unfinished run does not count.", "work_open");
   return runs;
 }

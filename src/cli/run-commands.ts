@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { passesInFull } from "../judge/results/named-tests";
 import { awaitsProof, staleAndFailed } from "../judge/snapshot";
 import { TaskError } from "../task/errors";
+import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { write } from "./output";
 import { onTerminal } from "./run-checks";
@@ -64,4 +65,15 @@ export function addRunCommands(program: Command): void {
     .option("--report <file>", "write a Markdown report for a pull request")
     .addOption(timeoutOption())
     .action(verify);
+
+  program
+    .command("ci")
+    .description("judge a pull request: run every task that the branch adds or changes, with proof")
+    .requiredOption("--base <ref>", "the branch or commit that it is merged into")
+    .option("--reviewed", "a maintainer has reviewed what needs it, so exit 0 in place of 3")
+    .option("--report <file>", "write a Markdown report")
+    .option("--pattern <glob>", "more task files, or with ! those to leave out; may be repeated", repeatable(String))
+    .option("-y, --yes", "on a person's machine, run the branch's checks without asking")
+    .addOption(timeoutOption())
+    .action(ci);
 }

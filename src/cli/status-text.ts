@@ -52,6 +52,9 @@ const HINTS: Partial<Record<Next["action"], string>> = {
   confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
 };
 
+const ENDED_ELSEWHERE =
+  '"taskstate init" starts a new task, and "taskstate list" shows any others. A person reopens this one with "taskstate approve".';
+
 const plain = (text: string): string => paint(undefined, reflow(text));
 const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [[paint("bold", title), ...lines.map((line) => `  ${line}`)].join("\n")] : [];
@@ -119,6 +122,7 @@ export function verdictLines(snapshot: Snapshot): string[] {
   const { verdict, attempts, task, checklist, ended } = snapshot;
   const progress = progressOf(snapshot).label;
   if (checklist && !ended) return [paint("bold", progress)];
+  if (ended?.elsewhere) return [paint("bold", verdictLabel(snapshot)), `  ${ENDED_ELSEWHERE}`];
   // `verify --base` puts a reason of its own in place of the task's, and no command answers that one.
   const hint = snapshot.reasons.some(({ code }) => code === "base_differs") ? undefined : HINTS[snapshot.next.action];
   const used = attempts.max === null ? "" : `, ${attempts.used} of ${attempts.max} attempts used`;

@@ -25,6 +25,7 @@ function iconOf({ problems, ended, checklist, verdict, waitsOn }: TaskSummary): 
     new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
   if (problems.length > 0) return icon("warning", "editorWarning.foreground");
   if (ended?.how === "cancel") return icon("circle-slash");
+  if (ended?.elsewhere) return icon("archive");
   if (ended || verdict === "done") return icon("pass-filled", "testing.iconPassed");
   if (waitsOn.length > 0) return icon("watch");
   if (checklist || !verdict) return icon("checklist");
@@ -71,7 +72,7 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
   const facts = [
     file === shown && !ended && "in use",
     label,
-    ended && new Date(ended.at).toLocaleDateString(),
+    ended?.at && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
     assignee,
   ].filter(Boolean);

@@ -1,5 +1,6 @@
 import type { Task } from "../task/model";
 import { commandsOf, contractDifferences, workDigest, contractOf, type Contract, type Difference } from "./contract";
+import { endingInFile } from "./ending-in-file";
 import { isApproval, startsOrEnds, type EndOfTask, type TaskEvent } from "./events";
 
 export interface ContractStatus {
@@ -9,7 +10,8 @@ export interface ContractStatus {
   differences: Difference[];
   /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
   checklist: boolean;
-  ended: { how: "finish" | "cancel"; at: string } | null;
+  /** With `elsewhere`, only the file says so: nobody has approved or ended the task here. */
+  ended: { how: "finish" | "cancel"; at: string | null; elsewhere?: true } | null;
 }
 
 /** Another contract under the same name is new work, so an ending does not cover it. */
@@ -35,7 +37,10 @@ export function contractStatusOf(task: Task, events: TaskEvent[], displacesTask 
   const { contract: approved, asReadToday } = events.findLast(isApproval) ?? {};
   if (!approved) {
     const checklist = commandsOf(present).length === 0 && !displacesTask;
-    return { contract: "unapproved", effectiveContract: present, differences: [], checklist, ended };
+    // A record under a new id must not be a way out of an approved task.
+    const inFile = last || displacesTask ? null : endingInFile(task);
+    const ending: ContractStatus["ended"] = inFile ? { ...inFile, elsewhere: true } : ended;
+    return { contract: "unapproved", effectiveContract: present, differences: [], checklist, ended: ending };
   }
   const isUntouched = asReadToday && contractDifferences(asReadToday, present).length === 0;
   const differences = isUntouched ? [] : contractDifferences(approved, present);

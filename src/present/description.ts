@@ -52,6 +52,7 @@ function changeLines({ changes }: Snapshot): string[] {
 /** What keeps the task from being done, so that no description passes for more than was shown. */
 function openPoints({ verdict, reasons, differences, checklist, ended }: Snapshot): string[] {
   if (ended?.how === "cancel") return ["- The task was cancelled."];
+  if (ended?.elsewhere) return ["- Its file says that it was finished. Nothing of that was verified here."];
   if (verdict === "done" || checklist) return [];
   return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
 }

@@ -19,10 +19,10 @@ import {
 } from "./wording";
 
 /** Text from the task or the diff stays text in a pull request: no markup, HTML or mention. */
-const plain = (text: string): string =>
+export const plain = (text: string): string =>
   reflow(text).replace(/[\\`*_[\]<>|#~&@]/g, (character) => `&#${character.charCodeAt(0)};`);
-const code = (text: string): string => codeSpan(reflow(text)).replaceAll("|", "\\|");
-const section = (title: string, lines: string[]): string[] =>
+export const code = (text: string): string => codeSpan(reflow(text)).replaceAll("|", "\\|");
+export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
 
 /** What the commands cannot settle. */
@@ -39,29 +39,33 @@ export function needsReviewer(snapshot: Snapshot): string[] {
   ];
 }
 
+export const RESULTS_HEAD = ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |"];
+
+export function resultRow(what: string, command: string | null, result: ProvenResult): string {
+  const { run, ownTests, proof } = result;
+  const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
+  const cell = [outcome, ...proofLines(proof).map(({ text }) => plain(text))].filter(Boolean).join(". ");
+  return `| ${stateLabel(result)} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
+}
+
+/** A report is often printed, and control characters would steer the terminal. */
+export const reportText = (parts: string[]): string =>
+  `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
+
 /** A Markdown report for a pull request. `baseDifferences` compares the contract with the base branch's. */
 export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]): string {
-  const row = (what: string, command: string | null, result: ProvenResult): string => {
-    const { run, ownTests, proof } = result;
-    const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
-    const cell = [outcome, ...proofLines(proof).map(({ text }) => plain(text))].filter(Boolean).join(". ");
-    return `| ${stateLabel(result)} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
-  };
   const rows = [
     ...snapshot.criteria.map((criterion) =>
-      row(`${criterion.number}. ${plain(criterion.text)}`, criterion.check?.command ?? null, criterion),
+      resultRow(`${criterion.number}. ${plain(criterion.text)}`, criterion.check?.command ?? null, criterion),
     ),
-    ...snapshot.verification.map((item) => row("Other check", item.command, item)),
+    ...snapshot.verification.map((item) => resultRow("Other check", item.command, item)),
   ];
   const bullets = (lines: string[]): string[] => lines.map((line) => `- ${plain(line)}`);
   const changed: Partial<Snapshot> = { verdict: "needs_review", reasons: [{ code: "contract_changed" }] };
   const parts = [
     `## ${plain(titleOf(snapshot))}: ${plain(verdictLabel({ ...snapshot, ...(baseDifferences.length > 0 ? changed : {}), ended: null }))}`,
     ...(snapshot.effectiveContract.goal ? [`**Goal:** ${plain(snapshot.effectiveContract.goal)}`] : []),
-    ...section(
-      "Results",
-      rows.length > 0 ? ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |", ...rows] : [],
-    ),
+    ...section("Results", rows.length > 0 ? [...RESULTS_HEAD, ...rows] : []),
     ...section("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
     ...section("Warnings", bullets(checkWarnings(snapshot.problems))),
     ...section("Needs a reviewer", bullets(needsReviewer(snapshot))),
@@ -75,13 +79,13 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
         ),
     ),
   ];
-  // A report is often printed, and control characters would steer the terminal.
-  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
+  return reportText(parts);
 }
 
 /** Whether a text is a report of ours, which the next one may replace. */
 export const isReviewReport = (text: string): boolean =>
-  /^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text);
+  /^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text) ||
+  /^## Task State: .*\s+Compared with `\w+`/.test(text);
 
 const FILES_NAMED = 200;
 
@@ -92,10 +96,6 @@ function changedFilesText({ repository, changes }: Snapshot): string {
   const note = others > 0 ? ` (${count(others, "other file")} had changed before the task was approved)` : "";
   return (listed(files, FILES_NAMED) || "none") + note;
 }
-
-/** When the record that starts with this line was written. */
-export const recordTime = (line: string): string | undefined =>
-  /^Finished (?:again )?at (\d\S+Z)(?:, no checks run)?(?:\. The lines above .*)?$/.exec(line)?.[1];
 
 /** Whether a line of the completion record is one that finishing writes, and not a person's note. */
 export const isRecordLine = (line: string): boolean =>

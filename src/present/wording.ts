@@ -183,6 +183,7 @@ function causeOf(
 /** The headline: "In progress", "Needs you: (the one cause)" or "Done". */
 export function verdictLabel(snapshot: Snapshot): string {
   const { verdict, hasCommands, ended } = snapshot;
+  if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
   if (ended) return ended.how === "finish" ? "Finished" : "Cancelled";
   if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
   // `verify` judges even a checklist or an ended task, whose own `next` is nothing.

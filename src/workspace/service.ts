@@ -7,6 +7,7 @@ import { endingOf } from "../judge/ended";
 import { isApproval } from "../judge/events";
 import type { Snapshot } from "../judge/snapshot";
 import { pullRequestDescription } from "../present/description";
+import { endedElsewherePrompt } from "../present/ended-elsewhere";
 import type { Access } from "../present/prompt/options";
 import { restartPrompt } from "../present/prompt/prompt";
 import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
@@ -42,12 +43,15 @@ export { noteOwnWrite } from "./code/own-writes";
 export { summarise, type TaskSummary } from "./discovery/summary";
 export { explained, readText, updateFile } from "./files/safe-write";
 export type { UnsavedBuffer } from "./files/task-file";
+export { Gate } from "./gate/gate";
 export { printable } from "./process/capture";
 export { DEFAULT_TIMEOUT_SECONDS } from "./process/run-command";
 
 export interface ServiceOptions {
   /** The caller's working folder. In a worktree, the task is about that worktree's code. */
   from?: string;
+  /** Where the checks run, for a file that is a copy of a task. */
+  folder?: string;
   unsaved?: () => UnsavedBuffer | undefined;
   /** False in the editor's Restricted Mode. */
   trusted?: () => boolean;
@@ -74,10 +78,10 @@ export class TaskService {
   private readonly codebase: Codebase;
   private readonly snapshots: Snapshots;
 
-  constructor(file: string, { from, unsaved, trusted = () => true }: ServiceOptions = {}) {
+  constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(file);
     const home = (this.home = homeOfCopy(this.file) ?? this.file);
-    this.folder = from ? workFolderOf(home, from) : projectFolderOf(home);
+    this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));
     const stores = (this.stores = new Stores(home));
     const taskFile = (this.taskFile = new TaskFile(this.file, {
       unsaved,
@@ -162,6 +166,8 @@ export class TaskService {
   /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
   async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
     const snapshot = await this.snapshot({ withChanges: true });
+    if (snapshot.ended?.elsewhere)
+      return this.mask(printable(endedElsewherePrompt(snapshot, relativePath(folder, this.file))));
     const evidenceHome = path.dirname(this.stores.folder.pathOf());
     return restartPrompt(snapshot, {
       file: relativePath(folder, this.file),
@@ -185,7 +191,7 @@ export class TaskService {
   /** Markdown for a pull request, from what is recorded. */
   async description(): Promise<string> {
     const snapshot = await this.snapshot({ withChanges: true });
-    const isFinished = snapshot.ended?.how === "finish";
+    const isFinished = snapshot.ended?.how === "finish" && !snapshot.ended.elsewhere;
     const present = isFinished ? await this.snapshot({ withChanges: true, ofPresentCode: true }) : undefined;
     return this.mask(pullRequestDescription(snapshot, present));
   }

@@ -83,9 +83,11 @@ export class Snapshots {
     // A new title or id makes a new task, which must not be a silent way out of an approved one.
     const displacesTask = !events.some(isApproval) && this.stores.displacedBy({ list }) !== undefined;
     const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events, displacesTask);
-    const isAsEnded = this.isArchived || (ended?.how === "finish" && !options.ofPresentCode && !options.onlyRuns);
+    const isSigned = ended?.how === "finish" && !ended.elsewhere;
+    const isAsEnded = this.isArchived || (isSigned && !options.ofPresentCode && !options.onlyRuns);
     if (isAsEnded) return this.asEnded({ task, problems }, events, options);
-    const withChanges = !checklist || Boolean(options.withChanges);
+    // What has changed since is not the work of a task that ended elsewhere.
+    const withChanges = !ended?.elsewhere && (!checklist || Boolean(options.withChanges));
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
     const seen: Observation = needsCode

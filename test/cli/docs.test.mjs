@@ -1,13 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { root } from "../../scripts/lib/setup.mjs";
 import { contractOf } from "../../src/judge/contract";
 import { nextOf } from "../../src/judge/verdict";
 import { draftPrompt } from "../../src/present/draft-prompt";
 import { readTask } from "../../src/task/read";
-import { CLI, folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { CLI, LAMP, repository, TASK } from "../support/project.mjs";
 
 const doc = (name) => fs.readFileSync(path.join(root, name), "utf8");
 const fences = (text, language) =>
@@ -46,20 +45,6 @@ test("the session in the manual goes as shown", () => {
   const project = repository({ "notes.txt": "" });
   for (const [, command, output] of fences(doc("docs/cli.md"), "console")[0].matchAll(/^\$ (.*)\n(.*)/gm))
     expect(script(project, command)).toContain(output);
-});
-
-test("under the manual's workflow, a pull request with a new task and a manual criterion goes green, and a broken one does not", () => {
-  const origin = repository({ "check.js": LAMP["check.js"] });
-  origin.git("switch", "--create", "work");
-  origin.write({ "lamp.txt": "on", [TASK]: task([["It is on", "node check.js"], "It looks warm"]) }).commit();
-  const summary = folder({});
-  const checkout = new Project(undefined, { GITHUB_BASE_REF: "main", GITHUB_STEP_SUMMARY: summary.path("summary.md") });
-  checkout.git("clone", origin.dir, ".");
-  checkout.git("switch", "--detach");
-  const { run } = parse(fences(doc("docs/ci.md"), "yaml")[0]).jobs.verify.steps.at(-1);
-  script(checkout, run);
-  expect(summary.read("summary.md")).toMatch(/\| passed \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `lamp.txt`/);
-  expect(() => script(checkout.write({ "lamp.txt": "off" }), run)).toThrow();
 });
 
 test("the manual names every command, flag, JSON field and setting, and none that is gone", () => {

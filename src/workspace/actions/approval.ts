@@ -86,8 +86,11 @@ export class Approvals {
     };
   }
 
-  /** Stores exactly what was shown, or nothing. */
-  async approve({ identity, contract, pinning }: Proposal): Promise<void> {
+  /** Stores exactly what was shown, or nothing. Only the gate, on its own copy of a task, has other `terms`. */
+  async approve(
+    { identity, contract, pinning }: Pick<Proposal, "identity" | "contract" | "pinning">,
+    terms = contract,
+  ): Promise<void> {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
@@ -110,7 +113,7 @@ export class Approvals {
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
-      contract,
+      contract: terms,
       source: text,
       head: state.git?.tree.head ?? null,
       fingerprint: state.fingerprint,

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { contractDigest, contractOf, workDigest } from "../../judge/contract";
+import { recordTime } from "../../judge/ending-in-file";
 import { isApproval, type Decision, type NamedBox, type Signed } from "../../judge/events";
 import type { Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
-import { completionRecord, isRecordLine, recordTime } from "../../present/report";
+import { completionRecord, isRecordLine } from "../../present/report";
 import type { Mask } from "../../present/secrets";
 import { toSecond } from "../../present/wording";
 import type { Edit } from "../../task/edit";
@@ -106,7 +107,8 @@ export class Ending {
   async cancel(): Promise<string | undefined> {
     const { file, stores } = this;
     const before = file.require();
-    if (stores.contractStatus(before.task).ended) throw new TaskError("The task has ended already.");
+    const { ended } = stores.contractStatus(before.task);
+    if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
     const isWritable = fs.statSync(file.path).mode & 0o222;
     const { task, text, copy } = isWritable
       ? await editKeepingWords(file, stores.folder, () => [{ kind: "setText", field: "status", text: "cancelled" }])

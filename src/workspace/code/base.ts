@@ -1,7 +1,10 @@
+import fs from "node:fs";
+import path from "node:path";
 import { isApproval, type Decision } from "../../judge/events";
 import { TaskError } from "../../task/errors";
 import { applyArrivals } from "./arrivals";
 import { commitOf, git, gitLine, lines } from "./git";
+import { gitFoldersOf } from "./git-folders";
 import { makesCommit, reflogOf } from "./history";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
 import { readCommit, type FileIds, type Tree } from "./working-tree";
@@ -40,10 +43,15 @@ async function defaultBranch(root: string): Promise<{ name: string; refs: string
 
 export async function mergeBaseWith(root: string, ref: string): Promise<string> {
   const commit = await commitOf(root, ref);
-  if (!commit) throw new TaskError(`Git does not know "${ref}".`);
+  const isShallow = fs.existsSync(path.join(gitFoldersOf(root).shared, "shallow"));
+  const advice = isShallow ? " This is a shallow clone, so fetch more history. On GitHub, raise fetch-depth." : "";
+  if (!commit) throw new TaskError(`Git does not know "${ref}".${advice}`);
   const base = await gitLine(root, ["merge-base", "HEAD", commit]);
-  if (!base) throw new TaskError(`HEAD and "${ref}" have no common commit. In a shallow clone, fetch more history.`);
-  return base;
+  if (base) return base;
+  // A shallow clone hides HEAD's parents even once one of them is fetched. The commit's own text still names them.
+  const [header = ""] = (await gitLine(root, ["cat-file", "commit", "HEAD"]))?.split("\n\n") ?? [];
+  if (lines(header).includes(`parent ${commit}`)) return commit;
+  throw new TaskError(`HEAD and "${ref}" have no common commit.${advice}`);
 }
 
 /** Whether work done since the approval is behind the merge-base: committed before branching off, or merged since. */

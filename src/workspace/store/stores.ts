@@ -28,7 +28,9 @@ export class Stores {
   }
 
   contractStatus(task: Task): ContractStatus {
-    return contractStatusOf(task, this.of(task).decisions());
+    const decisions = this.of(task).decisions();
+    const status = contractStatusOf(task, decisions);
+    return status.ended?.elsewhere && this.lastApproval() ? contractStatusOf(task, decisions, true) : status;
   }
 
   named(identity: string): Store {

@@ -1,0 +1,71 @@
+import type { Found } from "../drift/change";
+import { approvedTestFindings, baselineFindings } from "../proof/findings";
+import type { JudgedCriterion, ProvenResult, Snapshot } from "../snapshot";
+import type { Plan } from "./plan";
+import type { Remark } from "./remarks";
+
+/** A task as the gate leaves it. It has a snapshot unless it was skipped. */
+export interface GatedTask extends Plan {
+  snapshot?: Snapshot;
+}
+
+export interface GatedCheck {
+  command: string;
+  result: ProvenResult & { line: number };
+  /** Undefined for a check of the task as a whole. */
+  criterion?: JudgedCriterion;
+}
+
+/** The checks that the gate ran. */
+export const checksOf = ({ terms }: Plan, { criteria, verification }: Snapshot): GatedCheck[] => [
+  ...criteria.flatMap((criterion, index) => {
+    const command = terms.criteria[index]?.check;
+    return command ? { command, result: criterion, criterion } : [];
+  }),
+  ...verification.map((result) => ({ command: result.command, result })),
+];
+
+/** What running showed. The findings that come from reading the diff are guesses, and stop nothing. */
+function proofFindings(checks: GatedCheck[], file: string): Found[] {
+  const all = checks.flatMap(({ command, result: { proof, line }, criterion }) =>
+    proof
+      ? [
+          ...(criterion ? baselineFindings(criterion, command, proof, { file, line }) : []),
+          ...approvedTestFindings(command, proof, { file, line }),
+        ]
+      : [],
+  );
+  return [...new Map(all.map((finding) => [finding.id, finding])).values()];
+}
+
+/** What a task's runs mean for the pull request. Nothing that its file claims is looked at. */
+export function remarksOnResults(plan: Plan, snapshot: Snapshot): Remark[] {
+  const file = plan.version.path;
+  const note = { weight: "note", file, line: 1 } as const;
+  const checks = checksOf(plan, snapshot);
+  const remarks: Remark[] = [];
+
+  const notPassed = checks.filter(({ result }) => result.state !== "verified");
+  for (const { command, result } of notPassed)
+    remarks.push({ code: "not_passed", command, result, weight: "failed", file, line: result.line });
+  if (notPassed.length > 0 && snapshot.changes.length === 0) remarks.push({ code: "only_plans", ...note });
+  if (notPassed.length === 0 && checks.some(({ result }) => !result.proof))
+    remarks.push({ code: "no_proof", ...note, weight: "review" });
+
+  const ofProof = proofFindings(checks, file);
+  const ofDiff = snapshot.findings.filter(({ message }) => !ofProof.some((other) => other.message === message));
+  for (const finding of [...ofProof, ...ofDiff]) {
+    const weight = ofProof.includes(finding) || finding.kind === "flaky" ? "review" : "note";
+    remarks.push({ code: "finding", finding, weight, file: finding.file, line: finding.line });
+  }
+
+  if (!plan.terms.criteria.some(({ check, guard }) => check && !guard))
+    remarks.push({ code: "nothing_proven", ...note });
+  const { task, list } = plan.version.reading;
+  for (const { number, text, check, line, proof } of snapshot.criteria) {
+    const isTicked = task.criteria[number - 1]?.checked ?? false;
+    if (!check && (isTicked || !list)) remarks.push({ code: "no_check", number, text, isTicked, ...note, line });
+    if (proof?.baseline?.why === "not_loaded") remarks.push({ code: "weak_proof", number, ...note, line });
+  }
+  return remarks;
+}

@@ -1,0 +1,59 @@
+import { checksOf, type GatedTask } from "../../judge/gate/results";
+import { clip } from "../../task/text";
+import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../report";
+import type { Mask } from "../secrets";
+import {
+  branchNotes,
+  byWeight,
+  headline,
+  remarkText,
+  SKIP_LABELS,
+  taskTitle,
+  WEIGHT_LABELS,
+  type GateOutcome,
+} from "./wording";
+
+const LINES_A_LIST = 100;
+/** GitHub shows no summary at all if it is over 1 MiB. */
+const MOST_CHARACTERS = 300_000;
+
+const limited = (lines: string[]): string[] =>
+  lines.length > LINES_A_LIST
+    ? [...lines.slice(0, LINES_A_LIST), "", `And ${lines.length - LINES_A_LIST} more.`]
+    : lines;
+
+function taskParts(task: GatedTask, mask: Mask): string[] {
+  const { snapshot, skip, version, remarks } = task;
+  const text = (words: string): string => plain(clip(mask(words), 1000));
+  const rows = (snapshot ? checksOf(task, snapshot) : []).map(({ command, result, criterion }) =>
+    resultRow(criterion ? `${criterion.number}. ${text(criterion.text)}` : "Other check", mask(command), result),
+  );
+  return [
+    `### ${text(taskTitle(task))}`,
+    `${code(version.path)}${skip ? ` was not run. ${SKIP_LABELS[skip]}.` : ""}`,
+    ...(rows.length > 0 ? [[...RESULTS_HEAD, ...limited(rows)].join("\n")] : []),
+    ...byWeight(remarks).flatMap(([weight, own]) => [
+      `**${WEIGHT_LABELS[weight]}**`,
+      limited(own.map((remark) => `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`)).join(
+        "\n",
+      ),
+    ]),
+  ];
+}
+
+/** The gate's Markdown report. */
+export function gateReport(outcome: GateOutcome, mask: Mask): string {
+  const isQuiet = ({ skip, remarks }: GatedTask): boolean => skip === "untouched" && remarks.length === 0;
+  const quiet = outcome.tasks
+    .filter(isQuiet)
+    .map((task) => `- ${code(task.version.path)}: ${plain(mask(taskTitle(task)))}`);
+  const report = reportText([
+    `## Task State: ${headline(outcome)}`,
+    `Compared with ${code(outcome.base.slice(0, 8))}, whose tests stand for the approved ones.`,
+    ...branchNotes(outcome).map(plain),
+    ...outcome.tasks.flatMap((task) => (isQuiet(task) ? [] : taskParts(task, mask))),
+    ...section("Open tasks that this branch does not change, and that were not run", limited(quiet)),
+  ]);
+  if (report.length <= MOST_CHARACTERS) return report;
+  return `${report.slice(0, report.lastIndexOf("\n", MOST_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;
+}
