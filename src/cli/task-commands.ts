@@ -10,7 +10,15 @@ import { taskFromIssue, type IssueTask } from "../task/issue";
 import { readIssueText } from "../task/issue-text/input";
 import { MAX_ITEMS } from "../task/limits";
 import { reflow } from "../task/model";
-import { errorCode, TASK_FILE, taskFileIn, testCommandsIn } from "../workspace/places";
+import {
+  branchTaskNameIn,
+  errorCode,
+  locateTask,
+  namesIn,
+  TASK_FILE,
+  testCommandsIn,
+  useTask,
+} from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
@@ -18,9 +26,13 @@ import { statusText } from "./status-text";
 
 /** The task file that `init` and `restore` mean, which may not exist. */
 function fileHere(command: Command): string {
-  const existing = taskFileIn(process.cwd());
-  return fileOption(command) ?? (existing && !/\.task\.md$/i.test(existing) ? existing : TASK_FILE);
+  const existing = namesIn(process.cwd())
+    .sort()
+    .find((name) => name.toLowerCase() === TASK_FILE.toLowerCase());
+  return fileOption(command) ?? existing ?? TASK_FILE;
 }
+
+const isOpen = (file: string): boolean => new TaskService(file).lifecycle.isOpen;
 
 async function issueFrom(file: string): Promise<IssueTask> {
   const name = file === "-" ? "Standard input" : file;
@@ -67,13 +79,16 @@ export function addTaskCommands(program: Command): void {
     .option("--check <command>", "the check of the criterion before it; the task then requires proof", addCheck)
     .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
-      const service = new TaskService(fileHere(command));
-      const [usual] = testCommandsIn(path.dirname(service.file));
+      const usualFile = new TaskService(fileHere(command));
+      const [usual] = testCommandsIn(path.dirname(usualFile.file));
       const verify = options.verify ?? (criteria.some(({ check }) => check === usual) ? undefined : usual);
       const issue = options.from === undefined ? undefined : await issueFrom(options.from);
       const goal = options.goal ?? words.join(" ");
+      const wanted = goal.trim() || (issue?.goal ?? "");
+      const own = fileOption(command) ? undefined : await usualFile.lifecycle.fileForBranch(wanted, isOpen);
+      const service = own ? new TaskService(own) : usualFile;
       const archive = await service.lifecycle.create({
-        goal: goal.trim() || (issue?.goal ?? ""),
+        goal: wanted,
         // An issue of one sentence has only its goal, which stays as the title if another is given.
         title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
         description: issue?.description,
@@ -81,6 +96,8 @@ export function addTaskCommands(program: Command): void {
         requiresProof: issue !== undefined || criteria.some(({ check }) => check),
         command: verify,
       });
+      const inUse = locateTask(process.cwd());
+      if (own && inUse && !isOpen(inUse)) await useTask(process.cwd(), own);
       if (archive) say(`Archived the ended task as ${shown(archive)}`);
       const first = service.task().criteria.length > 0 ? "Read it" : "Add its criteria";
       say(`Created ${shown(service.file)}. ${first}, then run "taskstate approve".`);
@@ -156,7 +173,7 @@ export function addTaskCommands(program: Command): void {
     .command("restore")
     .description("put the task back as it was approved, keeping the progress and a copy of the file")
     .action(async (_: unknown, command: Command) => {
-      const here = new TaskService(fileHere(command));
+      const here = new TaskService(fileOption(command) ?? branchTaskNameIn(process.cwd()) ?? fileHere(command));
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
       const copy = await service.lifecycle.restore();
       say(`Restored the approved task in ${shown(service.file)}.${keptIn(copy)}`);

@@ -2,10 +2,12 @@
 // every edit and the extension's activation cannot afford to load `service.ts`.
 export { isByProduct, isOurs } from "./code/by-products";
 export { codeFolders } from "./code/walk";
+export { branchTaskNameIn } from "./discovery/branch-task";
 export { otherListsIn, tagFilesOf } from "./discovery/lists";
 export { locateTask, readSelection, taskFileIn } from "./discovery/locate";
 export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
 export { testCommandsIn } from "./discovery/project";
 export { findTasks, projectTasks, resolveTask, useTask } from "./discovery/tasks";
 export * from "./files/paths";
+export { terminalEnvironment } from "./process/environment";
 export { journalsAt } from "./store/keys";

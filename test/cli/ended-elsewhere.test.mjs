@@ -54,7 +54,9 @@ describe.each([
 });
 
 test("a task that depends on one that was finished elsewhere does not wait", () => {
-  const clone = cloneAfter("finish").write({ "b.task.md": "# Next\n\n- Depends on: lamp\n\n- [ ] One\n" });
+  const clone = cloneAfter("finish").write({
+    "b.task.md": "# Later\n\n- Task: later\n- Depends on: lamp\n\n- [ ] One\n",
+  });
   expect(JSON.parse(clone.ok("list", "--json")).tasks).toContainEqual(
     expect.objectContaining({ dependsOn: ["lamp"], waitsOn: [], problems: [] }),
   );

@@ -16,13 +16,16 @@ export async function pickFolder(): Promise<string | undefined> {
   return folders.length === 1 ? folders[0] : (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath;
 }
 
-/** The usual file if it is free or its task has ended, and so is archived. Else a new file beside it. */
+/** The usual file if it is free or its task has ended, and no other branch has it. Else a new file beside it. */
 export async function placeForTask(session: Session, folder: string, goal: string): Promise<string> {
   const isTaken = (name: string): boolean => {
     const same = fs.readdirSync(folder).find((other) => other.toLowerCase() === name.toLowerCase());
     return same !== undefined && (same !== name || fs.statSync(path.join(folder, same)).size > 0);
   };
   const usual = await session.catalog.service(path.join(folder, TASK_FILE));
+  // Here a task may be started beside an open one.
+  const own = await usual.lifecycle.fileForBranch(goal, () => false);
+  if (own) return own;
   if (usual.lifecycle.archiveIfEnded()) return usual.file;
   const { slugOf } = await import("../on-demand/core");
   let name = TASK_FILE;

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { contractOf, isSameWork } from "../../judge/contract";
 import { isApproval, type Approval } from "../../judge/events";
@@ -9,6 +10,16 @@ import { identityOf, type Task } from "../../task/model";
 import { readTask, type Reading } from "../../task/read";
 import { newTaskText, slugOf, type NewTask } from "../../task/template";
 import type { Codebase } from "../code/codebase";
+import { gitLine } from "../code/git";
+import { isSharedPath } from "../code/shared-path";
+import {
+  branchKeyOf,
+  branchTaskNameIn,
+  branchTasksFile,
+  readBranchTasks,
+  type BranchTasks,
+} from "../discovery/branch-task";
+import { namesIn } from "../files/paths";
 import { updateFile } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
@@ -52,6 +63,37 @@ export class Lifecycle {
       return newTaskText(id, { ...task, goal });
     });
     return archive;
+  }
+
+  /**
+   * Where branches share this file's path, names a file beside it for the next task, and makes that the branch's own.
+   * While the branch's own file `isOpen`, it is the answer, so that creating a task there is refused.
+   */
+  async fileForBranch(goal: string, isOpen: (file: string) => boolean): Promise<string | undefined> {
+    const { codebase } = this;
+    const { root } = codebase;
+    const folder = path.dirname(this.file.path);
+    const key = branchKeyOf(folder);
+    if (!root || !key || this.isOpen || !codebase.isTrusted()) return undefined;
+    const earlier = branchTaskNameIn(folder);
+    if (earlier && isOpen(path.join(folder, earlier))) return path.join(folder, earlier);
+    if (!(await isSharedPath(root, codebase.taskPathIn(root)))) return undefined;
+
+    const stem = slugOf(goal.trim() || ((await gitLine(root, ["branch", "--show-current"])) ?? ""));
+    const taken = namesIn(folder).map((name) => name.toLowerCase());
+    let name = `${stem}.task.md`;
+    for (let number = 2; taken.includes(name); number++) name = `${stem}-${number}.task.md`;
+    fs.mkdirSync(path.dirname(branchTasksFile()), { recursive: true });
+    await updateFile(branchTasksFile(), () =>
+      JSON.stringify({ v: 1, names: { ...readBranchTasks(), [key]: name } } satisfies BranchTasks, null, 2),
+    );
+    return path.join(folder, name);
+  }
+
+  /** Whether the file holds something other than an ended task. */
+  get isOpen(): boolean {
+    const reading = this.file.read();
+    return reading !== undefined && (reading.error !== undefined || !this.stores.contractStatus(reading.task).ended);
   }
 
   /** Keeps an ended task as its file has it now, before someone else writes a new one there. */

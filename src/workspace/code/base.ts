@@ -20,7 +20,7 @@ export interface Base {
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 
 /** The default branch's name, and the refs that it goes by here. */
-async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
+export async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
   const listing = await git(root, [
     "for-each-ref",
     "--format=%(refname) %(symref)",

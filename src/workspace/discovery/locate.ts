@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { branchTaskNameIn } from "./branch-task";
 import { decisionsFolder, gitRoot, isInside, isTaskFileName, namesIn, realPath, upward } from "../files/paths";
 import { mainCheckoutOf } from "../files/worktrees";
 
@@ -19,9 +20,11 @@ export function readSelection(): Selection["tasks"] {
   }
 }
 
-/** The task file in a folder: `TASK_STATE.md` in any letter case, else the only `*.task.md`. */
+/** The task file in a folder: the branch's own, else `TASK_STATE.md` in any letter case, else the only `*.task.md`. */
 export function taskFileIn(folder: string): string | undefined {
   const names = namesIn(folder).filter(isTaskFileName).sort();
+  const own = names.length > 1 ? branchTaskNameIn(folder) : undefined;
+  if (own && names.includes(own)) return path.join(folder, own);
   const name =
     names.find((candidate) => !/\.task\.md$/i.test(candidate)) ?? (names.length === 1 ? names[0] : undefined);
   return name && path.join(folder, name);
