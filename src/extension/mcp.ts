@@ -1,6 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { workspaceFolders } from "./catalog";
+import { environmentFor } from "./environment";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
 
@@ -9,6 +10,10 @@ interface CursorApi {
 }
 
 const NAME = "taskstate";
+
+/** The editor takes a variable away if it is null. */
+const definedOrNull = (env: NodeJS.ProcessEnv): Record<string, string | null> =>
+  Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? null]));
 
 /** Offers the MCP server to the editor's own agent, for as long as there is a task. */
 export function registerMcpServer(session: Session, extension: vscode.Extension<unknown>): vscode.Disposable {
@@ -27,7 +32,7 @@ export function registerMcpServer(session: Session, extension: vscode.Extension<
       NAME,
       command,
       args,
-      env,
+      { ...definedOrNull(environmentFor(file)), ...env },
       (extension.packageJSON as { version: string }).version,
     );
     return [Object.assign(definition, { cwd: vscode.Uri.file(workspaceFolders()[0] ?? path.dirname(file)) })];

@@ -8,6 +8,7 @@ import { titleOf } from "../present/wording";
 import { TaskError } from "../task/errors";
 import type { ProofOptions, TaskService } from "../workspace/service";
 import { isDocumentOf } from "./buffer";
+import { environmentFor } from "./environment";
 import { RunElsewhere } from "./run/elsewhere";
 import { ProgressBar } from "./run/progress-bar";
 import { reportingTo } from "./run/reporting";
@@ -121,7 +122,8 @@ export class Runs implements vscode.Disposable {
       },
       service,
     );
-    const options = { ...reporting, signal, timeoutSeconds: settings().get<number>("timeoutSeconds") };
+    const timeoutSeconds = settings().get<number>("timeoutSeconds");
+    const options = { ...reporting, signal, timeoutSeconds, env: environmentFor(service.file) };
     const runs = await start(service, options);
     await session.codeChanged();
     await this.close(series, service, { runs, wasCancelled: signal.aborted });

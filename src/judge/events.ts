@@ -214,6 +214,8 @@ export interface Approval extends Stamp {
   asReadToday: Contract | null;
   /** The ids of the findings that a person accepted in that earlier work. */
   earlierAccepted?: string[];
+  /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
+  excludes?: string[];
   /** It came with a person's own edit. */
   isOwnEdit?: boolean;
 }

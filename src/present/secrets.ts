@@ -129,6 +129,13 @@ export function maskerFor(env: Environment): Mask {
   };
 }
 
+/** Also masks the secrets among variables that were added for a run. */
+export function withSecretsOf(added: Environment | undefined, mask: Mask): Mask {
+  if (!added || Object.keys(added).length === 0) return mask;
+  const maskAdded = maskerFor(added);
+  return (text) => mask(maskAdded(text));
+}
+
 /** For notes, where a wrong guess would destroy someone's words: masks only what can be nothing but a secret. */
 export function certainSecretsMaskerFor(env: Environment): Mask {
   // A short word may stand in a note for its own sake. A passphrase or a mix of letters and digits does not.

@@ -206,6 +206,11 @@ export const overclaims = (snapshot: Snapshot): boolean =>
 export const checkWarnings = (problems: Problem[]): string[] =>
   problems.filter(({ code }) => code).map(({ line, message }) => `Line ${line}: ${message}`);
 
+export const hiddenFilesWarning = (files: string[]): string[] =>
+  files.length > 0
+    ? [`Git's local excludes now hide ${listed(files)}. Once you approve, that is no longer reviewed.`]
+    : [];
+
 /** The warning for commits, newest first, that hold work on the task and lie behind its base. */
 export function unreviewedCommits(commits: { id: string; subject: string }[]): string[] {
   const oldest = commits.at(-1);

@@ -13,13 +13,14 @@ import { acceptedIds } from "../../judge/decisions";
 import type { FileChange, Found } from "../../judge/drift/change";
 import { isApproval, pinsOf } from "../../judge/events";
 import type { Mask } from "../../present/secrets";
-import { checkWarnings, unreviewedCommits } from "../../present/wording";
+import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
 import { readTask } from "../../task/read";
 import { findBase } from "../code/base";
 import type { CodeState } from "../code/code-state";
 import type { Codebase, Diff } from "../code/codebase";
+import { localExcludes } from "../code/local-excludes";
 import { commitsSinceTaskBegan } from "../code/task-start";
 import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
@@ -80,6 +81,7 @@ export class Approvals {
         ...checkWarnings(problems),
         ...proofWarnings(contract, changedCode),
         ...(await this.warningsAboutBase(task, state)),
+        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(store.decisions()))),
       ],
       testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
       pinning: diff && pinTests ? this.pinningOf(task, state, diff) : null,
@@ -126,6 +128,9 @@ export class Approvals {
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
       asReadToday: null,
+      excludes:
+        (pinning && store.decisions().findLast(isApproval)?.excludes) ??
+        (state.git && (await localExcludes(state.git.root))),
       earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
     });
     for (const { id, file, message } of pinning?.findings ?? [])

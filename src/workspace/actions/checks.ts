@@ -8,7 +8,7 @@ import { withJunitReport } from "../../judge/results/junit-command";
 import type { TestResult } from "../../judge/results/test-result";
 import { ownTestsOf } from "../../judge/results/named-tests";
 import { visible } from "../../present/contract-text";
-import type { Mask } from "../../present/secrets";
+import { withSecretsOf, type Mask } from "../../present/secrets";
 import type { Edit } from "../../task/edit";
 import { messageOf, TaskError } from "../../task/errors";
 import { identityOf, type Check, type Task } from "../../task/model";
@@ -37,16 +37,12 @@ const RERUN = "Files were written during the run. Running once more, to see whet
 
 /** Runs approved commands and records what came back. */
 export class Checks {
-  private readonly recorder: RunRecorder;
-
   constructor(
     private readonly file: TaskFile,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
-  ) {
-    this.recorder = new RunRecorder(stores, codebase, mask);
-  }
+  ) {}
 
   /** The checks of the numbered criteria; with no numbers, every command. A shared command comes once. */
   commandsFor(numbers: number[] = []): string[] {
@@ -132,7 +128,9 @@ export class Checks {
   }
 
   private async series(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
-    const { codebase, mask } = this;
+    const { codebase } = this;
+    const mask = withSecretsOf(options.env, this.mask);
+    const recorder = new RunRecorder(this.stores, codebase, mask);
     const store = this.stores.of(task);
     const contract = this.stores.contractStatus(task).effectiveContract;
     const results: Recorded[] = [];
@@ -149,7 +147,7 @@ export class Checks {
       if (!exit) break;
       const endedMs = Date.now();
       const after = await codebase.state(contract, store.events());
-      const result = await this.recorder
+      const result = await recorder
         .record(task, contract, { command, exit, began, startedMs, endedMs, before, after })
         .catch((error: unknown) => {
           mark.lose(store.nextOrder());

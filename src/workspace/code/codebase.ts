@@ -3,7 +3,7 @@ import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
 import { filesRunBy } from "../../judge/drift/test-findings";
-import { pinsOf, type Decision, type TaskEvent, type Version } from "../../judge/events";
+import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../judge/events";
 import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
@@ -14,12 +14,13 @@ import { readChanges, searchTests, smallText } from "./changes";
 import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
 import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
+import { newlyExcluded } from "./local-excludes";
 import { isOwnChange } from "./own-writes";
 import { changesOfBase, changesSincePins, editedPins } from "./pins";
 import { TestFiles } from "./test-files";
 import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
-import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds } from "./working-tree";
+import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -84,8 +85,9 @@ export class Codebase {
       return { ...UNTRACKED, fingerprint: fingerprintOf(files), inputs: files };
     }
     try {
+      const read = async (): Promise<Tree> => readTree(root, await this.hiddenSinceApproval(events));
       // A file can vanish between being listed and being hashed.
-      const tree = await readTree(root).catch(() => readTree(root));
+      const tree = await read().catch(read);
       this.dropTaskFile(root, tree.files);
       const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
       const untracked = untrackedFiles(tree);
@@ -101,6 +103,13 @@ export class Codebase {
     } catch (error) {
       return gitFailure("read this repository", error);
     }
+  }
+
+  /** The files that git ignores only by a rule that was put into `.git` after the last approval. */
+  async hiddenSinceApproval(events: TaskEvent[]): Promise<string[]> {
+    const { root } = this;
+    const excludes = events.findLast(isApproval)?.excludes;
+    return root && excludes && this.isTrusted() ? newlyExcluded(root, excludes) : [];
   }
 
   /** What changed since the base, and what the rules make of it. */

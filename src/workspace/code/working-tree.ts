@@ -87,15 +87,18 @@ function addNested(tree: Tree, folder: string, inner: Tree): void {
   tree.conflicts = tree.conflicts.concat(inner.conflicts.map(fromRoot));
 }
 
-/** The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. */
-export async function readTree(root: string): Promise<Tree> {
+/**
+ * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
+ * are files to take for untracked though git ignores them.
+ */
+export async function readTree(root: string, unignored: string[] = []): Promise<Tree> {
   const tree: Tree = { files: new Map(), hidden: [], head: null, branch: null, status: [], nested: [], conflicts: [] };
   // The index is parsed while `status`, which is slower, still works.
   const [unwatched, status] = await Promise.all([
     git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
     git(root, STATUS),
   ]);
-  const listed = addStatus(tree, status);
+  const listed = [...addStatus(tree, status), ...unignored.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
   const regular: string[] = [];

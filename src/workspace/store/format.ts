@@ -194,6 +194,7 @@ export const decisionLine = z.discriminatedUnion("kind", [
     ),
     asReadToday: z.nullable(contract),
     earlierAccepted: z.optional(texts),
+    excludes: z.optional(texts),
     isOwnEdit: z.optional(z.boolean()),
   }),
   z.object({ ...stamp, kind: z.literal("confirm"), criteria: boxes, fingerprint: text }),

@@ -21,7 +21,7 @@ import type { EvidenceFolder } from "../../store/evidence-folder";
 import type { Store } from "../../store/store";
 import { judgeExit } from "../command-result";
 
-export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal"> {
+export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal" | "env"> {
   /** Trust no earlier run. */
   afresh?: boolean;
   onExtraStart?(purpose: ExtraRun["purpose"], command: string): void;
@@ -121,9 +121,11 @@ export class ExtraRuns {
 
   private open(): Promise<ScratchCopy> {
     const { root, tree, base } = this.setting;
-    return (this.copy ??= ScratchCopy.open(root, tree, base).catch((error: unknown) => {
-      throw new InDoubt("no_copy", messageOf(error));
-    }));
+    return (this.copy ??= ScratchCopy.open(root, tree, base, { ...process.env, ...this.options.env }).catch(
+      (error: unknown) => {
+        throw new InDoubt("no_copy", messageOf(error));
+      },
+    ));
   }
 
   private earlierRuns(command: string): ExtraRun[] {
@@ -184,7 +186,7 @@ export class ExtraRuns {
     const exit = await runCheck(command, folder, {
       timeoutSeconds,
       signal,
-      env: copy.env,
+      env: { ...this.options.env, ...copy.env },
       reportGlobs: contract.junit,
     });
     if (!exit) throw new Interrupted();

@@ -4,7 +4,7 @@ import { flakesIn } from "../../../judge/proof/flaky";
 import { proofsIn, referenceOf, type Reference } from "../../../judge/proof/proof";
 import { passesInFull } from "../../../judge/results/named-tests";
 import { commandResults, type Code } from "../../../judge/states";
-import type { Mask } from "../../../present/secrets";
+import { withSecretsOf, type Mask } from "../../../present/secrets";
 import type { Task } from "../../../task/model";
 import type { CodeState } from "../../code/code-state";
 import type { Codebase, Diff } from "../../code/codebase";
@@ -146,7 +146,8 @@ export class Proving {
     { state, diff, reference }: { state: CodeState; diff: Diff | undefined; reference: Reference },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
-    const { codebase, mask } = this;
+    const { codebase } = this;
+    const mask = withSecretsOf(options.env, this.mask);
     const testFiles = codebase.testFiles(state, contract);
     if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
     const { base, historyTooShort } = diff.repository;

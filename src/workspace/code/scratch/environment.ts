@@ -6,8 +6,8 @@ import { textOf } from "./disk";
 import type { Relocation } from "./relocation";
 
 /** The text of every settings file that cargo reads for the project. */
-function cargoSettings(root: string): string {
-  const home = process.env.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
+function cargoSettings(root: string, inherited: NodeJS.ProcessEnv): string {
+  const home = inherited.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
   const folders = [home, ...upward(root).map((folder) => path.join(folder, ".cargo"))];
   return folders
     .flatMap((folder) => ["config", "config.toml"].map((name) => textOf(path.join(folder, name))))
@@ -15,12 +15,16 @@ function cargoSettings(root: string): string {
 }
 
 /** In a folder that it shares with the project, cargo would later take a build of the old code for the project's own. */
-function cargoEnvironment(root: string, folder: string, moved: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const settings = cargoSettings(root);
+function cargoEnvironment(
+  root: string,
+  folder: string,
+  moved: NodeJS.ProcessEnv,
+  inherited: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
+  const settings = cargoSettings(root, inherited);
   const isShared = (variable: string, key: string): boolean => {
     if (moved[variable]) return false;
-    const value =
-      process.env[variable] ?? new RegExp(`^[^#\\n]*\\b${key}\\s*=\\s*["'](.*)["']`, "m").exec(settings)?.[1];
+    const value = inherited[variable] ?? new RegExp(`^[^#\\n]*\\b${key}\\s*=\\s*["'](.*)["']`, "m").exec(settings)?.[1];
     return value !== undefined && (path.isAbsolute(value) || /^\.\.|^\{/.test(value));
   };
   const env: NodeJS.ProcessEnv = {};
@@ -31,9 +35,14 @@ function cargoEnvironment(root: string, folder: string, moved: NodeJS.ProcessEnv
 }
 
 /** The variables that a command in the copy needs changed. One that is undefined is taken away. */
-export function environmentFor(root: string, cargoFolder: string, relocation: Relocation): NodeJS.ProcessEnv {
+export function environmentFor(
+  root: string,
+  cargoFolder: string,
+  relocation: Relocation,
+  inherited: NodeJS.ProcessEnv,
+): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = {};
-  for (const [name, value = ""] of Object.entries(process.env)) {
+  for (const [name, value = ""] of Object.entries(inherited)) {
     const moved = relocation.rewrite(value);
     // Bytecode that is kept elsewhere would outlast the run.
     if (CALLER_VARIABLES.has(name.toUpperCase()) || name === "PYTHONPYCACHEPREFIX") env[name] = undefined;
@@ -41,7 +50,7 @@ export function environmentFor(root: string, cargoFolder: string, relocation: Re
   }
   return {
     ...env,
-    ...cargoEnvironment(root, cargoFolder, env),
+    ...cargoEnvironment(root, cargoFolder, env, inherited),
     // Else uv would install the copy into an environment that may be the user's.
     UV_NO_SYNC: "1",
   };

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskError } from "../../../task/errors";
 import { errorCode } from "../../files/paths";
+import { ignoredPaths } from "../git";
 import { readTree } from "../working-tree";
 import { ensureFolder, onDisk, stampOf, statOf, type Pacer } from "./disk";
 import { Ledger } from "./ledger";
@@ -88,7 +89,9 @@ export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocat
   }
 
   if (unconfirmed.size > 0) {
-    const { files: ids } = await readTree(plan.real);
+    // A source may be one that git has been told to ignore since the approval.
+    const ignored = await ignoredPaths(plan.real, [...unconfirmed.keys()]);
+    const { files: ids } = await readTree(plan.real, [...ignored]);
     for (const [file, id] of unconfirmed) if (ids.get(file) !== id) throw changedMeanwhile(file);
   }
   for (const [folder, row] of folderRows) {

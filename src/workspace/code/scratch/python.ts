@@ -8,13 +8,14 @@ const hook = (
   real: string,
   copy: string,
   userBase: string,
+  theirBase: string,
 ): string => `"""Leads imports to Task State's scratch copy."""
 import os
 import site
 import sys
 
 REAL, COPY = ${JSON.stringify(real)}, ${JSON.stringify(copy)}
-OUR_BASE, THEIR_BASE = ${JSON.stringify(userBase)}, ${JSON.stringify(process.env.PYTHONUSERBASE ?? "")}
+OUR_BASE, THEIR_BASE = ${JSON.stringify(userBase)}, ${JSON.stringify(theirBase)}
 
 
 def moved(value):
@@ -89,12 +90,12 @@ function userSites(): string[] {
 export async function pythonEnvironment(
   folder: string,
   { real, copy }: { real: string; copy: string },
-  searchPath: string | undefined,
+  { PYTHONPATH: searchPath, PYTHONUSERBASE: theirBase = "" }: NodeJS.ProcessEnv,
   pacer: Pacer,
 ): Promise<NodeJS.ProcessEnv> {
   const userBase = path.join(folder, "user");
   const onPath = path.join(folder, "path");
-  const text = hook(real, copy, userBase);
+  const text = hook(real, copy, userBase, theirBase);
   await remove(folder, pacer);
   const files = userSites().map((site) => path.join(userBase, site, "usercustomize.py"));
   for (const file of [path.join(onPath, "sitecustomize.py"), ...files]) {

@@ -54,6 +54,7 @@ export class ScratchCopy {
     private readonly base: string,
     private readonly extras: Extra[],
     private readonly slot: Slot,
+    private readonly inherited: NodeJS.ProcessEnv,
   ) {
     this.root = path.join(slot.folder, "copy", path.basename(project) || "project");
     this.buildOutputs = extras.flatMap(({ file, role }) => (role === "output" ? file : [])).sort();
@@ -61,15 +62,15 @@ export class ScratchCopy {
 
   /**
    * Takes a copy for this checkout, for this process alone, and clears away abandoned ones. `base` is the commit whose
-   * modes and submodules apply to `{ id }` files.
+   * modes and submodules apply to `{ id }` files. `inherited` is the environment of a check in the project itself.
    */
-  static async open(root: string, tree: Tree, base: string): Promise<ScratchCopy> {
+  static async open(root: string, tree: Tree, base: string, inherited = process.env): Promise<ScratchCopy> {
     let slot: Slot | undefined;
     try {
       const project = realPath(path.resolve(root));
       slot = takeSlot(project);
       await clearAbandonedSlots();
-      return new ScratchCopy(project, tree, base, await findExtras(project, tree, new Pacer()), slot);
+      return new ScratchCopy(project, tree, base, await findExtras(project, tree, new Pacer()), slot, inherited);
     } catch (error) {
       slot?.release();
       throw plainError(error);
@@ -109,7 +110,7 @@ export class ScratchCopy {
     const plan = new Plan(project, this.root);
     const relocation = new Relocation();
     relocation.add(project, this.root);
-    const outside = outsideDependencies(project, this.slot.folder, relocation);
+    const outside = outsideDependencies(project, this.slot.folder, relocation, this.inherited);
     for (const { real, copy } of outside) relocation.add(real, copy);
     await this.clearSurroundings(outside, pacer);
 
@@ -152,11 +153,15 @@ export class ScratchCopy {
   }
 
   private async environment(relocation: Relocation, pacer: Pacer): Promise<NodeJS.ProcessEnv> {
-    const env = environmentFor(this.project, this.inSlot("cargo"), relocation);
-    if (process.platform !== "win32" && (await linkedCommands(this.project, this.inSlot("bin"), relocation, pacer)))
-      env.PATH = [this.inSlot("bin"), env.PATH ?? process.env.PATH].join(path.delimiter);
+    const { inherited } = this;
+    const env = environmentFor(this.project, this.inSlot("cargo"), relocation, inherited);
+    if (
+      process.platform !== "win32" &&
+      (await linkedCommands(this.project, this.inSlot("bin"), relocation, inherited, pacer))
+    )
+      env.PATH = [this.inSlot("bin"), env.PATH ?? inherited.PATH].join(path.delimiter);
     const folders = { real: this.project, copy: this.root };
-    const searchPath = env.PYTHONPATH ?? process.env.PYTHONPATH;
-    return { ...env, ...(await pythonEnvironment(this.inSlot("python"), folders, searchPath, pacer)) };
+    const python = { PYTHONPATH: env.PYTHONPATH ?? inherited.PYTHONPATH, PYTHONUSERBASE: inherited.PYTHONUSERBASE };
+    return { ...env, ...(await pythonEnvironment(this.inSlot("python"), folders, python, pacer)) };
   }
 }

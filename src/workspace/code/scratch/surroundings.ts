@@ -7,8 +7,8 @@ import { isVirtualEnvironment } from "./kinds";
 import { Plan } from "./plan";
 import type { Relocation } from "./relocation";
 
-const foldersOnPath = (): string[] =>
-  (process.env.PATH ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+const foldersOnPath = (env: NodeJS.ProcessEnv): string[] =>
+  (env.PATH ?? env.Path ?? "").split(path.delimiter).filter((folder) => path.isAbsolute(folder));
 
 function hasProjectInstalled(venv: string, relocation: Relocation): boolean {
   const versions = namesIn(path.join(venv, "lib")).map((name) => `lib/${name}`);
@@ -22,10 +22,15 @@ function hasProjectInstalled(venv: string, relocation: Relocation): boolean {
 }
 
 /** The active venv if the project is installed in it, and a `node_modules` above the project, each with its copy. */
-export function outsideDependencies(root: string, slot: string, relocation: Relocation): Plan[] {
+export function outsideDependencies(
+  root: string,
+  slot: string,
+  relocation: Relocation,
+  env: NodeJS.ProcessEnv,
+): Plan[] {
   const plans: Plan[] = [];
-  const named = [process.env.VIRTUAL_ENV, process.env.UV_PROJECT_ENVIRONMENT].flatMap((folder) => folder || []);
-  const venv = [...named, ...foldersOnPath().map((folder) => path.dirname(folder))]
+  const named = [env.VIRTUAL_ENV, env.UV_PROJECT_ENVIRONMENT].flatMap((folder) => folder || []);
+  const venv = [...named, ...foldersOnPath(env).map((folder) => path.dirname(folder))]
     .map((folder) => realPath(path.resolve(root, folder)))
     .filter((folder) => !isInside(root, folder) && !isInside(folder, root) && isVirtualEnvironment(folder))
     .find((folder) => hasProjectInstalled(folder, relocation));
@@ -45,11 +50,12 @@ export async function linkedCommands(
   root: string,
   folder: string,
   relocation: Relocation,
+  env: NodeJS.ProcessEnv,
   pacer: Pacer,
 ): Promise<boolean> {
   await remove(folder, pacer);
   const seen = new Set<string>();
-  for (const onPath of new Set(foldersOnPath().map(realPath))) {
+  for (const onPath of new Set(foldersOnPath(env).map(realPath))) {
     for (const entry of listIfPossible(onPath)) {
       if (pacer.isDue()) await pacer.pause();
       const isFirst = !seen.has(entry.name);

@@ -1,0 +1,47 @@
+// A rule in `.gitignore` shows in the diff. One in `.git` does not, so it could hide a new file from every finding.
+import fs from "node:fs";
+import path from "node:path";
+import { isByProduct, isOurs } from "./by-products";
+import { git, gitLine, records } from "./git";
+import { gitFoldersOf } from "./git-folders";
+
+/** Agents exclude their own settings and worktrees as they go. */
+const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
+
+function textOf(file: string): string {
+  try {
+    return fs.readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The repository's own rules: `info/exclude`, and a `core.excludesFile` that its settings name. */
+export async function localExcludes(root: string): Promise<string[]> {
+  const { shared } = gitFoldersOf(root);
+  const mayNameFile = /excludesfile/i.test(textOf(path.join(shared, "config")));
+  const named = mayNameFile && (await gitLine(root, ["config", "--local", "--path", "core.excludesFile"]));
+  const files = [...(named ? [path.resolve(root, named)] : []), path.join(shared, "info", "exclude")];
+  return files.flatMap((file) => textOf(file).split(/\r?\n/)).filter((line) => line.trim() && !line.startsWith("#"));
+}
+
+/** The untracked files that only a rule added since `approved` hides. */
+export async function newlyExcluded(root: string, approved: string[]): Promise<string[]> {
+  const present = await localExcludes(root);
+  const added = present.filter((rule) => !approved.includes(rule));
+  if (added.length === 0) return [];
+  const untracked = async (rules: string[], ...options: string[]): Promise<string[]> =>
+    records(await git(root, ["ls-files", "-z", "--others", ...options, ...rules.map((rule) => `--exclude=${rule}`)]));
+  const [asApproved, today] = await Promise.all([
+    untracked(approved, "--exclude-per-directory=.gitignore"),
+    untracked([], "--exclude-standard").then((files) => new Set(files)),
+  ]);
+  const hidden = asApproved.filter(
+    (file) => !today.has(file) && !file.endsWith("/") && !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file),
+  );
+  if (hidden.length === 0) return [];
+  // The user's global rules hide files too, and are their own business. Each record is a source, a line, a rule and a path.
+  const input = hidden.map((file) => `./${file}\0`).join("");
+  const fields = (await git(root, ["check-ignore", "--stdin", "-z", "--verbose"], input)).split("\0");
+  return fields.flatMap((rule, at) => (at % 4 === 2 && added.includes(rule) ? (fields[at + 1] ?? "").slice(2) : []));
+}

@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import { expect, test } from "vitest";
+import { folder } from "../support/project.mjs";
+import { addTotalTest, fixTotal, outcome, shop } from "../support/shop.mjs";
+
+const scoped = (files) => shop(undefined, { more: "\n## Scope\n- allow: `src/**`, `test/**`\n", files });
+const exclude = (project, rules) => project.write({ ".git/info/exclude": rules });
+const found = (project) => project.status().findings.map(({ kind, file }) => `${kind} ${file}`);
+
+test.each([
+  ["info/exclude", (project) => exclude(project, "tools/\n")],
+  [
+    "a file that the repository's settings name",
+    (project) => project.write({ ".git/mine": "*.sh" }).git("config", "core.excludesFile", ".git/mine"),
+  ],
+])("a file that is hidden by %s after approval is still a finding, until a person approves that", (_, hide) => {
+  const project = scoped().approve().write({ "tools/a b.sh": "" });
+  hide(project);
+  expect([project.git("status", "--short"), found(project)]).toEqual(["", ["out_of_scope tools/a b.sh"]]);
+  project.ok("approve", "--pin-tests", "--yes");
+  expect(found(project)).toHaveLength(1);
+  expect(project.ok("approve", "--yes")).toContain("now hide tools/a b.sh");
+  expect(found(project)).toEqual([]);
+});
+
+test("what was ignored anyway, and an agent's own files, stay ignored", () => {
+  const global = folder({ "git/ignore": "*.mine\n" });
+  const project = exclude(scoped({ ".gitignore": "out\n" }), "notes.txt\n");
+  project.env = { XDG_CONFIG_HOME: global.dir };
+  project.approve().write({ "notes.txt": "", "out/a.txt": "", "a.mine": "", ".claude/settings.local.json": "" });
+  exclude(project, "notes.txt\n*.txt\n.claude/\n");
+  expect(project.status().changes).toEqual([]);
+});
+
+test("a fix in a hidden file is part of the change, and of what a pass is about", () => {
+  const project = exclude(scoped().approve(), "src/big.js\n");
+  addTotalTest(fixTotal(project)).write({ "src/big.js": `// ${"x".repeat(2 ** 21)}\n` });
+  expect(outcome(project)).toMatchObject({ verdict: "done", baselines: ["fails"] });
+  fs.appendFileSync(project.path("src/big.js"), "\n");
+  expect(project.states()).toEqual(["stale"]);
+});
