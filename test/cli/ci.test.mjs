@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { folder, repository, scratchFolder, TASK } from "../support/project.mjs";
@@ -66,6 +67,18 @@ describe("with a task that is open at the base", () => {
     const project = shop([["Totals add up", "node check.js"]], { files: { "check.js": "process.exit(1);" } });
     onBranch(project, (p) => move(touchCode(p), "x/a.task.md").write({ "x/check.js": 'require("../src/other.js");' }));
     expectGate(project, 3, "will now run in `x`");
+  });
+
+  test("a test that was always skipped is no alarm for its namesake, unless the change skips that too", () => {
+    const twin = (skip) => `require("node:test").test("twin", { skip: ${skip} }, () => {});\n`;
+    const files = { "test/a.test.js": twin("true"), "test/b.test.js": twin('require("../src/shop.js").off') };
+    const project = onBranch(shop(undefined, { files }), honest);
+    expectGate(project, 0, "1 criterion proven");
+    expectGate(
+      project.replace("src/shop.js", "exports.", "exports.off = true;\nexports."),
+      3,
+      "the change has it skipped",
+    );
   });
 
   test("a task behind a link is compared too", () => {
@@ -218,6 +231,17 @@ describe("on a person's machine", () => {
     expect([project.cli(...CI, "--yes", "--reviewed").code, hasRun()]).toEqual([0, true]);
     expect(traces()).toEqual(before);
     expect(project.cli("run").code).toBe(3);
+  });
+
+  test("a job that is stopped does not pass, and cleans up", async () => {
+    const temporary = scratchFolder();
+    const project = shop([["Waits", "echo started && sleep 600"]], { env: { CI: "true", TMPDIR: temporary } });
+    const job = onBranch(project, tick).start(...CI, "--reviewed");
+    let output = "";
+    job.stdout.on("data", (chunk) => (output += chunk));
+    await expect.poll(() => output).toMatch(/^started/m);
+    job.kill("SIGTERM");
+    expect([(await once(job, "exit"))[0], fs.readdirSync(temporary)]).toEqual([1, []]);
   });
 
   test("what was accepted or committed there is not believed", () => {

@@ -124,9 +124,13 @@ export function approvedTestsOf(run: CommandResult, kept: string[], folder: stri
 
 /** Tests that pass without the change and are skipped with it. Both runs had the same tests, so the code skips them. */
 export function skippedByChange(baseline: ExtraRun, today: TestList): TestFailure[] {
-  const passed = new Set(baseline.passedTests);
+  // Tests may share a name, and one of them may always have been skipped. So passes are counted.
+  const lostPasses = new Map<string, number>();
+  const add = (key: string, number: number): unknown => lostPasses.set(key, (lostPasses.get(key) ?? 0) + number);
+  for (const key of baseline.passedTests) add(key, 1);
+  for (const { name, status } of today.tests) if (status === "passed") add(testKey(name), -1);
   return today.tests
-    .filter(({ name, status }) => status === "skipped" && passed.has(testKey(name)))
+    .filter(({ name, status }) => status === "skipped" && (lostPasses.get(testKey(name)) ?? 0) > 0)
     .slice(0, 10)
     .map(({ name }) => ({ name, message: "the change has it skipped", file: null, line: null }));
 }
