@@ -1,6 +1,6 @@
-import { reflow, type Task } from "../../task/model";
+import type { Task } from "../../task/model";
 import { statusCategory } from "../../task/status";
-import { commandsOf, contractDifferences, contractOf, signatureOf, type Contract } from "../contract";
+import { commandsOf, contractDifferences, contractOf, signatureOf, wordsIn, type Contract } from "../contract";
 import { endingInFile } from "../ending-in-file";
 import { loosens } from "./loosening";
 import { pairUp, type Pair, type TaskVersion } from "./pairs";
@@ -59,11 +59,11 @@ function termsOf(now: TaskVersion, before: TaskVersion | undefined): Contract {
     ? contractIn(before).criteria.filter((_, at) => before.reading.task.criteria[at]?.checked)
     : [];
   const signatures = new Set(settled.map(signatureOf));
-  const texts = new Set(settled.map(({ text }) => reflow(text)));
+  const texts = new Set(settled.map(({ text }) => wordsIn(text)));
   const contract = contractOf(task);
   const criteria = contract.criteria.map((criterion, index) => {
     if (signatures.has(signatureOf(criterion))) return { ...criterion, guard: criterion.check !== null };
-    const waits = list && !task.criteria[index]?.checked && !texts.has(reflow(criterion.text));
+    const waits = list && !task.criteria[index]?.checked && !texts.has(wordsIn(criterion.text));
     return waits ? { ...criterion, check: null, tests: [], guard: false } : criterion;
   });
   return { ...contract, criteria, requiresProof: true };
@@ -81,7 +81,7 @@ function skipOf(now: TaskVersion, before: TaskVersion | undefined, isMovedWork: 
 }
 
 const lineOf = ({ criteria }: Task, subject: object): number =>
-  ("text" in subject ? criteria.find(({ text }) => reflow(text) === subject.text)?.line : undefined) ?? 1;
+  ("text" in subject ? criteria.find(({ text }) => wordsIn(text) === subject.text)?.line : undefined) ?? 1;
 
 function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip: Skip | null): Remark[] {
   const { task, problems } = now.reading;

@@ -2,6 +2,7 @@ import { checksOf, type GatedTask } from "../../judge/gate/results";
 import { clip } from "../../task/text";
 import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../report";
 import type { Mask } from "../secrets";
+import { fullName } from "../wording";
 import {
   branchNotes,
   byWeight,
@@ -26,7 +27,7 @@ function taskParts(task: GatedTask, mask: Mask): string[] {
   const { snapshot, skip, version, remarks } = task;
   const text = (words: string): string => plain(clip(mask(words), 1000));
   const rows = (snapshot ? checksOf(task, snapshot) : []).map(({ command, result, criterion }) =>
-    resultRow(criterion ? `${criterion.number}. ${text(criterion.text)}` : "Other check", mask(command), result),
+    resultRow(criterion ? `${criterion.number}. ${text(fullName(criterion))}` : "Other check", mask(command), result),
   );
   return [
     `### ${text(taskTitle(task))}`,
