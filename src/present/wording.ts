@@ -196,6 +196,7 @@ function causeOf(
 /** The headline: "In progress", "Needs you: (the one cause)" or "Done". */
 export function verdictLabel(snapshot: Snapshot): string {
   const { verdict, hasCommands, ended } = snapshot;
+  if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
   if (ended) return ended.how === "finish" ? "Finished" : "Cancelled";
   if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
   // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
@@ -217,6 +218,11 @@ export const overclaims = (snapshot: Snapshot): boolean =>
 /** What the reader found wrong with the commands, which whoever relies on them has to be told. */
 export const checkWarnings = (problems: Problem[]): string[] =>
   problems.filter(({ code }) => code).map(({ line, message }) => `Line ${line}: ${message}`);
+
+export const hiddenFilesWarning = (files: string[]): string[] =>
+  files.length > 0
+    ? [`Git's local excludes now hide ${listed(files)}. Once you approve, that is no longer reviewed.`]
+    : [];
 
 /** The warning for commits, newest first, that hold work on the task and lie behind its base. */
 export function unreviewedCommits(commits: { id: string; subject: string }[]): string[] {

@@ -2,6 +2,7 @@
 // every edit and the extension's activation cannot afford to load `service.ts`.
 export { isByProduct, isOurs } from "./code/by-products";
 export { codeFolders } from "./code/walk";
+export { branchTaskNameIn } from "./discovery/branch-task";
 export { otherListsIn, tagFilesOf } from "./discovery/lists";
 export { borrowedTask, locateTask, readSelection, taskFileIn } from "./discovery/locate";
 export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
@@ -11,4 +12,5 @@ export { otherWorktrees, type Worktree } from "./discovery/worktree-tasks";
 export { locksFolder } from "./files/tickets";
 export { worktreeRegisterOf } from "./files/worktrees";
 export * from "./files/paths";
+export { terminalEnvironment } from "./process/environment";
 export { journalsAt } from "./store/keys";

@@ -13,13 +13,14 @@ import { acceptedIds } from "../../judge/decisions";
 import type { FileChange, Found } from "../../judge/drift/change";
 import { isApproval, pinsOf } from "../../judge/events";
 import type { Mask } from "../../present/secrets";
-import { checkWarnings, unreviewedCommits } from "../../present/wording";
+import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
 import { readTask } from "../../task/read";
 import { findBase } from "../code/base";
 import type { CodeState } from "../code/code-state";
 import type { Codebase, Diff } from "../code/codebase";
+import { localExcludes } from "../code/local-excludes";
 import { commitsSinceTaskBegan } from "../code/task-start";
 import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
@@ -80,14 +81,18 @@ export class Approvals {
         ...checkWarnings(problems),
         ...proofWarnings(contract, changedCode),
         ...(await this.warningsAboutBase(task, state)),
+        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(store.decisions()))),
       ],
       testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
       pinning: diff && pinTests ? this.pinningOf(task, state, diff) : null,
     };
   }
 
-  /** Stores exactly what was shown, or nothing. */
-  async approve({ identity, contract, pinning }: Proposal): Promise<void> {
+  /** Stores exactly what was shown, or nothing. Only the gate, on its own copy of a task, has other `terms`. */
+  async approve(
+    { identity, contract, pinning }: Pick<Proposal, "identity" | "contract" | "pinning">,
+    terms = contract,
+  ): Promise<void> {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
@@ -110,7 +115,7 @@ export class Approvals {
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
-      contract,
+      contract: terms,
       source: text,
       head: state.git?.tree.head ?? null,
       fingerprint: state.fingerprint,
@@ -123,6 +128,9 @@ export class Approvals {
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
       asReadToday: null,
+      excludes:
+        (pinning && store.decisions().findLast(isApproval)?.excludes) ??
+        (state.git && (await localExcludes(state.git.root))),
       earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
     });
     for (const { id, file, message } of pinning?.findings ?? [])

@@ -35,7 +35,9 @@ export class Stores {
   }
 
   contractStatus(task: Task): ContractStatus {
-    return contractStatusOf(task, this.of(task).decisions());
+    const decisions = this.of(task).decisions();
+    const status = contractStatusOf(task, decisions);
+    return status.ended?.elsewhere && this.lastApproval() ? contractStatusOf(task, decisions, true) : status;
   }
 
   isAdoptable(task: Task): boolean {
