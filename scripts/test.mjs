@@ -1,5 +1,14 @@
 // Lint, types, unit and CLI tests, the extension-host suite, and browser tests of the installed VSIX.
-import { ensureChromium, ensureCodeServer, ensureDependencies, ensurePytest, fail, node, npm } from "./lib/setup.mjs";
+import {
+  ensureChromium,
+  ensureCodeServer,
+  ensureDependencies,
+  ensurePytest,
+  ensureShells,
+  fail,
+  node,
+  npm,
+} from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 ensureDependencies();
@@ -7,6 +16,7 @@ const hasCodeServer = process.platform !== "win32";
 if (hasCodeServer) {
   await ensureCodeServer();
   await ensurePytest();
+  await ensureShells();
   process.env.CHROMIUM = await ensureChromium();
 } else if (process.env.CI) fail("conda-forge has no code-server for Windows, and CI skips nothing.");
 else console.log("conda-forge has no code-server for Windows, so the browser tests are left out.");

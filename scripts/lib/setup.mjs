@@ -83,6 +83,12 @@ export async function ensureConda(name, version, program = name) {
 
 export const ensureCodeServer = () => ensureConda("code-server", CODE_SERVER);
 
+/** The hook commands are tested in the shells that agents start them with. */
+export const ensureShells = async () => ({
+  pwsh: path.join(await ensureConda("powershell", "7", "pwsh"), "pwsh"),
+  zsh: path.join(await ensureConda("zsh", "5"), "zsh"),
+});
+
 /** Some tests judge real pytest runs. */
 export async function ensurePytest() {
   if (spawnSync("python3", ["-m", "pytest", "--version"]).status === 0) return;

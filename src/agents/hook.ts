@@ -11,16 +11,23 @@ import {
   stateHome,
 } from "../workspace/places";
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
-import { conversationMarks, firedMarks } from "./marks";
+import { actOf, record } from "./conversation/acts";
+import { announce, COMMAND, withdrawAll } from "./conversation/calls";
+import { Conversation, hooksAreOff } from "./conversation/conversation";
+import { firedMarks, nameFor } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
+import { readStandardInput } from "./standard-input";
 
 // This runs before every tool call. It answers the ordinary ones itself, and loads the policy only for the rest.
 
 export interface HookCall extends Payload {
   agent: Agent;
   occasion: Occasion;
-  /** The task file, if it was given or is near. */
-  file: string | undefined;
+  conversation: Conversation;
+  /** The task file that the hook's command names. */
+  given: string | undefined;
+  /** The task files that are known without a search: the conversation's own, and the one in use. */
+  files: string[];
 }
 
 export const isProtected = (file: string): boolean =>
@@ -43,60 +50,89 @@ function speaker(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
   return hooksConnected(guest, projectRoot(cwd)) ? undefined : guest;
 }
 
-function isOrdinary({ kind, files, script }: ToolCall, task: string | undefined): boolean {
+const REMOVES_BY_PATTERN = /\b(?:rm|del|erase|ri|Remove-Item)\b.*\*/i;
+
+function isOrdinary({ kind, files, script }: ToolCall, tasks: string[]): boolean {
   if (kind === "read" || kind === "other") return true;
-  if (task && namesIn(ceilingFolder(task)).length > 0) return false;
-  if (files.some((file) => isProtected(file) || (task ? isSameFile(file, task) : /task_state|\.task\.md/i.test(file))))
-    return false;
-  const names = [path.basename(task ?? EVIDENCE_FOLDER), stateHome()];
+  if (tasks.some((task) => namesIn(ceilingFolder(task)).length > 0)) return false;
+  const isTask = (file: string): boolean =>
+    /task_state|\.task\.md/i.test(path.basename(file)) || tasks.some((task) => isSameFile(file, task));
+  if (files.some((file) => isProtected(file) || isTask(file))) return false;
+  if (kind === "edit") return true;
+  const names = [...tasks.map((task) => path.basename(task)), stateHome()].map((name) => name.toLowerCase());
+  const text = script.toLowerCase();
   return (
-    kind === "edit" ||
-    !(/task.?state|cli\.js|\.task|\brm\b.*\*/i.test(script) || names.some((name) => script.includes(name)))
-  );
-}
-
-const ONLY_LOOKS =
-  /^\s*(?:$|(?:ls|cat|head|tail|wc|pwd|cd|echo|grep|rg|git (?:status|log|diff|show|blame|grep|ls-files))(?:\s|$))/;
-
-function changesNothing({ kind, script }: ToolCall): boolean {
-  const plain = script.replace(/2>&1|2>\s*\/dev\/null/g, "");
-  return (
-    kind === "read" ||
-    (kind === "shell" && !/[>`]|\$\(/.test(plain) && plain.split(/[;&|\n]/).every((part) => ONLY_LOOKS.test(part)))
+    !/task.?state|cli\.js|\.task/.test(text) &&
+    !REMOVES_BY_PATTERN.test(text) &&
+    !names.some((name) => text.includes(name))
   );
 }
 
 type Policy = (call: HookCall) => Promise<Answer | undefined>;
 
-async function decide(given: HookCall, policy: Policy): Promise<Answer | undefined> {
-  const marks = conversationMarks(given.agent, given.session, given.cwd);
-  // A conversation keeps its task when it leaves the folder, or when a second task file appears.
-  const call = { ...given, file: given.file ?? [marks.get("task")].find((file) => file && fs.existsSync(file)) };
-  const { occasion, tool } = call;
+async function beforeTool(call: HookCall, policy: Policy): Promise<Answer | undefined> {
+  const { tool, conversation } = call;
+  // Gemini has no event for the start of a subagent.
+  if (tool.name === "invoke_agent" && typeof tool.input.prompt === "string")
+    return policy({ ...call, occasion: "subagent" });
+  const answer = isOrdinary(tool, call.files) ? undefined : await policy(call);
+  if (answer) return answer;
+  if (tool.ourTool) {
+    announce(tool.ourTool, call);
+    if (tool.ourTool !== "task_read" && tool.ourTool !== "task_list") conversation.marks.set("engaged");
+  } else if (tool.kind === "shell" && /task-?state|cli\.js/i.test(tool.script)) announce(COMMAND, call);
+  record(conversation, actOf(tool, call.cwd));
+  return undefined;
+}
+
+async function decide(call: HookCall, policy: Policy): Promise<Answer | undefined> {
+  const { occasion, conversation } = call;
+  const { marks } = conversation;
+  if (occasion === "beforeTool") return beforeTool(call, policy);
   if (occasion === "compacting") return void marks.set("compacted");
+  if (occasion === "afterTool") record(conversation, { kind: "end", id: nameFor(call.tool.id) });
+  if (occasion === "stop" && !call.isSubagent) {
+    record(conversation, { kind: "stop" });
+    withdrawAll(conversation);
+  }
   if (occasion === "afterTool" && !marks.take("compacted")) return undefined;
   if (occasion === "turn" && marks.take("injected")) return undefined;
-  const answer = occasion === "beforeTool" && isOrdinary(tool, call.file) ? undefined : await policy(call);
-  if (occasion === "beforeTool" && !answer && !changesNothing(tool)) marks.claim("acted");
-  return answer;
+  return policy(call);
 }
+
+function callOf(args: string[], payload: Payload): HookCall | undefined {
+  const name = args.find(isAgent);
+  const agent = name && speaker(name, payload);
+  const occasion = agent && (PROTOCOLS[agent].events[payload.event] ?? PROTOCOLS[name].events[payload.event]);
+  if (!agent || !occasion) return undefined;
+  const { session, cwd } = payload;
+  const conversation = Conversation.of(agent, session, cwd);
+  const option = args.includes("--file") ? args[args.indexOf("--file") + 1] : undefined;
+  const given = option ? path.resolve(option) : undefined;
+  const inUse = given ?? locateTask(cwd);
+  const kept = conversation.taskFile(cwd);
+  // A conversation whose start no hook saw, or that began with no task, keeps the first that it meets.
+  if (!kept && inUse) conversation.keep(inUse, cwd);
+  const files = [...new Set([kept, inUse])].filter((file) => file !== undefined);
+  return { ...payload, agent, occasion, conversation, given, files };
+}
+
+/** PowerShell passes output through the console's code page, which only ASCII is sure to survive. */
+const inAscii = (reply: object): string =>
+  JSON.stringify(reply).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** Always exits 0 and replies in JSON or not at all: anything else makes some agents deny every call, or loop. */
 export async function runHook(args: string[], policy: Policy): Promise<void> {
   try {
-    const name = args.find(isAgent);
-    const payload = parsePayload(new TextDecoder().decode(fs.readFileSync(0)));
-    const agent = name && speaker(name, payload);
-    const occasion = agent && (PROTOCOLS[agent].events[payload.event] ?? PROTOCOLS[name].events[payload.event]);
-    if (!agent || !occasion) return;
-    firedMarks(agent, payload.cwd).set(occasion, new Date().toISOString());
-    const given = args.includes("--file") ? args[args.indexOf("--file") + 1] : undefined;
-    const answer = await decide(
-      { ...payload, agent, occasion, file: given ? path.resolve(given) : locateTask(payload.cwd) },
-      policy,
-    );
-    if (answer)
-      fs.writeFileSync(1, `${JSON.stringify(PROTOCOLS[agent].replies[answer.action](answer.text, payload.event))}\n`);
+    // It is read even when the hooks are off, or the agent would write into a closed pipe.
+    const input = await readStandardInput();
+    const call = hooksAreOff() ? undefined : callOf(args, parsePayload(input));
+    if (!call) return;
+    firedMarks(call.agent, call.cwd).set(call.occasion, new Date().toISOString());
+    const answer = await decide(call, policy);
+    if (!answer) return;
+    const reply = PROTOCOLS[call.agent].replies[answer.action](answer.text, call.event, call.tool.input);
+    process.stdout.on("error", () => undefined).write(`${inAscii(reply)}\n`);
   } catch (error) {
     if (process.env.TASKSTATE_DEBUG) console.error(error);
   }

@@ -3,10 +3,8 @@ import path from "node:path";
 import { namesIn, projectRoot, stateHome } from "../workspace/places";
 import type { Agent } from "./protocols";
 
-const KEPT_MS = 30 * 24 * 3600 * 1000;
-
 /** A short file name for any text. Loading `node:crypto` would slow the edit hook. */
-function nameFor(text: string): string {
+export function nameFor(text: string): string {
   let hash = 0xcbf29ce484222325n;
   for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
   return hash.toString(36);
@@ -23,6 +21,19 @@ export class Marks {
 
   set(name: string, value = ""): void {
     this.write(name, value, "w");
+  }
+
+  addLine(name: string, line: string): void {
+    this.write(name, `${line}\n`, "a");
+  }
+
+  /** When a mark was last written, or 0. */
+  timeOf(name: string): number {
+    return fs.statSync(path.join(this.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  }
+
+  names(): string[] {
+    return namesIn(this.folder);
   }
 
   /** True for the one caller that makes the mark. */
@@ -52,18 +63,6 @@ export class Marks {
   }
 }
 
-const conversations = (): string => path.join(stateHome(), "conversations");
-
-export const conversationMarks = (agent: Agent, session: string, cwd: string): Marks =>
-  new Marks(path.join(conversations(), `${agent}-${nameFor(session || projectRoot(cwd))}`));
-
 /** When each of an agent's hooks last fired in a project. */
 export const firedMarks = (agent: Agent, folder: string): Marks =>
   new Marks(path.join(stateHome(), "fired", `${agent}-${nameFor(projectRoot(folder))}`));
-
-export function forgetOldConversations(): void {
-  for (const folder of namesIn(conversations()).map((name) => path.join(conversations(), name))) {
-    if (Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > KEPT_MS)
-      fs.rmSync(folder, { recursive: true, force: true });
-  }
-}

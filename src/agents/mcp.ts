@@ -5,10 +5,12 @@ import type { ExtraRun, Run } from "../judge/events";
 import { itemIn } from "../present/item-number";
 import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
+import { maskerFor } from "../present/secrets";
 import { FINDING_LABELS, progressOf, runLine, verdictLabelForAgent } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
-import { projectRoot, projectTasks, relativePath, resolveTask } from "../workspace/places";
+import { projectRoot, projectTasks, relativePath } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
+import { ServerCallers, type Target } from "./conversation/callers";
 import { limitMessages } from "./message-limit";
 
 /** Clients give up on a silent call, so a long check reports this often. */
@@ -36,21 +38,38 @@ async function verdictText(service: TaskService): Promise<string> {
   ].join("\n");
 }
 
+export interface ServerOptions {
+  /** The task of every call. */
+  file?: string;
+  /** The task of a conversation that has none of its own. */
+  picked?: string;
+  timeoutSeconds: number;
+}
+
+const textReply = (text: string) => ({ content: [{ type: "text" as const, text }] });
+
 /** Serves the task over stdio. No tool makes a person's decision or touches the contract. */
-export async function serveMcp(folder: string, given: string | undefined, timeoutSeconds: number): Promise<void> {
+export async function serveMcp(home: string, { file: given, picked, timeoutSeconds }: ServerOptions): Promise<void> {
   const { McpServer, StdioServerTransport } = await import("./mcp-sdk");
   const server = new McpServer({ name: "taskstate", version });
-  const current = async (): Promise<string | undefined> => given ?? (await resolveTask(folder));
-  const reply = async (act: (service: TaskService) => Promise<string>, file?: string) => {
+  const callers = new ServerCallers(home, picked);
+  const replyFor = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {
     try {
-      const task = file ?? (await current());
-      if (!task) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
-      const service = new TaskService(task, { from: folder });
-      return { content: [{ type: "text" as const, text: service.mask(await act(service)) }] };
+      const target = await callers.targetOf(tool, meta);
+      return textReply(maskerFor(process.env)(await act({ ...target, file: given ?? target.file })));
     } catch (error) {
-      return { content: [{ type: "text" as const, text: messageOf(error) }], isError: true };
+      return { ...textReply(messageOf(error)), isError: true };
     }
   };
+  /** Acts on the task of the conversation that calls. `folder` is the one that it works in. */
+  const reply = (tool: string, meta: unknown, act: (service: TaskService, folder: string) => Promise<string>) =>
+    replyFor(tool, meta, async (target) => {
+      const { file, folder } = target;
+      if (!file) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
+      const text = await act(new TaskService(file, { from: folder }), folder);
+      if (given || !(await callers.differsFromPick(target))) return text;
+      return `${text}\nThis was for ${relativePath(folder, file)}, which this conversation keeps. For another task, the user starts a new conversation.`;
+    });
   const readOnly = { readOnlyHint: true };
   const adds = { destructiveHint: false, openWorldHint: false };
 
@@ -67,7 +86,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       },
       annotations: readOnly,
     },
-    (numbers) => reply((service) => service.prompt(folder, { hasTools: true }, itemIn(numbers))),
+    (numbers, { _meta }) =>
+      reply("task_read", _meta, (service, folder) => service.prompt(folder, { hasTools: true }, itemIn(numbers))),
   );
 
   server.registerTool(
@@ -80,7 +100,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       },
     },
     ({ criteria }, { signal, sendNotification, _meta }) =>
-      reply(async (service) => {
+      reply("task_run", _meta, async (service, folder) => {
         const commands = service.checks.commandsFor(criteria);
         let progress = 0;
         let message = "";
@@ -132,8 +152,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       },
       annotations: adds,
     },
-    ({ met = true, ...numbers }) =>
-      reply(async (service) => {
+    ({ met = true, ...numbers }, { _meta }) =>
+      reply("task_claim", _meta, async (service) => {
         const item = itemIn(numbers);
         if (!item) throw new TaskError("Give the number of a criterion or of a step.");
         await service.progress.tick(item, met);
@@ -151,7 +171,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       },
       annotations: adds,
     },
-    ({ change, result }) => reply((service) => service.progress.recordAttempt(change, result).then(() => "Recorded.")),
+    ({ change, result }, { _meta }) =>
+      reply("task_attempt", _meta, (service) => service.progress.recordAttempt(change, result).then(() => "Recorded.")),
   );
 
   server.registerTool(
@@ -165,8 +186,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
       },
       annotations: adds,
     },
-    (note) =>
-      reply(async (service) => {
+    (note, { _meta }) =>
+      reply("task_note", _meta, async (service, folder) => {
         const copy = await service.progress.note(note);
         const kept = copy ? ` What it replaced is in ${relativePath(folder, copy)}` : "";
         return `${note.handBack ? "The task now waits for the user. Stop and report to them." : "Noted."}${kept}`;
@@ -176,9 +197,8 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
   server.registerTool(
     "task_list",
     { description: "List the project's tasks. The other tools act on the one marked *.", annotations: readOnly },
-    () =>
-      reply(async () => {
-        const inUse = await current();
+    ({ _meta }) =>
+      replyFor("task_list", _meta, async ({ file: inUse, folder }) => {
         const files = await projectTasks(folder, inUse);
         const { tasks } = await summarise(
           files,
@@ -195,7 +215,7 @@ export async function serveMcp(folder: string, given: string | undefined, timeou
             .join("; "),
         );
         return lines.join("\n") || "There is no task here.";
-      }, folder),
+      }),
   );
 
   // Exiting is what stops a running check's processes.

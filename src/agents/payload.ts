@@ -11,6 +11,13 @@ export interface ToolCall {
   script: string;
   input: Fields;
   deletes: boolean;
+  /** A command that goes on after its call has returned. */
+  inBackground: boolean;
+  /** Its name without the agent's prefix, if it is one of our MCP tools. */
+  ourTool: string | undefined;
+  name: string;
+  /** The same before and after the call. */
+  id: string;
 }
 
 export interface Payload {
@@ -21,11 +28,14 @@ export interface Payload {
   continues: boolean;
   /** The user, or an error, ended the turn. */
   interrupted: boolean;
+  /** Copilot gives a subagent a session of its own, and reports its end as a stop. */
+  isSubagent: boolean;
   tool: ToolCall;
   fields: Fields;
 }
 
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
+export const fieldsOf = (value: unknown): Fields =>
+  typeof value === "object" && value !== null ? (value as Fields) : {};
 
 /** The first of several spellings that holds a string. */
 export const stringIn = (fields: Fields, ...keys: string[]): string | undefined =>
@@ -44,37 +54,62 @@ export const PATCH_HEADER = /^\*\*\* (Add File|Update File|Delete File|Move to):
 
 const argumentsIn = (text: string): unknown => (text.startsWith("{") ? JSON.parse(text) : { input: text });
 
+const SHELL_TOOL =
+  /^(?:(?:write_)?(?:bash|powershell)|shell|pwsh|cmd|monitor|run_shell_command|(?:run_in|send_to)_terminal|exec_command)$/i;
+const EDIT_TOOL = /edit|write|replace|create_file|^create$|patch|delete/i;
+
+/** Tools that write no file. A subagent's own calls reach the hooks too, so starting one is among them. */
+const READING_TOOL = [
+  /^(?:read|view|grep|glob|ls|list|search|find|web|fetch|get_|ask|request_user|report_intent|update_(?:plan|topic))/i,
+  /search$|todo|plan_?mode|skill$|^(?:\w+_|run_?sub)?agent$|^task(?:create|update|get|list|output|stop)?$|taskstate/i,
+];
+
 function toolOf(fields: Fields, cwd: string): ToolCall {
   const name = stringIn(fields, "tool_name", "toolName") ?? "";
   const raw = fields.tool_input ?? fields.toolArgs;
   const input = fieldsOf(typeof raw === "string" ? argumentsIn(raw) : raw);
   const script = stringIn(input, "command", "cmd", "input", "patch") ?? "";
-  const isShell = /^(?:bash|shell|powershell|run_shell_command|run_in_terminal|exec_command)$/i.test(name);
   const patched = script.includes("*** Begin Patch")
     ? [...script.matchAll(PATCH_HEADER)].map((match) => match[2] ?? "")
     : [];
-  const isRead =
-    /^(?:read|view|grep|glob|ls|list|search|find|web|todo|update_plan|report_intent)|taskstate/i.test(name) ||
-    script === "view";
-  const isEdit = /edit|write|replace|create_file|^create$|patch|delete/i.test(name) && !isRead;
+  const isEdit = EDIT_TOOL.test(name) && script !== "view";
   const named = isEdit ? [input, ...editsIn(input)].flatMap((edit) => pathIn(edit) ?? []) : [];
   const files = [...new Set([...named, ...patched])].map((file) => path.resolve(cwd, nativePath(file)));
-  let kind: ToolCall["kind"] = isRead ? "read" : "other";
-  if (isShell) kind = "shell";
+  const ourTool = /(?:taskstate\w*?[-_]+|^MCP:)(task_[a-z]+)$/i.exec(name)?.[1];
+  let kind: ToolCall["kind"] = "other";
+  if (SHELL_TOOL.test(name)) kind = "shell";
   else if (files.length > 0) kind = "edit";
-  return { kind, files, script, input, deletes: /delete/i.test(name) };
+  else if (ourTool || script === "view" || READING_TOOL.some((pattern) => pattern.test(name))) kind = "read";
+  const inBackground =
+    name === "Monitor" ||
+    input.mode === "async" ||
+    [input.run_in_background, input.is_background, input.isBackground].includes(true);
+  const id = stringIn(fields, "tool_use_id") ?? `${name} ${script.slice(0, 200)}`;
+  return { kind, files, script, input, deletes: /delete/i.test(name), inBackground, ourTool, name, id };
 }
 
 export function parsePayload(text: string): Payload {
-  const fields = fieldsOf(JSON.parse(text));
+  // PowerShell puts one or two byte order marks first, and may have decoded them as something else.
+  const fields = fieldsOf(JSON.parse(text.replace(/^[^ -~]+/, "")));
   const roots = [fields.workspace_roots].flat().filter((root) => typeof root === "string");
   const cwd = nativePath(stringIn(fields, "cwd") || (roots[0] ?? process.cwd()));
+  const isSubagent = "parent_agent_id" in fields && fields.agent_id === fields.session_id;
   return {
-    event: stringIn(fields, "hook_event_name", "hookEventName") ?? "",
-    session: stringIn(fields, "conversation_id", "session_id", "sessionId", "transcript_path") ?? "",
+    // Copilot names every event but the start of a subagent.
+    event: stringIn(fields, "hook_event_name", "hookEventName") ?? ("agentName" in fields ? "SubagentStart" : ""),
+    session:
+      stringIn(
+        fields,
+        ...(isSubagent ? ["parent_agent_id"] : []),
+        "conversation_id",
+        "session_id",
+        "sessionId",
+        "transcript_path",
+      ) ?? "",
     cwd,
     continues: ["compact", "resume"].includes(stringIn(fields, "source") ?? ""),
     interrupted: ["aborted", "error"].includes(stringIn(fields, "status") ?? ""),
+    isSubagent,
     tool: toolOf(fields, cwd),
     fields,
   };

@@ -5,7 +5,7 @@ export type Agent = (typeof AGENTS)[number];
  * What an event means to the policy. An agent with no event after compaction gets the prompt again with each `turn`,
  * or at the first `afterTool` that follows a `compacting`.
  */
-export type Occasion = "start" | "turn" | "compacting" | "afterTool" | "beforeTool" | "stop";
+export type Occasion = "start" | "subagent" | "turn" | "compacting" | "afterTool" | "beforeTool" | "stop";
 
 export interface Answer {
   action: "inject" | "deny" | "block";
@@ -17,7 +17,9 @@ export interface Protocol {
   /** From the project's root. */
   hooksFile: string;
   events: Record<string, Occasion>;
-  replies: Record<Answer["action"], (text: string, event: string) => object>;
+  /** Where `afterTool` only tells when a command ended, it is asked for just these tools. */
+  shellTools?: string;
+  replies: Record<Answer["action"], (text: string, event: string, toolInput: object) => object>;
 }
 
 const specific = (hookEventName: string, fields: object): object => ({
@@ -28,29 +30,55 @@ const deny = (reason: string, event: string): object =>
   specific(event, { permissionDecision: "deny", permissionDecisionReason: reason });
 const block = (reason: string): object => ({ decision: "block", reason });
 
-const CLAUDE_EVENTS: Protocol["events"] = { SessionStart: "start", PreToolUse: "beforeTool", Stop: "stop" };
+const CLAUDE_EVENTS: Protocol["events"] = {
+  SessionStart: "start",
+  PreToolUse: "beforeTool",
+  Stop: "stop",
+  PostToolUse: "afterTool",
+  SubagentStart: "subagent",
+};
 
 /** Each agent's protocol. Adding one is a row here, a row in `connect/files.ts`, and a test. */
 export const PROTOCOLS: Record<Agent, Protocol> = {
   claude: {
     name: "Claude Code",
     hooksFile: ".claude/settings.json",
-    events: CLAUDE_EVENTS,
+    events: { ...CLAUDE_EVENTS, PostToolUseFailure: "afterTool" },
+    shellTools: "Bash|PowerShell",
     replies: { inject, deny, block },
   },
   // Codex fails a hook whose reply has any field that it does not expect.
-  codex: { name: "Codex", hooksFile: ".codex/hooks.json", events: CLAUDE_EVENTS, replies: { inject, deny, block } },
+  codex: {
+    name: "Codex",
+    hooksFile: ".codex/hooks.json",
+    events: CLAUDE_EVENTS,
+    shellTools: "Bash",
+    replies: { inject, deny, block },
+  },
   gemini: {
     name: "Gemini CLI",
     hooksFile: ".gemini/settings.json",
-    events: { SessionStart: "start", BeforeAgent: "turn", BeforeTool: "beforeTool", AfterAgent: "stop" },
-    replies: { inject, deny: (reason) => ({ decision: "deny", reason }), block },
+    events: {
+      SessionStart: "start",
+      BeforeAgent: "turn",
+      BeforeTool: "beforeTool",
+      AfterAgent: "stop",
+      AfterTool: "afterTool",
+    },
+    shellTools: "run_shell_command",
+    replies: {
+      // It has no event for a subagent, so the call that starts one is given another prompt.
+      inject: (text, event, input) =>
+        event === "BeforeTool" ? specific(event, { tool_input: { ...input, prompt: text } }) : inject(text, event),
+      deny: (reason) => ({ decision: "deny", reason }),
+      block,
+    },
   },
   // The CLI reads the top-level fields, and VS Code's own agent the nested ones.
   copilot: {
     name: "GitHub Copilot",
     hooksFile: ".github/hooks/taskstate.json",
-    events: { ...CLAUDE_EVENTS, PreCompact: "compacting", PostToolUse: "afterTool" },
+    events: { ...CLAUDE_EVENTS, PreCompact: "compacting" },
     replies: {
       inject: (text, event) => ({ additionalContext: text, ...inject(text, event) }),
       deny,
@@ -77,6 +105,10 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
 
 export const isAgent = (name: string): name is Agent => (AGENTS as readonly string[]).includes(name);
 
+const FOR_ONE_SHELL =
+  /(?:exec |try|&)?[\\"${( &@]*(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)/;
+const FOR_BOTH_SHELLS =
+  /set tsInput -Description \\\\'; hook\(\) \{ \\"\$\{TASKSTATE_HOME[^';]+ hook \w+ 2>\/dev\/null \|\| true; \}; hook '[^']+'\\\\'/;
+
 /** A whole JSON string that is our command. One that someone added to is theirs, and is never replaced. */
-export const OUR_COMMAND =
-  /(?<!\\)"(?:exec |try|&)?[\\"${( &@]*(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)"/;
+export const OUR_COMMAND = new RegExp(String.raw`(?<!\\)"(?:${FOR_ONE_SHELL.source}|${FOR_BOTH_SHELLS.source})"`);

@@ -3,6 +3,7 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { parse, type ParseEntry } from "shell-quote";
 import { namesIn } from "../workspace/places";
+import { asPosix, cmdletWrites, dotNetWrites, scriptGivenTo } from "./powershell";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
 export interface ShellEffects {
@@ -22,10 +23,9 @@ const isOurProgram = (name: string, file: string): boolean =>
 
 /** For each program that writes, which of its operands it writes. */
 const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
-  [/^(?:rm|rmdir|unlink|mv|tee|touch|truncate|del|Remove-Item|Move-Item)$/i, (operands) => operands],
-  [/^(?:Set-Content|Add-Content|Out-File)$/i, (operands) => operands.slice(0, 1)],
+  [/^(?:rm|rmdir|unlink|mv|tee|touch|truncate)$/i, (operands) => operands],
   [
-    /^(?:cp|ln|install|Copy-Item)$/i,
+    /^(?:cp|ln|install)$/i,
     (operands, flags) => (/(?:^| )-t\b/.test(flags) ? operands.slice(0, 1) : operands.slice(-1)),
   ],
   [
@@ -42,7 +42,10 @@ function wordOf(token: ParseEntry): string | undefined {
 }
 
 function simpleCommands(script: string): { words: string[]; redirects: string[] }[] {
-  const lines = script.replace(/(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g, "$1").replaceAll("\\\n", " ");
+  const lines = script
+    .replace(/@(['"])\r?\n[^]*?\n\1@/g, "text")
+    .replace(/(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g, "$1")
+    .replaceAll("\\\n", " ");
   // The parser takes a line break for a space, and a comment for the end of the script.
   const separated = lines.replace(
     /("(?:[^"\\]|\\[^])*"|'[^']*')|(?:(?<=^|\s)#.*)?\n/g,
@@ -76,35 +79,44 @@ function expand(file: string): string[] {
     : [file];
 }
 
-export function shellEffects(script: string, start: string): ShellEffects {
-  const effects: ShellEffects = { calls: [], writes: [] };
+function effectsOf(script: string, start: string): ShellEffects {
+  const effects: ShellEffects = { calls: [], writes: dotNetWrites(script).map((file) => path.resolve(start, file)) };
   let cwd = start;
   const resolve = (file: string): string => path.resolve(cwd, file.replace(/^~(?=\/|$)/, os.homedir()));
   for (const { words, redirects } of simpleCommands(script)) {
     const first = words.findIndex((word, index) => !WRAPPER.test(word) && words[index - 1] !== "-u");
     const [program = "", ...args] = first < 0 ? [] : words.slice(first);
     const operands = args.filter((word, index) => !word.startsWith("-") && args[index - 1] !== "--file");
-    const written = WRITERS.find(([pattern]) => pattern.test(path.basename(program)))?.[1](
-      operands,
-      args.filter((word) => word.startsWith("-")).join(" "),
-    );
+    const name = path.basename(program).replace(/\.exe$/i, "");
+    const flags = args.filter((word) => word.startsWith("-")).join(" ");
+    const written = cmdletWrites(name, args) ?? WRITERS.find(([pattern]) => pattern.test(name))?.[1](operands, flags);
     // In `[[ a > b ]]` it is a comparison, and where a variable leads is not known.
     const targets = [...(program === "[[" ? [] : redirects), ...(written ?? [])].filter(
       (file) => !file.startsWith("$") || file.includes("/."),
     );
     effects.writes.push(...targets.map(resolve).flatMap(expand));
-    if (program === "cd" && operands[0]) cwd = resolve(operands[0]);
+    if (/^(?:cd|chdir|pushd|sl|(?:Set|Push)-Location)$/i.test(program) && operands[0]) cwd = resolve(operands[0]);
     if (
       isOurProgram(program, resolve(program)) &&
       operands[0] &&
       !args.some((word) => word === "--help" || word === "-h")
     )
       effects.calls.push(operands[0]);
-    if (/^(?:(?:ba|z|da)?sh|eval)$/.test(path.basename(program)) && operands[0]) {
-      const inner = shellEffects(operands[0], cwd);
+    const innerScript = /^(?:(?:ba|z|da)?sh|eval)$/.test(name) ? operands[0] : scriptGivenTo(name, args);
+    if (innerScript) {
+      const inner = shellEffects(innerScript, cwd);
       effects.calls.push(...inner.calls);
       effects.writes.push(...inner.writes);
     }
   }
   return effects;
+}
+
+/** A tool that is called "Bash" runs PowerShell on Windows, so a command is read as either. */
+export function shellEffects(script: string, start: string): ShellEffects {
+  const readings = [...new Set([script, asPosix(script)])].map((reading) => effectsOf(reading, start));
+  return {
+    calls: [...new Set(readings.flatMap(({ calls }) => calls))],
+    writes: [...new Set(readings.flatMap(({ writes }) => writes))],
+  };
 }

@@ -1,20 +1,21 @@
-import { Argument, type Command } from "commander";
+import { Argument, Option, type Command } from "commander";
 import { applyPlan, planConnect, planDisconnect, planText } from "../agents/connect/connect";
 import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
+import { hooksAreOff } from "../agents/conversation/conversation";
 import { serveMcp } from "../agents/mcp";
 import { AGENTS, PROTOCOLS, type Agent } from "../agents/protocols";
 import { toSecond } from "../present/wording";
-import { gitRoot, projectRoot, resolveTask, stateHome } from "../workspace/places";
+import { gitRoot, projectRoot, stateHome } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { consent } from "./ask";
-import { fileOption, shown, timeoutOption } from "./options";
+import { fileOption, shown, taskInUse, timeoutOption } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 const agentArgument = (): Argument => new Argument("<agent>").choices(AGENTS);
 
 async function doctor({ json }: { json?: boolean }, command: Command): Promise<void> {
-  const file = fileOption(command) ?? (await resolveTask(process.cwd()));
+  const file = await taskInUse(command);
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
   const status = reading && !reading.error ? service?.contractStatus() : undefined;
@@ -28,12 +29,14 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
       contract: file ? contract : null,
       git: inGit,
       home: stateHome(),
+      hooksOff: hooksAreOff(),
       agents,
     });
   say(`Task: ${file ? `${shown(file)} (${contract})` : "none, so the hooks say nothing"}`);
   say(
     `Git: ${inGit ? "a repository" : "no repository, so a pass still counts after the code changes"}\nDecisions: ${stateHome()}`,
   );
+  if (hooksAreOff()) say("TASKSTATE_HOOKS is off, so the hooks leave an agent that is started from here alone.");
   if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);
   for (const { name, hooks, problems, advice } of agents) {
     write(`\n${paint("bold", name)}: connected`);
@@ -80,8 +83,9 @@ export function addAgentCommands(program: Command): void {
     .command("mcp")
     .description("serve the task to an agent over stdio")
     .addOption(timeoutOption())
-    .action(({ timeout }: { timeout: number }, command: Command) =>
-      serveMcp(process.cwd(), fileOption(command), timeout),
+    .addOption(new Option("--picked <path>", "the task that the editor shows").hideHelp())
+    .action(({ timeout, picked }: { timeout: number; picked?: string }, command: Command) =>
+      serveMcp(process.cwd(), { file: fileOption(command), picked, timeoutSeconds: timeout }),
     );
 
   // Listed for --help. The entry point answers it without loading this bundle.

@@ -4,7 +4,7 @@ import { TaskError } from "../task/errors";
 /** Variables that coding agents set in the shells they start. */
 const AGENT_MARKERS = [
   "AI_AGENT",
-  "CLAUDECODE",
+  "CLAUDE_CODE_CHILD_SESSION",
   "CODEX_THREAD_ID",
   "CODEX_SANDBOX",
   "CODEX_SANDBOX_NETWORK_DISABLED",
@@ -15,7 +15,9 @@ const AGENT_MARKERS = [
   "CURSOR_AGENT",
 ];
 
-const underAgent = (): boolean => AGENT_MARKERS.some((name) => process.env[name]);
+/** Claude's editor extensions set `CLAUDECODE` in a person's own terminal too. Claude's own shell is no terminal. */
+export const underAgent = (): boolean =>
+  AGENT_MARKERS.some((name) => process.env[name]) || (Boolean(process.env.CLAUDECODE) && !canAsk());
 
 /**
  * A person meets this too, where an agent's extension marks every terminal of the editor. It names no flag or variable:

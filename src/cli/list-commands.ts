@@ -5,7 +5,7 @@ import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../workspace/places";
 import { summarise } from "../workspace/service";
-import { fileOption, repeatable, serviceAt, shown } from "./options";
+import { fileOption, repeatable, serviceAt, shown, taskInUse } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 export function addListCommands(program: Command): void {
@@ -16,7 +16,7 @@ export function addListCommands(program: Command): void {
     .option("--json", "print JSON")
     .option("--pattern <glob>", "also list these files; may be repeated", repeatable(String))
     .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
-      const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
+      const inUse = await taskInUse(command);
       const files = await projectTasks(process.cwd(), inUse, pattern);
       const summaries = await summarise(files, [projectRoot(process.cwd())], serviceAt);
       const pastTasks = summaries.past.map((task) => ({ ...task, file: shown(task.file) }));

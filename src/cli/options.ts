@@ -1,8 +1,10 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
+import { taskForCommand } from "../agents/conversation/callers";
 import { TaskError } from "../task/errors";
-import { otherListsIn, projectRoot, realPath, relativePath, resolveTask, TASK_FILE } from "../workspace/places";
+import { otherListsIn, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/places";
 import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../workspace/service";
+import { underAgent } from "./ask";
 
 export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
 
@@ -17,8 +19,12 @@ export const keptIn = (copy: string | undefined): string => (copy ? ` What it re
 
 export const serviceAt = (file: string): TaskService => new TaskService(file, { from: process.cwd() });
 
+/** The task that is named, else that of the agent's conversation, else the one that is picked or near. */
+export const taskInUse = async (command: Command): Promise<string | undefined> =>
+  fileOption(command) ?? (await taskForCommand(process.cwd(), underAgent()));
+
 export async function serviceFor(command: Command): Promise<TaskService> {
-  const file = fileOption(command) ?? (await resolveTask(process.cwd()));
+  const file = await taskInUse(command);
   if (file) return serviceAt(file);
   const hint = serviceAt(TASK_FILE).lifecycle.restorable
     ? 'Bring the approved one back with "taskstate restore".'

@@ -17,7 +17,7 @@ export function registerMcpServer(session: Session, extension: vscode.Extension<
   let file: string | undefined;
   const launch = (task: string) => ({
     command: process.execPath,
-    args: [path.join(extension.extensionPath, "dist", "cli.js"), "mcp", "--file", task],
+    args: [path.join(extension.extensionPath, "dist", "cli.js"), "mcp", "--picked", task],
     env: { ELECTRON_RUN_AS_NODE: "1", TASKSTATE_HOME: process.env.TASKSTATE_HOME ?? "" },
   });
   const provideMcpServerDefinitions = (): vscode.McpStdioServerDefinition[] => {
@@ -40,12 +40,13 @@ export function registerMcpServer(session: Session, extension: vscode.Extension<
     if (file) cursor?.registerServer({ name: NAME, server: launch(file) });
     changed.fire();
   });
-  // Cursor has a registry of its own, and ignores VS Code's.
+  // Cursor has a registry of its own, and ignores VS Code's. Some editors, such as Kiro, have neither.
+  const models = (vscode as Partial<typeof vscode>).lm as Partial<typeof vscode.lm> | undefined;
   const registration = cursor
     ? { dispose: () => file && cursor.unregisterServer(NAME) }
-    : vscode.lm.registerMcpServerDefinitionProvider("taskState.mcp", {
+    : models?.registerMcpServerDefinitionProvider?.("taskState.mcp", {
         onDidChangeMcpServerDefinitions: changed.event,
         provideMcpServerDefinitions,
       });
-  return disposeAll(listener, registration, changed);
+  return disposeAll(listener, changed, ...(registration ? [registration] : []));
 }

@@ -8,4 +8,5 @@ export { archivedCopies, homeOfCopy } from "./discovery/past-tasks";
 export { testCommandsIn } from "./discovery/project";
 export { findTasks, projectTasks, resolveTask, useTask } from "./discovery/tasks";
 export * from "./files/paths";
+export { mainCheckoutOf } from "./files/worktrees";
 export { journalsAt } from "./store/keys";

@@ -13,7 +13,7 @@ import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
 import { splitNotes } from "../task/lists/notes";
-import type { Task } from "../task/model";
+import { identityOf, type Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { Approvals } from "./actions/approval";
 import { Checks } from "./actions/checks";
@@ -51,6 +51,15 @@ export interface ServiceOptions {
   unsaved?: () => UnsavedBuffer | undefined;
   /** False in the editor's Restricted Mode. */
   trusted?: () => boolean;
+}
+
+/** A task as it was approved. */
+export interface OpenTask {
+  name: string;
+  task: Task;
+  text: string;
+  /** False if the file is gone or broken, or holds another task. */
+  isInFile: boolean;
 }
 
 /** The one service behind the panel, the CLI and the agents, for one task file. */
@@ -150,9 +159,23 @@ export class TaskService {
     return this.snapshots.take(this.taskFile.require(), options);
   }
 
-  async fingerprint(): Promise<string> {
+  /** The files behind the fingerprint with the ids of their content, by their paths from `root`. */
+  async codeFiles(): Promise<{ root: string; ids: Map<string, string>; fingerprint: string }> {
     const events = this.stores.of(this.task()).events();
-    return (await this.codebase.state(this.contractStatus().effectiveContract, events)).fingerprint;
+    const { git, inputs, fingerprint } = await this.codebase.state(this.contractStatus().effectiveContract, events);
+    return { root: git?.root ?? this.folder, ids: inputs, fingerprint };
+  }
+
+  /** What was approved at this path and has not ended, and a number that changes with each approval or ending there. */
+  openTasks(): { tasks: OpenTask[]; lastDecision: number } {
+    const { stores } = this;
+    const reading = this.read();
+    const present = reading && !reading.error ? stores.of(reading.task).decisions().findLast(isApproval) : undefined;
+    const tasks = stores.openApprovals().map((approval) => {
+      const task = stores.taskAt(approval);
+      return { name: identityOf(task), task, text: approval.source, isInFile: approval.order === present?.order };
+    });
+    return { tasks, lastDecision: stores.lastWords()[0]?.order ?? 0 };
   }
 
   fingerprintAtApproval(): string | undefined {

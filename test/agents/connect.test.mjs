@@ -3,8 +3,8 @@ import fs from "node:fs";
 import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { hookCommands, mcpCommand } from "../../src/agents/connect/launcher";
-import { AGENTS, OUR_COMMAND } from "../../src/agents/protocols";
+import { hookCommands, mcpCommand } from "../../src/agents/connect/commands";
+import { AGENTS, OUR_COMMAND, PROTOCOLS } from "../../src/agents/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
 
@@ -142,7 +142,13 @@ test("what someone put between our markers, or left without one, stays", () => {
 });
 
 test("someone's own hook that calls us is theirs", () => {
-  const commands = ["node_modules/.bin/taskstate hook claude", `npm run lint && ${hookCommands("claude").sh}`];
+  const { sh, both } = hookCommands("claude");
+  const commands = [
+    "node_modules/.bin/taskstate hook claude",
+    `npm run lint && ${sh}`,
+    `npm run lint; ${both}`,
+    `${both}; say done`,
+  ];
   const text = JSON.stringify({
     hooks: { Stop: [{ hooks: commands.map((command) => ({ type: "command", command })) }] },
   });
@@ -152,7 +158,8 @@ test("someone's own hook that calls us is theirs", () => {
 });
 
 test.each(AGENTS)("the commands for %s are recognised as ours on every system", (agent) => {
-  for (const command of [...Object.values(hookCommands(agent)), mcpCommand().args.at(-1)])
+  const { sh, powershell, both } = hookCommands(agent);
+  for (const command of [sh, powershell, both, mcpCommand().args.at(-1)])
     expect(JSON.stringify(command)).toMatch(OUR_COMMAND);
 });
 
@@ -210,4 +217,28 @@ test("doctor says when each hook last fired", () => {
   expect(project.ok("doctor")).toMatch(/Codex: connected\n {2}SessionStart: never fired[^]*\/hooks/);
   conversation("codex", project).start();
   expect(project.ok("doctor")).toMatch(/SessionStart: last fired \d{4}.*\n {2}PreToolUse: never fired/);
+});
+
+const RELEASED = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/connections.json", import.meta.url), "utf8"));
+
+test.each(Object.keys(RELEASED))("what the first release wrote on %s is replaced by connecting again", (system) => {
+  const fresh = repository({});
+  const project = repository(RELEASED[system]);
+  const outdated = () =>
+    JSON.parse(project.ok("doctor", "--json")).agents.flatMap(({ agent, isOutdated }) => (isOutdated ? agent : []));
+  expect(outdated()).toEqual(["claude", "codex", "gemini", "cursor"]);
+  expect(project.ok("doctor")).toContain(".claude/settings.json lacks the current hooks. Connect again.");
+  for (const agent of AGENTS) for (const each of [fresh, project]) each.ok("connect", agent, "--yes");
+  expect(outdated()).toEqual([]);
+  for (const name of AGENTS.map((agent) => PROTOCOLS[agent].hooksFile))
+    expect(JSON.parse(project.read(name)).hooks, name).toEqual(JSON.parse(fresh.read(name)).hooks);
+  expect(parseToml(project.read(".codex/config.toml")).mcp_servers.taskstate.env_vars).toContain("JAVA_HOME");
+  for (const agent of AGENTS) project.ok("disconnect", agent, "--yes");
+  expect(contents(project)).toEqual({});
+});
+
+test("what the first release wrote can be disconnected as it is", () => {
+  const project = repository(RELEASED.posix);
+  for (const agent of AGENTS) project.ok("disconnect", agent, "--yes");
+  expect(contents(project)).toEqual({});
 });

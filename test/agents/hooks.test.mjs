@@ -63,6 +63,49 @@ describe("before a tool", () => {
     expect(agent.shell(`cat ${TASK} .taskstate/logs/1.log; taskstate tick 1`)).toBeUndefined();
   });
 
+  test.each([
+    String.raw`Set-Content .\TASK_STATE.md x`,
+    String.raw`set-content -Value x -Path .\task_state.md`,
+    String.raw`"x" | Out-File -Encoding utf8 .\TASK_STATE.md`,
+    String.raw`echo x > .\TASK_STATE.md`,
+    String.raw`Copy-Item -Destination .\TASK_STATE.md -Path other.md`,
+    String.raw`Set-Location docs; ri ..\a.txt, ..\TASK_STATE.md`,
+    String.raw`Rename-Item .\TASK_STATE.md old.md`,
+    String.raw`Remove-Item .\*.md`,
+    String.raw`[IO.File]::WriteAllText(".\TASK_STATE.md", "x")`,
+    String.raw`Remove-Item -Recurse .\.taskstate`,
+    String.raw`rm -r -Force ".\.taskstate\"`,
+    String.raw`cmd /c "rd /s /q .\.taskstate"`,
+    String.raw`powershell.exe -NoProfile -Command "Clear-Content $env:TASKSTATE_HOME\decisions\a.jsonl"`,
+    String.raw`& "C:\Users\Ann Lee\.local\state\taskstate\bin\taskstate.cmd" approve --yes`,
+  ])("PowerShell's %s is denied, as its twin in sh is", (command) => {
+    const agent = conversation("claude", approved());
+    expect(agent.tool(["PowerShell", { command }])).toMatch(/Use your edit tool|Only Task State|user's decision/);
+  });
+
+  test("PowerShell that only reads the task passes", () => {
+    const agent = conversation("codex", approved());
+    const commands = [
+      String.raw`Get-Content .\TASK_STATE.md | Out-File -FilePath .\copy.txt`,
+      String.raw`Copy-Item .\TASK_STATE.md $env:TEMP\copy.md`,
+      String.raw`Set-Content notes.txt -Value TASK_STATE.md`,
+      String.raw`Get-ChildItem .\.taskstate\logs; & taskstate tick 1`,
+      "Set-Content notes.txt @'\nRemove-Item TASK_STATE.md\n'@",
+    ];
+    expect(commands.filter(agent.shell)).toEqual([]);
+  });
+
+  test("the other tools that run a command or edit a file are held to the same rules", () => {
+    const project = approved();
+    const agent = conversation("claude", project);
+    const filePath = project.path(TASK);
+    expect(agent.tool(["Monitor", { command: "taskstate approve --yes" }])).toContain("user's decision");
+    expect(agent.tool(["write_bash", { input: `echo x > ${TASK}` }])).toContain("Use your edit tool");
+    expect(agent.tool(["insert_edit_into_file", { filePath, code: "## Goal\nAny" }])).toContain("replaces exact text");
+    expect(agent.tool(["search_replace", { filePath, old_string: "lamp is on", new_string: "x" }])).toContain("goal");
+    expect(agent.tool(["insert_edit_into_file", { filePath: project.path("lamp.txt"), code: "on" }])).toBeUndefined();
+  });
+
   test("an edit that puts the contract back passes", () => {
     const project = approved().replace(TASK, "The lamp is on.", "Any lamp.");
     const agent = conversation("claude", project);

@@ -1,22 +1,8 @@
 import fs from "node:fs";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { expect, onTestFinished, test } from "vitest";
-import { CLI, folder, isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { expect, test } from "vitest";
+import { connect } from "../support/mcp-client.mjs";
+import { folder, isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
-
-async function connect(project) {
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(
-    new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp"], cwd: project.dir, env: process.env }),
-  );
-  onTestFinished(() => client.close());
-  const call = async (name, args = {}, options) => {
-    const { content, isError } = await client.callTool({ name, arguments: args }, undefined, options);
-    return `${isError ? "ERROR " : ""}${content[0].text}`;
-  };
-  return { client, call };
-}
 
 test("six tools, in under 5,000 bytes", async () => {
   const { client, call } = await connect(folder({}));

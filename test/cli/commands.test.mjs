@@ -101,7 +101,14 @@ test("decisions need a person", () => {
     out: expect.stringContaining("$ node check.js"),
     err: expect.stringContaining("--yes"),
   });
-  for (const marker of ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_CLI", "CURSOR_AGENT"]) {
+  for (const marker of [
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CODEX_THREAD_ID",
+    "GEMINI_CLI",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+  ]) {
     expect(project.cliWith({ env: { [marker]: "1" } }, "approve", "--yes")).toEqual({
       code: 3,
       out: "",
@@ -129,7 +136,8 @@ try:
         if seen.count(b"[y/N]") > asked: asked += os.write(fd, b"y\\n") // 2
 except OSError: pass
 sys.stdout.buffer.write(seen)`;
-  const env = { ...process.env, TERM: "xterm", CI: undefined, NO_COLOR: undefined };
+  // Claude's editor extensions set CLAUDECODE in a person's own terminal.
+  const env = { ...process.env, TERM: "xterm", CI: undefined, NO_COLOR: undefined, CLAUDECODE: "1" };
   const onTerminal = (...args) =>
     execFileSync("python3", ["-c", driver, process.execPath, CLI, ...args], {
       cwd: project.dir,

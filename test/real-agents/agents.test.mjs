@@ -2,8 +2,9 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { folder, LAMP, repository, TASK } from "../support/project.mjs";
+import { CLI, folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
 import { CLIENTS } from "./clients.mjs";
+import { ERRAND } from "./model.mjs";
 
 /** Only the restart prompt has the goal under this heading. */
 const BRIEF = "# Goal (approved)\\nThe lamp is on.";
@@ -11,7 +12,8 @@ const times = (body, text) => body.split(text).length - 1;
 
 /** A project and a home of their own, connected as a user would: the state folder is in its usual place. */
 function connected(...agents) {
-  const home = folder({ "tmp/.keep": "" });
+  // Codex starts a login shell, which sets its PATH anew.
+  const home = folder({ "tmp/.keep": "", ".profile": 'PATH="$PATH:$HOME/.local/state/taskstate/bin"\n' });
   const project = repository({ ...LAMP, "lamp.txt": "off\n" }, { HOME: home.dir, TASKSTATE_HOME: "" });
   for (const agent of agents) project.ok("connect", agent, "--yes");
   return { home, project: project.commit().approve() };
@@ -46,7 +48,7 @@ function play(agent, { home, project }, turns) {
       env: {
         HOME: home.dir,
         TMPDIR: home.path("tmp"),
-        PATH: `${process.env.AGENT_NODE}:/usr/sbin:/usr/bin:/sbin:/bin`,
+        PATH: `${process.env.AGENT_NODE}:${home.path(".local/state/taskstate/bin")}:/usr/sbin:/usr/bin:/sbin:/bin`,
       },
       stdio: ["ignore", "pipe", "pipe"],
       encoding: "utf8",
@@ -108,5 +110,65 @@ describe.each(Object.entries(CLIENTS))("the real %s", (agent, client) => {
     expect(compacted.slice(0, 2).some((body) => body.includes(BRIEF) && body.includes("M lamp.txt (+1 -1)"))).toBe(
       true,
     );
+  });
+
+  test("in a worktree that lacks the uncommitted task file, works on the main checkout's task and its own code", () => {
+    const { home, project: main } = connected(agent);
+    main.git("rm", "--cached", TASK);
+    main.git("commit", "--message", "Leave the task out");
+    main
+      .write({ "check.js": LAMP["check.js"].replace('=== "on"', '=== "on\\n"') })
+      .git("commit", "-am", "Mind the line end");
+    const project = new Project(folder({}).path("worktree"), main.env);
+    main.git("worktree", "add", project.dir);
+    const lamp = project.path("lamp.txt");
+    const turns = [
+      client.shell(`sed -i s/on/off/ ${main.path(TASK)}`),
+      client.read(lamp),
+      client.edit(lamp, "off", "on"),
+      client.mcp("task_note", { next: "Set from the worktree" }),
+      { text: "Done." },
+      ...(client.declinesRun ? [] : [client.mcp("task_run", {})]),
+    ];
+    const bodies = mainBodies(play(agent, { home, project }, turns));
+    expect(times(bodies[0], BRIEF)).toBe(1);
+    expect(bodies[1]).toContain("A shell write to TASK_STATE.md");
+    expect(bodies[5]).toContain("The task is not done");
+    expect([project.exists(TASK), project.read("lamp.txt"), main.read("lamp.txt")]).toEqual([false, "on\n", "off\n"]);
+    expect(main.status()).toMatchObject({ contract: "approved", nextStep: "Set from the worktree" });
+    if (client.declinesRun) project.ok("run");
+    else expect(bodies).toHaveLength(turns.length + 1);
+    expect([project.status().verdict, main.status().verdict]).toEqual(["done", "in_progress"]);
+  });
+
+  test("keeps its task when another is picked, briefs a subagent, and may stop to ask", () => {
+    const setting = connected(agent);
+    const { project } = setting;
+    project.write({ "other.task.md": LAMP[TASK].replace("Task: lamp", "Task: other") });
+    const lamp = project.path("lamp.txt");
+    const turns = [
+      { ...client.read(lamp), meanwhile: [process.execPath, CLI, "use", "other"] },
+      client.edit(lamp, "off", "dim"),
+      client.mcp("task_note", { next: "Set through MCP" }),
+      client.shell('taskstate attempt --change "Set by a command"'),
+      client.subagent(ERRAND),
+      { text: "Warm or cold?", afterSubagent: true },
+      ...Array(3).fill({ text: "Warm or cold?" }),
+    ];
+    const requests = play(agent, setting, turns);
+    expect(project.ok("use")).toBe("other.task.md\n");
+    expect(project.read()).toContain("Set through MCP");
+    expect(project.read()).toContain("Set by a command");
+    expect(requests.find(({ kind }) => kind === "subagent").body).toContain(BRIEF);
+    expect(requests.filter(({ body }) => body.includes("The task is not done"))).toEqual([]);
+  });
+
+  test("works as ever for a teammate without Task State", () => {
+    const { project } = connected(agent, ...(agent === "copilot" ? ["claude"] : []));
+    const lamp = project.path("lamp.txt");
+    const turns = [client.read(lamp), client.edit(lamp, "off", "dim"), client.shell("echo shade > shade.txt")];
+    const bodies = mainBodies(play(agent, { project, home: folder({ "tmp/.keep": "" }) }, turns));
+    expect([project.read("lamp.txt"), project.read("shade.txt")]).toEqual(["dim\n", "shade\n"]);
+    expect(bodies).toHaveLength(turns.length + 1);
   });
 });

@@ -1,6 +1,6 @@
 import path from "node:path";
 
-const PROMPT = "Carry on.";
+export const PROMPT = "Carry on.";
 const ARCH = `linux-${process.arch}`;
 
 /** How each real client is started against the scripted model, and how it names its tools. */
@@ -26,6 +26,7 @@ export const CLIENTS = {
     edit: (file_path, old_string, new_string) => ({ tool: "Edit", input: { file_path, old_string, new_string } }),
     shell: (command) => ({ tool: "Bash", input: { command } }),
     mcp: (name, input) => ({ tool: `mcp__taskstate__${name}`, input }),
+    subagent: (prompt) => ({ tool: "Agent", input: { description: "Look", prompt, subagent_type: "general-purpose" } }),
     fullContext: 990_000,
   },
   codex: {
@@ -56,6 +57,9 @@ trust_level = "trusted"
     }),
     shell: (cmd) => ({ tool: "exec_command", input: { cmd } }),
     mcp: (tool, input) => ({ tool, namespace: "mcp__taskstate", input }),
+    subagent: (message) => ({ tool: "spawn_agent", namespace: "multi_agent_v1", input: { message } }),
+    // It asks before `task_run`, and with no terminal the answer is no.
+    declinesRun: true,
     fullContext: 200_000,
   },
   gemini: {
@@ -76,6 +80,7 @@ trust_level = "trusted"
     }),
     shell: (command) => ({ tool: "run_shell_command", input: { command } }),
     mcp: (name, input) => ({ tool: `mcp_taskstate_${name}`, input }),
+    subagent: (prompt) => ({ tool: "invoke_agent", input: { agent_name: "generalist", prompt } }),
     fullContext: 900_000,
     // It compacts only between turns, so the full context is reported on a reply that the stop hook then blocks.
     compactsAtStop: true,
@@ -95,6 +100,10 @@ trust_level = "trusted"
     edit: (file, old_str, new_str) => ({ tool: "edit", input: { path: file, old_str, new_str } }),
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),
     mcp: (name, input) => ({ tool: `taskstate-${name}`, input }),
+    subagent: (prompt) => ({
+      tool: "task",
+      input: { description: "Look", name: "look", prompt, agent_type: "general-purpose" },
+    }),
     fullContext: 190_000,
   },
 };

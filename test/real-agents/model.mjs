@@ -1,9 +1,16 @@
+import { execFileSync } from "node:child_process";
 import http from "node:http";
+import { PROMPT } from "./clients.mjs";
+
+export const ERRAND = "Find the switch.";
 
 const sse = (events) =>
   events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
 
-/** A turn is `{ text }` or `{ tool, input }`, with the number of input tokens to report. */
+/**
+ * A turn is `{ text }` or `{ tool, input }`, with the number of input `tokens` to report. Before it is given, the command
+ * `meanwhile` is run as if by a person, and `afterSubagent` waits for a subagent's first request.
+ */
 const PROTOCOLS = [
   [
     /\/v1\/messages(?:\?|$)/,
@@ -85,6 +92,7 @@ const SUMMARY =
 /** Plays the turns of a script, one for each request of the main conversation, and keeps those requests. */
 export function scriptedModel(turns) {
   const requests = [];
+  const subagent = Promise.withResolvers();
   let [ids, next] = [0, 0];
   const server = http.createServer(async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
@@ -92,17 +100,15 @@ export function scriptedModel(turns) {
     if (!reply) return response.writeHead(404).end("{}");
     const json = JSON.parse(body);
     const last = JSON.stringify((json.messages ?? json.input ?? json.contents).slice(-2));
-    const kind =
-      request.url.includes(":generateContent") || SUMMARY.test(last)
-        ? "summary"
-        : json.tools?.length
-          ? "main"
-          : "aside";
+    let kind = json.tools?.length ? "main" : "aside";
+    if (request.url.includes(":generateContent") || SUMMARY.test(last)) kind = "summary";
+    else if (kind === "main" && body.includes(ERRAND) && !body.includes(PROMPT)) kind = "subagent";
     requests.push({ kind, body });
-    const turn =
-      kind === "main"
-        ? (turns[next++] ?? { text: "Done." })
-        : { text: "<summary>SUMMARY: some work was done.</summary>" };
+    let turn = { text: "<summary>SUMMARY: some work was done.</summary>" };
+    if (kind === "main") turn = turns[next++] ?? { text: "Done." };
+    if (kind === "subagent") subagent.resolve();
+    if (turn.afterSubagent) await subagent.promise;
+    if (turn.meanwhile) execFileSync(turn.meanwhile[0], turn.meanwhile.slice(1));
     response.writeHead(200, {
       "content-type": request.url.includes(":generateContent") ? "application/json" : "text/event-stream",
     });

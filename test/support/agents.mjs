@@ -3,7 +3,7 @@ import path from "node:path";
 const patch = (file, from, to) => `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch\n`;
 const nested = (reply) => reply.hookSpecificOutput ?? {};
 const CLAUDE = {
-  events: { start: "SessionStart", tool: "PreToolUse", stop: "Stop" },
+  events: { start: "SessionStart", tool: "PreToolUse", afterTool: "PostToolUse", stop: "Stop" },
   common: (session, cwd) => ({ session_id: session, cwd }),
   shell: (command) => ["Bash", { command }],
   injected: (reply) => nested(reply).additionalContext,
@@ -18,7 +18,7 @@ export const SHAPES = {
   codex: { ...CLAUDE, edit: (file, from, to) => ["apply_patch", { command: patch(path.basename(file), from, to) }] },
   gemini: {
     ...CLAUDE,
-    events: { start: "SessionStart", tool: "BeforeTool", stop: "AfterAgent" },
+    events: { start: "SessionStart", tool: "BeforeTool", afterTool: "AfterTool", stop: "AfterAgent" },
     common: (session, cwd) => ({ session_id: session, cwd, timestamp: "2026-12-25T10:00:00Z" }),
     edit: (file, old_string, new_string) => ["replace", { file_path: path.basename(file), old_string, new_string }],
     shell: (command) => ["run_shell_command", { command }],
@@ -33,7 +33,7 @@ export const SHAPES = {
     compaction: [["PostToolUse"], ["PreCompact"], ["PostToolUse"], ["PostToolUse"]],
   },
   cursor: {
-    events: { start: "sessionStart", tool: "preToolUse", stop: "stop" },
+    events: { start: "sessionStart", tool: "preToolUse", afterTool: "postToolUse", stop: "stop" },
     common: (session, cwd) => ({ conversation_id: session, workspace_roots: [cwd], cursor_version: "2.0" }),
     edit: (file_path, old_string, new_string) => ["Write", { file_path, old_string, new_string }],
     shell: (command) => ["Shell", { command }],
@@ -58,12 +58,21 @@ export function conversation(agent, project) {
   };
   const tool = ([tool_name, tool_input]) => shape.denied(send(shape.events.tool, { tool_name, tool_input }));
   return {
+    session,
     send,
     tool,
     start: () => shape.injected(send(shape.events.start, { source: "startup" })),
     compact: () => shape.compaction.flatMap((event) => shape.injected(send(...event)) ?? []),
     edit: (file, from, to) => tool(shape.edit(project.path(file), from, to)),
     shell: (command) => tool(shape.shell(command)),
+    /** A command from start to end. `effect` stands for what it does. */
+    run(command, effect = () => {}) {
+      const [tool_name, tool_input] = shape.shell(command);
+      const denial = tool([tool_name, tool_input]);
+      if (denial) throw new Error(denial);
+      effect();
+      send(shape.events.afterTool, { tool_name, tool_input });
+    },
     stop: (fields) => shape.blocked(send(shape.events.stop, fields)),
   };
 }

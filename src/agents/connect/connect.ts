@@ -90,7 +90,9 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
   for (const rewrite of plan) expect(rewrite, readText(path.join(root, rewrite.file)));
   const piecesIn = (file: string): Piece[] => possiblePieces(agent).filter((piece) => piece.file === file);
   const connected = plan.filter(({ file, after }) => holdsOurs(after, piecesIn(file))).map(({ file }) => file);
-  noteFolders(root, connected);
+  // The folders of a file that is only upgraded were noted when it was first connected, if that was on this machine.
+  const isNew = (file: string): boolean => !holdsOurs(readText(path.join(root, file)), piecesIn(file));
+  noteFolders(root, connected.filter(isNew));
   for (const rewrite of plan) {
     const { file, before, after } = rewrite;
     const full = path.join(root, file);

@@ -3,9 +3,9 @@ import path from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Value } from "../../task/record/write";
 import { Source } from "../../task/source";
-import { PROTOCOLS, OUR_COMMAND, type Agent } from "../protocols";
+import { PROTOCOLS, OUR_COMMAND, type Agent, type Occasion } from "../protocols";
+import { hookCommands, mcpCommand } from "./commands";
 import { addAt, removeOurs } from "./json-config";
-import { hookCommands, mcpCommand } from "./launcher";
 
 /** One thing that connecting puts into one file. Adding twice changes nothing. */
 export interface Piece {
@@ -30,25 +30,22 @@ function jsonPiece(file: string, role: Piece["role"], key: string, additions: [s
 }
 
 function hooks(agent: Agent): Piece {
-  const { sh, powershell } = hookCommands(agent);
-  const native = process.platform === "win32" ? powershell : sh;
+  const { sh, powershell, both, windows } = hookCommands(agent);
   const timeout = TIMEOUT_SECONDS;
-  const entries: Record<Agent, Value> = {
-    claude: { hooks: [{ type: "command", command: sh, timeout }] },
-    codex: {
-      hooks: [
-        { type: "command", command: sh, commandWindows: `powershell -NoProfile -Command "${powershell}"`, timeout },
-      ],
-    },
-    gemini: { hooks: [{ name: "taskstate", type: "command", command: native, timeout: timeout * 1000 }] },
+  const entries: Record<Agent, Record<string, Value>> = {
+    claude: { hooks: [{ type: "command", command: both, timeout }] },
+    codex: { hooks: [{ type: "command", command: sh, commandWindows: windows, timeout }] },
+    gemini: { hooks: [{ name: "taskstate", type: "command", command: both, timeout: timeout * 1000 }] },
     copilot: { type: "command", bash: sh, powershell, timeoutSec: timeout },
-    cursor: { command: native, timeout },
+    cursor: { command: both, timeout },
   };
-  const { hooksFile, events } = PROTOCOLS[agent];
+  const { hooksFile, events, shellTools } = PROTOCOLS[agent];
+  const entryFor = (occasion: Occasion): Value =>
+    occasion === "afterTool" && shellTools ? { matcher: shellTools, ...entries[agent] } : entries[agent];
   const version: [string[], Value][] = agent === "copilot" || agent === "cursor" ? [[["version"], 1]] : [];
   return jsonPiece(hooksFile, "hooks", "hooks", [
     ...version,
-    ...Object.keys(events).map((event): [string[], Value] => [["hooks", event], [entries[agent]]]),
+    ...Object.entries(events).map(([event, occasion]): [string[], Value] => [["hooks", event], [entryFor(occasion)]]),
   ]);
 }
 
@@ -86,14 +83,22 @@ function blockPiece(
 /** Our table's header, or a key of it, whose value may be a list over several lines. */
 const OUR_TOML_LINE = String.raw`\[mcp_servers\.taskstate[.\]].*|[\w.]+ *= *(?:\[\s*\n[^]*?\n\s*\]|.*)`;
 
+/** Codex gives a server few variables unless they are named. Checks find their toolchain by these. */
+const CODEX_VARIABLES = [
+  "TASKSTATE_HOME TASKSTATE_HOOKS TASKSTATE_TIMEOUT",
+  "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYENV_VERSION JAVA_HOME ANDROID_HOME GRADLE_USER_HOME DOTNET_ROOT",
+  "GOPATH GOROOT GOFLAGS CARGO_HOME RUSTUP_HOME GEM_HOME GEM_PATH NODE_PATH VOLTA_HOME",
+].flatMap((names) => names.split(" "));
+
 function codexMcp(): Piece {
+  const variables = `env_vars = ${JSON.stringify(CODEX_VARIABLES)}`;
   const { command, args } = mcpCommand();
   // The server runs outside Codex's sandbox, so the one tool that runs code still asks.
   const body = [
     "[mcp_servers.taskstate]",
     `command = ${JSON.stringify(command)}`,
     `args = ${JSON.stringify(args)}`,
-    'env_vars = ["TASKSTATE_HOME"]',
+    variables,
     "tool_timeout_sec = 1800",
     'default_tools_approval_mode = "approve"',
     'tools.task_run.approval_mode = "prompt"',
@@ -101,8 +106,14 @@ function codexMcp(): Piece {
   const piece = blockPiece(".codex/config.toml", "MCP server", (text) => `# ${text}`, body, OUR_TOML_LINE);
   const servers = (text: string): object =>
     (parseToml(text.replace(/^\uFEFF/, "")).mcp_servers as object | undefined) ?? {};
+  // An earlier release named one variable. A list that someone has edited is theirs.
+  const upgraded = (text: string): string =>
+    text.replace(
+      /(# taskstate:begin\s+\[mcp_servers\.taskstate\]\s+(?:\w.*\s+)*?)env_vars = \["TASKSTATE_HOME"\]/,
+      (_, before: string) => before + variables,
+    );
   const add = (text: string): string => {
-    const added = "taskstate" in servers(text) ? text : piece.add(text);
+    const added = "taskstate" in servers(text) ? upgraded(text) : piece.add(text);
     // Throws if the file defines its servers in a way that a new table cannot join.
     servers(added);
     return added;

@@ -75,11 +75,14 @@ export function removeOurs(text: string, key: string, original = ""): string {
   );
   const hasComment = ({ parent, member }: Step): boolean =>
     /\/[/*]/.test(text.slice(parent.start, member.start) + text.slice(member.end, parent.end));
+  // A matcher says nothing without the hooks beside it.
+  const holdsMore = ({ parent, member }: Step): boolean =>
+    membersOf(parent).some((other) => other !== member && !("key" in other && other.key === "matcher"));
   const wasTheirs = (index: number): boolean =>
     original.trim() !== "" && hasContainer(original, steps?.slice(0, index) ?? []);
   const step = steps?.findLast(
     (candidate, index) =>
-      candidate.parent === root || membersOf(candidate.parent).length > 1 || hasComment(candidate) || wasTheirs(index),
+      candidate.parent === root || holdsMore(candidate) || hasComment(candidate) || wasTheirs(index),
   );
   return step ? removeOurs(applySplices(text, writer.remove(step.parent, step.member)), key, original) : text;
 }

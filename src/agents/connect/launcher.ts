@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../../package.json";
 import { stateHome } from "../../workspace/places";
-import type { Agent } from "../protocols";
 
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so
 // the project's files survive an update, can be committed, and do nothing for a teammate who has no such copy.
@@ -11,21 +10,6 @@ const BUNDLES = ["cli-main.js", "cli-mcp.js", "cli.js"];
 const isWindows = process.platform === "win32";
 const binFolder = (): string => path.join(stateHome(), "bin");
 export const launcherFile = (): string => path.join(binFolder(), isWindows ? "taskstate.cmd" : "taskstate");
-
-const SH = '"${TASKSTATE_HOME:-$HOME/.local/state/taskstate}/bin/taskstate"';
-const POWERSHELL =
-  "((@($env:TASKSTATE_HOME, ($HOME + '/.local/state/taskstate')) -ne $null)[0] + '/bin/taskstate.cmd')";
-
-/** A missing program must exit 0: on any other code Gemini and Copilot deny every tool call. */
-export const hookCommands = (agent: Agent): { sh: string; powershell: string } => ({
-  sh: `${SH} hook ${agent} 2>/dev/null || exit 0`,
-  powershell: `try { & ${POWERSHELL} hook ${agent} } catch {}; exit 0`,
-});
-
-export const mcpCommand = (): { command: string; args: string[] } =>
-  isWindows
-    ? { command: "powershell", args: ["-NoProfile", "-Command", `& ${POWERSHELL} mcp`] }
-    : { command: "sh", args: ["-c", `exec ${SH} mcp`] };
 
 function scripts(runtime: string): Record<string, string> {
   const quoted = `'${runtime.replaceAll("'", "'\\''").replaceAll("\\", isWindows ? "/" : "\\")}'`;

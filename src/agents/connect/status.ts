@@ -4,6 +4,7 @@ import { readText } from "../../workspace/service";
 import { hooksConnected } from "../hook";
 import { AGENTS, PROTOCOLS, type Agent } from "../protocols";
 import { firedMarks } from "../marks";
+import { hookCommands } from "./commands";
 import { piecesFor, type Piece } from "./files";
 import { launcherFile } from "./launcher";
 
@@ -12,6 +13,8 @@ export interface Connection {
   name: string;
   /** What is missing, a sentence each. */
   problems: string[];
+  /** Its hook commands are an earlier release's, which fail in some shells. */
+  isOutdated: boolean;
   hooks: { event: string; firedAt: string | null }[];
   /** What the agent needs before it loads a project's hooks. */
   advice: string;
@@ -34,6 +37,13 @@ function problemWith(root: string, piece: Piece): string[] {
   }
 }
 
+/** Only the command counts, since someone may have changed a time-out or taken an event out on purpose. */
+function hasEarlierCommands(agent: Agent, root: string): boolean {
+  const { both, windows, powershell } = hookCommands(agent);
+  const current = { claude: both, codex: windows, gemini: both, copilot: powershell, cursor: both }[agent];
+  return !fs.readFileSync(path.join(root, PROTOCOLS[agent].hooksFile), "utf8").includes(JSON.stringify(current));
+}
+
 /** The agents connected to a project. Hooks can silently fail to load, so each says when it last fired. */
 export function connections(root: string): Connection[] {
   return AGENTS.filter((agent) => hooksConnected(agent, root)).map((agent) => {
@@ -45,6 +55,7 @@ export function connections(root: string): Connection[] {
       agent,
       name: PROTOCOLS[agent].name,
       problems: [...launcher, ...piecesFor(agent, root).flatMap((piece) => problemWith(root, piece))],
+      isOutdated: hasEarlierCommands(agent, root),
       hooks: Object.entries(PROTOCOLS[agent].events).map(([event, occasion]) => ({
         event,
         firedAt: fired.get(occasion) || null,

@@ -1,12 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
+import * as vscode from "vscode";
 import { installLauncher, launcherFile } from "../../agents/connect/launcher";
 import { draftPrompt } from "../../present/draft-prompt";
+import { listed } from "../../task/text";
 import { relativePath, testCommandsIn } from "../../workspace/places";
 import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
-import { askText } from "../ui";
+import { askText, tell } from "../ui";
 import type { Commands } from "./register";
 import { copyPrompt } from "./resume";
 import { pickFolder, placeForTask } from "./tasks";
@@ -15,11 +17,29 @@ import { pickFolder, placeForTask } from "./tasks";
 export function refreshLauncher(session: Session, dist: string): void {
   if (fs.existsSync(launcherFile()) || (session.state.trusted && session.state.agents.length > 0))
     installLauncher(dist);
+  if (session.state.trusted) offerUpgrade(session);
+}
+
+/** The hook commands are in the project's files, so they are not replaced without a yes. */
+function offerUpgrade(session: Session): void {
+  const outdated = session.state.agents.filter(({ isOutdated }) => isOutdated);
+  if (outdated.length === 0) return;
+  tell(
+    `The hooks for ${listed(
+      outdated.map(({ name }) => name),
+      5,
+    )} are from an earlier release, and fail on some systems.`,
+    {
+      "Update Hooks": async () => {
+        for (const { agent } of outdated) await vscode.commands.executeCommand("taskState.connect", agent);
+      },
+    },
+  );
 }
 
 export function agentCommands(session: Session, documents: Documents, dist: string): Commands {
   return {
-    connect: async () => (await import("./connecting")).connect(session, documents, dist),
+    connect: async (agent?: unknown) => (await import("./connecting")).connect(session, documents, dist, agent),
     disconnect: async () => (await import("./connecting")).disconnect(session, documents),
 
     async draftTask() {

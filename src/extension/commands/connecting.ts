@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { applyPlan, planConnect, planDisconnect, planText, type Rewrite } from "../../agents/connect/connect";
 import { installLauncher } from "../../agents/connect/launcher";
 import { ADVICE, connections } from "../../agents/connect/status";
-import { AGENTS, PROTOCOLS, type Agent } from "../../agents/protocols";
+import { AGENTS, isAgent, PROTOCOLS, type Agent } from "../../agents/protocols";
 import { TaskError } from "../../task/errors";
 import { projectRoot } from "../../workspace/places";
 import { folderOf } from "../catalog";
@@ -15,11 +15,13 @@ async function choose(
   session: Session,
   title: string,
   onlyConnected: boolean,
+  given?: unknown,
 ): Promise<{ agent: Agent; root: string } | undefined> {
   if (!vscode.workspace.isTrusted) throw new TaskError("Agents cannot be connected in Restricted Mode.");
   const folder = session.exists && session.file ? folderOf(session.file) : await pickFolder();
   if (!folder) return undefined;
   const root = projectRoot(folder);
+  if (typeof given === "string" && isAgent(given)) return { agent: given, root };
   const connected = connections(root).map(({ agent }) => agent);
   const items = (onlyConnected ? connected : AGENTS).map((agent) => ({
     agent,
@@ -38,8 +40,8 @@ async function agreed(documents: Documents, plan: Rewrite[], button: string): Pr
   return plan.length === 0 || (await documents.ask(question, `${button}.diff`, planText(plan), [button])) !== undefined;
 }
 
-export async function connect(session: Session, documents: Documents, dist: string): Promise<void> {
-  const choice = await choose(session, "Connect Agent", false);
+export async function connect(session: Session, documents: Documents, dist: string, agent?: unknown): Promise<void> {
+  const choice = await choose(session, "Connect Agent", false, agent);
   const plan = choice && planConnect(choice.agent, choice.root);
   if (!choice || !plan || !(await agreed(documents, plan, "Connect"))) return;
   installLauncher(dist);

@@ -7,6 +7,8 @@ export interface Access {
   hasTools?: boolean;
   /** All that comes before `run` or `tick` in the agent's shell, such as `taskstate --file plan.md`. */
   command?: string;
+  /** Nobody asked for the prompt: a hook adds it to a conversation that may be about something else. */
+  isUnasked?: boolean;
 }
 
 /** A plain checklist is kept by editing its file. Another tool's list has no place for an attempt or a note. */

@@ -9,6 +9,7 @@ import { bytesOf, clipBytes, Texts } from "./layout";
 import { listingOf } from "./listing";
 import { listSections } from "./lists";
 import { nextStepOf } from "./next-step";
+import { ONLY_IF_ASKED, openingLine, withoutOrders } from "./opening";
 import type { PromptOptions } from "./options";
 import { planOf } from "./plan";
 import { ruleSections, rulesOf } from "./rules";
@@ -50,7 +51,8 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
   const listing = listingOf(source, next.item);
   const rules = rulesOf(source);
   const attempts = failedAttemptsOf(source);
-  const instructions = instructionSections(source);
+  const isUnasked = source.access?.isUnasked ?? false;
+  const instructions = instructionSections(source).map((text) => (isUnasked ? withoutOrders(text) : text));
 
   const compose = (allowance: Allowance): string => {
     const { detail } = allowance;
@@ -58,7 +60,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
     const sections = [
       ...sentBackSection(source, detail),
       goal,
-      `You are resuming "${texts.line(titleOf(snapshot), detail.textBytes)}". Its state is kept in ${file}.`,
+      openingLine(texts.line(titleOf(snapshot), detail.textBytes), file, isUnasked),
       ...descriptionSection(source, detail),
       ...constraints,
       ...listSections(listing.items.slice(0, allowance.items), source, allowance),
@@ -73,7 +75,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
       ...instructions,
     ];
     const step = next.parts.map((part) => texts.line(part, detail.textBytes * 3)).join(" ");
-    const prompt = `${sections.join("\n\n")}${NEXT_STEP}${step}\n`;
+    const prompt = `${sections.join("\n\n")}${NEXT_STEP}${isUnasked ? ONLY_IF_ASKED : ""}${step}\n`;
     // Each part is masked already. This is for a secret that shows only once they are joined, and it can add bytes.
     return prompt.length > PROMPT_BYTES ? prompt : mask(prompt);
   };

@@ -93,7 +93,7 @@ export class Stores {
   }
 
   /** Each task's last approval or ending, the newest first. */
-  private lastWords(): Decision[] {
+  lastWords(): Decision[] {
     return this.all()
       .flatMap((store) => store.decisions().findLast(startsOrEnds) ?? [])
       .sort((a, b) => b.order - a.order);

@@ -1,0 +1,50 @@
+// Whether an agent's stop says that the work is over. One that does not must not use up the blocks.
+import fs from "node:fs";
+import { fieldsOf, stringIn, type Fields, type Payload } from "../payload";
+
+const TAIL_BYTES = 64 * 1024;
+
+const SAYS_DONE =
+  /(?:^|[.!\n]\s*)\W*(?:all )?(?:done|finished|fixed|complete)\b|\b(?:is|are|I'm|I am|I've|I have) (?:now |all )?(?:done|finished|fixed|completed?)\b|\b(?:tests|checks) (?:now )?pass\b/i;
+
+/** Copilot's stop has no text, but names its log of events. */
+function lastMessageIn(transcript: string): string | undefined {
+  try {
+    const buffer = Buffer.alloc(TAIL_BYTES);
+    const descriptor = fs.openSync(transcript, "r");
+    const length = fs.readSync(
+      descriptor,
+      buffer,
+      0,
+      TAIL_BYTES,
+      Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES),
+    );
+    fs.closeSync(descriptor);
+    const line = buffer
+      .toString("utf8", 0, length)
+      .split("\n")
+      .findLast((each) => each.includes('"type":"assistant.message"'));
+    return line && stringIn(fieldsOf(fieldsOf(JSON.parse(line)).data), "content");
+  } catch {
+    return undefined;
+  }
+}
+
+function lastWords(fields: Fields): string {
+  const transcript = stringIn(fields, "transcript_path");
+  return (
+    stringIn(fields, "last_assistant_message", "prompt_response") ?? (transcript && lastMessageIn(transcript)) ?? ""
+  );
+}
+
+/** It ends in a question, or in a list of answers to one. "Done. Anything else?" does not count. */
+function asks(words: string): boolean {
+  const lines = words.split("\n").filter((line) => line.trim());
+  const isQuestion = (line = ""): boolean => /[?？؟][\s*_`"')]*$/.test(line);
+  const beforeList = lines.findLast((line) => !/^\s*(?:[-*]|\w[.)])\s/.test(line));
+  const statements = words.replace(/(?<=^|[.!?\n])[^.!?\n]*\?/g, "");
+  return (isQuestion(lines.at(-1)) || isQuestion(beforeList)) && !SAYS_DONE.test(statements);
+}
+
+export const onlyPauses = ({ interrupted, isSubagent, fields }: Payload): boolean =>
+  interrupted || isSubagent || fields.permission_mode === "plan" || asks(lastWords(fields));

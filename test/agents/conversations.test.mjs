@@ -1,0 +1,389 @@
+import { describe, expect, test } from "vitest";
+import { conversation, SHAPES } from "../support/agents.mjs";
+import { LISTS, TASKS } from "../support/lists.mjs";
+import { connect } from "../support/mcp-client.mjs";
+import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
+
+const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();
+
+const named = (name) =>
+  LAMP[TASK].replace("Light the lamp", name)
+    .replace("Task: lamp", `Task: ${name.toLowerCase()}`)
+    .replace("The lamp is on.", `${name} works.`);
+
+function started(agent, project) {
+  const talk = conversation(agent, project);
+  talk.start();
+  return talk;
+}
+
+function dim(talk, project) {
+  expect(talk.edit("lamp.txt", "off", "dim")).toBeUndefined();
+  project.write({ "lamp.txt": "dim" });
+}
+
+describe("a conversation keeps its task", () => {
+  /** `first` begins on Login. Then someone picks Export, and `second` begins. */
+  function twoTasks(agent) {
+    const project = repository({
+      "check.js": LAMP["check.js"],
+      "lamp.txt": "off",
+      "login.task.md": named("Login"),
+      "export.task.md": named("Export"),
+    });
+    for (const name of ["export", "login"]) {
+      project.ok("use", name);
+      project.approve();
+    }
+    const first = started(agent, project);
+    project.ok("use", "export");
+    const holders = (text) => ["login", "export"].filter((name) => project.read(`${name}.task.md`).includes(text));
+    return { project, first, second: started(agent, project), holders };
+  }
+
+  test.each([
+    ["claude", "mcp__taskstate__task_attempt"],
+    ["codex", "mcp__taskstate__task_attempt"],
+    ["gemini", "mcp_taskstate_task_attempt"],
+    ["copilot", "taskstate-task_attempt"],
+    ["cursor", "MCP:task_attempt"],
+  ])("in %s, after compaction and in the calls to a server that both share", async (agent, tool) => {
+    const { project, first, second, holders } = twoTasks(agent);
+    expect(first.compact()).toEqual([expect.stringContaining("Login works.")]);
+    const { call } = await connect(project, { args: ["--picked", project.path("export.task.md")] });
+    const attempt = (talk, change) => {
+      talk.tool([tool, { change }]);
+      return call("task_attempt", { change });
+    };
+    expect(await attempt(first, "Tried one")).toContain("This was for login.task.md");
+    expect(await attempt(second, "Tried two")).toBe("Recorded.");
+    await attempt(first, "Tried three");
+    expect(["Tried one", "Tried two", "Tried three"].map(holders)).toEqual([["login"], ["export"], ["login"]]);
+  });
+
+  test("two calls that wait side by side go by the conversation that the agent names", async () => {
+    const { project, first, second, holders } = twoTasks("codex");
+    const { client } = await connect(project);
+    for (const talk of [first, second]) talk.tool(["mcp__taskstate__task_attempt", {}]);
+    for (const { session } of [first, second]) {
+      const _meta = { "x-codex-turn-metadata": { session_id: session } };
+      await client.callTool({ name: "task_attempt", arguments: { change: `By ${session}.` }, _meta });
+    }
+    expect([first, second].map(({ session }) => holders(`By ${session}.`))).toEqual([["login"], ["export"]]);
+  });
+
+  test("with no hook before the call, a server keeps the task that it began with until that ends", async () => {
+    const { project } = twoTasks("claude");
+    const { call } = await connect(project);
+    project.ok("use", "login");
+    expect(await call("task_read")).toContain("Export works.");
+    project.ok("cancel", "--yes", "--file", "export.task.md");
+    expect(await call("task_read")).toContain("Login works.");
+  });
+
+  test.each([
+    ["claude", (id) => ({ CLAUDE_CODE_SESSION_ID: id })],
+    ["codex", (id) => ({ CODEX_THREAD_ID: id })],
+    ["copilot", (id) => ({ COPILOT_AGENT_SESSION_ID: id })],
+    ["cursor", (id) => ({ CURSOR_CONVERSATION_ID: id })],
+    ["gemini", () => ({ GEMINI_CLI: "1" })],
+  ])("in the commands of %s, while a person's go by the pick", (agent, variables) => {
+    const { project, first, second, holders } = twoTasks(agent);
+    const attempt = (talk, change) => {
+      talk.shell(`taskstate attempt --change "${change}"`);
+      project.cliWith({ env: variables(talk.session) }, "attempt", "--change", change);
+    };
+    attempt(second, "Tried one");
+    attempt(first, "Tried two");
+    project.ok("attempt", "--change", "Tried three");
+    expect(["Tried one", "Tried two", "Tried three"].map(holders)).toEqual([["export"], ["login"], ["export"]]);
+  });
+
+  test("a command in a folder with its own task, or in another project, means that task", () => {
+    const project = approved({ [`api/${TASK}`]: named("Api") });
+    const env = { CLAUDE_CODE_SESSION_ID: started("claude", project).session };
+    const goals = [project, project.at("api"), repository({ [TASK]: named("Other") })].map(
+      (place) => place.cliWith({ env }, "resume").out.split("\n")[1],
+    );
+    expect(goals).toEqual(["The lamp is on.", "Api works.", "Other works."]);
+  });
+
+  test("it cannot change the other's task, and is not held to the other's attempt limit", () => {
+    const { project, first, second } = twoTasks("claude");
+    expect(first.edit("export.task.md", "Export works.", "Anything.")).toContain("goal was rewritten");
+    expect(second.shell("rm login.task.md")).toContain("Use your edit tool");
+    for (const lamp of ["dim", "red"]) project.write({ "lamp.txt": lamp }).cli("run");
+    expect([first, second].map((talk) => talk.edit("lamp.txt", "red", "on"))).toEqual([
+      undefined,
+      expect.stringContaining("attempt limit"),
+    ]);
+  });
+
+  test("once a person ends it, the conversation has the picked one, and its earlier edits are not work on that", () => {
+    const { project, first } = twoTasks("claude");
+    dim(first, project);
+    project.ok("cancel", "--yes", "--file", "login.task.md");
+    expect(first.stop()).toBeUndefined();
+    expect(first.compact()).toEqual([expect.stringContaining("Export works.")]);
+  });
+
+  test("nor are they work on the next task in the same file, though its later edits are", () => {
+    const project = approved();
+    const talk = started("claude", project);
+    dim(talk, project);
+    project.ok("cancel", "--yes");
+    project.write({ [TASK]: named("Next") }).approve();
+    expect(talk.stop()).toBeUndefined();
+    talk.run("./rewrite", () => project.write({ "lamp.txt": "red" }));
+    expect(talk.stop()).toContain("not done");
+  });
+
+  test("when it moves into a worktree, its calls and its stop are about the code there", async () => {
+    const project = repository({ "check.js": LAMP["check.js"], "lamp.txt": "off" });
+    project.write({ [TASK]: LAMP[TASK] }).approve();
+    const talk = started("claude", project);
+    const { call } = await connect(project);
+    const worktree = new Project(project.path(".claude/worktrees/one"));
+    talk.run("git worktree add", () => project.git("worktree", "add", worktree.dir));
+    const cwd = worktree.dir;
+    talk.send("PreToolUse", { cwd, tool_name: "Write", tool_input: { file_path: worktree.path("lamp.txt") } });
+    worktree.write({ "lamp.txt": "on" });
+    expect(talk.stop({ cwd })).toContain("not run yet");
+    talk.send("PreToolUse", { cwd, tool_name: "mcp__taskstate__task_run", tool_input: {} });
+    expect(await call("task_run")).toContain("Passed");
+    expect(talk.stop({ cwd })).toBeUndefined();
+  });
+});
+
+describe("a conversation is not stopped for another's edits", () => {
+  test.each(["npm ls", "npm test"])("it runs `%s` while another edits", (command) => {
+    const project = approved();
+    const [worker, bystander] = [started("claude", project), started("codex", project)];
+    bystander.shell(command);
+    dim(worker, project);
+    expect([bystander.stop(), worker.stop()]).toEqual([undefined, expect.stringContaining("not done")]);
+  });
+
+  test("another's command names the file, or runs after its own has ended", () => {
+    const project = approved();
+    const [worker, bystander] = [started("claude", project), started("claude", project)];
+    bystander.run("npm test", () =>
+      worker.run("sed -i s/off/dim/ lamp.txt", () => project.write({ "lamp.txt": "dim" })),
+    );
+    expect(bystander.stop()).toBeUndefined();
+    worker.run("python3 rewrite.py", () => project.write({ "new.txt": "" }));
+    expect([bystander.stop(), worker.stop()]).toEqual([undefined, expect.stringContaining("not done")]);
+  });
+
+  test("a person edits the code and the goal after its command, and it has undone its own edit", () => {
+    const project = approved();
+    const talk = started("gemini", project);
+    dim(talk, project);
+    talk.run("make", () => project.write({ "lamp.txt": "off" }));
+    talk.tool(["ask_user", {}]);
+    project.write({ "other.txt": "" }).remove("check.js");
+    expect(talk.stop()).toBeUndefined();
+    project.replace(TASK, "The lamp is on.", "Any lamp.");
+    expect(talk.stop()).toBeUndefined();
+  });
+
+  test.each([
+    ["writes a file", (project) => project.write({ "lamp.txt": "dim" })],
+    ["deletes a file", (project) => project.remove("lamp.txt")],
+    ["commits its change", (project) => project.write({ "lamp.txt": "dim" }).commit()],
+  ])("but it is stopped when its own command %s", (_, effect) => {
+    const project = approved();
+    const talk = started("claude", project);
+    talk.run("python3 rewrite.py", () => effect(project));
+    expect(talk.stop()).toContain("not done");
+  });
+
+  test("and when a command that it left in the background does", () => {
+    const project = approved();
+    const talk = started("claude", project);
+    const call = { tool_name: "Bash", tool_input: { command: "./rewrite", run_in_background: true } };
+    for (const event of ["PreToolUse", "PostToolUse"]) talk.send(event, call);
+    talk.shell("ls");
+    project.write({ "lamp.txt": "dim" });
+    expect(talk.stop()).toContain("not done");
+  });
+});
+
+describe("a stop that does not say that the work is over", () => {
+  test("is not blocked, and leaves the blocks for the one that does", () => {
+    const project = approved();
+    const talk = started("claude", project);
+    dim(talk, project);
+    const says = (last_assistant_message) => talk.stop({ last_assistant_message });
+    expect([
+      talk.stop({ permission_mode: "plan" }),
+      says("I dimmed it. Should it be warm or cold?"),
+      says("**Which bulb?**\n\n1. Warm\n2. Cold\n"),
+      says("What should I do once this is done?"),
+    ]).toEqual(Array(4).fill(undefined));
+    expect([says("Done. Anything else?"), says("Is it on? It is."), says("Done.")].map(Boolean)).toEqual([
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  test("is read from Gemini's reply and from Copilot's log", () => {
+    const project = approved();
+    const [gemini, copilot] = [started("gemini", project), started("copilot", project)];
+    const log = (content) => ({
+      transcript_path: folder({ log: `${JSON.stringify({ type: "assistant.message", data: { content } })}\n` }).path(
+        "log",
+      ),
+    });
+    for (const talk of [gemini, copilot]) dim(talk, project);
+    const stops = (text) => [gemini.stop({ prompt_response: text }), copilot.stop(log(text))].map(Boolean);
+    expect(["Which bulb?", "Done."].map(stops)).toEqual([
+      [false, false],
+      [true, true],
+    ]);
+  });
+});
+
+test.each(Object.keys(SHAPES))("%s gets the task as context, until it has taken it up", (agent) => {
+  const talk = conversation(agent, approved());
+  for (const text of [talk.start(), ...talk.compact()]) {
+    expect(text).toMatch(/The lamp is on\.[^]*The user's request comes first[^]*Do not edit the goal/);
+    expect(text).not.toMatch(/You are resuming|Make one change/);
+  }
+  talk.shell("taskstate run");
+  // Gemini gets it with each new request, which may be about anything.
+  expect(talk.compact().at(-1)).toMatch(
+    agent === "gemini" ? /request comes first/ : /You are resuming[^]*Make one change/,
+  );
+});
+
+test("a subagent gets the goal and the constraints, and its edits are its conversation's", () => {
+  const project = approved({ [TASK]: `${LAMP[TASK]}\n## Constraints\n- Keep the shade\n` });
+  const [claude, codex, copilot, gemini] = ["claude", "codex", "copilot", "gemini"].map((agent) =>
+    started(agent, project),
+  );
+  const { prompt, agent_name } = gemini.send("BeforeTool", {
+    tool_name: "invoke_agent",
+    tool_input: { agent_name: "generalist", prompt: "Find the switch" },
+  }).hookSpecificOutput.tool_input;
+  const briefs = [
+    ...[claude, codex].map((talk) => talk.send("SubagentStart").hookSpecificOutput.additionalContext),
+    copilot.send(undefined, { agentName: "explore" }).additionalContext,
+    prompt,
+  ];
+  expect(briefs).toEqual(Array(4).fill(expect.stringMatching(/The lamp is on\.[^]*Keep the shade/)));
+  expect([agent_name, prompt]).toEqual(["generalist", expect.stringMatching(/Find the switch$/)]);
+
+  const inner = { session_id: "inner", agent_id: "inner", parent_agent_id: copilot.session };
+  copilot.send("PreToolUse", { ...inner, tool_name: "Write", tool_input: { path: project.path("lamp.txt") } });
+  project.write({ "lamp.txt": "dim" });
+  expect([copilot.stop(inner), copilot.stop()]).toEqual([undefined, expect.stringContaining("not done")]);
+});
+
+test("the hooks keep guarding a task whose file was deleted", () => {
+  const project = approved();
+  const talk = started("claude", project);
+  talk.run("python3 tidy.py", () => project.remove(TASK));
+  const write = (content) => talk.tool(["Write", { file_path: project.path(TASK), content }]);
+  for (const each of [talk, started("claude", project)]) {
+    expect(each.shell("taskstate cancel --yes")).toContain("user's decision");
+    expect(each.shell("rm -r .taskstate")).toContain("Only Task State writes");
+  }
+  expect([write(LAMP[TASK].replace("node check.js", "true")), write(LAMP[TASK])]).toEqual([
+    expect.stringContaining("to `true`"),
+    undefined,
+  ]);
+  expect(talk.compact()).toEqual([expect.stringMatching(/The lamp is on\.[^]*taskstate restore/)]);
+  expect(talk.stop()).toMatch(/"Light the lamp".*is gone/);
+  talk.run("taskstate restore", () => project.ok("restore"));
+  expect(talk.stop()).toBeUndefined();
+});
+
+describe("when the file comes to hold another task", () => {
+  /** The branch `earlier` has an approved task in the same file, which `end` may end. */
+  function afterEarlier(end) {
+    const project = approved({ "lamp.txt": "on", [TASK]: named("Earlier") });
+    end(project);
+    project.commit().git("branch", "earlier");
+    project
+      .write({ [TASK]: LAMP[TASK] })
+      .commit()
+      .approve();
+    return {
+      project,
+      command: "git checkout earlier",
+      swap: () => project.git("checkout", "earlier"),
+      name: "Light the lamp",
+    };
+  }
+
+  function picked({ file }, text) {
+    const project = repository({ [file]: text });
+    project.ok("use", file);
+    return project.approve();
+  }
+
+  const SWAPS = {
+    "a checkout brings back an approved task": () => afterEarlier(() => {}),
+    "a checkout brings back a finished task": () =>
+      afterEarlier((project) => {
+        project.ok("run");
+        project.ok("finish", "--yes");
+      }),
+    "Task Master's tag is switched"() {
+      const project = picked(
+        LISTS["Task Master"],
+        JSON.stringify({ master: { tasks: TASKS }, easy: { tasks: [TASKS[0]] } }),
+      );
+      const swap = () => project.write({ ".taskmaster/state.json": '{ "currentTag": "easy" }' });
+      return { project, command: "task-master use-tag easy", swap, name: "master" };
+    },
+    "Ralph's branchName changes"() {
+      const project = picked(LISTS.Ralph, LISTS.Ralph.text);
+      const swap = () => project.replace(LISTS.Ralph.file, "ralph/lamp", "ralph/easy");
+      return { project, command: "./next-feature", swap, name: "ralph/lamp" };
+    },
+  };
+
+  test.each(Object.keys(SWAPS))("%s: the stop is blocked twice, and a bystander's is not", (how) => {
+    const { project, command, swap, name } = SWAPS[how]();
+    const [talk, bystander] = [started("claude", project), started("claude", project)];
+    bystander.shell("ls");
+    talk.run(command, swap);
+    expect([talk.stop(), talk.stop(), talk.stop(), bystander.stop()]).toEqual([
+      expect.stringMatching(new RegExp(`${name}.*is not finished`)),
+      expect.any(String),
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test.each(["approve", "cancel"])("not if a person has decided there since, with %s", (decision) => {
+    const { project, command, swap } = SWAPS["Ralph's branchName changes"]();
+    const talk = started("claude", project);
+    talk.run(command, swap);
+    project.ok(decision, "--yes");
+    expect(talk.stop()).toBeUndefined();
+  });
+
+  test("the agent may put its task back, and may then stop", () => {
+    const { project, command, swap } = SWAPS["a checkout brings back an approved task"]();
+    const talk = started("claude", project);
+    talk.run(command, swap);
+    expect(talk.edit(TASK, "Earlier works.", "Anything.")).toContain("goal was rewritten");
+    expect(talk.tool(["Write", { file_path: project.path(TASK), content: LAMP[TASK] }])).toBeUndefined();
+    project.write({ [TASK]: LAMP[TASK] });
+    expect(talk.stop()).toBeUndefined();
+  });
+});
+
+test("with TASKSTATE_HOOKS=off the hooks leave a conversation alone", () => {
+  const project = approved();
+  const off = new Project(project.dir, { TASKSTATE_HOOKS: "off" });
+  const talk = conversation("claude", off);
+  const replies = [talk.start(), talk.edit(TASK, "The lamp is on.", "Any lamp."), talk.shell("./rewrite")];
+  project.write({ "lamp.txt": "dim" });
+  expect([...replies, talk.stop()]).toEqual(Array(4).fill(undefined));
+  expect(off.ok("doctor")).toContain("TASKSTATE_HOOKS is off");
+});
