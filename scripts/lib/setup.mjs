@@ -88,6 +88,12 @@ export async function ensureActionlint() {
   return (await onPath("actionlint")) ?? path.join(await ensureConda("actionlint", "1.7.12"), "actionlint");
 }
 
+/** The hook commands are tested in the shells that agents start them with. */
+export const ensureShells = async () => ({
+  pwsh: path.join(await ensureConda("powershell", "7", "pwsh"), "pwsh"),
+  zsh: path.join(await ensureConda("zsh", "5"), "zsh"),
+});
+
 /** Some tests judge real pytest runs. */
 export async function ensurePytest() {
   if (spawnSync("python3", ["-m", "pytest", "--version"]).status === 0) return;

@@ -7,7 +7,7 @@ import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../
 import { summarise } from "../workspace/service";
 import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../workspace/tasks";
 import { addLockCommands } from "./lock-commands";
-import { fileOption, offerOfLists, repeatable, serviceAt, shown } from "./options";
+import { fileOption, offerOfLists, repeatable, serviceAt, shown, taskInUse } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 export function addListCommands(program: Command): void {
@@ -18,7 +18,7 @@ export function addListCommands(program: Command): void {
     .option("--json", "print JSON")
     .option("--pattern <glob>", "also list these files; may be repeated", repeatable(String))
     .action(async ({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command) => {
-      const inUse = fileOption(command) ?? (await resolveTask(process.cwd()));
+      const inUse = await taskInUse(command);
       const files = [
         ...new Set([
           ...(await projectTasks(process.cwd(), inUse, pattern)),

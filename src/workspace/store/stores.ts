@@ -118,4 +118,9 @@ export class Stores {
     const others = this.twins.all().map(({ pathKey }) => pathKey);
     return keysAt(this.file, others).map((key) => this.withKey(key));
   }
+
+  /** A number that changes with each approval or ending at this path. */
+  lastDecision(): number {
+    return lastWords(this.all())[0]?.order ?? 0;
+  }
 }
