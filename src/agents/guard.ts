@@ -11,7 +11,19 @@ import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
 import type { ShellEffects } from "./shell";
 
-const DECISIONS = ["approve", "confirm", "accept", "retry", "base", "send-back", "finish", "cancel", "ci"];
+const DECISIONS = [
+  "approve",
+  "adopt",
+  "confirm",
+  "accept",
+  "retry",
+  "base",
+  "send-back",
+  "finish",
+  "cancel",
+  "ci",
+  "release --force",
+];
 
 /** These would take the guards off an approved task. */
 const ESCAPES = ["use", "disconnect"];

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import {
-  ceilingFolder,
   EVIDENCE_FOLDER,
   isInside,
   locateTask,
-  namesIn,
+  mayBeAtLimit,
   projectRoot,
   realPath,
+  renewLock,
   stateHome,
 } from "../workspace/places";
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
@@ -54,7 +54,7 @@ const REMOVES_BY_PATTERN = /\b(?:rm|del|erase|ri|Remove-Item)\b.*\*/i;
 
 function isOrdinary({ kind, files, script }: ToolCall, tasks: string[]): boolean {
   if (kind === "read" || kind === "other") return true;
-  if (tasks.some((task) => namesIn(ceilingFolder(task)).length > 0)) return false;
+  if (tasks.some(mayBeAtLimit)) return false;
   const isTask = (file: string): boolean =>
     /task_state|\.task\.md/i.test(path.basename(file)) || tasks.some((task) => isSameFile(file, task));
   if (files.some((file) => isProtected(file) || isTask(file))) return false;
@@ -82,6 +82,7 @@ async function beforeTool(call: HookCall, policy: Policy): Promise<Answer | unde
     if (tool.ourTool !== "task_read" && tool.ourTool !== "task_list") conversation.marks.set("engaged");
   } else if (tool.kind === "shell" && /task-?state|cli\.js/i.test(tool.script)) announce(COMMAND, call);
   record(conversation, actOf(tool, call.cwd));
+  if (call.files[0]) renewLock(call.files[0], call.cwd);
   return undefined;
 }
 

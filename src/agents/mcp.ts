@@ -10,8 +10,10 @@ import { FINDING_LABELS, progressOf, runLine, verdictLabelForAgent } from "../pr
 import { messageOf, TaskError } from "../task/errors";
 import { projectRoot, projectTasks, relativePath } from "../workspace/places";
 import { summarise, TaskService } from "../workspace/service";
+import { tasksOfMainCheckout } from "../workspace/tasks";
 import { ServerCallers, type Target } from "./conversation/callers";
 import { limitMessages } from "./message-limit";
+import { release, take } from "./take";
 
 /** Clients give up on a silent call, so a long check reports this often. */
 const HEARTBEAT_MS = 10_000;
@@ -66,8 +68,9 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     replyFor(tool, meta, async (target) => {
       const { file, folder } = target;
       if (!file) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
-      const text = await act(new TaskService(file, { from: folder }), folder);
-      if (given || !(await callers.differsFromPick(target))) return text;
+      const service = new TaskService(file, { from: folder });
+      const text = await act(service, folder);
+      if (given || service.holder || !(await callers.differsFromPick(target))) return text;
       return `${text}\nThis was for ${relativePath(folder, file)}, which this conversation keeps. For another task, the user starts a new conversation.`;
     });
   const readOnly = { readOnlyHint: true };
@@ -199,15 +202,16 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     { description: "List the project's tasks. The other tools act on the one marked *.", annotations: readOnly },
     ({ _meta }) =>
       replyFor("task_list", _meta, async ({ file: inUse, folder }) => {
-        const files = await projectTasks(folder, inUse);
+        const files = [...new Set([...(await projectTasks(folder, inUse)), ...(await tasksOfMainCheckout(folder))])];
         const { tasks } = await summarise(
           files,
           [projectRoot(folder)],
           (file) => new TaskService(file, { from: folder }),
         );
-        const lines = tasks.map(({ file, title, label, waitsOn, problems }) =>
+        const lines = tasks.map(({ file, title, label, heldBy, waitsOn, problems }) =>
           [
             `${file === path.resolve(inUse ?? "") ? "*" : "-"} ${relativePath(folder, file)}: ${title} (${label})`,
+            heldBy && `held by ${heldBy}`,
             waitsOn.length > 0 && `waits on ${waitsOn.join(", ")}`,
             ...problems,
           ]
@@ -215,6 +219,28 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
             .join("; "),
         );
         return lines.join("\n") || "There is no task here.";
+      }),
+  );
+
+  server.registerTool(
+    "task_take",
+    {
+      description:
+        "Lock a task so that no other agent takes it, and read it. The other tools then act on that task. Use it when asked to pick up work.",
+      inputSchema: {
+        as: described(z.string(), "Your name. Each agent needs its own."),
+        task: z.optional(described(z.string(), "Its id or file. Omit for the most urgent one that is free.")),
+        release: z.optional(described(z.boolean(), "True frees what you hold.")),
+      },
+      annotations: adds,
+    },
+    (request, { _meta }) =>
+      replyFor("task_take", _meta, async (target) => {
+        const { folder } = target;
+        if (request.release) return release(request, folder, given);
+        const service = await take(request, folder, given);
+        callers.takeUp(service.file, target);
+        return `You hold ${relativePath(folder, service.file)}.\n\n${await service.prompt(folder, { hasTools: true })}`;
       }),
   );
 

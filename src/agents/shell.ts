@@ -101,7 +101,7 @@ function effectsOf(script: string, start: string): ShellEffects {
       operands[0] &&
       !args.some((word) => word === "--help" || word === "-h")
     )
-      effects.calls.push(operands[0]);
+      effects.calls.push(operands[0] === "release" && args.includes("--force") ? "release --force" : operands[0]);
     const innerScript = /^(?:(?:ba|z|da)?sh|eval)$/.test(name) ? operands[0] : scriptGivenTo(name, args);
     if (innerScript) {
       const inner = shellEffects(innerScript, cwd);

@@ -1,12 +1,13 @@
 import { InvalidArgumentError, type Command } from "commander";
+import { conversationOfCommand, taskForCommand } from "../agents/conversation/callers";
 import type { Holder } from "../judge/snapshot";
 import { heldText, toSecond } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { identityOf, reflow } from "../task/model";
-import { realPath, resolveTask } from "../workspace/places";
-import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksToTake } from "../workspace/tasks";
+import { realPath } from "../workspace/places";
+import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../workspace/tasks";
 import type { TaskService } from "../workspace/service";
-import { consent, refuseAgents } from "./ask";
+import { consent, refuseAgents, underAgent } from "./ask";
 import { fileOption, serviceAt, serviceFor, shown } from "./options";
 import { printJson, say } from "./output";
 
@@ -39,13 +40,8 @@ async function report({ service, holder }: { service: TaskService; holder: Holde
     });
   say(`${name} has taken "${reflow(task.title?.text ?? identityOf(task))}" in ${file}`);
   say(`With no activity, the lock ends at ${toSecond(until)}.`);
-  const inUse = await resolveTask(process.cwd());
+  const inUse = await taskForCommand(process.cwd(), underAgent());
   if (!inUse || realPath(inUse) !== realPath(service.file)) say(`Add --file ${file} to the commands for it.`);
-}
-
-async function heldBy(name: string): Promise<TaskService[]> {
-  const files = await tasksToTake(process.cwd());
-  return files.map(serviceAt).filter((service) => service.holder?.name === reflow(name));
 }
 
 export function addLockCommands(program: Command): void {
@@ -68,6 +64,7 @@ export function addLockCommands(program: Command): void {
           : await takeNextTask(process.cwd(), options.as, options.lease);
         if (!taken)
           throw new TaskError('No task is free. "taskstate list" shows who holds which, and what waits.', "work_open");
+        conversationOfCommand(process.cwd(), underAgent())?.takeUp(taken.service.file, process.cwd());
         await report(taken, options.json);
       },
     );
@@ -94,7 +91,7 @@ export function addLockCommands(program: Command): void {
         }
         if (options.as === undefined)
           throw new TaskError("Say who holds it with --as NAME. A person breaks a lock with --force.");
-        const services = given ? [given] : await heldBy(options.as);
+        const services = given ? [given] : await tasksHeldBy(process.cwd(), options.as);
         if (services.length === 0) say(`${options.as} holds no task.`);
         for (const service of services) {
           service.taking.release(options.as);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Holder } from "../judge/snapshot";
 import { TaskError } from "../task/errors";
+import { reflow } from "../task/model";
 import { rankOf } from "../task/priority";
 import { summarise, summariseIn, type TaskSummary } from "./discovery/summary";
 import { findTasks, projectTasks } from "./discovery/tasks";
@@ -37,8 +38,13 @@ export async function tasksOfMainCheckout(folder: string): Promise<string[]> {
   return main ? (await findTasks(main)).filter(isLacking) : [];
 }
 
-export async function tasksToTake(folder: string): Promise<string[]> {
+async function tasksToTake(folder: string): Promise<string[]> {
   return [...new Set([...(await projectTasks(folder, locateTask(folder))), ...(await tasksOfMainCheckout(folder))])];
+}
+
+export async function tasksHeldBy(folder: string, name: string): Promise<TaskService[]> {
+  const services = (await tasksToTake(folder)).map((file) => new TaskService(file, { from: folder }));
+  return services.filter(({ holder }) => holder?.name === reflow(name));
 }
 
 /** The task in use in each other worktree, judged on that worktree's code. */

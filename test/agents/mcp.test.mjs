@@ -4,7 +4,7 @@ import { connect } from "../support/mcp-client.mjs";
 import { folder, isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
-test("six tools, in under 5,000 bytes", async () => {
+test("seven tools, in under 5,000 bytes", async () => {
   const { client, call } = await connect(folder({}));
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual([
@@ -14,6 +14,7 @@ test("six tools, in under 5,000 bytes", async () => {
     "task_attempt",
     "task_note",
     "task_list",
+    "task_take",
   ]);
   expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThan(5000);
   expect([await call("task_read"), await call("task_list")]).toEqual([

@@ -26,7 +26,7 @@ test("the main window follows each worktree's task, and runs and compares in the
   await editor.sees("In the worktree beside");
   beside.write({ "lamp.txt": "on" });
   await editor.sees("lamp.txt", editor.section("Changes"));
-  await editor.command("Run All Checks");
+  await editor.command("Run Acceptance Tests");
   await says("beside", "Done");
   await editor.page.screenshot({ path: "test-results/look/worktrees.png" });
   expect([beside.states(), main.states()]).toEqual([["verified"], ["open"]]);

@@ -24,7 +24,7 @@ function namedConversation(folder: string, codexSession?: string): Conversation 
     const session = (agent === "codex" ? codexSession : undefined) ?? process.env[variable];
     return session ? Conversation.of(agent, session, folder) : [];
   })
-    .filter(({ marks }) => marks.get("task") !== undefined)
+    .filter(({ marks }) => marks.get("task") !== undefined || marks.timeOf(ACTS) > 0)
     .sort((one, other) => other.marks.timeOf(ACTS) - one.marks.timeOf(ACTS))[0];
 }
 
@@ -33,11 +33,14 @@ function fileKeptBy({ conversation, cwd }: Caller): string | undefined {
   return file && isSameProject(path.dirname(file), cwd) ? file : undefined;
 }
 
+export function conversationOfCommand(cwd: string, isAgent: boolean): Conversation | undefined {
+  if (hooksAreOff()) return undefined;
+  return namedConversation(cwd) ?? (isAgent ? announced(COMMAND, cwd)[0]?.conversation : undefined);
+}
+
 /** The task of the conversation that runs this command, else the one in use. */
 export async function taskForCommand(cwd: string, isAgent: boolean): Promise<string | undefined> {
-  const conversation = hooksAreOff()
-    ? undefined
-    : (namedConversation(cwd) ?? (isAgent ? announced(COMMAND, cwd)[0]?.conversation : undefined));
+  const conversation = conversationOfCommand(cwd, isAgent);
   const first = conversation?.firstFolder;
   // After `cd packages/api`, a command means the task of that folder, if it has its own.
   const nearest = first && locateTask(cwd);
@@ -83,6 +86,12 @@ export class ServerCallers {
     if (caller || !this.first || !isGoing(new TaskService(this.first)))
       this.first = this.picked ?? (await resolveTask(folder));
     return { file: this.first, folder, conversation: caller?.conversation };
+  }
+
+  /** The caller's later calls are for the task that it has taken. */
+  takeUp(file: string, { conversation, folder }: Target): void {
+    if (conversation) conversation.takeUp(file, folder);
+    else this.first = file;
   }
 
   private get home(): string {

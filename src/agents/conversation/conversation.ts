@@ -62,6 +62,17 @@ export class Conversation {
     this.marks.set("folder", cwd);
   }
 
+  /** It has locked a task, and works on that from now on. */
+  takeUp(file: string, cwd: string): void {
+    const kept = this.taskFile(cwd);
+    if (kept && realPath(kept) !== realPath(file)) {
+      this.marks.set("since", String(Date.now()));
+      this.marks.take("contract");
+    }
+    this.keep(file, cwd);
+    this.marks.set("engaged");
+  }
+
   /** Its next hook takes the task that is picked then. */
   letGo(): void {
     this.marks.take("task");

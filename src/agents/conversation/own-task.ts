@@ -86,7 +86,7 @@ function noteEnding(conversation: Conversation, cwd: string): void {
   const earlier = file ? new TaskService(file) : undefined;
   const reading = earlier?.read();
   const ended = reading && !reading.error ? earlier?.contractStatus().ended : undefined;
-  if (ended) conversation.marks.set("since", String(Date.parse(ended.at)));
+  if (ended?.at) conversation.marks.set("since", String(Date.parse(ended.at)));
 }
 
 /** A dropped task, read as if its file still had the approved text. It is only for reading. */

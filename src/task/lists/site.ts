@@ -61,11 +61,8 @@ export class ListSite implements Site {
     if (state.split(/\s+/).length > 2)
       throw refusal(`The item on line ${this.line} has a note as its "${statePair?.key}".`, "Edit the line by hand.");
     const words = items.map((other) => other.state).filter((word) => !/^(?:true|false)$/.test(word));
-    const spelt = isWord
-      ? spellingFor(checked, model?.state ?? "", words)
-      : /^\d$/.test(state)
-        ? Number(checked)
-        : checked;
+    const unquoted = /^\d$/.test(state) ? Number(checked) : checked;
+    const spelt = isWord ? spellingFor(checked, model?.state ?? "", words) : unquoted;
     return statePair
       ? [writer.replace(statePair, spelt, true)]
       : writer.addPair(node, model?.statePair?.key ?? "passes", spelt);
