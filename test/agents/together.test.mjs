@@ -79,7 +79,9 @@ test("an agent's tool call renews the lease in its worktree", () => {
   const then = new Date(Date.now() - 59 * 60_000);
   fs.utimesSync(ticket, then, then);
   conversation("claude", linked).edit("lamp.txt", "off", "on");
-  expect(Date.parse(linked.status().heldBy.until)).toBeGreaterThan(Date.now() + 50 * 60_000);
+  expect(Date.parse(JSON.parse(linked.ok("list", "--json")).tasks[0].heldUntil)).toBeGreaterThan(
+    Date.now() + 50 * 60_000,
+  );
 });
 
 test("a new worktree is guarded, also at the limit that another worktree reached", () => {
