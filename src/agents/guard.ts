@@ -22,6 +22,7 @@ const DECISIONS = [
   "finish",
   "cancel",
   "ci",
+  "loop",
   "release --force",
 ];
 

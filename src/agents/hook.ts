@@ -13,7 +13,7 @@ import {
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
 import { actOf, record } from "./conversation/acts";
 import { announce, COMMAND, withdrawAll } from "./conversation/calls";
-import { Conversation, hooksAreOff } from "./conversation/conversation";
+import { Conversation, hooksAreOff, taskOfLoop } from "./conversation/conversation";
 import { firedMarks, nameFor } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
 import { readStandardInput } from "./standard-input";
@@ -24,7 +24,7 @@ export interface HookCall extends Payload {
   agent: Agent;
   occasion: Occasion;
   conversation: Conversation;
-  /** The task file that the hook's command names. */
+  /** The task file that the hook's command, or a loop, names. */
   given: string | undefined;
   /** The task files that are known without a search: the conversation's own, and the one in use. */
   files: string[];
@@ -109,7 +109,7 @@ function callOf(args: string[], payload: Payload): HookCall | undefined {
   const { session, cwd } = payload;
   const conversation = Conversation.of(agent, session, cwd);
   const option = args.includes("--file") ? args[args.indexOf("--file") + 1] : undefined;
-  const given = option ? path.resolve(option) : undefined;
+  const given = option ? path.resolve(option) : taskOfLoop(cwd);
   const inUse = given ?? locateTask(cwd);
   const kept = conversation.taskFile(cwd);
   // A conversation whose start no hook saw, or that began with no task, keeps the first that it meets.

@@ -2,7 +2,7 @@ import path from "node:path";
 import { maskerFor } from "../present/secrets";
 import { clip } from "../task/text";
 import { noteStart } from "./conversation/changes";
-import { forgetOldConversations } from "./conversation/conversation";
+import { forgetOldConversations, taskOfLoop } from "./conversation/conversation";
 import { ownTask, type OwnTask } from "./conversation/own-task";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
@@ -29,9 +29,13 @@ async function brief({ service, dropped }: OwnTask, call: HookCall): Promise<str
     if (!call.continues) forgetOldConversations();
     await noteStart(service, conversation);
   }
+  const isInLoop = taskOfLoop(call.cwd) !== undefined;
+  if (isInLoop) conversation.marks.set("engaged");
+  // The loop's prompt is the brief already.
+  if (isInLoop && occasion === "start" && !call.continues) return undefined;
   // Only a conversation that took the task up is told to go on with it. A new turn or a subagent has its own request.
   const goesOn = (occasion === "start" || occasion === "afterTool") && conversation.marks.get("engaged") !== undefined;
-  return service.prompt(call.cwd, { hasTools: true, isUnasked: !goesOn });
+  return service.prompt(call.cwd, { hasTools: true, isUnasked: !goesOn, isInLoop: isInLoop && goesOn });
 }
 
 /** With one of these commands, a conversation takes its task up. */

@@ -2,13 +2,14 @@ import { Argument, Option, type Command } from "commander";
 import { applyPlan, planConnect, planDisconnect, planText } from "../agents/connect/connect";
 import { installLauncher } from "../agents/connect/launcher";
 import { ADVICE, connections } from "../agents/connect/status";
-import { hooksAreOff } from "../agents/conversation/conversation";
+import { hooksAreOff, taskOfLoop } from "../agents/conversation/conversation";
 import { serveMcp } from "../agents/mcp";
 import { AGENTS, PROTOCOLS, type Agent } from "../agents/protocols";
 import { toSecond } from "../present/wording";
 import { gitRoot, projectRoot, stateHome } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { consent } from "./ask";
+import { addLoopCommand } from "./loop";
 import { fileOption, shown, taskInUse, timeoutOption } from "./options";
 import { paint, printJson, say, write } from "./output";
 
@@ -49,6 +50,7 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
 
 export function addAgentCommands(program: Command): void {
   program.commandsGroup("Agents:");
+  addLoopCommand(program);
   for (const [name, description, plan] of [
     ["connect", "add the hooks, the MCP server and a pointer to an agent's project files", planConnect],
     ["disconnect", "take out what connect added", planDisconnect],
@@ -85,7 +87,11 @@ export function addAgentCommands(program: Command): void {
     .addOption(timeoutOption())
     .addOption(new Option("--picked <path>", "the task that the editor shows").hideHelp())
     .action(({ timeout, picked }: { timeout: number; picked?: string }, command: Command) =>
-      serveMcp(process.cwd(), { file: fileOption(command), picked, timeoutSeconds: timeout }),
+      serveMcp(process.cwd(), {
+        file: fileOption(command) ?? taskOfLoop(process.cwd()),
+        picked,
+        timeoutSeconds: timeout,
+      }),
     );
 
   // Listed for --help. The entry point answers it without loading this bundle.

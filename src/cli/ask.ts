@@ -1,8 +1,10 @@
 import { createInterface } from "node:readline/promises";
 import { TaskError } from "../task/errors";
+import { LOOP_VARIABLE } from "../workspace/places";
 
-/** Variables that coding agents set in the shells they start. */
+/** Variables that coding agents set in the shells they start, and that a loop sets for any agent. */
 const AGENT_MARKERS = [
+  LOOP_VARIABLE,
   "AI_AGENT",
   "CLAUDE_CODE_CHILD_SESSION",
   "CODEX_THREAD_ID",

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
 import { conversationOfCommand, taskForCommand } from "../agents/conversation/callers";
 import type { Holder } from "../judge/snapshot";
 import { heldText, toSecond } from "../present/wording";
@@ -8,16 +8,10 @@ import { realPath } from "../workspace/places";
 import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../workspace/tasks";
 import type { TaskService } from "../workspace/service";
 import { consent, refuseAgents, underAgent } from "./ask";
-import { fileOption, serviceAt, serviceFor, shown } from "./options";
+import { fileOption, minutesUpTo, serviceAt, serviceFor, shown } from "./options";
 import { printJson, say } from "./output";
 
 const LONGEST_LEASE_MINUTES = 24 * 60;
-
-function minutes(text: string): number {
-  if (!(Number(text) > 0 && Number(text) <= LONGEST_LEASE_MINUTES))
-    throw new InvalidArgumentError(`Give a number of minutes, up to ${LONGEST_LEASE_MINUTES}.`);
-  return Number(text);
-}
 
 async function named(argument: string | undefined, command: Command): Promise<TaskService | undefined> {
   const name = argument ?? fileOption(command);
@@ -50,7 +44,12 @@ export function addLockCommands(program: Command): void {
     .description("lock a task, so that no other agent takes it; exits 1 if none is free")
     .argument("[task]", "its id or file (default: the most urgent one whose dependencies are met)")
     .requiredOption("--as <name>", "who holds it; give each agent its own")
-    .option("--lease <minutes>", "free it after this long with no activity", minutes, DEFAULT_LEASE_MINUTES)
+    .option(
+      "--lease <minutes>",
+      "free it after this long with no activity",
+      minutesUpTo(LONGEST_LEASE_MINUTES),
+      DEFAULT_LEASE_MINUTES,
+    )
     .option("--json", "print JSON")
     .action(
       async (

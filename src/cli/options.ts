@@ -1,12 +1,21 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { taskForCommand } from "../agents/conversation/callers";
+import { taskOfLoop } from "../agents/conversation/conversation";
 import { TaskError } from "../task/errors";
+import type { Verdict } from "../judge/snapshot";
 import { otherListsIn, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/places";
 import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../workspace/service";
 import { underAgent } from "./ask";
 
 export const EXIT = { work_open: 1, invalid: 2, needs_person: 3 } as const;
+
+export const EXIT_BY_VERDICT: Record<Verdict, number> = {
+  done: 0,
+  in_progress: EXIT.work_open,
+  needs_review: EXIT.needs_person,
+  hand_back: EXIT.needs_person,
+};
 
 export const fileOption = (command: Command): string | undefined => command.optsWithGlobals<{ file?: string }>().file;
 
@@ -27,9 +36,9 @@ export function offerOfLists(): string {
   return lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
 }
 
-/** The task that is named, else that of the agent's conversation, else the one that is picked or near. */
+/** The task that is named, else that of the agent's loop or conversation, else the one that is picked or near. */
 export const taskInUse = async (command: Command): Promise<string | undefined> =>
-  fileOption(command) ?? (await taskForCommand(process.cwd(), underAgent()));
+  fileOption(command) ?? taskOfLoop(process.cwd()) ?? (await taskForCommand(process.cwd(), underAgent()));
 
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = await taskInUse(command);
@@ -48,6 +57,14 @@ export function wholeNumber(text: string): number {
 export const repeatable =
   <T>(parse: (text: string) => T) =>
   (text: string, earlier: T[] = []): T[] => [...earlier, parse(text)];
+
+export const minutesUpTo =
+  (most: number) =>
+  (text: string): number => {
+    if (!(Number(text) > 0 && Number(text) <= most))
+      throw new InvalidArgumentError(`Give a number of minutes, up to ${most}.`);
+    return Number(text);
+  };
 
 function seconds(text: string): number {
   if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds.");

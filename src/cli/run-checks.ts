@@ -5,10 +5,15 @@ import type { Mask } from "../present/secrets";
 import { logPath, runColour, runLine } from "../present/wording";
 import { TaskError } from "../task/errors";
 import type { ProofOptions, TaskService } from "../workspace/service";
-import { paint, warn, write } from "./output";
+import { paint, warn } from "./output";
 
 /** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */
-export function terminalOptions(mask: Mask, timeoutSeconds: number, { keepsLogs = true } = {}): ProofOptions {
+export function terminalOptions(
+  mask: Mask,
+  timeoutSeconds: number,
+  { keepsLogs = true, stream = process.stdout }: { keepsLogs?: boolean; stream?: NodeJS.WriteStream } = {},
+): ProofOptions {
+  const write = (painted: string): void => void stream.write(`${painted}\n`);
   const cancel = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
   let atLineStart = true;
@@ -19,7 +24,7 @@ export function terminalOptions(mask: Mask, timeoutSeconds: number, { keepsLogs 
     signal: cancel.signal,
     onStart: (command) => write(paint("bold", `$ ${command}`)),
     onOutput: (text) => {
-      process.stdout.write(text);
+      stream.write(text);
       if (text) atLineStart = text.endsWith("\n");
     },
     onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), shown(runLine(run), run))}\n`),

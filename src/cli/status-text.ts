@@ -25,6 +25,7 @@ import {
 import { codeSpan } from "../task/commands";
 import { constraintText, reflow, type Box } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
+import { loopLines } from "./loop-text";
 import { paint, type Colour } from "./output";
 
 const COLOURS: Partial<Record<State, Colour>> = {
@@ -202,6 +203,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...(snapshot.holder ? [plain(sentence(heldText(snapshot.holder)))] : []),
       ...verdictLines(snapshot),
     ].join("\n"),
+    ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop) : []),
     ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
     ...section("Changes to the task", snapshot.differences.map(differenceText).map(plain)),

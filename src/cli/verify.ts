@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import type { Difference } from "../judge/contract";
-import type { Snapshot, Verdict } from "../judge/snapshot";
+import type { Snapshot } from "../judge/snapshot";
 import { differenceText } from "../present/contract-text";
 import { needsReviewer, reviewReport } from "../present/report";
 import { checkWarnings } from "../present/wording";
 import type { ProofOptions } from "../workspace/service";
-import { EXIT, serviceFor } from "./options";
+import { EXIT, EXIT_BY_VERDICT, serviceFor } from "./options";
 import { paint, say, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { onTerminal } from "./run-checks";
@@ -17,13 +17,6 @@ interface VerifyOptions {
   report?: string;
   timeout: number;
 }
-
-const EXIT_BY_VERDICT: Record<Verdict, number> = {
-  done: 0,
-  in_progress: EXIT.work_open,
-  needs_review: EXIT.needs_person,
-  hand_back: EXIT.needs_person,
-};
 
 function list(title: string, painted: string[]): void {
   if (painted.length > 0) write([paint("bold", title), ...painted.map((line) => `  ${line}`)].join("\n"));

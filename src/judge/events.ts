@@ -1,6 +1,7 @@
 import { digest } from "../task/digest";
 import type { EarlierReading } from "../task/as-approved";
 import type { Contract } from "./contract";
+import type { LoopEvent } from "./loop/events";
 import type { ChangedFile, Finding, Repository } from "./snapshot";
 
 // What happened to a task, as the judge sees it. How it is stored is in `src/workspace/store/format.ts`.
@@ -181,6 +182,7 @@ export type Evidence =
   | Proof
   | RecordedAttempt
   | Notes
+  | LoopEvent
   | (Stamp & { kind: "hand_back"; why: string; goal?: string })
   | (Stamp & { kind: "untick"; criteria: NamedBox[] })
   /** Something that was lost or cannot be read. It may have been a failing run. */

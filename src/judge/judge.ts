@@ -109,6 +109,7 @@ export function judge(input: JudgeInput): Snapshot {
     listFormat: null,
     folder: "",
     holder: null,
+    loop: null,
     isAdoptable: false,
     hasUnseenParts: Boolean(events.findLast(isApproval)?.earlierReading?.unseen.length),
     revision: revisionOf(task),

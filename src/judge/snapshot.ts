@@ -2,6 +2,7 @@ import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
 import type { ContractStatus } from "./contract-status";
 import type { Run } from "./events";
+import type { Loop } from "./loop/history";
 import type { ProofResult } from "./proof/proof";
 import type { OwnTests } from "./results/named-tests";
 
@@ -46,8 +47,8 @@ export type JudgedAttempt =
   | (FailedAttempt & { origin: "file"; run: Run | null })
   /** It was recorded, and is no longer in the file. */
   | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
-  /** Nobody described it. */
-  | { origin: "unwritten"; run: Run };
+  /** Nobody described it. In a loop, the agent said something as it stopped. */
+  | { origin: "unwritten"; run: Run; lastWords?: string };
 
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
@@ -132,7 +133,6 @@ export interface Repository {
   historyTooShort: boolean;
 }
 
-/** Everything that a host shows of a task. Hosts add no rules of their own. */
 export interface Holder {
   name: string;
   /** The root of the checkout in which it was taken. */
@@ -142,6 +142,7 @@ export interface Holder {
   until: string;
 }
 
+/** Everything that a host shows of a task. Hosts add no rules of their own. */
 export interface Snapshot extends ContractStatus {
   file: string;
   task: Task;
@@ -182,6 +183,8 @@ export interface Snapshot extends ContractStatus {
   folder: string;
   /** Who has taken the task. */
   holder: Holder | null;
+  /** The last time that an agent was run until done. */
+  loop: Loop | null;
   /** Its history was stored before the project was moved or copied, and waits for a person to adopt it. */
   isAdoptable: boolean;
   notices: string[];

@@ -1,10 +1,13 @@
 import type { Box, Item } from "../task/model";
+import type { Round } from "../judge/loop/events";
+import type { Loop } from "../judge/loop/history";
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
+import { totalUsage } from "./loop";
 import { failuresOf, ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
-import { homeOfRun, logPath } from "./wording";
+import { agentLogPath, homeOfRun, logPath, patchPath } from "./wording";
 
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
@@ -35,6 +38,31 @@ function resultJson(result: ProvenResult) {
       log: logOf(run),
     })),
   };
+}
+
+function roundJson({ number, work, result }: Round) {
+  return {
+    number,
+    outcome: work?.outcome ?? null,
+    exitCode: work?.exitCode ?? null,
+    durationMs: work?.durationMs ?? null,
+    changed: work?.changed ?? [],
+    changedCount: work?.changedCount ?? 0,
+    restoredTask: Boolean(work?.restored),
+    lastWords: work?.lastWords ?? null,
+    usage: work?.usage ?? null,
+    log: work?.log ? agentLogPath(work.log) : null,
+    verdict: result?.verdict ?? null,
+    progress: result?.progress ?? null,
+    failure: result?.failure?.text ?? null,
+    patch: result?.failure?.hasPatch ? patchPath(result.failure.run) : null,
+  };
+}
+
+/** The public shape of a loop, in `loop --json` and `status --json`. */
+export function loopJson({ stopped, cause, agent, command, limits, startedAt, endedAt, rounds }: Loop) {
+  const usage = totalUsage(rounds);
+  return { stopped, cause, agent, command, limits, startedAt, endedAt, usage, rounds: rounds.map(roundJson) };
 }
 
 /** The public shape of `status --json`. Fields may be added, never renamed or removed. */
@@ -115,6 +143,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
     checklist: snapshot.checklist,
     ended: snapshot.ended,
     heldBy: snapshot.holder?.name ?? null,
+    loop: snapshot.loop && loopJson(snapshot.loop),
     adoptable: snapshot.isAdoptable,
     problems: snapshot.problems.map(({ line, message, severity }) => ({ line, message, severity })),
     notices: snapshot.notices,

@@ -1,6 +1,8 @@
 import type { NamedBox, Run, TaskEvent } from "../judge/events";
+import { roundsIn } from "../judge/loop/history";
 import { codeSpan } from "../task/commands";
 import { clip, count, listed } from "../task/text";
+import { roundLine, STOP_LABELS } from "./loop";
 import { EXTRA_RUN_LABELS } from "./proof";
 import { duration, runResult } from "./wording";
 
@@ -20,7 +22,7 @@ const WITHDRAWALS = {
 const texts = (boxes: NamedBox[]): string => listed(boxes.map(({ text }) => text));
 
 /** Undefined for what is only bookkeeping. */
-function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
+function summaryOf(event: TaskEvent, isLater: boolean, isLastOfRound: boolean): string | undefined {
   switch (event.kind) {
     case "run":
       return `${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
@@ -35,6 +37,12 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
     case "proof":
     case "gap":
       return undefined;
+    case "loop":
+      return `${event.agent} was started, to run until done`;
+    case "round":
+      return isLastOfRound ? roundLine(event) : undefined;
+    case "loop_end":
+      return `The agent was stopped. ${event.cause ?? STOP_LABELS[event.stopped]}`;
     case "approve":
       if (event.isOwnEdit) return "Task edited";
       return event.pinned && isLater ? "Task and changed tests approved" : "Task approved";
@@ -66,9 +74,10 @@ function summaryOf(event: TaskEvent, isLater: boolean): string | undefined {
 export function momentsOf(events: TaskEvent[], limit = Infinity): Moment[] {
   const moments: Moment[] = [];
   const firstApproval = events.find(({ kind }) => kind === "approve");
+  const rounds = new Set<TaskEvent>(roundsIn(events));
   for (const event of events.toReversed()) {
     if (moments.length >= limit) break;
-    const summary = summaryOf(event, event !== firstApproval);
+    const summary = summaryOf(event, event !== firstApproval, rounds.has(event));
     const run = event.kind === "run" || event.kind === "extra_run" ? { id: event.id, outcome: event.outcome } : null;
     if (summary) moments.push({ at: event.at, kind: event.kind, summary: clip(summary, 300), run });
   }

@@ -22,6 +22,7 @@ import { Decisions } from "./actions/decisions";
 import { Editing } from "./actions/editing";
 import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
+import { Looping } from "./actions/looping";
 import { numberOf, Progress, type ItemRef } from "./actions/progress";
 import { Proving } from "./actions/proof/proving";
 import { Taking } from "./actions/taking";
@@ -41,13 +42,15 @@ import { TaskLock } from "./store/task-lock";
 
 // Hosts import this file, `tasks.ts` and `places.ts`, and nothing else of the workspace.
 export type { Proposal } from "./actions/approval";
+export type { OpenLoop } from "./actions/looping";
 export type { ProofOptions } from "./actions/proof/proving";
 export { noteOwnWrite } from "./code/own-writes";
 export { summarise, summariseIn, type TaskSummary } from "./discovery/summary";
 export { explained, readText, updateFile } from "./files/safe-write";
 export type { UnsavedBuffer } from "./files/task-file";
 export { Gate } from "./gate/gate";
-export { printable } from "./process/capture";
+export { Capture, OVERFLOW_NOTICE, printable } from "./process/capture";
+export { runAgent } from "./process/run-agent";
 export { DEFAULT_TIMEOUT_SECONDS } from "./process/run-command";
 
 export interface ServiceOptions {
@@ -86,6 +89,7 @@ export class TaskService {
   readonly ending: Ending;
   readonly lifecycle: Lifecycle;
   readonly taking: Taking;
+  readonly looping: Looping;
   private readonly lock: TaskLock;
   private readonly taskFile: TaskFile;
   private readonly stores: Stores;
@@ -114,9 +118,10 @@ export class TaskService {
     this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
     this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
-    this.ending = new Ending(taskFile, stores, snapshots, this.decisions, maskNotes);
+    this.ending = new Ending(taskFile, stores, snapshots, this.decisions, lock, maskNotes);
     this.taking = new Taking(taskFile, stores, lock);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
+    this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.lifecycle);
   }
 
   get isArchived(): boolean {
@@ -207,7 +212,10 @@ export class TaskService {
 
   /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
   async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
-    const snapshot = await this.snapshot({ withChanges: true });
+    return this.promptFrom(await this.snapshot({ withChanges: true }), folder, access, only);
+  }
+
+  promptFrom(snapshot: Snapshot, folder: string, access: Access, only?: ItemRef): string {
     if (snapshot.ended?.elsewhere)
       return this.mask(printable(endedElsewherePrompt(snapshot, relativePath(folder, this.file))));
     const evidenceHome = path.dirname(this.stores.folder.pathOf());

@@ -6,6 +6,7 @@ import type { Drift } from "../judge/drift/drift";
 import { endingOf, fingerprintAt, judgeAsEnded } from "../judge/ended";
 import { isApproval, pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
+import { lastLoop } from "../judge/loop/history";
 import type { Snapshot } from "../judge/snapshot";
 import { unseenNotice } from "../present/contract-text";
 import { TaskError } from "../task/errors";
@@ -86,8 +87,10 @@ export class Snapshots {
   async take(reading: TaskAsRead, options: SnapshotOptions = {}): Promise<Snapshot> {
     const snapshot = await this.judged(reading, options);
     const isAdoptable = !this.isArchived && this.stores.isAdoptable(reading.task);
+    const store = this.stores.of(reading.task);
     return {
       ...snapshot,
+      loop: lastLoop(store.events(), () => store.running.isLooping),
       listFormat: reading.list?.format ?? null,
       folder: this.codebase.folder,
       holder: snapshot.ended ? null : this.lock.holder(reading.task),

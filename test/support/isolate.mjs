@@ -7,7 +7,9 @@ import { afterAll } from "vitest";
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-")));
 for (const name of Object.keys(process.env)) {
   if (
-    /^(?:AI_AGENT|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|GIT_|GITHUB_|FORCE_COLOR|TASKSTATE_(?:TIMEOUT|HOOKS))/.test(name)
+    /^(?:AI_AGENT|CLAUDE|CODEX|GEMINI|COPILOT|CURSOR|GIT_|GITHUB_|FORCE_COLOR|TASKSTATE_(?:TIMEOUT|HOOKS|LOOP))/.test(
+      name,
+    )
   )
     delete process.env[name];
 }

@@ -21,7 +21,7 @@ function isProgram(file: string): boolean {
 }
 
 /** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */
-function onPath(name: string): string | undefined {
+export function onPath(name: string): string | undefined {
   const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
   return (process.env.PATH ?? "")
     .split(path.delimiter)

@@ -1,6 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gitRoot, isInside, mainCheckoutOf, namesIn, projectRoot, realPath, stateHome } from "../../workspace/places";
+import {
+  gitRoot,
+  isInside,
+  LOOP_VARIABLE,
+  mainCheckoutOf,
+  namesIn,
+  projectRoot,
+  realPath,
+  stateHome,
+} from "../../workspace/places";
 import { Marks, nameFor } from "../marks";
 import type { Agent } from "../protocols";
 
@@ -19,6 +28,12 @@ export function isSameProject(one: string, other: string): boolean {
   );
   if (repository || otherRepository) return repository === otherRepository;
   return isInside(realPath(one), realPath(other)) || isInside(realPath(other), realPath(one));
+}
+
+/** For an agent that a loop started, and for its hooks and commands, the loop's task. */
+export function taskOfLoop(cwd: string): string | undefined {
+  const file = process.env[LOOP_VARIABLE];
+  return file && isSameProject(path.dirname(file), cwd) ? file : undefined;
 }
 
 /** The same file or folder in the worktree around `folder`, if that has it. */

@@ -1,6 +1,7 @@
 import { diffChars } from "diff";
 import { reflow, type FailedAttempt, type Task } from "../../task/model";
 import { isRun, type RecordedAttempt, type Run, type TaskEvent } from "../events";
+import { lastWordsByProgram } from "../loop/history";
 import type { JudgedAttempt } from "../snapshot";
 import { correctedAttempts, withoutOtherTasks } from "./corrections";
 
@@ -47,10 +48,11 @@ export function failedAttemptsOf(task: Task, events: TaskEvent[], allFailedRuns:
     }),
   );
   const described = new Set([...inFile, ...deleted].map(({ run }) => run?.version.program));
+  const lastWords = lastWordsByProgram(events);
   const unwritten = failedRuns
     .filter((run) => !described.has(run.version.program))
     .slice(-UNWRITTEN_SHOWN)
-    .map((run): JudgedAttempt => ({ origin: "unwritten", run }));
+    .map((run): JudgedAttempt => ({ origin: "unwritten", run, lastWords: lastWords.get(run.version.program) }));
   return [...inFile, ...deleted, ...unwritten];
 }
 

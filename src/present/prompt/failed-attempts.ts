@@ -21,6 +21,7 @@ export interface FailedAttempt {
   change: string;
   origin: JudgedAttempt["origin"];
   why: string | null;
+  lastWords?: string;
   /** What it changed, the most telling first, if nobody wrote that down. */
   lines: ChangedLine[];
   /** Where its patch and its log are. */
@@ -50,6 +51,7 @@ export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: Prom
       change: origin === "unwritten" && ownFiles.length > 0 ? changeOf(run, ownFiles) : change,
       origin,
       why: hasOwnWords ? result : whyItFailed(run, mask),
+      lastWords: attempt.origin === "unwritten" ? attempt.lastWords : undefined,
       lines: patch && origin === "unwritten" ? tellingLines(patch, isTest) : [],
       paths: patch ? `patch: ${patchPath(run.id, home)}` : `log: ${logPath(run.id, home)}`,
     };
@@ -70,10 +72,11 @@ export function attemptsSection(attempts: FailedAttempt[], source: PromptSource,
   const kept = attempts.slice(-detail.entries);
   const older = attempts.length - kept.length;
   return section("Failed attempts: do not retry these", [
-    ...kept.map(({ change, origin, why, lines, paths }) =>
+    ...kept.map(({ change, origin, why, lastWords, lines, paths }) =>
       [
         `- ${short(change)}${ORIGINS[origin]}`,
         ...diffLines(lines, source, detail),
+        ...(lastWords ? [`the agent claimed: ${short(lastWords)}`] : []),
         ...(why ? [`result: ${short(why)}`] : []),
         ...(paths ? [paths] : []),
       ].join("\n  "),

@@ -1,7 +1,7 @@
 import { codeSpan } from "../../task/commands";
 import { nameOf } from "../item-number";
 import { section } from "./layout";
-import { mayWork, mustRunFirst } from "./next-step";
+import { mayWork, mustAnswerFindings, mustRunFirst } from "./next-step";
 import { needsAccess } from "./options";
 import type { PromptSource } from "./source";
 
@@ -10,6 +10,14 @@ const PROOF =
 
 const RULES =
   "Do not edit the goal, criteria, checks or limits, and do not weaken a test. Adding a test that fails first is not a failed attempt. A tick proves nothing: the task is done only when every criterion has passed its check or is confirmed by a person.";
+
+const IN_LOOP =
+  "Nobody reads along or answers questions. When you stop, the checks are run, and they alone decide whether you are done.";
+
+const FINDINGS = [
+  "The checks pass, but the findings above keep the task from being done. Fix each, and meet the criteria without it.",
+  "Leave alone what was already there at approval. If a finding is wrong or the change is needed, keep it and say why: the user then decides.",
+];
 
 const CHECKLIST_RULES = "Do not reword or remove the goal or an item, and do not weaken a test.";
 
@@ -77,6 +85,7 @@ function workLines(source: PromptSource): (string | false)[] {
     ...steps.filter((step) => step !== false).map((step, index) => `${index + 1}. ${step}`),
     snapshot.effectiveContract.requiresProof && PROOF,
     snapshot.checklist ? CHECKLIST_RULES : RULES,
+    Boolean(access?.isInLoop) && IN_LOOP,
   ];
 }
 
@@ -94,6 +103,7 @@ export function instructionSections(source: PromptSource): string[] {
     ];
   if (ended || next.action === "finish")
     return whatToDo("Make no edit. Restate the goal and report what was changed and how it was proven.");
+  if (mustAnswerFindings(source)) return [...whatToDo(...FINDINGS, RULES), ...accessSection(source)];
   if (mayWork(snapshot)) return [...whatToDo(...workLines(source)), ...accessSection(source)];
   if (checklist) return whatToDo("Everything is ticked. Make no edit. Restate the goal and report what was changed.");
   return whatToDo(

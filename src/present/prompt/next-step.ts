@@ -1,3 +1,4 @@
+import { findingsForAgent } from "../../judge/loop/next-move";
 import type { Snapshot } from "../../judge/snapshot";
 import { codeSpan } from "../../task/commands";
 import { listed, sentence } from "../../task/text";
@@ -14,6 +15,9 @@ export function mayWork({ next, verdict, checklist, ended, task }: Snapshot): bo
   if (checklist && !ended && task.steps.some(({ checked }) => !checked)) return true;
   return verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria");
 }
+
+export const mustAnswerFindings = ({ snapshot, access }: PromptSource): boolean =>
+  Boolean(access?.isInLoop) && findingsForAgent(snapshot).length > 0;
 
 /** A result of other code may send the agent after a fault that is gone, or hide a new one. */
 export function mustRunFirst({ criteria, verification, next }: Snapshot): boolean {
@@ -124,6 +128,7 @@ export function nextStepOf(source: PromptSource): NextStep {
   const { criteria, verification, next } = snapshot;
   if (next.action === "finish" && snapshot.sentBack)
     return { parts: ["Make sure that the change answers the user's words at the top, then report to them."] };
+  if (mustAnswerFindings(source)) return { parts: ["Fix the findings in the diff, and keep the checks passing."] };
   if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
 
   const step = withEntry(work(source), source);

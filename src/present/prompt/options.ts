@@ -9,6 +9,8 @@ export interface Access {
   command?: string;
   /** Nobody asked for the prompt: a hook adds it to a conversation that may be about something else. */
   isUnasked?: boolean;
+  /** A loop started the agent. Nobody reads along, and findings go to the agent first. */
+  isInLoop?: boolean;
 }
 
 /** A plain checklist is kept by editing its file. Another tool's list has no place for an attempt or a note. */

@@ -15,6 +15,7 @@ import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
 import { saveFinishedWork } from "../store/finished-work";
 import type { Stores } from "../store/stores";
+import type { TaskLock } from "../store/task-lock";
 import type { Decisions } from "./decisions";
 import { editKeepingWords } from "./keep-words";
 
@@ -56,6 +57,7 @@ export class Ending {
     private readonly stores: Stores,
     private readonly snapshots: Snapshots,
     private readonly decisions: Decisions,
+    private readonly lock: TaskLock,
     private readonly mask: Mask,
   ) {}
 
@@ -115,6 +117,8 @@ export class Ending {
       : { ...before, copy: undefined };
     if (isWritable) stores.folder.archive(text);
     stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
+    // A loop stops when it loses its lock.
+    if (stores.of(task).running.isLooping) this.lock.release(task);
     return copy;
   }
 
@@ -126,6 +130,8 @@ export class Ending {
       throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
     if (this.stores.of(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
+    if (snapshot.loop?.stopped === null)
+      throw new TaskError("The agent is still running. Stop it, or wait until it has stopped.", "work_open");
     if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");
     return snapshot;
   }

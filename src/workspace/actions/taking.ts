@@ -25,15 +25,15 @@ export class Taking {
 
   /** Resolves to undefined if the task is held already, by whatever name. */
   async takeIfFree(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder | undefined> {
-    const { holder, isNew } = await this.lock.take(this.openTask(), checked(name), leaseMinutes);
-    return isNew ? holder : undefined;
+    const { holder, ticket } = await this.lock.take(this.openTask(), checked(name), leaseMinutes);
+    return ticket ? holder : undefined;
   }
 
   /** The holder may take it again, which renews the lease. */
   async take(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder> {
     const task = this.openTask();
-    const { holder, isNew } = await this.lock.take(task, checked(name), leaseMinutes);
-    if (isNew) return holder;
+    const { holder, ticket } = await this.lock.take(task, checked(name), leaseMinutes);
+    if (ticket) return holder;
     if (holder.name !== checked(name) || !this.lock.isHere(holder))
       throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
     this.lock.renew();

@@ -81,3 +81,6 @@ export function namesIn(folder: string): string[] {
 }
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
+
+/** A loop gives its agent the path of the task file in this variable. */
+export const LOOP_VARIABLE = "TASKSTATE_LOOP";

@@ -2,6 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 
 const KEPT_BYTES = 1024 * 1024;
 
+export const OVERFLOW_NOTICE = "\n[More than 1 MiB of output. The log will have the end of it.]\n";
+
 /** Output as plain text: no escape sequence or control character reaches a terminal, a log or the panel. */
 export const printable = (text: string): string =>
   stripVTControlCharacters(text)

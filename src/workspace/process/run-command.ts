@@ -1,21 +1,17 @@
-import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import type { Exit } from "../../judge/results/outcome";
-import { Capture, printable } from "./capture";
-import { killTree, RUN_MARKER } from "./kill";
+import { LOOP_VARIABLE } from "../files/paths";
+import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
 import { withProbes, type Hidden } from "./probes";
 import { cmdObjection, shellFor } from "./shells";
-import { startWatchdog, type Watchdog } from "./watchdog";
+import { supervise, type Guard, type Program, type Supervision } from "./supervise";
+import { startWatchdog } from "./watchdog";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-
-/** How long a stopped check may take to clean up, and its pipes to drain. */
-const GRACE_MS = 1500;
 
 const MAX_ARGUMENT_BYTES = 100_000;
 
@@ -27,90 +23,23 @@ export interface RunOptions {
   onOutput?(text: string): void;
 }
 
-interface Program {
-  file: string;
-  args: string[];
-  cwd: string;
-  inCmd?: boolean;
-}
-
-/** How the processes of one run are found, and who ends them if we cannot. */
-interface Guard {
-  marker: string;
-  watchdog?: Watchdog;
-}
-
 const isWindows = process.platform === "win32";
 
-function environment(marker: string): NodeJS.ProcessEnv {
-  return {
-    ...process.env,
-    // Python trusts its bytecode after a same-size edit within one second, and would test the old code.
-    PYTHONDONTWRITEBYTECODE: "1",
-    // These describe our own process, and would change how a check's Node or Electron behaves.
-    ELECTRON_RUN_AS_NODE: undefined,
-    NODE_TEST_CONTEXT: undefined,
-    [RUN_MARKER]: [process.env[RUN_MARKER], marker].filter(Boolean).join(" "),
-  };
-}
-
-/** Runs a program until it ends, times out or is cancelled. No process outlives it. */
-async function supervise(program: Program, guard: Guard, options: RunOptions): Promise<Exit | undefined> {
+/** Resolves to undefined if it was cancelled. */
+async function runCapturing(program: Program, guard: Guard, options: RunOptions): Promise<Exit | undefined> {
   const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
-  const { marker, watchdog } = guard;
-  const child = spawn(program.file, program.args, {
-    cwd: program.cwd,
-    shell: program.inCmd,
-    env: { ...environment(marker), ...options.env },
-    detached: !isWindows,
-    windowsHide: true,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  if (child.pid) watchdog?.guard(child.pid);
-  const closed = new Promise((resolve) => child.once("close", resolve));
   const capture = new Capture();
-  for (const stream of [child.stdout, child.stderr]) {
-    const decoder = new StringDecoder();
-    stream.on("data", (chunk: Buffer) => {
-      const wasFull = capture.overflowed;
-      const shown = capture.add(chunk);
-      if (shown.length > 0) options.onOutput?.(printable(decoder.write(shown)));
-      if (capture.overflowed && !wasFull)
-        options.onOutput?.("\n[More than 1 MiB of output. The log will have the end of it.]\n");
-    });
-  }
-
-  const kill = (how: "SIGTERM" | "SIGKILL"): void => {
-    // On Windows the id of a process that has ended may already be another's.
-    if (child.pid && !(isWindows && child.exitCode !== null)) killTree(child.pid, marker, how);
+  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const onData: Supervision["onData"] = (chunk, stream) => {
+    const wasFull = capture.overflowed;
+    const shown = capture.add(chunk);
+    if (shown.length > 0) options.onOutput?.(printable(decoders[stream].write(shown)));
+    if (capture.overflowed && !wasFull) options.onOutput?.(OVERFLOW_NOTICE);
   };
-  const killNow = (): void => kill("SIGKILL");
-  const timers: NodeJS.Timeout[] = [];
-  const stop = (): void => {
-    kill("SIGTERM");
-    timers.push(setTimeout(killNow, GRACE_MS));
-  };
-  let timedOut = false as boolean;
-  const onTimeout = (): void => {
-    timedOut = true;
-    stop();
-  };
-  timers.push(setTimeout(onTimeout, Math.min(timeoutSeconds * 1000, 2 ** 31 - 1)));
-  signal?.addEventListener("abort", stop);
-  process.once("exit", killNow);
-  try {
-    const [code] = (await once(child, "exit")) as [number | null];
-    timers.forEach(clearTimeout);
-    killNow();
-    await Promise.race([closed, new Promise((resolve) => timers.push(setTimeout(resolve, GRACE_MS)))]);
-    return signal?.aborted ? undefined : { code: timedOut ? null : code, timedOut, output: printable(capture.text()) };
-  } finally {
-    timers.forEach(clearTimeout);
-    signal?.removeEventListener("abort", stop);
-    process.off("exit", killNow);
-    child.stdout.destroy();
-    child.stderr.destroy();
-  }
+  // A check may run tasks of its own, which have nothing to do with the loop that its agent is in.
+  const env = { [LOOP_VARIABLE]: undefined, ...options.env };
+  const exit = await supervise({ ...program, env }, guard, { timeoutMs: timeoutSeconds * 1000, signal, onData });
+  return signal?.aborted ? undefined : { ...exit, output: printable(capture.text()) };
 }
 
 /** Adds what the shell's exit code left out, and says so in the output. */
@@ -125,7 +54,7 @@ function corrected(exit: Exit, hidden: Hidden | undefined, options: RunOptions):
 
 async function runInCmd(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
   const objection = cmdObjection(command);
-  if (!objection) return supervise({ file: command, args: [], cwd, inCmd: true }, { marker: randomUUID() }, options);
+  if (!objection) return runCapturing({ file: command, args: [], cwd, inCmd: true }, { marker: randomUUID() }, options);
   const output = `[Task State] This check was not run: cmd.exe ${objection}. Install Git for Windows, which has bash.\n`;
   options.onOutput?.(output);
   return { code: 127, timedOut: false, output, missingProgram: "bash" };
@@ -147,7 +76,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     return isWindows ? file.replaceAll("\\", "/") : file;
   };
   const marker = randomUUID();
-  const watchdog = startWatchdog(marker, scratchFolder);
+  const watchdog = startWatchdog(marker, [scratchFolder]);
   try {
     const reportFile = scratchFile("report", "");
     const script = withProbes(command, reportFile);
@@ -155,7 +84,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     const fitsArgument = !isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
     const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
     const program = { file: shell.file, args: [...shell.options, ...input], cwd };
-    const exit = await supervise(program, { marker, watchdog }, options);
+    const exit = await runCapturing(program, { marker, watchdog }, options);
     if (!exit) return undefined;
     const hidden = fs.existsSync(reportFile)
       ? script.hiddenIn(fs.readFileSync(reportFile, "utf8"), exit.output)

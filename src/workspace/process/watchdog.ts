@@ -21,7 +21,7 @@ for _ in 1 2 3; do
   [ -z "$ids" ] && break
   kill -s KILL $ids
 done
-rm -rf -- "$1"
+rm -rf -- "$@"
 `;
 
 export interface Watchdog {
@@ -29,10 +29,10 @@ export interface Watchdog {
   dismiss(): void;
 }
 
-/** Ends a check, and removes its scratch folder, if we are killed before we can. Windows has none. */
-export function startWatchdog(marker: string, scratchFolder: string): Watchdog | undefined {
+/** Ends the marked processes, and removes the `leftovers`, if we are killed before we can. Windows has none. */
+export function startWatchdog(marker: string, leftovers: string[]): Watchdog | undefined {
   if (process.platform === "win32") return undefined;
-  const child = spawn("/bin/sh", ["-c", SCRIPT, "taskstate-watchdog", scratchFolder], {
+  const child = spawn("/bin/sh", ["-c", SCRIPT, "taskstate-watchdog", ...leftovers], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
     // In a group of its own, it survives a kill of ours.

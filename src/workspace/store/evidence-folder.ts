@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TestList } from "../../judge/results/test-result";
-import { logPath, patchPath } from "../../present/wording";
+import { agentLogPath, logPath, patchPath } from "../../present/wording";
 import type { FileIds } from "../code/working-tree";
 import { archivedCopies, homeOfCopy } from "../discovery/past-tasks";
 import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
@@ -9,6 +9,7 @@ import { explained } from "../files/safe-write";
 import { testList } from "./format";
 
 const FILE_LISTS_KEPT = 12;
+const AGENT_LOGS_KEPT = 50;
 
 /** The `.taskstate` folder beside a task file: logs, patches and copies. Nothing is created until it is needed. */
 export class EvidenceFolder {
@@ -46,6 +47,20 @@ export class EvidenceFolder {
         if (errorCode(error) !== "EEXIST") throw explained(error, "write", logPath(id));
       }
     }
+  }
+
+  /** Saves an agent's output under the next free number, and removes the oldest. */
+  saveAgentLog(text: string): number {
+    const pathOf = (log: number): string => path.join(this.folder, agentLogPath(log));
+    const taken = namesIn(this.prepare(path.basename(path.dirname(pathOf(0))))).map((name) => parseInt(name) || 0);
+    const log = Math.max(0, ...taken) + 1;
+    try {
+      fs.writeFileSync(pathOf(log), text);
+    } catch (error) {
+      throw explained(error, "write", agentLogPath(log));
+    }
+    for (const old of taken) if (old <= log - AGENT_LOGS_KEPT) fs.rmSync(pathOf(old), { force: true });
+    return log;
   }
 
   removeRuns(ids: Set<number>): void {

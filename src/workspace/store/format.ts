@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { AGENT_OUTCOMES, STOPS } from "../../judge/loop/events";
 import { UNSEEN_PARTS } from "../../task/as-approved";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
@@ -64,6 +65,27 @@ const approvedTests = z.object({
   edited: texts,
 });
 
+const agentWork = z.object({
+  outcome: z.enum(AGENT_OUTCOMES),
+  exitCode: maybeNumber,
+  durationMs: z.number(),
+  lastWords: maybeText,
+  retryAfterMs: maybeNumber,
+  usage: z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }),
+  log: maybeNumber,
+  changed: texts,
+  changedCount: z.number(),
+  ticked: z.number(),
+  restored: z.nullable(z.object({ copy: maybeText })),
+});
+const roundResult = z.object({
+  verdict: z.enum(["in_progress", "needs_review", "hand_back", "done"]),
+  progress: text,
+  isProgress: z.boolean(),
+  findings: z.number(),
+  failure: z.nullable(z.object({ text, run: z.number(), program: text, hasPatch: z.boolean() })),
+});
+
 export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
@@ -122,6 +144,22 @@ export const evidenceLine = z.discriminatedUnion("kind", [
   }),
   z.object({ ...stamp, kind: z.literal("hand_back"), why: text, goal: z.optional(text) }),
   z.object({ ...stamp, kind: z.literal("untick"), criteria: boxes }),
+  z.object({
+    ...stamp,
+    kind: z.literal("loop"),
+    agent: text,
+    command: text,
+    limits: z.object({ rounds: z.number(), minutes: z.number(), roundMinutes: z.number() }),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("round"),
+    number: z.number(),
+    findingsGiven: texts,
+    work: z.nullable(agentWork),
+    result: z.nullable(roundResult),
+  }),
+  z.object({ ...stamp, kind: z.literal("loop_end"), stopped: z.enum(STOPS), cause: maybeText }),
 ]);
 
 const contract = z.object({

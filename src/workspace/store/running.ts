@@ -17,12 +17,13 @@ function isAlive(pid: number): boolean {
 }
 
 export interface RunningMark {
+  file: string;
   /** A result could not be recorded. Renaming the mark says so, and works on a full disk. */
   lose(order: number): void;
   remove(): void;
 }
 
-/** Empty files that say which processes are running a task's checks. All that they hold is in their names. */
+/** Empty files that say which processes are running a task's checks, or its agent. All that they hold is in their names. */
 export class RunningMarks {
   constructor(
     private readonly folder: EvidenceFolder,
@@ -30,19 +31,20 @@ export class RunningMarks {
   ) {}
 
   /** `deadline` bounds the mark of a process that was killed, should its id be used again. */
-  start(deadline: number): RunningMark {
+  start(deadline: number, kind: "run" | "loop" = "run"): RunningMark {
     const named = (...parts: (string | number)[]): string =>
       path.join(this.folder.pathOf(FOLDER), [this.key, ...parts].join("_"));
-    const file = named("run", Math.ceil(deadline), process.pid, randomUUID());
+    const file = named(kind, Math.ceil(deadline), process.pid, randomUUID());
     this.folder.prepare(FOLDER);
     try {
-      for (const mark of this.marks("run"))
+      for (const mark of this.marks(kind))
         if (!mark.isLive) fs.rmSync(this.folder.pathOf(FOLDER, mark.name), { force: true });
       fs.writeFileSync(file, "");
     } catch (error) {
       throw explained(error, "write to", this.folder.pathOf());
     }
     return {
+      file,
       lose: (order) => fs.renameSync(file, named("lost", order)),
       remove: () => fs.rmSync(file, { force: true }),
     };
@@ -52,6 +54,10 @@ export class RunningMarks {
     return this.marks("run").some(({ isLive }) => isLive);
   }
 
+  get isLooping(): boolean {
+    return this.marks("loop").some(({ isLive }) => isLive);
+  }
+
   /** Where in the history a result was lost. */
   gaps(): Evidence[] {
     return this.marks("lost")
@@ -59,7 +65,7 @@ export class RunningMarks {
       .sort((a, b) => a.order - b.order);
   }
 
-  private marks(kind: "run" | "lost"): { name: string; time: number; isLive: boolean }[] {
+  private marks(kind: "run" | "loop" | "lost"): { name: string; time: number; isLive: boolean }[] {
     return namesIn(this.folder.pathOf(FOLDER))
       .filter((name) => name.startsWith(`${this.key}_${kind}_`))
       .map((name) => {

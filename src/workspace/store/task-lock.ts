@@ -49,14 +49,14 @@ export class TaskLock {
     return ticket ? holderOf(ticket) : null;
   }
 
-  /** Resolves to whoever holds the task afterwards, and whether that is by this call. */
-  async take(task: Task, name: string, leaseMinutes: number): Promise<{ holder: Holder; isNew: boolean }> {
+  /** Resolves to whoever holds the task afterwards, with the file of their ticket if that is by this call. */
+  async take(task: Task, name: string, leaseMinutes: number): Promise<{ holder: Holder; ticket?: string }> {
     const deadline = Date.now() + GIVE_UP_MS;
     for (let tries = 1; Date.now() < deadline; tries++) {
       const holder = this.holder(task);
-      if (holder) return { holder, isNew: false };
+      if (holder) return { holder };
       const won = this.ask(task, { v: 1, name, file: this.file, since: Date.now(), leaseMs: leaseMinutes * 60_000 });
-      if (won) return { holder: holderOf(won), isNew: true };
+      if (won) return { holder: holderOf(won), ticket: won.path };
       await sleep(Math.random() * Math.min(tries * 20, 300));
     }
     throw new TaskError("Too many others are asking for the task. Try again.", "work_open");

@@ -1,0 +1,148 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AgentWork, Limits, LoopEnd } from "../../judge/loop/events";
+import type { Loop } from "../../judge/loop/history";
+import { isCounted, nextMove, type Move } from "../../judge/loop/next-move";
+import type { Snapshot } from "../../judge/snapshot";
+import { roundLine, timeSpan } from "../../present/loop";
+import { withSecretsOf, type Mask } from "../../present/secrets";
+import { messageOf } from "../../task/errors";
+import { relativePath } from "../../workspace/places";
+import type { OpenLoop, ProofOptions, TaskService } from "../../workspace/service";
+import { installLauncher } from "../connect/launcher";
+import { endingOf, takeTurn, type Turn } from "./agent-turn";
+import type { AgentCommand } from "./commands";
+import { roundResult, ticksOf } from "./results";
+
+const FILES_NAMED = 20;
+
+export interface LoopOptions {
+  agent: AgentCommand;
+  limits: Limits;
+  /** The folder of the CLI's bundles, from which the agent gets its `taskstate`. */
+  dist: string;
+  /** For the checks. Its signal stops the loop, and the agent gets its variables and its `onOutput` too. */
+  checks: ProofOptions;
+  /** A line that says what the loop does now. */
+  onStep(text: string): void;
+}
+
+type Ending = Pick<LoopEnd, "stopped" | "cause">;
+
+/** Carries out the moves that `nextMove` gives. */
+class Driver {
+  private readonly startedMs = Date.now();
+  private readonly timeUp: AbortSignal;
+  private readonly signal: AbortSignal;
+  private readonly mask: Mask;
+
+  constructor(
+    private readonly service: TaskService,
+    private readonly loop: OpenLoop,
+    private readonly options: LoopOptions,
+  ) {
+    const { limits, checks } = options;
+    this.timeUp = AbortSignal.timeout(Math.ceil(limits.minutes * 60_000));
+    this.signal = AbortSignal.any([this.timeUp, loop.lockLost, ...(checks.signal ? [checks.signal] : [])]);
+    this.mask = withSecretsOf(checks.env, service.mask);
+  }
+
+  async run(): Promise<Ending> {
+    const { startedMs, signal } = this;
+    let snapshot = await this.check();
+    while (snapshot) {
+      const { limits, rounds } = this.loop.soFar();
+      const move = nextMove(snapshot, { limits, rounds, startedMs, nowMs: Date.now() });
+      if (move.kind === "stop") return { stopped: move.stopped, cause: this.causeOf(move) };
+      if (signal.aborted) break;
+      snapshot = move.kind === "wait" ? await this.wait(move.until) : await this.round(move, snapshot);
+    }
+    if (this.loop.lockLost.aborted) return { stopped: "cancelled", cause: "It was stopped from elsewhere." };
+    return { stopped: this.timeUp.aborted ? "time" : "cancelled", cause: null };
+  }
+
+  private causeOf({ stopped }: Extract<Move, { kind: "stop" }>): string | null {
+    const work = this.loop.soFar().rounds.at(-1)?.work;
+    if (stopped === "time" && work?.outcome === "rate_limited")
+      return "Its rate limit lasts beyond the time that is left.";
+    return stopped === "agent_failed" && work?.outcome === "not_started" ? "It could not start." : null;
+  }
+
+  /** Runs every check, whatever the agent has run. Resolves to undefined if the loop was stopped meanwhile. */
+  private async check(): Promise<Snapshot | undefined> {
+    const { service, signal } = this;
+    const commands = signal.aborted ? [] : service.checks.commandsFor();
+    if (commands.length > 0) await service.proving.run(commands, { ...this.options.checks, signal });
+    return signal.aborted ? undefined : service.snapshot();
+  }
+
+  private async wait(until: number): Promise<Snapshot | undefined> {
+    this.options.onStep(`Waiting ${timeSpan(until - Date.now())} for the rate limit to end`);
+    await sleep(until - Date.now() + 1, undefined, { signal: this.signal }).catch(() => undefined);
+    return this.signal.aborted ? undefined : this.service.snapshot();
+  }
+
+  private async round(move: Extract<Move, { kind: "round" }>, before: Snapshot): Promise<Snapshot | undefined> {
+    const { service, loop, options, signal, mask } = this;
+    const { number, findingsGiven, timeoutMs } = move;
+    const round = { kind: "round", number, findingsGiven, work: null, result: null } as const;
+    const changedFiles = loop.noteCode();
+    loop.record(round);
+    options.onStep(`Round ${number} of ${options.limits.rounds}`);
+    const { env } = options.checks;
+    const onOutput = (text: string): void => options.checks.onOutput?.(text);
+    const turn = await takeTurn(service, before, options.agent, { timeoutMs, signal, env, mask, onOutput });
+
+    const changed = await changedFiles();
+    let work = this.workOf(turn, changed, 0);
+    try {
+      const restored = await loop.restoreTask();
+      const copy = restored?.copy ? relativePath(path.dirname(service.file), restored.copy) : null;
+      const ticked = Math.max(0, ticksOf(service.task()) - ticksOf(before.task));
+      work = { ...this.workOf(turn, changed, ticked), restored: restored ? { copy } : null };
+    } finally {
+      const { log } = turn.transcript;
+      work.log = log ? loop.saveLog(log) : null;
+      loop.record({ ...round, work });
+    }
+
+    const hasRun = work.outcome !== "not_started" && isCounted({ work });
+    if (!hasRun) return service.snapshot();
+    const after = await this.check();
+    const result = after ? roundResult(before, after) : null;
+    if (result) loop.record({ ...round, work, result });
+    options.onStep(roundLine({ number, work, result }));
+    return after;
+  }
+
+  private workOf(turn: Turn, changed: string[], ticked: number): AgentWork {
+    return {
+      ...endingOf(turn, changed.length + ticked > 0),
+      exitCode: turn.exitCode,
+      durationMs: turn.durationMs,
+      usage: turn.transcript.usage,
+      log: null,
+      changed: changed.slice(0, FILES_NAMED),
+      changedCount: changed.length,
+      ticked,
+      restored: null,
+    };
+  }
+}
+
+/** Runs an agent, round after round, until the judge or a limit says stop. */
+export async function runLoop(service: TaskService, options: LoopOptions): Promise<Loop> {
+  const { agent, limits } = options;
+  const mask = withSecretsOf(options.checks.env, service.mask);
+  installLauncher(options.dist);
+  const loop = await service.looping.begin({ agent: agent.name, command: mask(agent.command), limits });
+  try {
+    const ending = await new Driver(service, loop, options)
+      .run()
+      .catch((error: unknown): Ending => ({ stopped: "needs_person", cause: mask(messageOf(error)) }));
+    loop.record({ kind: "loop_end", ...ending });
+    return loop.soFar();
+  } finally {
+    loop.close();
+  }
+}

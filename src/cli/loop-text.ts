@@ -1,0 +1,41 @@
+import type { Round } from "../judge/loop/events";
+import type { Loop } from "../judge/loop/history";
+import { activityOf, adviceOn, endingText, roundLine, spentText } from "../present/loop";
+import { agentLogPath, toSecond } from "../present/wording";
+import { reflow } from "../task/model";
+import { count } from "../task/text";
+import { paint } from "./output";
+
+const dim = (text: string): string => paint("dim", `  ${reflow(text)}`);
+
+function roundLines(round: Round, isLast: boolean): string[] {
+  const { work, result } = round;
+  const line = paint(undefined, reflow(roundLine(round)));
+  if (!work) return [line];
+  return [
+    line,
+    ...(result?.failure ? [dim(result.failure.text)] : []),
+    ...(isLast && work.lastWords ? [dim(`Its last words: ${work.lastWords}`)] : []),
+    ...(work.restored?.copy ? [dim(`The rewritten task is in ${work.restored.copy}`)] : []),
+    dim(spentText(work.durationMs, work.usage) + (work.log ? `; log ${agentLogPath(work.log)}` : "")),
+  ];
+}
+
+function headline(loop: Loop): string {
+  if (loop.stopped) return endingText(loop);
+  const { text, until } = activityOf(loop);
+  return until ? `${text} ${toSecond(until)}` : text;
+}
+
+/** The last `most` rounds, and how the loop stands. */
+export function loopLines(loop: Loop, most = 10): string[] {
+  const rounds = loop.rounds.filter(({ work }) => work ?? loop.stopped);
+  const earlier = rounds.length - most;
+  const advice = loop.isLatest ? adviceOn(loop) : undefined;
+  return [
+    ...(earlier > 0 ? [paint("dim", `${count(earlier, "earlier round")}: see "taskstate log"`)] : []),
+    ...rounds.slice(-most).flatMap((round) => roundLines(round, round === rounds.at(-1))),
+    paint("bold", reflow(headline(loop))),
+    ...(advice ? [advice] : []),
+  ];
+}

@@ -1,0 +1,87 @@
+import { Option, type Command } from "commander";
+import { commandOfAgent, LOOP_AGENTS, ownCommand, type AgentCommand, type LoopAgent } from "../agents/loop/commands";
+import { runLoop } from "../agents/loop/run-loop";
+import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../judge/loop/events";
+import type { Loop } from "../judge/loop/history";
+import type { Snapshot } from "../judge/snapshot";
+import { proposalText } from "../present/loop";
+import { loopJson } from "../present/status-json";
+import { TaskError } from "../task/errors";
+import { projectRoot } from "../workspace/places";
+import { printable } from "../workspace/service";
+import { consent, refuseAgents } from "./ask";
+import { loopLines } from "./loop-text";
+import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, timeoutOption, wholeNumber } from "./options";
+import { paint, printJson, write } from "./output";
+import { terminalOptions } from "./run-checks";
+import { findingLines, verdictLines } from "./status-text";
+
+interface Options extends Limits {
+  agent?: LoopAgent;
+  command?: string;
+  timeout: number;
+  json?: boolean;
+  yes?: boolean;
+}
+
+function agentOf({ agent, command }: Options, more: string[]): AgentCommand {
+  if (agent) return commandOfAgent(agent, more);
+  if (command === undefined)
+    throw new TaskError(`Choose an agent with --agent (${Object.keys(LOOP_AGENTS).join(", ")}), or give --command.`);
+  if (more.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
+  return ownCommand(command);
+}
+
+/** Where the task waits on a person, its verdict has said what to do. */
+function lastStep({ next, verdict }: Snapshot): string[] {
+  if (verdict === "done" && next.action === "finish")
+    return ['  Review the changes ("taskstate status" lists them), then run "taskstate finish".'];
+  return next.actor === "agent" ? ['  Run "taskstate loop" again to go on from here.'] : [];
+}
+
+function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
+  const standing = snapshot
+    ? ["", ...verdictLines(snapshot), ...findingLines(snapshot).map((line) => `  ${line}`), ...lastStep(snapshot)]
+    : [];
+  write(["", ...loopLines(loop, Infinity), ...standing].join("\n"));
+}
+
+async function loop(more: string[], options: Options, command: Command): Promise<void> {
+  refuseAgents();
+  const agent = agentOf(options, more);
+  const service = await serviceFor(command);
+  service.looping.taskToLoop();
+  const { rounds, minutes, roundMinutes, json } = options;
+  const limits = { rounds, minutes, roundMinutes };
+  const stream = json ? process.stderr : process.stdout;
+  // The loop goes on if its terminal or its pipe does not.
+  process.stderr.on("error", () => undefined);
+  stream.write(`${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits)))}\n\n`);
+  await consent("Start the agent?", options);
+
+  const checks = terminalOptions(service.mask, options.timeout, { stream });
+  const onStep = (text: string): void => void stream.write(`${paint("bold", text)}\n\n`);
+  const ended = await runLoop(service, { agent, limits, dist: __dirname, checks, onStep });
+  const snapshot = await service.snapshot().catch(() => undefined);
+  const { verdict = null, next = null } = snapshot ?? {};
+  if (json) printJson({ version: 1, ...loopJson(ended), verdict, next });
+  else printSummary(ended, snapshot);
+  process.exitCode = verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person;
+}
+
+export function addLoopCommand(program: Command): void {
+  const minutes = minutesUpTo(LONGEST_MINUTES);
+  program
+    .command("loop")
+    .description("run an agent again and again, until the work is proven or a limit is reached")
+    .argument("[arguments...]", "after --, more arguments for the agent of --agent")
+    .addOption(new Option("--agent <name>", "the agent").choices(Object.keys(LOOP_AGENTS)).conflicts("command"))
+    .option("--command <command>", "any other command; it gets the prompt on standard input")
+    .option("--rounds <n>", "stop after this many rounds", wholeNumber, DEFAULT_LIMITS.rounds)
+    .option("--minutes <n>", "stop after this long", minutes, DEFAULT_LIMITS.minutes)
+    .option("--round-minutes <n>", "stop the agent of one round after this long", minutes, DEFAULT_LIMITS.roundMinutes)
+    .addOption(timeoutOption())
+    .option("--json", "print JSON at the end, and all else to standard error")
+    .option("-y, --yes", "do not ask")
+    .action(loop);
+}

@@ -1,0 +1,55 @@
+import type { TaskEvent } from "../events";
+import type { Limits, Round, Stop } from "./events";
+
+/** A task's last loop. */
+export interface Loop {
+  agent: string;
+  command: string;
+  limits: Limits;
+  startedAt: string;
+  endedAt: string | null;
+  rounds: Round[];
+  /** Null while it runs. It is "interrupted" if its process died. */
+  stopped: Stop | "interrupted" | null;
+  cause: string | null;
+  /** Nothing was run or decided since it stopped, so the reason for that still stands. */
+  isLatest: boolean;
+}
+
+/** The last record of each round. */
+export function roundsIn(events: TaskEvent[]): Round[] {
+  const rounds: Round[] = [];
+  for (const event of events) {
+    if (event.kind !== "round" || event.elsewhere) continue;
+    if (event.work) rounds.pop();
+    rounds.push(event);
+  }
+  return rounds;
+}
+
+export function lastLoop(events: TaskEvent[], isAlive: () => boolean): Loop | null {
+  const index = events.findLastIndex(({ kind, elsewhere }) => kind === "loop" && !elsewhere);
+  const start = events[index];
+  if (start?.kind !== "loop") return null;
+  const since = events.slice(index).filter(({ elsewhere }) => !elsewhere);
+  const end = since.find((event) => event.kind === "loop_end");
+  const rounds = roundsIn(since);
+  const { agent, command, limits } = start;
+  const loop = { agent, command, limits, startedAt: start.at, rounds };
+  if (end) return { ...loop, endedAt: end.at, stopped: end.stopped, cause: end.cause, isLatest: since.at(-1) === end };
+  if (isAlive()) return { ...loop, endedAt: null, stopped: null, cause: null, isLatest: true };
+  // The agent of the unfinished round may have run checks and written notes.
+  const isLatest = since.every(({ kind }) => !["approve", "retry", "send_back"].includes(kind));
+  return { ...loop, endedAt: (rounds.at(-1) ?? start).at, stopped: "interrupted", cause: null, isLatest };
+}
+
+/** By the program that a round left failing, what its agent said of it. */
+export function lastWordsByProgram(events: TaskEvent[]): Map<string, string> {
+  const words = new Map<string, string>();
+  for (const event of events) {
+    if (event.kind !== "round" || event.work?.outcome !== "finished") continue;
+    const program = event.result?.failure?.program;
+    if (program && event.work.lastWords && event.work.changedCount > 0) words.set(program, event.work.lastWords);
+  }
+  return words;
+}

@@ -1,0 +1,127 @@
+import type { AgentWork, Limits, Round, Usage } from "../judge/loop/events";
+import type { Loop } from "../judge/loop/history";
+import { isCounted, retryTime } from "../judge/loop/next-move";
+import { count, sentence } from "../task/text";
+import { visible } from "./contract-text";
+
+// How a loop and its rounds are put, in the panel and on the command line.
+
+export function timeSpan(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** What a person agrees to. */
+export function proposalText(command: string, folder: string, { rounds, minutes, roundMinutes }: Limits): string {
+  return [
+    `Each round runs this in ${folder}, with the restart prompt as its input:`,
+    `  ${visible(command)}`,
+    `It stops when the work is proven or needs you, or after ${count(rounds, "round")} or ${count(minutes, "minute")}.` +
+      (roundMinutes < minutes ? ` One round may take ${count(roundMinutes, "minute")}.` : ""),
+  ].join("\n\n");
+}
+
+export function totalUsage(rounds: Round[]): Usage {
+  const sum = (part: keyof Usage): number | null => {
+    const values = rounds.flatMap(({ work }) => work?.usage[part] ?? []);
+    return values.length > 0 ? values.reduce((total, value) => total + value) : null;
+  };
+  return { costUsd: sum("costUsd"), tokens: sum("tokens"), premiumRequests: sum("premiumRequests") };
+}
+
+function usageText({ costUsd, tokens, premiumRequests }: Usage): string | undefined {
+  if (costUsd) return costUsd < 0.005 ? "under $0.01" : `$${costUsd.toFixed(2)}`;
+  if (premiumRequests) return count(premiumRequests, "premium request");
+  return tokens ? `${tokens.toLocaleString("en")} tokens` : undefined;
+}
+
+/** "4 min, $0.31" */
+export const spentText = (ms: number, usage: Usage): string =>
+  [timeSpan(ms), usageText(usage)].filter(Boolean).join(", ");
+
+function mishapOf({ outcome, exitCode }: AgentWork): string | undefined {
+  switch (outcome) {
+    case "finished":
+      return undefined;
+    case "failed":
+      return exitCode ? `the agent failed with exit code ${exitCode}` : "the agent failed";
+    case "timed_out":
+      return "the agent ran out of time";
+    case "rate_limited":
+      return "the agent hit a rate limit";
+    case "not_started":
+      return "the agent could not start";
+    case "stopped":
+      return "the agent was stopped";
+  }
+}
+
+function filesText({ changed, changedCount }: AgentWork): string {
+  const shown = changed.slice(0, 3);
+  return shown.join(", ") + (changedCount > shown.length ? ` and ${changedCount - shown.length} more` : "");
+}
+
+/** "Changed src/csv.js; ticked 1 box" */
+export function workText(work: AgentWork): string {
+  const deeds = [
+    work.changedCount > 0 && `changed ${filesText(work)}`,
+    work.ticked > 0 && `ticked ${count(work.ticked, "box", "boxes")}`,
+    work.restored && "rewrote the task, which was restored",
+    mishapOf(work),
+  ].filter(Boolean);
+  return sentence(deeds.join("; ") || "changed nothing");
+}
+
+/** "1 of 2 passing, 1 finding" */
+export function resultText({ result }: Pick<Round, "result">): string | undefined {
+  if (!result) return undefined;
+  return result.findings > 0 ? `${result.progress}, ${count(result.findings, "finding")}` : result.progress;
+}
+
+/** "Round 2: Changed src/csv.js. 1 of 2 passing" */
+export const roundLine = (round: Pick<Round, "number" | "work" | "result">): string =>
+  [`Round ${round.number}: ${round.work ? workText(round.work) : "Not finished"}`, resultText(round)]
+    .filter(Boolean)
+    .join(". ");
+
+/** What a running loop is doing. `until` is when its wait ends. */
+export function activityOf({ agent, rounds, limits }: Loop): { text: string; until?: string } {
+  const round = rounds.at(-1);
+  if (!round) return { text: "Running the checks before the first round" };
+  const retry = retryTime(rounds);
+  if (retry) return { text: `${agent} hit a rate limit, and tries again at`, until: new Date(retry).toISOString() };
+  return {
+    text: `Round ${round.number} of ${limits.rounds}: ${round.work ? "running the checks" : `${agent} is working`}`,
+  };
+}
+
+export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
+  done: "The work is proven.",
+  needs_person: "Only you can go on.",
+  attempts: "The attempt limit is reached.",
+  rounds: "The limit on rounds is reached.",
+  time: "The time is used up.",
+  no_change: "Two rounds in a row changed nothing.",
+  agent_failed: "The agent failed three times in a row.",
+  cancelled: "You stopped it.",
+  interrupted: "It was cut off, as by a crash or a reload.",
+};
+
+/** "Claude Code ran 3 rounds (12 min, $0.84). The work is proven." */
+export function endingText(loop: Loop): string {
+  const { agent, rounds, startedAt, endedAt, stopped, cause } = loop;
+  if (!stopped) return "";
+  const reason = cause ?? STOP_LABELS[stopped];
+  const ran = rounds.filter((round) => isCounted(round) && round.work?.outcome !== "not_started").length;
+  if (ran === 0) return `${agent} ran no round. ${reason}`;
+  const spent = spentText(Date.parse(endedAt ?? startedAt) - Date.parse(startedAt), totalUsage(rounds));
+  return `${agent} ran ${count(ran, "round")} (${spent}). ${reason}`;
+}
+
+/** What a person does before running the agent again. Where the task itself waits on them, its own next step applies. */
+export function adviceOn({ stopped }: Loop): string | undefined {
+  if (stopped === "no_change") return "Read the agent's last words, and give it what it lacks as the task's next step.";
+  return stopped === "agent_failed" ? "Read the agent's last words, and fix what made it fail." : undefined;
+}
