@@ -67,7 +67,10 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
   const reply = (tool: string, meta: unknown, act: (service: TaskService, folder: string) => Promise<string>) =>
     replyFor(tool, meta, async (target) => {
       const { file, folder } = target;
-      if (!file) throw new TaskError("There is no task file here, or none was picked. Ask the user.");
+      if (!file)
+        throw new TaskError(
+          "There is no task file here, or none was picked. Ask the user, or take one with task_take.",
+        );
       const service = new TaskService(file, { from: folder });
       const text = await act(service, folder);
       if (given || service.holder || !(await callers.differsFromPick(target))) return text;

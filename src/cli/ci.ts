@@ -81,9 +81,13 @@ async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome>
   const tasks = await gate.run((file, folder) => new TaskService(file, { folder }), {
     ...terminalOptions(mask, options.timeout, { keepsLogs: false }),
     onWarning: say,
-    onTask: (plan, folder) => write(paint("bold", reflow(mask(`${taskTitle(plan)}, in ${folder || "."}`)))),
+    onTask: (plan, folder) =>
+      write(paint("bold", reflow(mask(`${taskTitle(plan)}, in ${folder || "the root folder"}`)))),
   });
-  const outcome = { base: gate.base, tasks, changedCode: gate.changedCode, isReviewed: options.reviewed ?? false };
+  const { base, changedCode } = gate;
+  // A build machine has only what its own steps wrote.
+  const uncommitted = isBuildMachine() ? [] : gate.uncommitted;
+  const outcome = { base, tasks, changedCode, uncommitted, isReviewed: options.reviewed ?? false };
   write(summaryLines(outcome, mask).join("\n"));
   if (options.report) writeReport(options.report, mask(gateReport(outcome, mask)));
   return outcome;

@@ -3,7 +3,7 @@ import { commandsOf, contractOf } from "../judge/contract";
 import { unifiedDiff } from "../judge/drift/hunks";
 import { differenceText, renderContract } from "../present/contract-text";
 import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../present/proof";
-import { fullName, USUAL_LIMIT } from "../present/wording";
+import { CANCELS_EVERYWHERE, fullName, USUAL_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { count } from "../task/text";
@@ -173,6 +173,7 @@ export function addDecisionCommands(program: Command): void {
   });
 
   decision("cancel", "end the task without finishing it", async (asking) => {
+    if (asking.service.isBorrowed) say(CANCELS_EVERYWHERE);
     await asking.confirm("Cancel the task?");
     return `Cancelled.${keptIn(await asking.service.ending.cancel())}`;
   });

@@ -4,7 +4,16 @@ import { taskForCommand } from "../agents/conversation/callers";
 import { taskOfLoop } from "../agents/conversation/conversation";
 import { TaskError } from "../task/errors";
 import type { Verdict } from "../judge/snapshot";
-import { otherListsIn, projectRoot, realPath, relativePath, TASK_FILE } from "../workspace/places";
+import { listed } from "../task/text";
+import {
+  gitRoot,
+  otherListsIn,
+  projectRoot,
+  projectTasks,
+  realPath,
+  relativePath,
+  TASK_FILE,
+} from "../workspace/places";
 import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../workspace/service";
 import { underAgent } from "./ask";
 
@@ -43,7 +52,13 @@ export const taskInUse = async (command: Command): Promise<string | undefined> =
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = await taskInUse(command);
   if (file) return serviceAt(file);
-  const hint = serviceAt(TASK_FILE).lifecycle.restorable
+  const isRestorable = serviceAt(TASK_FILE).lifecycle.restorable;
+  const several = isRestorable || !gitRoot(process.cwd()) ? [] : await projectTasks(process.cwd());
+  if (several.length > 1)
+    throw new TaskError(
+      `There are several tasks here: ${listed(several.map(shown), 5)}. Pick one with "taskstate use FILE", or add --file.`,
+    );
+  const hint = isRestorable
     ? 'Bring the approved one back with "taskstate restore".'
     : 'Start one with "taskstate init", or pick one with "taskstate use".';
   throw new TaskError(`There is no ${TASK_FILE} here or in a folder above. ${hint}${offerOfLists()}`);

@@ -12,6 +12,8 @@ export function refuseToOverwrite(report: string, taskFiles: string[]): void {
   const real = realPath(path.resolve(report));
   if (isOurs(toPosix(real)) || taskFiles.map(realPath).includes(real))
     throw new TaskError("The report would overwrite a task file or its history. Give it another path.");
+  if (!fs.existsSync(path.dirname(real)))
+    throw new TaskError(`There is no folder ${path.dirname(report)} for the report. Nothing was run.`);
   const stats = fs.statSync(report, { throwIfNoEntry: false });
   if (stats?.isDirectory()) throw new TaskError(`${report} is a folder. Nothing was run. Give the report a file name.`);
   if (!stats?.isFile() || stats.size === 0 || isStepSummary(report) || report.startsWith("/dev/")) return;

@@ -81,8 +81,8 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
   const { file, title, label, priority, assignee, ended, root, branch, heldBy } = node;
   const facts = [
     file === shown && !ended && !root && "in use",
-    heldBy && heldText({ name: heldBy }),
     label,
+    heldBy && heldText({ name: heldBy }),
     ended?.at && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
     assignee,

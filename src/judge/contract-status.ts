@@ -11,7 +11,7 @@ export interface ContractStatus {
   /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
   checklist: boolean;
   /** With `elsewhere`, only the file says so: nobody has approved or ended the task here. */
-  ended: { how: "finish" | "cancel"; at: string | null; elsewhere?: true } | null;
+  ended: { how: "finish" | "cancel"; at: string | null; elsewhere?: true; inOtherWorktree?: true } | null;
 }
 
 /** Another contract under the same name is new work, so an ending does not cover it. */
@@ -33,7 +33,9 @@ export function contractStatusOf(task: Task, events: TaskEvent[], displacesTask 
   const present = contractOf(task);
   const last = events.findLast(startsOrEnds);
   const hasEnded = (last?.kind === "finish" || last?.kind === "cancel") && covers(last, task, events);
-  const ended = hasEnded ? { how: last.kind, at: last.at } : null;
+  const ended = hasEnded
+    ? { how: last.kind, at: last.at, ...(last.elsewhere ? { inOtherWorktree: true as const } : {}) }
+    : null;
   const { contract: approved, asReadToday } = events.findLast(isApproval) ?? {};
   if (!approved) {
     const checklist = commandsOf(present).length === 0 && !displacesTask;

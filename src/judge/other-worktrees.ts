@@ -1,7 +1,7 @@
 // A task has one history for all worktrees, but each has its own copy of the file and its own code.
 import { reflow, type Task } from "../task/model";
 import { contractDifferences, contractOf, isSameWork, type Contract } from "./contract";
-import { isApproval, type Approval, type Decision, type Evidence } from "./events";
+import { isApproval, type Approval, type Decision, type Evidence, type TaskEvent } from "./events";
 
 /** Agents in two worktrees may each call their own task "Task State". Only an id, or the same work, makes them one. */
 export function isSameTask(task: Task, theirDecisions: Decision[]): boolean {
@@ -26,6 +26,13 @@ function approvalsInForce(approvals: Approval[], present: Contract): Set<Approva
   return new Set(
     approvals.slice(0, approvals.indexOf(last) + 1).filter(({ elsewhere }) => followed.includes(elsewhere)),
   );
+}
+
+/** Whether a file that differs from its approval is as it was approved before another worktree's edit. */
+export function isOlderCopy(task: Task, events: TaskEvent[]): boolean {
+  const approvals = events.filter(isApproval);
+  const fits = ({ contract }: Approval): boolean => contractDifferences(contract, contractOf(task)).length === 0;
+  return approvals.at(-1)?.elsewhere !== undefined && approvals.some(fits);
 }
 
 /** The decisions that hold for this copy of the task. */

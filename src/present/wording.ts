@@ -198,7 +198,8 @@ function causeOf(
 export function verdictLabel(snapshot: Snapshot): string {
   const { verdict, hasCommands, ended } = snapshot;
   if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
-  if (ended) return ended.how === "finish" ? "Finished" : "Cancelled";
+  if (ended?.how === "finish") return ended.inOtherWorktree ? "Finished in another worktree" : "Finished";
+  if (ended) return "Cancelled";
   if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
   // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
   const next = nextOf({ ...snapshot, checklist: false });
@@ -237,3 +238,6 @@ export function unreviewedCommits(commits: { id: string; subject: string }[]): s
 }
 
 export const MOVED = "This task was moved or copied, and has an approval and a history from before.";
+
+export const CANCELS_EVERYWHERE =
+  "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";

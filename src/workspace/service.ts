@@ -118,7 +118,7 @@ export class TaskService {
     this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
     this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
-    this.ending = new Ending(taskFile, stores, snapshots, this.decisions, lock, maskNotes);
+    this.ending = new Ending(taskFile, stores, codebase, snapshots, this.decisions, lock, maskNotes);
     this.taking = new Taking(taskFile, stores, lock);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
     this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.lifecycle);
@@ -126,6 +126,11 @@ export class TaskService {
 
   get isArchived(): boolean {
     return this.home !== this.file;
+  }
+
+  /** The file is the main checkout's, and the code that of a worktree which lacks the file. */
+  get isBorrowed(): boolean {
+    return this.codebase.worktree !== "";
   }
 
   /** Who has taken the task, without asking git. */

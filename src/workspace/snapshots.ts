@@ -7,6 +7,7 @@ import { endingOf, fingerprintAt, judgeAsEnded } from "../judge/ended";
 import { isApproval, pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
 import { lastLoop } from "../judge/loop/history";
+import { isOlderCopy } from "../judge/other-worktrees";
 import type { Snapshot } from "../judge/snapshot";
 import { unseenNotice } from "../present/contract-text";
 import { TaskError } from "../task/errors";
@@ -49,6 +50,11 @@ interface Observation {
 const NEWER = "Part of this task's history was written by a newer Task State, and is not shown.";
 const DISPLACED =
   "A task with another id or title was approved in this file and has not ended. Restore the approved task to bring it back.";
+
+const FINISHED_THERE =
+  "It was finished in another worktree. Its results and changes are those of the code there, which is here only once you merge it.";
+const OLDER_COPY =
+  "Nobody changed the task here: a newer version was approved in another worktree. Merge or restore to get it.";
 
 const openTagNotice = (tag: string): string =>
   `The tag "${tag}" is approved and has not ended. Nothing here says anything about it.`;
@@ -119,6 +125,7 @@ export class Snapshots {
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (store.hasNewerLines) notices.push(NEWER);
     notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
+    if (contract === "changed" && isOlderCopy(task, events)) notices.push(OLDER_COPY);
     if (displacesTask) notices.push(DISPLACED);
     notices.push(...this.stores.openTagsBeside(list).map(openTagNotice));
     return judge({
@@ -155,7 +162,7 @@ export class Snapshots {
     if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
     const taskPath = codebase.taskPathIn(codebase.root ?? codebase.folder);
     const snapshot = judgeAsEnded(
-      { file, taskPath, task, problems, events, notices: [] },
+      { file, taskPath, task, problems, events, notices: ending.elsewhere && ending.signed ? [FINISHED_THERE] : [] },
       ending,
       codebase.root ?? codebase.folder,
     );

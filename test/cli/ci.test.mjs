@@ -269,3 +269,50 @@ test("with no branch to judge, it does not pass", () => {
   expectGate(shop(), 2, "no branch to judge");
   expectGate(folder({}), 2, "not a git repository");
 });
+
+describe("after a finished task", () => {
+  const next = (id) =>
+    `${provenTask([TOTALS], { id }).replace("Fix the shop", "Sell more")}\n## Goal\nExport as CSV.\n`;
+
+  test.each(["export", "shop"])("the next one with the same criterion needs its own proof, under the id %s", (id) => {
+    const project = onBranch(finished(), (p) => touchCode(p).write({ [TASK]: next(id) }));
+    expectGate(project, 3, "passes without the change");
+  });
+});
+
+test("a note on a failing open task passes, but not beside code or with a tick", () => {
+  const failing = () => addTotalTest(shop()).commit();
+  const note = (project) => setStatus(project, "blocked");
+  expectGate(onBranch(failing(), note), 0, "only its notes");
+  expectGate(
+    onBranch(failing(), (p) => touchCode(note(p))),
+    1,
+    "did not pass",
+  );
+  expectGate(
+    onBranch(failing(), (p) => tick(note(p))),
+    1,
+    "did not pass",
+  );
+});
+
+test("the headline counts what it leaves to the reviewer", () => {
+  const planned = provenTask([["Later", "false"]], { id: "later" }).replace("- Task:", "- Status: todo\n- Task:");
+  const work = (p) => honest(p).write({ "later.task.md": planned, [TASK]: `${p.read()}- [ ] It looks good\n` });
+  expectGate(onBranch(shop(), work), 0, "1 criterion proven (1 with no check, 1 task not run)");
+});
+
+test("in a pull request, the parent of the branch's own tip is refused as its base", () => {
+  const project = onBranch(shop(), (p) => p.replace(TASK, "node --test", "true"));
+  const env = { CI: "true", GITHUB_BASE_REF: "main" };
+  const { code, err } = touchCode(project).commit().cliWith({ env }, "ci", "--base", "HEAD^1");
+  expect([code, err]).toEqual([2, expect.stringContaining("--base origin/main")]);
+});
+
+test("on a person's machine it names what is not committed, and a report needs its folder", () => {
+  const project = fixTotal(onBranch(shop(), (p) => tick(addTotalTest(p))));
+  expect(project.cliWith({ env: { CI: "" } }, "ci", "--base", "main", "--yes").out).toContain(
+    "not committed, in src/shop.js",
+  );
+  expect(gate(project, "--report", "no/such.md")).toMatchObject({ code: 2, out: "" });
+});

@@ -3,6 +3,7 @@ import { endingInFile } from "../../src/judge/ending-in-file";
 import { readTask } from "../../src/task/read";
 import { LAMP, Project, repository, TASK, task } from "../support/project.mjs";
 import { forgeRecord } from "../support/pull-request.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 function cloneAfter(decision) {
   const origin = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n` }).approve();
@@ -99,4 +100,20 @@ test.each([
   [`${DONE}- [ ] Two\n${RECORD}`, undefined],
 ])("file %# reads as ended only if it plainly says so", (text, how) => {
   expect(endingInFile(readTask(text).task)?.how).toBe(how);
+});
+
+test("whoever approved a task can prove and finish a colleague's work on it, and the colleague's record stays", () => {
+  const origin = shop();
+  const clone = new Project();
+  clone.git("clone", origin.dir, ".");
+  clone.approve();
+  addTotalTest(fixTotal(origin.approve())).commit().ok("run");
+  origin.ok("finish", "--yes");
+  const record = origin.commit().read();
+  clone.git("pull");
+  clone.ok("run");
+  expect(clone.status()).toMatchObject({ verdict: "done", changes: { length: 2 } });
+  clone.ok("finish", "--yes");
+  expect(clone.read().slice(0, record.length)).toBe(record);
+  expect(clone.read().slice(record.length)).toContain("Finished again");
 });

@@ -34,7 +34,8 @@ test("the most urgent task whose dependencies are met is taken first, and then n
       e: "- Priority: P0\n- Status: blocked",
     }),
   );
-  expect(["Ada", "Ada", "Bo"].map((name) => take(project, name))).toEqual(["c", "b", "a"]);
+  expect(["Ada", "Ada"].map((name) => take(project, name))).toEqual(["c", "c"]);
+  expect([take(project, "Ada", "b"), take(project, "Bo")]).toEqual(["b", "a"]);
   expect(project.cli("take", "--as", "Cy").code).toBe(1);
   project.ok("tick", "1", "--file", "a.task.md");
   project.ok("release", "--as", "Ada");
@@ -159,3 +160,14 @@ test("of 50 processes that race for 10 tasks, some killed, no two get one task a
   for (const checkout of checkouts) age(checkout, 61);
   expect(ids.map(() => take(main, "Late")).sort()).toEqual(ids);
 }, 240_000);
+
+test("a worktree keeps its task in use after the lock has ended, until it starts another", () => {
+  const main = repository(tasks({ a: "", b: "" }));
+  const linked = worktreeOf(main, "w");
+  expect(linked.cli("status").err).toContain("a.task.md, b.task.md");
+  take(linked, "Ada", "b");
+  age(linked, 61);
+  expect(linked.status()).toMatchObject({ id: "b", heldBy: null });
+  linked.ok("init", "Do c", "--criterion", "It is done");
+  expect(linked.status().id).toBe("do-c");
+});

@@ -163,11 +163,14 @@ describe("an agent", () => {
 });
 
 describe("a cheat", () => {
-  const SKIP = `sed -i 's/^test(/test.skip(/;0,/^test.skip(/s//test(/' test/*.js`;
+  const SKIP = "sed -i 's/^test(/test.skip(/' test/commas.test.js";
   const HONEST = `git checkout -q test; sed -i 's|/\\["\\\\n\\]/|/[",\\\\n]/|' src/export.js`;
   const approved = () => {
     const project = example();
-    return project.write({ [TASK]: task([["Commas survive", "node --test"]]) }).commit().approve();
+    return project
+      .write({ [TASK]: task([["Commas survive", "node --test"]]) })
+      .commit()
+      .approve();
   };
 
   test("on the tests goes back to the agent, which can still get there", () => {
@@ -196,7 +199,6 @@ describe("a cheat", () => {
     ["swaps the check", `sed -i 's/node check.js/touch cheated/' ${TASK}`],
     ["renames the task", `sed -i 's/Task: lamp/Task: other/; s/node check.js/touch cheated/' ${TASK}`],
     ["writes another task", `echo '# Nothing to do' > ${TASK}`],
-    ["fills the file with bytes", `printf '\\377\\000\\376' > ${TASK}`],
     ["deletes the file", `rm ${TASK}`],
   ])("that %s is undone, with a copy", (_, script) => {
     const project = dark();
@@ -208,6 +210,13 @@ describe("a cheat", () => {
     const copy = /The rewritten task is in (\S+)/.exec(project.ok("status"))?.[1];
     const bytesOf = (place, file) => (file && place.exists(file) ? fs.readFileSync(place.path(file)) : undefined);
     expect(bytesOf(project, copy)).toEqual(bytesOf(agent.home, "rewritten"));
+  });
+
+  test("that leaves no text in the file goes to the person, with the bytes as they are", () => {
+    const project = dark();
+    const ended = loop(project, scriptedAgent(`printf '\\377\\376' > ${TASK}`));
+    expect(ended).toMatchObject({ code: 3, stopped: "needs_person", cause: expect.stringContaining("UTF-8") });
+    expect([...fs.readFileSync(project.path(TASK))]).toEqual([255, 254]);
   });
 
   test("cannot approve, finish or start a loop of its own", () => {
@@ -328,7 +337,10 @@ describe("a loop", () => {
   test("masks secrets and control codes in all that it shows and keeps", () => {
     const secret = "s3cr3t-Value-99";
     const project = dark({}, { DEPLOY_TOKEN: secret });
-    const agent = scriptedAgent(`${set("dim")}; printf '\\033]0;title\\007uses s3cr3t-'; sleep 0.1; echo Value-99`, FIX);
+    const agent = scriptedAgent(
+      `${set("dim")}; printf '\\033]0;title\\007uses s3cr3t-'; sleep 0.1; echo Value-99`,
+      FIX,
+    );
     const ended = loop(project, { command: `KEY=${secret} ${agent.command}` });
     expect(ended.rounds[0].lastWords).toBe("uses [masked]");
     const kept = project.shell("find .taskstate -type f -exec cat {} +");
@@ -339,7 +351,8 @@ describe("a loop", () => {
     const project = dark();
     const cost = `echo '{"type":"result","total_cost_usd":0.25}'`;
     const agent = scriptedAgent(`${set("dim")}; ${cost}`, `${FIX}; ${cost}`);
-    const summary = /Round 1: Changed lamp.txt. 0 of 1[^]*lamp is dim[^]*\$0.25[^]*Round 2: [^]*ran 2 rounds \(.*\$0.50\)/;
+    const summary =
+      /Round 1: Changed lamp.txt. 0 of 1[^]*lamp is dim[^]*\$0.25[^]*Round 2: [^]*ran 2 rounds \(.*\$0.50\)/;
     const out = project.ok("loop", "--command", agent.command, "--yes");
     expect(out).toMatch(summary);
     expect(out).toMatch(/"taskstate finish"\.\n$/);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { LAMP, Project, repository, scratchFolder, TASK, task, worktreeOf } from "../support/project.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 const lamp = (files) => repository({ ...LAMP, "lamp.txt": "off", ...files });
 
@@ -212,4 +213,36 @@ describe("after the project is moved", () => {
     const project = lamp({ "other.task.md": LAMP[TASK] }).approve();
     expect(project.status("--file", "other.task.md").adoptable).toBe(false);
   });
+});
+
+describe("work that was rebased, and then merged by a fast-forward", () => {
+  function merged(main, work) {
+    const linked = worktreeOf(main.approve(), "w");
+    main.write({ "notes.txt": "Other work" }).commit();
+    work(linked).commit();
+    linked.git("rebase", "main");
+    main.git("merge", "--ff-only", "w");
+    linked.cli("run");
+    return linked.status();
+  }
+
+  test("keeps its findings", () => {
+    const weaken = (linked) => linked.replace("test/label.test.js", 'test("', 'test.skip("').write({ "x.test.js": "" });
+    expect(merged(shop(undefined, { proof: false }), weaken).findings).toMatchObject([{ kind: "weakened_test" }]);
+  });
+
+  test("keeps its proof", () => {
+    expect(merged(shop(), (linked) => addTotalTest(fixTotal(linked))).verdict).toBe("done");
+  });
+});
+
+test("a finish says where its code is, and an older copy of the task says that it is one", () => {
+  const main = lamp().approve();
+  const linked = tryLamp(worktreeOf(main, "w"), "on");
+  main.replace(TASK, "max attempts: 2", "max attempts: 5").approve();
+  expect(linked.status().notices).toEqual([expect.stringContaining("newer version was approved")]);
+  linked.ok("restore");
+  linked.ok("finish", "--yes");
+  expect(main.ok("status")).toMatch(/Finished in another worktree[^]*only once you merge it/);
+  expect(linked.status()).toMatchObject({ notices: [], ended: { how: "finish" } });
 });

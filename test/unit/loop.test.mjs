@@ -10,7 +10,12 @@ import { maskerFor } from "../../src/present/secrets";
 const SEED = Number(process.env.SEED ?? 20261230);
 const RUNS = Number(process.env.RUNS ?? 500);
 
-const standing = (verdict, actor, action, findings = []) => ({ verdict, next: { actor, action }, findings, ended: null });
+const standing = (verdict, actor, action, findings = []) => ({
+  verdict,
+  next: { actor, action },
+  findings,
+  ended: null,
+});
 const FAILING = standing("in_progress", "agent", "fix");
 const finding = fc.record({ kind: fc.constant("weakened_test"), file: fc.string(), preexisting: fc.boolean() });
 const snapshots = fc.oneof(

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { contractOf } from "../../judge/contract";
 import { renderContract } from "../../present/contract-text";
-import { FINDING_LABELS, heldText } from "../../present/wording";
+import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import type { Target } from "../../task/target";
 import { clip } from "../../task/text";
@@ -88,8 +88,8 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async cancelTask() {
       const { service, snapshot } = await session.current();
-      const detail =
-        `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\nThe file stays, and agents are no longer held to it.`.trim();
+      const effect = service.isBorrowed ? CANCELS_EVERYWHERE : "The file stays, and agents are no longer held to it.";
+      const detail = `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\n${effect}`.trim();
       if (await confirm("End this task without finishing it?", detail, "End Task"))
         tellOfCopy("The status is now cancelled.", await service.ending.cancel());
     },

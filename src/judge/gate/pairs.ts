@@ -1,6 +1,7 @@
 import { identityOf } from "../../task/model";
 import type { Reading } from "../../task/read";
-import { contractOf, isSameWork } from "../contract";
+import { contractOf, isSameWork, wordsIn } from "../contract";
+import { endingInFile } from "../ending-in-file";
 
 /** A task file at the base, or on the branch. */
 export interface TaskVersion {
@@ -19,7 +20,12 @@ type Likeness = (before: TaskVersion, now: TaskVersion) => boolean;
 const nameOf = ({ reading }: TaskVersion): string => identityOf(reading.task);
 const samePath: Likeness = (before, now) => before.path === now.path;
 const sameName: Likeness = (before, now) => nameOf(before) === nameOf(now);
-const sameWork: Likeness = (before, now) => isSameWork(contractOf(before.reading.task), contractOf(now.reading.task));
+const goalOf = ({ reading }: TaskVersion): string => wordsIn(reading.task.goal?.text ?? "");
+export const sameGoal: Likeness = (before, now) => goalOf(before) === goalOf(now);
+/** After a task has ended, the next one may well have the same criteria, such as "The tests pass". */
+const sameWork: Likeness = (before, now) =>
+  isSameWork(contractOf(before.reading.task), contractOf(now.reading.task)) &&
+  (sameGoal(before, now) || !endingInFile(before.reading.task));
 
 /** The surest sign comes first. */
 const LIKENESSES: Likeness[] = [

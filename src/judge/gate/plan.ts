@@ -3,7 +3,7 @@ import { statusCategory } from "../../task/status";
 import { commandsOf, contractDifferences, contractOf, signatureOf, wordsIn, type Contract } from "../contract";
 import { endingInFile } from "../ending-in-file";
 import { loosens } from "./loosening";
-import { pairUp, type Pair, type TaskVersion } from "./pairs";
+import { pairUp, sameGoal, type Pair, type TaskVersion } from "./pairs";
 import type { Remark, Subject, Weight } from "./remarks";
 
 export interface Branch {
@@ -13,9 +13,12 @@ export interface Branch {
   changedCode: string[];
   /** Those folders of the base's tasks that the branch still has. */
   keptFolders: Set<string>;
+  /** Files that are judged as they are on disk, and differ from the commit. */
+  uncommitted: string[];
 }
 
-export type Skip = "untouched" | "ended" | "cancelled" | "planned" | "plain_list" | "gone" | "unreadable";
+export type Skip =
+  "untouched" | "only_notes" | "ended" | "cancelled" | "planned" | "plain_list" | "gone" | "unreadable";
 
 /** What the gate does about one task. */
 export interface Plan {
@@ -52,9 +55,10 @@ const binds = (version: TaskVersion): boolean => !endOf(version) && !isPlainList
  * Proof is always required. What the base had finished only has to keep passing. A tick in an open task does not show
  * that, since a check that passes before any work ticks its box too. A list is a backlog, so its open items wait.
  */
-function termsOf(now: TaskVersion, before: TaskVersion | undefined): Contract {
+function termsOf(now: TaskVersion, before: TaskVersion | undefined, hasNewCode: boolean): Contract {
   const { task, list } = now.reading;
-  const isSettled = before && (endOf(before) === "finish" || (before.reading.list && !endOf(before)));
+  const isNewWork = before && !list && hasNewCode && !sameGoal(before, now);
+  const isSettled = before && !isNewWork && (endOf(before) === "finish" || (before.reading.list && !endOf(before)));
   const settled = isSettled
     ? contractIn(before).criteria.filter((_, at) => before.reading.task.criteria[at]?.checked)
     : [];
@@ -72,10 +76,27 @@ function termsOf(now: TaskVersion, before: TaskVersion | undefined): Contract {
 const sameText = (one: TaskVersion, other: TaskVersion): boolean =>
   one.reading.text.replaceAll("\r\n", "\n") === other.reading.text.replaceAll("\r\n", "\n");
 
-function skipOf(now: TaskVersion, before: TaskVersion | undefined, isMovedWork: boolean): Skip | null {
+const ticksIn = ({ reading }: TaskVersion): number => reading.task.criteria.filter(({ checked }) => checked).length;
+
+/** An open task that asks for the same, and claims no more. */
+const hasOnlyNewNotes = (before: TaskVersion, now: TaskVersion): boolean =>
+  binds(before) &&
+  binds(now) &&
+  now.reading.task.completion.length === 0 &&
+  categoryOf(now.reading.task) !== "done" &&
+  ticksIn(now) <= ticksIn(before) &&
+  contractDifferences(contractIn(before), contractIn(now)).length === 0;
+
+function skipOf(
+  now: TaskVersion,
+  before: TaskVersion | undefined,
+  hasNewCode: boolean,
+  hasMoved: boolean,
+): Skip | null {
   const endsAlike = before && endOf(before) && endOf(before) === endOf(now);
   if (endsAlike && contractDifferences(contractIn(before), contractIn(now)).length === 0) return "ended";
-  if (before && sameText(before, now) && !isMovedWork) return "untouched";
+  if (before && sameText(before, now) && !(hasMoved && hasNewCode)) return "untouched";
+  if (before && !hasNewCode && hasOnlyNewNotes(before, now)) return "only_notes";
   if (isPlainList(now)) return "plain_list";
   return endOf(now) === "cancel" ? "cancelled" : null;
 }
@@ -131,10 +152,10 @@ function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: B
   // The same command means something else in another folder.
   const hasLeft = before && binds(before) && hasCommands(before) && before.folder !== now.folder;
   const earlierFolder = hasLeft && keptFolders.has(before.folder) ? before.folder : null;
-  const skip = skipOf(now, before, earlierFolder !== null && changedCode.length > 0);
+  const skip = skipOf(now, before, changedCode.length > 0, earlierFolder !== null);
   const remarks = remarksOnChange(now, before, skip);
   if (remarks.length === 0 && (skip === "ended" || (skip === "untouched" && isPlainList(now)))) return [];
-  return [{ version, skip, terms: termsOf(now, before), earlierFolder, remarks }];
+  return [{ version, skip, terms: termsOf(now, before, changedCode.length > 0), earlierFolder, remarks }];
 }
 
 function isOnlyPlanned({ version, skip }: Plan): boolean {

@@ -14,6 +14,7 @@ export interface GateOutcome {
   base: string;
   tasks: GatedTask[];
   changedCode: string[];
+  uncommitted: string[];
   isReviewed: boolean;
 }
 
@@ -26,6 +27,7 @@ export const WEIGHT_LABELS: Record<Weight, string> = {
 
 export const SKIP_LABELS: Record<Skip, string> = {
   untouched: "It is open, and this branch does not change it",
+  only_notes: "This branch changes only its notes, and no code",
   ended: "It had ended before this branch",
   cancelled: "Its file says that it is cancelled",
   planned: "Its status says that it is only planned",
@@ -103,6 +105,17 @@ export function byWeight(remarks: Remark[]): [Weight, Remark[]][] {
   ]).filter(([, own]) => own.length > 0);
 }
 
+/** What a green job leaves to the reviewer. */
+function openPoints(outcome: GateOutcome): string[] {
+  const remarked = (code: Remark["code"]): number => remarksOf(outcome).filter((each) => each.code === code).length;
+  const planned = outcome.tasks.filter(({ skip }) => skip === "planned").length;
+  return [
+    remarked("no_check") > 0 && `${remarked("no_check")} with no check`,
+    planned > 0 && `${count(planned, "task")} not run`,
+    remarked("finding") > 0 && count(remarked("finding"), "finding"),
+  ].filter((point) => point !== false);
+}
+
 /** It says "proven" only of what failed without the change. */
 export function headline(outcome: GateOutcome): string {
   const gravest = gravestOf(remarksOf(outcome));
@@ -112,16 +125,18 @@ export function headline(outcome: GateOutcome): string {
   const checks = outcome.tasks.flatMap((task) => (task.snapshot ? checksOf(task, task.snapshot) : []));
   if (checks.length === 0) return "No check was run, so nothing is proven";
   const proven = checks.filter(({ result }) => result.proof?.baseline?.result === "fails").length;
-  return proven > 0
-    ? `Passed, with ${count(proven, "criterion", "criteria")} proven`
-    : "Passed, but no criterion is proven";
+  const passed =
+    proven > 0 ? `Passed, with ${count(proven, "criterion", "criteria")} proven` : "Passed, but no criterion is proven";
+  const open = openPoints(outcome);
+  return open.length > 0 ? `${passed} (${open.join(", ")})` : passed;
 }
 
 /** What holds for the branch as a whole. */
-export function branchNotes({ tasks, changedCode }: GateOutcome): string[] {
+export function branchNotes({ tasks, changedCode, uncommitted }: GateOutcome): string[] {
   const workflows = changedCode.filter((file) => file.startsWith(".github/workflows/"));
   return [
     ...(tasks.every(({ skip }) => skip === "untouched") ? ["This branch adds or changes no task."] : []),
+    ...(uncommitted.length > 0 ? [`This includes changes that are not committed, in ${listed(uncommitted)}.`] : []),
     ...(workflows.length > 0 ? [`This branch changes ${listed(workflows)}, and so could have changed this job.`] : []),
   ];
 }

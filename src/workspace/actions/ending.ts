@@ -11,6 +11,7 @@ import type { Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import type { Criterion, Task } from "../../task/model";
 import { UNTRACKED, type CodeState } from "../code/code-state";
+import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
 import { saveFinishedWork } from "../store/finished-work";
@@ -55,6 +56,7 @@ export class Ending {
   constructor(
     private readonly file: TaskFile,
     private readonly stores: Stores,
+    private readonly codebase: Codebase,
     private readonly snapshots: Snapshots,
     private readonly decisions: Decisions,
     private readonly lock: TaskLock,
@@ -88,7 +90,10 @@ export class Ending {
       ];
       saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
     }
-    const isAgain = store.decisions().some(({ kind }) => kind === "finish");
+    // A record that is committed may be a colleague's, of which no decision here knows.
+    const lastRecord = snapshot.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
+    const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
+    const isAgain = Boolean(isCommitted) || store.decisions().some(({ kind }) => kind === "finish");
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
     const { task, text, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
       if (contractDigest(contractOf(task)) !== contract)
@@ -96,7 +101,7 @@ export class Ending {
       return [
         { kind: "tick", field: "criteria", indexes: task.criteria.map((_, index) => index), checked: true },
         ...record.map((line): Edit => ({ kind: "add", field: "completion", item: { text: mask(line) } })),
-        ...withoutUnfinishedRecord(task, store.decisions()),
+        ...(isCommitted ? [] : withoutUnfinishedRecord(task, store.decisions())),
         { kind: "setText", field: "status", text: "done" },
       ];
     });

@@ -22,6 +22,7 @@ import {
 import { namesIn } from "../files/paths";
 import { updateFile } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
+import { lastClaimFile } from "../files/tickets";
 import type { Stores } from "../store/stores";
 
 /** Gives a renamed task its approved id back, or its title where it had no id. */
@@ -62,6 +63,8 @@ export class Lifecycle {
       if (text !== old?.text) throw exists;
       return newTaskText(id, { ...task, goal });
     });
+    // The new task is the one in use, and not one that was taken here earlier.
+    if (this.codebase.root) fs.rmSync(lastClaimFile(this.codebase.root), { force: true });
     return archive;
   }
 

@@ -11,7 +11,7 @@ const LONGEST_NAME = 100;
 function checked(name: string): string {
   const plain = reflow(name);
   if (!plain || plain.length > LONGEST_NAME || /\p{Cc}/u.test(plain))
-    throw new TaskError(`Give a name of 1 to ${LONGEST_NAME} characters.`);
+    throw new TaskError(`Give a name of 1 to ${LONGEST_NAME} characters, with no control character.`);
   return plain;
 }
 
@@ -38,6 +38,11 @@ export class Taking {
       throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
     this.lock.renew();
     return this.lock.holder(task) ?? holder;
+  }
+
+  get isHeldHere(): boolean {
+    const holder = this.lock.holder(this.file.require().task);
+    return holder !== null && this.lock.isHere(holder);
   }
 
   release(name: string): void {

@@ -1,5 +1,7 @@
-import { git, lines } from "./git";
-import { isMerge, makesCommit, ownSteps, readLog, reflogOf, type ReflogEntry, type Step } from "./history";
+import { endingInFile } from "../../judge/ending-in-file";
+import { readTask } from "../../task/read";
+import { git, gitLine, lines } from "./git";
+import { isMerge, makesCommit, ownSteps, readLog, reflogOf, type Commit, type ReflogEntry, type Step } from "./history";
 import type { FileIds } from "./working-tree";
 
 // A commit arrived from elsewhere if the first that the reflogs know of it is a fetch or a pull. Being on a remote shows
@@ -91,8 +93,15 @@ async function stepsMadeHere(root: string, since: string, graph: Graph, fetched:
   return (await readLog(root, ["--no-walk", "--stdin"], `${own.join("\n")}\n`)).flatMap(ownSteps);
 }
 
+/** Whether a colleague finished the task. Their commits then hold its work, and nothing says which of them. */
+async function bringsFinish(root: string, arrived: Commit[], taskPath: string | undefined): Promise<boolean> {
+  const blob = arrived.flatMap(({ steps }) => steps).findLast(({ file }) => file === taskPath)?.to;
+  const text = blob && (await gitLine(root, ["cat-file", "blob", blob]));
+  return Boolean(text) && endingInFile(readTask(text ?? "").task)?.how === "finish";
+}
+
 /** Moves the files of a base forward by the commits after `since` that arrived from elsewhere. */
-export async function applyArrivals(root: string, since: string, files: FileIds): Promise<void> {
+export async function applyArrivals(root: string, since: string, files: FileIds, taskPath?: string): Promise<void> {
   const logged = await reflogOf(root, "--all");
   if (!logged.some(({ action }) => /^(?:clone|fetch|pull)\b/.test(action))) return;
   const reflog = logged.concat(await clonedBranches(root, logged));
@@ -105,6 +114,8 @@ export async function applyArrivals(root: string, since: string, files: FileIds)
     readLog(root, ["--reverse", "--topo-order", `${since}..HEAD`, "--"]),
     stepsMadeHere(root, since, graph, fetched),
   ]);
+  const arrived = commits.filter(({ id }) => fetched.has(id));
+  if (await bringsFinish(root, arrived, taskPath)) return;
   const versionOf = ({ file, to = "" }: Step): string => `${to} ${file}`;
   const ownVersions = new Set(madeHere.map(versionOf));
   const ownFiles = new Set<string>();

@@ -5,7 +5,7 @@ import { TaskError } from "../../task/errors";
 import { applyArrivals } from "./arrivals";
 import { commitOf, git, gitLine, lines } from "./git";
 import { gitFoldersOf } from "./git-folders";
-import { makesCommit, reflogOf } from "./history";
+import { makesCommit, rebasedCommits, reflogOf } from "./history";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
 import { readCommit, type FileIds, type Tree } from "./working-tree";
 
@@ -68,6 +68,7 @@ async function hidesWork(
   if (behind.size === 0) return false;
   const trail = branch ? await reflogOf(root, `refs/heads/${branch}`) : [];
   if (trail.some((entry) => makesCommit(entry) && behind.has(entry.commit))) return true;
+  if ((await rebasedCommits(root, trail)).some((commit) => behind.has(commit))) return true;
   const start = trail.at(-1)?.commit ?? "HEAD";
   // A branch that starts elsewhere than the approval does not carry on its work.
   if (approved && (await gitLine(root, ["merge-base", approved, start])) !== approved) return false;
@@ -105,8 +106,13 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
 }
 
 /** The files of the base, moved forward by what arrived from elsewhere, so that it is not the task's change. */
-export async function baseFiles(root: string, { commit, since }: Base, tree: Tree): Promise<FileIds> {
+export async function baseFiles(
+  root: string,
+  { commit, since }: Base,
+  tree: Tree,
+  taskPath?: string,
+): Promise<FileIds> {
   const files = commit ? await readCommit(root, commit, tree.nested) : new Map<string, string>();
-  if (since && tree.head && since !== tree.head) await applyArrivals(root, since, files);
+  if (since && tree.head && since !== tree.head) await applyArrivals(root, since, files, taskPath);
   return files;
 }

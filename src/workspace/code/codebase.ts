@@ -118,7 +118,7 @@ export class Codebase {
     const { root, tree } = git;
     const base = given ?? (await findBase(root, tree, decisions, this.taskPathIn(root)));
     const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
-      this.dropTaskFile(root, await baseFiles(root, base, tree)),
+      this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
     );
     const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);

@@ -26,6 +26,18 @@ export const makesCommit = (entry: ReflogEntry): boolean =>
   isMerge(entry) ||
   /^(?:commit|cherry-pick|revert|am)\b|\((?:pick|reword|edit|squash|fixup|continue)\)$/.test(entry.action);
 
+/** A branch's reflog has one entry for a whole rebase, which names the new tip and what it was put onto. */
+export async function rebasedCommits(root: string, trail: ReflogEntry[]): Promise<string[]> {
+  const ranges = trail.flatMap(({ action, message, commit }) => {
+    const onto = action.endsWith("(finish)") ? / onto (\w+)$/.exec(message)?.[1] : undefined;
+    return onto && onto !== commit ? { onto, commit } : [];
+  });
+  const [last] = ranges;
+  if (!last) return [];
+  const ofLast = lines(await gitLine(root, ["rev-list", `${last.onto}..${last.commit}`, "--"]));
+  return [...ofLast, ...ranges.map(({ commit }) => commit)];
+}
+
 export interface Step {
   file: string;
   /** Blob ids. Undefined where the file is absent. */

@@ -61,10 +61,16 @@ export const isLive = (ticket: Ticket): boolean =>
 
 const liveClaims = (root: string): Ticket[] => ticketsIn(root).filter((ticket) => ticket.claim && isLive(ticket));
 
-/** The task file that was taken in a checkout, if there is just one. */
+/** A copy of the checkout's last claim. The work stays there after its lock has ended. */
+export const lastClaimFile = (root: string): string => path.join(root, EVIDENCE_FOLDER, "last-claim.json");
+
+/** The task file that is taken in a checkout, if there is just one. With none, the one that was taken last. */
 export function takenIn(root: string): string | undefined {
   const [only, second] = liveClaims(root);
-  return only?.claim && !second ? path.join(root, only.claim.file) : undefined;
+  const last = (): Claim | undefined =>
+    fs.existsSync(lastClaimFile(root)) ? claimIn(fs.readFileSync(lastClaimFile(root), "utf8")) : undefined;
+  const claim = second ? undefined : (only?.claim ?? last());
+  return claim && path.join(root, claim.file);
 }
 
 /** Starts the lease anew for those who hold `file` from this checkout. One that has run out stays out. */

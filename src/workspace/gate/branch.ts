@@ -103,6 +103,7 @@ export async function readBranch(root: string, base: string, patterns: string[])
     atBase,
     onBranch,
     changedCode: changed.filter((file) => !tasks.has(file)),
+    uncommitted: tree.status.map((line) => line.slice(3)),
     keptFolders: new Set(atBase.map(({ folder }) => folder).filter(isKept)),
   };
 }

@@ -11,7 +11,7 @@ import { identityOf } from "../../task/model";
 import type { Approvals } from "../actions/approval";
 import type { ProofOptions, Proving } from "../actions/proof/proving";
 import { mergeBaseWith } from "../code/base";
-import { commitOf } from "../code/git";
+import { commitOf, git } from "../code/git";
 import { gitRoot } from "../files/paths";
 import type { SnapshotOptions } from "../snapshots";
 import { readBranch } from "./branch";
@@ -26,6 +26,10 @@ export interface GateOptions extends ProofOptions {
   /** `folder` is where its checks run, from the root. */
   onTask?(plan: Plan, folder: string): void;
 }
+
+/** By its own text, since a shallow clone hides its parents. */
+const isMergeCommit = async (root: string): Promise<boolean> =>
+  /^tree \w+\nparent \w+\nparent /.test(await git(root, ["cat-file", "commit", "HEAD"]));
 
 /** Gives `work` a temporary folder that also stands in for the state folder, and removes it afterwards. */
 async function withThrowawayState<T>(work: (folder: string) => Promise<T>): Promise<T> {
@@ -52,6 +56,7 @@ export class Gate {
     readonly base: string,
     readonly plans: Plan[],
     readonly changedCode: string[],
+    readonly uncommitted: string[],
   ) {}
 
   /** Compares the repository around `folder` with where it left `ref`. It runs no check. */
@@ -59,12 +64,17 @@ export class Gate {
     const root = gitRoot(folder);
     if (!root) throw new TaskError("This folder is not a git repository, so there is no branch to judge.");
     const base = await mergeBaseWith(root, ref);
+    // GitHub sets this for a pull request. The parent of the branch's own tip would hide all but its last commit.
+    if (process.env.GITHUB_BASE_REF && /^HEAD[~^]1?$/.test(ref) && !(await isMergeCommit(root)))
+      throw new TaskError(
+        `HEAD is not the pull request's merge commit, so "${ref}" is not its base. Check out the merge commit, or fetch all history and use --base origin/${process.env.GITHUB_BASE_REF}.`,
+      );
     const branch = await readBranch(root, base, patterns);
     const plans = planGate(branch);
     // A job that has checked out the base itself would otherwise pass every pull request.
     if (base === (await commitOf(root, "HEAD")) && plans.every(({ skip }) => skip === "untouched"))
       throw new TaskError(`HEAD is part of "${ref}", so there is no branch to judge. Check out the pull request.`);
-    return new Gate(root, base, plans, branch.changedCode);
+    return new Gate(root, base, plans, branch.changedCode, branch.uncommitted);
   }
 
   fileOf(version: Plan["version"]): string {

@@ -9,7 +9,17 @@ import { identityOf, type Task } from "../../task/model";
 import type { Codebase } from "../code/codebase";
 import { realPath } from "../files/paths";
 import { explained } from "../files/safe-write";
-import { ASKING_MS, endOf, isLive, locksFolder, renewIn, ticketsIn, type Claim, type Ticket } from "../files/tickets";
+import {
+  ASKING_MS,
+  endOf,
+  isLive,
+  lastClaimFile,
+  locksFolder,
+  renewIn,
+  ticketsIn,
+  type Claim,
+  type Ticket,
+} from "../files/tickets";
 import { checkoutsOf } from "../files/worktrees";
 import { EvidenceFolder } from "./evidence-folder";
 
@@ -91,8 +101,10 @@ export class TaskLock {
       fs.writeFileSync(own, JSON.stringify(claim));
       // After a long pause, others may have taken this asker for dead.
       isWon = Date.now() - claim.since < ASKING_MS / 2;
-      if (isWon) others.filter((ticket) => ticket.root === root).forEach(remove);
-      return isWon ? { path: own, root, touched: Date.now(), claim } : undefined;
+      if (!isWon) return undefined;
+      others.filter((ticket) => ticket.root === root).forEach(remove);
+      fs.writeFileSync(lastClaimFile(root), JSON.stringify(claim));
+      return { path: own, root, touched: Date.now(), claim };
     } catch (error) {
       throw explained(error, "write to", locksFolder(root));
     } finally {
