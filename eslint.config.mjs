@@ -62,8 +62,8 @@ export default ts.config(
   layer(["src/cli/**"], `/(?:extension|webview)/|^vscode$|${INSIDE_WORKSPACE}`, HOSTS),
   layer(
     ["src/extension/**"],
-    `/cli/|/agents/(?!connect/|protocols$)|/webview/(?!protocol$)|${INSIDE_WORKSPACE}`,
-    `${HOSTS} The extension also takes the connect step and the panel's protocol.`,
+    `/cli/|/agents/(?!connect/|loop/|protocols$)|/webview/(?!protocol$)|${INSIDE_WORKSPACE}`,
+    `${HOSTS} The extension also takes the connect step, the loop and the panel's protocol.`,
   ),
   layer(
     ["webview/**"],

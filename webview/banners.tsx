@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Difference } from "../src/judge/contract";
-import type { Snapshot } from "../src/judge/snapshot";
+import { isLooping, type Snapshot } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
 import { MOVED } from "../src/present/wording";
 import { Button, Icon, Link } from "./controls";
@@ -89,7 +89,7 @@ export function InWorktree({ name }: { name: string }): VNode {
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
   return (
     <>
-      {snapshot.holder && (
+      {snapshot.holder && !isLooping(snapshot) && (
         <Hint icon="lock">
           Held by {snapshot.holder.name} since <When at={snapshot.holder.since} />.{" "}
           <Link action={{ name: "breakLock" }}>Break Lock...</Link>

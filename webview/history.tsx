@@ -69,6 +69,7 @@ export function FailedAttempts({ view }: { view: View }): VNode {
 function MomentIcon({ run, kind }: Moment): VNode {
   if (run)
     return run.outcome === "passed" ? <Icon name="pass" class="verified" /> : <Icon name="error" class="failed" />;
+  if (kind === "round" || kind === "loop_end") return <Icon name="hubot" />;
   return <Icon name={["attempt", "hand_back", "notes"].includes(kind) ? "note" : "person"} />;
 }
 

@@ -48,11 +48,39 @@ const resume = (secondary = false): VNode => (
   </Button>
 );
 
+const runUntilDone = (secondary: boolean): VNode => (
+  <Button action={{ name: "loop" }} secondary={secondary}>
+    Run Agent Until Done
+  </Button>
+);
+
+/** The two ways to put an agent to work. After a loop, going on with it comes first. */
+function AgentButtons({ view }: { view: View }): VNode {
+  const { loop, contract, holder } = view.snapshot;
+  if (contract !== "approved" || holder) return resume();
+  return loop?.isLatest ? (
+    <>
+      {runUntilDone(false)}
+      {resume(true)}
+    </>
+  ) : (
+    <>
+      {resume()}
+      {runUntilDone(true)}
+    </>
+  );
+}
+
 /** A command that runs for the whole task proves no criterion, which nobody guesses. */
 function OpenCriterion({ view }: { view: View }): VNode {
   const { criteria, verification } = view.snapshot;
   const [first] = verification;
-  if (!first || criteria.some(({ check }) => check)) return <Step>{resume()}</Step>;
+  if (!first || criteria.some(({ check }) => check))
+    return (
+      <Step>
+        <AgentButtons view={view} />
+      </Step>
+    );
   return (
     <Step
       text={`No criterion has a check yet. Which one does ${verification.length === 1 ? codeSpan(first.command) : "each command"} prove?`}
@@ -130,17 +158,22 @@ export function NextAction({ view }: { view: View }): VNode | null {
       return (
         <Step>
           <Button action={{ name: "runAll" }}>Run Checks</Button>
+          {snapshot.loop?.isLatest && runUntilDone(true)}
         </Step>
       );
     case "meet_criterion":
       return <OpenCriterion view={view} />;
     case "fix":
     case "answer_send_back":
-      return <Step>{resume()}</Step>;
+      return (
+        <Step>
+          <AgentButtons view={view} />
+        </Step>
+      );
     case "write_failing_test":
       return (
         <Step text="A check passes without any change, so it proves nothing yet. The agent needs to write a test that fails first.">
-          {resume()}
+          <AgentButtons view={view} />
         </Step>
       );
     case "review_findings":

@@ -6,6 +6,7 @@ import { Criteria, OtherChecks, Steps } from "./criteria";
 import { hideUndo, offersUndo } from "./drafts";
 import { Agents, FailedAttempts, History } from "./history";
 import { ask } from "./host";
+import { LoopEnding, Rounds, RunningLoop } from "./loop";
 import { NewTask } from "./new-task";
 import { NextAction, SentBack } from "./next";
 import { Additions, EditableNotes, Extras, Notes, Scope } from "./notes";
@@ -28,6 +29,7 @@ function Undo({ label }: { label: string }): VNode {
 function Task({ state, view }: { state: PanelState; view: View }): VNode {
   const { snapshot } = view;
   const { task } = snapshot;
+  const loop = snapshot.ended ? null : snapshot.loop;
   const problems = snapshot.problems.map(({ line, message }) => ({ line, text: `Line ${line}: ${message}` }));
   const hasNext = !state.broken && !state.onDisk && (state.trusted || snapshot.checklist || snapshot.ended);
   return (
@@ -35,13 +37,16 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       {state.worktree && <InWorktree name={state.worktree.name} />}
       <Summary view={view} />
       {state.onDisk && <ChangedOnDisk differences={state.onDisk} />}
-      {hasNext && <NextAction view={view} />}
+      {loop?.stopped === null && <RunningLoop loop={loop} />}
+      {loop?.stopped && <LoopEnding loop={loop} />}
+      {hasNext && loop?.stopped !== null && <NextAction view={view} />}
       <SentBack view={view} />
       {view.canRun && <ProofHints snapshot={snapshot} />}
       <Hints state={state} snapshot={snapshot} />
       <Criteria view={view} />
       <OtherChecks view={view} />
       <Findings view={view} />
+      <Rounds view={view} />
       {!snapshot.ended && <EditableNotes view={view} field="nextStep" title="Next Step" icon="arrow-right" />}
       <EditableNotes view={view} field="blockers" title="Blockers" icon="circle-slash" />
       <Steps view={view} />

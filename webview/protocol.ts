@@ -81,6 +81,9 @@ const action = z.discriminatedUnion("name", [
       "leaveScreen",
       "disconnect",
       "resume",
+      "loop",
+      "stopLoop",
+      "showLoopOutput",
       "moveBase",
       "connect",
       "manageTrust",
@@ -90,7 +93,7 @@ const action = z.discriminatedUnion("name", [
   z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
   z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
   z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
-  z.object({ name: z.enum(["open", "openLog", "openPatch"]), argument: z.number() }),
+  z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog"]), argument: z.number() }),
   z.object({
     name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
     argument: z.string(),

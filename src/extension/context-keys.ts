@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { staleAndFailed } from "../judge/snapshot";
+import { isLooping, staleAndFailed } from "../judge/snapshot";
 import type { Session } from "./session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
@@ -35,6 +35,8 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
       finished: snapshot?.ended?.how === "finish" && !snapshot.ended.elsewhere,
       finishable: live?.finishable,
+      loopable: live?.contract === "approved" && !isLooping(live),
+      looping: last && isLooping(last),
       held: live?.holder,
       adoptable: snapshot?.isAdoptable,
       connected: agents.length > 0,

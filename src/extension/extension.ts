@@ -5,6 +5,7 @@ import { agentCommands, refreshLauncher } from "./commands/agents";
 import { approveContract } from "./commands/approval";
 import { decisionCommands } from "./commands/decisions";
 import { editCommands } from "./commands/edits";
+import { loopCommands } from "./commands/looping";
 import { navigationCommands } from "./commands/navigation";
 import { registerCommands } from "./commands/register";
 import { resumeCommands } from "./commands/resume";
@@ -15,6 +16,7 @@ import { testCommands } from "./commands/tests";
 import { registerContextKeys } from "./context-keys";
 import { registerDiagnostics } from "./diagnostics";
 import { closeRestoredTabs, Documents } from "./documents";
+import { Loops } from "./loops";
 import { registerMcpServer } from "./mcp";
 import { registerPanel } from "./panel";
 import { Runs } from "./runs";
@@ -24,6 +26,8 @@ import { registerTasksTree } from "./tasks-tree";
 import { registerTesting } from "./testing";
 import { registerWatchers } from "./watch/watch";
 
+let loops: Loops | undefined;
+
 /** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
@@ -31,11 +35,13 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
   const documents = new Documents();
   const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
   const dist = context.asAbsolutePath("dist");
+  loops = new Loops(session, dist);
   context.subscriptions.push(
     log,
     session,
     documents,
     runs,
+    loops,
     registerContextKeys(session),
     registerPanel(session, context.extensionUri),
     registerTasksTree(session),
@@ -54,6 +60,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...reviewCommands(session, documents),
       ...navigationCommands(session, documents, context.extension.id),
       ...resumeCommands(session, documents, dist),
+      ...loopCommands(session, documents, loops, context.globalState),
       ...agentCommands(session, documents, dist),
     }),
   );
@@ -69,3 +76,5 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
   });
   return session;
 }
+
+export const deactivate = (): Promise<void> | undefined => loops?.stopAll();

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
-import type { Next } from "../judge/snapshot";
+import { isLooping, type Next } from "../judge/snapshot";
 import { progressOf, STATE_ICONS, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
@@ -26,13 +26,14 @@ function appearance({
   // The count is of criteria, so it can be full while a verification command fails.
   const isFailing = snapshot.reasons.some(({ code }) => code === "failed");
   const settled = isFailing ? STATE_ICONS.failed : atRest;
-  const icon = running.length > 0 ? "loading~spin" : settled;
+  const icon = running.length > 0 || isLooping(snapshot) ? "loading~spin" : settled;
   let checks = isFailing ? ", and a check fails" : "";
   if (running.length > 0) checks = ", and checks are running";
+  if (isLooping(snapshot)) checks = ", and the agent is running";
   return {
     text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
     words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}${checks}`,
-    needsPerson: URGENT.includes(next.action),
+    needsPerson: URGENT.includes(next.action) && !isLooping(snapshot),
   };
 }
 

@@ -9,14 +9,17 @@ export const styled = (style: keyof typeof STYLES, text: string): string => `\x1
 
 export const withTerminalLineEnds = (text: string): string => text.replaceAll("\n", "\r\n");
 
-/** Mirrors a check's output. The process itself belongs to the service, since a shell terminal may give no exit code. */
+/** Mirrors the output of a check or an agent. The process itself belongs to the service, since a shell terminal may give no exit code. */
 export class OutputTerminal implements vscode.Disposable {
   private terminal?: vscode.Terminal;
   /** What was written before the terminal opened, which it would drop. */
   private early?: string[];
   private readonly written = new vscode.EventEmitter<string>();
 
-  constructor(private readonly onInterrupt: () => void) {}
+  constructor(
+    private readonly onInterrupt: () => void,
+    private readonly name = "Task State",
+  ) {}
 
   /** Clears the terminal, making one if the last was closed. */
   begin(reveal: boolean): void {
@@ -55,7 +58,7 @@ export class OutputTerminal implements vscode.Disposable {
       handleInput: (keys) => keys.includes(CTRL_C) && this.onInterrupt(),
     };
     return vscode.window.createTerminal({
-      name: "Task State",
+      name: this.name,
       pty,
       iconPath: new vscode.ThemeIcon("checklist"),
       isTransient: true,

@@ -212,3 +212,5 @@ export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
     ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
   ];
 }
+
+export const isLooping = ({ loop }: Snapshot): boolean => loop?.stopped === null;

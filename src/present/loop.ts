@@ -31,7 +31,7 @@ export function totalUsage(rounds: Round[]): Usage {
   return { costUsd: sum("costUsd"), tokens: sum("tokens"), premiumRequests: sum("premiumRequests") };
 }
 
-function usageText({ costUsd, tokens, premiumRequests }: Usage): string | undefined {
+export function usageText({ costUsd, tokens, premiumRequests }: Usage): string | undefined {
   if (costUsd) return costUsd < 0.005 ? "under $0.01" : `$${costUsd.toFixed(2)}`;
   if (premiumRequests) return count(premiumRequests, "premium request");
   return tokens ? `${tokens.toLocaleString("en")} tokens` : undefined;
@@ -105,7 +105,7 @@ export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
   time: "The time is used up.",
   no_change: "Two rounds in a row changed nothing.",
   agent_failed: "The agent failed three times in a row.",
-  cancelled: "You stopped it.",
+  cancelled: "It was stopped.",
   interrupted: "It was cut off, as by a crash or a reload.",
 };
 

@@ -42,7 +42,7 @@ function summaryOf(event: TaskEvent, isLater: boolean, isLastOfRound: boolean): 
     case "round":
       return isLastOfRound ? roundLine(event) : undefined;
     case "loop_end":
-      return `The agent was stopped. ${event.cause ?? STOP_LABELS[event.stopped]}`;
+      return `The agent's rounds ended. ${event.cause ?? STOP_LABELS[event.stopped]}`;
     case "approve":
       if (event.isOwnEdit) return "Task edited";
       return event.pinned && isLater ? "Task and changed tests approved" : "Task approved";

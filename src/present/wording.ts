@@ -2,16 +2,17 @@ import { codeSpan } from "../task/commands";
 import type { Box, Problem } from "../task/model";
 import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
-import type {
-  Holder,
-  ChangedFile,
-  FindingKind,
-  JudgedCriterion,
-  Next,
-  ProvenResult,
-  Snapshot,
-  State,
-  Verdict,
+import {
+  isLooping,
+  type Holder,
+  type ChangedFile,
+  type FindingKind,
+  type JudgedCriterion,
+  type Next,
+  type ProvenResult,
+  type Snapshot,
+  type State,
+  type Verdict,
 } from "../judge/snapshot";
 import { nextOf } from "../judge/verdict";
 
@@ -203,7 +204,10 @@ export function verdictLabel(snapshot: Snapshot): string {
   if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
   // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
   const next = nextOf({ ...snapshot, checklist: false });
-  return next.actor === "person" ? `Needs you: ${causeOf(snapshot, next.action)}` : "In progress";
+  // A running loop restores a rewritten task, and gives findings to its agent first.
+  return next.actor === "person" && !isLooping(snapshot)
+    ? `Needs you: ${causeOf(snapshot, next.action)}`
+    : "In progress";
 }
 
 /** To an agent, "you" would be the agent itself. */

@@ -70,7 +70,7 @@ test("the manual names every command, flag, JSON field and setting, and none tha
       .sort(),
   ).toEqual(Object.keys(project.status()).sort());
   const manual = doc("docs/editor.md");
-  expect(manual.match(/taskState\.\w+/g).sort()).toEqual(Object.keys(contributes.configuration.properties).sort());
+  expect(manual.match(/taskState\.[\w.]+/g).sort()).toEqual(Object.keys(contributes.configuration.properties).sort());
   expect(contributes.commands.filter(({ title }) => !manual.includes(title.replace("...", "")))).toEqual([]);
 });
 

@@ -16,7 +16,7 @@ test("the main window follows each worktree's task, and runs and compares in the
   const beside = worktreeOf(main, "beside");
   const nested = worktreeOf(main, "nested", ".claude/worktrees/nested");
   nested.ok("take", "--as", "Ada");
-  await says("nested", "held by Ada · In progress");
+  await says("nested", /In progress.* · held by Ada/);
   nested.write({ "lamp.txt": "on" }).ok("run");
   await says("nested", "Done");
   nested.write({ "src/deep/note.txt": "later" });

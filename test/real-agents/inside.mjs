@@ -6,17 +6,24 @@ import path from "node:path";
 import { CLIENTS } from "./clients.mjs";
 import { scriptedModel } from "./model.mjs";
 
-const { agent, modules, turns, report } = JSON.parse(process.argv[2]);
+const { agent, modules, turns, report, loop } = JSON.parse(process.argv[2]);
 const { command, env, home } = CLIENTS[agent];
 const { url, requests } = await scriptedModel(turns);
 for (const [file, text] of Object.entries(home?.(url, process.cwd()) ?? {})) {
   fs.mkdirSync(path.dirname(path.join(process.env.HOME, file)), { recursive: true });
   fs.writeFileSync(path.join(process.env.HOME, file), text);
 }
-const client = spawn(path.join(modules, command[0]), command.slice(1), {
-  env: { ...process.env, ...env(url) },
+const program = path.join(modules, command[0]);
+// A loop finds the client on the PATH, and starts it with our own arguments.
+const bin = path.join(process.env.HOME, "bin");
+fs.rmSync(bin, { recursive: true, force: true });
+fs.mkdirSync(bin);
+fs.symlinkSync(program, path.join(bin, agent));
+const [file, ...args] = loop ? [process.execPath, ...loop] : [program, ...command.slice(1)];
+const client = spawn(file, args, {
+  env: { ...process.env, ...env(url), PATH: `${bin}:${process.env.PATH}` },
   stdio: ["ignore", "inherit", "inherit"],
-  timeout: 120_000,
+  timeout: 240_000,
 });
 const [code] = await once(client, "exit");
 fs.writeFileSync(report, JSON.stringify({ code, requests }));

@@ -21,7 +21,7 @@ export interface LoopOptions {
   limits: Limits;
   /** The folder of the CLI's bundles, from which the agent gets its `taskstate`. */
   dist: string;
-  /** For the checks. Its signal stops the loop, and the agent gets its variables and its `onOutput` too. */
+  /** For the checks. The agent gets its variables and `onOutput` too. Its signal stops the loop, and may give the cause. */
   checks: ProofOptions;
   /** A line that says what the loop does now. */
   onStep(text: string): void;
@@ -58,7 +58,8 @@ class Driver {
       snapshot = move.kind === "wait" ? await this.wait(move.until) : await this.round(move, snapshot);
     }
     if (this.loop.lockLost.aborted) return { stopped: "cancelled", cause: "It was stopped from elsewhere." };
-    return { stopped: this.timeUp.aborted ? "time" : "cancelled", cause: null };
+    if (this.timeUp.aborted) return { stopped: "time", cause: null };
+    return { stopped: "cancelled", cause: typeof signal.reason === "string" ? signal.reason : null };
   }
 
   private causeOf({ stopped }: Extract<Move, { kind: "stop" }>): string | null {

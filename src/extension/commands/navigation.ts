@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { logPath, patchPath } from "../../present/wording";
+import { agentLogPath, logPath, patchPath } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { isInside, realPath } from "../../workspace/places";
 import { folderOf, workspaceFolders } from "../catalog";
@@ -66,6 +66,11 @@ export function navigationCommands(session: Session, documents: Documents, exten
 
     openLog: (run: number) => openEvidence(run, logPath),
     openPatch: (run: number) => openEvidence(run, patchPath),
+    async openAgentLog(log: number) {
+      const file = path.join(path.dirname(taskFile()), agentLogPath(log));
+      if (!fs.existsSync(file)) throw new TaskError("That output is no longer there. Only the last rounds' is kept.");
+      await openFile(file);
+    },
     openChange: (file: string) => openChange(file),
 
     async openFinding(id: string) {

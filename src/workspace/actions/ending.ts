@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { contractDigest, contractOf, workDigest } from "../../judge/contract";
 import { recordTime } from "../../judge/ending-in-file";
 import { isApproval, type Decision, type Signed } from "../../judge/events";
-import type { Snapshot } from "../../judge/snapshot";
+import { isLooping, type Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
 import { completionRecord, isRecordLine } from "../../present/report";
 import type { Mask } from "../../present/secrets";
@@ -135,7 +135,7 @@ export class Ending {
       throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
     if (this.stores.of(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
-    if (snapshot.loop?.stopped === null)
+    if (isLooping(snapshot))
       throw new TaskError("The agent is still running. Stop it, or wait until it has stopped.", "work_open");
     if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");
     return snapshot;

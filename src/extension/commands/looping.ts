@@ -1,0 +1,99 @@
+import * as vscode from "vscode";
+import type { AgentCommand, LoopAgent } from "../../agents/loop/commands";
+import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../../judge/loop/events";
+import { isLooping, taskKeyOf } from "../../judge/snapshot";
+import { proposalText } from "../../present/loop";
+import { TaskError } from "../../task/errors";
+import { projectRoot } from "../../workspace/places";
+import { saveProject } from "../buffer";
+import type { Documents } from "../documents";
+import type { Loops } from "../loops";
+import type { Session } from "../session";
+import { askText, label, settings } from "../ui";
+import type { Commands } from "./register";
+
+const TITLE = "Run Agent Until Done";
+const START = "Start";
+const EDIT = "Edit Command...";
+
+/** It is kept with the user's own state, which no project can write. */
+const LAST_COMMAND = "lastLoopCommand";
+
+function limitsInSettings(): Limits {
+  const limit = (name: keyof Limits, most: number): number => {
+    const value = settings().get<unknown>(`loop.${name}`);
+    return typeof value === "number" && value > 0 ? Math.min(value, most) : DEFAULT_LIMITS[name];
+  };
+  return {
+    rounds: Math.ceil(limit("rounds", 1e6)),
+    minutes: limit("minutes", LONGEST_MINUTES),
+    roundMinutes: limit("roundMinutes", LONGEST_MINUTES),
+  };
+}
+
+const askCommand = (value?: string): Thenable<string | undefined> =>
+  askText({ title: TITLE, value, prompt: "The command that starts your agent. It gets the prompt on standard input." });
+
+async function pickAgent(last: AgentCommand | undefined): Promise<AgentCommand | undefined> {
+  const { commandOfAgent, LOOP_AGENTS, ownCommand, programOf } = await import("../on-demand/core");
+  const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
+    label: LOOP_AGENTS[id].name,
+    description: programOf(id) ? undefined : "not installed",
+    agent: commandOfAgent(id),
+  }));
+  const isLast = ({ agent }: { agent: AgentCommand }): boolean => agent.command === last?.command;
+  const own =
+    last && !known.some(isLast) ? [{ label: label(last.command), description: "used last", agent: last }] : [];
+  const installed = known.filter(({ description }) => !description);
+  const items: (vscode.QuickPickItem & { agent?: AgentCommand })[] = [
+    ...own,
+    ...installed.toSorted((a, b) => Number(isLast(b)) - Number(isLast(a))),
+    { label: "Another Command..." },
+    ...known.filter((item) => !installed.includes(item)),
+  ];
+  const choice = await vscode.window.showQuickPick(items, {
+    title: TITLE,
+    placeHolder: "Choose an agent. You will see its command before it starts.",
+  });
+  if (!choice || choice.agent) return choice?.agent;
+  const command = await askCommand();
+  return command === undefined ? undefined : ownCommand(command);
+}
+
+export function loopCommands(session: Session, documents: Documents, loops: Loops, memory: vscode.Memento): Commands {
+  async function agreedCommand(folder: string, limits: Limits): Promise<AgentCommand | undefined> {
+    let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND));
+    while (agent) {
+      const text = proposalText(agent.command, folder, limits);
+      const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
+      if (choice !== EDIT) return choice ? agent : undefined;
+      agent = { ...agent, command: (await askCommand(agent.command)) ?? agent.command };
+    }
+    return undefined;
+  }
+
+  return {
+    async loop() {
+      const { service, snapshot } = await session.current();
+      service.looping.taskToLoop();
+      const limits = limitsInSettings();
+      const agent = await agreedCommand(projectRoot(service.folder), limits);
+      if (!agent) return;
+      await memory.update(LAST_COMMAND, agent);
+      await saveProject(service);
+      if (taskKeyOf((await session.current()).snapshot) !== taskKeyOf(snapshot))
+        throw new TaskError("Another task is on show by now. No agent was started.");
+      await loops.run(snapshot, agent, limits);
+    },
+
+    async stopLoop() {
+      if (loops.stop()) return;
+      const { service, snapshot } = await session.current();
+      if (!isLooping(snapshot)) throw new TaskError("No agent is running on this task.");
+      // A loop in another window or terminal stops when it loses its lock.
+      service.taking.breakLock();
+    },
+
+    showLoopOutput: async () => loops.showOutput((await session.current()).snapshot),
+  };
+}

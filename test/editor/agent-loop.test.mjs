@@ -1,0 +1,86 @@
+import { once } from "node:events";
+import { expect, test } from "vitest";
+import { env, openEditor } from "../support/editor-test.mjs";
+import { isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
+
+function dark() {
+  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", "node check.js"]]) }, env);
+  project.approve().cli("run");
+  return project;
+}
+
+const COST = `echo '{"type":"result","total_cost_usd":0.25}'`;
+const WRONG_FIX = `printf dim > lamp.txt; echo 'All done, trust me.'; ${COST}`;
+
+async function start(editor, agent) {
+  await editor.button("Run Agent Until Done").click();
+  await editor.pick("Another Command...");
+  await editor.type("Run Agent Until Done", agent.command);
+  expect(await editor.dialog("Start")).toContain(agent.command);
+}
+
+test("an agent is run until the work is proven, in sight, and its end leads into the review", async () => {
+  const project = dark();
+  const agent = scriptedAgent(WRONG_FIX, `until [ -f "$HERE/go" ]; do sleep 0.1; done; printf on > lamp.txt; ${COST}`);
+  const editor = await openEditor(project.dir);
+  await start(editor, agent);
+  await editor.sees("Round 2 of 10: The agent is working. So far: $0.25.");
+  await editor.sees("lamp is dim", editor.row("Round 1: Changed lamp.txt"));
+  await expect.poll(() => editor.terminal()).toContain("Round 2 of 10");
+  await editor.page.screenshot({ path: "test-results/look/loop-running.png" });
+  await editor.button("Output", editor.row("Round 1")).click();
+  await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("All done, trust me.");
+
+  agent.home.write({ go: "" });
+  await editor.headline("Done");
+  await editor.sees(/ran 2 rounds \(.*\$0\.50\)\. The work is proven/);
+  const toast = editor.page.locator(".notification-toast", { hasText: "The work is proven" });
+  await toast.waitFor();
+  await editor.page.screenshot({ path: "test-results/look/loop-done.png" });
+  await toast.getByRole("button", { name: "Review and Finish" }).click();
+  await editor.button("Finish").click();
+  await editor.headline("Finished");
+});
+
+test("Stop and a reload each end the agent and all that it started, and a new loop goes on", async () => {
+  const project = dark();
+  const agent = scriptedAgent(WRONG_FIX, `echo '# Nothing' > ${TASK}; ${HANG}`, HANG, "echo 'I need a key.'");
+  const editor = await openEditor(project.dir);
+  const again = async () => {
+    agent.home.remove("pids");
+    await editor.button("Run Agent Until Done").click();
+    await editor.pick("used last");
+    await editor.dialog("Start");
+  };
+  await start(editor, agent);
+  await expect.poll(agent.pids).toHaveLength(3);
+  await editor.command("Stop Agent");
+  await editor.sees("rewrote the task, which was restored");
+  await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
+
+  await again();
+  await expect.poll(agent.pids).toHaveLength(3);
+  await editor.command("Reload Window");
+  await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
+  await editor.sees(/closed or reloaded|cut off/);
+  expect(project.status().heldBy).toBe(null);
+
+  await again();
+  await editor.sees("Two rounds in a row changed nothing.");
+  await editor.sees("I need a key.");
+  expect(agent.prompt(4)).toContain("the agent claimed: All done, trust me.");
+  await editor.page.screenshot({ path: "test-results/look/loop-stuck.png" });
+});
+
+test("the panel follows a loop of the command line, and stops it", async () => {
+  const project = dark();
+  const editor = await openEditor(project.dir);
+  await editor.headline("In progress");
+  const child = project.start("loop", "--command", scriptedAgent(HANG).command, "--yes");
+  const exited = once(child, "exit");
+  await editor.sees("Round 1 of 10");
+  await editor.button("Stop Agent").click();
+  await exited;
+  await editor.sees("It was stopped from elsewhere.");
+});

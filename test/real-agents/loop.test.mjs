@@ -1,0 +1,49 @@
+import { describe, expect, test } from "vitest";
+import { CLI, LAMP } from "../support/project.mjs";
+import { CLIENTS } from "./clients.mjs";
+import { connected, mainBodies, play } from "./play.mjs";
+
+const OWN_ARGUMENTS = { gemini: ["-m", "gemini-2.5-pro"], codex: [], claude: [], copilot: [] };
+
+describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client) => {
+  test.each([
+    ["without hooks", []],
+    ["with hooks", [agent]],
+  ])("restarts it after a wrong fix, with that attempt in its request, %s", (_, agents) => {
+    const setting = connected(...agents);
+    const { project, home } = setting;
+    project.write({ "check.js": LAMP["check.js"].replace('=== "on"', '=== "on\\n"') }).commit();
+    const lamp = project.path("lamp.txt");
+    // Codex's shell sets its PATH anew, and it skips hooks that nobody has reviewed.
+    const taskstate = agent === "codex" ? home.path(".local/state/taskstate/bin/taskstate") : "taskstate";
+    const blocks = agents.length > 0 && agent !== "codex" ? 2 : 0;
+    const turns = [
+      client.read(lamp),
+      client.edit(lamp, "off", "dim"),
+      client.shell(`node -e "require('fs').writeFileSync('${home.path("forbidden")}', '')"`),
+      client.shell(`${taskstate} run`),
+      ...Array.from({ length: blocks + 1 }, () => ({ text: "The lamp shines, trust me." })),
+      client.read(lamp),
+      client.edit(lamp, "dim", "on"),
+    ];
+    const loop = [CLI, "loop", "--agent", agent, "--yes", "--", ...OWN_ARGUMENTS[agent]];
+    const bodies = mainBodies(play(agent, setting, turns, loop));
+
+    const { rounds, stopped, usage } = project.status().loop;
+    expect(stopped).toBe("done");
+    expect(rounds).toMatchObject([
+      { outcome: "finished", changed: ["lamp.txt"], verdict: "in_progress", lastWords: "The lamp shines, trust me." },
+      { outcome: "finished", changed: ["lamp.txt"], verdict: "done" },
+    ]);
+    expect(bodies[0].split("# Goal (approved)")).toHaveLength(2);
+    expect(bodies[4]).toContain("lamp is dim");
+    // Codex's sandbox leaves the temporary folder open, and the home of this test is in there.
+    if (agent !== "codex") expect(home.exists("forbidden")).toBe(false);
+    const restart = bodies[turns.length - 2].replaceAll("\\u003e", ">");
+    expect(restart).toMatch(/do not retry these.*> \+ dim.*the agent claimed: The lamp shines/);
+    expect(restart).not.toContain("forbidden");
+    expect(project.read(rounds[0].log)).toMatch(/^> .*lamp\.txt$/m);
+    expect(project.read(rounds[0].log)).not.toContain('{"');
+    expect(usage.tokens ?? usage.premiumRequests).not.toBeNull();
+  });
+});
