@@ -13,6 +13,9 @@ import type { Session } from "./session";
 import { OutputTerminal, styled } from "./terminal";
 import { settings, tell } from "./ui";
 
+/** A reload closes the terminal too, so the two cannot be told apart. */
+const CLOSED = "Its terminal or window was closed or reloaded.";
+
 const REVIEWS: Snapshot["next"]["action"][] = ["finish", "confirm", "review_findings"];
 
 /** The loops that this window runs, one for each task at most. Their state is in the history, as any other loop's. */
@@ -80,7 +83,7 @@ export class Loops implements vscode.Disposable {
   /** The editor waits a few seconds for this, in which each loop records how it ended. */
   async stopAll(): Promise<void> {
     const loops = [...this.running.values()];
-    for (const { abort } of loops) abort.abort("The window was closed or reloaded.");
+    for (const { abort } of loops) abort.abort(CLOSED);
     await Promise.allSettled(loops.map(({ ended }) => ended));
   }
 
@@ -94,7 +97,7 @@ export class Loops implements vscode.Disposable {
   }
 
   private terminalOf(task: string, title: string): OutputTerminal {
-    const stop = (): void => this.running.get(task)?.abort.abort();
+    const stop = (isClosed = false): void => this.running.get(task)?.abort.abort(isClosed ? CLOSED : undefined);
     const terminal = this.terminals.get(task) ?? new OutputTerminal(stop, `Agent: ${clip(visible(title), 30)}`);
     this.terminals.set(task, terminal);
     return terminal;

@@ -17,7 +17,7 @@ export class OutputTerminal implements vscode.Disposable {
   private readonly written = new vscode.EventEmitter<string>();
 
   constructor(
-    private readonly onInterrupt: () => void,
+    private readonly onInterrupt: (isClosed?: boolean) => void,
     private readonly name = "Task State",
   ) {}
 
@@ -53,7 +53,7 @@ export class OutputTerminal implements vscode.Disposable {
       },
       close: () => {
         this.terminal = undefined;
-        this.onInterrupt();
+        this.onInterrupt(true);
       },
       handleInput: (keys) => keys.includes(CTRL_C) && this.onInterrupt(),
     };

@@ -66,6 +66,7 @@ test("the manual names every command, flag, JSON field and setting, and none tha
   expect(
     doc("docs/cli.md")
       .split("| Field |")[1]
+      .split("\n\n")[0]
       .match(/(?<=`)\w+(?=`)/g)
       .sort(),
   ).toEqual(Object.keys(project.status()).sort());

@@ -81,6 +81,6 @@ test("the panel follows a loop of the command line, and stops it", async () => {
   const exited = once(child, "exit");
   await editor.sees("Round 1 of 10");
   await editor.button("Stop Agent").click();
-  await exited;
+  expect((await exited)[0]).toBe(1);
   await editor.sees("It was stopped from elsewhere.");
 });
