@@ -98,11 +98,11 @@ export function activityOf({ agent, rounds, limits }: Loop): { text: string; unt
 }
 
 export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
-  done: "The work is proven.",
-  needs_person: "Only you can go on.",
-  attempts: "The attempt limit is reached.",
-  rounds: "The limit on rounds is reached.",
-  time: "The time is used up.",
+  done: "The work was proven.",
+  needs_person: "Only you could go on.",
+  attempts: "The attempt limit was reached.",
+  rounds: "The limit on rounds was reached.",
+  time: "The time was used up.",
   no_change: "Two rounds in a row changed nothing.",
   agent_failed: "The agent failed three times in a row.",
   cancelled: "It was stopped.",

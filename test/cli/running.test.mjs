@@ -134,6 +134,13 @@ describe("a check that misbehaves", () => {
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 
+  test("keeps its output and exit code, and leaves no daemon, through the pipe that Codex's sandbox needs", async () => {
+    const project = withCheck("test -p /dev/stdout && node forks.js leave && exit 7", { "forks.js": FORKS });
+    const { out } = project.cliWith({ env: { CODEX_SANDBOX_NETWORK_DISABLED: "1" } }, "run");
+    expect(out).toContain(process.platform === "linux" ? "exited 7" : "exited 1");
+    if (process.platform === "linux") await expect.poll(() => survivors(out)).toEqual([]);
+  });
+
   test("can be cancelled, which is no result", async () => {
     const project = withCheck("node forks.js", { "forks.js": FORKS });
     const child = project.start("run");

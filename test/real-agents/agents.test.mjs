@@ -1,7 +1,5 @@
-import fs from "node:fs";
-import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { CLI, folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
+import { CLI, folder, LAMP, Project, TASK } from "../support/project.mjs";
 import { CLIENTS } from "./clients.mjs";
 import { ERRAND } from "./model.mjs";
 import { connected, mainBodies, play } from "./play.mjs";

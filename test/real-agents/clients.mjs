@@ -96,6 +96,11 @@ trust_level = "trusted"
       COPILOT_PROVIDER_API_KEY: "dummy",
       COPILOT_MODEL: "claude-sonnet-4",
     }),
+    // That variable allows every tool too, and a loop's own permissions are under test.
+    inLoop: {
+      env: { COPILOT_ALLOW_ALL: undefined },
+      home: (project) => ({ ".copilot/config.json": JSON.stringify({ trustedFolders: [project] }) }),
+    },
     read: (file) => ({ tool: "view", input: { path: file } }),
     edit: (file, old_str, new_str) => ({ tool: "edit", input: { path: file, old_str, new_str } }),
     shell: (command) => ({ tool: "bash", input: { command, description: "Run it" } }),

@@ -7,9 +7,12 @@ import { CLIENTS } from "./clients.mjs";
 import { scriptedModel } from "./model.mjs";
 
 const { agent, modules, turns, report, loop } = JSON.parse(process.argv[2]);
-const { command, env, home } = CLIENTS[agent];
+const { command, env, home, inLoop } = CLIENTS[agent];
 const { url, requests } = await scriptedModel(turns);
-for (const [file, text] of Object.entries(home?.(url, process.cwd()) ?? {})) {
+for (const [file, text] of Object.entries({
+  ...home?.(url, process.cwd()),
+  ...(loop ? inLoop?.home(process.cwd()) : {}),
+})) {
   fs.mkdirSync(path.dirname(path.join(process.env.HOME, file)), { recursive: true });
   fs.writeFileSync(path.join(process.env.HOME, file), text);
 }
@@ -21,7 +24,7 @@ fs.mkdirSync(bin);
 fs.symlinkSync(program, path.join(bin, agent));
 const [file, ...args] = loop ? [process.execPath, ...loop] : [program, ...command.slice(1)];
 const client = spawn(file, args, {
-  env: { ...process.env, ...env(url), PATH: `${bin}:${process.env.PATH}` },
+  env: { ...process.env, ...env(url), ...(loop ? inLoop?.env : {}), PATH: `${bin}:${process.env.PATH}` },
   stdio: ["ignore", "inherit", "inherit"],
   timeout: 240_000,
 });

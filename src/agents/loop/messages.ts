@@ -55,7 +55,12 @@ function result(event: Fields): Message {
     premiumRequests: sumOf(event.usage, "premiumRequests"),
   };
   if (event.status === "error") return { usage, error: errorIn(event) };
-  return { usage, error: event.is_error === true ? (stringIn(event, "result", "subtype") ?? "It failed.") : undefined };
+  const calls = listOf(event.permission_denials).map((call) => `Denied: ${callText(call.tool_name, call.tool_input)}`);
+  return {
+    usage,
+    calls,
+    error: event.is_error === true ? (stringIn(event, "result", "subtype") ?? "It failed.") : undefined,
+  };
 }
 
 function codexItem({ item: given }: Fields): Message {

@@ -26,7 +26,7 @@ function firstFailure({ criteria, verification }: Snapshot): RoundResult["failur
   const { run } = failed;
   const [test] = failuresOf(failed);
   const text = clip(test ? failureText(test) : resultLine(run), 300);
-  return { text, run: run.id, program: run.version.program, hasPatch: run.hasPatch };
+  return { text, run: run.id, hasPatch: run.hasPatch };
 }
 
 /** What a round came to, from the task before it and after its checks. */

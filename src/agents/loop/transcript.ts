@@ -115,7 +115,8 @@ export class Transcript {
     if (lines.length === 0) return;
     const wasFull = this.capture.overflowed;
     const text = `${lines.join("\n")}\n`;
-    this.capture.add(Buffer.from(text));
-    if (!wasFull) this.show(this.capture.overflowed ? OVERFLOW_NOTICE : this.mask(printable(text)));
+    const bytes = Buffer.from(text);
+    const isCut = this.capture.add(bytes).length < bytes.length;
+    if (!wasFull) this.show(isCut ? OVERFLOW_NOTICE : this.mask(printable(text)));
   }
 }

@@ -64,7 +64,7 @@ export interface RoundResult {
   /** More passes than before the round, or fewer tests fail. */
   isProgress: boolean;
   findings: number;
-  failure: { text: string; run: number; program: string; hasPatch: boolean } | null;
+  failure: { text: string; run: number; hasPatch: boolean } | null;
 }
 
 /** A round is recorded as it begins, when its agent ends, and with its result, so that a crash loses none of it. */

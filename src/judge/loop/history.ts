@@ -43,13 +43,17 @@ export function lastLoop(events: TaskEvent[], isAlive: () => boolean): Loop | nu
   return { ...loop, endedAt: (rounds.at(-1) ?? start).at, stopped: "interrupted", cause: null, isLatest };
 }
 
-/** By the program that a round left failing, what its agent said of it. */
+/** By the program that a round's checks ran on, what its agent said of it. */
 export function lastWordsByProgram(events: TaskEvent[]): Map<string, string> {
   const words = new Map<string, string>();
+  let said: string | null = null;
   for (const event of events) {
-    if (event.kind !== "round" || event.work?.outcome !== "finished") continue;
-    const program = event.result?.failure?.program;
-    if (program && event.work.lastWords && event.work.changedCount > 0) words.set(program, event.work.lastWords);
+    if (event.kind === "run" && said) words.set(event.version.program, said);
+    else if (event.kind === "loop" || event.kind === "loop_end") said = null;
+    else if (event.kind === "round") {
+      const { work, result } = event;
+      said = work?.outcome === "finished" && work.changedCount > 0 && !result ? work.lastWords : null;
+    }
   }
   return words;
 }

@@ -39,7 +39,8 @@ export interface OpenLoop {
   close(): void;
 }
 
-const filesOf = (state: CodeState | undefined): FileIds => state?.git?.tree.files ?? state?.inputs ?? new Map();
+const filesOf = (state: CodeState | undefined): FileIds =>
+  state?.git?.tree.files ?? state?.inputs ?? new Map<string, string>();
 
 /** What a loop needs of the workspace. */
 export class Looping {

@@ -7,7 +7,7 @@ import type { Exit } from "../../judge/results/outcome";
 import { LOOP_VARIABLE } from "../files/paths";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
 import { withProbes, type Hidden } from "./probes";
-import { cmdObjection, shellFor } from "./shells";
+import { cmdObjection, shellFor, withRealPipe } from "./shells";
 import { supervise, type Guard, type Program, type Supervision } from "./supervise";
 import { startWatchdog } from "./watchdog";
 
@@ -83,7 +83,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     // Windows would change the quotes and backslashes of an argument, and every system limits its length.
     const fitsArgument = !isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
     const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
-    const program = { file: shell.file, args: [...shell.options, ...input], cwd };
+    const program = { file: shell.file, args: withRealPipe(shell, [...shell.options, ...input]), cwd };
     const exit = await runCapturing(program, { marker, watchdog }, options);
     if (!exit) return undefined;
     const hidden = fs.existsSync(reportFile)

@@ -50,3 +50,19 @@ export function shellFor(command: string, searchPath: string, platform = process
   const file = isWrittenForCmd(command) && !cmdObjection(command) ? undefined : gitBash(folders);
   return file ? bash(file) : { kind: "cmd" };
 }
+
+/** Runs its arguments with their output in a pipe, and gives that a second to drain. A daemon may hold it for ever. */
+const THROUGH_PIPE = `exec 3> >(cat); copier=$!
+"$@" >&3 2>&3 3>&-; code=$?
+exec 3>&-
+for _ in {1..50}; do kill -0 $copier 2>/dev/null || break; sleep 0.02; done
+exit $code`;
+
+/**
+ * A child's output reaches us through a socket. Codex's sandbox on Linux forbids asking what a socket is, and a Node
+ * program then prints nothing at all.
+ */
+export function withRealPipe({ file, options }: Extract<Shell, { kind: "posix" }>, args: string[]): string[] {
+  const isNeeded = process.platform === "linux" && process.env.CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
+  return isNeeded ? [...options, "-c", THROUGH_PIPE, "bash", file, ...args] : args;
+}

@@ -83,7 +83,7 @@ const roundResult = z.object({
   progress: text,
   isProgress: z.boolean(),
   findings: z.number(),
-  failure: z.nullable(z.object({ text, run: z.number(), program: text, hasPatch: z.boolean() })),
+  failure: z.nullable(z.object({ text, run: z.number(), hasPatch: z.boolean() })),
 });
 
 export const evidenceLine = z.discriminatedUnion("kind", [
