@@ -132,11 +132,11 @@ export class Catalog {
     for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
   }
 
-  private snapshotOf(service: TaskService, { stored, codeVersion }: Version): Promise<Snapshot> {
+  private snapshotOf(service: TaskService, { stored, codeVersion, editedSince }: Version): Promise<Snapshot> {
     const key = `${stored} ${codeVersion}`;
     const last = this.judged.get(service);
     if (last?.key === key) return last.snapshot;
-    const snapshot = service.snapshot({ codeVersion });
+    const snapshot = service.snapshot({ codeVersion, editedSince });
     this.judged.set(service, { key, snapshot });
     return snapshot;
   }

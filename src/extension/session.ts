@@ -75,9 +75,9 @@ export class Session implements vscode.Disposable {
     return this.reread();
   }
 
-  /** With no roots, the code may have changed in any checkout. */
-  codeChanged(roots?: string[]): Promise<void> {
-    this.versions.codeChanged(roots);
+  /** `edited` has the paths by checkout. Without it, any code may have changed. */
+  codeChanged(edited?: Map<string, string[]>): Promise<void> {
+    this.versions.codeChanged(edited);
     return this.reread();
   }
 
@@ -156,8 +156,7 @@ export class Session implements vscode.Disposable {
     if (!isSame) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const { codeVersion } = this.versions.of(worktree?.root);
-    const snapshot = (await readable?.snapshot({ codeVersion })) ?? null;
+    const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
     this.refreshAt(snapshot?.holder?.until);
     const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);

@@ -24,6 +24,8 @@ import type { TaskLock } from "./store/task-lock";
 export interface SnapshotOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
   codeVersion?: number;
+  /** From such a caller: the paths that were edited since an earlier count, if it knows them all. */
+  editedSince?: (codeVersion: number) => string[] | undefined;
   /** Look at the repository even for a plain checklist. */
   withChanges?: boolean;
   /** For `verify`: measure from this commit, and believe these runs only. */
@@ -74,7 +76,7 @@ const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
 
 /** Gathers what the judge needs. It runs no check and writes nothing. */
 export class Snapshots {
-  private last?: Observation & { key: string };
+  private last?: Observation & { key: string; codeVersion: number | undefined };
 
   /** `isArchived` is for the copy of an ended task, whose own file may hold another by now. */
   constructor(
@@ -183,7 +185,7 @@ export class Snapshots {
     store: Store,
     contract: Contract,
     events: TaskEvent[],
-    { codeVersion, withChanges, base }: SnapshotOptions,
+    { codeVersion, editedSince, withChanges, base }: SnapshotOptions,
   ): Promise<Observation> {
     const { codebase } = this;
     const moves = events.filter(mayChangeObservation).length;
@@ -195,9 +197,13 @@ export class Snapshots {
       contract.requiresProof,
       commandsOf(contract),
     ];
-    const key = JSON.stringify([codeVersion, store.key, scope, moves, withChanges, base, codebase.isTrusted()]);
-    if (codeVersion !== undefined && this.last?.key === key) return this.last;
-    let state = codebase.root ? await codebase.state(contract, events) : UNTRACKED;
+    const key = JSON.stringify([store.key, scope, moves, withChanges, base, codebase.isTrusted()]);
+    const last = this.last?.key === key ? this.last : undefined;
+    if (last && codeVersion !== undefined && last.codeVersion === codeVersion) return last;
+    const edited = last?.codeVersion === undefined ? undefined : editedSince?.(last.codeVersion);
+    let state =
+      last && edited && (await codebase.stateAfter(last.state, edited, contract, events).catch(() => undefined));
+    state ??= codebase.root ? await codebase.state(contract, events) : UNTRACKED;
     let diff;
     try {
       if (withChanges)
@@ -206,7 +212,7 @@ export class Snapshots {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
       state = gitFailure("give the changes", error);
     }
-    this.last = { key, state, diff, changedSince: new Map() };
+    this.last = { key, codeVersion, state, diff, changedSince: new Map() };
     if (!diff || !state.git) return this.last;
 
     const present = state.git.tree.files;

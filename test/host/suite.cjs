@@ -157,7 +157,7 @@ const TESTS = {
   },
 
   async "an odd mark in a box has a quick fix"() {
-    await given("odd", "- [✓] a\n");
+    await given("odd", "- [?] a\n");
     await applyQuickFix("Change to [x]");
     assert.equal(read(), task("odd", "- [x] a\n"));
   },
@@ -214,6 +214,7 @@ const TESTS = {
 
   async "the prompt for one item is copied at once, and names a command that works"() {
     const target = await given("one item", "- [ ] a\n- [ ] b\n  - check: `git --version`\n");
+    cli("approve", "--yes");
     await command("resumeItem", target(0));
     const prompt = await vscode.env.clipboard.readText();
     assert.match(prompt, /## Next step\nMeet only criterion 1: a\./);

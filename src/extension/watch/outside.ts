@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { gitRoot, isInside, realPath } from "../../workspace/places";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
+import { allOf } from "../versions";
 import { THIS_WINDOW } from "../versions";
 import type { FileListener } from "./folder-watches";
 

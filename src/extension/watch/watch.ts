@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import path from "node:path";
 import * as vscode from "vscode";
 import {
   isByProduct,
@@ -39,17 +40,20 @@ export function registerWatchers(session: Session): vscode.Disposable {
   const newFolders = new NewFolders(onFile, log);
   const outside = new OutsideWatch(session, onFile);
   const arrived = new Set<string>();
-  const edited = new Set<string>();
+  /** By checkout. A checkout's own root stands for all of it. */
+  const edited = new Map<string, Set<string>>();
+  const noteEdit = (checkout: string, file: string): unknown =>
+    edited.set(checkout, (edited.get(checkout) ?? new Set<string>()).add(file));
   const search = (): void => void catalog.search().then(() => session.refresh());
   const typed = settle(() => void session.refresh(), 150, 600);
   const lookAgain = serial(async () => {
     const paths = [...arrived];
-    const roots = [...edited];
+    const edits = new Map([...edited].map(([checkout, files]) => [checkout, [...files]]));
     arrived.clear();
     edited.clear();
     const folders = paths.filter(isFolder);
     await newFolders.adopt(folders, vscode.workspace.isTrusted);
-    await session.codeChanged(roots);
+    await session.codeChanged(edits);
     const mayHoldTask = (file: string): boolean =>
       (folders.includes(file) || catalog.wouldFind(file)) && !worktreeOf(file);
     if (paths.some(mayHoldTask)) search();
@@ -78,9 +82,9 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
     if (file === session.file || (isOurs(relative) && !isNewTask)) return;
     if (created) arrived.add(file);
-    edited.add(worktree ?? THIS_WINDOW);
+    noteEdit(worktree ?? THIS_WINDOW, path.join(realPath(path.dirname(file)), path.basename(file)));
     // A branch that moves may be any worktree's base.
-    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) edited.add(root);
+    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) noteEdit(root, root);
     codeSettled();
   }
 
@@ -91,7 +95,9 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
     worktrees = new Set(roots);
     for (const root of added)
-      void newFolders.adoptCheckout(root, vscode.workspace.isTrusted).then(() => session.codeChanged([root]));
+      void newFolders
+        .adoptCheckout(root, vscode.workspace.isTrusted)
+        .then(() => session.codeChanged(new Map([[root, [root]]])));
   }
 
   const onDocument = (document: vscode.TextDocument): void => {

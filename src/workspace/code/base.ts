@@ -4,7 +4,7 @@ import { isApproval, type Decision } from "../../judge/events";
 import { TaskError } from "../../task/errors";
 import { applyArrivals } from "./arrivals";
 import { commitOf, git, gitLine, lines } from "./git";
-import { gitFoldersOf } from "./git-folders";
+import { gitFoldersOf, textOf } from "./git-folders";
 import { makesCommit, rebasedCommits, reflogOf } from "./history";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
 import { readCommit, type FileIds, type Tree } from "./working-tree";
@@ -39,6 +39,13 @@ export async function defaultBranch(root: string): Promise<{ name: string; refs:
       ),
     }))
     .find(({ refs }) => refs.length > 0);
+}
+
+/** Whether a branch that exists is the default one, as far as git's files tell without starting it. */
+function isSurelyDefault(root: string, branch: string | null): boolean {
+  const { shared } = gitFoldersOf(root);
+  const declared = textOf(path.join(shared, "refs/remotes/origin/HEAD"))?.replace("ref: refs/remotes/origin/", "");
+  return branch === (declared ?? USUAL_DEFAULTS[0]) && !fs.existsSync(path.join(shared, "reftable"));
 }
 
 export async function mergeBaseWith(root: string, ref: string): Promise<string> {
@@ -86,7 +93,7 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
   const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
-  const main = head ? await defaultBranch(root) : undefined;
+  const main = head && !isSurelyDefault(root, branch) ? await defaultBranch(root) : undefined;
   const mergeBase =
     main && main.name !== branch ? await gitLine(root, ["merge-base", "HEAD", ...main.refs]) : undefined;
   let base: Base = { commit: mergeBase ?? head };

@@ -7,7 +7,8 @@ import { isTestPath, judgesTheCode, languageOf } from "../../judge/drift/source-
 import type { Candidate } from "../../judge/drift/test-literals";
 import { digest } from "../../task/digest";
 import { diskPath } from "./file-names";
-import { git, readBlobs, records } from "./git";
+import { readBlobs } from "./blobs";
+import { git, records } from "./git";
 import { differingFiles, type FileIds, type Tree } from "./working-tree";
 
 const MIB = 1024 * 1024;

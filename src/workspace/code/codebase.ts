@@ -17,6 +17,7 @@ import { gitLine, ignoredPaths } from "./git";
 import { newlyExcluded } from "./local-excludes";
 import { isOwnChange } from "./own-writes";
 import { changesOfBase, changesSincePins, editedPins } from "./pins";
+import { rereadTree } from "./reread";
 import { TestFiles } from "./test-files";
 import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
@@ -36,6 +37,9 @@ const RESTRICTED = "In Restricted Mode no check runs, and git is not asked wheth
 
 export const gitFailure = (what: string, error: unknown): CodeState =>
   unknownCodeState(`Git could not ${what}, so no earlier pass counts: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
+
+const IGNORED_FOLDER =
+  "Git ignores this task's folder, so a pass still counts after an edit in it, and those edits are not reviewed.";
 
 /** Keeps the last result for as long as its key stays the same. */
 function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
@@ -88,21 +92,28 @@ export class Codebase {
       const read = async (): Promise<Tree> => readTree(root, await this.hiddenSinceApproval(events));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
-      this.dropTaskFile(root, tree.files);
-      const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
-      const untracked = untrackedFiles(tree);
-      for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
-      const { files, unmatchedInputs } = narrow(filesOnDisk(tree), inputs, this.folderIn(root));
-      const notices = (await this.isInIgnoredFolder(root, tree.files))
-        ? [
-            "Git ignores this task's folder, so a pass still counts after an edit in it, and those edits are not reviewed.",
-          ]
-        : [];
-      const fingerprint = fingerprintOf(files);
-      return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };
+      return await this.stateOf(root, tree, inputs, events);
     } catch (error) {
       return gitFailure("read this repository", error);
     }
+  }
+
+  /**
+   * The code after some edits to an earlier state, without looking at every file. An edit that nobody reported is missed,
+   * so this is undefined unless the code is new: no result can count on the strength of it.
+   */
+  async stateAfter(
+    earlier: CodeState,
+    edited: string[],
+    { inputs }: Contract,
+    events: TaskEvent[],
+  ): Promise<CodeState | undefined> {
+    if (!earlier.git || (await this.hiddenSinceApproval(events)).length > 0) return undefined;
+    const { root } = earlier.git;
+    const tree = await rereadTree(root, earlier.git.tree, edited);
+    const state = tree && (await this.stateOf(root, tree, inputs, events));
+    const isKnown = (seen: object): boolean => "fingerprint" in seen && seen.fingerprint === state?.fingerprint;
+    return isKnown(earlier) || events.some(isKnown) ? undefined : state;
   }
 
   /** The files that git ignores only by a rule that was put into `.git` after the last approval. */
@@ -178,6 +189,17 @@ export class Codebase {
   /** The task file's path from the repository's root. */
   taskPathIn(root: string): string {
     return path.posix.join(this.folderIn(root), this.nameInFolder);
+  }
+
+  private async stateOf(root: string, tree: Tree, inputs: string[], events: TaskEvent[]): Promise<CodeState> {
+    this.dropTaskFile(root, tree.files);
+    const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
+    const untracked = untrackedFiles(tree);
+    for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
+    const { files, unmatchedInputs } = narrow(filesOnDisk(tree), inputs, this.folderIn(root));
+    const notices = (await this.isInIgnoredFolder(root, tree.files)) ? [IGNORED_FOLDER] : [];
+    const fingerprint = fingerprintOf(files);
+    return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };
   }
 
   /** The files that the checks run. */

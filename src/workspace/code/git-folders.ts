@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { realPath, upward } from "../files/paths";
 
-function textOf(file: string): string | undefined {
+export function textOf(file: string | Buffer): string | undefined {
   try {
-    return fs.readFileSync(file, "utf8").trim();
+    // An error costs far more than a look, and most of these files are not there.
+    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8").trim() : undefined;
   } catch {
     return undefined;
   }

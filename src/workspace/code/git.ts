@@ -56,7 +56,7 @@ function environment(): NodeJS.ProcessEnv {
   return Object.fromEntries(inherited);
 }
 
-function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
+function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv, mostBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const child = spawn("git", ["-C", root, "--no-optional-locks", ...SETTINGS, ...args], {
       env,
@@ -65,11 +65,16 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
     const output: Buffer[] = [];
     const complaints: Buffer[] = [];
     child.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new TaskError(NO_GIT) : error));
-    child.stdout.on("data", (chunk: Buffer) => output.push(chunk));
+    let bytes = 0;
+    child.stdout.on("data", (chunk: Buffer) => {
+      bytes += chunk.length;
+      if (bytes <= mostBytes) output.push(chunk);
+      else child.kill();
+    });
     child.stderr.on("data", (chunk: Buffer) => complaints.push(chunk));
     child.on("close", (code, signal) => {
       const complaint = Buffer.concat(complaints).toString().trim();
-      if (code === 0) resolve(Buffer.concat(output));
+      if (code === 0 && bytes <= mostBytes) resolve(Buffer.concat(output));
       else reject(new Error(complaint || `git ${args[0] ?? ""} ended with ${signal ?? code ?? ""}.`));
     });
     // Git may end before it has read its input. Its exit code says why.
@@ -78,19 +83,20 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
   });
 }
 
-/** As `git`, for output that need not be text. */
-export const gitBytes = (root: string, args: string[], input = ""): Promise<Buffer> =>
-  sharedRead([root, args, input], () => runSparingIndex(root, args, input));
+/** As `git`, for output that need not be text. It rejects if there is more of it than `mostBytes`. */
+export const gitBytes = (root: string, args: string[], input = "", mostBytes = Infinity): Promise<Buffer> =>
+  sharedRead([root, args, input, mostBytes], () => runSparingIndex(root, args, input, mostBytes));
 
-async function runSparingIndex(root: string, args: string[], input: string): Promise<Buffer> {
+async function runSparingIndex(root: string, args: string[], input: string, mostBytes: number): Promise<Buffer> {
   const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
-  if (!fs.existsSync(path.join(own, "info", "sparse-checkout"))) return run(root, args, input, environment());
+  if (!fs.existsSync(path.join(own, "info", "sparse-checkout")))
+    return run(root, args, input, environment(), mostBytes);
   // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.
   const objects = fs.mkdtempSync(path.join(os.tmpdir(), "taskstate-objects-"));
   try {
     fs.mkdirSync(path.join(objects, "info"));
     fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(shared, "objects")}\n`);
-    return await run(root, args, input, { ...environment(), GIT_OBJECT_DIRECTORY: objects });
+    return await run(root, args, input, { ...environment(), GIT_OBJECT_DIRECTORY: objects }, mostBytes);
   } finally {
     fs.rmSync(objects, { recursive: true, force: true });
   }
@@ -127,26 +133,4 @@ export async function ignoredPaths(root: string, paths: string[]): Promise<Set<s
   const input = paths.map((file) => `./${file}\0`).join("");
   const listing = input && (await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => ""));
   return new Set(records(listing).map((file) => file.slice(2)));
-}
-
-/** The content of each blob that exists and that `fits`. */
-export async function readBlobs(
-  root: string,
-  ids: string[],
-  fits: (id: string, size: number) => boolean,
-): Promise<Map<string, Buffer>> {
-  const blobs = new Map<string, Buffer>();
-  const sizes = ids.length > 0 ? await git(root, ["cat-file", "--batch-check"], `${ids.join("\n")}\n`) : "";
-  const wanted = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].flatMap(([, id = "", size]) =>
-    fits(id, Number(size)) ? id : [],
-  );
-  if (wanted.length === 0) return blobs;
-  const batch = await gitBytes(root, ["cat-file", "--batch"], `${wanted.join("\n")}\n`);
-  for (let at = 0; at < batch.length;) {
-    const start = batch.indexOf("\n", at) + 1;
-    const [id = "", , size] = batch.toString("latin1", at, start - 1).split(" ");
-    blobs.set(id, batch.subarray(start, start + Number(size)));
-    at = start + Number(size) + 1;
-  }
-  return blobs;
 }

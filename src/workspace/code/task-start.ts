@@ -5,7 +5,8 @@ import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
 import { readText } from "../files/safe-write";
 import { isOurs } from "./by-products";
-import { git, gitLine, lines, readBlobs } from "./git";
+import { readBlobs } from "./blobs";
+import { git, gitLine, lines } from "./git";
 import { gitFoldersOf } from "./git-folders";
 import { ownSteps, readLog, type Commit } from "./history";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../task/digest";
-import { blobId, hashFiles, lfsFilesAmong } from "./blob-ids";
+import { blobId, idsOf } from "./blob-ids";
 import { isByProduct, isOurs } from "./by-products";
 import { diskPath } from "./file-names";
 import { git, records } from "./git";
@@ -89,14 +89,15 @@ function addNested(tree: Tree, folder: string, inner: Tree): void {
 
 /**
  * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
- * are files to take for untracked though git ignores them.
+ * are files to take for untracked though git ignores them. With `only`, it has just those files and folders.
  */
-export async function readTree(root: string, unignored: string[] = []): Promise<Tree> {
+export async function readTree(root: string, unignored: string[] = [], only: string[] = []): Promise<Tree> {
+  const paths = ["--", ...only.map((file) => `:(literal)${file}`)];
   const tree: Tree = { files: new Map(), hidden: [], head: null, branch: null, status: [], nested: [], conflicts: [] };
   // The index is parsed while `status`, which is slower, still works.
   const [unwatched, status] = await Promise.all([
-    git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
-    git(root, STATUS),
+    git(root, ["ls-files", "--stage", "-v", "-z", ...paths]).then((index) => addIndex(tree, root, index)),
+    git(root, [...STATUS, ...paths]),
   ]);
   const listed = [...addStatus(tree, status), ...unignored.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
@@ -117,8 +118,7 @@ export async function readTree(root: string, unignored: string[] = []): Promise<
     }
   }
 
-  const inLfs = await lfsFilesAmong(root, regular);
-  const ids = await hashFiles(root, regular, inLfs);
+  const { ids, inLfs } = await idsOf(root, regular, tree.head?.length);
   for (const [file, letters] of listed) {
     // With the LFS filter off, git takes a file that was only touched for modified.
     const isOnlyTouched = letters[1] === "M" && inLfs.has(file) && ids.get(file) === tree.files.get(file);
@@ -156,13 +156,10 @@ export async function readCommit(root: string, commit: string, nested: string[])
 }
 
 export function fingerprintOf(manifest: FileIds): string {
-  return digest(
-    [...manifest.keys()]
-      .sort()
-      .map((file) => `${file}\0${manifest.get(file) ?? ""}\0`)
-      .join(""),
-    20,
-  );
+  // A path ends at a NUL, which sorts first, so the entries sort as their paths do.
+  const entries: string[] = [];
+  for (const [file, id] of manifest) entries.push(`${file}\0${id}\0`);
+  return digest(entries.sort().join(""), 20);
 }
 
 export function differingFiles(one: FileIds, other: FileIds): string[] {

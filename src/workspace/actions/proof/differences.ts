@@ -2,7 +2,7 @@ import type { PinnedFiles } from "../../../judge/events";
 import type { Role } from "../../../judge/proof/test-split";
 import type { Differing } from "../../../judge/proof/versions";
 import { smallText, smallTextAt } from "../../code/changes";
-import { readBlobs } from "../../code/git";
+import { readBlobs } from "../../code/blobs";
 import { pinnedCopy } from "../../code/pins";
 import { differingFiles, type FileIds } from "../../code/working-tree";
 

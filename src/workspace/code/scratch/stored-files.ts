@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { TaskError } from "../../../task/errors";
-import { git, gitBytes, gitLine, readBlobs, records } from "../git";
+import { readBlobs } from "../blobs";
+import { git, gitBytes, gitLine, records } from "../git";
 import { gitFoldersOf } from "../git-folders";
 import { pinnedCopy } from "../pins";
 import { statOf } from "./disk";
