@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import esbuild from "esbuild";
+import { writeManual } from "./lib/manual.mjs";
 
 const root = path.join(import.meta.dirname, "..");
 const dist = path.join(root, "dist");
@@ -109,6 +110,7 @@ function writeNotices(results) {
 
 fs.rmSync(dist, { recursive: true, force: true });
 fs.mkdirSync(dist);
+writeManual(dist);
 if (watch) {
   await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
 } else {

@@ -2,19 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { node, root } from "./setup.mjs";
 
-const { name, version } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
+const { name, version, repository } = JSON.parse(fs.readFileSync(path.join(root, "package.json"), "utf8"));
 
 export const vsixFile = path.join(root, `${name}-${version}.vsix`);
 
-export function packageFolder(folder, out) {
-  // With no `repository` in package.json, vsce has no address to rewrite the README's links to.
-  const flags = [
-    "--no-dependencies",
-    "--allow-missing-repository",
-    "--no-rewrite-relative-links",
-    "--skip-license",
-    "--allow-star-activation",
-  ];
+function vsce(folder, out, flags) {
   node([path.join(root, "node_modules/@vscode/vsce/vsce"), "package", ...flags, "--out", out], {
     cwd: folder,
     stdio: ["ignore", "ignore", "inherit"],
@@ -22,7 +14,10 @@ export function packageFolder(folder, out) {
   return out;
 }
 
-export function buildVsix() {
-  node(["scripts/build.mjs"]);
-  return packageFolder(root, vsixFile);
-}
+/** For the benchmark's small extensions. */
+export const packageFolder = (folder, out) =>
+  vsce(folder, out, ["--no-dependencies", "--allow-missing-repository", "--skip-license", "--allow-star-activation"]);
+
+/** vsce builds afresh, through `vscode:prepublish`. With no repository, it has no address for the README's links. */
+export const buildVsix = () =>
+  vsce(root, vsixFile, repository ? [] : ["--allow-missing-repository", "--readme-path", "dist/details.md"]);

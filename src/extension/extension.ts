@@ -58,7 +58,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...testCommands(session, runs),
       ...decisionCommands(session, documents),
       ...reviewCommands(session, documents),
-      ...navigationCommands(session, documents, context.extension.id),
+      ...navigationCommands(session, documents, context.extension),
       ...resumeCommands(session, documents, dist),
       ...loopCommands(session, documents, loops, context.globalState),
       ...agentCommands(session, documents, dist),

@@ -1,6 +1,9 @@
 /** Stands for the code of the window's own tasks, where a worktree is named by its root. */
 export const THIS_WINDOW = "";
 
+/** An edit to anything in a worktree. */
+export const allOf = (root: string): Map<string, string[]> => new Map([[root, [root]]]);
+
 const CHANGES_KEPT = 20;
 
 export interface Version {

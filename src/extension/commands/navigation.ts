@@ -16,7 +16,7 @@ const atLine = (line: number): vscode.TextDocumentShowOptions => ({
 export const openFile = (file: string, line = 1): Thenable<unknown> =>
   vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
 
-export function navigationCommands(session: Session, documents: Documents, extensionId: string): Commands {
+export function navigationCommands(session: Session, documents: Documents, extension: vscode.Extension<unknown>): Commands {
   const taskFile = (): string => session.service?.home ?? "";
   const isInWorkspace = (file: string): boolean =>
     [...workspaceFolders(), ...(session.state.worktree ? [session.state.worktree.root] : [])].some((folder) =>
@@ -111,10 +111,13 @@ export function navigationCommands(session: Session, documents: Documents, exten
 
     async getStarted() {
       // The editor reads extensions' walkthroughs only when it first opens one, and that time shows a page of its own.
-      const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extensionId}#start`);
+      const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
       await open();
       await open();
     },
+
+    openManual: () =>
+      vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.joinPath(extension.extensionUri, "dist/manual/README.md")),
 
     manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
     showLog: () => session.log.show(),

@@ -15,7 +15,7 @@ import { folderOf, workspaceFolders } from "../catalog";
 import { serial, settle } from "../pacing";
 import type { Session } from "../session";
 import { disposeAll } from "../ui";
-import { THIS_WINDOW } from "../versions";
+import { allOf, THIS_WINDOW } from "../versions";
 import { NewFolders } from "./new-folders";
 import { isInWorkspace, OutsideWatch, watch, WATCHER_START_MS } from "./outside";
 import { TaskWatch } from "./task-watch";
@@ -97,7 +97,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     for (const root of added)
       void newFolders
         .adoptCheckout(root, vscode.workspace.isTrusted)
-        .then(() => session.codeChanged(new Map([[root, [root]]])));
+        .then(() => session.codeChanged(allOf(root)));
   }
 
   const onDocument = (document: vscode.TextDocument): void => {

@@ -1,0 +1,20 @@
+import fs from "node:fs";
+import path from "node:path";
+import { root } from "./setup.mjs";
+
+const LINKED = ["README.md", "docs", "media/screenshot.png", "examples/TASK_STATE.md"];
+
+const POINTER = "For the pictures and the whole manual, run **Task State: Open Manual** from the command palette.";
+
+/**
+ * Copies the manual into the package, where the editor's Markdown preview shows it. The extension's details page loads
+ * pictures and links only from the web, so without a repository it gets `details.md`, which has none.
+ */
+export function writeManual(dist) {
+  for (const file of LINKED) fs.cpSync(path.join(root, file), path.join(dist, "manual", file), { recursive: true });
+  const details = fs
+    .readFileSync(path.join(root, "README.md"), "utf8")
+    .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, POINTER)
+    .replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, "$1");
+  fs.writeFileSync(path.join(dist, "details.md"), details);
+}
