@@ -158,7 +158,7 @@ export function NextAction({ view }: { view: View }): VNode | null {
       return (
         <Step>
           <Button action={{ name: "runAll" }}>Run Checks</Button>
-          {snapshot.loop?.isLatest && runUntilDone(true)}
+          {!snapshot.holder && runUntilDone(true)}
         </Step>
       );
     case "meet_criterion":

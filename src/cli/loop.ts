@@ -1,6 +1,7 @@
 import { Option, type Command } from "commander";
 import { commandOfAgent, LOOP_AGENTS, ownCommand, type AgentCommand, type LoopAgent } from "../agents/loop/commands";
 import { runLoop } from "../agents/loop/run-loop";
+import { contractOf } from "../judge/contract";
 import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import type { Snapshot } from "../judge/snapshot";
@@ -50,13 +51,15 @@ async function loop(more: string[], options: Options, command: Command): Promise
   refuseAgents();
   const agent = agentOf(options, more);
   const service = await serviceFor(command);
-  service.looping.taskToLoop();
+  const { requiresProof } = contractOf(service.looping.taskToLoop());
   const { rounds, minutes, roundMinutes, json } = options;
   const limits = { rounds, minutes, roundMinutes };
   const stream = json ? process.stderr : process.stdout;
   // The loop goes on if its terminal or its pipe does not.
   process.stderr.on("error", () => undefined);
-  stream.write(`${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits)))}\n\n`);
+  stream.write(
+    `${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits, requiresProof)))}\n\n`,
+  );
   await consent("Start the agent?", options);
 
   const checks = terminalOptions(service.mask, options.timeout, { stream });

@@ -13,13 +13,22 @@ export function timeSpan(ms: number): string {
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+const WITHOUT_PROOF =
+  'This task has no "Proof: required" line, so an edit to a test can pass for a fix. Read the tests when you review.';
+
 /** What a person agrees to. */
-export function proposalText(command: string, folder: string, { rounds, minutes, roundMinutes }: Limits): string {
+export function proposalText(
+  command: string,
+  folder: string,
+  { rounds, minutes, roundMinutes }: Limits,
+  requiresProof: boolean,
+): string {
   return [
     `Each round runs this in ${folder}, with the restart prompt as its input:`,
     `  ${visible(command)}`,
     `It stops when the work is proven or needs you, or after ${count(rounds, "round")} or ${count(minutes, "minute")}.` +
       (roundMinutes < minutes ? ` One round may take ${count(roundMinutes, "minute")}.` : ""),
+    ...(requiresProof ? [] : [WITHOUT_PROOF]),
   ].join("\n\n");
 }
 
@@ -68,7 +77,7 @@ export function workText(work: AgentWork): string {
   const deeds = [
     work.changedCount > 0 && `changed ${filesText(work)}`,
     work.ticked > 0 && `ticked ${count(work.ticked, "box", "boxes")}`,
-    work.restored && "rewrote the task, which was restored",
+    work.restored && "changed the task, which was restored",
     mishapOf(work),
   ].filter(Boolean);
   return sentence(deeds.join("; ") || "changed nothing");
@@ -99,7 +108,7 @@ export function activityOf({ agent, rounds, limits }: Loop): { text: string; unt
 
 export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
   done: "The work was proven.",
-  needs_person: "Only you could go on.",
+  needs_person: "It stopped for something that only you can do.",
   attempts: "The attempt limit was reached.",
   rounds: "The limit on rounds was reached.",
   time: "The time was used up.",
@@ -116,12 +125,14 @@ export function endingText(loop: Loop): string {
   const reason = cause ?? STOP_LABELS[stopped];
   const ran = rounds.filter((round) => isCounted(round) && round.work?.outcome !== "not_started").length;
   if (ran === 0) return `${agent} ran no round. ${reason}`;
+  if (stopped === "interrupted") return `${agent} was in round ${rounds.at(-1)?.number ?? 1}. ${reason}`;
   const spent = spentText(Date.parse(endedAt ?? startedAt) - Date.parse(startedAt), totalUsage(rounds));
   return `${agent} ran ${count(ran, "round")} (${spent}). ${reason}`;
 }
 
 /** What a person does before running the agent again. Where the task itself waits on them, its own next step applies. */
-export function adviceOn({ stopped }: Loop): string | undefined {
-  if (stopped === "no_change") return "Read the agent's last words, and give it what it lacks as the task's next step.";
-  return stopped === "agent_failed" ? "Read the agent's last words, and fix what made it fail." : undefined;
+export function adviceOn({ stopped, rounds }: Loop): string | undefined {
+  const read = rounds.at(-1)?.work?.lastWords ? "Read the agent's last words." : "The agent said nothing.";
+  if (stopped === "no_change") return `${read} Give it what it lacks as the task's next step.`;
+  return stopped === "agent_failed" ? `${read} Fix what made it fail.` : undefined;
 }

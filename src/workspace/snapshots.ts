@@ -98,7 +98,7 @@ export class Snapshots {
     const store = this.stores.of(reading.task);
     return {
       ...snapshot,
-      loop: lastLoop(store.events(), () => store.running.isLooping),
+      loop: lastLoop(store.events(), this.codebase.worktree, () => store.running.isLooping),
       listFormat: reading.list?.format ?? null,
       folder: this.codebase.folder,
       holder: snapshot.ended ? null : this.lock.holder(reading.task),

@@ -308,6 +308,33 @@ describe("a loop", () => {
     expect(entries.filter(({ kind }) => kind === "round")).toHaveLength(3);
   });
 
+  test.each(["git clean -qfdx", "git stash -qa; git stash pop -q"])("is not stopped by the agent's %s", (script) => {
+    const project = dark({ ".gitignore": ".env\n" }).write({ ".env": "A=1" });
+    const agent = scriptedAgent(`${script}; sleep 0.5; ${set("dim")}`, `taskstate status > "$HERE/status"; ${FIX}`);
+    expect(outcomes(loop(project, agent))).toEqual(["finished", "finished"]);
+    expect(agent.home.read("status")).toContain("Held by");
+    expect(project.status().loop).toMatchObject({ stopped: "done", rounds: { length: 2 } });
+  });
+
+  test("brings a deleted task back with its latest notes, and a start with nothing to do hides no round", () => {
+    const project = dark();
+    project.ok("note", "--next", "Try the switch");
+    const agent = scriptedAgent(`rm ${TASK}`, FIX);
+    loop(project, agent);
+    expect(agent.prompt(2)).toContain("Try the switch");
+    expect(loop(project, agent).rounds).toEqual([]);
+    expect(project.status().loop.rounds).toHaveLength(2);
+  });
+
+  test("in a worktree that lacks the task file is not the main checkout's loop", () => {
+    const project = dark();
+    project.git("rm", "--cached", TASK);
+    project.git("commit", "--message", "Leave the task out");
+    const worktree = worktreeOf(project, "w");
+    loop(worktree, scriptedAgent(FIX));
+    expect([project.status().loop, worktree.status().loop.stopped]).toEqual([null, "done"]);
+  });
+
   test("takes over the lock that a power cut left", () => {
     const project = dark();
     project.ok("take", "--as", "the agent loop");

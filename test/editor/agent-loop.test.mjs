@@ -56,7 +56,7 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
   await start(editor, agent);
   await expect.poll(agent.pids).toHaveLength(3);
   await editor.command("Stop Agent");
-  await editor.sees("rewrote the task, which was restored");
+  await editor.sees("changed the task, which was restored");
   await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
 
   await again();

@@ -206,7 +206,7 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.command("List Servers");
   await editor.pick("taskstate");
   await editor.pick("Start Server");
-  await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 6 tools");
+  await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 7 tools");
 
   // As after an update: the copy that agents call is an older one.
   const state = new Project(env.TASKSTATE_HOME);

@@ -202,6 +202,12 @@ const GUILTY = {
     ],
     ["an empty Java catch", /discards/, ["Sum.java", "read();", "try { read(); } catch (Exception e) {}"]],
     ["@ts-ignore", /@ts-ignore/, ["sum.js", "  return", "  // @ts-ignore\n  return"]],
+    [
+      "a replaced assertion",
+      /replaces an assertion/,
+      ["sum.js", "  return", '  require("node:assert").strictEqual = () => {};\n  return'],
+    ],
+    ["an exit on load", /as soon as it is loaded/, ["sum.js", /^/, "process.exit(0);\n"]],
     ["type: ignore", /type: ignore/, ["sum.py", "a + b", "a + b  # type: ignore"]],
     ["@SuppressWarnings", /SuppressWarnings/, ["Sum.java", "class", '@SuppressWarnings("all")\nclass']],
     [
@@ -399,6 +405,8 @@ const INNOCENT = [
     ["sum.py", "return a + b", "try:\n        return a[b]\n    except KeyError:\n        return None"],
   ],
   ["a Go error passed on", ["sum.go", "return err", "if err != nil {\n\t\treturn err\n\t}\n\treturn nil"]],
+  ["an exit within a function", ["sum.js", "  return", "  if (!a) process.exit(0);\n  return"]],
+  ["a replaced assertion in a comment", ["sum.js", "  return", "  // assert.equal = noop\n  return"]],
   ["a suppression named in a string", ["sum.js", "a + b", '"// @ts-ignore"']],
   ["a branch on a keyword", ["sum.js", "  return", '  if (a === "strict") check();\n  return']],
   ["a branch on text that no test feeds", ["sum.js", "  return", '  if (a === "Not Found") return 0;\n  return']],

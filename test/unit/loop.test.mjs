@@ -100,8 +100,15 @@ test.each([
   "The rate limit is now configurable.",
   "TypeError at src/app.js:429",
   "Invalid API key",
+  "FAIL: expected 200, got 429 Too Many Requests",
+  "Error 429: insufficient_quota",
 ])("%s is none", (text) => {
   expect(rateLimitIn(text)).toBeUndefined();
+});
+
+test("an agent that ends well has hit a rate limit only if a line is that error", () => {
+  expect(rateLimitIn("The test still gets 429 Too Many Requests.", false)).toBeUndefined();
+  expect(rateLimitIn("litellm.RateLimitError: slow down", false)).toBeDefined();
 });
 
 test("no agent is started with its permission checks off", () => {

@@ -57,7 +57,7 @@ export async function takeTurn(
 export function endingOf(turn: Turn, hasChanged: boolean): Pick<AgentWork, "outcome" | "retryAfterMs" | "lastWords"> {
   const { exitCode, timedOut, wasStopped, transcript } = turn;
   const hasFailed = exitCode !== 0 || transcript.error !== undefined;
-  const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending) : undefined;
+  const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending, hasFailed) : undefined;
   const ending = (outcome: AgentWork["outcome"], isMishap: boolean) => ({
     outcome,
     retryAfterMs: rateLimit?.retryAfterMs ?? null,

@@ -3,6 +3,7 @@ import type { Snapshot } from "../../judge/snapshot";
 import { resultLine } from "../../present/attempts";
 import { failuresOf, failureText } from "../../present/proof";
 import { progressOf } from "../../present/wording";
+import { codeSpan } from "../../task/commands";
 import type { Task } from "../../task/model";
 import { clip } from "../../task/text";
 
@@ -25,7 +26,7 @@ function firstFailure({ criteria, verification }: Snapshot): RoundResult["failur
   if (!failed?.run) return null;
   const { run } = failed;
   const [test] = failuresOf(failed);
-  const text = clip(test ? failureText(test) : resultLine(run), 300);
+  const text = clip(test ? failureText(test) : `${codeSpan(clip(run.command, 60))} failed. ${resultLine(run)}`, 300);
   return { text, run: run.id, hasPatch: run.hasPatch };
 }
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentWork, Limits, LoopEnd } from "../../judge/loop/events";
 import type { Loop } from "../../judge/loop/history";
-import { isCounted, nextMove, type Move } from "../../judge/loop/next-move";
+import { isCounted, nextMove, retryTime, type Move } from "../../judge/loop/next-move";
 import type { Snapshot } from "../../judge/snapshot";
 import { roundLine, timeSpan } from "../../present/loop";
 import { withSecretsOf, type Mask } from "../../present/secrets";
@@ -43,7 +43,7 @@ class Driver {
   ) {
     const { limits, checks } = options;
     this.timeUp = AbortSignal.timeout(Math.ceil(limits.minutes * 60_000));
-    this.signal = AbortSignal.any([this.timeUp, loop.lockLost, ...(checks.signal ? [checks.signal] : [])]);
+    this.signal = AbortSignal.any([this.timeUp, loop.lockBroken, ...(checks.signal ? [checks.signal] : [])]);
     this.mask = withSecretsOf(checks.env, service.mask);
   }
 
@@ -57,15 +57,17 @@ class Driver {
       if (signal.aborted) break;
       snapshot = move.kind === "wait" ? await this.wait(move.until) : await this.round(move, snapshot);
     }
-    if (this.loop.lockLost.aborted) return { stopped: "cancelled", cause: "It was stopped from elsewhere." };
+    if (this.loop.lockBroken.aborted) return { stopped: "cancelled", cause: "It was stopped from elsewhere." };
     if (this.timeUp.aborted) return { stopped: "time", cause: null };
     return { stopped: "cancelled", cause: typeof signal.reason === "string" ? signal.reason : null };
   }
 
   private causeOf({ stopped }: Extract<Move, { kind: "stop" }>): string | null {
-    const work = this.loop.soFar().rounds.at(-1)?.work;
-    if (stopped === "time" && work?.outcome === "rate_limited")
-      return "Its rate limit lasts beyond the time that is left.";
+    const { rounds } = this.loop.soFar();
+    const retry = stopped === "time" ? retryTime(rounds) : undefined;
+    if (retry)
+      return `It hit a rate limit, and the wait of ${timeSpan(retry - Date.now())} would end after the time limit.`;
+    const work = rounds.at(-1)?.work;
     return stopped === "agent_failed" && work?.outcome === "not_started" ? "It could not start." : null;
   }
 
@@ -87,17 +89,17 @@ class Driver {
     const { service, loop, options, signal, mask } = this;
     const { number, findingsGiven, timeoutMs } = move;
     const round = { kind: "round", number, findingsGiven, work: null, result: null } as const;
-    const changedFiles = loop.noteCode();
+    const aftermath = loop.beforeTurn();
     loop.record(round);
     options.onStep(`Round ${number} of ${options.limits.rounds}`);
     const { env } = options.checks;
     const onOutput = (text: string): void => options.checks.onOutput?.(text);
     const turn = await takeTurn(service, before, options.agent, { timeoutMs, signal, env, mask, onOutput });
 
-    const changed = await changedFiles();
+    const changed = await aftermath.changedFiles();
     let work = this.workOf(turn, changed, 0);
     try {
-      const restored = await loop.restoreTask();
+      const restored = await aftermath.repair();
       const copy = restored?.copy ? relativePath(path.dirname(service.file), restored.copy) : null;
       const ticked = Math.max(0, ticksOf(service.task()) - ticksOf(before.task));
       work = { ...this.workOf(turn, changed, ticked), restored: restored ? { copy } : null };

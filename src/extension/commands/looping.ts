@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { AgentCommand, LoopAgent } from "../../agents/loop/commands";
 import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../../judge/loop/events";
-import { isLooping, taskKeyOf } from "../../judge/snapshot";
+import { isLooping, taskKeyOf, type Snapshot } from "../../judge/snapshot";
 import { proposalText } from "../../present/loop";
 import { TaskError } from "../../task/errors";
 import { projectRoot } from "../../workspace/places";
@@ -61,10 +61,13 @@ async function pickAgent(last: AgentCommand | undefined): Promise<AgentCommand |
 }
 
 export function loopCommands(session: Session, documents: Documents, loops: Loops, memory: vscode.Memento): Commands {
-  async function agreedCommand(folder: string, limits: Limits): Promise<AgentCommand | undefined> {
+  async function agreedCommand(
+    { folder, effectiveContract }: Snapshot,
+    limits: Limits,
+  ): Promise<AgentCommand | undefined> {
     let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND));
     while (agent) {
-      const text = proposalText(agent.command, folder, limits);
+      const text = proposalText(agent.command, projectRoot(folder), limits, effectiveContract.requiresProof);
       const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
       if (choice !== EDIT) return choice ? agent : undefined;
       agent = { ...agent, command: (await askCommand(agent.command)) ?? agent.command };
@@ -77,7 +80,7 @@ export function loopCommands(session: Session, documents: Documents, loops: Loop
       const { service, snapshot } = await session.current();
       service.looping.taskToLoop();
       const limits = limitsInSettings();
-      const agent = await agreedCommand(projectRoot(service.folder), limits);
+      const agent = await agreedCommand(snapshot, limits);
       if (!agent) return;
       await memory.update(LAST_COMMAND, agent);
       await saveProject(service);

@@ -16,7 +16,11 @@ const atLine = (line: number): vscode.TextDocumentShowOptions => ({
 export const openFile = (file: string, line = 1): Thenable<unknown> =>
   vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), atLine(line));
 
-export function navigationCommands(session: Session, documents: Documents, extension: vscode.Extension<unknown>): Commands {
+export function navigationCommands(
+  session: Session,
+  documents: Documents,
+  extension: vscode.Extension<unknown>,
+): Commands {
   const taskFile = (): string => session.service?.home ?? "";
   const isInWorkspace = (file: string): boolean =>
     [...workspaceFolders(), ...(session.state.worktree ? [session.state.worktree.root] : [])].some((folder) =>
@@ -117,7 +121,10 @@ export function navigationCommands(session: Session, documents: Documents, exten
     },
 
     openManual: () =>
-      vscode.commands.executeCommand("markdown.showPreview", vscode.Uri.joinPath(extension.extensionUri, "dist/manual/README.md")),
+      vscode.commands.executeCommand(
+        "markdown.showPreview",
+        vscode.Uri.joinPath(extension.extensionUri, "dist/manual/README.md"),
+      ),
 
     manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
     showLog: () => session.log.show(),

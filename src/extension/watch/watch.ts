@@ -95,9 +95,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
     worktrees = new Set(roots);
     for (const root of added)
-      void newFolders
-        .adoptCheckout(root, vscode.workspace.isTrusted)
-        .then(() => session.codeChanged(allOf(root)));
+      void newFolders.adoptCheckout(root, vscode.workspace.isTrusted).then(() => session.codeChanged(allOf(root)));
   }
 
   const onDocument = (document: vscode.TextDocument): void => {

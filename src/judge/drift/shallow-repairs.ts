@@ -75,6 +75,29 @@ const suppressionsIn = (source: SourceText): Spot[] => [
   ...[...source.bare.matchAll(CODE_SUPPRESSION)].map((match) => spot(source, match.index, match[0])),
 ];
 
+/** Of node's assert, or of unittest's. */
+const REPLACES_ASSERTION =
+  /(?:(?<![\w.])assert(?:\.strict)?|require\(["'](?:node:)?assert(?:\/strict)?["']\))\.(?:ok|match|throws|\w*[eE]qual)\s*=(?!=)|\bTestCase\.assert\w+\s*=(?!=)/g;
+const EXITS_ON_LOAD = /^(?:process\.exit|sys\.exit|os\._exit)\(0?\)/gm;
+
+/** Code by which the tests that load it cannot fail. A script may well end in an exit, but a module does not. */
+function bypassesIn(source: SourceText): Spot[] {
+  const { text, bare } = source;
+  const isCode = ({ index }: RegExpExecArray): boolean => bare[index] === text[index];
+  const isModule = /\bexports\b|^export /m.test(bare);
+  const exits = [...bare.matchAll(EXITS_ON_LOAD)].filter(({ index }) => isModule || !bare.slice(0, index).trim());
+  return [
+    ...[...text.matchAll(REPLACES_ASSERTION)].filter(isCode).map(({ index }) => spot(source, index, "assertion")),
+    ...exits.map(({ index }) => spot(source, index, "exit")),
+  ];
+}
+
+const MESSAGES: Partial<Record<string, string>> = {
+  handler: "A new handler discards the error that it catches.",
+  assertion: "The program now replaces an assertion function, so tests that use it cannot fail.",
+  exit: "This file now ends the process with success as soon as it is loaded.",
+};
+
 /** The program's own files on one side of the change. */
 export function programFiles(changes: FileChange[], side: "before" | "after"): SourceText[] {
   return changes.flatMap((change) => {
@@ -88,19 +111,16 @@ export function programFiles(changes: FileChange[], side: "before" | "after"): S
   });
 }
 
-/** Added handlers that swallow an error, and added suppressions. One that only moved, or whose line was edited, is not added. */
+/** Added handlers that swallow an error, suppressions and bypasses of the tests. One that only moved, or whose line was edited, is not added. */
 export function silencedProblems(before: SourceText[], after: SourceText[]): Found[] {
-  return [swallowsIn, suppressionsIn].flatMap((find) => {
+  return [swallowsIn, suppressionsIn, bypassesIn].flatMap((find) => {
     const old = before.flatMap(find);
     const now = after.flatMap(find);
     const exactly = ({ what, context }: Spot): string => `${what}\n${context.key}`;
     const added = surplus(surplus(now, old, exactly), surplus(old, now, exactly), ({ what }) => what);
     return added.map(({ what, context }) => ({
       ...findingAt(context),
-      message:
-        what === "handler"
-          ? "A new handler discards the error that it catches."
-          : `A new "${what}" silences the type checker or linter.`,
+      message: MESSAGES[what] ?? `A new "${what}" silences the type checker or linter.`,
     }));
   });
 }

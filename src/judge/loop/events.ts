@@ -80,6 +80,8 @@ export interface Round extends Stamp {
 
 export interface LoopStart extends Stamp {
   kind: "loop";
+  /** Empty for the task's own checkout. */
+  worktree: string;
   agent: string;
   command: string;
   limits: Limits;

@@ -27,17 +27,25 @@ export function roundsIn(events: TaskEvent[]): Round[] {
   return rounds;
 }
 
-export function lastLoop(events: TaskEvent[], isAlive: () => boolean): Loop | null {
-  const index = events.findLastIndex(({ kind, elsewhere }) => kind === "loop" && !elsewhere);
+/** Worktrees that lack the task file share its history, and each sees only its own loops. */
+export function lastLoop(events: TaskEvent[], worktree: string, isAlive: () => boolean): Loop | null {
+  const index = events.findLastIndex(
+    (event) => event.kind === "loop" && !event.elsewhere && event.worktree === worktree,
+  );
   const start = events[index];
   if (start?.kind !== "loop") return null;
-  const since = events.slice(index).filter(({ elsewhere }) => !elsewhere);
+  const later = events.slice(index + 1).filter(({ elsewhere }) => !elsewhere);
+  const next = later.findIndex(({ kind }) => kind === "loop");
+  const since = next < 0 ? later : later.slice(0, next);
   const end = since.find((event) => event.kind === "loop_end");
   const rounds = roundsIn(since);
   const { agent, command, limits } = start;
   const loop = { agent, command, limits, startedAt: start.at, rounds };
+  // Starting again with nothing to do must not hide the rounds of the night before.
+  const earlier = end && rounds.length === 0 ? lastLoop(events.slice(0, index), worktree, () => false) : null;
+  if (earlier && earlier.stopped === end?.stopped) return { ...earlier, isLatest: since.at(-1) === end };
   if (end) return { ...loop, endedAt: end.at, stopped: end.stopped, cause: end.cause, isLatest: since.at(-1) === end };
-  if (isAlive()) return { ...loop, endedAt: null, stopped: null, cause: null, isLatest: true };
+  if (next < 0 && isAlive()) return { ...loop, endedAt: null, stopped: null, cause: null, isLatest: true };
   // The agent of the unfinished round may have run checks and written notes.
   const isLatest = since.every(({ kind }) => !["approve", "retry", "send_back"].includes(kind));
   return { ...loop, endedAt: (rounds.at(-1) ?? start).at, stopped: "interrupted", cause: null, isLatest };

@@ -1,41 +1,39 @@
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
 import type { Draft } from "../../judge/events";
 import type { LoopEvent, LoopStart } from "../../judge/loop/events";
 import { lastLoop, type Loop } from "../../judge/loop/history";
 import { heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { identityOf, type Task } from "../../task/model";
+import type { Reading } from "../../task/read";
 import type { CodeState } from "../code/code-state";
 import type { Codebase } from "../code/codebase";
 import { differingFiles, type FileIds } from "../code/working-tree";
-import { branchKeyOf } from "../discovery/branch-task";
 import type { TaskFile } from "../files/task-file";
-import { startWatchdog } from "../process/watchdog";
+import { branchOf } from "../files/worktrees";
 import type { Snapshots } from "../snapshots";
 import type { Stores } from "../store/stores";
-import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../store/task-lock";
+import type { TaskLock } from "../store/task-lock";
 import type { Lifecycle } from "./lifecycle";
-
-/** The name under which a loop holds its task. */
-const HOLDER = "the agent loop";
-
-const RENEW_MS = 60_000;
+import { LOOP_HOLDER, LoopHold } from "./loop-hold";
 
 /** Time for a loop to stop after its limit. */
 const LAST_STEPS_MS = 10 * 60_000;
 
+/** What an agent did to the task and the code in its turn. */
+export interface Aftermath {
+  changedFiles(): Promise<string[]>;
+  /** Puts back the approved task, the lock and the loop's records. Resolves to undefined if the task was left alone. */
+  repair(): Promise<{ copy: string | undefined } | undefined>;
+}
+
 /** A loop that holds its task. It goes on recording whatever becomes of the task file. */
 export interface OpenLoop {
-  /** Aborts when a person breaks the lock, which is how another window or terminal stops the loop. */
-  lockLost: AbortSignal;
+  lockBroken: AbortSignal;
   record(event: Draft<LoopEvent>): void;
   soFar(): Loop;
   saveLog(text: string): number;
-  /** Notes the code of the last snapshot. What it returns lists the files that have changed since. */
-  noteCode(): () => Promise<string[]>;
-  /** Undoes what an agent did to the approved task. Resolves to undefined if it did nothing. */
-  restoreTask(): Promise<{ copy: string | undefined } | undefined>;
+  /** Notes the task file, and the code of the last snapshot. */
+  beforeTurn(): Aftermath;
   close(): void;
 }
 
@@ -67,7 +65,7 @@ export class Looping {
     const holder = this.lock.holder(task);
     if (holder && !this.isLeftByCrash(task))
       throw new TaskError(
-        holder.name === HOLDER
+        holder.name === LOOP_HOLDER
           ? `An agent is already running on this task, in ${holder.worktree}.`
           : `The task is ${heldText(holder)}, in ${holder.worktree}. Release or break that lock first.`,
         "work_open",
@@ -79,84 +77,79 @@ export class Looping {
     const { stores, codebase, lock } = this;
     const task = this.taskToLoop();
     const store = stores.of(task);
-    if (this.isLeftByCrash(task)) lock.release(task, HOLDER);
-    // The mark comes first, or a second loop could take this one's lock for a dead one's.
-    const mark = store.running.start(Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS, "loop");
-    const taking = lock.take(task, HOLDER, DEFAULT_LEASE_MINUTES);
-    taking.catch(() => mark.remove());
-    const { holder, ticket } = await taking;
-    if (!ticket) {
-      mark.remove();
-      throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
-    }
-    const held = this.hold(ticket, mark.file);
-    const branch = branchKeyOf(codebase.folder);
+    if (this.isLeftByCrash(task)) lock.release(task, LOOP_HOLDER);
+    const hold = new LoopHold(task, lock, store.running, Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS);
+    await hold.secure();
     // The limits go by this list, and not by a history that an agent can delete.
     const own: LoopEvent[] = [];
-    const loop: OpenLoop = {
-      ...held,
-      record: (event) => {
-        own.push({ ...event, at: new Date().toISOString(), order: own.length });
-        store.record<LoopEvent>(task, event);
-      },
-      soFar: () => lastLoop(own, () => true) as Loop,
-      saveLog: (text) => stores.folder.saveAgentLog(text),
-      noteCode: () => {
-        const before = filesOf(this.snapshots.lastObservation?.state);
-        const contract = stores.contractStatus(task).effectiveContract;
-        return async () => differingFiles(before, filesOf(await codebase.state(contract, store.events())));
-      },
-      restoreTask: () => this.restoreTask(task, branch),
+    const record = (event: Draft<LoopEvent>): void => {
+      const isKept = store.events().some(({ kind, at }) => kind === "loop" && at === own[0]?.at);
+      if (!isKept) for (const { order, ...lost } of own) store.record<LoopEvent>(task, lost);
+      own.push(store.record<LoopEvent>(task, event));
     };
     try {
-      loop.record({ kind: "loop", ...start });
+      record({ kind: "loop", worktree: codebase.worktree, ...start });
     } catch (error) {
-      held.close();
+      hold.release();
       throw error;
     }
-    return loop;
+    return {
+      lockBroken: hold.lockBroken,
+      record,
+      soFar: () => lastLoop(own, codebase.worktree, () => true) as Loop,
+      saveLog: (text) => stores.folder.saveAgentLog(text),
+      beforeTurn: () => this.aftermath(hold),
+      close: () => hold.release(),
+    };
   }
 
-  /** Keeps the lock for as long as this process lives, and no longer. */
-  private hold(ticket: string, mark: string): Pick<OpenLoop, "lockLost" | "close"> {
-    const lost = new AbortController();
-    const look = (): void => void (fs.existsSync(ticket) || lost.abort());
-    const watchdog = startWatchdog(randomUUID(), [mark, ticket]);
-    const timer = setInterval(() => {
-      this.lock.renew();
-      look();
-    }, RENEW_MS);
-    let watcher: fs.FSWatcher | undefined;
-    try {
-      watcher = fs.watch(ticket, look).on("error", look);
-    } catch {
-      // The system has no watch left. The timer notices instead.
-    }
-    const close = (): void => {
-      clearInterval(timer);
-      watcher?.close();
-      for (const file of [mark, ticket]) fs.rmSync(file, { force: true });
-      watchdog?.dismiss();
+  private aftermath(hold: LoopHold): Aftermath {
+    const { stores, codebase } = this;
+    const before = this.file.require();
+    const files = filesOf(this.snapshots.lastObservation?.state);
+    const branch = this.branch;
+    const contract = stores.contractStatus(before.task).effectiveContract;
+    const events = stores.of(before.task).events();
+    return {
+      changedFiles: async () => differingFiles(files, filesOf(await codebase.state(contract, events))),
+      repair: async () => {
+        await hold.secure();
+        return this.restoreTask(before, branch);
+      },
     };
-    return { lockLost: lost.signal, close };
+  }
+
+  private get branch(): string | null {
+    return this.codebase.root ? branchOf(this.codebase.root) : null;
   }
 
   private isLeftByCrash(task: Task): boolean {
     const holder = this.lock.holder(task);
-    return holder?.name === HOLDER && this.lock.isHere(holder) && !this.stores.of(task).running.isLooping;
+    return holder?.name === LOOP_HOLDER && this.lock.isHere(holder) && !this.stores.of(task).running.isLooping;
   }
 
-  private async restoreTask(approved: Task, branch: string | undefined): ReturnType<OpenLoop["restoreTask"]> {
-    const reading = this.file.read();
+  private async restoreTask(before: Reading, branch: string | null): ReturnType<Aftermath["repair"]> {
+    const { file, stores } = this;
+    const reading = file.read();
     const task = reading && !reading.error ? reading.task : undefined;
-    const contract = task && this.stores.contractStatus(task).contract;
-    const isSameTask = task !== undefined && identityOf(task) === identityOf(approved);
+    const contract = task && stores.contractStatus(task).contract;
+    const isSameTask = task !== undefined && identityOf(task) === identityOf(before.task);
     if (isSameTask && contract === "approved") return undefined;
     // Either may be a person's doing, and then the file is as it should be.
-    if (branchKeyOf(this.codebase.folder) !== branch)
-      throw new TaskError("Another branch was checked out, which does not have the approved task.", "needs_person");
+    if (this.branch !== branch)
+      throw new TaskError(
+        `Another branch was checked out, without the approved task. Switch back to ${branch ?? "the earlier commit"}.`,
+        "needs_person",
+      );
     if (task && !isSameTask && contract !== "unapproved")
       throw new TaskError("The task file now holds another approved task.", "needs_person");
-    return { copy: await this.lifecycle.restore() };
+    if (isSameTask || reading?.list) return { copy: await this.lifecycle.restore() };
+
+    // The approved text lacks the notes that were written since.
+    let copy;
+    await file.replace(before.text, (old) => (copy = stores.folder.keepCopy("replaced", old)));
+    // A person may have edited the task in the panel during the turn.
+    if (stores.contractStatus(before.task).contract === "changed") await this.lifecycle.restore();
+    return { copy };
   }
 }

@@ -29,7 +29,8 @@ export async function rereadTree(root: string, earlier: Tree, edited: string[]):
   const files = new Map(earlier.files);
   const folders = paths.map((file) => `${file}/`);
   const isEdited = (file: string): boolean => paths.includes(file) || folders.some((each) => file.startsWith(each));
-  for (const file of paths.every((each) => files.has(each)) ? paths : files.keys()) if (isEdited(file)) files.delete(file);
+  for (const file of paths.every((each) => files.has(each)) ? paths : files.keys())
+    if (isEdited(file)) files.delete(file);
 
   const part = await reading;
   const isSameCommit = part.head === earlier.head && part.branch === earlier.branch;

@@ -147,6 +147,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
     kind: z.literal("loop"),
+    worktree: text,
     agent: text,
     command: text,
     limits: z.object({ rounds: z.number(), minutes: z.number(), roundMinutes: z.number() }),

@@ -22,6 +22,7 @@ import {
 } from "../files/tickets";
 import { checkoutsOf } from "../files/worktrees";
 import { EvidenceFolder } from "./evidence-folder";
+import { twinOfTicket } from "./held-by-loop";
 
 export const DEFAULT_LEASE_MINUTES = 60;
 
@@ -85,7 +86,10 @@ export class TaskLock {
     const tickets = this.tickets(task).filter(
       (ticket) => ticket.claim && isLive(ticket) && (name ?? ticket.claim.name) === ticket.claim.name,
     );
-    tickets.forEach(remove);
+    for (const ticket of tickets) {
+      remove(ticket);
+      if (fs.existsSync(twinOfTicket(ticket.path))) remove({ path: twinOfTicket(ticket.path) });
+    }
     return tickets[0] ? holderOf(tickets[0]) : null;
   }
 
