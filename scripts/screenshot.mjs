@@ -1,4 +1,4 @@
-// Takes the README's screenshot in the real editor.
+// Takes the README's picture in the real editor: an agent has called the task done, and its check fails.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -9,25 +9,58 @@ import { root } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "task-state-"));
-const settings = { ...TEST_SETTINGS, "taskState.revealTerminal": "never", "breadcrumbs.enabled": false };
+const project = copyExample(path.join(scratch, "customer-export"));
+
+function edit(file, change) {
+  const target = path.join(project, file);
+  fs.writeFileSync(target, change(fs.readFileSync(target, "utf8")));
+}
+
+async function takePicture(editor) {
+  const { page } = editor;
+  // Small enough to be read at the width of a README.
+  await page.setViewportSize({ width: 1000, height: 620 });
+  await editor.sees("approve the task");
+  await editor.resizeSidebar(400);
+  await editor.button("Approve and Run").click();
+  await editor.dialog("Approve and Run");
+  await editor.sees("2 failed");
+  await editor.button("Resume Agent").waitFor();
+
+  // The agent makes a fix that does not work.
+  edit("src/export.js", (code) => code.replace("String(value)", 'String(value).replaceAll(",", " ")'));
+  await editor.button("Run Checks").click();
+  await editor.sees("Attempts: 1 of 2");
+  await editor.button("Resume Agent").waitFor();
+
+  // It then ticks every box, and calls the task done.
+  edit("TASK_STATE.md", (task) => task.replaceAll("[ ]", "[x]").replace("Status: active", "Status: done"));
+  await editor.sees("Status: done");
+  await editor.command("Open Task File");
+  // The states above the file's lines are drawn later than the panel.
+  await page.locator(".codelens-decoration", { hasText: "passed, not proven" }).waitFor();
+  await page.locator(".codelens-decoration", { hasText: "failed" }).nth(1).waitFor();
+
+  await page.mouse.move(990, 300);
+  await page.screenshot({ path: path.join(root, "media", "screenshot.png") });
+}
+
 const server = await startCodeServer({
   scratch,
   vsix: [buildVsix()],
-  settings,
+  settings: {
+    ...TEST_SETTINGS,
+    "taskState.revealTerminal": "never",
+    "breadcrumbs.enabled": false,
+    "editor.wordWrap": "on",
+  },
   env: { TASKSTATE_HOME: path.join(scratch, "home") },
 });
 const browser = await launchBrowser();
-const editor = await Editor.open(browser, server.url, copyExample(path.join(scratch, "customer-export")));
-await editor.sees("approve the task");
-await editor.resizeSidebar(400);
-await editor.command("Open Task File");
-await editor.command("Run Acceptance Tests");
-await editor.dialog("Approve and Run");
-await editor.sees("2 failed");
-await editor.page.locator(".codelens-decoration", { hasText: "passed" }).waitFor();
-await editor.page.locator(".codelens-decoration", { hasText: "Running" }).waitFor({ state: "hidden" });
-await editor.page.mouse.click(1000, 790);
-await editor.page.screenshot({ path: path.join(root, "media", "screenshot.png") });
-await browser.close();
-await server.stop();
-fs.rmSync(scratch, { recursive: true, force: true });
+try {
+  await takePicture(await Editor.open(browser, server.url, project));
+} finally {
+  await browser.close();
+  await server.stop();
+  fs.rmSync(scratch, { recursive: true, force: true });
+}
