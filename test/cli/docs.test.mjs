@@ -6,17 +6,14 @@ import { contractOf } from "../../src/judge/contract";
 import { nextOf } from "../../src/judge/verdict";
 import { draftPrompt } from "../../src/present/draft-prompt";
 import { readTask } from "../../src/task/read";
-import { CLI, LAMP, repository, TASK } from "../support/project.mjs";
+import { example, fakeFix, fixExample, LAMP, repository, TASK, task as taskText } from "../support/project.mjs";
+import { follow } from "../support/transcript.mjs";
 
 const doc = (name) => fs.readFileSync(path.join(root, name), "utf8");
 const fences = (text, language) =>
   [...text.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, "gm"))].map((match) => match[1]);
 const PAGES = ["README.md", ...fs.readdirSync(path.join(root, "docs")).map((name) => `docs/${name}`)];
 const { contributes, name, version, scripts } = JSON.parse(doc("package.json"));
-
-/** Runs a script in which `taskstate`, with or without `npx`, is the built CLI. */
-const script = (project, text) =>
-  project.shell(`set -e\ntaskstate() { "${process.execPath}" "${CLI}" "$@"; }\nnpx() { "$@"; }\n${text}`);
 
 test("the two syntaxes in the manual are the same task, and the other examples read cleanly", () => {
   const [markdown, record] = ["markdown", "yaml"].map((language) =>
@@ -41,10 +38,47 @@ test("the two syntaxes in the manual are the same task, and the other examples r
   expect(proof.problems).toEqual([]);
 });
 
-test("the session in the manual goes as shown", () => {
-  const project = repository({ "notes.txt": "" });
-  for (const [, command, output] of fences(doc("docs/cli.md"), "console")[0].matchAll(/^\$ (.*)\n(.*)/gm))
-    expect(script(project, command)).toContain(output);
+const withCheck = (check, files) => repository({ ...files, [TASK]: taskText([["It works", check]]) }).approve();
+
+/** A project with an agent whose first fix is wrong, and whose second is right. */
+function withAgent() {
+  const agent = "if git diff --quiet src; then cp ../wrong.js src/export.js; else cp ../right.js src/export.js; fi";
+  return example().write({
+    "../agent.sh": agent,
+    "../wrong.js": fakeFix(example()).read("src/export.js"),
+    "../right.js": fixExample(example()).read("src/export.js"),
+  });
+}
+
+/** For each page, the project that its terminal examples start in. */
+const SCENES = {
+  "docs/agents.md": () => example(),
+  "docs/checks.md": () => withCheck("node build.js | tail -5; echo finished", { "build.js": "process.exit(1);" }),
+  "docs/cli.md": () => repository({ "notes.txt": "" }),
+  "docs/findings.md": () => example().approve().replace("test/commas.test.js", 'test("', 'test.skip("'),
+  "docs/loop.md": () => withAgent().approve(),
+  "docs/other-tools.md": () => {
+    const story = { id: "US-1", title: "Sort by date", passes: true, check: "npm test" };
+    return repository({ "prd.json": JSON.stringify({ branchName: "sort", userStories: [story] }) });
+  },
+  "docs/prompt.md": () => example().approve(),
+  "docs/protection.md": () => example().approve().replace(TASK, "node --test test/commas.test.js", "true"),
+  "docs/runners.md": () => withCheck("node --test", { "a.test.js": 'require("node:test").skip("a", () => {});' }),
+  "docs/verdicts.md": () => {
+    const project = repository(LAMP).approve();
+    project.ok("run");
+    project.ok("finish", "--yes");
+    return project.commit();
+  },
+  "docs/worktrees.md": () => example().approve(),
+};
+
+// The tutorial has a test of its own.
+const pagesWithTerminal = PAGES.filter((page) => page !== "docs/tutorial.md" && doc(page).includes("```console"));
+
+test.each(pagesWithTerminal)("the terminal examples in %s go as shown", (page) => {
+  const examples = doc(page).match(/^```console\n[^]*?^```/gm);
+  follow(SCENES[page](), examples.join("\n"));
 });
 
 test("the manual names every command, flag, JSON field and setting, and none that is gone", () => {
