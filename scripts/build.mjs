@@ -35,6 +35,17 @@ const sharedFs = {
   },
 };
 
+/** esbuild leaves regular expressions as typed. One letter beyond ASCII makes V8 hold the whole bundle at twice the size. */
+const onlyAscii = {
+  name: "only-ascii",
+  setup: (build) =>
+    build.onEnd(() => {
+      const file = path.join(dist, "cli-main.js");
+      const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+      fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/[\x80-\uffff]/g, escaped));
+    }),
+};
+
 const shared = {
   absWorkingDir: root,
   bundle: true,
@@ -82,7 +93,11 @@ const inChunks = {
 
 const builds = [
   { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  { ...node, entryPoints: { "cli-main": "src/core-bundle.ts", "cli-mcp": "src/agents/mcp-sdk.ts" } },
+  {
+    ...node,
+    plugins: [...node.plugins, onlyAscii],
+    entryPoints: { "cli-main": "src/core-bundle.ts", "cli-mcp": "src/agents/mcp-sdk.ts" },
+  },
   { ...node, entryPoints: { extension: "src/extension/extension.ts" }, ...(debug ? {} : inChunks) },
   {
     ...shared,

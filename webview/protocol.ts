@@ -49,6 +49,8 @@ export type ToPanel =
   | ({ type: "settled"; id: number } & Answer)
   | { type: "announce"; text: string };
 
+// These are built on first use, since the CLI shares their bundle.
+
 const target = z.object({
   field: z.enum(["criteria", "steps"]),
   index: z.number(),
@@ -56,94 +58,100 @@ const target = z.object({
   revision: z.string(),
 });
 
-const action = z.discriminatedUnion("name", [
-  z.object({
-    name: z.enum([
-      "runAll",
-      "runStale",
-      "cancelRun",
-      "prove",
-      "pinTests",
-      "approve",
-      "reviewContract",
-      "restore",
-      "retry",
-      "adopt",
-      "breakLock",
-      "leaveWorktree",
-      "openWorktree",
-      "review",
-      "setStatus",
-      "assignCheck",
-      "copyDescription",
-      "compareWithDisk",
-      "olderHistory",
-      "leaveScreen",
-      "disconnect",
-      "resume",
-      "loop",
-      "stopLoop",
-      "showLoopOutput",
-      "moveBase",
-      "connect",
-      "manageTrust",
-    ]),
-    argument: z.optional(z.undefined()),
-  }),
-  z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
-  z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
-  z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
-  z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog"]), argument: z.number() }),
-  z.object({
-    name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
-    argument: z.string(),
-  }),
-]);
+const action = z.lazy(() =>
+  z.discriminatedUnion("name", [
+    z.object({
+      name: z.enum([
+        "runAll",
+        "runStale",
+        "cancelRun",
+        "prove",
+        "pinTests",
+        "approve",
+        "reviewContract",
+        "restore",
+        "retry",
+        "adopt",
+        "breakLock",
+        "leaveWorktree",
+        "openWorktree",
+        "review",
+        "setStatus",
+        "assignCheck",
+        "copyDescription",
+        "compareWithDisk",
+        "olderHistory",
+        "leaveScreen",
+        "disconnect",
+        "resume",
+        "loop",
+        "stopLoop",
+        "showLoopOutput",
+        "moveBase",
+        "connect",
+        "manageTrust",
+      ]),
+      argument: z.optional(z.undefined()),
+    }),
+    z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
+    z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
+    z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
+    z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog"]), argument: z.number() }),
+    z.object({
+      name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
+      argument: z.string(),
+    }),
+  ]),
+);
 
 const values = z.nullable(z.object({ text: z.string(), detail: z.string() }));
 
 /** These approve or sign, so they are no commands: any extension, and some agents, can call a command. */
-const request = z.discriminatedUnion("name", [
-  z.object({ name: z.literal("tick"), target, checked: z.boolean() }),
-  z.object({
-    name: z.literal("change"),
-    change: z.object({
-      field: z.enum(EDITABLE_FIELDS),
-      index: z.number(),
-      was: values,
-      to: values,
-      over: z.optional(values),
-      moveTo: z.optional(z.number()),
+const request = z.lazy(() =>
+  z.discriminatedUnion("name", [
+    z.object({ name: z.literal("tick"), target, checked: z.boolean() }),
+    z.object({
+      name: z.literal("change"),
+      change: z.object({
+        field: z.enum(EDITABLE_FIELDS),
+        index: z.number(),
+        was: values,
+        to: values,
+        over: z.optional(values),
+        moveTo: z.optional(z.number()),
+      }),
     }),
-  }),
-  z.object({
-    name: z.literal("placeHeading"),
-    title: z.string(),
-    line: z.number(),
-    field: z.enum(["goal", "criteria"]),
-  }),
-  z.object({ name: z.literal("makeGuard"), target }),
-  z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
-  z.object({ name: z.enum(["undo", "withdraw"]) }),
-  z.object({ name: z.literal("sendBack"), why: z.string() }),
-  z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
-  z.object({ name: z.literal("readIssue"), text: z.string() }),
-  z.object({
-    name: z.literal("create"),
-    title: z.string(),
-    goal: z.string(),
-    description: z.string(),
-    criteria: z.array(z.object({ text: z.string(), check: z.string() })),
-    command: z.optional(z.string()),
-  }),
-]);
+    z.object({
+      name: z.literal("placeHeading"),
+      title: z.string(),
+      line: z.number(),
+      field: z.enum(["goal", "criteria"]),
+    }),
+    z.object({ name: z.literal("makeGuard"), target }),
+    z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
+    z.object({ name: z.enum(["undo", "withdraw"]) }),
+    z.object({ name: z.literal("sendBack"), why: z.string() }),
+    z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
+    z.object({ name: z.literal("readIssue"), text: z.string() }),
+    z.object({
+      name: z.literal("create"),
+      title: z.string(),
+      goal: z.string(),
+      description: z.string(),
+      criteria: z.array(z.object({ text: z.string(), check: z.string() })),
+      command: z.optional(z.string()),
+    }),
+  ]),
+);
 
-export const fromPanel = z.discriminatedUnion("type", [
-  z.object({ type: z.literal("ready") }),
-  /** `task` names the task that was on show, which may not be the one in use by now. */
-  z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
-  z.object({ type: z.literal("action"), action }),
-]);
+export const fromPanel = z.lazy(() =>
+  z.discriminatedUnion("type", [
+    z.object({ type: z.literal("ready") }),
+    /** `task` names the task that was on show, which may not be the one in use by now. */
+    z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
+    z.object({ type: z.literal("action"), action }),
+  ]),
+);
 
 export type FromPanel = z.infer<typeof fromPanel>;
 

@@ -1,4 +1,3 @@
-import { createInterface } from "node:readline/promises";
 import { TaskError } from "../task/errors";
 import { LOOP_VARIABLE } from "../workspace/places";
 
@@ -36,6 +35,7 @@ export function refuseAgents(refusal = REFUSAL): void {
 export const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 
 export async function ask(question: string): Promise<string> {
+  const { createInterface } = await import("node:readline/promises");
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
   try {
     const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("n")));

@@ -34,7 +34,8 @@ export function loadBundle(file: string, saveCache: boolean): unknown {
   const cache = path.join(folder, `${process.version}-${process.arch}-${size}-${ctimeMs}`);
   const cachedData = readCache(cache);
   const isDamaged = !cachedData && fs.existsSync(cache);
-  const script = new Script(`(function (module, require, __dirname) {${fs.readFileSync(file, "utf8")}\n})`, {
+  // The build leaves only ASCII in the bundle.
+  const script = new Script(`(function (module, require, __dirname) {${fs.readFileSync(file, "latin1")}\n})`, {
     filename: file,
     cachedData,
   });

@@ -110,11 +110,7 @@ export function criterionResultLines({ criteria, verification }: Snapshot): stri
 }
 
 export function afterRunLines(snapshot: Snapshot): string[] {
-  const ofProof = {
-    ...snapshot,
-    findings: snapshot.findings.filter(({ kind, run }) => run !== null || kind === "unproven"),
-  };
-  return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(ofProof))];
+  return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(snapshot))];
 }
 
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {

@@ -9,6 +9,7 @@ import { messageOf, TaskError } from "../task/errors";
 import { taskFromIssue, type IssueTask } from "../task/issue";
 import { readIssueText } from "../task/issue-text/input";
 import { MAX_ITEMS } from "../task/limits";
+import type { NewTask } from "../task/template";
 import { reflow } from "../task/model";
 import {
   branchTaskNameIn,
@@ -48,6 +49,21 @@ async function issueFrom(file: string): Promise<IssueTask> {
     if (errorCode(error) === "EISDIR") throw new TaskError(`${name} is a folder. Give a file with the issue's text.`);
     throw new TaskError(`${name} could not be read: ${messageOf(error)}`);
   }
+}
+
+type NewCriteria = NonNullable<NewTask["criteria"]>;
+
+/** One with the words of an issue's criterion gives that its check. */
+function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
+  const isSame = (one: { text: string }, other: { text: string }): boolean =>
+    reflow(one.text).toLowerCase() === reflow(other.text).toLowerCase();
+  return [
+    ...ofIssue.map((criterion) => ({
+      ...criterion,
+      check: own.find((each) => isSame(each, criterion))?.check ?? criterion.check,
+    })),
+    ...own.filter((each) => !ofIssue.some((criterion) => isSame(each, criterion))),
+  ];
 }
 
 /** What an agent in this folder types to reach this CLI and this task. */
@@ -92,7 +108,7 @@ export function addTaskCommands(program: Command): void {
         // An issue of one sentence has only its goal, which stays as the title if another is given.
         title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
         description: issue?.description,
-        criteria: [...(issue?.criteria ?? []), ...criteria],
+        criteria: withOwnCriteria(issue?.criteria ?? [], criteria),
         requiresProof: issue !== undefined || criteria.some(({ check }) => check),
         command: verify,
       });

@@ -41,7 +41,8 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
     (a, b) =>
       Number(!a.text) - Number(!b.text) ||
       Math.max(a.rank ?? 0, 0) - Math.max(b.rank ?? 0, 0) ||
-      (b.date ?? "").localeCompare(a.date ?? "") ||
+      // Not `localeCompare`, whose first call takes longer than reading the file.
+      Number((b.date ?? "") > (a.date ?? "")) - Number((b.date ?? "") < (a.date ?? "")) ||
       (a.rank ?? 0) - (b.rank ?? 0),
   );
   if (best && next?.text && next.rank === best.rank && reflow(next.text) !== reflow(best.text)) {

@@ -1,14 +1,16 @@
 // Names that the table has no row for, since they are a plural or have a word more: "Objectifs", "Risk boundaries".
 import { NAMES, wordsOf, type Meaning, type Topic } from "./synonyms";
 
+// Every start reads a title through this file, and a pattern with \p takes a millisecond to compile. So it has ranges.
+
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/).map((word) => stem(word)));
 
 /** Takes the ending off a plural, or off a case in Russian. Both sides of a comparison go through it. */
 function stem(word: string): string {
   return word
     .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .replace(/(?<=\p{L}{3})(?:e?s|e|[аеиоуыьюя]+)$/u, "");
+    .replace(/[\u0300-\u036f]/g, "")
+    .replace(/(?<=\D{3})(?:e?s|e|[аеиоуыьюя]+)$/, "");
 }
 
 /** These never change what a name means, on either side of it. */
@@ -30,8 +32,8 @@ const TAKES_PLAIN_WORDS = new Set<Topic>([...TAKES_ANY_WORD, "description", "cri
 const RANK = 3;
 const MOST_OTHER_WORDS = 2;
 
-const CHINESE = /\p{Script=Han}/u;
-const chineseWords = /\p{Script=Han}{1,2}|\P{Script=Han}+/gu;
+const CHINESE = /[\u3400-\u9fff]/;
+const chineseWords = /[\u3400-\u9fff]{1,2}|[^\u3400-\u9fff]+/g;
 
 /** Chinese has no spaces, and most of its words have two characters. */
 const partsOf = (name: string): string[] =>

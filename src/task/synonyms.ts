@@ -92,11 +92,9 @@ export interface Meaning {
   exact: boolean;
 }
 
-const squeeze = (name: string): string =>
-  name
-    .toLowerCase()
-    .normalize("NFD")
-    .replace(/[^\p{L}\p{N}]/gu, "");
+const NOT_WORDS = /[^\p{L}\p{N}]+/gu;
+
+const squeeze = (name: string): string => name.toLowerCase().normalize("NFD").replace(NOT_WORDS, "");
 const names = (row: string): string[] => row.split(/,\s*/);
 
 export const NAMES = (Object.entries(TOPICS) as [Topic, string][]).flatMap(([topic, row]) =>
@@ -124,12 +122,14 @@ const details = new Map(
 
 /** Lower-case words, without numbering, emoji or a note in brackets. */
 export function wordsOf(label: string): string {
-  return label
-    .slice(0, 200)
-    .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+  const start = label.slice(0, 200);
+  const rest = start.slice(1);
+  // The pattern is slow to compile, and most labels have no capital inside.
+  const spaced = rest === rest.toLowerCase() ? start : start.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
+  return spaced
     .toLowerCase()
     .replace(/[(（][^)）]*[)）]/g, " ")
-    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .replace(NOT_WORDS, " ")
     .replace(/^(?:[\d ]+|[一二三四五六七八九十]+ |[ivx]+ )/, "")
     .trim();
 }
@@ -168,7 +168,7 @@ export function keyMeaning(key: string): Meaning | undefined {
 
 function leadingMeaning(name: string): Meaning | undefined {
   // Chinese and Japanese put no spaces between words.
-  const parts = name.split(/ |(?<=\p{Script=Han})/u).slice(0, 8);
+  const parts = name.split(/ |(?<=[\u3400-\u9fff])/).slice(0, 8);
   const lead = parts.map((_, index) => parts.slice(0, index + 1).join("")).findLast((name) => openEnded.has(name));
   return lead ? meanings.get(lead) : undefined;
 }

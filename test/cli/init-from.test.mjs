@@ -60,3 +60,9 @@ test.each([
   expect(project.cli("init", "--from", "issue")).toMatchObject({ code: 2, err: expect.stringMatching(message) });
   expect(project.exists(TASK)).toBe(false);
 });
+
+test("a criterion with the words of the issue's gives that one its check", () => {
+  const project = new Project().write({ "issue.md": ISSUE });
+  project.ok("init", "--from", "issue.md", "--criterion", "__init__.py lists src/**/*.py", "--check", "make");
+  expect(project.status().criteria).toMatchObject([{ check: "make" }]);
+});

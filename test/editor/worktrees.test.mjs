@@ -42,7 +42,7 @@ test("the main window follows each worktree's task, and runs and compares in the
 
   main.git("worktree", "remove", "--force", beside.dir);
   await row("beside").waitFor({ state: "detached" });
-  await editor.headline("0 of 1");
+  await editor.sees("0 of 1 proven");
 });
 
 test("a moved project gets its approval back with one answer", async () => {

@@ -38,6 +38,8 @@ function environment(marker: string): NodeJS.ProcessEnv {
     ...process.env,
     // Python trusts its bytecode after a same-size edit within one second, and would test the old code.
     PYTHONDONTWRITEBYTECODE: "1",
+    // Its notice would end up in the excerpt of a failure.
+    npm_config_update_notifier: "false",
     // These describe our own process, and would change how a check's Node or Electron behaves.
     ELECTRON_RUN_AS_NODE: undefined,
     NODE_TEST_CONTEXT: undefined,

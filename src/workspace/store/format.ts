@@ -4,6 +4,8 @@ import { UNSEEN_PARTS } from "../../task/as-approved";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
 
+// Parts that most histories lack are built on first use, which shortens every start.
+
 export const FORMAT_VERSION = 2;
 
 const text = z.string();
@@ -12,17 +14,21 @@ const maybeText = z.nullable(text);
 const maybeNumber = z.nullable(z.number());
 const stamp = { at: text, order: z.number() };
 const version = z.object({ program: text, tests: text });
-const boxes = z.array(z.object({ key: text, text, twin: z.optional(z.object({ place: text, details: texts })) }));
+const boxes = z.lazy(() =>
+  z.array(z.object({ key: text, text, twin: z.optional(z.object({ place: text, details: texts })) })),
+);
 
 const pinnedFiles = z.array(z.tuple([text, maybeText]));
-const failures = z.array(
-  z.object({
-    name: text,
-    message: maybeText,
-    file: maybeText,
-    line: maybeNumber,
-    isAssertion: z.optional(z.boolean()),
-  }),
+const failures = z.lazy(() =>
+  z.array(
+    z.object({
+      name: text,
+      message: maybeText,
+      file: maybeText,
+      line: maybeNumber,
+      isAssertion: z.optional(z.boolean()),
+    }),
+  ),
 );
 
 const commandResult = {
@@ -43,48 +49,56 @@ const commandResult = {
 
 const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run", "test_vanished"]);
 const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber };
-const baseline = z.discriminatedUnion("result", [
+const baseline = z.lazy(() =>
+  z.discriminatedUnion("result", [
+    z.object({
+      ...ofBaseline,
+      result: z.literal("fails"),
+      why: z.enum(["test_failed", "not_loaded", "timed_out", "exit_code"]),
+    }),
+    z.object({
+      ...ofBaseline,
+      result: z.literal("passes"),
+      why: z.enum(["passed", "no_code_changed", "may_see_change"]),
+    }),
+    z.object({ ...ofBaseline, result: z.literal("unknown"), why: doubt }),
+  ]),
+);
+const approvedTests = z.lazy(() =>
   z.object({
-    ...ofBaseline,
-    result: z.literal("fails"),
-    why: z.enum(["test_failed", "not_loaded", "timed_out", "exit_code"]),
+    result: z.enum(["pass", "fail", "none", "unknown"]),
+    doubt: z.nullable(doubt),
+    detail: maybeText,
+    run: maybeNumber,
+    failures,
+    edited: texts,
   }),
-  z.object({
-    ...ofBaseline,
-    result: z.literal("passes"),
-    why: z.enum(["passed", "no_code_changed", "may_see_change"]),
-  }),
-  z.object({ ...ofBaseline, result: z.literal("unknown"), why: doubt }),
-]);
-const approvedTests = z.object({
-  result: z.enum(["pass", "fail", "none", "unknown"]),
-  doubt: z.nullable(doubt),
-  detail: maybeText,
-  run: maybeNumber,
-  failures,
-  edited: texts,
-});
+);
 
-const agentWork = z.object({
-  outcome: z.enum(AGENT_OUTCOMES),
-  exitCode: maybeNumber,
-  durationMs: z.number(),
-  lastWords: maybeText,
-  retryAfterMs: maybeNumber,
-  usage: z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }),
-  log: maybeNumber,
-  changed: texts,
-  changedCount: z.number(),
-  ticked: z.number(),
-  restored: z.nullable(z.object({ copy: maybeText })),
-});
-const roundResult = z.object({
-  verdict: z.enum(["in_progress", "needs_review", "hand_back", "done"]),
-  progress: text,
-  isProgress: z.boolean(),
-  findings: z.number(),
-  failure: z.nullable(z.object({ text, run: z.number(), hasPatch: z.boolean() })),
-});
+const agentWork = z.lazy(() =>
+  z.object({
+    outcome: z.enum(AGENT_OUTCOMES),
+    exitCode: maybeNumber,
+    durationMs: z.number(),
+    lastWords: maybeText,
+    retryAfterMs: maybeNumber,
+    usage: z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }),
+    log: maybeNumber,
+    changed: texts,
+    changedCount: z.number(),
+    ticked: z.number(),
+    restored: z.nullable(z.object({ copy: maybeText })),
+  }),
+);
+const roundResult = z.lazy(() =>
+  z.object({
+    verdict: z.enum(["in_progress", "needs_review", "hand_back", "done"]),
+    progress: text,
+    isProgress: z.boolean(),
+    findings: z.number(),
+    failure: z.nullable(z.object({ text, run: z.number(), hasPatch: z.boolean() })),
+  }),
+);
 
 export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({
@@ -180,40 +194,42 @@ const contract = z.object({
   requiresProof: z.boolean(),
 });
 
-const signed = z.object({
-  fingerprint: text,
-  tracked: z.boolean(),
-  repository: z.nullable(z.object({ branch: maybeText, head: maybeText, base: maybeText })),
-  changes: z.array(
-    z.object({
-      file: text,
-      status: z.enum(["added", "modified", "deleted"]),
-      added: z.number(),
-      removed: z.number(),
-      isTest: z.boolean(),
-      preexisting: z.boolean(),
-    }),
-  ),
-  accepted: z.array(
-    z.object({
-      id: text,
-      kind: z.enum([
-        "out_of_scope",
-        "dependency",
-        "weakened_test",
-        "shallow_repair",
-        "repeated_attempt",
-        "unproven",
-        "flaky",
-      ]),
-      file: text,
-      line: z.number(),
-      message: text,
-      run: maybeNumber,
-      preexisting: z.boolean(),
-    }),
-  ),
-});
+const signed = z.lazy(() =>
+  z.object({
+    fingerprint: text,
+    tracked: z.boolean(),
+    repository: z.nullable(z.object({ branch: maybeText, head: maybeText, base: maybeText })),
+    changes: z.array(
+      z.object({
+        file: text,
+        status: z.enum(["added", "modified", "deleted"]),
+        added: z.number(),
+        removed: z.number(),
+        isTest: z.boolean(),
+        preexisting: z.boolean(),
+      }),
+    ),
+    accepted: z.array(
+      z.object({
+        id: text,
+        kind: z.enum([
+          "out_of_scope",
+          "dependency",
+          "weakened_test",
+          "shallow_repair",
+          "repeated_attempt",
+          "unproven",
+          "flaky",
+        ]),
+        file: text,
+        line: z.number(),
+        message: text,
+        run: maybeNumber,
+        preexisting: z.boolean(),
+      }),
+    ),
+  }),
+);
 
 export const decisionLine = z.discriminatedUnion("kind", [
   z.object({
@@ -268,17 +284,21 @@ export const decisionLine = z.discriminatedUnion("kind", [
 ]);
 
 /** What a finished task had changed since its base, and the findings that were accepted in that. */
-export const finishedWork = z.object({
-  v: z.literal(1),
-  base: maybeText,
-  files: pinnedFiles,
-  accepted: z.optional(texts),
-});
+export const finishedWork = z.lazy(() =>
+  z.object({
+    v: z.literal(1),
+    base: maybeText,
+    files: pinnedFiles,
+    accepted: z.optional(texts),
+  }),
+);
 
 /** The tests of a command's last run. */
-export const testList = z.object({
-  v: z.literal(1),
-  fingerprint: text,
-  passing: z.number(),
-  tests: z.array(z.object({ name: text, status: z.enum(["passed", "failed", "skipped"]) })),
-});
+export const testList = z.lazy(() =>
+  z.object({
+    v: z.literal(1),
+    fingerprint: text,
+    passing: z.number(),
+    tests: z.array(z.object({ name: text, status: z.enum(["passed", "failed", "skipped"]) })),
+  }),
+);
