@@ -15,7 +15,7 @@ import type { Problem, Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { unknownCodeState, UNTRACKED, type CodeState } from "./code/code-state";
 import { gitFailure, type Codebase, type Diff } from "./code/codebase";
-import { differingFiles } from "./code/working-tree";
+import { differingFrom } from "./code/reread";
 import { ownDrift, workBefore } from "./own-work";
 import type { Store } from "./store/store";
 import type { Stores } from "./store/stores";
@@ -177,7 +177,7 @@ export class Snapshots {
 
   private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] {
     const then = changedSince.has(fingerprint) || !state.git ? undefined : this.stores.folder.fileList(fingerprint);
-    if (then) changedSince.set(fingerprint, differingFiles(then, state.inputs).slice(0, 50));
+    if (then) changedSince.set(fingerprint, differingFrom(then, state.inputs).slice(0, 50));
     return changedSince.get(fingerprint) ?? [];
   }
 

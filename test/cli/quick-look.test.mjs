@@ -3,8 +3,8 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Versions } from "../../src/extension/versions";
-import { rereadTree } from "../../src/workspace/code/reread";
-import { readTree } from "../../src/workspace/code/working-tree";
+import { differingFrom, rereadTree } from "../../src/workspace/code/reread";
+import { differingFiles, readTree } from "../../src/workspace/code/working-tree";
 import { TaskService } from "../../src/workspace/service";
 import { LAMP, repository, TASK } from "../support/project.mjs";
 
@@ -25,15 +25,18 @@ test("reading only the edited paths gives the same tree as reading all, or no tr
   const project = repository({ "a.txt": "a", "src/b.js": "b", "src/deep/c.js": "c", ".gitignore": "*.log\n" });
   const contents = fc.constantFrom("a", "b", "c", "*.js", "line\r\n", null);
   let tree = await readTree(project.dir);
+  const start = new Map(tree.files);
   let shortcuts = 0;
   for (const [file, content] of fc.sample(fc.tuple(fc.constantFrom(...PATHS), contents), { seed: SEED, numRuns: 80 })) {
     const parent = file.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"));
     const inTheWay = parent.find((each) => project.exists(each) && fs.statSync(project.path(each)).isFile());
     fs.rmSync(project.path(inTheWay ?? file), { recursive: true, force: true });
     if (content !== null) project.write({ [file]: content });
+    differingFrom(start, tree.files);
     const quick = await rereadTree(project.dir, tree, [project.path(inTheWay ?? file)]);
     tree = await readTree(project.dir);
     if (quick) expect([file, quick]).toEqual([file, tree]);
+    if (quick) expect(differingFrom(start, quick.files)).toEqual(differingFiles(start, tree.files));
     shortcuts += Number(Boolean(quick));
   }
   expect(shortcuts).toBeGreaterThan(40);
@@ -69,4 +72,16 @@ test("the edits since a version are known only if none in between is missing", (
   versions.codeChanged();
   edit("", "e");
   expect(versions.of().editedSince(last)).toBeUndefined();
+});
+
+test("two listings differ in the same files, whatever their order", () => {
+  const listing = fc
+    .array(fc.tuple(fc.constantFrom(..."abcdef"), fc.constantFrom("1", "2")))
+    .map((all) => new Map(all));
+  fc.assert(
+    fc.property(listing, listing, (one, other) => {
+      expect(differingFiles(one, other)).toEqual([..."abcdef"].filter((file) => one.get(file) !== other.get(file)));
+    }),
+    { seed: SEED },
+  );
 });

@@ -58,8 +58,8 @@ export async function readChanges(
   root: string,
   base: FileIds,
   tree: Tree,
+  files = differingFiles(base, tree.files),
 ): Promise<{ changes: FileChange[]; unread: string[] }> {
-  const files = differingFiles(base, tree.files);
   // If the budget runs out, it runs out on the files that the rules care least about.
   const mattersMost = new Set(files.filter((file) => judgesTheCode(file) || isPackageFile(file) || SCRIPT.test(file)));
   const byWeight = [...mattersMost, ...files.filter((file) => !mattersMost.has(file))];

@@ -17,11 +17,11 @@ import { gitLine, ignoredPaths } from "./git";
 import { newlyExcluded } from "./local-excludes";
 import { isOwnChange } from "./own-writes";
 import { changesOfBase, changesSincePins, editedPins } from "./pins";
-import { rereadTree } from "./reread";
+import { differingFrom, rereadTree } from "./reread";
 import { TestFiles } from "./test-files";
 import { versionOf } from "./version";
 import { readPlainFolder } from "./walk";
-import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
+import { filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -131,7 +131,8 @@ export class Codebase {
     const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
       this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
     );
-    const changed = differingFiles(before, tree.files).map((file) => [file, before.get(file), tree.files.get(file)]);
+    const differing = differingFrom(before, tree.files);
+    const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);
     const pinned = pinsOf(decisions);
     const pins = pinned?.files ?? [];
@@ -139,7 +140,7 @@ export class Codebase {
     const found = await this.rememberDrift(
       [changed, pinsAtBase, contract.allow, contract.forbid, commands],
       async () => {
-        const { changes: all, unread } = await readChanges(root, before, tree);
+        const { changes: all, unread } = await readChanges(root, before, tree, differing);
         const changes = all.filter((change) => !isOwnChange(root, change));
         const changesSinceApproval =
           editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];

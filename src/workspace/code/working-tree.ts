@@ -164,7 +164,15 @@ export function fingerprintOf(manifest: FileIds): string {
 
 export function differingFiles(one: FileIds, other: FileIds): string[] {
   const files: string[] = [];
-  for (const [file, id] of one) if (other.get(file) !== id) files.push(file);
+  // Both are mostly in git's order, and walking side by side is far quicker than looking each path up.
+  const entries = other.entries();
+  let next = entries.next().value;
+  for (const [file, id] of one) {
+    while (next && next[0] !== file && !one.has(next[0])) next = entries.next().value;
+    const otherId = next?.[0] === file ? next[1] : other.get(file);
+    if (next?.[0] === file) next = entries.next().value;
+    if (otherId !== id) files.push(file);
+  }
   // With the same paths on both sides, which is usual, there is nothing more to find.
   const isSamePaths = one.size === other.size && files.every((file) => other.has(file));
   if (!isSamePaths) for (const file of other.keys()) if (!one.has(file)) files.push(file);
