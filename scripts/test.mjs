@@ -1,4 +1,5 @@
 // Lint, types, unit and CLI tests, the extension-host suite, and browser tests of the installed VSIX.
+// With --quick, only the unit tests.
 import {
   ensureChromium,
   ensureCodeServer,
@@ -11,7 +12,13 @@ import {
 } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
+const vitest = (project, ...only) => node(["node_modules/vitest/vitest.mjs", "run", "--project", project, ...only]);
+
 ensureDependencies();
+if (process.argv.includes("--quick")) {
+  vitest("core", "test/unit/");
+  process.exit(0);
+}
 const hasCodeServer = process.platform !== "win32";
 if (hasCodeServer) {
   await ensureCodeServer();
@@ -23,7 +30,6 @@ else console.log("conda-forge has no code-server for Windows, so the browser tes
 
 npm(["run", "--silent", "lint"]);
 buildVsix();
-const vitest = (project) => node(["node_modules/vitest/vitest.mjs", "run", "--project", project]);
 vitest("core");
 node(["test/host/launch.mjs"]);
 if (hasCodeServer) vitest("editor");

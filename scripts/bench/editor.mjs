@@ -33,6 +33,24 @@ async function open(server, length) {
   return { project, editor, frame };
 }
 
+/** From the click on its icon, in a new window that has settled. */
+const opening = (server) => async () => {
+  const project = repository({ [TASK]: task(criteria(50)) });
+  await approve(project);
+  const editor = await Editor.open(browser, server.url, project.dir, { view: false });
+  await editor.viewIcon.waitFor();
+  await sleep(12_000);
+  const start = performance.now();
+  await editor.showView();
+  // Playwright's own waiting backs off to half a second.
+  const shows = (frame) =>
+    frame.evaluate(() => document.querySelector("main")?.textContent.includes("The lamp is on.")).catch(() => false);
+  while (!(await Promise.all(editor.page.frames().slice(1).map(shows))).includes(true)) await sleep(20);
+  const time = performance.now() - start;
+  await editor.close();
+  return time;
+};
+
 /** From a write on disk until its text is in the panel's DOM. */
 const writing =
   ({ project, frame }) =>
@@ -77,18 +95,21 @@ async function clicking({ project, frame }, rounds) {
 }
 
 const [server, floor] = [await serve(vsixFile), await serve(helper("reference"))];
-const [ours, theirs] = [await open(server, 50), await open(floor, 50)];
 reportRatio(
-  "Write on disk to panel, 50 criteria",
-  await race(21, writing(ours), writing(theirs)),
-  "watch and post",
+  "Opening the view until the task shows",
+  await race(5, opening(server), opening(floor)),
+  "the reference extension",
   1.3,
 );
+const [ours, theirs] = [await open(server, 50), await open(floor, 50)];
+const [written, roundTrip] = await race(21, writing(ours), writing(theirs));
+reportRatio("Write on disk to panel, 50 criteria", [written, roundTrip], "the reference extension", 1.3);
+const ROUND_TRIP = "the reference's write to panel";
 await theirs.editor.close();
 await floor.stop();
 const clicks = await clicking(ours, 9);
 report("Click to box shown ticked", `next frame, ${clicks.shown} of 9`, "", "next frame", clicks.shown === 9);
-report("Click to file written", ms(clicks.time), "", "100 ms", clicks.time <= 100);
+reportRatio("Click to file written", [clicks.time, roundTrip], ROUND_TRIP, 1.1);
 await ours.editor.button("Constraint").click();
 const typed = await ours.frame.evaluate(async () => {
   const field = document.querySelector("textarea");
@@ -121,12 +142,18 @@ await long.frame.evaluate(() => {
 const [redraw] = await race(3, writing(long));
 const longClicks = await clicking(long, 3);
 const longest = await long.frame.evaluate(() => window.longest);
+reportRatio(
+  `The longest frame with 10,000 criteria, which redraw in ${ms(redraw)}`,
+  [longest, roundTrip],
+  ROUND_TRIP,
+  2.2,
+);
 report(
-  "The panel with 10,000 criteria",
-  `longest frame ${ms(longest)}; redraw ${ms(redraw)}`,
+  "Click to box shown ticked, 10,000 criteria",
+  `next frame, ${longClicks.shown} of 3`,
   "",
-  "no frame over 200 ms, ticks in the next",
-  longest <= 200 && longClicks.shown === 3,
+  "next frame",
+  longClicks.shown === 3,
 );
 await long.editor.close();
 await server.stop();
@@ -154,33 +181,5 @@ await watched.editor.close();
 
 await benchWorktrees(browser, probed.url, probeLog);
 
-async function activation(editor) {
-  await editor.sees("Light the lamp");
-  const count = logged(/^activation/gm);
-  await editor.command("Log Activation");
-  while (logged(/^activation/gm) === count) await sleep(100);
-  return Number(
-    probeLog
-      .read("log")
-      .match(/(?<=^activation ).+/gm)
-      .at(-1),
-  );
-}
-
-const activations = { "in a new window": [], "with the view open at start-up": [] };
-for (let round = 0; round < 7; round++) {
-  const [fresh, restored] = Object.values(activations);
-  const editor = await Editor.open(browser, probed.url, repository({ [TASK]: task(criteria(50)) }).dir, {
-    view: false,
-  });
-  await editor.page.locator('[id="task-state.task-state.taskState.progress"]').waitFor();
-  await editor.showView();
-  fresh.push(await activation(editor));
-  await editor.page.reload();
-  restored.push(await activation(editor));
-  await editor.close();
-}
-for (const [when, times] of Object.entries(activations))
-  report(`Activation ${when}`, ms(median(times)), "", "under 50 ms", median(times) < 50);
 await browser.close();
 await probed.stop();

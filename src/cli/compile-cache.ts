@@ -6,6 +6,9 @@ import { namesIn, stateHome } from "../workspace/places";
 
 const CHECKSUM_BYTES = 20;
 
+/** Each saves once. The later one compiles more. */
+const SAVERS = ["approve", "run"];
+
 function checksumOf(code: Buffer): Buffer {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- A hook that needs no bundle need not load it.
   const { createHash } = require("node:crypto") as typeof Crypto;
@@ -26,14 +29,17 @@ function readCache(cache: string): Buffer | undefined {
 
 /**
  * Loads a bundle with V8's compiled code from an earlier run, which shortens the start-up. Node does this itself only
- * from version 22. The cache is written only when asked or damaged, so that reading a task creates no file.
+ * from version 22. The cache is written only by `SAVERS` or when damaged, so that reading a task creates no file.
  */
-export function loadBundle(file: string, saveCache: boolean): unknown {
+export function loadBundle(file: string, command: string): unknown {
   const { size, ctimeMs } = fs.statSync(file);
   const folder = path.join(stateHome(), "compiled");
-  const cache = path.join(folder, `${process.version}-${process.arch}-${size}-${ctimeMs}`);
-  const cachedData = readCache(cache);
-  const isDamaged = !cachedData && fs.existsSync(cache);
+  const cacheOf = (saver: string): string =>
+    path.join(folder, `${process.version}-${process.arch}-${size}-${ctimeMs}-${saver}`);
+  const found = SAVERS.findLast((saver) => fs.existsSync(cacheOf(saver)));
+  const cachedData = found ? readCache(cacheOf(found)) : undefined;
+  const addsToIt = SAVERS.indexOf(command) > SAVERS.indexOf(found ?? "");
+  const cache = cacheOf(addsToIt ? command : (found ?? ""));
   // The build leaves only ASCII in the bundle.
   const script = new Script(`(function (module, require, __dirname) {${fs.readFileSync(file, "latin1")}\n})`, {
     filename: file,
@@ -54,6 +60,6 @@ export function loadBundle(file: string, saveCache: boolean): unknown {
       // The next start is only slower.
     }
   };
-  if (saveCache || isDamaged) process.once("exit", save);
+  if (addsToIt || (found && !cachedData)) process.once("exit", save);
   return bundle.exports;
 }

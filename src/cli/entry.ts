@@ -6,7 +6,7 @@ import type * as Main from "./main";
 // Built to `dist/cli.js`. Agents start it before every tool call, so the rest is a bundle of its own, loaded on demand.
 const args = process.argv.slice(2);
 const command = args[args[0] === "--file" ? 2 : 0] ?? "";
-const rest = () => loadBundle(path.join(__dirname, "cli-main.js"), ["approve", "run"].includes(command)) as typeof Main;
+const rest = () => loadBundle(path.join(__dirname, "cli-main.js"), command) as typeof Main;
 
 if (command === "hook" && !args.includes("--help") && !args.includes("-h"))
   void runHook(args, (call) => rest().answerHook(call));

@@ -51,6 +51,14 @@ function obeyed(output) {
   return resume ? [...commands, { name: "never resumed" }] : commands;
 }
 
+test("actionlint accepts the project's own workflow", async () => {
+  const { status, stdout } = spawnSync(await ensureActionlint(), [".github/workflows/test.yml"], {
+    cwd: root,
+    encoding: "utf8",
+  });
+  expect([status, stdout]).toEqual([0, ""]);
+});
+
 test("actionlint accepts the manual's workflow, and would notice a slip in it", async () => {
   const actionlint = await ensureActionlint();
   const lint = (input) => spawnSync(actionlint, ["-"], { input, encoding: "utf8" });

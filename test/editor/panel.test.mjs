@@ -275,3 +275,12 @@ test("in Restricted Mode a task can be read and ticked, and nothing runs", async
   await editor.sees("Checks do not run in Restricted Mode.", editor.page.locator(".notifications-toasts"));
   expect([project.exists("ran.txt"), project.states()]).toEqual([false, ["claimed"]]);
 });
+
+test("the manual opens from the installed extension, with its picture, and its links lead on", async () => {
+  const editor = await openEditor(repository({}, env).dir, { view: false });
+  await editor.command("Open Manual");
+  const picture = editor.panel.getByRole("img", { name: /not proven/ });
+  await expect.poll(() => picture.evaluate((image) => image.naturalWidth)).toBeGreaterThan(500);
+  await editor.panel.getByRole("link", { name: "The tutorial" }).click();
+  await expect.poll(() => editor.activeTab()).toContain("tutorial.md");
+});

@@ -61,8 +61,12 @@ export class Editor {
     }
   }
 
+  get viewIcon() {
+    return this.page.locator('.activitybar [aria-label^="Task State"]').first();
+  }
+
   showView() {
-    return this.page.locator('.activitybar [aria-label^="Task State"]').first().click();
+    return this.viewIcon.click();
   }
 
   close() {
