@@ -1,7 +1,6 @@
 // The words by which an agent's shell reaches the CLI, for a prompt to name.
-import fs from "node:fs";
 import path from "node:path";
-import { isInside, realPath, relativePath, resolveTask } from "../../workspace/places";
+import { isInside, isProgram, realPath, relativePath, resolveTask } from "../../workspace/places";
 import { installLauncher, launcherFile } from "./launcher";
 
 /** One word for a shell. On Windows that may be cmd, PowerShell or Git Bash, which all take `/` and double quotes. */
@@ -9,15 +8,6 @@ export function shellWord(word: string, platform = process.platform): string {
   const text = platform === "win32" ? word.replaceAll("\\", "/") : word;
   if (/^[\w./:+-]+$/.test(text)) return text;
   return platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */

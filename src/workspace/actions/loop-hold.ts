@@ -4,7 +4,7 @@ import { heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import { startWatchdog } from "../process/watchdog";
-import { makeTwin } from "../store/held-by-loop";
+import { makeTwin } from "../store/ticket-twin";
 import type { RunningMarks } from "../store/running";
 import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../store/task-lock";
 

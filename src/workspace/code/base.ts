@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { isApproval, type Decision } from "../../judge/events";
 import { TaskError } from "../../task/errors";
+import { textOf } from "../files/paths";
 import { applyArrivals } from "./arrivals";
 import { commitOf, git, gitLine, lines } from "./git";
-import { gitFoldersOf, textOf } from "./git-folders";
+import { gitFoldersOf } from "./git-folders";
 import { makesCommit, rebasedCommits, reflogOf } from "./history";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
 import { readCommit, type FileIds, type Tree } from "./working-tree";
@@ -44,7 +45,9 @@ export async function defaultBranch(root: string): Promise<{ name: string; refs:
 /** Whether a branch that exists is the default one, as far as git's files tell without starting it. */
 function isSurelyDefault(root: string, branch: string | null): boolean {
   const { shared } = gitFoldersOf(root);
-  const declared = textOf(path.join(shared, "refs/remotes/origin/HEAD"))?.replace("ref: refs/remotes/origin/", "");
+  const declared = textOf(path.join(shared, "refs/remotes/origin/HEAD"))
+    ?.trim()
+    .replace("ref: refs/remotes/origin/", "");
   return branch === (declared ?? USUAL_DEFAULTS[0]) && !fs.existsSync(path.join(shared, "reftable"));
 }
 

@@ -2,9 +2,10 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { textOf } from "../files/paths";
 import { diskPath } from "./file-names";
 import { git, gitLine, lines } from "./git";
-import { gitFoldersOf, textOf } from "./git-folders";
+import { gitFoldersOf } from "./git-folders";
 
 const LFS_VERSION = "version https://git-lfs.github.com/spec/v1\n";
 const LFS_POINTER_BYTES = 1024;

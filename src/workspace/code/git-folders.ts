@@ -1,15 +1,5 @@
-import fs from "node:fs";
 import path from "node:path";
-import { realPath, upward } from "../files/paths";
-
-export function textOf(file: string | Buffer): string | undefined {
-  try {
-    // An error costs far more than a look, and most of these files are not there.
-    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8").trim() : undefined;
-  } catch {
-    return undefined;
-  }
-}
+import { realPath, textOf, upward } from "../files/paths";
 
 /**
  * `own` has the checkout's index, and `shared` the objects and refs of all worktrees. This reads files, since it must
@@ -17,8 +7,8 @@ export function textOf(file: string | Buffer): string | undefined {
  */
 export function gitFoldersOf(root: string): { own: string; shared: string; isLinked: boolean } {
   const pointer = /^gitdir: (.+)/.exec(textOf(path.join(root, ".git")) ?? "")?.[1];
-  const own = path.resolve(realPath(root), pointer ?? ".git");
-  const common = textOf(path.join(own, "commondir"));
+  const own = path.resolve(realPath(root), pointer?.trim() ?? ".git");
+  const common = textOf(path.join(own, "commondir"))?.trim();
   return { own, shared: realPath(path.resolve(own, common ?? ".")), isLinked: common !== undefined };
 }
 

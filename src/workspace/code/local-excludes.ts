@@ -1,6 +1,6 @@
 // A rule in `.gitignore` shows in the diff. One in `.git` does not, so it could hide a new file from every finding.
-import fs from "node:fs";
 import path from "node:path";
+import { textOf } from "../files/paths";
 import { isByProduct, isOurs } from "./by-products";
 import { git, gitLine, records } from "./git";
 import { gitFoldersOf } from "./git-folders";
@@ -8,21 +8,15 @@ import { gitFoldersOf } from "./git-folders";
 /** Agents exclude their own settings and worktrees as they go. */
 const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
 
-function textOf(file: string): string {
-  try {
-    return fs.readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
-}
-
 /** The repository's own rules: `info/exclude`, and a `core.excludesFile` that its settings name. */
 export async function localExcludes(root: string): Promise<string[]> {
   const { shared } = gitFoldersOf(root);
-  const mayNameFile = /excludesfile/i.test(textOf(path.join(shared, "config")));
+  const mayNameFile = /excludesfile/i.test(textOf(path.join(shared, "config")) ?? "");
   const named = mayNameFile && (await gitLine(root, ["config", "--local", "--path", "core.excludesFile"]));
   const files = [...(named ? [path.resolve(root, named)] : []), path.join(shared, "info", "exclude")];
-  return files.flatMap((file) => textOf(file).split(/\r?\n/)).filter((line) => line.trim() && !line.startsWith("#"));
+  return files
+    .flatMap((file) => textOf(file)?.split(/\r?\n/) ?? [])
+    .filter((line) => line.trim() && !line.startsWith("#"));
 }
 
 /** The untracked files that only a rule added since `approved` hides. */

@@ -60,6 +60,25 @@ export function realPath(file: string): string {
   }
 }
 
+/** A small file of settings, or undefined if it cannot be read. */
+export function textOf(file: string | Buffer): string | undefined {
+  try {
+    // An error costs far more than a look, and most of these files are not there.
+    return fs.statSync(file, { throwIfNoEntry: false })?.isFile() ? fs.readFileSync(file, "utf8") : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isProgram(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
 /** A folder and each one above it. */
 export function upward(folder: string): string[] {
   const parent = path.dirname(folder);

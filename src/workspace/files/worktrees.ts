@@ -1,16 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gitRoot, namesIn, projectFolderOf, realPath } from "./paths";
+import { gitRoot, namesIn, projectFolderOf, realPath, textOf } from "./paths";
 
 // The hook before every edit loads this file, so it reads git's files and starts no process.
-
-function textOf(file: string): string | undefined {
-  try {
-    return fs.readFileSync(file, "utf8");
-  } catch {
-    return undefined;
-  }
-}
 
 const firstLine = (file: string): string | undefined => textOf(file)?.split(/\r?\n/)[0];
 

@@ -1,16 +1,7 @@
-import fs from "node:fs";
 import path from "node:path";
+import { isProgram } from "../files/paths";
 
 export type Shell = { kind: "posix"; file: string; options: string[] } | { kind: "cmd" };
-
-function isProgram(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.X_OK);
-    return fs.statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** Under SSH, bash would otherwise read `~/.bashrc` even for a script. */
 const bash = (file: string): Shell => ({ kind: "posix", file, options: ["--norc"] });

@@ -22,7 +22,7 @@ import {
 } from "../files/tickets";
 import { checkoutsOf } from "../files/worktrees";
 import { EvidenceFolder } from "./evidence-folder";
-import { twinOfTicket } from "./held-by-loop";
+import { twinOfTicket } from "./ticket-twin";
 
 export const DEFAULT_LEASE_MINUTES = 60;
 
