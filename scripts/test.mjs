@@ -1,5 +1,5 @@
 // Lint, types, unit and CLI tests, the extension-host suite, and browser tests of the installed VSIX.
-// With --quick, only the unit tests.
+// With --quick, only the unit tests, without the slow properties of edits.
 import {
   ensureChromium,
   ensureCodeServer,
@@ -16,7 +16,7 @@ const vitest = (project, ...only) => node(["node_modules/vitest/vitest.mjs", "ru
 
 ensureDependencies();
 if (process.argv.includes("--quick")) {
-  vitest("core", "test/unit/");
+  vitest("core", "test/unit/", "--exclude", "test/unit/edit*.test.mjs");
   process.exit(0);
 }
 const hasCodeServer = process.platform !== "win32";
