@@ -80,8 +80,8 @@ async function isDoneElsewhere(service: TaskService): Promise<boolean> {
 const urgency = ({ priority }: TaskSummary): number => rankOf(priority ?? "") ?? rankOf("medium") ?? 0;
 
 /**
- * Locks the most urgent task whose dependencies are met, unless the name still has open work here. Resolves to undefined
- * if none is free.
+ * Locks the most urgent task whose dependencies are met. Resolves to undefined if none is free. A name that holds a task
+ * gets another, since several agents may go by one name.
  */
 export async function takeNextTask(
   folder: string,
@@ -90,12 +90,6 @@ export async function takeNextTask(
 ): Promise<{ service: TaskService; holder: Holder } | undefined> {
   const open = (file: string): TaskService => new TaskService(file, { from: folder });
   const { tasks } = await summarise(await tasksToTake(folder), [projectRoot(folder)], open);
-  const isOwn = (task: TaskSummary): boolean => task.heldBy === reflow(name) && isFree({ ...task, heldBy: null });
-  const own = tasks
-    .filter(isOwn)
-    .map(({ file }) => open(file))
-    .find(({ taking }) => taking.isHeldHere);
-  if (own) return { service: own, holder: await own.taking.take(name, leaseMinutes) };
   for (const { file } of tasks.filter(isFree).sort((a, b) => urgency(a) - urgency(b))) {
     const service = open(file);
     const holder = (await isDoneElsewhere(service)) ? undefined : await service.taking.takeIfFree(name, leaseMinutes);

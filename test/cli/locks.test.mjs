@@ -34,8 +34,7 @@ test("the most urgent task whose dependencies are met is taken first, and then n
       e: "- Priority: P0\n- Status: blocked",
     }),
   );
-  expect(["Ada", "Ada"].map((name) => take(project, name))).toEqual(["c", "c"]);
-  expect([take(project, "Ada", "b"), take(project, "Bo")]).toEqual(["b", "a"]);
+  expect(["Ada", "Ada", "Bo"].map((name) => take(project, name))).toEqual(["c", "b", "a"]);
   expect(project.cli("take", "--as", "Cy").code).toBe(1);
   project.ok("tick", "1", "--file", "a.task.md");
   project.ok("release", "--as", "Ada");

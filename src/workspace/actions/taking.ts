@@ -40,11 +40,6 @@ export class Taking {
     return this.lock.holder(task) ?? holder;
   }
 
-  get isHeldHere(): boolean {
-    const holder = this.lock.holder(this.file.require().task);
-    return holder !== null && this.lock.isHere(holder);
-  }
-
   release(name: string): void {
     const { task } = this.file.require();
     if (this.lock.release(task, checked(name))) return;
