@@ -11,7 +11,7 @@ import {
   usageText,
   workText,
 } from "../src/present/loop";
-import type { Verdict } from "../src/judge/snapshot";
+import type { Snapshot } from "../src/judge/snapshot";
 import { Button, Icon, Link } from "./controls";
 import { Hint, List, Row, Section, When } from "./layout";
 import { Text } from "./text";
@@ -41,9 +41,9 @@ export function RunningLoop({ loop }: { loop: Loop }): VNode {
 }
 
 /** Why the loop stopped, for as long as that is the last thing that happened. */
-export function LoopEnding({ loop, verdict }: { loop: Loop; verdict: Verdict }): VNode | null {
-  if (!loop.isLatest || (loop.stopped === "done" && verdict !== "done")) return null;
-  const advice = adviceOn(loop);
+export function LoopEnding({ loop, snapshot }: { loop: Loop; snapshot: Snapshot }): VNode | null {
+  if (!loop.isLatest || (loop.stopped === "done" && snapshot.verdict !== "done")) return null;
+  const advice = adviceOn(loop, snapshot);
   const lastWords = advice && loop.rounds.at(-1)?.work?.lastWords;
   return (
     <Hint icon="hubot">

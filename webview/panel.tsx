@@ -38,7 +38,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       <Summary view={view} />
       {state.onDisk && <ChangedOnDisk differences={state.onDisk} />}
       {loop?.stopped === null && <RunningLoop loop={loop} />}
-      {loop?.stopped && <LoopEnding loop={loop} verdict={snapshot.verdict} />}
+      {loop?.stopped && <LoopEnding loop={loop} snapshot={snapshot} />}
       {hasNext && loop?.stopped !== null && <NextAction view={view} />}
       <SentBack view={view} />
       {view.canRun && <ProofHints snapshot={snapshot} />}

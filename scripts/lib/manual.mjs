@@ -12,6 +12,14 @@ const POINTER = "For the pictures and the whole manual, run **Task State: Open M
  */
 export function writeManual(dist) {
   for (const file of LINKED) fs.cpSync(path.join(root, file), path.join(dist, "manual", file), { recursive: true });
+  // The source is not packaged, so a link to it becomes text.
+  for (const name of fs.readdirSync(path.join(root, "docs"))) {
+    const page = path.join(dist, "manual", "docs", name);
+    fs.writeFileSync(
+      page,
+      fs.readFileSync(page, "utf8").replace(/\[([^\]]*)\]\(\.\.\/(?:src|test|scripts)\/[^)]*\)/g, "$1"),
+    );
+  }
   const details = fs
     .readFileSync(path.join(root, "README.md"), "utf8")
     .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, POINTER)

@@ -169,7 +169,8 @@ export function addDecisionCommands(program: Command): void {
     if (claims.length > 0)
       say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
     await asking.confirm("Finish the task?");
-    return `Finished.${keptIn(await asking.service.ending.finish(claims, workKey))}`;
+    const copy = await asking.service.ending.finish(claims, workKey);
+    return `Finished. "taskstate report" prints a description for the pull request.${keptIn(copy)}`;
   });
 
   decision("cancel", "end the task without finishing it", async (asking) => {

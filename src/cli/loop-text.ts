@@ -1,5 +1,6 @@
 import type { Round } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
+import type { Snapshot } from "../judge/snapshot";
 import { activityOf, adviceOn, endingText, roundLine, spentText } from "../present/loop";
 import { agentLogPath, toSecond } from "../present/wording";
 import { reflow } from "../task/model";
@@ -28,10 +29,10 @@ function headline(loop: Loop): string {
 }
 
 /** The last `most` rounds, and how the loop stands. */
-export function loopLines(loop: Loop, most = 10): string[] {
+export function loopLines(loop: Loop, snapshot: Snapshot | undefined, most = 10): string[] {
   const rounds = loop.rounds.filter(({ work }) => work ?? loop.stopped);
   const earlier = rounds.length - most;
-  const advice = loop.isLatest ? adviceOn(loop) : undefined;
+  const advice = loop.isLatest ? adviceOn(loop, snapshot) : undefined;
   return [
     ...(earlier > 0 ? [paint("dim", `${count(earlier, "earlier round")}: see "taskstate log"`)] : []),
     ...rounds.slice(-most).flatMap((round) => roundLines(round, round === rounds.at(-1))),

@@ -5,7 +5,7 @@ import { contractOf } from "../judge/contract";
 import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import type { Snapshot } from "../judge/snapshot";
-import { proposalText } from "../present/loop";
+import { hasOnlyUncheckedLeft, proposalText } from "../present/loop";
 import { loopJson } from "../present/status-json";
 import { TaskError } from "../task/errors";
 import { projectRoot } from "../workspace/places";
@@ -34,17 +34,22 @@ function agentOf({ agent, command }: Options, more: string[]): AgentCommand {
 }
 
 /** Where the task waits on a person, its verdict has said what to do. */
-function lastStep({ next, verdict }: Snapshot): string[] {
-  if (verdict === "done" && next.action === "finish")
-    return ['  Review the changes ("taskstate status" lists them), then run "taskstate finish".'];
-  return next.actor === "agent" ? ['  Run "taskstate loop" again to go on from here.'] : [];
+function lastStep(snapshot: Snapshot): string[] {
+  if (hasOnlyUncheckedLeft(snapshot)) return ['  If you see that one is true, confirm it with "taskstate confirm N".'];
+  return snapshot.next.actor === "agent" ? ['  Run "taskstate loop" again to go on from here.'] : [];
 }
 
 function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
   const standing = snapshot
-    ? ["", ...verdictLines(snapshot), ...findingLines(snapshot).map((line) => `  ${line}`), ...lastStep(snapshot)]
+    ? [
+        "",
+        ...verdictLines(snapshot),
+        ...findingLines(snapshot).map((line) => `  ${line}`),
+        ...lastStep(snapshot),
+        ...snapshot.notices.map((notice) => paint("dim", notice)),
+      ]
     : [];
-  write(["", ...loopLines(loop, Infinity), ...standing].join("\n"));
+  write(["", ...loopLines(loop, snapshot, Infinity), ...standing].join("\n"));
 }
 
 async function loop(more: string[], options: Options, command: Command): Promise<void> {

@@ -54,6 +54,7 @@ const HINTS: Partial<Record<Next["action"], string>> = {
   fetch_history: 'A person picks that commit with "taskstate base REF".',
   review_findings: 'Fix each, or a person can accept it with "taskstate accept ID".',
   confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
+  finish: 'A person reviews the changes, and then runs "taskstate finish".',
 };
 
 const ENDED_ELSEWHERE =
@@ -199,7 +200,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
       ...(snapshot.holder ? [plain(sentence(heldText(snapshot.holder)))] : []),
       ...verdictLines(snapshot),
     ].join("\n"),
-    ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop) : []),
+    ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop, snapshot) : []),
     ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [plain(task.goal.text)] : []),
     ...section("Changes to the task", snapshot.differences.map(differenceText).map(plain)),

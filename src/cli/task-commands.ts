@@ -78,6 +78,8 @@ export function addTaskCommands(program: Command): void {
   const criteria: { text: string; check?: string }[] = [];
   const addCriterion = (text: string): void => void criteria.push({ text });
   const addCheck = (command: string): void => {
+    // With no criterion before it, the check is of the goal itself.
+    if (criteria.length === 0) criteria.push({ text: "" });
     const last = criteria.at(-1);
     if (!last || last.check || !command.trim())
       throw new InvalidArgumentError("Give one command after each --criterion.");
@@ -92,7 +94,11 @@ export function addTaskCommands(program: Command): void {
     .option("--goal <text>", "the same as the argument")
     .option("--from <file>", "an issue's text, or - for standard input; the task then requires proof")
     .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
-    .option("--check <command>", "the check of the criterion before it; the task then requires proof", addCheck)
+    .option(
+      "--check <command>",
+      "the check of the criterion before it, or else of the goal; the task then requires proof",
+      addCheck,
+    )
     .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
       const usualFile = new TaskService(fileHere(command));
@@ -103,19 +109,22 @@ export function addTaskCommands(program: Command): void {
       const wanted = goal.trim() || (issue?.goal ?? "");
       const own = fileOption(command) ? undefined : await usualFile.lifecycle.fileForBranch(wanted, isOpen);
       const service = own ? new TaskService(own) : usualFile;
+      const given = criteria.map(({ text, check }) => ({ text: check ? text || wanted : text, check }));
+      if (given.some(({ text, check }) => check && !text))
+        throw new TaskError("Give a goal or a --criterion for the check.");
       const archive = await service.lifecycle.create({
         goal: wanted,
         // An issue of one sentence has only its goal, which stays as the title if another is given.
         title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
         description: issue?.description,
-        criteria: withOwnCriteria(issue?.criteria ?? [], criteria),
+        criteria: withOwnCriteria(issue?.criteria ?? [], given),
         requiresProof: issue !== undefined || criteria.some(({ check }) => check),
         command: verify,
       });
       const inUse = locateTask(process.cwd());
       if (own && inUse && !isOpen(inUse)) await useTask(process.cwd(), own);
       if (archive) say(`Archived the ended task as ${shown(archive)}`);
-      const first = service.task().criteria.length > 0 ? "Read it" : "Add its criteria";
+      const first = service.task().criteria.length > 0 ? "Read it" : "Write its criteria into that file";
       say(`Created ${shown(service.file)}. ${first}, then run "taskstate approve".`);
     });
 

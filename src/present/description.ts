@@ -58,6 +58,12 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
   return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
 }
 
+/** GitHub closes an issue on these words, so they are passed on only for work that is done. */
+function closedIssues({ task, verdict }: Snapshot): string[] {
+  const lines = verdict === "done" ? task.description?.text.match(/^(?:fixes|closes|resolves) #\d+/gim) : undefined;
+  return [...new Set(lines)];
+}
+
 /** Until the person finishes the task, nobody has judged whether the change answers them. */
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
   if (!sentBack || ended) return [];
@@ -71,12 +77,15 @@ function sentBackLines({ sentBack, ended }: Snapshot): string[] {
  */
 export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): string {
   const { criteria, verification, checklist, effectiveContract } = snapshot;
+  const { goal } = effectiveContract;
+  const isTitle = (text: string): boolean => reflow(text).replace(/\.$/, "") === titleOf(snapshot);
   const attempts = snapshot.failedAttempts
     .map(attemptText)
     .flatMap(({ change, result }) => [`- ${item(change)}`, ...(result ? [`  - ${item(result)}`] : [])]);
   const parts = [
     `## ${inline(titleOf(snapshot))}`,
-    ...(effectiveContract.goal ? [`**Goal:** ${inline(effectiveContract.goal)}`] : []),
+    ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
+    ...closedIssues(snapshot),
     ...section("Not done", openPoints(snapshot)),
     ...section("Done when it was finished, but not on the code as it is now", present ? openPoints(present) : []),
     ...section("Sent back", sentBackLines(snapshot)),

@@ -1,6 +1,7 @@
 import type { AgentWork, Limits, Round, Usage } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import { isCounted, retryTime } from "../judge/loop/next-move";
+import type { Snapshot } from "../judge/snapshot";
 import { count, sentence } from "../task/text";
 import { visible } from "./contract-text";
 
@@ -130,8 +131,14 @@ export function endingText(loop: Loop): string {
   return `${agent} ran ${count(ran, "round")} (${spent}). ${reason}`;
 }
 
+/** Every check passes, and what is open has none. */
+export const hasOnlyUncheckedLeft = ({ reasons }: Snapshot): boolean =>
+  reasons.length > 0 && reasons.every(({ code }) => code === "open");
+
 /** What a person does before running the agent again. Where the task itself waits on them, its own next step applies. */
-export function adviceOn({ stopped, rounds }: Loop): string | undefined {
+export function adviceOn({ stopped, rounds }: Loop, snapshot: Snapshot | undefined): string | undefined {
+  if (stopped === "no_change" && snapshot && hasOnlyUncheckedLeft(snapshot))
+    return "Only criteria with no check are left, and the agent did not tick them. Look at them yourself.";
   const read = rounds.at(-1)?.work?.lastWords ? "Read the agent's last words." : "The agent said nothing.";
   if (stopped === "no_change") return `${read} Give it what it lacks as the task's next step.`;
   return stopped === "agent_failed" ? `${read} Fix what made it fail.` : undefined;

@@ -16,6 +16,7 @@ import type { Reading } from "../task/read";
 import { unknownCodeState, UNTRACKED, type CodeState } from "./code/code-state";
 import { gitFailure, type Codebase, type Diff } from "./code/codebase";
 import { differingFrom } from "./code/reread";
+import { gitRoot } from "./files/paths";
 import { ownDrift, workBefore } from "./own-work";
 import type { Store } from "./store/store";
 import type { Stores } from "./store/stores";
@@ -57,6 +58,9 @@ const FINISHED_THERE =
   "It was finished in another worktree. Its results and changes are those of the code there, which is here only once you merge it.";
 const OLDER_COPY =
   "Nobody changed the task here: a newer version was approved in another worktree. Merge or restore to get it.";
+
+const borrowedNotice = (file: string): string =>
+  `This worktree lacks the task file, so the task and its logs are in ${path.dirname(file)}. Commit the file to have it on this branch.`;
 
 const openTagNotice = (tag: string): string =>
   `The tag "${tag}" is approved and has not ended. Nothing here says anything about it.`;
@@ -128,6 +132,7 @@ export class Snapshots {
     if (store.hasNewerLines) notices.push(NEWER);
     notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
     if (contract === "changed" && isOlderCopy(task, events)) notices.push(OLDER_COPY);
+    if (this.codebase.worktree && gitRoot(path.dirname(this.file))) notices.push(borrowedNotice(this.file));
     if (displacesTask) notices.push(DISPLACED);
     notices.push(...this.stores.openTagsBeside(list).map(openTagNotice));
     return judge({

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTask } from "../../src/task/read";
-import { Project, TASK } from "../support/project.mjs";
+import { LAMP, Project, repository, TASK } from "../support/project.mjs";
 
 const ISSUE =
   "Ship the package\n\n## Acceptance criteria\n- [x] __init__.py lists src/**/*.py\n\n## Verification\n- `make deploy`\n";
@@ -65,4 +65,21 @@ test("a criterion with the words of the issue's gives that one its check", () =>
   const project = new Project().write({ "issue.md": ISSUE });
   project.ok("init", "--from", "issue.md", "--criterion", "__init__.py lists src/**/*.py", "--check", "make");
   expect(project.status().criteria).toMatchObject([{ check: "make" }]);
+});
+
+test("an issue in prose needs only a check, and its description closes the issue once it is done", () => {
+  const project = repository({
+    ...LAMP,
+    "lamp.txt": "off",
+    "issue.md": "The lamp lights\n\nIt is dark.\n\nFixes #51\n",
+  });
+  project.remove(TASK);
+  project.commit().ok("init", "--from", "issue.md", "--check", "node check.js", "--verify", "");
+  expect(project.status()).toMatchObject({
+    criteria: [{ text: "The lamp lights", check: "node check.js" }],
+    verification: [],
+  });
+  expect(project.approve().ok("report")).not.toMatch(/#51|Goal/);
+  project.write({ "lamp.txt": "on" }).ok("run");
+  expect(project.ok("report")).toContain("\nFixes #51\n");
 });

@@ -80,6 +80,11 @@ describe("an agent", () => {
     });
   });
 
+  test("that leaves only a criterion with no check has the person told to confirm it", () => {
+    const project = dark({ [TASK]: task([CHECKED, "It looks good"]) });
+    expect(project.cli("loop", "--command", FIX, "--yes").out).toMatch(/"taskstate confirm N"\.\n$/);
+  });
+
   test("meets the attempt limit or the limit on rounds", () => {
     const limited = dark({ [TASK]: LAMP[TASK] });
     const agent = scriptedAgent(ANOTHER_TRY);
