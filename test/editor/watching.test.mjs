@@ -27,7 +27,7 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
   project.write({ "a/b/c/d/e/f/deeper.js": "" });
   await staysFollowed("a/b/c/d/e/f/deeper.js");
   await staysFollowed("test-results/expected.txt");
-  expect(await headline(editor)).not.toContain("Done");
+  expect(await editor.panel.locator(".verdict").innerText()).toContain("In progress");
 });
 
 test("code that changed while the task could not be judged is looked at again", async () => {

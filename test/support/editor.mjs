@@ -65,8 +65,12 @@ export class Editor {
     return this.page.locator('.activitybar [aria-label^="Task State"]').first();
   }
 
-  showView() {
-    return this.viewIcon.click();
+  /** The Testing icon comes late and takes our icon's place. It may get the click, or cover a row with its tooltip. */
+  async showView() {
+    await this.viewIcon.click();
+    const chosen = this.page.locator(".activitybar .action-item.checked .action-label").first();
+    if (!(await chosen.getAttribute("aria-label")).startsWith("Task State")) await this.viewIcon.click();
+    await this.page.mouse.move(900, 20);
   }
 
   close() {
