@@ -156,10 +156,16 @@ export async function readCommit(root: string, commit: string, nested: string[])
 }
 
 export function fingerprintOf(manifest: FileIds): string {
-  // A path ends at a NUL, which sorts first, so the entries sort as their paths do.
-  const entries: string[] = [];
-  for (const [file, id] of manifest) entries.push(`${file}\0${id}\0`);
-  return digest(entries.sort().join(""), 20);
+  const parts: string[] = [];
+  let last = "";
+  for (const [file, id] of manifest) {
+    // Git lists files in order, so only a new one makes sorting necessary.
+    if (file < last) return fingerprintOf(new Map([...manifest].sort(([one], [other]) => (one < other ? -1 : 1))));
+    parts.push(file, id);
+    last = file;
+  }
+  parts.push("");
+  return digest(parts.join("\0"), 20);
 }
 
 export function differingFiles(one: FileIds, other: FileIds): string[] {
