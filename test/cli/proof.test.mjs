@@ -323,12 +323,12 @@ test("approval warns of a shared check, and of work that is there already", () =
   expect(addTotalTest(shop()).ok("approve", "--yes")).not.toContain("Warnings");
 });
 
-test("init with a check asks for proof", () => {
+test("init with a check asks for proof, and for a goal or a criterion", () => {
   const project = folder({});
   project.ok("init", "Fix it", "--criterion", "One", "--criterion", "Two", "--check", "node two.js");
   expect(project.status()).toMatchObject({
     proofRequired: true,
     criteria: [{ check: null }, { check: "node two.js" }],
   });
-  expect(folder({}).cli("init", "Fix it", "--check", "node two.js").code).toBe(2);
+  expect(folder({}).cli("init", "--check", "node two.js").code).toBe(2);
 });
