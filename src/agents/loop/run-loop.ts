@@ -34,17 +34,16 @@ class Driver {
   private readonly startedMs = Date.now();
   private readonly timeUp: AbortSignal;
   private readonly signal: AbortSignal;
-  private readonly mask: Mask;
 
   constructor(
     private readonly service: TaskService,
     private readonly loop: OpenLoop,
     private readonly options: LoopOptions,
+    private readonly mask: Mask,
   ) {
     const { limits, checks } = options;
     this.timeUp = AbortSignal.timeout(Math.ceil(limits.minutes * 60_000));
     this.signal = AbortSignal.any([this.timeUp, loop.lockBroken, ...(checks.signal ? [checks.signal] : [])]);
-    this.mask = withSecretsOf(checks.env, service.mask);
   }
 
   async run(): Promise<Ending> {
@@ -140,7 +139,7 @@ export async function runLoop(service: TaskService, options: LoopOptions): Promi
   installLauncher(options.dist);
   const loop = await service.looping.begin({ agent: agent.name, command: mask(agent.command), limits });
   try {
-    const ending = await new Driver(service, loop, options)
+    const ending = await new Driver(service, loop, options, mask)
       .run()
       .catch((error: unknown): Ending => ({ stopped: "needs_person", cause: mask(messageOf(error)) }));
     loop.record({ kind: "loop_end", ...ending });

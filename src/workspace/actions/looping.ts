@@ -22,7 +22,7 @@ const LAST_STEPS_MS = 10 * 60_000;
 /** What an agent did to the task and the code in its turn. */
 export interface Aftermath {
   changedFiles(): Promise<string[]>;
-  /** Puts back the approved task, the lock and the loop's records. Resolves to undefined if the task was left alone. */
+  /** Puts back the lock and the approved task. Resolves to undefined if the task was left alone. */
   repair(): Promise<{ copy: string | undefined } | undefined>;
 }
 

@@ -1,7 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { branchTaskNameIn } from "./branch-task";
-import { decisionsFolder, gitRoot, isInside, isTaskFileName, namesIn, realPath, upward } from "../files/paths";
+import {
+  decisionsFolder,
+  gitRoot,
+  isInside,
+  isTaskFileName,
+  namesIn,
+  realPath,
+  storedJson,
+  upward,
+} from "../files/paths";
 import { takenIn } from "../files/tickets";
 import { isLinked, mainCheckoutOf } from "../files/worktrees";
 
@@ -13,13 +22,9 @@ export interface Selection {
 
 export const selectionFile = (): string => path.join(decisionsFolder(), "selection.json");
 
-export function readSelection(): Selection["tasks"] {
-  try {
-    return { ...(JSON.parse(fs.readFileSync(selectionFile(), "utf8")) as Selection).tasks };
-  } catch {
-    return {};
-  }
-}
+export const readSelection = (): Selection["tasks"] => ({
+  ...(storedJson(selectionFile()) as Selection | undefined)?.tasks,
+});
 
 /** The task file in a folder: the branch's own, else `TASK_STATE.md` in any letter case, else the only `*.task.md`. */
 export function taskFileIn(folder: string): string | undefined {

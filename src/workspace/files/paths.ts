@@ -70,6 +70,15 @@ export function textOf(file: string | Buffer): string | undefined {
   }
 }
 
+/** A small file of our own, or undefined if it is missing or damaged. */
+export function storedJson(file: string): unknown {
+  try {
+    return JSON.parse(textOf(file) ?? "null") ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export function isProgram(file: string): boolean {
   try {
     fs.accessSync(file, fs.constants.X_OK);
