@@ -1,9 +1,9 @@
 import type { TestResult } from "./test-result";
 
-const anyOf = (...patterns: RegExp[]): RegExp =>
+const startsWithAny = (...patterns: RegExp[]): RegExp =>
   new RegExp(`^\\s*(?:${patterns.map(({ source }) => source).join("|")})`);
 
-const FAILURE = anyOf(
+const FAILURE = startsWithAny(
   /not ok |[✖✕×✘] |● .*\S|\(fail\) /,
   /FAIL(?:ED)?\b|--- FAIL|\[ERROR\] |Failed \S+(?: \[|$)/,
   /E {2,}|_{3,} .* _{3,}$|Traceback/,
@@ -11,7 +11,7 @@ const FAILURE = anyOf(
 );
 
 /** Where a runner that first lists every test begins to explain a failure. */
-const DETAILS = anyOf(
+const DETAILS = startsWithAny(
   /✖ failing tests:$|⎯+ Failed (?:Tests|Suites) /,
   /Failures:$|\d+ failing$|There (?:was|were) \d+ (?:failure|error)/,
 );
@@ -19,7 +19,7 @@ const DETAILS = anyOf(
 /** What Python says went wrong. It comes last, below any amount of source or traceback. */
 const CAUSE = /^(?:E {2,}|[\w.]*(?:Error|Exception)\b)/;
 
-const NOISE = anyOf(
+const NOISE = startsWithAny(
   /at .*[:(]|node:internal\/|(?:async )?[\w.<>][\w.<> ]* \((?:node:|file:|\/).*\)$/,
   /> \S|ok \d+ - |1\.\.\d+$|[✔✓] |test at /,
   /[#ℹ] (?:Subtest:|suites|cancelled|todo|duration_ms)/,
@@ -33,7 +33,7 @@ const PYTEST_HEADING = /^_{3,} (.*) _{3,}$/;
 const TAPE_PASS = /^ok \d+ (?!- )/;
 const TAPE_FAILURE = /^not ok \d+ (?!- )/;
 
-const SHOWN = 14;
+const MOST_LINES = 14;
 
 /** Leaves out tape's passes, and gives each failure the name of its test. */
 function tapeFailures(lines: string[]): string[] {
@@ -69,7 +69,7 @@ function pytestFailures(lines: string[]): string[] {
   const end = lines.findIndex((line) => /^={3,} /.test(line));
   const failures = lines.slice(0, end < 0 ? undefined : end);
   const starts = failures.flatMap((line, index) => (PYTEST_HEADING.test(line) ? index : []));
-  return starts.slice(0, SHOWN).flatMap((start, number) => {
+  return starts.slice(0, MOST_LINES).flatMap((start, number) => {
     const [heading = "", ...body] = failures.slice(start, starts[number + 1]);
     const cause = body.findIndex((line) => line.startsWith("E "));
     const statement = body.slice(0, Math.max(cause, 0)).findLastIndex((line) => line.startsWith(">"));
@@ -83,15 +83,15 @@ function linesThatExplain(lines: string[]): string[] {
   const first = details >= 0 ? details + 1 : lines.findIndex((line) => FAILURE.test(line));
   if (first < 0 || first === lines.length) return lines.slice(-12);
   const rest = lines.slice(first);
-  if (PYTEST_HEADING.test(rest[0] ?? "")) return pytestFailures(rest).slice(0, SHOWN);
+  if (PYTEST_HEADING.test(rest[0] ?? "")) return pytestFailures(rest).slice(0, MOST_LINES);
   const isPython = /^(?:Traceback|FAIL: )/.test(rest[0] ?? "");
   const cause = isPython ? rest.findIndex((line) => CAUSE.test(line)) : -1;
-  if (cause < SHOWN - 4) return rest.slice(0, SHOWN);
-  return [...rest.slice(0, 1), ...rest.slice(cause - 3, cause - 3 + SHOWN - 1)];
+  if (cause < MOST_LINES - 4) return rest.slice(0, MOST_LINES);
+  return [...rest.slice(0, 1), ...rest.slice(cause - 3, cause - 3 + MOST_LINES - 1)];
 }
 
 /** A message is one line, made of parts that the output may have on several. */
-const says = (excerpt: string, message: string): boolean =>
+const includesMessage = (excerpt: string, message: string): boolean =>
   excerpt.includes(message.slice(0, 60)) || message.split(/ [+-] /).every((part) => excerpt.includes(part));
 
 /**
@@ -104,7 +104,7 @@ export function excerptOf(output: string, tests: TestResult[] = []): string {
   const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));
   const excerpt = shown.map((line) => line.slice(Math.min(indent, line.search(/\S/)), 200).trimEnd()).join("\n");
   const { name = "", message = "" } = tests.find((test) => test.status === "failed" && test.message) ?? {};
-  const lead = says(excerpt, message) ? "" : `✖ ${name}\n${message}\n`;
+  const lead = includesMessage(excerpt, message) ? "" : `✖ ${name}\n${message}\n`;
   return (lead + excerpt).trimEnd().slice(0, 1200);
 }
 

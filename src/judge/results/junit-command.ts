@@ -1,13 +1,13 @@
 import { isSimple } from "./runners/reader";
 
-interface Edit {
+interface Runner {
   /** Matches the runner's program, or its script inside `node_modules`. */
   program: RegExp;
   /** The options to add, given those that it has. Undefined if they cannot be combined. */
   options(existing: string, report: string): string | undefined;
 }
 
-const EDITS: Edit[] = [
+const RUNNERS: Runner[] = [
   {
     program: /(?:^|[\\/])vitest(?:\.mjs)?$/,
     options(existing, report) {
@@ -42,9 +42,9 @@ function lastCommandOf(command: string): string | undefined {
   return parts.every(isSimple) && !/\s#/.test(last) ? last : undefined;
 }
 
-function editFor(command: string): Edit | undefined {
+function runnerOf(command: string): Runner | undefined {
   const program = command.split(/\s+/).find((word) => !LAUNCHER.test(word)) ?? "";
-  return / --(?: |$)/.test(command) ? undefined : EDITS.find((edit) => edit.program.test(program));
+  return / --(?: |$)/.test(command) ? undefined : RUNNERS.find((runner) => runner.program.test(program));
 }
 
 function scriptIn(packageJsonText: string, name: string): string | undefined {
@@ -72,13 +72,13 @@ export function withJunitReport(
   const [, manager, name] = SCRIPT_CALL.exec(last) ?? [];
   const script = name && scriptIn(packageJsonText, name);
   if (!script) {
-    const options = editFor(last)?.options(last, report);
+    const options = runnerOf(last)?.options(last, report);
     return options && `${command.trimEnd()} ${options}`;
   }
   const isElsewhere = /(?:^|&&)\s*cd /.test(command) || OTHER_PACKAGE.test(last.split(" -- ")[0] ?? "");
   const inner = lastCommandOf(script);
   if (isElsewhere || !inner || script.includes("TASKSTATE_JUNIT")) return undefined;
-  const options = editFor(inner)?.options(`${inner} ${last}`, report);
+  const options = runnerOf(inner)?.options(`${inner} ${last}`, report);
   // Only npm keeps options for itself unless they follow "--".
   const separator = manager === "npm" && !/ --(?: |$)/.test(last) ? " --" : "";
   return options && `${command.trimEnd()}${separator} ${options}`;

@@ -4,13 +4,13 @@ import type { TestResult } from "./test-result";
 const FAILURES_KEPT = 3;
 
 /** Runners join a suite and its test in different ways, and people copy either. */
-const withPlainJoints = (name: string): string => name.replace(/ ?(?:::|›|>) ?/g, " > ");
+const withOneSeparator = (name: string): string => name.replace(/ ?(?:::|›|>) ?/g, " > ");
 
 /** Matches a part of a test's full name. `*` stands for anything. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
-  const parts = withPlainJoints(pattern).split("*");
+  const parts = withOneSeparator(pattern).split("*");
   return (name) => {
-    const text = withPlainJoints(name);
+    const text = withOneSeparator(name);
     let from = 0;
     for (const part of parts) {
       const at = text.indexOf(part, from);

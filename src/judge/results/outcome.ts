@@ -1,7 +1,7 @@
 import { codeSpan } from "../../task/commands";
 import { count } from "../../task/text";
 import type { Run } from "../events";
-import { evidenceOf, type Evidence } from "./evidence";
+import { evidenceOf, type TestEvidence } from "./evidence";
 import { isPiped, printedOf, SAYS_IT_FAILED, type Printed } from "./runners/reader";
 import { isOwnScript, missingCommandIn, missingPartIn } from "./setup";
 import type { Report, TestResult } from "./test-result";
@@ -25,9 +25,10 @@ export interface Exit {
   reports?: Report[];
 }
 
-type Verdict = Pick<Run, "outcome" | "reason" | "failing">;
+/** How one run ended, and why. */
+type Ruling = Pick<Run, "outcome" | "reason" | "failing">;
 
-export interface Outcome extends Verdict {
+export interface Outcome extends Ruling {
   /** How many tests passed, named or not. */
   passing: number;
   /** As many as the run names: all, only the failures, or none. Secrets in them are not masked. */
@@ -38,8 +39,8 @@ export interface Outcome extends Verdict {
   broken: boolean;
 }
 
-/** Last words of a failed command. They count where a pipe or a later command may have hidden its exit code. */
-const LAST_WORDS = [
+/** How a failed command's output ends. These count where a pipe or a later command may have hidden its exit code. */
+const FAILURE_ENDINGS = [
   /^FAIL$/m,
   /^FAILED \([\w =,]+\)$/m,
   /^error: (?:could not compile|(?:doc)?test failed)/m,
@@ -49,18 +50,18 @@ const LAST_WORDS = [
 
 const NOT_FOUND = 127;
 
-const verdict = (outcome: Run["outcome"], reason: string | null): Verdict => ({ outcome, reason, failing: null });
+const ruling = (outcome: Run["outcome"], reason: string | null): Ruling => ({ outcome, reason, failing: null });
 
 /** Why a run that exited with 0 is no pass, short of a failed test. */
-function hiddenProblem({ command, text }: Printed, evidence: Evidence): string | undefined {
-  const saysItFailed = /[|;\n]/.test(command) && LAST_WORDS.some((pattern) => pattern.test(text));
+function hiddenProblem({ command, text }: Printed, evidence: TestEvidence): string | undefined {
+  const saysItFailed = /[|;\n]/.test(command) && FAILURE_ENDINGS.some((pattern) => pattern.test(text));
   return evidence.problem ?? evidence.unreadable ?? (saysItFailed ? SAYS_IT_FAILED : undefined);
 }
 
 /** Where the shell does not tell, as on Windows or inside `npm test`, the output has to. */
 function missingProgramIn(
   { command, code, text }: Printed,
-  evidence: Evidence,
+  evidence: TestEvidence,
   mayLackSetup: boolean,
 ): string | undefined {
   const program = missingCommandIn(text);
@@ -71,35 +72,35 @@ function missingProgramIn(
   return isCalled ? program : undefined;
 }
 
-function verdictOf(printed: Printed, exit: Exit, evidence: Evidence, project: Project): Verdict {
-  if (exit.timedOut) return verdict("timed_out", "it timed out");
+function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project: Project): Ruling {
+  if (exit.timedOut) return ruling("timed_out", "it timed out");
   const { failed, broken, idle, unreadable } = evidence;
   const problem = hiddenProblem(printed, evidence);
   const isClean = exit.code === 0 && failed === 0 && !problem;
   const mayLackSetup = !isClean || (isPiped(printed.command) && !evidence.sawRunner);
 
   const program = exit.missingProgram ?? missingProgramIn(printed, evidence, mayLackSetup);
-  if (program && isOwnScript(program)) return verdict("failed", `the script "${program}" was not found`);
-  if (program) return verdict("setup_failed", `${codeSpan(program)} is not installed`);
+  if (program && isOwnScript(program)) return ruling("failed", `the script "${program}" was not found`);
+  if (program) return ruling("setup_failed", `${codeSpan(program)} is not installed`);
   // Mocha exits with the number of its failures.
   if (exit.code === NOT_FOUND && failed === 0)
-    return verdict("setup_failed", "a program is not installed (exit code 127)");
+    return ruling("setup_failed", "a program is not installed (exit code 127)");
   const missing = mayLackSetup ? missingPartIn(printed.lines, project) : undefined;
-  if (missing) return verdict("setup_failed", missing);
+  if (missing) return ruling("setup_failed", missing);
 
-  if (exit.code === null) return verdict("failed", "it was killed");
-  if (idle && failed === 0 && (isClean || !(broken || problem))) return verdict("no_tests", `${idle} ran no test`);
-  if (isClean) return verdict("passed", null);
+  if (exit.code === null) return ruling("failed", "it was killed");
+  if (idle && failed === 0 && (isClean || !(broken || problem))) return ruling("no_tests", `${idle} ran no test`);
+  if (isClean) return ruling("passed", null);
   if (failed > 0 && !broken) return { outcome: "failed", reason: `${count(failed, "test")} failed`, failing: failed };
-  if (exit.code === 0) return verdict("failed", problem ?? SAYS_IT_FAILED);
-  return verdict("failed", problem === SAYS_IT_FAILED ? (unreadable ?? null) : (problem ?? null));
+  if (exit.code === 0) return ruling("failed", problem ?? SAYS_IT_FAILED);
+  return ruling("failed", problem === SAYS_IT_FAILED ? (unreadable ?? null) : (problem ?? null));
 }
 
 /** Judges a finished run. No exit code is never a pass, and neither is a run of no test. */
 export function outcomeOf(command: string, exit: Exit, project: Project): Outcome {
   const printed = printedOf(command, exit.code, exit.output);
   const evidence = evidenceOf(printed, exit.reports ?? [], project);
-  const result = verdictOf(printed, exit, evidence, project);
+  const result = rulingOf(printed, exit, evidence, project);
   const isCutShort = exit.code === null || result.outcome === "setup_failed" || evidence.unreadable !== undefined;
   const broken = result.outcome !== "passed" && (isCutShort || Boolean(evidence.broken));
   return {

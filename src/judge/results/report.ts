@@ -2,7 +2,7 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import * as z from "zod/mini";
 import { placeOf } from "./runners/reader";
-import { fullName, readingOf, type Reading, type Report, type TestResult } from "./test-result";
+import { fullName, tallyOf, type Tally, type Report, type TestResult } from "./test-result";
 
 export interface ReportFile extends Pick<Report, "source" | "isOld"> {
   /** What a message calls it. */
@@ -22,7 +22,8 @@ function resultOf(testcase: XmlElement, name: string): TestResult {
   const [failure] = childrenOf(testcase, "failure", "error");
   const [skipped] = childrenOf(testcase, "skipped");
   const place = placeOf(file, line);
-  // node:test gives a to-do test that fails both. pytest does so for a skipped test whose teardown fails.
+  // A case may have both marks. node:test's failing to-do counts as skipped, and pytest's skipped test whose teardown
+  // fails counts as failed.
   if ((failure && skipped?.attributes.type !== "todo") || status === "fail") {
     const message = firstLine(failure?.attributes.message || failure?.text || "");
     return { name, status: "failed", ...place, ...(message && { message }) };
@@ -30,11 +31,13 @@ function resultOf(testcase: XmlElement, name: string): TestResult {
   return { name, status: skipped || status === "notrun" || status === "disabled" ? "skipped" : "passed", ...place };
 }
 
-function readJunit(text: string): Reading {
+/** As it is, or as a reference such as `&#27;`. */
+const CONTROL_CHARACTER = /[^\P{Cc}\n\r\t]|&#(?:x0*1?[0-9a-f]|0*[12]?\d|0*3[01]);/giu;
+const ESCAPED_NEWLINE = /^&#(?:x0*a|0*10);$/i;
+
+function readJunit(text: string): Tally {
   // Runners copy colour codes into their reports, and XML allows no such character.
-  const legal = text.replace(/[^\P{Cc}\n\r\t]|&#(?:x0*1?[0-9a-f]|0*[12]?\d|0*3[01]);/giu, (found) =>
-    /^&#(?:x0*a|0*10);$/i.test(found) ? found : " ",
-  );
+  const legal = text.replace(CONTROL_CHARACTER, (found) => (ESCAPED_NEWLINE.test(found) ? found : " "));
   const { root } = parseXml(legal.trimStart(), { ignoreUndefinedEntities: true });
   if (root?.name !== "testsuites" && root?.name !== "testsuite") throw new Error("It has no test suite.");
   const isNode = text.includes("<!-- duration_ms ");
@@ -58,12 +61,12 @@ function readJunit(text: string): Reading {
     }
   };
   visit(root, "");
-  const reading = readingOf(tests);
+  const tally = tallyOf(tests);
   // An empty suite is written as a passing case.
-  if (isNode && text.includes("<!-- pass 0 -->")) reading.passed = 0;
+  if (isNode && text.includes("<!-- pass 0 -->")) tally.passed = 0;
   // Only node's totals show that a test failed after its subtests had passed.
-  if (isNode && /<!-- (?:fail|cancelled) [1-9]/.test(text)) reading.failed ||= 1;
-  return { ...reading, passesFiles: isNode, broken, ...(broken && { problem: "a test file did not load" }) };
+  if (isNode && /<!-- (?:fail|cancelled) [1-9]/.test(text)) tally.failed ||= 1;
+  return { ...tally, countsFilesAsTests: isNode, broken, ...(broken && { problem: "a test file did not load" }) };
 }
 
 const jestTest = z.object({
@@ -77,7 +80,7 @@ const jestReport = z.object({
 });
 
 /** Jest writes JUnit only with another package, so its own JSON is taken too. Vitest's has the same form. */
-function readJestJson(text: string): Reading {
+function readJestJson(text: string): Tally {
   const { testResults } = jestReport.parse(JSON.parse(text));
   const tests = testResults.flatMap(({ name: file, assertionResults }) =>
     assertionResults.map(({ ancestorTitles, title, status, failureMessages }): TestResult => {
@@ -89,12 +92,12 @@ function readJestJson(text: string): Reading {
   const broken = testResults.some(
     ({ status, assertionResults }) => status === "failed" && assertionResults.length === 0,
   );
-  return { ...readingOf(tests), broken, ...(broken && { problem: "a test file did not load" }) };
+  return { ...tallyOf(tests), broken, ...(broken && { problem: "a test file did not load" }) };
 }
 
 function readReport({ name, text = "", unreadable, ...origin }: ReportFile): Report {
   const refused = (why: string): Report => ({
-    ...readingOf([]),
+    ...tallyOf([]),
     ...origin,
     allNamed: false,
     unreadable: `the report ${name} ${why}`,

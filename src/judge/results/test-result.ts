@@ -20,7 +20,7 @@ export interface TestList {
 }
 
 /** What one runner's output, or one report, says of a run. */
-export interface Reading {
+export interface Tally {
   passed: number;
   failed: number;
   /** The tests that it names, which may be fewer than it counts. */
@@ -34,11 +34,11 @@ export interface Reading {
   /** No test shows, but another runner's pass or a report outweighs that. */
   isSilent?: boolean;
   /** Passes of this runner may be files, not tests: node:test reports a file that has no test under its path. */
-  passesFiles?: boolean;
+  countsFilesAsTests?: boolean;
 }
 
 /** A report, as read. */
-export interface Report extends Reading {
+export interface Report extends Tally {
   /** A file that the check wrote, the list that Task State had pytest write, or a part of the output. */
   source: "file" | "pytest" | "output";
   /** Left by an earlier run that Gradle calls up to date. It can show that no test runs, and proves nothing. */
@@ -60,8 +60,8 @@ export const failure = (...parts: (string | undefined)[]): TestResult => ({
 export const countOf = (tests: TestResult[], status: TestResult["status"]): number =>
   tests.filter((test) => test.status === status).length;
 
-/** The reading of a runner that names each of its tests. */
-export const readingOf = (tests: TestResult[]): Reading => ({
+/** The tally of a runner that names each of its tests. */
+export const tallyOf = (tests: TestResult[]): Tally => ({
   passed: countOf(tests, "passed"),
   failed: countOf(tests, "failed"),
   tests,
@@ -69,13 +69,13 @@ export const readingOf = (tests: TestResult[]): Reading => ({
 });
 
 /** A test or a suite, as a runner prints it. */
-export interface Entry extends TestResult {
-  children: Entry[];
+export interface TestNode extends TestResult {
+  children: TestNode[];
   isSuite?: boolean;
 }
 
 /** The innermost tests, by their full names. A parent counts only if it failed by itself. */
-export function testsIn(entries: Entry[], suite = "", tests: TestResult[] = []): TestResult[] {
+export function testsIn(entries: TestNode[], suite = "", tests: TestResult[] = []): TestResult[] {
   for (const { children, isSuite, ...entry } of entries) {
     const name = fullName(suite, entry.name);
     const first = tests.length;
@@ -90,7 +90,7 @@ export function testsIn(entries: Entry[], suite = "", tests: TestResult[] = []):
 }
 
 /** Several parts of one run, as one. */
-export const together = (parts: Reading[]): Reading => ({
+export const together = (parts: Tally[]): Tally => ({
   passed: parts.reduce((total, part) => total + part.passed, 0),
   failed: parts.reduce((total, part) => total + part.failed, 0),
   tests: parts.flatMap((part) => part.tests),

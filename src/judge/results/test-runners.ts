@@ -20,9 +20,9 @@ import { readPytest, readUnittest } from "./runners/python";
 import { isSimple, type Printed, type Reader } from "./runners/reader";
 import { readMinitest, readRspec } from "./runners/ruby";
 import { readBats, readProve, readTap } from "./runners/tap";
-import type { Reading } from "./test-result";
+import type { Tally } from "./test-result";
 
-export interface RunnerReading extends Reading {
+export interface RunnerTally extends Tally {
   runner: string;
 }
 
@@ -57,13 +57,13 @@ const RUNNERS: { runner: string; read: Reader; called?: RegExp }[] = [
  * What each runner that shows in the output says. If the check is one call of one runner, anything else was printed by
  * its tests, and `isAlone` is set.
  */
-export function readOutput(printed: Printed): { readings: RunnerReading[]; isAlone: boolean } {
-  const readAll = (rows: typeof RUNNERS): RunnerReading[] =>
+export function readOutput(printed: Printed): { tallies: RunnerTally[]; isAlone: boolean } {
+  const readAll = (rows: typeof RUNNERS): RunnerTally[] =>
     rows.flatMap(({ runner, read }) => {
-      const reading = read(printed);
-      return reading ? { ...reading, runner } : [];
+      const tally = read(printed);
+      return tally ? { ...tally, runner } : [];
     });
   const own = isSimple(printed.command) ? readAll(RUNNERS.filter(({ called }) => called?.test(printed.command))) : [];
-  const isAlone = own.some((reading) => !reading.isSilent);
-  return { readings: isAlone ? own : readAll(RUNNERS), isAlone };
+  const isAlone = own.some((tally) => !tally.isSilent);
+  return { tallies: isAlone ? own : readAll(RUNNERS), isAlone };
 }

@@ -1,5 +1,5 @@
-import { fullName, type Reading, type TestResult } from "../test-result";
-import { all, namesAll, noTest, placeOf, SAYS_IT_FAILED, wordedCounts, type Printed } from "./reader";
+import { fullName, type Tally, type TestResult } from "../test-result";
+import { captures, namesAll, noTest, placeOf, SAYS_IT_FAILED, wordedCounts, type Printed } from "./reader";
 
 const STATUS: Record<string, TestResult["status"]> = { ok: "passed", FAILED: "failed" };
 
@@ -7,8 +7,8 @@ const STATUS: Record<string, TestResult["status"]> = { ok: "passed", FAILED: "fa
 const nameOf = (path: string): string =>
   fullName(...path.replace(/ \(line \d+\)| - (?:should panic|compile fail|compile)$/g, "").split("::"));
 
-export function readCargo({ command, text }: Printed): Reading | undefined {
-  const summaries = all(text, /^test result: (?:ok|FAILED)\. (.+)$/gm).join("\n");
+export function readCargo({ command, text }: Printed): Tally | undefined {
+  const summaries = captures(text, /^test result: (?:ok|FAILED)\. (.+)$/gm).join("\n");
   // Tests of compiler errors print these words too, but before their summary.
   const ending = text.slice(Math.max(text.lastIndexOf("\ntest result: "), 0));
   const broken = /^error: could not compile |^ +process didn't exit successfully: .*\(signal: /m.test(ending);

@@ -1,4 +1,4 @@
-import { fullName, readingOf, type Reading, type TestResult } from "../test-result";
+import { fullName, tallyOf, type Tally, type TestResult } from "../test-result";
 import { noTest, sum, type Printed } from "./reader";
 
 function statusOf(result: string): TestResult["status"] {
@@ -6,12 +6,12 @@ function statusOf(result: string): TestResult["status"] {
   return /^\*{3}(?:Skipped|Not Run \(Disabled\))/.test(result) ? "skipped" : "failed";
 }
 
-export function readCtest({ command, text }: Printed): Reading | undefined {
+export function readCtest({ command, text }: Printed): Tally | undefined {
   const results = text.matchAll(/^ *\d+\/\d+ Test +#\d+: (.+?) \.+ *((?:Passed|\*{3}).*)/gm);
   const tests = Array.from(results, ([, name, result = ""]) => ({ name: fullName(name), status: statusOf(result) }));
   const total = sum(text, /^\d+% tests passed.* out of (\d+)$/gm);
   const broken = /^Unable to find executable: /m.test(text);
-  if (tests.length > 0 && tests.length >= total) return { ...readingOf(tests), broken };
+  if (tests.length > 0 && tests.length >= total) return { ...tallyOf(tests), broken };
   if (total > 0) {
     const failed = sum(text, /^\d+% tests passed, (\d+) tests? failed/gm);
     const skipped = text.match(/^\t *\d+ - .* \(Skipped\)$/gm)?.length ?? 0;

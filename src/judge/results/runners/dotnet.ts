@@ -1,5 +1,5 @@
-import { fullName, type Reading, type TestResult } from "../test-result";
-import { all, namesAll, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
+import { fullName, type Tally, type TestResult } from "../test-result";
+import { captures, namesAll, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
 
 /** As the console logger, the same at higher verbosity, the terminal logger and Microsoft.Testing.Platform end a run. */
 const SUMMARIES = [
@@ -8,11 +8,12 @@ const SUMMARIES = [
   /^Test summary: (total: .*)/gm,
   /^Test run summary: .*\n(?:.*\n){0,50}? {2}(total: \d+.*\n(?: {2}\w+: \d+.*\n){1,4})/gm,
 ];
+/** `  Passed Adds [3 ms]`, or `passed Adds (3ms)`. */
 const RESULT =
   /^(?: {2}(Passed|Failed|Skipped) (.+?)(?: \[[<\d ]+m?s?[\w ]*\])?|(passed|failed|skipped) (.+) \(\d[\w ]*s\))$/gm;
 
-export function readDotnet({ command, text, isPartial }: Printed): Reading | undefined {
-  const totals = SUMMARIES.flatMap((summary) => all(text, summary)).join("\n");
+export function readDotnet({ command, text, isPartial }: Printed): Tally | undefined {
+  const totals = SUMMARIES.flatMap((summary) => captures(text, summary)).join("\n");
   const isAborted = /^(?:The active test run was aborted|Test Run Aborted)/m.test(text);
   const broken = isAborted || /: error (?:CS|FS|BC|MSB)\d+: /.test(text);
   if (totals) {

@@ -1,4 +1,4 @@
-import { countOf, testsIn, together, type Entry, type Reading, type TestResult } from "../test-result";
+import { countOf, testsIn, together, type TestNode, type Tally, type TestResult } from "../test-result";
 import { noTest, placeOf, SAYS_IT_FAILED, shortLines, type Printed } from "./reader";
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)[\t ]|^\t\S+\t\tcoverage: /;
@@ -21,7 +21,7 @@ function linesOfJson(raw: string): string[] {
 
 /** The tests of one package. A subtest is named `TestParent/child`. */
 function testsOf(lines: string[], packageName: string | undefined): TestResult[] {
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, TestNode>();
   const messages = new Map<string | undefined, Partial<TestResult>>();
   let current: string | undefined;
   for (const line of lines) {
@@ -33,7 +33,7 @@ function testsOf(lines: string[], packageName: string | undefined): TestResult[]
     const [, file, number, message] = /^ +(\w+\.go):(\d+): (.+)/.exec(line) ?? [];
     if (message) messages.set(current, { message, ...placeOf(file, number) });
   }
-  const top: Entry[] = [];
+  const top: TestNode[] = [];
   for (const [name, entry] of entries) {
     if (entry.status === "failed") Object.assign(entry, messages.get(name));
     let cut = name.lastIndexOf("/");
@@ -45,10 +45,10 @@ function testsOf(lines: string[], packageName: string | undefined): TestResult[]
   return testsIn(top, packageName);
 }
 
-export function readGo(printed: Printed): Reading | undefined {
+export function readGo(printed: Printed): Tally | undefined {
   const { command, raw, text } = printed;
   const lines = raw.includes('"Action":"output"') ? linesOfJson(raw) : printed.lines;
-  const packages: Reading[] = [];
+  const packages: Tally[] = [];
   let start = 0;
   for (const [index, line] of lines.entries()) {
     const match = PACKAGE.exec(line);

@@ -1,5 +1,5 @@
-import { failure, type Reading } from "../test-result";
-import { all, noTest, SAYS_IT_FAILED, shortLines, sum, type Printed } from "./reader";
+import { failure, type Tally } from "../test-result";
+import { captures, noTest, SAYS_IT_FAILED, shortLines, sum, type Printed } from "./reader";
 
 /** How each test task ended: "UP-TO-DATE", "NO-SOURCE", "SKIPPED", or "" if it ran. */
 function testTasks(lines: string[]): string[] {
@@ -13,8 +13,8 @@ export const isGradleUpToDate = (output: string): boolean =>
   output.includes("BUILD SUCCESSFUL") && testTasks(shortLines(output)).includes("UP-TO-DATE");
 
 /** Gradle prints only failures. What passed is in its reports. */
-export function readGradle({ command, lines, text, isPartial }: Printed): Reading | undefined {
-  const result = all(text, /^BUILD (SUCCESSFUL|FAILED) in /gm).at(-1);
+export function readGradle({ command, lines, text, isPartial }: Printed): Tally | undefined {
+  const result = captures(text, /^BUILD (SUCCESSFUL|FAILED) in /gm).at(-1);
   if (!result) return undefined;
   if (/^ *> No tests found for given includes|did not discover any tests/m.test(text)) return noTest();
   if (result === "FAILED") {

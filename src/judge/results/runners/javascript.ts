@@ -1,13 +1,24 @@
 import { isTestPath } from "../../drift/source-text";
-import { failure, type Reading, type TestResult } from "../test-result";
-import { all, distinct, namesAll, noTest, placeOf, SAYS_IT_FAILED, sum, wordedCounts, type Printed } from "./reader";
+import { failure, type Tally, type TestResult } from "../test-result";
+import {
+  captures,
+  distinct,
+  namesAll,
+  noTest,
+  placeOf,
+  SAYS_IT_FAILED,
+  sum,
+  wordedCounts,
+  type Printed,
+} from "./reader";
 
-const nextWords = (lines: string[], index: number): string | undefined =>
+const nextNonBlankLine = (lines: string[], index: number): string | undefined =>
   lines
     .slice(index + 1, index + 4)
     .map((line) => line.trim())
     .find(Boolean);
 
+/** `at add (sum.test.js:3:9)`, or as Vitest prints it, `❯ add sum.test.js:3:9`. */
 const FRAME = /^ +(?:at (?:async )?(?:[^(]*\()?|❯ (?:\S+ )?)([^()]+):(\d+):\d+\)?$/;
 const LONGEST_ERROR = 500;
 
@@ -23,23 +34,23 @@ function placeBelow(lines: string[], heading: number, nextHeading: RegExp): Pick
   return place;
 }
 
-export function readVitest({ lines, text }: Printed): Reading | undefined {
-  const summaries = all(text, /^ +Tests {2}(no tests|\d+ \w+.*\(\d+\))$/gm).join("\n");
+export function readVitest({ lines, text }: Printed): Tally | undefined {
+  const summaries = captures(text, /^ +Tests {2}(no tests|\d+ \w+.*\(\d+\))$/gm).join("\n");
   if (!summaries) return /^No test files found, exiting with code/m.test(text) ? noTest() : undefined;
   const tests = lines.flatMap((line, index) => {
     const name = /^ FAIL {2}(.+)/.exec(line)?.[1];
     if (!name?.includes(" > ")) return [];
-    return { ...failure(name), message: nextWords(lines, index), ...placeBelow(lines, index, /^ FAIL |^⎯/) };
+    return { ...failure(name), message: nextNonBlankLine(lines, index), ...placeBelow(lines, index, /^ FAIL |^⎯/) };
   });
-  const emptyFiles = all(text, /^Error: No test (?:suite )?found in /gm).length;
+  const emptyFiles = captures(text, /^Error: No test (?:suite )?found in /gm).length;
   const broken = sum(text, /⎯ Failed Suites (\d+) ⎯/g) > emptyFiles;
   const failedFiles = sum(text, /^ +Test Files {2}(\d+) failed/gm);
   const saysFailed = failedFiles > emptyFiles || /^ +Errors {2}\d+ errors?$/m.test(text);
   return { ...wordedCounts(summaries), tests: distinct(tests), broken, ...(saysFailed && { problem: SAYS_IT_FAILED }) };
 }
 
-export function readJest({ lines, text }: Printed): Reading | undefined {
-  const summaries = all(text, /^Tests: +((?:\d+ \w+, )*\d+ total)$/gm).join("\n");
+export function readJest({ lines, text }: Printed): Tally | undefined {
+  const summaries = captures(text, /^Tests: +((?:\d+ \w+, )*\d+ total)$/gm).join("\n");
   if (!summaries) return /^No tests found(?:, exiting with code| related to)/m.test(text) ? noTest() : undefined;
   const counts = wordedCounts(summaries);
   const tests: TestResult[] = [];
@@ -49,26 +60,26 @@ export function readJest({ lines, text }: Printed): Reading | undefined {
     const title = /^ {2}● (?!Console$|Test suite failed to run$)(.+)/.exec(line)?.[1];
     if (!file || !title) continue;
     const place = placeBelow(lines, index, /^ {2}● |^(?:PASS|FAIL) /);
-    const test = { ...failure(file, ...title.split(" › ")), file, message: nextWords(lines, index) };
+    const test = { ...failure(file, ...title.split(" › ")), file, message: nextNonBlankLine(lines, index) };
     tests.push(place.file === file ? { ...test, ...place } : test);
   }
-  const emptyFiles = all(text, /^ +Your test suite must contain at least one test/gm).length;
-  const broken = all(text, /^ *● Test suite failed to run$/gm).length > emptyFiles;
+  const emptyFiles = captures(text, /^ +Your test suite must contain at least one test/gm).length;
+  const broken = captures(text, /^ *● Test suite failed to run$/gm).length > emptyFiles;
   const saysFailed = sum(text, /^Test Suites: (\d+) failed/gm) > emptyFiles;
   return { ...counts, tests: distinct(tests), broken, ...(saysFailed && { problem: SAYS_IT_FAILED }) };
 }
 
 /** The totals of Jest's, Vitest's or Mocha's JSON, which show even where the whole cannot be parsed. */
-export function readJsonTotals({ raw }: Printed): Reading | undefined {
+export function readJsonTotals({ raw }: Printed): Tally | undefined {
   if (/^(?:\{"num\w+":.{0,400}| +)"numPassedTests":/m.test(raw))
     return { passed: sum(raw, /"numPassedTests": ?(\d+)/g), failed: sum(raw, /"numFailedTests": ?(\d+)/g), tests: [] };
-  const stats = all(raw, /^ {2}"stats": \{\n {4}"suites": ([^}]{0,400})/gm).join("\n");
+  const stats = captures(raw, /^ {2}"stats": \{\n {4}"suites": ([^}]{0,400})/gm).join("\n");
   return stats
     ? { passed: sum(stats, /"passes": (\d+)/g), failed: sum(stats, /"failures": (\d+)/g), tests: [] }
     : undefined;
 }
 
-export function readMocha({ code, text }: Printed): Reading | undefined {
+export function readMocha({ code, text }: Printed): Tally | undefined {
   if (code !== 0 && /^ ?Exception during run: /m.test(text)) return { ...noTest(), broken: true };
   if (!/^ +\d+ passing \(\d+\w+\)$/m.test(text)) return undefined;
   // Below the totals, a failure's suites each have a line, and its own name ends in a colon.
@@ -88,15 +99,17 @@ export function readMocha({ code, text }: Printed): Reading | undefined {
   return { passed: sum(text, /^ +(\d+) passing/gm), failed: sum(text, /^ +(\d+) failing/gm), tests };
 }
 
-export function readPlaywright({ command, text }: Printed): Reading | undefined {
+export function readPlaywright({ command, text }: Printed): Tally | undefined {
   if (/^Total: \d+ tests? in \d+ files?$/m.test(text)) return { ...noTest(), isSilent: true };
   // It also finds no test when a file does not load.
   if (/^Error: No tests found\.?$/m.test(text))
     return { ...noTest(), broken: /^(?!Error: No tests)\w*Error: /m.test(text) };
   if (!/^Running \d+ tests? using \d+ workers?/m.test(text) && !/\bplaywright test\b/.test(command)) return undefined;
-  const summaries = all(text, /^ {2}(\d+ (?:passed|failed|flaky|skipped|interrupted|did not run))(?: \(.*\))?$/gm);
+  const summaries = captures(text, /^ {2}(\d+ (?:passed|failed|flaky|skipped|interrupted|did not run))(?: \(.*\))?$/gm);
   if (summaries.length === 0) return undefined;
-  const failures = all(text, /^ {2}\d+ failed\n((?: {4}.*\n){1,5000})/gm).flatMap((list) => list.trimEnd().split("\n"));
+  const failures = captures(text, /^ {2}\d+ failed\n((?: {4}.*\n){1,5000})/gm).flatMap((list) =>
+    list.trimEnd().split("\n"),
+  );
   const tests = failures.map((line) => {
     const [title = ""] = line.trim().split(" ─");
     const [, file, number] = /(?:^|› )([^›]+):(\d+):\d+ › /.exec(title) ?? [];
@@ -107,7 +120,7 @@ export function readPlaywright({ command, text }: Printed): Reading | undefined 
 
 const BUN_STATUS: Record<string, TestResult["status"]> = { pass: "passed", fail: "failed" };
 
-export function readBun({ text }: Printed): Reading | undefined {
+export function readBun({ text }: Printed): Tally | undefined {
   if (/^error: regex ".*" matched 0 tests/m.test(text)) return noTest();
   if (!/^Ran \d+ tests? across \d+ files?/m.test(text)) return undefined;
   // A long run lists its failed and skipped tests again.
@@ -122,8 +135,8 @@ export function readBun({ text }: Printed): Reading | undefined {
   return { passed, failed, tests, allNamed: namesAll(tests, passed), broken: /^ +\d+ errors?$/m.test(text) };
 }
 
-export function readDeno({ text }: Printed): Reading | undefined {
-  const summaries = all(text, /^(?:ok|FAILED) \| (\d+ passed.*)$/gm).join("\n");
+export function readDeno({ text }: Printed): Tally | undefined {
+  const summaries = captures(text, /^(?:ok|FAILED) \| (\d+ passed.*)$/gm).join("\n");
   if (!summaries) return /^error: No test modules found$/m.test(text) ? noTest() : undefined;
   const tests = Array.from(text.matchAll(/^(.+) => (?:\.\/)?(\S+):(\d+):\d+$/gm), ([, title = "", file, line]) => ({
     ...failure(file, ...title.split(" ... ")),

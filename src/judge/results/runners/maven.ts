@@ -1,5 +1,5 @@
-import { failure, type Reading } from "../test-result";
-import { all, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
+import { failure, type Tally } from "../test-result";
+import { captures, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
 
 /** `mvn package -DskipTests` is a build, and no test is expected of it. */
 function asksForTests(command: string): boolean {
@@ -7,15 +7,15 @@ function asksForTests(command: string): boolean {
   return words.includes("test") || (words.includes("verify") && !/-D\S*skip/i.test(command));
 }
 
-export function readMaven({ command, code, text, isPartial }: Printed): Reading | undefined {
+export function readMaven({ command, code, text, isPartial }: Printed): Tally | undefined {
   // The line of each class goes on with its time. That of a module ends here.
-  const summaries = all(
+  const summaries = captures(
     text,
     /^(?:\[\w+\] )?(Tests run: \d+, Failures: \d+, Errors: \d+, Skipped: \d+)(?:, Flakes: \d+)?$/gm,
   );
   const broken = /^\[ERROR\] (?:COMPILATION ERROR|.*The forked VM terminated)/m.test(text);
   // The tests of a plugin run builds of their own.
-  const problem = all(text, /^\[INFO\] BUILD (\w+)$/gm).at(-1) === "FAILURE" ? SAYS_IT_FAILED : undefined;
+  const problem = captures(text, /^\[INFO\] BUILD (\w+)$/gm).at(-1) === "FAILURE" ? SAYS_IT_FAILED : undefined;
   if (summaries.length > 0) {
     const totals = summaries.join("\n");
     const failed = sum(totals, /(?:Failures|Errors): (\d+)/g);

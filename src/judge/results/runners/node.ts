@@ -1,4 +1,4 @@
-import { countOf, testsIn, type Entry, type Reading, type TestResult } from "../test-result";
+import { countOf, testsIn, type TestNode, type Tally, type TestResult } from "../test-result";
 import { Outline } from "./outline";
 import { messageAt, noTest, placeOf, sum, type Printed } from "./reader";
 
@@ -10,9 +10,9 @@ function statusOf(mark: string, directive: string | undefined): TestResult["stat
   return mark === "✖" ? "failed" : "passed";
 }
 
-function readSpec({ lines, text }: Printed): Reading {
+function readSpec({ lines, text }: Printed): Tally {
   const outline = new Outline();
-  const failures = new Map<string, Entry[]>();
+  const failures = new Map<string, TestNode[]>();
   let results = 0;
   for (const [index, line] of lines.entries()) {
     const [, indent = "", mark, name = "", directive] = RESULT.exec(line) ?? [];
@@ -34,18 +34,18 @@ function readSpec({ lines, text }: Printed): Reading {
   // The totals overrule the lines: a test can print one like them, and an empty suite looks like a passing test.
   const counted = { passed, failed, skipped: 1 };
   const tests = testsIn(outline.top.entries).filter(({ status }) => counted[status] > 0);
-  if (results < sum(text, /^ℹ (?:tests|suites) (\d+)$/gm)) return { passed, failed, tests, passesFiles: true };
+  if (results < sum(text, /^ℹ (?:tests|suites) (\d+)$/gm)) return { passed, failed, tests, countsFilesAsTests: true };
   return {
     passed: Math.min(passed, countOf(tests, "passed")),
     failed: countOf(tests, "failed") || failed,
     tests,
     allNamed: true,
-    passesFiles: true,
+    countsFilesAsTests: true,
   };
 }
 
 /** node:test, unless it prints TAP or XML. */
-export function readNode(printed: Printed): Reading | undefined {
+export function readNode(printed: Printed): Tally | undefined {
   const { command, text } = printed;
   if (/^ℹ tests \d+$/m.test(text)) return readSpec(printed);
   const isRunner = / --test\b/.test(command) || /^> .*node.* --test\b/m.test(text.slice(0, 2000));

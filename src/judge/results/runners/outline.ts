@@ -1,8 +1,8 @@
-import type { Entry } from "../test-result";
+import type { TestNode } from "../test-result";
 
 export interface Level {
   indent: number;
-  entries: Entry[];
+  entries: TestNode[];
   /** How many entries TAP said there would be. */
   plan?: number;
   /** From TAP's `# Subtest:` line, for an entry that comes without a name. */
@@ -17,7 +17,7 @@ export class Outline {
   private readonly open: Level[] = [this.top];
 
   /** Ends the levels that are indented further, and returns their entries. */
-  closeBelow(indent: number): Entry[] {
+  closeBelow(indent: number): TestNode[] {
     const first = this.open.findIndex((level) => level.indent > indent);
     return first < 0 ? [] : this.open.splice(first).flatMap((level) => level.entries);
   }
@@ -32,7 +32,7 @@ export class Outline {
     return level;
   }
 
-  add(indent: number, result: Omit<Entry, "children">): Entry {
+  add(indent: number, result: Omit<TestNode, "children">): TestNode {
     const entry = { ...result, children: this.closeBelow(indent) };
     this.at(indent).entries.push(entry);
     return entry;

@@ -1,8 +1,8 @@
-import { failure, type Reading } from "../test-result";
-import { all, noTest, sum, type Printed } from "./reader";
+import { failure, type Tally } from "../test-result";
+import { captures, noTest, sum, type Printed } from "./reader";
 
-export function readPhpunit({ text }: Printed): Reading | undefined {
-  const totals = all(text, /^(Tests: \d+, Assertions: \d+.*)\.$/gm).join("\n");
+export function readPhpunit({ text }: Printed): Tally | undefined {
+  const totals = captures(text, /^(Tests: \d+, Assertions: \d+.*)\.$/gm).join("\n");
   const clean = sum(text, /^OK \((\d+) tests?, \d+ assertions?\)$/gm);
   if (!totals && clean === 0) return /^No tests executed!$/m.test(text) ? noTest() : undefined;
   const failed = sum(totals, /, (?:Failures|Errors): (\d+)/g);

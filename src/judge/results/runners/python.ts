@@ -1,5 +1,5 @@
-import { failure, fullName, type Reading, type TestResult } from "../test-result";
-import { all, distinct, namesAll, noTest, SAYS_IT_FAILED, sum, wordedCounts, type Printed } from "./reader";
+import { failure, fullName, type Tally, type TestResult } from "../test-result";
+import { captures, distinct, namesAll, noTest, SAYS_IT_FAILED, sum, wordedCounts, type Printed } from "./reader";
 
 const COUNT = String.raw`[1-9]\d* (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)\b`;
 const SUMMARY = new RegExp(String.raw`^(?:=+ )?(?:no tests ran|${COUNT}.*) in [\d.]+ ?s`);
@@ -49,7 +49,7 @@ function pytestResult(line: string): TestResult[] {
   return [{ name: fullName(fullName(...parts) + parameters), status, file: parts[0], ...(message && { message }) }];
 }
 
-export function readPytest({ command, code, lines }: Printed): Reading | undefined {
+export function readPytest({ command, code, lines }: Printed): Tally | undefined {
   const own = ownLines(lines);
   const text = own.join("\n");
   const summaries = own.filter((line) => SUMMARY.test(line)).join("\n");
@@ -62,8 +62,8 @@ export function readPytest({ command, code, lines }: Printed): Reading | undefin
     return { passed, failed: failed + sum(summaries, /\b(\d+) errors?\b/g), tests, allNamed, broken };
   }
   // With -qq, pytest prints its progress marks and no summary.
-  const marks = all(text, /^([.sxXFE]+) +\[ *\d+%\]$/gm).join("");
-  if (marks) return { passed: all(marks, /[.X]/g).length, failed: all(marks, /[FE]/g).length, tests, broken };
+  const marks = captures(text, /^([.sxXFE]+) +\[ *\d+%\]$/gm).join("");
+  if (marks) return { passed: captures(marks, /[.X]/g).length, failed: captures(marks, /[FE]/g).length, tests, broken };
   if (code !== 0 && (broken || /^ERROR: (?:file or directory )?not found: /m.test(text)))
     return { ...noTest(), broken };
   const onlyCollects =
@@ -97,9 +97,9 @@ function unittestResults(lines: string[]): TestResult[] {
   return distinct(tests);
 }
 
-export function readUnittest({ lines, text }: Printed): Reading | undefined {
+export function readUnittest({ lines, text }: Printed): Tally | undefined {
   if (!/^Ran \d+ tests? in [\d.]+s$/m.test(text)) return undefined;
-  const results = all(text, /^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$/gm).join(", ");
+  const results = captures(text, /^(?:OK|FAILED|NO TESTS RAN) \((.*)\)$/gm).join(", ");
   const ran = sum(text, /^Ran (\d+) tests? in /gm);
   const failed = sum(results, /(?<!expected )(?:failures|errors)=(\d+)/g);
   const passed = ran - failed - sum(results, /(?:skipped|expected failures)=(\d+)/g);

@@ -1,4 +1,4 @@
-import type { Reading, TestResult } from "../test-result";
+import type { Tally, TestResult } from "../test-result";
 
 /** A finished run, as a runner's reader sees it. */
 export interface Printed {
@@ -15,7 +15,7 @@ export interface Printed {
 }
 
 /** Answers only when it recognises the run. */
-export type Reader = (printed: Printed) => Reading | undefined;
+export type Reader = (printed: Printed) => Tally | undefined;
 
 export const SAYS_IT_FAILED = "its output says that it failed";
 
@@ -36,14 +36,15 @@ export function printedOf(command: string, code: number | null, raw: string): Pr
 }
 
 /** The first group of each match. */
-export const all = (text: string, pattern: RegExp): string[] =>
+export const captures = (text: string, pattern: RegExp): string[] =>
   Array.from(text.matchAll(pattern), (match) => match[1] ?? match[0]);
 
+/** Adds up the numbers that a pattern captures. */
 export const sum = (text: string, pattern: RegExp): number =>
-  all(text, pattern).reduce((total, count) => total + Number(count), 0);
+  captures(text, pattern).reduce((total, count) => total + Number(count), 0);
 
 /** The counts in summaries of the form "2 failed, 3 passed". */
-export const wordedCounts = (summaries: string): Pick<Reading, "passed" | "failed"> => ({
+export const wordedCounts = (summaries: string): Pick<Tally, "passed" | "failed"> => ({
   passed: sum(summaries, /\b(\d+) (?:passed|xpassed|flaky)/g),
   failed: sum(summaries, /\b(\d+) failed/g),
 });
@@ -57,7 +58,7 @@ export const distinct = (tests: TestResult[]): TestResult[] => [
 export const namesAll = (tests: TestResult[], passed: number): boolean =>
   passed === tests.filter(({ status }) => status === "passed").length;
 
-export const noTest = (): Reading => ({ passed: 0, failed: 0, tests: [] });
+export const noTest = (): Tally => ({ passed: 0, failed: 0, tests: [] });
 
 export const placeOf = (file: string | undefined, line: string | undefined): Pick<TestResult, "file" | "line"> => ({
   ...(file && { file }),

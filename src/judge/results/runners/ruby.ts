@@ -1,8 +1,8 @@
-import { failure, type Reading } from "../test-result";
-import { all, placeOf, SAYS_IT_FAILED, sum, type Printed } from "./reader";
+import { failure, type Tally } from "../test-result";
+import { captures, placeOf, SAYS_IT_FAILED, sum, type Printed } from "./reader";
 
-export function readRspec({ command, text }: Printed): Reading | undefined {
-  const totals = all(text, /^(\d+ examples?, \d+ failures?(?:, .*)?)$/gm).join("\n");
+export function readRspec({ command, text }: Printed): Tally | undefined {
+  const totals = captures(text, /^(\d+ examples?, \d+ failures?(?:, .*)?)$/gm).join("\n");
   if (!totals) return undefined;
   const failed = sum(totals, /\b(\d+) failure/g);
   const passed = sum(totals, /\b(\d+) example/g) - failed - sum(totals, /\b(\d+) pending/g);
@@ -17,8 +17,8 @@ export function readRspec({ command, text }: Printed): Reading | undefined {
   };
 }
 
-export function readMinitest({ text }: Printed): Reading | undefined {
-  const totals = all(text, /^(\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips)$/gm).join("\n");
+export function readMinitest({ text }: Printed): Tally | undefined {
+  const totals = captures(text, /^(\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips)$/gm).join("\n");
   if (!totals) return undefined;
   const failed = sum(totals, /\b(\d+) (?:failures|errors)/g);
   const failures = text.matchAll(/^(?: +\d+\) )?(?:Failure|Error):\n([^#\n]+)#(.+?)(?: \[(\S+):(\d+)\])?:\n(.*)/gm);

@@ -1,7 +1,8 @@
-import { countOf, fullName, testsIn, type Entry, type Reading, type TestResult } from "../test-result";
+import { countOf, fullName, testsIn, type TestNode, type Tally, type TestResult } from "../test-result";
 import { Outline } from "./outline";
 import { messageAt, placeOf, sum, type Printed } from "./reader";
 
+/** TAP calls a result line a test point: `not ok 2 - adds`. */
 const POINT = /^(not )?ok(?: (\d+))?( -)?(?: (.*))?$/;
 const PLAN = /^1\.\.(\d+)(?: *#.*)?$/;
 const DIRECTIVE = /(?:^| )# *(?:skip\w*|todo)\b/i;
@@ -27,9 +28,9 @@ class Stream {
   /** A log line may begin with "ok" or be a range, so neither points nor a plan are TAP by themselves. */
   get isTap(): boolean {
     if (this.hasVersion || this.plan === 0) return true;
-    return this.plan === undefined
-      ? this.bailOut !== undefined && this.count > 0
-      : this.count > 0 || this.bailOut !== undefined;
+    const hasBailedOut = this.bailOut !== undefined;
+    if (this.plan === undefined) return hasBailedOut && this.count > 0;
+    return hasBailedOut || this.count > 0;
   }
 
   get expectsPoint(): boolean {
@@ -53,7 +54,7 @@ function resultOf(isOk: boolean, description: string): TestResult {
 const unquoted = (value: string): string => value.replace(/^(['"])(.*)\1$/, "$2");
 
 /** Reads the YAML block that begins at `start` into the entry, and returns the index of its last line. */
-function readDetails(lines: string[], start: number, entry: Entry): number {
+function readDetails(lines: string[], start: number, entry: TestNode): number {
   const indent = lines[start]?.indexOf("---") ?? 0;
   for (let index = start + 1; index < lines.length; index++) {
     const line = lines[index] ?? "";
@@ -129,7 +130,7 @@ function streamsIn(lines: string[]): Stream[] {
 }
 
 /** Any TAP: node:test, tape, node-tap, bats, Perl, and the TAP reporters of others. */
-export function readTap({ lines, text, isPartial }: Printed): Reading | undefined {
+export function readTap({ lines, text, isPartial }: Printed): Tally | undefined {
   const streams = streamsIn(lines);
   const hasTotals = /^# tests \d+$/m.test(text) && /^# pass +\d+$/m.test(text);
   if (streams.length === 0 && !hasTotals) return undefined;
@@ -138,19 +139,24 @@ export function readTap({ lines, text, isPartial }: Printed): Reading | undefine
   const planProblem = streams.map((stream) => stream.planProblem()).find(Boolean);
   const bailOut = streams.find((stream) => stream.bailOut !== undefined)?.bailOut;
   const failedInTotal = sum(text, /^# (?:fail|cancelled) +(\d+)$/gm);
-  const reading = { tests, passed: countOf(tests, "passed"), failed: countOf(tests, "failed"), passesFiles: isNode };
-  if (bailOut !== undefined) return { ...reading, broken: true, problem: `it bailed out${bailOut && `: ${bailOut}`}` };
-  if (streams.length > 0 && !planProblem) return { ...reading, allNamed: true };
+  const tally = {
+    tests,
+    passed: countOf(tests, "passed"),
+    failed: countOf(tests, "failed"),
+    countsFilesAsTests: isNode,
+  };
+  if (bailOut !== undefined) return { ...tally, broken: true, problem: `it bailed out${bailOut && `: ${bailOut}`}` };
+  if (streams.length > 0 && !planProblem) return { ...tally, allNamed: true };
   // `| tail` cuts off the start, and with it any proof that the plan was missed.
   const mayBeCut = isPartial && streams.every((stream) => stream.count === 0 || stream.isPlanLast);
   if (hasTotals && (isPartial || isNode || streams.length === 0))
-    return { ...reading, passed: sum(text, /^# pass +(\d+)$/gm), failed: Math.max(failedInTotal, reading.failed) };
-  if (mayBeCut || /^\[\d+ bytes left out\]$/m.test(text)) return tests.length > 0 ? reading : undefined;
-  return { ...reading, broken: true, problem: planProblem };
+    return { ...tally, passed: sum(text, /^# pass +(\d+)$/gm), failed: Math.max(failedInTotal, tally.failed) };
+  if (mayBeCut || /^\[\d+ bytes left out\]$/m.test(text)) return tests.length > 0 ? tally : undefined;
+  return { ...tally, broken: true, problem: planProblem };
 }
 
 /** With -v, prove also prints the TAP, which is then what counts. */
-export function readProve({ text }: Printed): Reading | undefined {
+export function readProve({ text }: Printed): Tally | undefined {
   if (!/^Files=\d+, Tests=\d+, /m.test(text) || /^1\.\.\d+/m.test(text)) return undefined;
   const failed = sum(text, /Tests: \d+ Failed: (\d+)\)$/gm);
   return {
@@ -163,7 +169,7 @@ export function readProve({ text }: Printed): Reading | undefined {
 }
 
 /** bats prints no TAP with `--pretty`. */
-export function readBats({ text }: Printed): Reading | undefined {
+export function readBats({ text }: Printed): Tally | undefined {
   const [, tests, failures, skipped = 0] =
     /^(\d+) tests?, (\d+) failures?(?:, (\d+) skipped)?(?: in \d+ seconds?)?$/m.exec(text) ?? [];
   if (tests === undefined) return undefined;
