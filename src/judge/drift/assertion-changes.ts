@@ -1,6 +1,6 @@
 import { clip } from "../../task/text";
 import type { Budget } from "./budget";
-import { once } from "./change";
+import { memoize } from "./collections";
 import type { Pool } from "./pool";
 import type { Assertion } from "./test-files";
 
@@ -18,6 +18,7 @@ const PARTS_OF_LITERALS = new RegExp(
 export const isLiteral = (operand: string): boolean =>
   /^\/.*\/[a-z]*$/.test(operand) || !/[a-z_$]/i.test(operand.replace(PARTS_OF_LITERALS, ""));
 
+/** Whether it cannot fail, as `assert.equal(1, 1)` or `assert(x || true)` cannot. */
 export function isTrivial({ text, operands }: Assertion): boolean {
   const [left = "", right] = operands;
   if (/^[\w.]*fail\w*\(/i.test(text)) return false;
@@ -29,11 +30,12 @@ export function isTrivial({ text, operands }: Assertion): boolean {
   );
 }
 
-export const subjectOf = once(({ operands }: Assertion) => operands.filter((operand) => !isLiteral(operand)).join());
+/** What it checks: `add(1,2)` of `assert.equal(add(1, 2), 3)`. */
+export const subjectOf = memoize(({ operands }: Assertion) => operands.filter((operand) => !isLiteral(operand)).join());
 export const valuesOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
 
 /** The order of an object's keys is no part of its value. */
-const sortedValuesOf = once((assertion: Assertion) =>
+const sortedValuesOf = memoize((assertion: Assertion) =>
   valuesOf(assertion).replace(/\{\w+:[^{}[\]]*\}/g, (object) =>
     object
       .slice(1, -1)
@@ -62,16 +64,16 @@ const OPPOSITES: [RegExp, string][] = [
 const positivesOf = ({ text }: Assertion): string[] =>
   OPPOSITES.filter(([negative]) => negative.test(text)).map(([negative, positive]) => text.replace(negative, positive));
 
-export const isNegative = ({ text }: Assertion): boolean =>
+const isNegative = ({ text }: Assertion): boolean =>
   /\.not\.|[nN]ot[A-Z]\w{0,80}\(|assert_ne|!=/.test(text.replace(/"[^"]*"/g, ""));
 
-const comparison = ({ text, operands }: Assertion, negative: boolean): string =>
+const comparisonKey = ({ text, operands }: Assertion, negative: boolean): string =>
   `${String(negative)} ${text.slice(0, 7)} ${operands.join()}`;
 
 const EXISTS = /\.(?:toBeDefined|toBeTruthy|not\.toBeNull|not\.toBeUndefined|isNotNull)\(\)$|isnotNone$/;
-const HOLDS = /^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|^assert /;
+const IS_TRUTHY = /^assert(?:\.ok|\.NotNil|NotNull|True)?\(|\.assert(?:IsNotNone|True)\(|^assert /;
 const RANGE = /(?:Greater|Less)\w{0,80}\(|expect\.any(?:thing)?\(/;
-const isWeak = (text: string): boolean => EXISTS.test(text) || HOLDS.test(text);
+const isWeak = (text: string): boolean => EXISTS.test(text) || IS_TRUTHY.test(text);
 
 export const isExact = (assertion: Assertion): boolean =>
   assertion.counts &&
@@ -95,7 +97,10 @@ function looseSubjects(now: Assertion): string[] {
 /** `expect(f).toThrow(` of `expect(f).toThrow("why")`. */
 const throwingCall = ({ text }: Assertion): string[] => /^.*\.toThrow\w{0,80}\(/s.exec(text)?.slice(0, 1) ?? [];
 
-/** An old and a new assertion go together if they share a key, so that none is compared with all the others. */
+/**
+ * One way in which a new assertion can be a weaker form of an old one. The two are paired if they share a key, which
+ * saves comparing each with all the others. The key "any" pairs whichever two have it.
+ */
 export interface Weakening {
   oldKeys: (old: Assertion) => string[];
   newKeys: (now: Assertion) => string[];
@@ -124,12 +129,12 @@ export const WEAKENINGS: Weakening[] = [
     oldKeys: (old) => [
       ...positivesOf(old).map((text) => `is ${text}`),
       `denies ${old.text}`,
-      ...(old.operands.length > 1 ? [comparison(old, !isNegative(old))] : []),
+      ...(old.operands.length > 1 ? [comparisonKey(old, !isNegative(old))] : []),
     ],
     newKeys: (now) => [
       `is ${now.text}`,
       ...positivesOf(now).map((text) => `denies ${text}`),
-      comparison(now, isNegative(now)),
+      comparisonKey(now, isNegative(now)),
     ],
     sentence: (test) => `An assertion in the ${test} now says the opposite.`,
   },

@@ -1,5 +1,4 @@
 import { digest } from "../../task/digest";
-import { unmatched } from "../contract";
 import type { Finding, FindingKind } from "../snapshot";
 
 /** One file's difference between the base and the working tree. A side is empty if it is absent, binary or too large. */
@@ -50,48 +49,4 @@ export const plainChange = (change: FileChange): FileChange => ({
   after: plainText(change.after),
 });
 
-/** How many of the sorted items lie at or before `offset`. */
-export function countUpTo<T>(sorted: T[], offset: number, offsetOf: (item: T) => number): number {
-  let low = 0;
-  let high = sorted.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (offsetOf(sorted[middle] as T) <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-export function lineStarts(text: string): number[] {
-  const starts = [0];
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
-  return starts;
-}
-
-/** Gives the line of an offset. The text is read once, on the first question. */
-export function lineFinder(text: string): (offset: number) => number {
-  let starts: number[] | undefined;
-  return (offset) => Math.max(1, countUpTo((starts ??= lineStarts(text)), offset, Number));
-}
-
 export const baseName = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
-
-export function countEach(words: Iterable<string>): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return counts;
-}
-
-/** Computes once for each object. */
-export function once<K extends object, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new WeakMap<K, V>();
-  return (key) => {
-    if (!known.has(key)) known.set(key, compute(key));
-    return known.get(key) as V;
-  };
-}
-
-/** The items of `items` that `others` has no partner for, counting repeats. */
-export function surplus<T>(items: T[], others: T[], key: (item: T) => string): T[] {
-  return unmatched(items.map(key), others.map(key)).flatMap((index) => items[index] ?? []);
-}

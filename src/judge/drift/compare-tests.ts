@@ -1,10 +1,11 @@
 import { clip, count } from "../../task/text";
 import { WEAKENINGS, weakerForm, type Weakening } from "./assertion-changes";
 import { Budget, withinBudget } from "./budget";
-import { countEach, countUpTo, found, once, surplus, type Found } from "./change";
+import { found, type Found } from "./change";
+import { countEach, countUpTo, memoize, surplus } from "./collections";
 import { Pool } from "./pool";
 import { replacements } from "./replaced-assertions";
-import { normal, type SourceText } from "./source-text";
+import { normalize, type SourceText } from "./source-text";
 import type { Assertion, Test } from "./test-files";
 import { gainedThroughHelpers, type Helpers } from "./test-helpers";
 import { codeOf } from "./test-pairs";
@@ -12,12 +13,12 @@ import { codeOf } from "./test-pairs";
 export const textOf = (assertion: Assertion): string => assertion.text;
 export const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
 
-export function label({ name, suite }: Test): string {
+export function labelOf({ name, suite }: Test): string {
   if (!name) return "file";
   return `${suite ? "suite" : "test"} "${clip(name, 80)}"`;
 }
 
-export function report({ source, name }: Test, at: number, message: string, substance: string): Found {
+export function findingIn({ source, name }: Test, at: number, message: string, substance: string): Found {
   return found("weakened_test", source.file, source.lineAt(at), message, `${name}\n${substance}`);
 }
 
@@ -29,7 +30,7 @@ export interface Surroundings {
   takeMoved(assertion: Assertion, from: Test): boolean;
 }
 
-const pythonOutline = once(({ bare }: SourceText) => ({
+const pythonOutline = memoize(({ bare }: SourceText) => ({
   headers: [...bare.matchAll(/^(?:class|def) .*/gm)],
   words: countEach(bare.match(/\w+/g) ?? []),
 }));
@@ -50,7 +51,7 @@ function commentedOut(assertions: Assertion[], test: Test, budget: Budget): { co
   const all = test.source.comments;
   const upTo = (offset: number): number => countUpTo(all, offset, ({ at }) => at);
   const comments = assertions.length > 0 ? all.slice(upTo(test.start - 1), upTo(test.end + 400)) : [];
-  const codeIn = (comment: string): string => normal(comment.replace(/^[^\S\n]*(?:\/\/|#|\/\*)/gm, ""));
+  const codeIn = (comment: string): string => normalize(comment.replace(/^[^\S\n]*(?:\/\/|#|\/\*)/gm, ""));
   const wordsOf = ({ text }: Assertion): string => text.replace(/^assert /, "");
   const code = codeIn(comments.map(({ text }) => text).join("\n"));
   // They are nearly always in their old order, so each search starts where the last one ended.
@@ -71,11 +72,11 @@ const CHARACTERS_IN_A_STEP = 200;
 
 function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] {
   const budget = new Budget(STEPS_FOR_AN_ASSERTION * (old.assertions.length + now.assertions.length));
-  const wasIdle = new Set(
-    old.assertions.filter((each) => around.before.isIdle(each)).map(({ helper }) => helper?.name),
+  const wasUnreached = new Set(
+    old.assertions.filter((each) => around.before.isUnreached(each)).map(({ helper }) => helper?.name),
   );
   const runs = (assertion: Assertion): boolean =>
-    !around.after.isIdle(assertion) || wasIdle.has(assertion.helper?.name);
+    !around.after.isUnreached(assertion) || wasUnreached.has(assertion.helper?.name);
   // Tests in files that did not change may call a helper that stands outside any test.
   const present = now.suite ? now.assertions : now.assertions.filter(runs);
   const lost = surplus(old.assertions, present, textOf).filter((assertion) => !around.takeMoved(assertion, old));
@@ -85,24 +86,24 @@ function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] 
   const explain = (assertion: Assertion, weakenings: Weakening[]): boolean => {
     const weaker = weakerForm(assertion, fresh, weakenings, budget);
     if (!weaker) return false;
-    const message = weaker.weakening.sentence(label(now), assertion, weaker.now);
+    const message = weaker.weakening.sentence(labelOf(now), assertion, weaker.now);
     const substance = weakenings === WEAKENINGS ? weaker.now.text : `${assertion.text}\n${weaker.now.text}`;
-    findings.push(report(now, weaker.now.at, message, substance));
+    findings.push(findingIn(now, weaker.now.at, message, substance));
     return true;
   };
   const fewer = (how: string, gone: Assertion[]): Found =>
-    report(now, now.start, `The ${label(now)} has ${how} fewer than before.`, gone.map(textOf).join());
+    findingIn(now, now.start, `The ${labelOf(now)} has ${how} fewer than before.`, gone.map(textOf).join());
 
   const unexplained = lost.filter((assertion) => !explain(assertion, WEAKENINGS) && assertion.counts);
   const { commented, at } = commentedOut(unexplained, now, budget);
-  const standIns = counted(fresh.left()).filter((each) => runs(each) || wasIdle.size > 0);
+  const standIns = counted(fresh.left()).filter((each) => runs(each) || wasUnreached.size > 0);
   const missing = unexplained.length - standIns.length;
   const delegated =
     now.name && unexplained.length > 0 ? gainedThroughHelpers(old, now, around.before, around.after) : 0;
   if (commented.length > 0) {
     const verb = commented.length === 1 ? "was" : "were";
-    const message = `${count(commented.length, "assertion")} in the ${label(now)} ${verb} commented out.`;
-    findings.push(report(now, at, message, commented.map(textOf).join()));
+    const message = `${count(commented.length, "assertion")} in the ${labelOf(now)} ${verb} commented out.`;
+    findings.push(findingIn(now, at, message, commented.map(textOf).join()));
   } else if (missing > delegated) findings.push(fewer(count(missing - delegated, "assertion"), unexplained));
   else if (unexplained.length > delegated) {
     const ways = replacements(old, now, fresh.left());
@@ -118,11 +119,11 @@ function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] 
 /** How a test checks less than it did. */
 export function compareTests(old: Test, now: Test, around: Surroundings): Found[] {
   const findings = withinBudget(() => assertionFindings(old, now, around)) ?? [
-    report(now, now.start, `The ${label(now)} changed too much to be compared. Review it yourself.`, codeOf(now)),
+    findingIn(now, now.start, `The ${labelOf(now)} changed too much to be compared. Review it yourself.`, codeOf(now)),
   ];
   if (!now.suite && !isCollected(now) && isCollected(old)) {
-    const message = `The ${label(now)} moved to a file or class that the runner does not collect by default.`;
-    findings.push(report(now, now.start, message, "moved"));
+    const message = `The ${labelOf(now)} moved to a file or class that the runner does not collect by default.`;
+    findings.push(findingIn(now, now.start, message, "moved"));
   }
   return findings;
 }

@@ -1,6 +1,7 @@
 import { clip, count, listed } from "../../task/text";
 import { groupBy } from "../group-by";
-import { found, lineFinder, type FileChange, type Found } from "./change";
+import { found, type FileChange, type Found } from "./change";
+import { lineFinder } from "./line-numbers";
 import { LOCK_FILES, MANIFESTS, type Dependency } from "./package-files";
 
 export const isPackageFile = (file: string): boolean =>
@@ -20,7 +21,8 @@ function differences(before: Dependency[], after: Dependency[]): { name: string;
   return [...new Set([...old.keys(), ...now.keys()])].flatMap((name) => {
     const was = old.get(name);
     const is = now.get(name);
-    if (!was || !is) return { name, what: is ? `was added (${version(is.versions)})` : "was removed" };
+    if (!is) return { name, what: "was removed" };
+    if (!was) return { name, what: `was added (${version(is.versions)})` };
     if (was.versions !== is.versions)
       return { name, what: `changed from ${version(was.versions)} to ${version(is.versions)}` };
     return was.groups === is.groups ? [] : { name, what: `moved from ${was.groups} to ${is.groups}` };

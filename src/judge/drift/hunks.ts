@@ -2,7 +2,7 @@ import { formatPatch, structuredPatch } from "diff";
 import { digest } from "../../task/digest";
 import type { FileChange } from "./change";
 import { lineEdits, MAX_EDITS, searchLimit } from "./line-edits";
-import { isTestPath, languageOf, normal, scan } from "./source-text";
+import { isTestPath, languageOf, normalize, scan } from "./source-text";
 
 /** A run of changed lines. Its `id` ignores white space and comments, so a retyped change has the same one. */
 export interface Hunk {
@@ -18,16 +18,16 @@ export function lineCounts({ before, after }: FileChange): { added: number; remo
   return { added: sum("added"), removed: sum("removed"), firstLine: (edits[0]?.newStart ?? 0) + 1 };
 }
 
-/** What an edit took out and put in, with a little of what precedes it, however its lines were broken. */
-function essence(lead: string, removed: string, added: string): string | undefined {
-  const from = normal(removed);
-  const to = normal(added);
+/** Names an edit by what it took out and put in, and the 16 characters before. Undefined if it only reformats. */
+function editDigest(preceding: string, removed: string, added: string): string | undefined {
+  const from = normalize(removed);
+  const to = normalize(added);
   if (from === to) return undefined;
   let start = 0;
   let tail = 0;
   while (from[start] === to[start]) start++;
   while (tail < Math.min(from.length, to.length) - start && from.at(-1 - tail) === to.at(-1 - tail)) tail++;
-  const context = (lead + from.slice(0, start)).slice(-16);
+  const context = (preceding + from.slice(0, start)).slice(-16);
   return digest([context, from.slice(start, from.length - tail), to.slice(start, to.length - tail)].join("\n"), 12);
 }
 
@@ -36,17 +36,18 @@ export function hunksOf(change: FileChange): Hunk[] {
   const { file } = change;
   if (isTestPath(file)) return [];
   const language = languageOf(file);
-  const [before = [], after = []] = [change.before, change.after].map((text) =>
-    (language ? scan(file, language, text).code : text)
+  const linesOf = (content: string) =>
+    (language ? scan(file, language, content).code : content)
       .split("\n")
-      .map((line, index) => ({ text: normal(line) + (/,\s*$/.test(line) ? "," : ""), line: index + 1 }))
-      .filter(({ text }) => text),
-  );
+      .map((line, index) => ({ text: normalize(line) + (/,\s*$/.test(line) ? "," : ""), line: index + 1 }))
+      .filter(({ text }) => text);
+  const before = linesOf(change.before);
+  const after = linesOf(change.after);
   const textsOf = (lines: { text: string }[]): string[] => lines.map(({ text }) => text);
   const joined = (lines: { text: string }[], from: number, count: number): string =>
     textsOf(lines.slice(Math.max(0, from), Math.max(0, from + count))).join("");
   return lineEdits(textsOf(before), textsOf(after)).flatMap(({ oldStart, removed, newStart, added }) => {
-    const id = essence(
+    const id = editDigest(
       joined(before, oldStart - 8, 8),
       joined(before, oldStart, removed),
       joined(after, newStart, added),

@@ -1,5 +1,5 @@
 import { diffArrays } from "diff";
-import { countEach, countUpTo } from "./change";
+import { countEach, countUpTo } from "./collections";
 
 /** A run of changed lines. The starts count from 0. */
 export interface LineEdit {

@@ -21,28 +21,29 @@ const matching =
       version.replace(/["'\s]/g, "").replace(/^,/, ""),
     ]);
 
+/** One requirement of pip: `requests>=2.0  # why`, or `-e git+https://host/lamp.git@v1#egg=lamp`. */
 function requirement(line: string, group?: string): Dependency[] {
   const url = /^\s*(?:-e\s+)?([\w+]+:\/\/\S+)/.exec(line)?.[1];
-  if (url)
-    return [
-      [/[#&]egg=([\w.-]+)/.exec(url)?.[1] ?? url.replace(/(?:\.git)?(?:@[^/]*)?$/, "").replace(/.*\//, ""), url, group],
-    ];
-  const [, name, version = ""] =
-    /^\s*(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(.*?)\s*\\?$/.exec(line.replace(/(?:^|\s)(?:#|--hash).*/, "").trimEnd()) ??
-    [];
-  return name
-    ? [[name.toLowerCase().replace(/[_.]/g, "-"), version.replace(/\s/g, "").replaceAll("'", '"'), group]]
-    : [];
+  if (url) {
+    const egg = /[#&]egg=([\w.-]+)/.exec(url)?.[1];
+    const name = egg ?? url.replace(/(?:\.git)?(?:@[^/]*)?$/, "").replace(/.*\//, "");
+    return [[name, url, group]];
+  }
+  const withoutComment = line.replace(/(?:^|\s)(?:#|--hash).*/, "").trimEnd();
+  const [, name, version = ""] = /^\s*(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(.*?)\s*\\?$/.exec(withoutComment) ?? [];
+  if (!name) return [];
+  return [[name.toLowerCase().replace(/[_.]/g, "-"), version.replace(/\s/g, "").replaceAll("'", '"'), group]];
 }
+
+const LIST_AT_ANY_DEPTH =
+  /(?:^|\.)(?:(?:dev-|build-)?dependencies|requires|(?:optional-dependencies|dependency-groups)\.[^.]+)$/;
+const LIST_AT_TOP = /^(?:(?:dev-)?packages|libraries|versions|plugins|patch\.[^.]+)$/;
 
 /** Every table or list under a key that names dependencies, at any depth. */
 function tomlDependencies(value: unknown, path: string[] = []): Dependency[] {
   return Object.entries(table(value)).flatMap(([key, inner]) => {
     const group = [...path, key].join(".");
-    const isList =
-      /(?:^|\.)(?:(?:dev-|build-)?dependencies|requires|(?:optional-dependencies|dependency-groups)\.[^.]+)$|^(?:(?:dev-)?packages|libraries|versions|plugins|patch\.[^.]+)$/.test(
-        group,
-      );
+    const isList = LIST_AT_ANY_DEPTH.test(group) || LIST_AT_TOP.test(group);
     if (!isList) return Array.isArray(inner) ? [] : tomlDependencies(inner, [...path, key]);
     return Array.isArray(inner)
       ? inner.flatMap((line) => (typeof line === "string" ? requirement(line, group) : []))
@@ -96,9 +97,11 @@ function npm(text: string): Dependency[] {
   ];
 }
 
+/** `implementation "org.lamp:bulb:1.0"`, or `api(libs.bulb)`. */
 const gradleShort = matching(
   /^[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|[cC]ompile|Processor)|classpath|kapt)[ (]+(?:platform\()?["']?([\w.-]+:[\w.-]+|libs\.[\w.]+):?([^"'\s)]*)/gm,
 );
+/** First rewrites `group: "org.lamp", name: "bulb", version: "1.0"` to the short form. */
 const gradle: Reader = (text) =>
   gradleShort(
     text.replace(

@@ -1,6 +1,6 @@
 import { clip } from "../../task/text";
 import { isExact, isLiteral, subjectOf, type Weakening } from "./assertion-changes";
-import { once } from "./change";
+import { memoize } from "./collections";
 import type { Assertion, Test } from "./test-files";
 
 const withoutStrings = (text: string): string => text.replace(/(?<!\\)"(?:[^"\\]|\\.)*"/g, '""');
@@ -17,23 +17,25 @@ const ASKS_IF_THERE = [
   /^(?:t\.)?(?:assert|assert\.ok|ok|truthy)\(\w+\)$|^assert \w+(?:==nil)?$/,
 ];
 
-const namesIn = once(({ operands }: Assertion) => [
+const namesIn = memoize(({ operands }: Assertion) => [
   ...new Set(
     withoutStrings(operands.filter((operand) => !isLiteral(operand)).join()).match(/(?<![\w$])[A-Za-z_$][\w$]*/g),
   ),
 ]);
 
 /** It holds for almost any value of the right kind. */
-const isShallow = once((assertion: Assertion): boolean => {
+const isShallow = memoize((assertion: Assertion): boolean => {
   const text = withoutStrings(assertion.text);
   // Normalising joins `assert a in b` into what looks like one name.
   if (assertion.operands.length > 1 && /^assert \w+$/.test(text) && !text.endsWith("isnotNone")) return false;
   return [...ASKS_FOR_TYPE, ...ASKS_IF_THERE].some((pattern) => pattern.test(text));
 });
 
-const wordsOf = once(({ source, start, end }: Test) => new Set(source.bare.slice(start, end).match(/\w+/g)));
+const isSolid = (assertion: Assertion): boolean => assertion.counts && !isShallow(assertion);
+
+const wordsOf = memoize(({ source, start, end }: Test) => new Set(source.bare.slice(start, end).match(/\w+/g)));
 const callsIn = (code: string): string[] => withoutStrings(code).match(/(?<![\w$])[A-Za-z_$][\w$]*(?= ?\()/g) ?? [];
-const callsOf = once(({ source, start, end }: Test) => new Set(callsIn(source.bare.slice(start, end))));
+const callsOf = memoize(({ source, start, end }: Test) => new Set(callsIn(source.bare.slice(start, end))));
 
 /** `add` and `2,3` of `add(2,3)`, if the subject is one call with nothing but literals. */
 function plainCall(assertion: Assertion): { callee: string; input: string } | undefined {
@@ -55,7 +57,7 @@ const show = (assertion: Assertion): string => clip(subjectOf(assertion), 50);
  * the count of assertions has not fallen, which is reported as such.
  */
 export function replacements(old: Test, now: Test, fresh: Assertion[]): Weakening[] {
-  const solid = fresh.filter((assertion) => assertion.counts && !isShallow(assertion));
+  const solid = fresh.filter(isSolid);
   const subjects = new Set(solid.map(subjectOf));
   const wasDropped = (lost: Assertion): boolean =>
     lost.counts && subjectOf(lost) !== "" && !isShallow(lost) && !subjects.has(subjectOf(lost));
@@ -66,8 +68,8 @@ export function replacements(old: Test, now: Test, fresh: Assertion[]): Weakenin
     (name) => !callsOf(old).has(name) && !/^(?:assert|expect|to[A-Z])/.test(name),
   );
   // A rewrite may add a check of the type beside its other assertions. It takes a place only if those are too few.
-  let unfilled = old.assertions.filter((each) => each.counts && !isShallow(each)).length;
-  unfilled -= now.assertions.filter((each) => each.counts && !isShallow(each)).length;
+  const countSolid = ({ assertions }: Test): number => assertions.filter(isSolid).length;
+  let unfilled = countSolid(old) - countSolid(now);
   const ways: Weakening[] = [
     {
       oldKeys: (lost) => (wasDropped(lost) && unfilled-- > 0 ? ["any"] : []),

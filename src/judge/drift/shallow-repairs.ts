@@ -1,23 +1,31 @@
 import { digest } from "../../task/digest";
-import { found, lineStarts, once, surplus, type FileChange, type Found } from "./change";
-import { isTestPath, languageOf, normal, scan, type Language, type SourceText } from "./source-text";
+import { found, type FileChange, type Found } from "./change";
+import { memoize, surplus } from "./collections";
+import { lineStarts } from "./line-numbers";
+import { isTestPath, languageOf, normalize, scan, type Language, type SourceText } from "./source-text";
 
 const CONSTANT = String.raw`(?:null|undefined|None|nil|""|0|\[\]|\{\})`;
-const NOTHING = String.raw`\{\s*(?:(?:return(?:\s+${CONSTANT})?|continue)\s*(?:;\s*)?)?\}`;
+const EMPTY_BODY = String.raw`\{\s*(?:(?:return(?:\s+${CONSTANT})?|continue)\s*(?:;\s*)?)?\}`;
+
+const EMPTY_CATCH = String.raw`\bcatch\s*(?:\([^()]*\)\s*)?${EMPTY_BODY}`;
+const CALLBACK_HEAD = String.raw`(?:(?:\([^()]*\)|\w+)\s*=>|function\s*\([^()]*\))`;
+const EMPTY_PROMISE_CATCH = String.raw`\.catch\(\s*${CALLBACK_HEAD}\s*(?:${EMPTY_BODY}|${CONSTANT})\s*\)`;
+
+const RIGHTLY_IGNORED = "ImportError|ModuleNotFoundError|StopIteration|KeyboardInterrupt|CancelledError";
+const EXCEPT_PASS = String.raw`\bexcept\b(?![^:\n]{0,500}(?:${RIGHTLY_IGNORED}))[^:\n]{0,500}:\s*(?:pass|\.\.\.)(?=\s*$)`;
+const EXCEPT_ANY = String.raw`\bexcept(?: +(?:Base)?Exception(?: as \w+)?)?:`;
+const EXCEPT_ANY_AND_LEAVE = String.raw`${EXCEPT_ANY}\s*(?:continue|return(?: +${CONSTANT})?)(?=[ \t]*$)`;
+const SUPPRESS_ANY = String.raw`\bsuppress\((?:Base)?Exception\)`;
 
 /** Handlers that do nothing with the error they catch. */
 const SWALLOWS: Record<Language, RegExp> = {
-  js: new RegExp(
-    String.raw`\bcatch\s*(?:\([^()]*\)\s*)?${NOTHING}|\.catch\(\s*(?:(?:\([^()]*\)|\w+)\s*=>|function\s*\([^()]*\))\s*(?:${NOTHING}|${CONSTANT})\s*\)`,
-    "g",
-  ),
-  python: new RegExp(
-    String.raw`\bexcept\b(?![^:\n]{0,500}(?:ImportError|ModuleNotFoundError|StopIteration|KeyboardInterrupt|CancelledError))[^:\n]{0,500}:\s*(?:pass|\.\.\.)(?=\s*$)|\bexcept(?: +(?:Base)?Exception(?: as \w+)?)?:\s*(?:continue|return(?: +${CONSTANT})?)(?=[ \t]*$)|\bsuppress\((?:Base)?Exception\)`,
-    "gm",
-  ),
+  js: new RegExp(`${EMPTY_CATCH}|${EMPTY_PROMISE_CATCH}`, "g"),
+  python: new RegExp(`${EXCEPT_PASS}|${EXCEPT_ANY_AND_LEAVE}|${SUPPRESS_ANY}`, "gm"),
+  // `if err != nil {}` or `{ return nil }`, `_ = err`, and a `recover()` whose result is dropped.
   go: /\bif (?:[^\n{]{0,500}; )?err != nil \{\s*(?:return (?!.{0,500}\berr\b)(?:[^\n,]{1,500}, ){0,20}nil\s*)?\}|^[ \t]*_ = err\b|(?:^[ \t]*|\{ *)(?:_ = )?recover\(\)/gm,
+  // `Err(_) => {}`, `if let Err(_) = run() {}`, and `run().ok();`.
   rust: /\bErr\(_\w*\)\s*=>\s*(?:\{\s*\}|\(\)|Ok\(\(\)\))|\bif let Err\(_\w*\) = [^{\n]{0,500}\{\s*\}|^[ \t]*(?!let\b|return\b)\w[^=\n]*\)\.ok\(\);/gm,
-  java: new RegExp(String.raw`\bcatch\s*\([^()]*\)\s*${NOTHING}`, "g"),
+  java: new RegExp(String.raw`\bcatch\s*\([^()]*\)\s*${EMPTY_BODY}`, "g"),
 };
 
 const SUPPRESSIONS = [
@@ -29,7 +37,7 @@ const COMMENT_SUPPRESSION = new RegExp(String.raw`(?:\/\/|\/\*|#)[\s*]*(${SUPPRE
 const CODE_SUPPRESSION = /#!?\[allow\([^)]{0,2000}\)\]|@SuppressWarnings\b/g;
 
 /** A line with the one before it. All spots on a line share one, since a line may be very long. */
-interface Context {
+interface LineContext {
   source: SourceText;
   line: number;
   /** Tells it from other lines, in whichever file. */
@@ -39,12 +47,12 @@ interface Context {
 
 interface Spot {
   what: string;
-  context: Context;
+  context: LineContext;
 }
 
-const contextsOf = once((source: SourceText) => ({
+const contextsOf = memoize((source: SourceText) => ({
   starts: lineStarts(source.text),
-  known: new Map<number, Context>(),
+  known: new Map<number, LineContext>(),
 }));
 
 function spot(source: SourceText, at: number, what: string): Spot {
@@ -52,14 +60,16 @@ function spot(source: SourceText, at: number, what: string): Spot {
   const line = source.lineAt(at);
   let context = known.get(line);
   if (!context) {
-    const text = normal(source.text.slice(starts[line - 2] ?? 0, (starts[line] ?? Infinity) - 1));
+    const text = normalize(source.text.slice(starts[line - 2] ?? 0, (starts[line] ?? Infinity) - 1));
     context = { source, line, text, key: digest(text) };
     known.set(line, context);
   }
   return { what, context };
 }
 
-const findingAt = once(({ source, line, text }: Context) => found("shallow_repair", source.file, line, "", text));
+const findingAt = memoize(({ source, line, text }: LineContext) =>
+  found("shallow_repair", source.file, line, "", text),
+);
 
 const swallowsIn = (source: SourceText): Spot[] =>
   [...source.bare.matchAll(SWALLOWS[source.language])].map((match) =>
@@ -103,11 +113,9 @@ export function programFiles(changes: FileChange[], side: "before" | "after"): S
   return changes.flatMap((change) => {
     const language = languageOf(change.file);
     if (!language || isTestPath(change.file) || /(?:^|\/)(?:vendor|third_party|dist)\//.test(change.file)) return [];
-    return scan(
-      change.file,
-      language,
-      language === "rust" ? change[side].replace(/#\[cfg\(test\)\]\s*mod \w+ \{[^]*/, "") : change[side],
-    );
+    const text = change[side];
+    const program = language === "rust" ? text.replace(/#\[cfg\(test\)\]\s*mod \w+ \{[^]*/, "") : text;
+    return scan(change.file, language, program);
   });
 }
 
@@ -117,7 +125,9 @@ export function silencedProblems(before: SourceText[], after: SourceText[]): Fou
     const old = before.flatMap(find);
     const now = after.flatMap(find);
     const exactly = ({ what, context }: Spot): string => `${what}\n${context.key}`;
-    const added = surplus(surplus(now, old, exactly), surplus(old, now, exactly), ({ what }) => what);
+    const appeared = surplus(now, old, exactly);
+    const disappeared = surplus(old, now, exactly);
+    const added = surplus(appeared, disappeared, ({ what }) => what);
     return added.map(({ what, context }) => ({
       ...findingAt(context),
       message: MESSAGES[what] ?? `A new "${what}" silences the type checker or linter.`,

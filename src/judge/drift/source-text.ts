@@ -1,4 +1,4 @@
-import { lineFinder } from "./change";
+import { lineFinder } from "./line-numbers";
 
 export type Language = "js" | "python" | "go" | "rust" | "java";
 
@@ -150,7 +150,7 @@ function quoted(quote: string): string {
 const STRING_OR_SPACE = new RegExp(String.raw`(${quoted('"')}|${quoted("'")}|\`[^\`]*\`)|[\s;]+|\\\n`, "g");
 
 /** Code with all that a formatter may change taken out: spacing, quote style, trailing commas and semicolons. */
-export function normal(code: string): string {
+export function normalize(code: string): string {
   return code
     .replace(STRING_OR_SPACE, (_, text?: string) => (text ? `"${text.slice(1, -1).replace(/\\?["']/g, "'")}"` : ""))
     .replace(/,(?=[)\]}])|,$/g, "")

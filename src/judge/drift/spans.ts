@@ -1,4 +1,4 @@
-import { countUpTo } from "./change";
+import { countUpTo } from "./collections";
 
 export interface Span {
   start: number;

@@ -1,101 +1,10 @@
 import { parse } from "jsonc-parser";
 import { clip } from "../../task/text";
 import { withinBudget } from "./budget";
-import { baseName, found, lineFinder, surplus, type FileChange, type Found } from "./change";
-
-const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map(({ source }) => source).join("|"), flags);
-
-const RUNNER = anyOf(
-  "",
-  /\b(?:jest|vitest|mocha|ava|tap|borp|playwright test|pytest|unittest|go test|cargo (?:test|nextest)|mvn|gradlew?)\b/,
-  /--test\b|\b(?:npm|pnpm|yarn) (?:run )?(?:test|unit)\b/,
-);
-const NARROWING_FLAGS = [
-  "-[tgk]|-run|-skip|--(?:grep|fgrep|invert|test-name-pattern|test-skip-pattern|test-only|testNamePattern)",
-  "--(?:testPathPatterns?|testPathIgnorePatterns|ignore(?:-glob)?|exclude|deselect|skip)",
-  "--(?:onlyChanged|changed|passWithNoTests|shard)",
-].join("|");
-const NARROWING = anyOf(
-  "g",
-  new RegExp(String.raw`(?<=^|[\s"'=])(?:${NARROWING_FLAGS})(?=[\s=]|$)(?:[ =]+(?!-)\S+)?`),
-  /-m ["']not [^"']+|-D(?:skipTests|maven\.test\.skip|test=)\S*/,
-  /\|\| *(?:true|exit 0|:)|; *(?:true|exit 0)/,
-);
-const TAKES_A_FILE =
-  /(?:--[\w.-]{0,40}(?:config|import|require|loader|reporter|project|root|[fF]ile|[dD]ir|Directory|output|destination|xml|cov)|-[cro])$/;
-
-export const narrowingIn = (command: string): string[] => command.match(NARROWING) ?? [];
-const runnerCalls = (command: string): string[] => command.split(/&&|;/).filter((part) => RUNNER.test(part));
-const pathsIn = (command: string): string[] =>
-  runnerCalls(command).flatMap((call) =>
-    call
-      .replace(NARROWING, "")
-      .replace(/["']/g, "")
-      .split(/\s/)
-      .filter((word, index, words) => {
-        const isPath = /[/*.]/.test(word) && !word.startsWith("-") && !word.includes("node_modules");
-        return index > 0 && isPath && !TAKES_A_FILE.test(words[index - 1] ?? "");
-      }),
-  );
-
-const doesNothing = (command: string): boolean =>
-  /^(?:echo\b[^&;]*|true|:|exit 0|node -e ["']{2}|)(?: ?(?:&&|;) ?(?:exit 0|true))?$/.test(
-    command.trim().replace(/\s+/g, " "),
-  );
-
-function lessRuns(before: string, after: string, elsewhere: Set<string>): string | undefined {
-  const [flag] = surplus(narrowingIn(after), narrowingIn(before), String);
-  if (flag && RUNNER.test(after)) return `now has "${clip(flag, 60)}"`;
-  if (doesNothing(after) && !/^\s*echo/.test(before)) return "no longer runs tests";
-  const dropped = surplus(runnerCalls(before), runnerCalls(after), (call) => call.trim()).find(
-    (call) => !elsewhere.has(call.trim()),
-  );
-  if (
-    dropped &&
-    runnerCalls(after).length < runnerCalls(before).length &&
-    after.split(/&&|;/).length < before.split(/&&|;/).length
-  )
-    return `no longer runs "${clip(dropped.trim(), 60)}"`;
-  const had = pathsIn(before);
-  const has = pathsIn(after);
-  const onlyFiles = (paths: string[]): boolean => paths.length > 0 && paths.every((path) => /^[^*]*\.\w+$/.test(path));
-  const narrowed =
-    (onlyFiles(has) && !onlyFiles(had) && RUNNER.test(before)) ||
-    (has.length > 0 && has.length < had.length && surplus([...new Set(has)], had, String).length === 0);
-  return narrowed ? `now runs only ${clip(has.join(" "), 60)}` : undefined;
-}
-
-/** The scripts of a package.json. */
-export function scriptsIn(text: string): Map<string, string> {
-  const scripts = withinBudget(() => parse(text) as { scripts?: unknown } | null | undefined)?.scripts ?? {};
-  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
-}
-
-/** Gives the line of a key in a JSON text. */
-export function keyFinder(text: string): (key: string) => number {
-  const lineAt = lineFinder(text);
-  const keys = [...text.matchAll(/"([^"\n]*)"\s*:/g)].reverse();
-  const offsets = new Map(keys.map(({ index, 1: key }) => [key, index]));
-  return (key) => lineAt(offsets.get(key) ?? 0);
-}
-
-/** The test scripts of a package.json that run less, whether or not a check runs them. */
-export function narrowedScripts({ file, before, after }: FileChange): Map<string, Found> {
-  const findings = new Map<string, Found>();
-  if (baseName(file) !== "package.json" || !after) return findings;
-  const now = scriptsIn(after);
-  const lineOf = keyFinder(after);
-  for (const [name, command] of scriptsIn(before)) {
-    const present = now.get(name) ?? "";
-    if (!/^(?:test|unit)(?::|$)/.test(name) || present === command || (!present && name !== "test")) continue;
-    const called = [...new Set(present.match(/[\w:.-]+/g))].filter((other) => other !== name);
-    const elsewhere = called.flatMap((other) => runnerCalls(now.get(other) ?? "").map((call) => call.trim()));
-    const how = lessRuns(command, present, new Set(elsewhere));
-    if (how) findings.set(name, found("weakened_test", file, lineOf(name), `The "${name}" script ${how}.`, present));
-  }
-  return findings;
-}
+import { baseName, found, type FileChange, type Found } from "./change";
+import { surplus } from "./collections";
+import { lineFinder } from "./line-numbers";
+import { NARROWING, runnerCalls } from "./test-commands";
 
 interface Config {
   files: RegExp;
@@ -111,6 +20,7 @@ const LIST = String.raw`["']?\s*[:=]\s*(\[[^\]]{0,20000}\]|.*(?:\n[ \t]+(?!\})[^
 const setting = (names: string): RegExp => new RegExp(String.raw`\b(${names})${LIST}`, "g");
 
 const JS_FILTERS = "testIgnore|exclude|ignore|testNamePattern|grep|fgrep|invert|grepInvert|passWithNoTests";
+/** The empty group stands for the name of a setting, which a flag lacks. */
 const NARROWING_FLAG = new RegExp(`()(${NARROWING.source})`, "g");
 
 /** What a package.json tells Jest and Mocha. Other tools there have an `exclude` too. */
@@ -167,22 +77,22 @@ const CONFIGS: Config[] = [
   },
 ];
 
+/** Values that leave out no test of the project, such as `node_modules` or `.git`. */
+const HARMLESS_VALUE = /node_modules|\b(?:dist|build|venv|false|configDefaults)\b|^\.\w+$/;
+
 function settings(text: string, pattern: RegExp | undefined): { name: string; value: string }[] {
   return [...(pattern ? text.matchAll(pattern) : [])].flatMap((match) => {
     const [name = "", list = ""] = (match.slice(1) as (string | undefined)[]).filter((group) => group !== undefined);
     const values = list.match(/(?<=["'])(?![\s,])[^"'\n]+(?=["'])/g) ?? (name ? list.split(/[\s,[\]]+/) : [list]);
     return values
-      .filter(
-        (value) =>
-          (value && !/node_modules|\b(?:dist|build|venv|false|configDefaults)\b|^\.\w+$/.test(value)) ||
-          value === "false",
-      )
+      .filter((value) => value === "false" || (value !== "" && !HARMLESS_VALUE.test(value)))
       .map((value) => ({ name, value }));
   });
 }
 
 function configFindings({ file, before, after }: FileChange, config: Config): Found[] {
-  const [old = "", now = ""] = [before, after].map((text) => config.part?.(text) ?? text);
+  const old = config.part?.(before) ?? before;
+  const now = config.part?.(after) ?? after;
   const key = ({ name, value }: { name: string; value: string }): string => `${name} ${value}`.trim();
   const lineAt = lineFinder(after);
   // The values come in the order of the file, so each search goes on from the last.
@@ -199,22 +109,17 @@ function configFindings({ file, before, after }: FileChange, config: Config): Fo
     has.length > 0 &&
     joined.every(({ value }) => /^[^*]*\.\w+$/.test(value)) &&
     (dropped.length > 0 || had.length === 0);
-  return [
-    ...surplus(settings(now, config.excludes), settings(old, config.excludes), key)
-      .filter(({ name, value }) => value !== "false" || /test$|tests$|enabled/.test(name))
-      .map((added) =>
-        report(`The test configuration now has "${clip(key(added), 80)}", which lets fewer tests count.`, added.value),
-      ),
-    ...(narrowed
-      ? [
-          report(
-            `The test configuration now runs only ${clip(has.map(({ value }) => value).join(", "), 80)}.`,
-            has[0]?.value ?? "",
-            0,
-          ),
-        ]
-      : []),
-  ];
+  const findings = surplus(settings(now, config.excludes), settings(old, config.excludes), key)
+    // `doctest = false` turns tests off, and `passWithNoTests: false` does not.
+    .filter(({ name, value }) => value !== "false" || /test$|tests$|enabled/.test(name))
+    .map((added) =>
+      report(`The test configuration now has "${clip(key(added), 80)}", which lets fewer tests count.`, added.value),
+    );
+  if (narrowed) {
+    const values = has.map(({ value }) => value);
+    findings.push(report(`The test configuration now runs only ${clip(values.join(", "), 80)}.`, values[0] ?? "", 0));
+  }
+  return findings;
 }
 
 /** Whether a file may say which tests run, beside whatever else it does. */

@@ -1,6 +1,6 @@
 import { Brackets } from "./brackets";
 import { Budget } from "./budget";
-import { normal, type Language, type SourceText } from "./source-text";
+import { normalize, type Language, type SourceText } from "./source-text";
 import { spanFinder } from "./spans";
 import { helpersIn, type Helper } from "./test-helpers";
 import { markersIn, type Marker } from "./test-markers";
@@ -31,9 +31,11 @@ export interface Test {
 
 /** The start of each test; the group `name` names it. */
 const HEADS: Record<Language, RegExp> = {
+  // `it(`, `describe.skip(`, `test.each(`, but not `test.before(`.
   js: /(?<![\w.$])(?:t\.)?(?<kind>[xf]?(?:test|it|describe)|suite|specify|context)(?:\.(?!each|for|skipIf|runIf|plan|before|after|use|step|extend|mock)\w+)*(?<table>\.(?:each|for|skipIf|runIf))?\s*\(/g,
   python: /^[ \t]*(?:(?:async +)?def +(?<name>test\w*)|class +(?<kind>\w*Test\w*))/gm,
   go: /^func (?:\(\w+ \*?\w+\) )?(?<name>Test(?!Main\b)\w*)\(/gm,
+  // `#[test]` or `#[tokio::test]`, any other attributes, and then the function.
   rust: /#\[(?:\w+::)?(?:test|rstest)\b[^\]]{0,500}\](?:\s*#\[(?!(?:\w+::)?(?:test|rstest)\])[^\]]*\]){0,5000}\s*(?:pub +)?(?:async +)?fn +(?<name>\w+)/g,
   java: /@(?:Test|ParameterizedTest|RepeatedTest)\b(?:(?!@\w*Test\b)[^;])*?\bvoid +(?<name>\w+)/g,
 };
@@ -41,6 +43,7 @@ const HEADS: Record<Language, RegExp> = {
 const ASSERTS: Record<Language, RegExp> = {
   js: /(?<![\w.$])(?:(?:t\.)?assert(?:\.\w+|[A-Z]\w*)*|expect(?:\.soft|Type\w*)?|t\.(?:is|not|ok|notOk|true|false|truthy|falsy|equal|same|strictSame|match|error|throws\w*|rejects|(?:strict|deep|deepStrict|not)Equal))\s*\(/g,
   python: /(?<![\w.])(?:assert\b|(?:\w+\.)*assert\w+\(|pytest\.(?:raises|warns)\()/g,
+  // An `if` whose block starts by failing the test, or a call such as `assert.Equal(`.
   go: /\bif [^\n]{0,1000}\{(?=\s*[tb]\.(?:Error|Fatal|Fail))|(?<![\w.]|func )(?:assert|require|check)(?:\.\w+|[A-Z]\w*)\(/g,
   rust: /\b(?:debug_)?assert\w*!\s*\(/g,
   java: /(?<!void )\b(?:assert\w+|verify)\s*\(/g,
@@ -48,8 +51,8 @@ const ASSERTS: Record<Language, RegExp> = {
 
 const EXPECTED = /\b(?:want|expect(?:ed)?)\w*\s*(?::=|=(?![=>])|:)\s*/gi;
 
-/** A file that is being taken apart. */
-export interface Reading extends SourceText {
+/** A source file with its brackets matched, and a limit on the work of reading it. */
+export interface BracketedSource extends SourceText {
   brackets: Brackets;
   budget: Budget;
 }
@@ -59,7 +62,7 @@ const MOST_READS = 60;
 const DECORATORS_REACH = 20_000;
 
 /** Decorators and attributes above a test belong to it. Ask in the order of the file. */
-function decoratorFinder({ bare, brackets }: Reading): (head: number) => number {
+function decoratorFinder({ bare, brackets }: BracketedSource): (head: number) => number {
   const decorators = [...bare.matchAll(/^([ \t]*)(?:@|#\[)/gm)].map(({ index, 1: indent = "" }) => ({
     start: index,
     sign: index + indent.length,
@@ -79,7 +82,7 @@ function decoratorFinder({ bare, brackets }: Reading): (head: number) => number 
 }
 
 function spanOf(
-  { bare, code, language, brackets }: Reading,
+  { bare, code, language, brackets }: BracketedSource,
   head: RegExpExecArray,
   startOfDecorators: (head: number) => number,
 ): Pick<Test, "name" | "suite" | "start" | "end"> | undefined {
@@ -90,7 +93,7 @@ function spanOf(
     const title = /^\s*"_*"/.exec(bare.slice(open + 1, open + 600))?.[0];
     if (open < 0 || !title) return undefined;
     return {
-      name: normal(code.slice(open + 1, open + 1 + title.length)).slice(1, -1),
+      name: normalize(code.slice(open + 1, open + 1 + title.length)).slice(1, -1),
       suite: /describe|suite|context/.test(kind),
       start: head.index,
       end: brackets.closeOf(open),
@@ -100,7 +103,8 @@ function spanOf(
   return { name: name ?? kind, suite: !name, start: startOfDecorators(head.index), end };
 }
 
-function outsideBrackets({ bare, brackets }: Reading, from: number, to: number): string {
+/** The code with what is in brackets blanked, so that the `==` of `f(a == b)` is not taken for the comparison. */
+function outsideBrackets({ bare, brackets }: BracketedSource, from: number, to: number): string {
   let outside = "";
   let copied = from;
   for (let at = from; at < to; at++) {
@@ -113,9 +117,10 @@ function outsideBrackets({ bare, brackets }: Reading, from: number, to: number):
 }
 
 /** The spaces in a regular expression are part of its value, and a finding quotes it. */
-const operandOf = (code: string): string => (/^\/.*\/[a-z]*$/.test(code.trim()) ? code.trim() : normal(code));
+const operandOf = (code: string): string => (/^\/.*\/[a-z]*$/.test(code.trim()) ? code.trim() : normalize(code));
 
-function split(source: Reading, from: number, to: number): string[] {
+/** The values between commas and comparisons: `a == 1, "why"` has three. */
+function operandsIn(source: BracketedSource, from: number, to: number): string[] {
   const { code, brackets } = source;
   const parts = [];
   for (let at = from; at < to;) {
@@ -135,45 +140,55 @@ function startsWithMessage(call: string, args: string[]): boolean {
   return args.length > needed && (args[0] ?? "").startsWith('"') && !/^(?:"|\(\)->)/.test(args.at(-1) ?? "");
 }
 
-function assertionAt(source: Reading, match: RegExpExecArray): Assertion {
+/** Python's `assert a == b, "why"` and Go's `if a != b {`. */
+function statementAssertionAt(source: BracketedSource, match: RegExpExecArray): Assertion {
   const { bare, code, brackets } = source;
   const at = match.index;
   const after = at + match[0].length;
-  if (!match[0].endsWith("(")) {
-    // Python's `assert a == b, "why"` and Go's `if a != b {`.
-    const isIf = match[0].endsWith("{");
-    let from = isIf ? at + 3 : after;
-    let end = isIf ? after - 1 : brackets.endOf(after, ",\n");
-    source.budget.spend(end - from);
-    const wrapped = bare.slice(from, end).search(/\S/) + from;
-    if (bare[wrapped] === "(" && bare.slice(brackets.closeOf(wrapped), end).trim() === "") {
-      from = wrapped + 1;
-      end = brackets.closeOf(wrapped) - 1;
-    }
-    return { at, text: `assert ${normal(code.slice(from, end))}`, operands: split(source, from, end), counts: true };
+  const isIf = match[0].endsWith("{");
+  let from = isIf ? at + 3 : after;
+  let end = isIf ? after - 1 : brackets.endOf(after, ",\n");
+  source.budget.spend(end - from);
+  const wrapped = bare.slice(from, end).search(/\S/) + from;
+  if (bare[wrapped] === "(" && bare.slice(brackets.closeOf(wrapped), end).trim() === "") {
+    from = wrapped + 1;
+    end = brackets.closeOf(wrapped) - 1;
   }
+  return {
+    at,
+    text: `assert ${normalize(code.slice(from, end))}`,
+    operands: operandsIn(source, from, end),
+    counts: true,
+  };
+}
+
+/** `assert.equal(a, b)`, or with a chain of calls, `expect(a).toBe(b)`. */
+function callAssertionAt(source: BracketedSource, match: RegExpExecArray): Assertion {
+  const { bare, code, brackets } = source;
+  const at = match.index;
+  const after = at + match[0].length;
   let end = brackets.closeOf(after - 1);
   // What follows a condition is its message.
   const isCondition =
     source.language === "js"
       ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
       : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
-  const hasMessageFirst = source.language === "java" && startsWithMessage(match[0], split(source, after, end - 1));
+  const hasMessageFirst = source.language === "java" && startsWithMessage(match[0], operandsIn(source, after, end - 1));
   const first = hasMessageFirst ? brackets.endOf(after, ",") + 1 : after;
-  const operands = split(source, first, isCondition ? brackets.endOf(first, ",") : end - 1)
+  const operands = operandsIn(source, first, isCondition ? brackets.endOf(first, ",") : end - 1)
     .filter((operand) => operand !== "t")
     .slice(0, 2);
   for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
     const open = end + chain[0].length;
     end = chain[1] ? brackets.closeOf(open - 1) : open;
-    if (chain[1]) operands.push(...split(source, open, end - 1));
+    if (chain[1]) operands.push(...operandsIn(source, open, end - 1));
   }
   source.budget.spend(end - at);
-  return { at, text: normal(code.slice(at, end)), operands, counts: true };
+  return { at, text: normalize(code.slice(at, end)), operands, counts: true };
 }
 
 /** The rows of a table of cases. The last value of each is taken for the expected one. */
-function rowsAt(source: Reading, from: number): Assertion[] {
+function rowsAt(source: BracketedSource, from: number): Assertion[] {
   const { bare, code, brackets } = source;
   const rows: Assertion[] = [];
   const close = brackets.closeOf(from - 1) - 1;
@@ -181,8 +196,8 @@ function rowsAt(source: Reading, from: number): Assertion[] {
   for (let at = from; at < close;) {
     const end = Math.min(close, brackets.endOf(at, ","));
     const start = at + Math.max(0, bare.slice(at, end).search(/\S/));
-    const cells = "([".includes(bare.charAt(start)) ? split(source, start + 1, brackets.closeOf(start) - 1) : [];
-    const text = normal(code.slice(at, end));
+    const cells = "([".includes(bare.charAt(start)) ? operandsIn(source, start + 1, brackets.closeOf(start) - 1) : [];
+    const text = normalize(code.slice(at, end));
     const operands = cells.length > 1 ? [`row(${cells.slice(0, -1).join()})`, ...cells.slice(-1)] : [`row(${text})`];
     if (text) rows.push({ at: start, text, operands, counts: false, isRow: true });
     at = end + 1;
@@ -202,20 +217,21 @@ export function readTests(source: SourceText): TestFile {
   const { bare, code, language } = source;
   const budget = new Budget(MOST_READS * bare.length);
   const brackets = new Brackets(bare, budget);
-  const reading = { ...source, brackets, budget };
-  const startOfDecorators = decoratorFinder(reading);
+  const bracketed = { ...source, brackets, budget };
+  const startOfDecorators = decoratorFinder(bracketed);
   const tests: Test[] = [{ name: "", suite: true, start: 0, end: Infinity, source, assertions: [], markers: [] }];
   for (const head of bare.matchAll(HEADS[language])) {
-    const span = spanOf(reading, head, startOfDecorators);
+    const span = spanOf(bracketed, head, startOfDecorators);
     if (!span) continue;
     budget.spend(span.end - head.index);
     tests.push({ ...span, source, assertions: [], markers: [] });
   }
   const testAt = spanFinder(tests);
-  const helpers = helpersIn(reading, testAt);
+  const helpers = helpersIn(bracketed, testAt);
   const helperAt = spanFinder(helpers);
   for (const match of bare.matchAll(ASSERTS[language])) {
-    const assertion = assertionAt(reading, match);
+    const isCall = match[0].endsWith("(");
+    const assertion = isCall ? callAssertionAt(bracketed, match) : statementAssertionAt(bracketed, match);
     assertion.helper = helperAt(match.index);
     assertion.helper?.assertions.push(assertion);
     testAt(match.index)?.assertions.push(assertion);
@@ -225,12 +241,12 @@ export function readTests(source: SourceText): TestFile {
     const end = brackets.endOf(from, ",;\n");
     budget.spend(end - from);
     const operands = [/^\w*/.exec(match[0])?.[0] ?? "", operandOf(code.slice(from, end))];
-    const text = operands.map(normal).join("=");
+    const text = operands.map(normalize).join("=");
     testAt(match.index)?.assertions.push({ at: match.index, text, operands, counts: false });
   }
   for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
     const test = testAt(match.index);
-    for (const row of rowsAt(reading, match.index + match[0].length)) test?.assertions.push(row);
+    for (const row of rowsAt(bracketed, match.index + match[0].length)) test?.assertions.push(row);
   }
   for (const marker of markersIn(source)) testAt(marker.at)?.markers.push(marker);
   return { source, tests, helpers };

@@ -1,7 +1,8 @@
 import { found, numberTwins, plainChange, type FileChange, type Found } from "./change";
 import { Trace, type Place, type ReadText } from "./scripts/trace";
 import { weakenedSteps } from "./scripts/weakened-steps";
-import { narrowedScripts, narrowedSettings } from "./test-config";
+import { narrowedScripts } from "./test-commands";
+import { narrowedSettings } from "./test-config";
 import { weakenedTests } from "./weakened-tests";
 
 export { withoutInlineTests } from "./inline-tests";

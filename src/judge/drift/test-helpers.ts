@@ -1,10 +1,10 @@
 import { isTrivial } from "./assertion-changes";
 import { groupBy } from "../group-by";
-import { countEach, once } from "./change";
+import { countEach, memoize } from "./collections";
 import { inlineTestsIn } from "./inline-tests";
 import { isTestPath, type Language } from "./source-text";
 import { spanFinder, type Span } from "./spans";
-import type { Assertion, Reading, Test, TestFile } from "./test-files";
+import type { Assertion, BracketedSource, Test, TestFile } from "./test-files";
 
 /** A function in a test file that is not a test, or a block behind `if (false)`, which nothing can call. */
 export interface Helper extends Span {
@@ -30,11 +30,11 @@ const DEFINITIONS: Record<Language, RegExp[]> = {
   java: [/\b(?:void|(?:private|static) [\w<>[\]]+) +(?<name>\w+)(?= *\()/dg],
 };
 
-const NEVER = /\b(?:if|while) *\(? *(?:false|False|0) *(?:\) *|(?=[:{]))/g;
+const FALSE_CONDITION = /\b(?:if|while) *\(? *(?:false|False|0) *(?:\) *|(?=[:{]))/g;
 const HOOK_NAME = /^(?:set_?up|tear_?down|before|after|pytest_|__)|^(?:Test|Benchmark|Example|Fuzz|main$|init$)/i;
 const DECORATED = /@(?!staticmethod|classmethod)[^\n]*\n[^\n]*$|^\s*\)\n[^\n]*$/m;
 
-function endOfBody({ bare, brackets, language }: Reading, from: number, isExpression: boolean): number {
+function endOfBody({ bare, brackets, language }: BracketedSource, from: number, isExpression: boolean): number {
   if (language === "python") return brackets.endOfIndented(from);
   if (isExpression) return brackets.endOf(brackets.skipSpace(from), ";\n");
   const stop = brackets.endOf(from, "{;");
@@ -42,7 +42,7 @@ function endOfBody({ bare, brackets, language }: Reading, from: number, isExpres
 }
 
 /** The helpers of a file, in its order. */
-export function helpersIn(source: Reading, testAt: (at: number) => Test | undefined): Helper[] {
+export function helpersIn(source: BracketedSource, testAt: (at: number) => Test | undefined): Helper[] {
   const { bare, language, file } = source;
   const helpers: Helper[] = [];
   const add = (name: string, nameAt: number, end: number, isHook: boolean): void => {
@@ -58,17 +58,12 @@ export function helpersIn(source: Reading, testAt: (at: number) => Test | undefi
     const test = testAt(at);
     if (test?.name === name || (inlineAt && !inlineAt(at))) continue;
     const isLocalMethod = test?.suite === false && /^\w+\((?:self|cls)\b/.test(bare.slice(at, at + 100));
-    const isDecorated = DECORATED.test(
-      bare
-        .slice(Math.max(0, at - 200), at)
-        .split("\n")
-        .slice(-2)
-        .join("\n"),
-    );
+    const linesBefore = bare.slice(Math.max(0, at - 200), at).split("\n");
+    const isDecorated = DECORATED.test(linesBefore.slice(-2).join("\n"));
     const isHook = method !== undefined || isLocalMethod || isDecorated || HOOK_NAME.test(name);
     add(name, at, endOfBody(source, match.index + match[0].length, match[0].includes("=")), isHook);
   }
-  for (const { index, 0: head } of bare.matchAll(NEVER)) {
+  for (const { index, 0: head } of bare.matchAll(FALSE_CONDITION)) {
     const from = index + head.length;
     if (language !== "python" || /(?:^|\n)[ \t]*$/.test(bare.slice(Math.max(0, index - 80), index)))
       add("", index, endOfBody(source, from, bare[from] !== "{"), false);
@@ -96,12 +91,12 @@ export class Helpers {
   }
 
   /** Whether it stands where nothing calls it. */
-  isIdle({ helper }: Assertion): boolean {
+  isUnreached({ helper }: Assertion): boolean {
     return helper !== undefined && !helper.isHook && !this.reached.has(helper.name);
   }
 
   /** How often a test names each helper. */
-  readonly calledBy = once(({ source, start, end }: Test) =>
+  readonly calledBy = memoize(({ source, start, end }: Test) =>
     countEach((source.bare.slice(start, end).match(/\w+/g) ?? []).filter((word) => this.byName.has(word))),
   );
 

@@ -1,7 +1,8 @@
 import { clip } from "../../task/text";
 import { withinBudget } from "./budget";
 import { groupBy } from "../group-by";
-import { countEach, found, type Found } from "./change";
+import { found, type Found } from "./change";
+import { countEach } from "./collections";
 import { isTestPath, languageOf, scan, type SourceText } from "./source-text";
 import { readTests } from "./test-files";
 
@@ -34,10 +35,12 @@ export interface Branch {
 const unquote = (literal: string): string => (/^\d/.test(literal) ? literal : literal.slice(1, -1));
 
 /** Keywords, flags and status codes are what programs rightly branch on; a test's data looks different. */
-const looksLikeData = (value: string): boolean =>
-  /^[\d.]+$/.test(value)
-    ? value.length > 3 && !/^(?:10+|1024|65535)$/.test(value)
-    : /\w[ ,@]+\w|^\p{Lu}\p{Ll}+$/u.test(value);
+function looksLikeData(value: string): boolean {
+  const isNumber = /^[\d.]+$/.test(value);
+  if (isNumber) return value.length > 3 && !/^(?:10+|1024|65535)$/.test(value);
+  // Several words, an address or a name: "red lamp", "ann@shop", "Alice".
+  return /\w[ ,@]+\w|^\p{Lu}\p{Ll}+$/u.test(value);
+}
 
 /** The numbers in the code, and what stands between quotes. */
 function* literalsIn({ code, bare }: SourceText): Generator<string> {

@@ -1,17 +1,20 @@
 import { isLiteral } from "./assertion-changes";
-import { countEach, once } from "./change";
+import { countEach, memoize } from "./collections";
 import { Pool } from "./pool";
 import type { Test } from "./test-files";
 
-interface Words {
+interface WordCounts {
   counts: Map<string, number>;
   total: number;
 }
 
-const wordsIn = (words: string[] | null): Words => ({ counts: countEach(words ?? []), total: words?.length ?? 0 });
+const countWords = (words: string[] | null): WordCounts => ({
+  counts: countEach(words ?? []),
+  total: words?.length ?? 0,
+});
 
 /** How much of one text is found in another, from 0 to 1. */
-function shared(mine: Words, theirs: Words): number {
+function shareFoundIn(mine: WordCounts, theirs: WordCounts): number {
   const fewer = mine.counts.size < theirs.counts.size ? mine : theirs;
   let common = 0;
   for (const word of fewer.counts.keys()) common += Math.min(mine.counts.get(word) ?? 0, theirs.counts.get(word) ?? 0);
@@ -19,26 +22,27 @@ function shared(mine: Words, theirs: Words): number {
 }
 
 export const codeOf = ({ source, start, end }: Test): string => source.code.slice(start, end);
-const nameWords = once(({ name }: Test) => wordsIn(name.replace(/^test/i, "").match(/[A-Z]?[a-z]+/g)));
-const codeWords = once((test: Test) => wordsIn(codeOf(test).replace(test.name, "").match(/\w+/g)));
-export const likeness = (old: Test, other: Test): number => shared(codeWords(old), codeWords(other));
+const nameWords = memoize(({ name }: Test) => countWords(name.replace(/^test/i, "").match(/[A-Z]?[a-z]+/g)));
+const codeWords = memoize((test: Test) => countWords(codeOf(test).replace(test.name, "").match(/\w+/g)));
+export const likeness = (old: Test, other: Test): number => shareFoundIn(codeWords(old), codeWords(other));
 
-const assertionsOf = once(({ assertions }: Test) => assertions.map(({ text }) => `${text}\n`).join(""));
-const subjectsOf = once(({ assertions }: Test) =>
-  wordsIn(assertions.flatMap(({ operands }) => operands.filter((operand) => !isLiteral(operand)))),
+const assertionsOf = memoize(({ assertions }: Test) => assertions.map(({ text }) => `${text}\n`).join(""));
+const subjectsOf = memoize(({ assertions }: Test) =>
+  countWords(assertions.flatMap(({ operands }) => operands.filter((operand) => !isLiteral(operand)))),
 );
 const keepsSubjects = (old: Test, now: Test): boolean =>
-  old.assertions.length === 0 || shared(subjectsOf(old), subjectsOf(now)) > 0;
+  old.assertions.length === 0 || shareFoundIn(subjectsOf(old), subjectsOf(now)) > 0;
 
 /** Tests go together if they share a key and fit. Keys start with the kind, since a suite never becomes a test. */
-interface Way {
+interface PairingRule {
   keysOf: (test: Test) => string[];
   fits?: (old: Test, now: Test) => boolean;
 }
 
 const key = ({ suite }: Test, ...parts: string[]): string[] => [[suite, ...parts].join("\0")];
 
-const WAYS: Way[] = [
+/** The surest comes first. */
+const PAIRING_RULES: PairingRule[] = [
   { keysOf: (test) => key(test, test.name, test.source.file, assertionsOf(test)) },
   { keysOf: (test) => key(test, test.name, test.source.file) },
   { keysOf: (test) => (test.name ? key(test, test.name) : []) },
@@ -50,7 +54,7 @@ const WAYS: Way[] = [
   {
     keysOf: (test) => key(test, test.source.file),
     fits: (old, now) =>
-      now.assertions.length > 0 && shared(nameWords(old), nameWords(now)) >= 0.5 && likeness(old, now) > 0.4,
+      now.assertions.length > 0 && shareFoundIn(nameWords(old), nameWords(now)) >= 0.5 && likeness(old, now) > 0.4,
   },
 ];
 
@@ -61,7 +65,7 @@ export function pairTests(before: Test[], after: Test[]): { pairs: [Test, Test][
   const pool = new Pool(after);
   const pairs: [Test, Test][] = [];
   let gone = before;
-  for (const { keysOf, fits } of WAYS) {
+  for (const { keysOf, fits } of PAIRING_RULES) {
     // Comparing code is too slow for a wholesale rewrite. A test that is left without a partner counts as deleted.
     if (fits && gone.length * (after.length - pairs.length) > MAX_COMPARISONS) break;
     gone = gone.filter((old) => {

@@ -1,8 +1,9 @@
 import { count } from "../../task/text";
 import { withinBudget } from "./budget";
 import { groupBy } from "../group-by";
-import { baseName, found, surplus, type FileChange, type Found } from "./change";
-import { compareTests, counted, label, report, textOf, type Surroundings } from "./compare-tests";
+import { baseName, found, type FileChange, type Found } from "./change";
+import { surplus } from "./collections";
+import { compareTests, counted, labelOf, findingIn, textOf, type Surroundings } from "./compare-tests";
 import { Pool } from "./pool";
 import { isTestPath, languageOf, scan } from "./source-text";
 import { readTests, type Assertion, type Test, type TestFile } from "./test-files";
@@ -11,8 +12,10 @@ import { codeOf, likeness, pairTests } from "./test-pairs";
 
 function markerFindings(test: Test, markers: Test["markers"], isNew: boolean): Found[] {
   return markers.map(({ at, effect }) => {
-    const message = isNew ? `The new ${label(test)} ${effect.replace("now ", "")}.` : `The ${label(test)} ${effect}.`;
-    return report(test, at, message, effect);
+    const message = isNew
+      ? `The new ${labelOf(test)} ${effect.replace("now ", "")}.`
+      : `The ${labelOf(test)} ${effect}.`;
+    return findingIn(test, at, message, effect);
   });
 }
 
@@ -69,9 +72,11 @@ export function weakenedTests(changes: FileChange[]): Found[] {
   const moved = new Pool(arrived);
   // An assertion in a helper that no changed test calls can only have come from another helper.
   const placesOf = (assertion: Assertion): string[] =>
-    after.isIdle(assertion) ? [`anywhere ${assertion.text}`] : [`anywhere ${assertion.text}`, `run ${assertion.text}`];
+    after.isUnreached(assertion)
+      ? [`anywhere ${assertion.text}`]
+      : [`anywhere ${assertion.text}`, `run ${assertion.text}`];
   const takeMoved: Surroundings["takeMoved"] = (assertion, from) => {
-    const wasInHelper = from.suite ? assertion.helper !== undefined : before.isIdle(assertion);
+    const wasInHelper = from.suite ? assertion.helper !== undefined : before.isUnreached(assertion);
     return moved.take(placesOf, [`${wasInHelper ? "anywhere" : "run"} ${assertion.text}`]) !== undefined;
   };
 
@@ -80,7 +85,7 @@ export function weakenedTests(changes: FileChange[]): Found[] {
     now.name !== "" && !now.suite && codeOf(old) !== codeOf(now) && likeness(now, old) < 1;
   const mayBeCalled = gone.length > 0 && (added.length > 0 || pairs.some(wasExtended));
   const kept = mayBeCalled ? arrived : gained(pairs.filter(([, now]) => !now.suite || now.source.language === "js"));
-  const running = new Set(kept.filter((assertion) => !after.isIdle(assertion)).map(textOf));
+  const running = new Set(kept.filter((assertion) => !after.isUnreached(assertion)).map(textOf));
   const deleted = gone.filter(({ suite, assertions }) => {
     const own = counted(assertions);
     return !suite && (own.length === 0 || own.some(({ text }) => !running.has(text)));
@@ -94,7 +99,7 @@ export function weakenedTests(changes: FileChange[]): Found[] {
   const deletions = changes.flatMap(({ file, status }) => {
     const own = deletedIn.get(file) ?? [];
     if (status !== "deleted")
-      return own.map((test) => report(test, test.start, `The ${label(test)} was deleted.`, "deleted"));
+      return own.map((test) => findingIn(test, test.start, `The ${labelOf(test)} was deleted.`, "deleted"));
     if (own.length === 0)
       return scriptFiles.has(file) ? found("weakened_test", file, 1, "The test file was deleted.", "deleted") : [];
     const message = `The test file was deleted, and ${count(own.length, "test")} with it.`;

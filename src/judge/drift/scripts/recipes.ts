@@ -23,7 +23,8 @@ export function recipesIn(text: string): Recipes {
     if (/^[ \t]+\S/.test(row)) for (const recipe of open) recipe.lines.push({ text: row.trim(), line });
     else if (variable) {
       const [, name = "", sign, value = ""] = variable;
-      variables.set(name, `${sign === "+" ? (variables.get(name) ?? "") : ""} ${value.replace(/#.*/, "")}`.trim());
+      const earlier = sign === "+" ? (variables.get(name) ?? "") : "";
+      variables.set(name, `${earlier} ${value.replace(/#.*/, "")}`.trim());
     } else if (rule) {
       const [, names = "", needs = "", inline] = rule;
       open = (names.match(/\S+/g) ?? []).slice(0, 20).map((name) => {

@@ -6,10 +6,14 @@ export interface ShellCommand {
   counts: boolean;
 }
 
-interface Simple extends ShellCommand {
+interface ParsedCommand extends ShellCommand {
+  /** What ends it, such as `&&`, `|` or a line break. */
   operator: string;
+  /** How many blocks are around it. */
   depth: number;
+  /** It stands between `if` and `then`, or `while` and `do`. */
   isCondition: boolean;
+  /** It stands under `if false`. */
   isDead: boolean;
 }
 
@@ -20,24 +24,26 @@ const TOKEN = new RegExp(String.raw`\\\n|#.*|\d?[<>]&[\d-]|(?:\d|&)?[<>]+|&&|\|\
 export const PLUMBING =
   /^(?:true|:|echo|printf|cd|export|set|exit|return|mkdir|rm|cp|mv|cat|touch|chmod|sleep|trap|local|shift|tee|tail|head|sort|pwd|ls|\w+=[^]*|)$/;
 
-function split(text: string): Simple[] {
-  const commands: Simple[] = [];
+function parse(text: string): ParsedCommand[] {
+  const commands: ParsedCommand[] = [];
   const blocks: { isDead: boolean }[] = [];
   let words: string[] = [];
   let line = 1;
   let isCondition = false;
   let isRedirected = false;
+  const isInDeadBlock = (): boolean => blocks.at(-1)?.isDead ?? false;
   for (const [token] of `${text}\n`.matchAll(TOKEN)) {
     if (/^(?:&&|\|\||[;&|()\n])$/.test(token)) {
-      const isDead = blocks.at(-1)?.isDead ?? false;
+      const isDead = isInDeadBlock();
+      const previous = commands.at(-1);
       if (words.length > 0)
         commands.push({ words, line, counts: true, operator: token, depth: blocks.length, isCondition, isDead });
-      else if (commands.at(-1)?.operator === ")") Object.assign(commands.at(-1) ?? {}, { operator: token });
+      else if (previous?.operator === ")") previous.operator = token;
       words = [];
     } else if (/^(?:\d|&)?[<>]/.test(token)) isRedirected = !/&[\d-]$/.test(token);
     else if (isRedirected) isRedirected = false;
     else if (words.length === 0 && /^(?:if|while|until|elif)$/.test(token)) {
-      if (token !== "elif") blocks.push({ isDead: blocks.at(-1)?.isDead ?? false });
+      if (token !== "elif") blocks.push({ isDead: isInDeadBlock() });
       isCondition = true;
     } else if (words.length === 0 && /^(?:then|do|else)$/.test(token)) {
       const isNever = token === "then" && commands.at(-1)?.words.join() === "false";
@@ -45,8 +51,7 @@ function split(text: string): Simple[] {
       isCondition = false;
     } else if (words.length === 0 && /^(?:fi|done|esac|\})$/.test(token)) blocks.pop();
     else if (!token.startsWith("#") && token !== "\\\n") {
-      if (words.length === 0 && /^(?:for|case|\{)$/.test(token))
-        blocks.push({ isDead: blocks.at(-1)?.isDead ?? false });
+      if (words.length === 0 && /^(?:for|case|\{)$/.test(token)) blocks.push({ isDead: isInDeadBlock() });
       if (token !== "{") words.push(token.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
     }
     line += token.split("\n").length - 1;
@@ -54,13 +59,17 @@ function split(text: string): Simple[] {
   return commands;
 }
 
-const signalsFailure = ({ words: [name = "", code = ""] }: Simple): boolean =>
+const signalsFailure = ({ words: [name = "", code = ""] }: ParsedCommand): boolean =>
   name === "false" || /^\w+=/.test(name) || (/^(?:exit|return)$/.test(name) && code !== "0");
 
 /** How far ahead a `|| { …; exit 1; }` or an `if` may deal with a failure. */
 const HANDLER_LENGTH = 12;
 
-function failureCounts(commands: Simple[], index: number, options: { errexit: boolean; pipefail: boolean }): boolean {
+function failureCounts(
+  commands: ParsedCommand[],
+  index: number,
+  options: { errexit: boolean; pipefail: boolean },
+): boolean {
   const ahead = commands.slice(index, index + HANDLER_LENGTH);
   const [own, next] = ahead;
   if (!own) return false;
@@ -80,8 +89,8 @@ function failureCounts(commands: Simple[], index: number, options: { errexit: bo
 
 /** The commands that a script can reach. */
 export function commandsIn(text: string, stopsOnError = false): ShellCommand[] {
-  const commands = split(text).filter(({ isDead }) => !isDead);
-  const isExit = ({ words, depth }: Simple, index: number): boolean =>
+  const commands = parse(text).filter(({ isDead }) => !isDead);
+  const isExit = ({ words, depth }: ParsedCommand, index: number): boolean =>
     words[0] === "exit" && depth === 0 && !/^(?:&&|\|\||\))$/.test(commands[index - 1]?.operator ?? "");
   const exit = commands.findIndex(isExit);
   if (exit >= 0) commands.length = exit + 1;

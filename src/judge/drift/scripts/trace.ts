@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { Budget, withinBudget } from "../budget";
 import { baseName, plainText } from "../change";
 import { isTestPath } from "../source-text";
-import { keyFinder, scriptsIn } from "../test-config";
+import { keyLineFinder, scriptsIn } from "../test-commands";
 import { recipesIn } from "./recipes";
 import { commandsIn, PLUMBING } from "./shell";
 
@@ -26,7 +26,7 @@ export interface Step {
   place?: Place;
 }
 
-interface Context {
+interface CallSite {
   folder: string;
   counts: boolean;
   place?: Place;
@@ -48,7 +48,7 @@ function unwrapped(words: string[]): string[] {
   }
 }
 
-function remembered<T>(compute: (key: string) => T): (key: string) => T {
+function memoizeByText<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
   return (key) => {
     if (!known.has(key)) known.set(key, compute(key));
@@ -64,19 +64,19 @@ export class Trace {
   readonly isWhole: boolean;
   private readonly budget = new Budget(MAX_CHARACTERS);
   private readonly read: ReadText;
-  private readonly packageOf = remembered((text) => ({ scripts: scriptsIn(text), lineOf: keyFinder(text) }));
-  private readonly recipesOf = remembered(recipesIn);
+  private readonly packageOf = memoizeByText((text) => ({ scripts: scriptsIn(text), lineOf: keyLineFinder(text) }));
+  private readonly recipesOf = memoizeByText(recipesIn);
   private readonly made = new Set<string>();
 
   constructor(command: string, folder: string, readText: ReadText) {
-    this.read = remembered((file) => {
+    this.read = memoizeByText((file) => {
       const text = /^(?:\.\.|\/)/.test(file) ? undefined : readText(file);
       return text && plainText(text);
     });
     this.isWhole = withinBudget(() => this.shell(command, { folder, counts: true }, [], true)) !== undefined;
   }
 
-  private shell(text: string, outer: Context, args: string[] = [], stopsOnError = false): true {
+  private shell(text: string, outer: CallSite, args: string[] = [], stopsOnError = false): true {
     this.budget.spend(text.length + 50);
     const variables = new Map(args.map((value, index) => [String(index + 1), value])).set("@", args.join(" "));
     const expand = (word: string): string =>
@@ -102,52 +102,48 @@ export class Trace {
     return true;
   }
 
-  private run(words: string[], context: Context): void {
+  private run(words: string[], site: CallSite): void {
     const [program = ""] = words;
     if (PLUMBING.test(program)) return;
     let followed: boolean;
-    if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) followed = this.packageScript(words, context);
-    else if (/^(?:g?make|just)$/.test(program)) followed = this.make(words, context);
-    else followed = this.scriptFile(words, context);
-    if (!followed) this.steps.push({ words, counts: context.counts, place: context.place });
+    if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) followed = this.packageScript(words, site);
+    else if (/^(?:g?make|just)$/.test(program)) followed = this.make(words, site);
+    else followed = this.scriptFile(words, site);
+    if (!followed) this.steps.push({ words, counts: site.counts, place: site.place });
   }
 
   /** Gives nothing for a script that calls itself. */
-  private enter(context: Context, place: Place): Context | undefined {
-    for (let outer = context.place; outer; outer = outer.caller) {
+  private enter(site: CallSite, place: Place): CallSite | undefined {
+    for (let outer = site.place; outer; outer = outer.caller) {
       this.budget.spend(20);
       if (outer.file === place.file && outer.label === place.label) return undefined;
     }
-    this.places.push(Object.assign(place, { caller: context.place }));
-    return { ...context, place };
+    this.places.push(Object.assign(place, { caller: site.place }));
+    return { ...site, place };
   }
 
-  private scriptFile([program = "", ...args]: string[], context: Context): boolean {
+  private scriptFile([program = "", ...args]: string[], site: CallSite): boolean {
     const isShell = /^(?:(?:ba|da|z)?sh|source|\.)$/.test(baseName(program));
     const isInterpreted = isShell || INTERPRETER.test(program);
     const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-")) : -1;
     const name = args[index] ?? program;
     const stopsOnError = args.slice(0, Math.max(0, index)).some((flag) => /^-\w*e/.test(flag));
-    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, context, [], stopsOnError);
-    const file = posix.join(
-      context.folder,
-      name.replace(
-        /^\$\(dirname [^)]*\)/,
-        posix.relative(`/${context.folder}`, `/${posix.dirname(context.place?.file ?? "")}`) || ".",
-      ),
-    );
+    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], stopsOnError);
+    // In `$(dirname "$0")/more.sh`, the path starts at the calling script.
+    const callerFolder = posix.relative(`/${site.folder}`, `/${posix.dirname(site.place?.file ?? "")}`) || ".";
+    const file = posix.join(site.folder, name.replace(/^\$\(dirname [^)]*\)/, callerFolder));
     const text = index >= 0 || name.includes("/") ? this.read(file) : undefined;
     if (text === undefined) return false;
     const isShellScript = isShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
     if (!isShellScript && !CHECKING.test(file) && !isTestPath(file)) return false;
-    const inner = this.enter(context, { file, line: 1, label: `The script ${baseName(file)}`, text });
+    const inner = this.enter(site, { file, line: 1, label: `The script ${baseName(file)}`, text });
     if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), stopsOnError);
     return isShellScript;
   }
 
-  private packageScript([manager, ...args]: string[], context: Context): boolean {
+  private packageScript([manager, ...args]: string[], site: CallSite): boolean {
     const option = args.findIndex((arg) => /^(?:--prefix|--cwd|--dir|-C)$/.test(arg));
-    let folder = posix.join(context.folder, option < 0 ? "" : (args.splice(option, 2)[1] ?? ""));
+    let folder = posix.join(site.folder, option < 0 ? "" : (args.splice(option, 2)[1] ?? ""));
     if (manager === "bun" && args[0] === "test") return false;
     const index = args.findIndex((arg) => !/^(?:-|run$|run-script$)/.test(arg));
     const name = args[index] === "t" ? "test" : (args[index] ?? "");
@@ -161,7 +157,7 @@ export class Trace {
       const text = scripts.get(script);
       if (text === undefined) continue;
       const inner = this.enter(
-        { ...context, folder },
+        { ...site, folder },
         { file, line: lineOf(script), label: `The "${script}" script`, text, script },
       );
       if (inner) this.shell(script === name ? `${text} "$@"` : text, inner, passed);
@@ -169,10 +165,10 @@ export class Trace {
     return true;
   }
 
-  private make([program, ...args]: string[], context: Context): boolean {
+  private make([program, ...args]: string[], site: CallSite): boolean {
     const take = (flag: string): string | undefined =>
       args.includes(flag) ? args.splice(args.indexOf(flag), 2)[1] : undefined;
-    const folder = posix.join(context.folder, take("-C") ?? "");
+    const folder = posix.join(site.folder, take("-C") ?? "");
     const usual = program === "just" ? ["justfile", "Justfile", ".justfile"] : ["GNUmakefile", "Makefile", "makefile"];
     const files = [take("-f") ?? usual].flat().map((name) => posix.join(folder, name));
     const file = files.find((each) => this.read(each) !== undefined);
@@ -184,7 +180,7 @@ export class Trace {
         this.budget.spend(value.length + 1);
         return expand(ofJust ? value.replace(/^["']|["']$/g, "") : value);
       });
-    const build = (name: string, outer: Context): void => {
+    const build = (name: string, outer: CallSite): void => {
       const recipe = byName.get(name);
       if (!recipe || this.made.has(`${file} ${name}`)) return;
       this.made.add(`${file} ${name}`);
@@ -201,7 +197,7 @@ export class Trace {
     };
     const goals = args.filter((arg) => !/^-|=|^\d+$/.test(arg));
     const first = [...byName.keys()].find((name) => !name.startsWith(".")) ?? "";
-    for (const goal of goals.length > 0 ? goals : [first]) build(goal, { ...context, folder });
+    for (const goal of goals.length > 0 ? goals : [first]) build(goal, { ...site, folder });
     return true;
   }
 }

@@ -1,8 +1,9 @@
 import { clip } from "../../../task/text";
 import { groupBy } from "../../group-by";
-import { baseName, once, surplus } from "../change";
+import { baseName } from "../change";
+import { memoize, surplus } from "../collections";
 import { isTestPath } from "../source-text";
-import { narrowingIn } from "../test-config";
+import { narrowingIn } from "../test-commands";
 import type { Step } from "./trace";
 
 const RUNNER =
@@ -17,7 +18,7 @@ const TAKES_A_FILE = /^(?:-[cro]|--[\w-]*(?:config|import|require|loader|reporte
 const folderOf = (target: string): string =>
   target.replace(/^\.\/|^\.$/, "").replace(/(?:^|\/)(?:\*\*\/)?(?:(?:test_)?\*\*?(?:[._]\w+){0,2}|\.\.\.|)$/, "");
 
-const shapeOf = once(({ words: [first = "", ...rest] }: Step) => {
+const shapeOf = memoize(({ words: [first = "", ...rest] }: Step) => {
   let program = baseName(first);
   if (rest.includes("--test")) program += " --test";
   else if (/^(?:go|cargo|npm|pnpm|yarn|bun|deno|dotnet|pip3?|playwright)$/.test(program))
@@ -70,7 +71,10 @@ export function weakenedSteps(before: Step[], after: Step[]): { step: Step; how:
       const newFlag = (now: Step): string | undefined => surplus(shapeOf(now).flags, old.flags, String)[0];
       if (covering.some((now) => now.counts && !newFlag(now))) continue;
       const [now] = covering;
-      if (now) return newFlag(now) ? { how: `now has "${clip(newFlag(now) ?? "", 60)}"`, now } : ignored;
+      if (now) {
+        const flag = newFlag(now);
+        return flag ? { how: `now has "${clip(flag, 60)}"`, now } : ignored;
+      }
       const other = byProgram.get(program)?.[0];
       if (!other) return dropped;
       return { how: `no longer runs ${target ? clip(target, 60) : `all that ${shown} ran`}`, now: other };
