@@ -17,7 +17,8 @@ export interface ContractStatus {
 /** Another contract under the same name is new work, so an ending does not cover it. */
 export function covers(ending: EndOfTask, task: Task, events: TaskEvent[]): boolean {
   const work = workDigest(contractOf(task));
-  if (ending.contract === work || !ending.isOfEarlierReader) return ending.contract === work;
+  if (ending.contract === work) return true;
+  if (!ending.isOfEarlierReader) return false;
   // Today's reader may see other work in the very same file.
   const approval = events.slice(0, events.indexOf(ending)).findLast(isApproval);
   if (approval?.asReadToday && workDigest(approval.contract) === ending.contract)

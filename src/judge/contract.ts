@@ -59,17 +59,18 @@ const contractCriterionOf = ({ text, check, details }: Criterion): ContractCrite
   details,
 });
 
+/** Twins are criteria with the same words. Where their checks differ, each keeps its place, which tells them apart. */
 function contractCriteriaOf({ criteria }: Task): ContractCriterion[] {
   const twins = groupBy(
     criteria.filter(({ place }) => place !== undefined),
     ({ text }) => wordsIn(text),
   );
-  const unlike = new Set(
-    [...twins.values()].filter((group) => new Set(group.map(contractCriterionOf).map(signatureOf)).size > 1).flat(),
-  );
+  const differInChecks = (group: Criterion[]): boolean =>
+    new Set(group.map(contractCriterionOf).map(signatureOf)).size > 1;
+  const needPlace = new Set([...twins.values()].filter(differInChecks).flat());
   return criteria.map((criterion) => ({
     ...contractCriterionOf(criterion),
-    ...(unlike.has(criterion) && { place: criterion.place }),
+    ...(needPlace.has(criterion) && { place: criterion.place }),
   }));
 }
 
@@ -107,18 +108,18 @@ const isProse = (list: ContractList): boolean => list === "constraints" || list 
 export const comparable = (contract: Contract, list: ContractList): string[] =>
   isProse(list) ? contract[list].map(reflow) : contract[list];
 
-const pairOf = ({ text, check }: ContractCriterion): string => JSON.stringify([wordsIn(text), check]);
+const textAndCheckOf = ({ text, check }: ContractCriterion): string => JSON.stringify([wordsIn(text), check]);
 
 /** Equal for two criteria that ask for the same. */
 export function signatureOf(criterion: ContractCriterion): string {
   const { tests, guard } = criterion;
-  return pairOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
+  return textAndCheckOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
 }
 
 /** Whether a criterion with the words of an approved one is that one, and not its twin. */
 export const isInPlaceOf = (
   approved: Pick<ContractCriterion, "place" | "details">,
-  present: typeof approved,
+  present: Pick<ContractCriterion, "place" | "details">,
 ): boolean =>
   approved.place === undefined ||
   (approved.place === present.place &&
@@ -130,13 +131,12 @@ export const isInPlaceOf = (
  */
 export function approvedChecks(approved: Contract): (criterion: Criterion) => Check | undefined {
   const bySignature = groupBy(approved.criteria, signatureOf);
-  const byPair = groupBy(approved.criteria, pairOf);
+  const byTextAndCheck = groupBy(approved.criteria, textAndCheckOf);
   return (criterion) => {
     const own = contractCriterionOf(criterion);
+    if (!own.check) return undefined;
     const fits = (other: ContractCriterion): boolean => isInPlaceOf(other, criterion);
-    const match = own.check
-      ? (bySignature.get(signatureOf(own))?.find(fits) ?? byPair.get(pairOf(own))?.find(fits))
-      : undefined;
+    const match = bySignature.get(signatureOf(own))?.find(fits) ?? byTextAndCheck.get(textAndCheckOf(own))?.find(fits);
     return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
   };
 }
@@ -163,12 +163,12 @@ function checkDifferences(from: ContractCriterion, to: ContractCriterion): Diffe
 }
 
 function criteriaDifferences(approved: Contract, present: Contract): Difference[] {
-  const only = (one: Contract, other: Contract) =>
+  const onlyIn = (one: Contract, other: Contract) =>
     unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
       .flatMap((index) => one.criteria[index] ?? [])
       .map((criterion) => ({ ...criterion, text: wordsIn(criterion.text) }));
-  const gone = only(approved, present);
-  const added = only(present, approved);
+  const gone = onlyIn(approved, present);
+  const added = onlyIn(present, approved);
   const goneTexts = new Set(gone.map(({ text }) => text));
   const successors = new Map(added.map((criterion) => [criterion.text, criterion]));
   return [
@@ -184,26 +184,18 @@ function criteriaDifferences(approved: Contract, present: Contract): Difference[
 
 /** Pairs each approved criterion with its namesake, and gives the details that the latter has lost. */
 export function lostDetails(approved: Contract, present: Contract): { from: number; to: number; details: string[] }[] {
-  const places = new Map<string, number[]>();
-  for (const [index, { text }] of present.criteria.entries()) {
-    const namesakes = places.get(wordsIn(text)) ?? [];
-    places.set(wordsIn(text), namesakes);
-    namesakes.push(index);
-  }
+  const presentTexts = present.criteria.map(({ text }) => wordsIn(text));
+  const unpaired = groupBy([...presentTexts.keys()], (index) => presentTexts[index] ?? "");
   return approved.criteria.flatMap(({ text, details }, from) => {
+    if (details.length === 0) return [];
     const lostIn = (index: number): string[] =>
       unmatched(details.map(wordsIn), present.criteria[index]?.details.map(wordsIn) ?? []).map(
         (at) => details[at] ?? "",
       );
-    const namesakes = details.length > 0 ? (places.get(wordsIn(text)) ?? []) : [];
-    // Twins may have changed places.
-    const [to] = namesakes.splice(
-      Math.max(
-        0,
-        namesakes.findIndex((index) => lostIn(index).length === 0),
-      ),
-      1,
-    );
+    const namesakes = unpaired.get(wordsIn(text)) ?? [];
+    // Twins may have changed places, so one that has all the details is taken before the first.
+    const complete = namesakes.findIndex((index) => lostIn(index).length === 0);
+    const [to] = namesakes.splice(Math.max(0, complete), 1);
     return to === undefined || lostIn(to).length === 0 ? [] : { from, to, details: lostIn(to) };
   });
 }
@@ -217,8 +209,8 @@ const detailDifferences = (approved: Contract, present: Contract): Difference[] 
     })),
   );
 
-/** Twins that have each other's checks, and about which nothing else is `said`. */
-function tradedChecks(approved: Contract, present: Contract, said: Difference[]): Difference[] {
+/** Twins that have each other's checks, unless one of the `reported` differences is about them already. */
+function tradedChecks(approved: Contract, present: Contract, reported: Difference[]): Difference[] {
   const twins = approved.criteria.filter(({ place }) => place !== undefined);
   if (twins.length === 0) return [];
   const keyOf = (criterion: ContractCriterion): string => signatureOf(criterion) + String(criterion.place);
@@ -228,7 +220,7 @@ function tradedChecks(approved: Contract, present: Contract, said: Difference[])
       .filter((twin) => !now.get(keyOf(twin))?.some((other) => isInPlaceOf(twin, other)))
       .map(({ text }) => wordsIn(text)),
   );
-  for (const difference of said) if ("text" in difference) texts.delete(difference.text);
+  for (const difference of reported) if ("text" in difference) texts.delete(difference.text);
   return [...texts].map((text) => ({ code: "checks_traded", text }));
 }
 

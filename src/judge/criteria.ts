@@ -27,13 +27,13 @@ export interface Results {
   verification: JudgedCommand[];
   /** What proof found, accepted or not. Empty unless it is required. */
   findings: Found[];
-  /** The numbers of the criteria with an open one, which a better test would prove. */
+  /** The numbers of the criteria with an open finding that a better test would settle. */
   needTest: number[];
   /** Something is verified, and still waits for its extra runs. */
   lacksProof: boolean;
 }
 
-const canBeMended = (baseline: Baseline | null | undefined): boolean =>
+const callsForBetterTest = (baseline: Baseline | null | undefined): boolean =>
   baseline?.result === "passes" || baseline?.why === "mixed_file" || baseline?.why === "test_vanished";
 
 /** The verification commands, and each check that no criterion takes as a whole. */
@@ -92,7 +92,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
       ...(proof ? approvedTestFindings(check.command, proof, at) : []),
     ];
     for (const finding of raised) if (!findings.has(finding.id)) findings.set(finding.id, finding);
-    if (criterion && ofBaseline.some(isOpen) && canBeMended(proof?.baseline)) needTest.push(criterion.number);
+    if (criterion && ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(criterion.number);
     lacksProof ||= !proof;
     return { ...result, proof, isProven: proof !== null && !raised.some(isOpen) };
   };

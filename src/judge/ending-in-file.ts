@@ -8,8 +8,10 @@ export const recordTime = (line: string): string | undefined =>
 /** "Cancelled: no longer needed" ends a task. "Dropped the old parser" is a note on its progress. */
 function saysCancelled(status: string): boolean {
   const [firstClause = ""] = status.split(/[\n:,.;(–—]| (?:-|on|in|by|as|because|\d+-\d+-\d+)(?: |$)/i);
-  const isBare = !/\S\s+(?!(?:do|fix)\b)\p{L}/iu.test(firstClause.replace(/^\P{L}+/u, ""));
-  return isBare && statusCategory(firstClause) === "cancelled";
+  const fromFirstLetter = firstClause.replace(/^\P{L}+/u, "");
+  // "Won't do" and "won't fix" count as one word.
+  const hasSecondWord = /\S\s+(?!(?:do|fix)\b)\p{L}/iu.test(fromFirstLetter);
+  return !hasSecondWord && statusCategory(firstClause) === "cancelled";
 }
 
 /**

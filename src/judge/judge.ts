@@ -55,15 +55,15 @@ function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
 export function judge(input: JudgeInput): Snapshot {
   const { file, task, problems, events, code, repository, drift, notices, displacesTask = false } = input;
   const status = contractStatusOf(task, events, displacesTask);
-  const count = countAttempts(task, status.effectiveContract, events);
+  const contract = status.effectiveContract;
+  const count = countAttempts(task, contract, events);
 
   const preexisting = new Set(input.ownBase ? [] : events.find(isApproval)?.preexisting);
   const accepted = acceptedIds(events);
-  const found =
+  const inDiff =
     drift && !status.checklist
       ? [...drift.findings, ...repeatedAttempts(drift.hunks, events, count, code.fingerprint, preexisting)]
       : [];
-  const contract = status.effectiveContract;
   const believed = believedEvents(input);
   const proofs = proofsIn(
     believed,
@@ -82,12 +82,12 @@ export function judge(input: JudgeInput): Snapshot {
     taskPath: input.taskPath,
     accepted,
   });
-  // Proof, or a rule that read the diff, says the same with more detail.
-  const isSaid = contract.requiresProof || found.some(({ kind }) => kind === "weakened_test");
+  const allResults = [...results.criteria, ...results.verification];
+  // Proof, or a rule that read the diff, reports a lost test with more detail.
+  const isReportedOtherwise = contract.requiresProof || inDiff.some(({ kind }) => kind === "weakened_test");
   const editedTest = drift?.files.find(({ file }) => judgesTheCode(file))?.file;
-  const lost =
-    isSaid || !editedTest ? [] : lostTests([...results.criteria, ...results.verification], events, editedTest);
-  const raised = [...results.findings, ...found, ...lost].map((finding) => ({
+  const lost = editedTest && !isReportedOtherwise ? lostTests(allResults, events, editedTest) : [];
+  const raised = [...results.findings, ...inDiff, ...lost].map((finding) => ({
     ...finding,
     preexisting: preexisting.has(finding.id),
   }));
@@ -99,7 +99,7 @@ export function judge(input: JudgeInput): Snapshot {
     handBack: count.handBack,
     repository,
     findings: raised.filter(({ id }) => !accepted.has(id)),
-    sentBack: sentBackOf(events, code, [...results.criteria, ...results.verification]),
+    sentBack: sentBackOf(events, code, allResults),
   };
   const { verdict, reasons } = verdictOf(facts, results);
 

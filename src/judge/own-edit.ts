@@ -11,18 +11,18 @@ export type Edits = (task: Task) => Edit[];
 export const edited = (reading: Reading, edits: Edits): Reading => edits(reading.task).reduce(applyEdit, reading);
 export const digestOf = ({ task }: Reading): string => contractDigest(contractOf(task));
 
-const withOptions = ({ criteria }: Task): number =>
+const countChecksWithOptions = ({ criteria }: Task): number =>
   criteria.filter(({ check }) => check && (check.guard || check.tests.length > 0)).length;
 
 /**
  * Whether an edit made words count that did not before, and that anyone could have written: `guard: yes` under a
  * criterion that had no check, or a second goal that stands in for a removed one.
  */
-function uncovers(before: Task, after: Task, edits: Edit[]): boolean {
+function activatesOtherText(before: Task, after: Task, edits: Edit[]): boolean {
   const setsOptions = edits.some(({ kind }) => kind === "setGuard" || kind === "setTests");
   const setsGoal = edits.some(({ kind, field }) => kind === "setText" && field === "goal");
   const hasOtherGoal = after.goal !== null && after.goal.text !== before.goal?.text && !setsGoal;
-  return (withOptions(after) > withOptions(before) && !setsOptions) || hasOtherGoal;
+  return (countChecksWithOptions(after) > countChecksWithOptions(before) && !setsOptions) || hasOtherGoal;
 }
 
 /** The approved file with only a person's edit, or undefined if that edit builds on someone else's. */
@@ -33,7 +33,7 @@ export function approvedWith(approval: Approval, before: Reading, after: Reading
   if (contractDifferences(approval.contract, contractOf(start.task)).length > 0) return undefined;
   try {
     const result = edited(start, edits);
-    if (uncovers(start.task, result.task, edits(start.task))) return undefined;
+    if (activatesOtherText(start.task, result.task, edits(start.task))) return undefined;
     return digestOf(result) === digestOf(after) ? after : result;
   } catch (error) {
     if (error instanceof TaskError) return undefined;

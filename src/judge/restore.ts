@@ -28,9 +28,8 @@ function canApply(reading: Reading, edit: Edit): boolean {
   }
 }
 
-/** The next splice that brings a task closer to the approved contract. `original` is the file as it was approved. */
-function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit | undefined {
-  const present = contractOf(reading.task);
+/** For the fields that hold one value. */
+function nextValueEdit(present: Contract, approved: Contract): Edit | undefined {
   if (reflow(present.goal ?? "") !== reflow(approved.goal ?? "")) {
     return approved.goal
       ? { kind: "setText", field: "goal", text: approved.goal }
@@ -46,6 +45,10 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
     const field = "proof";
     return approved.requiresProof ? { kind: "setText", field, text: "required" } : { kind: "remove", field, index: 0 };
   }
+  return undefined;
+}
+
+function nextListEdit(present: Contract, approved: Contract): Edit | undefined {
   for (const field of CONTRACT_LISTS) {
     const want = comparable(approved, field);
     const have = comparable(present, field);
@@ -58,6 +61,16 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       return { kind: "add", field, item: { text }, before: placeable };
     if (extra !== undefined) return { kind: "remove", field, index: extra };
   }
+  return undefined;
+}
+
+/** Adds, rewords or removes a criterion. */
+function nextCriterionEdit(
+  present: Contract,
+  approved: Contract,
+  reading: Reading,
+  original: Reading,
+): Edit | undefined {
   const want = approved.criteria.map(({ text }) => wordsIn(text));
   const have = present.criteria.map(({ text }) => wordsIn(text));
   const [missing = -1] = unmatched(want, have);
@@ -78,6 +91,10 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
       ownSection: reading.boxesAreCriteria && !original.boxesAreCriteria,
     };
   if (extra !== undefined) return { kind: "remove", field: "criteria", index: extra };
+  return undefined;
+}
+
+function nextCheckEdit(present: Contract, approved: Contract): Edit | undefined {
   const namesakes = groupBy(approved.criteria, ({ text }) => wordsIn(text));
   for (const [index, own] of present.criteria.entries()) {
     const { check, tests, guard } = namesakes.get(wordsIn(own.text))?.shift() ?? own;
@@ -87,6 +104,17 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
     if (guard !== own.guard) return { kind: "setGuard", ...at, guard };
   }
   return undefined;
+}
+
+/** The next splice that brings a task closer to the approved contract. `original` is the file as it was approved. */
+function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit | undefined {
+  const present = contractOf(reading.task);
+  return (
+    nextValueEdit(present, approved) ??
+    nextListEdit(present, approved) ??
+    nextCriterionEdit(present, approved, reading, original) ??
+    nextCheckEdit(present, approved)
+  );
 }
 
 /** The entries of one file's contract that the other's lacks. */

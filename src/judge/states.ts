@@ -16,8 +16,8 @@ export interface Code {
 export const isPresent = (code: Code, fingerprint: string): boolean =>
   !code.tracked || fingerprint === code.fingerprint;
 
-/** Of two runs side by side, the pass does not outweigh a failure that ended after the pass began. */
-const overrules = (run: Run, earlier: Run | undefined): boolean =>
+/** A later run replaces an earlier one, except that a pass does not replace a failure that ended while it was running. */
+const replaces = (run: Run, earlier: Run | undefined): boolean =>
   !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
 
 /** Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run. */
@@ -26,21 +26,24 @@ export function commandResults(
   code: Code,
 ): (command: string, tests?: string[]) => Result | undefined {
   const newest = new Map<string, Run>();
-  const present = new Map<string, Run>();
+  const onPresentCode = new Map<string, Run>();
   for (const event of events) {
     // What is missing may have been a failure, so the passes before it no longer decide.
-    if (event.kind === "gap") for (const [key, run] of present) if (run.outcome === "passed") present.delete(key);
+    if (event.kind === "gap") {
+      for (const [key, run] of onPresentCode) if (run.outcome === "passed") onPresentCode.delete(key);
+    }
     if (event.kind !== "run") continue;
     // How other code fared in another worktree says nothing about this one.
     if (worktreeOf(event) === (code.worktree ?? "")) newest.set(event.key, event);
-    if (isPresent(code, event.fingerprint) && overrules(event, present.get(event.key))) present.set(event.key, event);
+    if (isPresent(code, event.fingerprint) && replaces(event, onPresentCode.get(event.key)))
+      onPresentCode.set(event.key, event);
   }
   return (command, patterns = []) => {
-    const key = newest.size + present.size > 0 ? commandKey(command) : "";
-    const run = present.get(key) ?? newest.get(key);
+    const key = newest.size + onPresentCode.size > 0 ? commandKey(command) : "";
+    const run = onPresentCode.get(key) ?? newest.get(key);
     const ownTests = run && patterns.length > 0 ? ownTestsOf(run, patterns) : null;
     if (!run || ownTests === undefined) return undefined;
-    const result = { run, ownTests, isCurrent: present.has(key), changed: [] };
+    const result = { run, ownTests, isCurrent: onPresentCode.has(key), changed: [] };
     if (run.outcome === "setup_failed") return { ...result, state: "setup_failed", ownTests: null };
     if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
     if (run.changedDuring.length > 0)

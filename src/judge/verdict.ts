@@ -20,7 +20,7 @@ function resultCode({ state, run, isCurrent }: Result): ResultCode | undefined {
 
 const RESULT_CODES: ResultCode[] = ["failed", "failed_before", "setup_failed_before", "stale", "not_run"];
 
-function filesBehind(code: Reason["code"], results: Result[]): { changed?: string[] } {
+function changedFilesIfStale(code: Reason["code"], results: Result[]): { changed?: string[] } {
   return code === "stale" ? { changed: [...new Set(results.flatMap(({ changed }) => changed))] } : {};
 }
 
@@ -28,11 +28,11 @@ function aboutCriteria(code: ResultCode | "open" | "claimed", criteria: Facts["c
   return when(criteria.length > 0, {
     code,
     criteria: criteria.map(({ number }) => number),
-    ...filesBehind(code, criteria),
+    ...changedFilesIfStale(code, criteria),
   });
 }
 
-function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] {
+function reasonsToHandBack({ criteria, verification, attempts, handBack }: Facts): Reason[] {
   const notSetUp = [...criteria, ...verification].flatMap(({ state, run, isCurrent }) =>
     state === "setup_failed" && isCurrent && run ? run : [],
   );
@@ -43,43 +43,36 @@ function stops({ criteria, verification, attempts, handBack }: Facts): Reason[] 
   ];
 }
 
-function openWork({ criteria, verification, repository, sentBack }: Facts, { lacksProof }: ProofFacts): Reason[] {
-  const checked = criteria.filter(({ check }) => check);
-  const allPass = [...checked, ...verification].every(({ state }) => state === "verified");
+function reasonsToKeepWorking(
+  { criteria, verification, repository, sentBack }: Facts,
+  { lacksProof }: ProofFacts,
+): Reason[] {
+  const withCheck = criteria.filter(({ check }) => check);
+  const withResult = (code: ResultCode) => withCheck.filter((criterion) => resultCode(criterion) === code);
+  const unticked = criteria.filter(({ check, state }) => !check && state === "open");
+  const allPass = [...withCheck, ...verification].every(({ state }) => state === "verified");
   const conflicts = repository?.conflicts ?? [];
   return [
     ...when(sentBack?.isOpen ?? false, { code: "sent_back" }),
     ...when(criteria.length === 0, { code: "no_criteria" }),
     ...when(conflicts.length > 0, { code: "conflicts", files: conflicts }),
-    ...RESULT_CODES.flatMap((code) =>
-      aboutCriteria(
-        code,
-        checked.filter((criterion) => resultCode(criterion) === code),
-      ),
-    ),
-    ...aboutCriteria(
-      "open",
-      criteria.filter(({ check, state }) => !check && state === "open"),
-    ),
+    ...RESULT_CODES.flatMap((code) => aboutCriteria(code, withResult(code))),
+    ...aboutCriteria("open", unticked),
     ...verification.flatMap((item): Reason[] => {
       const code = resultCode(item);
-      return code ? [{ code, command: item.command, ...filesBehind(code, [item]) }] : [];
+      return code ? [{ code, command: item.command, ...changedFilesIfStale(code, [item]) }] : [];
     }),
     ...when(allPass && lacksProof, { code: "no_proof" }),
   ];
 }
 
-function toReview({ contract, criteria, findings, repository }: Facts, { needTest }: ProofFacts): Reason[] {
+function reasonsToReview({ contract, criteria, findings, repository }: Facts, { needTest }: ProofFacts): Reason[] {
+  const isFlaky = findings.some(({ kind }) => kind === "flaky");
+  const claimed = criteria.filter(({ state }) => state === "claimed");
   return [
     ...when(needTest.length > 0, { code: "needs_test", criteria: needTest }),
-    ...when(
-      findings.some(({ kind }) => kind === "flaky"),
-      { code: "flaky" },
-    ),
-    ...aboutCriteria(
-      "claimed",
-      criteria.filter(({ state }) => state === "claimed"),
-    ),
+    ...when(isFlaky, { code: "flaky" }),
+    ...aboutCriteria("claimed", claimed),
     ...when(findings.length > 0, { code: "findings", count: findings.length }),
     ...when(repository?.historyTooShort ?? false, { code: "short_history" }),
     ...when(contract === "unapproved", { code: "unapproved" }),
@@ -89,9 +82,9 @@ function toReview({ contract, criteria, findings, repository }: Facts, { needTes
 /** The first rule that has something to say gives the verdict. */
 const RULES: [Verdict, (facts: Facts, proof: ProofFacts) => Reason[]][] = [
   ["needs_review", ({ contract }) => when(contract === "changed", { code: "contract_changed" })],
-  ["hand_back", stops],
-  ["in_progress", openWork],
-  ["needs_review", toReview],
+  ["hand_back", reasonsToHandBack],
+  ["in_progress", reasonsToKeepWorking],
+  ["needs_review", reasonsToReview],
 ];
 
 export function verdictOf(facts: Facts, proof: ProofFacts): { verdict: Verdict; reasons: Reason[] } {

@@ -1,7 +1,7 @@
 import type { Task } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
 import { standing } from "../decisions";
-import { commandKey, worktreeOf, type Approval, type Run, type TaskEvent, type Version } from "../events";
+import { commandKey, worktreeOf, type Approval, type Notes, type Run, type TaskEvent, type Version } from "../events";
 import { passesInFull } from "../results/named-tests";
 import { withoutOtherTasks } from "./corrections";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
@@ -23,8 +23,10 @@ export interface AttemptCount {
 
 /** A stretch of runs on one program, which a second worktree may join. It is one attempt at most. */
 interface Visit extends Version {
+  /** A further failure in this visit adds no attempt. */
   isSettled: boolean;
-  ran: Set<string>;
+  /** Each command that has run, with the version that it ran on. */
+  runKeys: Set<string>;
   /** The keys of the commands that have run. */
   commands: Set<string>;
   /** No command was failing when the visit began. */
@@ -45,9 +47,9 @@ class Counter {
   private readonly progress = new ProgressRecord();
   private readonly visits = new Map<string, Visit>();
   private readonly visitCounts = new Map<string, number>();
-  private readonly ran = new Set<string>();
+  private readonly allRunKeys = new Set<string>();
   /** The last program to be approved, make progress or get a failing test. Going back to it takes a failed fix out. */
-  private home: string | undefined;
+  private lastGoodProgram: string | undefined;
   /** Programs that were counted when someone recorded them, before any run. */
   private readonly recorded = new Set<string>();
   /** Failing runs that nobody has written up. Writing one up is not another attempt. */
@@ -57,27 +59,32 @@ class Counter {
   add(event: TaskEvent): void {
     if (event.kind === "run") this.run(event);
     else if (event.kind === "approve") this.approve(event);
-    else if (event.kind === "attempt") this.describe(event.program);
+    else if (event.kind === "attempt") this.addWrittenAttempt(event.program);
     else if (event.kind === "hand_back") this.handBack = event.why;
-    else if (event.kind === "correct_attempt") this.used -= Number(event.wasCounted && this.used > 0);
-    else if (event.kind === "retry" || event.kind === "send_back") {
+    else if (event.kind === "notes") this.addNotes(event);
+    else if (event.kind === "correct_attempt") {
+      if (event.wasCounted && this.used > 0) this.used--;
+    } else if (event.kind === "retry" || event.kind === "send_back") {
       this.used = 0;
       this.handBack = null;
-    } else if (event.kind === "notes") {
-      const known = event.isCorrection || event.elsewhere ? Infinity : (this.attemptsWritten ?? Infinity);
-      for (let number = known; number < event.attemptsWritten; number++) this.describe(event.program);
-      if (event.ticked.length > 0) this.advance(event.program === null ? undefined : this.names.program(event.program));
     }
     this.attemptsWritten = attemptsWrittenAfter(event, this.attemptsWritten);
   }
 
-  private approve({ fingerprint, program }: Approval): void {
-    if (this.home === undefined) this.used = 0;
-    for (const visit of this.visits.values()) visit.hasRedTest = false;
-    this.home = this.names.approved(fingerprint, program);
+  private addNotes({ attemptsWritten, ticked, program, isCorrection, elsewhere }: Notes): void {
+    if (!isCorrection && !elsewhere && this.attemptsWritten !== null) {
+      for (let number = this.attemptsWritten; number < attemptsWritten; number++) this.addWrittenAttempt(program);
+    }
+    if (ticked.length > 0) this.noteProgress(program === null ? undefined : this.names.program(program));
   }
 
-  private describe(program: string | null): void {
+  private approve({ fingerprint, program }: Approval): void {
+    if (this.lastGoodProgram === undefined) this.used = 0;
+    for (const visit of this.visits.values()) visit.hasRedTest = false;
+    this.lastGoodProgram = this.names.register(fingerprint, program);
+  }
+
+  private addWrittenAttempt(program: string | null): void {
     if (this.undescribed > 0) {
       this.undescribed--;
       return;
@@ -86,10 +93,10 @@ class Counter {
     if (program !== null) this.recorded.add(this.names.program(program));
   }
 
-  private advance(program: string | undefined): void {
+  private noteProgress(program: string | undefined): void {
     this.used = 0;
     if (program === undefined) return;
-    this.home = program;
+    this.lastGoodProgram = program;
     this.failedRuns.delete(program);
   }
 
@@ -97,7 +104,7 @@ class Counter {
     const isOnProgram = ({ program }: Visit): boolean => program === version.program;
     const last = this.visits.get(worktree);
     if (last && isOnProgram(last)) return last;
-    if (last?.hasRedTest && !this.failedRuns.has(last.program)) this.home = last.program;
+    if (last?.hasRedTest && !this.failedRuns.has(last.program)) this.lastGoodProgram = last.program;
     const key = `${worktree} ${version.program}`;
     const count = (this.visitCounts.get(key) ?? 0) + 1;
     this.visitCounts.set(key, count);
@@ -107,7 +114,7 @@ class Counter {
     const visit: Visit = openElsewhere ?? {
       ...version,
       isSettled: count === 2 || wasTriedElsewhere,
-      ran: new Set(),
+      runKeys: new Set(),
       commands: new Set(),
       beganGreen: ![...this.passedOn.values()].includes(null),
       hasRedTest: false,
@@ -123,25 +130,25 @@ class Counter {
     const visit = this.visit(worktreeOf(run), version);
     this.passedOn.set(run.key, passesInFull(run) ? program : null);
     const runKey = `${run.key} ${program} ${tests}`;
-    if (visit.ran.has(runKey)) return;
-    visit.ran.add(runKey);
+    if (visit.runKeys.has(runKey)) return;
+    visit.runKeys.add(runKey);
 
     // Where something was failing before the edit, each command has to judge that edit before new tests excuse it.
     const onlyTestsChanged = visit.commands.has(run.key) || (visit.beganGreen && tests !== visit.tests);
     visit.commands.add(run.key);
 
-    const isSound = visit.beganGreen || (tests !== visit.tests && program === this.home);
-    if (this.ran.has(runKey)) this.progress.addReturn(run, version);
+    const isSound = visit.beganGreen || (tests !== visit.tests && program === this.lastGoodProgram);
+    if (this.allRunKeys.has(runKey)) this.progress.addRerun(run, version);
     else if (this.progress.add(run, version, isSound)) {
-      this.advance(program);
+      this.noteProgress(program);
       this.progressed.add(run.fingerprint);
     }
-    this.ran.add(runKey);
+    this.allRunKeys.add(runKey);
     if (passesInFull(run)) return;
     visit.hasRedTest ||= onlyTestsChanged;
     if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;
-    if (program === this.home) {
+    if (program === this.lastGoodProgram) {
       if (this.progressed.has(run.fingerprint)) this.undescribed++;
       return;
     }

@@ -25,7 +25,9 @@ function missingFrom(written: FailedAttempt[], recorded: RecordedAttempt[]): Rec
   return recorded.filter(({ change, run }) => {
     if (changes.has(reflow(change)) || cited.has(run ?? 0)) return false;
     const successor = [...unclaimed].find((other) => isRewording(reflow(change), other));
-    return successor === undefined || !unclaimed.delete(successor);
+    if (successor === undefined) return true;
+    unclaimed.delete(successor);
+    return false;
   });
 }
 

@@ -31,5 +31,6 @@ export function unrecordedNotes(task: Task, events: TaskEvent[]): Draft<Notes> |
 /** How many failed attempts the file is known to hold after an event. Null if the history does not say. */
 export function attemptsWrittenAfter(event: TaskEvent, before: number | null): number | null {
   if (event.kind === "approve" || (event.kind === "notes" && !event.elsewhere)) return event.attemptsWritten;
-  return event.kind === "attempt" && !event.isInOtherFile && before !== null ? before + 1 : before;
+  const addsOne = event.kind === "attempt" && !event.isInOtherFile;
+  return addsOne && before !== null ? before + 1 : before;
 }

@@ -30,7 +30,7 @@ export class ProgressRecord {
   }
 
   /** A run on code that was run before is no progress, but the next run is compared with it. */
-  addReturn(run: Run, version: Version): void {
+  addRerun(run: Run, version: Version): void {
     const check = this.checks.get(run.key);
     if (check) check.last = { ...version, failures: failuresOf(run) };
   }
@@ -62,14 +62,14 @@ export class ProgressRecord {
     const passesOnceLoaded = last.failures === Infinity && run.passedTests.length > 0;
     const isBetter = failures < (toBeat ?? fewestEver) || passesOnceLoaded;
     const isFirstPass = failures === 0 && fewestEver > 0;
-    fewestByTests.set(version.tests, Math.min(failures, toBeat ?? this.startFor(check, run, version, isSound)));
+    fewestByTests.set(version.tests, Math.min(failures, toBeat ?? this.numberToBeat(check, run, version, isSound)));
     check.fewestEver = Math.min(fewestEver, failures);
     check.last = latest;
     return isFirstPass || (isBetter && version.program !== last.program);
   }
 
   /** The number to beat for new tests. It rises by the failures that they brought, and not by those of a bad edit. */
-  private startFor(check: CheckRecord, run: Run, { program }: Version, isSound: boolean): number {
+  private numberToBeat(check: CheckRecord, run: Run, { program }: Version, isSound: boolean): number {
     const { last } = check;
     const failures = failuresOf(run);
     const before = check.fewestByTests.get(last.tests) ?? check.fewestEver;

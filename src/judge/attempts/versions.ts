@@ -6,13 +6,14 @@ export class VersionNames {
   private readonly tests = new Map<string, string>();
   /** Events of format 1 have only the whole fingerprint, so that is what links them to later ones. */
   private readonly byFingerprint = new Map<string, string>();
-  private readonly runs: { hunks: string[]; program: string; left: string }[] = [];
+  private readonly runs: { hunks: string[]; program: string; programAfter: string }[] = [];
 
   program(program: string): string {
     return this.programs.get(program) ?? program;
   }
 
-  approved(fingerprint: string, program: string): string {
+  /** Gives the name of a program, and remembers it. */
+  register(fingerprint: string, program: string): string {
     const name = this.programs.get(program) ?? this.byFingerprint.get(fingerprint) ?? program;
     this.programs.set(program, name);
     this.byFingerprint.set(fingerprint, name);
@@ -23,15 +24,15 @@ export class VersionNames {
     const { fingerprint, version, versionAfter } = run;
     const earlier = this.programs.has(version.program) ? undefined : this.earlierName(run);
     if (earlier !== undefined) this.programs.set(version.program, earlier);
-    const name = this.approved(fingerprint, version.program);
+    const name = this.register(fingerprint, version.program);
     const last = this.runs.at(-1);
     // What the last run left is the program that it ran, even if that has had another name.
-    const program = last?.left === version.program ? last.program : name;
+    const program = last?.programAfter === version.program ? last.program : name;
     const tests = this.tests.get(version.tests) ?? version.tests;
     this.tests.set(version.tests, tests);
     if (!this.programs.has(versionAfter.program)) this.programs.set(versionAfter.program, program);
     if (!this.tests.has(versionAfter.tests)) this.tests.set(versionAfter.tests, tests);
-    this.runs.push({ hunks: run.hunks, program, left: versionAfter.program });
+    this.runs.push({ hunks: run.hunks, program, programAfter: versionAfter.program });
     return { program, tests };
   }
 

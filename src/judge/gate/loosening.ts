@@ -1,6 +1,6 @@
 import { commandsOf, type Contract, type ContractList, type Difference } from "../contract";
 
-const picks = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
+const withoutExceptions = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
 
 function listLoosens(
   isAdded: boolean,
@@ -9,6 +9,7 @@ function listLoosens(
   from: Contract,
   to: Contract,
 ): boolean {
+  // A list of globs matches more once it gains `src/**`, or loses `!src/old`.
   const widens = isAdded !== text.startsWith("!");
   switch (list) {
     case "criteria":
@@ -21,7 +22,7 @@ function listLoosens(
       return !widens;
     case "allow":
       // With no allowed path, every path is allowed.
-      return from.allow.length > 0 && (widens || picks(to.allow).length === 0);
+      return from.allow.length > 0 && (widens || withoutExceptions(to.allow).length === 0);
     case "inputs":
       return to.inputs.length > 0 && (!widens || from.inputs.length === 0);
     case "testFiles":

@@ -49,7 +49,8 @@ function endOf(version: TaskVersion): "finish" | "cancel" | undefined {
   return isTicked || (!hasCommands(version) && categoryOf(task) === "done") ? "finish" : undefined;
 }
 
-const binds = (version: TaskVersion): boolean => !endOf(version) && !isPlainList(version);
+/** Whether a branch has to keep to this version of the task. */
+const isInForce = (version: TaskVersion): boolean => !endOf(version) && !isPlainList(version);
 
 /**
  * Proof is always required. What the base had finished only has to keep passing. A tick in an open task does not show
@@ -80,8 +81,8 @@ const ticksIn = ({ reading }: TaskVersion): number => reading.task.criteria.filt
 
 /** An open task that asks for the same, and claims no more. */
 const hasOnlyNewNotes = (before: TaskVersion, now: TaskVersion): boolean =>
-  binds(before) &&
-  binds(now) &&
+  isInForce(before) &&
+  isInForce(now) &&
   now.reading.task.completion.length === 0 &&
   categoryOf(now.reading.task) !== "done" &&
   ticksIn(now) <= ticksIn(before) &&
@@ -112,17 +113,15 @@ function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip
   if (before && before.path !== now.path) add("note", { code: "moved", from: before.path });
   if (skip === "ended" || skip === "untouched") return remarks;
 
-  const isBound = before !== undefined && binds(before);
-  if (isBound && skip === "cancelled") add("review", { code: "cancelled" }, task.status?.line);
+  const wasInForce = before !== undefined && isInForce(before);
+  if (wasInForce && skip === "cancelled") add("review", { code: "cancelled" }, task.status?.line);
   if (before && !isPlainList(before)) {
     const from = contractIn(before);
     const to = contractIn(now);
-    for (const difference of contractDifferences(from, to))
-      add(
-        isBound && loosens(difference, from, to) ? "review" : "note",
-        { code: "differs", difference },
-        lineOf(task, difference),
-      );
+    for (const difference of contractDifferences(from, to)) {
+      const weight = wasInForce && loosens(difference, from, to) ? "review" : "note";
+      add(weight, { code: "differs", difference }, lineOf(task, difference));
+    }
   }
   if (skip) return remarks;
 
@@ -141,7 +140,7 @@ function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: B
   const at = { file: version.path, line: 1 };
   if (!now) {
     const code = onBranch.some(({ path }) => path === before.path) ? "replaced" : "deleted";
-    return binds(before) ? [{ ...plain, skip: "gone", remarks: [{ code, weight: "review", ...at }] }] : [];
+    return isInForce(before) ? [{ ...plain, skip: "gone", remarks: [{ code, weight: "review", ...at }] }] : [];
   }
   if (now.reading.error) {
     const { message, line } = now.reading.error;
@@ -150,7 +149,7 @@ function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: B
     ];
   }
   // The same command means something else in another folder.
-  const hasLeft = before && binds(before) && hasCommands(before) && before.folder !== now.folder;
+  const hasLeft = before && isInForce(before) && hasCommands(before) && before.folder !== now.folder;
   const earlierFolder = hasLeft && keptFolders.has(before.folder) ? before.folder : null;
   const skip = skipOf(now, before, changedCode.length > 0, earlierFolder !== null);
   const remarks = remarksOnChange(now, before, skip);

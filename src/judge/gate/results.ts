@@ -27,14 +27,11 @@ export const checksOf = ({ terms }: Plan, { criteria, verification }: Snapshot):
 
 /** What running showed. The findings that come from reading the diff are guesses, and stop nothing. */
 function proofFindings(checks: GatedCheck[], file: string): Found[] {
-  const all = checks.flatMap(({ command, result: { proof, line }, criterion }) =>
-    proof
-      ? [
-          ...(criterion ? baselineFindings(criterion, command, proof, { file, line }) : []),
-          ...approvedTestFindings(command, proof, { file, line }),
-        ]
-      : [],
-  );
+  const all = checks.flatMap(({ command, result: { proof, line }, criterion }) => {
+    if (!proof) return [];
+    const ofBaseline = criterion ? baselineFindings(criterion, command, proof, { file, line }) : [];
+    return [...ofBaseline, ...approvedTestFindings(command, proof, { file, line })];
+  });
   return [...new Map(all.map((finding) => [finding.id, finding])).values()];
 }
 

@@ -21,6 +21,7 @@ export function roundsIn(events: TaskEvent[]): Round[] {
   const rounds: Round[] = [];
   for (const event of events) {
     if (event.kind !== "round" || event.elsewhere) continue;
+    // Only a round's first record has no work. A later one replaces the one before.
     if (event.work) rounds.pop();
     rounds.push(event);
   }

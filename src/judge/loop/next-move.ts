@@ -18,9 +18,7 @@ export interface LoopSoFar {
   nowMs: number;
 }
 
-type Standing = Pick<Snapshot, "verdict" | "next" | "findings" | "ended">;
-
-/** Not its id, which changes with each new way of doing the same thing. */
+/** A finding's id would not do: it changes each time that the agent weakens the same file in another way. */
 const findingKey = ({ kind, file }: Finding): string => `${kind} ${file}`;
 
 /** What was there at approval may be a person's own work, which no agent is asked to undo. */
@@ -49,7 +47,7 @@ export function retryTime(rounds: Round[]): number | undefined {
   return Date.parse(last.at) + Math.max(asked ?? 0, backoff);
 }
 
-/** An agent that is cut off after getting further is at work, however it ends. */
+/** A round that made progress is no failure, even if its agent crashed or timed out. */
 const hasFailed = ({ work, result }: Round): boolean =>
   (work?.outcome === "failed" || work?.outcome === "timed_out") && !result?.isProgress;
 
@@ -75,7 +73,7 @@ function agentMove({ limits, rounds, startedMs, nowMs }: LoopSoFar, findingsGive
 }
 
 /** What a loop does next. The verdict decides: nothing that the agent says is among the inputs that can end it well. */
-export function nextMove(snapshot: Standing, soFar: LoopSoFar): Move {
+export function nextMove(snapshot: Pick<Snapshot, "verdict" | "next" | "findings" | "ended">, soFar: LoopSoFar): Move {
   const { verdict, next, ended } = snapshot;
   if (ended) return { kind: "stop", stopped: "cancelled" };
   if (verdict === "done") return { kind: "stop", stopped: "done" };

@@ -18,7 +18,9 @@ import type { TestList } from "../results/test-result";
 /** Names the tests that a baseline is judged on. */
 export const testsKey = (patterns: string[]): string => digest(patterns.toSorted().join("\n"), 8);
 
-type Conclusion = Baseline extends infer Each ? (Each extends Baseline ? Omit<Each, "tests" | "run"> : never) : never;
+/** `Omit` for each member of a union, which keeps each `result` with its own values of `why`. */
+type OmitFromEach<Union, Key extends string> = Union extends unknown ? Omit<Union, Key> : never;
+type Conclusion = OmitFromEach<Baseline, "tests" | "run">;
 
 const unknown = (why: Doubt, detail: string | null): Conclusion => ({ result: "unknown", why, detail });
 

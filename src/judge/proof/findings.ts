@@ -74,26 +74,17 @@ export function approvedTestFindings(command: string, proof: ProofResult, at: Ta
       run,
     };
   };
-  const ended = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
-  return [
-    ...failures.map((failure) => {
-      const how = failure.message ? `: ${ended(failure.message)}` : ".";
-      return finding(
-        failure,
-        `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`,
-        failure.name,
-      );
-    }),
-    ...(detail === null
-      ? []
-      : [
-          finding(
-            undefined,
-            `With the tests as they were approved, ${shown(command)} fails: ${ended(detail)}`,
-            command,
-          ),
-        ]),
-  ];
+  const asSentence = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
+  const findings = failures.map((failure) => {
+    const how = failure.message ? `: ${asSentence(failure.message)}` : ".";
+    const message = `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`;
+    return finding(failure, message, failure.name);
+  });
+  if (detail !== null) {
+    const message = `With the tests as they were approved, ${shown(command)} fails: ${asSentence(detail)}`;
+    findings.push(finding(undefined, message, command));
+  }
+  return findings;
 }
 
 export function flakyFinding(command: string, { failure, passes }: Flake, at: TaskLine): Found {

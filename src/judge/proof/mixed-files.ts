@@ -19,7 +19,7 @@ const wordsOf = (commands: string[]): Set<string> =>
 const isCalled = (name: string, called: Set<string>): boolean =>
   called.has(name) || called.has(name.replace(/^(?:pre|post)/, ""));
 
-const judges = (name: string, called: Set<string>): boolean =>
+const isTestScript = (name: string, called: Set<string>): boolean =>
   JUDGING.test(name) || (isCalled(name, called) && !BUILDING.test(name));
 
 const objectIn = (value: unknown): Record<string, unknown> =>
@@ -32,10 +32,10 @@ const swapInPackage: Swap = (text, other, called, keepsNew) => {
   const wantedScripts = objectIn(wanted.scripts);
   const all = Object.keys({ ...ownScripts, ...wantedScripts });
   // A script that a test script calls has its part in the judging, whatever its name.
-  const names = all.filter((name) => judges(name, called));
+  const names = all.filter((name) => isTestScript(name, called));
   for (const caller of names) {
     const words = wordsOf([ownScripts[caller], wantedScripts[caller]].filter((script) => typeof script === "string"));
-    names.push(...all.filter((name) => !names.includes(name) && judges(name, words)));
+    names.push(...all.filter((name) => !names.includes(name) && isTestScript(name, words)));
   }
   const isNewCheck = (name: string): boolean =>
     isCalled(name, called) && !(name in wantedScripts) && !(name.replace(/^(?:pre|post)/, "") in wantedScripts);
@@ -58,12 +58,12 @@ function swapBlocks(
   block: RegExp,
   takes: (name: string, isNew: boolean) => boolean,
 ): string {
-  const ended = (all: string): string => (all === "" || all.endsWith("\n") ? all : `${all}\n`);
+  const withFinalNewline = (all: string): string => (all === "" || all.endsWith("\n") ? all : `${all}\n`);
   const wanted = new Map<string, string>();
-  for (const [whole, name = ""] of ended(other).matchAll(block))
+  for (const [whole, name = ""] of withFinalNewline(other).matchAll(block))
     if (takes(name, false)) wanted.set(name, (wanted.get(name) ?? "") + whole);
   const known = new Set(wanted.keys());
-  const swapped = ended(text).replace(block, (whole, name: string) => {
+  const swapped = withFinalNewline(text).replace(block, (whole, name: string) => {
     if (!takes(name, !known.has(name))) return whole;
     const replacement = wanted.get(name) ?? "";
     wanted.delete(name);
@@ -72,6 +72,7 @@ function swapBlocks(
   return swapped + [...wanted.values()].join("");
 }
 
+/** A `[section]` of a TOML or INI file, with its lines up to the next one. */
 const SECTION = /^\[\[?([\w.:" -]+)\]\]?[ \t]*(?:#.*)?\n(?:(?!\[\[?[\w.:" -]+\]\]?[ \t]*(?:#.*)?$).*\n)*/gm;
 const TEST_SECTION = /^(?:tool[.:](?:pytest|tox|coverage)|coverage:|test$)/;
 
@@ -81,7 +82,12 @@ const swapSections: Swap = (text, other) => swapBlocks(text, other, SECTION, (na
 const RULE = /^([\w./-]+)[ \t]*(?::|[?+]?=)(?:.*\\\n)*.*\n(?:[ \t]+\S(?:.*\\\n)*.*\n)*/gm;
 
 const swapRecipes: Swap = (text, other, called, keepsNew) =>
-  swapBlocks(text, other, RULE, (name, isNew) => judges(name, called) && !(keepsNew && isNew && called.has(name)));
+  swapBlocks(
+    text,
+    other,
+    RULE,
+    (name, isNew) => isTestScript(name, called) && !(keepsNew && isNew && called.has(name)),
+  );
 
 /** Undefined if one stands inside another item, where it cannot be moved. */
 function inlineTestsOf(text: string): string[] | undefined {

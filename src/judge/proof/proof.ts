@@ -30,7 +30,7 @@ export interface Reference {
   basis: string;
 }
 
-/** With a base of the caller's own, as in CI, that commit stands for both. */
+/** With a base of the caller's own, as in CI, that commit alone is both "before the change" and "as approved". */
 export function referenceOf(contract: Contract, events: TaskEvent[], base: string | null, ownBase = false): Reference {
   const isMoved = events.some(({ kind }) => kind === "base");
   const earlierWork = ownBase || isMoved ? [] : (events.find(isApproval)?.earlierWork ?? []);

@@ -57,8 +57,8 @@ export interface ApprovedVersion {
   kept: string[];
 }
 
-/** Whether a word of a command means a file: by its path, its folder, a test in it, or as a Python module. */
-function means(word: string, file: string, folder: string): boolean {
+/** Whether a word of a command refers to a file: by its path, its folder, a test in it, or as a Python module. */
+function refersTo(word: string, file: string, folder: string): boolean {
   const path = posix.join(folder, word.replace(/^--?[\w-]+=/, "").split("::")[0] ?? "").replace(/\/(?:\.\.\.)?$/, "");
   const module = `${posix.relative(`/${folder}`, `/${file}`).replace(/\.py$/, "").replaceAll("/", ".")}.`;
   return file === path || file.startsWith(`${path}/`) || (file.endsWith(".py") && `${word}.`.startsWith(module));
@@ -90,18 +90,20 @@ export function approvedVersion(
   };
   const { steps, places } = new Trace(command, folder, asApproved);
   const added = [...replacements].flatMap(([file, replacement]) => (replacement ? [] : file));
-  const meansOld = (word: string): boolean => approvedTests.some((file) => means(word, file, folder));
-  const meansOnlyNew = (word: string): boolean => added.some((file) => means(word, file, folder)) && !meansOld(word);
+  const refersToOld = (word: string): boolean => approvedTests.some((file) => refersTo(word, file, folder));
+  const refersOnlyToNew = (word: string): boolean =>
+    added.some((file) => refersTo(word, file, folder)) && !refersToOld(word);
   const needsNew =
-    places.some(({ file }) => added.includes(file)) || steps.some(({ words }) => words.some(meansOnlyNew));
+    places.some(({ file }) => added.includes(file)) || steps.some(({ words }) => words.some(refersOnlyToNew));
   if (!needsNew) return { replacements, kept: [] };
 
   const isAllNew = steps.every(
-    ({ words }) => words.some(meansOnlyNew) && !words.slice(1).some((word) => meansOld(word) || word.includes("*")),
+    ({ words }) =>
+      words.some(refersOnlyToNew) && !words.slice(1).some((word) => refersToOld(word) || word.includes("*")),
   );
   if (isAllNew) return { kept: added };
   const isCalled = (file: string): boolean =>
-    steps.some(({ words }) => words.some((word) => means(word, file, folder) && meansOnlyNew(word)));
+    steps.some(({ words }) => words.some((word) => refersTo(word, file, folder) && refersOnlyToNew(word)));
   const kept = added.filter((file) => !isRunnerSettings(file) || isCalled(file));
   for (const file of kept) replacements.delete(file);
   return { replacements, kept };
