@@ -321,7 +321,11 @@ test("a test file that cannot be compared is named", () => {
   const nested = { file: "a.test.js", status: "modified", id: "a", before: JS, after: "assert(".repeat(5000) };
   const large = { ...nested, file: "b.test.js", before: "", after: "", unread: true };
   const findings = testFindings([nested, large], { folder: "", commands: [], readText: () => undefined });
-  expect(findings.map(({ message }) => /too large/.test(message))).toEqual([true, true]);
+  const unread = { kind: "weakened_test", message: expect.stringContaining("too large") };
+  expect(findings).toMatchObject([
+    { ...unread, file: "a.test.js" },
+    { ...unread, file: "b.test.js" },
+  ]);
 });
 
 const INNOCENT = [
