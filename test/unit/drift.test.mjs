@@ -475,6 +475,13 @@ test("like changes are one finding for each line", async () => {
   expect(findings[0].id).not.toBe(findings[1].id);
 });
 
+test("Rust code below a test module is read, and the module is not", async () => {
+  const discarding = "fn save() {\n    write().ok();\n}\n";
+  const below = await findingsFor([["src/lib.rs", /$/, discarding]]);
+  expect(below).toMatchObject([{ kind: "shallow_repair", line: RS.split("\n").length + 1 }]);
+  expect(await findingsFor([["src/lib.rs", "    #[test]", `${discarding}    #[test]`]])).toEqual([]);
+});
+
 test("a finding points at its line", async () => {
   expect(
     await findingsFor([
@@ -490,6 +497,8 @@ test.each([
   [{ allow: ["./app/(shop)/"] }, "app/(shop)/a.txt", false],
   [{ allow: ["app/[id]/**"] }, "app/[id]/a.txt", false],
   [{ allow: ["src/**"] }, "srcs/a.txt", true],
+  [{ allow: ["!docs/**"] }, "src/a.txt", false],
+  [{ allow: ["!docs/**"] }, "docs/a.txt", true],
   [{ allow: ["src/**", "!src/old/**"] }, "src/old/a.txt", true],
   [{ allow: ["src/**"], forbid: ["*.sql"] }, "src/db/a.sql", true],
 ])("with the scope %j, %s is out of scope: %s", async (scope, file, out) => {

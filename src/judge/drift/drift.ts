@@ -29,7 +29,9 @@ export interface DriftInput extends Checks {
 }
 
 function outOfScope(files: (Drift["files"][number] & { firstLine: number })[], { scope, folder }: DriftInput): Found[] {
-  const isAllowed = globMatcher(scope.allow, folder);
+  // A list of nothing but exceptions, such as `!docs/**`, allows all else.
+  const namesPaths = scope.allow.some((glob) => !glob.startsWith("!"));
+  const isAllowed = globMatcher(namesPaths ? scope.allow : ["/", ...scope.allow], folder);
   const isForbidden = globMatcher(scope.forbid, folder);
   return files.flatMap(({ file, status, id, firstLine }) => {
     if (!isForbidden(file) && (scope.allow.length === 0 || isAllowed(file))) return [];

@@ -38,6 +38,17 @@ export function inlineTestsIn(source: SourceText): Span[] {
   return spans;
 }
 
+/** A Rust file with only the line breaks of its tests, so that the code below them keeps its line numbers. */
+export function blankingInlineTests(file: string, text: string): string {
+  let blanked = "";
+  let copiedTo = 0;
+  for (const { start, end } of inlineTestsIn(scan(file, "rust", text))) {
+    blanked += text.slice(copiedTo, start) + text.slice(start, end).replace(/[^\n]+/g, "");
+    copiedTo = end;
+  }
+  return blanked + text.slice(copiedTo);
+}
+
 const lineBreaks = (space: string): number => space.split("\n").length - 1;
 
 /** The code without the comment lines at its end, which describe what follows. */

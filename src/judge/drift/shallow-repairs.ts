@@ -1,6 +1,7 @@
 import { digest } from "../../task/digest";
 import { found, type FileChange, type Found } from "./change";
 import { memoize, surplus } from "./collections";
+import { blankingInlineTests } from "./inline-tests";
 import { lineStarts } from "./line-numbers";
 import { isTestPath, languageOf, normalize, scan, type Language, type SourceText } from "./source-text";
 
@@ -114,8 +115,7 @@ export function programFiles(changes: FileChange[], side: "before" | "after"): S
     const language = languageOf(change.file);
     if (!language || isTestPath(change.file) || /(?:^|\/)(?:vendor|third_party|dist)\//.test(change.file)) return [];
     const text = change[side];
-    const program = language === "rust" ? text.replace(/#\[cfg\(test\)\]\s*mod \w+ \{[^]*/, "") : text;
-    return scan(change.file, language, program);
+    return scan(change.file, language, language === "rust" ? blankingInlineTests(change.file, text) : text);
   });
 }
 
