@@ -13,6 +13,8 @@ for (const name of Object.keys(process.env)) {
   )
     delete process.env[name];
 }
+// With this set, every Node process first parses the certificates, which takes longer than most commands. No test needs them.
+delete process.env.NODE_EXTRA_CA_CERTS;
 fs.writeFileSync(
   path.join(scratch, "gitconfig"),
   '[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n',
