@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { resolvedCriterion } from "../src/task/text";
 import { Button, IconButton, Link } from "./controls";
 import { Field, Form } from "./form";
 import { act, ask, recall, remember } from "./host";
 
 export interface NewTaskDraft {
-  title: string;
   goal: string;
   description: string;
   criteria: { text: string; check: string }[];
@@ -20,7 +20,7 @@ const LONGEST_ISSUE = 65_536;
 export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
   const [usual = ""] = suggestions;
   const [draft, setDraft] = useState<NewTaskDraft>(
-    recall().newTask ?? { title: "", goal: "", description: "", criteria: [{ text: "", check: usual }] },
+    recall().newTask ?? { goal: "", description: "", criteria: [{ text: "", check: usual }] },
   );
   const update = (change: Partial<NewTaskDraft>): void => {
     const newTask = { ...(recall().newTask ?? draft), ...change };
@@ -40,12 +40,12 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
       const typed = criteria.filter((criterion) => criterion.text.trim());
       // One command for all would prove any of them, so the person says which it is for.
       const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
-      const title = issue.title === issue.goal ? "" : (issue.title ?? "");
+      const named = (criterion: NewTaskDraft["criteria"][number]): typeof criterion =>
+        typed.length > 0 || criteria.length > 1 ? criterion : { ...criterion, text: resolvedCriterion(issue.goal) };
       update({
-        title,
         goal: issue.goal,
         description: issue.description ?? "",
-        criteria: pasted.length > 0 ? [...typed, ...pasted] : criteria,
+        criteria: pasted.length > 0 ? [...typed, ...pasted] : criteria.map(named),
         command: pasted.length > 0 ? criteria.find(({ text, check }) => check && !text.trim())?.check : undefined,
       });
     });
@@ -94,22 +94,13 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
           onInput={(goal) => update({ goal })}
           onPaste={onPaste}
         />
-        {(draft.title || draft.description) && (
-          <>
-            <Field
-              id="title"
-              label="Title"
-              placeholder="The same as the goal"
-              value={draft.title}
-              onInput={(title) => update({ title })}
-            />
-            <Field
-              id="description"
-              label="Text of the issue"
-              value={draft.description}
-              onInput={(description) => update({ description })}
-            />
-          </>
+        {draft.description && (
+          <Field
+            id="description"
+            label="Text of the issue"
+            value={draft.description}
+            onInput={(description) => update({ description })}
+          />
         )}
         {criteria.map(({ text, check }, index) => (
           <div class="criterion" role="group" aria-label={`Criterion ${index + 1}`}>

@@ -172,7 +172,7 @@ export function NextAction({ view }: { view: View }): VNode | null {
       );
     case "write_failing_test":
       return (
-        <Step text="A check passes without any change, so it proves nothing yet. The agent needs to write a test that fails first.">
+        <Step text="Next, the agent writes a test that fails without the change.">
           <AgentButtons view={view} />
         </Step>
       );

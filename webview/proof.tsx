@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { ProvenResult, Snapshot } from "../src/judge/snapshot";
-import { failuresOf, placeText, proofLines, weakProofNote } from "../src/present/proof";
+import { failuresOf, isBeforeAnyWork, placeText, proofLines, weakProofNote } from "../src/present/proof";
 import type { Target } from "../src/task/target";
 import { listed } from "../src/task/text";
 import { Icon, Link } from "./controls";
@@ -45,12 +45,17 @@ export function ProofLines({
   required: boolean;
 }): VNode {
   const passesBefore = result.proof?.baseline?.result === "passes";
+  const doubtIcon = isBeforeAnyWork(result.proof?.baseline) ? (
+    <Icon name="info" />
+  ) : (
+    <Icon name="warning" class="warning" />
+  );
   const awaitsProof = result.state === "verified" && !result.isProven && !result.proof;
   return (
     <>
       {proofLines(result.proof).map(({ holds, text, explanation, run }, index) => (
         <div class="note detail proof" title={explanation ?? undefined}>
-          <Icon name={holds ? "verified" : "warning"} class={holds ? "verified" : "warning"} />
+          {holds ? <Icon name="verified" class="verified" /> : doubtIcon}
           <span>
             {text} {!holds && (required ? result.isProven && "Accepted. " : `${explanation ?? ""} `)}
             {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
@@ -85,7 +90,7 @@ export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
       {unpinnedTests.length > 0 && (
         <Hint icon="pin">
           Changed since you approved: {listed(unpinnedTests, 2)}.{" "}
-          <Link action={{ name: "pinTests" }}>Review the tests</Link>
+          <Link action={{ name: "pinTests" }}>Approve Changed Tests</Link>
         </Hint>
       )}
       {!effectiveContract.requiresProof && isUntried && (

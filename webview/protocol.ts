@@ -135,7 +135,6 @@ const request = z.lazy(() =>
     z.object({ name: z.literal("readIssue"), text: z.string() }),
     z.object({
       name: z.literal("create"),
-      title: z.string(),
       goal: z.string(),
       description: z.string(),
       criteria: z.array(z.object({ text: z.string(), check: z.string() })),

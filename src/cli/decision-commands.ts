@@ -12,6 +12,10 @@ import type { TaskService } from "../workspace/service";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
 import { fileOption, keptIn, serviceAt, serviceFor, shown, wholeNumber } from "./options";
 import { paint, say, write } from "./output";
+import { reviewText } from "./status-text";
+
+const HOW_TO_START =
+  '"taskstate resume" prints the prompt for an agent, "taskstate loop" runs one, and "taskstate run" runs the checks.';
 
 async function offerAdditions(service: TaskService): Promise<void> {
   const contract = contractOf(service.task());
@@ -27,6 +31,24 @@ async function offerAdditions(service: TaskService): Promise<void> {
     await service.progress.set("maxAttempts", String(USUAL_LIMIT));
   if (lacksProofLine(service.task()) && (await agrees("Require proof that each check fails without the change?")))
     await service.progress.set("proof", "required");
+}
+
+/**
+ * Shows what is about to be signed. If all that is missing is a person's word on some criteria, it asks for that.
+ * Resolves to the key of the work as it was shown.
+ */
+async function reviewOnTerminal(service: TaskService): Promise<string> {
+  const snapshot = await service.snapshot();
+  const { criteria, reasons, revision, ended, findings, contract, workKey } = snapshot;
+  const needsOnlyWord = findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
+  if (ended || contract !== "approved" || !needsOnlyWord) return workKey;
+  write(`${reviewText(snapshot)}\n`);
+  for (const { number, text, check, state } of criteria) {
+    if (check || state !== "open") continue;
+    if (!(await agrees(`Criterion ${number} is not ticked. Have you seen it to be true?`))) break;
+    await service.decisions.confirm({ field: "criteria", index: number - 1, text, revision });
+  }
+  return workKey;
 }
 
 function highlight(title: string, lines: string[]): void {
@@ -84,8 +106,10 @@ export function addDecisionCommands(program: Command): void {
     highlight("Since the last approval", proposal.differences.map(differenceText));
     highlight("Warnings", proposal.warnings);
     await asking.confirm(`Approve this task${pinning ? " and these tests" : ""}, and let its checks run?`);
+    const isFirst = !service.timeline().some(({ kind }) => kind === "approve");
     await service.approvals.approve(proposal);
-    return `Approved the task in ${shown(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
+    const approved = `Approved the task in ${shown(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
+    return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
 
   decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
@@ -165,11 +189,12 @@ export function addDecisionCommands(program: Command): void {
     });
 
   decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
+    const reviewed = asking.interactive ? await reviewOnTerminal(asking.service) : undefined;
     const { claims, workKey } = await asking.service.ending.toSign();
     if (claims.length > 0)
       say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
     await asking.confirm("Finish the task?");
-    const copy = await asking.service.ending.finish(claims, workKey);
+    const copy = await asking.service.ending.finish(claims, reviewed ?? workKey);
     return `Finished. "taskstate report" prints a description for the pull request.${keptIn(copy)}`;
   });
 

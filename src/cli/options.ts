@@ -7,6 +7,7 @@ import type { Verdict } from "../judge/snapshot";
 import { listed } from "../task/text";
 import {
   gitRoot,
+  namesIn,
   otherListsIn,
   projectRoot,
   projectTasks,
@@ -27,6 +28,14 @@ export const EXIT_BY_VERDICT: Record<Verdict, number> = {
 };
 
 export const fileOption = (command: Command): string | undefined => command.optsWithGlobals<{ file?: string }>().file;
+
+/** The task file that `init` and `restore` mean, which may not exist. */
+export function fileHere(command: Command): string {
+  const existing = namesIn(process.cwd())
+    .sort()
+    .find((name) => name.toLowerCase() === TASK_FILE.toLowerCase());
+  return fileOption(command) ?? existing ?? TASK_FILE;
+}
 
 /** A path as the user would type it from the working folder. */
 export const shown = (file: string): string =>

@@ -1,7 +1,7 @@
 import type { JudgedCriterion, Next, ProvenResult, Snapshot, State, Verdict } from "../judge/snapshot";
 import { attemptText } from "../present/attempts";
 import { differenceText, visible } from "../present/contract-text";
-import { failuresOf, failureText, ownTestsText, proofLines } from "../present/proof";
+import { failuresOf, failureText, ownTestsText, proofLines, withoutEarlyFindings } from "../present/proof";
 import { reasonText } from "../present/reasons";
 import {
   CHANGE_LETTERS,
@@ -110,7 +110,8 @@ export function criterionResultLines({ criteria, verification }: Snapshot): stri
   return lines.length > 0 ? [...lines, ""] : [];
 }
 
-export function afterRunLines(snapshot: Snapshot): string[] {
+export function afterRunLines(judged: Snapshot): string[] {
+  const snapshot = withoutEarlyFindings(judged);
   return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(snapshot))];
 }
 
@@ -184,15 +185,34 @@ function stepLines(steps: Box[], file: string): string[] {
   ];
 }
 
-export function statusText(snapshot: Snapshot, file: string): string {
+const CHANGES_SHOWN = 20;
+
+function changeLines({ changes }: Snapshot): string[] {
+  const lines = changes
+    .slice(0, CHANGES_SHOWN)
+    .map(({ status, file, added, removed }) => plain(`${CHANGE_LETTERS[status]} ${file} (+${added} -${removed})`));
+  return changes.length > CHANGES_SHOWN ? [...lines, `and ${changes.length - CHANGES_SHOWN} more`] : lines;
+}
+
+/** What a person signs by finishing. */
+export function reviewText(snapshot: Snapshot): string {
+  const criteria = snapshot.criteria.flatMap((criterion, index, all) =>
+    criterionLines(criterion, all[index - 1], false),
+  );
+  return [
+    ...section("Criteria", criteria),
+    ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
+    ...section("Changes", changeLines(snapshot)),
+  ].join("\n\n");
+}
+
+export function statusText(judged: Snapshot, file: string): string {
+  const snapshot = withoutEarlyFindings(judged);
   const { task, checklist } = snapshot;
   const bullets = (items: { text: string }[]): string[] => items.map(({ text }) => `- ${plain(text)}`);
   const criteria = snapshot.criteria.flatMap((criterion, index, all) =>
     criterionLines(criterion, all[index - 1], checklist),
   );
-  const changes = snapshot.changes
-    .slice(0, 20)
-    .map(({ status, file, added, removed }) => plain(`${CHANGE_LETTERS[status]} ${file} (+${added} -${removed})`));
   return [
     [
       `${paint("bold", reflow(titleOf(snapshot)))}  ${paint("dim", file)}`,
@@ -223,10 +243,7 @@ export function statusText(snapshot: Snapshot, file: string): string {
           ]
         : [],
     ),
-    ...section("Changes", [
-      ...changes,
-      ...(snapshot.changes.length > 20 ? [`and ${snapshot.changes.length - 20} more`] : []),
-    ]),
+    ...section("Changes", changeLines(snapshot)),
     ...section("Steps", stepLines(task.steps, file)),
     ...section(
       "Constraints",

@@ -1,70 +1,17 @@
-import fs from "node:fs";
 import path from "node:path";
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
 import { isDefaultTask, runningCommand, withFile } from "../agents/connect/cli-command";
 import { itemIn } from "../present/item-number";
 import { statusJson } from "../present/status-json";
 import { toSecond, withId } from "../present/wording";
-import { messageOf, TaskError } from "../task/errors";
-import { taskFromIssue, type IssueTask } from "../task/issue";
-import { readIssueText } from "../task/issue-text/input";
-import { MAX_ITEMS } from "../task/limits";
-import type { NewTask } from "../task/template";
+import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
-import {
-  branchTaskNameIn,
-  errorCode,
-  locateTask,
-  namesIn,
-  TASK_FILE,
-  testCommandsIn,
-  useTask,
-} from "../workspace/places";
+import { branchTaskNameIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
+import { addInitCommand } from "./init";
+import { fileHere, fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
-
-/** The task file that `init` and `restore` mean, which may not exist. */
-function fileHere(command: Command): string {
-  const existing = namesIn(process.cwd())
-    .sort()
-    .find((name) => name.toLowerCase() === TASK_FILE.toLowerCase());
-  return fileOption(command) ?? existing ?? TASK_FILE;
-}
-
-const isOpen = (file: string): boolean => new TaskService(file).lifecycle.isOpen;
-
-async function issueFrom(file: string): Promise<IssueTask> {
-  const name = file === "-" ? "Standard input" : file;
-  try {
-    const issue = taskFromIssue(await readIssueText(file === "-" ? process.stdin : fs.createReadStream(file), name));
-    if (!issue.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
-    if (issue.criteria.length > MAX_ITEMS)
-      throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
-    return issue;
-  } catch (error) {
-    if (error instanceof TaskError) throw error;
-    if (errorCode(error) === "ENOENT") throw new TaskError(`${name} does not exist. Give a file, or - for a pipe.`);
-    if (errorCode(error) === "EISDIR") throw new TaskError(`${name} is a folder. Give a file with the issue's text.`);
-    throw new TaskError(`${name} could not be read: ${messageOf(error)}`);
-  }
-}
-
-type NewCriteria = NonNullable<NewTask["criteria"]>;
-
-/** One with the words of an issue's criterion gives that its check. */
-function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
-  const isSame = (one: { text: string }, other: { text: string }): boolean =>
-    reflow(one.text).toLowerCase() === reflow(other.text).toLowerCase();
-  return [
-    ...ofIssue.map((criterion) => ({
-      ...criterion,
-      check: own.find((each) => isSame(each, criterion))?.check ?? criterion.check,
-    })),
-    ...own.filter((each) => !ofIssue.some((criterion) => isSame(each, criterion))),
-  ];
-}
 
 /** What an agent in this folder types to reach this CLI and this task. */
 async function commandFor(service: TaskService, command: Command): Promise<string> {
@@ -74,59 +21,8 @@ async function commandFor(service: TaskService, command: Command): Promise<strin
 }
 
 export function addTaskCommands(program: Command): void {
-  // A check belongs to the criterion before it, so both options fill one list.
-  const criteria: { text: string; check?: string }[] = [];
-  const addCriterion = (text: string): void => void criteria.push({ text });
-  const addCheck = (command: string): void => {
-    // With no criterion before it, the check is of the goal itself.
-    if (criteria.length === 0) criteria.push({ text: "" });
-    const last = criteria.at(-1);
-    if (!last || last.check || !command.trim())
-      throw new InvalidArgumentError("Give one command after each --criterion.");
-    last.check = command.trim();
-  };
-
   program.commandsGroup("Working on a task:");
-  program
-    .command("init")
-    .description("start a task file; never overwrites a task that has not ended")
-    .argument("[goal...]", "what is true when the task is done")
-    .option("--goal <text>", "the same as the argument")
-    .option("--from <file>", "an issue's text, or - for standard input; the task then requires proof")
-    .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
-    .option(
-      "--check <command>",
-      "the check of the criterion before it, or else of the goal; the task then requires proof",
-      addCheck,
-    )
-    .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
-    .action(async (words: string[], options: { goal?: string; from?: string; verify?: string }, command: Command) => {
-      const usualFile = new TaskService(fileHere(command));
-      const [usual] = testCommandsIn(path.dirname(usualFile.file));
-      const verify = options.verify ?? (criteria.some(({ check }) => check === usual) ? undefined : usual);
-      const issue = options.from === undefined ? undefined : await issueFrom(options.from);
-      const goal = options.goal ?? words.join(" ");
-      const wanted = goal.trim() || (issue?.goal ?? "");
-      const own = fileOption(command) ? undefined : await usualFile.lifecycle.fileForBranch(wanted, isOpen);
-      const service = own ? new TaskService(own) : usualFile;
-      const given = criteria.map(({ text, check }) => ({ text: check ? text || wanted : text, check }));
-      if (given.some(({ text, check }) => check && !text))
-        throw new TaskError("Give a goal or a --criterion for the check.");
-      const archive = await service.lifecycle.create({
-        goal: wanted,
-        // An issue of one sentence has only its goal, which stays as the title if another is given.
-        title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
-        description: issue?.description,
-        criteria: withOwnCriteria(issue?.criteria ?? [], given),
-        requiresProof: issue !== undefined || criteria.some(({ check }) => check),
-        command: verify,
-      });
-      const inUse = locateTask(process.cwd());
-      if (own && inUse && !isOpen(inUse)) await useTask(process.cwd(), own);
-      if (archive) say(`Archived the ended task as ${shown(archive)}`);
-      const first = service.task().criteria.length > 0 ? "Read it" : "Write its criteria into that file";
-      say(`Created ${shown(service.file)}. ${first}, then run "taskstate approve".`);
-    });
+  addInitCommand(program);
 
   program
     .command("status")

@@ -2,6 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import type { Snapshot } from "../judge/snapshot";
+import { withoutEarlyFindings } from "../present/proof";
 import type { Problem } from "../task/model";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
@@ -35,7 +36,7 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
   const draw = ({ snapshot, broken }: PanelState): void => {
     const file = session.service?.file ?? "";
     const problems = broken ? [{ ...broken, severity: "error" as const }] : (snapshot?.problems ?? []);
-    const findings = broken ? [] : (snapshot?.findings ?? []);
+    const findings = broken || !snapshot ? [] : withoutEarlyFindings(snapshot).findings;
     const key = JSON.stringify([file, problems, findings]);
     if (key === drawn) return;
     drawn = key;

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
 import type { Run } from "../judge/events";
 import type { Result } from "../judge/snapshot";
+import { withoutEarlyFindings } from "../present/proof";
 import { clip } from "../task/text";
 import { answer } from "./requests";
 import type { Session } from "./session";
@@ -45,8 +46,8 @@ const lighter = (run: Run): Run => ({
 
 /** Leaves out what the panel does not draw. Output that several results share is shown once. */
 function forPanel(state: PanelState): PanelState {
-  const { snapshot } = state;
-  if (!snapshot) return state;
+  if (!state.snapshot) return state;
+  const snapshot = withoutEarlyFindings(state.snapshot);
   const shown = new Set<string>();
   const slim = <T extends Result>(result: T): T => {
     if (!result.run) return result;

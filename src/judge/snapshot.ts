@@ -214,3 +214,7 @@ export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
 }
 
 export const isLooping = ({ loop }: Snapshot): boolean => loop?.stopped === null;
+
+/** Proof is required, and the check has passed without the change too. */
+export const provesNothing = ({ isProven, proof }: ProvenResult): boolean =>
+  !isProven && proof?.baseline?.result === "passes";

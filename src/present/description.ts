@@ -11,6 +11,9 @@ import { fullName, CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wo
 const FILES_LISTED = 200;
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
 
+const NO_LONGER_DONE = "Done when it was finished, but not on the code as it is now";
+const NOT_DONE_HERE = "Done in another worktree, but not on the code here. Merge that work, or ask there";
+
 const escaped = (text: string): string =>
   text.replace(/[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&").replace(/(?<![\p{L}\d])@[\w-]+/gu, "`$&`");
 
@@ -27,9 +30,12 @@ const code = (text: string): string => codeSpan(reflow(text));
 const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
 
+/** Whoever reads the pull request is not the one who approved. */
+const forReviewers = (text: string): string => text.replace("tests you approved", "approved tests");
+
 function outcome(command: string, result: ProvenResult): string {
   const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
-  const proof = [...proofLines(result.proof).map(({ text }) => text), ...weakProofNote(result.proof)];
+  const proof = [...proofLines(result.proof).map(({ text }) => forReviewers(text)), ...weakProofNote(result.proof)];
   return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...proof.map(inline)].join(" ");
 }
 
@@ -87,7 +93,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
     ...closedIssues(snapshot),
     ...section("Not done", openPoints(snapshot)),
-    ...section("Done when it was finished, but not on the code as it is now", present ? openPoints(present) : []),
+    ...section(snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE, present ? openPoints(present) : []),
     ...section("Sent back", sentBackLines(snapshot)),
     ...(checklist
       ? section(

@@ -3,7 +3,7 @@ import type { Baseline, ExtraRun, TestFailure } from "../judge/events";
 import { doubtText, whyItPasses } from "../judge/proof/explanations";
 import type { ProofResult } from "../judge/proof/proof";
 import type { OwnTests } from "../judge/results/named-tests";
-import type { JudgedCriterion, ProvenResult, Result } from "../judge/snapshot";
+import type { JudgedCriterion, ProvenResult, Result, Snapshot } from "../judge/snapshot";
 import { reflow, type Task } from "../task/model";
 import { clip, count, listed, sentence } from "../task/text";
 import { duration, logPath, runResult } from "./wording";
@@ -72,9 +72,27 @@ export interface ProofLine {
   run: number | null;
 }
 
+/** Nothing at all has changed yet, not even a test. */
+export const isBeforeAnyWork = (baseline: Baseline | null | undefined): boolean =>
+  baseline?.why === "no_code_changed" && baseline.detail === null;
+
+/**
+ * For a person. A bug with no test yet always starts with a check that passes. The criterion says so, and a finding
+ * beside it would make that look like a fault. The verdict is the same either way.
+ */
+export function withoutEarlyFindings(snapshot: Snapshot): Snapshot {
+  if (!snapshot.criteria.some(({ proof }) => isBeforeAnyWork(proof?.baseline))) return snapshot;
+  if (snapshot.findings.some(({ kind }) => kind !== "unproven")) return snapshot;
+  return { ...snapshot, findings: [], reasons: snapshot.reasons.filter(({ code }) => code !== "findings") };
+}
+
 function baselineProblem(baseline: Baseline | null): ProofLine[] {
   if (!baseline || baseline.result === "fails") return [];
   const { run } = baseline;
+  if (isBeforeAnyWork(baseline))
+    return [
+      { holds: false, text: "It passes before any work, so it needs a test that fails.", explanation: null, run },
+    ];
   if (baseline.result === "passes")
     return [{ holds: false, text: "Passes without the change too.", explanation: whyItPasses(baseline), run }];
   const explanation = sentence(doubtText(baseline.why, baseline.detail));
@@ -126,6 +144,13 @@ export function notesOn(result: ProvenResult): string[] {
 export const criterionNotes = (criteria: JudgedCriterion[]): string[] =>
   criteria.flatMap((criterion) => notesOn(criterion).map((note) => `Criterion ${criterion.number}: ${note}`));
 
+/** The first name in a folder is often `.eslintrc.yml` or `__init__.py`, which nobody would call a test. */
+const plainestTest = (names: string[]): string =>
+  names.find((name) => /^[^._].*(?:test|spec)|^test/i.test(name) && !name.includes("conftest")) ??
+  names.find((name) => !/^[._]/.test(name)) ??
+  names[0] ??
+  "";
+
 /** Which files count as tests, by their folders. */
 export function testFilesLines({ whole, partly }: { whole: string[]; partly: string[] }): string[] {
   const groups = new Map<string, string[]>();
@@ -140,7 +165,7 @@ export function testFilesLines({ whole, partly }: { whole: string[]; partly: str
   }
   const lines = [...groups].map(([home, files]) =>
     files.length > 2 && home
-      ? `${files.length} files in ${home}, such as ${files[0]?.slice(home.length) ?? ""}`
+      ? `${files.length} files in ${home}, such as ${plainestTest(files.map((file) => file.slice(home.length)))}`
       : listed(files, 6),
   );
   return [

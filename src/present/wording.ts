@@ -4,6 +4,7 @@ import { clip, count, listed } from "../task/text";
 import type { CommandResult, Run } from "../judge/events";
 import {
   isLooping,
+  provesNothing,
   type Holder,
   type ChangedFile,
   type FindingKind,
@@ -41,7 +42,7 @@ export const isDecidedByRun = ({ state, isCurrent }: ProvenResult): boolean =>
   state === "verified" || (state === "failed" && isCurrent);
 
 export const showsTick = (criterion: JudgedCriterion): boolean =>
-  isDecidedByRun(criterion) ? criterion.state === "verified" : criterion.checked;
+  isDecidedByRun(criterion) ? criterion.state === "verified" && !provesNothing(criterion) : criterion.checked;
 
 export function whatChanged(files: string[]): string {
   if (files.length === 0) return "the code has changed since";

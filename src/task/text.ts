@@ -14,6 +14,9 @@ export function listed(names: string[], most = 3): string {
 export const sentence = (text: string): string =>
   /^\S*(?:\/|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
+/** The criterion of an issue that lists none. Its title often states the bug, and a tick beside that would say the opposite. */
+export const resolvedCriterion = (title: string): string => `Resolved: ${title}`;
+
 /** How far to look on each side of a mark. */
 const CONTEXT = 100;
 

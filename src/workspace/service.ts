@@ -24,6 +24,7 @@ import { Ending } from "./actions/ending";
 import { Lifecycle } from "./actions/lifecycle";
 import { Looping } from "./actions/looping";
 import { numberOf, Progress, type ItemRef } from "./actions/progress";
+import { untickEmptyPasses } from "./actions/proof/empty-passes";
 import { Proving } from "./actions/proof/proving";
 import { Taking } from "./actions/taking";
 import { attemptPatches } from "./attempt-patches";
@@ -114,7 +115,7 @@ export class TaskService {
     const maskNotes = certainSecretsMaskerFor(process.env);
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
-    this.proving = new Proving(this.checks, stores, codebase, this.mask);
+    this.proving = new Proving(this.checks, stores, codebase, this.mask, () => untickEmptyPasses(taskFile, snapshots));
     this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
     this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
     this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { CLI, folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
 
 test("init starts a task with the project's test command, and never overwrites one", () => {
   const project = folder({ "Cargo.toml": "" });
@@ -125,25 +125,7 @@ test("decisions need a person", () => {
 
 test("on a terminal, approve offers a command and a ceiling, and status has colour", () => {
   const project = repository({ [TASK]: task(["By eye"]), "go.mod": "module lamp\n" });
-  const driver = `
-import os, pty, sys
-pid, fd = pty.fork()
-if pid == 0: os.execvp(sys.argv[1], sys.argv[1:])
-seen, asked = b"", 0
-try:
-    while chunk := os.read(fd, 4096):
-        seen += chunk
-        if seen.count(b"[y/N]") > asked: asked += os.write(fd, b"y\\n") // 2
-except OSError: pass
-sys.stdout.buffer.write(seen)`;
-  // Claude's editor extensions set CLAUDECODE in a person's own terminal.
-  const env = { ...process.env, TERM: "xterm", CI: undefined, NO_COLOR: undefined, CLAUDECODE: "1" };
-  const onTerminal = (...args) =>
-    execFileSync("python3", ["-c", driver, process.execPath, CLI, ...args], {
-      cwd: project.dir,
-      encoding: "utf8",
-      env,
-    });
+  const onTerminal = (...args) => project.onTerminal("y", ...args).out;
   expect(onTerminal("approve")).toContain("Approved the task");
   expect(project.status()).toMatchObject({
     contract: "approved",
@@ -151,6 +133,31 @@ sys.stdout.buffer.write(seen)`;
     attempts: { max: 3 },
   });
   expect(onTerminal("status")).toContain("\x1b[1m");
+});
+
+test("on a terminal, finish shows the work, and asks about a criterion that is not ticked", () => {
+  const project = repository({ ...LAMP, [TASK]: task([["It is on", "node check.js"], "It looks warm"]) }).approve();
+  project.write({ "shade.txt": "amber\n" });
+  expect(project.onTerminal("y", "finish").code).toBe(1);
+  expect(project.states()).toEqual(["open", "open"]);
+
+  project.ok("run");
+  expect(project.cli("finish", "--yes").code).toBe(1);
+  expect(project.onTerminal("n", "finish").code).toBe(1);
+  expect(project.states()).toEqual(["verified", "open"]);
+
+  expect(project.onTerminal("y", "finish")).toMatchObject({ code: 0, out: expect.stringContaining("A shade.txt") });
+  expect(project.status()).toMatchObject({ ended: { how: "finish" }, criteria: [{}, { state: "confirmed" }] });
+});
+
+test("a new task does not take the id of one beside it", () => {
+  const project = repository({});
+  project.ok("init", "Light the lamp");
+  project.ok("init", "Light the lamp", "--file", "again.task.md");
+  expect([project.status().id, project.status("--file", "again.task.md").id]).toEqual([
+    "light-the-lamp",
+    "light-the-lamp-2",
+  ]);
 });
 
 test("the packed tarball installs, and runs outside the checkout", () => {

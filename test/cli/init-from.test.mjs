@@ -76,10 +76,24 @@ test("an issue in prose needs only a check, and its description closes the issue
   project.remove(TASK);
   project.commit().ok("init", "--from", "issue.md", "--check", "node check.js", "--verify", "");
   expect(project.status()).toMatchObject({
-    criteria: [{ text: "The lamp lights", check: "node check.js" }],
+    criteria: [{ text: "Resolved: The lamp lights", check: "node check.js" }],
     verification: [],
   });
   expect(project.approve().ok("report")).not.toMatch(/#51|Goal/);
   project.write({ "lamp.txt": "on" }).ok("run");
   expect(project.ok("report")).toContain("\nFixes #51\n");
+});
+
+test.each([
+  [[], "Resolved: The lamp stays off", "go test ./...", []],
+  [["--check", "make"], "Resolved: The lamp stays off", "make", ["go test ./..."]],
+  [["--verify", "make"], "Resolved: The lamp stays off", null, ["make"]],
+  [["--goal", "The lamp is on"], "The lamp is on", "go test ./...", []],
+])("with %j, an issue that lists no criteria gets one that does not state the bug", (options, text, check, others) => {
+  const project = new Project().write({ "issue.md": "The lamp stays off\n\nI pressed the switch.\n", "go.mod": "" });
+  project.ok("init", "--from", "issue.md", ...options);
+  expect(project.status()).toMatchObject({
+    criteria: [{ text, check }],
+    verification: others.map((command) => ({ command })),
+  });
 });

@@ -37,6 +37,25 @@ describe("the baseline", () => {
     );
   });
 
+  test("a pass that proves nothing leaves no tick, and is no finding for a person until there is work", () => {
+    const project = shop().approve();
+    const shown = () => {
+      const { findings, criteria } = project.status();
+      return { isListed: project.ok("status").includes(findings[0].id), isTicked: criteria[0].checked };
+    };
+    expect(outcome(project)).toEqual(UNPROVEN);
+    expect(shown()).toEqual({ isListed: false, isTicked: false });
+    expect(project.cli("verify").code).toBe(3);
+
+    expect(outcome(fixTotal(project))).toEqual(UNPROVEN);
+    expect(shown()).toEqual({ isListed: true, isTicked: false });
+    project.ok("tick", "1");
+    expect(project.ok("status")).toContain("1. [ ]");
+
+    expect(outcome(addTotalTest(project))).toEqual(DONE);
+    expect(project.status().criteria[0].checked).toBe(true);
+  });
+
   test("an empty test proves nothing, until a person accepts that", () => {
     const project = fixTotal(shop().approve()).write({ "test/total.test.js": testFile({ totals: "true" }) });
     expect(outcome(project)).toEqual(UNPROVEN);

@@ -142,7 +142,7 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await editor.button("Use npm test", editor.panel.getByRole("group", { name: "Criterion 1" })).click();
   await editor.button("Create Task").click();
   expect(await editor.dialog("Approve and Run")).toContain("$ npm test");
-  await editor.sees("Passes without the change too");
+  await editor.sees("It passes before any work");
   expect(texts(project)).toEqual(["Totals add up", "The receipt reads well"]);
   expect(project.read()).toContain("Two and three make minus one.");
 

@@ -83,7 +83,7 @@ const STATES = {
   ],
   "named-test": [
     (project) => project.replace("test/export.test.js", "Elm,York,3", "Elm,York,4").cli("run"),
-    "Review the tests",
+    "Approve Changed Tests",
   ],
   stale: [(project) => project.write({ "src/more.js": "" }), "src/more.js has changed since"],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],

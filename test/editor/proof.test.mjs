@@ -17,7 +17,7 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   addTotalTest(project);
   await editor.sees("test/total.test.js has changed since");
   await editor.command("Run Acceptance Tests");
-  await editor.panel.getByRole("button", { name: "Review the tests" }).click();
+  await editor.panel.getByRole("button", { name: "Approve Changed Tests" }).click();
   await expect.poll(() => editor.activeTab()).toContain("Approved ↔ Now");
   await editor.pick("Approve These Tests");
   await expect.poll(() => project.status().unpinnedTests).toEqual([]);

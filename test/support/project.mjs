@@ -9,6 +9,21 @@ export const TASK = "TASK_STATE.md";
 
 export const scratchFolder = () => fs.mkdtempSync(path.join(process.env.TEST_SCRATCH, "p-"));
 
+const TERMINAL = `
+import os, pty, sys
+pid, fd = pty.fork()
+if pid == 0: os.execvp(sys.argv[2], sys.argv[2:])
+seen, asked = b"", 0
+try:
+    while chunk := os.read(fd, 4096):
+        seen += chunk
+        if seen.count(b"[y/N]") > asked:
+            asked += 1
+            os.write(fd, sys.argv[1].encode() + b"\\n")
+except OSError: pass
+sys.stdout.buffer.write(seen)
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`;
+
 /** A real folder, with git and the built CLI at hand. */
 export class Project {
   constructor(dir = scratchFolder(), env = {}) {
@@ -73,6 +88,15 @@ export class Project {
 
   cli(...args) {
     return this.cliWith({}, ...args);
+  }
+
+  /** Runs a command on a terminal, and gives the same answer to each question. */
+  onTerminal(answer, ...args) {
+    // Claude's editor extensions set CLAUDECODE in a person's own terminal.
+    const env = { ...process.env, ...this.env, TERM: "xterm", CI: undefined, NO_COLOR: undefined, CLAUDECODE: "1" };
+    const options = { cwd: this.dir, encoding: "utf8", env };
+    const result = spawnSync("python3", ["-c", TERMINAL, answer, process.execPath, CLI, ...args], options);
+    return { code: result.status, out: result.stdout };
   }
 
   /** Runs a command that has to succeed. */

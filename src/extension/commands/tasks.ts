@@ -59,11 +59,9 @@ export async function createTask(session: Session, form: Extract<Request, { name
     .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
   const whole = form.command?.trim() || undefined;
   const command = criteria.some(({ check }) => check === whole) ? undefined : whole;
-  const file = await placeForTask(session, folder, form.title.trim() || goal);
+  const file = await placeForTask(session, folder, goal);
   const service = await catalog.service(file);
-  const title = form.title.trim() || undefined;
   await service.lifecycle.create({
-    title,
     goal,
     description: form.description.trim() || undefined,
     criteria,

@@ -19,7 +19,7 @@ import {
   readBranchTasks,
   type BranchTasks,
 } from "../discovery/branch-task";
-import { namesIn } from "../files/paths";
+import { isTaskFileName, namesIn, textOf } from "../files/paths";
 import { updateFile } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
 import { lastClaimFile } from "../files/tickets";
@@ -31,6 +31,13 @@ function withNameOf(approved: Task, reading: Reading): Reading {
   if (approved.id) return applyEdit(reading, { kind: "setText", field: "id", text: approved.id.text });
   if (reading.task.id) return withNameOf(approved, applyEdit(reading, { kind: "remove", field: "id", index: 0 }));
   return reading;
+}
+
+/** The ids of the other tasks in a file's folder. With two alike, "taskstate use ID" could mean either. */
+function idsBeside(file: string): Set<string> {
+  const folder = path.dirname(file);
+  const others = namesIn(folder).filter((name) => isTaskFileName(name) && name !== path.basename(file));
+  return new Set(others.flatMap((name) => readTask(textOf(path.join(folder, name)) ?? "").task.id?.text ?? []));
 }
 
 /** Starting a task file, and putting an approved one back. Whatever is replaced is copied aside first. */
@@ -56,8 +63,9 @@ export class Lifecycle {
     if (old && !isEmpty && !isEnded) throw exists;
     const goal = task.goal.trim();
     // An id that was used here before would bring that task's approval and history with it.
+    const taken = idsBeside(file.path);
     let id = slugOf(goal);
-    for (let number = 2; stores.named(id).isUsed; number++) id = `${slugOf(goal)}-${number}`;
+    for (let number = 2; stores.named(id).isUsed || taken.has(id); number++) id = `${slugOf(goal)}-${number}`;
     const archive = isEnded ? stores.folder.archive(old.text) : undefined;
     await updateFile(file.path, (text) => {
       if (text !== old?.text) throw exists;

@@ -1,10 +1,11 @@
 import { commandsOf, testNamesOf, type Contract } from "../../../judge/contract";
-import { commandKey, type Proof, type Run, type TaskEvent } from "../../../judge/events";
+import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../../judge/events";
 import { flakesIn } from "../../../judge/proof/flaky";
 import { proofsIn, referenceOf, type Reference } from "../../../judge/proof/proof";
 import { passesInFull } from "../../../judge/results/named-tests";
 import { commandResults, type Code } from "../../../judge/states";
 import { withSecretsOf, type Mask } from "../../../present/secrets";
+import { messageOf } from "../../../task/errors";
 import type { Task } from "../../../task/model";
 import type { CodeState } from "../../code/code-state";
 import type { Codebase, Diff } from "../../code/codebase";
@@ -46,6 +47,7 @@ export class Proving {
     private readonly stores: Stores,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
+    private readonly untickEmptyPasses: () => Promise<void>,
   ) {}
 
   /**
@@ -67,6 +69,7 @@ export class Proving {
       const flaky = passing.filter((command) => flakes.has(commandKey(command)));
       if (flaky.length === 0) {
         await this.prove(task, contract, state, options);
+        await this.correctBoxes(task, state, options);
         break;
       }
       options.onOutput?.(RERUN);
@@ -138,6 +141,15 @@ export class Proving {
       mark.remove();
       if (prover instanceof Prover) await prover.close();
     }
+  }
+
+  private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
+    const proofs = this.stores.of(task).events().filter(isProof);
+    const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
+    if (!baselines.some(({ result }) => result === "passes")) return;
+    await this.untickEmptyPasses().catch((error: unknown) =>
+      options.onWarning?.(`The result is recorded, but its box was not cleared. ${messageOf(error)}`),
+    );
   }
 
   private async proverFor(
