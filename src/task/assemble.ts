@@ -22,7 +22,7 @@ import { notRun } from "./unrun";
 /** The entries behind each field of a task, in the task's order. A text field has at most one. */
 export type Chosen = Record<Field, Entry[]>;
 
-const NAMES: Partial<Record<TextField, string>> = {
+const FIELD_NOUNS: Partial<Record<TextField, string>> = {
   nextStep: "next step",
   maxAttempts: "attempt ceiling",
   workUnit: "work unit",
@@ -48,7 +48,7 @@ function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[
   if (best && next?.text && next.rank === best.rank && reflow(next.text) !== reflow(best.text)) {
     problems.push({
       line: next.line,
-      message: `The ${NAMES[field] ?? field} is given more than once. The one on line ${best.line} is used.`,
+      message: `The ${FIELD_NOUNS[field] ?? field} is given more than once. The one on line ${best.line} is used.`,
       severity: "info",
     });
   }

@@ -4,7 +4,7 @@ import { isGlobField, isTextField, type BoxField, type Field, type ListField, ty
 import { boxToPass } from "./move";
 import type { Reading } from "./read";
 import { didWhatWasAsked, otherFieldChanged } from "./read-back";
-import { explain, nounFor } from "./refusals";
+import { nounFor, refusalOf } from "./refusals";
 import { applySplices } from "./source";
 
 export { contentOf } from "./read-back";
@@ -110,15 +110,16 @@ export function applyEdit(reading: Reading, edit: Edit): Reading {
   if (reading.error) throw new TaskError(`Line ${reading.error.line}: ${reading.error.message} Nothing was written.`);
   validate(reading, edit);
   let after = reading;
-  let uncovered: Reading | undefined;
+  let withOtherValue: Reading | undefined;
   for (const text of candidates(reading, edit)) {
     after = text === reading.text ? reading : reading.reread(text);
     if (after.error || otherFieldChanged(edit, reading.task, after.task)) continue;
     if (didWhatWasAsked(edit, reading.task, after.task)) return after;
-    if (edit.kind === "remove" && isTextField(edit.field) && text.length < reading.text.length) uncovered ??= after;
+    if (edit.kind === "remove" && isTextField(edit.field) && text.length < reading.text.length)
+      withOtherValue ??= after;
   }
-  if (!uncovered) throw explain(edit, reading, after);
+  if (!withOtherValue) throw refusalOf(edit, reading, after);
   // A file may give a text twice. A copy goes too, and a different one takes the place of what was removed.
-  const isCopy = uncovered.chosen[edit.field][0]?.text === reading.chosen[edit.field][0]?.text;
-  return isCopy ? applyEdit(uncovered, edit) : uncovered;
+  const isCopy = withOtherValue.chosen[edit.field][0]?.text === reading.chosen[edit.field][0]?.text;
+  return isCopy ? applyEdit(withOtherValue, edit) : withOtherValue;
 }

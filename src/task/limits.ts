@@ -23,7 +23,7 @@ export class Unreadable extends Error {
 const MAX_BULLETS = MAX_ITEMS * 6;
 
 /** Refuses, in one cheap pass, what no parser should be given. */
-export function screen(source: Source): void {
+export function throwIfUnreadable(source: Source): void {
   if (Buffer.byteLength(source.text) > MAX_BYTES) throw new Unreadable(TOO_LARGE);
   const nul = source.text.indexOf("\0");
   if (nul >= 0)

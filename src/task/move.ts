@@ -14,7 +14,7 @@ function endOfGroup(boxes: Nested[], index: number): number {
 }
 
 /** The places that a box can take: `to` is its index once it has passed the box at `past`. */
-function placesFor(boxes: Nested[], index: number): { to: number; past: number }[] {
+function destinationsOf(boxes: Nested[], index: number): { to: number; past: number }[] {
   const depth = boxes[index]?.depth ?? 0;
   const parent = boxes.findLastIndex((box, at) => at < index && box.depth < depth);
   const end = parent < 0 ? boxes.length : endOfGroup(boxes, parent);
@@ -28,13 +28,13 @@ function placesFor(boxes: Nested[], index: number): { to: number; past: number }
 
 /** The `to` that moves a box one place up or down among those of its level, if there is such a place. */
 export function neighbourPlace(boxes: Nested[], index: number, direction: "up" | "down"): number | undefined {
-  const places = placesFor(boxes, index).map(({ to }) => to);
+  const places = destinationsOf(boxes, index).map(({ to }) => to);
   return direction === "up" ? places.findLast((to) => to < index) : places.find((to) => to > index);
 }
 
 /** The index of the last box that a move passes. Nested boxes go with their parent, and never leave it. */
 export function boxToPass(boxes: Nested[], index: number, to: number): number {
-  const place = placesFor(boxes, index).find((place) => place.to === to);
+  const place = destinationsOf(boxes, index).find((place) => place.to === to);
   if (place) return place.past;
   throw refusal(
     `The box on line ${boxes[index]?.line} cannot go to place ${to + 1}, since that would part a nested box from its parent.`,

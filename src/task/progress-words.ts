@@ -9,9 +9,9 @@ const OPEN_WORDS = `open|to[ _-]?do|pending|not[ _-](?:yet[ _-])?(?:started|done
   planned|backlog|fail(?:ed|s|ing)?|partial(?:ly)?|incomplete|review|deferred|no|false|
   未完成|未开始|待开始|进行中|進行中|待办|未着手|в работе|не начато|pendente|pendiente|em andamento|à faire|en cours|offen`;
 
-const either = (words: string): string => words.replace(/\|\s+/g, "|");
+const unwrapped = (words: string): string => words.replace(/\|\s+/g, "|");
 const STATE = new RegExp(
-  `^(?:([${DONE_SIGNS}])|[${OPEN_SIGNS}])?\uFE0F? *(?:(?:(${either(OPEN_WORDS)})|(${either(DONE_WORDS)}))(?![\\p{L}\\p{N}_-]))?`,
+  `^(?:([${DONE_SIGNS}])|[${OPEN_SIGNS}])?\uFE0F? *(?:(?:(${unwrapped(OPEN_WORDS)})|(${unwrapped(DONE_WORDS)}))(?![\\p{L}\\p{N}_-]))?`,
   "iu",
 );
 

@@ -20,7 +20,8 @@ const PLAIN_WORDS =
   方法 方式 计划 步骤 清单 总体 整体 项目 任务 主要 核心 本次 プロジェクト 프로젝트 проекта proyecto projeto projet`);
 
 /** With one of these, a name is about the past, the opposite, or a thing in the product. */
-const OTHER_THING = wordSet(`no non not anti previous prior old former past last earlier resolved removed stretch future
+const CHANGES_MEANING =
+  wordSet(`no non not anti previous prior old former past last earlier resolved removed stretch future
   secondary later phase sprint step add remove fix implement update git http exit build test ci code legend value
   bar page api field column table matrix enum database db sql key unique 非 无 已`);
 
@@ -29,17 +30,17 @@ const TAKES_ANY_WORD = new Set<Topic>(["goal", "status", "constraints", "stopWhe
 const TAKES_PLAIN_WORDS = new Set<Topic>([...TAKES_ANY_WORD, "description", "criteria", "nextStep", "verification"]);
 
 /** Below every name in the table. */
-const RANK = 3;
+const GUESSED_RANK = 3;
 const MOST_OTHER_WORDS = 2;
 
 const CHINESE = /[\u3400-\u9fff]/;
-const chineseWords = /[\u3400-\u9fff]{1,2}|[^\u3400-\u9fff]+/g;
+const CHINESE_WORD = /[\u3400-\u9fff]{1,2}|[^\u3400-\u9fff]+/g;
 
 /** Chinese has no spaces, and most of its words have two characters. */
 const partsOf = (name: string): string[] =>
   wordsOf(name)
     .split(" ")
-    .flatMap((word) => (CHINESE.test(word) ? (word.match(chineseWords) ?? []) : word));
+    .flatMap((word) => (CHINESE.test(word) ? (word.match(CHINESE_WORD) ?? []) : word));
 
 let byStems: Map<string, Meaning & { name: string }> | undefined;
 
@@ -58,7 +59,7 @@ function fits(meaning: Meaning & { name: string }, typed: string[], before: stri
   if (others.every((word) => PLAIN_WORDS.has(word))) return true;
   const isPhrase = typed.length > 1 && (meaning.topic === "criteria" || meaning.topic === "nextStep");
   const isUnmistakable = !meaning.sectionOnly && (TAKES_ANY_WORD.has(meaning.topic) || isPhrase);
-  return isUnmistakable && after.length === 0 && !others.some((word) => OTHER_THING.has(word) || /\d/.test(word));
+  return isUnmistakable && after.length === 0 && !others.some((word) => CHANGES_MEANING.has(word) || /\d/.test(word));
 }
 
 /** The meaning of a short name that holds one from the table. The longest one wins. */
@@ -71,7 +72,7 @@ export function qualifiedMeaning(name: string): Meaning | undefined {
       const to = from + stems.length - others;
       const meaning = byStems.get(stems.slice(from, to).join(""));
       if (meaning && fits(meaning, typed.slice(from, to), stems.slice(0, from), stems.slice(to)))
-        return { ...meaning, rank: RANK, exact: false, readOnly: meaning.topic === "status" };
+        return { ...meaning, rank: GUESSED_RANK, exact: false, readOnly: meaning.topic === "status" };
     }
   }
   return undefined;

@@ -2,7 +2,7 @@ import type { EarlierReading } from "./as-approved";
 import { assemble, type Chosen } from "./assemble";
 import type { Holder, Part } from "./entries";
 import { messageOf } from "./errors";
-import { screen, TOO_DEEP, Unreadable } from "./limits";
+import { throwIfUnreadable, TOO_DEEP, Unreadable } from "./limits";
 import { UNKNOWN_SHAPE } from "./lists/locate";
 import type { Surroundings } from "./lists/notes";
 import { readList, wrappedList, type ListInfo } from "./lists/read";
@@ -82,7 +82,7 @@ export function unreadable(message: string, line = 1): Reading {
 export function readTask(given: string, options: ReadOptions = {}): Reading {
   try {
     const source = new Source(given);
-    screen(source);
+    throwIfUnreadable(source);
     const found = readList(source, options.around);
     const { parts, partFor } = found ? { parts: found.parts, partFor: () => found.notes } : readParts(source);
     const { text } = found?.source ?? source;

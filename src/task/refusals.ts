@@ -47,7 +47,7 @@ function indexesOf(edit: Edit): number[] {
 }
 
 /** Another item that the edit would have changed, in words. */
-function bystander(edit: Edit, before: Reading, after: Reading): string | undefined {
+function sideEffectOf(edit: Edit, before: Reading, after: Reading): string | undefined {
   const named = (field: keyof Task, index: number): string => {
     const line = before.chosen[field as Field][index]?.line;
     return line ? `change the ${nounFor(field)} on line ${line}` : `give the task a new ${nounFor(field)}`;
@@ -72,7 +72,7 @@ function bystander(edit: Edit, before: Reading, after: Reading): string | undefi
 
 function causeOf(edit: Edit, before: Reading, after: Reading): string {
   if (after.error) return `the file would then be unreadable (${after.error.message.replace(/\.$/, "")})`;
-  const other = bystander(edit, before, after);
+  const other = sideEffectOf(edit, before, after);
   if (other) return `that would also ${other}`;
   if (edit.kind === "reword" && /[:：]$/.test(edit.text) && ["criteria", "steps"].includes(edit.field))
     return "a colon at its end would make the notes under it part of its text";
@@ -83,7 +83,7 @@ function causeOf(edit: Edit, before: Reading, after: Reading): string {
 }
 
 /** `after` is the reading of the last text that was tried. */
-export function explain(edit: Edit, before: Reading, after: Reading): TaskError {
+export function refusalOf(edit: Edit, before: Reading, after: Reading): TaskError {
   const entries = before.chosen[edit.field];
   const line = entries[indexesOf(edit)[0] ?? -1]?.line;
   const subject = `The ${nounFor(edit.field)}${line ? ` on line ${line}` : ""}`;

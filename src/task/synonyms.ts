@@ -3,8 +3,8 @@ import type { Field } from "./model";
 /** What a heading or key can name: a field, or a wrapper around fields. */
 export type Topic = Field | "scope" | "metadata";
 
-/** Keys that describe one criterion or one failed attempt. */
-export type Detail = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
+/** A key that describes one criterion or one failed attempt, such as the `check:` under a box. */
+export type Attribute = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
 
 /**
  * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
@@ -65,7 +65,7 @@ const TOPICS: Record<Topic, string> = {
   metadata: "metadata, meta, task info",
 };
 
-const DETAILS: Record<Detail, string> = {
+const ATTRIBUTES: Record<Attribute, string> = {
   text: "text, criterion, title, description, name",
   check: "check, command, cmd",
   checked: "checked, done, completed, passes",
@@ -114,9 +114,9 @@ const meanings = new Map<string, Meaning>(
   NAMES.filter(({ sectionOnly }) => !sectionOnly).map((meaning) => [squeeze(meaning.name), meaning]),
 );
 const openEnded = new Set(NAMES.flatMap(({ name }) => (name.includes("*") ? squeeze(name) : [])));
-const details = new Map(
-  (Object.entries(DETAILS) as [Detail, string][]).flatMap(([detail, row]) =>
-    names(row).map((name) => [squeeze(name), detail] as const),
+const attributes = new Map(
+  (Object.entries(ATTRIBUTES) as [Attribute, string][]).flatMap(([attribute, row]) =>
+    names(row).map((name) => [squeeze(name), attribute] as const),
   ),
 );
 
@@ -141,7 +141,7 @@ function firstMeaning(label: string, lookUp: (name: string) => Meaning | undefin
   }
 }
 
-export const detailOf = (key: string): Detail | undefined => details.get(squeeze(key));
+export const attributeOf = (key: string): Attribute | undefined => attributes.get(squeeze(key));
 
 /** Keys that go with a check. Beside a criterion that has none, they are notes. */
 export type CheckOption = "tests" | "guard";

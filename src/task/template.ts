@@ -22,13 +22,13 @@ export function slugOf(goal: string): string {
   return (goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"]).slice(0, 5).join("-").slice(0, 48);
 }
 
-const withoutPlaces = (task: Task): string =>
+const withoutLineNumbers = (task: Task): string =>
   JSON.stringify(task, (key, value: unknown) => (key === "line" ? 0 : value));
 
 /** A part of a new file, with the fewest escapes that leave its meaning as it is with all of them. */
 function plainest(write: (escaping: Escaping) => string, escapings = ESCAPINGS): string {
   const meaning = (escaping: Escaping): string =>
-    withoutPlaces(readTask(`${write(escaping)}\n\n## Next step\nA section that follows.\n`).task);
+    withoutLineNumbers(readTask(`${write(escaping)}\n\n## Next step\nA section that follows.\n`).task);
   const wanted = meaning("references");
   return write(escapings.find((escaping) => meaning(escaping) === wanted) ?? "references");
 }

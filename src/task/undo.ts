@@ -50,7 +50,7 @@ function clash(base: string[], back: Hunk, later: Hunk): boolean {
 }
 
 /** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
-const inOrder = (a: Hunk, b: Hunk): number =>
+const compareHunks = (a: Hunk, b: Hunk): number =>
   a.start - b.start || a.end - b.end || indentOf(b.lines[0]) - indentOf(a.lines[0]);
 
 /**
@@ -67,7 +67,7 @@ export function undone(before: string, after: string, present: string): string |
   if (!back || !later || back.some((own) => later.some((other) => clash(base, own, other)))) return undefined;
   let text = "";
   let done = 0;
-  for (const { start, end, lines } of [...back, ...later].sort(inOrder)) {
+  for (const { start, end, lines } of [...back, ...later].sort(compareHunks)) {
     text += base.slice(done, start).join("") + lines.join("");
     done = end;
   }

@@ -89,18 +89,18 @@ export function commandMeant(text: string): string | undefined {
   return second ? undefined : only?.command;
 }
 
-export const shown = (command: string): string => codeSpan(clip(reflow(command), 200));
+export const shownCommand = (command: string): string => codeSpan(clip(reflow(command), 200));
 
 /** `why` ends the sentence, and says what to do. */
 export function notRun(line: number, command: string, why: string, fix?: Problem["fix"]): Problem {
-  const message = `${shown(command)} will not be run${why}`;
+  const message = `${shownCommand(command)} will not be run${why}`;
   return { line, message, severity: "warning", code: "not_run", command, ...(fix && { fix }) };
 }
 
 /** `replace` writes a command in place of the sentence. */
 export function sentenceAsCheck(line: number, text: string, replace?: (command: string) => Splice): Problem {
   const command = commandMeant(text);
-  const fix = command && replace ? { title: `Leave only ${shown(command)}`, ...replace(command) } : undefined;
+  const fix = command && replace ? { title: `Leave only ${shownCommand(command)}`, ...replace(command) } : undefined;
   const quoted = `"${clip(reflow(text), 200)}"`;
   const message = `The check ${quoted} reads as a sentence, so it will not be run. Leave only the command, in backticks.`;
   return { line, message, severity: "warning", code: "not_run", ...(fix && { fix }) };

@@ -4,7 +4,7 @@ import type { Mask } from "../secrets";
 import { byWeight, remarksOf, remarkText, WEIGHT_LABELS, type GateOutcome } from "./wording";
 
 /** GitHub shows only the first few of each level. */
-const MOST_A_WEIGHT = 50;
+const MAX_PER_WEIGHT = 50;
 
 const percentEncoded = (text: string, marks: RegExp): string => text.replace(marks, encodeURIComponent);
 
@@ -18,7 +18,7 @@ export function annotation(level: "error" | "warning", message: string, properti
 export function annotationsOf(outcome: GateOutcome, mask: Mask): string[] {
   return byWeight(remarksOf(outcome)).flatMap(([weight, remarks]) => {
     const level = weight === "note" || (weight === "review" && outcome.isReviewed) ? "warning" : "error";
-    return remarks.slice(0, MOST_A_WEIGHT).map((remark) =>
+    return remarks.slice(0, MAX_PER_WEIGHT).map((remark) =>
       annotation(level, mask(remarkText(remark)), {
         file: remark.file,
         line: String(remark.line),

@@ -14,13 +14,13 @@ import {
   type GateOutcome,
 } from "./wording";
 
-const LINES_A_LIST = 100;
+const MAX_LIST_LINES = 100;
 /** GitHub shows no summary at all if it is over 1 MiB. */
-const MOST_CHARACTERS = 300_000;
+const MAX_CHARACTERS = 300_000;
 
 const limited = (lines: string[]): string[] =>
-  lines.length > LINES_A_LIST
-    ? [...lines.slice(0, LINES_A_LIST), "", `And ${lines.length - LINES_A_LIST} more.`]
+  lines.length > MAX_LIST_LINES
+    ? [...lines.slice(0, MAX_LIST_LINES), "", `And ${lines.length - MAX_LIST_LINES} more.`]
     : lines;
 
 function taskParts(task: GatedTask, mask: Mask): string[] {
@@ -55,6 +55,6 @@ export function gateReport(outcome: GateOutcome, mask: Mask): string {
     ...outcome.tasks.flatMap((task) => (isQuiet(task) ? [] : taskParts(task, mask))),
     ...section("Open tasks that this branch does not change, and that were not run", limited(quiet)),
   ]);
-  if (report.length <= MOST_CHARACTERS) return report;
-  return `${report.slice(0, report.lastIndexOf("\n", MOST_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;
+  if (report.length <= MAX_CHARACTERS) return report;
+  return `${report.slice(0, report.lastIndexOf("\n", MAX_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;
 }

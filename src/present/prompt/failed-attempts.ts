@@ -17,7 +17,7 @@ const ORIGINS = {
   unwritten: " (not written up)",
 };
 
-export interface FailedAttempt {
+export interface AttemptSummary {
   change: string;
   origin: JudgedAttempt["origin"];
   why: string | null;
@@ -36,7 +36,7 @@ function whyItFailed(run: Run, mask: Mask): string {
   return run.failing !== null && run.failing > 1 ? `${text}, one of ${run.failing} failing tests` : text;
 }
 
-export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: PromptSource): FailedAttempt[] {
+export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: PromptSource): AttemptSummary[] {
   const tests = new Set(snapshot.changes.filter(({ isTest }) => isTest).map(({ file }) => file));
   const isTest = (file: string): boolean => tests.has(file) || judgesTheCode(file);
   return snapshot.failedAttempts.map((attempt) => {
@@ -67,7 +67,7 @@ function diffLines(lines: ChangedLine[], { texts }: PromptSource, detail: Detail
   ]);
 }
 
-export function attemptsSection(attempts: FailedAttempt[], source: PromptSource, detail: Detail): string[] {
+export function attemptsSection(attempts: AttemptSummary[], source: PromptSource, detail: Detail): string[] {
   const short = (text: string): string => source.texts.line(text, detail.textBytes);
   const kept = attempts.slice(-detail.entries);
   const older = attempts.length - kept.length;

@@ -48,7 +48,7 @@ const LEAST_RULES_BYTES = 1500;
  * The largest number from `least` to `most` that fits, or `least` if none does. It doubles its way up, since a prompt
  * that is far too long is slow to compose.
  */
-function largest(least: number, most: number, fits: (number: number) => boolean): number {
+function largestFitting(least: number, most: number, fits: (number: number) => boolean): number {
   const doubled = (number: number): number => Math.min(most, number * 2 + 1);
   let low = least;
   while (low < most && fits(doubled(low))) low = doubled(low);
@@ -71,7 +71,7 @@ export function bestAllowance(compose: (allowance: Allowance) => string, open: n
   const fits = (allowance: Allowance): boolean => sizeOf(allowance) <= PROMPT_BYTES;
   const widened = (allowance: Allowance, key: "items" | "itemBytes" | "rulesBytes", most: number): Allowance => ({
     ...allowance,
-    [key]: largest(allowance[key], most, (number) => fits({ ...allowance, [key]: number })),
+    [key]: largestFitting(allowance[key], most, (number) => fits({ ...allowance, [key]: number })),
   });
   const whole = { itemBytes: PROMPT_BYTES, rulesBytes: PROMPT_BYTES };
 

@@ -11,7 +11,7 @@ export function clipBytes(text: string, bytes: number): string {
 }
 
 /** Users' text, made safe to show. Masking comes before clipping, which could cut a secret to a shape that no pattern knows. */
-export class Texts {
+export class MaskedTexts {
   // A prompt is composed many times until it fits, and masking is the slow part.
   private readonly maskedTexts = new Map<string, string>();
   private readonly lines = new Map<string, string>();

@@ -12,7 +12,7 @@ export interface Listing {
 }
 
 /** Taking turns gives criteria and steps a share each, however long either list is. */
-function inTurns(one: PlanItem[], other: PlanItem[]): PlanItem[] {
+function interleaved(one: PlanItem[], other: PlanItem[]): PlanItem[] {
   const longer = one.length > other.length ? one : other;
   return longer.flatMap((_, index) => [one[index] ?? [], other[index] ?? []].flat());
 }
@@ -25,13 +25,14 @@ export function listingOf({ plan, chosen }: PromptSource, next: PlanItem | undef
     const items = [...new Set([chosen, ...nested.filter(isOpen), ...nested])];
     return { items, open: items.length };
   }
-  const at = (items: PlanItem[], ...stages: Stage[]): PlanItem[] => items.filter(({ stage }) => stages.includes(stage));
+  const inStages = (items: PlanItem[], ...stages: Stage[]): PlanItem[] =>
+    items.filter(({ stage }) => stages.includes(stage));
   const urgent = new Set([
     ...(next ? [next, ...ancestorsOf(next).filter(isOpen)] : []),
-    ...at(plan.criteria, "failing"),
-    ...inTurns(at(plan.criteria, "open"), at(plan.steps, "open")),
-    ...ifFew(at(plan.criteria, "unchecked")),
+    ...inStages(plan.criteria, "failing"),
+    ...interleaved(inStages(plan.criteria, "open"), inStages(plan.steps, "open")),
+    ...ifFew(inStages(plan.criteria, "unchecked")),
   ]);
-  const finished = ifFew(at([...plan.criteria, ...plan.steps], "unconfirmed", "finished"));
+  const finished = ifFew(inStages([...plan.criteria, ...plan.steps], "unconfirmed", "finished"));
   return { items: [...urgent, ...finished], open: urgent.size };
 }

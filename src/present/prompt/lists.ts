@@ -9,7 +9,7 @@ import type { PromptSource } from "./source";
 
 const TITLES: Record<BoxField, string> = { criteria: "Acceptance criteria", steps: "Steps" };
 
-const is = (items: unknown[]): string => (items.length === 1 ? "is" : "are");
+const isOrAre = (items: unknown[]): string => (items.length === 1 ? "is" : "are");
 
 /** "1-40, 42" */
 function rangesOf(items: PlanItem[]): string {
@@ -28,7 +28,7 @@ function countLines(unlisted: PlanItem[], total: number, isTickEnough: boolean):
   const line = (stage: Stage, what: string): string[] => {
     const items = unlisted.filter((item) => item.stage === stage);
     return items.length > 0
-      ? [`Not listed: ${items.length} of ${total} ${is(items)} ${what} (${rangesOf(items)}).`]
+      ? [`Not listed: ${items.length} of ${total} ${isOrAre(items)} ${what} (${rangesOf(items)}).`]
       : [];
   };
   return [
@@ -43,7 +43,7 @@ function restLine(unlisted: PlanItem[], file: string): string | undefined {
   if (!open[0]) return undefined;
   const failing = open.filter(({ stage }) => stage === "failing").length;
   const ofThem = failing > 0 ? ` ${count(failing, "of them is", "of them are")} failing.` : "";
-  return `${open.length} more, from number ${open[0].number} on, ${is(open)} in ${file}.${ofThem}`;
+  return `${open.length} more, from number ${open[0].number} on, ${isOrAre(open)} in ${file}.${ofThem}`;
 }
 
 /** Each item under its group, and under its parent where that stands above it. */
@@ -101,7 +101,7 @@ function chosenSections(chosen: PlanItem, shown: PlanItem[], source: PromptSourc
   return [
     ...section(`The ${nounOf(chosen)} to work on`, [
       ...itemLines(items, chosen, source, bytes),
-      unlisted[0] && `${unlisted.length} more, from number ${unlisted[0].number} on, ${is(unlisted)} in ${file}.`,
+      unlisted[0] && `${unlisted.length} more, from number ${unlisted[0].number} on, ${isOrAre(unlisted)} in ${file}.`,
     ]),
     ...section("The rest of the task", [rest.length > 0 && `${rest.join(" and ")}. Leave them for later.`]),
   ];

@@ -34,7 +34,7 @@ export interface NextStep {
 
 const STOP = "After that, stop and report.";
 
-const withStop = (text: string): string => (/[.!?。！？]\s*$/.test(text) ? text : `${text}.`);
+const withFullStop = (text: string): string => (/[.!?。！？]\s*$/.test(text) ? text : `${text}.`);
 
 function howToEnd({ criterion }: PlanItem): string[] {
   if (!criterion) return ["Then tick it."];
@@ -44,20 +44,20 @@ function howToEnd({ criterion }: PlanItem): string[] {
 function workOn(item: PlanItem): NextStep {
   const verb = item.criterion ? "Meet" : "Do";
   const within = item.parent ? `, part of ${nameOf(item.parent)}` : "";
-  return { parts: [`${verb} ${nameOf(item)}${within}: ${withStop(withId(item.box))}`, ...howToEnd(item)], item };
+  return { parts: [`${verb} ${nameOf(item)}${within}: ${withFullStop(withId(item.box))}`, ...howToEnd(item)], item };
 }
 
 function workOnChosen(item: PlanItem): NextStep {
   const nested = descendantsOf(item).filter(isOpen);
   if (!isOpen(item) && nested.length === 0) {
     const ask = `${sentence(nameOf(item))} is ticked or has passed. See that it holds, and mend it only if it does not:`;
-    return { parts: [`${ask} ${withStop(withId(item.box))}`, STOP], item };
+    return { parts: [`${ask} ${withFullStop(withId(item.box))}`, STOP], item };
   }
   const start = nextAmong(nested);
   const waits = listed(item.waitsFor.map(nameOf));
   return {
     parts: [
-      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}: ${withStop(withId(item.box))}`,
+      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}: ${withFullStop(withId(item.box))}`,
       ...(start ? [`Start with ${nameOf(start)}, which is part of it.`] : []),
       ...(waits ? [`It waits for ${waits}, so stop and say so if it cannot be done yet.`] : []),
       ...howToEnd(item),
@@ -81,8 +81,11 @@ function openWork(source: PromptSource): NextStep | undefined {
   const own = failed.find(({ criterion }) => criterion?.ownTests?.code === "failed");
   const [failure] = own?.criterion ? failuresOf(own.criterion) : [];
   if (own && failure) {
-    const plan = planned ? ["The plan was:", ...planned.parts] : [];
-    return { parts: [`Meet ${nameOf(own)}, whose test fails. ${withStop(failureText(failure))}`, ...plan], item: own };
+    const earlierPlan = planned ? ["The plan was:", ...planned.parts] : [];
+    return {
+      parts: [`Meet ${nameOf(own)}, whose test fails. ${withFullStop(failureText(failure))}`, ...earlierPlan],
+      item: own,
+    };
   }
   if (planned) return planned;
   const failingCommand = snapshot.verification.find(({ state }) => state === "failed");
@@ -116,7 +119,7 @@ function work(source: PromptSource): NextStep | undefined {
 }
 
 /** A tool's log of an item, such as Task Master's `details`, is not read, and often says how to go about it. */
-function withEntry(step: NextStep | undefined, { snapshot, file }: PromptSource): NextStep | undefined {
+function withPointerToEntry(step: NextStep | undefined, { snapshot, file }: PromptSource): NextStep | undefined {
   if (!step?.item?.criterion || !snapshot.listFormat) return step;
   const entry = `Its entry in ${file}, at line ${step.item.box.line}, may hold more notes.`;
   const end = step.parts.at(-1) === STOP ? -1 : step.parts.length;
@@ -131,7 +134,7 @@ export function nextStepOf(source: PromptSource): NextStep {
   if (mustAnswerFindings(source)) return { parts: ["Fix the findings in the diff, and keep the checks passing."] };
   if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
 
-  const step = withEntry(work(source), source);
+  const step = withPointerToEntry(work(source), source);
   if (next.action === "resolve_conflicts") {
     const resolve = "Resolve the merge conflicts, then run the checks.";
     return { parts: [resolve, ...(chosen && step ? ["Next:", ...step.parts] : [])] };

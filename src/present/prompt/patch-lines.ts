@@ -58,7 +58,7 @@ function newStretches(lines: ChangedLine[], hunks: StoredPatch["hunks"]): Set<nu
 }
 
 /** Of each stretch, this many removed and added lines come before any more of a longer one. */
-const LINES_A_TURN = 3;
+const LINES_PER_TURN = 3;
 
 /**
  * The lines that tell this attempt from the one before, the most telling first. A patch holds every change since the
@@ -84,7 +84,7 @@ export function tellingLines(patch: StoredPatch, isTest: (file: string) => boole
     const side = `${line.sign}${line.stretch}`;
     const place = counts.get(side) ?? 0;
     counts.set(side, place + 1);
-    return { line, place, turn: Math.floor(place / LINES_A_TURN) };
+    return { line, place, turn: Math.floor(place / LINES_PER_TURN) };
   });
   ranked.sort((a, b) => a.turn - b.turn || a.line.stretch - b.line.stretch || a.place - b.place);
   return ranked.map(({ line }) => line);

@@ -88,7 +88,7 @@ export function planOf(snapshot: Snapshot): Plan {
     return (index < 0 ? undefined : same.splice(index, 1)[0]) ?? null;
   };
   const needTest = new Set(snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : [])));
-  const alone = () => ({ parent: null, children: [], waitsFor: [] });
+  const noLinks = () => ({ parent: null, children: [], waitsFor: [] });
   const criteria = snapshot.criteria.map((criterion): PlanItem => ({
     field: "criteria",
     number: criterion.number,
@@ -96,7 +96,7 @@ export function planOf(snapshot: Snapshot): Plan {
     stage: needTest.has(criterion.number) ? "failing" : stageOf(criterion, snapshot.checklist),
     criterion,
     approved: approvedOf(criterion),
-    ...alone(),
+    ...noLinks(),
   }));
   const steps = snapshot.task.steps.map((box, index): PlanItem => ({
     field: "steps",
@@ -105,7 +105,7 @@ export function planOf(snapshot: Snapshot): Plan {
     stage: box.checked ? "finished" : "open",
     criterion: null,
     approved: null,
-    ...alone(),
+    ...noLinks(),
   }));
   nest(criteria);
   nest(steps);

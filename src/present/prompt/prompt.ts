@@ -5,7 +5,7 @@ import { titleOf } from "../wording";
 import { attemptsSection, failedAttemptsOf } from "./failed-attempts";
 import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
 import { instructionSections } from "./instructions";
-import { bytesOf, clipBytes, Texts } from "./layout";
+import { bytesOf, clipBytes, MaskedTexts } from "./layout";
 import { listingOf } from "./listing";
 import { listSections } from "./lists";
 import { nextStepOf } from "./next-step";
@@ -22,7 +22,7 @@ import {
   repositorySection,
   runsSection,
   sentBackSection,
-  standingSections,
+  statusSections,
 } from "./state";
 
 const NEXT_STEP = "\n\n## Next step\n";
@@ -32,7 +32,7 @@ function sourceOf(snapshot: Snapshot, options: PromptOptions): PromptSource {
   const plan = planOf(snapshot);
   const chosen = only && plan[only.field][only.number - 1];
   if (only && !chosen) throw new TaskError(`There is no ${nameOf(only)}; the task has ${plan[only.field].length}.`);
-  return { ...options, snapshot, plan, chosen, texts: new Texts(mask) };
+  return { ...options, snapshot, plan, chosen, texts: new MaskedTexts(mask) };
 }
 
 /** Paths are never clipped, so paths of thousands of bytes can leave even the barest prompt too long. */
@@ -71,7 +71,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
       ...findingsSection(source, detail),
       ...runsSection(source, detail),
       ...attemptsSection(attempts, source, detail),
-      ...standingSections(source, detail),
+      ...statusSections(source, detail),
       ...instructions,
     ];
     const step = next.parts.map((part) => texts.line(part, detail.textBytes * 3)).join(" ");

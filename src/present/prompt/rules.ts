@@ -41,7 +41,11 @@ function shareOf(parts: string[][], bytes: number): number {
   return bytes;
 }
 
-const WHOSE = { unapproved: "", approved: " (approved)", changed: " (as approved; the file has been changed since)" };
+const GOAL_SUFFIXES = {
+  unapproved: "",
+  approved: " (approved)",
+  changed: " (as approved; the file has been changed since)",
+};
 
 export function ruleSections(rules: Rules, { snapshot, file }: PromptSource, bytes: number) {
   const share = shareOf([rules.goal, rules.scope, rules.constraints, rules.stopWhen], bytes);
@@ -50,7 +54,7 @@ export function ruleSections(rules: Rules, { snapshot, file }: PromptSource, byt
     return isWhole ? lines : [...lines, `This is cut short. Read ${what} in ${file} before anything else.`];
   };
   return {
-    goal: `# Goal${WHOSE[snapshot.contract]}\n${within(rules.goal, "the whole goal").join("\n")}`,
+    goal: `# Goal${GOAL_SUFFIXES[snapshot.contract]}\n${within(rules.goal, "the whole goal").join("\n")}`,
     constraints: section("Constraints", [
       ...within(
         rules.constraints,

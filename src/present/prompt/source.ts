@@ -1,5 +1,5 @@
 import type { Snapshot } from "../../judge/snapshot";
-import type { Texts } from "./layout";
+import type { MaskedTexts } from "./layout";
 import type { PromptOptions } from "./options";
 import type { Plan, PlanItem } from "./plan";
 
@@ -9,5 +9,5 @@ export interface PromptSource extends PromptOptions {
   plan: Plan;
   /** The one item to work on. */
   chosen: PlanItem | undefined;
-  texts: Texts;
+  texts: MaskedTexts;
 }

@@ -117,7 +117,7 @@ export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, det
   ]);
 }
 
-export function standingSections({ snapshot, texts }: PromptSource, detail: Detail): string[] {
+export function statusSections({ snapshot, texts }: PromptSource, detail: Detail): string[] {
   const { task, checklist, ended, reasons, attempts } = snapshot;
   const short = (text: string): string => texts.line(text, detail.textBytes);
   const headline = checklist && !ended ? progressOf(snapshot).label : verdictLabelForAgent(snapshot);

@@ -16,7 +16,7 @@ const FORM_SECTION =
 const CHOICES =
   /^(?:(?:affected|which|what) )?(?:platforms?|operating systems?|os|browsers?|environments?|versions?|components?|packages?|areas?|priority|severity|(?:issue )?type(?: of \w+)?)(?: affected)?$|^(?:which|what) .* (?:affected|you using|you use|on)$/;
 
-const wordsOf = (name: string): string =>
+const bareName = (name: string): string =>
   name
     .slice(0, 200)
     .toLowerCase()
@@ -24,7 +24,7 @@ const wordsOf = (name: string): string =>
     .replace(/^[^\p{L}]+|[^\p{L}]+$/gu, "");
 
 export function roleOf(name: string): Role {
-  const words = wordsOf(name);
+  const words = bareName(name);
   const meaning = headingMeaning(name);
   if (meaning?.topic === "criteria" || /^(?:acs?|a\/c)$|\b(?:is|be) (?:done|complete) when$/.test(words))
     return "acceptance";
@@ -35,7 +35,7 @@ export function roleOf(name: string): Role {
 
 export const isEmptyAnswer = (text: string): boolean => /^[_*]*no response[_*]*$|^$/i.test(text) || isPlaceholder(text);
 
-interface Found {
+interface Candidate {
   role: Role;
   text: string;
   level: number;
@@ -58,14 +58,14 @@ function asLabel(line: IssueLine, next: IssueLine | undefined): IssueLine {
 }
 
 /** Every item and line of prose, with the role of the section that it is in. */
-function itemsOf(lines: IssueLine[]): Found[] {
-  const found: Found[] = [];
+function candidatesIn(lines: IssueLine[]): Candidate[] {
+  const found: Candidate[] = [];
   const headings: { line: IssueLine; role: Role }[] = [];
   let label: (typeof headings)[number] | undefined;
-  let item: Found | undefined;
+  let item: Candidate | undefined;
   for (const [index, typed] of lines.entries()) {
-    const follows = lines[index - 1]?.kind !== "blank";
-    const isWrapped = item && typed.kind === "text" && follows && typed.level > item.level;
+    const touchesAbove = lines[index - 1]?.kind !== "blank";
+    const isWrapped = item && typed.kind === "text" && touchesAbove && typed.level > item.level;
     const line = isWrapped ? typed : asLabel(typed, lines[index + 1]);
     const isUnderItem = item !== undefined && line.level > item.level + 1;
     const section = label ?? headings.at(-1);
@@ -76,7 +76,7 @@ function itemsOf(lines: IssueLine[]): Found[] {
       // "Acceptance criteria" over "The export must:" is still one section.
       const isBare = line.kind === "label" && label && found.at(-1)?.section !== label.line;
       const outer = isBare ? label : headings.at(-1);
-      const isAside = /^(?:notes?|examples?|references?|links?)$/.test(wordsOf(line.text));
+      const isAside = /^(?:notes?|examples?|references?|links?)$/.test(bareName(line.text));
       const opened = { line, role: own === "other" && !isAside ? (outer?.role ?? own) : own };
       label = line.kind === "label" ? opened : undefined;
       if (line.kind === "heading") headings.push(opened);
@@ -87,11 +87,11 @@ function itemsOf(lines: IssueLine[]): Found[] {
         item.opensList ??= /[:：]$/.test(item.text);
         if (item.opensList) item.text += `\n- ${line.text}`;
       } else found.push((item = { ...base, boxed: line.boxed ?? false, plain: false }));
-    } else if (line.kind === "text" && item && follows) {
+    } else if (line.kind === "text" && item && touchesAbove) {
       if (lines[index - 1]?.kind !== "code") item.text += ` ${line.text}`;
     } else if (line.kind === "text" && !isUnderItem) {
       // Prose after a gap ends what a label began.
-      if (label && !follows && found.at(-1)?.section === label.line) label = undefined;
+      if (label && !touchesAbove && found.at(-1)?.section === label.line) label = undefined;
       else found.push({ ...base, boxed: false, plain: true });
       item = undefined;
       const key = keyOf(line.text);
@@ -111,9 +111,9 @@ function itemsOf(lines: IssueLine[]): Found[] {
 
 /** The issue's acceptance list, else its list of tasks, else its boxes. */
 export function criteriaIn(lines: IssueLine[]): string[] {
-  const found = itemsOf(lines).filter(({ text }) => !isEmptyAnswer(text));
+  const found = candidatesIn(lines).filter(({ text }) => !isEmptyAnswer(text));
   const hasList = new Set(found.filter(({ plain }) => !plain).map(({ section }) => section));
-  const isOwn = ({ text }: Found): boolean => !isFormBox(text);
+  const isOwn = ({ text }: Candidate): boolean => !isFormBox(text);
   const sources = [
     found.filter(({ role, plain, section }) => role === "acceptance" && !(plain && hasList.has(section))),
     found.filter((item) => item.role === "tasks" && !item.plain && isOwn(item)),

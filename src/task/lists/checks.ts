@@ -3,7 +3,7 @@ import type { Splice } from "../model";
 import type { Mapping, Node, Pair } from "../record/nodes";
 import { RecordSite } from "../record/site";
 import type { RecordWriter, Value } from "../record/write";
-import { checkOptionOf, detailOf } from "../synonyms";
+import { attributeOf, checkOptionOf } from "../synonyms";
 import type { ListFormat } from "./formats";
 import type { ListItem } from "./items";
 import { itemsIn, pairsNamed, valueOf } from "./keys";
@@ -43,13 +43,13 @@ export class ListChecks {
   }
 
   /** The mapping that holds an item's check. A key such as `command` in another tool's item is none. */
-  holderOf(item: ListItem): Node | undefined {
+  mappingWithCheck(item: ListItem): Node | undefined {
     return this.noted.get(item) ?? (item.node.pairs.some(({ key }) => key === "check") ? item.node : undefined);
   }
 
   /** Whether a check can go into the item without taking over a key that means something else there. */
   fitsInto(item: ListItem): boolean {
-    const isTaken = item.node.pairs.some(({ key }) => detailOf(key) === "check" || checkOptionOf(key));
+    const isTaken = item.node.pairs.some(({ key }) => attributeOf(key) === "check" || checkOptionOf(key));
     return this.format.keepsOtherKeys && !isTaken;
   }
 

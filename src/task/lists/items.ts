@@ -20,7 +20,8 @@ export interface ListItem {
 }
 
 export interface ListItems {
-  open: ListItem[];
+  /** Those that become criteria, whether they are done or not. */
+  counted: ListItem[];
   cancelled: ListItem[];
   /** Those with no words to show. */
   unnamed: Node[];
@@ -38,7 +39,7 @@ function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
 }
 
 export function itemsOf(list: Sequence, format: ListFormat): ListItems {
-  const items: ListItems = { open: [], cancelled: [], unnamed: [] };
+  const items: ListItems = { counted: [], cancelled: [], unnamed: [] };
   const visit = (siblings: Sequence, parent: ListItem | undefined, isUnderCancelled: boolean): void => {
     // A subtask is numbered within its task, and so are the subtasks that it depends on.
     const fullId = (id: string): string => (id && parent?.id && /^\d+$/.test(id) ? `${parent.id}.${id}` : id);
@@ -65,7 +66,7 @@ export function itemsOf(list: Sequence, format: ListFormat): ListItems {
         details: detailsOf(node, textPair, format),
       };
       const isOut = isUnderCancelled || isCancelled(node);
-      (isOut ? items.cancelled : items.open).push(item);
+      (isOut ? items.cancelled : items.counted).push(item);
       if (children?.kind === "sequence") visit(children, item, isOut);
     }
   };

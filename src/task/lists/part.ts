@@ -34,12 +34,12 @@ export class ListPart implements Part {
     { format, items, tag }: FoundList,
     private readonly notes: { root: Mapping; part: RecordPart },
   ) {
-    const { open, cancelled, unnamed } = itemsOf(items, format);
-    const checks = new ListChecks(format, notes.root, new RecordWriter(source, true, notes.root), open);
-    this.list = { format, root: items, items: open, writer: new RecordWriter(source, true, root), checks };
+    const { counted, cancelled, unnamed } = itemsOf(items, format);
+    const checks = new ListChecks(format, notes.root, new RecordWriter(source, true, notes.root), counted);
+    this.list = { format, root: items, items: counted, writer: new RecordWriter(source, true, root), checks };
     this.cancelled = cancelled;
     this.holders = [{ field: "criteria", append: (item) => addToList(this.list, item) }];
-    for (const item of open) {
+    for (const item of counted) {
       this.entries.push(this.criterion(item));
       this.suggestions.push(...this.commandsIn(item));
     }
@@ -125,7 +125,7 @@ export class ListPart implements Part {
   private criterion(item: ListItem): Entry {
     const { node, text, state, id, after, priority, depth, details, textPair } = item;
     const { checks } = this.list;
-    const holder = checks.holderOf(item);
+    const withCheck = checks.mappingWithCheck(item);
     const checked = state === "1" || (stateAtStart(state)?.isDone ?? false);
     return {
       field: "criteria",
@@ -142,7 +142,7 @@ export class ListPart implements Part {
       priority,
       depth,
       details,
-      ...(holder && this.notes.part.checkIn(holder)),
+      ...(withCheck && this.notes.part.checkIn(withCheck)),
     };
   }
 }

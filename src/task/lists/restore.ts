@@ -54,13 +54,13 @@ class Restorer {
     const pieces = now.items.flatMap((item) => {
       const old = pairs.get(item);
       if (old) return { old, text: this.item(item, old) };
-      return isCancelled(item) || !textOf(item) ? { old, text: this.now(item) } : [];
+      return isCancelled(item) || !textOf(item) ? { old, text: this.presentText(item) } : [];
     });
     const staying = new Set(pairs.values());
     for (const [index, old] of then.items.entries()) {
       if (staying.has(old)) continue;
       const place = index === 0 ? 0 : pieces.findIndex((piece) => piece.old === then.items[index - 1]) + 1;
-      pieces.splice(place, 0, { old, text: this.then(old) });
+      pieces.splice(place, 0, { old, text: this.earlierText(old) });
     }
     return this.joined(
       now,
@@ -75,19 +75,19 @@ class Restorer {
     const earlierPair = ({ key }: Pair): Pair | undefined => pairsNamed(then, [key])[0];
     const kept = now.pairs.flatMap((pair) => {
       const old = earlierPair(pair);
-      if (!isRestored(pair.key)) return this.now(pair);
+      if (!isRestored(pair.key)) return this.presentText(pair);
       if (pair.key === childKey && pair.value.kind === "sequence") {
         const children = old?.value.kind === "sequence" ? old.value : { ...pair.value, items: [] };
-        return this.now({ start: pair.start, end: pair.value.start }) + this.list(pair.value, children);
+        return this.presentText({ start: pair.start, end: pair.value.start }) + this.list(pair.value, children);
       }
-      return old ? this.then(old) : [];
+      return old ? this.earlierText(old) : [];
     });
     const missing = then.pairs.filter(({ key }) => isRestored(key) && pairsNamed(now, [key]).length === 0);
-    return this.joined(now, then, [...kept, ...missing.map((pair) => this.then(pair))]);
+    return this.joined(now, then, [...kept, ...missing.map((pair) => this.earlierText(pair))]);
   }
 
   private item(now: Node, then: Node): string {
-    if (now.kind !== "mapping" || then.kind !== "mapping") return this.now(now);
+    if (now.kind !== "mapping" || then.kind !== "mapping") return this.presentText(now);
     const { detailKeys, childKey = [] } = this.present.format;
     // A tick of other words was no claim about these.
     const keepsState = textOf(now) === textOf(then) && isCancelled(now) === isCancelled(then);
@@ -107,24 +107,24 @@ class Restorer {
   private joined(now: Sequence | Mapping, then: Sequence | Mapping, pieces: string[]): string {
     const members = (node: Sequence | Mapping): Span[] => (node.kind === "mapping" ? node.pairs : node.items);
     const own = members(now);
-    const typed = this.now(now);
+    const typed = this.presentText(now);
     if (own.length === pieces.length)
       return applySplices(
         typed,
         own.map(({ start, end }, at) => ({ start: start - now.start, end: end - now.start, text: pieces[at] ?? "" })),
       );
     if (pieces.length === 0) return typed.charAt(0) + typed.slice(-1);
-    const model = own.length > 0 ? typed : this.then(then);
+    const model = own.length > 0 ? typed : this.earlierText(then);
     const gap = /^\s*/.exec(model.slice(1))?.[0] ?? "";
     const closing = model.slice(model.slice(0, -1).trimEnd().length);
     return model.charAt(0) + gap + pieces.join(`,${gap}`) + closing;
   }
 
-  private now({ start, end }: Span): string {
+  private presentText({ start, end }: Span): string {
     return this.present.source.text.slice(start, end);
   }
 
-  private then({ start, end }: Span): string {
+  private earlierText({ start, end }: Span): string {
     return this.earlier.source.text.slice(start, end).replace(/\r\n|\r|\n/g, this.present.source.eol);
   }
 }

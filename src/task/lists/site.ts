@@ -100,7 +100,7 @@ export class ListSite implements Site {
     const { checks } = this.list;
     const { item, noteSite } = this;
     if (noteSite) return command ? noteSite.setCheck(command, escaping) : noteSite.remove(false);
-    if (checks.holderOf(item) || checks.fitsInto(item)) return this.ownSite.setCheck(command, escaping);
+    if (checks.mappingWithCheck(item) || checks.fitsInto(item)) return this.ownSite.setCheck(command, escaping);
     return command ? checks.add(item.text, item.id, commandValue(command, escaping)) : [];
   }
 

@@ -11,7 +11,7 @@ import { valueOf } from "./labels";
 import { isLeadIn, type Block } from "./outline";
 import { clearIn, replaceIn, rewritePieces } from "./rewrite";
 import type { Place } from "./site";
-import { detailLine, indentUnder, itemLines, prefixOf } from "./write";
+import { attributeLine, indentUnder, itemLines, prefixOf } from "./write";
 
 export function rewordAttempt(source: Source, block: Block, text: string, escaping: Escaping): Splice[] {
   if (block.row) return setCell(source, block, columnsOf(block.row).change, text, escaping);
@@ -24,7 +24,7 @@ export function rewordAttempt(source: Source, block: Block, text: string, escapi
 
 function setRowResult(source: Source, block: Block, result: string | null, escaping: Escaping): Splice[] {
   if (!block.row) return [];
-  const { result: column, told: cells } = columnsOf(block.row);
+  const { result: column, resultCells: cells } = columnsOf(block.row);
   if (!result) return cells.flatMap((cell) => setCell(source, block, cell.column, "", "none"));
   if (cells.length > 0) return rewriteCells(source, block, { cells, separator: "; " }, result, escaping);
   if (column >= 0) return setCell(source, block, column, result, escaping);
@@ -47,10 +47,10 @@ export function setAttemptResult(source: Source, place: Place, result: string | 
   const withResult = (start: string): string => start + encode(result, `${/^[\s>]*/.exec(start)?.[0]}  `, escaping);
   const keyed = pieces.change.findLast((piece) => piece.block !== block)?.block;
   if (keyed) return [source.insertAfter(keyed.last, withResult(`${prefixOf(source, keyed)}result: `))];
-  if (block.kind === "item") return [source.insertAfter(block.last, withResult(detailLine(prefix, "result", "")))];
+  if (block.kind === "item") return [source.insertAfter(block.last, withResult(attributeLine(prefix, "result", "")))];
   if (block.kind === "heading" || isLeadIn(block)) return [source.insertAfter(block.last, withResult("- result: "))];
   return [
     source.splice(block.start, block.start, "- "),
-    source.insertAfter(block.last, withResult(detailLine(`${prefix}- `, "result", ""))),
+    source.insertAfter(block.last, withResult(attributeLine(`${prefix}- `, "result", ""))),
   ];
 }

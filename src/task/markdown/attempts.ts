@@ -1,9 +1,9 @@
 import type { Source } from "../source";
-import { detailOf, isPlaceholder } from "../synonyms";
+import { attributeOf, isPlaceholder } from "../synonyms";
 import type { Cell } from "./row";
 import { boldLine, decode, withoutComments } from "./inline";
 import { boxOf } from "./find-box";
-import { detailIn, valueOf } from "./labels";
+import { attributeIn, valueOf } from "./labels";
 import { descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
 import type { Piece } from "./rewrite";
@@ -27,11 +27,11 @@ interface Columns {
   /** Those that number or date the rows. */
   counters: number[];
   /** The cells that make up a row's result. */
-  told: Cell[];
+  resultCells: Cell[];
 }
 
 export function columnsOf({ cells, header }: Row): Columns {
-  const column = (wanted: string): number => header.findIndex((name) => detailOf(name) === wanted);
+  const column = (wanted: string): number => header.findIndex((name) => attributeOf(name) === wanted);
   const counters = header.flatMap((name, index) =>
     /^(?:#|no\.?|date)$/i.test(name) || /^\d+$/.test(cells[index] ?? "") ? index : [],
   );
@@ -41,18 +41,18 @@ export function columnsOf({ cells, header }: Row): Columns {
   const filled = [...cells.keys()].filter(
     (index) => cells[index] && index !== change && index !== evidence && header[index] !== "#",
   );
-  const told = filled.map((index) => {
+  const resultCells = filled.map((index) => {
     const needsName = index !== result && (filled.length > 1 || counters.includes(index));
     return { column: index, label: needsName ? `${header[index] ?? ""}: ` : "", text: decode(cells[index] ?? "") };
   });
-  return { change, result, evidence, counters, told };
+  return { change, result, evidence, counters, resultCells };
 }
 
 function fromRow(block: Block, row: Row): FoundAttempt[] {
-  const { change, evidence, told } = columnsOf(row);
+  const { change, evidence, resultCells } = columnsOf(row);
   const text = decode(row.cells[change] ?? "");
   if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
-  const result = told.map((cell) => cell.label + cell.text).join("; ");
+  const result = resultCells.map((cell) => cell.label + cell.text).join("; ");
   const cited = evidence < 0 ? ` ${result}`.lastIndexOf(EVIDENCE_IN_CELL) : -1;
   if (cited < 0) return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
   return [
@@ -69,9 +69,9 @@ function fromRow(block: Block, row: Row): FoundAttempt[] {
 export function piecesOfAttempt(source: Source, block: Block): Record<"change" | "result" | "evidence", Piece[]> {
   const pieces = { change: [] as Piece[], result: [] as Piece[], evidence: [] as Piece[] };
   for (const part of [block, ...descendants(block)]) {
-    const key = detailIn(part);
-    if (key && key.detail in pieces)
-      pieces[key.detail as keyof typeof pieces].push({ block: part, value: key, text: valueOf(part, key) });
+    const key = attributeIn(part);
+    if (key && key.attribute in pieces)
+      pieces[key.attribute as keyof typeof pieces].push({ block: part, value: key, text: valueOf(part, key) });
     else if (part !== block && !boxOf(part)) pieces.result.push({ block: part, text: proseOf(source, [part], false) });
   }
   return pieces;

@@ -6,7 +6,7 @@ import { checkOptionsIn } from "./check-options";
 import { detailsUnder, isProgressNote, unreadKeys } from "./details";
 import { decode } from "./inline";
 import { boxesOf, boxOf, type FoundBox } from "./find-box";
-import { checksOf, detailIn, fenceOf, valueOf } from "./labels";
+import { attributeIn, checksOf, fenceOf, valueOf } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines, proseOf } from "./prose";
@@ -30,7 +30,7 @@ function checkOf(source: Source, block: Block, notes: Notes): string | undefined
     const fence = fenceOf(block, check);
     if (fence) return commandsInFence(source, fence, notes);
     const line = check.line + 1;
-    const value = detailIn(check) ?? { from: 0, to: 0 };
+    const value = attributeIn(check) ?? { from: 0, to: 0 };
     const text = valueOf(check, value);
     const command = commandIn(text);
     if (command === undefined) {
@@ -48,7 +48,7 @@ function typedCheckOf(source: Source, block: Block): string | undefined {
   const [check, second] = checksOf(block);
   if (!check || second) return undefined;
   const fence = fenceOf(block, check);
-  if (!fence) return commandIn(valueOf(check, detailIn(check) ?? { from: 0, to: 0 }));
+  if (!fence) return commandIn(valueOf(check, attributeIn(check) ?? { from: 0, to: 0 }));
   const indent = prefixOf(source, fence);
   return fenceLines(source, fence)
     .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line.trimStart()))
@@ -70,7 +70,7 @@ function reportOddMark(block: Block, box: FoundBox, notes: Notes): void {
 /** A box with no words of its own takes those of the line below it. */
 function titleBelow(block: Block): Block | undefined {
   const [first] = block.children;
-  const isWords = first && (first.kind === "text" || first.kind === "item") && !boxOf(first) && !detailIn(first);
+  const isWords = first && (first.kind === "text" || first.kind === "item") && !boxOf(first) && !attributeIn(first);
   return isWords ? first : undefined;
 }
 
@@ -106,7 +106,7 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,
-    site: new MarkdownSite(source, "criteria", { ...place, more: listed }),
+    site: new MarkdownSite(source, "criteria", { ...place, continuation: listed }),
     checked: box?.checked,
     mark: box?.mark,
     optional: box?.optional,

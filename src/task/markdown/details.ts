@@ -3,7 +3,7 @@ import { isFormBox } from "../form-boxes";
 import type { Problem } from "../model";
 import { unreadCheckKey } from "../switches";
 import { isUnreadCheckKey } from "../synonyms";
-import { boxOf, saysOnlyHowFar } from "./find-box";
+import { boxOf, isOnlyProgress } from "./find-box";
 import { boldLine, decode, keyOf } from "./inline";
 import { labelOf } from "./labels";
 import { ancestors, isLeadIn, type Block } from "./outline";
@@ -19,7 +19,7 @@ const keyName = (block: Block): string => keyOf(block.raw)?.name ?? "";
 export function isProgressNote(block: Block): boolean {
   const key = block.fence ? undefined : keyOf(block.raw);
   if (!key) return false;
-  return PROGRESS_KEY.test(key.name) || (OUTCOME_KEY.test(key.name) && saysOnlyHowFar(block.raw.slice(key.from)));
+  return PROGRESS_KEY.test(key.name) || (OUTCOME_KEY.test(key.name) && isOnlyProgress(block.raw.slice(key.from)));
 }
 
 /** The items, paragraphs, rows and fences under a box, without those that are `taken` for its check. */

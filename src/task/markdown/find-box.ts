@@ -48,7 +48,7 @@ const textOf = (cells: Cell[]): string => cells.map(({ text }) => text).join(" Â
 
 const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
 
-export const saysOnlyHowFar = (text: string): boolean =>
+export const isOnlyProgress = (text: string): boolean =>
   !text || isPlaceholder(text) || stateAtStart(withoutEmphasis(text)) !== undefined;
 
 /** A column of OK and 404 says what a request answers, and not how far the work is. */
@@ -58,12 +58,12 @@ function findStatusColumn(row: Block, header: string[]): number {
   const isStatus = (name: string): boolean =>
     (keyMeaning(name)?.topic === "status" && !keyMeaning(name)?.readOnly) || /^done$| status$/.test(wordsOf(name));
   const column = header.findIndex(isStatus);
-  if (column < 0 || rowsBeside(row).some((cells) => isHttpStatus(cells[column] ?? ""))) return -1;
+  if (column < 0 || rowsOfTable(row).some((cells) => isHttpStatus(cells[column] ?? ""))) return -1;
   const topic = ancestors(row).flatMap((parent) => labelOf(parent)?.topic ?? [])[0];
   if (topic === "criteria") return column;
   const isInOtherList = ["failedAttempts", "blockers", "verification", "constraints", "stopWhen"].includes(topic ?? "");
   const names = header.toSpliced(column, 1).map(wordsOf);
-  const states = rowsBeside(row).map((cells) => stateAtStart(withoutEmphasis(cells[column] ?? "")));
+  const states = rowsOfTable(row).map((cells) => stateAtStart(withoutEmphasis(cells[column] ?? "")));
   const listsWork = names.some((name) => WORK_COLUMN.test(name))
     ? states.some(Boolean)
     : states.every(Boolean) && !names.some((name) => LOG_COLUMN.test(name));
@@ -71,7 +71,7 @@ function findStatusColumn(row: Block, header: string[]): number {
 }
 
 /** The cells of each row in this row's table. */
-export const rowsBeside = ({ parent, row }: Block): string[][] =>
+export const rowsOfTable = ({ parent, row }: Block): string[][] =>
   parent?.children.flatMap((other) => (other.row && other.row.header === row?.header ? [other.row.cells] : [])) ?? [];
 
 const statusColumns = new WeakMap<string[], number>();
@@ -89,7 +89,7 @@ function statusBox(block: Block, header: string[], cells: Cell[]): FoundBox[] {
   const at = state ? span.to - withoutEmphasis(typed).length : span.from;
   const box = { mark: state?.text ?? "", at, checked: state?.isDone ?? false, optional: false };
   const details = cells
-    .filter(({ column, text }) => /^results?$/.test(wordsOf(header[column] ?? "")) && !saysOnlyHowFar(text))
+    .filter(({ column, text }) => /^results?$/.test(wordsOf(header[column] ?? "")) && !isOnlyProgress(text))
     .map(({ text }) => text);
   return [{ ...box, details, text: textOf(words), cells: words, statusColumn: column }];
 }

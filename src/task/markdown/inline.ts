@@ -1,5 +1,5 @@
 import { stateAtStart } from "../progress-words";
-import { detailOf, isPlaceholder, isPlaceholderWithRemark, keyMeaning } from "../synonyms";
+import { attributeOf, isPlaceholder, isPlaceholderWithRemark, keyMeaning } from "../synonyms";
 
 /** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
 export const BOX =
@@ -49,7 +49,7 @@ export const commentsIn = (raw: string): string[] =>
 export const withoutComments = (raw: string): string =>
   raw.includes("<!--") ? raw.replace(CODE_OR_COMMENT, (all, code?: string) => (code ? all : "")) : raw;
 
-export const hasKnownName = (name: string): boolean => Boolean(keyMeaning(name) ?? detailOf(name));
+export const hasKnownName = (name: string): boolean => Boolean(keyMeaning(name) ?? attributeOf(name));
 
 /** Starts that are structure to us, and that Markdown's own escapes do not cover. */
 export const needsLeadingEscape = (line: string): boolean =>

@@ -1,13 +1,13 @@
 import { qualifiedMeaning } from "../qualified-names";
 import { isProofSetting } from "../switches";
 import {
+  attributeOf,
   checkOptionOf,
-  detailOf,
   headingMeaning,
   isPlaceholder,
   keyMeaning,
+  type Attribute,
   type CheckOption,
-  type Detail,
   type Meaning,
 } from "../synonyms";
 import { BOX, boldLine, commentsIn, decode, keyOf, withoutComments, type Key } from "./inline";
@@ -72,14 +72,14 @@ export const valueOf = (block: Block, { from, to }: { from: number; to: number }
 export const holdsPlaceholder = (block: Block, { from, to }: { from: number; to: number }): boolean =>
   isPlaceholder(withoutComments(block.raw.slice(from, to)).trim());
 
-export function detailIn(block: Block): { detail: Detail; from: number; to: number } | undefined {
+export function attributeIn(block: Block): { attribute: Attribute; from: number; to: number } | undefined {
   const key = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
-  const detail = key && detailOf(key.name);
-  return detail && { detail, from: key.from, to: key.to };
+  const attribute = key && attributeOf(key.name);
+  return attribute && { attribute, from: key.from, to: key.to };
 }
 
 export const checksOf = (block: Block): Block[] =>
-  block.children.filter((child) => detailIn(child)?.detail === "check");
+  block.children.filter((child) => attributeIn(child)?.attribute === "check");
 
 /** The `tests:` or `guard:` lines of a criterion, beside its check or under it. */
 export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
@@ -93,7 +93,7 @@ export function optionsOf(box: Block, option: CheckOption): { block: Block; valu
 
 /** The fence under or after a `check:` that has no command on its own line. */
 export function fenceOf(box: Block, check: Block): Block | undefined {
-  const key = detailIn(check);
+  const key = attributeIn(check);
   if (key && valueOf(check, key)) return undefined;
   const next = box.children[box.children.indexOf(check) + 1];
   return [...check.children, next].find((child) => child?.fence);

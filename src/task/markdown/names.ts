@@ -36,8 +36,8 @@ export function rewordName(text: string, place: Place, wanted: string, escaping:
   const isBare = (name: Name): boolean => text[name.start] !== "`";
   return names.flatMap((name, index) => {
     const staysBare = isBare(name) && escaping !== "references";
-    if (index !== place.nth && (staysBare || !isBare(name))) return [];
-    const words = index === place.nth ? wanted : name.name;
+    if (index !== place.nthName && (staysBare || !isBare(name))) return [];
+    const words = index === place.nthName ? wanted : name.name;
     return { start: name.start, end: name.end, text: staysBare ? words : codeSpan(words) };
   });
 }
@@ -45,7 +45,7 @@ export function rewordName(text: string, place: Place, wanted: string, escaping:
 /** Takes a name out from among others, with one separator. */
 export function removeName(text: string, place: Place): Splice[] {
   const names = namesAt(place);
-  const index = place.nth ?? 0;
+  const index = place.nthName ?? 0;
   const name = names[index];
   if (!name) return [];
   const next = names[index + 1];

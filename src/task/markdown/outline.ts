@@ -1,5 +1,5 @@
 import type { Source } from "../source";
-import { checkOptionOf, detailOf, isUnreadCheckKey, keyMeaning } from "../synonyms";
+import { attributeOf, checkOptionOf, isUnreadCheckKey, keyMeaning } from "../synonyms";
 import { BOX, boldLine, keyOf, withoutComments } from "./inline";
 import { lineKinds, type LineKind } from "./line-kinds";
 
@@ -46,7 +46,7 @@ const PREFIX = /^((?:[ \t]*>)*[ \t]*)((?:(?:[-*+–—]|\d{1,9}[.)])[ \t]+|[•�
 const spaced = (line: string): string => line.replaceAll("\u00a0", " ");
 
 /** Trackers put a section's text between `<!-- NAME:BEGIN -->` and `<!-- NAME:END -->`. Any heading in there is its own. */
-function endOfMarks(source: Source, from: number): number | undefined {
+function endMarkerLine(source: Source, from: number): number | undefined {
   const first = source.line(from).trim() ? from : from + 1;
   const name = /^<!--\s*([\w:]+):BEGIN\s*-->/.exec(source.line(first))?.[1];
   const end = name ? source.text.indexOf(`${name}:END`, source.end(first)) : -1;
@@ -104,8 +104,8 @@ class OutlineBuilder {
     if (text.startsWith("\\")) return false;
     const key = keyOf(text);
     if (!key) return keyMeaning(boldLine(text) ?? "") !== undefined;
-    const detail = detailOf(key.name);
-    if (key.bold || (detail && detail !== "text") || this.goesWithCheck(key.name)) return true;
+    const attribute = attributeOf(key.name);
+    if (key.bold || (attribute && attribute !== "text") || this.goesWithCheck(key.name)) return true;
     if (previous.kind === "item" && level > 0) return false;
     const afterKey = previous.kind === "text" && keyOf(previous.raw) !== undefined;
     return keyMeaning(key.name)
@@ -117,7 +117,7 @@ class OutlineBuilder {
   private goesWithCheck(name: string): boolean {
     const isOption = (key: string): boolean => checkOptionOf(key) !== undefined || isUnreadCheckKey(key);
     const above = isOption(name) && this.previous && keyOf(this.previous.raw)?.name;
-    return Boolean(above && (detailOf(above) === "check" || isOption(above)));
+    return Boolean(above && (attributeOf(above) === "check" || isOption(above)));
   }
 
   private openSection(heading: Block): void {
@@ -125,10 +125,10 @@ class OutlineBuilder {
     while (
       this.section.parent &&
       this.section !== floor &&
-      (this.section.level >= heading.level || this.isWithinMarks(heading))
+      (this.section.level >= heading.level || this.isWithinClosedMarkers(heading))
     )
       this.section = this.section.parent;
-    const last = endOfMarks(this.source, heading.last + 1);
+    const last = endMarkerLine(this.source, heading.last + 1);
     if (last !== undefined && !floor) this.marked = { section: heading, last };
     this.link(this.section, heading);
     this.section = heading;
@@ -137,7 +137,7 @@ class OutlineBuilder {
   }
 
   /** Whether the open section lies between markers that have closed above this heading. */
-  private isWithinMarks(heading: Block): boolean {
+  private isWithinClosedMarkers(heading: Block): boolean {
     const { marked, section } = this;
     return (
       marked !== undefined &&
@@ -154,7 +154,8 @@ class OutlineBuilder {
     const last = this.section.children.at(-1);
     if (last && last === this.previous && isLeadIn(last)) this.leadIn = last;
     const key = block.kind === "text" ? keyOf(block.raw) : undefined;
-    if (key && detailOf(key.name) === "check" && this.previous?.kind === "text") return this.link(this.previous, block);
+    if (key && attributeOf(key.name) === "check" && this.previous?.kind === "text")
+      return this.link(this.previous, block);
     const box = this.previous?.parent;
     if (key && this.goesWithCheck(key.name) && box?.kind === "text") return this.link(box, block);
     const named = key && (key.bold || keyMeaning(key.name));

@@ -100,7 +100,7 @@ export class MarkdownPart implements Part {
     this.blocksOf.set(entry, [place.block, ...(place.body ?? []), ...blocks]);
   }
 
-  private hold(field: ListField, holder: Block, sibling?: Block): void {
+  private addHolder(field: ListField, holder: Block, sibling?: Block): void {
     if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
     const append = (item: NewItem): Splice[] => {
       // A text that no cell can hold goes into a list below the table.
@@ -117,13 +117,14 @@ export class MarkdownPart implements Part {
     for (const block of blocks) {
       // What stands under a box describes that box, not the task.
       if (boxOf(block) && block.kind !== "heading") continue;
-      const label = this.labelOf(block);
+      const label = this.fieldLabelOf(block);
       if (label) this.readField(block, label);
       else this.visitAll(block.children);
     }
   }
 
-  private labelOf(block: Block): Label | undefined {
+  /** A block's label, if it names a field of the task where it stands. */
+  private fieldLabelOf(block: Block): Label | undefined {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
     if (label.topic === "criteria" && label.rank >= 0 && isPhaseOfPlan(block)) return undefined;
@@ -162,7 +163,7 @@ export class MarkdownPart implements Part {
   /** The blocks of a section that are its own. Known subheadings and the keys that `isKey` admits are read apart. */
   private ownBlocks(parent: Block, isKey: (block: Block, label: Label) => boolean): Block[] {
     return parent.children.flatMap((block) => {
-      const label = this.labelOf(block);
+      const label = this.fieldLabelOf(block);
       const asksForProof = label?.topic === "proof" && switchIn(valueOf(block, label));
       if (label && (block.kind !== "item" || asksForProof || isKey(block, label))) {
         this.readField(block, label);
@@ -195,7 +196,7 @@ export class MarkdownPart implements Part {
     }
     const prose = (parent: Block, withSections: boolean): Block[] =>
       parent.children.flatMap((child) => {
-        if (boxOf(child) || this.labelOf(child) || child === this.record) return [];
+        if (boxOf(child) || this.fieldLabelOf(child) || child === this.record) return [];
         if (child.kind === "heading") return withSections ? prose(child, true) : [];
         return [child, ...prose(child, withSections)];
       });
@@ -231,9 +232,9 @@ export class MarkdownPart implements Part {
       const below = descendants(item).filter((child) => !boxOf(child));
       const isNone = isPlaceholder(item.raw) || (field === "blockers" && isPlaceholderWithRemark(item.raw));
       const text = isNone ? "" : proseOf(this.source, [item, ...below], false);
-      this.add(field, text, { block: item, more: below }, { under }, below);
+      this.add(field, text, { block: item, continuation: below }, { under }, below);
     }
-    if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
+    if (!under && !(inline && block.kind === "text")) this.addHolder(field, block, own.at(-1));
   }
 
   private readCriteria(block: Block, label: Label): void {
@@ -260,7 +261,7 @@ export class MarkdownPart implements Part {
     if (isInline && block.kind === "text") {
       this.holders.push({ field: "criteria", append: (item) => this.create("criteria", item) });
     } else
-      this.hold(
+      this.addHolder(
         "criteria",
         block,
         items.findLast((item) => item.kind === "item" || this.criteria.has(item)),
@@ -268,7 +269,7 @@ export class MarkdownPart implements Part {
   }
 
   private readAttempts(block: Block, label: Label): void {
-    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.labelOf(child)?.exact);
+    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.fieldLabelOf(child)?.exact);
     const own = block.children.filter((child) => !isSection(child));
     const inline = block.kind === "heading" ? "" : valueOf(block, label);
     if (inline) this.add("failedAttempts", holdsPlaceholder(block, label) ? "" : inline, { block, value: label });
@@ -276,7 +277,7 @@ export class MarkdownPart implements Part {
       this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
     }
     if (!(inline && block.kind === "text"))
-      this.hold(
+      this.addHolder(
         "failedAttempts",
         block,
         own.findLast((child) => child.kind !== "heading"),
@@ -291,7 +292,7 @@ export class MarkdownPart implements Part {
       else this.suggestions.push({ text, line: place.block.line + 1 });
     }
     this.problems.push(...unrunIn(this.source, block, label, own));
-    if (!(valueOf(block, label) && block.kind === "text")) this.hold("verification", block, own.at(-1));
+    if (!(valueOf(block, label) && block.kind === "text")) this.addHolder("verification", block, own.at(-1));
   }
 
   private readScope(block: Block): void {
@@ -302,7 +303,7 @@ export class MarkdownPart implements Part {
       return child.kind === "item";
     });
     if (block.kind === "text" && block.children.length === 0) return;
-    for (const field of GLOB_FIELDS) this.hold(field, block, own.at(-1));
+    for (const field of GLOB_FIELDS) this.addHolder(field, block, own.at(-1));
   }
 
   private readNames(block: Block, label: Label, field: ListField): void {
@@ -312,9 +313,9 @@ export class MarkdownPart implements Part {
     ];
     for (const place of places) {
       const text = valueOf(place.block, place.value ?? { from: 0, to: Infinity });
-      for (const [nth, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
+      for (const [nthName, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
         if (!isGlobField(field) || text.includes("`") || !/\s/.test(name))
-          this.add(field, name, { ...place, nth }, {}, [block]);
+          this.add(field, name, { ...place, nthName }, {}, [block]);
         else
           this.problems.push({
             line: place.block.line + 1,

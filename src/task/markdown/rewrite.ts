@@ -31,8 +31,8 @@ export function replaceIn(
 ): Splice {
   const { from, to } = value ?? { from: 0, to: block.raw.length };
   // A heading has one line only, and so has a value with something after it.
-  const isBoxedIn = block.kind === "heading" || to < block.raw.length;
-  const text = isBoxedIn ? oneLine(write("")) : write(indentUnder(prefixOf(source, block)));
+  const isOneLine = block.kind === "heading" || to < block.raw.length;
+  const text = isOneLine ? oneLine(write("")) : write(indentUnder(prefixOf(source, block)));
   const touchesKey = from === to && /\S/.test(source.text[block.start + from - 1] ?? "");
   const comments = commentsIn(block.raw.slice(from, to)).join("");
   const splice = source.splice(block.start + from, block.start + to, (touchesKey && text ? " " : "") + text);

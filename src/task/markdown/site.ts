@@ -11,7 +11,7 @@ import { checkOptionsIn, optionBlocksOf } from "./check-options";
 import { encode, encodeCheck, encodeTitle } from "./escape";
 import { BOX, NEXT_KEY } from "./inline";
 import { boxesOf, boxOf } from "./find-box";
-import { checksOf, detailIn, fenceOf, optionsOf, valueOf } from "./labels";
+import { attributeIn, checksOf, fenceOf, optionsOf, valueOf } from "./labels";
 import { movePast } from "./move";
 import { namesAt, removeName, rewordName } from "./names";
 import { lastLine, type Block } from "./outline";
@@ -19,14 +19,14 @@ import { removeItem, removeParagraph } from "./remove";
 import { clearIn, dropBlock, piecesOf, replaceIn, rewritePieces, type Span } from "./rewrite";
 import { tickBox } from "./tick";
 import {
+  attributePrefix,
   checkLines,
-  detailPrefix,
+  hasGapBelowHeadings,
   headingFor,
   indentUnder,
   insertParagraph,
   itemLines,
   prefixOf,
-  spacesHeadings,
 } from "./write";
 
 /** Where a value stands: within a block's own source, or in the blocks of a section's body. */
@@ -35,9 +35,9 @@ export interface Place {
   value?: Span;
   body?: Block[];
   /** The blocks under an item that are part of its text. */
-  more?: Block[];
+  continuation?: Block[];
   /** Which of the line's names or globs it is. */
-  nth?: number;
+  nthName?: number;
   /** Which of a row's boxes it is. */
   nthBox?: number;
   /** The body is a remark such as "None, it is all sent", which a new value must not replace. */
@@ -71,21 +71,22 @@ export class MarkdownSite implements Site {
     const indent = block.kind === "heading" ? "" : `${indentUnder(prefixOf(this.source, block))}- `;
     const key = first ? `${headingFor(this.field)}: ` : "";
     const line = `${indent}${key}${encode(text, indentUnder(indent), escaping)}`;
-    if (block.kind === "heading") return [insertParagraph(this.source, block.last, line, !spacesHeadings(this.source))];
+    if (block.kind === "heading")
+      return [insertParagraph(this.source, block.last, line, !hasGapBelowHeadings(this.source))];
     return [this.source.insertAfter(block.last, line)];
   }
 
   reword(text: string, escaping: Escaping): Splice[] {
     const { source, place } = this;
-    const { block, more = [] } = place;
-    if (place.nth !== undefined) return rewordName(source.text, place, text, escaping);
+    const { block, continuation = [] } = place;
+    if (place.nthName !== undefined) return rewordName(source.text, place, text, escaping);
     if (block.fence) return [this.rewordFenced(text)];
     if (this.field === "verification") return [this.replace(block, place.value, () => codeSpan(text))];
     if (this.field === "failedAttempts" && !place.value) return rewordAttempt(source, block, text, escaping);
     if (block.row) return rewordRow(source, block, text, escaping);
     const { from, to } = place.value ?? { from: 0, to: boxOf(block)?.textEnd ?? block.raw.length };
     const value = { from: from + (BOX.exec(block.raw.slice(from))?.[0].length ?? 0), to };
-    const pieces = [{ block, value, text: valueOf(block, value) }, ...piecesOf(source, more)];
+    const pieces = [{ block, value, text: valueOf(block, value) }, ...piecesOf(source, continuation)];
     return rewritePieces(source, pieces, text, escaping);
   }
 
@@ -123,7 +124,7 @@ export class MarkdownSite implements Site {
     );
     if (!command) return removals;
     const [check] = checks;
-    const key = check && detailIn(check);
+    const key = check && attributeIn(check);
     if (check && key) {
       const markdown = encodeCheck(command, indentUnder(prefixOf(source, check)), escaping);
       if (!markdown.startsWith("\n")) return [this.replace(check, key, () => markdown), ...removals];
@@ -133,7 +134,7 @@ export class MarkdownSite implements Site {
     const sibling = block.children.find((child) => child.kind === "item");
     let prefix = block.kind === "text" ? own : "";
     if (sibling) prefix = prefixOf(source, sibling).replace(/\d+[.)]/, "-");
-    else if (block.kind === "item") prefix = detailPrefix(own);
+    else if (block.kind === "item") prefix = attributePrefix(own);
     return [source.insertAfter(block.last, checkLines(prefix, command, escaping))];
   }
 
@@ -155,7 +156,7 @@ export class MarkdownSite implements Site {
     const { source, place } = this;
     const { block, value, body } = place;
     if (body) return body.map((part) => dropBlock(source, part));
-    if (place.nth !== undefined && namesAt(place).length > 1) return removeName(source.text, place);
+    if (place.nthName !== undefined && namesAt(place).length > 1) return removeName(source.text, place);
     if (value) return this.removeValue(value, keepKey);
     // A key with nothing under it would no longer narrow the section around it.
     const isLastOfKey = block.kind === "item" && block.parent?.children.length === 1 && block.children.length === 0;
@@ -176,7 +177,11 @@ export class MarkdownSite implements Site {
       return [{ start: block.start, end: block.start + value.to + nextKey[0].length, text: "" }];
     const checks = this.field === "criteria" ? checksOf(block) : [];
     const details = checks.flatMap((check) => [check, fenceOf(block, check) ?? []].flat());
-    const removals = [...details, ...(checks.length > 0 ? optionBlocksOf(block) : []), ...(this.place.more ?? [])];
+    const removals = [
+      ...details,
+      ...(checks.length > 0 ? optionBlocksOf(block) : []),
+      ...(this.place.continuation ?? []),
+    ];
     if (!keepKey && block.kind !== "heading" && block.children.length === 0) return removeItem(source, block);
     return [clearIn(source, block, value), ...removals.map(({ line, last }) => source.removeLines(line, last))];
   }

@@ -1,10 +1,10 @@
 import { codeSpan, soleCodeSpan } from "../commands";
 import type { Problem, Splice } from "../model";
 import type { Source } from "../source";
-import { commandsAskedFor, leadingCommand, notRun, shown } from "../unrun";
+import { commandsAskedFor, leadingCommand, notRun, shownCommand } from "../unrun";
 import { decode } from "./inline";
 import { boxOf } from "./find-box";
-import { checksOf, detailIn, valueOf, type Label } from "./labels";
+import { attributeIn, checksOf, valueOf, type Label } from "./labels";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines } from "./prose";
 import { insertAfterItem } from "./write";
@@ -35,7 +35,7 @@ function inText(block: Block, value: { from: number; to: number }, add?: (comman
   const start = block.start + value.from;
   const isAsTyped = block.raw.slice(value.from, value.to) === text;
   return commandsAskedFor(text).map((command) => {
-    let fix = add && { title: `Add ${shown(command)} as a command`, ...add(command) };
+    let fix = add && { title: `Add ${shownCommand(command)} as a command`, ...add(command) };
     const isNested = block.parent?.kind === "item";
     if (isAsTyped && !isNested && text.replace(/^\$ /, "") === command)
       fix = { title: "Put the command in backticks", start, end: start + text.length, text: codeSpan(command) };
@@ -64,8 +64,8 @@ export function unrunIn(source: Source, section: Block, label: Label, own: Block
       if (block.kind === "heading") return [];
       if (block.row) return block.row.cells.flatMap((cell) => inRow(block, cell));
       const add = (text: string): Splice => insertAfterItem(source, outer, "verification", { text });
-      const detail = detailIn(block);
-      return inText(block, detail?.detail === "check" ? detail : { from: 0, to: block.raw.length }, add);
+      const attribute = attributeIn(block);
+      return inText(block, attribute?.attribute === "check" ? attribute : { from: 0, to: block.raw.length }, add);
     }),
   );
   return [...inText(section, label), ...below];

@@ -2,7 +2,7 @@ import { codeSpan, mentionedCommands, shellLines, soleCodeSpan } from "../comman
 import type { Source } from "../source";
 import { decode } from "./inline";
 import { boxOf } from "./find-box";
-import { detailIn, valueOf, type Label } from "./labels";
+import { attributeIn, valueOf, type Label } from "./labels";
 import { ancestors, descendants, type Block } from "./outline";
 import { fenceLines } from "./prose";
 import type { Place } from "./site";
@@ -32,7 +32,7 @@ export function codeIn(source: Source, section: Block, label: Label, own: Block[
     .flatMap((item) => [item, ...descendants(item)])
     .flatMap((block) => {
       if (!block.fence)
-        return boxOf(block) || detailIn(block)?.detail === "check" ? [] : read(decode(block.raw), { block });
+        return boxOf(block) || attributeIn(block)?.attribute === "check" ? [] : read(decode(block.raw), { block });
       return shellLines(block.fence.language, fenceLines(source, block)).flatMap(({ command, first, last }) =>
         read(
           codeSpan(command),

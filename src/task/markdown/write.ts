@@ -33,8 +33,8 @@ export const prefixOf = (source: Source, block: Block): string =>
 /** The indentation that keeps a line inside a block with this prefix. */
 export const indentUnder = (prefix: string): string => prefix.replace(/[^\t>]/g, " ");
 
-export function detailLine(prefix: string, key: string, markdown: string): string {
-  return `${detailPrefix(prefix)}${key}: ${markdown}`;
+export function attributeLine(prefix: string, key: string, markdown: string): string {
+  return `${attributePrefix(prefix)}${key}: ${markdown}`;
 }
 
 /** A `check:` line that starts with `prefix`. */
@@ -44,13 +44,19 @@ export function checkLines(prefix: string, command: string, escaping?: Escaping)
 }
 
 /** What stands before a line that describes an item with this prefix. */
-export const detailPrefix = (prefix: string): string => `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} `;
+export const attributePrefix = (prefix: string): string => `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} `;
 
-function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
+function attemptAttributeLines(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
   return keys.flatMap((key) => {
     const text = item[key];
     return text
-      ? [detailLine(prefix, key === "text" ? "change" : key, encode(text, `${indentUnder(prefix)}  `, item.escaping))]
+      ? [
+          attributeLine(
+            prefix,
+            key === "text" ? "change" : key,
+            encode(text, `${indentUnder(prefix)}  `, item.escaping),
+          ),
+        ]
       : [];
   });
 }
@@ -61,10 +67,10 @@ export function itemLines(field: Field, item: NewItem, prefix: string): string {
   if (isGlobField(field)) return `${prefix}${globKey(field)}: ${codeSpan(item.text)}`;
   if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
   if (field === "failedAttempts")
-    return [prefix + text, ...attemptDetails(prefix, item, ["result", "evidence"])].join("\n");
+    return [prefix + text, ...attemptAttributeLines(prefix, item, ["result", "evidence"])].join("\n");
   if (field !== "criteria" && field !== "steps") return prefix + text;
   if (!item.check) return `${prefix}[ ] ${text}`;
-  return `${prefix}[ ] ${text}\n${checkLines(prefix.trim() ? detailPrefix(prefix) : prefix, item.check, item.escaping)}`;
+  return `${prefix}[ ] ${text}\n${checkLines(prefix.trim() ? attributePrefix(prefix) : prefix, item.check, item.escaping)}`;
 }
 
 export function insertAfterItem(source: Source, sibling: Block, field: Field, item: NewItem): Splice {
@@ -83,7 +89,7 @@ export function insertParagraph(source: Source, after: number, text: string, tig
  * Whether the file has a blank line below each heading. Formatters demand one, so a project whose tests check its
  * formatting would fail them over a line that we wrote.
  */
-export function spacesHeadings({ lines }: Source): boolean {
+export function hasGapBelowHeadings({ lines }: Source): boolean {
   const below = lines.flatMap((line, index) => (/^#{2,6} /.test(line) ? [lines.slice(index + 1, index + 3)] : []));
   const isSpaced = below.every(([next = ""]) => !next.trim());
   return isSpaced && below.some(([, body = ""]) => /^[^#\s]/.test(body));
@@ -105,8 +111,8 @@ function appendAttemptGroup(source: Source, holder: Block, item: NewItem): Splic
   if (!last) return undefined;
   const name = `Attempt ${groups.length + 1}`;
   const title = last.kind === "heading" ? `${"#".repeat(last.level)} ${name}` : `**${name}**`;
-  const gap = spacesHeadings(source) ? [""] : [];
-  const lines = [title, ...gap, ...attemptDetails("", item, ["text", "result", "evidence"])];
+  const gap = hasGapBelowHeadings(source) ? [""] : [];
+  const lines = [title, ...gap, ...attemptAttributeLines("", item, ["text", "result", "evidence"])];
   return insertParagraph(source, last.kind === "heading" ? lastLine(last) : ownEnd(source, holder), lines.join("\n"));
 }
 
@@ -129,7 +135,7 @@ export function appendItem(
   // Below a key such as `Next: x`, a list would belong to that key.
   const keyed = own.find((child) => child.kind === "text" && labelOf(child));
   const after = keyed ? holder.last : ownEnd(source, holder);
-  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0 && !spacesHeadings(source));
+  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0 && !hasGapBelowHeadings(source));
 }
 
 function sectionFor(field: Field): Topic {
@@ -175,7 +181,7 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   // A file's only heading is its title, unless it names a field.
   const isKey = topic === "steps" && !all.some(({ kind }) => kind === "heading");
   const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${headingFor(topic)}`;
-  const section = `${heading}${spacesHeadings(source) ? "\n\n" : "\n"}${body}`;
+  const section = `${heading}${hasGapBelowHeadings(source) ? "\n\n" : "\n"}${body}`;
   const order = Object.keys(HEADINGS);
   const follower = known.find(
     (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),

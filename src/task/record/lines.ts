@@ -1,6 +1,6 @@
 import type { Entry, LineRange } from "../entries";
 import type { Source } from "../source";
-import { checkOptionOf, detailOf } from "../synonyms";
+import { attributeOf, checkOptionOf } from "../synonyms";
 import type { Node, Pair } from "./nodes";
 
 /** Where an entry lies: a key's value, or one item of its list. Keys that we do not know are notes on an item. */
@@ -11,7 +11,7 @@ export function linesOf(source: Source, pair: Pair, node: Node): Pick<Entry, "ow
       const key = range(pair.start, pair.keyEnd);
       if (node.kind !== "mapping") return [key, range(node.start, node.end)];
       const known = node.pairs
-        .filter(({ key }) => detailOf(key) ?? checkOptionOf(key))
+        .filter(({ key }) => attributeOf(key) ?? checkOptionOf(key))
         .map(({ start, end }) => range(start, end));
       return [key, range(node.start, node.start), ...known, ...(node.flow ? [range(node.end, node.end)] : [])];
     },

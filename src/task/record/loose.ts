@@ -1,5 +1,5 @@
 import { BOX } from "../markdown/inline";
-import { detailOf } from "../synonyms";
+import { attributeOf } from "../synonyms";
 
 const LINE = /^(\s*(?:- +)*)(?:((?:"[^"]*"|'[^']*'|[^\s"'`[{#*&!|>@%-][^:#`]*?)):(?:[ \t]+|$))?/;
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/;
@@ -62,7 +62,7 @@ export function maskLooseText(text: string): string {
         const isSentence =
           lead.includes("-") &&
           key !== undefined &&
-          !(detailOf(key) && /^["']?(?:[a-z]|T(?:ext|EXT)|C(?:hange|HANGE))/.test(key)) &&
+          !(attributeOf(key) && /^["']?(?:[a-z]|T(?:ext|EXT)|C(?:hange|HANGE))/.test(key)) &&
           !hasSiblings;
         const start = isSentence ? lead.length : head.length;
         const value = line.slice(start);

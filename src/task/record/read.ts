@@ -14,11 +14,18 @@ import {
 } from "../model";
 import type { Source } from "../source";
 import { isProofSetting, notUnderstood, switchIn, unclearGuard, unreadCheckKey } from "../switches";
-import { detailOf, isPlaceholder, isUnreadCheckKey, recordKeyMeaning, type Detail, type Meaning } from "../synonyms";
+import {
+  attributeOf,
+  isPlaceholder,
+  isUnreadCheckKey,
+  recordKeyMeaning,
+  type Attribute,
+  type Meaning,
+} from "../synonyms";
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
 import { linesOf } from "./lines";
 import type { Mapping, Node, Pair } from "./nodes";
-import { boxIn, detailPair, isTrue, MAIN_DETAIL, optionPair, RecordSite, recordValue } from "./site";
+import { attributePair, boxIn, isTrue, optionPair, RecordSite, recordValue, TEXT_ATTRIBUTE } from "./site";
 import { RecordWriter } from "./write";
 
 /** Keys that we add, where they differ from the field's name in snake case. */
@@ -33,7 +40,7 @@ const CAMEL_KEYS: Partial<Record<Field, string>> = { criteria: "acceptanceCriter
 
 const isStrayCheck = ({ key }: Pair): boolean => /^(?:verify|tests?|run|checks|commands)$/i.test(key);
 
-const isRewritten = (key: string): boolean => !["checked", "testType", undefined].includes(detailOf(key));
+const survivesRewrite = (key: string): boolean => !["checked", "testType", undefined].includes(attributeOf(key));
 
 /** Finds the fields in a YAML or JSON mapping. */
 export class RecordPart implements Part {
@@ -76,7 +83,7 @@ export class RecordPart implements Part {
   /** An item's check, with the options that go with it. */
   checkIn(item: Node): Pick<Entry, "check" | "typedCheck" | "tests" | "guard"> {
     const check = this.checkOf(item);
-    const typed = detailPair(item, "check")?.value;
+    const typed = attributePair(item, "check")?.value;
     return {
       check,
       typedCheck: typed?.kind === "scalar" ? commandIn(this.textOf(typed), true) : undefined,
@@ -166,19 +173,19 @@ export class RecordPart implements Part {
   }
 
   private readItem(field: ListField, node: Node, alone: boolean): (Partial<Entry> & { text: string })[] {
-    const detail = (name: Detail): string | undefined => {
-      const pair = detailPair(node, name);
+    const attribute = (name: Attribute): string | undefined => {
+      const pair = attributePair(node, name);
       return pair && this.textOf(pair.value);
     };
     if (node.kind === "mapping") {
-      this.refuseRepeats(node, detailOf);
-      if (field === "verification" && detail("check") === undefined) {
+      this.refuseRepeats(node, attributeOf);
+      if (field === "verification" && attribute("check") === undefined) {
         const typed = this.textOf(node.pairs.find(isStrayCheck)?.value ?? node);
         this.problems.push(notRun(this.lineOf(node.start), typed, ', since its item has no "command" key.'));
         return [];
       }
     }
-    const own = detail(MAIN_DETAIL[field] ?? "text") ?? detail("text");
+    const own = attribute(TEXT_ATTRIBUTE[field] ?? "text") ?? attribute("text");
     const text = own ?? this.textOf(node);
     if (!text || (node.kind === "scalar" && !node.quoted && isPlaceholder(text))) return [];
     if (node.kind !== "scalar" && own === undefined) {
@@ -200,13 +207,13 @@ export class RecordPart implements Part {
       }
       this.warn(node.start, `These lines are read as one item. ${advice}`);
     }
-    if (field === "failedAttempts") return [{ text, result: detail("result"), evidence: detail("evidence") }];
+    if (field === "failedAttempts") return [{ text, result: attribute("result"), evidence: attribute("evidence") }];
     if (field === "verification") return this.verification(text, node).map((command) => ({ text: command }));
     if (field === "criteria" || field === "steps") {
       const box = boxIn(node);
-      const checked = detail("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(detail("checked"));
+      const checked = attribute("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(attribute("checked"));
       return [
-        { text: box?.text ?? text, checked, mark: box?.mark, ...this.checkIn(node), testType: detail("testType") },
+        { text: box?.text ?? text, checked, mark: box?.mark, ...this.checkIn(node), testType: attribute("testType") },
       ];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
@@ -216,7 +223,7 @@ export class RecordPart implements Part {
   }
 
   private checkOf(item: Node): string {
-    const check = detailPair(item, "check")?.value;
+    const check = attributePair(item, "check")?.value;
     if (check) {
       const nodes = check.kind === "sequence" ? check.items : [check];
       return allOf(nodes.flatMap((node) => this.command(this.textOf(node), node)));
@@ -281,7 +288,7 @@ export class RecordPart implements Part {
     // A lone value grows into a list. Writing it anew must not cost a word of it.
     const kept = this.readItem(field, value, true).map((old) => recordValue(field, old, false));
     const words = this.textOf(value);
-    if (value.kind === "mapping" && !value.pairs.every(({ key }) => isRewritten(key))) return [];
+    if (value.kind === "mapping" && !value.pairs.every(({ key }) => survivesRewrite(key))) return [];
     if (value.kind === "scalar" && kept.length === 0 && words && !isPlaceholder(words)) kept.push(words);
     return [this.writer.replace(pair, [...kept, recordValue(field, item, false)], owner.flow)];
   }

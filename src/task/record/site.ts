@@ -3,17 +3,17 @@ import type { Escaping, NewItem, Site } from "../entries";
 import { BOX, isTicked } from "../markdown/inline";
 import { isGlobField, type Field, type Splice } from "../model";
 import { differentLists } from "../move";
-import { checkOptionOf, detailOf, type CheckOption, type Detail } from "../synonyms";
+import { attributeOf, checkOptionOf, type Attribute, type CheckOption } from "../synonyms";
 import { moveItem } from "./move";
 import type { Mapping, Node, Pair, Sequence } from "./nodes";
 import type { RecordWriter, Value } from "./write";
 
 /** The key that holds an item's text, where it is not "text". */
-export const MAIN_DETAIL: Partial<Record<Field, Detail>> = { failedAttempts: "change", verification: "check" };
+export const TEXT_ATTRIBUTE: Partial<Record<Field, Attribute>> = { failedAttempts: "change", verification: "check" };
 
-export const detailPair = (node: Node, detail: Detail): Pair | undefined => {
-  const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => detailOf(pair.key) === detail) : [];
-  return pairs.find((pair) => pair.key.toLowerCase() === detail) ?? pairs[0];
+export const attributePair = (node: Node, attribute: Attribute): Pair | undefined => {
+  const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => attributeOf(pair.key) === attribute) : [];
+  return pairs.find((pair) => pair.key.toLowerCase() === attribute) ?? pairs[0];
 };
 
 export const optionPair = (node: Node, option: CheckOption): Pair | undefined =>
@@ -21,7 +21,7 @@ export const optionPair = (node: Node, option: CheckOption): Pair | undefined =>
 
 /** A Markdown box typed at the start of an item's text. */
 export function boxIn(item: Node): { at: number; mark: string; text: string } | undefined {
-  const node = detailPair(item, "text")?.value ?? item;
+  const node = attributePair(item, "text")?.value ?? item;
   const box = node.kind === "scalar" && !node.quoted && node.text ? BOX.exec(node.text) : null;
   return box ? { at: node.start, mark: box[1] ?? "", text: box.input.slice(box[0].length) } : undefined;
 }
@@ -85,7 +85,7 @@ export class RecordSite implements Site {
     const box = field === "criteria" || field === "steps" ? boxIn(node) : undefined;
     if (box) return this.rewordBoxed(box, text, escaping);
     if (node.kind === "mapping") {
-      const pair = detailPair(node, MAIN_DETAIL[field] ?? "text") ?? detailPair(node, "text");
+      const pair = attributePair(node, TEXT_ATTRIBUTE[field] ?? "text") ?? attributePair(node, "text");
       return pair ? [writer.replace(pair, text, node.flow)] : [];
     }
     if (list) return [writer.replaceItem(list, node, text)];
@@ -94,7 +94,7 @@ export class RecordSite implements Site {
   }
 
   setResult(result: string | null): Splice[] {
-    return result ? this.setDetail("result", result) : this.removeDetail("result");
+    return result ? this.setAttribute("result", result) : this.removeAttribute("result");
   }
 
   movePast(other: Site): Splice[] {
@@ -104,7 +104,7 @@ export class RecordSite implements Site {
   }
 
   tick(checked: boolean): Splice[] {
-    const pair = detailPair(this.node, "checked");
+    const pair = attributePair(this.node, "checked");
     const value = pair?.value;
     const boxed = value ? undefined : boxIn(this.node);
     if (boxed) {
@@ -113,14 +113,14 @@ export class RecordSite implements Site {
     }
     if (pair && this.node.kind === "mapping" && !isSwitch(pair.value))
       return this.writer.setAside(this.node, pair, checked);
-    if (value?.kind !== "scalar" || !value.text) return this.setDetail("checked", checked);
+    if (value?.kind !== "scalar" || !value.text) return this.setAttribute("checked", checked);
     const text = SWITCHES.find((words) => words.includes(value.text ?? ""))?.[Number(checked)] ?? String(checked);
     const quotes = Number(value.quoted);
     return [{ start: value.start + quotes, end: value.end - quotes, text }];
   }
 
   setCheck(command: string | null, escaping: Escaping): Splice[] {
-    return command ? this.setDetail("check", commandValue(command, escaping)) : this.removeDetail("check");
+    return command ? this.setAttribute("check", commandValue(command, escaping)) : this.removeAttribute("check");
   }
 
   setTests(names: string[]): Splice[] {
@@ -147,12 +147,12 @@ export class RecordSite implements Site {
   /** A box counts only in unquoted text. Where the words need quotes, the tick becomes a key. */
   private rewordBoxed(box: { at: number; mark: string }, text: string, escaping: Escaping): Splice[] {
     const { node, writer, list } = this;
-    const pair = detailPair(node, "text");
+    const pair = attributePair(node, "text");
     const { end } = pair?.value ?? node;
     const words = box.at + (BOX.exec(writer.source.text.slice(box.at, end))?.[0].length ?? 0);
     if (escaping !== "references" && !/[\p{Cc}\u2028\u2029]/u.test(text))
       return [writer.source.splice(words, end, text)];
-    const needsKey = isTicked(box.mark) && !detailPair(node, "checked");
+    const needsKey = isTicked(box.mark) && !attributePair(node, "checked");
     if (pair && node.kind === "mapping")
       return [writer.replace(pair, text, node.flow), ...(needsKey ? writer.addPair(node, "checked", true) : [])];
     if (!list) return [writer.replace(this.pair, [{ text, checked: needsKey }], this.owner.flow)];
@@ -160,8 +160,8 @@ export class RecordSite implements Site {
     return [writer.overwrite(node.start, end, writer.inline({ text, checked: true }))];
   }
 
-  private removeDetail(detail: Detail): Splice[] {
-    const pair = detailPair(this.node, detail);
+  private removeAttribute(attribute: Attribute): Splice[] {
+    const pair = attributePair(this.node, attribute);
     return pair && this.node.kind === "mapping" ? this.writer.remove(this.node, pair) : [];
   }
 
@@ -173,16 +173,16 @@ export class RecordSite implements Site {
     return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, option, value);
   }
 
-  private setDetail(detail: Detail, value: Value): Splice[] {
+  private setAttribute(attribute: Attribute, value: Value): Splice[] {
     const { node, writer, list } = this;
     if (node.kind === "mapping") {
-      const pair = detailPair(node, detail);
-      return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, detail, value);
+      const pair = attributePair(node, attribute);
+      return pair ? [writer.replace(pair, value, node.flow)] : writer.addPair(node, attribute, value);
     }
     // A plain string grows into a mapping.
-    const main = MAIN_DETAIL[this.field] ?? "text";
+    const main = TEXT_ATTRIBUTE[this.field] ?? "text";
     const words = node.kind === "scalar" ? (node.text ?? "") : "";
-    const grown = { [main]: words, [detail]: value };
+    const grown = { [main]: words, [attribute]: value };
     const { source } = writer;
     if (!list) return [writer.replace(this.pair, [grown], this.owner.flow)];
     if (list.flow) {
@@ -201,7 +201,7 @@ export class RecordSite implements Site {
         : writer.overwrite(node.start, node.end, `${main}: ${writer.inline(words, false)}`);
     return [
       head,
-      source.insertAfter(last, `${" ".repeat(source.column(node.start))}${detail}: ${writer.inline(value, false)}`),
+      source.insertAfter(last, `${" ".repeat(source.column(node.start))}${attribute}: ${writer.inline(value, false)}`),
     ];
   }
 }

@@ -26,7 +26,7 @@ function tooDeepAt(text: string): number | undefined {
   return undefined;
 }
 
-function screenFlow(source: Source, from: number, text: string): void {
+function throwIfFlowTooLarge(source: Source, from: number, text: string): void {
   const deep = tooDeepAt(text);
   if (deep !== undefined) throw new Unreadable(TOO_DEEP, source.lineAt(from + deep));
   const long = [...text.matchAll(/[:-] +\[.{20000}.*/g)].find(
@@ -62,7 +62,7 @@ export function parseYaml(source: Source, from: number, to: number, problems: Pr
   const original = source.text.slice(from, to);
   // A lone CR ends a line for editors but not for the parser.
   const masked = maskLooseText(original.replace(/\r(?!\n)/g, "\n"));
-  screenFlow(source, from, masked);
+  throwIfFlowTooLarge(source, from, masked);
   const document = parseDocument(masked, { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
   const [error] = document.errors;
   if (error) {
