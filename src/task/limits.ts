@@ -3,6 +3,8 @@ import type { Source } from "./source";
 export const MAX_BYTES = 8 * 1024 * 1024;
 export const MAX_ITEMS = 10_000;
 export const MAX_NESTING = 64;
+/** Texts that differ by more lines than this have too little in common to be merged. */
+export const MAX_DIFFERENT_LINES = 4000;
 
 export const TOO_LARGE = "The file is larger than the limit of 8 MiB.";
 export const TOO_MANY = "The file has more than the limit of 10,000 items.";

@@ -1,6 +1,7 @@
 // Takes some entries of a file back to an earlier version, line by line, and leaves every other change.
 import { diffArrays } from "diff";
 import type { Entry, LineRange } from "./entries";
+import { MAX_DIFFERENT_LINES } from "./limits";
 import { isTextField } from "./model";
 import type { Reading } from "./read";
 import { Source } from "./source";
@@ -23,9 +24,6 @@ interface Line {
   /** It holds unknown keys too, as JSON on one line does, so it cannot be swapped. */
   isShared: boolean;
 }
-
-/** Files that differ by more lines than this have too little in common. */
-const MAX_DIFFERENT_LINES = 4000;
 
 const withoutTick = (text: string): string =>
   text

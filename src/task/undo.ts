@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { MAX_DIFFERENT_LINES } from "./limits";
 import { readTask } from "./read";
 
 /** Replaces the lines from `start` up to `end`. */
@@ -7,9 +8,6 @@ interface Hunk {
   end: number;
   lines: string[];
 }
-
-/** Texts that differ by more lines than this have too little in common. */
-const MAX_DIFFERENT_LINES = 4000;
 
 /** Each line with its end. A BOM counts as a line, so that it stays first. */
 const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];

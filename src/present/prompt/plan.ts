@@ -39,6 +39,8 @@ export function ancestorsOf(item: PlanItem): PlanItem[] {
   return ancestors;
 }
 
+const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item)];
+
 export const descendantsOf = (item: PlanItem): PlanItem[] =>
   item.children.flatMap((child) => [child, ...descendantsOf(child)]);
 
@@ -66,7 +68,7 @@ function linkWaiting(items: PlanItem[]): void {
   const byId = new Map(items.map((item) => [item.box.id, item]));
   for (const item of items) {
     if (!item.box.after) continue;
-    const family = new Set([item, ...ancestorsOf(item)]);
+    const family = new Set(withAncestors(item));
     const earlier = item.box.after.flatMap((id) => byId.get(id) ?? []);
     item.waitsFor = earlier.filter((other) => isOpen(other) && !other.box.checked && !family.has(other));
   }
@@ -118,8 +120,6 @@ const IN_PROGRESS = /^(?:[~/]|in.?progress|doing|wip)$/i;
 const ON_HOLD = /^(?:!|blocked|deferred|cancell?ed)$/i;
 
 export const isInProgress = ({ box }: PlanItem): boolean => IN_PROGRESS.test(box.mark?.trim() ?? "");
-
-const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item)];
 
 export const canStart = (item: PlanItem): boolean =>
   withAncestors(item).every(({ waitsFor, box }) => waitsFor.length === 0 && !ON_HOLD.test(box.mark ?? ""));

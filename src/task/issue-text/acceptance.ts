@@ -1,7 +1,8 @@
 // Finds what an issue says has to be true in the end.
 import { isFormBox } from "../form-boxes";
 import { keyOf } from "../markdown/inline";
-import { headingMeaning, isPlaceholder } from "../synonyms";
+import { isPlaceholder } from "../placeholders";
+import { headingMeaning } from "../synonyms";
 import type { IssueLine } from "./lines";
 
 /** What a heading says of the list under it, from the surest source of criteria to none. */

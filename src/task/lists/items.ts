@@ -1,6 +1,6 @@
 // The items of another tool's list, flattened, with the nested ones after their parent.
 import { rankOf } from "../priority";
-import type { Mapping, Node, Pair, Sequence } from "../record/nodes";
+import { asList, type Mapping, type Node, type Pair, type Sequence } from "../record/nodes";
 import { ITEM_KEYS, type ListFormat } from "./formats";
 import { itemsIn, pairsNamed, valueOf, wordsIn, wordsPair } from "./keys";
 
@@ -33,7 +33,7 @@ export const isCancelled = (item: Node): boolean => CANCELLED.test(valueOf(item,
 
 function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
   return pairsNamed(node, [...format.detailKeys, ...ITEM_KEYS.howToTest])
-    .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+    .flatMap(({ value }) => asList(value))
     .map((part) => wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text))
     .filter((text) => text && text !== wordsIn(textPair.value));
 }

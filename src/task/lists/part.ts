@@ -1,7 +1,7 @@
 import { NO_SITE, type Entry, type Holder, type LineRange, type Part } from "../entries";
 import type { Extra, Field, Item, Problem, Splice } from "../model";
 import { stateAtStart } from "../progress-words";
-import type { Mapping, Node, Pair } from "../record/nodes";
+import { asList, type Mapping, type Node, type Pair, type Span } from "../record/nodes";
 import type { RecordPart } from "../record/read";
 import { RecordSite } from "../record/site";
 import { RecordWriter } from "../record/write";
@@ -86,7 +86,7 @@ export class ListPart implements Part {
     return this.source.lineAt(start) + 1;
   }
 
-  private range({ start, end }: { start: number; end: number }): LineRange {
+  private range({ start, end }: Span): LineRange {
     return { first: this.source.lineAt(start), last: this.source.lineAt(end) };
   }
 
@@ -103,7 +103,7 @@ export class ListPart implements Part {
 
   private commandsIn({ node }: ListItem): Item[] {
     return pairsNamed(node, ITEM_KEYS.howToTest)
-      .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+      .flatMap(({ value }) => asList(value))
       .map((part) => ({ text: wordsIn(part), line: this.lineOf(part) }))
       .filter(({ text }) => text && leadingCommand(text) === text);
   }

@@ -1,5 +1,5 @@
 // Takes a list's items back to an earlier version. Lines are too coarse for that, since all items share most of theirs.
-import type { Mapping, Node, Pair, Sequence } from "../record/nodes";
+import { membersOf, type Mapping, type Node, type Pair, type Sequence, type Span } from "../record/nodes";
 import { applySplices, type Source } from "../source";
 import { ITEM_KEYS, type ListFormat } from "./formats";
 import { isCancelled } from "./items";
@@ -11,11 +11,6 @@ export interface ListLayout {
   source: Source;
   items: Sequence;
   notes: Mapping;
-}
-
-interface Span {
-  start: number;
-  end: number;
 }
 
 const textOf = (item: Node): string => valueOf(item, ...ITEM_KEYS.text);
@@ -105,8 +100,7 @@ class Restorer {
 
   /** A list or mapping with other members, laid out as it was. */
   private joined(now: Sequence | Mapping, then: Sequence | Mapping, pieces: string[]): string {
-    const members = (node: Sequence | Mapping): Span[] => (node.kind === "mapping" ? node.pairs : node.items);
-    const own = members(now);
+    const own = membersOf(now);
     const typed = this.presentText(now);
     if (own.length === pieces.length)
       return applySplices(

@@ -11,7 +11,7 @@ import { valueOf } from "./labels";
 import { isLeadIn, type Block } from "./outline";
 import { clearIn, replaceIn, rewritePieces } from "./rewrite";
 import type { Place } from "./site";
-import { attributeLine, indentUnder, itemLines, prefixOf } from "./write";
+import { attributeLine, indentUnder, itemLines, marginOf, prefixOf } from "./write";
 
 export function rewordAttempt(source: Source, block: Block, text: string, escaping: Escaping): Splice[] {
   if (block.row) return setCell(source, block, columnsOf(block.row).change, text, escaping);
@@ -44,7 +44,7 @@ export function setAttemptResult(source: Source, place: Place, result: string | 
   const pieces = piecesOfAttempt(source, block);
   if (pieces.result.length > 0 || !result) return rewritePieces(source, pieces.result, result ?? "", escaping);
 
-  const withResult = (start: string): string => start + encode(result, `${/^[\s>]*/.exec(start)?.[0]}  `, escaping);
+  const withResult = (start: string): string => start + encode(result, `${marginOf(start)}  `, escaping);
   const keyed = pieces.change.findLast((piece) => piece.block !== block)?.block;
   if (keyed) return [source.insertAfter(keyed.last, withResult(`${prefixOf(source, keyed)}result: `))];
   if (block.kind === "item") return [source.insertAfter(block.last, withResult(attributeLine(prefix, "result", "")))];

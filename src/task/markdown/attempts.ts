@@ -1,5 +1,6 @@
+import { isPlaceholder } from "../placeholders";
 import type { Source } from "../source";
-import { attributeOf, isPlaceholder } from "../synonyms";
+import { attributeOf } from "../synonyms";
 import type { Cell } from "./row";
 import { boldLine, decode, withoutComments } from "./inline";
 import { boxOf } from "./find-box";

@@ -90,7 +90,7 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     });
   const checks = checksOf(block);
   const { blocks: options, tests, guard } = checkOptionsIn(block, notes.problems);
-  notes.problems.push(...unreadKeys(block, checks));
+  notes.problems.push(...unreadKeys(block));
   const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
   const ofCheck = [...checks, ...options.tests, ...options.guard, ...fences];
   // "Handles:" means nothing without the list under it, so that list is part of its text.

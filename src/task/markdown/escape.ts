@@ -1,7 +1,8 @@
 // Writes text as Markdown that `decode` reads back.
 import { codeSpan } from "../commands";
 import type { Escaping } from "../entries";
-import { attributeOf, headingMeaning, isPlaceholder, keyMeaning } from "../synonyms";
+import { isPlaceholder } from "../placeholders";
+import { headingMeaning } from "../synonyms";
 import { BOX, boldLine, hasKnownName, keyOf, needsLeadingEscape, NEXT_KEY } from "./inline";
 
 /** No text file should hold these raw, and no backslash can stand for them. */
@@ -35,8 +36,7 @@ function referencedLine(text: string, first: boolean): string {
     .replace(/^\s|\s$|^\\|\\$|\\(?=[:：])|^[•◦▪‣·●–—☐☑☒]/gu, reference)
     .replace(/^(\d+)([.)])(?=\s|$)/, (_, digits: string, dot: string) => digits + reference(dot))
     .replace(NEXT_KEY, (gap) => gap.replace(/\S/, reference));
-  const isKey = (key = keyOf(line)): boolean =>
-    key !== undefined && (!first || key.bold || Boolean(keyMeaning(key.name) ?? attributeOf(key.name)));
+  const isKey = (key = keyOf(line)): boolean => key !== undefined && (!first || key.bold || hasKnownName(key.name));
   while (isKey()) line = line.replace(/[:：]/, reference);
   if (first && isPlaceholder(line)) return reference(line) + line.slice(1);
   const opensBlock = /^(?:[#>=|<:+-]|[*_](?:[\s*_]*$|\s|\[)|```|~~~|\[[^\]]{0,11}\])/.test(line) || boldLine(line);

@@ -1,6 +1,7 @@
 // Where a block has a box: at its start, at the end of a heading, or in the cells of a row.
+import { isPlaceholder } from "../placeholders";
 import { stateAtStart } from "../progress-words";
-import { isPlaceholder, keyMeaning, wordsOf } from "../synonyms";
+import { keyMeaning, wordsOf } from "../synonyms";
 import { cellSpan, type Cell } from "./row";
 import { BOX, decode, isTicked } from "./inline";
 import { labelOf } from "./labels";
@@ -46,7 +47,7 @@ function bracketed(match: RegExpExecArray, offset: number): Omit<FoundBox, "text
 
 const textOf = (cells: Cell[]): string => cells.map(({ text }) => text).join(" · ");
 
-const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
+export const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
 
 export const isOnlyProgress = (text: string): boolean =>
   !text || isPlaceholder(text) || stateAtStart(withoutEmphasis(text)) !== undefined;

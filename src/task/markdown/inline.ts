@@ -1,5 +1,6 @@
+import { isPlaceholder, isPlaceholderWithRemark } from "../placeholders";
 import { stateAtStart } from "../progress-words";
-import { attributeOf, isPlaceholder, isPlaceholderWithRemark, keyMeaning } from "../synonyms";
+import { attributeOf, keyMeaning } from "../synonyms";
 
 /** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
 export const BOX =

@@ -1,10 +1,10 @@
+import { isPlaceholder } from "../placeholders";
 import { qualifiedMeaning } from "../qualified-names";
 import { isProofSetting } from "../switches";
 import {
   attributeOf,
   checkOptionOf,
   headingMeaning,
-  isPlaceholder,
   keyMeaning,
   type Attribute,
   type CheckOption,
@@ -65,6 +65,10 @@ export function labelOf(block: Block): Label | undefined {
   return labels.get(block);
 }
 
+/** A name that negates its items, without a number or emoji before it: "3. Out of scope" gives "Out of scope". */
+export const negationIn = (label: Label | undefined): string | undefined =>
+  label?.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
+
 export const valueOf = (block: Block, { from, to }: { from: number; to: number }): string =>
   decode(block.raw.slice(from, to));
 
@@ -81,11 +85,15 @@ export function attributeIn(block: Block): { attribute: Attribute; from: number;
 export const checksOf = (block: Block): Block[] =>
   block.children.filter((child) => attributeIn(child)?.attribute === "check");
 
-/** The `tests:` or `guard:` lines of a criterion, beside its check or under it. */
-export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
+/** Where a key that goes with a check may stand: beside the check, or under it. */
+export function blocksAroundChecks(box: Block): Block[] {
   const checks = checksOf(box);
-  const lines = checks.length > 0 ? [...box.children, ...checks.flatMap(({ children }) => children)] : [];
-  return lines.flatMap((block) => {
+  return checks.length > 0 ? [...box.children, ...checks.flatMap(({ children }) => children)] : [];
+}
+
+/** The `tests:` or `guard:` lines of a criterion. */
+export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
+  return blocksAroundChecks(box).flatMap((block) => {
     const value = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
     return value && checkOptionOf(value.name) === option ? { block, value } : [];
   });

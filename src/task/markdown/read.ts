@@ -12,19 +12,19 @@ import {
   type Splice,
   type TextField,
 } from "../model";
+import { isPlaceholder, isPlaceholderWithRemark } from "../placeholders";
 import { stateAtStart } from "../progress-words";
 import type { Source } from "../source";
 import { switchIn } from "../switches";
-import { isPlaceholder, isPlaceholderWithRemark } from "../synonyms";
 import { appendAttemptRow } from "./attempt-row";
 import { attemptsIn } from "./attempts";
+import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./box-sections";
 import { boxEntry } from "./boxes";
 import { optionBlocksOf } from "./check-options";
-import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./details";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
 import { boxesOf, boxOf } from "./find-box";
-import { checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
+import { checksOf, holdsPlaceholder, labelOf, negationIn, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { openingOf, taskInFence } from "./opening";
@@ -224,7 +224,7 @@ export class MarkdownPart implements Part {
   }
 
   private readList(block: Block, label: Label, field: ListField): void {
-    const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
+    const under = negationIn(label);
     const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
     const inline = valueOf(block, label);
     if (inline) this.add(field, holdsPlaceholder(block, label) ? "" : inline, { block, value: label }, { under });

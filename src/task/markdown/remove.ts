@@ -2,6 +2,7 @@ import type { Splice } from "../model";
 import type { Source } from "../source";
 import { boxOf } from "./find-box";
 import { descendants, lastLine, type Block } from "./outline";
+import { marginOf } from "./write";
 
 /** Removes lines, and one of the two blank lines that would then meet. */
 export function removeParagraph(source: Source, first: number, last: number): Splice {
@@ -12,7 +13,7 @@ export function removeParagraph(source: Source, first: number, last: number): Sp
 const holdsBox = (block: Block): boolean => [block, ...descendants(block)].some(boxOf);
 
 function outdent(source: Source, block: Block, parent: Block): Splice[] {
-  const indentOf = ({ line }: Block): string => /^[\s>]*/.exec(source.line(line))?.[0] ?? "";
+  const indentOf = ({ line }: Block): string => marginOf(source.line(line));
   const indent = indentOf(block);
   return source.lines.slice(block.line, lastLine(block) + 1).flatMap((text, index) => {
     const start = source.start(block.line + index);

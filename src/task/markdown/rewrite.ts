@@ -6,7 +6,7 @@ import { encode, oneLine } from "./escape";
 import { commentsIn } from "./inline";
 import type { Block } from "./outline";
 import { proseOf } from "./prose";
-import { indentUnder, prefixOf } from "./write";
+import { indentUnder, marginOf, prefixOf } from "./write";
 
 /** A part of a block's own source. */
 export interface Span {
@@ -49,7 +49,7 @@ export function clearIn(source: Source, block: Block, value: Span): Splice {
 export function dropBlock(source: Source, block: Block): Splice {
   const comments = block.fence ? "" : commentsIn(block.raw).join("").trim();
   if (!comments) return source.removeLines(block.line, block.last);
-  const indent = /^[\s>]*/.exec(source.line(block.line))?.[0] ?? "";
+  const indent = marginOf(source.line(block.line));
   return { start: source.start(block.line), end: source.end(block.last), text: indent + comments };
 }
 
@@ -65,7 +65,7 @@ function replacePiece(source: Source, piece: Piece, text: string, escaping: Esca
   const { block, value } = piece;
   if (block.fence) return [source.splice(source.start(block.line + 1), source.end(block.last - 1), text)];
   if (!piece.bulleted) return [replaceIn(source, block, value, (indent) => encode(text, indent, escaping))];
-  const outer = /^[\s>]*/.exec(source.line(block.line))?.[0] ?? "";
+  const outer = marginOf(source.line(block.line));
   if (text.startsWith("- ") && escaping === "blocks")
     return [replaceIn(source, block, value, () => encode(text, outer, escaping).slice(2))];
   const withoutBullet = { start: source.start(block.line) + outer.length, end: block.start, text: "" };

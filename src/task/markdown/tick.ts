@@ -1,13 +1,13 @@
 import type { Splice } from "../model";
 import { spellingFor } from "../progress-words";
 import { cellSpan } from "./row";
-import { boxOf, rowsOfTable, type FoundBox } from "./find-box";
+import { boxOf, rowsOfTable, withoutEmphasis, type FoundBox } from "./find-box";
 import { isTicked } from "./inline";
 import type { Block } from "./outline";
 
 /** A cell's other words stay: "Blocked by the API" becomes "Done; Blocked by the API". */
 function tickStatusCell(block: Block, box: FoundBox, column: number, checked: boolean): Splice {
-  const others = rowsOfTable(block).map((cells) => (cells[column] ?? "").replace(/^[*_`]+/, ""));
+  const others = rowsOfTable(block).map((cells) => withoutEmphasis(cells[column] ?? ""));
   const word = spellingFor(checked, box.mark, others);
   const start = block.start + box.at;
   const rest = block.raw.slice(box.at + box.mark.length, cellSpan(block, column)?.to);

@@ -30,6 +30,9 @@ export const headingFor = (topic: Topic): string => HEADINGS[topic] ?? topic;
 export const prefixOf = (source: Source, block: Block): string =>
   source.text.slice(source.start(block.line), block.start);
 
+/** The indentation and quote marks that a line starts with. */
+export const marginOf = (line: string): string => /^[\s>]*/.exec(line)?.[0] ?? "";
+
 /** The indentation that keeps a line inside a block with this prefix. */
 export const indentUnder = (prefix: string): string => prefix.replace(/[^\t>]/g, " ");
 

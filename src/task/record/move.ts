@@ -3,10 +3,8 @@ import { refusal } from "../errors";
 import type { Splice } from "../model";
 import { moveLines } from "../move";
 import type { Source } from "../source";
-import type { Node, Sequence } from "./nodes";
+import type { Node, Sequence, Span } from "./nodes";
 import type { RecordWriter } from "./write";
-
-type Span = Pick<Splice, "start" | "end">;
 
 /** An item's lines, with the comments right above it and those indented under it. */
 function blockRange(writer: RecordWriter, list: Sequence, item: Node): LineRange {

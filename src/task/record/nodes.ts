@@ -1,7 +1,7 @@
 /** YAML and JSON, parsed to one shape that keeps the offset of everything. */
 export type Node = Scalar | Sequence | Mapping;
 
-interface Span {
+export interface Span {
   start: number;
   end: number;
 }
@@ -32,3 +32,6 @@ export interface Mapping extends Span {
 }
 
 export const membersOf = (node: Sequence | Mapping): Span[] => (node.kind === "mapping" ? node.pairs : node.items);
+
+/** A value may be a list or just one item: `check: [make, lint]` or `check: make`. */
+export const asList = (node: Node): Node[] => (node.kind === "sequence" ? node.items : [node]);

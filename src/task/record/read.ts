@@ -12,19 +12,13 @@ import {
   type Problem,
   type Splice,
 } from "../model";
+import { isPlaceholder } from "../placeholders";
 import type { Source } from "../source";
 import { isProofSetting, notUnderstood, switchIn, unclearGuard, unreadCheckKey } from "../switches";
-import {
-  attributeOf,
-  isPlaceholder,
-  isUnreadCheckKey,
-  recordKeyMeaning,
-  type Attribute,
-  type Meaning,
-} from "../synonyms";
+import { attributeOf, isUnreadCheckKey, recordKeyMeaning, type Attribute, type Meaning } from "../synonyms";
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun";
 import { linesOf } from "./lines";
-import type { Mapping, Node, Pair } from "./nodes";
+import { asList, type Mapping, type Node, type Pair } from "./nodes";
 import { attributePair, boxIn, isTrue, optionPair, RecordSite, recordValue, TEXT_ATTRIBUTE } from "./site";
 import { RecordWriter } from "./write";
 
@@ -158,8 +152,7 @@ export class RecordPart implements Part {
       const lines = linesOf(this.source, pair, value);
       return void this.entries.push({ field, text, rank, line: this.lineOf(pair.start), site, ...lines });
     }
-    const items = value.kind === "sequence" ? value.items : [value];
-    for (const node of items) {
+    for (const node of asList(value)) {
       const base = { field: topic, line: this.lineOf(node.start), under: negates ? pair.key : undefined };
       const lines = linesOf(this.source, pair, node);
       const found = this.readItem(topic, node, node === value);
@@ -224,10 +217,7 @@ export class RecordPart implements Part {
 
   private checkOf(item: Node): string {
     const check = attributePair(item, "check")?.value;
-    if (check) {
-      const nodes = check.kind === "sequence" ? check.items : [check];
-      return allOf(nodes.flatMap((node) => this.command(this.textOf(node), node)));
-    }
+    if (check) return allOf(asList(check).flatMap((node) => this.command(this.textOf(node), node)));
     const stray = item.kind === "mapping" ? item.pairs.find(isStrayCheck) : undefined;
     if (stray && this.textOf(stray.value)) {
       const key = this.writer.json ? '"check"' : "check";
@@ -240,7 +230,7 @@ export class RecordPart implements Part {
 
   private checkOptionsOf(item: Node): { tests: string[]; guard: boolean } {
     const names = optionPair(item, "tests")?.value;
-    const tests = (names?.kind === "sequence" ? names.items : [names ?? []].flat()).flatMap((node) => {
+    const tests = (names ? asList(names) : []).flatMap((node) => {
       if (node.kind === "scalar") return node.text?.trim() ? (soleCodeSpan(node.text) ?? node.text) : [];
       this.problems.push(notUnderstood(this.lineOf(node.start), "This picks no test. Put each name in quotes."));
       return [];

@@ -1,6 +1,6 @@
 import type { Splice } from "../model";
+import { isPlaceholder } from "../placeholders";
 import type { Source } from "../source";
-import { isPlaceholder } from "../synonyms";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./nodes";
 
 export type Value = string | number | boolean | Value[] | { [key: string]: Value };
