@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { criteriaIn, isEmptyAnswer, roleOf } from "./issue-text/acceptance";
 import { issueLines, type IssueLine } from "./issue-text/lines";
 import { reflow } from "./model";
+import { anyOf } from "./patterns";
 import { clip } from "./text";
 
 export interface IssueTask {
@@ -16,9 +17,15 @@ export interface IssueTask {
 const MAX_TITLE = 256;
 const MAX_GOAL = 300;
 
+const FORM_NAME = anyOf(
+  /(?:(?:bug|feature|issue|problem) )?(?:description|summary|statement|report|request)/,
+  /overview|context|background|problem|motivation|goal|user story/,
+  /what happened|(?:current|expected|actual) behaviou?r|steps to reproduce/,
+  /describe (?:the|your) .*|is your feature request .*/,
+);
+
 /** A body that is pasted without its title starts with one of its form's headings. */
-const FORM_HEADING =
-  /^\W*(?:(?:(?:bug|feature|issue|problem) )?(?:description|summary|statement|report|request)|overview|context|background|problem|motivation|goal|user story|describe (?:the|your) .*|what happened|(?:current|expected|actual) behaviou?r|steps to reproduce|is your feature request .*)\W*$/i;
+const FORM_HEADING = new RegExp(`^\\W*${FORM_NAME}\\W*$`, "i");
 
 /** The fields that `gh issue view` and `glab issue view` print above the body, or a file's front matter. */
 function splitHeader(text: string): { title?: string; fields: string; body: string } {

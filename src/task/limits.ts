@@ -24,6 +24,10 @@ export class Unreadable extends Error {
 /** An item may own a few lines (a check, a result), so only far more bullets than the limit prove it passed. */
 const MAX_BULLETS = MAX_ITEMS * 6;
 
+/** More than `MAX_NESTING` quote marks or bullets on one line: `> - > - … text`, and `>>>…` or `- - - …`. */
+const TOO_MANY_MARKERS = /^\s*(?:(?:> ?|[-*+] |\d{1,9}[.)] )){65}\s*[^\s>*-]/;
+const TOO_MANY_BARE_MARKERS = /^\s*(?:>{65}|(?:- ){65})/;
+
 /** Refuses, in one cheap pass, what no parser should be given. */
 export function throwIfUnreadable(source: Source): void {
   if (Buffer.byteLength(source.text) > MAX_BYTES) throw new Unreadable(TOO_LARGE);
@@ -38,9 +42,7 @@ export function throwIfUnreadable(source: Source): void {
     if (conflict !== undefined && /^(={7}|>{7}( .*)?)$/.test(line)) {
       throw new Unreadable("The file has merge conflict markers. Resolve the conflict first.", conflict);
     }
-    if (/^\s*(?:(?:> ?|[-*+] |\d{1,9}[.)] )){65}\s*[^\s>*-]/.test(line) || /^\s*(?:>{65}|(?:- ){65})/.test(line)) {
-      throw new Unreadable(TOO_DEEP, index);
-    }
+    if (TOO_MANY_MARKERS.test(line) || TOO_MANY_BARE_MARKERS.test(line)) throw new Unreadable(TOO_DEEP, index);
     const indent = /^(\s*)(?:[-*+]|\d{1,9}[.)])\s/.exec(line)?.[1]?.length;
     if (indent === undefined) return;
     if (++bullets > MAX_BULLETS) throw new Unreadable(TOO_MANY, index);

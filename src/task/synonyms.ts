@@ -1,4 +1,5 @@
 import type { Field } from "./model";
+import { anyOf } from "./patterns";
 
 /** What a heading or key can name: a field, or a wrapper around fields. */
 export type Topic = Field | "scope" | "metadata";
@@ -8,9 +9,14 @@ export type Attribute = "text" | "check" | "checked" | "testType" | "change" | "
 
 /**
  * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
- * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
- * field; `!` negates its items, so the name is shown with them; `=` counts in records only; `^` is a key, never a heading;
- * `%` names only a section of the file itself; `~` is read as the field, but never written over.
+ * Marks after a name:
+ *   `*`  a heading may go on after it: "Constraints from the brief"
+ *   `?`  a plainer name for the same field wins over it
+ *   `!`  it negates its items, so it is shown with them: "Do not touch: the schema"
+ *   `=`  it counts only in YAML and JSON
+ *   `^`  it is a key, never a heading
+ *   `%`  it names only a top-level section of the file
+ *   `~`  it is read as the field, but never written over
  * Plurals and qualifiers need no row: see `qualified-names.ts`.
  */
 const TOPICS: Record<Topic, string> = {
@@ -75,9 +81,15 @@ const ATTRIBUTES: Record<Attribute, string> = {
   evidence: "evidence, 证据, доказательство, evidência",
 };
 
-/** Words that may stand before a name, or in "next exact step", without changing it. */
-const QUALIFIER =
-  /^(?:(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the|текущ(?:ий|ая|ее)) |当前|當前|現在の|既知の)| (?:atual|actual)$|(?<=^next )\w+ (?=(?:step|action)s?$)/;
+/** A word that does not change what a name means. */
+const QUALIFIER = new RegExp(
+  anyOf(
+    /^(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the) /,
+    /^(?:текущ(?:ий|ая|ее) |当前|當前|現在の|既知の)/,
+    / (?:atual|actual)$/, // "estado actual"
+    /(?<=^next )\w+ (?=(?:step|action)s?$)/, // "next exact step"
+  ),
+);
 
 export interface Meaning {
   topic: Topic;

@@ -1,6 +1,7 @@
 // Finds what an issue says has to be true in the end.
 import { isFormBox } from "../form-boxes";
 import { keyOf } from "../markdown/inline";
+import { anyOf } from "../patterns";
 import { isPlaceholder } from "../placeholders";
 import { headingMeaning } from "../synonyms";
 import type { IssueLine } from "./lines";
@@ -10,12 +11,30 @@ type Role = "acceptance" | "tasks" | "other" | "form";
 
 const TASKS = /^(?:(?:sub-? ?)?tasks?(?: ?list)?|to-? ?dos?(?: list)?|requirements|deliverables|action items)$/;
 
-const FORM_SECTION =
-  /^(?:(?:[\w-]+ )?checklist|checks|pre-? ?requisites?|validations?|pre-?flight.*|preliminary checks|terms|confirmations?|acknowledge?ments?|contribution|contributing|participation|self[- ]checks?|search before asking)$|code of conduct|existing issues?|before (?:you )?(?:submit|open|fil|post)|willing to|(?:are|would|do) you /;
+const FORM_NAME = anyOf(
+  /(?:[\w-]+ )?checklist|checks|self[- ]checks?|preliminary checks|validations?/,
+  /pre-? ?requisites?|pre-?flight.*|search before asking/,
+  /terms|confirmations?|acknowledge?ments?/,
+  /contribution|contributing|participation/,
+);
+const FORM_PHRASE = anyOf(
+  /code of conduct|existing issues?/,
+  /before (?:you )?(?:submit|open|fil|post)/,
+  /willing to|(?:are|would|do) you /,
+);
+
+/** A section whose boxes are for the issue's author to tick. */
+const FORM_SECTION = new RegExp(`^${FORM_NAME}$|${FORM_PHRASE}`);
+
+const CHOICE_TOPIC = anyOf(
+  /platforms?|operating systems?|os|browsers?|environments?|versions?/,
+  /components?|packages?|areas?/,
+  /priority|severity|(?:issue )?type(?: of \w+)?/,
+);
+const CHOICE_QUESTION = /^(?:which|what) .* (?:affected|you using|you use|on)$/;
 
 /** Questions whose boxes are answers to choose from. */
-const CHOICES =
-  /^(?:(?:affected|which|what) )?(?:platforms?|operating systems?|os|browsers?|environments?|versions?|components?|packages?|areas?|priority|severity|(?:issue )?type(?: of \w+)?)(?: affected)?$|^(?:which|what) .* (?:affected|you using|you use|on)$/;
+const CHOICES = new RegExp(`^(?:(?:affected|which|what) )?${CHOICE_TOPIC}(?: affected)?$|${CHOICE_QUESTION.source}`);
 
 const bareName = (name: string): string =>
   name

@@ -21,6 +21,7 @@ export interface ListInfo {
   layout: ListLayout;
 }
 
+/** A key that opens a list in any spelling: `"userStories": [` or `"user_stories": [`. */
 const LIST_KEY = new RegExp(
   `"(?:${LIST_FORMATS.flatMap(({ listKeys }) => listKeys.filter(Boolean))
     .map((key) => key.replace(/[A-Z]/g, "[ _-]?$&"))

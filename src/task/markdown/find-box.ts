@@ -1,4 +1,5 @@
 // Where a block has a box: at its start, at the end of a heading, or in the cells of a row.
+import { anyOf } from "../patterns";
 import { isPlaceholder } from "../placeholders";
 import { stateAtStart } from "../progress-words";
 import { keyMeaning, wordsOf } from "../synonyms";
@@ -30,8 +31,14 @@ export interface FoundBox {
 const TRAILING_BOX = /\s+`?(\[[^\][]{1,12}\])`?$/;
 
 /** A table with such a column lists work, and so does one in which every row has a state, unless it is a log. */
-const WORK_COLUMN =
-  /\b(?:tasks?|items?|steps?|phases?|features?|story|stories|criterion|criteria|requirements?|milestones?|deliverables?|work|tarefa|tarea|tâche|aufgabe)\b|задача|этап|任务|步骤|阶段|事项|功能|タスク|작업/;
+const WORK_COLUMN = new RegExp(
+  anyOf(
+    /\b(?:tasks?|items?|steps?|phases?|features?|story|stories|work)\b/,
+    /\b(?:criterion|criteria|requirements?|milestones?|deliverables?)\b/,
+    /\b(?:tarefa|tarea|tâche|aufgabe)\b/,
+    /задача|этап|任务|步骤|阶段|事项|功能|タスク|작업/,
+  ),
+);
 
 const LOG_COLUMN =
   /\b(?:checks?|tests?|suites?|commands?|gates?|services?|environments?|risks?|results?|dependenc\w+)\b|命令|测试/;

@@ -1,10 +1,20 @@
+import { anyOf } from "../patterns";
 import { isPlaceholder, isPlaceholderWithRemark } from "../placeholders";
 import { stateAtStart } from "../progress-words";
 import { attributeOf, keyMeaning } from "../synonyms";
 
-/** A box at the start of a text. `[P]` is a tag and `[x](url)` a link, so neither matches. */
-export const BOX =
-  /^\[([ \u00a0]{0,3}[xX]? {0,3}|[~\-!/?>*✓✔✅☑√хХ]\uFE0F?|pending|todo|in[ _-]progress|done|completed?)\](?![(:[])(\*(?=\s))?[ \t\u00a0]*/iu;
+const MARK = anyOf(
+  /[ \u00a0]{0,3}[xX]? {0,3}/,
+  /[~\-!/?>*✓✔✅☑√хХ]\uFE0F?/,
+  /pending|todo|in[ _-]progress|done|completed?/,
+);
+/** `[x](url)`, `[x]: url` and `[x][1]` are links. */
+const NOT_A_LINK = /(?![(:[])/.source;
+/** `[ ]* Polish` is optional. */
+const STAR = /(\*(?=\s))?/.source;
+
+/** A box at the start of a text. It captures the mark and the star. `[P]` is a tag, and does not match. */
+export const BOX = new RegExp(`^\\[(${MARK})\\]${NOT_A_LINK}${STAR}[ \\t\\u00a0]*`, "iu");
 
 /** A Cyrillic х looks the same as an x, and is what a Russian keyboard types. */
 export const isTicked = (mark: string): boolean => /^[xх]$/iu.test(mark) || (stateAtStart(mark)?.isDone ?? false);
@@ -17,8 +27,18 @@ export interface Key {
   to: number;
 }
 
-const KEY =
-  /^([^\p{L}\p{N}`*_[\\:：\n]{0,6})(\*\*|__|\*|_)?([^:：`*\n]{1,60}?)(\*\*|__|\*|_)?[ \t]*[:：](?!\/\/)(\2)?\s*/u;
+const EMPHASIS = /(\*\*|__|\*|_)?/.source;
+const KEY = new RegExp(
+  [
+    "^([^\\p{L}\\p{N}`*_[\\\\:：\\n]{0,6})", // an emoji or other sign
+    EMPHASIS,
+    "([^:：`*\\n]{1,60}?)", // the name
+    EMPHASIS,
+    "[ \\t]*[:：](?!//)", // the colon, but not that of a URL
+    "(\\2)?\\s*", // the emphasis may close after the colon instead
+  ].join(""),
+  "u",
+);
 
 /** Another key on the same line: `Status: active | Owner: Ida`. */
 export const NEXT_KEY = /[ \t][|·•][ \t]+(?=[*_]{0,2}\p{L}[\p{L} ]{0,30}[*_]{0,2}[:：])/gu;

@@ -1,3 +1,4 @@
+import { anyOf } from "../patterns";
 import type { Source } from "../source";
 import { attributeOf, checkOptionOf, isUnreadCheckKey, keyMeaning } from "../synonyms";
 import { BOX, boldLine, keyOf, withoutComments } from "./inline";
@@ -40,7 +41,15 @@ export function isLeadIn(block: Block): boolean {
   return /[:：](?:\*\*|__)?$/.test(raw) || boldLine(raw) !== undefined;
 }
 
-const PREFIX = /^((?:[ \t]*>)*[ \t]*)((?:(?:[-*+–—]|\d{1,9}[.)])[ \t]+|[•◦▪‣·●][ \t]*|[-*+](?=\[.?\]))*)/;
+const MARGIN = /(?:[ \t]*>)*[ \t]*/;
+const BULLET = anyOf(
+  /(?:[-*+–—]|\d{1,9}[.)])[ \t]+/,
+  /[•◦▪‣·●][ \t]*/,
+  /[-*+](?=\[.?\])/, // with no space before its box: `-[ ]`
+);
+
+/** Captures a line's margin, and its bullets. */
+const PREFIX = new RegExp(`^(${MARGIN.source})(${BULLET}*)`);
 
 /** Text pasted from a page has no-break spaces where the structure needs plain ones. */
 const spaced = (line: string): string => line.replaceAll("\u00a0", " ");

@@ -11,9 +11,12 @@ export interface Cell {
   text: string;
 }
 
+/** A cell starts after a `|`, or at the start of a row that has none there. An escaped `\|` is part of it. */
+const CELL = /(?<=^(?!\|)|(?<!\\)\|)(?:\\\||[^|])*/g;
+
 /** Where a cell's words lie, after any box. */
 export function cellSpan({ raw }: Block, column: number): { from: number; to: number } | undefined {
-  const cell = [...raw.matchAll(/(?<=^(?!\|)|(?<!\\)\|)(?:\\\||[^|])*/g)][column];
+  const cell = [...raw.matchAll(CELL)][column];
   if (!cell) return undefined;
   const words = cell[0].trim();
   const start = cell.index + (words ? cell[0].indexOf(words) : 0);

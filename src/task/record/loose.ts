@@ -1,7 +1,11 @@
 import { BOX } from "../markdown/inline";
+import { anyOf } from "../patterns";
 import { attributeOf } from "../synonyms";
 
-const LINE = /^(\s*(?:- +)*)(?:((?:"[^"]*"|'[^']*'|[^\s"'`[{#*&!|>@%-][^:#`]*?)):(?:[ \t]+|$))?/;
+const KEY = anyOf(/"[^"]*"/, /'[^']*'/, /[^\s"'`[{#*&!|>@%-][^:#`]*?/);
+
+/** What stands before a line's value. It captures the indentation with any dashes, and the key. */
+const HEAD = new RegExp(`^(\\s*(?:- +)*)(?:(${KEY}):(?:[ \\t]+|$))?`);
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/;
 
 /** True when YAML would take the first character for syntax, and the rest shows that it is not. */
@@ -55,7 +59,7 @@ export function maskLooseText(text: string): string {
         const isProse = open.plain && !/^\s*(?:[\w-]+:(?:\s|$)|#\s)/.test(line);
         return isProse ? keep(indentOf(line), hide(line.trimStart())) : whole;
       } else if (!/^\s*(?:#|$|---)/.test(line)) {
-        const [head = "", lead = "", key] = LINE.exec(line) ?? [];
+        const [head = "", lead = "", key] = HEAD.exec(line) ?? [];
         const next = lines[index + 1] ?? "";
         const hasSiblings = indentOf(next) >= lead.length && /^\s*(?:- |[\w "'-]+:(?:\s|$))/.test(next);
         // "- Note: keep it short" is a sentence; "- text: x" and anything with more keys below is a mapping.
