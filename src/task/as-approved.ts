@@ -30,7 +30,9 @@ function unseenIn({ unseen }: EarlierReading): (field: string, text: string) => 
   return (field, text) => keys.has(`${field} ${reflow(text)}`);
 }
 
-/** All but the boxes, which are sorted once it is known which of them are criteria. */
+/**
+ * Drops what the earlier reader did not see. Boxes are left to `boxesAsApproved`, once it is known which are criteria.
+ */
 export function withoutUnseen(entries: Entry[], earlier: EarlierReading): Entry[] {
   const isUnseen = unseenIn(earlier);
   const wasCriterion = new Set(earlier.criteria);
@@ -42,23 +44,26 @@ export function withoutUnseen(entries: Entry[], earlier: EarlierReading): Entry[
   });
 }
 
+/**
+ * Moves boxes between the criteria and the steps, to where they were at approval, and drops checks that were unseen.
+ */
 export function boxesAsApproved(today: { criteria: Entry[]; steps: Entry[] }, earlier: EarlierReading): typeof today {
   const isUnseen = unseenIn(earlier);
   const wasCriterion = new Set(earlier.criteria);
-  const returning = today.steps.filter(({ text }) => wasCriterion.has(reflow(text)));
+  const toCriteria = today.steps.filter(({ text }) => wasCriterion.has(reflow(text)));
   // If an approved criterion is now read in other words, it cannot be told from a new one. Then all of them count.
-  const areAllFound = new Set(returning.map(({ text }) => reflow(text))).size === wasCriterion.size;
-  const leaving = today.criteria.filter(({ text }) => areAllFound && isUnseen("criteria", text));
-  const moving = new Set([...returning, ...leaving]);
+  const areAllFound = new Set(toCriteria.map(({ text }) => reflow(text))).size === wasCriterion.size;
+  const toSteps = today.criteria.filter(({ text }) => areAllFound && isUnseen("criteria", text));
+  const moving = new Set([...toCriteria, ...toSteps]);
   const joined = (staying: Entry[], arriving: Entry[]): Entry[] => {
     const all = [...staying.filter((entry) => !moving.has(entry)), ...arriving];
     return arriving.length > 0 ? all.sort((a, b) => a.line - b.line) : all;
   };
-  const criteria = joined(today.criteria, returning).map((entry) => ({
+  const criteria = joined(today.criteria, toCriteria).map((entry) => ({
     ...entry,
     ...(isUnseen("check", entry.text) && { check: undefined }),
     ...(isUnseen("tests", entry.text) && { tests: [] }),
     ...(isUnseen("guard", entry.text) && { guard: false }),
   }));
-  return { criteria, steps: joined(today.steps, leaving) };
+  return { criteria, steps: joined(today.steps, toSteps) };
 }

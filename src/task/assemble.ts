@@ -28,23 +28,41 @@ const FIELD_NOUNS: Partial<Record<TextField, string>> = {
   workUnit: "work unit",
 };
 
-/** Picks one value where a file gives several: the plainest name, then the newest date, then the first. */
-function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[] {
-  const locals = entries.filter((entry) => entry.local);
-  const wide = entries.filter((entry) => !entry.local);
-  // A key that was set above a section's notes ranks below zero, and is that same section's value.
-  const isOneSection = locals.length === 1 || locals.filter(({ rank = 0 }) => rank >= 0).length === 1;
-  // Each day of a log may end with a next step.
-  const isLog = field === "nextStep" && locals.every(({ date }) => date);
-  const candidates = wide.length === 0 && (isOneSection || isLog) ? locals : wide;
-  const [best, next] = candidates.toSorted(
-    (a, b) =>
-      Number(!a.text) - Number(!b.text) ||
-      Math.max(a.rank ?? 0, 0) - Math.max(b.rank ?? 0, 0) ||
-      // Not `localeCompare`, whose first call takes longer than reading the file.
-      Number((b.date ?? "") > (a.date ?? "")) - Number((b.date ?? "") < (a.date ?? "")) ||
-      (a.rank ?? 0) - (b.rank ?? 0),
+/** Not `localeCompare`, whose first call takes longer than reading the file. */
+function newestFirst({ date: a = "" }: Entry, { date: b = "" }: Entry): number {
+  if (a === b) return 0;
+  return a > b ? -1 : 1;
+}
+
+/** One with text comes first, then the plainest name, then the newest date. A rank below zero only breaks a tie. */
+function bestFirst(a: Entry, b: Entry): number {
+  return (
+    Number(!a.text) - Number(!b.text) ||
+    Math.max(a.rank ?? 0, 0) - Math.max(b.rank ?? 0, 0) ||
+    newestFirst(a, b) ||
+    (a.rank ?? 0) - (b.rank ?? 0)
   );
+}
+
+/**
+ * Keys under unknown headings stand for the task only if nothing else does, and they do not compete with each other.
+ */
+function candidatesFor(field: TextField, entries: Entry[]): Entry[] {
+  const ofFile = entries.filter((entry) => !entry.local);
+  if (ofFile.length > 0) return ofFile;
+  // An edit keeps notes and writes a key above them, with rank -1. These two entries are then one section's status:
+  //   Status:
+  //   - Status: blocked
+  //   - The roof is on. The door is not.
+  const isOneSection = entries.length === 1 || entries.filter(({ rank = 0 }) => rank >= 0).length === 1;
+  // Each day of a log may end with a next step.
+  const isLog = field === "nextStep" && entries.every(({ date }) => date);
+  return isOneSection || isLog ? entries : [];
+}
+
+/** Picks one value where a file gives several. Of equally good ones, the first wins. */
+function choose(field: TextField, entries: Entry[], problems: Problem[]): Entry[] {
+  const [best, next] = candidatesFor(field, entries).toSorted(bestFirst);
   if (best && next?.text && next.rank === best.rank && reflow(next.text) !== reflow(best.text)) {
     problems.push({
       line: next.line,
@@ -98,8 +116,8 @@ export function assemble(
     );
   for (const field of [...LIST_FIELDS, "constraints", "criteria", "steps", "failedAttempts"] as const) {
     chosen[field] = entries.filter((entry) => entry.field === field && entry.text);
-    const past = chosen[field][MAX_ITEMS];
-    if (past) throw new Unreadable(TOO_MANY, past.line - 1);
+    const firstOverLimit = chosen[field][MAX_ITEMS];
+    if (firstOverLimit) throw new Unreadable(TOO_MANY, firstOverLimit.line - 1);
   }
   // Trackers such as Backlog.md state the goal as a description.
   if (chosen.goal.length === 0) chosen.goal = chosen.description.splice(0);
@@ -161,7 +179,8 @@ export function assemble(
     suggestions: parts.flatMap((part) => part.suggestions),
     extras: parts.flatMap((part) => part.extras(used)),
   } as Task;
+  // A command that is mentioned in one place and runs from another needs no warning.
   const running = new Set(commands.flatMap(({ text }) => [text, ...text.split(" && ")]));
-  const open = problems.filter(({ code, command = "" }) => code !== "not_run" || !running.has(command));
-  return { task, chosen, boxesAreCriteria, problems: open.sort((a, b) => a.line - b.line) };
+  const remaining = problems.filter(({ code, command = "" }) => code !== "not_run" || !running.has(command));
+  return { task, chosen, boxesAreCriteria, problems: remaining.sort((a, b) => a.line - b.line) };
 }

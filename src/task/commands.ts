@@ -35,7 +35,10 @@ export const mentionedCommands = (text: string): string[] =>
     .filter((code) => /^[\w./-]+ \S/.test(code))
     .slice(0, 20);
 
-/** One command that passes only if each does. Brackets keep a `||` or `;` in one from answering for another. */
+/**
+ * One command that passes only if each does. Without brackets, `a` and `b || c` would pass when `a` fails and `c`
+ * passes.
+ */
 export function allOf(commands: string[]): string {
   const grouped = (command: string): string => {
     if (/[\n#]/.test(command)) return `(${command}\n)`;
@@ -44,16 +47,19 @@ export function allOf(commands: string[]): string {
   return commands.length > 1 ? commands.map(grouped).join(" && ") : commands.join("");
 }
 
-/** A shell answers for a script's last line only, and a check has to fail on any. */
+/**
+ * A shell reports only the last line's exit code. This makes any line count: "a\nb" becomes `a && b`, or gets `set -e`.
+ */
 export function strictScript(script: string): string {
   const lines = script.split("\n");
   if (lines.length === 1 || /^\(?set -e/.test(script)) return script;
   const staysOpen = (line: string): boolean =>
     /["'([{]/.test(line.replace(/"[^"]*"|'[^']*'|\([^()]*\)|\[.*\]|\{.*\}/g, ""));
-  const isOneWhole = lines.some((line) => staysOpen(line) || /(?:&&|\|)\s*$/.test(line));
-  return isOneWhole ? `set -e\n${script}` : allOf(shellLines("sh", lines).map(({ command }) => command));
+  const hasMultilineCommand = lines.some((line) => staysOpen(line) || /(?:&&|\|)\s*$/.test(line));
+  return hasMultilineCommand ? `set -e\n${script}` : allOf(shellLines("sh", lines).map(({ command }) => command));
 }
 
+/** The commands in a fence, each with its first and last line. A fence in another language has none. */
 export function shellLines(language: string, lines: string[]): { command: string; first: number; last: number }[] {
   if (!/^(?:sh|bash|zsh|shell|console|shell-session|powershell|pwsh|ps1|cmd|bat)$/i.test(language)) return [];
   // In a transcript, the lines without a prompt are output.
@@ -72,10 +78,10 @@ export function shellLines(language: string, lines: string[]): { command: string
   // Lines that depend on each other are one script, not a command each.
   const has = (pattern: RegExp): boolean => commands.some(({ command }) => pattern.test(command));
   const whole = (command: string) => [{ command, first: 0, last: lines.length - 1 }];
-  if (has(/(?:^|; *)(?:do|then)$|<</) && !transcript) return whole(["set -e", ...lines].join("\n"));
-  return has(/^(?:cd|pushd|export|source|set|\.) [^&;]*$|^\w+=\S*$/)
-    ? whole(allOf(commands.map(({ command }) => command)))
-    : commands;
+  const hasBlockOrHereDocument = has(/(?:^|; *)(?:do|then)$|<</);
+  if (hasBlockOrHereDocument && !transcript) return whole(["set -e", ...lines].join("\n"));
+  const changesShellState = has(/^(?:cd|pushd|export|source|set|\.) [^&;]*$|^\w+=\S*$/);
+  return changesShellState ? whole(allOf(commands.map(({ command }) => command))) : commands;
 }
 
 /** Splits "a, `b`, {c,d}" into names or globs. */

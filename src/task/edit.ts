@@ -119,7 +119,8 @@ export function applyEdit(reading: Reading, edit: Edit): Reading {
       withOtherValue ??= after;
   }
   if (!withOtherValue) throw refusalOf(edit, reading, after);
-  // A file may give a text twice. A copy goes too, and a different one takes the place of what was removed.
+  // The file gave the field twice, so removing one value brought out the other. The same text is removed as well, and a
+  // different one stays as the new value.
   const isCopy = withOtherValue.chosen[edit.field][0]?.text === reading.chosen[edit.field][0]?.text;
   return isCopy ? applyEdit(withOtherValue, edit) : withOtherValue;
 }

@@ -64,6 +64,7 @@ export interface Entry extends Item {
   extent(): LineRange;
   /** The lines of its details. */
   detailLines?(): LineRange[];
+  /** Of several entries for one text field, the lowest wins. The default is 0. */
   rank?: number;
   /** It stands in for the field, as "Current phase" does for the status. A new value gets a place of its own. */
   readOnly?: boolean;
@@ -73,6 +74,7 @@ export interface Entry extends Item {
   local?: boolean;
   /** The date in the heading above it, which tells the newest of repeated sections. */
   date?: string;
+  /** The heading that negates it, such as "Do not touch". */
   under?: string;
   checked?: boolean;
   mark?: string;

@@ -50,7 +50,8 @@ function isTitle({ kind, text, level }: IssueLine, next: IssueLine | undefined):
   // "Add a code of conduct" is a title, though it has the words of a form's section.
   const mayBeSection = text.split(" ").length <= 3 || kind === "label" || (kind === "heading" && level > 1);
   const opensSection = kind === "label" || next?.kind === "item" || role === "acceptance" || text.endsWith("?");
-  return !isWrapped && !(role !== "other" && mayBeSection && opensSection);
+  const isSection = role !== "other" && mayBeSection && opensSection;
+  return !isWrapped && !isSection;
 }
 
 /** The first paragraph that says something, cut at the end of a sentence if it is long. */
@@ -90,15 +91,11 @@ export function taskFromIssue(pasted: string): IssueTask {
   }
   const criteria = criteriaIn(lines);
   const goal = title ?? leadOf(lines) ?? criteria[0] ?? first?.text ?? "";
-  const description = [
-    typed
-      .join("\n")
-      .replace(/^\s*\n/, "")
-      .trimEnd(),
-    header.fields,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  const body = typed
+    .join("\n")
+    .replace(/^\s*\n/, "")
+    .trimEnd();
+  const description = [body, header.fields].filter(Boolean).join("\n\n");
   return {
     title,
     goal: clip(reflow(goal), MAX_GOAL),

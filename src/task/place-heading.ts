@@ -12,7 +12,7 @@ export interface Placement {
 /** Says what a heading is in a comment after it, which the rendered file does not show and every reader of it gets. */
 export function placeHeading(reading: Reading, { title, line, field }: Placement): Reading {
   const namesakes = reading.task.extras.filter((extra) => extra.isUnplaced && extra.title === title);
-  const heading = namesakes.find((extra) => extra.line === line) ?? (namesakes[1] ? undefined : namesakes[0]);
+  const heading = namesakes.find((extra) => extra.line === line) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
   if (!heading) throw new TaskError("That heading has changed in the task file since you saw it. Nothing was written.");
   const after = reading.reread(applySplices(reading.text, reading.body?.nameHeading?.(heading.line, field) ?? []));
   const linesOf = ({ chosen }: Reading): number[] => chosen[field].map((entry) => entry.line);

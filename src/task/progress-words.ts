@@ -10,6 +10,8 @@ const OPEN_WORDS = `open|to[ _-]?do|pending|not[ _-](?:yet[ _-])?(?:started|done
   未完成|未开始|待开始|进行中|進行中|待办|未着手|в работе|не начато|pendente|pendiente|em andamento|à faire|en cours|offen`;
 
 const unwrapped = (words: string): string => words.replace(/\|\s+/g, "|");
+
+/** A sign, a word, or both. It captures a done sign, an open word and a done word. */
 const STATE = new RegExp(
   `^(?:([${DONE_SIGNS}])|[${OPEN_SIGNS}])?\uFE0F? *(?:(?:(${unwrapped(OPEN_WORDS)})|(${unwrapped(DONE_WORDS)}))(?![\\p{L}\\p{N}_-]))?`,
   "iu",
@@ -36,20 +38,23 @@ export function stateAtStart(text: string): StateWords | undefined {
   return whole.trim() ? { text: whole.trimEnd(), isDone } : undefined;
 }
 
+const USUAL_WORDS = { open: "pending", done: "done" };
+const USUAL_SIGNS = { open: "⬜", done: "✅" };
+
 /** Open and done, as they are usually paired. */
 const PAIRS = [
-  ["pending", "done"],
-  ["open", "done"],
-  ["todo", "done"],
-  ["pending", "complete"],
-  ["pending", "completed"],
-  ["failing", "passing"],
-  ["fail", "pass"],
-  ["failed", "passed"],
-  ["false", "true"],
-  ["no", "yes"],
-  ["⬜", "✅"],
-] as const;
+  USUAL_WORDS,
+  { open: "open", done: "done" },
+  { open: "todo", done: "done" },
+  { open: "pending", done: "complete" },
+  { open: "pending", done: "completed" },
+  { open: "failing", done: "passing" },
+  { open: "fail", done: "pass" },
+  { open: "failed", done: "passed" },
+  { open: "false", done: "true" },
+  { open: "no", done: "yes" },
+  USUAL_SIGNS,
+];
 
 /** These say more than "not done", so an untick does not borrow them from another item. */
 const IS_UNDER_WAY =
@@ -61,9 +66,9 @@ export function spellingFor(isDone: boolean, own: string, others: string[]): str
   const borrowed = usual.find(({ text }) => isDone || !IS_UNDER_WAY.test(text));
   if (borrowed) return borrowed.text;
   const isSign = own !== "" && !/\p{L}/u.test(own);
-  const pair =
-    PAIRS.find((words) => words[Number(!isDone)] === own.toLowerCase()) ?? (isSign ? PAIRS.at(-1) : PAIRS[0]);
-  const word = pair?.[Number(isDone)] ?? "";
+  const ownPair = PAIRS.find(({ open, done }) => (isDone ? open : done) === own.toLowerCase());
+  const pair = ownPair ?? (isSign ? USUAL_SIGNS : USUAL_WORDS);
+  const word = isDone ? pair.done : pair.open;
   if (/^\p{Lu}{2}/u.test(own)) return word.toUpperCase();
   return /^\P{L}*\p{Ll}/u.test(own) ? word : word.charAt(0).toUpperCase() + word.slice(1);
 }

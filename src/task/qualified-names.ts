@@ -1,7 +1,7 @@
 // Names that the table has no row for, since they are a plural or have a word more: "Objectifs", "Risk boundaries".
 import { NAMES, wordsOf, type Meaning, type Topic } from "./synonyms";
 
-// Every start reads a title through this file, and a pattern with \p takes a millisecond to compile. So it has ranges.
+// Patterns here use character ranges, not \p{…}, which takes a millisecond to compile at every start of the CLI.
 
 const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/).map((word) => stem(word)));
 

@@ -16,7 +16,7 @@ export function contentOf(task: Task, field: keyof Task): Content[] {
   });
 }
 
-/** Lines have to come back as they were typed, and run so that any of them can fail the check. */
+/** Whether a check is the one asked for. One of several lines has to read back as typed, and fail if any line does. */
 export function isCheck(check: Check | null | undefined, wanted: string | null | undefined): boolean {
   if (!check || !wanted) return !check && !wanted;
   if (strictScript(wanted) === wanted) return check.command === wanted;
@@ -91,7 +91,9 @@ export function otherFieldChanged(edit: Edit, before: Task, after: Task): keyof 
     mayChange.push(...(["assignee", "priority"] as const).filter((field) => !before[field]));
   // The opening paragraph is the goal only in a file that has boxes.
   const hasBoxes = ({ criteria, steps }: Task): boolean => criteria.length + steps.length > 0;
-  if (hasBoxes(before) ? !hasBoxes(after) && !after.goal : hasBoxes(after) && !before.goal) mayChange.push("goal");
+  const losesOpening = hasBoxes(before) && !hasBoxes(after) && !after.goal;
+  const gainsOpening = !hasBoxes(before) && hasBoxes(after) && !before.goal;
+  if (losesOpening || gainsOpening) mayChange.push("goal");
   if (edit.kind === "add" && edit.ownSection) mayChange.push("steps");
   const others = (Object.keys(before) as (keyof Task)[]).filter((field) => !mayChange.includes(field));
   return others.find((field) => !isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));

@@ -55,10 +55,8 @@ function sideEffectOf(edit: Edit, before: Reading, after: Reading): string | und
   const other = otherFieldChanged(edit, before.task, after.task);
   if (other) {
     const now = contentOf(after.task, other);
-    return named(
-      other,
-      contentOf(before.task, other).findIndex((item, index) => !isDeepStrictEqual(item, now[index])),
-    );
+    const changed = contentOf(before.task, other).findIndex((item, index) => !isDeepStrictEqual(item, now[index]));
+    return named(other, changed);
   }
   if (edit.kind === "move" || edit.kind === "add" || after.text === before.text) return undefined;
   const now = contentOf(after.task, edit.field);
@@ -67,7 +65,8 @@ function sideEffectOf(edit: Edit, before: Reading, after: Reading): string | und
     (item, at) => !own.includes(at) && !isDeepStrictEqual(item, now[at]),
   );
   if (index < 0) return undefined;
-  return named(edit.field, index + Number(edit.kind === "remove" && index >= edit.index));
+  const isBelowRemoved = edit.kind === "remove" && index >= edit.index;
+  return named(edit.field, isBelowRemoved ? index + 1 : index);
 }
 
 function causeOf(edit: Edit, before: Reading, after: Reading): string {

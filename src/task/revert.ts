@@ -25,6 +25,7 @@ interface Line {
   isShared: boolean;
 }
 
+/** A line as it compares: without its tick (`[x]`, `done: true`) and without the comma that JSON puts after it. */
 const withoutTick = (text: string): string =>
   text
     .replace(/^(\W*(?:\d+\W+)?)\[[ xX]\]/, "$1[ ]")
@@ -77,10 +78,12 @@ function merge(earlier: Line[], present: Line[]): Line[] {
   const lastBack = earlier.findLastIndex((line) => isChanged(line) || (!hasNewNotes && line.inChanged));
   const returning = earlier.slice(0, lastBack + 1).filter((line) => line.role !== "kept");
   const firstGone = present.findIndex(isChanged);
+  if (firstGone >= 0) return staying.toSpliced(firstGone, 0, ...returning);
+  // Indented lines belong to the item above this stretch, so nothing may come between them and it.
   const goesFirst = earlier.find((line) => !isBlank(line))?.role === "changed" && !/^\s/.test(staying[0]?.text ?? "");
-  const place = firstGone >= 0 ? firstGone : Number(!goesFirst) * staying.length;
-  const gap = firstGone < 0 && goesFirst ? earlier.slice(lastBack + 1).filter(isBlank) : [];
-  return staying.toSpliced(place, 0, ...returning, ...gap);
+  if (!goesFirst) return [...staying, ...returning];
+  const gap = earlier.slice(lastBack + 1).filter(isBlank);
+  return [...returning, ...gap, ...staying];
 }
 
 const COMMENT = /<!--.*?-->|(?<=\s)(?:#|\/\/) .*/g;

@@ -1,3 +1,4 @@
+import type { Remark } from "../../judge/gate/remarks";
 import { checksOf, type GatedTask } from "../../judge/gate/results";
 import { clip } from "../../task/text";
 import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../report";
@@ -26,6 +27,8 @@ const limited = (lines: string[]): string[] =>
 function taskParts(task: GatedTask, mask: Mask): string[] {
   const { snapshot, skip, version, remarks } = task;
   const text = (words: string): string => plain(clip(mask(words), 1000));
+  const remarkLine = (remark: Remark): string =>
+    `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`;
   const rows = (snapshot ? checksOf(task, snapshot) : []).map(({ command, result, criterion }) =>
     resultRow(criterion ? `${criterion.number}. ${text(fullName(criterion))}` : "Other check", mask(command), result),
   );
@@ -35,9 +38,7 @@ function taskParts(task: GatedTask, mask: Mask): string[] {
     ...(rows.length > 0 ? [[...RESULTS_HEAD, ...limited(rows)].join("\n")] : []),
     ...byWeight(remarks).flatMap(([weight, own]) => [
       `**${WEIGHT_LABELS[weight]}**`,
-      limited(own.map((remark) => `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`)).join(
-        "\n",
-      ),
+      limited(own.map(remarkLine)).join("\n"),
     ]),
   ];
 }

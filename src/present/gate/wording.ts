@@ -95,10 +95,16 @@ export const remarksOf = ({ tasks }: GateOutcome): Remark[] => tasks.flatMap(({ 
 
 /** The remarks of each weight that has any, the gravest first. Criteria that share a check say the same only once. */
 export function byWeight(remarks: Remark[]): [Weight, Remark[]][] {
-  const keyOf = (remark: Remark): string =>
-    JSON.stringify([remark.file, remark.code === "not_passed" || remark.line, remarkText(remark)]);
-  const firsts = new Map(remarks.toReversed().map((remark) => [keyOf(remark), remark]));
-  const distinct = remarks.filter((remark) => firsts.get(keyOf(remark)) === remark);
+  const keyOf = (remark: Remark): string => {
+    const line = remark.code === "not_passed" ? null : remark.line;
+    return JSON.stringify([remark.file, line, remarkText(remark)]);
+  };
+  const firsts = new Map<string, Remark>();
+  for (const remark of remarks) {
+    const key = keyOf(remark);
+    if (!firsts.has(key)) firsts.set(key, remark);
+  }
+  const distinct = [...firsts.values()];
   return WEIGHTS.map((weight): [Weight, Remark[]] => [
     weight,
     distinct.filter((remark) => remark.weight === weight),

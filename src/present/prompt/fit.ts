@@ -9,7 +9,7 @@ export interface Detail {
   /** For the user's reason for sending the work back. */
   messageBytes: number;
   files: number;
-  /** In each other list. */
+  /** How many findings, runs, attempts or the like are listed, of each kind. */
   entries: number;
   patchLines: number;
 }
@@ -75,7 +75,8 @@ export function bestAllowance(compose: (allowance: Allowance) => string, open: n
   });
   const whole = { itemBytes: PROMPT_BYTES, rulesBytes: PROMPT_BYTES };
 
-  // The start of a long list shows that it is too long. The margin is for the lines that count the rest.
+  // Composing a huge list is slow, so its first 4, 16, 64… items are tried first. A partial list has extra lines that
+  // count the rest, so only one that is well over the limit rules out the whole.
   const mayFit = (allowance: Allowance): boolean => {
     for (let items = 4; items < allowance.items; items *= 4)
       if (sizeOf({ ...allowance, items }) > PROMPT_BYTES * 1.5) return false;

@@ -71,16 +71,12 @@ function listSection(field: BoxField, shown: PlanItem[], source: PromptSource, a
     criterion !== null && !approved && snapshot.contract === "changed";
   const unlisted = plan[field].filter((item) => !isShown.has(item) && !isAdded(item));
   if (unlisted.length > 0) items.sort((a, b) => Number(b.stage === "failing") - Number(a.stage === "failing"));
+  const toList = items.filter((item) => !isAdded(item));
   const missing = field === "criteria" ? plan.missing : [];
   return section(TITLES[field], [
     ...countLines(unlisted, plan[field].length, field === "steps" || snapshot.checklist),
     ...bullets(missing, detail.entries, "criteria", (criterion) => missingText(criterion, source, detail.textBytes)),
-    ...itemLines(
-      items.filter((item) => !isAdded(item)),
-      shown[0],
-      source,
-      itemBytes,
-    ),
+    ...itemLines(toList, shown[0], source, itemBytes),
     restLine(unlisted, file),
   ]);
 }

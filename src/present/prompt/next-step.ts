@@ -19,7 +19,7 @@ export function mayWork({ next, verdict, checklist, ended, task }: Snapshot): bo
 export const mustAnswerFindings = ({ snapshot, access }: PromptSource): boolean =>
   Boolean(access?.isInLoop) && findingsForAgent(snapshot).length > 0;
 
-/** A result of other code may send the agent after a fault that is gone, or hide a new one. */
+/** A result from before the latest edit may send the agent after a fault that is gone, or hide a new one. */
 export function mustRunFirst({ criteria, verification, next }: Snapshot): boolean {
   if (next.actor !== "agent" || next.action === "resolve_conflicts") return false;
   return [...criteria, ...verification].some(({ run, isCurrent }) => run && !isCurrent);

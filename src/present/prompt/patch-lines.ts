@@ -5,7 +5,7 @@ export interface ChangedLine {
   file: string;
   sign: "+" | "-";
   text: string;
-  /** Counts the stretches of changed lines, through the whole patch. */
+  /** Names the unbroken run of changed lines that it is in. The numbers rise through the patch. */
   stretch: number;
   /** Its line in the patch. */
   position: number;
@@ -57,6 +57,22 @@ function newStretches(lines: ChangedLine[], hunks: StoredPatch["hunks"]): Set<nu
   return new Set(fresh);
 }
 
+/**
+ * A second try at one line removes the same line as the first, so only its `+` line is new. That reads better beside
+ * what it replaces, so each stretch with no `-` line among those `kept` gets its first one back.
+ */
+function replacedLines(kept: ChangedLine[], all: ChangedLine[]): ChangedLine[] {
+  const lacking = new Set(kept.map(({ stretch }) => stretch));
+  for (const { sign, stretch } of kept) if (sign === "-") lacking.delete(stretch);
+  const replaced: ChangedLine[] = [];
+  for (const line of all) {
+    if (line.sign !== "-" || !lacking.has(line.stretch)) continue;
+    replaced.push(line);
+    lacking.delete(line.stretch);
+  }
+  return replaced;
+}
+
 /** Of each stretch, this many removed and added lines come before any more of a longer one. */
 const LINES_PER_TURN = 3;
 
@@ -74,11 +90,7 @@ export function tellingLines(patch: StoredPatch, isTest: (file: string) => boole
   lines = preferring(lines, ({ file }) => !testFiles.has(file));
   lines = preferring(lines, ({ text }) => /[^\s()[\]{},;]/.test(text));
 
-  // A second try at one line removes what the first removed, and reads better beside it.
-  const lacksRemoved = new Set(lines.map(({ stretch }) => stretch));
-  for (const { sign, stretch } of lines) if (sign === "-") lacksRemoved.delete(stretch);
-  const replaced = all.filter(({ sign, stretch }) => sign === "-" && lacksRemoved.delete(stretch));
-
+  const replaced = replacedLines(lines, all);
   const counts = new Map<string, number>();
   const ranked = [...lines, ...replaced].map((line) => {
     const side = `${line.sign}${line.stretch}`;

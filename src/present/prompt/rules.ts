@@ -53,13 +53,11 @@ export function ruleSections(rules: Rules, { snapshot, file }: PromptSource, byt
     const { lines, isWhole } = linesWithin(all, share);
     return isWhole ? lines : [...lines, `This is cut short. Read ${what} in ${file} before anything else.`];
   };
+  const allConstraints = rules.constraints.length > 1 ? `all ${rules.constraints.length} constraints` : "all of it";
   return {
     goal: `# Goal${GOAL_SUFFIXES[snapshot.contract]}\n${within(rules.goal, "the whole goal").join("\n")}`,
     constraints: section("Constraints", [
-      ...within(
-        rules.constraints,
-        rules.constraints.length > 1 ? `all ${rules.constraints.length} constraints` : "all of it",
-      ),
+      ...within(rules.constraints, allConstraints),
       ...within(rules.scope, "the whole scope"),
     ]),
     stopWhen: section("Stop and ask the user when", within(rules.stopWhen, "the whole list")),

@@ -31,7 +31,7 @@ export function descriptionSection({ snapshot, file, texts }: PromptSource, deta
   const text = snapshot.task.description?.text;
   if (!text) return [];
   const bytes = detail.textBytes * 4;
-  // Quoting only adds, so a text that was clipped here is clipped again below.
+  // Quoting makes a text longer, so whatever was clipped here is clipped again, and `shown` differs from `whole`.
   const whole = quoted(texts.exact(text, bytes));
   const shown = clipBytes(whole, bytes);
   return section("Description", [shown, shown !== whole && `Read the rest of it in ${file}.`]);

@@ -106,7 +106,10 @@ function candidatesIn(lines: IssueLine[]): Candidate[] {
       if (item && isUnderItem && !line.boxed) {
         item.opensList ??= /[:：]$/.test(item.text);
         if (item.opensList) item.text += `\n- ${line.text}`;
-      } else found.push((item = { ...base, boxed: line.boxed ?? false, plain: false }));
+      } else {
+        item = { ...base, boxed: line.boxed ?? false, plain: false };
+        found.push(item);
+      }
     } else if (line.kind === "text" && item && touchesAbove) {
       if (lines[index - 1]?.kind !== "code") item.text += ` ${line.text}`;
     } else if (line.kind === "text" && !isUnderItem) {

@@ -37,6 +37,16 @@ function classify(line: string): IssueLine {
   return { kind: "text", text: words, level };
 }
 
+/** A line that starts inside a comment is given its own `<!--`, so that it reads like any other. */
+function withoutClosedComments(line: string, startsInComment: boolean): string {
+  const whole = startsInComment ? `<!--${line.replace(/^.*?(?=-->|$)/, "")}` : line;
+  return whole.replace(/(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g, "$1");
+}
+
+/** Where a comment opens outside code spans, or -1. */
+const commentStart = (line: string): number =>
+  line.replace(/`[^`]*`/g, (code) => " ".repeat(code.length)).indexOf("<!--");
+
 /** One for each line of the text. Comments count as blank. */
 export function issueLines(text: string): IssueLine[] {
   const typed = text.replaceAll("\u00a0", " ").split("\n");
@@ -52,12 +62,8 @@ export function issueLines(text: string): IssueLine[] {
       lines.push({ kind: "code", text: source, level: Math.max(0, source.search(/\S/)) });
       continue;
     }
-    const line: string = (inComment ? `<!--${source.replace(/^.*?(?=-->|$)/, "")}` : source).replace(
-      /(`[^`]*`)|<!--(?:(?!<!--).)*?-->/g,
-      "$1",
-    );
-    const opening =
-      index < lastClose ? line.replace(/`[^`]*`/g, (code) => " ".repeat(code.length)).indexOf("<!--") : -1;
+    const line = withoutClosedComments(source, inComment);
+    const opening: number = index < lastClose ? commentStart(line) : -1;
     inComment = opening >= 0;
     const above = lines.at(-1);
     const isUnderline = /^(?:={3,}|-{3,})\s*$/.test(line) && above?.kind === "text" && !/[.。]$/.test(above.text);

@@ -23,12 +23,13 @@ export class ListChecks {
     for (const note of itemsIn(this.pair?.value)) {
       const text = valueOf(note, "text");
       const namesakes = items.filter((item) => item.text === text && !this.noted.has(item));
-      const item = namesakes.find(({ id }) => id === valueOf(note, "id")) ?? (namesakes[1] ? undefined : namesakes[0]);
+      const item =
+        namesakes.find(({ id }) => id === valueOf(note, "id")) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
       if (item) this.noted.set(item, note);
     }
   }
 
-  /** Those whose item was removed or reworded by someone else. */
+  /** The noted checks whose item was removed or reworded by someone else. */
   get orphans(): Node[] {
     const used = new Set(this.noted.values());
     return itemsIn(this.pair?.value).filter((note) => !used.has(note) && valueOf(note, "check"));
@@ -42,7 +43,10 @@ export class ListChecks {
     return this.noted.get(item);
   }
 
-  /** The mapping that holds an item's check. A key such as `command` in another tool's item is none. */
+  /**
+   * The mapping that holds an item's check. In the item itself only `check` counts: `command` may be the tool's own
+   * key.
+   */
   mappingWithCheck(item: ListItem): Node | undefined {
     return this.noted.get(item) ?? (item.node.pairs.some(({ key }) => key === "check") ? item.node : undefined);
   }

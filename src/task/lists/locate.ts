@@ -61,8 +61,9 @@ export function findList(root: Node, tagInUse: TagInUse): FoundList | undefined 
     if (root.kind !== "mapping")
       return format.listKeys.includes("") && isListOfWork(root) ? { format, items: root, listPairs: [] } : [];
     const tagged = taggedList(root, format, tagInUse);
+    if (tagged) return tagged;
     const pair = listPairIn(root, format);
-    if (tagged || pair?.value.kind !== "sequence") return tagged ?? [];
+    if (pair?.value.kind !== "sequence") return [];
     return isOwnRecord(root, pair.value) ? [] : { format, items: pair.value, listPairs: [pair] };
   });
   // An empty list could be anything's, unless the file has nothing else to go by.

@@ -30,21 +30,17 @@ export function newItem(text: string, format: ListFormat, items: ListItem[]): Re
     const isNumbered = isOneOf(key, ["id"]) || (isOneOf(key, ["priority"]) && typeof old === "number");
     if (typeof old === "object" || typeof old === "boolean") return old;
     if (isNumbered) {
-      const next = nextNumber(
-        String(old),
-        siblings.map((node) => valueOf(node, key)),
-      );
+      const taken = siblings.map((node) => valueOf(node, key));
+      const next = nextNumber(String(old), taken);
       return typeof old === "number" ? Number(next) : next;
     }
     if (typeof old === "number") return 0;
     // Task Master refuses a task with no description.
     if (isOneOf(key, ITEM_KEYS.text)) return text;
-    if (isOneOf(key, ITEM_KEYS.done))
-      return spellingFor(
-        false,
-        "done",
-        items.map(({ state }) => state),
-      );
+    if (isOneOf(key, ITEM_KEYS.done)) {
+      const states = items.map(({ state }) => state);
+      return spellingFor(false, "done", states);
+    }
     return isOneOf(key, ["category", "priority"]) ? old : "";
   };
   return Object.fromEntries(model.flatMap(([key, old]) => (old === undefined ? [] : [[key, fresh(key, old)]])));

@@ -48,11 +48,12 @@ export class ListPart implements Part {
     this.addText("title", root, wordsPair(root, FILE_KEYS.title));
     if (tag) this.readTag(tag);
     for (const node of unnamed) this.warn(node, 'This item has no "title" or "description", so it is not counted.');
-    for (const note of checks.orphans)
-      this.warn(
-        items,
-        `"${clip(valueOf(note, "text"), 80)}" ${checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list"}, so its check "${clip(valueOf(note, "check"), 80)}" does not run.`,
-      );
+    for (const note of checks.orphans) {
+      const text = clip(valueOf(note, "text"), 80);
+      const check = clip(valueOf(note, "check"), 80);
+      const cause = checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list";
+      this.warn(items, `"${text}" ${cause}, so its check "${check}" does not run.`);
+    }
     if (checks.pair && checks.pair.value.kind !== "sequence")
       this.warn(checks.pair.value, 'The "checks" of the notes have to be a list, so none of them runs.');
   }

@@ -84,7 +84,7 @@ class Restorer {
   private item(now: Node, then: Node): string {
     if (now.kind !== "mapping" || then.kind !== "mapping") return this.presentText(now);
     const { detailKeys, childKey = [] } = this.present.format;
-    // A tick of other words was no claim about these.
+    // A tick that was given to a reworded item does not carry over to its earlier words.
     const keepsState = textOf(now) === textOf(then) && isCancelled(now) === isCancelled(then);
     const hasCheck = [now, then].some(({ pairs }) => pairs.some(({ key }) => key === "check"));
     const keys = [

@@ -54,16 +54,12 @@ function fromRow(block: Block, row: Row): FoundAttempt[] {
   const text = decode(row.cells[change] ?? "");
   if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
   const result = resultCells.map((cell) => cell.label + cell.text).join("; ");
-  const cited = evidence < 0 ? ` ${result}`.lastIndexOf(EVIDENCE_IN_CELL) : -1;
+  // The space lets a result that is nothing but "Evidence: …" match too.
+  const padded = ` ${result}`;
+  const cited = evidence < 0 ? padded.lastIndexOf(EVIDENCE_IN_CELL) : -1;
   if (cited < 0) return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
-  return [
-    {
-      block,
-      text,
-      result: result.slice(0, cited).trimEnd(),
-      evidence: ` ${result}`.slice(cited + EVIDENCE_IN_CELL.length),
-    },
-  ];
+  const citation = padded.slice(cited + EVIDENCE_IN_CELL.length);
+  return [{ block, text, result: result.slice(0, cited).trimEnd(), evidence: citation }];
 }
 
 /** One attempt is a title over keys such as `result:`, or over plain lines that tell what happened. */
@@ -81,10 +77,13 @@ export function piecesOfAttempt(source: Source, block: Block): Record<"change" |
 function fromGroup(source: Source, block: Block): FoundAttempt {
   const parts = piecesOfAttempt(source, block);
   const title = block.kind === "item" ? block.raw : (boldLine(block.raw) ?? block.raw);
-  const [change, result, evidence] = [parts.change, parts.result, parts.evidence].map((pieces) =>
-    pieces.flatMap(({ text }) => text || []).join("\n"),
-  );
-  return { block, text: change || decode(title), result, evidence };
+  const textOf = (pieces: Piece[]): string => pieces.flatMap(({ text }) => text || []).join("\n");
+  return {
+    block,
+    text: textOf(parts.change) || decode(title),
+    result: textOf(parts.result),
+    evidence: textOf(parts.evidence),
+  };
 }
 
 /** Reads attempts written as a list, a table, a bold line over bullets, or one subheading each. */

@@ -35,10 +35,10 @@ function guessedMeaning(block: Block, name: string): Meaning | undefined {
   const { parent } = block;
   const isAtTop = !parent?.parent || (parent.kind === "heading" && parent.level === 1 && !labelOf(parent)?.exact);
   const meaning = isAtTop && block.level !== 1 ? qualifiedMeaning(name) : undefined;
-  if (block.kind !== "heading") return meaning?.topic === "verification" || meaning?.sectionOnly ? undefined : meaning;
-  return meaning?.topic === "criteria" || meaning?.topic === "verification" || meaning?.negates || !hasBoxes(block)
-    ? meaning
-    : undefined;
+  if (!meaning) return undefined;
+  if (block.kind !== "heading") return meaning.topic === "verification" || meaning.sectionOnly ? undefined : meaning;
+  const mayHoldBoxes = meaning.topic === "criteria" || meaning.topic === "verification" || meaning.negates;
+  return mayHoldBoxes || !hasBoxes(block) ? meaning : undefined;
 }
 
 function findLabel(block: Block): Label | undefined {

@@ -4,6 +4,7 @@ import { MAX_NESTING } from "../limits";
 /** What CommonMark makes of the line that a block starts on. Comments and rules have no kind. */
 export type LineKind =
   | { kind: "heading"; level: number; last: number }
+  /** `opens` is the first line of a paragraph, and `listed` the first line of a list item. */
   | { kind: "text"; opens: boolean; listed: boolean }
   | { kind: "fence"; language: string; last: number; closed: boolean }
   | { kind: "row"; cells: string[]; header: string[] };
@@ -36,11 +37,14 @@ export function lineKinds(lines: string[]): Map<number, LineKind> {
     const [first, end] = token.map ?? [0, 0];
     if (token.type === "list_item_open") itemLine = first;
     else if (token.type === "thead_open") {
-      cells = header = [];
+      header = [];
+      cells = header;
       if (emptyTable === first + 1) kinds.set(emptyTable, { kind: "row", cells: [], header });
     } else if (token.type === "table_close" || token.type === "thead_close") cells = undefined;
-    else if (token.type === "tr_open" && cells !== header)
-      kinds.set(first, { kind: "row", cells: (cells = []), header });
+    else if (token.type === "tr_open" && cells !== header) {
+      cells = [];
+      kinds.set(first, { kind: "row", cells, header });
+    }
     // A table with no rows yet gets an empty one on its line of dashes, so that a first row can be added.
     else if (token.type === "table_open" && end - first === 2) emptyTable = first + 1;
     else if (token.type === "inline") cells?.push(token.content);

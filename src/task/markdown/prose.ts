@@ -3,8 +3,9 @@ import { decode } from "./inline";
 import { joinCells } from "./labels";
 import type { Block } from "./outline";
 
-export const fenceLines = (source: Source, fence: Block): string[] =>
-  source.lines.slice(fence.line + 1, fence.last + Number(!fence.fence?.closed));
+/** The lines between a fence's markers. */
+export const fenceLines = (source: Source, { line, last, fence }: Block): string[] =>
+  source.lines.slice(line + 1, fence?.closed ? last : last + 1);
 
 /** Several blocks as one text, a line each. Items after the first block keep a bullet. */
 export function proseOf(source: Source, blocks: Block[], bulletFirst = blocks.length > 1): string {

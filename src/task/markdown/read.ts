@@ -37,6 +37,21 @@ import { appendItem, createField, headingFor, insertAfterItem } from "./write";
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
 const TOP_ONLY = new Set<string>(["id", "title", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
 
+/** The first heading, unless it names a field. Below level 1 it also has to be the only outermost heading. */
+function titleIn(root: Block): Block | undefined {
+  const [first, second] = root.children.filter((block) => block.kind === "heading");
+  if (!first) return undefined;
+  const label = labelOf(first);
+  const isTitle = first.level === 1 ? !label?.exact || label.topic === "id" : !second && !label;
+  return isTitle && !boxOf(first) ? first : undefined;
+}
+
+/** The date in the first of these blocks that is a heading with one. */
+function dateIn(blocks: Block[]): string | undefined {
+  const headings = blocks.filter(({ kind }) => kind === "heading");
+  return headings.map(({ raw }) => /\d{4}-\d\d-\d\d/.exec(raw)?.[0]).find(Boolean);
+}
+
 /** Finds the fields in a Markdown outline. */
 export class MarkdownPart implements Part {
   readonly entries: Entry[] = [];
@@ -55,13 +70,8 @@ export class MarkdownPart implements Part {
     private readonly skip: number,
     private readonly record?: Block,
   ) {
-    const first = root.children.find((block) => block.kind === "heading");
-    const label = first && labelOf(first);
-    const alone = root.children.filter((block) => block.kind === "heading").length === 1;
-    if (first && (first.level === 1 ? !label?.exact || label.topic === "id" : alone && !label) && !boxOf(first)) {
-      this.title = first;
-      this.add("title", decode(first.raw), { block: first }, { rank: 3 });
-    }
+    this.title = titleIn(root);
+    if (this.title) this.add("title", decode(this.title.raw), { block: this.title }, { rank: 3 });
     this.visitAll(root.children);
     this.readBoxes();
     this.readOpening();
@@ -128,20 +138,17 @@ export class MarkdownPart implements Part {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
     if (label.topic === "criteria" && label.rank >= 0 && isPhaseOfPlan(block)) return undefined;
-    if (
-      label.topic === "description" &&
-      block.kind !== "heading" &&
-      block.parent?.kind === "heading" &&
-      labelOf(block.parent)?.topic === "goal" &&
-      labelOf(block.parent)?.rank
-    )
-      return { ...label, topic: "goal" };
+    // Under a loose name for the goal, such as "Current task", a "Description:" key is the goal.
+    if (label.topic === "description" && block.kind !== "heading" && block.parent?.kind === "heading") {
+      const section = labelOf(block.parent);
+      if (section?.topic === "goal" && section.rank !== 0) return { ...label, topic: "goal" };
+    }
     // "Task" names an id when it is one word, and the goal when it is a sentence or a section.
     if (label.topic === "id" && label.rank > 0 && !/^\S+$/.test(valueOf(block, label)))
       return { ...label, topic: "goal" };
-    return TOP_ONLY.has(label.topic) && this.sectionsOver(block).some((parent) => labelOf(parent)?.topic !== "metadata")
-      ? undefined
-      : label;
+    if (!TOP_ONLY.has(label.topic)) return label;
+    const isAtTop = this.sectionsOver(block).every((parent) => labelOf(parent)?.topic === "metadata");
+    return isAtTop ? label : undefined;
   }
 
   private sectionsOver(block: Block): Block[] {
@@ -180,10 +187,7 @@ export class MarkdownPart implements Part {
     const inOwnSection = block.parent !== undefined && labelOf(block.parent)?.topic === field;
     const isSectionValue = block.kind === "heading" || (inOwnSection && block.parent?.kind === "heading");
     const local = field !== "proof" && !isSectionValue && sections.some((parent) => !labelOf(parent));
-    const date =
-      [block, ...sections]
-        .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
-        .find(Boolean) || undefined;
+    const date = dateIn([block, ...sections]);
     const inline = valueOf(block, label);
     if (field === "status" && local && this.isPhase(sections[0])) return this.visitAll(block.children);
     if (inline) {
@@ -260,12 +264,10 @@ export class MarkdownPart implements Part {
     }
     if (isInline && block.kind === "text") {
       this.holders.push({ field: "criteria", append: (item) => this.create("criteria", item) });
-    } else
-      this.addHolder(
-        "criteria",
-        block,
-        items.findLast((item) => item.kind === "item" || this.criteria.has(item)),
-      );
+    } else {
+      const last = items.findLast((item) => item.kind === "item" || this.criteria.has(item));
+      this.addHolder("criteria", block, last);
+    }
   }
 
   private readAttempts(block: Block, label: Label): void {
@@ -276,12 +278,8 @@ export class MarkdownPart implements Part {
     for (const { block: found, text, result, evidence } of attemptsIn(this.source, own)) {
       this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
     }
-    if (!(inline && block.kind === "text"))
-      this.addHolder(
-        "failedAttempts",
-        block,
-        own.findLast((child) => child.kind !== "heading"),
-      );
+    const last = own.findLast((child) => child.kind !== "heading");
+    if (!(inline && block.kind === "text")) this.addHolder("failedAttempts", block, last);
     this.visitAll(block.children.filter(isSection));
   }
 
@@ -296,14 +294,14 @@ export class MarkdownPart implements Part {
   }
 
   private readScope(block: Block): void {
-    const own = block.children.filter((child) => {
+    for (const child of block.children) {
       const label = labelOf(child);
       if (label && isGlobField(label.topic)) this.readNames(child, label, label.topic);
       else this.visitAll([child]);
-      return child.kind === "item";
-    });
+    }
     if (block.kind === "text" && block.children.length === 0) return;
-    for (const field of GLOB_FIELDS) this.addHolder(field, block, own.at(-1));
+    const last = block.children.findLast((child) => child.kind === "item");
+    for (const field of GLOB_FIELDS) this.addHolder(field, block, last);
   }
 
   private readNames(block: Block, label: Label, field: ListField): void {

@@ -53,6 +53,7 @@ export class MarkdownSite implements Site {
 
   setText(text: string, escaping: Escaping): Splice[] {
     const { block, value, body } = this.place;
+    // Only the title is a whole block, with neither a key nor a body.
     if (!body && !value) return [this.replace(block, value, () => encodeTitle(text, escaping))];
     if (!body) return [this.replace(block, value, (indent) => encode(text, indent, escaping))];
     if (this.field === "goal" && escaping === "blocks" && body.length > 1)

@@ -146,33 +146,37 @@ function sectionFor(field: Field): Topic {
   return field === "maxAttempts" ? "stopWhen" : field;
 }
 
-/** Adds a field that has no section yet, where a new file would have it. */
+/** Adds a field that the file does not have yet, where a new file would have it. */
 export function createField(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
-  const all = descendants(root);
   const title = root.children.find((block) => block.kind === "heading" && !labelOf(block)?.exact);
-  const topKey = [...root.children, ...(title?.children ?? [])].find(
+  const idKey = [...root.children, ...(title?.children ?? [])].find(
     (block) => block.kind === "item" && keyOf(block.raw) && labelOf(block)?.topic === "id",
   );
   if (field === "title") {
     const heading = `# ${oneLine(encodeTitle(item.text, item.escaping))}`;
     return insertParagraph(source, skip - 1, heading);
   }
-  if (field === "status" && topKey) {
-    const prefix = prefixOf(source, topKey);
+  if (field === "status" && idKey) {
+    const prefix = prefixOf(source, idKey);
     return source.insertAfter(
-      lastLine(topKey),
+      lastLine(idKey),
       `${prefix}Status: ${encode(item.text, indentUnder(prefix), item.escaping)}`,
     );
   }
-  if (field === "proof" && topKey) {
-    const siblings = topKey.parent?.children ?? [];
-    const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? topKey;
-    return source.insertAfter(lastLine(last), `${prefixOf(source, topKey)}Proof: ${item.text}`);
+  if (field === "proof" && idKey) {
+    const siblings = idKey.parent?.children ?? [];
+    const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? idKey;
+    return source.insertAfter(lastLine(last), `${prefixOf(source, idKey)}Proof: ${item.text}`);
   }
   if (field === "proof") {
     const top = title?.level === 1 ? title : undefined;
     return insertParagraph(source, top?.last ?? skip - 1, `Proof: ${item.text}`);
   }
+  return createSection(source, root, skip, field, item);
+}
+
+function createSection(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
+  const all = descendants(root);
   const topic = sectionFor(field);
   const known = all.filter(
     (block) =>
@@ -181,7 +185,7 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   const level = known.reduce((least, block) => Math.min(least, block.level), 2);
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
-  // A file's only heading is its title, unless it names a field.
+  // As the only heading of a file, "## Steps" would be read as its title.
   const isKey = topic === "steps" && !all.some(({ kind }) => kind === "heading");
   const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${headingFor(topic)}`;
   const section = `${heading}${hasGapBelowHeadings(source) ? "\n\n" : "\n"}${body}`;
@@ -191,10 +195,8 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   // Nothing can follow a fence that is never closed, so the new section goes above the one that holds it.
   const fence = all.find((block) => block.fence?.closed === false);
-  const before = (
-    follower ??
-    (fence && (ancestors(fence).findLast(({ kind, level }) => kind === "heading" && level > 1) ?? fence))
-  )?.line;
+  const fenceSection = fence && ancestors(fence).findLast(({ kind, level }) => kind === "heading" && level > 1);
+  const before = (follower ?? fenceSection ?? fence)?.line;
   if (before !== undefined && !source.line(before - 1).trim()) return source.insertBefore(before, `${section}\n`);
   const lastText = source.lines.slice(0, before).findLastIndex((line) => line.trim() !== "");
   return insertParagraph(source, Math.max(lastText, skip - 1), section);

@@ -32,6 +32,7 @@ function parse(source: Source, first: number, end: number): RecordPart | undefin
   if (root.kind !== "mapping" && json)
     throw new Unreadable("The JSON is a list, which is read only if it is the whole file.", first);
   const [only, second] = root.kind === "mapping" ? root.pairs : [];
+  // The fields may be wrapped in one key, such as `task_state:`.
   const mapping =
     only && !second && /^task.?(?:state)?$/i.test(only.key) && only.value.kind === "mapping" ? only.value : root;
   const part = mapping.kind === "mapping" ? new RecordPart(source, mapping, json, problems) : undefined;
@@ -100,17 +101,18 @@ export function bareRecord(source: Source): RecordPart | undefined {
     content.some((line) => /^\s*(?:[*+•]|\d+[.)]) /.test(line)) && !content.some((line) => /[|>][+-]?\s*$/.test(line));
   if (known.length === 0 || hasSections) return undefined;
   // Keys spelt for a machine show that a record was meant, so a syntax error is reported and not read as prose.
-  const meant = known.filter((key) => /^\p{Ll}\S*$|_/u.test(key)).length >= 2 || known.some((key) => key.includes("_"));
+  const isMeantAsRecord =
+    known.filter((key) => /^\p{Ll}\S*$|_/u.test(key)).length >= 2 || known.some((key) => key.includes("_"));
   const looksLikeMarkdown = hasBoxes || hasOtherBullets;
   if (content.some((line) => /^\s*\d+[.)] /.test(line)) && hasOtherBullets) return undefined;
-  if (!meant && (looksLikeMarkdown || above.length > 0 || content.some((line) => line.startsWith("##"))))
+  if (!isMeantAsRecord && (looksLikeMarkdown || above.length > 0 || content.some((line) => line.startsWith("##"))))
     return undefined;
   try {
     return parse(source, first, lines.length);
   } catch (error) {
     // A limit says nothing about the syntax, so it is no reason to read the file as prose.
     const isSyntax = error instanceof Unreadable && error.message !== TOO_DEEP && error.message !== TOO_MANY;
-    if ((meant && !looksLikeMarkdown) || !isSyntax) throw error;
+    if ((isMeantAsRecord && !looksLikeMarkdown) || !isSyntax) throw error;
     return undefined;
   }
 }

@@ -12,13 +12,14 @@ const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')/;
 function startsLikeSyntax(value: string, text: string): boolean {
   if (/^(?:[`@%,]|!(?!!)|[?-] |[|>](?![+\-\d]*\s*(?:#|$)))/.test(value)) return true;
   if (BOX.test(value) && /^\S* ?\]\*? \S/.test(value)) return true;
-  const anchor = /^([*&])(\S*)/.exec(value);
-  if (anchor)
-    return !/^[\w-]+$/.test(anchor[2] ?? "") || !text.includes(`${anchor[1] === "*" ? "&" : "*"}${anchor[2] ?? ""}`);
+  // `*name` and `&name` are syntax only as a pair.
+  const [, sign, name = ""] = /^([*&])(\S*)/.exec(value) ?? [];
+  if (sign) return !/^[\w-]+$/.test(name) || !text.includes((sign === "*" ? "&" : "*") + name);
+  const isShellTest = value.startsWith("[ ") && / -[a-z]+ /.test(value);
+  if (isShellTest) return true;
+  // Words after the closing quote or bracket make it a sentence: `"Ann" is found`.
   const rest = QUOTED.test(value) ? value.replace(QUOTED, "") : /^(?:\[.*\]|\{.*\})([^\]}]*)$/.exec(value)?.[1];
-  return value.startsWith("[ ") && / -[a-z]+ /.test(value)
-    ? true
-    : rest !== undefined && !/^\s*(?:,\s*)?(?:#|$)/.test(rest);
+  return rest !== undefined && !/^\s*(?:,\s*)?(?:#|$)/.test(rest);
 }
 
 /** Hides `: ` and `#12` in a plain value. A real comment, `# like this`, stays. */
@@ -39,9 +40,43 @@ const flowDepth = (text: string): number =>
     0,
   );
 
+/** A capital makes "- Title: shows the name" a sentence. Only "Text" and "Change" are keys even so. */
+const isAttributeKey = (key: string): boolean =>
+  attributeOf(key) !== undefined && /^["']?(?:[a-z]|T(?:ext|EXT)|C(?:hange|HANGE))/.test(key);
+
+/** The value on a line that starts a key or an item. */
+interface LineValue {
+  start: number;
+  value: string;
+  /** The lines below go on with the value if they are indented further. -1 where there is no key or dash. */
+  indent: number;
+  /** It is unquoted text. */
+  plain: boolean;
+  /** YAML would take its first character for syntax. */
+  misread: boolean;
+}
+
+function valueOn(line: string, next: string, text: string): LineValue {
+  const [head = "", lead = "", key] = HEAD.exec(line) ?? [];
+  const hasSiblings = indentOf(next) >= lead.length && /^\s*(?:- |[\w "'-]+:(?:\s|$))/.test(next);
+  // "- Note: keep it short" is a sentence; "- text: x" and anything with more keys below is a mapping.
+  const isSentence = lead.includes("-") && key !== undefined && !isAttributeKey(key) && !hasSiblings;
+  const start = isSentence ? lead.length : head.length;
+  const value = line.slice(start);
+  const misread = startsLikeSyntax(value, text) || /^#\S/.test(value);
+  const plain = misread || !/^["'[{|>&*!#]/.test(value);
+  const indent = key !== undefined && !isSentence ? lead.length : lead.lastIndexOf("-");
+  return { start, value, indent, plain, misread };
+}
+
+/** `[@ida, @noor]`: no unquoted item may start with `@` or `%`. */
+const hideSignsInList = (value: string): string =>
+  value.replace(/"(?:[^"\\]|\\.)*"|'[^']*'|(?<=[[,] *)([@%])/g, (all, sign?: string) => (sign ? "_" : all));
+
 /**
  * People type records without thinking of YAML. This returns the text with each character that YAML would misread
- * replaced by `_`. No offset moves, so the reader takes the values from the original.
+ * replaced by `_`, so `goal: Fix: issue #12` becomes `goal: Fix_ issue _12`. No offset moves, so the reader takes the
+ * values from the original.
  */
 export function maskLooseText(text: string): string {
   const lines = text.split(/(?<=\n)/);
@@ -53,37 +88,24 @@ export function maskLooseText(text: string): string {
       const inBlockText = open && !open.plain && indentOf(typed) > open.indent;
       const whole = inBlockText ? typed : plainStructure(typed);
       const line = whole.trimEnd();
-      const keep = (start: number, masked: string): string => line.slice(0, start) + masked + whole.slice(line.length);
-      if (brackets > 0) brackets += flowDepth(line);
-      else if (open && indentOf(line) > open.indent) {
-        const isProse = open.plain && !/^\s*(?:[\w-]+:(?:\s|$)|#\s)/.test(line);
-        return isProse ? keep(indentOf(line), hide(line.trimStart())) : whole;
-      } else if (!/^\s*(?:#|$|---)/.test(line)) {
-        const [head = "", lead = "", key] = HEAD.exec(line) ?? [];
-        const next = lines[index + 1] ?? "";
-        const hasSiblings = indentOf(next) >= lead.length && /^\s*(?:- |[\w "'-]+:(?:\s|$))/.test(next);
-        // "- Note: keep it short" is a sentence; "- text: x" and anything with more keys below is a mapping.
-        const isSentence =
-          lead.includes("-") &&
-          key !== undefined &&
-          !(attributeOf(key) && /^["']?(?:[a-z]|T(?:ext|EXT)|C(?:hange|HANGE))/.test(key)) &&
-          !hasSiblings;
-        const start = isSentence ? lead.length : head.length;
-        const value = line.slice(start);
-        const misread = startsLikeSyntax(value, text) || (value.startsWith("#") && /^#\S/.test(value));
-        const plain = misread || !/^["'[{|>&*!#]/.test(value);
-        const indent = key !== undefined && !isSentence ? lead.length : lead.lastIndexOf("-");
-        open = value && !/^(?:#\s|&\S+$)/.test(value) && indent >= 0 ? { indent, plain } : undefined;
-        if (!plain && /^[[{]/.test(value)) brackets = flowDepth(value);
-        // `[@ida, @noor]`: no plain value may start with these.
-        if (!plain && value.startsWith("["))
-          return keep(
-            start,
-            value.replace(/"(?:[^"\\]|\\.)*"|'[^']*'|(?<=[[,] *)([@%])/g, (all, sign?: string) => (sign ? "_" : all)),
-          );
-        if (plain && indent >= 0) return keep(start, hide(misread ? `_${value.slice(1)}` : value));
+      const replacedFrom = (start: number, masked: string): string =>
+        line.slice(0, start) + masked + whole.slice(line.length);
+      if (brackets > 0) {
+        brackets += flowDepth(line);
+        return whole;
       }
-      return whole;
+      if (open && indentOf(line) > open.indent) {
+        const isProse = open.plain && !/^\s*(?:[\w-]+:(?:\s|$)|#\s)/.test(line);
+        return isProse ? replacedFrom(indentOf(line), hide(line.trimStart())) : whole;
+      }
+      if (/^\s*(?:#|$|---)/.test(line)) return whole;
+
+      const { start, value, indent, plain, misread } = valueOn(line, lines[index + 1] ?? "", text);
+      const isCommentOrAnchor = /^(?:#\s|&\S+$)/.test(value);
+      open = value && !isCommentOrAnchor && indent >= 0 ? { indent, plain } : undefined;
+      if (plain) return indent >= 0 ? replacedFrom(start, hide(misread ? `_${value.slice(1)}` : value)) : whole;
+      if (/^[[{]/.test(value)) brackets = flowDepth(value);
+      return value.startsWith("[") ? replacedFrom(start, hideSignsInList(value)) : whole;
     })
     .join("");
 }

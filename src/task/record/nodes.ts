@@ -15,6 +15,7 @@ export interface Scalar extends Span {
 
 export interface Sequence extends Span {
   kind: "sequence";
+  /** Written in brackets, as all JSON is, and not with dashes. */
   flow: boolean;
   items: Node[];
 }
@@ -27,6 +28,7 @@ export interface Pair extends Span {
 
 export interface Mapping extends Span {
   kind: "mapping";
+  /** Written in braces, and not by indentation. */
   flow: boolean;
   pairs: Pair[];
 }

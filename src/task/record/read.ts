@@ -32,8 +32,10 @@ const KEYS: Partial<Record<Field, string>> = {
 
 const CAMEL_KEYS: Partial<Record<Field, string>> = { criteria: "acceptanceCriteria", completion: "completionRecord" };
 
+/** A key that someone may have meant as `check`. */
 const isStrayCheck = ({ key }: Pair): boolean => /^(?:verify|tests?|run|checks|commands)$/i.test(key);
 
+/** Whether a key keeps its value when its item is written anew. A tick, a test type or an unknown key would be lost. */
 const survivesRewrite = (key: string): boolean => !["checked", "testType", undefined].includes(attributeOf(key));
 
 /** Finds the fields in a YAML or JSON mapping. */
@@ -210,9 +212,9 @@ export class RecordPart implements Part {
       ];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
-    return (isName && alone ? splitNames(text) : [isName ? (soleCodeSpan(text) ?? text) : text]).map((name) => ({
-      text: name,
-    }));
+    if (!isName) return [{ text }];
+    const names = alone ? splitNames(text) : [soleCodeSpan(text) ?? text];
+    return names.map((name) => ({ text: name }));
   }
 
   private checkOf(item: Node): string {
@@ -270,10 +272,9 @@ export class RecordPart implements Part {
   private append(owner: Mapping, pair: Pair, field: ListField, item: NewItem): Splice[] {
     const { value } = pair;
     if (value.kind === "sequence") {
-      return this.writer.addItem(
-        value,
-        recordValue(field, item, (value.items.at(-1)?.kind ?? (this.writer.json && "mapping")) === "mapping"),
-      );
+      const last = value.items.at(-1);
+      const likeMapping = last ? last.kind === "mapping" : this.writer.json;
+      return this.writer.addItem(value, recordValue(field, item, likeMapping));
     }
     // A lone value grows into a list. Writing it anew must not cost a word of it.
     const kept = this.readItem(field, value, true).map((old) => recordValue(field, old, false));

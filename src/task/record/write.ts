@@ -21,6 +21,7 @@ const isPlain = (text: string, flow: boolean): boolean =>
 
 /** Splices into a YAML or JSON document, in the style of what stands next to the change. */
 export class RecordWriter {
+  /** One level of indentation. */
   private readonly unit: string;
 
   constructor(
@@ -153,6 +154,7 @@ export class RecordWriter {
     return this.json ? quote(name) : name;
   }
 
+  /** The line of an item's `-`, which may be above the item. */
   dashLine(item: Node): number {
     return this.source.lineAt(this.source.text.slice(0, item.start).trimEnd().length - 1);
   }

@@ -35,7 +35,7 @@ export interface Watch extends Span {
   pipedInto: Command[];
   /** Exit codes that are no failure here. */
   harmless: number[];
-  /** Where the check handles failures, the one code that still counts. */
+  /** Where the check handles failures itself, the one exit code that still fails it, such as "command not found". */
   only?: number;
 }
 
