@@ -5,15 +5,13 @@ import { applySplices } from "../../src/task/source";
 import { statusCategory } from "../../src/task/status";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
-/** A task as plain values: a box is "[x] text", an attempt "change => result". */
+/** A task as plain values: a box is "[x] text", an attempt "change => result", a problem "line severity code". */
 function values(text) {
   const { task, problems } = readTask(text);
-  const show = (item) =>
-    "change" in item
-      ? `${item.change} => ${item.result}`
-      : "checked" in item
-        ? `[${item.checked ? "x" : " "}] ${item.text}`
-        : item.text;
+  const show = (item) => {
+    if ("change" in item) return `${item.change} => ${item.result}`;
+    return "checked" in item ? `[${item.checked ? "x" : " "}] ${item.text}` : item.text;
+  };
   const fields = Object.entries(task).map(([name, value]) => [
     name,
     Array.isArray(value) ? value.map(show) : (value?.text ?? null),
@@ -21,7 +19,7 @@ function values(text) {
   return {
     ...Object.fromEntries(fields),
     checks: task.criteria.map(({ check }) => check?.command ?? null),
-    problems: problems.map(({ line, severity }) => `${line} ${severity}`),
+    problems: problems.map(({ line, severity, code }) => [line, severity, code].filter(Boolean).join(" ")),
   };
 }
 
@@ -68,8 +66,8 @@ test.each([
   ["- [pending] a\n- [in_progress] b\n- [Done] c\n", { criteria: ["[ ] a", "[ ] b", "[x] c"], problems: [] }],
   ["## 条件 (Definition of Done):\n- a\n\n## Work\n- [ ] b\n", { criteria: ["[ ] a"], steps: ["[ ] b"] }],
   ["## Phase 2 (goal)\nDig.\n", { goal: null }],
-  ["task_id: t\nverification:\n  - name: lint\n    run: make\n", { verification: [], problems: ["3 warning"] }],
-  ["task_id: t\nacceptance:\n  - text: a\n    checks: [make]\n", { checks: [null], problems: ["4 warning"] }],
+  ["task_id: t\nverification:\n  - name: lint\n    run: make\n", { verification: [], problems: ["3 warning not_run"] }],
+  ["task_id: t\nacceptance:\n  - text: a\n    checks: [make]\n", { checks: [null], problems: ["4 warning not_run"] }],
   ["task_id: t\nacceptance:\n  - text: a\n    check: x\n    check: y\n", { problems: ["5 error"] }],
   ['task_id: t\nstop_when:\n  - "max attempts: 2"\n', { maxAttempts: null, problems: ["3 warning"] }],
   ["## Next exact action\nDig.\n", { nextStep: "Dig." }],
@@ -117,7 +115,7 @@ describe("Markdown", () => {
     [
       "a sentence is no check",
       "- [ ] a\n  - check: Run `npm run deploy` twice",
-      { checks: [null], suggestions: ["npm run deploy"], problems: ["2 warning"] },
+      { checks: [null], suggestions: ["npm run deploy"], problems: ["2 warning not_run"] },
     ],
     [
       "code in a sentence never runs",
@@ -152,7 +150,7 @@ describe("Markdown", () => {
     [
       "lower-case prose is no check",
       "- [ ] a\n  - check: the page looks right",
-      { checks: [null], problems: ["2 warning"] },
+      { checks: [null], problems: ["2 warning not_run"] },
     ],
     [
       "a lone phase's status is not the task's",
@@ -285,7 +283,7 @@ describe("a task that seems better checked than it is", () => {
 
   test.each(["echo ok", "sh missing.sh || true"])("%s cannot fail", (command) => {
     expect(coded(`- [ ] a\n  - check: \`${command}\``)).toMatchObject([
-      { code: "cannot_fail", severity: "warning", message: expect.stringContaining(command) },
+      { code: "cannot_fail", severity: "warning", command, message: expect.stringContaining(command) },
     ]);
   });
 
