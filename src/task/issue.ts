@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { criteriaIn, isEmptyAnswer, roleOf } from "./issue-text/acceptance";
 import { issueLines, type IssueLine } from "./issue-text/lines";
 import { reflow } from "./model";
+import { anyOf } from "./patterns";
 import { clip } from "./text";
 
 export interface IssueTask {
@@ -16,9 +17,15 @@ export interface IssueTask {
 const MAX_TITLE = 256;
 const MAX_GOAL = 300;
 
+const FORM_NAME = anyOf(
+  /(?:(?:bug|feature|issue|problem) )?(?:description|summary|statement|report|request)/,
+  /overview|context|background|problem|motivation|goal|user story/,
+  /what happened|(?:current|expected|actual) behaviou?r|steps to reproduce/,
+  /describe (?:the|your) .*|is your feature request .*/,
+);
+
 /** A body that is pasted without its title starts with one of its form's headings. */
-const FORM_HEADING =
-  /^\W*(?:(?:(?:bug|feature|issue|problem) )?(?:description|summary|statement|report|request)|overview|context|background|problem|motivation|goal|user story|describe (?:the|your) .*|what happened|(?:current|expected|actual) behaviou?r|steps to reproduce|is your feature request .*)\W*$/i;
+const FORM_HEADING = new RegExp(`^\\W*${FORM_NAME}\\W*$`, "i");
 
 /** The fields that `gh issue view` and `glab issue view` print above the body, or a file's front matter. */
 function splitHeader(text: string): { title?: string; fields: string; body: string } {
@@ -43,7 +50,8 @@ function isTitle({ kind, text, level }: IssueLine, next: IssueLine | undefined):
   // "Add a code of conduct" is a title, though it has the words of a form's section.
   const mayBeSection = text.split(" ").length <= 3 || kind === "label" || (kind === "heading" && level > 1);
   const opensSection = kind === "label" || next?.kind === "item" || role === "acceptance" || text.endsWith("?");
-  return !isWrapped && !(role !== "other" && mayBeSection && opensSection);
+  const isSection = role !== "other" && mayBeSection && opensSection;
+  return !isWrapped && !isSection;
 }
 
 /** The first paragraph that says something, cut at the end of a sentence if it is long. */
@@ -83,15 +91,11 @@ export function taskFromIssue(pasted: string): IssueTask {
   }
   const criteria = criteriaIn(lines);
   const goal = title ?? leadOf(lines) ?? criteria[0] ?? first?.text ?? "";
-  const description = [
-    typed
-      .join("\n")
-      .replace(/^\s*\n/, "")
-      .trimEnd(),
-    header.fields,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+  const body = typed
+    .join("\n")
+    .replace(/^\s*\n/, "")
+    .trimEnd();
+  const description = [body, header.fields].filter(Boolean).join("\n\n");
   return {
     title,
     goal: clip(reflow(goal), MAX_GOAL),

@@ -3,6 +3,8 @@ import type { Source } from "./source";
 export const MAX_BYTES = 8 * 1024 * 1024;
 export const MAX_ITEMS = 10_000;
 export const MAX_NESTING = 64;
+/** Texts that differ by more lines than this have too little in common to be merged. */
+export const MAX_DIFFERENT_LINES = 4000;
 
 export const TOO_LARGE = "The file is larger than the limit of 8 MiB.";
 export const TOO_MANY = "The file has more than the limit of 10,000 items.";
@@ -22,8 +24,12 @@ export class Unreadable extends Error {
 /** An item may own a few lines (a check, a result), so only far more bullets than the limit prove it passed. */
 const MAX_BULLETS = MAX_ITEMS * 6;
 
+/** More than `MAX_NESTING` quote marks or bullets on one line: `> - > - … text`, and `>>>…` or `- - - …`. */
+const TOO_MANY_MARKERS = /^\s*(?:(?:> ?|[-*+] |\d{1,9}[.)] )){65}\s*[^\s>*-]/;
+const TOO_MANY_BARE_MARKERS = /^\s*(?:>{65}|(?:- ){65})/;
+
 /** Refuses, in one cheap pass, what no parser should be given. */
-export function screen(source: Source): void {
+export function throwIfUnreadable(source: Source): void {
   if (Buffer.byteLength(source.text) > MAX_BYTES) throw new Unreadable(TOO_LARGE);
   const nul = source.text.indexOf("\0");
   if (nul >= 0)
@@ -36,9 +42,7 @@ export function screen(source: Source): void {
     if (conflict !== undefined && /^(={7}|>{7}( .*)?)$/.test(line)) {
       throw new Unreadable("The file has merge conflict markers. Resolve the conflict first.", conflict);
     }
-    if (/^\s*(?:(?:> ?|[-*+] |\d{1,9}[.)] )){65}\s*[^\s>*-]/.test(line) || /^\s*(?:>{65}|(?:- ){65})/.test(line)) {
-      throw new Unreadable(TOO_DEEP, index);
-    }
+    if (TOO_MANY_MARKERS.test(line) || TOO_MANY_BARE_MARKERS.test(line)) throw new Unreadable(TOO_DEEP, index);
     const indent = /^(\s*)(?:[-*+]|\d{1,9}[.)])\s/.exec(line)?.[1]?.length;
     if (indent === undefined) return;
     if (++bullets > MAX_BULLETS) throw new Unreadable(TOO_MANY, index);

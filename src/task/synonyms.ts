@@ -1,16 +1,22 @@
 import type { Field } from "./model";
+import { anyOf } from "./patterns";
 
 /** What a heading or key can name: a field, or a wrapper around fields. */
 export type Topic = Field | "scope" | "metadata";
 
-/** Keys that describe one criterion or one failed attempt. */
-export type Detail = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
+/** A key that describes one criterion or one failed attempt, such as the `check:` under a box. */
+export type Attribute = "text" | "check" | "checked" | "testType" | "change" | "result" | "evidence";
 
 /**
  * The one synonym table, for headings and keys of both syntaxes. Letter case, accents, spacing and punctuation are ignored.
- * After a name: `*` lets a heading go on ("Constraints from the brief"); `?` yields to a plainer name for the same
- * field; `!` negates its items, so the name is shown with them; `=` counts in records only; `^` is a key, never a heading;
- * `%` names only a section of the file itself; `~` is read as the field, but never written over.
+ * Marks after a name:
+ *   `*`  a heading may go on after it: "Constraints from the brief"
+ *   `?`  a plainer name for the same field wins over it
+ *   `!`  it negates its items, so it is shown with them: "Do not touch: the schema"
+ *   `=`  it counts only in YAML and JSON
+ *   `^`  it is a key, never a heading
+ *   `%`  it names only a top-level section of the file
+ *   `~`  it is read as the field, but never written over
  * Plurals and qualifiers need no row: see `qualified-names.ts`.
  */
 const TOPICS: Record<Topic, string> = {
@@ -65,7 +71,7 @@ const TOPICS: Record<Topic, string> = {
   metadata: "metadata, meta, task info",
 };
 
-const DETAILS: Record<Detail, string> = {
+const ATTRIBUTES: Record<Attribute, string> = {
   text: "text, criterion, title, description, name",
   check: "check, command, cmd",
   checked: "checked, done, completed, passes",
@@ -75,9 +81,15 @@ const DETAILS: Record<Detail, string> = {
   evidence: "evidence, 证据, доказательство, evidência",
 };
 
-/** Words that may stand before a name, or in "next exact step", without changing it. */
-const QUALIFIER =
-  /^(?:(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the|текущ(?:ий|ая|ее)) |当前|當前|現在の|既知の)| (?:atual|actual)$|(?<=^next )\w+ (?=(?:step|action)s?$)/;
+/** A word that does not change what a name means. */
+const QUALIFIER = new RegExp(
+  anyOf(
+    /^(?:current|active|overall|known|external|open|main|primary|explicit|immediate|exact|recommended|key|the) /,
+    /^(?:текущ(?:ий|ая|ее) |当前|當前|現在の|既知の)/,
+    / (?:atual|actual)$/, // "estado actual"
+    /(?<=^next )\w+ (?=(?:step|action)s?$)/, // "next exact step"
+  ),
+);
 
 export interface Meaning {
   topic: Topic;
@@ -114,9 +126,9 @@ const meanings = new Map<string, Meaning>(
   NAMES.filter(({ sectionOnly }) => !sectionOnly).map((meaning) => [squeeze(meaning.name), meaning]),
 );
 const openEnded = new Set(NAMES.flatMap(({ name }) => (name.includes("*") ? squeeze(name) : [])));
-const details = new Map(
-  (Object.entries(DETAILS) as [Detail, string][]).flatMap(([detail, row]) =>
-    names(row).map((name) => [squeeze(name), detail] as const),
+const attributes = new Map(
+  (Object.entries(ATTRIBUTES) as [Attribute, string][]).flatMap(([attribute, row]) =>
+    names(row).map((name) => [squeeze(name), attribute] as const),
   ),
 );
 
@@ -141,7 +153,7 @@ function firstMeaning(label: string, lookUp: (name: string) => Meaning | undefin
   }
 }
 
-export const detailOf = (key: string): Detail | undefined => details.get(squeeze(key));
+export const attributeOf = (key: string): Attribute | undefined => attributes.get(squeeze(key));
 
 /** Keys that go with a check. Beside a criterion that has none, they are notes. */
 export type CheckOption = "tests" | "guard";
@@ -188,18 +200,4 @@ export function headingMeaning(heading: string): Meaning | undefined {
     .filter(({ keyOnly }) => !keyOnly);
   const meaning = found.find(({ topic }) => topic === "criteria") ?? found.find(({ topic }) => topic !== "id");
   return meaning && { ...meaning, rank: meaning.rank + 1, exact: false };
-}
-
-/** "None" and its kin stand for an empty list. */
-export function isPlaceholder(text: string): boolean {
-  return /^[(_*\s]*(?:(?:none|nothing|no blockers?)(?: (?:yet|so far|known|identified|currently|at present|for now))?|n\/a|tbd|[-–—]|无|無|暂无|なし|нет|nenhum|ninguno)[.。)_*\s]*$/i.test(
-    text,
-  );
-}
-
-/** "None. The letter went out on Monday." says that there is none, and why. "None of them pass" does not. */
-export function isPlaceholderWithRemark(text: string): boolean {
-  const first =
-    /^(.{1,40}?)(?:[.。;；!,，](?:\s|(?<=[。；，]))|\s[-–—(]|—|\s(?:at|for|as) )\s*\S/u.exec(text)?.[1] ?? "";
-  return /\p{L}/u.test(first) && isPlaceholder(first) && !/\b(?:but|except|unless)\b/i.test(text);
 }

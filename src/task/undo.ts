@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { MAX_DIFFERENT_LINES } from "./limits";
 import { readTask } from "./read";
 
 /** Replaces the lines from `start` up to `end`. */
@@ -7,9 +8,6 @@ interface Hunk {
   end: number;
   lines: string[];
 }
-
-/** Texts that differ by more lines than this have too little in common. */
-const MAX_DIFFERENT_LINES = 4000;
 
 /** Each line with its end. A BOM counts as a line, so that it stays first. */
 const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
@@ -50,7 +48,7 @@ function clash(base: string[], back: Hunk, later: Hunk): boolean {
 }
 
 /** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
-const inOrder = (a: Hunk, b: Hunk): number =>
+const compareHunks = (a: Hunk, b: Hunk): number =>
   a.start - b.start || a.end - b.end || indentOf(b.lines[0]) - indentOf(a.lines[0]);
 
 /**
@@ -67,7 +65,7 @@ export function undone(before: string, after: string, present: string): string |
   if (!back || !later || back.some((own) => later.some((other) => clash(base, own, other)))) return undefined;
   let text = "";
   let done = 0;
-  for (const { start, end, lines } of [...back, ...later].sort(inOrder)) {
+  for (const { start, end, lines } of [...back, ...later].sort(compareHunks)) {
     text += base.slice(done, start).join("") + lines.join("");
     done = end;
   }

@@ -1,3 +1,4 @@
+import type { Remark } from "../../judge/gate/remarks";
 import { checksOf, type GatedTask } from "../../judge/gate/results";
 import { clip } from "../../task/text";
 import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../report";
@@ -14,18 +15,20 @@ import {
   type GateOutcome,
 } from "./wording";
 
-const LINES_A_LIST = 100;
+const MAX_LIST_LINES = 100;
 /** GitHub shows no summary at all if it is over 1 MiB. */
-const MOST_CHARACTERS = 300_000;
+const MAX_CHARACTERS = 300_000;
 
 const limited = (lines: string[]): string[] =>
-  lines.length > LINES_A_LIST
-    ? [...lines.slice(0, LINES_A_LIST), "", `And ${lines.length - LINES_A_LIST} more.`]
+  lines.length > MAX_LIST_LINES
+    ? [...lines.slice(0, MAX_LIST_LINES), "", `And ${lines.length - MAX_LIST_LINES} more.`]
     : lines;
 
 function taskParts(task: GatedTask, mask: Mask): string[] {
   const { snapshot, skip, version, remarks } = task;
   const text = (words: string): string => plain(clip(mask(words), 1000));
+  const remarkLine = (remark: Remark): string =>
+    `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`;
   const rows = (snapshot ? checksOf(task, snapshot) : []).map(({ command, result, criterion }) =>
     resultRow(criterion ? `${criterion.number}. ${text(fullName(criterion))}` : "Other check", mask(command), result),
   );
@@ -35,9 +38,7 @@ function taskParts(task: GatedTask, mask: Mask): string[] {
     ...(rows.length > 0 ? [[...RESULTS_HEAD, ...limited(rows)].join("\n")] : []),
     ...byWeight(remarks).flatMap(([weight, own]) => [
       `**${WEIGHT_LABELS[weight]}**`,
-      limited(own.map((remark) => `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`)).join(
-        "\n",
-      ),
+      limited(own.map(remarkLine)).join("\n"),
     ]),
   ];
 }
@@ -55,6 +56,6 @@ export function gateReport(outcome: GateOutcome, mask: Mask): string {
     ...outcome.tasks.flatMap((task) => (isQuiet(task) ? [] : taskParts(task, mask))),
     ...section("Open tasks that this branch does not change, and that were not run", limited(quiet)),
   ]);
-  if (report.length <= MOST_CHARACTERS) return report;
-  return `${report.slice(0, report.lastIndexOf("\n", MOST_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;
+  if (report.length <= MAX_CHARACTERS) return report;
+  return `${report.slice(0, report.lastIndexOf("\n", MAX_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;
 }

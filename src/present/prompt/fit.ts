@@ -9,7 +9,7 @@ export interface Detail {
   /** For the user's reason for sending the work back. */
   messageBytes: number;
   files: number;
-  /** In each other list. */
+  /** How many findings, runs, attempts or the like are listed, of each kind. */
   entries: number;
   patchLines: number;
 }
@@ -48,7 +48,7 @@ const LEAST_RULES_BYTES = 1500;
  * The largest number from `least` to `most` that fits, or `least` if none does. It doubles its way up, since a prompt
  * that is far too long is slow to compose.
  */
-function largest(least: number, most: number, fits: (number: number) => boolean): number {
+function largestFitting(least: number, most: number, fits: (number: number) => boolean): number {
   const doubled = (number: number): number => Math.min(most, number * 2 + 1);
   let low = least;
   while (low < most && fits(doubled(low))) low = doubled(low);
@@ -71,11 +71,12 @@ export function bestAllowance(compose: (allowance: Allowance) => string, open: n
   const fits = (allowance: Allowance): boolean => sizeOf(allowance) <= PROMPT_BYTES;
   const widened = (allowance: Allowance, key: "items" | "itemBytes" | "rulesBytes", most: number): Allowance => ({
     ...allowance,
-    [key]: largest(allowance[key], most, (number) => fits({ ...allowance, [key]: number })),
+    [key]: largestFitting(allowance[key], most, (number) => fits({ ...allowance, [key]: number })),
   });
   const whole = { itemBytes: PROMPT_BYTES, rulesBytes: PROMPT_BYTES };
 
-  // The start of a long list shows that it is too long. The margin is for the lines that count the rest.
+  // Composing a huge list is slow, so its first 4, 16, 64… items are tried first. A partial list has extra lines that
+  // count the rest, so only one that is well over the limit rules out the whole.
   const mayFit = (allowance: Allowance): boolean => {
     for (let items = 4; items < allowance.items; items *= 4)
       if (sizeOf({ ...allowance, items }) > PROMPT_BYTES * 1.5) return false;

@@ -39,6 +39,8 @@ export function ancestorsOf(item: PlanItem): PlanItem[] {
   return ancestors;
 }
 
+const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item)];
+
 export const descendantsOf = (item: PlanItem): PlanItem[] =>
   item.children.flatMap((child) => [child, ...descendantsOf(child)]);
 
@@ -66,7 +68,7 @@ function linkWaiting(items: PlanItem[]): void {
   const byId = new Map(items.map((item) => [item.box.id, item]));
   for (const item of items) {
     if (!item.box.after) continue;
-    const family = new Set([item, ...ancestorsOf(item)]);
+    const family = new Set(withAncestors(item));
     const earlier = item.box.after.flatMap((id) => byId.get(id) ?? []);
     item.waitsFor = earlier.filter((other) => isOpen(other) && !other.box.checked && !family.has(other));
   }
@@ -88,7 +90,7 @@ export function planOf(snapshot: Snapshot): Plan {
     return (index < 0 ? undefined : same.splice(index, 1)[0]) ?? null;
   };
   const needTest = new Set(snapshot.reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : [])));
-  const alone = () => ({ parent: null, children: [], waitsFor: [] });
+  const noLinks = () => ({ parent: null, children: [], waitsFor: [] });
   const criteria = snapshot.criteria.map((criterion): PlanItem => ({
     field: "criteria",
     number: criterion.number,
@@ -96,7 +98,7 @@ export function planOf(snapshot: Snapshot): Plan {
     stage: needTest.has(criterion.number) ? "failing" : stageOf(criterion, snapshot.checklist),
     criterion,
     approved: approvedOf(criterion),
-    ...alone(),
+    ...noLinks(),
   }));
   const steps = snapshot.task.steps.map((box, index): PlanItem => ({
     field: "steps",
@@ -105,7 +107,7 @@ export function planOf(snapshot: Snapshot): Plan {
     stage: box.checked ? "finished" : "open",
     criterion: null,
     approved: null,
-    ...alone(),
+    ...noLinks(),
   }));
   nest(criteria);
   nest(steps);
@@ -118,8 +120,6 @@ const IN_PROGRESS = /^(?:[~/]|in.?progress|doing|wip)$/i;
 const ON_HOLD = /^(?:!|blocked|deferred|cancell?ed)$/i;
 
 export const isInProgress = ({ box }: PlanItem): boolean => IN_PROGRESS.test(box.mark?.trim() ?? "");
-
-const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item)];
 
 export const canStart = (item: PlanItem): boolean =>
   withAncestors(item).every(({ waitsFor, box }) => waitsFor.length === 0 && !ON_HOLD.test(box.mark ?? ""));

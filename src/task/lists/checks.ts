@@ -3,7 +3,7 @@ import type { Splice } from "../model";
 import type { Mapping, Node, Pair } from "../record/nodes";
 import { RecordSite } from "../record/site";
 import type { RecordWriter, Value } from "../record/write";
-import { checkOptionOf, detailOf } from "../synonyms";
+import { attributeOf, checkOptionOf } from "../synonyms";
 import type { ListFormat } from "./formats";
 import type { ListItem } from "./items";
 import { itemsIn, pairsNamed, valueOf } from "./keys";
@@ -23,12 +23,13 @@ export class ListChecks {
     for (const note of itemsIn(this.pair?.value)) {
       const text = valueOf(note, "text");
       const namesakes = items.filter((item) => item.text === text && !this.noted.has(item));
-      const item = namesakes.find(({ id }) => id === valueOf(note, "id")) ?? (namesakes[1] ? undefined : namesakes[0]);
+      const item =
+        namesakes.find(({ id }) => id === valueOf(note, "id")) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
       if (item) this.noted.set(item, note);
     }
   }
 
-  /** Those whose item was removed or reworded by someone else. */
+  /** The noted checks whose item was removed or reworded by someone else. */
   get orphans(): Node[] {
     const used = new Set(this.noted.values());
     return itemsIn(this.pair?.value).filter((note) => !used.has(note) && valueOf(note, "check"));
@@ -42,14 +43,17 @@ export class ListChecks {
     return this.noted.get(item);
   }
 
-  /** The mapping that holds an item's check. A key such as `command` in another tool's item is none. */
-  holderOf(item: ListItem): Node | undefined {
+  /**
+   * The mapping that holds an item's check. In the item itself only `check` counts: `command` may be the tool's own
+   * key.
+   */
+  mappingWithCheck(item: ListItem): Node | undefined {
     return this.noted.get(item) ?? (item.node.pairs.some(({ key }) => key === "check") ? item.node : undefined);
   }
 
   /** Whether a check can go into the item without taking over a key that means something else there. */
   fitsInto(item: ListItem): boolean {
-    const isTaken = item.node.pairs.some(({ key }) => detailOf(key) === "check" || checkOptionOf(key));
+    const isTaken = item.node.pairs.some(({ key }) => attributeOf(key) === "check" || checkOptionOf(key));
     return this.format.keepsOtherKeys && !isTaken;
   }
 

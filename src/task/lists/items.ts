@@ -1,6 +1,6 @@
 // The items of another tool's list, flattened, with the nested ones after their parent.
 import { rankOf } from "../priority";
-import type { Mapping, Node, Pair, Sequence } from "../record/nodes";
+import { asList, type Mapping, type Node, type Pair, type Sequence } from "../record/nodes";
 import { ITEM_KEYS, type ListFormat } from "./formats";
 import { itemsIn, pairsNamed, valueOf, wordsIn, wordsPair } from "./keys";
 
@@ -20,7 +20,8 @@ export interface ListItem {
 }
 
 export interface ListItems {
-  open: ListItem[];
+  /** Those that become criteria, whether they are done or not. */
+  counted: ListItem[];
   cancelled: ListItem[];
   /** Those with no words to show. */
   unnamed: Node[];
@@ -32,13 +33,13 @@ export const isCancelled = (item: Node): boolean => CANCELLED.test(valueOf(item,
 
 function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
   return pairsNamed(node, [...format.detailKeys, ...ITEM_KEYS.howToTest])
-    .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+    .flatMap(({ value }) => asList(value))
     .map((part) => wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text))
     .filter((text) => text && text !== wordsIn(textPair.value));
 }
 
 export function itemsOf(list: Sequence, format: ListFormat): ListItems {
-  const items: ListItems = { open: [], cancelled: [], unnamed: [] };
+  const items: ListItems = { counted: [], cancelled: [], unnamed: [] };
   const visit = (siblings: Sequence, parent: ListItem | undefined, isUnderCancelled: boolean): void => {
     // A subtask is numbered within its task, and so are the subtasks that it depends on.
     const fullId = (id: string): string => (id && parent?.id && /^\d+$/.test(id) ? `${parent.id}.${id}` : id);
@@ -65,7 +66,7 @@ export function itemsOf(list: Sequence, format: ListFormat): ListItems {
         details: detailsOf(node, textPair, format),
       };
       const isOut = isUnderCancelled || isCancelled(node);
-      (isOut ? items.cancelled : items.open).push(item);
+      (isOut ? items.cancelled : items.counted).push(item);
       if (children?.kind === "sequence") visit(children, item, isOut);
     }
   };

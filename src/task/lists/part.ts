@@ -1,7 +1,7 @@
 import { NO_SITE, type Entry, type Holder, type LineRange, type Part } from "../entries";
 import type { Extra, Field, Item, Problem, Splice } from "../model";
 import { stateAtStart } from "../progress-words";
-import type { Mapping, Node, Pair } from "../record/nodes";
+import { asList, type Mapping, type Node, type Pair, type Span } from "../record/nodes";
 import type { RecordPart } from "../record/read";
 import { RecordSite } from "../record/site";
 import { RecordWriter } from "../record/write";
@@ -34,12 +34,12 @@ export class ListPart implements Part {
     { format, items, tag }: FoundList,
     private readonly notes: { root: Mapping; part: RecordPart },
   ) {
-    const { open, cancelled, unnamed } = itemsOf(items, format);
-    const checks = new ListChecks(format, notes.root, new RecordWriter(source, true, notes.root), open);
-    this.list = { format, root: items, items: open, writer: new RecordWriter(source, true, root), checks };
+    const { counted, cancelled, unnamed } = itemsOf(items, format);
+    const checks = new ListChecks(format, notes.root, new RecordWriter(source, true, notes.root), counted);
+    this.list = { format, root: items, items: counted, writer: new RecordWriter(source, true, root), checks };
     this.cancelled = cancelled;
     this.holders = [{ field: "criteria", append: (item) => addToList(this.list, item) }];
-    for (const item of open) {
+    for (const item of counted) {
       this.entries.push(this.criterion(item));
       this.suggestions.push(...this.commandsIn(item));
     }
@@ -48,11 +48,12 @@ export class ListPart implements Part {
     this.addText("title", root, wordsPair(root, FILE_KEYS.title));
     if (tag) this.readTag(tag);
     for (const node of unnamed) this.warn(node, 'This item has no "title" or "description", so it is not counted.');
-    for (const note of checks.orphans)
-      this.warn(
-        items,
-        `"${clip(valueOf(note, "text"), 80)}" ${checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list"}, so its check "${clip(valueOf(note, "check"), 80)}" does not run.`,
-      );
+    for (const note of checks.orphans) {
+      const text = clip(valueOf(note, "text"), 80);
+      const check = clip(valueOf(note, "check"), 80);
+      const cause = checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list";
+      this.warn(items, `"${text}" ${cause}, so its check "${check}" does not run.`);
+    }
     if (checks.pair && checks.pair.value.kind !== "sequence")
       this.warn(checks.pair.value, 'The "checks" of the notes have to be a list, so none of them runs.');
   }
@@ -86,7 +87,7 @@ export class ListPart implements Part {
     return this.source.lineAt(start) + 1;
   }
 
-  private range({ start, end }: { start: number; end: number }): LineRange {
+  private range({ start, end }: Span): LineRange {
     return { first: this.source.lineAt(start), last: this.source.lineAt(end) };
   }
 
@@ -103,7 +104,7 @@ export class ListPart implements Part {
 
   private commandsIn({ node }: ListItem): Item[] {
     return pairsNamed(node, ITEM_KEYS.howToTest)
-      .flatMap(({ value }) => (value.kind === "sequence" ? value.items : value))
+      .flatMap(({ value }) => asList(value))
       .map((part) => ({ text: wordsIn(part), line: this.lineOf(part) }))
       .filter(({ text }) => text && leadingCommand(text) === text);
   }
@@ -125,7 +126,7 @@ export class ListPart implements Part {
   private criterion(item: ListItem): Entry {
     const { node, text, state, id, after, priority, depth, details, textPair } = item;
     const { checks } = this.list;
-    const holder = checks.holderOf(item);
+    const withCheck = checks.mappingWithCheck(item);
     const checked = state === "1" || (stateAtStart(state)?.isDone ?? false);
     return {
       field: "criteria",
@@ -142,7 +143,7 @@ export class ListPart implements Part {
       priority,
       depth,
       details,
-      ...(holder && this.notes.part.checkIn(holder)),
+      ...(withCheck && this.notes.part.checkIn(withCheck)),
     };
   }
 }

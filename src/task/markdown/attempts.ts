@@ -1,9 +1,10 @@
+import { isPlaceholder } from "../placeholders";
 import type { Source } from "../source";
-import { detailOf, isPlaceholder } from "../synonyms";
+import { attributeOf } from "../synonyms";
 import type { Cell } from "./row";
 import { boldLine, decode, withoutComments } from "./inline";
 import { boxOf } from "./find-box";
-import { detailIn, valueOf } from "./labels";
+import { attributeIn, valueOf } from "./labels";
 import { descendants, isLeadIn, type Block } from "./outline";
 import { proseOf } from "./prose";
 import type { Piece } from "./rewrite";
@@ -27,11 +28,11 @@ interface Columns {
   /** Those that number or date the rows. */
   counters: number[];
   /** The cells that make up a row's result. */
-  told: Cell[];
+  resultCells: Cell[];
 }
 
 export function columnsOf({ cells, header }: Row): Columns {
-  const column = (wanted: string): number => header.findIndex((name) => detailOf(name) === wanted);
+  const column = (wanted: string): number => header.findIndex((name) => attributeOf(name) === wanted);
   const counters = header.flatMap((name, index) =>
     /^(?:#|no\.?|date)$/i.test(name) || /^\d+$/.test(cells[index] ?? "") ? index : [],
   );
@@ -41,37 +42,33 @@ export function columnsOf({ cells, header }: Row): Columns {
   const filled = [...cells.keys()].filter(
     (index) => cells[index] && index !== change && index !== evidence && header[index] !== "#",
   );
-  const told = filled.map((index) => {
+  const resultCells = filled.map((index) => {
     const needsName = index !== result && (filled.length > 1 || counters.includes(index));
     return { column: index, label: needsName ? `${header[index] ?? ""}: ` : "", text: decode(cells[index] ?? "") };
   });
-  return { change, result, evidence, counters, told };
+  return { change, result, evidence, counters, resultCells };
 }
 
 function fromRow(block: Block, row: Row): FoundAttempt[] {
-  const { change, evidence, told } = columnsOf(row);
+  const { change, evidence, resultCells } = columnsOf(row);
   const text = decode(row.cells[change] ?? "");
   if (!text || isPlaceholder(withoutComments(row.cells[change] ?? "").trim())) return [];
-  const result = told.map((cell) => cell.label + cell.text).join("; ");
-  const cited = evidence < 0 ? ` ${result}`.lastIndexOf(EVIDENCE_IN_CELL) : -1;
+  const result = resultCells.map((cell) => cell.label + cell.text).join("; ");
+  // The space lets a result that is nothing but "Evidence: …" match too.
+  const padded = ` ${result}`;
+  const cited = evidence < 0 ? padded.lastIndexOf(EVIDENCE_IN_CELL) : -1;
   if (cited < 0) return [{ block, text, result, evidence: decode(row.cells[evidence] ?? "") }];
-  return [
-    {
-      block,
-      text,
-      result: result.slice(0, cited).trimEnd(),
-      evidence: ` ${result}`.slice(cited + EVIDENCE_IN_CELL.length),
-    },
-  ];
+  const citation = padded.slice(cited + EVIDENCE_IN_CELL.length);
+  return [{ block, text, result: result.slice(0, cited).trimEnd(), evidence: citation }];
 }
 
 /** One attempt is a title over keys such as `result:`, or over plain lines that tell what happened. */
 export function piecesOfAttempt(source: Source, block: Block): Record<"change" | "result" | "evidence", Piece[]> {
   const pieces = { change: [] as Piece[], result: [] as Piece[], evidence: [] as Piece[] };
   for (const part of [block, ...descendants(block)]) {
-    const key = detailIn(part);
-    if (key && key.detail in pieces)
-      pieces[key.detail as keyof typeof pieces].push({ block: part, value: key, text: valueOf(part, key) });
+    const key = attributeIn(part);
+    if (key && key.attribute in pieces)
+      pieces[key.attribute as keyof typeof pieces].push({ block: part, value: key, text: valueOf(part, key) });
     else if (part !== block && !boxOf(part)) pieces.result.push({ block: part, text: proseOf(source, [part], false) });
   }
   return pieces;
@@ -80,10 +77,13 @@ export function piecesOfAttempt(source: Source, block: Block): Record<"change" |
 function fromGroup(source: Source, block: Block): FoundAttempt {
   const parts = piecesOfAttempt(source, block);
   const title = block.kind === "item" ? block.raw : (boldLine(block.raw) ?? block.raw);
-  const [change, result, evidence] = [parts.change, parts.result, parts.evidence].map((pieces) =>
-    pieces.flatMap(({ text }) => text || []).join("\n"),
-  );
-  return { block, text: change || decode(title), result, evidence };
+  const textOf = (pieces: Piece[]): string => pieces.flatMap(({ text }) => text || []).join("\n");
+  return {
+    block,
+    text: textOf(parts.change) || decode(title),
+    result: textOf(parts.result),
+    evidence: textOf(parts.evidence),
+  };
 }
 
 /** Reads attempts written as a list, a table, a bold line over bullets, or one subheading each. */

@@ -1,6 +1,8 @@
 // Where a block has a box: at its start, at the end of a heading, or in the cells of a row.
+import { anyOf } from "../patterns";
+import { isPlaceholder } from "../placeholders";
 import { stateAtStart } from "../progress-words";
-import { isPlaceholder, keyMeaning, wordsOf } from "../synonyms";
+import { keyMeaning, wordsOf } from "../synonyms";
 import { cellSpan, type Cell } from "./row";
 import { BOX, decode, isTicked } from "./inline";
 import { labelOf } from "./labels";
@@ -29,8 +31,14 @@ export interface FoundBox {
 const TRAILING_BOX = /\s+`?(\[[^\][]{1,12}\])`?$/;
 
 /** A table with such a column lists work, and so does one in which every row has a state, unless it is a log. */
-const WORK_COLUMN =
-  /\b(?:tasks?|items?|steps?|phases?|features?|story|stories|criterion|criteria|requirements?|milestones?|deliverables?|work|tarefa|tarea|tâche|aufgabe)\b|задача|этап|任务|步骤|阶段|事项|功能|タスク|작업/;
+const WORK_COLUMN = new RegExp(
+  anyOf(
+    /\b(?:tasks?|items?|steps?|phases?|features?|story|stories|work)\b/,
+    /\b(?:criterion|criteria|requirements?|milestones?|deliverables?)\b/,
+    /\b(?:tarefa|tarea|tâche|aufgabe)\b/,
+    /задача|этап|任务|步骤|阶段|事项|功能|タスク|작업/,
+  ),
+);
 
 const LOG_COLUMN =
   /\b(?:checks?|tests?|suites?|commands?|gates?|services?|environments?|risks?|results?|dependenc\w+)\b|命令|测试/;
@@ -46,9 +54,9 @@ function bracketed(match: RegExpExecArray, offset: number): Omit<FoundBox, "text
 
 const textOf = (cells: Cell[]): string => cells.map(({ text }) => text).join(" · ");
 
-const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
+export const withoutEmphasis = (cell: string): string => cell.replace(/^[*_`]+/, "");
 
-export const saysOnlyHowFar = (text: string): boolean =>
+export const isOnlyProgress = (text: string): boolean =>
   !text || isPlaceholder(text) || stateAtStart(withoutEmphasis(text)) !== undefined;
 
 /** A column of OK and 404 says what a request answers, and not how far the work is. */
@@ -58,12 +66,12 @@ function findStatusColumn(row: Block, header: string[]): number {
   const isStatus = (name: string): boolean =>
     (keyMeaning(name)?.topic === "status" && !keyMeaning(name)?.readOnly) || /^done$| status$/.test(wordsOf(name));
   const column = header.findIndex(isStatus);
-  if (column < 0 || rowsBeside(row).some((cells) => isHttpStatus(cells[column] ?? ""))) return -1;
+  if (column < 0 || rowsOfTable(row).some((cells) => isHttpStatus(cells[column] ?? ""))) return -1;
   const topic = ancestors(row).flatMap((parent) => labelOf(parent)?.topic ?? [])[0];
   if (topic === "criteria") return column;
   const isInOtherList = ["failedAttempts", "blockers", "verification", "constraints", "stopWhen"].includes(topic ?? "");
   const names = header.toSpliced(column, 1).map(wordsOf);
-  const states = rowsBeside(row).map((cells) => stateAtStart(withoutEmphasis(cells[column] ?? "")));
+  const states = rowsOfTable(row).map((cells) => stateAtStart(withoutEmphasis(cells[column] ?? "")));
   const listsWork = names.some((name) => WORK_COLUMN.test(name))
     ? states.some(Boolean)
     : states.every(Boolean) && !names.some((name) => LOG_COLUMN.test(name));
@@ -71,7 +79,7 @@ function findStatusColumn(row: Block, header: string[]): number {
 }
 
 /** The cells of each row in this row's table. */
-export const rowsBeside = ({ parent, row }: Block): string[][] =>
+export const rowsOfTable = ({ parent, row }: Block): string[][] =>
   parent?.children.flatMap((other) => (other.row && other.row.header === row?.header ? [other.row.cells] : [])) ?? [];
 
 const statusColumns = new WeakMap<string[], number>();
@@ -89,7 +97,7 @@ function statusBox(block: Block, header: string[], cells: Cell[]): FoundBox[] {
   const at = state ? span.to - withoutEmphasis(typed).length : span.from;
   const box = { mark: state?.text ?? "", at, checked: state?.isDone ?? false, optional: false };
   const details = cells
-    .filter(({ column, text }) => /^results?$/.test(wordsOf(header[column] ?? "")) && !saysOnlyHowFar(text))
+    .filter(({ column, text }) => /^results?$/.test(wordsOf(header[column] ?? "")) && !isOnlyProgress(text))
     .map(({ text }) => text);
   return [{ ...box, details, text: textOf(words), cells: words, statusColumn: column }];
 }

@@ -1,13 +1,13 @@
+import { isPlaceholder } from "../placeholders";
 import { qualifiedMeaning } from "../qualified-names";
 import { isProofSetting } from "../switches";
 import {
+  attributeOf,
   checkOptionOf,
-  detailOf,
   headingMeaning,
-  isPlaceholder,
   keyMeaning,
+  type Attribute,
   type CheckOption,
-  type Detail,
   type Meaning,
 } from "../synonyms";
 import { BOX, boldLine, commentsIn, decode, keyOf, withoutComments, type Key } from "./inline";
@@ -35,10 +35,10 @@ function guessedMeaning(block: Block, name: string): Meaning | undefined {
   const { parent } = block;
   const isAtTop = !parent?.parent || (parent.kind === "heading" && parent.level === 1 && !labelOf(parent)?.exact);
   const meaning = isAtTop && block.level !== 1 ? qualifiedMeaning(name) : undefined;
-  if (block.kind !== "heading") return meaning?.topic === "verification" || meaning?.sectionOnly ? undefined : meaning;
-  return meaning?.topic === "criteria" || meaning?.topic === "verification" || meaning?.negates || !hasBoxes(block)
-    ? meaning
-    : undefined;
+  if (!meaning) return undefined;
+  if (block.kind !== "heading") return meaning.topic === "verification" || meaning.sectionOnly ? undefined : meaning;
+  const mayHoldBoxes = meaning.topic === "criteria" || meaning.topic === "verification" || meaning.negates;
+  return mayHoldBoxes || !hasBoxes(block) ? meaning : undefined;
 }
 
 function findLabel(block: Block): Label | undefined {
@@ -65,6 +65,10 @@ export function labelOf(block: Block): Label | undefined {
   return labels.get(block);
 }
 
+/** A name that negates its items, without a number or emoji before it: "3. Out of scope" gives "Out of scope". */
+export const negationIn = (label: Label | undefined): string | undefined =>
+  label?.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
+
 export const valueOf = (block: Block, { from, to }: { from: number; to: number }): string =>
   decode(block.raw.slice(from, to));
 
@@ -72,20 +76,24 @@ export const valueOf = (block: Block, { from, to }: { from: number; to: number }
 export const holdsPlaceholder = (block: Block, { from, to }: { from: number; to: number }): boolean =>
   isPlaceholder(withoutComments(block.raw.slice(from, to)).trim());
 
-export function detailIn(block: Block): { detail: Detail; from: number; to: number } | undefined {
+export function attributeIn(block: Block): { attribute: Attribute; from: number; to: number } | undefined {
   const key = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
-  const detail = key && detailOf(key.name);
-  return detail && { detail, from: key.from, to: key.to };
+  const attribute = key && attributeOf(key.name);
+  return attribute && { attribute, from: key.from, to: key.to };
 }
 
 export const checksOf = (block: Block): Block[] =>
-  block.children.filter((child) => detailIn(child)?.detail === "check");
+  block.children.filter((child) => attributeIn(child)?.attribute === "check");
 
-/** The `tests:` or `guard:` lines of a criterion, beside its check or under it. */
-export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
+/** Where a key that goes with a check may stand: beside the check, or under it. */
+export function blocksAroundChecks(box: Block): Block[] {
   const checks = checksOf(box);
-  const lines = checks.length > 0 ? [...box.children, ...checks.flatMap(({ children }) => children)] : [];
-  return lines.flatMap((block) => {
+  return checks.length > 0 ? [...box.children, ...checks.flatMap(({ children }) => children)] : [];
+}
+
+/** The `tests:` or `guard:` lines of a criterion. */
+export function optionsOf(box: Block, option: CheckOption): { block: Block; value: Key }[] {
+  return blocksAroundChecks(box).flatMap((block) => {
     const value = block.kind === "item" || block.kind === "text" ? keyOf(block.raw) : undefined;
     return value && checkOptionOf(value.name) === option ? { block, value } : [];
   });
@@ -93,7 +101,7 @@ export function optionsOf(box: Block, option: CheckOption): { block: Block; valu
 
 /** The fence under or after a `check:` that has no command on its own line. */
 export function fenceOf(box: Block, check: Block): Block | undefined {
-  const key = detailIn(check);
+  const key = attributeIn(check);
   if (key && valueOf(check, key)) return undefined;
   const next = box.children[box.children.indexOf(check) + 1];
   return [...check.children, next].find((child) => child?.fence);

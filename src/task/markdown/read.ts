@@ -12,19 +12,19 @@ import {
   type Splice,
   type TextField,
 } from "../model";
+import { isPlaceholder, isPlaceholderWithRemark } from "../placeholders";
 import { stateAtStart } from "../progress-words";
 import type { Source } from "../source";
 import { switchIn } from "../switches";
-import { isPlaceholder, isPlaceholderWithRemark } from "../synonyms";
 import { appendAttemptRow } from "./attempt-row";
 import { attemptsIn } from "./attempts";
+import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./box-sections";
 import { boxEntry } from "./boxes";
 import { optionBlocksOf } from "./check-options";
-import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./details";
 import { extrasOf } from "./extras";
 import { decode } from "./inline";
 import { boxesOf, boxOf } from "./find-box";
-import { checksOf, holdsPlaceholder, labelOf, valueOf, type Label } from "./labels";
+import { checksOf, holdsPlaceholder, labelOf, negationIn, valueOf, type Label } from "./labels";
 import { linesOf } from "./lines";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { openingOf, taskInFence } from "./opening";
@@ -36,6 +36,21 @@ import { appendItem, createField, headingFor, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
 const TOP_ONLY = new Set<string>(["id", "title", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
+
+/** The first heading, unless it names a field. Below level 1 it also has to be the only outermost heading. */
+function titleIn(root: Block): Block | undefined {
+  const [first, second] = root.children.filter((block) => block.kind === "heading");
+  if (!first) return undefined;
+  const label = labelOf(first);
+  const isTitle = first.level === 1 ? !label?.exact || label.topic === "id" : !second && !label;
+  return isTitle && !boxOf(first) ? first : undefined;
+}
+
+/** The date in the first of these blocks that is a heading with one. */
+function dateIn(blocks: Block[]): string | undefined {
+  const headings = blocks.filter(({ kind }) => kind === "heading");
+  return headings.map(({ raw }) => /\d{4}-\d\d-\d\d/.exec(raw)?.[0]).find(Boolean);
+}
 
 /** Finds the fields in a Markdown outline. */
 export class MarkdownPart implements Part {
@@ -55,13 +70,8 @@ export class MarkdownPart implements Part {
     private readonly skip: number,
     private readonly record?: Block,
   ) {
-    const first = root.children.find((block) => block.kind === "heading");
-    const label = first && labelOf(first);
-    const alone = root.children.filter((block) => block.kind === "heading").length === 1;
-    if (first && (first.level === 1 ? !label?.exact || label.topic === "id" : alone && !label) && !boxOf(first)) {
-      this.title = first;
-      this.add("title", decode(first.raw), { block: first }, { rank: 3 });
-    }
+    this.title = titleIn(root);
+    if (this.title) this.add("title", decode(this.title.raw), { block: this.title }, { rank: 3 });
     this.visitAll(root.children);
     this.readBoxes();
     this.readOpening();
@@ -100,7 +110,7 @@ export class MarkdownPart implements Part {
     this.blocksOf.set(entry, [place.block, ...(place.body ?? []), ...blocks]);
   }
 
-  private hold(field: ListField, holder: Block, sibling?: Block): void {
+  private addHolder(field: ListField, holder: Block, sibling?: Block): void {
     if (field === "stopWhen") this.stopWhen ??= { holder, sibling };
     const append = (item: NewItem): Splice[] => {
       // A text that no cell can hold goes into a list below the table.
@@ -117,30 +127,28 @@ export class MarkdownPart implements Part {
     for (const block of blocks) {
       // What stands under a box describes that box, not the task.
       if (boxOf(block) && block.kind !== "heading") continue;
-      const label = this.labelOf(block);
+      const label = this.fieldLabelOf(block);
       if (label) this.readField(block, label);
       else this.visitAll(block.children);
     }
   }
 
-  private labelOf(block: Block): Label | undefined {
+  /** A block's label, if it names a field of the task where it stands. */
+  private fieldLabelOf(block: Block): Label | undefined {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
     if (label.topic === "criteria" && label.rank >= 0 && isPhaseOfPlan(block)) return undefined;
-    if (
-      label.topic === "description" &&
-      block.kind !== "heading" &&
-      block.parent?.kind === "heading" &&
-      labelOf(block.parent)?.topic === "goal" &&
-      labelOf(block.parent)?.rank
-    )
-      return { ...label, topic: "goal" };
+    // Under a loose name for the goal, such as "Current task", a "Description:" key is the goal.
+    if (label.topic === "description" && block.kind !== "heading" && block.parent?.kind === "heading") {
+      const section = labelOf(block.parent);
+      if (section?.topic === "goal" && section.rank !== 0) return { ...label, topic: "goal" };
+    }
     // "Task" names an id when it is one word, and the goal when it is a sentence or a section.
     if (label.topic === "id" && label.rank > 0 && !/^\S+$/.test(valueOf(block, label)))
       return { ...label, topic: "goal" };
-    return TOP_ONLY.has(label.topic) && this.sectionsOver(block).some((parent) => labelOf(parent)?.topic !== "metadata")
-      ? undefined
-      : label;
+    if (!TOP_ONLY.has(label.topic)) return label;
+    const isAtTop = this.sectionsOver(block).every((parent) => labelOf(parent)?.topic === "metadata");
+    return isAtTop ? label : undefined;
   }
 
   private sectionsOver(block: Block): Block[] {
@@ -162,7 +170,7 @@ export class MarkdownPart implements Part {
   /** The blocks of a section that are its own. Known subheadings and the keys that `isKey` admits are read apart. */
   private ownBlocks(parent: Block, isKey: (block: Block, label: Label) => boolean): Block[] {
     return parent.children.flatMap((block) => {
-      const label = this.labelOf(block);
+      const label = this.fieldLabelOf(block);
       const asksForProof = label?.topic === "proof" && switchIn(valueOf(block, label));
       if (label && (block.kind !== "item" || asksForProof || isKey(block, label))) {
         this.readField(block, label);
@@ -179,10 +187,7 @@ export class MarkdownPart implements Part {
     const inOwnSection = block.parent !== undefined && labelOf(block.parent)?.topic === field;
     const isSectionValue = block.kind === "heading" || (inOwnSection && block.parent?.kind === "heading");
     const local = field !== "proof" && !isSectionValue && sections.some((parent) => !labelOf(parent));
-    const date =
-      [block, ...sections]
-        .map(({ raw, kind }) => kind === "heading" && /\d{4}-\d\d-\d\d/.exec(raw)?.[0])
-        .find(Boolean) || undefined;
+    const date = dateIn([block, ...sections]);
     const inline = valueOf(block, label);
     if (field === "status" && local && this.isPhase(sections[0])) return this.visitAll(block.children);
     if (inline) {
@@ -195,7 +200,7 @@ export class MarkdownPart implements Part {
     }
     const prose = (parent: Block, withSections: boolean): Block[] =>
       parent.children.flatMap((child) => {
-        if (boxOf(child) || this.labelOf(child) || child === this.record) return [];
+        if (boxOf(child) || this.fieldLabelOf(child) || child === this.record) return [];
         if (child.kind === "heading") return withSections ? prose(child, true) : [];
         return [child, ...prose(child, withSections)];
       });
@@ -223,7 +228,7 @@ export class MarkdownPart implements Part {
   }
 
   private readList(block: Block, label: Label, field: ListField): void {
-    const under = label.negates ? label.name.replace(/^[^\p{L}]+/u, "") : undefined;
+    const under = negationIn(label);
     const own = this.ownBlocks(block, (_, { topic }) => topic === "maxAttempts");
     const inline = valueOf(block, label);
     if (inline) this.add(field, holdsPlaceholder(block, label) ? "" : inline, { block, value: label }, { under });
@@ -231,9 +236,9 @@ export class MarkdownPart implements Part {
       const below = descendants(item).filter((child) => !boxOf(child));
       const isNone = isPlaceholder(item.raw) || (field === "blockers" && isPlaceholderWithRemark(item.raw));
       const text = isNone ? "" : proseOf(this.source, [item, ...below], false);
-      this.add(field, text, { block: item, more: below }, { under }, below);
+      this.add(field, text, { block: item, continuation: below }, { under }, below);
     }
-    if (!under && !(inline && block.kind === "text")) this.hold(field, block, own.at(-1));
+    if (!under && !(inline && block.kind === "text")) this.addHolder(field, block, own.at(-1));
   }
 
   private readCriteria(block: Block, label: Label): void {
@@ -259,28 +264,22 @@ export class MarkdownPart implements Part {
     }
     if (isInline && block.kind === "text") {
       this.holders.push({ field: "criteria", append: (item) => this.create("criteria", item) });
-    } else
-      this.hold(
-        "criteria",
-        block,
-        items.findLast((item) => item.kind === "item" || this.criteria.has(item)),
-      );
+    } else {
+      const last = items.findLast((item) => item.kind === "item" || this.criteria.has(item));
+      this.addHolder("criteria", block, last);
+    }
   }
 
   private readAttempts(block: Block, label: Label): void {
-    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.labelOf(child)?.exact);
+    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.fieldLabelOf(child)?.exact);
     const own = block.children.filter((child) => !isSection(child));
     const inline = block.kind === "heading" ? "" : valueOf(block, label);
     if (inline) this.add("failedAttempts", holdsPlaceholder(block, label) ? "" : inline, { block, value: label });
     for (const { block: found, text, result, evidence } of attemptsIn(this.source, own)) {
       this.add("failedAttempts", text, { block: found }, { result, evidence }, descendants(found));
     }
-    if (!(inline && block.kind === "text"))
-      this.hold(
-        "failedAttempts",
-        block,
-        own.findLast((child) => child.kind !== "heading"),
-      );
+    const last = own.findLast((child) => child.kind !== "heading");
+    if (!(inline && block.kind === "text")) this.addHolder("failedAttempts", block, last);
     this.visitAll(block.children.filter(isSection));
   }
 
@@ -291,18 +290,18 @@ export class MarkdownPart implements Part {
       else this.suggestions.push({ text, line: place.block.line + 1 });
     }
     this.problems.push(...unrunIn(this.source, block, label, own));
-    if (!(valueOf(block, label) && block.kind === "text")) this.hold("verification", block, own.at(-1));
+    if (!(valueOf(block, label) && block.kind === "text")) this.addHolder("verification", block, own.at(-1));
   }
 
   private readScope(block: Block): void {
-    const own = block.children.filter((child) => {
+    for (const child of block.children) {
       const label = labelOf(child);
       if (label && isGlobField(label.topic)) this.readNames(child, label, label.topic);
       else this.visitAll([child]);
-      return child.kind === "item";
-    });
+    }
     if (block.kind === "text" && block.children.length === 0) return;
-    for (const field of GLOB_FIELDS) this.hold(field, block, own.at(-1));
+    const last = block.children.findLast((child) => child.kind === "item");
+    for (const field of GLOB_FIELDS) this.addHolder(field, block, last);
   }
 
   private readNames(block: Block, label: Label, field: ListField): void {
@@ -312,9 +311,9 @@ export class MarkdownPart implements Part {
     ];
     for (const place of places) {
       const text = valueOf(place.block, place.value ?? { from: 0, to: Infinity });
-      for (const [nth, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
+      for (const [nthName, name] of (isPlaceholder(text) ? [] : splitNames(text)).entries()) {
         if (!isGlobField(field) || text.includes("`") || !/\s/.test(name))
-          this.add(field, name, { ...place, nth }, {}, [block]);
+          this.add(field, name, { ...place, nthName }, {}, [block]);
         else
           this.problems.push({
             line: place.block.line + 1,

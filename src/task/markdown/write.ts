@@ -30,11 +30,14 @@ export const headingFor = (topic: Topic): string => HEADINGS[topic] ?? topic;
 export const prefixOf = (source: Source, block: Block): string =>
   source.text.slice(source.start(block.line), block.start);
 
+/** The indentation and quote marks that a line starts with. */
+export const marginOf = (line: string): string => /^[\s>]*/.exec(line)?.[0] ?? "";
+
 /** The indentation that keeps a line inside a block with this prefix. */
 export const indentUnder = (prefix: string): string => prefix.replace(/[^\t>]/g, " ");
 
-export function detailLine(prefix: string, key: string, markdown: string): string {
-  return `${detailPrefix(prefix)}${key}: ${markdown}`;
+export function attributeLine(prefix: string, key: string, markdown: string): string {
+  return `${attributePrefix(prefix)}${key}: ${markdown}`;
 }
 
 /** A `check:` line that starts with `prefix`. */
@@ -44,13 +47,19 @@ export function checkLines(prefix: string, command: string, escaping?: Escaping)
 }
 
 /** What stands before a line that describes an item with this prefix. */
-export const detailPrefix = (prefix: string): string => `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} `;
+export const attributePrefix = (prefix: string): string => `${indentUnder(prefix)}${/[-*+]/.exec(prefix)?.[0] ?? "-"} `;
 
-function attemptDetails(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
+function attemptAttributeLines(prefix: string, item: NewItem, keys: ("text" | "result" | "evidence")[]): string[] {
   return keys.flatMap((key) => {
     const text = item[key];
     return text
-      ? [detailLine(prefix, key === "text" ? "change" : key, encode(text, `${indentUnder(prefix)}  `, item.escaping))]
+      ? [
+          attributeLine(
+            prefix,
+            key === "text" ? "change" : key,
+            encode(text, `${indentUnder(prefix)}  `, item.escaping),
+          ),
+        ]
       : [];
   });
 }
@@ -61,10 +70,10 @@ export function itemLines(field: Field, item: NewItem, prefix: string): string {
   if (isGlobField(field)) return `${prefix}${globKey(field)}: ${codeSpan(item.text)}`;
   if (field === "maxAttempts") return `${prefix}max attempts: ${text}`;
   if (field === "failedAttempts")
-    return [prefix + text, ...attemptDetails(prefix, item, ["result", "evidence"])].join("\n");
+    return [prefix + text, ...attemptAttributeLines(prefix, item, ["result", "evidence"])].join("\n");
   if (field !== "criteria" && field !== "steps") return prefix + text;
   if (!item.check) return `${prefix}[ ] ${text}`;
-  return `${prefix}[ ] ${text}\n${checkLines(prefix.trim() ? detailPrefix(prefix) : prefix, item.check, item.escaping)}`;
+  return `${prefix}[ ] ${text}\n${checkLines(prefix.trim() ? attributePrefix(prefix) : prefix, item.check, item.escaping)}`;
 }
 
 export function insertAfterItem(source: Source, sibling: Block, field: Field, item: NewItem): Splice {
@@ -83,7 +92,7 @@ export function insertParagraph(source: Source, after: number, text: string, tig
  * Whether the file has a blank line below each heading. Formatters demand one, so a project whose tests check its
  * formatting would fail them over a line that we wrote.
  */
-export function spacesHeadings({ lines }: Source): boolean {
+export function hasGapBelowHeadings({ lines }: Source): boolean {
   const below = lines.flatMap((line, index) => (/^#{2,6} /.test(line) ? [lines.slice(index + 1, index + 3)] : []));
   const isSpaced = below.every(([next = ""]) => !next.trim());
   return isSpaced && below.some(([, body = ""]) => /^[^#\s]/.test(body));
@@ -105,8 +114,8 @@ function appendAttemptGroup(source: Source, holder: Block, item: NewItem): Splic
   if (!last) return undefined;
   const name = `Attempt ${groups.length + 1}`;
   const title = last.kind === "heading" ? `${"#".repeat(last.level)} ${name}` : `**${name}**`;
-  const gap = spacesHeadings(source) ? [""] : [];
-  const lines = [title, ...gap, ...attemptDetails("", item, ["text", "result", "evidence"])];
+  const gap = hasGapBelowHeadings(source) ? [""] : [];
+  const lines = [title, ...gap, ...attemptAttributeLines("", item, ["text", "result", "evidence"])];
   return insertParagraph(source, last.kind === "heading" ? lastLine(last) : ownEnd(source, holder), lines.join("\n"));
 }
 
@@ -129,7 +138,7 @@ export function appendItem(
   // Below a key such as `Next: x`, a list would belong to that key.
   const keyed = own.find((child) => child.kind === "text" && labelOf(child));
   const after = keyed ? holder.last : ownEnd(source, holder);
-  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0 && !spacesHeadings(source));
+  return insertParagraph(source, after, itemLines(field, item, "- "), own.length === 0 && !hasGapBelowHeadings(source));
 }
 
 function sectionFor(field: Field): Topic {
@@ -137,33 +146,37 @@ function sectionFor(field: Field): Topic {
   return field === "maxAttempts" ? "stopWhen" : field;
 }
 
-/** Adds a field that has no section yet, where a new file would have it. */
+/** Adds a field that the file does not have yet, where a new file would have it. */
 export function createField(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
-  const all = descendants(root);
   const title = root.children.find((block) => block.kind === "heading" && !labelOf(block)?.exact);
-  const topKey = [...root.children, ...(title?.children ?? [])].find(
+  const idKey = [...root.children, ...(title?.children ?? [])].find(
     (block) => block.kind === "item" && keyOf(block.raw) && labelOf(block)?.topic === "id",
   );
   if (field === "title") {
     const heading = `# ${oneLine(encodeTitle(item.text, item.escaping))}`;
     return insertParagraph(source, skip - 1, heading);
   }
-  if (field === "status" && topKey) {
-    const prefix = prefixOf(source, topKey);
+  if (field === "status" && idKey) {
+    const prefix = prefixOf(source, idKey);
     return source.insertAfter(
-      lastLine(topKey),
+      lastLine(idKey),
       `${prefix}Status: ${encode(item.text, indentUnder(prefix), item.escaping)}`,
     );
   }
-  if (field === "proof" && topKey) {
-    const siblings = topKey.parent?.children ?? [];
-    const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? topKey;
-    return source.insertAfter(lastLine(last), `${prefixOf(source, topKey)}Proof: ${item.text}`);
+  if (field === "proof" && idKey) {
+    const siblings = idKey.parent?.children ?? [];
+    const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? idKey;
+    return source.insertAfter(lastLine(last), `${prefixOf(source, idKey)}Proof: ${item.text}`);
   }
   if (field === "proof") {
     const top = title?.level === 1 ? title : undefined;
     return insertParagraph(source, top?.last ?? skip - 1, `Proof: ${item.text}`);
   }
+  return createSection(source, root, skip, field, item);
+}
+
+function createSection(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
+  const all = descendants(root);
   const topic = sectionFor(field);
   const known = all.filter(
     (block) =>
@@ -172,20 +185,18 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   );
   const level = known.reduce((least, block) => Math.min(least, block.level), 2);
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
-  // A file's only heading is its title, unless it names a field.
+  // As the only heading of a file, "## Steps" would be read as its title.
   const isKey = topic === "steps" && !all.some(({ kind }) => kind === "heading");
   const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${headingFor(topic)}`;
-  const section = `${heading}${spacesHeadings(source) ? "\n\n" : "\n"}${body}`;
+  const section = `${heading}${hasGapBelowHeadings(source) ? "\n\n" : "\n"}${body}`;
   const order = Object.keys(HEADINGS);
   const follower = known.find(
     (block) => block.level <= level && order.indexOf(labelOf(block)?.topic ?? "") > order.indexOf(topic),
   );
   // Nothing can follow a fence that is never closed, so the new section goes above the one that holds it.
   const fence = all.find((block) => block.fence?.closed === false);
-  const before = (
-    follower ??
-    (fence && (ancestors(fence).findLast(({ kind, level }) => kind === "heading" && level > 1) ?? fence))
-  )?.line;
+  const fenceSection = fence && ancestors(fence).findLast(({ kind, level }) => kind === "heading" && level > 1);
+  const before = (follower ?? fenceSection ?? fence)?.line;
   if (before !== undefined && !source.line(before - 1).trim()) return source.insertBefore(before, `${section}\n`);
   const lastText = source.lines.slice(0, before).findLastIndex((line) => line.trim() !== "");
   return insertParagraph(source, Math.max(lastText, skip - 1), section);

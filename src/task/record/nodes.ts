@@ -1,7 +1,7 @@
 /** YAML and JSON, parsed to one shape that keeps the offset of everything. */
 export type Node = Scalar | Sequence | Mapping;
 
-interface Span {
+export interface Span {
   start: number;
   end: number;
 }
@@ -15,6 +15,7 @@ export interface Scalar extends Span {
 
 export interface Sequence extends Span {
   kind: "sequence";
+  /** Written in brackets, as all JSON is, and not with dashes. */
   flow: boolean;
   items: Node[];
 }
@@ -27,8 +28,12 @@ export interface Pair extends Span {
 
 export interface Mapping extends Span {
   kind: "mapping";
+  /** Written in braces, and not by indentation. */
   flow: boolean;
   pairs: Pair[];
 }
 
 export const membersOf = (node: Sequence | Mapping): Span[] => (node.kind === "mapping" ? node.pairs : node.items);
+
+/** A value may be a list or just one item: `check: [make, lint]` or `check: make`. */
+export const asList = (node: Node): Node[] => (node.kind === "sequence" ? node.items : [node]);
