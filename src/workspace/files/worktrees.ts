@@ -15,11 +15,11 @@ export function gitFolderOf(root: string): string {
 
 export const isLinked = (root: string): boolean => fs.existsSync(path.join(gitFolderOf(root), "commondir"));
 
-/** The git folder that all worktrees of a repository have in common. */
-export function sharedGitFolderOf(root: string): string {
-  const gitFolder = gitFolderOf(root);
-  return realPath(path.resolve(gitFolder, firstLine(path.join(gitFolder, "commondir")) ?? "."));
-}
+/** From a checkout's own git folder to the one that all worktrees share: `.git/worktrees/fix` gives `.git`. */
+export const sharedFolderBehind = (gitFolder: string): string =>
+  realPath(path.resolve(gitFolder, firstLine(path.join(gitFolder, "commondir")) ?? "."));
+
+export const sharedGitFolderOf = (root: string): string => sharedFolderBehind(gitFolderOf(root));
 
 /** A submodule's git folder names its checkout. A bare repository has none. */
 function checkoutOfGitFolder(shared: string): string | undefined {
@@ -60,11 +60,11 @@ export function checkoutsOf(root: string): string[] {
 
   const linked = pointers.map((pointer) => realPath(path.resolve(pointer, "..", firstLine(pointer) ?? "", "..")));
   const main = isLinked(root) ? checkoutOfGitFolder(shared) : root;
-  const sound = [main ?? [], linked]
-    .flat()
-    .filter((each) => fs.existsSync(path.join(each, ".git")) && sharedGitFolderOf(each) === shared);
-  const roots = sound.includes(root) ? sound : [];
-  // Git writes a new worktree's pointers one after the other.
+  const pointsBack = (each: string): boolean =>
+    fs.existsSync(path.join(each, ".git")) && sharedGitFolderOf(each) === shared;
+  const confirmed = [main ?? [], linked].flat().filter(pointsBack);
+  const roots = confirmed.includes(root) ? confirmed : [];
+  // Git writes a new worktree's pointers one after the other, so a list that lacks a worktree is not remembered.
   if (linked.every((each) => roots.includes(each))) knownCheckouts.set(root, { shared, stamp, roots });
   return roots;
 }
