@@ -29,6 +29,20 @@ export interface LoopOptions {
 
 type Ending = Pick<LoopEnd, "stopped" | "cause">;
 
+function workOf(turn: Turn, changed: string[], ticked: number): AgentWork {
+  return {
+    ...endingOf(turn, changed.length + ticked > 0),
+    exitCode: turn.exitCode,
+    durationMs: turn.durationMs,
+    usage: turn.transcript.usage,
+    log: null,
+    changed: changed.slice(0, FILES_NAMED),
+    changedCount: changed.length,
+    ticked,
+    restored: null,
+  };
+}
+
 /** Carries out the moves that `nextMove` gives. */
 class Driver {
   private readonly startedMs = Date.now();
@@ -96,15 +110,17 @@ class Driver {
     const turn = await takeTurn(service, before, options.agent, { timeoutMs, signal, env, mask, onOutput });
 
     const changed = await aftermath.changedFiles();
-    let work = this.workOf(turn, changed, 0);
+    let ticked = 0;
+    let restored: AgentWork["restored"] = null;
+    let work: AgentWork;
     try {
-      const restored = await aftermath.repair();
-      const copy = restored?.copy ? relativePath(path.dirname(service.file), restored.copy) : null;
-      const ticked = Math.max(0, ticksOf(service.task()) - ticksOf(before.task));
-      work = { ...this.workOf(turn, changed, ticked), restored: restored ? { copy } : null };
+      const repair = await aftermath.repair();
+      ticked = Math.max(0, ticksOf(service.task()) - ticksOf(before.task));
+      if (repair) restored = { copy: repair.copy ? relativePath(path.dirname(service.file), repair.copy) : null };
     } finally {
+      // The turn is recorded even if the task could not be put back.
       const { log } = turn.transcript;
-      work.log = log ? loop.saveLog(log) : null;
+      work = { ...workOf(turn, changed, ticked), log: log ? loop.saveLog(log) : null, restored };
       loop.record({ ...round, work });
     }
 
@@ -115,20 +131,6 @@ class Driver {
     if (result) loop.record({ ...round, work, result });
     options.onStep(roundLine({ number, work, result }));
     return after;
-  }
-
-  private workOf(turn: Turn, changed: string[], ticked: number): AgentWork {
-    return {
-      ...endingOf(turn, changed.length + ticked > 0),
-      exitCode: turn.exitCode,
-      durationMs: turn.durationMs,
-      usage: turn.transcript.usage,
-      log: null,
-      changed: changed.slice(0, FILES_NAMED),
-      changedCount: changed.length,
-      ticked,
-      restored: null,
-    };
   }
 }
 
