@@ -6,12 +6,12 @@ import { splitNotes } from "../task/lists/notes";
 import { clip, listed } from "../task/text";
 import { isInside, isTaskFileName, projectRoot, realPath, TASK_FILE } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { asApproved, isGoing, type OwnTask } from "./conversation/own-task";
+import { asApproved, holdsOpenTask, type OwnTask } from "./conversation/own-task";
 import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
 import type { ShellEffects } from "./shell";
 
-const DECISIONS = [
+const DECISION_COMMANDS = [
   "approve",
   "adopt",
   "confirm",
@@ -27,9 +27,9 @@ const DECISIONS = [
 ];
 
 /** These would take the guards off an approved task. */
-const ESCAPES = ["use", "disconnect"];
+const ESCAPE_COMMANDS = ["use", "disconnect"];
 
-const INSTEAD =
+const WHAT_TO_DO_INSTEAD =
   "Change only the progress (ticks, status, next step, failed attempts). If the goal, criteria or checks are wrong, stop and ask the user to change them.";
 
 function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
@@ -41,24 +41,26 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
     return `This tool does not show what ${name} would hold, so it could change the approved goal, criteria or checks unseen. Use a tool that replaces exact text, or the task_claim, task_attempt and task_note tools.`;
   if (prediction === "mismatch")
     return `This edit does not match the text of ${name}. Read the file again, then retry.`;
-  if (prediction === "deleted") return `${name} holds the approved task, so it stays where it is. ${INSTEAD}`;
+  if (prediction === "deleted")
+    return `${name} holds the approved task, so it stays where it is. ${WHAT_TO_DO_INSTEAD}`;
   const after = service.readingOf(prediction.text);
   if (after.error)
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
-  if (identityOf(after.task) !== identityOf(task)) return `This edit would rename the approved task. ${INSTEAD}`;
+  if (identityOf(after.task) !== identityOf(task))
+    return `This edit would rename the approved task. ${WHAT_TO_DO_INSTEAD}`;
   const contract = contractOf(after.task);
   const remaining = contractDifferences(effectiveContract, contract).map(differenceText);
   const earlier = new Set(differences.map(differenceText));
-  if (remaining.length <= differences.length && remaining.every((difference) => earlier.has(difference))) {
-    // Two rewritten goals have the same words as differences.
-    if (contract.goal === task.goal?.text || !remaining.includes(differenceText({ code: "goal_rewritten" })))
-      return undefined;
-  }
-  return `This edit would change what the user approved (${clip(listed(remaining), 400)}). ${INSTEAD}`;
+  const addsNoDifference = remaining.length <= differences.length && remaining.every((each) => earlier.has(each));
+  // Every new goal gives the same difference, so that list does not show a goal that is rewritten a second time.
+  const rewritesGoal =
+    contract.goal !== task.goal?.text && remaining.includes(differenceText({ code: "goal_rewritten" }));
+  if (addsNoDifference && !rewritesGoal) return undefined;
+  return `This edit would change what the user approved (${clip(listed(remaining), 400)}). ${WHAT_TO_DO_INSTEAD}`;
 }
 
 const isApproved = (service: TaskService): boolean =>
-  isGoing(service) && !service.read()?.error && service.contractStatus().contract !== "unapproved";
+  holdsOpenTask(service) && !service.read()?.error && service.contractStatus().contract !== "unapproved";
 
 /** Whether an edit gives a file its dropped task back, which is no renaming of the task that it holds now. */
 function bringsBack({ service, dropped }: OwnTask, { tool, cwd }: HookCall): boolean {
@@ -101,7 +103,9 @@ export function objectionTo(own: OwnTask | undefined, call: HookCall, shell: She
   const written = [...tool.files, ...shell.writes];
   const approved = own ? own.dropped !== undefined || isApproved(own.service) : isDeletedTaskHere(cwd);
 
-  const decision = shell.calls.find((name) => DECISIONS.includes(name) || (approved && ESCAPES.includes(name)));
+  const decision = shell.calls.find(
+    (name) => DECISION_COMMANDS.includes(name) || (approved && ESCAPE_COMMANDS.includes(name)),
+  );
   if (decision && (own || approved))
     return `"taskstate ${decision}" is the user's decision. Say what you need, and ask the user.`;
   if (approved && written.some(isProtected))

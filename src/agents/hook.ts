@@ -12,7 +12,7 @@ import {
 } from "../workspace/places";
 import { PROTOCOLS, isAgent, OUR_COMMAND, type Agent, type Answer, type Occasion } from "./protocols";
 import { actOf, record } from "./conversation/acts";
-import { announce, COMMAND, withdrawAll } from "./conversation/calls";
+import { announce, SHELL_COMMAND, withdrawAll } from "./conversation/calls";
 import { Conversation, hooksAreOff, taskOfLoop } from "./conversation/conversation";
 import { firedMarks, nameFor } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
@@ -42,7 +42,7 @@ export function hooksConnected(agent: Agent, root: string): boolean {
 }
 
 /** Copilot and Cursor also run the hooks in Claude's settings. They are answered once, by their own hook if they have one. */
-function speaker(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
+function agentToAnswer(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
   let guest: Agent | undefined;
   if ("cursor_version" in fields) guest = "cursor";
   else if (process.env.COPILOT_CLI || "timestamp" in fields) guest = "copilot";
@@ -52,6 +52,7 @@ function speaker(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
 
 const REMOVES_BY_PATTERN = /\b(?:rm|del|erase|ri|Remove-Item)\b.*\*/i;
 
+/** Whether a call plainly has nothing to do with a task or our own files, and so needs no policy. */
 function isOrdinary({ kind, files, script }: ToolCall, tasks: string[]): boolean {
   if (kind === "read" || kind === "other") return true;
   if (tasks.some(mayBeAtLimit)) return false;
@@ -80,7 +81,7 @@ async function beforeTool(call: HookCall, policy: Policy): Promise<Answer | unde
   if (tool.ourTool) {
     announce(tool.ourTool, call);
     if (tool.ourTool !== "task_read" && tool.ourTool !== "task_list") conversation.marks.set("engaged");
-  } else if (tool.kind === "shell" && /task-?state|cli\.js/i.test(tool.script)) announce(COMMAND, call);
+  } else if (tool.kind === "shell" && /task-?state|cli\.js/i.test(tool.script)) announce(SHELL_COMMAND, call);
   record(conversation, actOf(tool, call.cwd));
   if (call.files[0]) renewLock(call.files[0], call.cwd);
   return undefined;
@@ -103,7 +104,7 @@ async function decide(call: HookCall, policy: Policy): Promise<Answer | undefine
 
 function callOf(args: string[], payload: Payload): HookCall | undefined {
   const name = args.find(isAgent);
-  const agent = name && speaker(name, payload);
+  const agent = name && agentToAnswer(name, payload);
   const occasion = agent && (PROTOCOLS[agent].events[payload.event] ?? PROTOCOLS[name].events[payload.event]);
   if (!agent || !occasion) return undefined;
   const { session, cwd } = payload;

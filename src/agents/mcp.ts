@@ -28,16 +28,16 @@ async function verdictText(service: TaskService): Promise<string> {
   const snapshot = await service.snapshot({ ofPresentCode: true });
   const { reasons, attempts, findings, checklist, criteria } = snapshot;
   if (checklist) return `This is a plain checklist, so no check is run: ${progressOf(snapshot).label}.`;
-  return [
-    `${verdictLabelForAgent({ ...snapshot, ended: null })}${attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`}`,
-    ...[
-      ...reasons.map(reasonText),
-      ...criterionNotes(criteria).slice(0, 20),
-      ...findings
-        .slice(0, 10)
-        .map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
-    ].map((line) => `- ${line}`),
-  ].join("\n");
+  const verdict = verdictLabelForAgent({ ...snapshot, ended: null });
+  const used = attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`;
+  const details = [
+    ...reasons.map(reasonText),
+    ...criterionNotes(criteria).slice(0, 20),
+    ...findings
+      .slice(0, 10)
+      .map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
+  ];
+  return [verdict + used, ...details.map((line) => `- ${line}`)].join("\n");
 }
 
 export interface ServerOptions {
@@ -55,7 +55,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
   const { McpServer, StdioServerTransport } = await import("./mcp-sdk");
   const server = new McpServer({ name: "taskstate", version });
   const callers = new ServerCallers(home, picked);
-  const replyFor = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {
+  const replyOnTarget = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {
     try {
       const target = await callers.targetOf(tool, meta);
       return textReply(maskerFor(process.env)(await act({ ...target, file: given ?? target.file })));
@@ -64,8 +64,8 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     }
   };
   /** Acts on the task of the conversation that calls. `folder` is the one that it works in. */
-  const reply = (tool: string, meta: unknown, act: (service: TaskService, folder: string) => Promise<string>) =>
-    replyFor(tool, meta, async (target) => {
+  const replyOnTask = (tool: string, meta: unknown, act: (service: TaskService, folder: string) => Promise<string>) =>
+    replyOnTarget(tool, meta, async (target) => {
       const { file, folder } = target;
       if (!file)
         throw new TaskError(
@@ -77,7 +77,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
       return `${text}\nThis was for ${relativePath(folder, file)}, which this conversation keeps. For another task, the user starts a new conversation.`;
     });
   const readOnly = { readOnlyHint: true };
-  const adds = { destructiveHint: false, openWorldHint: false };
+  const onlyAdds = { destructiveHint: false, openWorldHint: false };
 
   server.registerTool(
     "task_read",
@@ -93,7 +93,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
       annotations: readOnly,
     },
     (numbers, { _meta }) =>
-      reply("task_read", _meta, (service, folder) => service.prompt(folder, { hasTools: true }, itemIn(numbers))),
+      replyOnTask("task_read", _meta, (service, folder) => service.prompt(folder, { hasTools: true }, itemIn(numbers))),
   );
 
   server.registerTool(
@@ -106,7 +106,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
       },
     },
     ({ criteria }, { signal, sendNotification, _meta }) =>
-      reply("task_run", _meta, async (service, folder) => {
+      replyOnTask("task_run", _meta, async (service, folder) => {
         const commands = service.checks.commandsFor(criteria);
         let progress = 0;
         let message = "";
@@ -137,9 +137,8 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
             onWarning: (text) => warnings.push(text),
           });
           const evidenceHome = relativePath(folder, path.dirname(service.home));
-          return [...runs.map((run) => runText(run, evidenceHome)), ...warnings, await verdictText(service)].join(
-            "\n\n",
-          );
+          const results = runs.map((run) => runText(run, evidenceHome));
+          return [...results, ...warnings, await verdictText(service)].join("\n\n");
         } finally {
           clearInterval(heartbeat);
         }
@@ -156,14 +155,15 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
         step: z.optional(described(itemNumber, "A step's number, in place of criterion.")),
         met: z.optional(described(z.boolean(), "False takes the tick back.")),
       },
-      annotations: adds,
+      annotations: onlyAdds,
     },
     ({ met = true, ...numbers }, { _meta }) =>
-      reply("task_claim", _meta, async (service) => {
+      replyOnTask("task_claim", _meta, async (service) => {
         const item = itemIn(numbers);
         if (!item) throw new TaskError("Give the number of a criterion or of a step.");
         await service.progress.tick(item, met);
-        return `${item.field === "steps" ? "Step" : "Criterion"} ${item.number} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
+        const kind = item.field === "steps" ? "Step" : "Criterion";
+        return `${kind} ${item.number} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
       }),
   );
 
@@ -175,10 +175,12 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
         change: described(z.string(), "What you tried."),
         result: z.optional(described(z.string(), "What came of it.")),
       },
-      annotations: adds,
+      annotations: onlyAdds,
     },
     ({ change, result }, { _meta }) =>
-      reply("task_attempt", _meta, (service) => service.progress.recordAttempt(change, result).then(() => "Recorded.")),
+      replyOnTask("task_attempt", _meta, (service) =>
+        service.progress.recordAttempt(change, result).then(() => "Recorded."),
+      ),
   );
 
   server.registerTool(
@@ -190,10 +192,10 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
         next: z.optional(described(z.string(), "The one next step.")),
         handBack: z.optional(described(z.string(), "Why only a person can go on.")),
       },
-      annotations: adds,
+      annotations: onlyAdds,
     },
     (note, { _meta }) =>
-      reply("task_note", _meta, async (service, folder) => {
+      replyOnTask("task_note", _meta, async (service, folder) => {
         const copy = await service.progress.note(note);
         const kept = copy ? ` What it replaced is in ${relativePath(folder, copy)}` : "";
         return `${note.handBack ? "The task now waits for the user. Stop and report to them." : "Noted."}${kept}`;
@@ -204,7 +206,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     "task_list",
     { description: "List the project's tasks. The other tools act on the one marked *.", annotations: readOnly },
     ({ _meta }) =>
-      replyFor("task_list", _meta, async ({ file: inUse, folder }) => {
+      replyOnTarget("task_list", _meta, async ({ file: inUse, folder }) => {
         const files = [...new Set([...(await projectTasks(folder, inUse)), ...(await tasksOfMainCheckout(folder))])];
         const { tasks } = await summarise(
           files,
@@ -235,10 +237,10 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
         task: z.optional(described(z.string(), "Its id or file. Omit for the most urgent one that is free.")),
         release: z.optional(described(z.boolean(), "True frees what you hold.")),
       },
-      annotations: adds,
+      annotations: onlyAdds,
     },
     (request, { _meta }) =>
-      replyFor("task_take", _meta, async (target) => {
+      replyOnTarget("task_take", _meta, async (target) => {
         const { folder } = target;
         if (request.release) return release(request, folder, given);
         const service = await take(request, folder, given);

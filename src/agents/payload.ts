@@ -94,18 +94,11 @@ export function parsePayload(text: string): Payload {
   const roots = [fields.workspace_roots].flat().filter((root) => typeof root === "string");
   const cwd = nativePath(stringIn(fields, "cwd") || (roots[0] ?? process.cwd()));
   const isSubagent = "parent_agent_id" in fields && fields.agent_id === fields.session_id;
+  const parent = isSubagent ? stringIn(fields, "parent_agent_id") : undefined;
   return {
     // Copilot names every event but the start of a subagent.
     event: stringIn(fields, "hook_event_name", "hookEventName") ?? ("agentName" in fields ? "SubagentStart" : ""),
-    session:
-      stringIn(
-        fields,
-        ...(isSubagent ? ["parent_agent_id"] : []),
-        "conversation_id",
-        "session_id",
-        "sessionId",
-        "transcript_path",
-      ) ?? "",
+    session: parent ?? stringIn(fields, "conversation_id", "session_id", "sessionId", "transcript_path") ?? "",
     cwd,
     continues: ["compact", "resume"].includes(stringIn(fields, "source") ?? ""),
     interrupted: ["aborted", "error"].includes(stringIn(fields, "status") ?? ""),

@@ -5,26 +5,26 @@ import { editsIn, PATCH_HEADER, pathIn, stringIn, type ToolCall } from "./payloa
 /** The text that a file would have; `unknown` for a tool whose input we cannot read. */
 export type Prediction = { text: string } | "deleted" | "mismatch" | "unknown";
 
+/** A line `@@ anchor`, and the lines up to the next `@@` or `*** `. */
+const HUNK = /\n@@(.*)((?:\n(?!@@|\*\*\* ).*)*)/g;
+
 function applyHunks(text: string, body: string): Prediction {
   const lines = text.split("\n");
   let cursor = 0;
-  for (const [, anchor = "", hunk = ""] of `\n@@\n${body}`.matchAll(/\n@@(.*)((?:\n(?!@@|\*\*\* ).*)*)/g)) {
+  for (const [, anchor = "", hunk = ""] of `\n@@\n${body}`.matchAll(HUNK)) {
     const changes = hunk.replace(/^\n+|\n+$/g, "").split("\n");
     if (!changes.some((line) => /^[+-]/.test(line))) continue;
     const without = (sign: string): string[] =>
       changes.filter((line) => !line.startsWith(sign)).map((line) => line.slice(1));
-    const [old, fresh] = [without("+"), without("-")];
-    if (anchor.trim())
-      cursor = Math.max(
-        cursor,
-        lines.findIndex((line, index) => index >= cursor && line.trim() === anchor.trim()),
-      );
-    const at =
-      old.length === 0
-        ? lines.length
-        : lines.findIndex(
-            (_, start) => start >= cursor && old.every((line, index) => lines[start + index]?.trim() === line.trim()),
-          );
+    const old = without("+");
+    const fresh = without("-");
+    if (anchor.trim()) {
+      const anchorAt = lines.findIndex((line, index) => index >= cursor && line.trim() === anchor.trim());
+      cursor = Math.max(cursor, anchorAt);
+    }
+    const hasOldLinesAt = (start: number): boolean =>
+      old.every((line, index) => lines[start + index]?.trim() === line.trim());
+    const at = old.length === 0 ? lines.length : lines.findIndex((_, start) => start >= cursor && hasOldLinesAt(start));
     if (at < 0) return "mismatch";
     lines.splice(at, old.length, ...fresh);
     cursor = at + fresh.length;
@@ -35,11 +35,13 @@ function applyHunks(text: string, body: string): Prediction {
 function applyPatch(patch: string, isTarget: (name: string) => boolean, text: string): Prediction {
   const headers = [...patch.matchAll(PATCH_HEADER)];
   let result: Prediction = { text };
-  for (const [index, { 0: line, 1: action, 2: name = "", index: at }] of headers.entries()) {
+  for (const [index, header] of headers.entries()) {
+    const [line, action, name = ""] = header;
     if (!isTarget(name)) continue;
-    const body = patch.slice(at + line.length, headers[index + 1]?.index);
+    const next = headers[index + 1];
+    const body = patch.slice(header.index + line.length, next?.index);
     if (action === "Add File") result = { text: (body.match(/(?<=^\+).*/gm) ?? []).join("\n") };
-    else if (action !== "Update File" || headers[index + 1]?.[1] === "Move to") result = "deleted";
+    else if (action !== "Update File" || next?.[1] === "Move to") result = "deleted";
     else if (typeof result === "object") result = applyHunks(result.text, body);
   }
   return result;
@@ -55,10 +57,8 @@ export function predict(tool: ToolCall, cwd: string, file: string, present: stri
   if (whole !== undefined) return { text: whole };
   let text = unix(present);
   for (const edit of editsIn(tool.input).filter((edit) => isTarget(pathIn(edit) ?? file))) {
-    const [old, fresh = ""] = [
-      stringIn(edit, "old_string", "old_str", "oldString", "oldText"),
-      stringIn(edit, "new_string", "new_str", "newString", "newText"),
-    ];
+    const old = stringIn(edit, "old_string", "old_str", "oldString", "oldText");
+    const fresh = stringIn(edit, "new_string", "new_str", "newString", "newText") ?? "";
     if (old === undefined) return "unknown";
     if (!text.includes(unix(old))) return "mismatch";
     const everywhere =

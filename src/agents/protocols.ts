@@ -22,12 +22,12 @@ export interface Protocol {
   replies: Record<Answer["action"], (text: string, event: string, toolInput: object) => object>;
 }
 
-const specific = (hookEventName: string, fields: object): object => ({
+const hookSpecificOutput = (hookEventName: string, fields: object): object => ({
   hookSpecificOutput: { hookEventName, ...fields },
 });
-const inject = (additionalContext: string, event: string): object => specific(event, { additionalContext });
+const inject = (additionalContext: string, event: string): object => hookSpecificOutput(event, { additionalContext });
 const deny = (reason: string, event: string): object =>
-  specific(event, { permissionDecision: "deny", permissionDecisionReason: reason });
+  hookSpecificOutput(event, { permissionDecision: "deny", permissionDecisionReason: reason });
 const block = (reason: string): object => ({ decision: "block", reason });
 
 const CLAUDE_EVENTS: Protocol["events"] = {
@@ -69,7 +69,9 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
     replies: {
       // It has no event for a subagent, so the call that starts one is given another prompt.
       inject: (text, event, input) =>
-        event === "BeforeTool" ? specific(event, { tool_input: { ...input, prompt: text } }) : inject(text, event),
+        event === "BeforeTool"
+          ? hookSpecificOutput(event, { tool_input: { ...input, prompt: text } })
+          : inject(text, event),
       deny: (reason) => ({ decision: "deny", reason }),
       block,
     },
@@ -82,7 +84,7 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
     replies: {
       inject: (text, event) => ({ additionalContext: text, ...inject(text, event) }),
       deny,
-      block: (reason, event) => ({ ...block(reason), ...specific(event, block(reason)) }),
+      block: (reason, event) => ({ ...block(reason), ...hookSpecificOutput(event, block(reason)) }),
     },
   },
   cursor: {
@@ -105,10 +107,14 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
 
 export const isAgent = (name: string): name is Agent => (AGENTS as readonly string[]).includes(name);
 
-const FOR_ONE_SHELL =
-  /(?:exec |try|&)?[\\"${( &@]*(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)/;
-const FOR_BOTH_SHELLS =
-  /set tsInput -Description \\\\'; hook\(\) \{ \\"\$\{TASKSTATE_HOME[^';]+ hook \w+ 2>\/dev\/null \|\| true; \}; hook '[^']+'\\\\'/;
+// These match what `connect/commands.ts` writes, or an earlier release wrote, as it is spelled inside a JSON string.
+const OPENING = /(?:exec |try|&)?[\\"${( &@]*/;
+const LAUNCHER = /(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+/;
+const ARGUMENTS = /(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)/;
+const FOR_ONE_SHELL = OPENING.source + LAUNCHER.source + ARGUMENTS.source;
+
+const SH_HALF = /hook\(\) \{ \\"\$\{TASKSTATE_HOME[^';]+ hook \w+ 2>\/dev\/null \|\| true; \}; hook/;
+const FOR_BOTH_SHELLS = String.raw`set tsInput -Description \\\\'; ${SH_HALF.source} '[^']+'\\\\'`;
 
 /** A whole JSON string that is our command. One that someone added to is theirs, and is never replaced. */
-export const OUR_COMMAND = new RegExp(String.raw`(?<!\\)"(?:${FOR_ONE_SHELL.source}|${FOR_BOTH_SHELLS.source})"`);
+export const OUR_COMMAND = new RegExp(String.raw`(?<!\\)"(?:${FOR_ONE_SHELL}|${FOR_BOTH_SHELLS})"`);

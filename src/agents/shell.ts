@@ -13,6 +13,7 @@ export interface ShellEffects {
   writes: string[];
 }
 
+/** A word that may stand before the real program, as the first three do in `CI=1 timeout 5s rm x`. */
 const WRAPPER =
   /^(?:\w+=.*|-.*|[\d.]+[smh]?|env|sudo|time|timeout|nice|xargs|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
 const OUR_NAME = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|task-?state.*[\\/]cli\.js$/i;
@@ -41,16 +42,17 @@ function wordOf(token: ParseEntry): string | undefined {
   return "pattern" in token ? token.pattern : undefined;
 }
 
+/** PowerShell's `@" … "@`. */
+const HERE_STRING = /@(['"])\r?\n[^]*?\n\1@/g;
+/** `<<EOF … EOF`. The first group is the line that opens it. */
+const HERE_DOCUMENT = /(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g;
+/** A quoted text, which is the first group, or a line break with the comment before it. */
+const QUOTED_OR_LINE_END = /("(?:[^"\\]|\\[^])*"|'[^']*')|(?:(?<=^|\s)#.*)?\n/g;
+
 function simpleCommands(script: string): { words: string[]; redirects: string[] }[] {
-  const lines = script
-    .replace(/@(['"])\r?\n[^]*?\n\1@/g, "text")
-    .replace(/(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g, "$1")
-    .replaceAll("\\\n", " ");
+  const lines = script.replace(HERE_STRING, "text").replace(HERE_DOCUMENT, "$1").replaceAll("\\\n", " ");
   // The parser takes a line break for a space, and a comment for the end of the script.
-  const separated = lines.replace(
-    /("(?:[^"\\]|\\[^])*"|'[^']*')|(?:(?<=^|\s)#.*)?\n/g,
-    (_, quoted?: string) => quoted ?? " ; ",
-  );
+  const separated = lines.replace(QUOTED_OR_LINE_END, (_, quoted?: string) => quoted ?? " ; ");
   const commands = [{ words: [] as string[], redirects: [] as string[] }];
   let operator = "";
   for (const token of parse(separated, (name) => process.env[name] ?? `$${name}`)) {
@@ -58,6 +60,7 @@ function simpleCommands(script: string): { words: string[]; redirects: string[] 
     if (word === undefined) {
       operator = typeof token === "object" && "op" in token ? token.op : "";
       if (!/^[<>]/.test(operator)) commands.push({ words: [], redirects: [] });
+      // The 2 of `2> log` is no argument.
       else if (/^\d$/.test(commands.at(-1)?.words.at(-1) ?? "")) commands.at(-1)?.words.pop();
       continue;
     }
@@ -96,11 +99,8 @@ function effectsOf(script: string, start: string): ShellEffects {
     );
     effects.writes.push(...targets.map(resolve).flatMap(expand));
     if (/^(?:cd|chdir|pushd|sl|(?:Set|Push)-Location)$/i.test(program) && operands[0]) cwd = resolve(operands[0]);
-    if (
-      isOurProgram(program, resolve(program)) &&
-      operands[0] &&
-      !args.some((word) => word === "--help" || word === "-h")
-    )
+    const asksForHelp = args.includes("--help") || args.includes("-h");
+    if (isOurProgram(program, resolve(program)) && operands[0] && !asksForHelp)
       effects.calls.push(operands[0] === "release" && args.includes("--force") ? "release --force" : operands[0]);
     const innerScript = /^(?:(?:ba|z|da)?sh|eval)$/.test(name) ? operands[0] : scriptGivenTo(name, args);
     if (innerScript) {

@@ -47,12 +47,13 @@ async function whatIsMissing({ service, dropped }: OwnTask, call: HookCall): Pro
   if (service.read()?.error) return undefined;
   const own = new OwnChanges(call);
   if (dropped) {
-    const hadAHand = own.taskFile(service.file) || (await own.code(asApproved(service, dropped, call.cwd)));
+    const hadAHand =
+      own.changedTaskFile(service.file) || (await own.changedCode(asApproved(service, dropped, call.cwd)));
     return hadAHand ? [droppedText(service, dropped)] : undefined;
   }
   if (service.contractStatus().contract === "unapproved") return undefined;
-  const changedContract = own.contract(service);
-  const changedCode = await own.code(service);
+  const changedContract = own.changedContract(service);
+  const changedCode = await own.changedCode(service);
   if (!changedContract && !changedCode) return undefined;
   const snapshot = await service.snapshot();
   if (snapshot.next.action === "review_contract" && changedContract) return contractChanged(snapshot);

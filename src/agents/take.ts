@@ -11,7 +11,7 @@ export interface TakeRequest {
 }
 
 /** `only` is the one task of a server that was started for it. */
-async function named({ task }: TakeRequest, folder: string, only?: string): Promise<TaskService | undefined> {
+async function requestedTask({ task }: TakeRequest, folder: string, only?: string): Promise<TaskService | undefined> {
   const file = task === undefined ? only : await taskNamed(folder, task);
   if (file && only && realPath(file) !== realPath(only))
     throw new TaskError(`This server is for ${relativePath(folder, only)} alone.`);
@@ -19,7 +19,7 @@ async function named({ task }: TakeRequest, folder: string, only?: string): Prom
 }
 
 export async function take(request: TakeRequest, folder: string, only?: string): Promise<TaskService> {
-  const service = await named(request, folder, only);
+  const service = await requestedTask(request, folder, only);
   await service?.taking.take(request.as);
   const taken = service ?? (await takeNextTask(folder, request.as))?.service;
   if (!taken) throw new TaskError("No task is free. task_list shows who holds which, and what waits.");
@@ -27,7 +27,7 @@ export async function take(request: TakeRequest, folder: string, only?: string):
 }
 
 export async function release(request: TakeRequest, folder: string, only?: string): Promise<string> {
-  const service = await named(request, folder, only);
+  const service = await requestedTask(request, folder, only);
   const services = service ? [service] : await tasksHeldBy(folder, request.as);
   for (const each of services) each.taking.release(request.as);
   return services.map(({ file }) => `${relativePath(folder, file)} is free.`).join("\n") || "You hold no task.";

@@ -20,8 +20,11 @@ export function onPath(name: string): string | undefined {
     .find(isProgram);
 }
 
-/** npm links the script, or on Windows writes a batch file beside its `node_modules`. The launcher lies beside it. */
-function starts(program: string, script: string): boolean {
+/**
+ * Whether running `program` runs `script`. npm's command is a link to the script, or on Windows a batch file beside the
+ * `node_modules` that holds it. Our launcher is in the script's own folder.
+ */
+function launches(program: string, script: string): boolean {
   const folder = path.dirname(realPath(program));
   return folder === path.dirname(script) || isInside(path.join(folder, "node_modules"), script);
 }
@@ -30,8 +33,8 @@ function starts(program: string, script: string): boolean {
 export function runningCommand(startedWith: string): string {
   const script = realPath(startedWith);
   const installed = onPath("taskstate");
-  if (installed && starts(installed, script)) return "taskstate";
-  if (starts(launcherFile(), script)) return shellWord(launcherFile());
+  if (installed && launches(installed, script)) return "taskstate";
+  if (launches(launcherFile(), script)) return shellWord(launcherFile());
   const node = onPath("node");
   const isUsualNode = node !== undefined && realPath(node) === realPath(process.execPath);
   return `${isUsualNode ? "node" : shellWord(process.execPath)} ${shellWord(script)}`;

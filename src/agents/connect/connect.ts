@@ -17,7 +17,7 @@ export interface Rewrite {
   after: string | undefined;
 }
 
-function rewrites(
+function planRewrites(
   root: string,
   pieces: Piece[],
   change: (text: string | undefined, pieces: Piece[], file: string) => string | undefined,
@@ -25,11 +25,8 @@ function rewrites(
   return [...new Set(pieces.map(({ file }) => file))].flatMap((file) => {
     try {
       const before = readText(path.join(root, file));
-      const after = change(
-        before,
-        pieces.filter((piece) => piece.file === file),
-        file,
-      );
+      const ofThisFile = pieces.filter((piece) => piece.file === file);
+      const after = change(before, ofThisFile, file);
       return after === before ? [] : { file, before, after };
     } catch (error) {
       throw new TaskError(`${file}: ${messageOf(error).split("\n")[0] ?? ""} Nothing was written.`);
@@ -37,21 +34,25 @@ function rewrites(
   });
 }
 
-const added = (text: string | undefined, pieces: Piece[]): string =>
+const withPieces = (text: string | undefined, pieces: Piece[]): string =>
   pieces.reduce((result, piece) => piece.add(result), text ?? "");
 
 const holdsOurs = (text: string | undefined, pieces: Piece[]): boolean =>
   text !== undefined && pieces.some((piece) => piece.isIn(text));
 
-/** The text without our pieces. A file that holds nothing else goes, unless it has an `original`. */
-function stripped(text: string, pieces: Piece[], original?: string): string | undefined {
+/** Blank, `{}` or `{ "version": 1 }`. */
+const HOLDS_NOTHING = /^\s*(?:\{\s*(?:"version":\s*1\s*)?\}\s*)?$/;
+
+/** Undefined means that the file is to be deleted: it held nothing but our pieces, and has no `original`. */
+function withoutPieces(text: string, pieces: Piece[], original?: string): string | undefined {
   const rest = pieces.reduce((result, piece) => piece.remove(result, original), text);
   if (rest === text) return text;
-  if (original !== undefined) return added(original, pieces) === text ? original : rest;
-  return /^\s*(?:\{\s*(?:"version":\s*1\s*)?\}\s*)?$/.test(rest) ? undefined : rest;
+  if (original !== undefined) return withPieces(original, pieces) === text ? original : rest;
+  return HOLDS_NOTHING.test(rest) ? undefined : rest;
 }
 
-export const planConnect = (agent: Agent, root: string): Rewrite[] => rewrites(root, piecesFor(agent, root), added);
+export const planConnect = (agent: Agent, root: string): Rewrite[] =>
+  planRewrites(root, piecesFor(agent, root), withPieces);
 
 /** What another connected agent shares, such as `AGENTS.md`, stays. */
 export function planDisconnect(agent: Agent, root: string): Rewrite[] {
@@ -60,14 +61,14 @@ export function planDisconnect(agent: Agent, root: string): Rewrite[] {
     piecesFor(other, root).map(real),
   );
   // Instruction files are often links to one another, and each real file is rewritten once.
-  const own = possiblePieces(agent).filter(
-    (piece, _, all) =>
-      !shared.includes(real(piece)) && all.find((other) => real(other) === real(piece))?.file === piece.file,
-  );
-  return rewrites(
+  const all = possiblePieces(agent);
+  const isFirstForItsFile = (piece: Piece): boolean =>
+    all.find((other) => real(other) === real(piece))?.file === piece.file;
+  const own = all.filter((piece) => !shared.includes(real(piece)) && isFirstForItsFile(piece));
+  return planRewrites(
     root,
     own,
-    (text, pieces, file) => text && stripped(text, pieces, originalOf(path.join(root, file), text)),
+    (text, pieces, file) => text && withoutPieces(text, pieces, originalOf(path.join(root, file), text)),
   );
 }
 
@@ -84,10 +85,10 @@ export const planText = (plan: Rewrite[]): string =>
 
 /** Writes a plan, provided that the files are still as they were shown. */
 export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Promise<void> {
-  const expect = ({ file, before }: Rewrite, text: string | undefined): void => {
+  const refuseIfChanged = ({ file, before }: Rewrite, text: string | undefined): void => {
     if (text !== before) throw new TaskError(`${file} changed in the meantime, so it was not written. Try again.`);
   };
-  for (const rewrite of plan) expect(rewrite, readText(path.join(root, rewrite.file)));
+  for (const rewrite of plan) refuseIfChanged(rewrite, readText(path.join(root, rewrite.file)));
   const piecesIn = (file: string): Piece[] => possiblePieces(agent).filter((piece) => piece.file === file);
   const connected = plan.filter(({ file, after }) => holdsOurs(after, piecesIn(file))).map(({ file }) => file);
   // The folders of a file that is only upgraded were noted when it was first connected, if that was on this machine.
@@ -102,12 +103,12 @@ export async function applyPlan(agent: Agent, root: string, plan: Rewrite[]): Pr
       continue;
     }
     const pieces = piecesIn(file);
-    // Most files need no note, and a copy of someone's settings is not kept without need.
-    if (!holdsOurs(before, pieces)) noteOriginal(full, stripped(after, pieces) === before ? undefined : before);
+    // A copy of someone's settings is kept only where taking our pieces out would not give them back.
+    if (!holdsOurs(before, pieces)) noteOriginal(full, withoutPieces(after, pieces) === before ? undefined : before);
     fs.mkdirSync(path.dirname(full), { recursive: true });
     noteOwnWrite(full, before ?? "", after);
     await updateFile(full, (text) => {
-      expect(rewrite, text);
+      refuseIfChanged(rewrite, text);
       return after;
     });
     if (!connected.includes(file)) noteOriginal(full, undefined);

@@ -65,17 +65,21 @@ function blockPiece(
 ): Piece {
   const begin = comment("taskstate:begin");
   const end = comment("taskstate:end");
-  const block = new RegExp(`(?:\\r?\\n)?${begin}(?:\\s+(?:${ownLine})(?=\\r?\\n|$))*(?:\\s+${end})?(?:\\r?\\n)?`);
+  const lineEnd = String.raw`\r?\n`;
+  const ownLines = String.raw`(?:\s+(?:${ownLine})(?=${lineEnd}|$))*`;
+  const block = new RegExp(String.raw`(?:${lineEnd})?${begin}${ownLines}(?:\s+${end})?(?:${lineEnd})?`);
   const add = (text: string): string => {
+    if (block.test(text)) return text;
     let gap = text.endsWith("\n") ? "\n" : "\n\n";
     if (text === "") gap = "";
-    return block.test(text) ? text : text + `${gap}${begin}\n${body}\n${end}\n`.replaceAll("\n", new Source(text).eol);
+    return text + `${gap}${begin}\n${body}\n${end}\n`.replaceAll("\n", new Source(text).eol);
   };
   const remove = (text: string): string =>
     text
-      .replace(block, (found, at: number) =>
-        at > 0 && text[at - 1] !== "\n" && at + found.length < text.length ? new Source(text).eol : "",
-      )
+      .replace(block, (found, at: number) => {
+        const wouldJoinLines = at > 0 && text[at - 1] !== "\n" && at + found.length < text.length;
+        return wouldJoinLines ? new Source(text).eol : "";
+      })
       .replace(new RegExp(`^${end}(?:\\r?\\n|$)`, "m"), "");
   return { file, role, add, remove, isIn: (text) => block.test(text) };
 }
@@ -121,19 +125,20 @@ function codexMcp(): Piece {
   return { ...piece, add };
 }
 
-const POINTER = `## Task State
+const INSTRUCTION_TEXT = `## Task State
 
 If this project has a \`TASK_STATE.md\` or \`*.task.md\`, read it before you start and after compaction (the \`task_read\`
 tool, where you have it). Its goal, constraints and criteria are the user's: do not edit them. Do not retry its failed
 attempts. Run its checks (\`task_run\`) before you say that work is done, and report the exact result.`;
 
-const POINTER_LINE = POINTER.replace(/[.*()]/g, "\\$&").replace(/\n+/g, "|");
+/** A pattern for any one line of that text. */
+const INSTRUCTION_LINE = INSTRUCTION_TEXT.replace(/[.*()]/g, "\\$&").replace(/\n+/g, "|");
 
-const pointer = (file: string): Piece =>
-  blockPiece(file, "instructions", (text) => `<!-- ${text} -->`, POINTER, POINTER_LINE);
+const instructions = (file: string): Piece =>
+  blockPiece(file, "instructions", (text) => `<!-- ${text} -->`, INSTRUCTION_TEXT, INSTRUCTION_LINE);
 
-/** Where each agent's pointer goes: the first of these that exists, else the usual one. */
-const INSTRUCTIONS: Record<Agent, { usual: string; read: string[] }> = {
+/** Where our instructions go: into the first file of `read` that exists, else into the `usual` one. */
+const INSTRUCTION_FILES: Record<Agent, { usual: string; read: string[] }> = {
   // Claude reads AGENTS.md only while there is no CLAUDE.md, so creating one would hide the user's instructions.
   claude: { usual: "CLAUDE.md", read: ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"] },
   codex: { usual: "AGENTS.md", read: ["AGENTS.override.md", "AGENTS.md"] },
@@ -152,13 +157,14 @@ const SERVERS: Record<Agent, () => Piece> = {
 
 /** What connecting an agent puts into a project. */
 export function piecesFor(agent: Agent, root: string): Piece[] {
-  const { usual, read } = INSTRUCTIONS[agent];
-  return [hooks(agent), SERVERS[agent](), pointer(read.find((file) => fs.existsSync(path.join(root, file))) ?? usual)];
+  const { usual, read } = INSTRUCTION_FILES[agent];
+  const file = read.find((each) => fs.existsSync(path.join(root, each))) ?? usual;
+  return [hooks(agent), SERVERS[agent](), instructions(file)];
 }
 
 /** What connecting may have put there, whichever instruction files existed then. */
 export const possiblePieces = (agent: Agent): Piece[] => [
   hooks(agent),
   SERVERS[agent](),
-  ...INSTRUCTIONS[agent].read.map(pointer),
+  ...INSTRUCTION_FILES[agent].read.map(instructions),
 ];

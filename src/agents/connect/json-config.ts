@@ -23,15 +23,11 @@ export function addAt(text: string, keys: string[], value: Value): string {
   for (const [index, key] of keys.entries()) {
     if (node.kind !== "mapping") throw new TaskError(`"${keys.slice(0, index).join(".")}" is not an object.`);
     const next: Node | undefined = node.pairs.findLast((pair) => pair.key === key)?.value;
-    if (!next)
-      return applySplices(
-        text,
-        writer.addPair(
-          node,
-          key,
-          keys.slice(index + 1).reduceRight<Value>((inner, name) => ({ [name]: inner }), value),
-        ),
-      );
+    if (!next) {
+      // With the keys `b` and `c` still to come, this is `{ b: { c: value } }`.
+      const nested = keys.slice(index + 1).reduceRight<Value>((inner, name) => ({ [name]: inner }), value);
+      return applySplices(text, writer.addPair(node, key, nested));
+    }
     node = next;
   }
   const [item] = Array.isArray(value) ? value : [];
@@ -70,17 +66,18 @@ function hasContainer(text: string, steps: Step[]): boolean {
 /** Removes our entries under a top-level key, and the containers that held nothing else and are not in `original`. */
 export function removeOurs(text: string, key: string, original = ""): string {
   const { root, writer } = open(text);
-  const steps = pathToOurs({ ...root, pairs: root.pairs.filter((pair) => pair.key === key) }, text)?.map(
-    (step, index) => (index ? step : { ...step, parent: root }),
-  );
+  const onlyThatKey = { ...root, pairs: root.pairs.filter((pair) => pair.key === key) };
+  const found = pathToOurs(onlyThatKey, text);
+  if (!found) return text;
+  const steps = found.map((step, index) => (index === 0 ? { ...step, parent: root } : step));
   const hasComment = ({ parent, member }: Step): boolean =>
     /\/[/*]/.test(text.slice(parent.start, member.start) + text.slice(member.end, parent.end));
   // A matcher says nothing without the hooks beside it.
   const holdsMore = ({ parent, member }: Step): boolean =>
     membersOf(parent).some((other) => other !== member && !("key" in other && other.key === "matcher"));
-  const wasTheirs = (index: number): boolean =>
-    original.trim() !== "" && hasContainer(original, steps?.slice(0, index) ?? []);
-  const step = steps?.findLast(
+  const wasTheirs = (index: number): boolean => original.trim() !== "" && hasContainer(original, steps.slice(0, index));
+  // The entry is cut out of the innermost container that has to stay.
+  const step = steps.findLast(
     (candidate, index) =>
       candidate.parent === root || holdsMore(candidate) || hasComment(candidate) || wasTheirs(index),
   );

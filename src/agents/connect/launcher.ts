@@ -14,18 +14,29 @@ export const launcherFile = (): string => path.join(binFolder(), isWindows ? "ta
 function scripts(runtime: string): Record<string, string> {
   const quoted = `'${runtime.replaceAll("'", "'\\''").replaceAll("\\", isWindows ? "/" : "\\")}'`;
   const cmdRuntime = runtime.replaceAll("%", "%%");
-  return {
-    taskstate: `#!/bin/sh\nruntime=${quoted}\n[ -x "$runtime" ] || runtime=node\nELECTRON_RUN_AS_NODE=1 exec "$runtime" "\${0%/*}/cli.js" "$@"\n`,
-    "taskstate.cmd": `@echo off\r\nsetlocal\r\nset ELECTRON_RUN_AS_NODE=1\r\nset "runtime=${cmdRuntime}"\r\nif not exist "%runtime%" set runtime=node\r\n"%runtime%" "%~dp0cli.js" %*\r\n`,
-  };
+  const sh = [
+    "#!/bin/sh",
+    `runtime=${quoted}`,
+    '[ -x "$runtime" ] || runtime=node',
+    'ELECTRON_RUN_AS_NODE=1 exec "$runtime" "${0%/*}/cli.js" "$@"',
+  ];
+  const cmd = [
+    "@echo off",
+    "setlocal",
+    "set ELECTRON_RUN_AS_NODE=1",
+    `set "runtime=${cmdRuntime}"`,
+    'if not exist "%runtime%" set runtime=node',
+    '"%runtime%" "%~dp0cli.js" %*',
+  ];
+  return { taskstate: `${sh.join("\n")}\n`, "taskstate.cmd": `${cmd.join("\r\n")}\r\n` };
 }
 
 const bytesOf = (file: string): Buffer | undefined => (fs.existsSync(file) ? fs.readFileSync(file) : undefined);
 
 /** Installs or refreshes the copy from the bundles in `dist`. It runs on this process's own runtime, so it needs no Node. */
 export function installLauncher(dist: string): void {
-  const installed =
-    /"version":"(.+?)"/.exec(bytesOf(path.join(binFolder(), "package.json"))?.toString() ?? "")?.[1] ?? "0";
+  const packageJson = bytesOf(path.join(binFolder(), "package.json"))?.toString() ?? "";
+  const installed = /"version":"(.+?)"/.exec(packageJson)?.[1] ?? "0";
   // An older editor on the same machine must not downgrade it.
   if (installed.localeCompare(version, "en", { numeric: true }) > 0 && fs.existsSync(launcherFile())) return;
   fs.mkdirSync(binFolder(), { recursive: true });

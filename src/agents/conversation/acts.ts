@@ -17,14 +17,14 @@ export interface Act {
 export const ACTS = "acts";
 const MOST_NAMES = 40;
 
-const READERS = [
+const READING_COMMANDS = [
   "ls|dir|cat|head|tail|wc|pwd|cd|echo|grep|rg|which|stat|du|diff|jq|sleep",
   "Get-\\w+|Select-\\w+|Test-Path|Set-Location",
   "git (?:status|log|diff|show|blame|grep|ls-files|rev-parse)",
   "(?:npm|pnpm|yarn|pip3?) (?:ls|list|view|info|show|why|outdated)",
   "\\S+ --version",
 ];
-const ONLY_LOOKS = new RegExp(`^\\s*(?:$|(?:${READERS.join("|")})(?:\\s|$))`, "i");
+const ONLY_LOOKS = new RegExp(`^\\s*(?:$|(?:${READING_COMMANDS.join("|")})(?:\\s|$))`, "i");
 
 function onlyLooks(script: string): boolean {
   const plain = script.replace(/2>&1|2>\s*\/dev\/null/g, "");

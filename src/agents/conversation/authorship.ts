@@ -12,6 +12,7 @@ const LONGEST_CALL_OF_OTHERS_MS = 10 * 60_000;
 /** A call that may have written files, and until when. */
 type Span = Act & { until: number };
 
+/** The first later act by which this one had ended. Undefined if it may still be running. */
 function endOf(act: Act, later: Act[], reportsEnds: boolean): Act | undefined {
   if (act.kind === "background") return later.find(({ kind }) => kind === "stop");
   const sameCall = later.find(({ id }) => id === act.id);
@@ -59,16 +60,19 @@ export class Authorship {
     return this.own.some(({ kind }) => kind !== "edit");
   }
 
-  /** Its own if it edited the file, or if the file last changed during a command of its that nobody else explains. */
+  /**
+   * Whether this conversation changed the file: it edited it, or the file last changed while one of its commands ran.
+   * If another conversation's call named the file at that time, and our command did not, the change is theirs.
+   */
   changed(file: string): boolean {
     const digests = [pathDigest(file), nameDigest(this.root, file)];
     const namesIt = ({ names = [] }: Span): boolean => digests.some((digest) => names.includes(digest));
     if (this.own.some((span) => span.kind === "edit" && namesIt(span))) return true;
     const commands = this.own.filter(({ kind }) => kind !== "edit");
-    const ownTime = changeTimeOf(file);
-    if (ownTime === undefined && commands.some(namesIt)) return true;
+    const fileTime = changeTimeOf(file);
+    if (fileTime === undefined && commands.some(namesIt)) return true;
     // A file that is gone has no time, but its folder has that of the last entry to come or go.
-    const time = ownTime ?? upward(file).map(changeTimeOf).find(Boolean) ?? 0;
+    const time = fileTime ?? upward(file).map(changeTimeOf).find(Boolean) ?? 0;
     const running = commands.filter((span) => covers(span, time));
     if (running.length === 0) return false;
     return running.some(namesIt) || !this.ofOthers().some((span) => covers(span, time) && namesIt(span));

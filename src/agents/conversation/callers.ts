@@ -5,9 +5,9 @@ import { TaskService } from "../../workspace/service";
 import { fieldsOf, stringIn } from "../payload";
 import type { Agent } from "../protocols";
 import { ACTS } from "./acts";
-import { announced, COMMAND, withdraw, type Caller } from "./calls";
+import { announced, SHELL_COMMAND, withdraw, type Caller } from "./calls";
 import { Conversation, hooksAreOff, isSameProject, twinOf } from "./conversation";
-import { isGoing, keptTask } from "./own-task";
+import { holdsOpenTask, keptTask } from "./own-task";
 
 /** The variables in which agents give their children the id that their hooks get. */
 const SESSION_VARIABLES: [Agent, string][] = [
@@ -35,7 +35,7 @@ function fileKeptBy({ conversation, cwd }: Caller): string | undefined {
 
 export function conversationOfCommand(cwd: string, isAgent: boolean): Conversation | undefined {
   if (hooksAreOff()) return undefined;
-  return namedConversation(cwd) ?? (isAgent ? announced(COMMAND, cwd)[0]?.conversation : undefined);
+  return namedConversation(cwd) ?? (isAgent ? announced(SHELL_COMMAND, cwd)[0]?.conversation : undefined);
 }
 
 /** The task of the conversation that runs this command, else the one in use. */
@@ -83,7 +83,7 @@ export class ServerCallers {
     const folder = isElsewhere ? (gitRoot(caller.cwd) ?? this.folder) : this.folder;
     const kept = caller && fileKeptBy(caller);
     if (kept) return { file: kept, folder, conversation: caller.conversation };
-    if (caller || !this.first || !isGoing(new TaskService(this.first)))
+    if (caller || !this.first || !holdsOpenTask(new TaskService(this.first)))
       this.first = this.picked ?? (await resolveTask(folder));
     return { file: this.first, folder, conversation: caller?.conversation };
   }
@@ -98,7 +98,7 @@ export class ServerCallers {
     return this.picked ? path.dirname(this.picked) : this.folder;
   }
 
-  /** A note comes before the environment, which still names the old conversation after Claude's `/clear`. */
+  /** A hook's note beats the environment, which still names the old conversation after Claude's `/clear`. */
   private callerOf(tool: string, meta: unknown): Caller | undefined {
     const codexSession = stringIn(fieldsOf(fieldsOf(meta)["x-codex-turn-metadata"]), "session_id");
     const named = namedConversation(this.folder, codexSession);
@@ -107,10 +107,12 @@ export class ServerCallers {
       waiting.find((caller) => caller.conversation.name === conversation?.name);
     // Codex names the conversation in each call, so no other's note is meant.
     const isCertain = codexSession !== undefined;
-    const noted = noteOf(named) ?? (isCertain ? undefined : (noteOf(this.last?.conversation) ?? waiting[0]));
+    let noted = noteOf(named);
+    if (!isCertain) noted ??= noteOf(this.last?.conversation) ?? waiting[0];
     if (noted) withdraw(tool, noted.conversation);
     const isLastRight = this.last && (!isCertain || this.last.conversation.name === named?.name);
-    this.last = noted ?? (isLastRight ? this.last : named && { conversation: named, cwd: this.folder });
+    if (noted) this.last = noted;
+    else if (!isLastRight) this.last = named && { conversation: named, cwd: this.folder };
     return this.last;
   }
 }

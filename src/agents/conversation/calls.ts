@@ -6,10 +6,10 @@ import { Marks } from "../marks";
 import { Conversation, isSameProject } from "./conversation";
 
 /** A call may wait for the user's permission. A note that is older was for a call that never came. */
-const WAITS_MS = 10 * 60_000;
+const LONGEST_WAIT_MS = 10 * 60_000;
 
 /** In place of a tool's name, for a shell command that calls `taskstate`. */
-export const COMMAND = "command";
+export const SHELL_COMMAND = "command";
 
 export interface Caller {
   conversation: Conversation;
@@ -30,7 +30,7 @@ export function withdraw(tool: string, conversation: Conversation): void {
 export function withdrawAll(conversation: Conversation): void {
   const all = notes();
   for (const name of all.names())
-    if (name.endsWith(`.${conversation.name}`) || Date.now() - all.timeOf(name) > WAITS_MS) all.take(name);
+    if (name.endsWith(`.${conversation.name}`) || Date.now() - all.timeOf(name) > LONGEST_WAIT_MS) all.take(name);
 }
 
 /** The conversations that are about to call a tool in the project around `folder`, the latest first. */
@@ -38,7 +38,7 @@ export function announced(tool: string, folder: string): Caller[] {
   const all = notes();
   return all
     .names()
-    .filter((name) => name.startsWith(`${tool}.`) && Date.now() - all.timeOf(name) <= WAITS_MS)
+    .filter((name) => name.startsWith(`${tool}.`) && Date.now() - all.timeOf(name) <= LONGEST_WAIT_MS)
     .sort((one, other) => all.timeOf(other) - all.timeOf(one))
     .map((name) => ({ conversation: new Conversation(name.slice(tool.length + 1)), cwd: all.get(name) ?? "" }))
     .filter(({ cwd }) => cwd !== "" && isSameProject(cwd, folder));

@@ -44,7 +44,7 @@ export class OwnChanges {
       this.authorship = new Authorship(conversation, projectRoot(cwd), since, fired.get("afterTool") !== undefined);
   }
 
-  async code(service: TaskService): Promise<boolean> {
+  async changedCode(service: TaskService): Promise<boolean> {
     const { authorship } = this;
     if (authorship && !authorship.mayHaveWritten) return false;
     const { root, ids, fingerprint } = await service.codeFiles();
@@ -56,14 +56,14 @@ export class OwnChanges {
     return [...new Set([...ids.keys(), ...before.keys()])].filter(differs).some(isOwn);
   }
 
-  contract(service: TaskService): boolean {
+  changedContract(service: TaskService): boolean {
     const before =
       this.conversation.marks.get("contract") ?? contractDigest(service.contractStatus().effectiveContract);
-    return before !== contractDigest(contractOf(service.task())) && this.taskFile(service.file);
+    return before !== contractDigest(contractOf(service.task())) && this.changedTaskFile(service.file);
   }
 
   /** The task's file, or one that says which of its tags is in use. */
-  taskFile(file: string): boolean {
+  changedTaskFile(file: string): boolean {
     const { authorship } = this;
     if (!authorship) return true;
     // A tick writes the file again, which hides when a command wrote it.

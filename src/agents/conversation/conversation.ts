@@ -21,11 +21,16 @@ const conversationsFolder = (): string => path.join(stateHome(), "conversations"
 
 export const hooksAreOff = (): boolean => process.env.TASKSTATE_HOOKS?.trim().toLowerCase() === "off";
 
+/** The root of the main checkout, from a folder in any worktree. */
+function repositoryOf(folder: string): string | undefined {
+  const root = gitRoot(folder);
+  return root && (mainCheckoutOf(root) ?? root);
+}
+
 /** Whether two folders are in one repository, whichever of its worktrees. Outside git, whether one holds the other. */
 export function isSameProject(one: string, other: string): boolean {
-  const [repository, otherRepository] = [gitRoot(one), gitRoot(other)].map(
-    (root) => root && (mainCheckoutOf(root) ?? root),
-  );
+  const repository = repositoryOf(one);
+  const otherRepository = repositoryOf(other);
   if (repository || otherRepository) return repository === otherRepository;
   return isInside(realPath(one), realPath(other)) || isInside(realPath(other), realPath(one));
 }

@@ -1,24 +1,25 @@
-// Whether an agent's stop says that the work is over. One that does not must not use up the blocks.
+// Tells a pause, such as a question to the user, from the end of the work. A conversation is kept from stopping only
+// twice, so that must not be spent on a pause.
 import fs from "node:fs";
 import { fieldsOf, stringIn, type Fields, type Payload } from "../payload";
 
 const TAIL_BYTES = 64 * 1024;
 
-const SAYS_DONE =
-  /(?:^|[.!\n]\s*)\W*(?:all )?(?:done|finished|fixed|complete)\b|\b(?:is|are|I'm|I am|I've|I have) (?:now |all )?(?:done|finished|fixed|completed?)\b|\b(?:tests|checks) (?:now )?pass\b/i;
+const SAYS_DONE = [
+  // "All done.", at the start of a sentence
+  /(?:^|[.!\n]\s*)\W*(?:all )?(?:done|finished|fixed|complete)\b/i,
+  // "The bug is now fixed."
+  /\b(?:is|are|I'm|I am|I've|I have) (?:now |all )?(?:done|finished|fixed|completed?)\b/i,
+  /\b(?:tests|checks) (?:now )?pass\b/i,
+];
 
 /** Copilot's stop has no text, but names its log of events. */
 function lastMessageIn(transcript: string): string | undefined {
   try {
     const buffer = Buffer.alloc(TAIL_BYTES);
     const descriptor = fs.openSync(transcript, "r");
-    const length = fs.readSync(
-      descriptor,
-      buffer,
-      0,
-      TAIL_BYTES,
-      Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES),
-    );
+    const start = Math.max(0, fs.fstatSync(descriptor).size - TAIL_BYTES);
+    const length = fs.readSync(descriptor, buffer, 0, TAIL_BYTES, start);
     fs.closeSync(descriptor);
     const line = buffer
       .toString("utf8", 0, length)
@@ -38,13 +39,13 @@ function lastWords(fields: Fields): string {
 }
 
 /** It ends in a question, or in a list of answers to one. "Done. Anything else?" does not count. */
-function asks(words: string): boolean {
+function asksQuestion(words: string): boolean {
   const lines = words.split("\n").filter((line) => line.trim());
   const isQuestion = (line = ""): boolean => /[?？؟][\s*_`"')]*$/.test(line);
   const beforeList = lines.findLast((line) => !/^\s*(?:[-*]|\w[.)])\s/.test(line));
   const statements = words.replace(/(?<=^|[.!?\n])[^.!?\n]*\?/g, "");
-  return (isQuestion(lines.at(-1)) || isQuestion(beforeList)) && !SAYS_DONE.test(statements);
+  return (isQuestion(lines.at(-1)) || isQuestion(beforeList)) && !SAYS_DONE.some((pattern) => pattern.test(statements));
 }
 
 export const onlyPauses = ({ interrupted, isSubagent, fields }: Payload): boolean =>
-  interrupted || isSubagent || fields.permission_mode === "plan" || asks(lastWords(fields));
+  interrupted || isSubagent || fields.permission_mode === "plan" || asksQuestion(lastWords(fields));

@@ -35,7 +35,7 @@ function droppedFrom(service: TaskService, conversation: Conversation): OpenTask
 }
 
 /** Whether the file is there, with a task that no person has ended. */
-export function isGoing(service: TaskService): boolean {
+export function holdsOpenTask(service: TaskService): boolean {
   const reading = service.read();
   return reading !== undefined && (Boolean(reading.error) || !service.contractStatus().ended);
 }
@@ -46,9 +46,9 @@ export function keptTask(conversation: Conversation, cwd: string): OwnTask | und
   if (!file) return undefined;
   const service = new TaskService(file, { from: cwd });
   // A worktree that was removed took its task with it.
-  const isLeft = !fs.existsSync(conversation.firstFolder ?? path.dirname(file)) && !fs.existsSync(file);
-  const dropped = isLeft ? undefined : droppedFrom(service, conversation);
-  return dropped || isGoing(service) ? { service, dropped } : undefined;
+  const isWorktreeGone = !fs.existsSync(conversation.firstFolder ?? path.dirname(file)) && !fs.existsSync(file);
+  const dropped = isWorktreeGone ? undefined : droppedFrom(service, conversation);
+  return dropped || holdsOpenTask(service) ? { service, dropped } : undefined;
 }
 
 const wasApproved = (file: string): boolean => new TaskService(file).lifecycle.restorable;
@@ -71,7 +71,7 @@ export async function ownTask(conversation: Conversation, cwd: string, given?: s
   if (!own) {
     const file = given ?? (await resolveTask(cwd, wasApproved));
     const service = file ? new TaskService(file, { from: cwd }) : undefined;
-    if (!service || !isGoing(service)) return undefined;
+    if (!service || !holdsOpenTask(service)) return undefined;
     noteEnding(conversation, cwd);
     conversation.keep(service.file, cwd);
     own = { service };

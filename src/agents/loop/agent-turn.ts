@@ -58,10 +58,10 @@ export function endingOf(turn: Turn, hasChanged: boolean): Pick<AgentWork, "outc
   const { exitCode, timedOut, wasStopped, transcript } = turn;
   const hasFailed = exitCode !== 0 || transcript.error !== undefined;
   const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending, hasFailed) : undefined;
-  const ending = (outcome: AgentWork["outcome"], isMishap: boolean) => ({
+  const ending = (outcome: AgentWork["outcome"], wentWrong: boolean) => ({
     outcome,
     retryAfterMs: rateLimit?.retryAfterMs ?? null,
-    lastWords: transcript.lastWords(isMishap),
+    lastWords: transcript.lastWords(wentWrong),
   });
   if (wasStopped) return ending("stopped", false);
   if (rateLimit) return ending("rate_limited", true);

@@ -16,18 +16,18 @@ const KEPT_FOR_MASKING = 20_000;
 class Stream {
   readonly lastLines: string[] = [];
   private readonly decoder = new StringDecoder();
-  private open = "";
+  private unfinishedLine = "";
 
   /** The lines that this chunk completes. */
   add(chunk: Buffer): string[] {
     const lines = this.decoder.write(chunk).split("\n");
-    lines[0] = this.open.length < LONGEST_LINE ? this.open + (lines[0] ?? "") : this.open;
-    this.open = lines.pop() ?? "";
+    lines[0] = this.unfinishedLine.length < LONGEST_LINE ? this.unfinishedLine + (lines[0] ?? "") : this.unfinishedLine;
+    this.unfinishedLine = lines.pop() ?? "";
     return lines;
   }
 
   end(): string[] {
-    return this.open ? [this.open] : [];
+    return this.unfinishedLine ? [this.unfinishedLine] : [];
   }
 }
 
