@@ -1,6 +1,6 @@
 // Files that git leaves out may have been made from today's code.
 import fs from "node:fs";
-import { nameOf, onDisk, parentOf, textOf } from "./disk";
+import { nameOf, onDisk, parentOf, textOrEmpty } from "./disk";
 import type { Plan } from "./plan";
 import type { Changes } from "./replacements";
 
@@ -8,14 +8,14 @@ const COMPILED = /\.(?:[cm]?js|so|pyd|dll|dylib|node|wasm|class|c|cpp)$/;
 
 function packageName(manifest: string): string | undefined {
   try {
-    const { name } = JSON.parse(textOf(manifest)) as { name?: unknown };
+    const { name } = JSON.parse(textOrEmpty(manifest)) as { name?: unknown };
     return typeof name === "string" ? name : undefined;
   } catch {
     return undefined;
   }
 }
 
-function isSameFile(one: string, other: string): boolean {
+function haveSameContent(one: string, other: string): boolean {
   try {
     return fs.readFileSync(onDisk(one)).equals(fs.readFileSync(onDisk(other)));
   } catch {
@@ -48,7 +48,7 @@ export function changesToInstalledCopies(plan: Plan, changes: Changes): Changes 
     const name = packageName(`${plan.real}/${prefix}package.json`);
     for (const folder of installed.filter((other) => name && `/${other}`.endsWith(`/node_modules/${name}`))) {
       const isAsToday = (file: string): boolean =>
-        isSameFile(`${plan.real}/${prefix}${file}`, `${plan.real}/${folder}/${file}`);
+        haveSameContent(`${plan.real}/${prefix}${file}`, `${plan.real}/${folder}/${file}`);
       // A release of the package, which some dependency uses, differs in its manifest or its code.
       if (!isAsToday("package.json") || !files.some(isAsToday)) continue;
       for (const file of files) more.set(`${folder}/${file}`, changes.get(prefix + file) ?? null);

@@ -46,7 +46,7 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
-export function textOf(file: string): string {
+export function textOrEmpty(file: string): string {
   try {
     return fs.readFileSync(onDisk(file), "utf8");
   } catch {
@@ -83,7 +83,7 @@ export function listIfPossible(folder: string): Listed[] {
 }
 
 /** A run may leave a folder read-only. */
-export function unlock(folder: string, stats: fs.Stats): void {
+export function makeWritable(folder: string, stats: fs.Stats): void {
   if (process.platform !== "win32" && (stats.mode & 0o700) !== 0o700) fs.chmodSync(onDisk(folder), 0o755);
 }
 
@@ -93,7 +93,7 @@ export async function remove(file: string, pacer: Pacer): Promise<void> {
   const stats = statOf(file);
   if (!stats) return;
   if (stats.isDirectory()) {
-    unlock(file, stats);
+    makeWritable(file, stats);
     for (const { name } of list(file)) await remove(`${file}/${name}`, pacer);
   }
   try {
@@ -109,7 +109,7 @@ export async function remove(file: string, pacer: Pacer): Promise<void> {
 /** Makes sure of a real folder, so that nothing is written through a link that a run left in its place. */
 export async function ensureFolder(folder: string, pacer: Pacer): Promise<void> {
   const stats = statOf(folder);
-  if (stats?.isDirectory()) return unlock(folder, stats);
+  if (stats?.isDirectory()) return makeWritable(folder, stats);
   await remove(folder, pacer);
   fs.mkdirSync(onDisk(folder));
 }

@@ -2,7 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { upward } from "../../files/paths";
 import { CALLER_VARIABLES } from "../git";
-import { textOf } from "./disk";
+import { textOrEmpty } from "./disk";
 import type { Relocation } from "./relocation";
 
 /** The text of every settings file that cargo reads for the project. */
@@ -10,7 +10,7 @@ function cargoSettings(root: string, inherited: NodeJS.ProcessEnv): string {
   const home = inherited.CARGO_HOME ?? path.join(os.homedir(), ".cargo");
   const folders = [home, ...upward(root).map((folder) => path.join(folder, ".cargo"))];
   return folders
-    .flatMap((folder) => ["config", "config.toml"].map((name) => textOf(path.join(folder, name))))
+    .flatMap((folder) => ["config", "config.toml"].map((name) => textOrEmpty(path.join(folder, name))))
     .join("\n");
 }
 

@@ -7,7 +7,7 @@ import { git, records } from "../git";
 import { isNestedWorktree } from "../git-folders";
 import type { Tree } from "../working-tree";
 import { childOf, listIfPossible, stampOf, statOf, type Pacer } from "./disk";
-import { isCargoCache, isDependencyFolder, isNeverCopied, isOutputName, namesPaths } from "./kinds";
+import { isCargoCache, isDependencyFolder, isNeverCopied, isOutputName, mayHoldProjectPath } from "./kinds";
 import { linkEntry, targetOf } from "./links";
 import { foldersOf, type Plan, type Role } from "./plan";
 import type { Relocation } from "./relocation";
@@ -37,7 +37,7 @@ async function ignoredAmong(root: string, nested: string[], files: string[]): Pr
   return ignored;
 }
 
-/** The topmost extras of a project. A file that is not ignored and was made after `tree` was read is none. */
+/** The topmost extras: `node_modules`, and not each file in it. A new file that git does not ignore is no extra. */
 export async function findExtras(root: string, tree: Tree, pacer: Pacer): Promise<Extra[]> {
   const sourceFolders = foldersOf(tree.files.keys());
   const extras: Extra[] = [];
@@ -136,9 +136,9 @@ export class ExtraPlanner {
 
   private addFile(file: string, role: Role, stats: fs.Stats): void {
     if (this.plan.entries.has(file)) return;
-    const isRewritten = namesPaths(this.plan.real, file);
+    const isRewritten = mayHoldProjectPath(this.plan.real, file);
     const origin = isRewritten ? `${stampOf(stats)} ${this.relocation.key}` : String(stampOf(stats));
-    this.plan.entries.set(file, { kind: "extra", origin, role, namesPaths: isRewritten, size: stats.size });
+    this.plan.entries.set(file, { kind: "extra", origin, role, mayHoldProjectPath: isRewritten, size: stats.size });
     if (role === "dependency") return;
     this.added.push(file);
     this.bytes += stats.size;

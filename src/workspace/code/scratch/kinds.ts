@@ -54,7 +54,7 @@ export function isCargoCache(root: string, folder: string): boolean {
 const INSTALLER_FILE = /^(?:\.env(?:\..+)?|pyvenv\.cfg|direct_url\.json|\.modules\.yaml|\.pnpm-workspace-state.*)$/;
 
 /** Whether a file is one in which installers write the absolute path of the project. */
-export function namesPaths(root: string, file: string): boolean {
+export function mayHoldProjectPath(root: string, file: string): boolean {
   if (INSTALLER_FILE.test(nameOf(file))) return true;
   const folder = parentOf(file);
   const folderName = nameOf(folder);

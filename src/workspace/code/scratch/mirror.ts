@@ -10,7 +10,7 @@ import { Ledger } from "./ledger";
 import { place } from "./place";
 import { foldersOf, type Plan } from "./plan";
 import type { Relocation } from "./relocation";
-import { sweep, type Gap } from "./sweep";
+import { sweep, type MissingFile } from "./sweep";
 
 /** Files are copied by other threads. This many are under way, so that those are busy between two pauses. */
 const LANES = 192;
@@ -27,15 +27,19 @@ async function waitForNewSecond(ledgerFile: string, signal?: AbortSignal): Promi
 }
 
 /** Resolves or rejects only when every lane has stopped. */
-async function inLanes(gaps: Gap[], fill: (gap: Gap) => Promise<void>, pacer: Pacer): Promise<void> {
+async function inLanes(
+  missing: MissingFile[],
+  write: (missingFile: MissingFile) => Promise<void>,
+  pacer: Pacer,
+): Promise<void> {
   const failures: unknown[] = [];
   // Each lane has a stretch of its own, since threads that make files in one folder wait for each other.
-  const length = Math.ceil(gaps.length / LANES);
+  const length = Math.ceil(missing.length / LANES);
   const lane = async (number: number): Promise<void> => {
-    for (const gap of gaps.slice(number * length, (number + 1) * length)) {
+    for (const missingFile of missing.slice(number * length, (number + 1) * length)) {
       if (pacer.isDue()) await pacer.pause();
       if (failures.length > 0) return;
-      await fill(gap);
+      await write(missingFile);
     }
   };
   await Promise.all(
@@ -47,11 +51,11 @@ async function inLanes(gaps: Gap[], fill: (gap: Gap) => Promise<void>, pacer: Pa
 /** Makes `plan.copy` hold what is planned, and leaves its `.git` alone. Returns the suspicions about its files. */
 export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocation, pacer: Pacer): Promise<string[]> {
   await ensureFolder(plan.copy, pacer);
-  const { ledger, gaps, folderRows } = await sweep(plan, await Ledger.read(ledgerFile), pacer);
-  if (gaps.some(({ entry, isAgain }) => isAgain && entry.kind !== "extra"))
+  const { ledger, missing, folderRows } = await sweep(plan, await Ledger.read(ledgerFile), pacer);
+  if (missing.some(({ entry, wasThereBefore }) => wasThereBefore && entry.kind !== "extra"))
     await waitForNewSecond(ledgerFile, pacer.signal);
-  const missing = gaps.map(({ file }) => file);
-  for (const folder of foldersOf(missing, plan.emptyFolders)) {
+  const names = missing.map(({ file }) => file);
+  for (const folder of foldersOf(names, plan.emptyFolders)) {
     if (pacer.isDue()) await pacer.pause();
     await ensureFolder(`${plan.copy}/${folder}`, pacer);
   }
@@ -60,32 +64,32 @@ export async function mirror(plan: Plan, ledgerFile: string, relocation: Relocat
     if (stats) ledger.stamps[row] = stampOf(stats);
   };
   const unconfirmed = new Map<string, string>();
-  const fill = async ({ file, entry, row }: Gap): Promise<void> => {
+  const write = async ({ file, entry, row }: MissingFile): Promise<void> => {
     const { isUnconfirmed, suspicion, stats } = await place(plan, file, entry, relocation);
     if (isUnconfirmed && entry.kind === "source") unconfirmed.set(file, entry.id);
     if (suspicion) ledger.suspicions.set(file, suspicion);
     stamp(file, row, stats);
   };
   // Two names that differ only in case are one file on Windows and macOS. The second waits until the first is written.
-  const clashes: Gap[] = [];
-  const tryToFill = (gap: Gap): Promise<void> =>
-    fill(gap).catch((error: unknown) => {
+  const clashes: MissingFile[] = [];
+  const tryToWrite = (missingFile: MissingFile): Promise<void> =>
+    write(missingFile).catch((error: unknown) => {
       const code = errorCode(error) ?? "";
-      if (gap.entry.kind === "source" && ["ENOENT", "EISDIR", "ENOTDIR"].includes(code))
-        throw changedMeanwhile(gap.file);
+      if (missingFile.entry.kind === "source" && ["ENOENT", "EISDIR", "ENOTDIR"].includes(code))
+        throw changedMeanwhile(missingFile.file);
       if (code !== "EEXIST") throw error;
-      clashes.push(gap);
+      clashes.push(missingFile);
     });
-  const files = gaps.filter(({ entry }) => entry.kind !== "link");
-  await inLanes(files, tryToFill, pacer);
+  const files = missing.filter(({ entry }) => entry.kind !== "link");
+  await inLanes(files, tryToWrite, pacer);
   // Windows needs a link's target to be there first.
-  for (const gap of gaps.filter(({ entry }) => entry.kind === "link")) {
+  for (const missingFile of missing.filter(({ entry }) => entry.kind === "link")) {
     if (pacer.isDue()) await pacer.pause();
-    await tryToFill(gap);
+    await tryToWrite(missingFile);
   }
-  for (const gap of clashes) {
-    fs.unlinkSync(onDisk(`${plan.copy}/${gap.file}`));
-    await fill(gap);
+  for (const missingFile of clashes) {
+    fs.unlinkSync(onDisk(`${plan.copy}/${missingFile.file}`));
+    await write(missingFile);
   }
 
   if (unconfirmed.size > 0) {

@@ -1,13 +1,13 @@
-// The copy is a repository with one commit of the files that it holds, and is the same for old and new code in all else.
-// It has their ids but not their contents. Borrowing the project's objects is unsafe: git touches one that it finds
-// there whenever it would have stored it.
+// A check may ask git, so the copy is a repository, with one commit of the files that it holds. Nothing else in it
+// differs between old and new code. It has the files' ids but not their contents. Borrowing the project's objects would
+// write to the project: when git is about to store an object that it already finds there, it updates that file's time.
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../../task/digest";
 import { blobId } from "../blob-ids";
 import { git } from "../git";
 import type { Tree } from "../working-tree";
-import { listIfPossible, remove, stampOf, statOf, textOf, type Pacer } from "./disk";
+import { listIfPossible, remove, stampOf, statOf, textOrEmpty, type Pacer } from "./disk";
 import { Ledger } from "./ledger";
 import type { Entry, Plan } from "./plan";
 
@@ -94,7 +94,7 @@ export class OwnRepository {
 
   /** What the index holds, if the repository can be patched. */
   private async reuse(): Promise<Ledger | undefined> {
-    const [patches, seal] = textOf(`${this.ledgerFile}.seal`).split("\n");
+    const [patches, seal] = textOrEmpty(`${this.ledgerFile}.seal`).split("\n");
     if (!(Number(patches) < MOST_PATCHES) || seal !== (await this.seal())) return undefined;
     const before = await Ledger.read(this.ledgerFile);
     // A ledger that cannot be read is empty, and would leave stale names in the index.

@@ -48,14 +48,15 @@ const write = (file: string | Buffer, bytes: Buffer, mode: number): void =>
 const clone = (from: string | Buffer, to: string | Buffer): Promise<void> =>
   fs.promises.copyFile(from, to, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
 
+/** A text file with the project's paths turned into the copy's. A binary one stays as it is. */
 function relocated(bytes: Buffer, relocation: Relocation): Buffer {
   if (bytes.includes(0) || !isUtf8(bytes)) return bytes;
   const before = bytes.toString();
   const after = relocation.rewrite(before);
   const [line = "", python] = /^#!(\/.*\/python[\d.]*)\n/.exec(after) ?? [];
-  const isUnfit = python && !before.startsWith(line) && (python.includes(" ") || line.length > LONGEST_SHEBANG);
+  const breaksShebang = python && !before.startsWith(line) && (python.includes(" ") || line.length > LONGEST_SHEBANG);
   // The second line starts Python when the shell reads it, and is a string when Python does.
-  return Buffer.from(isUnfit ? `#!/bin/sh\n"exec" "${python}" "$0" "$@"\n${after.slice(line.length)}` : after);
+  return Buffer.from(breaksShebang ? `#!/bin/sh\n"exec" "${python}" "$0" "$@"\n${after.slice(line.length)}` : after);
 }
 
 async function placeSource(plan: Plan, file: string, id: string, relocation: Relocation): Promise<Placed> {
@@ -78,12 +79,12 @@ async function placeSource(plan: Plan, file: string, id: string, relocation: Rel
 async function placeExtra(
   plan: Plan,
   file: string,
-  { role, namesPaths, size }: Entry & { kind: "extra" },
+  { role, mayHoldProjectPath, size }: Entry & { kind: "extra" },
   relocation: Relocation,
 ): Promise<Placed> {
   const from = onDisk(`${plan.real}/${file}`);
   const to = onDisk(`${plan.copy}/${file}`);
-  if (role === "dependency" && !namesPaths && size <= HUGE_BYTES && !file.endsWith(".py")) {
+  if (role === "dependency" && !mayHoldProjectPath && size <= HUGE_BYTES && !file.endsWith(".py")) {
     // If this fails, the slower way below tells whether that matters.
     const isCopied = await clone(from, to).then(
       () => true,
@@ -100,14 +101,14 @@ async function placeExtra(
     throw error;
   }
   const { stats, bytes } = original;
-  const content = bytes && namesPaths ? relocated(bytes, relocation) : bytes;
+  const content = bytes && mayHoldProjectPath ? relocated(bytes, relocation) : bytes;
   if (content) write(to, content, stats.mode);
   else if (role === "dependency" && stats.size > HUGE_BYTES) {
     await fs.promises.link(from, to).catch(() => clone(from, to));
     return {};
   } else await clone(from, to);
 
-  const isRewritten = namesPaths && bytes && content && !content.equals(bytes);
+  const isRewritten = mayHoldProjectPath && bytes && content && !content.equals(bytes);
   if (role !== "dependency") fs.utimesSync(to, LONG_AGO, LONG_AGO);
   // Bytecode is valid for the time that its source had.
   else if (file.endsWith(".py") && !isRewritten) fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);

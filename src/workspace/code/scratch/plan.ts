@@ -7,7 +7,7 @@ export type Role = "dependency" | "output" | "other";
 export type Entry =
   | { kind: "source"; origin: string; id: string }
   | { kind: "given"; origin: string; bytes: Buffer; isExecutable: boolean }
-  | { kind: "extra"; origin: string; role: Role; namesPaths: boolean; size: number }
+  | { kind: "extra"; origin: string; role: Role; mayHoldProjectPath: boolean; size: number }
   | { kind: "link"; origin: string; target: string; suspicion?: string };
 
 /** All that the copy of a folder should hold, by the path from that folder. */

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { remove, type Pacer } from "./disk";
 
-const hook = (
+const redirectingModule = (
   real: string,
   copy: string,
   userBase: string,
@@ -81,6 +81,7 @@ run_hidden_module()
 
 /** Where each version of Python looks below the user base. */
 function userSites(): string[] {
+  // Python 3.7 to 3.20.
   const minors = Array.from({ length: 14 }, (_, index) => index + 7);
   if (process.platform === "win32") return minors.map((minor) => `Python3${minor}/site-packages`);
   return ["lib/python/site-packages", ...minors.map((minor) => `lib/python3.${minor}/site-packages`)];
@@ -95,7 +96,7 @@ export async function pythonEnvironment(
 ): Promise<NodeJS.ProcessEnv> {
   const userBase = path.join(folder, "user");
   const onPath = path.join(folder, "path");
-  const text = hook(real, copy, userBase, theirBase);
+  const text = redirectingModule(real, copy, userBase, theirBase);
   await remove(folder, pacer);
   const files = userSites().map((site) => path.join(userBase, site, "usercustomize.py"));
   for (const file of [path.join(onPath, "sitecustomize.py"), ...files]) {

@@ -15,7 +15,7 @@ import { Relocation } from "./relocation";
 import { applyChanges, readReplacements, type Replacement } from "./replacements";
 import { clearAbandonedSlots, takeSlot, type Slot } from "./slots";
 import { addSources } from "./sources";
-import { linkedCommands, outsideDependencies } from "./surroundings";
+import { redirectLinkedCommands, outsideDependencies } from "./surroundings";
 
 export type { Replacement };
 
@@ -155,11 +155,10 @@ export class ScratchCopy {
   private async environment(relocation: Relocation, pacer: Pacer): Promise<NodeJS.ProcessEnv> {
     const { inherited } = this;
     const env = environmentFor(this.project, this.inSlot("cargo"), relocation, inherited);
-    if (
-      process.platform !== "win32" &&
-      (await linkedCommands(this.project, this.inSlot("bin"), relocation, inherited, pacer))
-    )
-      env.PATH = [this.inSlot("bin"), env.PATH ?? inherited.PATH].join(path.delimiter);
+    const bin = this.inSlot("bin");
+    const hasLinkedCommands =
+      process.platform !== "win32" && (await redirectLinkedCommands(this.project, bin, relocation, inherited, pacer));
+    if (hasLinkedCommands) env.PATH = [bin, env.PATH ?? inherited.PATH].join(path.delimiter);
     const folders = { real: this.project, copy: this.root };
     const python = { PYTHONPATH: env.PYTHONPATH ?? inherited.PYTHONPATH, PYTHONUSERBASE: inherited.PYTHONUSERBASE };
     return { ...env, ...(await pythonEnvironment(this.inSlot("python"), folders, python, pacer)) };

@@ -6,11 +6,11 @@ import path from "node:path";
 import { digest } from "../../../task/digest";
 import { TaskError } from "../../../task/errors";
 import { errorCode, isInside, namesIn, realPath, stateHome } from "../../files/paths";
-import { Pacer, remove, statOf, textOf } from "./disk";
+import { Pacer, remove, statOf, textOrEmpty } from "./disk";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 5;
-/** For a project's further copies, and for the ticket of an owner that cannot be asked or whose id was reused. */
+/** How long a project's second and later copies are kept. A ticket ends then too, as its process id may be reused. */
 const SPARE_DAYS = 1;
 const MOST_SLOTS = 100;
 const TICKET = "owner-";
@@ -116,7 +116,7 @@ export function takeSlot(root: string): Slot {
 
 function isAbandoned(folder: string): boolean {
   const label = path.join(folder, LABEL);
-  if (!fs.existsSync(textOf(label))) return true;
+  if (!fs.existsSync(textOrEmpty(label))) return true;
   if (path.basename(folder) === "0") return ageInDays(label) > KEPT_DAYS;
   return ticketsIn(folder).length > 0 || ageInDays(label) > SPARE_DAYS;
 }

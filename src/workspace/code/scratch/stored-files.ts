@@ -48,9 +48,8 @@ async function convertedAmong(repository: string, files: string[]): Promise<Set<
   const settings = await gitLine(repository, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"]);
   if (process.platform === "win32" || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? ""))
     return new Set(files);
-  const fields = (await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`)).split(
-    "\0",
-  );
+  const answers = await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`);
+  const fields = answers.split("\0");
   const converted = new Set<string>();
   // Each answer is the path, the attribute and its value.
   for (let at = 0; at + 2 < fields.length; at += 3)
@@ -81,17 +80,16 @@ export async function readStored(
     if (statOf(pinnedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(pinnedCopy(id)));
 
   for (const prefix of [...nested.map((folder) => `${folder}/`), ""]) {
-    const open = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));
-    if (open.length === 0) continue;
+    const unread = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));
+    if (unread.length === 0) continue;
     const repository = path.join(root, prefix);
+    const blobIds = [...new Set(unread.map(([, id]) => id))];
+    const names = unread.map(([file]) => file.slice(prefix.length));
     const [blobs, converted] = await Promise.all([
-      readBlobs(repository, [...new Set(open.map(([, id]) => id))], () => true),
-      convertedAmong(
-        repository,
-        open.map(([file]) => file.slice(prefix.length)),
-      ),
+      readBlobs(repository, blobIds, () => true),
+      convertedAmong(repository, names),
     ]);
-    for (const [file, id] of open) {
+    for (const [file, id] of unread) {
       signal?.throwIfAborted();
       const blob = blobs.get(id);
       const name = file.slice(prefix.length);

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, namesIn, realPath, upward } from "../../files/paths";
-import { listIfPossible, remove, statOf, textOf, type Pacer } from "./disk";
+import { listIfPossible, remove, statOf, textOrEmpty, type Pacer } from "./disk";
 import { isVirtualEnvironment } from "./kinds";
 import { Plan } from "./plan";
 import type { Relocation } from "./relocation";
@@ -16,7 +16,7 @@ function hasProjectInstalled(venv: string, relocation: Relocation): boolean {
   return sites.some((site) =>
     namesIn(site)
       .filter((name) => /\.(?:pth|egg-link)$|editable.*\.py$|\.dist-info$/.test(name))
-      .map((name) => textOf(path.join(site, name, name.endsWith(".dist-info") ? "direct_url.json" : "")))
+      .map((name) => textOrEmpty(path.join(site, name, name.endsWith(".dist-info") ? "direct_url.json" : "")))
       .some((text) => text && relocation.rewrite(text) !== text),
   );
 }
@@ -46,7 +46,7 @@ export function outsideDependencies(
 }
 
 /** Puts first on the PATH the copy's version of each command that links to the project, as after `npm link`. */
-export async function linkedCommands(
+export async function redirectLinkedCommands(
   root: string,
   folder: string,
   relocation: Relocation,

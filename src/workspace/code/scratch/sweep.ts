@@ -1,6 +1,6 @@
 // Removes from a copy all that is not as planned.
 import { isOurs } from "../by-products";
-import { childOf, list, parentOf, remove, stampOf, statOf, unlock, type Pacer } from "./disk";
+import { childOf, list, parentOf, remove, stampOf, statOf, makeWritable, type Pacer } from "./disk";
 import { isCargoCache } from "./kinds";
 import { Ledger } from "./ledger";
 import { foldersOf, type Entry, type Plan } from "./plan";
@@ -9,24 +9,23 @@ import { foldersOf, type Entry, type Plan } from "./plan";
 const UNKNOWN = NaN;
 const FOLDER = "folder";
 
-export interface Gap {
+export interface MissingFile {
   file: string;
   entry: Entry;
-  /** Where the ledger awaits its stamp. */
+  /** Its row in the ledger, which gets a stamp once the file is written. */
   row: number;
-  /** Whether the copy has had a file of this name. */
-  isAgain: boolean;
+  wasThereBefore: boolean;
 }
 
 export interface Swept {
   ledger: Ledger;
-  gaps: Gap[];
+  missing: MissingFile[];
   /** The row of each folder that holds only what is planned, and so can be stamped once it is filled. */
   folderRows: Map<string, number>;
 }
 
 /** An ignored file is given an old date, so a cache that goes by dates would miss that it changed. */
-const isUnseenChange = (file: string, entry: Entry): boolean =>
+const wouldFoolCaches = (file: string, entry: Entry): boolean =>
   entry.kind === "extra" && entry.role !== "dependency" && !isOurs(file) && !/(?:^|\/)target\//.test(file);
 
 /** Removes something that is not planned, but for caches. Resolves to whether a cache stays. */
@@ -36,7 +35,7 @@ async function removeAroundCaches(plan: Plan, file: string, pacer: Pacer): Promi
   let holdsCache = false;
   if (stats?.isDirectory()) {
     if (isCargoCache(plan.real, file)) return true;
-    unlock(full, stats);
+    makeWritable(full, stats);
     for (const { name } of list(full)) if (await removeAroundCaches(plan, `${file}/${name}`, pacer)) holdsCache = true;
   }
   if (!holdsCache) await remove(full, pacer);
@@ -44,8 +43,8 @@ async function removeAroundCaches(plan: Plan, file: string, pacer: Pacer): Promi
 }
 
 export async function sweep(plan: Plan, before: Ledger, pacer: Pacer): Promise<Swept> {
-  const swept: Swept = { ledger: new Ledger(), gaps: [], folderRows: new Map() };
-  const { ledger, gaps, folderRows } = swept;
+  const swept: Swept = { ledger: new Ledger(), missing: [], folderRows: new Map() };
+  const { ledger, missing, folderRows } = swept;
   const isStillPlanned = new Uint8Array(before.paths.length);
   // A folder's stamp changes when it gains or loses a name, so only these need to be listed.
   const toList = new Set([""]);
@@ -60,7 +59,7 @@ export async function sweep(plan: Plan, before: Ledger, pacer: Pacer): Promise<S
     const full = `${plan.copy}/${folder}`;
     const stats = statOf(full);
     if (stats?.isDirectory()) {
-      unlock(full, stats);
+      makeWritable(full, stats);
       present.add(folder);
       if (before.stamps[row] !== stampOf(stats)) toList.add(folder);
     } else if (stats) await remove(full, pacer);
@@ -77,10 +76,10 @@ export async function sweep(plan: Plan, before: Ledger, pacer: Pacer): Promise<S
       ledger.add(file, entry.origin, stampOf(stats));
       continue;
     }
-    if (!isSameOrigin && isUnseenChange(file, entry)) keepsCaches = false;
+    if (!isSameOrigin && wouldFoolCaches(file, entry)) keepsCaches = false;
     if (present.has(parentOf(file))) await remove(`${plan.copy}/${file}`, pacer);
     before.suspicions.delete(file);
-    gaps.push({ file, entry, row: ledger.add(file, entry.origin, UNKNOWN), isAgain: row !== undefined });
+    missing.push({ file, entry, row: ledger.add(file, entry.origin, UNKNOWN), wasThereBefore: row !== undefined });
   }
   for (const [file, phrase] of before.suspicions) if (plan.entries.has(file)) ledger.suspicions.set(file, phrase);
 
