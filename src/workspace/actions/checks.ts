@@ -96,13 +96,14 @@ export class Checks {
   async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
     const task = this.taskToRun(commands);
     this.file.noteActivity();
+    // Each command may run a second time.
     const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = this.stores.of(task).running.start(Date.now() + longestMs);
     try {
-      const first = await this.series(task, commands, mark, options);
+      const first = await this.runEach(task, commands, mark, options);
       const again = first.length === commands.length ? worthRerunning(first) : [];
       if (again.length > 0) options.onOutput?.(RERUN);
-      const second = await this.series(task, again, mark, options);
+      const second = await this.runEach(task, again, mark, options);
       if (!isFinished(this.stores, task)) this.pruneLogs(task);
       return first.map(({ command, run }) => second.find((other) => other.command === command)?.run ?? run);
     } finally {
@@ -128,7 +129,7 @@ export class Checks {
     return task;
   }
 
-  private async series(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
+  private async runEach(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
     const recorder = new RunRecorder(this.stores, codebase, mask);
@@ -179,13 +180,14 @@ export class Checks {
     const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).events().filter(isRun).some(failedMeanwhile);
     await this.file.edit(({ task }) => {
       if (identityOf(task) !== identityOf(ran) || isFinished(this.stores, task)) return [];
-      return (mayTick ? [false, true] : [false]).flatMap((checked): Edit[] => {
+      const setBoxes = (checked: boolean): Edit[] => {
         const indexes = task.criteria.flatMap((criterion, index) => {
           const check = approvedCheckOf(criterion);
           return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
         });
         return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
-      });
+      };
+      return mayTick ? [...setBoxes(false), ...setBoxes(true)] : setBoxes(false);
     });
   }
 

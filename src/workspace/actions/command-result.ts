@@ -8,7 +8,7 @@ import type { Mask } from "../../present/secrets";
 
 const FAILURES_KEPT = 10;
 
-/** It names both, since a run made in one place is read, and run again, in the other. */
+/** It names the setting and the flag, since a run from the editor may be read on the command line, and the reverse. */
 const TIMED_OUT =
   "it timed out (to allow longer, raise taskState.timeoutSeconds in the editor, or --timeout on the command line)";
 

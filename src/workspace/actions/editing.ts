@@ -20,7 +20,7 @@ import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
 import type { Progress } from "./progress";
 
-interface Step {
+interface UndoStep {
   label: string;
   store: Store;
   before: string;
@@ -33,11 +33,11 @@ interface Step {
   added?: { change: string; run: number | null };
 }
 
-const STEPS_KEPT = 50;
+const UNDO_STEPS_KEPT = 50;
 
 /** A person's own edits, which need no second approval and can be undone. Hosts never offer these to agents. */
 export class Editing {
-  private readonly steps: Step[] = [];
+  private readonly steps: UndoStep[] = [];
 
   constructor(
     private readonly file: TaskFile,
@@ -54,8 +54,8 @@ export class Editing {
   }
 
   async change(given: Change): Promise<void> {
-    if (given.field === "failedAttempts" && given.to && !(given.over === undefined ? given.was : given.over))
-      return this.addAttempt(given.to);
+    const replaced = given.over === undefined ? given.was : given.over;
+    if (given.field === "failedAttempts" && given.to && !replaced) return this.addAttempt(given.to);
     const isNote = given.field === "failedAttempts" || given.field === "nextStep";
     const to =
       given.to && isNote ? { text: this.maskNotes(given.to.text), detail: this.maskNotes(given.to.detail) } : given.to;
@@ -80,7 +80,10 @@ export class Editing {
   async placeHeading(placement: Placement): Promise<void> {
     let before = this.file.require();
     refuseIfFinished(this.stores, before.task);
-    const after = await this.file.update((reading) => placeHeading((before = reading), placement));
+    const after = await this.file.update((reading) => {
+      before = reading;
+      return placeHeading(reading, placement);
+    });
     const label = placement.field === "goal" ? "Used as the goal" : "Used as criteria";
     this.remember({ label, store: this.stores.of(after.task), before: before.text, after: after.text });
   }
@@ -103,7 +106,7 @@ export class Editing {
     if (!step) throw new TaskError("There is no edit to undo.");
     const { store, approved } = step;
     const previous = approved && readTask(approved.previous.source);
-    const code = previous && (await this.codeFor(previous.task, store));
+    const code = previous && (await this.codeForApproval(previous.task, store));
     const result = await this.file.update((present) => {
       const { task, text } = present;
       refuseIfFinished(this.stores, task);
@@ -138,7 +141,12 @@ export class Editing {
     if (attempt) step.added = { change: attempt.change, run: citedRun(attempt) };
   }
 
-  private async write(label: string, inFile: Edits, inApproved: Edits, keepsCopy: boolean): Promise<Step | undefined> {
+  private async write(
+    label: string,
+    inFile: Edits,
+    inApproved: Edits,
+    keepsCopy: boolean,
+  ): Promise<UndoStep | undefined> {
     const { file, stores } = this;
     let before = file.require();
     refuseIfFinished(stores, before.task);
@@ -147,7 +155,7 @@ export class Editing {
     const planned = edited(before, inFile);
     const mayApprove = this.codebase.isTrusted() && store.decisions().some(isApproval);
     const isOfContract = digestOf(planned) !== digestOf(before) || identityOf(planned.task) !== identityOf(before.task);
-    const code = mayApprove && isOfContract ? await this.codeFor(planned.task, store) : undefined;
+    const code = mayApprove && isOfContract ? await this.codeForApproval(planned.task, store) : undefined;
 
     const after = await file.update((reading) => {
       if (stores.of(reading.task) !== store)
@@ -172,7 +180,7 @@ export class Editing {
     return step;
   }
 
-  private async codeFor(task: Task, store: Store) {
+  private async codeForApproval(task: Task, store: Store) {
     const contract = contractOf(task);
     const state = await this.codebase.state(contract, store.events());
     return {
@@ -202,15 +210,15 @@ export class Editing {
     return { kind: "correct_attempt", change, run, to: null, wasCounted: (made?.order ?? Infinity) >= countedSince };
   }
 
-  private correct(step: Step, correction: Draft<AttemptCorrection>): void {
+  private correct(step: UndoStep, correction: Draft<AttemptCorrection>): void {
     const { task } = this.file.require();
     step.store.recordNotes(task, null, { isCorrection: true });
     step.correction = step.store.decide(task, correction).order;
   }
 
-  private remember(step: Step): Step {
+  private remember(step: UndoStep): UndoStep {
     this.steps.push(step);
-    this.steps.splice(0, this.steps.length - STEPS_KEPT);
+    this.steps.splice(0, this.steps.length - UNDO_STEPS_KEPT);
     return step;
   }
 }

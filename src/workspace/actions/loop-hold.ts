@@ -4,7 +4,7 @@ import { heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import { startWatchdog } from "../process/watchdog";
-import { makeTwin } from "../store/ticket-twin";
+import { makeSentinel } from "../store/loop-sentinel";
 import type { RunningMarks } from "../store/running";
 import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../store/task-lock";
 
@@ -38,8 +38,8 @@ export class LoopHold {
       const { holder, ticket } = await this.lock.take(this.task, LOOP_HOLDER, DEFAULT_LEASE_MINUTES);
       if (!ticket) throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
       files.push(ticket);
-      const twin = makeTwin(ticket);
-      this.keep([...files, twin], twin);
+      const sentinel = makeSentinel(ticket);
+      this.keep([...files, sentinel], sentinel);
     } catch (error) {
       for (const file of files) fs.rmSync(file, { force: true });
       throw error;
@@ -51,16 +51,18 @@ export class LoopHold {
     this.held = undefined;
   }
 
-  private keep(files: string[], twin: string): void {
-    const look = (): void => void (fs.existsSync(twin) || this.broken.abort());
+  private keep(files: string[], sentinel: string): void {
+    const abortIfBroken = (): void => {
+      if (!fs.existsSync(sentinel)) this.broken.abort();
+    };
     const watchdog = startWatchdog(randomUUID(), files);
     const timer = setInterval(() => {
       this.lock.renew();
-      look();
+      abortIfBroken();
     }, RENEW_MS);
     let watcher: fs.FSWatcher | undefined;
     try {
-      watcher = fs.watch(twin, look).on("error", look);
+      watcher = fs.watch(sentinel, abortIfBroken).on("error", abortIfBroken);
     } catch {
       // The system has no watch left. The timer notices instead.
     }

@@ -83,6 +83,7 @@ export class Looping {
     // The limits go by this list, and not by a history that an agent can delete.
     const own: LoopEvent[] = [];
     const record = (event: Draft<LoopEvent>): void => {
+      // If the agent has deleted the history, the loop's earlier events are written again.
       const isKept = store.events().some(({ kind, at }) => kind === "loop" && at === own[0]?.at);
       if (!isKept) for (const { order, ...lost } of own) store.record<LoopEvent>(task, lost);
       own.push(store.record<LoopEvent>(task, event));

@@ -16,12 +16,12 @@ import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
 import { editKeepingWords } from "./keep-words";
 
-/** A box by its number from 1, or as it was seen. */
+/** A box by its number from 1, or by what it said when it was shown, since the file may have changed meanwhile. */
 export type BoxRef = number | Target;
 
 export const indexOf = (task: Task, box: BoxRef): number => (typeof box === "number" ? box - 1 : findTarget(task, box));
 
-/** A criterion or a step by its number, or as it was seen. */
+/** The same for a criterion or a step. */
 export type ItemRef = ItemNumber | Target;
 
 export const numberOf = (task: Task, item: ItemRef): ItemNumber =>
@@ -83,12 +83,10 @@ export class Progress {
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];
-    const { task, copy } =
-      edits.length > 0
-        ? await editKeepingWords(file, stores.folder, () => edits)
-        : { task: file.require().task, copy: undefined };
+    const written = edits.length > 0 ? await editKeepingWords(file, stores.folder, () => edits) : undefined;
+    const task = written?.task ?? file.require().task;
     if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
-    return copy;
+    return written?.copy;
   }
 
   /** The run that a failed attempt would cite, with a first wording of its result. */

@@ -8,7 +8,7 @@ import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../store/task-lock";
 
 const LONGEST_NAME = 100;
 
-function checked(name: string): string {
+function validName(name: string): string {
   const plain = reflow(name);
   if (!plain || plain.length > LONGEST_NAME || /\p{Cc}/u.test(plain))
     throw new TaskError(`Give a name of 1 to ${LONGEST_NAME} characters, with no control character.`);
@@ -25,16 +25,16 @@ export class Taking {
 
   /** Resolves to undefined if the task is held already, by whatever name. */
   async takeIfFree(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder | undefined> {
-    const { holder, ticket } = await this.lock.take(this.openTask(), checked(name), leaseMinutes);
+    const { holder, ticket } = await this.lock.take(this.openTask(), validName(name), leaseMinutes);
     return ticket ? holder : undefined;
   }
 
   /** The holder may take it again, which renews the lease. */
   async take(name: string, leaseMinutes = DEFAULT_LEASE_MINUTES): Promise<Holder> {
     const task = this.openTask();
-    const { holder, ticket } = await this.lock.take(task, checked(name), leaseMinutes);
+    const { holder, ticket } = await this.lock.take(task, validName(name), leaseMinutes);
     if (ticket) return holder;
-    if (holder.name !== checked(name) || !this.lock.isHere(holder))
+    if (holder.name !== validName(name) || !this.lock.isHere(holder))
       throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
     this.lock.renew();
     return this.lock.holder(task) ?? holder;
@@ -42,7 +42,7 @@ export class Taking {
 
   release(name: string): void {
     const { task } = this.file.require();
-    if (this.lock.release(task, checked(name))) return;
+    if (this.lock.release(task, validName(name))) return;
     const holder = this.lock.holder(task);
     if (holder) throw new TaskError(`The task is ${heldText(holder)}. Only a person can break that lock.`, "work_open");
   }

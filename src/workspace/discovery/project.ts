@@ -1,15 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Project } from "../../judge/results/outcome";
-import { namesIn, projectRoot, realPath } from "../files/paths";
+import { namesIn, projectRoot, realPath, textOf } from "../files/paths";
 
-function textIn(folder: string, name: string): string {
-  try {
-    return fs.readFileSync(path.join(folder, name), "utf8");
-  } catch {
-    return "";
-  }
-}
+const textIn = (folder: string, name: string): string => textOf(path.join(folder, name)) ?? "";
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|Gemfile|.*requirements.*\.txt)$/;
 
@@ -22,6 +16,24 @@ function groupedByName(files: string[]): Map<string, string[]> {
     else groups.set(name, [file]);
   }
   return groups;
+}
+
+const escaped = (module: string): string => module.replace(/[^\w-]/g, "\\$&");
+
+/** Whether a manifest in the folder names the module, as in `"yaml": "2"` or `yaml>=2`, but not in `name = "yaml"`. */
+function isDependencyIn(folder: string, module: string): boolean {
+  const before = `(?<!name *= *["'])(?<=^|["'])`;
+  const after = `(?=["'\\s<>=~!;[]|$)`;
+  const declared = new RegExp(before + escaped(module).replaceAll("_", "[_-]") + after, "im");
+  return namesIn(folder).some((file) => MANIFEST.test(file) && declared.test(textIn(folder, file)));
+}
+
+/** A test named after a module shows that the module is the project's, even before it is written. */
+function ownFilePattern(module: string): RegExp {
+  const name = escaped(module);
+  const folderOrSource = `${name}(?:/|\\.(?:pyi?|rb|[cm]?[jt]sx?)$)`;
+  const test = `test_${name}\\.py$|${name}_(?:test|spec)\\.(?:py|rb)$`;
+  return new RegExp(`(?:^|/)(?:${folderOrSource}|${test})`);
 }
 
 /** `files` are the project's paths, those that the task deleted included. */
@@ -45,17 +57,8 @@ export function projectAt(folder: string, files: string[]): Project {
         /"name":\s*"(.+?)"/.exec(textIn(home, "package.json"))?.[1],
       ]);
       if (ownNames.some((name) => name && `${module}/`.startsWith(`${name}/`))) return true;
-      const name = module.replace(/[^\w-]/g, "\\$&");
-      const declared = new RegExp(
-        `(?<!name *= *["'])(?<=^|["'])${name.replaceAll("_", "[_-]")}(?=["'\\s<>=~!;[]|$)`,
-        "im",
-      );
-      if (homes.some((home) => namesIn(home).some((file) => MANIFEST.test(file) && declared.test(textIn(home, file)))))
-        return false;
-      // A test named after a module shows that the module is the project's, even before it is written.
-      const own = new RegExp(
-        `(?:^|/)(?:${name}(?:/|\\.(?:pyi?|rb|[cm]?[jt]sx?)$)|test_${name}\\.py$|${name}_(?:test|spec)\\.(?:py|rb)$)`,
-      );
+      if (homes.some((home) => isDependencyIn(home, module))) return false;
+      const own = ownFilePattern(module);
       return files.some((file) => own.test(file));
     },
   };

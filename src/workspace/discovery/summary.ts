@@ -103,6 +103,9 @@ const unreadableEntry = (file: string, error: unknown): Entry => ({
   settled: false,
 });
 
+const entryFor = (file: string, snapshot: Promise<Snapshot>): Promise<Entry> =>
+  snapshot.then(entryOf, (error: unknown) => unreadableEntry(file, error));
+
 const endingKey = (home: string, ended: Snapshot["ended"]): string => `${home} ${ended?.at ?? ""}`;
 
 /** The ended tasks that only the archive still holds, the newest first. */
@@ -128,7 +131,7 @@ export async function summariseIn(
   file: string,
   snapshot: () => Promise<Snapshot>,
 ): Promise<TaskSummary> {
-  const { settled: _, ...entry } = await snapshot().then(entryOf, (error: unknown) => unreadableEntry(file, error));
+  const { settled: _, ...entry } = await entryFor(file, snapshot());
   const isHeldThere = entry.worktree === root;
   return { ...entry, ...(!isHeldThere && { heldBy: null, heldUntil: null }), waitsOn: [], worktree: root, branch };
 }
@@ -141,12 +144,7 @@ export async function summarise(
 ): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
   const present: Entry[] = [];
   await sharingGitReads(async () => {
-    for (const file of files)
-      present.push(
-        await open(file)
-          .snapshot()
-          .then(entryOf, (error: unknown) => unreadableEntry(file, error)),
-      );
+    for (const file of files) present.push(await entryFor(file, open(file).snapshot()));
   });
   const past = await pastEntries([...folders, ...files.map((file) => path.dirname(file))], present, open);
   // Of two tasks with one id, the later in the list counts.

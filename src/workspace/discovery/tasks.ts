@@ -27,18 +27,19 @@ export async function resolveTask(
   fits: (file: string) => boolean = () => true,
 ): Promise<string | undefined> {
   const near = locateTask(folder);
+  if (near) return near;
   const root = gitRoot(folder);
-  const all = near || !root ? [] : await findTasks(root);
+  const all = root ? await findTasks(root) : [];
   const candidates = all.length > 1 ? all.filter(fits) : all;
-  return near ?? (candidates.length === 1 ? candidates[0] : undefined);
+  return candidates.length === 1 ? candidates[0] : undefined;
 }
 
 /** The tasks of the project around a folder. The one in use is among them, whatever its name. */
 export async function projectTasks(folder: string, inUse?: string, patterns?: string[]): Promise<string[]> {
   const files = await findTasks(projectRoot(folder), patterns);
-  return inUse && !files.some((file) => realPath(file) === realPath(path.resolve(inUse)))
-    ? [path.resolve(inUse), ...files]
-    : files;
+  if (!inUse) return files;
+  const own = path.resolve(inUse);
+  return files.some((file) => realPath(file) === realPath(own)) ? files : [own, ...files];
 }
 
 /** Picks the task that the panel, the CLI and the hooks use in the project around `folder`. */

@@ -12,10 +12,8 @@ export const surroundingsOf = (list: string): Surroundings => ({
   notes: (name) => readText(notesFile(list, name)),
   setting(file, key) {
     try {
-      const settings = JSON.parse(readText(path.resolve(path.dirname(list), file))?.trimStart() ?? "") as Record<
-        string,
-        unknown
-      >;
+      const text = readText(path.resolve(path.dirname(list), file))?.trimStart() ?? "";
+      const settings = JSON.parse(text) as Record<string, unknown>;
       return typeof settings[key] === "string" && settings[key] ? settings[key] : undefined;
     } catch {
       // The list's own tool falls back on its usual tag as well.

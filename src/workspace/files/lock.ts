@@ -23,15 +23,16 @@ function isAbandoned(ticket: string): boolean {
   return Date.now() - (fs.statSync(ticket, { throwIfNoEntry: false })?.mtimeMs ?? 0) > ABANDONED_MS;
 }
 
-function rivals(folder: string, own: string): number {
-  const tickets = namesIn(folder).map((name) => path.join(folder, name));
-  const live = tickets.filter((ticket) => {
-    if (ticket === own) return false;
-    if (!isAbandoned(ticket)) return true;
-    fs.rmSync(ticket, { force: true });
-    return false;
-  });
-  return live.length;
+/** Counts the other writers' tickets, and removes those that are abandoned. */
+function countRivals(folder: string, own: string): number {
+  let count = 0;
+  for (const name of namesIn(folder)) {
+    const ticket = path.join(folder, name);
+    if (ticket === own) continue;
+    if (isAbandoned(ticket)) fs.rmSync(ticket, { force: true });
+    else count++;
+  }
+  return count;
 }
 
 /**
@@ -44,11 +45,11 @@ export async function withLock<T>(file: string, work: (ticket: string) => T | Pr
   const ticket = path.join(folder, `${process.pid}-${randomBytes(4).toString("hex")}-${host()}`);
   const deadline = Date.now() + GIVE_UP_MS;
   for (let tries = 1; Date.now() < deadline; tries++) {
-    if (rivals(folder, ticket) === 0) {
+    if (countRivals(folder, ticket) === 0) {
       try {
         fs.mkdirSync(folder, { recursive: true });
         fs.writeFileSync(ticket, "", { flag: "wx" });
-        if (rivals(folder, ticket) === 0) return await work(ticket);
+        if (countRivals(folder, ticket) === 0) return await work(ticket);
       } catch (error) {
         // The last holder removed the folder under us, or someone took our ticket for abandoned.
         if (errorCode(error) !== "ENOENT") throw error;

@@ -51,7 +51,8 @@ function decode(bytes: Buffer | undefined): string | undefined {
 /** A file's text, BOM included; undefined if there is no such file. */
 export const readText = (file: string): string | undefined => decode(readBytes(file));
 
-function writeLike(ticket: string, text: string, original: fs.Stats | undefined): void {
+/** Writes the text into the ticket, which gets the mode and owner of the file that it is to replace. */
+function writeReplacement(ticket: string, text: string, original: fs.Stats | undefined): void {
   const descriptor = fs.openSync(ticket, "r+");
   try {
     if (original) {
@@ -106,11 +107,12 @@ async function tryUpdate(file: string, ticket: string, change: (text: string | u
   const patch = bytes && stats?.nlink === 1 && smallPatch(bytes, Buffer.from(after));
   if (patch) return fs.existsSync(ticket) ? patchInPlace(file, bytes, patch) : "changed";
 
-  writeLike(ticket, after, stats);
+  writeReplacement(ticket, after, stats);
   // After the rename, what such a writer still has to say would go to a file with no name.
   if ((await openWriterOf(file)) !== undefined) return "held";
   const latest = readBytes(file);
-  if (latest && bytes ? !latest.equals(bytes) : latest !== bytes) return "changed";
+  const isUnchanged = latest && bytes ? latest.equals(bytes) : latest === bytes;
+  if (!isUnchanged) return "changed";
   fs.renameSync(ticket, file);
   return "written";
 }
@@ -133,7 +135,7 @@ export async function updateFile(file: string, change: (text: string | undefined
     try {
       const outcome = await withLock(real, (ticket) => tryUpdate(real, ticket, change));
       if (outcome === "written") return;
-      // The lock is free meanwhile, so that ticks go through.
+      // This waits without the lock, so that a tick, which is written in place, can still go through.
       if (outcome === "held") await waitForWriters(real, (deadline ??= Date.now() + WRITER_WAIT_MS));
     } catch (error) {
       // On Windows a virus scanner or indexer may hold the file for a moment.

@@ -31,7 +31,7 @@ export interface TaskFileOptions {
 
 /** A task file on disk, or in the editor while that is newer. */
 export class TaskFile {
-  /** The last text that was read, and whether what the reader asked of other files still holds. */
+  /** The last text that was parsed. Each of `holds` says whether a note or setting that it used is unchanged. */
   private last?: { text: string; reading: Reading; holds: (() => boolean)[] };
   private lastAsApproved?: { of: Reading; earlier: EarlierReading; reading: Reading };
 
@@ -70,7 +70,7 @@ export class TaskFile {
     return this.readable(this.read());
   }
 
-  /** With all that today's reader sees, which is what a new approval is about. */
+  /** As `require`, plus the parts that an earlier release did not see at approval. A new approval covers those too. */
   requireWhole(): Reading {
     const reading = this.require();
     return this.lastAsApproved?.reading === reading ? this.lastAsApproved.of : reading;
@@ -127,6 +127,7 @@ export class TaskFile {
     const changed = (text: string | undefined): string => {
       const reading = this.readable(text === undefined ? undefined : this.parse(text));
       result = change(reading);
+      // Only the reading of another tool's list has more text than its file: our notes follow it.
       const before = reading.text === text ? undefined : splitNotes(reading.text).notes;
       const after = before ? splitNotes(result.text) : { file: result.text };
       notes = before && after.notes && { before, after: after.notes };

@@ -50,14 +50,15 @@ export function ticketsIn(root: string, prefix = ""): Ticket[] {
   });
 }
 
-/** How long an asker may take. One that was killed is in nobody's way after that. */
+/** How long a ticket with no claim yet counts, so that a writer that was killed halfway holds nobody up. */
 export const ASKING_MS = 4000;
 
-export const endOf = ({ touched, claim }: Ticket): number => touched + (claim?.leaseMs ?? ASKING_MS);
+const lifetimeOf = ({ claim }: Ticket): number => claim?.leaseMs ?? ASKING_MS;
+
+export const endOf = (ticket: Ticket): number => ticket.touched + lifetimeOf(ticket);
 
 /** A time far ahead comes from a clock that was set back, and would hold the task for that long. */
-export const isLive = (ticket: Ticket): boolean =>
-  Math.abs(Date.now() - ticket.touched) < endOf(ticket) - ticket.touched;
+export const isLive = (ticket: Ticket): boolean => Math.abs(Date.now() - ticket.touched) < lifetimeOf(ticket);
 
 const liveClaims = (root: string): Ticket[] => ticketsIn(root).filter((ticket) => ticket.claim && isLive(ticket));
 

@@ -79,7 +79,7 @@ export async function readBranch(root: string, base: string, patterns: string[])
     .filter(({ path: file, reading }) => !reading.error && (isNamed(file) || reading.list));
   const wasTask = new Set(atBase.map(({ path: file }) => file));
 
-  // Each entry starts with a letter for its kind, and a space.
+  // Each entry is a letter for its kind, a space and the path. "?" is untracked, and "S" is outside a sparse checkout.
   const listing = records(await git(root, ["ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"]));
   const entries = new Map(listing.map((entry) => [entry.slice(2), entry[0]]));
   const onBranch: TaskVersion[] = [];
@@ -89,7 +89,9 @@ export async function readBranch(root: string, base: string, patterns: string[])
     const reading = isSparse
       ? readingOf(root, file, await git(root, ["cat-file", "blob", `:0:${file}`]))
       : readingOnDisk(root, file);
-    if (!reading || !(isNamed(file) || reading.list || (reading.error && wasTask.has(file)))) continue;
+    if (!reading) continue;
+    const isTask = isNamed(file) || reading.list || (reading.error && wasTask.has(file));
+    if (!isTask) continue;
     // A file that was broken before is not this branch's doing.
     const isAsBefore = async (): Promise<boolean> =>
       kind !== "?" && (await git(root, ["diff", "--name-only", base, "--", `:(literal)${file}`])) === "";

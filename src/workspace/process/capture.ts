@@ -19,7 +19,9 @@ export class Capture {
   /** Returns the part of the chunk that belongs to the head. */
   add(chunk: Buffer): Buffer {
     const inHead = this.total < KEPT_BYTES ? chunk.copy(this.head, this.total) : 0;
-    for (let at = inHead; at < chunk.length;) at += chunk.copy(this.ring, (this.total + at) % KEPT_BYTES, at);
+    // A copy stops at the end of the ring, and the next one goes on at its start.
+    let at = inHead;
+    while (at < chunk.length) at += chunk.copy(this.ring, (this.total + at) % KEPT_BYTES, at);
     this.total += chunk.length;
     return chunk.subarray(0, inHead);
   }

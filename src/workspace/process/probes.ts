@@ -10,7 +10,7 @@ import { applySplices } from "../../task/source";
 import { clip } from "../../task/text";
 
 /** What the shell's own exit code left out. */
-export interface Hidden {
+export interface HiddenFailure {
   code: number;
   /** A line for the log. */
   explanation: string;
@@ -20,13 +20,13 @@ export interface Hidden {
 export interface ProbedScript {
   text: string;
   /** Reads what the probes wrote. */
-  hiddenIn(report: string, output: string): Hidden | undefined;
+  hiddenIn(report: string, output: string): HiddenFailure | undefined;
 }
 
 const NOT_FOUND = 127;
 
 /** Both take the last exit code first, and return it. */
-function functions(reportFile: string): string {
+function probeFunctions(reportFile: string): string {
   const append = `>>${quote([reportFile])}`;
   return [
     `__taskstate_ended() { [ "$1" = 0 ] || echo "ended $2 $1" ${append}; return "$1"; }; `,
@@ -60,7 +60,8 @@ function needWrapping(text: string, { pipeline, commands }: Need): Wrapping[] {
   const calls = programs.map((program) => `${call("needs", program)}; `).join("");
   if (!calls) return [];
   // Without braces where it can be, so that `$!` after `server &` stays the server's own id.
-  return [{ start, end, ...(pipeline.after ? { before: `{ ${calls}`, after: "; }" } : { before: calls, after: "" }) }];
+  if (!pipeline.after) return [{ start, end, before: calls, after: "" }];
+  return [{ start, end, before: `{ ${calls}`, after: "; }" }];
 }
 
 function watchWrapping({ start, end, pipedInto }: Watch, id: number): Wrapping {
@@ -100,7 +101,7 @@ function explain(command: string, watch: Watch, code: number): string {
   return `${failed}, though the rest of its pipe passed.${advice}`;
 }
 
-function missing(program: string): Hidden {
+function missing(program: string): HiddenFailure {
   // A script of the project that is not there is work to do, and no fault of the setup.
   const isOwn = /^[^/].*\//.test(program) && !/node_modules|venv/.test(program);
   return { code: NOT_FOUND, explanation: `\`${program}\` was not found.`, missingProgram: isOwn ? undefined : program };
@@ -114,7 +115,7 @@ export function withProbes(command: string, reportFile: string): ProbedScript {
     return { text: strict + command, hiddenIn: () => undefined };
   }
   const plan = planWatches(command, script);
-  // The code of a whole check needs no probe.
+  // A watch on the whole check needs no probe, since the shell's own exit code tells that.
   const watches = plan.watches.filter(({ start, end }) => end - start < command.trim().length);
   const redirects = portableRedirects(script);
   const wrappings = [
@@ -123,15 +124,16 @@ export function withProbes(command: string, reportFile: string): ProbedScript {
     ...redirects.wrappings,
   ];
   return {
-    text: functions(reportFile) + applySplices(command, [...insertions(wrappings), ...redirects.splices]),
+    text: probeFunctions(reportFile) + applySplices(command, [...insertions(wrappings), ...redirects.splices]),
     hiddenIn(report, output) {
       const absent = [...report.matchAll(/^missing (.+)/gm)].map(([, program = ""]) => missing(program));
       if (absent.length > 0) return absent.find(({ missingProgram }) => missingProgram) ?? absent[0];
       for (const match of report.matchAll(/^ended (\d+) (\d+)$/gm)) {
         const watch = watches[Number(match[1])];
         const code = Number(match[2]);
-        if (watch && (watch.only ?? code) === code && !watch.harmless.includes(code) && !wasCutOff(watch, output))
-          return { code, explanation: explain(command, watch, code) };
+        if (!watch) continue;
+        const isFailure = (watch.only ?? code) === code && !watch.harmless.includes(code);
+        if (isFailure && !wasCutOff(watch, output)) return { code, explanation: explain(command, watch, code) };
       }
       return undefined;
     },

@@ -6,9 +6,9 @@ import { StringDecoder } from "node:string_decoder";
 import type { Exit } from "../../judge/results/outcome";
 import { LOOP_VARIABLE } from "../files/paths";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
-import { withProbes, type Hidden } from "./probes";
+import { withProbes, type HiddenFailure } from "./probes";
 import { cmdObjection, shellFor, withRealPipe } from "./shells";
-import { supervise, type Guard, type Program, type Supervision } from "./supervise";
+import { supervise, type RunTracking, type Program, type Supervision } from "./supervise";
 import { startWatchdog } from "./watchdog";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -26,7 +26,7 @@ export interface RunOptions {
 const isWindows = process.platform === "win32";
 
 /** Resolves to undefined if it was cancelled. */
-async function runCapturing(program: Program, guard: Guard, options: RunOptions): Promise<Exit | undefined> {
+async function runCapturing(program: Program, tracking: RunTracking, options: RunOptions): Promise<Exit | undefined> {
   const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
   const capture = new Capture();
   const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
@@ -38,12 +38,12 @@ async function runCapturing(program: Program, guard: Guard, options: RunOptions)
   };
   // A check may run tasks of its own, which have nothing to do with the loop that its agent is in.
   const env = { [LOOP_VARIABLE]: undefined, ...options.env };
-  const exit = await supervise({ ...program, env }, guard, { timeoutMs: timeoutSeconds * 1000, signal, onData });
+  const exit = await supervise({ ...program, env }, tracking, { timeoutMs: timeoutSeconds * 1000, signal, onData });
   return signal?.aborted ? undefined : { ...exit, output: printable(capture.text()) };
 }
 
 /** Adds what the shell's exit code left out, and says so in the output. */
-function corrected(exit: Exit, hidden: Hidden | undefined, options: RunOptions): Exit {
+function withHiddenFailure(exit: Exit, hidden: HiddenFailure | undefined, options: RunOptions): Exit {
   if (!hidden || exit.timedOut) return exit;
   const result = hidden.missingProgram ? { ...exit, missingProgram: hidden.missingProgram } : exit;
   if (exit.code !== 0) return result;
@@ -89,7 +89,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     const hidden = fs.existsSync(reportFile)
       ? script.hiddenIn(fs.readFileSync(reportFile, "utf8"), exit.output)
       : { code: 1, explanation: `The check removed ${scratchFolder}, so it is not known whether all of it passed.` };
-    return corrected(exit, hidden, options);
+    return withHiddenFailure(exit, hidden, options);
   } finally {
     watchdog?.dismiss();
     fs.rmSync(scratchFolder, { recursive: true, force: true });

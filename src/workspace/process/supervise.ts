@@ -20,7 +20,7 @@ export interface Program {
 }
 
 /** How the processes of one run are found, and who ends them if we cannot. */
-export interface Guard {
+export interface RunTracking {
   marker: string;
   watchdog?: Watchdog;
 }
@@ -50,7 +50,7 @@ function environment(marker: string): NodeJS.ProcessEnv {
 /** Runs a program until it ends, times out or is cancelled. No process outlives it. */
 export async function supervise(
   program: Program,
-  { marker, watchdog }: Guard,
+  { marker, watchdog }: RunTracking,
   supervision: Supervision,
 ): Promise<{ code: number | null; timedOut: boolean }> {
   const { signal, timeoutMs } = supervision;

@@ -77,19 +77,18 @@ export class EvidenceFolder {
   saveFileList(fingerprint: string, files: FileIds, subfolder: "trees" | "seen" = "trees"): void {
     const folder = this.prepare(subfolder);
     fs.writeFileSync(path.join(folder, `${fingerprint}.json`), JSON.stringify({ v: 1, files: [...files] }));
-    const age = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const writtenAt = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const lists = namesIn(folder).map((name) => path.join(folder, name));
-    for (const list of lists.sort((a, b) => age(b) - age(a)).slice(FILE_LISTS_KEPT)) fs.rmSync(list, { force: true });
+    for (const list of lists.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(FILE_LISTS_KEPT))
+      fs.rmSync(list, { force: true });
   }
 
   fileList(fingerprint: string): FileIds | undefined {
     if (this.lastFileList?.fingerprint === fingerprint) return this.lastFileList.files;
     try {
       const name = `${path.basename(fingerprint)}.json`;
-      const text = fs.readFileSync(
-        this.pathOf(fs.existsSync(this.pathOf("seen", name)) ? "seen" : "trees", name),
-        "utf8",
-      );
+      const subfolder = fs.existsSync(this.pathOf("seen", name)) ? "seen" : "trees";
+      const text = fs.readFileSync(this.pathOf(subfolder, name), "utf8");
       this.lastFileList = { fingerprint, files: new Map((JSON.parse(text) as { files: [string, string][] }).files) };
       return this.lastFileList.files;
     } catch {

@@ -65,6 +65,7 @@ export class RunningMarks {
       .sort((a, b) => a.order - b.order);
   }
 
+  /** A name is `<key>_<kind>_<deadline>_<pid>_<uuid>`, or `<key>_lost_<order>`. `time` is the deadline or the order. */
   private marks(kind: "run" | "loop" | "lost"): { name: string; time: number; isLive: boolean }[] {
     return namesIn(this.folder.pathOf(FOLDER))
       .filter((name) => name.startsWith(`${this.key}_${kind}_`))

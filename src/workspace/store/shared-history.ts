@@ -9,7 +9,7 @@ import type { Twin, Twins } from "./twins";
 
 const byOrder = (a: Stamp, b: Stamp): number => a.order - b.order;
 
-const stampOf = ({ kind, order, at }: Evidence): string => `${kind} ${order} ${at}`;
+const eventKey = ({ kind, order, at }: Evidence): string => `${kind} ${order} ${at}`;
 
 /** Only approved checks run, so a checkout with runs and no approval goes by another's. */
 const followsApproval = (decisions: Decision[], evidence: Evidence[]): boolean =>
@@ -59,12 +59,9 @@ export class SharedHistory {
     const all = [...own, ...theirs].sort(byOrder);
     if (!task) return all;
     const { lastView } = this;
-    if (
-      lastView?.task === task &&
-      lastView.all.length === all.length &&
-      all.every((each, at) => each === lastView.all[at])
-    )
-      return lastView.here;
+    const isAsBefore = (before: Decision[]): boolean =>
+      before.length === all.length && all.every((each, at) => each === before[at]);
+    if (lastView?.task === task && isAsBefore(lastView.all)) return lastView.here;
     this.lastView = { task, all, here: decisionsHere(all, task) };
     return this.lastView.here;
   }
@@ -75,8 +72,13 @@ export class SharedHistory {
     const ownCopy = keptIn ? this.journalIn(keptIn, this.key).all() : [];
     const all = [...this.twinsOf(task).flatMap((twin) => this.evidenceOf(twin)), ...ownCopy];
     if (all.length === 0) return all;
-    const seen = new Set(this.own.evidence().map(stampOf));
-    const theirs = all.filter((event) => !seen.has(stampOf(event)) && seen.add(stampOf(event)));
+    const seen = new Set(this.own.evidence().map(eventKey));
+    const theirs: Evidence[] = [];
+    for (const event of all) {
+      const key = eventKey(event);
+      if (!seen.has(key)) theirs.push(event);
+      seen.add(key);
+    }
     return evidenceHere(theirs.sort(byOrder), task);
   }
 
@@ -128,5 +130,6 @@ export class SharedHistory {
   }
 }
 
+/** `historyFolder` uses only the folder of the file that it is given, so any name will do. */
 export const evidenceFileIn = (folder: string, key: string): string =>
   path.join(historyFolder(path.join(folder, "task")), `${key}.jsonl`);

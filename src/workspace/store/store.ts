@@ -97,7 +97,7 @@ export class Store {
   decide(task: Task, decision: Draft<Decision>): Decision {
     const decided = this.decided.append(decision, this.nextOrder());
     this.twins.keep();
-    if (decision.kind === "approve") this.leaveTrace();
+    if (decision.kind === "approve") this.touchJournal();
     this.markLimit(task);
     return decided;
   }
@@ -117,7 +117,7 @@ export class Store {
   }
 
   /** An empty journal moves with the project, and so shows afterwards that there are decisions to adopt. */
-  private leaveTrace(): void {
+  private touchJournal(): void {
     try {
       this.folder.prepare(path.basename(historyFolder(this.file)));
       fs.appendFileSync(this.evidence.file, "");

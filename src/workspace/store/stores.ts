@@ -10,7 +10,7 @@ import { Store } from "./store";
 import { Twins } from "./twins";
 
 /** Each task's last approval or ending, the newest first. */
-const lastWords = (stores: Store[]): Decision[] =>
+const lastStartsOrEnds = (stores: Store[]): Decision[] =>
   stores.flatMap((store) => store.decisions().findLast(startsOrEnds) ?? []).sort((a, b) => b.order - a.order);
 
 /** The histories of all the tasks that were ever at one path, as on several branches. */
@@ -54,18 +54,16 @@ export class Stores {
 
   /** The newest approval of any task that was worked on in this checkout, unless that task has ended. */
   lastApproval(): Approval | undefined {
-    return lastWords(this.all().filter(({ isUsedHere }) => isUsedHere))
-      .slice(0, 1)
-      .find(isApproval);
+    const [newest] = lastStartsOrEnds(this.all().filter(({ isUsedHere }) => isUsedHere));
+    return newest && isApproval(newest) ? newest : undefined;
   }
 
-  /** That approval, unless the file still has its task under another tag. */
+  /** The `lastApproval`, unless the file still has its task under another tag. */
   displacedBy(reading: Pick<Reading, "list"> | undefined): Approval | undefined {
     const approval = this.lastApproval();
     const otherTags = reading?.list?.otherTags ?? [];
-    return approval && otherTags.length > 0 && otherTags.includes(identityOf(this.taskAt(approval)))
-      ? undefined
-      : approval;
+    const isStillInFile = approval && otherTags.length > 0 && otherTags.includes(identityOf(this.taskAt(approval)));
+    return isStillInFile ? undefined : approval;
   }
 
   /** The list's other tags that are approved and have not ended. */
@@ -77,7 +75,7 @@ export class Stores {
 
   /** The approvals of the tasks that have not ended, the newest first. */
   openApprovals(): Approval[] {
-    return lastWords(this.all()).filter(isApproval);
+    return lastStartsOrEnds(this.all()).filter(isApproval);
   }
 
   /** The task as its file was at an approval. */
@@ -121,6 +119,6 @@ export class Stores {
 
   /** A number that changes with each approval or ending at this path. */
   lastDecision(): number {
-    return lastWords(this.all())[0]?.order ?? 0;
+    return lastStartsOrEnds(this.all())[0]?.order ?? 0;
   }
 }

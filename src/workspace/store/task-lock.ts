@@ -22,7 +22,7 @@ import {
 } from "../files/tickets";
 import { checkoutsOf } from "../files/worktrees";
 import { EvidenceFolder } from "./evidence-folder";
-import { twinOfTicket } from "./ticket-twin";
+import { sentinelOf } from "./loop-sentinel";
 
 export const DEFAULT_LEASE_MINUTES = 60;
 
@@ -40,7 +40,7 @@ const holderOf = (ticket: Ticket): Holder => ({
   until: new Date(endOf(ticket)).toISOString(),
 });
 
-function remove({ path: file }: Pick<Ticket, "path">): void {
+function remove(file: string): void {
   try {
     fs.rmSync(file, { force: true });
   } catch (error) {
@@ -50,7 +50,8 @@ function remove({ path: file }: Pick<Ticket, "path">): void {
 
 /**
  * Who works on a task, across a repository's worktrees. A taker writes a ticket, then looks at everyone's: of two at
- * once, at least one sees the other and steps back. Process ids say nothing across sandboxes, so a lease ends a dead lock.
+ * once, at least one sees the other and steps back. Process ids say nothing across sandboxes, so the lock of a holder
+ * that died ends with its lease.
  */
 export class TaskLock {
   constructor(private readonly codebase: Codebase) {}
@@ -66,7 +67,8 @@ export class TaskLock {
     for (let tries = 1; Date.now() < deadline; tries++) {
       const holder = this.holder(task);
       if (holder) return { holder };
-      const won = this.ask(task, { v: 1, name, file: this.file, since: Date.now(), leaseMs: leaseMinutes * 60_000 });
+      const claim: Claim = { v: 1, name, file: this.file, since: Date.now(), leaseMs: leaseMinutes * 60_000 };
+      const won = this.tryToClaim(task, claim);
       if (won) return { holder: holderOf(won), ticket: won.path };
       await sleep(Math.random() * Math.min(tries * 20, 300));
     }
@@ -83,17 +85,17 @@ export class TaskLock {
 
   /** Frees the task if `name` holds it or, with no name, whoever does. Returns who that was. */
   release(task: Task, name?: string): Holder | null {
-    const tickets = this.tickets(task).filter(
-      (ticket) => ticket.claim && isLive(ticket) && (name ?? ticket.claim.name) === ticket.claim.name,
-    );
+    const isMeant = ({ claim }: Ticket): boolean => claim !== undefined && (name === undefined || claim.name === name);
+    const tickets = this.tickets(task).filter((ticket) => isMeant(ticket) && isLive(ticket));
     for (const ticket of tickets) {
-      remove(ticket);
-      if (fs.existsSync(twinOfTicket(ticket.path))) remove({ path: twinOfTicket(ticket.path) });
+      remove(ticket.path);
+      const sentinel = sentinelOf(ticket.path);
+      if (fs.existsSync(sentinel)) remove(sentinel);
     }
     return tickets[0] ? holderOf(tickets[0]) : null;
   }
 
-  private ask(task: Task, claim: Claim): Ticket | undefined {
+  private tryToClaim(task: Task, claim: Claim): Ticket | undefined {
     const { root } = this;
     const own = path.join(locksFolder(root), `${this.prefixOf(task)}${randomUUID()}`);
     new EvidenceFolder(path.join(root, "task")).prepare(path.basename(locksFolder(root)));
@@ -103,10 +105,10 @@ export class TaskLock {
       const others = this.tickets(task).filter((ticket) => ticket.path !== own);
       if (others.some(isLive)) return undefined;
       fs.writeFileSync(own, JSON.stringify(claim));
-      // After a long pause, others may have taken this asker for dead.
+      // After a long pause, others may have taken our empty ticket for expired, and claimed the task themselves.
       isWon = Date.now() - claim.since < ASKING_MS / 2;
       if (!isWon) return undefined;
-      others.filter((ticket) => ticket.root === root).forEach(remove);
+      for (const expired of others) if (expired.root === root) remove(expired.path);
       fs.writeFileSync(lastClaimFile(root), JSON.stringify(claim));
       return { path: own, root, touched: Date.now(), claim };
     } catch (error) {

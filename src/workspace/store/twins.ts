@@ -71,7 +71,7 @@ export class Twins {
       : undefined;
   }
 
-  /** Lets the other worktrees find this one's history after it is removed. A sandbox may forbid that, at no other cost. */
+  /** Lets the other worktrees find this one's history after it is removed. */
   keep(write: (folder: string) => void = () => undefined): void {
     const { place, keptIn } = this;
     if (!place || !keptIn || checkoutsOf(place.root).length === 0) return;
@@ -81,7 +81,7 @@ export class Twins {
       if (!fs.existsSync(note)) fs.writeFileSync(note, place.root);
       write(keptIn);
     } catch {
-      // See above.
+      // A sandbox may forbid writing there. The history in the worktree itself is still whole.
     }
   }
 

@@ -33,8 +33,8 @@ export async function differencesFrom(
     const { id, exists } = change;
     const earlierText = id && (smallTextAt(pinnedCopy(id), file) ?? blobs.get(id)?.toString());
     const text = exists ? smallText(root, file) : undefined;
-    // What cannot be read cannot be taken apart.
-    const isWhole = change.role === "mixed" && id !== undefined && earlierText === undefined;
-    return isWhole ? { ...change, role: "code" } : { ...change, earlierText, text };
+    // A mixed file whose earlier text cannot be read cannot be split into code and tests, so all of it counts as code.
+    const isUnsplittable = change.role === "mixed" && id !== undefined && earlierText === undefined;
+    return isUnsplittable ? { ...change, role: "code" } : { ...change, earlierText, text };
   });
 }

@@ -29,7 +29,7 @@ export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "si
 }
 
 /** Everything that stays the same for the extra runs on one state of the code. */
-export interface Setting {
+export interface ProofInput {
   task: Task;
   contract: Contract;
   store: Store;
@@ -60,14 +60,16 @@ export class InDoubt extends Error {
   }
 }
 
-export interface Version {
+/** Today's code with some files replaced. */
+export interface Variant {
   purpose: ExtraRun["purpose"];
   replacements: Map<string, Replacement>;
   /** Saved beside the log. */
   patch?: string;
 }
 
-const TODAY: Version = { purpose: "control", replacements: new Map() };
+/** Today's code as it is. If that fails in the copy, the copy is at fault, and another failure there shows nothing. */
+const CONTROL: Variant = { purpose: "control", replacements: new Map() };
 const PASSES_KEPT = 20_000;
 const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
 
@@ -77,26 +79,30 @@ export class ExtraRuns {
   private readonly madeNow = new Set<number>();
 
   constructor(
-    private readonly setting: Setting,
+    private readonly input: ProofInput,
     private readonly options: ExtraRunOptions,
   ) {}
 
-  /** A run of that version that can be believed: it passed, or today's code passes in the same copy. */
-  async run(command: string, version: Version): Promise<ExtraRun> {
+  /** A run of that variant that can be believed: it passed, or today's code passes in the same copy. */
+  async run(command: string, variant: Variant): Promise<ExtraRun> {
     const lastControl = this.earlierRuns(command).findLast((run) => run.purpose === "control" && passesInFull(run));
+    // Whether the copy gets the build outputs. Both ways are tried, starting with the one that worked last.
     const modes = lastControl?.withBuildOutputs ? [true, false] : [false, true];
-    const settled = modes.flatMap((mode) => this.settled(command, version, mode) ?? [])[0];
-    if (settled) return settled;
+    const reusable = modes.flatMap((mode) => this.reusableRun(command, variant, mode) ?? [])[0];
+    if (reusable) return reusable;
 
     let control: ExtraRun | undefined;
     for (const withBuildOutputs of modes) {
       if (control && (await this.open()).buildOutputs.length === 0) break;
       // The approved tests are expected to pass, and then no control is needed. A baseline comes after its control, so
       // that a cold start cannot pass for its failure.
-      const early = version.purpose === "baseline" ? undefined : await this.make(command, version, withBuildOutputs);
-      if (early?.outcome === "passed" || early?.outcome === "no_tests") return early;
-      control = this.settled(command, TODAY, withBuildOutputs) ?? (await this.make(command, TODAY, withBuildOutputs));
-      if (passesInFull(control)) return early ?? this.make(command, version, withBuildOutputs);
+      const beforeControl =
+        variant.purpose === "baseline" ? undefined : await this.runInCopy(command, variant, withBuildOutputs);
+      if (beforeControl?.outcome === "passed" || beforeControl?.outcome === "no_tests") return beforeControl;
+      control =
+        this.reusableRun(command, CONTROL, withBuildOutputs) ??
+        (await this.runInCopy(command, CONTROL, withBuildOutputs));
+      if (passesInFull(control)) return beforeControl ?? this.runInCopy(command, variant, withBuildOutputs);
     }
     const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
     const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
@@ -120,7 +126,7 @@ export class ExtraRuns {
   }
 
   private open(): Promise<ScratchCopy> {
-    const { root, tree, base } = this.setting;
+    const { root, tree, base } = this.input;
     return (this.copy ??= ScratchCopy.open(root, tree, base, { ...process.env, ...this.options.env }).catch(
       (error: unknown) => {
         throw new InDoubt("no_copy", messageOf(error));
@@ -130,14 +136,14 @@ export class ExtraRuns {
 
   private earlierRuns(command: string): ExtraRun[] {
     const key = commandKey(command);
-    const runs = this.setting.store.events().filter(isExtraRun);
+    const runs = this.input.store.events().filter(isExtraRun);
     return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
   }
 
   /** An earlier run of the same content. A failure counts only if a proof relied on it, and so had a control for it. */
-  private settled(command: string, version: Version, withBuildOutputs: boolean): ExtraRun | undefined {
-    const content = this.contentOf(command, version, withBuildOutputs);
-    const conclusions = this.setting.store
+  private reusableRun(command: string, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
+    const content = this.contentDigest(command, variant, withBuildOutputs);
+    const conclusions = this.input.store
       .events()
       .filter(isProof)
       .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
@@ -146,12 +152,12 @@ export class ExtraRuns {
     return this.earlierRuns(command).findLast(
       (run) =>
         run.content === content &&
-        (passesInFull(run) || (version === TODAY ? this.madeNow.has(run.id) : isReliedOn(run))),
+        (passesInFull(run) || (variant === CONTROL ? this.madeNow.has(run.id) : isReliedOn(run))),
     );
   }
 
-  private contentOf(command: string, { replacements }: Version, withBuildOutputs: boolean): string {
-    const { tree, contract } = this.setting;
+  private contentDigest(command: string, { replacements }: Variant, withBuildOutputs: boolean): string {
+    const { tree, contract } = this.input;
     const files = new Map(tree.files);
     for (const [file, replacement] of replacements) {
       if (replacement) files.set(file, "id" in replacement ? replacement.id : digest(replacement.text));
@@ -161,7 +167,7 @@ export class ExtraRuns {
     return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, contract.junit, withBuildOutputs]));
   }
 
-  private async prepare({ replacements }: Version, withBuildOutputs: boolean): Promise<ScratchCopy> {
+  private async prepare({ replacements }: Variant, withBuildOutputs: boolean): Promise<ScratchCopy> {
     const { signal } = this.options;
     const copy = await this.open();
     const files = [...replacements].map(
@@ -169,17 +175,17 @@ export class ExtraRuns {
         [file, replacement && "text" in replacement ? { bytes: Buffer.from(replacement.text) } : replacement] as const,
     );
     const failure = await copy.become(new Map(files), { withBuildOutputs, signal }).then(() => undefined, messageOf);
-    if (signal?.aborted || (await this.setting.hasCodeChanged())) throw new Interrupted();
+    if (signal?.aborted || (await this.input.hasCodeChanged())) throw new Interrupted();
     if (failure !== undefined) throw new InDoubt("no_copy", failure);
     return copy;
   }
 
-  private async make(command: string, version: Version, withBuildOutputs: boolean): Promise<ExtraRun> {
-    const { task, contract, store, evidence, mask, knownFiles } = this.setting;
+  private async runInCopy(command: string, variant: Variant, withBuildOutputs: boolean): Promise<ExtraRun> {
+    const { task, contract, store, evidence, mask, knownFiles } = this.input;
     const { timeoutSeconds, signal } = this.options;
-    this.options.onExtraStart?.(version.purpose, command);
-    const copy = await this.prepare(version, withBuildOutputs);
-    const folder = path.join(copy.root, this.setting.folder);
+    this.options.onExtraStart?.(variant.purpose, command);
+    const copy = await this.prepare(variant, withBuildOutputs);
+    const folder = path.join(copy.root, this.input.folder);
     const startedMs = Date.now();
     // The task's folder may itself be new.
     await fs.promises.mkdir(folder, { recursive: true });
@@ -192,24 +198,24 @@ export class ExtraRuns {
     if (!exit) throw new Interrupted();
     const durationMs = Date.now() - startedMs;
     const { result, log, tests } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
-    const passed = version.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
+    const passed = variant.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
     const run = store.record<ExtraRun>(task, {
       ...result,
       kind: "extra_run",
       id: evidence.saveRun(
         store.lastLogId(),
-        `# ${EXTRA_RUN_LABELS[version.purpose]}, in ${folder}\n${log}`,
-        mask(version.patch ?? ""),
+        `# ${EXTRA_RUN_LABELS[variant.purpose]}, in ${folder}\n${log}`,
+        mask(variant.patch ?? ""),
       ),
       durationMs,
-      purpose: version.purpose,
-      content: this.contentOf(command, version, withBuildOutputs),
+      purpose: variant.purpose,
+      content: this.contentDigest(command, variant, withBuildOutputs),
       withBuildOutputs,
       passedTests: passed.slice(0, PASSES_KEPT).map(({ name }) => testKey(mask(name))),
     });
     this.madeNow.add(run.id);
     this.options.onExtraRun?.(run);
-    if (run.outcome !== "passed" && version !== TODAY && FULL_DISK.test(exit.output))
+    if (run.outcome !== "passed" && variant !== CONTROL && FULL_DISK.test(exit.output))
       throw new InDoubt("not_run", "that run says that the disk is full", run.id);
     return run;
   }

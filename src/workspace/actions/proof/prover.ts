@@ -17,7 +17,7 @@ import { listed } from "../../../task/text";
 import { smallText } from "../../code/changes";
 import type { FileIds } from "../../code/working-tree";
 import { differencesFrom, withFiles } from "./differences";
-import { ExtraRuns, InDoubt, type ExtraRunOptions, type Setting } from "./extra-runs";
+import { ExtraRuns, InDoubt, type ExtraRunOptions, type ProofInput } from "./extra-runs";
 
 const FILES_NAMED = 50;
 
@@ -43,13 +43,13 @@ export const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedT
   run,
 });
 
-/** Asks the two questions of proof about one state of the code. */
+/** For one state of the code: does a check fail without the change, and do the approved tests pass? */
 export class Prover {
   /** For each command, what its baseline showed that the change has switched off. */
   private readonly skipped = new Map<string, TestFailure[]>();
 
   private constructor(
-    private readonly setting: Setting,
+    private readonly input: ProofInput,
     private readonly runs: ExtraRuns,
     private readonly sinceBefore: Differing[],
     private readonly sinceApproval: Differing[],
@@ -57,15 +57,15 @@ export class Prover {
   ) {}
 
   static async open(
-    setting: Setting,
+    input: ProofInput,
     { baseFiles, reference, roleOf }: { baseFiles: FileIds; reference: Reference; roleOf: (file: string) => Role },
     options: ExtraRunOptions,
   ): Promise<Prover> {
-    const { root, tree } = setting;
+    const { root, tree } = input;
     const approved = withFiles(baseFiles, reference.pins);
     return new Prover(
-      setting,
-      new ExtraRuns(setting, options),
+      input,
+      new ExtraRuns(input, options),
       await differencesFrom(root, withFiles(baseFiles, reference.earlierWork), tree.files, roleOf),
       await differencesFrom(root, approved, tree.files, roleOf),
       [...approved.keys()].filter((file) => roleOf(file) === "test" || file.endsWith(".rs")),
@@ -75,11 +75,11 @@ export class Prover {
   /** Changes when a test does. */
   get testsVersion(): string {
     const tests = this.sinceBefore.filter(({ role }) => role === "test");
-    return digest(JSON.stringify(tests.map(({ file }) => [file, this.setting.tree.files.get(file)])), 12);
+    return digest(JSON.stringify(tests.map(({ file }) => [file, this.input.tree.files.get(file)])), 12);
   }
 
   async baselines(command: string): Promise<Baseline[]> {
-    const { contract, evidence, fingerprint } = this.setting;
+    const { contract, evidence, fingerprint } = this.input;
     const needed = baselinesNeeded(contract, command);
     if (needed.length === 0) return [];
     const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(contract));
@@ -121,7 +121,7 @@ export class Prover {
   }
 
   private async runApprovedTests(command: string): Promise<ApprovedTests> {
-    const { root, folder } = this.setting;
+    const { root, folder } = this.input;
     const readText = (file: string): string | undefined => smallText(root, file);
     const { replacements, kept } = approvedVersion(this.sinceApproval, this.approvedFiles, {
       command,

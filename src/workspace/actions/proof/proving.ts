@@ -104,7 +104,7 @@ export class Proving {
     );
     const reference = referenceOf(contract, store.events(), diff?.repository.base ?? null, options.base !== undefined);
     const proofOf = proofsIn(options.afresh ? [] : store.events(), codeOf(state), () => reference.basis);
-    // A doubt may have had a passing cause, such as a full disk, so it is not kept.
+    // An unknown result is tried again, since its cause, such as a full disk, may be gone.
     const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
       const proof = proofOf({ command, tests, guard });
       return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
@@ -158,7 +158,7 @@ export class Proving {
       const now = await codebase.state(contract, store.events());
       return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
     };
-    const setting = {
+    const input = {
       task,
       contract,
       store,
@@ -172,7 +172,7 @@ export class Proving {
       knownFiles: knownFiles(task, state, diff),
       hasCodeChanged,
     };
-    return Prover.open(setting, { baseFiles: diff.baseFiles, reference, roleOf: testFiles.roleOf }, options);
+    return Prover.open(input, { baseFiles: diff.baseFiles, reference, roleOf: testFiles.roleOf }, options);
   }
 }
 
