@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import { taskKeyOf, type Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
+import { LONGEST_TIMER_MS } from "../task/limits";
 import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
@@ -16,7 +17,6 @@ const REPLACE_MS = 150;
 
 const TIMELINE_LENGTH = 30;
 const LEASE_MARGIN_MS = 100;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The task in use and its latest state. Every view draws from here, so none can disagree. */
 export class Session implements vscode.Disposable {

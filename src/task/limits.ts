@@ -5,6 +5,8 @@ export const MAX_ITEMS = 10_000;
 export const MAX_NESTING = 64;
 /** Texts that differ by more lines than this have too little in common to be merged. */
 export const MAX_DIFFERENT_LINES = 4000;
+/** A timer that is set for longer goes off at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export const TOO_LARGE = "The file is larger than the limit of 8 MiB.";
 export const TOO_MANY = "The file has more than the limit of 10,000 items.";

@@ -19,7 +19,13 @@ export interface NewTask {
 }
 
 export function slugOf(goal: string): string {
-  return (goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"]).slice(0, 5).join("-").slice(0, 48);
+  const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
+  // A cut may fall within a letter that takes two units.
+  return words
+    .slice(0, 5)
+    .join("-")
+    .slice(0, 48)
+    .replace(/[\uD800-\uDBFF]$/, "");
 }
 
 const withoutLineNumbers = (task: Task): string =>

@@ -218,9 +218,10 @@ describe("a stop that does not say that the work is over", () => {
     expect([
       talk.stop({ permission_mode: "plan" }),
       says("I dimmed it. Should it be warm or cold?"),
+      says("Which bulbs are fixed？"),
       says("**Which bulb?**\n\n1. Warm\n2. Cold\n"),
       says("What should I do once this is done?"),
-    ]).toEqual(Array(4).fill(undefined));
+    ]).toEqual(Array(5).fill(undefined));
     expect([says("Done. Anything else?"), says("Is it on? It is."), says("Done.")].map(Boolean)).toEqual([
       true,
       true,

@@ -43,7 +43,7 @@ function asksQuestion(words: string): boolean {
   const lines = words.split("\n").filter((line) => line.trim());
   const isQuestion = (line = ""): boolean => /[?？؟][\s*_`"')]*$/.test(line);
   const beforeList = lines.findLast((line) => !/^\s*(?:[-*]|\w[.)])\s/.test(line));
-  const statements = words.replace(/(?<=^|[.!?\n])[^.!?\n]*\?/g, "");
+  const statements = words.replace(/(?<=^|[.!?？؟\n])[^.!?？؟\n]*[?？؟]/g, "");
   return (isQuestion(lines.at(-1)) || isQuestion(beforeList)) && !SAYS_DONE.some((pattern) => pattern.test(statements));
 }
 

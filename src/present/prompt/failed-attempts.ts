@@ -1,6 +1,7 @@
 import { judgesTheCode } from "../../judge/drift/source-text";
 import type { Run } from "../../judge/events";
 import type { JudgedAttempt } from "../../judge/snapshot";
+import { count } from "../../task/text";
 import { attemptText, changeOf, resultLine } from "../attempts";
 import { failureText } from "../proof";
 import type { Mask } from "../secrets";
@@ -81,6 +82,6 @@ export function attemptsSection(attempts: AttemptSummary[], source: PromptSource
         ...(paths ? [paths] : []),
       ].join("\n  "),
     ),
-    older > 0 && `- (${older} older attempts left out)`,
+    older > 0 && `- (${count(older, "older attempt")} left out)`,
   ]);
 }

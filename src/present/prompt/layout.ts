@@ -44,7 +44,8 @@ export function section(title: string, lines: (string | false | undefined)[]): s
 
 export function bullets<Item>(items: Item[], most: number, what: string, textOf: (item: Item) => string): string[] {
   const lines = items.slice(0, most).map((item) => `- ${textOf(item)}`);
-  return items.length > most ? [...lines, `- (${items.length - most} more ${what} left out)`] : lines;
+  const left = items.length - most;
+  return left > 0 ? [...lines, `- (${left === 1 ? "1 more" : `${left} more ${what}`} left out)`] : lines;
 }
 
 export const quoted = (text: string, indent = ""): string => text.replace(/^/gm, `${indent}> `);

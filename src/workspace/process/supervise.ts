@@ -1,12 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { LONGEST_TIMER_MS } from "../../task/limits";
 import { killTree, RUN_MARKER } from "./kill";
 import type { Watchdog } from "./watchdog";
 
 /** How long a stopped program may take to clean up, and its pipes to drain. */
 const GRACE_MS = 1500;
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Program {
   file: string;
