@@ -24,14 +24,30 @@ const sharedCore = {
     ),
 };
 
-/** At every start, esbuild would copy all that `node:fs` exports, once for each of our files that imports it. */
-const sharedFs = {
-  name: "shared-fs",
+/** At every start, esbuild would copy all that these modules export, once for each of our files that imports one. */
+const sharedBuiltins = {
+  name: "shared-builtins",
   setup(build) {
-    build.onResolve({ filter: /^node:fs$/ }, ({ importer }) =>
-      importer.startsWith(path.join(root, "src")) ? { path: "fs", namespace: "shared" } : undefined,
+    build.onResolve({ filter: /^node:(?:fs|os|path)$/ }, ({ path: name, importer }) =>
+      importer.startsWith(path.join(root, "src")) ? { path: name, namespace: "shared" } : undefined,
     );
-    build.onLoad({ filter: /^fs$/, namespace: "shared" }, () => ({ contents: 'export default require("node:fs");' }));
+    build.onLoad({ filter: /./, namespace: "shared" }, ({ path: name }) => ({
+      contents: `const builtin = require("${name}"); export default builtin; export const { posix } = builtin;`,
+    }));
+  },
+};
+
+/**
+ * The readers use markdown-it only to find blocks. What it imports for links and entities is never called there, and
+ * would unpack its tables at every start.
+ */
+const blocksOnly = {
+  name: "blocks-only",
+  setup(build) {
+    build.onResolve({ filter: /^(?:entities|linkify-it)$/ }, () => ({ path: "unused", namespace: "blocks-only" }));
+    build.onLoad({ filter: /./, namespace: "blocks-only" }, () => ({
+      contents: 'export class LinkifyIt {} export function decodeHTMLStrict() { throw new Error("Not bundled."); }',
+    }));
   },
 };
 
@@ -64,7 +80,7 @@ const node = {
   // jsonc-parser's default entry cannot be bundled.
   mainFields: ["module", "main"],
   external: ["vscode"],
-  plugins: [lazyServer, sharedCore, sharedFs],
+  plugins: [lazyServer, sharedCore, sharedBuiltins, blocksOnly],
 };
 
 /**

@@ -8,7 +8,7 @@ import { commitOf, git, gitLine, lines } from "./git";
 import { gitFoldersOf } from "./git-folders";
 import { makesCommit, rebasedCommits, reflogOf } from "./history";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
-import { readCommit, type FileIds, type Tree } from "./working-tree";
+import { filesAt, type FileIds, type Tree } from "./working-tree";
 
 export interface Base {
   commit: string | null;
@@ -122,7 +122,7 @@ export async function baseFiles(
   tree: Tree,
   taskPath?: string,
 ): Promise<FileIds> {
-  const files = commit ? await readCommit(root, commit, tree.nested) : new Map<string, string>();
+  const files = commit ? await filesAt(root, commit, tree) : new Map<string, string>();
   if (since && tree.head && since !== tree.head) await applyArrivals(root, since, files, taskPath);
   return files;
 }

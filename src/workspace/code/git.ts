@@ -79,7 +79,8 @@ function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv
     });
     // Git may end before it has read its input. Its exit code says why.
     child.stdin.on("error", () => undefined);
-    child.stdin.end(encodeNames(input));
+    if (input) child.stdin.end(encodeNames(input));
+    else child.stdin.destroy();
   });
 }
 

@@ -5,7 +5,7 @@ import { blobId, idsOf } from "./blob-ids";
 import { isByProduct, isOurs } from "./by-products";
 import { diskPath } from "./file-names";
 import { git, records } from "./git";
-import { isNestedWorktree } from "./git-folders";
+import { gitFoldersOf, isNestedWorktree } from "./git-folders";
 
 /** Each file's path and the id that git gives, or would give, its content. */
 export type FileIds = Map<string, string>;
@@ -22,7 +22,19 @@ export interface Tree {
   nested: string[];
   /** Unmerged paths, task files included. */
   conflicts: string[];
+  /** The index as git listed it, if it is the same as `head`. That spares asking git for the files of `head`. */
+  listingOfHead?: string;
 }
+
+const emptyTree = (): Tree => ({
+  files: new Map(),
+  hidden: [],
+  head: null,
+  branch: null,
+  status: [],
+  nested: [],
+  conflicts: [],
+});
 
 const GITLINK = "160000";
 
@@ -39,6 +51,18 @@ const STATUS = [
 
 /** An untracked, a changed or an unmerged path. Only a changed one has its two letters captured. */
 const STATUS_ENTRY = /^(?:\?|1 (..)(?: \S+){6}|u ..(?: \S+){8}) (.*?)\/?$/s;
+
+/**
+ * A path that is staged or unmerged, or one with the id of an empty file. Git gives that id to a path from
+ * `git add --intent-to-add` once it is deleted, as if HEAD had it.
+ */
+const STAGED_ENTRY = /(?:^|\0)(?:u |1 [^.]|1 \.A)| (?:e69de29bb2|473a0f4c3b)\w+ /;
+
+/** Git replaces the index with a new file whenever it changes it. */
+function indexStamp(root: string): string {
+  const stats = fs.statSync(path.join(gitFoldersOf(root).own, "index"), { bigint: true, throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
+}
 
 function statOf(root: string, file: string): fs.Stats | undefined {
   try {
@@ -93,12 +117,18 @@ function addNested(tree: Tree, folder: string, inner: Tree): void {
  */
 export async function readTree(root: string, unignored: string[] = [], only: string[] = []): Promise<Tree> {
   const paths = ["--", ...only.map((file) => `:(literal)${file}`)];
-  const tree: Tree = { files: new Map(), hidden: [], head: null, branch: null, status: [], nested: [], conflicts: [] };
+  const tree = emptyTree();
   // The index is parsed while `status`, which is slower, still works.
+  const indexBefore = indexStamp(root);
+  const listing = git(root, ["ls-files", "--stage", "-v", "-z", ...paths]);
   const [unwatched, status] = await Promise.all([
-    git(root, ["ls-files", "--stage", "-v", "-z", ...paths]).then((index) => addIndex(tree, root, index)),
+    listing.then((index) => addIndex(tree, root, index)),
     git(root, [...STATUS, ...paths]),
   ]);
+  // Both commands have to have seen one index. Flagged entries and submodules are left to `readCommit`.
+  const isPlainIndex = only.length === 0 && unwatched.length + tree.hidden.length === 0;
+  if (isPlainIndex && !STAGED_ENTRY.test(status) && indexBefore === indexStamp(root))
+    tree.listingOfHead = await listing;
   const listed = [...addStatus(tree, status), ...unignored.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
@@ -153,6 +183,14 @@ export async function readCommit(root: string, commit: string, nested: string[])
     }
   }
   return files;
+}
+
+/** As `readCommit`, with no git process if the tree knows the answer. */
+export async function filesAt(root: string, commit: string, tree: Tree): Promise<FileIds> {
+  if (commit !== tree.head || tree.listingOfHead === undefined) return readCommit(root, commit, tree.nested);
+  const committed = emptyTree();
+  addIndex(committed, root, tree.listingOfHead);
+  return committed.files;
 }
 
 export function fingerprintOf(manifest: FileIds): string {

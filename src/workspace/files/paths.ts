@@ -102,7 +102,8 @@ export const projectRoot = (folder: string): string => gitRoot(folder) ?? realPa
 /** The names in a folder; none if it cannot be listed. */
 export function namesIn(folder: string): string[] {
   try {
-    return fs.readdirSync(folder);
+    // An error costs far more than a look, and many of these folders are not there.
+    return fs.existsSync(folder) ? fs.readdirSync(folder) : [];
   } catch {
     return [];
   }
