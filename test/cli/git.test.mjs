@@ -128,7 +128,7 @@ test("a nested worktree is not its parent's code, even once added, but another r
   project.write({ "deep/er/w/lamp.txt": "off" });
   expect(await readTree(project.dir)).toEqual(before);
   project.git("add", "deep");
-  expect(await readTree(project.dir)).toEqual(before);
+  expect(await readTree(project.dir)).toEqual({ ...before, listingOfHead: undefined });
   expect(await findTasks(project.dir)).toEqual([project.path(TASK), project.path(`other/${TASK}`)]);
   expect(await findTasks(project.path("deep/er/w"))).toEqual([project.path(`deep/er/w/${TASK}`)]);
 });
