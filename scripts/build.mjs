@@ -51,6 +51,17 @@ const blocksOnly = {
   },
 };
 
+/** The panel decodes entities only in a link's address, where `&amp;` is the one that occurs. The full table is slow to load. */
+const fewEntities = {
+  name: "few-entities",
+  setup(build) {
+    build.onResolve({ filter: /^entities$/ }, () => ({ path: "entities", namespace: "few-entities" }));
+    build.onLoad({ filter: /./, namespace: "few-entities" }, () => ({
+      contents: 'export const decodeHTMLStrict = (entity) => (entity === "&amp;" ? "&" : entity);',
+    }));
+  },
+};
+
 /** esbuild leaves regular expressions as typed. One letter beyond ASCII makes V8 hold the whole bundle at twice the size. */
 const onlyAscii = {
   name: "only-ascii",
@@ -119,6 +130,7 @@ const builds = [
     ...shared,
     entryPoints: { panel: "webview/main.tsx" },
     target: "chrome120",
+    plugins: [fewEntities],
     loader: { ".ttf": "file" },
     assetNames: "[name]",
   },

@@ -3,9 +3,11 @@ import { useContext, useState } from "preact/hooks";
 import { Icon, IconButton } from "./controls";
 import { act, recall, remember } from "./host";
 import type { Action } from "./protocol";
+import { isFirstDraw } from "./redraw";
 
 /** A checkbox takes most of a millisecond to create, so long lists grow on request. */
 const PAGE = 100;
+const SCREENFUL = 20;
 
 /** False in the review, which must hide nothing that was folded elsewhere. */
 export const FoldsAreKept = createContext(true);
@@ -61,7 +63,7 @@ interface ListProps<T> {
 
 export function List<T>({ items, name, least = 0, children }: ListProps<T>): VNode {
   const [asked, setLimit] = useState(PAGE);
-  const limit = Math.max(asked, least);
+  const limit = Math.max(isFirstDraw() ? SCREENFUL : asked, least);
   const seen = new Map<string, number>();
   return (
     <ul>
@@ -70,7 +72,7 @@ export function List<T>({ items, name, least = 0, children }: ListProps<T>): VNo
         seen.set(key, (seen.get(key) ?? 0) + 1);
         return <li key={`${seen.get(key) ?? 0} ${key}`}>{children(item, index)}</li>;
       })}
-      {items.length > limit && (
+      {items.length > limit && !isFirstDraw() && (
         <li class="more">
           <button class="link stop" onClick={() => setLimit(limit + PAGE)}>
             Show {Math.min(PAGE, items.length - limit)} more of {items.length - limit}

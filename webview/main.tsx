@@ -9,7 +9,7 @@ import { ask, recall, remember, send, settle, showing } from "./host";
 import { moveFocus } from "./layout";
 import { Panel } from "./panel";
 import type { PanelState, ToPanel } from "./protocol";
-import { drawWith, redraw } from "./redraw";
+import { drawTopFirst, drawWith, redraw } from "./redraw";
 import { viewOf } from "./view";
 
 const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
@@ -42,6 +42,8 @@ function show(next: PanelState): void {
   const before = state;
   const { snapshot, asked } = (state = next);
   showing(snapshot ? taskKeyOf(snapshot) : "");
+  const opensAtTop = !before && !next.form && !next.review && !asked && !recall().scroll;
+  if (opensAtTop) return drawTopFirst();
   const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
   if (isNewScreen) hideUndo();
   redraw(...(isNewScreen && (next.form ?? next.review) ? [FIRST_CONTROL] : []));

@@ -2,6 +2,18 @@ let draw = (): void => undefined;
 
 export const drawWith = (callback: () => void): void => void (draw = callback);
 
+let isFirst = false;
+
+export const isFirstDraw = (): boolean => isFirst;
+
+/** Shows the top of each list at once, and the rest after that has been painted. */
+export function drawTopFirst(): void {
+  isFirst = true;
+  draw();
+  isFirst = false;
+  requestAnimationFrame(() => setTimeout(() => redraw()));
+}
+
 /** Draws the panel now. The focus goes to the first of these selectors that finds something, or stays where it was. */
 export function redraw(...focus: string[]): void {
   const before = document.activeElement;

@@ -4,16 +4,21 @@ import { useMemo } from "preact/hooks";
 import { clip, literalMarks } from "../src/task/text";
 import { Link } from "./controls";
 
-const parser = new MarkdownIt("zero", { linkify: true }).enable([
-  "backticks",
-  "emphasis",
-  "strikethrough",
-  "link",
-  "autolink",
-  "linkify",
-]);
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.inline.ruler.before("emphasis", "literal_marks", literalMarks);
+const RULES = ["backticks", "emphasis", "strikethrough", "link", "autolink", "linkify"];
+
+/** Text without any of these reads the same with no parser, which is slow to set up. */
+const MAY_HAVE_MARKUP = /[`*_~[<\r\0]|:\/\/|mailto:/i;
+
+let parser: InstanceType<typeof MarkdownIt> | undefined;
+
+function tokensOf(text: string): Token[] {
+  if (!parser) {
+    parser = new MarkdownIt("zero", { linkify: true }).enable(RULES);
+    parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+    parser.inline.ruler.before("emphasis", "literal_marks", literalMarks);
+  }
+  return parser.parseInline(text, {})[0]?.children ?? [];
+}
 
 const SHOWN_LENGTH = 4000;
 
@@ -41,12 +46,8 @@ function nodesOf(tokens: Iterator<Token, undefined>): ComponentChild[] {
 
 /** Users' text, with inline code, emphasis and links. */
 export function Text({ children }: { children: string }): VNode {
-  return useMemo(
-    () => (
-      <span class="text">
-        {nodesOf((parser.parseInline(clip(children, SHOWN_LENGTH), {})[0]?.children ?? []).values())}
-      </span>
-    ),
-    [children],
-  );
+  return useMemo(() => {
+    const text = clip(children, SHOWN_LENGTH);
+    return <span class="text">{MAY_HAVE_MARKUP.test(text) ? nodesOf(tokensOf(text).values()) : text}</span>;
+  }, [children]);
 }

@@ -1,4 +1,6 @@
 import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
 import * as vscode from "vscode";
 import type { FromPanel, PanelState, ToPanel } from "../../webview/protocol";
 import type { Run } from "../judge/events";
@@ -9,15 +11,18 @@ import { answer } from "./requests";
 import type { Session } from "./session";
 import { disposeAll } from "./ui";
 
+/** The script and styles are in the page, since the editor takes longer to serve a file than to draw the panel. */
 function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
   const nonce = randomBytes(16).toString("hex");
-  const url = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString();
+  const read = (name: string): string => fs.readFileSync(path.join(dist.fsPath, name), "utf8");
+  const font = webview.asWebviewUri(vscode.Uri.joinPath(dist, "codicon.ttf")).toString();
+  const styles = read("panel.css").replace("./codicon.ttf", () => font);
   const policy = [
     "default-src 'none'",
     // Our bundle, and nothing that a task file could bring in.
     `script-src 'nonce-${nonce}'`,
     // Our style sheet, and the styles that the toolkit adds with the nonce from the meta tag.
-    `style-src ${webview.cspSource} 'nonce-${nonce}'`,
+    `style-src 'nonce-${nonce}'`,
     // The codicon font.
     `font-src ${webview.cspSource}`,
   ];
@@ -28,10 +33,9 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
     <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
     <meta property="csp-nonce" content="${nonce}">
     <title>Task State</title>
-    <link rel="stylesheet" href="${url("panel.css")}">
-    <script defer nonce="${nonce}" src="${url("panel.js")}"></script>
+    <style nonce="${nonce}">${styles}</style>
   </head>
-  <body></body>
+  <body><script nonce="${nonce}">${read("panel.js")}</script></body>
 </html>`;
 }
 
@@ -123,6 +127,8 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
       view.onDidDispose(() => void listeners.dispose());
       view.webview.options = { enableScripts: true, localResourceRoots: [dist] };
       view.webview.html = pageFor(view.webview, dist);
+      // The editor holds this until the page has loaded, which spares waiting for its "ready".
+      draw();
     },
   });
 }

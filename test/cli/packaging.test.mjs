@@ -22,3 +22,9 @@ test("with a publisher and a repository, plain vsce builds afresh, warns of noth
   expect(names.map((name) => bytes.includes(`extension/${name}`))).toEqual([true, true, false]);
   expect(bytes.length).toBeLessThan(1e6);
 });
+
+test("the panel's script and styles hold nothing that would end their tags in the page", () => {
+  const dist = new Project(path.join(root, "dist"));
+  expect(dist.read("panel.js")).not.toMatch(/<\/?script/i);
+  expect(dist.read("panel.css")).not.toMatch(/<\/style/i);
+});
