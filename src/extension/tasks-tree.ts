@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { heldText, VERDICT_ICONS } from "../present/wording";
 import type { StatusCategory } from "../task/status";
+import { sentence } from "../task/text";
 import { homeOfCopy } from "../workspace/places";
 import type { TaskSummary } from "../workspace/service";
 import { nameOf } from "./catalog";
@@ -58,7 +59,8 @@ function grouped(tasks: TaskSummary[]): Node[] {
     .filter(({ tasks }) => tasks.length > 0);
 }
 
-const notesOf = ({ waitsOn, problems }: TaskSummary): Node[] => [
+const notesOf = ({ heldBy, waitsOn, problems }: TaskSummary): Node[] => [
+  ...(heldBy ? [{ note: sentence(heldText({ name: heldBy })), icon: "lock" }] : []),
   ...waitsOn.map((name) => ({ note: `Waits on ${name}`, icon: "link" })),
   ...problems.map((note) => ({ note, icon: "warning" })),
 ];
@@ -82,7 +84,6 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
   const facts = [
     file === shown && !ended && !root && "in use",
     label,
-    heldBy && heldText({ name: heldBy }),
     ended?.at && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
     assignee,

@@ -12,11 +12,13 @@ test("the main window follows each worktree's task, and runs and compares in the
   await editor.sees("Light the lamp");
   const row = (branch) => editor.page.getByRole("treeitem", { name: `${branch}: Light the lamp` });
   const says = (branch, text) => row(branch).filter({ hasText: text }).waitFor();
+  const holder = (name) => editor.page.getByRole("treeitem", { name: `Held by ${name}` }).first();
 
   const beside = worktreeOf(main, "beside");
   const nested = worktreeOf(main, "nested", ".claude/worktrees/nested");
   nested.ok("take", "--as", "Ada");
-  await says("nested", /In progress.* · held by Ada/);
+  await says("nested", "In progress");
+  await holder("Ada").waitFor();
   nested.write({ "lamp.txt": "on" }).ok("run");
   await says("nested", "Done");
   nested.write({ "src/deep/note.txt": "later" });
@@ -37,8 +39,8 @@ test("the main window follows each worktree's task, and runs and compares in the
   expect(await editor.dialog("Break Lock")).toContain("Ada");
   await expect.poll(() => main.status().heldBy).toBe(null);
   beside.ok("take", "lamp", "--as", "Bo", "--lease", "0.1");
-  await says("beside", "held by Bo");
-  await row("beside").filter({ hasNotText: "Bo" }).waitFor();
+  await holder("Bo").waitFor();
+  await holder("Bo").waitFor({ state: "detached" });
 
   main.git("worktree", "remove", "--force", beside.dir);
   await row("beside").waitFor({ state: "detached" });
