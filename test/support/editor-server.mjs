@@ -9,8 +9,15 @@ import { TEST_SETTINGS } from "./editor.mjs";
 export default async function setup({ provide }) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-editor-")));
   const env = { TASKSTATE_HOME: path.join(scratch, "home") };
-  const server = await startCodeServer({ scratch, vsix: [vsixFile], settings: TEST_SETTINGS, env });
-  provide("editor", { url: server.url, env });
+  // Each window starts an extension host, and each check a Node process. These make both start sooner.
+  const quickStart = { NODE_COMPILE_CACHE: path.join(scratch, "compiled"), NODE_EXTRA_CA_CERTS: undefined };
+  const server = await startCodeServer({
+    scratch,
+    vsix: [vsixFile],
+    settings: TEST_SETTINGS,
+    env: { ...env, ...quickStart },
+  });
+  provide("editor", { url: server.url, env, profile: path.join(scratch, "browser") });
   return async () => {
     await server.stop();
     fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

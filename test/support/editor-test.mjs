@@ -5,7 +5,7 @@ import { Editor, launchBrowser } from "./editor.mjs";
 export const { env } = inject("editor");
 
 let browser;
-beforeAll(async () => void (browser = await launchBrowser()));
+beforeAll(async () => void (browser = await launchBrowser(inject("editor").profile)));
 afterAll(() => browser.close());
 
 /** What the window showed, for a CI log that keeps no screenshot. */

@@ -11,25 +11,36 @@ export const TEST_SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
 };
 
-export const launchBrowser = async () =>
-  chromium.launch({
+/**
+ * A browser that can reach nothing but the editor's own server. `profile` is a folder for its cache: loading the
+ * workbench anew is the greater part of a short test.
+ */
+export async function launchBrowser(profile = "") {
+  const browser = await chromium.launchPersistentContext(profile, {
     executablePath: await ensureChromium(),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"],
-  });
-
-/** A page that can reach nothing but the editor's own server. */
-export async function newPage(browser, url) {
-  const context = await browser.newContext({
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--no-proxy-server",
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ],
     viewport: { width: 1280, height: 860 },
     permissions: ["clipboard-read", "clipboard-write"],
     reducedMotion: "reduce",
   });
-  await context.route(
-    (address) => address.hostname !== "127.0.0.1" && !address.hostname.includes("vscode-resource"),
-    (route) => route.abort(),
-  );
-  context.setDefaultTimeout(45_000);
-  const page = await context.newPage();
+  browser.setDefaultTimeout(45_000);
+  return browser;
+}
+
+/** A window that remembers nothing of earlier ones, such as their layout or an extension's stored state. */
+export async function newPage(browser, url) {
+  const page = await browser.newPage();
+  const devTools = await browser.newCDPSession(page);
+  const storageTypes = "local_storage,indexeddb";
+  await devTools.send("Storage.clearDataForOrigin", { origin: new URL(url).origin, storageTypes });
+  await devTools.detach();
   await page.goto(url);
   return page;
 }
@@ -74,7 +85,7 @@ export class Editor {
   }
 
   close() {
-    return this.page.context().close();
+    return this.page.close();
   }
 
   async frame() {
