@@ -3,7 +3,7 @@ import type { Result, SentBack } from "./snapshot";
 import type { Code } from "./states";
 
 /** The events of one kind, without those that a person took back. */
-export function standing<Kind extends TaskEvent["kind"]>(
+export function notWithdrawn<Kind extends TaskEvent["kind"]>(
   events: TaskEvent[],
   kind: Kind,
 ): Extract<TaskEvent, { kind: Kind }>[] {
@@ -14,12 +14,12 @@ export function standing<Kind extends TaskEvent["kind"]>(
 }
 
 export const acceptedIds = (events: TaskEvent[]): Set<string> =>
-  new Set(standing(events, "accept").map(({ finding }) => finding));
+  new Set(notWithdrawn(events, "accept").map(({ finding }) => finding));
 
 /** The times that the work was sent back since the task was last finished. */
 export function sendBacksOf(events: TaskEvent[]): SendBack[] {
   const finishedAt = events.findLast(({ kind }) => kind === "finish")?.order ?? 0;
-  return standing(events, "send_back").filter(({ order }) => order > finishedAt);
+  return notWithdrawn(events, "send_back").filter(({ order }) => order > finishedAt);
 }
 
 /** Why a person last sent the work back, and whether the code is still what they refused. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { testCommandsIn } from "../../src/workspace/discovery/project";
+import { testCommandsIn } from "../../src/workspace/discovery/test-commands";
 import { folder } from "../support/project.mjs";
 
 test.each([

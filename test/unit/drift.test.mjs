@@ -1,7 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { driftOf } from "../../src/judge/drift/drift";
-import { filesRunBy, judgesTheCode, testFindings, withoutInlineTests } from "../../src/judge/drift/test-findings";
+import { withoutInlineTests } from "../../src/judge/drift/inline-tests";
+import { filesRunBy } from "../../src/judge/drift/scripts/trace";
+import { judgesTheCode } from "../../src/judge/drift/source-text";
+import { testFindings } from "../../src/judge/drift/test-findings";
 
 const JS =
   'test("adds", () => {\n  assert.equal(add(1, 2), 3);\n  assert.equal(add(0, 0), 0);\n});\n\ntest("negates", () => {\n  expect(negate(4)).toBe(-4);\n});\n';

@@ -1,6 +1,6 @@
 import { digest } from "../../task/digest";
 import { reflow, type Task } from "../../task/model";
-import { standing } from "../decisions";
+import { notWithdrawn } from "../decisions";
 import { isApproval, type RecordedAttempt, type Run, type TaskEvent } from "../events";
 
 export const goalKey = ({ goal }: Task): string => digest(reflow(goal?.text ?? ""), 8);
@@ -27,7 +27,7 @@ export function correctedAttempts(
 ): { recorded: RecordedAttempt[]; failedRuns: Run[] } {
   let recorded = events.filter((event) => event.kind === "attempt");
   const removedRuns = new Set<number | null>();
-  for (const { order, change, run, to } of standing(events, "correct_attempt")) {
+  for (const { order, change, run, to } of notWithdrawn(events, "correct_attempt")) {
     const isMeant = (attempt: RecordedAttempt): boolean =>
       attempt.order < order && (run === null ? reflow(attempt.change) === reflow(change) : attempt.run === run);
     if (to === null) removedRuns.add(run);

@@ -1,6 +1,6 @@
 import type { Task } from "../../task/model";
 import { commandsOf, type Contract } from "../contract";
-import { standing } from "../decisions";
+import { notWithdrawn } from "../decisions";
 import { commandKey, worktreeOf, type Approval, type Notes, type Run, type TaskEvent, type Version } from "../events";
 import { passesInFull } from "../results/named-tests";
 import { withoutOtherTasks } from "./corrections";
@@ -162,7 +162,7 @@ class Counter {
 /** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
 export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
   const counter = new Counter();
-  const corrections = new Set<TaskEvent>(standing(events, "correct_attempt"));
+  const corrections = new Set<TaskEvent>(notWithdrawn(events, "correct_attempt"));
   let countedSince = 0;
   for (const event of withoutOtherTasks(task, events)) {
     if (counter.used === 0) countedSince = event.order;

@@ -5,10 +5,6 @@ import { narrowedScripts } from "./test-commands";
 import { narrowedSettings } from "./test-config";
 import { weakenedTests } from "./weakened-tests";
 
-export { withoutInlineTests } from "./inline-tests";
-export { filesRunBy } from "./scripts/trace";
-export { judgesTheCode } from "./source-text";
-
 export interface Checks {
   /** The task's folder, from the repository's root. */
   folder: string;

@@ -14,7 +14,7 @@ import { messageOf, TaskError } from "../../task/errors";
 import { identityOf, type Check, type Task } from "../../task/model";
 import { listed } from "../../task/text";
 import type { Codebase } from "../code/codebase";
-import { testCommandsIn } from "../discovery/project";
+import { testCommandsIn } from "../discovery/test-commands";
 import type { TaskFile } from "../files/task-file";
 import { runCheck } from "../process/run-check";
 import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../process/run-command";

@@ -1,5 +1,5 @@
 import { namedBox } from "../../judge/confirmations";
-import { sendBacksOf, standing } from "../../judge/decisions";
+import { notWithdrawn, sendBacksOf } from "../../judge/decisions";
 import type { Mask } from "../../present/secrets";
 import { TaskError } from "../../task/errors";
 import type { Criterion, Task } from "../../task/model";
@@ -82,7 +82,9 @@ export class Decisions {
     const { task } = this.file.require();
     refuseIfFinished(this.stores, task);
     const store = this.stores.of(task);
-    const orders = standing(store.decisions(), "accept").flatMap(({ finding, order }) => (finding === id ? order : []));
+    const orders = notWithdrawn(store.decisions(), "accept").flatMap(({ finding, order }) =>
+      finding === id ? order : [],
+    );
     if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
     store.decide(task, { kind: "withdraw", orders, what: "accept" });
   }

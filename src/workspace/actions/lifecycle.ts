@@ -22,7 +22,7 @@ import {
 import { isTaskFileName, namesIn, textOf } from "../files/paths";
 import { updateFile } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
-import { lastClaimFile } from "../files/tickets";
+import { lastTakenFile } from "../files/tickets";
 import type { Stores } from "../store/stores";
 
 /** Gives a renamed task its approved id back, or its title where it had no id. */
@@ -72,7 +72,7 @@ export class Lifecycle {
       return newTaskText(id, { ...task, goal });
     });
     // The new task is the one in use, and not one that was taken here earlier.
-    if (this.codebase.root) fs.rmSync(lastClaimFile(this.codebase.root), { force: true });
+    if (this.codebase.root) fs.rmSync(lastTakenFile(this.codebase.root), { force: true });
     return archive;
   }
 

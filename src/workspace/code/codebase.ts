@@ -2,7 +2,7 @@ import path from "node:path";
 import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
-import { filesRunBy } from "../../judge/drift/test-findings";
+import { filesRunBy } from "../../judge/drift/scripts/trace";
 import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../judge/events";
 import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";

@@ -1,7 +1,7 @@
 import { commandsOf, type Contract } from "../../judge/contract";
 import type { FileChange } from "../../judge/drift/change";
 import { configuresTests } from "../../judge/drift/test-config";
-import { judgesTheCode } from "../../judge/drift/test-findings";
+import { judgesTheCode } from "../../judge/drift/source-text";
 import type { PinnedFiles, PinnedTests } from "../../judge/events";
 import { testsDiffer } from "../../judge/proof/mixed-files";
 import { testSplit, type Role } from "../../judge/proof/test-split";

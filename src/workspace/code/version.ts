@@ -1,5 +1,6 @@
 import { baseName } from "../../judge/drift/change";
-import { judgesTheCode, withoutInlineTests } from "../../judge/drift/test-findings";
+import { withoutInlineTests } from "../../judge/drift/inline-tests";
+import { judgesTheCode } from "../../judge/drift/source-text";
 import type { Version } from "../../judge/events";
 import { digest } from "../../task/digest";
 import { smallText } from "./changes";

@@ -21,7 +21,7 @@ export const historyFolder = (taskFile: string): string =>
   path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "history");
 
 /** Present while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
-export const ceilingFolder = (taskFile: string): string =>
+export const attemptLimitFolder = (taskFile: string): string =>
   path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "ceiling");
 
 /** Holds what another tool's list has no place for. */

@@ -63,13 +63,13 @@ export const isLive = (ticket: Ticket): boolean => Math.abs(Date.now() - ticket.
 const liveClaims = (root: string): Ticket[] => ticketsIn(root).filter((ticket) => ticket.claim && isLive(ticket));
 
 /** A copy of the checkout's last claim. The work stays there after its lock has ended. */
-export const lastClaimFile = (root: string): string => path.join(root, EVIDENCE_FOLDER, "last-claim.json");
+export const lastTakenFile = (root: string): string => path.join(root, EVIDENCE_FOLDER, "last-claim.json");
 
 /** The task file that is taken in a checkout, if there is just one. With none, the one that was taken last. */
 export function takenIn(root: string): string | undefined {
   const [only, second] = liveClaims(root);
   const last = (): Claim | undefined =>
-    fs.existsSync(lastClaimFile(root)) ? claimIn(fs.readFileSync(lastClaimFile(root), "utf8")) : undefined;
+    fs.existsSync(lastTakenFile(root)) ? claimIn(fs.readFileSync(lastTakenFile(root), "utf8")) : undefined;
   const claim = second ? undefined : (only?.claim ?? last());
   return claim && path.join(root, claim.file);
 }

@@ -6,7 +6,7 @@ import { contractStatusOf } from "../../judge/contract-status";
 import { inOrder, type Decision, type Draft, type Evidence, type TaskEvent } from "../../judge/events";
 import { patchPath } from "../../present/wording";
 import type { Task } from "../../task/model";
-import { ceilingFolder, decisionsFolder, historyFolder } from "../files/paths";
+import { attemptLimitFolder, decisionsFolder, historyFolder } from "../files/paths";
 import type { EvidenceFolder } from "./evidence-folder";
 import { decisionLine, evidenceLine } from "./format";
 import { Journal } from "./journal";
@@ -130,7 +130,7 @@ export class Store {
   private markLimit(task: Task): void {
     const events = this.events();
     const { effectiveContract, ended } = contractStatusOf(task, events);
-    const marks = ceilingFolder(this.file);
+    const marks = attemptLimitFolder(this.file);
     if (!ended && countAttempts(task, effectiveContract, events).exhausted)
       fs.writeFileSync(path.join(this.folder.prepare(path.basename(marks)), this.key), "");
     else fs.rmSync(path.join(marks, this.key), { force: true });

@@ -13,7 +13,7 @@ import {
   ASKING_MS,
   endOf,
   isLive,
-  lastClaimFile,
+  lastTakenFile,
   locksFolder,
   renewIn,
   ticketsIn,
@@ -109,7 +109,7 @@ export class TaskLock {
       isWon = Date.now() - claim.since < ASKING_MS / 2;
       if (!isWon) return undefined;
       for (const expired of others) if (expired.root === root) remove(expired.path);
-      fs.writeFileSync(lastClaimFile(root), JSON.stringify(claim));
+      fs.writeFileSync(lastTakenFile(root), JSON.stringify(claim));
       return { path: own, root, touched: Date.now(), claim };
     } catch (error) {
       throw explained(error, "write to", locksFolder(root));
