@@ -22,7 +22,7 @@ import { decisionsFolder, namesIn } from "../workspace/places";
 import { Gate, TaskService } from "../workspace/service";
 import { canAsk, consent, refuseAgents } from "./ask";
 import { EXIT, fileOption } from "./options";
-import { paint, say, write } from "./output";
+import { oneLine, paint, say, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { terminalOptions } from "./run-checks";
 
@@ -60,7 +60,7 @@ async function agreeTo(commands: string[], options: CiOptions, mask: Mask): Prom
 }
 
 function summaryLines(outcome: GateOutcome, mask: Mask): string[] {
-  const plain = (text: string): string => paint(undefined, reflow(mask(text)));
+  const plain = (text: string): string => oneLine(mask(text));
   const tasks = outcome.tasks.flatMap((task) => [
     paint("bold", reflow(mask(`${taskTitle(task)} (${task.version.path})`))),
     ...(task.skip ? [`  Not run. ${SKIP_LABELS[task.skip]}.`] : []),

@@ -2,16 +2,17 @@ import type { Round } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import type { Snapshot } from "../judge/snapshot";
 import { activityOf, adviceOn, endingText, roundLine, spentText } from "../present/loop";
-import { agentLogPath, toSecond } from "../present/wording";
+import { agentLogPath } from "../present/evidence-paths";
+import { toSecond } from "../present/wording";
 import { reflow } from "../task/model";
 import { count } from "../task/text";
-import { paint } from "./output";
+import { oneLine, paint } from "./output";
 
 const dim = (text: string): string => paint("dim", `  ${reflow(text)}`);
 
 function roundLines(round: Round, isLast: boolean): string[] {
   const { work, result } = round;
-  const line = paint(undefined, reflow(roundLine(round)));
+  const line = oneLine(roundLine(round));
   if (!work) return [line];
   return [
     line,

@@ -15,7 +15,7 @@ import { loopLines } from "./loop-text";
 import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { paint, printJson, write } from "./output";
 import { terminalOptions } from "./run-checks";
-import { findingLines, verdictLines } from "./status-text";
+import { findingLines, verdictLines } from "./result-text";
 
 interface Options extends Limits {
   agent?: LoopAgent;

@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { reflow } from "../task/model";
 import { printable } from "../workspace/service";
 
 export type Colour = "bold" | "dim" | "green" | "red" | "yellow";
@@ -8,6 +9,13 @@ const useColour = process.stdout.isTTY && process.stdout.hasColors();
 /** Every piece of users' text goes through here or `say`, so none of it can steer the terminal. */
 export const paint = (colour: Colour | undefined, text: string): string =>
   colour && useColour ? styleText(colour, printable(text)) : printable(text);
+
+/** Users' text on one line, with no colour. */
+export const oneLine = (text: string): string => paint(undefined, reflow(text));
+
+/** A title over indented lines, or nothing if there are no lines. */
+export const section = (title: string, painted: string[]): string[] =>
+  painted.length > 0 ? [[paint("bold", title), ...painted.map((line) => `  ${line}`)].join("\n")] : [];
 
 export const write = (painted: string): void => void process.stdout.write(`${painted}\n`);
 

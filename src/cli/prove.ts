@@ -3,7 +3,7 @@ import { proofLines } from "../present/proof";
 import { EXIT, serviceFor } from "./options";
 import { write } from "./output";
 import { onTerminal } from "./run-checks";
-import { afterRunLines } from "./status-text";
+import { afterRunLines } from "./result-text";
 
 /** Exits by the proof alone, whether or not the task requires it. */
 export async function prove({ timeout }: { timeout: number }, command: Command): Promise<void> {

@@ -6,7 +6,7 @@ import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { write } from "./output";
 import { onTerminal } from "./run-checks";
-import { afterRunLines } from "./status-text";
+import { afterRunLines } from "./result-text";
 import { prove } from "./prove";
 import { verify } from "./verify";
 

@@ -6,10 +6,10 @@ import { needsReviewer, reviewReport } from "../present/report";
 import { checkWarnings } from "../present/wording";
 import type { ProofOptions } from "../workspace/service";
 import { EXIT, EXIT_BY_VERDICT, serviceFor } from "./options";
-import { paint, say, write } from "./output";
+import { paint, say, section, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { onTerminal } from "./run-checks";
-import { criterionResultLines, findingLines, verdictLines } from "./status-text";
+import { criterionResultLines, findingLines, verdictLines } from "./result-text";
 
 interface VerifyOptions {
   base?: string;
@@ -18,9 +18,7 @@ interface VerifyOptions {
   timeout: number;
 }
 
-function list(title: string, painted: string[]): void {
-  if (painted.length > 0) write([paint("bold", title), ...painted.map((line) => `  ${line}`)].join("\n"));
-}
+const printSection = (title: string, painted: string[]): void => section(title, painted).forEach(write);
 
 /** A task that differs from the base's needs review, as one that differs from the approved one does. */
 const againstBase = (snapshot: Snapshot, differences: Difference[], ref: string): Snapshot =>
@@ -40,10 +38,10 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
 
   const plain = (lines: string[]): string[] => lines.map((line) => paint(undefined, service.mask(line)));
   write([...criterionResultLines(snapshot), ...verdictLines({ ...judged, checklist: false, ended: null })].join("\n"));
-  list("Changes to the task", plain([...snapshot.differences, ...differences].map(differenceText)));
-  list("Warnings", plain(checkWarnings(snapshot.problems)));
-  if (options.checksOnly) list("Needs a reviewer", plain(needsReviewer(snapshot)));
-  else list("Findings", findingLines(snapshot));
+  printSection("Changes to the task", plain([...snapshot.differences, ...differences].map(differenceText)));
+  printSection("Warnings", plain(checkWarnings(snapshot.problems)));
+  if (options.checksOnly) printSection("Needs a reviewer", plain(needsReviewer(snapshot)));
+  else printSection("Findings", findingLines(snapshot));
   snapshot.notices.forEach(say);
   if (options.report) writeReport(options.report, service.mask(reviewReport(snapshot, differences)));
 

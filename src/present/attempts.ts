@@ -4,7 +4,8 @@ import type { JudgedAttempt } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
-import { exitText, homeOfRun, logPath, runResult, toSecond } from "./wording";
+import { homeOfRun, logPath } from "./evidence-paths";
+import { exitText, runResult, toSecond } from "./wording";
 
 /** A failed attempt in words, whether or not someone wrote it up. */
 export interface AttemptText {

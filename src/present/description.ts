@@ -6,6 +6,7 @@ import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
+import { reportText, section } from "./report";
 import { fullName, CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wording";
 
 const FILES_LISTED = 200;
@@ -27,8 +28,6 @@ function inline(text: string): string {
 /** Text at the start of an item could open a heading, a list or a rule. */
 const item = (text: string): string => inline(text).replace(/^(\d*)([#+=.)-])/, "$1\\$2");
 const code = (text: string): string => codeSpan(reflow(text));
-const section = (title: string, lines: string[]): string[] =>
-  lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
 
 /** Whoever reads the pull request is not the one who approved. */
 const forReviewers = (text: string): string => text.replace("tests you approved", "approved tests");
@@ -110,6 +109,5 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...section("Accepted findings", snapshot.accepted.map(findingLine)),
     ...section("Tried, and failed", attempts),
   ];
-  // It is often printed, and control characters would steer the terminal.
-  return `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
+  return reportText(parts);
 }

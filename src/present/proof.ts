@@ -6,7 +6,8 @@ import type { OwnTests } from "../judge/results/named-tests";
 import type { JudgedCriterion, ProvenResult, Result, Snapshot } from "../judge/snapshot";
 import { reflow, type Task } from "../task/model";
 import { clip, count, listed, sentence } from "../task/text";
-import { duration, logPath, runResult } from "./wording";
+import { logPath } from "./evidence-paths";
+import { duration, runResult } from "./wording";
 
 // The words for named tests and for the extra runs. The panel bundles this file, so it imports no library.
 

@@ -1,6 +1,5 @@
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
-import { count, listed } from "../task/text";
 import type { Difference } from "../judge/contract";
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { differenceText } from "./contract-text";
@@ -15,7 +14,6 @@ import {
   runResult,
   stateLabel,
   titleOf,
-  toSecond,
   verdictLabel,
 } from "./wording";
 
@@ -87,45 +85,3 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
 export const isReviewReport = (text: string): boolean =>
   /^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text) ||
   /^## Task State: .*\s+Compared with `\w+`/.test(text);
-
-const FILES_NAMED = 200;
-
-function changedFilesText({ repository, changes }: Snapshot): string {
-  if (!repository) return "not tracked, outside git";
-  const files = changes.flatMap(({ file, preexisting }) => (preexisting ? [] : codeSpan(file)));
-  const others = changes.length - files.length;
-  const note = others > 0 ? ` (${count(others, "other file")} had changed before the task was approved)` : "";
-  return (listed(files, FILES_NAMED) || "none") + note;
-}
-
-/** Whether a line of the completion record is one that finishing writes, and not a person's note. */
-export const isRecordLine = (line: string): boolean =>
-  /^(?:Finished (?:again )?at \d|Changed files: |Accepted by a person: |Confirmed by a person: criteri|Proof of criterion \d|`.*` exited 0 at \d)/s.test(
-    line,
-  );
-
-/** What finishing writes into the task file. */
-export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolean): string[] {
-  const runs = new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []));
-  const byPerson = snapshot.criteria.filter(({ check }) => !check).map(({ number }) => number);
-  const when = `at ${toSecond(at)}${snapshot.hasCommands ? "" : ", no checks run"}`;
-  return [
-    isAgain ? `Finished again ${when}. The lines above are of an earlier finish` : `Finished ${when}`,
-    `Changed files: ${changedFilesText(snapshot)}`,
-    ...[...runs].map(
-      (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
-    ),
-    ...snapshot.criteria.flatMap(({ number, proof, isProven }) => {
-      const lines = proofLines(proof);
-      const wasAccepted = snapshot.effectiveContract.requiresProof && isProven && lines.some(({ holds }) => !holds);
-      const words = [...lines.map(({ text }) => text), ...(wasAccepted ? ["A person accepted this."] : [])];
-      return lines.length > 0 ? `Proof of criterion ${number}: ${words.join(" ")}` : [];
-    }),
-    ...snapshot.accepted.map(
-      ({ file, line, message }) => `Accepted by a person: ${codeSpan(reflow(`${file}:${line} ${message}`))}`,
-    ),
-    ...(byPerson.length > 0
-      ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]
-      : []),
-  ];
-}

@@ -7,7 +7,7 @@ import { differenceText } from "./contract-text";
 import { totalUsage } from "./loop";
 import { failuresOf, ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
-import { agentLogPath, homeOfRun, logPath, patchPath } from "./wording";
+import { agentLogPath, homeOfRun, logPath, patchPath } from "./evidence-paths";
 
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);

@@ -16,6 +16,7 @@ import {
   type Verdict,
 } from "../judge/snapshot";
 import { nextOf } from "../judge/verdict";
+import { logPath } from "./evidence-paths";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.
 
@@ -113,19 +114,6 @@ export const VERDICT_ICONS: Record<Verdict, string> = {
   hand_back: "debug-pause",
   done: "pass-filled",
 };
-
-const under = (folder: string, file: string): string => (folder ? `${folder}/${file}` : file);
-
-/** Paths from the task file's folder, or from wherever `home` leads to that folder. */
-export const logPath = (run: number, home = ""): string => under(home, `.taskstate/logs/${run}.log`);
-export const patchPath = (run: number, home = ""): string => under(home, `.taskstate/patches/${run}.patch`);
-export const agentLogPath = (log: number, home = ""): string => under(home, `.taskstate/rounds/${log}.log`);
-
-/** The way from `home` to the folder that has a run's log, which may be in another worktree. */
-export function homeOfRun({ elsewhere }: Pick<Run, "elsewhere">, home = ""): string {
-  if (!elsewhere) return home;
-  return /^[A-Za-z]:/.test(elsewhere) ? elsewhere : under(home, elsewhere);
-}
 
 /** "US-003: Sort by date", unless the text begins with its id already. */
 export function withId({ id, text }: Pick<Box, "id" | "text">): string {

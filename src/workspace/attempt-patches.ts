@@ -4,7 +4,7 @@ import { isRun, worktreeOf, type Run, type TaskEvent } from "../judge/events";
 import type { JudgedAttempt } from "../judge/snapshot";
 import { fileOfHunk } from "../present/attempts";
 import type { StoredPatch } from "../present/prompt/options";
-import { homeOfRun, patchPath } from "../present/wording";
+import { homeOfRun, patchPath } from "../present/evidence-paths";
 
 /** A prompt shows a few lines of a patch, and a hook has little time. */
 const BYTES_READ = 512 * 1024;

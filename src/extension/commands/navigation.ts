@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { agentLogPath, logPath, patchPath } from "../../present/wording";
+import { agentLogPath, logPath, patchPath } from "../../present/evidence-paths";
 import { TaskError } from "../../task/errors";
 import { isInside, realPath } from "../../workspace/places";
 import { folderOf, workspaceFolders } from "../catalog";

@@ -5,7 +5,7 @@ import { count } from "../../task/text";
 import { attemptText, changeOf, resultLine } from "../attempts";
 import { failureText } from "../proof";
 import type { Mask } from "../secrets";
-import { homeOfRun, logPath, patchPath } from "../wording";
+import { homeOfRun, logPath, patchPath } from "../evidence-paths";
 import type { Detail } from "./fit";
 import { section } from "./layout";
 import { tellingLines, type ChangedLine } from "./patch-lines";

@@ -2,11 +2,10 @@
 import { codeSpan } from "../../task/commands";
 import { differenceText } from "../contract-text";
 import { reasonText } from "../reasons";
+import { homeOfRun, logPath } from "../evidence-paths";
 import {
-  homeOfRun,
   CHANGE_LETTERS,
   FINDING_LABELS,
-  logPath,
   overclaims,
   progressOf,
   runResult,

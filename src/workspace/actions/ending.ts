@@ -4,7 +4,7 @@ import { recordTime } from "../../judge/ending-in-file";
 import { isApproval, type Decision, type Signed } from "../../judge/events";
 import { isLooping, type Snapshot } from "../../judge/snapshot";
 import { reasonText } from "../../present/reasons";
-import { completionRecord, isRecordLine } from "../../present/report";
+import { completionRecord, isRecordLine } from "../../present/completion-record";
 import type { Mask } from "../../present/secrets";
 import { toSecond } from "../../present/wording";
 import type { Edit } from "../../task/edit";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TestList } from "../../judge/results/test-result";
-import { agentLogPath, logPath, patchPath } from "../../present/wording";
+import { agentLogPath, logPath, patchPath } from "../../present/evidence-paths";
 import type { FileIds } from "../code/working-tree";
 import { archivedCopies, homeOfCopy } from "../discovery/past-tasks";
 import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";

@@ -4,7 +4,7 @@ import { countAttempts } from "../../judge/attempts/count";
 import { unrecordedNotes } from "../../judge/attempts/notes";
 import { contractStatusOf } from "../../judge/contract-status";
 import { inOrder, type Decision, type Draft, type Evidence, type TaskEvent } from "../../judge/events";
-import { patchPath } from "../../present/wording";
+import { patchPath } from "../../present/evidence-paths";
 import type { Task } from "../../task/model";
 import { attemptLimitFolder, decisionsFolder, historyFolder } from "../files/paths";
 import type { EvidenceFolder } from "./evidence-folder";
