@@ -10,7 +10,7 @@ import { gitRoot, projectRoot, stateHome } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { consent } from "./ask";
 import { addLoopCommand } from "./loop";
-import { fileOption, shown, taskInUse, timeoutOption } from "./options";
+import { fileOption, shownPath, taskInUse, timeoutOption } from "./options";
 import { paint, printJson, say, write } from "./output";
 
 const agentArgument = (): Argument => new Argument("<agent>").choices(AGENTS);
@@ -26,14 +26,14 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   if (json)
     return printJson({
       version: 1,
-      file: file ? shown(file) : null,
+      file: file ? shownPath(file) : null,
       contract: file ? contract : null,
       git: inGit,
       home: stateHome(),
       hooksOff: hooksAreOff(),
       agents,
     });
-  say(`Task: ${file ? `${shown(file)} (${contract})` : "none, so the hooks say nothing"}`);
+  say(`Task: ${file ? `${shownPath(file)} (${contract})` : "none, so the hooks say nothing"}`);
   say(
     `Git: ${inGit ? "a repository" : "no repository, so a pass still counts after the code changes"}\nDecisions: ${stateHome()}`,
   );
@@ -69,9 +69,9 @@ export function addAgentCommands(program: Command): void {
         }
         if (name === "connect") installLauncher(__dirname);
         await applyPlan(agent, root, rewrites);
-        say(
-          `${PROTOCOLS[agent].name} is ${name}ed${rewrites.length > 0 ? "" : " already"}.${name === "connect" ? ` ${ADVICE[agent]}` : ""}`,
-        );
+        const already = rewrites.length > 0 ? "" : " already";
+        const advice = name === "connect" ? ` ${ADVICE[agent]}` : "";
+        say(`${PROTOCOLS[agent].name} is ${name}ed${already}.${advice}`);
       });
   }
 

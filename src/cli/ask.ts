@@ -21,8 +21,8 @@ export const underAgent = (): boolean =>
   AGENT_MARKERS.some((name) => process.env[name]) || (Boolean(process.env.CLAUDECODE) && !canAsk());
 
 /**
- * A person meets this too, where an agent's extension marks every terminal of the editor. It names no flag or variable:
- * an agent would take that for the way round.
+ * A person meets this too, where an agent's extension marks every terminal of the editor. It names no flag or variable,
+ * since an agent would use that to get round the refusal.
  */
 const REFUSAL =
   "This is the user's decision. Ask the user.\n" +

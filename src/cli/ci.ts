@@ -94,8 +94,8 @@ async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome>
 }
 
 /**
- * Has GitHub take no line for a command while users' text is printed. An error goes to standard output too: the runner
- * reads the two streams apart, and could reach it after the pause has ended.
+ * GitHub obeys a printed line such as `::error::`, so its commands are paused while users' text is printed. An error goes
+ * to standard output too: the runner reads the two streams apart, and could reach it after the pause has ended.
  */
 async function onGitHub(work: () => Promise<GateOutcome>, mask: Mask): Promise<GateOutcome | undefined> {
   const token = randomUUID();

@@ -6,8 +6,8 @@ import { namesIn, stateHome } from "../workspace/places";
 
 const CHECKSUM_BYTES = 20;
 
-/** Each saves once. The later one compiles more. */
-const SAVERS = ["approve", "run"];
+/** Each writes the cache once. `run` uses more of the bundle, so its cache replaces that of `approve`. */
+const CACHING_COMMANDS = ["approve", "run"];
 
 function checksumOf(code: Buffer): Buffer {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- A hook that needs no bundle need not load it.
@@ -29,17 +29,17 @@ function readCache(cache: string): Buffer | undefined {
 
 /**
  * Loads a bundle with V8's compiled code from an earlier run, which shortens the start-up. Node does this itself only
- * from version 22. The cache is written only by `SAVERS` or when damaged, so that reading a task creates no file.
+ * from version 22. Only `CACHING_COMMANDS` write the cache, unless it is damaged, so that reading a task creates no file.
  */
 export function loadBundle(file: string, command: string): unknown {
   const { size, ctimeMs } = fs.statSync(file);
   const folder = path.join(stateHome(), "compiled");
   const cacheOf = (saver: string): string =>
     path.join(folder, `${process.version}-${process.arch}-${size}-${ctimeMs}-${saver}`);
-  const found = SAVERS.findLast((saver) => fs.existsSync(cacheOf(saver)));
-  const cachedData = found ? readCache(cacheOf(found)) : undefined;
-  const addsToIt = SAVERS.indexOf(command) > SAVERS.indexOf(found ?? "");
-  const cache = cacheOf(addsToIt ? command : (found ?? ""));
+  const cachedBy = CACHING_COMMANDS.findLast((saver) => fs.existsSync(cacheOf(saver)));
+  const cachedData = cachedBy ? readCache(cacheOf(cachedBy)) : undefined;
+  const compilesMore = CACHING_COMMANDS.indexOf(command) > CACHING_COMMANDS.indexOf(cachedBy ?? "");
+  const cache = cacheOf(compilesMore ? command : (cachedBy ?? ""));
   // The build leaves only ASCII in the bundle.
   const script = new Script(`(function (module, require, __dirname) {${fs.readFileSync(file, "latin1")}\n})`, {
     filename: file,
@@ -60,6 +60,6 @@ export function loadBundle(file: string, command: string): unknown {
       // The next start is only slower.
     }
   };
-  if (addsToIt || (found && !cachedData)) process.once("exit", save);
+  if (compilesMore || (cachedBy && !cachedData)) process.once("exit", save);
   return bundle.exports;
 }

@@ -10,7 +10,7 @@ import { count } from "../task/text";
 import { locateTask, projectTasks } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
-import { fileOption, keptIn, serviceAt, serviceFor, shown, wholeNumber } from "./options";
+import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
 import { paint, say, write } from "./output";
 import { reviewText } from "./status-text";
 
@@ -34,14 +34,14 @@ async function offerAdditions(service: TaskService): Promise<void> {
 }
 
 /**
- * Shows what is about to be signed. If all that is missing is a person's word on some criteria, it asks for that.
+ * Shows what is about to be signed. If only criteria with no check are open, it asks the person to confirm them.
  * Resolves to the key of the work as it was shown.
  */
 async function reviewOnTerminal(service: TaskService): Promise<string> {
   const snapshot = await service.snapshot();
   const { criteria, reasons, revision, ended, findings, contract, workKey } = snapshot;
-  const needsOnlyWord = findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
-  if (ended || contract !== "approved" || !needsOnlyWord) return workKey;
+  const needsOnlyConfirming = findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
+  if (ended || contract !== "approved" || !needsOnlyConfirming) return workKey;
   write(`${reviewText(snapshot)}\n`);
   for (const { number, text, check, state } of criteria) {
     if (check || state !== "open") continue;
@@ -108,7 +108,7 @@ export function addDecisionCommands(program: Command): void {
     await asking.confirm(`Approve this task${pinning ? " and these tests" : ""}, and let its checks run?`);
     const isFirst = !service.timeline().some(({ kind }) => kind === "approve");
     await service.approvals.approve(proposal);
-    const approved = `Approved the task in ${shown(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
+    const approved = `Approved the task in ${shownPath(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
     return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
 
@@ -182,7 +182,7 @@ export function addDecisionCommands(program: Command): void {
       const files = await projectTasks(process.cwd(), fileOption(command) ?? locateTask(process.cwd()));
       const moved = files.map(serviceAt).filter(({ decisions }) => decisions.isAdoptable);
       if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
-      say(moved.map(({ file }) => shown(file)).join("\n"));
+      say(moved.map(({ file }) => shownPath(file)).join("\n"));
       await consent("Take over what was approved, run and decided for these tasks?", options);
       for (const { decisions } of moved) await decisions.adopt();
       say(`Adopted ${count(moved.length, "task", "tasks")}.`);
@@ -195,12 +195,12 @@ export function addDecisionCommands(program: Command): void {
       say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
     await asking.confirm("Finish the task?");
     const copy = await asking.service.ending.finish(claims, reviewed ?? workKey);
-    return `Finished. "taskstate report" prints a description for the pull request.${keptIn(copy)}`;
+    return `Finished. "taskstate report" prints a description for the pull request.${copyNote(copy)}`;
   });
 
   decision("cancel", "end the task without finishing it", async (asking) => {
     if (asking.service.isBorrowed) say(CANCELS_EVERYWHERE);
     await asking.confirm("Cancel the task?");
-    return `Cancelled.${keptIn(await asking.service.ending.cancel())}`;
+    return `Cancelled.${copyNote(await asking.service.ending.cancel())}`;
   });
 }

@@ -6,8 +6,8 @@ import type * as Main from "./main";
 // Built to `dist/cli.js`. Agents start it before every tool call, so the rest is a bundle of its own, loaded on demand.
 const args = process.argv.slice(2);
 const command = args[args[0] === "--file" ? 2 : 0] ?? "";
-const rest = () => loadBundle(path.join(__dirname, "cli-main.js"), command) as typeof Main;
+const loadMain = () => loadBundle(path.join(__dirname, "cli-main.js"), command) as typeof Main;
 
 if (command === "hook" && !args.includes("--help") && !args.includes("-h"))
-  void runHook(args, (call) => rest().answerHook(call));
-else void rest().main(process.argv);
+  void runHook(args, (call) => loadMain().answerHook(call));
+else void loadMain().main(process.argv);

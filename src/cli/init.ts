@@ -10,7 +10,7 @@ import type { NewTask } from "../task/template";
 import { resolvedCriterion } from "../task/text";
 import { errorCode, locateTask, testCommandsIn, useTask } from "../workspace/places";
 import { TaskService } from "../workspace/service";
-import { fileHere, fileOption, shown } from "./options";
+import { fileHere, fileOption, shownPath } from "./options";
 import { say } from "./output";
 
 interface InitOptions {
@@ -39,7 +39,7 @@ async function issueFrom(file: string): Promise<IssueTask> {
 
 type NewCriteria = NonNullable<NewTask["criteria"]>;
 
-/** One with the words of an issue's criterion gives that its check. */
+/** A `--criterion` that repeats one of the issue's is not added again. It only gives that one its `--check`. */
 function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
   const isSame = (one: { text: string }, other: { text: string }): boolean =>
     reflow(one.text).toLowerCase() === reflow(other.text).toLowerCase();
@@ -52,45 +52,46 @@ function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
   ];
 }
 
-/** `usual` is the project's test command. */
 function newTask(
   goal: string,
   own: NewCriteria,
   issue: IssueTask | undefined,
   verify?: string,
-  usual?: string,
+  testCommand?: string,
 ): NewTask {
-  const standIn = goal.trim() || (issue ? resolvedCriterion(issue.goal) : "");
-  const given = own.map(({ text, check }) => ({ text: check ? text || standIn : text, check }));
+  const defaultText = goal.trim() || (issue ? resolvedCriterion(issue.goal) : "");
+  const given = own.map(({ text, check }) => ({ text: check ? text || defaultText : text, check }));
   if (given.some(({ text, check }) => check && !text))
     throw new TaskError("Give a goal or a --criterion for the check.");
   const criteria = withOwnCriteria(issue?.criteria ?? [], given);
   // An issue that lists no criteria is one criterion, so that the task can be approved as it is.
-  if (issue && criteria.length === 0) criteria.push({ text: standIn, check: verify === undefined ? usual : undefined });
+  if (issue && criteria.length === 0)
+    criteria.push({ text: defaultText, check: verify === undefined ? testCommand : undefined });
+  // An issue of one sentence has only a goal. If the user gives another goal, that sentence is kept as the title.
+  const fallbackTitle = goal.trim() && !issue?.description ? issue?.goal : null;
   return {
     goal: goal.trim() || (issue?.goal ?? ""),
-    // An issue of one sentence has only its goal, which stays as the title if another is given.
-    title: issue?.title ?? (goal.trim() && !issue?.description ? issue?.goal : null),
+    title: issue?.title ?? fallbackTitle,
     description: issue?.description,
     criteria,
     requiresProof: issue !== undefined || own.some(({ check }) => check),
-    command: verify ?? (criteria.some(({ check }) => check === usual) ? undefined : usual),
+    command: verify ?? (criteria.some(({ check }) => check === testCommand) ? undefined : testCommand),
   };
 }
 
 async function init(words: string[], criteria: NewCriteria, options: InitOptions, command: Command): Promise<void> {
-  const usualFile = new TaskService(fileHere(command));
-  const [usual] = testCommandsIn(path.dirname(usualFile.file));
+  const usualService = new TaskService(fileHere(command));
+  const [testCommand] = testCommandsIn(path.dirname(usualService.file));
   const issue = options.from === undefined ? undefined : await issueFrom(options.from);
-  const task = newTask(options.goal ?? words.join(" "), criteria, issue, options.verify, usual);
-  const branchFile = fileOption(command) ? undefined : await usualFile.lifecycle.fileForBranch(task.goal, isOpen);
-  const service = branchFile ? new TaskService(branchFile) : usualFile;
+  const task = newTask(options.goal ?? words.join(" "), criteria, issue, options.verify, testCommand);
+  const branchFile = fileOption(command) ? undefined : await usualService.lifecycle.fileForBranch(task.goal, isOpen);
+  const service = branchFile ? new TaskService(branchFile) : usualService;
   const archive = await service.lifecycle.create(task);
   const inUse = locateTask(process.cwd());
   if (branchFile && inUse && !isOpen(inUse)) await useTask(process.cwd(), branchFile);
-  if (archive) say(`Archived the ended task as ${shown(archive)}`);
+  if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
   const first = service.task().criteria.length > 0 ? "Read it" : "Write its criteria into that file";
-  say(`Created ${shown(service.file)}. ${first}, then run "taskstate approve".`);
+  say(`Created ${shownPath(service.file)}. ${first}, then run "taskstate approve".`);
 }
 
 export function addInitCommand(program: Command): void {

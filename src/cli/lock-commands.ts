@@ -8,19 +8,22 @@ import { realPath } from "../workspace/places";
 import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../workspace/tasks";
 import type { TaskService } from "../workspace/service";
 import { consent, refuseAgents, underAgent } from "./ask";
-import { fileOption, minutesUpTo, serviceAt, serviceFor, shown } from "./options";
+import { fileOption, minutesUpTo, serviceAt, serviceFor, shownPath } from "./options";
 import { printJson, say } from "./output";
 
 const LONGEST_LEASE_MINUTES = 24 * 60;
 
-async function named(argument: string | undefined, command: Command): Promise<TaskService | undefined> {
+async function serviceNamed(argument: string | undefined, command: Command): Promise<TaskService | undefined> {
   const name = argument ?? fileOption(command);
   return name === undefined ? undefined : serviceAt(await taskNamed(process.cwd(), name));
 }
 
-async function report({ service, holder }: { service: TaskService; holder: Holder }, asJson?: boolean): Promise<void> {
+async function printTaken(
+  { service, holder }: { service: TaskService; holder: Holder },
+  asJson?: boolean,
+): Promise<void> {
   const task = service.task();
-  const file = shown(service.file);
+  const file = shownPath(service.file);
   const { name, worktree, until } = holder;
   if (asJson)
     return printJson({
@@ -38,6 +41,43 @@ async function report({ service, holder }: { service: TaskService; holder: Holde
   if (!inUse || realPath(inUse) !== realPath(service.file)) say(`Add --file ${file} to the commands for it.`);
 }
 
+async function take(
+  argument: string | undefined,
+  options: { as: string; lease: number; json?: boolean },
+  command: Command,
+): Promise<void> {
+  const service = await serviceNamed(argument, command);
+  const taken = service
+    ? { service, holder: await service.taking.take(options.as, options.lease) }
+    : await takeNextTask(process.cwd(), options.as, options.lease);
+  if (!taken)
+    throw new TaskError('No task is free. "taskstate list" shows who holds which, and what waits.', "work_open");
+  conversationOfCommand(process.cwd(), underAgent())?.takeUp(taken.service.file, process.cwd());
+  await printTaken(taken, options.json);
+}
+
+async function release(
+  argument: string | undefined,
+  options: { as?: string; force?: boolean; yes?: boolean },
+  command: Command,
+): Promise<void> {
+  const given = await serviceNamed(argument, command);
+  if (options.force) {
+    refuseAgents();
+    const service = given ?? (await serviceFor(command));
+    if (service.holder) await consent(`The task is ${heldText(service.holder)}. Break the lock?`, options);
+    return say(`${service.taking.breakLock().name} no longer holds ${shownPath(service.file)}`);
+  }
+  if (options.as === undefined)
+    throw new TaskError("Say who holds it with --as NAME. A person breaks a lock with --force.");
+  const services = given ? [given] : await tasksHeldBy(process.cwd(), options.as);
+  if (services.length === 0) say(`${options.as} holds no task.`);
+  for (const service of services) {
+    service.taking.release(options.as);
+    say(`${shownPath(service.file)} is free.`);
+  }
+}
+
 export function addLockCommands(program: Command): void {
   program
     .command("take")
@@ -51,22 +91,7 @@ export function addLockCommands(program: Command): void {
       DEFAULT_LEASE_MINUTES,
     )
     .option("--json", "print JSON")
-    .action(
-      async (
-        argument: string | undefined,
-        options: { as: string; lease: number; json?: boolean },
-        command: Command,
-      ) => {
-        const service = await named(argument, command);
-        const taken = service
-          ? { service, holder: await service.taking.take(options.as, options.lease) }
-          : await takeNextTask(process.cwd(), options.as, options.lease);
-        if (!taken)
-          throw new TaskError('No task is free. "taskstate list" shows who holds which, and what waits.', "work_open");
-        conversationOfCommand(process.cwd(), underAgent())?.takeUp(taken.service.file, process.cwd());
-        await report(taken, options.json);
-      },
-    );
+    .action(take);
 
   program
     .command("release")
@@ -75,27 +100,5 @@ export function addLockCommands(program: Command): void {
     .option("--as <name>", "who holds it")
     .option("--force", "break anyone's lock; a person's decision")
     .option("-y, --yes", "do not ask")
-    .action(
-      async (
-        argument: string | undefined,
-        options: { as?: string; force?: boolean; yes?: boolean },
-        command: Command,
-      ) => {
-        const given = await named(argument, command);
-        if (options.force) {
-          refuseAgents();
-          const service = given ?? (await serviceFor(command));
-          if (service.holder) await consent(`The task is ${heldText(service.holder)}. Break the lock?`, options);
-          return say(`${service.taking.breakLock().name} no longer holds ${shown(service.file)}`);
-        }
-        if (options.as === undefined)
-          throw new TaskError("Say who holds it with --as NAME. A person breaks a lock with --force.");
-        const services = given ? [given] : await tasksHeldBy(process.cwd(), options.as);
-        if (services.length === 0) say(`${options.as} holds no task.`);
-        for (const service of services) {
-          service.taking.release(options.as);
-          say(`${shown(service.file)} is free.`);
-        }
-      },
-    );
+    .action(release);
 }

@@ -25,22 +25,22 @@ interface Options extends Limits {
   yes?: boolean;
 }
 
-function agentOf({ agent, command }: Options, more: string[]): AgentCommand {
-  if (agent) return commandOfAgent(agent, more);
+function agentOf({ agent, command }: Options, agentArguments: string[]): AgentCommand {
+  if (agent) return commandOfAgent(agent, agentArguments);
   if (command === undefined)
     throw new TaskError(`Choose an agent with --agent (${Object.keys(LOOP_AGENTS).join(", ")}), or give --command.`);
-  if (more.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
+  if (agentArguments.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
   return ownCommand(command);
 }
 
-/** Where the task waits on a person, its verdict has said what to do. */
+/** Empty in most cases where a person is next, since the verdict's own lines say what they can do. */
 function lastStep(snapshot: Snapshot): string[] {
   if (hasOnlyUncheckedLeft(snapshot)) return ['  If you see that one is true, confirm it with "taskstate confirm N".'];
   return snapshot.next.actor === "agent" ? ['  Run "taskstate loop" again to go on from here.'] : [];
 }
 
 function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
-  const standing = snapshot
+  const taskLines = snapshot
     ? [
         "",
         ...verdictLines(snapshot),
@@ -49,12 +49,12 @@ function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
         ...snapshot.notices.map((notice) => paint("dim", notice)),
       ]
     : [];
-  write(["", ...loopLines(loop, snapshot, Infinity), ...standing].join("\n"));
+  write(["", ...loopLines(loop, snapshot, Infinity), ...taskLines].join("\n"));
 }
 
-async function loop(more: string[], options: Options, command: Command): Promise<void> {
+async function loop(agentArguments: string[], options: Options, command: Command): Promise<void> {
   refuseAgents();
-  const agent = agentOf(options, more);
+  const agent = agentOf(options, agentArguments);
   const service = await serviceFor(command);
   const { requiresProof } = contractOf(service.looping.taskToLoop());
   const { rounds, minutes, roundMinutes, json } = options;

@@ -38,18 +38,19 @@ export function fileHere(command: Command): string {
 }
 
 /** A path as the user would type it from the working folder. */
-export const shown = (file: string): string =>
+export const shownPath = (file: string): string =>
   relativePath(realPath(process.cwd()), path.join(realPath(path.dirname(file)), path.basename(file)));
 
 /** Ends a message about an edit that kept a copy of the file. */
-export const keptIn = (copy: string | undefined): string => (copy ? ` What it replaced is in ${shown(copy)}` : "");
+export const copyNote = (copy: string | undefined): string =>
+  copy ? ` What it replaced is in ${shownPath(copy)}` : "";
 
 export const serviceAt = (file: string): TaskService => new TaskService(file, { from: process.cwd() });
 
 /** The lines that end a message which says that there is no task. */
 export function offerOfLists(): string {
   const lists = otherListsIn(projectRoot(process.cwd())).map(
-    ({ file, format }) => `\n  taskstate use ${shown(file)}  (${format})`,
+    ({ file, format }) => `\n  taskstate use ${shownPath(file)}  (${format})`,
   );
   return lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
 }
@@ -65,7 +66,7 @@ export async function serviceFor(command: Command): Promise<TaskService> {
   const several = isRestorable || !gitRoot(process.cwd()) ? [] : await projectTasks(process.cwd());
   if (several.length > 1)
     throw new TaskError(
-      `There are several tasks here: ${listed(several.map(shown), 5)}. Pick one with "taskstate use FILE", or add --file.`,
+      `There are several tasks here: ${listed(several.map(shownPath), 5)}. Pick one with "taskstate use FILE", or add --file.`,
     );
   const hint = isRestorable
     ? 'Bring the approved one back with "taskstate restore".'

@@ -18,7 +18,7 @@ export function terminalOptions(
   const cancel = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
   let atLineStart = true;
-  const shown = (line: string, { id }: { id: number }): string =>
+  const withLogIfKept = (line: string, { id }: { id: number }): string =>
     keepsLogs ? line : line.replace(`; log ${logPath(id)}`, "");
   return {
     timeoutSeconds,
@@ -28,11 +28,11 @@ export function terminalOptions(
       stream.write(text);
       if (text) atLineStart = text.endsWith("\n");
     },
-    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), shown(runLine(run), run))}\n`),
+    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), withLogIfKept(runLine(run), run))}\n`),
     onExtraStart: (purpose, command) => write(paint("bold", `${EXTRA_RUN_LABELS[purpose]}: ${mask(visible(command))}`)),
     onExtraRun: (run) => {
       if (!keepsLogs && run.excerpt) write(paint("dim", run.excerpt));
-      write(`${paint("dim", shown(extraRunLine(run), run))}\n`);
+      write(`${paint("dim", withLogIfKept(extraRunLine(run), run))}\n`);
     },
     onWarning: warn,
   };

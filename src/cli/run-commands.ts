@@ -10,6 +10,34 @@ import { afterRunLines } from "./result-text";
 import { prove } from "./prove";
 import { verify } from "./verify";
 
+async function run(
+  numbers: number[] | undefined,
+  { stale, timeout }: { stale?: boolean; timeout: number },
+  command: Command,
+): Promise<void> {
+  const service = await serviceFor(command);
+  const before = stale ? await service.snapshot({ ofPresentCode: true }) : undefined;
+  const due = before && staleAndFailed(before);
+  const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
+  if (commands.length === 0 && before && !awaitsProof(before))
+    throw new TaskError("There is nothing to run: no check is outdated or has failed.");
+  const [suggestion] = commands.length === 0 && !before ? service.checks.suggestions() : [];
+  if (suggestion?.from === "project")
+    throw new TaskError(
+      `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under "## Verification" in the task file.`,
+    );
+  const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
+  const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
+  if (snapshot) write(afterRunLines(snapshot).join("\n"));
+  // A criterion that names its tests does not depend on the rest of a shared run.
+  const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
+  const hasPassed =
+    asked.length > 0
+      ? asked.every(({ run, ownTests }) => (ownTests?.code ?? run?.outcome) === "passed")
+      : runs.every(passesInFull);
+  process.exitCode = hasPassed ? 0 : EXIT.work_open;
+}
+
 export function addRunCommands(program: Command): void {
   program.commandsGroup("Running checks:");
   program
@@ -18,35 +46,7 @@ export function addRunCommands(program: Command): void {
     .argument("[n...]", "criteria's numbers", repeatable(wholeNumber))
     .option("--stale", "only those that failed, or that passed before the code last changed")
     .addOption(timeoutOption())
-    .action(
-      async (
-        numbers: number[] | undefined,
-        { stale, timeout }: { stale?: boolean; timeout: number },
-        command: Command,
-      ) => {
-        const service = await serviceFor(command);
-        const before = stale ? await service.snapshot({ ofPresentCode: true }) : undefined;
-        const due = before && staleAndFailed(before);
-        const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
-        if (commands.length === 0 && before && !awaitsProof(before))
-          throw new TaskError("There is nothing to run: no check is outdated or has failed.");
-        const [suggestion] = commands.length === 0 && !before ? service.checks.suggestions() : [];
-        if (suggestion?.from === "project")
-          throw new TaskError(
-            `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under "## Verification" in the task file.`,
-          );
-        const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
-        const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
-        if (snapshot) write(afterRunLines(snapshot).join("\n"));
-        // A criterion that names its tests does not depend on the rest of a shared run.
-        const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
-        const hasPassed =
-          asked.length > 0
-            ? asked.every(({ run, ownTests }) => (ownTests?.code ?? run?.outcome) === "passed")
-            : runs.every(passesInFull);
-        process.exitCode = hasPassed ? 0 : EXIT.work_open;
-      },
-    );
+    .action(run);
 
   program
     .command("prove")

@@ -19,7 +19,9 @@ const UNDER_BOX = "       ";
 
 /** A box's own line and, while it is open, its details. Its group comes first, unless that is the group of the box above. */
 function boxLines(box: Box, number: number, above: Box | undefined, state = ""): string[] {
-  const mark = box.checked ? "x" : box.mark?.trim().replace(/^x$/i, "") || " ";
+  // An open box keeps a mark such as "~". It loses an "x" that its check has overruled.
+  const openMark = box.mark?.trim().replace(/^x$/i, "") || " ";
+  const mark = box.checked ? "x" : openMark;
   const indent = "  ".repeat(Math.min(box.depth, 6));
   return [
     ...(box.group === above?.group ? [] : [paint("dim", `${reflow(box.group ?? "Under no heading")}:`)]),
@@ -51,13 +53,16 @@ function stepLines(steps: Box[], file: string): string[] {
   const numbered = steps.map((step, index) => ({ step, number: index + 1 }));
   const open = numbered.filter(({ step }) => !step.checked);
   const ticked = steps.length - open.length;
-  const countsTicked = ticked > TICKED_STEPS_SHOWN || (ticked > 0 && steps.length > STEPS_SHOWN);
-  const shown = countsTicked ? open : numbered;
-  const [firstLeft, ...left] = shown.slice(STEPS_SHOWN);
+  const hidesTicked = ticked > TICKED_STEPS_SHOWN || (ticked > 0 && steps.length > STEPS_SHOWN);
+  const shown = hidesTicked ? open : numbered;
+  const omitted = shown.slice(STEPS_SHOWN);
+  const [firstOmitted] = omitted;
   return [
-    ...(countsTicked ? [paint("dim", `${ticked} of ${steps.length} ticked, and not listed`)] : []),
+    ...(hidesTicked ? [paint("dim", `${ticked} of ${steps.length} ticked, and not listed`)] : []),
     ...shown.slice(0, STEPS_SHOWN).flatMap(({ step, number }, index) => boxLines(step, number, shown[index - 1]?.step)),
-    ...(firstLeft ? [paint("dim", `and ${left.length + 1} more in ${file}, from number ${firstLeft.number} on`)] : []),
+    ...(firstOmitted
+      ? [paint("dim", `and ${omitted.length} more in ${file}, from number ${firstOmitted.number} on`)]
+      : []),
   ];
 }
 

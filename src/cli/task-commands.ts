@@ -9,7 +9,7 @@ import { reflow } from "../task/model";
 import { branchTaskNameIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
 import { addInitCommand } from "./init";
-import { fileHere, fileOption, keptIn, serviceFor, shown, wholeNumber } from "./options";
+import { copyNote, fileHere, fileOption, serviceFor, shownPath, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
 
@@ -30,8 +30,8 @@ export function addTaskCommands(program: Command): void {
     .option("--json", "print JSON")
     .action(async ({ json }: { json?: boolean }, command: Command) => {
       const snapshot = await (await serviceFor(command)).snapshot();
-      if (json) printJson(statusJson(snapshot, shown(snapshot.file)));
-      else write(statusText(snapshot, shown(snapshot.file)));
+      if (json) printJson(statusJson(snapshot, shownPath(snapshot.file)));
+      else write(statusText(snapshot, shownPath(snapshot.file)));
     });
 
   for (const [name, checked, description] of [
@@ -70,7 +70,7 @@ export function addTaskCommands(program: Command): void {
     .option("--hand-back <why>", "stop, and leave the task to a person")
     .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
       const copy = await (await serviceFor(command)).progress.note(note);
-      say(`${note.handBack ? "Stopped to ask. The task now waits for a person." : "Noted."}${keptIn(copy)}`);
+      say(`${note.handBack ? "Stopped to ask. The task now waits for a person." : "Noted."}${copyNote(copy)}`);
     });
 
   program
@@ -97,7 +97,7 @@ export function addTaskCommands(program: Command): void {
       const here = new TaskService(fileOption(command) ?? branchTaskNameIn(process.cwd()) ?? fileHere(command));
       const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
       const copy = await service.lifecycle.restore();
-      say(`Restored the approved task in ${shown(service.file)}.${keptIn(copy)}`);
+      say(`Restored the approved task in ${shownPath(service.file)}.${copyNote(copy)}`);
     });
 
   program

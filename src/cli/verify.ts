@@ -31,7 +31,7 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
   if (options.report) refuseToOverwrite(options.report, [service.file]);
   const { base, differences = [] } = options.base === undefined ? {} : await service.compareWith(options.base);
   const commands = service.checks.commandsFor();
-  const run = (shown: ProofOptions) => service.proving.run(commands, { ...shown, base, afresh: true });
+  const run = (terminal: ProofOptions) => service.proving.run(commands, { ...terminal, base, afresh: true });
   const runs = commands.length > 0 ? await onTerminal(service, options.timeout, run) : [];
   const snapshot = await service.snapshot({ base, onlyRuns: new Set(runs.map(({ id }) => id)), withChanges: true });
   const judged = againstBase(snapshot, differences, options.base ?? "");
