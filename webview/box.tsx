@@ -10,7 +10,7 @@ import { isTicked, tick, type View } from "./view";
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
 
-/** These say no more than the empty box does. */
+/** Marks such as "pending" or "todo", which say no more than the empty box does. */
 const ONLY_OPEN = /^\P{L}*(?:open|pending|to.?do|not.started|no)?\s*$/iu;
 
 const DETAILS_SHOWN = 3;
@@ -19,18 +19,18 @@ export function BoxLead({
   box,
   target,
   view,
-  fixedBy,
+  whyReadOnly,
 }: {
   box: Box;
   target: Target;
   view: View;
-  fixedBy?: string;
+  whyReadOnly?: string;
 }): VNode {
   return (
     <Checkbox
       checked={isTicked(target, box.checked)}
       disabled={view.readOnly && !view.snapshot.ended}
-      fixedBy={view.snapshot.ended ? "The task has ended" : fixedBy}
+      whyReadOnly={view.snapshot.ended ? "The task has ended" : whyReadOnly}
       label={box.text}
       onToggle={(checked) => tick(target, checked)}
     />

@@ -76,7 +76,7 @@ interface CheckboxProps {
   checked: boolean;
   disabled: boolean;
   /** Why a click changes nothing. It can still take the focus. */
-  fixedBy?: string;
+  whyReadOnly?: string;
   label: string;
   onToggle(checked: boolean): void;
 }
@@ -94,8 +94,8 @@ export function Checkbox(props: CheckboxProps): VNode {
     {
       checked: props.checked,
       disabled: props.disabled,
-      readOnly: Boolean(props.fixedBy),
-      title: props.fixedBy,
+      readOnly: Boolean(props.whyReadOnly),
+      title: props.whyReadOnly,
       onchange: onChange,
     },
     <span class="hidden">{props.label}</span>,

@@ -79,7 +79,7 @@ export function CriterionRow({
   const target: Target = { field: "criteria", index: number - 1, text, revision: view.snapshot.revision };
   const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
   const offersCheck = !check && view.canEdit && !view.isPlain;
-  // What a person is asked to confirm has to be on show.
+  // A mere tick does not fold the details, since a person still has to confirm them.
   const isFinished = view.snapshot.checklist ? criterion.checked : criterion.isProven;
   const actions = (
     <>
@@ -93,11 +93,16 @@ export function CriterionRow({
       {edits}
     </>
   );
-  const fixedBy = isDecidedByRun(criterion) ? "Its check decides this box" : undefined;
+  const whyReadOnly = isDecidedByRun(criterion) ? "Its check decides this box" : undefined;
   return (
     <Row
       lead={
-        <BoxLead box={{ ...criterion, checked: showsTick(criterion) }} target={target} view={view} fixedBy={fixedBy} />
+        <BoxLead
+          box={{ ...criterion, checked: showsTick(criterion) }}
+          target={target}
+          view={view}
+          whyReadOnly={whyReadOnly}
+        />
       }
       opens={atLine(line)}
       actions={actions}

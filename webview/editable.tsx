@@ -123,7 +123,7 @@ export function EditableList<T>({ view, field, items, name, children }: Editable
   return (
     <>
       {items.length > 0 && (
-        <List items={items} name={name} least={Math.max(0, ...places.values()) + 1}>
+        <List items={items} name={name} minimumShown={Math.max(0, ...places.values()) + 1}>
           {(item, index) => {
             const here = drafts.filter((draft) => places.get(draft) === index);
             if (here.length > 0) return <>{here.map(editorOf)}</>;

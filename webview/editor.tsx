@@ -38,10 +38,11 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
   const { id, field, was } = draft;
   const [to, setTo] = useState(draft.to);
   const theirs = conflictOf(draft, items);
-  const seen = theirs === undefined ? was : theirs;
+  const hasConflict = theirs !== undefined;
+  const seen = hasConflict ? theirs : was;
   const index = (seen && locate(items, draft.index, seen)) ?? items.length;
   useLayoutEffect(() => {
-    if (was && theirs === undefined) follow(id, items, index);
+    if (was && !hasConflict) follow(id, items, index);
   }, [items]);
   const type = (part: Partial<Values>): void => {
     setTo({ ...to, ...part });
@@ -57,21 +58,21 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
   };
   const move = (by: number) => () =>
     void edit({ name: "change", change: { field, index, was, to: was, moveTo: index + by } });
-  const canMove = (field === "criteria" || field === "steps") && was && theirs === undefined && items.length > 1;
+  const canMove = (field === "criteria" || field === "steps") && was && !hasConflict && items.length > 1;
   const detail = DETAILS[field];
   const cancel = (): void => closeDraft({ ...draft, index });
   return (
     <Form
       label={FIELD_LABELS[field]}
       submit={save}
-      submitText={theirs === undefined ? "Save" : "Keep Mine"}
+      submitText={hasConflict ? "Keep Mine" : "Save"}
       // Enter may be on its way before the person has seen the conflict.
-      submitsOnEnter={theirs === undefined}
+      submitsOnEnter={!hasConflict}
       cancel={cancel}
       buttons={
         <>
           <Button secondary action={cancel}>
-            {theirs === undefined ? "Cancel" : "Keep Theirs"}
+            {hasConflict ? "Keep Theirs" : "Cancel"}
           </Button>
           {canMove && (
             <span class="movers">
@@ -99,7 +100,7 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
           onInput={(text) => type({ detail: text })}
         />
       )}
-      {theirs !== undefined && <Conflict theirs={theirs} />}
+      {hasConflict && <Conflict theirs={theirs} />}
     </Form>
   );
 }

@@ -47,7 +47,7 @@ interface FormProps {
 export function Form({ label, submit, submitText, submitsOnEnter, cancel, buttons, children }: FormProps): VNode {
   const [error, setError] = useState<string>();
   const [isBusy, setBusy] = useState(false);
-  const go = (): void => {
+  const startSubmit = (): void => {
     if (isBusy) return;
     setBusy(true);
     void submit().then((problem) => {
@@ -58,14 +58,9 @@ export function Form({ label, submit, submitText, submitsOnEnter, cancel, button
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key, shiftKey, ctrlKey, metaKey, isComposing, target } = event;
     if (isComposing) return;
+    const isEnterInField = key === "Enter" && target instanceof HTMLTextAreaElement && !shiftKey;
     if (key === "Escape") cancel();
-    else if (
-      key === "Enter" &&
-      target instanceof HTMLTextAreaElement &&
-      !shiftKey &&
-      (submitsOnEnter || ctrlKey || metaKey)
-    )
-      go();
+    else if (isEnterInField && (submitsOnEnter || ctrlKey || metaKey)) startSubmit();
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -79,7 +74,7 @@ export function Form({ label, submit, submitText, submitsOnEnter, cancel, button
         </p>
       )}
       <div class="buttons">
-        <Button action={go}>{submitText}</Button>
+        <Button action={startSubmit}>{submitText}</Button>
         {buttons}
       </div>
     </div>

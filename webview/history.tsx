@@ -76,7 +76,7 @@ function MomentIcon({ run, kind }: Moment): VNode {
 export function History({ timeline, hasOlder }: { timeline: Moment[]; hasOlder: boolean }): VNode | null {
   return timeline.length === 0 ? null : (
     <Section title="History" folded>
-      <List items={timeline} name={({ at }) => at} least={timeline.length}>
+      <List items={timeline} name={({ at }) => at} minimumShown={timeline.length}>
         {(moment) => (
           <Row
             lead={<MomentIcon {...moment} />}

@@ -10,7 +10,7 @@ interface Memory {
   newTask?: NewTaskDraft;
   /** A reason for sending back that is being typed. */
   why?: { task: string; text: string };
-  /** The last request of a command to open an editor. */
+  /** The id of the last `editorToOpen` that was opened. */
   asked?: number;
 }
 
@@ -24,7 +24,7 @@ export const send = (message: FromPanel): void => vscode.postMessage(message);
 export const act = (action: Action): void => send({ type: "action", action });
 
 /** Requests are about the task that is on show. */
-export const showing = (task: string): void => void (shownTask = task);
+export const setShownTask = (task: string): void => void (shownTask = task);
 
 /** Resolves once the state on show has the outcome. */
 export function ask(request: Request): Promise<Answer> {

@@ -56,14 +56,13 @@ interface ListProps<T> {
   items: T[];
   /** What an item is known by, so that focus stays on it when others come and go. */
   name: (item: T) => string;
-  /** At least this many are drawn. */
-  least?: number;
+  minimumShown?: number;
   children: (item: T, index: number) => VNode;
 }
 
-export function List<T>({ items, name, least = 0, children }: ListProps<T>): VNode {
-  const [asked, setLimit] = useState(PAGE);
-  const limit = Math.max(isFirstDraw() ? SCREENFUL : asked, least);
+export function List<T>({ items, name, minimumShown = 0, children }: ListProps<T>): VNode {
+  const [pagedLimit, setPagedLimit] = useState(PAGE);
+  const limit = Math.max(isFirstDraw() ? SCREENFUL : pagedLimit, minimumShown);
   const seen = new Map<string, number>();
   return (
     <ul>
@@ -74,7 +73,7 @@ export function List<T>({ items, name, least = 0, children }: ListProps<T>): VNo
       })}
       {items.length > limit && !isFirstDraw() && (
         <li class="more">
-          <button class="link stop" onClick={() => setLimit(limit + PAGE)}>
+          <button class="link stop" onClick={() => setPagedLimit(limit + PAGE)}>
             Show {Math.min(PAGE, items.length - limit)} more of {items.length - limit}
           </button>
         </li>

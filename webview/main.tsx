@@ -5,7 +5,7 @@ import { render } from "preact";
 import { taskKeyOf } from "../src/judge/snapshot";
 import { hideUndo } from "./drafts";
 import { startEditing } from "./editable";
-import { ask, recall, remember, send, settle, showing } from "./host";
+import { ask, recall, remember, send, setShownTask, settle } from "./host";
 import { moveFocus } from "./layout";
 import { Panel } from "./panel";
 import type { PanelState, ToPanel } from "./protocol";
@@ -40,17 +40,19 @@ drawWith(() =>
 
 function show(next: PanelState): void {
   const before = state;
-  const { snapshot, asked } = (state = next);
-  showing(snapshot ? taskKeyOf(snapshot) : "");
-  const opensAtTop = !before && !next.form && !next.review && !asked && !recall().scroll;
+  state = next;
+  const { snapshot, editorToOpen } = next;
+  setShownTask(snapshot ? taskKeyOf(snapshot) : "");
+  const opensAtTop = !before && !next.form && !next.review && !editorToOpen && !recall().scroll;
   if (opensAtTop) return drawTopFirst();
   const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
   if (isNewScreen) hideUndo();
   redraw(...(isNewScreen && (next.form ?? next.review) ? [FIRST_CONTROL] : []));
   if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
-  if (!asked || !snapshot || asked.id === recall().asked) return;
-  remember({ asked: asked.id });
-  startEditing(viewOf(next, snapshot), asked.field, asked.index, asked.field === "criteria" ? "detail" : undefined)();
+  if (!editorToOpen || !snapshot || editorToOpen.id === recall().asked) return;
+  const { id, field, index } = editorToOpen;
+  remember({ asked: id });
+  startEditing(viewOf(next, snapshot), field, index, field === "criteria" ? "detail" : undefined)();
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {

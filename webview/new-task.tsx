@@ -37,17 +37,17 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     event.preventDefault();
     void ask({ name: "readIssue", text }).then(({ issue }) => {
       if (!issue?.goal) return update({ goal: text });
+      const fromIssue = { goal: issue.goal, description: issue.description ?? "" };
       const typed = criteria.filter((criterion) => criterion.text.trim());
-      // One command for all would prove any of them, so the person says which it is for.
-      const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
-      const named = (criterion: NewTaskDraft["criteria"][number]): typeof criterion =>
-        typed.length > 0 || criteria.length > 1 ? criterion : { ...criterion, text: resolvedCriterion(issue.goal) };
-      update({
-        goal: issue.goal,
-        description: issue.description ?? "",
-        criteria: pasted.length > 0 ? [...typed, ...pasted] : criteria.map(named),
-        command: pasted.length > 0 ? criteria.find(({ text, check }) => check && !text.trim())?.check : undefined,
-      });
+      if (issue.criteria.length > 0) {
+        // One command for all would prove any of them. So it becomes the whole task's check, and the person assigns it.
+        const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
+        const command = criteria.find(({ text, check }) => check && !text.trim())?.check;
+        return update({ ...fromIssue, criteria: [...typed, ...pasted], command });
+      }
+      const hasOwnRows = typed.length > 0 || criteria.length > 1;
+      const rows = hasOwnRows ? criteria : criteria.map((row) => ({ ...row, text: resolvedCriterion(issue.goal) }));
+      update({ ...fromIssue, criteria: rows, command: undefined });
     });
   };
   const create = async (): Promise<string | undefined> => {

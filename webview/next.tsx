@@ -71,7 +71,7 @@ function AgentButtons({ view }: { view: View }): VNode {
   );
 }
 
-/** A command that runs for the whole task proves no criterion, which nobody guesses. */
+/** People expect a check for the whole task to prove its criteria. It does not, so this asks which ones it is for. */
 function OpenCriterion({ view }: { view: View }): VNode {
   const { criteria, verification } = view.snapshot;
   const [first] = verification;

@@ -31,7 +31,7 @@ export interface PanelState {
   /** Set while the panel shows the review, with the `workKey` that it was opened on. */
   review: { workKey: string } | null;
   /** A command asks the panel to open an editor. Each request has a new `id`. */
-  asked: { id: number; field: EditableField; index: number } | null;
+  editorToOpen: { id: number; field: EditableField; index: number } | null;
   trusted: boolean;
   agents: Connection[];
   /** Set while the task on show is another worktree's. */

@@ -14,7 +14,7 @@ import { ask, recall, remember } from "./host";
 import { FoldsAreKept, List, Section } from "./layout";
 import { SentBack } from "./next";
 import { redraw } from "./redraw";
-import { Standing } from "./summary";
+import { Headline } from "./summary";
 import { Text } from "./text";
 import type { View } from "./view";
 
@@ -117,7 +117,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
             <Text>{goal}</Text>
           </p>
         )}
-        <Standing snapshot={snapshot} />
+        <Headline snapshot={snapshot} />
       </header>
       {snapshot.differences.length > 0 && <Banner tone="warning" lines={snapshot.differences.map(differenceText)} />}
       <SentBack view={view} />

@@ -22,7 +22,7 @@ function appearanceOf(snapshot: Snapshot): { look: string; icon: string } {
 }
 
 /** The headline, and how far the criteria are. */
-export function Standing({ snapshot }: { snapshot: Snapshot }): VNode | null {
+export function Headline({ snapshot }: { snapshot: Snapshot }): VNode | null {
   const { checklist, ended } = snapshot;
   const progress = progressOf(snapshot);
   const { look, icon } = appearanceOf(snapshot);
@@ -57,17 +57,17 @@ function TitleAndGoal({ view }: { view: View }): VNode {
     </h1>
   );
   // Where the title only repeats the goal, the two are one row, and the title follows an edit of the goal.
-  const isOne = goal !== null && goal.text.replace(/\.$/, "") === title?.text && !hasDraft(view, "title");
-  const name = <IconButton icon="edit" label="Edit Title" action={startAdding(view, "title")} />;
-  const rename = <IconButton icon="tag" label="Edit Title" action={startEditing(view, "title", 0)} />;
+  const isOneRow = goal !== null && goal.text.replace(/\.$/, "") === title?.text && !hasDraft(view, "title");
+  const addTitle = <IconButton icon="edit" label="Edit Title" action={startAdding(view, "title")} />;
+  const editTitle = <IconButton icon="tag" label="Edit Title" action={startEditing(view, "title", 0)} />;
   return (
     <>
       {!title && (
-        <Row opens={atLine(1)} actions={view.canEdit && name}>
+        <Row opens={atLine(1)} actions={view.canEdit && addTitle}>
           {heading}
         </Row>
       )}
-      <EditableList view={view} field="title" items={title && !isOne ? [title] : []} name={() => "title"}>
+      <EditableList view={view} field="title" items={title && !isOneRow ? [title] : []} name={() => "title"}>
         {({ line }, actions) => (
           <Row opens={atLine(line)} actions={actions}>
             {heading}
@@ -76,8 +76,8 @@ function TitleAndGoal({ view }: { view: View }): VNode {
       </EditableList>
       <EditableList view={view} field="goal" items={goal ? [goal] : []} name={() => "goal"}>
         {({ text, line }, actions) => (
-          <Row opens={atLine(line)} actions={[isOne && view.canEdit && rename, actions]}>
-            {isOne ? (
+          <Row opens={atLine(line)} actions={[isOneRow && view.canEdit && editTitle, actions]}>
+            {isOneRow ? (
               heading
             ) : (
               <p class="goal clamp" title={clip(text, 1000)}>
@@ -105,7 +105,7 @@ export function Summary({ view }: { view: View }): VNode {
   return (
     <header class="summary">
       <TitleAndGoal view={view} />
-      <Standing snapshot={snapshot} />
+      <Headline snapshot={snapshot} />
       <div class="pair">
         {task.status && !ended && (
           <Row

@@ -32,14 +32,8 @@ function nodesOf(tokens: Iterator<Token, undefined>): ComponentChild[] {
     const href = String(token.attrGet("href") ?? "");
     if (token.nesting === 0) nodes.push(token.type === "code_inline" ? <code>{token.content}</code> : token.content);
     else if (token.type !== "link_open") nodes.push(h(token.tag, null, nodesOf(tokens)));
-    else
-      nodes.push(
-        isOpenable(href) ? (
-          <Link action={{ name: "openLink", argument: href }}>{nodesOf(tokens)}</Link>
-        ) : (
-          nodesOf(tokens)
-        ),
-      );
+    else if (!isOpenable(href)) nodes.push(nodesOf(tokens));
+    else nodes.push(<Link action={{ name: "openLink", argument: href }}>{nodesOf(tokens)}</Link>);
   }
   return nodes;
 }

@@ -8,6 +8,18 @@ export const isDocumentOf = (document: vscode.TextDocument, file: string): boole
   document.uri.scheme === "file" &&
   (document.uri.fsPath === vscode.Uri.file(file).fsPath || realPath(document.uri.fsPath) === realPath(file));
 
+/** How many characters two texts share at their start and at their tail, without cutting a CRLF or a surrogate pair. */
+function commonEnds(text: string, next: string): { start: number; tail: number } {
+  const shorter = Math.min(text.length, next.length);
+  let start = 0;
+  while (start < shorter && text[start] === next[start]) start++;
+  if (/[\r\uD800-\uDBFF]/.test(text.charAt(start - 1))) start--;
+  let tail = 0;
+  while (tail < shorter - start && text.at(-1 - tail) === next.at(-1 - tail)) tail++;
+  if (tail > 0 && (text.at(-1 - tail) === "\r" || /[\uDC00-\uDFFF]/.test(text.charAt(text.length - tail)))) tail--;
+  return { start, tail };
+}
+
 /** The editor's copy of a file, if it has unsaved changes. An edit then goes there, and the user decides when to save. */
 export function unsavedBuffer(file: string): UnsavedBuffer | undefined {
   const document = vscode.workspace.textDocuments.find(
@@ -21,13 +33,7 @@ export function unsavedBuffer(file: string): UnsavedBuffer | undefined {
     async replace(next) {
       if (document.version !== version) return false;
       // Only the part that differs, so that the cursor and the undo history stay useful.
-      let start = 0;
-      let tail = 0;
-      const shorter = Math.min(text.length, next.length);
-      while (start < shorter && text[start] === next[start]) start++;
-      if (/[\r\uD800-\uDBFF]/.test(text.charAt(start - 1))) start--;
-      while (tail < shorter - start && text.at(-1 - tail) === next.at(-1 - tail)) tail++;
-      if (tail > 0 && (text.at(-1 - tail) === "\r" || /[\uDC00-\uDFFF]/.test(text.charAt(text.length - tail)))) tail--;
+      const { start, tail } = commonEnds(text, next);
       const edit = new vscode.WorkspaceEdit();
       edit.replace(
         document.uri,

@@ -70,7 +70,7 @@ export class Catalog {
     return isTaskFileName(file) || this.isIncluded(relativePath(folderOf(file), file));
   }
 
-  /** Whether a file is behind the result of some task. */
+  /** Whether some task's fingerprint covers a file. */
   isCode(file: string): boolean {
     const real = realPath(file);
     return [...this.services.values()].some((service) => service.isCode(real));
@@ -110,7 +110,7 @@ export class Catalog {
   async summarise(files: string[], versions: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
     const { summarise } = await import("./on-demand/core");
     const open = await this.opener();
-    // All of them share one look at the code, so an edit meanwhile must not count as seen.
+    // The code is read once for all tasks, so the version is taken first: an edit made meanwhile is not in that reading.
     const seen = versions.of();
     return summarise(files, workspaceFolders(), (file) => ({ snapshot: () => this.snapshotOf(open(file), seen) }));
   }

@@ -3,9 +3,9 @@ import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { STATE_ICONS, stateLabel } from "../present/wording";
 import { isDocumentOf } from "./buffer";
 import { targetOf } from "./commands/pickers";
-import { settle } from "./pacing";
+import { debounce } from "./pacing";
 import { resultNote } from "./result-note";
-import { busyLook, type Activity } from "./run/series";
+import { busyStatus, type Activity } from "./run/series";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
@@ -24,7 +24,7 @@ function resultLens(result: ProvenResult): vscode.Command {
 
 /** As in the panel, no check can be started while others run. */
 function checkLenses(result: ProvenResult, command: string, run: vscode.Command, activity: Activity): vscode.Command[] {
-  const busy = busyLook(command, activity);
+  const busy = busyStatus(command, activity);
   if (busy) return [{ title: `$(${busy.icon}) ${busy.label}`, command: "" }, CANCEL];
   return activity.running.length > 0 ? [resultLens(result)] : [resultLens(result), run];
 }
@@ -68,7 +68,7 @@ export function registerCodeLens(session: Session): vscode.Disposable {
       return [];
     return lensesOf(snapshot, session.state);
   };
-  const redrawLater = settle(() => changed.fire(), SECOND_REDRAW_MS, Infinity);
+  const redrawLater = debounce(() => changed.fire(), SECOND_REDRAW_MS, Infinity);
   const redraw = (): void => {
     changed.fire();
     redrawLater();

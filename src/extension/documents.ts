@@ -2,7 +2,9 @@ import * as vscode from "vscode";
 import { digest } from "../task/digest";
 
 const SCHEME = "taskstate";
-const KEPT = 1000;
+const TEXTS_KEPT = 1000;
+const DIALOG_COLUMNS = 70;
+const DIALOG_LINES = 32;
 
 /** Starts the title of each multi-file diff, whose tab tells nothing else about what it shows. */
 const REVIEW = "Review: ";
@@ -33,7 +35,7 @@ export class Documents implements vscode.Disposable {
     const query = digest(text);
     this.texts.delete(query);
     this.texts.set(query, text);
-    for (const old of [...this.texts.keys()].slice(0, -KEPT)) this.texts.delete(old);
+    for (const old of [...this.texts.keys()].slice(0, -TEXTS_KEPT)) this.texts.delete(old);
     return vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query });
   }
 
@@ -48,8 +50,9 @@ export class Documents implements vscode.Disposable {
 
   /** Asks about a text. What would not fit a dialog opens in the editor, with a question that leaves it free to scroll. */
   async ask(question: string, name: string, text: string, buttons: string[]): Promise<string | undefined> {
-    const height = text.split("\n").reduce((lines, line) => lines + 1 + Math.floor(line.length / 70), 0);
-    if (height <= 32) return vscode.window.showInformationMessage(question, { modal: true, detail: text }, ...buttons);
+    const height = text.split("\n").reduce((lines, line) => lines + 1 + Math.floor(line.length / DIALOG_COLUMNS), 0);
+    if (height <= DIALOG_LINES)
+      return vscode.window.showInformationMessage(question, { modal: true, detail: text }, ...buttons);
     await this.show(name, text);
     return vscode.window.showQuickPick(buttons, {
       title: question,

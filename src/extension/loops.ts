@@ -35,7 +35,7 @@ export class Loops implements vscode.Disposable {
     const { runLoop, TaskService } = await import("./on-demand/core");
     const task = taskKeyOf(snapshot);
     if (this.running.has(task)) return;
-    // It goes by the disk alone, or it would take a person's typing for the agent's rewrite, and undo it.
+    // This service ignores unsaved text. The loop would take a person's typing for the agent's rewrite, and undo it.
     const service = new TaskService(snapshot.file, {
       folder: snapshot.folder,
       trusted: () => vscode.workspace.isTrusted,

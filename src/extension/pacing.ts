@@ -10,7 +10,7 @@ export function serial(work: () => Promise<void>): () => Promise<void> {
 }
 
 /** Calls `work` once a burst has been quiet for `quietMs`, and at least every `longestMs` while it lasts. */
-export function settle(work: () => void, quietMs: number, longestMs: number): { (): void; dispose(): void } {
+export function debounce(work: () => void, quietMs: number, longestMs: number): { (): void; dispose(): void } {
   let timer: NodeJS.Timeout | undefined;
   let since = 0;
   const poke = (): void => {

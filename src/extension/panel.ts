@@ -39,7 +39,7 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
 </html>`;
 }
 
-const lighter = (run: Run): Run => ({
+const withoutNameLists = (run: Run): Run => ({
   ...run,
   failedTests: [],
   passedTests: [],
@@ -56,11 +56,11 @@ function forPanel(state: PanelState): PanelState {
   const slim = <T extends Result>(result: T): T => {
     if (!result.run) return result;
     // A criterion with tests of its own shows those. The shared output is under Verification.
-    if (result.ownTests) return { ...result, run: { ...lighter(result.run), excerpt: "", hunks: [] } };
+    if (result.ownTests) return { ...result, run: { ...withoutNameLists(result.run), excerpt: "", hunks: [] } };
     const start = result.run.excerpt.split("\n", 6).join();
     const excerpt = shown.has(start) ? "" : result.run.excerpt;
     shown.add(start);
-    return { ...result, run: { ...lighter(result.run), excerpt, hunks: [] } };
+    return { ...result, run: { ...withoutNameLists(result.run), excerpt, hunks: [] } };
   };
   const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));
   const slimmed = {
@@ -73,7 +73,7 @@ function forPanel(state: PanelState): PanelState {
       ...snapshot,
       ...slimmed,
       failedAttempts: snapshot.failedAttempts.map((attempt) =>
-        attempt.run ? { ...attempt, run: lighter(attempt.run) } : attempt,
+        attempt.run ? { ...attempt, run: withoutNameLists(attempt.run) } : attempt,
       ),
       criteria: snapshot.criteria.map(slim),
       verification: snapshot.verification.map(slim),
@@ -91,12 +91,12 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
       };
       const draw = (): void => {
         const { service, state, pastTask } = session;
-        const several = session.hasSeveral;
-        const own = pastTask ? "Past Task" : "Current Task";
-        const title = state.worktree ? "Worktree Task" : own;
-        view.title = several && !state.form ? title : undefined;
+        const namesTask = session.hasSeveral && !state.form;
+        const ownTitle = pastTask ? "Past Task" : "Current Task";
+        const title = state.worktree ? "Worktree Task" : ownTitle;
         const place = state.worktree?.name ?? (service && vscode.workspace.asRelativePath(service.home));
-        view.description = several && !state.form ? place : undefined;
+        view.title = namesTask ? title : undefined;
+        view.description = namesTask ? place : undefined;
         post({ type: "state", state: forPanel(session.state) });
       };
       // One after another, so that a quick tick and untick land in that order.

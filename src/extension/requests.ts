@@ -6,39 +6,54 @@ import { findTarget } from "../task/target";
 import { finishReviewed } from "./commands/review";
 import { createTask } from "./commands/tasks";
 import type { Session } from "./session";
-import { notice } from "./ui";
+import { asNotification } from "./ui";
 
-async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer | undefined> {
-  if (request.name === "readIssue") return { issue: (await import("./on-demand/core")).taskFromIssue(request.text) };
-  if (request.name === "create") return void (await createTask(session, request));
+type RequestOnTask = Exclude<Request, { name: "readIssue" | "create" }>;
 
+async function actOnTask(session: Session, shownTask: string, request: RequestOnTask): Promise<void> {
   // A click goes straight to the file. The service checks it against a fresh read.
   const { service, state } = session;
   if (!service || !state.snapshot || taskKeyOf(state.snapshot) !== shownTask)
     throw new TaskError("Another task is on show by now. Nothing was written.");
   switch (request.name) {
     case "tick":
-      return void (await service.decisions.tick(request.target, request.checked));
+      await service.decisions.tick(request.target, request.checked);
+      break;
     case "change":
-      return void (await service.editing.change(request.change));
+      await service.editing.change(request.change);
+      break;
     case "makeGuard":
-      return void (await service.editing.apply("Criterion changed", (task) => [
+      await service.editing.apply("Criterion changed", (task) => [
         { kind: "setGuard", field: "criteria", index: findTarget(task, request.target), guard: true },
-      ]));
+      ]);
+      break;
     case "placeHeading":
-      return void (await service.editing.placeHeading(request));
+      await service.editing.placeHeading(request);
+      break;
     case "dismissAttempt":
-      return void service.editing.dismissAttempt(request.change, request.run);
+      service.editing.dismissAttempt(request.change, request.run);
+      break;
     case "undo":
-      return void (await service.editing.undo());
+      await service.editing.undo();
+      break;
     case "withdraw":
-      return void service.decisions.withdrawSendBack();
+      service.decisions.withdrawSendBack();
+      break;
     case "sendBack":
       await service.decisions.sendBack(request.why);
-      return void session.update({ review: null });
+      session.update({ review: null });
+      break;
     case "finish":
-      return void (await finishReviewed(service, request.workKey, request.claims));
+      await finishReviewed(service, request.workKey, request.claims);
+      break;
   }
+}
+
+async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer> {
+  if (request.name === "readIssue") return { issue: (await import("./on-demand/core")).taskFromIssue(request.text) };
+  if (request.name === "create") await createTask(session, request);
+  else await actOnTask(session, shownTask, request);
+  return {};
 }
 
 /** Requests that come from a form, which shows their error in place. */
@@ -51,9 +66,9 @@ const hasForm = (request: Request): boolean =>
 export async function answer(session: Session, shownTask: string, request: Request): Promise<Answer> {
   const result = await carryOut(session, shownTask, request).catch((error: unknown) => {
     session.log.error(error instanceof TaskError ? error.message : (error as Error));
-    if (!hasForm(request)) void vscode.window.showErrorMessage(notice(messageOf(error)));
+    if (!hasForm(request)) void vscode.window.showErrorMessage(asNotification(messageOf(error)));
     return { error: messageOf(error) };
   });
   await session.refresh();
-  return result ?? {};
+  return result;
 }

@@ -68,13 +68,13 @@ export class Runs implements vscode.Disposable {
 
   /** `request` comes from the Testing view, which shows the output itself, so the terminal is not revealed. */
   run(commands: string[], request?: vscode.TestRunRequest): Promise<Run[]> {
-    return this.show(commands, (service, options) => service.proving.run(commands, options), request);
+    return this.runSeries(commands, (service, options) => service.proving.run(commands, options), request);
   }
 
   /** Makes the extra runs, after any check that is not verified. */
   async prove(): Promise<Run[]> {
     const { service } = await this.session.current();
-    return this.show(service.checks.commandsFor(), (_, options) => service.proving.proveAll(options));
+    return this.runSeries(service.checks.commandsFor(), (_, options) => service.proving.proveAll(options));
   }
 
   private get taskInUse(): string | undefined {
@@ -87,7 +87,7 @@ export class Runs implements vscode.Disposable {
       throw new TaskError(`The checks of "${this.series.title}" are still running. Wait for them, or use Cancel Run.`);
   }
 
-  private async show(commands: string[], start: Start, request?: vscode.TestRunRequest): Promise<Run[]> {
+  private async runSeries(commands: string[], start: Start, request?: vscode.TestRunRequest): Promise<Run[]> {
     if (!vscode.workspace.isTrusted) throw new TaskError("Checks do not run in Restricted Mode.");
     const { service, snapshot } = await this.session.current();
     this.refuseSecondSeries();

@@ -32,7 +32,7 @@ export class Session implements vscode.Disposable {
     lastEdit: null,
     form: null,
     review: null,
-    asked: null,
+    editorToOpen: null,
     trusted: vscode.workspace.isTrusted,
     agents: [],
     worktree: null,
@@ -84,7 +84,7 @@ export class Session implements vscode.Disposable {
   /** A lease runs out with no event to tell of it. */
   refreshAt(time: string | null | undefined): void {
     const at = Date.parse(time ?? "");
-    if (!(at < (this.leaseTimer?.at ?? Infinity))) return;
+    if (Number.isNaN(at) || at >= (this.leaseTimer?.at ?? Infinity)) return;
     clearTimeout(this.leaseTimer?.timer);
     const wake = (): void => {
       this.leaseTimer = undefined;
@@ -151,9 +151,9 @@ export class Session implements vscode.Disposable {
     const service = shown ? await this.catalog.service(shown, worktree) : undefined;
 
     const reading = service?.read();
-    const isSame = service === this.service;
+    const isSameService = service === this.service;
     const readable = reading?.error ? undefined : reading && service;
-    if (!isSame) this.timelineLength = TIMELINE_LENGTH;
+    if (!isSameService) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
     const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
@@ -161,14 +161,16 @@ export class Session implements vscode.Disposable {
     const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
-    this.hasPastTasks = copies.length > Number(Boolean(snapshot?.ended) && !this.pastTask);
+    const copiesOfShownTask = snapshot?.ended && !this.pastTask ? 1 : 0;
+    this.hasPastTasks = copies.length > copiesOfShownTask;
     this.log.debug(`Refreshed ${file ?? "with no folder open"}`);
     this.file = file;
     this.files = files;
     this.service = service;
-    const lastGood = reading?.error && isSame ? this.state : { snapshot, timeline };
+    const lastGood = reading?.error && isSameService ? this.state : { snapshot, timeline };
     const before = this.state.snapshot;
-    const isSameTask = isSame && before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
+    const isSameTask =
+      isSameService && before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
     const unsaved = service !== undefined && unsavedBuffer(service.file) !== undefined;
     this.update({
       snapshot: lastGood.snapshot,

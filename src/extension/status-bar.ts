@@ -8,11 +8,13 @@ import { disposeAll, settings } from "./ui";
 /** The work has stopped until a person does one of these. */
 const URGENT: Next["action"][] = ["review_contract", "fix_setup", "allow_attempts", "answer_hand_back"];
 
-function appearance({
-  snapshot,
-  broken,
-  running,
-}: PanelState): { text: string; words: string; needsPerson?: boolean } | undefined {
+interface Appearance {
+  text: string;
+  words: string;
+  needsPerson?: boolean;
+}
+
+function appearance({ snapshot, broken, running }: PanelState): Appearance | undefined {
   if (broken)
     return {
       text: "$(error) Task",
@@ -22,14 +24,17 @@ function appearance({
   if (!snapshot || snapshot.ended) return undefined;
   const { done, total, label } = progressOf(snapshot);
   const { checklist, verdict, next } = snapshot;
-  const atRest = checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
   // The count is of criteria, so it can be full while a verification command fails.
   const isFailing = snapshot.reasons.some(({ code }) => code === "failed");
-  const settled = isFailing ? STATE_ICONS.failed : atRest;
-  const icon = running.length > 0 || isLooping(snapshot) ? "loading~spin" : settled;
-  let checks = isFailing ? ", and a check fails" : "";
-  if (running.length > 0) checks = ", and checks are running";
-  if (isLooping(snapshot)) checks = ", and the agent is running";
+  let icon = checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];
+  let checks = "";
+  if (isLooping(snapshot) || running.length > 0) {
+    icon = "loading~spin";
+    checks = isLooping(snapshot) ? ", and the agent is running" : ", and checks are running";
+  } else if (isFailing) {
+    icon = STATE_ICONS.failed;
+    checks = ", and a check fails";
+  }
   return {
     text: `$(${icon}) ${total > 0 ? `${done}/${total}` : "Task"}`,
     words: `${titleOf(snapshot)}: ${checklist ? "" : `${verdictLabel(snapshot)}, `}${label}${checks}`,

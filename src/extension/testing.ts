@@ -9,9 +9,13 @@ export function registerTesting(session: Session, runs: Runs): vscode.Disposable
   let view: TestingView | undefined;
   const draw = (): void => {
     const { snapshot } = session.state;
-    if (snapshot?.hasCommands && !snapshot.ended) return (view ??= new TestingView(runs, snapshot)).show(snapshot);
-    view?.dispose();
-    view = undefined;
+    if (snapshot?.hasCommands && !snapshot.ended) {
+      view ??= new TestingView(runs, snapshot);
+      view.show(snapshot);
+    } else {
+      view?.dispose();
+      view = undefined;
+    }
   };
   return disposeAll(
     session.onDidChange(draw),

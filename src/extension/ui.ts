@@ -3,17 +3,17 @@ import { reflow } from "../task/model";
 import { clip } from "../task/text";
 
 /** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
-export const notice = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");
+export const asNotification = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");
 
 /** Labels turn `$(name)` into an icon. */
-export const label = (text: string): string => clip(reflow(text), 300).replaceAll("$(", "\\$(");
+export const asLabel = (text: string): string => clip(reflow(text), 300).replaceAll("$(", "\\$(");
 
 export const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.getConfiguration("taskState");
 
 export const disposeAll = (...parts: { dispose(): unknown }[]): vscode.Disposable => vscode.Disposable.from(...parts);
 
 export function askText(options: vscode.InputBoxOptions & { title: string }): Thenable<string | undefined> {
-  const prompt = options.prompt && notice(options.prompt);
+  const prompt = options.prompt && asNotification(options.prompt);
   return vscode.window.showInputBox({
     ignoreFocusOut: true,
     validateInput: (text) => (text.trim() ? undefined : "Type something, or press Escape."),
@@ -24,13 +24,18 @@ export function askText(options: vscode.InputBoxOptions & { title: string }): Th
 
 type Suggestion = vscode.QuickPickItem & { value: string };
 
-/** Whether a label has the typed letters in order, as the editor's own filter asks at the least. */
-function fits(text: string, typed: string): boolean {
+/** "npt" matches "npm test". The editor's own filter shows no label that fails this. */
+function hasLettersInOrder(text: string, typed: string): boolean {
   let from = 0;
-  return Array.from(typed.toLowerCase()).every((letter) => (from = text.toLowerCase().indexOf(letter, from) + 1) > 0);
+  for (const letter of typed.toLowerCase()) {
+    const at = text.toLowerCase().indexOf(letter, from);
+    if (at < 0) return false;
+    from = at + 1;
+  }
+  return true;
 }
 
-/** A pick from suggestions that also takes whatever is typed. With `completes`, the start of a suggestion means it. */
+/** A pick from suggestions that also takes whatever is typed. With `completes`, typing "act" picks "active". */
 export function pickOrType(
   title: string,
   placeholder: string,
@@ -39,13 +44,15 @@ export function pickOrType(
 ): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Suggestion>();
   const offered = (typed: string): Suggestion[] =>
-    suggestions.filter((item) => typed === value || item.value === typed.trim() || fits(item.label, typed.trim()));
-  const meant = (typed: string): string =>
+    suggestions.filter(
+      (item) => typed === value || item.value === typed.trim() || hasLettersInOrder(item.label, typed.trim()),
+    );
+  const completed = (typed: string): string =>
     (completes && typed && suggestions.find((item) => item.value.startsWith(typed.toLowerCase()))?.value) || typed;
   const fill = (typed: string): void => {
-    const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === meant(typed.trim()));
+    const isNew = typed.trim() !== "" && !suggestions.some((item) => item.value === completed(typed.trim()));
     picker.items = isNew
-      ? [{ label: label(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
+      ? [{ label: asLabel(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
       : offered(typed);
   };
   Object.assign(picker, { title, placeholder, value, ignoreFocusOut: true });
@@ -55,7 +62,7 @@ export function pickOrType(
     picker.onDidAccept(() => {
       // The list lags behind fast typing, so the row that Enter lands on may have nothing to do with the text.
       const chosen = offered(picker.value).find((item) => item === picker.selectedItems[0]);
-      const text = chosen?.value ?? (meant(picker.value.trim()) || undefined);
+      const text = chosen?.value ?? (completed(picker.value.trim()) || undefined);
       if (text === undefined) return;
       resolve(text);
       picker.hide();
@@ -75,7 +82,7 @@ export async function confirm(message: string, detail: string, button: string): 
 /** Shows a notification without waiting for it to be dismissed. */
 export function tell(message: string, actions: Record<string, () => unknown> = {}): void {
   void vscode.window
-    .showInformationMessage(notice(message), ...Object.keys(actions))
+    .showInformationMessage(asNotification(message), ...Object.keys(actions))
     .then((choice) => choice && actions[choice]?.());
 }
 

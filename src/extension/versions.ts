@@ -2,7 +2,7 @@
 export const THIS_WINDOW = "";
 
 /** An edit to anything in a worktree. */
-export const allOf = (root: string): Map<string, string[]> => new Map([[root, [root]]]);
+export const wholeWorktreeEdit = (root: string): Map<string, string[]> => new Map([[root, [root]]]);
 
 const CHANGES_KEPT = 20;
 

@@ -24,17 +24,12 @@ export function refreshLauncher(session: Session, dist: string): void {
 function offerUpgrade(session: Session): void {
   const outdated = session.state.agents.filter(({ isOutdated }) => isOutdated);
   if (outdated.length === 0) return;
-  tell(
-    `The hooks for ${listed(
-      outdated.map(({ name }) => name),
-      5,
-    )} are from an earlier release, and fail on some systems.`,
-    {
-      "Update Hooks": async () => {
-        for (const { agent } of outdated) await vscode.commands.executeCommand("taskState.connect", agent);
-      },
+  const names = outdated.map(({ name }) => name);
+  tell(`The hooks for ${listed(names, 5)} are from an earlier release, and fail on some systems.`, {
+    "Update Hooks": async () => {
+      for (const { agent } of outdated) await vscode.commands.executeCommand("taskState.connect", agent);
     },
-  );
+  });
 }
 
 export function agentCommands(session: Session, documents: Documents, dist: string): Commands {

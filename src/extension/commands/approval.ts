@@ -7,7 +7,7 @@ import { TaskError } from "../../task/errors";
 import { listed } from "../../task/text";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
-import { label } from "../ui";
+import { asLabel } from "../ui";
 import { attachCommand } from "./pickers";
 
 const ADD_COMMAND = "Add a Check...";
@@ -66,9 +66,9 @@ export async function pinTests(session: Session, documents: Documents): Promise<
   await documents.review("Tests (Approved ↔ Now)", sides);
   const pin = {
     label: "Approve These Tests",
-    description: label(listed(changes.map(({ file }) => file))),
+    description: asLabel(listed(changes.map(({ file }) => file))),
     detail:
-      findings.length > 0 ? label(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`) : undefined,
+      findings.length > 0 ? asLabel(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`) : undefined,
   };
   const choice = await vscode.window.showQuickPick([pin], {
     title: "Approve the tests as they are now?",

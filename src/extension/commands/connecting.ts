@@ -42,8 +42,9 @@ async function agreed(documents: Documents, plan: Rewrite[], button: string): Pr
 
 export async function connect(session: Session, documents: Documents, dist: string, agent?: unknown): Promise<void> {
   const choice = await choose(session, "Connect Agent", false, agent);
-  const plan = choice && planConnect(choice.agent, choice.root);
-  if (!choice || !plan || !(await agreed(documents, plan, "Connect"))) return;
+  if (!choice) return;
+  const plan = planConnect(choice.agent, choice.root);
+  if (!(await agreed(documents, plan, "Connect"))) return;
   installLauncher(dist);
   await applyPlan(choice.agent, choice.root, plan);
   tell(`${PROTOCOLS[choice.agent].name} is connected. ${ADVICE[choice.agent]}`);
@@ -51,8 +52,9 @@ export async function connect(session: Session, documents: Documents, dist: stri
 
 export async function disconnect(session: Session, documents: Documents): Promise<void> {
   const choice = await choose(session, "Disconnect Agent", true);
-  const plan = choice && planDisconnect(choice.agent, choice.root);
-  if (!choice || !plan || !(await agreed(documents, plan, "Disconnect"))) return;
+  if (!choice) return;
+  const plan = planDisconnect(choice.agent, choice.root);
+  if (!(await agreed(documents, plan, "Disconnect"))) return;
   await applyPlan(choice.agent, choice.root, plan);
   tell(`${PROTOCOLS[choice.agent].name} is disconnected.`);
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { contractOf } from "../../judge/contract";
+import { contractOf, type Contract } from "../../judge/contract";
+import type { Finding } from "../../judge/snapshot";
 import { renderContract } from "../../present/contract-text";
 import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
@@ -7,9 +8,23 @@ import type { Target } from "../../task/target";
 import { clip } from "../../task/text";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
-import { askText, confirm, copyActions, label, tell, tellOfCopy } from "../ui";
+import { askText, asLabel, confirm, copyActions, tell, tellOfCopy } from "../ui";
 import { approveContract, pinTests } from "./approval";
 import type { Commands } from "./register";
+
+async function pickFinding(findings: Finding[]): Promise<string | undefined> {
+  const items = findings.map(({ id, kind, file, line, message }) => ({
+    id,
+    label: asLabel(message),
+    description: FINDING_LABELS[kind],
+    detail: asLabel(`${file}:${line}`),
+  }));
+  const choice = await vscode.window.showQuickPick(items, {
+    title: "Accept Finding",
+    placeHolder: "You are asked again if this code is edited",
+  });
+  return choice?.id;
+}
 
 export function decisionCommands(session: Session, documents: Documents): Commands {
   return {
@@ -19,9 +34,9 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async reviewContract() {
       const { snapshot } = await session.current();
-      const [approved, present] = [snapshot.effectiveContract, contractOf(snapshot.task)].map((contract) =>
-        documents.uri("Task.txt", `${renderContract(contract)}\n`),
-      );
+      const uriOf = (contract: Contract): vscode.Uri => documents.uri("Task.txt", `${renderContract(contract)}\n`);
+      const approved = uriOf(snapshot.effectiveContract);
+      const present = uriOf(contractOf(snapshot.task));
       await vscode.commands.executeCommand("vscode.diff", approved, present, "Task: Approved ↔ Now");
     },
 
@@ -34,21 +49,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async accept(given?: unknown) {
       const { service, snapshot } = await session.current();
-      const items = snapshot.findings.map(({ id, kind, file, line, message }) => ({
-        id,
-        label: label(message),
-        description: FINDING_LABELS[kind],
-        detail: label(`${file}:${line}`),
-      }));
-      const id =
-        typeof given === "string"
-          ? given
-          : (
-              await vscode.window.showQuickPick(items, {
-                title: "Accept Finding",
-                placeHolder: "You are asked again if this code is edited",
-              })
-            )?.id;
+      const id = typeof given === "string" ? given : await pickFinding(snapshot.findings);
       if (id) await service.decisions.accept(id);
     },
 

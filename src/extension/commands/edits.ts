@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { valuesOf, type EditableField, type SingleField } from "../../task/change";
 import { findTarget, type Target } from "../../task/target";
 import type { Session } from "../session";
-import { askText, label, pickOrType, tellOfCopy } from "../ui";
+import { askText, asLabel, pickOrType, tellOfCopy } from "../ui";
 import { assignCheck, criterionItems, pickCommand, pickCriterion, targetOf } from "./pickers";
 import type { Commands } from "./register";
 
@@ -11,7 +11,7 @@ const STATUSES = ["backlog", "active", "review", "blocked", "done"];
 export function editCommands(session: Session): Commands {
   /** An input box has one line, and would silently join the lines of a longer text. */
   const editInPanel = (field: EditableField, index: number): Promise<void> =>
-    session.reveal({ form: null, review: null, asked: { id: Date.now(), field, index } });
+    session.reveal({ form: null, review: null, editorToOpen: { id: Date.now(), field, index } });
 
   async function setSingle(field: SingleField, title: string, prompt: string): Promise<void> {
     const { service, snapshot } = await session.current();
@@ -27,7 +27,7 @@ export function editCommands(session: Session): Commands {
       if (target && session.service) return session.service.decisions.tick(target, checked);
       const { service, snapshot } = await session.current();
       const steps = snapshot.task.steps.map((step, index) => ({
-        label: `$(${step.checked ? "pass-filled" : "circle-large-outline"}) ${label(step.text)}`,
+        label: `$(${step.checked ? "pass-filled" : "circle-large-outline"}) ${asLabel(step.text)}`,
         description: "step",
         target: targetOf(snapshot, "steps", index),
       }));
@@ -41,7 +41,7 @@ export function editCommands(session: Session): Commands {
 
     async addCriterion(given?: unknown) {
       const { service } = await session.current();
-      // Text from a program is nobody's own edit, so it waits for approval.
+      // Any program can pass text to a command. That is not a person's edit, so it waits for approval.
       if (typeof given === "string") return service.progress.addCriterion(given.trim());
       const text = await askText({ title: "Add Criterion", prompt: "What can be observed when this part is done?" });
       if (text)

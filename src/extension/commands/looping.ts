@@ -9,7 +9,7 @@ import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
 import type { Loops } from "../loops";
 import type { Session } from "../session";
-import { askText, label, settings } from "../ui";
+import { askText, asLabel, settings } from "../ui";
 import type { Commands } from "./register";
 
 const TITLE = "Run Agent Until Done";
@@ -43,7 +43,7 @@ async function pickAgent(last: AgentCommand | undefined): Promise<AgentCommand |
   }));
   const isLast = ({ agent }: { agent: AgentCommand }): boolean => agent.command === last?.command;
   const own =
-    last && !known.some(isLast) ? [{ label: label(last.command), description: "used last", agent: last }] : [];
+    last && !known.some(isLast) ? [{ label: asLabel(last.command), description: "used last", agent: last }] : [];
   const installed = known.filter(({ description }) => !description);
   const items: (vscode.QuickPickItem & { agent?: AgentCommand })[] = [
     ...own,
@@ -78,6 +78,7 @@ export function loopCommands(session: Session, documents: Documents, loops: Loop
   return {
     async loop() {
       const { service, snapshot } = await session.current();
+      // This throws if the task cannot be looped, before the user is asked anything.
       service.looping.taskToLoop();
       const limits = limitsInSettings();
       const agent = await agreedCommand(snapshot, limits);

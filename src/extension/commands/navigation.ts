@@ -114,7 +114,7 @@ export function navigationCommands(
     },
 
     async getStarted() {
-      // The editor reads extensions' walkthroughs only when it first opens one, and that time shows a page of its own.
+      // Twice: the first call only makes the editor read extensions' walkthroughs, and shows a page of its own.
       const open = () => vscode.commands.executeCommand("workbench.action.openWalkthrough", `${extension.id}#start`);
       await open();
       await open();

@@ -5,7 +5,7 @@ import { TaskError } from "../../task/errors";
 import type { Box, BoxField } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
-import { label, pickOrType } from "../ui";
+import { asLabel, pickOrType } from "../ui";
 
 export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Target {
   return { field, index, text: snapshot.task[field][index]?.text ?? "", revision: snapshot.revision };
@@ -13,9 +13,9 @@ export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Ta
 
 export function criterionItems(snapshot: Snapshot, fits: (criterion: JudgedCriterion) => unknown = () => true) {
   return snapshot.criteria.filter(fits).map(({ number, text, checked, check, ...result }) => ({
-    label: `$(${checked ? "pass-filled" : "circle-large-outline"}) ${number}. ${label(text)}`,
+    label: `$(${checked ? "pass-filled" : "circle-large-outline"}) ${number}. ${asLabel(text)}`,
     description: snapshot.checklist ? undefined : stateLabel(result),
-    detail: check ? label(check.command) : undefined,
+    detail: check ? asLabel(check.command) : undefined,
     target: targetOf(snapshot, "criteria", number - 1),
   }));
 }
@@ -33,8 +33,8 @@ export async function pickCriterion(
 /** Asks for one of the criteria and steps that still need work. */
 export async function pickOpenItem(snapshot: Snapshot, title: string): Promise<Target | undefined> {
   const itemOf = (box: Box, field: BoxField, index: number, state?: string) => ({
-    label: `${index + 1}. ${label(withId(box))}`,
-    description: label([state, box.group].filter(Boolean).join(", ")),
+    label: `${index + 1}. ${asLabel(withId(box))}`,
+    description: asLabel([state, box.group].filter(Boolean).join(", ")),
     target: targetOf(snapshot, field, index),
   });
   const criteria = snapshot.criteria.flatMap((criterion, index) => {
@@ -56,7 +56,7 @@ export function pickCommand(
   options: { none?: string; value?: string } = {},
 ): Promise<string | undefined> {
   const suggestions = service.checks.suggestions().map(({ command, from }) => ({
-    label: label(command),
+    label: asLabel(command),
     description: from === "project" ? "this project's tests" : "mentioned in the task file",
     value: command,
   }));
@@ -74,7 +74,7 @@ export async function assignCheck(
 ): Promise<number | undefined> {
   const items = criterionItems(snapshot, ({ check }) => !check);
   const options = {
-    title: label(`Which criteria does ${command} prove?`),
+    title: asLabel(`Which criteria does ${command} prove?`),
     placeHolder: "Choose none to run it for the task as a whole",
     canPickMany: true,
     ignoreFocusOut: true,

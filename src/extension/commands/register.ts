@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { messageOf, TaskError } from "../../task/errors";
 import type { Session } from "../session";
-import { disposeAll, notice } from "../ui";
+import { asNotification, disposeAll } from "../ui";
 
 /** Handlers by the part of their id after `taskState.`. */
 export type Commands = Record<string, (...args: never[]) => unknown>;
@@ -14,7 +14,7 @@ export function registerCommands(session: Session, commands: Commands): vscode.D
         await handler(...args);
       } catch (error) {
         session.log.error(error instanceof TaskError ? error.message : (error as Error));
-        void vscode.window.showErrorMessage(notice(messageOf(error)));
+        void vscode.window.showErrorMessage(asNotification(messageOf(error)));
       }
       await session.refresh();
     });

@@ -65,11 +65,8 @@ export function reviewCommands(session: Session, documents: Documents): Commands
           : effect;
       const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
       if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;
-      await finishReviewed(
-        service,
-        workKey,
-        claims.map(({ key }) => key),
-      );
+      const claimKeys = claims.map(({ key }) => key);
+      await finishReviewed(service, workKey, claimKeys);
     },
 
     async copyDescription() {

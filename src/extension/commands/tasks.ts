@@ -8,7 +8,7 @@ import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../workspace/places";
 import type { TaskSummary } from "../../workspace/service";
 import { nameOf, workspaceFolders } from "../catalog";
 import type { Session } from "../session";
-import { label } from "../ui";
+import { asLabel } from "../ui";
 import type { Commands } from "./register";
 
 export async function pickFolder(): Promise<string | undefined> {
@@ -83,13 +83,13 @@ export function taskCommands(session: Session): Commands {
   const taskItem = ({ file, title, label: description }: { file: string; title: string; label: string }) => ({
     file,
     root: undefined as string | undefined,
-    label: label(title),
+    label: asLabel(title),
     description,
-    detail: label(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
+    detail: asLabel(vscode.workspace.asRelativePath(homeOfCopy(file) ?? file)),
   });
   const worktreeItem = (task: TaskSummary) => {
     const root = task.worktree ?? "";
-    return { ...taskItem(task), root, detail: `$(git-branch) ${label(nameOf({ root, branch: task.branch }))}` };
+    return { ...taskItem(task), root, detail: `$(git-branch) ${asLabel(nameOf({ root, branch: task.branch }))}` };
   };
   const showWorktree = (root: string): Promise<void> => {
     session.pastTask = undefined;

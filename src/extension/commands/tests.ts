@@ -6,13 +6,13 @@ import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
 import type { Runs } from "../runs";
 import type { Session } from "../session";
-import { confirm, label } from "../ui";
+import { asLabel, confirm } from "../ui";
 import { pickCriterion } from "./pickers";
 import type { Commands } from "./register";
 
 const ICONS = { passed: "pass", failed: "error", skipped: "debug-step-over" };
 
-/** Offers the one edit by which a runner names its tests, for every criterion that shares the command. */
+/** Offers to add the options that make a runner name its passing tests, in every criterion with this command. */
 async function offerNames(service: TaskService, command: string): Promise<string | undefined> {
   const edited = service.checks.namingEveryTest(command);
   const detail = `This runner names only its failures. With these options it names every test:\n\n${edited ?? ""}`;
@@ -37,7 +37,7 @@ async function pickTests(service: TaskService, command: string, chosen: string[]
     .filter((pattern) => !tests.has(pattern))
     .map((pattern) => ({
       name: pattern,
-      label: label(pattern),
+      label: asLabel(pattern),
       description: `matches ${names.filter(nameMatcher(pattern)).length}`,
       picked: true,
     }));
@@ -45,7 +45,7 @@ async function pickTests(service: TaskService, command: string, chosen: string[]
     .sort(([, a], [, b]) => Number(b === "failed") - Number(a === "failed"))
     .map(([name, status]) => ({
       name,
-      label: `$(${ICONS[status]}) ${label(name)}`,
+      label: `$(${ICONS[status]}) ${asLabel(name)}`,
       description: status,
       picked: chosen.includes(name),
     }));
@@ -69,7 +69,10 @@ export function testCommands(session: Session, runs: Runs): Commands {
       const lastRun = () => service.checks.lastRunOf(command);
       if (!lastRun()) await runs.run([command]);
       const edited = lastRun()?.namesPasses === false ? await offerNames(service, command) : undefined;
-      if (edited) await runs.run([(command = edited)]);
+      if (edited) {
+        command = edited;
+        await runs.run([command]);
+      }
       const tests = lastRun() && (await pickTests(service, command, check.tests));
       if (!tests || tests.toSorted().join("\n") === check.tests.toSorted().join("\n")) return;
       await service.editing.apply("Tests chosen", (task) => [

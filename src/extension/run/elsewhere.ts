@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { clip } from "../../task/text";
-import { label } from "../ui";
+import { asLabel } from "../ui";
 import type { Series } from "./series";
 
 /** Keeps Cancel Run within reach while the checks of a task that is not in use are running. */
@@ -16,7 +16,7 @@ export class RunElsewhere implements vscode.Disposable {
     const { item } = this;
     if (!series) return item.hide();
     const words = `The checks of "${series.title}" are running. Click to cancel the run.`;
-    item.text = `$(debug-stop) Cancel Run: ${label(clip(series.title, 30))}`;
+    item.text = `$(debug-stop) Cancel Run: ${asLabel(clip(series.title, 30))}`;
     item.tooltip = words;
     item.accessibilityInformation = { label: words };
     item.show();

@@ -4,7 +4,7 @@ import { EXTRA_RUN_LABELS, extraRunLine } from "../../present/proof";
 import { runColour, runLine } from "../../present/wording";
 import type { ProofOptions, TaskService } from "../../workspace/service";
 import { styled } from "../terminal";
-import { notice } from "../ui";
+import { asNotification } from "../ui";
 import type { Activity, Output } from "./series";
 
 interface Listener {
@@ -34,6 +34,6 @@ export function reportingTo(listener: Listener, service: TaskService): ProofOpti
       listener.advance({ running: [started], extraRun: purpose });
     },
     onExtraRun: (run) => write(`${extraRunLine(run)}\n\n`),
-    onWarning: (message) => void vscode.window.showWarningMessage(notice(message)),
+    onWarning: (message) => void vscode.window.showWarningMessage(asNotification(message)),
   };
 }

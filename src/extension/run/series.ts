@@ -26,7 +26,7 @@ export interface Series {
 }
 
 /** What to show in place of a check's result, while it runs or waits. */
-export function busyLook(
+export function busyStatus(
   command: string | undefined,
   { running, extraRun }: Activity,
 ): { isRunning: boolean; icon: string; label: string } | undefined {

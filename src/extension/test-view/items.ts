@@ -3,8 +3,8 @@ import * as vscode from "vscode";
 import { taskKeyOf, type ProvenResult, type Snapshot } from "../../judge/snapshot";
 import { stateLabel } from "../../present/wording";
 import { resultNote } from "../result-note";
-import { busyLook, type Activity } from "../run/series";
-import { label } from "../ui";
+import { busyStatus, type Activity } from "../run/series";
+import { asLabel } from "../ui";
 
 /** A criterion's check, or a verification command. */
 export interface Test extends ProvenResult {
@@ -26,10 +26,10 @@ function testsOf({ criteria, verification }: Snapshot): Test[] {
   ];
 }
 
-/** What the view's icons cannot say goes in the name. A screen reader would say a description alone. */
+/** What the view's icons cannot say goes in the name. Given a description, a screen reader would read only that. */
 function nameOf(test: Test, activity: Activity): string {
-  const name = label(test.text);
-  const busy = busyLook(test.command, activity);
+  const name = asLabel(test.text);
+  const busy = busyStatus(test.command, activity);
   if (busy) return activity.extraRun ? `${name} (${busy.label})` : name;
   const hasNoIcon = test.state === "verified" ? !test.isProven : ["stale", "setup_failed"].includes(test.state);
   const notes = [hasNoIcon && stateLabel(test), resultNote(test)].filter(Boolean);

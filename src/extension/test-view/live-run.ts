@@ -1,5 +1,5 @@
 import type { Snapshot } from "../../judge/snapshot";
-import { busyLook, type Series } from "../run/series";
+import { busyStatus, type Series } from "../run/series";
 import { CANCELLED } from "../run/summary";
 import type { Row, Test } from "./items";
 import type { Results } from "./results";
@@ -34,7 +34,7 @@ export class LiveRun {
   show(rows: Row[], snapshot: Snapshot): void {
     const { testRun } = this;
     for (const row of rows) {
-      const busy = busyLook(row.test.command, this.series.activity);
+      const busy = busyStatus(row.test.command, this.series.activity);
       if (busy) testRun.wait(row.item, busy.isRunning ? "started" : "enqueued");
       else if (!testRun.waiting.has(row.item)) continue;
       else if (mayRunAgain(row.test)) testRun.wait(row.item, "enqueued");
@@ -49,7 +49,8 @@ export class LiveRun {
     if (this.series.abort.signal.aborted)
       testRun.write(`\n${CANCELLED} Checks that did not finish keep their earlier results.\n`);
     for (const row of rows)
-      if (testRun.waiting.has(row.item) || results.isNews(row, snapshot)) results.report(testRun, row, snapshot);
+      if (testRun.waiting.has(row.item) || results.needsReporting(row, snapshot))
+        results.report(testRun, row, snapshot);
     testRun.end();
   }
 }

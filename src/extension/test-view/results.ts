@@ -18,8 +18,8 @@ export class Results {
     return this.shown.has(item);
   }
 
-  /** Whether the view lacks a row's result. It needs it again when an undo makes an outdated one hold. */
-  isNews(row: Row, snapshot: Snapshot): boolean {
+  /** Whether the view lacks a row's result. An outdated result is reported again once an undo makes it current. */
+  needsReporting(row: Row, snapshot: Snapshot): boolean {
     const outcome = this.outcomeFor(row, snapshot);
     if (!outcome) return false;
     return !isSameOutcome(outcome, this.shown.get(row.item)) || (row.test.isCurrent && this.outdated.has(row.item));

@@ -4,7 +4,7 @@ import { titleOf } from "../../present/wording";
 import { messageOf } from "../../task/errors";
 import { IDLE, type Series } from "../run/series";
 import type { Runs } from "../runs";
-import { label, notice } from "../ui";
+import { asLabel, asNotification } from "../ui";
 import { Items, type Row } from "./items";
 import { LiveRun } from "./live-run";
 import { Results } from "./results";
@@ -41,7 +41,7 @@ export class TestingView implements vscode.Disposable {
     this.clearLostResults(series);
 
     // The count above the list is that of the newest test run, so it must not stay another task's.
-    if (!this.live && (isOtherTask || items.rows.some((row) => results.isNews(row, snapshot)))) this.replay();
+    if (!this.live && (isOtherTask || items.rows.some((row) => results.needsReporting(row, snapshot)))) this.replay();
     if (series && !this.live) {
       this.live = new LiveRun(series, this.testRun(series.request), results);
       if (series.activity !== IDLE) this.live.catchUp(items.rows);
@@ -90,7 +90,9 @@ export class TestingView implements vscode.Disposable {
   /** Gives the view every result that holds, in one test run, so that its count is the task's. */
   private replay(request?: vscode.TestRunRequest): void {
     const { snapshot, results } = this;
-    const rows = this.items.rows.filter((row) => request ?? (row.test.isCurrent || results.isNews(row, snapshot)));
+    const rows = this.items.rows.filter(
+      (row) => request ?? (row.test.isCurrent || results.needsReporting(row, snapshot)),
+    );
     const testRun = this.testRun(request);
     results.replay(testRun, rows, snapshot);
     testRun.end();
@@ -99,7 +101,7 @@ export class TestingView implements vscode.Disposable {
   private testRun(asked: vscode.TestRunRequest | undefined): TestRun {
     const own = new vscode.TestRunRequest(undefined, undefined, this.profile, false, true);
     const request = asked && this.unanswered.delete(asked) ? asked : own;
-    const run = this.controller.createTestRun(request, label(titleOf(this.snapshot)), false);
+    const run = this.controller.createTestRun(request, asLabel(titleOf(this.snapshot)), false);
     run.token.onCancellationRequested(() => this.runs.cancel());
     return new TestRun(run);
   }
@@ -112,7 +114,7 @@ export class TestingView implements vscode.Disposable {
     try {
       await this.runs.run([...commands], request);
     } catch (error) {
-      void vscode.window.showErrorMessage(notice(messageOf(error)));
+      void vscode.window.showErrorMessage(asNotification(messageOf(error)));
     }
     // Nothing ran, as when the approval is declined. The editor has begun a test run all the same, and would count 0/0.
     if (this.unanswered.has(request) && !this.live) {

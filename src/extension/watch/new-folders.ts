@@ -22,7 +22,7 @@ export class NewFolders {
   }
 
   /** Each folder is watched before it is listed, so nothing can appear in it unseen. */
-  async adopt(folders: string[], askGit: boolean): Promise<void> {
+  async add(folders: string[], askGit: boolean): Promise<void> {
     if (process.platform !== "linux" || folders.length === 0) return;
     this.watches.keepOnly((folder) => fs.existsSync(folder));
     const seen = new Set(folders);
@@ -42,11 +42,11 @@ export class NewFolders {
   }
 
   /** For a worktree, whose root is no code of the checkout around it. */
-  async adoptCheckout(root: string, askGit: boolean): Promise<void> {
+  async addCheckout(root: string, askGit: boolean): Promise<void> {
     if (process.platform !== "linux") return;
     this.watches.add(root);
     const entries = await fs.promises.readdir(root, { withFileTypes: true }).catch(() => []);
-    await this.adopt(
+    await this.add(
       entries.filter((entry) => entry.isDirectory()).map(({ name }) => path.join(root, name)),
       askGit,
     );

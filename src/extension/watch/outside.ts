@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { gitRoot, isInside, realPath } from "../../workspace/places";
 import { workspaceFolders } from "../catalog";
 import type { Session } from "../session";
-import { allOf } from "../versions";
+import { wholeWorktreeEdit } from "../versions";
 import type { FileListener } from "./folder-watches";
 
 /** The editor's watchers start some seconds late and give no sign of it, so what they missed is read once. */
@@ -54,7 +54,7 @@ export class OutsideWatch {
   private start(root: string): vscode.Disposable {
     if (isInWorkspace(root)) return vscode.Disposable.from();
     const catchUp = setTimeout(
-      () => void this.session.codeChanged(root === this.own ? undefined : allOf(root)),
+      () => void this.session.codeChanged(root === this.own ? undefined : wholeWorktreeEdit(root)),
       WATCHER_START_MS,
     );
     return vscode.Disposable.from(watch(new vscode.RelativePattern(vscode.Uri.file(root), "**"), this.listener), {

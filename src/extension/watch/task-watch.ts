@@ -13,7 +13,7 @@ import {
   worktreeRegisterOf,
 } from "../../workspace/places";
 import { workspaceFolders } from "../catalog";
-import { settle } from "../pacing";
+import { debounce } from "../pacing";
 import type { Session } from "../session";
 import { FolderWatches } from "./folder-watches";
 
@@ -31,10 +31,10 @@ export class TaskWatch {
   private foldersMoved = false;
   private readonly claims = new Set<string>();
   private readonly watches = new FolderWatches(
-    (file) => this.notice(file),
+    (file) => this.onFile(file),
     (error) => this.session.log.warn(error.message),
   );
-  private readonly reread = settle(
+  private readonly reread = debounce(
     () => {
       if (this.foldersMoved) this.watchAnew();
       void this.session.refresh();
@@ -75,7 +75,7 @@ export class TaskWatch {
   }
 
   /** Takes an event from any watcher. Agents write by rename, so every kind means "read it again". */
-  notice(file: string): void {
+  onFile(file: string): void {
     this.foldersMoved ||= this.ancestry.has(file);
     // Each of an agent's edits renews its lock, which shows nowhere.
     if (this.isRenewal(file)) return;

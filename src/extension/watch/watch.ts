@@ -12,10 +12,10 @@ import {
 } from "../../workspace/places";
 import { isDocumentOf } from "../buffer";
 import { folderOf, workspaceFolders } from "../catalog";
-import { serial, settle } from "../pacing";
+import { debounce, serial } from "../pacing";
 import type { Session } from "../session";
 import { disposeAll } from "../ui";
-import { allOf, THIS_WINDOW } from "../versions";
+import { THIS_WINDOW, wholeWorktreeEdit } from "../versions";
 import { NewFolders } from "./new-folders";
 import { isInWorkspace, OutsideWatch, watch, WATCHER_START_MS } from "./outside";
 import { TaskWatch } from "./task-watch";
@@ -39,26 +39,26 @@ export function registerWatchers(session: Session): vscode.Disposable {
   const taskWatch = new TaskWatch(session);
   const newFolders = new NewFolders(onFile, log);
   const outside = new OutsideWatch(session, onFile);
-  const arrived = new Set<string>();
+  const createdPaths = new Set<string>();
   /** By checkout. A checkout's own root stands for all of it. */
   const edited = new Map<string, Set<string>>();
   const noteEdit = (checkout: string, file: string): unknown =>
     edited.set(checkout, (edited.get(checkout) ?? new Set<string>()).add(file));
   const search = (): void => void catalog.search().then(() => session.refresh());
-  const typed = settle(() => void session.refresh(), 150, 600);
-  const lookAgain = serial(async () => {
-    const paths = [...arrived];
+  const refreshAfterTyping = debounce(() => void session.refresh(), 150, 600);
+  const readEdits = serial(async () => {
+    const paths = [...createdPaths];
     const edits = new Map([...edited].map(([checkout, files]) => [checkout, [...files]]));
-    arrived.clear();
+    createdPaths.clear();
     edited.clear();
     const folders = paths.filter(isFolder);
-    await newFolders.adopt(folders, vscode.workspace.isTrusted);
+    await newFolders.add(folders, vscode.workspace.isTrusted);
     await session.codeChanged(edits);
     const mayHoldTask = (file: string): boolean =>
       (folders.includes(file) || catalog.wouldFind(file)) && !worktreeOf(file);
     if (paths.some(mayHoldTask)) search();
   });
-  const codeSettled = settle(() => void lookAgain(), 250, 4000);
+  const readEditsSoon = debounce(() => void readEdits(), 250, 4000);
   let hadFocus = vscode.window.state.focused;
 
   /** The innermost of the other checkouts that holds a file, unless this window's own lies deeper. */
@@ -73,7 +73,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
   }
 
   function onFile(file: string, created: boolean): void {
-    taskWatch.notice(file);
+    taskWatch.onFile(file);
     const worktree = worktreeOf(file);
     const relative = worktree
       ? relativePath(worktree, realPath(file))
@@ -81,25 +81,27 @@ export function registerWatchers(session: Session): vscode.Disposable {
     if (isGitNoise(relative) || (isByProduct(relative) && !catalog.isCode(file))) return;
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
     if (file === session.file || (isOurs(relative) && !isNewTask)) return;
-    if (created) arrived.add(file);
+    if (created) createdPaths.add(file);
     noteEdit(worktree ?? THIS_WINDOW, path.join(realPath(path.dirname(file)), path.basename(file)));
     // A branch that moves may be any worktree's base.
     if (relative.startsWith(".git/")) for (const { root } of session.worktrees) noteEdit(root, root);
-    codeSettled();
+    readEditsSoon();
   }
 
   /** A worktree that is made inside the workspace is new folders to the editor, and git ignores it there. */
   let worktrees: Set<string> | undefined;
-  function adoptNewWorktrees(): void {
+  function watchNewWorktrees(): void {
     const roots = session.worktrees.map(({ root }) => root);
     const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
     worktrees = new Set(roots);
     for (const root of added)
-      void newFolders.adoptCheckout(root, vscode.workspace.isTrusted).then(() => session.codeChanged(allOf(root)));
+      void newFolders
+        .addCheckout(root, vscode.workspace.isTrusted)
+        .then(() => session.codeChanged(wholeWorktreeEdit(root)));
   }
 
   const onDocument = (document: vscode.TextDocument): void => {
-    if (session.service && isDocumentOf(document, session.service.file)) typed();
+    if (session.service && isDocumentOf(document, session.service.file)) refreshAfterTyping();
   };
   const catchUp = setTimeout(() => void catalog.search().then(() => session.codeChanged()), WATCHER_START_MS);
   return disposeAll(
@@ -107,7 +109,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     watch("**", onFile),
     session.onDidChange(() => taskWatch.follow()),
     session.onDidChange(() => outside.follow()),
-    session.onDidChange(adoptNewWorktrees),
+    session.onDidChange(watchNewWorktrees),
     vscode.workspace.onDidChangeTextDocument(({ document }) => onDocument(document)),
     vscode.workspace.onDidCloseTextDocument(onDocument),
     // Deleting a parent folder, or a change on a network drive, may send no event.
@@ -120,8 +122,8 @@ export function registerWatchers(session: Session): vscode.Disposable {
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskState") && search()),
     taskWatch,
     newFolders,
-    codeSettled,
-    typed,
+    readEditsSoon,
+    refreshAfterTyping,
     outside,
   );
 }
