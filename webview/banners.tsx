@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Difference } from "../src/judge/contract";
 import { isLooping, type Snapshot } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
-import { MOVED } from "../src/present/wording";
+import { MOVED_NOTICE } from "../src/present/wording";
 import { Button, Icon, Link } from "./controls";
 import { Hint, When } from "./layout";
 import type { PanelState } from "./protocol";
@@ -97,7 +97,7 @@ export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapsh
       )}
       {state.trusted && snapshot.isAdoptable && (
         <Hint icon="history">
-          {MOVED} <Link action={{ name: "adopt" }}>Adopt Them...</Link>
+          {MOVED_NOTICE} <Link action={{ name: "adopt" }}>Adopt Them...</Link>
         </Hint>
       )}
       {state.unsaved && !state.onDisk && (

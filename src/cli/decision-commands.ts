@@ -3,7 +3,7 @@ import { commandsOf, contractOf } from "../judge/contract";
 import { unifiedDiff } from "../judge/drift/hunks";
 import { differenceText, renderContract } from "../present/contract-text";
 import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../present/proof";
-import { CANCELS_EVERYWHERE, fullName, USUAL_LIMIT } from "../present/wording";
+import { CANCELS_EVERYWHERE, fullName, USUAL_ATTEMPT_LIMIT } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { count } from "../task/text";
@@ -26,9 +26,9 @@ async function offerAdditions(service: TaskService): Promise<void> {
   const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
   if (
     needsLimit &&
-    (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_LIMIT} failed attempts?`))
+    (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
   )
-    await service.progress.set("maxAttempts", String(USUAL_LIMIT));
+    await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
   if (lacksProofLine(service.task()) && (await agrees("Require proof that each check fails without the change?")))
     await service.progress.set("proof", "required");
 }
@@ -40,7 +40,8 @@ async function offerAdditions(service: TaskService): Promise<void> {
 async function reviewOnTerminal(service: TaskService): Promise<string> {
   const snapshot = await service.snapshot();
   const { criteria, reasons, revision, ended, findings, contract, workKey } = snapshot;
-  const needsOnlyConfirming = findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
+  const needsOnlyConfirming =
+    findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
   if (ended || contract !== "approved" || !needsOnlyConfirming) return workKey;
   write(`${reviewText(snapshot)}\n`);
   for (const { number, text, check, state } of criteria) {

@@ -4,7 +4,17 @@ import { visible } from "../present/contract-text";
 import { homeOfRun, logPath, patchPath } from "../present/evidence-paths";
 import { failuresOf, failureText, ownTestsText, proofLines, withoutEarlyFindings } from "../present/proof";
 import { reasonText } from "../present/reasons";
-import { confirmedBeforeText, FINDING_LABELS, MOVED, overclaims, progressOf, runResult, stateLabel, verdictLabel, whatChanged } from "../present/wording";
+import {
+  confirmedBeforeText,
+  FINDING_LABELS,
+  MOVED_NOTICE,
+  overclaims,
+  progressOf,
+  runResult,
+  stateLabel,
+  verdictLabel,
+  whatChanged,
+} from "../present/wording";
 import { reflow } from "../task/model";
 import { clip } from "../task/text";
 import { oneLine, paint, section, type Colour } from "./output";
@@ -108,6 +118,6 @@ export function verdictLines(snapshot: Snapshot): string[] {
       : []),
     ...(ended ? [] : snapshot.reasons.map((reason) => `  ${oneLine(reasonText(reason))}`)),
     ...(hint ? [`  ${hint}`] : []),
-    ...(snapshot.isAdoptable ? [`  ${MOVED} A person takes them over with "taskstate adopt".`] : []),
+    ...(snapshot.isAdoptable ? [`  ${MOVED_NOTICE} A person takes them over with "taskstate adopt".`] : []),
   ];
 }

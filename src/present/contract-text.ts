@@ -100,13 +100,13 @@ export function renderContract(contract: Contract): string {
   ].join("\n\n");
 }
 
-/** A newly read goal changes no result, so it is not worth a notice by itself. */
+/** Names the parts that were not yet read when the task was approved. A goal changes no result, so it is left out. */
 export function unseenNotice(earlier: EarlierReading | undefined, task: Task): string[] {
   const counting = new Set(task.criteria.map(({ text }) => text));
   const parts = (earlier?.unseen ?? []).flatMap(({ field, text }) => {
     if (field === "goal" || (field === "criteria" && counting.has(text))) return [];
-    if (field === "proof" || field === "maxAttempts")
-      return field === "proof" ? "the request for proof" : "the attempt limit";
+    if (field === "proof") return "the request for proof";
+    if (field === "maxAttempts") return "the attempt limit";
     const words = clip(reflow(text), 60);
     if (field === "check" || field === "tests" || field === "guard") return `the ${field} of "${words}"`;
     return PROSE.includes(field) ? `"${words}"` : codeSpan(words);

@@ -15,8 +15,11 @@ const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
 const NO_LONGER_DONE = "Done when it was finished, but not on the code as it is now";
 const NOT_DONE_HERE = "Done in another worktree, but not on the code here. Merge that work, or ask there";
 
-const escaped = (text: string): string =>
-  text.replace(/[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&").replace(/(?<![\p{L}\d])@[\w-]+/gu, "`$&`");
+/** An underscore inside a word, as in `snake_case`, is no markup. */
+const MARKUP = /[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
+const MENTION = /(?<![\p{L}\d])@[\w-]+/gu;
+
+const escaped = (text: string): string => text.replace(MARKUP, "\\$&").replace(MENTION, "`$&`");
 
 /** Users' text on one line. Its code spans stay, and nothing else becomes markup or a mention. */
 function inline(text: string): string {

@@ -152,14 +152,15 @@ const plainestTest = (names: string[]): string =>
   names[0] ??
   "";
 
+/** The `pkg/tests/` of `pkg/tests/unit/a.py`. */
+const TEST_FOLDER = /^(?:.*?\/)??(?:tests?|__tests__|specs?|e2e|fixtures|testdata)\//;
+const TOP_FOLDER = /^[^/]*\//;
+
 /** Which files count as tests, by their folders. */
 export function testFilesLines({ whole, partly }: { whole: string[]; partly: string[] }): string[] {
   const groups = new Map<string, string[]>();
   for (const file of whole) {
-    const home =
-      /^(?:.*?\/)??(?:tests?|__tests__|specs?|e2e|fixtures|testdata)\//.exec(file)?.[0] ??
-      /^[^/]*\//.exec(file)?.[0] ??
-      "";
+    const home = TEST_FOLDER.exec(file)?.[0] ?? TOP_FOLDER.exec(file)?.[0] ?? "";
     const group = groups.get(home) ?? [];
     group.push(file);
     groups.set(home, group);
@@ -185,22 +186,19 @@ export function proofWarnings({ requiresProof, criteria }: Contract, changedCode
   if (!requiresProof || needBaseline.length === 0) return [];
   const unnamed = needBaseline.filter(({ tests }) => tests.length === 0);
   const sharing = unnamed.filter((one) => needBaseline.some((other) => other !== one && other.check === one.check));
-  const numbers = listed(
-    sharing.map(({ number }) => String(number)),
-    6,
-  );
-  return [
-    ...(sharing.length > 0
-      ? [
-          `Any one failing test would prove criteri${sharing.length > 1 ? "a" : "on"} ${numbers}, since the check is shared. Give each its own with "tests:".`,
-        ]
-      : []),
-    ...(changedCode.length > 0
-      ? [
-          `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and measure changes from HEAD.`,
-        ]
-      : []),
-  ];
+  const warnings: string[] = [];
+  if (sharing.length > 0) {
+    const noun = sharing.length > 1 ? "criteria" : "criterion";
+    const numbers = sharing.map(({ number }) => String(number));
+    warnings.push(
+      `Any one failing test would prove ${noun} ${listed(numbers, 6)}, since the check is shared. Give each its own with "tests:".`,
+    );
+  }
+  if (changedCode.length > 0)
+    warnings.push(
+      `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and measure changes from HEAD.`,
+    );
+  return warnings;
 }
 
 /** Approval points this out, unless the file says that no proof is wanted. */

@@ -61,8 +61,9 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
   ];
   const bullets = (lines: string[]): string[] => lines.map((line) => `- ${plain(line)}`);
   const changed: Partial<Snapshot> = { verdict: "needs_review", reasons: [{ code: "contract_changed" }] };
+  const verdict = verdictLabel({ ...snapshot, ...(baseDifferences.length > 0 ? changed : {}), ended: null });
   const parts = [
-    `## ${plain(titleOf(snapshot))}: ${plain(verdictLabel({ ...snapshot, ...(baseDifferences.length > 0 ? changed : {}), ended: null }))}`,
+    `## ${plain(titleOf(snapshot))}: ${plain(verdict)}`,
     ...(snapshot.effectiveContract.goal ? [`**Goal:** ${plain(snapshot.effectiveContract.goal)}`] : []),
     ...section("Results", rows.length > 0 ? [...RESULTS_HEAD, ...rows] : []),
     ...section("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),

@@ -66,7 +66,7 @@ const BARE = /["']?(?<bare>(?:[^\s"'`\\,;&]|[,;&](?![\s"']|$|[\w-]{1,40}[=:]))+)
 const ASSIGNMENT = new RegExp(`(?<end>${NAME_END})(?:\\\\?["'])?(?<sign>${SIGN})(?:${QUOTED}|${BARE})`, "gi");
 const CONTEXT_LENGTH = 80;
 
-/** The end of a text that consists of certain characters. A pattern that ends in `$` would try every start. */
+/** `endOf("a b-c", /[\w-]/)` is "b-c". A pattern that ends in `$` would be slow, since it tries every start. */
 function endOf(text: string, character: RegExp): string {
   let start = text.length;
   while (start > 0 && character.test(text.charAt(start - 1))) start--;

@@ -1,4 +1,4 @@
-import type { NamedBox, Run, TaskEvent } from "../judge/events";
+import type { ExtraRun, NamedBox, Run, TaskEvent } from "../judge/events";
 import { roundsIn } from "../judge/loop/history";
 import { codeSpan } from "../task/commands";
 import { clip, count, listed } from "../task/text";
@@ -21,13 +21,16 @@ const WITHDRAWALS = {
 
 const texts = (boxes: NamedBox[]): string => listed(boxes.map(({ text }) => text));
 
+const runSummary = (run: Run | ExtraRun): string =>
+  `${codeSpan(run.command)} ${run.outcome === "passed" ? "passed" : runResult(run)} (${duration(run.durationMs)})`;
+
 /** Undefined for what is only bookkeeping. */
-function summaryOf(event: TaskEvent, isLater: boolean, isLastOfRound: boolean): string | undefined {
+function summaryOf(event: TaskEvent, isReapproval: boolean, isLastOfRound: boolean): string | undefined {
   switch (event.kind) {
     case "run":
-      return `${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
+      return runSummary(event);
     case "extra_run":
-      return `${EXTRA_RUN_LABELS[event.purpose]}, ${codeSpan(event.command)} ${event.outcome === "passed" ? "passed" : runResult(event)} (${duration(event.durationMs)})`;
+      return `${EXTRA_RUN_LABELS[event.purpose]}, ${runSummary(event)}`;
     case "attempt":
       return `Failed attempt recorded: ${event.change}`;
     case "notes":
@@ -45,7 +48,7 @@ function summaryOf(event: TaskEvent, isLater: boolean, isLastOfRound: boolean): 
       return `The agent's rounds ended. ${event.cause ?? STOP_LABELS[event.stopped]}`;
     case "approve":
       if (event.isOwnEdit) return "Task edited";
-      return event.pinned && isLater ? "Task and changed tests approved" : "Task approved";
+      return event.pinned && isReapproval ? "Task and changed tests approved" : "Task approved";
     case "confirm":
       return `Confirmed: ${texts(event.criteria)}`;
     case "unconfirm":

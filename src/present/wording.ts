@@ -67,7 +67,7 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
 };
 
 /** The limit that approving offers where there is none. */
-export const USUAL_LIMIT = 3;
+export const USUAL_ATTEMPT_LIMIT = 3;
 
 export const CHANGE_LETTERS: Record<ChangedFile["status"], string> = { added: "A", modified: "M", deleted: "D" };
 
@@ -121,7 +121,7 @@ export function withId({ id, text }: Pick<Box, "id" | "text">): string {
   return hasId ? text : `${id}: ${text}`;
 }
 
-/** A criterion away from its list, where it could be taken for its twin. */
+/** For a criterion shown outside its list. Its place or id tells it from another with the same words. */
 export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">): string =>
   place && !id ? `${place}: ${text}` : withId({ id, text });
 
@@ -143,12 +143,12 @@ export function progressOf({ criteria, checklist, effectiveContract, task }: Sna
     const openSteps = task.steps.filter(({ checked }) => !checked).length;
     return openSteps > 0 ? { ...ticks, label: `${ticks.label}, ${count(openSteps, "step")} open` } : ticks;
   }
-  // Proof comes only once every check passes, and the way there should show too.
-  const isOnTheWay = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
+  // Nothing is proven until every check passes. Until then "2 of 3 passing" says more than "0 of 3 proven".
+  const awaitsProof = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
   const isDisproved = criteria.some(
     ({ proof }) => proof && (proof.baseline?.result === "passes" || proof.approvedTests.result === "fail"),
   );
-  if (isOnTheWay || (isDisproved && !effectiveContract.requiresProof))
+  if (awaitsProof || (isDisproved && !effectiveContract.requiresProof))
     return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
   return counted("proven", ({ isProven }) => isProven);
 }
@@ -230,7 +230,7 @@ export function unreviewedCommits(commits: { id: string; subject: string }[]): s
   ];
 }
 
-export const MOVED = "This task was moved or copied, and has an approval and a history from before.";
+export const MOVED_NOTICE = "This task was moved or copied, and has an approval and a history from before.";
 
 export const CANCELS_EVERYWHERE =
   "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";

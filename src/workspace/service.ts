@@ -99,20 +99,26 @@ export class TaskService {
 
   constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(file);
-    const home = (this.home = homeOfCopy(this.file) ?? this.file);
+    const home = homeOfCopy(this.file) ?? this.file;
+    this.home = home;
     this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));
-    const stores = (this.stores = new Stores(home));
-    const codebase = (this.codebase = new Codebase(home, this.folder, trusted));
-    const lock = (this.lock = new TaskLock(codebase));
-    const taskFile = (this.taskFile = new TaskFile(this.file, {
+    const stores = new Stores(home);
+    const codebase = new Codebase(home, this.folder, trusted);
+    const lock = new TaskLock(codebase);
+    const taskFile = new TaskFile(this.file, {
       unsaved,
       isArchived: this.isArchived,
       earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
       prepare: (subfolder) => stores.folder.prepare(subfolder),
       onActivity: () => lock.renew(),
-    }));
-    const snapshots = (this.snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived));
+    });
+    const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
     const maskNotes = certainSecretsMaskerFor(process.env);
+    this.stores = stores;
+    this.codebase = codebase;
+    this.lock = lock;
+    this.taskFile = taskFile;
+    this.snapshots = snapshots;
     this.progress = new Progress(taskFile, stores, codebase, maskNotes);
     this.checks = new Checks(taskFile, stores, codebase, this.mask);
     this.proving = new Proving(this.checks, stores, codebase, this.mask, () => untickEmptyPasses(taskFile, snapshots));

@@ -50,7 +50,7 @@ interface Observation {
   changedSince: Map<string, string[]>;
 }
 
-const NEWER = "Part of this task's history was written by a newer Task State, and is not shown.";
+const NEWER_HISTORY = "Part of this task's history was written by a newer Task State, and is not shown.";
 const DISPLACED =
   "A task with another id or title was approved in this file and has not ended. Restore the approved task to bring it back.";
 
@@ -129,7 +129,7 @@ export class Snapshots {
     const { state, diff } = seen;
 
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
-    if (store.hasNewerLines) notices.push(NEWER);
+    if (store.hasNewerLines) notices.push(NEWER_HISTORY);
     notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
     if (contract === "changed" && isOlderCopy(task, events)) notices.push(OLDER_COPY);
     if (this.codebase.worktree && gitRoot(path.dirname(this.file))) notices.push(borrowedNotice(this.file));
@@ -193,7 +193,7 @@ export class Snapshots {
     { codeVersion, editedSince, withChanges, base }: SnapshotOptions,
   ): Promise<Observation> {
     const { codebase } = this;
-    const moves = events.filter(mayChangeObservation).length;
+    const eventCount = events.filter(mayChangeObservation).length;
     const scope = [
       contract.allow,
       contract.forbid,
@@ -202,12 +202,12 @@ export class Snapshots {
       contract.requiresProof,
       commandsOf(contract),
     ];
-    const key = JSON.stringify([store.key, scope, moves, withChanges, base, codebase.isTrusted()]);
+    const key = JSON.stringify([store.key, scope, eventCount, withChanges, base, codebase.isTrusted()]);
     const last = this.last?.key === key ? this.last : undefined;
     if (last && codeVersion !== undefined && last.codeVersion === codeVersion) return last;
     const edited = last?.codeVersion === undefined ? undefined : editedSince?.(last.codeVersion);
-    let state =
-      last && edited && (await codebase.stateAfter(last.state, edited, contract, events).catch(() => undefined));
+    let state: CodeState | undefined;
+    if (last && edited) state = await codebase.stateAfter(last.state, edited, contract, events).catch(() => undefined);
     state ??= codebase.root ? await codebase.state(contract, events) : UNTRACKED;
     let diff;
     try {

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { commandsOf, type Contract } from "../../judge/contract";
 import { differenceText, renderContract } from "../../present/contract-text";
 import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../present/proof";
-import { USUAL_LIMIT } from "../../present/wording";
+import { USUAL_ATTEMPT_LIMIT } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import { listed } from "../../task/text";
 import type { Documents } from "../documents";
@@ -12,7 +12,7 @@ import { attachCommand } from "./pickers";
 
 const ADD_COMMAND = "Add a Check...";
 const REQUIRE_PROOF = "Require Proof";
-const ADD_LIMIT = `Limit to ${USUAL_LIMIT} Attempts`;
+const ADD_LIMIT = `Limit to ${USUAL_ATTEMPT_LIMIT} Attempts`;
 
 const section = (title: string, lines: string[]): string =>
   lines.length > 0 ? `${title}\n${lines.map((line) => `  - ${line}`).join("\n")}\n\n` : "";
@@ -41,7 +41,7 @@ export async function approveContract(session: Session, documents: Documents, bu
       [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
     );
     if (choice === ADD_COMMAND) await attachCommand(service, snapshot);
-    else if (choice === ADD_LIMIT) await service.progress.set("maxAttempts", String(USUAL_LIMIT));
+    else if (choice === ADD_LIMIT) await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
     else if (choice === REQUIRE_PROOF) await service.progress.set("proof", "required");
     else {
       if (choice) await service.approvals.approve(proposal);
@@ -68,7 +68,9 @@ export async function pinTests(session: Session, documents: Documents): Promise<
     label: "Approve These Tests",
     description: asLabel(listed(changes.map(({ file }) => file))),
     detail:
-      findings.length > 0 ? asLabel(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`) : undefined,
+      findings.length > 0
+        ? asLabel(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`)
+        : undefined,
   };
   const choice = await vscode.window.showQuickPick([pin], {
     title: "Approve the tests as they are now?",

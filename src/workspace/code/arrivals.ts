@@ -1,7 +1,16 @@
 import { endingInFile } from "../../judge/ending-in-file";
 import { readTask } from "../../task/read";
 import { git, gitLine, lines } from "./git";
-import { isMerge, makesCommit, ownSteps, readLog, reflogOf, type Commit, type ReflogEntry, type Step } from "./history";
+import {
+  isMerge,
+  makesCommit,
+  ownEdits,
+  readLog,
+  reflogOf,
+  type Commit,
+  type ReflogEntry,
+  type FileEdit,
+} from "./history";
 import type { FileIds } from "./working-tree";
 
 // A commit arrived from elsewhere if the first that the reflogs know of it is a fetch or a pull. Being on a remote shows
@@ -11,11 +20,11 @@ import type { FileIds } from "./working-tree";
 interface Sighting {
   commit: string;
   time: number;
-  how: (typeof WITHIN_A_SECOND)[number];
+  how: (typeof ORDER_WITHIN_A_SECOND)[number];
 }
 
 /** A fetched commit is checked out at once, and one that was pushed may be fetched back under another name. */
-const WITHIN_A_SECOND = ["pushed", "fetched", "used"] as const;
+const ORDER_WITHIN_A_SECOND = ["pushed", "fetched", "used"] as const;
 
 /** Each commit's parents. Parents come before their children. */
 type Graph = Map<string, string[]>;
@@ -68,7 +77,7 @@ function fetchedCommits(reflog: ReflogEntry[], graph: Graph): Set<string> {
       (a, b) =>
         a.time - b.time ||
         (position.get(a.commit) ?? 0) - (position.get(b.commit) ?? 0) ||
-        WITHIN_A_SECOND.indexOf(a.how) - WITHIN_A_SECOND.indexOf(b.how),
+        ORDER_WITHIN_A_SECOND.indexOf(a.how) - ORDER_WITHIN_A_SECOND.indexOf(b.how),
     );
   const unseen = new Set(graph.keys());
   const fetched = new Set<string>();
@@ -85,19 +94,20 @@ function fetchedCommits(reflog: ReflogEntry[], graph: Graph): Set<string> {
 }
 
 /** What was committed here on top of `since`, on any branch. */
-async function stepsMadeHere(root: string, since: string, graph: Graph, fetched: Set<string>): Promise<Step[]> {
+async function editsMadeHere(root: string, since: string, graph: Graph, fetched: Set<string>): Promise<FileEdit[]> {
   const onTop = new Set([since]);
   for (const [commit, parents] of graph) if (parents.some((parent) => onTop.has(parent))) onTop.add(commit);
   const own = [...onTop].filter((commit) => commit !== since && !fetched.has(commit));
   if (own.length === 0) return [];
-  return (await readLog(root, ["--no-walk", "--stdin"], `${own.join("\n")}\n`)).flatMap(ownSteps);
+  return (await readLog(root, ["--no-walk", "--stdin"], `${own.join("\n")}\n`)).flatMap(ownEdits);
 }
 
 /** Whether a colleague finished the task. Their commits then hold its work, and nothing says which of them. */
 async function bringsFinish(root: string, arrived: Commit[], taskPath: string | undefined): Promise<boolean> {
-  const blob = arrived.flatMap(({ steps }) => steps).findLast(({ file }) => file === taskPath)?.to;
+  const blob = arrived.flatMap(({ edits }) => edits).findLast(({ file }) => file === taskPath)?.to;
   const text = blob && (await gitLine(root, ["cat-file", "blob", blob]));
-  return Boolean(text) && endingInFile(readTask(text ?? "").task)?.how === "finish";
+  if (!text) return false;
+  return endingInFile(readTask(text).task)?.how === "finish";
 }
 
 /** Moves the files of a base forward by the commits after `since` that arrived from elsewhere. */
@@ -112,25 +122,25 @@ export async function applyArrivals(root: string, since: string, files: FileIds,
 
   const [commits, madeHere] = await Promise.all([
     readLog(root, ["--reverse", "--topo-order", `${since}..HEAD`, "--"]),
-    stepsMadeHere(root, since, graph, fetched),
+    editsMadeHere(root, since, graph, fetched),
   ]);
   const arrived = commits.filter(({ id }) => fetched.has(id));
   if (await bringsFinish(root, arrived, taskPath)) return;
-  const versionOf = ({ file, to = "" }: Step): string => `${to} ${file}`;
+  const versionOf = ({ file, to = "" }: FileEdit): string => `${to} ${file}`;
   const ownVersions = new Set(madeHere.map(versionOf));
   const ownFiles = new Set<string>();
   for (const commit of commits) {
     if (!fetched.has(commit.id)) {
-      for (const { file } of ownSteps(commit)) ownFiles.add(file);
+      for (const { file } of ownEdits(commit)) ownFiles.add(file);
       continue;
     }
-    for (const step of commit.steps) {
+    for (const edit of commit.edits) {
       // The task's work stays its own when a server squashes or merges it, and it is pulled back.
-      if (ownVersions.has(versionOf(step)) || (commit.parents.length > 1 && ownFiles.has(step.file))) continue;
+      if (ownVersions.has(versionOf(edit)) || (commit.parents.length > 1 && ownFiles.has(edit.file))) continue;
       // If the task changed the file first, the two cannot be told apart, and both are shown.
-      if (files.get(step.file) !== step.from) continue;
-      if (step.to) files.set(step.file, step.to);
-      else files.delete(step.file);
+      if (files.get(edit.file) !== edit.from) continue;
+      if (edit.to) files.set(edit.file, edit.to);
+      else files.delete(edit.file);
     }
   }
 }

@@ -39,12 +39,12 @@ const FILES = [
 
 const BY_PRODUCT = new RegExp(`(?:^|/)(?:(?:${FOLDERS.join("|")})(?:/|$)|(?:${FILES.join("|")})$)`);
 
-/** Among source code, a folder with one of these names is more source code. */
-const SOURCE =
+/** `src/coverage/` or `lib/venv/` is source code, whatever its name. `lib/venv/site-packages/` still is not. */
+const AMONG_SOURCE =
   /(?:^|\/)(?:src|lib|app|pages|components)\/(?:.*\/)?(?:venv|test-results|target|coverage)(?:\/|$)(?!.*(?:__pycache__|node_modules|site-packages))/;
 
 /** Whether an untracked path is something that running the checks leaves behind. */
-export const isByProduct = (file: string): boolean => BY_PRODUCT.test(file) && !SOURCE.test(file);
+export const isByProduct = (file: string): boolean => BY_PRODUCT.test(file) && !AMONG_SOURCE.test(file);
 
 /** Task files and what we write are never code, tracked or not. */
 export const isOurs = (file: string): boolean =>

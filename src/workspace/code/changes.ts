@@ -18,13 +18,13 @@ const SCRIPT = /(?:^|\/)(?:(?:gnu)?makefile|\.?justfile)$|\.(?:sh|bash|mk)$/i;
 
 /** Lock files are large and still worth reading; other large files are generated. */
 const sizeLimit = (file: string): number => (isPackageFile(file) ? 8 * MIB : MIB / 2);
-const textOf = (bytes: Buffer | undefined): string => (!bytes || bytes.includes(0) ? "" : bytes.toString());
+const textUnlessBinary = (bytes: Buffer | undefined): string => (!bytes || bytes.includes(0) ? "" : bytes.toString());
 
 function workingText(file: string | Buffer, fits: (size: number) => boolean): string | undefined {
   try {
     const stats = fs.lstatSync(file);
     if (stats.isSymbolicLink()) return fs.readlinkSync(file);
-    return stats.isFile() && fits(stats.size) ? textOf(fs.readFileSync(file)) : undefined;
+    return stats.isFile() && fits(stats.size) ? textUnlessBinary(fs.readFileSync(file)) : undefined;
   } catch {
     return undefined;
   }
@@ -41,7 +41,7 @@ export const smallText = (root: string, file: string): string | undefined =>
 export async function smallBlobs(root: string, ids: string[]): Promise<Map<string, string>> {
   const fits = byteBudget();
   const blobs = await readBlobs(root, ids, (_, size) => fits("", size));
-  return new Map([...blobs].map(([id, bytes]) => [id, textOf(bytes)]));
+  return new Map([...blobs].map(([id, bytes]) => [id, textUnlessBinary(bytes)]));
 }
 
 function byteBudget(): (file: string, size: number) => boolean {
@@ -89,7 +89,7 @@ export async function readChanges(
     const before = from ? blobs.get(from) : Buffer.alloc(0);
     if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };
     const after = to ? workingText(diskPath(root, file), (size) => fitsAfter(file, size)) : "";
-    return after === undefined ? { ...change, unread: true } : { ...change, before: textOf(before), after };
+    return after === undefined ? { ...change, unread: true } : { ...change, before: textUnlessBinary(before), after };
   });
   const unread = changes.filter((change) => change.unread).map(({ file }) => file);
   return { changes: changes.sort((a, b) => (a.file < b.file ? -1 : 1)), unread };

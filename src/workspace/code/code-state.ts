@@ -38,7 +38,11 @@ export const untrackedFiles = ({ status }: Tree): Set<string> =>
   new Set(status.filter((line) => line.startsWith("?? ")).map((line) => line.slice(3)));
 
 /** The files that the globs pick. If one picks none it may be a typo that hides code, so every file counts. */
-export function narrow(all: FileIds, globs: string[], folder: string): { files: FileIds; unmatchedInputs: string[] } {
+export function narrowToInputs(
+  all: FileIds,
+  globs: string[],
+  folder: string,
+): { files: FileIds; unmatchedInputs: string[] } {
   if (globs.length === 0) return { files: all, unmatchedInputs: [] };
   const isInput = globMatcher(globs, folder);
   const files = new Map([...all].filter(([file]) => isInput(file)));
@@ -47,7 +51,7 @@ export function narrow(all: FileIds, globs: string[], folder: string): { files: 
   return { files: unmatchedInputs.length > 0 || files.size === 0 ? all : files, unmatchedInputs };
 }
 
-export function without(state: CodeState, files: string[]): CodeState {
+export function withoutFiles(state: CodeState, files: string[]): CodeState {
   if (files.length === 0) return state;
   const drop = (ids: FileIds): FileIds => new Map([...ids].filter(([file]) => !files.includes(file)));
   const inputs = drop(state.inputs);

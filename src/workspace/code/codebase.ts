@@ -11,7 +11,7 @@ import { listed } from "../../task/text";
 import { gitRoot, projectFolderOf, realPath, relativePath } from "../files/paths";
 import { baseFiles, findBase, type Base } from "./base";
 import { readChanges, searchTests, smallText } from "./changes";
-import { narrow, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
+import { narrowToInputs, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
 import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
 import { newlyExcluded } from "./local-excludes";
@@ -100,7 +100,7 @@ export class Codebase {
 
   /**
    * The code after some edits to an earlier state, without looking at every file. An edit that nobody reported is missed,
-   * so this is undefined unless the code is new: no result can count on the strength of it.
+   * so the result is undefined if its fingerprint was seen before: this shortcut must never make an old pass count.
    */
   async stateAfter(
     earlier: CodeState,
@@ -197,7 +197,7 @@ export class Codebase {
     const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
     const untracked = untrackedFiles(tree);
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
-    const { files, unmatchedInputs } = narrow(filesOnDisk(tree), inputs, this.folderIn(root));
+    const { files, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), inputs, this.folderIn(root));
     const notices = (await this.isInIgnoredFolder(root, tree.files)) ? [IGNORED_FOLDER] : [];
     const fingerprint = fingerprintOf(files);
     return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };

@@ -38,7 +38,7 @@ export async function rebasedCommits(root: string, trail: ReflogEntry[]): Promis
   return [...ofLast, ...ranges.map(({ commit }) => commit)];
 }
 
-export interface Step {
+export interface FileEdit {
   file: string;
   /** Blob ids. Undefined where the file is absent. */
   from?: string;
@@ -52,7 +52,7 @@ export interface Commit {
   time: number;
   subject: string;
   /** How it differs from each of its parents in turn. Submodules are left out. */
-  steps: Step[];
+  edits: FileEdit[];
 }
 
 const LOG = ["log", "--raw", "--no-abbrev", "-m", "-z", "--format=%H %ct %P%n%s"];
@@ -70,21 +70,21 @@ export async function readLog(root: string, args: string[], input?: string): Pro
       const [fromMode, toMode, from, to] = field.trim().slice(1).split(" ");
       const file = fields.next().value ?? "";
       if (fromMode !== GITLINK && toMode !== GITLINK)
-        commits.at(-1)?.steps.push({ file, from: present(from), to: present(to) });
+        commits.at(-1)?.edits.push({ file, from: present(from), to: present(to) });
       continue;
     }
     const [header = "", subject = ""] = field.split("\n");
     const [id, time, ...parents] = header.trim().split(" ");
     // A merge is listed once for each parent.
-    if (id && id !== commits.at(-1)?.id) commits.push({ id, parents, time: Number(time), subject, steps: [] });
+    if (id && id !== commits.at(-1)?.id) commits.push({ id, parents, time: Number(time), subject, edits: [] });
   }
   return commits;
 }
 
 /** What a commit changed by itself. For a merge, that is the files that differ from every parent. */
-export function ownSteps({ parents, steps }: Commit): Step[] {
-  if (parents.length < 2) return steps;
+export function ownEdits({ parents, edits }: Commit): FileEdit[] {
+  if (parents.length < 2) return edits;
   const counts = new Map<string, number>();
-  for (const { file } of steps) counts.set(file, (counts.get(file) ?? 0) + 1);
-  return steps.filter(({ file }) => counts.get(file) === parents.length);
+  for (const { file } of edits) counts.set(file, (counts.get(file) ?? 0) + 1);
+  return edits.filter(({ file }) => counts.get(file) === parents.length);
 }

@@ -15,7 +15,7 @@ const isUntracked = (line: string): number => Number(line.startsWith("??"));
 const inGitOrder = (one: string, other: string): number =>
   isUntracked(one) - isUntracked(other) || (one.slice(3) < other.slice(3) ? -1 : 1);
 
-/** For the files of a tree, and each listing that they were compared with: the only paths that can differ. */
+/** `suspects.get(files)?.get(other)` has the only paths in which those two listings can differ. */
 const suspects = new WeakMap<FileIds, Map<FileIds, string[]>>();
 
 /** As `differingFiles`, for two listings that no longer change. After a reread, it looks only at what was edited. */

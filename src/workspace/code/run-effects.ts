@@ -14,8 +14,8 @@ const OUTPUT = /\.(?:xml|jsonl?|html|txt|log|out|csv|tap|trx|lcov|cov|info|prof|
 /** A file that was there before any run may be someone's data, unless its name says otherwise. */
 const REPORT = /\.(?:log|out|tap|trx|lcov|cov|prof|sarif|pid)$|report|result|output|coverage|junit|xunit|^TEST-/i;
 
-/** Up to this many files, each is asked when it was written. Beyond it, only those that git lists as changed. */
-const FILES_ASKED = 20_000;
+/** Up to this many files, each one's modification time is read. Beyond it, only of those that git lists as changed. */
+const MOST_FILES_TO_STAT = 20_000;
 
 export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated"> & {
   /** Only the check's own writes can have made it stale, and a second run would show that. */
@@ -58,8 +58,8 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
 
   // An edit that is undone, or a stash and its pop, leaves the same content, though the check saw other code.
   const gitMoved = wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
-  const asksAll = gitMoved || after.inputs.size <= FILES_ASKED;
-  const suspects = asksAll ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
+  const statsAll = gitMoved || after.inputs.size <= MOST_FILES_TO_STAT;
+  const suspects = statsAll ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
   const rewritten = suspects.filter(
     (file) =>
       after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),

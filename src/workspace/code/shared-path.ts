@@ -31,10 +31,7 @@ export async function isSharedPath(root: string, file: string): Promise<boolean>
   if (!main || (await ignoredPaths(root, [file])).size > 0 || (await isVerifiedByName(root))) return false;
   if ((await gitLine(root, ["symbolic-ref", "HEAD"])) !== `refs/heads/${main.name}`)
     return isOnAnotherBranch(root, file);
-  const committed = records(
-    await git(root, ["ls-tree", "-z", "--name-only", `HEAD:${path.posix.dirname(`./${file}`).slice(2)}`]).catch(
-      () => "",
-    ),
-  );
+  const folder = path.posix.dirname(`./${file}`).slice(2);
+  const committed = records(await git(root, ["ls-tree", "-z", "--name-only", `HEAD:${folder}`]).catch(() => ""));
   return committed.includes(path.posix.basename(file)) && committed.filter(isTaskFileName).length > 1;
 }

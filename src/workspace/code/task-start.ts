@@ -8,7 +8,7 @@ import { isOurs } from "./by-products";
 import { readBlobs } from "./blobs";
 import { git, gitLine, lines } from "./git";
 import { gitFoldersOf } from "./git-folders";
-import { ownSteps, readLog, type Commit } from "./history";
+import { ownEdits, readLog, type Commit } from "./history";
 
 /** Whether a commit has the task that the file holds now, and not an earlier one at the same path. */
 export async function holdsTask(root: string, commit: string, taskPath: string): Promise<boolean> {
@@ -86,6 +86,6 @@ export async function commitsSinceTaskBegan(
     : await commitsAfterCreation(root, tip, taskPathFromRoot, knownAt);
   const isCode = (file: string): boolean => file !== taskPathFromRoot && !isOurs(file);
   return commits
-    .filter((commit) => commit.parents.length > 0 && ownSteps(commit).some(({ file }) => isCode(file)))
+    .filter((commit) => commit.parents.length > 0 && ownEdits(commit).some(({ file }) => isCode(file)))
     .map(({ id, subject }) => ({ id, subject }));
 }

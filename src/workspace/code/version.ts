@@ -7,7 +7,7 @@ import { smallText } from "./changes";
 import type { CodeState } from "./code-state";
 import { fingerprintOf, type FileIds } from "./working-tree";
 
-/** A check may run the program itself, and edits to that have to count as attempts. So the name decides. */
+/** A check may run `check.sh`, a test, or `app.js`, whose edits have to count as attempts. Only the name tells which. */
 const TEST_SCRIPT = /test|check|spec|verify/i;
 
 /** Splits the code into the program and its tests. `scripts` are the files that the checks run. */
@@ -21,7 +21,8 @@ export function versionOf({ inputs, git }: CodeState, scripts: string[]): Versio
       const code = withoutInlineTests(file, rust);
       program.set(file, digest(code.trim()));
       if (code !== rust) tests.set(file, id);
-    } else (judgesTheCode(file) || testScripts.has(file) ? tests : program).set(file, id);
+    } else if (judgesTheCode(file) || testScripts.has(file)) tests.set(file, id);
+    else program.set(file, id);
   }
   return { program: fingerprintOf(program), tests: fingerprintOf(tests) };
 }

@@ -193,12 +193,12 @@ export async function filesAt(root: string, commit: string, tree: Tree): Promise
   return committed.files;
 }
 
-export function fingerprintOf(manifest: FileIds): string {
+export function fingerprintOf(files: FileIds): string {
   const parts: string[] = [];
   let last = "";
-  for (const [file, id] of manifest) {
+  for (const [file, id] of files) {
     // Git lists files in order, so only a new one makes sorting necessary.
-    if (file < last) return fingerprintOf(new Map([...manifest].sort(([one], [other]) => (one < other ? -1 : 1))));
+    if (file < last) return fingerprintOf(new Map([...files].sort(([one], [other]) => (one < other ? -1 : 1))));
     parts.push(file, id);
     last = file;
   }
