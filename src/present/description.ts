@@ -6,10 +6,9 @@ import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
-import { reportText, section } from "./report";
-import { fullName, CHANGE_LETTERS, stateLabel, titleOf, whatChanged } from "./wording";
+import { changeLines, reportText, section } from "./report";
+import { fullName, stateLabel, titleOf, whatChanged } from "./wording";
 
-const FILES_LISTED = 200;
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
 
 const NO_LONGER_DONE = "Done when it was finished, but not on the code as it is now";
@@ -49,14 +48,6 @@ function criterionLines(criterion: JudgedCriterion): string[] {
 }
 
 const findingLine = ({ file, line, message }: Finding): string => `- ${code(`${file}:${line}`)}: ${inline(message)}`;
-
-function changeLines({ changes }: Snapshot): string[] {
-  const lines = changes.slice(0, FILES_LISTED).map(({ status, file, added, removed, preexisting }) => {
-    const note = preexisting ? ", changed before the task was approved" : "";
-    return `- ${CHANGE_LETTERS[status]} ${code(file)} (+${added} -${removed}${note})`;
-  });
-  return changes.length > FILES_LISTED ? [...lines, `- and ${changes.length - FILES_LISTED} more`] : lines;
-}
 
 /** What keeps the task from being done, so that no description passes for more than was shown. */
 function openPoints({ verdict, reasons, differences, checklist, ended }: Snapshot): string[] {

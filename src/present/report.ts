@@ -38,6 +38,16 @@ export function needsReviewer(snapshot: Snapshot): string[] {
   ];
 }
 
+const FILES_LISTED = 200;
+
+export function changeLines({ changes }: Snapshot): string[] {
+  const lines = changes.slice(0, FILES_LISTED).map(({ status, file, added, removed, preexisting }) => {
+    const note = preexisting ? ", changed before the task was approved" : "";
+    return `- ${CHANGE_LETTERS[status]} ${codeSpan(reflow(file))} (+${added} -${removed}${note})`;
+  });
+  return changes.length > FILES_LISTED ? [...lines, `- and ${changes.length - FILES_LISTED} more`] : lines;
+}
+
 export const RESULTS_HEAD = ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |"];
 
 export function resultRow(what: string, command: string | null, result: ProvenResult): string {
@@ -69,15 +79,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
     ...section("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
     ...section("Warnings", bullets(checkWarnings(snapshot.problems))),
     ...section("Needs a reviewer", bullets(needsReviewer(snapshot))),
-    ...section(
-      "Changed files",
-      snapshot.changes
-        .slice(0, 200)
-        .map(
-          ({ status, file, added, removed }) =>
-            `- ${CHANGE_LETTERS[status]} ${codeSpan(reflow(file))} (+${added} -${removed})`,
-        ),
-    ),
+    ...section("Changed files", changeLines(snapshot)),
   ];
   return reportText(parts);
 }

@@ -27,6 +27,13 @@ test.each(Object.keys(SHAPES))("%s gets the goal, is held to the contract, and c
   ]);
 });
 
+test.each([[["--file", "a=b.md"]], [["--file=a=b.md"]]])("the hook takes its task from %j", (option) => {
+  const project = approved({ "a=b.md": LAMP[TASK].replace("The lamp is on.", "The gate is shut.") });
+  project.ok("approve", "--yes", ...option);
+  const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "a", cwd: project.dir });
+  expect(project.cliWith({ input }, ...option, "hook", "claude").out).toContain("The gate is shut.");
+});
+
 test("Codex gets no field that it would reject, and VS Code's agent finds its nested ones", () => {
   const project = approved();
   expect(Object.keys(conversation("codex", project).send("SessionStart"))).toEqual(["hookSpecificOutput"]);

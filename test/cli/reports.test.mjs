@@ -29,3 +29,10 @@ test("a new id does not hide the base's task from verify --base", () => {
   project.replace(TASK, "Task: lamp", "Task: other").replace(TASK, "node check.js", "true").commit().approve();
   expect(project.cli("verify", "--base", "main")).toMatchObject({ code: 3, out: expect.stringContaining('"lamp"') });
 });
+
+test("a report says how many changed files it leaves out", () => {
+  const project = repository(LAMP).approve();
+  project.write(Object.fromEntries(Array.from({ length: 203 }, (_, index) => [`parts/${index}.txt`, "part"])));
+  project.ok("verify", "--report", "report.md");
+  expect(project.read("report.md")).toContain("- and 3 more");
+});

@@ -79,13 +79,17 @@ const STATES = {
       project.git("checkout", TASK);
       project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run");
     },
-    "proves nothing yet",
+    "the agent writes a test",
   ],
   "named-test": [
     (project) => project.replace("test/export.test.js", "Elm,York,3", "Elm,York,4").cli("run"),
     "Approve Changed Tests",
   ],
   stale: [(project) => project.write({ "src/more.js": "" }), "src/more.js has changed since"],
+  "after-a-loop": [
+    (project) => project.cli("loop", "--command", "touch src/less.js", "--rounds", "1", "--yes"),
+    "Round 1",
+  ],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
   displaced: [(project) => project.write({ [TASK]: LOOSE }), "Restore the Approved Task"],
   loose: [

@@ -11,7 +11,9 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   const editor = await openEditor(project.dir);
   await editor.command("Run Acceptance Tests");
   expect(await editor.dialog("Approve and Run")).toMatch(/Counted as tests[^]*test\/label\.test\.js/);
-  await editor.sees("proves nothing yet");
+  await editor.sees("It passes before any work");
+  expect(await editor.section("Findings").count()).toBe(0);
+  await expect.poll(() => editor.box("Totals add up").getAttribute("aria-checked")).toBe("false");
   await editor.sees("It Should Pass Before Too");
 
   addTotalTest(project);
