@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { isLooping, type Snapshot } from "../src/judge/snapshot";
-import { overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel } from "../src/present/wording";
+import { overclaims, progressOf, titleOf, VERDICT_ICONS, verdictLabel, verdictToShow } from "../src/present/wording";
 import { clip, count } from "../src/task/text";
 import { Icon, IconButton } from "./controls";
 import { EditableList, hasDraft, startAdding, startEditing } from "./editable";
@@ -9,15 +9,14 @@ import { Text } from "./text";
 import type { View } from "./view";
 
 function appearanceOf(snapshot: Snapshot): { look: string; icon: string } {
-  const { ended, checklist, verdict, next } = snapshot;
+  const { ended, checklist, verdict } = snapshot;
   if (ended?.elsewhere ?? ended?.inOtherWorktree)
     return { look: "cancelled", icon: ended.how === "finish" ? "archive" : "circle-slash" };
   if (ended?.how === "finish") return { look: "done", icon: "pass-filled" };
   if (ended) return { look: "cancelled", icon: "circle-slash" };
   if (checklist) return { look: "checklist", icon: "checklist" };
   if (isLooping(snapshot) && verdict !== "done") return { look: "in_progress", icon: VERDICT_ICONS.in_progress };
-  if (verdict === "done" || verdict === "hand_back") return { look: verdict, icon: VERDICT_ICONS[verdict] };
-  const look = next.actor === "person" ? "needs_review" : "in_progress";
+  const look = verdictToShow(snapshot);
   return { look, icon: VERDICT_ICONS[look] };
 }
 

@@ -22,6 +22,9 @@ export function writeManual(dist) {
   }
   const details = fs
     .readFileSync(path.join(root, "README.md"), "utf8")
+    // Whoever reads this page has the extension already.
+    .replace(/## Install, run and test\n[^]*?\n```\n/, "## Start\n")
+    .replace(/\n`npm start` and [^]*?\n(?=\n)/, "")
     .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, POINTER)
     .replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, "$1");
   fs.writeFileSync(path.join(dist, "details.md"), details);

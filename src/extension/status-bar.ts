@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../webview/protocol";
 import { isLooping, type Next } from "../judge/snapshot";
-import { progressOf, STATE_ICONS, titleOf, VERDICT_ICONS, verdictLabel } from "../present/wording";
+import { progressOf, STATE_ICONS, titleOf, VERDICT_ICONS, verdictLabel, verdictToShow } from "../present/wording";
 import type { Session } from "./session";
 import { disposeAll, settings } from "./ui";
 
@@ -23,7 +23,8 @@ function appearance({ snapshot, broken, running }: PanelState): Appearance | und
     };
   if (!snapshot || snapshot.ended) return undefined;
   const { done, total, label } = progressOf(snapshot);
-  const { checklist, verdict, next } = snapshot;
+  const { checklist, next } = snapshot;
+  const verdict = verdictToShow(snapshot);
   // The count is of criteria, so it can be full while a verification command fails.
   const isFailing = snapshot.reasons.some(({ code }) => code === "failed");
   let icon = checklist || verdict === "in_progress" ? "checklist" : VERDICT_ICONS[verdict];

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { heldText, VERDICT_ICONS } from "../present/wording";
+import { heldText, VERDICT_ICONS, verdictToShow } from "../present/wording";
 import type { StatusCategory } from "../task/status";
 import { sentence } from "../task/text";
 import { homeOfCopy } from "../workspace/places";
@@ -26,7 +26,7 @@ const CATEGORIES: Record<StatusCategory, string> = {
   cancelled: "Cancelled",
 };
 
-function iconOf({ problems, ended, checklist, verdict, waitsOn }: TaskSummary): vscode.ThemeIcon {
+function iconOf({ problems, ended, checklist, verdict, next, waitsOn }: TaskSummary): vscode.ThemeIcon {
   const icon = (name: string, colour?: string): vscode.ThemeIcon =>
     new vscode.ThemeIcon(name, colour ? new vscode.ThemeColor(colour) : undefined);
   if (problems.length > 0) return icon("warning", "editorWarning.foreground");
@@ -34,8 +34,9 @@ function iconOf({ problems, ended, checklist, verdict, waitsOn }: TaskSummary): 
   if (ended?.elsewhere) return icon("archive");
   if (ended || verdict === "done") return icon("pass-filled", "testing.iconPassed");
   if (waitsOn.length > 0) return icon("watch");
-  if (checklist || !verdict) return icon("checklist");
-  return icon(VERDICT_ICONS[verdict], verdict === "in_progress" ? undefined : "editorWarning.foreground");
+  if (checklist || !verdict || !next) return icon("checklist");
+  const shown = verdictToShow({ verdict, next });
+  return icon(VERDICT_ICONS[shown], shown === "in_progress" ? undefined : "editorWarning.foreground");
 }
 
 /** A status is only what someone typed, so it puts only a plain checklist, which has no verdict, under Done. */

@@ -108,6 +108,12 @@ export const STATE_ICONS: Record<State, string> = {
   setup_failed: "warning",
 };
 
+/** Picks the icon that goes with the headline. Unproven work is `needs_review`, yet "In progress" while the agent is next. */
+export function verdictToShow({ verdict, next }: Pick<Snapshot, "verdict" | "next">): Verdict {
+  if (verdict === "done" || verdict === "hand_back") return verdict;
+  return next.actor === "person" ? "needs_review" : "in_progress";
+}
+
 export const VERDICT_ICONS: Record<Verdict, string> = {
   in_progress: "circle-large-outline",
   needs_review: "eye",

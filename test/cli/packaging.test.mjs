@@ -23,6 +23,12 @@ test("with a publisher and a repository, plain vsce builds afresh, warns of noth
   expect(bytes.length).toBeLessThan(1e6);
 });
 
+test("the details page starts with how to use the extension, and not how to build it", () => {
+  const page = new Project(root).read("dist/details.md");
+  expect(page).toContain("## Start\n\nOpen the Task State view");
+  expect(page).not.toContain("npm ");
+});
+
 test("the panel's script and styles hold nothing that would end their tags in the page", () => {
   const dist = new Project(path.join(root, "dist"));
   expect(dist.read("panel.js")).not.toMatch(/<\/?script/i);

@@ -14,6 +14,8 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   await editor.sees("It passes before any work");
   expect(await editor.section("Findings").count()).toBe(0);
   await expect.poll(() => editor.box("Totals add up").getAttribute("aria-checked")).toBe("false");
+  // The agent is next, so nothing asks for a person's eye.
+  await editor.page.locator(".statusbar-item", { hasText: "0/1" }).locator(".codicon-checklist").waitFor();
   await editor.sees("It Should Pass Before Too");
 
   addTotalTest(project);

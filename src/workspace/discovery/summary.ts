@@ -17,6 +17,7 @@ export interface TaskSummary {
   statusCategory: StatusCategory;
   /** Null for a file that does not parse. */
   verdict: Snapshot["verdict"] | null;
+  next: Snapshot["next"] | null;
   checklist: boolean;
   ended: Snapshot["ended"];
   /** The verdict and the progress, in words. */
@@ -65,6 +66,7 @@ function entryOf(snapshot: Snapshot): Entry {
     status: task.status?.text ?? null,
     statusCategory: ended ? ENDINGS[ended.how] : snapshot.statusCategory,
     verdict,
+    next: snapshot.next,
     checklist,
     ended,
     label: labelOf(snapshot),
@@ -88,6 +90,7 @@ const unreadableEntry = (file: string, error: unknown): Entry => ({
   status: null,
   statusCategory: "blocked",
   verdict: null,
+  next: null,
   checklist: false,
   ended: null,
   label: "Unreadable",
