@@ -45,6 +45,10 @@ export async function ask(question: string): Promise<string> {
   }
 }
 
+/** For an offer that makes things safer, where Enter means yes. */
+export const doesNotDecline = async (question: string): Promise<boolean> =>
+  /^(?:y|yes|)$/i.test(await ask(`${question} [Y/n]`));
+
 export const agrees = async (question: string): Promise<boolean> => /^y(?:es)?$/i.test(await ask(`${question} [y/N]`));
 
 /** Goes on only with a yes, from the terminal or from `--yes`. */
@@ -52,5 +56,5 @@ export async function consent(question: string, { yes }: { yes?: boolean }): Pro
   if (yes) return;
   if (!canAsk())
     throw new TaskError("A person has to agree to this. Run it on a terminal, or add --yes.", "needs_person");
-  if (!(await agrees(question))) throw new TaskError("Nothing was changed.", "needs_person");
+  if (!(await agrees(question))) throw new TaskError("You did not agree, so it was not done.", "needs_person");
 }

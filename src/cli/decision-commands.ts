@@ -9,7 +9,7 @@ import { reflow } from "../task/model";
 import { count } from "../task/text";
 import { locateTask, projectTasks } from "../workspace/places";
 import type { TaskService } from "../workspace/service";
-import { agrees, canAsk, consent, refuseAgents } from "./ask";
+import { agrees, canAsk, consent, doesNotDecline, refuseAgents } from "./ask";
 import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
 import { paint, say, write } from "./output";
 import { reviewText } from "./status-text";
@@ -29,7 +29,10 @@ async function offerAdditions(service: TaskService): Promise<void> {
     (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
   )
     await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
-  if (lacksProofLine(service.task()) && (await agrees("Require proof that each check fails without the change?")))
+  if (
+    lacksProofLine(service.task()) &&
+    (await doesNotDecline("Require proof that each check fails without the change?"))
+  )
     await service.progress.set("proof", "required");
 }
 

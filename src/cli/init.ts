@@ -90,7 +90,12 @@ async function init(words: string[], criteria: NewCriteria, options: InitOptions
   const inUse = locateTask(process.cwd());
   if (branchFile && inUse && !isOpen(inUse)) await useTask(process.cwd(), branchFile);
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
-  const first = service.task().criteria.length > 0 ? "Read it" : "Write its criteria into that file";
+  const { criteria: written, proof } = service.task();
+  if (proof && written.length > 0 && !written.some(({ check }) => check))
+    say(
+      'No criterion has a check, so only your word would prove it. Put "- check: `command`" under each that can have one.',
+    );
+  const first = written.length > 0 ? "Read it" : "Write its criteria into that file";
   say(`Created ${shownPath(service.file)}. ${first}, then run "taskstate approve".`);
 }
 

@@ -2,7 +2,7 @@ import type { JudgedCriterion, Snapshot } from "../judge/snapshot";
 import { attemptText } from "../present/attempts";
 import { differenceText, visible } from "../present/contract-text";
 import { withoutEarlyFindings } from "../present/proof";
-import { CHANGE_LETTERS, heldText, showsTick, titleOf, whatChanged, withId } from "../present/wording";
+import { CHANGE_LETTERS, hasNoChanges, heldText, showsTick, titleOf, whatChanged, withId } from "../present/wording";
 import { codeSpan } from "../task/commands";
 import { constraintText, reflow, type Box } from "../task/model";
 import { clip, listed, sentence } from "../task/text";
@@ -83,7 +83,8 @@ export function reviewText(snapshot: Snapshot): string {
   return [
     ...section("Criteria", criteria),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
-    ...section("Changes", changeLines(snapshot)),
+    ...section("Changes", hasNoChanges(snapshot) ? [paint("yellow", "No file has changed.")] : changeLines(snapshot)),
+    ...snapshot.notices.map((notice) => paint("yellow", notice)),
   ].join("\n\n");
 }
 

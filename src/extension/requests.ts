@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Answer, Request } from "../../webview/protocol";
-import { taskKeyOf } from "../judge/snapshot";
+import { taskKeyOf, type Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
 import { findTarget } from "../task/target";
 import { finishReviewed } from "./commands/review";
@@ -9,6 +9,14 @@ import type { Session } from "./session";
 import { asNotification } from "./ui";
 
 type RequestOnTask = Exclude<Request, { name: "readIssue" | "create" }>;
+
+/** Marking the last criterion that has to fail first takes all proof away, so that is not done on one click. */
+async function mayBecomeGuard({ criteria }: Snapshot, index: number): Promise<boolean> {
+  if (criteria.some(({ check }, other) => other !== index && check && !check.guard)) return true;
+  const detail = "No check would then have to fail without the change, so the task could be done with no work at all.";
+  const question = "Let this criterion pass before the change too?";
+  return Boolean(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Let It Pass"));
+}
 
 async function actOnTask(session: Session, shownTask: string, request: RequestOnTask): Promise<void> {
   // A click goes straight to the file. The service checks it against a fresh read.
@@ -23,6 +31,7 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
       await service.editing.change(request.change);
       break;
     case "makeGuard":
+      if (!(await mayBecomeGuard(state.snapshot, request.target.index))) break;
       await service.editing.apply("Criterion changed", (task) => [
         { kind: "setGuard", field: "criteria", index: findTarget(task, request.target), guard: true },
       ]);

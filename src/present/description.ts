@@ -4,10 +4,10 @@ import { reflow } from "../task/model";
 import { sentence } from "../task/text";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
-import { ownTestsText, proofLines, weakProofNote } from "./proof";
+import { baselineFailure, ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
 import { changeLines, reportText, section } from "./report";
-import { fullName, stateLabel, titleOf, whatChanged } from "./wording";
+import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "./wording";
 
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
 
@@ -36,15 +36,28 @@ const forReviewers = (text: string): string => text.replace("tests you approved"
 
 function outcome(command: string, result: ProvenResult): string {
   const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
-  const proof = [...proofLines(result.proof).map(({ text }) => forReviewers(text)), ...weakProofNote(result.proof)];
+  const proof = proofLines(result.proof).map(({ text }) => forReviewers(text));
   return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...proof.map(inline)].join(" ");
+}
+
+/** What a pass is worth: which test failed without the change, or that none was seen to. */
+function worthOf({ check, state, proof }: JudgedCriterion): string[] {
+  if (!check || state !== "verified") return [];
+  if (check.guard) return ["It is marked as passing before the change too, so it does not show that anything changed."];
+  if (!proof?.baseline) return ["It was not tried without the change."];
+  if (proof.baseline.result !== "fails") return [];
+  return [`${baselineFailure(proof.baseline).replace(/[.:]$/, "")}.`, ...weakProofNote(proof)];
 }
 
 function criterionLines(criterion: JudgedCriterion): string[] {
   const { check, isProven } = criterion;
   const text = fullName(criterion);
   const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
-  return [`- [${isProven ? "x" : " "}] ${inline(text)}`, `  - ${evidence}`];
+  return [
+    `- [${isProven ? "x" : " "}] ${inline(text)}`,
+    `  - ${evidence}`,
+    ...worthOf(criterion).map((line) => `  - ${inline(line)}`),
+  ];
 }
 
 const findingLine = ({ file, line, message }: Finding): string => `- ${code(`${file}:${line}`)}: ${inline(message)}`;
@@ -59,7 +72,8 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
 
 /** GitHub closes an issue on these words, so they are passed on only for work that is done. */
 function closedIssues({ task, verdict }: Snapshot): string[] {
-  const lines = verdict === "done" ? task.description?.text.match(/^(?:fixes|closes|resolves) #\d+/gim) : undefined;
+  const lines =
+    verdict === "done" ? task.description?.text.match(/(?<=^|[.!?] )(?:fixes|closes|resolves) #\d+/gim) : undefined;
   return [...new Set(lines)];
 }
 
@@ -98,7 +112,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
-    ...section("Changed files", changeLines(snapshot)),
+    ...section("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
     ...section("Open findings", snapshot.findings.map(findingLine)),
     ...section("Accepted findings", snapshot.accepted.map(findingLine)),
     ...section("Tried, and failed", attempts),

@@ -139,6 +139,7 @@ export const hasOnlyUncheckedLeft = ({ reasons }: Snapshot): boolean =>
 export function adviceOn({ stopped, rounds }: Loop, snapshot: Snapshot | undefined): string | undefined {
   if (stopped === "no_change" && snapshot && hasOnlyUncheckedLeft(snapshot))
     return "Only criteria with no check are left, and the agent did not tick them. Look at them yourself.";
+  if (rounds.at(-1)?.work?.outcome === "not_started") return "Install the agent, or correct its command.";
   const read = rounds.at(-1)?.work?.lastWords ? "Read the agent's last words." : "The agent said nothing.";
   if (stopped === "no_change") return `${read} Give it what it lacks as the task's next step.`;
   return stopped === "agent_failed" ? `${read} Fix what made it fail.` : undefined;

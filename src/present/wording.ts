@@ -240,3 +240,7 @@ export const MOVED_NOTICE = "This task was moved or copied, and has an approval 
 
 export const CANCELS_EVERYWHERE =
   "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";
+
+/** Outside git the changes are unknown, which is not the same. */
+export const hasNoChanges = ({ repository, changes, checklist }: Snapshot): boolean =>
+  repository !== null && changes.length === 0 && !checklist;

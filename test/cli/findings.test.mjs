@@ -180,3 +180,19 @@ test("make runs no test where a folder has its target's name", () => {
   project.cli("run");
   expect(project.status().criteria[0].lastRun.outcome).toBe("no_tests");
 });
+
+test("an edit that is staged or committed, and undone on disk, is named", () => {
+  const project = repository(LAMP).approve();
+  const named = () => project.status().notices.filter((notice) => /check\.js|extra\.js/.test(notice)).length;
+  project.write({ "check.js": "" });
+  project.git("add", "check.js");
+  expect(named()).toBe(0);
+  project.write({ "check.js": LAMP["check.js"] });
+  expect([named(), files(project)]).toEqual([1, []]);
+  project.git("commit", "--quiet", "--message", "Empty the check");
+  expect([named(), files(project)]).toEqual([1, []]);
+  expect(project.commit().status().notices).toEqual([]);
+  project.write({ "extra.js": "" }).git("add", "extra.js");
+  project.remove("extra.js");
+  expect(named()).toBe(1);
+});

@@ -71,7 +71,7 @@ test("an issue in prose needs only a check, and its description closes the issue
   const project = repository({
     ...LAMP,
     "lamp.txt": "off",
-    "issue.md": "The lamp lights\n\nIt is dark.\n\nFixes #51\n",
+    "issue.md": "The lamp lights\n\nIt is dark, though a patch fixes #50. Fixes #51.\n",
   });
   project.remove(TASK);
   project.commit().ok("init", "--from", "issue.md", "--check", "node check.js", "--verify", "");
@@ -81,7 +81,7 @@ test("an issue in prose needs only a check, and its description closes the issue
   });
   expect(project.approve().ok("report")).not.toMatch(/#51|Goal/);
   project.write({ "lamp.txt": "on" }).ok("run");
-  expect(project.ok("report")).toContain("\nFixes #51\n");
+  expect(project.ok("report")).toMatch(/lights\n\nFixes #51\n\n###/);
 });
 
 test.each([

@@ -206,6 +206,27 @@ describe("a finished task", () => {
 });
 
 describe("report", () => {
+  test.each([
+    ["with no proof", (text) => text, "It was not tried without the change."],
+    [
+      "that is a guard",
+      (text) =>
+        text.replace("- Status", "- Proof: required\n- Status").replace("check.js`", "check.js`\n  - guard: yes"),
+      "It is marked as passing before the change too",
+    ],
+  ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {
+    const project = repository({ ...LAMP, [TASK]: edit(LAMP[TASK]) }).approve();
+    project.ok("run");
+    expect(project.ok("report")).toContain(caveat);
+    expect(project.ok("report")).toContain("### Changed files\n\nNone.");
+  });
+
+  test("names the test that failed without the change", () => {
+    const project = fixTotal(addTotalTest(shop().approve()));
+    project.ok("run");
+    expect(project.ok("report")).toMatch(/Without the change a test fails: .*total/i);
+  });
+
   test("gives what is recorded, ticks only what is proven, and runs nothing", () => {
     const project = shop([["Totals add up", "node --test"]], {
       more: "- [x] It reads well\n\n## Goal\nSums are right.\n",

@@ -16,7 +16,8 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   await expect.poll(() => editor.box("Totals add up").getAttribute("aria-checked")).toBe("false");
   // The agent is next, so nothing asks for a person's eye.
   await editor.page.locator(".statusbar-item", { hasText: "0/1" }).locator(".codicon-checklist").waitFor();
-  await editor.sees("It Should Pass Before Too");
+  await editor.button("It Should Pass Before Too").click();
+  expect(await editor.dialog("Cancel")).toContain("with no work at all");
 
   addTotalTest(project);
   await editor.sees("test/total.test.js has changed since");

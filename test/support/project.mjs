@@ -17,7 +17,7 @@ seen, asked = b"", 0
 try:
     while chunk := os.read(fd, 4096):
         seen += chunk
-        if seen.count(b"[y/N]") > asked:
+        if seen.lower().count(b"[y/n]") > asked:
             asked += 1
             os.write(fd, sys.argv[1].encode() + b"\\n")
 except OSError: pass

@@ -41,6 +41,15 @@ export const gitFailure = (what: string, error: unknown): CodeState =>
 const IGNORED_FOLDER =
   "Git ignores this task's folder, so a pass still counts after an edit in it, and those edits are not reviewed.";
 
+/** An edit that was staged or committed and then undone on disk is no change here, and yet a pull request would hold it. */
+function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] {
+  const known = new Set(accountedFor);
+  const files = status.flatMap((line) => (/^.[MDT]/.test(line) && !known.has(line.slice(3)) ? line.slice(3) : []));
+  return files.length > 0
+    ? [`Only the files on disk are judged, and git has another version staged or committed of: ${listed(files)}.`]
+    : [];
+}
+
 /** Keeps the last result for as long as its key stays the same. */
 function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
   let last: { key: string; value: T } | undefined;
@@ -168,6 +177,7 @@ export class Codebase {
     const historyTooShort = base.tooShort ?? false;
     return {
       ...found,
+      notices: [...found.notices, ...undoneOnDiskNotice(status, [...differing, this.taskPathIn(root)])],
       baseFiles: before,
       repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
     };
