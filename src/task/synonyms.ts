@@ -107,7 +107,7 @@ export interface Meaning {
 const NOT_WORDS = /[^\p{L}\p{N}]+/gu;
 
 const squeeze = (name: string): string => name.toLowerCase().normalize("NFD").replace(NOT_WORDS, "");
-const names = (row: string): string[] => row.split(/,\s*/);
+const names = (row: string): string[] => row.split(",").map((name) => name.trimStart());
 
 export const NAMES = (Object.entries(TOPICS) as [Topic, string][]).flatMap(([topic, row]) =>
   names(row).map((name): Meaning & { name: string } => ({

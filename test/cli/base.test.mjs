@@ -16,6 +16,19 @@ function cloneOf(origin, ...options) {
   return clone;
 }
 
+test.each([
+  ["master, with no other branch", "true", false],
+  ["master, beside main", "git branch main HEAD~", true],
+  ["master, beside a packed main", "git branch main HEAD~; git pack-refs --all", true],
+  ["master, beside a remote's main", "git update-ref refs/remotes/upstream/main HEAD~", true],
+  ["master, beside develop", "git branch develop HEAD~", false],
+  ["develop, beside master", "git branch -m develop; git branch master HEAD~", true],
+])("the default branch is found from %s", async (_, script, branchedOff) => {
+  const project = repository({ "a.txt": "" }).commit();
+  project.shell(`git branch -m master; ${script}`);
+  expect((await baseOf(project, [])).commit).toBe(project.git("rev-parse", branchedOff ? "HEAD~" : "HEAD"));
+});
+
 describe("whose commit it is", () => {
   /** In each script, `work` commits mine.txt in a worktree, `drop` removes that, and `colleague` commits theirs.txt. */
   const STEPS = `set -e

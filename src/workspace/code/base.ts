@@ -19,26 +19,18 @@ export interface Base {
 }
 
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
+const BRANCH_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
+
+const refsNamed = (branch: string): string[] => BRANCH_FOLDERS.map((folder) => `${folder}/${branch}`);
 
 /** The default branch's name, and the refs that it goes by here. */
 export async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
-  const listing = await git(root, [
-    "for-each-ref",
-    "--format=%(refname) %(symref)",
-    "refs/heads",
-    "refs/remotes/origin",
-    "refs/remotes/upstream",
-  ]);
+  const listing = await git(root, ["for-each-ref", "--format=%(refname) %(symref)", ...BRANCH_FOLDERS]);
   const known = new Set(listing.split("\n").map((line) => line.split(" ")[0]));
   const declared = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listing)?.[1];
   return [declared ?? [], USUAL_DEFAULTS]
     .flat()
-    .map((name) => ({
-      name,
-      refs: [`refs/heads/${name}`, `refs/remotes/origin/${name}`, `refs/remotes/upstream/${name}`].filter((ref) =>
-        known.has(ref),
-      ),
-    }))
+    .map((name) => ({ name, refs: refsNamed(name).filter((ref) => known.has(ref)) }))
     .find(({ refs }) => refs.length > 0);
 }
 
@@ -48,7 +40,11 @@ function isSurelyDefault(root: string, branch: string | null): boolean {
   const declared = textOf(path.join(shared, "refs/remotes/origin/HEAD"))
     ?.trim()
     .replace("ref: refs/remotes/origin/", "");
-  return branch === (declared ?? USUAL_DEFAULTS[0]) && !fs.existsSync(path.join(shared, "reftable"));
+  if (fs.existsSync(path.join(shared, "reftable"))) return false;
+  if (declared) return branch === declared;
+  const mayExist = (ref: string): boolean =>
+    fs.existsSync(path.join(shared, ref)) || Boolean(textOf(path.join(shared, "packed-refs"))?.includes(ref));
+  return branch === USUAL_DEFAULTS.find((name) => name === branch || refsNamed(name).some(mayExist));
 }
 
 export async function mergeBaseWith(root: string, ref: string): Promise<string> {
