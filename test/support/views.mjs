@@ -27,8 +27,8 @@ export const testCount = async (editor) => /\d+\/\d+/.exec(await editor.text(".t
 export function lensIcons(editor) {
   return editor.page.locator(".codelens-decoration").evaluateAll((lenses) =>
     lenses
-      // One that is out of sight stays in the page, with no size or far above the top.
-      .filter((lens) => lens.getBoundingClientRect().bottom > 0)
+      // One that is out of sight stays in the page: hidden, with no size or far above the top.
+      .filter((lens) => lens.checkVisibility({ visibilityProperty: true }) && lens.getBoundingClientRect().bottom > 0)
       .sort((one, other) => one.getBoundingClientRect().top - other.getBoundingClientRect().top)
       .map((lens) => /codicon-([\w-]+)/.exec(lens.querySelector(".codicon")?.className)?.[1]),
   );
