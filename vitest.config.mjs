@@ -20,6 +20,7 @@ export default defineConfig({
       project("editor", ["test/editor/*.test.mjs"], {
         globalSetup: ["test/support/editor-server.mjs"],
         fileParallelism: false,
+        isolate: false,
       }),
       project("real-agents", ["test/real-agents/*.test.mjs"], { fileParallelism: false }),
     ],

@@ -58,7 +58,7 @@ const server = await startCodeServer({
 });
 const browser = await launchBrowser();
 try {
-  await takePicture(await Editor.open(browser, server.url, project));
+  await takePicture(await Editor.open(await browser.newPage(), server.url, project));
 } finally {
   await browser.close();
   await server.stop();

@@ -27,7 +27,7 @@ async function open(server, length) {
   const project = repository({ [TASK]: task(["It looks right", ...criteria(length - 1)]) });
   const service = await approve(project);
   await service.checks.run(service.checks.commandsFor());
-  const editor = await Editor.open(browser, server.url, project.dir);
+  const editor = await Editor.open(await browser.newPage(), server.url, project.dir);
   const frame = await editor.frame();
   await sleep(10_000);
   return { project, editor, frame };
@@ -37,7 +37,7 @@ async function open(server, length) {
 const opening = (server) => async () => {
   const project = repository({ [TASK]: task(criteria(50)) });
   await approve(project);
-  const editor = await Editor.open(browser, server.url, project.dir, { view: false });
+  const editor = await Editor.open(await browser.newPage(), server.url, project.dir, { view: false });
   await editor.viewIcon.waitFor();
   await sleep(12_000);
   const start = performance.now();

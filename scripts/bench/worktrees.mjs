@@ -23,7 +23,7 @@ export async function benchWorktrees(browser, url, probeLog) {
     return worktree;
   });
 
-  const editor = await Editor.open(browser, url, main.dir);
+  const editor = await Editor.open(await browser.newPage(), url, main.dir);
   const row = editor.page.getByRole("treeitem", { name: "on-part-0: part-0" });
   await row.filter({ hasText: "Done" }).waitFor();
   // The watchers' catching up is over by then.

@@ -125,10 +125,12 @@ test.each(THEMES)("in %s, every state fits 200 and 500 px and has no accessibili
   const frame = await editor.frame();
   await expect.poll(() => frame.evaluate(() => document.body.dataset.vscodeThemeName)).toContain(theme);
   await frame.evaluate(axe.source);
+  const widths = [200, 500];
   for (const [state, [enter, text]] of Object.entries(STATES)) {
     await enter(project, editor);
     await editor.sees(text);
-    for (const width of [200, 500]) {
+    // Each state starts at the width that the last one ended with.
+    for (const width of widths.reverse()) {
       await editor.resizeSidebar(width);
       await expect.poll(() => frame.evaluate((wanted) => Math.abs(innerWidth - wanted), width)).toBeLessThan(6);
       await editor.page.mouse.move(1000, 400);

@@ -6,7 +6,7 @@ import { startCodeServer } from "../../scripts/lib/code-server.mjs";
 import { downloadDesktop } from "../../scripts/lib/desktop.mjs";
 import { copyExample } from "../../scripts/lib/example.mjs";
 import { root } from "../../scripts/lib/setup.mjs";
-import { launchBrowser, newPage, TEST_SETTINGS } from "../support/editor.mjs";
+import { launchBrowser, loadWindow, TEST_SETTINGS } from "../support/editor.mjs";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-host-")));
 const folder = copyExample(path.join(scratch, "project"));
@@ -31,7 +31,8 @@ async function inCodeServer() {
   ]);
   const reported = fs.promises.watch(path.dirname(report), { signal: AbortSignal.timeout(600_000) });
   try {
-    void newPage(browser, `${server.url}/?${new URLSearchParams({ folder, payload: JSON.stringify(payload) })}`);
+    const query = new URLSearchParams({ folder, payload: JSON.stringify(payload) });
+    void loadWindow(await browser.newPage(), `${server.url}/?${query}`);
     for await (const { filename } of reported) if (filename === path.basename(report)) break;
   } finally {
     await browser.close();

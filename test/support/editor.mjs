@@ -8,6 +8,8 @@ export const TEST_SETTINGS = {
   "files.hotExit": "off",
   "editor.minimap.enabled": false,
   "git.openRepositoryInParentFolders": "never",
+  // The full language server is slow to start, and downloads typings.
+  "js/ts.tsserver.useSyntaxServer": "always",
   "workbench.colorTheme": "Dark Modern",
 };
 
@@ -34,15 +36,13 @@ export async function launchBrowser(profile = "") {
   return browser;
 }
 
-/** A window that remembers nothing of earlier ones, such as their layout or an extension's stored state. */
-export async function newPage(browser, url) {
-  const page = await browser.newPage();
-  const devTools = await browser.newCDPSession(page);
+/** Loads a window that remembers nothing of earlier ones, such as their layout or an extension's stored state. */
+export async function loadWindow(page, url) {
+  const devTools = await page.context().newCDPSession(page);
   const storageTypes = "local_storage,indexeddb";
   await devTools.send("Storage.clearDataForOrigin", { origin: new URL(url).origin, storageTypes });
   await devTools.detach();
   await page.goto(url);
-  return page;
 }
 
 /** The real editor, driven as a user would. */
@@ -52,9 +52,10 @@ export class Editor {
     this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   }
 
-  static async open(browser, url, location, { view = true } = {}) {
+  static async open(page, url, location, { view = true } = {}) {
     const kind = location.endsWith(".code-workspace") ? "workspace" : "folder";
-    const editor = new Editor(await newPage(browser, `${url}/?${kind}=${encodeURIComponent(location)}`));
+    await loadWindow(page, `${url}/?${kind}=${encodeURIComponent(location)}`);
+    const editor = new Editor(page);
     if (kind === "workspace") await editor.awaitFolders();
     if (view) await editor.showView();
     return editor;
@@ -211,9 +212,10 @@ export class Editor {
 
   async resizeSidebar(width) {
     const { x, width: now } = await this.page.locator(".part.sidebar").boundingBox();
+    if (now === width) return;
     await this.page.mouse.move(x + now, 500);
     await this.page.mouse.down();
-    await this.page.mouse.move(x + width, 500, { steps: 4 });
+    await this.page.mouse.move(x + width, 500, { steps: 2 });
     await this.page.mouse.up();
   }
 }
