@@ -17,7 +17,7 @@ export default async function setup({ provide }) {
     settings: TEST_SETTINGS,
     env: { ...env, ...quickStart },
   });
-  provide("editor", { url: server.url, env, profile: path.join(scratch, "browser") });
+  provide("editor", { url: server.url, env });
   return async () => {
     await server.stop();
     fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

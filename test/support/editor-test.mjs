@@ -8,7 +8,7 @@ export const { env } = inject("editor");
  * All tests load their windows in one tab, which keeps the workbench's compiled code and so halves the cost of each.
  * The browser ends with this process.
  */
-const browser = await launchBrowser(inject("editor").profile);
+const browser = await launchBrowser();
 let tab;
 
 /** What the window showed, for a CI log that keeps no screenshot. */

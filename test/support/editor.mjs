@@ -13,12 +13,9 @@ export const TEST_SETTINGS = {
   "workbench.colorTheme": "Dark Modern",
 };
 
-/**
- * A browser that can reach nothing but the editor's own server. `profile` is a folder for its cache: loading the
- * workbench anew is the greater part of a short test.
- */
-export async function launchBrowser(profile = "") {
-  const browser = await chromium.launchPersistentContext(profile, {
+/** A browser that can reach nothing but the editor's own server. It has a profile, so that it caches the workbench. */
+export async function launchBrowser() {
+  const browser = await chromium.launchPersistentContext("", {
     executablePath: await ensureChromium(),
     args: [
       "--disable-gpu",
