@@ -63,13 +63,29 @@ const fewEntities = {
 };
 
 /** esbuild leaves regular expressions as typed. One letter beyond ASCII makes V8 hold the whole bundle at twice the size. */
-const onlyAscii = {
+const onlyAscii = (name) => ({
   name: "only-ascii",
   setup: (build) =>
     build.onEnd(() => {
-      const file = path.join(dist, "cli-main.js");
+      const file = path.join(dist, name);
       const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
       fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/[\x80-\uffff]/g, escaped));
+    }),
+});
+
+/** The editor parses the panel's page twice before it shows, so that leaves out the icons that its script never names. */
+const usedIcons = {
+  name: "used-icons",
+  setup: (build) =>
+    build.onEnd(() => {
+      const words = new Set(fs.readFileSync(path.join(dist, "panel.js"), "utf8").split(/[^\w-]+/));
+      const file = path.join(dist, "panel.css");
+      const rules = /(?:\.codicon-[\w-]+:before,?)+\{content:"[^"]+"\}/g;
+      const isUsed = (rule) => rule.match(/(?<=codicon-)[\w-]+/g).some((icon) => words.has(icon));
+      fs.writeFileSync(
+        file,
+        fs.readFileSync(file, "utf8").replace(rules, (rule) => (isUsed(rule) ? rule : "")),
+      );
     }),
 };
 
@@ -122,7 +138,7 @@ const builds = [
   { ...node, entryPoints: { cli: "src/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
   {
     ...node,
-    plugins: [...node.plugins, onlyAscii],
+    plugins: [...node.plugins, onlyAscii("cli-main.js")],
     entryPoints: { "cli-main": "src/core-bundle.ts", "cli-mcp": "src/agents/mcp-sdk.ts" },
   },
   { ...node, entryPoints: { extension: "src/extension/extension.ts" }, ...(debug ? {} : inChunks) },
@@ -130,7 +146,7 @@ const builds = [
     ...shared,
     entryPoints: { panel: "webview/main.tsx" },
     target: "chrome120",
-    plugins: [fewEntities],
+    plugins: [fewEntities, onlyAscii("panel.js"), usedIcons],
     loader: { ".ttf": "file" },
     assetNames: "[name]",
   },

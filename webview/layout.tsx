@@ -105,10 +105,13 @@ export function Row({ lead, opens, actions, depth = 0, children }: RowProps): VN
     <div class={`row depth-${Math.min(depth, 3)} ${opens ? "opens" : ""}`} onClick={onClick}>
       {lead && <div class="lead">{lead}</div>}
       <div class="body">{children}</div>
-      <div class="actions">
-        {actions}
-        {opens && <IconButton icon={opens.icon ?? "go-to-file"} label={opens.label} action={opens.action} />}
-      </div>
+      {/* They show only on hover or focus, and are half of a row's elements. */}
+      {!isFirstDraw() && (
+        <div class="actions">
+          {actions}
+          {opens && <IconButton icon={opens.icon ?? "go-to-file"} label={opens.label} action={opens.action} />}
+        </div>
+      )}
     </div>
   );
 }

@@ -115,6 +115,12 @@ const STATES = {
   ],
 };
 
+/** The build keeps only the icons that it finds named in the panel's script. */
+const blankIcons = () =>
+  [...document.querySelectorAll(".codicon")]
+    .filter((icon) => getComputedStyle(icon, "::before").content === "none")
+    .map(({ className }) => className);
+
 // The screenshots in test-results/look are for a person to go through.
 test.each(THEMES)("in %s, every state fits 200 and 500 px and has no accessibility violation", async (theme, id) => {
   const project = example(env).write({
@@ -143,6 +149,7 @@ test.each(THEMES)("in %s, every state fits 200 and 500 px and has no accessibili
         state,
       ).toBe(0);
     }
+    expect.soft(await frame.evaluate(blankIcons), state).toEqual([]);
     const { violations } = await frame.evaluate(() => window.axe.run(document, { iframes: false }));
     expect
       .soft(
