@@ -33,6 +33,20 @@ async function open(server, length) {
   return { project, editor, frame };
 }
 
+/** Runs in the window, so that no round trip of the driver is counted. It ends with the first frame that has the text. */
+function timeOpening(text) {
+  const inside = (page, selector) => page?.querySelector(selector)?.contentDocument;
+  const shows = () =>
+    inside(inside(document, "iframe.webview"), "#active-frame")?.querySelector("main")?.textContent.includes(text);
+  window.opened = new Promise((resolve) => {
+    const look = (start) => {
+      if (shows()) window.scheduler.postTask(() => resolve(performance.now() - start), { priority: "user-blocking" });
+      else requestAnimationFrame(() => look(start));
+    };
+    window.addEventListener("click", ({ timeStamp }) => look(timeStamp), { capture: true, once: true });
+  });
+}
+
 /** From the click on its icon, in a new window that has settled. */
 const opening = (server) => async () => {
   const project = repository({ [TASK]: task(criteria(50)) });
@@ -40,13 +54,9 @@ const opening = (server) => async () => {
   const editor = await Editor.open(await browser.newPage(), server.url, project.dir, { view: false });
   await editor.viewIcon.waitFor();
   await sleep(12_000);
-  const start = performance.now();
-  await editor.showView();
-  // Playwright's own waiting backs off to half a second.
-  const shows = (frame) =>
-    frame.evaluate(() => document.querySelector("main")?.textContent.includes("The lamp is on.")).catch(() => false);
-  while (!(await Promise.all(editor.page.frames().slice(1).map(shows))).includes(true)) await sleep(20);
-  const time = performance.now() - start;
+  await editor.page.evaluate(timeOpening, "The lamp is on.");
+  await editor.viewIcon.click();
+  const time = await editor.page.evaluate(() => window.opened);
   await editor.close();
   return time;
 };
