@@ -196,7 +196,7 @@ export function proofWarnings({ requiresProof, criteria }: Contract, changedCode
   }
   if (changedCode.length > 0)
     warnings.push(
-      `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, commit it and measure changes from HEAD.`,
+      `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, see that it is committed, and use Measure Changes From ("taskstate base HEAD").`,
     );
   return warnings;
 }

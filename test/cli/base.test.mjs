@@ -16,17 +16,54 @@ function cloneOf(origin, ...options) {
   return clone;
 }
 
-test.each([
-  ["master, with no other branch", "true", false],
-  ["master, beside main", "git branch main HEAD~", true],
-  ["master, beside a packed main", "git branch main HEAD~; git pack-refs --all", true],
-  ["master, beside a remote's main", "git update-ref refs/remotes/upstream/main HEAD~", true],
-  ["master, beside develop", "git branch develop HEAD~", false],
-  ["develop, beside master", "git branch -m develop; git branch master HEAD~", true],
-])("the default branch is found from %s", async (_, script, branchedOff) => {
-  const project = repository({ "a.txt": "" }).commit();
-  project.shell(`git branch -m master; ${script}`);
-  expect((await baseOf(project, [])).commit).toBe(project.git("rev-parse", branchedOff ? "HEAD~" : "HEAD"));
+describe("with several main branches", () => {
+  /** Each script starts on `master`, which has one commit after `main`. */
+  const twoMains = (script) => {
+    const project = repository({ "a.txt": "" });
+    project.git("checkout", "-b", "master");
+    project
+      .write({ "other.txt": "" })
+      .commit()
+      .write({ [TASK]: LAMP_TASK });
+    project.shell(`set -e; save() { git add --all; git commit -q --allow-empty -m Work; }; ${script}`);
+    return project;
+  };
+
+  test.each([
+    ["on one of them", "true", "master"],
+    ["on a branch from the later one", "git checkout -qb work; save", "master"],
+    ["on a branch from the earlier one", "git checkout -qb work main; save", "main"],
+    ["on a branch from develop", "git branch -m develop; git checkout -qb work; save", "develop"],
+    ["on the only one", "git branch -qD main; save", "master"],
+    ["on one that has the task", "save", "main"],
+    ["on one that has the task, with packed refs", "save; git pack-refs --all", "main"],
+    [
+      "on one that has the task, beside a remote's",
+      "save; git update-ref refs/remotes/upstream/main main; git branch -qD main",
+      "upstream/main",
+    ],
+    ["on a branch that one of them has merged", "git checkout -qb work; save; git branch develop", "main"],
+  ])("the base %s is the same before and after approval", async (_, script, base) => {
+    const project = twoMains(script);
+    const bases = [await baseOf(project, []), await baseOf(project, [approvalOf(project)])];
+    expect(bases.map(({ commit }) => commit)).toEqual(Array(2).fill(project.git("rev-parse", base)));
+  });
+
+  test("what is merged in from the later one is not the task's change", async () => {
+    const project = twoMains("git checkout -qb work; save");
+    const approval = approvalOf(project);
+    project.shell(
+      "git checkout -q master; git commit -q --allow-empty -m Other; git checkout -q work; git merge -m M master",
+    );
+    expect((await baseOf(project, [approval])).commit).toBe(project.git("rev-parse", "master"));
+  });
+
+  test.each(["git branch develop", "git checkout -qb trunk"])("`%s` hides no work", async (hide) => {
+    const project = twoMains("git checkout -qb work");
+    const approval = approvalOf(project);
+    project.shell(`git commit -q --allow-empty -m Work; ${hide}`);
+    expect((await baseOf(project, [approval])).commit).toBe(approval.head);
+  });
 });
 
 describe("whose commit it is", () => {

@@ -23,15 +23,34 @@ const BRANCH_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstr
 
 const refsNamed = (branch: string): string[] => BRANCH_FOLDERS.map((folder) => `${folder}/${branch}`);
 
-/** The default branch's name, and the refs that it goes by here. */
-export async function defaultBranch(root: string): Promise<{ name: string; refs: string[] } | undefined> {
+/** The branches that work starts from, the default one first, and the refs that each goes by here. */
+export async function mainBranches(root: string): Promise<{ name: string; refs: string[] }[]> {
   const listing = await git(root, ["for-each-ref", "--format=%(refname) %(symref)", ...BRANCH_FOLDERS]);
   const known = new Set(listing.split("\n").map((line) => line.split(" ")[0]));
   const declared = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listing)?.[1];
-  return [declared ?? [], USUAL_DEFAULTS]
-    .flat()
+  return [...new Set([declared ?? [], USUAL_DEFAULTS].flat())]
     .map((name) => ({ name, refs: refsNamed(name).filter((ref) => known.has(ref)) }))
-    .find(({ refs }) => refs.length > 0);
+    .filter(({ refs }) => refs.length > 0);
+}
+
+/**
+ * Where HEAD left the nearest main branch; undefined if it is on one. Measured from a stale `main`, all that is on `master`
+ * would be the task's change, and could prove it. But one that had the task by its `start` may hide its work.
+ */
+async function branchPoint(
+  root: string,
+  { branch }: Tree,
+  start: string,
+  taskPath?: string,
+): Promise<string | undefined> {
+  let mains = await mainBranches(root);
+  const mergeBaseOf = (commit: string): Promise<string | undefined> =>
+    gitLine(root, ["merge-base", commit, ...mains.flatMap(({ refs }) => refs)]);
+  if (mains.length > 1) {
+    const nearest = await mergeBaseOf(start);
+    if (!nearest || !taskPath || (await holdsTask(root, nearest, taskPath))) mains = mains.slice(0, 1);
+  }
+  return mains.length > 0 && mains.every(({ name }) => name !== branch) ? mergeBaseOf("HEAD") : undefined;
 }
 
 /** Whether a branch that exists is the default one, as far as git's files tell without starting it. */
@@ -82,7 +101,7 @@ async function hidesWork(
 }
 
 /**
- * A person's choice; else the merge-base with the default branch; where that would hide work, HEAD at first approval.
+ * A person's choice; else the merge-base with a main branch; where that would hide work, HEAD at first approval.
  * `taskPath` is from the root. Without it, a shallow clone is never found too short.
  */
 export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath?: string): Promise<Base> {
@@ -92,11 +111,10 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
   const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
-  const main = head && !isSurelyDefault(root, branch) ? await defaultBranch(root) : undefined;
-  const mergeBase =
-    main && main.name !== branch ? await gitLine(root, ["merge-base", "HEAD", ...main.refs]) : undefined;
-  let base: Base = { commit: mergeBase ?? head };
   const first = decisions.find(isApproval);
+  const mergeBase =
+    head && !isSurelyDefault(root, branch) ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
+  let base: Base = { commit: mergeBase ?? head };
   if (first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)))) {
     if (!(await exists(first.head))) return { ...base, tooShort: true };
     base = { commit: first.head, since: first.head };

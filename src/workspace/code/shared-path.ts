@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isTaskFileName } from "../files/paths";
-import { defaultBranch } from "./base";
+import { mainBranches } from "./base";
 import { git, gitLine, ignoredPaths, lines, records } from "./git";
 
 /** A job that calls `verify` looks only at the usual file, and would pass a task in another without running it. */
@@ -27,7 +27,7 @@ async function isOnAnotherBranch(root: string, file: string): Promise<boolean> {
  * tree. On the default branch one file is used again and again, until the tasks of branches have been merged beside it.
  */
 export async function isSharedPath(root: string, file: string): Promise<boolean> {
-  const main = await defaultBranch(root);
+  const [main] = await mainBranches(root);
   if (!main || (await ignoredPaths(root, [file])).size > 0 || (await isVerifiedByName(root))) return false;
   if ((await gitLine(root, ["symbolic-ref", "HEAD"])) !== `refs/heads/${main.name}`)
     return isOnAnotherBranch(root, file);
