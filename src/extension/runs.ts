@@ -34,7 +34,7 @@ export class Runs implements vscode.Disposable {
   private series?: Series;
   /** By task, the series that ended while another task was in use. */
   private readonly unannounced = new Map<string, Ending>();
-  private announcedTask?: string;
+  private announced?: { task: string; ending: Ending; text: string };
   private readonly terminal = new OutputTerminal(() => this.cancel());
   private readonly elsewhere = new RunElsewhere();
   private readonly progressBar = new ProgressBar();
@@ -173,14 +173,16 @@ export class Runs implements vscode.Disposable {
   private announce(): void {
     const { snapshot } = this.session.state;
     const task = this.taskInUse;
-    if (this.announcedTask !== undefined && this.announcedTask !== task) {
-      this.announcedTask = undefined;
+    const said = this.announced;
+    // A screen reader can still reach the last announcement, so it goes once it is no longer true.
+    if (said && (said.task !== task || summaryOf(said.ending, snapshot ?? undefined) !== said.text)) {
+      this.announced = undefined;
       this.session.announce("");
     }
     const ending = task && this.unannounced.get(task);
     if (!snapshot || !ending) return;
     this.unannounced.delete(task);
-    this.announcedTask = task;
-    this.session.announce(summaryOf(ending, snapshot));
+    this.announced = { task, ending, text: summaryOf(ending, snapshot) };
+    this.session.announce(this.announced.text);
   }
 }

@@ -54,6 +54,7 @@ test("the whole loop: tick, run, record, resume, fix, verify, go stale, finish",
   project.write({ "src/export.js": `${fixed}// more\n` });
   await editor.sees("src/export.js has changed since", editor.row(COMMA));
   await editor.sees("In progress");
+  await expect.poll(() => editor.panel.getByRole("status").textContent()).toBe("");
   project.write({ "src/export.js": fixed });
   await editor.headline("Done");
 
