@@ -65,6 +65,8 @@ export function ProofLines({
                 <Link action={() => void edit({ name: "makeGuard", target })}>It Should Pass Before Too</Link>
               </>
             )}
+            {/* An unrelated test is proof too, and only its name gives that away. */}
+            {holds && explanation && <span class="clamp">{explanation}</span>}
           </span>
         </div>
       ))}

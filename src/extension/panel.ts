@@ -16,7 +16,7 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
   const nonce = randomBytes(16).toString("hex");
   const read = (name: string): string => fs.readFileSync(path.join(dist.fsPath, name), "utf8");
   const font = webview.asWebviewUri(vscode.Uri.joinPath(dist, "codicon.ttf")).toString();
-  const styles = read("panel.css").replace("./codicon.ttf", () => font);
+  const styles = read("panel.css").replace(/\.\/codicon\.ttf[^"]*/, () => font);
   const policy = [
     "default-src 'none'",
     // Our bundle, and nothing that a task file could bring in.
@@ -33,6 +33,7 @@ function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {
     <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
     <meta property="csp-nonce" content="${nonce}">
     <title>Task State</title>
+    <link rel="preload" as="font" href="${font}" crossorigin>
     <style nonce="${nonce}">${styles}</style>
   </head>
   <body><script nonce="${nonce}">${read("panel.js")}</script></body>

@@ -36,6 +36,7 @@ test("from a check that proves nothing, through a pinned test, to proof", async 
   addTotalTest(project.replace("src/shop.js", "a * b", "a + b"));
   await editor.command("Run Acceptance Tests");
   await editor.sees(SENTENCE);
+  await editor.sees("Without the change a test fails: totals add up");
   await editor.headline("Done");
   // A test that nobody has read stays in sight, even once it is the proof.
   project.write({ "test/more.test.js": "" }).ok("run");
