@@ -4,7 +4,7 @@ import { reflow } from "../task/model";
 import { sentence } from "../task/text";
 import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
-import { baselineFailure, ownTestsText, proofLines, weakProofNote } from "./proof";
+import { baselineSentence, ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
 import { changeLines, reportText, section } from "./report";
 import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "./wording";
@@ -46,7 +46,7 @@ function worthOf({ check, state, proof }: JudgedCriterion): string[] {
   if (check.guard) return ["It is marked as passing before the change too, so it does not show that anything changed."];
   if (!proof?.baseline) return ["It was not tried without the change."];
   if (proof.baseline.result !== "fails") return [];
-  return [`${baselineFailure(proof.baseline).replace(/[.:]$/, "")}.`, ...weakProofNote(proof)];
+  return [baselineSentence(proof.baseline), ...weakProofNote(proof)];
 }
 
 function criterionLines(criterion: JudgedCriterion): string[] {

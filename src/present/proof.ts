@@ -51,12 +51,14 @@ export function failuresOf({ run, ownTests }: Result): TestFailure[] {
 }
 
 /** Which kind of failure the baseline was. */
-export function baselineFailure({ why, detail }: Baseline): string {
+function baselineFailure({ why, detail }: Baseline): string {
   const what = detail ? `: ${clip(reflow(detail), 200)}` : "";
   if (why === "timed_out") return "Without the change it times out";
   if (why === "not_loaded") return `Without the change the tests do not load${what}`;
   return `Without the change ${why === "test_failed" ? "a test fails" : "it exits with an error"}${what}`;
 }
+
+export const baselineSentence = (baseline: Baseline): string => `${baselineFailure(baseline).replace(/[.:]$/, "")}.`;
 
 /** Any test that imports a new file fails in this way, so a reviewer is told. */
 export const weakProofNote = (proof: ProofResult | null): string[] =>
@@ -131,7 +133,7 @@ export function proofLines(proof: ProofResult | null): ProofLine[] {
   const text = hadTests
     ? "Fails without the change, passes with it, and the tests you approved still pass."
     : "Fails without the change, and passes with it.";
-  return [{ holds: true, text, explanation: `${baselineFailure(baseline).replace(/[.:]$/, "")}.`, run: baseline.run }];
+  return [{ holds: true, text, explanation: baselineSentence(baseline), run: baseline.run }];
 }
 
 /** For an agent: how a criterion's own tests failed, or what its proof showed. */

@@ -41,14 +41,14 @@ async function branchPoint(
   root: string,
   { branch }: Tree,
   start: string,
-  taskPath?: string,
+  taskPath: string,
 ): Promise<string | undefined> {
   let mains = await mainBranches(root);
   const mergeBaseOf = (commit: string): Promise<string | undefined> =>
     gitLine(root, ["merge-base", commit, ...mains.flatMap(({ refs }) => refs)]);
   if (mains.length > 1) {
     const nearest = await mergeBaseOf(start);
-    if (!nearest || !taskPath || (await holdsTask(root, nearest, taskPath))) mains = mains.slice(0, 1);
+    if (!nearest || (await holdsTask(root, nearest, taskPath))) mains = mains.slice(0, 1);
   }
   return mains.length > 0 && mains.every(({ name }) => name !== branch) ? mergeBaseOf("HEAD") : undefined;
 }
@@ -61,9 +61,12 @@ function isSurelyDefault(root: string, branch: string | null): boolean {
     .replace("ref: refs/remotes/origin/", "");
   if (fs.existsSync(path.join(shared, "reftable"))) return false;
   if (declared) return branch === declared;
-  const mayExist = (ref: string): boolean =>
-    fs.existsSync(path.join(shared, ref)) || Boolean(textOf(path.join(shared, "packed-refs"))?.includes(ref));
-  return branch === USUAL_DEFAULTS.find((name) => name === branch || refsNamed(name).some(mayExist));
+  const rank = USUAL_DEFAULTS.indexOf(branch ?? "");
+  if (rank === -1) return false;
+  if (rank === 0) return true;
+  const packed = textOf(path.join(shared, "packed-refs")) ?? "";
+  const rivals = USUAL_DEFAULTS.slice(0, rank).flatMap(refsNamed);
+  return !rivals.some((ref) => packed.includes(ref) || fs.existsSync(path.join(shared, ref)));
 }
 
 export async function mergeBaseWith(root: string, ref: string): Promise<string> {
@@ -102,9 +105,9 @@ async function hidesWork(
 
 /**
  * A person's choice; else the merge-base with a main branch; where that would hide work, HEAD at first approval.
- * `taskPath` is from the root. Without it, a shallow clone is never found too short.
+ * `taskPath` is from the root.
  */
-export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath?: string): Promise<Base> {
+export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath: string): Promise<Base> {
   const { head, branch } = tree;
   const exists = async (commit: string | null): Promise<boolean> =>
     !commit || commit === head || Boolean(await commitOf(root, commit));
@@ -124,9 +127,9 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
   // The chosen commit is gone. What stands in for it will do only if it is from before the task.
   if (chosen) {
     const isRecorded = Boolean(first ?? mergeBase);
-    if (!isRecorded || !taskPath || (await holdsTask(root, base.commit, taskPath))) return { ...base, tooShort: true };
+    if (!isRecorded || (await holdsTask(root, base.commit, taskPath))) return { ...base, tooShort: true };
   }
-  return taskPath && (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
+  return (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
 }
 
 /** The files of the base, moved forward by what arrived from elsewhere, so that it is not the task's change. */
