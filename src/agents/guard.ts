@@ -94,7 +94,7 @@ function limitObjection({ service, dropped }: OwnTask, cwd: string, written: str
 /** An approved task whose file was deleted before the conversation began. */
 function isDeletedTaskHere(cwd: string): boolean {
   const service = new TaskService(path.join(projectRoot(cwd), TASK_FILE));
-  return !service.read() && service.lifecycle.restorable;
+  return !service.read() && service.restoring.isPossible;
 }
 
 /** Why a tool call must not go ahead, and what to do instead. */

@@ -50,7 +50,7 @@ function agentToAnswer(agent: Agent, { fields, cwd }: Payload): Agent | undefine
   return hooksConnected(guest, projectRoot(cwd)) ? undefined : guest;
 }
 
-const REMOVES_BY_PATTERN = /\b(?:rm|del|erase|ri|Remove-Item)\b.*\*/i;
+const REMOVES_BY_PATTERN = /\b(?:rm|del|erase|ri|Remove-Item)\b.*\*|\bgit\b.*\b(?:clean|stash)\b/i;
 
 /** Whether a call plainly has nothing to do with a task or our own files, and so needs no policy. */
 function isOrdinary({ kind, files, script }: ToolCall, tasks: string[]): boolean {

@@ -5,11 +5,10 @@ import type { ExtraRun, Run } from "../judge/events";
 import { itemIn } from "../present/item-number";
 import { criterionNotes, EXTRA_RUN_LABELS } from "../present/proof";
 import { reasonText } from "../present/reasons";
-import { maskerFor } from "../present/secrets";
 import { FINDING_LABELS, progressOf, runLine, verdictLabelForAgent } from "../present/wording";
 import { messageOf, TaskError } from "../task/errors";
 import { projectRoot, projectTasks, relativePath } from "../workspace/places";
-import { summarise, TaskService } from "../workspace/service";
+import { ProjectSecrets, summarise, TaskService } from "../workspace/service";
 import { tasksOfMainCheckout } from "../workspace/tasks";
 import { ServerCallers, type Target } from "./conversation/callers";
 import { limitMessages } from "./message-limit";
@@ -58,7 +57,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
   const replyOnTarget = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {
     try {
       const target = await callers.targetOf(tool, meta);
-      return textReply(maskerFor(process.env)(await act({ ...target, file: given ?? target.file })));
+      return textReply(new ProjectSecrets([target.folder]).mask(await act({ ...target, file: given ?? target.file })));
     } catch (error) {
       return { ...textReply(messageOf(error)), isError: true };
     }

@@ -54,7 +54,9 @@ function checkTool(task: OwnTask | undefined, call: HookCall): string | undefine
 /** The one policy behind every agent's hooks. */
 export async function answerHook(call: HookCall): Promise<Answer | undefined> {
   const task = await ownTask(call.conversation, call.cwd, call.given);
-  const mask = maskerFor(process.env);
+  // Hooks run outside the sandbox, so this is where its work reaches the state folder.
+  task?.service.keep();
+  const mask = task?.service.mask ?? maskerFor(process.env);
   if (call.occasion === "beforeTool") {
     const objection = checkTool(task, call);
     return objection ? { action: "deny", text: mask(objection) } : undefined;

@@ -61,8 +61,12 @@ export const taskInUse = async (command: Command): Promise<string | undefined> =
 
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = await taskInUse(command);
-  if (file) return serviceAt(file);
-  const isRestorable = serviceAt(TASK_FILE).lifecycle.restorable;
+  if (file) {
+    const service = serviceAt(file);
+    service.bringBack();
+    return service;
+  }
+  const isRestorable = serviceAt(TASK_FILE).restoring.isPossible;
   const several = isRestorable || !gitRoot(process.cwd()) ? [] : await projectTasks(process.cwd());
   if (several.length > 1)
     throw new TaskError(

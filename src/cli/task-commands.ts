@@ -8,8 +8,9 @@ import { TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { branchTaskNameIn } from "../workspace/places";
 import { TaskService } from "../workspace/service";
+import { refuseAgents } from "./ask";
 import { addInitCommand } from "./init";
-import { copyNote, fileHere, fileOption, serviceFor, shownPath, wholeNumber } from "./options";
+import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
 
@@ -18,6 +19,12 @@ async function commandFor(service: TaskService, command: Command): Promise<strin
   const program = runningCommand(process.argv[1] ?? path.join(__dirname, "cli.js"));
   const needsFile = fileOption(command) !== undefined && !(await isDefaultTask(process.cwd(), service.file));
   return needsFile ? withFile(program, process.cwd(), service.file) : program;
+}
+
+async function bringBackEdit(service: TaskService, from: string): Promise<void> {
+  refuseAgents();
+  await service.restoring.bringBackEdit(path.resolve(from));
+  say(`The edit is back in ${shownPath(service.file)}. Read it, then run "taskstate approve".`);
 }
 
 export function addTaskCommands(program: Command): void {
@@ -93,11 +100,14 @@ export function addTaskCommands(program: Command): void {
   program
     .command("restore")
     .description("put the task back as it was approved, keeping the progress and a copy of the file")
-    .action(async (_: unknown, command: Command) => {
+    .option("--from <copy>", "bring back the edit in a copy that a restore made; it then needs approval")
+    .action(async ({ from }: { from?: string }, command: Command) => {
+      if (from !== undefined) return bringBackEdit(await serviceFor(command), from);
       const here = new TaskService(fileOption(command) ?? branchTaskNameIn(process.cwd()) ?? fileHere(command));
-      const service = !here.read() && here.lifecycle.restorable ? here : await serviceFor(command);
-      const copy = await service.lifecycle.restore();
-      say(`Restored the approved task in ${shownPath(service.file)}.${copyNote(copy)}`);
+      const isHere = !here.read() && (here.restoring.isPossible || !(await taskInUse(command)));
+      const service = isHere ? here : await serviceFor(command);
+      const copy = await service.restoring.restore();
+      say(`Restored the task in ${shownPath(service.file)}.${copyNote(copy)}`);
     });
 
   program

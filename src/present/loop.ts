@@ -2,7 +2,7 @@ import type { AgentWork, Limits, Round, Usage } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import { isCounted, retryTime } from "../judge/loop/next-move";
 import type { Snapshot } from "../judge/snapshot";
-import { count, sentence } from "../task/text";
+import { count, listed, sentence } from "../task/text";
 import { visible } from "./contract-text";
 
 // How a loop and its rounds are put, in the panel and on the command line.
@@ -78,7 +78,7 @@ export function workText(work: AgentWork): string {
   const deeds = [
     work.changedCount > 0 && `changed ${filesText(work)}`,
     work.ticked > 0 && `ticked ${count(work.ticked, "box", "boxes")}`,
-    work.restored && "changed the task, which was restored",
+    work.restored && "an edit to the task was put back",
     mishapOf(work),
   ].filter(Boolean);
   return sentence(deeds.join("; ") || "changed nothing");
@@ -119,11 +119,23 @@ export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
   interrupted: "It was cut off, as by a crash or a reload.",
 };
 
+/** A loop cannot tell a person's edit of the file from the agent's, so it says that it took one out. */
+function restoredText(rounds: Round[]): string {
+  const numbers = rounds.flatMap(({ number, work }) => (work?.restored ? String(number) : []));
+  if (numbers.length === 0) return "";
+  const when = `${numbers.length === 1 ? "round" : "rounds"} ${listed(numbers)}`;
+  return ` The task file was edited in ${when}, and was put back as approved.`;
+}
+
+/** The copy of the last edit that was put back, from the task file's folder. */
+export const lastEditTakenOut = ({ rounds }: Loop): string | undefined =>
+  rounds.map(({ work }) => work?.restored?.copy ?? undefined).findLast(Boolean);
+
 /** "Claude Code ran 3 rounds (12 min, $0.84). The work is proven." */
 export function endingText(loop: Loop): string {
   const { agent, rounds, startedAt, endedAt, stopped, cause } = loop;
   if (!stopped) return "";
-  const reason = cause ?? STOP_LABELS[stopped];
+  const reason = (cause ?? STOP_LABELS[stopped]) + restoredText(rounds);
   const ran = rounds.filter((round) => isCounted(round) && round.work?.outcome !== "not_started").length;
   if (ran === 0) return `${agent} ran no round. ${reason}`;
   if (stopped === "interrupted") return `${agent} was in round ${rounds.at(-1)?.number ?? 1}. ${reason}`;

@@ -26,6 +26,10 @@ const EXPRESSION = /^[a-z_$][\w$.?]*(?:[([<]|::|->)|^[a-z_$][\w$]*\??\.[a-z_.?!]
 /** A parser's tokens are no credentials. */
 const PARSER_TOKEN = /^(?:next|last|first|current|prev|previous|expected|actual|unexpected|start|end)?_?token$/i;
 
+/** Most keys are those of a cache or a table. */
+const ANY_KEY = /_(?:key|salt)$/i;
+const SECRET_KEY = /(?:api|access|secret|private|signing|encryption|master|account|license)_key$/i;
+
 const partsOf = (value: string): string[] => value.toLowerCase().split(/[\s_.-]+/);
 
 const WORD = /^(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d?$|^\d{1,3}$/;
@@ -57,6 +61,8 @@ export interface Assignment {
 export function assignsSecret({ name, sign, value, isQuoted, fillsLine }: Assignment): boolean {
   if (looksRandom(value)) return true;
   if (value.length < MIN_LENGTH || isStandIn(value)) return false;
+  if (ANY_KEY.test(name) && !SECRET_KEY.test(name))
+    return sign === "=" && name === name.toUpperCase() && /\d/.test(value) && /[a-z]/i.test(value) && !isWords(value);
   const parts = partsOf(value);
   if (value.includes(" ") && parts.some((part) => IN_A_MESSAGE.has(part))) return false;
   // `DB_PASSWORD=...` sets a variable of the environment, so its value is not code.

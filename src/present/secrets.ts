@@ -1,11 +1,11 @@
-import { assignsSecret, isStandIn, isWords, looksRandom, type Assignment } from "./secret-values";
+import { secretsIn, type Environment, type KnownSecrets } from "./known-secrets";
+import { assignsSecret, isWords, looksRandom, type Assignment } from "./secret-values";
 
 // Output can be megabytes on one line. So each pattern looks a bounded way ahead, or consumes whatever it looked at.
 
 const MASK = "[masked]";
 
 export type Mask = (text: string) => string;
-type Environment = Record<string, string | undefined>;
 
 const anyOf = (...patterns: RegExp[]): string => `(?:${patterns.map(({ source }) => source).join("|")})`;
 
@@ -27,8 +27,13 @@ const KNOWN_TOKEN = new RegExp(
       /pypi-[\w-]{30,}/,
       /sk-[\w-]{20,}/,
       /[sr]k_(?:live|test)_[A-Za-z\d]{16,}/,
-      /xox[abeprs]-[\w-]{10,}/,
-      /AIza[\w-]{30,}/,
+      /whsec_[A-Za-z\d+/=]{16,}/,
+      /(?:xox[abeprs]|xapp)-[\w-]{10,}/,
+      /(?<=hooks\.slack\.com\/services\/)[\w/]{20,}/,
+      /AIza[\w-]{30,}|GOCSPX-[\w-]{20,}/,
+      /SG\.[\w-]{16,}\.[\w-]{16,}/,
+      /(?:key-|shp(?:at|ss|ca)_|do[opr]_v1_)[a-f\d]{32,}/,
+      /sntry[su]_[\w+/=]{30,}/,
       /(?:AKIA|ASIA)[A-Z\d]{16}/,
     ),
   "g",
@@ -38,13 +43,15 @@ const JWT = new RegExp(WORD_START + /eyJ[\w-]{8,}(\.[\w-]{8,}\.[\w-]{8,})?/.sour
 
 function maskKnownShapes(text: string): string {
   return text
-    .replace(PRIVATE_KEY, MASK)
     .replace(KNOWN_TOKEN, (token) => (/^(?:sk|pypi)-/.test(token) && isWords(token) ? token : MASK))
     .replace(JWT, (whole, rest?: string) => (rest ? MASK : whole));
 }
 
 // Each of these has two groups: what leads up to a value, and the value.
 const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)([^\s/]{1,400}|(?![\d:/$%{])[^\s@"']{1,100})(?=@)/g;
+/** A DSN, or a clone's address, has its key where the user's name goes. */
+const URL_KEY = /(:\/\/)([\w.~%-]{16,200})(?=:[^\s/@]{0,400}@|@)/g;
+const QUERY_KEY = /([?&](?:key|sig|signature|code)=)([\w.~%+/=-]{16,})/gi;
 const BEARER = /\b(Bearer )([\w.~+/=-]{16,})/gi;
 const AUTHORIZATION = /(Authorization[\\"':=> ]{1,8}(?:(?:Basic|Bearer|Token|ApiKey) {1,4})?)([\w.~+/=-]{8,})/gi;
 const COOKIES = /\b(Cookie["']?: )([^\r\n]+)/gi;
@@ -56,7 +63,7 @@ const maskValues = (text: string, pattern: RegExp, isSecret: (value: string) => 
 const NAME_END = anyOf(
   /pass(?:word|wd|phrase)|secret|token|credentials?/,
   /(?:api|access|secret|private|signing|encryption|master|account|license)[_-]?key(?:_base)?/,
-  /_(?:pass|pwd|auth)/,
+  /_(?:pass|pwd|auth|key|salt)/,
 );
 /** `==` compares and `::` is a path, so neither is a sign. */
 const SIGN = /[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}/.source;
@@ -94,55 +101,73 @@ function maskAssignments(text: string, isSecret: (assignment: Assignment) => boo
   return pieces.join("") + text.slice(copied);
 }
 
-const SECRET_NAME = /TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|(?:^|_)(?:KEY|PASS|AUTH|PAT)$|_KEY_/i;
-/** As in `SSH_KEY_NAME`: it says something about a secret, and does not hold one. */
-const ABOUT_A_SECRET =
-  /_(?:PATH|FILE|DIR|SOCK|URL|TOKENS|NAME|USER|USERNAME|TYPE|HEADER|PREFIX|PROVIDER|STORE|HELPER|MODE|ALGORITHM|TTL)$/i;
-
-/** The values of secret-named variables, and each of their lines. The longest comes first. */
-function secretsIn(env: Environment, isSecret: (value: string) => boolean): string[] {
-  return Object.entries(env)
-    .filter(([name]) => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name))
-    .flatMap(([name, value = ""]) =>
-      // POSTGRES_PASSWORD=postgres would blot out ordinary output.
-      name.toLowerCase().includes(value.toLowerCase()) ? [] : [value, ...value.split(/\r?\n/)],
-    )
-    .filter(isSecret)
-    .sort((a, b) => b.length - a.length);
-}
-
 const maskEach = (text: string, values: string[]): string =>
   values.reduce((result, value) => result.replaceAll(value, MASK), text);
 
-/** For output: masks token shapes, credentials in URLs, headers and settings, and an environment's secrets. */
-export function maskerFor(env: Environment): Mask {
-  const values = secretsIn(env, (value) => value.trim().length >= 6 && !(isWords(value) && isStandIn(value)));
+/** The values come first, since a pattern could take only a part of one. */
+function maskCertain(text: string, values: string[]): string {
+  const masked = maskKnownShapes(maskEach(text.replace(PRIVATE_KEY, MASK), values));
+  return [URL_KEY, QUERY_KEY].reduce((result, pattern) => maskValues(result, pattern, looksRandom), masked);
+}
+
+/** For output: masks the known secrets, token shapes, and credentials in URLs, headers and settings. */
+export function maskOutput(text: string, known: KnownSecrets): string {
   const isCredential = (value: string): boolean => !isWords(value);
-  return (text) => {
-    // A known value goes before the patterns that could take only a part of it.
-    let masked = maskEach(maskKnownShapes(text), values);
-    masked = maskValues(masked, URL_PASSWORD, () => true);
-    masked = maskValues(masked, BEARER, isCredential);
-    masked = maskValues(masked, AUTHORIZATION, isCredential);
-    masked = masked.replace(COOKIES, (line) => maskValues(line, COOKIE_VALUE, looksRandom));
-    return maskAssignments(masked, assignsSecret);
-  };
+  let masked = maskValues(maskCertain(text, known.inOutput), URL_PASSWORD, () => true);
+  masked = maskValues(masked, BEARER, isCredential);
+  masked = maskValues(masked, AUTHORIZATION, isCredential);
+  masked = masked.replace(COOKIES, (line) => maskValues(line, COOKIE_VALUE, looksRandom));
+  return maskAssignments(masked, assignsSecret);
+}
+
+/** For notes, where a wrong guess would destroy someone's words: masks only what can be nothing but a secret. */
+export function maskNote(text: string, known: KnownSecrets): string {
+  let masked = maskCertain(text, known.inNotes);
+  for (const pattern of [URL_PASSWORD, BEARER, AUTHORIZATION]) masked = maskValues(masked, pattern, looksRandom);
+  return maskAssignments(masked, ({ value }) => looksRandom(value));
+}
+
+export function maskerFor(env: Environment): Mask {
+  const known = secretsIn(env);
+  return (text) => maskOutput(text, known);
 }
 
 /** Also masks the secrets among variables that were added for a run. */
 export function withSecretsOf(added: Environment | undefined, mask: Mask): Mask {
   if (!added || Object.keys(added).length === 0) return mask;
-  const maskAdded = maskerFor(added);
-  return (text) => mask(maskAdded(text));
+  const { inOutput } = secretsIn(added);
+  return (text) => mask(maskEach(text, inOutput));
 }
 
-/** For notes, where a wrong guess would destroy someone's words: masks only what can be nothing but a secret. */
-export function certainSecretsMaskerFor(env: Environment): Mask {
-  // A short word may stand in a note for its own sake. A passphrase or a mix of letters and digits does not.
-  const values = secretsIn(env, (value) => !/^[/~]/.test(value) && value.trim().length >= (isWords(value) ? 16 : 8));
-  return (text) => {
-    let masked = maskEach(maskKnownShapes(text), values);
-    for (const pattern of [URL_PASSWORD, BEARER, AUTHORIZATION]) masked = maskValues(masked, pattern, looksRandom);
-    return maskAssignments(masked, ({ value }) => looksRandom(value));
-  };
+const OPEN_KEY = new RegExp(`-----BEGIN ${KEY_LABEL}(?![^]*-----END )`);
+const LONGEST_KEY = 20_000;
+/** A runner's dots show that it is alive, and cannot be the start of a secret. */
+const PROGRESS = /(?:^|\s)\.+$/;
+
+/** Masks output that comes in pieces. It holds back an unfinished line or private key, whose rest may be on its way. */
+export class MaskedStream {
+  private held = "";
+
+  constructor(
+    private readonly mask: Mask,
+    private readonly show: (text: string) => void,
+  ) {}
+
+  write(piece: string): void {
+    const text = this.held + piece;
+    const lastLine = text.lastIndexOf("\n") + 1;
+    let end = PROGRESS.test(text.slice(Math.max(lastLine, text.length - 200))) ? text.length : lastLine;
+    const from = Math.max(0, end - LONGEST_KEY);
+    const openKey = text.slice(from, end).search(OPEN_KEY);
+    if (openKey >= 0) end = from + openKey;
+    this.held = text.slice(end);
+    if (end > 0) this.show(this.mask(text.slice(0, end)));
+  }
+
+  /** Shows what was held back. If the output `wasCut`, its last word may be half a secret, and is left out. */
+  end({ wasCut = false } = {}): void {
+    const rest = wasCut ? this.held.slice(0, this.held.length - endOf(this.held, /\S/).length) : this.held;
+    this.held = "";
+    if (rest) this.show(this.mask(rest));
+  }
 }

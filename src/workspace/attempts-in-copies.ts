@@ -5,7 +5,7 @@ import { TaskFile } from "./files/task-file";
 /** The failed attempts that agents typed straight into other worktrees' copies of the task file. No history has those. */
 export function attemptsInCopies(copies: string[], { task, failedAttempts }: Snapshot): JudgedAttempt[] {
   const known = new Set(failedAttempts.flatMap((attempt) => ("change" in attempt ? reflow(attempt.change) : [])));
-  const onlyRead = { isArchived: true, earlierReadingOf: () => undefined, prepare: () => undefined };
+  const onlyRead = { isArchived: true, earlierReadingOf: () => undefined, prepareNotes: () => undefined };
   return copies
     .flatMap((file) => new TaskFile(file, onlyRead).read()?.task ?? [])
     .filter((copy) => identityOf(copy) === identityOf(task))

@@ -10,7 +10,7 @@ import { pullRequestDescription } from "../present/description";
 import { endedElsewherePrompt } from "../present/ended-elsewhere";
 import type { Access } from "../present/prompt/options";
 import { restartPrompt } from "../present/prompt/prompt";
-import { certainSecretsMaskerFor, maskerFor } from "../present/secrets";
+import type { Mask } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
 import { TaskError } from "../task/errors";
 import { splitNotes } from "../task/lists/notes";
@@ -26,18 +26,22 @@ import { Looping } from "./actions/looping";
 import { numberOf, Progress, type ItemRef } from "./actions/progress";
 import { untickEmptyPasses } from "./actions/proof/empty-passes";
 import { Proving } from "./actions/proof/proving";
+import { Restoring } from "./actions/restoring";
 import { Taking } from "./actions/taking";
 import { attemptPatches } from "./attempt-patches";
 import { attemptsInCopies } from "./attempts-in-copies";
 import { mergeBaseWith } from "./code/base";
 import { Codebase } from "./code/codebase";
 import { homeOfCopy } from "./discovery/past-tasks";
-import { notesFile } from "./files/list-notes";
-import { projectFolderOf, realPath, relativePath } from "./files/paths";
+import { notesFiles } from "./files/list-notes";
+import { LIST_NOTES, projectFolderOf, realPath, relativePath } from "./files/paths";
 import { TaskFile, type UnsavedBuffer } from "./files/task-file";
 import { workFolderOf } from "./files/worktrees";
 import { printable } from "./process/capture";
+import { ProjectSecrets } from "./project-secrets";
 import { Snapshots, type SnapshotOptions } from "./snapshots";
+import { prepareIn } from "./store/evidence-places";
+import { LastGood } from "./store/last-good";
 import { Stores } from "./store/stores";
 import { TaskLock } from "./store/task-lock";
 
@@ -51,6 +55,7 @@ export { explained, readText, updateFile } from "./files/safe-write";
 export type { UnsavedBuffer } from "./files/task-file";
 export { Gate } from "./gate/gate";
 export { Capture, OVERFLOW_NOTICE, printable } from "./process/capture";
+export { ProjectSecrets } from "./project-secrets";
 export { runAgent } from "./process/run-agent";
 export { DEFAULT_TIMEOUT_SECONDS } from "./process/run-command";
 
@@ -80,7 +85,7 @@ export class TaskService {
   readonly home: string;
   /** Where the checks run. */
   readonly folder: string;
-  readonly mask = maskerFor(process.env);
+  readonly mask: Mask;
   readonly progress: Progress;
   readonly checks: Checks;
   readonly proving: Proving;
@@ -89,11 +94,13 @@ export class TaskService {
   readonly editing: Editing;
   readonly ending: Ending;
   readonly lifecycle: Lifecycle;
+  readonly restoring: Restoring;
   readonly taking: Taking;
   readonly looping: Looping;
   private readonly lock: TaskLock;
   private readonly taskFile: TaskFile;
   private readonly stores: Stores;
+  private readonly lastGood: LastGood;
   private readonly codebase: Codebase;
   private readonly snapshots: Snapshots;
 
@@ -102,19 +109,23 @@ export class TaskService {
     const home = homeOfCopy(this.file) ?? this.file;
     this.home = home;
     this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));
-    const stores = new Stores(home);
+    const stores = new Stores(home, trusted);
+    const lastGood = new LastGood(home, stores);
     const codebase = new Codebase(home, this.folder, trusted);
     const lock = new TaskLock(codebase);
     const taskFile = new TaskFile(this.file, {
       unsaved,
       isArchived: this.isArchived,
       earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
-      prepare: (subfolder) => stores.folder.prepare(subfolder),
+      prepareNotes: () => prepareIn(path.dirname(home), LIST_NOTES),
+      onSaved: (reading) => lastGood.see(reading, { isOwnEdit: true }),
       onActivity: () => lock.renew(),
     });
     const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
-    const maskNotes = certainSecretsMaskerFor(process.env);
+    const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
+    this.mask = mask;
     this.stores = stores;
+    this.lastGood = lastGood;
     this.codebase = codebase;
     this.lock = lock;
     this.taskFile = taskFile;
@@ -128,7 +139,8 @@ export class TaskService {
     this.ending = new Ending(taskFile, stores, codebase, snapshots, this.decisions, lock, maskNotes);
     this.taking = new Taking(taskFile, stores, lock);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
-    this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.lifecycle);
+    this.restoring = new Restoring(taskFile, stores, codebase, lastGood);
+    this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.restoring);
   }
 
   get isArchived(): boolean {
@@ -170,7 +182,7 @@ export class TaskService {
   placeInNotes(line: number): { file: string; line: number } | undefined {
     const { file, notes } = splitNotes(this.isArchived ? "" : (this.read()?.text ?? ""));
     const own = line - file.split("\n").length - 1;
-    return notes && own > 0 ? { file: notesFile(this.file, notes.name), line: own } : undefined;
+    return notes && own > 0 ? { file: notesFiles(this.file, notes.name).inProject, line: own } : undefined;
   }
 
   /** How the contract stands, without asking git. */
@@ -194,8 +206,22 @@ export class TaskService {
     return countAttempts(task, this.contractStatus().effectiveContract, this.stores.of(task).events());
   }
 
-  /** Reads and judges. It runs no check and creates no file. */
+  /** Saves in the state folder what only the project has, since `git clean` may come at any time. */
+  keep(): void {
+    if (this.isArchived) return;
+    const reading = this.taskFile.isUnsaved ? undefined : this.read();
+    if (reading) this.lastGood.see(reading);
+    this.stores.keep(reading?.error ? undefined : reading?.task);
+  }
+
+  /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */
+  bringBack(): void {
+    this.stores.folder.places.bringBack();
+  }
+
+  /** Reads and judges. It runs no check and creates nothing in the project. */
   async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
+    this.keep();
     return this.snapshots.take(this.taskFile.require(), options);
   }
 
@@ -230,7 +256,8 @@ export class TaskService {
   promptFrom(snapshot: Snapshot, folder: string, access: Access, only?: ItemRef): string {
     if (snapshot.ended?.elsewhere)
       return this.mask(printable(endedElsewherePrompt(snapshot, relativePath(folder, this.file))));
-    const evidenceHome = path.dirname(this.stores.folder.pathOf());
+    this.bringBack();
+    const evidenceHome = this.stores.folder.places.home;
     const failedAttempts = [...attemptsInCopies(this.otherCopies(), snapshot), ...snapshot.failedAttempts];
     return restartPrompt(
       { ...snapshot, failedAttempts },
@@ -252,7 +279,9 @@ export class TaskService {
       .of(this.task())
       .events()
       .findLast((each) => "id" in each && each.id === run);
-    return path.resolve(realPath(path.dirname(this.home)), pathOf(run, event?.elsewhere ?? ""));
+    this.bringBack();
+    const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.stores.folder.places.home;
+    return path.resolve(home, pathOf(run, event?.elsewhere ?? ""));
   }
 
   /** The last `limit` runs and decisions, oldest first. */

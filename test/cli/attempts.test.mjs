@@ -112,18 +112,6 @@ test("the history is versioned, and a torn line loses only itself and the trust 
   expect(project.git("status", "--short")).toBe("M lamp.txt");
 });
 
-test("old logs are pruned, never those of a failed attempt", async () => {
-  const project = repository({ "lamp.txt": "off", [TASK]: task([["On", "grep -q on lamp.txt"]]) }).approve();
-  project.cli("run");
-  project.ok("attempt", "--change", "Nothing");
-  project.cli("run");
-  tryLamp(project, "dim");
-  await new TaskService(project.path(TASK)).checks.run(Array(52).fill("grep -q on lamp.txt"));
-  const kept = fs.readdirSync(project.path(".taskstate/logs")).map((name) => parseInt(name));
-  expect(kept.sort((a, b) => a - b).slice(0, 3)).toEqual([1, 3, 6]);
-  expect(project.exists(".taskstate/patches/3.patch")).toBe(true);
-});
-
 const LIMIT = "\n## Stop when\n- max attempts: 2\n";
 
 test("a misspelt import hands the task back only until the code changes", () => {

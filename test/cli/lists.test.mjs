@@ -67,12 +67,11 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
     expect(agent.edit(file, "It does not flicker", "Any light")).toContain("no longer says");
   });
 
-  test("Restore brings back the list and our notes on it", async () => {
+  test("our notes on it come back by themselves, and Restore brings back the list", async () => {
     const project = await approved(list);
     const before = project.read(file);
     project.remove(path.join(path.dirname(file), ".taskstate"));
-    expect(project.status().contract).toBe("changed");
-    project.ok("restore");
+    expect(project.status().contract).toBe("approved");
     project.write({ [file]: "{ broken" }).ok("restore");
     expect([project.read(file), project.status()]).toMatchObject([
       before,

@@ -2,7 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { format } from "prettier";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { updateFile } from "../../src/workspace/files/safe-write";
 import { CLI, folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
@@ -100,6 +100,38 @@ test("a write by someone who ignores the lock is not lost", async () => {
     return `${text}c`;
   });
   expect(project.read()).toBe("abc");
+});
+
+/** Lets `write` come at the worst moment: after the last look at the file, and before it is replaced. */
+function justBeforeRename(write) {
+  const rename = fs.renameSync;
+  const spy = vi.spyOn(fs, "renameSync").mockImplementationOnce((...args) => {
+    write();
+    rename(...args);
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
+test.each([
+  ["a", "edit, first, late"],
+  ["w", "edit, , late"],
+])("a write with flag %s just before the file is replaced is not lost", async (flag, result) => {
+  const project = folder({ [TASK]: "first" });
+  justBeforeRename(() => fs.writeFileSync(project.path(TASK), ", late", { flag }));
+  await updateFile(project.path(TASK), (text) => `edit, ${text}`);
+  expect([project.read(), fs.readdirSync(project.dir)]).toEqual([result, [TASK]]);
+});
+
+test("nor is that of a writer who opened the file just before, and writes after", async () => {
+  const project = folder({ [TASK]: "first" });
+  let descriptor;
+  justBeforeRename(() => (descriptor = fs.openSync(project.path(TASK), "a")));
+  const update = updateFile(project.path(TASK), (text) => `edit, ${text}`);
+  await expect.poll(() => project.read()).toBe("edit, first");
+  fs.writeSync(descriptor, ", late");
+  fs.closeSync(descriptor);
+  await update;
+  expect(project.read()).toBe("edit, first, late");
 });
 
 test("a symlink, the mode, a BOM and mixed line ends survive", () => {

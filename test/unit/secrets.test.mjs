@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { certainSecretsMaskerFor, maskerFor } from "../../src/present/secrets";
+import { secretsIn } from "../../src/present/known-secrets";
+import { MaskedStream, maskerFor, maskNote, maskOutput } from "../../src/present/secrets";
 
 const env = {
   SHOP_API_KEY: "plum-tree-9",
@@ -13,7 +14,7 @@ const env = {
   SIGNING_SECRET: "q7Zp2mXv9Lk4Rt8w",
 };
 const mask = maskerFor(env);
-const maskCertain = certainSecretsMaskerFor(env);
+const maskCertain = (text) => maskNote(text, secretsIn(env));
 
 // Built from parts, so that no scanner takes this file for a leak.
 const body = "A1b2".repeat(9);
@@ -21,7 +22,7 @@ const key = (end) =>
   `-----BEGIN RSA PRIVATE${" KEY"}-----\n${body}\n${body}${end ? "\n-----END RSA PRIVATE KEY-----" : ""}`;
 
 test.each([
-  ...["ghp_", "github_pat_", "glpat-", "npm_", "sk-ant-", "sk_live_", "xoxb-", "AIza"].map((prefix) => [
+  ...["ghp_", "github_pat_", "glpat-", "npm_", "sk-ant-", "sk_live_", "xoxb-", "AIza", "whsec_"].map((prefix) => [
     `use ${prefix}${body}.`,
     "use [masked].",
   ]),
@@ -72,6 +73,13 @@ test.each([
   "Authorization: Bearer «abcdefghijklmnopqrstuvwxyz»",
   `Set-Cookie: session=«${body}»; Path=/; SameSite=Strict`,
   "db_password=«my.own.words»",
+  "MAILGUN_KEY=«3ax6xnjp29jd6fds4gc373sgvjxteol0»",
+  `APP_KEY=«base64:${body}=»`,
+  "SENTRY_DSN=https://«0f9e8d7c6b5a49382716f0e1d2c3b4a5»@o1.ingest.test/42",
+  `GET /maps?key=«${body}»&zoom=3`,
+  `https://hooks.slack.com/services/«T01/B02/${body}»`,
+  "git clone ssh://deployment-account@host.test/repo",
+  "CACHE_KEY=users primary_key=order_id2 { sort_key: 'created_at' }",
   "password=None",
   "def load(self, password=None):",
   "token: undefined",
@@ -109,3 +117,50 @@ test.each([
 ])("in a note: %s", (marked) => expectMasked(maskCertain, marked));
 
 test("a note loses a private key", () => expect(maskCertain(`a ${key(true)} b`)).toBe("a [masked] b"));
+
+test.each([
+  "«q7Zp2mXv9Lk4»",
+  "«correct horse battery staple»",
+  "«https://hooks.test/in/0f9e8d7c6b5a4938»",
+  "«postgres://app:app@localhost/dev»",
+  "«/x9+Qm2vL0pZ8rT4wYb=»",
+  "development",
+  "The Corner Shop",
+  "http://localhost:3000/api/v1",
+  "sqlite:////srv/shop/dev.db",
+  "./data/uploads/images/small",
+  "a1b2c3",
+])("a .env value under a plain name: %s", (marked) => {
+  const known = secretsIn({}, [["SETTING", marked.replace(/[«»]/g, "")]]);
+  expectMasked((text) => maskOutput(text, known), `got ${marked}.`);
+});
+
+test("a known value is masked as JSON or an address has it", () => {
+  const value = 'a"b/c+d9Xy2Qw8z';
+  const text = `${JSON.stringify(value)} ${encodeURIComponent(value)}`;
+  expect(maskOutput(text, secretsIn({}, [["A", value]]))).toBe('"[masked]" [masked]');
+});
+
+function streamed(pieces, ending) {
+  const shown = [];
+  const stream = new MaskedStream(mask, (text) => shown.push(text));
+  for (const piece of pieces) stream.write(piece);
+  stream.end(ending);
+  return shown;
+}
+
+test("output is masked the same wherever it is cut into pieces", () => {
+  const text = `ok\ndb_password: hunter22\n${key(true)}\nsent q7Zp2mXv9Lk4Rt8w and ghp_${body}`;
+  for (let at = 0; at <= text.length; at++)
+    expect(streamed([text.slice(0, at), text.slice(at)]).join("")).toBe(mask(text));
+  expect(streamed([...text]).join("")).toBe(mask(text));
+});
+
+test("whole lines and a runner's dots show at once, and a word that was cut off never does", () => {
+  expect(streamed(["a\nb.py .", ".", "F", "\nsent q7Zp2m"], { wasCut: true })).toEqual([
+    "a\nb.py .",
+    ".",
+    "F\n",
+    "sent ",
+  ]);
+});

@@ -51,7 +51,7 @@ export function keptTask(conversation: Conversation, cwd: string): OwnTask | und
   return dropped || holdsOpenTask(service) ? { service, dropped } : undefined;
 }
 
-const wasApproved = (file: string): boolean => new TaskService(file).lifecycle.restorable;
+const wasApproved = (file: string): boolean => new TaskService(file).restoring.isPossible;
 
 /** Notes which approved task the file holds, so that a later hook can tell when it no longer does. */
 function noteSeen(conversation: Conversation, service: TaskService): void {

@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Usage } from "../../judge/loop/events";
-import type { Mask } from "../../present/secrets";
+import { MaskedStream, type Mask } from "../../present/secrets";
 import { reflow } from "../../task/model";
 import { clip } from "../../task/text";
 import { Capture, OVERFLOW_NOTICE, printable } from "../../workspace/service";
@@ -40,12 +40,15 @@ export class Transcript {
   private words = "";
   private pieces = "";
   private readonly capture = new Capture();
+  private readonly shown: MaskedStream;
   private readonly streams = { stdout: new Stream(), stderr: new Stream() };
 
   constructor(
     private readonly mask: Mask,
-    private readonly show: (text: string) => void,
-  ) {}
+    show: (text: string) => void,
+  ) {
+    this.shown = new MaskedStream(mask, show);
+  }
 
   add(chunk: Buffer, name: "stdout" | "stderr"): void {
     const stream = this.streams[name];
@@ -56,6 +59,7 @@ export class Transcript {
     for (const stream of Object.values(this.streams))
       this.write(stream.end().flatMap((line) => this.read(line, stream)));
     this.write(this.joinPieces());
+    this.shown.end();
   }
 
   get log(): string {
@@ -117,6 +121,6 @@ export class Transcript {
     const text = `${lines.join("\n")}\n`;
     const bytes = Buffer.from(text);
     const isCut = this.capture.add(bytes).length < bytes.length;
-    if (!wasFull) this.show(isCut ? OVERFLOW_NOTICE : this.mask(printable(text)));
+    if (!wasFull) this.shown.write(isCut ? OVERFLOW_NOTICE : printable(text));
   }
 }

@@ -2,9 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import {
   decisionsFolder,
-  historyFolder,
+  evidenceFolders,
+  HISTORY,
+  LIST_NOTES,
   locksFolder,
-  notesFolder,
   projectRoot,
   realPath,
   tagFilesOf,
@@ -61,7 +62,7 @@ export class TaskWatch {
     const key = JSON.stringify(files);
     if (key === this.key) return;
     const histories = [
-      ...existing.flatMap((file) => [historyFolder(file), notesFolder(file)]),
+      ...existing.flatMap((file) => [...evidenceFolders(file, HISTORY), evidenceFolders(file, LIST_NOTES)[0]]),
       ...(existing.length > 0 ? roots.map(locksFolder) : []),
       ...registers.map(({ folder }) => folder),
     ];

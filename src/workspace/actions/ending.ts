@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import path from "node:path";
 import { contractDigest, contractOf, workDigest } from "../../judge/contract";
 import { recordTime } from "../../judge/ending-in-file";
 import { isApproval, type Decision, type Signed } from "../../judge/events";
@@ -7,18 +8,22 @@ import { reasonText } from "../../present/reasons";
 import { completionRecord, isRecordLine } from "../../present/completion-record";
 import type { Mask } from "../../present/secrets";
 import { toSecond } from "../../present/wording";
-import type { Edit } from "../../task/edit";
+import { addAll } from "../../task/add-all";
+import { applyEdit, type Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import type { Criterion, Task } from "../../task/model";
 import { UNTRACKED, type CodeState } from "../code/code-state";
 import type { Codebase } from "../code/codebase";
+import { withLock } from "../files/lock";
+import { decisionsFolder } from "../files/paths";
+import { explained } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
 import type { Snapshots } from "../snapshots";
 import { saveFinishedWork } from "../store/finished-work";
 import type { Stores } from "../store/stores";
 import type { TaskLock } from "../store/task-lock";
 import type { Decisions } from "./decisions";
-import { editKeepingWords } from "./keep-words";
+import { updateKeepingWords } from "./keep-words";
 
 const reasonsOf = ({ reasons }: Snapshot): string => reasons.map(reasonText).join(" ");
 
@@ -95,36 +100,53 @@ export class Ending {
     const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
     const isAgain = Boolean(isCommitted) || store.decisions().some(({ kind }) => kind === "finish");
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
-    const { task, text, copy } = await editKeepingWords(file, stores.folder, ({ task }) => {
-      if (contractDigest(contractOf(task)) !== contract)
-        throw new TaskError("The task changed just now, so nothing was written. Review it again.", "needs_person");
-      return [
-        { kind: "tick", field: "criteria", indexes: task.criteria.map((_, index) => index), checked: true },
-        ...record.map((line): Edit => ({ kind: "add", field: "completion", item: { text: mask(line) } })),
-        ...(isCommitted ? [] : withoutUnfinishedRecord(task, store.decisions())),
-        { kind: "setText", field: "status", text: "done" },
-      ];
-    });
     const signed = signedOf(snapshot, state, mask);
-    stores.folder.archive(text);
-    store.decide(task, { kind: "finish", contract: workDigest(contractOf(task)), signed });
-    return copy;
+    return this.unlessEnded(async () => {
+      const { task, text, copy } = await updateKeepingWords(file, stores.folder, (reading) => {
+        const { task } = reading;
+        if (contractDigest(contractOf(task)) !== contract)
+          throw new TaskError("The task changed just now, so nothing was written. Review it again.", "needs_person");
+        const indexes = task.criteria.map((_, index) => index);
+        const ticked = applyEdit(reading, { kind: "tick", field: "criteria", indexes, checked: true });
+        const edits: Edit[] = [
+          ...(isCommitted ? [] : withoutUnfinishedRecord(task, store.decisions())),
+          { kind: "setText", field: "status", text: "done" },
+        ];
+        return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
+      });
+      stores.folder.archive(text);
+      store.decide(task, { kind: "finish", contract: workDigest(contractOf(task)), signed });
+      return copy;
+    });
   }
 
-  async cancel(): Promise<string | undefined> {
+  cancel(): Promise<string | undefined> {
     const { file, stores } = this;
-    const before = file.require();
-    const { ended } = stores.contractStatus(before.task);
-    if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
-    const isWritable = fs.statSync(file.path).mode & 0o222;
-    const { task, text, copy } = isWritable
-      ? await editKeepingWords(file, stores.folder, () => [{ kind: "setText", field: "status", text: "cancelled" }])
-      : { ...before, copy: undefined };
-    if (isWritable) stores.folder.archive(text);
-    stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
-    // A loop stops when it loses its lock.
-    if (stores.of(task).running.isLooping) this.lock.release(task);
-    return copy;
+    return this.unlessEnded(async () => {
+      const isWritable = fs.statSync(file.path).mode & 0o222;
+      const cancelled: Edit = { kind: "setText", field: "status", text: "cancelled" };
+      const { task, text, copy } = isWritable
+        ? await updateKeepingWords(file, stores.folder, (reading) => applyEdit(reading, cancelled))
+        : { ...file.require(), copy: undefined };
+      if (isWritable) stores.folder.archive(text);
+      stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
+      // A loop stops when it loses its lock.
+      if (stores.of(task).running.isLooping) this.lock.release(task);
+      return copy;
+    });
+  }
+
+  /** An ending is a record in the file and a decision. Of two at once, the second has to see both. */
+  private async unlessEnded<T>(end: () => Promise<T>): Promise<T> {
+    const { file, stores } = this;
+    const name = path.join(decisionsFolder(), stores.of(file.require().task).key);
+    return withLock(name, () => {
+      const { ended } = stores.contractStatus(file.require().task);
+      if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
+      return end();
+    }).catch((error: unknown) => {
+      throw explained(error, "write to", decisionsFolder());
+    });
   }
 
   /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */

@@ -1,4 +1,3 @@
-import { applyEdit, type Edit } from "../../task/edit";
 import type { Task } from "../../task/model";
 import type { Reading } from "../../task/read";
 import type { TaskFile } from "../files/task-file";
@@ -17,14 +16,14 @@ function losesWords(before: Task, after: Task): boolean {
 }
 
 /** Edits the task file. If that replaces what someone wrote as the status or next step, the file is copied aside first. */
-export async function editKeepingWords(
+export async function updateKeepingWords(
   file: TaskFile,
   folder: EvidenceFolder,
-  edits: (reading: Reading) => Edit[],
+  change: (reading: Reading) => Reading,
 ): Promise<{ task: Task; text: string; copy: string | undefined }> {
   let copy: string | undefined;
   const { task, text } = await file.update((reading) => {
-    const after = edits(reading).reduce(applyEdit, reading);
+    const after = change(reading);
     if (losesWords(reading.task, after.task)) copy = folder.keepCopy("replaced", reading.text);
     return after;
   });

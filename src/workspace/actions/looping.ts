@@ -13,8 +13,8 @@ import { branchOf } from "../files/worktrees";
 import type { Snapshots } from "../snapshots";
 import type { Stores } from "../store/stores";
 import type { TaskLock } from "../store/task-lock";
-import type { Lifecycle } from "./lifecycle";
 import { LOOP_HOLDER, LoopHold } from "./loop-hold";
+import type { Restoring } from "./restoring";
 
 /** Time for a loop to stop after its limit. */
 const LAST_STEPS_MS = 10 * 60_000;
@@ -48,7 +48,7 @@ export class Looping {
     private readonly codebase: Codebase,
     private readonly snapshots: Snapshots,
     private readonly lock: TaskLock,
-    private readonly lifecycle: Lifecycle,
+    private readonly restoring: Restoring,
   ) {}
 
   /** The task, if an agent may be left alone with it. */
@@ -80,14 +80,9 @@ export class Looping {
     if (this.isLeftByCrash(task)) lock.release(task, LOOP_HOLDER);
     const hold = new LoopHold(task, lock, store.running, Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS);
     await hold.secure();
-    // The limits go by this list, and not by a history that an agent can delete.
+    // The limits go by this list, and not by a history that an agent could write to.
     const own: LoopEvent[] = [];
-    const record = (event: Draft<LoopEvent>): void => {
-      // If the agent has deleted the history, the loop's earlier events are written again.
-      const isKept = store.events().some(({ kind, at }) => kind === "loop" && at === own[0]?.at);
-      if (!isKept) for (const { order, ...lost } of own) store.record<LoopEvent>(task, lost);
-      own.push(store.record<LoopEvent>(task, event));
-    };
+    const record = (event: Draft<LoopEvent>): void => void own.push(store.record<LoopEvent>(task, event));
     try {
       record({ kind: "loop", worktree: codebase.worktree, ...start });
     } catch (error) {
@@ -144,13 +139,13 @@ export class Looping {
       );
     if (task && !isSameTask && contract !== "unapproved")
       throw new TaskError("The task file now holds another approved task.", "needs_person");
-    if (isSameTask || reading?.list) return { copy: await this.lifecycle.restore() };
+    if (isSameTask || reading?.list) return { copy: await this.restoring.restore() };
 
     // The approved text lacks the notes that were written since.
     let copy;
     await file.replace(before.text, (old) => (copy = stores.folder.keepCopy("replaced", old)));
     // A person may have edited the task in the panel during the turn.
-    if (stores.contractStatus(before.task).contract === "changed") await this.lifecycle.restore();
+    if (stores.contractStatus(before.task).contract === "changed") await this.restoring.restore();
     return { copy };
   }
 }

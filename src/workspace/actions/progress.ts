@@ -6,7 +6,7 @@ import type { Run } from "../../judge/events";
 import { evidenceLine, resultLine } from "../../present/attempts";
 import type { ItemNumber } from "../../present/item-number";
 import type { Mask } from "../../present/secrets";
-import type { Edit } from "../../task/edit";
+import { applyEdit, type Edit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import type { Task } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
@@ -14,7 +14,7 @@ import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
-import { editKeepingWords } from "./keep-words";
+import { updateKeepingWords } from "./keep-words";
 
 /** A box by its number from 1, or by what it said when it was shown, since the file may have changed meanwhile. */
 export type BoxRef = number | Target;
@@ -83,7 +83,10 @@ export class Progress {
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];
-    const written = edits.length > 0 ? await editKeepingWords(file, stores.folder, () => edits) : undefined;
+    const written =
+      edits.length > 0
+        ? await updateKeepingWords(file, stores.folder, (reading) => edits.reduce(applyEdit, reading))
+        : undefined;
     const task = written?.task ?? file.require().task;
     if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
     return written?.copy;

@@ -1,9 +1,11 @@
 import { contractOf, type Contract } from "../../judge/contract";
 import { unifiedDiff } from "../../judge/drift/hunks";
+import type { FileChange } from "../../judge/drift/change";
 import { commandKey, isRun, testKey, type Run } from "../../judge/events";
 import type { Exit } from "../../judge/results/outcome";
 import type { TestResult } from "../../judge/results/test-result";
 import { renderContract } from "../../present/contract-text";
+import { isEnvFile } from "../../present/known-secrets";
 import type { Mask } from "../../present/secrets";
 import { messageOf } from "../../task/errors";
 import type { Task } from "../../task/model";
@@ -41,6 +43,13 @@ export function knownFiles(task: Task, state: CodeState, diff: Diff | undefined)
   return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
 }
 
+/** Any value of a `.env` file may be a secret, however short or plain. */
+function patchOf(changes: FileChange[]): string {
+  const leftOut = changes.filter(({ file }) => isEnvFile(file));
+  const notes = leftOut.map(({ file, status }) => `# ${file} was ${status}; it may hold secrets, and is not shown\n`);
+  return unifiedDiff(changes.filter((change) => !leftOut.includes(change))) + notes.join("");
+}
+
 function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
   const keysOf = (wanted: TestResult["status"]): Set<string> =>
     new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
@@ -73,7 +82,7 @@ export class RunRecorder {
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
     const { result, log, tests, passing } = judgeExit(command, exit, contract, project, mask);
     const passed = result.outcome === "passed";
-    const patch = diff && !passed ? mask(unifiedDiff(diff.changes)) : "";
+    const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
 
     // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
     const lastId = store.lastLogId();

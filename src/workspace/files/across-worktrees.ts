@@ -1,6 +1,6 @@
 // What the hook before every edit asks about a task's other worktrees. It reads no history and starts no process.
 import path from "node:path";
-import { attemptLimitFolder, gitRoot, namesIn, projectRoot, realPath, relativePath } from "./paths";
+import { evidenceFolders, gitRoot, LIMIT_MARKS, namesIn, projectRoot, realPath, relativePath } from "./paths";
 import { renewIn } from "./tickets";
 import { checkoutsOf } from "./worktrees";
 
@@ -14,7 +14,9 @@ export function mayBeAtLimit(taskFile: string): boolean {
   const root = gitRoot(path.dirname(taskFile));
   const relative = pathInCheckout(taskFile);
   const copies = root ? checkoutsOf(root).map((each) => path.join(each, relative)) : [];
-  return [taskFile, ...copies].some((file) => namesIn(attemptLimitFolder(file)).length > 0);
+  return [taskFile, ...copies]
+    .flatMap((file) => evidenceFolders(file, LIMIT_MARKS))
+    .some((marks) => namesIn(marks).length > 0);
 }
 
 /** Work in `folder` is activity, for whoever took the task there. */

@@ -2,14 +2,22 @@
 import path from "node:path";
 import { digest } from "../../task/digest";
 import type { Surroundings } from "../../task/lists/notes";
-import { notesFolder } from "./paths";
+import { evidenceFolders, LIST_NOTES, textOf } from "./paths";
 import { readText } from "./safe-write";
 
-export const notesFile = (list: string, name: string): string =>
-  path.join(notesFolder(list), `${digest(`${path.basename(list)}\n${name}`, 12)}.json`);
+export function notesFiles(list: string, name: string): { inProject: string; kept: string } {
+  const [inProject, kept] = evidenceFolders(list, LIST_NOTES);
+  const file = `${digest(`${path.basename(list)}\n${name}`, 12)}.json`;
+  return { inProject: path.join(inProject, file), kept: path.join(kept, file) };
+}
+
+export function readNotes(list: string, name: string): string | undefined {
+  const { inProject, kept } = notesFiles(list, name);
+  return readText(inProject) ?? textOf(kept);
+}
 
 export const surroundingsOf = (list: string): Surroundings => ({
-  notes: (name) => readText(notesFile(list, name)),
+  notes: (name) => readNotes(list, name),
   setting(file, key) {
     try {
       const text = readText(path.resolve(path.dirname(list), file))?.trimStart() ?? "";

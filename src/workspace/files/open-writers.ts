@@ -11,7 +11,8 @@ function writerInProc(file: string, target: fs.Stats): number | undefined {
     try {
       const link = `/proc/${pid}/fd/${descriptor}`;
       // The name is compared first, since `stat` can hang on a lost network drive. A hard link may have any name.
-      if (target.nlink === 1 && !fs.readlinkSync(link).endsWith(name)) return false;
+      const opened = fs.readlinkSync(link);
+      if (target.nlink === 1 && !opened.endsWith(name) && !opened.endsWith(" (deleted)")) return false;
       const { dev, ino } = fs.statSync(link);
       if (dev !== target.dev || ino !== target.ino) return false;
       const flags = /^flags:\s*(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/fdinfo/${descriptor}`, "utf8"))?.[1];

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { digest } from "../../task/digest";
 import { LIST_FORMATS } from "../../task/lists/formats";
 
 // The hook before every edit loads this file, so it imports no library.
@@ -17,15 +18,26 @@ export const stateHome = (): string =>
 
 export const decisionsFolder = (): string => path.join(stateHome(), "decisions");
 
-export const historyFolder = (taskFile: string): string =>
-  path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "history");
+/** Holds the second copy of a folder's `.taskstate`, under that same name. */
+export const keptFolderOf = (folder: string): string => path.join(stateHome(), "kept", digest(realPath(folder)));
 
-/** Present while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
-export const attemptLimitFolder = (taskFile: string): string =>
-  path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "ceiling");
+/** In a kept folder, the file that names the folder which it is kept for. */
+export const ORIGIN_NOTE = "origin";
 
+/** A subfolder of a task file's `.taskstate`: in the project, and in the state folder. */
+export function evidenceFolders(taskFile: string, subfolder: string): [inProject: string, kept: string] {
+  const folder = path.dirname(taskFile);
+  return [path.join(folder, EVIDENCE_FOLDER, subfolder), path.join(keptFolderOf(folder), EVIDENCE_FOLDER, subfolder)];
+}
+
+export const HISTORY = "history";
 /** Holds what another tool's list has no place for. */
-export const notesFolder = (taskFile: string): string => path.join(path.dirname(taskFile), EVIDENCE_FOLDER, "notes");
+export const LIST_NOTES = "notes";
+/** Holds a mark while some task in the folder has used up its attempts, which lets the edit hook skip judging otherwise. */
+export const LIMIT_MARKS = "ceiling";
+
+/** Output, patches and copies may hold what no mask knows to be secret. */
+export const PRIVATE_FILE = 0o600;
 
 /** The folder that a task is about: its own, or the project's for a list such as `.taskmaster/tasks/tasks.json`. */
 export function projectFolderOf(taskFile: string): string {

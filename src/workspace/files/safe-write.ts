@@ -110,21 +110,65 @@ async function tryUpdate(file: string, ticket: string, change: (text: string | u
   writeReplacement(ticket, after, stats);
   // After the rename, what such a writer still has to say would go to a file with no name.
   if ((await openWriterOf(file)) !== undefined) return "held";
-  const latest = readBytes(file);
-  const isUnchanged = latest && bytes ? latest.equals(bytes) : latest === bytes;
-  if (!isUnchanged) return "changed";
-  fs.renameSync(ticket, file);
-  return "written";
+  return replaceWith(ticket, file, bytes, Buffer.from(after));
+}
+
+/** Gives the file a second name beside the ticket. Undefined if there is no file, or its disk has no hard links. */
+function secondNameOf(file: string, ticket: string): string | undefined {
+  try {
+    fs.linkSync(file, `${ticket}-old`);
+    return `${ticket}-old`;
+  } catch {
+    return undefined;
+  }
+}
+
+const endAfter = (start: Buffer, bytes: Buffer): Buffer | undefined =>
+  bytes.subarray(0, start.length).equals(start) ? bytes.subarray(start.length) : undefined;
+
+/** Someone may open the file between the last look and the rename. So the old file is read once more afterwards. */
+async function replaceWith(ticket: string, file: string, before: Buffer | undefined, after: Buffer): Promise<Outcome> {
+  const old = secondNameOf(file, ticket);
+  try {
+    const latest = readBytes(file);
+    const isUnchanged = latest && before ? latest.equals(before) : latest === before;
+    if (!isUnchanged) return "changed";
+    fs.renameSync(ticket, file);
+    if (!old || !before) return "written";
+
+    const isHeld = (await writerLeftAt(Date.now() + WRITER_WAIT_MS, old)) !== undefined;
+    const appended = endAfter(before, fs.readFileSync(old));
+    if (appended && !isHeld) {
+      if (appended.length > 0) fs.appendFileSync(file, appended);
+      return "written";
+    }
+    // They wrote it anew, or are still at it. Their file goes back, with what others have added to ours since.
+    const ours = fs.readFileSync(file);
+    const added = endAfter(after, ours);
+    if (!added) return "written";
+    fs.appendFileSync(old, added);
+    fs.renameSync(old, file);
+    return isHeld ? "held" : "changed";
+  } finally {
+    if (old) fs.rmSync(old, { force: true });
+  }
+}
+
+/** Waits until nobody has the file open for writing. Resolves to the process that still has at the deadline. */
+async function writerLeftAt(deadline: number, file: string): Promise<number | undefined> {
+  for (;;) {
+    const writer = await openWriterOf(file);
+    if (writer === undefined || Date.now() > deadline) return writer;
+    await sleep(100);
+  }
 }
 
 async function waitForWriters(file: string, deadline: number): Promise<void> {
-  for (let writer = await openWriterOf(file); writer !== undefined; writer = await openWriterOf(file)) {
-    if (Date.now() > deadline)
-      throw new TaskError(
-        `Another program (process ${writer}) is writing ${path.basename(file)}. Nothing was written. Try again when it has finished.`,
-      );
-    await sleep(100);
-  }
+  const writer = await writerLeftAt(deadline, file);
+  if (writer !== undefined)
+    throw new TaskError(
+      `Another program (process ${writer}) is writing ${path.basename(file)}. Nothing was written. Try again when it has finished.`,
+    );
 }
 
 /** Changes a file under its lock, against a fresh read, atomically. `change` may be called more than once. */

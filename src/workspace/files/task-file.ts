@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { EarlierReading } from "../../task/as-approved";
 import { applyEdit, type Edit } from "../../task/edit";
@@ -6,9 +7,8 @@ import { areEmpty, splitNotes, type Notes, type Surroundings } from "../../task/
 import type { Task } from "../../task/model";
 import { readTask, unreadable, type Reading } from "../../task/read";
 import { noteCreation } from "./creation";
-import { notesFile, surroundingsOf } from "./list-notes";
+import { notesFiles, readNotes, surroundingsOf } from "./list-notes";
 import { withLock } from "./lock";
-import { notesFolder } from "./paths";
 import { readText, updateFile } from "./safe-write";
 
 /** An editor's copy of the file while it has unsaved changes. */
@@ -23,8 +23,10 @@ export interface TaskFileOptions {
   isArchived: boolean;
   /** How the task was read when an earlier release approved it. */
   earlierReadingOf: (task: Task) => EarlierReading | undefined;
-  /** Makes a subfolder of `.taskstate`. */
-  prepare: (subfolder: string) => void;
+  /** Makes the folder of a list's notes. */
+  prepareNotes: () => void;
+  /** An edit has reached the disk. */
+  onSaved?: (reading: Reading) => void;
   /** Someone edits the task, or runs its checks. */
   onActivity?: () => void;
 }
@@ -102,8 +104,7 @@ export class TaskFile {
     this.noteActivity();
     if (!list) return this.write(change);
     // The list and its notes are two files, so writers take turns at both.
-    this.options.prepare(path.basename(notesFolder(this.path)));
-    return withLock(path.join(notesFolder(this.path), "all"), () => this.write(change));
+    return withLock(`${this.path}.all`, () => this.write(change));
   }
 
   edit(edits: (reading: Reading) => Edit[]): Promise<Reading> {
@@ -111,10 +112,15 @@ export class TaskFile {
   }
 
   /** Puts a whole text in the place of whatever is there, which `keep` is given first. */
-  async replace(text: string, keep: (old: string) => void): Promise<void> {
+  async replace(text: string, keep: (old: string | Buffer) => void): Promise<void> {
     const { file, notes } = splitNotes(text);
+    // A file that was cut in the middle of a letter is no text any more.
+    if (this.savedText() === undefined && fs.statSync(this.path, { throwIfNoEntry: false })?.isFile()) {
+      keep(fs.readFileSync(this.path));
+      fs.truncateSync(this.path);
+    }
     await updateFile(this.path, (old) => {
-      if (old !== undefined) keep(old);
+      if (old) keep(old);
       return file;
     });
     // Notes that are still there are newer.
@@ -139,6 +145,7 @@ export class TaskFile {
       const { text } = notes.after;
       await this.writeNotes(notes.before, () => text);
     }
+    if (!this.isUnsaved) this.options.onSaved?.(result);
     return result;
   }
 
@@ -153,10 +160,9 @@ export class TaskFile {
   }
 
   private async writeNotes({ name }: Notes, change: (old: string | undefined) => string): Promise<void> {
-    const file = notesFile(this.path, name);
-    if (readText(file) === undefined && areEmpty(change(undefined))) return;
-    this.options.prepare(path.basename(notesFolder(this.path)));
-    await updateFile(file, change);
+    if (readNotes(this.path, name) === undefined && areEmpty(change(undefined))) return;
+    this.options.prepareNotes();
+    await updateFile(notesFiles(this.path, name).inProject, (old) => change(old ?? readNotes(this.path, name)));
   }
 
   private parseWhole(text: string): Reading {

@@ -1,9 +1,11 @@
 // A history is stored under its file's path. After a move, the evidence that came along still names the old one.
 import fs from "node:fs";
 import path from "node:path";
-import { decisionsFolder, historyFolder, namesIn } from "../files/paths";
+import { decisionsFolder, evidenceFolders, HISTORY, namesIn } from "../files/paths";
 import { readText, updateFile } from "../files/safe-write";
 import { partsOfKey, pathKey } from "./keys";
+
+const historyFolder = (file: string): string => evidenceFolders(file, HISTORY)[0];
 
 /** The keys of the paths at which the task with this `key` had its history, and which are not this one. */
 export function formerPaths(file: string, key: string): string[] {

@@ -1,73 +1,51 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TestList } from "../../judge/results/test-result";
-import { agentLogPath, logPath, patchPath } from "../../present/evidence-paths";
 import type { FileIds } from "../code/working-tree";
 import { archivedCopies, homeOfCopy } from "../discovery/past-tasks";
-import { errorCode, EVIDENCE_FOLDER, namesIn } from "../files/paths";
+import { errorCode, namesIn, PRIVATE_FILE } from "../files/paths";
 import { explained } from "../files/safe-write";
+import { EvidencePlaces } from "./evidence-places";
 import { testList } from "./format";
 
 const FILE_LISTS_KEPT = 12;
-const AGENT_LOGS_KEPT = 50;
 
-/** The `.taskstate` folder beside a task file: logs, patches and copies. Nothing is created until it is needed. */
+/** For each of logs, patches, agents' output and replaced files. The newest few stay, however large they are. */
+const KEPT = { always: 3, files: 200, bytes: 5 * 1024 * 1024 };
+
+const PRIVATE = { mode: PRIVATE_FILE };
+
+/** Names are numbers, or times that are all equally long. */
+const newestFirst = (a: string, b: string): number => parseInt(b) - parseInt(a) || (a < b ? 1 : -1);
+
+/** What is stored beside the history of a task file: logs, patches and copies. Nothing is created until it is needed. */
 export class EvidenceFolder {
-  private readonly folder: string;
+  readonly places: EvidencePlaces;
   private lastFileList?: { fingerprint: string; files: FileIds };
 
-  constructor(private readonly taskFile: string) {
-    this.folder = path.dirname(taskFile);
-  }
-
-  pathOf(...parts: string[]): string {
-    return path.join(this.folder, EVIDENCE_FOLDER, ...parts);
-  }
-
-  /** Makes a subfolder, and returns its path. */
-  prepare(subfolder: string): string {
-    try {
-      fs.mkdirSync(this.pathOf(subfolder), { recursive: true });
-      if (!fs.existsSync(this.pathOf(".gitignore"))) fs.writeFileSync(this.pathOf(".gitignore"), "*\n");
-    } catch (error) {
-      throw explained(error, "write to", EVIDENCE_FOLDER);
-    }
-    return this.pathOf(subfolder);
+  constructor(
+    private readonly taskFile: string,
+    mayAskGit: () => boolean,
+  ) {
+    this.places = new EvidencePlaces(path.dirname(taskFile), mayAskGit);
   }
 
   /** Saves a run's log and patch under the next free number after `lastId`. */
   saveRun(lastId: number, log: string, patch: string): number {
-    const taken = namesIn(this.prepare("logs")).map((name) => parseInt(name) || 0);
-    for (let id = taken.reduce((a, b) => Math.max(a, b), lastId) + 1; ; id++) {
-      try {
-        fs.writeFileSync(path.join(this.folder, logPath(id)), log, { flag: "wx" });
-        if (patch) fs.writeFileSync(path.join(this.prepare("patches"), path.basename(patchPath(id))), patch);
-        return id;
-      } catch (error) {
-        if (errorCode(error) !== "EEXIST") throw explained(error, "write", logPath(id));
-      }
-    }
+    const id = this.saveNumbered("logs", lastId, log);
+    if (patch) this.save("patches", `${id}.patch`, patch);
+    return id;
   }
 
-  /** Saves an agent's output under the next free number, and removes the oldest. */
+  /** Removes the oldest logs and patches, except those of the runs that are `inUse`. */
+  pruneRuns(inUse: Set<number | null>): void {
+    for (const kind of ["logs", "patches"]) this.prune(kind, (name) => inUse.has(parseInt(name)));
+  }
+
   saveAgentLog(text: string): number {
-    const pathOf = (log: number): string => path.join(this.folder, agentLogPath(log));
-    const taken = namesIn(this.prepare(path.basename(path.dirname(pathOf(0))))).map((name) => parseInt(name) || 0);
-    const log = Math.max(0, ...taken) + 1;
-    try {
-      fs.writeFileSync(pathOf(log), text);
-    } catch (error) {
-      throw explained(error, "write", agentLogPath(log));
-    }
-    for (const old of taken) if (old <= log - AGENT_LOGS_KEPT) fs.rmSync(pathOf(old), { force: true });
+    const log = this.saveNumbered("rounds", 0, text);
+    this.prune("rounds");
     return log;
-  }
-
-  removeRuns(ids: Set<number>): void {
-    for (const id of namesIn(this.pathOf("logs")).map((name) => parseInt(name))) {
-      if (!ids.has(id)) continue;
-      for (const file of [logPath(id), patchPath(id)]) fs.rmSync(path.join(this.folder, file), { force: true });
-    }
   }
 
   /**
@@ -75,20 +53,25 @@ export class EvidenceFolder {
    * looked at are kept apart, where an agent's many runs do not push them out.
    */
   saveFileList(fingerprint: string, files: FileIds, subfolder: "trees" | "seen" = "trees"): void {
-    const folder = this.prepare(subfolder);
-    fs.writeFileSync(path.join(folder, `${fingerprint}.json`), JSON.stringify({ v: 1, files: [...files] }));
+    const text = JSON.stringify({ v: 1, files: [...files] });
     const writtenAt = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    const lists = namesIn(folder).map((name) => path.join(folder, name));
-    for (const list of lists.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(FILE_LISTS_KEPT))
-      fs.rmSync(list, { force: true });
+    const saveIn = (folder: string): void => {
+      fs.writeFileSync(path.join(folder, `${fingerprint}.json`), text, PRIVATE);
+      const lists = namesIn(folder).map((name) => path.join(folder, name));
+      for (const list of lists.sort((a, b) => writtenAt(b) - writtenAt(a)).slice(FILE_LISTS_KEPT))
+        fs.rmSync(list, { force: true });
+    };
+    // A run makes its list again. A person's look cannot be repeated.
+    if (subfolder === "seen") this.places.write(subfolder, saveIn);
+    else saveIn(this.places.prepare(subfolder));
   }
 
   fileList(fingerprint: string): FileIds | undefined {
     if (this.lastFileList?.fingerprint === fingerprint) return this.lastFileList.files;
     try {
       const name = `${path.basename(fingerprint)}.json`;
-      const subfolder = fs.existsSync(this.pathOf("seen", name)) ? "seen" : "trees";
-      const text = fs.readFileSync(this.pathOf(subfolder, name), "utf8");
+      const seen = this.places.find("seen", name);
+      const text = fs.readFileSync(fs.existsSync(seen) ? seen : this.places.find("trees", name), "utf8");
       this.lastFileList = { fingerprint, files: new Map((JSON.parse(text) as { files: [string, string][] }).files) };
       return this.lastFileList.files;
     } catch {
@@ -98,12 +81,13 @@ export class EvidenceFolder {
 
   /** Keeps the tests of a command's last run, for a person to pick from and for its baseline to be compared with. */
   saveTestList(key: string, list: TestList): void {
-    fs.writeFileSync(path.join(this.prepare("tests"), `${key}.json`), JSON.stringify({ v: 1, ...list }));
+    const text = JSON.stringify({ v: 1, ...list });
+    this.places.write("tests", (folder) => fs.writeFileSync(path.join(folder, `${key}.json`), text, PRIVATE));
   }
 
   testList(key: string): TestList | undefined {
     try {
-      return testList.parse(JSON.parse(fs.readFileSync(this.pathOf("tests", `${key}.json`), "utf8")));
+      return testList.parse(JSON.parse(fs.readFileSync(this.places.find("tests", `${key}.json`), "utf8")));
     } catch {
       return undefined;
     }
@@ -113,14 +97,52 @@ export class EvidenceFolder {
   archive(text: string): string {
     const isSame = (copy: string): boolean =>
       homeOfCopy(copy) === this.taskFile && fs.readFileSync(copy, "utf8") === text;
-    return archivedCopies([this.folder]).find(isSame) ?? this.keepCopy("archive", text);
+    this.places.bringBack();
+    return archivedCopies([path.dirname(this.taskFile)]).find(isSame) ?? this.keepCopy("archive", text);
   }
 
   /** Copies the task file aside before it is replaced. Returns the copy's path. */
   keepCopy(kind: "archive" | "replaced", content: string | Buffer): string {
-    const name = `${new Date().toISOString().replace(/[:.]/g, "-")}-${path.basename(this.taskFile)}.txt`;
-    const copy = path.join(this.prepare(kind), name);
-    fs.writeFileSync(copy, content, { flag: "wx" });
+    const taken = new Set(this.places.namesIn(kind));
+    const nameAt = (ms: number): string =>
+      `${new Date(ms).toISOString().replace(/[:.]/g, "-")}-${path.basename(this.taskFile)}.txt`;
+    let time = Date.now();
+    while (taken.has(nameAt(time))) time++;
+    const copy = this.save(kind, nameAt(time), content);
+    if (kind === "replaced") this.prune(kind);
     return copy;
+  }
+
+  private save(kind: string, name: string, content: string | Buffer): string {
+    const write = (folder: string): void =>
+      fs.writeFileSync(path.join(folder, name), content, { ...PRIVATE, flag: "wx" });
+    try {
+      return path.join(this.places.write(kind, write), name);
+    } catch (error) {
+      throw explained(error, "write", name);
+    }
+  }
+
+  private saveNumbered(kind: string, last: number, text: string): number {
+    const taken = this.places.namesIn(kind).map((name) => parseInt(name) || 0);
+    for (let number = taken.reduce((a, b) => Math.max(a, b), last) + 1; ; number++) {
+      try {
+        this.save(kind, `${number}.log`, text);
+        return number;
+      } catch (error) {
+        if (errorCode(error) !== "EEXIST") throw error;
+      }
+    }
+  }
+
+  private prune(kind: string, isInUse: (name: string) => boolean = () => false): void {
+    const { places } = this;
+    const names = places.namesIn(kind).sort(newestFirst);
+    let bytes = 0;
+    for (const [index, name] of names.entries()) {
+      bytes += fs.statSync(places.find(kind, name), { throwIfNoEntry: false })?.size ?? 0;
+      const fits = index < KEPT.always || (index < KEPT.files && bytes <= KEPT.bytes);
+      if (!fits && !isInUse(name)) places.remove(kind, name);
+    }
   }
 }

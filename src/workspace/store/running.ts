@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Evidence } from "../../judge/events";
-import { errorCode, namesIn } from "../files/paths";
+import { errorCode, EVIDENCE_FOLDER } from "../files/paths";
 import { explained } from "../files/safe-write";
-import type { EvidenceFolder } from "./evidence-folder";
+import type { EvidencePlaces } from "./evidence-places";
 
 const FOLDER = "running";
 
@@ -26,22 +26,20 @@ export interface RunningMark {
 /** Empty files that say which processes are running a task's checks, or its agent. All that they hold is in their names. */
 export class RunningMarks {
   constructor(
-    private readonly folder: EvidenceFolder,
+    private readonly places: EvidencePlaces,
     private readonly key: string,
   ) {}
 
   /** `deadline` bounds the mark of a process that was killed, should its id be used again. */
   start(deadline: number, kind: "run" | "loop" = "run"): RunningMark {
-    const named = (...parts: (string | number)[]): string =>
-      path.join(this.folder.pathOf(FOLDER), [this.key, ...parts].join("_"));
+    const folder = this.places.prepare(FOLDER);
+    const named = (...parts: (string | number)[]): string => path.join(folder, [this.key, ...parts].join("_"));
     const file = named(kind, Math.ceil(deadline), process.pid, randomUUID());
-    this.folder.prepare(FOLDER);
     try {
-      for (const mark of this.marks(kind))
-        if (!mark.isLive) fs.rmSync(this.folder.pathOf(FOLDER, mark.name), { force: true });
+      for (const mark of this.marks(kind)) if (!mark.isLive) this.places.remove(FOLDER, mark.name);
       fs.writeFileSync(file, "");
     } catch (error) {
-      throw explained(error, "write to", this.folder.pathOf());
+      throw explained(error, "write to", EVIDENCE_FOLDER);
     }
     return {
       file,
@@ -67,7 +65,8 @@ export class RunningMarks {
 
   /** A name is `<key>_<kind>_<deadline>_<pid>_<uuid>`, or `<key>_lost_<order>`. `time` is the deadline or the order. */
   private marks(kind: "run" | "loop" | "lost"): { name: string; time: number; isLive: boolean }[] {
-    return namesIn(this.folder.pathOf(FOLDER))
+    return this.places
+      .namesIn(FOLDER)
       .filter((name) => name.startsWith(`${this.key}_${kind}_`))
       .map((name) => {
         const [time = 0, pid] = name.split("_").slice(2).map(Number);

@@ -2,7 +2,7 @@ import path from "node:path";
 import { isApproval, isRun, type Decision, type Evidence, type Stamp } from "../../judge/events";
 import { decisionsHere, evidenceHere, isSameTask } from "../../judge/other-worktrees";
 import type { Task } from "../../task/model";
-import { decisionsFolder, historyFolder, realPath, relativePath } from "../files/paths";
+import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../files/paths";
 import { decisionLine, evidenceLine } from "./format";
 import { Journal } from "./journal";
 import type { Twin, Twins } from "./twins";
@@ -68,8 +68,8 @@ export class SharedHistory {
 
   /** The evidence that is not among this checkout's own. */
   evidence(task: Task): Evidence[] {
-    const { keptIn } = this.twins;
-    const ownCopy = keptIn ? this.journalIn(keptIn, this.key).all() : [];
+    const { earlierHome } = this.twins;
+    const ownCopy = earlierHome ? this.journalIn(earlierHome, this.key).all() : [];
     const all = [...this.twinsOf(task).flatMap((twin) => this.evidenceOf(twin)), ...ownCopy];
     if (all.length === 0) return all;
     const seen = new Set(this.own.evidence().map(eventKey));
@@ -110,26 +110,26 @@ export class SharedHistory {
     if (key === this.key) return [];
     const journal =
       this.decided.get(key) ??
-      new OtherJournal(new Journal<Decision>(path.join(decisionsFolder(), `${key}.jsonl`), decisionLine), twin.pathKey);
+      new OtherJournal(
+        new Journal<Decision>([path.join(decisionsFolder(), `${key}.jsonl`)], decisionLine),
+        twin.pathKey,
+      );
     this.decided.set(key, journal);
     return journal.all().filter((entry) => entry.kind !== "gap");
   }
 
   private evidenceOf(twin: Twin): Evidence[] {
     const key = this.keyOf(twin);
-    return [path.dirname(twin.file), twin.keptIn].flatMap((folder) => this.journalIn(folder, key).all());
+    return twin.homes.flatMap((folder) => this.journalIn(folder, key).all());
   }
 
   private journalIn(folder: string, key: string): OtherJournal<Evidence> {
     const known = this.recorded.get(folder);
     if (known) return known;
     const elsewhere = relativePath(realPath(path.dirname(this.file)), folder);
-    const journal = new OtherJournal<Evidence>(new Journal(evidenceFileIn(folder, key), evidenceLine), elsewhere);
+    const file = path.join(folder, EVIDENCE_FOLDER, HISTORY, `${key}.jsonl`);
+    const journal = new OtherJournal<Evidence>(new Journal([file], evidenceLine), elsewhere);
     this.recorded.set(folder, journal);
     return journal;
   }
 }
-
-/** `historyFolder` uses only the folder of the file that it is given, so any name will do. */
-export const evidenceFileIn = (folder: string, key: string): string =>
-  path.join(historyFolder(path.join(folder, "task")), `${key}.jsonl`);

@@ -3,15 +3,15 @@ import path from "node:path";
 import { countAttempts } from "../../judge/attempts/count";
 import { unrecordedNotes } from "../../judge/attempts/notes";
 import { contractStatusOf } from "../../judge/contract-status";
-import { inOrder, type Decision, type Draft, type Evidence, type TaskEvent } from "../../judge/events";
-import { patchPath } from "../../present/evidence-paths";
+import { inOrder, isProof, isRun, type Decision, type Draft, type Evidence, type TaskEvent } from "../../judge/events";
 import type { Task } from "../../task/model";
-import { attemptLimitFolder, decisionsFolder, historyFolder } from "../files/paths";
+import { decisionsFolder, HISTORY, LIMIT_MARKS, PRIVATE_FILE } from "../files/paths";
 import type { EvidenceFolder } from "./evidence-folder";
+import { ifAllowed } from "./evidence-places";
 import { decisionLine, evidenceLine } from "./format";
 import { Journal } from "./journal";
 import { RunningMarks } from "./running";
-import { evidenceFileIn, SharedHistory } from "./shared-history";
+import { SharedHistory } from "./shared-history";
 import type { Twins } from "./twins";
 
 type StoredEvidence = Exclude<Evidence, { kind: "gap" }>;
@@ -25,14 +25,14 @@ export class Store {
   private task?: Task;
 
   constructor(
-    private readonly file: string,
+    file: string,
     private readonly folder: EvidenceFolder,
     readonly key: string,
     private readonly twins: Twins,
   ) {
-    this.evidence = new Journal(path.join(historyFolder(file), `${key}.jsonl`), evidenceLine);
-    this.decided = new Journal(path.join(decisionsFolder(), `${key}.jsonl`), decisionLine);
-    this.running = new RunningMarks(folder, key);
+    this.evidence = new Journal(folder.places.both(HISTORY, this.fileName), evidenceLine);
+    this.decided = new Journal([path.join(decisionsFolder(), this.fileName)], decisionLine);
+    this.running = new RunningMarks(folder.places, key);
     this.shared = new SharedHistory(file, key, twins, {
       decisions: () => this.decided.all().filter((entry) => entry.kind !== "gap"),
       evidence: () => this.evidence.all(),
@@ -46,7 +46,7 @@ export class Store {
   }
 
   get isUsedHere(): boolean {
-    return fs.existsSync(this.decided.file) || fs.existsSync(this.evidence.file);
+    return this.decided.exists || this.evidence.exists;
   }
 
   get isUsed(): boolean {
@@ -96,31 +96,54 @@ export class Store {
 
   decide(task: Task, decision: Draft<Decision>): Decision {
     const decided = this.decided.append(decision, this.nextOrder());
-    this.twins.keep();
+    this.twins.register();
     if (decision.kind === "approve") this.touchJournal();
     this.markLimit(task);
     return decided;
   }
 
-  private appendEvidence(event: Draft<StoredEvidence>): StoredEvidence {
-    this.folder.prepare(path.basename(historyFolder(this.file)));
-    const recorded = this.evidence.append(event, this.nextOrder());
-    this.twins.keep((folder) => {
-      new Journal<StoredEvidence>(evidenceFileIn(folder, this.key), evidenceLine).append(recorded, recorded.order);
-      if (recorded.kind === "run" && recorded.hasPatch)
-        fs.cpSync(
-          path.join(path.dirname(this.file), patchPath(recorded.id)),
-          path.join(folder, patchPath(recorded.id)),
-        );
+  /** Gives the state folder what only the project has of this history. */
+  keep(): void {
+    const { places } = this.folder;
+    const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    ifAllowed(() => {
+      const [inProject, kept] = places.both(HISTORY, this.fileName).map(sizeOf);
+      if (inProject === 0 || inProject === kept) return;
+      this.evidence.complete(path.join(places.prepareInStateFolder(HISTORY), this.fileName));
+      this.twins.register();
     });
+  }
+
+  private get fileName(): string {
+    return `${this.key}.jsonl`;
+  }
+
+  private appendEvidence(event: Draft<StoredEvidence>): StoredEvidence {
+    const file = path.join(this.folder.places.prepare(HISTORY), this.fileName);
+    const recorded = this.evidence.append(event, this.nextOrder(), file);
+    this.keep();
+    this.twins.register();
+    if (recorded.kind === "run") this.folder.pruneRuns(this.runsInUse());
     return recorded;
+  }
+
+  /** Each command's last run, and those of its last proof. */
+  private runsInUse(): Set<number | null> {
+    const events = this.evidence.all();
+    const lastOfEach = <Event extends { key: string }>(all: Event[]): Event[] => [
+      ...new Map(all.map((event) => [event.key, event])).values(),
+    ];
+    const proofs = lastOfEach(events.filter(isProof));
+    return new Set([
+      ...lastOfEach(events.filter(isRun)).map(({ id }) => id),
+      ...proofs.flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests].map(({ run }) => run)),
+    ]);
   }
 
   /** An empty journal moves with the project, and so shows afterwards that there are decisions to adopt. */
   private touchJournal(): void {
     try {
-      this.folder.prepare(path.basename(historyFolder(this.file)));
-      fs.appendFileSync(this.evidence.file, "");
+      fs.appendFileSync(path.join(this.folder.places.prepare(HISTORY), this.fileName), "", { mode: PRIVATE_FILE });
     } catch {
       // A project that cannot be written to can still be approved.
     }
@@ -130,9 +153,9 @@ export class Store {
   private markLimit(task: Task): void {
     const events = this.events();
     const { effectiveContract, ended } = contractStatusOf(task, events);
-    const marks = attemptLimitFolder(this.file);
+    const { places } = this.folder;
     if (!ended && countAttempts(task, effectiveContract, events).exhausted)
-      fs.writeFileSync(path.join(this.folder.prepare(path.basename(marks)), this.key), "");
-    else fs.rmSync(path.join(marks, this.key), { force: true });
+      places.write(LIMIT_MARKS, (marks) => fs.writeFileSync(path.join(marks, this.key), ""));
+    else places.remove(LIMIT_MARKS, this.key);
   }
 }

@@ -20,8 +20,11 @@ export class Stores {
   private readonly byKey = new Map<string, Store>();
   private readonly approvedTasks = new WeakMap<Approval, Task>();
 
-  constructor(private readonly file: string) {
-    this.folder = new EvidenceFolder(file);
+  constructor(
+    private readonly file: string,
+    mayAskGit: () => boolean,
+  ) {
+    this.folder = new EvidenceFolder(file, mayAskGit);
     this.twins = new Twins(file);
   }
 
@@ -38,6 +41,12 @@ export class Stores {
     const decisions = this.of(task).decisions();
     const status = contractStatusOf(task, decisions);
     return status.ended?.elsewhere && this.lastApproval() ? contractStatusOf(task, decisions, true) : status;
+  }
+
+  /** Gives the state folder what only the project has: the work of a sandbox, or of an earlier release. */
+  keep(task: Task | undefined): void {
+    this.folder.places.keep();
+    for (const store of new Set([...this.all(), ...(task ? [this.of(task)] : [])])) store.keep();
   }
 
   isAdoptable(task: Task): boolean {

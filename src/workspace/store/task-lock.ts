@@ -21,7 +21,7 @@ import {
   type Ticket,
 } from "../files/tickets";
 import { checkoutsOf } from "../files/worktrees";
-import { EvidenceFolder } from "./evidence-folder";
+import { prepareIn } from "./evidence-places";
 import { sentinelOf } from "./loop-sentinel";
 
 export const DEFAULT_LEASE_MINUTES = 60;
@@ -98,7 +98,7 @@ export class TaskLock {
   private tryToClaim(task: Task, claim: Claim): Ticket | undefined {
     const { root } = this;
     const own = path.join(locksFolder(root), `${this.prefixOf(task)}${randomUUID()}`);
-    new EvidenceFolder(path.join(root, "task")).prepare(path.basename(locksFolder(root)));
+    prepareIn(root, path.basename(locksFolder(root)));
     let isWon = false;
     try {
       fs.writeFileSync(own, "", { flag: "wx" });

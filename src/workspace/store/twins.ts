@@ -3,16 +3,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../task/digest";
-import { gitRoot, namesIn, realPath, stateHome } from "../files/paths";
+import { gitRoot, keptFolderOf, namesIn, realPath, stateHome } from "../files/paths";
 import { checkoutsOf, isLinked, sharedGitFolderOf } from "../files/worktrees";
+import { ifAllowed } from "./evidence-places";
 import { pathKey } from "./keys";
 
 export interface Twin {
   file: string;
   /** What its journals' names start with. */
   pathKey: string;
-  /** Outside the worktree, so that its history outlives it. */
-  keptIn: string;
+  /** The folders whose `.taskstate` holds its history. Those in the state folder outlive the worktree. */
+  homes: string[];
 }
 
 const ROOT_NOTE = "root";
@@ -21,6 +22,17 @@ const ROOT_NOTE = "root";
 const registerOf = (root: string): string => path.join(stateHome(), "worktrees", digest(sharedGitFolderOf(root)));
 
 const entryOf = (register: string, root: string): string => path.join(register, digest(root));
+
+interface Place {
+  root: string;
+  register: string;
+  /** The task file, from the root. */
+  relative: string;
+}
+
+/** Where format 2 has the second copy of a linked worktree's history. It is only read. */
+const earlierHomeOf = ({ register, relative }: Place, root: string): string =>
+  path.join(entryOf(register, root), digest(relative));
 
 function formerRoots(register: string): string[] {
   return namesIn(register).flatMap((name) => {
@@ -36,7 +48,7 @@ function formerRoots(register: string): string[] {
 
 export class Twins {
   private last?: { key: string; live: string[]; twins: Twin[] };
-  private place?: { root: string; register: string; relative: string };
+  private place?: Place;
 
   constructor(private readonly file: string) {}
 
@@ -53,39 +65,31 @@ export class Twins {
       .filter((root) => root !== place.root)
       .map((root) => {
         const file = path.join(root, place.relative);
-        return {
-          file,
-          pathKey: pathKey(file),
-          keptIn: path.join(entryOf(place.register, root), digest(place.relative)),
-        };
+        const folder = path.dirname(file);
+        return { file, pathKey: pathKey(file), homes: [folder, keptFolderOf(folder), earlierHomeOf(place, root)] };
       });
     this.last = { key, live, twins };
     return twins;
   }
 
-  /** Where a linked worktree keeps its own second copy. */
-  get keptIn(): string | undefined {
+  get earlierHome(): string | undefined {
     const place = this.placeNow();
-    return place && isLinked(place.root)
-      ? path.join(entryOf(place.register, place.root), digest(place.relative))
-      : undefined;
+    return place && isLinked(place.root) ? earlierHomeOf(place, place.root) : undefined;
   }
 
   /** Lets the other worktrees find this one's history after it is removed. */
-  keep(write: (folder: string) => void = () => undefined): void {
-    const { place, keptIn } = this;
-    if (!place || !keptIn || checkoutsOf(place.root).length === 0) return;
-    try {
-      const note = path.join(entryOf(place.register, place.root), ROOT_NOTE);
-      fs.mkdirSync(keptIn, { recursive: true });
-      if (!fs.existsSync(note)) fs.writeFileSync(note, place.root);
-      write(keptIn);
-    } catch {
-      // A sandbox may forbid writing there. The history in the worktree itself is still whole.
-    }
+  register(): void {
+    const place = this.placeNow();
+    if (!place || !isLinked(place.root) || checkoutsOf(place.root).length === 0) return;
+    const note = path.join(entryOf(place.register, place.root), ROOT_NOTE);
+    if (fs.existsSync(note)) return;
+    ifAllowed(() => {
+      fs.mkdirSync(path.dirname(note), { recursive: true });
+      fs.writeFileSync(note, place.root);
+    });
   }
 
-  private placeNow(): Twins["place"] {
+  private placeNow(): Place | undefined {
     const folder = path.dirname(this.file);
     const root = this.place?.root ?? gitRoot(folder);
     if (root && !this.place) {

@@ -1,0 +1,69 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { ProjectSecrets, TaskService } from "../../src/workspace/service";
+import { folder, repository, TASK, task, worktreeOf } from "../support/project.mjs";
+
+const VALUE = "q7Zp2mXv9Lk4Rt8wHj";
+
+const filesIn = (dir) =>
+  fs
+    .readdirSync(dir, { recursive: true })
+    .map((name) => path.join(dir, name))
+    .filter((file) => fs.statSync(file).isFile());
+
+test("a value that the check loads from .env is in nothing that is shown or stored, and only the owner reads that", () => {
+  const home = folder({}).dir;
+  const project = repository(
+    {
+      ".gitignore": ".env\n",
+      "check.sh": '. ./.env; echo "401 for key $PARTNER"; test "$(cat lamp.txt)" = on',
+      "lamp.txt": "off",
+      [TASK]: task([["It is on", "sh check.sh"]]),
+    },
+    { TASKSTATE_HOME: home },
+  )
+    .write({ ".env": `PARTNER=${VALUE}\n` })
+    .approve()
+    .write({ "lamp.txt": `dim ${VALUE}`, ".env.local": "PIN=4711\n" });
+  const shown = [project.cli("run").out];
+  project.ok("attempt", "--change", `Sent ${VALUE}`);
+  project.ok("note", "--next", `Ask about ${VALUE}`);
+  project.ok("note", "--next", "Ask again");
+  shown.push(
+    ...["status", "status --json", "resume", "report", "log --json"].map((it) => project.ok(...it.split(" "))),
+  );
+  const stored = [...filesIn(project.path(".taskstate")), ...filesIn(path.join(home, "kept"))];
+  const all = [...shown, project.read(), ...[...stored, ...filesIn(home)].map((file) => fs.readFileSync(file))].join();
+  expect(shown[0]).toContain("401 for key [masked]");
+  expect(all).not.toContain(VALUE);
+  expect(all).not.toContain("PIN=4711");
+  const open = stored.filter((file) => fs.statSync(file).mode & 0o077).map((file) => path.basename(file));
+  expect(open.sort()).toEqual([".gitignore", "origin"]);
+});
+
+test.each([
+  [".env", `\uFEFFA=${VALUE}\r\nB=1\r\n`],
+  [".env.production.local", `# Keys\n\nexport A = "${VALUE}" # ours\n`],
+  ["apps/web/.env", `A='${VALUE}'`],
+  ["deploy/prod.env", `A="first line\n${VALUE}"`],
+  [".envrc", `use node\nexport A=${VALUE}`],
+  [".env", `DATABASE_URL=postgres://app:${VALUE}@db/shop`],
+  [".env", `A=${VALUE}#comment`],
+])("knows the value in %s: %j", (file, text) => {
+  const { mask, maskNotes } = new ProjectSecrets([folder({ [file]: text }).dir]);
+  expect([mask(`got ${VALUE}.`), maskNotes(`got ${VALUE}.`)]).toEqual(["got [masked].", "got [masked]."]);
+});
+
+test("knows a password with a # in it, and leaves what the project's sample has too", () => {
+  const files = { ".env": `DB_PASS=ab#cd3fg\nA=${VALUE}\n`, ".env.example": `A=${VALUE}\n` };
+  expect(new ProjectSecrets([folder(files).dir]).mask(`ab#cd3fg ${VALUE}`)).toBe(`[masked] ${VALUE}`);
+});
+
+test("knows the main checkout's values in a worktree, and those written since", async () => {
+  const project = repository({ [TASK]: task(["a"]) });
+  const { mask } = new TaskService(worktreeOf(project, "w").path(TASK));
+  expect(await mask(VALUE)).toBe(VALUE);
+  project.write({ ".env": `A=${VALUE}` });
+  await expect.poll(() => mask(VALUE)).toBe("[masked]");
+});
