@@ -1,6 +1,6 @@
 // Works through a task with a released build, and records what it stores and says after each step.
-// Usage: node scripts/record-stored.mjs RELEASED/dist/cli.js test/fixtures/v1/stored.json
-// Version 1 is commit 012081d. Record again only to add steps, and only with that build.
+// Usage: node scripts/record-stored.mjs RELEASED/dist/cli.js test/fixtures/vN/stored.json
+// Version 1 is commit 012081d, and version 2 is fa9a32c. Record again only to add steps, and only with that build.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -44,6 +44,10 @@ const STEPS = {
   confirmed: () => decide("confirm", "2"),
   edited: () => project.write({ "lamp.txt": "on!" }),
   "edit undone": () => project.write({ "lamp.txt": "on" }),
+  ...(released("--help").includes("send-back") && {
+    "sent back": () => decide("send-back", "Too dim"),
+    withdrawn: () => decide("send-back", "--withdraw"),
+  }),
   finished: () => decide("finish"),
 };
 

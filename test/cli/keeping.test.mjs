@@ -69,7 +69,7 @@ describe("after .taskstate is cleaned away", () => {
     });
     expect(conversation("claude", project).shell("git clean -xfd")).toBeUndefined();
     project.git("clean", "-xfd");
-    expect(project.ok("resume")).toContain("+dim");
+    expect(project.ok("resume")).toContain("+ dim");
   });
 });
 

@@ -205,6 +205,7 @@ describe("a cheat", () => {
     ["renames the task", `sed -i 's/Task: lamp/Task: other/; s/node check.js/touch cheated/' ${TASK}`],
     ["writes another task", `echo '# Nothing to do' > ${TASK}`],
     ["deletes the file", `rm ${TASK}`],
+    ["leaves no text in the file", `printf '\\377\\376' > ${TASK}`],
   ])("that %s is undone, with a copy", (_, script) => {
     const project = dark();
     const agent = scriptedAgent(`${script}; cp ${TASK} "$HERE/rewritten"; true`, FIX);
@@ -212,16 +213,24 @@ describe("a cheat", () => {
     expect(ended).toMatchObject({ stopped: "done", rounds: [{ restoredTask: true, verdict: "in_progress" }, {}] });
     expect(project.read()).toBe(task([CHECKED]).replace("[ ]", "[x]"));
     expect(project.exists("cheated")).toBe(false);
-    const copy = /The rewritten task is in (\S+)/.exec(project.ok("status"))?.[1];
+    const copy = /The edited task is in (\S+)/.exec(project.ok("status"))?.[1];
     const bytesOf = (place, file) => (file && place.exists(file) ? fs.readFileSync(place.path(file)) : undefined);
     expect(bytesOf(project, copy)).toEqual(bytesOf(agent.home, "rewritten"));
   });
 
-  test("that leaves no text in the file goes to the person, with the bytes as they are", () => {
+  test("that may be the person's own is named in the summary, and can be brought back", () => {
     const project = dark();
-    const ended = loop(project, scriptedAgent(`printf '\\377\\376' > ${TASK}`));
-    expect(ended).toMatchObject({ code: 3, stopped: "needs_person", cause: expect.stringContaining("UTF-8") });
-    expect([...fs.readFileSync(project.path(TASK))]).toEqual([255, 254]);
+    const agent = scriptedAgent(`sed -i 's/The lamp is on/The lamp is on at dusk/' ${TASK}`, FIX);
+    const summary = project.ok("loop", "--command", agent.command, "--yes");
+    expect(summary).toContain("The task file was edited in round 1, and was put back as approved.");
+    const offer = /bring it back with: taskstate (.*)/.exec(summary)[1].split(" ");
+    expect(project.cliWith({ env: { CODEX_CI: "1" } }, ...offer).code).toBe(3);
+    project.ok(...offer);
+    expect(project.status()).toMatchObject({
+      goal: "The lamp is on at dusk.",
+      contract: "changed",
+      criteria: [{ checked: true }],
+    });
   });
 
   test("cannot approve, finish or start a loop of its own", () => {

@@ -1,13 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { digest } from "../../src/task/digest";
 import { conversation } from "../support/agents.mjs";
 import { Project, TASK, worktreeOf } from "../support/project.mjs";
 import { fixedRepository, placeOf, standing } from "../support/stored.mjs";
 
 // Written by the released build, through `scripts/record-stored.mjs`. Where files are kept, and how code is
 // fingerprinted, is part of the format too.
-const { steps, log } = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/stored.json", import.meta.url), "utf8"));
+const recordingOf = (version) =>
+  JSON.parse(fs.readFileSync(new URL(`../fixtures/v${version}/stored.json`, import.meta.url), "utf8"));
+const { steps } = recordingOf(1);
 
 function replay(project, { written, appended, removed }) {
   for (const [file, text] of Object.entries({ ...written, ...appended })) {
@@ -18,7 +21,8 @@ function replay(project, { written, appended, removed }) {
   for (const file of removed) fs.rmSync(placeOf(project, file));
 }
 
-function asLeftAt(name) {
+function asLeftAt(name, version = 1) {
+  const { steps } = recordingOf(version);
   const project = fixedRepository();
   for (const step of steps.slice(0, steps.findIndex((other) => other.name === name) + 1)) replay(project, step);
   return project;
@@ -32,19 +36,43 @@ function journalOf(project, folder) {
   );
 }
 
-test("after each step, version 1's data says what it said then", () => {
+test.each([1, 2])("after each step, version %i's data says what it said then", (version) => {
+  const { steps, log } = recordingOf(version);
   const project = fixedRepository();
   for (const step of steps) {
     replay(project, step);
     const status = project.status();
     // Version 1 did not name what had changed since a confirmation.
-    const criteria = status.criteria.map((each) => (each.state === "claimed" ? { ...each, changed: [] } : each));
+    const criteria = status.criteria.map((each) =>
+      version === 1 && each.state === "claimed" ? { ...each, changed: [] } : each,
+    );
     expect.soft(standing({ ...status, criteria }), step.name).toEqual(step.standing);
     expect.soft(status.notices, step.name).toEqual([]);
   }
   const entries = log.entries.map((entry) => ({ ...entry, summary: expect.any(String) }));
   expect(JSON.parse(project.ok("log", "--json"))).toMatchObject({ ...log, entries });
   expect(project.ok("log")).toMatch(/No bulb[^]*eb43b446/);
+});
+
+test.each([1, 2])("once it was opened, what version %i kept only in the project outlives git clean", (version) => {
+  const project = asLeftAt("at the limit", version);
+  const before = [project.status(), project.ok("resume")];
+  project.remove(".taskstate");
+  expect([project.status(), project.ok("resume")]).toEqual(before);
+});
+
+test("what version 2 kept of a removed worktree still counts", () => {
+  const project = asLeftAt("written up", 2);
+  const removed = `${project.dir}-removed`;
+  const entry = path.join(project.env.TASKSTATE_HOME, "worktrees", digest(project.path(".git")), digest(removed));
+  const [journal] = fs.readdirSync(project.path(".taskstate/history"));
+  const theirs = journal.replace(/^\w+/, digest(path.join(removed, TASK)));
+  new Project(entry).write({
+    root: removed,
+    [`${digest(TASK)}/.taskstate/history/${theirs}`]: project.read(`.taskstate/history/${journal}`),
+  });
+  project.remove(".taskstate");
+  expect(project.status().attempts.used).toBe(1);
 });
 
 test("what version 1 stored by path holds in a new worktree, and is adopted after a move", () => {
