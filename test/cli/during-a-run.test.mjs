@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
@@ -71,6 +72,11 @@ describe("an older pass does not decide", () => {
     expect(project.write({ ".taskstate/logs": "" }).cli("run").code).toBe(1);
     expect(project.states()).toEqual(["failed"]);
     fs.truncateSync(historyOf(project), fs.statSync(historyOf(project)).size - 40);
+    expect(project.states()).toEqual(["failed"]);
+    const torn = fs.readFileSync(historyOf(project));
+    const history = historyOf(project);
+    project.forget(path.relative(project.dir, history));
+    fs.writeFileSync(history, torn);
     expect(project.states()).toEqual(["stale"]);
   });
 });

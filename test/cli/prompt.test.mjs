@@ -114,7 +114,7 @@ test("a failed attempt shows its own change and why it failed, and not the work 
     ].join("\n"),
   );
   project.ok("attempt", "--change", "Multiplied");
-  project.remove(".taskstate/patches/1.patch");
+  project.forget(".taskstate/patches/1.patch");
   expect(attempts()).toBe(
     [
       "- Multiplied",

@@ -1,4 +1,5 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { copyExample } from "../../scripts/lib/example.mjs";
@@ -56,6 +57,13 @@ export class Project {
 
   remove(file) {
     fs.rmSync(this.path(file), { recursive: true });
+  }
+
+  /** Removes a file of `.taskstate` for good, with its second copy. */
+  forget(file) {
+    const key = createHash("sha256").update(this.dir).digest("hex").slice(0, 16);
+    fs.rmSync(path.join(this.env.TASKSTATE_HOME ?? process.env.TASKSTATE_HOME, "kept", key, file), { recursive: true });
+    this.remove(file);
   }
 
   replace(file, from, to) {

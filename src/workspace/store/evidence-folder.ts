@@ -124,6 +124,8 @@ export class EvidenceFolder {
   }
 
   private saveNumbered(kind: string, last: number, text: string): number {
+    // If the folder cannot be made, no number would help.
+    this.places.prepare(kind);
     const taken = this.places.namesIn(kind).map((name) => parseInt(name) || 0);
     for (let number = taken.reduce((a, b) => Math.max(a, b), last) + 1; ; number++) {
       try {
