@@ -12,7 +12,7 @@ import {
   UNPROVEN_LABEL,
   whatChanged,
 } from "../src/present/wording";
-import type { Target } from "../src/task/target";
+import { targetAt } from "../src/task/change";
 import { sentence } from "../src/task/text";
 import { BoxLead, BoxText, Details, Group, ResumeButton } from "./box";
 import { Icon, IconButton, Link } from "./controls";
@@ -75,8 +75,8 @@ export function CriterionRow({
   view: View;
   edits?: ComponentChildren;
 }): VNode {
-  const { number, text, line, check, state, depth, wasConfirmed, changed } = criterion;
-  const target: Target = { field: "criteria", index: number - 1, text, revision: view.snapshot.revision };
+  const { number, line, check, state, depth, wasConfirmed, changed } = criterion;
+  const target = targetAt("criteria", view.snapshot.criteria, number - 1, view.snapshot.revision);
   const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
   const offersCheck = !check && view.canEdit && !view.isPlain;
   // A mere tick does not fold the details, since a person still has to confirm them.
@@ -208,7 +208,7 @@ export function Steps({ view }: { view: View }): VNode {
     >
       <EditableList view={view} field="steps" items={task.steps} name={({ key }) => key}>
         {(step, edits, index) => {
-          const target: Target = { field: "steps", index, text: step.text, revision };
+          const target = targetAt("steps", task.steps, index, revision);
           return (
             <>
               <Group boxes={task.steps} index={index} />

@@ -1,31 +1,21 @@
-import { isSingleField, locate, type Change, type EditableField, type Values } from "../src/task/change";
-import { ask, recall, remember } from "./host";
-import type { Answer, Request } from "./protocol";
+import type { Change, EditableField, Listed, Values } from "../src/task/change";
+import { fateOf, followed, type SeenItem } from "../src/task/find-item";
+import { ask, keepTyped, typed } from "./host";
+import type { Answer, Request, TypedInPanel } from "./protocol";
 import { redraw } from "./redraw";
 
 /** What a person is typing in place of an item. It is kept until they save or cancel, whatever happens to the file. */
-export interface Draft {
-  id: string;
-  file: string;
-  field: EditableField;
-  index: number;
-  /** Null for a new item. */
-  was: Values | null;
-  to: Values;
-  /** The items above and below, so that neither is taken for someone else's version of this one. */
-  neighbours: string[];
-}
+export type Draft = NonNullable<TypedInPanel["drafts"]>[number];
 
-let drafts = recall().drafts ?? [];
 let isUndoOffered = false;
 
-function keep(next: Draft[]): void {
-  drafts = next;
-  remember({ drafts });
-}
+const allDrafts = (): Draft[] => typed().drafts ?? [];
+
+const update = (id: string, change: (draft: Draft) => Draft): void =>
+  keepTyped({ drafts: allDrafts().map((draft) => (draft.id === id ? change(draft) : draft)) });
 
 export const draftsOf = (file: string, field: EditableField): Draft[] =>
-  drafts.filter((draft) => draft.file === file && draft.field === field);
+  allDrafts().filter((draft) => draft.file === file && draft.field === field);
 
 /** Where the focus goes when an editor closes or a row moves. */
 const focusOn = (field: EditableField, index: number): string[] => [
@@ -35,66 +25,48 @@ const focusOn = (field: EditableField, index: number): string[] => [
   "main button",
 ];
 
-const neighboursOf = (items: Values[], index: number): string[] =>
-  [items[index - 1], items[index + 1]].flatMap((item) => item?.text ?? []);
+function focusField({ id }: Draft, part: keyof Values): void {
+  redraw(`#${id}-${part}`);
+  const input = document.activeElement;
+  if (input instanceof HTMLTextAreaElement) input.setSelectionRange(input.value.length, input.value.length);
+}
+
+export function addDraft(draft: Omit<Draft, "id">, part: keyof Values): void {
+  const added = { ...draft, id: `draft-${crypto.randomUUID()}` };
+  keepTyped({ drafts: [...allDrafts(), added] });
+  focusField(added, part);
+}
 
 /** An `index` with no item starts a new one. */
 export function startDraft(
   file: string,
   field: EditableField,
-  items: Values[],
+  among: Listed[],
   index: number,
   part: keyof Values = "text",
 ): void {
-  const was = items[index] ?? null;
-  const isOfItem = (draft: Draft): boolean => (draft.was ? locate(items, draft.index, draft.was) === index : !was);
-  const draft = draftsOf(file, field).find(isOfItem) ?? {
-    id: `draft-${crypto.randomUUID()}`,
-    file,
-    field,
-    index,
-    was,
-    neighbours: neighboursOf(items, index),
-    to: was ?? { text: "", detail: "" },
-  };
-  if (!drafts.includes(draft)) keep([...drafts, draft]);
-  redraw(`#${draft.id}-${part}`);
-  const input = document.activeElement;
-  if (input instanceof HTMLTextAreaElement) input.setSelectionRange(input.value.length, input.value.length);
+  const was = among[index] ?? null;
+  const open = draftsOf(file, field).find((draft) => (was ? placeOf(draft, among) === index : !draft.was));
+  if (open) focusField(open, part);
+  else addDraft({ file, field, index, among, was, to: { text: was?.text ?? "", detail: was?.detail ?? "" } }, part);
 }
 
-export function typeInto(id: string, to: Values): void {
-  keep(drafts.map((draft) => (draft.id === id ? { ...draft, to } : draft)));
-}
+export const typeInto = (id: string, to: Values): void => update(id, (draft) => ({ ...draft, to, error: undefined }));
 
-/** Keeps up with an item that has moved, so that a later change to it is recognised. */
-export function follow(id: string, items: Values[], index: number): void {
-  keep(drafts.map((draft) => (draft.id === id ? { ...draft, index, neighbours: neighboursOf(items, index) } : draft)));
-}
+export const follow = (id: string, items: Listed[]): void => update(id, (draft) => followed(draft, items));
 
 export function closeDraft({ id, field, index, was }: Draft): void {
-  keep(drafts.filter((draft) => draft.id !== id));
+  keepTyped({ drafts: allDrafts().filter((draft) => draft.id !== id) });
   redraw(...(was ? [] : [`[data-add="${field}"]`]), ...focusOn(field, index));
 }
 
-/** Undefined while the item is as it was. Else someone else's version of it, or null if they removed it. */
-export function conflictOf({ field, index, was, neighbours }: Draft, items: Values[]): Values | null | undefined {
-  if (!was) return isSingleField(field) ? items[0] : undefined;
-  if (locate(items, index, was) !== undefined) return undefined;
-  const inPlace = items[index];
-  return (
-    items.find(({ text }) => text === was.text) ?? (inPlace && !neighbours.includes(inPlace.text) ? inPlace : null)
-  );
-}
-
 /** The index of the row whose place a draft takes: its item's, or that of someone else's version. Else -1. */
-export function placeOf(draft: Draft, items: Values[]): number {
-  const theirs = conflictOf(draft, items);
-  const seen = theirs === undefined ? draft.was : theirs;
-  return (seen && locate(items, draft.index, seen)) ?? -1;
+export function placeOf(seen: SeenItem, items: Listed[]): number {
+  const fate = fateOf(seen, items);
+  return fate && "index" in fate ? fate.index : -1;
 }
 
-/** Makes an edit, and offers to undo it. */
+/** Makes an edit, or takes one back, and offers the way back from that. */
 export async function edit(request: Request): Promise<Answer> {
   const answer = await ask(request);
   isUndoOffered ||= !answer.error;

@@ -50,10 +50,11 @@ function Item({ view, field, index, children }: ItemProps): VNode {
   const was = items[index];
   if (!view.canEdit || !was) return children(null);
   const isMovable = (field === "criteria" || field === "steps") && items.length > 1;
-  const remove = (): void => void change({ field, index, was, to: null });
+  const remove = (): void => void change({ field, index, among: items, was, to: null });
   const move = (from: number, moveTo: number): void => {
     const item = items[from];
-    if (item && items[moveTo] && from !== moveTo) void change({ field, index: from, was: item, to: item, moveTo });
+    if (item && items[moveTo] && from !== moveTo)
+      void change({ field, index: from, among: items, was: item, to: item, moveTo });
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key, altKey, metaKey, repeat } = event;

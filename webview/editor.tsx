@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import { FIELD_LABELS } from "../src/present/edit-labels";
-import { isSame, locate, type EditableField, type Values } from "../src/task/change";
+import { hasTwin, isSame, type EditableField, type Listed, type Values } from "../src/task/change";
+import { changeOnSaving, fateOf, type Fate } from "../src/task/find-item";
 import { Button, IconButton } from "./controls";
-import { closeDraft, conflictOf, edit, follow, typeInto, type Draft } from "./drafts";
+import { closeDraft, edit, follow, typeInto, type Draft } from "./drafts";
 import { Field, Form } from "./form";
 
 const DETAILS: Partial<Record<EditableField, { label: string; placeholder: string }>> = {
@@ -22,28 +23,33 @@ const PLACEHOLDERS: Partial<Record<EditableField, string>> = {
 
 const CODE: EditableField[] = ["verification", "allow", "forbid", "inputs", "testFiles", "junit"];
 
-function Conflict({ theirs }: { theirs: Values | null }): VNode {
+const CONFLICTS = {
+  changed: "While you were typing, someone changed this to:",
+  removed: "It was removed while you were typing. Keep Mine adds it back.",
+  unclear: "The items with these words changed while you were typing. Keep Mine adds yours beside them.",
+};
+
+function Conflict({ fate }: { fate: Exclude<Fate, { is: "same" }> }): VNode {
   return (
     <div class="conflict" role="alert">
-      {theirs
-        ? "While you were typing, someone changed this to:"
-        : "While you were typing, someone changed or removed this."}
-      {theirs && <blockquote>{[theirs.text, theirs.detail].filter(Boolean).join("\n")}</blockquote>}
+      {CONFLICTS[fate.is]}
+      {fate.is === "changed" && (
+        <blockquote>{[fate.theirs.text, fate.theirs.detail].filter(Boolean).join("\n")}</blockquote>
+      )}
     </div>
   );
 }
 
 /** Edits one item in place. `items` are those of its field, as the file has them now. */
-export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNode {
+export function Editor({ draft, items }: { draft: Draft; items: Listed[] }): VNode {
   const { id, field, was } = draft;
   const [to, setTo] = useState(draft.to);
-  const theirs = conflictOf(draft, items);
-  const hasConflict = theirs !== undefined;
-  const seen = hasConflict ? theirs : was;
-  const index = (seen && locate(items, draft.index, seen)) ?? items.length;
+  const fate = fateOf(draft, items);
+  const hasConflict = fate !== undefined && fate.is !== "same";
+  const index = fate && "index" in fate ? fate.index : items.length;
   useLayoutEffect(() => {
-    if (was && !hasConflict) follow(id, items, index);
-  }, [items]);
+    if (fate?.is === "same") follow(id, items);
+  }, [JSON.stringify(items)]);
   const type = (part: Partial<Values>): void => {
     setTo({ ...to, ...part });
     typeInto(id, { ...to, ...part });
@@ -51,14 +57,16 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
   const save = async (): Promise<string | undefined> => {
     const typed = { text: to.text.trim(), detail: to.detail.trim() };
     if (!typed.text) return "Type something, or cancel.";
-    const change = { field, index, was, to: typed, over: theirs };
-    const { error } = isSame(typed, seen) ? {} : await edit({ name: "change", change });
+    const change = changeOnSaving(draft, items, typed);
+    const { error } = isSame(typed, items[index]) ? {} : await edit({ name: "change", change });
     if (!error) closeDraft({ ...draft, index });
     return error;
   };
   const move = (by: number) => () =>
-    void edit({ name: "change", change: { field, index, was, to: was, moveTo: index + by } });
-  const canMove = (field === "criteria" || field === "steps") && was && !hasConflict && items.length > 1;
+    void edit({ name: "change", change: { field, index, among: items, was, to: was, moveTo: index + by } });
+  const isBox = field === "criteria" || field === "steps";
+  // Once a box has passed its twin, nothing says which of the two is being edited.
+  const canMove = isBox && fate?.is === "same" && items.length > 1 && !hasTwin(items, index);
   const detail = DETAILS[field];
   const cancel = (): void => closeDraft({ ...draft, index });
   return (
@@ -69,6 +77,7 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
       // Enter may be on its way before the person has seen the conflict.
       submitsOnEnter={!hasConflict}
       cancel={cancel}
+      firstError={hasConflict ? undefined : draft.error}
       buttons={
         <>
           <Button secondary action={cancel}>
@@ -100,7 +109,7 @@ export function Editor({ draft, items }: { draft: Draft; items: Values[] }): VNo
           onInput={(text) => type({ detail: text })}
         />
       )}
-      {hasConflict && <Conflict theirs={theirs} />}
+      {hasConflict && <Conflict fate={fate} />}
     </Form>
   );
 }

@@ -40,12 +40,15 @@ interface FormProps {
   /** Shift+Enter then makes a new line. Otherwise Ctrl+Enter submits. */
   submitsOnEnter: boolean;
   cancel: () => void;
+  /** Why the text that the form opens with could not be saved. */
+  firstError?: string;
   buttons: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Form({ label, submit, submitText, submitsOnEnter, cancel, buttons, children }: FormProps): VNode {
-  const [error, setError] = useState<string>();
+export function Form(props: FormProps): VNode {
+  const { label, submit, submitText, submitsOnEnter, cancel, buttons, children } = props;
+  const [error, setError] = useState(props.firstError);
   const [isBusy, setBusy] = useState(false);
   const startSubmit = (): void => {
     if (isBusy) return;

@@ -1,23 +1,16 @@
-import type { Draft } from "./drafts";
-import type { NewTaskDraft } from "./new-task";
-import type { Action, Answer, FromPanel, Request } from "./protocol";
+import type { Action, Answer, FromPanel, Request, TypedInPanel } from "./protocol";
 
 /** What survives the view being hidden. */
 interface Memory {
   folds?: Record<string, boolean>;
   scroll?: number;
-  drafts?: Draft[];
-  newTask?: NewTaskDraft;
-  /** A reason for sending back that is being typed. */
-  why?: { task: string; text: string };
-  /** The id of the last `editorToOpen` that was opened. */
-  asked?: number;
 }
 
 const vscode = acquireVsCodeApi<Memory>();
 const waiting = new Map<number, (answer: Answer) => void>();
 let lastId = 0;
 let shownTask = "";
+let typedSoFar: TypedInPanel | undefined;
 
 export const send = (message: FromPanel): void => vscode.postMessage(message);
 
@@ -40,3 +33,13 @@ export function settle(id: number, answer: Answer): void {
 export const recall = (): Memory => vscode.getState() ?? {};
 
 export const remember = (change: Memory): void => void vscode.setState({ ...recall(), ...change });
+
+export const typed = (): TypedInPanel => typedSoFar ?? {};
+
+/** Once the page has started, it knows better than the extension what is typed. */
+export const startWithTyped = (kept: TypedInPanel): void => void (typedSoFar ??= kept);
+
+export function keepTyped(change: TypedInPanel): void {
+  typedSoFar = { ...typedSoFar, ...change };
+  send({ type: "typed", typed: typedSoFar });
+}

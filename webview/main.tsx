@@ -3,9 +3,9 @@ import "./panel.css";
 import "./forms.css";
 import { render } from "preact";
 import { taskKeyOf } from "../src/judge/snapshot";
-import { hideUndo } from "./drafts";
+import { addDraft, edit, hideUndo } from "./drafts";
 import { startEditing } from "./editable";
-import { ask, recall, remember, send, setShownTask, settle } from "./host";
+import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
 import { moveFocus } from "./layout";
 import { Panel } from "./panel";
 import type { PanelState, ToPanel } from "./protocol";
@@ -17,13 +17,22 @@ const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
 let state: PanelState | undefined;
 let announcement = "";
 
+function undoOrRedo({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): "undo" | "redo" | undefined {
+  if (altKey || !(ctrlKey || metaKey)) return undefined;
+  // On a keyboard without Latin letters, a shortcut goes by the key's place.
+  const letter = (/^[ -~]/.test(key) ? key : code.replace("Key", "")).toLowerCase();
+  if (letter === "z") return shiftKey ? "redo" : "undo";
+  return letter === "y" && ctrlKey && !shiftKey ? "redo" : undefined;
+}
+
 function onKeyDown(event: KeyboardEvent): void {
   if (event.target instanceof HTMLTextAreaElement) return;
-  const isUndo = event.key === "z" && (event.ctrlKey || event.metaKey) && !event.shiftKey;
-  if (!isUndo) return moveFocus(event);
-  // The editor would otherwise undo something of its own as well.
+  const name = undoOrRedo(event);
+  if (!name) return moveFocus(event);
+  // The editor and the browser would otherwise undo something of their own as well.
   event.stopPropagation();
-  if (state?.lastEdit && !state.form) void ask({ name: "undo" });
+  event.preventDefault();
+  if (state?.snapshot && !state.snapshot.ended && !state.form) void edit({ name });
 }
 
 drawWith(() =>
@@ -49,15 +58,18 @@ function show(next: PanelState): void {
   if (isNewScreen) hideUndo();
   redraw(...(isNewScreen && (next.form ?? next.review) ? [FIRST_CONTROL] : []));
   if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
-  if (!editorToOpen || !snapshot || editorToOpen.id === recall().asked) return;
-  const { id, field, index } = editorToOpen;
-  remember({ asked: id });
-  startEditing(viewOf(next, snapshot), field, index, field === "criteria" ? "detail" : undefined)();
+  if (!editorToOpen || !snapshot || editorToOpen.id === typed().asked) return;
+  const { id, to, ...seen } = editorToOpen;
+  const part = seen.field === "criteria" && seen.was ? "detail" : undefined;
+  keepTyped({ asked: id });
+  if (to) addDraft({ ...seen, file: snapshot.file, to }, part ?? "text");
+  else startEditing(viewOf(next, snapshot), seen.field, seen.index, part)();
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
   switch (data.type) {
     case "state":
+      startWithTyped(data.typed);
       return show(data.state);
     case "settled":
       return settle(data.id, data);

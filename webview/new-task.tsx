@@ -3,15 +3,10 @@ import { useState } from "preact/hooks";
 import { resolvedCriterion } from "../src/task/text";
 import { Button, IconButton, Link } from "./controls";
 import { Field, Form } from "./form";
-import { act, ask, recall, remember } from "./host";
+import { act, ask, keepTyped, typed } from "./host";
+import type { TypedInPanel } from "./protocol";
 
-export interface NewTaskDraft {
-  goal: string;
-  description: string;
-  criteria: { text: string; check: string }[];
-  /** A check for the task as a whole. */
-  command?: string;
-}
+type NewTaskDraft = NonNullable<TypedInPanel["newTask"]>;
 
 /** GitHub allows no more. */
 const LONGEST_ISSUE = 65_536;
@@ -20,11 +15,11 @@ const LONGEST_ISSUE = 65_536;
 export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
   const [usual = ""] = suggestions;
   const [draft, setDraft] = useState<NewTaskDraft>(
-    recall().newTask ?? { goal: "", description: "", criteria: [{ text: "", check: usual }] },
+    typed().newTask ?? { goal: "", description: "", criteria: [{ text: "", check: usual }] },
   );
   const update = (change: Partial<NewTaskDraft>): void => {
-    const newTask = { ...(recall().newTask ?? draft), ...change };
-    remember({ newTask });
+    const newTask = { ...(typed().newTask ?? draft), ...change };
+    keepTyped({ newTask });
     setDraft(newTask);
   };
   const { criteria } = draft;
@@ -38,33 +33,31 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     void ask({ name: "readIssue", text }).then(({ issue }) => {
       if (!issue?.goal) return update({ goal: text });
       const fromIssue = { goal: issue.goal, description: issue.description ?? "" };
-      const typed = criteria.filter((criterion) => criterion.text.trim());
+      const worded = criteria.filter((criterion) => criterion.text.trim());
       if (issue.criteria.length > 0) {
         // One command for all would prove any of them. So it becomes the whole task's check, and the person assigns it.
         const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
-        const command = criteria.find(({ text, check }) => check && !text.trim())?.check;
-        return update({ ...fromIssue, criteria: [...typed, ...pasted], command });
+        const [forAll, ...others] = criteria.filter(({ text, check }) => check.trim() && !text.trim());
+        return update({
+          ...fromIssue,
+          criteria: [...worded, ...pasted, ...others],
+          command: forAll?.check ?? draft.command,
+        });
       }
-      const hasOwnRows = typed.length > 0 || criteria.length > 1;
+      const hasOwnRows = worded.length > 0 || criteria.length > 1;
       const rows = hasOwnRows ? criteria : criteria.map((row) => ({ ...row, text: resolvedCriterion(issue.goal) }));
-      update({ ...fromIssue, criteria: rows, command: undefined });
+      update({ ...fromIssue, criteria: rows });
     });
   };
   const create = async (): Promise<string | undefined> => {
-    // A row that was added and left blank asks for nothing.
-    const filled = criteria.filter(({ text }) => text.trim());
-    const { error } = await ask({
-      name: "create",
-      ...draft,
-      criteria: filled.length > 0 ? filled : criteria.slice(0, 1),
-    });
-    if (!error) remember({ newTask: undefined });
+    const { error } = await ask({ name: "create", ...draft });
+    if (!error) keepTyped({ newTask: undefined });
     return error;
   };
   // Escape only closes the form. What was typed is there again next time.
   const close = (): void => act({ name: "leaveScreen" });
   const discard = (): void => {
-    remember({ newTask: undefined });
+    keepTyped({ newTask: undefined });
     close();
   };
   const add = (): void => {
@@ -107,7 +100,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
             <Field
               id={`criterion-${index}`}
               label={criteria.length > 1 ? `Criterion ${index + 1}` : "Criterion"}
-              placeholder={criteria.length > 1 ? "What can be observed?" : "The same as the goal"}
+              placeholder={index === 0 || check.trim() ? "The same as the goal" : "What can be observed?"}
               value={text}
               onInput={(text) => setCriterion(index, { text })}
             />

@@ -3,9 +3,9 @@ import { Broken, ChangedOnDisk, Hints, InWorktree } from "./banners";
 import { Changes, Findings } from "./changes";
 import { IconButton, Link } from "./controls";
 import { Criteria, OtherChecks, Steps } from "./criteria";
-import { hideUndo, offersUndo } from "./drafts";
+import { edit, hideUndo, offersUndo } from "./drafts";
+import { hasDraft } from "./editable";
 import { Agents, FailedAttempts, History } from "./history";
-import { ask } from "./host";
 import { LoopEnding, Rounds, RunningLoop } from "./loop";
 import { NewTask } from "./new-task";
 import { NextAction, SentBack } from "./next";
@@ -13,14 +13,16 @@ import { Additions, EditableNotes, Extras, Notes, Scope } from "./notes";
 import { ProofHints } from "./proof";
 import type { PanelState } from "./protocol";
 import { Review } from "./review";
+import { reasonFor, SendBack } from "./send-back";
 import { Summary } from "./summary";
 import { viewOf, type View } from "./view";
 
-function Undo({ label }: { label: string }): VNode {
+function Undo({ label, direction }: NonNullable<PanelState["lastEdit"]>): VNode {
+  const isUndone = direction === "redo";
   return (
     <footer class="bar undo detail">
-      <span role="status">{label}.</span>
-      <Link action={() => void ask({ name: "undo" })}>Undo</Link>
+      <span role="status">{isUndone ? `Undone: ${label}` : label}.</span>
+      <Link action={() => void edit({ name: direction })}>{isUndone ? "Redo" : "Undo"}</Link>
       <IconButton icon="close" label="Close" action={hideUndo} />
     </footer>
   );
@@ -47,7 +49,9 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       <OtherChecks view={view} />
       <Findings view={view} />
       <Rounds view={view} />
-      {!snapshot.ended && <EditableNotes view={view} field="nextStep" title="Next Step" icon="arrow-right" />}
+      {(!snapshot.ended || hasDraft(view, "nextStep")) && (
+        <EditableNotes view={view} field="nextStep" title="Next Step" icon="arrow-right" />
+      )}
       <EditableNotes view={view} field="blockers" title="Blockers" icon="circle-slash" />
       <Steps view={view} />
       <FailedAttempts view={view} />
@@ -77,7 +81,7 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
         alone={!task.goal && snapshot.criteria.length === 0}
       />
       <Additions view={view} />
-      {state.lastEdit && offersUndo() && <Undo label={state.lastEdit} />}
+      {state.lastEdit && offersUndo() && reasonFor(snapshot) === undefined && <Undo {...state.lastEdit} />}
     </>
   );
 }
@@ -86,11 +90,13 @@ export function Panel({ state }: { state: PanelState }): VNode {
   const { snapshot, broken, form, review } = state;
   if (form) return <NewTask suggestions={form.suggestions} />;
   const view = snapshot && viewOf(state, snapshot);
+  const why = snapshot ? reasonFor(snapshot) : undefined;
   return (
     <>
       {broken && <Broken broken={broken} snapshot={snapshot} />}
       {view && review && <Review view={view} workKey={review.workKey} />}
       {view && !review && <Task key={view.snapshot.file} state={state} view={view} />}
+      {snapshot && why !== undefined && <SendBack key={snapshot.file} snapshot={snapshot} why={why} />}
     </>
   );
 }

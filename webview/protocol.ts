@@ -4,7 +4,8 @@ import type { Difference } from "../src/judge/contract";
 import type { ExtraRun } from "../src/judge/events";
 import type { Snapshot } from "../src/judge/snapshot";
 import type { Moment } from "../src/present/timeline";
-import { EDITABLE_FIELDS, type EditableField } from "../src/task/change";
+import { EDITABLE_FIELDS, type Change } from "../src/task/change";
+import type { SeenItem } from "../src/task/find-item";
 import type { taskFromIssue } from "../src/task/issue";
 
 // The messages between the extension and the panel. The panel imports the types only.
@@ -24,14 +25,14 @@ export interface PanelState {
   unsaved: boolean;
   /** Someone wrote the file while the editor had unsaved changes. These are their changes to the approved contract. */
   onDisk: Difference[] | null;
-  /** What Undo would take back. */
-  lastEdit: string | null;
+  /** The last thing that was done or undone, and the way back from it. */
+  lastEdit: { label: string; direction: "undo" | "redo" } | null;
   /** Set while the panel shows the form for a new task. */
   form: { folder: string; suggestions: string[] } | null;
   /** Set while the panel shows the review, with the `workKey` that it was opened on. */
   review: { workKey: string } | null;
-  /** A command asks the panel to open an editor. Each request has a new `id`. */
-  editorToOpen: { id: number; field: EditableField; index: number } | null;
+  /** A command asks the panel to open an editor, perhaps with text that could not be saved. Each request has a new `id`. */
+  editorToOpen: (SeenItem & { id: number; to?: Change["to"]; error?: string }) | null;
   trusted: boolean;
   agents: Connection[];
   /** Set while the task on show is another worktree's. */
@@ -44,7 +45,7 @@ export interface Answer {
 }
 
 export type ToPanel =
-  | { type: "state"; state: PanelState }
+  | { type: "state"; state: PanelState; typed: TypedInPanel }
   /** The request with this id was carried out or refused, and the state before this message shows which. */
   | ({ type: "settled"; id: number } & Answer)
   | { type: "announce"; text: string };
@@ -56,6 +57,7 @@ const target = z.object({
   index: z.number(),
   text: z.string(),
   revision: z.string(),
+  hasTwin: z.optional(z.boolean()),
 });
 
 const action = z.lazy(() =>
@@ -104,7 +106,38 @@ const action = z.lazy(() =>
   ]),
 );
 
-const values = z.nullable(z.object({ text: z.string(), detail: z.string() }));
+const values = z.object({ text: z.string(), detail: z.string() });
+
+const seenItem = {
+  field: z.enum(EDITABLE_FIELDS),
+  index: z.number(),
+  among: z.optional(z.array(z.extend(values, { traits: z.optional(z.string()) }))),
+  was: z.nullable(values),
+};
+
+const newTask = {
+  goal: z.string(),
+  description: z.string(),
+  criteria: z.array(z.object({ text: z.string(), check: z.string() })),
+  /** A check for the task as a whole. */
+  command: z.optional(z.string()),
+};
+
+const typed = z.lazy(() =>
+  z.object({
+    drafts: z.optional(
+      z.array(z.object({ ...seenItem, id: z.string(), file: z.string(), to: values, error: z.optional(z.string()) })),
+    ),
+    newTask: z.optional(z.object(newTask)),
+    /** Reasons for sending back, by task file. */
+    reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
+    /** The id of the last `editorToOpen` that was opened. */
+    asked: z.optional(z.number()),
+  }),
+);
+
+/** What is being typed in the panel. The extension keeps it, since the page is gone whenever the view is hidden. */
+export type TypedInPanel = z.infer<typeof typed>;
 
 /** These approve or sign, so they are no commands: any extension, and some agents, can call a command. */
 const request = z.lazy(() =>
@@ -113,11 +146,9 @@ const request = z.lazy(() =>
     z.object({
       name: z.literal("change"),
       change: z.object({
-        field: z.enum(EDITABLE_FIELDS),
-        index: z.number(),
-        was: values,
-        to: values,
-        over: z.optional(values),
+        ...seenItem,
+        to: z.nullable(values),
+        over: z.optional(z.nullable(values)),
         moveTo: z.optional(z.number()),
       }),
     }),
@@ -129,17 +160,11 @@ const request = z.lazy(() =>
     }),
     z.object({ name: z.literal("makeGuard"), target }),
     z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
-    z.object({ name: z.enum(["undo", "withdraw"]) }),
+    z.object({ name: z.enum(["undo", "redo", "withdraw"]) }),
     z.object({ name: z.literal("sendBack"), why: z.string() }),
     z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
     z.object({ name: z.literal("readIssue"), text: z.string() }),
-    z.object({
-      name: z.literal("create"),
-      goal: z.string(),
-      description: z.string(),
-      criteria: z.array(z.object({ text: z.string(), check: z.string() })),
-      command: z.optional(z.string()),
-    }),
+    z.object({ name: z.literal("create"), ...newTask }),
   ]),
 );
 
@@ -149,6 +174,7 @@ export const fromPanel = z.lazy(() =>
     /** `task` names the task that was on show, which may not be the one in use by now. */
     z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
     z.object({ type: z.literal("action"), action }),
+    z.object({ type: z.literal("typed"), typed }),
   ]),
 );
 

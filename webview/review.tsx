@@ -1,6 +1,4 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import { taskKeyOf } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
 import { reasonText } from "../src/present/reasons";
 import { titleOf } from "../src/present/wording";
@@ -8,62 +6,20 @@ import { Banner } from "./banners";
 import { Changes, Findings } from "./changes";
 import { Button, IconButton } from "./controls";
 import { CriterionRow, OtherChecks } from "./criteria";
-import { Field, Form } from "./form";
 import { FailedAttempts } from "./history";
-import { ask, recall, remember } from "./host";
+import { ask } from "./host";
 import { FoldsAreKept, List, Section } from "./layout";
 import { SentBack } from "./next";
-import { redraw } from "./redraw";
+import { reasonFor, typeReason } from "./send-back";
 import { Headline } from "./summary";
 import { Text } from "./text";
 import type { View } from "./view";
 
 function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;
-  const task = taskKeyOf(snapshot);
-  const kept = recall().why;
-  const [why, setWhy] = useState(kept?.task === task ? kept.text : undefined);
-  const type = (text: string | undefined): void => {
-    remember({ why: text === undefined ? undefined : { task, text } });
-    setWhy(text);
-  };
-  if (why !== undefined) {
-    const sendBack = async (): Promise<string | undefined> => {
-      const { error } = await ask({ name: "sendBack", why });
-      if (!error) type(undefined);
-      return error;
-    };
-    const cancel = (): void => type(undefined);
-    return (
-      <Form
-        label="Send back"
-        submit={sendBack}
-        submitText="Send Back"
-        submitsOnEnter
-        cancel={cancel}
-        buttons={
-          <Button secondary action={cancel}>
-            Cancel
-          </Button>
-        }
-      >
-        <Field
-          id="why"
-          label="What is wrong or missing?"
-          placeholder="The agent reads this first."
-          value={why}
-          onInput={type}
-        />
-      </Form>
-    );
-  }
   const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
   const isOutdated = snapshot.workKey !== workKey;
   const obstacles = snapshot.reasons.filter(({ code }) => code !== "claimed").map(reasonText);
-  const startTyping = (): void => {
-    type("");
-    redraw("#why");
-  };
   return (
     <>
       {(isOutdated ? ["The work has changed since you opened this review."] : obstacles.slice(0, 3)).map((text) => (
@@ -81,7 +37,7 @@ function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
         {!isOutdated && snapshot.next.action === "run_checks" && view.canRun && (
           <Button action={{ name: "runAll" }}>Run Checks</Button>
         )}
-        <Button secondary action={startTyping}>
+        <Button secondary action={() => typeReason(snapshot, "")}>
           Send Back...
         </Button>
       </div>
@@ -127,7 +83,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
       <Findings view={view} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />
-      {!view.readOnly && (
+      {!view.readOnly && reasonFor(snapshot) === undefined && (
         <footer class="bar">
           <Decision view={view} workKey={workKey} />
         </footer>

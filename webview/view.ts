@@ -1,6 +1,6 @@
 import type { ExtraRun } from "../src/judge/events";
 import type { Snapshot } from "../src/judge/snapshot";
-import { valuesOf, type EditableField, type Values } from "../src/task/change";
+import { valuesOf, type EditableField, type Listed } from "../src/task/change";
 import type { Target } from "../src/task/target";
 import { ask } from "./host";
 import type { PanelState } from "./protocol";
@@ -19,13 +19,13 @@ export interface View {
   canRun: boolean;
   /** Only boxes to tick. Nothing of checks, approval or agents is offered. */
   isPlain: boolean;
-  valuesOf(field: EditableField): Values[];
+  valuesOf(field: EditableField): Listed[];
 }
 
 export function viewOf({ broken, running, extraRun, trusted, review }: PanelState, snapshot: Snapshot): View {
   const { task, ended, checklist } = snapshot;
   const readOnly = broken !== null || ended !== null;
-  const values = new Map<EditableField, Values[]>();
+  const values = new Map<EditableField, Listed[]>();
   return {
     snapshot,
     running,

@@ -88,6 +88,13 @@ export class Catalog {
     return this.lastInUse;
   }
 
+  /** Whether a file holds a task that has ended, or is an archived copy. */
+  async isPast(file: string): Promise<boolean> {
+    const service = await this.service(file);
+    const reading = service.read();
+    return reading !== undefined && (service.isArchived || (!reading.error && service.contractStatus().ended !== null));
+  }
+
   async use(file: string): Promise<void> {
     const { useTask } = await import("./on-demand/search");
     const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;

@@ -24,6 +24,7 @@ import { Session } from "./session";
 import { registerStatusBar } from "./status-bar";
 import { registerTasksTree } from "./tasks-tree";
 import { registerTesting } from "./testing";
+import { Typed } from "./typed";
 import { registerWatchers } from "./watch/watch";
 
 let loops: Loops | undefined;
@@ -31,7 +32,7 @@ let loops: Loops | undefined;
 /** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
-  const session = new Session(new Catalog(), log);
+  const session = new Session(new Catalog(), new Typed(context.storageUri ?? context.globalStorageUri, log), log);
   const documents = new Documents();
   const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
   const dist = context.asAbsolutePath("dist");

@@ -98,7 +98,7 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
         const place = state.worktree?.name ?? (service && vscode.workspace.asRelativePath(service.home));
         view.title = namesTask ? title : undefined;
         view.description = namesTask ? place : undefined;
-        post({ type: "state", state: forPanel(session.state) });
+        post({ type: "state", state: forPanel(session.state), typed: session.typed.inPanel });
       };
       // One after another, so that a quick tick and untick land in that order.
       let queue: Promise<unknown> = Promise.resolve();
@@ -111,6 +111,8 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
               .then(() => answer(session, message.task, message.request))
               .then((result) => post({ type: "settled", id: message.id, ...result }));
             return;
+          case "typed":
+            return session.typed.keepInPanel(message.typed);
           case "action":
             return void vscode.commands.executeCommand(`taskState.${message.action.name}`, message.action.argument);
         }

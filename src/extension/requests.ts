@@ -3,7 +3,9 @@ import type { Answer, Request } from "../../webview/protocol";
 import { taskKeyOf, type Snapshot } from "../judge/snapshot";
 import { messageOf, TaskError } from "../task/errors";
 import { findTarget } from "../task/target";
-import { finishReviewed } from "./commands/review";
+import type { TaskService } from "../workspace/service";
+import { tickAsPerson } from "./commands/edits";
+import { finishReviewed, sendBack } from "./commands/review";
 import { createTask } from "./commands/tasks";
 import type { Session } from "./session";
 import { asNotification } from "./ui";
@@ -18,6 +20,22 @@ async function mayBecomeGuard({ criteria }: Snapshot, index: number): Promise<bo
   return Boolean(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Let It Pass"));
 }
 
+/** What is in the way stays there, unless the person chooses to pass it. */
+async function takeBack(
+  session: Session,
+  shownTask: string,
+  { editing }: TaskService,
+  direction: "undo" | "redo",
+): Promise<void> {
+  const refused = await editing[direction]();
+  if (!refused) return;
+  const { why, skip } = refused;
+  const offer = direction === "undo" ? "Undo the One Before" : "Redo the Next One";
+  void vscode.window.showWarningMessage(asNotification(why), ...(skip ? [offer] : [])).then(async (choice) => {
+    if (choice && skip?.()) await answer(session, shownTask, { name: direction });
+  });
+}
+
 async function actOnTask(session: Session, shownTask: string, request: RequestOnTask): Promise<void> {
   // A click goes straight to the file. The service checks it against a fresh read.
   const { service, state } = session;
@@ -25,7 +43,7 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
     throw new TaskError("Another task is on show by now. Nothing was written.");
   switch (request.name) {
     case "tick":
-      await service.decisions.tick(request.target, request.checked);
+      await tickAsPerson(service, request.target, request.checked);
       break;
     case "change":
       await service.editing.change(request.change);
@@ -40,16 +58,17 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
       await service.editing.placeHeading(request);
       break;
     case "dismissAttempt":
-      service.editing.dismissAttempt(request.change, request.run);
+      await service.editing.dismissAttempt(request.change, request.run);
       break;
     case "undo":
-      await service.editing.undo();
+    case "redo":
+      await takeBack(session, shownTask, service, request.name);
       break;
     case "withdraw":
-      service.decisions.withdrawSendBack();
+      await service.editing.trackDecision("Sending back withdrawn", () => service.decisions.withdrawSendBack());
       break;
     case "sendBack":
-      await service.decisions.sendBack(request.why);
+      await sendBack(service, request.why);
       session.update({ review: null });
       break;
     case "finish":

@@ -10,6 +10,7 @@ import type { TaskService } from "../workspace/service";
 import { unsavedBuffer } from "./buffer";
 import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
+import type { Typed } from "./typed";
 import { Versions } from "./versions";
 
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
@@ -43,7 +44,7 @@ export class Session implements vscode.Disposable {
   service?: TaskService;
   /** Every task file of the workspace, nearest first. */
   files: string[] = [];
-  /** The archived copy of a past task, while that is on show. The task in use stays what it was for agents. */
+  /** The file or archived copy of a task that has ended, while that is on show. The task in use stays what it was for agents. */
   pastTask?: string;
   hasPastTasks = false;
   /** The repository's other checkouts. */
@@ -62,6 +63,7 @@ export class Session implements vscode.Disposable {
 
   constructor(
     readonly catalog: Catalog,
+    readonly typed: Typed,
     readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -146,6 +148,10 @@ export class Session implements vscode.Disposable {
     const isKnown = file && (files.length > 0 || unsavedBuffer(file) || journalsAt(file).length > 0);
     this.worktrees = this.catalog.worktrees();
     this.catalog.keepOnly(this.worktrees);
+    // Its file may have gone, or hold new work by now.
+    const { pastTask } = this;
+    const isOver = pastTask !== undefined && (pastTask === file || !(await this.catalog.isPast(pastTask)));
+    if (isOver && this.pastTask === pastTask) this.pastTask = undefined;
     const worktree = this.worktreeTasks.find(({ root }) => root === this.shownWorktree);
     const shown = worktree?.file ?? this.pastTask ?? (isKnown ? file : undefined);
     const service = shown ? await this.catalog.service(shown, worktree) : undefined;
@@ -161,7 +167,7 @@ export class Session implements vscode.Disposable {
     const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
-    const copiesOfShownTask = snapshot?.ended && !this.pastTask ? 1 : 0;
+    const copiesOfShownTask = snapshot?.ended && !service?.isArchived ? 1 : 0;
     this.hasPastTasks = copies.length > copiesOfShownTask;
     this.log.debug(`Refreshed ${file ?? "with no folder open"}`);
     this.file = file;
@@ -177,7 +183,7 @@ export class Session implements vscode.Disposable {
       timeline: lastGood.timeline,
       hasOlderMoments: moments.length > timeline.length,
       review: isSameTask && !snapshot?.ended ? this.state.review : null,
-      lastEdit: (snapshot && !snapshot.ended && service?.editing.lastLabel(snapshot.task)) || null,
+      lastEdit: (snapshot && !snapshot.ended && service?.editing.offer(snapshot.task)) || null,
       onDisk: readable ? this.changesOnDisk(readable, unsaved) : null,
       broken: reading?.error ?? null,
       unsaved,

@@ -66,10 +66,10 @@ const notesOf = ({ heldBy, waitsOn, problems }: TaskSummary): Node[] => [
   ...problems.map((note) => ({ note, icon: "warning" })),
 ];
 
-const commandOf = ({ file, root }: Row): vscode.Command =>
+const commandOf = ({ file, root, ended }: Row): vscode.Command =>
   root
     ? { title: "Show Task", command: "taskState.showWorktree", arguments: [root] }
-    : { title: "Use Task", command: "taskState.useTask", arguments: [vscode.Uri.file(file)] };
+    : { title: ended ? "Show Task" : "Use Task", command: "taskState.useTask", arguments: [vscode.Uri.file(file)] };
 
 function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem> {
   const { Expanded, None } = vscode.TreeItemCollapsibleState;

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { reflow } from "../task/model";
 import { clip } from "../task/text";
+import type { TypedInBox } from "./typed";
 
 /** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
 export const asNotification = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");
@@ -12,13 +13,36 @@ export const settings = (): vscode.WorkspaceConfiguration => vscode.workspace.ge
 
 export const disposeAll = (...parts: { dispose(): unknown }[]): vscode.Disposable => vscode.Disposable.from(...parts);
 
-export function askText(options: vscode.InputBoxOptions & { title: string }): Thenable<string | undefined> {
-  const prompt = options.prompt && asNotification(options.prompt);
-  return vscode.window.showInputBox({
-    ignoreFocusOut: true,
-    validateInput: (text) => (text.trim() ? undefined : "Type something, or press Escape."),
-    ...options,
-    prompt,
+interface TextQuestion {
+  title: string;
+  prompt: string;
+  value?: string;
+  isOptional?: boolean;
+  /** Keeps what is typed until the caller has used it. The editor does not say whether a box was cancelled or pushed aside. */
+  typed?: TypedInBox;
+}
+
+export function askText({ title, prompt, value = "", isOptional, typed }: TextQuestion): Promise<string | undefined> {
+  const box = vscode.window.createInputBox();
+  const earlier = typed?.text === value ? undefined : typed?.text;
+  const inPlaceOf = value && `, in place of "${clip(reflow(value), 200)}"`;
+  const fullPrompt = earlier ? `${prompt} You typed this last time${inPlaceOf}.` : prompt;
+  Object.assign(box, { title, prompt: asNotification(fullPrompt), value: earlier ?? value, ignoreFocusOut: true });
+  return new Promise((resolve) => {
+    box.onDidChangeValue((text) => {
+      box.validationMessage = undefined;
+      typed?.keep(text.trim() && text !== value ? text : undefined);
+    });
+    box.onDidAccept(() => {
+      if (!isOptional && !box.value.trim()) return void (box.validationMessage = "Type something, or press Escape.");
+      resolve(box.value);
+      box.hide();
+    });
+    box.onDidHide(() => {
+      resolve(undefined);
+      box.dispose();
+    });
+    box.show();
   });
 }
 
@@ -40,7 +64,7 @@ export function pickOrType(
   title: string,
   placeholder: string,
   suggestions: Suggestion[],
-  { value = "", completes = false }: { value?: string; completes?: boolean } = {},
+  { value = "", completes = false, typed: kept }: { value?: string; completes?: boolean; typed?: TypedInBox } = {},
 ): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Suggestion>();
   const offered = (typed: string): Suggestion[] =>
@@ -55,10 +79,13 @@ export function pickOrType(
       ? [{ label: asLabel(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
       : offered(typed);
   };
-  Object.assign(picker, { title, placeholder, value, ignoreFocusOut: true });
-  fill(value);
+  Object.assign(picker, { title, placeholder, value: kept?.text ?? value, ignoreFocusOut: true });
+  fill(picker.value);
   return new Promise((resolve) => {
-    picker.onDidChangeValue(fill);
+    picker.onDidChangeValue((text) => {
+      fill(text);
+      kept?.keep(text.trim() && text !== value ? text : undefined);
+    });
     picker.onDidAccept(() => {
       // The list lags behind fast typing, so the row that Enter lands on may have nothing to do with the text.
       const chosen = offered(picker.value).find((item) => item === picker.selectedItems[0]);

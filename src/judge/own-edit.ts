@@ -3,7 +3,7 @@ import { TaskError } from "../task/errors";
 import type { Task } from "../task/model";
 import type { Reading } from "../task/read";
 import { contractDifferences, contractDigest, contractOf } from "./contract";
-import type { Approval } from "./events";
+import type { Approval, Draft } from "./events";
 
 /** Gives the edits for a version of the task, or throws if they do not fit it. */
 export type Edits = (task: Task) => Edit[];
@@ -39,4 +39,18 @@ export function approvedWith(approval: Approval, before: Reading, after: Reading
     if (error instanceof TaskError) return undefined;
     throw error;
   }
+}
+
+/** An approval of the words alone. The tests stay as a person last approved them. */
+export function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...previous }: Approval): Draft<Approval> {
+  return {
+    ...previous,
+    tests: null,
+    pinned: null,
+    preexisting: [],
+    earlierWork: [],
+    earlierAccepted: [],
+    asReadToday: null,
+    isOwnEdit: true,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Task } from "./model";
+import type { Box, BoxField, Task } from "./model";
 
 // What a person changes in the panel, named by what they saw. The panel bundles this file, so it imports no library.
 
@@ -28,15 +28,22 @@ export interface Values {
   detail: string;
 }
 
+/** `traits` is what else tells a box from another with the same words. */
+export interface Listed extends Values {
+  traits?: string;
+}
+
 export interface Change {
   field: EditableField;
-  /** Where the item was. The file may have moved on since. */
+  /** Where the item was `among` the others. The file may have moved on since. */
   index: number;
+  /** The field's items as the person saw them. Without these, an item is found by its words alone. */
+  among?: Listed[];
   /** Null adds an item. */
   was: Values | null;
   /** Null removes it. */
   to: Values | null;
-  /** Someone else's later version, which the person saw and chose to replace. Null if they had removed the item. */
+  /** Someone else's later version, which the person saw and chose to replace. Null adds back an item that is gone. */
   over?: Values | null;
   /** The index that a box is to have. */
   moveTo?: number;
@@ -45,9 +52,17 @@ export interface Change {
 export const isSingleField = (field: string): field is SingleField =>
   (SINGLE_FIELDS as readonly string[]).includes(field);
 
-export function valuesOf(task: Task, field: EditableField): Values[] {
+const traitsOf = ({ id, group, details }: Box): Pick<Listed, "traits"> =>
+  id || group || details.length > 0 ? { traits: JSON.stringify([id, group, details]) } : {};
+
+export function valuesOf(task: Task, field: EditableField): Listed[] {
   if (field === "criteria")
-    return task.criteria.map(({ text, check }) => ({ text, detail: check?.typed ?? check?.command ?? "" }));
+    return task.criteria.map((box) => ({
+      text: box.text,
+      detail: box.check?.typed ?? box.check?.command ?? "",
+      ...traitsOf(box),
+    }));
+  if (field === "steps") return task.steps.map((box) => ({ text: box.text, detail: "", ...traitsOf(box) }));
   if (field === "failedAttempts")
     return task.failedAttempts.map(({ change, result }) => ({ text: change, detail: result ?? "" }));
   return [task[field] ?? []].flat().map(({ text }) => ({ text, detail: "" }));
@@ -56,9 +71,24 @@ export function valuesOf(task: Task, field: EditableField): Values[] {
 export const isSame = (one?: Values | null, other?: Values | null): boolean =>
   one?.text === other?.text && one?.detail === other?.detail;
 
-/** Where an item that was seen at `index` is now. Undefined if it was changed, removed, or cannot be told from a twin. */
-export function locate(items: Values[], index: number, was: Values): number | undefined {
-  if (isSame(items[index], was)) return index;
-  const matches = items.flatMap((item, at) => (isSame(item, was) ? at : []));
-  return matches.length === 1 ? matches[0] : undefined;
+export const hasTwin = (items: { text: string }[], index: number): boolean =>
+  items.some(({ text }, other) => other !== index && text === items[index]?.text);
+
+/** A box as someone saw it. The file may have moved on since. */
+export interface Target {
+  field: BoxField;
+  index: number;
+  text: string;
+  /** The `revisionOf` the task that was on show. */
+  revision: string;
+  /** Another box had the same words, so the only one that is left may be that other. */
+  hasTwin?: boolean;
 }
+
+export const targetAt = (field: BoxField, boxes: { text: string }[], index: number, revision: string): Target => ({
+  field,
+  index,
+  text: boxes[index]?.text ?? "",
+  revision,
+  hasTwin: hasTwin(boxes, index),
+});

@@ -1,5 +1,6 @@
 import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "./entries";
 import { refusal, TaskError } from "./errors";
+import { rewordingsInPlace } from "./in-place";
 import { isGlobField, isTextField, type BoxField, type Field, type ListField, type Splice } from "./model";
 import { boxToPass } from "./move";
 import type { Reading } from "./read";
@@ -19,7 +20,13 @@ export type Edit =
   | { kind: "setResult"; field: "failedAttempts"; index: number; result: string | null }
   /** Afterwards the box is at index `to`, and the boxes nested under it follow. */
   | { kind: "move"; field: BoxField; index: number; to: number }
-  | { kind: "setText"; field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof"; text: string }
+  /** With `isRewording` the writer had the whole old text before them, so none of it is kept as notes. */
+  | {
+      kind: "setText";
+      field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof";
+      text: string;
+      isRewording?: boolean;
+    }
   /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
   | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
   | { kind: "remove"; field: Field; index: number };
@@ -82,7 +89,10 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
     case "setText":
       if (entries[0]?.text === edit.text) return [];
       if (entries[0]?.readOnly) return add(edit.field, { text: edit.text, escaping });
-      return entries[0]?.site.setText(edit.text, escaping) ?? add(edit.field, { text: edit.text, escaping });
+      return (
+        entries[0]?.site.setText(edit.text, escaping, edit.isRewording) ??
+        add(edit.field, { text: edit.text, escaping })
+      );
     case "add": {
       const item = { ...edit.item, escaping };
       const placed = edit.before === undefined ? [] : (entries[edit.before]?.site.insertBefore(item) ?? []);
@@ -94,12 +104,30 @@ function splicesFor(reading: Reading, edit: Edit, escaping: Escaping): Splice[] 
   }
 }
 
+/** Splices that change only the words that differ. */
+function splicesInPlace(reading: Reading, edit: Edit): Splice[][] {
+  const entry = reading.chosen[edit.field]["index" in edit ? edit.index : 0];
+  const change = (old?: string, wanted?: string | null): Splice[][] =>
+    entry && !entry.readOnly && old && wanted ? rewordingsInPlace(reading.text, entry, old, wanted) : [];
+  if (edit.kind === "reword" || (edit.kind === "setText" && edit.isRewording)) return change(entry?.text, edit.text);
+  if (edit.kind === "setResult") return change(entry?.result, edit.result);
+  return edit.kind === "setCheck" && edit.command?.includes("\n")
+    ? change(entry?.typedCheck ?? entry?.check, edit.command)
+    : [];
+}
+
 /** The texts that may do an edit, from the plainest on. */
 function candidates(reading: Reading, edit: Edit): Set<string> {
-  const mayHoldBlocks = edit.field === "goal" || edit.kind === "reword" || edit.kind === "setResult";
+  const isProse = edit.field === "goal" || (edit.kind === "setText" && edit.field === "nextStep" && edit.isRewording);
+  const mayHoldBlocks = isProse || edit.kind === "reword" || edit.kind === "setResult";
   const escapings: Escaping[] = mayHoldBlocks ? ["blocks", ...ESCAPINGS] : ESCAPINGS;
-  return new Set(escapings.map((escaping) => applySplices(reading.text, splicesFor(reading, edit, escaping))));
+  const anew = escapings.map((escaping) => splicesFor(reading, edit, escaping));
+  return new Set([...splicesInPlace(reading, edit), ...anew].map((splices) => applySplices(reading.text, splices)));
 }
+
+/** The text with a box ticked or not, without the cost of reading it back. It is for comparing, and is never written. */
+export const textWithTick = (reading: Reading, field: BoxField, index: number, checked: boolean): string =>
+  applySplices(reading.text, splicesFor(reading, { kind: "tick", field, indexes: [index], checked }, "none"));
 
 /**
  * Applies an edit as splices. The result is read back, and refused unless the edit did what it says and left every

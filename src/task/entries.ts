@@ -23,7 +23,7 @@ export interface NewItem {
 
 /** The place of an entry in the file, which knows how to change it in its own syntax. */
 export interface Site {
-  setText(text: string, escaping: Escaping): Splice[];
+  setText(text: string, escaping: Escaping, isRewording?: boolean): Splice[];
   /** Changes an item's text and nothing else of it. Gives no splice for a form that does not allow that. */
   reword(text: string, escaping: Escaping): Splice[];
   setResult(result: string | null, escaping: Escaping): Splice[];

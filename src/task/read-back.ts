@@ -4,6 +4,7 @@ import { strictScript } from "./commands";
 import type { Edit } from "./edit";
 import type { Check, Criterion, Task } from "./model";
 import { orderAfterMove } from "./move";
+import { isPlaceholder } from "./placeholders";
 
 type Content = Record<string, unknown>;
 
@@ -60,7 +61,7 @@ export function didWhatWasAsked(edit: Edit, before: Task, after: Task): boolean 
       return isCheck(after.criteria[edit.index]?.check, edit.command) && isDeepStrictEqual(now, expected);
     }
     case "setText":
-      return now[0]?.text === edit.text;
+      return edit.field === "nextStep" && isPlaceholder(edit.text) ? now.length === 0 : now[0]?.text === edit.text;
     case "add": {
       const differs = old.findIndex((item, index) => !isDeepStrictEqual(item, now[index]));
       const firstChange = differs < 0 ? old.length : differs;

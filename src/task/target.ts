@@ -1,15 +1,9 @@
+import type { Target } from "./change";
 import { digest } from "./digest";
 import { TaskError } from "./errors";
-import { identityOf, reflow, type BoxField, type Task } from "./model";
+import { identityOf, reflow, type Task } from "./model";
 
-/** A box as someone saw it. The file may have moved on since. */
-export interface Target {
-  field: BoxField;
-  index: number;
-  text: string;
-  /** The `revisionOf` the task that was on show. */
-  revision: string;
-}
+export type { Target };
 
 /** Names the task and the order of its boxes; ticks do not change it. */
 export function revisionOf(task: Task): string {
@@ -23,6 +17,6 @@ export function findTarget(task: Task, target: Target): number {
   if (revision === target.revision) return target.index;
   const sameTask = revision.split(".")[0] === target.revision.split(".")[0];
   const matches = task[target.field].flatMap((box, index) => (reflow(box.text) === reflow(target.text) ? [index] : []));
-  if (sameTask && matches.length === 1 && matches[0] !== undefined) return matches[0];
+  if (sameTask && !target.hasTwin && matches.length === 1 && matches[0] !== undefined) return matches[0];
   throw new TaskError("The task file changed, and that item can no longer be told apart. Nothing was written.");
 }

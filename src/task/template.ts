@@ -18,6 +18,16 @@ export interface NewTask {
   requiresProof?: boolean;
 }
 
+/** The criteria in the rows of the New Task form. The first row, and any with a check, stand for the goal if left empty. */
+export function criteriaOfRows(
+  goal: string,
+  rows: { text: string; check: string }[],
+): NonNullable<NewTask["criteria"]> {
+  return rows
+    .filter(({ text, check }, index) => index === 0 || text.trim() || check.trim())
+    .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+}
+
 export function slugOf(goal: string): string {
   const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
   // A cut may fall within a letter that takes two units.

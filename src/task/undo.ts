@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import { MAX_DIFFERENT_LINES } from "./limits";
+import type { Task } from "./model";
 import { readTask } from "./read";
+import { contentOf } from "./read-back";
 
 /** Replaces the lines from `start` up to `end`. */
 interface Hunk {
@@ -47,6 +50,31 @@ function clash(base: string[], back: Hunk, later: Hunk): boolean {
   return comesBackAbove && firstBack !== undefined && indentOf(laterLine) > indentOf(base[later.start]);
 }
 
+const sizeOf = (hunks: Hunk[]): number =>
+  hunks.reduce((sum, { start, end, lines }) => sum + end - start + lines.length, 0);
+
+/** Whether the later changes can as well be read as having removed this line, and left a twin of it. */
+function mayBeGone(base: string[], back: Hunk, present: string[], later: Hunk[]): boolean {
+  const at = base.findIndex((line, index) => index >= back.start && index < back.end && line.trim());
+  if (at < 0 || base.indexOf(base[at] ?? "") === base.lastIndexOf(base[at] ?? "")) return false;
+  const without = hunksOf(base.toSpliced(at, 1), present);
+  return without !== undefined && sizeOf(without) < sizeOf(later);
+}
+
+/**
+ * Whether taking an edit back changes the task by as much as the edit did. It does more if it takes away a heading under
+ * which someone has since written.
+ */
+function isOnlyThatEdit(before: Task, after: Task, present: Task, result: Task): boolean {
+  const fields = (Object.keys(before) as (keyof Task)[]).filter((field) => !["extras", "suggestions"].includes(field));
+  return fields.every((field) => {
+    const [old, edited] = [contentOf(before, field), contentOf(after, field)];
+    const [now, reverted] = [contentOf(present, field), contentOf(result, field)];
+    if (isDeepStrictEqual(old, edited)) return isDeepStrictEqual(now, reverted);
+    return old.length - edited.length === reverted.length - now.length;
+  });
+}
+
 /** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
 const compareHunks = (a: Hunk, b: Hunk): number =>
   a.start - b.start || a.end - b.end || indentOf(b.lines[0]) - indentOf(a.lines[0]);
@@ -57,12 +85,15 @@ const compareHunks = (a: Hunk, b: Hunk): number =>
  */
 export function undone(before: string, after: string, present: string): string | undefined {
   if (present === after) return before;
+  if (before === after) return present;
   // A last line is the same line once something is appended to it, so each text gets an end for the comparison.
   const eol = /\r\n|\r|\n/.exec(after)?.[0] ?? /\r\n|\r|\n/.exec(present)?.[0] ?? "\n";
   const base = linesOf(after + eol);
   const back = hunksOf(base, linesOf(before + eol));
-  const later = hunksOf(base, linesOf(present + eol));
+  const lines = linesOf(present + eol);
+  const later = hunksOf(base, lines);
   if (!back || !later || back.some((own) => later.some((other) => clash(base, own, other)))) return undefined;
+  if (back.some((own) => mayBeGone(base, own, lines, later))) return undefined;
   let text = "";
   let done = 0;
   for (const { start, end, lines } of [...back, ...later].sort(compareHunks)) {
@@ -72,5 +103,7 @@ export function undone(before: string, after: string, present: string): string |
   text += base.slice(done).join("");
   if (text.endsWith(eol)) text = text.slice(0, -eol.length);
   // Changes to different lines can still break a record together, as with a comma or a repeated key.
-  return readTask(text).error && !readTask(present).error ? undefined : text;
+  const [now, result] = [readTask(present), readTask(text)];
+  if (result.error && !now.error) return undefined;
+  return isOnlyThatEdit(readTask(before).task, readTask(after).task, now.task, result.task) ? text : undefined;
 }

@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { targetAt, valuesOf } from "../../src/task/change";
+import { changeOnSaving } from "../../src/task/find-item";
+import { revisionOf } from "../../src/task/target";
 import { TaskService } from "../../src/workspace/service";
 import { LAMP, repository, TASK, task } from "../support/project.mjs";
 
@@ -33,23 +36,28 @@ const CHANGES = {
 };
 
 describe.each(Object.entries(CHANGES))("%s", (_, change) => {
-  test("stays approved, and is undone byte for byte", async () => {
+  test("stays approved, and is undone and redone byte for byte", async () => {
     const { project, editing } = open(`\uFEFF${TEXT.replaceAll("\n", "\r\n")}`);
     const [text, status] = [project.read(), project.status()];
     await editing.change(change);
-    expect(project.read()).not.toBe(text);
-    expect(project.status().contract).toBe("approved");
+    const changed = [project.read(), project.status()];
+    expect(changed[0]).not.toBe(text);
+    expect(changed[1].contract).toBe("approved");
     await editing.undo();
     expect([project.read(), project.status()]).toEqual([text, status]);
+    await editing.redo();
+    expect([project.read(), project.status()]).toEqual(changed);
   });
 
-  test("does not approve someone else's change with it, or with its undo", async () => {
+  test("does not approve someone else's change with it, or with its undo or redo", async () => {
     const { project, service, editing, differences } = open();
     project.write({ [TASK]: `${TEXT}\n## Verification\n- \`rm -rf x\`\n` });
     await editing.change(change);
     expect(differences()).toEqual(["added"]);
     expect(service.checks.unapproved(["rm -rf x"])).toHaveLength(1);
     await editing.undo();
+    expect(differences()).toEqual(["added"]);
+    await editing.redo();
     expect(differences()).toEqual(["added"]);
   });
 });
@@ -127,8 +135,96 @@ test("an edit finds its item after others have come, and undo keeps what was wri
 
   await editing.change(GOAL);
   const theirs = project.replace(TASK, "bright", "brighter").read();
-  await expect(editing.undo()).rejects.toThrow("not undone");
+  expect((await editing.undo()).why).toContain("not undone");
   expect(project.read()).toBe(theirs);
+  // The refusal has lost nothing, so the undo works once the line is back.
+  project.replace(TASK, "brighter", "bright");
+  await editing.undo();
+  expect(project.status().goal).toBe("The lamp is on.");
+});
+
+describe("Keep Mine for a criterion that was removed", () => {
+  async function keepMine(service, index, text, meanwhile) {
+    const items = () => valuesOf(service.task(), "criteria");
+    const among = items();
+    meanwhile();
+    const change = changeOnSaving({ field: "criteria", index, among, was: among[index] }, items(), {
+      ...among[index],
+      text,
+    });
+    expect(change.over).toBeNull();
+    await service.editing.change(change);
+    return items().map(({ text }) => text);
+  }
+
+  test("adds it back in its place, and does not approve the removal of another", async () => {
+    const { project, service, differences } = open(task(["One", "Two", "Three", "Four", "Five"]));
+    const texts = await keepMine(service, 1, "Mine", () => project.replace(TASK, "- [ ] One\n- [ ] Two\n", ""));
+    expect([texts, differences()]).toEqual([["Mine", "Three", "Four", "Five"], ["removed"]]);
+  });
+
+  test("does not approve the check that someone else had given it", async () => {
+    const { project, service } = open();
+    project.replace(TASK, "- [ ] It looks", "- [ ] Easy\n  - check: `rm -rf x`\n- [ ] It looks");
+    await keepMine(service, 1, "Mine", () => project.write({ [TASK]: TEXT }));
+    expect(service.checks.unapproved(["rm -rf x"])).toHaveLength(1);
+  });
+});
+
+describe("undo and redo", () => {
+  function tick({ editing, decisions }, task, checked) {
+    const target = targetAt("criteria", task.criteria, 1, revisionOf(task));
+    return editing.trackTick(target, checked, () => decisions.tick(target, checked));
+  }
+
+  test("go through all that a person did, one thing at a time", async () => {
+    const { project, service, editing } = open(`${TEXT}\n## Scope\n- forbid: \`wiring/**\`\n`);
+    const { decisions } = service;
+    project.write({ "wiring/plan.txt": "" });
+    const look = async () => {
+      const { criteria, accepted, sentBack, contract, failedAttempts } = await service.snapshot();
+      const states = criteria.map(({ state }) => state);
+      return [project.read(), states, accepted.length, sentBack?.why, contract, failedAttempts.length];
+    };
+    const [{ id }] = (await service.snapshot()).findings;
+    const acts = [
+      () => editing.change(CHANGES["a new criterion"]),
+      () => tick(service, service.task(), true),
+      () => editing.setStatus("review"),
+      () => editing.trackDecision("Accepted", () => decisions.accept(id)),
+      () => editing.trackDecision("Opened", () => decisions.unaccept(id)),
+      () => tick(service, service.task(), false),
+      () => editing.trackDecision("Sent back", () => decisions.sendBack("Too dim")),
+      () => editing.trackDecision("Withdrawn", () => decisions.withdrawSendBack()),
+      () => editing.change(CHANGES["a failed attempt"]),
+    ];
+    const looks = [await look()];
+    for (const act of acts) looks.push(await act().then(look));
+    for (const earlier of looks.toReversed().slice(1)) expect(await editing.undo().then(look)).toEqual(earlier);
+    for (const later of looks.slice(1)) expect(await editing.redo().then(look)).toEqual(later);
+  });
+
+  test("confirm only the code that the person saw", async () => {
+    const { project, service, editing } = open();
+    await tick(service, service.task(), true);
+    await editing.undo();
+    project.write({ "lamp.txt": "off" });
+    await editing.redo();
+    expect((await service.snapshot()).criteria[1]).toMatchObject({ state: "claimed", wasConfirmed: true });
+  });
+
+  test("stop at what cannot be undone, until the person skips it", async () => {
+    const { project, editing } = open();
+    await editing.change(GOAL);
+    const text = project.read();
+    editing.noteFinal("More attempts allowed");
+    await editing.undo();
+    const { why, skip } = await editing.undo();
+    expect([why, project.read()]).toEqual(['"More attempts allowed" cannot be undone.', text]);
+    skip();
+    await editing.undo();
+    expect(project.read()).toBe(TEXT);
+  });
 });
 
 test("a title that was copied from the goal follows it, and the task keeps its approval with no id", async () => {
@@ -165,7 +261,7 @@ describe("a failed attempt", () => {
     const { project, editing } = open();
     for (const lamp of ["dim", "dark"]) project.write({ "lamp.txt": lamp }).cli("run");
     expect(project.status().verdict).toBe("hand_back");
-    editing.dismissAttempt("", 2);
+    await editing.dismissAttempt("", 2);
     expect([project.status().verdict, attempts(project)[0].length, attempts(project)[1]]).toEqual([
       "in_progress",
       1,

@@ -66,8 +66,31 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
   await editor.box("It is on").focus();
   for (let step = 0; step < 11; step++) await keyboard.press("ControlOrMeta+z");
   await expect.poll(() => project.read()).toBe(TEXT);
-  await editor.button("Undo").waitFor({ state: "detached" });
+  await editor.sees("Undone: Goal changed");
   expect(project.status()).toMatchObject({ contract: "approved", unwrittenAttempts: [] });
+  await editor.page.screenshot({ path: "test-results/look/undone.png" });
+
+  await editor.button("Redo").click();
+  await editor.sees("And at dawn");
+  await editor.box("It is quiet").click();
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees("Undone: Criterion ticked");
+  expect([project.states()[2], project.status().goal]).toEqual(["open", expect.stringContaining("And at dawn")]);
+  await keyboard.press("ControlOrMeta+Shift+z");
+  await expect.poll(() => project.states()[2]).toBe("confirmed");
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees("Undone: Criterion ticked");
+  await keyboard.press("Control+y");
+  await expect.poll(() => project.states()[2]).toBe("confirmed");
+
+  project.replace(TASK, "It is quiet", "It is still");
+  await editor.sees("It is still", editor.section("Acceptance Criteria"));
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees('"Criterion ticked" was not undone', editor.page);
+  await editor.page.screenshot({ path: "test-results/look/not-undone.png" });
+  expect(project.read()).toContain("And at dawn");
+  await editor.button("Undo the One Before", editor.page).click();
+  await expect.poll(() => project.read()).toBe(TEXT.replace("[ ] It is quiet", "[x] It is still"));
 });
 
 test("a draft survives an agent's writes, a conflict is shown, and the agent's change is not approved", async () => {
@@ -97,8 +120,30 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   await editor.headline("has changed since");
   expect(project.status().differences).toEqual([expect.stringContaining("Easy")]);
 
+  await editor.rowButton("It looks warm and softish", "Edit Criterion");
+  await keyboard.type(" too");
+  project.replace(TASK, "- [ ] Easy\n", "").replace(TASK, "- [ ] It looks warm and softish\n", "");
+  await editor.sees("It was removed");
+  await editor.page.screenshot({ path: "test-results/look/removed-while-typing.png" });
+  await editor.button("Keep Mine").click();
+  await expect.poll(() => texts(project)).toEqual(["It is on", "It looks warm and softish too", "It is quiet"]);
+
+  // The palette pushes the box aside, and then someone else gets in first.
+  const box = editor.page.locator(".quick-input-widget input[type=text]");
+  await editor.command("Set Next Step");
+  await editor.sees("The one thing to do next", editor.page);
+  await box.fill("Buy a bulb");
+  await editor.command("Set Next Step");
+  await editor.sees("You typed this last time", editor.page);
+  project.ok("note", "--next", "Call the shop");
+  await editor.type("Set Next Step");
+  await editor.sees("Call the shop", editor.panel.getByRole("alert"));
+  await editor.page.screenshot({ path: "test-results/look/next-step-conflict.png" });
+  await editor.button("Keep Mine").click();
+  await expect.poll(() => project.status().nextStep).toBe("Buy a bulb");
+
   // Unsaved text must not hide what is written on disk behind it.
-  project.ok("restore");
+  project.replace(TASK, "It is quiet", "It is loud").ok("restore");
   await editor.headline("In progress");
   await editor.openFile(TASK);
   await keyboard.press("ControlOrMeta+End");
@@ -169,7 +214,10 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   expect(await editor.text(".multiDiffEntry .status")).not.toContain("R");
   await editor.button("Send Back...").click();
   await keyboard.type("Say so in the README");
-  await keyboard.press("Enter");
+  await Promise.all([editor.page.waitForEvent("load"), editor.command("Reload Window")]);
+  await editor.field("What is wrong or missing?").waitFor();
+  await editor.page.screenshot({ path: "test-results/look/reason-after-reload.png" });
+  await editor.field("What is wrong or missing?").press("Enter");
   await editor.headline("In progress");
   await editor.button("Resume Agent").click();
   await expect.poll(() => editor.clipboard()).toMatch(/^# .*\n> Say so in the README/);
@@ -227,6 +275,10 @@ test("a command that proves no criterion is asked about, all history is reached,
   await editor.button("New Task").click();
   await editor.field("Goal").fill("Lamp");
   await editor.button("Create Task").click();
-  await editor.sees("Add Criterion");
-  expect([project.read(file), project.status().file]).toEqual([finished, TASK]);
+  await editor.headline("0 of 1");
+  expect([project.read(file), project.status().file, texts(project)]).toEqual([finished, TASK, ["Lamp"]]);
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Light the lamp" }).click();
+  await editor.headline("Finished");
+  await editor.page.screenshot({ path: "test-results/look/past-task.png" });
+  expect(project.status().file).toBe(TASK);
 });

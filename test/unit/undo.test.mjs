@@ -18,6 +18,14 @@ test.each([
   ["the line's removal", "a\nb\n", "a\nB\n", "a\n", undefined],
   ["a line among the added ones", "a\n", "a\nb\nc\n", "a\nb\nx\nc\n", undefined],
   ["a note under a moved item", "- a\n- b\n- c\n", "- b\n- c\n- a\n", "- b\n- c\n- a\n  - note\n", undefined],
+  ["the removal of the line or its twin", "- b\n- a\n", "- a\n- a\n", "- a\n", undefined],
+  [
+    "an item under the added heading",
+    "## Goal\nA shed.\n",
+    "## Goal\nA shed.\n\n## Constraints\n- Mine\n",
+    "## Goal\nA shed.\n\n## Constraints\n- Mine\n- Theirs\n",
+    undefined,
+  ],
   [
     "a key that would then be there twice",
     "task_id: t\ngoal: a\nstatus: s\n",

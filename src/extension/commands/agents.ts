@@ -38,18 +38,21 @@ export function agentCommands(session: Session, documents: Documents, dist: stri
     disconnect: async () => (await import("./connecting")).disconnect(session, documents),
 
     async draftTask() {
+      const typed = session.typed.box("draftTask");
       const request = await askText({
         title: "Draft Task with Agent",
         prompt: "What do you want done? The agent writes the task, and you approve it.",
+        typed,
       });
       const folder = request && (await pickFolder());
       const file = folder && (await placeForTask(session, folder, request));
-      if (request && file)
-        await copyPrompt(
-          "Drafting Prompt",
-          draftPrompt(request, relativePath(folderOf(file), file), testCommandsIn(path.dirname(file))[0]),
-          documents,
-        );
+      if (!request || !file) return;
+      await copyPrompt(
+        "Drafting Prompt",
+        draftPrompt(request, relativePath(folderOf(file), file), testCommandsIn(path.dirname(file))[0]),
+        documents,
+      );
+      typed.keep(undefined);
     },
   };
 }

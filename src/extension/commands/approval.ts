@@ -40,12 +40,18 @@ export async function approveContract(session: Session, documents: Documents, bu
       `${notes}${renderContract(contract) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
       [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
     );
-    if (choice === ADD_COMMAND) await attachCommand(service, snapshot);
-    else if (choice === ADD_LIMIT) await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
-    else if (choice === REQUIRE_PROOF) await service.progress.set("proof", "required");
+    const set = (label: string, field: "maxAttempts" | "proof", text: string): Promise<void> =>
+      service.editing.apply(label, () => [{ kind: "setText", field, text }]);
+    if (choice === ADD_COMMAND) await attachCommand(session, service, snapshot);
+    else if (choice === ADD_LIMIT) await set("Attempt limit added", "maxAttempts", String(USUAL_ATTEMPT_LIMIT));
+    else if (choice === REQUIRE_PROOF) await set("Proof required", "proof", "required");
     else {
-      if (choice) await service.approvals.approve(proposal);
-      return choice !== undefined;
+      if (!choice) return false;
+      await service.approvals.approve(proposal);
+      service.editing.noteFinal("Task approved");
+      // Approving a past task takes it up again.
+      if (session.pastTask === service.file) await session.catalog.use(service.file);
+      return true;
     }
   }
 }
@@ -77,5 +83,7 @@ export async function pinTests(session: Session, documents: Documents): Promise<
     placeHolder: "The finished code will have to pass them. Escape cancels.",
     ignoreFocusOut: true,
   });
-  if (choice) await service.approvals.approve(proposal);
+  if (!choice) return;
+  await service.approvals.approve(proposal);
+  service.editing.noteFinal("Tests approved");
 }

@@ -41,21 +41,33 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     },
 
     async restore() {
-      if (!session.service) throw new TaskError("No task was approved here, so there is nothing to restore.");
-      tell("The task is back as you approved it.", copyActions(await session.service.lifecycle.restore()));
+      const { service } = session;
+      if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
+      tell("The task is back as you approved it.", copyActions(await service.lifecycle.restore()));
+      service.editing.noteFinal("Task restored");
     },
 
-    confirm: async (target: Target) => (await session.current()).service.decisions.confirm(target),
+    async confirm(target: Target) {
+      const { editing, decisions } = (await session.current()).service;
+      await editing.trackTick(target, true, () => decisions.confirm(target));
+    },
 
     async accept(given?: unknown) {
       const { service, snapshot } = await session.current();
       const id = typeof given === "string" ? given : await pickFinding(snapshot.findings);
-      if (id) await service.decisions.accept(id);
+      if (id) await service.editing.trackDecision("Finding accepted", () => service.decisions.accept(id));
     },
 
-    unaccept: async (id: string) => (await session.current()).service.decisions.unaccept(id),
+    async unaccept(id: string) {
+      const { editing, decisions } = (await session.current()).service;
+      await editing.trackDecision("Finding opened again", () => decisions.unaccept(id));
+    },
 
-    retry: async () => (await session.current()).service.decisions.retry(),
+    async retry() {
+      const { editing, decisions } = (await session.current()).service;
+      decisions.retry();
+      editing.noteFinal("More attempts allowed");
+    },
 
     async adopt() {
       const own = await Promise.all(session.files.map((file) => session.catalog.service(file)));
@@ -65,7 +77,10 @@ export function decisionCommands(session: Session, documents: Documents): Comman
       const detail = moved.map(({ file }) => vscode.workspace.asRelativePath(file)).join("\n");
       if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
       if (await confirm("Take over what was approved, run and decided for these tasks?", detail, "Adopt"))
-        for (const { decisions } of moved) await decisions.adopt();
+        for (const { decisions, editing } of moved) {
+          await decisions.adopt();
+          editing.noteFinal("History adopted");
+        }
     },
 
     async breakLock(row?: { file?: string; root?: string }) {
@@ -74,25 +89,33 @@ export function decisionCommands(session: Session, documents: Documents): Comman
       const { holder } = service;
       if (!holder) throw new TaskError("Nobody holds the task.");
       const detail = `It is ${heldText(holder)}. That agent is not stopped, and another can then take the task too.`;
-      if (await confirm("Break the lock on this task?", detail, "Break Lock")) service.taking.breakLock();
+      if (!(await confirm("Break the lock on this task?", detail, "Break Lock"))) return;
+      service.taking.breakLock();
+      service.editing.noteFinal("Lock broken");
     },
 
     async moveBase() {
       const { service } = await session.current();
+      const typed = session.typed.box(service.file, "base");
       const ref = await askText({
         title: "Measure Changes From",
         prompt: "A commit, branch or tag. What was changed before it is not reviewed.",
         value: "HEAD",
+        typed,
       });
-      if (ref) await service.decisions.moveBase(ref.trim());
+      if (!ref) return;
+      await service.decisions.moveBase(ref.trim());
+      typed.keep(undefined);
+      service.editing.noteFinal("Changes measured from another commit");
     },
 
     async cancelTask() {
       const { service, snapshot } = await session.current();
       const effect = service.isBorrowed ? CANCELS_EVERYWHERE : "The file stays, and agents are no longer held to it.";
       const detail = `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\n${effect}`.trim();
-      if (await confirm("End this task without finishing it?", detail, "End Task"))
-        tellOfCopy("The status is now cancelled.", await service.ending.cancel());
+      if (!(await confirm("End this task without finishing it?", detail, "End Task"))) return;
+      tellOfCopy("The status is now cancelled.", await service.ending.cancel());
+      service.editing.noteFinal("Task cancelled");
     },
   };
 }

@@ -1,14 +1,17 @@
 import * as vscode from "vscode";
 import type { JudgedCriterion, Snapshot } from "../../judge/snapshot";
 import { showsTick, stateLabel, withId } from "../../present/wording";
+import { targetAt } from "../../task/change";
 import { TaskError } from "../../task/errors";
 import type { Box, BoxField } from "../../task/model";
 import { findTarget, type Target } from "../../task/target";
 import type { TaskService } from "../../workspace/service";
+import type { Session } from "../session";
+import type { TypedInBox } from "../typed";
 import { asLabel, pickOrType } from "../ui";
 
 export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Target {
-  return { field, index, text: snapshot.task[field][index]?.text ?? "", revision: snapshot.revision };
+  return targetAt(field, snapshot.task[field], index, snapshot.revision);
 }
 
 export function criterionItems(snapshot: Snapshot, fits: (criterion: JudgedCriterion) => unknown = () => true) {
@@ -53,7 +56,7 @@ export async function pickOpenItem(snapshot: Snapshot, title: string): Promise<T
 export function pickCommand(
   service: TaskService,
   title: string,
-  options: { none?: string; value?: string } = {},
+  options: { none?: string; value?: string; typed: TypedInBox },
 ): Promise<string | undefined> {
   const suggestions = service.checks.suggestions().map(({ command, from }) => ({
     label: asLabel(command),
@@ -63,6 +66,7 @@ export function pickCommand(
   const none = options.none ? [{ label: `$(circle-slash) ${options.none}`, value: "", alwaysShow: true }] : [];
   return pickOrType(title, "Choose or type a command that exits 0 when the work is right", [...suggestions, ...none], {
     value: options.value,
+    typed: options.typed,
   });
 }
 
@@ -88,10 +92,12 @@ export async function assignCheck(
 }
 
 /** Offers commands to a task that has none. Resolves to whether one was attached. */
-export async function attachCommand(service: TaskService, snapshot: Snapshot): Promise<boolean> {
-  const command = await pickCommand(service, "This task has no check yet");
+export async function attachCommand(session: Session, service: TaskService, snapshot: Snapshot): Promise<boolean> {
+  const typed = session.typed.box(service.file, "check");
+  const command = await pickCommand(service, "This task has no check yet", { typed });
   const assigned = command ? await assignCheck(service, snapshot, command) : undefined;
   if (command && assigned === 0)
     await service.editing.change({ field: "verification", index: 0, was: null, to: { text: command, detail: "" } });
+  if (assigned !== undefined) typed.keep(undefined);
   return assigned !== undefined;
 }

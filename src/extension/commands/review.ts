@@ -20,6 +20,9 @@ export async function finishReviewed(service: TaskService, workKey: string, show
   tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
 }
 
+export const sendBack = ({ editing, decisions }: TaskService, why: string): Promise<void> =>
+  editing.trackDecision("Sent back", () => decisions.sendBack(why));
+
 async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
   const { repository, changes } = snapshot;
   if (!repository || changes.length === 0) return;
@@ -47,11 +50,15 @@ export function reviewCommands(session: Session, documents: Documents): Commands
 
     async sendBack() {
       const { service } = await session.current();
+      const typed = session.typed.box(service.file, "sendBack");
       const why = await askText({
         title: "Send Back",
         prompt: "What is wrong or missing? The agent reads this first.",
+        typed,
       });
-      if (why) await service.decisions.sendBack(why);
+      if (!why) return;
+      await sendBack(service, why);
+      typed.keep(undefined);
     },
 
     async finish() {

@@ -10,7 +10,7 @@ export function runCommands(session: Session, runs: Runs): Commands {
   return {
     async runAll() {
       const { service, snapshot } = await session.current();
-      if (snapshot.hasCommands || (await attachCommand(service, snapshot)))
+      if (snapshot.hasCommands || (await attachCommand(session, service, snapshot)))
         await runs.run(service.checks.commandsFor());
     },
 

@@ -3,7 +3,6 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Request } from "../../../webview/protocol";
 import { TaskError } from "../../task/errors";
-import { reflow } from "../../task/model";
 import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../workspace/places";
 import type { TaskSummary } from "../../workspace/service";
 import { nameOf, workspaceFolders } from "../catalog";
@@ -36,7 +35,7 @@ export async function placeForTask(session: Session, folder: string, goal: strin
 
 async function use(session: Session, file: string): Promise<void> {
   session.shownWorktree = undefined;
-  session.pastTask = homeOfCopy(file) && file;
+  session.pastTask = (await session.catalog.isPast(file)) ? file : undefined;
   if (!session.pastTask) await session.catalog.use(file);
   await showPanel(session);
 }
@@ -53,10 +52,8 @@ export async function createTask(session: Session, form: Extract<Request, { name
   const folder = session.state.form?.folder;
   const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
   if (!folder || !goal) throw new TaskError("Say what is true when the task is done.");
-  // A check with no words of its own is there to prove the goal.
-  const criteria = form.criteria
-    .filter(({ text, check }) => text.trim() || check.trim())
-    .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+  const { criteriaOfRows } = await import("../on-demand/core");
+  const criteria = criteriaOfRows(goal, form.criteria);
   const whole = form.command?.trim() || undefined;
   const command = criteria.some(({ check }) => check === whole) ? undefined : whole;
   const file = await placeForTask(session, folder, goal);

@@ -4,5 +4,5 @@ export { commandOfAgent, LOOP_AGENTS, ownCommand, programOf } from "../../agents
 export { runLoop } from "../../agents/loop/run-loop";
 export { taskFromIssue } from "../../task/issue";
 export { readTask } from "../../task/read";
-export { slugOf } from "../../task/template";
+export { criteriaOfRows, slugOf } from "../../task/template";
 export { summarise, summariseIn, TaskService } from "../../workspace/service";

@@ -61,13 +61,26 @@ export const piecesOf = (source: Source, blocks: Block[], bulleted = true): Piec
     bulleted: bulleted && block.kind === "item",
   }));
 
+/** Gives the items after the first the bullet of their list, or the numbers that follow. */
+function withBulletsOf(prefix: string, items: string): string {
+  let added = 0;
+  return items.replaceAll(`\n${marginOf(prefix)}- `, () => {
+    added++;
+    return `\n${prefix.replace(/\d+/, (number) => String(Number(number) + added))}`;
+  });
+}
+
 function replacePiece(source: Source, piece: Piece, text: string, escaping: Escaping): Splice[] {
   const { block, value } = piece;
   if (block.fence) return [source.splice(source.start(block.line + 1), source.end(block.last - 1), text)];
   if (!piece.bulleted) return [replaceIn(source, block, value, (indent) => encode(text, indent, escaping))];
   const outer = marginOf(source.line(block.line));
   if (text.startsWith("- ") && escaping === "blocks")
-    return [replaceIn(source, block, value, () => encode(text, outer, escaping).slice(2))];
+    return [
+      replaceIn(source, block, value, () =>
+        withBulletsOf(prefixOf(source, block), encode(text, outer, escaping).slice(2)),
+      ),
+    ];
   const withoutBullet = { start: source.start(block.line) + outer.length, end: block.start, text: "" };
   return [withoutBullet, replaceIn(source, block, value, () => encode(text, outer, escaping))];
 }

@@ -51,12 +51,13 @@ export class MarkdownSite implements Site {
     readonly place: Place,
   ) {}
 
-  setText(text: string, escaping: Escaping): Splice[] {
+  setText(text: string, escaping: Escaping, isRewording = false): Splice[] {
     const { block, value, body } = this.place;
     // Only the title is a whole block, with neither a key nor a body.
     if (!body && !value) return [this.replace(block, value, () => encodeTitle(text, escaping))];
     if (!body) return [this.replace(block, value, (indent) => encode(text, indent, escaping))];
-    if (this.field === "goal" && escaping === "blocks" && body.length > 1)
+    const replacesAll = this.field === "goal" || (isRewording && !this.place.keepsBody);
+    if (replacesAll && escaping === "blocks" && body.length > 1)
       return rewritePieces(this.source, piecesOf(this.source, body), text, escaping);
     const [first, ...rest] = body;
     const isProse = first?.kind === "text" || first?.kind === "item";
@@ -64,7 +65,7 @@ export class MarkdownSite implements Site {
       rest.length > 0 ||
       this.place.keepsBody ||
       (this.field === "status" && /[.!?。]\s+\S|\n|.{80}/.test(first?.raw ?? ""));
-    if (first && isProse && (!isNotes || this.field === "goal")) {
+    if (first && isProse && (!isNotes || replacesAll)) {
       const removals = rest.map((other) => dropBlock(this.source, other));
       return [this.replace(first, undefined, (indent) => encode(text, indent, escaping)), ...removals];
     }

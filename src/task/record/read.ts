@@ -152,7 +152,8 @@ export class RecordPart implements Part {
       const field = topic === "id" && rank > 0 && /\s/.test(text) ? "goal" : topic;
       const site = new RecordSite(this.writer, field, owner, pair, value);
       const lines = linesOf(this.source, pair, value);
-      return void this.entries.push({ field, text, rank, line: this.lineOf(pair.start), site, ...lines });
+      const isNone = field === "nextStep" && isPlaceholder(text);
+      return void this.entries.push({ field, text, rank, isNone, line: this.lineOf(pair.start), site, ...lines });
     }
     for (const node of asList(value)) {
       const base = { field: topic, line: this.lineOf(node.start), under: negates ? pair.key : undefined };

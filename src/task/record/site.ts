@@ -73,8 +73,9 @@ export class RecordSite implements Site {
     return this.pair.value !== this.node && this.pair.value.kind === "sequence" ? this.pair.value : undefined;
   }
 
-  setText(text: string): Splice[] {
-    const value = recordValue(this.field, { text }, false);
+  setText(text: string, _escaping: Escaping, isRewording = false): Splice[] {
+    const staysList = isRewording && this.node.kind === "sequence" && /^\S.*(?:\n\S.*)+$/.test(text);
+    const value = staysList ? text.split("\n") : recordValue(this.field, { text }, false);
     return [this.writer.replace(this.pair, value, this.owner.flow)];
   }
 

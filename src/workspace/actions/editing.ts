@@ -1,43 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
 import { countAttempts } from "../../judge/attempts/count";
 import { citedRun } from "../../judge/attempts/list";
 import { planOf } from "../../judge/attempts/notes";
 import { contractDigest, contractOf } from "../../judge/contract";
-import { isApproval, type Approval, type AttemptCorrection, type Draft } from "../../judge/events";
-import { approvedWith, digestOf, edited, type Edits } from "../../judge/own-edit";
-import { changeLabel } from "../../present/edit-labels";
+import { isApproval, type AttemptCorrection, type Draft } from "../../judge/events";
+import { decidedBetween, NOTHING_DECIDED } from "../../judge/own-decisions";
+import { approvedWith, digestOf, edited, ownApproval, type Edits } from "../../judge/own-edit";
+import { changeLabel, FIELD_LABELS } from "../../present/edit-labels";
 import type { Mask } from "../../present/secrets";
-import { locate, valuesOf, type Change, type Values } from "../../task/change";
-import { editsFor } from "../../task/change-edits";
+import { valuesOf, type Change, type Values } from "../../task/change";
+import { asMeant, editsFor } from "../../task/change-edits";
+import { textWithTick } from "../../task/edit";
 import { TaskError } from "../../task/errors";
+import { fateOf } from "../../task/find-item";
 import { identityOf, reflow, type Task } from "../../task/model";
 import { placeHeading, type Placement } from "../../task/place-heading";
-import { readTask } from "../../task/read";
-import { undone } from "../../task/undo";
+import type { Reading } from "../../task/read";
+import { findTarget, type Target } from "../../task/target";
 import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
-import type { Store } from "../store/store";
 import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
+import { editKeepingWords } from "./keep-words";
 import type { Progress } from "./progress";
-
-interface UndoStep {
-  label: string;
-  store: Store;
-  before: string;
-  after: string;
-  /** The approval that the step replaced, and the digest of the contract that it approved. */
-  approved?: { previous: Approval; contract: string };
-  /** The `order` of its correction of an attempt. */
-  correction?: number;
-  /** The attempt that it recorded. */
-  added?: { change: string; run: number | null };
-}
-
-const UNDO_STEPS_KEPT = 50;
+import { codeForApproval, decide, Undoing, type Direction, type Refused, type Step } from "./undoing";
 
 /** A person's own edits, which need no second approval and can be undone. Hosts never offer these to agents. */
 export class Editing {
-  private readonly steps: UndoStep[] = [];
+  private readonly undoing: Undoing;
+  private lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly file: TaskFile,
@@ -45,108 +36,147 @@ export class Editing {
     private readonly codebase: Codebase,
     private readonly progress: Progress,
     private readonly maskNotes: Mask,
-  ) {}
-
-  /** What `undo` would take back. */
-  lastLabel(task: Task): string | null {
-    const step = this.steps.at(-1);
-    return step?.store === this.stores.of(task) ? step.label : null;
+  ) {
+    this.undoing = new Undoing(file, stores, codebase);
   }
 
-  async change(given: Change): Promise<void> {
-    const replaced = given.over === undefined ? given.was : given.over;
-    if (given.field === "failedAttempts" && given.to && !replaced) return this.addAttempt(given.to);
-    const isNote = given.field === "failedAttempts" || given.field === "nextStep";
-    const to =
-      given.to && isNote ? { text: this.maskNotes(given.to.text), detail: this.maskNotes(given.to.detail) } : given.to;
-    const change = { ...given, to };
-    const inFile = change.over === undefined ? change : { ...change, was: change.over };
-    const { task } = this.file.require();
-    const correction = change.field === "failedAttempts" ? this.correctionFor(task, inFile) : undefined;
-    const step = await this.write(
-      changeLabel(change),
-      (present) => editsFor(present, inFile),
-      (approved) => editsFor(approved, change),
-      change.to === null || change.over !== undefined,
-    );
-    if (step && correction) this.correct(step, correction);
+  /** The last thing that was done or undone, and the way back from it. */
+  offer(task: Task): { label: string; direction: Direction } | null {
+    return this.undoing.offer(task);
+  }
+
+  undo(): Promise<Refused | undefined> {
+    return this.inTurn(() => this.undoing.takeBack("undo"));
+  }
+
+  redo(): Promise<Refused | undefined> {
+    return this.inTurn(() => this.undoing.takeBack("redo"));
+  }
+
+  change(typed: Change): Promise<void> {
+    return this.inTurn(async () => {
+      const given = asMeant(typed);
+      if (given.field === "failedAttempts" && given.to && !given.was) return this.addAttempt(given.to);
+      const isNote = given.field === "failedAttempts" || given.field === "nextStep";
+      const to =
+        given.to && isNote
+          ? { text: this.maskNotes(given.to.text), detail: this.maskNotes(given.to.detail) }
+          : given.to;
+      const change = { ...given, to };
+      const { task } = this.file.require();
+      const correction = change.field === "failedAttempts" ? this.correctionFor(task, change) : undefined;
+      const replacesNextStep = change.field === "nextStep" && change.was !== null;
+      const step = await this.write(
+        changeLabel(change),
+        (present) => editsFor(present, change),
+        // The person began with words that may be anyone's. So those have to be the approved ones, conflict or not.
+        (approved) => editsFor(approved, { ...change, over: undefined }),
+        change.to === null || change.over !== undefined || replacesNextStep,
+      );
+      if (step && correction) this.correct(step, correction);
+    });
   }
 
   async apply(label: string, edits: Edits): Promise<void> {
-    await this.write(label, edits, edits, false);
+    await this.inTurn(() => this.write(label, edits, edits, false));
+  }
+
+  /** Resolves to a copy of the file, if someone's words were replaced. */
+  setStatus(status: string): Promise<string | undefined> {
+    return this.inTurn(async () => {
+      let before = "";
+      const { task, text, copy } = await editKeepingWords(this.file, this.stores.folder, (reading) => {
+        refuseIfFinished(this.stores, reading.task);
+        before = reading.text;
+        return [{ kind: "setText", field: "status", text: this.maskNotes(status) }];
+      });
+      if (text !== before) this.remember("Status changed", before, { task, text });
+      return copy;
+    });
   }
 
   /** What this brings into the contract is anyone's words, so it waits for approval. */
-  async placeHeading(placement: Placement): Promise<void> {
-    let before = this.file.require();
-    refuseIfFinished(this.stores, before.task);
-    const after = await this.file.update((reading) => {
-      before = reading;
-      return placeHeading(reading, placement);
+  placeHeading(placement: Placement): Promise<void> {
+    return this.inTurn(async () => {
+      let before = this.file.require();
+      refuseIfFinished(this.stores, before.task);
+      const after = await this.file.update((reading) => {
+        before = reading;
+        return placeHeading(reading, placement);
+      });
+      this.remember(placement.field === "goal" ? "Used as the goal" : "Used as criteria", before.text, after);
     });
-    const label = placement.field === "goal" ? "Used as the goal" : "Used as criteria";
-    this.remember({ label, store: this.stores.of(after.task), before: before.text, after: after.text });
   }
 
   /** Removes a failed attempt that only the history knows of. */
-  dismissAttempt(change: string, run: number | null): void {
-    const { task, text } = this.file.require();
-    refuseIfFinished(this.stores, task);
-    const step = this.remember({
-      label: "Failed attempt removed",
-      store: this.stores.of(task),
-      before: text,
-      after: text,
+  dismissAttempt(change: string, run: number | null): Promise<void> {
+    return this.inTurn(() => {
+      const reading = this.file.require();
+      refuseIfFinished(this.stores, reading.task);
+      const step = this.remember("Failed attempt removed", reading.text, reading);
+      this.correct(step, this.removalOf(reading.task, change, run));
     });
-    this.correct(step, this.removalOf(task, change, run));
   }
 
-  async undo(): Promise<void> {
-    const step = this.steps.at(-1);
-    if (!step) throw new TaskError("There is no edit to undo.");
-    const { store, approved } = step;
-    const previous = approved && readTask(approved.previous.source);
-    const code = previous && (await this.codeForApproval(previous.task, store));
-    const result = await this.file.update((present) => {
-      const { task, text } = present;
-      refuseIfFinished(this.stores, task);
-      const reverted = this.stores.of(task) === store ? undone(step.before, step.after, text) : undefined;
-      const reading = reverted === undefined ? undefined : present.reread(reverted);
-      if (reading && !reading.error) return reading;
-      this.steps.length = 0;
-      throw new TaskError("Those lines have been changed since, so the edit was not undone.");
+  /** Lets Undo take back the tick and the confirmation that `act` makes. */
+  trackTick(target: Target, checked: boolean, act: () => Promise<void>): Promise<void> {
+    return this.inTurn(() => {
+      const before = this.file.require();
+      // The file may hold more than the tick by the time that `act` is done.
+      const text = textWithTick(before, target.field, findTarget(before.task, target), checked);
+      const verb = checked ? "ticked" : "unticked";
+      return this.track(
+        `${FIELD_LABELS[target.field]} ${text === before.text ? "confirmed" : verb}`,
+        before,
+        text,
+        act,
+      );
     });
-    this.steps.pop();
-    const last = store.decisions().findLast(isApproval);
-    if (approved && code && last && contractDigest(last.contract) === approved.contract) {
-      const { contract, source, plan, asReadToday, earlierReading } = approved.previous;
-      store.decide(result.task, { ...ownApproval(last), ...code, contract, source, plan, asReadToday, earlierReading });
-    }
-    if (step.added) {
-      // A run that it cited has still failed, and still counts.
-      const wasCounted = step.added.run === null;
-      this.correct(step, { kind: "correct_attempt", change: step.added.change, run: null, to: null, wasCounted });
-    } else if (step.correction !== undefined) {
-      store.recordNotes(result.task, null, { isCorrection: true });
-      store.decide(result.task, { kind: "withdraw", orders: [step.correction], what: "correction" });
-    }
+  }
+
+  /** Lets Undo take back what `act` accepts, sends back or withdraws. */
+  trackDecision(label: string, act: () => unknown): Promise<void> {
+    return this.inTurn(() => {
+      const before = this.file.require();
+      return this.track(label, before, before.text, act);
+    });
+  }
+
+  /** A person did something that cannot be undone. Undo then says so, and does not reach past it unasked. */
+  noteFinal(label: string): void {
+    const reading = this.file.read();
+    if (reading && !reading.error) this.undoing.remember({ label, store: this.stores.of(reading.task) });
+  }
+
+  /** One after another, so that an undo finds the step that was still being made. */
+  private inTurn<Result>(act: () => Result | Promise<Result>): Promise<Result> {
+    const turn = this.lastTurn.then(act);
+    this.lastTurn = turn.catch(() => undefined);
+    return turn;
+  }
+
+  private async track(label: string, before: Reading, text: string, act: () => unknown): Promise<void> {
+    const store = this.stores.of(before.task);
+    const events = store.events();
+    await act();
+    const decided = decidedBetween(events, store.events(), before.task.criteria);
+    if (text !== before.text || !isDeepStrictEqual(decided, NOTHING_DECIDED))
+      this.remember(label, before.text, { task: before.task, text }).decided = decided;
   }
 
   private async addAttempt({ text, detail }: Values): Promise<void> {
-    const before = this.file.require();
-    const store = this.stores.of(before.task);
     const written = await this.progress.recordAttempt(text, detail);
     const attempt = written.task.failedAttempts.findLast(({ change }) => change === this.maskNotes(text));
-    const step = this.remember({ label: "Failed attempt added", store, before: written.before, after: written.text });
-    if (attempt) step.added = { change: attempt.change, run: citedRun(attempt) };
+    const step = this.remember("Failed attempt added", written.before, written);
+    if (!attempt) return;
+    // A run that it cited has still failed, and still counts. In unsaved text it was not recorded.
+    const wasCounted = citedRun(attempt) === null && !this.file.isUnsaved;
+    // Adding an attempt is the reverse of removing it.
+    const removal = { kind: "correct_attempt", change: attempt.change, run: null, to: null, wasCounted } as const;
+    step.decided = { ...NOTHING_DECIDED, withdrawn: [removal] };
   }
 
-  private async write(
-    label: string,
-    inFile: Edits,
-    inApproved: Edits,
-    keepsCopy: boolean,
-  ): Promise<UndoStep | undefined> {
+  private async write(label: string, inFile: Edits, inApproved: Edits, keepsCopy: boolean): Promise<Step | undefined> {
     const { file, stores } = this;
     let before = file.require();
     refuseIfFinished(stores, before.task);
@@ -155,48 +185,42 @@ export class Editing {
     const planned = edited(before, inFile);
     const mayApprove = this.codebase.isTrusted() && store.decisions().some(isApproval);
     const isOfContract = digestOf(planned) !== digestOf(before) || identityOf(planned.task) !== identityOf(before.task);
-    const code = mayApprove && isOfContract ? await this.codeForApproval(planned.task, store) : undefined;
+    const code =
+      mayApprove && isOfContract ? await codeForApproval(this.codebase, file, planned.task, store) : undefined;
 
     const after = await file.update((reading) => {
       if (stores.of(reading.task) !== store)
         throw new TaskError("The file holds another task now. Nothing was written.");
       before = reading;
       const result = edited(reading, inFile);
-      if (keepsCopy) stores.folder.keepCopy("replaced", reading.text);
+      if (keepsCopy && result.text !== reading.text) stores.folder.keepCopy("replaced", reading.text);
       return result;
     });
     if (after.text === before.text) return undefined;
     if (!file.isUnsaved) store.recordNotes(before.task, null);
-    const step = this.remember({ label, store, before: before.text, after: after.text });
     const previous = store.decisions().findLast(isApproval);
     const result = code && previous && approvedWith(previous, before, after, inApproved);
-    if (!result) return step;
+    if (!result) return this.remember(label, before.text, after);
 
     const known = new Set(planOf(before.task));
     const plan = [...previous.plan, ...planOf(after.task).filter((key) => !known.has(key))];
     const contract = contractOf(result.task);
     store.decide(after.task, { ...ownApproval(previous), ...code, contract, source: result.text, plan });
+    // Only with its approval is a retitled task known as the same one.
+    const step = this.remember(label, before.text, after);
     step.approved = { previous, contract: contractDigest(contract) };
     return step;
   }
 
-  private async codeForApproval(task: Task, store: Store) {
-    const contract = contractOf(task);
-    const state = await this.codebase.state(contract, store.events());
-    return {
-      head: state.git?.tree.head ?? null,
-      fingerprint: state.fingerprint,
-      program: this.codebase.version(state, contract).program,
-      attemptsWritten: this.file.require().task.failedAttempts.length,
-    };
-  }
-
-  private correctionFor(task: Task, { index, was, to }: Change): Draft<AttemptCorrection> | undefined {
-    const attempt = was && task.failedAttempts[locate(valuesOf(task, "failedAttempts"), index, was) ?? -1];
-    if (!attempt) return undefined;
-    const run = citedRun(attempt);
-    if (!to) return this.removalOf(task, attempt.change, run);
-    return { kind: "correct_attempt", change: attempt.change, run, to: to.text, wasCounted: false };
+  private correctionFor(task: Task, change: Change): Draft<AttemptCorrection> | undefined {
+    const { was, to } = change;
+    const fate = fateOf(change, valuesOf(task, "failedAttempts"));
+    const attempt = fate && "index" in fate ? task.failedAttempts[fate.index] : undefined;
+    const words = attempt?.change ?? was?.text;
+    if (words === undefined) return undefined;
+    const run = attempt ? citedRun(attempt) : null;
+    if (!to) return this.removalOf(task, words, run);
+    return { kind: "correct_attempt", change: words, run, to: to.text, wasCounted: false };
   }
 
   private removalOf(task: Task, change: string, run: number | null): Draft<AttemptCorrection> {
@@ -210,29 +234,12 @@ export class Editing {
     return { kind: "correct_attempt", change, run, to: null, wasCounted: (made?.order ?? Infinity) >= countedSince };
   }
 
-  private correct(step: UndoStep, correction: Draft<AttemptCorrection>): void {
-    const { task } = this.file.require();
-    step.store.recordNotes(task, null, { isCorrection: true });
-    step.correction = step.store.decide(task, correction).order;
+  private correct(step: Step, correction: Draft<AttemptCorrection>): void {
+    step.decided = { ...NOTHING_DECIDED, made: [correction] };
+    decide(step.store, this.file.require().task, step.decided);
   }
 
-  private remember(step: UndoStep): UndoStep {
-    this.steps.push(step);
-    this.steps.splice(0, this.steps.length - UNDO_STEPS_KEPT);
-    return step;
+  private remember(label: string, before: string, after: Pick<Reading, "task" | "text">): Step {
+    return this.undoing.remember({ label, store: this.stores.of(after.task), texts: { before, after: after.text } });
   }
-}
-
-/** An approval of the words alone. The tests stay as a person last approved them. */
-function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...previous }: Approval): Draft<Approval> {
-  return {
-    ...previous,
-    tests: null,
-    pinned: null,
-    preexisting: [],
-    earlierWork: [],
-    earlierAccepted: [],
-    asReadToday: null,
-    isOwnEdit: true,
-  };
 }
