@@ -38,7 +38,9 @@ export function registerMcpServer(session: Session, extension: vscode.Extension<
     return [Object.assign(definition, { cwd: vscode.Uri.file(workspaceFolders()[0] ?? path.dirname(file)) })];
   };
   const listener = session.onDidChange(({ trusted }) => {
-    const wanted = trusted && session.exists ? session.service?.file : undefined;
+    // A past task is only shown, so the agent keeps the one in use.
+    const task = session.pastTask ? session.files.find((each) => each === session.file) : session.service?.file;
+    const wanted = trusted && session.exists ? task : undefined;
     if (wanted === file) return;
     if (file) cursor?.unregisterServer(NAME);
     file = wanted;
