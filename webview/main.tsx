@@ -16,6 +16,8 @@ const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
 
 let state: PanelState | undefined;
 let announcement = "";
+/** The field of an editor that a command opened. */
+let fieldOfCommand: HTMLElement | undefined;
 
 function undoOrRedo({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): "undo" | "redo" | undefined {
   if (altKey || !(ctrlKey || metaKey)) return undefined;
@@ -64,6 +66,8 @@ function show(next: PanelState): void {
   keepTyped({ asked: id });
   if (to) addDraft({ ...seen, file: snapshot.file, to }, part ?? "text");
   else startEditing(viewOf(next, snapshot), seen.field, seen.index, part)();
+  const field = document.activeElement;
+  if (field instanceof HTMLTextAreaElement) fieldOfCommand = field;
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
@@ -81,7 +85,10 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
 document.body.addEventListener("keydown", onKeyDown);
 // The editor may give the panel the focus only after a form has been drawn.
 window.addEventListener("focus", () => {
-  if (state?.form && document.activeElement === document.body) redraw(FIRST_CONTROL);
+  if (document.activeElement !== document.body) return;
+  if (state?.form) redraw(FIRST_CONTROL);
+  // The focus may come with a click, which a scroll would send elsewhere.
+  else fieldOfCommand?.focus({ preventScroll: true });
 });
 window.addEventListener("scrollend", () => remember({ scroll: window.scrollY }));
 send({ type: "ready" });

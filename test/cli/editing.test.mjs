@@ -3,7 +3,8 @@ import { targetAt, valuesOf } from "../../src/task/change";
 import { changeOnSaving } from "../../src/task/find-item";
 import { revisionOf } from "../../src/task/target";
 import { TaskService } from "../../src/workspace/service";
-import { LAMP, repository, TASK, task } from "../support/project.mjs";
+import { LISTS } from "../support/lists.mjs";
+import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
 const TEXT = task(
   [["It is on", "node check.js"], "It looks warm"],
@@ -203,6 +204,21 @@ describe("undo and redo", () => {
     for (const earlier of looks.toReversed().slice(1)) expect(await editing.undo().then(look)).toEqual(earlier);
     for (const later of looks.slice(1)) expect(await editing.redo().then(look)).toEqual(later);
   });
+
+  test.each(Object.entries(LISTS))(
+    "take back a tick in %s's list, and keep a later note",
+    async (_, { file, text }) => {
+      const project = folder({ [file]: text });
+      const service = new TaskService(project.path(file));
+      await tick(service, service.task(), true);
+      const ticked = project.read(file);
+      await service.progress.note({ next: "Go on" });
+      await service.editing.undo();
+      expect([project.read(file), service.task().nextStep.text]).toEqual([text, "Go on"]);
+      await service.editing.redo();
+      expect(project.read(file)).toBe(ticked);
+    },
+  );
 
   test("confirm only the code that the person saw", async () => {
     const { project, service, editing } = open();

@@ -138,6 +138,7 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   project.ok("note", "--next", "Call the shop");
   await editor.type("Set Next Step");
   await editor.sees("Call the shop", editor.panel.getByRole("alert"));
+  await editor.panel.locator("textarea:focus").waitFor();
   await editor.page.screenshot({ path: "test-results/look/next-step-conflict.png" });
   await editor.button("Keep Mine").click();
   await expect.poll(() => project.status().nextStep).toBe("Buy a bulb");
@@ -154,6 +155,23 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   await editor.sees("The goal was rewritten");
   await editor.command("Revert File");
   await editor.headline("has changed since");
+
+  await editor.rowButton("It is quiet", "Edit Criterion");
+  await keyboard.type(" at night");
+  await editor.command("Review and Finish");
+  await editor.button("Send Back...").click();
+  await keyboard.type("Too dim");
+  await editor.command("Add Criterion");
+  await editor.sees("What can be observed when", editor.page);
+  await box.fill("It is cheap");
+  await Promise.all([editor.page.waitForEvent("load"), editor.command("Reload Window")]);
+  const typed = await Promise.all(
+    ["Criterion", "What is wrong or missing?"].map((name) => editor.field(name).inputValue()),
+  );
+  expect(typed).toEqual(["It is quiet at night", "Too dim"]);
+  await editor.command("Add Criterion");
+  await expect.poll(() => box.inputValue()).toBe("It is cheap");
+  await editor.page.screenshot({ path: "test-results/look/typed-after-reload.png" });
 });
 
 const ISSUE = `Totals are wrong
@@ -214,10 +232,7 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   expect(await editor.text(".multiDiffEntry .status")).not.toContain("R");
   await editor.button("Send Back...").click();
   await keyboard.type("Say so in the README");
-  await Promise.all([editor.page.waitForEvent("load"), editor.command("Reload Window")]);
-  await editor.field("What is wrong or missing?").waitFor();
-  await editor.page.screenshot({ path: "test-results/look/reason-after-reload.png" });
-  await editor.field("What is wrong or missing?").press("Enter");
+  await keyboard.press("Enter");
   await editor.headline("In progress");
   await editor.button("Resume Agent").click();
   await expect.poll(() => editor.clipboard()).toMatch(/^# .*\n> Say so in the README/);
