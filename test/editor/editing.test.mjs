@@ -66,8 +66,31 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
   await editor.box("It is on").focus();
   for (let step = 0; step < 11; step++) await keyboard.press("ControlOrMeta+z");
   await expect.poll(() => project.read()).toBe(TEXT);
-  await editor.button("Undo").waitFor({ state: "detached" });
+  await editor.sees("Undone: Goal changed");
   expect(project.status()).toMatchObject({ contract: "approved", unwrittenAttempts: [] });
+  await editor.page.screenshot({ path: "test-results/look/undone.png" });
+
+  await editor.button("Redo").click();
+  await editor.sees("And at dawn");
+  await editor.box("It is quiet").click();
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees("Undone: Criterion ticked");
+  expect([project.states()[2], project.status().goal]).toEqual(["open", expect.stringContaining("And at dawn")]);
+  await keyboard.press("ControlOrMeta+Shift+z");
+  await expect.poll(() => project.states()[2]).toBe("confirmed");
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees("Undone: Criterion ticked");
+  await keyboard.press("Control+y");
+  await expect.poll(() => project.states()[2]).toBe("confirmed");
+
+  project.replace(TASK, "It is quiet", "It is still");
+  await editor.sees("It is still", editor.section("Acceptance Criteria"));
+  await keyboard.press("ControlOrMeta+z");
+  await editor.sees('"Criterion ticked" was not undone', editor.page);
+  await editor.page.screenshot({ path: "test-results/look/not-undone.png" });
+  expect(project.read()).toContain("And at dawn");
+  await editor.button("Undo the One Before", editor.page).click();
+  await expect.poll(() => project.read()).toBe(TEXT.replace("[ ] It is quiet", "[x] It is still"));
 });
 
 test("a draft survives an agent's writes, a conflict is shown, and the agent's change is not approved", async () => {
@@ -97,8 +120,31 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   await editor.headline("has changed since");
   expect(project.status().differences).toEqual([expect.stringContaining("Easy")]);
 
+  await editor.rowButton("It looks warm and softish", "Edit Criterion");
+  await keyboard.type(" too");
+  project.replace(TASK, "- [ ] Easy\n", "").replace(TASK, "- [ ] It looks warm and softish\n", "");
+  await editor.sees("It was removed");
+  await editor.page.screenshot({ path: "test-results/look/removed-while-typing.png" });
+  await editor.button("Keep Mine").click();
+  await expect.poll(() => texts(project)).toEqual(["It is on", "It looks warm and softish too", "It is quiet"]);
+
+  // The palette pushes the box aside, and then someone else gets in first.
+  const box = editor.page.locator(".quick-input-widget input[type=text]");
+  await editor.command("Set Next Step");
+  await editor.sees("The one thing to do next", editor.page);
+  await box.fill("Buy a bulb");
+  await editor.command("Set Next Step");
+  await editor.sees("You typed this last time", editor.page);
+  project.ok("note", "--next", "Call the shop");
+  await editor.type("Set Next Step");
+  await editor.sees("Call the shop", editor.panel.getByRole("alert"));
+  await editor.panel.locator("textarea:focus").waitFor();
+  await editor.page.screenshot({ path: "test-results/look/next-step-conflict.png" });
+  await editor.button("Keep Mine").click();
+  await expect.poll(() => project.status().nextStep).toBe("Buy a bulb");
+
   // Unsaved text must not hide what is written on disk behind it.
-  project.ok("restore");
+  project.replace(TASK, "It is quiet", "It is loud").ok("restore");
   await editor.headline("In progress");
   await editor.openFile(TASK);
   await keyboard.press("ControlOrMeta+End");
@@ -109,6 +155,23 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   await editor.sees("The goal was rewritten");
   await editor.command("Revert File");
   await editor.headline("has changed since");
+
+  await editor.rowButton("It is quiet", "Edit Criterion");
+  await keyboard.type(" at night");
+  await editor.command("Review and Finish");
+  await editor.button("Send Back...").click();
+  await keyboard.type("Too dim");
+  await editor.command("Add Criterion");
+  await editor.sees("What can be observed when", editor.page);
+  await box.fill("It is cheap");
+  await Promise.all([editor.page.waitForEvent("load"), editor.command("Reload Window")]);
+  const typed = await Promise.all(
+    ["Criterion", "What is wrong or missing?"].map((name) => editor.field(name).inputValue()),
+  );
+  expect(typed).toEqual(["It is quiet at night", "Too dim"]);
+  await editor.command("Add Criterion");
+  await expect.poll(() => box.inputValue()).toBe("It is cheap");
+  await editor.page.screenshot({ path: "test-results/look/typed-after-reload.png" });
 });
 
 const ISSUE = `Totals are wrong
@@ -227,6 +290,10 @@ test("a command that proves no criterion is asked about, all history is reached,
   await editor.button("New Task").click();
   await editor.field("Goal").fill("Lamp");
   await editor.button("Create Task").click();
-  await editor.sees("Add Criterion");
-  expect([project.read(file), project.status().file]).toEqual([finished, TASK]);
+  await editor.headline("0 of 1");
+  expect([project.read(file), project.status().file, texts(project)]).toEqual([finished, TASK, ["Lamp"]]);
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Light the lamp" }).click();
+  await editor.headline("Finished");
+  await editor.page.screenshot({ path: "test-results/look/past-task.png" });
+  expect(project.status().file).toBe(TASK);
 });
