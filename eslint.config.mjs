@@ -67,7 +67,7 @@ export default ts.config(
   ),
   layer(
     ["webview/**"],
-    "/src/(?!present/|judge/snapshot$|task/(?:text|model|commands|change)$)|^node:|^vscode$|webview-ui-toolkit",
+    "/src/(?!present/|judge/snapshot$|task/(?:text|model|commands|change|find-item)$)|^node:|^vscode$|webview-ui-toolkit",
     "The panel shares types and wording only.",
     { allowTypeImports: true },
   ),

@@ -4,6 +4,7 @@ import type { Loop } from "../src/judge/loop/history";
 import {
   activityOf,
   adviceOn,
+  editsTakenOut,
   endingText,
   resultText,
   spentText,
@@ -40,14 +41,19 @@ export function RunningLoop({ loop }: { loop: Loop }): VNode {
   );
 }
 
+const BringBack = ({ round }: { round: number }): VNode => (
+  <Link action={{ name: "bringBackEdit", argument: round }}>Bring Back the Edit</Link>
+);
+
 /** Why the loop stopped, for as long as that is the last thing that happened. */
 export function LoopEnding({ loop, snapshot }: { loop: Loop; snapshot: Snapshot }): VNode | null {
   if (!loop.isLatest || (loop.stopped === "done" && snapshot.verdict !== "done")) return null;
   const advice = adviceOn(loop, snapshot);
   const lastWords = advice && loop.rounds.at(-1)?.work?.lastWords;
+  const edit = snapshot.contract === "approved" ? editsTakenOut(loop).at(-1) : undefined;
   return (
     <Hint icon="hubot">
-      {endingText(loop)} {advice}
+      {endingText(loop)} {edit && <BringBack round={edit.round} />} {advice}
       {lastWords && <q class="last-words">{lastWords}</q>}
     </Hint>
   );
@@ -81,7 +87,11 @@ function RoundRow({ round, isRunning }: { round: Round; isRunning: boolean }): V
           {result?.failure?.hasPatch && <Link action={{ name: "openPatch", argument: result.failure.run }}>Patch</Link>}
         </div>
       )}
-      {work?.restored?.copy && <div class="detail evidence">The rewritten task is in {work.restored.copy}</div>}
+      {work?.restored?.copy && (
+        <div class="detail">
+          <BringBack round={number} />
+        </div>
+      )}
     </Row>
   );
 }

@@ -98,7 +98,7 @@ const action = z.lazy(() =>
     z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
     z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
     z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
-    z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog"]), argument: z.number() }),
+    z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog", "bringBackEdit"]), argument: z.number() }),
     z.object({
       name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
       argument: z.string(),

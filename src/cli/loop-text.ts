@@ -3,7 +3,7 @@ import { shellWord } from "../agents/connect/cli-command";
 import type { Round } from "../judge/loop/events";
 import type { Loop } from "../judge/loop/history";
 import type { Snapshot } from "../judge/snapshot";
-import { activityOf, adviceOn, endingText, lastEditTakenOut, roundLine, spentText } from "../present/loop";
+import { activityOf, adviceOn, editsTakenOut, endingText, roundLine, spentText } from "../present/loop";
 import { agentLogPath } from "../present/evidence-paths";
 import { toSecond } from "../present/wording";
 import { reflow } from "../task/model";
@@ -33,7 +33,7 @@ function headline(loop: Loop): string {
 }
 
 function offerOfEdit(loop: Loop, { file }: Snapshot): string[] {
-  const copy = lastEditTakenOut(loop);
+  const copy = editsTakenOut(loop).at(-1)?.copy;
   const shown = copy && shellWord(shownPath(path.resolve(path.dirname(file), copy)));
   return shown ? [oneLine(`If the edit was yours, bring it back with: taskstate restore --from ${shown}`)] : [];
 }
@@ -48,6 +48,6 @@ export function loopLines(loop: Loop, snapshot: Snapshot | undefined, most = 10)
     ...rounds.slice(-most).flatMap((round) => roundLines(round, round === rounds.at(-1))),
     paint("bold", reflow(headline(loop))),
     ...(advice ? [advice] : []),
-    ...(snapshot && loop.isLatest ? offerOfEdit(loop, snapshot) : []),
+    ...(snapshot?.contract === "approved" && loop.isLatest ? offerOfEdit(loop, snapshot) : []),
   ];
 }

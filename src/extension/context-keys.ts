@@ -17,7 +17,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       restorable:
         snapshot && snapshot.contract !== "unapproved"
           ? live?.contract === "changed"
-          : session.service?.lifecycle.restorable,
+          : session.service?.restoring.isPossible,
       several: session.hasSeveral,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,

@@ -127,9 +127,9 @@ function restoredText(rounds: Round[]): string {
   return ` The task file was edited in ${when}, and was put back as approved.`;
 }
 
-/** The copy of the last edit that was put back, from the task file's folder. */
-export const lastEditTakenOut = ({ rounds }: Loop): string | undefined =>
-  rounds.map(({ work }) => work?.restored?.copy ?? undefined).findLast(Boolean);
+/** The copies of the edits that were put back, from the task file's folder. */
+export const editsTakenOut = ({ rounds }: Loop): { round: number; copy: string }[] =>
+  rounds.flatMap(({ number, work }) => (work?.restored?.copy ? { round: number, copy: work.restored.copy } : []));
 
 /** "Claude Code ran 3 rounds (12 min, $0.84). The work is proven." */
 export function endingText(loop: Loop): string {

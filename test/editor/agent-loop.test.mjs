@@ -56,8 +56,12 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
   await start(editor, agent);
   await expect.poll(agent.pids).toHaveLength(3);
   await editor.command("Stop Agent");
-  await editor.sees("changed the task, which was restored");
+  await editor.sees("The task file was edited in round 2, and was put back as approved.");
   await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
+  await editor.page.screenshot({ path: "test-results/look/loop-put-back.png" });
+  await editor.button("Bring Back the Edit").first().click();
+  await expect.poll(() => project.read()).toBe("# Nothing\n");
+  project.ok("restore");
 
   await again();
   await expect.poll(agent.pids).toHaveLength(3);

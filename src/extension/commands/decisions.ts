@@ -1,7 +1,9 @@
+import path from "node:path";
 import * as vscode from "vscode";
 import { contractOf, type Contract } from "../../judge/contract";
 import type { Finding } from "../../judge/snapshot";
 import { renderContract } from "../../present/contract-text";
+import { editsTakenOut } from "../../present/loop";
 import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../present/wording";
 import { TaskError } from "../../task/errors";
 import type { Target } from "../../task/target";
@@ -43,8 +45,17 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async restore() {
       const { service } = session;
       if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
-      tell("The task is back as you approved it.", copyActions(await service.lifecycle.restore()));
+      tell("The task is back as you approved it.", copyActions(await service.restoring.restore()));
       service.editing.noteFinal("Task restored");
+    },
+
+    async bringBackEdit(round: number) {
+      const { service, snapshot } = await session.current();
+      const copy = snapshot.loop && editsTakenOut(snapshot.loop).findLast((edit) => edit.round === round)?.copy;
+      if (!copy) throw new TaskError("No edit was put back in that round.");
+      service.bringBack();
+      await service.restoring.bringBackEdit(path.resolve(path.dirname(service.file), copy));
+      service.editing.noteFinal("Edit brought back");
     },
 
     async confirm(target: Target) {

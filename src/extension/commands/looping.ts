@@ -9,6 +9,7 @@ import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
 import type { Loops } from "../loops";
 import type { Session } from "../session";
+import type { TypedInBox } from "../typed";
 import { askText, asLabel, settings } from "../ui";
 import type { Commands } from "./register";
 
@@ -31,10 +32,15 @@ function limitsInSettings(): Limits {
   };
 }
 
-const askCommand = (value?: string): Thenable<string | undefined> =>
-  askText({ title: TITLE, value, prompt: "The command that starts your agent. It gets the prompt on standard input." });
+const askCommand = (typed: TypedInBox, value?: string): Thenable<string | undefined> =>
+  askText({
+    title: TITLE,
+    value,
+    typed,
+    prompt: "The command that starts your agent. It gets the prompt on standard input.",
+  });
 
-async function pickAgent(last: AgentCommand | undefined): Promise<AgentCommand | undefined> {
+async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Promise<AgentCommand | undefined> {
   const { commandOfAgent, LOOP_AGENTS, ownCommand, programOf } = await import("../on-demand/core");
   const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
     label: LOOP_AGENTS[id].name,
@@ -56,7 +62,7 @@ async function pickAgent(last: AgentCommand | undefined): Promise<AgentCommand |
     placeHolder: "Choose an agent. You will see its command before it starts.",
   });
   if (!choice || choice.agent) return choice?.agent;
-  const command = await askCommand();
+  const command = await askCommand(typed);
   return command === undefined ? undefined : ownCommand(command);
 }
 
@@ -65,12 +71,14 @@ export function loopCommands(session: Session, documents: Documents, loops: Loop
     { folder, effectiveContract }: Snapshot,
     limits: Limits,
   ): Promise<AgentCommand | undefined> {
-    let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND));
+    const typed = session.typed.box("agentCommand");
+    let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND), typed);
     while (agent) {
       const text = proposalText(agent.command, projectRoot(folder), limits, effectiveContract.requiresProof);
       const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
+      if (choice === START) typed.keep(undefined);
       if (choice !== EDIT) return choice ? agent : undefined;
-      agent = { ...agent, command: (await askCommand(agent.command)) ?? agent.command };
+      agent = { ...agent, command: (await askCommand(typed, agent.command)) ?? agent.command };
     }
     return undefined;
   }

@@ -33,7 +33,7 @@ export function navigationCommands(
     const file =
       service && !state.broken ? service.evidenceFile(run, pathOf) : path.join(path.dirname(taskFile()), relative);
     if (!fs.existsSync(file))
-      throw new TaskError(`${relative} is no longer there. Old logs are pruned unless a failed attempt cites them.`);
+      throw new TaskError(`${relative} is no longer there. Only the newest logs and patches are kept.`);
     await openFile(file);
   }
 
@@ -71,6 +71,7 @@ export function navigationCommands(
     openLog: (run: number) => openEvidence(run, logPath),
     openPatch: (run: number) => openEvidence(run, patchPath),
     async openAgentLog(log: number) {
+      session.service?.bringBack();
       const file = path.join(path.dirname(taskFile()), agentLogPath(log));
       if (!fs.existsSync(file)) throw new TaskError("That output is no longer there. Only the last rounds' is kept.");
       await openFile(file);
