@@ -1,7 +1,6 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import fs from "node:fs";
-import path from "node:path";
+import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { repository, scratchFolder } from "../../test/support/project.mjs";
 import { median, ms, race, report, reportRatio } from "./measure.mjs";
@@ -26,30 +25,17 @@ function flush() {
   if (process.platform !== "win32") execFileSync("sync");
 }
 
-function makeCopy(home, round) {
-  const edited = sources.slice(round * 5, round * 5 + 5).map(([file]) => file);
-  project.write(Object.fromEntries(edited.map((file) => [file, `export const n = -${round};\n`])));
-  const env = { ...process.env, TASKSTATE_HOME: home };
-  flush();
-  const made = JSON.parse(execFileSync(process.execPath, [maker, project.dir, ...edited.slice(2)], { env }));
-  pauses.push(made.longestPause);
-  return made;
-}
+const edited = sources.slice(0, 5).map(([file]) => file);
+project.write(Object.fromEntries(edited.map((file) => [file, "export const n = -1;\n"])));
 
 // Nothing is removed until the end, since a file system is slow to make files just after it has removed many.
-let home;
-let copy;
-const first = (round) => {
-  home = scratchFolder();
-  copy = makeCopy(home, round * 2);
-  return copy.time;
-};
-const later = (round) => {
-  const spoilt = [sources.at(-1)[0], "node_modules/d0/lib0/file-0.js", "packages/left.js"];
-  for (const file of spoilt) fs.writeFileSync(path.join(copy.root, file), "spoilt");
-  const { root, time } = makeCopy(home, round * 2 + 1);
-  const isSpoilt = (file) => fs.existsSync(file) && fs.readFileSync(file, "utf8") === "spoilt";
-  if (spoilt.some((file) => isSpoilt(path.join(root, file)))) throw new Error("What a run left was not noticed.");
+const makers = [];
+const copy = async () => {
+  flush();
+  const child = fork(maker, [project.dir, ...edited]);
+  makers.push(child);
+  const [{ time, longestPause }] = await once(child, "message");
+  pauses.push(longestPause);
   return time;
 };
 const worktree = () => {
@@ -58,15 +44,23 @@ const worktree = () => {
   project.git("worktree", "add", "--quiet", "--detach", scratchFolder());
   return performance.now() - start;
 };
+const times = await race(3, copy, worktree);
 
-const [firstTime, reference, laterTime] = await race(3, first, worktree, later);
-const size = "50,000 files and 300 MB of dependencies";
-reportRatio(`The first scratch copy, ${size}`, [firstTime, reference], "`git worktree add`", 1.5);
-reportRatio(`A later scratch copy, ${size}`, [laterTime, reference], "`git worktree add`", 0.3);
+const later = [];
+for (const child of makers) {
+  flush();
+  child.send("go on");
+  later.push((await once(child, "message"))[0]);
+}
+const medianOf = (key) => median(later.map((each) => each[key]));
+
+reportRatio("A proof's copy, 50,000 files and 300 MB of dependencies", times, "`git worktree add`", 3);
 report(
-  "The event loop's longest pause in a scratch copy",
-  ms(median(pauses)),
+  "Readying that copy for a further run",
+  ms(medianOf("again")),
   "",
-  "under 250 ms",
-  median(pauses) < 250,
+  "less than making it",
+  medianOf("again") < times[0],
 );
+report("Removing it", ms(medianOf("removal")), "", "less than making it", medianOf("removal") < times[0]);
+report("The event loop's longest pause in making it", ms(median(pauses)), "", "under 250 ms", median(pauses) < 250);

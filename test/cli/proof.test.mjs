@@ -141,6 +141,27 @@ describe("the baseline", () => {
   });
 });
 
+test("old code that destroys data does so in the copy, which is then gone", () => {
+  const outside = folder({ "uploads/a.png": "picture" });
+  const temporary = folder({});
+  const files = {
+    ".gitignore": ".env\ndev.db\nuploads\n",
+    "src/shop.js": `const fs = require("fs");
+exports.database = /sqlite:\\/{3}(.*)/.exec(fs.readFileSync(".env", "utf8"))[1];
+exports.migrate = () => { fs.writeFileSync(exports.database, ""); fs.rmSync("uploads/a.png"); };
+exports.label = (name) => name.trim();
+`,
+  };
+  const project = shop(undefined, { files, env: { TMPDIR: temporary.dir } });
+  project.write({ ".env": `DATABASE_URL=sqlite:///${project.path("dev.db")}\n`, "dev.db": "rows" });
+  fs.symlinkSync(outside.path("uploads"), project.path("uploads"));
+  project.approve().replace("src/shop.js", /\{ fs.*\}/, "{}");
+  const keepsRows = '(shop.migrate(), require("fs").readFileSync(shop.database, "utf8") === "rows")';
+  expect(outcome(project.write({ "test/migrate.test.js": testFile({ keepsRows }) }))).toEqual(DONE);
+  expect([project.read("dev.db"), outside.exists("uploads/a.png")]).toEqual(["rows", true]);
+  expect(temporary.shell("find . -mindepth 2")).toBe("");
+});
+
 describe("the tests as approved", () => {
   const breakLabels = (project) => project.replace("src/shop.js", "name.trim()", "name");
 
@@ -267,7 +288,7 @@ describe("what cannot be known is said, and is no pass", () => {
     const project = fixTotal(shop().approve());
     project.write({
       "test/total.test.js": testFile({
-        place: `require("fs").realpathSync(".") === require("fs").realpathSync(${JSON.stringify(project.dir)})`,
+        place: 'require("fs").existsSync(".taskstate")',
       }),
     });
     expect(outcome(project)).toEqual(UNKNOWN);
@@ -297,7 +318,8 @@ describe("what cannot be known is said, and is no pass", () => {
     "%s during an extra run leaves the project alone and the task open",
     async (signal) => {
       const flags = folder({ hang: "" });
-      const project = fixTotal(shop().approve());
+      const temporary = folder({});
+      const project = fixTotal(shop(undefined, { env: { TMPDIR: temporary.dir } }).approve());
       const hangs = `if (shop.total(2, 3) !== 5 && require("fs").existsSync(${JSON.stringify(flags.path("hang"))})) { require("fs").writeFileSync(${JSON.stringify(flags.path("started"))}, ""); setInterval(() => {}, 1000); }\n`;
       project.write({ "test/total.test.js": testFile(TOTAL) + hangs });
       const listing = () =>
@@ -308,6 +330,7 @@ describe("what cannot be known is said, and is no pass", () => {
       child.kill(signal);
       await once(child, "exit");
       expect(listing()).toBe(before);
+      await expect.poll(() => fs.readdirSync(temporary.path(`taskstate-${process.getuid()}`))).toEqual([]);
       expect(project.status()).toMatchObject({ verdict: "in_progress", reasonCodes: ["no_proof"] });
       flags.remove("hang");
       expect(outcome(project, "prove")).toEqual(DONE);

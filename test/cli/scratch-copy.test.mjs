@@ -2,15 +2,17 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { TaskError } from "../../src/task/errors";
 import { pinFiles } from "../../src/workspace/code/pins";
+import { removeAbandonedCopies } from "../../src/workspace/code/scratch/homes";
 import { ScratchCopy } from "../../src/workspace/code/scratch/scratch-copy";
 import { differingFiles, readCommit, readTree } from "../../src/workspace/code/working-tree";
 import { runCommand } from "../../src/workspace/process/run-command";
-import { folder, Project, repository, scratchFolder } from "../support/project.mjs";
+import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
 
 beforeEach(() => {
   vi.stubEnv("TASKSTATE_HOME", scratchFolder());
@@ -18,28 +20,32 @@ beforeEach(() => {
 });
 afterEach(() => vi.unstubAllEnvs());
 
-/** A copy, with ways to make it hold today's code or that of the last commit. */
-async function open(project) {
+/** A copy, with ways to make it hold today's code or that of an earlier commit. */
+async function open(project, { from = "HEAD", signal } = {}) {
   const tree = await readTree(project.dir);
-  const base = await readCommit(project.dir, tree.head, tree.nested);
+  const base = await readCommit(project.dir, from, tree.nested);
   const undone = differingFiles(tree.files, base).map((file) => [file, base.has(file) ? { id: base.get(file) } : null]);
-  const copy = await ScratchCopy.open(project.dir, tree, tree.head);
-  const become = (changes, options) => copy.become(new Map(changes), { withBuildOutputs: false, ...options });
-  return Object.assign(new Project(copy.root), {
+  const copy = await ScratchCopy.open(project.dir, tree, { base: from, env: { ...process.env }, signal });
+  onTestFinished(() => copy.remove());
+  const scratch = Object.assign(new Project(""), {
     copy,
-    become,
-    today: (options) => become([], options),
-    before: (options) => become(undone, options),
-    async run(command) {
-      const { code, output } = await runCommand(command, copy.root, { env: copy.env });
+    async become(changes, { withBuildOutputs = false, command = "" } = {}) {
+      scratch.check = await copy.prepare({ command, folder: "" }, new Map(changes), withBuildOutputs);
+      scratch.dir = scratch.check.folder;
+    },
+    today: (options) => scratch.become([], options),
+    before: (options) => scratch.become(undone, options),
+    async run(command = scratch.check.command) {
+      const { code, output } = await runCommand(command, scratch.dir, { env: scratch.check.env });
       if (code !== 0) throw new Error(`${command} exited ${code}\n${output}`);
       return output.trim();
     },
   });
+  return scratch;
 }
 
 async function before(project, options) {
-  const scratch = await open(project);
+  const scratch = await open(project, options);
   await scratch.before(options);
   return scratch;
 }
@@ -82,8 +88,6 @@ describe("files", () => {
     expect(filesOf(scratch)).toEqual(["a.txt", "added/c.txt", "given.txt", "pointer", "swap/d.txt"]);
     expect(await scratch.run("cat a.txt given.txt pointer")).toBe("newgivenplain");
     expect(path.basename(scratch.dir)).toBe(path.basename(project.dir));
-    expect(scratch.dir.startsWith(process.env.TASKSTATE_HOME)).toBe(true);
-    expect(fs.statSync(path.join(process.env.TASKSTATE_HOME, "scratch")).mode & 0o777).toBe(0o700);
   });
 
   test("an id is read from a pin, from a submodule, and with the checkout's line ends", async () => {
@@ -128,11 +132,16 @@ describe("files", () => {
     const project = repository({ ".gitignore": "data\n" }).write({ "data/set": "" });
     fs.truncateSync(project.path("data/set"), 2 ** 31);
     const scratch = await before(project);
-    expect([scratch.exists("data"), scratch.copy.leftOut]).toEqual([false, ["data"]]);
+    expect([scratch.exists("data"), scratch.copy.leftOut]).toEqual([false, ["data is too large to copy"]]);
   });
 
   test("build outputs come only when asked for, and older than every source", async () => {
-    const project = repository({ ".gitignore": "dist\nout/*\n!.gitkeep\n", "lib/a.ts": "old", "out/.gitkeep": "" });
+    const project = repository({
+      ".gitignore": "dist\nout/*\n!.gitkeep\n",
+      "lib/a.ts": "old",
+      "out/.gitkeep": "",
+      "p/b.ts": "",
+    });
     project.write({ "lib/a.ts": "new", "dist/a.js": "", "dist/a.tsbuildinfo": "", "p/dist/b.js": "", "out/c.js": "" });
     const scratch = await before(project, { withBuildOutputs: true });
     expect(scratch.copy.buildOutputs).toEqual(["dist", "out", "p/dist"]);
@@ -142,11 +151,12 @@ describe("files", () => {
       "lib/a.ts",
       "out/.gitkeep",
       "out/c.js",
+      "p/b.ts",
       "p/dist/b.js",
     ]);
     expect(await scratch.run("test dist/a.js -ot .gitignore && echo older")).toBe("older");
     await scratch.before();
-    expect(filesOf(scratch)).toEqual([".gitignore", "lib/a.ts", "out/.gitkeep"]);
+    expect(filesOf(scratch)).toEqual([".gitignore", "lib/a.ts", "out/.gitkeep", "p/b.ts"]);
   });
 
   test("a file that is no longer wanted goes, also from a folder that no run has touched", async () => {
@@ -170,18 +180,6 @@ describe("files", () => {
     }
     expect(seconds[0] < seconds[1] && seconds[1] < seconds[2]).toBe(true);
   });
-
-  test("a later copy follows the project, and writes only what differs", async () => {
-    const project = repository({ "a.sh": "echo a", "same.txt": "" }).write({ "node_modules/x/i.js": "1" });
-    const first = await before(project);
-    const written = fs.statSync(first.path("same.txt")).ctimeMs;
-    await first.copy.close();
-    fs.chmodSync(project.path("a.sh"), 0o755);
-    project.git("commit", "--all", "--message", "Make it a program");
-    const second = await before(project.write({ "node_modules/x/i.js": "2" }));
-    expect(await second.run("./a.sh; cat node_modules/x/i.js")).toBe("a\n2");
-    expect([second.dir, fs.statSync(second.path("same.txt")).ctimeMs]).toEqual([first.dir, written]);
-  });
 });
 
 describe("a run", () => {
@@ -196,54 +194,13 @@ describe("a run", () => {
       cp -p a.txt dated; printf zzz > a.txt; touch -r dated a.txt
       echo more | tee -a .env node_modules/x/i.js node_modules/x/new ../beside
       chmod +x b.txt; mkdir -p locked/in; chmod 555 locked
-      git add --all; git tag left
+      git rm --cached b.txt; git tag left
       rm -r src; ln -s ${project.path("src")} src`);
     await scratch.before();
     expect(filesOf(scratch)).toEqual(files);
     expect(await scratch.run("cat a.txt .env node_modules/x/i.js; git tag; git status --short")).toBe("aaaex");
     expect([scratch.exists("../beside"), scratch.exists("locked")]).toEqual([false, false]);
     expect(stateOf(project)).toEqual(state);
-  });
-
-  test("finds a repository that says the same of old and new code", async () => {
-    const scratch = await open(edited().write({ "b.txt": "" }));
-    const ask = "git rev-parse --show-toplevel; git diff --exit-code; git status -sb; git log --format='%s %at'";
-    await scratch.today();
-    const answer = await scratch.run(ask);
-    expect([answer.split("\n")[0], await scratch.run("git ls-files")]).toEqual([scratch.dir, "a.txt\nb.txt"]);
-    await scratch.before();
-    expect([await scratch.run(ask), await scratch.run("git ls-files")]).toEqual([answer, "a.txt"]);
-  });
-
-  test("finds the same commit in a patched repository as in a new one", async () => {
-    const project = repository({ "a.txt": "old", "gone/b.txt": "b", swap: "file", "run.sh": "" });
-    project.shell("rm -r gone swap; chmod +x run.sh");
-    project.write({ "a.txt": "new", "added/c.txt": "c", "swap/d.txt": "d" });
-    const ask = "git rev-parse HEAD; git ls-files --stage; git diff-files --exit-code";
-    const patched = await open(project);
-    const made = new Set();
-    for (const side of ["today", "before", "today"]) {
-      const fresh = await open(project);
-      await Promise.all([patched[side](), fresh[side]()]);
-      expect(await patched.run(ask)).toBe(await fresh.run(ask));
-      made.add(fs.statSync(patched.path(".git/config")).ctimeMs);
-    }
-    expect(made.size).toBe(1);
-  });
-
-  test.each([
-    "git rm --quiet --cached a.txt",
-    "echo '[alias] left = status' >> .git/config",
-    "git update-ref refs/heads/left HEAD",
-    "rm -f .git/objects/*/*",
-    "mv .git ../../moved; ln -s ../../moved .git",
-  ])("finds the repository as new after `%s`", async (command) => {
-    const scratch = await before(edited());
-    const ask = "git ls-files; git ls-tree HEAD; git for-each-ref; cat .git/config; find .git -type f | sort";
-    const answer = await scratch.run(ask);
-    await scratch.run(command);
-    await scratch.before();
-    expect(await scratch.run(ask)).toBe(answer);
   });
 
   test("keeps cargo's cache but not its programs, and has no target folder in common with the project", async () => {
@@ -254,7 +211,196 @@ describe("a run", () => {
     const scratch = await before(project, { withBuildOutputs: true });
     await scratch.write({ "target/debug/deps/ours": "", "target/debug/program": "" }).before();
     expect(filesOf(scratch)).toEqual([".gitignore", "Cargo.toml", "target/debug/deps/ours"]);
-    expect(scratch.copy.env.CARGO_TARGET_DIR.startsWith(process.env.TASKSTATE_HOME)).toBe(true);
+    expect(scratch.check.env.CARGO_TARGET_DIR).toBe(scratch.path("target"));
+  });
+});
+
+describe("git", () => {
+  const ASK = "git describe --tags; git log --format='%H %s'; git branch --show-current; git show v1:a.txt";
+  function released() {
+    const project = repository({ "a.txt": "first" });
+    project.git("tag", "--annotate", "--message", "One", "v1");
+    return project.write({ "a.txt": "old" }).commit("Second");
+  }
+
+  test.each([
+    ["a checkout", (project) => project],
+    ["a linked worktree", (project) => worktreeOf(project, "work")],
+    [
+      "a shallow clone",
+      (project) => {
+        project.git("tag", "--force", "v1");
+        const clone = new Project();
+        clone.git("clone", "--depth=1", pathToFileURL(project.dir).href, ".");
+        return clone;
+      },
+    ],
+  ])("has the history of %s", async (_, checkoutOf) => {
+    const project = checkoutOf(released()).write({ "a.txt": "new" });
+    const scratch = await before(project);
+    expect(await scratch.run(ASK)).toBe(project.shell(ASK).trim());
+    await scratch.today();
+    expect(await scratch.run("git status --short")).toBe("M a.txt");
+  });
+
+  test("finds nothing uncommitted in the code before a committed change, also in a submodule", async () => {
+    const project = released();
+    project.git("submodule", "add", released().dir, "sub");
+    project.commit().at("sub").write({ "a.txt": "new" }).commit();
+    project.write({ "a.txt": "new", "b.txt": "" }).commit();
+    const scratch = await before(project, { from: "HEAD^" });
+    const ask = `${ASK}; cd sub; ${ASK}`;
+    expect(await scratch.run(ask)).toBe(project.shell(ask).trim());
+    expect(await scratch.run("git diff-index --exit-code HEAD; git status --short; cat a.txt sub/a.txt")).toBe(
+      "oldold",
+    );
+  });
+
+  test("cannot change the project's repository or its remote", async () => {
+    const origin = released();
+    const project = new Project();
+    project.git("clone", origin.dir, ".");
+    const state = () => [origin, project].map((each) => each.shell("find . -type f -exec cksum {} + | sort"));
+    const stateBefore = (project.write({ "a.txt": "new" }), state());
+    const scratch = await before(project, { command: `git push ${project.dir} HEAD:pushed` });
+    await scratch.run(`
+      echo more > a.txt; git commit --all --message More; git tag --delete v1; git branch left; git config a.b c
+      git push origin HEAD:pushed || true; ${scratch.check.command}
+      git reflog expire --expire=now --all; git gc --prune=now; git worktree add ../left left`);
+    expect(state()).toEqual(stateBefore);
+    await scratch.before();
+    expect(await scratch.run("git tag; git branch --list left pushed")).toBe("v1");
+  });
+});
+
+describe("nothing leads back to the project's data", () => {
+  /** A project in a home folder, with a database in it and one beside it. */
+  function atHome(name = "shop") {
+    const home = folder({ "data/dev.db": "rows", "data/dev.db-wal": "more rows", "uploads/a.png": "picture" });
+    vi.stubEnv("HOME", home.dir);
+    vi.stubEnv("USERPROFILE", home.dir);
+    const project = home.at(name).write({ ".gitignore": ".env\nlocal.conf\n*.db\n", "dev.db": "rows", "a.txt": "" });
+    project.git("init");
+    return { home, project: project.commit() };
+  }
+
+  test.each(["shop", "my shöp.v2"])("by a path in a file, however it is spelt: %s", async (name) => {
+    const { home, project } = atHome(name);
+    const alias = link(folder({}), { alias: project.dir }).path("alias");
+    const asJson = (file) => JSON.stringify(file).replace(/[/ö]/g, (sign) => (sign === "/" ? "\\/" : "\\u00f6"));
+    const spellings = (dir) => [
+      `DB=${dir}/dev.db`,
+      `sqlite:///${dir}/dev.db?mode=rw`,
+      `${pathToFileURL(dir).href}/dev.db`,
+      `file://localhost${dir}`,
+      `url=${encodeURIComponent(`file://${dir}/not-yet.db`)}`,
+      asJson(`${dir}/dev.db`),
+      `cc -I${dir} \${DB:-${dir}} /nowhere:${dir}:/nowhere`,
+    ];
+    const byHome = ["$HOME", "${HOME}", "$(HOME)", "~", "%USERPROFILE%", "${env:HOME}", "${process.env.HOME}"];
+    const lines = [
+      ...spellings(project.dir),
+      ...spellings(alias),
+      ...byHome.map((start) => `sqlite:///${start}/${name}/dev.db`),
+      `"$HOME"/'${name}'/dev.db`,
+      `${"../".repeat(40)}${project.dir.slice(1)}/dev.db`,
+      `%USERPROFILE%\\${name}\\dev.db`,
+    ];
+    const text = `\uFEFF${lines.join("\r\n")}\r\n`;
+    project.write({ "paths.py": text, "gone.json": text }).commit().remove("gone.json");
+    const scratch = await before(project.write({ ".env": text, "local.conf": Buffer.from(text, "utf16le") }));
+    const expected = [
+      ...spellings(scratch.dir),
+      ...spellings(scratch.dir),
+      ...byHome.map(() => `sqlite:///${scratch.dir}/dev.db`),
+      `"${scratch.dir}"''/dev.db`,
+      "./dev.db",
+      `${scratch.dir.replaceAll("/", "\\")}\\dev.db`,
+    ];
+    const copies = [".env", "paths.py", "gone.json"].map((file) => scratch.read(file));
+    copies.push(fs.readFileSync(scratch.path("local.conf"), "utf16le"));
+    for (const copy of copies) expect(copy.slice(1).split("\r\n")).toEqual([...expected, ""]);
+    expect(await scratch.run("git status --short")).toBe("");
+    expect(scratch.dir).not.toContain(home.dir);
+  });
+
+  test.each([
+    ["a database beside it", "DB=$HOME/data/dev.db", 'cat "$DB" "$DB-wal"; rm "$DB"', "rowsmore rows"],
+    ["a folder beside it", "FILES=~/uploads", 'cat "$FILES/a.png"; rm -r "$FILES"', "picture"],
+    ["a relative path", "DB=../data/dev.db", 'cat "$DB"; rm "$DB"', "rows"],
+    ["a folder above it", "TOP=$HOME\nDB=$TOP/shop/dev.db", 'cat "$DB"; rm "$DB"', "rows"],
+    ["a file that is not there yet", "LOG=$HOME/data/new.log", 'echo made | tee "$LOG"', "made"],
+  ])("by a setting that names %s, of which each run has a new copy", async (_, settings, script, output) => {
+    const { home, project } = atHome();
+    const scratch = await open(project.write({ ".env": settings }));
+    const state = stateOf(home);
+    for (const side of ["today", "before"]) {
+      await scratch[side]();
+      expect(await scratch.run(`. ./.env; ${script}`)).toBe(output);
+    }
+    expect(stateOf(home)).toEqual(state);
+  });
+
+  test("by the check's command or its environment", async () => {
+    const { home, project } = atHome();
+    vi.stubEnv("UPLOAD_DIR", home.path("uploads"));
+    vi.stubEnv("SEED", project.path("a.txt"));
+    const files = `~/shop/dev.db ${home.dir}/data/dev.db "$UPLOAD_DIR/a.png" "$SEED"`;
+    const state = stateOf(home);
+    const scratch = await before(project, { command: `cat ${files}; rm ${files}` });
+    expect(await scratch.run()).toBe("rowsrowspicture");
+    expect(stateOf(home)).toEqual(state);
+  });
+
+  test("by a link or a hard link, tracked or not", async () => {
+    const { home, project } = atHome();
+    home.write({ "private/shop.txt": `DB=${project.dir}/dev.db; OTHER=~/data/dev.db` });
+    link(home, { "uploads/back": project.dir });
+    link(project, { files: "../uploads", up: "..", later: home.path("data/later") }).commit();
+    link(project, { ".env": home.path("private/shop.txt") }).write({ "node_modules/x/big": "" });
+    fs.truncateSync(project.path("node_modules/x/big"), 2 ** 26);
+    const state = stateOf(home);
+    const scratch = await before(project);
+    const files = '"$DB" "$OTHER" files/a.png files/back/a.txt up/shop/.gitignore later .env node_modules/x/big';
+    expect(await scratch.run(`. ./.env; cat "$OTHER" files/a.png; git checkout -q .; tee ${files}`)).toBe(
+      "rowspicture",
+    );
+    expect(stateOf(home)).toEqual(state);
+  });
+
+  test.each([[undefined], ["trees/work"]])("by the main checkout, from a worktree in %s", async (place) => {
+    const { project: main } = atHome();
+    main.write({ ".env": `DB=${main.dir}/dev.db`, "clean.sh": `rm ${main.dir}/a.txt` }).commit();
+    const scratch = await before(link(worktreeOf(main, "work", place), { ".env": main.path(".env") }));
+    expect(await scratch.run('. ./.env; cat "$DB"; rm "$DB"; sh clean.sh')).toBe("rows");
+    expect([main.exists("dev.db"), main.exists("a.txt")]).toEqual([true, true]);
+  });
+
+  test("while tools, routes and import aliases stay as they are", async () => {
+    const { home, project } = atHome("app");
+    home.write({ ".cargo/registry/a": "", "sdk/bin/tool": "", "sdk/lib/a": "" });
+    vi.stubEnv("PATH", `${home.path("sdk/bin")}:${process.env.PATH}`);
+    const paths = ["/", "/home", "/tmp/new", "/etc/hosts", "/dev/null", "/api/users", "~/*", "~/.cargo", "$HOME/sdk"];
+    const files = {
+      "config.json": JSON.stringify([...paths, process.execPath, "$PWD/a", "../../../../../../../../../etc/passwd"]),
+      "src/a.js": `import a from "~/app/a"; import b from "../a.txt"; fetch("https:/${project.dir}"); // ${project.dir}-2`,
+    };
+    const scratch = await open(project.write(files));
+    await scratch.today();
+    expect(Object.keys(files).map((file) => scratch.read(file))).toEqual(Object.values(files));
+  });
+
+  test("or else the file is left out, or no run is made", async () => {
+    const { home, project } = atHome();
+    const binary = `\0${project.dir}/uploads\0`;
+    const scratch = await before(project.write({ "dev.db": binary }));
+    expect([scratch.exists("dev.db"), scratch.copy.leftOut]).toEqual([false, [expect.stringMatching(/^dev.db holds/)]]);
+    await expect(before(project.write({ "app.plist": binary }).commit())).rejects.toThrow(/app.plist holds/);
+
+    // The earlier code would fail for want of its data, and no run on today's code would show that.
+    fs.truncateSync(home.path("data/dev.db"), 2 ** 31);
+    project.write({ "app.plist": "~/data/dev.db" }).commit().write({ "app.plist": "" });
+    await expect(before(project)).rejects.toThrow(/dev.db is too large/);
   });
 });
 
@@ -318,15 +464,14 @@ describe("nothing leads back to today's code", () => {
     vi.stubEnv("FLAGS", `-I${project.dir}/a --b=${project.dir} ${project.dir}-other`);
     const scratch = await before(project);
     expect(await required(scratch, ["core"])).toBe("old");
-    expect(scratch.copy.env.FLAGS).toBe(`-I${scratch.dir}/a --b=${scratch.dir} ${project.dir}-other`);
+    expect(scratch.check.env.FLAGS).toBe(`-I${scratch.dir}/a --b=${scratch.dir} ${project.dir}-other`);
     expect(scratch.read(".env")).toBe(`HOME_OF="${scratch.path("packages")}"`);
   });
 
   test("or else it is named", async () => {
-    const project = repository({ ".gitignore": "*.js\nup\n", "sum.ts": "old" });
-    project.write({ "paths.json": JSON.stringify([project.dir]) }).commit();
-    const scratch = await before(link(project, { up: ".." }).write({ "sum.ts": "new", "sum.js": "new" }));
-    expect(scratch.copy.suspicions.map((phrase) => phrase.split(" ")[0])).toEqual(["paths.json", "sum.js", "up"]);
+    const project = repository({ ".gitignore": "*.js\n", "sum.ts": "old" });
+    const scratch = await before(project.write({ "sum.ts": "new", "sum.js": "new" }));
+    expect(scratch.copy.suspicions).toEqual(["sum.js may be built from today's sum.ts"]);
   });
 
   describe("by an editable install", () => {
@@ -375,6 +520,16 @@ sys.meta_path.append(Finder)
       expect(await (await before(project)).run("PYTHONPATH=tests script")).toBe("old old");
     });
 
+    test("and pip installs into the copy", async () => {
+      const project = library();
+      const venv = venvAt(project, path.join(scratchFolder(), "venv"));
+      const where = `-c 'import os, site, sys; print(site.USER_BASE if os.environ["PIP_USER"] == "1" else sys.prefix)'`;
+      const scratch = await before(project, { command: `${venv}/bin/python ${where}; python3 ${where}` });
+      const places = (await scratch.run()).split("\n");
+      await scratch.copy.remove();
+      expect(places.map((place) => fs.existsSync(place))).toEqual([false, false]);
+    });
+
     test("in the user's site, whose own start-up module still runs", async (context) => {
       const project = library();
       vi.stubEnv("PYTHONUSERBASE", scratchFolder());
@@ -390,80 +545,95 @@ sys.meta_path.append(Finder)
 });
 
 describe("bad cases", () => {
-  test("a missing blob, a path outside the project and a signal each reject, and the copy recovers", async () => {
-    const scratch = await open(edited());
+  test("a missing blob, a path outside the project and a signal each reject", async () => {
+    const controller = new AbortController();
+    const scratch = await open(edited(), { signal: controller.signal });
     await expect(scratch.become([["a.txt", { id: "1".repeat(40) }]])).rejects.toBeInstanceOf(TaskError);
     await expect(scratch.become([["../a.txt", { bytes: Buffer.from("") }]])).rejects.toBeInstanceOf(TaskError);
-    const controller = new AbortController();
-    const becoming = scratch.today({ signal: controller.signal });
-    controller.abort("stopped");
-    await expect(becoming).rejects.toBe("stopped");
     await scratch.before();
     expect(scratch.read("a.txt")).toBe("old");
+    controller.abort();
+    await expect(scratch.today()).rejects.toBeInstanceOf(TaskError);
   });
 
   test("what is written after the tree was read is never taken for it", async () => {
     const project = edited();
-    const tree = await readTree(project.dir);
-    project.write({ "a.txt": "newer", "late/b.txt": "" });
-    const copy = await ScratchCopy.open(project.dir, tree, tree.head);
-    await expect(copy.become(new Map(), { withBuildOutputs: false })).rejects.toBeInstanceOf(TaskError);
+    const scratch = await open(project);
+    project.write({ "a.txt": "newer" });
+    await expect(scratch.today()).rejects.toThrow("a.txt changed");
     project.write({ "a.txt": "new" });
-    await copy.become(new Map(), { withBuildOutputs: false });
-    const scratch = new Project(copy.root);
-    expect([filesOf(scratch), scratch.read("a.txt")]).toEqual([["a.txt"], "new"]);
-  });
-
-  test("it is in the temp folder if the state folder cannot be written or is in the project", async () => {
-    const project = edited();
-    for (const home of [project.path("a.txt/home"), folder({ file: "" }).path("file/home")]) {
-      vi.stubEnv("TASKSTATE_HOME", home);
-      const scratch = await before(project);
-      expect([scratch.dir.startsWith(process.env.TMPDIR), scratch.read("a.txt")]).toEqual([true, "old"]);
-    }
+    await scratch.today();
+    expect(scratch.read("a.txt")).toBe("new");
   });
 });
 
-describe("owners", () => {
-  test("each has its own copy, and one that is killed midway leaves nothing to trust", async () => {
-    const project = repository(Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`f${index}`, "right"])));
+describe("its folder", () => {
+  const home = () => new Project(path.join(process.env.TMPDIR, `taskstate-${process.getuid()}`));
+  const copies = () => fs.readdirSync(home().dir);
+
+  test("is for its owner alone, and goes with all that a run left", async () => {
+    const kept = folder({ "file.txt": "kept" });
+    const scratch = link(await before(edited()), { out: kept.dir });
+    await scratch.run("mkdir -p locked/in; chmod 0 locked");
+    expect(copies().map((name) => fs.statSync(home().path(name)).mode & 0o777)).toEqual([0o700]);
+    await scratch.copy.remove();
+    expect([copies(), kept.read("file.txt")]).toEqual([[], "kept"]);
+  });
+
+  test("has no dot in its path, and is not in the project", async () => {
+    const project = edited();
+    for (const temporary of [folder({ ".hidden/a": "" }).path(".hidden"), project.dir]) {
+      vi.stubEnv("TMPDIR", temporary);
+      const scratch = await before(project);
+      expect([scratch.dir.includes("."), scratch.dir.startsWith(temporary)]).toEqual([false, false]);
+    }
+  });
+
+  test("goes when its owner is killed, or else at the next start, and never while it is in use", async () => {
+    const project = edited();
     const owner = path.join(scratchFolder(), "owner.cjs");
     const contents = `
       import { ScratchCopy } from "./src/workspace/code/scratch/scratch-copy";
       import { readTree } from "./src/workspace/code/working-tree";
       readTree(".").then(async (tree) => {
-        const copy = await ScratchCopy.open(".", tree, tree.head);
-        console.log(copy.root);
-        const wrong = new Map([...tree.files.keys()].map((file) => [file, { bytes: Buffer.from("wrong") }]));
-        for (;;) for (const changes of [wrong, new Map()]) await copy.become(changes, { withBuildOutputs: false });
+        const copy = await ScratchCopy.open(".", tree, { base: tree.head, env: process.env });
+        console.log((await copy.prepare({ command: "", folder: "" }, new Map(), false)).folder);
       });`;
     buildSync({ stdin: { contents, resolveDir: root }, bundle: true, platform: "node", outfile: owner });
-    const children = [1, 2].map(() => spawn(process.execPath, [owner], { cwd: project.dir, detached: true }));
-    let roots;
-    try {
-      roots = await Promise.all(children.map(async (child) => String(await once(child.stdout, "data")).trim()));
-      await expect.poll(() => roots.every((copy) => fs.existsSync(`${copy}/f0`)), { interval: 1 }).toBe(true);
-    } finally {
-      for (const child of children) process.kill(-child.pid, "SIGKILL");
-    }
-    await Promise.all(children.map((child) => once(child, "exit")));
-    expect(roots[0]).not.toBe(roots[1]);
-    const scratch = await before(project);
-    expect(await scratch.run("grep -l right f* | wc -l")).toBe("300");
-    expect(roots.filter((copy) => fs.existsSync(copy))).toEqual([scratch.dir]);
+    const child = spawn(process.execPath, [owner], { cwd: project.dir });
+    onTestFinished(() => child.kill("SIGKILL"));
+    await once(child.stdout, "data");
+    await removeAbandonedCopies();
+    const [name] = copies();
+    expect(name).toContain(child.pid);
+    child.kill("SIGKILL");
+    await once(child, "exit");
+    await expect.poll(copies).toEqual([]);
+
+    // As after a power cut, and in another sandbox, whose processes cannot be seen.
+    const kept = folder({ "file.txt": "kept" });
+    const [recent, old] = ["1-elsewhere-recent", "1-elsewhere-old"];
+    link(home(), { [`${name}/out`]: kept.dir, [`${recent}/out`]: kept.dir, [`${old}/out`]: kept.dir });
+    link(home(), { [`${name}link`]: kept.dir });
+    fs.utimesSync(home().path(old), 0, 0);
+    await removeAbandonedCopies();
+    expect([copies(), kept.read("file.txt")]).toEqual([[recent], "kept"]);
   });
 
-  test("copies that are long unused or have no project are removed, without following links", async () => {
-    const kept = folder({ "file.txt": "kept" });
-    const projects = [edited(), edited(), edited(), edited()];
-    const copies = [];
-    for (const project of projects) copies.push(link(await before(project), { out: kept.dir }));
-    const [gone, unused, recent, held] = copies;
-    for (const { copy } of [gone, unused, recent]) await copy.close();
-    projects[0].remove("");
-    for (const old of [unused, held]) fs.utimesSync(old.path("../../project"), 0, 0);
+  test("the copies that release 0.1.0 kept go too, unless one is in use", async () => {
     await open(edited());
-    expect(copies.map((scratch) => scratch.exists("."))).toEqual([false, false, true, true]);
-    expect(kept.read("file.txt")).toBe("kept");
+    const homes = [
+      path.join(process.env.TASKSTATE_HOME, "scratch"),
+      path.join(process.env.TMPDIR, `taskstate-scratch-${process.getuid()}`),
+    ].map((dir) =>
+      new Project(dir).write({
+        "aaaaaaaaaaaa/0/copy/shop/.env": "",
+        "bbbbbbbbbbbb/0/copy/shop/.env": "",
+        [`bbbbbbbbbbbb/0/owner-${copies()[0]}`]: "",
+        "notes.txt": "",
+      }),
+    );
+    await removeAbandonedCopies();
+    for (const { dir } of homes) expect(fs.readdirSync(dir)).toEqual(["bbbbbbbbbbbb", "notes.txt"]);
   });
 });

@@ -1,5 +1,3 @@
-import fs from "node:fs";
-import path from "node:path";
 import { testNamesOf, type Contract } from "../../../judge/contract";
 import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../../judge/events";
 import type { Replacement } from "../../../judge/proof/versions";
@@ -12,7 +10,7 @@ import { digest } from "../../../task/digest";
 import { messageOf } from "../../../task/errors";
 import type { Task } from "../../../task/model";
 import { listed } from "../../../task/text";
-import { ScratchCopy } from "../../code/scratch/scratch-copy";
+import { ScratchCopy, type CheckInCopy } from "../../code/scratch/scratch-copy";
 import { fingerprintOf, type Tree } from "../../code/working-tree";
 import { projectAt } from "../../discovery/project";
 import { runCheck } from "../../process/run-check";
@@ -73,7 +71,7 @@ const CONTROL: Variant = { purpose: "control", replacements: new Map() };
 const PASSES_KEPT = 20_000;
 const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
 
-/** Runs checks on other versions of the code, in a scratch copy that is made only if it is needed. */
+/** Runs checks on other versions of the code, in a copy that is made only if it is needed, and that `close` removes. */
 export class ExtraRuns {
   private copy?: Promise<ScratchCopy>;
   private readonly madeNow = new Set<number>();
@@ -107,7 +105,7 @@ export class ExtraRuns {
     const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
     const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
     const { leftOut } = await this.open();
-    const lacking = leftOut.length > 0 ? `too large to copy: ${listed(leftOut)}; ` : "";
+    const lacking = leftOut.length > 0 ? `${listed(leftOut)}; ` : "";
     throw new InDoubt("broken_copy", lacking + detail, control?.id);
   }
 
@@ -120,18 +118,18 @@ export class ExtraRuns {
 
   async close(): Promise<void> {
     await this.copy?.then(
-      (copy) => copy.close(),
+      (copy) => copy.remove(),
       () => undefined,
     );
   }
 
   private open(): Promise<ScratchCopy> {
     const { root, tree, base } = this.input;
-    return (this.copy ??= ScratchCopy.open(root, tree, base, { ...process.env, ...this.options.env }).catch(
-      (error: unknown) => {
-        throw new InDoubt("no_copy", messageOf(error));
-      },
-    ));
+    const { signal } = this.options;
+    const env = { ...process.env, ...this.options.env };
+    return (this.copy ??= ScratchCopy.open(root, tree, { base, env, signal }).catch((error: unknown) => {
+      throw signal?.aborted ? new Interrupted() : new InDoubt("no_copy", messageOf(error));
+    }));
   }
 
   private earlierRuns(command: string): ExtraRun[] {
@@ -167,32 +165,31 @@ export class ExtraRuns {
     return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, contract.junit, withBuildOutputs]));
   }
 
-  private async prepare({ replacements }: Variant, withBuildOutputs: boolean): Promise<ScratchCopy> {
+  private async prepare(command: string, { replacements }: Variant, withBuildOutputs: boolean): Promise<CheckInCopy> {
     const { signal } = this.options;
     const copy = await this.open();
     const files = [...replacements].map(
       ([file, replacement]) =>
         [file, replacement && "text" in replacement ? { bytes: Buffer.from(replacement.text) } : replacement] as const,
     );
-    const failure = await copy.become(new Map(files), { withBuildOutputs, signal }).then(() => undefined, messageOf);
+    const check = { command, folder: this.input.folder };
+    const prepared = await copy.prepare(check, new Map(files), withBuildOutputs).catch(messageOf);
     if (signal?.aborted || (await this.input.hasCodeChanged())) throw new Interrupted();
-    if (failure !== undefined) throw new InDoubt("no_copy", failure);
-    return copy;
+    if (typeof prepared === "string") throw new InDoubt("no_copy", prepared);
+    return prepared;
   }
 
   private async runInCopy(command: string, variant: Variant, withBuildOutputs: boolean): Promise<ExtraRun> {
     const { task, contract, store, evidence, mask, knownFiles } = this.input;
     const { timeoutSeconds, signal } = this.options;
     this.options.onExtraStart?.(variant.purpose, command);
-    const copy = await this.prepare(variant, withBuildOutputs);
-    const folder = path.join(copy.root, this.input.folder);
+    const inCopy = await this.prepare(command, variant, withBuildOutputs);
+    const { folder } = inCopy;
     const startedMs = Date.now();
-    // The task's folder may itself be new.
-    await fs.promises.mkdir(folder, { recursive: true });
-    const exit = await runCheck(command, folder, {
+    const exit = await runCheck(inCopy.command, folder, {
       timeoutSeconds,
       signal,
-      env: { ...this.options.env, ...copy.env },
+      env: { ...this.options.env, ...inCopy.env },
       reportGlobs: contract.junit,
     });
     if (!exit) throw new Interrupted();

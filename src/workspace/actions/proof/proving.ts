@@ -138,8 +138,8 @@ export class Proving {
       if (!(error instanceof Interrupted)) throw error;
       if (!options.signal?.aborted) options.onWarning?.(EDITED);
     } finally {
-      mark.remove();
       if (prover instanceof Prover) await prover.close();
+      mark.remove();
     }
   }
 

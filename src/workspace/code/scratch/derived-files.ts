@@ -1,19 +1,13 @@
 // Files that git leaves out may have been made from today's code.
 import fs from "node:fs";
-import { nameOf, onDisk, parentOf, textOrEmpty } from "./disk";
-import type { Plan } from "./plan";
-import type { Changes } from "./replacements";
+import path, { posix } from "node:path";
+import { relativePath, storedJson, textOf, upward } from "../../files/paths";
+import type { FileIds } from "../working-tree";
+import type { Entry } from "./contents";
+import { onDisk } from "./disk";
+import type { Change } from "./replacements";
 
 const COMPILED = /\.(?:[cm]?js|so|pyd|dll|dylib|node|wasm|class|c|cpp)$/;
-
-function packageName(manifest: string): string | undefined {
-  try {
-    const { name } = JSON.parse(textOrEmpty(manifest)) as { name?: unknown };
-    return typeof name === "string" ? name : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function haveSameContent(one: string, other: string): boolean {
   try {
@@ -23,49 +17,50 @@ function haveSameContent(one: string, other: string): boolean {
   }
 }
 
-/** The folder of the package that a file belongs to, with a closing slash unless it is the root. */
-function packageOf(plan: Plan, file: string): string | undefined {
-  for (let folder = parentOf(file); ; folder = parentOf(folder)) {
-    const prefix = folder && `${folder}/`;
-    if (plan.entries.get(`${prefix}package.json`)?.kind === "source") return prefix;
-    if (!folder) return undefined;
-  }
-}
-
-/** Yarn and pnpm install a `file:` dependency as a copy. One that has today's code gets the same changes. */
-export function changesToInstalledCopies(plan: Plan, changes: Changes): Changes {
-  const byPackage = new Map<string, string[]>();
-  for (const file of changes.keys()) {
-    const prefix = packageOf(plan, file);
-    if (prefix === undefined) continue;
-    if (!byPackage.has(prefix)) byPackage.set(prefix, []);
-    byPackage.get(prefix)?.push(file.slice(prefix.length));
-  }
-  const more: Changes = new Map();
-  if (byPackage.size === 0) return more;
-  const installed = [...plan.entries.keys()].filter((file) => file.endsWith("/package.json")).map(parentOf);
-  for (const [prefix, files] of byPackage) {
-    const name = packageName(`${plan.real}/${prefix}package.json`);
-    for (const folder of installed.filter((other) => name && `/${other}`.endsWith(`/node_modules/${name}`))) {
-      const isAsToday = (file: string): boolean =>
-        haveSameContent(`${plan.real}/${prefix}${file}`, `${plan.real}/${folder}/${file}`);
+/** Yarn and pnpm install a `file:` dependency as a copy. One that has today's code gets the same changes, by real path. */
+export function changesToInstalledCopies(
+  project: string,
+  sources: FileIds,
+  entries: Entry[],
+  changes: Map<string, Change>,
+): [string, Change][] {
+  const packageOf = (file: string): string | undefined =>
+    upward(posix.dirname(file)).find((folder) => sources.has(posix.join(folder, "package.json")));
+  const manifests = entries.filter(({ role, real }) => role === "dependency" && real.endsWith("package.json"));
+  const packages = new Map([...changes.keys()].map((file) => [file, packageOf(file)]));
+  return [...new Set(packages.values())].flatMap((home) => {
+    if (home === undefined) return [];
+    const files = [...packages].flatMap(([file, own]) => (own === home ? posix.relative(home, file) : []));
+    const { name } = (storedJson(path.join(project, home, "package.json")) ?? {}) as { name?: unknown };
+    const ending = path.join("node_modules", String(name), "package.json");
+    return manifests.flatMap(({ real }): [string, Change][] => {
+      const installed = (file: string): string => path.join(real, "..", file);
+      const isAsToday = (file: string): boolean => haveSameContent(path.join(project, home, file), installed(file));
       // A release of the package, which some dependency uses, differs in its manifest or its code.
-      if (!isAsToday("package.json") || !files.some(isAsToday)) continue;
-      for (const file of files) more.set(`${folder}/${file}`, changes.get(prefix + file) ?? null);
-    }
-  }
-  return more;
+      if (!real.endsWith(ending) || !isAsToday("package.json") || !files.some(isAsToday)) return [];
+      return files.map((file) => [installed(file), changes.get(posix.join(home, file)) ?? null]);
+    });
+  });
 }
 
-const stemOf = (file: string): string => `${parentOf(file)}/${nameOf(file).split(".")[0] ?? ""}`;
+const stemOf = (file: string): string => file.replace(/(?<=[^/])\.[^/]*$/, "");
 
-/** Names each ignored file that looks compiled from a replaced one beside it, as `sum.js` from `sum.ts`. */
-export function compiledBeside(plan: Plan, changes: Changes): string[] {
-  const sources = new Map([...changes.keys()].map((file) => [stemOf(file), file]));
-  const suspicions: string[] = [];
-  for (const [file, entry] of plan.entries) {
-    const source = entry.kind === "extra" && entry.role === "other" && COMPILED.test(file) && sources.get(stemOf(file));
-    if (source) suspicions.push(`${file} may be built from today's ${source}`);
-  }
-  return suspicions;
+/** Names each ignored file that looks compiled from a changed one beside it, as `sum.js` from `sum.ts`. */
+export function compiledBeside(project: string, entries: Entry[], changed: string[]): string[] {
+  const sources = new Map(changed.map((file) => [stemOf(file), file]));
+  return entries.flatMap(({ role, real }) => {
+    const file = role === "other" && COMPILED.test(real) ? relativePath(project, real) : "";
+    const source = sources.get(stemOf(file));
+    return source ? `${file} may be built from today's ${source}` : [];
+  });
+}
+
+/** Names each Python package that was installed from the project as a copy. `rewritten` are the files that name it. */
+export function installedCopies(rewritten: Entry[]): string[] {
+  return rewritten.flatMap(({ real }) => {
+    const name = /([^\\/]+)\.dist-info[\\/]direct_url\.json$/.exec(real)?.[1];
+    return name && !/"editable":\s*true/.test(textOf(real) ?? "")
+      ? `${name} is installed as a copy of the project's code`
+      : [];
+  });
 }

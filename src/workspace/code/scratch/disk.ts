@@ -31,12 +31,6 @@ export class Pacer {
 /** What to give `fs` for a path whose name may not be UTF-8. */
 export const onDisk = (file: string): string | Buffer => (file.includes("\uFFFD") ? encodeNames(file) : file);
 
-export const childOf = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-
-export const parentOf = (file: string): string => file.slice(0, Math.max(0, file.lastIndexOf("/")));
-
-export const nameOf = (file: string): string => file.slice(file.lastIndexOf("/") + 1);
-
 /** Of the entry itself, even if it is a link. Undefined if it cannot be had. */
 export function statOf(file: string): fs.Stats | undefined {
   try {
@@ -46,37 +40,15 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
-export function textOrEmpty(file: string): string {
+export type Listed = Pick<fs.Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
+
+/** The names in a folder, with what each is. Nothing for a folder that is gone or closed to us. */
+export function list(folder: string): [name: string, kind: Listed][] {
   try {
-    return fs.readFileSync(onDisk(file), "utf8");
-  } catch {
-    return "";
-  }
-}
-
-/**
- * Changes with any write, rename or change of mode, since no program can set the change time back. Size and inode are
- * mixed in for file systems with a coarse clock.
- */
-export const stampOf = (stats: fs.Stats): number =>
-  Math.round(stats.ctimeMs * 1000) + (stats.size % 1e6) * 1_000_003 + (stats.ino % 1e6) * 999_983;
-
-export type Listed = Pick<fs.Dirent, "name" | "isDirectory" | "isSymbolicLink">;
-
-export function list(folder: string): Listed[] {
-  const entries = fs.readdirSync(onDisk(folder), { withFileTypes: true });
-  if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries;
-  return fs.readdirSync(onDisk(folder), "buffer").map((bytes) => {
-    const name = decodeNames(bytes);
-    const stats = statOf(`${folder}/${name}`);
-    return { name, isDirectory: () => !!stats?.isDirectory(), isSymbolicLink: () => !!stats?.isSymbolicLink() };
-  });
-}
-
-/** Nothing for a folder that is gone or closed to us. */
-export function listIfPossible(folder: string): Listed[] {
-  try {
-    return list(folder);
+    const entries = fs.readdirSync(onDisk(folder), { withFileTypes: true });
+    if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries.map((entry) => [entry.name, entry]);
+    const names = fs.readdirSync(onDisk(folder), "buffer").map(decodeNames);
+    return names.map((name) => [name, fs.lstatSync(onDisk(`${folder}/${name}`))]);
   } catch {
     return [];
   }
@@ -94,7 +66,7 @@ export async function remove(file: string, pacer: Pacer): Promise<void> {
   if (!stats) return;
   if (stats.isDirectory()) {
     makeWritable(file, stats);
-    for (const { name } of list(file)) await remove(`${file}/${name}`, pacer);
+    for (const [name] of list(file)) await remove(`${file}/${name}`, pacer);
   }
   try {
     if (stats.isDirectory()) fs.rmdirSync(onDisk(file));
@@ -104,12 +76,4 @@ export async function remove(file: string, pacer: Pacer): Promise<void> {
     if (errorCode(error) !== "ENOENT")
       await fs.promises.rm(onDisk(file), { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-/** Makes sure of a real folder, so that nothing is written through a link that a run left in its place. */
-export async function ensureFolder(folder: string, pacer: Pacer): Promise<void> {
-  const stats = statOf(folder);
-  if (stats?.isDirectory()) return makeWritable(folder, stats);
-  await remove(folder, pacer);
-  fs.mkdirSync(onDisk(folder));
 }

@@ -1,8 +1,7 @@
 // An editable install outside the project, as in the user's site or a conda environment, cannot be rewritten.
-// So Python loads a module at its start that turns the project's paths into the copy's.
+// So Python loads a module at its start that turns the project's paths into the copy's, and keeps pip in the copy.
 import fs from "node:fs";
 import path from "node:path";
-import { remove, type Pacer } from "./disk";
 
 const redirectingModule = (
   real: string,
@@ -16,6 +15,7 @@ import sys
 
 REAL, COPY = ${JSON.stringify(real)}, ${JSON.stringify(copy)}
 OUR_BASE, THEIR_BASE = ${JSON.stringify(userBase)}, ${JSON.stringify(theirBase)}
+redirected = []
 
 
 def moved(value):
@@ -25,6 +25,7 @@ def moved(value):
         return value
     real = os.path.realpath(value)
     if os.path.normcase(real + os.sep).startswith(os.path.normcase(REAL + os.sep)):
+        redirected.append(value)
         return COPY + real[len(REAL):]
     return value
 
@@ -36,7 +37,8 @@ def restore_user_site():
     os.environ["PYTHONUSERBASE"] = THEIR_BASE
     site.USER_BASE = site.USER_SITE = None
     theirs = site.getusersitepackages()
-    os.environ["PYTHONUSERBASE"] = OUR_BASE
+    os.environ["PYTHONUSERBASE"] = site.USER_BASE = OUR_BASE
+    site.USER_SITE = ours
     count = len(sys.path)
     if os.path.isdir(theirs):
         site.addsitedir(theirs)
@@ -64,6 +66,12 @@ def redirect():
         move_tables(getattr(finder, table, None) for table in ("_redirections", "known_source_files"))
 
 
+def keep_installs_in_copy():
+    # The user's site is in the copy. A venv has none, so pip refuses to change one that has the real project.
+    is_shared = sys.prefix == sys.base_prefix and not sys.prefix.startswith(COPY)
+    os.environ["PIP_USER"] = "1" if is_shared or redirected else "0"
+
+
 def run_hidden_module():
     from importlib.machinery import PathFinder
     from importlib.util import module_from_spec
@@ -76,6 +84,7 @@ def run_hidden_module():
 
 restore_user_site()
 redirect()
+keep_installs_in_copy()
 run_hidden_module()
 `;
 
@@ -88,16 +97,14 @@ function userSites(): string[] {
 }
 
 /** The module is found by either of two variables, since a check may set PYTHONPATH itself. */
-export async function pythonEnvironment(
+export function pythonEnvironment(
   folder: string,
   { real, copy }: { real: string; copy: string },
   { PYTHONPATH: searchPath, PYTHONUSERBASE: theirBase = "" }: NodeJS.ProcessEnv,
-  pacer: Pacer,
-): Promise<NodeJS.ProcessEnv> {
+): NodeJS.ProcessEnv {
   const userBase = path.join(folder, "user");
   const onPath = path.join(folder, "path");
   const text = redirectingModule(real, copy, userBase, theirBase);
-  await remove(folder, pacer);
   const files = userSites().map((site) => path.join(userBase, site, "usercustomize.py"));
   for (const file of [path.join(onPath, "sitecustomize.py"), ...files]) {
     fs.mkdirSync(path.dirname(file), { recursive: true });
