@@ -48,7 +48,6 @@ const times = await race(3, copy, worktree);
 
 const later = [];
 for (const child of makers) {
-  flush();
   child.send("go on");
   later.push((await once(child, "message"))[0]);
 }

@@ -380,9 +380,22 @@ describe("nothing leads back to the project's data", () => {
     const { home, project } = atHome("app");
     home.write({ ".cargo/registry/a": "", "sdk/bin/tool": "", "sdk/lib/a": "" });
     vi.stubEnv("PATH", `${home.path("sdk/bin")}:${process.env.PATH}`);
-    const paths = ["/", "/home", "/tmp/new", "/etc/hosts", "/dev/null", "/api/users", "~/*", "~/.cargo", "$HOME/sdk"];
+    const paths = [
+      "/",
+      "/home",
+      "/tmp/new",
+      "/etc/hosts",
+      "/dev/stdout",
+      "/proc/self/ns/pid",
+      "/api/users",
+      "~/*",
+      "~/.cargo",
+      "$HOME/sdk",
+    ];
     const files = {
       "config.json": JSON.stringify([...paths, process.execPath, "$PWD/a", "../../../../../../../../../etc/passwd"]),
+      "test/fixtures/hooks.json": '"$HOME/hook"',
+      "app.config.js": "const {HOME} = process.env, home = `${home}/app`;",
       "src/a.js": `import a from "~/app/a"; import b from "../a.txt"; fetch("https:/${project.dir}"); // ${project.dir}-2`,
     };
     const scratch = await open(project.write(files));
@@ -523,7 +536,7 @@ sys.meta_path.append(Finder)
     test("and pip installs into the copy", async () => {
       const project = library();
       const venv = venvAt(project, path.join(scratchFolder(), "venv"));
-      const where = `-c 'import os, site, sys; print(site.USER_BASE if os.environ["PIP_USER"] == "1" else sys.prefix)'`;
+      const where = `-c 'import os, site, sys; print(site.USER_BASE if os.environ["PIP_USER"] == "1" else sys.prefix)' install`;
       const scratch = await before(project, { command: `${venv}/bin/python ${where}; python3 ${where}` });
       const places = (await scratch.run()).split("\n");
       await scratch.copy.remove();

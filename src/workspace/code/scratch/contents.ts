@@ -111,12 +111,12 @@ export class Contents {
     const fromHome = path.join(path.relative(home, path.dirname(link)), text);
     if (!path.isAbsolute(text) && !fromHome.startsWith("..")) return text;
     const written = path.resolve(path.dirname(link), text);
+    if (kinds.isDevice(written)) return written;
     // The target may be a link that has to stay one, as `.venv/bin/python` does.
     const target = path.join(realPath(path.dirname(written)), path.basename(written));
     const real = isCopied(target) ? target : realPath(target);
-    const isShared = kinds.isProgramFile(real) || statOf(real)?.isCharacterDevice();
-    if (isShared && !isCopied(real) && !relocation.isInCheckout(real)) return target;
-    if (kinds.isSettingsFile(link)) this.linkedSettings.add(real);
+    if (kinds.isProgramFile(real) && !isCopied(real) && !relocation.isInCheckout(real)) return target;
+    if (kinds.isSettingsFile(relocation.project, link)) this.linkedSettings.add(real);
     return relocation.bring(real);
   }
 
@@ -154,7 +154,8 @@ export class Contents {
         target: this.targetFor(real, decodeNames(fs.readlinkSync(onDisk(real), "buffer"))),
       };
     const isSettings =
-      this.linkedSettings.has(real) || ((role === "source" || role === "other") && kinds.isSettingsFile(real));
+      this.linkedSettings.has(real) ||
+      ((role === "source" || role === "other") && kinds.isSettingsFile(this.relocation.project, real));
     return { real, kind: "file", role, isSettings };
   }
 

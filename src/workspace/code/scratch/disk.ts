@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { errorCode } from "../../files/paths";
 import { decodeNames, encodeNames } from "../file-names";
 
 // Synchronous calls cost a fraction of the others, which counts on 100,000 files. A pacer keeps them from blocking.
@@ -59,21 +58,19 @@ export function makeWritable(folder: string, stats: fs.Stats): void {
   if (process.platform !== "win32" && (stats.mode & 0o700) !== 0o700) fs.chmodSync(onDisk(folder), 0o755);
 }
 
+function makeAllWritable(folder: string): void {
+  const stats = statOf(folder);
+  if (!stats?.isDirectory()) return;
+  makeWritable(folder, stats);
+  for (const [name, listed] of list(folder)) if (listed.isDirectory()) makeAllWritable(`${folder}/${name}`);
+}
+
 /** Removes a file or a folder. A link or junction is removed itself, and never followed. */
-export async function remove(file: string, pacer: Pacer): Promise<void> {
-  if (pacer.isDue()) await pacer.pause();
-  const stats = statOf(file);
-  if (!stats) return;
-  if (stats.isDirectory()) {
-    makeWritable(file, stats);
-    for (const [name] of list(file)) await remove(`${file}/${name}`, pacer);
-  }
-  try {
-    if (stats.isDirectory()) fs.rmdirSync(onDisk(file));
-    else fs.unlinkSync(onDisk(file));
-  } catch (error) {
-    // On Windows a virus scanner may hold a file for a moment.
-    if (errorCode(error) !== "ENOENT")
-      await fs.promises.rm(onDisk(file), { recursive: true, force: true, maxRetries: 3 });
-  }
+export async function remove(file: string): Promise<void> {
+  // On Windows a virus scanner may hold a file for a moment.
+  const options = { recursive: true, force: true, maxRetries: 3 };
+  await fs.promises.rm(onDisk(file), options).catch(() => {
+    makeAllWritable(file);
+    return fs.promises.rm(onDisk(file), options);
+  });
 }

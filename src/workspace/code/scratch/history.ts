@@ -45,13 +45,12 @@ async function lendRepository(real: string, copy: string, changed: string[], hid
   const options = [`core.hooksPath=${path.join(own, "hooks")}`, "core.fsync=none", "core.safecrlf=false"];
   const inCopy = (args: string[], input?: string): Promise<string> =>
     git(copy, ["--git-dir=.git", ...options.flatMap((option) => ["-c", option]), ...args], input);
+  const removals = changed.map((file) => `0 ${"0".repeat(head?.length ?? 40)}\t${file}`);
+  const present = changed.filter((file) => statOf(path.join(copy, file))?.isDirectory() === false);
   const stage = async (listing: string): Promise<void> => {
     fs.rmSync(path.join(own, "index"), { force: true });
-    await inCopy(["update-index", "-z", "--index-info"], listing);
-    if (changed.length === 0) return;
-    const present = changed.filter((file) => statOf(path.join(copy, file))?.isDirectory() === false);
-    await inCopy(["update-index", "--force-remove", "-z", "--stdin"], nulEnded(changed));
-    await inCopy(["update-index", "--add", "--replace", "-z", "--stdin"], nulEnded(present));
+    await inCopy(["update-index", "-z", "--index-info"], listing + nulEnded(removals));
+    if (present.length > 0) await inCopy(["update-index", "--add", "--replace", "-z", "--stdin"], nulEnded(present));
   };
 
   // What we changed has to look committed, or `git diff --exit-code` would fail without the change and so prove it.

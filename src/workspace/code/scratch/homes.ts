@@ -5,7 +5,7 @@ import path from "node:path";
 import { digest } from "../../../task/digest";
 import { TaskError } from "../../../task/errors";
 import { errorCode, isInside, namesIn, realPath, stateHome } from "../../files/paths";
-import { Pacer, remove, statOf } from "./disk";
+import { remove, statOf } from "./disk";
 
 const DAY_MS = 86_400_000;
 const USER = process.getuid?.() ?? "user";
@@ -68,5 +68,5 @@ export async function removeAbandonedCopies(): Promise<void> {
   const kept = [path.join(stateHome(), "scratch"), path.join(os.tmpdir(), `taskstate-scratch-${USER}`)]
     .flatMap((home) => pathsIn(home, /^[\da-f]{12}$/))
     .filter((project) => !pathsIn(project, /^\d+$/).some((copy) => pathsIn(copy, OWNER).some(hasLiveOwner)));
-  for (const folder of [...abandoned, ...kept]) await remove(folder, new Pacer()).catch(() => undefined);
+  for (const folder of [...abandoned, ...kept]) await remove(folder).catch(() => undefined);
 }

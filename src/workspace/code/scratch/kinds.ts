@@ -59,16 +59,21 @@ const INSTALLER_FILE =
 export const isInstallerFile = (file: string): boolean => INSTALLER_FILE.test(file);
 
 const SETTINGS_NAME =
-  /^\.?[^.]+$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|cnf|conf|properties|xml|plist|mod|work)$|(?:^|[._-])(?:env|conf|config|settings|secrets|local)(?:[._-]|$)|^knexfile|rc\.\w+$/i;
-const SETTINGS_FOLDER = /[\\/](?:conf|config|settings)[\\/][^\\/]+$/;
-/** These are read by an editor or a CI service, and not by a check. */
-const OTHERS_SETTINGS =
-  /[\\/]\.(?:github(?:[\\/]workflows)?|circleci|devcontainer|vscode|idea|claude|cursor)[\\/][^\\/]+$/;
+  /[\\/._-](?:env|conf|config|settings|secrets|local|knexfile)(?:[._-][^\\/]*)?$|[\\/]\.\w+rc\.\w+$|[\\/](?:conf|config|settings)[\\/][^\\/]+$/i;
+const SETTINGS_FORMAT = /[\\/]\.?[^.\\/]+$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|cnf|properties|xml|plist|mod|work)$/i;
+/** A file here is a test's sample, or is read by an editor or a CI service. */
+const OTHER_FOLDER = /[\\/](?:_*fixtures_*|testdata|\.(?:github|circleci|devcontainer|vscode|idea|claude))[\\/]/;
 
-export const isSettingsFile = (file: string): boolean =>
-  (SETTINGS_NAME.test(path.basename(file)) || SETTINGS_FOLDER.test(file)) && !OTHERS_SETTINGS.test(file);
+export function isSettingsFile(project: string, real: string): boolean {
+  // The folders above the project say nothing of the file.
+  const file = real.startsWith(project) ? real.slice(project.length) : real.slice(path.dirname(real).length);
+  return SETTINGS_NAME.test(file) || (SETTINGS_FORMAT.test(file) && !OTHER_FOLDER.test(file));
+}
 
 export const isDatabaseFile = (file: string): boolean => /\.(?:db3?|sqlite3?|duckdb|mdb|accdb|realm)$/i.test(file);
+
+/** As `/dev/stdout`, which leads to another place for each process. */
+export const isDevice = (file: string): boolean => /^\/(?:proc|dev(?!\/shm))\//.test(file);
 
 /** On some disks every file is executable, so the name counts too. */
 export const isProgramFile = (file: string): boolean =>

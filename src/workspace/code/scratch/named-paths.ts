@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unescape } from "node:querystring";
-import { isInside, namesIn, toPosix } from "../../files/paths";
+import { isInside, namesIn, realPath, toPosix } from "../../files/paths";
+import { isDevice } from "./kinds";
 
 export interface NamedPath {
   /** As much of the path as exists, with links followed. */
@@ -16,24 +17,32 @@ export interface NamedPath {
   base?: string;
 }
 
-const SLASH = String.raw`(?:\\*/|%2[Ff]|%5[Cc]|\\u002[Ff])`;
+const SLASH = String.raw`(?:\\{0,3}/|%2[Ff]|%5[Cc]|\\u002[Ff])`;
 /** As in `$HOME`, `${HOME}`, `$(HOME)`, `%HOME%`, `${env:HOME}` and `${HOME:-/home}`. */
-const VARIABLE = String.raw`\\?\$+(?:env:)?\w+|\$*\{(?:(?:process\.)?env[:.])?[\w.]+(?::?[-?][^{}\n]*)?\}|\$\(\w+\)|%[A-Za-z_]\w{2,}%`;
+const VARIABLE = [
+  String.raw`\\?[$]{1,2}(?:env:)?\w+`,
+  String.raw`[$]{1,2}\{(?:(?:process\.)?env[:.])?[\w.]+(?::?[-?][^{}\n]*)?\}`,
+  String.raw`\{(?:env:)?\w+\}(?=/)|\$\(\w+\)|%[A-Za-z_]\w{2,}%`,
+].join("|");
 /** A path starts a word, or follows a flag as in `-I/usr/include`, an escape, or the host of a file's URL. */
 const WORD_START = String.raw`(?<=^|[^\w.~})\]*\xc0-\ufefe]|[\s="']-[A-Za-z]|\\[nt]|%[\dA-Fa-f]{2}|file://localhost)`;
 const DRIVE = String.raw`[A-Za-z](?::|%3[Aa])|/[a-z]|\\\\[\w.-]+\\[\w.$-]+`;
-const STARTS = [
-  `(?<variable>${VARIABLE})`,
-  String.raw`(?<![\w.])(?<up>\.\.)(?=${SLASH}|\\)`,
-  String.raw`(?<![\w.])(?<tilde>~[\w-]*)(?=${SLASH}|\\)`,
-  process.platform === "win32"
-    ? String.raw`${WORD_START}(?<drive>${DRIVE})(?=${SLASH}|\\)`
-    : String.raw`(?=${SLASH}["']?(?<top>\w+))${WORD_START}`,
-].join("|");
+const STARTS = new RegExp(
+  [
+    `(?<variable>${VARIABLE})`,
+    String.raw`(?<![\w.])(?<up>(?:\.\./)*\.\.)(?=${SLASH}|\\)`,
+    String.raw`(?<![\w.])(?<tilde>~[\w-]*)(?=${SLASH}|\\)`,
+    process.platform === "win32"
+      ? String.raw`${WORD_START}(?<drive>${DRIVE})(?=${SLASH}|\\)`
+      : String.raw`(?=${SLASH}["']?(?<top>\w+))${WORD_START}`,
+  ].join("|"),
+  "g",
+);
 
 /** Whatever may follow a path in a sentence, a list, a URL or a command. */
 const NAME_END = /[\s"'`:;,)\]}<>|&?#=\\]|%(?:3[ABF]|2[026C])|$/gi;
 const LONGEST_NAME = 255;
+const HOME_NAMES = new Set(["HOME", "USERPROFILE", "user.home", "userHome"]);
 
 export class PathFinder {
   private readonly realPaths = new Map<string, string | undefined>();
@@ -53,12 +62,19 @@ export class PathFinder {
 
   /** A relative path starts in the first of `bases` from which it exists. */
   *pathsIn(text: string, bases: string[]): Generator<NamedPath> {
-    const starts = new RegExp(STARTS, "g");
+    const starts = new RegExp(STARTS);
     for (let start; (start = starts.exec(text));) {
       const { index: at, groups = {} } = start;
       const after = starts.lastIndex;
-      const tried = groups.up
-        ? bases.map((base) => ({ ...this.follow(text, at, after, path.dirname(base)), base }))
+      const { up } = groups;
+      // Most relative paths stay in the project, as imports do.
+      if (
+        up &&
+        bases.every((base) => path.join(base, up).length >= this.project.length && base.startsWith(this.project))
+      )
+        continue;
+      const tried = up
+        ? bases.map((base) => ({ ...this.follow(text, at, after, path.join(base, up)), base }))
         : [this.startOf(groups, text, at)].flatMap((folder) => (folder ? this.follow(text, at, after, folder) : []));
       const found = tried.find(({ isPartial }) => !isPartial) ?? tried[0];
       if (found?.spelling) yield found;
@@ -88,12 +104,12 @@ export class PathFinder {
     const name = /(?:(?:process\.)?env[:.])?([\w.]+)/.exec(variable)?.[1] ?? "";
     // The shell sets these itself.
     if (name === "PWD" || name === "OLDPWD") return undefined;
-    return this.env[name] ?? (/^(?:HOME|USERPROFILE|user\.?home)$/i.test(name) ? this.home : undefined);
+    return this.env[name] ?? (HOME_NAMES.has(name) ? this.home : undefined);
   }
 
   private realPathOf(file: string): string | undefined {
     if (!this.realPaths.has(file))
-      this.realPaths.set(file, fs.existsSync(file) ? fs.realpathSync.native(file) : undefined);
+      this.realPaths.set(file, !isDevice(file) && fs.existsSync(file) ? realPath(file) : undefined);
     return this.realPaths.get(file);
   }
 
@@ -107,7 +123,7 @@ export class PathFinder {
     let end = from;
     let isPartial = false;
     // Only ".." leads on from there.
-    while (!isPartial && (!this.isCopiedWhole(real) || /^\W+\.\./.test(text.slice(end, end + 5)))) {
+    while (!this.isCopiedWhole(real) || /^\W+\.\./.test(text.slice(end, end + 5))) {
       step.lastIndex = end;
       const [, lead, rest = ""] = step.exec(text) ?? [];
       if (!lead) break;

@@ -69,7 +69,10 @@ def redirect():
 def keep_installs_in_copy():
     # The user's site is in the copy. A venv has none, so pip refuses to change one that has the real project.
     is_shared = sys.prefix == sys.base_prefix and not sys.prefix.startswith(COPY)
-    os.environ["PIP_USER"] = "1" if is_shared or redirected else "0"
+    arguments = getattr(sys, "argv", [])
+    os.environ["PIP_USER"] = "1" if "install" in arguments and (is_shared or redirected) else "0"
+    if "uninstall" in arguments and is_shared:
+        os.environ["PIP_REQUIRE_VIRTUALENV"] = "1"
 
 
 def run_hidden_module():

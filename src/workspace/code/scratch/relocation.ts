@@ -79,7 +79,8 @@ export class Relocation {
   rewrite(text: string, { folder, isSettings }: Origin): string {
     let result = "";
     let done = 0;
-    for (const named of this.finder.pathsIn(text, [...new Set([folder, this.project])])) {
+    // A setting is often read from the root, wherever its file is.
+    for (const named of this.finder.pathsIn(text, isSettings ? [folder, this.project] : [folder])) {
       const { real, isPartial, spelling, at, base } = named;
       const before = text.slice(Math.max(0, at - 40), at);
       if (!this.leadsAway(named, before, isSettings)) continue;

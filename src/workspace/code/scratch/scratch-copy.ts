@@ -51,7 +51,6 @@ export class ScratchCopy {
   suspicions: string[] = [];
   private readonly contents: Contents;
   private readonly writer: Writer;
-  private readonly pacer: Pacer;
   private readonly watchdog?: Watchdog;
   private lastPrepared = 0;
   /** What only replaced files lead to, and was left out. A run on today's code would not show that it is missing. */
@@ -62,9 +61,9 @@ export class ScratchCopy {
     private readonly relocation: Relocation,
     private readonly options: CopyOptions,
   ) {
-    this.pacer = new Pacer(options.signal);
-    this.contents = new Contents(tree, relocation, this.pacer);
-    this.writer = new Writer(this.contents, tree, relocation, this.pacer);
+    const pacer = new Pacer(options.signal);
+    this.contents = new Contents(tree, relocation, pacer);
+    this.writer = new Writer(this.contents, tree, relocation, pacer);
     this.watchdog = startWatchdog(randomUUID(), [relocation.folder]);
   }
 
@@ -105,7 +104,7 @@ export class ScratchCopy {
 
   /** It never rejects. What a virus scanner holds on to is removed at a later start. */
   async remove(): Promise<void> {
-    await remove(this.relocation.folder, new Pacer()).catch(() => undefined);
+    await remove(this.relocation.folder).catch(() => undefined);
     this.watchdog?.dismiss();
   }
 

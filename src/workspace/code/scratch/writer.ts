@@ -16,10 +16,11 @@ import type { Change } from "./replacements";
 
 /** A larger file is neither code nor settings. */
 const LARGEST_TEXT = 2 ** 22;
+const LARGEST_DATA = 2 ** 30;
 /** Older than any source, so that `make` rebuilds. A zip file can hold no date before 1980. */
 const LONG_AGO = new Date("2000-01-01T00:00:00Z");
-/** How many files are under way at once. */
-const LANES = 16;
+/** Files are copied by other threads. This many are under way, so that those are busy between two pauses. */
+const LANES = 192;
 /** Logs come and go, and a container's files may be closed to us as they are to a check. */
 const UNAVAILABLE = new Set(["ENOENT", "EISDIR", "ENOTDIR", "EACCES", "EPERM", "EBUSY"]);
 const HOLDS_PATH = "holds the project's path in a form that cannot be rewritten";
@@ -27,9 +28,20 @@ const HOLDS_PATH = "holds the project's path in a form that cannot be rewritten"
 const changedMeanwhile = (name: string): TaskError => new TaskError(`${name} changed while it was being copied`);
 
 /** Changes with any write, rename or change of mode, since no program can set the change time back. */
-function stampOf(file: string): string {
-  const stats = statOf(file);
-  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+const stampOf = (stats?: fs.Stats): number =>
+  stats ? Math.round(stats.ctimeMs * 1000) + (stats.size % 1e6) * 1_000_003 + (stats.ino % 1e6) * 999_983 : NaN;
+
+/** The bytes are missing if there are more than `most`. */
+function read(file: string | Buffer, most: number): { stats: fs.Stats; bytes?: Buffer } {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const stats = fs.fstatSync(descriptor);
+    if (stats.size > most) return { stats };
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return { stats, bytes: bytes.subarray(0, fs.readSync(descriptor, bytes, 0, stats.size, 0)) };
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 /** Windows lets anyone make a junction to a folder, but a link to a file only with special rights. */
@@ -49,7 +61,7 @@ export class Writer {
   /** The files whose copy names other paths than they do. */
   readonly rewritten = new Set<Entry>();
   /** What is in the copy as it was written, with its stamp. */
-  private readonly written = new Map<string, string>();
+  private readonly written = new Map<string, number>();
   /** Sources that were not seen to have their id: git may convert them, or they have just been edited. */
   private unconfirmed: string[] = [];
 
@@ -73,10 +85,12 @@ export class Writer {
         if (listed.isDirectory()) {
           if (isCargoCache(file)) continue;
           await cleanFolder(file);
-          if ((entry && entry.kind !== "folder") || list(file).length === 0) await remove(file, this.pacer);
-        } else if (entry && isWanted(entry) && before.get(file) === stampOf(file))
-          this.written.set(file, before.get(file) ?? "");
-        else await remove(file, this.pacer);
+          if ((entry && entry.kind !== "folder") || list(file).length === 0) await remove(file);
+        } else {
+          const stamp = stampOf(statOf(file));
+          if (entry && isWanted(entry) && before.get(file) === stamp) this.written.set(file, stamp);
+          else await remove(file);
+        }
       }
     };
     await cleanFolder(this.relocation.folder);
@@ -91,7 +105,7 @@ export class Writer {
       for (const [file] of missing.filter(([, { kind }]) => kind === "folder")) {
         if (this.pacer.isDue()) await this.pacer.pause();
         fs.mkdirSync(onDisk(file), { recursive: true });
-        this.written.set(file, "");
+        this.written.set(file, NaN);
       }
       // Settings come first, since they tell which outside paths are data.
       const files = missing.filter(([, { kind }]) => kind === "file");
@@ -103,7 +117,7 @@ export class Writer {
       if (entry.target === undefined || this.written.has(file) || !isWanted(entry)) continue;
       if (this.pacer.isDue()) await this.pacer.pause();
       makeLink(file, entry.target);
-      this.written.set(file, stampOf(file));
+      this.written.set(file, stampOf(statOf(file)));
       if (path.isAbsolute(entry.target)) this.rewritten.add(entry);
     }
     await this.confirmSources();
@@ -111,20 +125,20 @@ export class Writer {
 
   /** Puts other content in place of today's, or takes a file away. The next `clean` undoes it. */
   async replace(real: string, change: Change): Promise<void> {
-    const { relocation, pacer } = this;
+    const { relocation } = this;
     const file = relocation.counterpart(real);
     const root = relocation.counterpart(relocation.project);
     const folders = upward(path.dirname(file)).filter((folder) => isInside(root, folder) && folder !== root);
     // What is a folder on one side may be a file or a link on the other.
     const inTheWay = folders.findLast((folder) => !statOf(folder)?.isDirectory());
-    if (change || !inTheWay) await remove(inTheWay ?? file, pacer);
+    if (change || !inTheWay) await remove(inTheWay ?? file);
     if (!change) {
-      for (const folder of folders) if (!inTheWay && list(folder).length === 0) await remove(folder, pacer);
+      for (const folder of folders) if (!inTheWay && list(folder).length === 0) await remove(folder);
       return;
     }
     fs.mkdirSync(onDisk(path.dirname(file)), { recursive: true });
     if (change.kind === "link") return makeLink(file, this.contents.targetFor(real, decodeNames(change.bytes)));
-    const entry: Entry = { real, kind: "file", role: "source", isSettings: isSettingsFile(real) };
+    const entry: Entry = { real, kind: "file", role: "source", isSettings: isSettingsFile(relocation.project, real) };
     const content = this.relocated(entry, change.bytes);
     if (content)
       fs.writeFileSync(onDisk(file), content, { flag: "wx", mode: change.kind === "program" ? 0o777 : 0o666 });
@@ -139,11 +153,8 @@ export class Writer {
       for (const [file, entry] of files.slice(number * length, (number + 1) * length)) {
         if (this.pacer.isDue()) await this.pacer.pause();
         if (failures.length > 0) return;
-        await this.writeFile(file, entry).catch((error: unknown) => {
-          if (!UNAVAILABLE.has(errorCode(error) ?? "")) throw error;
-          if (entry.name) throw errorCode(error) === "ENOENT" ? changedMeanwhile(entry.name) : error;
-        });
-        this.written.set(file, stampOf(file));
+        const stats = await this.writeFile(file, entry);
+        this.written.set(file, stampOf(stats ?? statOf(file)));
       }
     };
     await Promise.all(
@@ -152,31 +163,40 @@ export class Writer {
     if (failures.length > 0) throw failures[0];
   }
 
-  private async writeFile(file: string, entry: Entry): Promise<void> {
+  /** Resolves to the written file's stats if they are at hand. */
+  private async writeFile(file: string, entry: Entry): Promise<fs.Stats | undefined> {
     const { real, role, name } = entry;
     const [from, to] = [onDisk(real), onDisk(file)];
-    const stats = fs.statSync(from);
-    const mayNamePaths = role !== "dependency" || isInstallerFile(real);
-    let bytes: Buffer | undefined;
-    if (mayNamePaths && stats.size <= LARGEST_TEXT) bytes = fs.readFileSync(from);
-    else if (mayNamePaths && (entry.isSettings || isDatabaseFile(real))) bytes = await fs.promises.readFile(from);
+    try {
+      // It has to be a new file, so nothing is ever written through a link.
+      await fs.promises.copyFile(from, to, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+    } catch (error) {
+      if (name && errorCode(error) === "ENOENT") throw changedMeanwhile(name);
+      if (name || !UNAVAILABLE.has(errorCode(error) ?? "")) throw error;
+      return undefined;
+    }
+    if (role === "dependency" && !isInstallerFile(real)) {
+      // Bytecode is valid for the time that its source had.
+      const original = real.endsWith(".py") && statOf(real);
+      if (original) fs.utimesSync(to, original.atimeMs / 1000, original.mtimeMs / 1000);
+      return undefined;
+    }
 
+    const { stats, bytes } = read(to, entry.isSettings || isDatabaseFile(real) ? LARGEST_DATA : LARGEST_TEXT);
     const id = name && this.tree.files.get(name);
     if (id && (!bytes || blobId(bytes, id.length) !== id)) this.unconfirmed.push(name);
-    if (bytes) {
-      const content = this.relocated(entry, bytes);
-      if (!content) return;
-      // With "wx", nothing is ever written through a link.
+    const content = bytes && this.relocated(entry, bytes);
+    if (content !== bytes) {
+      fs.unlinkSync(to);
+      if (!content) return undefined;
       fs.writeFileSync(to, content, { flag: "wx", mode: stats.mode & 0o777 });
-      if (content !== bytes) this.rewritten.add(entry);
-    } else await fs.promises.copyFile(from, to, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
-
-    if (role === "output" || role === "other") fs.utimesSync(to, LONG_AGO, LONG_AGO);
+      this.rewritten.add(entry);
+    }
     // A clone may keep the original's time, and a source has to be newer than any build.
-    else if (role === "source" && !bytes) fs.utimesSync(to, new Date(), new Date());
-    // Bytecode is valid for the time that its source had.
-    else if (role === "dependency" && real.endsWith(".py") && !this.rewritten.has(entry))
-      fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+    if (role === "source" && content === bytes && stats.mtimeMs === stats.ctimeMs) return stats;
+    const date = role === "output" || role === "other" ? LONG_AGO : new Date();
+    fs.utimesSync(to, date, date);
+    return undefined;
   }
 
   /** The content for the copy. An ignored file that would still lead back has none, and a source stops the run. */
@@ -184,6 +204,7 @@ export class Writer {
     const { relocation } = this;
     const origin = { folder: path.dirname(real), isSettings };
     const content = bytes.length > LARGEST_TEXT ? bytes : relocation.rewriteFile(bytes, origin);
+    // Without a dot in its name, a binary file is a program.
     const isRead = (isSettings && path.basename(real).includes(".")) || isDatabaseFile(real);
     const isPlainText = (): boolean => bytes.length <= LARGEST_TEXT && isUtf8(bytes) && !bytes.includes(0);
     if (!isRead || !content.includes(relocation.project + path.sep) || isPlainText()) return content;
