@@ -327,7 +327,7 @@ describe("nothing leads back to the project's data", () => {
   test.each([
     ["a database beside it", "DB=$HOME/data/dev.db", 'cat "$DB" "$DB-wal"; rm "$DB"', "rowsmore rows"],
     ["a folder beside it", "FILES=~/uploads", 'cat "$FILES/a.png"; rm -r "$FILES"', "picture"],
-    ["a relative path", "DB=../data/dev.db", 'cat "$DB"; rm "$DB"', "rows"],
+    ["a relative path", "DB=sqlite:///../data/dev.db", 'cat "${DB#*///}"; rm "${DB#*///}"', "rows"],
     ["a folder above it", "TOP=$HOME\nDB=$TOP/shop/dev.db", 'cat "$DB"; rm "$DB"', "rows"],
     ["a file that is not there yet", "LOG=$HOME/data/new.log", 'echo made | tee "$LOG"', "made"],
   ])("by a setting that names %s, of which each run has a new copy", async (_, settings, script, output) => {
@@ -345,9 +345,10 @@ describe("nothing leads back to the project's data", () => {
     const { home, project } = atHome();
     vi.stubEnv("UPLOAD_DIR", home.path("uploads"));
     vi.stubEnv("SEED", project.path("a.txt"));
+    home.write({ "shop.env": `IGNORED=${project.path(".gitignore")}` });
     const files = `~/shop/dev.db ${home.dir}/data/dev.db "$UPLOAD_DIR/a.png" "$SEED"`;
     const state = stateOf(home);
-    const scratch = await before(project, { command: `cat ${files}; rm ${files}` });
+    const scratch = await before(project, { command: `. ~/shop.env; cat ${files}; rm ${files} "$IGNORED"` });
     expect(await scratch.run()).toBe("rowsrowspicture");
     expect(stateOf(home)).toEqual(state);
   });

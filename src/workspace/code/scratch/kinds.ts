@@ -64,6 +64,9 @@ const SETTINGS_FORMAT = /[\\/]\.?[^.\\/]+$|\.(?:json[c5]?|ya?ml|toml|ini|cfg|cnf
 /** A file here is a test's sample, or is read by an editor or a CI service. */
 const OTHER_FOLDER = /[\\/](?:_*fixtures_*|testdata|\.(?:github|circleci|devcontainer|vscode|idea|claude))[\\/]/;
 
+export const isNamedAsSettings = (file: string): boolean =>
+  SETTINGS_NAME.test(`/${path.basename(file)}`) && !!statOf(file)?.isFile();
+
 export function isSettingsFile(project: string, real: string): boolean {
   // The folders above the project say nothing of the file.
   const file = real.startsWith(project) ? real.slice(project.length) : real.slice(path.dirname(real).length);

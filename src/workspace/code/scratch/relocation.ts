@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { isInside, namesIn, realPath, relativePath, textOf, toPosix, upward } from "../../files/paths";
 import { checkoutsOf, sharedGitFolderOf } from "../../files/worktrees";
-import { isDatabaseFile, isTool, isVirtualEnvironment } from "./kinds";
+import { isDatabaseFile, isNamedAsSettings, isTool, isVirtualEnvironment } from "./kinds";
 import { PathFinder, spelledLike, type NamedPath } from "./named-paths";
 
 /** Every machine has these, so a text that names one means no place of the user's, and often no folder at all. */
@@ -119,7 +119,7 @@ export class Relocation {
     if (this.isInCheckout(real)) return true;
     if (isInside(this.folder, real)) return false;
     if (upward(real).some((folder) => this.isCopiedWhole(folder))) return true;
-    if (!isSettings && !isDatabaseFile(real) && !DATA_LABEL.test(before)) return false;
+    if (!isSettings && !isDatabaseFile(real) && !isNamedAsSettings(real) && !DATA_LABEL.test(before)) return false;
     if (real === this.home && !spelling.startsWith("/")) return true;
     if (COMMON_FOLDER.test(toPosix(real)) || real === realPath(os.tmpdir()) || (base && isPartial)) return false;
     return isInside(real, this.project) || !isTool(real, this.searchPath);

@@ -14,8 +14,9 @@ import { isCargoCache, isDatabaseFile, isInstallerFile, isSettingsFile } from ".
 import type { Relocation } from "./relocation";
 import type { Change } from "./replacements";
 
-/** A larger file is neither code nor settings. */
-const LARGEST_TEXT = 2 ** 22;
+/** The most bytes that are searched for paths in code, rewritten in settings, and searched in a database. */
+const LARGEST_CODE = 2 ** 22;
+const LARGEST_TEXT = 2 ** 26;
 const LARGEST_DATA = 2 ** 30;
 /** Older than any source, so that `make` rebuilds. A zip file can hold no date before 1980. */
 const LONG_AGO = new Date("2000-01-01T00:00:00Z");
@@ -182,7 +183,7 @@ export class Writer {
       return undefined;
     }
 
-    const { stats, bytes } = read(to, entry.isSettings || isDatabaseFile(real) ? LARGEST_DATA : LARGEST_TEXT);
+    const { stats, bytes } = read(to, entry.isSettings || isDatabaseFile(real) ? LARGEST_DATA : LARGEST_CODE);
     const id = name && this.tree.files.get(name);
     if (id && (!bytes || blobId(bytes, id.length) !== id)) this.unconfirmed.push(name);
     const content = bytes && this.relocated(entry, bytes);
