@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../package.json";
 import { messageOf, TaskError } from "../task/errors";
-import { errorCode } from "../workspace/places";
+import { errorCode, removeAbandonedCopies } from "../workspace/places";
 import { addAgentCommands } from "./agent-commands";
 import { addDecisionCommands } from "./decision-commands";
 import { addListCommands } from "./list-commands";
@@ -28,6 +28,7 @@ export async function main(argv: string[]): Promise<void> {
   process.stdout.on("error", (error) => {
     if (errorCode(error) !== "EPIPE") warn(messageOf(error));
   });
+  void removeAbandonedCopies();
   const program = new Command("taskstate")
     .description("Keeps a coding task's goal, criteria and checks in TASK_STATE.md, and shows what is proven.")
     .version(version)

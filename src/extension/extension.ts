@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { removeAbandonedCopies } from "../workspace/places";
 import { Catalog } from "./catalog";
 import { registerCodeLens } from "./code-lens";
 import { agentCommands, refreshLauncher } from "./commands/agents";
@@ -72,6 +73,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       await Promise.all([session.catalog.list().length > 0 && session.refresh(), session.catalog.search()]);
       await session.refresh();
       refreshLauncher(session, dist);
+      await removeAbandonedCopies();
     };
     start().catch((error: unknown) => log.error(error as Error));
   });

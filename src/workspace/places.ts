@@ -1,6 +1,7 @@
 // Where things are. This file has no code of its own, so a bundle takes in only the parts that it uses: the hook before
 // every edit and the extension's activation cannot afford to load `service.ts`.
 export { isByProduct, isOurs } from "./code/by-products";
+export { removeAbandonedCopies } from "./code/scratch/homes";
 export { codeFolders } from "./code/walk";
 export { branchTaskNameIn } from "./discovery/branch-task";
 export { otherListsIn, tagFilesOf } from "./discovery/lists";
