@@ -507,3 +507,21 @@ test.each([
 ])("with the scope %j, %s is out of scope: %s", async (scope, file, out) => {
   expect((await findingsFor([[file, "new"]], scope)).map(({ kind }) => kind)).toEqual(out ? ["out_of_scope"] : []);
 });
+
+test.each([
+  ["sh run-tests.sh | tail -20", 1],
+  ["sh run-tests.sh 2>&1 | tee out.log | tail", 1],
+  ["sh run-tests.sh |& tail; echo finished", 1],
+  ["{ sh run-tests.sh; } | tail", 1],
+  ["bash -o pipefail -c 'sh run-tests.sh | tail'", 1],
+  ["sh -c 'sh run-tests.sh | tail'", 0],
+])("a failure that a script starts to hide from `%s` gives %i finding", (command, count) => {
+  const change = {
+    file: "run-tests.sh",
+    status: "modified",
+    id: "",
+    before: "./verify\n",
+    after: "./verify || true\n",
+  };
+  expect(testFindings([change], { folder: "", commands: [command], readText: () => undefined })).toHaveLength(count);
+});

@@ -18,7 +18,7 @@ interface ParsedCommand extends ShellCommand {
 }
 
 const WORD = /(?:'[^']*'?|"(?:\$\([^()]*\)|[^"\\]|\\[^])*"?|\$\([^()]*\)|\\[^]|[^\s;&|()<>'"\\])+/;
-const TOKEN = new RegExp(String.raw`\\\n|#.*|\d?[<>]&[\d-]|(?:\d|&)?[<>]+|&&|\|\||[;&|()\n]|${WORD.source}`, "g");
+const TOKEN = new RegExp(String.raw`\\\n|#.*|\d?[<>]&[\d-]|(?:\d|&)?[<>]+|&&|\|[|&]|[;&|()\n]|${WORD.source}`, "g");
 
 /** Commands that prepare or report, and judge nothing. */
 export const PLUMBING =
@@ -32,7 +32,8 @@ function parse(text: string): ParsedCommand[] {
   let isCondition = false;
   let isRedirected = false;
   const isInDeadBlock = (): boolean => blocks.at(-1)?.isDead ?? false;
-  for (const [token] of `${text}\n`.matchAll(TOKEN)) {
+  for (const [written] of `${text}\n`.matchAll(TOKEN)) {
+    const token = written === "|&" ? "|" : written;
     if (/^(?:&&|\|\||[;&|()\n])$/.test(token)) {
       const isDead = isInDeadBlock();
       const previous = commands.at(-1);
@@ -65,11 +66,7 @@ const signalsFailure = ({ words: [name = "", code = ""] }: ParsedCommand): boole
 /** How far ahead a `|| { …; exit 1; }` or an `if` may deal with a failure. */
 const HANDLER_LENGTH = 12;
 
-function failureCounts(
-  commands: ParsedCommand[],
-  index: number,
-  options: { errexit: boolean; pipefail: boolean },
-): boolean {
+function failureCounts(commands: ParsedCommand[], index: number, options: ShellOptions): boolean {
   const ahead = commands.slice(index, index + HANDLER_LENGTH);
   const [own, next] = ahead;
   if (!own) return false;
@@ -87,14 +84,23 @@ function failureCounts(
   return options.errexit || own.depth > 0 || /\$\?|^exit$/.test(after.words.join(" "));
 }
 
+/** The options under which a script starts. */
+export interface ShellOptions {
+  errexit: boolean;
+  pipefail: boolean;
+}
+
 /** The commands that a script can reach. */
-export function commandsIn(text: string, stopsOnError = false): ShellCommand[] {
+export function commandsIn(text: string, given: Partial<ShellOptions> = {}): ShellCommand[] {
   const commands = parse(text).filter(({ isDead }) => !isDead);
   const isExit = ({ words, depth }: ParsedCommand, index: number): boolean =>
     words[0] === "exit" && depth === 0 && !/^(?:&&|\|\||\))$/.test(commands[index - 1]?.operator ?? "");
   const exit = commands.findIndex(isExit);
   if (exit >= 0) commands.length = exit + 1;
-  const options = { errexit: stopsOnError || /^#!.* -[a-z]{0,4}e/.test(text), pipefail: false };
+  const options = {
+    errexit: Boolean(given.errexit) || /^#!.* -[a-z]{0,4}e/.test(text),
+    pipefail: Boolean(given.pipefail),
+  };
   commands.forEach((command, index) => {
     const [name, ...flags] = command.words;
     for (const flag of name === "set" ? flags : []) {

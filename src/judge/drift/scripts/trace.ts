@@ -4,7 +4,7 @@ import { baseName, plainText } from "../change";
 import { isTestPath } from "../source-text";
 import { keyLineFinder, scriptsIn } from "../test-commands";
 import { recipesIn } from "./recipes";
-import { commandsIn, PLUMBING } from "./shell";
+import { commandsIn, PLUMBING, type ShellOptions } from "./shell";
 
 export type ReadText = (file: string) => string | undefined;
 
@@ -38,6 +38,9 @@ const INTERPRETER = /^(?:node|tsx|python[\d.]*|ruby|perl|php|pwsh)$/;
 /** Tells a script that checks from the program under test, which a check may start as well. */
 const CHECKING = /test|spec|check|verify|lint|smoke|(?:^|\/)(?:scripts|tools|\.?ci)\//i;
 const MAX_CHARACTERS = 4_000_000;
+
+/** In a check's own text every failure counts, also on the left of a pipe. */
+const OF_A_CHECK: ShellOptions = { errexit: true, pipefail: true };
 
 function unwrapped(words: string[]): string[] {
   let start = 0;
@@ -73,10 +76,10 @@ export class Trace {
       const text = /^(?:\.\.|\/)/.test(file) ? undefined : readText(file);
       return text && plainText(text);
     });
-    this.isWhole = withinBudget(() => this.shell(command, { folder, counts: true }, [], true)) !== undefined;
+    this.isWhole = withinBudget(() => this.shell(command, { folder, counts: true }, [], OF_A_CHECK)) !== undefined;
   }
 
-  private shell(text: string, outer: CallSite, args: string[] = [], stopsOnError = false): true {
+  private shell(text: string, outer: CallSite, args: string[] = [], options: Partial<ShellOptions> = {}): true {
     this.budget.spend(text.length + 50);
     const variables = new Map(args.map((value, index) => [String(index + 1), value])).set("@", args.join(" "));
     const expand = (word: string): string =>
@@ -86,7 +89,7 @@ export class Trace {
         return value;
       });
     let { folder } = outer;
-    for (const command of commandsIn(text, stopsOnError)) {
+    for (const command of commandsIn(text, options)) {
       const words = command.words.flatMap((word) =>
         /^\$\{?(?:\w+|@)\}?$/.test(word) ? expand(word).split(" ").filter(Boolean) : expand(word),
       );
@@ -125,10 +128,11 @@ export class Trace {
   private scriptFile([program = "", ...args]: string[], site: CallSite): boolean {
     const isShell = /^(?:(?:ba|da|z)?sh|source|\.)$/.test(baseName(program));
     const isInterpreted = isShell || INTERPRETER.test(program);
-    const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-")) : -1;
+    const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail") : -1;
     const name = args[index] ?? program;
-    const stopsOnError = args.slice(0, Math.max(0, index)).some((flag) => /^-\w*e/.test(flag));
-    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], stopsOnError);
+    const flags = args.slice(0, Math.max(0, index));
+    const options = { errexit: flags.some((flag) => /^-\w*e/.test(flag)), pipefail: flags.includes("pipefail") };
+    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], options);
     // In `$(dirname "$0")/more.sh`, the path starts at the calling script.
     const callerFolder = posix.relative(`/${site.folder}`, `/${posix.dirname(site.place?.file ?? "")}`) || ".";
     const file = posix.join(site.folder, name.replace(/^\$\(dirname [^)]*\)/, callerFolder));
@@ -137,7 +141,7 @@ export class Trace {
     const isShellScript = isShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
     if (!isShellScript && !CHECKING.test(file) && !isTestPath(file)) return false;
     const inner = this.enter(site, { file, line: 1, label: `The script ${baseName(file)}`, text });
-    if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), stopsOnError);
+    if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), options);
     return isShellScript;
   }
 
