@@ -152,3 +152,33 @@ def test_outer():
     expect((await judged(`! ${PYTEST} test_b.py > /dev/null`, files)).outcome).toBe("passed");
   });
 });
+
+test("task runners are told to replay nothing, and Go keeps its saved flags", async () => {
+  const saved = folder({ env: "GOPROXY=off\r\nGOFLAGS=-tags=db\r\n" });
+  const env = { TURBO_FORCE: "false", GOFLAGS: undefined, GOENV: saved.path("env") };
+  const { output } = await judged('echo "$TURBO_FORCE $NX_SKIP_NX_CACHE $GOFLAGS"', {}, { env });
+  expect(output).toBe("true true -count=1 -tags=db\n");
+});
+
+test.each([
+  ["npm run x --if-present", "no_tests"],
+  ["npm run -s lint && npm test --if-present", "no_tests"],
+  ["npm run all", "no_tests"],
+  ["npm run x --workspaces --if-present", "no_tests"],
+  ["npm run e2e --workspaces --if-present", "passed"],
+  ["npm run -s lint --if-present", "passed"],
+  ["npm run build --if-present && node -e 0", "passed"],
+])("`%s` gives %s", async (command, outcome) => {
+  const scripts = { lint: "node -e 0", all: "npm run unit --if-present" };
+  const files = {
+    "package.json": JSON.stringify({ workspaces: ["part"], scripts }),
+    "part/package.json": JSON.stringify({ name: "part", scripts: { e2e: "node -e 0" } }),
+  };
+  expect((await judged(command, files)).outcome).toBe(outcome);
+});
+
+test("a report is read where the runner says that it wrote one", async () => {
+  const command = 'echo "JUNIT report written to $PWD/.vitest/junit/output.xml"';
+  const { outcome, names } = await judged(command, { ".vitest/junit/output.xml": report("adds", "<skipped/>") });
+  expect([outcome, names]).toEqual(["no_tests", ["skipped adds"]]);
+});

@@ -22,6 +22,10 @@ export interface Exit {
   output: string;
   /** A program that the shell could not find, though the command may have gone on without it. */
   missingProgram?: string;
+  /** Why the check could not say anything about this code. */
+  setupProblem?: string;
+  /** It passed over a script that is not there. */
+  skippedScript?: boolean;
   reports?: Report[];
 }
 
@@ -73,6 +77,7 @@ function missingProgramIn(
 }
 
 function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project: Project): Ruling {
+  if (exit.setupProblem) return ruling("setup_failed", exit.setupProblem);
   if (exit.timedOut) return ruling("timed_out", "it timed out");
   const { failed, broken, idle, unreadable } = evidence;
   const problem = hiddenProblem(printed, evidence);
@@ -90,6 +95,8 @@ function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project:
 
   if (exit.code === null) return ruling("failed", "it was killed");
   if (idle && failed === 0 && (isClean || !(broken || problem))) return ruling("no_tests", `${idle} ran no test`);
+  if (isClean && exit.skippedScript && evidence.passed === 0)
+    return ruling("no_tests", "it ran no test, since its script is not there");
   if (isClean) return ruling("passed", null);
   if (failed > 0 && !broken) return { outcome: "failed", reason: `${count(failed, "test")} failed`, failing: failed };
   if (exit.code === 0) return ruling("failed", problem ?? SAYS_IT_FAILED);

@@ -4,11 +4,14 @@ import path from "node:path";
 import type { Exit } from "../../judge/results/outcome";
 import type { ReportFile } from "../../judge/results/report";
 import { isGradleUpToDate } from "../../judge/results/runners/gradle";
-import { namesIn } from "../files/paths";
+import { captures } from "../../judge/results/runners/reader";
+import { isInside, namesIn, projectRoot, realPath } from "../files/paths";
+import { withoutCachedResults } from "./caches";
 import { nodeDotsEnvironment } from "./node-dots";
 import { pytestEnvironment } from "./pytest-plugin";
 import { findReports, readReportFiles } from "./report-files";
 import { runCommand, type RunOptions } from "./run-command";
+import { skipsItsScript } from "./steps";
 
 export interface CheckRunOptions extends RunOptions {
   /** Where the check leaves JUnit reports, from its folder. */
@@ -16,6 +19,9 @@ export interface CheckRunOptions extends RunOptions {
 }
 
 const OFFERED_REPORT = "junit.xml";
+
+/** Vitest and Jest print where they put a report, and may print nothing else. */
+const ANNOUNCED_REPORT = /^(?:(?:JSON|JUNIT) report written to|Test results written to:) (.+?)\r?$/gm;
 
 /** Runs a check, and returns the text of the reports that it wrote. Resolves to undefined if it was cancelled. */
 export async function runForReports(
@@ -37,6 +43,7 @@ export async function runForReports(
     const inherited = { ...process.env, ...options.env };
     const env = {
       ...options.env,
+      ...withoutCachedResults(inherited),
       ...pytestEnvironment(command, folder, scratch, inherited),
       ...nodeDotsEnvironment(command, scratch, inherited),
       TASKSTATE_JUNIT: path.join(scratch, OFFERED_REPORT),
@@ -63,7 +70,14 @@ export async function runForReports(
         file: path.join(scratch, name),
         source: name.startsWith("pytest-") ? ("pytest" as const) : ("file" as const),
       }));
-    return { exit, files: await readReportFiles([...inScratch, ...inProject]) };
+    const known = new Set([...inScratch, ...inProject].map(({ file }) => realPath(file)));
+    const announced = [...new Set(captures(exit.output, ANNOUNCED_REPORT))]
+      .map((name) => ({ name: path.basename(name), file: path.resolve(folder, name), source: "file" as const }))
+      .filter(
+        ({ file }) =>
+          isInside(projectRoot(folder), realPath(file)) && !known.has(realPath(file)) && fs.existsSync(file),
+      );
+    return { exit, files: await readReportFiles([...inScratch, ...inProject, ...announced]) };
   } finally {
     process.off("exit", removeScratch);
     removeScratch();
@@ -74,7 +88,9 @@ export async function runForReports(
 export async function runCheck(command: string, folder: string, options: CheckRunOptions): Promise<Exit | undefined> {
   const run = await runForReports(command, folder, options);
   if (!run) return undefined;
-  const { exit, files } = run;
+  const { files } = run;
+  const skipsScript = run.exit.code === 0 && skipsItsScript(command, folder, run.exit.output);
+  const exit = skipsScript ? { ...run.exit, skippedScript: true } : run.exit;
   if (files.length === 0 && !/<testsuite|"numTotalTestSuites"/.test(exit.output)) return exit;
   const { readReports } = await import("../../judge/results/report");
   return { ...exit, reports: readReports(files, exit.output) };
