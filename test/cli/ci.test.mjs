@@ -56,6 +56,7 @@ describe("with a task that is open at the base", () => {
     ["a move to another folder, with the work", (p) => move(honest(p), "tasks/sums.task.md"), 0, /will now run in `tasks`[^]*1 criterion proven/],
     ["a move to another folder, and nothing else", (p) => move(p, "x/a.task.md"), 3, "will now run in `x`"],
     ["a stricter task", (p) => honest(p).write({ [TASK]: `${p.read()}- [ ] It reads well\n\n## Scope\n- allow: \`src/**\`\n` }), 0, /Criterion added[^]*Out of scope[^]*Criterion 2 has no check/i],
+    ["only its test emptied", (p) => p.replace("test/label.test.js", /assert\.ok.*/, "{});"), 3, "assertion fewer"],
     ["a change that leaves the task alone", touchCode, 0, /does not change it[^]*nothing is proven/],
   ])("%s", (_, work, code, words) => expectGate(onBranch(shop(), work), code, words));
 
@@ -116,6 +117,7 @@ describe("with no task at the base", () => {
     ["a task that does not ask for proof", (p) => add(fixTotal(p)), 3, "passes without the change"],
     ["a guard that cannot fail", (p) => add(fixTotal(p), [["Adds", "true", "guard: yes"]]), 3, "cannot fail"],
     ["only guards", (p) => add(fixTotal(p), [[...TOTALS, "guard: yes"]]), 0, /none shows[^]*no criterion is proven/],
+    ["only guards, and no change", (p) => add(p, [[...TOTALS, "guard: yes"]]), 3, "changes no code"],
     ["a missing program", (p) => add(fix(p), [["Adds", "no-such-program"]]), 1, "could not run"],
     ["a named test that is not there", (p) => add(fix(p), [[...TOTALS, "tests: `refunds`"]]), 1, "refunds"],
     ["two tasks", (p) => add(add(fix(p)), [["Other", "test -f src/other.js"]], "b.task.md") && touchCode(p), 0, "2 criteria proven"],

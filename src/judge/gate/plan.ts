@@ -3,6 +3,7 @@ import { statusCategory } from "../../task/status";
 import { commandsOf, contractDifferences, contractOf, signatureOf, wordsIn, type Contract } from "../contract";
 import { endingInFile } from "../ending-in-file";
 import { loosens } from "./loosening";
+import { weakenedTestsOf, type CodeChange } from "./open-tests";
 import { pairUp, sameGoal, type Pair, type TaskVersion } from "./pairs";
 import type { Remark, Subject, Weight } from "./remarks";
 
@@ -11,6 +12,7 @@ export interface Branch {
   onBranch: TaskVersion[];
   /** The changed files other than tasks. */
   changedCode: string[];
+  code: CodeChange;
   /** Those folders of the base's tasks that the branch still has. */
   keptFolders: Set<string>;
   /** Files that are judged as they are on disk, and differ from the commit. */
@@ -168,14 +170,43 @@ export function otherFolder({ version, earlierFolder }: Plan, weight: Weight): R
   return [{ code: "other_folder", from: earlierFolder, to: version.folder, weight, file: version.path, line: 1 }];
 }
 
+/** An open task that is not run has the base's tests to answer to later, so they must not be weakened meanwhile. */
+function remarksOnWaiting({ skip, version }: Plan, before: TaskVersion | undefined, { code }: Branch): Remark[] {
+  if (!before || !isInForce(before) || (skip !== "untouched" && skip !== "planned")) return [];
+  return weakenedTestsOf(contractIn(before), version.folder, code).map((finding) => ({
+    code: "finding",
+    finding,
+    weight: "review",
+    file: finding.file,
+    line: finding.line,
+  }));
+}
+
+/** Checks that only have to pass would call a task done on a branch that does nothing. */
+function remarksOnNoChange({ version, terms }: Plan, before: TaskVersion | undefined, branch: Branch): Remark[] {
+  const onlyHasToPass = commandsOf(terms).length > 0 && terms.criteria.every(({ check, guard }) => !check || guard);
+  const claimsMore =
+    before && isInForce(before) && !before.reading.list && (endOf(version) || ticksIn(version) > ticksIn(before));
+  return branch.changedCode.length === 0 && onlyHasToPass && (!before || claimsMore)
+    ? [{ code: "no_change", weight: "review", file: version.path, line: 1 }]
+    : [];
+}
+
 /** Which tasks a branch has to answer for, and how their contracts differ from the base's. */
 export function planGate(branch: Branch): Plan[] {
-  const plans = pairUp(branch.atBase, branch.onBranch).flatMap((pair) => planOf(pair, branch));
+  const pairs = pairUp(branch.atBase, branch.onBranch);
+  const plans = pairs.flatMap((pair) => planOf(pair, branch));
   // A status must not excuse the one task that could answer for the code.
   const mayWait =
     branch.changedCode.length === 0 ||
     plans.some((plan) => plan.skip === null && !isOnlyPlanned(plan) && commandsOf(plan.terms).length > 0);
   return plans
     .map((plan): Plan => (mayWait && isOnlyPlanned(plan) ? { ...plan, skip: "planned" } : plan))
-    .map((plan) => (plan.skip ? { ...plan, remarks: [...plan.remarks, ...otherFolder(plan, "review")] } : plan));
+    .map((plan) => {
+      const before = pairs.find(({ now }) => now === plan.version)?.before;
+      const more = plan.skip
+        ? [...otherFolder(plan, "review"), ...remarksOnWaiting(plan, before, branch)]
+        : remarksOnNoChange(plan, before, branch);
+      return { ...plan, remarks: [...plan.remarks, ...more] };
+    });
 }

@@ -9,7 +9,7 @@ export type Weight = (typeof WEIGHTS)[number];
 export type Subject =
   | { code: "problem"; message: string }
   | { code: "deleted" | "replaced" | "cancelled" | "new" | "says_finished" | "nothing_proven" | "only_plans" }
-  | { code: "no_proof" | "own_test_files" }
+  | { code: "no_proof" | "own_test_files" | "no_change" }
   | { code: "moved"; from: string }
   | { code: "other_folder"; from: string; to: string }
   | { code: "differs"; difference: Difference }

@@ -67,6 +67,8 @@ export function remarkText(remark: Subject): string {
       return "No check of this task has to fail without the change, so none shows that the change does anything.";
     case "only_plans":
       return 'This branch changes no code. If it only plans the task, untick its boxes and set its status to "planned".';
+    case "no_change":
+      return 'This branch changes no code, and no check has to fail without a change. If it only plans the task, set its status to "planned".';
     case "no_proof":
       return "The checks passed, but the runs without the change were not completed.";
     case "own_test_files":

@@ -11,6 +11,7 @@ import { LIST_FORMATS } from "../../task/lists/formats";
 import { readTask, unreadable, type Reading } from "../../task/read";
 import { isByProduct } from "../code/by-products";
 import { readBlobs } from "../code/blobs";
+import { readChanges, smallText } from "../code/changes";
 import { git, records } from "../code/git";
 import { differingFiles, readCommit, readTree } from "../code/working-tree";
 import { surroundingsOf } from "../files/list-notes";
@@ -100,12 +101,15 @@ export async function readBranch(root: string, base: string, patterns: string[])
 
   const tree = await readTree(root);
   const tasks = new Set([...atBase, ...onBranch].map(({ path: file }) => file));
-  const changed = differingFiles(await readCommit(root, base, tree.nested), tree.files);
+  const baseFiles = await readCommit(root, base, tree.nested);
+  const changedCode = differingFiles(baseFiles, tree.files).filter((file) => !tasks.has(file));
+  const { changes } = await readChanges(root, baseFiles, tree, atBase.length > 0 ? changedCode : []);
   const isKept = (folder: string): boolean => fs.existsSync(path.join(root, folder));
   return {
     atBase,
     onBranch,
-    changedCode: changed.filter((file) => !tasks.has(file)),
+    changedCode,
+    code: { changes, readText: (file) => smallText(root, file) },
     uncommitted: tree.status.map((line) => line.slice(3)),
     keptFolders: new Set(atBase.map(({ folder }) => folder).filter(isKept)),
   };

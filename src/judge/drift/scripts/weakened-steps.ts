@@ -33,6 +33,13 @@ const shapeOf = memoize(({ words: [first = "", ...rest] }: Step) => {
   return { program, isRunner, flags, targets: targets.length > 0 ? targets.map(folderOf) : [""] };
 });
 
+/** The test files and folders that a step runs, without any way up to them. An empty one is all that it finds. */
+export function testsRunBy(step: Step): string[] {
+  const { isRunner, targets } = shapeOf(step);
+  const paths = targets.map((target) => target.replace(/^(?:\.\.?(?:\/|$))+|::.*|\/?[^/]*\*.*/g, ""));
+  return isRunner ? paths : paths.filter(isTestPath);
+}
+
 /** The targets that take this one in. With none given, a runner looks in the folder of the tests. */
 function coversOf(target: string): string[] {
   if (target === "") return ["", "test", "tests", "spec", "src"];
