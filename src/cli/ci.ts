@@ -15,6 +15,7 @@ import {
   WEIGHT_LABELS,
   type GateOutcome,
 } from "../present/gate/wording";
+import { sealed } from "../present/report";
 import { maskerFor, type Mask } from "../present/secrets";
 import { messageOf, TaskError } from "../task/errors";
 import { reflow } from "../task/model";
@@ -89,7 +90,7 @@ async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome>
   const uncommitted = isBuildMachine() ? [] : gate.uncommitted;
   const outcome = { base, tasks, changedCode, uncommitted, isReviewed: options.reviewed ?? false };
   write(summaryLines(outcome, mask).join("\n"));
-  if (options.report) writeReport(options.report, mask(gateReport(outcome, mask)));
+  if (options.report) writeReport(options.report, sealed(mask(gateReport(outcome, mask))));
   return outcome;
 }
 

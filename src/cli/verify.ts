@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Difference } from "../judge/contract";
 import type { Snapshot } from "../judge/snapshot";
 import { differenceText } from "../present/contract-text";
-import { needsReviewer, reviewReport } from "../present/report";
+import { needsReviewer, reviewReport, sealed } from "../present/report";
 import { checkWarnings } from "../present/wording";
 import type { ProofOptions } from "../workspace/service";
 import { EXIT, EXIT_BY_VERDICT, serviceFor } from "./options";
@@ -26,6 +26,19 @@ const againstBase = (snapshot: Snapshot, differences: Difference[], ref: string)
     ? { ...snapshot, verdict: "needs_review", reasons: [{ code: "base_differs", ref }] }
     : snapshot;
 
+/** Whether a pass says less than it was meant to: a check of the base or the approval is gone or narrower, or one cannot fail. */
+function hasWeakerChecks(snapshot: Snapshot, differences: Difference[], commands: string[], atBase: string[]): boolean {
+  const isWeaker = (difference: Difference): boolean =>
+    difference.code === "checks_traded" ||
+    (difference.code === "check_changed" && difference.from !== null) ||
+    (difference.code === "tests_changed" && difference.from.some((name) => !difference.to.includes(name)));
+  return (
+    [...snapshot.differences, ...differences].some(isWeaker) ||
+    (differences.length > 0 && atBase.some((command) => !commands.includes(command))) ||
+    snapshot.problems.some(({ code, command = "" }) => code === "cannot_fail" && !atBase.includes(command))
+  );
+}
+
 export async function verify(options: VerifyOptions, command: Command): Promise<void> {
   const service = await serviceFor(command);
   if (options.report) refuseToOverwrite(options.report, [service.file]);
@@ -43,9 +56,14 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
   if (options.checksOnly) printSection("Needs a reviewer", plain(needsReviewer(snapshot)));
   else printSection("Findings", findingLines(snapshot));
   snapshot.notices.forEach(say);
-  if (options.report) writeReport(options.report, service.mask(reviewReport(snapshot, differences)));
+  if (options.report) writeReport(options.report, sealed(service.mask(reviewReport(snapshot, differences))));
 
   const results = [...snapshot.criteria.filter(({ check }) => check), ...snapshot.verification];
-  const byChecks = results.every(({ state }) => state === "verified") ? 0 : EXIT.work_open;
-  process.exitCode = options.checksOnly ? byChecks : EXIT_BY_VERDICT[judged.verdict];
+  const atBase = base ? await service.checks.commandsAt(base) : [];
+  if (!options.checksOnly) process.exitCode = EXIT_BY_VERDICT[judged.verdict];
+  else if (results.some(({ state }) => state !== "verified")) process.exitCode = EXIT.work_open;
+  else if (hasWeakerChecks(snapshot, differences, commands, atBase)) {
+    say("The checks pass, but one was changed, was removed or cannot fail. That needs a person's review.");
+    process.exitCode = EXIT.needs_person;
+  }
 }

@@ -1,5 +1,5 @@
-import type { SendBack, TaskEvent } from "./events";
-import type { Result, SentBack } from "./snapshot";
+import { isApproval, type SendBack, type TaskEvent } from "./events";
+import type { SentBack } from "./snapshot";
 import type { Code } from "./states";
 
 /** The events of one kind, without those that a person took back. */
@@ -16,27 +16,32 @@ export function notWithdrawn<Kind extends TaskEvent["kind"]>(
 export const acceptedIds = (events: TaskEvent[]): Set<string> =>
   new Set(notWithdrawn(events, "accept").map(({ finding }) => finding));
 
+/** The files that were committed before the first approval set the base, until a person chooses another. */
+export const unreviewedIn = (events: TaskEvent[]): string[] =>
+  events.some(({ kind }) => kind === "base") ? [] : (events.find(isApproval)?.unreviewed ?? []);
+
 /** The times that the work was sent back since the task was last finished. */
 export function sendBacksOf(events: TaskEvent[]): SendBack[] {
   const finishedAt = events.findLast(({ kind }) => kind === "finish")?.order ?? 0;
   return notWithdrawn(events, "send_back").filter(({ order }) => order > finishedAt);
 }
 
+function refuses({ fingerprint, coversModes }: SendBack, code: Code): boolean {
+  if (fingerprint === code.fingerprint) return true;
+  return !coversModes && Boolean(code.isOfContent?.(fingerprint) || code.hasContentOf?.(fingerprint));
+}
+
 /** Why a person last sent the work back, and whether the code is still what they refused. */
-export function sentBackOf(events: TaskEvent[], code: Code, results: Result[]): SentBack | null {
-  const all = sendBacksOf(events).filter(
-    ({ elsewhere, fingerprint }) => !elsewhere || fingerprint === code.fingerprint,
-  );
+export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
+  const ofThisCode = sendBacksOf(events).filter((each) => refuses(each, code));
+  const all = sendBacksOf(events).filter((each) => !each.elsewhere || ofThisCode.includes(each));
   const last = all.at(-1);
   if (!last) return null;
-  const ofThisCode = all.filter(({ fingerprint }) => fingerprint === code.fingerprint);
   const shown = all.filter((each) => each.fingerprint === last.fingerprint || ofThisCode.includes(each));
-  // Outside git a pass never turns stale, so one from before would do for the new code.
-  const hasOldPass = !code.tracked && results.some(({ run }) => run && run.order < last.order);
   return {
     why: shown.map(({ why }) => why).join("\n\n"),
     at: last.at,
-    isOpen: ofThisCode.length > 0 || hasOldPass,
+    isOpen: ofThisCode.length > 0,
     changed: code.changedSince(last.fingerprint),
   };
 }

@@ -40,6 +40,9 @@ export function judgeAsEnded(
     code: {
       fingerprint: fingerprintAt(ending, events),
       tracked: signed?.tracked ?? true,
+      isAnyCode: signed?.fingerprint === "",
+      // A finish is signed only while every confirmation holds.
+      isOfContent: () => signed !== undefined,
       changedSince: () => [],
     },
     repository: repository && { ...repository, root, status: [], conflicts: [], historyTooShort: false },

@@ -80,6 +80,8 @@ export interface Run extends Stamp, CommandResult {
   versionAfter: Version;
   /** Empty for the task's own checkout. */
   worktree: string;
+  /** A digest of each `.env` file, as the run left it. */
+  envFiles?: Record<string, string>;
   /** Files that make a pass stale from the start. */
   changedDuring: string[];
   /** Files that were written during the run, and hold what they held before. */
@@ -224,6 +226,10 @@ export interface Approval extends Stamp {
   earlierAccepted?: string[];
   /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
   excludes?: string[];
+  /** Digests of the rules in its `.gitignore` files at the time. */
+  ignoreRules?: string[];
+  /** The files of the commits that were made since the task was written, and lie behind its base. */
+  unreviewed?: string[];
   /** It came with a person's own edit. */
   isOwnEdit?: boolean;
 }
@@ -233,6 +239,8 @@ export interface SendBack extends Stamp {
   kind: "send_back";
   why: string;
   fingerprint: string;
+  /** Without it, the fingerprint is of the files' content alone. */
+  coversModes?: boolean;
 }
 
 /** A person reworded a failed attempt, or removed it. */

@@ -8,7 +8,7 @@ import { repeatedAttempts } from "./attempts/repeats";
 import { commandsOf, contractDigest, contractOf } from "./contract";
 import { contractStatusOf } from "./contract-status";
 import { resultsOf } from "./criteria";
-import { acceptedIds, sentBackOf } from "./decisions";
+import { acceptedIds, sentBackOf, unreviewedIn } from "./decisions";
 import type { Drift } from "./drift/drift";
 import { judgesTheCode } from "./drift/source-text";
 import { isApproval, type Run, type TaskEvent } from "./events";
@@ -99,7 +99,7 @@ export function judge(input: JudgeInput): Snapshot {
     handBack: count.handBack,
     repository,
     findings: raised.filter(({ id }) => !accepted.has(id)),
-    sentBack: sentBackOf(events, code, allResults),
+    sentBack: sentBackOf(events, code),
   };
   const { verdict, reasons } = verdictOf(facts, results);
 
@@ -125,6 +125,7 @@ export function judge(input: JudgeInput): Snapshot {
       isTest: input.changedTests?.has(change.file) ?? false,
       preexisting: preexisting.has(id),
     })),
+    unreviewed: input.ownBase ? [] : unreviewedIn(events),
     accepted: raised.filter(({ id }) => accepted.has(id)),
     workKey: digest(
       JSON.stringify([contractDigest(contractOf(task)), code.fingerprint, drift?.files.map(({ id }) => id)]),

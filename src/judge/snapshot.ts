@@ -164,6 +164,8 @@ export interface Snapshot extends ContractStatus {
   handBack: string | null;
   repository: Repository | null;
   changes: ChangedFile[];
+  /** Files that were committed between the writing of the task and its approval, and so lie behind the base. */
+  unreviewed: string[];
   /** Open findings only. */
   findings: Finding[];
   /** Those that a person accepted, and that still apply. */

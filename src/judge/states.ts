@@ -6,15 +6,29 @@ import type { Result } from "./snapshot";
 /** The code as it is now. */
 export interface Code {
   fingerprint: string;
-  /** False outside git, where a result cannot be seen to go stale. */
+  /** False outside git. */
   tracked: boolean;
+  /** It is not known what the code was, so every result counts as being about it. */
+  isAnyCode?: boolean;
+  /** Whether this is the fingerprint of the files' content alone, which stored decisions may hold. */
+  isOfContent?(fingerprint: string): boolean;
+  /** Whether the files that were listed for a fingerprint have the same content still, agents' settings aside. */
+  hasContentOf?(fingerprint: string): boolean;
+  envFiles?: Record<string, string>;
   /** As `worktreeOf` gives it for a run that is made here. */
   worktree?: string;
   changedSince(fingerprint: string): string[];
 }
 
 export const isPresent = (code: Code, fingerprint: string): boolean =>
-  !code.tracked || fingerprint === code.fingerprint;
+  Boolean(code.isAnyCode) || fingerprint === code.fingerprint;
+
+/** Each worktree has `.env` files of its own, so they bear only on the runs that were made here. */
+function changedEnvFiles(run: Run, { envFiles: now, worktree = "" }: Code): string[] {
+  const then = run.envFiles;
+  if (!then || !now || worktreeOf(run) !== worktree) return [];
+  return Object.keys({ ...then, ...now }).filter((file) => then[file] !== now[file]);
+}
 
 /** A later run replaces an earlier one, except that a pass does not replace a failure that ended while it was running. */
 const replaces = (run: Run, earlier: Run | undefined): boolean =>
@@ -48,8 +62,9 @@ export function commandResults(
     if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
     if (run.changedDuring.length > 0)
       return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
-    if (result.isCurrent) return { ...result, state: "verified" };
-    return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };
+    if (!result.isCurrent) return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };
+    const changed = changedEnvFiles(run, code);
+    return { ...result, state: changed.length > 0 ? "stale" : "verified", isCurrent: changed.length === 0, changed };
   };
 }
 
@@ -59,6 +74,7 @@ export function resultWithoutRun({ checked, check }: Criterion, confirmedOn: str
   if (!checked) return NOT_RUN;
   const last = confirmedOn.at(-1);
   if (check || last === undefined) return { ...NOT_RUN, state: "claimed" };
-  if (confirmedOn.some((fingerprint) => isPresent(code, fingerprint))) return { ...NOT_RUN, state: "confirmed" };
+  if (confirmedOn.some((fingerprint) => isPresent(code, fingerprint) || code.isOfContent?.(fingerprint)))
+    return { ...NOT_RUN, state: "confirmed" };
   return { ...NOT_RUN, state: "claimed", wasConfirmed: true, changed: code.changedSince(last) };
 }

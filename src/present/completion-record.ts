@@ -1,18 +1,26 @@
 import type { Snapshot } from "../judge/snapshot";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
-import { count, listed } from "../task/text";
+import { listed } from "../task/text";
 import { proofLines } from "./proof";
+import { UNREVIEWED } from "./report";
 import { duration, runResult, toSecond } from "./wording";
 
 const FILES_NAMED = 200;
 
-function changedFilesText({ repository, changes }: Snapshot): string {
+function changedFilesText({ repository, changes, unreviewed }: Snapshot): string {
   if (!repository) return "not tracked, outside git";
-  const files = changes.flatMap(({ file, preexisting }) => (preexisting ? [] : codeSpan(file)));
-  const others = changes.length - files.length;
-  const note = others > 0 ? ` (${count(others, "other file")} had changed before the task was approved)` : "";
-  return (listed(files, FILES_NAMED) || "none") + note;
+  const changed = (wasBefore: boolean): string[] =>
+    changes.flatMap(({ file, preexisting }) => (preexisting === wasBefore ? file : []));
+  const group = (files: string[], note = ""): string[] =>
+    files.length > 0 ? [listed(files.map(codeSpan), FILES_NAMED) + note] : [];
+  const groups = [
+    ...group(changed(false)),
+    ...group(changed(true), " (changed before the task was approved)"),
+    ...group(unreviewed, ` (${UNREVIEWED})`),
+  ];
+  // Work that was committed before the task was written cannot be told from any other.
+  return groups.join("; ") || `none${repository.base ? ` since commit ${repository.base.slice(0, 8)}` : ""}`;
 }
 
 const RECORD_LINES = [

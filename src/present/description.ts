@@ -6,6 +6,7 @@ import { attemptText } from "./attempts";
 import { differenceText } from "./contract-text";
 import { baselineSentence, ownTestsText, proofLines, weakProofNote } from "./proof";
 import { reasonText } from "./reasons";
+import { closingPhrases, inertPieces } from "./references";
 import { changeLines, reportText, section } from "./report";
 import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "./wording";
 
@@ -16,15 +17,22 @@ const NOT_DONE_HERE = "Done in another worktree, but not on the code here. Merge
 
 /** An underscore inside a word, as in `snake_case`, is no markup. */
 const MARKUP = /[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
-const MENTION = /(?<![\p{L}\d])@[\w-]+/gu;
 
-const escaped = (text: string): string => text.replace(MARKUP, "\\$&").replace(MENTION, "`$&`");
+const escaped = (text: string): string => text.replace(MARKUP, "\\$&");
 
-/** Users' text on one line. Its code spans stay, and nothing else becomes markup or a mention. */
+/** Two code spans that touch would be read as one. */
+const apart = (left: string, right: string): string =>
+  left.endsWith("`") && right.startsWith("`") ? `${left} ${right}` : left + right;
+
+/** Users' text on one line. Its code spans stay, and nothing else becomes markup, a mention or a reference. */
 function inline(text: string): string {
   // The pattern has two groups, so the parts come in threes: prose, a span, its backticks.
-  const parts = reflow(text).split(CODE_SPAN);
-  return parts.map((part, index) => [escaped(part), part, ""][index % 3]).join("");
+  const parts = reflow(text)
+    .split(CODE_SPAN)
+    .filter((_, index) => index % 3 !== 2);
+  return parts
+    .flatMap((part, index) => (index % 2 === 0 ? inertPieces(part, escaped, codeSpan) : part))
+    .reduce(apart, "");
 }
 
 /** Text at the start of an item could open a heading, a list or a rule. */
@@ -71,10 +79,10 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
 }
 
 /** GitHub closes an issue on these words, so they are passed on only for work that is done. */
-function closedIssues({ task, verdict }: Snapshot): string[] {
-  const lines =
-    verdict === "done" ? task.description?.text.match(/(?<=^|[.!?] )(?:fixes|closes|resolves) #\d+/gim) : undefined;
-  return [...new Set(lines)];
+function closedIssues(snapshot: Snapshot, present = snapshot): string[] {
+  const isDone = (each: Snapshot): boolean => each.verdict === "done" && openPoints(each).length === 0;
+  const texts = [titleOf(snapshot), snapshot.effectiveContract.goal, snapshot.task.description?.text];
+  return isDone(snapshot) && isDone(present) ? [...new Set(closingPhrases(texts.join("\n")))] : [];
 }
 
 /** Until the person finishes the task, nobody has judged whether the change answers them. */
@@ -98,7 +106,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
   const parts = [
     `## ${inline(titleOf(snapshot))}`,
     ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
-    ...closedIssues(snapshot),
+    ...closedIssues(snapshot, present),
     ...section("Not done", openPoints(snapshot)),
     ...section(snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE, present ? openPoints(present) : []),
     ...section("Sent back", sentBackLines(snapshot)),
@@ -112,7 +120,10 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
-    ...section("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
+    ...section(
+      "Changed files",
+      hasNoChanges(snapshot) && snapshot.unreviewed.length === 0 ? ["None."] : changeLines(snapshot),
+    ),
     ...section("Open findings", snapshot.findings.map(findingLine)),
     ...section("Accepted findings", snapshot.accepted.map(findingLine)),
     ...section("Tried, and failed", attempts),

@@ -1,10 +1,14 @@
 import { codeSpan } from "../task/commands";
+import { digest } from "../task/digest";
 import { reflow } from "../task/model";
+import { listed } from "../task/text";
 import type { Difference } from "../judge/contract";
+import { plainText } from "../judge/drift/change";
 import type { ProvenResult, Snapshot } from "../judge/snapshot";
 import { differenceText } from "./contract-text";
 import { ownTestsText, proofLines } from "./proof";
 import { reasonText } from "./reasons";
+import { inertPieces } from "./references";
 import {
   fullName,
   CHANGE_LETTERS,
@@ -17,9 +21,12 @@ import {
   verdictLabel,
 } from "./wording";
 
-/** Text from the task or the diff stays text in a pull request: no markup, HTML or mention. */
+const asEntities = (text: string): string =>
+  text.replace(/[\\`*_[\]<>|#~&@]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+/** Text from the task or the diff stays text in a pull request: no markup, HTML, mention or reference. */
 export const plain = (text: string): string =>
-  reflow(text).replace(/[\\`*_[\]<>|#~&@]/g, (character) => `&#${character.charCodeAt(0)};`);
+  inertPieces(reflow(text), asEntities, (reference) => `<code>${asEntities(reference)}</code>`).join("");
 export const code = (text: string): string => codeSpan(reflow(text)).replaceAll("|", "\\|");
 export const section = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
@@ -40,12 +47,23 @@ export function needsReviewer(snapshot: Snapshot): string[] {
 
 const FILES_LISTED = 200;
 
-export function changeLines({ changes }: Snapshot): string[] {
+export const UNREVIEWED = "committed before the task was approved, and not reviewed";
+
+export const unreviewedNotice = (files: string[]): string[] =>
+  files.length > 0
+    ? [`Changes to ${listed(files, 10)} were ${UNREVIEWED}. To review them, measure changes from an earlier commit.`]
+    : [];
+
+export function changeLines({ changes, unreviewed }: Snapshot): string[] {
   const lines = changes.slice(0, FILES_LISTED).map(({ status, file, added, removed, preexisting }) => {
     const note = preexisting ? ", changed before the task was approved" : "";
     return `- ${CHANGE_LETTERS[status]} ${codeSpan(reflow(file))} (+${added} -${removed}${note})`;
   });
-  return changes.length > FILES_LISTED ? [...lines, `- and ${changes.length - FILES_LISTED} more`] : lines;
+  return [
+    ...lines,
+    ...(changes.length > FILES_LISTED ? [`- and ${changes.length - FILES_LISTED} more`] : []),
+    ...unreviewed.map((file) => `- ${codeSpan(reflow(file))} (${UNREVIEWED})`),
+  ];
 }
 
 export const RESULTS_HEAD = ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |"];
@@ -84,7 +102,19 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
   return reportText(parts);
 }
 
-/** Whether a text is a report of ours, which the next one may replace. */
-export const isReviewReport = (text: string): boolean =>
-  /^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\r?\n/.test(text) ||
-  /^## Task State: .*\s+Compared with `\w+`/.test(text);
+const SEAL = /\n<!-- taskstate report (\w+) -->\n/;
+
+/** A report with a last line that tells whether anyone has edited it. */
+export const sealed = (report: string): string => `${report}\n<!-- taskstate report ${digest(report, 8)} -->\n`;
+
+/** Whether a text is a report of ours and nothing more, which the next one may replace. */
+export function isReviewReport(written: string): boolean {
+  const text = plainText(written);
+  const seal = SEAL.exec(text);
+  if (seal) return text.trimEnd() === sealed(text.slice(0, seal.index)).trimEnd();
+  return (
+    (/^## .*: (?:In progress|Needs you: .*|Needs review|Handed back|Done|Done, no checks run)\n/.test(text) &&
+      text.includes(RESULTS_HEAD.join("\n"))) ||
+    /^## Task State: .*\s+Compared with `\w+`/.test(text)
+  );
+}

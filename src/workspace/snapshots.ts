@@ -3,6 +3,7 @@ import { commandsOf, type Contract } from "../judge/contract";
 import { contractStatusOf } from "../judge/contract-status";
 import type { FileChange } from "../judge/drift/change";
 import type { Drift } from "../judge/drift/drift";
+import { unreviewedIn } from "../judge/decisions";
 import { endingOf, fingerprintAt, judgeAsEnded } from "../judge/ended";
 import { isApproval, pinsOf, type TaskEvent } from "../judge/events";
 import { judge } from "../judge/judge";
@@ -10,12 +11,16 @@ import { lastLoop } from "../judge/loop/history";
 import { isOlderCopy } from "../judge/other-worktrees";
 import type { Snapshot } from "../judge/snapshot";
 import { unseenNotice } from "../present/contract-text";
+import { unreviewedNotice } from "../present/report";
 import { TaskError } from "../task/errors";
 import type { Problem, Task } from "../task/model";
 import type { Reading } from "../task/read";
-import { unknownCodeState, UNTRACKED, type CodeState } from "./code/code-state";
+import { isAgentSettings } from "./code/agent-files";
+import { unknownCodeState, type CodeState } from "./code/code-state";
 import { gitFailure, type Codebase, type Diff } from "./code/codebase";
+import { envFilesOf } from "./code/env-files";
 import { differingFrom } from "./code/reread";
+import { fingerprintOf } from "./code/working-tree";
 import { gitRoot } from "./files/paths";
 import { ownDrift, workBefore } from "./own-work";
 import type { Store } from "./store/store";
@@ -47,7 +52,9 @@ interface Observation {
   /** How the tests differ from the pinned ones, where proof is required. */
   testChanges?: FileChange[];
   /** Remembers which files differ from an earlier fingerprint. */
-  changedSince: Map<string, string[]>;
+  changedSince: Map<string, string[] | undefined>;
+  /** Remembers the fingerprint of the content alone. */
+  ofContent?: string;
 }
 
 const NEWER_HISTORY = "Part of this task's history was written by a newer Task State, and is not shown.";
@@ -129,6 +136,7 @@ export class Snapshots {
     const { state, diff } = seen;
 
     const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
+    if (options.base === undefined) notices.push(...unreviewedNotice(unreviewedIn(events)));
     if (store.hasNewerLines) notices.push(NEWER_HISTORY);
     notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
     if (contract === "changed" && isOlderCopy(task, events)) notices.push(OLDER_COPY);
@@ -145,7 +153,11 @@ export class Snapshots {
         fingerprint: state.fingerprint,
         tracked: state.tracked,
         worktree: this.codebase.worktree,
-        changedSince: (fingerprint) => this.changedSince(seen, fingerprint),
+        envFiles: checklist ? undefined : envFilesOf(this.codebase.folder),
+        isOfContent: (fingerprint) =>
+          state.contents.size > 0 && fingerprint === (seen.ofContent ??= fingerprintOf(state.contents)),
+        hasContentOf: (fingerprint) => this.changedSince(seen, fingerprint)?.length === 0,
+        changedSince: (fingerprint) => this.changedSince(seen, fingerprint) ?? [],
       },
       repository: diff?.repository ?? null,
       drift: seen.drift ?? null,
@@ -180,10 +192,17 @@ export class Snapshots {
     return isSameCode ? { ...snapshot, repository, changes, accepted } : snapshot;
   }
 
-  private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] {
-    const then = changedSince.has(fingerprint) || !state.git ? undefined : this.stores.folder.fileList(fingerprint);
-    if (then) changedSince.set(fingerprint, differingFrom(then, state.inputs).slice(0, 50));
-    return changedSince.get(fingerprint) ?? [];
+  /** Undefined if it is not known. A stored list may be of the content alone, and then differs in more than was edited. */
+  private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] | undefined {
+    const { inputs, contents } = state;
+    const then =
+      changedSince.has(fingerprint) || inputs.size === 0 ? undefined : this.stores.folder.fileList(fingerprint);
+    if (then) {
+      const isEdited = (file: string): boolean =>
+        then.get(file) !== contents.get(file) && (inputs.has(file) || !isAgentSettings(file));
+      changedSince.set(fingerprint, differingFrom(then, inputs).filter(isEdited).slice(0, 50));
+    }
+    return changedSince.get(fingerprint);
   }
 
   private async observe(
@@ -208,7 +227,7 @@ export class Snapshots {
     const edited = last?.codeVersion === undefined ? undefined : editedSince?.(last.codeVersion);
     let state: CodeState | undefined;
     if (last && edited) state = await codebase.stateAfter(last.state, edited, contract, events).catch(() => undefined);
-    state ??= codebase.root ? await codebase.state(contract, events) : UNTRACKED;
+    state ??= await codebase.state(contract, events);
     let diff;
     try {
       if (withChanges)

@@ -1,6 +1,9 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
-import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import path from "node:path";
+import { describe, expect, test } from "vitest";
+import { fingerprintOf, readTree } from "../../src/workspace/code/working-tree";
+import { TaskService } from "../../src/workspace/service";
+import { folder, LAMP, Project, repository, scratchFolder, TASK, task } from "../support/project.mjs";
 
 function verified(project) {
   project.approve().ok("run");
@@ -135,14 +138,118 @@ test("Run All ends verified in a Python project with no .gitignore", () => {
   expect(project.exists("__pycache__")).toBe(true);
 });
 
-test("outside git all but staleness works, and status says so", () => {
-  const project = folder({ ...LAMP, "lamp.txt": "off" }).approve();
-  for (const lamp of ["off", "dim", "dim"]) project.write({ "lamp.txt": lamp }).cli("run");
-  expect(project.status().attempts.used).toBe(1);
-  project.write({ "lamp.txt": "on" }).ok("run");
-  expect(project.write({ "a.txt": "" }).status()).toMatchObject({
-    verdict: "done",
-    notices: [expect.stringContaining("not in a git repository")],
+describe("outside git", () => {
+  test("attempts count, an edit or a lost mode outdates a pass, and status says what is not reviewed", () => {
+    const project = folder({ ...LAMP, "lamp.txt": "off", "run.sh": "" }).approve();
+    for (const lamp of ["off", "dim", "dim"]) project.write({ "lamp.txt": lamp }).cli("run");
+    expect(project.status().attempts.used).toBe(1);
+    fs.chmodSync(project.path("run.sh"), 0o755);
+    project.write({ "lamp.txt": "on" }).ok("run");
+    expect(project.write({ "lamp.txt": "off" }).states()).toEqual(["stale"]);
+    expect(project.write({ "lamp.txt": "on", "run.log": "" }).status()).toMatchObject({
+      verdict: "done",
+      notices: [expect.stringContaining("not in a git repository")],
+    });
+    fs.chmodSync(project.path("run.sh"), 0o644);
+    expect(project.states()).toEqual(["stale"]);
+  });
+
+  test("what a check builds does not outdate it, and source that it edits does", () => {
+    const build = "echo $$ > dist/app.js && echo $$ > app.bin && echo $$ > made.js";
+    const project = verified(folder({ "dist/app.js": "", "app.bin": "", [TASK]: task([["Builds", build]]) }));
+    expect(project.states()).toEqual(["verified"]);
+    const editing = verified(folder({ "a.js": "", [TASK]: task([["Formats", "echo x >> a.js"]]) }));
+    expect(result(verified(editing))).toBe("stale a.js");
+  });
+
+  test("a file beyond those that are read is watched too", async () => {
+    const many = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`${index}.txt`, ""]));
+    const project = folder({ ...many, ...LAMP, "deep/a.js": "1" });
+    const fingerprint = async () => (await new TaskService(project.path(TASK)).codeFiles()).fingerprint;
+    const before = await fingerprint();
+    project.write({ "deep/a.js": "22" });
+    expect(await fingerprint()).not.toBe(before);
+  });
+});
+
+test("an edit in a task's folder outdates its pass, though git ignores that folder", () => {
+  const project = verified(repository({ ".gitignore": "trial\n" }).at("trial").write(LAMP));
+  expectTracked(project, "lamp.txt", "trial/lamp.txt");
+});
+
+test.each(["true", "false"])(
+  "a mode is part of the code, and a commit changes nothing, with core.fileMode=%s",
+  async (isOn) => {
+    const project = repository({ ...LAMP, "old.sh": "" });
+    project.git("config", "core.fileMode", isOn);
+    const seen = [];
+    const look = async () => seen.push((await new TaskService(project.path(TASK)).codeFiles()).fingerprint);
+    for (const [file, mode] of [
+      ["new.sh", 0o755],
+      ["old.sh", 0o755],
+      ["new.sh", 0o644],
+      ["old.sh", 0o644],
+    ]) {
+      fs.chmodSync(project.write({ "new.sh": "" }).path(file), mode);
+      await look();
+      project.commit();
+      await look();
+    }
+    expect(seen.map((fingerprint) => seen.indexOf(fingerprint))).toEqual([0, 0, 2, 2, 4, 4, 6, 6]);
+  },
+);
+
+test("a change to an ignored .env outdates a pass, and answers no Send Back", () => {
+  const project = verified(repository({ ...LAMP, ".gitignore": ".env*\n", ".env": "LAMP=on" }));
+  expectTracked(project, ".env");
+  project.ok("send-back", "Too dim", "--yes");
+  project.write({ ".env.local": "LAMP=bright" }).ok("run");
+  expect(project.status().reasonCodes).toEqual(["sent_back"]);
+});
+
+describe("an agent's setup", () => {
+  const connect = (project, ...agents) => agents.forEach((agent) => project.ok("connect", agent, "--yes"));
+
+  test.each([
+    ["in git", repository],
+    ["outside git", folder],
+  ])("neither outdates a pass nor answers a Send Back %s, and an edit of the instructions does", (_, make) => {
+    const project = make({ ...LAMP, "docs/guide.md": "Be brief.\r\nBe kind." });
+    fs.symlinkSync("docs/guide.md", project.path("CLAUDE.md"));
+    verified(project).ok("send-back", "Too dim", "--yes");
+    connect(project, "claude", "codex", "gemini", "copilot", "cursor");
+    expect(project.write({ ".claude/settings.local.json": "{}" }).status()).toMatchObject({
+      reasonCodes: ["sent_back"],
+      criteria: [{ state: "verified" }],
+    });
+    expect(project.replace("docs/guide.md", "brief", "long").status().reasonCodes).toEqual(["stale"]);
+  });
+
+  test("is code to a task whose check names it", () => {
+    expectTracked(
+      verified(repository({ ".mcp.json": "{}", [TASK]: task([["Set", "test -s .mcp.json"]]) })),
+      ".mcp.json",
+    );
+  });
+
+  test("leaves decisions standing whose fingerprints are of the content alone", async () => {
+    const files = { ...LAMP, [TASK]: task(["It looks warm"]), "run.sh": "", ".mcp.json": "{}\n", "CLAUDE.md": "Hi\n" };
+    const project = repository(files, { TASKSTATE_HOME: scratchFolder() });
+    fs.chmodSync(project.path("run.sh"), 0o755);
+    project.approve().ok("confirm", "1", "--yes");
+    project.ok("send-back", "Too dim", "--yes");
+    const contents = (await readTree(project.dir)).files;
+    const stored = new Project(path.join(project.env.TASKSTATE_HOME, "decisions"));
+    const [journal] = fs.readdirSync(stored.dir);
+    const asStored = `"fingerprint":"${fingerprintOf(contents)}"`;
+    stored.write({ [journal]: stored.read(journal).replace(/"fingerprint":"\w+"(?:,"coversModes":true)?/g, asStored) });
+    project.write({
+      [`.taskstate/seen/${fingerprintOf(contents)}.json`]: JSON.stringify({ v: 1, files: [...contents] }),
+    });
+    expect(project.status()).toMatchObject({ reasonCodes: ["sent_back"], criteria: [{ state: "confirmed" }] });
+    connect(project, "claude");
+    expect(project.status().reasonCodes).toEqual(["sent_back"]);
+    expect(project.write({ "lamp.txt": "bright" }).status().reasonCodes).toEqual(["claimed"]);
   });
 });
 

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { folder } from "../support/project.mjs";
 import { addTotalTest, fixTotal, outcome, shop } from "../support/shop.mjs";
 
@@ -38,4 +38,34 @@ test("a fix in a hidden file is part of the change, and of what a pass is about"
   expect(outcome(project)).toMatchObject({ verdict: "done", baselines: ["fails"] });
   fs.appendFileSync(project.path("src/big.js"), "\n");
   expect(project.states()).toEqual(["stale"]);
+});
+
+describe("a rule that is added to a .gitignore", () => {
+  const forbidding = (files) => shop(undefined, { more: "\n## Scope\n- forbid: `db/**`\n", files });
+  const changed = (project) => project.status().changes.map(({ file }) => file);
+
+  test.each([
+    ["one that hides itself", { "db/.gitignore": "*\r\n" }],
+    ["the project's, for the folder", { ".gitignore": "db/\n" }],
+    ["the project's, for the kind of file", { ".gitignore": "*.sql\n" }],
+  ])("hides no forbidden file, in %s", (_, rules) => {
+    const project = forbidding()
+      .approve()
+      .write({ ...rules, "db/new/x.sql": "" });
+    expect(found(project)).toContain("out_of_scope db/new/x.sql");
+  });
+
+  test("hides other files only if the diff shows it, or a tool wrote it", () => {
+    const project = forbidding({ ".gitignore": "db/*.sqlite\n" }).write({ "mine/.gitignore": "*" }).approve();
+    project.write({ ".gitignore": "db/*.sqlite\ntmp/\n", "db/dev.sqlite": "", "tmp/a.js": "", "mine/a.js": "" });
+    for (const folder of ["dist", ".husky/_", "env", "src/more"])
+      project.write({ [`${folder}/.gitignore`]: "*", [`${folder}/a.js`]: "" });
+    expect(changed(project.write({ "env/pyvenv.cfg": "" }))).toEqual([
+      ".gitignore",
+      "src/more/.gitignore",
+      "src/more/a.js",
+    ]);
+    expect(project.ok("approve", "--yes")).toContain("now hide src/more/");
+    expect(changed(project)).toEqual([".gitignore"]);
+  });
 });

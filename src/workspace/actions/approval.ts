@@ -20,8 +20,9 @@ import { readTask } from "../../task/read";
 import { findBase } from "../code/base";
 import type { CodeState } from "../code/code-state";
 import type { Codebase, Diff } from "../code/codebase";
+import { ignoreRules } from "../code/hidden-files";
 import { localExcludes } from "../code/local-excludes";
-import { commitsSinceTaskBegan } from "../code/task-start";
+import { commitsSinceTaskBegan, type UnreviewedCommit } from "../code/task-start";
 import { creationOf } from "../files/creation";
 import type { TaskFile } from "../files/task-file";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../store/finished-work";
@@ -46,6 +47,8 @@ export interface Proposal {
   testFiles: { whole: string[]; partly: string[] } | null;
   pinning: Pinning | null;
 }
+
+const UNREVIEWED_KEPT = 200;
 
 const CHANGED_ON_SHOW = "changed while you were reading it, so nothing was approved. Review it again.";
 
@@ -112,6 +115,8 @@ export class Approvals {
     const version = codebase.version(state, contract);
     const earlier =
       atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
+    const commits = atStart ? await this.commitsBehind(task, state, atStart.repository.base) : [];
+    const unreviewed = [...new Set(commits.flatMap(({ files }) => files))].sort().slice(0, UNREVIEWED_KEPT);
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
@@ -131,6 +136,10 @@ export class Approvals {
       excludes:
         (pinning && store.decisions().findLast(isApproval)?.excludes) ??
         (state.git && (await localExcludes(state.git.root))),
+      ignoreRules:
+        (pinning && store.decisions().findLast(isApproval)?.ignoreRules) ??
+        (state.git && (await ignoreRules(state.git.root))),
+      unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
       earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
     });
     for (const { id, file, message } of pinning?.findings ?? [])
@@ -160,15 +169,24 @@ export class Approvals {
   }
 
   /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
-  private async warningsAboutBase(task: Task, { git }: CodeState): Promise<string[]> {
+  private async warningsAboutBase(task: Task, state: CodeState): Promise<string[]> {
+    const { git } = state;
     const store = this.stores.of(task);
     if (!git || store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
-    const taskPath = this.codebase.taskPathIn(git.root);
-    const base = await findBase(git.root, git.tree, [], taskPath);
+    const base = await findBase(git.root, git.tree, [], this.codebase.taskPathIn(git.root));
     if (base.tooShort) return [reasonText({ code: "short_history" })];
+    return unreviewedCommits(await this.commitsBehind(task, state, base.commit));
+  }
+
+  private async commitsBehind(task: Task, { git }: CodeState, commit: string | null): Promise<UnreviewedCommit[]> {
+    if (!git) return [];
+    const taskPath = this.codebase.taskPathIn(git.root);
     const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);
-    const firstEvent = store.events().find(({ at }) => at)?.at;
+    const firstEvent = this.stores
+      .of(task)
+      .events()
+      .find(({ at }) => at)?.at;
     const knownAt = creationOf(this.file.path, task) ?? (firstEvent ? new Date(firstEvent) : undefined);
-    return unreviewedCommits(await commitsSinceTaskBegan(git.root, taskPath, base, isThisTask, knownAt));
+    return commitsSinceTaskBegan(git.root, taskPath, { commit }, isThisTask, knownAt);
   }
 }

@@ -12,11 +12,13 @@ import { withSecretsOf, type Mask } from "../../present/secrets";
 import type { Edit } from "../../task/edit";
 import { messageOf, TaskError } from "../../task/errors";
 import { identityOf, type Check, type Task } from "../../task/model";
+import { readTask } from "../../task/read";
 import { listed } from "../../task/text";
 import type { Codebase } from "../code/codebase";
 import { testCommandsIn } from "../discovery/test-commands";
+import { surroundingsOf } from "../files/list-notes";
 import type { TaskFile } from "../files/task-file";
-import { runCheck } from "../process/run-check";
+import { runOnOwnCode } from "../process/other-checkouts";
 import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../process/run-command";
 import type { RunningMark } from "../store/running";
 import type { Stores } from "../store/stores";
@@ -54,6 +56,13 @@ export class Checks {
       return criterion.check.command;
     });
     return numbers.length > 0 ? [...new Set(commands)] : commandsOf(contractOf(task));
+  }
+
+  /** The commands of the task that this file held at a commit. */
+  async commandsAt(commit: string): Promise<string[]> {
+    const text = await this.codebase.taskTextAt(commit);
+    const around = surroundingsOf(this.file.path);
+    return text === undefined ? [] : commandsOf(contractOf(readTask(text, { around }).task));
   }
 
   unapproved(commands: string[]): string[] {
@@ -141,7 +150,7 @@ export class Checks {
       options.onStart?.(mask(visible(command)), commands.slice(index));
       const began = store.nextOrder();
       const startedMs = Date.now();
-      const exit = await runCheck(command, codebase.folder, {
+      const exit = await runOnOwnCode(command, codebase.folder, before.git, {
         ...options,
         reportGlobs: contract.junit,
         onOutput: (text) => options.onOutput?.(mask(text)),
@@ -150,7 +159,7 @@ export class Checks {
       const endedMs = Date.now();
       const after = await codebase.state(contract, store.events());
       const result = await recorder
-        .record(task, contract, { command, exit, began, startedMs, endedMs, before, after })
+        .record(task, contract, { command, folder: codebase.folder, exit, began, startedMs, endedMs, before, after })
         .catch((error: unknown) => {
           mark.lose(store.nextOrder());
           throw error;

@@ -58,7 +58,7 @@ export class Decisions {
     if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
     const store = this.stores.of(task);
     store.recordNotes(task, null);
-    store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint });
+    store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
   }
 
   withdrawSendBack(): void {
@@ -124,7 +124,7 @@ export class Decisions {
     const { contract, effectiveContract } = this.stores.contractStatus(task);
     const state = await this.codebase.state(effectiveContract, this.stores.of(task).events());
     // Ticking a plain checklist creates nothing in the project.
-    if (state.git && contract !== "unapproved")
+    if (state.inputs.size > 0 && contract !== "unapproved")
       this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
     return state;
   }

@@ -46,6 +46,10 @@ const AMONG_SOURCE =
 /** Whether an untracked path is something that running the checks leaves behind. */
 export const isByProduct = (file: string): boolean => BY_PRODUCT.test(file) && !AMONG_SOURCE.test(file);
 
+/** Whether a file is in a folder that builds usually fill. The name alone is too little to take it out of the code. */
+export const isBuildOutput = (file: string): boolean =>
+  /(?:^|\/)(?:dist|_?build(?:dir|[-_][^/]*)?|out|target|obj)\//.test(file);
+
 /** Task files and what we write are never code, tracked or not. */
 export const isOurs = (file: string): boolean =>
   isTaskFileName(file) ||

@@ -7,8 +7,10 @@ export interface CodeState {
   fingerprint: string;
   /** False outside git. */
   tracked: boolean;
-  /** The files behind the fingerprint. */
+  /** The files behind the fingerprint. The id of an executable one ends in `EXECUTABLE_MARK`. */
   inputs: FileIds;
+  /** The same by their content alone, and with agents' settings. Format 2 first took its fingerprints of these. */
+  contents: FileIds;
   /** The globs of the scope's `inputs` that match no file. */
   unmatchedInputs: string[];
   git?: { root: string; tree: Tree };
@@ -20,6 +22,7 @@ export const unknownCodeState = (notice?: string): CodeState => ({
   fingerprint: randomUUID(),
   tracked: true,
   inputs: new Map(),
+  contents: new Map(),
   unmatchedInputs: [],
   notices: notice ? [notice] : [],
 });
@@ -28,11 +31,24 @@ export const UNTRACKED: CodeState = {
   fingerprint: "",
   tracked: false,
   inputs: new Map(),
+  contents: new Map(),
   unmatchedInputs: [],
-  notices: [
-    "This folder is not in a git repository, so a pass still counts after the code changes, and changes are not reviewed.",
-  ],
+  notices: ["This folder is not in a git repository, so its changes are not reviewed."],
 };
+
+const EXECUTABLE_MARK = "+x";
+
+/** The files with their modes, and with `otherIds` in place of their own. Null there takes a file out. */
+export function markedFiles(files: FileIds, executables: Set<string>, otherIds: Map<string, string | null>): FileIds {
+  if (executables.size + otherIds.size === 0) return files;
+  const marked = new Map(files);
+  for (const [file, id] of otherIds) {
+    if (id === null) marked.delete(file);
+    else marked.set(file, id);
+  }
+  for (const file of executables) if (marked.has(file)) marked.set(file, `${marked.get(file)}${EXECUTABLE_MARK}`);
+  return marked;
+}
 
 export const untrackedFiles = ({ status }: Tree): Set<string> =>
   new Set(status.filter((line) => line.startsWith("?? ")).map((line) => line.slice(3)));
@@ -56,5 +72,5 @@ export function withoutFiles(state: CodeState, files: string[]): CodeState {
   const drop = (ids: FileIds): FileIds => new Map([...ids].filter(([file]) => !files.includes(file)));
   const inputs = drop(state.inputs);
   const git = state.git && { ...state.git, tree: { ...state.git.tree, files: drop(state.git.tree.files) } };
-  return { ...state, fingerprint: fingerprintOf(inputs), inputs, git };
+  return { ...state, fingerprint: fingerprintOf(inputs), inputs, contents: drop(state.contents), git };
 }

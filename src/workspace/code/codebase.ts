@@ -4,23 +4,27 @@ import type { FileChange } from "../../judge/drift/change";
 import { driftOf, type Drift } from "../../judge/drift/drift";
 import { filesRunBy } from "../../judge/drift/scripts/trace";
 import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../judge/events";
+import { globMatcher } from "../../judge/globs";
 import type { Repository } from "../../judge/snapshot";
 import { digest } from "../../task/digest";
 import { messageOf } from "../../task/errors";
 import { listed } from "../../task/text";
 import { gitRoot, projectFolderOf, realPath, relativePath } from "../files/paths";
+import { withoutAgentSetup } from "./agent-files";
 import { baseFiles, findBase, type Base } from "./base";
+import { blobId } from "./blob-ids";
 import { readChanges, searchTests, smallText } from "./changes";
-import { narrowToInputs, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
+import { markedFiles, narrowToInputs, unknownCodeState, untrackedFiles, UNTRACKED, type CodeState } from "./code-state";
 import { conflictsIn } from "./conflicts";
 import { gitLine, ignoredPaths } from "./git";
+import { newlyIgnored } from "./hidden-files";
 import { newlyExcluded } from "./local-excludes";
 import { isOwnChange } from "./own-writes";
 import { changesOfBase, changesSincePins, editedPins } from "./pins";
+import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
 import { differingFrom, rereadTree } from "./reread";
 import { TestFiles } from "./test-files";
 import { versionOf } from "./version";
-import { readPlainFolder } from "./walk";
 import { filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
 
 export interface Diff {
@@ -38,8 +42,14 @@ const RESTRICTED = "In Restricted Mode no check runs, and git is not asked wheth
 export const gitFailure = (what: string, error: unknown): CodeState =>
   unknownCodeState(`Git could not ${what}, so no earlier pass counts: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
 
-const IGNORED_FOLDER =
-  "Git ignores this task's folder, so a pass still counts after an edit in it, and those edits are not reviewed.";
+const IGNORED_FOLDER = "Git ignores this task's folder, so edits in it are not reviewed.";
+const TOO_MANY_FILES = `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
+
+const generatedIn = (events: TaskEvent[]): Set<string> =>
+  new Set(events.flatMap((event) => (event.kind === "run" ? event.generated : [])));
+
+/** Where a task says which files it is about. */
+const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];
 
 /** An edit that was staged or committed and then undone on disk is no change here, and yet a pull request would hold it. */
 function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] {
@@ -90,18 +100,19 @@ export class Codebase {
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */
-  async state({ inputs }: Contract, events: TaskEvent[]): Promise<CodeState> {
+  async state(contract: Contract, events: TaskEvent[]): Promise<CodeState> {
     if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
-      const files = await readPlainFolder(this.folder, this.nameInFolder);
-      return { ...UNTRACKED, fingerprint: fingerprintOf(files), inputs: files };
+      const generated = generatedIn(events);
+      const state = await this.plainState(contract, (file) => generated.has(file));
+      return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
     }
     try {
-      const read = async (): Promise<Tree> => readTree(root, await this.hiddenSinceApproval(events));
+      const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(events));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
-      return await this.stateOf(root, tree, inputs, events);
+      return await this.stateOf(root, tree, contract, events);
     } catch (error) {
       return gitFailure("read this repository", error);
     }
@@ -114,22 +125,31 @@ export class Codebase {
   async stateAfter(
     earlier: CodeState,
     edited: string[],
-    { inputs }: Contract,
+    contract: Contract,
     events: TaskEvent[],
   ): Promise<CodeState | undefined> {
-    if (!earlier.git || (await this.hiddenSinceApproval(events)).length > 0) return undefined;
+    if (!earlier.git) return undefined;
     const { root } = earlier.git;
-    const tree = await rereadTree(root, earlier.git.tree, edited);
-    const state = tree && (await this.stateOf(root, tree, inputs, events));
+    const [hidden, tree] = await Promise.all([
+      this.hiddenSinceApproval(events),
+      rereadTree(root, earlier.git.tree, edited),
+    ]);
+    const state = tree && hidden.length === 0 ? await this.stateOf(root, tree, contract, events) : undefined;
     const isKnown = (seen: object): boolean => "fingerprint" in seen && seen.fingerprint === state?.fingerprint;
     return isKnown(earlier) || events.some(isKnown) ? undefined : state;
   }
 
-  /** The files that git ignores only by a rule that was put into `.git` after the last approval. */
+  /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
   async hiddenSinceApproval(events: TaskEvent[]): Promise<string[]> {
     const { root } = this;
-    const excludes = events.findLast(isApproval)?.excludes;
-    return root && excludes && this.isTrusted() ? newlyExcluded(root, excludes) : [];
+    const approval = events.findLast(isApproval);
+    if (!root || !approval || !this.isTrusted()) return [];
+    const { excludes, ignoreRules, contract } = approval;
+    const hidden = await Promise.all([
+      excludes ? newlyExcluded(root, excludes) : [],
+      ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(contract.forbid, this.folderIn(root))) : [],
+    ]);
+    return [...new Set(hidden.flat())];
   }
 
   /** What changed since the base, and what the rules make of it. */
@@ -184,7 +204,8 @@ export class Codebase {
   }
 
   version(state: CodeState, contract: Contract): Version {
-    return versionOf(state, this.scriptsOf(contract));
+    // Attempts are told apart by content alone, so that stored versions still name the same code.
+    return versionOf({ ...state, inputs: state.contents }, this.scriptsOf(contract));
   }
 
   testFiles({ git }: CodeState, contract: Contract): TestFiles | undefined {
@@ -202,15 +223,34 @@ export class Codebase {
     return path.posix.join(this.folderIn(root), this.nameInFolder);
   }
 
-  private async stateOf(root: string, tree: Tree, inputs: string[], events: TaskEvent[]): Promise<CodeState> {
+  private async stateOf(root: string, tree: Tree, contract: Contract, events: TaskEvent[]): Promise<CodeState> {
     this.dropTaskFile(root, tree.files);
-    const generated = events.flatMap((event) => (event.kind === "run" ? event.generated : []));
+    const generated = generatedIn(events);
     const untracked = untrackedFiles(tree);
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
-    const { files, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), inputs, this.folderIn(root));
-    const notices = (await this.isInIgnoredFolder(root, tree.files)) ? [IGNORED_FOLDER] : [];
-    const fingerprint = fingerprintOf(files);
-    return { fingerprint, tracked: true, inputs: files, unmatchedInputs, git: { root, tree }, notices };
+    const folder = this.folderIn(root);
+    const { files: contents, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), contract.inputs, folder);
+    const idOf = (text: string): string => blobId(Buffer.from(text), tree.files.values().next().value?.length ?? 40);
+    let inputs = markedFiles(contents, tree.executables, withoutAgentSetup(root, contents, mentionsIn(contract), idOf));
+    const notices = [];
+    if (await this.isInIgnoredFolder(root, tree.files)) {
+      const own = await this.plainState({ ...contract, inputs: [] }, (file) => generated.has(`${folder}/${file}`));
+      inputs = new Map([...inputs, ...[...own.inputs].map(([file, id]) => [`${folder}/${file}`, id] as const)]);
+      notices.push(IGNORED_FOLDER, ...own.notices);
+    }
+    const fingerprint = fingerprintOf(inputs);
+    return { fingerprint, tracked: true, inputs, contents, unmatchedInputs, git: { root, tree }, notices };
+  }
+
+  /** With no ignore rules to go by, all is code but logs and what the checks were seen to write. */
+  private async plainState(contract: Contract, isGenerated: (file: string) => boolean): Promise<CodeState> {
+    const { near, far, executables, isWhole } = await readPlainFolder(this.folder, this.nameInFolder);
+    const code = new Map([...near, ...far].filter(([file]) => !isGenerated(file) && !file.endsWith(".log")));
+    const { files, unmatchedInputs } = narrowToInputs(code, contract.inputs, "");
+    const idOf = (text: string): string => plainId(Buffer.from(text));
+    const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(contract), idOf));
+    const notices = isWhole ? [] : [TOO_MANY_FILES];
+    return { fingerprint: fingerprintOf(inputs), tracked: false, inputs, contents: near, unmatchedInputs, notices };
   }
 
   /** The files that the checks run. */

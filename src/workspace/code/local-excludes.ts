@@ -6,7 +6,7 @@ import { git, gitLine, records } from "./git";
 import { gitFoldersOf } from "./git-folders";
 
 /** Agents exclude their own settings and worktrees as they go. */
-const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
+export const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
 
 /** The repository's own rules: `info/exclude`, and a `core.excludesFile` that its settings name. */
 export async function localExcludes(root: string): Promise<string[]> {
@@ -17,6 +17,20 @@ export async function localExcludes(root: string): Promise<string[]> {
   return files
     .flatMap((file) => textOf(file)?.split(/\r?\n/) ?? [])
     .filter((line) => line.trim() && !line.startsWith("#"));
+}
+
+/** For each of these ignored paths, the rule that hides it and the file that holds the rule. */
+export async function hidingRules(
+  root: string,
+  files: string[],
+): Promise<{ file: string; source: string; rule: string }[]> {
+  if (files.length === 0) return [];
+  const input = files.map((file) => `./${file}\0`).join("");
+  // Each record is a source, a line, a rule and a path.
+  const fields = (await git(root, ["check-ignore", "--stdin", "-z", "--verbose"], input)).split("\0");
+  return fields.flatMap((rule, at) =>
+    at % 4 === 2 ? { file: (fields[at + 1] ?? "").slice(2), source: fields[at - 2] ?? "", rule } : [],
+  );
 }
 
 /** The untracked files that only a rule added since `approved` hides. */
@@ -33,9 +47,6 @@ export async function newlyExcluded(root: string, approved: string[]): Promise<s
   const hidden = asApproved.filter(
     (file) => !today.has(file) && !file.endsWith("/") && !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file),
   );
-  if (hidden.length === 0) return [];
-  // The user's global rules hide files too, and are their own business. Each record is a source, a line, a rule and a path.
-  const input = hidden.map((file) => `./${file}\0`).join("");
-  const fields = (await git(root, ["check-ignore", "--stdin", "-z", "--verbose"], input)).split("\0");
-  return fields.flatMap((rule, at) => (at % 4 === 2 && added.includes(rule) ? (fields[at + 1] ?? "").slice(2) : []));
+  // The user's global rules hide files too, and are their own business.
+  return (await hidingRules(root, hidden)).flatMap(({ file, rule }) => (added.includes(rule) ? file : []));
 }

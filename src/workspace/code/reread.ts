@@ -56,5 +56,6 @@ export async function rereadTree(root: string, earlier: Tree, edited: string[]):
   const compared = [...(suspects.get(earlier.files) ?? [])].slice(-COMPARISONS_KEPT);
   suspects.set(files, new Map(compared.map(([other, differing]) => [other, [...differing, ...touched]])));
   const status = [...earlier.status.filter((line) => !isEdited(line.slice(3))), ...part.status].sort(inGitOrder);
-  return { ...earlier, files, status };
+  const executables = new Set([...[...earlier.executables].filter((file) => !isEdited(file)), ...part.executables]);
+  return { ...earlier, files, executables, status };
 }

@@ -2,7 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Run } from "../../judge/events";
 import { gitFolderOf } from "../files/worktrees";
+import { isBuildOutput } from "./by-products";
 import { untrackedFiles, type CodeState } from "./code-state";
+import { envFilesOf } from "./env-files";
 import { diskPath } from "./file-names";
 import { differingFiles } from "./working-tree";
 
@@ -14,15 +16,18 @@ const OUTPUT = /\.(?:xml|jsonl?|html|txt|log|out|csv|tap|trx|lcov|cov|info|prof|
 /** A file that was there before any run may be someone's data, unless its name says otherwise. */
 const REPORT = /\.(?:log|out|tap|trx|lcov|cov|prof|sarif|pid)$|report|result|output|coverage|junit|xunit|^TEST-/i;
 
-/** Up to this many files, each one's modification time is read. Beyond it, only of those that git lists as changed. */
-const MOST_FILES_TO_STAT = 20_000;
+/** What people write, as opposed to what a check builds from it or keeps its data in. */
+const SOURCE =
+  /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|py|rb|php|pl|lua|r|go|rs|java|kts?|scala|swift|dart|exs?|[cf]s|[ch](?:pp|xx)?|cc|sh|ps1|sql|md|ya?ml|toml)$/i;
 
-export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated"> & {
+export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated" | "envFiles"> & {
   /** Only the check's own writes can have made it stale, and a second run would show that. */
   isWorthRerun: boolean;
 };
 
 export interface RunSpan {
+  /** Where the check ran. */
+  folder: string;
   before: CodeState;
   after: CodeState;
   startedMs: number;
@@ -30,10 +35,12 @@ export interface RunSpan {
 }
 
 /** What happened to the code while a check ran. `earlier` are the task's runs, and `key` is this run's command. */
-export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlier: Run[], key: string): RunEffects {
-  if (!before.git || !after.git)
+export function effectsOf(span: RunSpan, earlier: Run[], key: string): RunEffects {
+  const { folder, before, after, startedMs, endedMs } = span;
+  // Code that could not be read has a fingerprint that nothing matches.
+  if ([before, after].some(({ tracked, git }) => tracked && !git))
     return { changedDuring: [], rewritten: [], outputs: [], generated: [], isWorthRerun: false };
-  const { root, tree } = after.git;
+  const { root = folder, tree } = after.git ?? {};
   const wasWritten = (file: string | Buffer): boolean => {
     try {
       const { mtimeMs } = fs.lstatSync(file);
@@ -44,25 +51,25 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
   };
 
   const changed = differingFiles(before.inputs, after.inputs);
-  const untracked = untrackedFiles(tree);
+  const untracked = tree && untrackedFiles(tree);
   const leftByRuns = new Map(earlier.flatMap((run) => run.outputs));
-  const mayBeOutput = (file: string): boolean =>
-    !before.inputs.has(file) || leftByRuns.has(file) || REPORT.test(path.posix.basename(file));
-  const outputs = changed
-    .filter((file) => untracked.has(file) && OUTPUT.test(file) && mayBeOutput(file))
-    .map((file): [string, string] => [file, after.inputs.get(file) ?? ""]);
+  const mayBeOutput = (file: string): boolean => {
+    const isFromRun = !before.inputs.has(file) || leftByRuns.has(file);
+    // Where git sees no file, no ignore rule can set aside what a check builds.
+    const isOutsideGit = !tree || !(tree.files.has(file) || before.git?.tree.files.has(file));
+    if (isOutsideGit) return isFromRun || isBuildOutput(file) || !SOURCE.test(file);
+    return Boolean(untracked?.has(file)) && OUTPUT.test(file) && (isFromRun || REPORT.test(path.posix.basename(file)));
+  };
+  const outputs = changed.filter(mayBeOutput).map((file): [string, string] => [file, after.inputs.get(file) ?? ""]);
   // One run cannot tell its own output from someone's edit. Two can: nobody else touched the file in between.
   const generated = outputs
     .map(([file]) => file)
     .filter((file) => leftByRuns.has(file) && leftByRuns.get(file) === before.inputs.get(file));
 
   // An edit that is undone, or a stash and its pop, leaves the same content, though the check saw other code.
-  const gitMoved = wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
-  const statsAll = gitMoved || after.inputs.size <= MOST_FILES_TO_STAT;
-  const suspects = statsAll ? [...after.inputs.keys()] : tree.status.map((line) => line.slice(3));
-  const rewritten = suspects.filter(
-    (file) =>
-      after.inputs.has(file) && before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),
+  const gitMoved = tree !== undefined && wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
+  const rewritten = [...after.inputs.keys()].filter(
+    (file) => before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),
   );
   // A check that builds or formats writes the same files every time.
   const last = earlier.findLast((run) => run.key === key);
@@ -73,6 +80,7 @@ export function effectsOf({ before, after, startedMs, endedMs }: RunSpan, earlie
     ...rewritten.filter((file) => !habitual.has(file)),
   ];
   return {
+    envFiles: envFilesOf(folder),
     changedDuring: changedDuring.slice(0, FILES_NAMED),
     rewritten,
     outputs,

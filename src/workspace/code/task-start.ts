@@ -67,6 +67,12 @@ async function commitsAfterCreation(root: string, tip: string, taskPath: string,
   return commits.filter(({ id, time }) => time > second || writtenMs(id) > createdMs);
 }
 
+export interface UnreviewedCommit {
+  id: string;
+  subject: string;
+  files: string[];
+}
+
 /**
  * The commits at or behind the base, and so not reviewed, that changed code since the task began. The newest comes first.
  * A repository's first commit is not among them: there is nothing before it that it could have weakened.
@@ -78,14 +84,21 @@ export async function commitsSinceTaskBegan(
   { commit: tip }: { commit: string | null },
   isThisTask: (text: string) => boolean,
   knownAt?: Date,
-): Promise<{ id: string; subject: string }[]> {
+): Promise<UnreviewedCommit[]> {
   if (!tip) return [];
   const first = await firstCommitOfTask(root, tip, taskPathFromRoot, isThisTask);
   const commits = first
     ? await readLog(root, ["--topo-order", tip, "--not", `${first}^@`, "--"])
     : await commitsAfterCreation(root, tip, taskPathFromRoot, knownAt);
   const isCode = (file: string): boolean => file !== taskPathFromRoot && !isOurs(file);
-  return commits
-    .filter((commit) => commit.parents.length > 0 && ownEdits(commit).some(({ file }) => isCode(file)))
-    .map(({ id, subject }) => ({ id, subject }));
+  return commits.flatMap((commit) => {
+    const { id, subject, parents } = commit;
+    const files =
+      parents.length > 0
+        ? ownEdits(commit)
+            .map(({ file }) => file)
+            .filter(isCode)
+        : [];
+    return files.length > 0 ? { id, subject, files } : [];
+  });
 }

@@ -1,11 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { digest } from "../../task/digest";
 import { isByProduct, isOurs } from "./by-products";
 import { ignoredPaths } from "./git";
 import { isNestedWorktree } from "./git-folders";
 import { gitRoot, realPath, relativePath } from "../files/paths";
-import type { FileIds } from "./working-tree";
 
 const mayHoldCode = (folder: string): boolean =>
   !/(?:^|\/)\.git$/.test(folder) && !isOurs(folder) && !isByProduct(folder);
@@ -48,23 +46,4 @@ export async function walk(
     if (files.length >= limit || folders.length >= limit) break;
   }
   return files;
-}
-
-/**
- * Stands in for git's view where there is no repository. Without ignore rules it cannot tell code from build output,
- * so it only tells a new attempt from a rerun, and never makes a result stale.
- */
-export async function readPlainFolder(root: string, taskFile: string): Promise<FileIds> {
-  const files = (await walk(root, 5000)).filter((file) => file !== taskFile && !isOurs(file) && !isByProduct(file));
-  const idOf = (file: string): string => {
-    try {
-      const stats = fs.statSync(file);
-      return stats.isFile() && stats.size < 100_000
-        ? digest(fs.readFileSync(file, "latin1"))
-        : `${stats.size}-${stats.mtimeMs}`;
-    } catch {
-      return "unreadable";
-    }
-  };
-  return new Map(files.map((file) => [file, idOf(path.join(root, file))]));
 }

@@ -1,17 +1,21 @@
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../task/digest";
+import { textOf } from "../files/paths";
 import { blobId, idsOf } from "./blob-ids";
 import { isByProduct, isOurs } from "./by-products";
 import { diskPath } from "./file-names";
 import { git, records } from "./git";
 import { gitFoldersOf, isNestedWorktree } from "./git-folders";
+import { isExecutable } from "./plain-folder";
 
 /** Each file's path and the id that git gives, or would give, its content. */
 export type FileIds = Map<string, string>;
 
 export interface Tree {
   files: FileIds;
+  /** Those of `files` that may be run, as the disk has it. Windows has no such mode. */
+  executables: Set<string>;
   /** Those of `files` that a sparse checkout keeps off the disk. They are not deleted, but no check can see them. */
   hidden: string[];
   head: string | null;
@@ -28,6 +32,7 @@ export interface Tree {
 
 const emptyTree = (): Tree => ({
   files: new Map(),
+  executables: new Set(),
   hidden: [],
   head: null,
   branch: null,
@@ -37,6 +42,9 @@ const emptyTree = (): Tree => ({
 });
 
 const GITLINK = "160000";
+const EXECUTABLE = "100755";
+
+const HAS_MODES = process.platform !== "win32";
 
 const STATUS = [
   "status",
@@ -82,6 +90,7 @@ function addIndex(tree: Tree, root: string, listing: string): string[] {
     if (entry[tab - 1] !== "0" && tree.conflicts.at(-1) !== file) tree.conflicts.push(file);
     if (isOurs(file)) continue;
     tree.files.set(file, entry.slice(9, tab - 2));
+    if (HAS_MODES && entry.startsWith(EXECUTABLE, 2)) tree.executables.add(file);
     const skipsWorktree = entry[0] === "S" || entry[0] === "s";
     if (entry.startsWith(GITLINK, 2)) unwatched.push(file);
     else if (skipsWorktree && !statOf(root, file)) tree.hidden.push(file);
@@ -106,36 +115,56 @@ function addStatus(tree: Tree, listing: string): [file: string, letters: string]
 function addNested(tree: Tree, folder: string, inner: Tree): void {
   const fromRoot = (name: string): string => `${folder}/${name}`;
   for (const [name, id] of inner.files) tree.files.set(fromRoot(name), id);
+  for (const name of inner.executables) tree.executables.add(fromRoot(name));
   tree.nested.push(folder, ...inner.nested.map(fromRoot));
   tree.hidden = tree.hidden.concat(inner.hidden.map(fromRoot));
   tree.conflicts = tree.conflicts.concat(inner.conflicts.map(fromRoot));
+}
+
+/** The files whose mode may differ from the index's, where `status` is told not to look at modes. */
+async function unwatchedModes(root: string, paths: string[]): Promise<string[]> {
+  const settings = HAS_MODES ? textOf(path.join(gitFoldersOf(root).shared, "config")) : undefined;
+  if (!/^\s*filemode\s*=\s*(?:false|no|off|0)/im.test(settings ?? "")) return [];
+  const differing = ["diff-files", "--name-only", "-z", "--ignore-submodules=all", ...paths];
+  return records(await git(root, ["-c", "core.fileMode=true", ...differing]));
 }
 
 /**
  * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
  * are files to take for untracked though git ignores them. With `only`, it has just those files and folders.
  */
-export async function readTree(root: string, unignored: string[] = [], only: string[] = []): Promise<Tree> {
+export async function readTree(
+  root: string,
+  unignored: string[] | Promise<string[]> = [],
+  only: string[] = [],
+): Promise<Tree> {
   const paths = ["--", ...only.map((file) => `:(literal)${file}`)];
   const tree = emptyTree();
   // The index is parsed while `status`, which is slower, still works.
   const indexBefore = indexStamp(root);
   const listing = git(root, ["ls-files", "--stage", "-v", "-z", ...paths]);
-  const [unwatched, status] = await Promise.all([
+  const [unwatched, status, otherModes, added] = await Promise.all([
     listing.then((index) => addIndex(tree, root, index)),
     git(root, [...STATUS, ...paths]),
+    unwatchedModes(root, paths),
+    unignored,
   ]);
   // Both commands have to have seen one index. Flagged entries and submodules are left to `readCommit`.
   const isPlainIndex = only.length === 0 && unwatched.length + tree.hidden.length === 0;
   if (isPlainIndex && !STAGED_ENTRY.test(status) && indexBefore === indexStamp(root))
     tree.listingOfHead = await listing;
-  const listed = [...addStatus(tree, status), ...unignored.map((file): [string, string] => [file, "??"])];
+  const listed = [...addStatus(tree, status), ...added.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
+
+  const noteMode = (file: string, stats: fs.Stats | undefined): unknown =>
+    stats?.isFile() && HAS_MODES && isExecutable(stats) ? tree.executables.add(file) : tree.executables.delete(file);
+  for (const file of otherModes) noteMode(file, statOf(root, file));
 
   const regular: string[] = [];
   const worktrees = new Set<string>();
   for (const file of new Set([...unwatched, ...edited])) {
     const stats = statOf(root, file);
+    noteMode(file, stats);
     if (stats?.isFile()) regular.push(file);
     else if (stats?.isSymbolicLink())
       tree.files.set(file, blobId(fs.readlinkSync(diskPath(root, file), "buffer"), tree.head?.length ?? 40));
