@@ -199,7 +199,6 @@ describe("a finished task", () => {
     project.ok("finish", "--yes");
     expect(project.read()).toMatch(/Accepted by a person: .*test\/glow\.test\.js:2 .*"glows"/);
     expect(project.read()).toMatch(/Changed files: `test\/glow\.test\.js`; `unrelated\.txt` \(changed before/);
-    expect(project.read()).not.toContain("unrelated.txt");
     project.replace(TASK, "The lamp is on.", "The lamp stays on.").approve().ok("finish", "--yes");
     expect(project.read().match(/^- Finished \w+/gm)).toEqual(["- Finished at", "- Finished again"]);
   });

@@ -43,6 +43,7 @@ export function withoutAgentSetup(
     const real = fileBehind(root, file);
     const text = files.has(real) ? textOf(diskPath(root, real)) : undefined;
     if (text === undefined) continue;
+    if (real !== file) ids.set(file, idOf(real));
     // Connecting ends the last line, if it was open.
     const own = plainText(text).replace(OUR_INSTRUCTIONS, "").trimEnd();
     ids.set(real, own ? idOf(`${own}\n`) : null);
