@@ -118,6 +118,12 @@ export function NextAction({ view }: { view: View }): VNode | null {
         </Step>
       );
     case "approve":
+      if (snapshot.contract === "approved")
+        return (
+          <Banner tone="warning" lines={snapshot.reasons.map(reasonText)}>
+            <Button action={{ name: "approve" }}>Approve</Button>
+          </Banner>
+        );
       return (
         <Step text={hasCommands ? "You see each command before it first runs." : undefined}>
           <Button action={{ name: hasCommands ? "runAll" : "approve" }}>

@@ -34,9 +34,7 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
       agents,
     });
   say(`Task: ${file ? `${shownPath(file)} (${contract})` : "none, so the hooks say nothing"}`);
-  say(
-    `Git: ${inGit ? "a repository" : "no repository, so a pass still counts after the code changes"}\nDecisions: ${stateHome()}`,
-  );
+  say(`Git: ${inGit ? "a repository" : "no repository, so changes are not reviewed"}\nDecisions: ${stateHome()}`);
   if (hooksAreOff()) say("TASKSTATE_HOOKS is off, so the hooks leave an agent that is started from here alone.");
   if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);
   for (const { name, hooks, problems, advice } of agents) {

@@ -16,11 +16,11 @@ import {
   type GateOutcome,
 } from "../present/gate/wording";
 import { sealed } from "../present/report";
-import { maskerFor, type Mask } from "../present/secrets";
+import type { Mask } from "../present/secrets";
 import { messageOf, TaskError } from "../task/errors";
 import { reflow } from "../task/model";
 import { decisionsFolder, namesIn } from "../workspace/places";
-import { Gate, TaskService } from "../workspace/service";
+import { Gate, ProjectSecrets, TaskService } from "../workspace/service";
 import { canAsk, consent, refuseAgents } from "./ask";
 import { EXIT, fileOption } from "./options";
 import { oneLine, paint, say, write } from "./output";
@@ -117,7 +117,7 @@ export async function ci(options: CiOptions, command: Command): Promise<void> {
   refuseAgents(NOT_FOR_AGENTS);
   if (fileOption(command) !== undefined)
     throw new TaskError('"ci" takes every task that the branch changes. For a file with another name, use --pattern.');
-  const mask = maskerFor(process.env);
+  const { mask } = new ProjectSecrets([process.cwd()]);
   const work = (): Promise<GateOutcome> => judgeBranch(options, mask);
   const outcome = process.env.GITHUB_ACTIONS === "true" ? await onGitHub(work, mask) : await work();
   if (!outcome) return;

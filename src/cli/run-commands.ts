@@ -61,7 +61,7 @@ export function addRunCommands(program: Command): void {
       "--base <ref>",
       "measure changes from where this branch left that ref, and compare the task with the one there",
     )
-    .option("--checks-only", "exit by the checks alone, and list what needs a reviewer")
+    .option("--checks-only", "exit by the checks alone unless one was weakened, and list what needs a reviewer")
     .option("--report <file>", "write a Markdown report for a pull request")
     .addOption(timeoutOption())
     .action(verify);

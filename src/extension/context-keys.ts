@@ -28,7 +28,9 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasBase: live?.repository,
       hasUnpinnedTests: live?.unpinnedTests.length,
       running: running.length > 0,
-      approvable: snapshot?.ended?.elsewhere ?? (live && (live.contract !== "approved" || live.hasUnseenParts)),
+      approvable:
+        snapshot?.ended?.elsewhere ??
+        (live && (live.contract !== "approved" || live.hasUnseenParts || live.next.action === "approve")),
       contractChanged: live?.contract === "changed",
       retryable: live && (live.attempts.used > 0 || live.handBack !== null),
       reviewable: live && live.contract !== "unapproved",

@@ -45,3 +45,9 @@ export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
     changed: code.changedSince(last.fingerprint),
   };
 }
+
+/** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
+export function isUnanswered(lostAfter: number | undefined, events: TaskEvent[]): boolean {
+  const approval = events.filter(isApproval).findLast(({ isOwnEdit }) => !isOwnEdit);
+  return lostAfter !== undefined && approval !== undefined && approval.order <= lostAfter;
+}

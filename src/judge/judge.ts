@@ -8,7 +8,7 @@ import { repeatedAttempts } from "./attempts/repeats";
 import { commandsOf, contractDigest, contractOf } from "./contract";
 import { contractStatusOf } from "./contract-status";
 import { resultsOf } from "./criteria";
-import { acceptedIds, sentBackOf, unreviewedIn } from "./decisions";
+import { acceptedIds, isUnanswered, sentBackOf, unreviewedIn } from "./decisions";
 import type { Drift } from "./drift/drift";
 import { judgesTheCode } from "./drift/source-text";
 import { isApproval, type Run, type TaskEvent } from "./events";
@@ -33,6 +33,8 @@ export interface JudgeInput {
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
   displacesTask?: boolean;
+  /** The `order` before the last decision that cannot be read. */
+  lastLostDecision?: number;
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -101,7 +103,8 @@ export function judge(input: JudgeInput): Snapshot {
     findings: raised.filter(({ id }) => !accepted.has(id)),
     sentBack: sentBackOf(events, code),
   };
-  const { verdict, reasons } = verdictOf(facts, results);
+  const hasLostDecision = !status.ended && isUnanswered(input.lastLostDecision, events);
+  const { verdict, reasons } = verdictOf(facts, { ...results, hasLostDecision });
 
   return {
     file,

@@ -56,6 +56,7 @@ export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "s
 /** Why the verdict is not `done`. */
 export type Reason =
   | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
+  | { code: "lost_decision" }
   | { code: "base_differs"; ref: string }
   | { code: "attempts_used"; used: number; max: number }
   | { code: "setup_failed"; command: string; cause: string | null }

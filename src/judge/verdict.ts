@@ -6,7 +6,8 @@ export type Facts = Pick<
   "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack" | "sentBack"
 >;
 
-type ProofFacts = Pick<Results, "lacksProof" | "needTest">;
+/** What the verdict rests on, beyond what a snapshot shows. */
+type Doubts = Pick<Results, "lacksProof" | "needTest"> & { hasLostDecision: boolean };
 
 const when = (applies: boolean, reason: Reason): Reason[] => (applies ? [reason] : []);
 
@@ -45,7 +46,7 @@ function reasonsToHandBack({ criteria, verification, attempts, handBack }: Facts
 
 function reasonsToKeepWorking(
   { criteria, verification, repository, sentBack }: Facts,
-  { lacksProof }: ProofFacts,
+  { lacksProof }: Doubts,
 ): Reason[] {
   const withCheck = criteria.filter(({ check }) => check);
   const withResult = (code: ResultCode) => withCheck.filter((criterion) => resultCode(criterion) === code);
@@ -66,7 +67,7 @@ function reasonsToKeepWorking(
   ];
 }
 
-function reasonsToReview({ contract, criteria, findings, repository }: Facts, { needTest }: ProofFacts): Reason[] {
+function reasonsToReview({ contract, criteria, findings, repository }: Facts, { needTest }: Doubts): Reason[] {
   const isFlaky = findings.some(({ kind }) => kind === "flaky");
   const claimed = criteria.filter(({ state }) => state === "claimed");
   return [
@@ -80,16 +81,17 @@ function reasonsToReview({ contract, criteria, findings, repository }: Facts, { 
 }
 
 /** The first rule that has something to say gives the verdict. */
-const RULES: [Verdict, (facts: Facts, proof: ProofFacts) => Reason[]][] = [
+const RULES: [Verdict, (facts: Facts, doubts: Doubts) => Reason[]][] = [
   ["needs_review", ({ contract }) => when(contract === "changed", { code: "contract_changed" })],
+  ["needs_review", (_, { hasLostDecision }) => when(hasLostDecision, { code: "lost_decision" })],
   ["hand_back", reasonsToHandBack],
   ["in_progress", reasonsToKeepWorking],
   ["needs_review", reasonsToReview],
 ];
 
-export function verdictOf(facts: Facts, proof: ProofFacts): { verdict: Verdict; reasons: Reason[] } {
+export function verdictOf(facts: Facts, doubts: Doubts): { verdict: Verdict; reasons: Reason[] } {
   for (const [verdict, rule] of RULES) {
-    const reasons = rule(facts, proof);
+    const reasons = rule(facts, doubts);
     if (reasons.length > 0) return { verdict, reasons };
   }
   return { verdict: "done", reasons: [] };
@@ -99,6 +101,7 @@ export function verdictOf(facts: Facts, proof: ProofFacts): { verdict: Verdict; 
 const ANSWERS: Record<Reason["code"], Next> = {
   contract_changed: { actor: "person", action: "review_contract" },
   base_differs: { actor: "person", action: "review_contract" },
+  lost_decision: { actor: "person", action: "approve" },
   setup_failed: { actor: "person", action: "fix_setup" },
   attempts_used: { actor: "person", action: "allow_attempts" },
   handed_back: { actor: "person", action: "answer_hand_back" },

@@ -120,10 +120,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
-    ...section(
-      "Changed files",
-      hasNoChanges(snapshot) && snapshot.unreviewed.length === 0 ? ["None."] : changeLines(snapshot),
-    ),
+    ...section("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
     ...section("Open findings", snapshot.findings.map(findingLine)),
     ...section("Accepted findings", snapshot.accepted.map(findingLine)),
     ...section("Tried, and failed", attempts),

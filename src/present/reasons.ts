@@ -17,6 +17,8 @@ export function reasonText(reason: Reason): string {
   switch (reason.code) {
     case "contract_changed":
       return "The task has changed since it was approved.";
+    case "lost_decision":
+      return "One of the stored decisions is damaged, and may have sent the work back. Look at the work, then approve the task again.";
     case "base_differs":
       return `The task differs from the one at ${reason.ref}.`;
     case "attempts_used":

@@ -222,7 +222,7 @@ export const checkWarnings = (problems: Problem[]): string[] =>
 
 export const hiddenFilesWarning = (files: string[]): string[] =>
   files.length > 0
-    ? [`Git's local excludes now hide ${listed(files)}. Once you approve, that is no longer reviewed.`]
+    ? [`Git's ignore rules now hide ${listed(files)}. Once you approve, that is no longer reviewed.`]
     : [];
 
 /** The warning for commits, newest first, that hold work on the task and lie behind its base. */
@@ -242,5 +242,5 @@ export const CANCELS_EVERYWHERE =
   "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";
 
 /** Outside git the changes are unknown, which is not the same. */
-export const hasNoChanges = ({ repository, changes, checklist }: Snapshot): boolean =>
-  repository !== null && changes.length === 0 && !checklist;
+export const hasNoChanges = ({ repository, changes, unreviewed, checklist }: Snapshot): boolean =>
+  repository !== null && changes.length + unreviewed.length === 0 && !checklist;

@@ -164,6 +164,7 @@ export class Snapshots {
       changedTests: seen.changedTests,
       unpinnedTests: contract === "unapproved" ? [] : (seen.testChanges ?? []).map(({ file }) => file),
       displacesTask,
+      lastLostDecision: store.lastLostDecision,
       notices,
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,

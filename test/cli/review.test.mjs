@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { journalsAt } from "../../src/workspace/places";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
@@ -43,6 +44,26 @@ describe("sending back", () => {
     project.ok("note", "--status", "done", "--next", "Nothing");
     expect(project.ok("resume")).toMatch(/^# .*\n> Too dim\n> # Goal\n> Anything\n> ?\n> Wrong colour\n\n# Goal/);
     expect(project.write({ "shade.txt": "" }).ok("resume")).toMatch(/^# .*\n> Too dim/);
+  });
+
+  test("that was torn on the disk asks the person, and lets nothing be finished until they answer", () => {
+    const project = passing();
+    project.ok("send-back", "Too dim", "--yes");
+    const [journal] = journalsAt(project.path(TASK));
+    fs.truncateSync(journal, fs.statSync(journal).size - 30);
+    expect(project.status()).toMatchObject({ reasonCodes: ["lost_decision"], next: { actor: "person" } });
+    expect(project.cli("finish", "--yes").code).toBe(3);
+    project.ok("retry", "--yes");
+    expect(standing(project)).toEqual(["needs_review", "approve"]);
+    expect(standing(project.approve())).toEqual(["done", "finish"]);
+  });
+
+  test("that is withdrawn gives back the attempts that it reset", () => {
+    const project = passing();
+    project.write({ "lamp.txt": "dim" }).cli("run");
+    project.ok("send-back", "Too dim", "--yes");
+    project.ok("send-back", "--withdraw", "--yes");
+    expect(project.status().attempts.used).toBe(1);
   });
 
   test("stays in sight, with what has changed since, until the person finishes", () => {

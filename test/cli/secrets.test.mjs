@@ -67,3 +67,29 @@ test("knows the main checkout's values in a worktree, and those written since", 
   project.write({ ".env": `A=${VALUE}` });
   await expect.poll(() => mask(VALUE)).toBe("[masked]");
 });
+
+test("a secret that a check prints in two pieces is not shown", async () => {
+  const gate = folder({}).path("go");
+  const script = `printf 'key ${VALUE.slice(0, 9)}'; touch ${gate}.wait; until [ -f ${gate} ]; do sleep 0.05; done; echo ${VALUE.slice(9)}`;
+  const project = folder({ ".env": `A=${VALUE}`, "check.sh": script, [TASK]: task([["a", "sh check.sh"]]) }).approve();
+  let shown = "";
+  const run = new TaskService(project.path(TASK)).checks.run(["sh check.sh"], { onOutput: (text) => (shown += text) });
+  await expect.poll(() => fs.existsSync(`${gate}.wait`)).toBe(true);
+  fs.writeFileSync(gate, "");
+  await run;
+  expect(shown).toBe("key [masked]\n");
+});
+
+test("finishing keeps no copy of a .env file that git does not ignore, and the next task is still proven", () => {
+  const home = folder({}).dir;
+  const proven = (id, file) =>
+    task([["On", `grep -q on ${file}`]]).replace("Task: lamp", `Task: ${id}\n- Proof: required`);
+  const files = { "lamp.txt": "off", "fan.txt": "off", [TASK]: proven("lamp", "lamp.txt") };
+  const project = repository(files, { TASKSTATE_HOME: home }).approve();
+  project.write({ "lamp.txt": "on", ".env.local": `A=${VALUE}` }).ok("run");
+  project.ok("finish", "--yes");
+  expect(filesIn(home).filter((file) => fs.readFileSync(file).includes(VALUE))).toEqual([]);
+  project.write({ [TASK]: proven("fan", "fan.txt") }).approve();
+  project.write({ "fan.txt": "on", ".env.local": "A=other" }).ok("run");
+  expect(project.status().verdict).toBe("done");
+});

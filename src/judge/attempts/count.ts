@@ -162,11 +162,12 @@ class Counter {
 /** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
 export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
   const counter = new Counter();
-  const corrections = new Set<TaskEvent>(notWithdrawn(events, "correct_attempt"));
+  const revocable = ["correct_attempt", "send_back"] as const;
+  const standing = new Set<TaskEvent>(revocable.flatMap((kind) => notWithdrawn(events, kind)));
   let countedSince = 0;
   for (const event of withoutOtherTasks(task, events)) {
     if (counter.used === 0) countedSince = event.order;
-    if (event.kind !== "correct_attempt" || corrections.has(event)) counter.add(event);
+    if (standing.has(event) || !revocable.some((kind) => kind === event.kind)) counter.add(event);
   }
   const notes = unrecordedNotes(task, events);
   if (notes) counter.add({ ...notes, at: "", order: Infinity });

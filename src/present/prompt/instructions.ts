@@ -63,7 +63,7 @@ function accessSection(source: PromptSource): string[] {
 
 function howToTest({ snapshot }: PromptSource): string {
   if (!snapshot.hasCommands) return "Test the change";
-  return snapshot.next.action === "approve"
+  return snapshot.contract === "unapproved" && snapshot.next.action === "approve"
     ? "Rerun the checks (no person has approved them yet, so ask first)"
     : "Rerun the checks";
 }

@@ -1,14 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { countAttempts } from "../../judge/attempts/count";
-import { citedRun } from "../../judge/attempts/list";
 import { approvedChecks, commandsOf, contractOf, type Contract } from "../../judge/contract";
-import { commandKey, isExtraRun, isProof, isRun, type Run } from "../../judge/events";
+import { commandKey, isRun, type Run } from "../../judge/events";
 import { withJunitReport } from "../../judge/results/junit-command";
 import type { TestResult } from "../../judge/results/test-result";
 import { ownTestsOf } from "../../judge/results/named-tests";
 import { visible } from "../../present/contract-text";
-import { withSecretsOf, type Mask } from "../../present/secrets";
+import { MaskedStream, withSecretsOf, type Mask } from "../../present/secrets";
 import type { Edit } from "../../task/edit";
 import { messageOf, TaskError } from "../../task/errors";
 import { identityOf, type Check, type Task } from "../../task/model";
@@ -18,6 +16,7 @@ import type { Codebase } from "../code/codebase";
 import { testCommandsIn } from "../discovery/test-commands";
 import { surroundingsOf } from "../files/list-notes";
 import type { TaskFile } from "../files/task-file";
+import { OVERFLOW_NOTICE } from "../process/capture";
 import { runOnOwnCode } from "../process/other-checkouts";
 import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../process/run-command";
 import type { RunningMark } from "../store/running";
@@ -32,8 +31,6 @@ export interface CheckOptions extends RunOptions {
   /** The run was recorded, but its box or log could not be written. */
   onWarning?(message: string): void;
 }
-
-const LOGS_KEPT = 50;
 
 const RERUN = "Files were written during the run. Running once more, to see whether they are the check's own output.\n";
 
@@ -113,7 +110,6 @@ export class Checks {
       const again = first.length === commands.length ? worthRerunning(first) : [];
       if (again.length > 0) options.onOutput?.(RERUN);
       const second = await this.runEach(task, again, mark, options);
-      if (!isFinished(this.stores, task)) this.pruneLogs(task);
       return first.map(({ command, run }) => second.find((other) => other.command === command)?.run ?? run);
     } finally {
       mark.remove();
@@ -150,11 +146,16 @@ export class Checks {
       options.onStart?.(mask(visible(command)), commands.slice(index));
       const began = store.nextOrder();
       const startedMs = Date.now();
+      const shown = new MaskedStream(mask, (text) => options.onOutput?.(text));
       const exit = await runOnOwnCode(command, codebase.folder, before.git, {
         ...options,
         reportGlobs: contract.junit,
-        onOutput: (text) => options.onOutput?.(mask(text)),
+        onOutput: (text) => {
+          if (text === OVERFLOW_NOTICE) shown.end({ wasCut: true });
+          shown.write(text);
+        },
       });
+      shown.end({ wasCut: !exit || exit.timedOut });
       if (!exit) break;
       const endedMs = Date.now();
       const after = await codebase.state(contract, store.events());
@@ -198,26 +199,6 @@ export class Checks {
       };
       return mayTick ? [...setBoxes(false), ...setBoxes(true)] : setBoxes(false);
     });
-  }
-
-  /** Removes the logs and patches of old runs, except each command's last, its last proof's, and those of failed attempts. */
-  private pruneLogs(task: Task): void {
-    const events = this.stores.of(task).events();
-    const runs = events.filter((event) => isRun(event) || isExtraRun(event)).filter(({ elsewhere }) => !elsewhere);
-    if (runs.length <= LOGS_KEPT) return;
-    const written = [...task.failedAttempts, ...(this.file.read()?.task.failedAttempts ?? [])];
-    const lastProofs = new Map(events.filter(isProof).map((proof) => [proof.key, proof]));
-    const kept = new Set([
-      ...new Map(events.filter(isRun).map(({ key, id }) => [key, id])).values(),
-      ...[...lastProofs.values()].flatMap(({ baselines, approvedTests }) =>
-        [...baselines, approvedTests].map(({ run }) => run),
-      ),
-      ...countAttempts(task, contractOf(task), events).failedRuns.map(({ id }) => id),
-      ...events.map((event) => (event.kind === "attempt" ? event.run : null)),
-      ...written.map(citedRun),
-    ]);
-    const old = runs.slice(0, -LOGS_KEPT).map(({ id }) => id);
-    this.stores.folder.removeRuns(new Set(old.filter((id) => !kept.has(id))));
   }
 }
 

@@ -11,6 +11,7 @@ import type { Mask } from "../../present/secrets";
 import { valuesOf, type Change, type Values } from "../../task/change";
 import { asMeant, editsFor } from "../../task/change-edits";
 import { textWithTick } from "../../task/edit";
+import { applyEdit } from "../../task/edit";
 import { TaskError } from "../../task/errors";
 import { fateOf } from "../../task/find-item";
 import { identityOf, reflow, type Task } from "../../task/model";
@@ -21,7 +22,7 @@ import type { Codebase } from "../code/codebase";
 import type { TaskFile } from "../files/task-file";
 import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
-import { editKeepingWords } from "./keep-words";
+import { updateKeepingWords } from "./keep-words";
 import type { Progress } from "./progress";
 import { codeForApproval, decide, Undoing, type Direction, type Refused, type Step } from "./undoing";
 
@@ -85,10 +86,10 @@ export class Editing {
   setStatus(status: string): Promise<string | undefined> {
     return this.inTurn(async () => {
       let before = "";
-      const { task, text, copy } = await editKeepingWords(this.file, this.stores.folder, (reading) => {
+      const { task, text, copy } = await updateKeepingWords(this.file, this.stores.folder, (reading) => {
         refuseIfFinished(this.stores, reading.task);
         before = reading.text;
-        return [{ kind: "setText", field: "status", text: this.maskNotes(status) }];
+        return applyEdit(reading, { kind: "setText", field: "status", text: this.maskNotes(status) });
       });
       if (text !== before) this.remember("Status changed", before, { task, text });
       return copy;

@@ -92,7 +92,7 @@ export class RunRecorder {
       id = stores.folder.saveRun(lastId, log, patch);
       const names = tests.map(({ name, status }) => ({ name: mask(name), status }));
       stores.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
-      if ((passed || result.named.length > 0) && before.git)
+      if ((passed || result.named.length > 0) && before.inputs.size > 0)
         stores.folder.saveFileList(before.fingerprint, before.inputs);
     } catch (error) {
       warning = `The result is recorded, but its log is not. ${messageOf(error)}`;

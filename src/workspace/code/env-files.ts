@@ -1,6 +1,9 @@
 import path from "node:path";
+import { isEnvFile } from "../../present/known-secrets";
 import { digest } from "../../task/digest";
 import { namesIn, projectRoot, realPath, relativePath, textOf } from "../files/paths";
+
+const isOfEditor = (name: string): boolean => /\.sw[op]$|~$/.test(name);
 
 /**
  * The `.env` files of the project and of the checks' folder, by their paths from the root. Git mostly ignores them, and yet
@@ -9,7 +12,7 @@ import { namesIn, projectRoot, realPath, relativePath, textOf } from "../files/p
 export function envFilesOf(folder: string): Record<string, string> {
   const root = projectRoot(folder);
   const files = [...new Set([root, realPath(folder)])].flatMap((each) =>
-    namesIn(each).flatMap((name) => (/^\.env(?:\.(?!.*\.sw[op]$).+)?$/.test(name) ? path.join(each, name) : [])),
+    namesIn(each).flatMap((name) => (isEnvFile(name) && !isOfEditor(name) ? path.join(each, name) : [])),
   );
   return Object.fromEntries(
     files.flatMap((file) => {

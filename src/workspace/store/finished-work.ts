@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { PinnedFiles } from "../../judge/events";
 import type { Repository, Snapshot } from "../../judge/snapshot";
+import { isEnvFile } from "../../present/known-secrets";
 import { digest } from "../../task/digest";
 import { pinFiles } from "../code/pins";
 import type { FileIds } from "../code/working-tree";
@@ -17,12 +18,12 @@ const recordOf = ({ root, branch }: Repository): string =>
   path.join(stateHome(), "finished", `${digest(`${root}\n${branch ?? ""}`)}.json`);
 
 export function saveFinishedWork(repository: Repository, changes: Changes, present: FileIds, accepted: string[]): void {
-  // Git keeps what is committed.
+  // Git keeps what is committed, and no copy of someone's secrets is to outlive their project.
   const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
   const names = changes.map(({ file }) => file);
   pinFiles(
     repository.root,
-    names.filter((file) => uncommitted.has(file)),
+    names.filter((file) => uncommitted.has(file) && !isEnvFile(file)),
     present,
   );
   const files = names.map((file) => [file, present.get(file) ?? null]);

@@ -4,7 +4,7 @@ import { decisionsHere, evidenceHere, isSameTask } from "../../judge/other-workt
 import type { Task } from "../../task/model";
 import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../files/paths";
 import { decisionLine, evidenceLine } from "./format";
-import { Journal } from "./journal";
+import { Journal, type Unreadable } from "./journal";
 import type { Twin, Twins } from "./twins";
 
 const byOrder = (a: Stamp, b: Stamp): number => a.order - b.order;
@@ -35,7 +35,7 @@ class OtherJournal<Event extends Stamp> {
 
 /** What the other worktrees have stored about one task. */
 export class SharedHistory {
-  private readonly decided = new Map<string, OtherJournal<Decision | (Stamp & { kind: "gap" })>>();
+  private readonly decided = new Map<string, OtherJournal<Decision | Unreadable>>();
   private readonly recorded = new Map<string, OtherJournal<Evidence>>();
   private lastView?: { task: Task; all: Decision[]; here: Decision[] };
 
@@ -64,6 +64,11 @@ export class SharedHistory {
     if (lastView?.task === task && isAsBefore(lastView.all)) return lastView.here;
     this.lastView = { task, all, here: decisionsHere(all, task) };
     return this.lastView.here;
+  }
+
+  /** The other worktrees' decisions, with the lines that cannot be read. */
+  decisionLines(task: Task | undefined): (Decision | Unreadable)[] {
+    return this.twinsOf(task).flatMap((twin) => this.decisionLinesOf(twin));
   }
 
   /** The evidence that is not among this checkout's own. */
@@ -105,6 +110,10 @@ export class SharedHistory {
   }
 
   private decisionsOf(twin: Twin): Decision[] {
+    return this.decisionLinesOf(twin).filter((entry) => entry.kind !== "gap");
+  }
+
+  private decisionLinesOf(twin: Twin): (Decision | Unreadable)[] {
     const key = this.keyOf(twin);
     // The two files are links to one.
     if (key === this.key) return [];
@@ -115,7 +124,7 @@ export class SharedHistory {
         twin.pathKey,
       );
     this.decided.set(key, journal);
-    return journal.all().filter((entry) => entry.kind !== "gap");
+    return journal.all();
   }
 
   private evidenceOf(twin: Twin): Evidence[] {

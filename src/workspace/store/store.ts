@@ -73,6 +73,13 @@ export class Store {
     return [...this.evidence.all(), ...this.decided.all()].some((entry) => entry.kind === "gap" && entry.isNewer);
   }
 
+  /** The `order` before the last damaged line among the decisions, of any worktree. */
+  get lastLostDecision(): number | undefined {
+    const entries = [...this.decided.all(), ...this.shared.decisionLines(this.task)];
+    const orders = entries.flatMap((entry) => (entry.kind === "gap" && !entry.isNewer ? entry.order : []));
+    return orders.length > 0 ? Math.max(...orders) : undefined;
+  }
+
   /** Follows the clock, so that the two journals merge in order, but never goes back with it. */
   nextOrder(): number {
     return this.events().reduce((last, { order }) => Math.max(last, order + 1), Date.now());

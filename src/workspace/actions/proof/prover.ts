@@ -1,7 +1,7 @@
 import { commandsOf, type Contract } from "../../../judge/contract";
 import { statusOf } from "../../../judge/drift/change";
 import { unifiedDiff } from "../../../judge/drift/hunks";
-import type { ApprovedTests, Baseline, TestFailure } from "../../../judge/events";
+import type { ApprovedTests, Baseline, PinnedFiles, TestFailure } from "../../../judge/events";
 import {
   approvedTestsOf,
   baselineOf,
@@ -12,6 +12,7 @@ import {
 import type { Reference } from "../../../judge/proof/proof";
 import type { Role } from "../../../judge/proof/test-split";
 import { approvedVersion, baselineVersion, type Differing } from "../../../judge/proof/versions";
+import { isEnvFile } from "../../../present/known-secrets";
 import { digest } from "../../../task/digest";
 import { listed } from "../../../task/text";
 import { smallText } from "../../code/changes";
@@ -63,10 +64,15 @@ export class Prover {
   ): Promise<Prover> {
     const { root, tree } = input;
     const approved = withFiles(baseFiles, reference.pins);
+    // No copy is kept of an earlier task's `.env` file, so today's stands for it.
+    const earlierWork: PinnedFiles = reference.earlierWork.map(([file, id]) => [
+      file,
+      isEnvFile(file) ? (tree.files.get(file) ?? null) : id,
+    ]);
     return new Prover(
       input,
       new ExtraRuns(input, options),
-      await differencesFrom(root, withFiles(baseFiles, reference.earlierWork), tree.files, roleOf),
+      await differencesFrom(root, withFiles(baseFiles, earlierWork), tree.files, roleOf),
       await differencesFrom(root, approved, tree.files, roleOf),
       [...approved.keys()].filter((file) => roleOf(file) === "test" || file.endsWith(".rs")),
     );
