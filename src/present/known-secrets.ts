@@ -36,8 +36,9 @@ function isPlain(value: string): boolean {
   const [address, login, rest = ""] = ADDRESS.exec(value) ?? [];
   if (address) return !login?.includes(":") && `${login ?? ""}/${rest}`.split(/[/?&=#]/).every(isPlainPart);
   if (PATH.test(value)) return !/[+=]/.test(value) && value.split(/[\\/]/).every(isPlainPart);
-  // A passphrase has at least four words.
-  return isWords(value) && value.split(/[\s_./-]+/).length < 4 && !/\d/.test(value);
+  // A name or a version, as `20240611_add_cents`. A passphrase has at least four words.
+  const parts = value.split(/[\s_./:-]+/).filter((part) => !/^(?:\d{1,8}|\d{1,2}[a-z])$/.test(part));
+  return parts.length > 0 && parts.length < 4 && parts.every(isWords);
 }
 
 function decoded(text: string): string {
@@ -55,17 +56,22 @@ function credentialsIn(value: string): string[] {
   return isWords(secret) ? [] : [secret, decoded(secret)];
 }
 
-/** A value as it is, line by line, and as JSON or an address would have it. */
+/** A value as it is, line by line, and as a quoted string or an address would have it. */
 const formsOf = (value: string): string[] => [
   value,
   ...value.split(/\r?\n|\\n/),
   JSON.stringify(value).slice(1, -1),
+  value.replace(/\\/g, "\\$&"),
+  value.replace(/[\\']/g, "\\$&"),
   value.replace(/[^\w.~-]/g, (sign) => (sign.charCodeAt(0) < 128 ? encodeURIComponent(sign) : sign)),
 ];
 
+/** The passwords that servers come with. Masking one would give it away, and blot out ordinary output. */
+const WELL_KNOWN = /^(?:postgres(?:ql)?|mysql|mariadb|mongodb|rabbitmq|elastic|keycloak|minioadmin|changeme|example)$/i;
+
 function isNamedSecret([name, value]: [string, string]): boolean {
-  // POSTGRES_PASSWORD=postgres would blot out ordinary output.
-  return SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !name.toLowerCase().includes(value.toLowerCase());
+  const isPublic = WELL_KNOWN.test(value) || name.toLowerCase().includes(value.toLowerCase());
+  return SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name) && !isPublic;
 }
 
 /** `settings` are the names and values of the project's `.env` files. */

@@ -101,8 +101,25 @@ function maskAssignments(text: string, isSecret: (assignment: Assignment) => boo
   return pieces.join("") + text.slice(copied);
 }
 
-const maskEach = (text: string, values: string[]): string =>
-  values.reduce((result, value) => result.replaceAll(value, MASK), text);
+/** So many characters from the start or end of a random value are no coincidence. */
+const FRAGMENT = 8;
+
+/** Test runners shorten a long string to its start and end, as in `'9f3c1e7ab2d8...e1a7d3b8c2f40'`. */
+function maskFragments(text: string, value: string): string {
+  const [start, end] = [value.slice(0, FRAGMENT), value.slice(-FRAGMENT)];
+  if (!text.includes(start) && !text.includes(end)) return text;
+  let masked = text;
+  for (let length = Math.min(value.length - 1, 200); length >= FRAGMENT; length--) {
+    for (const fragment of [value.slice(0, length), value.slice(-length)])
+      if (!isWords(fragment)) masked = masked.replaceAll(fragment, MASK);
+  }
+  return masked;
+}
+
+function maskEach(text: string, values: string[]): string {
+  const masked = values.reduce((result, value) => result.replaceAll(value, MASK), text);
+  return values.filter((value) => !value.includes("://") && !isWords(value)).reduce(maskFragments, masked);
+}
 
 /** The values come first, since a pattern could take only a part of one. */
 function maskCertain(text: string, values: string[]): string {

@@ -216,7 +216,7 @@ export class TaskService {
 
   /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */
   bringBack(): void {
-    this.stores.folder.places.bringBack();
+    this.stores.bringBack();
   }
 
   /** Reads and judges. It runs no check and creates nothing in the project. */

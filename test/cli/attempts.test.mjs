@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { TaskService } from "../../src/workspace/service";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
 
 function tryLamp(project, lamp) {

@@ -56,9 +56,9 @@ describe("after .taskstate is cleaned away", () => {
     const project = started(ownHome());
     tryLamp(project, "dim");
     project.git("clean", "-xfd");
-    tryLamp(project, "red");
+    project.ok("status");
     fs.rmSync(path.join(project.env.TASKSTATE_HOME, "kept"), { recursive: true });
-    expect(project.status().attempts.used).toBe(2);
+    expect(project.status().attempts.used).toBe(1);
   });
 
   test("a sandbox's work is there, once a hook has seen the command coming", () => {
@@ -105,6 +105,7 @@ describe("restore brings back the last good file", () => {
     ["cut to 40 bytes", cutTo(() => 40)],
     ["cut inside a letter", cutTo((text) => text.indexOf("ä") + 1)],
     ["cut in its notes", cutTo((text) => text.length - 10)],
+    ["checked out as it was approved", (project) => project.write({ [TASK]: PLAN.replace("lamp", "lämp") })],
     ["written anew", (project) => project.write({ [TASK]: task([["It is on", "true"]]) })],
     ["replaced by other work", (project) => project.write({ [TASK]: "# Fan\n\n- [ ] It turns\n" })],
   ])("when it was %s, and was seen so", async (_, damage) => {
@@ -115,6 +116,23 @@ describe("restore brings back the last good file", () => {
     const copy = await service.restoring.restore();
     expect(project.read()).toBe(good);
     expect(copy ? fs.readFileSync(copy) : Buffer.alloc(0)).toEqual(damaged);
+  });
+
+  test("until work goes on without a section, which is then among the replaced files", async () => {
+    const { project, service, good } = await worked();
+    project.replace(TASK, /## Steps[^#]*/, "");
+    service.keep();
+    project.replace(TASK, "Shook it", "Shook it hard");
+    service.keep();
+    const later = project.read();
+    project.remove(TASK);
+    project.ok("restore");
+    project.ok("status");
+    const copies = fs.readdirSync(project.path(".taskstate/replaced"));
+    expect([project.read(), ...copies.map((name) => project.read(`.taskstate/replaced/${name}`))]).toEqual([
+      later,
+      good,
+    ]);
   });
 
   test("never with a change that nobody approved", async () => {

@@ -48,6 +48,19 @@ describe("an npm workspace", () => {
     expect(await outcomeIn(main, CHECK)).toBe("passed");
   });
 
+  test.each(["--workspaces --if-present", "-w @p/core"])(
+    "nor through a script that hands over with %s",
+    async (flags) => {
+      const manifest = { workspaces: ["packages/*"], scripts: { test: `npm test ${flags}` } };
+      const main = install(
+        workspace()
+          .write({ "package.json": JSON.stringify(manifest) })
+          .commit(),
+      );
+      expect(await outcomeIn(worktreeOf(main, "w", ".worktrees/w"), "npm test")).toBe("setup_failed");
+    },
+  );
+
   test("nor in the main checkout, once its packages lead to a worktree", async () => {
     const main = workspace();
     link(main, "node_modules/@p/core", worktreeOf(main, "w").path("packages/core"));

@@ -28,3 +28,8 @@ test("a diff of several lines stays a diff", () => {
   );
   expect(excerptIn(project, "tap")).toMatch(/\+ actual - expected\n[^]*\+ +'Birch',\n[^]*- +'Birch, Oak & Co',/);
 });
+
+test("a Python traceback is headed by its exception", () => {
+  const { stderr } = spawnSync("python3", ["-c", "assert 1 == 2, 'the rows are gone'"], { encoding: "utf8" });
+  expect(headlineOf(excerptOf(stderr))).toBe("AssertionError: the rows are gone");
+});

@@ -124,7 +124,11 @@ test.each([
   "«https://hooks.test/in/0f9e8d7c6b5a4938»",
   "«postgres://app:app@localhost/dev»",
   "«/x9+Qm2vL0pZ8rT4wYb=»",
+  "«0f9e8d7c-6b5a-4938-2716-f0e1d2c3b4a5»",
+  "«4111-1111-1111-1111»",
   "development",
+  "20240611_add_cents",
+  "gpt-4o-mini-2024-07-18",
   "The Corner Shop",
   "http://localhost:3000/api/v1",
   "sqlite:////srv/shop/dev.db",
@@ -140,6 +144,15 @@ test("a known value is masked as JSON or an address has it", () => {
   const text = `${JSON.stringify(value)} ${encodeURIComponent(value)}`;
   expect(maskOutput(text, secretsIn({}, [["A", value]]))).toBe('"[masked]" [masked]');
 });
+
+test.each([
+  ["9f3c1e7ab2d84c6f905e1a7d3b8c2f40", "assert '«9f3c1e7ab2d8»...«e1a7d3b8c2f40»' == '9f3c'"],
+  [String.raw`Zk8$w\Qp4"Lm7xVt2`, String.raw`assert '«Zk8$w\\Qp4"Lm7xVt2»' == 'test-key'`],
+  ["production-9f3c1e7ab2d84c6f", "in production, with '«production-9f3c1e»…'"],
+  ["postgres", "role postgres does not exist in /usr/lib/postgresql"],
+])("the secret %s, as a runner prints it", (value, marked) =>
+  expectMasked((text) => maskOutput(text, secretsIn({}, [["DB_PASSWORD", value]])), marked),
+);
 
 function streamed(pieces, ending) {
   const shown = [];

@@ -117,5 +117,6 @@ export function headlineOf(excerpt: string): string {
   // A syntax error first shows its place, and is named last.
   const cause = causes[0]?.startsWith('File "') ? causes.find((line) => CAUSE.test(line)) : causes[0];
   if (pytestName) return cause ? `${pytestName}: ${cause}` : pytestName;
+  if (first.startsWith("Traceback")) return lines.findLast((line) => CAUSE.test(line)) ?? first;
   return first.replace(/^\s*(?:not ok \d+(?: -)?|[✖✕×●])|\s\([\d.]+ms\)$/g, "").trim();
 }

@@ -10,7 +10,7 @@ import { readTask, type Reading } from "../../task/read";
 import type { Codebase } from "../code/codebase";
 import { readText } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
-import { isCutFrom, type LastGood } from "../store/last-good";
+import { isDamaged, type LastGood } from "../store/last-good";
 import type { Stores } from "../store/stores";
 import { refuseIfFinished } from "./finished";
 
@@ -20,15 +20,6 @@ function withNameOf(approved: Task, reading: Reading): Reading {
   if (approved.id) return applyEdit(reading, { kind: "setText", field: "id", text: approved.id.text });
   if (reading.task.id) return withNameOf(approved, applyEdit(reading, { kind: "remove", field: "id", index: 0 }));
   return reading;
-}
-
-/** Whether a file was cut short, or has lost all its steps, attempts or other sections. No splice brings those back. */
-function isDamaged(present: Reading, good: Reading): boolean {
-  const isLost = (field: "steps" | "failedAttempts" | "extras"): boolean =>
-    good.task[field].length > 0 && present.task[field].length === 0;
-  // Another tool's list goes on without us, and its progress is in its own fields.
-  if (present.list) return false;
-  return isCutFrom(good.text, present.text) || (["steps", "failedAttempts", "extras"] as const).some(isLost);
 }
 
 /** Putting a task back. Whatever is replaced is copied aside first, and each method resolves to that copy. */
@@ -54,10 +45,10 @@ export class Restoring {
     const own = task && stores.of(task).decisions().findLast(isApproval);
     const approval = own ?? (await this.approvalMeant(task));
     const good = this.lastGood.textOf(approval);
-    const isCut = good !== undefined && task !== undefined && isCutFrom(good, reading?.text ?? "");
-    if (task && own && !isCut && stores.contractStatus(task).contract !== "changed")
+    const hasLost = good !== undefined && reading && task && isDamaged(reading, good);
+    if (task && own && !hasLost && stores.contractStatus(task).contract !== "changed")
       throw new TaskError("The task is as it was approved. There is nothing to restore.");
-    if (good === undefined || (!approval && task && !isCut))
+    if (good === undefined || (!approval && task && !hasLost))
       throw new TaskError("No task was approved in this file, so there is nothing to restore.");
     if (!approval) return this.replace(good);
     const name = identityOf(stores.taskAt(approval));
@@ -71,7 +62,7 @@ export class Restoring {
         `The approved tag "${name}" is now called "${identityOf(task)}". Rename it back in ${reading.list.format}, or approve it anew.`,
       );
     const isListGone = !reading?.list && splitNotes(approval.source).notes !== undefined;
-    const isWhole = reading && (own || isRenamed) && !isListGone && !isDamaged(reading, reading.reread(good));
+    const isWhole = (own || isRenamed) && !isListGone && !hasLost;
     return isWhole ? this.splice(approval.contract, approval.source) : this.replace(good);
   }
 

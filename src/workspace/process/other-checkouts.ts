@@ -9,7 +9,7 @@ import type { Tree } from "../code/working-tree";
 import { isInside, namesIn, realPath, relativePath, textOf, upward } from "../files/paths";
 import { checkoutsOf, mainCheckoutOf } from "../files/worktrees";
 import { runCheck, type CheckRunOptions } from "./run-check";
-import { programOf, stepsOf } from "./steps";
+import { programOf, traceOf } from "./steps";
 
 /** Programs that load no package of Node's. Any other may. */
 const WITHOUT_NODE =
@@ -131,8 +131,11 @@ export async function runOnOwnCode(
     return { ...exit, output: exit.output + line, setupProblem };
   };
 
-  const steps = stepsOf(command, folder);
-  const mayUseNode = steps.some((step) => !WITHOUT_NODE.test(programOf(step)));
+  const { steps, places } = traceOf(command, folder);
+  // A package's script may hand over to the workspaces, where it is not followed.
+  const mayUseNode =
+    places.some(({ file }) => file.endsWith("package.json")) ||
+    steps.some((step) => !WITHOUT_NODE.test(programOf(step)));
   const installsFirst = steps.some(installs);
   const before = mayUseNode && !installsFirst ? checkout.linkedPackage() : undefined;
   if (before) return refused({ code: 1, timedOut: false, output: "" }, before);

@@ -4,9 +4,9 @@ import { projectRoot, realPath, relativePath } from "../files/paths";
 import { smallText } from "../code/changes";
 
 /** The programs that a check ends up starting, through its scripts and recipes. */
-export function stepsOf(command: string, folder: string): Step[] {
+export function traceOf(command: string, folder: string): Trace {
   const root = projectRoot(folder);
-  return new Trace(command, relativePath(root, realPath(folder)), (file) => smallText(root, file)).steps;
+  return new Trace(command, relativePath(root, realPath(folder)), (file) => smallText(root, file));
 }
 
 export const programOf = ({ words: [program = ""] }: Step): string => path.posix.basename(program);
@@ -21,7 +21,7 @@ const BANNER = /^(?:> |\S+ \S+\$ )/m;
  * missing script beside other work, such as an optional build, is what the flag is for.
  */
 export function skipsItsScript(command: string, folder: string, output: string): boolean {
-  const steps = stepsOf(command, folder);
+  const { steps } = traceOf(command, folder);
   // A script that the package has was followed, and is no step itself.
   const isAbsent = (step: Step): boolean => {
     if (!/^(?:npm|pnpm|bun)$/.test(programOf(step)) || !step.words.includes("--if-present")) return false;

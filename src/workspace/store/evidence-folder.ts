@@ -3,7 +3,7 @@ import path from "node:path";
 import type { TestList } from "../../judge/results/test-result";
 import type { FileIds } from "../code/working-tree";
 import { archivedCopies, homeOfCopy } from "../discovery/past-tasks";
-import { errorCode, namesIn, PRIVATE_FILE } from "../files/paths";
+import { errorCode, namesIn, PRIVATE_FILE, textOf } from "../files/paths";
 import { explained } from "../files/safe-write";
 import { EvidencePlaces } from "./evidence-places";
 import { testList } from "./format";
@@ -103,14 +103,27 @@ export class EvidenceFolder {
 
   /** Copies the task file aside before it is replaced. Returns the copy's path. */
   keepCopy(kind: "archive" | "replaced", content: string | Buffer): string {
+    const copy = this.save(kind, this.nameForCopy(kind), content);
+    if (kind === "replaced") this.prune(kind);
+    return copy;
+  }
+
+  /** As a replaced copy, for a caller that only reads the project. It gets there with the next command. */
+  keepOutsideProject(text: string): void {
+    const folder = this.places.prepareInStateFolder("replaced");
+    const newest = path.join(folder, namesIn(folder).sort(newestFirst)[0] ?? "");
+    if (textOf(newest) === text) return;
+    fs.writeFileSync(path.join(folder, this.nameForCopy("replaced")), text, PRIVATE);
+    this.prune("replaced");
+  }
+
+  private nameForCopy(kind: string): string {
     const taken = new Set(this.places.namesIn(kind));
     const nameAt = (ms: number): string =>
       `${new Date(ms).toISOString().replace(/[:.]/g, "-")}-${path.basename(this.taskFile)}.txt`;
     let time = Date.now();
     while (taken.has(nameAt(time))) time++;
-    const copy = this.save(kind, nameAt(time), content);
-    if (kind === "replaced") this.prune(kind);
-    return copy;
+    return nameAt(time);
   }
 
   private save(kind: string, name: string, content: string | Buffer): string {

@@ -152,7 +152,7 @@ export class EvidencePlaces {
 
   /** Puts back the files that were deleted from the project, so that the paths which name them lead somewhere. */
   bringBack(): void {
-    if (!fs.existsSync(this.folder) || (this.wasDeleted && this.isStashed)) return;
+    if (this.wasDeleted && this.isStashed) return;
     for (const kind of [...WRITTEN_ONCE, LIST_NOTES])
       ifAllowed(() => copyMissing(this.inStateFolder(kind), this.inProject(kind), () => prepareIn(this.folder, kind)));
   }

@@ -2,6 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isApproval, type Approval } from "../../judge/events";
+import { digest } from "../../task/digest";
 import { areEmpty, splitNotes } from "../../task/lists/notes";
 import type { Reading } from "../../task/read";
 import { notesFiles } from "../files/list-notes";
@@ -15,11 +16,31 @@ interface Stored {
   /** The `order` of the approval that the text kept to. */
   approval: number | null;
   text: string;
+  /** The digest of a damaged text that was seen since. */
+  damaged?: string;
 }
 
 /** Whether a text is only the beginning of another, as after a write that was cut short. */
-export const isCutFrom = (whole: string, text: string): boolean =>
+const isCutFrom = (whole: string, text: string): boolean =>
   whole.trimEnd().length > text.trimEnd().length && whole.startsWith(text);
+
+/** Whether a file was cut short, or has lost all its steps, attempts or other sections. No splice brings those back. */
+export function isDamaged(present: Reading, good: string): boolean {
+  // Another tool's list goes on without us, and its progress is in its own fields.
+  if (present.list) return false;
+  if (isCutFrom(good, present.text)) return true;
+  const empty = (["steps", "failedAttempts", "extras"] as const).filter((field) => present.task[field].length === 0);
+  // Most saves only add or tick, which needs no second reading.
+  if (empty.length === 0 || hasAllLinesOf(good, present.text)) return false;
+  const { task } = present.reread(good);
+  return empty.some((field) => task[field].length > 0);
+}
+
+function hasAllLinesOf(old: string, text: string): boolean {
+  const linesOf = (each: string): string[] => each.replace(/\[[ xX]\]/g, "").split("\n");
+  const lines = new Set(linesOf(text));
+  return linesOf(old).every((line) => lines.has(line));
+}
 
 function writeWhole(file: string, text: string): void {
   const partial = `${file}.${process.pid}`;
@@ -34,32 +55,39 @@ export class LastGood {
     private readonly stores: Stores,
   ) {}
 
-  /** Takes note of the saved file. Our own edit may shorten it, and anyone else's could be a write that broke off. */
-  see({ task, text, error }: Reading, { isOwnEdit = false } = {}): void {
+  /** Takes note of the saved file. A damaged one takes the place of the last good one only when work goes on in it. */
+  see(reading: Reading, { isOwnEdit = false } = {}): void {
+    const { task, text, error } = reading;
     if (error) return;
     const { stores } = this;
     ifAllowed(() => this.keepNotes(text));
     const store = stores.of(task);
     const approval = store.decisions().findLast(isApproval);
     const place = this.placeOf(approval && store.key);
-    const last = this.textIn(place, approval);
+    const last = this.storedIn(place, approval);
     if (approval) ifAllowed(() => fs.rmSync(this.placeOf(undefined), { force: true }));
-    if (last === text || text.trim() === "" || (last !== undefined && !isOwnEdit && isCutFrom(last, text))) return;
+    if (text.trim() === "" || (last?.damaged ? last.damaged === digest(text) : last?.text === text)) return;
     const { contract, ended } = stores.contractStatus(task);
     if (ended || contract === "changed") return;
-    const stored: Stored = { v: 1, approval: approval?.order ?? null, text };
-    ifAllowed(() => writeWhole(place, JSON.stringify(stored)));
+    const keep = (stored: Stored): void => ifAllowed(() => writeWhole(place, JSON.stringify(stored)));
+    if (last && isDamaged(reading, last.text)) {
+      const goesOn = isOwnEdit || (last.damaged !== undefined && !isCutFrom(last.text, text));
+      if (!goesOn) return keep({ ...last, damaged: digest(text) });
+      ifAllowed(() => stores.folder.keepOutsideProject(last.text));
+    }
+    keep({ v: 1, approval: approval?.order ?? null, text });
   }
 
   /** The newest text that keeps to an approval. With none, the last text of a task that was never approved. */
   textOf(approval: Approval | undefined): string | undefined {
     const key = approval && this.stores.of(this.stores.taskAt(approval)).key;
-    return this.textIn(this.placeOf(key), approval);
+    return this.storedIn(this.placeOf(key), approval)?.text;
   }
 
-  private textIn(place: string, approval: Approval | undefined): string | undefined {
-    const stored = storedJson(place) as Partial<Stored> | undefined;
-    return stored?.approval === (approval?.order ?? null) && stored.text ? stored.text : approval?.source;
+  private storedIn(place: string, approval: Approval | undefined): Stored | undefined {
+    const stored = storedJson(place) as Stored | undefined;
+    if (stored?.approval === (approval?.order ?? null) && stored.text) return stored;
+    return approval && { v: 1, approval: approval.order, text: approval.source };
   }
 
   /** Each approved task has its own, since branches take turns at one path. */

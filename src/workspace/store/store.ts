@@ -121,6 +121,13 @@ export class Store {
     });
   }
 
+  /** Puts the journal back into the project, if it was deleted there. */
+  bringBack(): void {
+    const { places } = this.folder;
+    if (fs.existsSync(places.inProject(HISTORY, this.fileName)) || !this.evidence.exists) return;
+    ifAllowed(() => this.evidence.complete(path.join(places.prepare(HISTORY), this.fileName)));
+  }
+
   private get fileName(): string {
     return `${this.key}.jsonl`;
   }

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { contractDigest, contractOf, isSameWork } from "../../judge/contract";
 import { contractStatusOf, type ContractStatus } from "../../judge/contract-status";
 import { isApproval, startsOrEnds, type Approval, type Decision } from "../../judge/events";
@@ -47,6 +49,12 @@ export class Stores {
   keep(task: Task | undefined): void {
     this.folder.places.keep();
     for (const store of new Set([...this.all(), ...(task ? [this.of(task)] : [])])) store.keep();
+  }
+
+  bringBack(): void {
+    if (!fs.existsSync(path.dirname(this.file))) return;
+    this.folder.places.bringBack();
+    for (const store of this.all()) store.bringBack();
   }
 
   isAdoptable(task: Task): boolean {
