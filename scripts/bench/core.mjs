@@ -38,7 +38,7 @@ await reportGrowth("100,000 recorded runs", async (scale) => {
   const lines = Array.from(
     { length: 10_000 * scale },
     (_, id) =>
-      `${JSON.stringify({ ...run, id: id + 2, fingerprint: `f${id}`, outcome: id % 3 ? "passed" : "failed" })}\n`,
+      `${JSON.stringify({ v: 2, ...run, id: id + 2, fingerprint: `f${id}`, outcome: id % 3 ? "passed" : "failed" })}\n`,
   );
   fs.appendFileSync(
     project.path(`.taskstate/history/${fs.readdirSync(project.path(".taskstate/history"))[0]}`),
@@ -46,6 +46,20 @@ await reportGrowth("100,000 recorded runs", async (scale) => {
   );
   return project;
 });
+
+/** With proof, each criterion has a line of its own in the record. */
+const finishing = (length) => async () => {
+  const boxes = Array.from({ length }, (_, index) => [`Part ${index + 1} works as it should`, "node check.js"]);
+  const text = task(boxes).replace("- Status", "- Proof: required\n- Status");
+  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: text });
+  const service = await approve(project);
+  project.write({ "lamp.txt": "on" });
+  await service.proving.run(["node check.js"]);
+  const start = performance.now();
+  await service.ending.finish([]);
+  return performance.now() - start;
+};
+reportRatio("Finishing with 300 criteria", await race(3, finishing(300), finishing(30)), "with 30", 10);
 
 const reviewer = fileURLToPath(new URL("diff-growth.mjs", import.meta.url));
 for (const shape of Object.keys(SHAPES)) {

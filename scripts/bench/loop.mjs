@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { repository, TASK, task } from "../../test/support/project.mjs";
 import { scriptedAgent } from "../../test/support/scripted-agent.mjs";
 import { median, race, report, reportRatio } from "./measure.mjs";
@@ -36,3 +37,8 @@ report(
   "at most 1.2×",
   late / early <= 1.2,
 );
+
+const stored = fs
+  .readdirSync(project.path(".taskstate"), { recursive: true })
+  .reduce((bytes, name) => bytes + fs.statSync(project.path(`.taskstate/${name}`)).size, 0);
+report("`.taskstate` after those rounds", `${(stored / 1e6).toFixed(1)} MB`, "", "under 20 MB", stored < 20e6);
