@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from "preact";
 import type { Difference } from "../src/judge/contract";
 import { isLooping, type Snapshot } from "../src/judge/snapshot";
 import { differenceText } from "../src/present/contract-text";
-import { MOVED_NOTICE } from "../src/present/wording";
+import { LOST_TEXT_NOTICE, MOVED_NOTICE } from "../src/present/wording";
 import { Button, Icon, Link } from "./controls";
 import { Hint, When } from "./layout";
 import type { PanelState } from "./protocol";
@@ -103,7 +103,12 @@ export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapsh
       {state.unsaved && !state.onDisk && (
         <Hint icon="circle-filled">Showing unsaved changes. Agents see the file once you save it.</Hint>
       )}
-      {state.trusted && snapshot.notices.map((notice) => <Hint icon="info">{notice}</Hint>)}
+      {state.trusted &&
+        snapshot.notices.map((notice) => (
+          <Hint icon="info">
+            {notice} {notice === LOST_TEXT_NOTICE && <Link action={{ name: "restore" }}>Restore</Link>}
+          </Hint>
+        ))}
       {state.trusted && snapshot.hasUnseenParts && !snapshot.ended && snapshot.notices.length > 0 && (
         <p class="hint links">
           <Link action={{ name: "approve" }}>Approve Again...</Link>

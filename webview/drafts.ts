@@ -1,3 +1,4 @@
+import type { Snapshot } from "../src/judge/snapshot";
 import type { Change, EditableField, Listed, Values } from "../src/task/change";
 import { fateOf, followed, type SeenItem } from "../src/task/find-item";
 import { ask, keepTyped, typed } from "./host";
@@ -7,6 +8,9 @@ import { redraw } from "./redraw";
 /** What a person is typing in place of an item. It is kept until they save or cancel, whatever happens to the file. */
 export type Draft = NonNullable<TypedInPanel["drafts"]>[number];
 
+/** Tasks take turns in one file. Without an id, the title would name the task, and a draft has to outlast a new title. */
+export const ownerOf = ({ file, task }: Snapshot): string => (task.id ? `${file}\n${task.id.text}` : file);
+
 let isUndoOffered = false;
 
 const allDrafts = (): Draft[] => typed().drafts ?? [];
@@ -14,8 +18,8 @@ const allDrafts = (): Draft[] => typed().drafts ?? [];
 const update = (id: string, change: (draft: Draft) => Draft): void =>
   keepTyped({ drafts: allDrafts().map((draft) => (draft.id === id ? change(draft) : draft)) });
 
-export const draftsOf = (file: string, field: EditableField): Draft[] =>
-  allDrafts().filter((draft) => draft.file === file && draft.field === field);
+export const draftsOf = (owner: string, field: EditableField): Draft[] =>
+  allDrafts().filter((draft) => draft.owner === owner && draft.field === field);
 
 /** Where the focus goes when an editor closes or a row moves. */
 const focusOn = (field: EditableField, index: number): string[] => [
@@ -39,16 +43,16 @@ export function addDraft(draft: Omit<Draft, "id">, part: keyof Values): void {
 
 /** An `index` with no item starts a new one. */
 export function startDraft(
-  file: string,
+  owner: string,
   field: EditableField,
   among: Listed[],
   index: number,
   part: keyof Values = "text",
 ): void {
   const was = among[index] ?? null;
-  const open = draftsOf(file, field).find((draft) => (was ? placeOf(draft, among) === index : !draft.was));
+  const open = draftsOf(owner, field).find((draft) => (was ? placeOf(draft, among) === index : !draft.was));
   if (open) focusField(open, part);
-  else addDraft({ file, field, index, among, was, to: { text: was?.text ?? "", detail: was?.detail ?? "" } }, part);
+  else addDraft({ owner, field, index, among, was, to: { text: was?.text ?? "", detail: was?.detail ?? "" } }, part);
 }
 
 export const typeInto = (id: string, to: Values): void => update(id, (draft) => ({ ...draft, to, error: undefined }));

@@ -2,19 +2,19 @@ import type { ComponentChildren, VNode } from "preact";
 import { FIELD_LABELS } from "../src/present/edit-labels";
 import type { EditableField } from "../src/task/change";
 import { Icon, IconButton } from "./controls";
-import { change, draftsOf, placeOf, startDraft } from "./drafts";
+import { change, draftsOf, ownerOf, placeOf, startDraft } from "./drafts";
 import { Editor } from "./editor";
 import { List, Section } from "./layout";
 import type { View } from "./view";
 
 export const startEditing = (view: View, field: EditableField, index: number, part?: "detail") => (): void =>
-  startDraft(view.snapshot.file, field, view.valuesOf(field), index, part);
+  startDraft(ownerOf(view.snapshot), field, view.valuesOf(field), index, part);
 
 export const startAdding = (view: View, field: EditableField): (() => void) =>
   startEditing(view, field, view.valuesOf(field).length);
 
 export const hasDraft = (view: View, field: EditableField): boolean =>
-  view.showsDrafts && draftsOf(view.snapshot.file, field).length > 0;
+  view.showsDrafts && draftsOf(ownerOf(view.snapshot), field).length > 0;
 
 const titleCase = (text: string): string =>
   text.replace(/(?<= )(?!of |to |that |the )\p{Ll}/gu, (letter) => letter.toUpperCase());
@@ -117,7 +117,7 @@ interface EditableListProps<T> {
 
 /** A list in which an editor takes the place of the item that is being edited. */
 export function EditableList<T>({ view, field, items, name, children }: EditableListProps<T>): VNode {
-  const drafts = view.showsDrafts ? draftsOf(view.snapshot.file, field) : [];
+  const drafts = view.showsDrafts ? draftsOf(ownerOf(view.snapshot), field) : [];
   const values = view.valuesOf(field);
   const places = new Map(drafts.map((draft) => [draft, placeOf(draft, values)]));
   const editorOf = (draft: (typeof drafts)[number]): VNode => <Editor key={draft.id} draft={draft} items={values} />;

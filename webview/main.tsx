@@ -3,7 +3,7 @@ import "./panel.css";
 import "./forms.css";
 import { render } from "preact";
 import { taskKeyOf } from "../src/judge/snapshot";
-import { addDraft, edit, hideUndo } from "./drafts";
+import { addDraft, edit, hideUndo, ownerOf } from "./drafts";
 import { startEditing } from "./editable";
 import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
 import { moveFocus } from "./layout";
@@ -64,7 +64,7 @@ function show(next: PanelState): void {
   const { id, to, ...seen } = editorToOpen;
   const part = seen.field === "criteria" && seen.was ? "detail" : undefined;
   keepTyped({ asked: id });
-  if (to) addDraft({ ...seen, file: snapshot.file, to }, part ?? "text");
+  if (to) addDraft({ ...seen, owner: ownerOf(snapshot), to }, part ?? "text");
   else startEditing(viewOf(next, snapshot), seen.field, seen.index, part)();
   const field = document.activeElement;
   if (field instanceof HTMLTextAreaElement) fieldOfCommand = field;

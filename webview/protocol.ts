@@ -126,10 +126,10 @@ const newTask = {
 const typed = z.lazy(() =>
   z.object({
     drafts: z.optional(
-      z.array(z.object({ ...seenItem, id: z.string(), file: z.string(), to: values, error: z.optional(z.string()) })),
+      z.array(z.object({ ...seenItem, id: z.string(), owner: z.string(), to: values, error: z.optional(z.string()) })),
     ),
     newTask: z.optional(z.object(newTask)),
-    /** Reasons for sending back, by task file. */
+    /** Reasons for sending back, by task. */
     reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
     /** The id of the last `editorToOpen` that was opened. */
     asked: z.optional(z.number()),

@@ -1,15 +1,16 @@
 import type { VNode } from "preact";
 import type { Snapshot } from "../src/judge/snapshot";
 import { Button } from "./controls";
+import { ownerOf } from "./drafts";
 import { Field, Form } from "./form";
 import { ask, keepTyped, typed } from "./host";
 import { redraw } from "./redraw";
 
 /** The reason for sending a task back, while one is being typed. */
-export const reasonFor = (snapshot: Snapshot): string | undefined => typed().reasons?.[snapshot.file];
+export const reasonFor = (snapshot: Snapshot): string | undefined => typed().reasons?.[ownerOf(snapshot)];
 
 export function typeReason(snapshot: Snapshot, text: string | undefined): void {
-  keepTyped({ reasons: { ...typed().reasons, [snapshot.file]: text } });
+  keepTyped({ reasons: { ...typed().reasons, [ownerOf(snapshot)]: text } });
   redraw("#why");
 }
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { isLooping, staleAndFailed } from "../judge/snapshot";
+import { LOST_TEXT_NOTICE } from "../present/wording";
 import type { Session } from "./session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
@@ -16,7 +17,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
       restorable:
         snapshot && snapshot.contract !== "unapproved"
-          ? live?.contract === "changed"
+          ? live?.contract === "changed" || live?.notices.includes(LOST_TEXT_NOTICE)
           : session.service?.restoring.isPossible,
       several: session.hasSeveral,
       live,

@@ -78,7 +78,7 @@ export function workText(work: AgentWork): string {
   const deeds = [
     work.changedCount > 0 && `changed ${filesText(work)}`,
     work.ticked > 0 && `ticked ${count(work.ticked, "box", "boxes")}`,
-    work.restored && "an edit to the task was put back",
+    work.restored && "an edit to the task was undone",
     mishapOf(work),
   ].filter(Boolean);
   return sentence(deeds.join("; ") || "changed nothing");

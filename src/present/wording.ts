@@ -238,6 +238,9 @@ export function unreviewedCommits(commits: { id: string; subject: string }[]): s
 
 export const MOVED_NOTICE = "This task was moved or copied, and has an approval and a history from before.";
 
+export const LOST_TEXT_NOTICE =
+  "The task file has lost its end or a whole section since it was last seen. Restoring the task brings that back.";
+
 export const CANCELS_EVERYWHERE =
   "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";
 

@@ -12,6 +12,7 @@ import type { Access } from "../present/prompt/options";
 import { restartPrompt } from "../present/prompt/prompt";
 import type { Mask } from "../present/secrets";
 import { momentsOf, type Moment } from "../present/timeline";
+import { LOST_TEXT_NOTICE } from "../present/wording";
 import { TaskError } from "../task/errors";
 import { splitNotes } from "../task/lists/notes";
 import { identityOf, type Task } from "../task/model";
@@ -119,7 +120,10 @@ export class TaskService {
       earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
       prepareNotes: () => prepareIn(path.dirname(home), LIST_NOTES),
       onSaved: (reading) => lastGood.see(reading, { isOwnEdit: true }),
-      onActivity: () => lock.renew(),
+      onActivity: () => {
+        lock.renew();
+        this.seeSavedFile();
+      },
     });
     const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
     const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
@@ -206,12 +210,20 @@ export class TaskService {
     return countAttempts(task, this.contractStatus().effectiveContract, this.stores.of(task).events());
   }
 
-  /** Saves in the state folder what only the project has, since `git clean` may come at any time. */
-  keep(): void {
-    if (this.isArchived) return;
-    const reading = this.taskFile.isUnsaved ? undefined : this.read();
-    if (reading) this.lastGood.see(reading);
+  /**
+   * Saves in the state folder what only the project has, since `git clean` may come at any time. Returns whether the
+   * task file has lost text that a restore would bring back.
+   */
+  keep(): boolean {
+    if (this.isArchived) return false;
+    const reading = this.read();
     this.stores.keep(reading?.error ? undefined : reading?.task);
+    return this.seeSavedFile();
+  }
+
+  private seeSavedFile(): boolean {
+    const reading = this.taskFile.isUnsaved ? undefined : this.read();
+    return reading !== undefined && this.lastGood.see(reading);
   }
 
   /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */
@@ -221,8 +233,9 @@ export class TaskService {
 
   /** Reads and judges. It runs no check and creates nothing in the project. */
   async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
-    this.keep();
-    return this.snapshots.take(this.taskFile.require(), options);
+    const hasLostText = this.keep();
+    const snapshot = await this.snapshots.take(this.taskFile.require(), options);
+    return hasLostText ? { ...snapshot, notices: [LOST_TEXT_NOTICE, ...snapshot.notices] } : snapshot;
   }
 
   /** The files behind the fingerprint with the ids of their content, by their paths from `root`. */

@@ -59,7 +59,7 @@ interface Observation {
 
 const NEWER_HISTORY = "Part of this task's history was written by a newer Task State, and is not shown.";
 const DISPLACED =
-  "A task with another id or title was approved in this file and has not ended. Restore the approved task to bring it back.";
+  "The task that was approved in this file is no longer in it, and has not ended. Restore the approved task to bring it back.";
 
 const FINISHED_THERE =
   "It was finished in another worktree. Its results and changes are those of the code there, which is here only once you merge it.";

@@ -227,7 +227,9 @@ describe("on a person's machine", () => {
     const traces = () => [
       project.status(),
       project.git("status", "--short", "--ignored"),
-      ...[home, project.env.TMPDIR].map((place) => fs.readdirSync(place, { recursive: true }).sort()),
+      fs.readdirSync(home, { recursive: true }).sort(),
+      // The empty folder in which copies are made stays, since other proofs may be about to use it.
+      fs.readdirSync(project.env.TMPDIR, { recursive: true }).filter((name) => !/^taskstate-\d+$/.test(name)),
     ];
     const before = traces();
     expect([project.cli(...CI, "--yes", "--reviewed").code, hasRun()]).toEqual([0, true]);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { LOST_TEXT_NOTICE } from "../../src/present/wording";
 import { TaskService } from "../../src/workspace/service";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
@@ -135,6 +136,15 @@ describe("restore brings back the last good file", () => {
     ]);
   });
 
+  test("and a cut is told of, and its end is kept once a tick has gone on without it", async () => {
+    const { project, service, good } = await worked();
+    project.write({ [TASK]: good.slice(0, -10) });
+    expect((await service.snapshot()).notices).toContain(LOST_TEXT_NOTICE);
+    await service.progress.tick({ field: "steps", number: 2 }, true);
+    expect(project.status().notices).not.toContain(LOST_TEXT_NOTICE);
+    expect(project.shell("cat .taskstate/replaced/*")).toBe(good);
+  });
+
   test("never with a change that nobody approved", async () => {
     const { project, service, good } = await worked();
     project.replace(TASK, "node check.js", "true");
@@ -152,6 +162,17 @@ describe("restore brings back the last good file", () => {
     expect(project.read()).toBe("# Shop\n\n- [ ] Bulb\n- [x] Fuse\n");
     expect(project.cli("restore").code).toBe(2);
   });
+});
+
+test("an edit that a restore took out comes back alone, beside what was approved since", async () => {
+  const project = folder({ [TASK]: task(["It glows", "It is warm"]) }).approve();
+  const copy = await serviceOf(project.replace(TASK, "It glows", "It shines")).restoring.restore();
+  project.replace(TASK, "The lamp is on.", "The lamp is on at dusk.").approve();
+  await serviceOf(project).restoring.bringBackEdit(copy);
+  expect(project.read()).toBe(task(["It shines", "It is warm"]).replace("is on.", "is on at dusk."));
+
+  project.replace(TASK, "It shines", "It gleams").approve();
+  await expect(serviceOf(project).restoring.bringBackEdit(copy)).rejects.toThrow("nothing was written");
 });
 
 test("what is stored stays bounded, and each check keeps its last log", async () => {

@@ -238,6 +238,8 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await expect.poll(() => editor.clipboard()).toMatch(/^# .*\n> Say so in the README/);
 
   project.write({ "README.md": "Totals add up.\n" }).ok("run");
+  await editor.rowButton("The receipt reads well", "Edit Criterion");
+  await keyboard.type(" aloud");
   await editor.button("Review and Finish").click();
   await editor.button("Confirm and Finish").waitFor();
   project.write({ "README.md": "Slipped in.\n" }).ok("run");
@@ -260,6 +262,8 @@ test("from a pasted issue, through review and sending back, to a past task", asy
   await editor.button("Create Task").click();
   await editor.dialog("Cancel");
   await editor.headline("approve the task");
+  // What was being typed into the finished task is not this one's.
+  expect(await editor.field("Criterion").count()).toBe(0);
   project.write({ "src/shop.js": "" });
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Totals are wrong" }).click();
   await editor.headline("Finished");

@@ -45,7 +45,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async restore() {
       const { service } = session;
       if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
-      tell("The task is back as you approved it.", copyActions(await service.restoring.restore()));
+      tell("The task is restored.", copyActions(await service.restoring.restore()));
       service.editing.noteFinal("Task restored");
     },
 

@@ -7,7 +7,9 @@ import { TaskError } from "../../task/errors";
 import { splitNotes } from "../../task/lists/notes";
 import { identityOf, type Task } from "../../task/model";
 import { readTask, type Reading } from "../../task/read";
+import { undone } from "../../task/undo";
 import type { Codebase } from "../code/codebase";
+import { timeOfCopy } from "../discovery/past-tasks";
 import { readText } from "../files/safe-write";
 import type { TaskFile } from "../files/task-file";
 import { isDamaged, type LastGood } from "../store/last-good";
@@ -66,7 +68,7 @@ export class Restoring {
     return isWhole ? this.splice(approval.contract, approval.source) : this.replace(good);
   }
 
-  /** Takes the goal, criteria and checks from a copy that a restore made, keeping the progress. They then need approval. */
+  /** Makes the edit again that a restore took out, from the copy that it made. The edit then needs approval. */
   async bringBackEdit(copy: string): Promise<string | undefined> {
     const { task } = this.file.require();
     refuseIfFinished(this.stores, task);
@@ -74,8 +76,21 @@ export class Restoring {
     if (text === undefined) throw new TaskError(`There is no file ${copy}.`);
     const edited = this.file.parse(text);
     if (edited.error) throw new TaskError(`${path.basename(copy)}:${edited.error.line}: ${edited.error.message}`);
-    const isSameTask = this.stores.of(edited.task) === this.stores.of(task);
-    return isSameTask ? this.splice(contractOf(edited.task), text) : this.replace(text);
+    const store = this.stores.of(task);
+    if (this.stores.of(edited.task) !== store) return this.replace(text);
+    const approvals = store.decisions().filter(isApproval);
+    const then = approvals.findLast(({ at }) => at <= (timeOfCopy(copy) ?? at));
+    if (!then || then === approvals.at(-1)) return this.splice(contractOf(edited.task), text);
+
+    // What was approved since has to stay, so only the lines of the edit itself come back.
+    const restored = restoreContract(edited, then.contract, then.source).text;
+    await this.file.update((present) => {
+      const merged = undone(text, restored, present.text);
+      if (merged === undefined)
+        throw new TaskError(`The same lines have been changed since, so nothing was written. The edit is in ${copy}`);
+      return present.reread(merged);
+    });
+    return undefined;
   }
 
   /** `source` is a text of the task that has this contract. */

@@ -4,6 +4,12 @@ import { EVIDENCE_FOLDER, keptFolderOf, namesIn, ORIGIN_NOTE, textOf } from "../
 // An ended task is copied to `.taskstate/archive/<time>-<name of its file>.txt`.
 const COPY = /^\d{4}-\d\d-\d\dT[\d-]+Z-(.+)\.txt$/;
 
+/** When an archived or replaced copy was made, as an ISO time. */
+export function timeOfCopy(file: string): string | undefined {
+  const name = path.basename(file);
+  return COPY.test(name) ? name.replace(/T(\d+)-(\d+)-(\d+)-(\d+)Z.*/s, "T$1:$2:$3.$4Z") : undefined;
+}
+
 /** The task file that an archived copy was made of. Undefined for any other file. */
 export function homeOfCopy(file: string): string | undefined {
   const archive = path.dirname(file);

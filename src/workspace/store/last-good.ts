@@ -55,10 +55,13 @@ export class LastGood {
     private readonly stores: Stores,
   ) {}
 
-  /** Takes note of the saved file. A damaged one takes the place of the last good one only when work goes on in it. */
-  see(reading: Reading, { isOwnEdit = false } = {}): void {
+  /**
+   * Takes note of the saved file. A damaged one takes the place of the last good one only when work goes on in it.
+   * Returns whether an approved task is damaged, and could be restored.
+   */
+  see(reading: Reading, { isOwnEdit = false } = {}): boolean {
     const { task, text, error } = reading;
-    if (error) return;
+    if (error || text.trim() === "") return false;
     const { stores } = this;
     ifAllowed(() => this.keepNotes(text));
     const store = stores.of(task);
@@ -66,16 +69,22 @@ export class LastGood {
     const place = this.placeOf(approval && store.key);
     const last = this.storedIn(place, approval);
     if (approval) ifAllowed(() => fs.rmSync(this.placeOf(undefined), { force: true }));
-    if (text.trim() === "" || (last?.damaged ? last.damaged === digest(text) : last?.text === text)) return;
+    // Only looking at a task that nobody has approved or edited here stores nothing.
+    if (last ? last.text === text && !last.damaged : !isOwnEdit) return false;
     const { contract, ended } = stores.contractStatus(task);
-    if (ended || contract === "changed") return;
+    if (ended || contract === "changed") return false;
+
     const keep = (stored: Stored): void => ifAllowed(() => writeWhole(place, JSON.stringify(stored)));
-    if (last && isDamaged(reading, last.text)) {
-      const goesOn = isOwnEdit || (last.damaged !== undefined && !isCutFrom(last.text, text));
-      if (!goesOn) return keep({ ...last, damaged: digest(text) });
-      ifAllowed(() => stores.folder.keepOutsideProject(last.text));
+    const hasLost = last !== undefined && isDamaged(reading, last.text);
+    const isSeenAgain = last?.damaged === digest(text);
+    if (hasLost && !isOwnEdit && (!last.damaged || isSeenAgain || isCutFrom(last.text, text))) {
+      if (!isSeenAgain) keep({ ...last, damaged: digest(text) });
+      return approval !== undefined;
     }
+    if (last && (hasLost || (last.damaged && !hasAllLinesOf(last.text, text))))
+      ifAllowed(() => stores.folder.keepOutsideProject(last.text));
     keep({ v: 1, approval: approval?.order ?? null, text });
+    return false;
   }
 
   /** The newest text that keeps to an approval. With none, the last text of a task that was never approved. */
