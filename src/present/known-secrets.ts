@@ -23,6 +23,9 @@ const SECRET_NAME =
 const ABOUT_A_SECRET =
   /_(?:PATH|FILE|DIR|SOCK|URL|TOKENS|NAME|USER|USERNAME|TYPE|HEADER|PREFIX|PROVIDER|STORE|HELPER|MODE|ALGORITHM|TTL)$/i;
 
+/** The passwords that servers come with. Masking one would give it away, and blot out ordinary output. */
+const WELL_KNOWN = /^(?:postgres(?:ql)?|mysql|mariadb|mongodb|rabbitmq|elastic|keycloak|minioadmin|changeme|example)$/i;
+
 /** Under any name, a value of a `.env` file counts from this length. */
 const LONG = 12;
 
@@ -52,8 +55,9 @@ function decoded(text: string): string {
 /** A program may print the password or key of an address by itself. */
 function credentialsIn(value: string): string[] {
   const login = ADDRESS.exec(value)?.[1] ?? "";
-  const secret = login.slice(login.indexOf(":") + 1);
-  return isWords(secret) ? [] : [secret, decoded(secret)];
+  const [user = "", password] = login.split(/:(.*)/s);
+  if (password === undefined) return isWords(user) ? [] : [user];
+  return password === user || WELL_KNOWN.test(password) ? [] : [password, decoded(password)];
 }
 
 /** A value as it is, line by line, and as a quoted string or an address would have it. */
@@ -65,9 +69,6 @@ const formsOf = (value: string): string[] => [
   value.replace(/[\\']/g, "\\$&"),
   value.replace(/[^\w.~-]/g, (sign) => (sign.charCodeAt(0) < 128 ? encodeURIComponent(sign) : sign)),
 ];
-
-/** The passwords that servers come with. Masking one would give it away, and blot out ordinary output. */
-const WELL_KNOWN = /^(?:postgres(?:ql)?|mysql|mariadb|mongodb|rabbitmq|elastic|keycloak|minioadmin|changeme|example)$/i;
 
 function isNamedSecret([name, value]: [string, string]): boolean {
   const isPublic = WELL_KNOWN.test(value) || name.toLowerCase().includes(value.toLowerCase());

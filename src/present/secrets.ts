@@ -104,6 +104,10 @@ function maskAssignments(text: string, isSecret: (assignment: Assignment) => boo
 /** So many characters from the start or end of a random value are no coincidence. */
 const FRAGMENT = 8;
 
+/** Other values may well share a domain or a time of day with a secret. */
+const isRandom = (fragment: string): boolean =>
+  (fragment.match(/[A-Za-z\d]{6,}/g) ?? []).some((run) => /[a-z]/i.test(run) && !isWords(run));
+
 /** Test runners shorten a long string to its start and end, as in `'9f3c1e7ab2d8...e1a7d3b8c2f40'`. */
 function maskFragments(text: string, value: string): string {
   const [start, end] = [value.slice(0, FRAGMENT), value.slice(-FRAGMENT)];
@@ -111,7 +115,7 @@ function maskFragments(text: string, value: string): string {
   let masked = text;
   for (let length = Math.min(value.length - 1, 200); length >= FRAGMENT; length--) {
     for (const fragment of [value.slice(0, length), value.slice(-length)])
-      if (!isWords(fragment)) masked = masked.replaceAll(fragment, MASK);
+      if (isRandom(fragment)) masked = masked.replaceAll(fragment, MASK);
   }
   return masked;
 }

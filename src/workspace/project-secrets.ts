@@ -33,12 +33,17 @@ function foldersWithEnvFiles(root: string): string[] {
   return found;
 }
 
-/** In `PASS=ab#cd`, dotenv sees a comment and a shell does not. So the file is read both ways. */
+const SHELL_SETTING =
+  /^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \t]*(?:"((?:\\.|[^"\\\n])*)"|'([^'\n]*)'|([^\s"'#]\S*))/gm;
+
+/** Programs differ over `ab#cd`, an escaped quote and a name that is set twice. So a shell's reading counts too. */
 function settingsIn(file: string): [string, string][] {
   const text = (textOf(file) ?? "").trimStart();
-  return [text, text.replace(/(?<=\S)#/g, "\0")]
-    .flatMap((each) => Object.entries(parseEnv(each) as Record<string, string>))
-    .map(([name, value]) => [name, value.replaceAll("\0", "#")]);
+  const inShell = [...text.matchAll(SHELL_SETTING)].map(([, name = "", double, single, bare]): [string, string] => [
+    name,
+    double?.replace(/\\(["\\$`])/g, "$1") ?? single ?? bare ?? "",
+  ]);
+  return [...Object.entries(parseEnv(text) as Record<string, string>), ...inShell];
 }
 
 /** Masks that know the environment's secrets, and those of the `.env` files of the project around some folders. */

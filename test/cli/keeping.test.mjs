@@ -62,6 +62,25 @@ describe("after .taskstate is cleaned away", () => {
     expect(project.status().attempts.used).toBe(1);
   });
 
+  test.each([
+    [
+      "a torn line",
+      (project, journal) => fs.appendFileSync(project.path(`.taskstate/history/${journal}`), '{"v":2,"k'),
+    ],
+    [
+      "a lost result",
+      (project, journal) =>
+        project.write({ [`.taskstate/running/${path.parse(journal).name}_lost_${Date.now()}`]: "" }),
+    ],
+  ])("%s still casts doubt on the pass before it", (_, damage) => {
+    const project = started();
+    tryLamp(project, "on");
+    damage(project, fs.readdirSync(project.path(".taskstate/history"))[0]);
+    expect(project.states()).toEqual(["stale"]);
+    project.git("clean", "-xfd");
+    expect(project.states()).toEqual(["stale"]);
+  });
+
   test("a sandbox's work is there, once a hook has seen the command coming", () => {
     const project = started(ownHome());
     sandboxed(project, () => {
@@ -79,9 +98,10 @@ test("a run between `git stash --all` and its pop is kept, and the pop succeeds"
   tryLamp(project, "dim");
   for (const run of [2, 3]) {
     project.git("stash", "--all");
+    project.write({ "lamp.txt": "red" }).git("stash");
     expect(project.cli("run").out).toContain("lamp is off");
     expect(project.git("status", "--short", "--ignored")).toBe("");
-    project.git("stash", "pop");
+    project.shell("git stash drop && git stash pop");
     expect(project.ok("log").match(/run \d/g)).toHaveLength(run);
     expect(project.read(`.taskstate/logs/${run}.log`)).toContain("lamp is off");
   }

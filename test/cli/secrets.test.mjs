@@ -50,14 +50,27 @@ test.each([
   [".envrc", `use node\nexport A=${VALUE}`],
   [".env", `DATABASE_URL=postgres://app:${VALUE}@db/shop`],
   [".env", `A=${VALUE}#comment`],
+  [".env", `A=${VALUE}\nA=later`],
 ])("knows the value in %s: %j", (file, text) => {
   const { mask, maskNotes } = new ProjectSecrets([folder({ [file]: text }).dir]);
   expect([mask(`got ${VALUE}.`), maskNotes(`got ${VALUE}.`)]).toEqual(["got [masked].", "got [masked]."]);
 });
 
-test("knows a password with a # in it, and leaves what the project's sample has too", () => {
-  const files = { ".env": `DB_PASS=ab#cd3fg\nA=${VALUE}\n`, ".env.example": `A=${VALUE}\n` };
-  expect(new ProjectSecrets([folder(files).dir]).mask(`ab#cd3fg ${VALUE}`)).toBe(`[masked] ${VALUE}`);
+test.each([
+  ["DB_PASS=ab#cd3fg", "ab#cd3fg"],
+  [String.raw`SMTP_PASS="a\"b9Xk2Lq8"`, 'a"b9Xk2Lq8'],
+  ["DATABASE_URL=postgres://shop:correcthorse@db/shop", "correcthorse"],
+])("knows the password in %s", (text, password) =>
+  expect(new ProjectSecrets([folder({ ".env": text }).dir]).mask(password)).toBe("[masked]"),
+);
+
+test("leaves what the project's sample has too, and what only ends like a value", () => {
+  const files = {
+    ".env": `A=${VALUE}\nADMIN=admin@example.com\nSTART=2024-06-11T00:00:00Z\n`,
+    ".env.example": `A=${VALUE}\n`,
+  };
+  const note = `Sent ${VALUE} to alice@example.com at 2025-01-01T00:00:00Z`;
+  expect(new ProjectSecrets([folder(files).dir]).mask(note)).toBe(note);
 });
 
 test("knows the main checkout's values in a worktree, and those written since", async () => {

@@ -134,6 +134,17 @@ test("nor is that of a writer who opened the file just before, and writes after"
   expect(project.read()).toBe("edit, first, late");
 });
 
+test("two edits at once to a file that was written long ago are each made once", async () => {
+  const project = folder({ [TASK]: "" });
+  fs.utimesSync(project.path(TASK), 0, 0);
+  const add = (word) => updateFile(project.path(TASK), (text) => text + word);
+  let second;
+  justBeforeRename(() => (second = add("b")));
+  await add("a");
+  await second;
+  expect(project.read()).toBe("ab");
+});
+
 test("a symlink, the mode, a BOM and mixed line ends survive", () => {
   const text = "\uFEFF# T\r\n\r\n- [ ] a  \n- [ ] b\r";
   const project = folder({ "real/task.txt": text });

@@ -7,6 +7,8 @@ import { TaskError } from "../../task/errors";
 import { errorCode, namesIn } from "./paths";
 
 export const LOCK_SUFFIX = ".taskstate-lock";
+/** After a ticket's name, for a link to the file that it replaces. The link holds the lock on once the ticket is renamed. */
+export const OLD_FILE_SUFFIX = "-old";
 
 /** For a holder that cannot be asked: one on another machine, or whose process id was reused. */
 const ABANDONED_MS = 20_000;
@@ -20,7 +22,10 @@ function isAbandoned(ticket: string): boolean {
   } catch (error) {
     if (errorCode(error) !== "EPERM") return true;
   }
-  return Date.now() - (fs.statSync(ticket, { throwIfNoEntry: false })?.mtimeMs ?? 0) > ABANDONED_MS;
+  const stats = fs.statSync(ticket, { throwIfNoEntry: false });
+  // A link has the file's own time of writing, however long ago that was.
+  const madeAt = ticket.endsWith(OLD_FILE_SUFFIX) ? stats?.ctimeMs : stats?.mtimeMs;
+  return Date.now() - (madeAt ?? 0) > ABANDONED_MS;
 }
 
 /** Counts the other writers' tickets, and removes those that are abandoned. */

@@ -3,7 +3,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TaskError } from "../../task/errors";
 import { MAX_BYTES, NOT_UTF8, TOO_LARGE } from "../../task/limits";
-import { withLock } from "./lock";
+import { OLD_FILE_SUFFIX, withLock } from "./lock";
 import { openWriterOf } from "./open-writers";
 import { errorCode, realPath } from "./paths";
 
@@ -116,8 +116,8 @@ async function tryUpdate(file: string, ticket: string, change: (text: string | u
 /** Gives the file a second name beside the ticket. Undefined if there is no file, or its disk has no hard links. */
 function secondNameOf(file: string, ticket: string): string | undefined {
   try {
-    fs.linkSync(file, `${ticket}-old`);
-    return `${ticket}-old`;
+    fs.linkSync(file, ticket + OLD_FILE_SUFFIX);
+    return ticket + OLD_FILE_SUFFIX;
   } catch {
     return undefined;
   }
@@ -137,14 +137,14 @@ async function replaceWith(ticket: string, file: string, before: Buffer | undefi
     if (!old || !before) return "written";
 
     const isHeld = (await writerLeftAt(Date.now() + WRITER_WAIT_MS, old)) !== undefined;
-    const appended = endAfter(before, fs.readFileSync(old));
+    const appended = endAfter(before, readBytes(old) ?? before);
     if (appended && !isHeld) {
       if (appended.length > 0) fs.appendFileSync(file, appended);
       return "written";
     }
     // They wrote it anew, or are still at it. Their file goes back, with what others have added to ours since.
-    const ours = fs.readFileSync(file);
-    const added = endAfter(after, ours);
+    const ours = readBytes(file);
+    const added = ours && endAfter(after, ours);
     if (!added) return "written";
     fs.appendFileSync(old, added);
     fs.renameSync(old, file);

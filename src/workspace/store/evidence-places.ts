@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { CALLER_VARIABLES } from "../code/git";
+import { CALLER_VARIABLES, lines } from "../code/git";
 import {
   EVIDENCE_FOLDER,
   keptFolderOf,
@@ -150,6 +150,13 @@ export class EvidencePlaces {
       );
   }
 
+  /** After a move, the state folder may have an earlier project's output under the same numbers. */
+  keepAnew(): void {
+    for (const kind of OUTPUT)
+      for (const name of namesIn(this.inProject(kind))) fs.rmSync(this.inStateFolder(kind, name), { force: true });
+    this.keep();
+  }
+
   /** Puts back the files that were deleted from the project, so that the paths which name them lead somewhere. */
   bringBack(): void {
     if (this.wasDeleted && this.isStashed) return;
@@ -165,10 +172,16 @@ export class EvidencePlaces {
   private get isStashed(): boolean {
     if (!this.mayAskGit()) return false;
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name)));
-    const args = ["rev-list", "--since=1.day", "refs/stash^3", "--", EVIDENCE_FOLDER];
-    const { status, stdout } = spawnSync("git", args, { cwd: this.folder, env, windowsHide: true });
+    const git = (...args: string[]): string => {
+      const { status, stdout } = spawnSync("git", args, { cwd: this.folder, env, windowsHide: true });
+      return status === 0 ? stdout.toString() : "";
+    };
+    // A stash's third parent has the files that git did not track.
+    const stashes = lines(git("log", "--walk-reflogs", "--no-show-signature", "--format=%P", "refs/stash", "--"));
+    const untracked = stashes.flatMap((parents) => parents.split(" ")[2] ?? []);
+    const isHeld = untracked.length > 0 && git("rev-list", "--since=1.day", ...untracked, "--", EVIDENCE_FOLDER) !== "";
     let isWritable = false;
-    if (status === 0 && stdout.length > 0)
+    if (isHeld)
       ifAllowed(() => {
         fs.writeFileSync(path.join(this.kept, ORIGIN_NOTE), realPath(this.folder));
         isWritable = true;

@@ -68,9 +68,10 @@ export class Journal<Event extends Stamp> {
     });
   }
 
+  /** A damaged line is among them, since the doubt that it casts has to outlive its copy. */
   private lackedBy(file: string): string[] {
     const own = new Set(this.copies.get(file)?.lines());
-    return [...new Set(this.sources().flat())].filter((line) => !own.has(line) && this.parse(line) !== "damaged");
+    return [...new Set(this.sources().flat())].filter((line) => !own.has(line));
   }
 
   /** An unreadable line loses only itself. It takes its place in time from the line before it. */

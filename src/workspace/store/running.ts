@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Evidence } from "../../judge/events";
 import { errorCode, EVIDENCE_FOLDER } from "../files/paths";
 import { explained } from "../files/safe-write";
-import type { EvidencePlaces } from "./evidence-places";
+import { ifAllowed, type EvidencePlaces } from "./evidence-places";
 
 const FOLDER = "running";
 
@@ -43,9 +43,18 @@ export class RunningMarks {
     }
     return {
       file,
-      lose: (order) => fs.renameSync(file, named("lost", order)),
+      lose: (order) => {
+        fs.renameSync(file, named("lost", order));
+        this.keep();
+      },
       remove: () => fs.rmSync(file, { force: true }),
     };
+  }
+
+  /** Copies the marks of lost results to the state folder. Without them, an older pass would decide again. */
+  keep(): void {
+    for (const { name } of this.marks("lost"))
+      ifAllowed(() => fs.appendFileSync(path.join(this.places.prepareInStateFolder(FOLDER), name), ""));
   }
 
   get isRunning(): boolean {

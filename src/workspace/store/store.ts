@@ -16,6 +16,8 @@ import type { Twins } from "./twins";
 
 type StoredEvidence = Exclude<Evidence, { kind: "gap" }>;
 
+const ATTEMPTS_WITH_LOGS = 10;
+
 /** The history of one task: evidence beside its file, decisions outside the project, and the other worktrees' of both. */
 export class Store {
   readonly running: RunningMarks;
@@ -112,6 +114,7 @@ export class Store {
   /** Gives the state folder what only the project has of this history. */
   keep(): void {
     const { places } = this.folder;
+    this.running.keep();
     const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     ifAllowed(() => {
       const [inProject, kept] = places.both(HISTORY, this.fileName).map(sizeOf);
@@ -141,7 +144,7 @@ export class Store {
     return recorded;
   }
 
-  /** Each command's last run, and those of its last proof. */
+  /** Each command's last run, those of its last proof, and those that the last attempts cite. */
   private runsInUse(): Set<number | null> {
     const events = this.evidence.all();
     const lastOfEach = <Event extends { key: string }>(all: Event[]): Event[] => [
@@ -149,6 +152,7 @@ export class Store {
     ];
     const proofs = lastOfEach(events.filter(isProof));
     return new Set([
+      ...events.flatMap((event) => (event.kind === "attempt" ? event.run : [])).slice(-ATTEMPTS_WITH_LOGS),
       ...lastOfEach(events.filter(isRun)).map(({ id }) => id),
       ...proofs.flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests].map(({ run }) => run)),
     ]);

@@ -61,8 +61,9 @@ export class Stores {
     return formerPaths(this.file, storeKey(this.file, identityOf(task))).length > 0;
   }
 
-  adopt(task: Task): Promise<void> {
-    return adopt(this.file, storeKey(this.file, identityOf(task)));
+  async adopt(task: Task): Promise<void> {
+    await adopt(this.file, storeKey(this.file, identityOf(task)));
+    this.folder.places.keepAnew();
   }
 
   named(identity: string): Store {
