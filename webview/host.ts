@@ -4,6 +4,7 @@ import type { Action, Answer, FromPanel, Request, TypedInPanel } from "./protoco
 interface Memory {
   folds?: Record<string, boolean>;
   scroll?: number;
+  typed?: TypedInPanel;
 }
 
 const vscode = acquireVsCodeApi<Memory>();
@@ -36,10 +37,17 @@ export const remember = (change: Memory): void => void vscode.setState({ ...reca
 
 export const typed = (): TypedInPanel => typedSoFar ?? {};
 
-/** Once the page has started, it knows better than the extension what is typed. */
-export const startWithTyped = (kept: TypedInPanel): void => void (typedSoFar ??= kept);
+/**
+ * The extension's copy outlasts a reload, but a message that was on its way when the view was hidden has an old one. Once
+ * the page has started, it knows best.
+ */
+export function startWithTyped(kept: TypedInPanel): void {
+  const own = recall().typed;
+  typedSoFar ??= own && (own.version ?? 0) > (kept.version ?? 0) ? own : kept;
+}
 
 export function keepTyped(change: TypedInPanel): void {
-  typedSoFar = { ...typedSoFar, ...change };
+  typedSoFar = { ...typedSoFar, ...change, version: (typedSoFar?.version ?? 0) + 1 };
+  remember({ typed: typedSoFar });
   send({ type: "typed", typed: typedSoFar });
 }

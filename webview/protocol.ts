@@ -133,6 +133,8 @@ const typed = z.lazy(() =>
     reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
     /** The id of the last `editorToOpen` that was opened. */
     asked: z.optional(z.number()),
+    /** Grows with each change. */
+    version: z.optional(z.number()),
   }),
 );
 

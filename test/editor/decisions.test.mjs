@@ -51,7 +51,7 @@ test("by keyboard alone: approve a changed contract, move the base, confirm and 
   await editor.field("Goal").waitFor();
   await keyboard.insertText("The lamp is dusted");
   await keyboard.press("Enter");
-  await editor.sees("Add Criterion");
+  await editor.sees("The lamp is dusted", editor.section("Acceptance Criteria"));
   const [archive] = fs.readdirSync(project.path(".taskstate/archive"));
   expect(project.read(`.taskstate/archive/${archive}`)).toBe(finished);
   expect(project.status()).toMatchObject({ contract: "unapproved", goal: "The lamp is dusted" });

@@ -107,6 +107,7 @@ test("a draft survives an agent's writes, a conflict is shown, and the agent's c
   const theirs = project.replace(TASK, "It looks warm", "It looks fine").read();
   await editor.sees("It looks fine", editor.panel.getByRole("alert"));
   await keyboard.type("ish");
+  expect(await editor.field("Criterion").inputValue()).toBe("It looks warm and softish");
   await keyboard.press("Enter");
 
   await editor.command("Toggle Primary Side Bar Visibility");

@@ -152,7 +152,7 @@ test("the Testing view shows results, outdated marks, and runs checks", async ()
   await expect.poll(() => project.states()).toEqual(["failed", "verified"]);
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
   await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("passed earlier");
-  project.remove(".taskstate");
+  project.forget(".taskstate");
   await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).not.toContain("Passed");
 });
 

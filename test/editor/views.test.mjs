@@ -88,7 +88,7 @@ test("stale goes on an undo and on a rerun, and a deleted history leaves no resu
   await shows(name).toBe("good");
   await shows(testCount, editor).toBe("1/1");
 
-  project.remove(".taskstate");
+  project.forget(".taskstate");
   await shows(testStates, editor).toEqual(["unset", "unset"]);
 });
 

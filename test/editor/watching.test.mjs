@@ -63,7 +63,7 @@ test("the task and its runs are followed without the editor's watcher, also afte
     await editor.sees(`Round ${round}`);
     project.ok("run");
     await editor.sees("Passed");
-    project.remove(".taskstate");
+    project.forget(".taskstate");
     await editor.sees("Ticked, not proven");
   }
   expect(await headline(editor)).toContain("0 of 1 proven");

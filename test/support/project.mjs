@@ -62,8 +62,9 @@ export class Project {
   /** Removes a file of `.taskstate` for good, with its second copy. */
   forget(file) {
     const key = createHash("sha256").update(this.dir).digest("hex").slice(0, 16);
-    fs.rmSync(path.join(this.env.TASKSTATE_HOME ?? process.env.TASKSTATE_HOME, "kept", key, file), { recursive: true });
-    this.remove(file);
+    const kept = path.join(this.env.TASKSTATE_HOME ?? process.env.TASKSTATE_HOME, "kept", key, file);
+    // The project's goes first, or an open editor would copy it back.
+    for (const each of [this.path(file), kept]) fs.rmSync(each, { recursive: true, maxRetries: 3 });
   }
 
   replace(file, from, to) {
