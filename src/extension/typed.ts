@@ -3,6 +3,7 @@ import path from "node:path";
 import type * as vscode from "vscode";
 import type { TypedInPanel } from "../../webview/protocol";
 import { messageOf } from "../task/errors";
+import { writePrivate } from "../workspace/places";
 
 interface Kept {
   panel?: TypedInPanel;
@@ -62,10 +63,7 @@ export class Typed {
   private write(change: Kept): void {
     this.kept = { ...this.read(), ...change };
     try {
-      fs.mkdirSync(path.dirname(this.file), { recursive: true });
-      const next = `${this.file}.${process.pid}`;
-      fs.writeFileSync(next, JSON.stringify(this.kept), { mode: 0o600 });
-      fs.renameSync(next, this.file);
+      writePrivate(this.file, JSON.stringify(this.kept));
     } catch (error) {
       // Typing has to go on, even on a full disk.
       this.log.warn(`What is being typed will not outlast this window: ${messageOf(error)}`);

@@ -33,8 +33,9 @@ function refuses({ fingerprint, coversModes }: SendBack, code: Code): boolean {
 
 /** Why a person last sent the work back, and whether the code is still what they refused. */
 export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
-  const ofThisCode = sendBacksOf(events).filter((each) => refuses(each, code));
-  const all = sendBacksOf(events).filter((each) => !each.elsewhere || ofThisCode.includes(each));
+  const sendBacks = sendBacksOf(events);
+  const ofThisCode = sendBacks.filter((each) => refuses(each, code));
+  const all = sendBacks.filter((each) => !each.elsewhere || ofThisCode.includes(each));
   const last = all.at(-1);
   if (!last) return null;
   const shown = all.filter((each) => each.fingerprint === last.fingerprint || ofThisCode.includes(each));

@@ -1,6 +1,7 @@
 // Changes some words of a text where they stand, so that its numbering, wrapping, quoting and comments stay as they are.
 import { diffArrays } from "diff";
 import type { Entry } from "./entries";
+import { hunksIn } from "./hunks";
 import { MarkdownSite } from "./markdown/site";
 import type { Splice } from "./model";
 import { Source } from "./source";
@@ -29,19 +30,7 @@ interface Rewording {
 function rewordingsOf(old: string[], wanted: string[]): Rewording[] | undefined {
   const parts = diffArrays(old, wanted, { maxEditLength: MAX_DIFFERENT_TOKENS });
   if (!parts?.some(({ added, removed, value }) => !added && !removed && value.join("").trim())) return undefined;
-  const rewordings: Rewording[] = [];
-  let at = 0;
-  for (const { added, removed, value } of parts) {
-    if (added || removed) {
-      const last = rewordings.at(-1);
-      const rewording = last?.end === at ? last : { start: at, end: at, text: "" };
-      if (rewording !== last) rewordings.push(rewording);
-      if (added) rewording.text += value.join("");
-      else rewording.end += value.length;
-    }
-    if (!added) at += value.length;
-  }
-  return rewordings;
+  return hunksIn(parts).map(({ start, end, items }) => ({ start, end, text: items.join("") }));
 }
 
 /** For each token of a text, its index among those of the lines that it was read from, or -1. */

@@ -1,16 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
+import { hunksIn, type Hunk } from "./hunks";
 import { MAX_DIFFERENT_LINES } from "./limits";
 import type { Task } from "./model";
 import { readTask } from "./read";
 import { contentOf } from "./read-back";
-
-/** Replaces the lines from `start` up to `end`. */
-interface Hunk {
-  start: number;
-  end: number;
-  lines: string[];
-}
 
 /** Each line with its end. A BOM counts as a line, so that it stays first. */
 const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
@@ -18,20 +12,7 @@ const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|
 /** The changes that turn one list of lines into another. */
 function hunksOf(from: string[], to: string[]): Hunk[] | undefined {
   const changes = diffArrays(from, to, { maxEditLength: MAX_DIFFERENT_LINES });
-  if (!changes) return undefined;
-  const hunks: Hunk[] = [];
-  let at = 0;
-  for (const { added, removed, value } of changes) {
-    if (added || removed) {
-      const last = hunks.at(-1);
-      const hunk = last?.end === at ? last : { start: at, end: at, lines: [] };
-      if (hunk !== last) hunks.push(hunk);
-      if (added) hunk.lines = hunk.lines.concat(value);
-      else hunk.end += value.length;
-    }
-    if (!added) at += value.length;
-  }
-  return hunks;
+  return changes && hunksIn(changes);
 }
 
 const indentOf = (line = ""): number => line.search(/\S/);
@@ -39,19 +20,19 @@ const indentOf = (line = ""): number => line.search(/\S/);
 /** Whether two changes touch the same lines, or one would put its lines under another item than they were for. */
 function clash(base: string[], back: Hunk, later: Hunk): boolean {
   if (back.start < later.end && later.start < back.end) return true;
-  const laterLine = later.lines.find((line) => line.trim());
+  const laterLine = later.items.find((line) => line.trim());
   // A check or note that was put under an added item would pass to the item above.
-  const removesItem = back.lines.length === 0 && later.start === back.end;
+  const removesItem = back.items.length === 0 && later.start === back.end;
   const firstGone = base.slice(back.start, back.end).find((line) => line.trim());
   if (removesItem && firstGone) return indentOf(laterLine) > indentOf(firstGone);
   // An item that comes back above a new check or note would take it over.
-  const firstBack = back.lines.find((line) => line.trim());
+  const firstBack = back.items.find((line) => line.trim());
   const comesBackAbove = back.start === back.end && later.start === back.start && later.start < later.end;
   return comesBackAbove && firstBack !== undefined && indentOf(laterLine) > indentOf(base[later.start]);
 }
 
 const sizeOf = (hunks: Hunk[]): number =>
-  hunks.reduce((sum, { start, end, lines }) => sum + end - start + lines.length, 0);
+  hunks.reduce((sum, { start, end, items }) => sum + end - start + items.length, 0);
 
 /** Whether the later changes can as well be read as having removed this line, and left a twin of it. */
 function mayBeGone(base: string[], back: Hunk, present: string[], later: Hunk[]): boolean {
@@ -77,7 +58,7 @@ function isOnlyThatEdit(before: Task, after: Task, present: Task, result: Task):
 
 /** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
 const compareHunks = (a: Hunk, b: Hunk): number =>
-  a.start - b.start || a.end - b.end || indentOf(b.lines[0]) - indentOf(a.lines[0]);
+  a.start - b.start || a.end - b.end || indentOf(b.items[0]) - indentOf(a.items[0]);
 
 /**
  * An edit turned `before` into `after`, and the file now holds `present`. Gives the text with only that edit taken
@@ -96,8 +77,8 @@ export function undone(before: string, after: string, present: string): string |
   if (back.some((own) => mayBeGone(base, own, lines, later))) return undefined;
   let text = "";
   let done = 0;
-  for (const { start, end, lines } of [...back, ...later].sort(compareHunks)) {
-    text += base.slice(done, start).join("") + lines.join("");
+  for (const { start, end, items } of [...back, ...later].sort(compareHunks)) {
+    text += base.slice(done, start).join("") + items.join("");
     done = end;
   }
   text += base.slice(done).join("");

@@ -122,7 +122,7 @@ export class TaskService {
       onSaved: (reading) => lastGood.see(reading, { isOwnEdit: true }),
       onActivity: () => {
         lock.renew();
-        this.seeSavedFile();
+        this.seeSavedFile(this.read());
       },
     });
     const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
@@ -218,12 +218,11 @@ export class TaskService {
     if (this.isArchived) return false;
     const reading = this.read();
     this.stores.keep(reading?.error ? undefined : reading?.task);
-    return this.seeSavedFile();
+    return this.seeSavedFile(reading);
   }
 
-  private seeSavedFile(): boolean {
-    const reading = this.taskFile.isUnsaved ? undefined : this.read();
-    return reading !== undefined && this.lastGood.see(reading);
+  private seeSavedFile(reading: Reading | undefined): boolean {
+    return reading !== undefined && !this.taskFile.isUnsaved && this.lastGood.see(reading);
   }
 
   /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */

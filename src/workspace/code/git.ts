@@ -51,7 +51,7 @@ const SETTINGS = [
 
 const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
 
-function environment(): NodeJS.ProcessEnv {
+export function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
   return Object.fromEntries(inherited);
 }
@@ -91,13 +91,13 @@ export const gitBytes = (root: string, args: string[], input = "", mostBytes = I
 async function runSparingIndex(root: string, args: string[], input: string, mostBytes: number): Promise<Buffer> {
   const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
   if (!fs.existsSync(path.join(own, "info", "sparse-checkout")))
-    return run(root, args, input, environment(), mostBytes);
+    return run(root, args, input, gitEnvironment(), mostBytes);
   // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.
   const objects = fs.mkdtempSync(path.join(os.tmpdir(), "taskstate-objects-"));
   try {
     fs.mkdirSync(path.join(objects, "info"));
     fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(shared, "objects")}\n`);
-    return await run(root, args, input, { ...environment(), GIT_OBJECT_DIRECTORY: objects }, mostBytes);
+    return await run(root, args, input, { ...gitEnvironment(), GIT_OBJECT_DIRECTORY: objects }, mostBytes);
   } finally {
     fs.rmSync(objects, { recursive: true, force: true });
   }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { statusOf, type FileChange } from "../../judge/drift/change";
 import type { PinnedFiles, PinnedTests } from "../../judge/events";
 import { digest } from "../../task/digest";
-import { stateHome } from "../files/paths";
+import { stateHome, writePrivate } from "../files/paths";
 import { explained } from "../files/safe-write";
 import { smallBlobs, smallText, smallTextAt } from "./changes";
 import { diskPath } from "./file-names";
@@ -23,11 +23,7 @@ export function pinFiles(root: string, files: string[], present: FileIds): Pinne
     try {
       const source = diskPath(root, file);
       const isLink = fs.lstatSync(source).isSymbolicLink();
-      fs.mkdirSync(path.dirname(copy), { recursive: true });
-      fs.writeFileSync(`${copy}.${process.pid}`, isLink ? fs.readlinkSync(source) : fs.readFileSync(source), {
-        mode: 0o600,
-      });
-      fs.renameSync(`${copy}.${process.pid}`, copy);
+      writePrivate(copy, isLink ? fs.readlinkSync(source) : fs.readFileSync(source));
     } catch (error) {
       throw explained(error, "keep a copy of", file);
     }

@@ -39,6 +39,14 @@ export const LIMIT_MARKS = "ceiling";
 /** Output, patches and copies may hold what no mask knows to be secret. */
 export const PRIVATE_FILE = 0o600;
 
+/** Writes a file of our own that only its owner can read. No reader sees a half of it. */
+export function writePrivate(file: string, content: string | Buffer): void {
+  const partial = `${file}.${process.pid}`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(partial, content, { mode: PRIVATE_FILE });
+  fs.renameSync(partial, file);
+}
+
 /** The folder that a task is about: its own, or the project's for a list such as `.taskmaster/tasks/tasks.json`. */
 export function projectFolderOf(taskFile: string): string {
   const own = path.dirname(taskFile);

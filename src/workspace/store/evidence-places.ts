@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { CALLER_VARIABLES, lines } from "../code/git";
+import { gitEnvironment, lines } from "../code/git";
 import {
   EVIDENCE_FOLDER,
   keptFolderOf,
@@ -171,7 +171,7 @@ export class EvidencePlaces {
   /** `git stash pop` fails if a file that `git stash --all` took is there again. A stash may be forgotten, so we wait a day. */
   private get isStashed(): boolean {
     if (!this.mayAskGit()) return false;
-    const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name)));
+    const env = gitEnvironment();
     const git = (...args: string[]): string => {
       const { status, stdout } = spawnSync("git", args, { cwd: this.folder, env, windowsHide: true });
       return status === 0 ? stdout.toString() : "";

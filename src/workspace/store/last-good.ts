@@ -6,7 +6,7 @@ import { digest } from "../../task/digest";
 import { areEmpty, splitNotes } from "../../task/lists/notes";
 import type { Reading } from "../../task/read";
 import { notesFiles } from "../files/list-notes";
-import { LIST_NOTES, PRIVATE_FILE, stateHome, storedJson, textOf } from "../files/paths";
+import { LIST_NOTES, stateHome, storedJson, textOf, writePrivate } from "../files/paths";
 import { ifAllowed } from "./evidence-places";
 import { pathKey } from "./keys";
 import type { Stores } from "./stores";
@@ -42,13 +42,6 @@ function hasAllLinesOf(old: string, text: string): boolean {
   return linesOf(old).every((line) => lines.has(line));
 }
 
-function writeWhole(file: string, text: string): void {
-  const partial = `${file}.${process.pid}`;
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(partial, text, { mode: PRIVATE_FILE });
-  fs.renameSync(partial, file);
-}
-
 export class LastGood {
   constructor(
     private readonly file: string,
@@ -74,7 +67,7 @@ export class LastGood {
     const { contract, ended } = stores.contractStatus(task);
     if (ended || contract === "changed") return false;
 
-    const keep = (stored: Stored): void => ifAllowed(() => writeWhole(place, JSON.stringify(stored)));
+    const keep = (stored: Stored): void => ifAllowed(() => writePrivate(place, JSON.stringify(stored)));
     const hasLost = last !== undefined && isDamaged(reading, last.text);
     const isSeenAgain = last?.damaged === digest(text);
     if (hasLost && !isOwnEdit && (!last.damaged || isSeenAgain || isCutFrom(last.text, text))) {
@@ -111,6 +104,6 @@ export class LastGood {
     const before = textOf(kept);
     if (before === undefined ? areEmpty(notes.text) : before === notes.text) return;
     this.stores.folder.places.prepareInStateFolder(LIST_NOTES);
-    writeWhole(kept, notes.text);
+    writePrivate(kept, notes.text);
   }
 }
