@@ -1,16 +1,16 @@
+import { render } from "preact";
+import { taskKeyOf } from "../src/core/verdict/snapshot";
+import { moveFocus } from "./controls/layout";
+import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
+import type { PanelState, ToPanel } from "./protocol";
+import { drawTopFirst, drawWith, redraw } from "./redraw";
+import { addDraft, edit, hideUndo, ownerOf } from "./task/drafts";
+import { startEditing } from "./task/editable";
+import { Panel } from "./task/panel";
+import { viewOf } from "./task/view";
 import "@vscode/codicons/dist/codicon.css";
 import "./panel.css";
 import "./forms.css";
-import { render } from "preact";
-import { taskKeyOf } from "../src/judge/snapshot";
-import { addDraft, edit, hideUndo, ownerOf } from "./drafts";
-import { startEditing } from "./editable";
-import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
-import { moveFocus } from "./layout";
-import { Panel } from "./panel";
-import type { PanelState, ToPanel } from "./protocol";
-import { drawTopFirst, drawWith, redraw } from "./redraw";
-import { viewOf } from "./view";
 
 const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
 

@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
-import type { Connection } from "../src/agents/connect/status";
-import type { Difference } from "../src/judge/contract";
-import type { ExtraRun } from "../src/judge/events";
-import type { Snapshot } from "../src/judge/snapshot";
-import type { Moment } from "../src/present/timeline";
-import { EDITABLE_FIELDS, type Change } from "../src/task/change";
-import type { SeenItem } from "../src/task/find-item";
-import type { taskFromIssue } from "../src/task/issue";
+import type { Difference } from "../src/core/approval/contract";
+import type { ExtraRun } from "../src/core/history/events";
+import type { Moment } from "../src/core/history/timeline";
+import { EDITABLE_FIELDS, type Change } from "../src/core/task/edit/change";
+import type { SeenItem } from "../src/core/task/edit/find-item";
+import type { taskFromIssue } from "../src/core/task/import/issue/issue";
+import type { Snapshot } from "../src/core/verdict/snapshot";
+import type { Connection } from "../src/hosts/connect/status";
 
 // The messages between the extension and the panel. The panel imports the types only.
 

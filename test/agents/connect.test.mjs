@@ -3,8 +3,8 @@ import fs from "node:fs";
 import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { hookCommands, mcpCommand } from "../../src/agents/connect/commands";
-import { AGENTS, OUR_COMMAND, PROTOCOLS } from "../../src/agents/protocols";
+import { hookCommands, mcpCommand } from "../../src/hosts/connect/commands";
+import { AGENTS, OUR_COMMAND, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
 

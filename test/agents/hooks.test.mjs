@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { shellEffects } from "../../src/agents/shell";
+import { shellEffects } from "../../src/hosts/hooks/shell";
 import { conversation, SHAPES } from "../support/agents.mjs";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ensureShells } from "../../scripts/lib/setup.mjs";
-import { AGENTS, PROTOCOLS } from "../../src/agents/protocols";
+import { AGENTS, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { SHAPES } from "../support/agents.mjs";
 import { CLI, folder, LAMP, repository, TASK } from "../support/project.mjs";
 

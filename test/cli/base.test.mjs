@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { baseFiles, findBase } from "../../src/workspace/code/base";
-import { commitsSinceTaskBegan } from "../../src/workspace/code/task-start";
-import { differingFiles, readTree } from "../../src/workspace/code/working-tree";
-import { Project, repository, TASK, task } from "../support/project.mjs";
+import { baseFiles, findBase } from "../../src/core/code/io/base";
+import { commitsSinceTaskBegan } from "../../src/core/code/io/task-start";
+import { differingFiles, readTree } from "../../src/core/code/io/working-tree";
+import { Project, repository, task, TASK } from "../support/project.mjs";
 
 const LAMP_TASK = task(["It is on"]);
 const OLD_TASK = LAMP_TASK.replace("Task: lamp", "Task: fuse");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { testCommandsIn } from "../../src/workspace/discovery/test-commands";
+import { testCommandsIn } from "../../src/core/check/io/suggested-checks";
 import { folder } from "../support/project.mjs";
 
 test.each([

@@ -2,10 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { contractOf } from "../../src/judge/contract";
-import { nextOf } from "../../src/judge/verdict";
-import { draftPrompt } from "../../src/present/draft-prompt";
-import { readTask } from "../../src/task/read";
+import { contractOf } from "../../src/core/approval/contract";
+import { draftPrompt } from "../../src/core/prompt/draft-prompt";
+import { readTask } from "../../src/core/task/read";
+import { nextOf } from "../../src/core/verdict/verdict";
 import { example, fakeFix, fixExample, LAMP, repository, TASK, task as taskText } from "../support/project.mjs";
 import { follow } from "../support/transcript.mjs";
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { TaskService } from "../../src/workspace/service";
+import { TaskService } from "../../src/core/service";
 import { conversation } from "../support/agents.mjs";
 import { TASK } from "../support/project.mjs";
 import { fixedRepository, placeOf } from "../support/stored.mjs";

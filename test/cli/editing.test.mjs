@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { targetAt, valuesOf } from "../../src/task/change";
-import { changeOnSaving } from "../../src/task/find-item";
-import { revisionOf } from "../../src/task/target";
-import { TaskService } from "../../src/workspace/service";
+import { TaskService } from "../../src/core/service";
+import { targetAt, valuesOf } from "../../src/core/task/edit/change";
+import { changeOnSaving } from "../../src/core/task/edit/find-item";
+import { revisionOf } from "../../src/core/task/item-keys";
 import { LISTS } from "../support/lists.mjs";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 
 const TEXT = task(
   [["It is on", "node check.js"], "It looks warm"],

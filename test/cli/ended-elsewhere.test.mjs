@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { endingInFile } from "../../src/judge/ending-in-file";
-import { readTask } from "../../src/task/read";
-import { LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { readTask } from "../../src/core/task/read";
+import { endingInFile } from "../../src/core/verdict/ending-in-file";
+import { LAMP, Project, repository, task, TASK } from "../support/project.mjs";
 import { forgeRecord } from "../support/pull-request.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 

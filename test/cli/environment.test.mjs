@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { terminalEnvironment } from "../../src/workspace/places";
-import { TaskService } from "../../src/workspace/service";
+import { terminalEnvironment } from "../../src/core/places";
+import { TaskService } from "../../src/core/service";
 import { folder, repository, TASK } from "../support/project.mjs";
 import { provenTask } from "../support/shop.mjs";
 

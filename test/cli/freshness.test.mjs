@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { fingerprintOf, readTree } from "../../src/workspace/code/working-tree";
-import { TaskService } from "../../src/workspace/service";
-import { folder, LAMP, Project, repository, scratchFolder, TASK, task } from "../support/project.mjs";
+import { fingerprintOf, readTree } from "../../src/core/code/io/working-tree";
+import { TaskService } from "../../src/core/service";
+import { folder, LAMP, Project, repository, scratchFolder, task, TASK } from "../support/project.mjs";
 
 function verified(project) {
   project.approve().ok("run");

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { diskPath } from "../../src/workspace/code/file-names";
-import { filesOnDisk, fingerprintOf, readTree } from "../../src/workspace/code/working-tree";
-import { findTasks } from "../../src/workspace/discovery/tasks";
+import { diskPath } from "../../src/core/code/io/file-names";
+import { filesOnDisk, fingerprintOf, readTree } from "../../src/core/code/io/working-tree";
+import { findTasks } from "../../src/core/project/io/find-tasks";
 import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
 
 const changed = (project) => project.status().changes.map(({ file }) => file);

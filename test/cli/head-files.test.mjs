@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { filesAt, readCommit, readTree } from "../../src/workspace/code/working-tree";
+import { filesAt, readCommit, readTree } from "../../src/core/code/io/working-tree";
 import { repository } from "../support/project.mjs";
 
 const FILES = { "a.js": "1\n", "lib/b.js": "2\n", "empty.js": "" };

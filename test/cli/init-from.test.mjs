@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readTask } from "../../src/task/read";
+import { readTask } from "../../src/core/task/read";
 import { LAMP, Project, repository, TASK } from "../support/project.mjs";
 
 const ISSUE =

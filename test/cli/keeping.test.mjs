@@ -2,10 +2,10 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { LOST_TEXT_NOTICE } from "../../src/present/wording";
-import { TaskService } from "../../src/workspace/service";
+import { TaskService } from "../../src/core/service";
+import { LOST_TEXT_NOTICE } from "../../src/core/verdict/wording";
 import { conversation } from "../support/agents.mjs";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 
 const PLAN = task(
   [["It is on", "node check.js"]],

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { TaskService } from "../../src/workspace/service";
+import { TaskService } from "../../src/core/service";
 import { conversation } from "../support/agents.mjs";
 import { LISTS, TASKS } from "../support/lists.mjs";
 import { LAMP, repository, TASK } from "../support/project.mjs";

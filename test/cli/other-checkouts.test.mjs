@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { outcomeOf } from "../../src/judge/results/outcome";
-import { readTree } from "../../src/workspace/code/working-tree";
-import { projectAt } from "../../src/workspace/discovery/project";
-import { runOnOwnCode } from "../../src/workspace/process/other-checkouts";
-import { repository, TASK, task, worktreeOf } from "../support/project.mjs";
+import { runOnOwnCode } from "../../src/core/check/io/other-checkouts";
+import { outcomeOf } from "../../src/core/check/outcome";
+import { readTree } from "../../src/core/code/io/working-tree";
+import { projectAt } from "../../src/core/project/io/project";
+import { repository, task, TASK, worktreeOf } from "../support/project.mjs";
 
 async function outcomeIn({ dir }, command, env = {}) {
   const exit = await runOnOwnCode(command, dir, { root: dir, tree: await readTree(dir) }, { env });

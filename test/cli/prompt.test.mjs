@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { installedCommand } from "../../src/agents/connect/cli-command";
-import { CLI, folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { installedCommand } from "../../src/core/prompt/io/cli-command";
+import { CLI, folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 
 const many = (length, line) => Array.from({ length }, (_, index) => line(index + 1));
 

@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Versions } from "../../src/extension/versions";
-import { differingFrom, rereadTree } from "../../src/workspace/code/reread";
-import { differingFiles, readTree } from "../../src/workspace/code/working-tree";
-import { TaskService } from "../../src/workspace/service";
+import { differingFrom, rereadTree } from "../../src/core/code/io/reread";
+import { differingFiles, readTree } from "../../src/core/code/io/working-tree";
+import { TaskService } from "../../src/core/service";
+import { Versions } from "../../src/hosts/vscode/panel/versions";
 import { LAMP, repository, TASK } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261230);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { journalsAt } from "../../src/workspace/places";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { journalsAt } from "../../src/core/places";
+import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 
 const passing = (files = {}) => {

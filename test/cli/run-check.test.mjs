@@ -2,10 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { withJunitReport } from "../../src/judge/results/junit-command";
-import { outcomeOf } from "../../src/judge/results/outcome";
-import { projectAt } from "../../src/workspace/discovery/project";
-import { runCheck } from "../../src/workspace/process/run-check";
+import { runCheck } from "../../src/core/check/io/run-check";
+import { withJunitReport } from "../../src/core/check/junit-command";
+import { outcomeOf } from "../../src/core/check/outcome";
+import { projectAt } from "../../src/core/project/io/project";
 import { folder } from "../support/project.mjs";
 
 async function judged(command, files, options = {}) {

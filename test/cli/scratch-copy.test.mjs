@@ -6,12 +6,12 @@ import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { TaskError } from "../../src/task/errors";
-import { pinFiles } from "../../src/workspace/code/pins";
-import { removeAbandonedCopies } from "../../src/workspace/code/scratch/homes";
-import { ScratchCopy } from "../../src/workspace/code/scratch/scratch-copy";
-import { differingFiles, readCommit, readTree } from "../../src/workspace/code/working-tree";
-import { runCommand } from "../../src/workspace/process/run-command";
+import { runCommand } from "../../src/core/check/io/run-command";
+import { differingFiles, readCommit, readTree } from "../../src/core/code/io/working-tree";
+import { TaskError } from "../../src/core/common/errors";
+import { pinFiles } from "../../src/core/proof/io/approved-tests";
+import { removeAbandonedCopies } from "../../src/core/proof/io/copy/homes";
+import { ScratchCopy } from "../../src/core/proof/io/copy/scratch-copy";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
 
 beforeEach(() => {

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ProjectSecrets, TaskService } from "../../src/workspace/service";
-import { folder, repository, TASK, task, worktreeOf } from "../support/project.mjs";
+import { ProjectSecrets, TaskService } from "../../src/core/service";
+import { folder, repository, task, TASK, worktreeOf } from "../support/project.mjs";
 
 const VALUE = "q7Zp2mXv9Lk4Rt8wHj";
 

@@ -3,10 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cannotFail } from "../../src/task/shell/cannot-fail";
-import { parseShell } from "../../src/task/shell/parse";
-import { runCommand } from "../../src/workspace/process/run-command";
-import { cmdObjection, shellFor } from "../../src/workspace/process/shells";
+import { runCommand } from "../../src/core/check/io/run-command";
+import { cmdObjection, shellFor } from "../../src/core/check/io/shells";
+import { cannotFail } from "../../src/core/check/shell/cannot-fail";
+import { parseShell } from "../../src/core/check/shell/parse";
 import { folder } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);

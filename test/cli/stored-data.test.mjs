@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { digest } from "../../src/task/digest";
+import { digest } from "../../src/core/common/digest";
 import { conversation } from "../support/agents.mjs";
 import { Project, TASK, worktreeOf } from "../support/project.mjs";
 import { fixedRepository, placeOf, standing } from "../support/stored.mjs";

@@ -2,11 +2,11 @@
 // reader does not see and an edit leaves in place. So the test knows which item is which, even among twins.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { valuesOf } from "../../src/task/change";
-import { changeOnSaving, followed } from "../../src/task/find-item";
-import { revisionOf } from "../../src/task/target";
-import { TaskService } from "../../src/workspace/service";
-import { folder, TASK, task } from "../support/project.mjs";
+import { TaskService } from "../../src/core/service";
+import { valuesOf } from "../../src/core/task/edit/change";
+import { changeOnSaving, followed } from "../../src/core/task/edit/find-item";
+import { revisionOf } from "../../src/core/task/item-keys";
+import { folder, task, TASK } from "../support/project.mjs";
 
 const TWIN = "The tests pass";
 const WORDS = ["Lamp glows", "Cord is safe", "Shade fits", "Nothing hums", "Box ships", "Plug works", "Base stands"];

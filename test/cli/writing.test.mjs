@@ -3,8 +3,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { format } from "prettier";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { updateFile } from "../../src/workspace/files/safe-write";
-import { CLI, folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { updateFile } from "../../src/core/common/io/safe-write";
+import { CLI, folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 
 const numbered = (length) => Array.from({ length }, (_, index) => `Part ${index + 1}`);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STATE_ICONS, STATE_LABELS } from "../../src/present/wording";
+import { STATE_ICONS, STATE_LABELS } from "../../src/core/verdict/wording";
 import { env, openEditor } from "../support/editor-test.mjs";
 import { example, fixExample, folder, repository, task, TASK } from "../support/project.mjs";
 import * as views from "../support/views.mjs";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { STATE_ICONS } from "../../src/present/wording";
+import { STATE_ICONS } from "../../src/core/verdict/wording";
 import { env, openEditor } from "../support/editor-test.mjs";
-import { folder, repository, TASK, task } from "../support/project.mjs";
+import { folder, repository, task, TASK } from "../support/project.mjs";
 import { lensIcons, PROGRESS, testStates } from "../support/views.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261226);

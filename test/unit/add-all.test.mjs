@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { addAll } from "../../src/task/add-all";
-import { applyEdit } from "../../src/task/edit";
-import { readTask } from "../../src/task/read";
+import { addAll, applyEdit } from "../../src/core/task/edit/apply-edit";
+import { readTask } from "../../src/core/task/read";
 
 const texts = ["Finished", "`a` exited 0", "# no heading", "[ ] no box", "key: value", "Last", "Very last"];
 

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { driftOf } from "../../src/judge/drift/drift";
-import { withoutInlineTests } from "../../src/judge/drift/inline-tests";
-import { filesRunBy } from "../../src/judge/drift/scripts/trace";
-import { judgesTheCode } from "../../src/judge/drift/source-text";
-import { testFindings } from "../../src/judge/drift/test-findings";
+import { driftOf } from "../../src/core/findings/findings";
+import { filesRunBy } from "../../src/core/findings/scripts/trace";
+import { judgesTheCode } from "../../src/core/findings/source-text";
+import { withoutInlineTests } from "../../src/core/findings/tests/inline-tests";
+import { testFindings } from "../../src/core/findings/tests/test-findings";
 
 const JS =
   'test("adds", () => {\n  assert.equal(add(1, 2), 3);\n  assert.equal(add(0, 0), 0);\n});\n\ntest("negates", () => {\n  expect(negate(4)).toBe(-4);\n});\n';

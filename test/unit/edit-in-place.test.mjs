@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyEdit, contentOf } from "../../src/task/edit";
-import { neighbourPlace } from "../../src/task/move";
-import { readTask } from "../../src/task/read";
-import { newTaskText, titleFor } from "../../src/task/template";
+import { applyEdit, contentOf } from "../../src/core/task/edit/apply-edit";
+import { neighbourPlace } from "../../src/core/task/edit/move";
+import { newTaskText, titleFor } from "../../src/core/task/new-task";
+import { readTask } from "../../src/core/task/read";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261226);

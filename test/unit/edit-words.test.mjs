@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { edited } from "../../src/judge/own-edit";
-import { valuesOf } from "../../src/task/change";
-import { asMeant, editsFor } from "../../src/task/change-edits";
-import { applyEdit } from "../../src/task/edit";
-import { readTask } from "../../src/task/read";
-import { criteriaOfRows } from "../../src/task/template";
+import { edited } from "../../src/core/approval/own-edit";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { valuesOf } from "../../src/core/task/edit/change";
+import { asMeant, editsFor } from "../../src/core/task/edit/change-edits";
+import { criteriaOfRows } from "../../src/core/task/new-task";
+import { readTask } from "../../src/core/task/read";
 
 /** The file after a person has changed a field's first item in the panel. */
 function afterTyping(text, field, type) {

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { contractDifferences, contractOf } from "../../src/judge/contract";
-import { restoreContract } from "../../src/judge/restore";
-import { applyEdit } from "../../src/task/edit";
-import { readTask } from "../../src/task/read";
-import { findTarget, revisionOf } from "../../src/task/target";
-import { newTaskText } from "../../src/task/template";
+import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { restoreContract } from "../../src/core/approval/restore";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { findTarget, revisionOf } from "../../src/core/task/item-keys";
+import { newTaskText } from "../../src/core/task/new-task";
+import { readTask } from "../../src/core/task/read";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/judge/results/excerpt";
-import { outcomeOf } from "../../src/judge/results/outcome";
-import { projectAt } from "../../src/workspace/discovery/project";
+import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
+import { outcomeOf } from "../../src/core/check/outcome";
+import { projectAt } from "../../src/core/project/io/project";
 import { example } from "../support/project.mjs";
 
 function excerptIn({ dir }, reporter) {

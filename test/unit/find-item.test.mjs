@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { targetAt } from "../../src/task/change";
-import { fateOf } from "../../src/task/find-item";
-import { readTask } from "../../src/task/read";
-import { findTarget, revisionOf } from "../../src/task/target";
+import { targetAt } from "../../src/core/task/edit/change";
+import { fateOf } from "../../src/core/task/edit/find-item";
+import { findTarget, revisionOf } from "../../src/core/task/item-keys";
+import { readTask } from "../../src/core/task/read";
 
 const WORDS = { a: "It is on", b: "It looks warm", B: "It looks warmer", c: "Nothing hums", d: "The cord is safe" };
 const listOf = (letters) => [...letters].map((letter) => ({ text: WORDS[letter] ?? letter, detail: "" }));

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { taskFromIssue } from "../../src/task/issue";
-import { readTask } from "../../src/task/read";
-import { newTaskText } from "../../src/task/template";
+import { taskFromIssue } from "../../src/core/task/import/issue/issue";
+import { newTaskText } from "../../src/core/task/new-task";
+import { readTask } from "../../src/core/task/read";
 
 const TITLE = "Export drops the last row";
 const FORM = `### Is there an existing issue for this?

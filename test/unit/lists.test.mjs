@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/judge/contract";
-import { restoreContract } from "../../src/judge/restore";
-import { applyEdit } from "../../src/task/edit";
-import { TaskError } from "../../src/task/errors";
-import { LIST_FORMATS } from "../../src/task/lists/formats";
-import { splitNotes } from "../../src/task/lists/notes";
-import { readTask } from "../../src/task/read";
+import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { restoreContract } from "../../src/core/approval/restore";
+import { TaskError } from "../../src/core/common/errors";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { LIST_FORMATS } from "../../src/core/task/import/lists/formats";
+import { splitNotes } from "../../src/core/task/import/lists/notes";
+import { readTask } from "../../src/core/task/read";
 import { LISTS, TASKS } from "../support/lists.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261229);

@@ -1,6 +1,6 @@
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { literalMarks } from "../../src/task/text";
+import { literalMarks } from "../../src/core/common/text";
 
 const parser = new MarkdownIt("zero").enable(["emphasis", "link"]);
 parser.inline.ruler.before("emphasis", "literal_marks", literalMarks);

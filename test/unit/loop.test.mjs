@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { commandOfAgent, LOOP_AGENTS } from "../../src/agents/loop/commands";
-import { rateLimitIn } from "../../src/agents/loop/rate-limit";
-import { Transcript } from "../../src/agents/loop/transcript";
-import { AGENT_OUTCOMES, STOPS } from "../../src/judge/loop/events";
-import { isCounted, nextMove } from "../../src/judge/loop/next-move";
-import { maskerFor } from "../../src/present/secrets";
+import { rateLimitIn } from "../../src/core/loop/agent-messages";
+import { AGENT_OUTCOMES, STOPS } from "../../src/core/loop/events";
+import { commandOfAgent, LOOP_AGENTS } from "../../src/core/loop/io/agents";
+import { Transcript } from "../../src/core/loop/io/transcript";
+import { isCounted, nextMove } from "../../src/core/loop/next-move";
+import { maskerFor } from "../../src/core/secrets/mask";
 
 const SEED = Number(process.env.SEED ?? 20261230);
 const RUNS = Number(process.env.RUNS ?? 500);

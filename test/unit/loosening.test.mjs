@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/judge/contract";
-import { loosens } from "../../src/judge/gate/loosening";
-import { readTask } from "../../src/task/read";
+import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { loosens } from "../../src/core/ci/loosening";
+import { readTask } from "../../src/core/task/read";
 
 const contract = (text) => contractOf(readTask(`# A task\n\n${text}\n`).task);
 const box = (...lines) => ["## Acceptance criteria\n- [ ] It works", ...lines].join("\n  - ");

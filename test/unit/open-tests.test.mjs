@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { contractOf } from "../../src/judge/contract";
-import { weakenedTestsOf } from "../../src/judge/gate/open-tests";
-import { readTask } from "../../src/task/read";
+import { contractOf } from "../../src/core/approval/contract";
+import { weakenedTestsOf } from "../../src/core/ci/open-tests";
+import { readTask } from "../../src/core/task/read";
 import { task } from "../support/project.mjs";
 
 const FILES = {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/judge/results/excerpt";
-import { outcomeOf } from "../../src/judge/results/outcome";
-import { withJunitReport } from "../../src/judge/results/junit-command";
-import { readReports } from "../../src/judge/results/report";
+import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
+import { withJunitReport } from "../../src/core/check/junit-command";
+import { outcomeOf } from "../../src/core/check/outcome";
+import { readReports } from "../../src/core/check/report";
 
 // Outputs that are awkward to get from a real runner. Recorded ones are in runners.test.mjs.
 const cargo = (passed, failed) =>

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellWord } from "../../src/agents/connect/cli-command";
-import { tellingLines } from "../../src/present/prompt/patch-lines";
+import { shellWord } from "../../src/core/prompt/io/cli-command";
+import { tellingLines } from "../../src/core/prompt/patch-lines";
 import { approved, Simulator } from "../support/simulator.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);

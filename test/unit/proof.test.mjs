@@ -1,15 +1,15 @@
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/judge/contract";
-import { contractStatusOf } from "../../src/judge/contract-status";
-import { baselineOf } from "../../src/judge/proof/conclusions";
-import { withTestsOf } from "../../src/judge/proof/mixed-files";
-import { testSplit } from "../../src/judge/proof/test-split";
-import { approvedVersion } from "../../src/judge/proof/versions";
-import { restoreContract } from "../../src/judge/restore";
-import { namedResults, nameMatcher } from "../../src/judge/results/named-tests";
-import { applyEdit } from "../../src/task/edit";
-import { readTask } from "../../src/task/read";
-import { upgrade } from "../../src/workspace/store/upgrade";
+import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { restoreContract } from "../../src/core/approval/restore";
+import { contractStatusOf } from "../../src/core/approval/status";
+import { namedResults, nameMatcher } from "../../src/core/check/named-tests";
+import { upgrade } from "../../src/core/history/upgrade";
+import { baselineOf } from "../../src/core/proof/conclusions";
+import { withTestsOf } from "../../src/core/proof/mixed-files";
+import { testSplit } from "../../src/core/proof/test-split";
+import { approvedVersion } from "../../src/core/proof/versions";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { readTask } from "../../src/core/task/read";
 import { FORMS } from "../support/forms.mjs";
 
 const contractIn = (text) => contractOf(readTask(text).task);

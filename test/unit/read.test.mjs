@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { contractOf } from "../../src/judge/contract";
-import { readTask } from "../../src/task/read";
-import { applySplices } from "../../src/task/source";
-import { statusCategory } from "../../src/task/status";
+import { contractOf } from "../../src/core/approval/contract";
+import { readTask } from "../../src/core/task/read";
+import { applySplices } from "../../src/core/task/source";
+import { statusCategory } from "../../src/core/task/status";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
 /** A task as plain values: a box is "[x] text", an attempt "change => result", a problem "line severity code". */

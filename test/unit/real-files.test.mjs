@@ -1,10 +1,10 @@
 // Files as people and other tools write them: names in other words, other kinds of box, and what stands around a box.
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/judge/contract";
-import { restoreContract } from "../../src/judge/restore";
-import { applyEdit } from "../../src/task/edit";
-import { placeHeading } from "../../src/task/place-heading";
-import { readTask } from "../../src/task/read";
+import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { restoreContract } from "../../src/core/approval/restore";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { placeHeading } from "../../src/core/task/edit/place-heading";
+import { readTask } from "../../src/core/task/read";
 
 function values(text) {
   const { task, problems } = readTask(text);

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/judge/results/excerpt";
-import { outcomeOf } from "../../src/judge/results/outcome";
-import { readReports } from "../../src/judge/results/report";
-import { projectAt } from "../../src/workspace/discovery/project";
+import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
+import { outcomeOf } from "../../src/core/check/outcome";
+import { readReports } from "../../src/core/check/report";
+import { projectAt } from "../../src/core/project/io/project";
 import { SAMPLES } from "../runners/index.mjs";
 
 const FIXTURES = path.join(import.meta.dirname, "..", "fixtures", "runners");

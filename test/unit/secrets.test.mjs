@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { secretsIn } from "../../src/present/known-secrets";
-import { MaskedStream, maskerFor, maskNote, maskOutput } from "../../src/present/secrets";
+import { secretsIn } from "../../src/core/secrets/known-secrets";
+import { MaskedStream, maskerFor, maskNote, maskOutput } from "../../src/core/secrets/mask";
 
 const env = {
   SHOP_API_KEY: "plum-tree-9",

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { applyEdit } from "../../src/task/edit";
-import { readTask } from "../../src/task/read";
-import { undone } from "../../src/task/undo";
+import { applyEdit } from "../../src/core/task/edit/apply-edit";
+import { undone } from "../../src/core/task/edit/undo";
+import { readTask } from "../../src/core/task/read";
 import { FORMS } from "../support/forms.mjs";
 
 test.each([

@@ -1,0 +1,281 @@
+import { groupBy } from "../common/collections";
+import { digest } from "../common/digest";
+import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
+import { withoutDoneSign } from "../task/progress-words";
+import { switchIn } from "../task/values";
+
+export interface ContractCriterion {
+  text: string;
+  check: string | null;
+  tests: string[];
+  guard: boolean;
+  /** Each of these has to stay. More may be added, since agents keep their notes in the same place. */
+  details: string[];
+  /** Set where criteria with the same words have different checks, which must not change hands. */
+  place?: string;
+}
+
+/** The part of a task that counts only once a person approves it. */
+export interface Contract {
+  goal: string | null;
+  constraints: string[];
+  criteria: ContractCriterion[];
+  verification: string[];
+  allow: string[];
+  forbid: string[];
+  inputs: string[];
+  testFiles: string[];
+  junit: string[];
+  stopWhen: string[];
+  maxAttempts: number | null;
+  requiresProof: boolean;
+}
+
+/** One way in which a contract differs from another. */
+export type Difference =
+  | { code: "goal_rewritten" | "goal_removed" }
+  | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
+  | { code: "check_changed"; text: string; from: string | null; to: string | null }
+  | { code: "tests_changed"; text: string; from: string[]; to: string[] }
+  | { code: "checks_traded"; text: string }
+  | { code: "detail_removed"; text: string; detail: string }
+  | { code: "guard_changed"; text: string; to: boolean }
+  | { code: "proof_changed"; to: boolean }
+  | { code: "limit_changed"; from: number | null; to: number | null }
+  /** The other contract is another task's. */
+  | { code: "task_replaced"; title: string };
+
+export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
+export type ContractList = (typeof CONTRACT_LISTS)[number];
+
+/** A criterion or detail as it is compared. */
+export const wordsIn = (text: string): string => withoutDoneSign(reflow(text));
+
+const contractCriterionOf = ({ text, check, details }: Criterion): ContractCriterion => ({
+  text,
+  check: check?.command ?? null,
+  tests: check?.tests ?? [],
+  guard: check?.guard ?? false,
+  details,
+});
+
+/** Twins are criteria with the same words. Where their checks differ, each keeps its place, which tells them apart. */
+function contractCriteriaOf({ criteria }: Task): ContractCriterion[] {
+  const twins = groupBy(
+    criteria.filter(({ place }) => place !== undefined),
+    ({ text }) => wordsIn(text),
+  );
+  const differInChecks = (group: Criterion[]): boolean =>
+    new Set(group.map(contractCriterionOf).map(signatureOf)).size > 1;
+  const needPlace = new Set([...twins.values()].filter(differInChecks).flat());
+  return criteria.map((criterion) => ({
+    ...contractCriterionOf(criterion),
+    ...(needPlace.has(criterion) && { place: criterion.place }),
+  }));
+}
+
+export function contractOf(task: Task): Contract {
+  const text = (items: Item[]): string[] => items.map((item) => item.text);
+  return {
+    goal: task.goal?.text ?? null,
+    constraints: task.constraints.map(constraintText),
+    criteria: contractCriteriaOf(task),
+    verification: text(task.verification),
+    allow: text(task.allow),
+    forbid: text(task.forbid),
+    inputs: text(task.inputs),
+    testFiles: text(task.testFiles),
+    junit: text(task.junit),
+    stopWhen: text(task.stopWhen),
+    maxAttempts: task.maxAttempts ? parseInt(task.maxAttempts.text) : null,
+    requiresProof: switchIn(task.proof?.text ?? "") ?? false,
+  };
+}
+
+/** Every command once, checks first. */
+export function commandsOf(contract: Contract): string[] {
+  return [...new Set([...contract.criteria.flatMap(({ check }) => check ?? []), ...contract.verification])];
+}
+
+/** The names of tests that the criteria pick from a command's run. */
+export const testNamesOf = ({ criteria }: Contract, command: string): string[] => [
+  ...new Set(criteria.flatMap(({ check, tests }) => (check === command ? tests : []))),
+];
+
+const isProse = (list: ContractList): boolean => list === "constraints" || list === "stopWhen";
+
+/** Prose compares without its wrapping; commands and globs compare exactly. */
+export const comparable = (contract: Contract, list: ContractList): string[] =>
+  isProse(list) ? contract[list].map(reflow) : contract[list];
+
+const textAndCheckOf = ({ text, check }: ContractCriterion): string => JSON.stringify([wordsIn(text), check]);
+
+/** Equal for two criteria that ask for the same. */
+export function signatureOf(criterion: ContractCriterion): string {
+  const { tests, guard } = criterion;
+  return textAndCheckOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
+}
+
+/** Whether a criterion with the words of an approved one is that one, and not its twin. */
+export const isInPlaceOf = (
+  approved: Pick<ContractCriterion, "place" | "details">,
+  present: Pick<ContractCriterion, "place" | "details">,
+): boolean =>
+  approved.place === undefined ||
+  (approved.place === present.place &&
+    unmatched(approved.details.map(wordsIn), present.details.map(wordsIn)).length === 0);
+
+/**
+ * Gives a criterion's check as it was approved. A check is approved for its own criterion: another criterion's approved
+ * command proves nothing about this one.
+ */
+export function approvedChecks(approved: Contract): (criterion: Criterion) => Check | undefined {
+  const bySignature = groupBy(approved.criteria, signatureOf);
+  const byTextAndCheck = groupBy(approved.criteria, textAndCheckOf);
+  return (criterion) => {
+    const own = contractCriterionOf(criterion);
+    if (!own.check) return undefined;
+    const fits = (other: ContractCriterion): boolean => isInPlaceOf(other, criterion);
+    const match = bySignature.get(signatureOf(own))?.find(fits) ?? byTextAndCheck.get(textAndCheckOf(own))?.find(fits);
+    return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
+  };
+}
+
+/** The indexes of the items in `items` that `others` lacks, counting repeats. */
+export function unmatched(items: string[], others: string[]): number[] {
+  const left = new Map<string, number>();
+  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
+  return items.flatMap((item, index) => {
+    const count = left.get(item) ?? 0;
+    left.set(item, count - 1);
+    return count > 0 ? [] : [index];
+  });
+}
+
+function checkDifferences(from: ContractCriterion, to: ContractCriterion): Difference[] {
+  const { text } = from;
+  if (from.check !== to.check) return [{ code: "check_changed", text, from: from.check, to: to.check }];
+  const differences: Difference[] = [];
+  if (from.tests.toSorted().join("\n") !== to.tests.toSorted().join("\n"))
+    differences.push({ code: "tests_changed", text, from: from.tests, to: to.tests });
+  if (from.guard !== to.guard) differences.push({ code: "guard_changed", text, to: to.guard });
+  return differences;
+}
+
+function criteriaDifferences(approved: Contract, present: Contract): Difference[] {
+  const onlyIn = (one: Contract, other: Contract) =>
+    unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
+      .flatMap((index) => one.criteria[index] ?? [])
+      .map((criterion) => ({ ...criterion, text: wordsIn(criterion.text) }));
+  const gone = onlyIn(approved, present);
+  const added = onlyIn(present, approved);
+  const goneTexts = new Set(gone.map(({ text }) => text));
+  const successors = new Map(added.map((criterion) => [criterion.text, criterion]));
+  return [
+    ...gone.flatMap((from): Difference[] => {
+      const to = successors.get(from.text);
+      return to ? checkDifferences(from, to) : [{ code: "removed", list: "criteria", text: from.text }];
+    }),
+    ...added
+      .filter(({ text }) => !goneTexts.has(text))
+      .map(({ text }): Difference => ({ code: "added", list: "criteria", text })),
+  ];
+}
+
+/** Pairs each approved criterion with its namesake, and gives the details that the latter has lost. */
+export function lostDetails(approved: Contract, present: Contract): { from: number; to: number; details: string[] }[] {
+  const presentTexts = present.criteria.map(({ text }) => wordsIn(text));
+  const unpaired = groupBy([...presentTexts.keys()], (index) => presentTexts[index] ?? "");
+  return approved.criteria.flatMap(({ text, details }, from) => {
+    if (details.length === 0) return [];
+    const lostIn = (index: number): string[] =>
+      unmatched(details.map(wordsIn), present.criteria[index]?.details.map(wordsIn) ?? []).map(
+        (at) => details[at] ?? "",
+      );
+    const namesakes = unpaired.get(wordsIn(text)) ?? [];
+    // Twins may have changed places, so one that has all the details is taken before the first.
+    const complete = namesakes.findIndex((index) => lostIn(index).length === 0);
+    const [to] = namesakes.splice(Math.max(0, complete), 1);
+    return to === undefined || lostIn(to).length === 0 ? [] : { from, to, details: lostIn(to) };
+  });
+}
+
+const detailDifferences = (approved: Contract, present: Contract): Difference[] =>
+  lostDetails(approved, present).flatMap(({ from, details }) =>
+    details.map((detail): Difference => ({
+      code: "detail_removed",
+      text: wordsIn(approved.criteria[from]?.text ?? ""),
+      detail: reflow(detail),
+    })),
+  );
+
+/** Twins that have each other's checks, unless one of the `reported` differences is about them already. */
+function tradedChecks(approved: Contract, present: Contract, reported: Difference[]): Difference[] {
+  const twins = approved.criteria.filter(({ place }) => place !== undefined);
+  if (twins.length === 0) return [];
+  const keyOf = (criterion: ContractCriterion): string => signatureOf(criterion) + String(criterion.place);
+  const now = groupBy(present.criteria, keyOf);
+  const texts = new Set(
+    twins
+      .filter((twin) => !now.get(keyOf(twin))?.some((other) => isInPlaceOf(twin, other)))
+      .map(({ text }) => wordsIn(text)),
+  );
+  for (const difference of reported) if ("text" in difference) texts.delete(difference.text);
+  return [...texts].map((text) => ({ code: "checks_traded", text }));
+}
+
+function listDifferences(approved: Contract, present: Contract, list: ContractList): Difference[] {
+  const before = comparable(approved, list);
+  const after = comparable(present, list);
+  return [
+    ...unmatched(before, after).map((index): Difference => ({ code: "removed", list, text: before[index] ?? "" })),
+    ...unmatched(after, before).map((index): Difference => ({ code: "added", list, text: after[index] ?? "" })),
+  ];
+}
+
+const goalOf = (contract: Contract): string => reflow(contract.goal ?? "");
+
+/** Each way in which the present contract differs. The order of a list is no difference. */
+export function contractDifferences(approved: Contract, present: Contract): Difference[] {
+  const differences = [
+    ...criteriaDifferences(approved, present),
+    ...detailDifferences(approved, present),
+    ...CONTRACT_LISTS.flatMap((list) => listDifferences(approved, present, list)),
+  ];
+  differences.push(...tradedChecks(approved, present, differences));
+  if (goalOf(approved) !== goalOf(present))
+    differences.unshift({ code: present.goal ? "goal_rewritten" : "goal_removed" });
+  if (approved.maxAttempts !== present.maxAttempts)
+    differences.push({ code: "limit_changed", from: approved.maxAttempts, to: present.maxAttempts });
+  if (approved.requiresProof !== present.requiresProof)
+    differences.push({ code: "proof_changed", to: present.requiresProof });
+  return differences;
+}
+
+/** Whether two contracts are about one piece of work, whatever their tasks are called. */
+export function isSameWork(one: Contract, other: Contract): boolean {
+  if (goalOf(one) !== "" && goalOf(one) === goalOf(other)) return true;
+  const texts = ({ criteria }: Contract): string =>
+    criteria
+      .map(({ text }) => reflow(text))
+      .sort()
+      .join("\n");
+  return one.criteria.length > 0 && texts(one) === texts(other);
+}
+
+/** Names the work that a contract asks for, however it is to be proven. An ending is stored with this. */
+export function workDigest(contract: Contract): string {
+  const lists = CONTRACT_LISTS.filter((list) => list !== "testFiles" && list !== "junit").map((list) =>
+    comparable(contract, list).toSorted(),
+  );
+  const criteria = contract.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]));
+  return digest(JSON.stringify([goalOf(contract), criteria.sort(), lists, contract.maxAttempts]));
+}
+
+export function contractDigest(contract: Contract): string {
+  const { criteria, testFiles, junit, requiresProof } = contract;
+  const checks = criteria.map((criterion) => signatureOf(criterion) + (criterion.place ?? ""));
+  const proof = [checks.sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
+  const details = criteria.flatMap(({ text, details }) => details.map((detail) => reflow(`${text} ${detail}`)));
+  return digest(JSON.stringify([workDigest(contract), proof, details.sort()]));
+}

@@ -1,0 +1,191 @@
+import { planOf } from "../../attempts/notes";
+import { findBase } from "../../code/io/base";
+import type { CodeState } from "../../code/io/code-state";
+import type { Codebase, Diff } from "../../code/io/codebase";
+import { ignoreRules, localExcludes } from "../../code/io/hidden-files";
+import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
+import { TaskError } from "../../common/errors";
+import type { FileChange, Found } from "../../findings/change";
+import { acceptedIds } from "../../history/decisions";
+import { isApproval, pinsOf } from "../../history/events";
+import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
+import type { Stores } from "../../history/io/stores";
+import { proofWarnings } from "../../proof/wording";
+import type { Mask } from "../../secrets/mask";
+import { creationOf } from "../../task/io/creation";
+import type { TaskFile } from "../../task/io/task-file";
+import { identityOf, type Task } from "../../task/model";
+import { readTask } from "../../task/read";
+import { reasonText } from "../../verdict/reasons";
+import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../verdict/wording";
+import {
+  commandsOf,
+  contractDifferences,
+  contractDigest,
+  contractOf,
+  type Contract,
+  type Difference,
+} from "../contract";
+
+/** The tests that an approval would pin in place of the earlier ones. */
+export interface Pinning {
+  changes: FileChange[];
+  /** The findings about those changes, which pinning accepts. */
+  findings: Found[];
+}
+
+/** A contract as it was put before a person. */
+export interface Proposal {
+  identity: string;
+  contract: Contract;
+  /** How it differs from the approved one, if there is one. */
+  differences: Difference[];
+  /** What the person should know before they rely on it. */
+  warnings: string[];
+  /** Which files count as tests. Null with no command, or outside git. */
+  testFiles: { whole: string[]; partly: string[] } | null;
+  pinning: Pinning | null;
+}
+
+const UNREVIEWED_KEPT = 200;
+
+const CHANGED_ON_SHOW = "changed while you were reading it, so nothing was approved. Review it again.";
+
+/** Putting a contract before a person, and storing their yes. Hosts never offer this to agents. */
+export class Approvals {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  /** The first approval pins the tests. A later one does so only with `pinTests`. */
+  async proposal({ pinTests = false } = {}): Promise<Proposal> {
+    const { codebase } = this;
+    const { task, problems } = pinTests ? this.file.require() : this.file.requireWhole();
+    const contract = contractOf(task);
+    const store = this.stores.of(task);
+    const state = await codebase.state(contract, store.events());
+    if (pinTests && !state.git)
+      throw new TaskError(
+        "This folder is not a git repository, so its tests cannot be approved. Approve the task without them.",
+      );
+    const startsProof = contract.requiresProof && !store.decisions().some(isApproval);
+    const diff = pinTests || startsProof ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
+    const approved = store.decisions().findLast(isApproval)?.contract;
+    return {
+      identity: identityOf(task),
+      contract,
+      differences: approved ? contractDifferences(approved, contract) : [],
+      warnings: [
+        ...checkWarnings(problems),
+        ...proofWarnings(contract, changedCode),
+        ...(await this.warningsAboutBase(task, state)),
+        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(store.decisions()))),
+      ],
+      testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
+      pinning: diff && pinTests ? this.pinningOf(task, state, diff) : null,
+    };
+  }
+
+  /** Stores exactly what was shown, or nothing. Only the gate, on its own copy of a task, has other `terms`. */
+  async approve(
+    { identity, contract, pinning }: Pick<Proposal, "identity" | "contract" | "pinning">,
+    terms = contract,
+  ): Promise<void> {
+    const { codebase } = this;
+    if (!codebase.isTrusted())
+      throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
+    const { task, text } = pinning ? this.file.require() : this.file.requireWhole();
+    if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
+      throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
+    const store = this.stores.of(task);
+    const state = await codebase.state(contract, store.events());
+    const isFirst = !store.decisions().some(isApproval);
+    const diff = isFirst || pinning ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const idsOf = ({ changes }: Pinning): string => changes.map(({ id }) => id).join();
+    if (pinning && (!diff || idsOf(this.pinningOf(task, state, diff)) !== idsOf(pinning)))
+      throw new TaskError(`A test ${CHANGED_ON_SHOW}`, "needs_person");
+
+    const atStart = isFirst ? diff : undefined;
+    const { files = [], findings = [], hunks = [] } = atStart?.drift ?? {};
+    const version = codebase.version(state, contract);
+    const earlier =
+      atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
+    const commits = atStart ? await this.commitsBehind(task, state, atStart.repository.base) : [];
+    const unreviewed = [...new Set(commits.flatMap(({ files }) => files))].sort().slice(0, UNREVIEWED_KEPT);
+    store.recordNotes(task, null);
+    store.decide(task, {
+      kind: "approve",
+      contract: terms,
+      source: text,
+      head: state.git?.tree.head ?? null,
+      fingerprint: state.fingerprint,
+      program: version.program,
+      tests: diff ? version.tests : null,
+      preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
+      plan: planOf(task),
+      attemptsWritten: task.failedAttempts.length,
+      pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
+      earlierWork: earlier.files,
+      earlierAccepted: earlier.accepted,
+      asReadToday: null,
+      excludes:
+        (pinning && store.decisions().findLast(isApproval)?.excludes) ??
+        (state.git && (await localExcludes(state.git.root))),
+      ignoreRules:
+        (pinning && store.decisions().findLast(isApproval)?.ignoreRules) ??
+        (state.git && (await ignoreRules(state.git.root))),
+      unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
+      earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
+    });
+    for (const { id, file, message } of pinning?.findings ?? [])
+      store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
+  }
+
+  /** The code that differs from the base, other than what a finished task left. */
+  private changedCode(state: CodeState, contract: Contract, { repository, changes }: Diff): string[] {
+    const present = state.git?.tree.files ?? new Map<string, string>();
+    const finished = new Map(earlierWorkIn(repository, changes, present).files);
+    const testFiles = this.codebase.testFiles(state, contract);
+    return changes
+      .map(({ file }) => file)
+      .filter((file) => testFiles?.roleOf(file) !== "test" && finished.get(file) !== (present.get(file) ?? null));
+  }
+
+  private pinningOf(task: Task, state: CodeState, diff: Diff): Pinning {
+    const decisions = this.stores.of(task).decisions();
+    const testFiles = this.codebase.testFiles(state, contractOf(task));
+    const changes = testFiles?.changesSince(pinsOf(decisions)?.files ?? [], diff.changes) ?? [];
+    const files = new Set(changes.map(({ file }) => file));
+    const accepted = acceptedIds(decisions);
+    const findings = diff.drift.findings.filter(
+      ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !accepted.has(id),
+    );
+    return { changes, findings };
+  }
+
+  /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
+  private async warningsAboutBase(task: Task, state: CodeState): Promise<string[]> {
+    const { git } = state;
+    const store = this.stores.of(task);
+    if (!git || store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
+    const base = await findBase(git.root, git.tree, [], this.codebase.taskPathIn(git.root));
+    if (base.tooShort) return [reasonText({ code: "short_history" })];
+    return unreviewedCommits(await this.commitsBehind(task, state, base.commit));
+  }
+
+  private async commitsBehind(task: Task, { git }: CodeState, commit: string | null): Promise<UnreviewedCommit[]> {
+    if (!git) return [];
+    const taskPath = this.codebase.taskPathIn(git.root);
+    const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);
+    const firstEvent = this.stores
+      .of(task)
+      .events()
+      .find(({ at }) => at)?.at;
+    const knownAt = creationOf(this.file.path, task) ?? (firstEvent ? new Date(firstEvent) : undefined);
+    return commitsSinceTaskBegan(git.root, taskPath, { commit }, isThisTask, knownAt);
+  }
+}

@@ -1,0 +1,56 @@
+import { TaskError } from "../common/errors";
+import type { Approval, Draft } from "../history/events";
+import { applyEdit, type Edit } from "../task/edit/apply-edit";
+import type { Task } from "../task/model";
+import type { Reading } from "../task/read";
+import { contractDifferences, contractDigest, contractOf } from "./contract";
+
+/** Gives the edits for a version of the task, or throws if they do not fit it. */
+export type Edits = (task: Task) => Edit[];
+
+export const edited = (reading: Reading, edits: Edits): Reading => edits(reading.task).reduce(applyEdit, reading);
+export const digestOf = ({ task }: Reading): string => contractDigest(contractOf(task));
+
+const countChecksWithOptions = ({ criteria }: Task): number =>
+  criteria.filter(({ check }) => check && (check.guard || check.tests.length > 0)).length;
+
+/**
+ * Whether an edit made words count that did not before, and that anyone could have written: `guard: yes` under a
+ * criterion that had no check, or a second goal that stands in for a removed one.
+ */
+function activatesOtherText(before: Task, after: Task, edits: Edit[]): boolean {
+  const setsOptions = edits.some(({ kind }) => kind === "setGuard" || kind === "setTests");
+  const setsGoal = edits.some(({ kind, field }) => kind === "setText" && field === "goal");
+  const hasOtherGoal = after.goal !== null && after.goal.text !== before.goal?.text && !setsGoal;
+  return (countChecksWithOptions(after) > countChecksWithOptions(before) && !setsOptions) || hasOtherGoal;
+}
+
+/** The approved file with only a person's edit, or undefined if that edit builds on someone else's. */
+export function approvedWith(approval: Approval, before: Reading, after: Reading, edits: Edits): Reading | undefined {
+  const approved = contractDigest(approval.contract);
+  const start = digestOf(before) === approved ? before : before.reread(approval.source);
+  // An earlier release may have read other words in that file.
+  if (contractDifferences(approval.contract, contractOf(start.task)).length > 0) return undefined;
+  try {
+    const result = edited(start, edits);
+    if (activatesOtherText(start.task, result.task, edits(start.task))) return undefined;
+    return digestOf(result) === digestOf(after) ? after : result;
+  } catch (error) {
+    if (error instanceof TaskError) return undefined;
+    throw error;
+  }
+}
+
+/** An approval of the words alone. The tests stay as a person last approved them. */
+export function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...previous }: Approval): Draft<Approval> {
+  return {
+    ...previous,
+    tests: null,
+    pinned: null,
+    preexisting: [],
+    earlierWork: [],
+    earlierAccepted: [],
+    asReadToday: null,
+    isOwnEdit: true,
+  };
+}

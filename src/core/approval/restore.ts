@@ -1,0 +1,218 @@
+import { isDeepStrictEqual } from "node:util";
+import { groupBy } from "../common/collections";
+import { TaskError } from "../common/errors";
+import { applyEdit, contentOf, type Edit } from "../task/edit/apply-edit";
+import { revertLines } from "../task/edit/revert";
+import type { Entry } from "../task/entries";
+import { withEarlierItems } from "../task/import/lists/restore";
+import { reflow, type Task } from "../task/model";
+import type { Reading } from "../task/read";
+import {
+  comparable,
+  CONTRACT_LISTS,
+  contractDifferences,
+  contractOf,
+  lostDetails,
+  signatureOf,
+  unmatched,
+  wordsIn,
+  type Contract,
+} from "./contract";
+
+function canApply(reading: Reading, edit: Edit): boolean {
+  try {
+    applyEdit(reading, edit);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** For the fields that hold one value. */
+function nextValueEdit(present: Contract, approved: Contract): Edit | undefined {
+  if (reflow(present.goal ?? "") !== reflow(approved.goal ?? "")) {
+    return approved.goal
+      ? { kind: "setText", field: "goal", text: approved.goal }
+      : { kind: "remove", field: "goal", index: 0 };
+  }
+  if (present.maxAttempts !== approved.maxAttempts) {
+    const field = "maxAttempts";
+    return approved.maxAttempts
+      ? { kind: "setText", field, text: String(approved.maxAttempts) }
+      : { kind: "remove", field, index: 0 };
+  }
+  if (present.requiresProof !== approved.requiresProof) {
+    const field = "proof";
+    return approved.requiresProof ? { kind: "setText", field, text: "required" } : { kind: "remove", field, index: 0 };
+  }
+  return undefined;
+}
+
+function nextListEdit(present: Contract, approved: Contract): Edit | undefined {
+  for (const field of CONTRACT_LISTS) {
+    const want = comparable(approved, field);
+    const have = comparable(present, field);
+    const [missing] = unmatched(want, have);
+    const [extra] = unmatched(have, want);
+    // Adding comes first, so that the new item takes the style and place of the one it replaces.
+    const text = approved[field][missing ?? -1];
+    const placeable = extra !== undefined && field !== "constraints" ? extra : undefined;
+    if (text !== undefined && (extra === undefined || field === "constraints" || field === "stopWhen"))
+      return { kind: "add", field, item: { text }, before: placeable };
+    if (extra !== undefined) return { kind: "remove", field, index: extra };
+  }
+  return undefined;
+}
+
+/** Adds, rewords or removes a criterion. */
+function nextCriterionEdit(
+  present: Contract,
+  approved: Contract,
+  reading: Reading,
+  original: Reading,
+): Edit | undefined {
+  const want = approved.criteria.map(({ text }) => wordsIn(text));
+  const have = present.criteria.map(({ text }) => wordsIn(text));
+  const [missing = -1] = unmatched(want, have);
+  const [extra] = unmatched(have, want);
+  const item = approved.criteria[missing];
+  if (item && extra === missing) {
+    // Rewritten in place, so what stands under it stays. Its tick was a claim about the other text.
+    const reword: Edit = { kind: "reword", field: "criteria", index: extra, text: item.text };
+    const untick: Edit = { kind: "tick", field: "criteria", indexes: [extra], checked: false };
+    if (canApply(reading, reword)) return reading.task.criteria[extra]?.checked ? untick : reword;
+  }
+  if (item)
+    return {
+      kind: "add",
+      field: "criteria",
+      item,
+      before: missing,
+      ownSection: reading.boxesAreCriteria && !original.boxesAreCriteria,
+    };
+  if (extra !== undefined) return { kind: "remove", field: "criteria", index: extra };
+  return undefined;
+}
+
+function nextCheckEdit(present: Contract, approved: Contract): Edit | undefined {
+  const namesakes = groupBy(approved.criteria, ({ text }) => wordsIn(text));
+  for (const [index, own] of present.criteria.entries()) {
+    const { check, tests, guard } = namesakes.get(wordsIn(own.text))?.shift() ?? own;
+    const at = { field: "criteria", index } as const;
+    if (check !== own.check) return { kind: "setCheck", ...at, command: check };
+    if (!isDeepStrictEqual(tests, own.tests)) return { kind: "setTests", ...at, tests };
+    if (guard !== own.guard) return { kind: "setGuard", ...at, guard };
+  }
+  return undefined;
+}
+
+/** The next splice that brings a task closer to the approved contract. `original` is the file as it was approved. */
+function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit | undefined {
+  const present = contractOf(reading.task);
+  return (
+    nextValueEdit(present, approved) ??
+    nextListEdit(present, approved) ??
+    nextCriterionEdit(present, approved, reading, original) ??
+    nextCheckEdit(present, approved)
+  );
+}
+
+/** The entries of one file's contract that the other's lacks. */
+function unmatchedEntries(own: Reading, other: Reading): Entry[] {
+  const comparables = ({ task }: Reading) => {
+    const contract = contractOf(task);
+    return new Map<keyof Reading["chosen"], string[]>([
+      ["goal", [reflow(contract.goal ?? "")]],
+      ["maxAttempts", [String(contract.maxAttempts)]],
+      ["proof", [String(contract.requiresProof)]],
+      ["criteria", contract.criteria.map(signatureOf)],
+      ...CONTRACT_LISTS.map((list) => [list, comparable(contract, list)] as const),
+    ]);
+  };
+  const others = comparables(other);
+  return [...comparables(own)].flatMap(([field, items]) =>
+    unmatched(items, others.get(field) ?? []).flatMap((index) => own.chosen[field][index] ?? []),
+  );
+}
+
+/** The entries that have to go from the present file, and those that come back from the approved one. */
+function differingEntries(reading: Reading, original: Reading): { going: Entry[]; returning: Entry[] } {
+  const lost = lostDetails(contractOf(original.task), contractOf(reading.task));
+  return {
+    going: [...unmatchedEntries(reading, original), ...lost.flatMap(({ to }) => reading.chosen.criteria[to] ?? [])],
+    returning: [
+      ...unmatchedEntries(original, reading),
+      ...lost.flatMap(({ from }) => original.chosen.criteria[from] ?? []),
+    ].map((entry) => ({ ...entry, ownLines: () => [...entry.ownLines(), ...(entry.detailLines?.() ?? [])] })),
+  };
+}
+
+const isRestored = ({ error, task }: Reading, approved: Contract): boolean =>
+  !error && contractDifferences(approved, contractOf(task)).length === 0;
+
+const warningsIn = ({ problems }: Reading): number => problems.filter(({ severity }) => severity !== "info").length;
+
+const BY_HAND =
+  "The approved task could not be restored, so nothing was written. Undo the changes in the file by hand.";
+
+const NOT_PROGRESS = new Set<string>([
+  ...CONTRACT_LISTS,
+  "goal",
+  "maxAttempts",
+  "proof",
+  "criteria",
+  "extras",
+  "suggestions",
+]);
+
+function hasSameProgress(before: Task, after: Task): boolean {
+  const fields = (Object.keys(before) as (keyof Task)[]).filter((field) => !NOT_PROGRESS.has(field));
+  return fields.every((field) => isDeepStrictEqual(contentOf(before, field), contentOf(after, field)));
+}
+
+/** A criterion that stayed keeps its tick. One that comes back is as it was approved: no later tick was about it. */
+function withTicks(restored: Reading, present: Task, original: Task): Reading {
+  const ticks = new Map([...original.criteria, ...present.criteria].map(({ key, checked }) => [key, checked]));
+  let result = restored;
+  for (const checked of [true, false]) {
+    const indexes = restored.task.criteria.flatMap(({ key }, index) => (ticks.get(key) === checked ? [index] : []));
+    result = applyEdit(result, { kind: "tick", field: "criteria", indexes, checked });
+  }
+  return result;
+}
+
+/** Takes the changed parts from the approved text. Gives undefined unless that restores all, and changes no more. */
+function restoreLines(reading: Reading, approved: Contract, original: Reading): Reading | undefined {
+  const { going, returning } = differingEntries(reading, original);
+  const text = revertLines({ reading, changed: going }, { reading: original, changed: returning });
+  if (text === undefined) return undefined;
+  const restored = reading.reread(text);
+  // A stray comma is only a warning to us, and an error to the list's own tool.
+  if (restored.list && warningsIn(restored) > warningsIn(original)) return undefined;
+  if (!isRestored(restored, approved) || !hasSameProgress(reading.task, restored.task)) return undefined;
+  return withTicks(restored, reading.task, original.task);
+}
+
+/** Writes the changed parts anew, for a file that has been rearranged or put into another syntax. */
+function restoreByEdits(reading: Reading, approved: Contract, original: Reading): Reading {
+  const seen = new Set([reading.text]);
+  let result = reading;
+  for (let edit = nextEdit(result, approved, original); edit; edit = nextEdit(result, approved, original)) {
+    result = applyEdit(result, edit);
+    if (seen.has(result.text)) throw new TaskError(BY_HAND);
+    seen.add(result.text);
+  }
+  if (!isRestored(result, approved)) throw new TaskError(BY_HAND);
+  return result;
+}
+
+/** Splices the approved contract back in, as it was typed. Progress, notes and comments stay where they are. */
+export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
+  const original = reading.reread(approvedText);
+  const start =
+    reading.list && original.list
+      ? reading.reread(withEarlierItems(reading.list.layout, original.list.layout))
+      : reading;
+  if (start !== reading && isRestored(start, approved)) return start;
+  return restoreLines(start, approved, original) ?? restoreByEdits(start, approved, original);
+}

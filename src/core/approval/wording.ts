@@ -1,0 +1,118 @@
+import { clip, listed } from "../common/text";
+import type { EarlierReading } from "../task/as-approved";
+import { codeSpan } from "../task/commands";
+import { GLOB_FIELDS, globKey, reflow, type Task } from "../task/model";
+import { fullName } from "../verdict/wording";
+import type { Contract, ContractList, Difference } from "./contract";
+
+const NOUNS: Record<ContractList | "criteria", string> = {
+  criteria: "Criterion",
+  constraints: "Constraint",
+  verification: "Check",
+  allow: "Allowed path",
+  forbid: "Forbidden path",
+  inputs: "Input path",
+  testFiles: "Path of test files",
+  junit: "Path of JUnit reports",
+  stopWhen: "Stop condition",
+};
+
+const PROSE = ["criteria", "constraints", "stopWhen"];
+
+const checkText = (check: string | null): string => (check ? codeSpan(check) : "none");
+const testsText = (tests: string[]): string => tests.map(codeSpan).join(", ") || "the whole check";
+
+export function differenceText(difference: Difference): string {
+  switch (difference.code) {
+    case "goal_rewritten":
+      return "The goal was rewritten";
+    case "goal_removed":
+      return "The goal was removed";
+    case "added":
+    case "removed": {
+      const { code, list, text } = difference;
+      return `${NOUNS[list]} ${code}: ${PROSE.includes(list) ? text : codeSpan(text)}`;
+    }
+    case "check_changed":
+      return `The check of "${difference.text}" changed from ${checkText(difference.from)} to ${checkText(difference.to)}`;
+    case "tests_changed":
+      return `The tests of "${difference.text}" changed from ${testsText(difference.from)} to ${testsText(difference.to)}`;
+    case "checks_traded":
+      return `The criteria that say "${difference.text}" have changed places, or have each other's checks`;
+    case "detail_removed":
+      return `"${difference.text}" no longer says: ${difference.detail}`;
+    case "guard_changed":
+      return difference.to
+        ? `"${difference.text}" is now marked "passes before too", so it need not fail without the change`
+        : `"${difference.text}" is no longer marked "passes before too", so it has to fail without the change`;
+    case "proof_changed":
+      return difference.to ? "Proof is now required" : "Proof is no longer required";
+    case "limit_changed":
+      return `The attempt limit changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
+    case "task_replaced":
+      return `This file held another task before, "${difference.title}", which was never finished or cancelled`;
+  }
+}
+
+/** Spells out what would be invisible, so that an approved command holds nothing that was not shown. */
+export const visible = (command: string): string =>
+  command.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) =>
+    character === "\n" ? " ⏎ " : `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
+  );
+
+/** The contract as a person reads it before approving, and as the diff editor compares it. */
+export function renderContract(contract: Contract): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [`${title}\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
+  const bullets = (items: string[]): string[] => items.map((item) => `- ${reflow(item)}`);
+  return [
+    ...section("Goal", contract.goal ? [reflow(contract.goal)] : []),
+    ...section("Constraints", bullets(contract.constraints)),
+    ...section(
+      "Criteria",
+      contract.criteria.flatMap(({ text, check, tests, guard, details, place }) => [
+        `- ${reflow(fullName({ text, place }))}`,
+        ...details.map((detail) => `    - ${reflow(detail)}`),
+        ...(check ? [`    $ ${visible(check)}`] : []),
+        ...tests.map((name) => `    test: ${visible(name)}`),
+        ...(guard ? ["    passes before too: it need not fail without the change"] : []),
+      ]),
+    ),
+    ...section(
+      "Other checks",
+      contract.verification.map((command) => `$ ${visible(command)}`),
+    ),
+    ...section(
+      "Proof",
+      contract.requiresProof ? ["Required: each check is also run in a copy, without the change."] : [],
+    ),
+    ...section(
+      "Scope",
+      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),
+    ),
+    ...section(
+      "Stop when",
+      bullets([
+        ...(contract.maxAttempts ? [`The attempt limit of ${contract.maxAttempts} is reached`] : []),
+        ...contract.stopWhen,
+      ]),
+    ),
+  ].join("\n\n");
+}
+
+/** Names the parts that were not yet read when the task was approved. A goal changes no result, so it is left out. */
+export function unseenNotice(earlier: EarlierReading | undefined, task: Task): string[] {
+  const counting = new Set(task.criteria.map(({ text }) => text));
+  const parts = (earlier?.unseen ?? []).flatMap(({ field, text }) => {
+    if (field === "goal" || (field === "criteria" && counting.has(text))) return [];
+    if (field === "proof") return "the request for proof";
+    if (field === "maxAttempts") return "the attempt limit";
+    const words = clip(reflow(text), 60);
+    if (field === "check" || field === "tests" || field === "guard") return `the ${field} of "${words}"`;
+    return PROSE.includes(field) ? `"${words}"` : codeSpan(words);
+  });
+  if (parts.length === 0) return [];
+  return [
+    `Task State now reads more of this file than you approved: ${listed(parts)}. That counts once you approve the task again.`,
+  ];
+}

@@ -1,0 +1,191 @@
+import { commandsOf, type Contract } from "../approval/contract";
+import { passesInFull } from "../check/named-tests";
+import { notWithdrawn } from "../history/decisions";
+import {
+  commandKey,
+  worktreeOf,
+  type Approval,
+  type Notes,
+  type Run,
+  type TaskEvent,
+  type Version,
+} from "../history/events";
+import type { Task } from "../task/model";
+import { withoutOtherTasks } from "./list";
+import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
+import { ProgressRecord } from "./progress";
+import { VersionNames } from "./versions";
+
+export interface AttemptCount {
+  used: number;
+  max: number | null;
+  exhausted: boolean;
+  /** The `order` of the event at which the count was last 0. */
+  countedSince: number;
+  /** The first failing run of each version that was an attempt. */
+  failedRuns: Run[];
+  /** Fingerprints on which something improved. */
+  progressed: Set<string>;
+  handBack: string | null;
+}
+
+/** A stretch of runs on one program, which a second worktree may join. It is one attempt at most. */
+interface Visit extends Version {
+  /** A further failure in this visit adds no attempt. */
+  isSettled: boolean;
+  /** Each command that has run, with the version that it ran on. */
+  runKeys: Set<string>;
+  /** The keys of the commands that have run. */
+  commands: Set<string>;
+  /** No command was failing when the visit began. */
+  beganGreen: boolean;
+  /** Something failed after only the tests had changed. */
+  hasRedTest: boolean;
+}
+
+class Counter {
+  used = 0;
+  handBack: string | null = null;
+  readonly failedRuns = new Map<string, Run>();
+  readonly progressed = new Set<string>();
+  /** For each command, the program on which its last run passed. */
+  readonly passedOn = new Map<string, string | null>();
+
+  private readonly names = new VersionNames();
+  private readonly progress = new ProgressRecord();
+  private readonly visits = new Map<string, Visit>();
+  private readonly visitCounts = new Map<string, number>();
+  private readonly allRunKeys = new Set<string>();
+  /** The last program to be approved, make progress or get a failing test. Going back to it takes a failed fix out. */
+  private lastGoodProgram: string | undefined;
+  /** Programs that were counted when someone recorded them, before any run. */
+  private readonly recorded = new Set<string>();
+  /** Failing runs that nobody has written up. Writing one up is not another attempt. */
+  private undescribed = 0;
+  private attemptsWritten: number | null = null;
+
+  add(event: TaskEvent): void {
+    if (event.kind === "run") this.run(event);
+    else if (event.kind === "approve") this.approve(event);
+    else if (event.kind === "attempt") this.addWrittenAttempt(event.program);
+    else if (event.kind === "hand_back") this.handBack = event.why;
+    else if (event.kind === "notes") this.addNotes(event);
+    else if (event.kind === "correct_attempt") {
+      if (event.wasCounted && this.used > 0) this.used--;
+    } else if (event.kind === "retry" || event.kind === "send_back") {
+      this.used = 0;
+      this.handBack = null;
+    }
+    this.attemptsWritten = attemptsWrittenAfter(event, this.attemptsWritten);
+  }
+
+  private addNotes({ attemptsWritten, ticked, program, isCorrection, elsewhere }: Notes): void {
+    if (!isCorrection && !elsewhere && this.attemptsWritten !== null) {
+      for (let number = this.attemptsWritten; number < attemptsWritten; number++) this.addWrittenAttempt(program);
+    }
+    if (ticked.length > 0) this.noteProgress(program === null ? undefined : this.names.program(program));
+  }
+
+  private approve({ fingerprint, program }: Approval): void {
+    if (this.lastGoodProgram === undefined) this.used = 0;
+    for (const visit of this.visits.values()) visit.hasRedTest = false;
+    this.lastGoodProgram = this.names.register(fingerprint, program);
+  }
+
+  private addWrittenAttempt(program: string | null): void {
+    if (this.undescribed > 0) {
+      this.undescribed--;
+      return;
+    }
+    this.used++;
+    if (program !== null) this.recorded.add(this.names.program(program));
+  }
+
+  private noteProgress(program: string | undefined): void {
+    this.used = 0;
+    if (program === undefined) return;
+    this.lastGoodProgram = program;
+    this.failedRuns.delete(program);
+  }
+
+  private visit(worktree: string, version: Version): Visit {
+    const isOnProgram = ({ program }: Visit): boolean => program === version.program;
+    const last = this.visits.get(worktree);
+    if (last && isOnProgram(last)) return last;
+    if (last?.hasRedTest && !this.failedRuns.has(last.program)) this.lastGoodProgram = last.program;
+    const key = `${worktree} ${version.program}`;
+    const count = (this.visitCounts.get(key) ?? 0) + 1;
+    this.visitCounts.set(key, count);
+    // Going back once is how a failed fix is taken out. Coming back again and again is going in circles.
+    const wasTriedElsewhere = count === 1 && this.failedRuns.has(version.program);
+    const openElsewhere = count === 1 ? [...this.visits.values()].find(isOnProgram) : undefined;
+    const visit: Visit = openElsewhere ?? {
+      ...version,
+      isSettled: count === 2 || wasTriedElsewhere,
+      runKeys: new Set(),
+      commands: new Set(),
+      beganGreen: ![...this.passedOn.values()].includes(null),
+      hasRedTest: false,
+    };
+    this.visits.set(worktree, visit);
+    return visit;
+  }
+
+  private run(run: Run): void {
+    const version = this.names.of(run);
+    if (run.outcome === "setup_failed") return;
+    const { program, tests } = version;
+    const visit = this.visit(worktreeOf(run), version);
+    this.passedOn.set(run.key, passesInFull(run) ? program : null);
+    const runKey = `${run.key} ${program} ${tests}`;
+    if (visit.runKeys.has(runKey)) return;
+    visit.runKeys.add(runKey);
+
+    // Where something was failing before the edit, each command has to judge that edit before new tests excuse it.
+    const onlyTestsChanged = visit.commands.has(run.key) || (visit.beganGreen && tests !== visit.tests);
+    visit.commands.add(run.key);
+
+    const isSound = visit.beganGreen || (tests !== visit.tests && program === this.lastGoodProgram);
+    if (this.allRunKeys.has(runKey)) this.progress.addRerun(run, version);
+    else if (this.progress.add(run, version, isSound)) {
+      this.noteProgress(program);
+      this.progressed.add(run.fingerprint);
+    }
+    this.allRunKeys.add(runKey);
+    if (passesInFull(run)) return;
+    visit.hasRedTest ||= onlyTestsChanged;
+    if (visit.isSettled || onlyTestsChanged) return;
+    visit.isSettled = true;
+    if (program === this.lastGoodProgram) {
+      if (this.progressed.has(run.fingerprint)) this.undescribed++;
+      return;
+    }
+    if (!this.failedRuns.has(program)) this.failedRuns.set(program, run);
+    if (this.recorded.delete(program)) return;
+    this.used++;
+    this.undescribed++;
+  }
+}
+
+/** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
+export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
+  const counter = new Counter();
+  const revocable = ["correct_attempt", "send_back"] as const;
+  const standing = new Set<TaskEvent>(revocable.flatMap((kind) => notWithdrawn(events, kind)));
+  let countedSince = 0;
+  for (const event of withoutOtherTasks(task, events)) {
+    if (counter.used === 0) countedSince = event.order;
+    if (standing.has(event) || !revocable.some((kind) => kind === event.kind)) counter.add(event);
+  }
+  const notes = unrecordedNotes(task, events);
+  if (notes) counter.add({ ...notes, at: "", order: Infinity });
+
+  const { used, handBack, progressed, passedOn } = counter;
+  const max = contract.maxAttempts;
+  const isAtLimit = max !== null && used >= max;
+  // There is nothing to stop once every command passes on one version.
+  const passes = isAtLimit ? commandsOf(contract).map((command) => passedOn.get(commandKey(command))) : [];
+  const allPass = passes.length > 0 && passes.every((program) => program && program === passes[0]);
+  const failedRuns = [...counter.failedRuns.values()];
+  return { used, max, exhausted: isAtLimit && !allPass, countedSince, failedRuns, progressed, handBack };
+}

@@ -1,0 +1,83 @@
+import type { Run, Version } from "../history/events";
+
+interface CheckRecord {
+  /** The fewest failures so far. A pass has 0. */
+  fewestEver: number;
+  /** The number to beat for each version of the tests, since new failing tests are new work. */
+  fewestByTests: Map<string, number>;
+  last: Version & { failures: number };
+  namesFailures: boolean;
+}
+
+/** A suite that does not load, or gives no count, is worse than any number of failures. */
+const failuresOf = (run: Run): number => (run.outcome === "passed" ? 0 : (run.failing ?? Infinity));
+
+/** Tells the runs that got somewhere. Each kind of progress can happen only once, so circles make none. */
+export class ProgressRecord {
+  private readonly checks = new Map<string, CheckRecord>();
+  /** For each test that has never passed, the program on which it last failed. */
+  private readonly redTests = new Map<string, string>();
+  private readonly passedTests = new Set<string>();
+
+  /**
+   * Only a check's first pass is progress with no change to the program. Tests can be added and edited without end.
+   * `isSound` says that nothing speaks against the program, so that new failures can be put down to new tests.
+   */
+  add(run: Run, version: Version, isSound: boolean): boolean {
+    const byName = this.addTests(run, version);
+    const byCount = this.addCheck(run, version, isSound);
+    return byName || byCount;
+  }
+
+  /** A run on code that was run before is no progress, but the next run is compared with it. */
+  addRerun(run: Run, version: Version): void {
+    const check = this.checks.get(run.key);
+    if (check) check.last = { ...version, failures: failuresOf(run) };
+  }
+
+  private addTests({ failedTests, passedTests }: Run, { program }: Version): boolean {
+    const hasFixed = passedTests.some((test) => (this.redTests.get(test) ?? program) !== program);
+    for (const test of passedTests) {
+      this.passedTests.add(test);
+      this.redTests.delete(test);
+    }
+    for (const test of failedTests) if (!this.passedTests.has(test)) this.redTests.set(test, program);
+    return hasFixed;
+  }
+
+  private addCheck(run: Run, version: Version, isSound: boolean): boolean {
+    const failures = failuresOf(run);
+    const latest = { ...version, failures };
+    const namesFailures = run.failedTests.length > 0;
+    const check = this.checks.get(run.key);
+    if (!check) {
+      const fewestByTests = new Map([[version.tests, failures]]);
+      this.checks.set(run.key, { fewestEver: failures, fewestByTests, last: latest, namesFailures });
+      return false;
+    }
+    check.namesFailures ||= namesFailures;
+    const { last, fewestEver, fewestByTests } = check;
+    const toBeat = fewestByTests.get(version.tests);
+    // A suite that did not load could not name its failures, so a first pass is all that shows of the fix.
+    const passesOnceLoaded = last.failures === Infinity && run.passedTests.length > 0;
+    const isBetter = failures < (toBeat ?? fewestEver) || passesOnceLoaded;
+    const isFirstPass = failures === 0 && fewestEver > 0;
+    fewestByTests.set(version.tests, Math.min(failures, toBeat ?? this.numberToBeat(check, run, version, isSound)));
+    check.fewestEver = Math.min(fewestEver, failures);
+    check.last = latest;
+    return isFirstPass || (isBetter && version.program !== last.program);
+  }
+
+  /** The number to beat for new tests. It rises by the failures that they brought, and not by those of a bad edit. */
+  private numberToBeat(check: CheckRecord, run: Run, { program }: Version, isSound: boolean): number {
+    const { last } = check;
+    const failures = failuresOf(run);
+    const before = check.fewestByTests.get(last.tests) ?? check.fewestEver;
+    const isSameProgram = program === last.program;
+    if (isSameProgram && last.failures !== Infinity) return Math.max(0, before + failures - last.failures);
+    const brokeOldTests = run.failedTests.length > 0 && run.failedTests.every((test) => this.passedTests.has(test));
+    if (!isSameProgram && isSound && !brokeOldTests) return failures;
+    // The number may be that of tests that are gone. Where tests have names, those show any progress.
+    return check.namesFailures ? check.fewestEver : before;
+  }
+}

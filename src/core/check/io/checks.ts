@@ -1,0 +1,213 @@
+import fs from "node:fs";
+import path from "node:path";
+import { approvedChecks, commandsOf, contractOf, type Contract } from "../../approval/contract";
+import { visible } from "../../approval/wording";
+import type { Codebase } from "../../code/io/codebase";
+import { messageOf, TaskError } from "../../common/errors";
+import { listed } from "../../common/text";
+import { commandKey, isRun, type Run } from "../../history/events";
+import type { RunningMark } from "../../history/io/running";
+import type { Stores } from "../../history/io/stores";
+import { isFinished } from "../../review/io/finished";
+import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
+import type { Edit } from "../../task/edit/apply-edit";
+import { surroundingsOf } from "../../task/io/list-notes";
+import type { TaskFile } from "../../task/io/task-file";
+import { identityOf, type Check, type Task } from "../../task/model";
+import { readTask } from "../../task/read";
+import { withJunitReport } from "../junit-command";
+import { ownTestsOf } from "../named-tests";
+import type { TestResult } from "../test-result";
+import { OVERFLOW_NOTICE } from "./capture";
+import { runOnOwnCode } from "./other-checkouts";
+import { RunRecorder, type Recorded } from "./record-run";
+import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "./run-command";
+import { testCommandsIn } from "./suggested-checks";
+
+export interface CheckOptions extends RunOptions {
+  /** `label` is the command, fit to show. `queue` is this command and those that wait. */
+  onStart?(label: string, queue: string[]): void;
+  onRun?(run: Run, command: string): void;
+  /** The run was recorded, but its box or log could not be written. */
+  onWarning?(message: string): void;
+}
+
+const RERUN = "Files were written during the run. Running once more, to see whether they are the check's own output.\n";
+
+/** Runs approved commands and records what came back. */
+export class Checks {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  /** The checks of the numbered criteria; with no numbers, every command. A shared command comes once. */
+  commandsFor(numbers: number[] = []): string[] {
+    const { task } = this.file.require();
+    const commands = numbers.map((number) => {
+      const criterion = task.criteria[number - 1];
+      if (!criterion) throw new TaskError(`There is no criterion ${number}; the task has ${task.criteria.length}.`);
+      if (!criterion.check) throw new TaskError(`Criterion ${number} has no check, so there is nothing to run.`);
+      return criterion.check.command;
+    });
+    return numbers.length > 0 ? [...new Set(commands)] : commandsOf(contractOf(task));
+  }
+
+  /** The commands of the task that this file held at a commit. */
+  async commandsAt(commit: string): Promise<string[]> {
+    const text = await this.codebase.taskTextAt(commit);
+    const around = surroundingsOf(this.file.path);
+    return text === undefined ? [] : commandsOf(contractOf(readTask(text, { around }).task));
+  }
+
+  unapproved(commands: string[]): string[] {
+    const { contract, effectiveContract } = this.stores.contractStatus(this.file.require().task);
+    const approved = new Set(contract === "unapproved" ? [] : commandsOf(effectiveContract));
+    return commands.filter((command) => !approved.has(command));
+  }
+
+  /** Commands to offer a task that has none: the project's own, then those that the file mentions. */
+  suggestions(): { command: string; from: "project" | "file" }[] {
+    const own = testCommandsIn(this.codebase.folder);
+    const mentioned = this.file.read()?.task.suggestions.map(({ text }) => text) ?? [];
+    return [...new Set([...own, ...mentioned])].map((command) => ({
+      command,
+      from: own.includes(command) ? "project" : "file",
+    }));
+  }
+
+  lastRunOf(command: string): Run | undefined {
+    const key = commandKey(command);
+    return this.stores
+      .of(this.file.require().task)
+      .events()
+      .filter(isRun)
+      .findLast((run) => run.key === key && !run.elsewhere);
+  }
+
+  /** The tests that a command's last run named. */
+  testsOf(command: string): TestResult[] {
+    return this.stores.folder.testList(commandKey(command))?.tests ?? [];
+  }
+
+  /** The command with the options by which its runner would name every test, where they are known. */
+  namingEveryTest(command: string): string | undefined {
+    const manifest = path.join(this.codebase.folder, "package.json");
+    return withJunitReport(command, fs.existsSync(manifest) ? fs.readFileSync(manifest, "utf8") : "");
+  }
+
+  /** Resolves to a run for each command that finished. A cancelled run is no result, and ends the series. */
+  async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
+    const task = this.taskToRun(commands);
+    this.file.noteActivity();
+    // Each command may run a second time.
+    const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const mark = this.stores.of(task).running.start(Date.now() + longestMs);
+    try {
+      const first = await this.runEach(task, commands, mark, options);
+      const again = first.length === commands.length ? worthRerunning(first) : [];
+      if (again.length > 0) options.onOutput?.(RERUN);
+      const second = await this.runEach(task, again, mark, options);
+      return first.map(({ command, run }) => second.find((other) => other.command === command)?.run ?? run);
+    } finally {
+      mark.remove();
+    }
+  }
+
+  /** The task, if these commands may run now. */
+  taskToRun(commands: string[]): Task {
+    if (!this.codebase.isTrusted()) throw new TaskError("Checks do not run in Restricted Mode.", "needs_person");
+    this.file.refuseIfArchived();
+    const { task } = this.file.require();
+    if (commands.length === 0)
+      throw new TaskError("There is nothing to run: the task has no check. Give a criterion one.");
+    const refused = this.unapproved(commands).map((command) => this.mask(visible(command)));
+    if (refused.length > 0)
+      throw new TaskError(
+        `Nothing was run. A person has to approve the task first, for: ${listed(refused)}`,
+        "needs_person",
+      );
+    if (!fs.existsSync(this.codebase.folder))
+      throw new TaskError(`Nothing was run, since this worktree has no folder ${this.codebase.folder}.`);
+    return task;
+  }
+
+  private async runEach(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
+    const { codebase } = this;
+    const mask = withSecretsOf(options.env, this.mask);
+    const recorder = new RunRecorder(this.stores, codebase, mask);
+    const store = this.stores.of(task);
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const results: Recorded[] = [];
+    for (const [index, command] of commands.entries()) {
+      const before = results.at(-1)?.after ?? (await codebase.state(contract, store.events()));
+      options.onStart?.(mask(visible(command)), commands.slice(index));
+      const began = store.nextOrder();
+      const startedMs = Date.now();
+      const shown = new MaskedStream(mask, (text) => options.onOutput?.(text));
+      const exit = await runOnOwnCode(command, codebase.folder, before.git, {
+        ...options,
+        reportGlobs: contract.junit,
+        onOutput: (text) => {
+          if (text === OVERFLOW_NOTICE) shown.end({ wasCut: true });
+          shown.write(text);
+        },
+      });
+      shown.end({ wasCut: !exit || exit.timedOut });
+      if (!exit) break;
+      const endedMs = Date.now();
+      const after = await codebase.state(contract, store.events());
+      const result = await recorder
+        .record(task, contract, { command, folder: codebase.folder, exit, began, startedMs, endedMs, before, after })
+        .catch((error: unknown) => {
+          mark.lose(store.nextOrder());
+          throw error;
+        });
+      if (result.warning) options.onWarning?.(result.warning);
+      await this.writeBoxes(task, contract, result).catch((error: unknown) =>
+        options.onWarning?.(`The result is recorded, but its box was not written. ${messageOf(error)}`),
+      );
+      results.push(result);
+      options.onRun?.(result.run, command);
+    }
+    return results;
+  }
+
+  /** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
+  private async writeBoxes(ran: Task, approved: Contract, { command, run }: Recorded): Promise<void> {
+    if (run.outcome === "setup_failed" || !ran.criteria.some(({ check }) => check?.command === command)) return;
+    const approvedCheckOf = approvedChecks(approved);
+    const passes = ({ tests }: Check): boolean =>
+      (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
+    const failedMeanwhile = (other: Run): boolean =>
+      other.key === run.key &&
+      other.fingerprint === run.fingerprint &&
+      other.outcome !== "passed" &&
+      other.id !== run.id &&
+      other.order >= run.began;
+    const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).events().filter(isRun).some(failedMeanwhile);
+    await this.file.edit(({ task }) => {
+      if (identityOf(task) !== identityOf(ran) || isFinished(this.stores, task)) return [];
+      const setBoxes = (checked: boolean): Edit[] => {
+        const indexes = task.criteria.flatMap((criterion, index) => {
+          const check = approvedCheckOf(criterion);
+          return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
+        });
+        return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
+      };
+      return mayTick ? [...setBoxes(false), ...setBoxes(true)] : setBoxes(false);
+    });
+  }
+}
+
+/** The passes that the checks' own files made stale. The writers go first, so that the others run on settled code. */
+function worthRerunning(results: Recorded[]): string[] {
+  const isStale = ({ run }: Recorded): boolean =>
+    run.changedDuring.length > 0 || run.fingerprint !== results.at(-1)?.after.fingerprint;
+  const writers = results.filter(({ run }) => run.changedDuring.length + run.generated.length > 0);
+  const allPassed = results.every(({ run }) => run.outcome === "passed");
+  if (!allPassed || writers.length === 0 || !writers.every(({ isWorthRerun }) => isWorthRerun)) return [];
+  return [...new Set([...writers, ...results])].filter(isStale).map(({ command }) => command);
+}

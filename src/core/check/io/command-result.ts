@@ -1,0 +1,47 @@
+import { testNamesOf, type Contract } from "../../approval/contract";
+import { commandKey, type CommandResult } from "../../history/events";
+import type { Mask } from "../../secrets/mask";
+import { excerptOf } from "../excerpt";
+import { failuresIn, namedResults } from "../named-tests";
+import { outcomeOf, type Exit, type Project } from "../outcome";
+import type { TestResult } from "../test-result";
+
+const FAILURES_KEPT = 10;
+
+/** It names the setting and the flag, since a run from the editor may be read on the command line, and the reverse. */
+const TIMED_OUT =
+  "it timed out (to allow longer, raise taskState.timeoutSeconds in the editor, or --timeout on the command line)";
+
+export interface JudgedExit {
+  result: Omit<CommandResult, "id" | "durationMs">;
+  log: string;
+  /** Their names are not masked. */
+  tests: TestResult[];
+  passing: number;
+}
+
+/** What is kept of a finished command, with its secrets masked. */
+export function judgeExit(command: string, exit: Exit, contract: Contract, project: Project, mask: Mask): JudgedExit {
+  const { outcome, reason, failing, passing, tests, allNamed, broken } = outcomeOf(command, exit, project);
+  const output = mask(exit.output);
+  const failures = failuresIn(tests, FAILURES_KEPT, mask);
+  const failed = failures.map(({ name, message }): TestResult => ({
+    name,
+    status: "failed",
+    message: message ?? undefined,
+  }));
+  const result = {
+    command: mask(command),
+    key: commandKey(command),
+    outcome,
+    reason: outcome === "timed_out" ? TIMED_OUT : reason && mask(reason),
+    failing,
+    exitCode: exit.code,
+    excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
+    failures,
+    named: namedResults(testNamesOf(contract, command), tests, mask),
+    namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
+    broken,
+  };
+  return { result, log: `$ ${result.command}\n${output}`, tests, passing };
+}

@@ -1,0 +1,120 @@
+import { contractOf, type Contract } from "../../approval/contract";
+import { renderContract } from "../../approval/wording";
+import { withoutFiles, type CodeState } from "../../code/io/code-state";
+import type { Codebase, Diff } from "../../code/io/codebase";
+import { messageOf } from "../../common/errors";
+import type { FileChange } from "../../findings/change";
+import { unifiedDiff } from "../../findings/hunks";
+import { commandKey, isRun, testKey, type Run } from "../../history/events";
+import type { Stores } from "../../history/io/stores";
+import { projectAt } from "../../project/io/project";
+import { isEnvFile } from "../../secrets/known-secrets";
+import type { Mask } from "../../secrets/mask";
+import type { Task } from "../../task/model";
+import type { Exit } from "../outcome";
+import type { TestResult } from "../test-result";
+import { judgeExit } from "./command-result";
+import { effectsOf, type RunSpan } from "./run-effects";
+
+const HUNKS_KEPT = 200;
+const FAILED_TESTS_KEPT = 1000;
+
+export interface FinishedCheck extends RunSpan {
+  command: string;
+  exit: Exit;
+  /** The history's next order when the check started. */
+  began: number;
+}
+
+export interface Recorded {
+  command: string;
+  run: Run;
+  /** The code as the check left it. */
+  after: CodeState;
+  isWorthRerun: boolean;
+  /** The result is recorded, but something else could not be written. */
+  warning?: string;
+}
+
+/** The project's files, with those that the task deleted, and those that the contract names before they are written. */
+export function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): string[] {
+  const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
+  const changed = diff?.changes.map(({ file }) => file) ?? [];
+  return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
+}
+
+/** Any value of a `.env` file may be a secret, however short or plain. */
+function patchOf(changes: FileChange[]): string {
+  const leftOut = changes.filter(({ file }) => isEnvFile(file));
+  const notes = leftOut.map(({ file, status }) => `# ${file} was ${status}; it may hold secrets, and is not shown\n`);
+  return unifiedDiff(changes.filter((change) => !leftOut.includes(change))) + notes.join("");
+}
+
+function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
+  const keysOf = (wanted: TestResult["status"]): Set<string> =>
+    new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
+  const failed = keysOf("failed");
+  const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
+  return {
+    failedTests: [...failed].slice(0, FAILED_TESTS_KEPT),
+    passedTests: [...keysOf("passed")].filter((key) => !failed.has(key) && !passedBefore.has(key)),
+  };
+}
+
+/** Judges a finished check, and writes it into the history with its log and patch. */
+export class RunRecorder {
+  constructor(
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  async record(task: Task, contract: Contract, check: FinishedCheck): Promise<Recorded> {
+    const { stores, codebase, mask } = this;
+    const { command, exit } = check;
+    const store = stores.of(task);
+    const earlier = store.events().filter(isRun);
+    const key = commandKey(command);
+    const { isWorthRerun, ...effects } = effectsOf(check, earlier, key);
+    const before = withoutFiles(check.before, effects.generated);
+    const after = withoutFiles(check.after, effects.generated);
+    const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
+    const project = projectAt(codebase.folder, knownFiles(task, after, diff));
+    const { result, log, tests, passing } = judgeExit(command, exit, contract, project, mask);
+    const passed = result.outcome === "passed";
+    const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
+
+    // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
+    const lastId = store.lastLogId();
+    let id = lastId + 1;
+    let warning;
+    try {
+      id = stores.folder.saveRun(lastId, log, patch);
+      const names = tests.map(({ name, status }) => ({ name: mask(name), status }));
+      stores.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
+      if ((passed || result.named.length > 0) && before.inputs.size > 0)
+        stores.folder.saveFileList(before.fingerprint, before.inputs);
+    } catch (error) {
+      warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
+    }
+    const version = codebase.version(before, contract);
+    store.recordNotes(task, version.program);
+    const run = store.record<Run>(task, {
+      kind: "run",
+      id,
+      at: new Date(check.startedMs).toISOString(),
+      began: check.began,
+      durationMs: check.endedMs - check.startedMs,
+      ...result,
+      hasPatch: patch !== "" && !warning,
+      hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
+      fingerprint: before.fingerprint,
+      version,
+      versionAfter: after.fingerprint === before.fingerprint ? version : codebase.version(after, contract),
+      worktree: codebase.worktree,
+      ...effects,
+      ...testKeys(tests, earlier),
+    });
+    return { command, run, after, isWorthRerun, warning };
+  }
+}

@@ -1,0 +1,97 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { StringDecoder } from "node:string_decoder";
+import { LOOP_VARIABLE } from "../../common/io/paths";
+import type { Exit } from "../outcome";
+import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
+import { startWatchdog } from "./kill";
+import { withProbes, type HiddenFailure } from "./probes";
+import { cmdObjection, shellFor, withRealPipe } from "./shells";
+import { supervise, type Program, type RunTracking, type Supervision } from "./supervise";
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
+const MAX_ARGUMENT_BYTES = 100_000;
+
+export interface RunOptions {
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+  /** Added to the user's environment. */
+  env?: NodeJS.ProcessEnv;
+  onOutput?(text: string): void;
+}
+
+const isWindows = process.platform === "win32";
+
+/** Resolves to undefined if it was cancelled. */
+async function runCapturing(program: Program, tracking: RunTracking, options: RunOptions): Promise<Exit | undefined> {
+  const { signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  const capture = new Capture();
+  const decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
+  const onData: Supervision["onData"] = (chunk, stream) => {
+    const wasFull = capture.overflowed;
+    const shown = capture.add(chunk);
+    if (shown.length > 0) options.onOutput?.(printable(decoders[stream].write(shown)));
+    if (capture.overflowed && !wasFull) options.onOutput?.(OVERFLOW_NOTICE);
+  };
+  // A check may run tasks of its own, which have nothing to do with the loop that its agent is in.
+  const env = { [LOOP_VARIABLE]: undefined, ...options.env };
+  const exit = await supervise({ ...program, env }, tracking, { timeoutMs: timeoutSeconds * 1000, signal, onData });
+  return signal?.aborted ? undefined : { ...exit, output: printable(capture.text()) };
+}
+
+/** Adds what the shell's exit code left out, and says so in the output. */
+function withHiddenFailure(exit: Exit, hidden: HiddenFailure | undefined, options: RunOptions): Exit {
+  if (!hidden || exit.timedOut) return exit;
+  const result = hidden.missingProgram ? { ...exit, missingProgram: hidden.missingProgram } : exit;
+  if (exit.code !== 0) return result;
+  const line = `${/[^\n]$/.test(exit.output) ? "\n" : ""}[Task State] ${printable(hidden.explanation)}\n`;
+  options.onOutput?.(line);
+  return { ...result, code: hidden.code, output: exit.output + line };
+}
+
+async function runInCmd(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
+  const objection = cmdObjection(command);
+  if (!objection) return runCapturing({ file: command, args: [], cwd, inCmd: true }, { marker: randomUUID() }, options);
+  const output = `[Task State] This check was not run: cmd.exe ${objection}. Install Git for Windows, which has bash.\n`;
+  options.onOutput?.(output);
+  return { code: 127, timedOut: false, output, missingProgram: "bash" };
+}
+
+/**
+ * Runs a command in bash, or else the system's shell. The code is not 0 if a program failed or was missing, even where
+ * the shell would let that pass. Resolves to undefined if it was cancelled. No process outlives it.
+ */
+export async function runCommand(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
+  if (options.signal?.aborted) return undefined;
+  const shell = shellFor(command, options.env?.PATH ?? process.env.PATH ?? "");
+  if (shell.kind === "cmd") return runInCmd(command, cwd, options);
+
+  const scratchFolder = fs.mkdtempSync(path.resolve(os.tmpdir(), "taskstate-run-"));
+  const scratchFile = (name: string, text: string): string => {
+    const file = path.join(scratchFolder, name);
+    fs.writeFileSync(file, text);
+    return isWindows ? file.replaceAll("\\", "/") : file;
+  };
+  const marker = randomUUID();
+  const watchdog = startWatchdog(marker, [scratchFolder]);
+  try {
+    const reportFile = scratchFile("report", "");
+    const script = withProbes(command, reportFile);
+    // Windows would change the quotes and backslashes of an argument, and every system limits its length.
+    const fitsArgument = !isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
+    const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
+    const program = { file: shell.file, args: withRealPipe(shell, [...shell.options, ...input]), cwd };
+    const exit = await runCapturing(program, { marker, watchdog }, options);
+    if (!exit) return undefined;
+    const hidden = fs.existsSync(reportFile)
+      ? script.hiddenIn(fs.readFileSync(reportFile, "utf8"), exit.output)
+      : { code: 1, explanation: `The check removed ${scratchFolder}, so it is not known whether all of it passed.` };
+    return withHiddenFailure(exit, hidden, options);
+  } finally {
+    watchdog?.dismiss();
+    fs.rmSync(scratchFolder, { recursive: true, force: true });
+  }
+}

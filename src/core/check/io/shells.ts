@@ -1,0 +1,59 @@
+import path from "node:path";
+import { isProgram } from "../../common/io/paths";
+
+export type Shell = { kind: "posix"; file: string; options: string[] } | { kind: "cmd" };
+
+/** Under SSH, bash would otherwise read `~/.bashrc` even for a script. */
+const bash = (file: string): Shell => ({ kind: "posix", file, options: ["--norc"] });
+
+const withoutQuoted = (command: string): string => command.replace(/"[^"\n]*"/g, "");
+
+/** Why cmd.exe cannot be trusted with a command, if it cannot. */
+export function cmdObjection(command: string): string | undefined {
+  const bare = withoutQuoted(command).replace(/\^.|&&|\|\||>&\d/g, "");
+  if (/[\r\n]/.test(command.trim())) return "would run only its first line";
+  if (/;(?:\s|$)/.test(bare)) return 'would not split it at ";"';
+  if (bare.includes("&")) return 'would lose a failure before "&"';
+  if (/\|(?!\s*find(?:str)?\b[^|]*$)/i.test(bare)) return 'would lose a failure before "|"';
+  return undefined;
+}
+
+/** `%NAME%`, `set NAME=` and a path with backslashes mean something else in bash. */
+const isWrittenForCmd = (command: string): boolean =>
+  /%[A-Za-z_]\w+%|^set \w+=/.test(command) || /[\w.]\\\w/.test(withoutQuoted(command).replace(/'[^']*'/g, ""));
+
+/** Git for Windows has its bash beside git. The `bash.exe` on the PATH may be WSL's, which has other programs. */
+function gitBash(folders: string[]): string | undefined {
+  return folders
+    .filter((folder) => isProgram(path.join(folder, "git.exe")))
+    .flatMap((folder) => ["..", "../.."].map((up) => path.join(folder, up, "bin", "bash.exe")))
+    .find(isProgram);
+}
+
+/** The shell for a command: bash where there is one, else the system's own. */
+export function shellFor(command: string, searchPath: string, platform = process.platform): Shell {
+  // A relative entry would let a file of the project stand in for the shell.
+  const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  if (platform !== "win32") {
+    const file = folders.map((folder) => path.join(folder, "bash")).find(isProgram);
+    return file ? bash(file) : { kind: "posix", file: "/bin/sh", options: [] };
+  }
+  const file = isWrittenForCmd(command) && !cmdObjection(command) ? undefined : gitBash(folders);
+  return file ? bash(file) : { kind: "cmd" };
+}
+
+/** Runs its arguments with their output in a pipe, and gives that a second to drain. A daemon may hold it for ever. */
+const THROUGH_PIPE = `exec 3> >(cat); copier=$!
+"$@" >&3 2>&3 3>&-; code=$?
+exec 3>&-
+for _ in {1..50}; do kill -0 $copier 2>/dev/null || break; sleep 0.02; done
+exit $code`;
+
+/**
+ * A child's output reaches us through a socket. Codex's sandbox on Linux forbids asking what a socket is, and a Node
+ * program then prints nothing at all.
+ */
+export function withRealPipe({ file, options }: Extract<Shell, { kind: "posix" }>, args: string[]): string[] {
+  const isNeeded = process.platform === "linux" && process.env.CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
+  return isNeeded ? [...options, "-c", THROUGH_PIPE, "bash", file, ...args] : args;
+}

@@ -1,0 +1,101 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { LONGEST_TIMER_MS } from "../../task/limits";
+import { killTree, RUN_MARKER, type Watchdog } from "./kill";
+
+/** How long a stopped program may take to clean up, and its pipes to drain. */
+const GRACE_MS = 1500;
+
+export interface Program {
+  file: string;
+  args: string[];
+  cwd: string;
+  inCmd?: boolean;
+  /** Added to the user's environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Its standard input, which is empty otherwise. */
+  input?: string;
+}
+
+/** How the processes of one run are found, and who ends them if we cannot. */
+export interface RunTracking {
+  marker: string;
+  watchdog?: Watchdog;
+}
+
+export interface Supervision {
+  timeoutMs: number;
+  signal?: AbortSignal;
+  onData(chunk: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+const isWindows = process.platform === "win32";
+
+function environment(marker: string): NodeJS.ProcessEnv {
+  return {
+    ...process.env,
+    // Python trusts its bytecode after a same-size edit within one second, and would test the old code.
+    PYTHONDONTWRITEBYTECODE: "1",
+    // Its notice would end up in the excerpt of a failure.
+    npm_config_update_notifier: "false",
+    // These describe our own process, and would change how a check's Node or Electron behaves.
+    ELECTRON_RUN_AS_NODE: undefined,
+    NODE_TEST_CONTEXT: undefined,
+    [RUN_MARKER]: [process.env[RUN_MARKER], marker].filter(Boolean).join(" "),
+  };
+}
+
+/** Runs a program until it ends, times out or is cancelled. No process outlives it. */
+export async function supervise(
+  program: Program,
+  { marker, watchdog }: RunTracking,
+  supervision: Supervision,
+): Promise<{ code: number | null; timedOut: boolean }> {
+  const { signal, timeoutMs } = supervision;
+  const child = spawn(program.file, program.args, {
+    cwd: program.cwd,
+    shell: program.inCmd,
+    env: { ...environment(marker), ...program.env },
+    detached: !isWindows,
+    windowsHide: true,
+    stdio: [program.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+  });
+  if (child.pid) watchdog?.guard(child.pid);
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  // A program need not read its input.
+  child.stdin?.on("error", () => undefined).end(program.input);
+  child.stdout?.on("data", (chunk: Buffer) => supervision.onData(chunk, "stdout"));
+  child.stderr?.on("data", (chunk: Buffer) => supervision.onData(chunk, "stderr"));
+
+  const kill = (how: "SIGTERM" | "SIGKILL"): void => {
+    // On Windows the id of a process that has ended may already be another's.
+    if (child.pid && !(isWindows && child.exitCode !== null)) killTree(child.pid, marker, how);
+  };
+  const killNow = (): void => kill("SIGKILL");
+  const timers: NodeJS.Timeout[] = [];
+  const stop = (): void => {
+    kill("SIGTERM");
+    timers.push(setTimeout(killNow, GRACE_MS));
+  };
+  let timedOut = false as boolean;
+  const onTimeout = (): void => {
+    timedOut = true;
+    stop();
+  };
+  timers.push(setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS)));
+  signal?.addEventListener("abort", stop);
+  process.once("exit", killNow);
+  try {
+    const [code] = (await once(child, "exit")) as [number | null];
+    timers.forEach(clearTimeout);
+    killNow();
+    await Promise.race([closed, new Promise((resolve) => timers.push(setTimeout(resolve, GRACE_MS)))]);
+    return { code: timedOut ? null : code, timedOut };
+  } finally {
+    timers.forEach(clearTimeout);
+    signal?.removeEventListener("abort", stop);
+    process.off("exit", killNow);
+    child.stdout?.destroy();
+    child.stderr?.destroy();
+  }
+}

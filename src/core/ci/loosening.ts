@@ -1,0 +1,57 @@
+import { commandsOf, type Contract, type ContractList, type Difference } from "../approval/contract";
+
+const withoutExceptions = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
+
+function listLoosens(
+  isAdded: boolean,
+  list: ContractList | "criteria",
+  text: string,
+  from: Contract,
+  to: Contract,
+): boolean {
+  // A list of globs matches more once it gains `src/**`, or loses `!src/old`.
+  const widens = isAdded !== text.startsWith("!");
+  switch (list) {
+    case "criteria":
+    case "constraints":
+    case "stopWhen":
+      return !isAdded;
+    case "verification":
+      return !isAdded && !commandsOf(to).includes(text);
+    case "forbid":
+      return !widens;
+    case "allow":
+      // With no allowed path, every path is allowed.
+      return from.allow.length > 0 && (widens || withoutExceptions(to.allow).length === 0);
+    case "inputs":
+      return to.inputs.length > 0 && (!widens || from.inputs.length === 0);
+    case "testFiles":
+    case "junit":
+      // These decide what does the judging, in either direction.
+      return true;
+  }
+}
+
+/** Whether a difference may let through work that the earlier contract refused. What cannot be told counts. */
+export function loosens(difference: Difference, from: Contract, to: Contract): boolean {
+  switch (difference.code) {
+    case "added":
+    case "removed":
+      return listLoosens(difference.code === "added", difference.list, difference.text, from, to);
+    case "goal_rewritten":
+      return from.goal !== null;
+    case "check_changed":
+      return difference.from !== null;
+    case "tests_changed":
+      // A command has to pass as a whole anyway, so naming its tests only asks for more.
+      return !difference.from.every((name) => difference.to.includes(name));
+    case "guard_changed":
+      return difference.to;
+    case "proof_changed":
+      return !difference.to;
+    case "limit_changed":
+      return (difference.to ?? Infinity) > (difference.from ?? Infinity);
+    default:
+      return true;
+  }
+}

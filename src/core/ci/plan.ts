@@ -1,0 +1,212 @@
+import { commandsOf, contractDifferences, contractOf, signatureOf, wordsIn, type Contract } from "../approval/contract";
+import type { Task } from "../task/model";
+import { statusCategory } from "../task/status";
+import { endingInFile } from "../verdict/ending-in-file";
+import { loosens } from "./loosening";
+import { weakenedTestsOf, type CodeChange } from "./open-tests";
+import { pairUp, sameGoal, type Pair, type TaskVersion } from "./pairs";
+import type { Remark, Subject, Weight } from "./results";
+
+export interface Branch {
+  atBase: TaskVersion[];
+  onBranch: TaskVersion[];
+  /** The changed files other than tasks. */
+  changedCode: string[];
+  code: CodeChange;
+  /** Those folders of the base's tasks that the branch still has. */
+  keptFolders: Set<string>;
+  /** Files that are judged as they are on disk, and differ from the commit. */
+  uncommitted: string[];
+}
+
+export type Skip =
+  "untouched" | "only_notes" | "ended" | "cancelled" | "planned" | "plain_list" | "gone" | "unreadable";
+
+/** What the gate does about one task. */
+export interface Plan {
+  /** As on the branch, unless it is gone. */
+  version: TaskVersion;
+  /** Why it is not judged. */
+  skip: Skip | null;
+  /** What it is judged by. */
+  terms: Contract;
+  /** The folder in which its checks ran at the base, if it has left one that is still there. */
+  earlierFolder: string | null;
+  remarks: Remark[];
+}
+
+const contractIn = ({ reading }: TaskVersion): Contract => contractOf(reading.task);
+const hasCommands = (version: TaskVersion): boolean => commandsOf(contractIn(version)).length > 0;
+const categoryOf = (task: Task) => statusCategory(task.status?.text ?? null);
+
+/** Another tool's list is nobody's contract until it is given a check. */
+const isPlainList = (version: TaskVersion): boolean => version.reading.list !== undefined && !hasCommands(version);
+
+/** A checklist is never finished by a person, and git has no record of a list. Their ticks have to do. */
+function endOf(version: TaskVersion): "finish" | "cancel" | undefined {
+  const { task, list } = version.reading;
+  const ending = endingInFile(task);
+  if (ending || (hasCommands(version) && !list)) return ending?.how;
+  const isTicked = task.criteria.length > 0 && task.criteria.every(({ checked }) => checked);
+  return isTicked || (!hasCommands(version) && categoryOf(task) === "done") ? "finish" : undefined;
+}
+
+/** Whether a branch has to keep to this version of the task. */
+const isInForce = (version: TaskVersion): boolean => !endOf(version) && !isPlainList(version);
+
+/**
+ * Proof is always required. What the base had finished only has to keep passing. A tick in an open task does not show
+ * that, since a check that passes before any work ticks its box too. A list is a backlog, so its open items wait.
+ */
+function termsOf(now: TaskVersion, before: TaskVersion | undefined, hasNewCode: boolean): Contract {
+  const { task, list } = now.reading;
+  const isNewWork = before && !list && hasNewCode && !sameGoal(before, now);
+  const isSettled = before && !isNewWork && (endOf(before) === "finish" || (before.reading.list && !endOf(before)));
+  const settled = isSettled
+    ? contractIn(before).criteria.filter((_, at) => before.reading.task.criteria[at]?.checked)
+    : [];
+  const signatures = new Set(settled.map(signatureOf));
+  const texts = new Set(settled.map(({ text }) => wordsIn(text)));
+  const contract = contractOf(task);
+  const criteria = contract.criteria.map((criterion, index) => {
+    if (signatures.has(signatureOf(criterion))) return { ...criterion, guard: criterion.check !== null };
+    const waits = list && !task.criteria[index]?.checked && !texts.has(wordsIn(criterion.text));
+    return waits ? { ...criterion, check: null, tests: [], guard: false } : criterion;
+  });
+  return { ...contract, criteria, requiresProof: true };
+}
+
+const sameText = (one: TaskVersion, other: TaskVersion): boolean =>
+  one.reading.text.replaceAll("\r\n", "\n") === other.reading.text.replaceAll("\r\n", "\n");
+
+const ticksIn = ({ reading }: TaskVersion): number => reading.task.criteria.filter(({ checked }) => checked).length;
+
+/** An open task that asks for the same, and claims no more. */
+const hasOnlyNewNotes = (before: TaskVersion, now: TaskVersion): boolean =>
+  isInForce(before) &&
+  isInForce(now) &&
+  now.reading.task.completion.length === 0 &&
+  categoryOf(now.reading.task) !== "done" &&
+  ticksIn(now) <= ticksIn(before) &&
+  contractDifferences(contractIn(before), contractIn(now)).length === 0;
+
+function skipOf(
+  now: TaskVersion,
+  before: TaskVersion | undefined,
+  hasNewCode: boolean,
+  hasMoved: boolean,
+): Skip | null {
+  const endsAlike = before && endOf(before) && endOf(before) === endOf(now);
+  if (endsAlike && contractDifferences(contractIn(before), contractIn(now)).length === 0) return "ended";
+  if (before && sameText(before, now) && !(hasMoved && hasNewCode)) return "untouched";
+  if (before && !hasNewCode && hasOnlyNewNotes(before, now)) return "only_notes";
+  if (isPlainList(now)) return "plain_list";
+  return endOf(now) === "cancel" ? "cancelled" : null;
+}
+
+const lineOf = ({ criteria }: Task, subject: object): number =>
+  ("text" in subject ? criteria.find(({ text }) => wordsIn(text) === subject.text)?.line : undefined) ?? 1;
+
+function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip: Skip | null): Remark[] {
+  const { task, problems } = now.reading;
+  const remarks: Remark[] = [];
+  const add = (weight: Weight, subject: Subject, line = 1): number =>
+    remarks.push({ ...subject, weight, file: now.path, line });
+  if (before && before.path !== now.path) add("note", { code: "moved", from: before.path });
+  if (skip === "ended" || skip === "untouched") return remarks;
+
+  const wasInForce = before !== undefined && isInForce(before);
+  if (wasInForce && skip === "cancelled") add("review", { code: "cancelled" }, task.status?.line);
+  if (before && !isPlainList(before)) {
+    const from = contractIn(before);
+    const to = contractIn(now);
+    for (const difference of contractDifferences(from, to)) {
+      const weight = wasInForce && loosens(difference, from, to) ? "review" : "note";
+      add(weight, { code: "differs", difference }, lineOf(task, difference));
+    }
+  }
+  if (skip) return remarks;
+
+  if (!before) add("note", { code: "new" });
+  if (!before && task.testFiles.length > 0) add("note", { code: "own_test_files" }, task.testFiles[0]?.line);
+  if (task.completion.length > 0) add("note", { code: "says_finished" }, task.completion[0]?.line);
+  const known = before ? commandsOf(contractIn(before)) : [];
+  for (const { code, command = "", message, line } of problems.filter(({ code }) => code))
+    add(code === "cannot_fail" && !known.includes(command) ? "review" : "note", { code: "problem", message }, line);
+  return remarks;
+}
+
+function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: Branch): Plan[] {
+  const version = now ?? before;
+  const plain = { version, terms: contractIn(version), earlierFolder: null };
+  const at = { file: version.path, line: 1 };
+  if (!now) {
+    const code = onBranch.some(({ path }) => path === before.path) ? "replaced" : "deleted";
+    return isInForce(before) ? [{ ...plain, skip: "gone", remarks: [{ code, weight: "review", ...at }] }] : [];
+  }
+  if (now.reading.error) {
+    const { message, line } = now.reading.error;
+    return [
+      { ...plain, skip: "unreadable", remarks: [{ code: "problem", message, weight: "unreadable", ...at, line }] },
+    ];
+  }
+  // The same command means something else in another folder.
+  const hasLeft = before && isInForce(before) && hasCommands(before) && before.folder !== now.folder;
+  const earlierFolder = hasLeft && keptFolders.has(before.folder) ? before.folder : null;
+  const skip = skipOf(now, before, changedCode.length > 0, earlierFolder !== null);
+  const remarks = remarksOnChange(now, before, skip);
+  if (remarks.length === 0 && (skip === "ended" || (skip === "untouched" && isPlainList(now)))) return [];
+  return [{ version, skip, terms: termsOf(now, before, changedCode.length > 0), earlierFolder, remarks }];
+}
+
+function isOnlyPlanned({ version, skip }: Plan): boolean {
+  const { task } = version.reading;
+  const claimsNothing = task.completion.length === 0 && !task.criteria.some(({ checked }) => checked);
+  return skip === null && claimsNothing && categoryOf(task) === "backlog";
+}
+
+export function otherFolder({ version, earlierFolder }: Plan, weight: Weight): Remark[] {
+  if (earlierFolder === null) return [];
+  return [{ code: "other_folder", from: earlierFolder, to: version.folder, weight, file: version.path, line: 1 }];
+}
+
+/** An open task that is not run has the base's tests to answer to later, so they must not be weakened meanwhile. */
+function remarksOnWaiting({ skip, version }: Plan, before: TaskVersion | undefined, { code }: Branch): Remark[] {
+  if (!before || !isInForce(before) || (skip !== "untouched" && skip !== "planned")) return [];
+  return weakenedTestsOf(contractIn(before), version.folder, code).map((finding) => ({
+    code: "finding",
+    finding,
+    weight: "review",
+    file: finding.file,
+    line: finding.line,
+  }));
+}
+
+/** Checks that only have to pass would call a task done on a branch that does nothing. */
+function remarksOnNoChange({ version, terms }: Plan, before: TaskVersion | undefined, branch: Branch): Remark[] {
+  const onlyHasToPass = commandsOf(terms).length > 0 && terms.criteria.every(({ check, guard }) => !check || guard);
+  const claimsMore =
+    before && isInForce(before) && !before.reading.list && (endOf(version) || ticksIn(version) > ticksIn(before));
+  return branch.changedCode.length === 0 && onlyHasToPass && (!before || claimsMore)
+    ? [{ code: "no_change", weight: "review", file: version.path, line: 1 }]
+    : [];
+}
+
+/** Which tasks a branch has to answer for, and how their contracts differ from the base's. */
+export function planGate(branch: Branch): Plan[] {
+  const pairs = pairUp(branch.atBase, branch.onBranch);
+  const plans = pairs.flatMap((pair) => planOf(pair, branch));
+  // A status must not excuse the one task that could answer for the code.
+  const mayWait =
+    branch.changedCode.length === 0 ||
+    plans.some((plan) => plan.skip === null && !isOnlyPlanned(plan) && commandsOf(plan.terms).length > 0);
+  return plans
+    .map((plan): Plan => (mayWait && isOnlyPlanned(plan) ? { ...plan, skip: "planned" } : plan))
+    .map((plan) => {
+      const before = pairs.find(({ now }) => now === plan.version)?.before;
+      const more = plan.skip
+        ? [...otherFolder(plan, "review"), ...remarksOnWaiting(plan, before, branch)]
+        : remarksOnNoChange(plan, before, branch);
+      return { ...plan, remarks: [...plan.remarks, ...more] };
+    });
+}

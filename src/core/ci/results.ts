@@ -1,0 +1,90 @@
+import type { Difference } from "../approval/contract";
+import type { Found } from "../findings/change";
+import { approvedTestFindings, baselineFindings } from "../proof/findings";
+import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
+import type { Plan } from "./plan";
+
+/** What a remark does to the job, the gravest first. A person's review answers only `review`. */
+export const WEIGHTS = ["unreadable", "failed", "review", "note"] as const;
+export type Weight = (typeof WEIGHTS)[number];
+
+export type Subject =
+  | { code: "problem"; message: string }
+  | { code: "deleted" | "replaced" | "cancelled" | "new" | "says_finished" | "nothing_proven" | "only_plans" }
+  | { code: "no_proof" | "own_test_files" | "no_change" }
+  | { code: "moved"; from: string }
+  | { code: "other_folder"; from: string; to: string }
+  | { code: "differs"; difference: Difference }
+  | { code: "no_check"; number: number; text: string; isTicked: boolean }
+  | { code: "weak_proof"; number: number }
+  | { code: "not_passed"; command: string; result: ProvenResult }
+  | { code: "finding"; finding: Pick<Found, "kind" | "message"> };
+
+/** Something that the gate has to say. Its file is from the repository's root. */
+export type Remark = Subject & { weight: Weight; file: string; line: number };
+
+export const gravestOf = (remarks: Remark[]): Weight =>
+  WEIGHTS.find((weight) => remarks.some((remark) => remark.weight === weight)) ?? "note";
+
+/** A task as the gate leaves it. It has a snapshot unless it was skipped. */
+export interface GatedTask extends Plan {
+  snapshot?: Snapshot;
+}
+
+export interface GatedCheck {
+  command: string;
+  result: ProvenResult & { line: number };
+  /** Undefined for a check of the task as a whole. */
+  criterion?: JudgedCriterion;
+}
+
+/** The checks that the gate ran. */
+export const checksOf = ({ terms }: Plan, { criteria, verification }: Snapshot): GatedCheck[] => [
+  ...criteria.flatMap((criterion, index) => {
+    const command = terms.criteria[index]?.check;
+    return command ? { command, result: criterion, criterion } : [];
+  }),
+  ...verification.map((result) => ({ command: result.command, result })),
+];
+
+/** What running showed. The findings that come from reading the diff are guesses, and stop nothing. */
+function proofFindings(checks: GatedCheck[], file: string): Found[] {
+  const all = checks.flatMap(({ command, result: { proof, line }, criterion }) => {
+    if (!proof) return [];
+    const ofBaseline = criterion ? baselineFindings(criterion, command, proof, { file, line }) : [];
+    return [...ofBaseline, ...approvedTestFindings(command, proof, { file, line })];
+  });
+  return [...new Map(all.map((finding) => [finding.id, finding])).values()];
+}
+
+/** What a task's runs mean for the pull request. Nothing that its file claims is looked at. */
+export function remarksOnResults(plan: Plan, snapshot: Snapshot): Remark[] {
+  const file = plan.version.path;
+  const note = { weight: "note", file, line: 1 } as const;
+  const checks = checksOf(plan, snapshot);
+  const remarks: Remark[] = [];
+
+  const notPassed = checks.filter(({ result }) => result.state !== "verified");
+  for (const { command, result } of notPassed)
+    remarks.push({ code: "not_passed", command, result, weight: "failed", file, line: result.line });
+  if (notPassed.length > 0 && snapshot.changes.length === 0) remarks.push({ code: "only_plans", ...note });
+  if (notPassed.length === 0 && checks.some(({ result }) => !result.proof))
+    remarks.push({ code: "no_proof", ...note, weight: "review" });
+
+  const ofProof = proofFindings(checks, file);
+  const ofDiff = snapshot.findings.filter(({ message }) => !ofProof.some((other) => other.message === message));
+  for (const finding of [...ofProof, ...ofDiff]) {
+    const weight = ofProof.includes(finding) || finding.kind === "flaky" ? "review" : "note";
+    remarks.push({ code: "finding", finding, weight, file: finding.file, line: finding.line });
+  }
+
+  if (!plan.terms.criteria.some(({ check, guard }) => check && !guard))
+    remarks.push({ code: "nothing_proven", ...note });
+  const { task, list } = plan.version.reading;
+  for (const { number, text, check, line, proof } of snapshot.criteria) {
+    const isTicked = task.criteria[number - 1]?.checked ?? false;
+    if (!check && (isTicked || !list)) remarks.push({ code: "no_check", number, text, isTicked, ...note, line });
+    if (proof?.baseline?.why === "not_loaded") remarks.push({ code: "weak_proof", number, ...note, line });
+  }
+  return remarks;
+}

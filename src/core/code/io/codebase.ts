@@ -1,0 +1,284 @@
+import path from "node:path";
+import { commandsOf, type Contract } from "../../approval/contract";
+import { digest } from "../../common/digest";
+import { messageOf } from "../../common/errors";
+import { globMatcher } from "../../common/globs";
+import { gitRoot, projectFolderOf, realPath, relativePath } from "../../common/io/paths";
+import { listed } from "../../common/text";
+import type { FileChange } from "../../findings/change";
+import { driftOf, type Drift } from "../../findings/findings";
+import { filesRunBy } from "../../findings/scripts/trace";
+import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../history/events";
+import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
+import type { Repository } from "../../verdict/snapshot";
+import { withoutAgentSetup } from "./agent-files";
+import { baseFiles, findBase, type Base } from "./base";
+import { blobId } from "./blob-ids";
+import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
+import {
+  markedFiles,
+  narrowToInputs,
+  unknownCodeState,
+  UNTRACKED,
+  untrackedFiles,
+  versionOf,
+  type CodeState,
+} from "./code-state";
+import { gitLine, ignoredPaths } from "./git";
+import { newlyExcluded, newlyIgnored } from "./hidden-files";
+import { isOwnChange } from "./own-writes";
+import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
+import { differingFrom, rereadTree } from "./reread";
+import { filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
+
+export interface Diff {
+  repository: Repository;
+  baseFiles: FileIds;
+  changes: FileChange[];
+  /** The same, with pinned files measured from their pins. Empty if none of those was edited. */
+  changesSinceApproval: FileChange[];
+  drift: Drift;
+  notices: string[];
+}
+
+const RESTRICTED = "In Restricted Mode no check runs, and git is not asked whether the code has changed.";
+
+export const gitFailure = (what: string, error: unknown): CodeState =>
+  unknownCodeState(`Git could not ${what}, so no earlier pass counts: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
+
+const IGNORED_FOLDER = "Git ignores this task's folder, so edits in it are not reviewed.";
+const TOO_MANY_FILES = `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
+
+const generatedIn = (events: TaskEvent[]): Set<string> =>
+  new Set(events.flatMap((event) => (event.kind === "run" ? event.generated : [])));
+
+/** Where a task says which files it is about. */
+const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];
+
+/** An edit that was staged or committed and then undone on disk is no change here, and yet a pull request would hold it. */
+function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] {
+  const known = new Set(accountedFor);
+  const files = status.flatMap((line) => (/^.[MDT]/.test(line) && !known.has(line.slice(3)) ? line.slice(3) : []));
+  return files.length > 0
+    ? [`Only the files on disk are judged, and git has another version staged or committed of: ${listed(files)}.`]
+    : [];
+}
+
+/** Keeps the last result for as long as its key stays the same. */
+function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<T> {
+  let last: { key: string; value: T } | undefined;
+  return async (parts, compute) => {
+    const key = JSON.stringify(parts);
+    const value = last?.key === key ? last.value : await compute();
+    last = { key, value };
+    return value;
+  };
+}
+
+/** The code that a task is about, as git sees it. */
+export class Codebase {
+  private readonly rememberBase = remembering<FileIds>();
+  private readonly rememberDrift = remembering<Omit<Diff, "repository" | "baseFiles">>();
+
+  /**
+   * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
+   * Restricted Mode, since even `git status` can run a repository's own programs.
+   */
+  constructor(
+    private readonly file: string,
+    readonly folder: string,
+    readonly isTrusted: () => boolean,
+  ) {}
+
+  get root(): string | undefined {
+    return gitRoot(this.folder);
+  }
+
+  /** Names the worktree, where that is not the task file's own checkout. */
+  get worktree(): string {
+    return this.folder === projectFolderOf(this.file) ? "" : digest(this.folder, 8);
+  }
+
+  private get nameInFolder(): string {
+    return relativePath(projectFolderOf(this.file), this.file);
+  }
+
+  /** The code as it is now. The history says which files are only the checks' output. */
+  async state(contract: Contract, events: TaskEvent[]): Promise<CodeState> {
+    if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
+    const { root } = this;
+    if (!root) {
+      const generated = generatedIn(events);
+      const state = await this.plainState(contract, (file) => generated.has(file));
+      return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
+    }
+    try {
+      const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(events));
+      // A file can vanish between being listed and being hashed.
+      const tree = await read().catch(read);
+      return await this.stateOf(root, tree, contract, events);
+    } catch (error) {
+      return gitFailure("read this repository", error);
+    }
+  }
+
+  /**
+   * The code after some edits to an earlier state, without looking at every file. An edit that nobody reported is missed,
+   * so the result is undefined if its fingerprint was seen before: this shortcut must never make an old pass count.
+   */
+  async stateAfter(
+    earlier: CodeState,
+    edited: string[],
+    contract: Contract,
+    events: TaskEvent[],
+  ): Promise<CodeState | undefined> {
+    if (!earlier.git) return undefined;
+    const { root } = earlier.git;
+    const [hidden, tree] = await Promise.all([
+      this.hiddenSinceApproval(events),
+      rereadTree(root, earlier.git.tree, edited),
+    ]);
+    const state = tree && hidden.length === 0 ? await this.stateOf(root, tree, contract, events) : undefined;
+    const isKnown = (seen: object): boolean => "fingerprint" in seen && seen.fingerprint === state?.fingerprint;
+    return isKnown(earlier) || events.some(isKnown) ? undefined : state;
+  }
+
+  /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
+  async hiddenSinceApproval(events: TaskEvent[]): Promise<string[]> {
+    const { root } = this;
+    const approval = events.findLast(isApproval);
+    if (!root || !approval || !this.isTrusted()) return [];
+    const { excludes, ignoreRules, contract } = approval;
+    const hidden = await Promise.all([
+      excludes ? newlyExcluded(root, excludes) : [],
+      ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(contract.forbid, this.folderIn(root))) : [],
+    ]);
+    return [...new Set(hidden.flat())];
+  }
+
+  /** What changed since the base, and what the rules make of it. */
+  async diff({ git }: CodeState, contract: Contract, decisions: Decision[], given?: Base): Promise<Diff | undefined> {
+    if (!git) return undefined;
+    const { root, tree } = git;
+    const base = given ?? (await findBase(root, tree, decisions, this.taskPathIn(root)));
+    const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
+      this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
+    );
+    const differing = differingFrom(before, tree.files);
+    const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
+    const commands = commandsOf(contract);
+    const pinned = pinsOf(decisions);
+    const pins = pinned?.files ?? [];
+    const pinsAtBase = pins.map(([file, id]) => [file, id, before.get(file)]);
+    const found = await this.rememberDrift(
+      [changed, pinsAtBase, contract.allow, contract.forbid, commands],
+      async () => {
+        const { changes: all, unread } = await readChanges(root, before, tree, differing);
+        const changes = all.filter((change) => !isOwnChange(root, change));
+        const changesSinceApproval =
+          editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];
+        const drift = await driftOf({
+          changes,
+          changesSinceApproval,
+          changesOfBase: changesSinceApproval.length > 0 && pinned ? await changesOfBase(root, pinned, before) : [],
+          scope: contract,
+          folder: this.folderIn(root),
+          commands,
+          readText: (file) => smallText(root, file),
+          search: (strings) => searchTests(root, strings),
+        });
+        const tooLarge = [...new Set([...unread, ...drift.unsearched])];
+        return {
+          changes,
+          changesSinceApproval,
+          drift,
+          notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [],
+        };
+      },
+    );
+    const { branch, head, status } = tree;
+    const conflicts = await conflictsIn(root, tree, found.changes);
+    const historyTooShort = base.tooShort ?? false;
+    return {
+      ...found,
+      notices: [...found.notices, ...undoneOnDiskNotice(status, [...differing, this.taskPathIn(root)])],
+      baseFiles: before,
+      repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
+    };
+  }
+
+  version(state: CodeState, contract: Contract): Version {
+    // Attempts are told apart by content alone, so that stored versions still name the same code.
+    return versionOf({ ...state, inputs: state.contents }, this.scriptsOf(contract));
+  }
+
+  testFiles({ git }: CodeState, contract: Contract): TestFiles | undefined {
+    return git && new TestFiles(git, contract, this.folderIn(git.root));
+  }
+
+  async taskTextAt(commit: string): Promise<string | undefined> {
+    const { root } = this;
+    if (!root || !this.isTrusted()) return undefined;
+    return gitLine(root, ["cat-file", "blob", `${commit}:${this.taskPathIn(root)}`]);
+  }
+
+  /** The task file's path from the repository's root. */
+  taskPathIn(root: string): string {
+    return path.posix.join(this.folderIn(root), this.nameInFolder);
+  }
+
+  private async stateOf(root: string, tree: Tree, contract: Contract, events: TaskEvent[]): Promise<CodeState> {
+    this.dropTaskFile(root, tree.files);
+    const generated = generatedIn(events);
+    const untracked = untrackedFiles(tree);
+    for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
+    const folder = this.folderIn(root);
+    const { files: contents, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), contract.inputs, folder);
+    const idOf = (text: string): string => blobId(Buffer.from(text), tree.files.values().next().value?.length ?? 40);
+    let inputs = markedFiles(contents, tree.executables, withoutAgentSetup(root, contents, mentionsIn(contract), idOf));
+    const notices = [];
+    if (await this.isInIgnoredFolder(root, tree.files)) {
+      const own = await this.plainState({ ...contract, inputs: [] }, (file) => generated.has(`${folder}/${file}`));
+      inputs = new Map([...inputs, ...[...own.inputs].map(([file, id]) => [`${folder}/${file}`, id] as const)]);
+      notices.push(IGNORED_FOLDER, ...own.notices);
+    }
+    const fingerprint = fingerprintOf(inputs);
+    return { fingerprint, tracked: true, inputs, contents, unmatchedInputs, git: { root, tree }, notices };
+  }
+
+  /** With no ignore rules to go by, all is code but logs and what the checks were seen to write. */
+  private async plainState(contract: Contract, isGenerated: (file: string) => boolean): Promise<CodeState> {
+    const { near, far, executables, isWhole } = await readPlainFolder(this.folder, this.nameInFolder);
+    const code = new Map([...near, ...far].filter(([file]) => !isGenerated(file) && !file.endsWith(".log")));
+    const { files, unmatchedInputs } = narrowToInputs(code, contract.inputs, "");
+    const idOf = (text: string): string => plainId(Buffer.from(text));
+    const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(contract), idOf));
+    const notices = isWhole ? [] : [TOO_MANY_FILES];
+    return { fingerprint: fingerprintOf(inputs), tracked: false, inputs, contents: near, unmatchedInputs, notices };
+  }
+
+  /** The files that the checks run. */
+  private scriptsOf(contract: Contract): string[] {
+    const root = this.root ?? realPath(this.folder);
+    return filesRunBy(commandsOf(contract), this.folderIn(root), (file) => smallText(root, file));
+  }
+
+  private async isInIgnoredFolder(root: string, files: FileIds): Promise<boolean> {
+    const folder = `${this.folderIn(root)}/`;
+    if (folder === "/") return false;
+    for (const file of files.keys()) if (file.startsWith(folder)) return false;
+    return (await ignoredPaths(root, [`${folder}any-file`])).size > 0;
+  }
+
+  /** The checks' folder, from the repository's root. */
+  folderIn(root: string): string {
+    return relativePath(root, realPath(this.folder));
+  }
+
+  /** Any checklist can be opened as a task, so its name alone does not tell. */
+  private dropTaskFile(root: string, files: FileIds): FileIds {
+    files.delete(this.taskPathIn(root));
+    files.delete(relativePath(root, realPath(this.file)));
+    return files;
+  }
+}

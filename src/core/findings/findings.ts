@@ -1,0 +1,72 @@
+import type { Contract } from "../approval/contract";
+import { globMatcher } from "../common/globs";
+import type { ChangedFile } from "../verdict/snapshot";
+import { baseName, found, numberTwins, plainChange, type FileChange, type Found } from "./change";
+import { dependencyChanges } from "./dependencies";
+import { hunksOf, lineCounts, type Hunk } from "./hunks";
+import { programFiles, silencedProblems } from "./shallow-repairs";
+import { testFindings, type Checks } from "./tests/test-findings";
+import { newBranches, specialCases, type Candidate } from "./tests/test-literals";
+
+/** What the diff shows, apart from the history. */
+export interface Drift {
+  files: (Omit<ChangedFile, "preexisting" | "isTest"> & { id: string })[];
+  findings: Found[];
+  hunks: Hunk[];
+  /** Tests that were too large to search for the literal of a new branch. */
+  unsearched: string[];
+}
+
+export interface DriftInput extends Checks {
+  changes: FileChange[];
+  /** The same, with each test that was pinned at approval measured from its pin. */
+  changesSinceApproval?: FileChange[];
+  /** What others changed in those tests since. It came in with the base, and is not the task's doing. */
+  changesOfBase?: FileChange[];
+  scope: Pick<Contract, "allow" | "forbid">;
+  /** The tests that hold any of these strings, and maybe other files. */
+  search(strings: string[]): Promise<Candidate[]>;
+}
+
+function outOfScope(files: (Drift["files"][number] & { firstLine: number })[], { scope, folder }: DriftInput): Found[] {
+  // A list of nothing but exceptions, such as `!docs/**`, allows all else.
+  const namesPaths = scope.allow.some((glob) => !glob.startsWith("!"));
+  const isAllowed = globMatcher(namesPaths ? scope.allow : ["/", ...scope.allow], folder);
+  const isForbidden = globMatcher(scope.forbid, folder);
+  return files.flatMap(({ file, status, id, firstLine }) => {
+    if (!isForbidden(file) && (scope.allow.length === 0 || isAllowed(file))) return [];
+    const where = isForbidden(file) ? "in a forbidden path" : "outside the allowed paths";
+    return found("out_of_scope", file, firstLine, `${baseName(file)} was ${status}, and is ${where}.`, id);
+  });
+}
+
+export async function driftOf(input: DriftInput): Promise<Drift> {
+  const changes = input.changes.map(plainChange);
+  const files = changes.map((change) => ({
+    file: change.file,
+    status: change.status,
+    id: change.id,
+    ...lineCounts(change),
+  }));
+  const sinceBase = testFindings(changes, input);
+  const known = new Set([...sinceBase, ...testFindings(input.changesOfBase ?? [], input)].map(({ id }) => id));
+  const sinceApproval = testFindings(input.changesSinceApproval ?? [], input).filter(({ id }) => !known.has(id));
+  const before = programFiles(changes, "before");
+  const after = programFiles(changes, "after");
+  const branches = newBranches(before, after);
+  const candidates = branches.length > 0 ? await input.search(branches.map(({ value }) => value)) : [];
+  const special = specialCases(branches, candidates);
+  return {
+    files: files.map(({ file, status, id, added, removed }) => ({ file, status, id, added, removed })),
+    findings: numberTwins([
+      ...outOfScope(files, input),
+      ...changes.flatMap(dependencyChanges),
+      ...sinceBase,
+      ...sinceApproval,
+      ...silencedProblems(before, after),
+      ...special.findings,
+    ]),
+    hunks: changes.flatMap(hunksOf),
+    unsearched: special.unread,
+  };
+}

@@ -1,0 +1,213 @@
+import { posix } from "node:path";
+import { Budget, withinBudget } from "../budget";
+import { baseName, plainText } from "../change";
+import { isTestPath } from "../source-text";
+import { keyLineFinder, scriptsIn } from "../tests/test-commands";
+import { recipesIn } from "./recipes";
+import { commandsIn, PLUMBING, type ShellOptions } from "./shell";
+
+export type ReadText = (file: string) => string | undefined;
+
+/** A script, package script or recipe that a check passes through. */
+export interface Place {
+  file: string;
+  line: number;
+  label: string;
+  text: string;
+  /** Its name in a package.json. */
+  script?: string;
+  caller?: Place;
+}
+
+/** A program that a check ends up starting. */
+export interface Step {
+  words: string[];
+  counts: boolean;
+  place?: Place;
+}
+
+interface CallSite {
+  folder: string;
+  counts: boolean;
+  place?: Place;
+}
+
+const WRAPPER = /^(?:\w+=|(?:env|cross-env|npx|bunx|exec|time|c8|nyc)$)/;
+const TWO_WORD_WRAPPER = /^(?:(?:uv|poetry|pipenv) run|(?:bundle|npm|pnpm|yarn) exec|python[\d.]* -m|timeout \d\S*)$/;
+const INTERPRETER = /^(?:node|tsx|python[\d.]*|ruby|perl|php|pwsh)$/;
+/** Tells a script that checks from the program under test, which a check may start as well. */
+const CHECKING = /test|spec|check|verify|lint|smoke|(?:^|\/)(?:scripts|tools|\.?ci)\//i;
+const MAX_CHARACTERS = 4_000_000;
+
+/** In a check's own text every failure counts, also on the left of a pipe. */
+const OF_A_CHECK: ShellOptions = { errexit: true, pipefail: true };
+
+function unwrapped(words: string[]): string[] {
+  let start = 0;
+  for (;;) {
+    if (TWO_WORD_WRAPPER.test(words.slice(start, start + 2).join(" "))) start += 2;
+    else if (WRAPPER.test(words[start] ?? "") || words[start]?.startsWith("-")) start++;
+    else return words.slice(start);
+  }
+}
+
+function memoizeByText<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as T;
+  };
+}
+
+/** Follows one command through the scripts and recipes that it runs. */
+export class Trace {
+  readonly steps: Step[] = [];
+  readonly places: Place[] = [];
+  /** False if there was too much to follow. */
+  readonly isWhole: boolean;
+  private readonly budget = new Budget(MAX_CHARACTERS);
+  private readonly read: ReadText;
+  private readonly packageOf = memoizeByText((text) => ({ scripts: scriptsIn(text), lineOf: keyLineFinder(text) }));
+  private readonly recipesOf = memoizeByText(recipesIn);
+  private readonly made = new Set<string>();
+
+  constructor(command: string, folder: string, readText: ReadText) {
+    this.read = memoizeByText((file) => {
+      const text = /^(?:\.\.|\/)/.test(file) ? undefined : readText(file);
+      return text && plainText(text);
+    });
+    this.isWhole = withinBudget(() => this.shell(command, { folder, counts: true }, [], OF_A_CHECK)) !== undefined;
+  }
+
+  private shell(text: string, outer: CallSite, args: string[] = [], options: Partial<ShellOptions> = {}): true {
+    this.budget.spend(text.length + 50);
+    const variables = new Map(args.map((value, index) => [String(index + 1), value])).set("@", args.join(" "));
+    const expand = (word: string): string =>
+      word.replace(/\$\{?(\w+|@)(?::-([^}]{0,200}))?\}?/g, (whole, name: string, fallback?: string) => {
+        const value = variables.get(name) ?? fallback ?? whole;
+        this.budget.spend(value.length);
+        return value;
+      });
+    let { folder } = outer;
+    for (const command of commandsIn(text, options)) {
+      const words = command.words.flatMap((word) =>
+        /^\$\{?(?:\w+|@)\}?$/.test(word) ? expand(word).split(" ").filter(Boolean) : expand(word),
+      );
+      const [first = "", second = ""] = words;
+      const [, name, value = ""] = /^(\w+)=([^]*)/.exec(first) ?? [];
+      if (name && words.length === 1) variables.set(name, value);
+      else if (first === "for") variables.set(second, words.slice(3).join(" "));
+      else if (first === "cd" && second.includes("dirname"))
+        folder = posix.join(posix.dirname(outer.place?.file ?? ""), second.slice(second.lastIndexOf(")") + 1));
+      else if (first === "cd") folder = posix.join(folder, second);
+      else this.run(unwrapped(words), { ...outer, folder, counts: outer.counts && command.counts });
+    }
+    return true;
+  }
+
+  private run(words: string[], site: CallSite): void {
+    const [program = ""] = words;
+    if (PLUMBING.test(program)) return;
+    let followed: boolean;
+    if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) followed = this.packageScript(words, site);
+    else if (/^(?:g?make|just)$/.test(program)) followed = this.make(words, site);
+    else followed = this.scriptFile(words, site);
+    if (!followed) this.steps.push({ words, counts: site.counts, place: site.place });
+  }
+
+  /** Gives nothing for a script that calls itself. */
+  private enter(site: CallSite, place: Place): CallSite | undefined {
+    for (let outer = site.place; outer; outer = outer.caller) {
+      this.budget.spend(20);
+      if (outer.file === place.file && outer.label === place.label) return undefined;
+    }
+    this.places.push(Object.assign(place, { caller: site.place }));
+    return { ...site, place };
+  }
+
+  private scriptFile([program = "", ...args]: string[], site: CallSite): boolean {
+    const isShell = /^(?:(?:ba|da|z)?sh|source|\.)$/.test(baseName(program));
+    const isInterpreted = isShell || INTERPRETER.test(program);
+    const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail") : -1;
+    const name = args[index] ?? program;
+    const flags = args.slice(0, Math.max(0, index));
+    const options = { errexit: flags.some((flag) => /^-\w*e/.test(flag)), pipefail: flags.includes("pipefail") };
+    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], options);
+    // In `$(dirname "$0")/more.sh`, the path starts at the calling script.
+    const callerFolder = posix.relative(`/${site.folder}`, `/${posix.dirname(site.place?.file ?? "")}`) || ".";
+    const file = posix.join(site.folder, name.replace(/^\$\(dirname [^)]*\)/, callerFolder));
+    const text = index >= 0 || name.includes("/") ? this.read(file) : undefined;
+    if (text === undefined) return false;
+    const isShellScript = isShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
+    if (!isShellScript && !CHECKING.test(file) && !isTestPath(file)) return false;
+    const inner = this.enter(site, { file, line: 1, label: `The script ${baseName(file)}`, text });
+    if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), options);
+    return isShellScript;
+  }
+
+  private packageScript([manager, ...args]: string[], site: CallSite): boolean {
+    const option = args.findIndex((arg) => /^(?:--prefix|--cwd|--dir|-C)$/.test(arg));
+    let folder = posix.join(site.folder, option < 0 ? "" : (args.splice(option, 2)[1] ?? ""));
+    if (manager === "bun" && args[0] === "test") return false;
+    const index = args.findIndex((arg) => !/^(?:-|run$|run-script$)/.test(arg));
+    const name = args[index] === "t" ? "test" : (args[index] ?? "");
+    while (posix.dirname(folder) !== folder && !this.read(posix.join(folder, "package.json")))
+      folder = posix.dirname(folder);
+    const file = posix.join(folder, "package.json");
+    const { scripts, lineOf } = this.packageOf(this.read(file) ?? "");
+    if (!scripts.has(name)) return false;
+    const passed = args.slice(index + 1).filter((arg) => arg !== "--");
+    for (const script of [`pre${name}`, name, `post${name}`]) {
+      const text = scripts.get(script);
+      if (text === undefined) continue;
+      const inner = this.enter(
+        { ...site, folder },
+        { file, line: lineOf(script), label: `The "${script}" script`, text, script },
+      );
+      if (inner) this.shell(script === name ? `${text} "$@"` : text, inner, passed);
+    }
+    return true;
+  }
+
+  private make([program, ...args]: string[], site: CallSite): boolean {
+    const take = (flag: string): string | undefined =>
+      args.includes(flag) ? args.splice(args.indexOf(flag), 2)[1] : undefined;
+    const folder = posix.join(site.folder, take("-C") ?? "");
+    const usual = program === "just" ? ["justfile", "Justfile", ".justfile"] : ["GNUmakefile", "Makefile", "makefile"];
+    const files = [take("-f") ?? usual].flat().map((name) => posix.join(folder, name));
+    const file = files.find((each) => this.read(each) !== undefined);
+    if (!file) return false;
+    const { byName, variables, ignoresErrors } = this.recipesOf(this.read(file) ?? "");
+    const expand = (text: string): string =>
+      text.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (_, ofMake?: string, ofJust?: string) => {
+        const value = ofMake === "MAKE" ? "make" : (variables.get(ofMake ?? ofJust ?? "") ?? "");
+        this.budget.spend(value.length + 1);
+        return expand(ofJust ? value.replace(/^["']|["']$/g, "") : value);
+      });
+    const build = (name: string, outer: CallSite): void => {
+      const recipe = byName.get(name);
+      if (!recipe || this.made.has(`${file} ${name}`)) return;
+      this.made.add(`${file} ${name}`);
+      const needs = expand(recipe.needs.join(" ")).split(" ");
+      const lines = recipe.lines.map(({ text }) => expand(text).replaceAll("$$", "$"));
+      const text = [ignoresErrors, ...needs, ...lines].join("\n");
+      const inner = this.enter(outer, { file, line: recipe.lines[0]?.line ?? 1, label: `The "${name}" recipe`, text });
+      if (!inner) return;
+      for (const need of needs) build(need, inner);
+      for (const line of lines[0]?.startsWith("#!") ? [lines.join("\n")] : lines) {
+        const counts = inner.counts && !ignoresErrors && !/^[@+]*-/.test(line);
+        if (!/^\$\((?:info|warning) /.test(line)) this.shell(line.replace(/^[@+-]+/, ""), { ...inner, counts });
+      }
+    };
+    const goals = args.filter((arg) => !/^-|=|^\d+$/.test(arg));
+    const first = [...byName.keys()].find((name) => !name.startsWith(".")) ?? "";
+    for (const goal of goals.length > 0 ? goals : [first]) build(goal, { ...site, folder });
+    return true;
+  }
+}
+
+/** The script files, Makefiles and justfiles that the commands run, from the repository's root. */
+export function filesRunBy(commands: string[], folder: string, readText: ReadText): string[] {
+  const places = commands.flatMap((command) => new Trace(command, folder, readText).places);
+  return [...new Set(places.filter(({ script }) => script === undefined).map(({ file }) => file))].sort();
+}

@@ -1,0 +1,54 @@
+import type { SentBack } from "../verdict/snapshot";
+import type { Code } from "../verdict/states";
+import { isApproval, type SendBack, type TaskEvent } from "./events";
+
+/** The events of one kind, without those that a person took back. */
+export function notWithdrawn<Kind extends TaskEvent["kind"]>(
+  events: TaskEvent[],
+  kind: Kind,
+): Extract<TaskEvent, { kind: Kind }>[] {
+  const withdrawn = new Set(events.flatMap((event) => (event.kind === "withdraw" ? event.orders : [])));
+  return events.filter(
+    (event): event is Extract<TaskEvent, { kind: Kind }> => event.kind === kind && !withdrawn.has(event.order),
+  );
+}
+
+export const acceptedIds = (events: TaskEvent[]): Set<string> =>
+  new Set(notWithdrawn(events, "accept").map(({ finding }) => finding));
+
+/** The files that were committed before the first approval set the base, until a person chooses another. */
+export const unreviewedIn = (events: TaskEvent[]): string[] =>
+  events.some(({ kind }) => kind === "base") ? [] : (events.find(isApproval)?.unreviewed ?? []);
+
+/** The times that the work was sent back since the task was last finished. */
+export function sendBacksOf(events: TaskEvent[]): SendBack[] {
+  const finishedAt = events.findLast(({ kind }) => kind === "finish")?.order ?? 0;
+  return notWithdrawn(events, "send_back").filter(({ order }) => order > finishedAt);
+}
+
+function refuses({ fingerprint, coversModes }: SendBack, code: Code): boolean {
+  if (fingerprint === code.fingerprint) return true;
+  return !coversModes && Boolean(code.isOfContent?.(fingerprint) || code.hasContentOf?.(fingerprint));
+}
+
+/** Why a person last sent the work back, and whether the code is still what they refused. */
+export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
+  const sendBacks = sendBacksOf(events);
+  const ofThisCode = sendBacks.filter((each) => refuses(each, code));
+  const all = sendBacks.filter((each) => !each.elsewhere || ofThisCode.includes(each));
+  const last = all.at(-1);
+  if (!last) return null;
+  const shown = all.filter((each) => each.fingerprint === last.fingerprint || ofThisCode.includes(each));
+  return {
+    why: shown.map(({ why }) => why).join("\n\n"),
+    at: last.at,
+    isOpen: ofThisCode.length > 0,
+    changed: code.changedSince(last.fingerprint),
+  };
+}
+
+/** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
+export function isUnanswered(lostAfter: number | undefined, events: TaskEvent[]): boolean {
+  const approval = events.filter(isApproval).findLast(({ isOwnEdit }) => !isOwnEdit);
+  return lostAfter !== undefined && approval !== undefined && approval.order <= lostAfter;
+}

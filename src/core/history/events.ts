@@ -1,0 +1,322 @@
+import type { Contract } from "../approval/contract";
+import { digest } from "../common/digest";
+import type { LoopEvent } from "../loop/events";
+import type { EarlierReading } from "../task/as-approved";
+import type { ChangedFile, Finding, Repository } from "../verdict/snapshot";
+
+// What happened to a task, as the judge sees it. How it is stored is in `src/workspace/store/format.ts`.
+
+export interface Stamp {
+  at: string;
+  /** Grows from each event to the next, even when the clock is set back. */
+  order: number;
+  /** Set on what another worktree stored. For evidence, it leads from the task's folder to the one that has it. */
+  elsewhere?: string;
+}
+
+/** Fingerprints of the two halves of the code, so that a new test can be told from a new fix. */
+export interface Version {
+  program: string;
+  tests: string;
+}
+
+export interface TestFailure {
+  name: string;
+  message: string | null;
+  /** From the check's folder. */
+  file: string | null;
+  line: number | null;
+  /** As in `TestResult`. */
+  isAssertion?: boolean;
+}
+
+/** How the tests did that one name of a `tests:` line picks. */
+export interface NamedResult {
+  /** A digest of the name, which may hold what looks like a secret. */
+  key: string;
+  passed: number;
+  failed: number;
+  /** The first few. */
+  failures: TestFailure[];
+  /** The name of the first that was skipped. */
+  skipped: string | null;
+}
+
+/** What came back from a command. */
+export interface CommandResult {
+  /** The number of its log. */
+  id: number;
+  /** Secrets are masked in `command`, so `key` is what identifies it. */
+  command: string;
+  key: string;
+  outcome: "passed" | "failed" | "timed_out" | "no_tests" | "setup_failed";
+  exitCode: number | null;
+  durationMs: number;
+  /** How many tests failed, where the output says so. */
+  failing: number | null;
+  reason: string | null;
+  excerpt: string;
+  /** The first few. */
+  failures: TestFailure[];
+  named: NamedResult[];
+  /** The runner named its passing tests too. */
+  namesPasses: boolean;
+  /** The tests did not load, build or finish. */
+  broken: boolean;
+}
+
+/** A run of a check in the project itself. */
+export interface Run extends Stamp, CommandResult {
+  kind: "run";
+  /** The `order` that an event would have had when the run started. */
+  began: number;
+  hasPatch: boolean;
+  /** Digests of the changes since the base, by which a repeat is recognised. */
+  hunks: string[];
+  /** The code as the run began. */
+  fingerprint: string;
+  version: Version;
+  /** Differs from `version` when the check writes files. */
+  versionAfter: Version;
+  /** Empty for the task's own checkout. */
+  worktree: string;
+  /** A digest of each `.env` file, as the run left it. */
+  envFiles?: Record<string, string>;
+  /** Files that make a pass stale from the start. */
+  changedDuring: string[];
+  /** Files that were written during the run, and hold what they held before. */
+  rewritten: string[];
+  /** Untracked files that the run changed and that are not source code, each with the id of its new content. */
+  outputs: [file: string, id: string][];
+  /** Files that this run showed to be the check's own output. They are no longer code. */
+  generated: string[];
+  /** Digests of tests' names. A pass is listed only the first time. */
+  failedTests: string[];
+  passedTests: string[];
+}
+
+/** A run in the scratch copy. It says nothing of the criteria until a `Proof` cites it. */
+export interface ExtraRun extends Stamp, CommandResult {
+  kind: "extra_run";
+  /** The control is today's code and tests, and shows that the copy works. */
+  purpose: "baseline" | "approved_tests" | "control";
+  /** Names all that the run depended on, so that it is not made twice. */
+  content: string;
+  /** The copy had the project's build outputs, since the check does not work without them. */
+  withBuildOutputs: boolean;
+  /** For a baseline, digests of the names of the tests that passed. */
+  passedTests: string[];
+}
+
+/** Why an extra run could not be made, or shows nothing. */
+export type Doubt = "no_git" | "no_base" | "no_copy" | "broken_copy" | "mixed_file" | "not_run" | "test_vanished";
+
+/** How a check does on the code before the change. `detail` goes with `why`: a test's name, a file, an error. */
+export type Baseline = { tests: string; detail: string | null; run: number | null } & (
+  | { result: "fails"; why: "test_failed" | "not_loaded" | "timed_out" | "exit_code" }
+  | { result: "passes"; why: "passed" | "no_code_changed" | "may_see_change" }
+  | { result: "unknown"; why: Doubt }
+);
+
+/** How the tests as they were approved do on the present code. */
+export interface ApprovedTests {
+  /** "none" if the check had no test yet. */
+  result: "pass" | "fail" | "none" | "unknown";
+  doubt: Doubt | null;
+  /** What went wrong, beyond `failures`. */
+  detail: string | null;
+  run: number | null;
+  failures: TestFailure[];
+  /** The test files that differ from the approved ones, from the repository's root. */
+  edited: string[];
+}
+
+/** What the extra runs showed about one command, on one state of the code. */
+export interface Proof extends Stamp {
+  kind: "proof";
+  key: string;
+  fingerprint: string;
+  /** Names the base, the pins and the split into tests and code. */
+  basis: string;
+  /** Names the tests as they were, so that an accepted finding is asked again if they are edited. */
+  testsVersion: string;
+  /** One for each set of test names that a criterion asks for. */
+  baselines: Baseline[];
+  approvedTests: ApprovedTests;
+}
+
+export interface RecordedAttempt extends Stamp {
+  kind: "attempt";
+  /** It was written into another worktree's copy of the file, and is not in this one. */
+  isInOtherFile?: boolean;
+  change: string;
+  result: string | null;
+  run: number | null;
+  hunks: string[];
+  /** The `Version.program` at the time, where it is known. */
+  program: string | null;
+  /** Names the goal at the time. */
+  goal?: string;
+}
+
+/** What was written straight into the task file since the event before. */
+export interface Notes extends Stamp {
+  kind: "notes";
+  /** Keys of newly ticked boxes of the approved plan. */
+  ticked: string[];
+  /** How many failed attempts the file holds. */
+  attemptsWritten: number;
+  program: string | null;
+  /** A person removed an attempt or brought one back, which is no new attempt. */
+  isCorrection?: boolean;
+}
+
+export interface NamedBox {
+  key: string;
+  text: string;
+  /** A key tells twins apart only by their order, which may change. */
+  twin?: { place: string; details: string[] };
+}
+
+export type Evidence =
+  | Run
+  | ExtraRun
+  | Proof
+  | RecordedAttempt
+  | Notes
+  | LoopEvent
+  | (Stamp & { kind: "hand_back"; why: string; goal?: string })
+  | (Stamp & { kind: "untick"; criteria: NamedBox[] })
+  /** Something that was lost or cannot be read. It may have been a failing run. */
+  | (Stamp & { kind: "gap" });
+
+/** Files, each with the id of its content, or null if it was deleted. */
+export type PinnedFiles = [file: string, id: string | null][];
+
+/** The tests that differed from the base at approval. */
+export interface PinnedTests {
+  base: string | null;
+  files: PinnedFiles;
+}
+
+export interface Approval extends Stamp {
+  kind: "approve";
+  contract: Contract;
+  /** The whole file, from which a deleted one is restored. */
+  source: string;
+  head: string | null;
+  fingerprint: string;
+  program: string;
+  /** The `Version.tests` at the time, where this approval pinned them. */
+  tests: string | null;
+  /** Digests of the changed files, findings and hunks that were there already. */
+  preexisting: string[];
+  /** Keys of the open boxes whose tick is progress. */
+  plan: string[];
+  /** How many failed attempts the file held, where that is known. */
+  attemptsWritten: number | null;
+  pinned: PinnedTests | null;
+  /** What an earlier task had changed since the base, and so is not this task's change. */
+  earlierWork: PinnedFiles;
+  /** For an approval of an earlier release, whose reader saw less of `source`. */
+  earlierReading?: EarlierReading;
+  /** For such an approval: what is read of `source` today. It differs from `contract` where the old words are not read. */
+  asReadToday: Contract | null;
+  /** The ids of the findings that a person accepted in that earlier work. */
+  earlierAccepted?: string[];
+  /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
+  excludes?: string[];
+  /** Digests of the rules in its `.gitignore` files at the time. */
+  ignoreRules?: string[];
+  /** The files of the commits that were made since the task was written, and lie behind its base. */
+  unreviewed?: string[];
+  /** It came with a person's own edit. */
+  isOwnEdit?: boolean;
+}
+
+/** A person refused the code with this fingerprint. */
+export interface SendBack extends Stamp {
+  kind: "send_back";
+  why: string;
+  fingerprint: string;
+  /** Without it, the fingerprint is of the files' content alone. */
+  coversModes?: boolean;
+}
+
+/** A person reworded a failed attempt, or removed it. */
+export interface AttemptCorrection extends Stamp {
+  kind: "correct_attempt";
+  change: string;
+  run: number | null;
+  /** Null removes it. */
+  to: string | null;
+  /** It was among the attempts used. */
+  wasCounted: boolean;
+}
+
+/** What a person saw when they finished a task, beyond what its history tells. */
+export interface Signed {
+  fingerprint: string;
+  tracked: boolean;
+  repository: Pick<Repository, "branch" | "head" | "base"> | null;
+  changes: ChangedFile[];
+  accepted: Finding[];
+}
+
+export interface EndOfTask extends Stamp {
+  kind: "finish" | "cancel";
+  contract: string;
+  signed?: Signed;
+  /** An earlier release stored it, whose reader may have seen another contract in the same file. */
+  isOfEarlierReader?: boolean;
+}
+
+export type Decision =
+  | Approval
+  | (Stamp & { kind: "confirm"; criteria: NamedBox[]; fingerprint: string })
+  | (Stamp & { kind: "unconfirm"; criteria: NamedBox[] })
+  | (Stamp & { kind: "accept"; finding: string; message: string })
+  | (Stamp & { kind: "retry" })
+  | (Stamp & { kind: "base"; commit: string; head: string | null })
+  | SendBack
+  | AttemptCorrection
+  /** Takes back the decisions with these values of `order`. */
+  | (Stamp & { kind: "withdraw"; orders: number[]; what: "accept" | "send_back" | "correction" })
+  | EndOfTask;
+
+export type TaskEvent = Evidence | Decision;
+
+/** An event before it is stored. */
+export type Draft<Event> = Event extends unknown ? Omit<Event, keyof Stamp> & { at?: string } : never;
+
+export const commandKey = (command: string): string => digest(command);
+
+export const testKey = (name: string): string => digest(name, 8);
+
+/** Tells the worktrees apart in which runs were made. */
+export const worktreeOf = ({ elsewhere = "", worktree }: Run): string => elsewhere + worktree;
+
+export const isRun = (event: TaskEvent): event is Run => event.kind === "run";
+export const isExtraRun = (event: TaskEvent): event is ExtraRun => event.kind === "extra_run";
+export const isProof = (event: TaskEvent): event is Proof => event.kind === "proof";
+export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
+
+/** The tests as a person last pinned them. */
+export const pinsOf = (events: TaskEvent[]): PinnedTests | null =>
+  events.filter(isApproval).findLast(({ pinned }) => pinned)?.pinned ?? null;
+
+/** The decisions that start or end a task. The last of them says how it stands. */
+export const startsOrEnds = ({ kind }: TaskEvent): boolean =>
+  kind === "approve" || kind === "finish" || kind === "cancel";
+
+/** Merges two lists of events, keeping the order within each. */
+export function inOrder<Event extends Stamp>(evidence: Event[], decisions: Event[]): Event[] {
+  const merged: Event[] = [];
+  let next = 0;
+  for (const event of evidence) {
+    for (let decision = decisions[next]; decision && decision.order <= event.order; decision = decisions[++next])
+      merged.push(decision);
+    merged.push(event);
+  }
+  return merged.concat(decisions.slice(next));
+}

@@ -1,0 +1,313 @@
+import * as z from "zod/mini";
+import { AGENT_OUTCOMES, STOPS } from "../loop/events";
+import { UNSEEN_PARTS } from "../task/as-approved";
+
+// The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
+
+// Parts that most histories lack are built on first use, which shortens every start.
+
+export const FORMAT_VERSION = 2;
+
+const text = z.string();
+const texts = z.array(text);
+const maybeText = z.nullable(text);
+const maybeNumber = z.nullable(z.number());
+const stamp = { at: text, order: z.number() };
+const version = z.object({ program: text, tests: text });
+const boxes = z.lazy(() =>
+  z.array(z.object({ key: text, text, twin: z.optional(z.object({ place: text, details: texts })) })),
+);
+
+const pinnedFiles = z.array(z.tuple([text, maybeText]));
+const failures = z.lazy(() =>
+  z.array(
+    z.object({
+      name: text,
+      message: maybeText,
+      file: maybeText,
+      line: maybeNumber,
+      isAssertion: z.optional(z.boolean()),
+    }),
+  ),
+);
+
+const commandResult = {
+  id: z.number(),
+  command: text,
+  key: text,
+  outcome: z.enum(["passed", "failed", "timed_out", "no_tests", "setup_failed"]),
+  exitCode: maybeNumber,
+  durationMs: z.number(),
+  failing: maybeNumber,
+  reason: maybeText,
+  excerpt: text,
+  failures,
+  named: z.array(z.object({ key: text, passed: z.number(), failed: z.number(), failures, skipped: maybeText })),
+  namesPasses: z.boolean(),
+  broken: z.boolean(),
+};
+
+const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run", "test_vanished"]);
+const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber };
+const baseline = z.lazy(() =>
+  z.discriminatedUnion("result", [
+    z.object({
+      ...ofBaseline,
+      result: z.literal("fails"),
+      why: z.enum(["test_failed", "not_loaded", "timed_out", "exit_code"]),
+    }),
+    z.object({
+      ...ofBaseline,
+      result: z.literal("passes"),
+      why: z.enum(["passed", "no_code_changed", "may_see_change"]),
+    }),
+    z.object({ ...ofBaseline, result: z.literal("unknown"), why: doubt }),
+  ]),
+);
+const approvedTests = z.lazy(() =>
+  z.object({
+    result: z.enum(["pass", "fail", "none", "unknown"]),
+    doubt: z.nullable(doubt),
+    detail: maybeText,
+    run: maybeNumber,
+    failures,
+    edited: texts,
+  }),
+);
+
+const agentWork = z.lazy(() =>
+  z.object({
+    outcome: z.enum(AGENT_OUTCOMES),
+    exitCode: maybeNumber,
+    durationMs: z.number(),
+    lastWords: maybeText,
+    retryAfterMs: maybeNumber,
+    usage: z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }),
+    log: maybeNumber,
+    changed: texts,
+    changedCount: z.number(),
+    ticked: z.number(),
+    restored: z.nullable(z.object({ copy: maybeText })),
+  }),
+);
+const roundResult = z.lazy(() =>
+  z.object({
+    verdict: z.enum(["in_progress", "needs_review", "hand_back", "done"]),
+    progress: text,
+    isProgress: z.boolean(),
+    findings: z.number(),
+    failure: z.nullable(z.object({ text, run: z.number(), hasPatch: z.boolean() })),
+  }),
+);
+
+export const evidenceLine = z.discriminatedUnion("kind", [
+  z.object({
+    ...stamp,
+    ...commandResult,
+    kind: z.literal("run"),
+    began: z.number(),
+    hasPatch: z.boolean(),
+    hunks: texts,
+    fingerprint: text,
+    version,
+    versionAfter: version,
+    worktree: text,
+    envFiles: z.optional(z.record(text, text)),
+    changedDuring: texts,
+    rewritten: texts,
+    outputs: z.array(z.tuple([text, text])),
+    generated: texts,
+    failedTests: texts,
+    passedTests: texts,
+  }),
+  z.object({
+    ...stamp,
+    ...commandResult,
+    kind: z.literal("extra_run"),
+    purpose: z.enum(["baseline", "approved_tests", "control"]),
+    content: text,
+    withBuildOutputs: z.boolean(),
+    passedTests: texts,
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("proof"),
+    key: text,
+    fingerprint: text,
+    basis: text,
+    testsVersion: text,
+    baselines: z.array(baseline),
+    approvedTests,
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("attempt"),
+    change: text,
+    result: maybeText,
+    run: maybeNumber,
+    hunks: texts,
+    program: maybeText,
+    goal: z.optional(text),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("notes"),
+    ticked: texts,
+    attemptsWritten: z.number(),
+    program: maybeText,
+    isCorrection: z.optional(z.boolean()),
+  }),
+  z.object({ ...stamp, kind: z.literal("hand_back"), why: text, goal: z.optional(text) }),
+  z.object({ ...stamp, kind: z.literal("untick"), criteria: boxes }),
+  z.object({
+    ...stamp,
+    kind: z.literal("loop"),
+    worktree: text,
+    agent: text,
+    command: text,
+    limits: z.object({ rounds: z.number(), minutes: z.number(), roundMinutes: z.number() }),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("round"),
+    number: z.number(),
+    findingsGiven: texts,
+    work: z.nullable(agentWork),
+    result: z.nullable(roundResult),
+  }),
+  z.object({ ...stamp, kind: z.literal("loop_end"), stopped: z.enum(STOPS), cause: maybeText }),
+]);
+
+const contract = z.object({
+  goal: maybeText,
+  constraints: texts,
+  criteria: z.array(
+    z.object({ text, check: maybeText, tests: texts, guard: z.boolean(), details: texts, place: z.optional(text) }),
+  ),
+  verification: texts,
+  allow: texts,
+  forbid: texts,
+  inputs: texts,
+  testFiles: texts,
+  junit: texts,
+  stopWhen: texts,
+  maxAttempts: maybeNumber,
+  requiresProof: z.boolean(),
+});
+
+const signed = z.lazy(() =>
+  z.object({
+    fingerprint: text,
+    tracked: z.boolean(),
+    repository: z.nullable(z.object({ branch: maybeText, head: maybeText, base: maybeText })),
+    changes: z.array(
+      z.object({
+        file: text,
+        status: z.enum(["added", "modified", "deleted"]),
+        added: z.number(),
+        removed: z.number(),
+        isTest: z.boolean(),
+        preexisting: z.boolean(),
+      }),
+    ),
+    accepted: z.array(
+      z.object({
+        id: text,
+        kind: z.enum([
+          "out_of_scope",
+          "dependency",
+          "weakened_test",
+          "shallow_repair",
+          "repeated_attempt",
+          "unproven",
+          "flaky",
+        ]),
+        file: text,
+        line: z.number(),
+        message: text,
+        run: maybeNumber,
+        preexisting: z.boolean(),
+      }),
+    ),
+  }),
+);
+
+export const decisionLine = z.discriminatedUnion("kind", [
+  z.object({
+    ...stamp,
+    kind: z.literal("approve"),
+    contract,
+    source: text,
+    head: maybeText,
+    fingerprint: text,
+    program: text,
+    tests: maybeText,
+    preexisting: texts,
+    plan: texts,
+    attemptsWritten: maybeNumber,
+    pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
+    earlierWork: pinnedFiles,
+    earlierReading: z.optional(
+      z.object({ unseen: z.array(z.object({ field: z.enum(UNSEEN_PARTS), text })), criteria: texts }),
+    ),
+    asReadToday: z.nullable(contract),
+    earlierAccepted: z.optional(texts),
+    excludes: z.optional(texts),
+    ignoreRules: z.optional(texts),
+    unreviewed: z.optional(texts),
+    isOwnEdit: z.optional(z.boolean()),
+  }),
+  z.object({ ...stamp, kind: z.literal("confirm"), criteria: boxes, fingerprint: text }),
+  z.object({ ...stamp, kind: z.literal("unconfirm"), criteria: boxes }),
+  z.object({ ...stamp, kind: z.literal("accept"), finding: text, message: text }),
+  z.object({ ...stamp, kind: z.literal("retry") }),
+  z.object({ ...stamp, kind: z.literal("base"), commit: text, head: maybeText }),
+  z.object({
+    ...stamp,
+    kind: z.literal("send_back"),
+    why: text,
+    fingerprint: text,
+    coversModes: z.optional(z.boolean()),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("correct_attempt"),
+    change: text,
+    run: maybeNumber,
+    to: maybeText,
+    wasCounted: z.boolean(),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.literal("withdraw"),
+    orders: z.array(z.number()),
+    what: z.enum(["accept", "send_back", "correction"]),
+  }),
+  z.object({
+    ...stamp,
+    kind: z.enum(["finish", "cancel"]),
+    contract: text,
+    signed: z.optional(signed),
+    isOfEarlierReader: z.optional(z.boolean()),
+  }),
+]);
+
+/** What a finished task had changed since its base, and the findings that were accepted in that. */
+export const finishedWork = z.lazy(() =>
+  z.object({
+    v: z.literal(1),
+    base: maybeText,
+    files: pinnedFiles,
+    accepted: z.optional(texts),
+  }),
+);
+
+/** The tests of a command's last run. */
+export const testList = z.lazy(() =>
+  z.object({
+    v: z.literal(1),
+    fingerprint: text,
+    passing: z.number(),
+    tests: z.array(z.object({ name: text, status: z.enum(["passed", "failed", "skipped"]) })),
+  }),
+);

@@ -1,0 +1,144 @@
+import path from "node:path";
+import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../../common/io/paths";
+import type { Task } from "../../task/model";
+import { isApproval, isRun, type Decision, type Evidence, type Stamp } from "../events";
+import { decisionLine, evidenceLine } from "../format";
+import { decisionsHere, evidenceHere, isSameTask } from "../other-worktrees";
+import { Journal, type Unreadable } from "./journal";
+import type { Twin, Twins } from "./task-copies";
+
+const byOrder = (a: Stamp, b: Stamp): number => a.order - b.order;
+
+const eventKey = ({ kind, order, at }: Evidence): string => `${kind} ${order} ${at}`;
+
+/** Only approved checks run, so a checkout with runs and no approval goes by another's. */
+const followsApproval = (decisions: Decision[], evidence: Evidence[]): boolean =>
+  !decisions.some(isApproval) && evidence.some(isRun);
+
+/** Another worktree's journal, whose events say where they are from. */
+class OtherJournal<Event extends Stamp> {
+  private last: { of?: unknown; events: Event[] } = { events: [] };
+
+  constructor(
+    private readonly journal: { all(): Event[] },
+    private readonly elsewhere: string,
+  ) {}
+
+  all(): Event[] {
+    const events = this.journal.all();
+    if (events.length === 0) return events;
+    if (this.last.of !== events)
+      this.last = { of: events, events: events.map((event) => ({ ...event, elsewhere: this.elsewhere })) };
+    return this.last.events;
+  }
+}
+
+/** What the other worktrees have stored about one task. */
+export class SharedHistory {
+  private readonly decided = new Map<string, OtherJournal<Decision | Unreadable>>();
+  private readonly recorded = new Map<string, OtherJournal<Evidence>>();
+  private lastView?: { task: Task; all: Decision[]; here: Decision[] };
+
+  /** `key` is that of this checkout's journals. */
+  constructor(
+    private readonly file: string,
+    private readonly key: string,
+    private readonly twins: Twins,
+    private readonly own: { decisions(): Decision[]; evidence(): Evidence[] },
+  ) {}
+
+  get isUsed(): boolean {
+    return this.twins.all().some((twin) => this.decisionsOf(twin).length > 0 || this.evidenceOf(twin).length > 0);
+  }
+
+  /** All decisions that hold for `task`, with this checkout's own. With no task, none is left out. */
+  decisions(task: Task | undefined): Decision[] {
+    const own = this.own.decisions();
+    const theirs = this.twinsOf(task).flatMap((twin) => this.decisionsOf(twin));
+    if (theirs.length === 0) return own;
+    const all = [...own, ...theirs].sort(byOrder);
+    if (!task) return all;
+    const { lastView } = this;
+    const isAsBefore = (before: Decision[]): boolean =>
+      before.length === all.length && all.every((each, at) => each === before[at]);
+    if (lastView?.task === task && isAsBefore(lastView.all)) return lastView.here;
+    this.lastView = { task, all, here: decisionsHere(all, task) };
+    return this.lastView.here;
+  }
+
+  /** The other worktrees' decisions, with the lines that cannot be read. */
+  decisionLines(task: Task | undefined): (Decision | Unreadable)[] {
+    return this.twinsOf(task).flatMap((twin) => this.decisionLinesOf(twin));
+  }
+
+  /** The evidence that is not among this checkout's own. */
+  evidence(task: Task): Evidence[] {
+    const { earlierHome } = this.twins;
+    const ownCopy = earlierHome ? this.journalIn(earlierHome, this.key).all() : [];
+    const all = [...this.twinsOf(task).flatMap((twin) => this.evidenceOf(twin)), ...ownCopy];
+    if (all.length === 0) return all;
+    const seen = new Set(this.own.evidence().map(eventKey));
+    const theirs: Evidence[] = [];
+    for (const event of all) {
+      const key = eventKey(event);
+      if (!seen.has(key)) theirs.push(event);
+      seen.add(key);
+    }
+    return evidenceHere(theirs.sort(byOrder), task);
+  }
+
+  /** The other copies of the task file that have been worked on. */
+  filesInUse(task: Task): string[] {
+    const twins = this.twinsOf(task);
+    return twins.filter((twin) => this.evidenceOf(twin).length > 0).map(({ file }) => file);
+  }
+
+  /** The twins that hold this very task. */
+  private twinsOf(task: Task | undefined): Twin[] {
+    const twins = this.twins.all();
+    if (!task || task.id || twins.length === 0) return twins;
+    const own = this.own.decisions();
+    const same = twins.filter((twin) => isSameTask(task, this.decisionsOf(twin)));
+    // Rewriting the task must be no way out of an approval that has been followed.
+    if (same.length === 0 && followsApproval(own, this.own.evidence())) return twins;
+    if (same.length === 0 && !isSameTask(task, own)) return [];
+    return [...same, ...twins.filter((twin) => followsApproval(this.decisionsOf(twin), this.evidenceOf(twin)))];
+  }
+
+  private keyOf({ pathKey }: Twin): string {
+    return pathKey + this.key.slice(this.key.lastIndexOf("-"));
+  }
+
+  private decisionsOf(twin: Twin): Decision[] {
+    return this.decisionLinesOf(twin).filter((entry) => entry.kind !== "gap");
+  }
+
+  private decisionLinesOf(twin: Twin): (Decision | Unreadable)[] {
+    const key = this.keyOf(twin);
+    // The two files are links to one.
+    if (key === this.key) return [];
+    const journal =
+      this.decided.get(key) ??
+      new OtherJournal(
+        new Journal<Decision>([path.join(decisionsFolder(), `${key}.jsonl`)], decisionLine),
+        twin.pathKey,
+      );
+    this.decided.set(key, journal);
+    return journal.all();
+  }
+
+  private evidenceOf(twin: Twin): Evidence[] {
+    const key = this.keyOf(twin);
+    return twin.homes.flatMap((folder) => this.journalIn(folder, key).all());
+  }
+
+  private journalIn(folder: string, key: string): OtherJournal<Evidence> {
+    const known = this.recorded.get(folder);
+    if (known) return known;
+    const elsewhere = relativePath(realPath(path.dirname(this.file)), folder);
+    const file = path.join(folder, EVIDENCE_FOLDER, HISTORY, `${key}.jsonl`);
+    const journal = new OtherJournal<Evidence>(new Journal([file], evidenceLine), elsewhere);
+    this.recorded.set(folder, journal);
+    return journal;
+  }
+}

@@ -1,0 +1,179 @@
+import fs from "node:fs";
+import path from "node:path";
+import { contractStatusOf } from "../../approval/status";
+import { countAttempts } from "../../attempts/count";
+import { unrecordedNotes } from "../../attempts/notes";
+import { decisionsFolder, HISTORY, LIMIT_MARKS, PRIVATE_FILE } from "../../common/io/paths";
+import type { Task } from "../../task/model";
+import { inOrder, isProof, isRun, type Decision, type Draft, type Evidence, type TaskEvent } from "../events";
+import { decisionLine, evidenceLine } from "../format";
+import type { EvidenceFolder } from "./evidence-folder";
+import { ifAllowed } from "./evidence-places";
+import { Journal } from "./journal";
+import { RunningMarks } from "./running";
+import { SharedHistory } from "./shared-history";
+import type { Twins } from "./task-copies";
+
+type StoredEvidence = Exclude<Evidence, { kind: "gap" }>;
+
+const ATTEMPTS_WITH_LOGS = 10;
+
+/** The history of one task: evidence beside its file, decisions outside the project, and the other worktrees' of both. */
+export class Store {
+  readonly running: RunningMarks;
+  private readonly evidence: Journal<StoredEvidence>;
+  private readonly decided: Journal<Decision>;
+  private readonly shared: SharedHistory;
+  private task?: Task;
+
+  constructor(
+    file: string,
+    private readonly folder: EvidenceFolder,
+    readonly key: string,
+    private readonly twins: Twins,
+  ) {
+    this.evidence = new Journal(folder.places.both(HISTORY, this.fileName), evidenceLine);
+    this.decided = new Journal([path.join(decisionsFolder(), this.fileName)], decisionLine);
+    this.running = new RunningMarks(folder.places, key);
+    this.shared = new SharedHistory(file, key, twins, {
+      decisions: () => this.decided.all().filter((entry) => entry.kind !== "gap"),
+      evidence: () => this.evidence.all(),
+    });
+  }
+
+  /** What counts of the other worktrees' history depends on what the file says here. */
+  seenFrom(task: Task): this {
+    this.task = task;
+    return this;
+  }
+
+  get isUsedHere(): boolean {
+    return this.decided.exists || this.evidence.exists;
+  }
+
+  get isUsed(): boolean {
+    return this.isUsedHere || this.shared.isUsed;
+  }
+
+  decisions(): Decision[] {
+    return this.shared.decisions(this.task);
+  }
+
+  events(): TaskEvent[] {
+    const own = inOrder<Evidence>(this.evidence.all(), this.running.gaps());
+    const theirs = this.task ? this.shared.evidence(this.task) : [];
+    return inOrder<TaskEvent>(inOrder(own, theirs), this.decisions());
+  }
+
+  /** The copies of the task file that other worktrees have worked on. */
+  otherCopies(): string[] {
+    return this.task ? this.shared.filesInUse(this.task) : [];
+  }
+
+  /** Whether a later release wrote part of the history. */
+  get hasNewerLines(): boolean {
+    return [...this.evidence.all(), ...this.decided.all()].some((entry) => entry.kind === "gap" && entry.isNewer);
+  }
+
+  /** The `order` before the last damaged line among the decisions, of any worktree. */
+  get lastLostDecision(): number | undefined {
+    const entries = [...this.decided.all(), ...this.shared.decisionLines(this.task)];
+    const orders = entries.flatMap((entry) => (entry.kind === "gap" && !entry.isNewer ? entry.order : []));
+    return orders.length > 0 ? Math.max(...orders) : undefined;
+  }
+
+  /** Follows the clock, so that the two journals merge in order, but never goes back with it. */
+  nextOrder(): number {
+    return this.events().reduce((last, { order }) => Math.max(last, order + 1), Date.now());
+  }
+
+  lastLogId(): number {
+    return this.events().reduce((last, event) => ("id" in event ? Math.max(last, event.id) : last), 0);
+  }
+
+  record<Event extends StoredEvidence>(task: Task, event: Draft<Event> & Draft<StoredEvidence>): Event {
+    const recorded = this.appendEvidence(event);
+    this.markLimit(task);
+    return recorded as Event;
+  }
+
+  /** Records the ticks and attempts that were written straight into the file, so that they keep their place in time. */
+  recordNotes(task: Task, program: string | null, how: { isCorrection?: boolean } = {}): void {
+    const notes = unrecordedNotes(task, this.events());
+    if (notes) this.appendEvidence({ ...notes, program, ...how });
+  }
+
+  decide(task: Task, decision: Draft<Decision>): Decision {
+    const decided = this.decided.append(decision, this.nextOrder());
+    this.twins.register();
+    if (decision.kind === "approve") this.touchJournal();
+    this.markLimit(task);
+    return decided;
+  }
+
+  /** Gives the state folder what only the project has of this history. */
+  keep(): void {
+    const { places } = this.folder;
+    this.running.keep();
+    const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    ifAllowed(() => {
+      const [inProject, kept] = places.both(HISTORY, this.fileName).map(sizeOf);
+      if (inProject === 0 || inProject === kept) return;
+      this.evidence.complete(path.join(places.prepareInStateFolder(HISTORY), this.fileName));
+      this.twins.register();
+    });
+  }
+
+  /** Puts the journal back into the project, if it was deleted there. */
+  bringBack(): void {
+    const { places } = this.folder;
+    if (fs.existsSync(places.inProject(HISTORY, this.fileName)) || !this.evidence.exists) return;
+    ifAllowed(() => this.evidence.complete(path.join(places.prepare(HISTORY), this.fileName)));
+  }
+
+  private get fileName(): string {
+    return `${this.key}.jsonl`;
+  }
+
+  private appendEvidence(event: Draft<StoredEvidence>): StoredEvidence {
+    const file = path.join(this.folder.places.prepare(HISTORY), this.fileName);
+    const recorded = this.evidence.append(event, this.nextOrder(), file);
+    this.keep();
+    this.twins.register();
+    if (recorded.kind === "run") this.folder.pruneRuns(this.runsInUse());
+    return recorded;
+  }
+
+  /** Each command's last run, those of its last proof, and those that the last attempts cite. */
+  private runsInUse(): Set<number | null> {
+    const events = this.evidence.all();
+    const lastOfEach = <Event extends { key: string }>(all: Event[]): Event[] => [
+      ...new Map(all.map((event) => [event.key, event])).values(),
+    ];
+    const proofs = lastOfEach(events.filter(isProof));
+    return new Set([
+      ...events.flatMap((event) => (event.kind === "attempt" ? event.run : [])).slice(-ATTEMPTS_WITH_LOGS),
+      ...lastOfEach(events.filter(isRun)).map(({ id }) => id),
+      ...proofs.flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests].map(({ run }) => run)),
+    ]);
+  }
+
+  /** An empty journal moves with the project, and so shows afterwards that there are decisions to adopt. */
+  private touchJournal(): void {
+    try {
+      fs.appendFileSync(path.join(this.folder.places.prepare(HISTORY), this.fileName), "", { mode: PRIVATE_FILE });
+    } catch {
+      // A project that cannot be written to can still be approved.
+    }
+  }
+
+  /** Leaves the mark by which the edit hook knows that the attempts may be used up. */
+  private markLimit(task: Task): void {
+    const events = this.events();
+    const { effectiveContract, ended } = contractStatusOf(task, events);
+    const { places } = this.folder;
+    if (!ended && countAttempts(task, effectiveContract, events).exhausted)
+      places.write(LIMIT_MARKS, (marks) => fs.writeFileSync(path.join(marks, this.key), ""));
+    else places.remove(LIMIT_MARKS, this.key);
+  }
+}

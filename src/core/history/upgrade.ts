@@ -1,0 +1,63 @@
+import type { Contract } from "../approval/contract";
+import { acrossReaders } from "../approval/earlier-reading";
+import { planOf } from "../attempts/notes";
+import { withKeys } from "../task/item-keys";
+
+/** A stored line whose shape has not been checked yet. */
+export type Line = Record<string, unknown> & { v: number };
+
+const isPlainCommand = (command: string): boolean =>
+  !/^\s*! |[;|\n]|&>|\$\(/.test(command.trim().replace(/'[^']*'|"[^"`$]*"/g, ""));
+
+/** Format 1 knew only the whole fingerprint, named criteria by their words, and had no proof. */
+function fromVersion1(line: Line): Record<string, unknown> {
+  const order = Date.parse(String(line.at));
+  switch (line.kind) {
+    case "run": {
+      const version = { program: line.fingerprint, tests: "" };
+      const unknown = { rewritten: [], outputs: [], generated: [], failedTests: [], passedTests: [] };
+      const unnamed = { failures: [], named: [], namesPasses: false, broken: false };
+      // Its shell let a failure hide behind a pipe or a later command, so such a pass has to be made again.
+      const mayHideFailure = line.outcome === "passed" && !String(line.command).split("&&").every(isPlainCommand);
+      const fingerprint = mayHideFailure ? `unconfirmed-${String(line.fingerprint)}` : line.fingerprint;
+      return { order, fingerprint, began: order, version, versionAfter: version, worktree: "", ...unknown, ...unnamed };
+    }
+    case "attempt":
+      return { order, program: null };
+    case "approve": {
+      const source = String(line.source);
+      const old = line.contract as Contract;
+      const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false, details: [] }));
+      const contract = { ...old, criteria, testFiles: [], junit: [], requiresProof: false };
+      const { task, ...reading } = acrossReaders(contract, source);
+      return {
+        order,
+        contract,
+        ...reading,
+        program: line.fingerprint,
+        tests: null,
+        plan: planOf(task),
+        attemptsWritten: null,
+        pinned: null,
+        earlierWork: [],
+      };
+    }
+    case "confirm":
+    case "unconfirm":
+      return { order, criteria: withKeys((line.criteria as string[]).map((text) => ({ text }))) };
+    case "finish":
+    case "cancel":
+      return { order, isOfEarlierReader: true };
+    default:
+      return { order };
+  }
+}
+
+/** For each old version, the fields that the next one adds or replaces. */
+const STEPS: Partial<Record<number, (line: Line) => Record<string, unknown>>> = { 1: fromVersion1 };
+
+/** Brings a line up to the present format, in memory. Stored lines are never rewritten. */
+export function upgrade(line: Line): Line {
+  const step = STEPS[line.v];
+  return step ? upgrade({ ...line, ...step(line), v: line.v + 1 }) : line;
+}

@@ -1,0 +1,103 @@
+import { randomUUID } from "node:crypto";
+import path from "node:path";
+import { startWatchdog } from "../../check/io/kill";
+import { shellFor } from "../../check/io/shells";
+import { supervise, type Program, type Supervision } from "../../check/io/supervise";
+import { LOOP_VARIABLE, projectRoot } from "../../places";
+import { shellWord } from "../../prompt/io/cli-command";
+import { launcherFile } from "../../prompt/io/launcher";
+import type { Mask } from "../../secrets/mask";
+import type { TaskService } from "../../service";
+import type { Snapshot } from "../../verdict/snapshot";
+import { rateLimitIn } from "../agent-messages";
+import type { AgentWork } from "../events";
+import type { AgentCommand } from "./agents";
+import { Transcript } from "./transcript";
+
+interface AgentCall {
+  /** A command line for the shell. */
+  command: string;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  prompt: string;
+}
+
+function programOf({ command, cwd, env, prompt }: AgentCall): Program {
+  const shell = shellFor(command, process.env.PATH ?? "");
+  if (shell.kind === "posix")
+    return { file: shell.file, args: [...shell.options, "-c", command], cwd, env, input: prompt };
+  // cmd.exe would otherwise prefer a program of that name in the project.
+  const safe = { ...env, NoDefaultCurrentDirectoryInExePath: "1" };
+  return { file: command, args: [], inCmd: true, cwd, env: safe, input: prompt };
+}
+
+/** Runs an agent with a prompt on its standard input. Nothing that it started outlives it, or us. */
+async function runAgent(call: AgentCall, supervision: Supervision): ReturnType<typeof supervise> {
+  const marker = randomUUID();
+  const watchdog = startWatchdog(marker, []);
+  try {
+    return await supervise(programOf(call), { marker, watchdog }, supervision);
+  } finally {
+    watchdog?.dismiss();
+  }
+}
+
+/** How bash and cmd.exe say that there is no such program, or that it cannot be run. */
+const NOT_STARTED = [126, 127, 9009];
+
+export interface TurnOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Added to the user's environment. */
+  env?: NodeJS.ProcessEnv;
+  mask: Mask;
+  onOutput(text: string): void;
+}
+
+export interface Turn {
+  exitCode: number | null;
+  timedOut: boolean;
+  wasStopped: boolean;
+  durationMs: number;
+  transcript: Transcript;
+}
+
+/** Starts a fresh agent on the restart prompt, and waits for it to end. */
+export async function takeTurn(
+  service: TaskService,
+  snapshot: Snapshot,
+  agent: AgentCommand,
+  options: TurnOptions,
+): Promise<Turn> {
+  const { timeoutMs, signal, mask } = options;
+  const cwd = projectRoot(service.folder);
+  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
+  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true });
+  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? process.env.PATH].join(path.delimiter);
+  const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
+  const transcript = new Transcript(mask, (text) => options.onOutput(text));
+  const startedMs = Date.now();
+  const { code, timedOut } = await runAgent(
+    { command: agent.command, cwd, env, prompt },
+    { timeoutMs, signal, onData: (chunk, stream) => transcript.add(chunk, stream) },
+  );
+  transcript.end();
+  return { exitCode: code, timedOut, wasStopped: signal.aborted, durationMs: Date.now() - startedMs, transcript };
+}
+
+/** How a turn ended. Some agents exit with 0 after a rate limit, so one that changed nothing is read for that too. */
+export function endingOf(turn: Turn, hasChanged: boolean): Pick<AgentWork, "outcome" | "retryAfterMs" | "lastWords"> {
+  const { exitCode, timedOut, wasStopped, transcript } = turn;
+  const hasFailed = exitCode !== 0 || transcript.error !== undefined;
+  const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending, hasFailed) : undefined;
+  const ending = (outcome: AgentWork["outcome"], wentWrong: boolean) => ({
+    outcome,
+    retryAfterMs: rateLimit?.retryAfterMs ?? null,
+    lastWords: transcript.lastWords(wentWrong),
+  });
+  if (wasStopped) return ending("stopped", false);
+  if (rateLimit) return ending("rate_limited", true);
+  if (timedOut) return ending("timed_out", false);
+  if (NOT_STARTED.includes(exitCode ?? 0) && !hasChanged) return ending("not_started", true);
+  return ending(hasFailed ? "failed" : "finished", hasFailed);
+}

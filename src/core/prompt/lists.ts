@@ -1,0 +1,110 @@
+import { count } from "../common/text";
+import { nounOf } from "../task/item-number";
+import type { BoxField } from "../task/model";
+import type { Allowance } from "./fit";
+import { itemText, missingText } from "./item-text";
+import { bullets, section } from "./layout";
+import type { PromptSource } from "./options";
+import { descendantsOf, isOpen, type PlanItem, type Stage } from "./plan";
+
+const TITLES: Record<BoxField, string> = { criteria: "Acceptance criteria", steps: "Steps" };
+
+const isOrAre = (items: unknown[]): string => (items.length === 1 ? "is" : "are");
+
+/** "1-40, 42" */
+function rangesOf(items: PlanItem[]): string {
+  const ranges: { from: number; to: number }[] = [];
+  for (const { number } of items) {
+    const last = ranges.at(-1);
+    if (last?.to === number - 1) last.to = number;
+    else ranges.push({ from: number, to: number });
+  }
+  const shown = ranges.slice(0, 4).map(({ from, to }) => (from === to ? `${from}` : `${from}-${to}`));
+  return `${shown.join(", ")}${ranges.length > shown.length ? " and others" : ""}`;
+}
+
+/** Counts the items that need no work now. */
+function countLines(unlisted: PlanItem[], total: number, isTickEnough: boolean): string[] {
+  const line = (stage: Stage, what: string): string[] => {
+    const items = unlisted.filter((item) => item.stage === stage);
+    return items.length > 0
+      ? [`Not listed: ${items.length} of ${total} ${isOrAre(items)} ${what} (${rangesOf(items)}).`]
+      : [];
+  };
+  return [
+    ...line("finished", isTickEnough ? "ticked" : "proven"),
+    ...line("unconfirmed", "ticked, for the user to confirm"),
+    ...line("unchecked", "ticked or passed before, but not proven on this code"),
+  ];
+}
+
+function restLine(unlisted: PlanItem[], file: string): string | undefined {
+  const open = unlisted.filter(isOpen);
+  if (!open[0]) return undefined;
+  const failing = open.filter(({ stage }) => stage === "failing").length;
+  const ofThem = failing > 0 ? ` ${count(failing, "of them is", "of them are")} failing.` : "";
+  return `${open.length} more, from number ${open[0].number} on, ${isOrAre(open)} in ${file}.${ofThem}`;
+}
+
+/** Each item under its group, and under its parent where that stands above it. */
+function itemLines(items: PlanItem[], first: PlanItem | undefined, source: PromptSource, bytes: number): string[] {
+  const lines: string[] = [];
+  let group: string | undefined;
+  let above: PlanItem[] = [];
+  for (const item of items) {
+    if (item.box.group !== group) lines.push(`### ${source.texts.line(item.box.group ?? "Under no heading", 160)}`);
+    group = item.box.group;
+    above = item.parent ? above.slice(0, above.indexOf(item.parent) + 1) : [];
+    lines.push(itemText(item, source, above.length, item === first ? bytes * 2 : bytes));
+    above.push(item);
+  }
+  return lines;
+}
+
+function listSection(field: BoxField, shown: PlanItem[], source: PromptSource, allowance: Allowance): string[] {
+  const { plan, snapshot, file } = source;
+  const { detail, itemBytes } = allowance;
+  const isShown = new Set(shown);
+  const items = plan[field].filter((item) => isShown.has(item));
+  // What was added since approval is among the unapproved changes, and is no work yet.
+  const isAdded = ({ criterion, approved }: PlanItem): boolean =>
+    criterion !== null && !approved && snapshot.contract === "changed";
+  const unlisted = plan[field].filter((item) => !isShown.has(item) && !isAdded(item));
+  if (unlisted.length > 0) items.sort((a, b) => Number(b.stage === "failing") - Number(a.stage === "failing"));
+  const toList = items.filter((item) => !isAdded(item));
+  const missing = field === "criteria" ? plan.missing : [];
+  return section(TITLES[field], [
+    ...countLines(unlisted, plan[field].length, field === "steps" || snapshot.checklist),
+    ...bullets(missing, detail.entries, "criteria", (criterion) => missingText(criterion, source, detail.textBytes)),
+    ...itemLines(toList, shown[0], source, itemBytes),
+    restLine(unlisted, file),
+  ]);
+}
+
+function chosenSections(chosen: PlanItem, shown: PlanItem[], source: PromptSource, bytes: number): string[] {
+  const { plan, file } = source;
+  const own = new Set([chosen, ...descendantsOf(chosen)]);
+  const isShown = new Set(shown);
+  const unlisted = [...own].filter((item) => !isShown.has(item));
+  const others = (field: BoxField, one: string, many: string): string[] => {
+    const items = plan[field].filter((item) => !own.has(item));
+    const other = field === chosen.field ? "other " : "";
+    const noun = count(items.length, other + one, other + many);
+    return items.length > 0 ? [`${noun} (${items.filter(isOpen).length} open)`] : [];
+  };
+  const rest = [...others("criteria", "criterion", "criteria"), ...others("steps", "step", "steps")];
+  const items = [...own].filter((item) => isShown.has(item));
+  return [
+    ...section(`The ${nounOf(chosen)} to work on`, [
+      ...itemLines(items, chosen, source, bytes),
+      unlisted[0] && `${unlisted.length} more, from number ${unlisted[0].number} on, ${isOrAre(unlisted)} in ${file}.`,
+    ]),
+    ...section("The rest of the task", [rest.length > 0 && `${rest.join(" and ")}. Leave them for later.`]),
+  ];
+}
+
+/** The criteria and the steps. `shown` are those to list, the most urgent first, and the others are counted. */
+export function listSections(shown: PlanItem[], source: PromptSource, allowance: Allowance): string[] {
+  if (source.chosen) return chosenSections(source.chosen, shown, source, allowance.itemBytes);
+  return [...listSection("criteria", shown, source, allowance), ...listSection("steps", shown, source, allowance)];
+}

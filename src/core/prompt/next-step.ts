@@ -1,0 +1,148 @@
+import { listed, sentence } from "../common/text";
+import { findingsForAgent } from "../loop/next-move";
+import { failuresOf, failureText } from "../proof/wording";
+import { codeSpan } from "../task/commands";
+import { nameOf } from "../task/item-number";
+import type { Snapshot } from "../verdict/snapshot";
+import { withId } from "../verdict/wording";
+import type { PromptSource } from "./options";
+import { canStart, descendantsOf, isOpen, nextAmong, type PlanItem } from "./plan";
+
+/** A prompt that a person pastes before approving, or before writing criteria, is still a request to work. */
+export function mayWork({ next, verdict, checklist, ended, task }: Snapshot): boolean {
+  if (next.actor === "agent") return true;
+  // The judge goes by the criteria alone, and a checklist has nothing but its ticks.
+  if (checklist && !ended && task.steps.some(({ checked }) => !checked)) return true;
+  return verdict === "in_progress" && (next.action === "approve" || next.action === "add_criteria");
+}
+
+export const mustAnswerFindings = ({ snapshot, access }: PromptSource): boolean =>
+  Boolean(access?.isInLoop) && findingsForAgent(snapshot).length > 0;
+
+/** A result from before the latest edit may send the agent after a fault that is gone, or hide a new one. */
+export function mustRunFirst({ criteria, verification, next }: Snapshot): boolean {
+  if (next.actor !== "agent" || next.action === "resolve_conflicts") return false;
+  return [...criteria, ...verification].some(({ run, isCurrent }) => run && !isCurrent);
+}
+
+export interface NextStep {
+  /** Each part is users' text or about it, and is clipped by itself, so that a long one cannot push out the last. */
+  parts: string[];
+  /** The item that has to be listed for it. */
+  item?: PlanItem;
+}
+
+const STOP = "After that, stop and report.";
+
+const withFullStop = (text: string): string => (/[.!?。！？]\s*$/.test(text) ? text : `${text}.`);
+
+function howToEnd({ criterion }: PlanItem): string[] {
+  if (!criterion) return ["Then tick it."];
+  return criterion.check ? [] : ["It has no check, so do it, tick it and ask the user to look at it."];
+}
+
+function workOn(item: PlanItem): NextStep {
+  const verb = item.criterion ? "Meet" : "Do";
+  const within = item.parent ? `, part of ${nameOf(item.parent)}` : "";
+  return { parts: [`${verb} ${nameOf(item)}${within}: ${withFullStop(withId(item.box))}`, ...howToEnd(item)], item };
+}
+
+function workOnChosen(item: PlanItem): NextStep {
+  const nested = descendantsOf(item).filter(isOpen);
+  if (!isOpen(item) && nested.length === 0) {
+    const ask = `${sentence(nameOf(item))} is ticked or has passed. See that it holds, and mend it only if it does not:`;
+    return { parts: [`${ask} ${withFullStop(withId(item.box))}`, STOP], item };
+  }
+  const start = nextAmong(nested);
+  const waits = listed(item.waitsFor.map(nameOf));
+  return {
+    parts: [
+      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}: ${withFullStop(withId(item.box))}`,
+      ...(start ? [`Start with ${nameOf(start)}, which is part of it.`] : []),
+      ...(waits ? [`It waits for ${waits}, so stop and say so if it cannot be done yet.`] : []),
+      ...howToEnd(item),
+      STOP,
+    ],
+    item,
+  };
+}
+
+function plannedWork({ snapshot, plan }: PromptSource): NextStep | undefined {
+  const step = nextAmong(plan.steps);
+  const written = snapshot.task.nextStep?.text;
+  return written === undefined ? step && workOn(step) : { parts: [written], item: step ?? nextAmong(plan.criteria) };
+}
+
+function openWork(source: PromptSource): NextStep | undefined {
+  const { snapshot, plan } = source;
+  const planned = plannedWork(source);
+  const failed = plan.criteria.filter(({ criterion }) => criterion?.state === "failed");
+  // Where criteria share a run, its failure is one criterion's only if that criterion's own tests fail.
+  const own = failed.find(({ criterion }) => criterion?.ownTests?.code === "failed");
+  const [failure] = own?.criterion ? failuresOf(own.criterion) : [];
+  if (own && failure) {
+    const earlierPlan = planned ? ["The plan was:", ...planned.parts] : [];
+    return {
+      parts: [`Meet ${nameOf(own)}, whose test fails. ${withFullStop(failureText(failure))}`, ...earlierPlan],
+      item: own,
+    };
+  }
+  if (planned) return planned;
+  const failingCommand = snapshot.verification.find(({ state }) => state === "failed");
+  if (failingCommand && failed.length === 0) return { parts: [`Make ${codeSpan(failingCommand.command)} pass.`] };
+  // A check that is run before its turn fails too, so what waits for other work does not come first.
+  const failing = nextAmong(failed.flatMap((item) => [item, ...descendantsOf(item)]));
+  const item = failing && canStart(failing) ? failing : nextAmong(plan.criteria);
+  return item && workOn(item);
+}
+
+function work(source: PromptSource): NextStep | undefined {
+  const { snapshot, chosen } = source;
+  const { next, reasons } = snapshot;
+  if (chosen) return workOnChosen(chosen);
+  if (next.action === "answer_send_back")
+    return {
+      parts: [
+        "Change the work as the user asks at the top, then run the checks.",
+        "If you disagree, stop and tell the user why.",
+      ],
+    };
+  if (next.action !== "write_failing_test") return openWork(source);
+  const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria.map(String) : []));
+  return {
+    parts: [
+      `Write a test for criterion ${listed(numbers, 10)} that fails without the change, and make it pass.`,
+      "The finding says what is wrong so far.",
+      "If nothing could fail, stop and ask: only the user can mark it as passing before the change too.",
+    ],
+  };
+}
+
+/** A tool's log of an item, such as Task Master's `details`, is not read, and often says how to go about it. */
+function withPointerToEntry(step: NextStep | undefined, { snapshot, file }: PromptSource): NextStep | undefined {
+  if (!step?.item?.criterion || !snapshot.listFormat) return step;
+  const entry = `Its entry in ${file}, at line ${step.item.box.line}, may hold more notes.`;
+  const end = step.parts.at(-1) === STOP ? -1 : step.parts.length;
+  return { ...step, parts: step.parts.toSpliced(end, 0, entry) };
+}
+
+export function nextStepOf(source: PromptSource): NextStep {
+  const { snapshot, chosen } = source;
+  const { criteria, verification, next } = snapshot;
+  if (next.action === "finish" && snapshot.sentBack)
+    return { parts: ["Make sure that the change answers the user's words at the top, then report to them."] };
+  if (mustAnswerFindings(source)) return { parts: ["Fix the findings in the diff, and keep the checks passing."] };
+  if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
+
+  const step = withPointerToEntry(work(source), source);
+  if (next.action === "resolve_conflicts") {
+    const resolve = "Resolve the merge conflicts, then run the checks.";
+    return { parts: [resolve, ...(chosen && step ? ["Next:", ...step.parts] : [])] };
+  }
+  const hasRun = [...criteria, ...verification].some(({ run }) => run);
+  const onlyRunIsLeft = next.action === "run_checks" && (!step || (hasRun && !chosen));
+  if (!mustRunFirst(snapshot) && !onlyRunIsLeft) return step ?? { parts: ["Report where the task stands."] };
+  const run = "Run the checks on the code as it is now, before any edit.";
+  const lead = chosen || next.action === "answer_send_back" ? "Next:" : "If work remains:";
+  return { parts: step ? [run, lead, ...step.parts] : [run], item: step?.item };
+}

@@ -1,0 +1,104 @@
+// Reads files that are not today's: from the pins, or from git.
+import fs from "node:fs";
+import path from "node:path";
+import { readBlobs } from "../../../code/io/blobs";
+import { git, gitBytes, gitLine, records } from "../../../code/io/git";
+import { TaskError } from "../../../common/errors";
+import { gitFoldersOf } from "../../../history/io/worktrees";
+import { pinnedCopy } from "../approved-tests";
+import { statOf } from "./disk";
+
+export const LINK_MODE = "120000";
+export const EXECUTABLE_MODE = "100755";
+const SUBMODULE_MODE = "160000";
+
+const LONGEST_ARGUMENTS = 8000;
+const ATTRIBUTES = ["eol", "filter", "ident", "working-tree-encoding"];
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:.*\n)*?oid sha256:((\w\w)(\w\w)\w+)\n/;
+
+/** The modes that a commit gives the files, also inside its submodules. */
+export async function modesAt(
+  root: string,
+  commit: string,
+  files: string[],
+  hasSubmodules = true,
+): Promise<Map<string, string>> {
+  const wanted = new Set(files);
+  const modes = new Map<string, string>();
+  const canBeNamed = !hasSubmodules && files.join(" ").length < LONGEST_ARGUMENTS && !files.join().includes("\uFFFD");
+  const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", ...(canBeNamed ? files : [])];
+  for (const entry of records(await git(root, args))) {
+    const tab = entry.indexOf("\t");
+    const file = entry.slice(tab + 1);
+    if (!entry.startsWith(SUBMODULE_MODE)) {
+      if (wanted.has(file)) modes.set(file, entry.slice(0, 6));
+      continue;
+    }
+    const inside = files.filter((name) => name.startsWith(`${file}/`)).map((name) => name.slice(file.length + 1));
+    if (inside.length === 0) continue;
+    const pointer = entry.slice(entry.lastIndexOf(" ", tab) + 1, tab);
+    for (const [name, mode] of await modesAt(path.join(root, file), pointer, inside).catch(() => []))
+      modes.set(`${file}/${name}`, mode);
+  }
+  return modes;
+}
+
+/** Those of the files that a checkout may write otherwise than git stores them. Each costs a process. */
+async function convertedAmong(repository: string, files: string[]): Promise<Set<string>> {
+  const settings = await gitLine(repository, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"]);
+  if (process.platform === "win32" || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? ""))
+    return new Set(files);
+  const answers = await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`);
+  const fields = answers.split("\0");
+  const converted = new Set<string>();
+  // Each answer is the path, the attribute and its value.
+  for (let at = 0; at + 2 < fields.length; at += 3)
+    if (!["unspecified", "unset", "lf"].includes(fields[at + 2] ?? "")) converted.add(fields[at] ?? "");
+  return converted;
+}
+
+/** The LFS filter may download, and writes under `.git`, so its store is read directly. */
+async function checkedOut(repository: string, file: string, id: string, blob: Buffer): Promise<Buffer> {
+  const pointer = LFS_POINTER.exec(blob.toString("latin1", 0, 1024));
+  if (!pointer) return gitBytes(repository, ["cat-file", "--filters", `--path=${file}`, id]);
+  const [, hash = "", first = "", second = ""] = pointer;
+  const stored = path.join(gitFoldersOf(repository).shared, "lfs", "objects", first, second, hash);
+  if (!fs.existsSync(stored)) throw new TaskError(`Git LFS has not fetched the earlier content of ${file}.`);
+  return fs.promises.readFile(stored);
+}
+
+/** The content of each file, by its id. `nested` are the repositories inside this one. */
+export async function readStored(
+  root: string,
+  nested: string[],
+  ids: Map<string, string>,
+  isLink: (file: string) => boolean,
+  signal?: AbortSignal,
+): Promise<Map<string, Buffer>> {
+  const contents = new Map<string, Buffer>();
+  for (const [file, id] of ids)
+    if (statOf(pinnedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(pinnedCopy(id)));
+
+  for (const prefix of [...nested.map((folder) => `${folder}/`), ""]) {
+    const unread = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));
+    if (unread.length === 0) continue;
+    const repository = path.join(root, prefix);
+    const blobIds = [...new Set(unread.map(([, id]) => id))];
+    const names = unread.map(([file]) => file.slice(prefix.length));
+    const [blobs, converted] = await Promise.all([
+      readBlobs(repository, blobIds, () => true),
+      convertedAmong(repository, names),
+    ]);
+    for (const [file, id] of unread) {
+      signal?.throwIfAborted();
+      const blob = blobs.get(id);
+      const name = file.slice(prefix.length);
+      if (!blob) continue;
+      contents.set(file, converted.has(name) && !isLink(file) ? await checkedOut(repository, name, id, blob) : blob);
+    }
+  }
+  const missing = [...ids.keys()].find((file) => !contents.has(file));
+  if (missing !== undefined)
+    throw new TaskError(`The earlier content of ${missing} is neither in git nor among the approved tests.`);
+  return contents;
+}

@@ -1,0 +1,219 @@
+import { testNamesOf, type Contract } from "../../approval/contract";
+import { headlineOf } from "../../check/excerpt";
+import { judgeExit } from "../../check/io/command-result";
+import { runCheck } from "../../check/io/run-check";
+import type { RunOptions } from "../../check/io/run-command";
+import { passesInFull } from "../../check/named-tests";
+import { fingerprintOf, type Tree } from "../../code/io/working-tree";
+import { digest } from "../../common/digest";
+import { messageOf } from "../../common/errors";
+import { listed } from "../../common/text";
+import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
+import type { EvidenceFolder } from "../../history/io/evidence-folder";
+import type { Store } from "../../history/io/store";
+import { projectAt } from "../../project/io/project";
+import type { Mask } from "../../secrets/mask";
+import type { Task } from "../../task/model";
+import { runResult } from "../../verdict/wording";
+import type { Replacement } from "../versions";
+import { EXTRA_RUN_LABELS } from "../wording";
+import { ScratchCopy, type CheckInCopy } from "./copy/scratch-copy";
+
+export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal" | "env"> {
+  /** Trust no earlier run. */
+  afresh?: boolean;
+  onExtraStart?(purpose: ExtraRun["purpose"], command: string): void;
+  onExtraRun?(run: ExtraRun): void;
+}
+
+/** Everything that stays the same for the extra runs on one state of the code. */
+export interface ProofInput {
+  task: Task;
+  contract: Contract;
+  store: Store;
+  evidence: EvidenceFolder;
+  mask: Mask;
+  root: string;
+  tree: Tree;
+  fingerprint: string;
+  base: string;
+  /** Where the checks run, from the root. */
+  folder: string;
+  /** The project's files, with those that the task deleted. */
+  knownFiles: string[];
+  hasCodeChanged(): Promise<boolean>;
+}
+
+/** The proof was cancelled, or the code was edited meanwhile. That is no result. */
+export class Interrupted extends Error {}
+
+/** An extra run could not be made, or shows nothing. */
+export class InDoubt extends Error {
+  constructor(
+    readonly doubt: Doubt,
+    readonly detail: string | null = null,
+    readonly run: number | null = null,
+  ) {
+    super(doubt);
+  }
+}
+
+/** Today's code with some files replaced. */
+export interface Variant {
+  purpose: ExtraRun["purpose"];
+  replacements: Map<string, Replacement>;
+  /** Saved beside the log. */
+  patch?: string;
+}
+
+/** Today's code as it is. If that fails in the copy, the copy is at fault, and another failure there shows nothing. */
+const CONTROL: Variant = { purpose: "control", replacements: new Map() };
+const PASSES_KEPT = 20_000;
+const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
+
+/** Runs checks on other versions of the code, in a copy that is made only if it is needed, and that `close` removes. */
+export class ExtraRuns {
+  private copy?: Promise<ScratchCopy>;
+  private readonly madeNow = new Set<number>();
+
+  constructor(
+    private readonly input: ProofInput,
+    private readonly options: ExtraRunOptions,
+  ) {}
+
+  /** A run of that variant that can be believed: it passed, or today's code passes in the same copy. */
+  async run(command: string, variant: Variant): Promise<ExtraRun> {
+    const lastControl = this.earlierRuns(command).findLast((run) => run.purpose === "control" && passesInFull(run));
+    // Whether the copy gets the build outputs. Both ways are tried, starting with the one that worked last.
+    const modes = lastControl?.withBuildOutputs ? [true, false] : [false, true];
+    const reusable = modes.flatMap((mode) => this.reusableRun(command, variant, mode) ?? [])[0];
+    if (reusable) return reusable;
+
+    let control: ExtraRun | undefined;
+    for (const withBuildOutputs of modes) {
+      if (control && (await this.open()).buildOutputs.length === 0) break;
+      // The approved tests are expected to pass, and then no control is needed. A baseline comes after its control, so
+      // that a cold start cannot pass for its failure.
+      const beforeControl =
+        variant.purpose === "baseline" ? undefined : await this.runInCopy(command, variant, withBuildOutputs);
+      if (beforeControl?.outcome === "passed" || beforeControl?.outcome === "no_tests") return beforeControl;
+      control =
+        this.reusableRun(command, CONTROL, withBuildOutputs) ??
+        (await this.runInCopy(command, CONTROL, withBuildOutputs));
+      if (passesInFull(control)) return beforeControl ?? this.runInCopy(command, variant, withBuildOutputs);
+    }
+    const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
+    const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
+    const { leftOut } = await this.open();
+    const lacking = leftOut.length > 0 ? `${listed(leftOut)}; ` : "";
+    throw new InDoubt("broken_copy", lacking + detail, control?.id);
+  }
+
+  /** The ways by which a run may have reached the new code. */
+  async suspicionsOf({ withBuildOutputs }: ExtraRun): Promise<string[]> {
+    const { buildOutputs, suspicions } = await this.open();
+    const built = buildOutputs.map((folder) => `${folder} was built from it, so have the check build first`);
+    return [...(withBuildOutputs ? built : []), ...suspicions];
+  }
+
+  async close(): Promise<void> {
+    await this.copy?.then(
+      (copy) => copy.remove(),
+      () => undefined,
+    );
+  }
+
+  private open(): Promise<ScratchCopy> {
+    const { root, tree, base } = this.input;
+    const { signal } = this.options;
+    const env = { ...process.env, ...this.options.env };
+    return (this.copy ??= ScratchCopy.open(root, tree, { base, env, signal }).catch((error: unknown) => {
+      throw signal?.aborted ? new Interrupted() : new InDoubt("no_copy", messageOf(error));
+    }));
+  }
+
+  private earlierRuns(command: string): ExtraRun[] {
+    const key = commandKey(command);
+    const runs = this.input.store.events().filter(isExtraRun);
+    return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
+  }
+
+  /** An earlier run of the same content. A failure counts only if a proof relied on it, and so had a control for it. */
+  private reusableRun(command: string, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
+    const content = this.contentDigest(command, variant, withBuildOutputs);
+    const conclusions = this.input.store
+      .events()
+      .filter(isProof)
+      .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
+    const isReliedOn = ({ id }: ExtraRun): boolean =>
+      conclusions.some(({ run, result }) => run === id && result !== "unknown");
+    return this.earlierRuns(command).findLast(
+      (run) =>
+        run.content === content &&
+        (passesInFull(run) || (variant === CONTROL ? this.madeNow.has(run.id) : isReliedOn(run))),
+    );
+  }
+
+  private contentDigest(command: string, { replacements }: Variant, withBuildOutputs: boolean): string {
+    const { tree, contract } = this.input;
+    const files = new Map(tree.files);
+    for (const [file, replacement] of replacements) {
+      if (replacement) files.set(file, "id" in replacement ? replacement.id : digest(replacement.text));
+      else files.delete(file);
+    }
+    const names = testNamesOf(contract, command).toSorted();
+    return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, contract.junit, withBuildOutputs]));
+  }
+
+  private async prepare(command: string, { replacements }: Variant, withBuildOutputs: boolean): Promise<CheckInCopy> {
+    const { signal } = this.options;
+    const copy = await this.open();
+    const files = [...replacements].map(
+      ([file, replacement]) =>
+        [file, replacement && "text" in replacement ? { bytes: Buffer.from(replacement.text) } : replacement] as const,
+    );
+    const check = { command, folder: this.input.folder };
+    const prepared = await copy.prepare(check, new Map(files), withBuildOutputs).catch(messageOf);
+    if (signal?.aborted || (await this.input.hasCodeChanged())) throw new Interrupted();
+    if (typeof prepared === "string") throw new InDoubt("no_copy", prepared);
+    return prepared;
+  }
+
+  private async runInCopy(command: string, variant: Variant, withBuildOutputs: boolean): Promise<ExtraRun> {
+    const { task, contract, store, evidence, mask, knownFiles } = this.input;
+    const { timeoutSeconds, signal } = this.options;
+    this.options.onExtraStart?.(variant.purpose, command);
+    const inCopy = await this.prepare(command, variant, withBuildOutputs);
+    const { folder } = inCopy;
+    const startedMs = Date.now();
+    const exit = await runCheck(inCopy.command, folder, {
+      timeoutSeconds,
+      signal,
+      env: { ...this.options.env, ...inCopy.env },
+      reportGlobs: contract.junit,
+    });
+    if (!exit) throw new Interrupted();
+    const durationMs = Date.now() - startedMs;
+    const { result, log, tests } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
+    const passed = variant.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
+    const run = store.record<ExtraRun>(task, {
+      ...result,
+      kind: "extra_run",
+      id: evidence.saveRun(
+        store.lastLogId(),
+        `# ${EXTRA_RUN_LABELS[variant.purpose]}, in ${folder}\n${log}`,
+        mask(variant.patch ?? ""),
+      ),
+      durationMs,
+      purpose: variant.purpose,
+      content: this.contentDigest(command, variant, withBuildOutputs),
+      withBuildOutputs,
+      passedTests: passed.slice(0, PASSES_KEPT).map(({ name }) => testKey(mask(name))),
+    });
+    this.madeNow.add(run.id);
+    this.options.onExtraRun?.(run);
+    if (run.outcome !== "passed" && variant !== CONTROL && FULL_DISK.test(exit.output))
+      throw new InDoubt("not_run", "that run says that the disk is full", run.id);
+    return run;
+  }
+}

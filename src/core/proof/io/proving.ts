@@ -1,0 +1,213 @@
+import { commandsOf, testNamesOf, type Contract } from "../../approval/contract";
+import type { CheckOptions, Checks } from "../../check/io/checks";
+import { knownFiles } from "../../check/io/record-run";
+import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
+import { passesInFull } from "../../check/named-tests";
+import type { CodeState } from "../../code/io/code-state";
+import type { Codebase, Diff } from "../../code/io/codebase";
+import { differingFiles } from "../../code/io/working-tree";
+import { messageOf } from "../../common/errors";
+import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
+import type { Stores } from "../../history/io/stores";
+import { withSecretsOf, type Mask } from "../../secrets/mask";
+import type { Edit } from "../../task/edit/apply-edit";
+import type { TaskFile } from "../../task/io/task-file";
+import { identityOf, type Task } from "../../task/model";
+import type { Snapshots } from "../../verdict/io/assess";
+import { provesNothing } from "../../verdict/snapshot";
+import { commandResults, type Code } from "../../verdict/states";
+import { flakesIn, proofsIn, referenceOf, type Reference } from "../proof";
+import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
+import { approvedTestsInDoubt, baselineInDoubt, baselinesNeeded, Prover } from "./prover";
+
+export interface ProofOptions extends CheckOptions, ExtraRunOptions {
+  /** For `verify`: the commit that stands for both the code before and the approved tests. */
+  base?: string;
+}
+
+type Conclusions = Pick<Proof, "baselines" | "approvedTests" | "testsVersion">;
+
+const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
+const EDITED = "The code was edited while the checks ran in a copy, so they were stopped. Run the checks again.";
+
+/** A baseline, its control and the approved tests, with and without build outputs. */
+const MOST_EXTRA_RUNS = 8;
+
+const codeOf = ({ fingerprint, tracked }: CodeState): Code => ({ fingerprint, tracked, changedSince: () => [] });
+
+/** The commands that are verified on the present code, with every test that the criteria name. */
+function passingCommands(contract: Contract, events: TaskEvent[], state: CodeState): string[] {
+  const resultOf = commandResults(events, codeOf(state));
+  return commandsOf(contract).filter((command) =>
+    [[], testNamesOf(contract, command)].every((tests) => resultOf(command, tests)?.state === "verified"),
+  );
+}
+
+/** Runs checks, and then the extra runs that show what a pass is worth. */
+export class Proving {
+  constructor(
+    private readonly checks: Checks,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+    private readonly untickEmptyPasses: () => Promise<void>,
+  ) {}
+
+  /**
+   * Runs the commands, of which there may be none. Where proof is required and every check now passes, it makes the extra
+   * runs too. Resolves to each command's last run.
+   */
+  async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
+    const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const runs = commands.length > 0 ? await this.checks.run(commands, options) : [];
+    if (!contract.requiresProof || !runs.every(passesInFull)) return runs;
+
+    const store = this.stores.of(task);
+    while (!options.signal?.aborted) {
+      const state = await this.codebase.state(contract, store.events());
+      const passing = passingCommands(contract, store.events(), state);
+      if (passing.length < commandsOf(contract).length) break;
+      const flakes = flakesIn(store.events(), codeOf(state));
+      const flaky = passing.filter((command) => flakes.has(commandKey(command)));
+      if (flaky.length === 0) {
+        await this.prove(task, contract, state, options);
+        await this.correctBoxes(task, state, options);
+        break;
+      }
+      options.onOutput?.(RERUN);
+      runs.push(...(await this.checks.run(flaky, options)));
+    }
+    return [...new Map(runs.map((run) => [run.key, run])).values()];
+  }
+
+  /** On request: runs the checks that are not verified, and makes the extra runs for all that pass. */
+  async proveAll(options: ProofOptions = {}): Promise<Run[]> {
+    const commands = this.checks.commandsFor();
+    const task = this.checks.taskToRun(commands);
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const store = this.stores.of(task);
+    const state = (): Promise<CodeState> => this.codebase.state(contract, store.events());
+    const passing = passingCommands(contract, store.events(), await state());
+    const runs = await this.run(
+      commands.filter((command) => !passing.includes(command)),
+      options,
+    );
+    const now = await state();
+    const wasProven =
+      contract.requiresProof && passingCommands(contract, store.events(), now).length === commandsOf(contract).length;
+    if (!wasProven && !options.signal?.aborted) await this.prove(task, contract, now, options);
+    return runs;
+  }
+
+  private async prove(task: Task, contract: Contract, state: CodeState, options: ProofOptions): Promise<void> {
+    const store = this.stores.of(task);
+    const diff = await this.codebase.diff(
+      state,
+      contract,
+      store.decisions(),
+      options.base ? { commit: options.base } : undefined,
+    );
+    const reference = referenceOf(contract, store.events(), diff?.repository.base ?? null, options.base !== undefined);
+    const proofOf = proofsIn(options.afresh ? [] : store.events(), codeOf(state), () => reference.basis);
+    // An unknown result is tried again, since its cause, such as a full disk, may be gone.
+    const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
+      const proof = proofOf({ command, tests, guard });
+      return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
+    };
+    const due = passingCommands(contract, store.events(), state).filter(
+      (command) =>
+        !isSettled(command, [], true) ||
+        !baselinesNeeded(contract, command).every((tests) => isSettled(command, tests, false)),
+    );
+    if (due.length === 0) return;
+
+    const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const mark = store.running.start(Date.now() + longestMs);
+    let prover;
+    try {
+      prover = await this.proverFor(task, contract, { state, diff, reference }, options);
+      for (const command of due) {
+        const conclusions = await conclusionsOf(prover, contract, command);
+        store.record<Proof>(task, {
+          kind: "proof",
+          key: commandKey(command),
+          fingerprint: state.fingerprint,
+          basis: reference.basis,
+          ...conclusions,
+        });
+      }
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      if (!options.signal?.aborted) options.onWarning?.(EDITED);
+    } finally {
+      if (prover instanceof Prover) await prover.close();
+      mark.remove();
+    }
+  }
+
+  private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
+    const proofs = this.stores.of(task).events().filter(isProof);
+    const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
+    if (!baselines.some(({ result }) => result === "passes")) return;
+    await this.untickEmptyPasses().catch((error: unknown) =>
+      options.onWarning?.(`The result is recorded, but its box was not cleared. ${messageOf(error)}`),
+    );
+  }
+
+  private async proverFor(
+    task: Task,
+    contract: Contract,
+    { state, diff, reference }: { state: CodeState; diff: Diff | undefined; reference: Reference },
+    options: ProofOptions,
+  ): Promise<Prover | InDoubt> {
+    const { codebase } = this;
+    const mask = withSecretsOf(options.env, this.mask);
+    const testFiles = codebase.testFiles(state, contract);
+    if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
+    const { base, historyTooShort } = diff.repository;
+    if (!base || historyTooShort) return new InDoubt("no_base");
+    const { root, tree } = state.git;
+    const store = this.stores.of(task);
+    const hasCodeChanged = async (): Promise<boolean> => {
+      const now = await codebase.state(contract, store.events());
+      return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
+    };
+    const input = {
+      task,
+      contract,
+      store,
+      evidence: this.stores.folder,
+      mask,
+      root,
+      tree,
+      fingerprint: state.fingerprint,
+      base,
+      folder: codebase.folderIn(root),
+      knownFiles: knownFiles(task, state, diff),
+      hasCodeChanged,
+    };
+    return Prover.open(input, { baseFiles: diff.baseFiles, reference, roleOf: testFiles.roleOf }, options);
+  }
+}
+
+async function conclusionsOf(prover: Prover | InDoubt, contract: Contract, command: string): Promise<Conclusions> {
+  if (prover instanceof Prover) {
+    const baselines = await prover.baselines(command);
+    return { baselines, approvedTests: await prover.approvedTests(command), testsVersion: prover.testsVersion };
+  }
+  const baselines = baselinesNeeded(contract, command).map((tests) => baselineInDoubt(prover, tests));
+  return { baselines, approvedTests: approvedTestsInDoubt(prover), testsVersion: "" };
+}
+
+/** A pass ticks its box before the extra runs are made. This clears the box if they show that the pass proves nothing. */
+export async function untickEmptyPasses(file: TaskFile, snapshots: Snapshots): Promise<void> {
+  const snapshot = await snapshots.take(file.require());
+  if (snapshot.ended) return;
+  const keys = new Set(snapshot.criteria.filter(provesNothing).map(({ key }) => key));
+  await file.edit(({ task }): Edit[] => {
+    if (identityOf(task) !== identityOf(snapshot.task)) return [];
+    const indexes = task.criteria.flatMap(({ key, checked }, index) => (checked && keys.has(key) ? index : []));
+    return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked: false }] : [];
+  });
+}

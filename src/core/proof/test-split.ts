@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import { commandsOf, type Contract } from "../approval/contract";
+import { globMatcher } from "../common/globs";
+import { baseName } from "../findings/change";
+import { Trace, type ReadText } from "../findings/scripts/trace";
+import { isRunnerSettings, judgesTheCode } from "../findings/source-text";
+import { isMixedFile } from "./mixed-files";
+
+/** A mixed file, such as package.json, has parts of both. */
+export type Role = "test" | "code" | "mixed";
+
+const INTERPRETER = /^(?:node|tsx|ts-node|bun|python[\d.]*|ruby|perl|php|pwsh)$/;
+const NAMED_AS_TEST = /test|spec|check|verify|smoke/i;
+const AMONG_THE_PROGRAM = /(?:^|\/)(?:src|lib|bin|app|cmd)\//;
+const NAMED_AS_PROGRAM = /^(?:main|index|cli|app|server|manage|setup|build|compile|install|deploy|generate)\b/i;
+
+const DATA = /\.(?:jsonl?|ya?ml|toml|[ct]sv|txt|xml|html|out)$/i;
+const NAMED_AS_TEST_DATA =
+  /(?:^|[^a-z])(?:expect(?:ed|ations)|golden|(?:test)?cases|fixtures?|(?:test)?vectors|snapshots?)(?![a-z])/i;
+
+const isTestData = (file: string): boolean =>
+  DATA.test(file) && NAMED_AS_TEST_DATA.test(file) && !AMONG_THE_PROGRAM.test(file);
+
+/** The script files that a command starts, from the repository's root. */
+function scriptsOf(command: string, folder: string, readText: ReadText): string[] {
+  const { places, steps } = new Trace(command, folder, readText);
+  const interpreted = steps.flatMap(({ words: [program = "", ...args] }) => {
+    const name = INTERPRETER.test(program) ? args.find((arg) => !arg.startsWith("-")) : undefined;
+    const file = name && posix.join(folder, name);
+    return file && !file.startsWith("..") && readText(file) !== undefined ? file : [];
+  });
+  return [...places.filter(({ script }) => script === undefined).map(({ file }) => file), ...interpreted];
+}
+
+/** A check may start the program itself, as in `node bin/tool.js --version`. */
+function isTheProgram(file: string, folder: string, readText: ReadText): boolean {
+  if (AMONG_THE_PROGRAM.test(file) || NAMED_AS_PROGRAM.test(baseName(file))) return true;
+  const entries = readText(posix.join(folder, "package.json"))?.match(/"(?:main|bin)"\s*:\s*(?:"[^"]*"|\{[^}]*\})/g);
+  return entries?.some((entry) => entry.includes(posix.relative(`/${folder}`, `/${file}`))) ?? false;
+}
+
+/** Tells what does the judging from what is judged. `folder` is the task's, and all paths are from the repository's root. */
+export function testSplit(contract: Contract, folder: string, readText: ReadText): (file: string) => Role {
+  const { testFiles } = contract;
+  const listed = testFiles.filter((glob) => !glob.startsWith("!"));
+  const isListed = globMatcher(listed, folder);
+  const exceptions = testFiles.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
+  const isExcepted = globMatcher(exceptions, folder);
+  const scripts = new Set(
+    commandsOf(contract)
+      .flatMap((command) => scriptsOf(command, folder, readText))
+      .filter(
+        (file) => NAMED_AS_TEST.test(baseName(file)) || (listed.length === 0 && !isTheProgram(file, folder, readText)),
+      ),
+  );
+  return (file) => {
+    if (isExcepted(file)) return "code";
+    // A person's list replaces the guess by path. What decides which tests run stays with the tests.
+    const isTest =
+      listed.length > 0 ? isListed(file) || isRunnerSettings(file) : judgesTheCode(file) || isTestData(file);
+    if (isTest) return "test";
+    if (isMixedFile(file)) return "mixed";
+    return scripts.has(file) ? "test" : "code";
+  };
+}

@@ -1,0 +1,128 @@
+import { differenceText } from "../approval/wording";
+import { attemptText } from "../attempts/wording";
+import { sentence } from "../common/text";
+import { baselineSentence, ownTestsText, proofLines, weakProofNote } from "../proof/wording";
+import { codeSpan } from "../task/commands";
+import { reflow } from "../task/model";
+import { reasonText } from "../verdict/reasons";
+import type { Finding, JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
+import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "../verdict/wording";
+import { changeLines, closingPhrases, inertPieces, reportText, section } from "./report";
+
+const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
+
+const NO_LONGER_DONE = "Done when it was finished, but not on the code as it is now";
+const NOT_DONE_HERE = "Done in another worktree, but not on the code here. Merge that work, or ask there";
+
+/** An underscore inside a word, as in `snake_case`, is no markup. */
+const MARKUP = /[\\`*[\]<>~&]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu;
+
+const escaped = (text: string): string => text.replace(MARKUP, "\\$&");
+
+/** Two code spans that touch would be read as one. */
+const apart = (left: string, right: string): string =>
+  left.endsWith("`") && right.startsWith("`") ? `${left} ${right}` : left + right;
+
+/** Users' text on one line. Its code spans stay, and nothing else becomes markup, a mention or a reference. */
+function inline(text: string): string {
+  // The pattern has two groups, so the parts come in threes: prose, a span, its backticks.
+  const parts = reflow(text)
+    .split(CODE_SPAN)
+    .filter((_, index) => index % 3 !== 2);
+  return parts
+    .flatMap((part, index) => (index % 2 === 0 ? inertPieces(part, escaped, codeSpan) : part))
+    .reduce(apart, "");
+}
+
+/** Text at the start of an item could open a heading, a list or a rule. */
+const item = (text: string): string => inline(text).replace(/^(\d*)([#+=.)-])/, "$1\\$2");
+const code = (text: string): string => codeSpan(reflow(text));
+
+/** Whoever reads the pull request is not the one who approved. */
+const forReviewers = (text: string): string => text.replace("tests you approved", "approved tests");
+
+function outcome(command: string, result: ProvenResult): string {
+  const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
+  const proof = proofLines(result.proof).map(({ text }) => forReviewers(text));
+  return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...proof.map(inline)].join(" ");
+}
+
+/** What a pass is worth: which test failed without the change, or that none was seen to. */
+function worthOf({ check, state, proof }: JudgedCriterion): string[] {
+  if (!check || state !== "verified") return [];
+  if (check.guard) return ["It is marked as passing before the change too, so it does not show that anything changed."];
+  if (!proof?.baseline) return ["It was not tried without the change."];
+  if (proof.baseline.result !== "fails") return [];
+  return [baselineSentence(proof.baseline), ...weakProofNote(proof)];
+}
+
+function criterionLines(criterion: JudgedCriterion): string[] {
+  const { check, isProven } = criterion;
+  const text = fullName(criterion);
+  const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
+  return [
+    `- [${isProven ? "x" : " "}] ${inline(text)}`,
+    `  - ${evidence}`,
+    ...worthOf(criterion).map((line) => `  - ${inline(line)}`),
+  ];
+}
+
+const findingLine = ({ file, line, message }: Finding): string => `- ${code(`${file}:${line}`)}: ${inline(message)}`;
+
+/** What keeps the task from being done, so that no description passes for more than was shown. */
+function openPoints({ verdict, reasons, differences, checklist, ended }: Snapshot): string[] {
+  if (ended?.how === "cancel") return ["- The task was cancelled."];
+  if (ended?.elsewhere) return ["- Its file says that it was finished. Nothing of that was verified here."];
+  if (verdict === "done" || checklist) return [];
+  return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
+}
+
+/** GitHub closes an issue on these words, so they are passed on only for work that is done. */
+function closedIssues(snapshot: Snapshot, present = snapshot): string[] {
+  const isDone = (each: Snapshot): boolean => each.verdict === "done" && openPoints(each).length === 0;
+  const texts = [titleOf(snapshot), snapshot.effectiveContract.goal, snapshot.task.description?.text];
+  return isDone(snapshot) && isDone(present) ? [...new Set(closingPhrases(texts.join("\n")))] : [];
+}
+
+/** Until the person finishes the task, nobody has judged whether the change answers them. */
+function sentBackLines({ sentBack, ended }: Snapshot): string[] {
+  if (!sentBack || ended) return [];
+  const since = sentBack.isOpen ? [] : [`- ${item(sentence(whatChanged(sentBack.changed)))}.`];
+  return [`- ${item(sentBack.why)}`, ...since];
+}
+
+/**
+ * Markdown for a pull request, from what is recorded. A box is ticked only for a criterion that is proven. `present` is a
+ * finished task on the code as it is now, which is what the pull request will hold.
+ */
+export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): string {
+  const { criteria, verification, checklist, effectiveContract } = snapshot;
+  const { goal } = effectiveContract;
+  const isTitle = (text: string): boolean => reflow(text).replace(/\.$/, "") === titleOf(snapshot);
+  const attempts = snapshot.failedAttempts
+    .map(attemptText)
+    .flatMap(({ change, result }) => [`- ${item(change)}`, ...(result ? [`  - ${item(result)}`] : [])]);
+  const parts = [
+    `## ${inline(titleOf(snapshot))}`,
+    ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
+    ...closedIssues(snapshot, present),
+    ...section("Not done", openPoints(snapshot)),
+    ...section(snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE, present ? openPoints(present) : []),
+    ...section("Sent back", sentBackLines(snapshot)),
+    ...(checklist
+      ? section(
+          "Checklist, with no checks run",
+          criteria.map((box) => `- [${box.checked ? "x" : " "}] ${inline(fullName(box))}`),
+        )
+      : section("Criteria", criteria.flatMap(criterionLines))),
+    ...section(
+      "Other checks",
+      verification.map((check) => `- ${outcome(check.command, check)}`),
+    ),
+    ...section("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
+    ...section("Open findings", snapshot.findings.map(findingLine)),
+    ...section("Accepted findings", snapshot.accepted.map(findingLine)),
+    ...section("Tried, and failed", attempts),
+  ];
+  return reportText(parts);
+}

@@ -1,0 +1,131 @@
+import { mergeBaseWith } from "../../code/io/base";
+import type { CodeState } from "../../code/io/code-state";
+import type { Codebase } from "../../code/io/codebase";
+import { commitOf } from "../../code/io/git";
+import { TaskError } from "../../common/errors";
+import { notWithdrawn, sendBacksOf } from "../../history/decisions";
+import type { Stores } from "../../history/io/stores";
+import type { Mask } from "../../secrets/mask";
+import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
+import type { TaskFile } from "../../task/io/task-file";
+import type { Criterion, Task } from "../../task/model";
+import type { Snapshots } from "../../verdict/io/assess";
+import { namedBox } from "../../verdict/states";
+import { refuseIfFinished } from "./finished";
+
+/** What only a person may decide while the work goes on. Hosts offer these to people, and never to agents. */
+export class Decisions {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly snapshots: Snapshots,
+    private readonly progress: Progress,
+    private readonly mask: Mask,
+  ) {}
+
+  /** A person's tick, which confirms a criterion that has no check. */
+  async tick(box: BoxRef, checked: boolean): Promise<void> {
+    const { task, index } = await this.progress.tick(box, checked);
+    const criterion = typeof box === "number" || box.field === "criteria" ? task.criteria[index] : undefined;
+    if (checked && criterion && !criterion.check) await this.confirmAll(task, [criterion]);
+  }
+
+  async confirm(box: BoxRef): Promise<void> {
+    const { task } = this.file.require();
+    const index = indexOf(task, box);
+    if (task.criteria[index]?.check)
+      throw new TaskError(`Criterion ${index + 1} has a check, so it cannot be confirmed by hand. Run the check.`);
+    await this.tick(box, true);
+  }
+
+  async confirmAll(task: Task, boxes: Criterion[]): Promise<void> {
+    const { fingerprint } = await this.codeAsSeen(task);
+    const criteria = boxes.map(namedBox);
+    this.stores.of(task).decide(task, { kind: "confirm", criteria, fingerprint });
+  }
+
+  /** Refuses the code as it is now. The reason is kept with the decisions, where no agent can erase it. */
+  async sendBack(why: string): Promise<void> {
+    const { task } = this.file.require();
+    const { contract, ended } = this.stores.contractStatus(task);
+    if (!why.trim()) throw new TaskError("Say why the work is sent back.");
+    if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
+    if (contract === "unapproved")
+      throw new TaskError("Approve the task before you send its work back.", "needs_person");
+    const { fingerprint, git, tracked, notices } = await this.codeAsSeen(task);
+    // Code that cannot be seen would at once count as changed.
+    if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
+    const store = this.stores.of(task);
+    store.recordNotes(task, null);
+    store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
+  }
+
+  withdrawSendBack(): void {
+    const { task } = this.file.require();
+    const store = this.stores.of(task);
+    const orders = sendBacksOf(store.decisions()).map(({ order }) => order);
+    if (orders.length === 0) throw new TaskError("The work was not sent back, so there is nothing to withdraw.");
+    store.decide(task, { kind: "withdraw", orders, what: "send_back" });
+  }
+
+  async accept(id: string): Promise<void> {
+    const { task, findings, accepted } = await this.snapshots.take(this.file.require());
+    if (accepted.some((finding) => finding.id === id)) throw new TaskError(`The finding "${id}" is accepted already.`);
+    const finding = findings.find((open) => open.id === id);
+    if (!finding) throw new TaskError(`There is no open finding "${id}".`);
+    const message = this.mask(`${finding.file}: ${finding.message}`);
+    this.stores.of(task).decide(task, { kind: "accept", finding: id, message });
+  }
+
+  unaccept(id: string): void {
+    const { task } = this.file.require();
+    refuseIfFinished(this.stores, task);
+    const store = this.stores.of(task);
+    const orders = notWithdrawn(store.decisions(), "accept").flatMap(({ finding, order }) =>
+      finding === id ? order : [],
+    );
+    if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
+    store.decide(task, { kind: "withdraw", orders, what: "accept" });
+  }
+
+  get isAdoptable(): boolean {
+    const reading = this.file.read();
+    return reading !== undefined && !reading.error && this.stores.isAdoptable(reading.task);
+  }
+
+  /** Takes over the approval and history from before the project was moved or copied. */
+  async adopt(): Promise<void> {
+    if (!this.codebase.isTrusted())
+      throw new TaskError("An approval cannot be adopted in Restricted Mode. Trust this folder first.", "needs_person");
+    await this.stores.adopt(this.file.require().task);
+  }
+
+  retry(): void {
+    const { task } = this.file.require();
+    const store = this.stores.of(task);
+    store.recordNotes(task, null);
+    store.decide(task, { kind: "retry" });
+  }
+
+  async moveBase(ref: string): Promise<string> {
+    const { root } = this.codebase;
+    if (!root || !this.codebase.isTrusted())
+      throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
+    const commit = await mergeBaseWith(root, ref);
+    const head = (await commitOf(root, "HEAD")) ?? null;
+    const { task } = this.file.require();
+    this.stores.of(task).decide(task, { kind: "base", commit, head });
+    return commit;
+  }
+
+  /** The code as it is now. Its files are kept, so that what changes afterwards can be named. */
+  private async codeAsSeen(task: Task): Promise<CodeState> {
+    const { contract, effectiveContract } = this.stores.contractStatus(task);
+    const state = await this.codebase.state(effectiveContract, this.stores.of(task).events());
+    // Ticking a plain checklist creates nothing in the project.
+    if (state.inputs.size > 0 && contract !== "unapproved")
+      this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
+    return state;
+  }
+}

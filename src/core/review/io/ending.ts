@@ -1,0 +1,164 @@
+import fs from "node:fs";
+import path from "node:path";
+import { contractDigest, contractOf, workDigest } from "../../approval/contract";
+import { UNTRACKED, type CodeState } from "../../code/io/code-state";
+import type { Codebase } from "../../code/io/codebase";
+import { TaskError } from "../../common/errors";
+import { decisionsFolder } from "../../common/io/paths";
+import { explained } from "../../common/io/safe-write";
+import { isApproval, type Decision, type Signed } from "../../history/events";
+import { saveFinishedWork } from "../../history/io/finished-work";
+import { withLock } from "../../history/io/lock";
+import type { Stores } from "../../history/io/stores";
+import type { TaskLock } from "../../history/io/task-lock";
+import type { Mask } from "../../secrets/mask";
+import { addAll, applyEdit, type Edit } from "../../task/edit/apply-edit";
+import { updateKeepingWords } from "../../task/io/keep-words";
+import type { TaskFile } from "../../task/io/task-file";
+import type { Criterion, Task } from "../../task/model";
+import { recordTime } from "../../verdict/ending-in-file";
+import type { Snapshots } from "../../verdict/io/assess";
+import { reasonText } from "../../verdict/reasons";
+import { isLooping, type Snapshot } from "../../verdict/snapshot";
+import { toSecond } from "../../verdict/wording";
+import { completionRecord, isRecordLine } from "../completion-record";
+import type { Decisions } from "./decisions";
+
+const reasonsOf = ({ reasons }: Snapshot): string => reasons.map(reasonText).join(" ");
+
+/** Takes out a record that an interrupted finish left: one written since the approval, with no finish to go with it. */
+function withoutUnfinishedRecord({ completion }: Task, decisions: Decision[]): Edit[] {
+  const start = completion.findLastIndex(({ text }) => recordTime(text));
+  const writtenAt = recordTime(completion[start]?.text ?? "") ?? "";
+  const isSince = ({ at }: Decision): boolean => toSecond(at) >= writtenAt;
+  const firstApproval = decisions.find(({ kind }) => kind === "approve");
+  const isOfThisTask = firstApproval !== undefined && toSecond(firstApproval.at) <= writtenAt;
+  if (!isOfThisTask || decisions.some((decision) => decision.kind === "finish" && isSince(decision))) return [];
+  return completion
+    .flatMap(({ text }, index): Edit[] =>
+      index >= start && isRecordLine(text) ? [{ kind: "remove", field: "completion", index }] : [],
+    )
+    .reverse();
+}
+
+function signedOf(
+  { repository, changes, accepted }: Snapshot,
+  { fingerprint, tracked }: CodeState,
+  mask: Mask,
+): Signed {
+  return {
+    fingerprint,
+    tracked,
+    repository: repository && { branch: repository.branch, head: repository.head, base: repository.base },
+    changes,
+    accepted: accepted.map((finding) => ({ ...finding, message: mask(finding.message) })),
+  };
+}
+
+/** Finishing and cancelling, which only a person may do. Each resolves to a copy of the file if it replaced their words. */
+export class Ending {
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly snapshots: Snapshots,
+    private readonly decisions: Decisions,
+    private readonly lock: TaskLock,
+    private readonly mask: Mask,
+  ) {}
+
+  /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
+  async toSign(): Promise<{ claims: Criterion[]; workKey: string }> {
+    const snapshot = await this.settledSnapshot();
+    if (!snapshot.finishable) {
+      const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
+      throw new TaskError(`The task is not done. ${reasonsOf(snapshot)}`, kind);
+    }
+    return { claims: snapshot.criteria.filter(({ state }) => state === "claimed"), workKey: snapshot.workKey };
+  }
+
+  /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
+  async finish(claims: Criterion[], workKey?: string): Promise<string | undefined> {
+    const { file, stores, mask } = this;
+    if (claims.length > 0) await this.decisions.confirmAll((await this.settledSnapshot(workKey)).task, claims);
+    const snapshot = await this.settledSnapshot(workKey);
+    if (snapshot.verdict !== "done")
+      throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
+    const store = stores.of(snapshot.task);
+    const contract = contractDigest(contractOf(snapshot.task));
+    const { state = UNTRACKED, diff } = this.snapshots.lastObservation ?? {};
+    if (diff && state.git) {
+      const accepted = [
+        ...(store.decisions().find(isApproval)?.earlierAccepted ?? []),
+        ...snapshot.accepted.map(({ id }) => id),
+      ];
+      saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
+    }
+    // A record that is committed may be a colleague's, of which no decision here knows.
+    const lastRecord = snapshot.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
+    const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
+    const isAgain = Boolean(isCommitted) || store.decisions().some(({ kind }) => kind === "finish");
+    const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
+    const signed = signedOf(snapshot, state, mask);
+    return this.unlessEnded(async () => {
+      const { task, text, copy } = await updateKeepingWords(file, stores.folder, (reading) => {
+        const { task } = reading;
+        if (contractDigest(contractOf(task)) !== contract)
+          throw new TaskError("The task changed just now, so nothing was written. Review it again.", "needs_person");
+        const indexes = task.criteria.map((_, index) => index);
+        const ticked = applyEdit(reading, { kind: "tick", field: "criteria", indexes, checked: true });
+        const edits: Edit[] = [
+          ...(isCommitted ? [] : withoutUnfinishedRecord(task, store.decisions())),
+          { kind: "setText", field: "status", text: "done" },
+        ];
+        return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
+      });
+      stores.folder.archive(text);
+      store.decide(task, { kind: "finish", contract: workDigest(contractOf(task)), signed });
+      return copy;
+    });
+  }
+
+  cancel(): Promise<string | undefined> {
+    const { file, stores } = this;
+    return this.unlessEnded(async () => {
+      const isWritable = fs.statSync(file.path).mode & 0o222;
+      const cancelled: Edit = { kind: "setText", field: "status", text: "cancelled" };
+      const { task, text, copy } = isWritable
+        ? await updateKeepingWords(file, stores.folder, (reading) => applyEdit(reading, cancelled))
+        : { ...file.require(), copy: undefined };
+      if (isWritable) stores.folder.archive(text);
+      stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
+      // A loop stops when it loses its lock.
+      if (stores.of(task).running.isLooping) this.lock.release(task);
+      return copy;
+    });
+  }
+
+  /** An ending is a record in the file and a decision. Of two at once, the second has to see both. */
+  private async unlessEnded<T>(end: () => Promise<T>): Promise<T> {
+    const { file, stores } = this;
+    const name = path.join(decisionsFolder(), stores.of(file.require().task).key);
+    return withLock(name, () => {
+      const { ended } = stores.contractStatus(file.require().task);
+      if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
+      return end();
+    }).catch((error: unknown) => {
+      throw explained(error, "write to", decisionsFolder());
+    });
+  }
+
+  /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */
+  private async settledSnapshot(workKey?: string): Promise<Snapshot> {
+    const snapshot = await this.snapshots.take(this.file.require());
+    if (snapshot.ended) throw new TaskError("The task has ended already.");
+    if (workKey !== undefined && workKey !== snapshot.workKey)
+      throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
+    if (this.stores.of(snapshot.task).running.isRunning)
+      throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
+    if (isLooping(snapshot))
+      throw new TaskError("The agent is still running. Stop it, or wait until it has stopped.", "work_open");
+    if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");
+    return snapshot;
+  }
+}

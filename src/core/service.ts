@@ -1,0 +1,342 @@
+import path from "node:path";
+import { differencesFromBase } from "./approval/base-task";
+import type { Difference } from "./approval/contract";
+import { Approvals } from "./approval/io/approvals";
+import { LastGood } from "./approval/io/last-good";
+import { Restoring } from "./approval/io/restoring";
+import { contractStatusOf, type ContractStatus } from "./approval/status";
+import { countAttempts } from "./attempts/count";
+import { attemptPatches, attemptsInCopies } from "./attempts/io/for-prompt";
+import { printable } from "./check/io/capture";
+import { Checks } from "./check/io/checks";
+import { mergeBaseWith } from "./code/io/base";
+import { Codebase } from "./code/io/codebase";
+import { TaskError } from "./common/errors";
+import { LIST_NOTES, projectFolderOf, realPath, relativePath } from "./common/io/paths";
+import { isApproval } from "./history/events";
+import { prepareIn } from "./history/io/evidence-places";
+import { Stores } from "./history/io/stores";
+import { TaskLock } from "./history/io/task-lock";
+import { workFolderOf } from "./history/io/worktrees";
+import { momentsOf, type Moment } from "./history/timeline";
+import { Looping } from "./loop/io/looping";
+import { homeOfCopy } from "./project/io/past-tasks";
+import { Taking } from "./project/io/taking";
+import type { Access } from "./prompt/options";
+import { endedElsewherePrompt, restartPrompt } from "./prompt/prompt";
+import { Proving, untickEmptyPasses } from "./proof/io/proving";
+import { pullRequestDescription } from "./review/description";
+import { Decisions } from "./review/io/decisions";
+import { Ending } from "./review/io/ending";
+import { ProjectSecrets } from "./secrets/io/project-secrets";
+import type { Mask } from "./secrets/mask";
+import { splitNotes } from "./task/import/lists/notes";
+import { Editing } from "./task/io/editing";
+import { Lifecycle } from "./task/io/lifecycle";
+import { notesFiles } from "./task/io/list-notes";
+import { numberOf, Progress, type ItemRef } from "./task/io/progress";
+import { TaskFile, type UnsavedBuffer } from "./task/io/task-file";
+import { identityOf, type Task } from "./task/model";
+import type { Reading } from "./task/read";
+import { endingOf } from "./verdict/ended";
+import { Snapshots, type SnapshotOptions } from "./verdict/io/assess";
+import type { Holder, Snapshot } from "./verdict/snapshot";
+import { LOST_TEXT_NOTICE } from "./verdict/wording";
+
+// Hosts import this file, `tasks.ts` and `places.ts`, and nothing else of the workspace.
+export type { Proposal } from "./approval/io/approvals";
+export type { OpenLoop } from "./loop/io/looping";
+export type { ProofOptions } from "./proof/io/proving";
+export { noteOwnWrite } from "./code/io/own-writes";
+export { summarise, summariseIn, type TaskSummary } from "./project/io/summary";
+export { explained, readText, updateFile } from "./common/io/safe-write";
+export type { UnsavedBuffer } from "./task/io/task-file";
+export { Gate } from "./ci/io/gate";
+export { Capture, OVERFLOW_NOTICE, printable } from "./check/io/capture";
+export { ProjectSecrets } from "./secrets/io/project-secrets";
+export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
+
+export interface ServiceOptions {
+  /** The caller's working folder. In a worktree, the task is about that worktree's code. */
+  from?: string;
+  /** Where the checks run, for a file that is a copy of a task. */
+  folder?: string;
+  unsaved?: () => UnsavedBuffer | undefined;
+  /** False in the editor's Restricted Mode. */
+  trusted?: () => boolean;
+}
+
+/** A task as it was approved. */
+export interface OpenTask {
+  name: string;
+  task: Task;
+  text: string;
+  /** False if the file is gone or broken, or holds another task. */
+  isInFile: boolean;
+}
+
+/** The one service behind the panel, the CLI and the agents, for one task file. */
+export class TaskService {
+  readonly file: string;
+  /** Where the task was worked on. It differs from `file` for the archived copy of a past task. */
+  readonly home: string;
+  /** Where the checks run. */
+  readonly folder: string;
+  readonly mask: Mask;
+  readonly progress: Progress;
+  readonly checks: Checks;
+  readonly proving: Proving;
+  readonly approvals: Approvals;
+  readonly decisions: Decisions;
+  readonly editing: Editing;
+  readonly ending: Ending;
+  readonly lifecycle: Lifecycle;
+  readonly restoring: Restoring;
+  readonly taking: Taking;
+  readonly looping: Looping;
+  private readonly lock: TaskLock;
+  private readonly taskFile: TaskFile;
+  private readonly stores: Stores;
+  private readonly lastGood: LastGood;
+  private readonly codebase: Codebase;
+  private readonly snapshots: Snapshots;
+
+  constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
+    this.file = path.resolve(file);
+    const home = homeOfCopy(this.file) ?? this.file;
+    this.home = home;
+    this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));
+    const stores = new Stores(home, trusted);
+    const lastGood = new LastGood(home, stores);
+    const codebase = new Codebase(home, this.folder, trusted);
+    const lock = new TaskLock(codebase);
+    const taskFile = new TaskFile(this.file, {
+      unsaved,
+      isArchived: this.isArchived,
+      earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
+      prepareNotes: () => prepareIn(path.dirname(home), LIST_NOTES),
+      onSaved: (reading) => lastGood.see(reading, { isOwnEdit: true }),
+      onActivity: () => {
+        lock.renew();
+        this.seeSavedFile(this.read());
+      },
+    });
+    const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
+    const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
+    this.mask = mask;
+    this.stores = stores;
+    this.lastGood = lastGood;
+    this.codebase = codebase;
+    this.lock = lock;
+    this.taskFile = taskFile;
+    this.snapshots = snapshots;
+    this.progress = new Progress(taskFile, stores, codebase, maskNotes);
+    this.checks = new Checks(taskFile, stores, codebase, this.mask);
+    this.proving = new Proving(this.checks, stores, codebase, this.mask, () => untickEmptyPasses(taskFile, snapshots));
+    this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
+    this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
+    this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
+    this.ending = new Ending(taskFile, stores, codebase, snapshots, this.decisions, lock, maskNotes);
+    this.taking = new Taking(taskFile, stores, lock);
+    this.lifecycle = new Lifecycle(taskFile, stores, codebase);
+    this.restoring = new Restoring(taskFile, stores, codebase, lastGood);
+    this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.restoring);
+  }
+
+  get isArchived(): boolean {
+    return this.home !== this.file;
+  }
+
+  /** The file is the main checkout's, and the code that of a worktree which lacks the file. */
+  get isBorrowed(): boolean {
+    return this.codebase.worktree !== "";
+  }
+
+  /** Who has taken the task, without asking git. */
+  get holder(): Holder | null {
+    const reading = this.read();
+    return reading ? this.lock.holder(reading.task) : null;
+  }
+
+  /** The copies of the file that other worktrees have worked on. */
+  otherCopies(): string[] {
+    return this.stores.of(this.task()).otherCopies();
+  }
+
+  /** Undefined if there is no such file. */
+  read(): Reading | undefined {
+    return this.taskFile.read();
+  }
+
+  /** The task, or an error that says why there is none. */
+  task(): Task {
+    return this.taskFile.require().task;
+  }
+
+  /** What the file would say if it had this text. */
+  readingOf(text: string): Reading {
+    return this.taskFile.parse(text);
+  }
+
+  /** A line past the end of another tool's list is one of our notes on it. */
+  placeInNotes(line: number): { file: string; line: number } | undefined {
+    const { file, notes } = splitNotes(this.isArchived ? "" : (this.read()?.text ?? ""));
+    const own = line - file.split("\n").length - 1;
+    return notes && own > 0 ? { file: notesFiles(this.file, notes.name).inProject, line: own } : undefined;
+  }
+
+  /** How the contract stands, without asking git. */
+  contractStatus(): ContractStatus {
+    return this.stores.contractStatus(this.task());
+  }
+
+  /** The file on disk, whatever an editor holds. Undefined if it is gone or is no text. */
+  savedText(): string | undefined {
+    return this.taskFile.savedText();
+  }
+
+  /** How the contract in another version of the file differs from the approved one. */
+  differencesOf(text: string): Difference[] {
+    return contractStatusOf(this.readingOf(text).task, this.stores.of(this.task()).decisions()).differences;
+  }
+
+  /** The count of attempts, without asking git. */
+  attempts(): Snapshot["attempts"] {
+    const task = this.task();
+    return countAttempts(task, this.contractStatus().effectiveContract, this.stores.of(task).events());
+  }
+
+  /**
+   * Saves in the state folder what only the project has, since `git clean` may come at any time. Returns whether the
+   * task file has lost text that a restore would bring back.
+   */
+  keep(): boolean {
+    if (this.isArchived) return false;
+    const reading = this.read();
+    this.stores.keep(reading?.error ? undefined : reading?.task);
+    return this.seeSavedFile(reading);
+  }
+
+  private seeSavedFile(reading: Reading | undefined): boolean {
+    return reading !== undefined && !this.taskFile.isUnsaved && this.lastGood.see(reading);
+  }
+
+  /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */
+  bringBack(): void {
+    this.stores.bringBack();
+  }
+
+  /** Reads and judges. It runs no check and creates nothing in the project. */
+  async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
+    const hasLostText = this.keep();
+    const snapshot = await this.snapshots.take(this.taskFile.require(), options);
+    return hasLostText ? { ...snapshot, notices: [LOST_TEXT_NOTICE, ...snapshot.notices] } : snapshot;
+  }
+
+  /** The files behind the fingerprint with the ids of their content, by their paths from `root`. */
+  async codeFiles(): Promise<{ root: string; ids: Map<string, string>; fingerprint: string }> {
+    const events = this.stores.of(this.task()).events();
+    const { git, inputs, fingerprint } = await this.codebase.state(this.contractStatus().effectiveContract, events);
+    return { root: git?.root ?? this.folder, ids: inputs, fingerprint };
+  }
+
+  /** What was approved at this path and has not ended, and a number that changes with each approval or ending there. */
+  openTasks(): { tasks: OpenTask[]; lastDecision: number } {
+    const { stores } = this;
+    const reading = this.read();
+    const present = reading && !reading.error ? stores.of(reading.task).decisions().findLast(isApproval) : undefined;
+    const tasks = stores.openApprovals().map((approval) => {
+      const task = stores.taskAt(approval);
+      return { name: identityOf(task), task, text: approval.source, isInFile: approval.order === present?.order };
+    });
+    return { tasks, lastDecision: stores.lastDecision() };
+  }
+
+  fingerprintAtApproval(): string | undefined {
+    return this.stores.of(this.task()).decisions().find(isApproval)?.fingerprint;
+  }
+
+  /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
+  async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
+    return this.promptFrom(await this.snapshot({ withChanges: true }), folder, access, only);
+  }
+
+  promptFrom(snapshot: Snapshot, folder: string, access: Access, only?: ItemRef): string {
+    if (snapshot.ended?.elsewhere)
+      return this.mask(printable(endedElsewherePrompt(snapshot, relativePath(folder, this.file))));
+    this.bringBack();
+    const evidenceHome = this.stores.folder.places.home;
+    const failedAttempts = [...attemptsInCopies(this.otherCopies(), snapshot), ...snapshot.failedAttempts];
+    return restartPrompt(
+      { ...snapshot, failedAttempts },
+      {
+        file: relativePath(folder, this.file),
+        evidenceHome: relativePath(folder, evidenceHome),
+        // A terminal gets three bytes for each control character, and the limit has to count those.
+        mask: (text) => this.mask(printable(text)),
+        access,
+        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).events()),
+        only: only && numberOf(snapshot.task, only),
+      },
+    );
+  }
+
+  /** A run's log or patch, which may be in another worktree. `pathOf` gives its place in the folder that has it. */
+  evidenceFile(run: number, pathOf: (run: number, home: string) => string): string {
+    const event = this.stores
+      .of(this.task())
+      .events()
+      .findLast((each) => "id" in each && each.id === run);
+    this.bringBack();
+    const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.stores.folder.places.home;
+    return path.resolve(home, pathOf(run, event?.elsewhere ?? ""));
+  }
+
+  /** The last `limit` runs and decisions, oldest first. */
+  timeline(limit?: number): Moment[] {
+    const task = this.task();
+    const events = this.stores.of(task).events();
+    const ending = this.isArchived ? endingOf(task, events) : undefined;
+    return momentsOf(ending ? events.slice(0, events.indexOf(ending) + 1) : events, limit);
+  }
+
+  /** Markdown for a pull request, from what is recorded. */
+  async description(): Promise<string> {
+    const snapshot = await this.snapshot({ withChanges: true });
+    const isFinished = snapshot.ended?.how === "finish" && !snapshot.ended.elsewhere;
+    const present = isFinished ? await this.snapshot({ withChanges: true, ofPresentCode: true }) : undefined;
+    return this.mask(pullRequestDescription(snapshot, present));
+  }
+
+  /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */
+  isCode(realFile: string): boolean {
+    const state = this.snapshots.lastObservation?.state;
+    return state?.git !== undefined && state.inputs.has(relativePath(state.git.root, realFile));
+  }
+
+  /** A changed file as it was at the base, by the last snapshot. */
+  textAtBase(file: string): string {
+    return this.snapshots.lastObservation?.diff?.changes.find((change) => change.file === file)?.before ?? "";
+  }
+
+  /** A test file as it was approved, if it has changed since, by the last snapshot. */
+  textAsApproved(file: string): string | undefined {
+    const { testChanges, diff } = this.snapshots.lastObservation ?? {};
+    return (testChanges ?? diff?.changesSinceApproval)?.find((change) => change.file === file)?.before;
+  }
+
+  /** The merge-base with a ref, and how the task differs from the one that its file held there. */
+  async compareWith(ref: string): Promise<{ base: string; differences: Difference[] }> {
+    const { root } = this.codebase;
+    if (!root)
+      throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
+    const base = await mergeBaseWith(root, ref);
+    const text = await this.codebase.taskTextAt(base);
+    const then = text === undefined ? undefined : this.readingOf(text);
+    if (!then || then.error) return { base, differences: [] };
+    // The ending may have been decided here, and never committed.
+    const endedHere =
+      this.stores.of(then.task) !== this.stores.of(this.task()) && this.stores.contractStatus(then.task).ended;
+    return { base, differences: endedHere ? [] : differencesFromBase(then.task, this.task()) };
+  }
+}

@@ -1,0 +1,132 @@
+import { stripVTControlCharacters } from "node:util";
+import { TaskError } from "../../../common/errors";
+import { anyOf, clip } from "../../../common/text";
+import { reflow } from "../../model";
+import { criteriaIn, isEmptyAnswer, roleOf } from "./acceptance";
+import { issueLines, type IssueLine } from "./lines";
+
+export interface IssueTask {
+  title: string | null;
+  goal: string;
+  /** All of the issue's text but its title, as it was typed. */
+  description: string | null;
+  criteria: { text: string }[];
+}
+
+/** GitHub's limit for a title. A longer first line is a paragraph. */
+const MAX_TITLE = 256;
+const MAX_GOAL = 300;
+
+const FORM_NAME = anyOf(
+  /(?:(?:bug|feature|issue|problem) )?(?:description|summary|statement|report|request)/,
+  /overview|context|background|problem|motivation|goal|user story/,
+  /what happened|(?:current|expected|actual) behaviou?r|steps to reproduce/,
+  /describe (?:the|your) .*|is your feature request .*/,
+);
+
+/** A body that is pasted without its title starts with one of its form's headings. */
+const FORM_HEADING = new RegExp(`^\\W*${FORM_NAME}\\W*$`, "i");
+
+/** The fields that `gh issue view` and `glab issue view` print above the body, or a file's front matter. */
+function splitHeader(text: string): { title?: string; fields: string; body: string } {
+  const match =
+    /^(title:\t.*\n(?:[\w -]+:.*\n)*)--(?:\n|$)/.exec(text) ??
+    /^---\n((?:[\w-]+:.*\n(?: .*\n)*)+)---(?:\n|$)/.exec(text);
+  if (!match) return { fields: "", body: text };
+  const lines = (match[1] ?? "").trimEnd().split("\n");
+  const named = lines.find((line) => /^title:/i.test(line));
+  const title = named
+    ?.slice("title:".length)
+    .trim()
+    .replace(/^(["'])(.*)\1$/, "$2");
+  const fields = lines.filter((line) => line !== named && !/:\t\s*$|^[\w -]+:$/.test(line)).join("\n");
+  return { title: title || undefined, fields, body: text.slice(match[0].length) };
+}
+
+function isTitle({ kind, text, level }: IssueLine, next: IssueLine | undefined): boolean {
+  if (kind === "item" || kind === "code" || text.length > MAX_TITLE || FORM_HEADING.test(text)) return false;
+  const isWrapped = kind === "text" && next?.kind === "text" && /^\p{Ll}+ /u.test(next.text) && text.length > 60;
+  const role = roleOf(text);
+  // "Add a code of conduct" is a title, though it has the words of a form's section.
+  const mayBeSection = text.split(" ").length <= 3 || kind === "label" || (kind === "heading" && level > 1);
+  const opensSection = kind === "label" || next?.kind === "item" || role === "acceptance" || text.endsWith("?");
+  const isSection = role !== "other" && mayBeSection && opensSection;
+  return !isWrapped && !isSection;
+}
+
+/** The first paragraph that says something, cut at the end of a sentence if it is long. */
+function leadOf(lines: IssueLine[]): string | undefined {
+  const start = lines.findIndex(
+    ({ kind, text }) => kind === "text" && !isEmptyAnswer(text) && !FORM_HEADING.test(text),
+  );
+  if (start < 0) return undefined;
+  const end = lines.findIndex(({ kind }, index) => index > start && kind !== "text");
+  const paragraph = lines
+    .slice(start, end < 0 ? undefined : end)
+    .map(({ text }) => text)
+    .join(" ");
+  if (paragraph.length <= MAX_GOAL) return paragraph;
+  return /^.{20,}(?:[.!?](?= )|[。！？])/.exec(paragraph.slice(0, MAX_GOAL))?.[0] ?? clip(paragraph, MAX_GOAL);
+}
+
+/** Reads an issue as people paste it. Its title is also the goal, since a body is too long to lead a prompt. */
+export function taskFromIssue(pasted: string): IssueTask {
+  const text = stripVTControlCharacters(pasted.replace(/^\uFEFF/, ""))
+    .replace(/\r\n?/g, "\n")
+    .trim();
+  const header = splitHeader(text);
+  const typed = header.body.split("\n");
+  const lines = issueLines(header.body);
+  const [first, second] = lines.filter(({ kind }) => kind !== "blank");
+  if (first?.kind === "text" && first.text === text && text.length <= MAX_GOAL)
+    return { title: null, goal: text, description: null, criteria: [] };
+
+  let title = header.title ?? null;
+  if (title === null && first && isTitle(first, second)) {
+    title = first.text.replace(/^title: +/i, "");
+    const at = lines.indexOf(first);
+    const isUnderlined = /^(?:={3,}|-{3,})\s*$/.test(typed[at + 1] ?? "");
+    if (!typed[at]?.includes("<!--") && !typed[at]?.includes("-->")) typed.splice(at, isUnderlined ? 2 : 1);
+    lines.splice(at, 1);
+  }
+  const criteria = criteriaIn(lines);
+  const goal = title ?? leadOf(lines) ?? criteria[0] ?? first?.text ?? "";
+  const body = typed
+    .join("\n")
+    .replace(/^\s*\n/, "")
+    .trimEnd();
+  const description = [body, header.fields].filter(Boolean).join("\n\n");
+  return {
+    title,
+    goal: clip(reflow(goal), MAX_GOAL),
+    description: description || null,
+    criteria: criteria.map((text) => ({ text })),
+  };
+}
+
+/** GitHub takes 65,536 characters for an issue, so anything larger is some other file. */
+const MAX_ISSUE_BYTES = 1024 * 1024;
+
+/** The text of an issue from a file or a pipe. `name` stands for it in messages. */
+export async function readIssueText(input: AsyncIterable<Uint8Array>, name: string): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of input) {
+    size += chunk.length;
+    if (size > MAX_ISSUE_BYTES) throw new TaskError(`${name} is larger than 1 MiB. Give only the issue's text.`);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  // Windows PowerShell writes UTF-16 for `gh issue view 7 > issue.txt`.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
+  const notText = new TaskError(`${name} is not text. Save the issue's text with the UTF-8 encoding.`);
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw notText;
+  }
+  if (text.includes("\0")) throw notText;
+  if (!text.trim()) throw new TaskError(`${name} is empty. Give the issue's title and text.`);
+  return text;
+}

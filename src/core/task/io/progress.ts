@@ -1,0 +1,160 @@
+import { countAttempts } from "../../attempts/count";
+import { goalKey, lastFailure } from "../../attempts/list";
+import { evidenceLine, resultLine } from "../../attempts/wording";
+import type { Codebase } from "../../code/io/codebase";
+import { TaskError } from "../../common/errors";
+import type { Run } from "../../history/events";
+import type { Stores } from "../../history/io/stores";
+import { refuseIfFinished } from "../../review/io/finished";
+import type { Mask } from "../../secrets/mask";
+import { confirmationsIn, namedBox } from "../../verdict/states";
+import { applyEdit, type Edit } from "../edit/apply-edit";
+import { findTarget, type Target } from "../item-keys";
+import type { ItemNumber } from "../item-number";
+import type { Task } from "../model";
+import { updateKeepingWords } from "./keep-words";
+import type { TaskFile } from "./task-file";
+
+/** A box by its number from 1, or by what it said when it was shown, since the file may have changed meanwhile. */
+export type BoxRef = number | Target;
+
+export const indexOf = (task: Task, box: BoxRef): number => (typeof box === "number" ? box - 1 : findTarget(task, box));
+
+/** The same for a criterion or a step. */
+export type ItemRef = ItemNumber | Target;
+
+export const numberOf = (task: Task, item: ItemRef): ItemNumber =>
+  "number" in item ? item : { field: item.field, number: findTarget(task, item) + 1 };
+
+export interface Note {
+  status?: string;
+  next?: string;
+  handBack?: string;
+}
+
+/** What anyone may write into the task file. Edits to the contract count once a person approves them. */
+export class Progress {
+  /** `mask` is for notes. The contract's words are written as they were typed. */
+  constructor(
+    private readonly file: TaskFile,
+    private readonly stores: Stores,
+    private readonly codebase: Codebase,
+    private readonly mask: Mask,
+  ) {}
+
+  /** Claims a box, or takes the claim back. Resolves to the task as written and the box's index. */
+  async tick(box: BoxRef | ItemRef, checked: boolean): Promise<{ task: Task; index: number }> {
+    const item: ItemRef = typeof box === "number" ? { field: "criteria", number: box } : box;
+    const { field } = item;
+    let index = 0;
+    let wasChecked = false as boolean;
+    const { task } = await this.file.edit((reading) => {
+      refuseIfFinished(this.stores, reading.task);
+      index = numberOf(reading.task, item).number - 1;
+      wasChecked = reading.task.criteria[index]?.checked ?? false;
+      return [{ kind: "tick", field, indexes: [index], checked }];
+    });
+    // An empty box may have been unticked by hand, which the history does not know of.
+    if (field === "criteria" && !(checked && wasChecked)) this.withdrawConfirmation(task, index);
+    return { task, index };
+  }
+
+  async addCriterion(text: string): Promise<void> {
+    refuseIfFinished(this.stores, this.file.require().task);
+    await this.file.edit(() => [{ kind: "add", field: "criteria", item: { text } }]);
+  }
+
+  async addVerification(command: string): Promise<void> {
+    await this.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
+  }
+
+  async set(field: "maxAttempts" | "proof", text: string): Promise<void> {
+    await this.file.edit(() => [{ kind: "setText", field, text }]);
+  }
+
+  /** Resolves to a copy of the file, if someone's words were replaced. */
+  async note({ status, next, handBack }: Note): Promise<string | undefined> {
+    const { file, stores, mask } = this;
+    refuseIfFinished(stores, file.require().task);
+    if (status === undefined && next === undefined && handBack === undefined)
+      throw new TaskError("Give a status, a next step or a reason to stop and ask.");
+    if (handBack?.trim() === "") throw new TaskError("Say what you need a person for.");
+    const set = (field: "status" | "nextStep", text?: string): Edit[] =>
+      text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
+    const edits = [...set("status", status), ...set("nextStep", next)];
+    const written =
+      edits.length > 0
+        ? await updateKeepingWords(file, stores.folder, (reading) => edits.reduce(applyEdit, reading))
+        : undefined;
+    const task = written?.task ?? file.require().task;
+    if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
+    return written?.copy;
+  }
+
+  /** The run that a failed attempt would cite, with a first wording of its result. */
+  async lastFailure(): Promise<{ run: Run; result: string } | undefined> {
+    const { task } = this.file.require();
+    const run = this.failureBehind(task, (await this.presentCode(task)).program);
+    return run && { run, result: resultLine(run) };
+  }
+
+  /** Resolves to the task and its text, and the text that it was written into. */
+  async recordAttempt(change: string, result?: string): Promise<{ task: Task; text: string; before: string }> {
+    const { file, stores, codebase, mask } = this;
+    const before = file.require().task;
+    refuseIfFinished(stores, before);
+    const store = stores.of(before);
+    const { state, contract, program } = await this.presentCode(before);
+    const run = this.failureBehind(before, program);
+    const item = {
+      text: mask(change),
+      result: result ? mask(result) : run && resultLine(run),
+      evidence: run && evidenceLine(run),
+    };
+    // The run shows the attempt even after it was reverted.
+    const hunks =
+      run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
+    let oldText = "";
+    const { task, text } = await file.edit((reading) => {
+      oldText = reading.text;
+      return [{ kind: "add", field: "failedAttempts", item }];
+    });
+    const written = { task, text, before: oldText };
+    // An editor's unsaved text may be reverted. If it is saved, the attempt counts as any that was typed into the file.
+    if (file.isUnsaved) return written;
+    store.recordNotes(before, null);
+    store.record(task, {
+      kind: "attempt",
+      change: item.text,
+      result: item.result ?? null,
+      run: run?.id ?? null,
+      hunks: hunks ?? [],
+      program,
+      goal: goalKey(task),
+    });
+    return written;
+  }
+
+  private async presentCode(task: Task) {
+    const contract = this.stores.contractStatus(task).effectiveContract;
+    const state = await this.codebase.state(contract, this.stores.of(task).events());
+    return { state, contract, program: this.codebase.version(state, contract).program };
+  }
+
+  /** A run from before the work began says nothing of a fix that was made since. */
+  private failureBehind(task: Task, program: string): Run | undefined {
+    const events = this.stores.of(task).events();
+    const run = lastFailure(events);
+    if (!run || run.version.program === program) return run;
+    const { failedRuns } = countAttempts(task, this.stores.contractStatus(task).effectiveContract, events);
+    return failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
+  }
+
+  /** Without this, the next tick from anyone would bring the person's confirmation back. */
+  private withdrawConfirmation(task: Task, index: number): void {
+    const store = this.stores.of(task);
+    const criterion = task.criteria[index];
+    if (criterion && confirmationsIn(store.events(), task.criteria).has(criterion.key))
+      store.record(task, { kind: "untick", criteria: [namedBox(criterion)] });
+  }
+}

@@ -1,0 +1,106 @@
+import { codeSpan } from "./commands";
+import { isCheck } from "./edit/read-back";
+import { ESCAPINGS, type Escaping } from "./entries";
+import { encode, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
+import { checkLines } from "./markdown/write";
+import { reflow, type Task } from "./model";
+import { readTask } from "./read";
+import { keyMeaning } from "./synonyms";
+
+export interface NewTask {
+  goal: string;
+  /** Without one, the title is made from the goal. */
+  title?: string | null;
+  /** Any text, such as an issue's. Nothing in it is read as a field. */
+  description?: string | null;
+  criteria?: { text: string; check?: string }[];
+  command?: string | null;
+  requiresProof?: boolean;
+}
+
+/** The criteria in the rows of the New Task form. The first row, and any with a check, stand for the goal if left empty. */
+export function criteriaOfRows(
+  goal: string,
+  rows: { text: string; check: string }[],
+): NonNullable<NewTask["criteria"]> {
+  return rows
+    .filter(({ text, check }, index) => index === 0 || text.trim() || check.trim())
+    .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+}
+
+export function slugOf(goal: string): string {
+  const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
+  // A cut may fall within a letter that takes two units.
+  return words
+    .slice(0, 5)
+    .join("-")
+    .slice(0, 48)
+    .replace(/[\uD800-\uDBFF]$/, "");
+}
+
+const withoutLineNumbers = (task: Task): string =>
+  JSON.stringify(task, (key, value: unknown) => (key === "line" ? 0 : value));
+
+/** A part of a new file, with the fewest escapes that leave its meaning as it is with all of them. */
+function plainest(write: (escaping: Escaping) => string, escapings = ESCAPINGS): string {
+  const meaning = (escaping: Escaping): string =>
+    withoutLineNumbers(readTask(`${write(escaping)}\n\n## Next step\nA section that follows.\n`).task);
+  const wanted = meaning("references");
+  return write(escapings.find((escaping) => meaning(escaping) === wanted) ?? "references");
+}
+
+/** The title that a new task gets from its goal. */
+export function titleFor(goal: string): string {
+  const [firstLine = ""] = goal.trim().split("\n", 1);
+  const words = reflow(firstLine).replace(/[.。\s]+$|\s[#\s]+$/, "");
+  const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…` : words;
+  // A title such as "Verify" would be taken for a section.
+  return keyMeaning(title) ? `Task: ${title}` : title || "New task";
+}
+
+const headOf = (id: string, title: string): string =>
+  plainest((escaping) => `# ${oneLine(encodeTitle(title, escaping))}\n\n- Task: ${id}\n- Status: active`);
+
+/** In a fence, the text stays as it is and none of it is structure. Merge conflict markers count even there. */
+function descriptionSection(description: string): string {
+  const text = description.replace(/\r\n?/g, "\n").trim();
+  const fence = fenceFor(text);
+  const fenced = `## Description\n\n${fence}text\n${text}\n${fence}\n`;
+  const { task, problems } = readTask(`## Goal\nA goal.\n\n${fenced}`);
+  return task.description?.text === text && problems.length === 0 ? fenced : `## Description\n\n${encode(text, "")}\n`;
+}
+
+function goalSection(goal: string): string {
+  if (!goal) return "## Goal\n\n<!-- One sentence: what is true when this is done? -->";
+  return plainest((escaping) => `## Goal\n\n${encode(goal, "", escaping)}`, ["blocks", ...ESCAPINGS]);
+}
+
+/** Several lines go in a fence, unless that would run them differently. */
+function checkSection(check: string): string {
+  const plain = checkLines("  - ", check, "none");
+  return isCheck(readTask(`- [ ] A box\n${plain}`).task.criteria[0]?.check, check) ? plain : checkLines("  - ", check);
+}
+
+function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
+  const heading = "## Acceptance criteria\n\n";
+  const boxes = criteria.map(({ text, check }) => {
+    const box = plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length);
+    return check ? `${box}\n${checkSection(check)}` : box;
+  });
+  const hint = '<!-- One box for each. Under a box, add an indented "- check: `command`" that proves it. -->';
+  return heading + (boxes.join("\n") || hint);
+}
+
+export function newTaskText(id: string, task: NewTask): string {
+  const { goal, title, description, criteria = [], command, requiresProof } = task;
+  return [
+    headOf(id, reflow(title ?? "") || titleFor(goal)) + (requiresProof ? "\n- Proof: required" : ""),
+    goalSection(goal),
+    "## Constraints",
+    criteriaSection(criteria),
+    `## Verification${command ? `\n\n- ${codeSpan(command)}` : ""}`,
+    "## Stop when\n\n- max attempts: 3",
+    "## Failed attempts",
+    description?.trim() ? `## Next step\n\n${descriptionSection(description)}` : "## Next step\n",
+  ].join("\n\n");
+}

@@ -1,0 +1,223 @@
+import type { ContractStatus } from "../approval/status";
+import type { OwnTests } from "../check/named-tests";
+import type { Run } from "../history/events";
+import type { Loop } from "../loop/history";
+import type { ProofResult } from "../proof/proof";
+import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
+import type { StatusCategory } from "../task/status";
+
+export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
+export type Verdict = "in_progress" | "needs_review" | "hand_back" | "done";
+export type FindingKind =
+  "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt" | "unproven" | "flaky";
+
+export interface Result {
+  state: State;
+  /** The run that decides the state. */
+  run: Run | null;
+  /** For a criterion that names its tests. */
+  ownTests: OwnTests | null;
+  /** The run was on the code as it is now. */
+  isCurrent: boolean;
+  /** For a result or a confirmation that was on other code, the files that changed since. */
+  changed: string[];
+  /** A person confirmed it, but on other code. */
+  wasConfirmed?: boolean;
+}
+
+export interface ProvenResult extends Result {
+  /** Null unless it is verified, and the extra runs were made on the present code. */
+  proof: ProofResult | null;
+  /** It is verified or confirmed, and where proof is required, that has left nothing open. */
+  isProven: boolean;
+}
+
+export interface JudgedCriterion extends Criterion, ProvenResult {
+  number: number;
+  /** Those of its details that nobody approved. */
+  laterDetails: string[];
+}
+
+export interface JudgedCommand extends ProvenResult {
+  command: string;
+  line: number;
+}
+
+export type JudgedAttempt =
+  | (FailedAttempt & { origin: "file"; run: Run | null })
+  /** It was recorded, and is no longer in the file. */
+  | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
+  /** Nobody described it. In a loop, the agent said something as it stopped. */
+  | { origin: "unwritten"; run: Run; lastWords?: string };
+
+/** A code that ends in `_before` is about a run on other code. */
+export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
+
+/** Why the verdict is not `done`. */
+export type Reason =
+  | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
+  | { code: "lost_decision" }
+  | { code: "base_differs"; ref: string }
+  | { code: "attempts_used"; used: number; max: number }
+  | { code: "setup_failed"; command: string; cause: string | null }
+  | { code: "handed_back"; why: string }
+  | { code: "conflicts"; files: string[] }
+  // A stale result has `changed`: the files that have changed since it passed.
+  | { code: ResultCode | "open" | "claimed" | "needs_test"; criteria: number[]; changed?: string[] }
+  | { code: ResultCode; command: string; changed?: string[] }
+  | { code: "findings"; count: number };
+
+export type Next =
+  | {
+      actor: "agent";
+      action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" | "write_failing_test" | "answer_send_back";
+    }
+  | {
+      actor: "person";
+      action:
+        | "add_criteria"
+        | "approve"
+        | "review_contract"
+        | "fix_setup"
+        | "allow_attempts"
+        | "answer_hand_back"
+        | "fetch_history"
+        | "review_findings"
+        | "confirm"
+        | "finish";
+    }
+  | { actor: "nobody"; action: "none" };
+
+export interface Finding {
+  id: string;
+  kind: FindingKind;
+  /** From the repository's root. */
+  file: string;
+  line: number;
+  message: string;
+  /** The run whose log shows it. */
+  run: number | null;
+  /** It was already there at the first approval, so it may be someone else's. */
+  preexisting: boolean;
+}
+
+export interface ChangedFile {
+  file: string;
+  status: "added" | "modified" | "deleted";
+  added: number;
+  removed: number;
+  /** It does the judging: a test, a fixture or a runner's settings. */
+  isTest: boolean;
+  preexisting: boolean;
+}
+
+export interface SentBack {
+  why: string;
+  at: string;
+  /** The code is still what the person refused. */
+  isOpen: boolean;
+  /** The files that changed since. */
+  changed: string[];
+}
+
+export interface Repository {
+  root: string;
+  branch: string | null;
+  head: string | null;
+  /** The commit that changes are measured from; null before the first commit. */
+  base: string | null;
+  /** Lines as in `git status --short`. */
+  status: string[];
+  /** Files with unresolved merge conflicts. */
+  conflicts: string[];
+  /** The history does not reach back to where the task began, so changes may be missing. */
+  historyTooShort: boolean;
+}
+
+export interface Holder {
+  name: string;
+  /** The root of the checkout in which it was taken. */
+  worktree: string;
+  since: string;
+  /** When the lease runs out, if nothing happens before. */
+  until: string;
+}
+
+/** Everything that a host shows of a task. Hosts add no rules of their own. */
+export interface Snapshot extends ContractStatus {
+  file: string;
+  task: Task;
+  /** The tool whose list the file is. Anything but a tick then has to be written through Task State. */
+  listFormat: string | null;
+  /** It was approved by an earlier release, which read less of the file. */
+  hasUnseenParts: boolean;
+  revision: string;
+  problems: Problem[];
+  statusCategory: StatusCategory;
+  criteria: JudgedCriterion[];
+  /** With each check of which the criteria pick only some tests, since it has to pass as a whole. */
+  verification: JudgedCommand[];
+  /** Test files that differ from the pinned ones, where proof is required. */
+  unpinnedTests: string[];
+  failedAttempts: JudgedAttempt[];
+  attempts: { used: number; max: number | null; exhausted: boolean };
+  /** Why the agent gave up, until a person answers. */
+  handBack: string | null;
+  repository: Repository | null;
+  changes: ChangedFile[];
+  /** Files that were committed between the writing of the task and its approval, and so lie behind the base. */
+  unreviewed: string[];
+  /** Open findings only. */
+  findings: Finding[];
+  /** Those that a person accepted, and that still apply. */
+  accepted: Finding[];
+  sentBack: SentBack | null;
+  /** Changes with the contract and with any file, so that a person finishes only the work that they reviewed. */
+  workKey: string;
+  verdict: Verdict;
+  reasons: Reason[];
+  next: Next;
+  hasCommands: boolean;
+  /** Only claims stand between the task and `done`, so finishing can confirm them. */
+  finishable: boolean;
+  /** It is unapproved, and the file held an approved task that has not ended. */
+  displacesTask: boolean;
+  /** Where its checks run. Several worktrees may share one file. */
+  folder: string;
+  /** Who has taken the task. */
+  holder: Holder | null;
+  /** The last time that an agent was run until done. */
+  loop: Loop | null;
+  /** Its history was stored before the project was moved or copied, and waits for a person to adopt it. */
+  isAdoptable: boolean;
+  notices: string[];
+}
+
+/** Tells a task from any other, in its own file or elsewhere. */
+export const taskKeyOf = ({ file, folder, revision }: Snapshot): string =>
+  `${file}\n${folder}\n${revision.split(".")[0] ?? ""}`;
+
+/** The order for a review: the tests say what the rest is measured by. */
+export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>
+  changes.toSorted((a, b) => Number(b.isTest) - Number(a.isTest));
+
+/** Whether the extra runs are all that a run has left to do. */
+export const awaitsProof = ({ reasons }: Snapshot): boolean =>
+  reasons.some(({ code }) => code === "no_proof" || code === "flaky");
+
+/** The commands whose last result does not hold for the present code. */
+export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
+  const results = [
+    ...criteria.map(({ check, ...result }) => ({ command: check?.command, ...result })),
+    ...verification,
+  ];
+  return [
+    ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
+  ];
+}
+
+export const isLooping = ({ loop }: Snapshot): boolean => loop?.stopped === null;
+
+/** Proof is required, and the check has passed without the change too. */
+export const provesNothing = ({ isProven, proof }: ProvenResult): boolean =>
+  !isProven && proof?.baseline?.result === "passes";

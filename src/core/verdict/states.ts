@@ -1,0 +1,116 @@
+import { isInPlaceOf, wordsIn } from "../approval/contract";
+import { ownTestsOf } from "../check/named-tests";
+import { commandKey, worktreeOf, type NamedBox, type Run, type TaskEvent } from "../history/events";
+import { reflow, type Criterion } from "../task/model";
+import type { Result } from "./snapshot";
+
+/** The code as it is now. */
+export interface Code {
+  fingerprint: string;
+  /** False outside git. */
+  tracked: boolean;
+  /** It is not known what the code was, so every result counts as being about it. */
+  isAnyCode?: boolean;
+  /** Whether this is the fingerprint of the files' content alone, which stored decisions may hold. */
+  isOfContent?(fingerprint: string): boolean;
+  /** Whether the files that were listed for a fingerprint have the same content still, agents' settings aside. */
+  hasContentOf?(fingerprint: string): boolean;
+  envFiles?: Record<string, string>;
+  /** As `worktreeOf` gives it for a run that is made here. */
+  worktree?: string;
+  changedSince(fingerprint: string): string[];
+}
+
+export const isPresent = (code: Code, fingerprint: string): boolean =>
+  Boolean(code.isAnyCode) || fingerprint === code.fingerprint;
+
+/** Each worktree has `.env` files of its own, so they bear only on the runs that were made here. */
+function changedEnvFiles(run: Run, { envFiles: now, worktree = "" }: Code): string[] {
+  const then = run.envFiles;
+  if (!then || !now || worktreeOf(run) !== worktree) return [];
+  return Object.keys({ ...then, ...now }).filter((file) => then[file] !== now[file]);
+}
+
+/** A later run replaces an earlier one, except that a pass does not replace a failure that ended while it was running. */
+const replaces = (run: Run, earlier: Run | undefined): boolean =>
+  !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
+
+/** Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run. */
+export function commandResults(
+  events: TaskEvent[],
+  code: Code,
+): (command: string, tests?: string[]) => Result | undefined {
+  const newest = new Map<string, Run>();
+  const onPresentCode = new Map<string, Run>();
+  for (const event of events) {
+    // What is missing may have been a failure, so the passes before it no longer decide.
+    if (event.kind === "gap") {
+      for (const [key, run] of onPresentCode) if (run.outcome === "passed") onPresentCode.delete(key);
+    }
+    if (event.kind !== "run") continue;
+    // How other code fared in another worktree says nothing about this one.
+    if (worktreeOf(event) === (code.worktree ?? "")) newest.set(event.key, event);
+    if (isPresent(code, event.fingerprint) && replaces(event, onPresentCode.get(event.key)))
+      onPresentCode.set(event.key, event);
+  }
+  return (command, patterns = []) => {
+    const key = newest.size + onPresentCode.size > 0 ? commandKey(command) : "";
+    const run = onPresentCode.get(key) ?? newest.get(key);
+    const ownTests = run && patterns.length > 0 ? ownTestsOf(run, patterns) : null;
+    if (!run || ownTests === undefined) return undefined;
+    const result = { run, ownTests, isCurrent: onPresentCode.has(key), changed: [] };
+    if (run.outcome === "setup_failed") return { ...result, state: "setup_failed", ownTests: null };
+    if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
+    if (run.changedDuring.length > 0)
+      return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
+    if (!result.isCurrent) return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };
+    const changed = changedEnvFiles(run, code);
+    return { ...result, state: changed.length > 0 ? "stale" : "verified", isCurrent: changed.length === 0, changed };
+  };
+}
+
+export const NOT_RUN: Result = { state: "open", run: null, ownTests: null, isCurrent: false, changed: [] };
+
+export function resultWithoutRun({ checked, check }: Criterion, confirmedOn: string[], code: Code): Result {
+  if (!checked) return NOT_RUN;
+  const last = confirmedOn.at(-1);
+  if (check || last === undefined) return { ...NOT_RUN, state: "claimed" };
+  if (confirmedOn.some((fingerprint) => isPresent(code, fingerprint) || code.isOfContent?.(fingerprint)))
+    return { ...NOT_RUN, state: "confirmed" };
+  return { ...NOT_RUN, state: "claimed", wasConfirmed: true, changed: code.changedSince(last) };
+}
+
+/** How a criterion is named in the history. */
+export const namedBox = ({ key, text, place, details }: Criterion): NamedBox => ({
+  key,
+  text: reflow(text),
+  ...(place !== undefined && { twin: { place, details } }),
+});
+
+/**
+ * Gives the present key of a box in the history. Twins (criteria with the same words) have keys that go by their order, so
+ * after a reordering the stored key may belong to the other twin.
+ */
+function presentKeyFinder(criteria: Criterion[]): (box: NamedBox) => string {
+  const byKey = new Map(criteria.map((criterion) => [criterion.key, criterion]));
+  return ({ key, text, twin }) => {
+    if (!twin) return key;
+    const isSameBox = (other?: Criterion): boolean =>
+      other !== undefined && isInPlaceOf(twin, other) && wordsIn(other.text) === wordsIn(text);
+    return isSameBox(byKey.get(key)) ? key : (criteria.find(isSameBox)?.key ?? "");
+  };
+}
+
+/** For each criterion that nobody has unticked since, the fingerprints on which a person confirmed it, the newest last. */
+export function confirmationsIn(events: TaskEvent[], criteria: Criterion[]): Map<string, string[]> {
+  const keyOf = presentKeyFinder(criteria);
+  const confirmations = new Map<string, string[]>();
+  for (const event of events) {
+    if (event.kind !== "confirm" && event.kind !== "unconfirm" && event.kind !== "untick") continue;
+    for (const key of event.criteria.map(keyOf)) {
+      if (event.kind === "confirm") confirmations.set(key, [...(confirmations.get(key) ?? []), event.fingerprint]);
+      else confirmations.delete(key);
+    }
+  }
+  return confirmations;
+}

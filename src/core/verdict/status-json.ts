@@ -1,0 +1,151 @@
+import { differenceText } from "../approval/wording";
+import { attemptText } from "../attempts/wording";
+import { agentLogPath, homeOfRun, logPath, patchPath } from "../history/evidence-paths";
+import type { Round } from "../loop/events";
+import type { Loop } from "../loop/history";
+import { totalUsage } from "../loop/wording";
+import { failuresOf, ownTestsText, proofLines } from "../proof/wording";
+import type { Box, Item } from "../task/model";
+import { reasonText } from "./reasons";
+import type { ProvenResult, Snapshot } from "./snapshot";
+
+const text = (item: Item | null): string | null => item?.text ?? null;
+const texts = (items: Item[]): string[] => items.map((item) => item.text);
+const logOf = (run: number | null): string | null => (run === null ? null : logPath(run));
+const boxJson = ({ details, group, id }: Box) => ({ details, group: group ?? null, id: id ?? null });
+
+function resultJson(result: ProvenResult) {
+  const { state, run, changed, proof, isProven } = result;
+  const lastRun = run && {
+    at: run.at,
+    outcome: run.outcome,
+    exitCode: run.exitCode,
+    durationMs: run.durationMs,
+    reason: run.reason,
+    log: logPath(run.id, homeOfRun(run)),
+  };
+  return {
+    state,
+    changed,
+    lastRun,
+    failures: failuresOf(result),
+    proven: isProven,
+    approvedTests: proof?.approvedTests.result ?? null,
+    proof: proofLines(proof).map(({ holds, text, explanation, run }) => ({
+      holds,
+      text,
+      explanation,
+      log: logOf(run),
+    })),
+  };
+}
+
+function roundJson({ number, work, result }: Round) {
+  return {
+    number,
+    outcome: work?.outcome ?? null,
+    exitCode: work?.exitCode ?? null,
+    durationMs: work?.durationMs ?? null,
+    changed: work?.changed ?? [],
+    changedCount: work?.changedCount ?? 0,
+    restoredTask: Boolean(work?.restored),
+    lastWords: work?.lastWords ?? null,
+    usage: work?.usage ?? null,
+    log: work?.log ? agentLogPath(work.log) : null,
+    verdict: result?.verdict ?? null,
+    progress: result?.progress ?? null,
+    failure: result?.failure?.text ?? null,
+    patch: result?.failure?.hasPatch ? patchPath(result.failure.run) : null,
+  };
+}
+
+/** The public shape of a loop, in `loop --json` and `status --json`. */
+export function loopJson({ stopped, cause, agent, command, limits, startedAt, endedAt, rounds }: Loop) {
+  const usage = totalUsage(rounds);
+  return { stopped, cause, agent, command, limits, startedAt, endedAt, usage, rounds: rounds.map(roundJson) };
+}
+
+/** The public shape of `status --json`. Fields may be added, never renamed or removed. */
+export function statusJson(snapshot: Snapshot, file: string) {
+  const { task } = snapshot;
+  return {
+    version: 1,
+    file,
+    id: text(task.id),
+    title: text(task.title),
+    goal: text(task.goal),
+    description: text(task.description),
+    constraints: texts(task.constraints),
+    stopWhen: texts(task.stopWhen),
+    blockers: texts(task.blockers),
+    scope: {
+      allow: texts(task.allow),
+      forbid: texts(task.forbid),
+      inputs: texts(task.inputs),
+      testFiles: texts(task.testFiles),
+      junit: texts(task.junit),
+    },
+    proofRequired: snapshot.effectiveContract.requiresProof,
+    unpinnedTests: snapshot.unpinnedTests,
+    status: text(task.status),
+    statusCategory: snapshot.statusCategory,
+    nextStep: text(task.nextStep),
+    priority: text(task.priority),
+    assignee: text(task.assignee),
+    workUnit: text(task.workUnit),
+    tags: texts(task.tags),
+    dependsOn: texts(task.dependsOn),
+    criteria: snapshot.criteria.map((criterion) => {
+      const { number, key, text, checked, check, testType, ownTests, proof } = criterion;
+      return {
+        number,
+        key,
+        text,
+        checked,
+        ...boxJson(criterion),
+        check: check?.command ?? null,
+        tests: check?.tests ?? [],
+        guard: check?.guard ?? false,
+        testType,
+        ...resultJson(criterion),
+        testsResult: ownTests && ownTestsText(ownTests),
+        baseline: proof?.baseline?.result ?? null,
+      };
+    }),
+    steps: task.steps.map((step, index) => ({
+      number: index + 1,
+      text: step.text,
+      checked: step.checked,
+      ...boxJson(step),
+    })),
+    verification: snapshot.verification.map((item) => ({ command: item.command, ...resultJson(item) })),
+    failedAttempts: task.failedAttempts.map(({ change, result, evidence }) => ({ change, result, evidence })),
+    unwrittenAttempts: snapshot.failedAttempts
+      .filter(({ origin }) => origin !== "file")
+      .map(attemptText)
+      .map(({ change, result, evidence }) => ({ change, result, evidence })),
+    contract: snapshot.contract,
+    differences: snapshot.differences.map(differenceText),
+    attempts: { used: snapshot.attempts.used, max: snapshot.attempts.max },
+    base: snapshot.repository?.base ?? null,
+    changes: snapshot.changes,
+    findings: snapshot.findings.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
+    acceptedFindings: snapshot.accepted.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
+    sentBack: snapshot.sentBack && {
+      why: snapshot.sentBack.why,
+      at: snapshot.sentBack.at,
+      open: snapshot.sentBack.isOpen,
+    },
+    verdict: snapshot.verdict,
+    reasons: snapshot.reasons.map(reasonText),
+    reasonCodes: snapshot.reasons.map(({ code }) => code),
+    next: snapshot.next,
+    checklist: snapshot.checklist,
+    ended: snapshot.ended,
+    heldBy: snapshot.holder?.name ?? null,
+    loop: snapshot.loop && loopJson(snapshot.loop),
+    adoptable: snapshot.isAdoptable,
+    problems: snapshot.problems.map(({ line, message, severity }) => ({ line, message, severity })),
+    notices: snapshot.notices,
+  };
+}

@@ -1,0 +1,249 @@
+import { clip, count, listed } from "../common/text";
+import type { CommandResult, Run } from "../history/events";
+import { logPath } from "../history/evidence-paths";
+import { codeSpan } from "../task/commands";
+import type { Box, Problem } from "../task/model";
+import {
+  isLooping,
+  provesNothing,
+  type ChangedFile,
+  type FindingKind,
+  type Holder,
+  type JudgedCriterion,
+  type Next,
+  type ProvenResult,
+  type Snapshot,
+  type State,
+  type Verdict,
+} from "./snapshot";
+import { nextOf } from "./verdict";
+
+// Words that every host shares. The panel bundles this file, so it imports no library.
+
+export const STATE_LABELS: Record<State, string> = {
+  open: "not run",
+  claimed: "ticked, not proven",
+  confirmed: "confirmed",
+  verified: "passed",
+  stale: "passed earlier",
+  failed: "failed",
+  setup_failed: "could not run",
+};
+
+/** For a check that passed, where required proof is missing or has left a finding. */
+export const UNPROVEN_LABEL = "passed, not proven";
+
+export function stateLabel({ state, isProven, check }: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
+  if (state === "open" && check === null) return "not ticked";
+  return state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
+}
+
+/** A result on the present code decides its box, even where the file still has the tick of a run on other code. */
+export const isDecidedByRun = ({ state, isCurrent }: ProvenResult): boolean =>
+  state === "verified" || (state === "failed" && isCurrent);
+
+export const showsTick = (criterion: JudgedCriterion): boolean =>
+  isDecidedByRun(criterion) ? criterion.state === "verified" && !provesNothing(criterion) : criterion.checked;
+
+export function whatChanged(files: string[]): string {
+  if (files.length === 0) return "the code has changed since";
+  return `${listed(files, 2)} ${files.length === 1 ? "has" : "have"} changed since`;
+}
+
+/** With no file to name, nothing may have changed: git failed, or a line of the history was lost. */
+export const outdatedText = (changed: string[]): string =>
+  `passed, but ${changed.length > 0 ? whatChanged(changed.map(codeSpan)) : "the code may have changed since"}`;
+
+export const confirmedBeforeText = (changed: string[]): string => `You confirmed this, but ${whatChanged(changed)}.`;
+
+export const FINDING_LABELS: Record<FindingKind, string> = {
+  out_of_scope: "Out of scope",
+  dependency: "Dependency",
+  weakened_test: "Weakened test",
+  shallow_repair: "Shallow repair",
+  repeated_attempt: "Repeated attempt",
+  unproven: "Unproven",
+  flaky: "Flaky",
+};
+
+/** The limit that approving offers where there is none. */
+export const USUAL_ATTEMPT_LIMIT = 3;
+
+export const CHANGE_LETTERS: Record<ChangedFile["status"], string> = { added: "A", modified: "M", deleted: "D" };
+
+export const duration = (ms: number): string => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+/** An ISO time without its fraction of a second. */
+export const toSecond = (at: string): string => at.replace(/\.\d+/, "");
+
+export const exitText = ({ exitCode }: CommandResult): string =>
+  exitCode === null ? "did not finish" : `exited ${exitCode}`;
+
+/** "exited 1: 2 tests failed" */
+export const runResult = (run: CommandResult): string => [exitText(run), run.reason].filter(Boolean).join(": ");
+
+/** A pass on code that changed meanwhile is stale from the start. */
+export function runColour({ outcome, changedDuring }: Run): "red" | "yellow" | "green" {
+  if (outcome !== "passed") return "red";
+  return changedDuring.length > 0 ? "yellow" : "green";
+}
+
+/** The line that closes a run's output. */
+export function runLine(run: Run, evidenceHome?: string): string {
+  if (run.outcome !== "passed")
+    return `${run.outcome === "setup_failed" ? "Could not run" : "Failed"}, ${runResult(run)}; log ${logPath(run.id, evidenceHome)}`;
+  return run.changedDuring.length > 0
+    ? `Passed, but ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
+    : `Passed in ${duration(run.durationMs)}`;
+}
+
+/** Codicons, for the panel and the editor alike. */
+export const STATE_ICONS: Record<State, string> = {
+  open: "circle-large-outline",
+  claimed: "question",
+  confirmed: "person",
+  verified: "pass-filled",
+  stale: "history",
+  failed: "error",
+  setup_failed: "warning",
+};
+
+/** Picks the icon that goes with the headline. Unproven work is `needs_review`, yet "In progress" while the agent is next. */
+export function verdictToShow({ verdict, next }: Pick<Snapshot, "verdict" | "next">): Verdict {
+  if (verdict === "done" || verdict === "hand_back") return verdict;
+  return next.actor === "person" ? "needs_review" : "in_progress";
+}
+
+export const VERDICT_ICONS: Record<Verdict, string> = {
+  in_progress: "circle-large-outline",
+  needs_review: "eye",
+  hand_back: "debug-pause",
+  done: "pass-filled",
+};
+
+/** "US-003: Sort by date", unless the text begins with its id already. */
+export function withId({ id, text }: Pick<Box, "id" | "text">): string {
+  const hasId = !id || (text.startsWith(id) && /^[.:)]?\s/.test(text.slice(id.length)) && !/^\d+$/.test(id));
+  return hasId ? text : `${id}: ${text}`;
+}
+
+/** For a criterion shown outside its list. Its place or id tells it from another with the same words. */
+export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">): string =>
+  place && !id ? `${place}: ${text}` : withId({ id, text });
+
+export const heldText = ({ name }: Pick<Holder, "name">): string => `held by ${name}`;
+
+export function progressOf({ criteria, checklist, effectiveContract, task }: Snapshot): {
+  done: number;
+  total: number;
+  label: string;
+} {
+  const counted = (word: string, counts: (criterion: JudgedCriterion) => boolean) => {
+    const done = criteria.filter(counts).length;
+    const total = criteria.length;
+    return { done, total, label: total > 0 ? `${done} of ${total} ${word}` : "no criteria" };
+  };
+  if (checklist) {
+    const ticks = counted("ticked", ({ checked }) => checked);
+    // A checklist has no verdict, so "1 of 1 ticked" alone would look complete.
+    const openSteps = task.steps.filter(({ checked }) => !checked).length;
+    return openSteps > 0 ? { ...ticks, label: `${ticks.label}, ${count(openSteps, "step")} open` } : ticks;
+  }
+  // Nothing is proven until every check passes. Until then "2 of 3 passing" says more than "0 of 3 proven".
+  const awaitsProof = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
+  const isDisproved = criteria.some(
+    ({ proof }) => proof && (proof.baseline?.result === "passes" || proof.approvedTests.result === "fail"),
+  );
+  if (awaitsProof || (isDisproved && !effectiveContract.requiresProof))
+    return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
+  return counted("proven", ({ isProven }) => isProven);
+}
+
+/** The one cause for which a task waits on a person. */
+function causeOf(
+  { reasons, findings, criteria }: Snapshot,
+  action: Extract<Next, { actor: "person" }>["action"],
+): string {
+  switch (action) {
+    case "add_criteria":
+      return "add a criterion";
+    case "approve":
+      return "approve the task";
+    case "review_contract":
+      return "the task has changed since it was approved";
+    case "fix_setup": {
+      const cause = reasons.find((reason) => reason.code === "setup_failed")?.cause;
+      return cause ? clip(cause, 80) : "a check could not run";
+    }
+    case "allow_attempts":
+      return "the attempt limit is reached";
+    case "answer_hand_back":
+      return "the agent has stopped to ask";
+    case "fetch_history":
+      return "the git history is too short";
+    case "review_findings":
+      return `${count(findings.length || 1, "finding")} to review`;
+    case "confirm":
+      return `${count(criteria.filter(({ state }) => state === "claimed").length, "criterion", "criteria")} to confirm`;
+    case "finish":
+      return "finish the task";
+  }
+}
+
+/** The headline: "In progress", "Needs you: (the one cause)" or "Done". */
+export function verdictLabel(snapshot: Snapshot): string {
+  const { verdict, hasCommands, ended } = snapshot;
+  if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
+  if (ended?.how === "finish") return ended.inOtherWorktree ? "Finished in another worktree" : "Finished";
+  if (ended) return "Cancelled";
+  if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
+  // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
+  const next = nextOf({ ...snapshot, checklist: false });
+  // A running loop restores a rewritten task, and gives findings to its agent first.
+  return next.actor === "person" && !isLooping(snapshot)
+    ? `Needs you: ${causeOf(snapshot, next.action)}`
+    : "In progress";
+}
+
+/** To an agent, "you" would be the agent itself. */
+export const verdictLabelForAgent = (snapshot: Snapshot): string =>
+  verdictLabel(snapshot).replace(/^Needs you/, "Needs the user");
+
+export const titleOf = ({ task, file }: Snapshot): string =>
+  task.title?.text ?? task.id?.text ?? file.split(/[\\/]/).at(-1) ?? file;
+
+/** The status is a claim. It is shown against the verdict when it says more than was proven. */
+export const overclaims = (snapshot: Snapshot): boolean =>
+  snapshot.statusCategory === "done" && snapshot.verdict !== "done" && !snapshot.checklist && !snapshot.ended;
+
+/** What the reader found wrong with the commands, which whoever relies on them has to be told. */
+export const checkWarnings = (problems: Problem[]): string[] =>
+  problems.filter(({ code }) => code).map(({ line, message }) => `Line ${line}: ${message}`);
+
+export const hiddenFilesWarning = (files: string[]): string[] =>
+  files.length > 0
+    ? [`Git's ignore rules now hide ${listed(files)}. Once you approve, that is no longer reviewed.`]
+    : [];
+
+/** The warning for commits, newest first, that hold work on the task and lie behind its base. */
+export function unreviewedCommits(commits: { id: string; subject: string }[]): string[] {
+  const oldest = commits.at(-1);
+  if (!oldest) return [];
+  const names = listed(commits.map(({ id, subject }) => `${id.slice(0, 8)} "${clip(subject, 60)}"`));
+  return [
+    `${count(commits.length, "commit")} made since this task was written will not be reviewed: ${names}. ` +
+      `To review ${commits.length === 1 ? "it" : "them"}, measure changes from ${oldest.id.slice(0, 8)}^.`,
+  ];
+}
+
+export const MOVED_NOTICE = "This task was moved or copied, and has an approval and a history from before.";
+
+export const LOST_TEXT_NOTICE =
+  "The task file has lost its end or a whole section since it was last seen. Restoring the task brings that back.";
+
+export const CANCELS_EVERYWHERE =
+  "This worktree has no task file of its own, so cancelling ends the task in every worktree. To give up only this try, remove the worktree.";
+
+/** Outside git the changes are unknown, which is not the same. */
+export const hasNoChanges = ({ repository, changes, unreviewed, checklist }: Snapshot): boolean =>
+  repository !== null && changes.length + unreviewed.length === 0 && !checklist;

@@ -1,0 +1,210 @@
+import type { Command } from "commander";
+import { commandsOf, contractOf } from "../../core/approval/contract";
+import { differenceText, renderContract } from "../../core/approval/wording";
+import { TaskError } from "../../core/common/errors";
+import { count } from "../../core/common/text";
+import { unifiedDiff } from "../../core/findings/hunks";
+import { locateTask, projectTasks } from "../../core/places";
+import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../core/proof/wording";
+import type { TaskService } from "../../core/service";
+import { reflow } from "../../core/task/model";
+import { CANCELS_EVERYWHERE, fullName, USUAL_ATTEMPT_LIMIT } from "../../core/verdict/wording";
+import { agrees, canAsk, consent, doesNotDecline, refuseAgents } from "./ask";
+import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
+import { paint, say, write } from "./output";
+import { reviewText } from "./status-text";
+
+const HOW_TO_START =
+  '"taskstate resume" prints the prompt for an agent, "taskstate loop" runs one, and "taskstate run" runs the checks.';
+
+async function offerAdditions(service: TaskService): Promise<void> {
+  const contract = contractOf(service.task());
+  const suggestion =
+    commandsOf(contract).length === 0 ? service.checks.suggestions().find(({ from }) => from === "project") : undefined;
+  if (suggestion && (await agrees(`The task has no check. Add "${suggestion.command}" as one?`)))
+    await service.progress.addVerification(suggestion.command);
+  const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
+  if (
+    needsLimit &&
+    (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
+  )
+    await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
+  if (
+    lacksProofLine(service.task()) &&
+    (await doesNotDecline("Require proof that each check fails without the change?"))
+  )
+    await service.progress.set("proof", "required");
+}
+
+/**
+ * Shows what is about to be signed. If only criteria with no check are open, it asks the person to confirm them.
+ * Resolves to the key of the work as it was shown.
+ */
+async function reviewOnTerminal(service: TaskService): Promise<string> {
+  const snapshot = await service.snapshot();
+  const { criteria, reasons, revision, ended, findings, contract, workKey } = snapshot;
+  const needsOnlyConfirming =
+    findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
+  if (ended || contract !== "approved" || !needsOnlyConfirming) return workKey;
+  write(`${reviewText(snapshot)}\n`);
+  for (const { number, text, check, state } of criteria) {
+    if (check || state !== "open") continue;
+    if (!(await agrees(`Criterion ${number} is not ticked. Have you seen it to be true?`))) break;
+    await service.decisions.confirm({ field: "criteria", index: number - 1, text, revision });
+  }
+  return workKey;
+}
+
+function highlight(title: string, lines: string[]): void {
+  if (lines.length > 0) write(`${paint("yellow", [title, ...lines].join("\n  "))}\n`);
+}
+
+interface Asking {
+  service: TaskService;
+  interactive: boolean;
+  pinTests?: boolean;
+  /** Take an earlier decision back. */
+  isUndo?: boolean;
+  /** Resolves only on a yes. */
+  confirm(question: string): Promise<void>;
+}
+
+export function addDecisionCommands(program: Command): void {
+  program.commandsGroup("A person's decisions (ask on a terminal, else need --yes):");
+  const decision = (
+    name: string,
+    description: string,
+    act: (asking: Asking, argument: string) => Promise<string>,
+  ): Command => {
+    const command = program.command(name).description(description).option("-y, --yes", "do not ask");
+    return command.action(async () => {
+      refuseAgents();
+      const options = command.opts<{ yes?: boolean; pinTests?: boolean; undo?: boolean; withdraw?: boolean }>();
+      const service = await serviceFor(command);
+      if (service.isArchived) throw new TaskError("This is a past task, which can only be read.");
+      const asking = {
+        service,
+        isUndo: options.undo ?? options.withdraw,
+        interactive: !options.yes && canAsk(),
+        pinTests: options.pinTests,
+        confirm: (question: string) => consent(question, options),
+      };
+      say(await act(asking, command.args.join(" ")));
+    });
+  };
+
+  decision("approve", "show the goal, criteria and checks, and approve them", async (asking) => {
+    const { service } = asking;
+    if (asking.interactive && !asking.pinTests) await offerAdditions(service);
+    const proposal = await service.approvals.proposal({ pinTests: asking.pinTests });
+    const { testFiles, pinning } = proposal;
+    say(`${renderContract(proposal.contract) || "The task is empty."}\n`);
+    if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
+    if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
+    if (pinning)
+      say(service.mask(unifiedDiff(pinning.changes)) || "No test has changed since you approved the tests.\n");
+    highlight(
+      "Approving the tests accepts these findings",
+      pinning?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
+    );
+    highlight("Since the last approval", proposal.differences.map(differenceText));
+    highlight("Warnings", proposal.warnings);
+    await asking.confirm(`Approve this task${pinning ? " and these tests" : ""}, and let its checks run?`);
+    const isFirst = !service.timeline().some(({ kind }) => kind === "approve");
+    await service.approvals.approve(proposal);
+    const approved = `Approved the task in ${shownPath(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
+    return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
+  }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
+
+  decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
+    const { criteria, revision } = await asking.service.snapshot();
+    const criterion = criteria[Number(argument) - 1];
+    if (!criterion) throw new TaskError(`There is no criterion ${argument}; the task has ${criteria.length}.`);
+    say([`${criterion.number}. ${reflow(fullName(criterion))}`, ...criterion.details.map(reflow)].join("\n   - "));
+    if (!criterion.check) await asking.confirm("Have you seen this to be true?");
+    await asking.service.decisions.confirm({
+      field: "criteria",
+      index: criterion.number - 1,
+      text: criterion.text,
+      revision,
+    });
+    return "Confirmed.";
+  }).argument("<n>", "the criterion's number, from 1", wholeNumber);
+
+  decision("accept", "accept a finding; you are asked again if that code is edited", async (asking, id) => {
+    if (asking.isUndo) {
+      await asking.confirm("Open this finding again?");
+      asking.service.decisions.unaccept(id);
+      return "The finding is open again.";
+    }
+    const finding = (await asking.service.snapshot()).findings.find((open) => open.id === id);
+    if (finding) {
+      say(`${finding.file}:${finding.line}: ${finding.message}`);
+      await asking.confirm("Accept this change?");
+    }
+    await asking.service.decisions.accept(id);
+    return "Accepted.";
+  })
+    .argument("<id>", "the finding's id, as status shows it")
+    .option("--undo", "open an accepted finding again");
+
+  decision(
+    "send-back",
+    "refuse the work as it is, with a reason that leads the next restart prompt",
+    async (asking, why) => {
+      if (asking.isUndo) {
+        await asking.confirm("Withdraw the reason for which the work was sent back?");
+        asking.service.decisions.withdrawSendBack();
+        return "Withdrawn.";
+      }
+      if (!why.trim()) throw new TaskError("Say why the work is sent back.");
+      await asking.confirm("Send the work back?");
+      await asking.service.decisions.sendBack(why);
+      return 'Sent back. The reason leads the prompt of "taskstate resume".';
+    },
+  )
+    .argument("[why...]", "what is wrong or missing")
+    .option("--withdraw", "take it back");
+
+  decision("retry", "allow more attempts, or let an agent that stopped to ask go on", async (asking) => {
+    await asking.confirm("Let the agent go on, and count its attempts from 0?");
+    asking.service.decisions.retry();
+    return "The attempts start again from 0.";
+  });
+
+  decision("base", "measure the task's changes from another commit", async (asking, ref) => {
+    await asking.confirm(`Measure changes from ${ref}? Changes made before it are no longer reviewed.`);
+    return `Changes are now measured from ${(await asking.service.decisions.moveBase(ref)).slice(0, 8)}.`;
+  }).argument("<ref>", "a commit, branch or tag");
+
+  program
+    .command("adopt")
+    .description("take over the approvals and history from before the project was moved")
+    .option("-y, --yes", "do not ask")
+    .action(async (options: { yes?: boolean }, command: Command) => {
+      refuseAgents();
+      const files = await projectTasks(process.cwd(), fileOption(command) ?? locateTask(process.cwd()));
+      const moved = files.map(serviceAt).filter(({ decisions }) => decisions.isAdoptable);
+      if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
+      say(moved.map(({ file }) => shownPath(file)).join("\n"));
+      await consent("Take over what was approved, run and decided for these tasks?", options);
+      for (const { decisions } of moved) await decisions.adopt();
+      say(`Adopted ${count(moved.length, "task", "tasks")}.`);
+    });
+
+  decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
+    const reviewed = asking.interactive ? await reviewOnTerminal(asking.service) : undefined;
+    const { claims, workKey } = await asking.service.ending.toSign();
+    if (claims.length > 0)
+      say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
+    await asking.confirm("Finish the task?");
+    const copy = await asking.service.ending.finish(claims, reviewed ?? workKey);
+    return `Finished. "taskstate report" prints a description for the pull request.${copyNote(copy)}`;
+  });
+
+  decision("cancel", "end the task without finishing it", async (asking) => {
+    if (asking.service.isBorrowed) say(CANCELS_EVERYWHERE);
+    await asking.confirm("Cancel the task?");
+    return `Cancelled.${copyNote(await asking.service.ending.cancel())}`;
+  });
+}

@@ -1,0 +1,150 @@
+import path from "node:path";
+import { Option, type Command } from "commander";
+import { contractOf } from "../../core/approval/contract";
+import { TaskError } from "../../core/common/errors";
+import { count } from "../../core/common/text";
+import { agentLogPath } from "../../core/history/evidence-paths";
+import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits, type Round } from "../../core/loop/events";
+import type { Loop } from "../../core/loop/history";
+import { commandOfAgent, LOOP_AGENTS, ownCommand, type AgentCommand, type LoopAgent } from "../../core/loop/io/agents";
+import { runLoop } from "../../core/loop/io/run-loop";
+import {
+  activityOf,
+  adviceOn,
+  editsTakenOut,
+  endingText,
+  hasOnlyUncheckedLeft,
+  proposalText,
+  roundLine,
+  spentText,
+} from "../../core/loop/wording";
+import { projectRoot } from "../../core/places";
+import { shellWord } from "../../core/prompt/io/cli-command";
+import { printable } from "../../core/service";
+import { reflow } from "../../core/task/model";
+import type { Snapshot } from "../../core/verdict/snapshot";
+import { loopJson } from "../../core/verdict/status-json";
+import { toSecond } from "../../core/verdict/wording";
+import { consent, refuseAgents } from "./ask";
+import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, shownPath, timeoutOption, wholeNumber } from "./options";
+import { oneLine, paint, printJson, write } from "./output";
+import { findingLines, verdictLines } from "./result-text";
+import { terminalOptions } from "./run-checks";
+
+interface Options extends Limits {
+  agent?: LoopAgent;
+  command?: string;
+  timeout: number;
+  json?: boolean;
+  yes?: boolean;
+}
+
+function agentOf({ agent, command }: Options, agentArguments: string[]): AgentCommand {
+  if (agent) return commandOfAgent(agent, agentArguments);
+  if (command === undefined)
+    throw new TaskError(`Choose an agent with --agent (${Object.keys(LOOP_AGENTS).join(", ")}), or give --command.`);
+  if (agentArguments.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
+  return ownCommand(command);
+}
+
+/** Empty in most cases where a person is next, since the verdict's own lines say what they can do. */
+function lastStep(snapshot: Snapshot): string[] {
+  if (hasOnlyUncheckedLeft(snapshot)) return ['  If you see that one is true, confirm it with "taskstate confirm N".'];
+  return snapshot.next.actor === "agent" ? ['  Run "taskstate loop" again to go on from here.'] : [];
+}
+
+function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
+  const taskLines = snapshot
+    ? [
+        "",
+        ...verdictLines(snapshot),
+        ...findingLines(snapshot).map((line) => `  ${line}`),
+        ...lastStep(snapshot),
+        ...snapshot.notices.map((notice) => paint("dim", notice)),
+      ]
+    : [];
+  write(["", ...loopLines(loop, snapshot, Infinity), ...taskLines].join("\n"));
+}
+
+async function loop(agentArguments: string[], options: Options, command: Command): Promise<void> {
+  refuseAgents();
+  const agent = agentOf(options, agentArguments);
+  const service = await serviceFor(command);
+  const { requiresProof } = contractOf(service.looping.taskToLoop());
+  const { rounds, minutes, roundMinutes, json } = options;
+  const limits = { rounds, minutes, roundMinutes };
+  const stream = json ? process.stderr : process.stdout;
+  // The loop goes on if its terminal or its pipe does not.
+  process.stderr.on("error", () => undefined);
+  stream.write(
+    `${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits, requiresProof)))}\n\n`,
+  );
+  await consent("Start the agent?", options);
+
+  const checks = terminalOptions(service.mask, options.timeout, { stream });
+  const onStep = (text: string): void => void stream.write(`${paint("bold", text)}\n\n`);
+  const ended = await runLoop(service, { agent, limits, dist: __dirname, checks, onStep });
+  const snapshot = await service.snapshot().catch(() => undefined);
+  const { verdict = null, next = null } = snapshot ?? {};
+  if (json) printJson({ version: 1, ...loopJson(ended), verdict, next });
+  else printSummary(ended, snapshot);
+  process.exitCode = verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person;
+}
+
+export function addLoopCommand(program: Command): void {
+  const minutes = minutesUpTo(LONGEST_MINUTES);
+  program
+    .command("loop")
+    .description("run an agent again and again, until the work is proven or a limit is reached")
+    .argument("[arguments...]", "after --, more arguments for the agent of --agent")
+    .addOption(new Option("--agent <name>", "the agent").choices(Object.keys(LOOP_AGENTS)).conflicts("command"))
+    .option("--command <command>", "any other command; it gets the prompt on standard input")
+    .option("--rounds <n>", "stop after this many rounds", wholeNumber, DEFAULT_LIMITS.rounds)
+    .option("--minutes <n>", "stop after this long", minutes, DEFAULT_LIMITS.minutes)
+    .option("--round-minutes <n>", "stop the agent of one round after this long", minutes, DEFAULT_LIMITS.roundMinutes)
+    .addOption(timeoutOption())
+    .option("--json", "print JSON at the end, and all else to standard error")
+    .option("-y, --yes", "do not ask")
+    .action(loop);
+}
+
+const dim = (text: string): string => paint("dim", `  ${reflow(text)}`);
+
+function roundLines(round: Round, isLast: boolean): string[] {
+  const { work, result } = round;
+  const line = oneLine(roundLine(round));
+  if (!work) return [line];
+  return [
+    line,
+    ...(result?.failure ? [dim(result.failure.text)] : []),
+    ...(isLast && work.lastWords ? [dim(`Its last words: ${work.lastWords}`)] : []),
+    ...(work.restored?.copy ? [dim(`The edited task is in ${work.restored.copy}`)] : []),
+    dim(spentText(work.durationMs, work.usage) + (work.log ? `; log ${agentLogPath(work.log)}` : "")),
+  ];
+}
+
+function headline(loop: Loop): string {
+  if (loop.stopped) return endingText(loop);
+  const { text, until } = activityOf(loop);
+  return until ? `${text} ${toSecond(until)}` : text;
+}
+
+function offerOfEdit(loop: Loop, { file }: Snapshot): string[] {
+  const copy = editsTakenOut(loop).at(-1)?.copy;
+  const shown = copy && shellWord(shownPath(path.resolve(path.dirname(file), copy)));
+  return shown ? [oneLine(`If the edit was yours, bring it back with: taskstate restore --from ${shown}`)] : [];
+}
+
+/** The last `most` rounds, and how the loop stands. */
+export function loopLines(loop: Loop, snapshot: Snapshot | undefined, most = 10): string[] {
+  const rounds = loop.rounds.filter(({ work }) => work ?? loop.stopped);
+  const earlier = rounds.length - most;
+  const advice = loop.isLatest ? adviceOn(loop, snapshot) : undefined;
+  return [
+    ...(earlier > 0 ? [paint("dim", `${count(earlier, "earlier round")}: see "taskstate log"`)] : []),
+    ...rounds.slice(-most).flatMap((round) => roundLines(round, round === rounds.at(-1))),
+    paint("bold", reflow(headline(loop))),
+    ...(advice ? [advice] : []),
+    ...(snapshot?.contract === "approved" && loop.isLatest ? offerOfEdit(loop, snapshot) : []),
+  ];
+}

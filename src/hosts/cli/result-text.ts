@@ -1,0 +1,123 @@
+// Results, findings and the verdict, as `status` and every command that runs checks print them.
+import { visible } from "../../core/approval/wording";
+import { clip } from "../../core/common/text";
+import { homeOfRun, logPath, patchPath } from "../../core/history/evidence-paths";
+import { failuresOf, failureText, ownTestsText, proofLines, withoutEarlyFindings } from "../../core/proof/wording";
+import { reflow } from "../../core/task/model";
+import { reasonText } from "../../core/verdict/reasons";
+import type { Next, ProvenResult, Snapshot, State, Verdict } from "../../core/verdict/snapshot";
+import {
+  confirmedBeforeText,
+  FINDING_LABELS,
+  MOVED_NOTICE,
+  overclaims,
+  progressOf,
+  runResult,
+  stateLabel,
+  verdictLabel,
+  whatChanged,
+} from "../../core/verdict/wording";
+import { oneLine, paint, section, type Colour } from "./output";
+
+const COLOURS: Partial<Record<State, Colour>> = {
+  verified: "green",
+  confirmed: "green",
+  failed: "red",
+  setup_failed: "red",
+  stale: "yellow",
+  claimed: "yellow",
+};
+
+const VERDICT_COLOURS: Record<Verdict, Colour> = {
+  done: "green",
+  in_progress: "bold",
+  needs_review: "yellow",
+  hand_back: "yellow",
+};
+
+/** The command for a person's next move, where the reasons do not already say what to do. */
+const HINTS: Partial<Record<Next["action"], string>> = {
+  approve: 'No check runs until a person approves the task with "taskstate approve".',
+  review_contract: 'A person can keep the change with "taskstate approve". "taskstate restore" undoes it.',
+  fix_setup: 'Install or set up what is missing, then try again with "taskstate run".',
+  allow_attempts: 'A person can allow more attempts with "taskstate retry".',
+  answer_hand_back: 'After answering, a person lets the agent go on with "taskstate retry".',
+  fetch_history: 'A person picks that commit with "taskstate base REF".',
+  review_findings: 'Fix each, or a person can accept it with "taskstate accept ID".',
+  confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
+  finish: 'A person reviews the changes, and then runs "taskstate finish".',
+};
+
+const ENDED_ELSEWHERE =
+  '"taskstate init" starts a new task, and "taskstate list" shows any others. A person reopens this one with "taskstate approve".';
+
+export function stateText(result: ProvenResult): string {
+  const isUnproven = result.state === "verified" && !result.isProven;
+  return paint(isUnproven ? "yellow" : (COLOURS[result.state] ?? "dim"), stateLabel(result));
+}
+
+const FAILURES_SHOWN = 3;
+
+export function resultLines(result: ProvenResult, indent: string): string[] {
+  const { state, run, changed, ownTests, proof } = result;
+  const dim = (text: string): string => paint("dim", indent + reflow(text));
+  if (result.wasConfirmed) return [dim(confirmedBeforeText(changed))];
+  if (state === "stale" && changed.length > 0) return [dim(whatChanged(changed))];
+  if (run && (state === "failed" || state === "setup_failed"))
+    return [
+      dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id, homeOfRun(run))}`),
+      ...failuresOf(result).slice(0, FAILURES_SHOWN).map(failureText).map(dim),
+    ];
+  return proofLines(proof).flatMap(({ holds, text, explanation, run }) => [
+    paint(holds ? "green" : "yellow", indent + text),
+    ...(explanation ? [dim(`${explanation}${run === null ? "" : ` Log ${logPath(run)}`}`)] : []),
+  ]);
+}
+
+export const findingLines = ({ findings }: Snapshot): string[] =>
+  findings.map(({ id, kind, file, line, message, preexisting, run }) => {
+    const diff = kind === "weakened_test" && run !== null ? ` The diff is in ${patchPath(run)}` : "";
+    return oneLine(
+      `${id} ${FINDING_LABELS[kind]}, ${file}:${line}: ${message}${preexisting ? " (already there at approval)" : ""}${diff}`,
+    );
+  });
+
+/** What a run's own output does not show: each criterion's named tests, and its proof. */
+export function criterionResultLines({ criteria, verification }: Snapshot): string[] {
+  const lines = [
+    ...criteria
+      .filter(({ ownTests, proof }) => ownTests ?? proof)
+      .flatMap((criterion) => [
+        `${criterion.number}. ${oneLine(criterion.text)}  ${stateText(criterion)}`,
+        ...resultLines(criterion, "   "),
+      ]),
+    ...verification
+      .filter(({ proof }) => proofLines(proof).some(({ holds }) => !holds))
+      .flatMap((item) => [`$ ${oneLine(visible(item.command))}  ${stateText(item)}`, ...resultLines(item, "   ")]),
+  ];
+  return lines.length > 0 ? [...lines, ""] : [];
+}
+
+export function afterRunLines(judged: Snapshot): string[] {
+  const snapshot = withoutEarlyFindings(judged);
+  return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(snapshot))];
+}
+
+export function verdictLines(snapshot: Snapshot): string[] {
+  const { verdict, attempts, task, checklist, ended } = snapshot;
+  const progress = progressOf(snapshot).label;
+  if (checklist && !ended) return [paint("bold", progress)];
+  if (ended?.elsewhere) return [paint("bold", verdictLabel(snapshot)), `  ${ENDED_ELSEWHERE}`];
+  // `verify --base` puts a reason of its own in place of the task's, and no command answers that one.
+  const hint = snapshot.reasons.some(({ code }) => code === "base_differs") ? undefined : HINTS[snapshot.next.action];
+  const used = attempts.max === null ? "" : `, ${attempts.used} of ${attempts.max} attempts used`;
+  return [
+    `${paint(VERDICT_COLOURS[verdict], verdictLabel(snapshot))} (${progress}${used})`,
+    ...(overclaims(snapshot)
+      ? [`  The status says "${oneLine(clip(task.status?.text ?? "", 60))}", but that is not proven.`]
+      : []),
+    ...(ended ? [] : snapshot.reasons.map((reason) => `  ${oneLine(reasonText(reason))}`)),
+    ...(hint ? [`  ${hint}`] : []),
+    ...(snapshot.isAdoptable ? [`  ${MOVED_NOTICE} A person takes them over with "taskstate adopt".`] : []),
+  ];
+}

@@ -1,0 +1,51 @@
+import { visible } from "../../core/approval/wording";
+import { TaskError } from "../../core/common/errors";
+import type { Run } from "../../core/history/events";
+import { logPath } from "../../core/history/evidence-paths";
+import { EXTRA_RUN_LABELS, extraRunLine } from "../../core/proof/wording";
+import type { Mask } from "../../core/secrets/mask";
+import type { ProofOptions, TaskService } from "../../core/service";
+import { runColour, runLine } from "../../core/verdict/wording";
+import { paint, warn } from "./output";
+
+/** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */
+export function terminalOptions(
+  mask: Mask,
+  timeoutSeconds: number,
+  { keepsLogs = true, stream = process.stdout }: { keepsLogs?: boolean; stream?: NodeJS.WriteStream } = {},
+): ProofOptions {
+  const write = (painted: string): void => void stream.write(`${painted}\n`);
+  const cancel = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
+  let atLineStart = true;
+  const withLogIfKept = (line: string, { id }: { id: number }): string =>
+    keepsLogs ? line : line.replace(`; log ${logPath(id)}`, "");
+  return {
+    timeoutSeconds,
+    signal: cancel.signal,
+    onStart: (command) => write(paint("bold", `$ ${command}`)),
+    onOutput: (text) => {
+      stream.write(text);
+      if (text) atLineStart = text.endsWith("\n");
+    },
+    onRun: (run) => write(`${atLineStart ? "" : "\n"}${paint(runColour(run), withLogIfKept(runLine(run), run))}\n`),
+    onExtraStart: (purpose, command) => write(paint("bold", `${EXTRA_RUN_LABELS[purpose]}: ${mask(visible(command))}`)),
+    onExtraRun: (run) => {
+      if (!keepsLogs && run.excerpt) write(paint("dim", run.excerpt));
+      write(`${paint("dim", withLogIfKept(extraRunLine(run), run))}\n`);
+    },
+    onWarning: warn,
+  };
+}
+
+/** Shows runs on the terminal, until they end or the user interrupts. */
+export async function onTerminal(
+  service: TaskService,
+  timeoutSeconds: number,
+  run: (options: ProofOptions) => Promise<Run[]>,
+): Promise<Run[]> {
+  const options = terminalOptions(service.mask, timeoutSeconds);
+  const runs = await run(options);
+  if (options.signal?.aborted) throw new TaskError("Cancelled. The unfinished run does not count.", "work_open");
+  return runs;
+}

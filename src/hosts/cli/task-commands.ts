@@ -1,0 +1,127 @@
+import path from "node:path";
+import type { Command } from "commander";
+import { TaskError } from "../../core/common/errors";
+import { branchTaskNameIn } from "../../core/places";
+import { isDefaultTask, runningCommand, withFile } from "../../core/prompt/io/cli-command";
+import { TaskService } from "../../core/service";
+import { itemIn } from "../../core/task/item-number";
+import { reflow } from "../../core/task/model";
+import { statusJson } from "../../core/verdict/status-json";
+import { toSecond, withId } from "../../core/verdict/wording";
+import { refuseAgents } from "./ask";
+import { addInitCommand } from "./init";
+import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, wholeNumber } from "./options";
+import { paint, printJson, say, write } from "./output";
+import { statusText } from "./status-text";
+
+/** What an agent in this folder types to reach this CLI and this task. */
+async function commandFor(service: TaskService, command: Command): Promise<string> {
+  const program = runningCommand(process.argv[1] ?? path.join(__dirname, "cli.js"));
+  const needsFile = fileOption(command) !== undefined && !(await isDefaultTask(process.cwd(), service.file));
+  return needsFile ? withFile(program, process.cwd(), service.file) : program;
+}
+
+async function bringBackEdit(service: TaskService, from: string): Promise<void> {
+  refuseAgents();
+  await service.restoring.bringBackEdit(path.resolve(from));
+  say(`The edit is back in ${shownPath(service.file)}. Read it, then run "taskstate approve".`);
+}
+
+export function addTaskCommands(program: Command): void {
+  program.commandsGroup("Working on a task:");
+  addInitCommand(program);
+
+  program
+    .command("status")
+    .description("show the task and where it stands; runs nothing")
+    .option("--json", "print JSON")
+    .action(async ({ json }: { json?: boolean }, command: Command) => {
+      const snapshot = await (await serviceFor(command)).snapshot();
+      if (json) printJson(statusJson(snapshot, shownPath(snapshot.file)));
+      else write(statusText(snapshot, shownPath(snapshot.file)));
+    });
+
+  for (const [name, checked, description] of [
+    ["tick", true, "tick a criterion or a step; a tick alone proves nothing"],
+    ["untick", false, "take a tick back"],
+  ] as const) {
+    program
+      .command(name)
+      .description(description)
+      .argument("[n]", "the criterion's number, from 1", wholeNumber)
+      .option("--step <n>", "a step's number, in place of a criterion's", wholeNumber)
+      .action(async (criterion: number | undefined, { step }: { step?: number }, command: Command) => {
+        const item = itemIn({ criterion, step });
+        if (!item) throw new TaskError(`Give a number: "${name} N" for a criterion, or "${name} --step N".`);
+        const { task, index } = await (await serviceFor(command)).progress.tick(item, checked);
+        const text = reflow(withId(task[item.field][index] ?? { text: "" }));
+        say(`${item.field === "steps" ? "Step " : ""}${item.number}. [${checked ? "x" : " "}] ${text}`);
+      });
+  }
+
+  program
+    .command("attempt")
+    .description("record a failed attempt, with a link to the last failing run")
+    .requiredOption("--change <text>", "what was tried")
+    .option("--result <text>", "what came of it (default: from the last failing run)")
+    .action(async ({ change, result }: { change: string; result?: string }, command: Command) => {
+      await (await serviceFor(command)).progress.recordAttempt(change, result);
+      say("Recorded the failed attempt.");
+    });
+
+  program
+    .command("note")
+    .description("update the status or the next step, or stop to ask a person")
+    .option("--status <text>", "the status in your own words; it proves nothing")
+    .option("--next <text>", "the one next step")
+    .option("--hand-back <why>", "stop, and leave the task to a person")
+    .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
+      const copy = await (await serviceFor(command)).progress.note(note);
+      say(`${note.handBack ? "Stopped to ask. The task now waits for a person." : "Noted."}${copyNote(copy)}`);
+    });
+
+  program
+    .command("resume")
+    .description("print the restart prompt for an agent")
+    .option("--criterion <n>", "have the agent work on only this criterion", wholeNumber)
+    .option("--step <n>", "have the agent work on only this step", wholeNumber)
+    .action(async (numbers: { criterion?: number; step?: number }, command: Command) => {
+      const only = itemIn(numbers);
+      const service = await serviceFor(command);
+      const prompt = await service.prompt(process.cwd(), { command: await commandFor(service, command) }, only);
+      say(prompt.trimEnd());
+    });
+
+  program
+    .command("report")
+    .description("print a pull request's description from what is recorded; runs nothing")
+    .action(async (_: unknown, command: Command) => say((await (await serviceFor(command)).description()).trimEnd()));
+
+  program
+    .command("restore")
+    .description("put the task back as it was approved, keeping the progress and a copy of the file")
+    .option("--from <copy>", "bring back the edit in a copy that a restore made; it then needs approval")
+    .action(async ({ from }: { from?: string }, command: Command) => {
+      if (from !== undefined) return bringBackEdit(await serviceFor(command), from);
+      const here = new TaskService(fileOption(command) ?? branchTaskNameIn(process.cwd()) ?? fileHere(command));
+      const isHere = !here.read() && (here.restoring.isPossible || !(await taskInUse(command)));
+      const service = isHere ? here : await serviceFor(command);
+      const copy = await service.restoring.restore();
+      say(`Restored the task in ${shownPath(service.file)}.${copyNote(copy)}`);
+    });
+
+  program
+    .command("log")
+    .description("show the history of runs and decisions, oldest first")
+    .option("--json", "print JSON")
+    .option("-n, --limit <n>", "only the last n entries", wholeNumber)
+    .action(async ({ json, limit }: { json?: boolean; limit?: number }, command: Command) => {
+      const moments = (await serviceFor(command)).timeline(limit);
+      const lines = moments.map(
+        ({ at, summary, run }) =>
+          `${paint("dim", toSecond(at))}  ${paint(undefined, `${run ? `run ${run.id}: ` : ""}${reflow(summary)}`)}`,
+      );
+      if (json) printJson({ version: 1, entries: moments });
+      else write(lines.join("\n") || "Nothing has been run or decided yet.");
+    });
+}

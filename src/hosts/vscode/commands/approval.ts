@@ -1,0 +1,89 @@
+import * as vscode from "vscode";
+import { commandsOf, type Contract } from "../../../core/approval/contract";
+import { differenceText, renderContract } from "../../../core/approval/wording";
+import { TaskError } from "../../../core/common/errors";
+import { listed } from "../../../core/common/text";
+import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../../core/proof/wording";
+import { USUAL_ATTEMPT_LIMIT } from "../../../core/verdict/wording";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import { asLabel } from "../ui";
+import { attachCommand } from "./pickers";
+
+const ADD_COMMAND = "Add a Check...";
+const REQUIRE_PROOF = "Require Proof";
+const ADD_LIMIT = `Limit to ${USUAL_ATTEMPT_LIMIT} Attempts`;
+
+const section = (title: string, lines: string[]): string =>
+  lines.length > 0 ? `${title}\n${lines.map((line) => `  - ${line}`).join("\n")}\n\n` : "";
+
+function offersFor(contract: Contract): string[] {
+  if (commandsOf(contract).length === 0) return [ADD_COMMAND];
+  return contract.maxAttempts === null ? [ADD_LIMIT] : [];
+}
+
+/** Shows the contract, commands included, and stores exactly that if the user agrees. */
+export async function approveContract(session: Session, documents: Documents, button = "Approve"): Promise<boolean> {
+  if (!vscode.workspace.isTrusted) throw new TaskError("A task cannot be approved in Restricted Mode.");
+  for (;;) {
+    const { service, snapshot } = await session.current();
+    const proposal = await service.approvals.proposal();
+    const { contract, differences, warnings } = proposal;
+    const hasCommands = commandsOf(contract).length > 0;
+    const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
+    const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
+    const lacksProof = lacksProofLine(snapshot.task);
+    const question = hasCommands ? "Approve this task, and let its checks run?" : "Approve this task?";
+    const choice = await documents.ask(
+      question,
+      "Task to Approve.txt",
+      `${notes}${renderContract(contract) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
+      [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
+    );
+    const set = (label: string, field: "maxAttempts" | "proof", text: string): Promise<void> =>
+      service.editing.apply(label, () => [{ kind: "setText", field, text }]);
+    if (choice === ADD_COMMAND) await attachCommand(session, service, snapshot);
+    else if (choice === ADD_LIMIT) await set("Attempt limit added", "maxAttempts", String(USUAL_ATTEMPT_LIMIT));
+    else if (choice === REQUIRE_PROOF) await set("Proof required", "proof", "required");
+    else {
+      if (!choice) return false;
+      await service.approvals.approve(proposal);
+      service.editing.noteFinal("Task approved");
+      // Approving a past task takes it up again.
+      if (session.pastTask === service.file) await session.catalog.use(service.file);
+      return true;
+    }
+  }
+}
+
+/** Shows how the tests have changed, and pins exactly that if the user agrees. */
+export async function pinTests(session: Session, documents: Documents): Promise<void> {
+  const { service, snapshot } = await session.current();
+  if (snapshot.contract !== "approved") throw new TaskError("Approve the task first, then its tests.");
+  const proposal = await service.approvals.proposal({ pinTests: true });
+  const { changes = [], findings = [] } = proposal.pinning ?? {};
+  if (proposal.differences.length > 0)
+    throw new TaskError("The task has changed since you approved it. Review that first.");
+  if (changes.length === 0) throw new TaskError("No test has changed since you approved the tests.");
+  const sides = changes.map(({ file, status, before, after }) => {
+    const uri = documents.uri(file, after);
+    return [uri, status === "added" ? undefined : documents.uri(file, before), status === "deleted" ? undefined : uri];
+  });
+  await documents.review("Tests (Approved ↔ Now)", sides);
+  const pin = {
+    label: "Approve These Tests",
+    description: asLabel(listed(changes.map(({ file }) => file))),
+    detail:
+      findings.length > 0
+        ? asLabel(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`)
+        : undefined,
+  };
+  const choice = await vscode.window.showQuickPick([pin], {
+    title: "Approve the tests as they are now?",
+    placeHolder: "The finished code will have to pass them. Escape cancels.",
+    ignoreFocusOut: true,
+  });
+  if (!choice) return;
+  await service.approvals.approve(proposal);
+  service.editing.noteFinal("Tests approved");
+}

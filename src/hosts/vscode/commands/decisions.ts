@@ -1,0 +1,132 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { contractOf, type Contract } from "../../../core/approval/contract";
+import { renderContract } from "../../../core/approval/wording";
+import { TaskError } from "../../../core/common/errors";
+import { clip } from "../../../core/common/text";
+import { editsTakenOut } from "../../../core/loop/wording";
+import type { Target } from "../../../core/task/item-keys";
+import type { Finding } from "../../../core/verdict/snapshot";
+import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../../core/verdict/wording";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import { askText, asLabel, confirm, copyActions, tell, tellOfCopy } from "../ui";
+import { approveContract, pinTests } from "./approval";
+import type { Commands } from "./register";
+
+async function pickFinding(findings: Finding[]): Promise<string | undefined> {
+  const items = findings.map(({ id, kind, file, line, message }) => ({
+    id,
+    label: asLabel(message),
+    description: FINDING_LABELS[kind],
+    detail: asLabel(`${file}:${line}`),
+  }));
+  const choice = await vscode.window.showQuickPick(items, {
+    title: "Accept Finding",
+    placeHolder: "You are asked again if this code is edited",
+  });
+  return choice?.id;
+}
+
+export function decisionCommands(session: Session, documents: Documents): Commands {
+  return {
+    approve: () => approveContract(session, documents),
+
+    pinTests: () => pinTests(session, documents),
+
+    async reviewContract() {
+      const { snapshot } = await session.current();
+      const uriOf = (contract: Contract): vscode.Uri => documents.uri("Task.txt", `${renderContract(contract)}\n`);
+      const approved = uriOf(snapshot.effectiveContract);
+      const present = uriOf(contractOf(snapshot.task));
+      await vscode.commands.executeCommand("vscode.diff", approved, present, "Task: Approved ↔ Now");
+    },
+
+    async restore() {
+      const { service } = session;
+      if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
+      tell("The task is restored.", copyActions(await service.restoring.restore()));
+      service.editing.noteFinal("Task restored");
+    },
+
+    async bringBackEdit(round: number) {
+      const { service, snapshot } = await session.current();
+      const copy = snapshot.loop && editsTakenOut(snapshot.loop).findLast((edit) => edit.round === round)?.copy;
+      if (!copy) throw new TaskError("No edit was put back in that round.");
+      service.bringBack();
+      await service.restoring.bringBackEdit(path.resolve(path.dirname(service.file), copy));
+      service.editing.noteFinal("Edit brought back");
+    },
+
+    async confirm(target: Target) {
+      const { editing, decisions } = (await session.current()).service;
+      await editing.trackTick(target, true, () => decisions.confirm(target));
+    },
+
+    async accept(given?: unknown) {
+      const { service, snapshot } = await session.current();
+      const id = typeof given === "string" ? given : await pickFinding(snapshot.findings);
+      if (id) await service.editing.trackDecision("Finding accepted", () => service.decisions.accept(id));
+    },
+
+    async unaccept(id: string) {
+      const { editing, decisions } = (await session.current()).service;
+      await editing.trackDecision("Finding opened again", () => decisions.unaccept(id));
+    },
+
+    async retry() {
+      const { editing, decisions } = (await session.current()).service;
+      decisions.retry();
+      editing.noteFinal("More attempts allowed");
+    },
+
+    async adopt() {
+      const own = await Promise.all(session.files.map((file) => session.catalog.service(file)));
+      const moved = [...new Set([(await session.current()).service, ...own])].filter(
+        ({ decisions }) => decisions.isAdoptable,
+      );
+      const detail = moved.map(({ file }) => vscode.workspace.asRelativePath(file)).join("\n");
+      if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
+      if (await confirm("Take over what was approved, run and decided for these tasks?", detail, "Adopt"))
+        for (const { decisions, editing } of moved) {
+          await decisions.adopt();
+          editing.noteFinal("History adopted");
+        }
+    },
+
+    async breakLock(row?: { file?: string; root?: string }) {
+      const worktree = session.worktrees.find(({ root }) => root === row?.root);
+      const service = row?.file ? await session.catalog.service(row.file, worktree) : (await session.current()).service;
+      const { holder } = service;
+      if (!holder) throw new TaskError("Nobody holds the task.");
+      const detail = `It is ${heldText(holder)}. That agent is not stopped, and another can then take the task too.`;
+      if (!(await confirm("Break the lock on this task?", detail, "Break Lock"))) return;
+      service.taking.breakLock();
+      service.editing.noteFinal("Lock broken");
+    },
+
+    async moveBase() {
+      const { service } = await session.current();
+      const typed = session.typed.box(service.file, "base");
+      const ref = await askText({
+        title: "Measure Changes From",
+        prompt: "A commit, branch or tag. What was changed before it is not reviewed.",
+        value: "HEAD",
+        typed,
+      });
+      if (!ref) return;
+      await service.decisions.moveBase(ref.trim());
+      typed.keep(undefined);
+      service.editing.noteFinal("Changes measured from another commit");
+    },
+
+    async cancelTask() {
+      const { service, snapshot } = await session.current();
+      const effect = service.isBorrowed ? CANCELS_EVERYWHERE : "The file stays, and agents are no longer held to it.";
+      const detail = `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\n${effect}`.trim();
+      if (!(await confirm("End this task without finishing it?", detail, "End Task"))) return;
+      tellOfCopy("The status is now cancelled.", await service.ending.cancel());
+      service.editing.noteFinal("Task cancelled");
+    },
+  };
+}

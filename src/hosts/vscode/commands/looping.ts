@@ -1,0 +1,111 @@
+import * as vscode from "vscode";
+import { TaskError } from "../../../core/common/errors";
+import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../../../core/loop/events";
+import type { AgentCommand, LoopAgent } from "../../../core/loop/io/agents";
+import { proposalText } from "../../../core/loop/wording";
+import { projectRoot } from "../../../core/places";
+import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
+import { saveProject } from "../buffer";
+import type { Documents } from "../documents";
+import type { TypedInBox } from "../panel/typed";
+import type { Loops } from "../run/loops";
+import type { Session } from "../session";
+import { askText, asLabel, settings } from "../ui";
+import type { Commands } from "./register";
+
+const TITLE = "Run Agent Until Done";
+const START = "Start";
+const EDIT = "Edit Command...";
+
+/** It is kept with the user's own state, which no project can write. */
+const LAST_COMMAND = "lastLoopCommand";
+
+function limitsInSettings(): Limits {
+  const limit = (name: keyof Limits, most: number): number => {
+    const value = settings().get<unknown>(`loop.${name}`);
+    return typeof value === "number" && value > 0 ? Math.min(value, most) : DEFAULT_LIMITS[name];
+  };
+  return {
+    rounds: Math.ceil(limit("rounds", 1e6)),
+    minutes: limit("minutes", LONGEST_MINUTES),
+    roundMinutes: limit("roundMinutes", LONGEST_MINUTES),
+  };
+}
+
+const askCommand = (typed: TypedInBox, value?: string): Thenable<string | undefined> =>
+  askText({
+    title: TITLE,
+    value,
+    typed,
+    prompt: "The command that starts your agent. It gets the prompt on standard input.",
+  });
+
+async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Promise<AgentCommand | undefined> {
+  const { commandOfAgent, LOOP_AGENTS, ownCommand, programOf } = await import("../on-demand/core");
+  const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
+    label: LOOP_AGENTS[id].name,
+    description: programOf(id) ? undefined : "not installed",
+    agent: commandOfAgent(id),
+  }));
+  const isLast = ({ agent }: { agent: AgentCommand }): boolean => agent.command === last?.command;
+  const own =
+    last && !known.some(isLast) ? [{ label: asLabel(last.command), description: "used last", agent: last }] : [];
+  const installed = known.filter(({ description }) => !description);
+  const items: (vscode.QuickPickItem & { agent?: AgentCommand })[] = [
+    ...own,
+    ...installed.toSorted((a, b) => Number(isLast(b)) - Number(isLast(a))),
+    { label: "Another Command..." },
+    ...known.filter((item) => !installed.includes(item)),
+  ];
+  const choice = await vscode.window.showQuickPick(items, {
+    title: TITLE,
+    placeHolder: "Choose an agent. You will see its command before it starts.",
+  });
+  if (!choice || choice.agent) return choice?.agent;
+  const command = await askCommand(typed);
+  return command === undefined ? undefined : ownCommand(command);
+}
+
+export function loopCommands(session: Session, documents: Documents, loops: Loops, memory: vscode.Memento): Commands {
+  async function agreedCommand(
+    { folder, effectiveContract }: Snapshot,
+    limits: Limits,
+  ): Promise<AgentCommand | undefined> {
+    const typed = session.typed.box("agentCommand");
+    let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND), typed);
+    while (agent) {
+      const text = proposalText(agent.command, projectRoot(folder), limits, effectiveContract.requiresProof);
+      const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
+      if (choice === START) typed.keep(undefined);
+      if (choice !== EDIT) return choice ? agent : undefined;
+      agent = { ...agent, command: (await askCommand(typed, agent.command)) ?? agent.command };
+    }
+    return undefined;
+  }
+
+  return {
+    async loop() {
+      const { service, snapshot } = await session.current();
+      // This throws if the task cannot be looped, before the user is asked anything.
+      service.looping.taskToLoop();
+      const limits = limitsInSettings();
+      const agent = await agreedCommand(snapshot, limits);
+      if (!agent) return;
+      await memory.update(LAST_COMMAND, agent);
+      await saveProject(service);
+      if (taskKeyOf((await session.current()).snapshot) !== taskKeyOf(snapshot))
+        throw new TaskError("Another task is on show by now. No agent was started.");
+      await loops.run(snapshot, agent, limits);
+    },
+
+    async stopLoop() {
+      if (loops.stop()) return;
+      const { service, snapshot } = await session.current();
+      if (!isLooping(snapshot)) throw new TaskError("No agent is running on this task.");
+      // A loop in another window or terminal stops when it loses its lock.
+      service.taking.breakLock();
+    },
+
+    showLoopOutput: async () => loops.showOutput((await session.current()).snapshot),
+  };
+}

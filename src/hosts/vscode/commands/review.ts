@@ -1,0 +1,88 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import { TaskError } from "../../../core/common/errors";
+import { clip } from "../../../core/common/text";
+import type { TaskService } from "../../../core/service";
+import { reflow } from "../../../core/task/model";
+import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
+import { fullName, titleOf } from "../../../core/verdict/wording";
+import { saveProject } from "../buffer";
+import type { Documents } from "../documents";
+import type { Session } from "../session";
+import { askText, tell, tellOfCopy } from "../ui";
+import type { Commands } from "./register";
+
+/** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */
+export async function finishReviewed(service: TaskService, workKey: string, shownClaims: string[]): Promise<void> {
+  await saveProject(service);
+  const { claims } = await service.ending.toSign();
+  const shown = claims.filter(({ key }) => shownClaims.includes(key));
+  tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
+}
+
+export const sendBack = ({ editing, decisions }: TaskService, why: string): Promise<void> =>
+  editing.trackDecision("Sent back", () => decisions.sendBack(why));
+
+async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
+  const { repository, changes } = snapshot;
+  if (!repository || changes.length === 0) return;
+  const sides = testsFirst(changes).map(({ file, status }) => {
+    const now = vscode.Uri.file(path.join(repository.root, file));
+    // The diff shows a file as renamed unless both sides have the same path.
+    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), service.textAtBase(file));
+    return [now, before, status === "deleted" ? undefined : now];
+  });
+  await documents.review(clip(reflow(titleOf(snapshot)), 40), sides);
+}
+
+export function reviewCommands(session: Session, documents: Documents): Commands {
+  return {
+    async review() {
+      await saveProject((await session.current()).service);
+      await session.codeChanged();
+      const { service, snapshot } = await session.current();
+      if (snapshot.ended) throw new TaskError("The task has ended already.");
+      await showChanges(service, snapshot, documents);
+      await session.reveal({ form: null, review: { workKey: snapshot.workKey } });
+    },
+
+    leaveScreen: () => session.update({ form: null, review: null }),
+
+    async sendBack() {
+      const { service } = await session.current();
+      const typed = session.typed.box(service.file, "sendBack");
+      const why = await askText({
+        title: "Send Back",
+        prompt: "What is wrong or missing? The agent reads this first.",
+        typed,
+      });
+      if (!why) return;
+      await sendBack(service, why);
+      typed.keep(undefined);
+    },
+
+    async finish() {
+      const { service } = await session.current();
+      await saveProject(service);
+      const { claims, workKey } = await service.ending.toSign();
+      const effect = "The changed files and the passing results are written into the task file.";
+      const text =
+        claims.length > 0
+          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(fullName(claim))}`).join("\n")}\n\n${effect}`
+          : effect;
+      const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
+      if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;
+      const claimKeys = claims.map(({ key }) => key);
+      await finishReviewed(service, workKey, claimKeys);
+    },
+
+    async copyDescription() {
+      await session.codeChanged();
+      const description = await (await session.current()).service.description();
+      await vscode.env.clipboard.writeText(description);
+      tell("The pull request's description is copied.", {
+        Preview: () => documents.show("Pull Request.md", description),
+      });
+    },
+  };
+}

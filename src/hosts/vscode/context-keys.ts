@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import { isLooping, staleAndFailed } from "../../core/verdict/snapshot";
+import { LOST_TEXT_NOTICE } from "../../core/verdict/wording";
+import type { Session } from "./session";
+
+/** The keys by which `package.json` offers only the views and commands that apply. */
+export function registerContextKeys(session: Session): vscode.Disposable {
+  const set = new Map<string, boolean>();
+  return session.onDidChange(({ snapshot: last, broken, running, agents, form, review }) => {
+    const snapshot = broken ? null : last;
+    const live = snapshot && !snapshot.ended ? snapshot : null;
+    const keys = {
+      exists: session.exists,
+      hasPanel: session.exists || form,
+      showsTask: !form && !review,
+      missing: !session.exists,
+      hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
+      restorable:
+        snapshot && snapshot.contract !== "unapproved"
+          ? live?.contract === "changed" || live?.notices.includes(LOST_TEXT_NOTICE)
+          : session.service?.restoring.isPossible,
+      several: session.hasSeveral,
+      live,
+      hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
+      hasCriteria: live?.criteria.length,
+      hasChecks: live?.criteria.some(({ check }) => check),
+      hasStale: live && staleAndFailed(live).length > 0,
+      hasFindings: live?.findings.length,
+      hasBase: live?.repository,
+      hasUnpinnedTests: live?.unpinnedTests.length,
+      running: running.length > 0,
+      approvable:
+        snapshot?.ended?.elsewhere ??
+        (live && (live.contract !== "approved" || live.hasUnseenParts || live.next.action === "approve")),
+      contractChanged: live?.contract === "changed",
+      retryable: live && (live.attempts.used > 0 || live.handBack !== null),
+      reviewable: live && live.contract !== "unapproved",
+      hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
+      finished: snapshot?.ended?.how === "finish" && !snapshot.ended.elsewhere,
+      finishable: live?.finishable,
+      loopable: live?.contract === "approved" && !isLooping(live),
+      looping: last && isLooping(last),
+      held: live?.holder,
+      adoptable: snapshot?.isAdoptable,
+      connected: agents.length > 0,
+    };
+    for (const [key, value] of Object.entries(keys)) {
+      if (set.get(key) !== Boolean(value))
+        void vscode.commands.executeCommand("setContext", `taskState.${key}`, Boolean(value));
+      set.set(key, Boolean(value));
+    }
+  });
+}

@@ -1,0 +1,91 @@
+import path from "node:path";
+import * as vscode from "vscode";
+import type { PanelState } from "../../../webview/protocol";
+import { withoutEarlyFindings } from "../../core/proof/wording";
+import type { Problem } from "../../core/task/model";
+import type { Snapshot } from "../../core/verdict/snapshot";
+import { isDocumentOf } from "./buffer";
+import type { Session } from "./session";
+import { disposeAll } from "./ui";
+
+const SOURCE = "Task State";
+const SEVERITIES = {
+  error: vscode.DiagnosticSeverity.Error,
+  warning: vscode.DiagnosticSeverity.Warning,
+  info: vscode.DiagnosticSeverity.Information,
+};
+
+function diagnostic({ line, message, severity }: Problem, code?: string): vscode.Diagnostic {
+  return Object.assign(
+    new vscode.Diagnostic(new vscode.Range(line - 1, 0, line - 1, 1000), message, SEVERITIES[severity]),
+    { source: SOURCE, code },
+  );
+}
+
+/** What the path of a finding starts from. */
+const rootOf = (snapshot: Snapshot | null): string => snapshot?.repository?.root ?? path.dirname(snapshot?.file ?? "");
+
+function quickFix(title: string, more: Partial<vscode.CodeAction>): vscode.CodeAction {
+  return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), more);
+}
+
+/** Problems of the task file, and findings in the code, in the Problems view with their quick fixes. */
+export function registerDiagnostics(session: Session): vscode.Disposable {
+  const collection = vscode.languages.createDiagnosticCollection("taskState");
+  let drawn = "";
+  const draw = ({ snapshot, broken }: PanelState): void => {
+    const file = session.service?.file ?? "";
+    const problems = broken ? [{ ...broken, severity: "error" as const }] : (snapshot?.problems ?? []);
+    const findings = broken || !snapshot ? [] : withoutEarlyFindings(snapshot).findings;
+    const key = JSON.stringify([file, problems, findings]);
+    if (key === drawn) return;
+    drawn = key;
+    collection.clear();
+    collection.set([
+      ...problems.map((problem): [vscode.Uri, vscode.Diagnostic[]] => [vscode.Uri.file(file), [diagnostic(problem)]]),
+      ...findings.map((finding): [vscode.Uri, vscode.Diagnostic[]] => [
+        vscode.Uri.file(path.join(rootOf(snapshot), finding.file)),
+        [diagnostic({ ...finding, severity: "warning" }, finding.kind)],
+      ]),
+    ]);
+  };
+
+  async function fixesFor(document: vscode.TextDocument, marker: vscode.Diagnostic): Promise<vscode.CodeAction[]> {
+    const isIt = ({ line, message }: { line: number; message: string }): boolean =>
+      message === marker.message && line === marker.range.start.line + 1;
+    const { snapshot } = session.state;
+    const finding = snapshot?.findings.find(
+      (open) => isIt(open) && isDocumentOf(document, path.join(rootOf(snapshot), open.file)),
+    );
+    if (finding) {
+      const command = { title: "Accept", command: "taskState.accept", arguments: [finding.id] };
+      return [quickFix("Accept this finding", { diagnostics: [marker], command })];
+    }
+    const { readTask } = await import("./on-demand/core");
+    // From the document itself, since its offsets may differ from the disk's.
+    const fix = readTask(document.getText()).problems.find(isIt)?.fix;
+    if (!fix) return [];
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(
+      document.uri,
+      new vscode.Range(document.positionAt(fix.start), document.positionAt(fix.end)),
+      fix.text,
+    );
+    return [quickFix(fix.title, { diagnostics: [marker], edit, isPreferred: true })];
+  }
+
+  const provideCodeActions: vscode.CodeActionProvider["provideCodeActions"] = async (document, _, { diagnostics }) => {
+    const ours = diagnostics.filter(({ source }) => source === SOURCE);
+    return (await Promise.all(ours.map((marker) => fixesFor(document, marker)))).flat();
+  };
+
+  return disposeAll(
+    collection,
+    session.onDidChange(draw),
+    vscode.languages.registerCodeActionsProvider(
+      { scheme: "file" },
+      { provideCodeActions },
+      { providedCodeActionKinds: [vscode.CodeActionKind.QuickFix] },
+    ),
+  );
+}

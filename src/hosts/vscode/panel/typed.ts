@@ -1,0 +1,72 @@
+import fs from "node:fs";
+import path from "node:path";
+import type * as vscode from "vscode";
+import type { TypedInPanel } from "../../../../webview/protocol";
+import { messageOf } from "../../../core/common/errors";
+import { writePrivate } from "../../../core/places";
+
+interface Kept {
+  panel?: TypedInPanel;
+  /** By the name of the input box. */
+  boxes?: Record<string, string | undefined>;
+}
+
+/** What was typed into one input box. */
+export interface TypedInBox {
+  readonly text: string | undefined;
+  keep(text: string | undefined): void;
+}
+
+/**
+ * What a person has typed in this workspace and not saved yet. It has a file of its own, since the editor writes its
+ * storage for extensions and panels only now and then, and a reload would lose the last words.
+ */
+export class Typed {
+  private readonly file: string;
+  private kept?: Kept;
+
+  constructor(
+    folder: vscode.Uri,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.file = path.join(folder.fsPath, "typed.json");
+  }
+
+  get inPanel(): TypedInPanel {
+    return this.read().panel ?? {};
+  }
+
+  keepInPanel(panel: TypedInPanel): void {
+    this.write({ panel });
+  }
+
+  box(...names: string[]): TypedInBox {
+    const name = names.join("\n");
+    const boxes = (): Kept["boxes"] => this.read().boxes;
+    return {
+      get text() {
+        return boxes()?.[name];
+      },
+      keep: (text) => this.write({ boxes: { ...boxes(), [name]: text } }),
+    };
+  }
+
+  private read(): Kept {
+    try {
+      this.kept ??= fs.existsSync(this.file) ? (JSON.parse(fs.readFileSync(this.file, "utf8")) as Kept) : {};
+    } catch (error) {
+      this.log.warn(`Could not read what was typed earlier: ${messageOf(error)}`);
+    }
+    return (this.kept ??= {});
+  }
+
+  private write(change: Kept): void {
+    this.kept = { ...this.read(), ...change };
+    try {
+      writePrivate(this.file, JSON.stringify(this.kept));
+    } catch (error) {
+      // Typing has to go on, even on a full disk.
+      this.log.warn(`What is being typed will not outlast this window: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,201 @@
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import * as vscode from "vscode";
+import type { PanelState } from "../../../webview/protocol";
+import { messageOf, TaskError } from "../../core/common/errors";
+import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../core/places";
+import type { TaskService } from "../../core/service";
+import { LONGEST_TIMER_MS } from "../../core/task/limits";
+import { taskKeyOf, type Snapshot } from "../../core/verdict/snapshot";
+import { unsavedBuffer } from "./buffer";
+import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
+import { serial } from "./pacing";
+import type { Typed } from "./panel/typed";
+import { Versions } from "./panel/versions";
+
+/** Git and some editors replace a file by deleting it first. The panel should not blink. */
+const REPLACE_MS = 150;
+
+const TIMELINE_LENGTH = 30;
+const LEASE_MARGIN_MS = 100;
+
+/** The task in use and its latest state. Every view draws from here, so none can disagree. */
+export class Session implements vscode.Disposable {
+  state: PanelState = {
+    snapshot: null,
+    broken: null,
+    timeline: [],
+    hasOlderMoments: false,
+    running: [],
+    extraRun: null,
+    unsaved: false,
+    onDisk: null,
+    lastEdit: null,
+    form: null,
+    review: null,
+    editorToOpen: null,
+    trusted: vscode.workspace.isTrusted,
+    agents: [],
+    worktree: null,
+  };
+  /** The task file in use, or where one would be. */
+  file?: string;
+  /** Absent where there is no task and never was an approved one. */
+  service?: TaskService;
+  /** Every task file of the workspace, nearest first. */
+  files: string[] = [];
+  /** The file or archived copy of a task that has ended, while that is on show. The task in use stays what it was for agents. */
+  pastTask?: string;
+  hasPastTasks = false;
+  /** The repository's other checkouts. */
+  worktrees: Worktree[] = [];
+  /** The root of the one whose task is on show. */
+  shownWorktree?: string;
+  timelineLength = TIMELINE_LENGTH;
+  /** The file on disk, when the editor last had no unsaved changes to it. */
+  private saved?: { file: string; text: string | undefined };
+  readonly versions = new Versions();
+  private leaseTimer?: { at: number; timer: NodeJS.Timeout };
+  private readonly changed = new vscode.EventEmitter<PanelState>();
+  private readonly announced = new vscode.EventEmitter<string>();
+  readonly onDidChange = this.changed.event;
+  readonly onDidAnnounce = this.announced.event;
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly typed: Typed,
+    readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  private readonly reread = serial(() =>
+    this.read().catch((error: unknown) => this.update({ broken: { line: 1, message: messageOf(error) } })),
+  );
+
+  /** Reads the tasks again. Git is asked only if `codeChanged` was called since. */
+  refresh(): Promise<void> {
+    this.versions.stored++;
+    return this.reread();
+  }
+
+  /** `edited` has the paths by checkout. Without it, any code may have changed. */
+  codeChanged(edited?: Map<string, string[]>): Promise<void> {
+    this.versions.codeChanged(edited);
+    return this.reread();
+  }
+
+  /** A lease runs out with no event to tell of it. */
+  refreshAt(time: string | null | undefined): void {
+    const at = Date.parse(time ?? "");
+    if (Number.isNaN(at) || at >= (this.leaseTimer?.at ?? Infinity)) return;
+    clearTimeout(this.leaseTimer?.timer);
+    const wake = (): void => {
+      this.leaseTimer = undefined;
+      void this.refresh();
+    };
+    this.leaseTimer = { at, timer: setTimeout(wake, Math.min(at - Date.now() + LEASE_MARGIN_MS, LONGEST_TIMER_MS)) };
+  }
+
+  get worktreeTasks(): WorktreeTask[] {
+    return this.worktrees.filter((worktree): worktree is WorktreeTask => worktree.file !== undefined);
+  }
+
+  /** Whether there is another task to switch to. */
+  get hasSeveral(): boolean {
+    return this.files.length > 1 || this.hasPastTasks || this.worktreeTasks.length > 0;
+  }
+
+  get exists(): boolean {
+    return this.state.snapshot !== null || this.state.broken !== null;
+  }
+
+  /** The task for a command to act on, as it is now. */
+  async current(): Promise<{ service: TaskService; snapshot: Snapshot }> {
+    await this.refresh();
+    const { snapshot, broken } = this.state;
+    if (broken) throw new TaskError(`The task file cannot be read. Line ${broken.line}: ${broken.message}`);
+    if (!snapshot || !this.service) throw new TaskError("There is no task yet. Start one with Task State: New Task.");
+    return { service: this.service, snapshot };
+  }
+
+  update(change: Partial<PanelState>): void {
+    this.state = { ...this.state, ...change };
+    this.changed.fire(this.state);
+  }
+
+  /** Shows the panel with a change to its state. */
+  async reveal(change: Partial<PanelState>): Promise<void> {
+    this.update(change);
+    // The view exists only once its context key has arrived.
+    await vscode.commands.executeCommand("setContext", "taskState.hasPanel", true);
+    await vscode.commands.executeCommand("taskState.panel.focus");
+  }
+
+  /** For screen readers. */
+  announce(text: string): void {
+    this.announced.fire(text);
+  }
+
+  dispose(): void {
+    clearTimeout(this.leaseTimer?.timer);
+    this.changed.dispose();
+    this.announced.dispose();
+  }
+
+  private async read(): Promise<void> {
+    if (this.exists && !this.service?.read()) await sleep(REPLACE_MS);
+    const files = this.catalog.list();
+    const file = this.catalog.inUse(files);
+    const isKnown = file && (files.length > 0 || unsavedBuffer(file) || journalsAt(file).length > 0);
+    this.worktrees = this.catalog.worktrees();
+    this.catalog.keepOnly(this.worktrees);
+    // Its file may have gone, or hold new work by now.
+    const { pastTask } = this;
+    const isOver = pastTask !== undefined && (pastTask === file || !(await this.catalog.isPast(pastTask)));
+    if (isOver && this.pastTask === pastTask) this.pastTask = undefined;
+    const worktree = this.worktreeTasks.find(({ root }) => root === this.shownWorktree);
+    const shown = worktree?.file ?? this.pastTask ?? (isKnown ? file : undefined);
+    const service = shown ? await this.catalog.service(shown, worktree) : undefined;
+
+    const reading = service?.read();
+    const isSameService = service === this.service;
+    const readable = reading?.error ? undefined : reading && service;
+    if (!isSameService) this.timelineLength = TIMELINE_LENGTH;
+    const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
+    const timeline = moments.slice(0, this.timelineLength);
+    const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
+    this.refreshAt(snapshot?.holder?.until);
+    const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
+    const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
+    // A task that has just ended is in its file and in the archive, and is still only one.
+    const copiesOfShownTask = snapshot?.ended && !service?.isArchived ? 1 : 0;
+    this.hasPastTasks = copies.length > copiesOfShownTask;
+    this.log.debug(`Refreshed ${file ?? "with no folder open"}`);
+    this.file = file;
+    this.files = files;
+    this.service = service;
+    const lastGood = reading?.error && isSameService ? this.state : { snapshot, timeline };
+    const before = this.state.snapshot;
+    const isSameTask =
+      isSameService && before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
+    const unsaved = service !== undefined && unsavedBuffer(service.file) !== undefined;
+    this.update({
+      snapshot: lastGood.snapshot,
+      timeline: lastGood.timeline,
+      hasOlderMoments: moments.length > timeline.length,
+      review: isSameTask && !snapshot?.ended ? this.state.review : null,
+      lastEdit: (snapshot && !snapshot.ended && service?.editing.offer(snapshot.task)) || null,
+      onDisk: readable ? this.changesOnDisk(readable, unsaved) : null,
+      broken: reading?.error ?? null,
+      unsaved,
+      trusted: vscode.workspace.isTrusted,
+      agents,
+      worktree: worktree ? { root: worktree.root, name: nameOf(worktree) } : null,
+    });
+  }
+
+  private changesOnDisk(service: TaskService, isUnsaved: boolean): PanelState["onDisk"] {
+    const text = service.savedText();
+    if (!isUnsaved || this.saved?.file !== service.file) this.saved = { file: service.file, text };
+    return text === this.saved.text ? null : service.differencesOf(text ?? "");
+  }
+}

@@ -1,0 +1,129 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import {
+  isByProduct,
+  isInside,
+  isOurs,
+  isTaskFileName,
+  projectRoot,
+  realPath,
+  relativePath,
+} from "../../../core/places";
+import { isDocumentOf } from "../buffer";
+import { folderOf, workspaceFolders } from "../catalog";
+import { debounce, serial } from "../pacing";
+import { THIS_WINDOW, wholeWorktreeEdit } from "../panel/versions";
+import type { Session } from "../session";
+import { disposeAll } from "../ui";
+import { NewFolders } from "./new-folders";
+import { isInWorkspace, OutsideWatch, watch, WATCHER_START_MS } from "./outside";
+import { TaskWatch } from "./task-watch";
+
+/** Under `.git`, only what moves the base or changes what is ignored matters. */
+const isGitNoise = (file: string): boolean =>
+  /(?:^|\/)\.git(?:\/|$)/.test(file) &&
+  !/(?:^|\/)(?:HEAD|packed-refs|refs\/.*(?<!\.lock)|info\/exclude|\.git)$/.test(file);
+
+function isFolder(file: string): boolean {
+  try {
+    return fs.lstatSync(file).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps the session current from file events alone. Nothing polls. */
+export function registerWatchers(session: Session): vscode.Disposable {
+  const { catalog, log } = session;
+  const taskWatch = new TaskWatch(session);
+  const newFolders = new NewFolders(onFile, log);
+  const outside = new OutsideWatch(session, onFile);
+  const createdPaths = new Set<string>();
+  /** By checkout. A checkout's own root stands for all of it. */
+  const edited = new Map<string, Set<string>>();
+  const noteEdit = (checkout: string, file: string): unknown =>
+    edited.set(checkout, (edited.get(checkout) ?? new Set<string>()).add(file));
+  const search = (): void => void catalog.search().then(() => session.refresh());
+  const refreshAfterTyping = debounce(() => void session.refresh(), 150, 600);
+  const readEdits = serial(async () => {
+    const paths = [...createdPaths];
+    const edits = new Map([...edited].map(([checkout, files]) => [checkout, [...files]]));
+    createdPaths.clear();
+    edited.clear();
+    const folders = paths.filter(isFolder);
+    await newFolders.add(folders, vscode.workspace.isTrusted);
+    await session.codeChanged(edits);
+    const mayHoldTask = (file: string): boolean =>
+      (folders.includes(file) || catalog.wouldFind(file)) && !worktreeOf(file);
+    if (paths.some(mayHoldTask)) search();
+  });
+  const readEditsSoon = debounce(() => void readEdits(), 250, 4000);
+  let hadFocus = vscode.window.state.focused;
+
+  /** The innermost of the other checkouts that holds a file, unless this window's own lies deeper. */
+  function worktreeOf(file: string): string | undefined {
+    if (session.worktrees.length === 0) return undefined;
+    const real = realPath(file);
+    const others = session.worktrees.map(({ root }) => root);
+    const [innermost] = [...others, ...workspaceFolders().map(projectRoot)]
+      .filter((root) => isInside(root, real))
+      .sort((a, b) => b.length - a.length);
+    return others.find((root) => root === innermost);
+  }
+
+  function onFile(file: string, created: boolean): void {
+    taskWatch.onFile(file);
+    const worktree = worktreeOf(file);
+    const relative = worktree
+      ? relativePath(worktree, realPath(file))
+      : relativePath(outside.rootOf(file) ?? folderOf(file), file);
+    if (isGitNoise(relative) || (isByProduct(relative) && !catalog.isCode(file))) return;
+    const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
+    if (file === session.file || (isOurs(relative) && !isNewTask)) return;
+    if (created) createdPaths.add(file);
+    noteEdit(worktree ?? THIS_WINDOW, path.join(realPath(path.dirname(file)), path.basename(file)));
+    // A branch that moves may be any worktree's base.
+    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) noteEdit(root, root);
+    readEditsSoon();
+  }
+
+  /** A worktree that is made inside the workspace is new folders to the editor, and git ignores it there. */
+  let worktrees: Set<string> | undefined;
+  function watchNewWorktrees(): void {
+    const roots = session.worktrees.map(({ root }) => root);
+    const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
+    worktrees = new Set(roots);
+    for (const root of added)
+      void newFolders
+        .addCheckout(root, vscode.workspace.isTrusted)
+        .then(() => session.codeChanged(wholeWorktreeEdit(root)));
+  }
+
+  const onDocument = (document: vscode.TextDocument): void => {
+    if (session.service && isDocumentOf(document, session.service.file)) refreshAfterTyping();
+  };
+  const catchUp = setTimeout(() => void catalog.search().then(() => session.codeChanged()), WATCHER_START_MS);
+  return disposeAll(
+    { dispose: () => clearTimeout(catchUp) },
+    watch("**", onFile),
+    session.onDidChange(() => taskWatch.follow()),
+    session.onDidChange(() => outside.follow()),
+    session.onDidChange(watchNewWorktrees),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => onDocument(document)),
+    vscode.workspace.onDidCloseTextDocument(onDocument),
+    // Deleting a parent folder, or a change on a network drive, may send no event.
+    vscode.window.onDidChangeWindowState(({ focused }) => {
+      if (focused && !hadFocus) void session.codeChanged();
+      hadFocus = focused;
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(search),
+    vscode.workspace.onDidChangeWorkspaceFolders(search),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("taskState") && search()),
+    taskWatch,
+    newFolders,
+    readEditsSoon,
+    refreshAfterTyping,
+    outside,
+  );
+}

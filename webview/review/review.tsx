@@ -1,0 +1,93 @@
+import type { VNode } from "preact";
+import { differenceText } from "../../src/core/approval/wording";
+import { reasonText } from "../../src/core/verdict/reasons";
+import { titleOf } from "../../src/core/verdict/wording";
+import { Button, IconButton } from "../controls/controls";
+import { FoldsAreKept, List, Section } from "../controls/layout";
+import { Text } from "../controls/text";
+import { ask } from "../host";
+import { Banner } from "../task/banners";
+import { Changes, Findings } from "../task/changes";
+import { CriterionRow, OtherChecks } from "../task/criteria";
+import { FailedAttempts } from "../task/history";
+import { SentBack } from "../task/next";
+import { Headline } from "../task/summary";
+import type { View } from "../task/view";
+import { reasonFor, typeReason } from "./send-back";
+
+function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
+  const { snapshot } = view;
+  const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
+  const isOutdated = snapshot.workKey !== workKey;
+  const obstacles = snapshot.reasons.filter(({ code }) => code !== "claimed").map(reasonText);
+  return (
+    <>
+      {(isOutdated ? ["The work has changed since you opened this review."] : obstacles.slice(0, 3)).map((text) => (
+        <p class="detail" role="status">
+          <Text>{text}</Text>
+        </p>
+      ))}
+      <div class="buttons">
+        {isOutdated && <Button action={{ name: "review" }}>Review Again</Button>}
+        {!isOutdated && snapshot.finishable && view.running.length === 0 && (
+          <Button action={() => void ask({ name: "finish", workKey, claims })}>
+            {claims.length > 0 ? "Confirm and Finish" : "Finish"}
+          </Button>
+        )}
+        {!isOutdated && snapshot.next.action === "run_checks" && view.canRun && (
+          <Button action={{ name: "runAll" }}>Run Checks</Button>
+        )}
+        <Button secondary action={() => typeReason(snapshot, "")}>
+          Send Back...
+        </Button>
+      </div>
+    </>
+  );
+}
+
+/** All that a person signs by finishing. The changes are open beside it, in the editor's diff. */
+export function Review({ view, workKey }: { view: View; workKey: string }): VNode {
+  const { snapshot } = view;
+  const { goal } = snapshot.effectiveContract;
+  const criteria = (title: string, hasCheck: boolean): VNode | null => {
+    const items = snapshot.criteria.filter(({ check }) => Boolean(check) === hasCheck);
+    return (
+      <Section title={title} count={items.length}>
+        <List items={items} name={({ key }) => key}>
+          {(criterion) => <CriterionRow criterion={criterion} view={view} />}
+        </List>
+      </Section>
+    );
+  };
+  return (
+    <FoldsAreKept.Provider value={false}>
+      <header class="summary review" data-first>
+        <div class="review-title">
+          <IconButton icon="arrow-left" label="Back to the Task" action={{ name: "leaveScreen" }} />
+          <h1>
+            Review: <Text>{titleOf(snapshot)}</Text>
+          </h1>
+        </div>
+        {goal && goal.replace(/\.$/, "") !== titleOf(snapshot) && (
+          <p class="facts">
+            <Text>{goal}</Text>
+          </p>
+        )}
+        <Headline snapshot={snapshot} />
+      </header>
+      {snapshot.differences.length > 0 && <Banner tone="warning" lines={snapshot.differences.map(differenceText)} />}
+      <SentBack view={view} />
+      {criteria("Criteria with a Check", true)}
+      {criteria("To Judge by Eye", false)}
+      <OtherChecks view={view} />
+      <Findings view={view} />
+      <FailedAttempts view={view} />
+      <Changes view={view} isReview />
+      {!view.readOnly && reasonFor(snapshot) === undefined && (
+        <footer class="bar">
+          <Decision view={view} workKey={workKey} />
+        </footer>
+      )}
+    </FoldsAreKept.Provider>
+  );
+}

@@ -1,0 +1,160 @@
+import type { VNode } from "preact";
+import { clip, count } from "../../src/core/common/text";
+import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
+import {
+  overclaims,
+  progressOf,
+  titleOf,
+  VERDICT_ICONS,
+  verdictLabel,
+  verdictToShow,
+} from "../../src/core/verdict/wording";
+import { Icon, IconButton } from "../controls/controls";
+import { atLine, Row, When } from "../controls/layout";
+import { Text } from "../controls/text";
+import { EditableList, hasDraft, startAdding, startEditing } from "./editable";
+import type { View } from "./view";
+
+function appearanceOf(snapshot: Snapshot): { look: string; icon: string } {
+  const { ended, checklist, verdict } = snapshot;
+  if (ended?.elsewhere ?? ended?.inOtherWorktree)
+    return { look: "cancelled", icon: ended.how === "finish" ? "archive" : "circle-slash" };
+  if (ended?.how === "finish") return { look: "done", icon: "pass-filled" };
+  if (ended) return { look: "cancelled", icon: "circle-slash" };
+  if (checklist) return { look: "checklist", icon: "checklist" };
+  if (isLooping(snapshot) && verdict !== "done") return { look: "in_progress", icon: VERDICT_ICONS.in_progress };
+  const look = verdictToShow(snapshot);
+  return { look, icon: VERDICT_ICONS[look] };
+}
+
+/** The headline, and how far the criteria are. */
+export function Headline({ snapshot }: { snapshot: Snapshot }): VNode | null {
+  const { checklist, ended } = snapshot;
+  const progress = progressOf(snapshot);
+  const { look, icon } = appearanceOf(snapshot);
+  if (progress.total === 0 && checklist && !ended) return null;
+  return (
+    <div class={`standing ${look}`}>
+      <div class="standing-line">
+        <strong class="verdict">
+          <Icon name={icon} />
+          <Text>{checklist && !ended ? progress.label : verdictLabel(snapshot)}</Text>
+        </strong>
+        {ended?.at && (
+          <span class="detail">
+            <When at={ended.at} />
+          </span>
+        )}
+        {!ended && !checklist && <span class="detail">{progress.label}</span>}
+      </div>
+      {progress.total > 0 && !ended && (
+        <progress max={progress.total} value={progress.done} aria-label={progress.label} />
+      )}
+    </div>
+  );
+}
+
+function TitleAndGoal({ view }: { view: View }): VNode {
+  const { snapshot } = view;
+  const { title, goal } = snapshot.task;
+  const heading = (
+    <h1 class="clamp">
+      <Text>{titleOf(snapshot)}</Text>
+    </h1>
+  );
+  // Where the title only repeats the goal, the two are one row, and the title follows an edit of the goal.
+  const isOneRow = goal !== null && goal.text.replace(/\.$/, "") === title?.text && !hasDraft(view, "title");
+  const addTitle = <IconButton icon="edit" label="Edit Title" action={startAdding(view, "title")} />;
+  const editTitle = <IconButton icon="tag" label="Edit Title" action={startEditing(view, "title", 0)} />;
+  return (
+    <>
+      {!title && (
+        <Row opens={atLine(1)} actions={view.canEdit && addTitle}>
+          {heading}
+        </Row>
+      )}
+      <EditableList view={view} field="title" items={title && !isOneRow ? [title] : []} name={() => "title"}>
+        {({ line }, actions) => (
+          <Row opens={atLine(line)} actions={actions}>
+            {heading}
+          </Row>
+        )}
+      </EditableList>
+      <EditableList view={view} field="goal" items={goal ? [goal] : []} name={() => "goal"}>
+        {({ text, line }, actions) => (
+          <Row opens={atLine(line)} actions={[isOneRow && view.canEdit && editTitle, actions]}>
+            {isOneRow ? (
+              heading
+            ) : (
+              <p class="goal clamp" title={clip(text, 1000)}>
+                <Text>{text}</Text>
+              </p>
+            )}
+          </Row>
+        )}
+      </EditableList>
+    </>
+  );
+}
+
+/** What are we doing, and how far is it? */
+export function Summary({ view }: { view: View }): VNode {
+  const { snapshot } = view;
+  const { task, checklist, ended, attempts, findings, next } = snapshot;
+  const facts = [
+    task.priority && `Priority ${task.priority.text}`,
+    task.assignee?.text,
+    task.workUnit?.text,
+    ...task.tags.map(({ text }) => text),
+  ].filter(Boolean);
+  const limit = task.maxAttempts && !ended ? [task.maxAttempts] : [];
+  return (
+    <header class="summary">
+      <TitleAndGoal view={view} />
+      <Headline snapshot={snapshot} />
+      <div class="pair">
+        {task.status && !ended && (
+          <Row
+            opens={atLine(task.status.line)}
+            actions={view.canEdit && <IconButton icon="edit" label="Set Status..." action={{ name: "setStatus" }} />}
+          >
+            <span class="status clamp detail">
+              Status: <Text>{task.status.text}</Text>
+              {overclaims(snapshot) && (
+                <span class="state claimed">
+                  <Icon name="warning" />
+                  not proven
+                </span>
+              )}
+            </span>
+          </Row>
+        )}
+        <EditableList view={view} field="maxAttempts" items={limit} name={() => "limit"}>
+          {({ text }, actions) => (
+            <Row actions={actions}>
+              <span class="attempts detail">
+                {checklist || attempts.max === null
+                  ? `Attempt limit: ${text}`
+                  : `Attempts: ${attempts.used} of ${attempts.max}`}
+              </span>
+            </Row>
+          )}
+        </EditableList>
+      </div>
+      {findings.length > 0 && next.action !== "review_findings" && next.action !== "write_failing_test" && (
+        <div class="facts detail">
+          <span class="state claimed">
+            <Icon name="warning" />
+            <button
+              class="link"
+              onClick={() => document.querySelector<HTMLElement>('[data-section="Findings"] button')?.focus()}
+            >
+              {count(findings.length, "finding")} to review
+            </button>
+          </span>
+        </div>
+      )}
+      {facts.length > 0 && <div class="facts detail">{facts.join(" · ")}</div>}
+    </header>
+  );
+}

@@ -1,0 +1,62 @@
+import type { ExtraRun } from "../../src/core/history/events";
+import { valuesOf, type EditableField, type Listed } from "../../src/core/task/edit/change";
+import type { Target } from "../../src/core/task/item-keys";
+import type { Snapshot } from "../../src/core/verdict/snapshot";
+import { ask } from "../host";
+import type { PanelState } from "../protocol";
+import { redraw } from "../redraw";
+
+/** A snapshot, and what the person may do with it. */
+export interface View {
+  snapshot: Snapshot;
+  running: string[];
+  extraRun: ExtraRun["purpose"] | null;
+  /** The task has ended, or its file is broken and this is the last good state. */
+  readOnly: boolean;
+  canEdit: boolean;
+  /** What is being typed stays on show while the file is broken, as it is for a moment when an agent writes it. */
+  showsDrafts: boolean;
+  canRun: boolean;
+  /** Only boxes to tick. Nothing of checks, approval or agents is offered. */
+  isPlain: boolean;
+  valuesOf(field: EditableField): Listed[];
+}
+
+export function viewOf({ broken, running, extraRun, trusted, review }: PanelState, snapshot: Snapshot): View {
+  const { task, ended, checklist } = snapshot;
+  const readOnly = broken !== null || ended !== null;
+  const values = new Map<EditableField, Listed[]>();
+  return {
+    snapshot,
+    running,
+    extraRun,
+    readOnly,
+    canEdit: !readOnly && !review,
+    showsDrafts: !review,
+    canRun: trusted && !readOnly && running.length === 0,
+    isPlain: checklist && !task.proof && !task.maxAttempts,
+    valuesOf(field) {
+      const known = values.get(field) ?? valuesOf({ ...task, criteria: snapshot.criteria }, field);
+      values.set(field, known);
+      return known;
+    },
+  };
+}
+
+/** Clicks that the host has not settled yet. */
+const pending = new Set<{ target: Target; checked: boolean }>();
+
+export const isTicked = ({ field, index, text }: Target, inFile: boolean): boolean =>
+  [...pending].findLast(({ target }) => target.field === field && target.index === index && target.text === text)
+    ?.checked ?? inFile;
+
+/** A click shows at once, before the file is written. */
+export function tick(target: Target, checked: boolean): void {
+  const click = { target, checked };
+  pending.add(click);
+  redraw();
+  void ask({ name: "tick", ...click }).then(() => {
+    pending.delete(click);
+    redraw();
+  });
+}
