@@ -10,7 +10,7 @@ import { loadSource } from "./lib/source.mjs";
 
 const NPM_RUNNERS = ["vitest@4", "jest", "jest-junit", "mocha", "tape", "tap", "@playwright/test"];
 const home = path.join(cache, "runners");
-const { runForReports } = await loadSource("src/workspace/process/run-check.ts");
+const { runForReports } = await loadSource("src/core/check/io/run-check.ts");
 
 if (!fs.existsSync(path.join(home, "node_modules"))) {
   fs.mkdirSync(home, { recursive: true });

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { loadSource } from "./lib/source.mjs";
 
 const [repository, count = "100", skip = "0", ...commands] = process.argv.slice(2);
-const { driftOf } = await loadSource("src/judge/drift/drift.ts");
+const { driftOf } = await loadSource("src/core/findings/findings.ts");
 
 function git(...args) {
   try {

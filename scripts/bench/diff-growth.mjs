@@ -25,7 +25,7 @@ export const SHAPES = {
 
 const [shape, scale] = process.argv.slice(2);
 if (shape in SHAPES) {
-  const { driftOf } = await loadSource("src/judge/drift/drift.ts");
+  const { driftOf } = await loadSource("src/core/findings/findings.ts");
   const changes = SHAPES[shape](Number(scale));
   const search = async (values) => values.map((value, n) => ({ file: `test/t${n}.js`, text: `f("${value}");\n` }));
   const start = process.cpuUsage();

@@ -4,8 +4,8 @@ import { monitorEventLoopDelay } from "node:perf_hooks";
 import { loadSource } from "../lib/source.mjs";
 
 const { ScratchCopy, readCommit, readTree } = await loadSource(
-  "src/workspace/code/scratch/scratch-copy.ts",
-  "src/workspace/code/working-tree.ts",
+  "src/core/proof/io/copy/scratch-copy.ts",
+  "src/core/code/io/working-tree.ts",
 );
 const [root, ...files] = process.argv.slice(2);
 const tree = await readTree(root);

@@ -1,7 +1,7 @@
 import { TASK } from "../../test/support/project.mjs";
 import { loadSource } from "../lib/source.mjs";
 
-export const { TaskService } = await loadSource("src/workspace/service.ts");
+export const { TaskService } = await loadSource("src/core/service.ts");
 
 export const missed = [];
 export const ms = (time) => `${time < 10 ? time.toFixed(1) : Math.round(time)} ms`;

@@ -1,6 +1,6 @@
 // Where things are. This file has no code of its own, so a bundle takes in only the parts that it uses: the hook before
 // every edit and the extension's activation cannot afford to load `service.ts`.
-export { isByProduct, isOurs } from "./code/by-products";
+export { isByProduct, isOurs } from "./code/io/by-products";
 export { removeAbandonedCopies } from "./proof/io/copy/homes";
 export { codeFolders } from "./code/io/plain-folder";
 export { branchTaskNameIn } from "./project/io/locate";

@@ -114,7 +114,7 @@ test("the manual pairs each reason with who answers it, and its example is what 
   const rows = [...manual.matchAll(/^\|[^|]*\|([^|]*)\|.*\| (\w+): `(\w+)` \|$/gm)];
   const listed = rows.flatMap(([, codes, actor, action]) => codes.match(/\w+/g).map((code) => [code, actor, action]));
   // `base_differs` is a reason of `verify` alone, which prints no codes.
-  const codes = doc("src/judge/verdict.ts").match(/(?<=^ {2})(?!base_differs)\w+(?=: \{ actor)/gm);
+  const codes = doc("src/core/verdict/verdict.ts").match(/(?<=^ {2})(?!base_differs)\w+(?=: \{ actor)/gm);
   expect(listed.map(([code]) => code).sort()).toEqual(codes.sort());
   for (const [code, actor, action] of listed)
     expect(nextOf({ reasons: [{ code }], contract: "approved" })).toEqual({ actor, action });

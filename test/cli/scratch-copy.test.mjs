@@ -607,8 +607,8 @@ describe("its folder", () => {
     const project = edited();
     const owner = path.join(scratchFolder(), "owner.cjs");
     const contents = `
-      import { ScratchCopy } from "./src/workspace/code/scratch/scratch-copy";
-      import { readTree } from "./src/workspace/code/working-tree";
+      import { ScratchCopy } from "./src/core/proof/io/copy/scratch-copy";
+      import { readTree } from "./src/core/code/io/working-tree";
       readTree(".").then(async (tree) => {
         const copy = await ScratchCopy.open(".", tree, { base: tree.head, env: process.env });
         console.log((await copy.prepare({ command: "", folder: "" }, new Map(), false)).folder);

@@ -2,11 +2,14 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { createSyncFn } from "synckit";
 import { copyExample } from "../../scripts/lib/example.mjs";
 import { root } from "../../scripts/lib/setup.mjs";
 
 export const CLI = path.join(root, "dist", "cli.js");
 export const TASK = "TASK_STATE.md";
+
+let cliThread;
 
 export const scratchFolder = () => fs.mkdtempSync(path.join(process.env.TEST_SCRATCH, "p-"));
 
@@ -85,6 +88,16 @@ export class Project {
   }
 
   cliWith({ env, input }, ...args) {
+    cliThread ??= createSyncFn(path.join(import.meta.dirname, "cli-thread.mjs"), { execArgv: [], timeout: 170_000 });
+    const variables = Object.entries({ ...process.env, ...this.env, ...env }).filter(
+      ([, value]) => value !== undefined,
+    );
+    const caller = { folder: fs.realpathSync(this.dir), env: Object.fromEntries(variables) };
+    return cliThread(args.map(String), caller, input);
+  }
+
+  /** As `cliWith`, for what only a process of its own shows. */
+  inOwnProcess({ env, input }, ...args) {
     const result = spawnSync(process.execPath, [CLI, ...args], {
       cwd: this.dir,
       encoding: "utf8",

@@ -1,4 +1,4 @@
-import { groupBy } from "../common/collections";
+import { groupBy, unmatched } from "../common/collections";
 import { digest } from "../common/digest";
 import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
 import { withoutDoneSign } from "../task/progress-words";
@@ -139,17 +139,6 @@ export function approvedChecks(approved: Contract): (criterion: Criterion) => Ch
     const match = bySignature.get(signatureOf(own))?.find(fits) ?? byTextAndCheck.get(textAndCheckOf(own))?.find(fits);
     return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
   };
-}
-
-/** The indexes of the items in `items` that `others` lacks, counting repeats. */
-export function unmatched(items: string[], others: string[]): number[] {
-  const left = new Map<string, number>();
-  for (const other of others) left.set(other, (left.get(other) ?? 0) + 1);
-  return items.flatMap((item, index) => {
-    const count = left.get(item) ?? 0;
-    left.set(item, count - 1);
-    return count > 0 ? [] : [index];
-  });
 }
 
 function checkDifferences(from: ContractCriterion, to: ContractCriterion): Difference[] {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { groupBy } from "../common/collections";
+import { groupBy, unmatched } from "../common/collections";
 import { TaskError } from "../common/errors";
 import { applyEdit, contentOf, type Edit } from "../task/edit/apply-edit";
 import { revertLines } from "../task/edit/revert";
@@ -14,7 +14,6 @@ import {
   contractOf,
   lostDetails,
   signatureOf,
-  unmatched,
   wordsIn,
   type Contract,
 } from "./contract";

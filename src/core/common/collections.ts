@@ -1,5 +1,3 @@
-import { unmatched } from "../approval/contract";
-
 /** How many of the sorted items lie at or before `offset`. */
 export function countUpTo<T>(sorted: T[], offset: number, offsetOf: (item: T) => number): number {
   let low = 0;
@@ -25,6 +23,16 @@ export function memoize<K extends object, V>(compute: (key: K) => V): (key: K) =
     if (!known.has(key)) known.set(key, compute(key));
     return known.get(key) as V;
   };
+}
+
+/** The indexes of the items in `items` that `others` lacks, counting repeats. */
+export function unmatched(items: string[], others: string[]): number[] {
+  const left = countEach(others);
+  return items.flatMap((item, index) => {
+    const count = left.get(item) ?? 0;
+    left.set(item, count - 1);
+    return count > 0 ? [] : [index];
+  });
 }
 
 /** The items of `items` that `others` has no partner for, counting repeats. */

@@ -4,7 +4,7 @@ import type { LoopEvent } from "../loop/events";
 import type { EarlierReading } from "../task/as-approved";
 import type { ChangedFile, Finding, Repository } from "../verdict/snapshot";
 
-// What happened to a task, as the judge sees it. How it is stored is in `src/workspace/store/format.ts`.
+// What happened to a task, as the judge sees it. How it is stored is in `src/core/history/format.ts`.
 
 export interface Stamp {
   at: string;

@@ -1,4 +1,4 @@
-import { fieldsOf, pathIn, stringIn, type Fields } from "../../hosts/hooks/payload";
+import { fieldsOf, pathIn, stringIn, type Fields } from "../common/json-fields";
 import type { Usage } from "./events";
 
 /** What one line of an agent's JSON output says. */

@@ -1,4 +1,5 @@
 import { Argument, Option, type Command } from "commander";
+import { workingFolder } from "../../core/common/io/caller";
 import { gitRoot, projectRoot, stateHome } from "../../core/places";
 import { installLauncher } from "../../core/prompt/io/launcher";
 import { TaskService } from "../../core/service";
@@ -7,7 +8,6 @@ import { applyPlan, planConnect, planDisconnect, planText } from "../connect/con
 import { ADVICE, connections } from "../connect/status";
 import { hooksAreOff, taskOfLoop } from "../hooks/conversation/conversation";
 import { AGENTS, PROTOCOLS, type Agent } from "../hooks/protocols";
-import { serveMcp } from "../mcp/server";
 import { consent } from "./ask";
 import { addLoopCommand } from "./loop";
 import { fileOption, shownPath, taskInUse, timeoutOption } from "./options";
@@ -21,8 +21,8 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   const reading = service?.read();
   const status = reading && !reading.error ? service?.contractStatus() : undefined;
   const contract = status?.ended ? "ended" : (status?.contract ?? "unreadable");
-  const agents = connections(projectRoot(process.cwd()));
-  const inGit = gitRoot(process.cwd()) !== undefined;
+  const agents = connections(projectRoot(workingFolder()));
+  const inGit = gitRoot(workingFolder()) !== undefined;
   if (json)
     return printJson({
       version: 1,
@@ -59,7 +59,7 @@ export function addAgentCommands(program: Command): void {
       .addArgument(agentArgument())
       .option("-y, --yes", "do not ask")
       .action(async (agent: Agent, options: { yes?: boolean }) => {
-        const root = projectRoot(process.cwd());
+        const root = projectRoot(workingFolder());
         const rewrites = plan(agent, root);
         if (rewrites.length > 0) {
           say(planText(rewrites));
@@ -84,15 +84,17 @@ export function addAgentCommands(program: Command): void {
     .description("serve the task to an agent over stdio")
     .addOption(timeoutOption())
     .addOption(new Option("--picked <path>", "the task that the editor shows").hideHelp())
-    .action(({ timeout, picked }: { timeout: number; picked?: string }, command: Command) =>
-      serveMcp(process.cwd(), {
-        file: fileOption(command) ?? taskOfLoop(process.cwd()),
+    .action(async ({ timeout, picked }: { timeout: number; picked?: string }, command: Command) => {
+      // The SDK builds all its schemas as it loads, which no other command should wait for.
+      const { serveMcp } = await import("../mcp/server");
+      await serveMcp(workingFolder(), {
+        file: fileOption(command) ?? taskOfLoop(workingFolder()),
         picked,
         timeoutSeconds: timeout,
-      }),
-    );
+      });
+    });
 
-  // Listed for --help. The entry point answers it without loading this bundle.
+  // Listed for --help. It is answered before any option is parsed.
   program
     .command("hook")
     .description("answer an agent's hook, given its JSON on standard input; always exits 0")

@@ -1,5 +1,8 @@
+import { createInterface } from "node:readline/promises";
 import { TaskError } from "../../core/common/errors";
+import { environment } from "../../core/common/io/caller";
 import { LOOP_VARIABLE } from "../../core/places";
+import { terminal } from "./terminal";
 
 /** Variables that coding agents set in the shells they start, and that a loop sets for any agent. */
 const AGENT_MARKERS = [
@@ -18,7 +21,7 @@ const AGENT_MARKERS = [
 
 /** Claude's editor extensions set `CLAUDECODE` in a person's own terminal too. Claude's own shell is no terminal. */
 export const underAgent = (): boolean =>
-  AGENT_MARKERS.some((name) => process.env[name]) || (Boolean(process.env.CLAUDECODE) && !canAsk());
+  AGENT_MARKERS.some((name) => environment()[name]) || (Boolean(environment().CLAUDECODE) && !canAsk());
 
 /**
  * A person meets this too, where an agent's extension marks every terminal of the editor. It names no flag or variable,
@@ -32,16 +35,15 @@ export function refuseAgents(refusal = REFUSAL): void {
   if (underAgent()) throw new TaskError(refusal, "needs_person");
 }
 
-export const canAsk = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+export const canAsk = (): boolean => Boolean(terminal().stdin.isTTY && terminal().stdout.isTTY);
 
 export async function ask(question: string): Promise<string> {
-  const { createInterface } = await import("node:readline/promises");
-  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const lines = createInterface({ input: terminal().stdin, output: terminal().stdout });
   try {
-    const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("n")));
-    return (await Promise.race([terminal.question(`${question} `).catch(() => "n"), closed])).trim();
+    const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("n")));
+    return (await Promise.race([lines.question(`${question} `).catch(() => "n"), closed])).trim();
   } finally {
-    terminal.close();
+    lines.close();
   }
 }
 

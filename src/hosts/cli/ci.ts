@@ -15,6 +15,7 @@ import {
   type GateOutcome,
 } from "../../core/ci/wording";
 import { messageOf, TaskError } from "../../core/common/errors";
+import { environment, workingFolder } from "../../core/common/io/caller";
 import { decisionsFolder, namesIn } from "../../core/places";
 import { sealed } from "../../core/review/report";
 import type { Mask } from "../../core/secrets/mask";
@@ -25,6 +26,7 @@ import { EXIT, fileOption } from "./options";
 import { oneLine, paint, say, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { terminalOptions } from "./run-checks";
+import { exitWith } from "./terminal";
 
 interface CiOptions {
   base: string;
@@ -48,7 +50,7 @@ const NOT_FOR_AGENTS =
 /** Most services set `CI`. The others are Azure Pipelines and TeamCity. */
 const isBuildMachine = (): boolean =>
   ["CI", "GITHUB_ACTIONS", "TF_BUILD", "TEAMCITY_VERSION"].some(
-    (name) => !/^(?:|0|false)$/i.test(process.env[name] ?? ""),
+    (name) => !/^(?:|0|false)$/i.test(environment()[name] ?? ""),
   );
 
 /** Where a person works, a command runs only once they have seen it. */
@@ -74,7 +76,7 @@ function summaryLines(outcome: GateOutcome, mask: Mask): string[] {
 }
 
 async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome> {
-  const gate = await Gate.read(process.cwd(), options.base, options.pattern ?? []);
+  const gate = await Gate.read(workingFolder(), options.base, options.pattern ?? []);
   const taskFiles = gate.plans.map(({ version }) => gate.fileOf(version));
   if (options.report) refuseToOverwrite(options.report, taskFiles);
   await agreeTo(gate.commands, options, mask);
@@ -107,7 +109,7 @@ async function onGitHub(work: () => Promise<GateOutcome>, mask: Mask): Promise<G
     return outcome;
   } catch (error) {
     resume([annotation("error", paint(undefined, mask(messageOf(error))), { title: "Task State" })]);
-    process.exitCode = EXIT[error instanceof TaskError ? error.kind : "invalid"];
+    exitWith(EXIT[error instanceof TaskError ? error.kind : "invalid"]);
     return undefined;
   }
 }
@@ -116,10 +118,10 @@ export async function ci(options: CiOptions, command: Command): Promise<void> {
   refuseAgents(NOT_FOR_AGENTS);
   if (fileOption(command) !== undefined)
     throw new TaskError('"ci" takes every task that the branch changes. For a file with another name, use --pattern.');
-  const { mask } = new ProjectSecrets([process.cwd()]);
+  const { mask } = new ProjectSecrets([workingFolder()]);
   const work = (): Promise<GateOutcome> => judgeBranch(options, mask);
-  const outcome = process.env.GITHUB_ACTIONS === "true" ? await onGitHub(work, mask) : await work();
+  const outcome = environment().GITHUB_ACTIONS === "true" ? await onGitHub(work, mask) : await work();
   if (!outcome) return;
   const gravest = gravestOf(remarksOf(outcome));
-  process.exitCode = gravest === "review" && outcome.isReviewed ? 0 : EXIT_BY_WEIGHT[gravest];
+  exitWith(gravest === "review" && outcome.isReviewed ? 0 : EXIT_BY_WEIGHT[gravest]);
 }

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { commandsOf, contractOf } from "../../core/approval/contract";
 import { differenceText, renderContract } from "../../core/approval/wording";
 import { TaskError } from "../../core/common/errors";
+import { workingFolder } from "../../core/common/io/caller";
 import { count } from "../../core/common/text";
 import { unifiedDiff } from "../../core/findings/hunks";
 import { locateTask, projectTasks } from "../../core/places";
@@ -183,7 +184,7 @@ export function addDecisionCommands(program: Command): void {
     .option("-y, --yes", "do not ask")
     .action(async (options: { yes?: boolean }, command: Command) => {
       refuseAgents();
-      const files = await projectTasks(process.cwd(), fileOption(command) ?? locateTask(process.cwd()));
+      const files = await projectTasks(workingFolder(), fileOption(command) ?? locateTask(workingFolder()));
       const moved = files.map(serviceAt).filter(({ decisions }) => decisions.isAdoptable);
       if (moved.length === 0) throw new TaskError("No task here has an approval or a history from another place.");
       say(moved.map(({ file }) => shownPath(file)).join("\n"));

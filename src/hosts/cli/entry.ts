@@ -1,13 +1,33 @@
-import path from "node:path";
-import { runHook } from "../hooks/hook";
-import { loadBundle } from "./compile-cache";
+import { createRequire } from "node:module";
+import { isHookCommand, replyToHook } from "../hooks/hook";
+import { readStandardInput } from "../hooks/payload";
 import type * as Main from "./main";
 
 // Built to `dist/cli.js`. Agents start it before every tool call, so the rest is a bundle of its own, loaded on demand.
-const args = process.argv.slice(2).flatMap((arg) => (arg.startsWith("--file=") ? arg.split(/=(.*)/s, 2) : arg));
-const command = args[args[0] === "--file" ? 2 : 0] ?? "";
-const loadMain = () => loadBundle(path.join(__dirname, "cli-main.js"), command) as typeof Main;
+const loadMain = () => createRequire(__filename)("./cli-main.js") as typeof Main;
 
-if (command === "hook" && !args.includes("--help") && !args.includes("-h"))
-  void runHook(args, (call) => loadMain().answerHook(call));
-else void loadMain().main(process.argv);
+async function answerHook(args: string[]): Promise<void> {
+  const reply = await replyToHook(args, readStandardInput, (call) => loadMain().answerHook(call));
+  if (reply) process.stdout.on("error", () => undefined).write(reply);
+}
+
+async function runCommand(args: string[]): Promise<void> {
+  process.exitCode = await loadMain().main(
+    args,
+    { folder: process.cwd(), env: process.env },
+    {
+      // Node opens standard input when it is first named, which most commands never need.
+      get stdin() {
+        return process.stdin;
+      },
+      stdout: process.stdout,
+      stderr: process.stderr,
+      onInterrupt(listener) {
+        for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, listener);
+      },
+    },
+  );
+}
+
+const args = process.argv.slice(2);
+void (isHookCommand(args) ? answerHook(args) : runCommand(args));

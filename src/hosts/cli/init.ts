@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { messageOf, TaskError } from "../../core/common/errors";
+import { workingFolder } from "../../core/common/io/caller";
 import { resolvedCriterion } from "../../core/common/text";
 import { errorCode, locateTask, testCommandsIn, useTask } from "../../core/places";
 import { TaskService } from "../../core/service";
@@ -9,8 +10,9 @@ import { readIssueText, taskFromIssue, type IssueTask } from "../../core/task/im
 import { MAX_ITEMS } from "../../core/task/limits";
 import { reflow } from "../../core/task/model";
 import type { NewTask } from "../../core/task/new-task";
-import { fileHere, fileOption, shownPath } from "./options";
+import { fileHere, fileOption, shownPath, typedPath } from "./options";
 import { say } from "./output";
+import { terminal } from "./terminal";
 
 interface InitOptions {
   goal?: string;
@@ -23,7 +25,9 @@ const isOpen = (file: string): boolean => new TaskService(file).lifecycle.isOpen
 async function issueFrom(file: string): Promise<IssueTask> {
   const name = file === "-" ? "Standard input" : file;
   try {
-    const issue = taskFromIssue(await readIssueText(file === "-" ? process.stdin : fs.createReadStream(file), name));
+    const issue = taskFromIssue(
+      await readIssueText(file === "-" ? terminal().stdin : fs.createReadStream(typedPath(file)), name),
+    );
     if (!issue.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
     if (issue.criteria.length > MAX_ITEMS)
       throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
@@ -86,8 +90,8 @@ async function init(words: string[], criteria: NewCriteria, options: InitOptions
   const branchFile = fileOption(command) ? undefined : await usualService.lifecycle.fileForBranch(task.goal, isOpen);
   const service = branchFile ? new TaskService(branchFile) : usualService;
   const archive = await service.lifecycle.create(task);
-  const inUse = locateTask(process.cwd());
-  if (branchFile && inUse && !isOpen(inUse)) await useTask(process.cwd(), branchFile);
+  const inUse = locateTask(workingFolder());
+  if (branchFile && inUse && !isOpen(inUse)) await useTask(workingFolder(), branchFile);
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
   const { criteria: written, proof } = service.task();
   if (proof && written.length > 0 && !written.some(({ check }) => check))

@@ -1,6 +1,6 @@
-import path from "node:path";
 import type { Command } from "commander";
 import { TaskError } from "../../core/common/errors";
+import { workingFolder } from "../../core/common/io/caller";
 import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../../core/places";
 import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../../core/project/io/take-next";
 import { summarise } from "../../core/service";
@@ -14,18 +14,18 @@ async function list({ json, pattern }: { json?: boolean; pattern?: string[] }, c
   const fileInUse = await taskInUse(command);
   const files = [
     ...new Set([
-      ...(await projectTasks(process.cwd(), fileInUse, pattern)),
-      ...(await tasksOfMainCheckout(process.cwd())),
+      ...(await projectTasks(workingFolder(), fileInUse, pattern)),
+      ...(await tasksOfMainCheckout(workingFolder())),
     ]),
   ];
-  const summaries = await summarise(files, [projectRoot(process.cwd())], serviceAt);
+  const summaries = await summarise(files, [projectRoot(workingFolder())], serviceAt);
   const pastTasks = summaries.past.map((task) => ({ ...task, file: shownPath(task.file) }));
   const tasks = summaries.tasks.map((task) => ({
     ...task,
     file: shownPath(task.file),
-    inUse: fileInUse !== undefined && shownPath(path.resolve(fileInUse)) === shownPath(task.file),
+    inUse: fileInUse !== undefined && shownPath(fileInUse) === shownPath(task.file),
   }));
-  const others = (await worktreeTasks(process.cwd())).map((task) => ({ ...task, file: shownPath(task.file) }));
+  const others = (await worktreeTasks(workingFolder())).map((task) => ({ ...task, file: shownPath(task.file) }));
   if (json) return printJson({ version: 1, tasks, pastTasks, worktreeTasks: others });
   if (tasks.length === 0) say(`There is no task here. Start one with "taskstate init".${offerOfLists()}`);
   for (const { file, title, label, priority, assignee, workUnit, waitsOn, problems, inUse, heldBy } of tasks) {
@@ -69,13 +69,13 @@ export function addListCommands(program: Command): void {
     .action(async (argument: string | undefined, _: unknown, command: Command) => {
       const name = argument ?? fileOption(command);
       if (name === undefined) {
-        const file = await resolveTask(process.cwd());
+        const file = await resolveTask(workingFolder());
         return say(file ? shownPath(file) : "No task is in use.");
       }
-      const file = await taskNamed(process.cwd(), name);
+      const file = await taskNamed(workingFolder(), name);
       if (homeOfCopy(file))
         throw new TaskError('A past task cannot be worked on. Open it with "taskstate status --file".');
-      await useTask(process.cwd(), file);
+      await useTask(workingFolder(), file);
       say(`Using ${shownPath(file)}`);
     });
 

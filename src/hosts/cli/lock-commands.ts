@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { TaskError } from "../../core/common/errors";
+import { workingFolder } from "../../core/common/io/caller";
 import { realPath } from "../../core/places";
 import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/take-next";
 import type { TaskService } from "../../core/service";
@@ -15,7 +16,7 @@ const LONGEST_LEASE_MINUTES = 24 * 60;
 
 async function serviceNamed(argument: string | undefined, command: Command): Promise<TaskService | undefined> {
   const name = argument ?? fileOption(command);
-  return name === undefined ? undefined : serviceAt(await taskNamed(process.cwd(), name));
+  return name === undefined ? undefined : serviceAt(await taskNamed(workingFolder(), name));
 }
 
 async function printTaken(
@@ -37,7 +38,7 @@ async function printTaken(
     });
   say(`${name} has taken "${reflow(task.title?.text ?? identityOf(task))}" in ${file}`);
   say(`With no activity, the lock ends at ${toSecond(until)}.`);
-  const inUse = await taskForCommand(process.cwd(), underAgent());
+  const inUse = await taskForCommand(workingFolder(), underAgent());
   if (!inUse || realPath(inUse) !== realPath(service.file)) say(`Add --file ${file} to the commands for it.`);
 }
 
@@ -49,10 +50,10 @@ async function take(
   const service = await serviceNamed(argument, command);
   const taken = service
     ? { service, holder: await service.taking.take(options.as, options.lease) }
-    : await takeNextTask(process.cwd(), options.as, options.lease);
+    : await takeNextTask(workingFolder(), options.as, options.lease);
   if (!taken)
     throw new TaskError('No task is free. "taskstate list" shows who holds which, and what waits.', "work_open");
-  conversationOfCommand(process.cwd(), underAgent())?.takeUp(taken.service.file, process.cwd());
+  conversationOfCommand(workingFolder(), underAgent())?.takeUp(taken.service.file, workingFolder());
   await printTaken(taken, options.json);
 }
 
@@ -70,7 +71,7 @@ async function release(
   }
   if (options.as === undefined)
     throw new TaskError("Say who holds it with --as NAME. A person breaks a lock with --force.");
-  const services = given ? [given] : await tasksHeldBy(process.cwd(), options.as);
+  const services = given ? [given] : await tasksHeldBy(workingFolder(), options.as);
   if (services.length === 0) say(`${options.as} holds no task.`);
   for (const service of services) {
     service.taking.release(options.as);

@@ -30,6 +30,7 @@ import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, shownPath, timeoutOptio
 import { oneLine, paint, printJson, write } from "./output";
 import { findingLines, verdictLines } from "./result-text";
 import { terminalOptions } from "./run-checks";
+import { exitWith, terminal } from "./terminal";
 
 interface Options extends Limits {
   agent?: LoopAgent;
@@ -73,9 +74,9 @@ async function loop(agentArguments: string[], options: Options, command: Command
   const { requiresProof } = contractOf(service.looping.taskToLoop());
   const { rounds, minutes, roundMinutes, json } = options;
   const limits = { rounds, minutes, roundMinutes };
-  const stream = json ? process.stderr : process.stdout;
+  const stream = json ? terminal().stderr : terminal().stdout;
   // The loop goes on if its terminal or its pipe does not.
-  process.stderr.on("error", () => undefined);
+  terminal().stderr.on("error", () => undefined);
   stream.write(
     `${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits, requiresProof)))}\n\n`,
   );
@@ -88,7 +89,7 @@ async function loop(agentArguments: string[], options: Options, command: Command
   const { verdict = null, next = null } = snapshot ?? {};
   if (json) printJson({ version: 1, ...loopJson(ended), verdict, next });
   else printSummary(ended, snapshot);
-  process.exitCode = verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person;
+  exitWith(verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person);
 }
 
 export function addLoopCommand(program: Command): void {

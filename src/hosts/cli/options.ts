@@ -1,6 +1,7 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { TaskError } from "../../core/common/errors";
+import { environment, workingFolder } from "../../core/common/io/caller";
 import { listed } from "../../core/common/text";
 import {
   gitRoot,
@@ -27,29 +28,35 @@ export const EXIT_BY_VERDICT: Record<Verdict, number> = {
   hand_back: EXIT.needs_person,
 };
 
-export const fileOption = (command: Command): string | undefined => command.optsWithGlobals<{ file?: string }>().file;
+/** The file that a typed path means. */
+export const typedPath = (file: string): string => path.resolve(workingFolder(), file);
+
+export function fileOption(command: Command): string | undefined {
+  const { file } = command.optsWithGlobals<{ file?: string }>();
+  return file === undefined ? undefined : typedPath(file);
+}
 
 /** The task file that `init` and `restore` mean, which may not exist. */
 export function fileHere(command: Command): string {
-  const existing = namesIn(process.cwd())
+  const existing = namesIn(workingFolder())
     .sort()
     .find((name) => name.toLowerCase() === TASK_FILE.toLowerCase());
-  return fileOption(command) ?? existing ?? TASK_FILE;
+  return fileOption(command) ?? typedPath(existing ?? TASK_FILE);
 }
 
 /** A path as the user would type it from the working folder. */
 export const shownPath = (file: string): string =>
-  relativePath(realPath(process.cwd()), path.join(realPath(path.dirname(file)), path.basename(file)));
+  relativePath(realPath(workingFolder()), path.join(realPath(path.dirname(file)), path.basename(file)));
 
 /** Ends a message about an edit that kept a copy of the file. */
 export const copyNote = (copy: string | undefined): string =>
   copy ? ` What it replaced is in ${shownPath(copy)}` : "";
 
-export const serviceAt = (file: string): TaskService => new TaskService(file, { from: process.cwd() });
+export const serviceAt = (file: string): TaskService => new TaskService(file, { from: workingFolder() });
 
 /** The lines that end a message which says that there is no task. */
 export function offerOfLists(): string {
-  const lists = otherListsIn(projectRoot(process.cwd())).map(
+  const lists = otherListsIn(projectRoot(workingFolder())).map(
     ({ file, format }) => `\n  taskstate use ${shownPath(file)}  (${format})`,
   );
   return lists.length > 0 ? `\nA list of another tool opens in place:${lists.join("")}` : "";
@@ -57,7 +64,7 @@ export function offerOfLists(): string {
 
 /** The task that is named, else that of the agent's loop or conversation, else the one that is picked or near. */
 export const taskInUse = async (command: Command): Promise<string | undefined> =>
-  fileOption(command) ?? taskOfLoop(process.cwd()) ?? (await taskForCommand(process.cwd(), underAgent()));
+  fileOption(command) ?? taskOfLoop(workingFolder()) ?? (await taskForCommand(workingFolder(), underAgent()));
 
 export async function serviceFor(command: Command): Promise<TaskService> {
   const file = await taskInUse(command);
@@ -66,8 +73,8 @@ export async function serviceFor(command: Command): Promise<TaskService> {
     service.bringBack();
     return service;
   }
-  const isRestorable = serviceAt(TASK_FILE).restoring.isPossible;
-  const several = isRestorable || !gitRoot(process.cwd()) ? [] : await projectTasks(process.cwd());
+  const isRestorable = serviceAt(typedPath(TASK_FILE)).restoring.isPossible;
+  const several = isRestorable || !gitRoot(workingFolder()) ? [] : await projectTasks(workingFolder());
   if (several.length > 1)
     throw new TaskError(
       `There are several tasks here: ${listed(several.map(shownPath), 5)}. Pick one with "taskstate use FILE", or add --file.`,
@@ -101,7 +108,14 @@ function seconds(text: string): number {
 }
 
 export const timeoutOption = (): Option =>
-  new Option("--timeout <seconds>", "stop a check after this long")
-    .env("TASKSTATE_TIMEOUT")
+  new Option("--timeout <seconds>", "stop a check after this long; also TASKSTATE_TIMEOUT")
     .default(DEFAULT_TIMEOUT_SECONDS)
     .argParser(seconds);
+
+/** Commander's own `env` would read the variables of the process, and not the caller's. */
+export function takeTimeoutFromVariable(command: Command): void {
+  const text = environment().TASKSTATE_TIMEOUT;
+  if (text === undefined || command.getOptionValueSource("timeout") !== "default") return;
+  if (!(Number(text) > 0)) throw new TaskError(`TASKSTATE_TIMEOUT is "${text}". Give a number of seconds.`);
+  command.setOptionValue("timeout", Number(text));
+}

@@ -1,3 +1,4 @@
+import type { Writable } from "node:stream";
 import { visible } from "../../core/approval/wording";
 import { TaskError } from "../../core/common/errors";
 import type { Run } from "../../core/history/events";
@@ -7,16 +8,17 @@ import type { Mask } from "../../core/secrets/mask";
 import type { ProofOptions, TaskService } from "../../core/service";
 import { runColour, runLine } from "../../core/verdict/wording";
 import { paint, warn } from "./output";
+import { terminal } from "./terminal";
 
 /** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */
 export function terminalOptions(
   mask: Mask,
   timeoutSeconds: number,
-  { keepsLogs = true, stream = process.stdout }: { keepsLogs?: boolean; stream?: NodeJS.WriteStream } = {},
+  { keepsLogs = true, stream = terminal().stdout }: { keepsLogs?: boolean; stream?: Writable } = {},
 ): ProofOptions {
   const write = (painted: string): void => void stream.write(`${painted}\n`);
   const cancel = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cancel.abort());
+  terminal().onInterrupt(() => cancel.abort());
   let atLineStart = true;
   const withLogIfKept = (line: string, { id }: { id: number }): string =>
     keepsLogs ? line : line.replace(`; log ${logPath(id)}`, "");

@@ -8,6 +8,7 @@ import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./opti
 import { write } from "./output";
 import { afterRunLines } from "./result-text";
 import { onTerminal } from "./run-checks";
+import { exitWith } from "./terminal";
 import { verify } from "./verify";
 
 async function run(
@@ -35,7 +36,7 @@ async function run(
     asked.length > 0
       ? asked.every(({ run, ownTests }) => (ownTests?.code ?? run?.outcome) === "passed")
       : runs.every(passesInFull);
-  process.exitCode = hasPassed ? 0 : EXIT.work_open;
+  exitWith(hasPassed ? 0 : EXIT.work_open);
 }
 
 export function addRunCommands(program: Command): void {
@@ -88,6 +89,6 @@ export async function prove({ timeout }: { timeout: number }, command: Command):
   const isSettled = results.every(({ proof, isProven }) =>
     snapshot.effectiveContract.requiresProof ? isProven : proofLines(proof).every(({ holds }) => holds),
   );
-  if (results.some(({ proof }) => !proof)) process.exitCode = EXIT.work_open;
-  else process.exitCode = isSettled ? 0 : EXIT.needs_person;
+  if (results.some(({ proof }) => !proof)) exitWith(EXIT.work_open);
+  else exitWith(isSettled ? 0 : EXIT.needs_person);
 }

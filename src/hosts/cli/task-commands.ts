@@ -1,6 +1,7 @@
 import path from "node:path";
 import type { Command } from "commander";
 import { TaskError } from "../../core/common/errors";
+import { workingFolder } from "../../core/common/io/caller";
 import { branchTaskNameIn } from "../../core/places";
 import { isDefaultTask, runningCommand, withFile } from "../../core/prompt/io/cli-command";
 import { TaskService } from "../../core/service";
@@ -10,20 +11,20 @@ import { statusJson } from "../../core/verdict/status-json";
 import { toSecond, withId } from "../../core/verdict/wording";
 import { refuseAgents } from "./ask";
 import { addInitCommand } from "./init";
-import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, wholeNumber } from "./options";
+import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, typedPath, wholeNumber } from "./options";
 import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
 
 /** What an agent in this folder types to reach this CLI and this task. */
 async function commandFor(service: TaskService, command: Command): Promise<string> {
-  const program = runningCommand(process.argv[1] ?? path.join(__dirname, "cli.js"));
-  const needsFile = fileOption(command) !== undefined && !(await isDefaultTask(process.cwd(), service.file));
-  return needsFile ? withFile(program, process.cwd(), service.file) : program;
+  const program = runningCommand(path.join(__dirname, "cli.js"));
+  const needsFile = fileOption(command) !== undefined && !(await isDefaultTask(workingFolder(), service.file));
+  return needsFile ? withFile(program, workingFolder(), service.file) : program;
 }
 
 async function bringBackEdit(service: TaskService, from: string): Promise<void> {
   refuseAgents();
-  await service.restoring.bringBackEdit(path.resolve(from));
+  await service.restoring.bringBackEdit(typedPath(from));
   say(`The edit is back in ${shownPath(service.file)}. Read it, then run "taskstate approve".`);
 }
 
@@ -88,7 +89,7 @@ export function addTaskCommands(program: Command): void {
     .action(async (numbers: { criterion?: number; step?: number }, command: Command) => {
       const only = itemIn(numbers);
       const service = await serviceFor(command);
-      const prompt = await service.prompt(process.cwd(), { command: await commandFor(service, command) }, only);
+      const prompt = await service.prompt(workingFolder(), { command: await commandFor(service, command) }, only);
       say(prompt.trimEnd());
     });
 
@@ -103,7 +104,7 @@ export function addTaskCommands(program: Command): void {
     .option("--from <copy>", "bring back the edit in a copy that a restore made; it then needs approval")
     .action(async ({ from }: { from?: string }, command: Command) => {
       if (from !== undefined) return bringBackEdit(await serviceFor(command), from);
-      const here = new TaskService(fileOption(command) ?? branchTaskNameIn(process.cwd()) ?? fileHere(command));
+      const here = new TaskService(fileOption(command) ?? branchTaskNameIn(workingFolder()) ?? fileHere(command));
       const isHere = !here.read() && (here.restoring.isPossible || !(await taskInUse(command)));
       const service = isHere ? here : await serviceFor(command);
       const copy = await service.restoring.restore();

@@ -10,6 +10,7 @@ import { paint, say, section, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { criterionResultLines, findingLines, verdictLines } from "./result-text";
 import { onTerminal } from "./run-checks";
+import { exitWith } from "./terminal";
 
 interface VerifyOptions {
   base?: string;
@@ -44,7 +45,7 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
   if (options.report) refuseToOverwrite(options.report, [service.file]);
   const { base, differences = [] } = options.base === undefined ? {} : await service.compareWith(options.base);
   const commands = service.checks.commandsFor();
-  const run = (terminal: ProofOptions) => service.proving.run(commands, { ...terminal, base, afresh: true });
+  const run = (shown: ProofOptions) => service.proving.run(commands, { ...shown, base, afresh: true });
   const runs = commands.length > 0 ? await onTerminal(service, options.timeout, run) : [];
   const snapshot = await service.snapshot({ base, onlyRuns: new Set(runs.map(({ id }) => id)), withChanges: true });
   const judged = againstBase(snapshot, differences, options.base ?? "");
@@ -60,10 +61,10 @@ export async function verify(options: VerifyOptions, command: Command): Promise<
 
   const results = [...snapshot.criteria.filter(({ check }) => check), ...snapshot.verification];
   const atBase = base ? await service.checks.commandsAt(base) : [];
-  if (!options.checksOnly) process.exitCode = EXIT_BY_VERDICT[judged.verdict];
-  else if (results.some(({ state }) => state !== "verified")) process.exitCode = EXIT.work_open;
+  if (!options.checksOnly) exitWith(EXIT_BY_VERDICT[judged.verdict]);
+  else if (results.some(({ state }) => state !== "verified")) exitWith(EXIT.work_open);
   else if (hasWeakerChecks(snapshot, differences, commands, atBase)) {
     say("The checks pass, but one was changed, was removed or cannot fail. That needs a person's review.");
-    process.exitCode = EXIT.needs_person;
+    exitWith(EXIT.needs_person);
   }
 }

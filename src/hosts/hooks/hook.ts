@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { environment, workingFolder } from "../../core/common/io/caller";
 import {
   EVIDENCE_FOLDER,
   isInside,
@@ -14,7 +15,7 @@ import { actOf, record } from "./conversation/acts";
 import { announce, SHELL_COMMAND, withdrawAll } from "./conversation/calls";
 import { Conversation, hooksAreOff, taskOfLoop } from "./conversation/conversation";
 import { firedMarks, nameFor } from "./marks";
-import { parsePayload, readStandardInput, type Payload, type ToolCall } from "./payload";
+import { parsePayload, type Payload, type ToolCall } from "./payload";
 import { isAgent, OUR_COMMAND, PROTOCOLS, type Agent, type Answer, type Occasion } from "./protocols";
 
 // This runs before every tool call. It answers the ordinary ones itself, and loads the policy only for the rest.
@@ -44,7 +45,7 @@ export function hooksConnected(agent: Agent, root: string): boolean {
 function agentToAnswer(agent: Agent, { fields, cwd }: Payload): Agent | undefined {
   let guest: Agent | undefined;
   if ("cursor_version" in fields) guest = "cursor";
-  else if (process.env.COPILOT_CLI || "timestamp" in fields) guest = "copilot";
+  else if (environment().COPILOT_CLI || "timestamp" in fields) guest = "copilot";
   if (agent !== "claude" || !guest) return agent;
   return hooksConnected(guest, projectRoot(cwd)) ? undefined : guest;
 }
@@ -101,6 +102,16 @@ async function decide(call: HookCall, policy: Policy): Promise<Answer | undefine
   return policy(call);
 }
 
+/** With `--file=PATH` as two words. */
+const wordsOf = (args: string[]): string[] =>
+  args.flatMap((arg) => (arg.startsWith("--file=") ? arg.split(/=(.*)/s, 2) : arg));
+
+/** Whether a command line is a hook's. The parser of the other commands would exit with 2 on an option it does not know. */
+export function isHookCommand(args: string[]): boolean {
+  const words = wordsOf(args);
+  return words[words[0] === "--file" ? 2 : 0] === "hook" && !words.includes("--help") && !words.includes("-h");
+}
+
 function callOf(args: string[], payload: Payload): HookCall | undefined {
   const name = args.find(isAgent);
   const agent = name && agentToAnswer(name, payload);
@@ -109,7 +120,7 @@ function callOf(args: string[], payload: Payload): HookCall | undefined {
   const { session, cwd } = payload;
   const conversation = Conversation.of(agent, session, cwd);
   const option = args.includes("--file") ? args[args.indexOf("--file") + 1] : undefined;
-  const given = option ? path.resolve(option) : taskOfLoop(cwd);
+  const given = option ? path.resolve(workingFolder(), option) : taskOfLoop(cwd);
   const inUse = given ?? locateTask(cwd);
   const kept = conversation.taskFile(cwd);
   // A conversation whose start no hook saw, or that began with no task, keeps the first that it meets.
@@ -122,19 +133,20 @@ function callOf(args: string[], payload: Payload): HookCall | undefined {
 const inAscii = (reply: object): string =>
   JSON.stringify(reply).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
-/** Always exits 0 and replies in JSON or not at all: anything else makes some agents deny every call, or loop. */
-export async function runHook(args: string[], policy: Policy): Promise<void> {
+/** Gives a line of JSON or nothing, and never throws: anything else makes some agents deny every call, or loop. */
+export async function replyToHook(args: string[], readInput: () => Promise<string>, policy: Policy): Promise<string> {
   try {
     // It is read even when the hooks are off, or the agent would write into a closed pipe.
-    const input = await readStandardInput();
-    const call = hooksAreOff() ? undefined : callOf(args, parsePayload(input));
-    if (!call) return;
+    const input = await readInput();
+    const call = hooksAreOff() ? undefined : callOf(wordsOf(args), parsePayload(input));
+    if (!call) return "";
     firedMarks(call.agent, call.cwd).set(call.occasion, new Date().toISOString());
     const answer = await decide(call, policy);
-    if (!answer) return;
+    if (!answer) return "";
     const reply = PROTOCOLS[call.agent].replies[answer.action](answer.text, call.event, call.tool.input);
-    process.stdout.on("error", () => undefined).write(`${inAscii(reply)}\n`);
+    return `${inAscii(reply)}\n`;
   } catch (error) {
-    if (process.env.TASKSTATE_DEBUG) console.error(error);
+    if (environment().TASKSTATE_DEBUG) console.error(error);
+    return "";
   }
 }

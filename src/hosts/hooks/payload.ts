@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { workingFolder } from "../../core/common/io/caller";
+import { fieldsOf, pathIn, stringIn, type Fields } from "../../core/common/json-fields";
 import { errorCode } from "../../core/places";
-
-export type Fields = Record<string, unknown>;
 
 /** A tool call, whichever agent made it. */
 export interface ToolCall {
@@ -36,18 +36,8 @@ export interface Payload {
   fields: Fields;
 }
 
-export const fieldsOf = (value: unknown): Fields =>
-  typeof value === "object" && value !== null ? (value as Fields) : {};
-
-/** The first of several spellings that holds a string. */
-export const stringIn = (fields: Fields, ...keys: string[]): string | undefined =>
-  keys.map((key) => fields[key]).find((value): value is string => typeof value === "string");
-
 /** Cursor on Windows gives `/C:/project`. */
 const nativePath = (file: string): string => file.replace(/^\/(?=[A-Za-z]:[\\/])/, "");
-
-export const pathIn = (input: Fields): string | undefined =>
-  stringIn(input, "file_path", "filePath", "path", "notebook_path", "target_file");
 
 /** Some tools take a list of replacements, and others are one. */
 export const editsIn = (input: Fields): Fields[] => [input.edits ?? input.replacements ?? input].flat().map(fieldsOf);
@@ -94,7 +84,7 @@ export function parsePayload(text: string): Payload {
   // PowerShell puts one or two byte order marks first, and may have decoded them as something else.
   const fields = fieldsOf(JSON.parse(text.replace(/^[^ -~]+/, "")));
   const roots = [fields.workspace_roots].flat().filter((root) => typeof root === "string");
-  const cwd = nativePath(stringIn(fields, "cwd") || (roots[0] ?? process.cwd()));
+  const cwd = nativePath(stringIn(fields, "cwd") || (roots[0] ?? workingFolder()));
   const isSubagent = "parent_agent_id" in fields && fields.agent_id === fields.session_id;
   const parent = isSubagent ? stringIn(fields, "parent_agent_id") : undefined;
   return {

@@ -1,4 +1,6 @@
 import path from "node:path";
+import { environment } from "../../core/common/io/caller";
+import { stringIn } from "../../core/common/json-fields";
 import { clip } from "../../core/common/text";
 import { maskerFor } from "../../core/secrets/mask";
 import { noteStart } from "./conversation/changes";
@@ -6,7 +8,6 @@ import { forgetOldConversations, taskOfLoop } from "./conversation/conversation"
 import { ownTask, type OwnTask } from "./conversation/own-task";
 import { objectionTo } from "./guard";
 import type { HookCall } from "./hook";
-import { stringIn } from "./payload";
 import { PROTOCOLS, type Answer } from "./protocols";
 import { shellEffects } from "./shell";
 import { droppedText, objectionToStop } from "./stop";
@@ -56,7 +57,7 @@ export async function answerHook(call: HookCall): Promise<Answer | undefined> {
   const task = await ownTask(call.conversation, call.cwd, call.given);
   // Hooks run outside the sandbox, so this is where its work reaches the state folder.
   task?.service.keep();
-  const mask = task?.service.mask ?? maskerFor(process.env);
+  const mask = task?.service.mask ?? maskerFor(environment());
   if (call.occasion === "beforeTool") {
     const objection = checkTool(task, call);
     return objection ? { action: "deny", text: mask(objection) } : undefined;

@@ -1,6 +1,7 @@
 import path from "node:path";
+import { pathIn, stringIn } from "../../core/common/json-fields";
 import { isSameFile } from "./hook";
-import { editsIn, PATCH_HEADER, pathIn, stringIn, type ToolCall } from "./payload";
+import { editsIn, PATCH_HEADER, type ToolCall } from "./payload";
 
 /** The text that a file would have; `unknown` for a tool whose input we cannot read. */
 export type Prediction = { text: string } | "deleted" | "mismatch" | "unknown";

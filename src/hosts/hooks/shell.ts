@@ -2,6 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import picomatch from "picomatch";
 import { parse, type ParseEntry } from "shell-quote";
+import { environment } from "../../core/common/io/caller";
 import { namesIn } from "../../core/places";
 import { asPosix, cmdletWrites, dotNetWrites, scriptGivenTo } from "./powershell";
 
@@ -18,9 +19,9 @@ const WRAPPER =
   /^(?:\w+=.*|-.*|[\d.]+[smh]?|env|sudo|time|timeout|nice|xargs|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
 const OUR_NAME = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|task-?state.*[\\/]cli\.js$/i;
 
-/** Many projects have a `dist/cli.js` of their own. Ours has its other bundles beside it. */
+/** Many projects have a `dist/cli.js` of their own. Ours has its other bundle beside it. */
 const isOurProgram = (name: string, file: string): boolean =>
-  OUR_NAME.test(name) || (path.basename(file) === "cli.js" && namesIn(path.dirname(file)).includes("cli-mcp.js"));
+  OUR_NAME.test(name) || (path.basename(file) === "cli.js" && namesIn(path.dirname(file)).includes("cli-main.js"));
 
 /** For each program that writes, which of its operands it writes. */
 const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
@@ -55,7 +56,7 @@ function simpleCommands(script: string): { words: string[]; redirects: string[] 
   const separated = lines.replace(QUOTED_OR_LINE_END, (_, quoted?: string) => quoted ?? " ; ");
   const commands = [{ words: [] as string[], redirects: [] as string[] }];
   let operator = "";
-  for (const token of parse(separated, (name) => process.env[name] ?? `$${name}`)) {
+  for (const token of parse(separated, (name) => environment()[name] ?? `$${name}`)) {
     const word = wordOf(token);
     if (word === undefined) {
       operator = typeof token === "object" && "op" in token ? token.op : "";

@@ -1,4 +1,6 @@
 import path from "node:path";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod/mini";
 import { version } from "../../../package.json";
 import { messageOf, TaskError } from "../../core/common/errors";
@@ -51,7 +53,6 @@ const textReply = (text: string) => ({ content: [{ type: "text" as const, text }
 
 /** Serves the task over stdio. No tool makes a person's decision or touches the contract. */
 export async function serveMcp(home: string, { file: given, picked, timeoutSeconds }: ServerOptions): Promise<void> {
-  const { McpServer, StdioServerTransport } = await import("./sdk");
   const server = new McpServer({ name: "taskstate", version });
   const callers = new ServerCallers(home, picked);
   const replyOnTarget = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {

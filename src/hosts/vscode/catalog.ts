@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
+import { globMatcher } from "../../core/common/globs";
 import {
   borrowedTask,
   isTaskFileName,
@@ -14,7 +15,9 @@ import {
   taskFileIn,
   type Worktree,
 } from "../../core/places";
-import type { TaskService, TaskSummary } from "../../core/service";
+import { findTasks, useTask } from "../../core/project/io/find-tasks";
+import { summarise, summariseIn } from "../../core/project/io/summary";
+import { TaskService, type TaskSummary } from "../../core/service";
 import type { Snapshot } from "../../core/verdict/snapshot";
 import { unsavedBuffer } from "./buffer";
 import { THIS_WINDOW, type Version, type Versions } from "./panel/versions";
@@ -56,7 +59,6 @@ export class Catalog {
   }
 
   async search(): Promise<void> {
-    const { findTasks, globMatcher } = await import("./on-demand/search");
     const patterns = settings().get<string[]>("include", []);
     this.isIncluded = globMatcher(patterns, "");
     const lists = await Promise.all(
@@ -96,7 +98,6 @@ export class Catalog {
   }
 
   async use(file: string): Promise<void> {
-    const { useTask } = await import("./on-demand/search");
     const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
     await useTask(folder ?? workspaceFolders()[0] ?? path.dirname(file), file);
   }
@@ -115,7 +116,6 @@ export class Catalog {
 
   /** A task is judged only if something about it may have changed. */
   async summarise(files: string[], versions: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
-    const { summarise } = await import("./on-demand/core");
     const open = await this.opener();
     // The code is read once for all tasks, so the version is taken first: an edit made meanwhile is not in that reading.
     const seen = versions.of();
@@ -123,7 +123,6 @@ export class Catalog {
   }
 
   async summariseWorktrees(worktrees: WorktreeTask[], versions: Versions): Promise<TaskSummary[]> {
-    const { summariseIn } = await import("./on-demand/core");
     const open = await this.opener();
     const summaries = [];
     for (const worktree of worktrees) {
@@ -149,7 +148,6 @@ export class Catalog {
   }
 
   private async opener(): Promise<(file: string, worktree?: Worktree) => TaskService> {
-    const { TaskService } = await import("./on-demand/core");
     return (file, worktree) => {
       const key = `${worktree?.root ?? THIS_WINDOW}\n${file}`;
       const known = this.services.get(key);

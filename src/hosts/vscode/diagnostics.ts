@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { PanelState } from "../../../webview/protocol";
 import { withoutEarlyFindings } from "../../core/proof/wording";
 import type { Problem } from "../../core/task/model";
+import { readTask } from "../../core/task/read";
 import type { Snapshot } from "../../core/verdict/snapshot";
 import { isDocumentOf } from "./buffer";
 import type { Session } from "./session";
@@ -61,7 +62,6 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
       const command = { title: "Accept", command: "taskState.accept", arguments: [finding.id] };
       return [quickFix("Accept this finding", { diagnostics: [marker], command })];
     }
-    const { readTask } = await import("./on-demand/core");
     // From the document itself, since its offsets may differ from the disk's.
     const fix = readTask(document.getText()).problems.find(isIt)?.fix;
     if (!fix) return [];

@@ -7,6 +7,7 @@ import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../co
 import type { TaskService } from "../../core/service";
 import { LONGEST_TIMER_MS } from "../../core/task/limits";
 import { taskKeyOf, type Snapshot } from "../../core/verdict/snapshot";
+import { connections } from "../connect/status";
 import { unsavedBuffer } from "./buffer";
 import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
@@ -164,7 +165,7 @@ export class Session implements vscode.Disposable {
     const timeline = moments.slice(0, this.timelineLength);
     const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
     this.refreshAt(snapshot?.holder?.until);
-    const agents = file ? (await import("./on-demand/search")).connections(projectRoot(path.dirname(file))) : [];
+    const agents = file ? connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
     const copiesOfShownTask = snapshot?.ended && !service?.isArchived ? 1 : 0;

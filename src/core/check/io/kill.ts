@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
+import { environment } from "../../common/io/caller";
 import { namesIn } from "../../common/io/paths";
 
 /** Every process of a check inherits this variable, with a value of its own for each run. */
@@ -72,7 +73,7 @@ export function startWatchdog(marker: string, leftovers: string[]): Watchdog | u
   if (process.platform === "win32") return undefined;
   const child = spawn("/bin/sh", ["-c", SCRIPT, "taskstate-watchdog", ...leftovers], {
     cwd: "/",
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}` },
+    env: { PATH: `/usr/bin:/bin:${environment().PATH ?? ""}` },
     // In a group of its own, it survives a kill of ours.
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import type { Tree } from "../../code/io/working-tree";
+import { environment } from "../../common/io/caller";
 import { isInside, namesIn, realPath, relativePath, textOf, upward } from "../../common/io/paths";
 import type { Step } from "../../findings/scripts/trace";
 import { checkoutsOf, mainCheckoutOf } from "../../history/io/worktrees";
@@ -106,7 +107,7 @@ async function runWatchingPython(
   try {
     const list = path.join(scratch, "loaded");
     fs.writeFileSync(path.join(scratch, "sitecustomize.py"), pythonWitness(list));
-    const own = { ...process.env, ...options.env }.PYTHONPATH;
+    const own = { ...environment(), ...options.env }.PYTHONPATH;
     const env = { ...options.env, PYTHONPATH: [scratch, own].filter(Boolean).join(path.delimiter) };
     const exit = await runCheck(command, folder, { ...options, env });
     return { exit, loaded: [...new Set(textOf(list)?.split("\n"))].filter(Boolean) };

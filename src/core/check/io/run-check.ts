@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { isInside, namesIn, projectRoot, realPath } from "../../common/io/paths";
 import type { Exit } from "../outcome";
-import type { ReportFile } from "../report";
+import { readReports, type ReportFile } from "../report";
 import { isGradleUpToDate } from "../runners/java";
 import { captures } from "../runners/reader";
 import { pytestEnvironment } from "./pytest-plugin";
@@ -39,7 +40,7 @@ export async function runForReports(
   };
   process.once("exit", removeScratch);
   try {
-    const inherited = { ...process.env, ...options.env };
+    const inherited = { ...environment(), ...options.env };
     const env = {
       ...options.env,
       ...withoutCachedResults(inherited),
@@ -91,6 +92,5 @@ export async function runCheck(command: string, folder: string, options: CheckRu
   const skipsScript = run.exit.code === 0 && skipsItsScript(command, folder, run.exit.output);
   const exit = skipsScript ? { ...run.exit, skippedScript: true } : run.exit;
   if (files.length === 0 && !/<testsuite|"numTotalTestSuites"/.test(exit.output)) return exit;
-  const { readReports } = await import("../report");
   return { ...exit, reports: readReports(files, exit.output) };
 }

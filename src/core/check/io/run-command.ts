@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
+import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE } from "../../common/io/paths";
 import type { Exit } from "../outcome";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
@@ -66,7 +67,7 @@ async function runInCmd(command: string, cwd: string, options: RunOptions): Prom
  */
 export async function runCommand(command: string, cwd: string, options: RunOptions): Promise<Exit | undefined> {
   if (options.signal?.aborted) return undefined;
-  const shell = shellFor(command, options.env?.PATH ?? process.env.PATH ?? "");
+  const shell = shellFor(command, options.env?.PATH ?? environment().PATH ?? "");
   if (shell.kind === "cmd") return runInCmd(command, cwd, options);
 
   const scratchFolder = fs.mkdtempSync(path.resolve(os.tmpdir(), "taskstate-run-"));

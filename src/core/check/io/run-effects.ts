@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isBuildOutput } from "../../code/by-products";
+import { isBuildOutput } from "../../code/io/by-products";
 import { untrackedFiles, type CodeState } from "../../code/io/code-state";
 import { envFilesOf } from "../../code/io/env-files";
 import { diskPath } from "../../code/io/file-names";

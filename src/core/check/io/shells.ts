@@ -1,4 +1,5 @@
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { isProgram } from "../../common/io/paths";
 
 export type Shell = { kind: "posix"; file: string; options: string[] } | { kind: "cmd" };
@@ -54,6 +55,7 @@ exit $code`;
  * program then prints nothing at all.
  */
 export function withRealPipe({ file, options }: Extract<Shell, { kind: "posix" }>, args: string[]): string[] {
-  const isNeeded = process.platform === "linux" && process.env.CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
+  const isNeeded =
+    process.platform === "linux" && environment().CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
   return isNeeded ? [...options, "-c", THROUGH_PIPE, "bash", file, ...args] : args;
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { environment } from "../../common/io/caller";
 import { LONGEST_TIMER_MS } from "../../task/limits";
 import { killTree, RUN_MARKER, type Watchdog } from "./kill";
 
@@ -31,9 +32,9 @@ export interface Supervision {
 
 const isWindows = process.platform === "win32";
 
-function environment(marker: string): NodeJS.ProcessEnv {
+function environmentOfRun(marker: string): NodeJS.ProcessEnv {
   return {
-    ...process.env,
+    ...environment(),
     // Python trusts its bytecode after a same-size edit within one second, and would test the old code.
     PYTHONDONTWRITEBYTECODE: "1",
     // Its notice would end up in the excerpt of a failure.
@@ -41,7 +42,7 @@ function environment(marker: string): NodeJS.ProcessEnv {
     // These describe our own process, and would change how a check's Node or Electron behaves.
     ELECTRON_RUN_AS_NODE: undefined,
     NODE_TEST_CONTEXT: undefined,
-    [RUN_MARKER]: [process.env[RUN_MARKER], marker].filter(Boolean).join(" "),
+    [RUN_MARKER]: [environment()[RUN_MARKER], marker].filter(Boolean).join(" "),
   };
 }
 
@@ -55,7 +56,7 @@ export async function supervise(
   const child = spawn(program.file, program.args, {
     cwd: program.cwd,
     shell: program.inCmd,
-    env: { ...environment(marker), ...program.env },
+    env: { ...environmentOfRun(marker), ...program.env },
     detached: !isWindows,
     windowsHide: true,
     stdio: [program.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { gitRoot, isInside, realPath, upward } from "../../common/io/paths";
 
 export interface TerminalSetup {
@@ -27,7 +28,7 @@ function virtualenvOf(folder: string): string | undefined {
  */
 export function terminalEnvironment(
   { variables, workspaceFolder, folder }: TerminalSetup,
-  inherited = process.env,
+  inherited = environment(),
 ): NodeJS.ProcessEnv {
   const known: Record<string, string | undefined> = {
     workspaceFolder,

@@ -2,8 +2,8 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { isByProduct } from "../../code/by-products";
 import { readBlobs } from "../../code/io/blobs";
+import { isByProduct } from "../../code/io/by-products";
 import { readChanges, smallText } from "../../code/io/changes";
 import { git, records } from "../../code/io/git";
 import { differingFiles, readCommit, readTree } from "../../code/io/working-tree";

@@ -6,6 +6,7 @@ import type { Approvals } from "../../approval/io/approvals";
 import { mergeBaseWith } from "../../code/io/base";
 import { commitOf, git } from "../../code/io/git";
 import { TaskError } from "../../common/errors";
+import { asCaller, environment, workingFolder } from "../../common/io/caller";
 import { gitRoot } from "../../common/io/paths";
 import type { ProofOptions, Proving } from "../../proof/io/proving";
 import { identityOf } from "../../task/model";
@@ -33,13 +34,10 @@ const isMergeCommit = async (root: string): Promise<boolean> =>
 /** Gives `work` a temporary folder that also stands in for the state folder, and removes it afterwards. */
 async function withThrowawayState<T>(work: (folder: string) => Promise<T>): Promise<T> {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "taskstate-ci-")));
-  const { TASKSTATE_HOME } = process.env;
-  process.env.TASKSTATE_HOME = path.join(folder, "state");
+  const env = { ...environment(), TASKSTATE_HOME: path.join(folder, "state") };
   try {
-    return await work(folder);
+    return await asCaller({ folder: workingFolder(), env }, () => work(folder));
   } finally {
-    if (TASKSTATE_HOME === undefined) delete process.env.TASKSTATE_HOME;
-    else process.env.TASKSTATE_HOME = TASKSTATE_HOME;
     // A file that cannot be removed is no reason to lose the result.
     await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
   }
@@ -64,9 +62,9 @@ export class Gate {
     if (!root) throw new TaskError("This folder is not a git repository, so there is no branch to judge.");
     const base = await mergeBaseWith(root, ref);
     // GitHub sets this for a pull request. The parent of the branch's own tip would hide all but its last commit.
-    if (process.env.GITHUB_BASE_REF && /^HEAD[~^]1?$/.test(ref) && !(await isMergeCommit(root)))
+    if (environment().GITHUB_BASE_REF && /^HEAD[~^]1?$/.test(ref) && !(await isMergeCommit(root)))
       throw new TaskError(
-        `HEAD is not the pull request's merge commit, so "${ref}" is not its base. Check out the merge commit, or fetch all history and use --base origin/${process.env.GITHUB_BASE_REF}.`,
+        `HEAD is not the pull request's merge commit, so "${ref}" is not its base. Check out the merge commit, or fetch all history and use --base origin/${environment().GITHUB_BASE_REF}.`,
       );
     const branch = await readBranch(root, base, patterns);
     const plans = planGate(branch);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { textOf } from "../../common/io/paths";
 import { gitFoldersOf } from "../../history/io/worktrees";
 import { diskPath } from "./file-names";
@@ -66,7 +67,7 @@ function mayConvert(root: string, files: string[]): boolean {
   const rules = [
     ...[...new Set(folders)].map((folder) => diskPath(root, path.join(folder, ".gitattributes"))),
     path.join(gitFoldersOf(root).shared, "info", "attributes"),
-    path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "git", "attributes"),
+    path.join(environment().XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "git", "attributes"),
   ];
   const settings = [path.join(gitFoldersOf(root).shared, "config"), path.join(os.homedir(), ".gitconfig")];
   return (

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { TaskError } from "../../common/errors";
+import { environment } from "../../common/io/caller";
 import { errorCode, gitRoot } from "../../common/io/paths";
 import { gitFoldersOf } from "../../history/io/worktrees";
 import { decodeNames, encodeNames } from "./file-names";
@@ -52,7 +53,7 @@ const SETTINGS = [
 const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
+  const inherited = Object.entries(environment()).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
   return Object.fromEntries(inherited);
 }
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { digest } from "../../common/digest";
 import { textOf } from "../../common/io/paths";
 import { gitFoldersOf } from "../../history/io/worktrees";
-import { isBuildOutput, isByProduct, isOurs } from "../by-products";
+import { isBuildOutput, isByProduct, isOurs } from "./by-products";
 import { diskPath } from "./file-names";
 import { git, gitLine, records } from "./git";
 import { walk } from "./plain-folder";

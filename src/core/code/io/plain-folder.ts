@@ -3,7 +3,7 @@ import path from "node:path";
 import { digest } from "../../common/digest";
 import { gitRoot, realPath, relativePath } from "../../common/io/paths";
 import { isNestedWorktree } from "../../history/io/worktrees";
-import { isByProduct, isOurs } from "../by-products";
+import { isByProduct, isOurs } from "./by-products";
 import { ignoredPaths } from "./git";
 import type { FileIds } from "./working-tree";
 

@@ -5,8 +5,8 @@ import { gitFoldersOf } from "../../history/io/worktrees";
 import { MAX_BYTES } from "../../task/limits";
 import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
-import { isOurs } from "../by-products";
 import { readBlobs } from "./blobs";
+import { isOurs } from "./by-products";
 import { ownEdits, readLog, type Commit } from "./commits";
 import { git, gitLine, lines } from "./git";
 

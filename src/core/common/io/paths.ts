@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { LIST_FORMATS } from "../../task/import/lists/formats";
 import { digest } from "../digest";
+import { environment } from "./caller";
 
 // The hook before every edit loads this file, so it imports no library.
 
@@ -14,7 +15,7 @@ export const EVIDENCE_FOLDER = ".taskstate";
  * servers with a trimmed environment and must still find the decisions that the editor made.
  */
 export const stateHome = (): string =>
-  path.resolve(process.env.TASKSTATE_HOME || path.join(os.homedir(), ".local", "state", "taskstate"));
+  path.resolve(environment().TASKSTATE_HOME || path.join(os.homedir(), ".local", "state", "taskstate"));
 
 export const decisionsFolder = (): string => path.join(stateHome(), "decisions");
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { startWatchdog } from "../../check/io/kill";
 import { shellFor } from "../../check/io/shells";
 import { supervise, type Program, type Supervision } from "../../check/io/supervise";
+import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE, projectRoot } from "../../places";
 import { shellWord } from "../../prompt/io/cli-command";
 import { launcherFile } from "../../prompt/io/launcher";
@@ -23,7 +24,7 @@ interface AgentCall {
 }
 
 function programOf({ command, cwd, env, prompt }: AgentCall): Program {
-  const shell = shellFor(command, process.env.PATH ?? "");
+  const shell = shellFor(command, environment().PATH ?? "");
   if (shell.kind === "posix")
     return { file: shell.file, args: [...shell.options, "-c", command], cwd, env, input: prompt };
   // cmd.exe would otherwise prefer a program of that name in the project.
@@ -73,7 +74,7 @@ export async function takeTurn(
   const cwd = projectRoot(service.folder);
   const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
   const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true });
-  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? process.env.PATH].join(path.delimiter);
+  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
   const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
   const transcript = new Transcript(mask, (text) => options.onOutput(text));
   const startedMs = Date.now();

@@ -1,5 +1,6 @@
 // The words by which an agent's shell reaches the CLI, for a prompt to name.
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { isInside, isProgram, realPath, relativePath, resolveTask } from "../../places";
 import { installLauncher, launcherFile } from "./launcher";
 
@@ -13,7 +14,7 @@ export function shellWord(word: string, platform = process.platform): string {
 /** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */
 export function onPath(name: string): string | undefined {
   const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
-  return (process.env.PATH ?? "")
+  return (environment().PATH ?? "")
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && !/node_modules[\\/]\.bin[\\/]?$/.test(folder))
     .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))

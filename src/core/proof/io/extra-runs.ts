@@ -7,6 +7,7 @@ import { passesInFull } from "../../check/named-tests";
 import { fingerprintOf, type Tree } from "../../code/io/working-tree";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
+import { environment } from "../../common/io/caller";
 import { listed } from "../../common/text";
 import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
@@ -126,7 +127,7 @@ export class ExtraRuns {
   private open(): Promise<ScratchCopy> {
     const { root, tree, base } = this.input;
     const { signal } = this.options;
-    const env = { ...process.env, ...this.options.env };
+    const env = { ...environment(), ...this.options.env };
     return (this.copy ??= ScratchCopy.open(root, tree, { base, env, signal }).catch((error: unknown) => {
       throw signal?.aborted ? new Interrupted() : new InDoubt("no_copy", messageOf(error));
     }));

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseEnv } from "node:util";
+import { environment } from "../../common/io/caller";
 import { isInside, namesIn, projectRoot, realPath, textOf, upward } from "../../common/io/paths";
 import { mainCheckoutOf } from "../../history/io/worktrees";
 import { isEnvFile, isEnvTemplate, secretsIn, type KnownSecrets } from "../known-secrets";
@@ -70,7 +71,7 @@ export class ProjectSecrets {
     );
     for (const [name, value] of files.filter(isEnvFile).flatMap(settingsIn))
       if (!samples.has(value)) this.settings.set(`${name}=${value}`, [name, value]);
-    this.present = secretsIn(process.env, [...this.settings.values()]);
+    this.present = secretsIn(environment(), [...this.settings.values()]);
     queueMicrotask(() => (this.present = undefined));
     return this.present;
   }

@@ -12,7 +12,7 @@ import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { FileChange } from "../../findings/change";
 import type { Drift } from "../../findings/findings";
-import { ownDrift, workBefore } from "../../findings/own-work";
+import { ownDrift, workBefore } from "../../findings/io/own-work";
 import { unreviewedIn } from "../../history/decisions";
 import { isApproval, pinsOf, type TaskEvent } from "../../history/events";
 import type { Store } from "../../history/io/store";

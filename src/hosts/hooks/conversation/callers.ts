@@ -1,11 +1,12 @@
 // Which task an MCP call or a command of an agent is for.
 import path from "node:path";
+import { environment } from "../../../core/common/io/caller";
+import { fieldsOf, stringIn } from "../../../core/common/json-fields";
 import { gitRoot, locateTask, resolveTask } from "../../../core/places";
 import { TaskService } from "../../../core/service";
-import { fieldsOf, stringIn } from "../payload";
 import type { Agent } from "../protocols";
 import { ACTS } from "./acts";
-import { announced, SHELL_COMMAND, withdraw, type Caller } from "./calls";
+import { announced, SHELL_COMMAND, withdraw, type Announcer } from "./calls";
 import { Conversation, hooksAreOff, isSameProject, twinOf } from "./conversation";
 import { holdsOpenTask, keptTask } from "./own-task";
 
@@ -21,14 +22,14 @@ const SESSION_VARIABLES: [Agent, string][] = [
 /** An agent that another one started has the variables of both. The one that called a tool last is the inner one. */
 function namedConversation(folder: string, codexSession?: string): Conversation | undefined {
   return SESSION_VARIABLES.flatMap(([agent, variable]) => {
-    const session = (agent === "codex" ? codexSession : undefined) ?? process.env[variable];
+    const session = (agent === "codex" ? codexSession : undefined) ?? environment()[variable];
     return session ? Conversation.of(agent, session, folder) : [];
   })
     .filter(({ marks }) => marks.get("task") !== undefined || marks.timeOf(ACTS) > 0)
     .sort((one, other) => other.marks.timeOf(ACTS) - one.marks.timeOf(ACTS))[0];
 }
 
-function fileKeptBy({ conversation, cwd }: Caller): string | undefined {
+function fileKeptBy({ conversation, cwd }: Announcer): string | undefined {
   const file = keptTask(conversation, cwd)?.service.file;
   return file && isSameProject(path.dirname(file), cwd) ? file : undefined;
 }
@@ -59,7 +60,7 @@ export interface Target {
 
 /** One MCP server may serve one conversation, or all those of an editor's window. */
 export class ServerCallers {
-  private last: Caller | undefined;
+  private last: Announcer | undefined;
   /** With no hooks to tell conversations apart, the server keeps the task that it began with. */
   private first: string | undefined;
 
@@ -99,11 +100,11 @@ export class ServerCallers {
   }
 
   /** A hook's note beats the environment, which still names the old conversation after Claude's `/clear`. */
-  private callerOf(tool: string, meta: unknown): Caller | undefined {
+  private callerOf(tool: string, meta: unknown): Announcer | undefined {
     const codexSession = stringIn(fieldsOf(fieldsOf(meta)["x-codex-turn-metadata"]), "session_id");
     const named = namedConversation(this.folder, codexSession);
     const waiting = announced(tool, this.home);
-    const noteOf = (conversation: Conversation | undefined): Caller | undefined =>
+    const noteOf = (conversation: Conversation | undefined): Announcer | undefined =>
       waiting.find((caller) => caller.conversation.name === conversation?.name);
     // Codex names the conversation in each call, so no other's note is meant.
     const isCertain = codexSession !== undefined;

@@ -11,14 +11,14 @@ const LONGEST_WAIT_MS = 10 * 60_000;
 /** In place of a tool's name, for a shell command that calls `taskstate`. */
 export const SHELL_COMMAND = "command";
 
-export interface Caller {
+export interface Announcer {
   conversation: Conversation;
   cwd: string;
 }
 
 const notes = (): Marks => new Marks(path.join(stateHome(), "calls"));
 
-export function announce(tool: string, { conversation, cwd }: Caller): void {
+export function announce(tool: string, { conversation, cwd }: Announcer): void {
   notes().set(`${tool}.${conversation.name}`, cwd);
 }
 
@@ -34,7 +34,7 @@ export function withdrawAll(conversation: Conversation): void {
 }
 
 /** The conversations that are about to call a tool in the project around `folder`, the latest first. */
-export function announced(tool: string, folder: string): Caller[] {
+export function announced(tool: string, folder: string): Announcer[] {
   const all = notes();
   return all
     .names()

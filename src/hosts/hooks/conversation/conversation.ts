@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { environment } from "../../../core/common/io/caller";
 import {
   gitRoot,
   isInside,
@@ -19,7 +20,7 @@ const KEPT_MS = 30 * 24 * 3600 * 1000;
 
 const conversationsFolder = (): string => path.join(stateHome(), "conversations");
 
-export const hooksAreOff = (): boolean => process.env.TASKSTATE_HOOKS?.trim().toLowerCase() === "off";
+export const hooksAreOff = (): boolean => environment().TASKSTATE_HOOKS?.trim().toLowerCase() === "off";
 
 /** The root of the main checkout, from a folder in any worktree. */
 function repositoryOf(folder: string): string | undefined {
@@ -37,7 +38,7 @@ export function isSameProject(one: string, other: string): boolean {
 
 /** For an agent that a loop started, and for its hooks and commands, the loop's task. */
 export function taskOfLoop(cwd: string): string | undefined {
-  const file = process.env[LOOP_VARIABLE];
+  const file = environment()[LOOP_VARIABLE];
   return file && isSameProject(path.dirname(file), cwd) ? file : undefined;
 }
 

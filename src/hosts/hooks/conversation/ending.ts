@@ -1,7 +1,8 @@
 // Tells a pause, such as a question to the user, from the end of the work. A conversation is kept from stopping only
 // twice, so that must not be spent on a pause.
 import fs from "node:fs";
-import { fieldsOf, stringIn, type Fields, type Payload } from "../payload";
+import { fieldsOf, stringIn, type Fields } from "../../../core/common/json-fields";
+import type { Payload } from "../payload";
 
 const TAIL_BYTES = 64 * 1024;
 

@@ -9,6 +9,7 @@ import { folderOf } from "../catalog";
 import type { Documents } from "../documents";
 import type { Session } from "../session";
 import { askText, tell } from "../ui";
+import { connect, disconnect } from "./connecting";
 import type { Commands } from "./register";
 import { copyPrompt } from "./resume";
 import { pickFolder, placeForTask } from "./tasks";
@@ -34,8 +35,8 @@ function offerUpgrade(session: Session): void {
 
 export function agentCommands(session: Session, documents: Documents, dist: string): Commands {
   return {
-    connect: async (agent?: unknown) => (await import("./connecting")).connect(session, documents, dist, agent),
-    disconnect: async () => (await import("./connecting")).disconnect(session, documents),
+    connect: async (agent?: unknown) => connect(session, documents, dist, agent),
+    disconnect: async () => disconnect(session, documents),
 
     async draftTask() {
       const typed = session.typed.box("draftTask");

@@ -1,7 +1,14 @@
 import * as vscode from "vscode";
 import { TaskError } from "../../../core/common/errors";
 import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../../../core/loop/events";
-import type { AgentCommand, LoopAgent } from "../../../core/loop/io/agents";
+import {
+  commandOfAgent,
+  LOOP_AGENTS,
+  ownCommand,
+  programOf,
+  type AgentCommand,
+  type LoopAgent,
+} from "../../../core/loop/io/agents";
 import { proposalText } from "../../../core/loop/wording";
 import { projectRoot } from "../../../core/places";
 import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
@@ -41,7 +48,6 @@ const askCommand = (typed: TypedInBox, value?: string): Thenable<string | undefi
   });
 
 async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Promise<AgentCommand | undefined> {
-  const { commandOfAgent, LOOP_AGENTS, ownCommand, programOf } = await import("../on-demand/core");
   const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
     label: LOOP_AGENTS[id].name,
     description: programOf(id) ? undefined : "not installed",

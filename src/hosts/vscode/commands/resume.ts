@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { projectFolderOf, projectRoot } from "../../../core/places";
+import { installedCommand, isDefaultTask, withFile } from "../../../core/prompt/io/cli-command";
 import { needsAccess, type Access } from "../../../core/prompt/options";
 import type { Target } from "../../../core/task/item-keys";
 import { folderOf } from "../catalog";
@@ -35,7 +36,6 @@ export async function copyPrompt(
 /** The prompt may be pasted into any agent, so it names a command even where one is connected. */
 async function accessTo(file: string, folder: string, session: Session, dist: string): Promise<Access> {
   // It brings in the search for tasks, which activation does without.
-  const { installedCommand, isDefaultTask, withFile } = await import("../../../core/prompt/io/cli-command");
   const { agents, trusted } = session.state;
   const program = installedCommand(trusted ? dist : undefined);
   // A connected agent's tools would act on another task.

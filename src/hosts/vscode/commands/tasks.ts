@@ -5,6 +5,7 @@ import type { Request } from "../../../../webview/protocol";
 import { TaskError } from "../../../core/common/errors";
 import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../../core/places";
 import type { TaskSummary } from "../../../core/service";
+import { criteriaOfRows, slugOf } from "../../../core/task/new-task";
 import { nameOf, workspaceFolders } from "../catalog";
 import type { Session } from "../session";
 import { asLabel } from "../ui";
@@ -27,7 +28,6 @@ export async function placeForTask(session: Session, folder: string, goal: strin
   const own = await usual.lifecycle.fileForBranch(goal, () => false);
   if (own) return own;
   if (usual.lifecycle.archiveIfEnded()) return usual.file;
-  const { slugOf } = await import("../on-demand/core");
   let name = TASK_FILE;
   for (let number = 1; isTaken(name); number++) name = `${slugOf(goal)}${number > 1 ? `-${number}` : ""}.task.md`;
   return path.join(folder, name);
@@ -52,7 +52,6 @@ export async function createTask(session: Session, form: Extract<Request, { name
   const folder = session.state.form?.folder;
   const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
   if (!folder || !goal) throw new TaskError("Say what is true when the task is done.");
-  const { criteriaOfRows } = await import("../on-demand/core");
   const criteria = criteriaOfRows(goal, form.criteria);
   const whole = form.command?.trim() || undefined;
   const command = criteria.some(({ check }) => check === whole) ? undefined : whole;

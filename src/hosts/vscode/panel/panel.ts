@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { FromPanel, PanelState, ToPanel } from "../../../../webview/protocol";
+import { fromPanel, type FromPanel, type PanelState, type ToPanel } from "../../../../webview/protocol";
 import { clip } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { withoutEarlyFindings } from "../../../core/proof/wording";
@@ -86,7 +86,6 @@ export function registerPanel(session: Session, extension: vscode.Uri): vscode.D
   const dist = vscode.Uri.joinPath(extension, "dist");
   return vscode.window.registerWebviewViewProvider("taskState.panel", {
     async resolveWebviewView(view) {
-      const { fromPanel } = await import("../on-demand/core");
       const post = (message: ToPanel): void => {
         if (view.visible) void view.webview.postMessage(message);
       };

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Answer, Request } from "../../../../webview/protocol";
 import { messageOf, TaskError } from "../../../core/common/errors";
 import type { TaskService } from "../../../core/service";
+import { taskFromIssue } from "../../../core/task/import/issue/issue";
 import { findTarget } from "../../../core/task/item-keys";
 import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { tickAsPerson } from "../commands/edits";
@@ -78,7 +79,7 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
 }
 
 async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer> {
-  if (request.name === "readIssue") return { issue: (await import("../on-demand/core")).taskFromIssue(request.text) };
+  if (request.name === "readIssue") return { issue: taskFromIssue(request.text) };
   if (request.name === "create") await createTask(session, request);
   else await actOnTask(session, shownTask, request);
   return {};

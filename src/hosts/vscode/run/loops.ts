@@ -4,7 +4,9 @@ import { clip } from "../../../core/common/text";
 import type { Limits } from "../../../core/loop/events";
 import type { Loop } from "../../../core/loop/history";
 import type { AgentCommand } from "../../../core/loop/io/agents";
+import { runLoop } from "../../../core/loop/io/run-loop";
 import { endingText } from "../../../core/loop/wording";
+import { TaskService } from "../../../core/service";
 import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { titleOf, verdictLabel } from "../../../core/verdict/wording";
 import type { Session } from "../session";
@@ -32,7 +34,6 @@ export class Loops implements vscode.Disposable {
   async run(snapshot: Snapshot, agent: AgentCommand, limits: Limits): Promise<void> {
     const { session, dist } = this;
     const worktree = session.state.worktree?.root;
-    const { runLoop, TaskService } = await import("../on-demand/core");
     const task = taskKeyOf(snapshot);
     if (this.running.has(task)) return;
     // This service ignores unsaved text. The loop would take a person's typing for the agent's rewrite, and undo it.

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { digest } from "../../../common/digest";
 import { TaskError } from "../../../common/errors";
+import { environment } from "../../../common/io/caller";
 import { errorCode, isInside, namesIn, realPath, stateHome } from "../../../common/io/paths";
 import { remove, statOf } from "./disk";
 
@@ -14,7 +15,9 @@ const OWNER = /^(?:owner-)?(\d+)-(\w+)-\w+$/;
 
 function homes(): string[] {
   const others =
-    process.platform === "win32" ? [path.join(process.env.SystemRoot ?? "C:\\Windows", "Temp")] : ["/tmp", "/var/tmp"];
+    process.platform === "win32"
+      ? [path.join(environment().SystemRoot ?? "C:\\Windows", "Temp")]
+      : ["/tmp", "/var/tmp"];
   return [...new Set([os.tmpdir(), ...others])].map((folder) => path.join(realPath(folder), `taskstate-${USER}`));
 }
 

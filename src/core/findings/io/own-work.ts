@@ -1,8 +1,8 @@
-import type { Diff } from "../code/io/codebase";
-import type { FileIds } from "../code/io/working-tree";
-import { isApproval, type Decision } from "../history/events";
-import { earlierWorkIn, NO_EARLIER_WORK, type EarlierWork } from "../history/io/finished-work";
-import type { Drift } from "./findings";
+import type { Diff } from "../../code/io/codebase";
+import type { FileIds } from "../../code/io/working-tree";
+import { isApproval, type Decision } from "../../history/events";
+import { earlierWorkIn, NO_EARLIER_WORK, type EarlierWork } from "../../history/io/finished-work";
+import type { Drift } from "../findings";
 
 /** What finished tasks on this branch left. It is settled at the first approval, and dropped when the base is moved. */
 export function workBefore(decisions: Decision[], { repository, changes }: Diff, present: FileIds): EarlierWork {

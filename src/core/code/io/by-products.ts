@@ -1,5 +1,5 @@
-import { EVIDENCE_FOLDER, isTaskFileName } from "../common/io/paths";
-import { LOCK_SUFFIX } from "../history/io/lock";
+import { EVIDENCE_FOLDER, isTaskFileName } from "../../common/io/paths";
+import { LOCK_SUFFIX } from "../../history/io/lock";
 
 /** Folders that tools fill by themselves. */
 const FOLDERS = [
