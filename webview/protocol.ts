@@ -56,7 +56,7 @@ const target = z.object({
   field: z.enum(["criteria", "steps"]),
   index: z.number(),
   text: z.string(),
-  revision: z.string(),
+  revision: z.object({ task: z.string(), boxes: z.string() }),
   hasTwin: z.optional(z.boolean()),
 });
 

@@ -15,23 +15,12 @@ large.git("status");
 const edit = (round) => large.write({ [files[0][0]]: `export const n = -${round};\n` });
 const fresh = async (round) => {
   edit(round);
-  // The editor's watcher tells which file it was.
-  const snapshot = await service.snapshot({ codeVersion: round, editedSince: () => [large.path(files[0][0])] });
+  const snapshot = await service.snapshot();
   if (snapshot.criteria[0].changed[0] !== files[0][0]) throw new Error("The edit was not seen.");
 };
 reportRatio(
   "Freshness and findings after an edit, 50,000 files",
   await race(11, fresh, () => void large.git("--no-optional-locks", "status")),
-  "`git status`",
-  1,
-);
-reportRatio(
-  "The same with no watcher, as for an agent",
-  await race(
-    11,
-    async () => void (await service.snapshot()),
-    () => void large.git("--no-optional-locks", "status"),
-  ),
   "`git status`",
   2.5,
 );

@@ -1,6 +1,6 @@
 import { digest } from "../common/digest";
 import { TaskError } from "../common/errors";
-import type { Target } from "./edit/change";
+import type { Revision, Target } from "./edit/change";
 import { identityOf, reflow, type Box, type Task } from "./model";
 import { withoutDoneSign } from "./progress-words";
 
@@ -40,17 +40,16 @@ export function withPlaces<Item extends Twin>(boxes: Item[]): (Item & { place?: 
 
 export type { Target };
 
-/** Names the task and the order of its boxes; ticks do not change it. */
-export function revisionOf(task: Task): string {
+export function revisionOf(task: Task): Revision {
   const texts = [...task.criteria, ...task.steps].map((box) => box.text);
-  return `${digest(identityOf(task), 8)}.${digest(JSON.stringify([task.criteria.length, texts]), 8)}`;
+  return { task: digest(identityOf(task), 8), boxes: digest(JSON.stringify([task.criteria.length, texts]), 8) };
 }
 
 /** Finds the box that was meant, or refuses: never its neighbour, and never one of another task. */
 export function findTarget(task: Task, target: Target): number {
   const revision = revisionOf(task);
-  if (revision === target.revision) return target.index;
-  const sameTask = revision.split(".")[0] === target.revision.split(".")[0];
+  const sameTask = revision.task === target.revision.task;
+  if (sameTask && revision.boxes === target.revision.boxes) return target.index;
   const matches = task[target.field].flatMap((box, index) => (reflow(box.text) === reflow(target.text) ? [index] : []));
   if (sameTask && !target.hasTwin && matches.length === 1 && matches[0] !== undefined) return matches[0];
   throw new TaskError("The task file changed, and that item can no longer be told apart. Nothing was written.");

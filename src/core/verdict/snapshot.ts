@@ -3,6 +3,7 @@ import type { OwnTests } from "../check/named-tests";
 import type { Run } from "../history/events";
 import type { Loop } from "../loop/history";
 import type { ProofResult } from "../proof/proof";
+import type { Revision } from "../task/edit/change";
 import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
 
@@ -151,7 +152,7 @@ export interface Snapshot extends ContractStatus {
   listFormat: string | null;
   /** It was approved by an earlier release, which read less of the file. */
   hasUnseenParts: boolean;
-  revision: string;
+  revision: Revision;
   problems: Problem[];
   statusCategory: StatusCategory;
   criteria: JudgedCriterion[];
@@ -194,8 +195,7 @@ export interface Snapshot extends ContractStatus {
 }
 
 /** Tells a task from any other, in its own file or elsewhere. */
-export const taskKeyOf = ({ file, folder, revision }: Snapshot): string =>
-  `${file}\n${folder}\n${revision.split(".")[0] ?? ""}`;
+export const taskKeyOf = ({ file, folder, revision }: Snapshot): string => `${file}\n${folder}\n${revision.task}`;
 
 /** The order for a review: the tests say what the rest is measured by. */
 export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>

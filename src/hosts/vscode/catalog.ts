@@ -20,8 +20,8 @@ import { summarise, summariseIn } from "../../core/project/io/summary";
 import { TaskService, type TaskSummary } from "../../core/service";
 import type { Snapshot } from "../../core/verdict/snapshot";
 import { unsavedBuffer } from "./buffer";
-import { THIS_WINDOW, type Version, type Versions } from "./panel/versions";
 import { settings } from "./ui";
+import { THIS_WINDOW, type Versions } from "./versions";
 
 export type WorktreeTask = Worktree & { file: string };
 
@@ -138,11 +138,11 @@ export class Catalog {
     for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
   }
 
-  private snapshotOf(service: TaskService, { stored, codeVersion, editedSince }: Version): Promise<Snapshot> {
+  private snapshotOf(service: TaskService, { stored, codeVersion }: ReturnType<Versions["of"]>): Promise<Snapshot> {
     const key = `${stored} ${codeVersion}`;
     const last = this.judged.get(service);
     if (last?.key === key) return last.snapshot;
-    const snapshot = service.snapshot({ codeVersion, editedSince });
+    const snapshot = service.snapshot({ codeVersion });
     this.judged.set(service, { key, snapshot });
     return snapshot;
   }

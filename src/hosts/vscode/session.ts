@@ -12,7 +12,7 @@ import { unsavedBuffer } from "./buffer";
 import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
 import type { Typed } from "./panel/typed";
-import { Versions } from "./panel/versions";
+import { Versions } from "./versions";
 
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
 const REPLACE_MS = 150;
@@ -78,9 +78,9 @@ export class Session implements vscode.Disposable {
     return this.reread();
   }
 
-  /** `edited` has the paths by checkout. Without it, any code may have changed. */
-  codeChanged(edited?: Map<string, string[]>): Promise<void> {
-    this.versions.codeChanged(edited);
+  /** Without `checkouts`, any code may have changed. */
+  codeChanged(checkouts?: string[]): Promise<void> {
+    this.versions.codeChanged(checkouts);
     return this.reread();
   }
 

@@ -28,8 +28,7 @@ import { gitLine, ignoredPaths } from "./git";
 import { newlyExcluded, newlyIgnored } from "./hidden-files";
 import { isOwnChange } from "./own-writes";
 import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
-import { differingFrom, rereadTree } from "./reread";
-import { filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
+import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -122,27 +121,6 @@ export class Codebase {
     }
   }
 
-  /**
-   * The code after some edits to an earlier state, without looking at every file. An edit that nobody reported is missed,
-   * so the result is undefined if its fingerprint was seen before: this shortcut must never make an old pass count.
-   */
-  async stateAfter(
-    earlier: CodeState,
-    edited: string[],
-    contract: Contract,
-    events: TaskEvent[],
-  ): Promise<CodeState | undefined> {
-    if (!earlier.git) return undefined;
-    const { root } = earlier.git;
-    const [hidden, tree] = await Promise.all([
-      this.hiddenSinceApproval(events),
-      rereadTree(root, earlier.git.tree, edited),
-    ]);
-    const state = tree && hidden.length === 0 ? await this.stateOf(root, tree, contract, events) : undefined;
-    const isKnown = (seen: object): boolean => "fingerprint" in seen && seen.fingerprint === state?.fingerprint;
-    return isKnown(earlier) || events.some(isKnown) ? undefined : state;
-  }
-
   /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
   async hiddenSinceApproval(events: TaskEvent[]): Promise<string[]> {
     const { root } = this;
@@ -164,7 +142,7 @@ export class Codebase {
     const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
       this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
     );
-    const differing = differingFrom(before, tree.files);
+    const differing = differingFiles(before, tree.files);
     const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);
     const pinned = pinsOf(decisions);

@@ -80,15 +80,21 @@ export interface Target {
   index: number;
   text: string;
   /** The `revisionOf` the task that was on show. */
-  revision: string;
+  revision: Revision;
   /** Another box had the same words, so the only one that is left may be that other. */
   hasTwin?: boolean;
 }
 
-export const targetAt = (field: BoxField, boxes: { text: string }[], index: number, revision: string): Target => ({
+export const targetAt = (field: BoxField, boxes: { text: string }[], index: number, revision: Revision): Target => ({
   field,
   index,
   text: boxes[index]?.text ?? "",
   revision,
   hasTwin: hasTwin(boxes, index),
 });
+
+/** Names a task, and the words and order of its boxes. Ticks do not change it. */
+export interface Revision {
+  task: string;
+  boxes: string;
+}

@@ -6,8 +6,7 @@ import { isAgentSettings } from "../../code/io/agent-files";
 import { unknownCodeState, type CodeState } from "../../code/io/code-state";
 import { gitFailure, type Codebase, type Diff } from "../../code/io/codebase";
 import { envFilesOf } from "../../code/io/env-files";
-import { differingFrom } from "../../code/io/reread";
-import { fingerprintOf } from "../../code/io/working-tree";
+import { differingFiles, fingerprintOf } from "../../code/io/working-tree";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { FileChange } from "../../findings/change";
@@ -30,8 +29,6 @@ import type { Snapshot } from "../snapshot";
 export interface SnapshotOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
   codeVersion?: number;
-  /** From such a caller: the paths that were edited since an earlier count, if it knows them all. */
-  editedSince?: (codeVersion: number) => string[] | undefined;
   /** Look at the repository even for a plain checklist. */
   withChanges?: boolean;
   /** For `verify`: measure from this commit, and believe these runs only. */
@@ -201,7 +198,7 @@ export class Snapshots {
     if (then) {
       const isEdited = (file: string): boolean =>
         then.get(file) !== contents.get(file) && (inputs.has(file) || !isAgentSettings(file));
-      changedSince.set(fingerprint, differingFrom(then, inputs).filter(isEdited).slice(0, 50));
+      changedSince.set(fingerprint, differingFiles(then, inputs).filter(isEdited).slice(0, 50));
     }
     return changedSince.get(fingerprint);
   }
@@ -210,7 +207,7 @@ export class Snapshots {
     store: Store,
     contract: Contract,
     events: TaskEvent[],
-    { codeVersion, editedSince, withChanges, base }: SnapshotOptions,
+    { codeVersion, withChanges, base }: SnapshotOptions,
   ): Promise<Observation> {
     const { codebase } = this;
     const eventCount = events.filter(mayChangeObservation).length;
@@ -225,10 +222,7 @@ export class Snapshots {
     const key = JSON.stringify([store.key, scope, eventCount, withChanges, base, codebase.isTrusted()]);
     const last = this.last?.key === key ? this.last : undefined;
     if (last && codeVersion !== undefined && last.codeVersion === codeVersion) return last;
-    const edited = last?.codeVersion === undefined ? undefined : editedSince?.(last.codeVersion);
-    let state: CodeState | undefined;
-    if (last && edited) state = await codebase.stateAfter(last.state, edited, contract, events).catch(() => undefined);
-    state ??= await codebase.state(contract, events);
+    let state = await codebase.state(contract, events);
     let diff;
     try {
       if (withChanges)

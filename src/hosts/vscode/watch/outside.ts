@@ -2,7 +2,6 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { gitRoot, isInside, realPath } from "../../../core/places";
 import { workspaceFolders } from "../catalog";
-import { wholeWorktreeEdit } from "../panel/versions";
 import type { Session } from "../session";
 import type { FileListener } from "./folder-watches";
 
@@ -54,7 +53,7 @@ export class OutsideWatch {
   private start(root: string): vscode.Disposable {
     if (isInWorkspace(root)) return vscode.Disposable.from();
     const catchUp = setTimeout(
-      () => void this.session.codeChanged(root === this.own ? undefined : wholeWorktreeEdit(root)),
+      () => void this.session.codeChanged(root === this.own ? undefined : [root]),
       WATCHER_START_MS,
     );
     return vscode.Disposable.from(watch(new vscode.RelativePattern(vscode.Uri.file(root), "**"), this.listener), {

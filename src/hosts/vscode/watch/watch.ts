@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import path from "node:path";
 import * as vscode from "vscode";
 import {
   isByProduct,
@@ -13,9 +12,9 @@ import {
 import { isDocumentOf } from "../buffer";
 import { folderOf, workspaceFolders } from "../catalog";
 import { debounce, serial } from "../pacing";
-import { THIS_WINDOW, wholeWorktreeEdit } from "../panel/versions";
 import type { Session } from "../session";
 import { disposeAll } from "../ui";
+import { THIS_WINDOW } from "../versions";
 import { NewFolders } from "./new-folders";
 import { isInWorkspace, OutsideWatch, watch, WATCHER_START_MS } from "./outside";
 import { TaskWatch } from "./task-watch";
@@ -40,17 +39,14 @@ export function registerWatchers(session: Session): vscode.Disposable {
   const newFolders = new NewFolders(onFile, log);
   const outside = new OutsideWatch(session, onFile);
   const createdPaths = new Set<string>();
-  /** By checkout. A checkout's own root stands for all of it. */
-  const edited = new Map<string, Set<string>>();
-  const noteEdit = (checkout: string, file: string): unknown =>
-    edited.set(checkout, (edited.get(checkout) ?? new Set<string>()).add(file));
+  const editedCheckouts = new Set<string>();
   const search = (): void => void catalog.search().then(() => session.refresh());
   const refreshAfterTyping = debounce(() => void session.refresh(), 150, 600);
   const readEdits = serial(async () => {
     const paths = [...createdPaths];
-    const edits = new Map([...edited].map(([checkout, files]) => [checkout, [...files]]));
+    const edits = [...editedCheckouts];
     createdPaths.clear();
-    edited.clear();
+    editedCheckouts.clear();
     const folders = paths.filter(isFolder);
     await newFolders.add(folders, vscode.workspace.isTrusted);
     await session.codeChanged(edits);
@@ -82,9 +78,9 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const isNewTask = created && isTaskFileName(file) && !session.files.includes(file);
     if (file === session.file || (isOurs(relative) && !isNewTask)) return;
     if (created) createdPaths.add(file);
-    noteEdit(worktree ?? THIS_WINDOW, path.join(realPath(path.dirname(file)), path.basename(file)));
+    editedCheckouts.add(worktree ?? THIS_WINDOW);
     // A branch that moves may be any worktree's base.
-    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) noteEdit(root, root);
+    if (relative.startsWith(".git/")) for (const { root } of session.worktrees) editedCheckouts.add(root);
     readEditsSoon();
   }
 
@@ -95,9 +91,7 @@ export function registerWatchers(session: Session): vscode.Disposable {
     const added = roots.filter((root) => worktrees && !worktrees.has(root) && isInWorkspace(root));
     worktrees = new Set(roots);
     for (const root of added)
-      void newFolders
-        .addCheckout(root, vscode.workspace.isTrusted)
-        .then(() => session.codeChanged(wholeWorktreeEdit(root)));
+      void newFolders.addCheckout(root, vscode.workspace.isTrusted).then(() => session.codeChanged([root]));
   }
 
   const onDocument = (document: vscode.TextDocument): void => {
