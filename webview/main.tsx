@@ -1,12 +1,12 @@
 import { render } from "preact";
 import { taskKeyOf } from "../src/core/verdict/snapshot";
 import { moveFocus } from "./controls/layout";
+import { drawTopFirst, drawWith, redraw } from "./draw";
 import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
 import type { PanelState, ToPanel } from "./protocol";
-import { drawTopFirst, drawWith, redraw } from "./redraw";
-import { addDraft, edit, hideUndo, ownerOf } from "./task/drafts";
-import { startEditing } from "./task/editable";
-import { Panel } from "./task/panel";
+import { addDraft, edit, hideUndo, ownerOf } from "./task/editing/drafts";
+import { startEditing } from "./task/editing/lists";
+import { Panel } from "./task/task";
 import { viewOf } from "./task/view";
 import "@vscode/codicons/dist/codicon.css";
 import "./panel.css";

@@ -1,8 +1,8 @@
 import { createContext, type ComponentChildren, type VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
+import { isFirstDraw } from "../draw";
 import { act, recall, remember } from "../host";
 import type { Action } from "../protocol";
-import { isFirstDraw } from "../redraw";
 import { Icon, IconButton } from "./controls";
 
 /** A checkbox takes most of a millisecond to create, so long lists grow on request. */

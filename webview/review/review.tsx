@@ -1,19 +1,64 @@
 import type { VNode } from "preact";
 import { differenceText } from "../../src/core/approval/wording";
 import { reasonText } from "../../src/core/verdict/reasons";
+import type { Snapshot } from "../../src/core/verdict/snapshot";
 import { titleOf } from "../../src/core/verdict/wording";
 import { Button, IconButton } from "../controls/controls";
+import { Field, Form } from "../controls/form";
 import { FoldsAreKept, List, Section } from "../controls/layout";
 import { Text } from "../controls/text";
-import { ask } from "../host";
+import { redraw } from "../draw";
+import { ask, keepTyped, typed } from "../host";
 import { Banner } from "../task/banners";
 import { Changes, Findings } from "../task/changes";
 import { CriterionRow, OtherChecks } from "../task/criteria";
+import { ownerOf } from "../task/editing/drafts";
 import { FailedAttempts } from "../task/history";
 import { SentBack } from "../task/next";
 import { Headline } from "../task/summary";
 import type { View } from "../task/view";
-import { reasonFor, typeReason } from "./send-back";
+
+/** The reason for sending a task back, while one is being typed. */
+export const reasonFor = (snapshot: Snapshot): string | undefined => typed().reasons?.[ownerOf(snapshot)];
+
+export function typeReason(snapshot: Snapshot, text: string | undefined): void {
+  keepTyped({ reasons: { ...typed().reasons, [ownerOf(snapshot)]: text } });
+  redraw("#why");
+}
+
+/** It stays on show outside the review too, since a reload or a change to the task ends that. */
+export function SendBack({ snapshot, why }: { snapshot: Snapshot; why: string }): VNode {
+  const close = (): void => typeReason(snapshot, undefined);
+  const sendBack = async (): Promise<string | undefined> => {
+    const { error } = await ask({ name: "sendBack", why });
+    if (!error) close();
+    return error;
+  };
+  return (
+    <footer class="bar">
+      <Form
+        label="Send back"
+        submit={sendBack}
+        submitText="Send Back"
+        submitsOnEnter
+        cancel={close}
+        buttons={
+          <Button secondary action={close}>
+            Cancel
+          </Button>
+        }
+      >
+        <Field
+          id="why"
+          label="What is wrong or missing?"
+          placeholder="The agent reads this first."
+          value={why}
+          onInput={(text) => typeReason(snapshot, text)}
+        />
+      </Form>
+    </footer>
+  );
+}
 
 function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;

@@ -17,7 +17,7 @@ import {
 import { Icon, IconButton, Link } from "../controls/controls";
 import { atLine, Row, When } from "../controls/layout";
 import { BoxLead, BoxText, Details, Group, ResumeButton } from "./box";
-import { EditableList, EditableSection, startEditing } from "./editable";
+import { EditableList, EditableSection, startEditing } from "./editing/lists";
 import { Failures, ProofLines } from "./proof";
 import type { View } from "./view";
 

@@ -5,8 +5,8 @@ import type { Connection } from "../../src/hosts/connect/status";
 import { Icon, IconButton, Link } from "../controls/controls";
 import { atLine, List, Row, Section, When } from "../controls/layout";
 import { Text } from "../controls/text";
-import { edit } from "./drafts";
-import { EditableList, EditableSection } from "./editable";
+import { edit } from "./editing/drafts";
+import { EditableList, EditableSection } from "./editing/lists";
 import type { View } from "./view";
 
 const ORIGINS = {

@@ -9,7 +9,7 @@ import { When } from "../controls/layout";
 import { Text } from "../controls/text";
 import { ask } from "../host";
 import { Banner } from "./banners";
-import { hasDraft, startAdding } from "./editable";
+import { hasDraft, startAdding } from "./editing/lists";
 import type { View } from "./view";
 
 function Step({ text, children }: { text?: string; children: ComponentChildren }): VNode {

@@ -5,8 +5,8 @@ import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } fr
 import { Icon, Link } from "../controls/controls";
 import { atLine, List, Row, Section } from "../controls/layout";
 import { Text } from "../controls/text";
-import { edit } from "./drafts";
-import { AddButton, EditableList, EditableSection, hasDraft, startAdding } from "./editable";
+import { edit } from "./editing/drafts";
+import { AddButton, EditableList, EditableSection, hasDraft, startAdding } from "./editing/lists";
 import type { View } from "./view";
 
 function NoteRow({ icon, item, actions }: { icon: string; item: Item; actions?: ComponentChildren }): VNode {

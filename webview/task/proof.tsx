@@ -5,7 +5,7 @@ import type { Target } from "../../src/core/task/item-keys";
 import type { ProvenResult, Snapshot } from "../../src/core/verdict/snapshot";
 import { Icon, Link } from "../controls/controls";
 import { Hint } from "../controls/layout";
-import { edit } from "./drafts";
+import { edit } from "./editing/drafts";
 
 const FAILURES_SHOWN = 3;
 const AWAITS_PROOF = "It is tried without the change once every check passes.";

@@ -12,7 +12,7 @@ import {
 import { Icon, IconButton } from "../controls/controls";
 import { atLine, Row, When } from "../controls/layout";
 import { Text } from "../controls/text";
-import { EditableList, hasDraft, startAdding, startEditing } from "./editable";
+import { EditableList, hasDraft, startAdding, startEditing } from "./editing/lists";
 import type { View } from "./view";
 
 function appearanceOf(snapshot: Snapshot): { look: string; icon: string } {

@@ -2,9 +2,9 @@ import type { ExtraRun } from "../../src/core/history/events";
 import { valuesOf, type EditableField, type Listed } from "../../src/core/task/edit/change";
 import type { Target } from "../../src/core/task/item-keys";
 import type { Snapshot } from "../../src/core/verdict/snapshot";
+import { redraw } from "../draw";
 import { ask } from "../host";
 import type { PanelState } from "../protocol";
-import { redraw } from "../redraw";
 
 /** A snapshot, and what the person may do with it. */
 export interface View {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { isLooping, staleAndFailed } from "../../core/verdict/snapshot";
 import { LOST_TEXT_NOTICE } from "../../core/verdict/wording";
-import type { Session } from "./session";
+import type { Session } from "./session/session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
 export function registerContextKeys(session: Session): vscode.Disposable {

@@ -1,9 +1,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { workspaceFolders } from "./catalog";
-import { environmentFor } from "./run/environment";
-import type { Session } from "./session";
+import { workspaceFolders } from "./session/catalog";
+import type { Session } from "./session/session";
 import { disposeAll } from "./ui";
+import { environmentFor } from "./workspace";
 
 interface CursorApi {
   cursor?: { mcp?: { registerServer(config: object): void; unregisterServer(name: string): void } };

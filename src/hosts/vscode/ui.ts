@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { clip } from "../../core/common/text";
 import { reflow } from "../../core/task/model";
-import type { TypedInBox } from "./panel/typed";
+import type { TypedInBox } from "./session/typed";
 
 /** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
 export const asNotification = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");

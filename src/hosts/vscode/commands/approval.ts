@@ -6,7 +6,7 @@ import { listed } from "../../../core/common/text";
 import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../../core/proof/wording";
 import { USUAL_ATTEMPT_LIMIT } from "../../../core/verdict/wording";
 import type { Documents } from "../documents";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { asLabel } from "../ui";
 import { attachCommand } from "./pickers";
 

@@ -9,7 +9,7 @@ import type { Target } from "../../../core/task/item-keys";
 import type { Finding } from "../../../core/verdict/snapshot";
 import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../../core/verdict/wording";
 import type { Documents } from "../documents";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { askText, asLabel, confirm, copyActions, tell, tellOfCopy } from "../ui";
 import { approveContract, pinTests } from "./approval";
 import type { Commands } from "./register";

@@ -4,9 +4,9 @@ import * as vscode from "vscode";
 import { TaskError } from "../../../core/common/errors";
 import { agentLogPath, logPath, patchPath } from "../../../core/history/evidence-paths";
 import { isInside, realPath } from "../../../core/places";
-import { folderOf, workspaceFolders } from "../catalog";
 import type { Documents } from "../documents";
-import type { Session } from "../session";
+import { folderOf, workspaceFolders } from "../session/catalog";
+import type { Session } from "../session/session";
 import type { Commands } from "./register";
 
 const atLine = (line: number): vscode.TextDocumentShowOptions => ({

@@ -6,8 +6,8 @@ import { findTarget, type Target } from "../../../core/task/item-keys";
 import type { Box, BoxField } from "../../../core/task/model";
 import type { JudgedCriterion, Snapshot } from "../../../core/verdict/snapshot";
 import { showsTick, stateLabel, withId } from "../../../core/verdict/wording";
-import type { TypedInBox } from "../panel/typed";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
+import type { TypedInBox } from "../session/typed";
 import { asLabel, pickOrType } from "../ui";
 
 export function targetOf(snapshot: Snapshot, field: BoxField, index: number): Target {

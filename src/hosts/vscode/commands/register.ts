@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf, TaskError } from "../../../core/common/errors";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { asNotification, disposeAll } from "../ui";
 
 /** Handlers by the part of their id after `taskState.`. */

@@ -6,10 +6,10 @@ import type { TaskService } from "../../../core/service";
 import { reflow } from "../../../core/task/model";
 import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
 import { fullName, titleOf } from "../../../core/verdict/wording";
-import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { askText, tell, tellOfCopy } from "../ui";
+import { saveProject } from "../workspace";
 import type { Commands } from "./register";
 
 /** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */

@@ -6,8 +6,8 @@ import { TaskError } from "../../../core/common/errors";
 import { homeOfCopy, TASK_FILE, testCommandsIn } from "../../../core/places";
 import type { TaskSummary } from "../../../core/service";
 import { criteriaOfRows, slugOf } from "../../../core/task/new-task";
-import { nameOf, workspaceFolders } from "../catalog";
-import type { Session } from "../session";
+import { nameOf, workspaceFolders } from "../session/catalog";
+import type { Session } from "../session/session";
 import { asLabel } from "../ui";
 import type { Commands } from "./register";
 

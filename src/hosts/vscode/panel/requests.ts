@@ -8,7 +8,7 @@ import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { tickAsPerson } from "../commands/edits";
 import { finishReviewed, sendBack } from "../commands/review";
 import { createTask } from "../commands/tasks";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { asNotification } from "../ui";
 
 type RequestOnTask = Exclude<Request, { name: "readIssue" | "create" }>;

@@ -9,10 +9,10 @@ import { endingText } from "../../../core/loop/wording";
 import { TaskService } from "../../../core/service";
 import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { titleOf, verdictLabel } from "../../../core/verdict/wording";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
 import { settings, tell } from "../ui";
-import { environmentFor } from "./environment";
-import { reportingTo } from "./reporting";
+import { environmentFor } from "../workspace";
+import { reportingTo } from "./series";
 import { OutputTerminal, styled } from "./terminal";
 
 /** A reload closes the terminal too, so the two cannot be told apart. */

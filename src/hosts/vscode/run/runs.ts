@@ -2,20 +2,58 @@ import * as vscode from "vscode";
 import { visible } from "../../../core/approval/wording";
 import { passesInFull } from "../../../core/check/named-tests";
 import { TaskError } from "../../../core/common/errors";
+import { clip } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { criterionNotes } from "../../../core/proof/wording";
 import type { ProofOptions, TaskService } from "../../../core/service";
 import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { titleOf } from "../../../core/verdict/wording";
-import { isDocumentOf } from "../buffer";
-import type { Session } from "../session";
-import { disposeAll, settings } from "../ui";
-import { RunElsewhere } from "./elsewhere";
-import { environmentFor } from "./environment";
-import { ProgressBar } from "./progress-bar";
-import { reportingTo } from "./reporting";
-import { IDLE, summaryOf, type Activity, type Ending, type Output, type Series } from "./series";
+import type { Session } from "../session/session";
+import { asLabel, disposeAll, settings } from "../ui";
+import { environmentFor, isDocumentOf } from "../workspace";
+import { IDLE, reportingTo, summaryOf, type Activity, type Ending, type Output, type Series } from "./series";
 import { OutputTerminal, styled } from "./terminal";
+
+/** Keeps Cancel Run within reach while the checks of a task that is not in use are running. */
+export class RunElsewhere implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem("taskState.cancelRun", vscode.StatusBarAlignment.Left);
+
+  constructor() {
+    this.item.name = "Task State: Cancel Run";
+    this.item.command = "taskState.cancelRun";
+  }
+
+  show(series: Series | undefined): void {
+    const { item } = this;
+    if (!series) return item.hide();
+    const words = `The checks of "${series.title}" are running. Click to cancel the run.`;
+    item.text = `$(debug-stop) Cancel Run: ${asLabel(clip(series.title, 30))}`;
+    item.tooltip = words;
+    item.accessibilityInformation = { label: words };
+    item.show();
+  }
+
+  dispose(): void {
+    this.item.dispose();
+  }
+}
+
+/** The moving line at the top of the panel. */
+export class ProgressBar implements vscode.Disposable {
+  private stop?: () => void;
+
+  show(isShown: boolean): void {
+    if (!isShown) return this.dispose();
+    if (this.stop) return;
+    const stopped = new Promise<void>((resolve) => (this.stop = resolve));
+    void vscode.window.withProgress({ location: { viewId: "taskState.panel" } }, () => stopped);
+  }
+
+  dispose(): void {
+    this.stop?.();
+    this.stop = undefined;
+  }
+}
 
 /** A result is about the code on disk, so, as in the Testing view, that is saved first. The task file is left alone. */
 async function saveCode(taskFile: string): Promise<void> {

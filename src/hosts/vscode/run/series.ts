@@ -1,11 +1,15 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
+import { visible } from "../../../core/approval/wording";
 import { passesInFull } from "../../../core/check/named-tests";
 import { count } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
-import { EXTRA_RUN_LABELS } from "../../../core/proof/wording";
-import type { Snapshot } from "../../../core/verdict/snapshot";
-import { progressOf, verdictLabel } from "../../../core/verdict/wording";
+import { EXTRA_RUN_LABELS, extraRunLine } from "../../../core/proof/wording";
+import type { ProofOptions, TaskService } from "../../../core/service";
+import type { ProvenResult, Snapshot } from "../../../core/verdict/snapshot";
+import { progressOf, runColour, runLine, verdictLabel } from "../../../core/verdict/wording";
+import { asNotification } from "../ui";
+import { styled } from "./terminal";
 
 export type Activity = Pick<PanelState, "running" | "extraRun">;
 
@@ -65,4 +69,41 @@ export function summaryOf({ runs, wasCancelled }: Ending, snapshot: Snapshot | u
   if (wasCancelled) return CANCELLED;
   const verdict = snapshot ? `${verdictLabel(snapshot)}, ${progressOf(snapshot).label}.` : "";
   return `${countsText(runs)} ${verdict}`.trim();
+}
+
+/** What the panel says below a state, short enough for one line of CodeLens or the Testing view. */
+export function resultNote({ run, state, isCurrent, proof }: ProvenResult): string | undefined {
+  if (run && !isCurrent && state !== "stale") return "the code has changed since";
+  return proof?.baseline?.result === "fails" ? "fails without the change" : undefined;
+}
+
+interface Listener {
+  write(output: Output): void;
+  advance(activity: Activity): void;
+  log(line: string): void;
+}
+
+/** Turns what the service reports of a series into output, and into what is running now. */
+export function reportingTo(listener: Listener, service: TaskService): ProofOptions {
+  let command: string | undefined;
+  const write = (text: string): void => listener.write({ text, command });
+  return {
+    onStart: (label, queue) => {
+      command = queue[0];
+      write(styled("bold", `$ ${label}`));
+      listener.advance({ running: queue, extraRun: null });
+    },
+    onOutput: write,
+    onRun: (run) => {
+      write(`\n${styled(runColour(run), runLine(run))}\n`);
+      listener.log(`${run.command}: ${runLine(run)}`);
+    },
+    onExtraStart: (purpose, started) => {
+      command = started;
+      write(styled("bold", `${EXTRA_RUN_LABELS[purpose]}: ${service.mask(visible(started))}`));
+      listener.advance({ running: [started], extraRun: purpose });
+    },
+    onExtraRun: (run) => write(`${extraRunLine(run)}\n\n`),
+    onWarning: (message) => void vscode.window.showWarningMessage(asNotification(message)),
+  };
 }

@@ -1,13 +1,13 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { PanelState } from "../../../webview/protocol";
-import { withoutEarlyFindings } from "../../core/proof/wording";
-import type { Problem } from "../../core/task/model";
-import { readTask } from "../../core/task/read";
-import type { Snapshot } from "../../core/verdict/snapshot";
-import { isDocumentOf } from "./buffer";
-import type { Session } from "./session";
-import { disposeAll } from "./ui";
+import type { PanelState } from "../../../../webview/protocol";
+import { withoutEarlyFindings } from "../../../core/proof/wording";
+import type { Problem } from "../../../core/task/model";
+import { readTask } from "../../../core/task/read";
+import type { Snapshot } from "../../../core/verdict/snapshot";
+import type { Session } from "../session/session";
+import { disposeAll } from "../ui";
+import { isDocumentOf } from "../workspace";
 
 const SOURCE = "Task State";
 const SEVERITIES = {

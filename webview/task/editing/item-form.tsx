@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { hasTwin, isSame, type EditableField, type Listed, type Values } from "../../src/core/task/edit/change";
-import { changeOnSaving, fateOf, type Fate } from "../../src/core/task/edit/find-item";
-import { FIELD_LABELS } from "../../src/core/task/edit/wording";
-import { Button, IconButton } from "../controls/controls";
-import { Field, Form } from "../controls/form";
+import { hasTwin, isSame, type EditableField, type Listed, type Values } from "../../../src/core/task/edit/change";
+import { changeOnSaving, fateOf, type Fate } from "../../../src/core/task/edit/find-item";
+import { FIELD_LABELS } from "../../../src/core/task/edit/wording";
+import { Button, IconButton } from "../../controls/controls";
+import { Field, Form } from "../../controls/form";
 import { closeDraft, edit, follow, typeInto, type Draft } from "./drafts";
 
 const DETAILS: Partial<Record<EditableField, { label: string; placeholder: string }>> = {

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { taskKeyOf, type ProvenResult, type Snapshot } from "../../../core/verdict/snapshot";
-import { stateLabel } from "../../../core/verdict/wording";
-import { resultNote } from "../result-note";
-import { busyStatus, type Activity } from "../run/series";
-import { asLabel } from "../ui";
+import { taskKeyOf, type ProvenResult, type Snapshot } from "../../../../core/verdict/snapshot";
+import { stateLabel } from "../../../../core/verdict/wording";
+import { busyStatus, resultNote, type Activity } from "../../run/series";
+import { asLabel } from "../../ui";
 
 /** A criterion's check, or a verification command. */
 export interface Test extends ProvenResult {

@@ -7,9 +7,9 @@ import { clip } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { withoutEarlyFindings } from "../../../core/proof/wording";
 import type { Result } from "../../../core/verdict/snapshot";
-import type { Session } from "../session";
+import { answer } from "../panel/requests";
+import type { Session } from "../session/session";
 import { disposeAll } from "../ui";
-import { answer } from "./requests";
 
 /** The script and styles are in the page, since the editor takes longer to serve a file than to draw the panel. */
 function pageFor(webview: vscode.Webview, dist: vscode.Uri): string {

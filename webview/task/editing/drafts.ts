@@ -1,9 +1,9 @@
-import type { Change, EditableField, Listed, Values } from "../../src/core/task/edit/change";
-import { fateOf, followed, type SeenItem } from "../../src/core/task/edit/find-item";
-import type { Snapshot } from "../../src/core/verdict/snapshot";
-import { ask, keepTyped, typed } from "../host";
-import type { Answer, Request, TypedInPanel } from "../protocol";
-import { redraw } from "../redraw";
+import type { Change, EditableField, Listed, Values } from "../../../src/core/task/edit/change";
+import { fateOf, followed, type SeenItem } from "../../../src/core/task/edit/find-item";
+import type { Snapshot } from "../../../src/core/verdict/snapshot";
+import { redraw } from "../../draw";
+import { ask, keepTyped, typed } from "../../host";
+import type { Answer, Request, TypedInPanel } from "../../protocol";
 
 /** What a person is typing in place of an item. It is kept until they save or cancel, whatever happens to the file. */
 export type Draft = NonNullable<TypedInPanel["drafts"]>[number];

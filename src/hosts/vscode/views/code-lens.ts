@@ -1,13 +1,12 @@
 import * as vscode from "vscode";
-import type { ProvenResult, Snapshot } from "../../core/verdict/snapshot";
-import { STATE_ICONS, stateLabel } from "../../core/verdict/wording";
-import { isDocumentOf } from "./buffer";
-import { targetOf } from "./commands/pickers";
-import { debounce } from "./pacing";
-import { resultNote } from "./result-note";
-import { busyStatus, type Activity } from "./run/series";
-import type { Session } from "./session";
-import { disposeAll, settings } from "./ui";
+import type { ProvenResult, Snapshot } from "../../../core/verdict/snapshot";
+import { STATE_ICONS, stateLabel } from "../../../core/verdict/wording";
+import { targetOf } from "../commands/pickers";
+import { busyStatus, resultNote, type Activity } from "../run/series";
+import { debounce } from "../session/pacing";
+import type { Session } from "../session/session";
+import { disposeAll, settings } from "../ui";
+import { isDocumentOf } from "../workspace";
 
 /** The editor drops a pending redraw when the file loses the focus, which would leave Running there. So it is asked twice. */
 const SECOND_REDRAW_MS = 1500;

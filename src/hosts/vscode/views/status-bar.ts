@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { PanelState } from "../../../webview/protocol";
-import { isLooping, type Next } from "../../core/verdict/snapshot";
+import type { PanelState } from "../../../../webview/protocol";
+import { isLooping, type Next } from "../../../core/verdict/snapshot";
 import {
   progressOf,
   STATE_ICONS,
@@ -8,9 +8,9 @@ import {
   VERDICT_ICONS,
   verdictLabel,
   verdictToShow,
-} from "../../core/verdict/wording";
-import type { Session } from "./session";
-import { disposeAll, settings } from "./ui";
+} from "../../../core/verdict/wording";
+import type { Session } from "../session/session";
+import { disposeAll, settings } from "../ui";
 
 /** The work has stopped until a person does one of these. */
 const URGENT: Next["action"][] = ["review_contract", "fix_setup", "allow_attempts", "answer_hand_back"];

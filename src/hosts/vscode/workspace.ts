@@ -1,8 +1,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../../core/common/errors";
-import { isInside, projectRoot, realPath } from "../../core/places";
+import { isInside, projectFolderOf, projectRoot, realPath, terminalEnvironment } from "../../core/places";
 import type { TaskService, UnsavedBuffer } from "../../core/service";
+import { folderOf } from "./session/catalog";
 
 export const isDocumentOf = (document: vscode.TextDocument, file: string): boolean =>
   document.uri.scheme === "file" &&
@@ -54,4 +55,16 @@ export async function saveProject({ file: taskFile, folder }: Pick<TaskService, 
     if (!isInside(root, realPath(fsPath)) && !isDocumentOf(document, taskFile)) continue;
     if (!(await document.save())) throw new TaskError(`${path.basename(fsPath)} has changes that could not be saved.`);
   }
+}
+
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { win32: "windows", darwin: "osx" };
+
+/** What a task's checks get beyond the editor's own environment, so that they run as in its terminal. */
+export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
+  const setting = vscode.workspace.getConfiguration("terminal.integrated.env", vscode.Uri.file(taskFile));
+  return terminalEnvironment({
+    variables: setting.get<Record<string, unknown> | null>(SYSTEMS[process.platform] ?? "linux") ?? {},
+    workspaceFolder: folderOf(taskFile),
+    folder: projectFolderOf(taskFile),
+  });
 }

@@ -12,12 +12,12 @@ import {
 import { proposalText } from "../../../core/loop/wording";
 import { projectRoot } from "../../../core/places";
 import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
-import { saveProject } from "../buffer";
 import type { Documents } from "../documents";
-import type { TypedInBox } from "../panel/typed";
 import type { Loops } from "../run/loops";
-import type { Session } from "../session";
+import type { Session } from "../session/session";
+import type { TypedInBox } from "../session/typed";
 import { askText, asLabel, settings } from "../ui";
+import { saveProject } from "../workspace";
 import type { Commands } from "./register";
 
 const TITLE = "Run Agent Until Done";

@@ -13,10 +13,10 @@ import {
   upward,
   worktreeRegisterOf,
 } from "../../../core/places";
-import { workspaceFolders } from "../catalog";
-import { debounce } from "../pacing";
-import type { Session } from "../session";
-import { FolderWatches } from "./folder-watches";
+import { workspaceFolders } from "../session/catalog";
+import { debounce } from "../session/pacing";
+import type { Session } from "../session/session";
+import { FolderWatches } from "./folders";
 
 /** A write in place empties the file first, and the panel should not show that. */
 const WRITE_MS = 40;

@@ -1,18 +1,17 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { PanelState } from "../../../webview/protocol";
-import { messageOf, TaskError } from "../../core/common/errors";
-import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../core/places";
-import type { TaskService } from "../../core/service";
-import { LONGEST_TIMER_MS } from "../../core/task/limits";
-import { taskKeyOf, type Snapshot } from "../../core/verdict/snapshot";
-import { connections } from "../connect/status";
-import { unsavedBuffer } from "./buffer";
-import { nameOf, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
+import type { PanelState } from "../../../../webview/protocol";
+import { messageOf, TaskError } from "../../../core/common/errors";
+import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../../core/places";
+import type { TaskService } from "../../../core/service";
+import { LONGEST_TIMER_MS } from "../../../core/task/limits";
+import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
+import { connections } from "../../connect/status";
+import { unsavedBuffer } from "../workspace";
+import { nameOf, Versions, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
-import type { Typed } from "./panel/typed";
-import { Versions } from "./versions";
+import type { Typed } from "./typed";
 
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
 const REPLACE_MS = 150;

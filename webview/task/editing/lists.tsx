@@ -1,11 +1,11 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { EditableField } from "../../src/core/task/edit/change";
-import { FIELD_LABELS } from "../../src/core/task/edit/wording";
-import { Icon, IconButton } from "../controls/controls";
-import { List, Section } from "../controls/layout";
+import type { EditableField } from "../../../src/core/task/edit/change";
+import { FIELD_LABELS } from "../../../src/core/task/edit/wording";
+import { Icon, IconButton } from "../../controls/controls";
+import { List, Section } from "../../controls/layout";
+import type { View } from "../view";
 import { change, draftsOf, ownerOf, placeOf, startDraft } from "./drafts";
-import { Editor } from "./editor";
-import type { View } from "./view";
+import { Editor } from "./item-form";
 
 export const startEditing = (view: View, field: EditableField, index: number, part?: "detail") => (): void =>
   startDraft(ownerOf(view.snapshot), field, view.valuesOf(field), index, part);

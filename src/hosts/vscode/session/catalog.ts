@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { globMatcher } from "../../core/common/globs";
+import { globMatcher } from "../../../core/common/globs";
 import {
   borrowedTask,
   isTaskFileName,
@@ -14,14 +14,36 @@ import {
   TASK_FILE,
   taskFileIn,
   type Worktree,
-} from "../../core/places";
-import { findTasks, useTask } from "../../core/project/io/find-tasks";
-import { summarise, summariseIn } from "../../core/project/io/summary";
-import { TaskService, type TaskSummary } from "../../core/service";
-import type { Snapshot } from "../../core/verdict/snapshot";
-import { unsavedBuffer } from "./buffer";
-import { settings } from "./ui";
-import { THIS_WINDOW, type Versions } from "./versions";
+} from "../../../core/places";
+import { findTasks, useTask } from "../../../core/project/io/find-tasks";
+import { summarise, summariseIn } from "../../../core/project/io/summary";
+import { TaskService, type TaskSummary } from "../../../core/service";
+import type { Snapshot } from "../../../core/verdict/snapshot";
+import { settings } from "../ui";
+import { unsavedBuffer } from "../workspace";
+
+/** Stands for the code of the window's own tasks, where a worktree is named by its root. */
+export const THIS_WINDOW = "";
+
+/** Counts what may have changed, so that an edit in one worktree has only that one judged again. */
+export class Versions {
+  /** Task files, histories, decisions and locks. */
+  stored = 0;
+  private count = 1;
+  private everywhere = 1;
+  private readonly byCheckout = new Map<string, number>();
+
+  /** Without `checkouts`, the code may have changed anywhere. */
+  codeChanged(checkouts?: string[]): void {
+    const version = ++this.count;
+    if (!checkouts) this.everywhere = version;
+    for (const root of checkouts ?? []) this.byCheckout.set(root, version);
+  }
+
+  of(root = THIS_WINDOW): { stored: number; codeVersion: number } {
+    return { stored: this.stored, codeVersion: Math.max(this.everywhere, this.byCheckout.get(root) ?? 0) };
+  }
+}
 
 export type WorktreeTask = Worktree & { file: string };
 

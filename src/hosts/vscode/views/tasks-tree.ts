@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import { sentence } from "../../core/common/text";
-import { homeOfCopy } from "../../core/places";
-import type { TaskSummary } from "../../core/service";
-import type { StatusCategory } from "../../core/task/status";
-import { heldText, VERDICT_ICONS, verdictToShow } from "../../core/verdict/wording";
-import { nameOf } from "./catalog";
-import type { Session } from "./session";
-import { disposeAll, settings } from "./ui";
+import { sentence } from "../../../core/common/text";
+import { homeOfCopy } from "../../../core/places";
+import type { TaskSummary } from "../../../core/service";
+import type { StatusCategory } from "../../../core/task/status";
+import { heldText, VERDICT_ICONS, verdictToShow } from "../../../core/verdict/wording";
+import { nameOf } from "../session/catalog";
+import type { Session } from "../session/session";
+import { disposeAll, settings } from "../ui";
 
 /** `root` is set for the task of another worktree. */
 type Row = TaskSummary & { root?: string };
