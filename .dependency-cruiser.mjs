@@ -23,6 +23,12 @@ export default {
       },
     ),
     forbid("vscode-stays-in-its-host", "", { pathNot: "^src/hosts/vscode/" }, { path: "^vscode$|@types/vscode/" }),
+    forbid(
+      "session-needs-no-editor",
+      "The panel's tests run these files without one.",
+      { path: "^src/hosts/vscode/(?:session|panel)/" },
+      { path: "^vscode$|@types/vscode/|^src/hosts/vscode/", pathNot: "^src/hosts/vscode/(?:session|panel)/" },
+    ),
     hostMayUse("connect", ["hooks"]),
     hostMayUse("hooks", []),
     hostMayUse("mcp", ["hooks"]),
@@ -42,5 +48,9 @@ export default {
     ),
     forbid("controls-know-no-task", "", { path: "^webview/controls/controls\\.tsx$" }, { path: "^src/" }),
   ],
-  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" }, tsConfig: { fileName: "tsconfig.json" } },
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: { path: "node_modules" },
+    tsConfig: { fileName: "tsconfig.json" },
+  },
 };

@@ -1,3 +1,5 @@
+// When the page is drawn, and where the focus then goes.
+
 let draw = (): void => undefined;
 
 export const drawWith = (callback: () => void): void => void (draw = callback);
@@ -26,4 +28,17 @@ export function redraw(...focus: string[]): void {
   if (!(field instanceof HTMLTextAreaElement) || field === document.activeElement) return;
   field.focus();
   field.setSelectionRange(selection?.[0] ?? null, selection?.[1] ?? null);
+}
+
+/** Up and Down move from row to row, as in the editor's own lists. */
+export function moveFocus(event: KeyboardEvent): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const from = (event.target as Element).closest(".row, .stop, .section-head");
+  if (!step || !from || (event.target as Element).matches("pre")) return;
+  const stops = [...document.querySelectorAll<HTMLElement>(".stop, .row")].filter(
+    (stop) => stop.matches("button") || stop.querySelector("button"),
+  );
+  const next = stops[stops.findIndex((stop) => stop === from || from.contains(stop)) + step];
+  (next?.querySelector<HTMLElement>("vscode-checkbox, button") ?? next)?.focus();
+  event.preventDefault();
 }

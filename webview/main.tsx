@@ -1,16 +1,21 @@
-import { render } from "preact";
+import { render, type VNode } from "preact";
 import { taskKeyOf } from "../src/core/verdict/snapshot";
-import { moveFocus } from "./controls/layout";
-import { drawTopFirst, drawWith, redraw } from "./draw";
+import { drawTopFirst, drawWith, moveFocus, redraw } from "./draw";
 import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
+import { NewTask } from "./new-task/new-task";
 import type { PanelState, ToPanel } from "./protocol";
+import { reasonFor, Review, SendBack } from "./review/review";
+import { Broken } from "./task/banners";
 import { addDraft, edit, hideUndo, ownerOf } from "./task/editing/drafts";
 import { startEditing } from "./task/editing/lists";
-import { Panel } from "./task/task";
+import { Task } from "./task/task";
 import { viewOf } from "./task/view";
 import "@vscode/codicons/dist/codicon.css";
-import "./panel.css";
-import "./forms.css";
+import "./page.css";
+import "./controls/controls.css";
+import "./task/task.css";
+import "./review/review.css";
+import "./new-task/new-task.css";
 
 const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
 
@@ -37,10 +42,25 @@ function onKeyDown(event: KeyboardEvent): void {
   if (state?.snapshot && !state.snapshot.ended && !state.form) void edit({ name });
 }
 
+function Screen({ state }: { state: PanelState }): VNode {
+  const { snapshot, broken, form, review } = state;
+  if (form) return <NewTask suggestions={form.suggestions} />;
+  const view = snapshot && viewOf(state, snapshot);
+  const why = snapshot ? reasonFor(snapshot) : undefined;
+  return (
+    <>
+      {broken && <Broken broken={broken} snapshot={snapshot} />}
+      {view && review && <Review view={view} workKey={review.workKey} />}
+      {view && !review && <Task key={view.snapshot.file} state={state} view={view} />}
+      {snapshot && why !== undefined && <SendBack key={snapshot.file} snapshot={snapshot} why={why} />}
+    </>
+  );
+}
+
 drawWith(() =>
   render(
     <main>
-      {state && <Panel state={state} />}
+      {state && <Screen state={state} />}
       <div class="hidden" role="status">
         {announcement}
       </div>

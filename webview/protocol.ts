@@ -50,8 +50,6 @@ export type ToPanel =
   | ({ type: "settled"; id: number } & Answer)
   | { type: "announce"; text: string };
 
-// These are built on first use, since the CLI shares their bundle.
-
 const target = z.object({
   field: z.enum(["criteria", "steps"]),
   index: z.number(),
@@ -60,51 +58,49 @@ const target = z.object({
   hasTwin: z.optional(z.boolean()),
 });
 
-const action = z.lazy(() =>
-  z.discriminatedUnion("name", [
-    z.object({
-      name: z.enum([
-        "runAll",
-        "runStale",
-        "cancelRun",
-        "prove",
-        "pinTests",
-        "approve",
-        "reviewContract",
-        "restore",
-        "retry",
-        "adopt",
-        "breakLock",
-        "leaveWorktree",
-        "openWorktree",
-        "review",
-        "setStatus",
-        "assignCheck",
-        "copyDescription",
-        "compareWithDisk",
-        "olderHistory",
-        "leaveScreen",
-        "disconnect",
-        "resume",
-        "loop",
-        "stopLoop",
-        "showLoopOutput",
-        "moveBase",
-        "connect",
-        "manageTrust",
-      ]),
-      argument: z.optional(z.undefined()),
-    }),
-    z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
-    z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
-    z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
-    z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog", "bringBackEdit"]), argument: z.number() }),
-    z.object({
-      name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
-      argument: z.string(),
-    }),
-  ]),
-);
+const action = z.discriminatedUnion("name", [
+  z.object({
+    name: z.enum([
+      "runAll",
+      "runStale",
+      "cancelRun",
+      "prove",
+      "pinTests",
+      "approve",
+      "reviewContract",
+      "restore",
+      "retry",
+      "adopt",
+      "breakLock",
+      "leaveWorktree",
+      "openWorktree",
+      "review",
+      "setStatus",
+      "assignCheck",
+      "copyDescription",
+      "compareWithDisk",
+      "olderHistory",
+      "leaveScreen",
+      "disconnect",
+      "resume",
+      "loop",
+      "stopLoop",
+      "showLoopOutput",
+      "moveBase",
+      "connect",
+      "manageTrust",
+    ]),
+    argument: z.optional(z.undefined()),
+  }),
+  z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
+  z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
+  z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
+  z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog", "bringBackEdit"]), argument: z.number() }),
+  z.object({
+    name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
+    argument: z.string(),
+  }),
+]);
 
 const values = z.object({ text: z.string(), detail: z.string() });
 
@@ -123,62 +119,56 @@ const newTask = {
   command: z.optional(z.string()),
 };
 
-const typed = z.lazy(() =>
-  z.object({
-    drafts: z.optional(
-      z.array(z.object({ ...seenItem, id: z.string(), owner: z.string(), to: values, error: z.optional(z.string()) })),
-    ),
-    newTask: z.optional(z.object(newTask)),
-    /** Reasons for sending back, by task. */
-    reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
-    /** The id of the last `editorToOpen` that was opened. */
-    asked: z.optional(z.number()),
-    /** Grows with each change. */
-    version: z.optional(z.number()),
-  }),
-);
+const typed = z.object({
+  drafts: z.optional(
+    z.array(z.object({ ...seenItem, id: z.string(), owner: z.string(), to: values, error: z.optional(z.string()) })),
+  ),
+  newTask: z.optional(z.object(newTask)),
+  /** Reasons for sending back, by task. */
+  reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
+  /** The id of the last `editorToOpen` that was opened. */
+  asked: z.optional(z.number()),
+  /** Grows with each change. */
+  version: z.optional(z.number()),
+});
 
 /** What is being typed in the panel. The extension keeps it, since the page is gone whenever the view is hidden. */
 export type TypedInPanel = z.infer<typeof typed>;
 
 /** These approve or sign, so they are no commands: any extension, and some agents, can call a command. */
-const request = z.lazy(() =>
-  z.discriminatedUnion("name", [
-    z.object({ name: z.literal("tick"), target, checked: z.boolean() }),
-    z.object({
-      name: z.literal("change"),
-      change: z.object({
-        ...seenItem,
-        to: z.nullable(values),
-        over: z.optional(z.nullable(values)),
-        moveTo: z.optional(z.number()),
-      }),
+const request = z.discriminatedUnion("name", [
+  z.object({ name: z.literal("tick"), target, checked: z.boolean() }),
+  z.object({
+    name: z.literal("change"),
+    change: z.object({
+      ...seenItem,
+      to: z.nullable(values),
+      over: z.optional(z.nullable(values)),
+      moveTo: z.optional(z.number()),
     }),
-    z.object({
-      name: z.literal("placeHeading"),
-      title: z.string(),
-      line: z.number(),
-      field: z.enum(["goal", "criteria"]),
-    }),
-    z.object({ name: z.literal("makeGuard"), target }),
-    z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
-    z.object({ name: z.enum(["undo", "redo", "withdraw"]) }),
-    z.object({ name: z.literal("sendBack"), why: z.string() }),
-    z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
-    z.object({ name: z.literal("readIssue"), text: z.string() }),
-    z.object({ name: z.literal("create"), ...newTask }),
-  ]),
-);
+  }),
+  z.object({
+    name: z.literal("placeHeading"),
+    title: z.string(),
+    line: z.number(),
+    field: z.enum(["goal", "criteria"]),
+  }),
+  z.object({ name: z.literal("makeGuard"), target }),
+  z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
+  z.object({ name: z.enum(["undo", "redo", "withdraw"]) }),
+  z.object({ name: z.literal("sendBack"), why: z.string() }),
+  z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
+  z.object({ name: z.literal("readIssue"), text: z.string() }),
+  z.object({ name: z.literal("create"), ...newTask }),
+]);
 
-export const fromPanel = z.lazy(() =>
-  z.discriminatedUnion("type", [
-    z.object({ type: z.literal("ready") }),
-    /** `task` names the task that was on show, which may not be the one in use by now. */
-    z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
-    z.object({ type: z.literal("action"), action }),
-    z.object({ type: z.literal("typed"), typed }),
-  ]),
-);
+export const fromPanel = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  /** `task` names the task that was on show, which may not be the one in use by now. */
+  z.object({ type: z.literal("request"), id: z.number(), task: z.string(), request }),
+  z.object({ type: z.literal("action"), action }),
+  z.object({ type: z.literal("typed"), typed }),
+]);
 
 export type FromPanel = z.infer<typeof fromPanel>;
 

@@ -134,16 +134,3 @@ export function When({ at }: { at: string }): VNode {
     </time>
   );
 }
-
-/** Up and Down move from row to row, as in the editor's own lists. */
-export function moveFocus(event: KeyboardEvent): void {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const from = (event.target as Element).closest(".row, .stop, .section-head");
-  if (!step || !from || (event.target as Element).matches("pre")) return;
-  const stops = [...document.querySelectorAll<HTMLElement>(".stop, .row")].filter(
-    (stop) => stop.matches("button") || stop.querySelector("button"),
-  );
-  const next = stops[stops.findIndex((stop) => stop === from || from.contains(stop)) + step];
-  (next?.querySelector<HTMLElement>("vscode-checkbox, button") ?? next)?.focus();
-  event.preventDefault();
-}

@@ -21,7 +21,7 @@ import type { View } from "../task/view";
 /** The reason for sending a task back, while one is being typed. */
 export const reasonFor = (snapshot: Snapshot): string | undefined => typed().reasons?.[ownerOf(snapshot)];
 
-export function typeReason(snapshot: Snapshot, text: string | undefined): void {
+function typeReason(snapshot: Snapshot, text: string | undefined): void {
   keepTyped({ reasons: { ...typed().reasons, [ownerOf(snapshot)]: text } });
   redraw("#why");
 }

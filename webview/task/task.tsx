@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import { IconButton, Link } from "../controls/controls";
-import { NewTask } from "../new-task/new-task";
 import type { PanelState } from "../protocol";
-import { reasonFor, Review, SendBack } from "../review/review";
-import { Broken, ChangedOnDisk, Hints, InWorktree } from "./banners";
+import { reasonFor } from "../review/review";
+import { ChangedOnDisk, Hints, InWorktree } from "./banners";
 import { Changes, Findings } from "./changes";
 import { Criteria, OtherChecks, Steps } from "./criteria";
 import { edit, hideUndo, offersUndo } from "./editing/drafts";
@@ -14,7 +13,7 @@ import { NextAction, SentBack } from "./next";
 import { Additions, EditableNotes, Extras, Notes, Scope } from "./notes";
 import { ProofHints } from "./proof";
 import { Summary } from "./summary";
-import { viewOf, type View } from "./view";
+import type { View } from "./view";
 
 function Undo({ label, direction }: NonNullable<PanelState["lastEdit"]>): VNode {
   const isUndone = direction === "redo";
@@ -27,7 +26,7 @@ function Undo({ label, direction }: NonNullable<PanelState["lastEdit"]>): VNode 
   );
 }
 
-function Task({ state, view }: { state: PanelState; view: View }): VNode {
+export function Task({ state, view }: { state: PanelState; view: View }): VNode {
   const { snapshot } = view;
   const { task } = snapshot;
   const loop = snapshot.ended ? null : snapshot.loop;
@@ -81,21 +80,6 @@ function Task({ state, view }: { state: PanelState; view: View }): VNode {
       />
       <Additions view={view} />
       {state.lastEdit && offersUndo() && reasonFor(snapshot) === undefined && <Undo {...state.lastEdit} />}
-    </>
-  );
-}
-
-export function Panel({ state }: { state: PanelState }): VNode {
-  const { snapshot, broken, form, review } = state;
-  if (form) return <NewTask suggestions={form.suggestions} />;
-  const view = snapshot && viewOf(state, snapshot);
-  const why = snapshot ? reasonFor(snapshot) : undefined;
-  return (
-    <>
-      {broken && <Broken broken={broken} snapshot={snapshot} />}
-      {view && review && <Review view={view} workKey={review.workKey} />}
-      {view && !review && <Task key={view.snapshot.file} state={state} view={view} />}
-      {snapshot && why !== undefined && <SendBack key={snapshot.file} snapshot={snapshot} why={why} />}
     </>
   );
 }

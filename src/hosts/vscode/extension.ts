@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
+import { messageOf } from "../../core/common/errors";
 import { removeAbandonedCopies } from "../../core/places";
 import { agentCommands, refreshLauncher } from "./commands/agents";
 import { approveContract } from "./commands/approval";
-import { runCommands, testCommands } from "./commands/checks";
+import { checkCommands } from "./commands/checks";
 import { decisionCommands } from "./commands/decisions";
 import { editCommands } from "./commands/edits";
 import { loopCommands } from "./commands/loop";
 import { navigationCommands } from "./commands/navigation";
-import { resumeCommands } from "./commands/prompts";
-import { registerCommands } from "./commands/register";
+import { promptCommands } from "./commands/prompts";
 import { reviewCommands } from "./commands/review";
 import { taskCommands } from "./commands/tasks";
 import { registerContextKeys } from "./context-keys";
@@ -16,23 +16,55 @@ import { closeRestoredTabs, Documents } from "./documents";
 import { registerMcpServer } from "./mcp";
 import { Loops } from "./run/loops";
 import { Runs } from "./run/runs";
-import { Catalog } from "./session/catalog";
 import { Session } from "./session/session";
 import { Typed } from "./session/typed";
+import type { EditorWindow } from "./session/window";
+import { asNotification, disposeAll, settings, showError, tellOfCopy, type Commands } from "./ui";
 import { registerCodeLens } from "./views/code-lens";
 import { registerPanel } from "./views/panel";
-import { registerDiagnostics } from "./views/problems";
+import { registerProblems } from "./views/problems";
 import { registerStatusBar } from "./views/status-bar";
 import { registerTasksTree } from "./views/tasks-tree";
 import { registerTesting } from "./views/testing/view";
 import { registerWatchers } from "./watch/watch";
+import { folderHolding, saveProject, unsavedBuffer, workspaceFolders } from "./workspace";
+
+const thisWindow = (log: vscode.LogOutputChannel): EditorWindow => ({
+  log,
+  folders: workspaceFolders,
+  folderHolding,
+  isTrusted: () => vscode.workspace.isTrusted,
+  includedGlobs: () => settings().get<string[]>("include", []),
+  unsavedBuffer,
+  saveProject,
+  execute: (command, ...args) => vscode.commands.executeCommand(command, ...args),
+  warn: (message, buttons, detail) =>
+    vscode.window.showWarningMessage(asNotification(message), { modal: detail !== undefined, detail }, ...buttons),
+  showError,
+  tellOfCopy,
+});
+
+/** Every command ends in a fresh state, and in a sentence rather than a stack trace. */
+function registerCommands(session: Session, commands: Commands): vscode.Disposable {
+  const register = ([name, handler]: [string, Commands[string]]): vscode.Disposable =>
+    vscode.commands.registerCommand(`taskState.${name}`, async (...args: never[]) => {
+      try {
+        await handler(...args);
+      } catch (error) {
+        session.logError(error);
+        showError(messageOf(error));
+      }
+      await session.refresh();
+    });
+  return disposeAll(...Object.entries(commands).map(register));
+}
 
 let loops: Loops | undefined;
 
-/** Only wires. What it returns lets the editor tests and the benchmark watch the state; it is no public API. */
+/** Only wires. What it returns lets the extension-host tests watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
-  const session = new Session(new Catalog(), new Typed(context.storageUri ?? context.globalStorageUri, log), log);
+  const session = new Session(thisWindow(log), new Typed((context.storageUri ?? context.globalStorageUri).fsPath, log));
   const documents = new Documents();
   const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
   const dist = context.asAbsolutePath("dist");
@@ -47,7 +79,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
     registerPanel(session, context.extensionUri),
     registerTasksTree(session),
     registerStatusBar(session),
-    registerDiagnostics(session),
+    registerProblems(session),
     registerCodeLens(session),
     registerTesting(session, runs),
     registerMcpServer(session, context.extension),
@@ -55,14 +87,14 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
     registerCommands(session, {
       ...taskCommands(session),
       ...editCommands(session),
-      ...runCommands(session, runs),
-      ...testCommands(session, runs),
+      ...checkCommands(session, runs),
       ...decisionCommands(session, documents),
       ...reviewCommands(session, documents),
       ...navigationCommands(session, documents, context.extension),
-      ...resumeCommands(session, documents, dist),
+      ...promptCommands(session, documents, dist),
       ...loopCommands(session, documents, loops, context.globalState),
       ...agentCommands(session, documents, dist),
+      showLog: () => log.show(),
     }),
   );
   void closeRestoredTabs();

@@ -1,9 +1,8 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { workspaceFolders } from "./session/catalog";
 import type { Session } from "./session/session";
 import { disposeAll } from "./ui";
-import { environmentFor } from "./workspace";
+import { environmentFor, workspaceFolders } from "./workspace";
 
 interface CursorApi {
   cursor?: { mcp?: { registerServer(config: object): void; unregisterServer(name: string): void } };

@@ -3,6 +3,9 @@ import { clip } from "../../core/common/text";
 import { reflow } from "../../core/task/model";
 import type { TypedInBox } from "./session/typed";
 
+/** Handlers by the part of their id after `taskState.`. */
+export type Commands = Record<string, (...args: never[]) => unknown>;
+
 /** Notifications turn `[text](command:...)` into a link, which users' text must never become. */
 export const asNotification = (text: string): string => clip(text, 600).replaceAll("](", "]\u200b(");
 
@@ -112,6 +115,8 @@ export function tell(message: string, actions: Record<string, () => unknown> = {
     .showInformationMessage(asNotification(message), ...Object.keys(actions))
     .then((choice) => choice && actions[choice]?.());
 }
+
+export const showError = (message: string): void => void vscode.window.showErrorMessage(asNotification(message));
 
 export const copyActions = (copy: string | undefined): Record<string, () => unknown> =>
   copy ? { "Open What It Replaced": () => vscode.window.showTextDocument(vscode.Uri.file(copy)) } : {};

@@ -3,7 +3,15 @@ import * as vscode from "vscode";
 import { TaskError } from "../../core/common/errors";
 import { isInside, projectFolderOf, projectRoot, realPath, terminalEnvironment } from "../../core/places";
 import type { TaskService, UnsavedBuffer } from "../../core/service";
-import { folderOf } from "./session/catalog";
+
+export const workspaceFolders = (): string[] =>
+  (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
+
+export const folderHolding = (file: string): string | undefined =>
+  vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
+
+/** The workspace folder that holds a file, else the file's own. */
+export const folderOf = (file: string): string => folderHolding(file) ?? path.dirname(file);
 
 export const isDocumentOf = (document: vscode.TextDocument, file: string): boolean =>
   document.uri.scheme === "file" &&

@@ -41,7 +41,7 @@ function Conflict({ fate }: { fate: Exclude<Fate, { is: "same" }> }): VNode {
 }
 
 /** Edits one item in place. `items` are those of its field, as the file has them now. */
-export function Editor({ draft, items }: { draft: Draft; items: Listed[] }): VNode {
+export function ItemForm({ draft, items }: { draft: Draft; items: Listed[] }): VNode {
   const { id, field, was } = draft;
   const [to, setTo] = useState(draft.to);
   const fate = fateOf(draft, items);

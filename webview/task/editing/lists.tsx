@@ -5,7 +5,7 @@ import { Icon, IconButton } from "../../controls/controls";
 import { List, Section } from "../../controls/layout";
 import type { View } from "../view";
 import { change, draftsOf, ownerOf, placeOf, startDraft } from "./drafts";
-import { Editor } from "./item-form";
+import { ItemForm } from "./item-form";
 
 export const startEditing = (view: View, field: EditableField, index: number, part?: "detail") => (): void =>
   startDraft(ownerOf(view.snapshot), field, view.valuesOf(field), index, part);
@@ -115,19 +115,19 @@ interface EditableListProps<T> {
   children: (item: T, actions: ComponentChildren, index: number) => VNode;
 }
 
-/** A list in which an editor takes the place of the item that is being edited. */
+/** A list in which a form takes the place of the item that is being edited. */
 export function EditableList<T>({ view, field, items, name, children }: EditableListProps<T>): VNode {
   const drafts = view.showsDrafts ? draftsOf(ownerOf(view.snapshot), field) : [];
   const values = view.valuesOf(field);
   const places = new Map(drafts.map((draft) => [draft, placeOf(draft, values)]));
-  const editorOf = (draft: (typeof drafts)[number]): VNode => <Editor key={draft.id} draft={draft} items={values} />;
+  const formOf = (draft: (typeof drafts)[number]): VNode => <ItemForm key={draft.id} draft={draft} items={values} />;
   return (
     <>
       {items.length > 0 && (
         <List items={items} name={name} minimumShown={Math.max(0, ...places.values()) + 1}>
           {(item, index) => {
             const here = drafts.filter((draft) => places.get(draft) === index);
-            if (here.length > 0) return <>{here.map(editorOf)}</>;
+            if (here.length > 0) return <>{here.map(formOf)}</>;
             return (
               <Item view={view} field={field} index={index}>
                 {(actions) => children(item, actions, index)}
@@ -136,7 +136,7 @@ export function EditableList<T>({ view, field, items, name, children }: Editable
           }}
         </List>
       )}
-      {drafts.filter((draft) => places.get(draft) === -1).map(editorOf)}
+      {drafts.filter((draft) => places.get(draft) === -1).map(formOf)}
     </>
   );
 }

@@ -10,14 +10,14 @@ import { applyPlan, planConnect, planDisconnect, planText, type Rewrite } from "
 import { ADVICE, connections } from "../../connect/status";
 import { AGENTS, isAgent, PROTOCOLS, type Agent } from "../../hooks/protocols";
 import type { Documents } from "../documents";
-import { folderOf } from "../session/catalog";
+import { placeForTask } from "../panel/requests";
 import type { Session } from "../session/session";
-import { askText, tell } from "../ui";
+import { askText, tell, type Commands } from "../ui";
+import { folderOf } from "../workspace";
 import { copyPrompt } from "./prompts";
-import type { Commands } from "./register";
-import { pickFolder, placeForTask } from "./tasks";
+import { pickFolder } from "./tasks";
 
-async function choose(
+async function pickAgent(
   session: Session,
   title: string,
   onlyConnected: boolean,
@@ -46,8 +46,8 @@ async function agreed(documents: Documents, plan: Rewrite[], button: string): Pr
   return plan.length === 0 || (await documents.ask(question, `${button}.diff`, planText(plan), [button])) !== undefined;
 }
 
-export async function connect(session: Session, documents: Documents, dist: string, agent?: unknown): Promise<void> {
-  const choice = await choose(session, "Connect Agent", false, agent);
+async function connect(session: Session, documents: Documents, dist: string, agent?: unknown): Promise<void> {
+  const choice = await pickAgent(session, "Connect Agent", false, agent);
   if (!choice) return;
   const plan = planConnect(choice.agent, choice.root);
   if (!(await agreed(documents, plan, "Connect"))) return;
@@ -56,8 +56,8 @@ export async function connect(session: Session, documents: Documents, dist: stri
   tell(`${PROTOCOLS[choice.agent].name} is connected. ${ADVICE[choice.agent]}`);
 }
 
-export async function disconnect(session: Session, documents: Documents): Promise<void> {
-  const choice = await choose(session, "Disconnect Agent", true);
+async function disconnect(session: Session, documents: Documents): Promise<void> {
+  const choice = await pickAgent(session, "Disconnect Agent", true);
   if (!choice) return;
   const plan = planDisconnect(choice.agent, choice.root);
   if (!(await agreed(documents, plan, "Disconnect"))) return;
@@ -86,8 +86,8 @@ function offerUpgrade(session: Session): void {
 
 export function agentCommands(session: Session, documents: Documents, dist: string): Commands {
   return {
-    connect: async (agent?: unknown) => connect(session, documents, dist, agent),
-    disconnect: async () => disconnect(session, documents),
+    connect: (agent?: unknown) => connect(session, documents, dist, agent),
+    disconnect: () => disconnect(session, documents),
 
     async draftTask() {
       const typed = session.typed.box("draftTask");

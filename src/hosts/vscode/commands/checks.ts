@@ -7,9 +7,8 @@ import { findTarget, type Target } from "../../../core/task/item-keys";
 import { awaitsProof, staleAndFailed } from "../../../core/verdict/snapshot";
 import type { Runs } from "../run/runs";
 import type { Session } from "../session/session";
-import { asLabel, confirm } from "../ui";
+import { asLabel, confirm, type Commands } from "../ui";
 import { attachCommand, pickCriterion } from "./pickers";
-import type { Commands } from "./register";
 
 const ICONS = { passed: "pass", failed: "error", skipped: "debug-step-over" };
 
@@ -59,31 +58,7 @@ async function pickTests(service: TaskService, command: string, chosen: string[]
   return picks?.map(({ name }) => name);
 }
 
-export function testCommands(session: Session, runs: Runs): Commands {
-  return {
-    async chooseTests(given?: Target) {
-      const { service, snapshot } = await session.current();
-      const target = given ?? (await pickCriterion(snapshot, "Choose Tests", ({ check }) => check));
-      const check = target && service.task().criteria[findTarget(service.task(), target)]?.check;
-      if (!target || !check) return;
-      let { command } = check;
-      const lastRun = () => service.checks.lastRunOf(command);
-      if (!lastRun()) await runs.run([command]);
-      const edited = lastRun()?.namesPasses === false ? await offerNames(service, command) : undefined;
-      if (edited) {
-        command = edited;
-        await runs.run([command]);
-      }
-      const tests = lastRun() && (await pickTests(service, command, check.tests));
-      if (!tests || tests.toSorted().join("\n") === check.tests.toSorted().join("\n")) return;
-      await service.editing.apply("Tests chosen", (task) => [
-        { kind: "setTests", field: "criteria", index: findTarget(task, target), tests },
-      ]);
-    },
-  };
-}
-
-export function runCommands(session: Session, runs: Runs): Commands {
+export function checkCommands(session: Session, runs: Runs): Commands {
   return {
     async runAll() {
       const { service, snapshot } = await session.current();
@@ -103,6 +78,26 @@ export function runCommands(session: Session, runs: Runs): Commands {
       const { service, snapshot } = await session.current();
       const target = given ?? (await pickCriterion(snapshot, "Run Check", ({ check }) => check));
       if (target) await runs.run(service.checks.commandsFor([findTarget(service.task(), target) + 1]));
+    },
+
+    async chooseTests(given?: Target) {
+      const { service, snapshot } = await session.current();
+      const target = given ?? (await pickCriterion(snapshot, "Choose Tests", ({ check }) => check));
+      const check = target && service.task().criteria[findTarget(service.task(), target)]?.check;
+      if (!target || !check) return;
+      let { command } = check;
+      const lastRun = () => service.checks.lastRunOf(command);
+      if (!lastRun()) await runs.run([command]);
+      const edited = lastRun()?.namesPasses === false ? await offerNames(service, command) : undefined;
+      if (edited) {
+        command = edited;
+        await runs.run([command]);
+      }
+      const tests = lastRun() && (await pickTests(service, command, check.tests));
+      if (!tests || tests.toSorted().join("\n") === check.tests.toSorted().join("\n")) return;
+      await service.editing.apply("Tests chosen", (task) => [
+        { kind: "setTests", field: "criteria", index: findTarget(task, target), tests },
+      ]);
     },
 
     runCommand: (command: string) => runs.run([command]),

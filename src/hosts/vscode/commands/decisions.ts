@@ -10,9 +10,8 @@ import type { Finding } from "../../../core/verdict/snapshot";
 import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../../core/verdict/wording";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
-import { askText, asLabel, confirm, copyActions, tell, tellOfCopy } from "../ui";
+import { askText, asLabel, confirm, copyActions, tell, tellOfCopy, type Commands } from "../ui";
 import { approveContract, pinTests } from "./approval";
-import type { Commands } from "./register";
 
 async function pickFinding(findings: Finding[]): Promise<string | undefined> {
   const items = findings.map(({ id, kind, file, line, message }) => ({
@@ -81,7 +80,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     },
 
     async adopt() {
-      const own = await Promise.all(session.files.map((file) => session.catalog.service(file)));
+      const own = session.files.map((file) => session.catalog.service(file));
       const moved = [...new Set([(await session.current()).service, ...own])].filter(
         ({ decisions }) => decisions.isAdoptable,
       );
@@ -96,7 +95,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
 
     async breakLock(row?: { file?: string; root?: string }) {
       const worktree = session.worktrees.find(({ root }) => root === row?.root);
-      const service = row?.file ? await session.catalog.service(row.file, worktree) : (await session.current()).service;
+      const service = row?.file ? session.catalog.service(row.file, worktree) : (await session.current()).service;
       const { holder } = service;
       if (!holder) throw new TaskError("Nobody holds the task.");
       const detail = `It is ${heldText(holder)}. That agent is not stopped, and another can then take the task too.`;

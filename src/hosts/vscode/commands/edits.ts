@@ -4,16 +4,13 @@ import type { TaskService } from "../../../core/service";
 import { isSame, valuesOf, type SingleField, type Values } from "../../../core/task/edit/change";
 import type { SeenItem } from "../../../core/task/edit/find-item";
 import { findTarget, type Target } from "../../../core/task/item-keys";
+import { tickAsPerson } from "../panel/requests";
 import type { Session } from "../session/session";
 import type { TypedInBox } from "../session/typed";
-import { askText, asLabel, pickOrType, tellOfCopy } from "../ui";
+import { askText, asLabel, pickOrType, tellOfCopy, type Commands } from "../ui";
 import { assignCheck, criterionItems, pickCommand, pickCriterion, targetOf } from "./pickers";
-import type { Commands } from "./register";
 
 const STATUSES = ["backlog", "active", "review", "blocked", "done"];
-
-export const tickAsPerson = ({ editing, decisions }: TaskService, target: Target, checked: boolean): Promise<void> =>
-  editing.trackTick(target, checked, () => decisions.tick(target, checked));
 
 export function editCommands(session: Session): Commands {
   /** For a text of several lines, which an input box would silently join, and for one that could not be saved. */

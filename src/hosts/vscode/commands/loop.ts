@@ -16,9 +16,8 @@ import type { Documents } from "../documents";
 import type { Loops } from "../run/loops";
 import type { Session } from "../session/session";
 import type { TypedInBox } from "../session/typed";
-import { askText, asLabel, settings } from "../ui";
+import { askText, asLabel, settings, type Commands } from "../ui";
 import { saveProject } from "../workspace";
-import type { Commands } from "./register";
 
 const TITLE = "Run Agent Until Done";
 const START = "Start";

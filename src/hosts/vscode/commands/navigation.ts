@@ -5,9 +5,9 @@ import { TaskError } from "../../../core/common/errors";
 import { agentLogPath, logPath, patchPath } from "../../../core/history/evidence-paths";
 import { isInside, realPath } from "../../../core/places";
 import type { Documents } from "../documents";
-import { folderOf, workspaceFolders } from "../session/catalog";
 import type { Session } from "../session/session";
-import type { Commands } from "./register";
+import type { Commands } from "../ui";
+import { folderOf, workspaceFolders } from "../workspace";
 
 const atLine = (line: number): vscode.TextDocumentShowOptions => ({
   selection: new vscode.Range(line - 1, 0, line - 1, 0),
@@ -128,6 +128,5 @@ export function navigationCommands(
       ),
 
     manageTrust: () => vscode.commands.executeCommand("workbench.trust.manage"),
-    showLog: () => session.log.show(),
   };
 }

@@ -4,11 +4,10 @@ import { installedCommand, isDefaultTask, withFile } from "../../../core/prompt/
 import { needsAccess, type Access } from "../../../core/prompt/options";
 import type { Target } from "../../../core/task/item-keys";
 import type { Documents } from "../documents";
-import { folderOf } from "../session/catalog";
 import type { Session } from "../session/session";
-import { tell } from "../ui";
+import { tell, type Commands } from "../ui";
+import { folderOf } from "../workspace";
 import { pickOpenItem } from "./pickers";
-import type { Commands } from "./register";
 
 const OPEN_CHAT = "workbench.action.chat.open";
 
@@ -35,7 +34,6 @@ export async function copyPrompt(
 
 /** The prompt may be pasted into any agent, so it names a command even where one is connected. */
 async function accessTo(file: string, folder: string, session: Session, dist: string): Promise<Access> {
-  // It brings in the search for tasks, which activation does without.
   const { agents, trusted } = session.state;
   const program = installedCommand(trusted ? dist : undefined);
   // A connected agent's tools would act on another task.
@@ -47,7 +45,7 @@ async function accessTo(file: string, folder: string, session: Session, dist: st
 const isTarget = (value: unknown): value is Target =>
   typeof value === "object" && value !== null && "field" in value && "revision" in value;
 
-export function resumeCommands(session: Session, documents: Documents, dist: string): Commands {
+export function promptCommands(session: Session, documents: Documents, dist: string): Commands {
   const prompt = async (only?: Target): Promise<string> => {
     const { service, snapshot } = await session.current();
     const isInWindow = !session.state.worktree && service.folder === projectFolderOf(service.file);

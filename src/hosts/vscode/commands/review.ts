@@ -7,21 +7,10 @@ import { reflow } from "../../../core/task/model";
 import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
 import { fullName, titleOf } from "../../../core/verdict/wording";
 import type { Documents } from "../documents";
+import { finishReviewed, sendBack } from "../panel/requests";
 import type { Session } from "../session/session";
-import { askText, tell, tellOfCopy } from "../ui";
+import { askText, tell, type Commands } from "../ui";
 import { saveProject } from "../workspace";
-import type { Commands } from "./register";
-
-/** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */
-export async function finishReviewed(service: TaskService, workKey: string, shownClaims: string[]): Promise<void> {
-  await saveProject(service);
-  const { claims } = await service.ending.toSign();
-  const shown = claims.filter(({ key }) => shownClaims.includes(key));
-  tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
-}
-
-export const sendBack = ({ editing, decisions }: TaskService, why: string): Promise<void> =>
-  editing.trackDecision("Sent back", () => decisions.sendBack(why));
 
 async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
   const { repository, changes } = snapshot;
@@ -73,7 +62,7 @@ export function reviewCommands(session: Session, documents: Documents): Commands
       const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
       if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;
       const claimKeys = claims.map(({ key }) => key);
-      await finishReviewed(service, workKey, claimKeys);
+      await finishReviewed(session, service, workKey, claimKeys);
     },
 
     async copyDescription() {

@@ -11,8 +11,7 @@ import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snaps
 import { titleOf, verdictLabel } from "../../../core/verdict/wording";
 import type { Session } from "../session/session";
 import { settings, tell } from "../ui";
-import { environmentFor } from "../workspace";
-import { reportingTo } from "./series";
+import { runOptions } from "./series";
 import { OutputTerminal, styled } from "./terminal";
 
 /** A reload closes the terminal too, so the two cannot be told apart. */
@@ -44,12 +43,11 @@ export class Loops implements vscode.Disposable {
     const terminal = this.terminalOf(task, titleOf(snapshot));
     terminal.begin(settings().get<string>("revealTerminal", "always") === "always");
     const abort = new AbortController();
-    const reporting = reportingTo(
-      { write: ({ text }) => terminal.write(text), advance: () => undefined, log: (line) => session.log.info(line) },
-      service,
-    );
-    const timeoutSeconds = settings().get<number>("timeoutSeconds");
-    const checks = { ...reporting, signal: abort.signal, timeoutSeconds, env: environmentFor(service.file) };
+    const checks = runOptions(service, abort.signal, {
+      write: ({ text }) => terminal.write(text),
+      advance: () => undefined,
+      log: (line) => session.log.info(line),
+    });
     const onStep = (text: string): void => terminal.write(`${styled("bold", visible(text))}\n`);
     const ended = runLoop(service, { agent, limits, dist, checks, onStep });
     this.running.set(task, { file: service.file, abort, ended });

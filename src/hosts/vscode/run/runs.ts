@@ -10,12 +10,12 @@ import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { titleOf } from "../../../core/verdict/wording";
 import type { Session } from "../session/session";
 import { asLabel, disposeAll, settings } from "../ui";
-import { environmentFor, isDocumentOf } from "../workspace";
-import { IDLE, reportingTo, summaryOf, type Activity, type Ending, type Output, type Series } from "./series";
+import { isDocumentOf } from "../workspace";
+import { IDLE, runOptions, summaryOf, type Activity, type Ending, type Output, type Series } from "./series";
 import { OutputTerminal, styled } from "./terminal";
 
 /** Keeps Cancel Run within reach while the checks of a task that is not in use are running. */
-export class RunElsewhere implements vscode.Disposable {
+class RunElsewhere implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem("taskState.cancelRun", vscode.StatusBarAlignment.Left);
 
   constructor() {
@@ -39,7 +39,7 @@ export class RunElsewhere implements vscode.Disposable {
 }
 
 /** The moving line at the top of the panel. */
-export class ProgressBar implements vscode.Disposable {
+class ProgressBar implements vscode.Disposable {
   private stop?: () => void;
 
   show(isShown: boolean): void {
@@ -151,16 +151,11 @@ export class Runs implements vscode.Disposable {
     const reveal = series.request ? "never" : settings().get<string>("revealTerminal", "always");
     await saveCode(service.file);
     terminal.begin(reveal === "always");
-    const reporting = reportingTo(
-      {
-        write: (output) => this.write(series, output),
-        advance: (activity) => void this.advance(series, activity),
-        log: (line) => session.log.info(line),
-      },
-      service,
-    );
-    const timeoutSeconds = settings().get<number>("timeoutSeconds");
-    const options = { ...reporting, signal, timeoutSeconds, env: environmentFor(service.file) };
+    const options = runOptions(service, signal, {
+      write: (output) => this.write(series, output),
+      advance: (activity) => void this.advance(series, activity),
+      log: (line) => session.log.info(line),
+    });
     const runs = await start(service, options);
     await session.codeChanged();
     await this.close(series, service, { runs, wasCancelled: signal.aborted });

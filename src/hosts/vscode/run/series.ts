@@ -8,7 +8,8 @@ import { EXTRA_RUN_LABELS, extraRunLine } from "../../../core/proof/wording";
 import type { ProofOptions, TaskService } from "../../../core/service";
 import type { ProvenResult, Snapshot } from "../../../core/verdict/snapshot";
 import { progressOf, runColour, runLine, verdictLabel } from "../../../core/verdict/wording";
-import { asNotification } from "../ui";
+import { asNotification, settings } from "../ui";
+import { environmentFor } from "../workspace";
 import { styled } from "./terminal";
 
 export type Activity = Pick<PanelState, "running" | "extraRun">;
@@ -83,11 +84,14 @@ interface Listener {
   log(line: string): void;
 }
 
-/** Turns what the service reports of a series into output, and into what is running now. */
-export function reportingTo(listener: Listener, service: TaskService): ProofOptions {
+/** How checks run in the editor. What the service reports of them becomes output, and what is running now. */
+export function runOptions(service: TaskService, signal: AbortSignal, listener: Listener): ProofOptions {
   let command: string | undefined;
   const write = (text: string): void => listener.write({ text, command });
   return {
+    signal,
+    timeoutSeconds: settings().get<number>("timeoutSeconds"),
+    env: environmentFor(service.file),
     onStart: (label, queue) => {
       command = queue[0];
       write(styled("bold", `$ ${label}`));

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import * as vscode from "vscode";
 import { globMatcher } from "../../../core/common/globs";
 import {
   borrowedTask,
@@ -19,14 +18,13 @@ import { findTasks, useTask } from "../../../core/project/io/find-tasks";
 import { summarise, summariseIn } from "../../../core/project/io/summary";
 import { TaskService, type TaskSummary } from "../../../core/service";
 import type { Snapshot } from "../../../core/verdict/snapshot";
-import { settings } from "../ui";
-import { unsavedBuffer } from "../workspace";
+import type { EditorWindow } from "./window";
 
 /** Stands for the code of the window's own tasks, where a worktree is named by its root. */
 export const THIS_WINDOW = "";
 
 /** Counts what may have changed, so that an edit in one worktree has only that one judged again. */
-export class Versions {
+class Versions {
   /** Task files, histories, decisions and locks. */
   stored = 0;
   private count = 1;
@@ -47,27 +45,23 @@ export class Versions {
 
 export type WorktreeTask = Worktree & { file: string };
 
-export const workspaceFolders = (): string[] =>
-  (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);
-
-/** The workspace folder that holds a file, else the file's own. */
-export const folderOf = (file: string): string =>
-  vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath ?? path.dirname(file);
-
 /** What a person calls a worktree: its branch, or with none its folder. */
 export const nameOf = ({ root, branch }: Pick<Worktree, "root" | "branch">): string => branch ?? path.basename(root);
 
 /** The task files of the workspace, and which one is in use. */
 export class Catalog {
+  readonly versions = new Versions();
   private found: string[] = [];
   private isIncluded: (relative: string) => boolean = () => false;
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
   private readonly judged = new WeakMap<TaskService, { key: string; snapshot: Promise<Snapshot> }>();
 
+  constructor(private readonly window: EditorWindow) {}
+
   /** Those that exist now, nearest first. */
   list(): string[] {
-    const near = workspaceFolders().flatMap((folder) => taskFileIn(folder) ?? borrowedTask(folder) ?? []);
+    const near = this.window.folders().flatMap((folder) => taskFileIn(folder) ?? borrowedTask(folder) ?? []);
     const all = [...near, ...this.found, ...this.picked()];
     const seen = new Set<string>();
     return all.filter((file) => fs.existsSync(file) && !seen.has(realPath(file)) && seen.add(realPath(file)));
@@ -75,23 +69,25 @@ export class Catalog {
 
   /** Other tools' lists in their usual places, but for those that are tasks already. */
   otherLists(): ReturnType<typeof otherListsIn> {
-    const lists = workspaceFolders().flatMap(otherListsIn);
+    const lists = this.window.folders().flatMap(otherListsIn);
     const tasks = lists.length > 0 ? this.list().map(realPath) : [];
     return lists.filter(({ file }) => !tasks.includes(realPath(file)));
   }
 
   async search(): Promise<void> {
-    const patterns = settings().get<string[]>("include", []);
+    const patterns = this.window.includedGlobs();
     this.isIncluded = globMatcher(patterns, "");
     const lists = await Promise.all(
-      workspaceFolders().map((folder) => findTasks(folder, patterns, vscode.workspace.isTrusted)),
+      this.window.folders().map((folder) => findTasks(folder, patterns, this.window.isTrusted())),
     );
     this.found = lists.flat();
   }
 
   /** Whether a search would take a file for a task. */
   wouldFind(file: string): boolean {
-    return isTaskFileName(file) || this.isIncluded(relativePath(folderOf(file), file));
+    return (
+      isTaskFileName(file) || this.isIncluded(relativePath(this.window.folderHolding(file) ?? path.dirname(file), file))
+    );
   }
 
   /** Whether some task's fingerprint covers a file. */
@@ -103,7 +99,7 @@ export class Catalog {
   /** The task in use among `files`. With none, it is the place where one was or would be. */
   inUse(files: string[]): string | undefined {
     const picked = this.picked().findLast((file) => fs.existsSync(file));
-    const [folder] = workspaceFolders();
+    const [folder] = this.window.folders();
     this.lastInUse =
       (picked && files.find((other) => realPath(other) === realPath(picked))) ??
       files[0] ??
@@ -113,43 +109,56 @@ export class Catalog {
   }
 
   /** Whether a file holds a task that has ended, or is an archived copy. */
-  async isPast(file: string): Promise<boolean> {
-    const service = await this.service(file);
+  isPast(file: string): boolean {
+    const service = this.service(file);
     const reading = service.read();
     return reading !== undefined && (service.isArchived || (!reading.error && service.contractStatus().ended !== null));
   }
 
   async use(file: string): Promise<void> {
-    const folder = vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file))?.uri.fsPath;
-    await useTask(folder ?? workspaceFolders()[0] ?? path.dirname(file), file);
+    const folder = this.window.folderHolding(file);
+    await useTask(folder ?? this.window.folders()[0] ?? path.dirname(file), file);
   }
 
   /** The repository's other checkouts, but for those that are open in this window. */
   worktrees(): Worktree[] {
-    const own = new Set(workspaceFolders().map(projectRoot));
-    return workspaceFolders()
+    const own = new Set(this.window.folders().map(projectRoot));
+    return this.window
+      .folders()
       .flatMap(otherWorktrees)
       .filter(({ root }) => !own.has(root) && own.add(root));
   }
 
-  async service(file: string, worktree?: Worktree): Promise<TaskService> {
-    return (await this.opener())(file, worktree);
+  service(file: string, worktree?: Worktree): TaskService {
+    const { window } = this;
+    const key = `${worktree?.root ?? THIS_WINDOW}\n${file}`;
+    const known = this.services.get(key);
+    if (known) return known;
+    const service = new TaskService(file, {
+      from: worktree?.folder ?? window.folders().find((folder) => borrowedTask(folder) === file),
+      unsaved: () => window.unsavedBuffer(file),
+      trusted: () => window.isTrusted(),
+    });
+    this.services.set(key, service);
+    return service;
   }
 
   /** A task is judged only if something about it may have changed. */
-  async summarise(files: string[], versions: Versions): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
-    const open = await this.opener();
+  summarise(files: string[]): Promise<{ tasks: TaskSummary[]; past: TaskSummary[] }> {
     // The code is read once for all tasks, so the version is taken first: an edit made meanwhile is not in that reading.
-    const seen = versions.of();
-    return summarise(files, workspaceFolders(), (file) => ({ snapshot: () => this.snapshotOf(open(file), seen) }));
+    const seen = this.versions.of();
+    return summarise(files, this.window.folders(), (file) => ({
+      snapshot: () => this.snapshotOf(this.service(file), seen),
+    }));
   }
 
-  async summariseWorktrees(worktrees: WorktreeTask[], versions: Versions): Promise<TaskSummary[]> {
-    const open = await this.opener();
+  async summariseWorktrees(worktrees: WorktreeTask[]): Promise<TaskSummary[]> {
     const summaries = [];
     for (const worktree of worktrees) {
       const { file, root } = worktree;
-      summaries.push(await summariseIn(worktree, file, () => this.snapshotOf(open(file, worktree), versions.of(root))));
+      summaries.push(
+        await summariseIn(worktree, file, () => this.snapshotOf(this.service(file, worktree), this.versions.of(root))),
+      );
     }
     return summaries;
   }
@@ -169,25 +178,9 @@ export class Catalog {
     return snapshot;
   }
 
-  private async opener(): Promise<(file: string, worktree?: Worktree) => TaskService> {
-    return (file, worktree) => {
-      const key = `${worktree?.root ?? THIS_WINDOW}\n${file}`;
-      const known = this.services.get(key);
-      if (known) return known;
-      const from = worktree?.folder ?? workspaceFolders().find((folder) => borrowedTask(folder) === file);
-      const service = new TaskService(file, {
-        from,
-        unsaved: () => unsavedBuffer(file),
-        trusted: () => vscode.workspace.isTrusted,
-      });
-      this.services.set(key, service);
-      return service;
-    };
-  }
-
   /** The picks that apply to this workspace, the newest last. */
   private picked(): string[] {
-    const roots = new Set(workspaceFolders().map(projectRoot));
+    const roots = new Set(this.window.folders().map(projectRoot));
     return Object.entries(readSelection()).flatMap(([root, file]) => (roots.has(root) ? file : []));
   }
 }

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
 import { messageOf, TaskError } from "../../../core/common/errors";
 import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../../core/places";
@@ -8,10 +7,10 @@ import type { TaskService } from "../../../core/service";
 import { LONGEST_TIMER_MS } from "../../../core/task/limits";
 import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { connections } from "../../connect/status";
-import { unsavedBuffer } from "../workspace";
-import { nameOf, Versions, workspaceFolders, type Catalog, type WorktreeTask } from "./catalog";
+import { Catalog, nameOf, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";
 import type { Typed } from "./typed";
+import type { EditorWindow } from "./window";
 
 /** Git and some editors replace a file by deleting it first. The panel should not blink. */
 const REPLACE_MS = 150;
@@ -19,8 +18,17 @@ const REPLACE_MS = 150;
 const TIMELINE_LENGTH = 30;
 const LEASE_MARGIN_MS = 100;
 
+interface Subscription {
+  dispose(): void;
+}
+
+function subscribe<T>(listeners: Set<T>, listener: T): Subscription {
+  listeners.add(listener);
+  return { dispose: () => void listeners.delete(listener) };
+}
+
 /** The task in use and its latest state. Every view draws from here, so none can disagree. */
-export class Session implements vscode.Disposable {
+export class Session {
   state: PanelState = {
     snapshot: null,
     broken: null,
@@ -34,7 +42,7 @@ export class Session implements vscode.Disposable {
     form: null,
     review: null,
     editorToOpen: null,
-    trusted: vscode.workspace.isTrusted,
+    trusted: false,
     agents: [],
     worktree: null,
   };
@@ -54,18 +62,30 @@ export class Session implements vscode.Disposable {
   timelineLength = TIMELINE_LENGTH;
   /** The file on disk, when the editor last had no unsaved changes to it. */
   private saved?: { file: string; text: string | undefined };
-  readonly versions = new Versions();
   private leaseTimer?: { at: number; timer: NodeJS.Timeout };
-  private readonly changed = new vscode.EventEmitter<PanelState>();
-  private readonly announced = new vscode.EventEmitter<string>();
-  readonly onDidChange = this.changed.event;
-  readonly onDidAnnounce = this.announced.event;
+  private readonly changeListeners = new Set<(state: PanelState) => void>();
+  private readonly announceListeners = new Set<(text: string) => void>();
+  readonly catalog: Catalog;
 
   constructor(
-    readonly catalog: Catalog,
+    readonly window: EditorWindow,
     readonly typed: Typed,
-    readonly log: vscode.LogOutputChannel,
-  ) {}
+  ) {
+    this.catalog = new Catalog(window);
+    this.state.trusted = window.isTrusted();
+  }
+
+  get log(): EditorWindow["log"] {
+    return this.window.log;
+  }
+
+  onDidChange(listener: (state: PanelState) => void): Subscription {
+    return subscribe(this.changeListeners, listener);
+  }
+
+  onDidAnnounce(listener: (text: string) => void): Subscription {
+    return subscribe(this.announceListeners, listener);
+  }
 
   private readonly reread = serial(() =>
     this.read().catch((error: unknown) => this.update({ broken: { line: 1, message: messageOf(error) } })),
@@ -73,13 +93,13 @@ export class Session implements vscode.Disposable {
 
   /** Reads the tasks again. Git is asked only if `codeChanged` was called since. */
   refresh(): Promise<void> {
-    this.versions.stored++;
+    this.catalog.versions.stored++;
     return this.reread();
   }
 
   /** Without `checkouts`, any code may have changed. */
   codeChanged(checkouts?: string[]): Promise<void> {
-    this.versions.codeChanged(checkouts);
+    this.catalog.versions.codeChanged(checkouts);
     return this.reread();
   }
 
@@ -119,42 +139,52 @@ export class Session implements vscode.Disposable {
 
   update(change: Partial<PanelState>): void {
     this.state = { ...this.state, ...change };
-    this.changed.fire(this.state);
+    for (const listener of this.changeListeners) {
+      try {
+        listener(this.state);
+      } catch (error) {
+        // One view's fault must not leave the others showing an old state.
+        this.logError(error);
+      }
+    }
+  }
+
+  /** A refusal is logged as a sentence, and anything else with its stack. */
+  logError(error: unknown): void {
+    this.log.error(error instanceof TaskError ? error.message : (error as Error));
   }
 
   /** Shows the panel with a change to its state. */
   async reveal(change: Partial<PanelState>): Promise<void> {
     this.update(change);
     // The view exists only once its context key has arrived.
-    await vscode.commands.executeCommand("setContext", "taskState.hasPanel", true);
-    await vscode.commands.executeCommand("taskState.panel.focus");
+    await this.window.execute("setContext", "taskState.hasPanel", true);
+    await this.window.execute("taskState.panel.focus");
   }
 
   /** For screen readers. */
   announce(text: string): void {
-    this.announced.fire(text);
+    for (const listener of this.announceListeners) listener(text);
   }
 
   dispose(): void {
     clearTimeout(this.leaseTimer?.timer);
-    this.changed.dispose();
-    this.announced.dispose();
+    this.changeListeners.clear();
+    this.announceListeners.clear();
   }
 
   private async read(): Promise<void> {
     if (this.exists && !this.service?.read()) await sleep(REPLACE_MS);
     const files = this.catalog.list();
     const file = this.catalog.inUse(files);
-    const isKnown = file && (files.length > 0 || unsavedBuffer(file) || journalsAt(file).length > 0);
+    const isKnown = file && (files.length > 0 || this.window.unsavedBuffer(file) || journalsAt(file).length > 0);
     this.worktrees = this.catalog.worktrees();
     this.catalog.keepOnly(this.worktrees);
     // Its file may have gone, or hold new work by now.
-    const { pastTask } = this;
-    const isOver = pastTask !== undefined && (pastTask === file || !(await this.catalog.isPast(pastTask)));
-    if (isOver && this.pastTask === pastTask) this.pastTask = undefined;
+    if (this.pastTask && (this.pastTask === file || !this.catalog.isPast(this.pastTask))) this.pastTask = undefined;
     const worktree = this.worktreeTasks.find(({ root }) => root === this.shownWorktree);
     const shown = worktree?.file ?? this.pastTask ?? (isKnown ? file : undefined);
-    const service = shown ? await this.catalog.service(shown, worktree) : undefined;
+    const service = shown ? this.catalog.service(shown, worktree) : undefined;
 
     const reading = service?.read();
     const isSameService = service === this.service;
@@ -162,10 +192,10 @@ export class Session implements vscode.Disposable {
     if (!isSameService) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
+    const snapshot = (await readable?.snapshot(this.catalog.versions.of(worktree?.root))) ?? null;
     this.refreshAt(snapshot?.holder?.until);
     const agents = file ? connections(projectRoot(path.dirname(file))) : [];
-    const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);
+    const copies = archivedCopies([...this.window.folders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
     const copiesOfShownTask = snapshot?.ended && !service?.isArchived ? 1 : 0;
     this.hasPastTasks = copies.length > copiesOfShownTask;
@@ -177,7 +207,7 @@ export class Session implements vscode.Disposable {
     const before = this.state.snapshot;
     const isSameTask =
       isSameService && before && lastGood.snapshot && taskKeyOf(before) === taskKeyOf(lastGood.snapshot);
-    const unsaved = service !== undefined && unsavedBuffer(service.file) !== undefined;
+    const unsaved = service !== undefined && this.window.unsavedBuffer(service.file) !== undefined;
     this.update({
       snapshot: lastGood.snapshot,
       timeline: lastGood.timeline,
@@ -187,7 +217,7 @@ export class Session implements vscode.Disposable {
       onDisk: readable ? this.changesOnDisk(readable, unsaved) : null,
       broken: reading?.error ?? null,
       unsaved,
-      trusted: vscode.workspace.isTrusted,
+      trusted: this.window.isTrusted(),
       agents,
       worktree: worktree ? { root: worktree.root, name: nameOf(worktree) } : null,
     });

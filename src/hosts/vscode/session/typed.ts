@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import type * as vscode from "vscode";
 import type { TypedInPanel } from "../../../../webview/protocol";
 import { messageOf } from "../../../core/common/errors";
 import { writePrivate } from "../../../core/places";
+import type { EditorWindow } from "./window";
 
 interface Kept {
   panel?: TypedInPanel;
@@ -26,10 +26,10 @@ export class Typed {
   private kept?: Kept;
 
   constructor(
-    folder: vscode.Uri,
-    private readonly log: vscode.LogOutputChannel,
+    folder: string,
+    private readonly log: EditorWindow["log"],
   ) {
-    this.file = path.join(folder.fsPath, "typed.json");
+    this.file = path.join(folder, "typed.json");
   }
 
   get inPanel(): TypedInPanel {

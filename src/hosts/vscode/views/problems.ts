@@ -31,7 +31,7 @@ function quickFix(title: string, more: Partial<vscode.CodeAction>): vscode.CodeA
 }
 
 /** Problems of the task file, and findings in the code, in the Problems view with their quick fixes. */
-export function registerDiagnostics(session: Session): vscode.Disposable {
+export function registerProblems(session: Session): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("taskState");
   let drawn = "";
   const draw = ({ snapshot, broken }: PanelState): void => {
@@ -51,7 +51,7 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
     ]);
   };
 
-  async function fixesFor(document: vscode.TextDocument, marker: vscode.Diagnostic): Promise<vscode.CodeAction[]> {
+  function fixesFor(document: vscode.TextDocument, marker: vscode.Diagnostic): vscode.CodeAction[] {
     const isIt = ({ line, message }: { line: number; message: string }): boolean =>
       message === marker.message && line === marker.range.start.line + 1;
     const { snapshot } = session.state;
@@ -74,10 +74,8 @@ export function registerDiagnostics(session: Session): vscode.Disposable {
     return [quickFix(fix.title, { diagnostics: [marker], edit, isPreferred: true })];
   }
 
-  const provideCodeActions: vscode.CodeActionProvider["provideCodeActions"] = async (document, _, { diagnostics }) => {
-    const ours = diagnostics.filter(({ source }) => source === SOURCE);
-    return (await Promise.all(ours.map((marker) => fixesFor(document, marker)))).flat();
-  };
+  const provideCodeActions: vscode.CodeActionProvider["provideCodeActions"] = (document, _, { diagnostics }) =>
+    diagnostics.filter(({ source }) => source === SOURCE).flatMap((marker) => fixesFor(document, marker));
 
   return disposeAll(
     collection,

@@ -111,9 +111,9 @@ export function registerTasksTree(session: Session): vscode.Disposable {
   const getChildren = async (node?: Node): Promise<Node[]> => {
     if (node && "note" in node) return [];
     if (node) return "group" in node ? node.tasks : notesOf(node);
-    const { catalog, versions } = session;
-    const { tasks, past } = await catalog.summarise(session.files, versions);
-    const others = await catalog.summariseWorktrees(session.worktreeTasks, versions);
+    const { catalog } = session;
+    const { tasks, past } = await catalog.summarise(session.files);
+    const others = await catalog.summariseWorktrees(session.worktreeTasks);
     for (const { heldUntil } of [...tasks, ...others]) session.refreshAt(heldUntil);
     const rows = others.map((task) => ({ ...task, root: task.worktree ?? undefined }));
     return [...(rows.length > 0 ? [{ group: WORKTREES, tasks: rows }] : []), ...grouped([...tasks, ...past])];

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type * as vscode from "vscode";
 import { codeFolders, errorCode } from "../../../core/places";
+import type { EditorWindow } from "../session/window";
 
 export type FileListener = (file: string, created: boolean) => void;
 
@@ -64,7 +64,7 @@ export class NewFolders {
 
   constructor(
     listener: FileListener,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly log: EditorWindow["log"],
   ) {
     this.watches = new FolderWatches(listener, (error) => log.warn(error.message));
   }

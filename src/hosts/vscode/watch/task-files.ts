@@ -13,9 +13,9 @@ import {
   upward,
   worktreeRegisterOf,
 } from "../../../core/places";
-import { workspaceFolders } from "../session/catalog";
 import { debounce } from "../session/pacing";
 import type { Session } from "../session/session";
+import { workspaceFolders } from "../workspace";
 import { FolderWatches } from "./folders";
 
 /** A write in place empties the file first, and the panel should not show that. */

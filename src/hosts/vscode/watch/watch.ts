@@ -11,18 +11,18 @@ import {
   realPath,
   relativePath,
 } from "../../../core/places";
-import { folderOf, THIS_WINDOW, workspaceFolders } from "../session/catalog";
+import { THIS_WINDOW } from "../session/catalog";
 import { debounce, serial } from "../session/pacing";
 import type { Session } from "../session/session";
 import { disposeAll } from "../ui";
-import { isDocumentOf } from "../workspace";
+import { folderOf, isDocumentOf, workspaceFolders } from "../workspace";
 import { NewFolders, type FileListener } from "./folders";
 import { TaskWatch } from "./task-files";
 
 /** The editor's watchers start some seconds late and give no sign of it, so what they missed is read once. */
-export const WATCHER_START_MS = 8000;
+const WATCHER_START_MS = 8000;
 
-export function watch(pattern: vscode.GlobPattern, listener: FileListener): vscode.Disposable {
+function watch(pattern: vscode.GlobPattern, listener: FileListener): vscode.Disposable {
   const watcher = vscode.workspace.createFileSystemWatcher(pattern);
   watcher.onDidCreate(({ fsPath }) => listener(fsPath, true));
   watcher.onDidChange(({ fsPath }) => listener(fsPath, false));
@@ -30,11 +30,10 @@ export function watch(pattern: vscode.GlobPattern, listener: FileListener): vsco
   return watcher;
 }
 
-export const isInWorkspace = (root: string): boolean =>
-  workspaceFolders().some((folder) => isInside(realPath(folder), root));
+const isInWorkspace = (root: string): boolean => workspaceFolders().some((folder) => isInside(realPath(folder), root));
 
 /** Watches the code that the workspace does not cover: the rest of its repository, and worktrees beside it. */
-export class OutsideWatch {
+class OutsideWatch {
   private own?: string;
   private readonly watchers = new Map<string, vscode.Disposable>();
 

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { visible } from "../../../../core/approval/wording";
 import type { Run } from "../../../../core/history/events";
 import { failuresOf, ownTestsText, proofLines } from "../../../../core/proof/wording";
@@ -9,7 +9,7 @@ import { styled, withTerminalLineEnds } from "../../run/terminal";
 import type { Row, Test } from "./items";
 
 /** A result in the Testing view's own terms. */
-export interface Outcome {
+interface Outcome {
   kind: "skipped" | "passed" | "failed" | "errored";
   run: Run;
   messages: vscode.TestMessage[];
@@ -28,7 +28,7 @@ function failureMessages(test: Test, run: Run, folder: string): vscode.TestMessa
 }
 
 /** A pass is green only once required proof has nothing against it. */
-export function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
+function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
   const { run, state, isProven, proof } = test;
   if (!run) return undefined;
   if (state === "failed" || state === "setup_failed") {
@@ -43,9 +43,9 @@ export function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
 }
 
 /** The time tells runs apart too, since their numbers start again when the history is deleted. */
-export const isSameRun = (one: Run, other: Run): boolean => one.id === other.id && one.at === other.at;
+const isSameRun = (one: Run, other: Run): boolean => one.id === other.id && one.at === other.at;
 
-export const isSameOutcome = (one: Outcome, other: Outcome | undefined): boolean =>
+const isSameOutcome = (one: Outcome, other: Outcome | undefined): boolean =>
   one.kind === other?.kind && isSameRun(one.run, other.run);
 
 /** Within a test run, the editor replaces an item's outcome only by one that comes later here. */

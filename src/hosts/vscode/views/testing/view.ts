@@ -1,11 +1,11 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 import { messageOf } from "../../../../core/common/errors";
 import { taskKeyOf, type Snapshot } from "../../../../core/verdict/snapshot";
 import { titleOf } from "../../../../core/verdict/wording";
 import type { Runs } from "../../run/runs";
 import { busyStatus, CANCELLED, IDLE, type Series } from "../../run/series";
 import type { Session } from "../../session/session";
-import { asLabel, asNotification, disposeAll } from "../../ui";
+import { asLabel, disposeAll, showError } from "../../ui";
 import { Items, type Row, type Test } from "./items";
 import { Results, TestRun } from "./results";
 
@@ -14,7 +14,7 @@ const mayRunAgain = ({ state, isProven, proof }: Test): boolean =>
   state === "stale" || (state === "verified" && !isProven && !proof);
 
 /** Follows a series in a test run, for as long as its task is in use. */
-export class LiveRun {
+class LiveRun {
   private written = 0;
 
   constructor(
@@ -60,7 +60,7 @@ export class LiveRun {
 }
 
 /** The task's commands in the Testing view. It mirrors the snapshot, so runs from the CLI or an agent show too. */
-export class TestingView implements vscode.Disposable {
+class TestingView implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("taskState", "Task State");
   private readonly profile = this.controller.createRunProfile(
     "Run Checks",
@@ -163,7 +163,7 @@ export class TestingView implements vscode.Disposable {
     try {
       await this.runs.run([...commands], request);
     } catch (error) {
-      void vscode.window.showErrorMessage(asNotification(messageOf(error)));
+      showError(messageOf(error));
     }
     // Nothing ran, as when the approval is declined. The editor has begun a test run all the same, and would count 0/0.
     if (this.unanswered.has(request) && !this.live) {
