@@ -7,7 +7,7 @@ export default ts.config(
   js.configs.recommended,
   { files: ["**/*.{js,mjs,cjs}"], languageOptions: { globals: globals.node } },
   {
-    files: ["test/editor/**", "test/support/editor.mjs", "scripts/bench/**"],
+    files: ["test/{editor,panel}/**", "test/support/{editor,panel}*", "scripts/bench/**", "scripts/record-themes.mjs"],
     languageOptions: { globals: globals.browser },
   },
   {

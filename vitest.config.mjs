@@ -17,6 +17,7 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
+      project("panel", ["test/panel/*.test.mjs"]),
       project("editor", ["test/editor/*.test.mjs"], {
         globalSetup: ["test/support/editor-server.mjs"],
         fileParallelism: false,

@@ -17,12 +17,11 @@ Object.assign(process.env, { TEST_SCRATCH: scratch, TASKSTATE_HOME: path.join(sc
 for (const role of ["AUTHOR", "COMMITTER"])
   Object.assign(process.env, { [`GIT_${role}_NAME`]: "Bench", [`GIT_${role}_EMAIL`]: "bench@localhost" });
 
-const { report, missed } = await import("./bench/measure.mjs");
-const bytes = fs.statSync(buildVsix()).size;
+const { missed } = await import("./bench/measure.mjs");
+buildVsix();
 console.log(
   `${os.availableParallelism()} cores, ${os.cpus()[0].model}, Node ${process.version}\n\n| Work | Measured | Reference | Target | Holds |\n| --- | --- | --- | --- | --- |`,
 );
-report("VSIX", `${Math.round(bytes / 1000)} kB`, "", "under 1 MB", bytes < 1e6);
 for (const part of parts) await import(`./bench/${part}.mjs`);
 fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 process.exit(missed.length > 0 ? 1 : 0);

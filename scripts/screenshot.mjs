@@ -2,7 +2,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Editor, launchBrowser, TEST_SETTINGS } from "../test/support/editor.mjs";
+import { Editor, TEST_SETTINGS } from "../test/support/editor.mjs";
+import { launchBrowser } from "../test/support/panel.mjs";
 import { startCodeServer } from "./lib/code-server.mjs";
 import { copyExample } from "./lib/example.mjs";
 import { root } from "./lib/setup.mjs";

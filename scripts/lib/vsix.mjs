@@ -14,7 +14,7 @@ function vsce(folder, out, flags) {
   return out;
 }
 
-/** For the benchmark's small extensions. */
+/** For the benchmark's reference extension. */
 export const packageFolder = (folder, out) =>
   vsce(folder, out, ["--no-dependencies", "--allow-missing-repository", "--skip-license", "--allow-star-activation"]);
 

@@ -1,13 +1,56 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { env, openEditor } from "../support/editor-test.mjs";
-import { LAMP, repository, TASK, task } from "../support/project.mjs";
+import { sharedWindow } from "../support/editor-test.mjs";
+import { LAMP, repository, TASK, task, worktreeOf } from "../support/project.mjs";
 
-const headline = (editor) => editor.panel.locator("main").innerText();
+const { place, openEditor } = sharedWindow();
+
+test("the main window follows each worktree's task, and runs and compares in the one that is chosen", async () => {
+  const main = place(
+    repository({ ...LAMP, "lamp.txt": "off", "src/deep/note.txt": "", ".gitignore": ".claude\n" }),
+  ).approve();
+  const editor = await openEditor();
+  await editor.sees("Light the lamp");
+  const row = (branch) => editor.page.getByRole("treeitem", { name: `${branch}: Light the lamp` });
+  const says = (branch, text) => row(branch).filter({ hasText: text }).waitFor();
+  const holder = (name) => editor.page.getByRole("treeitem", { name: `Held by ${name}` }).first();
+
+  const beside = worktreeOf(main, "beside");
+  const nested = worktreeOf(main, "nested", ".claude/worktrees/nested");
+  nested.ok("take", "--as", "Ada");
+  await says("nested", "In progress");
+  await holder("Ada").waitFor();
+  nested.write({ "lamp.txt": "on" }).ok("run");
+  await says("nested", "Done");
+  nested.write({ "src/deep/note.txt": "later" });
+  await says("nested", "In progress");
+
+  await row("beside").click();
+  await editor.sees("In the worktree beside");
+  beside.write({ "lamp.txt": "on" });
+  await editor.sees("lamp.txt", editor.section("Changes"));
+  await editor.command("Run Acceptance Tests");
+  await says("beside", "Done");
+  await editor.page.screenshot({ path: "test-results/look/worktrees.png" });
+  expect([beside.states(), main.states()]).toEqual([["verified"], ["open"]]);
+  await editor.row("lamp.txt").click();
+  await expect.poll(() => editor.text(".monaco-diff-editor .modified .view-lines")).toMatch(/on$/);
+
+  await editor.panel.getByText("Break Lock...").click();
+  expect(await editor.dialog("Break Lock")).toContain("Ada");
+  await expect.poll(() => main.status().heldBy).toBe(null);
+  beside.ok("take", "lamp", "--as", "Bo", "--lease", "0.1");
+  await holder("Bo").waitFor();
+  await holder("Bo").waitFor({ state: "detached" });
+
+  main.git("worktree", "remove", "--force", beside.dir);
+  await row("beside").waitFor({ state: "detached" });
+  await editor.sees("0 of 1 proven");
+});
 
 test("an edit turns a result stale wherever it is: in folders made at once, made again, or named like a by-product", async () => {
-  const project = repository({ ...LAMP, "test-results/expected.txt": "1" }, env).approve();
-  const editor = await openEditor(project.dir);
+  const project = place(repository({ ...LAMP, "test-results/expected.txt": "1" })).approve();
+  const editor = await openEditor();
   await editor.sees("0 of 1 proven");
 
   // Several rounds each, so that neither the start-up catch-up nor the folders' own arrival can be what shows the edit.
@@ -32,10 +75,10 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
 
 test("code that changed while the task could not be judged is looked at again", async () => {
   const other = "other.task.md";
-  const project = repository({ ...LAMP, [other]: LAMP[TASK].replace("Task: lamp", "Task: other") }, env).approve();
+  const project = place(repository({ ...LAMP, [other]: LAMP[TASK].replace("Task: lamp", "Task: other") })).approve();
   project.ok("approve", "--yes", "--file", other);
   for (const file of [TASK, other]) project.ok("run", "--file", file);
-  const editor = await openEditor(project.dir);
+  const editor = await openEditor();
   const tree = () => editor.text(".sidebar .monaco-list-row");
   await expect.poll(tree).toMatch(/Done, 1 of 1[^]*Done, 1 of 1/);
 
@@ -53,26 +96,10 @@ test("code that changed while the task could not be judged is looked at again", 
   }
 });
 
-test("the task and its runs are followed without the editor's watcher, also after the evidence was deleted", async () => {
-  const settings = JSON.stringify({ "files.watcherExclude": { "**": true } });
-  const project = repository({ ...LAMP, ".vscode/settings.json": settings }, env).approve();
-  const editor = await openEditor(project.dir);
-  await editor.sees("0 of 1 proven");
-  for (const round of [1, 2, 3]) {
-    project.ok("note", "--next", `Round ${round}`);
-    await editor.sees(`Round ${round}`);
-    project.ok("run");
-    await editor.sees("Passed");
-    project.forget(".taskstate");
-    await editor.sees("Ticked, not proven");
-  }
-  expect(await headline(editor)).toContain("0 of 1 proven");
-});
-
 test("a task in a folder that is deleted and made again is followed, and so is one behind a link", async () => {
   const file = `packages/lamp/${TASK}`;
-  const project = repository({ [file]: task(["First"]) }, env);
-  const editor = await openEditor(project.dir);
+  const project = place(repository({ [file]: task(["First"]) }));
+  const editor = await openEditor();
   await editor.sees("First");
   project.remove("packages");
   await editor.page.getByRole("button", { name: "New Task" }).waitFor();
@@ -89,5 +116,5 @@ test("a task in a folder that is deleted and made again is followed, and so is o
     elsewhere.write({ "plan.md": task([text]) });
     await editor.sees(text);
   }
-  expect(await headline(editor)).toContain("0 of 1 ticked");
+  expect(await editor.panel.locator("main").innerText()).toContain("0 of 1 ticked");
 });

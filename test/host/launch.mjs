@@ -6,7 +6,8 @@ import { startCodeServer } from "../../scripts/lib/code-server.mjs";
 import { downloadDesktop } from "../../scripts/lib/desktop.mjs";
 import { copyExample } from "../../scripts/lib/example.mjs";
 import { root } from "../../scripts/lib/setup.mjs";
-import { launchBrowser, loadWindow, TEST_SETTINGS } from "../support/editor.mjs";
+import { loadWindow, TEST_SETTINGS } from "../support/editor.mjs";
+import { launchBrowser } from "../support/panel.mjs";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-host-")));
 const folder = copyExample(path.join(scratch, "project"));

@@ -213,11 +213,16 @@ const TESTS = {
   },
 
   async "the prompt for one item is copied at once, and names a command that works"() {
-    const target = await given("one item", "- [ ] a\n- [ ] b\n  - check: `git --version`\n");
+    const target = await given(
+      "one item",
+      "- [ ] a\n  - Even in a storm\n- [ ] The door shuts\n  - check: `git --version`\n",
+    );
     cli("approve", "--yes");
     await command("resumeItem", target(0));
     const prompt = await vscode.env.clipboard.readText();
     assert.match(prompt, /## Next step\nMeet only criterion 1: a\./);
+    assert.match(prompt, /one item[^]*Even in a storm/);
+    assert.doesNotMatch(prompt, /The door shuts/);
     execSync(/Tick a criterion: `(.*)`/.exec(prompt)[1], { cwd: folder });
     assert.match(read(), /- \[x\] a/);
   },

@@ -1,10 +1,10 @@
-// One code-server, with the packaged extension installed, serves all browser tests.
+// One code-server, with the packaged extension installed, serves all tests of the editor.
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { startCodeServer } from "../../scripts/lib/code-server.mjs";
 import { vsixFile } from "../../scripts/lib/vsix.mjs";
-import { TEST_SETTINGS } from "./editor.mjs";
+import { TEST_SETTINGS, TIDY_UP } from "./editor.mjs";
 
 export default async function setup({ provide }) {
   const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-editor-")));
@@ -14,9 +14,11 @@ export default async function setup({ provide }) {
   const server = await startCodeServer({
     scratch,
     vsix: [vsixFile],
-    settings: TEST_SETTINGS,
+    // Opening a script then starts no language server.
+    settings: { ...TEST_SETTINGS, "files.associations": { "*.js": "plaintext" } },
     env: { ...env, ...quickStart },
   });
+  fs.writeFileSync(path.join(scratch, "user", "User", "keybindings.json"), JSON.stringify([TIDY_UP]));
   provide("editor", { url: server.url, env });
   return async () => {
     await server.stop();

@@ -1,36 +1,91 @@
-import { inject, onTestFinished } from "vitest";
-import { Editor, launchBrowser } from "./editor.mjs";
+import fs from "node:fs";
+import path from "node:path";
+import { afterAll, beforeEach, inject, onTestFinished } from "vitest";
+import { Editor, TIDY_UP } from "./editor.mjs";
+import { launchBrowser } from "./panel.mjs";
+import { Project, scratchFolder } from "./project.mjs";
 
 /** The shared editor's state folder, so that the CLI and the panel see the same decisions. */
 export const { env } = inject("editor");
 
 /**
- * All tests load their windows in one tab, which keeps the workbench's compiled code and so halves the cost of each.
- * The browser ends with this process.
+ * All windows load in one tab, which keeps the workbench's compiled code and so halves the cost of each. The browser
+ * ends with this process.
  */
 const browser = await launchBrowser();
 let tab;
 
-/** What the window showed, for a CI log that keeps no screenshot. */
-async function describe(editor) {
+/** Any page of the same server closes the window and keeps the tab's process. */
+const closeWindow = () => tab?.goto(`${inject("editor").url}/healthz`).catch(() => tab.close());
+
+async function loadEditor(location, { url = inject("editor").url, ...options } = {}) {
+  if (!tab || tab.isClosed()) tab = await browser.newPage();
+  return Editor.open(tab, url, location, options);
+}
+
+/** Leaves a screenshot, and says what the window showed, for a CI log that keeps none. */
+async function describeFailure({ name }) {
+  if (!tab || tab.isClosed()) return;
+  const editor = new Editor(tab);
   const panel = await editor.panel
     .locator("main")
     .innerText({ timeout: 1000 })
     .catch(() => "(none)");
-  return `Side bar: ${await editor.text(".part.sidebar")}\nPanel: ${panel.slice(0, 1500)}`.replace(/\n+/g, " | ");
+  const shown = `Side bar: ${await editor.text(".part.sidebar")}\nPanel: ${panel.slice(0, 1500)}`;
+  console.error(shown.replace(/\n+/g, " | "));
+  await tab.screenshot({ path: `test-results/failed-${name.replace(/\W+/g, "-").slice(0, 60)}.png` });
 }
 
-/** Opens a folder for the length of a test. A failure leaves a screenshot in test-results. */
-export async function openEditor(location, { url = inject("editor").url, ...options } = {}) {
-  if (!tab || tab.isClosed()) tab = await browser.newPage();
-  const editor = new Editor(tab);
+/** A window for the length of one test. */
+export function ownWindow(location, options) {
   onTestFinished(async ({ task }) => {
-    if (task.result?.state === "fail") {
-      console.error(await describe(editor));
-      await editor.page.screenshot({ path: `test-results/failed-${task.name.replace(/\W+/g, "-").slice(0, 60)}.png` });
-    }
-    // Any page of the same server closes the window and keeps the tab's process.
-    await tab.goto(`${inject("editor").url}/healthz`).catch(() => tab.close());
+    if (task.result?.state === "fail") await describeFailure(task);
+    await closeWindow();
   });
-  return Editor.open(tab, url, location, options);
+  return loadEditor(location, options);
+}
+
+function empty(folder) {
+  for (const name of fs.existsSync(folder) ? fs.readdirSync(folder) : [])
+    fs.rmSync(path.join(folder, name), { recursive: true, force: true, maxRetries: 5 });
+}
+
+/**
+ * One window for the tests of a file, since loading it takes longer than most of them. Each test finds the window's
+ * folder and the state folder empty. After a failure the next test gets a new window.
+ */
+export function sharedWindow() {
+  let folder = scratchFolder();
+  let editor;
+
+  beforeEach(async () => {
+    onTestFinished(async ({ task }) => {
+      if (task.result?.state !== "fail") return;
+      await describeFailure(task);
+      await closeWindow();
+      [editor, folder] = [undefined, scratchFolder()];
+    });
+    empty(folder);
+    if (editor) {
+      await editor.press(TIDY_UP.key);
+      await editor.page.locator(".quick-input-widget input[type=text]").press("Escape");
+      await editor.page.mouse.move(900, 20);
+      // While the extension still shows a task, it may write its second copy of it again.
+      await editor.page.locator(".sidebar .welcome-view").getByRole("button", { name: "New Task" }).waitFor();
+    }
+    empty(env.TASKSTATE_HOME);
+  });
+  afterAll(closeWindow);
+
+  return {
+    /** Moves a project into the window's folder. An approval belongs to a path, so it comes after this. */
+    place({ dir }) {
+      const isTask = (name) => Number(name.endsWith(".md"));
+      for (const name of fs.readdirSync(dir).sort((one, other) => isTask(one) - isTask(other)))
+        fs.renameSync(path.join(dir, name), path.join(folder, name));
+      fs.rmdirSync(dir);
+      return new Project(folder, env);
+    },
+    openEditor: async () => (editor ??= await loadEditor(folder)),
+  };
 }

@@ -1,5 +1,4 @@
-import { chromium } from "playwright-core";
-import { ensureChromium } from "../../scripts/lib/setup.mjs";
+import { Panel } from "./panel.mjs";
 
 export const TEST_SETTINGS = {
   // Puts the terminal's text in the DOM.
@@ -7,31 +6,29 @@ export const TEST_SETTINGS = {
   "files.autoSave": "off",
   "files.hotExit": "off",
   "editor.minimap.enabled": false,
-  "git.openRepositoryInParentFolders": "never",
+  "git.enabled": false,
   // The full language server is slow to start, and downloads typings.
   "js/ts.tsserver.useSyntaxServer": "always",
   "workbench.colorTheme": "Dark Modern",
 };
 
-/** A browser that can reach nothing but the editor's own server. It has a profile, so that it caches the workbench. */
-export async function launchBrowser() {
-  const browser = await chromium.launchPersistentContext("", {
-    executablePath: await ensureChromium(),
-    args: [
-      "--disable-gpu",
-      "--disable-quic",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--no-proxy-server",
-      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+/** Puts a window back as it opened. The last command shows that the others are over. */
+export const TIDY_UP = {
+  key: "F6",
+  command: "runCommands",
+  args: {
+    commands: [
+      "workbench.action.terminal.killAll",
+      "workbench.action.closeAllEditors",
+      "workbench.action.closePanel",
+      "workbench.action.closeAuxiliaryBar",
+      "testing.clearTestResults",
+      "notifications.clearAll",
+      "workbench.view.extension.taskState",
+      "workbench.action.gotoLine",
     ],
-    viewport: { width: 1280, height: 860 },
-    permissions: ["clipboard-read", "clipboard-write"],
-    reducedMotion: "reduce",
-  });
-  browser.setDefaultTimeout(45_000);
-  return browser;
-}
+  },
+};
 
 /** Loads a window that remembers nothing of earlier ones, such as their layout or an extension's stored state. */
 export async function loadWindow(page, url) {
@@ -43,10 +40,9 @@ export async function loadWindow(page, url) {
 }
 
 /** The real editor, driven as a user would. */
-export class Editor {
+export class Editor extends Panel {
   constructor(page) {
-    this.page = page;
-    this.panel = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    super(page, page.frameLocator("iframe.webview").frameLocator("#active-frame"));
   }
 
   static async open(page, url, location, { view = true } = {}) {
@@ -86,14 +82,18 @@ export class Editor {
     return this.page.close();
   }
 
-  async frame() {
-    return (await this.panel.locator("main").elementHandle()).ownerFrame();
+  /** Keys pressed inside a webview or terminal may not reach the workbench. */
+  async press(key) {
+    await this.page.locator(".statusbar").focus();
+    await this.page.keyboard.press(key);
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.command("Reload Window")]);
   }
 
   async palette(text) {
-    // Keys pressed inside a webview or terminal may not reach the workbench.
-    await this.page.locator(".statusbar").focus();
-    await this.page.keyboard.press("F1");
+    await this.press("F1");
     await this.page.locator(".quick-input-widget input[type=text]").fill(`>${text}`);
   }
 
@@ -141,54 +141,6 @@ export class Editor {
     const text = await box.innerText();
     await box.getByRole("button", { name: button, exact: true }).click();
     return text;
-  }
-
-  /** Presses Tab from the panel's first control until the one with this name has the focus. */
-  async tabTo(name) {
-    const frame = await this.frame();
-    const focused = () =>
-      frame.evaluate(() => (document.activeElement.ariaLabel ?? document.activeElement.textContent).trim());
-    await this.panel.locator("button").first().focus();
-    for (let presses = 0; (await focused()) !== name; presses++) {
-      if (presses > 60) throw new Error(`Tab never reaches "${name}".`);
-      await this.page.keyboard.press("Tab");
-    }
-  }
-
-  button(name, within = this.panel) {
-    return within.getByRole("button", { name, exact: true });
-  }
-
-  field(name) {
-    return this.panel.getByRole("textbox", { name, exact: true });
-  }
-
-  /** Clicks one of the buttons that a row shows on hover. */
-  async rowButton(text, name) {
-    await this.row(text).hover({ position: { x: 50, y: 8 } });
-    await this.button(name, this.row(text)).click();
-  }
-
-  /** Waits for the panel's headline. */
-  headline(text) {
-    return this.sees(text, this.panel.locator(".verdict"));
-  }
-
-  row(text) {
-    return this.panel.locator(".row", { hasText: text }).first();
-  }
-
-  section(title) {
-    return this.panel.locator(`[data-section="${title}"]`);
-  }
-
-  box(text) {
-    return this.row(text).locator("vscode-checkbox");
-  }
-
-  /** Waits until the panel shows a text. */
-  sees(text, within = this.panel) {
-    return within.getByText(text).filter({ visible: true }).first().waitFor();
   }
 
   async text(selector) {

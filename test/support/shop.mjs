@@ -52,3 +52,20 @@ export function outcome(project, ...args) {
 
 export const extraRuns = (project) =>
   JSON.parse(project.ok("log", "--json")).entries.filter(({ kind }) => kind === "extra_run").length;
+
+/** An issue about the shop, as GitHub's form writes it. */
+export const ISSUE = `Totals are wrong
+
+### Before you file
+
+- [x] I have searched the existing issues
+
+### What happened?
+
+Two and three make minus one.
+
+### Acceptance criteria
+
+- [ ] Totals add up
+- [ ] The receipt reads well
+`;

@@ -1,14 +1,10 @@
+// The screenshots in test-results/look are for a person to go through.
 import axe from "axe-core";
-import { expect, test } from "vitest";
-import { env, openEditor } from "../support/editor-test.mjs";
+import { afterAll, expect, test } from "vitest";
 import { LISTS } from "../support/lists.mjs";
+import { PanelPage, THEMES } from "../support/panel-test.mjs";
 import { example, fakeFix, fixExample, TASK, task } from "../support/project.mjs";
 
-const THEMES = [
-  ["Dark Modern", "Dark Modern"],
-  ["Light Modern", "Light Modern"],
-  ["Dark High Contrast", "Default High Contrast"],
-];
 const LOOSE =
   "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
 const PHASES =
@@ -28,7 +24,7 @@ const STATES = {
     (project) => (project.approve().cli("run"), fakeFix(project)).replace("package.json", "3.3.3", "3.4.0").cli("run"),
     "The dependency prettier",
   ],
-  "contract-changed": [
+  "task-changed": [
     (project) => project.replace(TASK, "max attempts: 2", "max attempts: 9"),
     "has changed since it was",
   ],
@@ -41,30 +37,32 @@ const STATES = {
     (project) => (project.git("checkout", "src", "package.json"), fixExample(project).ok("run")),
     "Review and Finish",
   ],
-  editing: [(_, editor) => editor.rowButton("stays one cell", "Edit Criterion"), "Save"],
+  editing: [(_, panel) => panel.rowButton("stays one cell", "Edit Criterion"), "Save"],
   conflict: [(project) => project.replace(TASK, "stays one cell", "stays whole"), "While you were typing"],
   undo: [
-    async (project, editor) => {
+    async (project, panel) => {
       project.replace(TASK, "stays whole", "stays one cell");
-      await editor.button("Cancel").click();
-      await editor.button("Forbidden path").click();
-      await editor.field("Forbidden path").fill("src/export.js");
-      await editor.button("Save").click();
+      await panel.refresh();
+      await panel.button("Cancel").click();
+      await panel.button("Forbidden path").click();
+      await panel.field("Forbidden path").fill("src/export.js");
+      await panel.button("Save").click();
     },
     "Forbidden path added",
   ],
   review: [
-    async (_, editor) => {
-      await editor.button("Accept").click();
-      await editor.button("Review and Finish").click();
+    async (project, panel) => {
+      project.ok("accept", project.status().findings[0].id, "--yes");
+      await panel.refresh();
+      panel.showReview();
     },
     "Criteria with a Check",
   ],
-  "sending-back": [(_, editor) => editor.button("Send Back...").click(), "What is wrong or missing?"],
+  "sending-back": [(_, panel) => panel.button("Send Back...").click(), "What is wrong or missing?"],
   "sent-back": [
-    async (_, editor) => {
-      await editor.field("What is wrong or missing?").fill("Quote names with a semicolon too.");
-      await editor.button("Send Back").click();
+    async (_, panel) => {
+      await panel.field("What is wrong or missing?").fill("Quote names with a semicolon too.");
+      await panel.button("Send Back").click();
     },
     "You sent this back",
   ],
@@ -72,10 +70,10 @@ const STATES = {
     (project) => (project.ok("send-back", "--withdraw", "--yes"), project.ok("finish", "--yes")),
     "Copy Pull Request",
   ],
-  "new-task": [(_, editor) => editor.button("New Task").click(), "Create Task"],
+  "new-task": [(project, panel) => panel.showNewTask(project.dir, ["npm test"]), "Create Task"],
   unproven: [
-    async (project, editor) => {
-      await editor.button("Cancel").click();
+    async (project, panel) => {
+      panel.session.update({ form: null });
       project.git("checkout", TASK);
       project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run");
     },
@@ -106,59 +104,55 @@ const STATES = {
   "another-tools-list": [(project) => project.write({ [TASK]: LISTS.Ralph.text }), "US-002"],
   long: [(project) => project.write({ [TASK]: LONG }), "0 of 120 ticked"],
   running: [
-    async (project, editor) => {
-      project.write({ [TASK]: task([["It hangs", "node -e 'setInterval(() => {}, 1000)'"]]) }).approve();
-      await editor.sees("0 of 1 proven");
-      await editor.command("Run Acceptance Tests");
+    (project, panel) => {
+      project.write({ [TASK]: task([["It is on", "node check.js"]]) }).approve();
+      panel.session.update({ running: ["node check.js"] });
     },
     "Running",
   ],
 };
 
-/** The build keeps only the icons that it finds named in the panel's script. */
+/** Icons whose name the font does not have. */
 const blankIcons = () =>
   [...document.querySelectorAll(".codicon")]
     .filter((icon) => getComputedStyle(icon, "::before").content === "none")
     .map(({ className }) => className);
 
-// The screenshots in test-results/look are for a person to go through.
-test.each(THEMES)("in %s, every state fits 200 and 500 px and has no accessibility violation", async (theme, id) => {
-  const project = example(env).write({
-    ".git/info/exclude": ".vscode\n",
-    ".vscode/settings.json": JSON.stringify({ "workbench.colorTheme": id }),
-  });
-  const editor = await openEditor(project.dir);
-  const frame = await editor.frame();
-  await expect.poll(() => frame.evaluate(() => document.body.dataset.vscodeThemeName)).toContain(theme);
-  await frame.evaluate(axe.source);
-  const widths = [200, 500];
-  for (const [state, [enter, text]] of Object.entries(STATES)) {
-    await enter(project, editor);
-    await editor.sees(text);
-    // Each state starts at the width that the last one ended with.
+const overflow = () => document.documentElement.scrollWidth - document.documentElement.clientWidth;
+
+async function violations(options) {
+  const { violations } = await window.axe.run(document, { ...options, resultTypes: ["violations"] });
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.slice(0, 2).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 100)} ${failureSummary}`),
+  );
+}
+
+/** A theme changes nothing but colours, so the other rules are tried with the first theme alone. */
+const COLOURS = { runOnly: ["color-contrast", "link-in-text-block"] };
+
+const project = example();
+const panel = await PanelPage.open(project);
+const { page } = panel;
+await page.evaluate(axe.source);
+afterAll(() => panel.close());
+
+const widths = [200, 500];
+
+test.each(Object.keys(STATES))("%s fits 200 and 500 px, and is accessible in each theme", async (state) => {
+  const [enter, text] = STATES[state];
+  await enter(project, panel);
+  await panel.refresh();
+  await panel.sees(text);
+  await page.mouse.move(0, 0);
+  expect.soft(await page.evaluate(blankIcons)).toEqual([]);
+  for (const [index, theme] of Object.keys(THEMES).entries()) {
+    await panel.useTheme(theme);
+    // Each theme starts at the width that the last one ended with.
     for (const width of widths.reverse()) {
-      await editor.resizeSidebar(width);
-      await expect.poll(() => frame.evaluate((wanted) => Math.abs(innerWidth - wanted), width)).toBeLessThan(6);
-      await editor.page.mouse.move(1000, 400);
-      await editor.page.screenshot({
-        path: `test-results/look/${theme.replaceAll(" ", "-")}-${width}-${state}.png`,
-        clip: await editor.page.locator(".part.sidebar").boundingBox(),
-      });
-      expect(
-        await frame.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth),
-        state,
-      ).toBe(0);
+      await page.setViewportSize({ width, height: 780 });
+      await panel.picture(`${theme.replaceAll(" ", "-")}-${width}-${state}`);
+      expect.soft(await page.evaluate(overflow), `${theme}, ${width} px`).toBe(0);
     }
-    expect.soft(await frame.evaluate(blankIcons), state).toEqual([]);
-    const { violations } = await frame.evaluate(() => window.axe.run(document, { iframes: false }));
-    expect
-      .soft(
-        violations.flatMap(({ id, nodes }) =>
-          nodes.slice(0, 2).map(({ html, failureSummary }) => `${id}: ${html.slice(0, 100)} ${failureSummary}`),
-        ),
-        state,
-      )
-      .toEqual([]);
+    expect.soft(await page.evaluate(violations, index > 0 ? COLOURS : {}), theme).toEqual([]);
   }
-  await editor.command("Cancel Run");
 });

@@ -1,11 +1,13 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { env, openEditor } from "../support/editor-test.mjs";
+import { sharedWindow } from "../support/editor-test.mjs";
 import { isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
 
+const { place, openEditor } = sharedWindow();
+
 function dark() {
-  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", "node check.js"]]) }, env);
+  const project = place(repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", "node check.js"]]) }));
   project.approve().cli("run");
   return project;
 }
@@ -21,9 +23,9 @@ async function start(editor, agent) {
 }
 
 test("an agent is run until the work is proven, in sight, and its end leads into the review", async () => {
-  const project = dark();
+  dark();
   const agent = scriptedAgent(WRONG_FIX, `until [ -f "$HERE/go" ]; do sleep 0.1; done; printf on > lamp.txt; ${COST}`);
-  const editor = await openEditor(project.dir);
+  const editor = await openEditor();
   await start(editor, agent);
   await editor.sees("Round 2 of 10: The agent is working. So far: $0.25.");
   await editor.sees("lamp is dim", editor.row("Round 1: Changed lamp.txt"));
@@ -46,7 +48,7 @@ test("an agent is run until the work is proven, in sight, and its end leads into
 test("Stop and a reload each end the agent and all that it started, and a new loop goes on", async () => {
   const project = dark();
   const agent = scriptedAgent(WRONG_FIX, `echo '# Nothing' > ${TASK}; ${HANG}`, HANG, "echo 'I need a key.'");
-  const editor = await openEditor(project.dir);
+  const editor = await openEditor();
   const again = async () => {
     agent.home.remove("pids");
     await editor.button("Run Agent Until Done").click();
@@ -65,7 +67,7 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
 
   await again();
   await expect.poll(agent.pids).toHaveLength(3);
-  await editor.command("Reload Window");
+  await editor.reload();
   await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
   await editor.sees(/closed or reloaded|cut off/);
   expect(project.status().heldBy).toBe(null);
@@ -79,7 +81,7 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
 
 test("the panel follows a loop of the command line, and stops it", async () => {
   const project = dark();
-  const editor = await openEditor(project.dir);
+  const editor = await openEditor();
   await editor.headline("In progress");
   const child = project.start("loop", "--command", scriptedAgent(HANG).command, "--yes");
   const exited = once(child, "exit");
@@ -87,4 +89,37 @@ test("the panel follows a loop of the command line, and stops it", async () => {
   await editor.button("Stop Agent").click();
   expect((await exited)[0]).toBe(1);
   await editor.sees("It was stopped from elsewhere.");
+});
+
+test("Connect Agent shows what it will write and works from the VSIX alone; the editor's own agent gets the server", async () => {
+  const project = place(repository(LAMP));
+  const editor = await openEditor();
+  await editor.sees("The lamp is on.");
+  await editor.command("Connect Agent");
+  await editor.pick("Claude Code");
+  await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("+++ b/.claude/settings.json");
+  expect(project.git("status", "--short")).toBe("");
+  await editor.pick("Connect");
+  await editor.panel.getByRole("button", { name: "Agents" }).click();
+  await editor.sees("SessionStart: never fired");
+  const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
+  expect(project.shell(command, JSON.stringify({ hook_event_name: "SessionStart", cwd: project.dir }))).toContain(
+    "The lamp is on.",
+  );
+  await editor.command("Task State: Refresh");
+  await editor.sees("SessionStart: last fired");
+
+  await editor.command("List Servers");
+  await editor.pick("taskstate");
+  await editor.pick("Start Server");
+  await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 7 tools");
+
+  // With no task there is no panel, and the agent can still be disconnected.
+  project.git("rm", "--quiet", TASK);
+  await editor.page.getByText("disconnect it").waitFor();
+  await editor.command("Disconnect Agent");
+  await editor.pick("Claude Code");
+  await editor.pick("Disconnect");
+  await editor.sees("Claude Code is disconnected.", editor.page);
+  expect(project.git("status", "--short")).toBe(`D  ${TASK}`);
 });

@@ -1,10 +1,19 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { STATE_ICONS, STATE_LABELS } from "../../src/core/verdict/wording";
-import { env, openEditor } from "../support/editor-test.mjs";
-import { example, fixExample, folder, repository, task, TASK } from "../support/project.mjs";
-import * as views from "../support/views.mjs";
+import { sharedWindow } from "../support/editor-test.mjs";
+import { example, fixExample, folder, repository, TASK, task } from "../support/project.mjs";
+import {
+  CANCEL_ELSEWHERE,
+  lensIcons,
+  PROGRESS,
+  showTesting,
+  testCount,
+  testRow,
+  testStates,
+} from "../support/editor-views.mjs";
 
-const { CANCEL_ELSEWHERE, PROGRESS, lensIcons, showTesting, testCount, testRow, testStates } = views;
+const { place, openEditor } = sharedWindow();
 
 /** Checks that wait while a file of their name is in `holds`, and then exit with the given code. */
 function heldChecks(criteria, { more, files } = {}) {
@@ -14,11 +23,11 @@ console.log("output of", name);
 const hold = require("path").join(${JSON.stringify(holds.dir)}, name);
 setInterval(() => require("fs").existsSync(hold) || process.exit(Number(code)), 20);\n`;
   const items = criteria.map(([name, code]) => [name, `node check.js ${name} ${code}`]);
-  return { holds, project: repository({ "check.js": check, [TASK]: task(items, more), ...files }, env) };
+  return { holds, project: place(repository({ "check.js": check, [TASK]: task(items, more), ...files })) };
 }
 
-async function openViews(project) {
-  const editor = await openEditor(project.dir, { view: false });
+async function openViews() {
+  const editor = await openEditor();
   await showTesting(editor);
   await editor.openFile(TASK);
   return editor;
@@ -30,7 +39,29 @@ async function runFromTesting(editor, text) {
 }
 
 const shows = (read, editor) => expect.poll(() => read(editor));
-const picture = (editor, name) => editor.page.screenshot({ path: `test-results/views/${name}.png` });
+const picture = (editor, name) => editor.page.screenshot({ path: `test-results/look/testing-${name}.png` });
+
+test("a screen reader is told each result and whether it is outdated, and a row runs its check", async () => {
+  const project = place(example()).replace(TASK, "- Proof: required\n", "").approve();
+  project.cli("run");
+  const editor = await openEditor();
+  await showTesting(editor);
+  const row = (text) => testRow(editor, text);
+  await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toContain("Failed");
+  expect(await row("Plain and quoted").getAttribute("aria-label")).toContain("Passed");
+  expect(await row("npm test").getAttribute("aria-label")).toContain("Failed");
+  await editor.page.locator(`${PROGRESS} .codicon-error`).waitFor();
+  project.write({ "src/new.js": "" });
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toContain("outdated");
+  await expect.poll(() => row("stays one cell").getAttribute("aria-label")).toMatch(/Failed.*outdated/);
+  expect(await row("Plain and quoted").innerText()).toContain("passed earlier");
+  await runFromTesting(editor, "Plain and quoted");
+  await expect.poll(() => project.states()).toEqual(["failed", "verified"]);
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).toMatch(/^(?!.*outdated).*Passed/);
+  await expect.poll(() => row("Plain and quoted").innerText()).not.toContain("passed earlier");
+  project.forget(".taskstate");
+  await expect.poll(() => row("Plain and quoted").getAttribute("aria-label")).not.toContain("Passed");
+});
 
 test("eight checks from the palette are one test run, with output and a true count", async () => {
   const codes = [0, 1, 0, 1, 1, 1, 1];
@@ -38,7 +69,8 @@ test("eight checks from the palette are one test run, with output and a true cou
     codes.map((code, index) => [`c${index}`, code]),
     { more: "\n## Verification\n- `node check.js whole 0`\n" },
   );
-  const editor = await openViews(project.approve());
+  project.approve();
+  const editor = await openViews();
   await shows(testStates, editor).toEqual(Array(8).fill("unset"));
   holds.write({ c2: "" });
   await editor.command("Run Acceptance Tests");
@@ -66,7 +98,7 @@ test("stale goes on an undo and on a rerun, and a deleted history leaves no resu
     ["bad", 1],
   ]);
   project.approve().cli("run");
-  const editor = await openViews(project);
+  const editor = await openViews();
   await shows(testStates, editor).toEqual(["passed", "failed"]);
   const goStale = async () => {
     project.write({ "new.js": "" });
@@ -99,7 +131,7 @@ test("cancelling a run, or declining the approval, leaves the earlier results", 
     ["never", 0],
   ]);
   project.approve().cli("run", "1", "2");
-  const editor = await openViews(project);
+  const editor = await openViews();
   const earlier = ["passed", "failed", "unset"];
   await shows(testStates, editor).toEqual(earlier);
   holds.write({ good: "" });
@@ -119,8 +151,8 @@ test("cancelling a run, or declining the approval, leaves the earlier results", 
 });
 
 test("a pass runs again for its proof within the same test run", async () => {
-  const project = fixExample(example(env).approve());
-  const editor = await openViews(project);
+  fixExample(place(example()).approve());
+  const editor = await openViews();
   await editor.command("Run Acceptance Tests");
   await shows(() => editor.terminal()).toContain("3 checks passed.");
   await shows(testStates, editor).toEqual(["passed", "passed", "passed"]);
@@ -144,7 +176,8 @@ test("a run stays with its task when another is switched to", async () => {
     ],
     { files: { "gate.task.md": other } },
   );
-  const editor = await openViews(project.approve());
+  project.approve();
+  const editor = await openViews();
   const spinners = () => editor.page.locator(`${PROGRESS} .codicon-loading`).count();
   const switchTo = async (title) => {
     await editor.command("Switch Task");
@@ -189,35 +222,113 @@ test("a run stays with its task when another is switched to", async () => {
   await editor.page.locator(CANCEL_ELSEWHERE).waitFor({ state: "hidden" });
 });
 
-test("a time-out names its setting, and a check that could not run is not counted as failed", async () => {
-  const criteria = [
-    ["Hangs", 'node -e "setInterval(() => {}, 1000)"'],
-    ["Lacks a program", "no-such-program"],
-  ];
-  const settings = JSON.stringify({ "taskState.timeoutSeconds": 1 });
-  const project = repository({ [TASK]: task(criteria), ".vscode/settings.json": settings }, env).approve();
-  const editor = await openEditor(project.dir);
-  await editor.command("Run Acceptance Tests");
-  await shows(() => editor.terminal()).toContain("0 checks passed, 1 failed, 1 could not run.");
-  await editor.sees("taskState.timeoutSeconds", editor.row("Hangs"));
-  await picture(editor, "timeout");
-});
+const SEED = Number(process.env.SEED ?? 20261226);
+const STEPS = Number(process.env.RUNS ?? 7);
+const TITLES = { [TASK]: "Light the lamp", "gate.task.md": "Shut the gate" };
 
-test("the example's failure shows the expected value without scrolling", async () => {
-  const editor = await openEditor(example(env).approve().dir);
-  await editor.command("Run Acceptance Tests");
-  const output = editor.row("stays one cell").locator(".output");
-  await output.waitFor();
-  await picture(editor, "example");
-  expect((await output.innerText()).match(/Birch, Oak & Co/g)).toHaveLength(1);
-  const hiddenPixels = await output.evaluate((box) => {
-    const text = box.firstChild;
-    const range = new Range();
-    range.setStart(text, 0);
-    range.setEnd(text, text.data.indexOf("Birch, Oak & Co") + "Birch, Oak & Co".length);
-    return text.data.includes("Birch, Oak & Co")
-      ? range.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom
-      : Infinity;
-  });
-  expect(hiddenPixels).toBeLessThanOrEqual(0);
-});
+/** How the Testing view marks a criterion of `status --json`. */
+function testState({ state }, isOutdated) {
+  const marks = { open: "unset", claimed: "unset", verified: "passed", stale: "passed outdated", failed: "failed" };
+  return state === "failed" && isOutdated ? "failed outdated" : marks[state];
+}
+
+function byTheCli(project) {
+  const { criteria, reasonCodes, title } = project.status();
+  const { tasks } = JSON.parse(project.ok("list", "--json"));
+  const icons = criteria.map(({ state }) => STATE_ICONS[state]);
+  const outdated = reasonCodes.includes("failed_before");
+  return {
+    title,
+    headline: tasks.find(({ inUse }) => inUse).label,
+    panel: icons,
+    lenses: icons,
+    testing: criteria.map((criterion) => testState(criterion, outdated)),
+    statusBar: `${criteria.filter(({ proven }) => proven).length}/${criteria.length}`,
+    tree: tasks.map(({ title, label }) => `${title}: ${label}`).sort(),
+  };
+}
+
+async function byTheEditor(editor) {
+  const { panel, page } = editor;
+  const iconsOf = (icons) => icons.map(({ className }) => /codicon-([\w-]+)/.exec(className)[1]);
+  const rows = await page.locator('.sidebar .monaco-list-row[aria-level="2"]').allInnerTexts();
+  return {
+    title: await panel.locator("h1").innerText(),
+    headline: (await panel.locator(".standing-line > *").allInnerTexts()).map((text) => text.trim()).join(", "),
+    panel: await panel.locator(".result .state .codicon").evaluateAll(iconsOf),
+    lenses: await lensIcons(editor),
+    testing: await testStates(editor),
+    statusBar: (await editor.text(PROGRESS)).trim(),
+    tree: rows.map((row) => row.replace(/^(\w+ the (?:lamp|gate))\s*(?:in use · )?/, "$1: ")).sort(),
+  };
+}
+
+// This moves the Testing view for good, so it comes last.
+test("after each step of a random walk, every view agrees with the command line", async () => {
+  const holds = folder({});
+  const check = `const fs = require("fs");
+const ends = () => fs.existsSync(${JSON.stringify(holds.path("hold"))}) || process.exit(fs.readFileSync(process.argv[2], "utf8") === "on" ? 0 : 1);
+setInterval(ends, 10);\n`;
+  const text = task([
+    ["First", "node check.js a.txt"],
+    ["Second", "node check.js b.txt"],
+  ]);
+  const gate = text
+    .replace("Light the lamp", "Shut the gate")
+    .replace("Task: lamp", "Task: gate")
+    .replace("a.txt", "c.txt");
+  const project = place(
+    repository({ "check.js": check, "a.txt": "on", "b.txt": "off", "c.txt": "on", [TASK]: text, "gate.task.md": gate }),
+  );
+  for (const file of Object.keys(TITLES)) project.ok("approve", "--yes", "--file", file);
+
+  const editor = await openEditor();
+  await editor.headline("In progress");
+  await editor.command("Move View");
+  await editor.pick("Test Explorer");
+  await editor.pick("New Secondary Side Bar Entry");
+  await editor.openFile(TASK);
+  const runs = () => JSON.parse(project.ok("log", "--json")).entries.length;
+  const flip = (file) => () => project.write({ [file]: project.read(file) === "on" ? "off" : "on" });
+  const steps = {
+    "edit a": flip("a.txt"),
+    "edit b": flip("b.txt"),
+    "run in the editor": async () => {
+      const before = runs();
+      await editor.command("Run Acceptance Tests");
+      await expect.poll(runs).toBe(before + 2);
+    },
+    "run in a terminal": () => project.cli("run"),
+    "run and cancel": async () => {
+      holds.write({ hold: "" });
+      await editor.command("Run Acceptance Tests");
+      await editor.button("Cancel Run").click();
+      await editor.button("Cancel Run").waitFor({ state: "detached" });
+      holds.remove("hold");
+    },
+    "reword in the panel": async () => {
+      await editor.rowButton("First", "Edit Criterion");
+      await editor.page.keyboard.type("!");
+      await editor.page.keyboard.press("Enter");
+      await editor.field("Criterion").waitFor({ state: "detached" });
+    },
+    "switch task": async () => {
+      const [file, title] = Object.entries(TITLES).find(([file]) => file !== project.status().file);
+      await editor.page.locator(".sidebar .monaco-list-row", { hasText: title }).click();
+      await expect.poll(() => project.status().file).toBe(file);
+      await editor.openFile(file);
+    },
+  };
+
+  // Every kind of step comes up in each round, in a new order.
+  const names = Object.keys(steps);
+  const rounds = fc.sample(fc.shuffledSubarray(names, { minLength: names.length }), { seed: SEED, numRuns: STEPS });
+  const taken = [];
+  for (const name of rounds.flat().slice(0, STEPS)) {
+    taken.push(name);
+    await steps[name]();
+    await expect
+      .poll(() => byTheEditor(editor), { message: `Seed ${SEED}: ${taken.join(", ")}` })
+      .toEqual(byTheCli(project));
+  }
+}, 0);

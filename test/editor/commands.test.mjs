@@ -1,0 +1,237 @@
+import { expect, test } from "vitest";
+import { env, sharedWindow } from "../support/editor-test.mjs";
+import { LISTS, TASKS } from "../support/lists.mjs";
+import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+
+const { place, openEditor } = sharedWindow();
+
+// The editor remembers the steps that were done, so this comes first.
+test("each step of the walkthrough shows its page, and is ticked once it has been done", async () => {
+  const project = place(folder({ "notes.txt": "" }));
+  const editor = await openEditor();
+  await editor.page.getByRole("button", { name: "New Task" }).waitFor();
+  await editor.page.getByText("read how it works").click();
+  await editor.sees("Get Started with Task State", editor.page);
+  await editor.command("Toggle Primary Side Bar Visibility");
+  for (const [step, heading] of [
+    ["Write down what done means", "The task is a file"],
+    ["Approve it and run the checks", "A tick is not proof"],
+    ["Hand the task to your agent", "The agent starts from the facts"],
+    ["Review and finish", "Done means proven"],
+  ]) {
+    await editor.page.locator(".getting-started-step", { hasText: step }).locator(".step-title").click();
+    await expect.poll(() => editor.panel.locator("h1").allInnerTexts()).toEqual([heading]);
+  }
+  await editor.page.screenshot({ path: "test-results/look/walkthrough.png" });
+
+  const ticks = () =>
+    editor.page
+      .locator(".getting-started-step .codicon[data-done-step-id]")
+      .evaluateAll((icons) => icons.map((icon) => icon.classList.contains("complete")));
+  project.write(LAMP);
+  await editor.command("Run Acceptance Tests");
+  await editor.dialog("Cancel");
+  await expect.poll(ticks).toEqual([true, false, false, false]);
+  project.approve().ok("run");
+  project.ok("finish", "--yes");
+  await expect.poll(ticks).toEqual([true, true, false, true]);
+});
+
+test("the manual opens from the installed extension, with its picture, and its links lead on", async () => {
+  const editor = await openEditor();
+  await editor.command("Open Manual");
+  const picture = editor.panel.getByRole("img", { name: /not proven/ });
+  await expect.poll(() => picture.evaluate((image) => image.naturalWidth)).toBeGreaterThan(500);
+  await editor.panel.getByRole("link", { name: "The tutorial" }).click();
+  await expect.poll(() => editor.activeTab()).toContain("tutorial.md");
+});
+
+test("the palette offers what applies, drafts a task, and edits one", async () => {
+  const project = place(repository({ "go.mod": "module lamp\n" }));
+  const editor = await openEditor();
+  await editor.page.getByRole("button", { name: "New Task" }).waitFor();
+  await editor.palette("Task State:");
+  await expect.poll(() => editor.text(".quick-input-list")).toContain("Draft Task with Agent");
+  expect(await editor.text(".quick-input-list")).not.toMatch(/Run Acceptance|Tick|Finish|Switch Task/);
+  await editor.pick("Draft Task with Agent");
+  await editor.type("Draft Task", "Light the lamp");
+  await expect.poll(() => editor.clipboard()).toMatch(/ in TASK_STATE\.md[^]*Light the lamp[^]*go test/);
+
+  project.ok("init", "The lamp is on");
+  await editor.command("Add Criterion");
+  await editor.type("Add Criterion", "It glows");
+  await editor.command("Set Check");
+  await editor.pick("It glows");
+  await editor.type("Set Check", "echo first");
+  await editor.sees("echo first", editor.row("It glows"));
+  await editor.command("Set Check");
+  await editor.pick("It glows");
+  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Remove the check" }).waitFor();
+  await editor.page.locator(".quick-input-widget input[type=text]").fill("echo $(date)");
+  // With no other row on the list, Enter cannot land on one.
+  await expect.poll(() => editor.text(".quick-input-list .monaco-list-row")).toBe("echo $(date)");
+  await editor.type("Set Check");
+  await editor.sees("echo $(date)", editor.row("It glows"));
+  await editor.command("Set Status");
+  await editor.type("Set Status", "rev");
+  await editor.command("Record Failed Attempt");
+  await editor.type("Record Failed Attempt (1/2)", "Shook it");
+  await editor.sees("Record Failed Attempt (2/2)", editor.page);
+  await editor.page.keyboard.press("Escape");
+  await editor.command("Tick Criterion");
+  await editor.pick("It glows");
+  await expect
+    .poll(() => project.status())
+    .toMatchObject({
+      goal: "The lamp is on",
+      status: "review",
+      failedAttempts: [{ change: "Shook it", result: null }],
+      criteria: [{ text: "It glows", check: "echo $(date)", checked: true }],
+      verification: [{ command: "go test ./..." }],
+    });
+});
+
+test("a record with no command is offered one to run, and its prompt goes into the chat unsent", async () => {
+  const text = "task_id: lamp\nacceptance:\n  - It is on\n  - It looks warm\n";
+  const project = place(
+    repository({ ...LAMP, [TASK]: text, "package.json": '{ "scripts": { "test": "node check.js" } }' }),
+  );
+  const editor = await openEditor();
+  await editor.box("It looks warm").click();
+  await editor.sees("1 of 2 ticked");
+
+  await editor.page.getByRole("button", { name: "Run Acceptance Tests" }).click();
+  await editor.pick("npm test");
+  await editor.sees("Which criteria does npm test prove?", editor.page);
+  await editor.pick("It is on");
+  await editor.page.getByRole("button", { name: "OK" }).click();
+  await editor.dialog("Limit to 3 Attempts");
+  await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("attempt limit of 3");
+  await editor.dialog("Approve and Run");
+  await editor.sees("2 of 2 proven");
+  expect(project.read()).toBe(
+    "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: true\n  - text: It looks warm\n    checked: true\nmax_attempts: 3\n",
+  );
+
+  await editor.command("Resume Agent in Chat");
+  await expect.poll(() => editor.text(".interactive-input-editor")).toContain("] It is on");
+  expect(await editor.page.locator(".interactive-request").count()).toBe(0);
+});
+
+test("words are written as typed, and approval warns of what it cannot vouch for", async () => {
+  const goal = "The *lamp* logs to postgres://app:app@localhost/dev";
+  const text = task([["It is on", "echo ok"]], "\n## Verification\n- npm test\n").replace("The lamp is on.", goal);
+  const project = place(repository({ [TASK]: text }));
+  project.write({ "shade.txt": "green" }).commit("Add the shade");
+  const editor = await openEditor();
+  await editor.headline("approve the task");
+
+  const criterion = "Requests without a Bearer authorization-header get 401";
+  await editor.command("Set Goal");
+  await editor.type("Set Goal");
+  await editor.command("Add Criterion");
+  await editor.type("Add Criterion", criterion);
+  await editor.sees(criterion);
+  expect(project.read()).toBe(text.replace("`echo ok`\n", `\`echo ok\`\n- [ ] ${criterion}\n`));
+
+  await editor.button("Approve and Run").click();
+  const warnings = await editor.dialog("Cancel");
+  expect(warnings).toMatch(/`echo ok`.* cannot fail/);
+  expect(warnings).toMatch(/`npm test` will not be run/);
+  expect(warnings).toMatch(/will not be reviewed.*Add the shade/);
+  expect(project.status().contract).toBe("unapproved");
+});
+
+test("by keyboard alone: approve a changed task, move the base, and run a check", async () => {
+  const project = place(repository(LAMP)).approve();
+  project.write({ "shade.txt": "green" }).commit("Add the shade");
+  project.replace(TASK, "\n\n## Stop", "\n- [x] It looks warm\n\n## Stop");
+  const editor = await openEditor();
+  const { keyboard } = editor.page;
+  const answer = async (button) => {
+    const box = editor.page.locator(".monaco-dialog-box");
+    const text = await box.innerText();
+    await box.getByRole("button", { name: button, exact: true }).press("Enter");
+    return text;
+  };
+  await editor.headline("has changed since");
+
+  await editor.tabTo("Approve");
+  await keyboard.press("Enter");
+  expect(await answer("Approve")).toMatch(/Since the last approval[^]*It looks warm/);
+  await editor.sees("shade.txt", editor.section("Changes"));
+
+  await editor.tabTo("Measure Changes From...");
+  await keyboard.press("Enter");
+  await editor.type("Measure Changes From");
+  await editor.section("Changes").waitFor({ state: "detached" });
+
+  await editor.tabTo("Run Check");
+  await keyboard.press("Enter");
+  await editor.headline("1 criterion to confirm");
+});
+
+test("Task Master's list is offered, its notes open, and its tag is followed", async () => {
+  const { file } = LISTS["Task Master"];
+  const text = JSON.stringify(
+    { master: { tasks: TASKS }, shade: { tasks: [{ ...TASKS[1], title: "It has a shade" }] } },
+    null,
+    2,
+  );
+  const project = place(
+    repository({ "lamp.txt": "on", "check.js": LAMP["check.js"], [file]: text, "prd.json": LISTS.Ralph.text }),
+  );
+  const editor = await openEditor();
+  await editor.page.getByRole("button", { name: "Open Task List" }).click();
+  await editor.pick("Task Master");
+  await editor.headline("1 of 2 ticked");
+
+  project.ok("note", "--next", "Look at the cord");
+  await editor.row("Look at the cord").click();
+  await expect.poll(() => editor.text(".monaco-editor .view-lines")).toContain('"nextStep": "Look at the cord"');
+
+  project.write({ ".taskmaster/state.json": '{ "currentTag": "shade" }' });
+  await editor.sees("It has a shade");
+  await editor.headline("0 of 1 ticked");
+});
+
+test("a command that proves no criterion is asked about, all history is reached, and a finished file is kept", async () => {
+  const file = "lamp.task.md";
+  const text = task(["It is on"], "\n## Verification\n- `node check.js`\n");
+  const project = place(repository({ "lamp.txt": "on", "check.js": LAMP["check.js"], [file]: text })).approve();
+  for (let run = 0; run < 32; run++) project.ok(...(run === 0 ? ["run"] : ["retry", "--yes"]));
+  const editor = await openEditor();
+  await editor.button("Choose Criteria").click();
+  await editor.pick("It is on");
+  await editor.page.getByRole("button", { name: "OK" }).click();
+  await editor.headline("Done");
+  await editor.button("History").click();
+  await editor.button("Show older").click();
+  await editor.sees("node check.js", editor.section("History"));
+
+  project.ok("finish", "--yes");
+  const finished = project.read(file);
+  await editor.button("New Task").click();
+  await editor.field("Goal").fill("Lamp");
+  await editor.button("Create Task").click();
+  await editor.headline("0 of 1");
+  expect([project.read(file), project.status().file, project.status().criteria[0].text]).toEqual([
+    finished,
+    TASK,
+    "Lamp",
+  ]);
+  await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Light the lamp" }).click();
+  await editor.headline("Finished");
+  await editor.page.screenshot({ path: "test-results/look/past-task.png" });
+  expect(project.status().file).toBe(TASK);
+});
+
+test("a moved project gets its approval back with one answer", async () => {
+  const before = repository(LAMP, env).approve();
+  before.ok("run");
+  place(before);
+  const editor = await openEditor();
+  await editor.panel.getByText("Adopt Them...").click();
+  expect(await editor.dialog("Adopt")).toContain("TASK_STATE.md");
+  await editor.headline("Done");
+});
