@@ -76,6 +76,7 @@ test("unsaved text does not hide what is written on disk behind it", async () =>
   project.replace(TASK, "The lamp is on.", "Anything goes.");
   await editor.sees("not as you approved it");
   await editor.sees("The goal was rewritten");
+  expect(project.read()).not.toContain("Mine.");
   await editor.command("Revert File");
   await editor.headline("has changed since");
 });

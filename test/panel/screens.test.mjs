@@ -24,7 +24,9 @@ test("a pasted issue fills the form, and Create Task writes it and asks for the 
 
 test("by keyboard alone: read the history, confirm and finish, and start anew", async () => {
   const project = repository(LAMP).approve();
-  project.replace(TASK, "\n\n## Stop", "\n- [x] It looks warm\n\n## Stop").approve().ok("run");
+  project.replace(TASK, "\n\n## Stop", "\n- [x] It looks warm\n\n## Stop").approve();
+  project.write({ "shade.txt": "green" }).commit().ok("base", "HEAD", "--yes");
+  project.ok("run");
   const panel = await openPanel(project);
   const { keyboard } = panel.page;
   await panel.headline("1 criterion to confirm");
