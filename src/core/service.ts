@@ -1,23 +1,21 @@
 import path from "node:path";
 import { differencesFromBase } from "./approval/base-task";
-import type { Difference } from "./approval/contract";
+import { commandsOf, contractOf, type Difference } from "./approval/contract";
 import { Approvals } from "./approval/io/approvals";
 import { LastGood } from "./approval/io/last-good";
 import { Restoring } from "./approval/io/restoring";
-import { contractStatusOf, type ContractStatus } from "./approval/status";
-import { countAttempts } from "./attempts/count";
+import { approvedTask } from "./approval/meaning";
 import { attemptPatches, attemptsInCopies } from "./attempts/io/for-prompt";
 import { printable } from "./check/io/capture";
 import { Checks } from "./check/io/checks";
 import { mergeBaseWith } from "./code/io/base";
 import { Codebase } from "./code/io/codebase";
 import { TaskError } from "./common/errors";
-import { LIST_NOTES, projectFolderOf, realPath, relativePath } from "./common/io/paths";
-import { isApproval } from "./history/events";
-import { prepareIn } from "./history/io/evidence-places";
+import { projectFolderOf, realPath, relativePath } from "./common/io/paths";
 import { Stores } from "./history/io/stores";
 import { TaskLock } from "./history/io/task-lock";
 import { workFolderOf } from "./history/io/worktrees";
+import { TaskHistory } from "./history/task-history";
 import { momentsOf, type Moment } from "./history/timeline";
 import { Looping } from "./loop/io/looping";
 import { homeOfCopy } from "./project/io/past-tasks";
@@ -38,10 +36,9 @@ import { numberOf, Progress, type ItemRef } from "./task/io/progress";
 import { TaskFile, type UnsavedBuffer } from "./task/io/task-file";
 import { identityOf, type Task } from "./task/model";
 import type { Reading } from "./task/read";
-import { endingOf } from "./verdict/ended";
-import { Snapshots, type SnapshotOptions } from "./verdict/io/assess";
+import type { BaseTask } from "./verdict/against-base";
+import { Snapshots, type Assessment, type SnapshotOptions } from "./verdict/io/assess";
 import type { Holder, Snapshot } from "./verdict/snapshot";
-import { LOST_TEXT_NOTICE } from "./verdict/wording";
 
 // Hosts import this file, `tasks.ts` and `places.ts`, and nothing else of the workspace.
 export type { Proposal } from "./approval/io/approvals";
@@ -113,15 +110,13 @@ export class TaskService {
     const taskFile = new TaskFile(this.file, {
       unsaved,
       isArchived: this.isArchived,
-      earlierReadingOf: (task) => stores.of(task).decisions().findLast(isApproval)?.earlierReading,
-      prepareNotes: () => prepareIn(path.dirname(home), LIST_NOTES),
       onSaved: (reading) => lastGood.see(reading, { isOwnEdit: true }),
       onActivity: () => {
         lock.renew();
         this.seeSavedFile(this.read());
       },
     });
-    const snapshots = new Snapshots(this.file, stores, codebase, lock, this.isArchived);
+    const snapshots = new Snapshots(taskFile, stores, codebase, lock);
     const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
     this.mask = mask;
     this.stores = stores;
@@ -140,7 +135,7 @@ export class TaskService {
     this.taking = new Taking(taskFile, stores, lock);
     this.lifecycle = new Lifecycle(taskFile, stores, codebase);
     this.restoring = new Restoring(taskFile, stores, codebase, lastGood);
-    this.looping = new Looping(taskFile, stores, codebase, snapshots, lock, this.restoring);
+    this.looping = new Looping(taskFile, stores, codebase, lock, this.restoring);
   }
 
   get isArchived(): boolean {
@@ -160,7 +155,8 @@ export class TaskService {
 
   /** The copies of the file that other worktrees have worked on. */
   otherCopies(): string[] {
-    return this.stores.of(this.task()).otherCopies();
+    const task = this.task();
+    return this.stores.journalsOf(task).otherCopies(task);
   }
 
   /** Undefined if there is no such file. */
@@ -185,9 +181,9 @@ export class TaskService {
     return notes && own > 0 ? { file: notesFiles(this.file, notes.name).inProject, line: own } : undefined;
   }
 
-  /** How the contract stands, without asking git. */
-  contractStatus(): ContractStatus {
-    return this.stores.contractStatus(this.task());
+  /** How the task stands, without asking git. */
+  history(): TaskHistory {
+    return this.stores.of(this.task());
   }
 
   /** The file on disk, whatever an editor holds. Undefined if it is gone or is no text. */
@@ -197,13 +193,7 @@ export class TaskService {
 
   /** How the contract in another version of the file differs from the approved one. */
   differencesOf(text: string): Difference[] {
-    return contractStatusOf(this.readingOf(text).task, this.stores.of(this.task()).decisions()).differences;
-  }
-
-  /** The count of attempts, without asking git. */
-  attempts(): Snapshot["attempts"] {
-    const task = this.task();
-    return countAttempts(task, this.contractStatus().effectiveContract, this.stores.of(task).events());
+    return new TaskHistory(this.readingOf(text).task, this.history().events).status.differences;
   }
 
   /**
@@ -227,33 +217,30 @@ export class TaskService {
   }
 
   /** Reads and judges. It runs no check and creates nothing in the project. */
+  async assess(options?: SnapshotOptions): Promise<Assessment> {
+    return this.snapshots.assess(options, this.keep());
+  }
+
   async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
-    const hasLostText = this.keep();
-    const snapshot = await this.snapshots.take(this.taskFile.require(), options);
-    return hasLostText ? { ...snapshot, notices: [LOST_TEXT_NOTICE, ...snapshot.notices] } : snapshot;
+    return (await this.assess(options)).snapshot;
   }
 
   /** The files behind the fingerprint with the ids of their content, by their paths from `root`. */
   async codeFiles(): Promise<{ root: string; ids: Map<string, string>; fingerprint: string }> {
-    const events = this.stores.of(this.task()).events();
-    const { git, inputs, fingerprint } = await this.codebase.state(this.contractStatus().effectiveContract, events);
+    const { git, inputs, fingerprint } = await this.codebase.state(this.history());
     return { root: git?.root ?? this.folder, ids: inputs, fingerprint };
   }
 
   /** What was approved at this path and has not ended, and a number that changes with each approval or ending there. */
   openTasks(): { tasks: OpenTask[]; lastDecision: number } {
     const { stores } = this;
-    const reading = this.read();
-    const present = reading && !reading.error ? stores.of(reading.task).decisions().findLast(isApproval) : undefined;
-    const tasks = stores.openApprovals().map((approval) => {
-      const task = stores.taskAt(approval);
-      return { name: identityOf(task), task, text: approval.source, isInFile: approval.order === present?.order };
+    const present = this.taskFile.task;
+    const inFile = present && stores.of(present).approval;
+    const tasks = stores.openApprovals(present).map((approval) => {
+      const task = approvedTask(approval);
+      return { name: identityOf(task), task, text: approval.source, isInFile: approval.order === inFile?.order };
     });
-    return { tasks, lastDecision: stores.lastDecision() };
-  }
-
-  fingerprintAtApproval(): string | undefined {
-    return this.stores.of(this.task()).decisions().find(isApproval)?.fingerprint;
+    return { tasks, lastDecision: stores.lastStartsOrEnds(present)[0]?.order ?? 0 };
   }
 
   /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
@@ -275,7 +262,7 @@ export class TaskService {
         // A terminal gets three bytes for each control character, and the limit has to count those.
         mask: (text) => this.mask(printable(text)),
         access,
-        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).events()),
+        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).runs),
         only: only && numberOf(snapshot.task, only),
       },
     );
@@ -283,10 +270,7 @@ export class TaskService {
 
   /** A run's log or patch, which may be in another worktree. `pathOf` gives its place in the folder that has it. */
   evidenceFile(run: number, pathOf: (run: number, home: string) => string): string {
-    const event = this.stores
-      .of(this.task())
-      .events()
-      .findLast((each) => "id" in each && each.id === run);
+    const event = this.history().events.findLast((each) => "id" in each && each.id === run);
     this.bringBack();
     const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.stores.folder.places.home;
     return path.resolve(home, pathOf(run, event?.elsewhere ?? ""));
@@ -294,10 +278,9 @@ export class TaskService {
 
   /** The last `limit` runs and decisions, oldest first. */
   timeline(limit?: number): Moment[] {
-    const task = this.task();
-    const events = this.stores.of(task).events();
-    const ending = this.isArchived ? endingOf(task, events) : undefined;
-    return momentsOf(ending ? events.slice(0, events.indexOf(ending) + 1) : events, limit);
+    const history = this.history();
+    const ending = this.isArchived ? history.ending : undefined;
+    return momentsOf((ending ? history.until(ending) : history).events, limit);
   }
 
   /** Markdown for a pull request, from what is recorded. */
@@ -308,35 +291,20 @@ export class TaskService {
     return this.mask(pullRequestDescription(snapshot, present));
   }
 
-  /** Whether the last snapshot's fingerprint covers a file. A tracked file counts, whatever its name. */
-  isCode(realFile: string): boolean {
-    const state = this.snapshots.lastObservation?.state;
-    return state?.git !== undefined && state.inputs.has(relativePath(state.git.root, realFile));
-  }
-
-  /** A changed file as it was at the base, by the last snapshot. */
-  textAtBase(file: string): string {
-    return this.snapshots.lastObservation?.diff?.changes.find((change) => change.file === file)?.before ?? "";
-  }
-
-  /** A test file as it was approved, if it has changed since, by the last snapshot. */
-  textAsApproved(file: string): string | undefined {
-    const { testChanges, diff } = this.snapshots.lastObservation ?? {};
-    return (testChanges ?? diff?.changesSinceApproval)?.find((change) => change.file === file)?.before;
-  }
-
   /** The merge-base with a ref, and how the task differs from the one that its file held there. */
-  async compareWith(ref: string): Promise<{ base: string; differences: Difference[] }> {
+  async compareWith(ref: string): Promise<BaseTask> {
     const { root } = this.codebase;
     if (!root)
       throw new TaskError("This folder is not a git repository, so there is no commit to measure changes from.");
-    const base = await mergeBaseWith(root, ref);
-    const text = await this.codebase.taskTextAt(base);
+    const commit = await mergeBaseWith(root, ref);
+    const text = await this.codebase.taskTextAt(commit);
     const then = text === undefined ? undefined : this.readingOf(text);
-    if (!then || then.error) return { base, differences: [] };
+    if (!then || then.error) return { ref, commit, commands: [], differences: [] };
     // The ending may have been decided here, and never committed.
     const endedHere =
-      this.stores.of(then.task) !== this.stores.of(this.task()) && this.stores.contractStatus(then.task).ended;
-    return { base, differences: endedHere ? [] : differencesFromBase(then.task, this.task()) };
+      this.stores.journalsOf(then.task) !== this.stores.journalsOf(this.task()) &&
+      this.stores.of(then.task).status.ended;
+    const differences = endedHere ? [] : differencesFromBase(then.task, this.task());
+    return { ref, commit, commands: commandsOf(contractOf(then.task)), differences };
   }
 }

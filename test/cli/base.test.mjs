@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { baseFiles, findBase } from "../../src/core/code/io/base";
+import { TaskHistory } from "../../src/core/history/task-history";
+import { readTask } from "../../src/core/task/read";
 import { commitsSinceTaskBegan } from "../../src/core/code/io/task-start";
 import { differingFiles, readTree } from "../../src/core/code/io/working-tree";
 import { Project, repository, task, TASK } from "../support/project.mjs";
@@ -7,8 +9,9 @@ import { Project, repository, task, TASK } from "../support/project.mjs";
 const LAMP_TASK = task(["It is on"]);
 const OLD_TASK = LAMP_TASK.replace("Task: lamp", "Task: fuse");
 
-const approvalOf = (project) => ({ kind: "approve", head: project.git("rev-parse", "HEAD") });
-const baseOf = async (project, decisions) => findBase(project.dir, await readTree(project.dir), decisions, TASK);
+const approvalOf = (project) => ({ kind: "approve", source: LAMP_TASK, head: project.git("rev-parse", "HEAD") });
+const baseOf = async (project, decisions) =>
+  findBase(project.dir, await readTree(project.dir), new TaskHistory(readTask("").task, decisions), TASK);
 
 function cloneOf(origin, ...options) {
   const clone = new Project();

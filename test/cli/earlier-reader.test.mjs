@@ -25,20 +25,19 @@ const commandsOf = ({ criteria, verification }) => [
 ];
 
 describe.each(RECORDINGS)("version 1 and $name", ({ approved, ended, cancelled }) => {
-  test("it stays approved, with its verdict and its commands, until a person approves what is read today", () => {
+  test("it stays approved, and a command that was not shown runs only once a person has approved it", () => {
     const project = asLeft(approved);
-    const status = project.status();
-    expect([status.contract, status.verdict, commandsOf(status)]).toEqual([
-      "approved",
-      approved.verdict,
-      approved.commands,
-    ]);
-    project.cli("run");
-    project.cli("verify");
-    expect(project.exists("unapproved.txt")).toBe(false);
-
     const hasNewCommand = project.read().includes("unapproved.txt");
-    expect(status.notices.join().includes("reads more of this file")).toBe(true);
+    const status = project.status();
+    const differs = commandsOf(status).toSorted().join() !== approved.commands.toSorted().join();
+    expect([status.contract, status.differences, status.next.action === "approve"]).toEqual(["approved", [], differs]);
+    expect(status.notices.join().includes("touch unapproved.txt")).toBe(hasNewCommand);
+    const printed = project.cli("run").out + project.cli("verify").out;
+    for (const command of approved.commands.filter((each) => commandsOf(status).includes(each)))
+      expect(printed).toContain(`$ ${command}`);
+    expect(project.exists("unapproved.txt")).toBe(false);
+    if (differs) expect(project.status().verdict).not.toBe("done");
+
     expect(project.ok("approve", "--yes").includes("touch unapproved.txt")).toBe(hasNewCommand);
     project.cli("run");
     expect([project.exists("unapproved.txt"), project.status().notices]).toEqual([hasNewCommand, []]);
@@ -58,7 +57,7 @@ describe("a file that version 1 approved, and that is edited since", () => {
     project.ok("tick", "1");
     project.ok("note", "--next", "Sleep");
     expect(conversation("claude", project).edit(TASK, "Even at noon", "Checked at noon")).toBeUndefined();
-    expect(project.status()).toMatchObject({ contract: "approved", verdict: "done" });
+    expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Sleep" });
   });
 
   test("shows only the real change, and Restore leaves the rest", () => {
@@ -80,6 +79,6 @@ describe("a file that version 1 approved, and that is edited since", () => {
       process.env.TASKSTATE_HOME = before;
     }
     project.cli("run");
-    expect([project.status().contract, project.exists("unapproved.txt")]).toEqual(["approved", false]);
+    expect([project.status().contract, project.exists("unapproved.txt")]).toEqual(["changed", false]);
   });
 });

@@ -17,7 +17,7 @@ const GOAL = { field: "goal", index: 0, was: values("The lamp is on."), to: valu
 function open(text = TEXT, options = undefined) {
   const project = repository({ ...LAMP, [TASK]: text }).approve();
   const service = new TaskService(project.path(TASK), options);
-  const differences = () => service.contractStatus().differences.map(({ code }) => code);
+  const differences = () => service.history().status.differences.map(({ code }) => code);
   return { project, service, editing: service.editing, differences };
 }
 
@@ -72,7 +72,7 @@ test("rewording a criterion whose check was swapped does not approve that check"
     was: values("It is on", "true"),
     to: values("It shines", "true"),
   });
-  expect([service.contractStatus().contract, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
+  expect([service.history().status.contract, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
 });
 
 test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that lay in wait for it", async (line) => {

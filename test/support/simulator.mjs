@@ -1,5 +1,4 @@
 import { commandsOf, contractOf, workDigest } from "../../src/core/approval/contract";
-import { contractStatusOf } from "../../src/core/approval/status";
 import { lastFailure } from "../../src/core/attempts/list";
 import { planOf, unrecordedNotes } from "../../src/core/attempts/notes";
 import { evidenceLine as evidenceText } from "../../src/core/attempts/wording";
@@ -9,6 +8,7 @@ import { digest } from "../../src/core/common/digest";
 import { found } from "../../src/core/findings/change";
 import { commandKey, isRun, testKey } from "../../src/core/history/events";
 import { decisionLine, evidenceLine } from "../../src/core/history/format";
+import { TaskHistory } from "../../src/core/history/task-history";
 import { restartPrompt } from "../../src/core/prompt/prompt";
 import { NO_APPROVED_TESTS, testsKey } from "../../src/core/proof/conclusions";
 import { referenceOf } from "../../src/core/proof/proof";
@@ -75,6 +75,10 @@ export class Simulator {
 
   get task() {
     return this.reading.task;
+  }
+
+  get history() {
+    return new TaskHistory(this.task, this.events);
   }
 
   get commands() {
@@ -170,7 +174,7 @@ export class Simulator {
 
   /** `during` edits the code while the check runs. Other fields replace those of the run, as `outcome` does. */
   runWith(command, { during, ...fields } = {}) {
-    const { contract, effectiveContract } = contractStatusOf(this.task, this.events);
+    const { contract, effectiveContract } = this.history.status;
     if (contract === "unapproved" || !commandsOf(effectiveContract).includes(command)) return this;
     const earlier = this.events.filter(isRun);
     const began = ++this.#clock;
@@ -219,9 +223,8 @@ export class Simulator {
 
   /** What the extra runs would record for each command that passes. The code before the change is the first program. */
   prove() {
-    const { effectiveContract } = contractStatusOf(this.task, this.events);
     const { fingerprint, version } = this.#code();
-    const { basis } = referenceOf(effectiveContract, this.events, this.repository.base);
+    const { basis } = referenceOf(this.history, this.repository.base);
     for (const command of this.commands) {
       const [tool, prefix = ""] = command.split(" ");
       const failing = (names, works) =>
@@ -267,7 +270,6 @@ export class Simulator {
       attemptsWritten: task.failedAttempts.length,
       pinned: null,
       earlierWork: [],
-      asReadToday: null,
     });
   }
 
@@ -294,16 +296,15 @@ export class Simulator {
   // What the judge makes of it
 
   snapshot(input = {}) {
-    const { task, problems } = this.reading;
+    const { problems } = this.reading;
     const hunks = this.#hunks();
     const files = hunks.map(({ id, file }) => ({ id, file, status: "modified", added: 1, removed: 1 }));
     return judge({
       file: FILE,
       taskPath: FILE,
       unpinnedTests: [],
-      task,
+      history: this.history,
       problems,
-      events: this.events,
       code: { fingerprint: this.#code().fingerprint, tracked: true, changedSince: () => [PROGRAM] },
       repository: this.repository,
       drift: { files, findings: this.findings, hunks, unsearched: [] },

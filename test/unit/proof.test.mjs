@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { contractDifferences, contractOf } from "../../src/core/approval/contract";
 import { restoreContract } from "../../src/core/approval/restore";
-import { contractStatusOf } from "../../src/core/approval/status";
+import { TaskHistory } from "../../src/core/history/task-history";
 import { namedResults, nameMatcher } from "../../src/core/check/named-tests";
 import { upgrade } from "../../src/core/history/upgrade";
 import { baselineOf } from "../../src/core/proof/conclusions";
@@ -62,16 +62,15 @@ describe("reading", () => {
     expect(problems).toEqual([]);
   });
 
-  test("what an earlier release took for a note stays one, until the file is approved again", () => {
+  test("what an earlier release took for a note counts, and the task stays approved", () => {
     const source = criteria("- [ ] Sums\n  - check: `npm test`\n  - tests: `test/sum.js`");
     const lists = { constraints: [], verification: [], allow: [], forbid: [], inputs: [], stopWhen: [] };
     const contract = { ...lists, goal: null, maxAttempts: null, criteria: [{ text: "Sums", check: "npm test" }] };
     const approval = upgrade({ v: 1, kind: "approve", at: "2026-01-01T00:00:00Z", source, contract });
-    const { task } = readTask(source, { earlier: approval.earlierReading });
-    expect(task.criteria[0].check.tests).toEqual([]);
-    expect(contractStatusOf(task, [approval])).toMatchObject({
+    const { task } = readTask(source);
+    expect(new TaskHistory(task, [approval]).status).toMatchObject({
       contract: "approved",
-      effectiveContract: { criteria: [{ tests: [] }] },
+      effectiveContract: { criteria: [{ tests: ["test/sum.js"] }] },
     });
   });
 });

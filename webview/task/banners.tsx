@@ -109,11 +109,6 @@ export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapsh
             {notice} {notice === LOST_TEXT_NOTICE && <Link action={{ name: "restore" }}>Restore</Link>}
           </Hint>
         ))}
-      {state.trusted && snapshot.hasUnseenParts && !snapshot.ended && snapshot.notices.length > 0 && (
-        <p class="hint links">
-          <Link action={{ name: "approve" }}>Approve Again...</Link>
-        </p>
-      )}
       {!state.trusted && snapshot.hasCommands && (
         <Hint icon="shield">
           Checks do not run in Restricted Mode. <Link action={{ name: "manageTrust" }}>Manage trust</Link>

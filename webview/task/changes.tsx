@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { testsFirst, type Finding } from "../../src/core/verdict/snapshot";
+import type { Finding } from "../../src/core/findings/finding";
+import { testsFirst } from "../../src/core/verdict/snapshot";
 import { CHANGE_LETTERS, FINDING_LABELS } from "../../src/core/verdict/wording";
 import { Icon, IconButton, Link } from "../controls/controls";
 import { List, Row, Section } from "../controls/layout";

@@ -1,9 +1,11 @@
 import { TaskError } from "../common/errors";
 import type { Approval, Draft } from "../history/events";
-import { applyEdit, type Edit } from "../task/edit/apply-edit";
+import { applyEdit } from "../task/edit/apply-edit";
+import type { Edit } from "../task/edit/edit";
 import type { Task } from "../task/model";
 import type { Reading } from "../task/read";
-import { contractDifferences, contractDigest, contractOf } from "./contract";
+import { contractDigest, contractOf } from "./contract";
+import { approvedContract } from "./meaning";
 
 /** Gives the edits for a version of the task, or throws if they do not fit it. */
 export type Edits = (task: Task) => Edit[];
@@ -27,10 +29,8 @@ function activatesOtherText(before: Task, after: Task, edits: Edit[]): boolean {
 
 /** The approved file with only a person's edit, or undefined if that edit builds on someone else's. */
 export function approvedWith(approval: Approval, before: Reading, after: Reading, edits: Edits): Reading | undefined {
-  const approved = contractDigest(approval.contract);
+  const approved = contractDigest(approvedContract(approval));
   const start = digestOf(before) === approved ? before : before.reread(approval.source);
-  // An earlier release may have read other words in that file.
-  if (contractDifferences(approval.contract, contractOf(start.task)).length > 0) return undefined;
   try {
     const result = edited(start, edits);
     if (activatesOtherText(start.task, result.task, edits(start.task))) return undefined;
@@ -50,7 +50,6 @@ export function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...
     preexisting: [],
     earlierWork: [],
     earlierAccepted: [],
-    asReadToday: null,
     isOwnEdit: true,
   };
 }

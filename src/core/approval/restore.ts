@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { groupBy, unmatched } from "../common/collections";
 import { TaskError } from "../common/errors";
-import { applyEdit, contentOf, type Edit } from "../task/edit/apply-edit";
+import { applyEdit, contentOf } from "../task/edit/apply-edit";
+import type { Edit } from "../task/edit/edit";
 import { revertLines } from "../task/edit/revert";
 import type { Entry } from "../task/entries";
 import { withEarlierItems } from "../task/import/lists/restore";

@@ -1,7 +1,6 @@
 import { clip, listed } from "../common/text";
-import type { EarlierReading } from "../task/as-approved";
 import { codeSpan } from "../task/commands";
-import { GLOB_FIELDS, globKey, reflow, type Task } from "../task/model";
+import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 import { fullName } from "../verdict/wording";
 import type { Contract, ContractList, Difference } from "./contract";
 
@@ -100,19 +99,7 @@ export function renderContract(contract: Contract): string {
   ].join("\n\n");
 }
 
-/** Names the parts that were not yet read when the task was approved. A goal changes no result, so it is left out. */
-export function unseenNotice(earlier: EarlierReading | undefined, task: Task): string[] {
-  const counting = new Set(task.criteria.map(({ text }) => text));
-  const parts = (earlier?.unseen ?? []).flatMap(({ field, text }) => {
-    if (field === "goal" || (field === "criteria" && counting.has(text))) return [];
-    if (field === "proof") return "the request for proof";
-    if (field === "maxAttempts") return "the attempt limit";
-    const words = clip(reflow(text), 60);
-    if (field === "check" || field === "tests" || field === "guard") return `the ${field} of "${words}"`;
-    return PROSE.includes(field) ? `"${words}"` : codeSpan(words);
-  });
-  if (parts.length === 0) return [];
-  return [
-    `Task State now reads more of this file than you approved: ${listed(parts)}. That counts once you approve the task again.`,
-  ];
+export function readAnewNotice(commands: string[]): string {
+  const named = listed(commands.map((command) => codeSpan(clip(visible(command), 60))));
+  return `Task State now reads the commands of this file differently from when you approved it: ${named}. Approve the task again to settle which of them run.`;
 }

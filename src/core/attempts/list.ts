@@ -4,7 +4,13 @@ import { notWithdrawn } from "../history/decisions";
 import { isApproval, isRun, type RecordedAttempt, type Run, type TaskEvent } from "../history/events";
 import { lastWordsByProgram } from "../loop/history";
 import { reflow, type FailedAttempt, type Task } from "../task/model";
-import type { JudgedAttempt } from "../verdict/snapshot";
+
+export type JudgedAttempt =
+  | (FailedAttempt & { origin: "file"; run: Run | null })
+  /** It was recorded, and is no longer in the file. */
+  | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
+  /** Nobody described it. In a loop, the agent said something as it stopped. */
+  | { origin: "unwritten"; run: Run; lastWords?: string };
 
 const UNWRITTEN_SHOWN = 20;
 

@@ -4,8 +4,8 @@ import type { Run } from "../history/events";
 import { homeOfRun, logPath } from "../history/evidence-paths";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
-import type { JudgedAttempt } from "../verdict/snapshot";
 import { exitText, runResult, toSecond } from "../verdict/wording";
+import type { JudgedAttempt } from "./list";
 
 /** A failed attempt in words, whether or not someone wrote it up. */
 export interface AttemptText {

@@ -5,7 +5,7 @@ import { endingInFile } from "../verdict/ending-in-file";
 import { loosens } from "./loosening";
 import { weakenedTestsOf, type CodeChange } from "./open-tests";
 import { pairUp, sameGoal, type Pair, type TaskVersion } from "./pairs";
-import type { Remark, Subject, Weight } from "./results";
+import type { Remark, Subject, Weight } from "./remarks";
 
 export interface Branch {
   atBase: TaskVersion[];

@@ -2,7 +2,8 @@ import { clip } from "../common/text";
 import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../review/report";
 import type { Mask } from "../secrets/mask";
 import { fullName } from "../verdict/wording";
-import { checksOf, type GatedTask, type Remark } from "./results";
+import type { Remark } from "./remarks";
+import { checksOf, type GatedTask } from "./results";
 import {
   branchNotes,
   byWeight,

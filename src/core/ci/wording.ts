@@ -6,7 +6,8 @@ import { reflow } from "../task/model";
 import type { ProvenResult } from "../verdict/snapshot";
 import { FINDING_LABELS, runResult } from "../verdict/wording";
 import type { Skip } from "./plan";
-import { checksOf, gravestOf, WEIGHTS, type GatedTask, type Remark, type Subject, type Weight } from "./results";
+import { gravestOf, WEIGHTS, type Remark, type Subject, type Weight } from "./remarks";
+import { checksOf, type GatedTask } from "./results";
 
 /** All that the gate found. */
 export interface GateOutcome {

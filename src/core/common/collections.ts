@@ -52,3 +52,6 @@ export function groupBy<T>(items: T[], keysOf: (item: T) => string | string[]): 
   }
   return groups;
 }
+
+export const hasSameItems = <T>(one: T[], other: T[]): boolean =>
+  one.length === other.length && one.every((item, index) => item === other[index]);

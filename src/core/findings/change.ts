@@ -1,5 +1,5 @@
 import { digest } from "../common/digest";
-import type { Finding, FindingKind } from "../verdict/snapshot";
+import type { Finding, FindingKind } from "./finding";
 
 /** One file's difference between the base and the working tree. A side is empty if it is absent, binary or too large. */
 export interface FileChange {

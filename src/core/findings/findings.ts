@@ -1,6 +1,6 @@
 import type { Contract } from "../approval/contract";
+import type { ChangedFile } from "../code/repository";
 import { globMatcher } from "../common/globs";
-import type { ChangedFile } from "../verdict/snapshot";
 import { baseName, found, numberTwins, plainChange, type FileChange, type Found } from "./change";
 import { dependencyChanges } from "./dependencies";
 import { hunksOf, lineCounts, type Hunk } from "./hunks";

@@ -1,6 +1,7 @@
 import { clip } from "../common/text";
-import { isApproval, isRun, testKey, type TaskEvent } from "../history/events";
-import type { Result } from "../verdict/snapshot";
+import { testKey } from "../history/events";
+import type { TaskHistory } from "../history/task-history";
+import type { Result } from "../verdict/states";
 import { found, type Found } from "./change";
 
 const MOCHA_HOOK = /"(?:before|after) (?:all|each)" hook/;
@@ -9,8 +10,8 @@ const MOCHA_HOOK = /"(?:before|after) (?:all|each)" hook/;
  * Approved tests that were seen to fail and never to pass, though their check passes now. However they were switched
  * off, it shows in the runs. `file` is where the findings point.
  */
-export function lostTests(results: Result[], events: TaskEvent[], file: string): Found[] {
-  const approvedVersion = events.filter(isApproval).findLast(({ tests }) => tests !== null)?.tests;
+export function lostTests(results: Result[], { approvals, runs }: TaskHistory, file: string): Found[] {
+  const approvedVersion = approvals.findLast(({ tests }) => tests !== null)?.tests;
   const passingWithEditedTests = new Set(
     results.flatMap(({ state, run }) => {
       if (state !== "verified" || run?.outcome !== "passed") return [];
@@ -18,7 +19,6 @@ export function lostTests(results: Result[], events: TaskEvent[], file: string):
     }),
   );
   if (!approvedVersion || passingWithEditedTests.size === 0) return [];
-  const runs = events.filter(isRun);
   const hasPassed = new Set(runs.flatMap(({ passedTests }) => passedTests));
   const names = runs
     .filter(({ key, version }) => passingWithEditedTests.has(key) && version.tests === approvedVersion)

@@ -1,6 +1,5 @@
-import type { SentBack } from "../verdict/snapshot";
-import type { Code } from "../verdict/states";
-import { isApproval, type SendBack, type TaskEvent } from "./events";
+import type { Code } from "../code/present-code";
+import type { SendBack, TaskEvent } from "./events";
 
 /** The events of one kind, without those that a person took back. */
 export function notWithdrawn<Kind extends TaskEvent["kind"]>(
@@ -13,13 +12,6 @@ export function notWithdrawn<Kind extends TaskEvent["kind"]>(
   );
 }
 
-export const acceptedIds = (events: TaskEvent[]): Set<string> =>
-  new Set(notWithdrawn(events, "accept").map(({ finding }) => finding));
-
-/** The files that were committed before the first approval set the base, until a person chooses another. */
-export const unreviewedIn = (events: TaskEvent[]): string[] =>
-  events.some(({ kind }) => kind === "base") ? [] : (events.find(isApproval)?.unreviewed ?? []);
-
 /** The times that the work was sent back since the task was last finished. */
 export function sendBacksOf(events: TaskEvent[]): SendBack[] {
   const finishedAt = events.findLast(({ kind }) => kind === "finish")?.order ?? 0;
@@ -29,6 +21,15 @@ export function sendBacksOf(events: TaskEvent[]): SendBack[] {
 function refuses({ fingerprint, coversModes }: SendBack, code: Code): boolean {
   if (fingerprint === code.fingerprint) return true;
   return !coversModes && Boolean(code.isOfContent?.(fingerprint) || code.hasContentOf?.(fingerprint));
+}
+
+export interface SentBack {
+  why: string;
+  at: string;
+  /** The code is still what the person refused. */
+  isOpen: boolean;
+  /** The files that changed since. */
+  changed: string[];
 }
 
 /** Why a person last sent the work back, and whether the code is still what they refused. */
@@ -45,10 +46,4 @@ export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
     isOpen: ofThisCode.length > 0,
     changed: code.changedSince(last.fingerprint),
   };
-}
-
-/** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
-export function isUnanswered(lostAfter: number | undefined, events: TaskEvent[]): boolean {
-  const approval = events.filter(isApproval).findLast(({ isOwnEdit }) => !isOwnEdit);
-  return lostAfter !== undefined && approval !== undefined && approval.order <= lostAfter;
 }

@@ -1,18 +1,11 @@
 import type { Contract } from "../approval/contract";
+import type { ChangedFile, Repository } from "../code/repository";
 import { digest } from "../common/digest";
+import type { Finding } from "../findings/finding";
 import type { LoopEvent } from "../loop/events";
-import type { EarlierReading } from "../task/as-approved";
-import type { ChangedFile, Finding, Repository } from "../verdict/snapshot";
+import type { Stamp } from "./stamp";
 
 // What happened to a task, as the judge sees it. How it is stored is in `src/core/history/format.ts`.
-
-export interface Stamp {
-  at: string;
-  /** Grows from each event to the next, even when the clock is set back. */
-  order: number;
-  /** Set on what another worktree stored. For evidence, it leads from the task's folder to the one that has it. */
-  elsewhere?: string;
-}
 
 /** Fingerprints of the two halves of the code, so that a new test can be told from a new fix. */
 export interface Version {
@@ -193,6 +186,12 @@ export type Evidence =
 /** Files, each with the id of its content, or null if it was deleted. */
 export type PinnedFiles = [file: string, id: string | null][];
 
+/** What finished tasks on a branch had changed, and the ids of the findings that a person accepted in that. */
+export interface EarlierWork {
+  files: PinnedFiles;
+  accepted: string[];
+}
+
 /** The tests that differed from the base at approval. */
 export interface PinnedTests {
   base: string | null;
@@ -201,8 +200,9 @@ export interface PinnedTests {
 
 export interface Approval extends Stamp {
   kind: "approve";
+  /** What the person was shown. `approvedContract` gives what the approval means. */
   contract: Contract;
-  /** The whole file, from which a deleted one is restored. */
+  /** The whole file. */
   source: string;
   head: string | null;
   fingerprint: string;
@@ -218,10 +218,6 @@ export interface Approval extends Stamp {
   pinned: PinnedTests | null;
   /** What an earlier task had changed since the base, and so is not this task's change. */
   earlierWork: PinnedFiles;
-  /** For an approval of an earlier release, whose reader saw less of `source`. */
-  earlierReading?: EarlierReading;
-  /** For such an approval: what is read of `source` today. It differs from `contract` where the old words are not read. */
-  asReadToday: Contract | null;
   /** The ids of the findings that a person accepted in that earlier work. */
   earlierAccepted?: string[];
   /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
@@ -267,9 +263,11 @@ export interface EndOfTask extends Stamp {
   kind: "finish" | "cancel";
   contract: string;
   signed?: Signed;
-  /** An earlier release stored it, whose reader may have seen another contract in the same file. */
-  isOfEarlierReader?: boolean;
+  /** That format knew no worktrees and no tags, and kept no text with an ending. */
+  isOfFormat1?: boolean;
 }
+
+export type ChosenBase = Stamp & { kind: "base"; commit: string; head: string | null };
 
 export type Decision =
   | Approval
@@ -277,7 +275,7 @@ export type Decision =
   | (Stamp & { kind: "unconfirm"; criteria: NamedBox[] })
   | (Stamp & { kind: "accept"; finding: string; message: string })
   | (Stamp & { kind: "retry" })
-  | (Stamp & { kind: "base"; commit: string; head: string | null })
+  | ChosenBase
   | SendBack
   | AttemptCorrection
   /** Takes back the decisions with these values of `order`. */
@@ -301,13 +299,10 @@ export const isExtraRun = (event: TaskEvent): event is ExtraRun => event.kind ==
 export const isProof = (event: TaskEvent): event is Proof => event.kind === "proof";
 export const isApproval = (event: TaskEvent): event is Approval => event.kind === "approve";
 
-/** The tests as a person last pinned them. */
-export const pinsOf = (events: TaskEvent[]): PinnedTests | null =>
-  events.filter(isApproval).findLast(({ pinned }) => pinned)?.pinned ?? null;
+export const isEnding = (event: TaskEvent): event is EndOfTask => event.kind === "finish" || event.kind === "cancel";
 
 /** The decisions that start or end a task. The last of them says how it stands. */
-export const startsOrEnds = ({ kind }: TaskEvent): boolean =>
-  kind === "approve" || kind === "finish" || kind === "cancel";
+export const startsOrEnds = (event: TaskEvent): event is Approval | EndOfTask => isApproval(event) || isEnding(event);
 
 /** Merges two lists of events, keeping the order within each. */
 export function inOrder<Event extends Stamp>(evidence: Event[], decisions: Event[]): Event[] {

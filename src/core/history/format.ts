@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
 import { AGENT_OUTCOMES, STOPS } from "../loop/events";
-import { UNSEEN_PARTS } from "../task/as-approved";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
 
@@ -247,10 +246,6 @@ export const decisionLine = z.discriminatedUnion("kind", [
     attemptsWritten: maybeNumber,
     pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
     earlierWork: pinnedFiles,
-    earlierReading: z.optional(
-      z.object({ unseen: z.array(z.object({ field: z.enum(UNSEEN_PARTS), text })), criteria: texts }),
-    ),
-    asReadToday: z.nullable(contract),
     earlierAccepted: z.optional(texts),
     excludes: z.optional(texts),
     ignoreRules: z.optional(texts),
@@ -288,7 +283,7 @@ export const decisionLine = z.discriminatedUnion("kind", [
     kind: z.enum(["finish", "cancel"]),
     contract: text,
     signed: z.optional(signed),
-    isOfEarlierReader: z.optional(z.boolean()),
+    isOfFormat1: z.optional(z.boolean()),
   }),
 ]);
 

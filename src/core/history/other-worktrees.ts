@@ -1,13 +1,15 @@
 // A task has one history for all worktrees, but each has its own copy of the file and its own code.
 import { contractDifferences, contractOf, isSameWork, type Contract } from "../approval/contract";
+import { approvedContract } from "../approval/meaning";
 import { reflow, type Task } from "../task/model";
-import { isApproval, type Approval, type Decision, type Evidence, type TaskEvent } from "./events";
+import { isApproval, type Approval, type Decision, type Evidence } from "./events";
+import type { TaskHistory } from "./task-history";
 
 /** Agents in two worktrees may each call their own task "Task State". Only an id, or the same work, makes them one. */
 export function isSameTask(task: Task, theirDecisions: Decision[]): boolean {
   if (task.id) return true;
   const present = contractOf(task);
-  return theirDecisions.some((decision) => isApproval(decision) && isSameWork(decision.contract, present));
+  return theirDecisions.some((decision) => isApproval(decision) && isSameWork(approvedContract(decision), present));
 }
 
 /**
@@ -16,8 +18,7 @@ export function isSameTask(task: Task, theirDecisions: Decision[]): boolean {
  */
 function approvalsInForce(approvals: Approval[], present: Contract): Set<Approval> {
   const origin = approvals[0]?.elsewhere;
-  const fits = ({ contract, asReadToday }: Approval): boolean =>
-    contractDifferences(asReadToday ?? contract, present).length === 0;
+  const fits = (approval: Approval): boolean => contractDifferences(approvedContract(approval), present).length === 0;
   const usual =
     approvals.findLast(({ elsewhere }) => !elsewhere) ?? approvals.findLast(({ elsewhere }) => elsewhere === origin);
   if (!usual) return new Set();
@@ -29,10 +30,9 @@ function approvalsInForce(approvals: Approval[], present: Contract): Set<Approva
 }
 
 /** Whether a file that differs from its approval is as it was approved before another worktree's edit. */
-export function isOlderCopy(task: Task, events: TaskEvent[]): boolean {
-  const approvals = events.filter(isApproval);
-  const fits = ({ contract }: Approval): boolean => contractDifferences(contract, contractOf(task)).length === 0;
-  return approvals.at(-1)?.elsewhere !== undefined && approvals.some(fits);
+export function isOlderCopy({ task, approval, approvals }: TaskHistory): boolean {
+  const fits = (each: Approval): boolean => contractDifferences(approvedContract(each), contractOf(task)).length === 0;
+  return approval?.elsewhere !== undefined && approvals.some(fits);
 }
 
 /** The decisions that hold for this copy of the task. */
@@ -55,8 +55,8 @@ export function decisionsHere(all: Decision[], task: Task): Decision[] {
         const wasReopened = approvals.some(
           ({ order, elsewhere }) => order > decision.order && elsewhere === decision.elsewhere,
         );
-        // An earlier release took the two for tasks of their own.
-        return !wasReopened && !(decision.isOfEarlierReader && isApprovedHere);
+        // Format 1 took the two for tasks of their own.
+        return !wasReopened && !(decision.isOfFormat1 && isApprovedHere);
       }
       default:
         return true;

@@ -1,7 +1,7 @@
 import type { Contract } from "../approval/contract";
-import { acrossReaders } from "../approval/earlier-reading";
 import { planOf } from "../attempts/notes";
 import { withKeys } from "../task/item-keys";
+import { readTask } from "../task/read";
 
 /** A stored line whose shape has not been checked yet. */
 export type Line = Record<string, unknown> & { v: number };
@@ -25,18 +25,15 @@ function fromVersion1(line: Line): Record<string, unknown> {
     case "attempt":
       return { order, program: null };
     case "approve": {
-      const source = String(line.source);
       const old = line.contract as Contract;
       const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false, details: [] }));
       const contract = { ...old, criteria, testFiles: [], junit: [], requiresProof: false };
-      const { task, ...reading } = acrossReaders(contract, source);
       return {
         order,
         contract,
-        ...reading,
         program: line.fingerprint,
         tests: null,
-        plan: planOf(task),
+        plan: planOf(readTask(String(line.source)).task),
         attemptsWritten: null,
         pinned: null,
         earlierWork: [],
@@ -47,7 +44,7 @@ function fromVersion1(line: Line): Record<string, unknown> {
       return { order, criteria: withKeys((line.criteria as string[]).map((text) => ({ text }))) };
     case "finish":
     case "cancel":
-      return { order, isOfEarlierReader: true };
+      return { order, isOfFormat1: true };
     default:
       return { order };
   }

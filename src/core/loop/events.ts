@@ -1,5 +1,4 @@
-import type { Stamp } from "../history/events";
-import type { Verdict } from "../verdict/snapshot";
+import type { Stamp, Verdict } from "../history/stamp";
 
 // What a loop records. It says what an agent did, and never bears on a verdict.
 

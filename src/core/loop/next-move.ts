@@ -1,4 +1,5 @@
-import type { Finding, Snapshot } from "../verdict/snapshot";
+import type { Finding } from "../findings/finding";
+import type { Snapshot } from "../verdict/snapshot";
 import type { Limits, Round, Stop } from "./events";
 
 const MINUTE_MS = 60_000;

@@ -1,3 +1,4 @@
+import type { JudgedAttempt } from "../attempts/list";
 import { attemptText, changeOf, resultLine } from "../attempts/wording";
 import { count } from "../common/text";
 import { judgesTheCode } from "../findings/source-text";
@@ -5,7 +6,6 @@ import type { Run } from "../history/events";
 import { homeOfRun, logPath, patchPath } from "../history/evidence-paths";
 import { failureText } from "../proof/wording";
 import type { Mask } from "../secrets/mask";
-import type { JudgedAttempt } from "../verdict/snapshot";
 import type { Detail } from "./fit";
 import { section } from "./layout";
 import type { PromptSource } from "./options";

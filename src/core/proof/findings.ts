@@ -3,8 +3,8 @@ import { clip, listed } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { ApprovedTests, Doubt, TestFailure } from "../history/events";
 import { reflow } from "../task/model";
+import { doubtText, whyItPasses } from "./doubts";
 import { PASSES_NEEDED, type Flake, type ProofResult } from "./proof";
-import { doubtText, whyItPasses } from "./wording";
 
 /** Where a finding about the contract points: a line of the task file, whose path is from the repository's root. */
 export interface TaskLine {

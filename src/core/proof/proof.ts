@@ -1,19 +1,18 @@
-import { commandsOf, type Contract } from "../approval/contract";
+import { commandsOf } from "../approval/contract";
+import { isPresent, type Code } from "../code/present-code";
 import { digest } from "../common/digest";
 import {
   commandKey,
-  isApproval,
   isProof,
   isRun,
-  pinsOf,
   type ApprovedTests,
   type Baseline,
   type PinnedFiles,
   type Run,
   type TaskEvent,
 } from "../history/events";
+import type { TaskHistory } from "../history/task-history";
 import type { Check } from "../task/model";
-import { isPresent, type Code } from "../verdict/states";
 import { testsKey } from "./conclusions";
 
 /** What the extra runs showed about a criterion or command that passes on the present code. */
@@ -33,10 +32,10 @@ export interface Reference {
 }
 
 /** With a base of the caller's own, as in CI, that commit alone is both "before the change" and "as approved". */
-export function referenceOf(contract: Contract, events: TaskEvent[], base: string | null, ownBase = false): Reference {
-  const isMoved = events.some(({ kind }) => kind === "base");
-  const earlierWork = ownBase || isMoved ? [] : (events.find(isApproval)?.earlierWork ?? []);
-  const pins = ownBase ? [] : (pinsOf(events)?.files ?? []);
+export function referenceOf(history: TaskHistory, base: string | null, ownBase = false): Reference {
+  const { contract } = history;
+  const earlierWork = ownBase ? [] : history.earlierWork.files;
+  const pins = ownBase ? [] : (history.approvedTests?.files ?? []);
   const split = [contract.testFiles, contract.junit, commandsOf(contract).toSorted()];
   return { earlierWork, pins, basis: digest(JSON.stringify([base, earlierWork, pins, split])) };
 }

@@ -1,11 +1,13 @@
 import type { Contract } from "../approval/contract";
 import type { OwnTests } from "../check/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
-import type { Baseline, Doubt, ExtraRun, TestFailure } from "../history/events";
+import type { Baseline, ExtraRun, TestFailure } from "../history/events";
 import { logPath } from "../history/evidence-paths";
 import { reflow, type Task } from "../task/model";
-import type { JudgedCriterion, ProvenResult, Result, Snapshot } from "../verdict/snapshot";
+import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
+import type { Result } from "../verdict/states";
 import { duration, runResult } from "../verdict/wording";
+import { doubtText, whyItPasses } from "./doubts";
 import type { ProofResult } from "./proof";
 
 // The words for named tests and for the extra runs. The panel bundles this file, so it imports no library.
@@ -207,34 +209,3 @@ export const lacksProofLine = ({ proof, criteria }: Task): boolean => !proof && 
 
 export const NO_PROOF_NOTE =
   'Proof is not required, so a check that passed before any work was done still counts. "Proof: required" changes that.';
-
-/** Ends a sentence such as "It is not known whether this fails without the change: ". */
-export function doubtText(doubt: Doubt, detail: string | null): string {
-  const what = clip(detail ?? "", 300).replace(/\.$/, "");
-  switch (doubt) {
-    case "no_git":
-      return "this folder is not a git repository.";
-    case "no_base":
-      return "there is no commit from before the task.";
-    case "no_copy":
-      return `a copy of the project could not be made (${what.replace(/^Could not make (?:a copy of the project|the scratch copy): /, "")}).`;
-    case "broken_copy":
-      return `in a copy of the project the check fails even with the change (${what}).`;
-    case "mixed_file":
-      return `${what} holds both the change and its tests. A test in a file of its own can be run without the change.`;
-    case "test_vanished":
-      return `"${what}" fails there, but with the change it is skipped or does not run at all.`;
-    case "not_run":
-      return `${what || "it did not run there"}.`;
-  }
-}
-
-/** Follows "passes without the change". */
-export function whyItPasses({ why, detail }: Baseline): string {
-  if (why === "may_see_change") return `The copy may still have the new code: ${clip(detail ?? "", 300)}.`;
-  if (why !== "no_code_changed")
-    return 'It needs a test that fails first. If it is meant to pass before too, write "guard: yes" under its check.';
-  return detail
-    ? `Only tests have changed: ${detail}. If one of them is code, say so under "test files".`
-    : "No code has changed since before the task.";
-}

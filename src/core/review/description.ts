@@ -1,11 +1,12 @@
 import { differenceText } from "../approval/wording";
 import { attemptText } from "../attempts/wording";
 import { sentence } from "../common/text";
+import type { Finding } from "../findings/finding";
 import { baselineSentence, ownTestsText, proofLines, weakProofNote } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
-import type { Finding, JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
+import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "../verdict/wording";
 import { changeLines, closingPhrases, inertPieces, reportText, section } from "./report";
 

@@ -1,4 +1,3 @@
-import { boxesAsApproved, withoutUnseen, type EarlierReading } from "./as-approved";
 import type { Entry, Part } from "./entries";
 import { withKeys, withPlaces } from "./item-keys";
 import { MAX_ITEMS, TOO_MANY, Unreadable } from "./limits";
@@ -93,17 +92,13 @@ function checkOf({ check: command, typedCheck: typed, tests = [], guard = false 
 }
 
 /** Merges what the readers found into one task. */
-export function assemble(
-  parts: Part[],
-  earlier?: EarlierReading,
-): {
+export function assemble(parts: Part[]): {
   task: Task;
   chosen: Chosen;
   boxesAreCriteria: boolean;
   problems: Problem[];
 } {
-  const all = parts.flatMap((part) => part.entries);
-  const entries = earlier ? withoutUnseen(all, earlier) : all;
+  const entries = parts.flatMap((part) => part.entries);
   const problems = parts.flatMap((part) => part.problems);
   const chosen = {} as Chosen;
   for (const field of TEXT_FIELDS)
@@ -126,7 +121,6 @@ export function assemble(
     if (check) problems.push(notRun(line, check, ", since its box is outside the acceptance criteria."));
   }
   const boxes = [...chosen.criteria, ...chosen.steps];
-  if (earlier) Object.assign(chosen, boxesAsApproved(chosen, earlier));
   const checks = chosen.criteria.flatMap(({ check, line }) => (check ? [{ text: check, line }] : []));
   const commands = [...checks, ...chosen.verification];
   problems.push(...commands.flatMap(commandProblems));

@@ -91,6 +91,8 @@ export type ListField = (typeof LIST_FIELDS)[number] | BoxField | "constraints" 
 export type Field = TextField | ListField;
 
 export interface Task extends Record<TextField, Item | null>, Record<(typeof LIST_FIELDS)[number], Item[]> {
+  /** Another tool's list may hold several tasks, each under a tag. These are the others in the file. */
+  otherTags?: string[];
   constraints: Constraint[];
   criteria: Criterion[];
   steps: Box[];

@@ -1,5 +1,4 @@
 import { messageOf } from "../common/errors";
-import type { EarlierReading } from "./as-approved";
 import { assemble, type Chosen } from "./assemble";
 import type { Holder, Part } from "./entries";
 import { UNKNOWN_SHAPE } from "./import/lists/locate";
@@ -31,11 +30,6 @@ export interface Reading {
   list?: ListInfo;
   /** Reads another text in the same way. */
   reread(text: string): Reading;
-}
-
-export interface ReadOptions {
-  around?: Surroundings;
-  earlier?: EarlierReading;
 }
 
 function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"] } {
@@ -79,27 +73,28 @@ export function unreadable(message: string, line = 1): Reading {
 }
 
 /** Reads a task file of any form. It never throws: what is wrong comes back as problems. */
-export function readTask(given: string, options: ReadOptions = {}): Reading {
+export function readTask(given: string, around?: Surroundings): Reading {
   try {
     const source = new Source(given);
     throwIfUnreadable(source);
-    const found = readList(source, options.around);
+    const found = readList(source, around);
     const { parts, partFor } = found ? { parts: found.parts, partFor: () => found.notes } : readParts(source);
     const { text } = found?.source ?? source;
     const escape = text.indexOf("\x1b");
     const message = "Terminal colour codes here can hide a heading, key or box. Remove them.";
     if (escape >= 0) parts[0]?.problems.push({ line: source.lineAt(escape) + 1, message, severity: "warning" });
-    const { problems, ...assembled } = assemble(parts, options.earlier);
+    const { problems, ...assembled } = assemble(parts);
     const wrapped = found ? undefined : wrappedList(source);
     return {
       ...assembled,
+      task: found?.list.otherTags.length ? { ...assembled.task, otherTags: found.list.otherTags } : assembled.task,
       problems: wrapped ? [wrapped, ...problems.filter(({ message }) => message !== UNKNOWN_SHAPE)] : problems,
       text,
       holders: parts.flatMap((part) => part.holders),
       partFor,
       body: parts.find((part) => part instanceof MarkdownPart),
       list: found?.list,
-      reread: (other) => readTask(other, options),
+      reread: (other) => readTask(other, around),
     };
   } catch (error) {
     if (error instanceof Unreadable) return unreadable(error.message, error.line + 1);

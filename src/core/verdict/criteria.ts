@@ -1,11 +1,12 @@
 import { approvedChecks, wordsIn, type Contract } from "../approval/contract";
+import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
-import { commandKey, isApproval, type Baseline, type TaskEvent } from "../history/events";
+import { commandKey, type Baseline, type TaskEvent } from "../history/events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "../proof/findings";
 import type { Flake, Proofs } from "../proof/proof";
 import type { Check, Task } from "../task/model";
-import type { JudgedCommand, JudgedCriterion, ProvenResult, Result } from "./snapshot";
-import { commandResults, confirmationsIn, NOT_RUN, resultWithoutRun, type Code } from "./states";
+import type { JudgedCommand, JudgedCriterion, ProvenResult } from "./snapshot";
+import { commandResults, confirmationsIn, NOT_RUN, resultWithoutRun, type Result } from "./states";
 
 export interface ResultsInput {
   task: Task;
@@ -64,7 +65,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
   const resultOf = commandResults(events, code);
   const confirmations = confirmationsIn(events, task.criteria);
   const checks = task.criteria.map(approvedChecks(contract));
-  const approvedDetails = detailsByCriterion(events.findLast(isApproval)?.asReadToday ?? contract);
+  const approvedDetails = detailsByCriterion(contract);
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
   let lacksProof = false;

@@ -1,15 +1,6 @@
-import { covers } from "../approval/status";
 import type { EndOfTask, TaskEvent } from "../history/events";
-import type { Task } from "../task/model";
 import { judge, type JudgeInput } from "./judge";
-import type { Snapshot } from "./snapshot";
-
-/** The last ending of the work that a task file asks for, whatever has happened under its name since. */
-export function endingOf(task: Task, events: TaskEvent[]): EndOfTask | undefined {
-  return events.findLast(
-    (event): event is EndOfTask => (event.kind === "finish" || event.kind === "cancel") && covers(event, task, events),
-  );
-}
+import type { Judgement } from "./snapshot";
 
 /** The code that a task ended on. An ending of format 1 names none, so the last that was run or confirmed stands for it. */
 export function fingerprintAt(ending: EndOfTask, events: TaskEvent[]): string {
@@ -21,22 +12,18 @@ export function fingerprintAt(ending: EndOfTask, events: TaskEvent[]): string {
 
 /** A task as it was when it ended. Later runs and later code say nothing about it. */
 export function judgeAsEnded(
-  input: Pick<JudgeInput, "file" | "taskPath" | "task" | "problems" | "events" | "notices">,
+  input: Pick<JudgeInput, "file" | "taskPath" | "history" | "problems" | "notices">,
   ending: EndOfTask,
   root: string,
-): Snapshot {
-  const events = input.events.slice(0, input.events.indexOf(ending) + 1);
-  const { task } = input;
+): Judgement {
+  const { task, events } = input.history;
   const { signed } = ending;
   const repository = signed?.repository ?? null;
-  const snapshot = judge({
+  // The ticks were written into the other worktree's file.
+  const allTicked = { ...task, criteria: task.criteria.map((box) => ({ ...box, checked: true })) };
+  const judgement = judge({
     ...input,
-    // The ticks were written into the other worktree's file.
-    task:
-      ending.elsewhere && signed
-        ? { ...task, criteria: task.criteria.map((box) => ({ ...box, checked: true })) }
-        : task,
-    events,
+    history: input.history.until(ending, ending.elsewhere && signed ? allTicked : task),
     code: {
       fingerprint: fingerprintAt(ending, events),
       tracked: signed?.tracked ?? true,
@@ -49,5 +36,5 @@ export function judgeAsEnded(
     drift: null,
     unpinnedTests: [],
   });
-  return { ...snapshot, changes: signed?.changes ?? [], accepted: signed?.accepted ?? [] };
+  return { ...judgement, changes: signed?.changes ?? [], accepted: signed?.accepted ?? [] };
 }

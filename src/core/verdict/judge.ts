@@ -1,39 +1,35 @@
 import { commandsOf, contractDigest, contractOf } from "../approval/contract";
-import { contractStatusOf } from "../approval/status";
-import { countAttempts } from "../attempts/count";
 import { failedAttemptsOf } from "../attempts/list";
 import { repeatedAttempts } from "../attempts/repeats";
+import type { Code } from "../code/present-code";
+import type { Repository } from "../code/repository";
 import { digest } from "../common/digest";
 import type { Drift } from "../findings/findings";
 import { lostTests } from "../findings/lost-tests";
 import { judgesTheCode } from "../findings/source-text";
-import { acceptedIds, isUnanswered, sentBackOf, unreviewedIn } from "../history/decisions";
-import { isApproval, type Run, type TaskEvent } from "../history/events";
+import { sentBackOf } from "../history/decisions";
+import type { Run, TaskEvent } from "../history/events";
+import type { TaskHistory } from "../history/task-history";
 import { flakesIn, proofsIn, referenceOf } from "../proof/proof";
 import { revisionOf } from "../task/item-keys";
-import type { Problem, Task } from "../task/model";
+import type { Problem } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOf } from "./criteria";
-import type { Repository, Snapshot } from "./snapshot";
-import type { Code } from "./states";
+import type { Judgement } from "./snapshot";
 import { nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
   file: string;
   /** The same file, from the repository's root, or its name outside git. */
   taskPath: string;
-  task: Task;
+  history: TaskHistory;
   problems: Problem[];
-  events: TaskEvent[];
   code: Code;
   repository: Repository | null;
   drift: Drift | null;
   unpinnedTests: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
-  displacesTask?: boolean;
-  /** The `order` before the last decision that cannot be read. */
-  lastLostDecision?: number;
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -42,7 +38,7 @@ export interface JudgeInput {
 }
 
 /** With `onlyRuns`, a proof counts if it was made after them. */
-function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
+function believedEvents({ history: { events }, onlyRuns }: JudgeInput): TaskEvent[] {
   if (!onlyRuns) return events;
   const isBelieved = ({ id, elsewhere }: Run): boolean => onlyRuns.has(id) && !elsewhere;
   const first = events.find((event) => event.kind === "run" && isBelieved(event))?.order ?? Infinity;
@@ -52,25 +48,17 @@ function believedEvents({ events, onlyRuns }: JudgeInput): TaskEvent[] {
   });
 }
 
-/** The one place where a task, its history and its code become a snapshot. */
-export function judge(input: JudgeInput): Snapshot {
-  const { file, task, problems, events, code, repository, drift, notices, displacesTask = false } = input;
-  const status = contractStatusOf(task, events, displacesTask);
-  const contract = status.effectiveContract;
-  const count = countAttempts(task, contract, events);
-
-  const preexisting = new Set(input.ownBase ? [] : events.find(isApproval)?.preexisting);
-  const accepted = acceptedIds(events);
+/** The one place where a task, its history and its code become a verdict. */
+export function judge(input: JudgeInput): Judgement {
+  const { file, history, problems, code, repository, drift, notices } = input;
+  const { task, events, status, contract, attempts: count, acceptedFindings: accepted } = history;
+  const preexisting = new Set(input.ownBase ? [] : history.firstApproval?.preexisting);
   const inDiff =
     drift && !status.checklist
       ? [...drift.findings, ...repeatedAttempts(drift.hunks, events, count, code.fingerprint, preexisting)]
       : [];
   const believed = believedEvents(input);
-  const proofs = proofsIn(
-    believed,
-    code,
-    () => referenceOf(contract, events, repository?.base ?? null, input.ownBase).basis,
-  );
+  const proofs = proofsIn(believed, code, () => referenceOf(history, repository?.base ?? null, input.ownBase).basis);
   // An earlier failure on this code stays a fact, even where earlier passes are not believed.
   const flakes = flakesIn(contract.requiresProof ? events : [], code);
   const results = resultsOf({
@@ -87,13 +75,14 @@ export function judge(input: JudgeInput): Snapshot {
   // Proof, or a rule that read the diff, reports a lost test with more detail.
   const isReportedOtherwise = contract.requiresProof || inDiff.some(({ kind }) => kind === "weakened_test");
   const editedTest = drift?.files.find(({ file }) => judgesTheCode(file))?.file;
-  const lost = editedTest && !isReportedOtherwise ? lostTests(allResults, events, editedTest) : [];
+  const lost = editedTest && !isReportedOtherwise ? lostTests(allResults, history, editedTest) : [];
   const raised = [...results.findings, ...inDiff, ...lost].map((finding) => ({
     ...finding,
     preexisting: preexisting.has(finding.id),
   }));
   const facts: Facts = {
     contract: status.contract,
+    awaitsApproval: history.awaitsApproval,
     criteria: results.criteria,
     verification: results.verification,
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
@@ -102,18 +91,14 @@ export function judge(input: JudgeInput): Snapshot {
     findings: raised.filter(({ id }) => !accepted.has(id)),
     sentBack: sentBackOf(events, code),
   };
-  const hasLostDecision = !status.ended && isUnanswered(input.lastLostDecision, events);
-  const { verdict, reasons } = verdictOf(facts, { ...results, hasLostDecision });
+  const { verdict, reasons } = verdictOf(facts, {
+    ...results,
+    hasLostDecision: history.hasLostDecision,
+  });
 
   return {
     file,
     task,
-    listFormat: null,
-    folder: "",
-    holder: null,
-    loop: null,
-    isAdoptable: false,
-    hasUnseenParts: Boolean(events.findLast(isApproval)?.earlierReading?.unseen.length),
     revision: revisionOf(task),
     problems,
     statusCategory: statusCategory(task.status?.text ?? null),
@@ -121,13 +106,13 @@ export function judge(input: JudgeInput): Snapshot {
     ...facts,
     failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
     unpinnedTests: input.unpinnedTests,
-    displacesTask,
+    displacesTask: history.around.displacesTask ?? false,
     changes: (drift?.files ?? []).map(({ id, ...change }) => ({
       ...change,
       isTest: input.changedTests?.has(change.file) ?? false,
       preexisting: preexisting.has(id),
     })),
-    unreviewed: input.ownBase ? [] : unreviewedIn(events),
+    unreviewed: input.ownBase ? [] : history.unreviewed,
     accepted: raised.filter(({ id }) => accepted.has(id)),
     workKey: digest(
       JSON.stringify([contractDigest(contractOf(task)), code.fingerprint, drift?.files.map(({ id }) => id)]),
@@ -136,7 +121,7 @@ export function judge(input: JudgeInput): Snapshot {
     findings: status.ended && !input.onlyRuns ? [] : facts.findings,
     verdict,
     reasons,
-    next: nextOf({ ...status, reasons }),
+    next: nextOf({ ...status, ...facts, reasons }),
     hasCommands: commandsOf(contractOf(task)).length > 0,
     finishable: !status.ended && reasons.every((reason) => reason.code === "claimed"),
     notices,

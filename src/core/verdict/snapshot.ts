@@ -1,30 +1,15 @@
-import type { ContractStatus } from "../approval/status";
-import type { OwnTests } from "../check/named-tests";
-import type { Run } from "../history/events";
+import type { JudgedAttempt } from "../attempts/list";
+import type { ChangedFile, Repository } from "../code/repository";
+import type { Finding } from "../findings/finding";
+import type { SentBack } from "../history/decisions";
+import type { Verdict } from "../history/stamp";
+import type { ContractStatus } from "../history/task-history";
 import type { Loop } from "../loop/history";
 import type { ProofResult } from "../proof/proof";
 import type { Revision } from "../task/edit/change";
-import type { Criterion, FailedAttempt, Problem, Task } from "../task/model";
+import type { Criterion, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
-
-export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
-export type Verdict = "in_progress" | "needs_review" | "hand_back" | "done";
-export type FindingKind =
-  "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt" | "unproven" | "flaky";
-
-export interface Result {
-  state: State;
-  /** The run that decides the state. */
-  run: Run | null;
-  /** For a criterion that names its tests. */
-  ownTests: OwnTests | null;
-  /** The run was on the code as it is now. */
-  isCurrent: boolean;
-  /** For a result or a confirmation that was on other code, the files that changed since. */
-  changed: string[];
-  /** A person confirmed it, but on other code. */
-  wasConfirmed?: boolean;
-}
+import type { Result } from "./states";
 
 export interface ProvenResult extends Result {
   /** Null unless it is verified, and the extra runs were made on the present code. */
@@ -43,13 +28,6 @@ export interface JudgedCommand extends ProvenResult {
   command: string;
   line: number;
 }
-
-export type JudgedAttempt =
-  | (FailedAttempt & { origin: "file"; run: Run | null })
-  /** It was recorded, and is no longer in the file. */
-  | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
-  /** Nobody described it. In a loop, the agent said something as it stopped. */
-  | { origin: "unwritten"; run: Run; lastWords?: string };
 
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
@@ -89,52 +67,6 @@ export type Next =
     }
   | { actor: "nobody"; action: "none" };
 
-export interface Finding {
-  id: string;
-  kind: FindingKind;
-  /** From the repository's root. */
-  file: string;
-  line: number;
-  message: string;
-  /** The run whose log shows it. */
-  run: number | null;
-  /** It was already there at the first approval, so it may be someone else's. */
-  preexisting: boolean;
-}
-
-export interface ChangedFile {
-  file: string;
-  status: "added" | "modified" | "deleted";
-  added: number;
-  removed: number;
-  /** It does the judging: a test, a fixture or a runner's settings. */
-  isTest: boolean;
-  preexisting: boolean;
-}
-
-export interface SentBack {
-  why: string;
-  at: string;
-  /** The code is still what the person refused. */
-  isOpen: boolean;
-  /** The files that changed since. */
-  changed: string[];
-}
-
-export interface Repository {
-  root: string;
-  branch: string | null;
-  head: string | null;
-  /** The commit that changes are measured from; null before the first commit. */
-  base: string | null;
-  /** Lines as in `git status --short`. */
-  status: string[];
-  /** Files with unresolved merge conflicts. */
-  conflicts: string[];
-  /** The history does not reach back to where the task began, so changes may be missing. */
-  historyTooShort: boolean;
-}
-
 export interface Holder {
   name: string;
   /** The root of the checkout in which it was taken. */
@@ -144,14 +76,11 @@ export interface Holder {
   until: string;
 }
 
-/** Everything that a host shows of a task. Hosts add no rules of their own. */
-export interface Snapshot extends ContractStatus {
+/** What follows from a task, its history and its code. */
+export interface Judgement extends ContractStatus {
   file: string;
   task: Task;
-  /** The tool whose list the file is. Anything but a tick then has to be written through Task State. */
-  listFormat: string | null;
-  /** It was approved by an earlier release, which read less of the file. */
-  hasUnseenParts: boolean;
+  awaitsApproval: boolean;
   revision: Revision;
   problems: Problem[];
   statusCategory: StatusCategory;
@@ -183,6 +112,16 @@ export interface Snapshot extends ContractStatus {
   finishable: boolean;
   /** It is unapproved, and the file held an approved task that has not ended. */
   displacesTask: boolean;
+  notices: string[];
+}
+
+/** The decisions that are open to a person now. */
+export type Allowed = Record<"approve" | "approveTests" | "restore" | "retry" | "review" | "loop", boolean>;
+
+/** Everything that a host shows of a task. Hosts add no rules of their own. */
+export interface Snapshot extends Judgement {
+  /** The tool whose list the file is. Anything but a tick then has to be written through Task State. */
+  listFormat: string | null;
   /** Where its checks run. Several worktrees may share one file. */
   folder: string;
   /** Who has taken the task. */
@@ -191,7 +130,7 @@ export interface Snapshot extends ContractStatus {
   loop: Loop | null;
   /** Its history was stored before the project was moved or copied, and waits for a person to adopt it. */
   isAdoptable: boolean;
-  notices: string[];
+  can: Allowed;
 }
 
 /** Tells a task from any other, in its own file or elsewhere. */
@@ -216,8 +155,14 @@ export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
   ];
 }
 
-export const isLooping = ({ loop }: Snapshot): boolean => loop?.stopped === null;
+export const isLooping = ({ loop }: Pick<Snapshot, "loop">): boolean => loop?.stopped === null;
 
 /** Proof is required, and the check has passed without the change too. */
 export const provesNothing = ({ isProven, proof }: ProvenResult): boolean =>
   !isProven && proof?.baseline?.result === "passes";
+
+/** The result of each criterion that has a check, and of each other command. */
+export const resultsOfChecks = ({ criteria, verification }: Judgement): ProvenResult[] => [
+  ...criteria.filter(({ check }) => check),
+  ...verification,
+];

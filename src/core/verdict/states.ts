@@ -1,28 +1,24 @@
 import { isInPlaceOf, wordsIn } from "../approval/contract";
-import { ownTestsOf } from "../check/named-tests";
+import { ownTestsOf, type OwnTests } from "../check/named-tests";
+import { isPresent, type Code } from "../code/present-code";
 import { commandKey, worktreeOf, type NamedBox, type Run, type TaskEvent } from "../history/events";
 import { reflow, type Criterion } from "../task/model";
-import type { Result } from "./snapshot";
 
-/** The code as it is now. */
-export interface Code {
-  fingerprint: string;
-  /** False outside git. */
-  tracked: boolean;
-  /** It is not known what the code was, so every result counts as being about it. */
-  isAnyCode?: boolean;
-  /** Whether this is the fingerprint of the files' content alone, which stored decisions may hold. */
-  isOfContent?(fingerprint: string): boolean;
-  /** Whether the files that were listed for a fingerprint have the same content still, agents' settings aside. */
-  hasContentOf?(fingerprint: string): boolean;
-  envFiles?: Record<string, string>;
-  /** As `worktreeOf` gives it for a run that is made here. */
-  worktree?: string;
-  changedSince(fingerprint: string): string[];
+export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
+
+export interface Result {
+  state: State;
+  /** The run that decides the state. */
+  run: Run | null;
+  /** For a criterion that names its tests. */
+  ownTests: OwnTests | null;
+  /** The run was on the code as it is now. */
+  isCurrent: boolean;
+  /** For a result or a confirmation that was on other code, the files that changed since. */
+  changed: string[];
+  /** A person confirmed it, but on other code. */
+  wasConfirmed?: boolean;
 }
-
-export const isPresent = (code: Code, fingerprint: string): boolean =>
-  Boolean(code.isAnyCode) || fingerprint === code.fingerprint;
 
 /** Each worktree has `.env` files of its own, so they bear only on the runs that were made here. */
 function changedEnvFiles(run: Run, { envFiles: now, worktree = "" }: Code): string[] {

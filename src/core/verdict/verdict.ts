@@ -1,9 +1,19 @@
+import type { Verdict } from "../history/stamp";
 import type { Results } from "./criteria";
-import type { Next, Reason, Result, ResultCode, Snapshot, Verdict } from "./snapshot";
+import type { Allowed, Judgement, Next, Reason, ResultCode, Snapshot } from "./snapshot";
+import type { Result } from "./states";
 
 export type Facts = Pick<
   Snapshot,
-  "contract" | "criteria" | "verification" | "attempts" | "findings" | "repository" | "handBack" | "sentBack"
+  | "contract"
+  | "awaitsApproval"
+  | "criteria"
+  | "verification"
+  | "attempts"
+  | "findings"
+  | "repository"
+  | "handBack"
+  | "sentBack"
 >;
 
 /** What the verdict rests on, beyond what a snapshot shows. */
@@ -67,7 +77,7 @@ function reasonsToKeepWorking(
   ];
 }
 
-function reasonsToReview({ contract, criteria, findings, repository }: Facts, { needTest }: Doubts): Reason[] {
+function reasonsToReview({ awaitsApproval, criteria, findings, repository }: Facts, { needTest }: Doubts): Reason[] {
   const isFlaky = findings.some(({ kind }) => kind === "flaky");
   const claimed = criteria.filter(({ state }) => state === "claimed");
   return [
@@ -76,7 +86,7 @@ function reasonsToReview({ contract, criteria, findings, repository }: Facts, { 
     ...aboutCriteria("claimed", claimed),
     ...when(findings.length > 0, { code: "findings", count: findings.length }),
     ...when(repository?.historyTooShort ?? false, { code: "short_history" }),
-    ...when(contract === "unapproved", { code: "unapproved" }),
+    ...when(awaitsApproval, { code: "unapproved" }),
   ];
 }
 
@@ -126,7 +136,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
 const NOTHING: Next = { actor: "nobody", action: "none" };
 
 /** Who has to move, and what they do. */
-export function nextOf(state: Pick<Snapshot, "reasons" | "contract" | "checklist" | "ended">): Next {
+export function nextOf(state: Pick<Snapshot, "reasons" | "awaitsApproval" | "checklist" | "ended">): Next {
   if (state.ended) return NOTHING;
   const codes = new Set<string>(state.reasons.map(({ code }) => code));
   if (state.checklist) {
@@ -134,6 +144,20 @@ export function nextOf(state: Pick<Snapshot, "reasons" | "contract" | "checklist
     codes.delete("unapproved");
     codes.delete("claimed");
     if (codes.size === 0) return NOTHING;
-  } else if (state.contract === "unapproved") codes.add("unapproved");
+  } else if (state.awaitsApproval) codes.add("unapproved");
   return Object.entries(ANSWERS).find(([code]) => codes.has(code))?.[1] ?? { actor: "person", action: "finish" };
+}
+
+/** `hasLostText` is for a file that was cut short or emptied of its progress. */
+export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText: boolean): Allowed {
+  const { contract, ended, next, attempts, handBack, unpinnedTests, displacesTask } = judgement;
+  const isOpen = !ended;
+  return {
+    approve: ended ? Boolean(ended.elsewhere) : contract !== "approved" || next.action === "approve",
+    approveTests: isOpen && unpinnedTests.length > 0,
+    restore: displacesTask || (isOpen && (contract === "changed" || hasLostText)),
+    retry: isOpen && (attempts.used > 0 || handBack !== null),
+    review: isOpen && contract !== "unapproved",
+    loop: isOpen && contract === "approved" && !isLooping,
+  };
 }

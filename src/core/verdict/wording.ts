@@ -1,21 +1,21 @@
+import type { ChangedFile } from "../code/repository";
 import { clip, count, listed } from "../common/text";
+import type { FindingKind } from "../findings/finding";
 import type { CommandResult, Run } from "../history/events";
 import { logPath } from "../history/evidence-paths";
+import type { Verdict } from "../history/stamp";
 import { codeSpan } from "../task/commands";
 import type { Box, Problem } from "../task/model";
 import {
   isLooping,
   provesNothing,
-  type ChangedFile,
-  type FindingKind,
   type Holder,
   type JudgedCriterion,
   type Next,
   type ProvenResult,
   type Snapshot,
-  type State,
-  type Verdict,
 } from "./snapshot";
+import type { State } from "./states";
 import { nextOf } from "./verdict";
 
 // Words that every host shares. The panel bundles this file, so it imports no library.

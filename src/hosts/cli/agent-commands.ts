@@ -19,7 +19,7 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   const file = await taskInUse(command);
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
-  const status = reading && !reading.error ? service?.contractStatus() : undefined;
+  const status = reading && !reading.error ? service?.history().status : undefined;
   const contract = status?.ended ? "ended" : (status?.contract ?? "unreadable");
   const agents = connections(projectRoot(workingFolder()));
   const inGit = gitRoot(workingFolder()) !== undefined;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import { visible } from "../../core/approval/wording";
+import { gravestOf, type Weight } from "../../core/ci/remarks";
 import { annotation, annotationsOf, gateReport } from "../../core/ci/report";
-import { gravestOf, type Weight } from "../../core/ci/results";
 import {
   branchNotes,
   byWeight,

@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import { TaskError } from "../../core/common/errors";
 import { environment, workingFolder } from "../../core/common/io/caller";
 import { listed } from "../../core/common/text";
+import type { Verdict } from "../../core/history/stamp";
 import {
   gitRoot,
   namesIn,
@@ -14,7 +15,6 @@ import {
   TASK_FILE,
 } from "../../core/places";
 import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../../core/service";
-import type { Verdict } from "../../core/verdict/snapshot";
 import { taskForCommand } from "../hooks/conversation/callers";
 import { taskOfLoop } from "../hooks/conversation/conversation";
 import { underAgent } from "./ask";

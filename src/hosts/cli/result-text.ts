@@ -2,10 +2,12 @@
 import { visible } from "../../core/approval/wording";
 import { clip } from "../../core/common/text";
 import { homeOfRun, logPath, patchPath } from "../../core/history/evidence-paths";
+import type { Verdict } from "../../core/history/stamp";
 import { failuresOf, failureText, ownTestsText, proofLines, withoutEarlyFindings } from "../../core/proof/wording";
 import { reflow } from "../../core/task/model";
 import { reasonText } from "../../core/verdict/reasons";
-import type { Next, ProvenResult, Snapshot, State, Verdict } from "../../core/verdict/snapshot";
+import type { Next, ProvenResult, Snapshot } from "../../core/verdict/snapshot";
+import type { State } from "../../core/verdict/states";
 import {
   confirmedBeforeText,
   FINDING_LABELS,

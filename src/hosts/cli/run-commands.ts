@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { passesInFull } from "../../core/check/named-tests";
 import { TaskError } from "../../core/common/errors";
 import { proofLines } from "../../core/proof/wording";
-import { awaitsProof, staleAndFailed } from "../../core/verdict/snapshot";
+import { awaitsProof, resultsOfChecks, staleAndFailed } from "../../core/verdict/snapshot";
 import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { write } from "./output";
@@ -85,7 +85,7 @@ export async function prove({ timeout }: { timeout: number }, command: Command):
   await onTerminal(service, timeout, (options) => service.proving.proveAll(options));
   const snapshot = await service.snapshot({ ofPresentCode: true });
   write(afterRunLines(snapshot).join("\n"));
-  const results = [...snapshot.criteria.filter(({ check }) => check), ...snapshot.verification];
+  const results = resultsOfChecks(snapshot);
   const isSettled = results.every(({ proof, isProven }) =>
     snapshot.effectiveContract.requiresProof ? isProven : proofLines(proof).every(({ holds }) => holds),
   );

@@ -35,7 +35,7 @@ const WHAT_TO_DO_INSTEAD =
 function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);
   const task = service.task();
-  const { effectiveContract, differences } = service.contractStatus();
+  const { effectiveContract, differences } = service.history().status;
   const prediction = predict(tool, cwd, service.file, splitNotes(service.read()?.text ?? "").file);
   if (prediction === "unknown")
     return `This tool does not show what ${name} would hold, so it could change the approved goal, criteria or checks unseen. Use a tool that replaces exact text, or the task_claim, task_attempt and task_note tools.`;
@@ -60,7 +60,7 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
 }
 
 const isApproved = (service: TaskService): boolean =>
-  holdsOpenTask(service) && !service.read()?.error && service.contractStatus().contract !== "unapproved";
+  holdsOpenTask(service) && !service.read()?.error && service.history().status.contract !== "unapproved";
 
 /** Whether an edit gives a file its dropped task back, which is no renaming of the task that it holds now. */
 function bringsBack({ service, dropped }: OwnTask, { tool, cwd }: HookCall): boolean {
@@ -86,7 +86,7 @@ function limitObjection({ service, dropped }: OwnTask, cwd: string, written: str
   const isCode = (file: string): boolean =>
     !isSameFile(file, service.file) && !file.endsWith(".log") && isInside(root, realPath(file));
   const counted = dropped && !service.read() ? asApproved(service, dropped, cwd) : service;
-  const attempts = written.some(isCode) && isApproved(counted) ? counted.attempts() : undefined;
+  const attempts = written.some(isCode) && isApproved(counted) ? counted.history().attempts : undefined;
   if (!attempts?.exhausted) return undefined;
   return `The attempt limit is reached (${attempts.used} of ${attempts.max ?? 0}). Make no more edits: record what you tried, report the remaining failure, and ask the user whether to allow more.`;
 }

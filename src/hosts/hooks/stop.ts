@@ -51,7 +51,7 @@ async function whatIsMissing({ service, dropped }: OwnTask, call: HookCall): Pro
       own.changedTaskFile(service.file) || (await own.changedCode(asApproved(service, dropped, call.cwd)));
     return hadAHand ? [droppedText(service, dropped)] : undefined;
   }
-  if (service.contractStatus().contract === "unapproved") return undefined;
+  if (service.history().status.contract === "unapproved") return undefined;
   const changedContract = own.changedContract(service);
   const changedCode = await own.changedCode(service);
   if (!changedContract && !changedCode) return undefined;

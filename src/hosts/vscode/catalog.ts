@@ -18,6 +18,7 @@ import {
 import { findTasks, useTask } from "../../core/project/io/find-tasks";
 import { summarise, summariseIn } from "../../core/project/io/summary";
 import { TaskService, type TaskSummary } from "../../core/service";
+import type { JudgedCode } from "../../core/verdict/io/judged-code";
 import type { Snapshot } from "../../core/verdict/snapshot";
 import { unsavedBuffer } from "./buffer";
 import { settings } from "./ui";
@@ -41,6 +42,7 @@ export class Catalog {
   private isIncluded: (relative: string) => boolean = () => false;
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
+  private readonly lastCode = new WeakMap<TaskService, JudgedCode>();
   private readonly judged = new WeakMap<TaskService, { key: string; snapshot: Promise<Snapshot> }>();
 
   /** Those that exist now, nearest first. */
@@ -75,7 +77,7 @@ export class Catalog {
   /** Whether some task's fingerprint covers a file. */
   isCode(file: string): boolean {
     const real = realPath(file);
-    return [...this.services.values()].some((service) => service.isCode(real));
+    return [...this.services.values()].some((service) => this.lastCode.get(service)?.covers(real));
   }
 
   /** The task in use among `files`. With none, it is the place where one was or would be. */
@@ -94,7 +96,7 @@ export class Catalog {
   async isPast(file: string): Promise<boolean> {
     const service = await this.service(file);
     const reading = service.read();
-    return reading !== undefined && (service.isArchived || (!reading.error && service.contractStatus().ended !== null));
+    return reading !== undefined && (service.isArchived || (!reading.error && service.history().status.ended !== null));
   }
 
   async use(file: string): Promise<void> {
@@ -138,11 +140,17 @@ export class Catalog {
     for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
   }
 
+  async assess(service: TaskService, codeVersion: number): Promise<Snapshot> {
+    const { snapshot, code } = await service.assess({ codeVersion });
+    this.lastCode.set(service, code);
+    return snapshot;
+  }
+
   private snapshotOf(service: TaskService, { stored, codeVersion }: ReturnType<Versions["of"]>): Promise<Snapshot> {
     const key = `${stored} ${codeVersion}`;
     const last = this.judged.get(service);
     if (last?.key === key) return last.snapshot;
-    const snapshot = service.snapshot({ codeVersion });
+    const snapshot = this.assess(service, codeVersion);
     this.judged.set(service, { key, snapshot });
     return snapshot;
   }

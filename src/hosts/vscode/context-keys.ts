@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 import { isLooping, staleAndFailed } from "../../core/verdict/snapshot";
-import { LOST_TEXT_NOTICE } from "../../core/verdict/wording";
 import type { Session } from "./session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
@@ -15,10 +14,7 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       showsTask: !form && !review,
       missing: !session.exists,
       hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
-      restorable:
-        snapshot && snapshot.contract !== "unapproved"
-          ? live?.contract === "changed" || live?.notices.includes(LOST_TEXT_NOTICE)
-          : session.service?.restoring.isPossible,
+      restorable: snapshot ? snapshot.can.restore : session.service?.restoring.isPossible,
       several: session.hasSeveral,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
@@ -27,18 +23,16 @@ export function registerContextKeys(session: Session): vscode.Disposable {
       hasStale: live && staleAndFailed(live).length > 0,
       hasFindings: live?.findings.length,
       hasBase: live?.repository,
-      hasUnpinnedTests: live?.unpinnedTests.length,
+      hasUnpinnedTests: snapshot?.can.approveTests,
       running: running.length > 0,
-      approvable:
-        snapshot?.ended?.elsewhere ??
-        (live && (live.contract !== "approved" || live.hasUnseenParts || live.next.action === "approve")),
+      approvable: snapshot?.can.approve,
       contractChanged: live?.contract === "changed",
-      retryable: live && (live.attempts.used > 0 || live.handBack !== null),
-      reviewable: live && live.contract !== "unapproved",
+      retryable: snapshot?.can.retry,
+      reviewable: snapshot?.can.review,
       hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
       finished: snapshot?.ended?.how === "finish" && !snapshot.ended.elsewhere,
       finishable: live?.finishable,
-      loopable: live?.contract === "approved" && !isLooping(live),
+      loopable: snapshot?.can.loop,
       looping: last && isLooping(last),
       held: live?.holder,
       adoptable: snapshot?.isAdoptable,

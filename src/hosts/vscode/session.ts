@@ -6,6 +6,7 @@ import { messageOf, TaskError } from "../../core/common/errors";
 import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../core/places";
 import type { TaskService } from "../../core/service";
 import { LONGEST_TIMER_MS } from "../../core/task/limits";
+import type { JudgedCode } from "../../core/verdict/io/judged-code";
 import { taskKeyOf, type Snapshot } from "../../core/verdict/snapshot";
 import { connections } from "../connect/status";
 import { unsavedBuffer } from "./buffer";
@@ -118,6 +119,12 @@ export class Session implements vscode.Disposable {
     return { service: this.service, snapshot };
   }
 
+  /** The code of the task on show as it is now, with its changes. */
+  async codeOf(service: TaskService): Promise<JudgedCode> {
+    const { codeVersion } = this.versions.of(this.state.worktree?.root);
+    return (await service.assess({ codeVersion, withChanges: true, ofPresentCode: true })).code;
+  }
+
   update(change: Partial<PanelState>): void {
     this.state = { ...this.state, ...change };
     this.changed.fire(this.state);
@@ -163,7 +170,9 @@ export class Session implements vscode.Disposable {
     if (!isSameService) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const snapshot = (await readable?.snapshot(this.versions.of(worktree?.root))) ?? null;
+    const snapshot = readable
+      ? await this.catalog.assess(readable, this.versions.of(worktree?.root).codeVersion)
+      : null;
     this.refreshAt(snapshot?.holder?.until);
     const agents = file ? connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...workspaceFolders(), ...files.map((each) => path.dirname(each))]);

@@ -6,26 +6,18 @@ import { ignoreRules, localExcludes } from "../../code/io/hidden-files";
 import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
 import { TaskError } from "../../common/errors";
 import type { FileChange, Found } from "../../findings/change";
-import { acceptedIds } from "../../history/decisions";
-import { isApproval, pinsOf } from "../../history/events";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
 import type { Stores } from "../../history/io/stores";
+import type { TaskHistory } from "../../history/task-history";
 import { proofWarnings } from "../../proof/wording";
 import type { Mask } from "../../secrets/mask";
 import { creationOf } from "../../task/io/creation";
 import type { TaskFile } from "../../task/io/task-file";
-import { identityOf, type Task } from "../../task/model";
+import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
 import { reasonText } from "../../verdict/reasons";
 import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../verdict/wording";
-import {
-  commandsOf,
-  contractDifferences,
-  contractDigest,
-  contractOf,
-  type Contract,
-  type Difference,
-} from "../contract";
+import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../contract";
 
 /** The tests that an approval would pin in place of the earlier ones. */
 export interface Pinning {
@@ -63,50 +55,51 @@ export class Approvals {
   /** The first approval pins the tests. A later one does so only with `pinTests`. */
   async proposal({ pinTests = false } = {}): Promise<Proposal> {
     const { codebase } = this;
-    const { task, problems } = pinTests ? this.file.require() : this.file.requireWhole();
+    const { task, problems } = this.file.require();
     const contract = contractOf(task);
-    const store = this.stores.of(task);
-    const state = await codebase.state(contract, store.events());
+    const history = this.stores.of(task);
+    if (pinTests && history.commandsReadAnew.length > 0)
+      throw new TaskError("Approve the task first, then its tests.", "needs_person");
+    const state = await codebase.state(history, contract);
     if (pinTests && !state.git)
       throw new TaskError(
         "This folder is not a git repository, so its tests cannot be approved. Approve the task without them.",
       );
-    const startsProof = contract.requiresProof && !store.decisions().some(isApproval);
-    const diff = pinTests || startsProof ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const startsProof = contract.requiresProof && !history.approval;
+    const diff = pinTests || startsProof ? await codebase.diff(state, history, { contract }) : undefined;
     const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
-    const approved = store.decisions().findLast(isApproval)?.contract;
     return {
       identity: identityOf(task),
       contract,
-      differences: approved ? contractDifferences(approved, contract) : [],
+      differences: history.status.differences,
       warnings: [
         ...checkWarnings(problems),
         ...proofWarnings(contract, changedCode),
-        ...(await this.warningsAboutBase(task, state)),
-        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(store.decisions()))),
+        ...(await this.warningsAboutBase(history, state)),
+        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(history))),
       ],
       testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
-      pinning: diff && pinTests ? this.pinningOf(task, state, diff) : null,
+      pinning: diff && pinTests ? this.pinningOf(history, state, diff) : null,
     };
   }
 
-  /** Stores exactly what was shown, or nothing. Only the gate, on its own copy of a task, has other `terms`. */
+  /** Stores exactly what was shown, or nothing. Only `ci`, on its own copy of a task, has other `terms`. */
   async approve(
     { identity, contract, pinning }: Pick<Proposal, "identity" | "contract" | "pinning">,
-    terms = contract,
+    terms?: Contract,
   ): Promise<void> {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
-    const { task, text } = pinning ? this.file.require() : this.file.requireWhole();
+    const { task, text } = this.file.require();
     if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
       throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
-    const store = this.stores.of(task);
-    const state = await codebase.state(contract, store.events());
-    const isFirst = !store.decisions().some(isApproval);
-    const diff = isFirst || pinning ? await codebase.diff(state, contract, store.decisions()) : undefined;
+    const history = this.stores.of(task);
+    const state = await codebase.state(history, contract);
+    const isFirst = !history.approval;
+    const diff = isFirst || pinning ? await codebase.diff(state, history, { contract }) : undefined;
     const idsOf = ({ changes }: Pinning): string => changes.map(({ id }) => id).join();
-    if (pinning && (!diff || idsOf(this.pinningOf(task, state, diff)) !== idsOf(pinning)))
+    if (pinning && (!diff || idsOf(this.pinningOf(history, state, diff)) !== idsOf(pinning)))
       throw new TaskError(`A test ${CHANGED_ON_SHOW}`, "needs_person");
 
     const atStart = isFirst ? diff : undefined;
@@ -114,13 +107,14 @@ export class Approvals {
     const version = codebase.version(state, contract);
     const earlier =
       atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
-    const commits = atStart ? await this.commitsBehind(task, state, atStart.repository.base) : [];
+    const commits = atStart ? await this.commitsBehind(history, state, atStart.repository.base) : [];
     const unreviewed = [...new Set(commits.flatMap(({ files }) => files))].sort().slice(0, UNREVIEWED_KEPT);
+    const store = this.stores.journalsOf(task);
     store.recordNotes(task, null);
     store.decide(task, {
       kind: "approve",
-      contract: terms,
-      source: text,
+      contract: terms ?? contract,
+      source: terms ? "" : text,
       head: state.git?.tree.head ?? null,
       fingerprint: state.fingerprint,
       program: version.program,
@@ -131,15 +125,9 @@ export class Approvals {
       pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
-      asReadToday: null,
-      excludes:
-        (pinning && store.decisions().findLast(isApproval)?.excludes) ??
-        (state.git && (await localExcludes(state.git.root))),
-      ignoreRules:
-        (pinning && store.decisions().findLast(isApproval)?.ignoreRules) ??
-        (state.git && (await ignoreRules(state.git.root))),
+      excludes: (pinning && history.approval?.excludes) ?? (state.git && (await localExcludes(state.git.root))),
+      ignoreRules: (pinning && history.approval?.ignoreRules) ?? (state.git && (await ignoreRules(state.git.root))),
       unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
-      earlierReading: pinning ? store.decisions().findLast(isApproval)?.earlierReading : undefined,
     });
     for (const { id, file, message } of pinning?.findings ?? [])
       store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
@@ -155,36 +143,34 @@ export class Approvals {
       .filter((file) => testFiles?.roleOf(file) !== "test" && finished.get(file) !== (present.get(file) ?? null));
   }
 
-  private pinningOf(task: Task, state: CodeState, diff: Diff): Pinning {
-    const decisions = this.stores.of(task).decisions();
+  private pinningOf({ task, approvedTests, acceptedFindings }: TaskHistory, state: CodeState, diff: Diff): Pinning {
     const testFiles = this.codebase.testFiles(state, contractOf(task));
-    const changes = testFiles?.changesSince(pinsOf(decisions)?.files ?? [], diff.changes) ?? [];
+    const changes = testFiles?.changesSince(approvedTests?.files ?? [], diff.changes) ?? [];
     const files = new Set(changes.map(({ file }) => file));
-    const accepted = acceptedIds(decisions);
     const findings = diff.drift.findings.filter(
-      ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !accepted.has(id),
+      ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !acceptedFindings.has(id),
     );
     return { changes, findings };
   }
 
   /** On the default branch the first approval sets the base, so work that was committed before it is never reviewed. */
-  private async warningsAboutBase(task: Task, state: CodeState): Promise<string[]> {
+  private async warningsAboutBase(history: TaskHistory, state: CodeState): Promise<string[]> {
     const { git } = state;
-    const store = this.stores.of(task);
-    if (!git || store.decisions().some((decision) => isApproval(decision) || decision.kind === "base")) return [];
-    const base = await findBase(git.root, git.tree, [], this.codebase.taskPathIn(git.root));
+    if (!git || history.approval || history.chosenBase) return [];
+    const base = await findBase(git.root, git.tree, history, this.codebase.taskPathIn(git.root));
     if (base.tooShort) return [reasonText({ code: "short_history" })];
-    return unreviewedCommits(await this.commitsBehind(task, state, base.commit));
+    return unreviewedCommits(await this.commitsBehind(history, state, base.commit));
   }
 
-  private async commitsBehind(task: Task, { git }: CodeState, commit: string | null): Promise<UnreviewedCommit[]> {
+  private async commitsBehind(
+    { task, events }: TaskHistory,
+    { git }: CodeState,
+    commit: string | null,
+  ): Promise<UnreviewedCommit[]> {
     if (!git) return [];
     const taskPath = this.codebase.taskPathIn(git.root);
     const isThisTask = (text: string): boolean => identityOf(readTask(text).task) === identityOf(task);
-    const firstEvent = this.stores
-      .of(task)
-      .events()
-      .find(({ at }) => at)?.at;
+    const firstEvent = events.find(({ at }) => at)?.at;
     const knownAt = creationOf(this.file.path, task) ?? (firstEvent ? new Date(firstEvent) : undefined);
     return commitsSinceTaskBegan(git.root, taskPath, { commit }, isThisTask, knownAt);
   }

@@ -3,13 +3,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../common/digest";
 import { LIST_NOTES, stateHome, storedJson, textOf, writePrivate } from "../../common/io/paths";
-import { isApproval, type Approval } from "../../history/events";
+import type { Approval } from "../../history/events";
 import { ifAllowed } from "../../history/io/evidence-places";
 import { pathKey } from "../../history/io/keys";
 import type { Stores } from "../../history/io/stores";
 import { areEmpty, splitNotes } from "../../task/import/lists/notes";
 import { notesFiles } from "../../task/io/list-notes";
 import type { Reading } from "../../task/read";
+import { approvedTask } from "../meaning";
 
 interface Stored {
   v: 1;
@@ -57,15 +58,14 @@ export class LastGood {
     if (error || text.trim() === "") return false;
     const { stores } = this;
     ifAllowed(() => this.keepNotes(text));
-    const store = stores.of(task);
-    const approval = store.decisions().findLast(isApproval);
+    const store = stores.journalsOf(task);
+    const { approval, status } = stores.of(task);
     const place = this.placeOf(approval && store.key);
     const last = this.storedIn(place, approval);
     if (approval) ifAllowed(() => fs.rmSync(this.placeOf(undefined), { force: true }));
     // Only looking at a task that nobody has approved or edited here stores nothing.
     if (last ? last.text === text && !last.damaged : !isOwnEdit) return false;
-    const { contract, ended } = stores.contractStatus(task);
-    if (ended || contract === "changed") return false;
+    if (status.ended || status.contract === "changed") return false;
 
     const keep = (stored: Stored): void => ifAllowed(() => writePrivate(place, JSON.stringify(stored)));
     const hasLost = last !== undefined && isDamaged(reading, last.text);
@@ -82,7 +82,7 @@ export class LastGood {
 
   /** The newest text that keeps to an approval. With none, the last text of a task that was never approved. */
   textOf(approval: Approval | undefined): string | undefined {
-    const key = approval && this.stores.of(this.stores.taskAt(approval)).key;
+    const key = approval && this.stores.journalsOf(approvedTask(approval)).key;
     return this.storedIn(this.placeOf(key), approval)?.text;
   }
 

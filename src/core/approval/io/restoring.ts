@@ -2,10 +2,9 @@ import path from "node:path";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import { readText } from "../../common/io/safe-write";
-import { isApproval, type Approval } from "../../history/events";
+import type { Approval } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
 import { timeOfCopy } from "../../project/io/past-tasks";
-import { refuseIfFinished } from "../../review/io/finished";
 import { applyEdit } from "../../task/edit/apply-edit";
 import { undone } from "../../task/edit/undo";
 import { splitNotes } from "../../task/import/lists/notes";
@@ -13,6 +12,7 @@ import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";
 import { readTask, type Reading } from "../../task/read";
 import { contractOf, isSameWork, type Contract } from "../contract";
+import { approvedContract, approvedTask } from "../meaning";
 import { restoreContract } from "../restore";
 import { isDamaged, type LastGood } from "./last-good";
 
@@ -35,7 +35,7 @@ export class Restoring {
 
   /** Whether a task that was approved at this path, and has not ended, could be put back. */
   get isPossible(): boolean {
-    return this.stores.displacedBy(this.file.read()) !== undefined;
+    return this.stores.displacedBy(this.file.task) !== undefined;
   }
 
   /** Restores the approved contract, keeping the progress. A file that is gone or damaged comes back as it last was. */
@@ -44,46 +44,46 @@ export class Restoring {
     this.file.refuseIfArchived();
     const reading = this.file.read();
     const task = reading?.error ? undefined : reading?.task;
-    const own = task && stores.of(task).decisions().findLast(isApproval);
+    const own = task && stores.of(task).approval;
     const approval = own ?? (await this.approvalMeant(task));
     const good = this.lastGood.textOf(approval);
     const hasLost = good !== undefined && reading && task && isDamaged(reading, good);
-    if (task && own && !hasLost && stores.contractStatus(task).contract !== "changed")
+    if (task && own && !hasLost && stores.of(task).status.contract !== "changed")
       throw new TaskError("The task is as it was approved. There is nothing to restore.");
     if (good === undefined || (!approval && task && !hasLost))
       throw new TaskError("No task was approved in this file, so there is nothing to restore.");
     if (!approval) return this.replace(good);
-    const name = identityOf(stores.taskAt(approval));
+    const name = identityOf(approvedTask(approval));
     if (!own && reading?.list?.otherTags.includes(name))
       throw new TaskError(
         `The approved task is the tag "${name}", which is still in the file. Switch to it in ${reading.list.format}.`,
       );
-    const isRenamed = task && isSameWork(approval.contract, contractOf(task));
+    const isRenamed = task && isSameWork(approvedContract(approval), contractOf(task));
     if (!own && isRenamed && reading?.list && identityOf(task) !== name && reading.list.isNamedByTag)
       throw new TaskError(
         `The approved tag "${name}" is now called "${identityOf(task)}". Rename it back in ${reading.list.format}, or approve it anew.`,
       );
     const isListGone = !reading?.list && splitNotes(approval.source).notes !== undefined;
     const isWhole = (own || isRenamed) && !isListGone && !hasLost;
-    return isWhole ? this.splice(approval.contract, approval.source) : this.replace(good);
+    return isWhole ? this.splice(approvedContract(approval), approval.source) : this.replace(good);
   }
 
   /** Makes the edit again that a restore took out, from the copy that it made. The edit then needs approval. */
   async bringBackEdit(copy: string): Promise<string | undefined> {
     const { task } = this.file.require();
-    refuseIfFinished(this.stores, task);
+    this.stores.of(task).refuseIfFinished();
     const text = readText(copy);
     if (text === undefined) throw new TaskError(`There is no file ${copy}.`);
     const edited = this.file.parse(text);
     if (edited.error) throw new TaskError(`${path.basename(copy)}:${edited.error.line}: ${edited.error.message}`);
-    const store = this.stores.of(task);
-    if (this.stores.of(edited.task) !== store) return this.replace(text);
-    const approvals = store.decisions().filter(isApproval);
+    const store = this.stores.journalsOf(task);
+    if (this.stores.journalsOf(edited.task) !== store) return this.replace(text);
+    const { approvals } = store.history(task);
     const then = approvals.findLast(({ at }) => at <= (timeOfCopy(copy) ?? at));
     if (!then || then === approvals.at(-1)) return this.splice(contractOf(edited.task), text);
 
     // What was approved since has to stay, so only the lines of the edit itself come back.
-    const restored = restoreContract(edited, then.contract, then.source).text;
+    const restored = restoreContract(edited, approvedContract(then), then.source).text;
     await this.file.update((present) => {
       const merged = undone(text, restored, present.text);
       if (merged === undefined)
@@ -113,11 +113,11 @@ export class Restoring {
   /** Each branch may have its own task here: the one with this work is meant, else the committed one, else the newest. */
   private async approvalMeant(present: Task | undefined): Promise<Approval | undefined> {
     const { stores } = this;
-    const approvals = stores.openApprovals();
+    const approvals = stores.openApprovals(present);
     const text = await this.codebase.taskTextAt("HEAD");
     const committed = text && identityOf(readTask(text).task);
-    const isCommitted = (approval: Approval): boolean => identityOf(stores.taskAt(approval)) === committed;
-    const ofThisWork = approvals.filter(({ contract }) => present && isSameWork(contract, contractOf(present)));
-    return ofThisWork.find(isCommitted) ?? ofThisWork[0] ?? approvals.find(isCommitted) ?? stores.lastApproval();
+    const isCommitted = (approval: Approval): boolean => identityOf(approvedTask(approval)) === committed;
+    const ofThisWork = approvals.filter((each) => present && isSameWork(approvedContract(each), contractOf(present)));
+    return ofThisWork.find(isCommitted) ?? ofThisWork[0] ?? approvals.find(isCommitted) ?? stores.lastApproval(present);
   }
 }

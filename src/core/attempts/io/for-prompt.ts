@@ -1,11 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isRun, worktreeOf, type Run, type TaskEvent } from "../../history/events";
+import { worktreeOf, type Run } from "../../history/events";
 import { homeOfRun, patchPath } from "../../history/evidence-paths";
 import type { StoredPatch } from "../../prompt/options";
-import { TaskFile } from "../../task/io/task-file";
+import { readTaskFile } from "../../task/io/task-file";
 import { identityOf, reflow } from "../../task/model";
-import type { JudgedAttempt, Snapshot } from "../../verdict/snapshot";
+import type { Snapshot } from "../../verdict/snapshot";
+import type { JudgedAttempt } from "../list";
 import { fileOfHunk } from "../wording";
 
 /** A prompt shows a few lines of a patch, and a hook has little time. */
@@ -35,8 +36,7 @@ function hunksSince(previous: Run | undefined, run: Run): StoredPatch["hunks"] {
 }
 
 /** The patches of failed attempts, by run. `home` is the folder that holds `.taskstate`. */
-export function attemptPatches(home: string, attempts: JudgedAttempt[], events: TaskEvent[]): Map<number, StoredPatch> {
-  const runs = events.filter(isRun);
+export function attemptPatches(home: string, attempts: JudgedAttempt[], runs: Run[]): Map<number, StoredPatch> {
   const read = (run: Run, bytes: number): string | undefined =>
     startOf(path.resolve(home, patchPath(run.id, homeOfRun(run))), bytes);
   const patches = new Map<number, StoredPatch>();
@@ -59,9 +59,8 @@ export function attemptPatches(home: string, attempts: JudgedAttempt[], events: 
 /** The failed attempts that agents typed straight into other worktrees' copies of the task file. No history has those. */
 export function attemptsInCopies(copies: string[], { task, failedAttempts }: Snapshot): JudgedAttempt[] {
   const known = new Set(failedAttempts.flatMap((attempt) => ("change" in attempt ? reflow(attempt.change) : [])));
-  const onlyRead = { isArchived: true, earlierReadingOf: () => undefined, prepareNotes: () => undefined };
   return copies
-    .flatMap((file) => new TaskFile(file, onlyRead).read()?.task ?? [])
+    .flatMap((file) => readTaskFile(file)?.task ?? [])
     .filter((copy) => identityOf(copy) === identityOf(task))
     .flatMap((copy) => copy.failedAttempts)
     .filter(({ change }) => !known.has(reflow(change)) && known.add(reflow(change)))

@@ -5,16 +5,13 @@ import { visible } from "../../approval/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { messageOf, TaskError } from "../../common/errors";
 import { listed } from "../../common/text";
-import { commandKey, isRun, type Run } from "../../history/events";
+import { commandKey, type Run } from "../../history/events";
 import type { RunningMark } from "../../history/io/running";
 import type { Stores } from "../../history/io/stores";
-import { isFinished } from "../../review/io/finished";
 import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
-import type { Edit } from "../../task/edit/apply-edit";
-import { surroundingsOf } from "../../task/io/list-notes";
+import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Check, type Task } from "../../task/model";
-import { readTask } from "../../task/read";
 import { withJunitReport } from "../junit-command";
 import { ownTestsOf } from "../named-tests";
 import type { TestResult } from "../test-result";
@@ -52,19 +49,13 @@ export class Checks {
       if (!criterion.check) throw new TaskError(`Criterion ${number} has no check, so there is nothing to run.`);
       return criterion.check.command;
     });
-    return numbers.length > 0 ? [...new Set(commands)] : commandsOf(contractOf(task));
-  }
-
-  /** The commands of the task that this file held at a commit. */
-  async commandsAt(commit: string): Promise<string[]> {
-    const text = await this.codebase.taskTextAt(commit);
-    const around = surroundingsOf(this.file.path);
-    return text === undefined ? [] : commandsOf(contractOf(readTask(text, { around }).task));
+    const { commandsReadAnew } = this.stores.of(task);
+    const all = commandsOf(contractOf(task)).filter((command) => !commandsReadAnew.includes(command));
+    return numbers.length > 0 ? [...new Set(commands)] : all;
   }
 
   unapproved(commands: string[]): string[] {
-    const { contract, effectiveContract } = this.stores.contractStatus(this.file.require().task);
-    const approved = new Set(contract === "unapproved" ? [] : commandsOf(effectiveContract));
+    const approved = new Set(this.stores.of(this.file.require().task).approvedCommands);
     return commands.filter((command) => !approved.has(command));
   }
 
@@ -80,11 +71,7 @@ export class Checks {
 
   lastRunOf(command: string): Run | undefined {
     const key = commandKey(command);
-    return this.stores
-      .of(this.file.require().task)
-      .events()
-      .filter(isRun)
-      .findLast((run) => run.key === key && !run.elsewhere);
+    return this.stores.of(this.file.require().task).runs.findLast((run) => run.key === key && !run.elsewhere);
   }
 
   /** The tests that a command's last run named. */
@@ -104,7 +91,7 @@ export class Checks {
     this.file.noteActivity();
     // Each command may run a second time.
     const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const mark = this.stores.of(task).running.start(Date.now() + longestMs);
+    const mark = this.stores.journalsOf(task).running.start(Date.now() + longestMs);
     try {
       const first = await this.runEach(task, commands, mark, options);
       const again = first.length === commands.length ? worthRerunning(first) : [];
@@ -138,13 +125,13 @@ export class Checks {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
     const recorder = new RunRecorder(this.stores, codebase, mask);
-    const store = this.stores.of(task);
-    const contract = this.stores.contractStatus(task).effectiveContract;
+    const store = this.stores.journalsOf(task);
+    const contract = this.stores.of(task).contract;
     const results: Recorded[] = [];
     for (const [index, command] of commands.entries()) {
-      const before = results.at(-1)?.after ?? (await codebase.state(contract, store.events()));
+      const before = results.at(-1)?.after ?? (await codebase.state(store.history(task), contract));
       options.onStart?.(mask(visible(command)), commands.slice(index));
-      const began = store.nextOrder();
+      const began = store.nextOrder(task);
       const startedMs = Date.now();
       const shown = new MaskedStream(mask, (text) => options.onOutput?.(text));
       const exit = await runOnOwnCode(command, codebase.folder, before.git, {
@@ -158,11 +145,11 @@ export class Checks {
       shown.end({ wasCut: !exit || exit.timedOut });
       if (!exit) break;
       const endedMs = Date.now();
-      const after = await codebase.state(contract, store.events());
+      const after = await codebase.state(store.history(task), contract);
       const result = await recorder
         .record(task, contract, { command, folder: codebase.folder, exit, began, startedMs, endedMs, before, after })
         .catch((error: unknown) => {
-          mark.lose(store.nextOrder());
+          mark.lose(store.nextOrder(task));
           throw error;
         });
       if (result.warning) options.onWarning?.(result.warning);
@@ -187,9 +174,9 @@ export class Checks {
       other.outcome !== "passed" &&
       other.id !== run.id &&
       other.order >= run.began;
-    const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).events().filter(isRun).some(failedMeanwhile);
+    const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).runs.some(failedMeanwhile);
     await this.file.edit(({ task }) => {
-      if (identityOf(task) !== identityOf(ran) || isFinished(this.stores, task)) return [];
+      if (identityOf(task) !== identityOf(ran) || this.stores.of(task).isFinished) return [];
       const setBoxes = (checked: boolean): Edit[] => {
         const indexes = task.criteria.flatMap((criterion, index) => {
           const check = approvedCheckOf(criterion);

@@ -5,7 +5,7 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import { commandKey, isRun, testKey, type Run } from "../../history/events";
+import { commandKey, testKey, type Run } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
 import { projectAt } from "../../project/io/project";
 import { isEnvFile } from "../../secrets/known-secrets";
@@ -72,20 +72,21 @@ export class RunRecorder {
   async record(task: Task, contract: Contract, check: FinishedCheck): Promise<Recorded> {
     const { stores, codebase, mask } = this;
     const { command, exit } = check;
-    const store = stores.of(task);
-    const earlier = store.events().filter(isRun);
+    const store = stores.journalsOf(task);
+    const history = store.history(task);
+    const earlier = history.runs;
     const key = commandKey(command);
     const { isWorthRerun, ...effects } = effectsOf(check, earlier, key);
     const before = withoutFiles(check.before, effects.generated);
     const after = withoutFiles(check.after, effects.generated);
-    const diff = await codebase.diff(after, contract, store.decisions()).catch(() => undefined);
+    const diff = await codebase.diff(after, history, { contract }).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
     const { result, log, tests, passing } = judgeExit(command, exit, contract, project, mask);
     const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
 
     // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
-    const lastId = store.lastLogId();
+    const lastId = store.lastLogId(task);
     let id = lastId + 1;
     let warning;
     try {

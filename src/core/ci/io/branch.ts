@@ -24,7 +24,7 @@ const isListPlace = (file: string): boolean =>
   LIST_FORMATS.some(({ places }) => places.some((place) => `/${file}`.endsWith(`/${place}`)));
 
 function readingOf(root: string, file: string, text: string): Reading {
-  return readTask(text, { around: { ...surroundingsOf(path.join(root, file)), notes: () => undefined } });
+  return readTask(text, { ...surroundingsOf(path.join(root, file)), notes: () => undefined });
 }
 
 /** The texts of a commit's files. A link gives the file that it leads to there. */

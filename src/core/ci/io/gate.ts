@@ -13,7 +13,8 @@ import { identityOf } from "../../task/model";
 import type { SnapshotOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
 import { otherFolder, planGate, type Plan } from "../plan";
-import { gravestOf, remarksOnResults, type GatedTask } from "../results";
+import { gravestOf } from "../remarks";
+import { remarksOnResults, type GatedTask } from "../results";
 import { readBranch } from "./branch";
 
 /** Opens a task file whose checks run in `folder`. */

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { TaskError } from "../../common/errors";
 import { textOf } from "../../common/io/paths";
-import { isApproval, type Decision } from "../../history/events";
 import { gitFoldersOf } from "../../history/io/worktrees";
+import type { TaskHistory } from "../../history/task-history";
 import { applyArrivals } from "./arrivals";
 import { makesCommit, rebasedCommits, reflogOf } from "./commits";
 import { commitOf, git, gitLine, lines } from "./git";
@@ -107,14 +107,17 @@ async function hidesWork(
  * A person's choice; else the merge-base with a main branch; where that would hide work, HEAD at first approval.
  * `taskPath` is from the root.
  */
-export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath: string): Promise<Base> {
+export async function findBase(
+  root: string,
+  tree: Tree,
+  { chosenBase: chosen, firstApproval: first }: Pick<TaskHistory, "chosenBase" | "firstApproval">,
+  taskPath: string,
+): Promise<Base> {
   const { head, branch } = tree;
   const exists = async (commit: string | null): Promise<boolean> =>
     !commit || commit === head || Boolean(await commitOf(root, commit));
-  const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
-  const first = decisions.find(isApproval);
   const mergeBase =
     head && !isSurelyDefault(root, branch) ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
   let base: Base = { commit: mergeBase ?? head };

@@ -8,9 +8,10 @@ import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
 import { driftOf, type Drift } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/trace";
-import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../history/events";
+import type { Version } from "../../history/events";
+import type { TaskHistory } from "../../history/task-history";
 import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
-import type { Repository } from "../../verdict/snapshot";
+import type { Repository } from "../repository";
 import { withoutAgentSetup } from "./agent-files";
 import { baseFiles, findBase, type Base } from "./base";
 import { blobId } from "./blob-ids";
@@ -47,9 +48,6 @@ export const gitFailure = (what: string, error: unknown): CodeState =>
 
 const IGNORED_FOLDER = "Git ignores this task's folder, so edits in it are not reviewed.";
 const TOO_MANY_FILES = `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
-
-const generatedIn = (events: TaskEvent[]): Set<string> =>
-  new Set(events.flatMap((event) => (event.kind === "run" ? event.generated : [])));
 
 /** Where a task says which files it is about. */
 const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];
@@ -103,30 +101,29 @@ export class Codebase {
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */
-  async state(contract: Contract, events: TaskEvent[]): Promise<CodeState> {
+  async state(history: TaskHistory, contract = history.contract): Promise<CodeState> {
     if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
-      const generated = generatedIn(events);
+      const generated = history.generatedFiles;
       const state = await this.plainState(contract, (file) => generated.has(file));
       return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
     }
     try {
-      const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(events));
+      const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(history));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
-      return await this.stateOf(root, tree, contract, events);
+      return await this.stateOf(root, tree, contract, history);
     } catch (error) {
       return gitFailure("read this repository", error);
     }
   }
 
   /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
-  async hiddenSinceApproval(events: TaskEvent[]): Promise<string[]> {
+  async hiddenSinceApproval({ approval, contract }: TaskHistory): Promise<string[]> {
     const { root } = this;
-    const approval = events.findLast(isApproval);
     if (!root || !approval || !this.isTrusted()) return [];
-    const { excludes, ignoreRules, contract } = approval;
+    const { excludes, ignoreRules } = approval;
     const hidden = await Promise.all([
       excludes ? newlyExcluded(root, excludes) : [],
       ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(contract.forbid, this.folderIn(root))) : [],
@@ -134,18 +131,22 @@ export class Codebase {
     return [...new Set(hidden.flat())];
   }
 
-  /** What changed since the base, and what the rules make of it. */
-  async diff({ git }: CodeState, contract: Contract, decisions: Decision[], given?: Base): Promise<Diff | undefined> {
+  /** What changed since the base, or `from` another commit, and what the rules make of it. */
+  async diff(
+    { git }: CodeState,
+    history: TaskHistory,
+    { contract = history.contract, from }: { contract?: Contract; from?: string } = {},
+  ): Promise<Diff | undefined> {
     if (!git) return undefined;
     const { root, tree } = git;
-    const base = given ?? (await findBase(root, tree, decisions, this.taskPathIn(root)));
+    const base: Base = from ? { commit: from } : await findBase(root, tree, history, this.taskPathIn(root));
     const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
       this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
     );
     const differing = differingFiles(before, tree.files);
     const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(contract);
-    const pinned = pinsOf(decisions);
+    const pinned = history.approvedTests;
     const pins = pinned?.files ?? [];
     const pinsAtBase = pins.map(([file, id]) => [file, id, before.get(file)]);
     const found = await this.rememberDrift(
@@ -205,9 +206,9 @@ export class Codebase {
     return path.posix.join(this.folderIn(root), this.nameInFolder);
   }
 
-  private async stateOf(root: string, tree: Tree, contract: Contract, events: TaskEvent[]): Promise<CodeState> {
+  private async stateOf(root: string, tree: Tree, contract: Contract, history: TaskHistory): Promise<CodeState> {
     this.dropTaskFile(root, tree.files);
-    const generated = generatedIn(events);
+    const generated = history.generatedFiles;
     const untracked = untrackedFiles(tree);
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
     const folder = this.folderIn(root);

@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { FileIds } from "../../code/io/working-tree";
+import type { Repository } from "../../code/repository";
 import { digest } from "../../common/digest";
 import { stateHome } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import { pinFiles } from "../../proof/io/approved-tests";
 import { isEnvFile } from "../../secrets/known-secrets";
-import type { Repository, Snapshot } from "../../verdict/snapshot";
-import type { PinnedFiles } from "../events";
+import type { Snapshot } from "../../verdict/snapshot";
+import type { EarlierWork } from "../events";
 import { finishedWork } from "../format";
 
 // Tasks on one branch share a base. Without this, the last task's fix would make any check of the next one "fail before".
@@ -34,12 +35,6 @@ export function saveFinishedWork(repository: Repository, changes: Changes, prese
   } catch (error) {
     throw explained(error, "write to", path.dirname(record));
   }
-}
-
-export interface EarlierWork {
-  files: PinnedFiles;
-  /** The ids of the findings that a person accepted in it. */
-  accepted: string[];
 }
 
 export const NO_EARLIER_WORK: EarlierWork = { files: [], accepted: [] };

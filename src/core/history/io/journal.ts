@@ -3,8 +3,9 @@ import path from "node:path";
 import type * as z from "zod/mini";
 import { PRIVATE_FILE } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { inOrder, type Draft, type Stamp } from "../events";
+import { inOrder, type Draft } from "../events";
 import { FORMAT_VERSION } from "../format";
+import type { Stamp } from "../stamp";
 import { upgrade, type Line } from "../upgrade";
 
 const NEWLINE = 0x0a;

@@ -1,9 +1,11 @@
 import path from "node:path";
+import { hasSameItems } from "../../common/collections";
 import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../../common/io/paths";
 import type { Task } from "../../task/model";
-import { isApproval, isRun, type Decision, type Evidence, type Stamp } from "../events";
+import { isApproval, isRun, type Decision, type Evidence } from "../events";
 import { decisionLine, evidenceLine } from "../format";
 import { decisionsHere, evidenceHere, isSameTask } from "../other-worktrees";
+import type { Stamp } from "../stamp";
 import { Journal, type Unreadable } from "./journal";
 import type { Twin, Twins } from "./task-copies";
 
@@ -59,9 +61,7 @@ export class SharedHistory {
     const all = [...own, ...theirs].sort(byOrder);
     if (!task) return all;
     const { lastView } = this;
-    const isAsBefore = (before: Decision[]): boolean =>
-      before.length === all.length && all.every((each, at) => each === before[at]);
-    if (lastView?.task === task && isAsBefore(lastView.all)) return lastView.here;
+    if (lastView?.task === task && hasSameItems(lastView.all, all)) return lastView.here;
     this.lastView = { task, all, here: decisionsHere(all, task) };
     return this.lastView.here;
   }

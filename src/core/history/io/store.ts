@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractStatusOf } from "../../approval/status";
-import { countAttempts } from "../../attempts/count";
+import { isDeepStrictEqual } from "node:util";
 import { unrecordedNotes } from "../../attempts/notes";
+import { hasSameItems } from "../../common/collections";
 import { decisionsFolder, HISTORY, LIMIT_MARKS, PRIVATE_FILE } from "../../common/io/paths";
 import type { Task } from "../../task/model";
 import { inOrder, isProof, isRun, type Decision, type Draft, type Evidence, type TaskEvent } from "../events";
 import { decisionLine, evidenceLine } from "../format";
+import { TaskHistory } from "../task-history";
 import type { EvidenceFolder } from "./evidence-folder";
 import { ifAllowed } from "./evidence-places";
 import { Journal } from "./journal";
@@ -18,13 +19,13 @@ type StoredEvidence = Exclude<Evidence, { kind: "gap" }>;
 
 const ATTEMPTS_WITH_LOGS = 10;
 
-/** The history of one task: evidence beside its file, decisions outside the project, and the other worktrees' of both. */
+/** The journals of one task: evidence beside its file, decisions outside the project, and the other worktrees' of both. */
 export class Store {
   readonly running: RunningMarks;
   private readonly evidence: Journal<StoredEvidence>;
   private readonly decided: Journal<Decision>;
   private readonly shared: SharedHistory;
-  private task?: Task;
+  private lastHistory?: TaskHistory;
 
   constructor(
     file: string,
@@ -41,12 +42,6 @@ export class Store {
     });
   }
 
-  /** What counts of the other worktrees' history depends on what the file says here. */
-  seenFrom(task: Task): this {
-    this.task = task;
-    return this;
-  }
-
   get isUsedHere(): boolean {
     return this.decided.exists || this.evidence.exists;
   }
@@ -55,56 +50,60 @@ export class Store {
     return this.isUsedHere || this.shared.isUsed;
   }
 
-  decisions(): Decision[] {
-    return this.shared.decisions(this.task);
+  /** What counts of the other worktrees' decisions depends on what the file says here. With no task, all of them do. */
+  decisions(task: Task | undefined): Decision[] {
+    return this.shared.decisions(task);
   }
 
-  events(): TaskEvent[] {
-    const own = inOrder<Evidence>(this.evidence.all(), this.running.gaps());
-    const theirs = this.task ? this.shared.evidence(this.task) : [];
-    return inOrder<TaskEvent>(inOrder(own, theirs), this.decisions());
+  /** It is folded again only when the task or the journals have changed. */
+  history(task: Task, displacesTask = false): TaskHistory {
+    const evidence = inOrder(inOrder<Evidence>(this.evidence.all(), this.running.gaps()), this.shared.evidence(task));
+    const events = inOrder<TaskEvent>(evidence, this.decisions(task));
+    const lost = [...this.decided.all(), ...this.shared.decisionLines(task)].flatMap((line) =>
+      line.kind === "gap" && !line.isNewer ? line.order : [],
+    );
+    const around = {
+      displacesTask,
+      lastLostDecision: lost.length > 0 ? Math.max(...lost) : undefined,
+      hasNewerLines: [...this.evidence.all(), ...this.decided.all()].some(
+        (line) => line.kind === "gap" && line.isNewer,
+      ),
+    };
+    const last = this.lastHistory;
+    const isSame = last?.task === task && hasSameItems(last.events, events) && isDeepStrictEqual(last.around, around);
+    return isSame ? last : (this.lastHistory = new TaskHistory(task, events, around));
   }
 
   /** The copies of the task file that other worktrees have worked on. */
-  otherCopies(): string[] {
-    return this.task ? this.shared.filesInUse(this.task) : [];
-  }
-
-  /** Whether a later release wrote part of the history. */
-  get hasNewerLines(): boolean {
-    return [...this.evidence.all(), ...this.decided.all()].some((entry) => entry.kind === "gap" && entry.isNewer);
-  }
-
-  /** The `order` before the last damaged line among the decisions, of any worktree. */
-  get lastLostDecision(): number | undefined {
-    const entries = [...this.decided.all(), ...this.shared.decisionLines(this.task)];
-    const orders = entries.flatMap((entry) => (entry.kind === "gap" && !entry.isNewer ? entry.order : []));
-    return orders.length > 0 ? Math.max(...orders) : undefined;
+  otherCopies(task: Task): string[] {
+    return this.shared.filesInUse(task);
   }
 
   /** Follows the clock, so that the two journals merge in order, but never goes back with it. */
-  nextOrder(): number {
-    return this.events().reduce((last, { order }) => Math.max(last, order + 1), Date.now());
+  nextOrder(task: Task): number {
+    return this.history(task).events.reduce((last, { order }) => Math.max(last, order + 1), Date.now());
   }
 
-  lastLogId(): number {
-    return this.events().reduce((last, event) => ("id" in event ? Math.max(last, event.id) : last), 0);
+  lastLogId(task: Task): number {
+    return this.history(task).events.reduce((last, event) => ("id" in event ? Math.max(last, event.id) : last), 0);
   }
 
   record<Event extends StoredEvidence>(task: Task, event: Draft<Event> & Draft<StoredEvidence>): Event {
-    const recorded = this.appendEvidence(event);
+    const recorded = this.appendEvidence(task, event);
     this.markLimit(task);
     return recorded as Event;
   }
 
   /** Records the ticks and attempts that were written straight into the file, so that they keep their place in time. */
   recordNotes(task: Task, program: string | null, how: { isCorrection?: boolean } = {}): void {
-    const notes = unrecordedNotes(task, this.events());
-    if (notes) this.appendEvidence({ ...notes, program, ...how });
+    const notes = unrecordedNotes(task, this.history(task).events);
+    if (notes) this.appendEvidence(task, { ...notes, program, ...how });
   }
 
   decide(task: Task, decision: Draft<Decision>): Decision {
-    const decided = this.decided.append(decision, this.nextOrder());
+    // Format 2 has this field in every approval. Nothing reads it.
+    const line = decision.kind === "approve" ? { ...decision, asReadToday: null } : decision;
+    const decided = this.decided.append(line, this.nextOrder(task));
     this.twins.register();
     if (decision.kind === "approve") this.touchJournal();
     this.markLimit(task);
@@ -135,9 +134,9 @@ export class Store {
     return `${this.key}.jsonl`;
   }
 
-  private appendEvidence(event: Draft<StoredEvidence>): StoredEvidence {
+  private appendEvidence(task: Task, event: Draft<StoredEvidence>): StoredEvidence {
     const file = path.join(this.folder.places.prepare(HISTORY), this.fileName);
-    const recorded = this.evidence.append(event, this.nextOrder(), file);
+    const recorded = this.evidence.append(event, this.nextOrder(task), file);
     this.keep();
     this.twins.register();
     if (recorded.kind === "run") this.folder.pruneRuns(this.runsInUse());
@@ -169,10 +168,9 @@ export class Store {
 
   /** Leaves the mark by which the edit hook knows that the attempts may be used up. */
   private markLimit(task: Task): void {
-    const events = this.events();
-    const { effectiveContract, ended } = contractStatusOf(task, events);
+    const { status, attempts } = this.history(task);
     const { places } = this.folder;
-    if (!ended && countAttempts(task, effectiveContract, events).exhausted)
+    if (!status.ended && attempts.exhausted)
       places.write(LIMIT_MARKS, (marks) => fs.writeFileSync(path.join(marks, this.key), ""));
     else places.remove(LIMIT_MARKS, this.key);
   }

@@ -1,26 +1,21 @@
 import fs from "node:fs";
 import path from "node:path";
 import { contractDigest, contractOf, isSameWork } from "../../approval/contract";
-import { contractStatusOf, type ContractStatus } from "../../approval/status";
+import { approvedContract, approvedTask } from "../../approval/meaning";
 import { identityOf, type Task } from "../../task/model";
-import { readTask, type Reading } from "../../task/read";
-import { isApproval, startsOrEnds, type Approval, type Decision } from "../events";
+import { isApproval, startsOrEnds, type Approval, type Decision, type EndOfTask } from "../events";
+import type { TaskHistory } from "../task-history";
 import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
 import { keysAt, storeKey } from "./keys";
 import { Store } from "./store";
 import { Twins } from "./task-copies";
 
-/** Each task's last approval or ending, the newest first. */
-const lastStartsOrEnds = (stores: Store[]): Decision[] =>
-  stores.flatMap((store) => store.decisions().findLast(startsOrEnds) ?? []).sort((a, b) => b.order - a.order);
-
 /** The histories of all the tasks that were ever at one path, as on several branches. */
 export class Stores {
   readonly folder: EvidenceFolder;
   private readonly twins: Twins;
   private readonly byKey = new Map<string, Store>();
-  private readonly approvedTasks = new WeakMap<Approval, Task>();
 
   constructor(
     private readonly file: string,
@@ -30,31 +25,36 @@ export class Stores {
     this.twins = new Twins(file);
   }
 
-  /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
-  of(task: Task): Store {
-    const own = this.named(identityOf(task)).seenFrom(task);
-    if (own.decisions().some(isApproval)) return own;
-    const isIt = (store: Store): boolean =>
-      task.id ? !own.isUsed && this.hadNoId(store, task) : this.wasRetitled(store, task);
-    return this.all().find((store) => isIt(store.seenFrom(task))) ?? own;
+  /** How a task stands now. */
+  of(task: Task): TaskHistory {
+    const journals = this.journalsOf(task);
+    const isApproved = journals.decisions(task).some(isApproval);
+    return journals.history(task, !isApproved && this.displacedBy(task) !== undefined);
   }
 
-  contractStatus(task: Task): ContractStatus {
-    const decisions = this.of(task).decisions();
-    const status = contractStatusOf(task, decisions);
-    return status.ended?.elsewhere && this.lastApproval() ? contractStatusOf(task, decisions, true) : status;
+  /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
+  journalsOf(task: Task): Store {
+    const own = this.named(identityOf(task));
+    if (own.decisions(task).some(isApproval)) return own;
+    const isIt = (other: Store): boolean =>
+      task.id ? !own.isUsed && hadNoId(other.decisions(task), task) : wasRetitled(other.decisions(task), task);
+    return this.all().find(isIt) ?? own;
+  }
+
+  named(identity: string): Store {
+    return this.withKey(storeKey(this.file, identity));
   }
 
   /** Gives the state folder what only the project has: the work of a sandbox, or of an earlier release. */
   keep(task: Task | undefined): void {
     this.folder.places.keep();
-    for (const store of new Set([...this.all(), ...(task ? [this.of(task)] : [])])) store.keep();
+    for (const journals of new Set([...this.all(), ...(task ? [this.journalsOf(task)] : [])])) journals.keep();
   }
 
   bringBack(): void {
     if (!fs.existsSync(path.dirname(this.file))) return;
     this.folder.places.bringBack();
-    for (const store of this.all()) store.bringBack();
+    for (const journals of this.all()) journals.bringBack();
   }
 
   isAdoptable(task: Task): boolean {
@@ -66,77 +66,62 @@ export class Stores {
     this.folder.places.keepAnew();
   }
 
-  named(identity: string): Store {
-    return this.withKey(storeKey(this.file, identity));
+  // In the rest, `present` is the task that the file holds now, if it holds one.
+
+  /** Each task's last approval or ending, the newest first. */
+  lastStartsOrEnds(present: Task | undefined, among = this.all()): (Approval | EndOfTask)[] {
+    return among
+      .flatMap((journals) => journals.decisions(present).findLast(startsOrEnds) ?? [])
+      .sort((a, b) => b.order - a.order);
+  }
+
+  /** The approvals of the tasks that have not ended, the newest first. */
+  openApprovals(present: Task | undefined): Approval[] {
+    return this.lastStartsOrEnds(present).filter(isApproval);
   }
 
   /** The newest approval of any task that was worked on in this checkout, unless that task has ended. */
-  lastApproval(): Approval | undefined {
-    const [newest] = lastStartsOrEnds(this.all().filter(({ isUsedHere }) => isUsedHere));
+  lastApproval(present: Task | undefined): Approval | undefined {
+    const usedHere = this.all().filter(({ isUsedHere }) => isUsedHere);
+    const [newest] = this.lastStartsOrEnds(present, usedHere);
     return newest && isApproval(newest) ? newest : undefined;
   }
 
   /** The `lastApproval`, unless the file still has its task under another tag. */
-  displacedBy(reading: Pick<Reading, "list"> | undefined): Approval | undefined {
-    const approval = this.lastApproval();
-    const otherTags = reading?.list?.otherTags ?? [];
-    const isStillInFile = approval && otherTags.length > 0 && otherTags.includes(identityOf(this.taskAt(approval)));
-    return isStillInFile ? undefined : approval;
+  displacedBy(present: Task | undefined): Approval | undefined {
+    const approval = this.lastApproval(present);
+    return approval && present?.otherTags?.includes(identityOf(approvedTask(approval))) ? undefined : approval;
   }
 
   /** The list's other tags that are approved and have not ended. */
-  openTagsBeside(list: Reading["list"]): string[] {
-    return (list?.otherTags ?? []).filter(
-      (tag) => this.named(tag).decisions().findLast(startsOrEnds)?.kind === "approve",
-    );
-  }
-
-  /** The approvals of the tasks that have not ended, the newest first. */
-  openApprovals(): Approval[] {
-    return lastStartsOrEnds(this.all()).filter(isApproval);
-  }
-
-  /** The task as its file was at an approval. */
-  taskAt(approval: Approval): Task {
-    const task = this.approvedTasks.get(approval) ?? readTask(approval.source).task;
-    this.approvedTasks.set(approval, task);
-    return task;
-  }
-
-  /** An earlier release did not see the branch or tag that names another tool's list. */
-  private hadNoId(store: Store, task: Task): boolean {
-    const first = store.decisions().find(startsOrEnds);
-    if (first?.kind === "cancel") return Boolean(first.isOfEarlierReader) && task.status?.text === "cancelled";
-    if (first?.kind !== "approve") return false;
-    return first.asReadToday !== null && identityOf(this.taskAt(first)) === identityOf(task);
-  }
-
-  private wasRetitled(store: Store, task: Task): boolean {
-    const approval = store.decisions().findLast(isApproval);
-    if (!approval || this.taskAt(approval).id) return false;
-    if (identityOf(this.taskAt(approval)) === identityOf(task)) return true;
-    const present = contractOf(task);
-    const last = store.decisions().findLast(startsOrEnds);
-    const isOpen = last?.kind === "approve";
-    return (
-      isSameWork(approval.contract, present) &&
-      (isOpen || contractDigest(approval.contract) === contractDigest(present))
-    );
+  openTagsBeside({ otherTags = [] }: Task): string[] {
+    return otherTags.filter((tag) => this.named(tag).decisions(undefined).findLast(startsOrEnds)?.kind === "approve");
   }
 
   private withKey(key: string): Store {
-    const store = this.byKey.get(key) ?? new Store(this.file, this.folder, key, this.twins);
-    this.byKey.set(key, store);
-    return store;
+    const journals = this.byKey.get(key) ?? new Store(this.file, this.folder, key, this.twins);
+    this.byKey.set(key, journals);
+    return journals;
   }
 
   private all(): Store[] {
     const others = this.twins.all().map(({ pathKey }) => pathKey);
     return keysAt(this.file, others).map((key) => this.withKey(key));
   }
+}
 
-  /** A number that changes with each approval or ending at this path. */
-  lastDecision(): number {
-    return lastStartsOrEnds(this.all())[0]?.order ?? 0;
-  }
+/** Whether these decisions were about this task, from when the reader did not yet see its id. */
+function hadNoId(decisions: Decision[], task: Task): boolean {
+  const first = decisions.find(startsOrEnds);
+  if (first?.kind === "cancel") return Boolean(first.isOfFormat1) && task.status?.text === "cancelled";
+  return first?.kind === "approve" && identityOf(approvedTask(first)) === identityOf(task);
+}
+
+function wasRetitled(decisions: Decision[], task: Task): boolean {
+  const approval = decisions.findLast(isApproval);
+  if (!approval || approvedTask(approval).id) return false;
+  if (identityOf(approvedTask(approval)) === identityOf(task)) return true;
+  const [approved, present] = [approvedContract(approval), contractOf(task)];
+  const isOpen = decisions.findLast(startsOrEnds) === approval;
+  return isSameWork(approved, present) && (isOpen || contractDigest(approved) === contractDigest(present));
 }

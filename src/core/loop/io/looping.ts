@@ -10,7 +10,6 @@ import { branchOf } from "../../history/io/worktrees";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";
 import type { Reading } from "../../task/read";
-import type { Snapshots } from "../../verdict/io/assess";
 import { heldText } from "../../verdict/wording";
 import type { LoopEvent, LoopStart } from "../events";
 import { lastLoop, type Loop } from "../history";
@@ -32,13 +31,12 @@ export interface OpenLoop {
   record(event: Draft<LoopEvent>): void;
   soFar(): Loop;
   saveLog(text: string): number;
-  /** Notes the task file, and the code of the last snapshot. */
-  beforeTurn(): Aftermath;
+  /** Notes the task file and the code. */
+  beforeTurn(): Promise<Aftermath>;
   close(): void;
 }
 
-const filesOf = (state: CodeState | undefined): FileIds =>
-  state?.git?.tree.files ?? state?.inputs ?? new Map<string, string>();
+const filesOf = ({ git, inputs }: CodeState): FileIds => git?.tree.files ?? inputs;
 
 /** What a loop needs of the workspace. */
 export class Looping {
@@ -46,7 +44,6 @@ export class Looping {
     private readonly file: TaskFile,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
-    private readonly snapshots: Snapshots,
     private readonly lock: TaskLock,
     private readonly restoring: Restoring,
   ) {}
@@ -56,9 +53,10 @@ export class Looping {
     if (!this.codebase.isTrusted()) throw new TaskError("An agent does not run in Restricted Mode.", "needs_person");
     this.file.refuseIfArchived();
     const { task } = this.file.require();
-    const { contract, ended } = this.stores.contractStatus(task);
+    const { status, awaitsApproval } = this.stores.of(task);
+    const { contract, ended } = status;
     if (ended) throw new TaskError("The task has ended, so there is nothing for an agent to do.");
-    if (contract === "unapproved")
+    if (awaitsApproval)
       throw new TaskError("Approve the task first. An agent is only left alone with an approved one.", "needs_person");
     if (contract === "changed")
       throw new TaskError("The task has changed since it was approved. Approve or restore it first.", "needs_person");
@@ -76,7 +74,7 @@ export class Looping {
   async begin(start: Pick<LoopStart, "agent" | "command" | "limits">): Promise<OpenLoop> {
     const { stores, codebase, lock } = this;
     const task = this.taskToLoop();
-    const store = stores.of(task);
+    const store = stores.journalsOf(task);
     if (this.isLeftByCrash(task)) lock.release(task, LOOP_HOLDER);
     const hold = new LoopHold(task, lock, store.running, Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS);
     await hold.secure();
@@ -99,15 +97,14 @@ export class Looping {
     };
   }
 
-  private aftermath(hold: LoopHold): Aftermath {
+  private async aftermath(hold: LoopHold): Promise<Aftermath> {
     const { stores, codebase } = this;
     const before = this.file.require();
-    const files = filesOf(this.snapshots.lastObservation?.state);
     const branch = this.branch;
-    const contract = stores.contractStatus(before.task).effectiveContract;
-    const events = stores.of(before.task).events();
+    const history = stores.of(before.task);
+    const files = filesOf(await codebase.state(history));
     return {
-      changedFiles: async () => differingFiles(files, filesOf(await codebase.state(contract, events))),
+      changedFiles: async () => differingFiles(files, filesOf(await codebase.state(history))),
       repair: async () => {
         await hold.secure();
         return this.restoreTask(before, branch);
@@ -121,14 +118,14 @@ export class Looping {
 
   private isLeftByCrash(task: Task): boolean {
     const holder = this.lock.holder(task);
-    return holder?.name === LOOP_HOLDER && this.lock.isHere(holder) && !this.stores.of(task).running.isLooping;
+    return holder?.name === LOOP_HOLDER && this.lock.isHere(holder) && !this.stores.journalsOf(task).running.isLooping;
   }
 
   private async restoreTask(before: Reading, branch: string | null): ReturnType<Aftermath["repair"]> {
     const { file, stores } = this;
     const reading = file.read();
     const task = reading && !reading.error ? reading.task : undefined;
-    const contract = task && stores.contractStatus(task).contract;
+    const contract = task && stores.of(task).status.contract;
     const isSameTask = task !== undefined && identityOf(task) === identityOf(before.task);
     if (isSameTask && contract === "approved") return undefined;
     // Either may be a person's doing, and then the file is as it should be.
@@ -145,7 +142,7 @@ export class Looping {
     let copy;
     await file.replace(before.text, (old) => (copy = stores.folder.keepCopy("replaced", old)));
     // A person may have edited the task in the panel during the turn.
-    if (stores.contractStatus(before.task).contract === "changed") await this.restoring.restore();
+    if (stores.of(before.task).status.contract === "changed") await this.restoring.restore();
     return { copy };
   }
 }

@@ -102,7 +102,7 @@ class Driver {
     const { service, loop, options, signal, mask } = this;
     const { number, findingsGiven, timeoutMs } = move;
     const round = { kind: "round", number, findingsGiven, work: null, result: null } as const;
-    const aftermath = loop.beforeTurn();
+    const aftermath = await loop.beforeTurn();
     loop.record(round);
     options.onStep(`Round ${number} of ${options.limits.rounds}`);
     const { env } = options.checks;

@@ -57,7 +57,7 @@ export class Taking {
   private openTask() {
     this.file.refuseIfArchived();
     const { task } = this.file.require();
-    if (this.stores.contractStatus(task).ended) throw new TaskError("The task has ended.", "work_open");
+    if (this.stores.of(task).status.ended) throw new TaskError("The task has ended.", "work_open");
     return task;
   }
 }

@@ -135,7 +135,7 @@ export class ExtraRuns {
 
   private earlierRuns(command: string): ExtraRun[] {
     const key = commandKey(command);
-    const runs = this.input.store.events().filter(isExtraRun);
+    const runs = this.input.store.history(this.input.task).events.filter(isExtraRun);
     return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
   }
 
@@ -143,8 +143,8 @@ export class ExtraRuns {
   private reusableRun(command: string, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
     const content = this.contentDigest(command, variant, withBuildOutputs);
     const conclusions = this.input.store
-      .events()
-      .filter(isProof)
+      .history(this.input.task)
+      .events.filter(isProof)
       .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
     const isReliedOn = ({ id }: ExtraRun): boolean =>
       conclusions.some(({ run, result }) => run === id && result !== "unknown");
@@ -201,7 +201,7 @@ export class ExtraRuns {
       ...result,
       kind: "extra_run",
       id: evidence.saveRun(
-        store.lastLogId(),
+        store.lastLogId(task),
         `# ${EXTRA_RUN_LABELS[variant.purpose]}, in ${folder}\n${log}`,
         mask(variant.patch ?? ""),
       ),

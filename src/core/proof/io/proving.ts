@@ -6,16 +6,17 @@ import { passesInFull } from "../../check/named-tests";
 import type { CodeState } from "../../code/io/code-state";
 import type { Codebase, Diff } from "../../code/io/codebase";
 import { differingFiles } from "../../code/io/working-tree";
+import type { Code } from "../../code/present-code";
 import { messageOf } from "../../common/errors";
 import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
-import type { Edit } from "../../task/edit/apply-edit";
+import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";
 import type { Snapshots } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
-import { commandResults, type Code } from "../../verdict/states";
+import { commandResults } from "../../verdict/states";
 import { flakesIn, proofsIn, referenceOf, type Reference } from "../proof";
 import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
 import { approvedTestsInDoubt, baselineInDoubt, baselinesNeeded, Prover } from "./prover";
@@ -59,16 +60,16 @@ export class Proving {
    */
   async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
     const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
-    const contract = this.stores.contractStatus(task).effectiveContract;
+    const contract = this.stores.of(task).contract;
     const runs = commands.length > 0 ? await this.checks.run(commands, options) : [];
     if (!contract.requiresProof || !runs.every(passesInFull)) return runs;
 
-    const store = this.stores.of(task);
+    const store = this.stores.journalsOf(task);
     while (!options.signal?.aborted) {
-      const state = await this.codebase.state(contract, store.events());
-      const passing = passingCommands(contract, store.events(), state);
+      const state = await this.codebase.state(store.history(task), contract);
+      const passing = passingCommands(contract, store.history(task).events, state);
       if (passing.length < commandsOf(contract).length) break;
-      const flakes = flakesIn(store.events(), codeOf(state));
+      const flakes = flakesIn(store.history(task).events, codeOf(state));
       const flaky = passing.filter((command) => flakes.has(commandKey(command)));
       if (flaky.length === 0) {
         await this.prove(task, contract, state, options);
@@ -85,37 +86,33 @@ export class Proving {
   async proveAll(options: ProofOptions = {}): Promise<Run[]> {
     const commands = this.checks.commandsFor();
     const task = this.checks.taskToRun(commands);
-    const contract = this.stores.contractStatus(task).effectiveContract;
-    const store = this.stores.of(task);
-    const state = (): Promise<CodeState> => this.codebase.state(contract, store.events());
-    const passing = passingCommands(contract, store.events(), await state());
+    const contract = this.stores.of(task).contract;
+    const store = this.stores.journalsOf(task);
+    const state = (): Promise<CodeState> => this.codebase.state(store.history(task), contract);
+    const passing = passingCommands(contract, store.history(task).events, await state());
     const runs = await this.run(
       commands.filter((command) => !passing.includes(command)),
       options,
     );
     const now = await state();
     const wasProven =
-      contract.requiresProof && passingCommands(contract, store.events(), now).length === commandsOf(contract).length;
+      contract.requiresProof &&
+      passingCommands(contract, store.history(task).events, now).length === commandsOf(contract).length;
     if (!wasProven && !options.signal?.aborted) await this.prove(task, contract, now, options);
     return runs;
   }
 
   private async prove(task: Task, contract: Contract, state: CodeState, options: ProofOptions): Promise<void> {
-    const store = this.stores.of(task);
-    const diff = await this.codebase.diff(
-      state,
-      contract,
-      store.decisions(),
-      options.base ? { commit: options.base } : undefined,
-    );
-    const reference = referenceOf(contract, store.events(), diff?.repository.base ?? null, options.base !== undefined);
-    const proofOf = proofsIn(options.afresh ? [] : store.events(), codeOf(state), () => reference.basis);
+    const store = this.stores.journalsOf(task);
+    const diff = await this.codebase.diff(state, store.history(task), { contract, from: options.base });
+    const reference = referenceOf(store.history(task), diff?.repository.base ?? null, options.base !== undefined);
+    const proofOf = proofsIn(options.afresh ? [] : store.history(task).events, codeOf(state), () => reference.basis);
     // An unknown result is tried again, since its cause, such as a full disk, may be gone.
     const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
       const proof = proofOf({ command, tests, guard });
       return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
     };
-    const due = passingCommands(contract, store.events(), state).filter(
+    const due = passingCommands(contract, store.history(task).events, state).filter(
       (command) =>
         !isSettled(command, [], true) ||
         !baselinesNeeded(contract, command).every((tests) => isSettled(command, tests, false)),
@@ -147,7 +144,7 @@ export class Proving {
   }
 
   private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
-    const proofs = this.stores.of(task).events().filter(isProof);
+    const proofs = this.stores.of(task).events.filter(isProof);
     const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
     if (!baselines.some(({ result }) => result === "passes")) return;
     await this.untickEmptyPasses().catch((error: unknown) =>
@@ -168,9 +165,9 @@ export class Proving {
     const { base, historyTooShort } = diff.repository;
     if (!base || historyTooShort) return new InDoubt("no_base");
     const { root, tree } = state.git;
-    const store = this.stores.of(task);
+    const store = this.stores.journalsOf(task);
     const hasCodeChanged = async (): Promise<boolean> => {
-      const now = await codebase.state(contract, store.events());
+      const now = await codebase.state(store.history(task), contract);
       return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
     };
     const input = {
@@ -202,7 +199,7 @@ async function conclusionsOf(prover: Prover | InDoubt, contract: Contract, comma
 
 /** A pass ticks its box before the extra runs are made. This clears the box if they show that the pass proves nothing. */
 export async function untickEmptyPasses(file: TaskFile, snapshots: Snapshots): Promise<void> {
-  const snapshot = await snapshots.take(file.require());
+  const { snapshot } = await snapshots.assess();
   if (snapshot.ended) return;
   const keys = new Set(snapshot.criteria.filter(provesNothing).map(({ key }) => key));
   await file.edit(({ task }): Edit[] => {

@@ -11,7 +11,6 @@ import type { TaskFile } from "../../task/io/task-file";
 import type { Criterion, Task } from "../../task/model";
 import type { Snapshots } from "../../verdict/io/assess";
 import { namedBox } from "../../verdict/states";
-import { refuseIfFinished } from "./finished";
 
 /** What only a person may decide while the work goes on. Hosts offer these to people, and never to agents. */
 export class Decisions {
@@ -42,13 +41,13 @@ export class Decisions {
   async confirmAll(task: Task, boxes: Criterion[]): Promise<void> {
     const { fingerprint } = await this.codeAsSeen(task);
     const criteria = boxes.map(namedBox);
-    this.stores.of(task).decide(task, { kind: "confirm", criteria, fingerprint });
+    this.stores.journalsOf(task).decide(task, { kind: "confirm", criteria, fingerprint });
   }
 
   /** Refuses the code as it is now. The reason is kept with the decisions, where no agent can erase it. */
   async sendBack(why: string): Promise<void> {
     const { task } = this.file.require();
-    const { contract, ended } = this.stores.contractStatus(task);
+    const { contract, ended } = this.stores.of(task).status;
     if (!why.trim()) throw new TaskError("Say why the work is sent back.");
     if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
     if (contract === "unapproved")
@@ -56,33 +55,33 @@ export class Decisions {
     const { fingerprint, git, tracked, notices } = await this.codeAsSeen(task);
     // Code that cannot be seen would at once count as changed.
     if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
-    const store = this.stores.of(task);
+    const store = this.stores.journalsOf(task);
     store.recordNotes(task, null);
     store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
   }
 
   withdrawSendBack(): void {
     const { task } = this.file.require();
-    const store = this.stores.of(task);
-    const orders = sendBacksOf(store.decisions()).map(({ order }) => order);
+    const store = this.stores.journalsOf(task);
+    const orders = sendBacksOf(store.decisions(task)).map(({ order }) => order);
     if (orders.length === 0) throw new TaskError("The work was not sent back, so there is nothing to withdraw.");
     store.decide(task, { kind: "withdraw", orders, what: "send_back" });
   }
 
   async accept(id: string): Promise<void> {
-    const { task, findings, accepted } = await this.snapshots.take(this.file.require());
+    const { task, findings, accepted } = (await this.snapshots.assess()).snapshot;
     if (accepted.some((finding) => finding.id === id)) throw new TaskError(`The finding "${id}" is accepted already.`);
     const finding = findings.find((open) => open.id === id);
     if (!finding) throw new TaskError(`There is no open finding "${id}".`);
     const message = this.mask(`${finding.file}: ${finding.message}`);
-    this.stores.of(task).decide(task, { kind: "accept", finding: id, message });
+    this.stores.journalsOf(task).decide(task, { kind: "accept", finding: id, message });
   }
 
   unaccept(id: string): void {
     const { task } = this.file.require();
-    refuseIfFinished(this.stores, task);
-    const store = this.stores.of(task);
-    const orders = notWithdrawn(store.decisions(), "accept").flatMap(({ finding, order }) =>
+    this.stores.of(task).refuseIfFinished();
+    const store = this.stores.journalsOf(task);
+    const orders = notWithdrawn(store.decisions(task), "accept").flatMap(({ finding, order }) =>
       finding === id ? order : [],
     );
     if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
@@ -103,7 +102,7 @@ export class Decisions {
 
   retry(): void {
     const { task } = this.file.require();
-    const store = this.stores.of(task);
+    const store = this.stores.journalsOf(task);
     store.recordNotes(task, null);
     store.decide(task, { kind: "retry" });
   }
@@ -115,16 +114,16 @@ export class Decisions {
     const commit = await mergeBaseWith(root, ref);
     const head = (await commitOf(root, "HEAD")) ?? null;
     const { task } = this.file.require();
-    this.stores.of(task).decide(task, { kind: "base", commit, head });
+    this.stores.journalsOf(task).decide(task, { kind: "base", commit, head });
     return commit;
   }
 
   /** The code as it is now. Its files are kept, so that what changes afterwards can be named. */
   private async codeAsSeen(task: Task): Promise<CodeState> {
-    const { contract, effectiveContract } = this.stores.contractStatus(task);
-    const state = await this.codebase.state(effectiveContract, this.stores.of(task).events());
+    const history = this.stores.of(task);
+    const state = await this.codebase.state(history);
     // Ticking a plain checklist creates nothing in the project.
-    if (state.inputs.size > 0 && contract !== "unapproved")
+    if (state.inputs.size > 0 && history.approval)
       this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
     return state;
   }

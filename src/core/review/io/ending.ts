@@ -1,23 +1,25 @@
 import fs from "node:fs";
 import path from "node:path";
 import { contractDigest, contractOf, workDigest } from "../../approval/contract";
-import { UNTRACKED, type CodeState } from "../../code/io/code-state";
+import type { CodeState } from "../../code/io/code-state";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import { decisionsFolder } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { isApproval, type Decision, type Signed } from "../../history/events";
+import type { Signed, TaskEvent } from "../../history/events";
 import { saveFinishedWork } from "../../history/io/finished-work";
 import { withLock } from "../../history/io/lock";
 import type { Stores } from "../../history/io/stores";
 import type { TaskLock } from "../../history/io/task-lock";
+import type { TaskHistory } from "../../history/task-history";
 import type { Mask } from "../../secrets/mask";
-import { addAll, applyEdit, type Edit } from "../../task/edit/apply-edit";
+import { addAll, applyEdit } from "../../task/edit/apply-edit";
+import type { Edit } from "../../task/edit/edit";
 import { updateKeepingWords } from "../../task/io/keep-words";
 import type { TaskFile } from "../../task/io/task-file";
-import type { Criterion, Task } from "../../task/model";
+import type { Criterion } from "../../task/model";
 import { recordTime } from "../../verdict/ending-in-file";
-import type { Snapshots } from "../../verdict/io/assess";
+import type { Assessment, Snapshots } from "../../verdict/io/assess";
 import { reasonText } from "../../verdict/reasons";
 import { isLooping, type Snapshot } from "../../verdict/snapshot";
 import { toSecond } from "../../verdict/wording";
@@ -27,13 +29,12 @@ import type { Decisions } from "./decisions";
 const reasonsOf = ({ reasons }: Snapshot): string => reasons.map(reasonText).join(" ");
 
 /** Takes out a record that an interrupted finish left: one written since the approval, with no finish to go with it. */
-function withoutUnfinishedRecord({ completion }: Task, decisions: Decision[]): Edit[] {
+function withoutUnfinishedRecord({ task: { completion }, events, firstApproval }: TaskHistory): Edit[] {
   const start = completion.findLastIndex(({ text }) => recordTime(text));
   const writtenAt = recordTime(completion[start]?.text ?? "") ?? "";
-  const isSince = ({ at }: Decision): boolean => toSecond(at) >= writtenAt;
-  const firstApproval = decisions.find(({ kind }) => kind === "approve");
+  const isSince = ({ at }: TaskEvent): boolean => toSecond(at) >= writtenAt;
   const isOfThisTask = firstApproval !== undefined && toSecond(firstApproval.at) <= writtenAt;
-  if (!isOfThisTask || decisions.some((decision) => decision.kind === "finish" && isSince(decision))) return [];
+  if (!isOfThisTask || events.some((event) => event.kind === "finish" && isSince(event))) return [];
   return completion
     .flatMap(({ text }, index): Edit[] =>
       index >= start && isRecordLine(text) ? [{ kind: "remove", field: "completion", index }] : [],
@@ -69,7 +70,7 @@ export class Ending {
 
   /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
   async toSign(): Promise<{ claims: Criterion[]; workKey: string }> {
-    const snapshot = await this.settledSnapshot();
+    const { snapshot } = await this.settled();
     if (!snapshot.finishable) {
       const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
       throw new TaskError(`The task is not done. ${reasonsOf(snapshot)}`, kind);
@@ -80,24 +81,22 @@ export class Ending {
   /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
   async finish(claims: Criterion[], workKey?: string): Promise<string | undefined> {
     const { file, stores, mask } = this;
-    if (claims.length > 0) await this.decisions.confirmAll((await this.settledSnapshot(workKey)).task, claims);
-    const snapshot = await this.settledSnapshot(workKey);
+    if (claims.length > 0) await this.decisions.confirmAll((await this.settled(workKey)).snapshot.task, claims);
+    const { snapshot, code } = await this.settled(workKey);
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
-    const store = stores.of(snapshot.task);
+    const store = stores.journalsOf(snapshot.task);
     const contract = contractDigest(contractOf(snapshot.task));
-    const { state = UNTRACKED, diff } = this.snapshots.lastObservation ?? {};
+    const { state, diff } = code;
+    const { firstApproval, events } = stores.of(snapshot.task);
     if (diff && state.git) {
-      const accepted = [
-        ...(store.decisions().find(isApproval)?.earlierAccepted ?? []),
-        ...snapshot.accepted.map(({ id }) => id),
-      ];
+      const accepted = [...(firstApproval?.earlierAccepted ?? []), ...snapshot.accepted.map(({ id }) => id)];
       saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
     }
     // A record that is committed may be a colleague's, of which no decision here knows.
     const lastRecord = snapshot.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
     const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
-    const isAgain = Boolean(isCommitted) || store.decisions().some(({ kind }) => kind === "finish");
+    const isAgain = Boolean(isCommitted) || events.some(({ kind }) => kind === "finish");
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
     const signed = signedOf(snapshot, state, mask);
     return this.unlessEnded(async () => {
@@ -108,7 +107,7 @@ export class Ending {
         const indexes = task.criteria.map((_, index) => index);
         const ticked = applyEdit(reading, { kind: "tick", field: "criteria", indexes, checked: true });
         const edits: Edit[] = [
-          ...(isCommitted ? [] : withoutUnfinishedRecord(task, store.decisions())),
+          ...(isCommitted ? [] : withoutUnfinishedRecord(store.history(task))),
           { kind: "setText", field: "status", text: "done" },
         ];
         return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
@@ -128,9 +127,9 @@ export class Ending {
         ? await updateKeepingWords(file, stores.folder, (reading) => applyEdit(reading, cancelled))
         : { ...file.require(), copy: undefined };
       if (isWritable) stores.folder.archive(text);
-      stores.of(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
+      stores.journalsOf(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
       // A loop stops when it loses its lock.
-      if (stores.of(task).running.isLooping) this.lock.release(task);
+      if (stores.journalsOf(task).running.isLooping) this.lock.release(task);
       return copy;
     });
   }
@@ -138,9 +137,9 @@ export class Ending {
   /** An ending is a record in the file and a decision. Of two at once, the second has to see both. */
   private async unlessEnded<T>(end: () => Promise<T>): Promise<T> {
     const { file, stores } = this;
-    const name = path.join(decisionsFolder(), stores.of(file.require().task).key);
+    const name = path.join(decisionsFolder(), stores.journalsOf(file.require().task).key);
     return withLock(name, () => {
-      const { ended } = stores.contractStatus(file.require().task);
+      const { ended } = stores.of(file.require().task).status;
       if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
       return end();
     }).catch((error: unknown) => {
@@ -149,16 +148,16 @@ export class Ending {
   }
 
   /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */
-  private async settledSnapshot(workKey?: string): Promise<Snapshot> {
-    const snapshot = await this.snapshots.take(this.file.require());
+  private async settled(workKey?: string): Promise<Assessment> {
+    const { snapshot, code } = await this.snapshots.assess();
     if (snapshot.ended) throw new TaskError("The task has ended already.");
     if (workKey !== undefined && workKey !== snapshot.workKey)
       throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
-    if (this.stores.of(snapshot.task).running.isRunning)
+    if (this.stores.journalsOf(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
     if (isLooping(snapshot))
       throw new TaskError("The agent is still running. Stop it, or wait until it has stopped.", "work_open");
     if (this.file.isUnsaved) throw new TaskError("The task file has unsaved changes. Save it, then finish the task.");
-    return snapshot;
+    return { snapshot, code };
   }
 }

@@ -1,36 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { refusal, TaskError } from "../../common/errors";
 import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "../entries";
-import { isGlobField, isTextField, type BoxField, type Field, type ListField, type Splice } from "../model";
+import { isGlobField, isTextField, type BoxField, type Field, type Splice } from "../model";
 import type { Reading } from "../read";
 import { applySplices } from "../source";
+import type { Edit } from "./edit";
 import { rewordingsInPlace } from "./in-place";
 import { boxToPass } from "./move";
 import { didWhatWasAsked, otherFieldChanged } from "./read-back";
 import { nounFor, refusalOf } from "./refusals";
 
 export { contentOf } from "./read-back";
-
-export type Edit =
-  | { kind: "tick"; field: BoxField; indexes: number[]; checked: boolean }
-  | { kind: "setCheck"; field: "criteria"; index: number; command: string | null }
-  | { kind: "setTests"; field: "criteria"; index: number; tests: string[] }
-  | { kind: "setGuard"; field: "criteria"; index: number; guard: boolean }
-  /** The text is a verification's command, one glob, or what a failed attempt changed. */
-  | { kind: "reword"; field: ListField; index: number; text: string }
-  | { kind: "setResult"; field: "failedAttempts"; index: number; result: string | null }
-  /** Afterwards the box is at index `to`, and the boxes nested under it follow. */
-  | { kind: "move"; field: BoxField; index: number; to: number }
-  /** With `isRewording` the writer had the whole old text before them, so none of it is kept as notes. */
-  | {
-      kind: "setText";
-      field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof";
-      text: string;
-      isRewording?: boolean;
-    }
-  /** `ownSection` starts an acceptance section in a file whose boxes were the criteria until now. */
-  | { kind: "add"; field: ListField; item: NewItem; before?: number; ownSection?: boolean }
-  | { kind: "remove"; field: Field; index: number };
 
 function textOf(edit: Edit): string | undefined {
   if (edit.kind === "add") return edit.item.text;

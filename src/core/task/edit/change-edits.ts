@@ -2,7 +2,6 @@ import { TaskError } from "../../common/errors";
 import type { ListField, Task } from "../model";
 import { titleFor } from "../new-task";
 import { isPlaceholder } from "../values";
-import type { Edit } from "./apply-edit";
 import {
   isSame,
   isSingleField,
@@ -12,6 +11,7 @@ import {
   type SingleField,
   type Values,
 } from "./change";
+import type { Edit } from "./edit";
 import { conflictIn, fateOf } from "./find-item";
 import { neighbourPlace } from "./move";
 

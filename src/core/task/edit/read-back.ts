@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { strictScript } from "../commands";
 import type { Check, Criterion, Task } from "../model";
 import { isPlaceholder } from "../values";
-import type { Edit } from "./apply-edit";
+import type { Edit } from "./edit";
 import { orderAfterMove } from "./move";
 
 type Content = Record<string, unknown>;
@@ -11,6 +11,7 @@ type Content = Record<string, unknown>;
 /** A field's content without its position in the file. */
 export function contentOf(task: Task, field: keyof Task): Content[] {
   return [task[field] ?? []].flat().map((item) => {
+    if (typeof item === "string") return { text: item };
     const { command = null, tests = [], guard = false } = (item as Partial<Criterion>).check ?? {};
     const check = "check" in item ? { check: command, tests, guard } : {};
     return { ...item, ...check, key: "", line: 0, mark: null, depth: 0, group: "", place: "" };

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { refusal, type TaskError } from "../../common/errors";
 import { isGlobField, type Field, type Task } from "../model";
 import type { Reading } from "../read";
-import type { Edit } from "./apply-edit";
+import type { Edit } from "./edit";
 import { contentOf, expectedContent, otherFieldChanged } from "./read-back";
 
 const NOUNS: Partial<Record<keyof Task, string>> = {

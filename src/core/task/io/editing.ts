@@ -2,14 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { contractDigest, contractOf } from "../../approval/contract";
 import { decidedBetween, NOTHING_DECIDED } from "../../approval/own-decisions";
 import { approvedWith, digestOf, edited, ownApproval, type Edits } from "../../approval/own-edit";
-import { countAttempts } from "../../attempts/count";
 import { citedRun } from "../../attempts/list";
 import { planOf } from "../../attempts/notes";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
-import { isApproval, type AttemptCorrection, type Draft } from "../../history/events";
+import type { AttemptCorrection, Draft } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
-import { refuseIfFinished } from "../../review/io/finished";
 import type { Mask } from "../../secrets/mask";
 import { applyEdit, textWithTick } from "../edit/apply-edit";
 import { valuesOf, type Change, type Values } from "../edit/change";
@@ -86,7 +84,7 @@ export class Editing {
     return this.inTurn(async () => {
       let before = "";
       const { task, text, copy } = await updateKeepingWords(this.file, this.stores.folder, (reading) => {
-        refuseIfFinished(this.stores, reading.task);
+        this.stores.of(reading.task).refuseIfFinished();
         before = reading.text;
         return applyEdit(reading, { kind: "setText", field: "status", text: this.maskNotes(status) });
       });
@@ -99,7 +97,7 @@ export class Editing {
   placeHeading(placement: Placement): Promise<void> {
     return this.inTurn(async () => {
       let before = this.file.require();
-      refuseIfFinished(this.stores, before.task);
+      this.stores.of(before.task).refuseIfFinished();
       const after = await this.file.update((reading) => {
         before = reading;
         return placeHeading(reading, placement);
@@ -112,7 +110,7 @@ export class Editing {
   dismissAttempt(change: string, run: number | null): Promise<void> {
     return this.inTurn(() => {
       const reading = this.file.require();
-      refuseIfFinished(this.stores, reading.task);
+      this.stores.of(reading.task).refuseIfFinished();
       const step = this.remember("Failed attempt removed", reading.text, reading);
       this.correct(step, this.removalOf(reading.task, change, run));
     });
@@ -145,7 +143,7 @@ export class Editing {
   /** A person did something that cannot be undone. Undo then says so, and does not reach past it unasked. */
   noteFinal(label: string): void {
     const reading = this.file.read();
-    if (reading && !reading.error) this.undoing.remember({ label, store: this.stores.of(reading.task) });
+    if (reading && !reading.error) this.undoing.remember({ label, store: this.stores.journalsOf(reading.task) });
   }
 
   /** One after another, so that an undo finds the step that was still being made. */
@@ -156,10 +154,10 @@ export class Editing {
   }
 
   private async track(label: string, before: Reading, text: string, act: () => unknown): Promise<void> {
-    const store = this.stores.of(before.task);
-    const events = store.events();
+    const store = this.stores.journalsOf(before.task);
+    const { events } = store.history(before.task);
     await act();
-    const decided = decidedBetween(events, store.events(), before.task.criteria);
+    const decided = decidedBetween(events, store.history(before.task).events, before.task.criteria);
     if (text !== before.text || !isDeepStrictEqual(decided, NOTHING_DECIDED))
       this.remember(label, before.text, { task: before.task, text }).decided = decided;
   }
@@ -179,17 +177,17 @@ export class Editing {
   private async write(label: string, inFile: Edits, inApproved: Edits, keepsCopy: boolean): Promise<Step | undefined> {
     const { file, stores } = this;
     let before = file.require();
-    refuseIfFinished(stores, before.task);
-    const store = stores.of(before.task);
+    stores.of(before.task).refuseIfFinished();
+    const store = stores.journalsOf(before.task);
     // Git is asked first, so that nobody sees the edit without its approval.
     const planned = edited(before, inFile);
-    const mayApprove = this.codebase.isTrusted() && store.decisions().some(isApproval);
+    const mayApprove = this.codebase.isTrusted() && !store.history(before.task).awaitsApproval;
     const isOfContract = digestOf(planned) !== digestOf(before) || identityOf(planned.task) !== identityOf(before.task);
     const code =
       mayApprove && isOfContract ? await codeForApproval(this.codebase, file, planned.task, store) : undefined;
 
     const after = await file.update((reading) => {
-      if (stores.of(reading.task) !== store)
+      if (stores.journalsOf(reading.task) !== store)
         throw new TaskError("The file holds another task now. Nothing was written.");
       before = reading;
       const result = edited(reading, inFile);
@@ -198,7 +196,7 @@ export class Editing {
     });
     if (after.text === before.text) return undefined;
     if (!file.isUnsaved) store.recordNotes(before.task, null);
-    const previous = store.decisions().findLast(isApproval);
+    const previous = store.history(after.task).approval;
     const result = code && previous && approvedWith(previous, before, after, inApproved);
     if (!result) return this.remember(label, before.text, after);
 
@@ -224,14 +222,19 @@ export class Editing {
   }
 
   private removalOf(task: Task, change: string, run: number | null): Draft<AttemptCorrection> {
-    const events = this.stores.of(task).events();
-    const { countedSince } = countAttempts(task, this.stores.contractStatus(task).effectiveContract, events);
+    const { events, attempts } = this.stores.of(task);
     const made = events.findLast((event) =>
       run === null
         ? event.kind === "attempt" && reflow(event.change) === reflow(change)
         : event.kind === "run" && event.id === run,
     );
-    return { kind: "correct_attempt", change, run, to: null, wasCounted: (made?.order ?? Infinity) >= countedSince };
+    return {
+      kind: "correct_attempt",
+      change,
+      run,
+      to: null,
+      wasCounted: (made?.order ?? Infinity) >= attempts.countedSince,
+    };
   }
 
   private correct(step: Step, correction: Draft<AttemptCorrection>): void {
@@ -240,6 +243,10 @@ export class Editing {
   }
 
   private remember(label: string, before: string, after: Pick<Reading, "task" | "text">): Step {
-    return this.undoing.remember({ label, store: this.stores.of(after.task), texts: { before, after: after.text } });
+    return this.undoing.remember({
+      label,
+      store: this.stores.journalsOf(after.task),
+      texts: { before, after: after.text },
+    });
   }
 }

@@ -40,7 +40,7 @@ export class Lifecycle {
     file.refuseIfArchived();
     const old = file.read();
     const isEmpty = old && !old.error && old.text.trim() === "";
-    const isEnded = old && !old.error && stores.contractStatus(old.task).ended;
+    const isEnded = old && !old.error && stores.of(old.task).status.ended;
     const exists = new TaskError(
       `${path.basename(file.path)} exists already. Finish or cancel that task before starting another.`,
     );
@@ -90,13 +90,13 @@ export class Lifecycle {
   /** Whether the file holds something other than an ended task. */
   get isOpen(): boolean {
     const reading = this.file.read();
-    return reading !== undefined && (reading.error !== undefined || !this.stores.contractStatus(reading.task).ended);
+    return reading !== undefined && (reading.error !== undefined || !this.stores.of(reading.task).status.ended);
   }
 
   /** Keeps an ended task as its file has it now, before someone else writes a new one there. */
   archiveIfEnded(): boolean {
     const old = this.file.read();
-    if (!old || old.error || !this.stores.contractStatus(old.task).ended) return false;
+    if (!old || old.error || !this.stores.of(old.task).status.ended) return false;
     this.stores.folder.archive(old.text);
     return true;
   }

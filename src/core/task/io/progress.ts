@@ -1,14 +1,13 @@
-import { countAttempts } from "../../attempts/count";
 import { goalKey, lastFailure } from "../../attempts/list";
 import { evidenceLine, resultLine } from "../../attempts/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Run } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
-import { refuseIfFinished } from "../../review/io/finished";
 import type { Mask } from "../../secrets/mask";
 import { confirmationsIn, namedBox } from "../../verdict/states";
-import { applyEdit, type Edit } from "../edit/apply-edit";
+import { applyEdit } from "../edit/apply-edit";
+import type { Edit } from "../edit/edit";
 import { findTarget, type Target } from "../item-keys";
 import type { ItemNumber } from "../item-number";
 import type { Task } from "../model";
@@ -49,7 +48,7 @@ export class Progress {
     let index = 0;
     let wasChecked = false as boolean;
     const { task } = await this.file.edit((reading) => {
-      refuseIfFinished(this.stores, reading.task);
+      this.stores.of(reading.task).refuseIfFinished();
       index = numberOf(reading.task, item).number - 1;
       wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
@@ -60,7 +59,7 @@ export class Progress {
   }
 
   async addCriterion(text: string): Promise<void> {
-    refuseIfFinished(this.stores, this.file.require().task);
+    this.stores.of(this.file.require().task).refuseIfFinished();
     await this.file.edit(() => [{ kind: "add", field: "criteria", item: { text } }]);
   }
 
@@ -75,7 +74,7 @@ export class Progress {
   /** Resolves to a copy of the file, if someone's words were replaced. */
   async note({ status, next, handBack }: Note): Promise<string | undefined> {
     const { file, stores, mask } = this;
-    refuseIfFinished(stores, file.require().task);
+    stores.of(file.require().task).refuseIfFinished();
     if (status === undefined && next === undefined && handBack === undefined)
       throw new TaskError("Give a status, a next step or a reason to stop and ask.");
     if (handBack?.trim() === "") throw new TaskError("Say what you need a person for.");
@@ -87,7 +86,7 @@ export class Progress {
         ? await updateKeepingWords(file, stores.folder, (reading) => edits.reduce(applyEdit, reading))
         : undefined;
     const task = written?.task ?? file.require().task;
-    if (handBack) stores.of(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
+    if (handBack) stores.journalsOf(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
     return written?.copy;
   }
 
@@ -102,9 +101,9 @@ export class Progress {
   async recordAttempt(change: string, result?: string): Promise<{ task: Task; text: string; before: string }> {
     const { file, stores, codebase, mask } = this;
     const before = file.require().task;
-    refuseIfFinished(stores, before);
-    const store = stores.of(before);
-    const { state, contract, program } = await this.presentCode(before);
+    stores.of(before).refuseIfFinished();
+    const store = stores.journalsOf(before);
+    const { state, program } = await this.presentCode(before);
     const run = this.failureBehind(before, program);
     const item = {
       text: mask(change),
@@ -112,8 +111,7 @@ export class Progress {
       evidence: run && evidenceLine(run),
     };
     // The run shows the attempt even after it was reverted.
-    const hunks =
-      run?.hunks ?? (await codebase.diff(state, contract, store.decisions()))?.drift.hunks.map(({ id }) => id);
+    const hunks = run?.hunks ?? (await codebase.diff(state, stores.of(before)))?.drift.hunks.map(({ id }) => id);
     let oldText = "";
     const { task, text } = await file.edit((reading) => {
       oldText = reading.text;
@@ -136,25 +134,24 @@ export class Progress {
   }
 
   private async presentCode(task: Task) {
-    const contract = this.stores.contractStatus(task).effectiveContract;
-    const state = await this.codebase.state(contract, this.stores.of(task).events());
-    return { state, contract, program: this.codebase.version(state, contract).program };
+    const history = this.stores.of(task);
+    const state = await this.codebase.state(history);
+    return { state, program: this.codebase.version(state, history.contract).program };
   }
 
   /** A run from before the work began says nothing of a fix that was made since. */
   private failureBehind(task: Task, program: string): Run | undefined {
-    const events = this.stores.of(task).events();
+    const { events, attempts } = this.stores.of(task);
     const run = lastFailure(events);
     if (!run || run.version.program === program) return run;
-    const { failedRuns } = countAttempts(task, this.stores.contractStatus(task).effectiveContract, events);
-    return failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
+    return attempts.failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
   }
 
   /** Without this, the next tick from anyone would bring the person's confirmation back. */
   private withdrawConfirmation(task: Task, index: number): void {
-    const store = this.stores.of(task);
+    const store = this.stores.journalsOf(task);
     const criterion = task.criteria[index];
-    if (criterion && confirmationsIn(store.events(), task.criteria).has(criterion.key))
+    if (criterion && confirmationsIn(store.history(task).events, task.criteria).has(criterion.key))
       store.record(task, { kind: "untick", criteria: [namedBox(criterion)] });
   }
 }

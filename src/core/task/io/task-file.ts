@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import { TaskError } from "../../common/errors";
+import { LIST_NOTES } from "../../common/io/paths";
 import { readText, updateFile } from "../../common/io/safe-write";
+import { prepareIn } from "../../history/io/evidence-places";
 import { withLock } from "../../history/io/lock";
-import type { EarlierReading } from "../as-approved";
-import { applyEdit, type Edit } from "../edit/apply-edit";
+import { applyEdit } from "../edit/apply-edit";
+import type { Edit } from "../edit/edit";
 import { areEmpty, splitNotes, type Notes, type Surroundings } from "../import/lists/notes";
 import type { Task } from "../model";
 import { readTask, unreadable, type Reading } from "../read";
@@ -21,10 +23,6 @@ export interface UnsavedBuffer {
 export interface TaskFileOptions {
   unsaved?: () => UnsavedBuffer | undefined;
   isArchived: boolean;
-  /** How the task was read when an earlier release approved it. */
-  earlierReadingOf: (task: Task) => EarlierReading | undefined;
-  /** Makes the folder of a list's notes. */
-  prepareNotes: () => void;
   /** An edit has reached the disk. */
   onSaved?: (reading: Reading) => void;
   /** Someone edits the task, or runs its checks. */
@@ -35,12 +33,16 @@ export interface TaskFileOptions {
 export class TaskFile {
   /** The last text that was parsed. Each of `holds` says whether a note or setting that it used is unchanged. */
   private last?: { text: string; reading: Reading; holds: (() => boolean)[] };
-  private lastAsApproved?: { of: Reading; earlier: EarlierReading; reading: Reading };
 
   constructor(
     readonly path: string,
     private readonly options: TaskFileOptions,
   ) {}
+
+  /** It is the copy of an ended task, whose own file may hold another by now. */
+  get isArchived(): boolean {
+    return this.options.isArchived;
+  }
 
   get isUnsaved(): boolean {
     return this.options.unsaved?.() !== undefined;
@@ -55,6 +57,12 @@ export class TaskFile {
       if (error instanceof TaskError) return unreadable(error.message);
       throw error;
     }
+  }
+
+  /** Undefined if the file is gone or cannot be read. */
+  get task(): Task | undefined {
+    const reading = this.read();
+    return reading?.error ? undefined : reading?.task;
   }
 
   /** The file as it was saved, whatever the editor holds. */
@@ -72,20 +80,23 @@ export class TaskFile {
     return this.readable(this.read());
   }
 
-  /** As `require`, plus the parts that an earlier release did not see at approval. A new approval covers those too. */
-  requireWhole(): Reading {
-    const reading = this.require();
-    return this.lastAsApproved?.reading === reading ? this.lastAsApproved.of : reading;
-  }
-
   /** What the file would say if it had this text. */
   parse(text: string): Reading {
-    const whole = this.parseWhole(text);
-    const earlier = whole.error ? undefined : this.options.earlierReadingOf(whole.task);
-    if (!earlier) return whole;
-    if (this.lastAsApproved?.of !== whole || this.lastAsApproved.earlier !== earlier)
-      this.lastAsApproved = { of: whole, earlier, reading: readTask(whole.text, { earlier }) };
-    return this.lastAsApproved.reading;
+    const { last } = this;
+    if (last?.text === text && !last.reading.error && last.holds.every((holds) => holds())) return last.reading;
+    const holds: (() => boolean)[] = [];
+    const remembered = <T>(ask: () => T): T => {
+      const answer = ask();
+      holds.push(() => ask() === answer);
+      return answer;
+    };
+    const files = surroundingsOf(this.path);
+    const around: Surroundings = {
+      notes: (name) => remembered(() => files.notes(name)),
+      setting: (file, key) => remembered(() => files.setting(file, key)),
+    };
+    this.last = { text, reading: readTask(text, around), holds };
+    return this.last.reading;
   }
 
   noteActivity(): void {
@@ -137,7 +148,7 @@ export class TaskFile {
       const before = reading.text === text ? undefined : splitNotes(reading.text).notes;
       const after = before ? splitNotes(result.text) : { file: result.text };
       notes = before && after.notes && { before, after: after.notes };
-      if (!result.list && !this.lastAsApproved) this.last = { text: result.text, reading: result, holds: [] };
+      if (!result.list) this.last = { text: result.text, reading: result, holds: [] };
       return after.file;
     };
     await this.writeText(changed);
@@ -161,26 +172,8 @@ export class TaskFile {
 
   private async writeNotes({ name }: Notes, change: (old: string | undefined) => string): Promise<void> {
     if (readNotes(this.path, name) === undefined && areEmpty(change(undefined))) return;
-    this.options.prepareNotes();
+    prepareIn(path.dirname(this.path), LIST_NOTES);
     await updateFile(notesFiles(this.path, name).inProject, (old) => change(old ?? readNotes(this.path, name)));
-  }
-
-  private parseWhole(text: string): Reading {
-    const { last } = this;
-    if (last?.text === text && !last.reading.error && last.holds.every((holds) => holds())) return last.reading;
-    const holds: (() => boolean)[] = [];
-    const remembered = <T>(ask: () => T): T => {
-      const answer = ask();
-      holds.push(() => ask() === answer);
-      return answer;
-    };
-    const files = surroundingsOf(this.path);
-    const around: Surroundings = {
-      notes: (name) => remembered(() => files.notes(name)),
-      setting: (file, key) => remembered(() => files.setting(file, key)),
-    };
-    this.last = { text, reading: readTask(text, { around }), holds };
-    return this.last.reading;
   }
 
   private readable(reading: Reading | undefined): Reading {
@@ -190,3 +183,6 @@ export class TaskFile {
     return reading;
   }
 }
+
+/** The task in a file that is only looked at. Undefined if there is no such file. */
+export const readTaskFile = (file: string): Reading | undefined => new TaskFile(file, { isArchived: true }).read();

@@ -1,15 +1,14 @@
 import { contractDigest, contractOf } from "../../approval/contract";
+import { approvedContract, approvedTask } from "../../approval/meaning";
 import { decisionsFor, reversed, type Decided } from "../../approval/own-decisions";
 import { ownApproval } from "../../approval/own-edit";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
-import { isApproval, type Approval } from "../../history/events";
+import type { Approval } from "../../history/events";
 import type { Store } from "../../history/io/store";
 import type { Stores } from "../../history/io/stores";
-import { refuseIfFinished } from "../../review/io/finished";
 import { undone } from "../edit/undo";
 import type { Task } from "../model";
-import { readTask } from "../read";
 import type { TaskFile } from "./task-file";
 
 /** One thing that a person did. Taking it back is a step too, and taking that back is the redo. */
@@ -38,7 +37,7 @@ const STEPS_KEPT = 50;
 /** What an approval records of the code and the file as they are now. */
 export async function codeForApproval(codebase: Codebase, file: TaskFile, task: Task, store: Store) {
   const contract = contractOf(task);
-  const state = await codebase.state(contract, store.events());
+  const state = await codebase.state(store.history(task), contract);
   return {
     head: state.git?.tree.head ?? null,
     fingerprint: state.fingerprint,
@@ -74,19 +73,18 @@ export class Undoing {
   async takeBack(direction: Direction): Promise<Refused | undefined> {
     const { file, stores } = this;
     const { task } = file.require();
-    refuseIfFinished(stores, task);
+    stores.of(task).refuseIfFinished();
     const step = this.next(direction, task);
     if (!step) return undefined;
     const { label, store, texts, approved } = step;
     if (!texts) return this.refuse(direction, step, `"${label}" cannot be undone.`);
 
     // Git is asked first, so that nobody sees the edit without its approval.
-    const code =
-      approved && (await codeForApproval(this.codebase, file, readTask(approved.previous.source).task, store));
+    const code = approved && (await codeForApproval(this.codebase, file, approvedTask(approved.previous), store));
     let before = undefined as string | undefined;
     const after = await file.update((present) => {
-      refuseIfFinished(stores, present.task);
-      if (stores.of(present.task) !== store)
+      stores.of(present.task).refuseIfFinished();
+      if (stores.journalsOf(present.task) !== store)
         throw new TaskError("The file holds another task now. Nothing was written.");
       const text = undone(texts.before, texts.after, present.text);
       const reading = text === undefined ? undefined : present.reread(text);
@@ -103,21 +101,21 @@ export class Undoing {
     this.drop(direction, step);
     this.steps[this.offered].push(back);
 
-    const last = store.decisions().findLast(isApproval);
-    if (approved && code && last && contractDigest(last.contract) === approved.contract) {
-      const { contract, source, plan, asReadToday, earlierReading } = approved.previous;
-      store.decide(after.task, { ...ownApproval(last), ...code, contract, source, plan, asReadToday, earlierReading });
-      back.approved = { previous: last, contract: contractDigest(contract) };
+    const last = store.history(after.task).approval;
+    if (approved && code && last && contractDigest(approvedContract(last)) === approved.contract) {
+      const { contract, source, plan } = approved.previous;
+      store.decide(after.task, { ...ownApproval(last), ...code, contract, source, plan });
+      back.approved = { previous: last, contract: contractDigest(approvedContract(approved.previous)) };
     }
     if (decided) decide(store, after.task, decided);
     // A task that has no id and no approval is known by its title, which the step may have changed.
-    back.store = stores.of(after.task);
+    back.store = stores.journalsOf(after.task);
     return undefined;
   }
 
   private next(direction: Direction, task: Task): Step | undefined {
     const step = this.steps[direction].at(-1);
-    return step?.store === this.stores.of(task) ? step : undefined;
+    return step?.store === this.stores.journalsOf(task) ? step : undefined;
   }
 
   private drop(direction: Direction, step: Step): void {
@@ -138,5 +136,5 @@ export function decide(store: Store, task: Task, decided: Decided): void {
   // An attempt that a correction brings back into the file is no new attempt.
   if ([...decided.made, ...decided.withdrawn].some(({ kind }) => kind === "correct_attempt"))
     store.recordNotes(task, null, { isCorrection: true });
-  for (const decision of decisionsFor(decided, store.events())) store.decide(task, decision);
+  for (const decision of decisionsFor(decided, store.history(task).events)) store.decide(task, decision);
 }

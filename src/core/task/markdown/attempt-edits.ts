@@ -8,8 +8,8 @@ import { encode } from "./escape";
 import { boldLine } from "./inline";
 import { valueOf } from "./labels";
 import { isLeadIn, type Block } from "./outline";
+import type { Place } from "./place";
 import { clearIn, replaceIn, rewritePieces } from "./rewrite";
-import type { Place } from "./site";
 import { cellText, rewriteCells, setCell } from "./table";
 import { attributeLine, indentUnder, itemLines, marginOf, prefixOf } from "./write";
 

@@ -4,10 +4,9 @@ import { isPlaceholder } from "../values";
 import { boxOf } from "./find-box";
 import { boldLine, decode, withoutComments } from "./inline";
 import { attributeIn, valueOf } from "./labels";
-import { descendants, isLeadIn, type Block } from "./outline";
+import { descendants, isLeadIn, type Block, type Cell } from "./outline";
 import { proseOf } from "./prose";
 import type { Piece } from "./rewrite";
-import type { Cell } from "./table";
 
 export interface FoundAttempt {
   block: Block;

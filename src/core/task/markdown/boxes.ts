@@ -1,18 +1,15 @@
 import { allOf, codeSpan, commandIn, mentionedCommands, shellLines, strictScript } from "../commands";
 import type { Entry, Part } from "../entries";
-import type { Splice } from "../model";
-import { spellingFor } from "../progress-words";
 import type { Source } from "../source";
 import { notRun, sentenceAsCheck } from "../unrun-commands";
 import { checkOptionsIn, detailsUnder, isProgressNote, unreadKeys } from "./details";
-import { boxesOf, boxOf, rowsOfTable, withoutEmphasis, type FoundBox } from "./find-box";
-import { decode, isTicked } from "./inline";
+import { boxesOf, boxOf, type FoundBox } from "./find-box";
+import { decode } from "./inline";
 import { attributeIn, checksOf, fenceOf, valueOf } from "./labels";
-import { linesOf } from "./lines";
 import { ancestors, descendants, type Block } from "./outline";
+import { linesOfPlace, type Place } from "./place";
 import { fenceLines, proseOf } from "./prose";
-import { MarkdownSite, type Place } from "./site";
-import { cellSpan } from "./table";
+import { MarkdownSite } from "./site";
 import { prefixOf } from "./write";
 
 type Notes = Pick<Part, "problems" | "suggestions">;
@@ -104,7 +101,7 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   const details = value ? [] : detailsUnder(block, [...ofCheck, ...listed]).filter((child) => child !== title);
   const ownBlocks = [...ofCheck, ...listed, ...(title ? [title] : [])];
   const entry: Entry = {
-    ...linesOf(place, ownBlocks),
+    ...linesOfPlace(place, ownBlocks),
     field: "steps",
     text: listed.length > 0 ? `${text}\n${proseOf(source, listed, true)}` : text,
     line: block.line + 1,
@@ -121,30 +118,4 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
     guard,
   };
   return { entry, blocks: [block, ...ownBlocks, ...details] };
-}
-
-/** A cell's other words stay: "Blocked by the API" becomes "Done; Blocked by the API". */
-function tickStatusCell(block: Block, box: FoundBox, column: number, checked: boolean): Splice {
-  const others = rowsOfTable(block).map((cells) => withoutEmphasis(cells[column] ?? ""));
-  const word = spellingFor(checked, box.mark, others);
-  const start = block.start + box.at;
-  const rest = block.raw.slice(box.at + box.mark.length, cellSpan(block, column)?.to);
-  if (!box.mark && rest === "-") return { start, end: start + 1, text: word };
-  if (!box.mark && !rest) return { start, end: start + Number(block.raw[box.at] === " "), text: ` ${word}` };
-  const startsSentence = !box.mark || (/\p{L}$/u.test(box.mark) && /^ +\p{L}/u.test(rest));
-  return startsSentence
-    ? { start, end: start, text: `${word}; ` }
-    : { start, end: start + box.mark.length, text: word };
-}
-
-/** Writes a tick in the spelling that the box and its neighbours have. */
-export function tickBox(block: Block, box: FoundBox, checked: boolean): Splice {
-  if (box.statusColumn !== undefined) return tickStatusCell(block, box, box.statusColumn, checked);
-  const start = block.start + box.at;
-  const end = start + box.mark.length;
-  const isWord = (mark: string): boolean => /^[a-z]{2}/i.test(mark);
-  if (!isWord(box.mark) && !box.isImplied) return { start, end, text: checked ? "x" : " " };
-  const others = block.parent?.children.flatMap((other) => boxOf(other)?.mark ?? []) ?? [];
-  if (box.isImplied) return { start, end, text: ` [${others.find(isTicked) ?? "x"}]` };
-  return { start, end, text: spellingFor(checked, box.mark, others.filter(isWord)) };
 }

@@ -5,8 +5,7 @@ import { keyMeaning, wordsOf } from "../synonyms";
 import { isPlaceholder } from "../values";
 import { BOX, decode, isTicked } from "./inline";
 import { labelOf } from "./labels";
-import { ancestors, descendants, type Block } from "./outline";
-import { cellSpan, type Cell } from "./table";
+import { ancestors, cellSpan, descendants, type Block, type Cell } from "./outline";
 
 export interface FoundBox {
   /** What stands between the brackets, or at the start of a Status cell. */

@@ -4,7 +4,7 @@ import type { LineRange } from "../entries";
 import type { Splice } from "../model";
 import type { Source } from "../source";
 import { lastLine, type Block } from "./outline";
-import type { Place } from "./site";
+import type { Place } from "./place";
 import { prefixOf } from "./write";
 
 /** Trackers fence their lists with comments such as `<!-- AC:BEGIN -->`, which belong to no item. */

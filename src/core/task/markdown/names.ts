@@ -4,7 +4,7 @@ import type { Escaping } from "../entries";
 import type { Splice } from "../model";
 import { commentsIn } from "./inline";
 import { valueOf } from "./labels";
-import type { Place } from "./site";
+import type { Place } from "./place";
 
 interface Name {
   name: string;

@@ -188,3 +188,22 @@ export function outline(source: Source, skip: number): Block {
   for (const [line, kind] of lineKinds(lines)) builder.add(line, kind);
   return builder.root;
 }
+
+/** A cell that is part of a text, which shows it after `label`. */
+export interface Cell {
+  column: number;
+  label: string;
+  text: string;
+}
+
+/** A cell starts after a `|`, or at the start of a row that has none there. An escaped `\|` is part of it. */
+const CELL = /(?<=^(?!\|)|(?<!\\)\|)(?:\\\||[^|])*/g;
+
+/** Where a cell's words lie, after any box. */
+export function cellSpan({ raw }: Block, column: number): { from: number; to: number } | undefined {
+  const cell = [...raw.matchAll(CELL)][column];
+  if (!cell) return undefined;
+  const words = cell[0].trim();
+  const start = cell.index + (words ? cell[0].indexOf(words) : 0);
+  return { from: start + (BOX.exec(words)?.[0].length ?? 0), to: start + words.length };
+}

@@ -23,11 +23,11 @@ import { optionBlocksOf } from "./details";
 import { boxesOf, boxOf } from "./find-box";
 import { decode } from "./inline";
 import { checksOf, holdsPlaceholder, labelOf, negationIn, valueOf, type Label } from "./labels";
-import { linesOf } from "./lines";
 import { openingOf, taskInFence } from "./opening";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
+import { linesOfPlace, type Place } from "./place";
 import { extrasOf, proseOf } from "./prose";
-import { MarkdownSite, type Place } from "./site";
+import { MarkdownSite } from "./site";
 import { codeIn, unrunIn } from "./verification";
 import { appendItem, createField, headingFor, insertAfterItem } from "./write";
 
@@ -102,7 +102,7 @@ export class MarkdownPart implements Part {
   private add(field: Field, text: string, place: Place, more: Partial<Entry> = {}, blocks: Block[] = []): void {
     const line = (place.body?.[0] ?? place.block).line + 1;
     const site = new MarkdownSite(this.source, field, place);
-    const entry = { field, text, line, site, ...linesOf(place, blocks), ...more };
+    const entry = { field, text, line, site, ...linesOfPlace(place, blocks), ...more };
     this.entries.push(entry);
     this.blocksOf.set(entry, [place.block, ...(place.body ?? []), ...blocks]);
   }

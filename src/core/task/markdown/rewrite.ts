@@ -1,24 +1,20 @@
 // Splices that put new text in the place of old, and leave comments where they are.
 import type { Escaping } from "../entries";
 import type { Splice } from "../model";
+import { spellingFor } from "../progress-words";
 import type { Source } from "../source";
 import { encode, oneLine } from "./escape";
-import { boxOf } from "./find-box";
-import { commentsIn } from "./inline";
-import { descendants, lastLine, type Block } from "./outline";
+import { boxOf, rowsOfTable, withoutEmphasis, type FoundBox } from "./find-box";
+import { commentsIn, isTicked } from "./inline";
+import { cellSpan, descendants, lastLine, type Block } from "./outline";
+import type { TextRange } from "./place";
 import { proseOf } from "./prose";
 import { indentUnder, marginOf, prefixOf } from "./write";
-
-/** A part of a block's own source. */
-export interface Span {
-  from: number;
-  to: number;
-}
 
 /** One of the blocks that a text is made of, a line of it each. */
 export interface Piece {
   block: Block;
-  value?: Span;
+  value?: TextRange;
   /** What it reads as, with its bullet if the text shows one. */
   text: string;
   bulleted?: boolean;
@@ -27,7 +23,7 @@ export interface Piece {
 export function replaceIn(
   source: Source,
   block: Block,
-  value: Span | undefined,
+  value: TextRange | undefined,
   write: (indent: string) => string,
 ): Splice {
   const { from, to } = value ?? { from: 0, to: block.raw.length };
@@ -41,7 +37,7 @@ export function replaceIn(
 }
 
 /** Empties a value, with the space before it. */
-export function clearIn(source: Source, block: Block, value: Span): Splice {
+export function clearIn(source: Source, block: Block, value: TextRange): Splice {
   const splice = replaceIn(source, block, value, () => "");
   return { ...splice, start: splice.start - Number(source.text[splice.start - 1] === " ") };
 }
@@ -138,4 +134,30 @@ export function removeItem(source: Source, block: Block): Splice[] {
     return block.kind === "item" ? outdent(source, child, block) : [];
   });
   return [source.removeLines(block.line, block.last), ...below];
+}
+
+/** A cell's other words stay: "Blocked by the API" becomes "Done; Blocked by the API". */
+function tickStatusCell(block: Block, box: FoundBox, column: number, checked: boolean): Splice {
+  const others = rowsOfTable(block).map((cells) => withoutEmphasis(cells[column] ?? ""));
+  const word = spellingFor(checked, box.mark, others);
+  const start = block.start + box.at;
+  const rest = block.raw.slice(box.at + box.mark.length, cellSpan(block, column)?.to);
+  if (!box.mark && rest === "-") return { start, end: start + 1, text: word };
+  if (!box.mark && !rest) return { start, end: start + Number(block.raw[box.at] === " "), text: ` ${word}` };
+  const startsSentence = !box.mark || (/\p{L}$/u.test(box.mark) && /^ +\p{L}/u.test(rest));
+  return startsSentence
+    ? { start, end: start, text: `${word}; ` }
+    : { start, end: start + box.mark.length, text: word };
+}
+
+/** Writes a tick in the spelling that the box and its neighbours have. */
+export function tickBox(block: Block, box: FoundBox, checked: boolean): Splice {
+  if (box.statusColumn !== undefined) return tickStatusCell(block, box, box.statusColumn, checked);
+  const start = block.start + box.at;
+  const end = start + box.mark.length;
+  const isWord = (mark: string): boolean => /^[a-z]{2}/i.test(mark);
+  if (!isWord(box.mark) && !box.isImplied) return { start, end, text: checked ? "x" : " " };
+  const others = block.parent?.children.flatMap((other) => boxOf(other)?.mark ?? []) ?? [];
+  if (box.isImplied) return { start, end, text: ` [${others.find(isTicked) ?? "x"}]` };
+  return { start, end, text: spellingFor(checked, box.mark, others.filter(isWord)) };
 }

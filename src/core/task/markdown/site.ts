@@ -6,7 +6,6 @@ import type { Field, Splice } from "../model";
 import type { Source } from "../source";
 import type { CheckOption } from "../synonyms";
 import { rewordAttempt, setAttemptResult } from "./attempt-edits";
-import { tickBox } from "./boxes";
 import { checkOptionsIn, optionBlocksOf } from "./details";
 import { encode, encodeCheck, encodeTitle } from "./escape";
 import { boxesOf, boxOf } from "./find-box";
@@ -15,6 +14,7 @@ import { attributeIn, checksOf, fenceOf, optionsOf, valueOf } from "./labels";
 import { movePast } from "./move";
 import { namesAt, removeName, rewordName } from "./names";
 import { lastLine, type Block } from "./outline";
+import type { Place, TextRange } from "./place";
 import {
   clearIn,
   dropBlock,
@@ -23,7 +23,7 @@ import {
   removeParagraph,
   replaceIn,
   rewritePieces,
-  type Span,
+  tickBox,
 } from "./rewrite";
 import { rewordRow } from "./table";
 import {
@@ -36,21 +36,6 @@ import {
   itemLines,
   prefixOf,
 } from "./write";
-
-/** Where a value stands: within a block's own source, or in the blocks of a section's body. */
-export interface Place {
-  block: Block;
-  value?: Span;
-  body?: Block[];
-  /** The blocks under an item that are part of its text. */
-  continuation?: Block[];
-  /** Which of the line's names or globs it is. */
-  nthName?: number;
-  /** Which of a row's boxes it is. */
-  nthBox?: number;
-  /** The body is a remark such as "None, it is all sent", which a new value must not replace. */
-  keepsBody?: boolean;
-}
 
 export class MarkdownSite implements Site {
   constructor(
@@ -179,7 +164,7 @@ export class MarkdownSite implements Site {
     ];
   }
 
-  private removeValue(value: Span, keepKey: boolean): Splice[] {
+  private removeValue(value: TextRange, keepKey: boolean): Splice[] {
     const { source } = this;
     const { block } = this.place;
     const [nextKey] = block.raw.slice(value.to).matchAll(NEXT_KEY);
@@ -223,7 +208,7 @@ export class MarkdownSite implements Site {
     return [this.source.insertAfter(lastLine(next?.fence ? next : check), line), ...removals];
   }
 
-  private replace(block: Block, value: Span | undefined, write: (indent: string) => string): Splice {
+  private replace(block: Block, value: TextRange | undefined, write: (indent: string) => string): Splice {
     return replaceIn(this.source, block, value, write);
   }
 }

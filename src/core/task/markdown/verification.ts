@@ -6,8 +6,8 @@ import { boxOf } from "./find-box";
 import { decode } from "./inline";
 import { attributeIn, checksOf, valueOf, type Label } from "./labels";
 import { ancestors, descendants, type Block } from "./outline";
+import type { Place } from "./place";
 import { fenceLines } from "./prose";
-import type { Place } from "./site";
 import { insertAfterItem } from "./write";
 
 export interface FoundCode {

@@ -1,30 +1,27 @@
 import path from "node:path";
-import { commandsOf, type Contract } from "../../approval/contract";
-import { contractStatusOf } from "../../approval/status";
-import { unseenNotice } from "../../approval/wording";
-import { isAgentSettings } from "../../code/io/agent-files";
+import { commandsOf } from "../../approval/contract";
+import { readAnewNotice } from "../../approval/wording";
 import { unknownCodeState, type CodeState } from "../../code/io/code-state";
-import { gitFailure, type Codebase, type Diff } from "../../code/io/codebase";
+import { gitFailure, type Codebase } from "../../code/io/codebase";
 import { envFilesOf } from "../../code/io/env-files";
-import { differingFiles, fingerprintOf } from "../../code/io/working-tree";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
-import type { FileChange } from "../../findings/change";
-import type { Drift } from "../../findings/findings";
-import { ownDrift, workBefore } from "../../findings/io/own-work";
-import { unreviewedIn } from "../../history/decisions";
-import { isApproval, pinsOf, type TaskEvent } from "../../history/events";
-import type { Store } from "../../history/io/store";
+import type { TaskEvent } from "../../history/events";
+import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
 import type { Stores } from "../../history/io/stores";
 import type { TaskLock } from "../../history/io/task-lock";
 import { isOlderCopy } from "../../history/other-worktrees";
+import type { TaskHistory } from "../../history/task-history";
 import { lastLoop } from "../../loop/history";
 import { unreviewedNotice } from "../../review/report";
+import type { TaskFile } from "../../task/io/task-file";
 import type { Problem, Task } from "../../task/model";
-import type { Reading } from "../../task/read";
-import { endingOf, fingerprintAt, judgeAsEnded } from "../ended";
+import { fingerprintAt, judgeAsEnded } from "../ended";
 import { judge } from "../judge";
-import type { Snapshot } from "../snapshot";
+import { isLooping, type Judgement, type Snapshot } from "../snapshot";
+import { allowedFor } from "../verdict";
+import { LOST_TEXT_NOTICE } from "../wording";
+import { JudgedCode } from "./judged-code";
 
 export interface SnapshotOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
@@ -38,20 +35,14 @@ export interface SnapshotOptions {
   ofPresentCode?: boolean;
 }
 
-type TaskAsRead = Pick<Reading, "task" | "problems" | "list">;
+export interface Assessment {
+  snapshot: Snapshot;
+  code: JudgedCode;
+}
 
-interface Observation {
-  state: CodeState;
-  diff?: Diff;
-  /** The diff's, without what earlier tasks left. */
-  drift?: Drift;
-  changedTests?: Set<string>;
-  /** How the tests differ from the pinned ones, where proof is required. */
-  testChanges?: FileChange[];
-  /** Remembers which files differ from an earlier fingerprint. */
-  changedSince: Map<string, string[] | undefined>;
-  /** Remembers the fingerprint of the content alone. */
-  ofContent?: string;
+interface Judged {
+  judgement: Judgement;
+  code: JudgedCode;
 }
 
 const NEWER_HISTORY = "Part of this task's history was written by a newer Task State, and is not shown.";
@@ -70,7 +61,7 @@ const openTagNotice = (tag: string): string =>
   `The tag "${tag}" is approved and has not ended. Nothing here says anything about it.`;
 
 /** Another worktree's run leaves this one's code alone, unless it has shown a file to be mere output. */
-const mayChangeObservation = (event: TaskEvent): boolean =>
+const bearsOnCode = (event: TaskEvent): boolean =>
   event.kind === "run"
     ? !event.elsewhere || event.generated.length > 0
     : event.kind === "base" || event.kind === "approve";
@@ -82,167 +73,139 @@ const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
     severity: "warning",
   }));
 
-/** Gathers what the judge needs. It runs no check and writes nothing. */
+/** Gathers what the judge needs, for one task file. It runs no check and creates nothing in the project. */
 export class Snapshots {
-  private last?: Observation & { key: string; codeVersion: number | undefined };
+  private last?: { key: string; code: JudgedCode };
 
-  /** `isArchived` is for the copy of an ended task, whose own file may hold another by now. */
   constructor(
-    private readonly file: string,
+    private readonly file: TaskFile,
     private readonly stores: Stores,
     private readonly codebase: Codebase,
     private readonly lock: TaskLock,
-    private readonly isArchived: boolean,
   ) {}
 
-  /** The code as the last snapshot saw it. */
-  get lastObservation(): Observation | undefined {
-    return this.last;
-  }
-
-  async take(reading: TaskAsRead, options: SnapshotOptions = {}): Promise<Snapshot> {
-    const snapshot = await this.judged(reading, options);
-    const isAdoptable = !this.isArchived && this.stores.isAdoptable(reading.task);
-    const store = this.stores.of(reading.task);
-    return {
-      ...snapshot,
-      loop: lastLoop(store.events(), this.codebase.worktree, () => store.running.isLooping),
-      listFormat: reading.list?.format ?? null,
-      folder: this.codebase.folder,
-      holder: snapshot.ended ? null : this.lock.holder(reading.task),
-      isAdoptable,
-    };
-  }
-
-  private async judged({ task, problems, list }: TaskAsRead, options: SnapshotOptions): Promise<Snapshot> {
-    const store = this.stores.of(task);
-    const events = store.events();
-    // A new title or id makes a new task, which must not be a silent way out of an approved one.
-    const displacesTask = !events.some(isApproval) && this.stores.displacedBy({ list }) !== undefined;
-    const { checklist, contract, effectiveContract, ended } = contractStatusOf(task, events, displacesTask);
+  /** The verdict, what is next and what is allowed, with the code that they are about. */
+  async assess(options: SnapshotOptions = {}, hasLostText = false): Promise<Assessment> {
+    const { file, stores, codebase } = this;
+    const { task, problems, list } = file.require();
+    const history = stores.of(task);
+    const { ended } = history.status;
     const isSigned = ended?.how === "finish" && !ended.elsewhere;
-    const isAsEnded = this.isArchived || (isSigned && !options.ofPresentCode && !options.onlyRuns);
-    if (isAsEnded) return this.asEnded({ task, problems }, events, options);
+    const isAsEnded = file.isArchived || (isSigned && !options.ofPresentCode && !options.onlyRuns);
+    const { judgement, code } = await (isAsEnded
+      ? this.asEnded(history, problems, options)
+      : this.asItIs(history, problems, options));
+    // A loop may have gone on while git was asked.
+    const journals = stores.journalsOf(task);
+    const loop = lastLoop(stores.of(task).events, codebase.worktree, () => journals.running.isLooping);
+    const snapshot = {
+      ...judgement,
+      notices: hasLostText ? [LOST_TEXT_NOTICE, ...judgement.notices] : judgement.notices,
+      loop,
+      listFormat: list?.format ?? null,
+      folder: codebase.folder,
+      holder: judgement.ended ? null : this.lock.holder(task),
+      isAdoptable: !file.isArchived && stores.isAdoptable(task),
+      can: allowedFor(judgement, isLooping({ loop }), hasLostText),
+    };
+    return { snapshot, code };
+  }
+
+  private async asItIs(history: TaskHistory, problems: Problem[], options: SnapshotOptions): Promise<Judged> {
+    const { file, stores, codebase } = this;
+    const { task, events, status } = history;
     // What has changed since is not the work of a task that ended elsewhere.
-    const withChanges = !ended?.elsewhere && (!checklist || Boolean(options.withChanges));
+    const withChanges = !status.ended?.elsewhere && (!status.checklist || Boolean(options.withChanges));
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
-    const seen: Observation = needsCode
-      ? await this.observe(store, effectiveContract, events, { ...options, withChanges })
-      : { state: unknownCodeState(), changedSince: new Map() };
-    const { state, diff } = seen;
-
-    const notices = checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
-    if (options.base === undefined) notices.push(...unreviewedNotice(unreviewedIn(events)));
-    if (store.hasNewerLines) notices.push(NEWER_HISTORY);
-    notices.push(...unseenNotice(events.findLast(isApproval)?.earlierReading, task));
-    if (contract === "changed" && isOlderCopy(task, events)) notices.push(OLDER_COPY);
-    if (this.codebase.worktree && gitRoot(path.dirname(this.file))) notices.push(borrowedNotice(this.file));
-    if (displacesTask) notices.push(DISPLACED);
-    notices.push(...this.stores.openTagsBeside(list).map(openTagNotice));
-    return judge({
-      file: this.file,
-      taskPath: state.git ? this.codebase.taskPathIn(state.git.root) : path.basename(this.file),
-      task,
+    const code = needsCode
+      ? await this.codeOf(history, { ...options, withChanges })
+      : new JudgedCode(unknownCodeState());
+    const { state, diff } = code;
+    const judgement = judge({
+      file: file.path,
+      taskPath: state.git ? codebase.taskPathIn(state.git.root) : path.basename(file.path),
+      history,
       problems: [...problems, ...inputProblems(task, state.unmatchedInputs)],
-      events,
       code: {
         fingerprint: state.fingerprint,
         tracked: state.tracked,
-        worktree: this.codebase.worktree,
-        envFiles: checklist ? undefined : envFilesOf(this.codebase.folder),
-        isOfContent: (fingerprint) =>
-          state.contents.size > 0 && fingerprint === (seen.ofContent ??= fingerprintOf(state.contents)),
-        hasContentOf: (fingerprint) => this.changedSince(seen, fingerprint)?.length === 0,
-        changedSince: (fingerprint) => this.changedSince(seen, fingerprint) ?? [],
+        worktree: codebase.worktree,
+        envFiles: status.checklist ? undefined : envFilesOf(codebase.folder),
+        isOfContent: (fingerprint) => code.isOfContent(fingerprint),
+        hasContentOf: (fingerprint) => code.changedSince(fingerprint, stores.folder)?.length === 0,
+        changedSince: (fingerprint) => code.changedSince(fingerprint, stores.folder) ?? [],
       },
       repository: diff?.repository ?? null,
-      drift: seen.drift ?? null,
-      changedTests: seen.changedTests,
-      unpinnedTests: contract === "unapproved" ? [] : (seen.testChanges ?? []).map(({ file }) => file),
-      displacesTask,
-      lastLostDecision: store.lastLostDecision,
-      notices,
+      drift: code.drift ?? null,
+      changedTests: code.changedTests,
+      unpinnedTests: history.approval ? (code.testChanges ?? []).map(({ file }) => file) : [],
+      notices: this.noticesOn(history, code, options),
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
     });
+    return { judgement, code };
   }
 
-  private async asEnded(
-    reading: Pick<Reading, "task" | "problems">,
-    events: TaskEvent[],
-    options: SnapshotOptions,
-  ): Promise<Snapshot> {
-    const { task, problems } = reading;
+  private noticesOn(history: TaskHistory, { state, diff }: JudgedCode, { base }: SnapshotOptions): string[] {
+    const { task, status, around, commandsReadAnew } = history;
+    const file = this.file.path;
+    const notices = status.checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
+    if (base === undefined) notices.push(...unreviewedNotice(history.unreviewed));
+    if (around.hasNewerLines) notices.push(NEWER_HISTORY);
+    if (commandsReadAnew.length > 0) notices.push(readAnewNotice(commandsReadAnew));
+    if (status.contract === "changed" && isOlderCopy(history)) notices.push(OLDER_COPY);
+    if (this.codebase.worktree && gitRoot(path.dirname(file))) notices.push(borrowedNotice(file));
+    if (around.displacesTask) notices.push(DISPLACED);
+    return [...notices, ...this.stores.openTagsBeside(task).map(openTagNotice)];
+  }
+
+  private async asEnded(history: TaskHistory, problems: Problem[], options: SnapshotOptions): Promise<Judged> {
     const { file, codebase } = this;
-    const ending = endingOf(task, events);
+    const { ending } = history;
     if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
-    const taskPath = codebase.taskPathIn(codebase.root ?? codebase.folder);
-    const snapshot = judgeAsEnded(
-      { file, taskPath, task, problems, events, notices: ending.elsewhere && ending.signed ? [FINISHED_THERE] : [] },
-      ending,
-      codebase.root ?? codebase.folder,
-    );
-    if (ending.signed || this.isArchived) return snapshot;
+    const root = codebase.root ?? codebase.folder;
+    const notices = ending.elsewhere && ending.signed ? [FINISHED_THERE] : [];
+    const input = { file: file.path, taskPath: codebase.taskPathIn(root), history, problems, notices };
+    const judgement = judgeAsEnded(input, ending, root);
+    if (ending.signed || file.isArchived) return { judgement, code: new JudgedCode(unknownCodeState()) };
     // Format 1 kept no changes with an ending. Git still has them until the code moves on.
-    const { repository, changes, accepted } = await this.take(reading, { ...options, ofPresentCode: true });
-    const isSameCode = this.last?.state.fingerprint === fingerprintAt(ending, events);
-    return isSameCode ? { ...snapshot, repository, changes, accepted } : snapshot;
+    const present = await this.asItIs(history, problems, options);
+    const { repository, changes, accepted } = present.judgement;
+    const isSameCode = present.code.state.fingerprint === fingerprintAt(ending, history.events);
+    return { ...present, judgement: isSameCode ? { ...judgement, repository, changes, accepted } : judgement };
   }
 
-  /** Undefined if it is not known. A stored list may be of the content alone, and then differs in more than was edited. */
-  private changedSince({ state, changedSince }: Observation, fingerprint: string): string[] | undefined {
-    const { inputs, contents } = state;
-    const then =
-      changedSince.has(fingerprint) || inputs.size === 0 ? undefined : this.stores.folder.fileList(fingerprint);
-    if (then) {
-      const isEdited = (file: string): boolean =>
-        then.get(file) !== contents.get(file) && (inputs.has(file) || !isAgentSettings(file));
-      changedSince.set(fingerprint, differingFiles(then, inputs).filter(isEdited).slice(0, 50));
-    }
-    return changedSince.get(fingerprint);
+  /** Git is asked once for each `codeVersion`, unless something else has changed that bears on the answer. */
+  private async codeOf(history: TaskHistory, { codeVersion, withChanges, base }: SnapshotOptions): Promise<JudgedCode> {
+    const { allow, forbid, inputs, testFiles, requiresProof } = history.contract;
+    const key = JSON.stringify([
+      this.stores.journalsOf(history.task).key,
+      [allow, forbid, inputs, testFiles, requiresProof, commandsOf(history.contract)],
+      history.events.filter(bearsOnCode).length,
+      [codeVersion, withChanges, base, this.codebase.isTrusted()],
+    ]);
+    if (codeVersion !== undefined && this.last?.key === key) return this.last.code;
+    const state = await this.codebase.state(history);
+    const code = withChanges ? await this.withChanges(state, history, base) : new JudgedCode(state);
+    this.last = { key, code };
+    return code;
   }
 
-  private async observe(
-    store: Store,
-    contract: Contract,
-    events: TaskEvent[],
-    { codeVersion, withChanges, base }: SnapshotOptions,
-  ): Promise<Observation> {
+  private async withChanges(state: CodeState, history: TaskHistory, base: string | undefined): Promise<JudgedCode> {
     const { codebase } = this;
-    const eventCount = events.filter(mayChangeObservation).length;
-    const scope = [
-      contract.allow,
-      contract.forbid,
-      contract.inputs,
-      contract.testFiles,
-      contract.requiresProof,
-      commandsOf(contract),
-    ];
-    const key = JSON.stringify([store.key, scope, eventCount, withChanges, base, codebase.isTrusted()]);
-    const last = this.last?.key === key ? this.last : undefined;
-    if (last && codeVersion !== undefined && last.codeVersion === codeVersion) return last;
-    let state = await codebase.state(contract, events);
     let diff;
     try {
-      if (withChanges)
-        diff = await codebase.diff(state, contract, store.decisions(), base ? { commit: base } : undefined);
+      diff = await codebase.diff(state, history, { from: base });
     } catch (error) {
       // Without the diff there could be findings that nobody sees, so nothing may count as proven.
-      state = gitFailure("give the changes", error);
+      return new JudgedCode(gitFailure("give the changes", error));
     }
-    this.last = { key, codeVersion, state, diff, changedSince: new Map() };
-    if (!diff || !state.git) return this.last;
-
-    const present = state.git.tree.files;
-    const drift = base ? diff.drift : ownDrift(diff.drift, workBefore(store.decisions(), diff, present), present);
-    const testFiles = codebase.testFiles(state, contract);
-    const changedTests = new Set(
-      drift.files.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) === "test"),
-    );
-    const pins = pinsOf(events)?.files ?? [];
-    const testChanges = contract.requiresProof ? testFiles?.changesSince(pins, diff.changes) : undefined;
-    this.last = { ...this.last, drift, changedTests, testChanges };
-    return this.last;
+    if (!diff || !state.git) return new JudgedCode(state);
+    // What earlier tasks left is settled at the first approval.
+    const isSettled = history.approval ?? history.chosenBase;
+    const left = isSettled ? history.earlierWork : earlierWorkIn(diff.repository, diff.changes, state.git.tree.files);
+    const testFiles = codebase.testFiles(state, history.contract);
+    return new JudgedCode(state, diff, { history, earlier: base ? NO_EARLIER_WORK : left, testFiles });
   }
 }

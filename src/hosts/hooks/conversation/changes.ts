@@ -51,14 +51,13 @@ export class OwnChanges {
     const isOwn = (file: string): boolean => authorship?.changed(path.join(root, file)) ?? true;
     const before = await filesAtStart(this.conversation);
     // A task that was drafted during the conversation had no start to measure from, so its approval stands in.
-    if (!before) return service.fingerprintAtApproval() !== fingerprint && [...ids.keys()].some(isOwn);
+    if (!before) return service.history().firstApproval?.fingerprint !== fingerprint && [...ids.keys()].some(isOwn);
     const differs = (file: string): boolean => (before.get(file) ?? "") !== shortId(ids.get(file) ?? "");
     return [...new Set([...ids.keys(), ...before.keys()])].filter(differs).some(isOwn);
   }
 
   changedContract(service: TaskService): boolean {
-    const before =
-      this.conversation.marks.get("contract") ?? contractDigest(service.contractStatus().effectiveContract);
+    const before = this.conversation.marks.get("contract") ?? contractDigest(service.history().contract);
     return before !== contractDigest(contractOf(service.task())) && this.changedTaskFile(service.file);
   }
 

@@ -37,7 +37,7 @@ function droppedFrom(service: TaskService, conversation: Conversation): OpenTask
 /** Whether the file is there, with a task that no person has ended. */
 export function holdsOpenTask(service: TaskService): boolean {
   const reading = service.read();
-  return reading !== undefined && (Boolean(reading.error) || !service.contractStatus().ended);
+  return reading !== undefined && (Boolean(reading.error) || !service.history().status.ended);
 }
 
 /** The task that a conversation keeps, whatever is picked elsewhere. It has none once a person has ended that. */
@@ -85,7 +85,7 @@ function noteEnding(conversation: Conversation, cwd: string): void {
   const file = conversation.taskFile(cwd);
   const earlier = file ? new TaskService(file) : undefined;
   const reading = earlier?.read();
-  const ended = reading && !reading.error ? earlier?.contractStatus().ended : undefined;
+  const ended = reading && !reading.error ? earlier?.history().status.ended : undefined;
   if (ended?.at) conversation.marks.set("since", String(Date.parse(ended.at)));
 }
 

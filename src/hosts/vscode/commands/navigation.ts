@@ -47,7 +47,7 @@ export function navigationCommands(
         : vscode.Uri.file(path.join(snapshot.repository.root, file));
     await vscode.commands.executeCommand(
       "vscode.diff",
-      documents.uri(file, service.textAtBase(file)),
+      documents.uri(file, (await session.codeOf(service)).textAtBase(file)),
       now,
       `${path.basename(file)} (Before ↔ Now)`,
       atLine(line),
@@ -84,7 +84,8 @@ export function navigationCommands(
       if (!finding) return;
       const { kind, file, line, preexisting } = finding;
       if (path.basename(file) === path.basename(taskFile())) return openFile(taskFile(), line);
-      const approved = kind === "weakened_test" && !preexisting ? service.textAsApproved(file) : undefined;
+      const approved =
+        kind === "weakened_test" && !preexisting ? (await session.codeOf(service)).textAsApproved(file) : undefined;
       if (approved === undefined || !snapshot.repository) return openChange(file, line);
       const present = path.join(snapshot.repository.root, file);
       const now = fs.existsSync(present) ? vscode.Uri.file(present) : documents.uri(file, "");

@@ -4,6 +4,7 @@ import { TaskError } from "../../../core/common/errors";
 import { clip } from "../../../core/common/text";
 import type { TaskService } from "../../../core/service";
 import { reflow } from "../../../core/task/model";
+import type { JudgedCode } from "../../../core/verdict/io/judged-code";
 import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
 import { fullName, titleOf } from "../../../core/verdict/wording";
 import { saveProject } from "../buffer";
@@ -23,13 +24,13 @@ export async function finishReviewed(service: TaskService, workKey: string, show
 export const sendBack = ({ editing, decisions }: TaskService, why: string): Promise<void> =>
   editing.trackDecision("Sent back", () => decisions.sendBack(why));
 
-async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
+async function showChanges(code: JudgedCode, snapshot: Snapshot, documents: Documents): Promise<void> {
   const { repository, changes } = snapshot;
   if (!repository || changes.length === 0) return;
   const sides = testsFirst(changes).map(({ file, status }) => {
     const now = vscode.Uri.file(path.join(repository.root, file));
     // The diff shows a file as renamed unless both sides have the same path.
-    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), service.textAtBase(file));
+    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), code.textAtBase(file));
     return [now, before, status === "deleted" ? undefined : now];
   });
   await documents.review(clip(reflow(titleOf(snapshot)), 40), sides);
@@ -42,7 +43,7 @@ export function reviewCommands(session: Session, documents: Documents): Commands
       await session.codeChanged();
       const { service, snapshot } = await session.current();
       if (snapshot.ended) throw new TaskError("The task has ended already.");
-      await showChanges(service, snapshot, documents);
+      await showChanges(await session.codeOf(service), snapshot, documents);
       await session.reveal({ form: null, review: { workKey: snapshot.workKey } });
     },
 

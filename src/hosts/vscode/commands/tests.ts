@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { nameMatcher } from "../../../core/check/named-tests";
 import { TaskError } from "../../../core/common/errors";
 import type { TaskService } from "../../../core/service";
-import type { Edit } from "../../../core/task/edit/apply-edit";
+import type { Edit } from "../../../core/task/edit/edit";
 import { findTarget, type Target } from "../../../core/task/item-keys";
 import type { Runs } from "../run/runs";
 import type { Session } from "../session";

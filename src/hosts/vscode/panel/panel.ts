@@ -6,7 +6,7 @@ import { fromPanel, type FromPanel, type PanelState, type ToPanel } from "../../
 import { clip } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { withoutEarlyFindings } from "../../../core/proof/wording";
-import type { Result } from "../../../core/verdict/snapshot";
+import type { Result } from "../../../core/verdict/states";
 import type { Session } from "../session";
 import { disposeAll } from "../ui";
 import { answer } from "./requests";

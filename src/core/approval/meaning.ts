@@ -1,0 +1,22 @@
+import { memoize, surplus } from "../common/collections";
+import type { Approval } from "../history/events";
+import type { Task } from "../task/model";
+import { readTask } from "../task/read";
+import { commandsOf, contractOf, type Contract } from "./contract";
+
+// An approval means its text, as today's reader reads it. So a release that reads more of a file leaves an untouched task
+// approved. Only a command needs more than that: it runs if it was shown.
+
+/** The task as its file was at an approval. */
+export const approvedTask = memoize(({ source }: Approval): Task => readTask(source).task);
+
+/** `ci` approves terms that no text holds, and stores none. */
+export const approvedContract = memoize((approval: Approval): Contract =>
+  approval.source === "" ? approval.contract : contractOf(approvedTask(approval)),
+);
+
+/** The commands that only today's reader finds in the approved text, and those that only the reader of its day did. */
+export function commandsReadAnew(approval: Approval): string[] {
+  const [shown, today] = [commandsOf(approval.contract), commandsOf(approvedContract(approval))];
+  return [...surplus(today, shown, String), ...surplus(shown, today, String)];
+}

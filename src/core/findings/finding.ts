@@ -1,0 +1,15 @@
+export type FindingKind =
+  "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt" | "unproven" | "flaky";
+
+export interface Finding {
+  id: string;
+  kind: FindingKind;
+  /** From the repository's root. */
+  file: string;
+  line: number;
+  message: string;
+  /** The run whose log shows it. */
+  run: number | null;
+  /** It was already there at the first approval, so it may be someone else's. */
+  preexisting: boolean;
+}

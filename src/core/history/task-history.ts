@@ -1,0 +1,192 @@
+import {
+  commandsOf,
+  contractDifferences,
+  contractOf,
+  workDigest,
+  type Contract,
+  type Difference,
+} from "../approval/contract";
+import { approvedContract, commandsReadAnew } from "../approval/meaning";
+import { countAttempts, type AttemptCount } from "../attempts/count";
+import { TaskError } from "../common/errors";
+import type { Task } from "../task/model";
+import { endingInFile } from "../verdict/ending-in-file";
+import { notWithdrawn } from "./decisions";
+import {
+  isApproval,
+  isEnding,
+  isRun,
+  startsOrEnds,
+  type Approval,
+  type ChosenBase,
+  type EarlierWork,
+  type EndOfTask,
+  type PinnedTests,
+  type Run,
+  type TaskEvent,
+} from "./events";
+
+/** What follows from the file and the decisions alone, before any code is looked at. */
+export interface ContractStatus {
+  contract: "unapproved" | "approved" | "changed";
+  /** The approved contract where there is one, else the file's. */
+  effectiveContract: Contract;
+  differences: Difference[];
+  /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
+  checklist: boolean;
+  /** With `elsewhere`, only the file says so: nobody has approved or ended the task here. */
+  ended: { how: "finish" | "cancel"; at: string | null; elsewhere?: true; inOtherWorktree?: true } | null;
+}
+
+/** What the events themselves cannot say. */
+export interface AroundHistory {
+  /** The file held another task, which was approved and has not ended. */
+  displacesTask?: boolean;
+  /** The `order` before the last decision that cannot be read. */
+  lastLostDecision?: number;
+  /** A later release wrote lines that cannot be read. */
+  hasNewerLines?: boolean;
+}
+
+/** A task beside all that has happened to it. Ask this, and not the events, how the task stands. */
+export class TaskHistory {
+  readonly approvals: Approval[];
+  readonly runs: Run[];
+  readonly status: ContractStatus;
+  private counted?: AttemptCount;
+
+  constructor(
+    readonly task: Task,
+    readonly events: TaskEvent[],
+    readonly around: AroundHistory = {},
+  ) {
+    this.approvals = events.filter(isApproval);
+    this.runs = events.filter(isRun);
+    this.status = this.approval ? this.statusSince(this.approval) : this.statusBeforeApproval();
+  }
+
+  /** The one in force. */
+  get approval(): Approval | undefined {
+    return this.approvals.at(-1);
+  }
+
+  /** The one with which the work began. */
+  get firstApproval(): Approval | undefined {
+    return this.approvals[0];
+  }
+
+  /** What counts: the approved one, or with no approval the file's. */
+  get contract(): Contract {
+    return this.status.effectiveContract;
+  }
+
+  /** The tests as a person last approved them. */
+  get approvedTests(): PinnedTests | null {
+    return this.approvals.findLast(({ pinned }) => pinned)?.pinned ?? null;
+  }
+
+  /** The commands that may run. */
+  get approvedCommands(): string[] {
+    const shown = new Set(this.approval && commandsOf(this.approval.contract));
+    return commandsOf(this.contract).filter((command) => shown.has(command));
+  }
+
+  get commandsReadAnew(): string[] {
+    return this.approval ? commandsReadAnew(this.approval) : [];
+  }
+
+  /** It was never approved, or its commands are not those that were shown then. */
+  get awaitsApproval(): boolean {
+    return !this.approval || this.commandsReadAnew.length > 0;
+  }
+
+  /** The commit from which a person chose to measure changes. */
+  get chosenBase(): ChosenBase | undefined {
+    return this.events.findLast((event) => event.kind === "base");
+  }
+
+  /** What earlier tasks had changed when the work began. Choosing a base drops it. */
+  get earlierWork(): EarlierWork {
+    const first = this.chosenBase ? undefined : this.firstApproval;
+    return { files: first?.earlierWork ?? [], accepted: first?.earlierAccepted ?? [] };
+  }
+
+  /** The files that were committed before the first approval set the base, until a person chooses another. */
+  get unreviewed(): string[] {
+    return this.chosenBase ? [] : (this.firstApproval?.unreviewed ?? []);
+  }
+
+  get acceptedFindings(): Set<string> {
+    return new Set(notWithdrawn(this.events, "accept").map(({ finding }) => finding));
+  }
+
+  /** The files that runs have shown to be a check's own output. */
+  get generatedFiles(): Set<string> {
+    return new Set(this.runs.flatMap(({ generated }) => generated));
+  }
+
+  get attempts(): AttemptCount {
+    return (this.counted ??= countAttempts(this.task, this.contract, this.events));
+  }
+
+  /** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
+  get hasLostDecision(): boolean {
+    const approval = this.approvals.findLast(({ isOwnEdit }) => !isOwnEdit);
+    const { lastLostDecision = -Infinity } = this.around;
+    return !this.status.ended && approval !== undefined && approval.order <= lastLostDecision;
+  }
+
+  get isFinished(): boolean {
+    return this.status.ended?.how === "finish";
+  }
+
+  /** The last ending of the work that the file asks for, whatever has happened under its name since. */
+  get ending(): EndOfTask | undefined {
+    return this.events.filter(isEnding).findLast((ending) => this.endingApplies(ending));
+  }
+
+  /** The history as it was at an event. */
+  until(event: TaskEvent, task = this.task): TaskHistory {
+    return new TaskHistory(task, this.events.slice(0, this.events.indexOf(event) + 1));
+  }
+
+  /** A finished task is a record of what a person signed. */
+  refuseIfFinished(): void {
+    if (this.isFinished)
+      throw new TaskError("This task is finished, so it is not changed. Start a new task for more work.");
+  }
+
+  private statusSince(approval: Approval): ContractStatus {
+    const effectiveContract = approvedContract(approval);
+    const differences = contractDifferences(effectiveContract, contractOf(this.task));
+    const contract = differences.length > 0 ? "changed" : "approved";
+    return { contract, effectiveContract, differences, checklist: false, ended: this.endedHere() };
+  }
+
+  /** Dropping the id and the checks, or adding a record under a new id, must be no way out of an approved task. */
+  private statusBeforeApproval(): ContractStatus {
+    const { displacesTask } = this.around;
+    const effectiveContract = contractOf(this.task);
+    const checklist = commandsOf(effectiveContract).length === 0 && !displacesTask;
+    const inFile = displacesTask || this.events.some(isEnding) ? null : endingInFile(this.task);
+    const ended: ContractStatus["ended"] = inFile ? { ...inFile, elsewhere: true } : this.endedHere();
+    return { contract: "unapproved", effectiveContract, differences: [], checklist, ended };
+  }
+
+  private endedHere(): ContractStatus["ended"] {
+    const last = this.events.findLast(startsOrEnds);
+    if (!last || !isEnding(last) || !this.endingApplies(last)) return null;
+    return { how: last.kind, at: last.at, ...(last.elsewhere && { inOtherWorktree: true }) };
+  }
+
+  /** Another contract under the same name is new work, which has not ended. */
+  private endingApplies(ending: EndOfTask): boolean {
+    const work = workDigest(contractOf(this.task));
+    if (ending.contract === work) return true;
+    // Today's reader may see other work in the very text that was approved and ended.
+    const approval = this.events.slice(0, this.events.indexOf(ending)).findLast(isApproval);
+    if (approval && workDigest(approval.contract) === ending.contract)
+      return workDigest(approvedContract(approval)) === work;
+    return Boolean(ending.isOfFormat1) && ending.kind === "cancel" && this.task.status?.text === "cancelled";
+  }
+}
