@@ -198,7 +198,9 @@ test("a reload keeps all that was typed, closes the diff, and updates the agents
   await editor.sees("What can be observed when", editor.page);
   await box.fill("It is cheap");
   await expect.poll(() => editor.text(".tab")).toContain("Review: ");
+  // As after an update: the copy that agents call is an older one.
   const state = new Project(env.TASKSTATE_HOME).write({
+    "bin/taskstate": "",
     "bin/cli.js": "// old",
     "bin/package.json": '{"version":"0.0.1"}',
   });

@@ -2,8 +2,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { TaskError } from "../../../core/common/errors";
 import { clip } from "../../../core/common/text";
-import type { TaskService } from "../../../core/service";
 import { reflow } from "../../../core/task/model";
+import type { JudgedCode } from "../../../core/verdict/io/judged-code";
 import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
 import { fullName, titleOf } from "../../../core/verdict/wording";
 import type { Documents } from "../documents";
@@ -12,13 +12,13 @@ import type { Session } from "../session/session";
 import { askText, tell, type Commands } from "../ui";
 import { saveProject } from "../workspace";
 
-async function showChanges(service: TaskService, snapshot: Snapshot, documents: Documents): Promise<void> {
+async function showChanges(code: JudgedCode, snapshot: Snapshot, documents: Documents): Promise<void> {
   const { repository, changes } = snapshot;
   if (!repository || changes.length === 0) return;
   const sides = testsFirst(changes).map(({ file, status }) => {
     const now = vscode.Uri.file(path.join(repository.root, file));
     // The diff shows a file as renamed unless both sides have the same path.
-    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), service.textAtBase(file));
+    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), code.textAtBase(file));
     return [now, before, status === "deleted" ? undefined : now];
   });
   await documents.review(clip(reflow(titleOf(snapshot)), 40), sides);
@@ -31,7 +31,7 @@ export function reviewCommands(session: Session, documents: Documents): Commands
       await session.codeChanged();
       const { service, snapshot } = await session.current();
       if (snapshot.ended) throw new TaskError("The task has ended already.");
-      await showChanges(service, snapshot, documents);
+      await showChanges(await session.codeOf(service), snapshot, documents);
       await session.reveal({ form: null, review: { workKey: snapshot.workKey } });
     },
 

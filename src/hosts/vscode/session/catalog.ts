@@ -17,6 +17,7 @@ import {
 import { findTasks, useTask } from "../../../core/project/io/find-tasks";
 import { summarise, summariseIn } from "../../../core/project/io/summary";
 import { TaskService, type TaskSummary } from "../../../core/service";
+import type { JudgedCode } from "../../../core/verdict/io/judged-code";
 import type { Snapshot } from "../../../core/verdict/snapshot";
 import type { EditorWindow } from "./window";
 
@@ -55,6 +56,7 @@ export class Catalog {
   private isIncluded: (relative: string) => boolean = () => false;
   private lastInUse?: string;
   private readonly services = new Map<string, TaskService>();
+  private readonly lastCode = new WeakMap<TaskService, JudgedCode>();
   private readonly judged = new WeakMap<TaskService, { key: string; snapshot: Promise<Snapshot> }>();
 
   constructor(private readonly window: EditorWindow) {}
@@ -93,7 +95,7 @@ export class Catalog {
   /** Whether some task's fingerprint covers a file. */
   isCode(file: string): boolean {
     const real = realPath(file);
-    return [...this.services.values()].some((service) => service.isCode(real));
+    return [...this.services.values()].some((service) => this.lastCode.get(service)?.covers(real));
   }
 
   /** The task in use among `files`. With none, it is the place where one was or would be. */
@@ -112,7 +114,7 @@ export class Catalog {
   isPast(file: string): boolean {
     const service = this.service(file);
     const reading = service.read();
-    return reading !== undefined && (service.isArchived || (!reading.error && service.contractStatus().ended !== null));
+    return reading !== undefined && (service.isArchived || (!reading.error && service.history().status.ended !== null));
   }
 
   async use(file: string): Promise<void> {
@@ -169,11 +171,17 @@ export class Catalog {
     for (const key of this.services.keys()) if (!roots.has(key.split("\n")[0] ?? "")) this.services.delete(key);
   }
 
+  async assess(service: TaskService, codeVersion: number): Promise<Snapshot> {
+    const { snapshot, code } = await service.assess({ codeVersion });
+    this.lastCode.set(service, code);
+    return snapshot;
+  }
+
   private snapshotOf(service: TaskService, { stored, codeVersion }: ReturnType<Versions["of"]>): Promise<Snapshot> {
     const key = `${stored} ${codeVersion}`;
     const last = this.judged.get(service);
     if (last?.key === key) return last.snapshot;
-    const snapshot = service.snapshot({ codeVersion });
+    const snapshot = this.assess(service, codeVersion);
     this.judged.set(service, { key, snapshot });
     return snapshot;
   }

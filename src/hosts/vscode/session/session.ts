@@ -5,6 +5,7 @@ import { messageOf, TaskError } from "../../../core/common/errors";
 import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../../core/places";
 import type { TaskService } from "../../../core/service";
 import { LONGEST_TIMER_MS } from "../../../core/task/limits";
+import type { JudgedCode } from "../../../core/verdict/io/judged-code";
 import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { connections } from "../../connect/status";
 import { Catalog, nameOf, type WorktreeTask } from "./catalog";
@@ -137,6 +138,12 @@ export class Session {
     return { service: this.service, snapshot };
   }
 
+  /** The code of the task on show as it is now, with its changes. */
+  async codeOf(service: TaskService): Promise<JudgedCode> {
+    const { codeVersion } = this.catalog.versions.of(this.state.worktree?.root);
+    return (await service.assess({ codeVersion, withChanges: true, ofPresentCode: true })).code;
+  }
+
   update(change: Partial<PanelState>): void {
     this.state = { ...this.state, ...change };
     for (const listener of this.changeListeners) {
@@ -192,7 +199,9 @@ export class Session {
     if (!isSameService) this.timelineLength = TIMELINE_LENGTH;
     const moments = readable?.timeline(this.timelineLength + 1).reverse() ?? [];
     const timeline = moments.slice(0, this.timelineLength);
-    const snapshot = (await readable?.snapshot(this.catalog.versions.of(worktree?.root))) ?? null;
+    const snapshot = readable
+      ? await this.catalog.assess(readable, this.catalog.versions.of(worktree?.root).codeVersion)
+      : null;
     this.refreshAt(snapshot?.holder?.until);
     const agents = file ? connections(projectRoot(path.dirname(file))) : [];
     const copies = archivedCopies([...this.window.folders(), ...files.map((each) => path.dirname(each))]);
