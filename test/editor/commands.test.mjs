@@ -1,41 +1,9 @@
 import { expect, test } from "vitest";
 import { env, sharedWindow } from "../support/editor-test.mjs";
 import { LISTS, TASKS } from "../support/lists.mjs";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { LAMP, repository, TASK, task } from "../support/project.mjs";
 
 const { place, openEditor } = sharedWindow();
-
-// The editor remembers the steps that were done, so this comes first.
-test("each step of the walkthrough shows its page, and is ticked once it has been done", async () => {
-  const project = place(folder({ "notes.txt": "" }));
-  const editor = await openEditor();
-  await editor.page.getByRole("button", { name: "New Task" }).waitFor();
-  await editor.page.getByText("read how it works").click();
-  await editor.sees("Get Started with Task State", editor.page);
-  await editor.command("Toggle Primary Side Bar Visibility");
-  for (const [step, heading] of [
-    ["Write down what done means", "The task is a file"],
-    ["Approve it and run the checks", "A tick is not proof"],
-    ["Hand the task to your agent", "The agent starts from the facts"],
-    ["Review and finish", "Done means proven"],
-  ]) {
-    await editor.page.locator(".getting-started-step", { hasText: step }).locator(".step-title").click();
-    await expect.poll(() => editor.panel.locator("h1").allInnerTexts()).toEqual([heading]);
-  }
-  await editor.page.screenshot({ path: "test-results/look/walkthrough.png" });
-
-  const ticks = () =>
-    editor.page
-      .locator(".getting-started-step .codicon[data-done-step-id]")
-      .evaluateAll((icons) => icons.map((icon) => icon.classList.contains("complete")));
-  project.write(LAMP);
-  await editor.command("Run Acceptance Tests");
-  await editor.dialog("Cancel");
-  await expect.poll(ticks).toEqual([true, false, false, false]);
-  project.approve().ok("run");
-  project.ok("finish", "--yes");
-  await expect.poll(ticks).toEqual([true, true, false, true]);
-});
 
 test("the manual opens from the installed extension, with its picture, and its links lead on", async () => {
   const editor = await openEditor();

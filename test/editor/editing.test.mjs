@@ -216,4 +216,9 @@ test("a reload keeps all that was typed, closes the diff, and updates the agents
   await editor.command("Add Criterion");
   await expect.poll(() => box.inputValue()).toBe("It is cheap");
   await editor.page.screenshot({ path: "test-results/look/typed-after-reload.png" });
+
+  // The next test shares this window.
+  await box.fill("");
+  await box.press("Escape");
+  for (const name of ["Criterion", "What is wrong or missing?"]) await editor.field(name).press("Escape");
 });

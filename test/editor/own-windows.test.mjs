@@ -1,7 +1,7 @@
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startCodeServer } from "../../scripts/lib/code-server.mjs";
 import { vsixFile } from "../../scripts/lib/vsix.mjs";
-import { env, ownWindow } from "../support/editor-test.mjs";
+import { env, ownWindow, sharedWindow } from "../support/editor-test.mjs";
 import { TEST_SETTINGS } from "../support/editor.mjs";
 import { folder, LAMP, repository, scratchFolder, TASK, task } from "../support/project.mjs";
 
@@ -70,4 +70,39 @@ test("in Restricted Mode a task can be read and ticked, and nothing runs", async
   await editor.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
   await editor.sees("Checks do not run in Restricted Mode.", editor.page.locator(".notifications-toasts"));
   expect([project.exists("ran.txt"), project.states()]).toEqual([false, ["claimed"]]);
+});
+
+describe("in a window that remembers no step as done", () => {
+  const { place, openEditor } = sharedWindow({ isNew: true });
+
+  test("each step of the walkthrough shows its page, and is ticked once it has been done", async () => {
+    const project = place(folder({ "notes.txt": "" }));
+    const editor = await openEditor();
+    await editor.page.getByRole("button", { name: "New Task" }).waitFor();
+    await editor.page.getByText("read how it works").click();
+    await editor.sees("Get Started with Task State", editor.page);
+    await editor.command("Toggle Primary Side Bar Visibility");
+    for (const [step, heading] of [
+      ["Write down what done means", "The task is a file"],
+      ["Approve it and run the checks", "A tick is not proof"],
+      ["Hand the task to your agent", "The agent starts from the facts"],
+      ["Review and finish", "Done means proven"],
+    ]) {
+      await editor.page.locator(".getting-started-step", { hasText: step }).locator(".step-title").click();
+      await expect.poll(() => editor.panel.locator("h1").allInnerTexts()).toEqual([heading]);
+    }
+    await editor.page.screenshot({ path: "test-results/look/walkthrough.png" });
+
+    const ticks = () =>
+      editor.page
+        .locator(".getting-started-step .codicon[data-done-step-id]")
+        .evaluateAll((icons) => icons.map((icon) => icon.classList.contains("complete")));
+    project.write(LAMP);
+    await editor.command("Run Acceptance Tests");
+    await editor.dialog("Cancel");
+    await expect.poll(ticks).toEqual([true, false, false, false]);
+    project.approve().ok("run");
+    project.ok("finish", "--yes");
+    await expect.poll(ticks).toEqual([true, true, false, true]);
+  });
 });

@@ -263,7 +263,6 @@ async function byTheEditor(editor) {
   };
 }
 
-// This moves the Testing view for good, so it comes last.
 test("after each step of a random walk, every view agrees with the command line", async () => {
   const holds = folder({});
   const check = `const fs = require("fs");

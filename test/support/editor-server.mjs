@@ -14,12 +14,15 @@ export default async function setup({ provide }) {
   const server = await startCodeServer({
     scratch,
     vsix: [vsixFile],
-    // Opening a script then starts no language server.
-    settings: { ...TEST_SETTINGS, "files.associations": { "*.js": "plaintext" } },
+    // Opening one of these then loads no grammar and starts no language server.
+    settings: {
+      ...TEST_SETTINGS,
+      "files.associations": { "*.js": "plaintext", "TASK_STATE.md": "plaintext", "*.task.md": "plaintext" },
+    },
     env: { ...env, ...quickStart },
   });
   fs.writeFileSync(path.join(scratch, "user", "User", "keybindings.json"), JSON.stringify([TIDY_UP]));
-  provide("editor", { url: server.url, env });
+  provide("editor", { url: server.url, env, scratch });
   return async () => {
     await server.stop();
     fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });

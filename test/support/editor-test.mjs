@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterAll, beforeEach, inject, onTestFinished } from "vitest";
+import { beforeEach, inject, onTestFinished } from "vitest";
 import { Editor, TIDY_UP } from "./editor.mjs";
 import { launchBrowser } from "./panel.mjs";
-import { Project, scratchFolder } from "./project.mjs";
+import { Project } from "./project.mjs";
 
 /** The shared editor's state folder, so that the CLI and the panel see the same decisions. */
 export const { env } = inject("editor");
@@ -15,8 +15,16 @@ export const { env } = inject("editor");
 const browser = await launchBrowser();
 let tab;
 
-/** Any page of the same server closes the window and keeps the tab's process. */
-const closeWindow = () => tab?.goto(`${inject("editor").url}/healthz`).catch(() => tab.close());
+const newFolder = () => fs.mkdtempSync(path.join(inject("editor").scratch, "project-"));
+
+/** The window that tests share, since loading one takes longer than most of them. It is loaded on first use. */
+let shared = { folder: newFolder() };
+
+async function closeWindow() {
+  shared = { folder: newFolder() };
+  // Any page of the same server closes the window and keeps the tab's process.
+  await tab?.goto(`${inject("editor").url}/healthz`).catch(() => tab.close());
+}
 
 async function loadEditor(location, { url = inject("editor").url, ...options } = {}) {
   if (!tab || tab.isClosed()) tab = await browser.newPage();
@@ -37,11 +45,12 @@ async function describeFailure({ name }) {
 }
 
 /** A window for the length of one test. */
-export function ownWindow(location, options) {
+export async function ownWindow(location, options) {
   onTestFinished(async ({ task }) => {
     if (task.result?.state === "fail") await describeFailure(task);
     await closeWindow();
   });
+  await closeWindow();
   return loadEditor(location, options);
 }
 
@@ -51,41 +60,38 @@ function empty(folder) {
 }
 
 /**
- * One window for the tests of a file, since loading it takes longer than most of them. Each test finds the window's
- * folder and the state folder empty. After a failure the next test gets a new window.
+ * For the tests that follow. Each finds the shared window's folder and the state folder empty. After a failure the next
+ * test gets a new window, and with `isNew` each does.
  */
-export function sharedWindow() {
-  let folder = scratchFolder();
-  let editor;
-
+export function sharedWindow({ isNew = false } = {}) {
   beforeEach(async () => {
     onTestFinished(async ({ task }) => {
       if (task.result?.state !== "fail") return;
       await describeFailure(task);
       await closeWindow();
-      [editor, folder] = [undefined, scratchFolder()];
     });
+    if (isNew) await closeWindow();
+    const { folder, editor } = shared;
     empty(folder);
     if (editor) {
-      await editor.press(TIDY_UP.key);
-      await editor.page.locator(".quick-input-widget input[type=text]").press("Escape");
+      await editor.quickInput(TIDY_UP.key, ":");
+      await editor.page.keyboard.press("Escape");
       await editor.page.mouse.move(900, 20);
       // While the extension still shows a task, it may write its second copy of it again.
       await editor.page.locator(".sidebar .welcome-view").getByRole("button", { name: "New Task" }).waitFor();
     }
     empty(env.TASKSTATE_HOME);
   });
-  afterAll(closeWindow);
 
   return {
     /** Moves a project into the window's folder. An approval belongs to a path, so it comes after this. */
     place({ dir }) {
       const isTask = (name) => Number(name.endsWith(".md"));
       for (const name of fs.readdirSync(dir).sort((one, other) => isTask(one) - isTask(other)))
-        fs.renameSync(path.join(dir, name), path.join(folder, name));
+        fs.renameSync(path.join(dir, name), path.join(shared.folder, name));
       fs.rmdirSync(dir);
-      return new Project(folder, env);
+      return new Project(shared.folder, env);
     },
-    openEditor: async () => (editor ??= await loadEditor(folder)),
+    openEditor: async () => (shared.editor ??= await loadEditor(shared.folder)),
   };
 }

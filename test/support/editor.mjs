@@ -6,13 +6,14 @@ export const TEST_SETTINGS = {
   "files.autoSave": "off",
   "files.hotExit": "off",
   "editor.minimap.enabled": false,
+  "editor.cursorBlinking": "solid",
   "git.enabled": false,
   // The full language server is slow to start, and downloads typings.
   "js/ts.tsserver.useSyntaxServer": "always",
   "workbench.colorTheme": "Dark Modern",
 };
 
-/** Puts a window back as it opened. The last command shows that the others are over. */
+/** Puts a window back as it opened. The last command opens the quick input, which shows that the others are over. */
 export const TIDY_UP = {
   key: "F6",
   command: "runCommands",
@@ -20,6 +21,7 @@ export const TIDY_UP = {
     commands: [
       "workbench.action.terminal.killAll",
       "workbench.action.closeAllEditors",
+      "workbench.action.resetViewLocations",
       "workbench.action.closePanel",
       "workbench.action.closeAuxiliaryBar",
       "testing.clearTestResults",
@@ -82,19 +84,26 @@ export class Editor extends Panel {
     return this.page.close();
   }
 
-  /** Keys pressed inside a webview or terminal may not reach the workbench. */
-  async press(key) {
-    await this.page.locator(".statusbar").focus();
-    await this.page.keyboard.press(key);
-  }
-
   async reload() {
     await Promise.all([this.page.waitForEvent("load"), this.command("Reload Window")]);
   }
 
-  async palette(text) {
-    await this.press("F1");
-    await this.page.locator(".quick-input-widget input[type=text]").fill(`>${text}`);
+  /** Presses a key that opens the quick input, and types there. A view that comes or goes meanwhile closes it again. */
+  async quickInput(key, text) {
+    for (let tries = 0; ; tries++) {
+      // Keys pressed inside a webview or terminal may not reach the workbench.
+      await this.page.locator(".statusbar").focus();
+      await this.page.keyboard.press(key);
+      try {
+        return await this.page.locator(".quick-input-widget input[type=text]").fill(text, { timeout: 10_000 });
+      } catch (error) {
+        if (tries > 3) throw error;
+      }
+    }
+  }
+
+  palette(text) {
+    return this.quickInput("F1", `>${text}`);
   }
 
   /** Runs a command once the palette offers it. */
@@ -115,8 +124,7 @@ export class Editor extends Panel {
 
   /** Opens a file by its name, and leaves the cursor in it. */
   async openFile(name) {
-    await this.palette("");
-    await this.page.locator(".quick-input-widget input[type=text]").fill(name);
+    await this.quickInput("F1", name);
     await this.pick(name);
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
   }
