@@ -18,7 +18,10 @@ async function record(editor, theme) {
   const frame = await editor.frame();
   await frame.waitForFunction((name) => document.body.dataset.vscodeThemeName.includes(name), theme);
   return frame.evaluate(() => ({
-    body: Object.fromEntries([...document.body.attributes].map(({ name, value }) => [name, value])),
+    // The body's style is the toolkit's own work.
+    body: Object.fromEntries(
+      [...document.body.attributes].flatMap(({ name, value }) => (name === "style" ? [] : [[name, value]])),
+    ),
     variables: document.documentElement.style.cssText,
   }));
 }

@@ -104,10 +104,7 @@ export class PanelPage extends Panel {
 
   useTheme(name) {
     return this.page.evaluate(async ({ body, variables }) => {
-      document.documentElement.removeAttribute("style");
-      // The page's policy lets them be set only one by one.
-      for (const [, name, value] of variables.matchAll(/(--\S+): (.*?);(?= --|$)/g))
-        document.documentElement.style.setProperty(name, value);
+      document.documentElement.style.cssText = variables;
       for (const [name, value] of Object.entries(body)) document.body.setAttribute(name, value);
       // The toolkit takes a frame to follow.
       await new Promise(requestAnimationFrame);
