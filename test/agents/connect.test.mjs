@@ -3,8 +3,8 @@ import fs from "node:fs";
 import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
-import { hookCommands, mcpCommand } from "../../src/hosts/connect/commands";
-import { AGENTS, OUR_COMMAND, PROTOCOLS } from "../../src/hosts/hooks/protocols";
+import { hookCommands } from "../../src/hosts/hooks/commands";
+import { AGENTS, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
 
@@ -155,12 +155,6 @@ test("someone's own hook that calls us is theirs", () => {
   const project = repository({ ".claude/settings.json": text });
   for (const command of ["connect", "disconnect"]) project.ok(command, "claude", "--yes");
   expect(project.read(".claude/settings.json")).toBe(text);
-});
-
-test.each(AGENTS)("the commands for %s are recognised as ours on every system", (agent) => {
-  const { sh, powershell, both } = hookCommands(agent);
-  for (const command of [sh, powershell, both, mcpCommand().args.at(-1)])
-    expect(JSON.stringify(command)).toMatch(OUR_COMMAND);
 });
 
 test("links survive, also to a folder or to a file that is not there yet", () => {

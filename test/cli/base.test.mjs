@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { baseFiles, findBase } from "../../src/core/code/io/base";
 import { commitsSinceTaskBegan } from "../../src/core/code/io/task-start";
-import { differingFiles, readTree } from "../../src/core/code/io/working-tree";
+import { readTree } from "../../src/core/code/io/working-tree";
+import { differingFiles } from "../../src/core/code/tree";
 import { Project, repository, task, TASK } from "../support/project.mjs";
 
 const LAMP_TASK = task(["It is on"]);

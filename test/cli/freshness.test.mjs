@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { fingerprintOf, readTree } from "../../src/core/code/io/working-tree";
+import { readTree } from "../../src/core/code/io/working-tree";
+import { fingerprintOf } from "../../src/core/code/tree";
 import { TaskService } from "../../src/core/service";
 import { folder, LAMP, Project, repository, scratchFolder, task, TASK } from "../support/project.mjs";
 

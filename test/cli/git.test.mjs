@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { diskPath } from "../../src/core/code/io/file-names";
-import { filesOnDisk, fingerprintOf, readTree } from "../../src/core/code/io/working-tree";
+import { git } from "../../src/core/code/io/git";
+import { diskPath } from "../../src/core/code/file-names";
+import { readTree } from "../../src/core/code/io/working-tree";
+import { filesOnDisk, fingerprintOf } from "../../src/core/code/tree";
 import { findTasks } from "../../src/core/project/io/find-tasks";
 import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
 
@@ -22,6 +24,32 @@ test("settings from the environment count, as in the shell", () => {
     { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.excludesFile", GIT_CONFIG_VALUE_0: settings.path("ignore") },
   ])
     expect(changed(new Project(project.dir, env))).toEqual(["b.txt"]);
+});
+
+test("a person's ordinary variables make no read fail", () => {
+  const names = ["EDITOR", "VISUAL", "PAGER", "PREFIX", "GIT_EDITOR", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_SSH_COMMAND"];
+  const env = {
+    ...Object.fromEntries(names.map((name) => [name, "false"])),
+    GIT_CONFIG_PARAMETERS: "'alias.st'='status'",
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: "credential.helper",
+    GIT_CONFIG_VALUE_0: "cache",
+  };
+  expect(changed(repository(LAMP, env).approve().write({ "a.txt": "" }))).toEqual(["a.txt"]);
+});
+
+test("a git that fails without a word has failed", async () => {
+  await expect(git(repository({}).dir, ["rev-parse", "--verify", "--quiet", "nothing"])).rejects.toThrow(
+    "ended with 1",
+  );
+});
+
+test("judging leaves git's own files as they are, though the index is out of date", () => {
+  const project = repository(LAMP).approve();
+  fs.utimesSync(project.path("check.js"), 1, 1);
+  const before = gitListing(project);
+  expect(changed(project.write({ "lamp.txt": "off" }))).toEqual(["lamp.txt"]);
+  expect(gitListing(project)).toEqual(before);
 });
 
 test("a hook of another repository does not lead us there", () => {
@@ -128,7 +156,7 @@ test("a nested worktree is not its parent's code, even once added, but another r
   project.write({ "deep/er/w/lamp.txt": "off" });
   expect(await readTree(project.dir)).toEqual(before);
   project.git("add", "deep");
-  expect(await readTree(project.dir)).toEqual({ ...before, listingOfHead: undefined });
+  expect(await readTree(project.dir)).toEqual(before);
   expect(await findTasks(project.dir)).toEqual([project.path(TASK), project.path(`other/${TASK}`)]);
   expect(await findTasks(project.path("deep/er/w"))).toEqual([project.path(`deep/er/w/${TASK}`)]);
 });

@@ -7,11 +7,12 @@ import { buildSync } from "esbuild";
 import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { runCommand } from "../../src/core/check/io/run-command";
-import { differingFiles, readCommit, readTree } from "../../src/core/code/io/working-tree";
+import { readCommit, readTree } from "../../src/core/code/io/working-tree";
+import { differingFiles } from "../../src/core/code/tree";
 import { TaskError } from "../../src/core/common/errors";
 import { pinFiles } from "../../src/core/proof/io/approved-tests";
-import { removeAbandonedCopies } from "../../src/core/proof/io/copy/homes";
 import { ScratchCopy } from "../../src/core/proof/io/copy/scratch-copy";
+import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
 
 beforeEach(() => {
@@ -626,28 +627,11 @@ describe("its folder", () => {
 
     // As after a power cut, and in another sandbox, whose processes cannot be seen.
     const kept = folder({ "file.txt": "kept" });
-    const [recent, old] = ["1-elsewhere-recent", "1-elsewhere-old"];
+    const [recent, old] = ["1-elsewhere-recent", "1-elsewhere-stale"];
     link(home(), { [`${name}/out`]: kept.dir, [`${recent}/out`]: kept.dir, [`${old}/out`]: kept.dir });
     link(home(), { [`${name}link`]: kept.dir });
     fs.utimesSync(home().path(old), 0, 0);
     await removeAbandonedCopies();
     expect([copies(), kept.read("file.txt")]).toEqual([[recent], "kept"]);
-  });
-
-  test("the copies that release 0.1.0 kept go too, unless one is in use", async () => {
-    await open(edited());
-    const homes = [
-      path.join(process.env.TASKSTATE_HOME, "scratch"),
-      path.join(process.env.TMPDIR, `taskstate-scratch-${process.getuid()}`),
-    ].map((dir) =>
-      new Project(dir).write({
-        "aaaaaaaaaaaa/0/copy/shop/.env": "",
-        "bbbbbbbbbbbb/0/copy/shop/.env": "",
-        [`bbbbbbbbbbbb/0/owner-${copies()[0]}`]: "",
-        "notes.txt": "",
-      }),
-    );
-    await removeAbandonedCopies();
-    for (const { dir } of homes) expect(fs.readdirSync(dir)).toEqual(["bbbbbbbbbbbb", "notes.txt"]);
   });
 });

@@ -3,8 +3,8 @@ import { contractStatusOf } from "../../src/core/approval/status";
 import { lastFailure } from "../../src/core/attempts/list";
 import { planOf, unrecordedNotes } from "../../src/core/attempts/notes";
 import { evidenceLine as evidenceText } from "../../src/core/attempts/wording";
-import { versionOf } from "../../src/core/code/io/code-state";
-import { differingFiles, fingerprintOf } from "../../src/core/code/io/working-tree";
+import { versionOf } from "../../src/core/code/code-state";
+import { differingFiles, fingerprintOf } from "../../src/core/code/tree";
 import { digest } from "../../src/core/common/digest";
 import { found } from "../../src/core/findings/change";
 import { commandKey, isRun, testKey } from "../../src/core/history/events";
@@ -366,7 +366,7 @@ export class Simulator {
 
   #code(files = this.#files(), leftOut = []) {
     const inputs = new Map([...files].filter(([file]) => !leftOut.includes(file)));
-    return { fingerprint: fingerprintOf(inputs), version: versionOf({ inputs }, []) };
+    return { fingerprint: fingerprintOf(inputs), version: versionOf(inputs, []) };
   }
 
   #hunks(leftOut = []) {

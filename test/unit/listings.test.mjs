@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { differingFiles } from "../../src/core/code/io/working-tree";
+import { differingFiles } from "../../src/core/code/tree";
 
 const SEED = Number(process.env.SEED ?? 20261230);
 

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { TaskError } from "../../core/common/errors";
 import { workingFolder } from "../../core/common/io/caller";
 import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../../core/places";
-import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../../core/project/io/take-next";
+import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../../core/project/io/all-tasks";
 import { summarise } from "../../core/service";
 import { reflow } from "../../core/task/model";
 import { heldText } from "../../core/verdict/wording";

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { TaskError } from "../../core/common/errors";
 import { workingFolder } from "../../core/common/io/caller";
 import { realPath } from "../../core/places";
-import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/take-next";
+import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/all-tasks";
 import type { TaskService } from "../../core/service";
 import { identityOf, reflow } from "../../core/task/model";
 import type { Holder } from "../../core/verdict/snapshot";

@@ -3,8 +3,8 @@ import path from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Value } from "../../core/task/record/write";
 import { Source } from "../../core/task/source";
-import { OUR_COMMAND, PROTOCOLS, type Agent, type Occasion } from "../hooks/protocols";
-import { hookCommands, mcpCommand } from "./commands";
+import { holdsOurCommand, hookCommands, mcpCommand } from "../hooks/commands";
+import { PROTOCOLS, type Agent, type Occasion } from "../hooks/protocols";
 import { addAt, removeOurs } from "./json-config";
 
 /** One thing that connecting puts into one file. Adding twice changes nothing. */
@@ -21,7 +21,7 @@ const TIMEOUT_SECONDS = 20;
 
 function jsonPiece(file: string, role: Piece["role"], key: string, additions: [string[], Value][]): Piece {
   const remove = (text: string, original?: string): string =>
-    OUR_COMMAND.test(text) ? removeOurs(text, key, original) : text;
+    holdsOurCommand(text) ? removeOurs(text, key, original) : text;
   const addAll = (text: string): string =>
     additions.reduce((result, [keys, value]) => addAt(result, keys, value), text.trim() ? text : "{}\n");
   // An entry from another release or system is replaced, so that no hook fires twice.

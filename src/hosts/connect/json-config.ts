@@ -5,7 +5,7 @@ import { parseJson } from "../../core/task/record/json";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../core/task/record/nodes";
 import { RecordWriter, type Value } from "../../core/task/record/write";
 import { applySplices, Source } from "../../core/task/source";
-import { OUR_COMMAND } from "../hooks/protocols";
+import { holdsOurCommand } from "../hooks/commands";
 
 // An agent's settings are someone's file too, so they get the same splices as a task record.
 
@@ -43,7 +43,7 @@ type Step = { parent: Mapping | Sequence; member: Pair | Node };
 
 /** The way down to the first object that calls our command. */
 function pathToOurs(node: Node, text: string): Step[] | undefined {
-  if (node.kind === "scalar" || !OUR_COMMAND.test(text.slice(node.start, node.end))) return undefined;
+  if (node.kind === "scalar" || !holdsOurCommand(text.slice(node.start, node.end))) return undefined;
   const calls = node.kind === "mapping" && node.pairs.some(({ key }) => key === "command" || key === "bash");
   if (calls) return [];
   for (const member of node.kind === "mapping" ? node.pairs : node.items) {

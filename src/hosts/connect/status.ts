@@ -2,10 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { launcherFile } from "../../core/prompt/io/launcher";
 import { readText } from "../../core/service";
+import { hookCommands } from "../hooks/commands";
 import { hooksConnected } from "../hooks/hook";
 import { firedMarks } from "../hooks/marks";
 import { AGENTS, PROTOCOLS, type Agent } from "../hooks/protocols";
-import { hookCommands } from "./commands";
 import { piecesFor, type Piece } from "./files";
 
 export interface Connection {
@@ -13,7 +13,7 @@ export interface Connection {
   name: string;
   /** What is missing, a sentence each. */
   problems: string[];
-  /** Its hook commands are an earlier release's, which fail in some shells. */
+  /** Its hooks lack the command that connecting writes today. */
   isOutdated: boolean;
   hooks: { event: string; firedAt: string | null }[];
   /** What the agent needs before it loads a project's hooks. */
@@ -38,7 +38,7 @@ function problemWith(root: string, piece: Piece): string[] {
 }
 
 /** Only the command counts, since someone may have changed a time-out or taken an event out on purpose. */
-function hasEarlierCommands(agent: Agent, root: string): boolean {
+function lacksCurrentCommand(agent: Agent, root: string): boolean {
   const { both, windows, powershell } = hookCommands(agent);
   const current = { claude: both, codex: windows, gemini: both, copilot: powershell, cursor: both }[agent];
   return !fs.readFileSync(path.join(root, PROTOCOLS[agent].hooksFile), "utf8").includes(JSON.stringify(current));
@@ -55,7 +55,7 @@ export function connections(root: string): Connection[] {
       agent,
       name: PROTOCOLS[agent].name,
       problems: [...launcher, ...piecesFor(agent, root).flatMap((piece) => problemWith(root, piece))],
-      isOutdated: hasEarlierCommands(agent, root),
+      isOutdated: lacksCurrentCommand(agent, root),
       hooks: Object.entries(PROTOCOLS[agent].events).map(([event, occasion]) => ({
         event,
         firedAt: fired.get(occasion) || null,

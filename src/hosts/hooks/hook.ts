@@ -11,12 +11,13 @@ import {
   renewLock,
   stateHome,
 } from "../../core/places";
+import { holdsOurCommand } from "./commands";
 import { actOf, record } from "./conversation/acts";
 import { announce, SHELL_COMMAND, withdrawAll } from "./conversation/calls";
 import { Conversation, hooksAreOff, taskOfLoop } from "./conversation/conversation";
 import { firedMarks, nameFor } from "./marks";
 import { parsePayload, type Payload, type ToolCall } from "./payload";
-import { isAgent, OUR_COMMAND, PROTOCOLS, type Agent, type Answer, type Occasion } from "./protocols";
+import { isAgent, PROTOCOLS, type Agent, type Answer, type Occasion } from "./protocols";
 
 // This runs before every tool call. It answers the ordinary ones itself, and loads the policy only for the rest.
 
@@ -38,7 +39,7 @@ export const isSameFile = (one: string, other: string): boolean =>
 
 export function hooksConnected(agent: Agent, root: string): boolean {
   const file = path.join(root, PROTOCOLS[agent].hooksFile);
-  return fs.existsSync(file) && OUR_COMMAND.test(fs.readFileSync(file, "utf8"));
+  return fs.existsSync(file) && holdsOurCommand(fs.readFileSync(file, "utf8"));
 }
 
 /** Copilot and Cursor also run the hooks in Claude's settings. They are answered once, by their own hook if they have one. */

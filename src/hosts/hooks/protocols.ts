@@ -106,15 +106,3 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
 };
 
 export const isAgent = (name: string): name is Agent => (AGENTS as readonly string[]).includes(name);
-
-// These match what `connect/commands.ts` writes, or an earlier release wrote, as it is spelled inside a JSON string.
-const OPENING = /(?:exec |try|&)?[\\"${( &@]*/;
-const LAUNCHER = /(?:env:)?TASKSTATE_HOME\b[^"]{0,120}\/bin\/taskstate(?:\.cmd)?\W+/;
-const ARGUMENTS = /(?:mcp|hook \w+ (?:2>\/dev\/null \|\||\} catch \{\};) exit 0)/;
-const FOR_ONE_SHELL = OPENING.source + LAUNCHER.source + ARGUMENTS.source;
-
-const SH_HALF = /hook\(\) \{ \\"\$\{TASKSTATE_HOME[^';]+ hook \w+ 2>\/dev\/null \|\| true; \}; hook/;
-const FOR_BOTH_SHELLS = String.raw`set tsInput -Description \\\\'; ${SH_HALF.source} '[^']+'\\\\'`;
-
-/** A whole JSON string that is our command. One that someone added to is theirs, and is never replaced. */
-export const OUR_COMMAND = new RegExp(String.raw`(?<!\\)"(?:${FOR_ONE_SHELL}|${FOR_BOTH_SHELLS})"`);

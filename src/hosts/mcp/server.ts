@@ -6,7 +6,7 @@ import { version } from "../../../package.json";
 import { messageOf, TaskError } from "../../core/common/errors";
 import type { ExtraRun, Run } from "../../core/history/events";
 import { projectRoot, projectTasks, relativePath } from "../../core/places";
-import { tasksOfMainCheckout } from "../../core/project/io/take-next";
+import { tasksOfMainCheckout } from "../../core/project/io/all-tasks";
 import { criterionNotes, EXTRA_RUN_LABELS } from "../../core/proof/wording";
 import { ProjectSecrets, summarise, TaskService } from "../../core/service";
 import { itemIn } from "../../core/task/item-number";

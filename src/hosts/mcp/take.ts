@@ -1,7 +1,7 @@
 // The task_take tool.
 import { TaskError } from "../../core/common/errors";
 import { realPath, relativePath } from "../../core/places";
-import { takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/take-next";
+import { takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/all-tasks";
 import { TaskService } from "../../core/service";
 
 export interface TakeRequest {

@@ -16,7 +16,7 @@ import {
   type Worktree,
 } from "../../core/places";
 import { findTasks, useTask } from "../../core/project/io/find-tasks";
-import { summarise, summariseIn } from "../../core/project/io/summary";
+import { summarise, summariseIn } from "../../core/project/io/summarise";
 import { TaskService, type TaskSummary } from "../../core/service";
 import type { Snapshot } from "../../core/verdict/snapshot";
 import { unsavedBuffer } from "./buffer";

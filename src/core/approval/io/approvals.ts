@@ -1,8 +1,8 @@
 import { planOf } from "../../attempts/notes";
+import type { CodeState } from "../../code/code-state";
 import { findBase } from "../../code/io/base";
-import type { CodeState } from "../../code/io/code-state";
 import type { Codebase, Diff } from "../../code/io/codebase";
-import { ignoreRules, localExcludes } from "../../code/io/hidden-files";
+import { ignoreRules, localExcludes } from "../../code/io/ignored-files";
 import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
 import { TaskError } from "../../common/errors";
 import type { FileChange, Found } from "../../findings/change";

@@ -4,7 +4,7 @@ import { TaskError } from "../../common/errors";
 import { readText } from "../../common/io/safe-write";
 import { isApproval, type Approval } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
-import { timeOfCopy } from "../../project/io/past-tasks";
+import { timeOfCopy } from "../../project/io/find-tasks";
 import { refuseIfFinished } from "../../review/io/finished";
 import { applyEdit } from "../../task/edit/apply-edit";
 import { undone } from "../../task/edit/undo";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { Tree } from "../../code/io/working-tree";
+import type { Tree } from "../../code/tree";
 import { environment } from "../../common/io/caller";
 import { isInside, namesIn, realPath, relativePath, textOf, upward } from "../../common/io/paths";
 import type { Step } from "../../findings/scripts/trace";

@@ -1,6 +1,6 @@
 import { contractOf, type Contract } from "../../approval/contract";
 import { renderContract } from "../../approval/wording";
-import { withoutFiles, type CodeState } from "../../code/io/code-state";
+import { withoutFiles, type CodeState } from "../../code/code-state";
 import type { Codebase, Diff } from "../../code/io/codebase";
 import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isBuildOutput } from "../../code/io/by-products";
-import { untrackedFiles, type CodeState } from "../../code/io/code-state";
-import { envFilesOf } from "../../code/io/env-files";
-import { diskPath } from "../../code/io/file-names";
-import { differingFiles } from "../../code/io/working-tree";
+import { isBuildOutput } from "../../code/by-products";
+import type { CodeState } from "../../code/code-state";
+import { diskPath } from "../../code/file-names";
+import { envFilesOf } from "../../code/io/ignored-files";
+import { differingFiles, untrackedFiles } from "../../code/tree";
 import type { Run } from "../../history/events";
 import { gitFolderOf } from "../../history/io/worktrees";
 

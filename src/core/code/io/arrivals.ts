@@ -1,49 +1,9 @@
 import { readTask } from "../../task/read";
 import { endingInFile } from "../../verdict/ending-in-file";
-import {
-  isMerge,
-  makesCommit,
-  ownEdits,
-  readLog,
-  reflogOf,
-  type Commit,
-  type FileEdit,
-  type ReflogEntry,
-} from "./commits";
+import { fetchedCommits, ownEdits, type Commit, type CommitGraph, type FileEdit, type ReflogEntry } from "../commits";
+import type { FileIds } from "../tree";
 import { git, gitLine, lines } from "./git";
-import type { FileIds } from "./working-tree";
-
-// A commit arrived from elsewhere if the first that the reflogs know of it is a fetch or a pull. Being on a remote shows
-// nothing: the task's own commits get pushed, and the reflogs of a removed worktree or branch go with it.
-
-/** A moment at which a commit, and so all behind it, was in this repository. */
-interface Sighting {
-  commit: string;
-  time: number;
-  how: (typeof ORDER_WITHIN_A_SECOND)[number];
-}
-
-/** A fetched commit is checked out at once, and one that was pushed may be fetched back under another name. */
-const ORDER_WITHIN_A_SECOND = ["pushed", "fetched", "used"] as const;
-
-/** Each commit's parents. Parents come before their children. */
-type Graph = Map<string, string[]>;
-
-function isFetch(entry: ReflogEntry): boolean {
-  const [command = "", ...args] = entry.action.split(" ");
-  // The remote "." is this repository.
-  if (!["clone", "fetch", "pull"].includes(command) || args.includes(".")) return false;
-  return !makesCommit(entry) && !args.includes("(finish)");
-}
-
-function sightingsOf(entry: ReflogEntry, graph: Graph): Sighting[] {
-  const { commit, time } = entry;
-  if (entry.action === "update by push") return [{ commit, time, how: "pushed" }];
-  if (isFetch(entry)) return [{ commit, time, how: "fetched" }];
-  // A pull from a URL moves no remote branch, so the merge is its only trace.
-  const pulled = isMerge(entry) && isFetch({ ...entry, message: "" }) ? (graph.get(commit)?.slice(1) ?? []) : [];
-  return [{ commit, time, how: "used" }, ...pulled.map((tip) => ({ commit: tip, time, how: "fetched" as const }))];
-}
+import { readLog, reflogOf } from "./git-log";
 
 /** A clone logs only its default branch. Any other remote branch that has never moved came with it. */
 async function clonedBranches(root: string, reflog: ReflogEntry[]): Promise<ReflogEntry[]> {
@@ -56,7 +16,7 @@ async function clonedBranches(root: string, reflog: ReflogEntry[]): Promise<Refl
     .filter(({ ref }) => !logged.has(ref) && !logged.has(ref.replace("refs/remotes/", "")));
 }
 
-async function graphAfter(root: string, since: string, tips: string[]): Promise<Graph> {
+async function graphAfter(root: string, since: string, tips: string[]): Promise<CommitGraph> {
   const input = `${[...new Set(tips), "HEAD", `^${since}`].join("\n")}\n`;
   const listing = await git(root, ["rev-list", "--parents", "--topo-order", "--reverse", "--stdin"], input);
   return new Map(
@@ -67,34 +27,13 @@ async function graphAfter(root: string, since: string, tips: string[]): Promise<
   );
 }
 
-function fetchedCommits(reflog: ReflogEntry[], graph: Graph): Set<string> {
-  const position = new Map([...graph.keys()].map((commit, index) => [commit, index]));
-  const sightings = reflog
-    .flatMap((entry) => sightingsOf(entry, graph))
-    .filter(({ commit }) => graph.has(commit))
-    // Reflogs count whole seconds. Within one, a commit was here before its descendants.
-    .sort(
-      (a, b) =>
-        a.time - b.time ||
-        (position.get(a.commit) ?? 0) - (position.get(b.commit) ?? 0) ||
-        ORDER_WITHIN_A_SECOND.indexOf(a.how) - ORDER_WITHIN_A_SECOND.indexOf(b.how),
-    );
-  const unseen = new Set(graph.keys());
-  const fetched = new Set<string>();
-  for (const sighting of sightings) {
-    const reached = [sighting.commit];
-    for (const commit of reached) {
-      if (!unseen.delete(commit)) continue;
-      if (sighting.how === "fetched") fetched.add(commit);
-      reached.push(...(graph.get(commit) ?? []));
-    }
-  }
-  for (const entry of reflog) if (makesCommit(entry)) fetched.delete(entry.commit);
-  return fetched;
-}
-
 /** What was committed here on top of `since`, on any branch. */
-async function editsMadeHere(root: string, since: string, graph: Graph, fetched: Set<string>): Promise<FileEdit[]> {
+async function editsMadeHere(
+  root: string,
+  since: string,
+  graph: CommitGraph,
+  fetched: Set<string>,
+): Promise<FileEdit[]> {
   const onTop = new Set([since]);
   for (const [commit, parents] of graph) if (parents.some((parent) => onTop.has(parent))) onTop.add(commit);
   const own = [...onTop].filter((commit) => commit !== since && !fetched.has(commit));

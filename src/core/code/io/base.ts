@@ -1,14 +1,13 @@
-import fs from "node:fs";
-import path from "node:path";
 import { TaskError } from "../../common/errors";
-import { textOf } from "../../common/io/paths";
 import { isApproval, type Decision } from "../../history/events";
-import { gitFoldersOf } from "../../history/io/worktrees";
+import { makesCommit } from "../commits";
+import type { FileIds, Tree } from "../tree";
 import { applyArrivals } from "./arrivals";
-import { makesCommit, rebasedCommits, reflogOf } from "./commits";
-import { commitOf, git, gitLine, lines } from "./git";
+import { isShallow } from "./branches";
+import { commitOf, gitLine, lines } from "./git";
+import { rebasedCommits, reflogOf } from "./git-log";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
-import { filesAt, type FileIds, type Tree } from "./working-tree";
+import { readCommit } from "./working-tree";
 
 export interface Base {
   commit: string | null;
@@ -18,32 +17,18 @@ export interface Base {
   tooShort?: true;
 }
 
-const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
-const BRANCH_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
-
-const refsNamed = (branch: string): string[] => BRANCH_FOLDERS.map((folder) => `${folder}/${branch}`);
-
-/** The branches that work starts from, the default one first, and the refs that each goes by here. */
-export async function mainBranches(root: string): Promise<{ name: string; refs: string[] }[]> {
-  const listing = await git(root, ["for-each-ref", "--format=%(refname) %(symref)", ...BRANCH_FOLDERS]);
-  const known = new Set(listing.split("\n").map((line) => line.split(" ")[0]));
-  const declared = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listing)?.[1];
-  return [...new Set([declared ?? [], USUAL_DEFAULTS].flat())]
-    .map((name) => ({ name, refs: refsNamed(name).filter((ref) => known.has(ref)) }))
-    .filter(({ refs }) => refs.length > 0);
-}
-
 /**
  * Where HEAD left the nearest main branch; undefined if it is on one. Measured from a stale `main`, all that is on `master`
  * would be the task's change, and could prove it. But one that had the task by its `start` may hide its work.
  */
 async function branchPoint(
   root: string,
-  { branch }: Tree,
+  { branch, mainBranches }: Tree,
   start: string,
   taskPath: string,
 ): Promise<string | undefined> {
-  let mains = await mainBranches(root);
+  if (mainBranches[0]?.name === branch) return undefined;
+  let mains = mainBranches;
   const mergeBaseOf = (commit: string): Promise<string | undefined> =>
     gitLine(root, ["merge-base", commit, ...mains.flatMap(({ refs }) => refs)]);
   if (mains.length > 1) {
@@ -53,33 +38,19 @@ async function branchPoint(
   return mains.length > 0 && mains.every(({ name }) => name !== branch) ? mergeBaseOf("HEAD") : undefined;
 }
 
-/** Whether a branch that exists is the default one, as far as git's files tell without starting it. */
-function isSurelyDefault(root: string, branch: string | null): boolean {
-  const { shared } = gitFoldersOf(root);
-  const declared = textOf(path.join(shared, "refs/remotes/origin/HEAD"))
-    ?.trim()
-    .replace("ref: refs/remotes/origin/", "");
-  if (fs.existsSync(path.join(shared, "reftable"))) return false;
-  if (declared) return branch === declared;
-  const rank = USUAL_DEFAULTS.indexOf(branch ?? "");
-  if (rank === -1) return false;
-  if (rank === 0) return true;
-  const packed = textOf(path.join(shared, "packed-refs")) ?? "";
-  const rivals = USUAL_DEFAULTS.slice(0, rank).flatMap(refsNamed);
-  return !rivals.some((ref) => packed.includes(ref) || fs.existsSync(path.join(shared, ref)));
-}
+const SHALLOW_ADVICE = "This is a shallow clone, so fetch more history. On GitHub, raise fetch-depth.";
 
 export async function mergeBaseWith(root: string, ref: string): Promise<string> {
   const commit = await commitOf(root, ref);
-  const isShallow = fs.existsSync(path.join(gitFoldersOf(root).shared, "shallow"));
-  const advice = isShallow ? " This is a shallow clone, so fetch more history. On GitHub, raise fetch-depth." : "";
-  if (!commit) throw new TaskError(`Git does not know "${ref}".${advice}`);
+  const failure = async (cause: string): Promise<TaskError> =>
+    new TaskError((await isShallow(root)) ? `${cause} ${SHALLOW_ADVICE}` : cause);
+  if (!commit) throw await failure(`Git does not know "${ref}".`);
   const base = await gitLine(root, ["merge-base", "HEAD", commit]);
   if (base) return base;
   // A shallow clone hides HEAD's parents even once one of them is fetched. The commit's own text still names them.
   const [header = ""] = (await gitLine(root, ["cat-file", "commit", "HEAD"]))?.split("\n\n") ?? [];
   if (lines(header).includes(`parent ${commit}`)) return commit;
-  throw new TaskError(`HEAD and "${ref}" have no common commit.${advice}`);
+  throw await failure(`HEAD and "${ref}" have no common commit.`);
 }
 
 /** Whether work done since the approval is behind the merge-base: committed before branching off, or merged since. */
@@ -115,8 +86,7 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
   const first = decisions.find(isApproval);
-  const mergeBase =
-    head && !isSurelyDefault(root, branch) ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
+  const mergeBase = head ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
   let base: Base = { commit: mergeBase ?? head };
   if (first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)))) {
     if (!(await exists(first.head))) return { ...base, tooShort: true };
@@ -129,7 +99,7 @@ export async function findBase(root: string, tree: Tree, decisions: Decision[], 
     const isRecorded = Boolean(first ?? mergeBase);
     if (!isRecorded || (await holdsTask(root, base.commit, taskPath))) return { ...base, tooShort: true };
   }
-  return (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
+  return tree.isShallow && (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
 }
 
 /** The files of the base, moved forward by what arrived from elsewhere, so that it is not the task's change. */
@@ -139,7 +109,7 @@ export async function baseFiles(
   tree: Tree,
   taskPath?: string,
 ): Promise<FileIds> {
-  const files = commit ? await filesAt(root, commit, tree) : new Map<string, string>();
+  const files = commit ? await readCommit(root, commit, tree.nested) : new Map<string, string>();
   if (since && tree.head && since !== tree.head) await applyArrivals(root, since, files, taskPath);
   return files;
 }

@@ -1,32 +1,71 @@
-import { git, gitBytes } from "./git";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { diskPath } from "../file-names";
+import { blobId } from "../tree";
+import { git, gitBytes, lines } from "./git";
 
-const FEW_BLOBS = 50;
-const SMALL_BYTES = 1024 * 1024;
-
-type Fits = (id: string, size: number) => boolean;
-
-async function contentsOf(root: string, ids: string[], mostBytes?: number): Promise<[id: string, content: Buffer][]> {
-  if (ids.length === 0) return [];
-  const batch = await gitBytes(root, ["cat-file", "--batch"], `${ids.join("\n")}\n`, mostBytes);
-  const blobs: [string, Buffer][] = [];
-  for (let at = 0; at < batch.length;) {
+/** The content of each blob that exists and that `fits`. */
+export async function readBlobs(
+  root: string,
+  ids: string[],
+  fits: (id: string, size: number) => boolean,
+): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  if (ids.length === 0) return blobs;
+  const sizes = await git(root, ["cat-file", "--batch-check"], `${ids.join("\n")}\n`);
+  const wanted = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)]
+    .map(([, id = "", size]) => ({ id, size: Number(size) }))
+    .filter(({ id, size }) => fits(id, size));
+  if (wanted.length === 0) return blobs;
+  const batch = await gitBytes(root, ["cat-file", "--batch"], wanted.map(({ id }) => `${id}\n`).join(""));
+  // Each blob is a line about it, its content and a line end.
+  let at = 0;
+  for (const { id, size } of wanted) {
     const start = batch.indexOf("\n", at) + 1;
-    // An object that is missing has no size, and no content after its line.
-    const [id = "", kind, size] = batch.toString("latin1", at, start - 1).split(" ");
-    if (kind === "blob") blobs.push([id, batch.subarray(start, start + Number(size))]);
-    at = size === undefined ? start : start + Number(size) + 1;
+    blobs.set(id, batch.subarray(start, start + size));
+    at = start + size + 1;
   }
   return blobs;
 }
 
-/** The content of each blob that exists and that `fits`. */
-export async function readBlobs(root: string, ids: string[], fits: Fits): Promise<Map<string, Buffer>> {
-  // A few blobs are usually small, and then asking for their sizes first would only cost a process.
-  const small = ids.length <= FEW_BLOBS ? await contentsOf(root, ids, SMALL_BYTES).catch(() => undefined) : undefined;
-  if (small) return new Map(small.filter(([id, content]) => fits(id, content.length)));
-  const sizes = await git(root, ["cat-file", "--batch-check"], `${ids.join("\n")}\n`);
-  const wanted = [...sizes.matchAll(/^(\w+) blob (\d+)$/gm)].flatMap(([, id = "", size]) =>
-    fits(id, Number(size)) ? id : [],
-  );
-  return new Map(await contentsOf(root, wanted));
+const LFS_VERSION = "version https://git-lfs.github.com/spec/v1\n";
+const LFS_POINTER_BYTES = 1024;
+
+/** Those of the files that a commit would hand to Git LFS. */
+async function lfsFilesAmong(root: string, files: string[]): Promise<string[]> {
+  const fields = (await git(root, ["check-attr", "--stdin", "-z", "filter"], `${files.join("\0")}\0`)).split("\0");
+  // Each answer is the path, the attribute and its value.
+  return files.filter((_, index) => fields[index * 3 + 2] === "lfs");
+}
+
+/** What the LFS filter would make of a file. The filter itself cannot be asked, since it stores a copy under `.git`. */
+async function lfsPointerOf(file: string | Buffer): Promise<Buffer> {
+  const { size } = fs.statSync(file);
+  if (size < LFS_POINTER_BYTES) {
+    const content = fs.readFileSync(file);
+    const isPointer = content.toString().startsWith(LFS_VERSION) && content.includes("\noid sha256:");
+    if (size === 0 || isPointer) return content;
+  }
+  const hash = createHash("sha256");
+  for await (const chunk of fs.createReadStream(file)) hash.update(chunk as Buffer);
+  return Buffer.from(`${LFS_VERSION}oid sha256:${hash.digest("hex")}\nsize ${size}\n`);
+}
+
+const quoted = (file: string): string =>
+  `"${file.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n").replaceAll("\r", "\\r")}"\n`;
+
+/** The id that a commit would give each file, after line-end conversion and filters, and which would go to Git LFS. */
+export async function hashFiles(
+  root: string,
+  files: string[],
+  hasLfs: boolean,
+): Promise<{ ids: Map<string, string>; inLfs: Set<string> }> {
+  if (files.length === 0) return { ids: new Map(), inLfs: new Set() };
+  const [hashes, inLfs] = await Promise.all([
+    git(root, ["hash-object", "--stdin-paths"], files.map(quoted).join("")).then(lines),
+    hasLfs ? lfsFilesAmong(root, files) : [],
+  ]);
+  const ids = new Map(hashes.map((id, index) => [files[index] ?? "", id]));
+  for (const file of inLfs) ids.set(file, blobId(await lfsPointerOf(diskPath(root, file)), hashes[0]?.length));
+  return { ids, inLfs: new Set(inLfs) };
 }

@@ -6,11 +6,11 @@ import { statusOf, type FileChange } from "../../findings/change";
 import { isPackageFile } from "../../findings/dependencies";
 import { isTestPath, judgesTheCode, languageOf } from "../../findings/source-text";
 import type { Candidate } from "../../findings/tests/test-literals";
-import { gitFoldersOf } from "../../history/io/worktrees";
+import { gitFolderOf } from "../../history/io/worktrees";
+import { diskPath } from "../file-names";
+import { differingFiles, type FileIds, type Tree } from "../tree";
 import { readBlobs } from "./blobs";
-import { diskPath } from "./file-names";
 import { git, records } from "./git";
-import { differingFiles, type FileIds, type Tree } from "./working-tree";
 
 const MIB = 1024 * 1024;
 const BYTES_A_SIDE = 12 * MIB;
@@ -118,6 +118,7 @@ export async function searchTests(root: string, strings: string[]): Promise<Cand
     }));
 }
 
+/** Git has no command that says whether a merge or a rebase is under way. */
 const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"];
 
 const markersIn = (text: string): number => text.match(/^(?:<{7}|>{7}) /gm)?.length ?? 0;
@@ -126,8 +127,7 @@ const markersIn = (text: string): number => text.match(/^(?:<{7}|>{7}) /gm)?.len
 export async function conflictsIn(root: string, tree: Tree, changes: FileChange[]): Promise<string[]> {
   const marked = changes.filter(({ before, after }) => markersIn(after) > markersIn(before)).map(({ file }) => file);
   if (marked.length === 0) return tree.conflicts;
-  const { own } = gitFoldersOf(root);
-  const isMerging = UNFINISHED.some((name) => fs.existsSync(path.join(own, name)));
+  const isMerging = UNFINISHED.some((name) => fs.existsSync(path.join(gitFolderOf(root), name)));
   // Markers may also be a test's data. After a stash or a commit, the index still knows which files had a conflict.
   const listing = isMerging ? "" : await git(root, ["ls-files", "--resolve-undo", "-z"]);
   const hadConflict = new Set(records(listing).map((entry) => entry.slice(entry.indexOf("\t") + 1)));

@@ -11,24 +11,15 @@ import { filesRunBy } from "../../findings/scripts/trace";
 import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../history/events";
 import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
 import type { Repository } from "../../verdict/snapshot";
-import { withoutAgentSetup } from "./agent-files";
+import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
+import { blobId, differingFiles, filesOnDisk, fingerprintOf, untrackedFiles, type FileIds, type Tree } from "../tree";
+import { isOwnChange, withoutAgentSetup } from "./agent-setup";
 import { baseFiles, findBase, type Base } from "./base";
-import { blobId } from "./blob-ids";
 import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
-import {
-  markedFiles,
-  narrowToInputs,
-  unknownCodeState,
-  UNTRACKED,
-  untrackedFiles,
-  versionOf,
-  type CodeState,
-} from "./code-state";
 import { gitLine, ignoredPaths } from "./git";
-import { newlyExcluded, newlyIgnored } from "./hidden-files";
-import { isOwnChange } from "./own-writes";
+import { newlyExcluded, newlyIgnored } from "./ignored-files";
 import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
-import { differingFiles, filesOnDisk, fingerprintOf, readTree, type FileIds, type Tree } from "./working-tree";
+import { readTree } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
@@ -185,9 +176,9 @@ export class Codebase {
     };
   }
 
-  version(state: CodeState, contract: Contract): Version {
+  version({ contents, git }: CodeState, contract: Contract): Version {
     // Attempts are told apart by content alone, so that stored versions still name the same code.
-    return versionOf({ ...state, inputs: state.contents }, this.scriptsOf(contract));
+    return versionOf(contents, this.scriptsOf(contract), git && ((file) => smallText(git.root, file)));
   }
 
   testFiles({ git }: CodeState, contract: Contract): TestFiles | undefined {
@@ -212,7 +203,7 @@ export class Codebase {
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
     const folder = this.folderIn(root);
     const { files: contents, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), contract.inputs, folder);
-    const idOf = (text: string): string => blobId(Buffer.from(text), tree.files.values().next().value?.length ?? 40);
+    const idOf = (text: string): string => blobId(Buffer.from(text), tree.files.values().next().value?.length);
     let inputs = markedFiles(contents, tree.executables, withoutAgentSetup(root, contents, mentionsIn(contract), idOf));
     const notices = [];
     if (await this.isInIgnoredFolder(root, tree.files)) {

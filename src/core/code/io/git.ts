@@ -1,13 +1,15 @@
-import { spawn } from "node:child_process";
+// The one file that starts git.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { TaskError } from "../../common/errors";
+import { simpleGit, type SimpleGit } from "simple-git";
+import { messageOf, TaskError } from "../../common/errors";
 import { environment } from "../../common/io/caller";
-import { errorCode, gitRoot } from "../../common/io/paths";
-import { gitFoldersOf } from "../../history/io/worktrees";
-import { decodeNames, encodeNames } from "./file-names";
-import { sharedRead } from "./shared-reads";
+import { gitRoot } from "../../common/io/paths";
+import { gitFolderOf, sharedGitFolderOf } from "../../history/io/worktrees";
+import { decodeNames, encodeNames } from "../file-names";
 
 /** Inside a git hook or alias these describe the caller's repository and command, which need not be ours. */
 export const CALLER_VARIABLES = new Set([
@@ -48,60 +50,91 @@ const SETTINGS = [
   "log.diffMerges=separate",
   "log.follow=false",
   "i18n.logOutputEncoding=UTF-8",
-].flatMap((setting) => ["-c", setting]);
+];
 
 const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
 
-export function gitEnvironment(): NodeJS.ProcessEnv {
+function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(environment()).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
-  return Object.fromEntries(inherited);
+  // Without this, `git status` rewrites the index.
+  return { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0" };
 }
 
-function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv, mostBytes: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const child = spawn("git", ["-C", root, "--no-optional-locks", ...SETTINGS, ...args], {
-      env,
-      windowsHide: true,
-    });
-    const output: Buffer[] = [];
-    const complaints: Buffer[] = [];
-    child.on("error", (error) => reject(errorCode(error) === "ENOENT" ? new TaskError(NO_GIT) : error));
-    let bytes = 0;
-    child.stdout.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes <= mostBytes) output.push(chunk);
-      else child.kill();
-    });
-    child.stderr.on("data", (chunk: Buffer) => complaints.push(chunk));
-    child.on("close", (code, signal) => {
-      const complaint = Buffer.concat(complaints).toString().trim();
-      if (code === 0 && bytes <= mostBytes) resolve(Buffer.concat(output));
-      else reject(new Error(complaint || `git ${args[0] ?? ""} ended with ${signal ?? code ?? ""}.`));
-    });
-    // Git may end before it has read its input. Its exit code says why.
-    child.stdin.on("error", () => undefined);
-    if (input) child.stdin.end(encodeNames(input));
-    else child.stdin.destroy();
+function clientFor(root: string, env: NodeJS.ProcessEnv, input: string): SimpleGit {
+  return simpleGit({
+    baseDir: root,
+    config: SETTINGS,
+    input: () => encodeNames(input),
+    // The guards are for variables and settings that come from strangers. These are the user's own, or ours.
+    allowEnvironment: Object.keys(env),
+    allowConfig: ["*"],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeConfigPaths: true, allowAbbreviatedOptions: true },
+    // By default it stops reading 50 ms after git has exited, which on a busy machine cuts a listing short.
+    completion: { onClose: true, onExit: false },
+    // By default an exit code counts only if git also complains.
+    errors(error, { exitCode, stdErr }) {
+      if (exitCode === 0) return error;
+      const complaint = Buffer.concat(stdErr).toString().trim();
+      return Buffer.from(complaint || `git ended with ${exitCode}.`);
+    },
+  }).env(env);
+}
+
+async function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
+  const output: Buffer[] = [];
+  const client = clientFor(root, env, input).outputHandler((_, stdout) => {
+    stdout.on("data", (chunk: Buffer) => output.push(chunk));
+    // simple-git waits 50 ms more for a command that has sent no chunk.
+    stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
   });
+  try {
+    // `raw` also makes a string of the output, and blobs may be too long for one.
+    await (args[0] === "cat-file" ? client.binaryCatFile(args.slice(1)) : client.raw(args));
+  } catch (error) {
+    throw messageOf(error).includes("spawn git ENOENT") ? new TaskError(NO_GIT) : error;
+  }
+  return Buffer.concat(output);
 }
 
-/** As `git`, for output that need not be text. It rejects if there is more of it than `mostBytes`. */
-export const gitBytes = (root: string, args: string[], input = "", mostBytes = Infinity): Promise<Buffer> =>
-  sharedRead([root, args, input, mostBytes], () => runSparingIndex(root, args, input, mostBytes));
-
-async function runSparingIndex(root: string, args: string[], input: string, mostBytes: number): Promise<Buffer> {
-  const { own, shared } = gitFoldersOf(gitRoot(root) ?? root);
-  if (!fs.existsSync(path.join(own, "info", "sparse-checkout")))
-    return run(root, args, input, gitEnvironment(), mostBytes);
-  // Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them.
+/** Even to read a sparse index, git stores the trees of what is staged. Here it gets another place for them. */
+async function runLeavingNoObject(root: string, args: string[], input: string): Promise<Buffer> {
+  const checkout = gitRoot(root) ?? root;
+  if (!fs.existsSync(path.join(gitFolderOf(checkout), "info", "sparse-checkout")))
+    return run(root, args, input, gitEnvironment());
   const objects = fs.mkdtempSync(path.join(os.tmpdir(), "taskstate-objects-"));
   try {
     fs.mkdirSync(path.join(objects, "info"));
-    fs.writeFileSync(path.join(objects, "info", "alternates"), `${path.join(shared, "objects")}\n`);
-    return await run(root, args, input, { ...gitEnvironment(), GIT_OBJECT_DIRECTORY: objects }, mostBytes);
+    fs.writeFileSync(
+      path.join(objects, "info", "alternates"),
+      `${path.join(sharedGitFolderOf(checkout), "objects")}\n`,
+    );
+    return await run(root, args, input, { ...gitEnvironment(), GIT_OBJECT_DIRECTORY: objects });
   } finally {
     fs.rmSync(objects, { recursive: true, force: true });
   }
+}
+
+const sharedAnswers = new AsyncLocalStorage<Map<string, Promise<Buffer>>>();
+let sharers = 0;
+
+/** Within `work`, git is asked each question once. It is for judging many tasks at one moment, and never around a run. */
+export async function sharingGitReads<T>(work: () => Promise<T>): Promise<T> {
+  sharers++;
+  try {
+    return await sharedAnswers.run(new Map(), work);
+  } finally {
+    // While it is on, every promise in the process costs more, other extensions' too.
+    if (--sharers === 0) sharedAnswers.disable();
+  }
+}
+
+/** As `git`, for output that need not be text. */
+export function gitBytes(root: string, args: string[], input = ""): Promise<Buffer> {
+  const known = sharedAnswers.getStore();
+  const question = JSON.stringify([root, args, input]);
+  const answer = known?.get(question) ?? runLeavingNoObject(root, args, input);
+  known?.set(question, answer);
+  return answer;
 }
 
 /** Runs a git command that only reads. It rejects unless git exits with 0. */
@@ -135,4 +168,26 @@ export async function ignoredPaths(root: string, paths: string[]): Promise<Set<s
   const input = paths.map((file) => `./${file}\0`).join("");
   const listing = input && (await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => ""));
   return new Set(records(listing).map((file) => file.slice(2)));
+}
+
+export type Settings = [key: string, value: string][];
+
+/** Git's settings here. Section and key names are in lower case, and a key with no value has "true". */
+export async function settingsOf(root: string): Promise<Settings> {
+  return records(await git(root, ["config", "--list", "-z"])).map((entry) => {
+    const [key = "", value = "true"] = entry.split("\n");
+    return [key, value];
+  });
+}
+
+/** Whether a stash of the last day took this untracked path. Its callers cannot wait, and simple-git has no way not to. */
+export function wasStashedToday(folder: string, name: string): boolean {
+  const ask = (...args: string[]): string[] => {
+    const { status, stdout } = spawnSync("git", args, { cwd: folder, env: gitEnvironment(), windowsHide: true });
+    return status === 0 ? lines(stdout.toString()) : [];
+  };
+  // A stash's third parent has the files that git did not track.
+  const stashes = ask("log", "--walk-reflogs", "--no-show-signature", "--format=%P", "refs/stash", "--");
+  const untracked = stashes.flatMap((parents) => parents.split(" ")[2] ?? []);
+  return untracked.length > 0 && ask("rev-list", "--since=1.day", ...untracked, "--", name).length > 0;
 }

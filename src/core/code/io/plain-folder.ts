@@ -2,10 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../common/digest";
 import { gitRoot, realPath, relativePath } from "../../common/io/paths";
+import { isOurs } from "../../common/our-files";
 import { isNestedWorktree } from "../../history/io/worktrees";
-import { isByProduct, isOurs } from "./by-products";
+import { isByProduct } from "../by-products";
+import type { FileIds } from "../tree";
 import { ignoredPaths } from "./git";
-import type { FileIds } from "./working-tree";
 
 const mayHoldCode = (folder: string): boolean =>
   !/(?:^|\/)\.git$/.test(folder) && !isOurs(folder) && !isByProduct(folder);

@@ -1,14 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readText } from "../../common/io/safe-write";
-import { gitFoldersOf } from "../../history/io/worktrees";
+import { isOurs } from "../../common/our-files";
+import { sharedGitFolderOf } from "../../history/io/worktrees";
 import { MAX_BYTES } from "../../task/limits";
 import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
+import { ownEdits, type Commit } from "../commits";
 import { readBlobs } from "./blobs";
-import { isOurs } from "./by-products";
-import { ownEdits, readLog, type Commit } from "./commits";
 import { git, gitLine, lines } from "./git";
+import { readLog } from "./git-log";
 
 /** Whether a commit has the task that the file holds now, and not an earlier one at the same path. */
 export async function holdsTask(root: string, commit: string, taskPath: string): Promise<boolean> {
@@ -20,7 +21,6 @@ export async function holdsTask(root: string, commit: string, taskPath: string):
 
 /** Whether a shallow clone's history, followed back from a commit, ends where the task is there already. */
 export async function isCutOffWithinTask(root: string, commit: string, taskPath: string): Promise<boolean> {
-  if (!fs.existsSync(path.join(gitFoldersOf(root).shared, "shallow"))) return false;
   for (const oldest of lines(await git(root, ["rev-list", "--max-parents=0", commit, "--"]))) {
     // The commit's own text still names the parents that were cut off.
     const isCut = /^tree \w+\nparent /.test(await git(root, ["cat-file", "commit", oldest]));
@@ -60,7 +60,7 @@ async function commitsAfterCreation(root: string, tip: string, taskPath: string,
   const second = Math.floor(createdMs / 1000);
   // A commit's date has whole seconds, too coarse for `git commit && taskstate init`. The file of its object is finer.
   const writtenMs = (id: string): number => {
-    const object = path.join(gitFoldersOf(root).shared, "objects", id.slice(0, 2), id.slice(2));
+    const object = path.join(sharedGitFolderOf(root), "objects", id.slice(0, 2), id.slice(2));
     return fs.statSync(object, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   };
   const commits = await readLog(root, [`--max-age=${second}`, tip, "--"]);

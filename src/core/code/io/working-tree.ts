@@ -1,34 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
-import { digest } from "../../common/digest";
-import { textOf } from "../../common/io/paths";
-import { gitFoldersOf, isNestedWorktree } from "../../history/io/worktrees";
-import { blobId, idsOf } from "./blob-ids";
-import { isByProduct, isOurs } from "./by-products";
-import { diskPath } from "./file-names";
-import { git, records } from "./git";
+import { isOurs } from "../../common/our-files";
+import { isNestedWorktree } from "../../history/io/worktrees";
+import { isByProduct } from "../by-products";
+import { diskPath } from "../file-names";
+import { blobId, type FileIds, type Tree } from "../tree";
+import { hashFiles } from "./blobs";
+import { isShallow, mainBranchesOf } from "./branches";
+import { git, records, settingsOf, type Settings } from "./git";
 import { isExecutable } from "./plain-folder";
-
-/** Each file's path and the id that git gives, or would give, its content. */
-export type FileIds = Map<string, string>;
-
-export interface Tree {
-  files: FileIds;
-  /** Those of `files` that may be run, as the disk has it. Windows has no such mode. */
-  executables: Set<string>;
-  /** Those of `files` that a sparse checkout keeps off the disk. They are not deleted, but no check can see them. */
-  hidden: string[];
-  head: string | null;
-  branch: string | null;
-  /** Lines as in `git status --short`. */
-  status: string[];
-  /** The paths of submodules and other repositories inside this one. */
-  nested: string[];
-  /** Unmerged paths, task files included. */
-  conflicts: string[];
-  /** The index as git listed it, if it is the same as `head`. That spares asking git for the files of `head`. */
-  listingOfHead?: string;
-}
 
 const emptyTree = (): Tree => ({
   files: new Map(),
@@ -39,6 +19,8 @@ const emptyTree = (): Tree => ({
   status: [],
   nested: [],
   conflicts: [],
+  mainBranches: [],
+  isShallow: false,
 });
 
 const GITLINK = "160000";
@@ -59,18 +41,6 @@ const STATUS = [
 
 /** An untracked, a changed or an unmerged path. Only a changed one has its two letters captured. */
 const STATUS_ENTRY = /^(?:\?|1 (..)(?: \S+){6}|u ..(?: \S+){8}) (.*?)\/?$/s;
-
-/**
- * A path that is staged or unmerged, or one with the id of an empty file. Git gives that id to a path from
- * `git add --intent-to-add` once it is deleted, as if HEAD had it.
- */
-const STAGED_ENTRY = /(?:^|\0)(?:u |1 [^.]|1 \.A)| (?:e69de29bb2|473a0f4c3b)\w+ /;
-
-/** Git replaces the index with a new file whenever it changes it. */
-function indexStamp(root: string): string {
-  const stats = fs.statSync(path.join(gitFoldersOf(root).own, "index"), { bigint: true, throwIfNoEntry: false });
-  return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
-}
 
 function statOf(root: string, file: string): fs.Stats | undefined {
   try {
@@ -122,37 +92,36 @@ function addNested(tree: Tree, folder: string, inner: Tree): void {
 }
 
 /** The files whose mode may differ from the index's, where `status` is told not to look at modes. */
-async function unwatchedModes(root: string, paths: string[]): Promise<string[]> {
-  const settings = HAS_MODES ? textOf(path.join(gitFoldersOf(root).shared, "config")) : undefined;
-  if (!/^\s*filemode\s*=\s*(?:false|no|off|0)/im.test(settings ?? "")) return [];
-  const differing = ["diff-files", "--name-only", "-z", "--ignore-submodules=all", ...paths];
-  return records(await git(root, ["-c", "core.fileMode=true", ...differing]));
+async function unwatchedModes(root: string, settings: Settings): Promise<string[]> {
+  const fileMode = settings.findLast(([key]) => key === "core.filemode")?.[1] ?? "true";
+  if (!HAS_MODES || !/^(?:false|no|off|0)$/i.test(fileMode)) return [];
+  return records(
+    await git(root, ["-c", "core.fileMode=true", "diff-files", "--name-only", "-z", "--ignore-submodules=all"]),
+  );
 }
+
+/** Where LFS is not set up, the only values are the empty ones with which we turn it off. */
+const hasLfs = (settings: Settings): boolean =>
+  settings.some(([key, value]) => /^filter\.lfs\.(?:clean|process)$/.test(key) && value !== "");
 
 /**
  * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
- * are files to take for untracked though git ignores them. With `only`, it has just those files and folders.
+ * are files to take for untracked though git ignores them.
  */
-export async function readTree(
-  root: string,
-  unignored: string[] | Promise<string[]> = [],
-  only: string[] = [],
-): Promise<Tree> {
-  const paths = ["--", ...only.map((file) => `:(literal)${file}`)];
+export async function readTree(root: string, unignored: string[] | Promise<string[]> = []): Promise<Tree> {
   const tree = emptyTree();
+  const settings = settingsOf(root);
   // The index is parsed while `status`, which is slower, still works.
-  const indexBefore = indexStamp(root);
-  const listing = git(root, ["ls-files", "--stage", "-v", "-z", ...paths]);
-  const [unwatched, status, otherModes, added] = await Promise.all([
-    listing.then((index) => addIndex(tree, root, index)),
-    git(root, [...STATUS, ...paths]),
-    unwatchedModes(root, paths),
+  const [status, unwatched, otherModes, added, mainBranches, shallow] = await Promise.all([
+    git(root, STATUS),
+    git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
+    settings.then((all) => unwatchedModes(root, all)),
     unignored,
+    mainBranchesOf(root),
+    isShallow(root),
   ]);
-  // Both commands have to have seen one index. Flagged entries and submodules are left to `readCommit`.
-  const isPlainIndex = only.length === 0 && unwatched.length + tree.hidden.length === 0;
-  if (isPlainIndex && !STAGED_ENTRY.test(status) && indexBefore === indexStamp(root))
-    tree.listingOfHead = await listing;
+  tree.mainBranches = mainBranches;
+  tree.isShallow = shallow;
   const listed = [...addStatus(tree, status), ...added.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
@@ -167,7 +136,7 @@ export async function readTree(
     noteMode(file, stats);
     if (stats?.isFile()) regular.push(file);
     else if (stats?.isSymbolicLink())
-      tree.files.set(file, blobId(fs.readlinkSync(diskPath(root, file), "buffer"), tree.head?.length ?? 40));
+      tree.files.set(file, blobId(fs.readlinkSync(diskPath(root, file), "buffer"), tree.head?.length));
     else {
       tree.files.delete(file);
       if (!stats || !fs.existsSync(diskPath(root, `${file}/.git`))) continue;
@@ -177,7 +146,7 @@ export async function readTree(
     }
   }
 
-  const { ids, inLfs } = await idsOf(root, regular, tree.head?.length);
+  const { ids, inLfs } = await hashFiles(root, regular, hasLfs(await settings));
   for (const [file, letters] of listed) {
     // With the LFS filter off, git takes a file that was only touched for modified.
     const isOnlyTouched = letters[1] === "M" && inLfs.has(file) && ids.get(file) === tree.files.get(file);
@@ -186,14 +155,6 @@ export async function readTree(
   }
   for (const [file, id] of ids) tree.files.set(file, id);
   return tree;
-}
-
-/** The files that a check can see, and so the ones to take a fingerprint of. */
-export function filesOnDisk({ files, hidden }: Tree): FileIds {
-  if (hidden.length === 0) return files;
-  const present = new Map(files);
-  for (const file of hidden) present.delete(file);
-  return present;
 }
 
 /** The files of a commit, with those of the `nested` repositories that have the commit it points to. */
@@ -212,42 +173,4 @@ export async function readCommit(root: string, commit: string, nested: string[])
     }
   }
   return files;
-}
-
-/** As `readCommit`, with no git process if the tree knows the answer. */
-export async function filesAt(root: string, commit: string, tree: Tree): Promise<FileIds> {
-  if (commit !== tree.head || tree.listingOfHead === undefined) return readCommit(root, commit, tree.nested);
-  const committed = emptyTree();
-  addIndex(committed, root, tree.listingOfHead);
-  return committed.files;
-}
-
-export function fingerprintOf(files: FileIds): string {
-  const parts: string[] = [];
-  let last = "";
-  for (const [file, id] of files) {
-    // Git lists files in order, so only a new one makes sorting necessary.
-    if (file < last) return fingerprintOf(new Map([...files].sort(([one], [other]) => (one < other ? -1 : 1))));
-    parts.push(file, id);
-    last = file;
-  }
-  parts.push("");
-  return digest(parts.join("\0"), 20);
-}
-
-export function differingFiles(one: FileIds, other: FileIds): string[] {
-  const files: string[] = [];
-  // Both are mostly in git's order, and walking side by side is far quicker than looking each path up.
-  const entries = other.entries();
-  let next = entries.next().value;
-  for (const [file, id] of one) {
-    while (next && next[0] !== file && !one.has(next[0])) next = entries.next().value;
-    const otherId = next?.[0] === file ? next[1] : other.get(file);
-    if (next?.[0] === file) next = entries.next().value;
-    if (otherId !== id) files.push(file);
-  }
-  // With the same paths on both sides, which is usual, there is nothing more to find.
-  const isSamePaths = one.size === other.size && files.every((file) => other.has(file));
-  if (!isSamePaths) for (const file of other.keys()) if (!one.has(file)) files.push(file);
-  return files.sort();
 }

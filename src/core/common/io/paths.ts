@@ -3,12 +3,10 @@ import os from "node:os";
 import path from "node:path";
 import { LIST_FORMATS } from "../../task/import/lists/formats";
 import { digest } from "../digest";
+import { EVIDENCE_FOLDER } from "../our-files";
 import { environment } from "./caller";
 
 // The hook before every edit loads this file, so it imports no library.
-
-export const TASK_FILE = "TASK_STATE.md";
-export const EVIDENCE_FOLDER = ".taskstate";
 
 /**
  * The user's state folder. It is the same on every system and ignores `XDG_STATE_HOME`, because agents start hooks and
@@ -56,8 +54,6 @@ export function projectFolderOf(taskFile: string): string {
   // A repository may itself be called `ralph`.
   return folder === own || gitRoot(folder) === gitRoot(own) ? folder : own;
 }
-
-export const isTaskFileName = (name: string): boolean => /(?:^|[\\/])task_state\.md$|\.task\.md$/i.test(name);
 
 export const toPosix = (file: string): string => file.split(path.sep).join("/");
 

@@ -1,5 +1,5 @@
 import type { Diff } from "../../code/io/codebase";
-import type { FileIds } from "../../code/io/working-tree";
+import type { FileIds } from "../../code/tree";
 import { isApproval, type Decision } from "../../history/events";
 import { earlierWorkIn, NO_EARLIER_WORK, type EarlierWork } from "../../history/io/finished-work";
 import type { Drift } from "../findings";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TestList } from "../../check/test-result";
-import type { FileIds } from "../../code/io/working-tree";
+import type { FileIds } from "../../code/tree";
 import { errorCode, namesIn, PRIVATE_FILE, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { archivedCopies, homeOfCopy } from "../../project/io/past-tasks";
+import { archivedCopies, homeOfCopy } from "../../project/io/find-tasks";
 import { testList } from "../format";
 import { EvidencePlaces } from "./evidence-places";
 

@@ -1,10 +1,8 @@
 // `.taskstate` is in reach of `git clean`, and the state folder is out of a sandbox's. So what is stored goes into both.
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { gitEnvironment, lines } from "../../code/io/git";
+import { wasStashedToday } from "../../code/io/git";
 import {
-  EVIDENCE_FOLDER,
   keptFolderOf,
   LIMIT_MARKS,
   LIST_NOTES,
@@ -15,6 +13,7 @@ import {
   textOf,
 } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import { EVIDENCE_FOLDER } from "../../common/our-files";
 
 /** Output and code, which are of no use once their project is gone. */
 const OUTPUT = ["logs", "patches", "rounds"];
@@ -170,18 +169,8 @@ export class EvidencePlaces {
 
   /** `git stash pop` fails if a file that `git stash --all` took is there again. A stash may be forgotten, so we wait a day. */
   private get isStashed(): boolean {
-    if (!this.mayAskGit()) return false;
-    const env = gitEnvironment();
-    const git = (...args: string[]): string => {
-      const { status, stdout } = spawnSync("git", args, { cwd: this.folder, env, windowsHide: true });
-      return status === 0 ? stdout.toString() : "";
-    };
-    // A stash's third parent has the files that git did not track.
-    const stashes = lines(git("log", "--walk-reflogs", "--no-show-signature", "--format=%P", "refs/stash", "--"));
-    const untracked = stashes.flatMap((parents) => parents.split(" ")[2] ?? []);
-    const isHeld = untracked.length > 0 && git("rev-list", "--since=1.day", ...untracked, "--", EVIDENCE_FOLDER) !== "";
     let isWritable = false;
-    if (isHeld)
+    if (this.mayAskGit() && wasStashedToday(this.folder, EVIDENCE_FOLDER))
       ifAllowed(() => {
         fs.writeFileSync(path.join(this.kept, ORIGIN_NOTE), realPath(this.folder));
         isWritable = true;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { FileIds } from "../../code/io/working-tree";
+import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";

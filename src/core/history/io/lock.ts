@@ -1,60 +1,88 @@
+// Whoever holds something says so with a file, a ticket. This is the one test of whether a holder is alive, and the one way
+// to win a ticket against others. The hook before every edit loads it, so it imports no library.
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { digest } from "../../common/digest";
 import { TaskError } from "../../common/errors";
 import { errorCode, namesIn } from "../../common/io/paths";
+import { LOCK_SUFFIX } from "../../common/our-files";
 
-export const LOCK_SUFFIX = ".taskstate-lock";
+/** A holder is alive until its time is up or, if it is one process that we can ask after, until that has ended. */
+export function isAlive(until: number, pid?: number): boolean {
+  if (Date.now() >= until) return false;
+  try {
+    return pid === undefined || process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "EPERM";
+  }
+}
+
+/** When a lease ends. A start far ahead comes from a clock that was set back, and would hold for that long. */
+export const leaseEnd = (start: number, leaseMs: number): number =>
+  start - Date.now() < leaseMs ? start + leaseMs : 0;
+
+/** A process id means something only on its machine, and there only inside its sandbox. */
+function machine(): string {
+  const namespace = "/proc/self/ns/pid";
+  return digest(os.hostname() + (fs.existsSync(namespace) ? fs.readlinkSync(namespace) : ""), 12);
+}
+
+/** Starts the name of a file or folder that this process owns. */
+export const ownerPrefix = (): string => `${process.pid}-${machine()}-`;
+
 /** After a ticket's name, for a link to the file that it replaces. The link holds the lock on once the ticket is renamed. */
 export const OLD_FILE_SUFFIX = "-old";
 
-/** For a holder that cannot be asked: one on another machine, or whose process id was reused. */
-const ABANDONED_MS = 20_000;
-const GIVE_UP_MS = 90_000;
-const host = (): string => os.hostname().replace(/\W/g, "");
-
-function isAbandoned(ticket: string): boolean {
-  const [pid, , machine] = path.basename(ticket).split("-");
-  try {
-    if (machine === host()) process.kill(Number(pid), 0);
-  } catch (error) {
-    if (errorCode(error) !== "EPERM") return true;
-  }
-  const stats = fs.statSync(ticket, { throwIfNoEntry: false });
+/** For a name that starts with an `ownerPrefix`. The lease runs from the last write. */
+export function hasLiveOwner(file: string, leaseMs: number): boolean {
+  const [pid, where] = path.basename(file).split("-");
+  const stats = fs.lstatSync(file, { throwIfNoEntry: false });
   // A link has the file's own time of writing, however long ago that was.
-  const madeAt = ticket.endsWith(OLD_FILE_SUFFIX) ? stats?.ctimeMs : stats?.mtimeMs;
-  return Date.now() - (madeAt ?? 0) > ABANDONED_MS;
+  const written = file.endsWith(OLD_FILE_SUFFIX) ? stats?.ctimeMs : stats?.mtimeMs;
+  return isAlive(leaseEnd(written ?? 0, leaseMs), where === machine() ? Number(pid) : undefined);
 }
 
-/** Counts the other writers' tickets, and removes those that are abandoned. */
-function countRivals(folder: string, own: string): number {
-  let count = 0;
-  for (const name of namesIn(folder)) {
-    const ticket = path.join(folder, name);
-    if (ticket === own) continue;
-    if (isAbandoned(ticket)) fs.rmSync(ticket, { force: true });
-    else count++;
-  }
-  return count;
+const WRITER_LEASE_MS = 20_000;
+const GIVE_UP_MS = 90_000;
+
+const lockFolderOf = (file: string): string => path.join(path.dirname(file), `.${path.basename(file)}${LOCK_SUFFIX}`);
+
+/** Whether no other ticket in the folders is alive. Dead ones are cleared only beside our own, where a sandbox may write. */
+function isAlone(own: string, folders: string[]): boolean {
+  const others = folders.flatMap((folder) => namesIn(folder).map((name) => path.join(folder, name)));
+  return others.every((ticket) => {
+    if (ticket === own) return true;
+    if (hasLiveOwner(ticket, WRITER_LEASE_MS)) return false;
+    if (path.dirname(ticket) === path.dirname(own)) fs.rmSync(ticket, { force: true });
+    return true;
+  });
 }
 
 /**
- * Runs `work` while holding the lock on a file. The lock is a ticket in a folder beside the file: whoever finds no other
- * live ticket holds it. Lock libraries wait out a dead holder's time-out; here the next writer clears it at once.
- * The ticket is also the temporary file to rename into place, so a writer that lost the lock cannot commit.
+ * Runs `work` while holding the lock on a file, and on its `copies` in other checkouts. We put a ticket into a folder
+ * beside the file and then look for others: of two at once, at least one sees the other and steps back.
+ *
+ * Lock libraries wait out a dead holder's time-out; here the next writer clears it at once. The ticket is also the
+ * temporary file to rename into place, so a writer that lost the lock cannot commit.
  */
-export async function withLock<T>(file: string, work: (ticket: string) => T | Promise<T>): Promise<T> {
-  const folder = path.join(path.dirname(file), `.${path.basename(file)}${LOCK_SUFFIX}`);
-  const ticket = path.join(folder, `${process.pid}-${randomBytes(4).toString("hex")}-${host()}`);
+export async function withLock<T>(
+  file: string,
+  work: (ticket: string) => T | Promise<T>,
+  copies: string[] = [],
+): Promise<T> {
+  const folder = lockFolderOf(file);
+  const folders = [folder, ...copies.map(lockFolderOf)];
+  const ticket = path.join(folder, ownerPrefix() + randomBytes(4).toString("hex"));
   const deadline = Date.now() + GIVE_UP_MS;
   for (let tries = 1; Date.now() < deadline; tries++) {
-    if (countRivals(folder, ticket) === 0) {
+    if (isAlone(ticket, folders)) {
       try {
         fs.mkdirSync(folder, { recursive: true });
         fs.writeFileSync(ticket, "", { flag: "wx" });
-        if (countRivals(folder, ticket) === 0) return await work(ticket);
+        if (isAlone(ticket, folders)) return await work(ticket);
       } catch (error) {
         // The last holder removed the folder under us, or someone took our ticket for abandoned.
         if (errorCode(error) !== "ENOENT") throw error;

@@ -1,20 +1,13 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, EVIDENCE_FOLDER } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import { EVIDENCE_FOLDER } from "../../common/our-files";
 import type { Evidence } from "../events";
 import { ifAllowed, type EvidencePlaces } from "./evidence-places";
+import { isAlive } from "./lock";
 
 const FOLDER = "running";
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === "EPERM";
-  }
-}
 
 export interface RunningMark {
   file: string;
@@ -79,7 +72,7 @@ export class RunningMarks {
       .filter((name) => name.startsWith(`${this.key}_${kind}_`))
       .map((name) => {
         const [time = 0, pid] = name.split("_").slice(2).map(Number);
-        return { name, time, isLive: pid !== undefined && time > Date.now() && isAlive(pid) };
+        return { name, time, isLive: isAlive(time, pid) };
       });
   }
 }

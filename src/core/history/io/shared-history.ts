@@ -1,5 +1,6 @@
 import path from "node:path";
-import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../../common/io/paths";
+import { decisionsFolder, HISTORY, realPath, relativePath } from "../../common/io/paths";
+import { EVIDENCE_FOLDER } from "../../common/our-files";
 import type { Task } from "../../task/model";
 import { isApproval, isRun, type Decision, type Evidence, type Stamp } from "../events";
 import { decisionLine, evidenceLine } from "../format";

@@ -1,78 +1,132 @@
+// A lock on a task is a ticket in the holder's own checkout, which is the one place that a sandbox lets it write. The holder
+// is many short processes, so only its lease says whether it is alive. The hook before every edit renews that.
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Codebase } from "../../code/io/codebase";
 import { digest } from "../../common/digest";
-import { TaskError } from "../../common/errors";
-import { realPath } from "../../common/io/paths";
+import { namesIn, projectRoot, realPath, stateHome, storedJson } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import { EVIDENCE_FOLDER } from "../../common/our-files";
 import { identityOf, type Task } from "../../task/model";
 import type { Holder } from "../../verdict/snapshot";
 import { prepareIn } from "./evidence-places";
-import { sentinelOf } from "./loop-sentinel";
-import {
-  ASKING_MS,
-  endOf,
-  isLive,
-  lastTakenFile,
-  locksFolder,
-  renewIn,
-  ticketsIn,
-  type Claim,
-  type Ticket,
-} from "./tickets";
-import { checkoutsOf } from "./worktrees";
+import { isAlive, leaseEnd, withLock } from "./lock";
+import { checkoutsOf, pathInCheckout } from "./worktrees";
 
 export const DEFAULT_LEASE_MINUTES = 60;
 
-const GIVE_UP_MS = 60_000;
+/** What a ticket holds. */
+interface Claim {
+  v: 1;
+  name: string;
+  /** The task file, from the checkout's root. */
+  file: string;
+  /** When it was taken, in milliseconds. */
+  since: number;
+  leaseMs: number;
+}
 
-const since = ({ claim }: Ticket): number => claim?.since ?? 0;
+interface Ticket extends Claim {
+  path: string;
+  root: string;
+  /** The lease runs from the holder's last activity, which is the time of the ticket's file. */
+  until: number;
+}
 
-const newestClaim = (tickets: Ticket[]): Ticket | undefined =>
-  tickets.filter((ticket) => ticket.claim && isLive(ticket)).sort((a, b) => since(b) - since(a))[0];
+export const locksFolder = (root: string): string => path.join(root, EVIDENCE_FOLDER, "locks");
 
-const holderOf = (ticket: Ticket): Holder => ({
-  name: ticket.claim?.name ?? "",
-  worktree: ticket.root,
-  since: new Date(since(ticket)).toISOString(),
-  until: new Date(endOf(ticket)).toISOString(),
+/** A copy of the checkout's last claim. The work stays there after its lock has ended. */
+export const lastTakenFile = (root: string): string => path.join(root, EVIDENCE_FOLDER, "last-claim.json");
+
+/**
+ * An agent's `git clean -x` or `git stash -a` takes a ticket away, and must not pass for a person's Stop. So a loop also
+ * has this empty file outside the project, which only breaking the lock removes.
+ */
+export const sentinelOf = (ticket: string): string => path.join(stateHome(), "loops", path.basename(ticket));
+
+function claimIn(file: string): Claim | undefined {
+  const claim = storedJson(file) as Partial<Claim> | undefined;
+  const isWhole = typeof claim?.name === "string" && typeof claim.file === "string";
+  return isWhole && Number.isFinite(claim.since) && Number.isFinite(claim.leaseMs) ? (claim as Claim) : undefined;
+}
+
+/** A checkout's tickets whose names start with `prefix`. */
+function ticketsIn(root: string, prefix = ""): Ticket[] {
+  return namesIn(locksFolder(root)).flatMap((name) => {
+    const file = path.join(locksFolder(root), name);
+    const claim = name.startsWith(prefix) && claimIn(file);
+    const stats = claim && fs.statSync(file, { throwIfNoEntry: false });
+    return claim && stats ? { ...claim, path: file, root, until: leaseEnd(stats.mtimeMs, claim.leaseMs) } : [];
+  });
+}
+
+const isHeld = ({ until }: Ticket): boolean => isAlive(until);
+
+/** The task file that is taken in a checkout, if there is just one. With none, the one that was taken last. */
+export function takenIn(root: string): string | undefined {
+  const [only, second] = ticketsIn(root).filter(isHeld);
+  const claim = second ? undefined : (only ?? claimIn(lastTakenFile(root)));
+  return claim && path.join(root, claim.file);
+}
+
+/** Starts the lease anew for those who hold `file` from this checkout. One that has run out stays out. */
+function renewIn(root: string, file: string): void {
+  for (const ticket of ticketsIn(root).filter(isHeld)) {
+    try {
+      if (ticket.file === file) fs.utimesSync(ticket.path, new Date(), new Date());
+    } catch {
+      // It was released meanwhile.
+    }
+  }
+}
+
+/** Work in `folder` is activity, for whoever took the task there. */
+export const renewLock = (taskFile: string, folder: string): void =>
+  renewIn(projectRoot(folder), pathInCheckout(taskFile));
+
+const holderOf = ({ name, root, since, until }: Omit<Ticket, "path">): Holder => ({
+  name,
+  worktree: root,
+  since: new Date(since).toISOString(),
+  until: new Date(until).toISOString(),
 });
 
 function remove(file: string): void {
   try {
-    fs.rmSync(file, { force: true });
+    if (fs.existsSync(file)) fs.rmSync(file, { force: true });
   } catch (error) {
     throw explained(error, "write to", path.dirname(file));
   }
 }
 
-/**
- * Who works on a task, across a repository's worktrees. A taker writes a ticket, then looks at everyone's: of two at
- * once, at least one sees the other and steps back. Process ids say nothing across sandboxes, so the lock of a holder
- * that died ends with its lease.
- */
+/** Who holds the task after an attempt to take it, with the file of their ticket if that is by this attempt. */
+interface Taken {
+  holder: Holder;
+  ticket?: string;
+}
+
+/** Who works on a task, across a repository's worktrees. */
 export class TaskLock {
   constructor(private readonly codebase: Codebase) {}
 
   holder(task: Task): Holder | null {
-    const ticket = newestClaim(this.tickets(task));
-    return ticket ? holderOf(ticket) : null;
+    const [newest] = this.heldTickets(task);
+    return newest ? holderOf(newest) : null;
   }
 
-  /** Resolves to whoever holds the task afterwards, with the file of their ticket if that is by this call. */
-  async take(task: Task, name: string, leaseMinutes: number): Promise<{ holder: Holder; ticket?: string }> {
-    const deadline = Date.now() + GIVE_UP_MS;
-    for (let tries = 1; Date.now() < deadline; tries++) {
-      const holder = this.holder(task);
-      if (holder) return { holder };
-      const claim: Claim = { v: 1, name, file: this.file, since: Date.now(), leaseMs: leaseMinutes * 60_000 };
-      const won = this.tryToClaim(task, claim);
-      if (won) return { holder: holderOf(won), ticket: won.path };
-      await sleep(Math.random() * Math.min(tries * 20, 300));
+  async take(task: Task, name: string, leaseMinutes: number): Promise<Taken> {
+    const holder = this.holder(task);
+    if (holder) return { holder };
+    const { root } = this;
+    prepareIn(root, path.basename(locksFolder(root)));
+    const turnIn = (checkout: string): string => path.join(locksFolder(checkout), path.basename(this.file));
+    try {
+      const claim = (draft: string): Taken => this.claim(task, name, leaseMinutes * 60_000, draft);
+      return await withLock(turnIn(root), claim, checkoutsOf(root).map(turnIn));
+    } catch (error) {
+      throw explained(error, "write to", locksFolder(root));
     }
-    throw new TaskError("Too many others are asking for the task. Try again.", "work_open");
   }
 
   isHere({ worktree }: Holder): boolean {
@@ -85,37 +139,29 @@ export class TaskLock {
 
   /** Frees the task if `name` holds it or, with no name, whoever does. Returns who that was. */
   release(task: Task, name?: string): Holder | null {
-    const isMeant = ({ claim }: Ticket): boolean => claim !== undefined && (name === undefined || claim.name === name);
-    const tickets = this.tickets(task).filter((ticket) => isMeant(ticket) && isLive(ticket));
-    for (const ticket of tickets) {
-      remove(ticket.path);
-      const sentinel = sentinelOf(ticket.path);
-      if (fs.existsSync(sentinel)) remove(sentinel);
-    }
+    const tickets = this.heldTickets(task).filter((ticket) => name === undefined || ticket.name === name);
+    for (const ticket of tickets) [ticket.path, sentinelOf(ticket.path)].forEach(remove);
     return tickets[0] ? holderOf(tickets[0]) : null;
   }
 
-  private tryToClaim(task: Task, claim: Claim): Ticket | undefined {
-    const { root } = this;
-    const own = path.join(locksFolder(root), `${this.prefixOf(task)}${randomUUID()}`);
-    prepareIn(root, path.basename(locksFolder(root)));
-    let isWon = false;
-    try {
-      fs.writeFileSync(own, "", { flag: "wx" });
-      const others = this.tickets(task).filter((ticket) => ticket.path !== own);
-      if (others.some(isLive)) return undefined;
-      fs.writeFileSync(own, JSON.stringify(claim));
-      // After a long pause, others may have taken our empty ticket for expired, and claimed the task themselves.
-      isWon = Date.now() - claim.since < ASKING_MS / 2;
-      if (!isWon) return undefined;
-      for (const expired of others) if (expired.root === root) remove(expired.path);
-      fs.writeFileSync(lastTakenFile(root), JSON.stringify(claim));
-      return { path: own, root, touched: Date.now(), claim };
-    } catch (error) {
-      throw explained(error, "write to", locksFolder(root));
-    } finally {
-      if (!isWon) fs.rmSync(own, { force: true });
+  private claim(task: Task, name: string, leaseMs: number, draft: string): Taken {
+    const holder = this.holder(task);
+    if (holder) return { holder };
+    const { root, file } = this;
+    const prefix = this.prefixOf(task);
+    for (const old of ticketsIn(root, prefix)) if (!isHeld(old)) remove(old.path);
+    const claim: Claim = { v: 1, name, file, since: Date.now(), leaseMs };
+    const ticket = path.join(locksFolder(root), prefix + randomUUID());
+    fs.writeFileSync(draft, JSON.stringify(claim), { flag: "r+" });
+    fs.renameSync(draft, ticket);
+    // After a long pause, someone in another checkout may have taken us for dead, and claimed the task too.
+    const rival = this.heldTickets(task).find((other) => other.path !== ticket);
+    if (rival) {
+      remove(ticket);
+      return { holder: holderOf(rival) };
     }
+    fs.writeFileSync(lastTakenFile(root), JSON.stringify(claim));
+    return { holder: holderOf({ ...claim, root, until: claim.since + leaseMs }), ticket };
   }
 
   private get root(): string {
@@ -130,9 +176,13 @@ export class TaskLock {
     return `${digest(`${this.file}\n${identityOf(task)}`)}-`;
   }
 
-  private tickets(task: Task): Ticket[] {
+  /** The newest comes first. */
+  private heldTickets(task: Task): Ticket[] {
     const { root } = this;
     const prefix = this.prefixOf(task);
-    return [...new Set([root, ...checkoutsOf(root)])].flatMap((each) => ticketsIn(each, prefix));
+    return [...new Set([root, ...checkoutsOf(root)])]
+      .flatMap((each) => ticketsIn(each, prefix))
+      .filter(isHeld)
+      .sort((a, b) => b.since - a.since);
   }
 }

@@ -1,8 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
-import { gitRoot, namesIn, projectFolderOf, realPath, textOf, upward } from "../../common/io/paths";
+import {
+  evidenceFolders,
+  gitRoot,
+  LIMIT_MARKS,
+  namesIn,
+  projectFolderOf,
+  projectRoot,
+  realPath,
+  relativePath,
+  textOf,
+  upward,
+} from "../../common/io/paths";
 
-// The hook before every edit loads this file, so it reads git's files and starts no process.
+// This reads git's files and starts no process, since the hook before every edit and Restricted Mode need it.
 
 const firstLine = (file: string): string | undefined => textOf(file)?.split(/\r?\n/)[0];
 
@@ -10,16 +21,16 @@ const firstLine = (file: string): string | undefined => textOf(file)?.split(/\r?
 export function gitFolderOf(root: string): string {
   const dotGit = path.join(root, ".git");
   const named = firstLine(dotGit)?.replace(/^gitdir: /, "");
-  return named ? path.resolve(root, named) : dotGit;
+  return named ? path.resolve(realPath(root), named) : dotGit;
 }
 
 export const isLinked = (root: string): boolean => fs.existsSync(path.join(gitFolderOf(root), "commondir"));
 
-/** From a checkout's own git folder to the one that all worktrees share: `.git/worktrees/fix` gives `.git`. */
-export const sharedFolderBehind = (gitFolder: string): string =>
-  realPath(path.resolve(gitFolder, firstLine(path.join(gitFolder, "commondir")) ?? "."));
-
-export const sharedGitFolderOf = (root: string): string => sharedFolderBehind(gitFolderOf(root));
+/** Where git keeps the objects and refs of all worktrees: `.git` for `.git/worktrees/fix`. */
+export function sharedGitFolderOf(root: string): string {
+  const own = gitFolderOf(root);
+  return realPath(path.resolve(own, firstLine(path.join(own, "commondir")) ?? "."));
+}
 
 /** A submodule's git folder names its checkout. A bare repository has none. */
 function checkoutOfGitFolder(shared: string): string | undefined {
@@ -86,15 +97,6 @@ export function workFolderOf(taskFile: string, from: string): string {
   return fs.existsSync(path.join(twin, path.relative(folder, taskFile))) ? folder : twin;
 }
 
-/**
- * `own` has the checkout's index, and `shared` the objects and refs of all worktrees. This reads files, since it must
- * work where git may not be run.
- */
-export function gitFoldersOf(root: string): { own: string; shared: string } {
-  const own = gitFolderOf(realPath(root));
-  return { own, shared: sharedFolderBehind(own) };
-}
-
 const isBare = (gitFolder: string): boolean =>
   /^\s*bare\s*=\s*true/im.test(textOf(path.join(gitFolder, "config")) ?? "");
 
@@ -106,4 +108,20 @@ export function isNestedWorktree(folder: string): boolean {
   // The folder of a bare repository is no checkout. Its worktrees are all the code that it has.
   const isCheckout = (parent: string): boolean => isLinked(parent) || !isBare(shared);
   return upward(path.dirname(root)).some((parent) => sharedGitFolderOf(parent) === shared && isCheckout(parent));
+}
+
+/** A task file's path from the root of its checkout. */
+export function pathInCheckout(taskFile: string): string {
+  const folder = realPath(path.dirname(taskFile));
+  return relativePath(projectRoot(folder), path.join(folder, path.basename(taskFile)));
+}
+
+/** Attempts are counted over all worktrees, and the one that makes the last leaves the mark. */
+export function mayBeAtLimit(taskFile: string): boolean {
+  const root = gitRoot(path.dirname(taskFile));
+  const relative = pathInCheckout(taskFile);
+  const copies = root ? checkoutsOf(root).map((each) => path.join(each, relative)) : [];
+  return [taskFile, ...copies]
+    .flatMap((file) => evidenceFolders(file, LIMIT_MARKS))
+    .some((marks) => namesIn(marks).length > 0);
 }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
+import path from "node:path";
 import { startWatchdog } from "../../check/io/kill";
 import { TaskError } from "../../common/errors";
-import { makeSentinel } from "../../history/io/loop-sentinel";
 import type { RunningMarks } from "../../history/io/running";
-import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../../history/io/task-lock";
+import { DEFAULT_LEASE_MINUTES, sentinelOf, type TaskLock } from "../../history/io/task-lock";
 import type { Task } from "../../task/model";
 import { heldText } from "../../verdict/wording";
 
@@ -38,7 +38,9 @@ export class LoopHold {
       const { holder, ticket } = await this.lock.take(this.task, LOOP_HOLDER, DEFAULT_LEASE_MINUTES);
       if (!ticket) throw new TaskError(`The task is ${heldText(holder)}, in ${holder.worktree}.`, "work_open");
       files.push(ticket);
-      const sentinel = makeSentinel(ticket);
+      const sentinel = sentinelOf(ticket);
+      fs.mkdirSync(path.dirname(sentinel), { recursive: true });
+      fs.writeFileSync(sentinel, "");
       this.keep([...files, sentinel], sentinel);
     } catch (error) {
       for (const file of files) fs.rmSync(file, { force: true });

@@ -1,7 +1,7 @@
 import type { Restoring } from "../../approval/io/restoring";
-import type { CodeState } from "../../code/io/code-state";
+import type { CodeState } from "../../code/code-state";
 import type { Codebase } from "../../code/io/codebase";
-import { differingFiles, type FileIds } from "../../code/io/working-tree";
+import { differingFiles, type FileIds } from "../../code/tree";
 import { TaskError } from "../../common/errors";
 import type { Draft } from "../../history/events";
 import type { Stores } from "../../history/io/stores";

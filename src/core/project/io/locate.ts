@@ -4,15 +4,15 @@ import {
   decisionsFolder,
   gitRoot,
   isInside,
-  isTaskFileName,
   namesIn,
   realPath,
   relativePath,
   storedJson,
   upward,
 } from "../../common/io/paths";
-import { takenIn } from "../../history/io/tickets";
-import { branchOf, gitFoldersOf, isLinked, mainCheckoutOf } from "../../history/io/worktrees";
+import { isTaskFileName } from "../../common/our-files";
+import { takenIn } from "../../history/io/task-lock";
+import { branchOf, gitFolderOf, isLinked, mainCheckoutOf, sharedGitFolderOf } from "../../history/io/worktrees";
 
 // Once a folder holds the files of several branches' tasks, their names do not say which one is going on. The hook before
 // every edit loads this file, so it starts no process.
@@ -33,8 +33,11 @@ export const readBranchTasks = (): BranchTasks["names"] => ({
 export function branchKeyOf(folder: string): string | undefined {
   const root = gitRoot(folder);
   if (!root) return undefined;
-  const { own, shared } = gitFoldersOf(root);
-  return JSON.stringify([shared, branchOf(root) ?? own, relativePath(root, realPath(folder))]);
+  return JSON.stringify([
+    sharedGitFolderOf(root),
+    branchOf(root) ?? gitFolderOf(root),
+    relativePath(root, realPath(folder)),
+  ]);
 }
 
 export const branchTaskNameIn = (folder: string): string | undefined => readBranchTasks()[branchKeyOf(folder) ?? ""];

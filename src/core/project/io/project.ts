@@ -1,22 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Project } from "../../check/outcome";
+import { groupBy } from "../../common/collections";
 import { namesIn, projectRoot, realPath, textOf } from "../../common/io/paths";
 
 const textIn = (folder: string, name: string): string => textOf(path.join(folder, name)) ?? "";
 
 const MANIFEST = /^(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|Gemfile|.*requirements.*\.txt)$/;
-
-function groupedByName(files: string[]): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
-  for (const file of files) {
-    const name = path.posix.basename(file);
-    const group = groups.get(name);
-    if (group) group.push(file);
-    else groups.set(name, [file]);
-  }
-  return groups;
-}
 
 const escaped = (module: string): string => module.replace(/[^\w-]/g, "\\$&");
 
@@ -45,7 +35,7 @@ export function projectAt(folder: string, files: string[]): Project {
       if (fs.existsSync(path.resolve(folder, file))) return true;
       // `npm test -w pkg` names a file from that package's folder.
       const ending = `/${file.replaceAll("\\", "/")}`;
-      byName ??= groupedByName(files);
+      byName ??= groupBy(files, (known) => path.posix.basename(known));
       return byName.get(path.posix.basename(ending))?.some((known) => `/${known}`.endsWith(ending)) ?? false;
     },
     withoutFolder: (text) =>

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { commandsOf, type Contract } from "../../approval/contract";
+import { diskPath } from "../../code/file-names";
 import { smallBlobs, smallText, smallTextAt } from "../../code/io/changes";
-import { diskPath } from "../../code/io/file-names";
-import { readCommit, type FileIds, type Tree } from "../../code/io/working-tree";
+import { readCommit } from "../../code/io/working-tree";
+import type { FileIds, Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome, writePrivate } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";

@@ -1,6 +1,6 @@
 import { readBlobs } from "../../code/io/blobs";
 import { smallText, smallTextAt } from "../../code/io/changes";
-import { differingFiles, type FileIds } from "../../code/io/working-tree";
+import { differingFiles, type FileIds } from "../../code/tree";
 import type { PinnedFiles } from "../../history/events";
 import type { Role } from "../test-split";
 import type { Differing } from "../versions";

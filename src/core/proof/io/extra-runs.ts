@@ -4,7 +4,7 @@ import { judgeExit } from "../../check/io/command-result";
 import { runCheck } from "../../check/io/run-check";
 import type { RunOptions } from "../../check/io/run-command";
 import { passesInFull } from "../../check/named-tests";
-import { fingerprintOf, type Tree } from "../../code/io/working-tree";
+import { fingerprintOf, type Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { environment } from "../../common/io/caller";

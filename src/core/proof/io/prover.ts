@@ -1,6 +1,6 @@
 import { commandsOf, type Contract } from "../../approval/contract";
 import { smallText } from "../../code/io/changes";
-import type { FileIds } from "../../code/io/working-tree";
+import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { listed } from "../../common/text";
 import { statusOf } from "../../findings/change";

@@ -1,5 +1,5 @@
+import type { CodeState } from "../../code/code-state";
 import { mergeBaseWith } from "../../code/io/base";
-import type { CodeState } from "../../code/io/code-state";
 import type { Codebase } from "../../code/io/codebase";
 import { commitOf } from "../../code/io/git";
 import { TaskError } from "../../common/errors";

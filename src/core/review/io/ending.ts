@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { contractDigest, contractOf, workDigest } from "../../approval/contract";
-import { UNTRACKED, type CodeState } from "../../code/io/code-state";
+import { UNTRACKED, type CodeState } from "../../code/code-state";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import { decisionsFolder } from "../../common/io/paths";

@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isSharedPath } from "../../code/io/branches";
 import type { Codebase } from "../../code/io/codebase";
 import { gitLine } from "../../code/io/git";
-import { isSharedPath } from "../../code/io/shared-path";
 import { TaskError } from "../../common/errors";
-import { isTaskFileName, namesIn, textOf } from "../../common/io/paths";
+import { namesIn, textOf } from "../../common/io/paths";
 import { updateFile } from "../../common/io/safe-write";
+import { isTaskFileName } from "../../common/our-files";
 import type { Stores } from "../../history/io/stores";
-import { lastTakenFile } from "../../history/io/tickets";
+import { lastTakenFile } from "../../history/io/task-lock";
 import {
   branchKeyOf,
   branchTaskNameIn,

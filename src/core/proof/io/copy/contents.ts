@@ -1,11 +1,11 @@
 // Lists what a copy holds: today's files, those that git ignores, and the data outside the project that they lead to.
 import fs from "node:fs";
 import path from "node:path";
-import { decodeNames } from "../../../code/io/file-names";
-import type { Tree } from "../../../code/io/working-tree";
+import { decodeNames } from "../../../code/file-names";
+import type { Tree } from "../../../code/tree";
 import { isInside, realPath, relativePath, upward } from "../../../common/io/paths";
 import { isNestedWorktree } from "../../../history/io/worktrees";
-import { list, onDisk, statOf, type Listed, type Pacer } from "./disk";
+import { list, onDisk, statOf, type EntryKind, type Pacer } from "./disk";
 import * as kinds from "./kinds";
 import type { Relocation } from "./relocation";
 
@@ -14,12 +14,12 @@ const MOST_BYTES = 2 ** 30;
 const MOST_FILES = 100_000;
 
 /** Git knows a source. A dependency is installed, an output is built from the sources, and the rest is other. */
-export type Role = "source" | "dependency" | "output" | "other";
+export type EntryRole = "source" | "dependency" | "output" | "other";
 
-export interface Entry {
+export interface CopyEntry {
   real: string;
   kind: "file" | "folder" | "link";
-  role: Role;
+  role: EntryRole;
   /** A source's path from the root. */
   name?: string;
   isSettings?: boolean;
@@ -29,7 +29,7 @@ export interface Entry {
 
 /** The files of one ignored or outside folder, which are copied all or not at all. */
 interface Batch {
-  entries: [string, Entry][];
+  entries: [string, CopyEntry][];
   files: number;
   bytes: number;
 }
@@ -38,7 +38,7 @@ const isTooLarge = ({ files, bytes }: Batch): boolean => files > MOST_FILES || b
 
 export class Contents {
   /** By the path in the copy. */
-  readonly entries = new Map<string, Entry>();
+  readonly entries = new Map<string, CopyEntry>();
   /** Git-ignored folders of build output, from the root. */
   readonly buildOutputs: string[] = [];
   /** Each file or folder that could not be copied, with the reason. */
@@ -120,7 +120,7 @@ export class Contents {
     return relocation.bring(real);
   }
 
-  private async addSources(folder: string, copy: string, prefix: string, extrasRole: Role): Promise<void> {
+  private async addSources(folder: string, copy: string, prefix: string, extrasRole: EntryRole): Promise<void> {
     this.entries.set(copy, { real: folder, kind: "folder", role: "source" });
     if (this.pacer.isDue()) await this.pacer.pause();
     for (const [child, listed] of list(folder)) {
@@ -145,7 +145,7 @@ export class Contents {
     return files.length > 0 && !files.some((file) => this.tree.files.has(file) || this.sourceFolders.has(file));
   }
 
-  private entryOf(real: string, listed: Listed, role: Role): Entry {
+  private entryOf(real: string, listed: EntryKind, role: EntryRole): CopyEntry {
     if (listed.isSymbolicLink())
       return {
         real,
@@ -159,14 +159,20 @@ export class Contents {
     return { real, kind: "file", role, isSettings };
   }
 
-  private async addExtra(real: string, copy: string, listed: Listed, role: Role): Promise<void> {
+  private async addExtra(real: string, copy: string, listed: EntryKind, role: EntryRole): Promise<void> {
     const batch: Batch = { entries: [], files: 0, bytes: 0 };
     await this.collect(batch, real, copy, listed, role);
     if (isTooLarge(batch)) this.leaveOut(real, "is too large to copy");
     else for (const [file, entry] of batch.entries) if (!this.entries.has(file)) this.entries.set(file, entry);
   }
 
-  private async collect(batch: Batch, real: string, copy: string, listed: Listed, outerRole: Role): Promise<void> {
+  private async collect(
+    batch: Batch,
+    real: string,
+    copy: string,
+    listed: EntryKind,
+    outerRole: EntryRole,
+  ): Promise<void> {
     if (!listed.isDirectory()) {
       if (listed.isFile() || listed.isSymbolicLink()) batch.entries.push([copy, this.entryOf(real, listed, outerRole)]);
       if (outerRole === "dependency") return;

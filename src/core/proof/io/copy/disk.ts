@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { decodeNames, encodeNames } from "../../../code/io/file-names";
+import { decodeNames, encodeNames } from "../../../code/file-names";
 
 // Synchronous calls cost a fraction of the others, which counts on 100,000 files. A pacer keeps them from blocking.
 
@@ -39,10 +39,10 @@ export function statOf(file: string): fs.Stats | undefined {
   }
 }
 
-export type Listed = Pick<fs.Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
+export type EntryKind = Pick<fs.Stats, "isFile" | "isDirectory" | "isSymbolicLink">;
 
 /** The names in a folder, with what each is. Nothing for a folder that is gone or closed to us. */
-export function list(folder: string): [name: string, kind: Listed][] {
+export function list(folder: string): [name: string, kind: EntryKind][] {
   try {
     const entries = fs.readdirSync(onDisk(folder), { withFileTypes: true });
     if (!entries.some(({ name }) => name.includes("\uFFFD"))) return entries.map((entry) => [entry.name, entry]);

@@ -1,8 +1,8 @@
 // Tells what a file or folder is, mostly by its name.
 import os from "node:os";
 import path from "node:path";
-import { EVIDENCE_FOLDER, isInside, isProgram, realPath, relativePath, toPosix } from "../../../common/io/paths";
-import { LOCK_SUFFIX } from "../../../history/io/lock";
+import { isInside, isProgram, realPath, relativePath, toPosix } from "../../../common/io/paths";
+import { EVIDENCE_FOLDER, LOCK_SUFFIX } from "../../../common/our-files";
 import { statOf } from "./disk";
 
 const words = (text: string): Set<string> => new Set(text.trim().split(/\s+/));

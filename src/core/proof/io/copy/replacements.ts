@@ -1,14 +1,113 @@
+// Reads files that are not today's: from the pins, or from git.
+import fs from "node:fs";
 import path from "node:path";
-import { gitLine } from "../../../code/io/git";
+import { readBlobs } from "../../../code/io/blobs";
+import { git, gitBytes, gitLine, records } from "../../../code/io/git";
 import { TaskError } from "../../../common/errors";
+import { sharedGitFolderOf } from "../../../history/io/worktrees";
+import { pinnedCopy } from "../approved-tests";
 import { statOf } from "./disk";
-import { EXECUTABLE_MODE, LINK_MODE, modesAt, readStored } from "./stored-files";
+
+const LINK_MODE = "120000";
+const EXECUTABLE_MODE = "100755";
+const SUBMODULE_MODE = "160000";
+
+const LONGEST_ARGUMENTS = 8000;
+const ATTRIBUTES = ["eol", "filter", "ident", "working-tree-encoding"];
+const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:.*\n)*?oid sha256:((\w\w)(\w\w)\w+)\n/;
+
+/** The modes that a commit gives the files, also inside its submodules. */
+async function modesAt(
+  root: string,
+  commit: string,
+  files: string[],
+  hasSubmodules = true,
+): Promise<Map<string, string>> {
+  const wanted = new Set(files);
+  const modes = new Map<string, string>();
+  const canBeNamed = !hasSubmodules && files.join(" ").length < LONGEST_ARGUMENTS && !files.join().includes("\uFFFD");
+  const args = ["--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", ...(canBeNamed ? files : [])];
+  for (const entry of records(await git(root, args))) {
+    const tab = entry.indexOf("\t");
+    const file = entry.slice(tab + 1);
+    if (!entry.startsWith(SUBMODULE_MODE)) {
+      if (wanted.has(file)) modes.set(file, entry.slice(0, 6));
+      continue;
+    }
+    const inside = files.filter((name) => name.startsWith(`${file}/`)).map((name) => name.slice(file.length + 1));
+    if (inside.length === 0) continue;
+    const pointer = entry.slice(entry.lastIndexOf(" ", tab) + 1, tab);
+    for (const [name, mode] of await modesAt(path.join(root, file), pointer, inside).catch(() => []))
+      modes.set(`${file}/${name}`, mode);
+  }
+  return modes;
+}
+
+/** Those of the files that a checkout may write otherwise than git stores them. Each costs a process. */
+async function convertedAmong(repository: string, files: string[]): Promise<Set<string>> {
+  const settings = await gitLine(repository, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"]);
+  if (process.platform === "win32" || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? ""))
+    return new Set(files);
+  const answers = await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`);
+  const fields = answers.split("\0");
+  const converted = new Set<string>();
+  // Each answer is the path, the attribute and its value.
+  for (let at = 0; at + 2 < fields.length; at += 3)
+    if (!["unspecified", "unset", "lf"].includes(fields[at + 2] ?? "")) converted.add(fields[at] ?? "");
+  return converted;
+}
+
+/** The LFS filter may download, and writes under `.git`, so its store is read directly. */
+async function checkedOut(repository: string, file: string, id: string, blob: Buffer): Promise<Buffer> {
+  const pointer = LFS_POINTER.exec(blob.toString("latin1", 0, 1024));
+  if (!pointer) return gitBytes(repository, ["cat-file", "--filters", `--path=${file}`, id]);
+  const [, hash = "", first = "", second = ""] = pointer;
+  const stored = path.join(sharedGitFolderOf(repository), "lfs", "objects", first, second, hash);
+  if (!fs.existsSync(stored)) throw new TaskError(`Git LFS has not fetched the earlier content of ${file}.`);
+  return fs.promises.readFile(stored);
+}
+
+/** The content of each file, by its id. `nested` are the repositories inside this one. */
+async function readStored(
+  root: string,
+  nested: string[],
+  ids: Map<string, string>,
+  isLink: (file: string) => boolean,
+  signal?: AbortSignal,
+): Promise<Map<string, Buffer>> {
+  const contents = new Map<string, Buffer>();
+  for (const [file, id] of ids)
+    if (statOf(pinnedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(pinnedCopy(id)));
+
+  for (const prefix of [...nested.map((folder) => `${folder}/`), ""]) {
+    const unread = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));
+    if (unread.length === 0) continue;
+    const repository = path.join(root, prefix);
+    const blobIds = [...new Set(unread.map(([, id]) => id))];
+    const names = unread.map(([file]) => file.slice(prefix.length));
+    const [blobs, converted] = await Promise.all([
+      readBlobs(repository, blobIds, () => true),
+      convertedAmong(repository, names),
+    ]);
+    for (const [file, id] of unread) {
+      signal?.throwIfAborted();
+      const blob = blobs.get(id);
+      const name = file.slice(prefix.length);
+      if (!blob) continue;
+      contents.set(file, converted.has(name) && !isLink(file) ? await checkedOut(repository, name, id, blob) : blob);
+    }
+  }
+  const missing = [...ids.keys()].find((file) => !contents.has(file));
+  if (missing !== undefined)
+    throw new TaskError(`The earlier content of ${missing} is neither in git nor among the approved tests.`);
+  return contents;
+}
 
 /** What a file holds in place of today's content: a blob by git's id, given bytes, or null for no such file. */
-export type Replacement = { id: string } | { bytes: Buffer } | null;
+export type OtherContent = { id: string } | { bytes: Buffer } | null;
 
 /** A replacement that has been read. A link's bytes are its target. */
-export type Change = { kind: "file" | "program" | "link"; bytes: Buffer } | null;
+export type ReplacedFile = { kind: "file" | "program" | "link"; bytes: Buffer } | null;
 
 function checkPath(file: string): void {
   const parts = file.split(process.platform === "win32" ? /[\\/]/ : "/");
@@ -25,9 +124,9 @@ function modeToday(root: string, file: string): string | undefined {
 /** `base` is the commit whose modes and submodules apply to the blobs. */
 export async function readReplacements(
   root: string,
-  replacements: Map<string, Replacement>,
+  replacements: Map<string, OtherContent>,
   { nested, base, signal }: { nested: string[]; base: string; signal?: AbortSignal },
-): Promise<Map<string, Change>> {
+): Promise<Map<string, ReplacedFile>> {
   const ids = new Map<string, string>();
   for (const [file, replacement] of replacements) {
     checkPath(file);
@@ -41,7 +140,7 @@ export async function readReplacements(
   const hasLinks =
     [...ids.keys()].some(isLink) && (await gitLine(root, ["config", "--type=bool", "core.symlinks"])) !== "false";
 
-  const changes = new Map<string, Change>();
+  const changes = new Map<string, ReplacedFile>();
   for (const [file, replacement] of replacements) {
     const bytes = replacement && "bytes" in replacement ? replacement.bytes : stored.get(file);
     const kind = modeOf(file) === EXECUTABLE_MODE ? "program" : "file";

@@ -3,21 +3,19 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startWatchdog, type Watchdog } from "../../../check/io/kill";
-import type { Tree } from "../../../code/io/working-tree";
+import type { Tree } from "../../../code/tree";
 import { messageOf, TaskError } from "../../../common/errors";
 import { realPath } from "../../../common/io/paths";
 import { explained } from "../../../common/io/safe-write";
-import { Contents, type Entry } from "./contents";
+import { Contents, type CopyEntry } from "./contents";
 import { changesToInstalledCopies, compiledBeside, installedCopies } from "./derived-files";
 import { Pacer, remove } from "./disk";
 import { environmentFor } from "./environment";
-import { lendHistory } from "./history";
-import { makeOwnFolder } from "./homes";
 import { Relocation } from "./relocation";
-import { readReplacements, type Replacement } from "./replacements";
+import { readReplacements, type OtherContent } from "./replacements";
+import { lendHistory } from "./repository";
+import { makeOwnFolder } from "./temporary-folders";
 import { Writer } from "./writer";
-
-export type { Replacement };
 
 export interface CopyOptions {
   /** The commit whose modes and submodules apply to replacements. */
@@ -27,7 +25,7 @@ export interface CopyOptions {
   signal?: AbortSignal;
 }
 
-export interface Check {
+export interface CheckToCopy {
   command: string;
   /** Where it runs, from the root. */
   folder: string;
@@ -92,7 +90,11 @@ export class ScratchCopy {
   }
 
   /** Makes the copy hold today's files with these replacements, and nothing that an earlier run left or changed. */
-  async prepare(check: Check, replacements: Map<string, Replacement>, withBuildOutputs: boolean): Promise<CheckInCopy> {
+  async prepare(
+    check: CheckToCopy,
+    replacements: Map<string, OtherContent>,
+    withBuildOutputs: boolean,
+  ): Promise<CheckInCopy> {
     try {
       return await this.write(check, replacements, withBuildOutputs);
     } catch (error) {
@@ -109,13 +111,13 @@ export class ScratchCopy {
   }
 
   private async write(
-    check: Check,
-    replacements: Map<string, Replacement>,
+    check: CheckToCopy,
+    replacements: Map<string, OtherContent>,
     withOutputs: boolean,
   ): Promise<CheckInCopy> {
     const { tree, relocation, contents, writer, options } = this;
     const { project } = relocation;
-    const isWanted = ({ role }: Entry): boolean => withOutputs || role !== "output";
+    const isWanted = ({ role }: CopyEntry): boolean => withOutputs || role !== "output";
     const changes = await readReplacements(project, replacements, { ...options, nested: tree.nested });
     await writer.clean(isWanted);
     // Some tools compare dates in whole seconds, and would take two versions from one second for the same.

@@ -2,17 +2,17 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { blobId } from "../../../code/io/blob-ids";
-import { decodeNames } from "../../../code/io/file-names";
+import { decodeNames } from "../../../code/file-names";
 import { ignoredPaths } from "../../../code/io/git";
-import { readTree, type Tree } from "../../../code/io/working-tree";
+import { readTree } from "../../../code/io/working-tree";
+import { blobId, type Tree } from "../../../code/tree";
 import { TaskError } from "../../../common/errors";
 import { errorCode, isInside, upward } from "../../../common/io/paths";
-import type { Contents, Entry } from "./contents";
+import type { Contents, CopyEntry } from "./contents";
 import { list, makeWritable, onDisk, remove, statOf, type Pacer } from "./disk";
 import { isCargoCache, isDatabaseFile, isInstallerFile, isSettingsFile } from "./kinds";
 import type { Relocation } from "./relocation";
-import type { Change } from "./replacements";
+import type { ReplacedFile } from "./replacements";
 
 /** The most bytes that are searched for paths in code, rewritten in settings, and searched in a database. */
 const LARGEST_CODE = 2 ** 22;
@@ -60,7 +60,7 @@ function makeLink(link: string, target: string): void {
 
 export class Writer {
   /** The files whose copy names other paths than they do. */
-  readonly rewritten = new Set<Entry>();
+  readonly rewritten = new Set<CopyEntry>();
   /** What is in the copy as it was written, with its stamp. */
   private readonly written = new Map<string, number>();
   /** Sources that were not seen to have their id: git may convert them, or they have just been edited. */
@@ -74,7 +74,7 @@ export class Writer {
   ) {}
 
   /** Removes all that a run made or changed, and all that is not wanted, so that no run bears on the next. */
-  async clean(isWanted: (entry: Entry) => boolean): Promise<void> {
+  async clean(isWanted: (entry: CopyEntry) => boolean): Promise<void> {
     const before = new Map(this.written);
     this.written.clear();
     const cleanFolder = async (folder: string): Promise<void> => {
@@ -98,9 +98,9 @@ export class Writer {
   }
 
   /** Writes the wanted entries that are missing, and the outside data that they turn out to name. */
-  async fill(isWanted: (entry: Entry) => boolean): Promise<void> {
+  async fill(isWanted: (entry: CopyEntry) => boolean): Promise<void> {
     await this.contents.addOutside();
-    let missing: [string, Entry][];
+    let missing: [string, CopyEntry][];
     do {
       missing = [...this.contents.entries].filter(([file, entry]) => !this.written.has(file) && isWanted(entry));
       for (const [file] of missing.filter(([, { kind }]) => kind === "folder")) {
@@ -125,7 +125,7 @@ export class Writer {
   }
 
   /** Puts other content in place of today's, or takes a file away. The next `clean` undoes it. */
-  async replace(real: string, change: Change): Promise<void> {
+  async replace(real: string, change: ReplacedFile): Promise<void> {
     const { relocation } = this;
     const file = relocation.counterpart(real);
     const root = relocation.counterpart(relocation.project);
@@ -139,14 +139,19 @@ export class Writer {
     }
     fs.mkdirSync(onDisk(path.dirname(file)), { recursive: true });
     if (change.kind === "link") return makeLink(file, this.contents.targetFor(real, decodeNames(change.bytes)));
-    const entry: Entry = { real, kind: "file", role: "source", isSettings: isSettingsFile(relocation.project, real) };
+    const entry: CopyEntry = {
+      real,
+      kind: "file",
+      role: "source",
+      isSettings: isSettingsFile(relocation.project, real),
+    };
     const content = this.relocated(entry, change.bytes);
     if (content)
       fs.writeFileSync(onDisk(file), content, { flag: "wx", mode: change.kind === "program" ? 0o777 : 0o666 });
   }
 
   /** Resolves or rejects only when nothing is being written any more. */
-  private async writeFiles(files: [string, Entry][]): Promise<void> {
+  private async writeFiles(files: [string, CopyEntry][]): Promise<void> {
     const failures: unknown[] = [];
     // Each lane has a stretch of its own, since threads that make files in one folder wait for each other.
     const length = Math.ceil(files.length / LANES);
@@ -165,7 +170,7 @@ export class Writer {
   }
 
   /** Resolves to the written file's stats if they are at hand. */
-  private async writeFile(file: string, entry: Entry): Promise<fs.Stats | undefined> {
+  private async writeFile(file: string, entry: CopyEntry): Promise<fs.Stats | undefined> {
     const { real, role, name } = entry;
     const [from, to] = [onDisk(real), onDisk(file)];
     try {
@@ -201,7 +206,7 @@ export class Writer {
   }
 
   /** The content for the copy. An ignored file that would still lead back has none, and a source stops the run. */
-  private relocated({ real, role, isSettings = false }: Entry, bytes: Buffer): Buffer | undefined {
+  private relocated({ real, role, isSettings = false }: CopyEntry, bytes: Buffer): Buffer | undefined {
     const { relocation } = this;
     const origin = { folder: path.dirname(real), isSettings };
     const content = bytes.length > LARGEST_TEXT ? bytes : relocation.rewriteFile(bytes, origin);

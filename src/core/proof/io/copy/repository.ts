@@ -3,9 +3,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { git, gitBytes, gitLine, lines } from "../../../code/io/git";
-import type { Tree } from "../../../code/io/working-tree";
+import type { Tree } from "../../../code/tree";
 import { textOf } from "../../../common/io/paths";
-import { gitFoldersOf } from "../../../history/io/worktrees";
+import { sharedGitFolderOf } from "../../../history/io/worktrees";
 import { statOf } from "./disk";
 
 /** The project's settings that say how files are stored, and who commits. */
@@ -30,7 +30,7 @@ async function lendRepository(real: string, copy: string, changed: string[], hid
     git(real, ["ls-files", "--stage", "-z"]),
     gitLine(real, ["config", "--local", "--get-regexp", SETTINGS]),
   ]);
-  const { shared } = gitFoldersOf(real);
+  const shared = sharedGitFolderOf(real);
   const own = path.join(copy, ".git");
   const write = (name: string, text: string): void => fs.writeFileSync(path.join(own, name), text);
   for (const name of ["objects/info", "refs/replace", "info"]) fs.mkdirSync(path.join(own, name), { recursive: true });

@@ -1,9 +1,11 @@
 // Connecting an agent, or answering its question about a permission, edits files of the project and none of its code.
 import fs from "node:fs";
-import { realPath, relativePath, textOf } from "../../common/io/paths";
-import { plainText } from "../../findings/change";
-import { diskPath } from "./file-names";
-import type { FileIds } from "./working-tree";
+import path from "node:path";
+import { digest } from "../../common/digest";
+import { realPath, relativePath, stateHome, textOf } from "../../common/io/paths";
+import { plainText, type FileChange } from "../../findings/change";
+import { diskPath } from "../file-names";
+import type { FileIds } from "../tree";
 
 const SETTINGS = [
   "\\.(?:claude|gemini)/settings(?:\\.local)?\\.json",
@@ -49,4 +51,28 @@ export function withoutAgentSetup(
     ids.set(real, own ? idOf(`${own}\n`) : null);
   }
   return ids;
+}
+
+// Connecting an agent edits project files. That is a person's doing through us, so it is not the task's change.
+
+const contentKey = (text: string): string => digest(text.replaceAll("\r\n", "\n"));
+const noteFile = (file: string, key: string): string =>
+  path.join(stateHome(), "own-writes", digest(`${realPath(file)}\n${key}`));
+
+export function noteOwnWrite(file: string, before: string, after: string): void {
+  const note = noteFile(file, contentKey(after));
+  fs.mkdirSync(path.dirname(note), { recursive: true });
+  fs.appendFileSync(note, `${contentKey(before)}\n`);
+}
+
+/** True if our own writes, one after another, lead from the base to what the file is now. */
+export function isOwnChange(root: string, { file, before, after }: FileChange): boolean {
+  if (!after.includes("taskstate")) return false;
+  const reached = new Set([contentKey(after)]);
+  for (const key of reached) {
+    const note = noteFile(path.join(root, file), key);
+    if (fs.existsSync(note))
+      for (const earlier of fs.readFileSync(note, "utf8").trim().split("\n")) reached.add(earlier);
+  }
+  return reached.size > 1 && reached.has(contentKey(before));
 }

@@ -8,9 +8,10 @@ import { TaskService } from "../../service";
 import { reflow } from "../../task/model";
 import { rankOf } from "../../task/status";
 import type { Holder } from "../../verdict/snapshot";
+import type { TaskSummary } from "../summary";
 import { findTasks, otherWorktrees, projectTasks } from "./find-tasks";
 import { locateTask } from "./locate";
-import { summarise, summariseIn, type TaskSummary } from "./summary";
+import { summarise, summariseIn } from "./summarise";
 
 export { DEFAULT_LEASE_MINUTES } from "../../history/io/task-lock";
 

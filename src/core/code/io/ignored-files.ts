@@ -1,23 +1,26 @@
-// A rule in `.gitignore` shows in the diff. One in `.git` does not, so it could hide a new file from every finding.
+// Files that git ignores and that count all the same. A new rule in `.git` shows in no diff, so it could hide a file from
+// every finding.
 import fs from "node:fs";
 import path from "node:path";
 import { digest } from "../../common/digest";
-import { textOf } from "../../common/io/paths";
-import { gitFoldersOf } from "../../history/io/worktrees";
-import { isBuildOutput, isByProduct, isOurs } from "./by-products";
-import { diskPath } from "./file-names";
-import { git, gitLine, records } from "./git";
+import { namesIn, projectRoot, realPath, relativePath, textOf } from "../../common/io/paths";
+import { isOurs } from "../../common/our-files";
+import { sharedGitFolderOf } from "../../history/io/worktrees";
+import { isEnvFile } from "../../secrets/known-secrets";
+import { isBuildOutput, isByProduct } from "../by-products";
+import { diskPath } from "../file-names";
+import { git, records } from "./git";
 import { walk } from "./plain-folder";
 
 /** Agents exclude their own settings and worktrees as they go. */
 export const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
 
+const mayBeCode = (file: string): boolean => !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file);
+
 /** The repository's own rules: `info/exclude`, and a `core.excludesFile` that its settings name. */
 export async function localExcludes(root: string): Promise<string[]> {
-  const { shared } = gitFoldersOf(root);
-  const mayNameFile = /excludesfile/i.test(textOf(path.join(shared, "config")) ?? "");
-  const named = mayNameFile && (await gitLine(root, ["config", "--local", "--path", "core.excludesFile"]));
-  const files = [...(named ? [path.resolve(root, named)] : []), path.join(shared, "info", "exclude")];
+  const named = (await git(root, ["config", "--local", "--path", "--default=", "core.excludesFile"])).trim();
+  const files = [...(named ? [path.resolve(root, named)] : []), path.join(sharedGitFolderOf(root), "info", "exclude")];
   return files
     .flatMap((file) => textOf(file)?.split(/\r?\n/) ?? [])
     .filter((line) => line.trim() && !line.startsWith("#"));
@@ -48,9 +51,7 @@ export async function newlyExcluded(root: string, approved: string[]): Promise<s
     untracked(approved, "--exclude-per-directory=.gitignore"),
     untracked([], "--exclude-standard").then((files) => new Set(files)),
   ]);
-  const hidden = asApproved.filter(
-    (file) => !today.has(file) && !file.endsWith("/") && !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file),
-  );
+  const hidden = asApproved.filter((file) => !today.has(file) && !file.endsWith("/") && mayBeCode(file));
   // The user's global rules hide files too, and are their own business.
   return (await hidingRules(root, hidden)).flatMap(({ file, rule }) => (added.includes(rule) ? file : []));
 }
@@ -59,7 +60,6 @@ export async function newlyExcluded(root: string, approved: string[]): Promise<s
 
 const FILES_IN_A_FOLDER = 1000;
 
-const mayBeCode = (file: string): boolean => !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file);
 const keyOf = (source: string, rule: string): string => digest(`${source}\n${rule.trim()}`, 8);
 
 /** A digest of each rule in each `.gitignore`, also in one that ignores itself. */
@@ -107,4 +107,23 @@ export async function newlyIgnored(
     hidden.push(...inside.map((name) => file + name).filter((each) => isUnseen || isForbidden(each)));
   }
   return hidden.filter(mayBeCode);
+}
+
+const isOfEditor = (name: string): boolean => /\.sw[op]$|~$/.test(name);
+
+/**
+ * The `.env` files of the project and of the checks' folder, by their paths from the root. Git mostly ignores them, and yet
+ * a check reads them. Their digests are too short to confirm a guess at a secret.
+ */
+export function envFilesOf(folder: string): Record<string, string> {
+  const root = projectRoot(folder);
+  const files = [...new Set([root, realPath(folder)])].flatMap((each) =>
+    namesIn(each).flatMap((name) => (isEnvFile(name) && !isOfEditor(name) ? path.join(each, name) : [])),
+  );
+  return Object.fromEntries(
+    files.flatMap((file) => {
+      const text = textOf(file);
+      return text === undefined ? [] : [[relativePath(root, file), digest(text, 4)]];
+    }),
+  );
 }

@@ -1,6 +1,3 @@
-import { EVIDENCE_FOLDER, isTaskFileName } from "../../common/io/paths";
-import { LOCK_SUFFIX } from "../../history/io/lock";
-
 /** Folders that tools fill by themselves. */
 const FOLDERS = [
   "node_modules",
@@ -49,8 +46,3 @@ export const isByProduct = (file: string): boolean => BY_PRODUCT.test(file) && !
 /** Whether a file is in a folder that builds usually fill. The name alone is too little to take it out of the code. */
 export const isBuildOutput = (file: string): boolean =>
   /(?:^|\/)(?:dist|_?build(?:dir|[-_][^/]*)?|out|target|obj)\//.test(file);
-
-/** Task files and what we write are never code, tracked or not. */
-export const isOurs = (file: string): boolean =>
-  isTaskFileName(file) ||
-  (file.includes(EVIDENCE_FOLDER) && (`/${file}/`.includes(`/${EVIDENCE_FOLDER}/`) || file.includes(LOCK_SUFFIX)));

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { digest } from "../../common/digest";
-import { globMatcher } from "../../common/globs";
-import { baseName } from "../../findings/change";
-import { judgesTheCode } from "../../findings/source-text";
-import { withoutInlineTests } from "../../findings/tests/inline-tests";
-import type { Version } from "../../history/events";
-import { smallText } from "./changes";
-import { fingerprintOf, type FileIds, type Tree } from "./working-tree";
+import { digest } from "../common/digest";
+import { globMatcher } from "../common/globs";
+import { baseName } from "../findings/change";
+import { judgesTheCode } from "../findings/source-text";
+import { withoutInlineTests } from "../findings/tests/inline-tests";
+import type { Version } from "../history/events";
+import { fingerprintOf, type FileIds, type Tree } from "./tree";
 
 /** The code at one moment. */
 export interface CodeState {
@@ -56,9 +55,6 @@ export function markedFiles(files: FileIds, executables: Set<string>, otherIds: 
   return marked;
 }
 
-export const untrackedFiles = ({ status }: Tree): Set<string> =>
-  new Set(status.filter((line) => line.startsWith("?? ")).map((line) => line.slice(3)));
-
 /** The files that the globs pick. If one picks none it may be a typo that hides code, so every file counts. */
 export function narrowToInputs(
   all: FileIds,
@@ -85,12 +81,16 @@ export function withoutFiles(state: CodeState, files: string[]): CodeState {
 const TEST_SCRIPT = /test|check|spec|verify/i;
 
 /** Splits the code into the program and its tests. `scripts` are the files that the checks run. */
-export function versionOf({ inputs, git }: CodeState, scripts: string[]): Version {
+export function versionOf(
+  inputs: FileIds,
+  scripts: string[],
+  readText: (file: string) => string | undefined = () => undefined,
+): Version {
   const testScripts = new Set(scripts.filter((file) => TEST_SCRIPT.test(baseName(file))));
   const program: FileIds = new Map();
   const tests: FileIds = new Map();
   for (const [file, id] of inputs) {
-    const rust = git && file.endsWith(".rs") && !judgesTheCode(file) ? smallText(git.root, file) : undefined;
+    const rust = file.endsWith(".rs") && !judgesTheCode(file) ? readText(file) : undefined;
     if (rust !== undefined) {
       const code = withoutInlineTests(file, rust);
       program.set(file, digest(code.trim()));

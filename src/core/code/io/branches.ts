@@ -1,8 +1,26 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isTaskFileName } from "../../common/io/paths";
-import { mainBranches } from "./base";
+import { isTaskFileName } from "../../common/our-files";
+import type { MainBranch } from "../tree";
 import { git, gitLine, ignoredPaths, lines, records } from "./git";
+
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
+const BRANCH_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
+
+const refsNamed = (branch: string): string[] => BRANCH_FOLDERS.map((folder) => `${folder}/${branch}`);
+
+/** The default branch comes first. */
+export async function mainBranchesOf(root: string): Promise<MainBranch[]> {
+  const listing = await git(root, ["for-each-ref", "--format=%(refname) %(symref)", ...BRANCH_FOLDERS]);
+  const known = new Set(listing.split("\n").map((line) => line.split(" ")[0]));
+  const declared = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listing)?.[1];
+  return [...new Set([declared ?? [], USUAL_DEFAULTS].flat())]
+    .map((name) => ({ name, refs: refsNamed(name).filter((ref) => known.has(ref)) }))
+    .filter(({ refs }) => refs.length > 0);
+}
+
+export const isShallow = async (root: string): Promise<boolean> =>
+  (await git(root, ["rev-parse", "--is-shallow-repository"])).trim() === "true";
 
 /** A job that calls `verify` looks only at the usual file, and would pass a task in another without running it. */
 async function isVerifiedByName(root: string): Promise<boolean> {
@@ -27,7 +45,7 @@ async function isOnAnotherBranch(root: string, file: string): Promise<boolean> {
  * tree. On the default branch one file is used again and again, until the tasks of branches have been merged beside it.
  */
 export async function isSharedPath(root: string, file: string): Promise<boolean> {
-  const [main] = await mainBranches(root);
+  const [main] = await mainBranchesOf(root);
   if (!main || (await ignoredPaths(root, [file])).size > 0 || (await isVerifiedByName(root))) return false;
   if ((await gitLine(root, ["symbolic-ref", "HEAD"])) !== `refs/heads/${main.name}`)
     return isOnAnotherBranch(root, file);

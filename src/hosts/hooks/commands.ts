@@ -1,6 +1,6 @@
 // The command lines by which agents start the launcher. They are committed, so each has to suit a teammate's system.
 // Where the launcher is missing they exit 0 in silence: on any other code Gemini and Copilot deny every tool call.
-import type { Agent } from "../hooks/protocols";
+import { AGENTS, type Agent } from "./protocols";
 
 const SH = '"${TASKSTATE_HOME:-$HOME/.local/state/taskstate}/bin/taskstate"';
 const POWERSHELL =
@@ -41,7 +41,15 @@ export const hookCommands = (agent: Agent): Record<"sh" | "powershell" | "both" 
   windows: forAnyWindowsShell(agent),
 });
 
+const MCP = { sh: `exec ${SH} mcp`, powershell: `& ${POWERSHELL} mcp` };
+
 export const mcpCommand = (): { command: string; args: string[] } =>
   process.platform === "win32"
-    ? { command: "powershell", args: ["-NoProfile", "-Command", `& ${POWERSHELL} mcp`] }
-    : { command: "sh", args: ["-c", `exec ${SH} mcp`] };
+    ? { command: "powershell", args: ["-NoProfile", "-Command", MCP.powershell] }
+    : { command: "sh", args: ["-c", MCP.sh] };
+
+/** Whether JSON holds a string that is one of these commands. One that someone added to is theirs, and is never replaced. */
+export function holdsOurCommand(json: string): boolean {
+  const commands = [MCP, ...AGENTS.map(hookCommands)].flatMap((forEachShell) => Object.values(forEachShell));
+  return commands.some((command) => json.includes(JSON.stringify(command)));
+}

@@ -1,14 +1,5 @@
+import type { Commit, ReflogEntry } from "../commits";
 import { git, gitLine, lines } from "./git";
-
-export interface ReflogEntry {
-  commit: string;
-  ref: string;
-  /** In seconds. */
-  time: number;
-  /** Such as "commit", "pull --rebase (start)" or "update by push". */
-  action: string;
-  message: string;
-}
 
 /** For each ref, the newest entry comes first. */
 export async function reflogOf(root: string, ref: string): Promise<ReflogEntry[]> {
@@ -20,12 +11,6 @@ export async function reflogOf(root: string, ref: string): Promise<ReflogEntry[]
   });
 }
 
-export const isMerge = ({ message }: ReflogEntry): boolean => message.startsWith("Merge made by");
-
-export const makesCommit = (entry: ReflogEntry): boolean =>
-  isMerge(entry) ||
-  /^(?:commit|cherry-pick|revert|am)\b|\((?:pick|reword|edit|squash|fixup|continue)\)$/.test(entry.action);
-
 /** A branch's reflog has one entry for a whole rebase, which names the new tip and what it was put onto. */
 export async function rebasedCommits(root: string, trail: ReflogEntry[]): Promise<string[]> {
   const ranges = trail.flatMap(({ action, message, commit }) => {
@@ -36,23 +21,6 @@ export async function rebasedCommits(root: string, trail: ReflogEntry[]): Promis
   if (!last) return [];
   const ofLast = lines(await gitLine(root, ["rev-list", `${last.onto}..${last.commit}`, "--"]));
   return [...ofLast, ...ranges.map(({ commit }) => commit)];
-}
-
-export interface FileEdit {
-  file: string;
-  /** Blob ids. Undefined where the file is absent. */
-  from?: string;
-  to?: string;
-}
-
-export interface Commit {
-  id: string;
-  parents: string[];
-  /** When it was committed, in seconds. */
-  time: number;
-  subject: string;
-  /** How it differs from each of its parents in turn. Submodules are left out. */
-  edits: FileEdit[];
 }
 
 const LOG = ["log", "--raw", "--no-abbrev", "-m", "-z", "--format=%H %ct %P%n%s"];
@@ -79,12 +47,4 @@ export async function readLog(root: string, args: string[], input?: string): Pro
     if (id && id !== commits.at(-1)?.id) commits.push({ id, parents, time: Number(time), subject, edits: [] });
   }
   return commits;
-}
-
-/** What a commit changed by itself. For a merge, that is the files that differ from every parent. */
-export function ownEdits({ parents, edits }: Commit): FileEdit[] {
-  if (parents.length < 2) return edits;
-  const counts = new Map<string, number>();
-  for (const { file } of edits) counts.set(file, (counts.get(file) ?? 0) + 1);
-  return edits.filter(({ file }) => counts.get(file) === parents.length);
 }

@@ -1,0 +1,50 @@
+// Where copies are made, and the removal of those that their owner could not remove.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { TaskError } from "../../../common/errors";
+import { environment } from "../../../common/io/caller";
+import { isInside, namesIn, realPath } from "../../../common/io/paths";
+import { hasLiveOwner, ownerPrefix } from "../../../history/io/lock";
+import { remove, statOf } from "./disk";
+
+/** Each run in a copy renews its folder's time. */
+const LEASE_MS = 24 * 3600_000;
+const USER = process.getuid?.() ?? "user";
+const COPY_NAME = /^\d+-\w+-\w+$/;
+
+function homes(): string[] {
+  const others =
+    process.platform === "win32"
+      ? [path.join(environment().SystemRoot ?? "C:\\Windows", "Temp")]
+      : ["/tmp", "/var/tmp"];
+  return [...new Set([os.tmpdir(), ...others])].map((folder) => path.join(realPath(folder), `taskstate-${USER}`));
+}
+
+/** No link, and not made by another user who shares the temporary folder. */
+function isOurFolder(folder: string): boolean {
+  const stats = statOf(folder);
+  return !!stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
+}
+
+/** Makes an empty folder that only this user can read. Its path has no dot, since many tools skip hidden folders. */
+export function makeOwnFolder(project: string): string {
+  let failure: unknown = new TaskError("there is no temporary folder outside it with no dot in its path");
+  for (const home of homes().filter((folder) => !folder.includes(".") && !isInside(project, folder))) {
+    try {
+      fs.mkdirSync(home, { recursive: true, mode: 0o700 });
+      if (isOurFolder(home)) return fs.mkdtempSync(path.join(home, ownerPrefix()));
+    } catch (error) {
+      failure = error;
+    }
+  }
+  throw failure;
+}
+
+/** Removes every copy that no proof is using. It never rejects: what cannot be removed is tried at the next call. */
+export async function removeAbandonedCopies(): Promise<void> {
+  for (const home of homes().filter(isOurFolder)) {
+    const copies = namesIn(home).flatMap((name) => (COPY_NAME.test(name) ? path.join(home, name) : []));
+    for (const copy of copies) if (!hasLiveOwner(copy, LEASE_MS)) await remove(copy).catch(() => undefined);
+  }
+}
