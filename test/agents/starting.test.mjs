@@ -67,9 +67,10 @@ const STARTS = [
   ["copilot", "copilot", "powershell", "PowerShell", powershell],
   ["copilot", "claude", "command", "bash", posix("bash")],
   ["copilot", "claude", "command", "PowerShell", powershell],
-  ...["cursor", "claude"].flatMap((owner) =>
-    Object.entries(CURSOR_WAYS).map((way) => ["cursor", owner, "command", ...way]),
-  ),
+  ...Object.entries(CURSOR_WAYS).map((way) => ["cursor", "cursor", "command", ...way]),
+  // Claude's command is Cursor's with another name in it, so one way for each of its halves will do.
+  ["cursor", "claude", "command", "sh with a here-document", hereDocument("sh")],
+  ["cursor", "claude", "command", "PowerShell, piped from a file", fromFile],
 ];
 
 const CRITERION = "Ann's café is lit 灯";
@@ -114,15 +115,21 @@ describe("the command before a tool", () => {
       return spawnSync(program, args, { cwd: project.dir, env, input, encoding: "utf8" });
     }
 
-    test("it answers, with the state folder in its usual place or in another", () => {
-      const moved = folder({}).path("my state");
-      fs.symlinkSync(path.join(home, STATE), moved);
-      for (const { status, stdout, stderr } of [run(home), run(folder({}).dir, { TASKSTATE_HOME: moved })]) {
-        expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-        expect(stdout).toMatch(/^[ -~]+\n$/);
-        expect(SHAPES[agent].denied(JSON.parse(stdout))).toContain(CRITERION);
-      }
-    });
+    function expectDenial({ status, stdout, stderr }) {
+      expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+      expect(stdout).toMatch(/^[ -~]+\n$/);
+      expect(SHAPES[agent].denied(JSON.parse(stdout))).toContain(CRITERION);
+    }
+
+    test("it answers", () => expectDenial(run(home)));
+
+    // Where the state folder is looked for depends on the command, and not on how Cursor or a guest feeds it.
+    if (agent === owner && agent !== "cursor")
+      test("it finds a state folder in another place", () => {
+        const moved = folder({}).path("my state");
+        fs.symlinkSync(path.join(home, STATE), moved);
+        expectDenial(run(folder({}).dir, { TASKSTATE_HOME: moved }));
+      });
 
     test("it does nothing for a teammate without Task State", () => {
       expect(run(folder({}).dir)).toMatchObject({ status: 0, stdout: "", stderr: "" });

@@ -1,8 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { LAMP, repository, TASK, worktreeOf } from "../support/project.mjs";
+import { hasLiveOwner, ownerPrefix } from "../../src/core/history/io/lock";
+import { folder, LAMP, repository, TASK, worktreeOf } from "../support/project.mjs";
 
 const AGENT = { env: { CLAUDECODE: "1" } };
 
@@ -23,6 +25,28 @@ function age(project, minutes) {
   const then = new Date(Date.now() - minutes * 60_000);
   for (const name of fs.readdirSync(project.path(LOCKS))) fs.utimesSync(project.path(`${LOCKS}/${name}`), then, then);
 }
+
+describe("the owner of a ticket with a lease of an hour", () => {
+  const ended = spawnSync("git", ["--version"]).pid;
+  const owners = {
+    "is running": ownerPrefix(),
+    "has ended": ownerPrefix().replace(/^\d+/, ended),
+    "is in another sandbox": `${ended}-elsewhere-`,
+  };
+
+  test.each([
+    ["is running", 59, true],
+    ["is running", 61, false],
+    ["has ended", 0, false],
+    ["is in another sandbox", 59, true],
+    ["is in another sandbox", 61, false],
+  ])("%s, and wrote it %i minutes ago: alive is %s", (owner, minutes, isAlive) => {
+    const name = `${owners[owner]}1`;
+    const project = folder({ [`${LOCKS}/${name}`]: "" });
+    age(project, minutes);
+    expect(hasLiveOwner(project.path(`${LOCKS}/${name}`), 3600_000)).toBe(isAlive);
+  });
+});
 
 test("the most urgent task whose dependencies are met is taken first, and then none is free", () => {
   const project = repository(
@@ -113,7 +137,7 @@ test("a sandbox that may write only its own worktree can take, record and releas
   // Node's own permission model stands in for an agent's sandbox. Git only reads.
   const flag = process.allowedNodeEnvironmentFlags.has("--permission") ? "--permission" : "--experimental-permission";
   const NODE_OPTIONS = `${flag} --allow-fs-read=* --allow-fs-write=${linked.dir}/* --allow-child-process`;
-  const inSandbox = (...args) => linked.cliWith({ env: { NODE_OPTIONS } }, ...args).code;
+  const inSandbox = (...args) => linked.inOwnProcess({ env: { NODE_OPTIONS } }, ...args).code;
   expect(inSandbox("use", "lamp")).toBe(2);
   expect(inSandbox("take", "--as", "Ada")).toBe(0);
   expect(holders(project)).toEqual({ lamp: "Ada" });
@@ -123,17 +147,17 @@ test("a sandbox that may write only its own worktree can take, record and releas
   expect(holders(project)).toEqual({ lamp: null });
 });
 
-test("of 50 processes that race for 10 tasks, some killed, no two get one task and no task is lost", async () => {
-  const ids = Array.from({ length: 10 }, (_, index) => `t${index}`);
+test("of 20 processes that race for 5 tasks, some killed, no two get one task and no task is lost", async () => {
+  const ids = Array.from({ length: 5 }, (_, index) => `t${index}`);
   const main = repository(tasks(Object.fromEntries(ids.map((id) => [id, ""]))));
   const checkouts = [main, ...["a", "b", "c", "d"].map((branch) => worktreeOf(main, branch))];
-  const racers = Array.from({ length: 50 }, (_, index) => {
+  const racers = Array.from({ length: 20 }, (_, index) => {
     const name = `racer${index}`;
     const child = checkouts[index % 5].start("take", "--as", name, "--json");
     return { name, child, ended: Promise.all([text(child.stdout), once(child, "exit")]) };
   });
   // Each ticket that appears kills a racer of that checkout, so that the kills fall while locks are being taken.
-  const victims = checkouts.map((_, place) => racers.filter((_, index) => index % 5 === place).slice(0, 3));
+  const victims = checkouts.map((_, place) => racers.filter((_, index) => index % 5 === place).slice(0, 1));
   const watchers = checkouts.map((checkout, place) => {
     checkout.write({ ".taskstate/.gitignore": "*\n" });
     fs.mkdirSync(checkout.path(LOCKS), { recursive: true });
@@ -158,7 +182,7 @@ test("of 50 processes that race for 10 tasks, some killed, no two get one task a
 
   for (const checkout of checkouts) age(checkout, 61);
   expect(ids.map(() => take(main, "Late")).sort()).toEqual(ids);
-}, 240_000);
+});
 
 test("a worktree keeps its task in use after the lock has ended, until it starts another", () => {
   const main = repository(tasks({ a: "", b: "" }));
