@@ -43,7 +43,7 @@ export async function benchWorktrees(browser, url, probeLog) {
     times.push(performance.now() - began);
     await sleep(2000);
   }
-  const asked = new Set(since(start).flatMap((line) => /^spawn -C (\S+)/.exec(line)?.[1] ?? []));
+  const asked = new Set(since(start).flatMap((line) => /^spawn (\S+)/.exec(line)?.[1] ?? []));
   const isOnlyThat = asked.size === 1 && asked.has(worktrees[0].dir);
   report(
     "An edit in one of those worktrees",

@@ -5,8 +5,8 @@ function logCalls(owner, name) {
   const real = owner[name];
   const logged = (...args) => {
     const caller = new Error().stack.split("\n")[2];
-    if (caller.includes("task-state.task-state"))
-      fs.appendFileSync(process.env.PROBE_LOG, `${name} ${Array.isArray(args[1]) ? args[1].join(" ") : ""}\n`);
+    const details = Array.isArray(args[1]) ? [args[2]?.cwd, ...args[1]].join(" ") : "";
+    if (caller.includes("task-state.task-state")) fs.appendFileSync(process.env.PROBE_LOG, `${name} ${details}\n`);
     return real(...args);
   };
   owner[name] = Object.assign(logged, real);

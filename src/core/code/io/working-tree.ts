@@ -110,10 +110,11 @@ const hasLfs = (settings: Settings): boolean =>
  */
 export async function readTree(root: string, unignored: string[] | Promise<string[]> = []): Promise<Tree> {
   const tree = emptyTree();
+  // `status` is the slowest, so it starts first. The index is parsed while it still works.
+  const listing = git(root, STATUS);
   const settings = settingsOf(root);
-  // The index is parsed while `status`, which is slower, still works.
   const [status, unwatched, otherModes, added, mainBranches, shallow] = await Promise.all([
-    git(root, STATUS),
+    listing,
     git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
     settings.then((all) => unwatchedModes(root, all)),
     unignored,

@@ -16,7 +16,7 @@ export interface RunningMark {
   remove(): void;
 }
 
-/** Empty files that say which processes are running a task's checks, or its agent. All that they hold is in their names. */
+/** Tickets that say which processes are running a task's checks, or its agent. Many may hold one, and all is in their names. */
 export class RunningMarks {
   constructor(
     private readonly places: EvidencePlaces,
