@@ -1,5 +1,5 @@
 import { TaskError } from "../../common/errors";
-import { isApproval, type Decision } from "../../history/events";
+import type { TaskHistory } from "../../history/task-history";
 import { makesCommit } from "../commits";
 import type { FileIds, Tree } from "../tree";
 import { applyArrivals } from "./arrivals";
@@ -78,14 +78,17 @@ async function hidesWork(
  * A person's choice; else the merge-base with a main branch; where that would hide work, HEAD at first approval.
  * `taskPath` is from the root.
  */
-export async function findBase(root: string, tree: Tree, decisions: Decision[], taskPath: string): Promise<Base> {
+export async function findBase(
+  root: string,
+  tree: Tree,
+  { chosenBase: chosen, firstApproval: first }: Pick<TaskHistory, "chosenBase" | "firstApproval">,
+  taskPath: string,
+): Promise<Base> {
   const { head, branch } = tree;
   const exists = async (commit: string | null): Promise<boolean> =>
     !commit || commit === head || Boolean(await commitOf(root, commit));
-  const chosen = decisions.findLast((decision) => decision.kind === "base");
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
-  const first = decisions.find(isApproval);
   const mergeBase = head ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
   let base: Base = { commit: mergeBase ?? head };
   if (first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)))) {
