@@ -11,6 +11,7 @@ import { Checks } from "./check/io/checks";
 import { mergeBaseWith } from "./code/io/base";
 import { Codebase } from "./code/io/codebase";
 import { TaskError } from "./common/errors";
+import { workingFolder } from "./common/io/caller";
 import { projectFolderOf, realPath, relativePath } from "./common/io/paths";
 import { Stores } from "./history/io/stores";
 import { TaskLock } from "./history/io/task-lock";
@@ -100,7 +101,7 @@ export class TaskService {
   private readonly snapshots: Snapshots;
 
   constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
-    this.file = path.resolve(file);
+    this.file = path.resolve(workingFolder(), file);
     const home = homeOfCopy(this.file) ?? this.file;
     this.home = home;
     this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));

@@ -155,7 +155,7 @@ describe("before a tool", () => {
         tool_input: { file_path: file, content: "" },
       });
       return project
-        .cliWith({ input, env: { NODE_OPTIONS: "--require ./loaded.cjs" } }, "hook", "claude")
+        .inOwnProcess({ input, env: { NODE_OPTIONS: "--require ./loaded.cjs" } }, "hook", "claude")
         .out.includes("cli-main.js");
     };
     expect([loaded("lamp.txt"), loaded(TASK)]).toEqual([false, true]);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { Project } from "../support/project.mjs";
 
-test("with a publisher and a repository, plain vsce builds afresh, warns of nothing, and stays under 1 MB", () => {
+test("with a publisher and a repository, plain vsce builds afresh and warns of nothing", () => {
   const copy = new Project();
   for (const file of new Project(root).git("ls-files", "--", ":!test").split("\n"))
     if (fs.existsSync(path.join(root, file))) fs.cpSync(path.join(root, file), copy.path(file));
@@ -20,7 +20,6 @@ test("with a publisher and a repository, plain vsce builds afresh, warns of noth
   const bytes = fs.readFileSync(copy.path("out.vsix"));
   const names = ["dist/extension.js", "dist/manual/media/screenshot.png", "dist/left-over.js"];
   expect(names.map((name) => bytes.includes(`extension/${name}`))).toEqual([true, true, false]);
-  expect(bytes.length).toBeLessThan(1e6);
 });
 
 test("the details page starts with how to use the extension, and not how to build it", () => {

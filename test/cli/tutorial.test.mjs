@@ -15,7 +15,9 @@ test("the tutorial goes as shown, and ends with a finished task", () => {
 });
 
 test("the buttons that the tutorial names are in the panel or the palette", () => {
-  const panel = fs.readdirSync(path.join(root, "webview")).map((name) => read(`webview/${name}`));
+  const panel = fs
+    .readdirSync(path.join(root, "webview"), { recursive: true })
+    .flatMap((name) => (name.endsWith(".tsx") ? read(`webview/${name}`) : []));
   const labels = [...panel, read("package.json")].join("\n");
   const buttons = [...tutorial.matchAll(/\*\*(.+?)\*\*/g)].map(([, name]) => name);
   expect(buttons).toContain("New Task");

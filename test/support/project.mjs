@@ -11,6 +11,9 @@ export const TASK = "TASK_STATE.md";
 
 let cliThread;
 
+/** Node takes these from the process itself, so a command that is given others needs its own. */
+const READ_BY_NODE = ["NODE_OPTIONS", "HOME", "TMPDIR"].map((name) => [name, process.env[name]]);
+
 export const scratchFolder = () => fs.mkdtempSync(path.join(process.env.TEST_SCRATCH, "p-"));
 
 const TERMINAL = `
@@ -88,12 +91,11 @@ export class Project {
   }
 
   cliWith({ env, input }, ...args) {
+    const given = { ...process.env, ...this.env, ...env };
+    if (READ_BY_NODE.some(([name, value]) => given[name] !== value)) return this.inOwnProcess({ env, input }, ...args);
     cliThread ??= createSyncFn(path.join(import.meta.dirname, "cli-thread.mjs"), { execArgv: [], timeout: 170_000 });
-    const variables = Object.entries({ ...process.env, ...this.env, ...env }).filter(
-      ([, value]) => value !== undefined,
-    );
-    const caller = { folder: fs.realpathSync(this.dir), env: Object.fromEntries(variables) };
-    return cliThread(args.map(String), caller, input);
+    const variables = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+    return cliThread(args.map(String), { folder: fs.realpathSync(this.dir), env: variables }, input);
   }
 
   /** As `cliWith`, for what only a process of its own shows. */

@@ -50,10 +50,8 @@ function* linesUnder(item: PlanItem, source: PromptSource, namesParent: boolean)
   for (const detail of details) yield `- ${texts.line(detail)}`;
   if (details === box.details) return;
   const known = new Set(details.map(wordsIn));
-  // An earlier release stored no details with an approval, so not all of the others are new.
-  const later = new Set(criterion?.laterDetails);
   for (const detail of box.details.filter((each) => !known.has(wordsIn(each))))
-    yield `- ${later.has(detail) ? "(a note added since approval) " : ""}${texts.line(detail)}`;
+    yield `- (a note added since approval) ${texts.line(detail)}`;
 }
 
 /** An item in about `bytes`. At `level` 0 it does not stand under its parent, so it names it. */
