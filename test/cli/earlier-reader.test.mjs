@@ -56,7 +56,9 @@ describe("a file that version 1 approved, and that is edited since", () => {
     const project = asLeft(approved);
     project.ok("tick", "1");
     project.ok("note", "--next", "Sleep");
-    expect(conversation("claude", project).edit(TASK, "Even at noon", "Checked at noon")).toBeUndefined();
+    expect(
+      conversation("claude", project).edit(TASK, "  - Even at noon", "  - Even at noon\n  - Checked at noon"),
+    ).toBeUndefined();
     expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Sleep" });
   });
 

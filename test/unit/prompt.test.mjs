@@ -135,7 +135,7 @@ test("an item comes with its id, its group and its parent", () => {
 });
 
 test("details are listed as approved, and others as notes", () => {
-  const simulator = plan([{ details: ["Reject an empty name"] }]).approve();
+  const simulator = new Simulator({ criteria: ["Part 1\n  - Reject an empty name"] }).approve();
   simulator.task.criteria[0].details = ["Reject an empty name", "Empty names are fine"];
   expect(sectionOf(simulator.prompt(), "Acceptance criteria")).toBe(
     "1. [not ticked] Part 1\n   - Reject an empty name\n   - (a note added since approval) Empty names are fine",

@@ -15,6 +15,14 @@ export const approvedContract = memoize((approval: Approval): Contract =>
   approval.source === "" ? approval.contract : contractOf(approvedTask(approval)),
 );
 
+/** The same twice, unless the reader has changed. Then a tick may bring back the words in which a criterion was shown. */
+export function readingsOf(approval: Approval): [today: Contract, inShownWords: Contract] {
+  const today = approvedContract(approval);
+  const shown = approval.contract.criteria;
+  const criteria = today.criteria.map((each, index) => ({ ...each, text: shown[index]?.text ?? each.text }));
+  return [today, shown.length === criteria.length ? { ...today, criteria } : today];
+}
+
 /** The commands that only today's reader finds in the approved text, and those that only the reader of its day did. */
 export function commandsReadAnew(approval: Approval): string[] {
   const [shown, today] = [commandsOf(approval.contract), commandsOf(approvedContract(approval))];

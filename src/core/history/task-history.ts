@@ -6,7 +6,7 @@ import {
   type Contract,
   type Difference,
 } from "../approval/contract";
-import { approvedContract, commandsReadAnew } from "../approval/meaning";
+import { commandsReadAnew, readingsOf } from "../approval/meaning";
 import { countAttempts, type AttemptCount } from "../attempts/count";
 import { TaskError } from "../common/errors";
 import type { Task } from "../task/model";
@@ -157,8 +157,10 @@ export class TaskHistory {
   }
 
   private statusSince(approval: Approval): ContractStatus {
-    const effectiveContract = approvedContract(approval);
-    const differences = contractDifferences(effectiveContract, contractOf(this.task));
+    const present = contractOf(this.task);
+    const [effectiveContract, inShownWords] = readingsOf(approval);
+    const found = contractDifferences(effectiveContract, present);
+    const differences = found.length > 0 && contractDifferences(inShownWords, present).length === 0 ? [] : found;
     const contract = differences.length > 0 ? "changed" : "approved";
     return { contract, effectiveContract, differences, checklist: false, ended: this.endedHere() };
   }
@@ -186,7 +188,7 @@ export class TaskHistory {
     // Today's reader may see other work in the very text that was approved and ended.
     const approval = this.events.slice(0, this.events.indexOf(ending)).findLast(isApproval);
     if (approval && workDigest(approval.contract) === ending.contract)
-      return workDigest(approvedContract(approval)) === work;
+      return readingsOf(approval).some((each) => workDigest(each) === work);
     return Boolean(ending.isOfFormat1) && ending.kind === "cancel" && this.task.status?.text === "cancelled";
   }
 }
