@@ -168,6 +168,8 @@ describe("before a tool", () => {
     ['git commit -m "taskstate approve\nrm x"; grep taskstate approve.md; taskstate approve --help', [], []],
     ["cat > notes.md <<EOF\ntaskstate approve\nEOF\ncp a b 2>&1 | tee c", [], ["/p/notes.md", "/p/b", "/p/c"]],
     ['node dist/cli.js cancel 42; git diff > "$(mktemp)"; [[ 3 > 2 ]]; perl -Mstrict -ne print a b', [], []],
+    ["(Get-Content a) -replace 'x','y' | Set-Content b\r\n& taskstate finish\r\n", ["finish"], ["/p/b"]],
+    ['echo "$(rm a)" &> b', [], ["/p/a", "/p/b"]],
     ["cp -t out a; perl -pi -e s/x/y/ b", [], ["/p/out", "/p/b"]],
     ["sed -n 1p a; sed -i.bak s/x/y/ b; rm -rf .taskstate", [], ["/p/b", "/p/.taskstate"]],
   ])("the shell command %j", (script, calls, writes) => expect(shellEffects(script, "/p")).toEqual({ calls, writes }));

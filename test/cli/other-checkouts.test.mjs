@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { runOnOwnCode } from "../../src/core/check/io/other-checkouts";
-import { outcomeOf } from "../../src/core/check/outcome";
+import { outcomeOf } from "../../src/core/check/results/outcome";
 import { readTree } from "../../src/core/code/io/working-tree";
 import { projectAt } from "../../src/core/project/io/project";
 import { repository, task, TASK, worktreeOf } from "../support/project.mjs";

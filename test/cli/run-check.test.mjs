@@ -3,8 +3,8 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { runCheck } from "../../src/core/check/io/run-check";
-import { withJunitReport } from "../../src/core/check/junit-command";
-import { outcomeOf } from "../../src/core/check/outcome";
+import { outcomeOf } from "../../src/core/check/results/outcome";
+import { withJunitReport } from "../../src/core/check/runners/report-options";
 import { projectAt } from "../../src/core/project/io/project";
 import { folder } from "../support/project.mjs";
 

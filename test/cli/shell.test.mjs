@@ -5,8 +5,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runCommand } from "../../src/core/check/io/run-command";
 import { cmdObjection, shellFor } from "../../src/core/check/io/shells";
-import { cannotFail } from "../../src/core/check/shell/cannot-fail";
 import { parseShell } from "../../src/core/check/shell/parse";
+import { cannotFail } from "../../src/core/check/shell/plan";
 import { folder } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
@@ -231,9 +231,16 @@ describe("in bash", () => {
     expect(streamed).toBe(output);
   });
 
-  test("a form that the parser does not know runs strictly", async () => {
-    expect(parseShell("((good) && bad | cat); good")).toBeUndefined();
-    expect((await run("((good) && bad | cat); good")).code).toBe(3);
+  test.each([
+    ["((good) && bad | cat); good", 3],
+    ["coproc good; bad && good; good", 3],
+    ["bad; { test $? = 0; } | cat", 1],
+    ["x=`no-such-tool 'a\\.b'`; test -z \"$x\"", 127],
+  ])("%j ends with %i", async (command, code) => expect((await run(command)).code).toBe(code));
+
+  test("a check that cannot be read does not pass", async () => {
+    const command = `bad && good; echo ${"$(echo ".repeat(20)}deep${")".repeat(20)}`;
+    expect(await run(command)).toMatchObject({ code: 1, output: expect.stringMatching(/deep\n.*could not be read/) });
   });
 
   test("a check of thousands of lines runs", async () => {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { driftOf } from "../../src/core/findings/findings";
-import { filesRunBy } from "../../src/core/findings/scripts/trace";
+import { filesRunBy } from "../../src/core/findings/scripts/expansion";
 import { judgesTheCode } from "../../src/core/findings/source-text";
 import { withoutInlineTests } from "../../src/core/findings/tests/inline-tests";
 import { testFindings } from "../../src/core/findings/tests/test-findings";
@@ -513,6 +513,12 @@ test.each([
   ["sh run-tests.sh 2>&1 | tee out.log | tail", 1],
   ["sh run-tests.sh |& tail; echo finished", 1],
   ["{ sh run-tests.sh; } | tail", 1],
+  ["set +o pipefail; sh run-tests.sh | tail", 1],
+  ["set +e; sh run-tests.sh; echo finished", 1],
+  ["sh run-tests.sh | grep -q ok", 1],
+  ['sh run-tests.sh || failed=1; test -z "$failed"', 1],
+  ["{ sh run-tests.sh; } || true", 0],
+  ["sh run-tests.sh &", 0],
   ["bash -o pipefail -c 'sh run-tests.sh | tail'", 1],
   ["sh -c 'sh run-tests.sh | tail'", 0],
 ])("a failure that a script starts to hide from `%s` gives %i finding", (command, count) => {

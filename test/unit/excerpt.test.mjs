@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
-import { outcomeOf } from "../../src/core/check/outcome";
+import { excerptOf, headlineOf } from "../../src/core/check/results/excerpt";
+import { outcomeOf } from "../../src/core/check/results/outcome";
 import { projectAt } from "../../src/core/project/io/project";
 import { example } from "../support/project.mjs";
 

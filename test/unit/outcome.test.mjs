@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
-import { withJunitReport } from "../../src/core/check/junit-command";
-import { outcomeOf } from "../../src/core/check/outcome";
-import { readReports } from "../../src/core/check/report";
+import { excerptOf, headlineOf } from "../../src/core/check/results/excerpt";
+import { outcomeOf } from "../../src/core/check/results/outcome";
+import { readReports } from "../../src/core/check/results/reports";
+import { withJunitReport } from "../../src/core/check/runners/report-options";
 
 // Outputs that are awkward to get from a real runner. Recorded ones are in runners.test.mjs.
 const cargo = (passed, failed) =>

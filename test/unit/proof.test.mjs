@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { contractDifferences, contractOf } from "../../src/core/approval/contract";
 import { restoreContract } from "../../src/core/approval/restore";
 import { contractStatusOf } from "../../src/core/approval/status";
-import { namedResults, nameMatcher } from "../../src/core/check/named-tests";
+import { namedResults, nameMatcher } from "../../src/core/check/results/named-tests";
 import { upgrade } from "../../src/core/history/upgrade";
 import { baselineOf } from "../../src/core/proof/conclusions";
 import { withTestsOf } from "../../src/core/proof/mixed-files";

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
-import { outcomeOf } from "../../src/core/check/outcome";
-import { readReports } from "../../src/core/check/report";
+import { excerptOf, headlineOf } from "../../src/core/check/results/excerpt";
+import { outcomeOf } from "../../src/core/check/results/outcome";
+import { readReports } from "../../src/core/check/results/reports";
 import { projectAt } from "../../src/core/project/io/project";
 import { SAMPLES } from "../runners/index.mjs";
 

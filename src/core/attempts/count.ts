@@ -1,5 +1,5 @@
 import { commandsOf, type Contract } from "../approval/contract";
-import { passesInFull } from "../check/named-tests";
+import { passesInFull } from "../check/results/named-tests";
 import { notWithdrawn } from "../history/decisions";
 import {
   commandKey,

@@ -1,4 +1,4 @@
-import { headlineOf } from "../check/excerpt";
+import { headlineOf } from "../check/results/excerpt";
 import { clip } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { Hunk } from "../findings/hunks";

@@ -1,4 +1,4 @@
-import { headlineOf } from "../check/excerpt";
+import { headlineOf } from "../check/results/excerpt";
 import { clip, listed, sentence } from "../common/text";
 import type { Run } from "../history/events";
 import { homeOfRun, logPath } from "../history/evidence-paths";

@@ -1,11 +1,12 @@
 import { commandsOf, type Contract } from "../approval/contract";
 import { withinBudget } from "../findings/budget";
 import { plainText, type FileChange, type Found } from "../findings/change";
-import { Trace, type ReadText } from "../findings/scripts/trace";
+import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
 import { testsRunBy } from "../findings/scripts/weakened-steps";
 import { isRunnerSettings, judgesTheCode, languageOf, scan } from "../findings/source-text";
 import { counted } from "../findings/tests/compare-tests";
-import { readTests, type Test } from "../findings/tests/test-files";
+import type { Test } from "../findings/tests/model";
+import { readTests } from "../findings/tests/test-files";
 import { testFindings } from "../findings/tests/test-findings";
 
 export interface CodeChange {
@@ -34,7 +35,9 @@ function hollowsTest({ file, before, after }: FileChange): boolean {
 export function weakenedTestsOf(terms: Contract, folder: string, { changes, readText }: CodeChange): Found[] {
   const commands = commandsOf(terms);
   const atBase = new Map(changes.map(({ file, before }) => [file, before]));
-  const traces = commands.map((command) => new Trace(command, folder, (file) => atBase.get(file) ?? readText(file)));
+  const traces = commands.map(
+    (command) => new ScriptExpansion(command, folder, (file) => atBase.get(file) ?? readText(file)),
+  );
   const scripts = new Set(traces.flatMap(({ places }) => places.map(({ file }) => file)));
   const targets = traces.flatMap(({ steps }) => steps.flatMap(testsRunBy));
   const isOwn = (file: string): boolean =>

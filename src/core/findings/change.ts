@@ -29,14 +29,17 @@ export function found(kind: FindingKind, file: string, line: number, message: st
  * Two like changes in one file are two findings, so accepting one does not cover the other. Those on one line, of which
  * minified code has thousands, are shown as the last of them.
  */
-export function numberTwins(findings: Found[]): Found[] {
+export function numberDuplicates(findings: Found[]): Found[] {
   const seen = new Map<string, number>();
   const shown = new Map<string, Found>();
   for (const finding of findings) {
     const { id, kind, file, line, message } = finding;
-    const twins = seen.get(id) ?? 0;
-    seen.set(id, twins + 1);
-    shown.set(`${id} ${line} ${message}`, twins > 0 ? found(kind, file, line, message, `${id} ${twins}`) : finding);
+    const duplicates = seen.get(id) ?? 0;
+    seen.set(id, duplicates + 1);
+    shown.set(
+      `${id} ${line} ${message}`,
+      duplicates > 0 ? found(kind, file, line, message, `${id} ${duplicates}`) : finding,
+    );
   }
   return [...shown.values()];
 }

@@ -1,9 +1,9 @@
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { groupBy } from "../common/collections";
+import { lineFinder } from "../common/spans";
 import { clip, count, listed } from "../common/text";
 import { found, type FileChange, type Found } from "./change";
-import { lineFinder } from "./positions";
 
 /** A dependency's name, its version or source, and the list it is in. */
 export type Dependency = [name: string, version: string, group?: string];

@@ -1,11 +1,11 @@
 import type { Contract } from "../approval/contract";
 import { globMatcher } from "../common/globs";
 import type { ChangedFile } from "../verdict/snapshot";
-import { baseName, found, numberTwins, plainChange, type FileChange, type Found } from "./change";
+import { baseName, found, numberDuplicates, plainChange, type FileChange, type Found } from "./change";
 import { dependencyChanges } from "./dependencies";
 import { hunksOf, lineCounts, type Hunk } from "./hunks";
 import { programFiles, silencedProblems } from "./shallow-repairs";
-import { testFindings, type Checks } from "./tests/test-findings";
+import { testFindings, type CheckCommands } from "./tests/test-findings";
 import { newBranches, specialCases, type Candidate } from "./tests/test-literals";
 
 /** What the diff shows, apart from the history. */
@@ -17,7 +17,7 @@ export interface Drift {
   unsearched: string[];
 }
 
-export interface DriftInput extends Checks {
+export interface DriftInput extends CheckCommands {
   changes: FileChange[];
   /** The same, with each test that was pinned at approval measured from its pin. */
   changesSinceApproval?: FileChange[];
@@ -58,7 +58,7 @@ export async function driftOf(input: DriftInput): Promise<Drift> {
   const special = specialCases(branches, candidates);
   return {
     files: files.map(({ file, status, id, added, removed }) => ({ file, status, id, added, removed })),
-    findings: numberTwins([
+    findings: numberDuplicates([
       ...outOfScope(files, input),
       ...changes.flatMap(dependencyChanges),
       ...sinceBase,

@@ -1,7 +1,7 @@
 import { memoize, surplus } from "../common/collections";
 import { digest } from "../common/digest";
+import { lineStarts } from "../common/spans";
 import { found, type FileChange, type Found } from "./change";
-import { lineStarts } from "./positions";
 import { isTestPath, languageOf, normalize, scan, type Language, type SourceText } from "./source-text";
 import { blankingInlineTests } from "./tests/inline-tests";
 

@@ -1,4 +1,4 @@
-import { lineFinder } from "./positions";
+import { lineFinder } from "../common/spans";
 
 export type Language = "js" | "python" | "go" | "rust" | "java";
 

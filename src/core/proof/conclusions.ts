@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { headlineOf } from "../check/excerpt";
-import { ownTestsOf } from "../check/named-tests";
-import type { TestList } from "../check/test-result";
+import { headlineOf } from "../check/results/excerpt";
+import { ownTestsOf } from "../check/results/named-tests";
+import type { TestList } from "../check/results/test-result";
 import { digest } from "../common/digest";
 import {
   testKey,

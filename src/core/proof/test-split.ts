@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { commandsOf, type Contract } from "../approval/contract";
 import { globMatcher } from "../common/globs";
 import { baseName } from "../findings/change";
-import { Trace, type ReadText } from "../findings/scripts/trace";
+import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
 import { isRunnerSettings, judgesTheCode } from "../findings/source-text";
 import { isMixedFile } from "./mixed-files";
 
@@ -23,7 +23,7 @@ const isTestData = (file: string): boolean =>
 
 /** The script files that a command starts, from the repository's root. */
 function scriptsOf(command: string, folder: string, readText: ReadText): string[] {
-  const { places, steps } = new Trace(command, folder, readText);
+  const { places, steps } = new ScriptExpansion(command, folder, readText);
   const interpreted = steps.flatMap(({ words: [program = "", ...args] }) => {
     const name = INTERPRETER.test(program) ? args.find((arg) => !arg.startsWith("-")) : undefined;
     const file = name && posix.join(folder, name);

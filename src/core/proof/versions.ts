@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Trace, type ReadText } from "../findings/scripts/trace";
+import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
 import { isRunnerSettings } from "../findings/source-text";
 import { withoutInlineTests } from "../findings/tests/inline-tests";
 import { isSameText, testsDiffer, withTestsOf } from "./mixed-files";
@@ -88,7 +88,7 @@ export function approvedVersion(
     if (replacement && "text" in replacement) return replacement.text;
     return (replacement && changes.find((change) => change.file === file)?.earlierText) ?? readText(file);
   };
-  const { steps, places } = new Trace(command, folder, asApproved);
+  const { steps, places } = new ScriptExpansion(command, folder, asApproved);
   const added = [...replacements].flatMap(([file, replacement]) => (replacement ? [] : file));
   const refersToOld = (word: string): boolean => approvedTests.some((file) => refersTo(word, file, folder));
   const refersOnlyToNew = (word: string): boolean =>

@@ -1,5 +1,5 @@
 import type { Contract } from "../approval/contract";
-import type { OwnTests } from "../check/named-tests";
+import type { OwnTests } from "../check/results/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, Doubt, ExtraRun, TestFailure } from "../history/events";
 import { logPath } from "../history/evidence-paths";

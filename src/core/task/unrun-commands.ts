@@ -1,10 +1,13 @@
 // Text that someone expects to be run, and that is not.
-import { cannotFail } from "../check/shell/cannot-fail";
+import { endsInHead } from "../check/shell/command-line";
+import { cannotFail } from "../check/shell/plan";
 import { clip } from "../common/text";
 import { codeSpan, codeSpans } from "./commands";
 import { reflow, type Item, type Problem, type Splice } from "./model";
 
 const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
+
+// These lists decide how a task file is read, so they do not grow with the table of runners.
 
 /** Programs that are a whole check by themselves. */
 const TOOLS = words(`make pytest tox nox mypy pyright flake8 ruff jest vitest mocha tsc eslint rspec rubocop rake
@@ -107,15 +110,13 @@ export function sentenceAsCheck(line: number, text: string, replace?: (command: 
   return { line, message, severity: "warning", code: "not_run", ...(fix && { fix }) };
 }
 
-const ENDS_IN_HEAD = /(?<!\|)\| *head\b[^|)`]*$/;
-
 /** Warnings about commands that run, and that prove less than they seem to. */
 export function commandProblems({ text: command, line }: Item): Problem[] {
   if (cannotFail(command)) {
     const message = `${shownCommand(command)} cannot fail, so it proves nothing. Use a command that fails while the work is not done.`;
     return [{ line, message, severity: "warning", code: "cannot_fail", command }];
   }
-  if (!ENDS_IN_HEAD.test(command) || command.includes("pipefail")) return [];
+  if (!endsInHead(command) || command.includes("pipefail")) return [];
   const message = `In ${shownCommand(command)}, "| head" can stop the program before it fails. Remove it; the log keeps the output.`;
   return [{ line, message, severity: "warning" }];
 }

@@ -1,5 +1,5 @@
 import type { ContractStatus } from "../approval/status";
-import type { OwnTests } from "../check/named-tests";
+import type { OwnTests } from "../check/results/named-tests";
 import type { Run } from "../history/events";
 import type { Loop } from "../loop/history";
 import type { ProofResult } from "../proof/proof";

@@ -1,5 +1,5 @@
 import { isInPlaceOf, wordsIn } from "../approval/contract";
-import { ownTestsOf } from "../check/named-tests";
+import { ownTestsOf } from "../check/results/named-tests";
 import { commandKey, worktreeOf, type NamedBox, type Run, type TaskEvent } from "../history/events";
 import { reflow, type Criterion } from "../task/model";
 import type { Result } from "./snapshot";

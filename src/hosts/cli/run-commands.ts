@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { passesInFull } from "../../core/check/named-tests";
+import { passesInFull } from "../../core/check/results/named-tests";
 import { TaskError } from "../../core/common/errors";
 import { proofLines } from "../../core/proof/wording";
 import { awaitsProof, staleAndFailed } from "../../core/verdict/snapshot";

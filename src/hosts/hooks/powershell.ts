@@ -6,6 +6,9 @@ export function asPosix(script: string): string {
   return /\\[\w.*]/.test(joined) ? joined.replace(/\\(?!\n)/g, "/") : joined;
 }
 
+/** `@" … "@` may hold any quote. */
+export const withoutHereStrings = (script: string): string => script.replace(/@(['"])\r?\n[^]*?\n\1@/g, "text");
+
 const PATH = /^-(?:path|literalpath|lp|pspath|filepath)$/i;
 const DESTINATION = /^-(?:dest\w*|newname|name)$/i;
 const TAKES_OTHER_VALUE =

@@ -1,10 +1,11 @@
 import os from "node:os";
 import path from "node:path";
 import picomatch from "picomatch";
-import { parse, type ParseEntry } from "shell-quote";
+import { parseLoosely, substitutionsIn, type Command, type Script } from "../../core/check/shell/parse";
+import { argvOf, isShell, outputFilesOf, withoutLaunchers } from "../../core/check/shell/programs";
 import { environment } from "../../core/common/io/caller";
 import { namesIn } from "../../core/places";
-import { asPosix, cmdletWrites, dotNetWrites, scriptGivenTo } from "./powershell";
+import { asPosix, cmdletWrites, dotNetWrites, scriptGivenTo, withoutHereStrings } from "./powershell";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */
 export interface ShellEffects {
@@ -14,9 +15,6 @@ export interface ShellEffects {
   writes: string[];
 }
 
-/** A word that may stand before the real program, as the first three do in `CI=1 timeout 5s rm x`. */
-const WRAPPER =
-  /^(?:\w+=.*|-.*|[\d.]+[smh]?|env|sudo|time|timeout|nice|xargs|command|exec|nohup|npx|npm|pnpm|yarn|bunx|dlx|node|then|do|else|if|!|\{)$/;
 const OUR_NAME = /(?:^|[\\/])task-?state(?:@\S*|\.cmd)?$|task-?state.*[\\/]cli\.js$/i;
 
 /** Many projects have a `dist/cli.js` of their own. Ours has its other bundle beside it. */
@@ -38,39 +36,21 @@ const WRITERS: [RegExp, (operands: string[], flags: string) => string[]][] = [
   [/^git$/, ([verb, ...operands]) => (verb === "rm" || verb === "mv" ? operands : [])],
 ];
 
-function wordOf(token: ParseEntry): string | undefined {
-  if (typeof token === "string") return token;
-  return "pattern" in token ? token.pattern : undefined;
-}
+/** In the order in which they run, with those inside blocks and substitutions. */
+const allCommands = (script: Script): Command[] =>
+  script
+    .flatMap(({ pipelines }) => pipelines.flatMap(({ commands }) => commands))
+    .flatMap((command) => [
+      ...substitutionsIn(command).flatMap(allCommands),
+      command,
+      ...[...command.conditions, ...command.bodies].flatMap(allCommands),
+    ]);
 
-/** PowerShell's `@" … "@`. */
-const HERE_STRING = /@(['"])\r?\n[^]*?\n\1@/g;
-/** `<<EOF … EOF`. The first group is the line that opens it. */
-const HERE_DOCUMENT = /(<<-?\s*['"]?(\w+)['"]?.*)\n[^]*?\n\s*\2\b/g;
-/** A quoted text, which is the first group, or a line break with the comment before it. */
-const QUOTED_OR_LINE_END = /("(?:[^"\\]|\\[^])*"|'[^']*')|(?:(?<=^|\s)#.*)?\n/g;
-
-function simpleCommands(script: string): { words: string[]; redirects: string[] }[] {
-  const lines = script.replace(HERE_STRING, "text").replace(HERE_DOCUMENT, "$1").replaceAll("\\\n", " ");
-  // The parser takes a line break for a space, and a comment for the end of the script.
-  const separated = lines.replace(QUOTED_OR_LINE_END, (_, quoted?: string) => quoted ?? " ; ");
-  const commands = [{ words: [] as string[], redirects: [] as string[] }];
-  let operator = "";
-  for (const token of parse(separated, (name) => environment()[name] ?? `$${name}`)) {
-    const word = wordOf(token);
-    if (word === undefined) {
-      operator = typeof token === "object" && "op" in token ? token.op : "";
-      if (!/^[<>]/.test(operator)) commands.push({ words: [], redirects: [] });
-      // The 2 of `2> log` is no argument.
-      else if (/^\d$/.test(commands.at(-1)?.words.at(-1) ?? "")) commands.at(-1)?.words.pop();
-      continue;
-    }
-    if (/^>>?$/.test(operator)) commands.at(-1)?.redirects.push(word);
-    else if (!/^[<>]/.test(operator)) commands.at(-1)?.words.push(word);
-    operator = "";
-  }
-  return commands;
-}
+const withVariables = (word: string): string =>
+  word.replace(/\$(?:(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => {
+    const name = bare ?? braced ?? "";
+    return environment()[name] ?? `$${name}`;
+  });
 
 /** The files that a glob in a path's last part stands for. */
 function expand(file: string): string[] {
@@ -87,15 +67,15 @@ function effectsOf(script: string, start: string): ShellEffects {
   const effects: ShellEffects = { calls: [], writes: dotNetWrites(script).map((file) => path.resolve(start, file)) };
   let cwd = start;
   const resolve = (file: string): string => path.resolve(cwd, file.replace(/^~(?=\/|$)/, os.homedir()));
-  for (const { words, redirects } of simpleCommands(script)) {
-    const first = words.findIndex((word, index) => !WRAPPER.test(word) && words[index - 1] !== "-u");
-    const [program = "", ...args] = first < 0 ? [] : words.slice(first);
+  for (const command of allCommands(parseLoosely(withoutHereStrings(script).replaceAll("\r\n", "\n")))) {
+    const [program = "", ...args] =
+      command.kind === "simple" ? withoutLaunchers(argvOf(command).map(withVariables)) : [];
     const operands = args.filter((word, index) => !word.startsWith("-") && args[index - 1] !== "--file");
     const name = path.basename(program).replace(/\.exe$/i, "");
     const flags = args.filter((word) => word.startsWith("-")).join(" ");
     const written = cmdletWrites(name, args) ?? WRITERS.find(([pattern]) => pattern.test(name))?.[1](operands, flags);
-    // In `[[ a > b ]]` it is a comparison, and where a variable leads is not known.
-    const targets = [...(program === "[[" ? [] : redirects), ...(written ?? [])].filter(
+    // Where a variable leads is not known.
+    const targets = [...outputFilesOf(command).map(withVariables), ...(written ?? [])].filter(
       (file) => !file.startsWith("$") || file.includes("/."),
     );
     effects.writes.push(...targets.map(resolve).flatMap(expand));
@@ -103,7 +83,7 @@ function effectsOf(script: string, start: string): ShellEffects {
     const asksForHelp = args.includes("--help") || args.includes("-h");
     if (isOurProgram(program, resolve(program)) && operands[0] && !asksForHelp)
       effects.calls.push(operands[0] === "release" && args.includes("--force") ? "release --force" : operands[0]);
-    const innerScript = /^(?:(?:ba|z|da)?sh|eval)$/.test(name) ? operands[0] : scriptGivenTo(name, args);
+    const innerScript = isShell(name) || name === "eval" ? operands[0] : scriptGivenTo(name, args);
     if (innerScript) {
       const inner = shellEffects(innerScript, cwd);
       effects.calls.push(...inner.calls);

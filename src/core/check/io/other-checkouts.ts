@@ -5,19 +5,23 @@ import path from "node:path";
 import type { Tree } from "../../code/io/working-tree";
 import { environment } from "../../common/io/caller";
 import { isInside, namesIn, realPath, relativePath, textOf, upward } from "../../common/io/paths";
-import type { Step } from "../../findings/scripts/trace";
+import type { ScriptStep } from "../../findings/scripts/expansion";
 import { checkoutsOf, mainCheckoutOf } from "../../history/io/worktrees";
 import { codeSpan } from "../../task/commands";
-import type { Exit } from "../outcome";
-import { runCheck, type CheckRunOptions } from "./run-check";
-import { programOf, traceOf } from "./steps";
+import type { Exit } from "../results/outcome";
+import { RUNNERS } from "../runners/table";
+import { expansionOf, programOfStep, runCheck, type CheckRunOptions } from "./run-check";
 
 /** Programs that load no package of Node's. Any other may. */
 const WITHOUT_NODE =
-  /^(?:[ef]?grep|rg|test|\[\[?|!|diff|cmp|jq|git|wc|find|sed|awk|go|cargo|mvnw?|gradlew?|dotnet|ctest|cmake|ruby|rspec|php(?:unit)?|python[\d.]*|py(?:test)?|unittest|ruff|mypy)$/;
+  /^(?:[ef]?grep|rg|test|\[\[?|!|diff|cmp|jq|git|wc|find|sed|awk|cmake|ruby|php|python[\d.]*|py|ruff|mypy)$/;
 
-const installs = (step: Step): boolean =>
-  /^(?:npm|pnpm|yarn|bun)$/.test(programOf(step)) && /^(?:|i|ci|install)$/.test(step.words[1] ?? "");
+const mayLoadNode = (program: string): boolean =>
+  !WITHOUT_NODE.test(program) &&
+  !RUNNERS.some(({ withoutNode, commands }) => withoutNode && commands?.some((each) => each.split(" ")[0] === program));
+
+const installs = (step: ScriptStep): boolean =>
+  /^(?:npm|pnpm|yarn|bun)$/.test(programOfStep(step)) && /^(?:|i|ci|install)$/.test(step.words[1] ?? "");
 
 /** Lists the files that Python has loaded, as it exits. It then stands aside for any module of the same name. */
 const pythonWitness = (list: string): string => `"""Tells Task State which checkout's code was loaded."""
@@ -132,11 +136,10 @@ export async function runOnOwnCode(
     return { ...exit, output: exit.output + line, setupProblem };
   };
 
-  const { steps, places } = traceOf(command, folder);
+  const { steps, places } = expansionOf(command, folder);
   // A package's script may hand over to the workspaces, where it is not followed.
   const mayUseNode =
-    places.some(({ file }) => file.endsWith("package.json")) ||
-    steps.some((step) => !WITHOUT_NODE.test(programOf(step)));
+    places.some(({ file }) => file.endsWith("package.json")) || steps.some((step) => mayLoadNode(programOfStep(step)));
   const installsFirst = steps.some(installs);
   const before = mayUseNode && !installsFirst ? checkout.linkedPackage() : undefined;
   if (before) return refused({ code: 1, timedOut: false, output: "" }, before);

@@ -11,9 +11,9 @@ import { projectAt } from "../../project/io/project";
 import { isEnvFile } from "../../secrets/known-secrets";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
-import type { Exit } from "../outcome";
-import type { TestResult } from "../test-result";
-import { judgeExit } from "./command-result";
+import { judgeExit } from "../results/command-result";
+import type { Exit } from "../results/outcome";
+import type { TestResult } from "../results/test-result";
 import { effectsOf, type RunSpan } from "./run-effects";
 
 const HUNKS_KEPT = 200;

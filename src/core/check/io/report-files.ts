@@ -3,14 +3,11 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { globMatcher } from "../../common/globs";
 import { namesIn } from "../../common/io/paths";
-import type { ReportFile } from "../report";
+import type { ReportFile } from "../results/reports";
+import { RUNNERS } from "../runners/table";
 
 const MIB = 1024 * 1024;
 const MOST_BYTES = 32 * MIB;
-
-const MAVEN_REPORTS = ["**/target/{surefire,failsafe}-reports/TEST-*.xml"];
-/** Gradle writes its binary results even when it finds no test, and then no XML. */
-const GRADLE_REPORTS = ["**/build/test-results/*/TEST-*.xml", "**/build/test-results/*/binary/results*.bin"];
 
 /** Folders that hold no standard report, and can be very large. */
 const NOT_SEARCHED = /^(?:node_modules|classes|test-classes|intermediates|venv|\..+)$/;
@@ -20,10 +17,7 @@ export type Stamps = Map<string, string>;
 
 function standardGlobs(command: string, folder: string): string[] {
   const clues = [command, ...namesIn(folder)].join("\n");
-  return [
-    ...(/\bmvn[wd]?\b|^pom\.xml$/m.test(clues) ? MAVEN_REPORTS : []),
-    ...(/\bgradlew?\b/.test(clues) ? GRADLE_REPORTS : []),
-  ];
+  return RUNNERS.flatMap(({ ownReports }) => (ownReports?.sign.test(clues) ? ownReports.globs : []));
 }
 
 /** A worktree inside the project has runs of its own. A submodule has a `.git` file too, and is part of the project. */
@@ -61,7 +55,7 @@ async function matching(folder: string, globs: string[]): Promise<string[]> {
   return [...named, ...found.flat().filter((file) => matches(file) && /\.xml$/i.test(file))];
 }
 
-/** The report files that exist now: Maven's, Gradle's, and those that match the globs. */
+/** The report files that exist now: the runners' own, and those that match the globs. */
 export async function findReports(command: string, folder: string, globs: string[]): Promise<Stamps> {
   const standard = standardGlobs(command, folder);
   const all = standard.length > 0 ? await filesBelow(folder, ".", (name) => NOT_SEARCHED.test(name)) : [];

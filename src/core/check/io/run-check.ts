@@ -1,17 +1,18 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { smallText } from "../../code/io/changes";
 import { environment } from "../../common/io/caller";
-import { isInside, namesIn, projectRoot, realPath } from "../../common/io/paths";
-import type { Exit } from "../outcome";
-import { readReports, type ReportFile } from "../report";
+import { isInside, namesIn, projectRoot, realPath, relativePath } from "../../common/io/paths";
+import { ScriptExpansion, type ScriptStep } from "../../findings/scripts/expansion";
+import type { Exit } from "../results/outcome";
+import { readReports, type ReportFile } from "../results/reports";
 import { isGradleUpToDate } from "../runners/java";
 import { captures } from "../runners/reader";
 import { pytestEnvironment } from "./pytest-plugin";
 import { findReports, readReportFiles } from "./report-files";
 import { runCommand, type RunOptions } from "./run-command";
-import { nodeDotsEnvironment, withoutCachedResults } from "./runner-settings";
-import { skipsItsScript } from "./steps";
+import { nodeDotsEnvironment, withoutCachedResults } from "./runner-environment";
 
 export interface CheckRunOptions extends RunOptions {
   /** Where the check leaves JUnit reports, from its folder. */
@@ -93,4 +94,34 @@ export async function runCheck(command: string, folder: string, options: CheckRu
   const exit = skipsScript ? { ...run.exit, skippedScript: true } : run.exit;
   if (files.length === 0 && !/<testsuite|"numTotalTestSuites"/.test(exit.output)) return exit;
   return { ...exit, reports: readReports(files, exit.output) };
+}
+
+/** The programs that a check ends up starting, through its scripts and recipes. */
+export function expansionOf(command: string, folder: string): ScriptExpansion {
+  const root = projectRoot(folder);
+  return new ScriptExpansion(command, relativePath(root, realPath(folder)), (file) => smallText(root, file));
+}
+
+export const programOfStep = ({ words: [program = ""] }: ScriptStep): string => path.posix.basename(program);
+
+/** With any of these, the script is looked for in other packages. */
+const IN_WORKSPACES = /^(?:-w|-ws|-r|-F|--workspaces?|--recursive|--filter)(?:=|$)/;
+const WITHOUT_BANNER = /(?:^|\s)(?:-s|--silent|--loglevel)\b|[|>]/;
+const BANNER = /^(?:> |\S+ \S+\$ )/m;
+
+/**
+ * Whether a check passed over its tests, or over all that it had to do, because `--if-present` found no such script. A
+ * missing script beside other work, such as an optional build, is what the flag is for.
+ */
+export function skipsItsScript(command: string, folder: string, output: string): boolean {
+  const { steps } = expansionOf(command, folder);
+  // A script that the package has was followed, and is no step itself.
+  const isAbsent = (step: ScriptStep): boolean => {
+    if (!/^(?:npm|pnpm|bun)$/.test(programOfStep(step)) || !step.words.includes("--if-present")) return false;
+    const isElsewhere = step.words.some((word) => IN_WORKSPACES.test(word) || word.includes("$"));
+    return !isElsewhere || !(BANNER.test(output) || WITHOUT_BANNER.test(command));
+  };
+  const absent = steps.filter(isAbsent);
+  const isTests = ({ words }: ScriptStep): boolean => words.some((word) => /^(?:t$|test)/.test(word));
+  return absent.length > 0 && (absent.length === steps.length || absent.some(isTests));
 }

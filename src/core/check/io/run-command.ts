@@ -5,10 +5,10 @@ import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE } from "../../common/io/paths";
-import type { Exit } from "../outcome";
+import type { Exit } from "../results/outcome";
+import { withProbes, type HiddenFailure } from "../shell/probes";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
 import { startWatchdog } from "./kill";
-import { withProbes, type HiddenFailure } from "./probes";
 import { cmdObjection, shellFor, withRealPipe } from "./shells";
 import { supervise, type Program, type RunTracking, type Supervision } from "./supervise";
 

@@ -1,11 +1,11 @@
-import { fullName, type Tally, type TestResult } from "../test-result";
+import { fullTestName, type Tally, type TestResult } from "../results/test-result";
 import { captures, namesAll, noTest, placeOf, SAYS_IT_FAILED, wordedCounts, type Printed } from "./reader";
 
 const STATUS: Record<string, TestResult["status"]> = { ok: "passed", FAILED: "failed" };
 
 /** A doc test's line number changes with every edit above it. */
 const nameOf = (path: string): string =>
-  fullName(...path.replace(/ \(line \d+\)| - (?:should panic|compile fail|compile)$/g, "").split("::"));
+  fullTestName(...path.replace(/ \(line \d+\)| - (?:should panic|compile fail|compile)$/g, "").split("::"));
 
 export function readCargo({ command, text }: Printed): Tally | undefined {
   const summaries = captures(text, /^test result: (?:ok|FAILED)\. (.+)$/gm).join("\n");

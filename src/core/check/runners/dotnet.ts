@@ -1,4 +1,4 @@
-import { fullName, type Tally, type TestResult } from "../test-result";
+import { fullTestName, type Tally, type TestResult } from "../results/test-result";
 import { captures, namesAll, noTest, SAYS_IT_FAILED, sum, type Printed } from "./reader";
 
 /** As the console logger, the same at higher verbosity, the terminal logger and Microsoft.Testing.Platform end a run. */
@@ -18,7 +18,7 @@ export function readDotnet({ command, text, isPartial }: Printed): Tally | undef
   const broken = isAborted || /: error (?:CS|FS|BC|MSB)\d+: /.test(text);
   if (totals) {
     const tests = Array.from(text.matchAll(RESULT), (match) => ({
-      name: fullName(match[2] ?? match[4]),
+      name: fullTestName(match[2] ?? match[4]),
       status: (match[1] ?? match[3] ?? "").toLowerCase() as TestResult["status"],
     }));
     const passed = sum(totals, /(?:passed|succeeded): +(\d+)/gi);

@@ -1,4 +1,4 @@
-import { countOf, testsIn, together, type TestNode, type Tally, type TestResult } from "../test-result";
+import { countOf, sumOfTallies, testsIn, type Tally, type TestNode, type TestResult } from "../results/test-result";
 import { noTest, placeOf, SAYS_IT_FAILED, shortLines, type Printed } from "./reader";
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)[\t ]|^\t\S+\t\tcoverage: /;
@@ -72,5 +72,5 @@ export function readGo(printed: Printed): Tally | undefined {
   }
   if (packages.length === 0)
     return /^go: warning: .* matched no packages|^testing: warning: no tests to run/m.test(text) ? noTest() : undefined;
-  return together(packages);
+  return sumOfTallies(packages);
 }

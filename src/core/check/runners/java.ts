@@ -1,4 +1,5 @@
-import { failure, type Tally } from "../test-result";
+import { failure, type Tally } from "../results/test-result";
+import { commandWordsIn } from "../shell/command-line";
 import { captures, noTest, SAYS_IT_FAILED, shortLines, sum, type Printed } from "./reader";
 
 /** How each test task ended: "UP-TO-DATE", "NO-SOURCE", "SKIPPED", or "" if it ran. */
@@ -35,7 +36,7 @@ export function readGradle({ command, lines, text, isPartial }: Printed): Tally 
 
 /** `mvn package -DskipTests` is a build, and no test is expected of it. */
 function asksForTests(command: string): boolean {
-  const words = command.split(/[\s;&|]+/);
+  const words = commandWordsIn(command);
   return words.includes("test") || (words.includes("verify") && !/-D\S*skip/i.test(command));
 }
 

@@ -1,5 +1,5 @@
 import { isTestPath } from "../../findings/source-text";
-import { failure, type Tally, type TestResult } from "../test-result";
+import { failure, type Tally, type TestResult } from "../results/test-result";
 import {
   captures,
   distinct,

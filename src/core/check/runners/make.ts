@@ -1,4 +1,4 @@
-import { fullName, tallyOf, type Tally, type TestResult } from "../test-result";
+import { fullTestName, tallyOf, type Tally, type TestResult } from "../results/test-result";
 import { noTest, sum, type Printed } from "./reader";
 
 /** Without `.PHONY`, a folder named `test` makes the target of that name look built. */
@@ -14,7 +14,10 @@ function statusOf(result: string): TestResult["status"] {
 
 export function readCtest({ command, text }: Printed): Tally | undefined {
   const results = text.matchAll(/^ *\d+\/\d+ Test +#\d+: (.+?) \.+ *((?:Passed|\*{3}).*)/gm);
-  const tests = Array.from(results, ([, name, result = ""]) => ({ name: fullName(name), status: statusOf(result) }));
+  const tests = Array.from(results, ([, name, result = ""]) => ({
+    name: fullTestName(name),
+    status: statusOf(result),
+  }));
   const total = sum(text, /^\d+% tests passed.* out of (\d+)$/gm);
   const broken = /^Unable to find executable: /m.test(text);
   if (tests.length > 0 && tests.length >= total) return { ...tallyOf(tests), broken };

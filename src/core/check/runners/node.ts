@@ -1,4 +1,4 @@
-import { countOf, testsIn, type Tally, type TestNode, type TestResult } from "../test-result";
+import { countOf, testsIn, type Tally, type TestNode, type TestResult } from "../results/test-result";
 import { messageAt, noTest, Outline, placeOf, sum, type Printed } from "./reader";
 
 // In older versions, a suite's result has the mark that opens it.

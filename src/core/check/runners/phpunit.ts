@@ -1,4 +1,4 @@
-import { failure, type Tally } from "../test-result";
+import { failure, type Tally } from "../results/test-result";
 import { captures, noTest, sum, type Printed } from "./reader";
 
 export function readPhpunit({ text }: Printed): Tally | undefined {

@@ -1,4 +1,4 @@
-import { failure, fullName, type Tally, type TestResult } from "../test-result";
+import { failure, fullTestName, type Tally, type TestResult } from "../results/test-result";
 import { captures, distinct, namesAll, noTest, SAYS_IT_FAILED, sum, wordedCounts, type Printed } from "./reader";
 
 const COUNT = String.raw`[1-9]\d* (?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?)\b`;
@@ -46,7 +46,9 @@ function pytestResult(line: string): TestResult[] {
   // Parameters may hold "::" and " - " themselves.
   const [, path = "", parameters = "", message] = /^([^[\s]+)(\[.*?\](?= - | *$))?(?: - (.*))?/.exec(id ?? rest) ?? [];
   const parts = path.split("::");
-  return [{ name: fullName(fullName(...parts) + parameters), status, file: parts[0], ...(message && { message }) }];
+  return [
+    { name: fullTestName(fullTestName(...parts) + parameters), status, file: parts[0], ...(message && { message }) },
+  ];
 }
 
 export function readPytest({ command, code, lines }: Printed): Tally | undefined {
@@ -73,7 +75,7 @@ export function readPytest({ command, code, lines }: Printed): Tally | undefined
 
 /** From Python 3.11 on, the brackets repeat the method's name. */
 function unittestName(method: string, place: string): string {
-  return fullName(place.endsWith(`.${method}`) ? place.slice(0, -method.length - 1) : place, method);
+  return fullTestName(place.endsWith(`.${method}`) ? place.slice(0, -method.length - 1) : place, method);
 }
 
 function unittestResults(lines: string[]): TestResult[] {

@@ -1,4 +1,5 @@
-import type { Tally, TestNode, TestResult } from "../test-result";
+import type { Tally, TestNode, TestResult } from "../results/test-result";
+import { mayDivertOutput } from "../shell/command-line";
 
 /** A finished run, as a runner's reader sees it. */
 export interface Printed {
@@ -19,19 +20,13 @@ export type Reader = (printed: Printed) => Tally | undefined;
 
 export const SAYS_IT_FAILED = "its output says that it failed";
 
-export const isPiped = (command: string): boolean => /(?<!\|)\|(?!\|)/.test(command);
-
-/** One program and its arguments. */
-export const isSimple = (command: string): boolean =>
-  !/[;&|<>`\n]|\$\(/.test(command.trim().replace(/'[^']*'|"[^"`$]*"/g, ""));
-
 export const shortLines = (output: string): string[] =>
   output.split(/\r?\n/).map((line) => (line.length > 800 ? line.slice(0, 600) + line.slice(-200) : line));
 
 export function printedOf(command: string, code: number | null, raw: string): Printed {
   const lines = shortLines(raw);
   const text = lines.join("\n");
-  const isPartial = isPiped(command) || /(?<!2)>(?!&)/.test(command) || /^\[\d+ bytes left out\]$/m.test(text);
+  const isPartial = mayDivertOutput(command) || /^\[\d+ bytes left out\]$/m.test(text);
   return { command, code, raw, lines, text, isPartial };
 }
 

@@ -1,4 +1,4 @@
-import { failure, type Tally } from "../test-result";
+import { failure, type Tally } from "../results/test-result";
 import { captures, placeOf, SAYS_IT_FAILED, sum, type Printed } from "./reader";
 
 export function readRspec({ command, text }: Printed): Tally | undefined {

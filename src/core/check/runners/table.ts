@@ -1,4 +1,7 @@
-import type { Tally } from "../test-result";
+// All that is known of each test runner, apart from how to read its output.
+import type { Tally } from "../results/test-result";
+import { soleCommandOf } from "../shell/command-line";
+import { withoutWrappers } from "../shell/programs";
 import { readCargo } from "./cargo";
 import { readDotnet } from "./dotnet";
 import { readGo } from "./go";
@@ -8,52 +11,158 @@ import { readCtest, readMake } from "./make";
 import { readNode } from "./node";
 import { readPhpunit } from "./phpunit";
 import { readPytest, readUnittest } from "./python";
-import { isSimple, type Printed, type Reader } from "./reader";
+import type { Printed, Reader } from "./reader";
 import { readMinitest, readRspec } from "./ruby";
 import { readBats, readProve, readTap } from "./tap";
+
+export interface Runner {
+  /** What a message calls it. */
+  name: string;
+  /** The program that starts it, with the subcommand or option that it needs for that. */
+  commands?: string[];
+  read?: Reader;
+  /** Its arguments are goals and not tests, and it may start other runners. */
+  isBuildTool?: boolean;
+  /** It loads no package of Node's. */
+  withoutNode?: boolean;
+  /** Options that leave tests out. A new one is a finding in any test script or settings file. */
+  filters?: string[];
+  /** The same for options that are too common for that, and count only among a runner's own arguments. */
+  runsLess?: string[];
+  /** The options by which it names every test in `report`, given those that it has. Undefined if they would clash. */
+  reportOptions?(existing: string, report: string): string | undefined;
+  /** Where it leaves reports by itself, if `sign` is in the check or among the names in its folder. */
+  ownReports?: { sign: RegExp; globs: string[] };
+}
+
+export const RUNNERS: Runner[] = [
+  {
+    name: "node:test",
+    commands: ["node --test", "tsx --test"],
+    read: readNode,
+    filters: ["--test-name-pattern", "--test-skip-pattern", "--test-only"],
+  },
+  { name: "TAP", read: readTap },
+  { name: "prove", read: readProve },
+  { name: "bats", commands: ["bats"], read: readBats },
+  { name: "make", read: readMake },
+  {
+    name: "Vitest",
+    commands: ["vitest"],
+    read: readVitest,
+    filters: ["-t", "--testNamePattern", "--exclude", "--changed", "--passWithNoTests", "--shard"],
+    reportOptions(existing, report) {
+      if (/--outputFile|--reporter[= ]junit/.test(existing)) return undefined;
+      // With junit alone, it prints nothing.
+      const usual = existing.includes("--reporter") ? "" : "--reporter=default ";
+      return `${usual}--reporter=junit --outputFile.junit=${report}`;
+    },
+  },
+  {
+    name: "Jest",
+    commands: ["jest"],
+    read: readJest,
+    filters: ["-t", "--testPathPattern", "--testPathPatterns", "--testPathIgnorePatterns", "--onlyChanged"],
+    runsLess: ["--listTests"],
+    reportOptions: (existing, report) =>
+      /--json|--outputFile/.test(existing) ? undefined : `--json --outputFile=${report}`,
+  },
+  {
+    name: "Mocha",
+    commands: ["mocha", "_mocha"],
+    read: readMocha,
+    filters: ["-g", "--grep", "--fgrep", "--invert"],
+    // Mocha takes one reporter, and of two the last.
+    reportOptions: (existing, report) =>
+      /\s(?:-O|--reporter-option)/.test(existing) ? undefined : `--reporter xunit --reporter-option output=${report}`,
+  },
+  { name: "the JSON report", read: readJsonTotals },
+  { name: "Playwright", commands: ["playwright test"], read: readPlaywright, runsLess: ["--list", "--last-failed"] },
+  { name: "bun test", commands: ["bun test"], read: readBun },
+  { name: "deno test", commands: ["deno test"], read: readDeno },
+  {
+    name: "pytest",
+    commands: ["pytest"],
+    read: readPytest,
+    withoutNode: true,
+    filters: ["-k", "--ignore", "--ignore-glob", "--deselect"],
+    runsLess: ["-m", "--collect-only", "--lf", "--last-failed"],
+  },
+  { name: "unittest", commands: ["unittest"], read: readUnittest, withoutNode: true, filters: ["-k"] },
+  {
+    name: "go test",
+    commands: ["go test"],
+    read: readGo,
+    withoutNode: true,
+    filters: ["-run", "-skip"],
+    runsLess: ["-short"],
+  },
+  {
+    name: "cargo test",
+    commands: ["cargo test"],
+    read: readCargo,
+    withoutNode: true,
+    filters: ["--skip"],
+    runsLess: ["--no-run", "--list"],
+  },
+  { name: "CTest", commands: ["ctest"], read: readCtest, withoutNode: true },
+  {
+    name: "Maven",
+    commands: ["mvn", "mvnw"],
+    read: readMaven,
+    isBuildTool: true,
+    withoutNode: true,
+    ownReports: { sign: /\bmvn[wd]?\b|^pom\.xml$/m, globs: ["**/target/{surefire,failsafe}-reports/TEST-*.xml"] },
+  },
+  {
+    name: "Gradle",
+    commands: ["gradle", "gradlew"],
+    read: readGradle,
+    isBuildTool: true,
+    withoutNode: true,
+    ownReports: {
+      sign: /\bgradlew?\b/,
+      // It writes its binary results even when it finds no test, and then no XML.
+      globs: ["**/build/test-results/*/TEST-*.xml", "**/build/test-results/*/binary/results*.bin"],
+    },
+  },
+  { name: "dotnet test", commands: ["dotnet test"], read: readDotnet, withoutNode: true },
+  { name: "RSpec", commands: ["rspec"], read: readRspec, withoutNode: true, runsLess: ["--dry-run"] },
+  { name: "Minitest", read: readMinitest },
+  { name: "PHPUnit", commands: ["phpunit"], read: readPhpunit, withoutNode: true },
+  // These print what another row reads, or are judged by their exit code and reports.
+  { name: "AVA", commands: ["ava"] },
+  { name: "node-tap", commands: ["tap"] },
+  { name: "borp", commands: ["borp"] },
+  { name: "tox", commands: ["tox"] },
+  { name: "nextest", commands: ["cargo nextest"], withoutNode: true },
+];
+
+/** The runner that a program with its arguments starts, from whatever folder. */
+export function runnerStartedBy([path = "", ...args]: string[]): Runner | undefined {
+  const program = path.replace(/^.*[\\/]/s, "").replace(/\.(?:exe|cmd|bat)$/, "");
+  const matches = (command: string): boolean => {
+    const [name, needed] = command.split(" ");
+    return name === program && (!needed || (needed.startsWith("-") ? args.includes(needed) : args[0] === needed));
+  };
+  return RUNNERS.find(({ commands }) => commands?.some(matches));
+}
 
 export interface RunnerTally extends Tally {
   runner: string;
 }
-
-/** One row for each runner. `called` matches a command that starts it and no other runner. */
-const RUNNERS: { runner: string; read: Reader; called?: RegExp }[] = [
-  { runner: "node:test", read: readNode, called: /^node .*--test\b/ },
-  { runner: "TAP", read: readTap },
-  { runner: "prove", read: readProve },
-  { runner: "bats", read: readBats },
-  { runner: "make", read: readMake },
-  { runner: "Vitest", read: readVitest, called: /^(?:npx )?vitest\b/ },
-  { runner: "Jest", read: readJest, called: /^(?:npx )?jest\b/ },
-  { runner: "Mocha", read: readMocha, called: /^(?:npx )?mocha\b/ },
-  { runner: "the JSON report", read: readJsonTotals },
-  { runner: "Playwright", read: readPlaywright, called: /^(?:npx )?playwright test\b/ },
-  { runner: "bun test", read: readBun, called: /^bun test\b/ },
-  { runner: "deno test", read: readDeno, called: /^deno test\b/ },
-  { runner: "pytest", read: readPytest, called: /^(?:\w+ run )?(?:python[\d.]* -m )?pytest\b/ },
-  { runner: "unittest", read: readUnittest, called: /^(?:\w+ run )?python[\d.]* -m unittest\b/ },
-  { runner: "go test", read: readGo, called: /^go test\b/ },
-  { runner: "cargo test", read: readCargo, called: /^cargo test\b/ },
-  { runner: "CTest", read: readCtest, called: /^ctest\b/ },
-  { runner: "Maven", read: readMaven },
-  { runner: "Gradle", read: readGradle },
-  { runner: "dotnet test", read: readDotnet, called: /^dotnet test\b/ },
-  { runner: "RSpec", read: readRspec, called: /^(?:bundle exec )?rspec\b/ },
-  { runner: "Minitest", read: readMinitest },
-  { runner: "PHPUnit", read: readPhpunit, called: /^(?:\S*\/)?phpunit\b/ },
-];
 
 /**
  * What each runner that shows in the output says. If the check is one call of one runner, anything else was printed by
  * its tests, and `isAlone` is set.
  */
 export function readOutput(printed: Printed): { tallies: RunnerTally[]; isAlone: boolean } {
-  const readAll = (rows: typeof RUNNERS): RunnerTally[] =>
-    rows.flatMap(({ runner, read }) => {
-      const tally = read(printed);
-      return tally ? { ...tally, runner } : [];
-    });
-  const own = isSimple(printed.command) ? readAll(RUNNERS.filter(({ called }) => called?.test(printed.command))) : [];
+  const tallyBy = ({ name, read }: Runner): RunnerTally[] => {
+    const tally = read?.(printed);
+    return tally ? [{ ...tally, runner: name }] : [];
+  };
+  const called = runnerStartedBy(withoutWrappers(soleCommandOf(printed.command) ?? []));
+  const own = called && !called.isBuildTool ? tallyBy(called) : [];
   const isAlone = own.some((tally) => !tally.isSilent);
-  return { tallies: isAlone ? own : readAll(RUNNERS), isAlone };
+  return { tallies: isAlone ? own : RUNNERS.flatMap(tallyBy), isAlone };
 }

@@ -1,4 +1,4 @@
-import { countOf, fullName, testsIn, type Tally, type TestNode, type TestResult } from "../test-result";
+import { countOf, fullTestName, testsIn, type Tally, type TestNode, type TestResult } from "../results/test-result";
 import { messageAt, Outline, placeOf, sum, type Printed } from "./reader";
 
 /** TAP calls a result line a test point: `not ok 2 - adds`. */
@@ -101,7 +101,7 @@ function streamsIn(lines: string[]): Stream[] {
       const result = resultOf(!not, description);
       const level = stream.outline.at(indent);
       // bats adds the time with --timing.
-      const name = dash ? result.name : fullName(stream.group, result.name.replace(/ in \d+ms$/, ""));
+      const name = dash ? result.name : fullTestName(stream.group, result.name.replace(/ in \d+ms$/, ""));
       const entry = stream.outline.add(indent, {
         ...result,
         ...(!dash && stream.group && { isAssertion: true }),

@@ -7,7 +7,7 @@ import { gitRoot, projectFolderOf, realPath, relativePath } from "../../common/i
 import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
 import { driftOf, type Drift } from "../../findings/findings";
-import { filesRunBy } from "../../findings/scripts/trace";
+import { filesRunBy } from "../../findings/scripts/expansion";
 import { isApproval, pinsOf, type Decision, type TaskEvent, type Version } from "../../history/events";
 import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
 import type { Repository } from "../../verdict/snapshot";

@@ -1,14 +1,16 @@
+import { RUNNERS, runnerStartedBy } from "../../check/runners/table";
 import { groupBy, memoize, surplus } from "../../common/collections";
 import { clip } from "../../common/text";
 import { baseName } from "../change";
 import { isTestPath } from "../source-text";
 import { narrowingIn } from "../tests/test-commands";
-import type { Step } from "./trace";
+import type { ScriptStep } from "./expansion";
 
-const RUNNER =
-  /^(?:jest|vitest|mocha|ava|tap|borp|pytest|unittest|rspec|phpunit|bats|ctest|tox|node --test|\w+ (?:test|nextest))$/;
-const RUNS_LESS =
-  /^(?:--(?:collect-only|list|listTests|dry-run|no-run|help|version|lf|last-failed|filter.*)|-m|-short)$/;
+const RUNS_LESS = new Set(["--help", "--version", ...RUNNERS.flatMap(({ runsLess = [] }) => runsLess)]);
+const WITH_SUBCOMMANDS = new Set([
+  ...["npm", "pnpm", "yarn", "pip", "pip3"],
+  ...RUNNERS.flatMap(({ commands = [] }) => commands).flatMap((command) => /^\w+(?= \w)/.exec(command) ?? []),
+]);
 const COMPARES = /^(?:test|\[\[?|grep|diff|cmp)$/;
 const INSTALLS = /^\S+ (?:install|ci|get|sync|mod|fetch|clean)$/;
 const TAKES_A_FILE = /^(?:-[cro]|--[\w-]*(?:config|import|require|loader|reporter|dir|cov|xml|file|destination))$/i;
@@ -17,40 +19,44 @@ const TAKES_A_FILE = /^(?:-[cro]|--[\w-]*(?:config|import|require|loader|reporte
 const folderOf = (target: string): string =>
   target.replace(/^\.\/|^\.$/, "").replace(/(?:^|\/)(?:\*\*\/)?(?:(?:test_)?\*\*?(?:[._]\w+){0,2}|\.\.\.|)$/, "");
 
-const shapeOf = memoize(({ words: [first = "", ...rest] }: Step) => {
+const shapeOf = memoize(({ words: [first = "", ...rest] }: ScriptStep) => {
   let program = baseName(first);
   if (rest.includes("--test")) program += " --test";
-  else if (/^(?:go|cargo|npm|pnpm|yarn|bun|deno|dotnet|pip3?|playwright)$/.test(program))
-    program += ` ${rest.shift() ?? ""}`;
-  const isRunner = RUNNER.test(program);
+  else if (WITH_SUBCOMMANDS.has(program)) program += ` ${rest.shift() ?? ""}`;
+  const runner = runnerStartedBy(program.split(" "));
+  const isRunner = runner ? !runner.isBuildTool : program.endsWith(" test");
   const targets = rest.filter((word, index) => {
     const previous = rest[index - 1] ?? "";
     if (/^-|^(?:run|discover)$/.test(word) || TAKES_A_FILE.test(previous)) return false;
     return !/^-[^=]+$/.test(previous) || previous === "--test" || isTestPath(word) || word.startsWith("./");
   });
-  const flags = isRunner ? [...narrowingIn(rest.join(" ")), ...rest.filter((word) => RUNS_LESS.test(word))] : [];
+  const runsLess = (word: string): boolean => RUNS_LESS.has(word) || word.startsWith("--filter");
+  const flags = isRunner ? [...narrowingIn(rest.join(" ")), ...rest.filter(runsLess)] : [];
   return { program, isRunner, flags, targets: targets.length > 0 ? targets.map(folderOf) : [""] };
 });
 
 /** The test files and folders that a step runs, without any way up to them. An empty one is all that it finds. */
-export function testsRunBy(step: Step): string[] {
+export function testsRunBy(step: ScriptStep): string[] {
   const { isRunner, targets } = shapeOf(step);
   const paths = targets.map((target) => target.replace(/^(?:\.\.?(?:\/|$))+|::.*|\/?[^/]*\*.*/g, ""));
   return isRunner ? paths : paths.filter(isTestPath);
 }
 
 /** The targets that take this one in. With none given, a runner looks in the folder of the tests. */
-function coversOf(target: string): string[] {
+function targetsAround(target: string): string[] {
   if (target === "") return ["", "test", "tests", "spec", "src"];
   const parts = target.split("/", 20);
   return ["", target, ...parts.map((_, index) => parts.slice(0, index).join("/"))];
 }
 
-const textOf = ({ words }: Step): string => words.join(" ");
+const textOf = ({ words }: ScriptStep): string => words.join(" ");
 
 /** For each old step that no longer judges as it did, the end of a sentence that says how. */
-export function weakenedSteps(before: Step[], after: Step[]): { step: Step; how: string; substance: string }[] {
-  const counting = (steps: Step[]): Step[] => steps.filter(({ counts }) => counts);
+export function weakenedSteps(
+  before: ScriptStep[],
+  after: ScriptStep[],
+): { step: ScriptStep; how: string; substance: string }[] {
+  const counting = (steps: ScriptStep[]): ScriptStep[] => steps.filter(({ counts }) => counts);
   const lost = surplus(counting(before), counting(after), textOf);
   const fresh = surplus(counting(after), counting(before), textOf);
   const present = groupBy(after, textOf);
@@ -61,20 +67,22 @@ export function weakenedSteps(before: Step[], after: Step[]): { step: Step; how:
   const freshRunner = fresh.find((step) => shapeOf(step).isRunner);
   const freshTools = fresh.filter((step) => !shapeOf(step).isRunner);
 
-  function howWeakened(step: Step): { how: string; now?: Step } | undefined {
+  function howWeakened(step: ScriptStep): { how: string; now?: ScriptStep } | undefined {
     const old = shapeOf(step);
     const shown = `"${clip(textOf(step), 60)}"`;
     const ignored = { how: `now ignores a failure of ${shown}` };
     const dropped = { how: `no longer runs ${shown}` };
-    const twins = present.get(textOf(step));
+    const duplicates = present.get(textOf(step));
     if (INSTALLS.test(old.program)) return undefined;
-    if (twins) return twins.some(({ counts }) => counts) ? undefined : ignored;
+    if (duplicates) return duplicates.some(({ counts }) => counts) ? undefined : ignored;
     if (COMPARES.test(old.program)) return dropped;
     if (!old.isRunner && !old.targets.some(isTestPath)) return freshTools.pop() ? undefined : dropped;
     const program = byProgram.has(old.program) || !freshRunner ? old.program : shapeOf(freshRunner).program;
     for (const target of old.targets) {
-      const covering = coversOf(target).flatMap((cover) => byTarget.get(`${program}\0${cover}`)?.slice(0, 20) ?? []);
-      const newFlag = (now: Step): string | undefined => surplus(shapeOf(now).flags, old.flags, String)[0];
+      const covering = targetsAround(target).flatMap(
+        (cover) => byTarget.get(`${program}\0${cover}`)?.slice(0, 20) ?? [],
+      );
+      const newFlag = (now: ScriptStep): string | undefined => surplus(shapeOf(now).flags, old.flags, String)[0];
       if (covering.some((now) => now.counts && !newFlag(now))) continue;
       const [now] = covering;
       if (now) {

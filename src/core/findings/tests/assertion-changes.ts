@@ -1,8 +1,8 @@
 import { memoize } from "../../common/collections";
 import { clip } from "../../common/text";
 import type { Budget } from "../budget";
-import type { Pool } from "./match-queue";
-import type { Assertion } from "./test-files";
+import type { MatchQueue } from "./match-queue";
+import type { Assertion } from "./model";
 
 const PARTS_OF_LITERALS = new RegExp(
   [
@@ -32,11 +32,11 @@ export function isTrivial({ text, operands }: Assertion): boolean {
 
 /** What it checks: `add(1,2)` of `assert.equal(add(1, 2), 3)`. */
 export const subjectOf = memoize(({ operands }: Assertion) => operands.filter((operand) => !isLiteral(operand)).join());
-export const valuesOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
+export const literalsOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
 
 /** The order of an object's keys is no part of its value. */
 const sortedValuesOf = memoize((assertion: Assertion) =>
-  valuesOf(assertion).replace(/\{\w+:[^{}[\]]*\}/g, (object) =>
+  literalsOf(assertion).replace(/\{\w+:[^{}[\]]*\}/g, (object) =>
     object
       .slice(1, -1)
       .split(/,(?=\w+:)/)
@@ -78,7 +78,7 @@ const isWeak = (text: string): boolean => EXISTS.test(text) || IS_TRUTHY.test(te
 export const isExact = (assertion: Assertion): boolean =>
   assertion.counts &&
   assertion.operands.length > 1 &&
-  !/^(?:true|false|none|nil|null|undefined)$/i.test(valuesOf(assertion)) &&
+  !/^(?:true|false|none|nil|null|undefined)$/i.test(literalsOf(assertion)) &&
   !isWeak(assertion.text.replace(/^assert /, "")) &&
   !RANGE.test(assertion.text);
 
@@ -86,7 +86,9 @@ export const isExact = (assertion: Assertion): boolean =>
 function looseSubjects(now: Assertion): string[] {
   const { text, operands } = now;
   const onlyExists =
-    isWeak(text) && /^(?:|None)$/.test(valuesOf(now)) && operands.filter((operand) => operand !== "None").length === 1;
+    isWeak(text) &&
+    /^(?:|None)$/.test(literalsOf(now)) &&
+    operands.filter((operand) => operand !== "None").length === 1;
   return [
     ...(onlyExists ? [subjectOf(now)] : []),
     ...(RANGE.test(text) ? operands : []),
@@ -123,7 +125,7 @@ export const WEAKENINGS: Weakening[] = [
     newKeys: subjectAndSize,
     holds: (old, now) => sortedValuesOf(old) !== sortedValuesOf(now),
     sentence: (test, old, now) =>
-      `An expected value in the ${test} changed from ${clip(valuesOf(old), 50)} to ${clip(valuesOf(now), 50)}.`,
+      `An expected value in the ${test} changed from ${clip(literalsOf(old), 50)} to ${clip(literalsOf(now), 50)}.`,
   },
   {
     oldKeys: (old) => [
@@ -151,7 +153,7 @@ export const WEAKENINGS: Weakening[] = [
 /** If one of the `fresh` assertions is a weaker form of one that is gone, takes it out and says how. */
 export function weakerForm(
   old: Assertion,
-  fresh: Pool<Assertion>,
+  fresh: MatchQueue<Assertion>,
   weakenings: Weakening[],
   budget: Budget,
 ): { now: Assertion; weakening: Weakening } | undefined {

@@ -4,16 +4,16 @@ import { Budget, withinBudget } from "../budget";
 import { found, type Found } from "../change";
 import { normalize, type SourceText } from "../source-text";
 import { WEAKENINGS, weakerForm, type Weakening } from "./assertion-changes";
-import { Pool } from "./match-queue";
+import { MatchQueue } from "./match-queue";
+import type { Assertion, Test } from "./model";
 import { replacements } from "./replaced-assertions";
-import type { Assertion, Test } from "./test-files";
 import { gainedThroughHelpers, type Helpers } from "./test-helpers";
 import { codeOf } from "./test-pairs";
 
-export const textOf = (assertion: Assertion): string => assertion.text;
+export const assertionText = (assertion: Assertion): string => assertion.text;
 export const counted = (assertions: Assertion[]): Assertion[] => assertions.filter(({ counts }) => counts);
 
-export function labelOf({ name, suite }: Test): string {
+export function testLabel({ name, suite }: Test): string {
   if (!name) return "file";
   return `${suite ? "suite" : "test"} "${clip(name, 80)}"`;
 }
@@ -23,7 +23,7 @@ export function findingIn({ source, name }: Test, at: number, message: string, s
 }
 
 /** What lies around one pair of tests. */
-export interface Surroundings {
+export interface ComparisonContext {
   before: Helpers;
   after: Helpers;
   /** Takes an assertion with this text that came to another place, if there is one. */
@@ -70,7 +70,7 @@ function commentedOut(assertions: Assertion[], test: Test, budget: Budget): { co
 const STEPS_FOR_AN_ASSERTION = 300;
 const CHARACTERS_IN_A_STEP = 200;
 
-function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] {
+function assertionFindings(old: Test, now: Test, around: ComparisonContext): Found[] {
   const budget = new Budget(STEPS_FOR_AN_ASSERTION * (old.assertions.length + now.assertions.length));
   const wasUnreached = new Set(
     old.assertions.filter((each) => around.before.isUnreached(each)).map(({ helper }) => helper?.name),
@@ -79,20 +79,20 @@ function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] 
     !around.after.isUnreached(assertion) || wasUnreached.has(assertion.helper?.name);
   // Tests in files that did not change may call a helper that stands outside any test.
   const present = now.suite ? now.assertions : now.assertions.filter(runs);
-  const lost = surplus(old.assertions, present, textOf).filter((assertion) => !around.takeMoved(assertion, old));
+  const lost = surplus(old.assertions, present, assertionText).filter((assertion) => !around.takeMoved(assertion, old));
   if (lost.length === 0) return [];
-  const fresh = new Pool(surplus(present, old.assertions, textOf));
+  const fresh = new MatchQueue(surplus(present, old.assertions, assertionText));
   const findings: Found[] = [];
   const explain = (assertion: Assertion, weakenings: Weakening[]): boolean => {
     const weaker = weakerForm(assertion, fresh, weakenings, budget);
     if (!weaker) return false;
-    const message = weaker.weakening.sentence(labelOf(now), assertion, weaker.now);
+    const message = weaker.weakening.sentence(testLabel(now), assertion, weaker.now);
     const substance = weakenings === WEAKENINGS ? weaker.now.text : `${assertion.text}\n${weaker.now.text}`;
     findings.push(findingIn(now, weaker.now.at, message, substance));
     return true;
   };
   const fewer = (how: string, gone: Assertion[]): Found =>
-    findingIn(now, now.start, `The ${labelOf(now)} has ${how} fewer than before.`, gone.map(textOf).join());
+    findingIn(now, now.start, `The ${testLabel(now)} has ${how} fewer than before.`, gone.map(assertionText).join());
 
   const unexplained = lost.filter((assertion) => !explain(assertion, WEAKENINGS) && assertion.counts);
   const { commented, at } = commentedOut(unexplained, now, budget);
@@ -102,8 +102,8 @@ function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] 
     now.name && unexplained.length > 0 ? gainedThroughHelpers(old, now, around.before, around.after) : 0;
   if (commented.length > 0) {
     const verb = commented.length === 1 ? "was" : "were";
-    const message = `${count(commented.length, "assertion")} in the ${labelOf(now)} ${verb} commented out.`;
-    findings.push(findingIn(now, at, message, commented.map(textOf).join()));
+    const message = `${count(commented.length, "assertion")} in the ${testLabel(now)} ${verb} commented out.`;
+    findings.push(findingIn(now, at, message, commented.map(assertionText).join()));
   } else if (missing > delegated) findings.push(fewer(count(missing - delegated, "assertion"), unexplained));
   else if (unexplained.length > delegated) {
     const ways = replacements(old, now, fresh.left());
@@ -117,12 +117,17 @@ function assertionFindings(old: Test, now: Test, around: Surroundings): Found[] 
 }
 
 /** How a test checks less than it did. */
-export function compareTests(old: Test, now: Test, around: Surroundings): Found[] {
+export function compareTests(old: Test, now: Test, around: ComparisonContext): Found[] {
   const findings = withinBudget(() => assertionFindings(old, now, around)) ?? [
-    findingIn(now, now.start, `The ${labelOf(now)} changed too much to be compared. Review it yourself.`, codeOf(now)),
+    findingIn(
+      now,
+      now.start,
+      `The ${testLabel(now)} changed too much to be compared. Review it yourself.`,
+      codeOf(now),
+    ),
   ];
   if (!now.suite && !isCollected(now) && isCollected(old)) {
-    const message = `The ${labelOf(now)} moved to a file or class that the runner does not collect by default.`;
+    const message = `The ${testLabel(now)} moved to a file or class that the runner does not collect by default.`;
     findings.push(findingIn(now, now.start, message, "moved"));
   }
   return findings;

@@ -1,4 +1,4 @@
-import type { Span } from "../positions";
+import type { Span } from "../../common/spans";
 import { languageOf, scan, type SourceText } from "../source-text";
 import { Brackets } from "./brackets";
 

@@ -9,7 +9,7 @@ interface Queue {
 }
 
 /** Items that can each be taken once, looked up by key. */
-export class Pool<T> {
+export class MatchQueue<T> {
   private readonly taken = new Set<number>();
   private readonly indexes = new Map<KeysOf<T>, Map<string, Queue>>();
 

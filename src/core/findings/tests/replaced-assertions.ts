@@ -1,7 +1,7 @@
 import { memoize } from "../../common/collections";
 import { clip } from "../../common/text";
 import { isExact, isLiteral, subjectOf, type Weakening } from "./assertion-changes";
-import type { Assertion, Test } from "./test-files";
+import type { Assertion, Test } from "./model";
 
 const withoutStrings = (text: string): string => text.replace(/(?<!\\)"(?:[^"\\]|\\.)*"/g, '""');
 

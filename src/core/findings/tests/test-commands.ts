@@ -1,23 +1,22 @@
 import { parse } from "jsonc-parser";
+import { RUNNERS } from "../../check/runners/table";
+import { partsOf } from "../../check/shell/command-line";
 import { surplus } from "../../common/collections";
+import { lineFinder } from "../../common/spans";
 import { clip } from "../../common/text";
 import { withinBudget } from "../budget";
 import { baseName, found, type FileChange, type Found } from "../change";
-import { lineFinder } from "../positions";
 
 const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
   new RegExp(patterns.map(({ source }) => source).join("|"), flags);
 
+/** A runner's name anywhere in a text, since a script may start it through any other tool. */
 const RUNNER = anyOf(
   "",
-  /\b(?:jest|vitest|mocha|ava|tap|borp|playwright test|pytest|unittest|go test|cargo (?:test|nextest)|mvn|gradlew?)\b/,
+  new RegExp(String.raw`\b(?:${RUNNERS.flatMap(({ commands = [] }) => commands).join("|")})\b`),
   /--test\b|\b(?:npm|pnpm|yarn) (?:run )?(?:test|unit)\b/,
 );
-const NARROWING_FLAGS = [
-  "-[tgk]|-run|-skip|--(?:grep|fgrep|invert|test-name-pattern|test-skip-pattern|test-only|testNamePattern)",
-  "--(?:testPathPatterns?|testPathIgnorePatterns|ignore(?:-glob)?|exclude|deselect|skip)",
-  "--(?:onlyChanged|changed|passWithNoTests|shard)",
-].join("|");
+const NARROWING_FLAGS = RUNNERS.flatMap(({ filters = [] }) => filters).join("|");
 /** What makes a test command run fewer tests, or hides their failure. */
 export const NARROWING = anyOf(
   "g",
@@ -29,7 +28,8 @@ const TAKES_A_FILE =
   /(?:--[\w.-]{0,40}(?:config|import|require|loader|reporter|project|root|[fF]ile|[dD]ir|Directory|output|destination|xml|cov)|-[cro])$/;
 
 export const narrowingIn = (command: string): string[] => command.match(NARROWING) ?? [];
-export const runnerCalls = (command: string): string[] => command.split(/&&|;/).filter((part) => RUNNER.test(part));
+export const runnerCalls = (command: string): string[] =>
+  RUNNER.test(command) ? partsOf(command).filter((part) => RUNNER.test(part)) : [];
 const pathsIn = (command: string): string[] =>
   runnerCalls(command).flatMap((call) =>
     call
@@ -58,7 +58,7 @@ function howItRunsLess(before: string, after: string, elsewhere: Set<string>): s
   if (
     dropped &&
     runnerCalls(after).length < runnerCalls(before).length &&
-    after.split(/&&|;/).length < before.split(/&&|;/).length
+    partsOf(after).length < partsOf(before).length
   )
     return `no longer runs "${clip(dropped.trim(), 60)}"`;
   const had = pathsIn(before);

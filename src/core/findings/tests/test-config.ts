@@ -1,9 +1,9 @@
 import { parse } from "jsonc-parser";
 import { surplus } from "../../common/collections";
+import { lineFinder } from "../../common/spans";
 import { clip } from "../../common/text";
 import { withinBudget } from "../budget";
 import { baseName, found, type FileChange, type Found } from "../change";
-import { lineFinder } from "../positions";
 import { NARROWING, runnerCalls } from "./test-commands";
 
 interface Config {
@@ -72,7 +72,7 @@ const CONFIGS: Config[] = [
   },
   {
     files: /^(?:Makefile|justfile)$/i,
-    part: (text) => runnerCalls(text.replaceAll("\n", ";")).join("\n"),
+    part: (text) => text.split("\n").flatMap(runnerCalls).join("\n"),
     excludes: NARROWING_FLAG,
   },
 ];

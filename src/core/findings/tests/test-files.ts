@@ -1,33 +1,10 @@
+import { spanFinder } from "../../common/spans";
 import { Budget } from "../budget";
-import { spanFinder } from "../positions";
 import { normalize, type Language, type SourceText } from "../source-text";
 import { Brackets } from "./brackets";
-import { helpersIn, type Helper } from "./test-helpers";
-import { markersIn, type Marker } from "./test-markers";
-
-export interface Assertion {
-  at: number;
-  /** Normalised, so that reformatting changes nothing. */
-  text: string;
-  /** The values that it compares. */
-  operands: string[];
-  /** False for a line such as `want := 3` or a table's row, which only holds an expected value. */
-  counts: boolean;
-  isRow?: boolean;
-  /** The innermost helper around it. */
-  helper?: Helper;
-}
-
-/** A test, a suite, or (with no name) what a file holds outside its tests. */
-export interface Test {
-  source: SourceText;
-  name: string;
-  suite: boolean;
-  start: number;
-  end: number;
-  assertions: Assertion[];
-  markers: Marker[];
-}
+import type { Assertion, BracketedSource, Test, TestFile } from "./model";
+import { helpersIn } from "./test-helpers";
+import { markersIn } from "./test-markers";
 
 /** The start of each test; the group `name` names it. */
 const HEADS: Record<Language, RegExp> = {
@@ -50,12 +27,6 @@ const ASSERTS: Record<Language, RegExp> = {
 };
 
 const EXPECTED = /\b(?:want|expect(?:ed)?)\w*\s*(?::=|=(?![=>])|:)\s*/gi;
-
-/** A source file with its brackets matched, and a limit on the work of reading it. */
-export interface BracketedSource extends SourceText {
-  brackets: Brackets;
-  budget: Budget;
-}
 
 /** Real files nest tests and assertions a few deep, so each character is read a few times. */
 const MOST_READS = 60;
@@ -203,13 +174,6 @@ function rowsAt(source: BracketedSource, from: number): Assertion[] {
     at = end + 1;
   }
   return rows;
-}
-
-export interface TestFile {
-  source: SourceText;
-  /** The first stands for the file itself. */
-  tests: Test[];
-  helpers: Helper[];
 }
 
 /** Each assertion and marker goes to the innermost test around it. Throws `OverBudget` if the file is too tangled. */

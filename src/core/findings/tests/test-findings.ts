@@ -1,11 +1,11 @@
-import { found, numberTwins, plainChange, type FileChange, type Found } from "../change";
-import { Trace, type Place, type ReadText } from "../scripts/trace";
+import { found, numberDuplicates, plainChange, type FileChange, type Found } from "../change";
+import { ScriptExpansion, type CalledScript, type ReadText } from "../scripts/expansion";
 import { weakenedSteps } from "../scripts/weakened-steps";
 import { narrowedScripts } from "./test-commands";
 import { narrowedSettings } from "./test-config";
 import { weakenedTests } from "./weakened-tests";
 
-export interface Checks {
+export interface CheckCommands {
   /** The task's folder, from the repository's root. */
   folder: string;
   /** The contract's commands, which run in that folder. */
@@ -14,7 +14,7 @@ export interface Checks {
   readText: ReadText;
 }
 
-const keyOf = ({ file, label }: Place): string => `${file}\n${label}`;
+const keyOf = ({ file, label }: CalledScript): string => `${file}\n${label}`;
 const EXITS_AT_ONCE = /^(?:process\.|sys\.)?exit\(0?\)/m;
 const CAN_FAIL = /\b(?:assert|expect|throw|raise|exitCode|require|import)|\bexit\((?!0?\))/;
 
@@ -27,7 +27,11 @@ function alwaysPasses({ file, before, after }: FileChange): boolean {
 }
 
 /** Follows each check on both sides of the change. `isReported` tells what another rule has said already. */
-function weakenedChecks(changes: FileChange[], checks: Checks, isReported: (place: Place, how: string) => boolean) {
+function weakenedChecks(
+  changes: FileChange[],
+  checks: CheckCommands,
+  isReported: (place: CalledScript, how: string) => boolean,
+) {
   const changed = new Map(changes.map((change) => [change.file, change]));
   const reader = (side: "before" | "after") => (file: string) => {
     const change = changed.get(file);
@@ -35,7 +39,7 @@ function weakenedChecks(changes: FileChange[], checks: Checks, isReported: (plac
     return change.status === (side === "before" ? "added" : "deleted") ? undefined : change[side];
   };
   const findings = new Map<string, Found>();
-  const add = ({ file, line, label }: Place, how: string, substance: string): void => {
+  const add = ({ file, line, label }: CalledScript, how: string, substance: string): void => {
     const finding = found(
       "weakened_test",
       file,
@@ -46,10 +50,10 @@ function weakenedChecks(changes: FileChange[], checks: Checks, isReported: (plac
     findings.set(finding.id, finding);
   };
   for (const command of changes.length > 0 ? checks.commands : []) {
-    const old = new Trace(command, checks.folder, reader("before"));
+    const old = new ScriptExpansion(command, checks.folder, reader("before"));
     const touched = old.places.filter(({ file }) => changed.has(file));
     if (touched.length === 0) continue;
-    const now = new Trace(command, checks.folder, reader("after"));
+    const now = new ScriptExpansion(command, checks.folder, reader("after"));
     const present = new Map(now.places.map((place) => [keyOf(place), place]));
     const isWhole = old.isWhole && now.isWhole;
     for (const place of touched) {
@@ -60,7 +64,7 @@ function weakenedChecks(changes: FileChange[], checks: Checks, isReported: (plac
     }
     for (const { step, how, substance } of isWhole ? weakenedSteps(old.steps, now.steps) : []) {
       // The innermost script that was edited and is still run is the one to look at.
-      const callers: Place[] = [];
+      const callers: CalledScript[] = [];
       for (let place = step.place; place; place = place.caller) if (changed.has(place.file)) callers.push(place);
       const edited = callers.find((place) => (present.get(keyOf(place)) ?? place).text !== place.text) ?? callers[0];
       if (edited && !isReported(edited, how)) add(present.get(keyOf(edited)) ?? edited, how, substance);
@@ -70,16 +74,16 @@ function weakenedChecks(changes: FileChange[], checks: Checks, isReported: (plac
 }
 
 /** Every `weakened_test` finding between any two states. The same change has the same id, whichever they are. */
-export function testFindings(given: FileChange[], checks: Checks): Found[] {
+export function testFindings(given: FileChange[], checks: CheckCommands): Found[] {
   const changes = given.map(plainChange);
   const scripts = new Map(changes.map((change) => [change.file, narrowedScripts(change)]));
   const settings = new Map(changes.map((change) => [change.file, narrowedSettings(change)]));
-  const isReported = ({ file, script }: Place, how: string): boolean => {
+  const isReported = ({ file, script }: CalledScript, how: string): boolean => {
     if (script !== undefined) return scripts.get(file)?.has(script) ?? false;
     const flag = how.startsWith("now ignores") ? '"||' : /^now has (".*)"$/.exec(how)?.[1];
     return flag !== undefined && (settings.get(file) ?? []).some(({ message }) => message.includes(flag));
   };
-  return numberTwins([
+  return numberDuplicates([
     ...weakenedTests(changes),
     ...changes.flatMap(({ file }) => [...(scripts.get(file)?.values() ?? []), ...(settings.get(file) ?? [])]),
     ...weakenedChecks(changes, checks, isReported),

@@ -1,19 +1,9 @@
 import { countEach, groupBy, memoize } from "../../common/collections";
-import { spanFinder, type Span } from "../positions";
+import { spanFinder } from "../../common/spans";
 import { isTestPath, type Language } from "../source-text";
 import { isTrivial } from "./assertion-changes";
 import { inlineTestsIn } from "./inline-tests";
-import type { Assertion, BracketedSource, Test, TestFile } from "./test-files";
-
-/** A function in a test file that is not a test, or a block behind `if (false)`, which nothing can call. */
-export interface Helper extends Span {
-  name: string;
-  nameAt: number;
-  /** A runner or another object may call it without naming it. */
-  isHook: boolean;
-  loops: boolean;
-  assertions: Assertion[];
-}
+import type { Assertion, BracketedSource, Helper, Test, TestFile } from "./model";
 
 const JS_FUNCTION = String.raw`(?:async *)?(?:function\b|\([^()]{0,300}\)(?:: *[\w<>]+)? *=>|\w+ *=>)`;
 

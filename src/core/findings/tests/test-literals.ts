@@ -22,7 +22,7 @@ const BRANCH = new RegExp(
 );
 const RETURNED = new RegExp(String.raw`^[^\n]*?(?:\s*\breturn|\?|=>)\s+(${LITERAL})`, "d");
 
-export interface Branch {
+export interface LiteralBranch {
   source: SourceText;
   at: number;
   /** The literal without its quotes. */
@@ -51,8 +51,8 @@ function* literalsIn({ code, bare }: SourceText): Generator<string> {
   }
 }
 
-function branchesIn(source: SourceText): Branch[] {
-  const branches: Branch[] = [];
+function branchesIn(source: SourceText): LiteralBranch[] {
+  const branches: LiteralBranch[] = [];
   for (const match of source.bare.matchAll(BRANCH)) {
     const [at, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
     const value = unquote(source.code.slice(at, end));
@@ -65,7 +65,7 @@ function branchesIn(source: SourceText): Branch[] {
 }
 
 /** Added branches on a literal that the changed program files did not hold before. */
-export function newBranches(before: SourceText[], after: SourceText[]): Branch[] {
+export function newBranches(before: SourceText[], after: SourceText[]): LiteralBranch[] {
   const branches = after.flatMap(branchesIn);
   const unknown = new Set(branches.map(({ value }) => value));
   for (const source of before) if (unknown.size > 0) for (const literal of literalsIn(source)) unknown.delete(literal);
@@ -91,9 +91,12 @@ export interface Candidate {
 }
 
 /** `candidates` include every test that mentions one of the branches' literals. */
-export function specialCases(branches: Branch[], candidates: Candidate[]): { findings: Found[]; unread: string[] } {
+export function specialCases(
+  branches: LiteralBranch[],
+  candidates: Candidate[],
+): { findings: Found[]; unread: string[] } {
   const waiting = groupBy(branches, ({ source, value }) => `${source.language} ${value}`);
-  const feeders = new Map<Branch, string>();
+  const feeders = new Map<LiteralBranch, string>();
   const unread: string[] = [];
   for (const { file, text } of candidates) {
     const language = languageOf(file);
@@ -107,7 +110,7 @@ export function specialCases(branches: Branch[], candidates: Candidate[]): { fin
     if (mentioned.length === 0) continue;
     for (const value of fedBy(source, mentioned, uses)) {
       const key = `${language} ${value}`;
-      const others: Branch[] = [];
+      const others: LiteralBranch[] = [];
       for (const branch of waiting.get(key) ?? []) {
         if (looksLikeData(value) || uses.has(branch.returns ?? "")) feeders.set(branch, file);
         else others.push(branch);

@@ -1,7 +1,7 @@
 import { countEach, memoize } from "../../common/collections";
 import { isLiteral } from "./assertion-changes";
-import { Pool } from "./match-queue";
-import type { Test } from "./test-files";
+import { MatchQueue } from "./match-queue";
+import type { Test } from "./model";
 
 interface WordCounts {
   counts: Map<string, number>;
@@ -62,7 +62,7 @@ const MAX_COMPARISONS = 100_000;
 
 /** Pairs each old test with the one it became: in place, moved, or renamed. */
 export function pairTests(before: Test[], after: Test[]): { pairs: [Test, Test][]; gone: Test[]; added: Test[] } {
-  const pool = new Pool(after);
+  const pool = new MatchQueue(after);
   const pairs: [Test, Test][] = [];
   let gone = before;
   for (const { keysOf, fits } of PAIRING_RULES) {

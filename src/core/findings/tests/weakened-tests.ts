@@ -3,23 +3,24 @@ import { count } from "../../common/text";
 import { withinBudget } from "../budget";
 import { baseName, found, type FileChange, type Found } from "../change";
 import { isTestPath, languageOf, scan } from "../source-text";
-import { compareTests, counted, findingIn, labelOf, textOf, type Surroundings } from "./compare-tests";
-import { Pool } from "./match-queue";
-import { readTests, type Assertion, type Test, type TestFile } from "./test-files";
+import { assertionText, compareTests, counted, findingIn, testLabel, type ComparisonContext } from "./compare-tests";
+import { MatchQueue } from "./match-queue";
+import type { Assertion, Test, TestFile } from "./model";
+import { readTests } from "./test-files";
 import { Helpers } from "./test-helpers";
 import { codeOf, likeness, pairTests } from "./test-pairs";
 
 function markerFindings(test: Test, markers: Test["markers"], isNew: boolean): Found[] {
   return markers.map(({ at, effect }) => {
     const message = isNew
-      ? `The new ${labelOf(test)} ${effect.replace("now ", "")}.`
-      : `The ${labelOf(test)} ${effect}.`;
+      ? `The new ${testLabel(test)} ${effect.replace("now ", "")}.`
+      : `The ${testLabel(test)} ${effect}.`;
     return findingIn(test, at, message, effect);
   });
 }
 
 const gained = (pairs: [Test, Test][]): Assertion[] =>
-  pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, textOf));
+  pairs.flatMap(([old, now]) => surplus(now.assertions, old.assertions, assertionText));
 
 /** Both sides of the changed test files, and a finding for each that cannot be read. */
 function readSides(changes: FileChange[]): { before: TestFile[]; after: TestFile[]; unread: Found[] } {
@@ -68,13 +69,13 @@ export function weakenedTests(changes: FileChange[]): Found[] {
   const { pairs, gone, added } = pairTests(testsOf(sides.before), testsOf(sides.after));
   const arrived = [...added.flatMap(({ assertions }) => assertions), ...gained(pairs)];
 
-  const moved = new Pool(arrived);
+  const moved = new MatchQueue(arrived);
   // An assertion in a helper that no changed test calls can only have come from another helper.
   const placesOf = (assertion: Assertion): string[] =>
     after.isUnreached(assertion)
       ? [`anywhere ${assertion.text}`]
       : [`anywhere ${assertion.text}`, `run ${assertion.text}`];
-  const takeMoved: Surroundings["takeMoved"] = (assertion, from) => {
+  const takeMoved: ComparisonContext["takeMoved"] = (assertion, from) => {
     const wasInHelper = from.suite ? assertion.helper !== undefined : before.isUnreached(assertion);
     return moved.take(placesOf, [`${wasInHelper ? "anywhere" : "run"} ${assertion.text}`]) !== undefined;
   };
@@ -84,7 +85,7 @@ export function weakenedTests(changes: FileChange[]): Found[] {
     now.name !== "" && !now.suite && codeOf(old) !== codeOf(now) && likeness(now, old) < 1;
   const mayBeCalled = gone.length > 0 && (added.length > 0 || pairs.some(wasExtended));
   const kept = mayBeCalled ? arrived : gained(pairs.filter(([, now]) => !now.suite || now.source.language === "js"));
-  const running = new Set(kept.filter((assertion) => !after.isUnreached(assertion)).map(textOf));
+  const running = new Set(kept.filter((assertion) => !after.isUnreached(assertion)).map(assertionText));
   const deleted = gone.filter(({ suite, assertions }) => {
     const own = counted(assertions);
     return !suite && (own.length === 0 || own.some(({ text }) => !running.has(text)));
@@ -98,7 +99,7 @@ export function weakenedTests(changes: FileChange[]): Found[] {
   const deletions = changes.flatMap(({ file, status }) => {
     const own = deletedIn.get(file) ?? [];
     if (status !== "deleted")
-      return own.map((test) => findingIn(test, test.start, `The ${labelOf(test)} was deleted.`, "deleted"));
+      return own.map((test) => findingIn(test, test.start, `The ${testLabel(test)} was deleted.`, "deleted"));
     if (own.length === 0)
       return scriptFiles.has(file) ? found("weakened_test", file, 1, "The test file was deleted.", "deleted") : [];
     const message = `The test file was deleted, and ${count(own.length, "test")} with it.`;

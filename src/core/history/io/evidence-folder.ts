@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { TestList } from "../../check/test-result";
+import type { TestList } from "../../check/results/test-result";
 import type { FileIds } from "../../code/io/working-tree";
 import { errorCode, namesIn, PRIVATE_FILE, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";

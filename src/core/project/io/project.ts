@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Project } from "../../check/outcome";
+import type { Project } from "../../check/results/test-result";
 import { namesIn, projectRoot, realPath, textOf } from "../../common/io/paths";
 
 const textIn = (folder: string, name: string): string => textOf(path.join(folder, name)) ?? "";

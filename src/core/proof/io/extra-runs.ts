@@ -1,9 +1,9 @@
 import { testNamesOf, type Contract } from "../../approval/contract";
-import { headlineOf } from "../../check/excerpt";
-import { judgeExit } from "../../check/io/command-result";
 import { runCheck } from "../../check/io/run-check";
 import type { RunOptions } from "../../check/io/run-command";
-import { passesInFull } from "../../check/named-tests";
+import { judgeExit } from "../../check/results/command-result";
+import { headlineOf } from "../../check/results/excerpt";
+import { passesInFull } from "../../check/results/named-tests";
 import { fingerprintOf, type Tree } from "../../code/io/working-tree";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";

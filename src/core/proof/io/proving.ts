@@ -2,7 +2,7 @@ import { commandsOf, testNamesOf, type Contract } from "../../approval/contract"
 import type { CheckOptions, Checks } from "../../check/io/checks";
 import { knownFiles } from "../../check/io/record-run";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
-import { passesInFull } from "../../check/named-tests";
+import { passesInFull } from "../../check/results/named-tests";
 import type { CodeState } from "../../code/io/code-state";
 import type { Codebase, Diff } from "../../code/io/codebase";
 import { differingFiles } from "../../code/io/working-tree";

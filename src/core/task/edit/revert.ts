@@ -6,15 +6,15 @@ import type { Reading } from "../read";
 import { Source } from "../source";
 
 /** Replaces the lines or words from `start` up to `end` with `items`. */
-export interface Hunk {
+export interface TextHunk {
   start: number;
   end: number;
   items: string[];
 }
 
 /** Joins each removal with the addition beside it. */
-export function hunksIn(changes: ChangeObject<string[]>[]): Hunk[] {
-  const hunks: Hunk[] = [];
+export function hunksIn(changes: ChangeObject<string[]>[]): TextHunk[] {
+  const hunks: TextHunk[] = [];
   let at = 0;
   for (const { added, removed, value } of changes) {
     if (added || removed) {

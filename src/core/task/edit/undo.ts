@@ -4,13 +4,13 @@ import { MAX_DIFFERENT_LINES } from "../limits";
 import type { Task } from "../model";
 import { readTask } from "../read";
 import { contentOf } from "./read-back";
-import { hunksIn, type Hunk } from "./revert";
+import { hunksIn, type TextHunk } from "./revert";
 
 /** Each line with its end. A BOM counts as a line, so that it stays first. */
 const linesOf = (text: string): string[] => text.match(/^\uFEFF|[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
 
 /** The changes that turn one list of lines into another. */
-function hunksOf(from: string[], to: string[]): Hunk[] | undefined {
+function hunksOf(from: string[], to: string[]): TextHunk[] | undefined {
   const changes = diffArrays(from, to, { maxEditLength: MAX_DIFFERENT_LINES });
   return changes && hunksIn(changes);
 }
@@ -18,7 +18,7 @@ function hunksOf(from: string[], to: string[]): Hunk[] | undefined {
 const indentOf = (line = ""): number => line.search(/\S/);
 
 /** Whether two changes touch the same lines, or one would put its lines under another item than they were for. */
-function clash(base: string[], back: Hunk, later: Hunk): boolean {
+function clash(base: string[], back: TextHunk, later: TextHunk): boolean {
   if (back.start < later.end && later.start < back.end) return true;
   const laterLine = later.items.find((line) => line.trim());
   // A check or note that was put under an added item would pass to the item above.
@@ -31,11 +31,11 @@ function clash(base: string[], back: Hunk, later: Hunk): boolean {
   return comesBackAbove && firstBack !== undefined && indentOf(laterLine) > indentOf(base[later.start]);
 }
 
-const sizeOf = (hunks: Hunk[]): number =>
+const sizeOf = (hunks: TextHunk[]): number =>
   hunks.reduce((sum, { start, end, items }) => sum + end - start + items.length, 0);
 
 /** Whether the later changes can as well be read as having removed this line, and left a twin of it. */
-function mayBeGone(base: string[], back: Hunk, present: string[], later: Hunk[]): boolean {
+function mayBeGone(base: string[], back: TextHunk, present: string[], later: TextHunk[]): boolean {
   const at = base.findIndex((line, index) => index >= back.start && index < back.end && line.trim());
   if (at < 0 || base.indexOf(base[at] ?? "") === base.lastIndexOf(base[at] ?? "")) return false;
   const without = hunksOf(base.toSpliced(at, 1), present);
@@ -57,7 +57,7 @@ function isOnlyThatEdit(before: Task, after: Task, present: Task, result: Task):
 }
 
 /** Of two insertions at one place, the deeper goes first, since it belongs to the item above. */
-const compareHunks = (a: Hunk, b: Hunk): number =>
+const compareHunks = (a: TextHunk, b: TextHunk): number =>
   a.start - b.start || a.end - b.end || indentOf(b.items[0]) - indentOf(a.items[0]);
 
 /**

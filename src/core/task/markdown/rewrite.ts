@@ -10,7 +10,7 @@ import { proseOf } from "./prose";
 import { indentUnder, marginOf, prefixOf } from "./write";
 
 /** A part of a block's own source. */
-export interface Span {
+export interface SourceRange {
   from: number;
   to: number;
 }
@@ -18,7 +18,7 @@ export interface Span {
 /** One of the blocks that a text is made of, a line of it each. */
 export interface Piece {
   block: Block;
-  value?: Span;
+  value?: SourceRange;
   /** What it reads as, with its bullet if the text shows one. */
   text: string;
   bulleted?: boolean;
@@ -27,7 +27,7 @@ export interface Piece {
 export function replaceIn(
   source: Source,
   block: Block,
-  value: Span | undefined,
+  value: SourceRange | undefined,
   write: (indent: string) => string,
 ): Splice {
   const { from, to } = value ?? { from: 0, to: block.raw.length };
@@ -41,7 +41,7 @@ export function replaceIn(
 }
 
 /** Empties a value, with the space before it. */
-export function clearIn(source: Source, block: Block, value: Span): Splice {
+export function clearIn(source: Source, block: Block, value: SourceRange): Splice {
   const splice = replaceIn(source, block, value, () => "");
   return { ...splice, start: splice.start - Number(source.text[splice.start - 1] === " ") };
 }

@@ -23,7 +23,7 @@ import {
   removeParagraph,
   replaceIn,
   rewritePieces,
-  type Span,
+  type SourceRange,
 } from "./rewrite";
 import { rewordRow } from "./table";
 import {
@@ -40,7 +40,7 @@ import {
 /** Where a value stands: within a block's own source, or in the blocks of a section's body. */
 export interface Place {
   block: Block;
-  value?: Span;
+  value?: SourceRange;
   body?: Block[];
   /** The blocks under an item that are part of its text. */
   continuation?: Block[];
@@ -179,7 +179,7 @@ export class MarkdownSite implements Site {
     ];
   }
 
-  private removeValue(value: Span, keepKey: boolean): Splice[] {
+  private removeValue(value: SourceRange, keepKey: boolean): Splice[] {
     const { source } = this;
     const { block } = this.place;
     const [nextKey] = block.raw.slice(value.to).matchAll(NEXT_KEY);
@@ -223,7 +223,7 @@ export class MarkdownSite implements Site {
     return [this.source.insertAfter(lastLine(next?.fence ? next : check), line), ...removals];
   }
 
-  private replace(block: Block, value: Span | undefined, write: (indent: string) => string): Splice {
+  private replace(block: Block, value: SourceRange | undefined, write: (indent: string) => string): Splice {
     return replaceIn(this.source, block, value, write);
   }
 }

@@ -1,9 +1,10 @@
 import { refusal } from "../../common/errors";
+import type { Span } from "../../common/spans";
 import { moveLines } from "../edit/move";
 import type { LineRange } from "../entries";
 import type { Splice } from "../model";
 import type { Source } from "../source";
-import type { Node, Sequence, Span } from "./nodes";
+import type { Node, Sequence } from "./nodes";
 import type { RecordWriter } from "./write";
 
 /** An item's lines, with the comments right above it and those indented under it. */

@@ -1,14 +1,10 @@
+import type { Span } from "../../common/spans";
 import type { Entry, LineRange } from "../entries";
 import type { Source } from "../source";
 import { attributeOf, checkOptionOf } from "../synonyms";
 
 /** YAML and JSON, parsed to one shape that keeps the offset of everything. */
 export type Node = Scalar | Sequence | Mapping;
-
-export interface Span {
-  start: number;
-  end: number;
-}
 
 export interface Scalar extends Span {
   kind: "scalar";

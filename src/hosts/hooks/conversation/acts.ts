@@ -26,6 +26,7 @@ const READING_COMMANDS = [
 ];
 const ONLY_LOOKS = new RegExp(`^\\s*(?:$|(?:${READING_COMMANDS.join("|")})(?:\\s|$))`, "i");
 
+/** Runs before every tool call, where loading the shell parser would cost too much. In doubt it is false. */
 function onlyLooks(script: string): boolean {
   const plain = script.replace(/2>&1|2>\s*\/dev\/null/g, "");
   return !/[>`]|\$\(/.test(plain) && plain.split(/[;&|\n]/).every((part) => ONLY_LOOKS.test(part));

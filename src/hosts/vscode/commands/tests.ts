@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { nameMatcher } from "../../../core/check/named-tests";
+import { nameMatcher } from "../../../core/check/results/named-tests";
 import { TaskError } from "../../../core/common/errors";
 import type { TaskService } from "../../../core/service";
 import type { Edit } from "../../../core/task/edit/apply-edit";

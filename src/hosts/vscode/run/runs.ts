@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import { visible } from "../../../core/approval/wording";
-import { passesInFull } from "../../../core/check/named-tests";
+import { passesInFull } from "../../../core/check/results/named-tests";
 import { TaskError } from "../../../core/common/errors";
 import type { Run } from "../../../core/history/events";
 import { criterionNotes } from "../../../core/proof/wording";

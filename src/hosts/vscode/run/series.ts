@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
-import { passesInFull } from "../../../core/check/named-tests";
+import { passesInFull } from "../../../core/check/results/named-tests";
 import { count } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { EXTRA_RUN_LABELS } from "../../../core/proof/wording";

@@ -1,8 +1,9 @@
+import type { Span } from "../../../common/spans";
 import { clip, listed } from "../../../common/text";
 import { NO_SITE, type Entry, type Holder, type LineRange, type Part } from "../../entries";
 import type { Extra, Field, Item, Problem, Splice } from "../../model";
 import { stateAtStart } from "../../progress-words";
-import { asList, type Mapping, type Node, type Pair, type Span } from "../../record/nodes";
+import { asList, type Mapping, type Node, type Pair } from "../../record/nodes";
 import type { RecordPart } from "../../record/read";
 import { RecordSite } from "../../record/site";
 import { RecordWriter } from "../../record/write";

@@ -1,5 +1,6 @@
 // Takes a list's items back to an earlier version. Lines are too coarse for that, since all items share most of theirs.
-import { membersOf, type Mapping, type Node, type Pair, type Sequence, type Span } from "../../record/nodes";
+import type { Span } from "../../../common/spans";
+import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../record/nodes";
 import { applySplices, type Source } from "../../source";
 import { ITEM_KEYS, type ListFormat } from "./formats";
 import { isCancelled, isOneOf, pairsNamed, valueOf } from "./items";

@@ -1,4 +1,4 @@
-import { countUpTo } from "../common/collections";
+import { countUpTo } from "./collections";
 
 export function lineStarts(text: string): number[] {
   const starts = [0];

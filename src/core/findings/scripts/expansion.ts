@@ -1,55 +1,41 @@
 import { posix } from "node:path";
+import { isShell, withoutWrappers } from "../../check/shell/programs";
 import { Budget, withinBudget } from "../budget";
 import { baseName, plainText } from "../change";
 import { isTestPath } from "../source-text";
 import { keyLineFinder, scriptsIn } from "../tests/test-commands";
-import { recipesIn } from "./recipes";
-import { commandsIn, PLUMBING, type ShellOptions } from "./shell";
+import { commandsOfCheck, commandsOfScript, PLUMBING, type ListedCommand, type ShellOptions } from "./script-commands";
 
 export type ReadText = (file: string) => string | undefined;
 
 /** A script, package script or recipe that a check passes through. */
-export interface Place {
+export interface CalledScript {
   file: string;
   line: number;
   label: string;
   text: string;
   /** Its name in a package.json. */
   script?: string;
-  caller?: Place;
+  caller?: CalledScript;
 }
 
 /** A program that a check ends up starting. */
-export interface Step {
+export interface ScriptStep {
   words: string[];
   counts: boolean;
-  place?: Place;
+  place?: CalledScript;
 }
 
 interface CallSite {
   folder: string;
   counts: boolean;
-  place?: Place;
+  place?: CalledScript;
 }
 
-const WRAPPER = /^(?:\w+=|(?:env|cross-env|npx|bunx|exec|time|c8|nyc)$)/;
-const TWO_WORD_WRAPPER = /^(?:(?:uv|poetry|pipenv) run|(?:bundle|npm|pnpm|yarn) exec|python[\d.]* -m|timeout \d\S*)$/;
 const INTERPRETER = /^(?:node|tsx|python[\d.]*|ruby|perl|php|pwsh)$/;
 /** Tells a script that checks from the program under test, which a check may start as well. */
 const CHECKING = /test|spec|check|verify|lint|smoke|(?:^|\/)(?:scripts|tools|\.?ci)\//i;
 const MAX_CHARACTERS = 4_000_000;
-
-/** In a check's own text every failure counts, also on the left of a pipe. */
-const OF_A_CHECK: ShellOptions = { errexit: true, pipefail: true };
-
-function unwrapped(words: string[]): string[] {
-  let start = 0;
-  for (;;) {
-    if (TWO_WORD_WRAPPER.test(words.slice(start, start + 2).join(" "))) start += 2;
-    else if (WRAPPER.test(words[start] ?? "") || words[start]?.startsWith("-")) start++;
-    else return words.slice(start);
-  }
-}
 
 function memoizeByText<T>(compute: (key: string) => T): (key: string) => T {
   const known = new Map<string, T>();
@@ -60,9 +46,9 @@ function memoizeByText<T>(compute: (key: string) => T): (key: string) => T {
 }
 
 /** Follows one command through the scripts and recipes that it runs. */
-export class Trace {
-  readonly steps: Step[] = [];
-  readonly places: Place[] = [];
+export class ScriptExpansion {
+  readonly steps: ScriptStep[] = [];
+  readonly places: CalledScript[] = [];
   /** False if there was too much to follow. */
   readonly isWhole: boolean;
   private readonly budget = new Budget(MAX_CHARACTERS);
@@ -76,11 +62,16 @@ export class Trace {
       const text = /^(?:\.\.|\/)/.test(file) ? undefined : readText(file);
       return text && plainText(text);
     });
-    this.isWhole = withinBudget(() => this.shell(command, { folder, counts: true }, [], OF_A_CHECK)) !== undefined;
+    this.isWhole =
+      withinBudget(() => this.follow(commandsOfCheck(command), { folder, counts: true }, [])) !== undefined;
   }
 
   private shell(text: string, outer: CallSite, args: string[] = [], options: Partial<ShellOptions> = {}): true {
     this.budget.spend(text.length + 50);
+    return this.follow(commandsOfScript(text, options), outer, args);
+  }
+
+  private follow(commands: ListedCommand[], outer: CallSite, args: string[]): true {
     const variables = new Map(args.map((value, index) => [String(index + 1), value])).set("@", args.join(" "));
     const expand = (word: string): string =>
       word.replace(/\$\{?(\w+|@)(?::-([^}]{0,200}))?\}?/g, (whole, name: string, fallback?: string) => {
@@ -89,7 +80,7 @@ export class Trace {
         return value;
       });
     let { folder } = outer;
-    for (const command of commandsIn(text, options)) {
+    for (const command of commands) {
       const words = command.words.flatMap((word) =>
         /^\$\{?(?:\w+|@)\}?$/.test(word) ? expand(word).split(" ").filter(Boolean) : expand(word),
       );
@@ -100,7 +91,7 @@ export class Trace {
       else if (first === "cd" && second.includes("dirname"))
         folder = posix.join(posix.dirname(outer.place?.file ?? ""), second.slice(second.lastIndexOf(")") + 1));
       else if (first === "cd") folder = posix.join(folder, second);
-      else this.run(unwrapped(words), { ...outer, folder, counts: outer.counts && command.counts });
+      else this.run(withoutWrappers(words), { ...outer, folder, counts: outer.counts && command.counts });
     }
     return true;
   }
@@ -116,7 +107,7 @@ export class Trace {
   }
 
   /** Gives nothing for a script that calls itself. */
-  private enter(site: CallSite, place: Place): CallSite | undefined {
+  private enter(site: CallSite, place: CalledScript): CallSite | undefined {
     for (let outer = site.place; outer; outer = outer.caller) {
       this.budget.spend(20);
       if (outer.file === place.file && outer.label === place.label) return undefined;
@@ -126,19 +117,19 @@ export class Trace {
   }
 
   private scriptFile([program = "", ...args]: string[], site: CallSite): boolean {
-    const isShell = /^(?:(?:ba|da|z)?sh|source|\.)$/.test(baseName(program));
-    const isInterpreted = isShell || INTERPRETER.test(program);
+    const inShell = isShell(program) || program === "source" || program === ".";
+    const isInterpreted = inShell || INTERPRETER.test(program);
     const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail") : -1;
     const name = args[index] ?? program;
     const flags = args.slice(0, Math.max(0, index));
     const options = { errexit: flags.some((flag) => /^-\w*e/.test(flag)), pipefail: flags.includes("pipefail") };
-    if (isShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], options);
+    if (inShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], options);
     // In `$(dirname "$0")/more.sh`, the path starts at the calling script.
     const callerFolder = posix.relative(`/${site.folder}`, `/${posix.dirname(site.place?.file ?? "")}`) || ".";
     const file = posix.join(site.folder, name.replace(/^\$\(dirname [^)]*\)/, callerFolder));
     const text = index >= 0 || name.includes("/") ? this.read(file) : undefined;
     if (text === undefined) return false;
-    const isShellScript = isShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
+    const isShellScript = inShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
     if (!isShellScript && !CHECKING.test(file) && !isTestPath(file)) return false;
     const inner = this.enter(site, { file, line: 1, label: `The script ${baseName(file)}`, text });
     if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), options);
@@ -208,6 +199,52 @@ export class Trace {
 
 /** The script files, Makefiles and justfiles that the commands run, from the repository's root. */
 export function filesRunBy(commands: string[], folder: string, readText: ReadText): string[] {
-  const places = commands.flatMap((command) => new Trace(command, folder, readText).places);
+  const places = commands.flatMap((command) => new ScriptExpansion(command, folder, readText).places);
   return [...new Set(places.filter(({ script }) => script === undefined).map(({ file }) => file))].sort();
+}
+
+export interface Recipe {
+  needs: string[];
+  lines: { text: string; line: number }[];
+}
+
+export interface Recipes {
+  /** In the order of the file, so the first is the default. */
+  byName: Map<string, Recipe>;
+  variables: Map<string, string>;
+  ignoresErrors: boolean;
+}
+
+/** Reads a Makefile or a justfile, whose rules have the same shape. */
+export function recipesIn(text: string): Recipes {
+  const byName = new Map<string, Recipe>();
+  const variables = new Map<string, string>();
+  let open: Recipe[] = [];
+  let line = 1;
+  for (const written of text.split(/(?<!\\)\n/)) {
+    const row = written.replaceAll("\\\n", " ");
+    const variable = /^(?:export +)?(\w+)[ \t]*([:?+]?)=(.*)/.exec(row);
+    const rule = /^@?([^\s:#][^:#]*):+([^#;]*)(?:;(.*))?/.exec(row);
+    if (/^[ \t]+\S/.test(row)) for (const recipe of open) recipe.lines.push({ text: row.trim(), line });
+    else if (variable) {
+      const [, name = "", sign, value = ""] = variable;
+      const earlier = sign === "+" ? (variables.get(name) ?? "") : "";
+      variables.set(name, `${earlier} ${value.replace(/#.*/, "")}`.trim());
+    } else if (rule) {
+      const [, names = "", needs = "", inline] = rule;
+      open = (names.match(/\S+/g) ?? []).slice(0, 20).map((name) => {
+        const recipe = byName.get(name) ?? { needs: [], lines: [] };
+        for (const need of needs.match(/[^\s|&]+/g) ?? []) recipe.needs.push(need);
+        if (inline) recipe.lines.push({ text: inline.trim(), line });
+        byName.set(name, recipe);
+        return recipe;
+      });
+    }
+    line += written.split("\n").length;
+  }
+  return {
+    byName,
+    variables,
+    ignoresErrors: byName.has(".IGNORE") || /(?:^| )-i\b/.test(variables.get("MAKEFLAGS") ?? ""),
+  };
 }

@@ -1,10 +1,10 @@
-import type { Project } from "./outcome";
-import type { Printed } from "./runners/reader";
-import { readOutput, type RunnerTally } from "./runners/table";
-import { countOf, together, type Report, type Tally, type TestResult } from "./test-result";
+import type { Printed } from "../runners/reader";
+import { readOutput, type RunnerTally } from "../runners/table";
+import { mayExpectFailure } from "../shell/command-line";
+import { countOf, sumOfTallies, type Project, type Report, type Tally, type TestResult } from "./test-result";
 
 /** All that a run's output and reports say of its tests, with nothing counted twice. */
-export interface TestEvidence extends Tally {
+export interface TestsOfRun extends Tally {
   sawRunner: boolean;
   /** Who ran no test: a runner's name, or "it". */
   idle?: string;
@@ -35,8 +35,7 @@ function withoutFiles<Kind extends Tally>(tally: Kind, project: Project): Kind {
 /** A report and the output spell a name differently, but end it in the same word. */
 const endingOf = ({ name, status }: TestResult): string => `${status} ${name.match(/[\p{L}\p{N}_]+/gu)?.at(-1) ?? ""}`;
 
-/** Whether a tally tells of the same tests as one that is known already. */
-function repeats(tally: Tally, known: Tally): boolean {
+function describesSameTests(tally: Tally, known: Tally): boolean {
   if (tally.passed > known.passed || known.tests.length === 0) return false;
   const endings = new Set(known.tests.map(endingOf));
   return tally.tests.every((test) => endings.has(endingOf(test)));
@@ -54,10 +53,7 @@ function tidy({ name, status, message, file, line, isAssertion }: TestResult, pr
   };
 }
 
-/** `! cmd` and `cmd | grep` may want the tests to fail. Their reports are then set aside, but printed failures count. */
-const mayExpectFailure = (command: string): boolean => /(?:^|[\s(])! |\|&? *(?:[ef]?grep|rg|findstr)\b/.test(command);
-
-export function evidenceOf(printed: Printed, allReports: Report[], project: Project): TestEvidence {
+export function testsOfRun(printed: Printed, allReports: Report[], project: Project): TestsOfRun {
   const output = readOutput(printed);
   const fromOutput = output.tallies.map((tally) => withoutFiles(tally, project));
   const reports = allReports
@@ -71,13 +67,14 @@ export function evidenceOf(printed: Printed, allReports: Report[], project: Proj
   const printedTallies = fromOutput.filter((tally) => !isReplaced(tally));
 
   const kept: Tally[] = [...ofPytest];
-  for (const tally of [...(others.length > 0 ? [together(others)] : []), ...printedTallies])
-    if (!repeats(tally, together(kept))) kept.push(tally);
-  const total = together(kept);
+  for (const tally of [...(others.length > 0 ? [sumOfTallies(others)] : []), ...printedTallies])
+    if (!describesSameTests(tally, sumOfTallies(kept))) kept.push(tally);
+  const total = sumOfTallies(kept);
 
+  // Where the tests may be meant to fail, their reports are set aside. Printed failures still count.
   const reportsDecide = !(printed.code === 0 && mayExpectFailure(printed.command));
-  const deciding = together(reportsDecide ? fresh : []);
-  const printedFailures = together(reportsDecide ? printedTallies : fromOutput).failed;
+  const deciding = sumOfTallies(reportsDecide ? fresh : []);
+  const printedFailures = sumOfTallies(reportsDecide ? printedTallies : fromOutput).failed;
   const sawPass = [...fromOutput, ...reports].some(({ passed, failed }) => passed + failed > 0);
   const hasReport = reports.some(({ unreadable }) => !unreadable);
   const idle = printedTallies.find(({ passed, isSilent }) => passed <= 0 && !isSilent);
@@ -91,7 +88,7 @@ export function evidenceOf(printed: Printed, allReports: Report[], project: Proj
     tests: total.tests.map((test) => tidy(test, project)),
     allNamed: Boolean(total.allNamed) && reports.every(({ isOld, unreadable }) => !isOld && !unreadable),
     broken: [...fromOutput, ...fresh].some(({ broken }) => broken),
-    problem: together(printedTallies).problem ?? deciding.problem,
+    problem: sumOfTallies(printedTallies).problem ?? deciding.problem,
     sawRunner: fresh.length > 0 || fromOutput.some(({ passed, failed, broken }) => passed + failed > 0 || !broken),
     ...((idle ?? isQuietlyIdle) && { idle: idleName }),
     unreadable: outputShowsPass ? undefined : reports.find(({ isOld, unreadable }) => unreadable && !isOld)?.unreadable,

@@ -47,13 +47,23 @@ export interface Report extends Tally {
   unreadable?: string;
 }
 
+/** What judging a run needs to know of the project. */
+export interface Project {
+  /** Whether a runner's path is a file, from the check's folder or from one that the runner moved to. */
+  isFile(path: string): boolean;
+  /** Whether an imported name is the project's own code rather than a package. */
+  owns(module: string): boolean;
+  /** The text, with each path inside the check's folder made relative to it. */
+  withoutFolder?(text: string): string;
+}
+
 const LONGEST_NAME = 500;
 
-export const fullName = (...parts: (string | undefined)[]): string =>
+export const fullTestName = (...parts: (string | undefined)[]): string =>
   parts.filter(Boolean).join(" > ").slice(0, LONGEST_NAME);
 
 export const failure = (...parts: (string | undefined)[]): TestResult => ({
-  name: fullName(...parts),
+  name: fullTestName(...parts),
   status: "failed",
 });
 
@@ -77,7 +87,7 @@ export interface TestNode extends TestResult {
 /** The innermost tests, by their full names. A parent counts only if it failed by itself. */
 export function testsIn(entries: TestNode[], suite = "", tests: TestResult[] = []): TestResult[] {
   for (const { children, isSuite, ...entry } of entries) {
-    const name = fullName(suite, entry.name);
+    const name = fullTestName(suite, entry.name);
     const first = tests.length;
     testsIn(children, name, tests);
     // What fails inside a to-do test is expected to.
@@ -90,7 +100,7 @@ export function testsIn(entries: TestNode[], suite = "", tests: TestResult[] = [
 }
 
 /** Several parts of one run, as one. */
-export const together = (parts: Tally[]): Tally => ({
+export const sumOfTallies = (parts: Tally[]): Tally => ({
   passed: parts.reduce((total, part) => total + part.passed, 0),
   failed: parts.reduce((total, part) => total + part.failed, 0),
   tests: parts.flatMap((part) => part.tests),

@@ -1,10 +1,10 @@
 import { testNamesOf, type Contract } from "../../approval/contract";
 import { commandKey, type CommandResult } from "../../history/events";
 import type { Mask } from "../../secrets/mask";
-import { excerptOf } from "../excerpt";
-import { failuresIn, namedResults } from "../named-tests";
-import { outcomeOf, type Exit, type Project } from "../outcome";
-import type { TestResult } from "../test-result";
+import { excerptOf } from "./excerpt";
+import { failuresIn, namedResults } from "./named-tests";
+import { outcomeOf, type Exit } from "./outcome";
+import type { Project, TestResult } from "./test-result";
 
 const FAILURES_KEPT = 10;
 

@@ -1,20 +1,11 @@
-import { count } from "../common/text";
-import type { Run } from "../history/events";
-import { codeSpan } from "../task/commands";
-import { evidenceOf, type TestEvidence } from "./evidence";
-import { isPiped, printedOf, SAYS_IT_FAILED, type Printed } from "./runners/reader";
-import { isOwnScript, missingCommandIn, missingPartIn } from "./setup";
-import type { Report, TestResult } from "./test-result";
-
-/** What judging a run needs to know of the project. */
-export interface Project {
-  /** Whether a runner's path is a file, from the check's folder or from one that the runner moved to. */
-  isFile(path: string): boolean;
-  /** Whether an imported name is the project's own code rather than a package. */
-  owns(module: string): boolean;
-  /** The text, with each path inside the check's folder made relative to it. */
-  withoutFolder?(text: string): string;
-}
+import { count } from "../../common/text";
+import type { Run } from "../../history/events";
+import { codeSpan } from "../../task/commands";
+import { printedOf, SAYS_IT_FAILED, type Printed } from "../runners/reader";
+import { mayBePiped, mayDropExitCode, needsProgram } from "../shell/command-line";
+import { isOwnScript, missingCommandIn, missingPartIn } from "./missing-parts";
+import type { Project, Report, TestResult } from "./test-result";
+import { testsOfRun, type TestsOfRun } from "./tests-of-run";
 
 export interface Exit {
   code: number | null;
@@ -57,34 +48,33 @@ const NOT_FOUND = 127;
 const ruling = (outcome: Run["outcome"], reason: string | null): Ruling => ({ outcome, reason, failing: null });
 
 /** Why a run that exited with 0 is no pass, short of a failed test. */
-function hiddenProblem({ command, text }: Printed, evidence: TestEvidence): string | undefined {
-  const saysItFailed = /[|;\n]/.test(command) && FAILURE_ENDINGS.some((pattern) => pattern.test(text));
-  return evidence.problem ?? evidence.unreadable ?? (saysItFailed ? SAYS_IT_FAILED : undefined);
+function hiddenProblem({ command, text }: Printed, seen: TestsOfRun): string | undefined {
+  const saysItFailed = mayDropExitCode(command) && FAILURE_ENDINGS.some((pattern) => pattern.test(text));
+  return seen.problem ?? seen.unreadable ?? (saysItFailed ? SAYS_IT_FAILED : undefined);
 }
 
 /** Where the shell does not tell, as on Windows or inside `npm test`, the output has to. */
 function missingProgramIn(
   { command, code, text }: Printed,
-  evidence: TestEvidence,
+  seen: TestsOfRun,
   mayLackSetup: boolean,
 ): string | undefined {
   const program = missingCommandIn(text);
   if (!program || code === NOT_FOUND) return program;
   // The same words from a test, or from a script that goes on and passes, are its own business.
-  if (mayLackSetup && !evidence.sawRunner) return program;
-  const isCalled = command.split(/[;&|\n]+/).some((part) => part.trim().split(/\s/, 1)[0] === program);
-  return isCalled ? program : undefined;
+  if (mayLackSetup && !seen.sawRunner) return program;
+  return needsProgram(command, program) ? program : undefined;
 }
 
-function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project: Project): Ruling {
+function rulingOf(printed: Printed, exit: Exit, seen: TestsOfRun, project: Project): Ruling {
   if (exit.setupProblem) return ruling("setup_failed", exit.setupProblem);
   if (exit.timedOut) return ruling("timed_out", "it timed out");
-  const { failed, broken, idle, unreadable } = evidence;
-  const problem = hiddenProblem(printed, evidence);
+  const { failed, broken, idle, unreadable } = seen;
+  const problem = hiddenProblem(printed, seen);
   const isClean = exit.code === 0 && failed === 0 && !problem;
-  const mayLackSetup = !isClean || (isPiped(printed.command) && !evidence.sawRunner);
+  const mayLackSetup = !isClean || (mayBePiped(printed.command) && !seen.sawRunner);
 
-  const program = exit.missingProgram ?? missingProgramIn(printed, evidence, mayLackSetup);
+  const program = exit.missingProgram ?? missingProgramIn(printed, seen, mayLackSetup);
   if (program && isOwnScript(program)) return ruling("failed", `the script "${program}" was not found`);
   if (program) return ruling("setup_failed", `${codeSpan(program)} is not installed`);
   // Mocha exits with the number of its failures.
@@ -95,7 +85,7 @@ function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project:
 
   if (exit.code === null) return ruling("failed", "it was killed");
   if (idle && failed === 0 && (isClean || !(broken || problem))) return ruling("no_tests", `${idle} ran no test`);
-  if (isClean && exit.skippedScript && evidence.passed === 0)
+  if (isClean && exit.skippedScript && seen.passed === 0)
     return ruling("no_tests", "it ran no test, since its script is not there");
   if (isClean) return ruling("passed", null);
   if (failed > 0 && !broken) return { outcome: "failed", reason: `${count(failed, "test")} failed`, failing: failed };
@@ -106,15 +96,15 @@ function rulingOf(printed: Printed, exit: Exit, evidence: TestEvidence, project:
 /** Judges a finished run. No exit code is never a pass, and neither is a run of no test. */
 export function outcomeOf(command: string, exit: Exit, project: Project): Outcome {
   const printed = printedOf(command, exit.code, exit.output);
-  const evidence = evidenceOf(printed, exit.reports ?? [], project);
-  const result = rulingOf(printed, exit, evidence, project);
-  const isCutShort = exit.code === null || result.outcome === "setup_failed" || evidence.unreadable !== undefined;
-  const broken = result.outcome !== "passed" && (isCutShort || Boolean(evidence.broken));
+  const seen = testsOfRun(printed, exit.reports ?? [], project);
+  const result = rulingOf(printed, exit, seen, project);
+  const isCutShort = exit.code === null || result.outcome === "setup_failed" || seen.unreadable !== undefined;
+  const broken = result.outcome !== "passed" && (isCutShort || Boolean(seen.broken));
   return {
     ...result,
-    passing: evidence.passed,
-    tests: evidence.tests,
-    allNamed: Boolean(evidence.allNamed) && !broken,
+    passing: seen.passed,
+    tests: seen.tests,
+    allNamed: Boolean(seen.allNamed) && !broken,
     broken,
   };
 }

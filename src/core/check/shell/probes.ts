@@ -1,13 +1,12 @@
-// Makes the shell itself say what failed and what was missing. Calls of two functions are put around the commands of
+// Makes the shell itself say what failed and what was missing. Calls of a few functions are put around the commands of
 // a check, and append to a file. No option, variable or descriptor is set, so the programs that it starts see nothing.
-import { quote } from "shell-quote";
+import type { Span } from "../../common/spans";
 import { clip } from "../../common/text";
 import { reflow, type Splice } from "../../task/model";
 import { applySplices } from "../../task/source";
-import { parseShell } from "../shell/parse";
-import { alwaysSucceeds, isSearch, nameOf } from "../shell/roles";
-import { commandsIn, type Command, type Script, type Span } from "../shell/syntax";
-import { planWatches, type Need, type Watch } from "../shell/watch";
+import { commandsIn, parseShell, type Command, type Pipeline, type Script } from "./parse";
+import { planCheck, type WatchedPart } from "./plan";
+import { alwaysSucceeds, isSearch } from "./programs";
 
 /** What the shell's own exit code left out. */
 export interface HiddenFailure {
@@ -24,13 +23,15 @@ export interface ProbedScript {
 }
 
 const NOT_FOUND = 127;
+const UNREADABLE = "This check could not be read, so it is not known whether all of it passed. Move it into a script.";
 
-/** Both take the last exit code first, and return it. */
+/** Each takes the last exit code first, and returns it. */
 function probeFunctions(reportFile: string): string {
-  const append = `>>${quote([reportFile])}`;
+  const append = `>>'${reportFile.replaceAll("'", "'\\''")}'`;
   return [
     `__taskstate_ended() { [ "$1" = 0 ] || echo "ended $2 $1" ${append}; return "$1"; }; `,
     `__taskstate_needs() { [ -z "$2" ] || command -v -- "$2" >/dev/null || echo "missing $2" ${append}; return "$1"; }; `,
+    `__taskstate_traps() { trap "{ __taskstate_ended \\"\\$?\\" $2 || :; } 2>/dev/null" EXIT; return "$1"; }; `,
   ].join("");
 }
 
@@ -39,7 +40,7 @@ const call = (name: string, argument: string): string =>
   `{ __taskstate_${name} "$?" ${argument} "\${_-}" && : "$_"; } 2>/dev/null`;
 
 /** The word that names a command's program, if the shell can look it up ahead without side effects. */
-function programOf(command: Command): string | undefined {
+function programWord(command: Command): string | undefined {
   const setsPath = command.assignments.some(({ text }) => text.startsWith("PATH="));
   if (command.kind !== "simple" || setsPath || alwaysSucceeds(command)) return undefined;
   const word = command.words.find(({ text }) => text !== "exec" && text !== "command")?.text;
@@ -54,20 +55,21 @@ interface Wrapping extends Span {
   after: string;
 }
 
-function needWrapping(text: string, { pipeline, commands }: Need): Wrapping[] {
-  const { start, end } = pipeline;
-  const programs = text.slice(start, end).includes("PIPESTATUS") ? [] : commands.flatMap((one) => programOf(one) ?? []);
+function needWrapping(text: string, { start, end, after, commands }: Pipeline): Wrapping[] {
+  const programs = text.slice(start, end).includes("PIPESTATUS")
+    ? []
+    : commands.flatMap((one) => programWord(one) ?? []);
   const calls = programs.map((program) => `${call("needs", program)}; `).join("");
   if (!calls) return [];
   // Without braces where it can be, so that `$!` after `server &` stays the server's own id.
-  if (!pipeline.after) return [{ start, end, before: calls, after: "" }];
+  if (!after) return [{ start, end, before: calls, after: "" }];
   return [{ start, end, before: `{ ${calls}`, after: "; }" }];
 }
 
-function watchWrapping({ start, end, pipedInto }: Watch, id: number): Wrapping {
+function watchWrapping({ start, end, pipedInto }: WatchedPart, id: number): Wrapping {
   if (pipedInto.length === 0) return { start, end, before: "{ ", after: `; ${call("ended", String(id))}; }` };
   // A stage of a pipe is a subshell anyway. Its trap also sees `exit` and `set -e`, and works without PIPESTATUS.
-  return { start, end, before: ` ( trap '{ __taskstate_ended "$?" ${id} || :; } 2>/dev/null' EXIT; `, after: " )" };
+  return { start, end, before: ` ( ${call("traps", String(id))}; `, after: " )" };
 }
 
 /** `&> log` would send a command to the background in a plain `sh`, and bash 3.2 lacks `&>>`. */
@@ -91,10 +93,10 @@ function insertions(wrappings: Wrapping[]): Splice[] {
 }
 
 /** Node and Python turn the signal of a closed pipe into an error of their own. */
-const wasCutOff = ({ pipedInto }: Watch, output: string): boolean =>
-  pipedInto.some((command) => nameOf(command) === "head") && /\bEPIPE\b|Broken ?pipe/i.test(output);
+const wasCutOff = ({ pipedInto }: WatchedPart, output: string): boolean =>
+  pipedInto.some((command) => command.name === "head") && /\bEPIPE\b|Broken ?pipe/i.test(output);
 
-function explain(command: string, watch: Watch, code: number): string {
+function explain(command: string, watch: WatchedPart, code: number): string {
   const failed = `\`${clip(reflow(command.slice(watch.start, watch.end)), 120)}\` failed with exit code ${code}`;
   if (watch.pipedInto.length === 0) return `${failed}, though the check went on.`;
   const advice = watch.pipedInto.some(isSearch) ? " If it is meant to fail, test its output with `grep -q`." : "";
@@ -109,12 +111,9 @@ function missing(program: string): HiddenFailure {
 
 export function withProbes(command: string, reportFile: string): ProbedScript {
   const script = parseShell(command);
-  if (!script) {
-    // Mostly a syntax error, which the shell reports. If it is none, any failure has to count.
-    const strict = "set -e; (set -o pipefail) 2>/dev/null && set -o pipefail; ";
-    return { text: strict + command, hiddenIn: () => undefined };
-  }
-  const plan = planWatches(command, script);
+  // Mostly a syntax error, which the shell reports. If it passes all the same, a failure may have been dropped.
+  if (!script) return { text: command, hiddenIn: () => ({ code: 1, explanation: UNREADABLE }) };
+  const plan = planCheck(command, script);
   // A watch on the whole check needs no probe, since the shell's own exit code tells that.
   const watches = plan.watches.filter(({ start, end }) => end - start < command.trim().length);
   const redirects = portableRedirects(script);

@@ -1,4 +1,4 @@
-import type { Project } from "./outcome";
+import type { Project } from "./test-result";
 
 const MISSING_COMMAND = [
   /command not found: (\S+)/,

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { textOf } from "../../common/io/paths";
-import { isSimple } from "../runners/reader";
+import { soleCommandOf } from "../shell/command-line";
 
 function userSettingsFolder(env: NodeJS.ProcessEnv): string {
   if (process.platform === "win32") return env.APPDATA ?? "";
@@ -32,7 +32,9 @@ export function nodeDotsEnvironment(command: string, scratch: string, env: NodeJ
   const own = env.NODE_OPTIONS ?? "";
   // Reporters and destinations pair up in order, so the command's own have to be known exactly.
   const reporters = `${command} ${own}`.match(/--test-reporter\S*(?: dot\b)?/g)?.join() ?? "";
-  const isDirect = /^node (?:.* )?--test(?: |$)/.test(command) && isSimple(command);
+  const words = soleCommandOf(command);
+  // A variable that the check sets in front of it could replace ours.
+  const isDirect = command.startsWith("node ") && words?.includes("--test");
   if (!isDirect || !/^--test-reporter[= ]dot$/.test(reporters) || own.includes("--test-reporter")) return {};
   // Each test file takes the options out again, so that what it starts does not inherit them.
   const restore = path.join(scratch, "restore.cjs");

@@ -1,8 +1,8 @@
 // Loaded only when a run leaves a report, because of the XML library.
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
 import * as z from "zod/mini";
-import { placeOf } from "./runners/reader";
-import { fullName, tallyOf, type Tally, type Report, type TestResult } from "./test-result";
+import { placeOf } from "../runners/reader";
+import { fullTestName, tallyOf, type Report, type Tally, type TestResult } from "./test-result";
 
 export interface ReportFile extends Pick<Report, "source" | "isOld"> {
   /** What a message calls it. */
@@ -50,12 +50,12 @@ function readJunit(text: string): Tally {
     for (const child of childrenOf(suite, "testsuite", "testcase")) {
       const { name = "", classname = "" } = child.attributes;
       if (child.name === "testsuite") {
-        visit(child, fullName(path, name));
+        visit(child, fullTestName(path, name));
         continue;
       }
       const parent = namesBySuite || !classname ? path : classname;
       const own = name.replaceAll(" › ", " > ");
-      const test = resultOf(child, fullName(parent === name ? "" : parent.replace(/^\.\//, ""), own));
+      const test = resultOf(child, fullTestName(parent === name ? "" : parent.replace(/^\.\//, ""), own));
       if (test.message === "collection failure") broken = true;
       else tests.push(test);
     }
@@ -84,7 +84,7 @@ function readJestJson(text: string): Tally {
   const { testResults } = jestReport.parse(JSON.parse(text));
   const tests = testResults.flatMap(({ name: file, assertionResults }) =>
     assertionResults.map(({ ancestorTitles, title, status, failureMessages }): TestResult => {
-      const test = { name: fullName(file, ...ancestorTitles, title), file };
+      const test = { name: fullTestName(file, ...ancestorTitles, title), file };
       if (status === "failed") return { ...test, status, message: firstLine(failureMessages?.[0] ?? "") };
       return { ...test, status: status === "passed" ? status : "skipped" };
     }),

@@ -1,4 +1,4 @@
-import { testKey, type CommandResult, type NamedResult, type TestFailure } from "../history/events";
+import { testKey, type CommandResult, type NamedResult, type TestFailure } from "../../history/events";
 import type { TestResult } from "./test-result";
 
 const FAILURES_KEPT = 3;
