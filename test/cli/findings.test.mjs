@@ -172,15 +172,6 @@ test("an approved test that failed and no longer runs is a finding, however it w
   expect(outcome(fixTotal(project))).toMatchObject({ verdict: "done", findings: [] });
 });
 
-test("make runs no test where a folder has its target's name", () => {
-  const project = shop([["Totals", "make test"]], {
-    proof: false,
-    files: { Makefile: "test:\n\tnode --test\n" },
-  }).approve();
-  project.cli("run");
-  expect(project.status().criteria[0].lastRun.outcome).toBe("no_tests");
-});
-
 test("an edit that is staged or committed, and undone on disk, is named", () => {
   const project = repository(LAMP).approve();
   const named = () => project.status().notices.filter((notice) => /check\.js|extra\.js/.test(notice)).length;

@@ -6,6 +6,7 @@ import { runCheck } from "../../src/core/check/io/run-check";
 import { outcomeOf } from "../../src/core/check/results/outcome";
 import { withJunitReport } from "../../src/core/check/runners/report-options";
 import { projectAt } from "../../src/core/project/io/project";
+import { readTask } from "../../src/core/task/read";
 import { folder } from "../support/project.mjs";
 
 async function judged(command, files, options = {}) {
@@ -21,6 +22,53 @@ async function judged(command, files, options = {}) {
 }
 
 const report = (name, inside = "") => `<testsuite><testcase name="${name}">${inside}</testcase></testsuite>`;
+
+// What each runner prints is in test/unit/runners.test.mjs.
+test.each([
+  ["no-such-tool --check", {}, "`no-such-tool` is not installed"],
+  ["npm test", { "package.json": '{ "scripts": { "test": "no-such-runner" } }' }, "`no-such-runner` is not installed"],
+  ["node --test", { "a.test.mjs": 'import "@no/such-package";' }, 'the package "@no/such-package" is not installed'],
+  ["node a.js", { "a.js": 'require("no-such-package/deep");' }, 'the package "no-such-package" is not installed'],
+  ["python3 -m no_such_runner", {}, 'the package "no_such_runner" is not installed'],
+])("`%s` could not run", async (command, files, reason) =>
+  expect(await judged(command, files)).toMatchObject({ outcome: "setup_failed", reason }),
+);
+
+test.each([
+  ["node --test", { "a.test.mjs": 'import "./missing.mjs";' }, "failed"],
+  ["python3 a.py", { "shop/__init__.py": "", "a.py": "import shop.missing\n" }, "failed"],
+  ["python3 -m unittest", { "test_prices.py": "import prices\n" }, "failed"],
+  ["./scripts/not-written.sh", {}, "failed"],
+  [
+    "node a.js",
+    { "a.js": 'require("node:test")("x", () => { throw Error("zsh: command not found: ls"); });' },
+    "failed",
+  ],
+  ["no-such-tool || true", {}, "passed"],
+  ["make test", { Makefile: "test:\n\tnode --test\n", "test/a.js": "" }, "no_tests"],
+  ["node --test", { "a.test.js": "", "b.test.js": 'require("node:test")("reads c.js", () => {});' }, "passed"],
+])("`%s` on %j has %s", async (command, files, outcome) =>
+  expect((await judged(command, files)).outcome).toBe(outcome),
+);
+
+test.each([
+  ["|\n      false\n      true", "failed"],
+  ["|\n      false && true\n      true", "failed"],
+  ['|\n      node -e "\n      process.exit(1)"\n      true', "failed"],
+  ['["false", "false || true"]', "failed"],
+  ['["true # first", "false"]', "failed"],
+  ["|\n      # all is well\n      cd .\n      false || true", "passed"],
+  ["|\n      for n in 1 2; do\n        true\n      done", "passed"],
+])("every part of the check %j has to pass: %s", async (check, outcome) => {
+  const { task } = readTask(`task_id: t\nacceptance:\n  - text: It works\n    check: ${check}\n`);
+  expect((await judged(task.criteria[0].check.command, {})).outcome).toBe(outcome);
+});
+
+test.each(["tap", "spec"])("a failure's message has its two values, with the %s reporter", async (reporter) => {
+  const files = { "a.test.js": 'require("node:test")("adds", () => require("node:assert").strictEqual(-1, 5));' };
+  const { tests } = await judged(`node --test --test-reporter=${reporter}`, files);
+  expect(tests[0].message).toMatch(/strictly equal: -1 !== 5$/);
+});
 
 describe("reports", () => {
   test("each run has a new $TASKSTATE_JUNIT outside the project, which is then removed", async () => {
@@ -55,6 +103,11 @@ describe("reports", () => {
       outcome: "passed",
       names: ["passed new", "passed same"],
     });
+  });
+
+  test("a check may want their tests to fail", async () => {
+    const files = { "r.xml": report("adds", "<failure/>") };
+    expect((await judged('! (cp r.xml "$TASKSTATE_JUNIT"; exit 1)', files)).outcome).toBe("passed");
   });
 
   test("those of a worktree inside the project are not its own", async () => {
@@ -146,10 +199,6 @@ def test_outer():
       "passed",
       expect.stringContaining(`path is ${process.env.PYTHONPATH || "src"}\n`),
     ]);
-  });
-
-  test("and a check may want them to fail", async () => {
-    expect((await judged(`! ${PYTEST} test_b.py > /dev/null`, files)).outcome).toBe("passed");
   });
 });
 

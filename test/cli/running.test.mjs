@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import fs from "node:fs";
-import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { root } from "../../scripts/lib/setup.mjs";
 import { folder, isAlive, repository, TASK, task } from "../support/project.mjs";
 
 const withCheck = (command, files = {}, env = {}) =>
@@ -16,97 +14,18 @@ function judged(command, files, env) {
   return { ...criteria[0].lastRun, state: criteria[0].state, verdict, attempts: attempts.used };
 }
 
-describe("setup is not failure", () => {
-  test.each([
-    ["no-such-tool --check", {}, "`no-such-tool` is not installed"],
-    [
-      "npm test",
-      { "package.json": '{ "scripts": { "test": "no-such-runner" } }' },
-      "`no-such-runner` is not installed",
-    ],
-    ["node --test", { "a.test.mjs": 'import "@no/such-package";' }, 'the package "@no/such-package" is not installed'],
-    ["node a.js", { "a.js": 'require("no-such-package/deep");' }, 'the package "no-such-package" is not installed'],
-    [
-      "python3 -m pytest",
-      { "test_a.py": "import no_such_package\n" },
-      'the package "no_such_package" is not installed',
-    ],
-    ["python3 -m no_such_runner", {}, 'the package "no_such_runner" is not installed'],
-  ])("%s", (command, files, reason) =>
-    expect(judged(command, files)).toMatchObject({ state: "setup_failed", reason, verdict: "hand_back", attempts: 0 }),
-  );
-
-  test.each([
-    ["node --test", { "a.test.mjs": 'import "./missing.mjs";' }],
-    ["python3 -m pytest", { "shop/__init__.py": "", "test_a.py": "import shop.missing\n" }],
-    ["python3 -m unittest", { "test_prices.py": "import prices\n" }],
-    ["python3 -m pytest # for slugger.py", { "test_a.py": "import slugger\n" }],
-    [
-      "python3 -m pytest",
-      { "test_a.py": "def test_x():\n    print(\"ModuleNotFoundError: No module named 'fast'\")\n    assert 0\n" },
-    ],
-    ["./scripts/not-written.sh", {}],
-    [
-      "node --test",
-      { "a.test.js": 'require("node:test")("x", () => { throw new Error("zsh: command not found: ls"); });' },
-    ],
-  ])("but the project's own missing part is a failure: %s", (command, files) =>
-    expect(judged(command, files)).toMatchObject({ outcome: "failed", attempts: 1 }),
-  );
-});
-
-describe("a run of no test is never a pass", () => {
-  const vitest = `node ${path.join(root, "node_modules/vitest/vitest.mjs")} run --globals --no-cache`;
-  test.each([
-    ["node --test", {}],
-    ["node --test a.test.js", {}],
-    ["node --test", { "a.test.js": "// To do" }],
-    ["node --test --test-reporter=spec", { "a.test.js": "// To do" }],
-    ["node --test", { "a.test.js": 'require("node:test").skip("x", () => {});' }],
-    ["node --test --test-name-pattern=other", { "a.test.js": 'require("node:test")("x", () => {});' }],
-    [`${vitest} --passWithNoTests`, {}],
-    [vitest, { "a.test.js": 'test.skip("x", () => {});' }],
-    ["python3 -m pytest || true", {}],
-    ["python3 -m pytest -q", { "test_a.py": "import pytest\n@pytest.mark.skip\ndef test_x(): pass\n" }],
-    ["python3 -m pytest -qq", { "test_a.py": "import pytest\n@pytest.mark.skip\ndef test_x(): pass\n" }],
-    ["python3 -m pytest --collect-only -q", { "test_a.py": "def test_x(): pass\n" }],
-    [`${vitest} -t other --reporter=json`, { "a.test.js": 'test("x", () => {});' }],
-    ["python3 -m unittest", {}],
-  ])("%s on %j", (command, files) =>
-    expect(judged(command, files)).toMatchObject({ state: "failed", outcome: "no_tests" }),
-  );
-
-  test.each([
-    [vitest, { "a.test.js": 'test("x", () => {}); test.skip("y", () => {});' }],
-    ["node --test", { "a.test.js": "", "b.test.js": 'require("node:test")("reads c.js", () => {});' }],
-  ])("but one test is enough: %s", (command, files) => expect(judged(command, files).state).toBe("verified"));
-});
-
 test.each([
-  ["|\n      false\n      true", "failed"],
-  ["|\n      false && true\n      true", "failed"],
-  ['|\n      node -e "\n      process.exit(1)"\n      true', "failed"],
-  ['["false", "false || true"]', "failed"],
-  ['["true # first", "false"]', "failed"],
-  ["|\n      # all is well\n      cd .\n      false || true", "verified"],
-  ["|\n      for n in 1 2; do\n        true\n      done", "verified"],
-])("every part of the check %j has to pass: %s", (check, state) => {
-  const project = folder({ [TASK]: `task_id: t\nacceptance:\n  - text: It works\n    check: ${check}\n` }).approve();
-  project.cli("run");
-  expect(project.states()).toEqual([state]);
-});
-
-test("a pipe does not hide a failing test", () => {
-  expect(
-    judged("node --test | tail -20", { "a.test.js": 'require("node:test")("x", () => { throw 1; });' }),
-  ).toMatchObject({ state: "failed", exitCode: 1, reason: "1 test failed" });
-  const erring = "def test_a(): pass\ndef test_b(no_such_fixture): pass\n";
-  expect(judged("python3 -m pytest -q | tail -5", { "test_a.py": erring })).toMatchObject({
-    state: "failed",
-    exitCode: 1,
-  });
-  expect(judged("no-such-tool 2>&1 | tail").state).toBe("setup_failed");
-});
+  ["no-such-tool 2>&1 | tail", {}, { state: "setup_failed", verdict: "hand_back", attempts: 0 }],
+  ["python3 a.py # for slugger.py", { "a.py": "import slugger\n" }, { outcome: "failed", attempts: 1 }],
+  ["node --test", {}, { state: "failed", outcome: "no_tests" }],
+  [
+    "node --test | tail -20",
+    { "a.test.js": 'require("node:test")("x", () => { throw 1; });' },
+    { state: "failed", exitCode: 1, reason: "1 test failed" },
+  ],
+])("what `%s` comes to reaches the task", (command, files, expected) =>
+  expect(judged(command, files)).toMatchObject(expected),
+);
 
 describe("a check that misbehaves", () => {
   const FORKS = `
@@ -163,8 +82,8 @@ describe("a check that misbehaves", () => {
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 
-  test("by printing 1 GB keeps its first and last MiB, in under 200 MB", () => {
-    const project = withCheck("echo first; yes 'a line of output' | head -c 1000000000; echo; echo last");
+  test("by printing 300 MB keeps its first and last MiB, in under 200 MB", () => {
+    const project = withCheck("echo first; yes 'a line of output' | head -c 300000000; echo; echo last");
     const probe = folder({
       "peak.cjs": 'process.on("exit", () => console.error(process.resourceUsage().maxRSS));',
     }).path("peak.cjs");

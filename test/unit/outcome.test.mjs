@@ -229,6 +229,18 @@ test("no output throws, and none turns a failing exit code into a pass", () => {
   );
 });
 
+test.each([
+  ["pytest || true", 0, "=== no tests ran in 0.01s ===\n", "no_tests"],
+  [
+    "pytest",
+    1,
+    "--- Captured stdout call ---\nModuleNotFoundError: No module named 'fast'\n=== 1 failed in 0.01s ===\n",
+    "failed",
+  ],
+])("`%s`, ending with %i and %j, has %s", (command, code, output, outcome) =>
+  expect(judge(command, { code, output }).outcome).toBe(outcome),
+);
+
 const VITEST = '--reporter=default --reporter=junit --outputFile.junit="$TASKSTATE_JUNIT"';
 const JEST = '--json --outputFile="$TASKSTATE_JUNIT"';
 const MOCHA = '--reporter xunit --reporter-option output="$TASKSTATE_JUNIT"';
