@@ -162,10 +162,8 @@ class Planner implements CheckPlan {
       const pipedInto = commands.slice(index + 1);
       const watched = context.watched && !negated && !pipedInto.some(judgesText);
       this.visitCommand(command, { ...context, watched });
-      this.effects.set(
-        command,
-        watched && !this.isTrivial(command) ? "fails" : context.ignored ? "ignored" : "handled",
-      );
+      const otherwise = context.ignored ? "ignored" : "handled";
+      this.effects.set(command, watched && !this.isTrivial(command) ? "fails" : otherwise);
       const span = { start: command.start, end: command.end, pipedInto, harmless: [] };
       if (!watched && !context.mayBeMissing && looksUpProgram(command)) this.watches.push({ ...span, only: NOT_FOUND });
       // A search that could not read its files has not shown that they hold no match.
