@@ -19,7 +19,7 @@ export default {
       { path: "^src/core/.+/", pathNot: "/io/" },
       {
         path: "/io/|^src/core/[^/]+$|^[a-z_/]+$|/(?:simple-git|which)/",
-        pathNot: "^(?:crypto|path|util)$",
+        pathNot: "^(?:crypto|path|util|unbash)$",
       },
     ),
     forbid("vscode-stays-in-its-host", "", { pathNot: "^src/hosts/vscode/" }, { path: "^vscode$|@types/vscode/" }),
