@@ -19,7 +19,7 @@ export default {
       { path: "^src/core/.+/", pathNot: "/io/" },
       {
         path: "/io/|^src/core/[^/]+$|^[a-z_/]+$|/(?:simple-git|which)/",
-        pathNot: "^(?:crypto|path|util|unbash)$",
+        pathNot: "^(?:buffer|crypto|path|util|unbash)$",
       },
     ),
     forbid("vscode-stays-in-its-host", "", { pathNot: "^src/hosts/vscode/" }, { path: "^vscode$|@types/vscode/" }),
@@ -42,5 +42,9 @@ export default {
     ),
     forbid("controls-know-no-task", "", { path: "^webview/controls/controls\\.tsx$" }, { path: "^src/" }),
   ],
-  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" }, tsConfig: { fileName: "tsconfig.json" } },
+  options: {
+    tsPreCompilationDeps: true,
+    doNotFollow: { path: "node_modules" },
+    tsConfig: { fileName: "tsconfig.json" },
+  },
 };

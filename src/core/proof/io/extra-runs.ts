@@ -4,7 +4,7 @@ import type { RunOptions } from "../../check/io/run-command";
 import { judgeExit } from "../../check/results/command-result";
 import { headlineOf } from "../../check/results/excerpt";
 import { passesInFull } from "../../check/results/named-tests";
-import { fingerprintOf, type Tree } from "../../code/io/working-tree";
+import { fingerprintOf, type Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { environment } from "../../common/io/caller";

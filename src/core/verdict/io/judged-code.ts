@@ -1,7 +1,7 @@
-import { isAgentSettings } from "../../code/io/agent-files";
-import type { CodeState } from "../../code/io/code-state";
+import type { CodeState } from "../../code/code-state";
+import { isAgentSettings } from "../../code/io/agent-setup";
 import type { Diff } from "../../code/io/codebase";
-import { differingFiles, fingerprintOf, type FileIds } from "../../code/io/working-tree";
+import { differingFiles, fingerprintOf, type FileIds } from "../../code/tree";
 import { relativePath } from "../../common/io/paths";
 import type { FileChange } from "../../findings/change";
 import type { Drift } from "../../findings/findings";
