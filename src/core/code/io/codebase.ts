@@ -7,7 +7,7 @@ import { gitRoot, projectFolderOf, realPath, relativePath } from "../../common/i
 import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
 import { driftOf, type Drift } from "../../findings/findings";
-import { filesRunBy } from "../../findings/scripts/trace";
+import { filesRunBy } from "../../findings/scripts/expansion";
 import type { Version } from "../../history/events";
 import type { TaskHistory } from "../../history/task-history";
 import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
