@@ -11,6 +11,7 @@ import { Checks } from "./check/io/checks";
 import { mergeBaseWith } from "./code/io/base";
 import { Codebase } from "./code/io/codebase";
 import { TaskError } from "./common/errors";
+import { workingFolder } from "./common/io/caller";
 import { projectFolderOf, realPath, relativePath } from "./common/io/paths";
 import { Stores } from "./history/io/stores";
 import { TaskLock } from "./history/io/task-lock";
@@ -18,7 +19,7 @@ import { workFolderOf } from "./history/io/worktrees";
 import { TaskHistory } from "./history/task-history";
 import { momentsOf, type Moment } from "./history/timeline";
 import { Looping } from "./loop/io/looping";
-import { homeOfCopy } from "./project/io/past-tasks";
+import { homeOfCopy } from "./project/io/find-tasks";
 import { Taking } from "./project/io/taking";
 import type { Access } from "./prompt/options";
 import { endedElsewherePrompt, restartPrompt } from "./prompt/prompt";
@@ -44,8 +45,9 @@ import type { Holder, Snapshot } from "./verdict/snapshot";
 export type { Proposal } from "./approval/io/approvals";
 export type { OpenLoop } from "./loop/io/looping";
 export type { ProofOptions } from "./proof/io/proving";
-export { noteOwnWrite } from "./code/io/own-writes";
-export { summarise, summariseIn, type TaskSummary } from "./project/io/summary";
+export { noteOwnWrite } from "./code/io/agent-setup";
+export { summarise, summariseIn } from "./project/io/summarise";
+export type { TaskSummary } from "./project/summary";
 export { explained, readText, updateFile } from "./common/io/safe-write";
 export type { UnsavedBuffer } from "./task/io/task-file";
 export { Gate } from "./ci/io/gate";
@@ -99,7 +101,7 @@ export class TaskService {
   private readonly snapshots: Snapshots;
 
   constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
-    this.file = path.resolve(file);
+    this.file = path.resolve(workingFolder(), file);
     const home = homeOfCopy(this.file) ?? this.file;
     this.home = home;
     this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));

@@ -3,7 +3,8 @@ import { baseFiles, findBase } from "../../src/core/code/io/base";
 import { TaskHistory } from "../../src/core/history/task-history";
 import { readTask } from "../../src/core/task/read";
 import { commitsSinceTaskBegan } from "../../src/core/code/io/task-start";
-import { differingFiles, readTree } from "../../src/core/code/io/working-tree";
+import { readTree } from "../../src/core/code/io/working-tree";
+import { differingFiles } from "../../src/core/code/tree";
 import { Project, repository, task, TASK } from "../support/project.mjs";
 
 const LAMP_TASK = task(["It is on"]);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { Project } from "../support/project.mjs";
 
-test("with a publisher and a repository, plain vsce builds afresh, and warns of nothing", () => {
+test("with a publisher and a repository, plain vsce builds afresh and warns of nothing", () => {
   const copy = new Project();
   for (const file of new Project(root).git("ls-files", "--", ":!test").split("\n"))
     if (fs.existsSync(path.join(root, file))) fs.cpSync(path.join(root, file), copy.path(file));

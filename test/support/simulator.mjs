@@ -2,8 +2,8 @@ import { commandsOf, contractOf, workDigest } from "../../src/core/approval/cont
 import { lastFailure } from "../../src/core/attempts/list";
 import { planOf, unrecordedNotes } from "../../src/core/attempts/notes";
 import { evidenceLine as evidenceText } from "../../src/core/attempts/wording";
-import { versionOf } from "../../src/core/code/io/code-state";
-import { differingFiles, fingerprintOf } from "../../src/core/code/io/working-tree";
+import { versionOf } from "../../src/core/code/code-state";
+import { differingFiles, fingerprintOf } from "../../src/core/code/tree";
 import { digest } from "../../src/core/common/digest";
 import { found } from "../../src/core/findings/change";
 import { commandKey, isRun, testKey } from "../../src/core/history/events";
@@ -367,7 +367,7 @@ export class Simulator {
 
   #code(files = this.#files(), leftOut = []) {
     const inputs = new Map([...files].filter(([file]) => !leftOut.includes(file)));
-    return { fingerprint: fingerprintOf(inputs), version: versionOf({ inputs }, []) };
+    return { fingerprint: fingerprintOf(inputs), version: versionOf(inputs, []) };
   }
 
   #hunks(leftOut = []) {

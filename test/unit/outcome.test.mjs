@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { excerptOf, headlineOf } from "../../src/core/check/excerpt";
-import { withJunitReport } from "../../src/core/check/junit-command";
-import { outcomeOf } from "../../src/core/check/outcome";
-import { readReports } from "../../src/core/check/report";
+import { excerptOf, headlineOf } from "../../src/core/check/results/excerpt";
+import { outcomeOf } from "../../src/core/check/results/outcome";
+import { readReports } from "../../src/core/check/results/reports";
+import { withJunitReport } from "../../src/core/check/runners/report-options";
 
 // Outputs that are awkward to get from a real runner. Recorded ones are in runners.test.mjs.
 const cargo = (passed, failed) =>
@@ -228,6 +228,18 @@ test("no output throws, and none turns a failing exit code into a pass", () => {
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 300) },
   );
 });
+
+test.each([
+  ["pytest || true", 0, "=== no tests ran in 0.01s ===\n", "no_tests"],
+  [
+    "pytest",
+    1,
+    "--- Captured stdout call ---\nModuleNotFoundError: No module named 'fast'\n=== 1 failed in 0.01s ===\n",
+    "failed",
+  ],
+])("`%s`, ending with %i and %j, has %s", (command, code, output, outcome) =>
+  expect(judge(command, { code, output }).outcome).toBe(outcome),
+);
 
 const VITEST = '--reporter=default --reporter=junit --outputFile.junit="$TASKSTATE_JUNIT"';
 const JEST = '--json --outputFile="$TASKSTATE_JUNIT"';

@@ -1,5 +1,5 @@
 import { isInPlaceOf, wordsIn } from "../approval/contract";
-import { ownTestsOf, type OwnTests } from "../check/named-tests";
+import { ownTestsOf, type OwnTests } from "../check/results/named-tests";
 import { isPresent, type Code } from "../code/present-code";
 import { commandKey, worktreeOf, type NamedBox, type Run, type TaskEvent } from "../history/events";
 import { reflow, type Criterion } from "../task/model";

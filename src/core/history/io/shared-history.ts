@@ -1,6 +1,7 @@
 import path from "node:path";
 import { hasSameItems } from "../../common/collections";
-import { decisionsFolder, EVIDENCE_FOLDER, HISTORY, realPath, relativePath } from "../../common/io/paths";
+import { decisionsFolder, HISTORY, realPath, relativePath } from "../../common/io/paths";
+import { EVIDENCE_FOLDER } from "../../common/our-files";
 import type { Task } from "../../task/model";
 import { isApproval, isRun, type Decision, type Evidence } from "../events";
 import { decisionLine, evidenceLine } from "../format";

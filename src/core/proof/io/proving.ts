@@ -2,11 +2,11 @@ import { commandsOf, testNamesOf, type Contract } from "../../approval/contract"
 import type { CheckOptions, Checks } from "../../check/io/checks";
 import { knownFiles } from "../../check/io/record-run";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
-import { passesInFull } from "../../check/named-tests";
-import type { CodeState } from "../../code/io/code-state";
+import { passesInFull } from "../../check/results/named-tests";
+import type { CodeState } from "../../code/code-state";
 import type { Codebase, Diff } from "../../code/io/codebase";
-import { differingFiles } from "../../code/io/working-tree";
 import type { Code } from "../../code/present-code";
+import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
 import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
 import type { Stores } from "../../history/io/stores";

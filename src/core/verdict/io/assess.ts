@@ -1,9 +1,9 @@
 import path from "node:path";
 import { commandsOf } from "../../approval/contract";
 import { readAnewNotice } from "../../approval/wording";
-import { unknownCodeState, type CodeState } from "../../code/io/code-state";
+import { unknownCodeState, type CodeState } from "../../code/code-state";
 import { gitFailure, type Codebase } from "../../code/io/codebase";
-import { envFilesOf } from "../../code/io/env-files";
+import { envFilesOf } from "../../code/io/ignored-files";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { TaskEvent } from "../../history/events";

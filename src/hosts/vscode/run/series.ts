@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
 import { visible } from "../../../core/approval/wording";
-import { passesInFull } from "../../../core/check/named-tests";
+import { passesInFull } from "../../../core/check/results/named-tests";
 import { count } from "../../../core/common/text";
 import type { Run } from "../../../core/history/events";
 import { EXTRA_RUN_LABELS, extraRunLine } from "../../../core/proof/wording";

@@ -15,7 +15,7 @@ import {
   type Worktree,
 } from "../../../core/places";
 import { findTasks, useTask } from "../../../core/project/io/find-tasks";
-import { summarise, summariseIn } from "../../../core/project/io/summary";
+import { summarise, summariseIn } from "../../../core/project/io/summarise";
 import { TaskService, type TaskSummary } from "../../../core/service";
 import type { JudgedCode } from "../../../core/verdict/io/judged-code";
 import type { Snapshot } from "../../../core/verdict/snapshot";

@@ -1,0 +1,50 @@
+import type { Commit, ReflogEntry } from "../commits";
+import { git, gitLine, lines } from "./git";
+
+/** For each ref, the newest entry comes first. */
+export async function reflogOf(root: string, ref: string): Promise<ReflogEntry[]> {
+  const log = await gitLine(root, ["log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs", ref, "--"]);
+  return lines(log).map((line) => {
+    const [, commit = "", name = "", time, subject = ""] = /^(\w+) (\S+)@\{(\d+)\} ?(.*)/s.exec(line) ?? [];
+    const [action = "", ...message] = subject.split(": ");
+    return { commit, ref: name, time: Number(time), action, message: message.join(": ") };
+  });
+}
+
+/** A branch's reflog has one entry for a whole rebase, which names the new tip and what it was put onto. */
+export async function rebasedCommits(root: string, trail: ReflogEntry[]): Promise<string[]> {
+  const ranges = trail.flatMap(({ action, message, commit }) => {
+    const onto = action.endsWith("(finish)") ? / onto (\w+)$/.exec(message)?.[1] : undefined;
+    return onto && onto !== commit ? { onto, commit } : [];
+  });
+  const [last] = ranges;
+  if (!last) return [];
+  const ofLast = lines(await gitLine(root, ["rev-list", `${last.onto}..${last.commit}`, "--"]));
+  return [...ofLast, ...ranges.map(({ commit }) => commit)];
+}
+
+const LOG = ["log", "--raw", "--no-abbrev", "-m", "-z", "--format=%H %ct %P%n%s"];
+const GITLINK = "160000";
+
+const present = (id = ""): string | undefined => (/^0+$/.test(id) ? undefined : id);
+
+/** The commits that `git log` lists for the arguments, in its order. */
+export async function readLog(root: string, args: string[], input?: string): Promise<Commit[]> {
+  const fields = (await git(root, [...LOG, "--no-renames", ...args], input)).split("\0").values();
+  const commits: Commit[] = [];
+  for (const field of fields) {
+    // A change is ":<mode> <mode> <id> <id> <letter>", with its path in the next field.
+    if (/^\n?:/.test(field)) {
+      const [fromMode, toMode, from, to] = field.trim().slice(1).split(" ");
+      const file = fields.next().value ?? "";
+      if (fromMode !== GITLINK && toMode !== GITLINK)
+        commits.at(-1)?.edits.push({ file, from: present(from), to: present(to) });
+      continue;
+    }
+    const [header = "", subject = ""] = field.split("\n");
+    const [id, time, ...parents] = header.trim().split(" ");
+    // A merge is listed once for each parent.
+    if (id && id !== commits.at(-1)?.id) commits.push({ id, parents, time: Number(time), subject, edits: [] });
+  }
+  return commits;
+}
