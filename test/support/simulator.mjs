@@ -1,17 +1,21 @@
 import { commandsOf, contractOf, workDigest } from "../../src/core/approval/contract";
-import { lastFailure } from "../../src/core/attempts/list";
-import { planOf, unrecordedNotes } from "../../src/core/attempts/notes";
-import { evidenceLine as evidenceText } from "../../src/core/attempts/wording";
-import { versionOf } from "../../src/core/code/code-state";
-import { differingFiles, fingerprintOf } from "../../src/core/code/tree";
+import { newApproval } from "../../src/core/approval/own-edit";
+import { failureBehind, newAttempt } from "../../src/core/attempts/attempt-event";
+import { unrecordedNotes } from "../../src/core/attempts/notes";
+import { judgeExit } from "../../src/core/check/results/command-result";
+import { effectsOf } from "../../src/core/check/run-effects";
+import { runEvent, ticksAfter } from "../../src/core/check/run-event";
+import { versionOf, withoutFiles } from "../../src/core/code/code-state";
+import { fingerprintOf } from "../../src/core/code/tree";
 import { digest } from "../../src/core/common/digest";
 import { found } from "../../src/core/findings/change";
-import { commandKey, isRun, testKey } from "../../src/core/history/events";
+import { commandKey } from "../../src/core/history/events";
 import { decisionLine, evidenceLine } from "../../src/core/history/format";
 import { TaskHistory } from "../../src/core/history/task-history";
 import { restartPrompt } from "../../src/core/prompt/prompt";
-import { NO_APPROVED_TESTS, testsKey } from "../../src/core/proof/conclusions";
+import { approvedTestsOf, baselineOf } from "../../src/core/proof/conclusions";
 import { referenceOf } from "../../src/core/proof/proof";
+import { namedBox, untickAfter } from "../../src/core/review/confirmations";
 import { maskerFor } from "../../src/core/secrets/mask";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { readTask } from "../../src/core/task/read";
@@ -22,6 +26,29 @@ const PROGRAM = "src/program.js";
 const TESTS = "test/program.test.js";
 const REPORT = "report.xml";
 const BUNDLE = "out/bundle.js";
+const PROJECT = { isFile: (file) => file === TESTS, owns: () => true };
+const versionIn = ({ inputs }) => versionOf(inputs, []);
+const unmasked = (text) => text;
+
+/** How a command may end, whatever the code does. */
+export const EXITS = {
+  failed: { code: 1, output: "" },
+  timedOut: { code: null, timedOut: true, output: "" },
+  notInstalled: { code: 127, output: "" },
+};
+
+/** What a runner prints, by how much it `reports`. */
+const PRINTERS = {
+  names: (names, failed) => [
+    "TAP version 13",
+    ...names.map((name, index) => `${failed.includes(name) ? "not ok" : "ok"} ${index + 1} - ${name}`),
+    `1..${names.length}`,
+  ],
+  count: (names, failed) => [
+    `Tests:       ${failed.length} failed, ${names.length - failed.length} passed, ${names.length} total`,
+  ],
+  nothing: (names, failed) => (failed.length > 0 ? [`wrong: ${failed.join(" ")}`] : []),
+};
 
 /** A criterion is its text, or its text and its check. */
 export function taskText({ goal = "It works.", criteria = [["A works", "test a"]], limit, ...lists } = {}) {
@@ -44,7 +71,7 @@ export function taskText({ goal = "It works.", criteria = [["A works", "test a"]
 }
 
 /**
- * A task, its code and its history in memory. Each method leaves the events that `src/workspace/actions` would.
+ * A task, its code and its history in memory. Only the disk and the processes are made up: what the product makes of them is its own.
  *
  * The command `test a` runs the tests whose names start with "a". A test passes if the program `works` for its name.
  * A command that starts with another word always passes.
@@ -57,6 +84,7 @@ export class Simulator {
   written = new Map();
   worktree = "";
   #clock = 0;
+  #history;
 
   /**
    * `reports` is what the runner prints: the "names" of tests, a "count" of failures, or "nothing". Each run `writes` a
@@ -69,7 +97,7 @@ export class Simulator {
     this.program = { works, loads: true, wording: 0 };
     this.tests = { names: tests, loads: true, wording: 0 };
     this.base = this.#files();
-    this.before = { works, tests };
+    this.before = { program: this.program, tests: this.tests };
     if (hasOldReport) this.written.set(REPORT, "from a run by hand");
   }
 
@@ -78,7 +106,10 @@ export class Simulator {
   }
 
   get history() {
-    return new TaskHistory(this.task, this.events);
+    const last = this.#history;
+    if (last?.task !== this.task || last.events !== this.events)
+      this.#history = new TaskHistory(this.task, this.events);
+    return this.#history;
   }
 
   get commands() {
@@ -129,11 +160,10 @@ export class Simulator {
   }
 
   tick(number, checked = true, field = "criteria") {
-    const { key, text, checked: wasChecked } = this.task[field][number - 1];
+    const wasChecked = this.task[field][number - 1].checked;
     this.editTask({ kind: "tick", field, indexes: [number - 1], checked });
-    const last = this.events.findLast((event) => event.criteria?.some((box) => box.key === key));
-    const withdraws = last?.kind === "confirm" && !(checked && wasChecked);
-    return withdraws ? this.#record({ kind: "untick", criteria: [{ key, text }] }) : this;
+    const untick = field === "criteria" && untickAfter(this.history, number - 1, checked && wasChecked);
+    return untick ? this.#record(untick) : this;
   }
 
   tickStep(number, checked = true) {
@@ -146,12 +176,11 @@ export class Simulator {
   }
 
   recordAttempt(change = `Try ${++this.#clock}`) {
-    const run = lastFailure(this.events);
-    const { program } = this.#code().version;
+    const { program } = versionIn(this.#code());
+    const run = failureBehind(this.history, program);
+    const { edit, event } = newAttempt(this.task, { change }, { run, program, hunks: this.#hunks() });
     this.#recordNotes(null);
-    this.writeAttempt(change, run && evidenceText(run));
-    const hunks = run?.hunks ?? this.#hunks().map(({ id }) => id);
-    return this.#record({ kind: "attempt", change, result: null, run: run?.id ?? null, hunks, program });
+    return this.editTask(edit).#record(event);
   }
 
   handBack(why = "Stuck") {
@@ -160,7 +189,7 @@ export class Simulator {
 
   /** A line of the history that cannot be read. */
   loseLine() {
-    this.events.push({ kind: "gap", ...this.#stamp() });
+    this.events = [...this.events, { kind: "gap", ...this.#stamp() }];
     return this;
   }
 
@@ -172,80 +201,54 @@ export class Simulator {
     return this;
   }
 
-  /** `during` edits the code while the check runs. Other fields replace those of the run, as `outcome` does. */
-  runWith(command, { during, ...fields } = {}) {
-    const { contract, effectiveContract } = this.history.status;
-    if (contract === "unapproved" || !commandsOf(effectiveContract).includes(command)) return this;
-    const earlier = this.events.filter(isRun);
-    const began = ++this.#clock;
-    const result = this.#result(command, earlier);
-    const filesBefore = this.#files();
+  /** `during` edits the code while the check runs, `exit` is how it ends, and `began` is when it started. */
+  runWith(command, { during, exit = this.#exit(command), began = ++this.#clock } = {}) {
+    const { approvedCommands, runs, contract } = this.history;
+    if (!approvedCommands.includes(command)) return this;
+    const atStart = this.#code();
     if (this.writes === "report") this.written.set(REPORT, `written at ${began}`);
     if (this.writes === "bundle") this.written.set(BUNDLE, JSON.stringify(this.program));
     during?.(this);
+    const seen = { before: atStart, after: this.#code(), wasWritten: () => false, gitMoved: false };
 
-    // As in `effectsOf`: a report is the check's own once a run overwrites what the run before left.
-    const changed = differingFiles(filesBefore, this.#files());
-    const outputs = changed.includes(REPORT) ? [[REPORT, this.#files().get(REPORT)]] : [];
-    const left = new Map(earlier.flatMap((run) => run.outputs));
-    const generated = outputs.flatMap(([file]) =>
-      left.has(file) && left.get(file) === filesBefore.get(file) ? file : [],
+    const effects = effectsOf(seen, runs, commandKey(command));
+    const [before, after] = [seen.before, seen.after].map((code) => withoutFiles(code, effects.generated));
+    const judged = judgeExit(command, exit, contract, PROJECT, unmasked);
+    const event = runEvent(
+      { judged, effects, before, after, versionOf: versionIn, hunks: this.#hunks(after) },
+      { id: runs.length + 1, began, durationMs: 1, hasPatch: false, worktree: this.worktree },
+      runs,
     );
-    const before = this.#code(filesBefore, generated);
-    this.#recordNotes(before.version.program);
-    this.#record({
-      kind: "run",
-      id: earlier.length + 1,
-      began,
-      command,
-      key: commandKey(command),
-      durationMs: 1,
-      failures: [],
-      named: [],
-      namesPasses: this.reports === "names",
-      broken: false,
-      hasPatch: false,
-      hunks: this.#hunks(generated).map(({ id }) => id),
-      fingerprint: before.fingerprint,
-      version: before.version,
-      versionAfter: this.#code(this.#files(), generated).version,
-      worktree: this.worktree,
-      changedDuring: changed.filter((file) => !generated.includes(file)),
-      rewritten: [],
-      outputs,
-      generated,
-      ...result,
-      ...(fields.outcome && { failing: null, failedTests: [], passedTests: [] }),
-      ...fields,
-    });
-    return this.#writeBoxes(this.events.at(-1));
+    this.#recordNotes(event.version.program);
+    this.#record(event);
+    for (const edit of ticksAfter(this.events.at(-1), command, this.history)) this.editTask(edit);
+    return this;
   }
 
-  /** What the extra runs would record for each command that passes. The code before the change is the first program. */
+  /** Makes the extra runs for each command that passes. The code before the change is the first program. */
   prove() {
-    const { fingerprint, version } = this.#code();
+    const code = this.#code();
     const { basis } = referenceOf(this.history, this.repository.base);
     for (const command of this.commands) {
-      const [tool, prefix = ""] = command.split(" ");
-      const failing = (names, works) =>
-        names.filter((name) => tool === "test" && name.startsWith(prefix) && !works.includes(name));
-      if (failing(this.tests.names, this.program.works).length > 0) continue;
-      const failsBefore = failing(this.tests.names, this.before.works).length > 0;
-      const baseline = failsBefore ? { result: "fails", why: "test_failed" } : { result: "passes", why: "passed" };
-      const failures = failing(this.before.tests, this.program.works).map((name) => ({
-        name,
-        message: null,
-        file: null,
-        line: null,
-      }));
+      const resultOf = (program, tests) => {
+        const { result } = judgeExit(
+          command,
+          this.#exit(command, program, tests),
+          this.history.contract,
+          PROJECT,
+          unmasked,
+        );
+        return { ...result, id: null };
+      };
+      if (resultOf(this.program, this.tests).outcome !== "passed") continue;
       this.#record({
         kind: "proof",
         key: commandKey(command),
-        fingerprint,
+        fingerprint: code.fingerprint,
         basis,
-        testsVersion: version.tests,
-        baselines: [{ ...baseline, tests: testsKey([]), detail: null, run: null }],
-        approvedTests: { ...NO_APPROVED_TESTS, result: failures.length > 0 ? "fail" : "pass", failures },
+        testsVersion: versionIn(code).tests,
+        baselines: [baselineOf(resultOf(this.before.program, this.tests), [], { inseparable: [], suspicions: [] })],
+        approvedTests: { ...approvedTestsOf(resultOf(this.program, this.before.tests), [], ""), edited: [] },
       });
     }
     return this;
@@ -254,29 +257,16 @@ export class Simulator {
   // A person's decisions
 
   approve() {
-    const { task, text } = this.reading;
-    const { fingerprint, version } = this.#code();
+    const code = this.#code();
+    const atStart = this.history.approval ? undefined : { findings: this.findings, hunks: this.#hunks() };
     this.#recordNotes(null);
-    return this.#decide({
-      kind: "approve",
-      contract: contractOf(task),
-      source: text,
-      head: null,
-      fingerprint,
-      program: version.program,
-      tests: null,
-      preexisting: [...this.findings, ...this.#hunks()].map(({ id }) => id),
-      plan: planOf(task),
-      attemptsWritten: task.failedAttempts.length,
-      pinned: null,
-      earlierWork: [],
-    });
+    return this.#decide(newApproval(this.reading, code, versionIn(code), atStart));
   }
 
   confirm(number) {
-    const { key, text, check } = this.tick(number).task.criteria[number - 1];
-    if (check) return this;
-    return this.#decide({ kind: "confirm", criteria: [{ key, text }], fingerprint: this.#code().fingerprint });
+    const criterion = this.tick(number).task.criteria[number - 1];
+    if (criterion.check) return this;
+    return this.#decide({ kind: "confirm", criteria: [namedBox(criterion)], fingerprint: this.#code().fingerprint });
   }
 
   acceptFindings() {
@@ -303,7 +293,8 @@ export class Simulator {
       file: FILE,
       taskPath: FILE,
       unpinnedTests: [],
-      history: this.history,
+      // A test may have changed the task in place.
+      history: new TaskHistory(this.task, this.events),
       problems,
       code: { fingerprint: this.#code().fingerprint, tracked: true, changedSince: () => [PROGRAM] },
       repository: this.repository,
@@ -321,58 +312,34 @@ export class Simulator {
     return restartPrompt(this.snapshot(), { file: FILE, mask: maskerFor({}), ...options });
   }
 
-  #result(command, earlier) {
+  #exit(command, program = this.program, tests = this.tests) {
     const [tool, prefix = ""] = command.split(" ");
-    const passed = { outcome: "passed", exitCode: 0, reason: null, excerpt: "" };
-    const unnamed = { failing: null, failedTests: [], passedTests: [] };
-    const failure = { outcome: "failed", exitCode: 1, reason: null, excerpt: "SyntaxError" };
-    if (tool !== "test") return { ...passed, ...unnamed };
-    if (!this.program.loads || !this.tests.loads) return { ...failure, ...unnamed };
-    const names = this.tests.names.filter((name) => name.startsWith(prefix));
-    if (names.length === 0) return { ...failure, ...unnamed, outcome: "no_tests", excerpt: "" };
-
-    const failed = names.filter((name) => !this.program.works.includes(name));
-    const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
-    const firstPasses = names
-      .filter((name) => !failed.includes(name))
-      .map(testKey)
-      .filter((key) => !passedBefore.has(key));
-    return {
-      ...(failed.length > 0 ? { ...failure, excerpt: `not ok ${failed.join(" ")}` } : passed),
-      ...unnamed,
-      ...(this.reports !== "nothing" && { failing: failed.length || null }),
-      ...(this.reports === "names" && { failedTests: failed.map(testKey), passedTests: firstPasses }),
-    };
-  }
-
-  #writeBoxes({ command, outcome, changedDuring }) {
-    const checked = outcome === "passed";
-    if (outcome === "setup_failed" || (checked && changedDuring.length > 0)) return this;
-    const indexes = this.task.criteria.flatMap((criterion, index) =>
-      criterion.check?.command === command && criterion.checked !== checked ? index : [],
-    );
-    return indexes.length > 0 ? this.editTask({ kind: "tick", field: "criteria", indexes, checked }) : this;
+    if (tool !== "test") return { code: 0, output: "" };
+    if (!program.loads || !tests.loads) return { code: 1, output: "SyntaxError: Unexpected token\n" };
+    const names = tests.names.filter((name) => name.startsWith(prefix));
+    if (names.length === 0) return { code: 1, output: "No tests found, exiting with code 1\n" };
+    const failed = names.filter((name) => !program.works.includes(name));
+    return { code: Math.sign(failed.length), output: `${PRINTERS[this.reports](names, failed).join("\n")}\n` };
   }
 
   /** The id of each file that is code. */
   #files() {
-    const generated = this.events.flatMap((event) => event.generated ?? []);
+    const generated = this.history.generatedFiles;
     const contents = [[PROGRAM, this.program], [TESTS, this.tests], ...this.written];
     return new Map(
-      contents.flatMap(([file, content]) =>
-        generated.includes(file) ? [] : [[file, digest(JSON.stringify(content))]],
-      ),
+      contents.flatMap(([file, content]) => (generated.has(file) ? [] : [[file, digest(JSON.stringify(content))]])),
     );
   }
 
-  #code(files = this.#files(), leftOut = []) {
-    const inputs = new Map([...files].filter(([file]) => !leftOut.includes(file)));
-    return { fingerprint: fingerprintOf(inputs), version: versionOf(inputs, []) };
+  #code() {
+    const inputs = this.#files();
+    const tree = { files: inputs, head: null, status: [...this.written.keys()].map((file) => `?? ${file}`) };
+    return { fingerprint: fingerprintOf(inputs), tracked: true, inputs, contents: inputs, git: { root: "/", tree } };
   }
 
-  #hunks(leftOut = []) {
-    return [...this.#files()]
-      .filter(([file, id]) => file !== TESTS && this.base.get(file) !== id && !leftOut.includes(file))
+  #hunks({ inputs } = this.#code()) {
+    return [...inputs]
+      .filter(([file, id]) => file !== TESTS && this.base.get(file) !== id)
       .map(([file, id]) => ({ id: `${id} ${file}`, file, line: 1 }));
   }
 
@@ -389,12 +356,12 @@ export class Simulator {
   // Events pass through the stored format, so that one the product could not have written is an error.
 
   #record(event) {
-    this.events.push(evidenceLine.parse({ ...event, ...this.#stamp() }));
+    this.events = [...this.events, evidenceLine.parse({ ...event, ...this.#stamp() })];
     return this;
   }
 
   #decide(event) {
-    this.events.push(decisionLine.parse({ ...event, ...this.#stamp() }));
+    this.events = [...this.events, decisionLine.parse({ ...event, ...this.#stamp() })];
     return this;
   }
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { approved, Simulator } from "../support/simulator.mjs";
+import { EXITS, approved, Simulator } from "../support/simulator.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
 const RUNS = Number(process.env.RUNS ?? 100);
@@ -244,8 +244,7 @@ test("the prompt stays within 8,000 bytes, with the goal first and the next step
         more: `\n## Next step\n${next}\n\n## Blockers\n${bullets}\n## Failed attempts\n${bullets}`,
       });
       play(simulator.approve(), history).set({ repository: { status, branch: goal } });
-      for (const command of simulator.commands.slice(2))
-        simulator.runWith(command, { outcome: "failed", excerpt: output, reason: output.slice(0, 200) });
+      for (const command of simulator.commands.slice(2)) simulator.runWith(command, { exit: { code: 1, output } });
       const prompt = simulator.prompt();
       expect(Buffer.byteLength(prompt)).toBeLessThanOrEqual(8000);
       expect(prompt).toMatch(/^# Goal \(approved\)\nLight it\. x /);
@@ -286,7 +285,7 @@ test("with proof required, done implies that a test fails without the change and
 });
 
 test("with proof required, a pass after a failure on the same code counts from the third in a row", () => {
-  const simulator = approved({ more: "\n- Proof: required\n" }).fix("a1").runWith("test a", { outcome: "failed" });
+  const simulator = approved({ more: "\n- Proof: required\n" }).fix("a1").runWith("test a", { exit: EXITS.failed });
   const afterRun = () =>
     simulator
       .run()

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { shellWord } from "../../src/core/prompt/io/cli-command";
 import { tellingLines } from "../../src/core/prompt/patch-lines";
-import { approved, Simulator } from "../support/simulator.mjs";
+import { EXITS, approved, Simulator } from "../support/simulator.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
 const RUNS = Number(process.env.RUNS ?? 100);
@@ -54,14 +54,14 @@ describe("a long plan", () => {
       many(500, () => ({ command: "test a" })),
       { steps: many(60, () => ({})) },
     ).approve();
-    const steps = sectionOf(simulator.runWith("test a", { outcome: "failed" }).prompt(), "Steps");
+    const steps = sectionOf(simulator.runWith("test a", { exit: EXITS.failed }).prompt(), "Steps");
     expect(numbersIn(steps).length + Number(/^(\d+) more/m.exec(steps)[1])).toBe(60);
   });
 
   test("puts failing before open work, and 400 outdated passes push out neither", () => {
     const boxes = [...many(400, () => ({ command: "test a" })), ...many(99, () => ({})), { command: "test b" }];
     const simulator = plan(boxes, { tests: ["a1", "b1"], works: ["a1"] }).approve();
-    const prompt = simulator.run().edit().runWith("test b", { outcome: "failed" }).prompt();
+    const prompt = simulator.run().edit().runWith("test b", { exit: EXITS.failed }).prompt();
     const list = sectionOf(prompt, "Acceptance criteria");
     expect(list).toMatch(
       /^Not listed: 400 of 500 are ticked or passed before, but not proven on this code \(1-400\)\./,

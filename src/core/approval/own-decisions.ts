@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { notWithdrawn } from "../history/decisions";
 import type { Decision, Draft, NamedBox, TaskEvent } from "../history/events";
+import { confirmationsIn, namedBox } from "../review/confirmations";
 import type { Criterion } from "../task/model";
-import { confirmationsIn, namedBox } from "../verdict/states";
 
 /** The kinds of decision that can be withdrawn, each with its name in a withdrawal. */
 const WITHDRAWN_AS = { accept: "accept", send_back: "send_back", correct_attempt: "correction" } as const;

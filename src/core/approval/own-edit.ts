@@ -1,5 +1,8 @@
+import { planOf } from "../attempts/notes";
+import type { CodeState } from "../code/code-state";
 import { TaskError } from "../common/errors";
-import type { Approval, Draft } from "../history/events";
+import type { Drift } from "../findings/findings";
+import type { Approval, Draft, Version } from "../history/events";
 import { applyEdit } from "../task/edit/apply-edit";
 import type { Edit } from "../task/edit/edit";
 import type { Task } from "../task/model";
@@ -39,6 +42,30 @@ export function approvedWith(approval: Approval, before: Reading, after: Reading
     if (error instanceof TaskError) return undefined;
     throw error;
   }
+}
+
+/** What any approval records of the task and the code. `atStart` is the diff at the first one. */
+export function newApproval(
+  { task, text }: Reading,
+  state: CodeState,
+  version: Version,
+  atStart?: Drift,
+): Draft<Approval> {
+  const { files = [], findings = [], hunks = [] } = atStart ?? {};
+  return {
+    kind: "approve",
+    contract: contractOf(task),
+    source: text,
+    head: state.git?.tree.head ?? null,
+    fingerprint: state.fingerprint,
+    program: version.program,
+    tests: null,
+    preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
+    plan: planOf(task),
+    attemptsWritten: task.failedAttempts.length,
+    pinned: null,
+    earlierWork: [],
+  };
 }
 
 /** An approval of the words alone. The tests stay as a person last approved them. */

@@ -65,19 +65,6 @@ export function failedAttemptsOf(task: Task, events: TaskEvent[], allFailedRuns:
   return [...inFile, ...deleted, ...unwritten];
 }
 
-/** The failing run that a new attempt would be about: not one that has passed since, or that another attempt cites. */
-export function lastFailure(events: TaskEvent[]): Run | undefined {
-  const passedSince = new Set<string>();
-  for (const event of events.toReversed()) {
-    if (event.elsewhere) continue;
-    if (event.kind === "attempt") return undefined;
-    if (event.kind !== "run" || event.outcome === "setup_failed") continue;
-    if (event.outcome === "passed") passedSince.add(event.key);
-    else if (!passedSince.has(event.key)) return event;
-  }
-  return undefined;
-}
-
 export const goalKey = ({ goal }: Task): string => digest(reflow(goal?.text ?? ""), 8);
 
 /**

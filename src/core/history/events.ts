@@ -171,6 +171,8 @@ export interface NamedBox {
   twin?: { place: string; details: string[] };
 }
 
+export type Untick = Stamp & { kind: "untick"; criteria: NamedBox[] };
+
 export type Evidence =
   | Run
   | ExtraRun
@@ -179,7 +181,7 @@ export type Evidence =
   | Notes
   | LoopEvent
   | (Stamp & { kind: "hand_back"; why: string; goal?: string })
-  | (Stamp & { kind: "untick"; criteria: NamedBox[] })
+  | Untick
   /** Something that was lost or cannot be read. It may have been a failing run. */
   | (Stamp & { kind: "gap" });
 

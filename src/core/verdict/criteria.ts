@@ -4,9 +4,10 @@ import type { Found } from "../findings/change";
 import { commandKey, type Baseline, type TaskEvent } from "../history/events";
 import { approvedTestFindings, baselineFindings, flakyFinding } from "../proof/findings";
 import type { Flake, Proofs } from "../proof/proof";
+import { confirmationsIn } from "../review/confirmations";
 import type { Check, Task } from "../task/model";
 import type { JudgedCommand, JudgedCriterion, ProvenResult } from "./snapshot";
-import { commandResults, confirmationsIn, NOT_RUN, resultWithoutRun, type Result } from "./states";
+import { commandResults, NOT_RUN, resultWithoutRun, type Result } from "./states";
 
 export interface ResultsInput {
   task: Task;

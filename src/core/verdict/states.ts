@@ -1,8 +1,7 @@
-import { isInPlaceOf, wordsIn } from "../approval/contract";
 import { ownTestsOf, type OwnTests } from "../check/results/named-tests";
 import { isPresent, type Code } from "../code/present-code";
-import { commandKey, worktreeOf, type NamedBox, type Run, type TaskEvent } from "../history/events";
-import { reflow, type Criterion } from "../task/model";
+import { commandKey, worktreeOf, type Run, type TaskEvent } from "../history/events";
+import type { Criterion } from "../task/model";
 
 export type State = "open" | "claimed" | "confirmed" | "verified" | "stale" | "failed" | "setup_failed";
 
@@ -74,39 +73,4 @@ export function resultWithoutRun({ checked, check }: Criterion, confirmedOn: str
   if (confirmedOn.some((fingerprint) => isPresent(code, fingerprint) || code.isOfContent?.(fingerprint)))
     return { ...NOT_RUN, state: "confirmed" };
   return { ...NOT_RUN, state: "claimed", wasConfirmed: true, changed: code.changedSince(last) };
-}
-
-/** How a criterion is named in the history. */
-export const namedBox = ({ key, text, place, details }: Criterion): NamedBox => ({
-  key,
-  text: reflow(text),
-  ...(place !== undefined && { twin: { place, details } }),
-});
-
-/**
- * Gives the present key of a box in the history. Twins (criteria with the same words) have keys that go by their order, so
- * after a reordering the stored key may belong to the other twin.
- */
-function presentKeyFinder(criteria: Criterion[]): (box: NamedBox) => string {
-  const byKey = new Map(criteria.map((criterion) => [criterion.key, criterion]));
-  return ({ key, text, twin }) => {
-    if (!twin) return key;
-    const isSameBox = (other?: Criterion): boolean =>
-      other !== undefined && isInPlaceOf(twin, other) && wordsIn(other.text) === wordsIn(text);
-    return isSameBox(byKey.get(key)) ? key : (criteria.find(isSameBox)?.key ?? "");
-  };
-}
-
-/** For each criterion that nobody has unticked since, the fingerprints on which a person confirmed it, the newest last. */
-export function confirmationsIn(events: TaskEvent[], criteria: Criterion[]): Map<string, string[]> {
-  const keyOf = presentKeyFinder(criteria);
-  const confirmations = new Map<string, string[]>();
-  for (const event of events) {
-    if (event.kind !== "confirm" && event.kind !== "unconfirm" && event.kind !== "untick") continue;
-    for (const key of event.criteria.map(keyOf)) {
-      if (event.kind === "confirm") confirmations.set(key, [...(confirmations.get(key) ?? []), event.fingerprint]);
-      else confirmations.delete(key);
-    }
-  }
-  return confirmations;
 }

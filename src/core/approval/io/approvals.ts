@@ -1,4 +1,3 @@
-import { planOf } from "../../attempts/notes";
 import type { CodeState } from "../../code/code-state";
 import { findBase } from "../../code/io/base";
 import type { Codebase, Diff } from "../../code/io/codebase";
@@ -18,6 +17,7 @@ import { readTask } from "../../task/read";
 import { reasonText } from "../../verdict/reasons";
 import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../verdict/wording";
 import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../contract";
+import { newApproval } from "../own-edit";
 
 /** The tests that an approval would pin in place of the earlier ones. */
 export interface Pinning {
@@ -91,7 +91,8 @@ export class Approvals {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
-    const { task, text } = this.file.require();
+    const reading = this.file.require();
+    const { task } = reading;
     if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
       throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
     const history = this.stores.of(task);
@@ -103,7 +104,6 @@ export class Approvals {
       throw new TaskError(`A test ${CHANGED_ON_SHOW}`, "needs_person");
 
     const atStart = isFirst ? diff : undefined;
-    const { files = [], findings = [], hunks = [] } = atStart?.drift ?? {};
     const version = codebase.version(state, contract);
     const earlier =
       atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
@@ -112,16 +112,9 @@ export class Approvals {
     const store = this.stores.journalsOf(task);
     store.recordNotes(task, null);
     store.decide(task, {
-      kind: "approve",
-      contract: terms ?? contract,
-      source: terms ? "" : text,
-      head: state.git?.tree.head ?? null,
-      fingerprint: state.fingerprint,
-      program: version.program,
+      ...newApproval(reading, state, version, atStart?.drift),
+      ...(terms && { contract: terms, source: "" }),
       tests: diff ? version.tests : null,
-      preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
-      plan: planOf(task),
-      attemptsWritten: task.failedAttempts.length,
       pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,

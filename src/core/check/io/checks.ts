@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { approvedChecks, commandsOf, contractOf, type Contract } from "../../approval/contract";
+import { commandsOf, contractOf } from "../../approval/contract";
 import { visible } from "../../approval/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { messageOf, TaskError } from "../../common/errors";
@@ -9,11 +9,10 @@ import { commandKey, type Run } from "../../history/events";
 import type { RunningMark } from "../../history/io/running";
 import type { Stores } from "../../history/io/stores";
 import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
-import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
-import { identityOf, type Check, type Task } from "../../task/model";
-import { ownTestsOf } from "../results/named-tests";
+import { identityOf, type Task } from "../../task/model";
 import type { TestResult } from "../results/test-result";
+import { ticksAfter } from "../run-event";
 import { withJunitReport } from "../runners/report-options";
 import { OVERFLOW_NOTICE } from "./capture";
 import { runOnOwnCode } from "./other-checkouts";
@@ -147,13 +146,13 @@ export class Checks {
       const endedMs = Date.now();
       const after = await codebase.state(store.history(task), contract);
       const result = await recorder
-        .record(task, contract, { command, folder: codebase.folder, exit, began, startedMs, endedMs, before, after })
+        .record(task, contract, { command, exit, began, startedMs, endedMs, before, after })
         .catch((error: unknown) => {
           mark.lose(store.nextOrder(task));
           throw error;
         });
       if (result.warning) options.onWarning?.(result.warning);
-      await this.writeBoxes(task, contract, result).catch((error: unknown) =>
+      await this.writeBoxes(task, result).catch((error: unknown) =>
         options.onWarning?.(`The result is recorded, but its box was not written. ${messageOf(error)}`),
       );
       results.push(result);
@@ -162,30 +161,11 @@ export class Checks {
     return results;
   }
 
-  /** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
-  private async writeBoxes(ran: Task, approved: Contract, { command, run }: Recorded): Promise<void> {
+  private async writeBoxes(ran: Task, { command, run }: Recorded): Promise<void> {
     if (run.outcome === "setup_failed" || !ran.criteria.some(({ check }) => check?.command === command)) return;
-    const approvedCheckOf = approvedChecks(approved);
-    const passes = ({ tests }: Check): boolean =>
-      (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
-    const failedMeanwhile = (other: Run): boolean =>
-      other.key === run.key &&
-      other.fingerprint === run.fingerprint &&
-      other.outcome !== "passed" &&
-      other.id !== run.id &&
-      other.order >= run.began;
-    const mayTick = run.changedDuring.length === 0 && !this.stores.of(ran).runs.some(failedMeanwhile);
-    await this.file.edit(({ task }) => {
-      if (identityOf(task) !== identityOf(ran) || this.stores.of(task).isFinished) return [];
-      const setBoxes = (checked: boolean): Edit[] => {
-        const indexes = task.criteria.flatMap((criterion, index) => {
-          const check = approvedCheckOf(criterion);
-          return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
-        });
-        return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
-      };
-      return mayTick ? [...setBoxes(false), ...setBoxes(true)] : setBoxes(false);
-    });
+    await this.file.edit(({ task }) =>
+      identityOf(task) === identityOf(ran) ? ticksAfter(run, command, this.stores.of(task)) : [],
+    );
   }
 }
 

@@ -1,29 +1,35 @@
+import fs from "node:fs";
+import path from "node:path";
 import { contractOf, type Contract } from "../../approval/contract";
 import { renderContract } from "../../approval/wording";
 import { withoutFiles, type CodeState } from "../../code/code-state";
+import { diskPath } from "../../code/file-names";
 import type { Codebase, Diff } from "../../code/io/codebase";
+import { envFilesOf } from "../../code/io/ignored-files";
 import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import { commandKey, testKey, type Run } from "../../history/events";
+import { commandKey, type Run, type Version } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
+import { gitFolderOf } from "../../history/io/worktrees";
 import { projectAt } from "../../project/io/project";
 import { isEnvFile } from "../../secrets/known-secrets";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
 import { judgeExit } from "../results/command-result";
 import type { Exit } from "../results/outcome";
-import type { TestResult } from "../results/test-result";
-import { effectsOf, type RunSpan } from "./run-effects";
+import { effectsOf, type CodeAroundRun } from "../run-effects";
+import { runEvent } from "../run-event";
 
-const HUNKS_KEPT = 200;
-const FAILED_TESTS_KEPT = 1000;
-
-export interface FinishedCheck extends RunSpan {
+export interface FinishedCheck {
   command: string;
   exit: Exit;
   /** The history's next order when the check started. */
   began: number;
+  startedMs: number;
+  endedMs: number;
+  before: CodeState;
+  after: CodeState;
 }
 
 export interface Recorded {
@@ -50,15 +56,18 @@ function patchOf(changes: FileChange[]): string {
   return unifiedDiff(changes.filter((change) => !leftOut.includes(change))) + notes.join("");
 }
 
-function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
-  const keysOf = (wanted: TestResult["status"]): Set<string> =>
-    new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
-  const failed = keysOf("failed");
-  const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
-  return {
-    failedTests: [...failed].slice(0, FAILED_TESTS_KEPT),
-    passedTests: [...keysOf("passed")].filter((key) => !failed.has(key) && !passedBefore.has(key)),
+function codeAround({ before, after, startedMs, endedMs }: FinishedCheck, folder: string): CodeAroundRun {
+  const root = after.git?.root ?? folder;
+  const isFromRun = (file: string | Buffer): boolean => {
+    try {
+      const { mtimeMs } = fs.lstatSync(file);
+      return mtimeMs > startedMs && mtimeMs < endedMs + 1;
+    } catch {
+      return false;
+    }
   };
+  const gitMoved = after.git !== undefined && isFromRun(path.join(gitFolderOf(root), "logs", "HEAD"));
+  return { before, after, gitMoved, wasWritten: (file) => isFromRun(diskPath(root, file)) };
 }
 
 /** Judges a finished check, and writes it into the history with its log and patch. */
@@ -76,12 +85,14 @@ export class RunRecorder {
     const history = store.history(task);
     const earlier = history.runs;
     const key = commandKey(command);
-    const { isWorthRerun, ...effects } = effectsOf(check, earlier, key);
+    const effects = effectsOf(codeAround(check, codebase.folder), earlier, key);
+    const envFiles = envFilesOf(codebase.folder);
     const before = withoutFiles(check.before, effects.generated);
     const after = withoutFiles(check.after, effects.generated);
     const diff = await codebase.diff(after, history, { contract }).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
-    const { result, log, tests, passing } = judgeExit(command, exit, contract, project, mask);
+    const judged = judgeExit(command, exit, contract, project, mask);
+    const { result, log, tests, passing } = judged;
     const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
 
@@ -98,24 +109,22 @@ export class RunRecorder {
     } catch (error) {
       warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
     }
-    const version = codebase.version(before, contract);
-    store.recordNotes(task, version.program);
-    const run = store.record<Run>(task, {
-      kind: "run",
+    const versionOf = (state: CodeState): Version => codebase.version(state, contract);
+    const facts = {
       id,
       at: new Date(check.startedMs).toISOString(),
       began: check.began,
       durationMs: check.endedMs - check.startedMs,
-      ...result,
       hasPatch: patch !== "" && !warning,
-      hunks: diff?.drift.hunks.slice(0, HUNKS_KEPT).map((hunk) => hunk.id) ?? [],
-      fingerprint: before.fingerprint,
-      version,
-      versionAfter: after.fingerprint === before.fingerprint ? version : codebase.version(after, contract),
       worktree: codebase.worktree,
-      ...effects,
-      ...testKeys(tests, earlier),
-    });
-    return { command, run, after, isWorthRerun, warning };
+      envFiles,
+    };
+    const event = runEvent(
+      { judged, effects, before, after, versionOf, hunks: diff?.drift.hunks ?? [] },
+      facts,
+      earlier,
+    );
+    store.recordNotes(task, event.version.program);
+    return { command, run: store.record<Run>(task, event), after, isWorthRerun: effects.isWorthRerun, warning };
   }
 }

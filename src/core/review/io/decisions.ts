@@ -10,7 +10,7 @@ import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
 import type { TaskFile } from "../../task/io/task-file";
 import type { Criterion, Task } from "../../task/model";
 import type { Snapshots } from "../../verdict/io/assess";
-import { namedBox } from "../../verdict/states";
+import { namedBox } from "../confirmations";
 
 /** What only a person may decide while the work goes on. Hosts offer these to people, and never to agents. */
 export class Decisions {

@@ -1,11 +1,12 @@
-import { goalKey, lastFailure } from "../../attempts/list";
-import { evidenceLine, resultLine } from "../../attempts/wording";
+import { failureBehind, newAttempt } from "../../attempts/attempt-event";
+import { goalKey } from "../../attempts/list";
+import { resultLine } from "../../attempts/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Run } from "../../history/events";
 import type { Stores } from "../../history/io/stores";
+import { untickAfter } from "../../review/confirmations";
 import type { Mask } from "../../secrets/mask";
-import { confirmationsIn, namedBox } from "../../verdict/states";
 import { applyEdit } from "../edit/apply-edit";
 import type { Edit } from "../edit/edit";
 import { findTarget, type Target } from "../item-keys";
@@ -53,8 +54,8 @@ export class Progress {
       wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
     });
-    // An empty box may have been unticked by hand, which the history does not know of.
-    if (field === "criteria" && !(checked && wasChecked)) this.withdrawConfirmation(task, index);
+    const untick = field === "criteria" && untickAfter(this.stores.of(task), index, checked && wasChecked);
+    if (untick) this.stores.journalsOf(task).record(task, untick);
     return { task, index };
   }
 
@@ -93,7 +94,7 @@ export class Progress {
   /** The run that a failed attempt would cite, with a first wording of its result. */
   async lastFailure(): Promise<{ run: Run; result: string } | undefined> {
     const { task } = this.file.require();
-    const run = this.failureBehind(task, (await this.presentCode(task)).program);
+    const run = failureBehind(this.stores.of(task), (await this.presentCode(task)).program);
     return run && { run, result: resultLine(run) };
   }
 
@@ -104,32 +105,20 @@ export class Progress {
     stores.of(before).refuseIfFinished();
     const store = stores.journalsOf(before);
     const { state, program } = await this.presentCode(before);
-    const run = this.failureBehind(before, program);
-    const item = {
-      text: mask(change),
-      result: result ? mask(result) : run && resultLine(run),
-      evidence: run && evidenceLine(run),
-    };
-    // The run shows the attempt even after it was reverted.
-    const hunks = run?.hunks ?? (await codebase.diff(state, stores.of(before)))?.drift.hunks.map(({ id }) => id);
+    const run = failureBehind(stores.of(before), program);
+    const diff = run ? undefined : await codebase.diff(state, stores.of(before));
+    const words = { change: mask(change), result: result ? mask(result) : undefined };
+    const { edit, event } = newAttempt(before, words, { run, program, hunks: diff?.drift.hunks ?? [] });
     let oldText = "";
     const { task, text } = await file.edit((reading) => {
       oldText = reading.text;
-      return [{ kind: "add", field: "failedAttempts", item }];
+      return [edit];
     });
     const written = { task, text, before: oldText };
     // An editor's unsaved text may be reverted. If it is saved, the attempt counts as any that was typed into the file.
     if (file.isUnsaved) return written;
     store.recordNotes(before, null);
-    store.record(task, {
-      kind: "attempt",
-      change: item.text,
-      result: item.result ?? null,
-      run: run?.id ?? null,
-      hunks: hunks ?? [],
-      program,
-      goal: goalKey(task),
-    });
+    store.record(task, event);
     return written;
   }
 
@@ -137,21 +126,5 @@ export class Progress {
     const history = this.stores.of(task);
     const state = await this.codebase.state(history);
     return { state, program: this.codebase.version(state, history.contract).program };
-  }
-
-  /** A run from before the work began says nothing of a fix that was made since. */
-  private failureBehind(task: Task, program: string): Run | undefined {
-    const { events, attempts } = this.stores.of(task);
-    const run = lastFailure(events);
-    if (!run || run.version.program === program) return run;
-    return attempts.failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
-  }
-
-  /** Without this, the next tick from anyone would bring the person's confirmation back. */
-  private withdrawConfirmation(task: Task, index: number): void {
-    const store = this.stores.journalsOf(task);
-    const criterion = task.criteria[index];
-    if (criterion && confirmationsIn(store.history(task).events, task.criteria).has(criterion.key))
-      store.record(task, { kind: "untick", criteria: [namedBox(criterion)] });
   }
 }

@@ -1,12 +1,8 @@
-import fs from "node:fs";
 import path from "node:path";
-import { isBuildOutput } from "../../code/by-products";
-import type { CodeState } from "../../code/code-state";
-import { diskPath } from "../../code/file-names";
-import { envFilesOf } from "../../code/io/ignored-files";
-import { differingFiles, untrackedFiles } from "../../code/tree";
-import type { Run } from "../../history/events";
-import { gitFolderOf } from "../../history/io/worktrees";
+import { isBuildOutput } from "../code/by-products";
+import type { CodeState } from "../code/code-state";
+import { differingFiles, untrackedFiles } from "../code/tree";
+import type { Run } from "../history/events";
 
 const FILES_NAMED = 50;
 
@@ -20,35 +16,28 @@ const REPORT = /\.(?:log|out|tap|trx|lcov|cov|prof|sarif|pid)$|report|result|out
 const SOURCE =
   /\.(?:[cm]?[jt]sx?|vue|svelte|s?css|py|rb|php|pl|lua|r|go|rs|java|kts?|scala|swift|dart|exs?|[cf]s|[ch](?:pp|xx)?|cc|sh|ps1|sql|md|ya?ml|toml)$/i;
 
-export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated" | "envFiles"> & {
+export type RunEffects = Pick<Run, "changedDuring" | "rewritten" | "outputs" | "generated"> & {
   /** Only the check's own writes can have made it stale, and a second run would show that. */
   isWorthRerun: boolean;
 };
 
-export interface RunSpan {
-  /** Where the check ran. */
-  folder: string;
+/** What was seen of the code around one run. */
+export interface CodeAroundRun {
   before: CodeState;
   after: CodeState;
-  startedMs: number;
-  endedMs: number;
+  /** Whether a file was written meanwhile, whatever it holds now. */
+  wasWritten(file: string): boolean;
+  /** A commit, a checkout or a stash moved HEAD meanwhile. */
+  gitMoved: boolean;
 }
 
 /** What happened to the code while a check ran. `earlier` are the task's runs, and `key` is this run's command. */
-export function effectsOf(span: RunSpan, earlier: Run[], key: string): RunEffects {
-  const { folder, before, after, startedMs, endedMs } = span;
+export function effectsOf(seen: CodeAroundRun, earlier: Run[], key: string): RunEffects {
+  const { before, after, gitMoved } = seen;
   // Code that could not be read has a fingerprint that nothing matches.
   if ([before, after].some(({ tracked, git }) => tracked && !git))
     return { changedDuring: [], rewritten: [], outputs: [], generated: [], isWorthRerun: false };
-  const { root = folder, tree } = after.git ?? {};
-  const wasWritten = (file: string | Buffer): boolean => {
-    try {
-      const { mtimeMs } = fs.lstatSync(file);
-      return mtimeMs > startedMs && mtimeMs < endedMs + 1;
-    } catch {
-      return false;
-    }
-  };
+  const tree = after.git?.tree;
 
   const changed = differingFiles(before.inputs, after.inputs);
   const untracked = tree && untrackedFiles(tree);
@@ -67,9 +56,8 @@ export function effectsOf(span: RunSpan, earlier: Run[], key: string): RunEffect
     .filter((file) => leftByRuns.has(file) && leftByRuns.get(file) === before.inputs.get(file));
 
   // An edit that is undone, or a stash and its pop, leaves the same content, though the check saw other code.
-  const gitMoved = tree !== undefined && wasWritten(path.join(gitFolderOf(root), "logs", "HEAD"));
   const rewritten = [...after.inputs.keys()].filter(
-    (file) => before.inputs.get(file) === after.inputs.get(file) && wasWritten(diskPath(root, file)),
+    (file) => before.inputs.get(file) === after.inputs.get(file) && seen.wasWritten(file),
   );
   // A check that builds or formats writes the same files every time.
   const last = earlier.findLast((run) => run.key === key);
@@ -80,7 +68,6 @@ export function effectsOf(span: RunSpan, earlier: Run[], key: string): RunEffect
     ...rewritten.filter((file) => !habitual.has(file)),
   ];
   return {
-    envFiles: envFilesOf(folder),
     changedDuring: changedDuring.slice(0, FILES_NAMED),
     rewritten,
     outputs,

@@ -1,0 +1,79 @@
+import { approvedChecks } from "../approval/contract";
+import type { CodeState } from "../code/code-state";
+import { testKey, type Draft, type Run, type Version } from "../history/events";
+import type { TaskHistory } from "../history/task-history";
+import type { Edit } from "../task/edit/edit";
+import type { Check } from "../task/model";
+import type { JudgedExit } from "./results/command-result";
+import { ownTestsOf } from "./results/named-tests";
+import type { TestResult } from "./results/test-result";
+import type { RunEffects } from "./run-effects";
+
+// What a finished check leaves in the history and in the task file.
+
+const HUNKS_KEPT = 200;
+const FAILED_TESTS_KEPT = 1000;
+
+function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
+  const keysOf = (wanted: TestResult["status"]): Set<string> =>
+    new Set(tests.filter(({ status }) => status === wanted).map(({ name }) => testKey(name)));
+  const failed = keysOf("failed");
+  const passedBefore = new Set(earlier.flatMap((run) => run.passedTests));
+  return {
+    failedTests: [...failed].slice(0, FAILED_TESTS_KEPT),
+    passedTests: [...keysOf("passed")].filter((key) => !failed.has(key) && !passedBefore.has(key)),
+  };
+}
+
+export interface JudgedRun {
+  judged: JudgedExit;
+  effects: RunEffects;
+  /** The code, without the files that this run showed to be its own output. */
+  before: CodeState;
+  after: CodeState;
+  versionOf(state: CodeState): Version;
+  /** The changes since the base. */
+  hunks: { id: string }[];
+}
+
+type RunFacts = Pick<Run, "id" | "began" | "durationMs" | "hasPatch" | "worktree" | "envFiles"> & { at?: string };
+
+export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft<Run> {
+  const { judged, before, after } = run;
+  const { isWorthRerun, ...effects } = run.effects;
+  const version = run.versionOf(before);
+  return {
+    kind: "run",
+    ...facts,
+    ...judged.result,
+    hunks: run.hunks.slice(0, HUNKS_KEPT).map(({ id }) => id),
+    fingerprint: before.fingerprint,
+    version,
+    versionAfter: after.fingerprint === before.fingerprint ? version : run.versionOf(after),
+    ...effects,
+    ...testKeys(judged.tests, earlier),
+  };
+}
+
+/** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
+export function ticksAfter(run: Run, command: string, { task, contract, runs, isFinished }: TaskHistory): Edit[] {
+  if (run.outcome === "setup_failed" || isFinished) return [];
+  const approvedCheckOf = approvedChecks(contract);
+  const passes = ({ tests }: Check): boolean =>
+    (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
+  const failedMeanwhile = (other: Run): boolean =>
+    other.key === run.key &&
+    other.fingerprint === run.fingerprint &&
+    other.outcome !== "passed" &&
+    other.id !== run.id &&
+    other.order >= run.began;
+  const setBoxes = (checked: boolean): Edit[] => {
+    const indexes = task.criteria.flatMap((criterion, index) => {
+      const check = approvedCheckOf(criterion);
+      return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
+    });
+    return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
+  };
+  const mayTick = run.changedDuring.length === 0 && !runs.some(failedMeanwhile);
+  return mayTick ? [...setBoxes(false), ...setBoxes(true)] : setBoxes(false);
+}
