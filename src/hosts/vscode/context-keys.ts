@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import { isLooping, staleAndFailed } from "../../core/verdict/snapshot";
-import type { Session } from "./session/session";
+import type { Session, Subscription } from "./session/session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
-export function registerContextKeys(session: Session): vscode.Disposable {
+export function registerContextKeys(session: Session): Subscription {
   const set = new Map<string, boolean>();
   return session.onDidChange(({ snapshot: last, broken, running, agents, form, review }) => {
     const snapshot = broken ? null : last;

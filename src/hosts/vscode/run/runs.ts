@@ -8,7 +8,7 @@ import { criterionNotes } from "../../../core/proof/wording";
 import type { ProofOptions, TaskService } from "../../../core/service";
 import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
 import { titleOf } from "../../../core/verdict/wording";
-import type { Session } from "../session/session";
+import type { Session, Subscription } from "../session/session";
 import { asLabel, disposeAll, settings } from "../ui";
 import { isDocumentOf } from "../workspace";
 import { IDLE, runOptions, summaryOf, type Activity, type Ending, type Output, type Series } from "./series";
@@ -76,7 +76,7 @@ export class Runs implements vscode.Disposable {
   private readonly elsewhere = new RunElsewhere();
   private readonly progressBar = new ProgressBar();
   private readonly changed = new vscode.EventEmitter<void>();
-  private readonly listener: vscode.Disposable;
+  private readonly listener: Subscription;
   /** A series began, wrote output, was cancelled or ended. */
   readonly onDidChange = this.changed.event;
 

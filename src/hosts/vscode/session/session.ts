@@ -19,7 +19,7 @@ const REPLACE_MS = 150;
 const TIMELINE_LENGTH = 30;
 const LEASE_MARGIN_MS = 100;
 
-interface Subscription {
+export interface Subscription {
   dispose(): void;
 }
 
