@@ -31,7 +31,14 @@ const node = {
 
 const builds = [
   { ...node, entryPoints: { cli: "src/hosts/cli/entry.ts" }, banner: { js: "#!/usr/bin/env node" } },
-  { ...node, entryPoints: { "cli-main": "src/hosts/cli/main.ts", extension: "src/hosts/vscode/extension.ts" } },
+  {
+    ...node,
+    entryPoints: {
+      "cli-main": "src/hosts/cli/main.ts",
+      "cli-mcp": "src/hosts/mcp/server.ts",
+      extension: "src/hosts/vscode/extension.ts",
+    },
+  },
   {
     ...shared,
     entryPoints: { panel: "webview/main.tsx" },

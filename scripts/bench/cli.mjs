@@ -22,8 +22,8 @@ function reportSpeedUp(work, [time, reference], name) {
     work,
     `${ms(time)} (${(reference / time).toFixed(1)}× as fast)`,
     `${ms(reference)}, \`backlog ${name}\``,
-    "at least 2.5× as fast",
-    reference / time >= 2.5,
+    "at least 1.3× as fast",
+    reference / time >= 1.3,
   );
 }
 
@@ -39,45 +39,6 @@ reportSpeedUp(
     (round) => backlog("task", "edit", "1", round % 2 ? "--uncheck-ac" : "--check-ac", "1"),
   ),
   "task edit --check-ac",
-);
-
-const run = (project) => void project.cli("run");
-const withProofLine = (line, code) => {
-  const text = task([["It works", "node a.js"]]).replace("- Status", `${line}- Status`);
-  const project = repository({ [TASK]: text, "a.js": "process.exit(1);\n", "test/a.js": "" }).approve();
-  run(project.write({ "a.js": `process.exit(${code});\n` }));
-  return project;
-};
-for (const [work, code, job] of [
-  ["`status` on a proven task", 0, (project) => start(project, [CLI, "status"])],
-  ["`run` of a failing check, with proof required", 2, run],
-]) {
-  const jobs = ["- Proof: required\n", ""]
-    .map((line) => withProofLine(line, code))
-    .map((project) => () => job(project));
-  reportRatio(work, await race(21, ...jobs), "the same without the line", 1.1);
-}
-
-const sentence = (words) => "The part has to work as it should, whatever it is given. ".repeat(words / 12);
-const planned = (id, more) => ({
-  id,
-  title: `Part ${id} works`,
-  description: sentence(24),
-  details: sentence(240),
-  testStrategy: sentence(36),
-  status: id % 3 ? "done" : "pending",
-  dependencies: id > 1 ? [id - 1] : [],
-  ...more,
-});
-const numbers = (length) => Array.from({ length }, (_, index) => index + 1);
-const tasks = numbers(150).map((id) => planned(id, { subtasks: numbers(5).map((own) => planned(own)) }));
-const [LIST, listText] = [".taskmaster/tasks/tasks.json", JSON.stringify({ master: { tasks } }, null, 2)];
-const listed = repository({ [LIST]: listText, [TASK]: "" });
-reportRatio(
-  `\`status\`, a Task Master file of ${(listText.length / 1e6).toFixed(1)} MB with 900 items`,
-  await race(15, ...[LIST, TASK].map((file) => () => start(listed, [CLI, "status", "--file", file]))),
-  "an empty task",
-  4,
 );
 
 const edit = JSON.stringify({

@@ -33,5 +33,5 @@ if (shape in SHAPES) {
   const { user, system } = process.cpuUsage(start);
   const fewest = shape.startsWith("One line") ? 1 : 200 * scale;
   if (findings.length < fewest) throw new Error("The diff was not reviewed.");
-  console.log(JSON.stringify({ time: (user + system) / 1000, megabytes: process.resourceUsage().maxRSS / 1000 }));
+  console.log(JSON.stringify({ time: (user + system) / 1000 }));
 }

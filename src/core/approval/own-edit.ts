@@ -1,4 +1,4 @@
-import { planOf } from "../attempts/notes";
+import { openBoxKeys } from "../attempts/notes";
 import type { CodeState } from "../code/code-state";
 import { TaskError } from "../common/errors";
 import type { Drift } from "../findings/findings";
@@ -61,7 +61,7 @@ export function newApproval(
     program: version.program,
     tests: null,
     preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
-    plan: planOf(task),
+    plan: openBoxKeys(task),
     attemptsWritten: task.failedAttempts.length,
     pinned: null,
     earlierWork: [],

@@ -3,7 +3,7 @@ import type { TaskHistory } from "../history/task-history";
 import type { Edit } from "../task/edit/edit";
 import type { Task } from "../task/model";
 import { goalKey } from "./list";
-import { evidenceLine, resultLine } from "./wording";
+import { evidenceText, resultLine } from "./wording";
 
 // What recording a failed attempt leaves in the task file and in the history.
 
@@ -33,7 +33,7 @@ export function newAttempt(
   { change, result }: { change: string; result?: string },
   { run, program, hunks }: { run: Run | undefined; program: string; hunks: { id: string }[] },
 ): { edit: Edit; event: Draft<RecordedAttempt> } {
-  const item = { text: change, result: result ?? (run && resultLine(run)), evidence: run && evidenceLine(run) };
+  const item = { text: change, result: result ?? (run && resultLine(run)), evidence: run && evidenceText(run) };
   return {
     edit: { kind: "add", field: "failedAttempts", item },
     event: {

@@ -5,7 +5,7 @@ import {
   commandKey,
   worktreeOf,
   type Approval,
-  type Notes,
+  type FileProgress,
   type Run,
   type TaskEvent,
   type Version,
@@ -79,7 +79,7 @@ class Counter {
     this.attemptsWritten = attemptsWrittenAfter(event, this.attemptsWritten);
   }
 
-  private addNotes({ attemptsWritten, ticked, program, isCorrection, elsewhere }: Notes): void {
+  private addNotes({ attemptsWritten, ticked, program, isCorrection, elsewhere }: FileProgress): void {
     if (!isCorrection && !elsewhere && this.attemptsWritten !== null) {
       for (let number = this.attemptsWritten; number < attemptsWritten; number++) this.addWrittenAttempt(program);
     }

@@ -1,16 +1,16 @@
 import { commandsOf, contractOf } from "../approval/contract";
-import type { Draft, Notes, TaskEvent } from "../history/events";
+import type { Draft, FileProgress, TaskEvent } from "../history/events";
 import type { Task } from "../task/model";
 
 /** The open boxes whose tick is progress: the steps, and the criteria where no command could show any. */
-export function planOf(task: Task): string[] {
+export function openBoxKeys(task: Task): string[] {
   const hasCommands = commandsOf(contractOf(task)).length > 0;
   const boxes = hasCommands ? task.steps : [...task.steps, ...task.criteria];
   return boxes.filter(({ checked }) => !checked).map(({ key }) => key);
 }
 
 /** The ticks and failed attempts that the file holds and the history does not know of yet. */
-export function unrecordedNotes(task: Task, events: TaskEvent[]): Draft<Notes> | undefined {
+export function unrecordedNotes(task: Task, events: TaskEvent[]): Draft<FileProgress> | undefined {
   let plan: Set<string> | undefined;
   let attemptsKnown: number | null = null;
   const ticksKnown = new Set<string>();

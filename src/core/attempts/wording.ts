@@ -19,7 +19,7 @@ export interface AttemptText {
   hasPatch: boolean;
 }
 
-export function evidenceLine(run: Run): string {
+export function evidenceText(run: Run): string {
   return `${codeSpan(run.command)} ${exitText(run)} at ${toSecond(run.at)}, log ${codeSpan(logPath(run.id, homeOfRun(run)))}`;
 }
 
@@ -44,5 +44,5 @@ export function attemptText(attempt: JudgedAttempt): AttemptText {
   if (attempt.origin === "file") return { ...attempt, ...facts };
   const { change, result } =
     attempt.origin === "unwritten" ? { change: changeOf(attempt.run), result: resultLine(attempt.run) } : attempt;
-  return { change, result, evidence: run && evidenceLine(run), line: null, ...facts };
+  return { change, result, evidence: run && evidenceText(run), line: null, ...facts };
 }

@@ -13,7 +13,7 @@ export interface TaskVersion {
 }
 
 /** One task on both sides. One that is new has no `before`, and one that is gone has no `now`. */
-export type Pair = { before?: TaskVersion; now: TaskVersion } | { before: TaskVersion; now?: undefined };
+export type TaskPair = { before?: TaskVersion; now: TaskVersion } | { before: TaskVersion; now?: undefined };
 
 type Likeness = (before: TaskVersion, now: TaskVersion) => boolean;
 
@@ -38,7 +38,7 @@ const LIKENESSES: Likeness[] = [
 ];
 
 /** Follows each task of the base to the branch, where it may have another path, id or title. */
-export function pairUp(atBase: TaskVersion[], onBranch: TaskVersion[]): Pair[] {
+export function pairUp(atBase: TaskVersion[], onBranch: TaskVersion[]): TaskPair[] {
   const left = new Set(atBase);
   const origins = new Map<TaskVersion, TaskVersion>();
   for (const isLike of LIKENESSES) {

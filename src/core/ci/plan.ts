@@ -4,7 +4,7 @@ import { statusCategory } from "../task/status";
 import { endingInFile } from "../verdict/ending-in-file";
 import { loosens } from "./loosening";
 import { weakenedTestsOf, type CodeChange } from "./open-tests";
-import { pairUp, sameGoal, type Pair, type TaskVersion } from "./pairs";
+import { pairUp, sameGoal, type TaskPair, type TaskVersion } from "./pairs";
 import type { Remark, Subject, Weight } from "./remarks";
 
 export interface Branch {
@@ -23,7 +23,7 @@ export type Skip =
   "untouched" | "only_notes" | "ended" | "cancelled" | "planned" | "plain_list" | "gone" | "unreadable";
 
 /** What the gate does about one task. */
-export interface Plan {
+export interface CiPlan {
   /** As on the branch, unless it is gone. */
   version: TaskVersion;
   /** Why it is not judged. */
@@ -136,7 +136,7 @@ function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip
   return remarks;
 }
 
-function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: Branch): Plan[] {
+function planOf({ before, now }: TaskPair, { onBranch, changedCode, keptFolders }: Branch): CiPlan[] {
   const version = now ?? before;
   const plain = { version, terms: contractIn(version), earlierFolder: null };
   const at = { file: version.path, line: 1 };
@@ -159,19 +159,19 @@ function planOf({ before, now }: Pair, { onBranch, changedCode, keptFolders }: B
   return [{ version, skip, terms: termsOf(now, before, changedCode.length > 0), earlierFolder, remarks }];
 }
 
-function isOnlyPlanned({ version, skip }: Plan): boolean {
+function isOnlyPlanned({ version, skip }: CiPlan): boolean {
   const { task } = version.reading;
   const claimsNothing = task.completion.length === 0 && !task.criteria.some(({ checked }) => checked);
   return skip === null && claimsNothing && categoryOf(task) === "backlog";
 }
 
-export function otherFolder({ version, earlierFolder }: Plan, weight: Weight): Remark[] {
+export function otherFolder({ version, earlierFolder }: CiPlan, weight: Weight): Remark[] {
   if (earlierFolder === null) return [];
   return [{ code: "other_folder", from: earlierFolder, to: version.folder, weight, file: version.path, line: 1 }];
 }
 
 /** An open task that is not run has the base's tests to answer to later, so they must not be weakened meanwhile. */
-function remarksOnWaiting({ skip, version }: Plan, before: TaskVersion | undefined, { code }: Branch): Remark[] {
+function remarksOnWaiting({ skip, version }: CiPlan, before: TaskVersion | undefined, { code }: Branch): Remark[] {
   if (!before || !isInForce(before) || (skip !== "untouched" && skip !== "planned")) return [];
   return weakenedTestsOf(contractIn(before), version.folder, code).map((finding) => ({
     code: "finding",
@@ -183,7 +183,7 @@ function remarksOnWaiting({ skip, version }: Plan, before: TaskVersion | undefin
 }
 
 /** Checks that only have to pass would call a task done on a branch that does nothing. */
-function remarksOnNoChange({ version, terms }: Plan, before: TaskVersion | undefined, branch: Branch): Remark[] {
+function remarksOnNoChange({ version, terms }: CiPlan, before: TaskVersion | undefined, branch: Branch): Remark[] {
   const onlyHasToPass = commandsOf(terms).length > 0 && terms.criteria.every(({ check, guard }) => !check || guard);
   const claimsMore =
     before && isInForce(before) && !before.reading.list && (endOf(version) || ticksIn(version) > ticksIn(before));
@@ -193,7 +193,7 @@ function remarksOnNoChange({ version, terms }: Plan, before: TaskVersion | undef
 }
 
 /** Which tasks a branch has to answer for, and how their contracts differ from the base's. */
-export function planGate(branch: Branch): Plan[] {
+export function planGate(branch: Branch): CiPlan[] {
   const pairs = pairUp(branch.atBase, branch.onBranch);
   const plans = pairs.flatMap((pair) => planOf(pair, branch));
   // A status must not excuse the one task that could answer for the code.
@@ -201,7 +201,7 @@ export function planGate(branch: Branch): Plan[] {
     branch.changedCode.length === 0 ||
     plans.some((plan) => plan.skip === null && !isOnlyPlanned(plan) && commandsOf(plan.terms).length > 0);
   return plans
-    .map((plan): Plan => (mayWait && isOnlyPlanned(plan) ? { ...plan, skip: "planned" } : plan))
+    .map((plan): CiPlan => (mayWait && isOnlyPlanned(plan) ? { ...plan, skip: "planned" } : plan))
     .map((plan) => {
       const before = pairs.find(({ now }) => now === plan.version)?.before;
       const more = plan.skip

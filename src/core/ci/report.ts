@@ -1,9 +1,9 @@
 import { clip } from "../common/text";
-import { code, plain, reportText, resultRow, RESULTS_HEAD, section } from "../review/report";
+import { code, plain, reportSection, reportText, resultRow, RESULTS_HEAD } from "../review/report";
 import type { Mask } from "../secrets/mask";
 import { fullName } from "../verdict/wording";
 import type { Remark } from "./remarks";
-import { checksOf, type GatedTask } from "./results";
+import { checksOfPlan, type GatedTask } from "./results";
 import {
   branchNotes,
   byWeight,
@@ -30,7 +30,7 @@ function taskParts(task: GatedTask, mask: Mask): string[] {
   const text = (words: string): string => plain(clip(mask(words), 1000));
   const remarkLine = (remark: Remark): string =>
     `- ${code(`${remark.file}:${remark.line}`)}: ${text(remarkText(remark))}`;
-  const rows = (snapshot ? checksOf(task, snapshot) : []).map(({ command, result, criterion }) =>
+  const rows = (snapshot ? checksOfPlan(task, snapshot) : []).map(({ command, result, criterion }) =>
     resultRow(criterion ? `${criterion.number}. ${text(fullName(criterion))}` : "Other check", mask(command), result),
   );
   return [
@@ -55,7 +55,7 @@ export function gateReport(outcome: GateOutcome, mask: Mask): string {
     `Compared with ${code(outcome.base.slice(0, 8))}, whose tests stand for the approved ones.`,
     ...branchNotes(outcome).map(plain),
     ...outcome.tasks.flatMap((task) => (isQuiet(task) ? [] : taskParts(task, mask))),
-    ...section("Open tasks that this branch does not change, and that were not run", limited(quiet)),
+    ...reportSection("Open tasks that this branch does not change, and that were not run", limited(quiet)),
   ]);
   if (report.length <= MAX_CHARACTERS) return report;
   return `${report.slice(0, report.lastIndexOf("\n", MAX_CHARACTERS))}\n\nThis is cut short. The job's log has the rest.\n`;

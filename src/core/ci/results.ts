@@ -1,11 +1,11 @@
 import type { Found } from "../findings/change";
 import { approvedTestFindings, baselineFindings } from "../proof/findings";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
-import type { Plan } from "./plan";
+import type { CiPlan } from "./plan";
 import type { Remark } from "./remarks";
 
 /** A task as the gate leaves it. It has a snapshot unless it was skipped. */
-export interface GatedTask extends Plan {
+export interface GatedTask extends CiPlan {
   snapshot?: Snapshot;
 }
 
@@ -17,7 +17,7 @@ export interface GatedCheck {
 }
 
 /** The checks that the gate ran. */
-export const checksOf = ({ terms }: Plan, { criteria, verification }: Snapshot): GatedCheck[] => [
+export const checksOfPlan = ({ terms }: CiPlan, { criteria, verification }: Snapshot): GatedCheck[] => [
   ...criteria.flatMap((criterion, index) => {
     const command = terms.criteria[index]?.check;
     return command ? { command, result: criterion, criterion } : [];
@@ -36,10 +36,10 @@ function proofFindings(checks: GatedCheck[], file: string): Found[] {
 }
 
 /** What a task's runs mean for the pull request. Nothing that its file claims is looked at. */
-export function remarksOnResults(plan: Plan, snapshot: Snapshot): Remark[] {
+export function remarksOnResults(plan: CiPlan, snapshot: Snapshot): Remark[] {
   const file = plan.version.path;
   const note = { weight: "note", file, line: 1 } as const;
-  const checks = checksOf(plan, snapshot);
+  const checks = checksOfPlan(plan, snapshot);
   const remarks: Remark[] = [];
 
   const notPassed = checks.filter(({ result }) => result.state !== "verified");

@@ -7,7 +7,7 @@ import type { ProvenResult } from "../verdict/snapshot";
 import { FINDING_LABELS, runResult } from "../verdict/wording";
 import type { Skip } from "./plan";
 import { gravestOf, WEIGHTS, type Remark, type Subject, type Weight } from "./remarks";
-import { checksOf, type GatedTask } from "./results";
+import { checksOfPlan, type GatedTask } from "./results";
 
 /** All that the gate found. */
 export interface GateOutcome {
@@ -130,7 +130,7 @@ export function headline(outcome: GateOutcome): string {
   if (gravest === "unreadable") return "A task file cannot be read";
   if (gravest === "failed") return "A check did not pass";
   if (gravest === "review") return outcome.isReviewed ? "Passed on a maintainer's review" : WEIGHT_LABELS.review;
-  const checks = outcome.tasks.flatMap((task) => (task.snapshot ? checksOf(task, task.snapshot) : []));
+  const checks = outcome.tasks.flatMap((task) => (task.snapshot ? checksOfPlan(task, task.snapshot) : []));
   if (checks.length === 0) return "No check was run, so nothing is proven";
   const proven = checks.filter(({ result }) => result.proof?.baseline?.result === "fails").length;
   const passed =

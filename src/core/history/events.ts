@@ -153,7 +153,7 @@ export interface RecordedAttempt extends Stamp {
 }
 
 /** What was written straight into the task file since the event before. */
-export interface Notes extends Stamp {
+export interface FileProgress extends Stamp {
   kind: "notes";
   /** Keys of newly ticked boxes of the approved plan. */
   ticked: string[];
@@ -178,7 +178,7 @@ export type Evidence =
   | ExtraRun
   | Proof
   | RecordedAttempt
-  | Notes
+  | FileProgress
   | LoopEvent
   | (Stamp & { kind: "hand_back"; why: string; goal?: string })
   | Untick

@@ -1,5 +1,5 @@
 import type { Contract } from "../approval/contract";
-import { planOf } from "../attempts/notes";
+import { openBoxKeys } from "../attempts/notes";
 import { withKeys } from "../task/item-keys";
 import { readTask } from "../task/read";
 
@@ -33,7 +33,7 @@ function fromVersion1(line: Line): Record<string, unknown> {
         contract,
         program: line.fingerprint,
         tests: null,
-        plan: planOf(readTask(String(line.source)).task),
+        plan: openBoxKeys(readTask(String(line.source)).task),
         attemptsWritten: null,
         pinned: null,
         earlierWork: [],

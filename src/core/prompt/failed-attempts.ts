@@ -37,7 +37,7 @@ function whyItFailed(run: Run, mask: Mask): string {
   return run.failing !== null && run.failing > 1 ? `${text}, one of ${run.failing} failing tests` : text;
 }
 
-export function failedAttemptsOf({ snapshot, patches, evidenceHome, mask }: PromptSource): AttemptSummary[] {
+export function attemptSummaries({ snapshot, patches, evidenceHome, mask }: PromptSource): AttemptSummary[] {
   const tests = new Set(snapshot.changes.filter(({ isTest }) => isTest).map(({ file }) => file));
   const isTest = (file: string): boolean => tests.has(file) || judgesTheCode(file);
   return snapshot.failedAttempts.map((attempt) => {

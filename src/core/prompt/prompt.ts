@@ -4,7 +4,7 @@ import { nameOf } from "../task/item-number";
 import { reflow } from "../task/model";
 import type { Snapshot } from "../verdict/snapshot";
 import { titleOf } from "../verdict/wording";
-import { attemptsSection, failedAttemptsOf } from "./failed-attempts";
+import { attemptsSection, attemptSummaries } from "./failed-attempts";
 import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
 import { instructionSections } from "./instructions";
 import { bytesOf, clipBytes, MaskedTexts } from "./layout";
@@ -51,7 +51,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
   const next = nextStepOf(source);
   const listing = listingOf(source, next.item);
   const rules = rulesOf(source);
-  const attempts = failedAttemptsOf(source);
+  const attempts = attemptSummaries(source);
   const isUnasked = source.access?.isUnasked ?? false;
   const instructions = instructionSections(source).map((text) => (isUnasked ? withoutOrders(text) : text));
 

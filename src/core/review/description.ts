@@ -8,7 +8,7 @@ import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "../verdict/wording";
-import { changeLines, closingPhrases, inertPieces, reportText, section } from "./report";
+import { changeLines, closingPhrases, inertPieces, reportSection, reportText } from "./report";
 
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
 
@@ -107,23 +107,26 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     `## ${inline(titleOf(snapshot))}`,
     ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
     ...closedIssues(snapshot, present),
-    ...section("Not done", openPoints(snapshot)),
-    ...section(snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE, present ? openPoints(present) : []),
-    ...section("Sent back", sentBackLines(snapshot)),
+    ...reportSection("Not done", openPoints(snapshot)),
+    ...reportSection(
+      snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE,
+      present ? openPoints(present) : [],
+    ),
+    ...reportSection("Sent back", sentBackLines(snapshot)),
     ...(checklist
-      ? section(
+      ? reportSection(
           "Checklist, with no checks run",
           criteria.map((box) => `- [${box.checked ? "x" : " "}] ${inline(fullName(box))}`),
         )
-      : section("Criteria", criteria.flatMap(criterionLines))),
-    ...section(
+      : reportSection("Criteria", criteria.flatMap(criterionLines))),
+    ...reportSection(
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
-    ...section("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
-    ...section("Open findings", snapshot.findings.map(findingLine)),
-    ...section("Accepted findings", snapshot.accepted.map(findingLine)),
-    ...section("Tried, and failed", attempts),
+    ...reportSection("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
+    ...reportSection("Open findings", snapshot.findings.map(findingLine)),
+    ...reportSection("Accepted findings", snapshot.accepted.map(findingLine)),
+    ...reportSection("Tried, and failed", attempts),
   ];
   return reportText(parts);
 }

@@ -46,7 +46,7 @@ const asEntities = (text: string): string =>
 export const plain = (text: string): string =>
   inertPieces(reflow(text), asEntities, (reference) => `<code>${asEntities(reference)}</code>`).join("");
 export const code = (text: string): string => codeSpan(reflow(text)).replaceAll("|", "\\|");
-export const section = (title: string, lines: string[]): string[] =>
+export const reportSection = (title: string, lines: string[]): string[] =>
   lines.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
 
 /** What the commands cannot settle. */
@@ -111,11 +111,11 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
   const parts = [
     `## ${plain(titleOf(snapshot))}: ${plain(verdict)}`,
     ...(snapshot.effectiveContract.goal ? [`**Goal:** ${plain(snapshot.effectiveContract.goal)}`] : []),
-    ...section("Results", rows.length > 0 ? [...RESULTS_HEAD, ...rows] : []),
-    ...section("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
-    ...section("Warnings", bullets(checkWarnings(snapshot.problems))),
-    ...section("Needs a reviewer", bullets(needsReviewer(snapshot))),
-    ...section("Changed files", changeLines(snapshot)),
+    ...reportSection("Results", rows.length > 0 ? [...RESULTS_HEAD, ...rows] : []),
+    ...reportSection("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
+    ...reportSection("Warnings", bullets(checkWarnings(snapshot.problems))),
+    ...reportSection("Needs a reviewer", bullets(needsReviewer(snapshot))),
+    ...reportSection("Changed files", changeLines(snapshot)),
   ];
   return reportText(parts);
 }

@@ -95,7 +95,7 @@ export interface Entry extends Item {
 }
 
 /** A section or key that takes more items. */
-export interface Holder {
+export interface FieldSection {
   field: ListField;
   append(item: NewItem): Splice[];
 }
@@ -103,7 +103,7 @@ export interface Holder {
 /** What one reader found in its part of the file. */
 export interface Part {
   entries: Entry[];
-  holders: Holder[];
+  holders: FieldSection[];
   problems: Problem[];
   suggestions: Item[];
   /** Everything that the chosen entries do not account for. */

@@ -1,6 +1,6 @@
 import { messageOf } from "../common/errors";
 import { assemble, type Chosen } from "./assemble";
-import type { Holder, Part } from "./entries";
+import type { FieldSection, Part } from "./entries";
 import { UNKNOWN_SHAPE } from "./import/lists/locate";
 import type { Surroundings } from "./import/lists/notes";
 import { readList, wrappedList, type ListInfo } from "./import/lists/read";
@@ -21,7 +21,7 @@ export interface Reading {
   /** True when the file has no acceptance section. */
   boxesAreCriteria: boolean;
   chosen: Chosen;
-  holders: Holder[];
+  holders: FieldSection[];
   /** The part of the file that a new field goes into. */
   partFor(field: Field): Part | undefined;
   /** The part that holds the headings. */

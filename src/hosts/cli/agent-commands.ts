@@ -1,3 +1,4 @@
+import { createRequire } from "node:module";
 import { Argument, Option, type Command } from "commander";
 import { workingFolder } from "../../core/common/io/caller";
 import { gitRoot, projectRoot, stateHome } from "../../core/places";
@@ -8,6 +9,7 @@ import { applyPlan, planConnect, planDisconnect, planText } from "../connect/con
 import { ADVICE, connections } from "../connect/status";
 import { hooksAreOff, taskOfLoop } from "../hooks/conversation/conversation";
 import { AGENTS, PROTOCOLS, type Agent } from "../hooks/protocols";
+import type * as Server from "../mcp/server";
 import { consent } from "./ask";
 import { addLoopCommand } from "./loop";
 import { fileOption, shownPath, taskInUse, timeoutOption } from "./options";
@@ -85,8 +87,8 @@ export function addAgentCommands(program: Command): void {
     .addOption(timeoutOption())
     .addOption(new Option("--picked <path>", "the task that the editor shows").hideHelp())
     .action(async ({ timeout, picked }: { timeout: number; picked?: string }, command: Command) => {
-      // The SDK builds all its schemas as it loads, which no other command should wait for.
-      const { serveMcp } = await import("../mcp/server");
+      // A bundle of its own, since the SDK takes longer to load than most commands take to run.
+      const { serveMcp } = createRequire(__filename)("./cli-mcp.js") as typeof Server;
       await serveMcp(workingFolder(), {
         file: fileOption(command) ?? taskOfLoop(workingFolder()),
         picked,

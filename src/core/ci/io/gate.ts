@@ -12,7 +12,7 @@ import type { ProofOptions, Proving } from "../../proof/io/proving";
 import { identityOf } from "../../task/model";
 import type { SnapshotOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
-import { otherFolder, planGate, type Plan } from "../plan";
+import { otherFolder, planGate, type CiPlan } from "../plan";
 import { gravestOf } from "../remarks";
 import { remarksOnResults, type GatedTask } from "../results";
 import { readBranch } from "./branch";
@@ -25,7 +25,7 @@ type Open = (
 
 export interface GateOptions extends ProofOptions {
   /** `folder` is where its checks run, from the root. */
-  onTask?(plan: Plan, folder: string): void;
+  onTask?(plan: CiPlan, folder: string): void;
 }
 
 /** By its own text, since a shallow clone hides its parents. */
@@ -52,7 +52,7 @@ export class Gate {
   private constructor(
     private readonly root: string,
     readonly base: string,
-    readonly plans: Plan[],
+    readonly plans: CiPlan[],
     readonly changedCode: string[],
     readonly uncommitted: string[],
   ) {}
@@ -75,7 +75,7 @@ export class Gate {
     return new Gate(root, base, plans, branch.changedCode, branch.uncommitted);
   }
 
-  fileOf(version: Plan["version"]): string {
+  fileOf(version: CiPlan["version"]): string {
     return path.join(this.root, version.path);
   }
 
@@ -86,7 +86,7 @@ export class Gate {
 
   run(open: Open, options: GateOptions): Promise<GatedTask[]> {
     return withThrowawayState(async (temporary) => {
-      const runIn = async (plan: Plan, folder: string): Promise<GatedTask> => {
+      const runIn = async (plan: CiPlan, folder: string): Promise<GatedTask> => {
         const snapshot = await this.runCopy(plan, folder, fs.mkdtempSync(path.join(temporary, "task-")), open, options);
         return { ...plan, snapshot, remarks: remarksOnResults(plan, snapshot) };
       };
@@ -109,7 +109,13 @@ export class Gate {
     });
   }
 
-  private async runCopy(plan: Plan, folder: string, home: string, open: Open, options: GateOptions): Promise<Snapshot> {
+  private async runCopy(
+    plan: CiPlan,
+    folder: string,
+    home: string,
+    open: Open,
+    options: GateOptions,
+  ): Promise<Snapshot> {
     const { base } = this;
     const { version, terms } = plan;
     const { text, task } = version.reading;

@@ -74,7 +74,7 @@ export class LineFile {
 }
 
 /** Stands in for a line that is damaged, or that a later release wrote. */
-export interface Unreadable extends Stamp {
+export interface UnreadableLine extends Stamp {
   kind: "gap";
   isNewer: boolean;
 }
@@ -85,7 +85,7 @@ type Parsed<Event> = Event | "damaged" | "newer";
 export class Journal<Event extends Stamp> {
   private readonly copies: Map<string, LineFile>;
   private readonly parsed = new Map<string, Parsed<Event>>();
-  private last?: { sources: string[][]; entries: (Event | Unreadable)[] };
+  private last?: { sources: string[][]; entries: (Event | UnreadableLine)[] };
 
   constructor(
     private readonly files: string[],
@@ -99,7 +99,7 @@ export class Journal<Event extends Stamp> {
   }
 
   /** With nothing new, it gives the very same array. */
-  all(): (Event | Unreadable)[] {
+  all(): (Event | UnreadableLine)[] {
     const sources = this.sources();
     const { last } = this;
     if (last?.sources.every((lines, index) => lines === sources[index])) return last.entries;
@@ -143,9 +143,9 @@ export class Journal<Event extends Stamp> {
   }
 
   /** An unreadable line loses only itself. It takes its place in time from the line before it. */
-  private entriesIn(lines: string[], seen: Set<string>): (Event | Unreadable)[] {
+  private entriesIn(lines: string[], seen: Set<string>): (Event | UnreadableLine)[] {
     let previous: Stamp = { at: "", order: 0 };
-    return lines.flatMap((line): Event | Unreadable | [] => {
+    return lines.flatMap((line): Event | UnreadableLine | [] => {
       const event = this.parse(line);
       if (typeof event !== "string") previous = event;
       if (event !== "damaged" && seen.has(line)) return [];

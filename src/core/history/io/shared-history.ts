@@ -7,7 +7,7 @@ import { isApproval, isRun, type Decision, type Evidence } from "../events";
 import { decisionLine, evidenceLine } from "../format";
 import { decisionsHere, evidenceHere, isSameTask } from "../other-worktrees";
 import type { Stamp } from "../stamp";
-import { Journal, type Unreadable } from "./journal";
+import { Journal, type UnreadableLine } from "./journal";
 import type { Twin, Twins } from "./task-copies";
 
 const byOrder = (a: Stamp, b: Stamp): number => a.order - b.order;
@@ -38,7 +38,7 @@ class OtherJournal<Event extends Stamp> {
 
 /** What the other worktrees have stored about one task. */
 export class SharedHistory {
-  private readonly decided = new Map<string, OtherJournal<Decision | Unreadable>>();
+  private readonly decided = new Map<string, OtherJournal<Decision | UnreadableLine>>();
   private readonly recorded = new Map<string, OtherJournal<Evidence>>();
   private lastView?: { task: Task; all: Decision[]; here: Decision[] };
 
@@ -68,7 +68,7 @@ export class SharedHistory {
   }
 
   /** The other worktrees' decisions, with the lines that cannot be read. */
-  decisionLines(task: Task | undefined): (Decision | Unreadable)[] {
+  decisionLines(task: Task | undefined): (Decision | UnreadableLine)[] {
     return this.twinsOf(task).flatMap((twin) => this.decisionLinesOf(twin));
   }
 
@@ -114,7 +114,7 @@ export class SharedHistory {
     return this.decisionLinesOf(twin).filter((entry) => entry.kind !== "gap");
   }
 
-  private decisionLinesOf(twin: Twin): (Decision | Unreadable)[] {
+  private decisionLinesOf(twin: Twin): (Decision | UnreadableLine)[] {
     const key = this.keyOf(twin);
     // The two files are links to one.
     if (key === this.key) return [];

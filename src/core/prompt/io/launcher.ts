@@ -6,7 +6,7 @@ import { stateHome } from "../../places";
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so
 // the project's files survive an update, can be committed, and do nothing for a teammate who has no such copy.
 
-const BUNDLES = ["cli-main.js", "cli.js"];
+const BUNDLES = ["cli-main.js", "cli-mcp.js", "cli.js"];
 const isWindows = process.platform === "win32";
 const binFolder = (): string => path.join(stateHome(), "bin");
 export const launcherFile = (): string => path.join(binFolder(), isWindows ? "taskstate.cmd" : "taskstate");

@@ -32,7 +32,7 @@ export function hunksIn(changes: ChangeObject<string[]>[]): TextHunk[] {
 // Takes some entries of a file back to an earlier version, line by line, and leaves every other change.
 
 /** A file, and those of its entries that are to go, or to come back. */
-export interface Version {
+export interface TextVersion {
   reading: Reading;
   changed: Entry[];
 }
@@ -57,7 +57,7 @@ const withoutTick = (text: string): string =>
     .replace(/\b(checked|done|completed|passes)("?: *)(?:true|false|yes|no)\b/i, "$1$2")
     .replace(/(?<=["\d\]}: ]),$/, "");
 
-function linesOf({ reading, changed }: Version): Line[] {
+function linesOf({ reading, changed }: TextVersion): Line[] {
   const source = new Source(reading.text);
   const lines = source.lines.map((text, index): Line => {
     const eol = source.text.slice(source.end(index), source.start(index + 1));
@@ -114,7 +114,7 @@ function merge(earlier: Line[], present: Line[]): Line[] {
 const COMMENT = /<!--.*?-->|(?<=\s)(?:#|\/\/) .*/g;
 
 /** Whether a line that goes has a comment that someone has added to it. */
-function losesComment(gone: Line[], { changed }: Version, result: string): boolean {
+function losesComment(gone: Line[], { changed }: TextVersion, result: string): boolean {
   const comments = gone.filter(isChanged).flatMap(({ text }) => text.trimStart().match(COMMENT) ?? []);
   const isContent = (comment: string): boolean =>
     changed.some(({ text, check = "" }) => `${text} ${check}`.includes(comment.replace(/[`"',\]}\s]+$/, "")));
@@ -131,7 +131,7 @@ function withJsonComma(text: string, next: string): string {
 }
 
 /** Gives undefined where lines are too coarse for it. The caller has to read the result back. */
-export function revertLines(present: Version, earlier: Version): string | undefined {
+export function revertLines(present: TextVersion, earlier: TextVersion): string | undefined {
   const now = linesOf(present);
   const before = linesOf(earlier);
   const keys = (lines: Line[]): string[] => lines.map(({ key }) => key);

@@ -3,7 +3,7 @@ import { contractDigest, contractOf } from "../../approval/contract";
 import { decidedBetween, NOTHING_DECIDED } from "../../approval/own-decisions";
 import { approvedWith, digestOf, edited, ownApproval, type Edits } from "../../approval/own-edit";
 import { citedRun } from "../../attempts/list";
-import { planOf } from "../../attempts/notes";
+import { openBoxKeys } from "../../attempts/notes";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { AttemptCorrection, Draft } from "../../history/events";
@@ -200,8 +200,8 @@ export class Editing {
     const result = code && previous && approvedWith(previous, before, after, inApproved);
     if (!result) return this.remember(label, before.text, after);
 
-    const known = new Set(planOf(before.task));
-    const plan = [...previous.plan, ...planOf(after.task).filter((key) => !known.has(key))];
+    const known = new Set(openBoxKeys(before.task));
+    const plan = [...previous.plan, ...openBoxKeys(after.task).filter((key) => !known.has(key))];
     const contract = contractOf(result.task);
     store.decide(after.task, { ...ownApproval(previous), ...code, contract, source: result.text, plan });
     // Only with its approval is a retitled task known as the same one.

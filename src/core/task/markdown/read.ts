@@ -1,5 +1,5 @@
 import { splitNames } from "../commands";
-import type { Entry, Holder, NewItem, Part } from "../entries";
+import type { Entry, FieldSection, NewItem, Part } from "../entries";
 import {
   GLOB_FIELDS,
   isGlobField,
@@ -52,7 +52,7 @@ function dateIn(blocks: Block[]): string | undefined {
 /** Finds the fields in a Markdown outline. */
 export class MarkdownPart implements Part {
   readonly entries: Entry[] = [];
-  readonly holders: Holder[] = [];
+  readonly holders: FieldSection[] = [];
   readonly problems: Problem[] = [];
   readonly suggestions: Item[] = [];
   private readonly blocksOf = new Map<Entry, Block[]>();

@@ -1,5 +1,5 @@
 import { allOf, commandIn, mentionedCommands, soleCodeSpan, splitNames, strictScript } from "../commands";
-import type { Entry, Holder, NewItem, Part } from "../entries";
+import type { Entry, FieldSection, NewItem, Part } from "../entries";
 import { Unreadable } from "../limits";
 import { isTicked } from "../markdown/inline";
 import {
@@ -39,7 +39,7 @@ const survivesRewrite = (key: string): boolean => !["checked", "testType", undef
 /** Finds the fields in a YAML or JSON mapping. */
 export class RecordPart implements Part {
   readonly entries: Entry[] = [];
-  readonly holders: Holder[] = [];
+  readonly holders: FieldSection[] = [];
   readonly suggestions: Item[] = [];
   private readonly unknown: Pair[] = [];
   private readonly writer: RecordWriter;

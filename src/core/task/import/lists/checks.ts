@@ -5,7 +5,7 @@ import { RecordSite } from "../../record/site";
 import type { RecordWriter, Value } from "../../record/write";
 import { attributeOf, checkOptionOf } from "../../synonyms";
 import type { ListFormat } from "./formats";
-import { itemsIn, pairsNamed, valueOf, type ListItem } from "./items";
+import { itemsIn, pairsNamed, valueUnder, type ListItem } from "./items";
 
 export class ListChecks {
   readonly pair: Pair | undefined;
@@ -20,10 +20,11 @@ export class ListChecks {
     [this.pair] = pairsNamed(notes, ["checks"]);
     // Ids change when tasks are moved, so the words decide, and the id only among items with the same words.
     for (const note of itemsIn(this.pair?.value)) {
-      const text = valueOf(note, "text");
+      const text = valueUnder(note, "text");
       const namesakes = items.filter((item) => item.text === text && !this.noted.has(item));
       const item =
-        namesakes.find(({ id }) => id === valueOf(note, "id")) ?? (namesakes.length === 1 ? namesakes[0] : undefined);
+        namesakes.find(({ id }) => id === valueUnder(note, "id")) ??
+        (namesakes.length === 1 ? namesakes[0] : undefined);
       if (item) this.noted.set(item, note);
     }
   }
@@ -31,11 +32,11 @@ export class ListChecks {
   /** The noted checks whose item was removed or reworded by someone else. */
   get orphans(): Node[] {
     const used = new Set(this.noted.values());
-    return itemsIn(this.pair?.value).filter((note) => !used.has(note) && valueOf(note, "check"));
+    return itemsIn(this.pair?.value).filter((note) => !used.has(note) && valueUnder(note, "check"));
   }
 
   hasNamesakes(note: Node): boolean {
-    return this.items.filter(({ text }) => text === valueOf(note, "text")).length > 1;
+    return this.items.filter(({ text }) => text === valueUnder(note, "text")).length > 1;
   }
 
   noteOn(item: ListItem): Node | undefined {

@@ -13,13 +13,13 @@ export function pairsNamed(node: Node, names: string[]): Pair[] {
   return names.flatMap((name) => byName.get(plain(name)) ?? []);
 }
 
-export const wordsIn = (node: Node | undefined): string => (node?.kind === "scalar" ? (node.text?.trim() ?? "") : "");
+export const textIn = (node: Node | undefined): string => (node?.kind === "scalar" ? (node.text?.trim() ?? "") : "");
 
 /** The first of these keys that has words. */
 export const wordsPair = (node: Node, names: string[]): Pair | undefined =>
-  pairsNamed(node, names).find(({ value }) => wordsIn(value));
+  pairsNamed(node, names).find(({ value }) => textIn(value));
 
-export const valueOf = (node: Node, ...names: string[]): string => wordsIn(wordsPair(node, names)?.value);
+export const valueUnder = (node: Node, ...names: string[]): string => textIn(wordsPair(node, names)?.value);
 
 export const itemsIn = (node: Node | undefined): Node[] => (node?.kind === "sequence" ? node.items : []);
 
@@ -50,13 +50,13 @@ export interface ListItems {
 
 const CANCELLED = /^(?:cancell?ed|won'?t[ _-]?(?:do|fix))$/i;
 
-export const isCancelled = (item: Node): boolean => CANCELLED.test(valueOf(item, ...ITEM_KEYS.done));
+export const isCancelled = (item: Node): boolean => CANCELLED.test(valueUnder(item, ...ITEM_KEYS.done));
 
 function detailsOf(node: Node, textPair: Pair, format: ListFormat): string[] {
   return pairsNamed(node, [...format.detailKeys, ...ITEM_KEYS.howToTest])
     .flatMap(({ value }) => asList(value))
-    .map((part) => wordsIn(part) || valueOf(part, "text", "criterion", "step", ...ITEM_KEYS.text))
-    .filter((text) => text && text !== wordsIn(textPair.value));
+    .map((part) => textIn(part) || valueUnder(part, "text", "criterion", "step", ...ITEM_KEYS.text))
+    .filter((text) => text && text !== textIn(textPair.value));
 }
 
 export function itemsOf(list: Sequence, format: ListFormat): ListItems {
@@ -78,11 +78,11 @@ export function itemsOf(list: Sequence, format: ListFormat): ListItems {
         list: siblings,
         textPair,
         statePair,
-        text: wordsIn(textPair.value),
-        state: wordsIn(statePair?.value),
-        id: fullId(valueOf(node, "id")),
-        after: itemsIn(pairsNamed(node, ITEM_KEYS.after)[0]?.value).flatMap((id) => fullId(wordsIn(id)) || []),
-        priority: rankOf(valueOf(node, ...ITEM_KEYS.priority)),
+        text: textIn(textPair.value),
+        state: textIn(statePair?.value),
+        id: fullId(valueUnder(node, "id")),
+        after: itemsIn(pairsNamed(node, ITEM_KEYS.after)[0]?.value).flatMap((id) => fullId(textIn(id)) || []),
+        priority: rankOf(valueUnder(node, ...ITEM_KEYS.priority)),
         depth: parent ? parent.depth + 1 : 0,
         details: detailsOf(node, textPair, format),
       };

@@ -1,6 +1,6 @@
 import type { Span } from "../../../common/spans";
 import { clip, listed } from "../../../common/text";
-import { NO_SITE, type Entry, type Holder, type LineRange, type Part } from "../../entries";
+import { NO_SITE, type Entry, type FieldSection, type LineRange, type Part } from "../../entries";
 import type { Extra, Field, Item, Problem, Splice } from "../../model";
 import { stateAtStart } from "../../progress-words";
 import { asList, type Mapping, type Node, type Pair } from "../../record/nodes";
@@ -11,7 +11,7 @@ import type { Source } from "../../source";
 import { leadingCommand } from "../../unrun-commands";
 import { ListChecks } from "./checks";
 import { FILE_KEYS, ITEM_KEYS } from "./formats";
-import { itemsOf, pairsNamed, valueOf, wordsIn, wordsPair, type ListItem } from "./items";
+import { itemsOf, pairsNamed, textIn, valueUnder, wordsPair, type ListItem } from "./items";
 import type { FoundList } from "./locate";
 import { addToList, ListSite, type List } from "./site";
 
@@ -22,7 +22,7 @@ const STOCK_DESCRIPTION =
 /** Finds the criteria in another tool's list, and the names that it gives the whole. */
 export class ListPart implements Part {
   readonly entries: Entry[] = [];
-  readonly holders: Holder[];
+  readonly holders: FieldSection[];
   readonly problems: Problem[] = [];
   readonly suggestions: Item[] = [];
   private readonly list: List;
@@ -49,8 +49,8 @@ export class ListPart implements Part {
     if (tag) this.readTag(tag);
     for (const node of unnamed) this.warn(node, 'This item has no "title" or "description", so it is not counted.');
     for (const note of checks.orphans) {
-      const text = clip(valueOf(note, "text"), 80);
-      const check = clip(valueOf(note, "check"), 80);
+      const text = clip(valueUnder(note, "text"), 80);
+      const check = clip(valueUnder(note, "check"), 80);
       const cause = checks.hasNamesakes(note) ? "could be any of several items" : "is no longer in the list";
       this.warn(items, `"${text}" ${cause}, so its check "${check}" does not run.`);
     }
@@ -95,7 +95,7 @@ export class ListPart implements Part {
     this.problems.push({ line: this.lineOf(node), message, severity });
   }
 
-  private addText(field: Field, owner: Node, pair: Pair | undefined, text = wordsIn(pair?.value)): void {
+  private addText(field: Field, owner: Node, pair: Pair | undefined, text = textIn(pair?.value)): void {
     if (!pair || owner.kind !== "mapping") return;
     const site = new RecordSite(this.list.writer, field, owner, pair, pair.value);
     const lines = { ownLines: () => [this.range(pair)], extent: () => this.range(pair) };
@@ -105,14 +105,14 @@ export class ListPart implements Part {
   private commandsIn({ node }: ListItem): Item[] {
     return pairsNamed(node, ITEM_KEYS.howToTest)
       .flatMap(({ value }) => asList(value))
-      .map((part) => ({ text: wordsIn(part), line: this.lineOf(part) }))
+      .map((part) => ({ text: textIn(part), line: this.lineOf(part) }))
       .filter(({ text }) => text && leadingCommand(text) === text);
   }
 
   private readTag({ name, content, others, missing }: NonNullable<FoundList["tag"]>): void {
     const [metadata] = pairsNamed(content, ["metadata"]);
     const description = metadata && wordsPair(metadata.value, ["description"]);
-    if (description && !STOCK_DESCRIPTION.test(wordsIn(description.value)))
+    if (description && !STOCK_DESCRIPTION.test(textIn(description.value)))
       this.addText("description", metadata.value, description);
     if (missing) this.warn(content, `The tag in use, "${missing}", is not in this file. This is "${name}".`);
     else if (others.length > 0)

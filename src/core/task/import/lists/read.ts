@@ -6,7 +6,7 @@ import type { Mapping } from "../../record/nodes";
 import { RecordPart } from "../../record/read";
 import { Source } from "../../source";
 import { FILE_KEYS, LIST_FORMATS } from "./formats";
-import { pairsNamed, valueOf } from "./items";
+import { pairsNamed, valueUnder } from "./items";
 import { findList, UNKNOWN_SHAPE } from "./locate";
 import { NOTES_VERSION, splitNotes, withNotes, type Surroundings } from "./notes";
 import { ListPart } from "./part";
@@ -63,7 +63,7 @@ function parseNotes(source: Source, from: number): Mapping {
     throw error instanceof Unreadable ? fault(error.message) : error;
   }
   if (root.kind !== "mapping") throw fault("They are not one JSON object.");
-  if (Number(valueOf(root, "v")) > NOTES_VERSION) throw fault("A newer Task State wrote them.");
+  if (Number(valueUnder(root, "v")) > NOTES_VERSION) throw fault("A newer Task State wrote them.");
   return root;
 }
 
@@ -81,7 +81,7 @@ export function readList(
 
   const { format, tag, listPairs } = found;
   // A list from before there were tags becomes the usual one.
-  const name = tag?.name ?? format.tags?.usual ?? valueOf(root, ...FILE_KEYS.id);
+  const name = tag?.name ?? format.tags?.usual ?? valueUnder(root, ...FILE_KEYS.id);
   const text = kept ? given.text : withNotes(file, name, around?.notes(name));
   const source = kept ? given : new Source(text);
   const notesRoot = parseNotes(source, text.length - (splitNotes(text).notes?.text.length ?? 0));

@@ -3,7 +3,7 @@ import type { Span } from "../../../common/spans";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../record/nodes";
 import { applySplices, type Source } from "../../source";
 import { ITEM_KEYS, type ListFormat } from "./formats";
-import { isCancelled, isOneOf, pairsNamed, valueOf } from "./items";
+import { isCancelled, isOneOf, pairsNamed, valueUnder } from "./items";
 
 /** Where the items and our notes lie in one version of the text. */
 export interface ListLayout {
@@ -13,16 +13,16 @@ export interface ListLayout {
   notes: Mapping;
 }
 
-const textOf = (item: Node): string => valueOf(item, ...ITEM_KEYS.text);
+const textOf = (item: Node): string => valueUnder(item, ...ITEM_KEYS.text);
 
 /** Gives each present item the earlier one with its words or, failing that, with its id or its place. */
 function pairUp(now: Node[], then: Node[]): Map<Node, Node> {
   const pairs = new Map<Node, Node>();
   const left = new Set(then);
   const keys = [
-    (item: Node) => `${valueOf(item, "id")} ${textOf(item)}`,
+    (item: Node) => `${valueUnder(item, "id")} ${textOf(item)}`,
     textOf,
-    (item: Node, index: number) => valueOf(item, "id") || (now.length === then.length ? String(index) : ""),
+    (item: Node, index: number) => valueUnder(item, "id") || (now.length === then.length ? String(index) : ""),
   ];
   for (const keyOf of keys) {
     const byKey = new Map<string, Node[]>();

@@ -9,7 +9,7 @@ import { commandValue, RecordSite } from "../../record/site";
 import type { RecordWriter, Value } from "../../record/write";
 import type { ListChecks } from "./checks";
 import { ITEM_KEYS, type ListFormat } from "./formats";
-import { isOneOf, itemsIn, valueOf, type ListItem } from "./items";
+import { isOneOf, itemsIn, valueUnder, type ListItem } from "./items";
 
 export interface List {
   format: ListFormat;
@@ -152,7 +152,7 @@ export function newItem(text: string, format: ListFormat, items: ListItem[]): Re
     const isNumbered = isOneOf(key, ["id"]) || (isOneOf(key, ["priority"]) && typeof old === "number");
     if (typeof old === "object" || typeof old === "boolean") return old;
     if (isNumbered) {
-      const taken = siblings.map((node) => valueOf(node, key));
+      const taken = siblings.map((node) => valueUnder(node, key));
       const next = nextNumber(String(old), taken);
       return typeof old === "number" ? Number(next) : next;
     }
