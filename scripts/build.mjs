@@ -48,6 +48,12 @@ const builds = [
   },
 ];
 
+/** esbuild leaves regular expressions as typed. One letter beyond ASCII makes V8 hold the whole bundle at twice the size. */
+function escapeBeyondAscii(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(/[\x80-\uffff]/g, escaped));
+}
+
 /** The licences of the bundled packages travel with the bundles. */
 function writeNotices(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
@@ -70,5 +76,6 @@ if (watch) {
   await Promise.all(builds.map(async (options) => (await esbuild.context(options)).watch()));
 } else {
   writeNotices(await Promise.all(builds.map((options) => esbuild.build(options))));
+  escapeBeyondAscii(path.join(dist, "cli-main.js"));
   fs.chmodSync(path.join(dist, "cli.js"), 0o755);
 }

@@ -38,7 +38,8 @@ export const gitFailure = (what: string, error: unknown): CodeState =>
   unknownCodeState(`Git could not ${what}, so no earlier pass counts: ${messageOf(error).trim().split("\n")[0] ?? ""}`);
 
 const IGNORED_FOLDER = "Git ignores this task's folder, so edits in it are not reviewed.";
-const TOO_MANY_FILES = `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
+// Not a constant, since the first number that is formatted costs every command 20 ms.
+const tooManyFiles = (): string => `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
 
 /** Where a task says which files it is about. */
 const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];
@@ -223,7 +224,7 @@ export class Codebase {
     const { files, unmatchedInputs } = narrowToInputs(code, contract.inputs, "");
     const idOf = (text: string): string => plainId(Buffer.from(text));
     const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(contract), idOf));
-    const notices = isWhole ? [] : [TOO_MANY_FILES];
+    const notices = isWhole ? [] : [tooManyFiles()];
     return { fingerprint: fingerprintOf(inputs), tracked: false, inputs, contents: near, unmatchedInputs, notices };
   }
 
