@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Difference } from "../src/core/approval/contract";
+import type { Difference } from "../src/core/approval/definition";
 import type { ExtraRun } from "../src/core/history/events";
 import type { Moment } from "../src/core/history/timeline";
 import { EDITABLE_FIELDS, type Change } from "../src/core/task/edit/change";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { contractOf } from "../../src/core/approval/contract";
+import { contractOf } from "../../src/core/approval/definition";
 import { draftPrompt } from "../../src/core/prompt/draft-prompt";
 import { readTask } from "../../src/core/task/read";
 import { nextOf } from "../../src/core/verdict/verdict";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readTask } from "../../src/core/task/read";
-import { endingInFile } from "../../src/core/verdict/ending-in-file";
+import { endingInFile } from "../../src/core/task/status";
 import { LAMP, Project, repository, task, TASK } from "../support/project.mjs";
 import { forgeRecord } from "../support/pull-request.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";

@@ -1,4 +1,4 @@
-import { commandsOf, contractOf, workDigest } from "../../src/core/approval/contract";
+import { commandsOf, contractOf, workDigest } from "../../src/core/approval/definition";
 import { newApproval } from "../../src/core/approval/own-edit";
 import { failureBehind, newAttempt } from "../../src/core/attempts/attempt-event";
 import { unrecordedNotes } from "../../src/core/attempts/notes";

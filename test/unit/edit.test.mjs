@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { contractDifferences, contractOf } from "../../src/core/approval/definition";
 import { restoreContract } from "../../src/core/approval/restore";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { findTarget, revisionOf } from "../../src/core/task/item-keys";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { contractDifferences, contractOf } from "../../src/core/approval/definition";
 import { restoreContract } from "../../src/core/approval/restore";
 import { TaskError } from "../../src/core/common/errors";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";

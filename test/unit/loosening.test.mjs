@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { contractDifferences, contractOf } from "../../src/core/approval/definition";
 import { loosens } from "../../src/core/ci/loosening";
 import { readTask } from "../../src/core/task/read";
 

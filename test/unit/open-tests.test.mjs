@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contractOf } from "../../src/core/approval/contract";
+import { contractOf } from "../../src/core/approval/definition";
 import { weakenedTestsOf } from "../../src/core/ci/open-tests";
 import { readTask } from "../../src/core/task/read";
 import { task } from "../support/project.mjs";

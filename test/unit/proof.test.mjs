@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { contractDifferences, contractOf } from "../../src/core/approval/definition";
 import { restoreContract } from "../../src/core/approval/restore";
-import { TaskHistory } from "../../src/core/history/task-history";
 import { namedResults, nameMatcher } from "../../src/core/check/results/named-tests";
+import { TaskHistory } from "../../src/core/history/task-history";
 import { upgrade } from "../../src/core/history/upgrade";
 import { baselineOf } from "../../src/core/proof/conclusions";
 import { withTestsOf } from "../../src/core/proof/mixed-files";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { contractOf } from "../../src/core/approval/contract";
+import { contractOf } from "../../src/core/approval/definition";
 import { readTask } from "../../src/core/task/read";
 import { applySplices } from "../../src/core/task/source";
 import { statusCategory } from "../../src/core/task/status";

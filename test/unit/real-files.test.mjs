@@ -1,6 +1,6 @@
 // Files as people and other tools write them: names in other words, other kinds of box, and what stands around a box.
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/contract";
+import { contractDifferences, contractOf } from "../../src/core/approval/definition";
 import { restoreContract } from "../../src/core/approval/restore";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { placeHeading } from "../../src/core/task/edit/place-heading";

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Difference } from "../../src/core/approval/contract";
+import type { Difference } from "../../src/core/approval/definition";
 import { differenceText } from "../../src/core/approval/wording";
 import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import { LOST_TEXT_NOTICE, MOVED_NOTICE } from "../../src/core/verdict/wording";

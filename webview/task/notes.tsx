@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { EditableField } from "../../src/core/task/edit/change";
-import { FIELD_LABELS } from "../../src/core/task/edit/wording";
+import { FIELD_LABELS, type EditableField } from "../../src/core/task/edit/change";
 import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } from "../../src/core/task/model";
 import { Icon, Link } from "../controls/controls";
 import { atLine, List, Row, Section } from "../controls/layout";

@@ -2,7 +2,7 @@ import { memoize, surplus } from "../common/collections";
 import type { Approval } from "../history/events";
 import type { Task } from "../task/model";
 import { readTask } from "../task/read";
-import { commandsOf, contractOf, type Contract } from "./contract";
+import { commandsOf, contractOf, type Contract } from "./definition";
 
 // An approval means its text, as today's reader reads it. So a release that reads more of a file leaves an untouched task
 // approved. Only a command needs more than that: it runs if it was shown.

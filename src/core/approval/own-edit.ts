@@ -7,7 +7,7 @@ import { applyEdit } from "../task/edit/apply-edit";
 import type { Edit } from "../task/edit/edit";
 import type { Task } from "../task/model";
 import type { Reading } from "../task/read";
-import { contractDigest, contractOf } from "./contract";
+import { contractDigest, contractOf } from "./definition";
 import { approvedContract } from "./meaning";
 
 /** Gives the edits for a version of the task, or throws if they do not fit it. */

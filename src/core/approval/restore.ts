@@ -17,7 +17,7 @@ import {
   signatureOf,
   wordsIn,
   type Contract,
-} from "./contract";
+} from "./definition";
 
 function canApply(reading: Reading, edit: Edit): boolean {
   try {

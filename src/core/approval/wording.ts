@@ -2,7 +2,7 @@ import { clip, listed } from "../common/text";
 import { codeSpan } from "../task/commands";
 import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 import { fullName } from "../verdict/wording";
-import type { Contract, ContractList, Difference } from "./contract";
+import type { Contract, ContractList, Difference } from "./definition";
 
 const NOUNS: Record<ContractList | "criteria", string> = {
   criteria: "Criterion",

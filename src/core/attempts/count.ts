@@ -1,4 +1,4 @@
-import { commandsOf, type Contract } from "../approval/contract";
+import { commandsOf, type Contract } from "../approval/definition";
 import { passesInFull } from "../check/results/named-tests";
 import { notWithdrawn } from "../history/decisions";
 import {
@@ -13,8 +13,7 @@ import {
 import type { Task } from "../task/model";
 import { withoutOtherTasks } from "./list";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
-import { ProgressRecord } from "./progress";
-import { VersionNames } from "./versions";
+import { ProgressRecord, VersionNames } from "./progress";
 
 export interface AttemptCount {
   used: number;

@@ -1,4 +1,4 @@
-import { commandsOf, contractOf } from "../approval/contract";
+import { commandsOf, contractOf } from "../approval/definition";
 import type { Draft, FileProgress, TaskEvent } from "../history/events";
 import type { Task } from "../task/model";
 

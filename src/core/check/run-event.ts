@@ -1,4 +1,4 @@
-import { approvedChecks } from "../approval/contract";
+import { approvedChecks } from "../approval/definition";
 import type { CodeState } from "../code/code-state";
 import { testKey, type Draft, type Run, type Version } from "../history/events";
 import type { TaskHistory } from "../history/task-history";

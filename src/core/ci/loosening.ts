@@ -1,4 +1,4 @@
-import { commandsOf, type Contract, type ContractList, type Difference } from "../approval/contract";
+import { commandsOf, type Contract, type ContractList, type Difference } from "../approval/definition";
 
 const withoutExceptions = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
 

@@ -1,4 +1,4 @@
-import { commandsOf, type Contract } from "../approval/contract";
+import { commandsOf, type Contract } from "../approval/definition";
 import { withinBudget } from "../findings/budget";
 import { plainText, type FileChange, type Found } from "../findings/change";
 import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";

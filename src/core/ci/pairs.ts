@@ -1,7 +1,7 @@
-import { contractOf, isSameWork, wordsIn } from "../approval/contract";
+import { contractOf, isSameWork, wordsIn } from "../approval/definition";
 import { identityOf } from "../task/model";
 import type { Reading } from "../task/read";
-import { endingInFile } from "../verdict/ending-in-file";
+import { endingInFile } from "../task/status";
 
 /** A task file at the base, or on the branch. */
 export interface TaskVersion {

@@ -2,7 +2,7 @@ import { clip } from "../common/text";
 import { code, plain, reportSection, reportText, resultRow, RESULTS_HEAD } from "../review/report";
 import type { Mask } from "../secrets/mask";
 import { fullName } from "../verdict/wording";
-import type { Remark } from "./remarks";
+import type { Remark } from "./plan";
 import { checksOfPlan, type GatedTask } from "./results";
 import {
   branchNotes,

@@ -1,8 +1,7 @@
 import type { Found } from "../findings/change";
 import { approvedTestFindings, baselineFindings } from "../proof/findings";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
-import type { CiPlan } from "./plan";
-import type { Remark } from "./remarks";
+import type { CiPlan, Remark } from "./plan";
 
 /** A task as the gate leaves it. It has a snapshot unless it was skipped. */
 export interface GatedTask extends CiPlan {

@@ -5,8 +5,7 @@ import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import type { ProvenResult } from "../verdict/snapshot";
 import { FINDING_LABELS, runResult } from "../verdict/wording";
-import type { Skip } from "./plan";
-import { gravestOf, WEIGHTS, type Remark, type Subject, type Weight } from "./remarks";
+import { gravestOf, WEIGHTS, type Remark, type Skip, type Subject, type Weight } from "./plan";
 import { checksOfPlan, type GatedTask } from "./results";
 
 /** All that the gate found. */

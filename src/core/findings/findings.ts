@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/contract";
+import type { Contract } from "../approval/definition";
 import type { ChangedFile } from "../code/repository";
 import { globMatcher } from "../common/globs";
 import { baseName, found, numberDuplicates, plainChange, type FileChange, type Found } from "./change";

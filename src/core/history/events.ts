@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/contract";
+import type { Contract } from "../approval/definition";
 import type { ChangedFile, Repository } from "../code/repository";
 import { digest } from "../common/digest";
 import type { Finding } from "../findings/finding";

@@ -1,5 +1,5 @@
 // A task has one history for all worktrees, but each has its own copy of the file and its own code.
-import { contractDifferences, contractOf, isSameWork, type Contract } from "../approval/contract";
+import { contractDifferences, contractOf, isSameWork, type Contract } from "../approval/definition";
 import { approvedContract } from "../approval/meaning";
 import { reflow, type Task } from "../task/model";
 import { isApproval, type Approval, type Decision, type Evidence } from "./events";

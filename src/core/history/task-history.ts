@@ -5,12 +5,12 @@ import {
   workDigest,
   type Contract,
   type Difference,
-} from "../approval/contract";
+} from "../approval/definition";
 import { commandsReadAnew, readingsOf } from "../approval/meaning";
 import { countAttempts, type AttemptCount } from "../attempts/count";
 import { TaskError } from "../common/errors";
 import type { Task } from "../task/model";
-import { endingInFile } from "../verdict/ending-in-file";
+import { endingInFile } from "../task/status";
 import { notWithdrawn } from "./decisions";
 import {
   isApproval,

@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/contract";
+import type { Contract } from "../approval/definition";
 import { openBoxKeys } from "../attempts/notes";
 import { withKeys } from "../task/item-keys";
 import { readTask } from "../task/read";

@@ -1,4 +1,4 @@
-import { wordsIn, type ContractCriterion } from "../approval/contract";
+import { wordsIn, type ContractCriterion } from "../approval/definition";
 import { listed } from "../common/text";
 import { notesOn } from "../proof/wording";
 import { codeSpan } from "../task/commands";

@@ -1,4 +1,4 @@
-import { isInPlaceOf, wordsIn, type ContractCriterion } from "../approval/contract";
+import { isInPlaceOf, wordsIn, type ContractCriterion } from "../approval/definition";
 import type { ItemNumber } from "../task/item-number";
 import type { Box } from "../task/model";
 import type { JudgedCriterion, Snapshot } from "../verdict/snapshot";

@@ -1,4 +1,4 @@
-import { commandsOf } from "../approval/contract";
+import { commandsOf } from "../approval/definition";
 import { isPresent, type Code } from "../code/present-code";
 import { digest } from "../common/digest";
 import {

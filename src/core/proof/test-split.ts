@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { commandsOf, type Contract } from "../approval/contract";
+import { commandsOf, type Contract } from "../approval/definition";
 import { globMatcher } from "../common/globs";
 import { baseName } from "../findings/change";
 import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";

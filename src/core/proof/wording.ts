@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/contract";
+import type { Contract } from "../approval/definition";
 import type { OwnTests } from "../check/results/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, ExtraRun, TestFailure } from "../history/events";

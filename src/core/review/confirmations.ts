@@ -1,4 +1,4 @@
-import { isInPlaceOf, wordsIn } from "../approval/contract";
+import { isInPlaceOf, wordsIn } from "../approval/definition";
 import type { Draft, NamedBox, TaskEvent, Untick } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
 import { reflow, type Criterion } from "../task/model";

@@ -1,4 +1,4 @@
-import type { Difference } from "../approval/contract";
+import type { Difference } from "../approval/definition";
 import { differenceText } from "../approval/wording";
 import { digest } from "../common/digest";
 import { listed } from "../common/text";

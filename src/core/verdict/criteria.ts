@@ -1,4 +1,4 @@
-import { approvedChecks, wordsIn, type Contract } from "../approval/contract";
+import { approvedChecks, wordsIn, type Contract } from "../approval/definition";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
 import { commandKey, type Baseline, type TaskEvent } from "../history/events";

@@ -1,4 +1,4 @@
-import { commandsOf, contractDigest, contractOf } from "../approval/contract";
+import { commandsOf, contractDigest, contractOf } from "../approval/definition";
 import { failedAttemptsOf } from "../attempts/list";
 import { repeatedAttempts } from "../attempts/repeats";
 import type { Code } from "../code/present-code";

@@ -13,7 +13,7 @@ import type * as Server from "../mcp/server";
 import { consent } from "./ask";
 import { addLoopCommand } from "./loop";
 import { fileOption, shownPath, taskInUse, timeoutOption } from "./options";
-import { paint, printJson, say, write } from "./output";
+import { paint, printJson, say, write } from "./terminal";
 
 const agentArgument = (): Argument => new Argument("<agent>").choices(AGENTS);
 

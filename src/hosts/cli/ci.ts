@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import { visible } from "../../core/approval/wording";
-import { gravestOf, type Weight } from "../../core/ci/remarks";
+import { gravestOf, type Weight } from "../../core/ci/plan";
 import { annotation, annotationsOf, gateReport } from "../../core/ci/report";
 import {
   branchNotes,
@@ -23,10 +23,9 @@ import { Gate, ProjectSecrets, TaskService } from "../../core/service";
 import { reflow } from "../../core/task/model";
 import { canAsk, consent, refuseAgents } from "./ask";
 import { EXIT, fileOption } from "./options";
-import { oneLine, paint, say, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { terminalOptions } from "./run-checks";
-import { exitWith } from "./terminal";
+import { exitWith, oneLine, paint, say, write } from "./terminal";
 
 interface CiOptions {
   base: string;

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { commandsOf, contractOf } from "../../core/approval/contract";
+import { commandsOf, contractOf } from "../../core/approval/definition";
 import { differenceText, renderContract } from "../../core/approval/wording";
 import { TaskError } from "../../core/common/errors";
 import { workingFolder } from "../../core/common/io/caller";
@@ -12,8 +12,8 @@ import { reflow } from "../../core/task/model";
 import { CANCELS_EVERYWHERE, fullName, USUAL_ATTEMPT_LIMIT } from "../../core/verdict/wording";
 import { agrees, canAsk, consent, doesNotDecline, refuseAgents } from "./ask";
 import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
-import { paint, say, write } from "./output";
 import { reviewText } from "./status-text";
+import { paint, say, write } from "./terminal";
 
 const HOW_TO_START =
   '"taskstate resume" prints the prompt for an agent, "taskstate loop" runs one, and "taskstate run" runs the checks.';

@@ -11,8 +11,7 @@ import { MAX_ITEMS } from "../../core/task/limits";
 import { reflow } from "../../core/task/model";
 import type { NewTask } from "../../core/task/new-task";
 import { fileHere, fileOption, shownPath, typedPath } from "./options";
-import { say } from "./output";
-import { terminal } from "./terminal";
+import { say, terminal } from "./terminal";
 
 interface InitOptions {
   goal?: string;

@@ -8,7 +8,7 @@ import { reflow } from "../../core/task/model";
 import { heldText } from "../../core/verdict/wording";
 import { addLockCommands } from "./lock-commands";
 import { fileOption, offerOfLists, repeatable, serviceAt, shownPath, taskInUse } from "./options";
-import { paint, printJson, say, write } from "./output";
+import { paint, printJson, say, write } from "./terminal";
 
 async function list({ json, pattern }: { json?: boolean; pattern?: string[] }, command: Command): Promise<void> {
   const fileInUse = await taskInUse(command);

@@ -10,7 +10,7 @@ import { heldText, toSecond } from "../../core/verdict/wording";
 import { conversationOfCommand, taskForCommand } from "../hooks/conversation/callers";
 import { consent, refuseAgents, underAgent } from "./ask";
 import { fileOption, minutesUpTo, serviceAt, serviceFor, shownPath } from "./options";
-import { printJson, say } from "./output";
+import { printJson, say } from "./terminal";
 
 const LONGEST_LEASE_MINUTES = 24 * 60;
 

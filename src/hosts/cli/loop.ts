@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Option, type Command } from "commander";
-import { contractOf } from "../../core/approval/contract";
+import { contractOf } from "../../core/approval/definition";
 import { TaskError } from "../../core/common/errors";
 import { count } from "../../core/common/text";
 import { agentLogPath } from "../../core/history/evidence-paths";
@@ -27,10 +27,9 @@ import { loopJson } from "../../core/verdict/status-json";
 import { toSecond } from "../../core/verdict/wording";
 import { consent, refuseAgents } from "./ask";
 import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, shownPath, timeoutOption, wholeNumber } from "./options";
-import { oneLine, paint, printJson, write } from "./output";
 import { findingLines, verdictLines } from "./result-text";
 import { terminalOptions } from "./run-checks";
-import { exitWith, terminal } from "./terminal";
+import { exitWith, oneLine, paint, printJson, terminal, write } from "./terminal";
 
 interface Options extends Limits {
   agent?: LoopAgent;

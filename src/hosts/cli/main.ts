@@ -10,10 +10,9 @@ import { addAgentCommands } from "./agent-commands";
 import { addDecisionCommands } from "./decision-commands";
 import { addListCommands } from "./list-commands";
 import { EXIT, takeTimeoutFromVariable } from "./options";
-import { warn } from "./output";
 import { addRunCommands } from "./run-commands";
 import { addTaskCommands } from "./task-commands";
-import { exitWith, runOn, terminal, type Terminal } from "./terminal";
+import { exitWith, runOn, terminal, warn, type Terminal } from "./terminal";
 
 // The hook's slow path shares this bundle, since it needs the same parsers.
 export { answerHook };

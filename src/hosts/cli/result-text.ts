@@ -19,7 +19,7 @@ import {
   verdictLabel,
   whatChanged,
 } from "../../core/verdict/wording";
-import { oneLine, paint, section, type Colour } from "./output";
+import { oneLine, paint, section, type Colour } from "./terminal";
 
 const COLOURS: Partial<Record<State, Colour>> = {
   verified: "green",

@@ -7,8 +7,7 @@ import { EXTRA_RUN_LABELS, extraRunLine } from "../../core/proof/wording";
 import type { Mask } from "../../core/secrets/mask";
 import type { ProofOptions, TaskService } from "../../core/service";
 import { runColour, runLine } from "../../core/verdict/wording";
-import { paint, warn } from "./output";
-import { terminal } from "./terminal";
+import { paint, terminal, warn } from "./terminal";
 
 /** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */
 export function terminalOptions(

@@ -5,10 +5,9 @@ import { proofLines } from "../../core/proof/wording";
 import { awaitsProof, resultsOfChecks, staleAndFailed } from "../../core/verdict/snapshot";
 import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
-import { write } from "./output";
 import { afterRunLines } from "./result-text";
 import { onTerminal } from "./run-checks";
-import { exitWith } from "./terminal";
+import { exitWith, write } from "./terminal";
 import { verify } from "./verify";
 
 async function run(

@@ -15,8 +15,8 @@ import {
   withId,
 } from "../../core/verdict/wording";
 import { loopLines } from "./loop";
-import { oneLine, paint, section } from "./output";
 import { findingLines, resultLines, stateText, verdictLines } from "./result-text";
+import { oneLine, paint, section } from "./terminal";
 
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
   if (!sentBack || ended) return [];

@@ -12,8 +12,8 @@ import { toSecond, withId } from "../../core/verdict/wording";
 import { refuseAgents } from "./ask";
 import { addInitCommand } from "./init";
 import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, typedPath, wholeNumber } from "./options";
-import { paint, printJson, say, write } from "./output";
 import { statusText } from "./status-text";
+import { paint, printJson, say, write } from "./terminal";
 
 /** What an agent in this folder types to reach this CLI and this task. */
 async function commandFor(service: TaskService, command: Command): Promise<string> {

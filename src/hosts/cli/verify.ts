@@ -1,15 +1,14 @@
 import type { Command } from "commander";
+import { againstBase, standingOfChecks } from "../../core/approval/against-base";
 import { differenceText } from "../../core/approval/wording";
 import { needsReviewer, reviewReport, sealed } from "../../core/review/report";
 import type { ProofOptions } from "../../core/service";
-import { againstBase, standingOfChecks } from "../../core/verdict/against-base";
 import { checkWarnings } from "../../core/verdict/wording";
 import { EXIT, EXIT_BY_VERDICT, serviceFor } from "./options";
-import { paint, say, section, write } from "./output";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { criterionResultLines, findingLines, verdictLines } from "./result-text";
 import { onTerminal } from "./run-checks";
-import { exitWith } from "./terminal";
+import { exitWith, paint, say, section, write } from "./terminal";
 
 interface VerifyOptions {
   base?: string;

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "jsonc-parser";
 import { TaskError } from "../../core/common/errors";
-import { parseJson } from "../../core/task/record/json";
 import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../core/task/record/nodes";
+import { parseJson } from "../../core/task/record/parse";
 import { RecordWriter, type Value } from "../../core/task/record/write";
 import { applySplices, Source } from "../../core/task/source";
 import { holdsOurCommand } from "../hooks/commands";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { contractDifferences, contractOf } from "../../core/approval/contract";
+import { contractDifferences, contractOf } from "../../core/approval/definition";
 import { differenceText } from "../../core/approval/wording";
 import { clip, listed } from "../../core/common/text";
 import { isInside, isTaskFileName, projectRoot, realPath, TASK_FILE } from "../../core/places";

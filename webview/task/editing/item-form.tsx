@@ -1,8 +1,14 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import { hasTwin, isSame, type EditableField, type Listed, type Values } from "../../../src/core/task/edit/change";
+import {
+  FIELD_LABELS,
+  hasTwin,
+  isSame,
+  type EditableField,
+  type Listed,
+  type Values,
+} from "../../../src/core/task/edit/change";
 import { changeOnSaving, fateOf, type Fate } from "../../../src/core/task/edit/find-item";
-import { FIELD_LABELS } from "../../../src/core/task/edit/wording";
 import { Button, IconButton } from "../../controls/controls";
 import { Field, Form } from "../../controls/form";
 import { closeDraft, edit, follow, typeInto, type Draft } from "./drafts";

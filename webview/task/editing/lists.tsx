@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { EditableField } from "../../../src/core/task/edit/change";
-import { FIELD_LABELS } from "../../../src/core/task/edit/wording";
+import { FIELD_LABELS, type EditableField } from "../../../src/core/task/edit/change";
 import { Icon, IconButton } from "../../controls/controls";
 import { List, Section } from "../../controls/layout";
 import type { View } from "../view";

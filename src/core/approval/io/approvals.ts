@@ -6,7 +6,7 @@ import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task
 import { TaskError } from "../../common/errors";
 import type { FileChange, Found } from "../../findings/change";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import type { TaskHistory } from "../../history/task-history";
 import { proofWarnings } from "../../proof/wording";
 import type { Mask } from "../../secrets/mask";
@@ -16,7 +16,7 @@ import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
 import { reasonText } from "../../verdict/reasons";
 import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../verdict/wording";
-import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../contract";
+import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../definition";
 import { newApproval } from "../own-edit";
 
 /** The tests that an approval would pin in place of the earlier ones. */

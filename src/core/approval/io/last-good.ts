@@ -5,10 +5,10 @@ import { digest } from "../../common/digest";
 import { LIST_NOTES, stateHome, storedJson, textOf, writePrivate } from "../../common/io/paths";
 import type { Approval } from "../../history/events";
 import { ifAllowed } from "../../history/io/evidence-places";
+import type { Stores } from "../../history/io/histories";
 import { pathKey } from "../../history/io/keys";
-import type { Stores } from "../../history/io/stores";
 import { areEmpty, splitNotes } from "../../task/import/lists/notes";
-import { notesFiles } from "../../task/io/list-notes";
+import { notesFiles } from "../../task/io/task-file";
 import type { Reading } from "../../task/read";
 import { approvedTask } from "../meaning";
 

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { commandsOf, contractOf } from "../../approval/contract";
+import { commandsOf, contractOf } from "../../approval/definition";
 import { visible } from "../../approval/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { messageOf, TaskError } from "../../common/errors";
 import { listed } from "../../common/text";
 import { commandKey, type Run } from "../../history/events";
+import type { Stores } from "../../history/io/histories";
 import type { RunningMark } from "../../history/io/running";
-import type { Stores } from "../../history/io/stores";
 import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";

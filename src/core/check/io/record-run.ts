@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractOf, type Contract } from "../../approval/contract";
+import { contractOf, type Contract } from "../../approval/definition";
 import { renderContract } from "../../approval/wording";
 import { withoutFiles, type CodeState } from "../../code/code-state";
 import { diskPath } from "../../code/file-names";
@@ -10,7 +10,7 @@ import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
 import { commandKey, type Run, type Version } from "../../history/events";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import { gitFolderOf } from "../../history/io/worktrees";
 import { projectAt } from "../../project/io/project";
 import { isEnvFile } from "../../secrets/known-secrets";

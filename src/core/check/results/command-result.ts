@@ -1,4 +1,4 @@
-import { testNamesOf, type Contract } from "../../approval/contract";
+import { testNamesOf, type Contract } from "../../approval/definition";
 import { commandKey, type CommandResult } from "../../history/events";
 import type { Mask } from "../../secrets/mask";
 import { excerptOf } from "./excerpt";

@@ -14,7 +14,7 @@ import { projectFolderOf, relativePath } from "../../common/io/paths";
 import { readText } from "../../common/io/safe-write";
 import { isTaskFileName } from "../../common/our-files";
 import { LIST_FORMATS } from "../../task/import/lists/formats";
-import { surroundingsOf } from "../../task/io/list-notes";
+import { surroundingsOf } from "../../task/io/task-file";
 import { MAX_BYTES } from "../../task/limits";
 import { readTask, unreadable, type Reading } from "../../task/read";
 import type { TaskVersion } from "../pairs";

@@ -1,5 +1,5 @@
 import { readTask } from "../../task/read";
-import { endingInFile } from "../../verdict/ending-in-file";
+import { endingInFile } from "../../task/status";
 import { fetchedCommits, ownEdits, type Commit, type CommitGraph, type FileEdit, type ReflogEntry } from "../commits";
 import type { FileIds } from "../tree";
 import { git, gitLine, lines } from "./git";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { commandsOf, type Contract } from "../../approval/contract";
+import { commandsOf, type Contract } from "../../approval/definition";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { globMatcher } from "../../common/globs";
@@ -39,7 +39,8 @@ export const gitFailure = (what: string, error: unknown): CodeState =>
 
 const IGNORED_FOLDER = "Git ignores this task's folder, so edits in it are not reviewed.";
 // Not a constant, since the first number that is formatted costs every command 20 ms.
-const tooManyFiles = (): string => `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
+const tooManyFiles = (): string =>
+  `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
 
 /** Where a task says which files it is about. */
 const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];

@@ -4,7 +4,7 @@ import type { Codebase } from "../../code/io/codebase";
 import { differingFiles, type FileIds } from "../../code/tree";
 import { TaskError } from "../../common/errors";
 import type { Draft } from "../../history/events";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
 import { branchOf } from "../../history/io/worktrees";
 import type { TaskFile } from "../../task/io/task-file";

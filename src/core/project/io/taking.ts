@@ -1,5 +1,5 @@
 import { TaskError } from "../../common/errors";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../../history/io/task-lock";
 import type { TaskFile } from "../../task/io/task-file";
 import { reflow } from "../../task/model";

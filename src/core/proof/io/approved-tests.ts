@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { commandsOf, type Contract } from "../../approval/contract";
+import { commandsOf, type Contract } from "../../approval/definition";
 import { diskPath } from "../../code/file-names";
 import { smallBlobs, smallText, smallTextAt } from "../../code/io/changes";
 import { readCommit } from "../../code/io/working-tree";

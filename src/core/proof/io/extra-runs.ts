@@ -1,4 +1,4 @@
-import { testNamesOf, type Contract } from "../../approval/contract";
+import { testNamesOf, type Contract } from "../../approval/definition";
 import { runCheck } from "../../check/io/run-check";
 import type { RunOptions } from "../../check/io/run-command";
 import { judgeExit } from "../../check/results/command-result";
@@ -11,14 +11,14 @@ import { environment } from "../../common/io/caller";
 import { listed } from "../../common/text";
 import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
-import type { Store } from "../../history/io/store";
+import type { Store } from "../../history/io/task-journals";
 import { projectAt } from "../../project/io/project";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
 import { runResult } from "../../verdict/wording";
 import type { Replacement } from "../versions";
 import { EXTRA_RUN_LABELS } from "../wording";
-import { ScratchCopy, type CheckInCopy } from "./copy/scratch-copy";
+import { ScratchCopy, type CheckInCopy } from "./copy/project-copy";
 
 export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal" | "env"> {
   /** Trust no earlier run. */

@@ -1,4 +1,4 @@
-import { commandsOf, testNamesOf, type Contract } from "../../approval/contract";
+import { commandsOf, testNamesOf, type Contract } from "../../approval/definition";
 import type { CheckOptions, Checks } from "../../check/io/checks";
 import { knownFiles } from "../../check/io/record-run";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
@@ -9,7 +9,7 @@ import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
 import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";

@@ -4,7 +4,7 @@ import type { Codebase } from "../../code/io/codebase";
 import { commitOf } from "../../code/io/git";
 import { TaskError } from "../../common/errors";
 import { notWithdrawn, sendBacksOf } from "../../history/decisions";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import type { Mask } from "../../secrets/mask";
 import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
 import type { TaskFile } from "../../task/io/task-file";

@@ -7,7 +7,7 @@ import { TaskError } from "../../common/errors";
 import { namesIn, textOf } from "../../common/io/paths";
 import { updateFile } from "../../common/io/safe-write";
 import { isTaskFileName } from "../../common/our-files";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import { lastTakenFile } from "../../history/io/task-lock";
 import {
   branchKeyOf,

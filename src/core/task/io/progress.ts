@@ -4,7 +4,7 @@ import { resultLine } from "../../attempts/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Run } from "../../history/events";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import { untickAfter } from "../../review/confirmations";
 import type { Mask } from "../../secrets/mask";
 import { applyEdit } from "../edit/apply-edit";

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { digest } from "../../common/digest";
 import { TaskError } from "../../common/errors";
-import { LIST_NOTES } from "../../common/io/paths";
+import { evidenceFolders, LIST_NOTES, textOf } from "../../common/io/paths";
 import { readText, updateFile } from "../../common/io/safe-write";
 import { prepareIn } from "../../history/io/evidence-places";
 import { withLock } from "../../history/io/lock";
@@ -11,7 +12,6 @@ import { areEmpty, splitNotes, type Notes, type Surroundings } from "../import/l
 import type { Task } from "../model";
 import { readTask, unreadable, type Reading } from "../read";
 import { noteCreation } from "./creation";
-import { notesFiles, readNotes, surroundingsOf } from "./list-notes";
 
 /** An editor's copy of the file while it has unsaved changes. */
 export interface UnsavedBuffer {
@@ -186,3 +186,30 @@ export class TaskFile {
 
 /** The task in a file that is only looked at. Undefined if there is no such file. */
 export const readTaskFile = (file: string): Reading | undefined => new TaskFile(file, { isArchived: true }).read();
+
+// The files around another tool's list: its settings, and our notes on it.
+
+export function notesFiles(list: string, name: string): { inProject: string; kept: string } {
+  const [inProject, kept] = evidenceFolders(list, LIST_NOTES);
+  const file = `${digest(`${path.basename(list)}\n${name}`, 12)}.json`;
+  return { inProject: path.join(inProject, file), kept: path.join(kept, file) };
+}
+
+export function readNotes(list: string, name: string): string | undefined {
+  const { inProject, kept } = notesFiles(list, name);
+  return readText(inProject) ?? textOf(kept);
+}
+
+export const surroundingsOf = (list: string): Surroundings => ({
+  notes: (name) => readNotes(list, name),
+  setting(file, key) {
+    try {
+      const text = readText(path.resolve(path.dirname(list), file))?.trimStart() ?? "";
+      const settings = JSON.parse(text) as Record<string, unknown>;
+      return typeof settings[key] === "string" && settings[key] ? settings[key] : undefined;
+    } catch {
+      // The list's own tool falls back on its usual tag as well.
+      return undefined;
+    }
+  },
+});

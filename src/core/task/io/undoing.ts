@@ -1,12 +1,12 @@
-import { contractDigest, contractOf } from "../../approval/contract";
+import { contractDigest, contractOf } from "../../approval/definition";
 import { approvedContract, approvedTask } from "../../approval/meaning";
 import { decisionsFor, reversed, type Decided } from "../../approval/own-decisions";
 import { ownApproval } from "../../approval/own-edit";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Approval } from "../../history/events";
-import type { Store } from "../../history/io/store";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
+import type { Store } from "../../history/io/task-journals";
 import { undone } from "../edit/undo";
 import type { Task } from "../model";
 import type { TaskFile } from "./task-file";

@@ -4,9 +4,8 @@ import { TOO_DEEP, TOO_MANY, Unreadable } from "../limits";
 import type { Problem } from "../model";
 import type { Source } from "../source";
 import { headingMeaning, recordKeyMeaning } from "../synonyms";
-import { parseJson } from "./json";
+import { parseJson, parseYaml } from "./parse";
 import { RecordPart } from "./read";
-import { parseYaml } from "./yaml";
 
 const YAML_KEY = /^["']?([\p{L}][\p{L}\p{N} _-]{0,40}?)["']?[ \t]*:(?:\s|$)/u;
 

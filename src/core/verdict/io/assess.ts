@@ -1,5 +1,5 @@
 import path from "node:path";
-import { commandsOf } from "../../approval/contract";
+import { commandsOf } from "../../approval/definition";
 import { readAnewNotice } from "../../approval/wording";
 import { unknownCodeState, type CodeState } from "../../code/code-state";
 import { gitFailure, type Codebase } from "../../code/io/codebase";
@@ -8,7 +8,7 @@ import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { TaskEvent } from "../../history/events";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
-import type { Stores } from "../../history/io/stores";
+import type { Stores } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
 import { isOlderCopy } from "../../history/other-worktrees";
 import type { TaskHistory } from "../../history/task-history";

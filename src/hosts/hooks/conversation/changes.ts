@@ -1,5 +1,5 @@
 import path from "node:path";
-import { contractDigest, contractOf } from "../../../core/approval/contract";
+import { contractDigest, contractOf } from "../../../core/approval/definition";
 import { projectRoot, tagFilesOf } from "../../../core/places";
 import type { TaskService } from "../../../core/service";
 import type { HookCall } from "../hook";

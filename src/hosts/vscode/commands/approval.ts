@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { commandsOf, type Contract } from "../../../core/approval/contract";
+import { commandsOf, type Contract } from "../../../core/approval/definition";
 import { differenceText, renderContract } from "../../../core/approval/wording";
 import { TaskError } from "../../../core/common/errors";
 import { listed } from "../../../core/common/text";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { contractOf, type Contract } from "../../../core/approval/contract";
+import { contractOf, type Contract } from "../../../core/approval/definition";
 import { renderContract } from "../../../core/approval/wording";
 import { TaskError } from "../../../core/common/errors";
 import { clip } from "../../../core/common/text";

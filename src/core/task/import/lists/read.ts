@@ -1,8 +1,8 @@
 import type { Part } from "../../entries";
 import { Unreadable } from "../../limits";
 import type { Problem } from "../../model";
-import { parseJson } from "../../record/json";
 import type { Mapping } from "../../record/nodes";
+import { parseJson } from "../../record/parse";
 import { RecordPart } from "../../record/read";
 import { Source } from "../../source";
 import { FILE_KEYS, LIST_FORMATS } from "./formats";

@@ -11,7 +11,7 @@ import { readCommit, readTree } from "../../src/core/code/io/working-tree";
 import { differingFiles } from "../../src/core/code/tree";
 import { TaskError } from "../../src/core/common/errors";
 import { pinFiles } from "../../src/core/proof/io/approved-tests";
-import { ScratchCopy } from "../../src/core/proof/io/copy/scratch-copy";
+import { ScratchCopy } from "../../src/core/proof/io/copy/project-copy";
 import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
 
@@ -608,7 +608,7 @@ describe("its folder", () => {
     const project = edited();
     const owner = path.join(scratchFolder(), "owner.cjs");
     const contents = `
-      import { ScratchCopy } from "./src/core/proof/io/copy/scratch-copy";
+      import { ScratchCopy } from "./src/core/proof/io/copy/project-copy";
       import { readTree } from "./src/core/code/io/working-tree";
       readTree(".").then(async (tree) => {
         const copy = await ScratchCopy.open(".", tree, { base: tree.head, env: process.env });

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractDigest, contractOf, isSameWork } from "../../approval/contract";
+import { contractDigest, contractOf, isSameWork } from "../../approval/definition";
 import { approvedContract, approvedTask } from "../../approval/meaning";
 import { identityOf, type Task } from "../../task/model";
 import { isApproval, startsOrEnds, type Approval, type Decision, type EndOfTask } from "../events";
@@ -8,8 +8,8 @@ import type { TaskHistory } from "../task-history";
 import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
 import { keysAt, storeKey } from "./keys";
-import { Store } from "./store";
 import { Twins } from "./task-copies";
+import { Store } from "./task-journals";
 
 /** The histories of all the tasks that were ever at one path, as on several branches. */
 export class Stores {

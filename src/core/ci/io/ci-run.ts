@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { commandsOf, contractOf } from "../../approval/contract";
+import { commandsOf, contractOf } from "../../approval/definition";
 import type { Approvals } from "../../approval/io/approvals";
 import { mergeBaseWith } from "../../code/io/base";
 import { commitOf, git } from "../../code/io/git";
@@ -12,8 +12,7 @@ import type { ProofOptions, Proving } from "../../proof/io/proving";
 import { identityOf } from "../../task/model";
 import type { SnapshotOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
-import { otherFolder, planGate, type CiPlan } from "../plan";
-import { gravestOf } from "../remarks";
+import { gravestOf, otherFolder, planGate, type CiPlan } from "../plan";
 import { remarksOnResults, type GatedTask } from "../results";
 import { readBranch } from "./branch";
 
