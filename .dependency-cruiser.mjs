@@ -22,6 +22,7 @@ export default {
         pathNot: "^(?:buffer|crypto|path|util|unbash)$",
       },
     ),
+    forbid("hosts-use-the-index", "", { path: "^src/hosts/" }, { path: "^src/core/(?!index\\.ts$)" }),
     forbid("vscode-stays-in-its-host", "", { pathNot: "^src/hosts/vscode/" }, { path: "^vscode$|@types/vscode/" }),
     forbid(
       "session-needs-no-editor",

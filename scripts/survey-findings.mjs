@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { loadSource } from "./lib/source.mjs";
 
 const [repository, count = "100", skip = "0", ...commands] = process.argv.slice(2);
-const { driftOf } = await loadSource("src/core/findings/findings.ts");
+const { readDiff } = await loadSource("src/core/findings/findings.ts");
 
 function git(...args) {
   try {
@@ -38,7 +38,7 @@ for (const commit of commits) {
       .map((name) => ({ file: name.slice(commit.length + 1), text: git("show", name) }));
   const readText = (file) => git("cat-file", "blob", `${commit}:${file}`) || undefined;
   const scope = { allow: [], forbid: [] };
-  const { findings } = await driftOf({ changes, scope, folder: "", commands, readText, search });
+  const { findings } = await readDiff({ changes, scope, folder: "", commands, readText, search });
   const heuristic = findings.filter(({ kind }) => kind === "weakened_test" || kind === "shallow_repair");
   if (heuristic.length === 0) continue;
   flagged++;

@@ -23,7 +23,7 @@ export interface PanelState {
   /** Set while the running command is an extra run. */
   extraRun: ExtraRun["purpose"] | null;
   unsaved: boolean;
-  /** Someone wrote the file while the editor had unsaved changes. These are their changes to the approved contract. */
+  /** Someone wrote the file while the editor had unsaved changes. These are their changes to the approved definition. */
   onDisk: Difference[] | null;
   /** The last thing that was done or undone, and the way back from it. */
   lastEdit: { label: string; direction: "undo" | "redo" } | null;

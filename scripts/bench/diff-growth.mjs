@@ -25,11 +25,11 @@ export const SHAPES = {
 
 const [shape, scale] = process.argv.slice(2);
 if (shape in SHAPES) {
-  const { driftOf } = await loadSource("src/core/findings/findings.ts");
+  const { readDiff } = await loadSource("src/core/findings/findings.ts");
   const changes = SHAPES[shape](Number(scale));
   const search = async (values) => values.map((value, n) => ({ file: `test/t${n}.js`, text: `f("${value}");\n` }));
   const start = process.cpuUsage();
-  const { findings } = await driftOf({ changes, scope: { allow: [], forbid: [] }, folder: "", commands: [], search });
+  const { findings } = await readDiff({ changes, scope: { allow: [], forbid: [] }, folder: "", commands: [], search });
   const { user, system } = process.cpuUsage(start);
   const fewest = shape.startsWith("One line") ? 1 : 200 * scale;
   if (findings.length < fewest) throw new Error("The diff was not reviewed.");

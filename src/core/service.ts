@@ -1,6 +1,6 @@
 import path from "node:path";
 import { differencesFromBase, type BaseTask } from "./approval/against-base";
-import { commandsOf, contractOf, type Difference } from "./approval/definition";
+import { commandsOf, definitionOf, type Difference } from "./approval/definition";
 import { Approvals } from "./approval/io/approvals";
 import { LastGood } from "./approval/io/last-good";
 import { Restoring } from "./approval/io/restoring";
@@ -13,7 +13,7 @@ import { Codebase } from "./code/io/codebase";
 import { TaskError } from "./common/errors";
 import { workingFolder } from "./common/io/caller";
 import { projectFolderOf, realPath, relativePath } from "./common/io/paths";
-import { Stores } from "./history/io/histories";
+import { Histories } from "./history/io/histories";
 import { TaskLock } from "./history/io/task-lock";
 import { workFolderOf } from "./history/io/worktrees";
 import { TaskHistory } from "./history/task-history";
@@ -36,22 +36,8 @@ import { numberOf, Progress, type ItemRef } from "./task/io/progress";
 import { notesFiles, TaskFile, type UnsavedBuffer } from "./task/io/task-file";
 import { identityOf, type Task } from "./task/model";
 import type { Reading } from "./task/read";
-import { Snapshots, type Assessment, type SnapshotOptions } from "./verdict/io/assess";
+import { Assessor, type Assessment, type AssessOptions } from "./verdict/io/assess";
 import type { Holder, Snapshot } from "./verdict/snapshot";
-
-// Hosts import this file, `tasks.ts` and `places.ts`, and nothing else of the workspace.
-export type { Proposal } from "./approval/io/approvals";
-export type { OpenLoop } from "./loop/io/looping";
-export type { ProofOptions } from "./proof/io/proving";
-export { noteOwnWrite } from "./code/io/agent-setup";
-export { summarise, summariseIn } from "./project/io/summarise";
-export type { TaskSummary } from "./project/summary";
-export { explained, readText, updateFile } from "./common/io/safe-write";
-export type { UnsavedBuffer } from "./task/io/task-file";
-export { Gate } from "./ci/io/ci-run";
-export { Capture, OVERFLOW_NOTICE, printable } from "./check/io/capture";
-export { ProjectSecrets } from "./secrets/io/project-secrets";
-export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
 
 export interface ServiceOptions {
   /** The caller's working folder. In a worktree, the task is about that worktree's code. */
@@ -93,18 +79,18 @@ export class TaskService {
   readonly looping: Looping;
   private readonly lock: TaskLock;
   private readonly taskFile: TaskFile;
-  private readonly stores: Stores;
+  private readonly histories: Histories;
   private readonly lastGood: LastGood;
   private readonly codebase: Codebase;
-  private readonly snapshots: Snapshots;
+  private readonly assessor: Assessor;
 
   constructor(file: string, { from, folder, unsaved, trusted = () => true }: ServiceOptions = {}) {
     this.file = path.resolve(workingFolder(), file);
     const home = homeOfCopy(this.file) ?? this.file;
     this.home = home;
     this.folder = folder ?? (from ? workFolderOf(home, from) : projectFolderOf(home));
-    const stores = new Stores(home, trusted);
-    const lastGood = new LastGood(home, stores);
+    const histories = new Histories(home, trusted);
+    const lastGood = new LastGood(home, histories);
     const codebase = new Codebase(home, this.folder, trusted);
     const lock = new TaskLock(codebase);
     const taskFile = new TaskFile(this.file, {
@@ -116,26 +102,28 @@ export class TaskService {
         this.seeSavedFile(this.read());
       },
     });
-    const snapshots = new Snapshots(taskFile, stores, codebase, lock);
+    const assessor = new Assessor(taskFile, histories, codebase, lock);
     const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
     this.mask = mask;
-    this.stores = stores;
+    this.histories = histories;
     this.lastGood = lastGood;
     this.codebase = codebase;
     this.lock = lock;
     this.taskFile = taskFile;
-    this.snapshots = snapshots;
-    this.progress = new Progress(taskFile, stores, codebase, maskNotes);
-    this.checks = new Checks(taskFile, stores, codebase, this.mask);
-    this.proving = new Proving(this.checks, stores, codebase, this.mask, () => untickEmptyPasses(taskFile, snapshots));
-    this.approvals = new Approvals(taskFile, stores, codebase, this.mask);
-    this.decisions = new Decisions(taskFile, stores, codebase, snapshots, this.progress, this.mask);
-    this.editing = new Editing(taskFile, stores, codebase, this.progress, maskNotes);
-    this.ending = new Ending(taskFile, stores, codebase, snapshots, this.decisions, lock, maskNotes);
-    this.taking = new Taking(taskFile, stores, lock);
-    this.lifecycle = new Lifecycle(taskFile, stores, codebase);
-    this.restoring = new Restoring(taskFile, stores, codebase, lastGood);
-    this.looping = new Looping(taskFile, stores, codebase, lock, this.restoring);
+    this.assessor = assessor;
+    this.progress = new Progress(taskFile, histories, codebase, maskNotes);
+    this.checks = new Checks(taskFile, histories, codebase, this.mask);
+    this.proving = new Proving(this.checks, histories, codebase, this.mask, () =>
+      untickEmptyPasses(taskFile, assessor),
+    );
+    this.approvals = new Approvals(taskFile, histories, codebase, this.mask);
+    this.decisions = new Decisions(taskFile, histories, codebase, assessor, this.progress, this.mask);
+    this.editing = new Editing(taskFile, histories, codebase, this.progress, maskNotes);
+    this.ending = new Ending(taskFile, histories, codebase, assessor, this.decisions, lock, maskNotes);
+    this.taking = new Taking(taskFile, histories, lock);
+    this.lifecycle = new Lifecycle(taskFile, histories, codebase);
+    this.restoring = new Restoring(taskFile, histories, codebase, lastGood);
+    this.looping = new Looping(taskFile, histories, codebase, lock, this.restoring);
   }
 
   get isArchived(): boolean {
@@ -156,7 +144,7 @@ export class TaskService {
   /** The copies of the file that other worktrees have worked on. */
   otherCopies(): string[] {
     const task = this.task();
-    return this.stores.journalsOf(task).otherCopies(task);
+    return this.histories.journalsOf(task).otherCopies(task);
   }
 
   /** Undefined if there is no such file. */
@@ -183,7 +171,7 @@ export class TaskService {
 
   /** How the task stands, without asking git. */
   history(): TaskHistory {
-    return this.stores.of(this.task());
+    return this.histories.of(this.task());
   }
 
   /** The file on disk, whatever an editor holds. Undefined if it is gone or is no text. */
@@ -191,7 +179,7 @@ export class TaskService {
     return this.taskFile.savedText();
   }
 
-  /** How the contract in another version of the file differs from the approved one. */
+  /** How the definition in another version of the file differs from the approved one. */
   differencesOf(text: string): Difference[] {
     return new TaskHistory(this.readingOf(text).task, this.history().events).status.differences;
   }
@@ -203,7 +191,7 @@ export class TaskService {
   keep(): boolean {
     if (this.isArchived) return false;
     const reading = this.read();
-    this.stores.keep(reading?.error ? undefined : reading?.task);
+    this.histories.keep(reading?.error ? undefined : reading?.task);
     return this.seeSavedFile(reading);
   }
 
@@ -213,15 +201,15 @@ export class TaskService {
 
   /** Puts back what was deleted from `.taskstate`, before its paths are shown. Judging never needs this. */
   bringBack(): void {
-    this.stores.bringBack();
+    this.histories.bringBack();
   }
 
   /** Reads and judges. It runs no check and creates nothing in the project. */
-  async assess(options?: SnapshotOptions): Promise<Assessment> {
-    return this.snapshots.assess(options, this.keep());
+  async assess(options?: AssessOptions): Promise<Assessment> {
+    return this.assessor.assess(options, this.keep());
   }
 
-  async snapshot(options?: SnapshotOptions): Promise<Snapshot> {
+  async snapshot(options?: AssessOptions): Promise<Snapshot> {
     return (await this.assess(options)).snapshot;
   }
 
@@ -233,14 +221,14 @@ export class TaskService {
 
   /** What was approved at this path and has not ended, and a number that changes with each approval or ending there. */
   openTasks(): { tasks: OpenTask[]; lastDecision: number } {
-    const { stores } = this;
+    const { histories } = this;
     const present = this.taskFile.task;
-    const inFile = present && stores.of(present).approval;
-    const tasks = stores.openApprovals(present).map((approval) => {
+    const inFile = present && histories.of(present).approval;
+    const tasks = histories.openApprovals(present).map((approval) => {
       const task = approvedTask(approval);
       return { name: identityOf(task), task, text: approval.source, isInFile: approval.order === inFile?.order };
     });
-    return { tasks, lastDecision: stores.lastStartsOrEnds(present)[0]?.order ?? 0 };
+    return { tasks, lastDecision: histories.lastStartsOrEnds(present)[0]?.order ?? 0 };
   }
 
   /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
@@ -252,7 +240,7 @@ export class TaskService {
     if (snapshot.ended?.elsewhere)
       return this.mask(printable(endedElsewherePrompt(snapshot, relativePath(folder, this.file))));
     this.bringBack();
-    const evidenceHome = this.stores.folder.places.home;
+    const evidenceHome = this.histories.folder.places.home;
     const failedAttempts = [...attemptsInCopies(this.otherCopies(), snapshot), ...snapshot.failedAttempts];
     return restartPrompt(
       { ...snapshot, failedAttempts },
@@ -262,7 +250,7 @@ export class TaskService {
         // A terminal gets three bytes for each control character, and the limit has to count those.
         mask: (text) => this.mask(printable(text)),
         access,
-        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.stores.of(snapshot.task).runs),
+        patches: attemptPatches(evidenceHome, snapshot.failedAttempts, this.histories.of(snapshot.task).runs),
         only: only && numberOf(snapshot.task, only),
       },
     );
@@ -272,7 +260,7 @@ export class TaskService {
   evidenceFile(run: number, pathOf: (run: number, home: string) => string): string {
     const event = this.history().events.findLast((each) => "id" in each && each.id === run);
     this.bringBack();
-    const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.stores.folder.places.home;
+    const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.histories.folder.places.home;
     return path.resolve(home, pathOf(run, event?.elsewhere ?? ""));
   }
 
@@ -302,9 +290,9 @@ export class TaskService {
     if (!then || then.error) return { ref, commit, commands: [], differences: [] };
     // The ending may have been decided here, and never committed.
     const endedHere =
-      this.stores.journalsOf(then.task) !== this.stores.journalsOf(this.task()) &&
-      this.stores.of(then.task).status.ended;
+      this.histories.journalsOf(then.task) !== this.histories.journalsOf(this.task()) &&
+      this.histories.of(then.task).status.ended;
     const differences = endedHere ? [] : differencesFromBase(then.task, this.task());
-    return { ref, commit, commands: commandsOf(contractOf(then.task)), differences };
+    return { ref, commit, commands: commandsOf(definitionOf(then.task)), differences };
   }
 }

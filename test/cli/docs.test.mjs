@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { contractOf } from "../../src/core/approval/definition";
+import { definitionOf } from "../../src/core/approval/definition";
 import { draftPrompt } from "../../src/core/prompt/draft-prompt";
 import { readTask } from "../../src/core/task/read";
 import { nextOf } from "../../src/core/verdict/verdict";
@@ -19,7 +19,7 @@ test("the two syntaxes in the manual are the same task, and the other examples r
   const [markdown, record] = ["markdown", "yaml"].map((language) =>
     readTask(fences(doc("docs/file-format.md"), language)[0]),
   );
-  expect(contractOf(markdown.task)).toEqual(contractOf(record.task));
+  expect(definitionOf(markdown.task)).toEqual(definitionOf(record.task));
   const others = [
     fences(doc("media/walkthrough/write.md"), "markdown")[0],
     /# A short title[^]*thing to do\.\n/.exec(draftPrompt("x", TASK, "make"))[0],
@@ -30,7 +30,7 @@ test("the two syntaxes in the manual are the same task, and the other examples r
       [],
     ]);
   const proof = readTask(fences(doc("docs/proof.md"), "markdown").join("\n"));
-  expect(contractOf(proof.task)).toMatchObject({
+  expect(definitionOf(proof.task)).toMatchObject({
     requiresProof: true,
     testFiles: ["qa/**", "samples/**", "!qa/generate.js"],
     criteria: [{ tests: ["adds up in cents"] }, { tests: ["waiver *"] }, { guard: true }],
@@ -116,8 +116,7 @@ test("the manual pairs each reason with who answers it, and its example is what 
   // `base_differs` is a reason of `verify` alone, which prints no codes.
   const codes = doc("src/core/verdict/verdict.ts").match(/(?<=^ {2})(?!base_differs)\w+(?=: \{ actor)/gm);
   expect(listed.map(([code]) => code).sort()).toEqual(codes.sort());
-  for (const [code, actor, action] of listed)
-    expect(nextOf({ reasons: [{ code }], contract: "approved" })).toEqual({ actor, action });
+  for (const [code, actor, action] of listed) expect(nextOf({ reasons: [{ code }] })).toEqual({ actor, action });
 
   const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
   project.cli("run");

@@ -72,7 +72,7 @@ test("rewording a criterion whose check was swapped does not approve that check"
     was: values("It is on", "true"),
     to: values("It shines", "true"),
   });
-  expect([service.history().status.contract, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
+  expect([service.history().status.approvalState, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
 });
 
 test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that lay in wait for it", async (line) => {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { terminalEnvironment } from "../../src/core/places";
+import { terminalEnvironment } from "../../src/core/index";
 import { TaskService } from "../../src/core/service";
 import { folder, repository, TASK } from "../support/project.mjs";
 import { provenTask } from "../support/shop.mjs";

@@ -10,8 +10,8 @@ import { runCommand } from "../../src/core/check/io/run-command";
 import { readCommit, readTree } from "../../src/core/code/io/working-tree";
 import { differingFiles } from "../../src/core/code/tree";
 import { TaskError } from "../../src/core/common/errors";
-import { pinFiles } from "../../src/core/proof/io/approved-tests";
-import { ScratchCopy } from "../../src/core/proof/io/copy/project-copy";
+import { keepApprovedFiles } from "../../src/core/proof/io/approved-tests";
+import { ProjectCopy } from "../../src/core/proof/io/copy/project-copy";
 import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
 
@@ -26,7 +26,7 @@ async function open(project, { from = "HEAD", signal } = {}) {
   const tree = await readTree(project.dir);
   const base = await readCommit(project.dir, from, tree.nested);
   const undone = differingFiles(tree.files, base).map((file) => [file, base.has(file) ? { id: base.get(file) } : null]);
-  const copy = await ScratchCopy.open(project.dir, tree, { base: from, env: { ...process.env }, signal });
+  const copy = await ProjectCopy.open(project.dir, tree, { base: from, env: { ...process.env }, signal });
   onTestFinished(() => copy.remove());
   const scratch = Object.assign(new Project(""), {
     copy,
@@ -95,7 +95,7 @@ describe("files", () => {
     const project = repository({ ".gitattributes": "*.bat eol=crlf\n", "a.bat": "old\r\n", "same.bat": "same\r\n" });
     project.git("submodule", "add", repository({ "in.txt": "old", ".gitignore": "made" }).dir, "sub");
     project.commit().write({ "a.bat": "new\r\n", "sub/in.txt": "new", "sub/made": "made", "t.js": "pinned" });
-    const [[, id]] = pinFiles(project.dir, ["t.js"], (await readTree(project.dir)).files);
+    const [[, id]] = keepApprovedFiles(project.dir, ["t.js"], (await readTree(project.dir)).files);
     const scratch = await before(project.write({ "t.js": "weakened" }));
     expect(["a.bat", "same.bat", "sub/in.txt", "sub/made"].map((file) => scratch.read(file))).toEqual([
       "old\r\n",

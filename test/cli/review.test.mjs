@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { journalsAt } from "../../src/core/places";
+import { journalsAt } from "../../src/core/index";
 import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
 import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
 

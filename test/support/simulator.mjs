@@ -1,4 +1,4 @@
-import { commandsOf, contractOf, workDigest } from "../../src/core/approval/definition";
+import { commandsOf, definitionOf, workDigest } from "../../src/core/approval/definition";
 import { newApproval } from "../../src/core/approval/own-edit";
 import { failureBehind, newAttempt } from "../../src/core/attempts/attempt-event";
 import { unrecordedNotes } from "../../src/core/attempts/notes";
@@ -113,7 +113,7 @@ export class Simulator {
   }
 
   get commands() {
-    return commandsOf(contractOf(this.task));
+    return commandsOf(definitionOf(this.task));
   }
 
   /** What people wrote, by which a test can tell versions apart without the judge's fingerprints. */
@@ -203,7 +203,7 @@ export class Simulator {
 
   /** `during` edits the code while the check runs, `exit` is how it ends, and `began` is when it started. */
   runWith(command, { during, exit = this.#exit(command), began = ++this.#clock } = {}) {
-    const { approvedCommands, runs, contract } = this.history;
+    const { approvedCommands, runs, definition } = this.history;
     if (!approvedCommands.includes(command)) return this;
     const atStart = this.#code();
     if (this.writes === "report") this.written.set(REPORT, `written at ${began}`);
@@ -213,7 +213,7 @@ export class Simulator {
 
     const effects = effectsOf(seen, runs, commandKey(command));
     const [before, after] = [seen.before, seen.after].map((code) => withoutFiles(code, effects.generated));
-    const judged = judgeExit(command, exit, contract, PROJECT, unmasked);
+    const judged = judgeExit(command, exit, definition, PROJECT, unmasked);
     const event = runEvent(
       { judged, effects, before, after, versionOf: versionIn, hunks: this.#hunks(after) },
       { id: runs.length + 1, began, durationMs: 1, hasPatch: false, worktree: this.worktree },
@@ -234,7 +234,7 @@ export class Simulator {
         const { result } = judgeExit(
           command,
           this.#exit(command, program, tests),
-          this.history.contract,
+          this.history.definition,
           PROJECT,
           unmasked,
         );
@@ -280,7 +280,7 @@ export class Simulator {
   }
 
   end(kind) {
-    return this.#decide({ kind, contract: workDigest(contractOf(this.task)) });
+    return this.#decide({ kind, contract: workDigest(definitionOf(this.task)) });
   }
 
   // What the judge makes of it
@@ -292,13 +292,13 @@ export class Simulator {
     return judge({
       file: FILE,
       taskPath: FILE,
-      unpinnedTests: [],
+      unapprovedTests: [],
       // A test may have changed the task in place.
       history: new TaskHistory(this.task, this.events),
       problems,
       code: { fingerprint: this.#code().fingerprint, tracked: true, changedSince: () => [PROGRAM] },
       repository: this.repository,
-      drift: { files, findings: this.findings, hunks, unsearched: [] },
+      diffReading: { files, findings: this.findings, hunks, unsearched: [] },
       notices: [],
       ...input,
     });

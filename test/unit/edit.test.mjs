@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { contractDifferences, contractOf } from "../../src/core/approval/definition";
-import { restoreContract } from "../../src/core/approval/restore";
+import { differencesBetween, definitionOf } from "../../src/core/approval/definition";
+import { restoreDefinition } from "../../src/core/approval/restore";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { findTarget, revisionOf } from "../../src/core/task/item-keys";
 import { newTaskText } from "../../src/core/task/new-task";
@@ -170,7 +170,7 @@ describe.each(ALL_FORMS)("in %s", (_, text) => {
     expect(reading.task.criteria.map(({ text, checked, check }) => [text, checked, check.command])).toEqual(
       task.criteria.map(({ text }, index) => [text, true, `check ${index}`]),
     );
-    expect(contractOf(reading.task)).toMatchObject({
+    expect(definitionOf(reading.task)).toMatchObject({
       verification: [...task.verification.map(({ text }) => text), "make all"],
       maxAttempts: 5,
     });
@@ -192,7 +192,7 @@ describe.each(Object.entries(FORMS))("in %s", (_, text) => {
   });
 
   test("restoring undoes every change to the contract, and keeps the progress", () => {
-    const approved = contractOf(readTask(text).task);
+    const approved = definitionOf(readTask(text).task);
     const tampered = [
       { kind: "setText", field: "goal", text: "Anything goes" },
       { kind: "remove", field: "constraints", index: 0 },
@@ -205,9 +205,9 @@ describe.each(Object.entries(FORMS))("in %s", (_, text) => {
       { kind: "setText", field: "nextStep", text: "Mine" },
       { kind: "add", field: "failedAttempts", item: { text: "Mine too" } },
     ].reduce(applyEdit, readTask(text));
-    expect(contractDifferences(approved, contractOf(tampered.task))).toHaveLength(8);
-    const { task } = restoreContract(tampered, approved, text);
-    expect(contractOf(task)).toEqual(approved);
+    expect(differencesBetween(approved, definitionOf(tampered.task))).toHaveLength(8);
+    const { task } = restoreDefinition(tampered, approved, text);
+    expect(definitionOf(task)).toEqual(approved);
     expect([task.nextStep.text, task.failedAttempts.length, task.criteria[1].checked]).toEqual(["Mine", 2, true]);
   });
 });
@@ -219,7 +219,7 @@ test.each([
   '{ "acceptanceCriteria": [{ "text": "Door", "testType": "unit" }] }',
 ])("restoring a reworded criterion keeps what stands with it in %j", (text) => {
   const tampered = readTask(text.replace("Door", "Any hole").replace("[ ]", "[x]"));
-  expect(restoreContract(tampered, contractOf(readTask(text).task), text).text).toBe(text);
+  expect(restoreDefinition(tampered, definitionOf(readTask(text).task), text).text).toBe(text);
 });
 
 test("what is written into YAML is YAML for other tools too", () => {
@@ -344,7 +344,7 @@ test("a click finds its criterion in a file that moved on, or none", () => {
 
 describe("Restore gives back the approved bytes", () => {
   const restored = (approved, text) =>
-    restoreContract(readTask(text), contractOf(readTask(approved).task), approved).text;
+    restoreDefinition(readTask(text), definitionOf(readTask(approved).task), approved).text;
   const goal = "Seeds are sorted.\n\nThis covers:\n\n* beans\n* peas\n\n```js\nsort(seeds);\n```\n";
   const loop = "  - check:\n    ```sh\n    for n in 1 2; do\n      node sort.js # twice\n    done\n    ```\n";
   const first = `- [ ] March comes first\n${loop}  - measured in May\n`;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { driftOf } from "../../src/core/findings/findings";
+import { readDiff } from "../../src/core/findings/findings";
 import { filesRunBy } from "../../src/core/findings/scripts/expansion";
 import { judgesTheCode } from "../../src/core/findings/source-text";
 import { withoutInlineTests } from "../../src/core/findings/tests/inline-tests";
@@ -75,7 +75,7 @@ async function findingsFor(edits, scope = {}) {
   });
   const search = async () => Object.entries(now).map(([file, text]) => ({ file, text: text ?? "" }));
   const checks = { folder: "", commands: COMMANDS, readText: (file) => now[file] ?? undefined };
-  return (await driftOf({ changes, scope: { allow: [], forbid: [], ...scope }, ...checks, search })).findings;
+  return (await readDiff({ changes, scope: { allow: [], forbid: [], ...scope }, ...checks, search })).findings;
 }
 
 const GUILTY = {

@@ -97,7 +97,7 @@ test("done implies that every command passed on exactly this code, and has not f
       if (snapshot.verdict !== "done") continue;
       timesDone++;
       for (const command of approvedCommands) expect(lastRuns.get(`${command} ${simulator.source}`)).toBe("passed");
-      expect(snapshot).toMatchObject({ findings: [], handBack: null, contract: "approved" });
+      expect(snapshot).toMatchObject({ findings: [], handBack: null, approvalState: "approved" });
       expect(snapshot.criteria.map(({ state }) => state)).toEqual(["verified", "verified", "confirmed"]);
     }
   });

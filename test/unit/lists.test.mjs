@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/definition";
-import { restoreContract } from "../../src/core/approval/restore";
+import { differencesBetween, definitionOf } from "../../src/core/approval/definition";
+import { restoreDefinition } from "../../src/core/approval/restore";
 import { TaskError } from "../../src/core/common/errors";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { LIST_FORMATS } from "../../src/core/task/import/lists/formats";
@@ -111,10 +111,10 @@ describe.each(Object.entries(LISTS))("%s", (name, { text, ticked }) => {
     ["the last item is deleted", withoutItem(1)],
   ])("it shows when %s, and Restore brings back the file", (_, change) => {
     const approved = edited(text, setCheck(1, "make light"));
-    const contract = contractOf(approved.task);
+    const contract = definitionOf(approved.task);
     const changed = readTask(approved.text.replace(fileOf(approved), () => change(fileOf(approved))));
-    expect(contractDifferences(contract, contractOf(changed.task))).not.toEqual([]);
-    expect(restoreContract(changed, contract, approved.text).text).toBe(approved.text);
+    expect(differencesBetween(contract, definitionOf(changed.task))).not.toEqual([]);
+    expect(restoreDefinition(changed, contract, approved.text).text).toBe(approved.text);
   });
 });
 

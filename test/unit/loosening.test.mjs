@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/definition";
+import { differencesBetween, definitionOf } from "../../src/core/approval/definition";
 import { loosens } from "../../src/core/ci/loosening";
 import { readTask } from "../../src/core/task/read";
 
-const contract = (text) => contractOf(readTask(`# A task\n\n${text}\n`).task);
+const contract = (text) => definitionOf(readTask(`# A task\n\n${text}\n`).task);
 const box = (...lines) => ["## Acceptance criteria\n- [ ] It works", ...lines].join("\n  - ");
 const scope = (key, ...globs) => `## Scope\n${globs.map((glob) => `- ${key}: \`${glob}\``).join("\n")}`;
 const CHECK = "check: `npm test`";
@@ -11,7 +11,7 @@ const CHECK = "check: `npm test`";
 function isLooser(before, after) {
   const from = contract(before);
   const to = contract(after);
-  const differences = contractDifferences(from, to);
+  const differences = differencesBetween(from, to);
   expect(differences).not.toEqual([]);
   return differences.some((difference) => loosens(difference, from, to));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { contractOf } from "../../src/core/approval/definition";
+import { definitionOf } from "../../src/core/approval/definition";
 import { weakenedTestsOf } from "../../src/core/ci/open-tests";
 import { readTask } from "../../src/core/task/read";
 import { task } from "../support/project.mjs";
@@ -43,6 +43,6 @@ test.each([
   const changes = [EDITS[edit], EDITS[other]].flatMap(([file, from, to]) =>
     file ? { file, status: "modified", id: file, before: FILES[file], after: FILES[file].replace(from, to) } : [],
   );
-  const terms = contractOf(readTask(task([["Adds", check]])).task);
+  const terms = definitionOf(readTask(task([["Adds", check]])).task);
   expect(weakenedTestsOf(terms, "", { changes, readText: (file) => FILES[file] }).length > 0).toBe(isReviewed);
 });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/definition";
-import { restoreContract } from "../../src/core/approval/restore";
+import { differencesBetween, definitionOf } from "../../src/core/approval/definition";
+import { restoreDefinition } from "../../src/core/approval/restore";
 import { namedResults, nameMatcher } from "../../src/core/check/results/named-tests";
 import { TaskHistory } from "../../src/core/history/task-history";
 import { upgrade } from "../../src/core/history/upgrade";
@@ -12,7 +12,7 @@ import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { readTask } from "../../src/core/task/read";
 import { FORMS } from "../support/forms.mjs";
 
-const contractIn = (text) => contractOf(readTask(text).task);
+const definitionIn = (text) => definitionOf(readTask(text).task);
 const criteria = (lines) => `# Totals\n\n## Acceptance criteria\n${lines}\n`;
 
 describe("reading", () => {
@@ -32,7 +32,7 @@ describe("reading", () => {
     'goal: G\nproof: required\nacceptance:\n  - text: Sums\n    check: npm test\n    tests: ["sums, in cents", "refund *"]\n    guard: true\nscope:\n  test_files: ["spec/**"]\n  junit: out/*.xml\n',
     '{ "goal": "G", "proof": true, "acceptanceCriteria": [{ "text": "Sums", "check": "npm test", "tests": ["sums, in cents", "refund *"], "guard": true }], "scope": { "testFiles": ["spec/**"], "junit": ["out/*.xml"] } }',
   ])("%j", (text) => {
-    expect(contractIn(text)).toMatchObject(WANTED);
+    expect(definitionIn(text)).toMatchObject(WANTED);
     expect(readTask(text).problems).toEqual([]);
   });
 
@@ -43,8 +43,8 @@ describe("reading", () => {
     criteria("- [ ] Sums\n  - check: `npm test`\n  - guard: against overflow"),
   ])("a line that is not understood is a warning: %j", (text) => {
     expect(readTask(text).problems).toMatchObject([{ code: "not_understood" }]);
-    expect(contractIn(text).requiresProof).toBe(false);
-    expect(contractIn(text).criteria.filter(({ tests, guard }) => guard || tests.length > 0)).toEqual([]);
+    expect(definitionIn(text).requiresProof).toBe(false);
+    expect(definitionIn(text).criteria.filter(({ tests, guard }) => guard || tests.length > 0)).toEqual([]);
   });
 
   test("a check in a fence is not shown again as a note", () => {
@@ -56,7 +56,7 @@ describe("reading", () => {
     const { task, problems } = readTask(
       `${criteria("- [ ] Sums\n  - tests: `by hand`")}\n## Proof\nA screenshot.\n\n## Proof and verification\n- \`npm test\`\n\n## Test files\n- a.js\n`,
     );
-    expect(contractOf(task)).toMatchObject({ requiresProof: false, verification: ["npm test"], testFiles: [] });
+    expect(definitionOf(task)).toMatchObject({ requiresProof: false, verification: ["npm test"], testFiles: [] });
     expect(task.extras.map(({ title }) => title)).toEqual(["Proof", "Test files"]);
     expect(task.criteria[0].details).toEqual(["tests: `by hand`"]);
     expect(problems).toEqual([]);
@@ -69,8 +69,8 @@ describe("reading", () => {
     const approval = upgrade({ v: 1, kind: "approve", at: "2026-01-01T00:00:00Z", source, contract });
     const { task } = readTask(source);
     expect(new TaskHistory(task, [approval]).status).toMatchObject({
-      contract: "approved",
-      effectiveContract: { criteria: [{ tests: ["test/sum.js"] }] },
+      approvalState: "approved",
+      definition: { criteria: [{ tests: ["test/sum.js"] }] },
     });
   });
 });
@@ -90,15 +90,15 @@ describe.each(Object.entries(FORMS))("editing %s", (_, text) => {
 
   test("writes names, a guard and the proof line, and restores in both directions", () => {
     const after = edited();
-    const contract = contractOf(after.task);
+    const contract = definitionOf(after.task);
     expect(contract).toMatchObject({ requiresProof: true, testFiles: ["spec/**"] });
     expect(contract.criteria[0]).toMatchObject({ tests: names, guard: true });
     for (const [from, to] of [
       [start, after],
       [after, start],
     ]) {
-      const restored = restoreContract(from, contractOf(to.task), to.text);
-      expect(contractDifferences(contractOf(to.task), contractOf(restored.task))).toEqual([]);
+      const restored = restoreDefinition(from, definitionOf(to.task), to.text);
+      expect(differencesBetween(definitionOf(to.task), definitionOf(restored.task))).toEqual([]);
     }
   });
 });
@@ -124,7 +124,7 @@ describe("tests or code", () => {
     "src/demo.js": "",
   };
   const roles = (scope, files) => {
-    const contract = contractIn(`${criteria("- [ ] A\n  - check: `npm test`")}\n## Scope\n${scope}\n`);
+    const contract = definitionIn(`${criteria("- [ ] A\n  - check: `npm test`")}\n## Scope\n${scope}\n`);
     return files.map(testSplit(contract, "", (file) => FILES[file]));
   };
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { contractOf } from "../../src/core/approval/definition";
+import { definitionOf } from "../../src/core/approval/definition";
 import { readTask } from "../../src/core/task/read";
 import { applySplices } from "../../src/core/task/source";
 import { statusCategory } from "../../src/core/task/status";
@@ -184,7 +184,7 @@ describe("Markdown", () => {
   ])("%s", (_, text, expected) => expect(values(text)).toMatchObject(expected));
 
   test("a negating heading stays with its items", () => {
-    expect(contractOf(readTask("## Do not touch\n- The till").task).constraints).toEqual(["Do not touch: The till"]);
+    expect(definitionOf(readTask("## Do not touch\n- The till").task).constraints).toEqual(["Do not touch: The till"]);
   });
 });
 

@@ -1,7 +1,7 @@
 // Files as people and other tools write them: names in other words, other kinds of box, and what stands around a box.
 import { describe, expect, test } from "vitest";
-import { contractDifferences, contractOf } from "../../src/core/approval/definition";
-import { restoreContract } from "../../src/core/approval/restore";
+import { differencesBetween, definitionOf } from "../../src/core/approval/definition";
+import { restoreDefinition } from "../../src/core/approval/restore";
 import { applyEdit } from "../../src/core/task/edit/apply-edit";
 import { placeHeading } from "../../src/core/task/edit/place-heading";
 import { readTask } from "../../src/core/task/read";
@@ -214,7 +214,7 @@ describe("a tick is written as the file writes them", () => {
   test("neither a tick nor a note in a table changes what was approved", () => {
     const text = "| Task | Status | Notes |\n|-|-|-|\n| Dig | Open | |\n";
     const after = text.replace("Open | ", "Done | Took a day");
-    expect(contractOf(readTask(after).task)).toEqual(contractOf(readTask(text).task));
+    expect(definitionOf(readTask(after).task)).toEqual(definitionOf(readTask(text).task));
   });
 });
 
@@ -275,8 +275,8 @@ test("the next step of a log is its newest day's", () => {
 describe("the items under a criterion", () => {
   const TEXT =
     "- [ ] Roof\n  - Sheds rain\n    - Even sideways\n  - check: `make`\n  - Note: begun\n  - [ ] Felt\n    - Two layers\n- [ ] Door\n";
-  const approved = contractOf(readTask(TEXT).task);
-  const differences = (text) => contractDifferences(approved, contractOf(readTask(text).task));
+  const approved = definitionOf(readTask(TEXT).task);
+  const differences = (text) => differencesBetween(approved, definitionOf(readTask(text).task));
 
   test("are its details", () => {
     expect(approved.criteria.map(({ details }) => details)).toEqual([
@@ -314,7 +314,7 @@ describe("the items under a criterion", () => {
     ["moved to another criterion", `${TEXT.replace("    - Even sideways\n", "")}  - Even sideways\n`],
   ])("show when one is %s, and Restore brings it back", (_, text) => {
     expect(differences(text)).toEqual([{ code: "detail_removed", text: "Roof", detail: "Even sideways" }]);
-    expect(differences(restoreContract(readTask(text), approved, TEXT).text)).toEqual([]);
+    expect(differences(restoreDefinition(readTask(text), approved, TEXT).text)).toEqual([]);
   });
 });
 

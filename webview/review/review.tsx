@@ -93,7 +93,7 @@ function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
 /** All that a person signs by finishing. The changes are open beside it, in the editor's diff. */
 export function Review({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;
-  const { goal } = snapshot.effectiveContract;
+  const { goal } = snapshot.definition;
   const criteria = (title: string, hasCheck: boolean): VNode | null => {
     const items = snapshot.criteria.filter(({ check }) => Boolean(check) === hasCheck);
     return (

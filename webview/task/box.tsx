@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { sentence } from "../../src/core/common/text";
-import type { Target } from "../../src/core/task/item-keys";
+import type { Target } from "../../src/core/task/edit/change";
 import type { Box } from "../../src/core/task/model";
 import { Checkbox, IconButton, Link } from "../controls/controls";
 import { Text } from "../controls/text";

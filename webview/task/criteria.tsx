@@ -137,7 +137,7 @@ export function CriterionRow({
       <ProofLines
         result={criterion}
         target={view.canEdit ? target : undefined}
-        required={view.snapshot.effectiveContract.requiresProof}
+        required={view.snapshot.definition.requiresProof}
       />
     </Row>
   );
@@ -157,7 +157,7 @@ function CommandRow({ item, view, edits }: { item: JudgedCommand; view: View; ed
       </div>
       <Outcome result={item} />
       {proofLines(item.proof).some(({ holds }) => !holds) && (
-        <ProofLines result={item} required={view.snapshot.effectiveContract.requiresProof} />
+        <ProofLines result={item} required={view.snapshot.definition.requiresProof} />
       )}
     </Row>
   );

@@ -50,7 +50,7 @@ export function LoopEnding({ loop, snapshot }: { loop: Loop; snapshot: Snapshot 
   if (!loop.isLatest || (loop.stopped === "done" && snapshot.verdict !== "done")) return null;
   const advice = adviceOn(loop, snapshot);
   const lastWords = advice && loop.rounds.at(-1)?.work?.lastWords;
-  const edit = snapshot.contract === "approved" ? editsTakenOut(loop).at(-1) : undefined;
+  const edit = snapshot.approvalState === "approved" ? editsTakenOut(loop).at(-1) : undefined;
   return (
     <Hint icon="hubot">
       {endingText(loop)} {edit && <BringBack round={edit.round} />} {advice}

@@ -56,8 +56,8 @@ const runUntilDone = (secondary: boolean): VNode => (
 
 /** The two ways to put an agent to work. After a loop, going on with it comes first. */
 function AgentButtons({ view }: { view: View }): VNode {
-  const { loop, contract, holder } = view.snapshot;
-  if (contract !== "approved" || holder) return resume();
+  const { loop, approvalState, holder } = view.snapshot;
+  if (approvalState !== "approved" || holder) return resume();
   return loop?.isLatest ? (
     <>
       {runUntilDone(false)}
@@ -118,7 +118,7 @@ export function NextAction({ view }: { view: View }): VNode | null {
         </Step>
       );
     case "approve":
-      if (snapshot.contract === "approved")
+      if (snapshot.approvalState === "approved")
         return (
           <Banner tone="warning" lines={snapshot.reasons.map(reasonText)}>
             <Button action={{ name: "approve" }}>Approve</Button>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { listed } from "../../src/core/common/text";
 import { failuresOf, isBeforeAnyWork, placeText, proofLines, weakProofNote } from "../../src/core/proof/wording";
-import type { Target } from "../../src/core/task/item-keys";
+import type { Target } from "../../src/core/task/edit/change";
 import type { ProvenResult, Snapshot } from "../../src/core/verdict/snapshot";
 import { Icon, Link } from "../controls/controls";
 import { Hint } from "../controls/layout";
@@ -82,20 +82,20 @@ export function ProofLines({
 
 /** The offers to read and approve the tests that have changed, and to make the extra runs. */
 export function ProofHints({ snapshot }: { snapshot: Snapshot }): VNode | null {
-  const { criteria, unpinnedTests, effectiveContract, ended, contract } = snapshot;
-  if (ended || contract !== "approved") return null;
+  const { criteria, unapprovedTests, definition, ended, approvalState } = snapshot;
+  if (ended || approvalState !== "approved") return null;
   const checked = criteria.filter(({ check }) => check);
   const isUntried =
     checked.length > 0 && checked.every(({ state }) => state === "verified") && checked.some(({ proof }) => !proof);
   return (
     <>
-      {unpinnedTests.length > 0 && (
+      {unapprovedTests.length > 0 && (
         <Hint icon="pin">
-          Changed since you approved: {listed(unpinnedTests, 2)}.{" "}
+          Changed since you approved: {listed(unapprovedTests, 2)}.{" "}
           <Link action={{ name: "pinTests" }}>Approve Changed Tests</Link>
         </Hint>
       )}
-      {!effectiveContract.requiresProof && isUntried && (
+      {!definition.requiresProof && isUntried && (
         <Hint icon="beaker">
           Do the checks fail without the change? <Link action={{ name: "prove" }}>Prove it</Link>
         </Hint>

@@ -1,6 +1,5 @@
 import type { ExtraRun } from "../../src/core/history/events";
-import { valuesOf, type EditableField, type Listed } from "../../src/core/task/edit/change";
-import type { Target } from "../../src/core/task/item-keys";
+import { valuesOf, type EditableField, type Listed, type Target } from "../../src/core/task/edit/change";
 import type { Snapshot } from "../../src/core/verdict/snapshot";
 import { redraw } from "../draw";
 import { ask } from "../host";

@@ -1,22 +1,22 @@
 import { identityOf, type Task } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOfChecks, type Snapshot } from "../verdict/snapshot";
-import { commandsOf, contractDifferences, contractOf, isSameWork, type Difference } from "./definition";
+import { commandsOf, definitionOf, differencesBetween, isSameWork, type Difference } from "./definition";
 
 /** Whether a file says by itself that its task is over. A checklist has only its ticks and status to say so. */
 function readsAsEnded(task: Task): boolean {
   const status = statusCategory(task.status?.text ?? null);
   if (task.completion.length > 0 || status === "cancelled") return true;
-  const isChecklist = commandsOf(contractOf(task)).length === 0;
+  const isChecklist = commandsOf(definitionOf(task)).length === 0;
   return isChecklist && (status === "done" || task.criteria.every(({ checked }) => checked));
 }
 
 /** How a task differs from what its file held at a base commit. A new id is no way round the comparison. */
 export function differencesFromBase(base: Task, present: Task): Difference[] {
-  const differences = contractDifferences(contractOf(base), contractOf(present));
+  const differences = differencesBetween(definitionOf(base), definitionOf(present));
   if (identityOf(base) === identityOf(present)) return differences;
   if (readsAsEnded(base)) return [];
-  const isSame = isSameWork(contractOf(base), contractOf(present));
+  const isSame = isSameWork(definitionOf(base), definitionOf(present));
   if (isSame && !base.id && !present.id) return differences;
   return [{ code: "task_replaced", title: identityOf(base) }, ...(isSame ? differences : [])];
 }
@@ -46,7 +46,7 @@ const weakensCheck = (difference: Difference): boolean =>
 export function standingOfChecks(snapshot: Snapshot, base: BaseTask | undefined): "open" | "weaker" | "passing" {
   if (resultsOfChecks(snapshot).some(({ state }) => state !== "verified")) return "open";
   const { commands: atBase = [], differences = [] } = base ?? {};
-  const commands = commandsOf(contractOf(snapshot.task));
+  const commands = commandsOf(definitionOf(snapshot.task));
   const isWeaker =
     [...snapshot.differences, ...differences].some(weakensCheck) ||
     (differences.length > 0 && atBase.some((command) => !commands.includes(command))) ||

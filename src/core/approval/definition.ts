@@ -4,7 +4,7 @@ import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type I
 import { withoutDoneSign } from "../task/progress-words";
 import { switchIn } from "../task/values";
 
-export interface ContractCriterion {
+export interface DefinedCriterion {
   text: string;
   check: string | null;
   tests: string[];
@@ -15,11 +15,11 @@ export interface ContractCriterion {
   place?: string;
 }
 
-/** The part of a task that counts only once a person approves it. */
-export interface Contract {
+/** What a task asks for: its goal, criteria, checks and limits. It counts only once a person approves it. */
+export interface Definition {
   goal: string | null;
   constraints: string[];
-  criteria: ContractCriterion[];
+  criteria: DefinedCriterion[];
   verification: string[];
   allow: string[];
   forbid: string[];
@@ -31,10 +31,10 @@ export interface Contract {
   requiresProof: boolean;
 }
 
-/** One way in which a contract differs from another. */
+/** One way in which a definition differs from another. */
 export type Difference =
   | { code: "goal_rewritten" | "goal_removed" }
-  | { code: "added" | "removed"; list: ContractList | "criteria"; text: string }
+  | { code: "added" | "removed"; list: DefinitionList | "criteria"; text: string }
   | { code: "check_changed"; text: string; from: string | null; to: string | null }
   | { code: "tests_changed"; text: string; from: string[]; to: string[] }
   | { code: "checks_traded"; text: string }
@@ -42,16 +42,16 @@ export type Difference =
   | { code: "guard_changed"; text: string; to: boolean }
   | { code: "proof_changed"; to: boolean }
   | { code: "limit_changed"; from: number | null; to: number | null }
-  /** The other contract is another task's. */
+  /** The other definition is another task's. */
   | { code: "task_replaced"; title: string };
 
-export const CONTRACT_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
-export type ContractList = (typeof CONTRACT_LISTS)[number];
+export const DEFINITION_LISTS = ["constraints", "verification", ...GLOB_FIELDS, "stopWhen"] as const;
+export type DefinitionList = (typeof DEFINITION_LISTS)[number];
 
 /** A criterion or detail as it is compared. */
 export const wordsIn = (text: string): string => withoutDoneSign(reflow(text));
 
-const contractCriterionOf = ({ text, check, details }: Criterion): ContractCriterion => ({
+const definedCriterionOf = ({ text, check, details }: Criterion): DefinedCriterion => ({
   text,
   check: check?.command ?? null,
   tests: check?.tests ?? [],
@@ -60,26 +60,26 @@ const contractCriterionOf = ({ text, check, details }: Criterion): ContractCrite
 });
 
 /** Twins are criteria with the same words. Where their checks differ, each keeps its place, which tells them apart. */
-function contractCriteriaOf({ criteria }: Task): ContractCriterion[] {
+function definedCriteriaOf({ criteria }: Task): DefinedCriterion[] {
   const twins = groupBy(
     criteria.filter(({ place }) => place !== undefined),
     ({ text }) => wordsIn(text),
   );
   const differInChecks = (group: Criterion[]): boolean =>
-    new Set(group.map(contractCriterionOf).map(signatureOf)).size > 1;
+    new Set(group.map(definedCriterionOf).map(signatureOf)).size > 1;
   const needPlace = new Set([...twins.values()].filter(differInChecks).flat());
   return criteria.map((criterion) => ({
-    ...contractCriterionOf(criterion),
+    ...definedCriterionOf(criterion),
     ...(needPlace.has(criterion) && { place: criterion.place }),
   }));
 }
 
-export function contractOf(task: Task): Contract {
+export function definitionOf(task: Task): Definition {
   const text = (items: Item[]): string[] => items.map((item) => item.text);
   return {
     goal: task.goal?.text ?? null,
     constraints: task.constraints.map(constraintText),
-    criteria: contractCriteriaOf(task),
+    criteria: definedCriteriaOf(task),
     verification: text(task.verification),
     allow: text(task.allow),
     forbid: text(task.forbid),
@@ -93,33 +93,33 @@ export function contractOf(task: Task): Contract {
 }
 
 /** Every command once, checks first. */
-export function commandsOf(contract: Contract): string[] {
-  return [...new Set([...contract.criteria.flatMap(({ check }) => check ?? []), ...contract.verification])];
+export function commandsOf(definition: Definition): string[] {
+  return [...new Set([...definition.criteria.flatMap(({ check }) => check ?? []), ...definition.verification])];
 }
 
 /** The names of tests that the criteria pick from a command's run. */
-export const testNamesOf = ({ criteria }: Contract, command: string): string[] => [
+export const testNamesOf = ({ criteria }: Definition, command: string): string[] => [
   ...new Set(criteria.flatMap(({ check, tests }) => (check === command ? tests : []))),
 ];
 
-const isProse = (list: ContractList): boolean => list === "constraints" || list === "stopWhen";
+const isProse = (list: DefinitionList): boolean => list === "constraints" || list === "stopWhen";
 
 /** Prose compares without its wrapping; commands and globs compare exactly. */
-export const comparable = (contract: Contract, list: ContractList): string[] =>
-  isProse(list) ? contract[list].map(reflow) : contract[list];
+export const comparable = (definition: Definition, list: DefinitionList): string[] =>
+  isProse(list) ? definition[list].map(reflow) : definition[list];
 
-const textAndCheckOf = ({ text, check }: ContractCriterion): string => JSON.stringify([wordsIn(text), check]);
+const textAndCheckOf = ({ text, check }: DefinedCriterion): string => JSON.stringify([wordsIn(text), check]);
 
 /** Equal for two criteria that ask for the same. */
-export function signatureOf(criterion: ContractCriterion): string {
+export function signatureOf(criterion: DefinedCriterion): string {
   const { tests, guard } = criterion;
   return textAndCheckOf(criterion) + (tests.length > 0 || guard ? JSON.stringify([tests.toSorted(), guard]) : "");
 }
 
 /** Whether a criterion with the words of an approved one is that one, and not its twin. */
 export const isInPlaceOf = (
-  approved: Pick<ContractCriterion, "place" | "details">,
-  present: Pick<ContractCriterion, "place" | "details">,
+  approved: Pick<DefinedCriterion, "place" | "details">,
+  present: Pick<DefinedCriterion, "place" | "details">,
 ): boolean =>
   approved.place === undefined ||
   (approved.place === present.place &&
@@ -129,19 +129,19 @@ export const isInPlaceOf = (
  * Gives a criterion's check as it was approved. A check is approved for its own criterion: another criterion's approved
  * command proves nothing about this one.
  */
-export function approvedChecks(approved: Contract): (criterion: Criterion) => Check | undefined {
+export function approvedChecks(approved: Definition): (criterion: Criterion) => Check | undefined {
   const bySignature = groupBy(approved.criteria, signatureOf);
   const byTextAndCheck = groupBy(approved.criteria, textAndCheckOf);
   return (criterion) => {
-    const own = contractCriterionOf(criterion);
+    const own = definedCriterionOf(criterion);
     if (!own.check) return undefined;
-    const fits = (other: ContractCriterion): boolean => isInPlaceOf(other, criterion);
+    const fits = (other: DefinedCriterion): boolean => isInPlaceOf(other, criterion);
     const match = bySignature.get(signatureOf(own))?.find(fits) ?? byTextAndCheck.get(textAndCheckOf(own))?.find(fits);
     return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
   };
 }
 
-function checkDifferences(from: ContractCriterion, to: ContractCriterion): Difference[] {
+function checkDifferences(from: DefinedCriterion, to: DefinedCriterion): Difference[] {
   const { text } = from;
   if (from.check !== to.check) return [{ code: "check_changed", text, from: from.check, to: to.check }];
   const differences: Difference[] = [];
@@ -151,8 +151,8 @@ function checkDifferences(from: ContractCriterion, to: ContractCriterion): Diffe
   return differences;
 }
 
-function criteriaDifferences(approved: Contract, present: Contract): Difference[] {
-  const onlyIn = (one: Contract, other: Contract) =>
+function criteriaDifferences(approved: Definition, present: Definition): Difference[] {
+  const onlyIn = (one: Definition, other: Definition) =>
     unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
       .flatMap((index) => one.criteria[index] ?? [])
       .map((criterion) => ({ ...criterion, text: wordsIn(criterion.text) }));
@@ -172,7 +172,10 @@ function criteriaDifferences(approved: Contract, present: Contract): Difference[
 }
 
 /** Pairs each approved criterion with its namesake, and gives the details that the latter has lost. */
-export function lostDetails(approved: Contract, present: Contract): { from: number; to: number; details: string[] }[] {
+export function lostDetails(
+  approved: Definition,
+  present: Definition,
+): { from: number; to: number; details: string[] }[] {
   const presentTexts = present.criteria.map(({ text }) => wordsIn(text));
   const unpaired = groupBy([...presentTexts.keys()], (index) => presentTexts[index] ?? "");
   return approved.criteria.flatMap(({ text, details }, from) => {
@@ -189,7 +192,7 @@ export function lostDetails(approved: Contract, present: Contract): { from: numb
   });
 }
 
-const detailDifferences = (approved: Contract, present: Contract): Difference[] =>
+const detailDifferences = (approved: Definition, present: Definition): Difference[] =>
   lostDetails(approved, present).flatMap(({ from, details }) =>
     details.map((detail): Difference => ({
       code: "detail_removed",
@@ -199,10 +202,10 @@ const detailDifferences = (approved: Contract, present: Contract): Difference[] 
   );
 
 /** Twins that have each other's checks, unless one of the `reported` differences is about them already. */
-function tradedChecks(approved: Contract, present: Contract, reported: Difference[]): Difference[] {
+function tradedChecks(approved: Definition, present: Definition, reported: Difference[]): Difference[] {
   const twins = approved.criteria.filter(({ place }) => place !== undefined);
   if (twins.length === 0) return [];
-  const keyOf = (criterion: ContractCriterion): string => signatureOf(criterion) + String(criterion.place);
+  const keyOf = (criterion: DefinedCriterion): string => signatureOf(criterion) + String(criterion.place);
   const now = groupBy(present.criteria, keyOf);
   const texts = new Set(
     twins
@@ -213,7 +216,7 @@ function tradedChecks(approved: Contract, present: Contract, reported: Differenc
   return [...texts].map((text) => ({ code: "checks_traded", text }));
 }
 
-function listDifferences(approved: Contract, present: Contract, list: ContractList): Difference[] {
+function listDifferences(approved: Definition, present: Definition, list: DefinitionList): Difference[] {
   const before = comparable(approved, list);
   const after = comparable(present, list);
   return [
@@ -222,14 +225,14 @@ function listDifferences(approved: Contract, present: Contract, list: ContractLi
   ];
 }
 
-const goalOf = (contract: Contract): string => reflow(contract.goal ?? "");
+const goalOf = (definition: Definition): string => reflow(definition.goal ?? "");
 
-/** Each way in which the present contract differs. The order of a list is no difference. */
-export function contractDifferences(approved: Contract, present: Contract): Difference[] {
+/** Each way in which the present definition differs. The order of a list is no difference. */
+export function differencesBetween(approved: Definition, present: Definition): Difference[] {
   const differences = [
     ...criteriaDifferences(approved, present),
     ...detailDifferences(approved, present),
-    ...CONTRACT_LISTS.flatMap((list) => listDifferences(approved, present, list)),
+    ...DEFINITION_LISTS.flatMap((list) => listDifferences(approved, present, list)),
   ];
   differences.push(...tradedChecks(approved, present, differences));
   if (goalOf(approved) !== goalOf(present))
@@ -241,10 +244,10 @@ export function contractDifferences(approved: Contract, present: Contract): Diff
   return differences;
 }
 
-/** Whether two contracts are about one piece of work, whatever their tasks are called. */
-export function isSameWork(one: Contract, other: Contract): boolean {
+/** Whether two definitions are about one piece of work, whatever their tasks are called. */
+export function isSameWork(one: Definition, other: Definition): boolean {
   if (goalOf(one) !== "" && goalOf(one) === goalOf(other)) return true;
-  const texts = ({ criteria }: Contract): string =>
+  const texts = ({ criteria }: Definition): string =>
     criteria
       .map(({ text }) => reflow(text))
       .sort()
@@ -252,19 +255,19 @@ export function isSameWork(one: Contract, other: Contract): boolean {
   return one.criteria.length > 0 && texts(one) === texts(other);
 }
 
-/** Names the work that a contract asks for, however it is to be proven. An ending is stored with this. */
-export function workDigest(contract: Contract): string {
-  const lists = CONTRACT_LISTS.filter((list) => list !== "testFiles" && list !== "junit").map((list) =>
-    comparable(contract, list).toSorted(),
+/** Names the work that a definition asks for, however it is to be proven. An ending is stored with this. */
+export function workDigest(definition: Definition): string {
+  const lists = DEFINITION_LISTS.filter((list) => list !== "testFiles" && list !== "junit").map((list) =>
+    comparable(definition, list).toSorted(),
   );
-  const criteria = contract.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]));
-  return digest(JSON.stringify([goalOf(contract), criteria.sort(), lists, contract.maxAttempts]));
+  const criteria = definition.criteria.map(({ text, check }) => JSON.stringify([reflow(text), check]));
+  return digest(JSON.stringify([goalOf(definition), criteria.sort(), lists, definition.maxAttempts]));
 }
 
-export function contractDigest(contract: Contract): string {
-  const { criteria, testFiles, junit, requiresProof } = contract;
+export function definitionDigest(definition: Definition): string {
+  const { criteria, testFiles, junit, requiresProof } = definition;
   const checks = criteria.map((criterion) => signatureOf(criterion) + (criterion.place ?? ""));
   const proof = [checks.sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
   const details = criteria.flatMap(({ text, details }) => details.map((detail) => reflow(`${text} ${detail}`)));
-  return digest(JSON.stringify([workDigest(contract), proof, details.sort()]));
+  return digest(JSON.stringify([workDigest(definition), proof, details.sort()]));
 }

@@ -2,7 +2,7 @@ import { memoize, surplus } from "../common/collections";
 import type { Approval } from "../history/events";
 import type { Task } from "../task/model";
 import { readTask } from "../task/read";
-import { commandsOf, contractOf, type Contract } from "./definition";
+import { commandsOf, definitionOf, type Definition } from "./definition";
 
 // An approval means its text, as today's reader reads it. So a release that reads more of a file leaves an untouched task
 // approved. Only a command needs more than that: it runs if it was shown.
@@ -11,13 +11,13 @@ import { commandsOf, contractOf, type Contract } from "./definition";
 export const approvedTask = memoize(({ source }: Approval): Task => readTask(source).task);
 
 /** `ci` approves terms that no text holds, and stores none. */
-export const approvedContract = memoize((approval: Approval): Contract =>
-  approval.source === "" ? approval.contract : contractOf(approvedTask(approval)),
+export const approvedDefinition = memoize((approval: Approval): Definition =>
+  approval.source === "" ? approval.contract : definitionOf(approvedTask(approval)),
 );
 
 /** The same twice, unless the reader has changed. Then a tick may bring back the words in which a criterion was shown. */
-export function readingsOf(approval: Approval): [today: Contract, inShownWords: Contract] {
-  const today = approvedContract(approval);
+export function readingsOf(approval: Approval): [today: Definition, inShownWords: Definition] {
+  const today = approvedDefinition(approval);
   const shown = approval.contract.criteria;
   const criteria = today.criteria.map((each, index) => ({ ...each, text: shown[index]?.text ?? each.text }));
   return [today, shown.length === criteria.length ? { ...today, criteria } : today];
@@ -25,6 +25,6 @@ export function readingsOf(approval: Approval): [today: Contract, inShownWords: 
 
 /** The commands that only today's reader finds in the approved text, and those that only the reader of its day did. */
 export function commandsReadAnew(approval: Approval): string[] {
-  const [shown, today] = [commandsOf(approval.contract), commandsOf(approvedContract(approval))];
+  const [shown, today] = [commandsOf(approval.contract), commandsOf(approvedDefinition(approval))];
   return [...surplus(today, shown, String), ...surplus(shown, today, String)];
 }

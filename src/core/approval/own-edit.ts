@@ -1,20 +1,20 @@
 import { openBoxKeys } from "../attempts/notes";
 import type { CodeState } from "../code/code-state";
 import { TaskError } from "../common/errors";
-import type { Drift } from "../findings/findings";
+import type { DiffReading } from "../findings/findings";
 import type { Approval, Draft, Version } from "../history/events";
 import { applyEdit } from "../task/edit/apply-edit";
 import type { Edit } from "../task/edit/edit";
 import type { Task } from "../task/model";
 import type { Reading } from "../task/read";
-import { contractDigest, contractOf } from "./definition";
-import { approvedContract } from "./meaning";
+import { definitionDigest, definitionOf } from "./definition";
+import { approvedDefinition } from "./meaning";
 
 /** Gives the edits for a version of the task, or throws if they do not fit it. */
 export type Edits = (task: Task) => Edit[];
 
 export const edited = (reading: Reading, edits: Edits): Reading => edits(reading.task).reduce(applyEdit, reading);
-export const digestOf = ({ task }: Reading): string => contractDigest(contractOf(task));
+export const digestOf = ({ task }: Reading): string => definitionDigest(definitionOf(task));
 
 const countChecksWithOptions = ({ criteria }: Task): number =>
   criteria.filter(({ check }) => check && (check.guard || check.tests.length > 0)).length;
@@ -32,7 +32,7 @@ function activatesOtherText(before: Task, after: Task, edits: Edit[]): boolean {
 
 /** The approved file with only a person's edit, or undefined if that edit builds on someone else's. */
 export function approvedWith(approval: Approval, before: Reading, after: Reading, edits: Edits): Reading | undefined {
-  const approved = contractDigest(approvedContract(approval));
+  const approved = definitionDigest(approvedDefinition(approval));
   const start = digestOf(before) === approved ? before : before.reread(approval.source);
   try {
     const result = edited(start, edits);
@@ -49,12 +49,12 @@ export function newApproval(
   { task, text }: Reading,
   state: CodeState,
   version: Version,
-  atStart?: Drift,
+  atStart?: DiffReading,
 ): Draft<Approval> {
   const { files = [], findings = [], hunks = [] } = atStart ?? {};
   return {
     kind: "approve",
-    contract: contractOf(task),
+    contract: definitionOf(task),
     source: text,
     head: state.git?.tree.head ?? null,
     fingerprint: state.fingerprint,

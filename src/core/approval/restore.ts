@@ -10,13 +10,13 @@ import { reflow, type Task } from "../task/model";
 import type { Reading } from "../task/read";
 import {
   comparable,
-  CONTRACT_LISTS,
-  contractDifferences,
-  contractOf,
+  DEFINITION_LISTS,
+  definitionOf,
+  differencesBetween,
   lostDetails,
   signatureOf,
   wordsIn,
-  type Contract,
+  type Definition,
 } from "./definition";
 
 function canApply(reading: Reading, edit: Edit): boolean {
@@ -29,7 +29,7 @@ function canApply(reading: Reading, edit: Edit): boolean {
 }
 
 /** For the fields that hold one value. */
-function nextValueEdit(present: Contract, approved: Contract): Edit | undefined {
+function nextValueEdit(present: Definition, approved: Definition): Edit | undefined {
   if (reflow(present.goal ?? "") !== reflow(approved.goal ?? "")) {
     return approved.goal
       ? { kind: "setText", field: "goal", text: approved.goal }
@@ -48,8 +48,8 @@ function nextValueEdit(present: Contract, approved: Contract): Edit | undefined 
   return undefined;
 }
 
-function nextListEdit(present: Contract, approved: Contract): Edit | undefined {
-  for (const field of CONTRACT_LISTS) {
+function nextListEdit(present: Definition, approved: Definition): Edit | undefined {
+  for (const field of DEFINITION_LISTS) {
     const want = comparable(approved, field);
     const have = comparable(present, field);
     const [missing] = unmatched(want, have);
@@ -66,8 +66,8 @@ function nextListEdit(present: Contract, approved: Contract): Edit | undefined {
 
 /** Adds, rewords or removes a criterion. */
 function nextCriterionEdit(
-  present: Contract,
-  approved: Contract,
+  present: Definition,
+  approved: Definition,
   reading: Reading,
   original: Reading,
 ): Edit | undefined {
@@ -94,7 +94,7 @@ function nextCriterionEdit(
   return undefined;
 }
 
-function nextCheckEdit(present: Contract, approved: Contract): Edit | undefined {
+function nextCheckEdit(present: Definition, approved: Definition): Edit | undefined {
   const namesakes = groupBy(approved.criteria, ({ text }) => wordsIn(text));
   for (const [index, own] of present.criteria.entries()) {
     const { check, tests, guard } = namesakes.get(wordsIn(own.text))?.shift() ?? own;
@@ -106,9 +106,9 @@ function nextCheckEdit(present: Contract, approved: Contract): Edit | undefined 
   return undefined;
 }
 
-/** The next splice that brings a task closer to the approved contract. `original` is the file as it was approved. */
-function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit | undefined {
-  const present = contractOf(reading.task);
+/** The next splice that brings a task closer to the approved definition. `original` is the file as it was approved. */
+function nextEdit(reading: Reading, approved: Definition, original: Reading): Edit | undefined {
+  const present = definitionOf(reading.task);
   return (
     nextValueEdit(present, approved) ??
     nextListEdit(present, approved) ??
@@ -117,16 +117,16 @@ function nextEdit(reading: Reading, approved: Contract, original: Reading): Edit
   );
 }
 
-/** The entries of one file's contract that the other's lacks. */
+/** The entries of one file's definition that the other's lacks. */
 function unmatchedEntries(own: Reading, other: Reading): Entry[] {
   const comparables = ({ task }: Reading) => {
-    const contract = contractOf(task);
+    const definition = definitionOf(task);
     return new Map<keyof Reading["chosen"], string[]>([
-      ["goal", [reflow(contract.goal ?? "")]],
-      ["maxAttempts", [String(contract.maxAttempts)]],
-      ["proof", [String(contract.requiresProof)]],
-      ["criteria", contract.criteria.map(signatureOf)],
-      ...CONTRACT_LISTS.map((list) => [list, comparable(contract, list)] as const),
+      ["goal", [reflow(definition.goal ?? "")]],
+      ["maxAttempts", [String(definition.maxAttempts)]],
+      ["proof", [String(definition.requiresProof)]],
+      ["criteria", definition.criteria.map(signatureOf)],
+      ...DEFINITION_LISTS.map((list) => [list, comparable(definition, list)] as const),
     ]);
   };
   const others = comparables(other);
@@ -137,7 +137,7 @@ function unmatchedEntries(own: Reading, other: Reading): Entry[] {
 
 /** The entries that have to go from the present file, and those that come back from the approved one. */
 function differingEntries(reading: Reading, original: Reading): { going: Entry[]; returning: Entry[] } {
-  const lost = lostDetails(contractOf(original.task), contractOf(reading.task));
+  const lost = lostDetails(definitionOf(original.task), definitionOf(reading.task));
   return {
     going: [...unmatchedEntries(reading, original), ...lost.flatMap(({ to }) => reading.chosen.criteria[to] ?? [])],
     returning: [
@@ -147,8 +147,8 @@ function differingEntries(reading: Reading, original: Reading): { going: Entry[]
   };
 }
 
-const isRestored = ({ error, task }: Reading, approved: Contract): boolean =>
-  !error && contractDifferences(approved, contractOf(task)).length === 0;
+const isRestored = ({ error, task }: Reading, approved: Definition): boolean =>
+  !error && differencesBetween(approved, definitionOf(task)).length === 0;
 
 const warningsIn = ({ problems }: Reading): number => problems.filter(({ severity }) => severity !== "info").length;
 
@@ -156,7 +156,7 @@ const BY_HAND =
   "The approved task could not be restored, so nothing was written. Undo the changes in the file by hand.";
 
 const NOT_PROGRESS = new Set<string>([
-  ...CONTRACT_LISTS,
+  ...DEFINITION_LISTS,
   "goal",
   "maxAttempts",
   "proof",
@@ -182,7 +182,7 @@ function withTicks(restored: Reading, present: Task, original: Task): Reading {
 }
 
 /** Takes the changed parts from the approved text. Gives undefined unless that restores all, and changes no more. */
-function restoreLines(reading: Reading, approved: Contract, original: Reading): Reading | undefined {
+function restoreLines(reading: Reading, approved: Definition, original: Reading): Reading | undefined {
   const { going, returning } = differingEntries(reading, original);
   const text = revertLines({ reading, changed: going }, { reading: original, changed: returning });
   if (text === undefined) return undefined;
@@ -194,7 +194,7 @@ function restoreLines(reading: Reading, approved: Contract, original: Reading): 
 }
 
 /** Writes the changed parts anew, for a file that has been rearranged or put into another syntax. */
-function restoreByEdits(reading: Reading, approved: Contract, original: Reading): Reading {
+function restoreByEdits(reading: Reading, approved: Definition, original: Reading): Reading {
   const seen = new Set([reading.text]);
   let result = reading;
   for (let edit = nextEdit(result, approved, original); edit; edit = nextEdit(result, approved, original)) {
@@ -206,8 +206,8 @@ function restoreByEdits(reading: Reading, approved: Contract, original: Reading)
   return result;
 }
 
-/** Splices the approved contract back in, as it was typed. Progress, notes and comments stay where they are. */
-export function restoreContract(reading: Reading, approved: Contract, approvedText: string): Reading {
+/** Splices the approved definition back in, as it was typed. Progress, notes and comments stay where they are. */
+export function restoreDefinition(reading: Reading, approved: Definition, approvedText: string): Reading {
   const original = reading.reread(approvedText);
   const start =
     reading.list && original.list

@@ -2,9 +2,9 @@ import { clip, listed } from "../common/text";
 import { codeSpan } from "../task/commands";
 import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 import { fullName } from "../verdict/wording";
-import type { Contract, ContractList, Difference } from "./definition";
+import type { Definition, DefinitionList, Difference } from "./definition";
 
-const NOUNS: Record<ContractList | "criteria", string> = {
+const NOUNS: Record<DefinitionList | "criteria", string> = {
   criteria: "Criterion",
   constraints: "Constraint",
   verification: "Check",
@@ -59,17 +59,17 @@ export const visible = (command: string): string =>
     character === "\n" ? " ⏎ " : `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
   );
 
-/** The contract as a person reads it before approving, and as the diff editor compares it. */
-export function renderContract(contract: Contract): string {
+/** The definition as a person reads it before approving, and as the diff editor compares it. */
+export function definitionText(definition: Definition): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${title}\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
   const bullets = (items: string[]): string[] => items.map((item) => `- ${reflow(item)}`);
   return [
-    ...section("Goal", contract.goal ? [reflow(contract.goal)] : []),
-    ...section("Constraints", bullets(contract.constraints)),
+    ...section("Goal", definition.goal ? [reflow(definition.goal)] : []),
+    ...section("Constraints", bullets(definition.constraints)),
     ...section(
       "Criteria",
-      contract.criteria.flatMap(({ text, check, tests, guard, details, place }) => [
+      definition.criteria.flatMap(({ text, check, tests, guard, details, place }) => [
         `- ${reflow(fullName({ text, place }))}`,
         ...details.map((detail) => `    - ${reflow(detail)}`),
         ...(check ? [`    $ ${visible(check)}`] : []),
@@ -79,21 +79,21 @@ export function renderContract(contract: Contract): string {
     ),
     ...section(
       "Other checks",
-      contract.verification.map((command) => `$ ${visible(command)}`),
+      definition.verification.map((command) => `$ ${visible(command)}`),
     ),
     ...section(
       "Proof",
-      contract.requiresProof ? ["Required: each check is also run in a copy, without the change."] : [],
+      definition.requiresProof ? ["Required: each check is also run in a copy, without the change."] : [],
     ),
     ...section(
       "Scope",
-      GLOB_FIELDS.flatMap((list) => contract[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),
+      GLOB_FIELDS.flatMap((list) => definition[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),
     ),
     ...section(
       "Stop when",
       bullets([
-        ...(contract.maxAttempts ? [`The attempt limit of ${contract.maxAttempts} is reached`] : []),
-        ...contract.stopWhen,
+        ...(definition.maxAttempts ? [`The attempt limit of ${definition.maxAttempts} is reached`] : []),
+        ...definition.stopWhen,
       ]),
     ),
   ].join("\n\n");

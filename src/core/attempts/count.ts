@@ -1,4 +1,4 @@
-import { commandsOf, type Contract } from "../approval/definition";
+import { commandsOf, type Definition } from "../approval/definition";
 import { passesInFull } from "../check/results/named-tests";
 import { notWithdrawn } from "../history/decisions";
 import {
@@ -167,7 +167,7 @@ class Counter {
 }
 
 /** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
-export function countAttempts(task: Task, contract: Contract, events: TaskEvent[]): AttemptCount {
+export function countAttempts(task: Task, definition: Definition, events: TaskEvent[]): AttemptCount {
   const counter = new Counter();
   const revocable = ["correct_attempt", "send_back"] as const;
   const standing = new Set<TaskEvent>(revocable.flatMap((kind) => notWithdrawn(events, kind)));
@@ -180,10 +180,10 @@ export function countAttempts(task: Task, contract: Contract, events: TaskEvent[
   if (notes) counter.add({ ...notes, at: "", order: Infinity });
 
   const { used, handBack, progressed, passedOn } = counter;
-  const max = contract.maxAttempts;
+  const max = definition.maxAttempts;
   const isAtLimit = max !== null && used >= max;
   // There is nothing to stop once every command passes on one version.
-  const passes = isAtLimit ? commandsOf(contract).map((command) => passedOn.get(commandKey(command))) : [];
+  const passes = isAtLimit ? commandsOf(definition).map((command) => passedOn.get(commandKey(command))) : [];
   const allPass = passes.length > 0 && passes.every((program) => program && program === passes[0]);
   const failedRuns = [...counter.failedRuns.values()];
   return { used, max, exhausted: isAtLimit && !allPass, countedSince, failedRuns, progressed, handBack };

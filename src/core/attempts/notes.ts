@@ -1,10 +1,10 @@
-import { commandsOf, contractOf } from "../approval/definition";
+import { commandsOf, definitionOf } from "../approval/definition";
 import type { Draft, FileProgress, TaskEvent } from "../history/events";
 import type { Task } from "../task/model";
 
 /** The open boxes whose tick is progress: the steps, and the criteria where no command could show any. */
 export function openBoxKeys(task: Task): string[] {
-  const hasCommands = commandsOf(contractOf(task)).length > 0;
+  const hasCommands = commandsOf(definitionOf(task)).length > 0;
   const boxes = hasCommands ? task.steps : [...task.steps, ...task.criteria];
   return boxes.filter(({ checked }) => !checked).map(({ key }) => key);
 }

@@ -56,9 +56,9 @@ export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft
 }
 
 /** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
-export function ticksAfter(run: Run, command: string, { task, contract, runs, isFinished }: TaskHistory): Edit[] {
+export function ticksAfter(run: Run, command: string, { task, definition, runs, isFinished }: TaskHistory): Edit[] {
   if (run.outcome === "setup_failed" || isFinished) return [];
-  const approvedCheckOf = approvedChecks(contract);
+  const approvedCheckOf = approvedChecks(definition);
   const passes = ({ tests }: Check): boolean =>
     (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
   const failedMeanwhile = (other: Run): boolean =>

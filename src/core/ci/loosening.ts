@@ -1,13 +1,13 @@
-import { commandsOf, type Contract, type ContractList, type Difference } from "../approval/definition";
+import { commandsOf, type Definition, type DefinitionList, type Difference } from "../approval/definition";
 
 const withoutExceptions = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
 
 function listLoosens(
   isAdded: boolean,
-  list: ContractList | "criteria",
+  list: DefinitionList | "criteria",
   text: string,
-  from: Contract,
-  to: Contract,
+  from: Definition,
+  to: Definition,
 ): boolean {
   // A list of globs matches more once it gains `src/**`, or loses `!src/old`.
   const widens = isAdded !== text.startsWith("!");
@@ -32,8 +32,8 @@ function listLoosens(
   }
 }
 
-/** Whether a difference may let through work that the earlier contract refused. What cannot be told counts. */
-export function loosens(difference: Difference, from: Contract, to: Contract): boolean {
+/** Whether a difference may let through work that the earlier definition refused. What cannot be told counts. */
+export function loosens(difference: Difference, from: Definition, to: Definition): boolean {
   switch (difference.code) {
     case "added":
     case "removed":

@@ -1,4 +1,4 @@
-import { commandsOf, type Contract } from "../approval/definition";
+import { commandsOf, type Definition } from "../approval/definition";
 import { withinBudget } from "../findings/budget";
 import { plainText, type FileChange, type Found } from "../findings/change";
 import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
@@ -32,7 +32,7 @@ function hollowsTest({ file, before, after }: FileChange): boolean {
  * How a branch weakens the tests of a task that it does not run. A check of the whole suite covers everybody's tests. There,
  * one that is edited or deleted along with the code is ordinary work.
  */
-export function weakenedTestsOf(terms: Contract, folder: string, { changes, readText }: CodeChange): Found[] {
+export function weakenedTestsOf(terms: Definition, folder: string, { changes, readText }: CodeChange): Found[] {
   const commands = commandsOf(terms);
   const atBase = new Map(changes.map(({ file, before }) => [file, before]));
   const traces = commands.map(

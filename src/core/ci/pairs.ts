@@ -1,4 +1,4 @@
-import { contractOf, isSameWork, wordsIn } from "../approval/definition";
+import { definitionOf, isSameWork, wordsIn } from "../approval/definition";
 import { identityOf } from "../task/model";
 import type { Reading } from "../task/read";
 import { endingInFile } from "../task/status";
@@ -24,7 +24,7 @@ const goalOf = ({ reading }: TaskVersion): string => wordsIn(reading.task.goal?.
 export const sameGoal: Likeness = (before, now) => goalOf(before) === goalOf(now);
 /** After a task has ended, the next one may well have the same criteria, such as "The tests pass". */
 const sameWork: Likeness = (before, now) =>
-  isSameWork(contractOf(before.reading.task), contractOf(now.reading.task)) &&
+  isSameWork(definitionOf(before.reading.task), definitionOf(now.reading.task)) &&
   (sameGoal(before, now) || !endingInFile(before.reading.task));
 
 /** The surest sign comes first. */

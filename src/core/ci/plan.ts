@@ -1,10 +1,10 @@
 import {
   commandsOf,
-  contractDifferences,
-  contractOf,
+  definitionOf,
+  differencesBetween,
   signatureOf,
   wordsIn,
-  type Contract,
+  type Definition,
   type Difference,
 } from "../approval/definition";
 import type { Found } from "../findings/change";
@@ -30,7 +30,7 @@ export type Subject =
   | { code: "not_passed"; command: string; result: ProvenResult }
   | { code: "finding"; finding: Pick<Found, "kind" | "message"> };
 
-/** Something that the gate has to say. Its file is from the repository's root. */
+/** Something that `ci` has to say. Its file is from the repository's root. */
 export type Remark = Subject & { weight: Weight; file: string; line: number };
 
 /** What a remark does to the job, the gravest first. A person's review answers only `review`. */
@@ -52,24 +52,24 @@ export interface Branch {
 export type Skip =
   "untouched" | "only_notes" | "ended" | "cancelled" | "planned" | "plain_list" | "gone" | "unreadable";
 
-/** What the gate does about one task. */
+/** What `ci` does about one task. */
 export interface CiPlan {
   /** As on the branch, unless it is gone. */
   version: TaskVersion;
   /** Why it is not judged. */
   skip: Skip | null;
   /** What it is judged by. */
-  terms: Contract;
+  terms: Definition;
   /** The folder in which its checks ran at the base, if it has left one that is still there. */
   earlierFolder: string | null;
   remarks: Remark[];
 }
 
-const contractIn = ({ reading }: TaskVersion): Contract => contractOf(reading.task);
-const hasCommands = (version: TaskVersion): boolean => commandsOf(contractIn(version)).length > 0;
+const definitionIn = ({ reading }: TaskVersion): Definition => definitionOf(reading.task);
+const hasCommands = (version: TaskVersion): boolean => commandsOf(definitionIn(version)).length > 0;
 const categoryOf = (task: Task) => statusCategory(task.status?.text ?? null);
 
-/** Another tool's list is nobody's contract until it is given a check. */
+/** Another tool's list is nobody's task until it is given a check. */
 const isPlainList = (version: TaskVersion): boolean => version.reading.list !== undefined && !hasCommands(version);
 
 /** A checklist is never finished by a person, and git has no record of a list. Their ticks have to do. */
@@ -88,22 +88,22 @@ const isInForce = (version: TaskVersion): boolean => !endOf(version) && !isPlain
  * Proof is always required. What the base had finished only has to keep passing. A tick in an open task does not show
  * that, since a check that passes before any work ticks its box too. A list is a backlog, so its open items wait.
  */
-function termsOf(now: TaskVersion, before: TaskVersion | undefined, hasNewCode: boolean): Contract {
+function termsOf(now: TaskVersion, before: TaskVersion | undefined, hasNewCode: boolean): Definition {
   const { task, list } = now.reading;
   const isNewWork = before && !list && hasNewCode && !sameGoal(before, now);
   const isSettled = before && !isNewWork && (endOf(before) === "finish" || (before.reading.list && !endOf(before)));
   const settled = isSettled
-    ? contractIn(before).criteria.filter((_, at) => before.reading.task.criteria[at]?.checked)
+    ? definitionIn(before).criteria.filter((_, at) => before.reading.task.criteria[at]?.checked)
     : [];
   const signatures = new Set(settled.map(signatureOf));
   const texts = new Set(settled.map(({ text }) => wordsIn(text)));
-  const contract = contractOf(task);
-  const criteria = contract.criteria.map((criterion, index) => {
+  const definition = definitionOf(task);
+  const criteria = definition.criteria.map((criterion, index) => {
     if (signatures.has(signatureOf(criterion))) return { ...criterion, guard: criterion.check !== null };
     const waits = list && !task.criteria[index]?.checked && !texts.has(wordsIn(criterion.text));
     return waits ? { ...criterion, check: null, tests: [], guard: false } : criterion;
   });
-  return { ...contract, criteria, requiresProof: true };
+  return { ...definition, criteria, requiresProof: true };
 }
 
 const sameText = (one: TaskVersion, other: TaskVersion): boolean =>
@@ -118,7 +118,7 @@ const hasOnlyNewNotes = (before: TaskVersion, now: TaskVersion): boolean =>
   now.reading.task.completion.length === 0 &&
   categoryOf(now.reading.task) !== "done" &&
   ticksIn(now) <= ticksIn(before) &&
-  contractDifferences(contractIn(before), contractIn(now)).length === 0;
+  differencesBetween(definitionIn(before), definitionIn(now)).length === 0;
 
 function skipOf(
   now: TaskVersion,
@@ -127,7 +127,7 @@ function skipOf(
   hasMoved: boolean,
 ): Skip | null {
   const endsAlike = before && endOf(before) && endOf(before) === endOf(now);
-  if (endsAlike && contractDifferences(contractIn(before), contractIn(now)).length === 0) return "ended";
+  if (endsAlike && differencesBetween(definitionIn(before), definitionIn(now)).length === 0) return "ended";
   if (before && sameText(before, now) && !(hasMoved && hasNewCode)) return "untouched";
   if (before && !hasNewCode && hasOnlyNewNotes(before, now)) return "only_notes";
   if (isPlainList(now)) return "plain_list";
@@ -148,9 +148,9 @@ function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip
   const wasInForce = before !== undefined && isInForce(before);
   if (wasInForce && skip === "cancelled") add("review", { code: "cancelled" }, task.status?.line);
   if (before && !isPlainList(before)) {
-    const from = contractIn(before);
-    const to = contractIn(now);
-    for (const difference of contractDifferences(from, to)) {
+    const from = definitionIn(before);
+    const to = definitionIn(now);
+    for (const difference of differencesBetween(from, to)) {
       const weight = wasInForce && loosens(difference, from, to) ? "review" : "note";
       add(weight, { code: "differs", difference }, lineOf(task, difference));
     }
@@ -160,7 +160,7 @@ function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip
   if (!before) add("note", { code: "new" });
   if (!before && task.testFiles.length > 0) add("note", { code: "own_test_files" }, task.testFiles[0]?.line);
   if (task.completion.length > 0) add("note", { code: "says_finished" }, task.completion[0]?.line);
-  const known = before ? commandsOf(contractIn(before)) : [];
+  const known = before ? commandsOf(definitionIn(before)) : [];
   for (const { code, command = "", message, line } of problems.filter(({ code }) => code))
     add(code === "cannot_fail" && !known.includes(command) ? "review" : "note", { code: "problem", message }, line);
   return remarks;
@@ -168,7 +168,7 @@ function remarksOnChange(now: TaskVersion, before: TaskVersion | undefined, skip
 
 function planOf({ before, now }: TaskPair, { onBranch, changedCode, keptFolders }: Branch): CiPlan[] {
   const version = now ?? before;
-  const plain = { version, terms: contractIn(version), earlierFolder: null };
+  const plain = { version, terms: definitionIn(version), earlierFolder: null };
   const at = { file: version.path, line: 1 };
   if (!now) {
     const code = onBranch.some(({ path }) => path === before.path) ? "replaced" : "deleted";
@@ -203,7 +203,7 @@ export function otherFolder({ version, earlierFolder }: CiPlan, weight: Weight):
 /** An open task that is not run has the base's tests to answer to later, so they must not be weakened meanwhile. */
 function remarksOnWaiting({ skip, version }: CiPlan, before: TaskVersion | undefined, { code }: Branch): Remark[] {
   if (!before || !isInForce(before) || (skip !== "untouched" && skip !== "planned")) return [];
-  return weakenedTestsOf(contractIn(before), version.folder, code).map((finding) => ({
+  return weakenedTestsOf(definitionIn(before), version.folder, code).map((finding) => ({
     code: "finding",
     finding,
     weight: "review",
@@ -222,8 +222,8 @@ function remarksOnNoChange({ version, terms }: CiPlan, before: TaskVersion | und
     : [];
 }
 
-/** Which tasks a branch has to answer for, and how their contracts differ from the base's. */
-export function planGate(branch: Branch): CiPlan[] {
+/** Which tasks a branch has to answer for, and how their definitions differ from the base's. */
+export function planCi(branch: Branch): CiPlan[] {
   const pairs = pairUp(branch.atBase, branch.onBranch);
   const plans = pairs.flatMap((pair) => planOf(pair, branch));
   // A status must not excuse the one task that could answer for the code.

@@ -3,7 +3,7 @@ import { code, plain, reportSection, reportText, resultRow, RESULTS_HEAD } from 
 import type { Mask } from "../secrets/mask";
 import { fullName } from "../verdict/wording";
 import type { Remark } from "./plan";
-import { checksOfPlan, type GatedTask } from "./results";
+import { checksOfPlan, type CiTask } from "./results";
 import {
   branchNotes,
   byWeight,
@@ -13,7 +13,7 @@ import {
   SKIP_LABELS,
   taskTitle,
   WEIGHT_LABELS,
-  type GateOutcome,
+  type CiOutcome,
 } from "./wording";
 
 const MAX_LIST_LINES = 100;
@@ -25,7 +25,7 @@ const limited = (lines: string[]): string[] =>
     ? [...lines.slice(0, MAX_LIST_LINES), "", `And ${lines.length - MAX_LIST_LINES} more.`]
     : lines;
 
-function taskParts(task: GatedTask, mask: Mask): string[] {
+function taskParts(task: CiTask, mask: Mask): string[] {
   const { snapshot, skip, version, remarks } = task;
   const text = (words: string): string => plain(clip(mask(words), 1000));
   const remarkLine = (remark: Remark): string =>
@@ -44,9 +44,9 @@ function taskParts(task: GatedTask, mask: Mask): string[] {
   ];
 }
 
-/** The gate's Markdown report. */
-export function gateReport(outcome: GateOutcome, mask: Mask): string {
-  const isQuiet = ({ skip, remarks }: GatedTask): boolean => skip === "untouched" && remarks.length === 0;
+/** The Markdown report. */
+export function ciReport(outcome: CiOutcome, mask: Mask): string {
+  const isQuiet = ({ skip, remarks }: CiTask): boolean => skip === "untouched" && remarks.length === 0;
   const quiet = outcome.tasks
     .filter(isQuiet)
     .map((task) => `- ${code(task.version.path)}: ${plain(mask(taskTitle(task)))}`);
@@ -75,7 +75,7 @@ export function annotation(level: "error" | "warning", message: string, properti
 }
 
 /** What turns the job red is an error, and the rest a warning. */
-export function annotationsOf(outcome: GateOutcome, mask: Mask): string[] {
+export function annotationsOf(outcome: CiOutcome, mask: Mask): string[] {
   return byWeight(remarksOf(outcome)).flatMap(([weight, remarks]) => {
     const level = weight === "note" || (weight === "review" && outcome.isReviewed) ? "warning" : "error";
     return remarks.slice(0, MAX_PER_WEIGHT).map((remark) =>

@@ -3,20 +3,20 @@ import { approvedTestFindings, baselineFindings } from "../proof/findings";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import type { CiPlan, Remark } from "./plan";
 
-/** A task as the gate leaves it. It has a snapshot unless it was skipped. */
-export interface GatedTask extends CiPlan {
+/** A task as `ci` leaves it. It has a snapshot unless it was skipped. */
+export interface CiTask extends CiPlan {
   snapshot?: Snapshot;
 }
 
-export interface GatedCheck {
+export interface CiCheck {
   command: string;
   result: ProvenResult & { line: number };
   /** Undefined for a check of the task as a whole. */
   criterion?: JudgedCriterion;
 }
 
-/** The checks that the gate ran. */
-export const checksOfPlan = ({ terms }: CiPlan, { criteria, verification }: Snapshot): GatedCheck[] => [
+/** The checks that `ci` ran. */
+export const checksOfPlan = ({ terms }: CiPlan, { criteria, verification }: Snapshot): CiCheck[] => [
   ...criteria.flatMap((criterion, index) => {
     const command = terms.criteria[index]?.check;
     return command ? { command, result: criterion, criterion } : [];
@@ -25,7 +25,7 @@ export const checksOfPlan = ({ terms }: CiPlan, { criteria, verification }: Snap
 ];
 
 /** What running showed. The findings that come from reading the diff are guesses, and stop nothing. */
-function proofFindings(checks: GatedCheck[], file: string): Found[] {
+function proofFindings(checks: CiCheck[], file: string): Found[] {
   const all = checks.flatMap(({ command, result: { proof, line }, criterion }) => {
     if (!proof) return [];
     const ofBaseline = criterion ? baselineFindings(criterion, command, proof, { file, line }) : [];

@@ -6,12 +6,12 @@ import { reflow } from "../task/model";
 import type { ProvenResult } from "../verdict/snapshot";
 import { FINDING_LABELS, runResult } from "../verdict/wording";
 import { gravestOf, WEIGHTS, type Remark, type Skip, type Subject, type Weight } from "./plan";
-import { checksOfPlan, type GatedTask } from "./results";
+import { checksOfPlan, type CiTask } from "./results";
 
-/** All that the gate found. */
-export interface GateOutcome {
+/** All that `ci` found. */
+export interface CiOutcome {
   base: string;
-  tasks: GatedTask[];
+  tasks: CiTask[];
   changedCode: string[];
   uncommitted: string[];
   isReviewed: boolean;
@@ -89,10 +89,10 @@ export function remarkText(remark: Subject): string {
   }
 }
 
-export const taskTitle = ({ version }: Pick<GatedTask, "version">): string =>
+export const taskTitle = ({ version }: Pick<CiTask, "version">): string =>
   reflow((version.reading.task.title ?? version.reading.task.id)?.text ?? version.path);
 
-export const remarksOf = ({ tasks }: GateOutcome): Remark[] => tasks.flatMap(({ remarks }) => remarks);
+export const remarksOf = ({ tasks }: CiOutcome): Remark[] => tasks.flatMap(({ remarks }) => remarks);
 
 /** The remarks of each weight that has any, the gravest first. Criteria that share a check say the same only once. */
 export function byWeight(remarks: Remark[]): [Weight, Remark[]][] {
@@ -113,7 +113,7 @@ export function byWeight(remarks: Remark[]): [Weight, Remark[]][] {
 }
 
 /** What a green job leaves to the reviewer. */
-function openPoints(outcome: GateOutcome): string[] {
+function openPoints(outcome: CiOutcome): string[] {
   const remarked = (code: Remark["code"]): number => remarksOf(outcome).filter((each) => each.code === code).length;
   const planned = outcome.tasks.filter(({ skip }) => skip === "planned").length;
   return [
@@ -124,7 +124,7 @@ function openPoints(outcome: GateOutcome): string[] {
 }
 
 /** It says "proven" only of what failed without the change. */
-export function headline(outcome: GateOutcome): string {
+export function headline(outcome: CiOutcome): string {
   const gravest = gravestOf(remarksOf(outcome));
   if (gravest === "unreadable") return "A task file cannot be read";
   if (gravest === "failed") return "A check did not pass";
@@ -139,7 +139,7 @@ export function headline(outcome: GateOutcome): string {
 }
 
 /** What holds for the branch as a whole. */
-export function branchNotes({ tasks, changedCode, uncommitted }: GateOutcome): string[] {
+export function branchNotes({ tasks, changedCode, uncommitted }: CiOutcome): string[] {
   const workflows = changedCode.filter((file) => file.startsWith(".github/workflows/"));
   return [
     ...(tasks.every(({ skip }) => skip === "untouched") ? ["This branch adds or changes no task."] : []),

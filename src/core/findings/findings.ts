@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/definition";
+import type { Definition } from "../approval/definition";
 import type { ChangedFile } from "../code/repository";
 import { globMatcher } from "../common/globs";
 import { baseName, found, numberDuplicates, plainChange, type FileChange, type Found } from "./change";
@@ -9,7 +9,7 @@ import { testFindings, type CheckCommands } from "./tests/test-findings";
 import { newBranches, specialCases, type Candidate } from "./tests/test-literals";
 
 /** What the diff shows, apart from the history. */
-export interface Drift {
+export interface DiffReading {
   files: (Omit<ChangedFile, "preexisting" | "isTest"> & { id: string })[];
   findings: Found[];
   hunks: Hunk[];
@@ -17,18 +17,21 @@ export interface Drift {
   unsearched: string[];
 }
 
-export interface DriftInput extends CheckCommands {
+export interface DiffToRead extends CheckCommands {
   changes: FileChange[];
-  /** The same, with each test that was pinned at approval measured from its pin. */
+  /** The same, with each approved test measured from how it was approved. */
   changesSinceApproval?: FileChange[];
   /** What others changed in those tests since. It came in with the base, and is not the task's doing. */
   changesOfBase?: FileChange[];
-  scope: Pick<Contract, "allow" | "forbid">;
+  scope: Pick<Definition, "allow" | "forbid">;
   /** The tests that hold any of these strings, and maybe other files. */
   search(strings: string[]): Promise<Candidate[]>;
 }
 
-function outOfScope(files: (Drift["files"][number] & { firstLine: number })[], { scope, folder }: DriftInput): Found[] {
+function outOfScope(
+  files: (DiffReading["files"][number] & { firstLine: number })[],
+  { scope, folder }: DiffToRead,
+): Found[] {
   // A list of nothing but exceptions, such as `!docs/**`, allows all else.
   const namesPaths = scope.allow.some((glob) => !glob.startsWith("!"));
   const isAllowed = globMatcher(namesPaths ? scope.allow : ["/", ...scope.allow], folder);
@@ -40,7 +43,7 @@ function outOfScope(files: (Drift["files"][number] & { firstLine: number })[], {
   });
 }
 
-export async function driftOf(input: DriftInput): Promise<Drift> {
+export async function readDiff(input: DiffToRead): Promise<DiffReading> {
   const changes = input.changes.map(plainChange);
   const files = changes.map((change) => ({
     file: change.file,

@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/definition";
+import type { Definition } from "../approval/definition";
 import type { ChangedFile, Repository } from "../code/repository";
 import { digest } from "../common/digest";
 import type { Finding } from "../findings/finding";
@@ -88,7 +88,7 @@ export interface Run extends Stamp, CommandResult {
   passedTests: string[];
 }
 
-/** A run in the scratch copy. It says nothing of the criteria until a `Proof` cites it. */
+/** A run in the copy of the project. It says nothing of the criteria until a `Proof` cites it. */
 export interface ExtraRun extends Stamp, CommandResult {
   kind: "extra_run";
   /** The control is today's code and tests, and shows that the copy works. */
@@ -129,7 +129,7 @@ export interface Proof extends Stamp {
   kind: "proof";
   key: string;
   fingerprint: string;
-  /** Names the base, the pins and the split into tests and code. */
+  /** Names the base, the approved tests and the split into tests and code. */
   basis: string;
   /** Names the tests as they were, so that an accepted finding is asked again if they are edited. */
   testsVersion: string;
@@ -186,30 +186,30 @@ export type Evidence =
   | (Stamp & { kind: "gap" });
 
 /** Files, each with the id of its content, or null if it was deleted. */
-export type PinnedFiles = [file: string, id: string | null][];
+export type FileVersions = [file: string, id: string | null][];
 
 /** What finished tasks on a branch had changed, and the ids of the findings that a person accepted in that. */
 export interface EarlierWork {
-  files: PinnedFiles;
+  files: FileVersions;
   accepted: string[];
 }
 
 /** The tests that differed from the base at approval. */
-export interface PinnedTests {
+export interface TestsAtApproval {
   base: string | null;
-  files: PinnedFiles;
+  files: FileVersions;
 }
 
 export interface Approval extends Stamp {
   kind: "approve";
-  /** What the person was shown. `approvedContract` gives what the approval means. */
-  contract: Contract;
+  /** What the person was shown. `approvedDefinition` gives what the approval means. */
+  contract: Definition;
   /** The whole file. */
   source: string;
   head: string | null;
   fingerprint: string;
   program: string;
-  /** The `Version.tests` at the time, where this approval pinned them. */
+  /** The `Version.tests` at the time, where this approval covered them. */
   tests: string | null;
   /** Digests of the changed files, findings and hunks that were there already. */
   preexisting: string[];
@@ -217,9 +217,9 @@ export interface Approval extends Stamp {
   plan: string[];
   /** How many failed attempts the file held, where that is known. */
   attemptsWritten: number | null;
-  pinned: PinnedTests | null;
+  pinned: TestsAtApproval | null;
   /** What an earlier task had changed since the base, and so is not this task's change. */
-  earlierWork: PinnedFiles;
+  earlierWork: FileVersions;
   /** The ids of the findings that a person accepted in that earlier work. */
   earlierAccepted?: string[];
   /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
@@ -263,6 +263,7 @@ export interface Signed {
 
 export interface EndOfTask extends Stamp {
   kind: "finish" | "cancel";
+  /** The `workDigest` of the task. */
   contract: string;
   signed?: Signed;
   /** That format knew no worktrees and no tags, and kept no text with an ending. */

@@ -17,7 +17,7 @@ const boxes = z.lazy(() =>
   z.array(z.object({ key: text, text, twin: z.optional(z.object({ place: text, details: texts })) })),
 );
 
-const pinnedFiles = z.array(z.tuple([text, maybeText]));
+const fileVersions = z.array(z.tuple([text, maybeText]));
 const failures = z.lazy(() =>
   z.array(
     z.object({
@@ -177,7 +177,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({ ...stamp, kind: z.literal("loop_end"), stopped: z.enum(STOPS), cause: maybeText }),
 ]);
 
-const contract = z.object({
+const definition = z.object({
   goal: maybeText,
   constraints: texts,
   criteria: z.array(
@@ -235,7 +235,7 @@ export const decisionLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
     kind: z.literal("approve"),
-    contract,
+    contract: definition,
     source: text,
     head: maybeText,
     fingerprint: text,
@@ -244,8 +244,8 @@ export const decisionLine = z.discriminatedUnion("kind", [
     preexisting: texts,
     plan: texts,
     attemptsWritten: maybeNumber,
-    pinned: z.nullable(z.object({ base: maybeText, files: pinnedFiles })),
-    earlierWork: pinnedFiles,
+    pinned: z.nullable(z.object({ base: maybeText, files: fileVersions })),
+    earlierWork: fileVersions,
     earlierAccepted: z.optional(texts),
     excludes: z.optional(texts),
     ignoreRules: z.optional(texts),
@@ -292,7 +292,7 @@ export const finishedWork = z.lazy(() =>
   z.object({
     v: z.literal(1),
     base: maybeText,
-    files: pinnedFiles,
+    files: fileVersions,
     accepted: z.optional(texts),
   }),
 );

@@ -1,6 +1,6 @@
 // A task has one history for all worktrees, but each has its own copy of the file and its own code.
-import { contractDifferences, contractOf, isSameWork, type Contract } from "../approval/definition";
-import { approvedContract } from "../approval/meaning";
+import { definitionOf, differencesBetween, isSameWork, type Definition } from "../approval/definition";
+import { approvedDefinition } from "../approval/meaning";
 import { reflow, type Task } from "../task/model";
 import { isApproval, type Approval, type Decision, type Evidence } from "./events";
 import type { TaskHistory } from "./task-history";
@@ -8,17 +8,17 @@ import type { TaskHistory } from "./task-history";
 /** Agents in two worktrees may each call their own task "Task State". Only an id, or the same work, makes them one. */
 export function isSameTask(task: Task, theirDecisions: Decision[]): boolean {
   if (task.id) return true;
-  const present = contractOf(task);
-  return theirDecisions.some((decision) => isApproval(decision) && isSameWork(approvedContract(decision), present));
+  const present = definitionOf(task);
+  return theirDecisions.some((decision) => isApproval(decision) && isSameWork(approvedDefinition(decision), present));
 }
 
 /**
  * A worktree goes by its own last approval or, with none, by that of the checkout where the task was first approved. An
  * edit that was approved in a third one counts once it arrives in the file.
  */
-function approvalsInForce(approvals: Approval[], present: Contract): Set<Approval> {
+function approvalsInForce(approvals: Approval[], present: Definition): Set<Approval> {
   const origin = approvals[0]?.elsewhere;
-  const fits = (approval: Approval): boolean => contractDifferences(approvedContract(approval), present).length === 0;
+  const fits = (approval: Approval): boolean => differencesBetween(approvedDefinition(approval), present).length === 0;
   const usual =
     approvals.findLast(({ elsewhere }) => !elsewhere) ?? approvals.findLast(({ elsewhere }) => elsewhere === origin);
   if (!usual) return new Set();
@@ -31,14 +31,15 @@ function approvalsInForce(approvals: Approval[], present: Contract): Set<Approva
 
 /** Whether a file that differs from its approval is as it was approved before another worktree's edit. */
 export function isOlderCopy({ task, approval, approvals }: TaskHistory): boolean {
-  const fits = (each: Approval): boolean => contractDifferences(approvedContract(each), contractOf(task)).length === 0;
+  const fits = (each: Approval): boolean =>
+    differencesBetween(approvedDefinition(each), definitionOf(task)).length === 0;
   return approval?.elsewhere !== undefined && approvals.some(fits);
 }
 
 /** The decisions that hold for this copy of the task. */
 export function decisionsHere(all: Decision[], task: Task): Decision[] {
   const approvals = all.filter(isApproval);
-  const inForce = approvalsInForce(approvals, contractOf(task));
+  const inForce = approvalsInForce(approvals, definitionOf(task));
   const isApprovedHere = approvals.some(({ elsewhere }) => !elsewhere);
   return all.filter((decision) => {
     if (!decision.elsewhere) return true;

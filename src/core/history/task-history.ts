@@ -1,9 +1,9 @@
 import {
   commandsOf,
-  contractDifferences,
-  contractOf,
+  definitionOf,
+  differencesBetween,
   workDigest,
-  type Contract,
+  type Definition,
   type Difference,
 } from "../approval/definition";
 import { commandsReadAnew, readingsOf } from "../approval/meaning";
@@ -21,16 +21,16 @@ import {
   type ChosenBase,
   type EarlierWork,
   type EndOfTask,
-  type PinnedTests,
   type Run,
   type TaskEvent,
+  type TestsAtApproval,
 } from "./events";
 
 /** What follows from the file and the decisions alone, before any code is looked at. */
-export interface ContractStatus {
-  contract: "unapproved" | "approved" | "changed";
-  /** The approved contract where there is one, else the file's. */
-  effectiveContract: Contract;
+export interface ApprovalStatus {
+  approvalState: "unapproved" | "approved" | "changed";
+  /** The approved definition where there is one, else the file's. */
+  definition: Definition;
   differences: Difference[];
   /** No command and never approved: shown as "5 of 7 ticked", with no verdict. */
   checklist: boolean;
@@ -52,7 +52,7 @@ export interface AroundHistory {
 export class TaskHistory {
   readonly approvals: Approval[];
   readonly runs: Run[];
-  readonly status: ContractStatus;
+  readonly status: ApprovalStatus;
   private counted?: AttemptCount;
 
   constructor(
@@ -76,19 +76,19 @@ export class TaskHistory {
   }
 
   /** What counts: the approved one, or with no approval the file's. */
-  get contract(): Contract {
-    return this.status.effectiveContract;
+  get definition(): Definition {
+    return this.status.definition;
   }
 
   /** The tests as a person last approved them. */
-  get approvedTests(): PinnedTests | null {
+  get approvedTests(): TestsAtApproval | null {
     return this.approvals.findLast(({ pinned }) => pinned)?.pinned ?? null;
   }
 
   /** The commands that may run. */
   get approvedCommands(): string[] {
     const shown = new Set(this.approval && commandsOf(this.approval.contract));
-    return commandsOf(this.contract).filter((command) => shown.has(command));
+    return commandsOf(this.definition).filter((command) => shown.has(command));
   }
 
   get commandsReadAnew(): string[] {
@@ -126,7 +126,7 @@ export class TaskHistory {
   }
 
   get attempts(): AttemptCount {
-    return (this.counted ??= countAttempts(this.task, this.contract, this.events));
+    return (this.counted ??= countAttempts(this.task, this.definition, this.events));
   }
 
   /** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
@@ -156,34 +156,34 @@ export class TaskHistory {
       throw new TaskError("This task is finished, so it is not changed. Start a new task for more work.");
   }
 
-  private statusSince(approval: Approval): ContractStatus {
-    const present = contractOf(this.task);
-    const [effectiveContract, inShownWords] = readingsOf(approval);
-    const found = contractDifferences(effectiveContract, present);
-    const differences = found.length > 0 && contractDifferences(inShownWords, present).length === 0 ? [] : found;
-    const contract = differences.length > 0 ? "changed" : "approved";
-    return { contract, effectiveContract, differences, checklist: false, ended: this.endedHere() };
+  private statusSince(approval: Approval): ApprovalStatus {
+    const present = definitionOf(this.task);
+    const [definition, inShownWords] = readingsOf(approval);
+    const found = differencesBetween(definition, present);
+    const differences = found.length > 0 && differencesBetween(inShownWords, present).length === 0 ? [] : found;
+    const approvalState = differences.length > 0 ? "changed" : "approved";
+    return { approvalState, definition, differences, checklist: false, ended: this.endedHere() };
   }
 
   /** Dropping the id and the checks, or adding a record under a new id, must be no way out of an approved task. */
-  private statusBeforeApproval(): ContractStatus {
+  private statusBeforeApproval(): ApprovalStatus {
     const { displacesTask } = this.around;
-    const effectiveContract = contractOf(this.task);
-    const checklist = commandsOf(effectiveContract).length === 0 && !displacesTask;
+    const definition = definitionOf(this.task);
+    const checklist = commandsOf(definition).length === 0 && !displacesTask;
     const inFile = displacesTask || this.events.some(isEnding) ? null : endingInFile(this.task);
-    const ended: ContractStatus["ended"] = inFile ? { ...inFile, elsewhere: true } : this.endedHere();
-    return { contract: "unapproved", effectiveContract, differences: [], checklist, ended };
+    const ended: ApprovalStatus["ended"] = inFile ? { ...inFile, elsewhere: true } : this.endedHere();
+    return { approvalState: "unapproved", definition, differences: [], checklist, ended };
   }
 
-  private endedHere(): ContractStatus["ended"] {
+  private endedHere(): ApprovalStatus["ended"] {
     const last = this.events.findLast(startsOrEnds);
     if (!last || !isEnding(last) || !this.endingApplies(last)) return null;
     return { how: last.kind, at: last.at, ...(last.elsewhere && { inOtherWorktree: true }) };
   }
 
-  /** Another contract under the same name is new work, which has not ended. */
+  /** Another definition under the same name is new work, which has not ended. */
   private endingApplies(ending: EndOfTask): boolean {
-    const work = workDigest(contractOf(this.task));
+    const work = workDigest(definitionOf(this.task));
     if (ending.contract === work) return true;
     // Today's reader may see other work in the very text that was approved and ended.
     const approval = this.events.slice(0, this.events.indexOf(ending)).findLast(isApproval);

@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/definition";
+import type { Definition } from "../approval/definition";
 import { openBoxKeys } from "../attempts/notes";
 import { withKeys } from "../task/item-keys";
 import { readTask } from "../task/read";
@@ -25,12 +25,12 @@ function fromVersion1(line: Line): Record<string, unknown> {
     case "attempt":
       return { order, program: null };
     case "approve": {
-      const old = line.contract as Contract;
+      const old = line.contract as Definition;
       const criteria = old.criteria.map((criterion) => ({ ...criterion, tests: [], guard: false, details: [] }));
-      const contract = { ...old, criteria, testFiles: [], junit: [], requiresProof: false };
+      const definition = { ...old, criteria, testFiles: [], junit: [], requiresProof: false };
       return {
         order,
-        contract,
+        contract: definition,
         program: line.fingerprint,
         tests: null,
         plan: openBoxKeys(readTask(String(line.source)).task),

@@ -1,4 +1,4 @@
-/** A prompt that has an agent write a contract for the user to approve. */
+/** A prompt that has an agent write a task for the user to approve. */
 export function draftPrompt(request: string, file: string, testCommand: string | undefined): string {
   return `Write a task, with its goal, criteria and checks, in ${file} for this request, and change nothing else:
 

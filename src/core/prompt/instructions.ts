@@ -62,7 +62,7 @@ function accessSection(source: PromptSource): string[] {
 
 function howToTest({ snapshot }: PromptSource): string {
   if (!snapshot.hasCommands) return "Test the change";
-  return snapshot.contract === "unapproved" && snapshot.next.action === "approve"
+  return snapshot.approvalState === "unapproved" && snapshot.next.action === "approve"
     ? "Rerun the checks (no person has approved them yet, so ask first)"
     : "Rerun the checks";
 }
@@ -82,7 +82,7 @@ function workLines(source: PromptSource): (string | false)[] {
   ];
   return [
     ...steps.filter((step) => step !== false).map((step, index) => `${index + 1}. ${step}`),
-    snapshot.effectiveContract.requiresProof && PROOF,
+    snapshot.definition.requiresProof && PROOF,
     snapshot.checklist ? CHECKLIST_RULES : RULES,
     Boolean(access?.isInLoop) && IN_LOOP,
   ];

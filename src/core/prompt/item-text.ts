@@ -1,4 +1,4 @@
-import { wordsIn, type ContractCriterion } from "../approval/definition";
+import { wordsIn, type DefinedCriterion } from "../approval/definition";
 import { listed } from "../common/text";
 import { notesOn } from "../proof/wording";
 import { codeSpan } from "../task/commands";
@@ -20,7 +20,7 @@ export function stateOf(result: ProvenResult): string {
 
 function labelOf(item: PlanItem, { snapshot, texts }: PromptSource): string {
   const { box, criterion, approved } = item;
-  if (criterion && !approved && snapshot.contract === "changed") return "not approved";
+  if (criterion && !approved && snapshot.approvalState === "changed") return "not approved";
   const tick = box.checked ? "ticked" : "not ticked";
   const labels = [criterion && !snapshot.checklist ? texts.line(stateOf(criterion)) : tick];
   const mark = box.checked ? "" : texts.line(box.mark ?? "", 30);
@@ -30,7 +30,7 @@ function labelOf(item: PlanItem, { snapshot, texts }: PromptSource): string {
   return labels.join(", ");
 }
 
-function* checkLines({ check, tests, guard }: ContractCriterion, { texts }: PromptSource): Generator<string> {
+function* checkLines({ check, tests, guard }: DefinedCriterion, { texts }: PromptSource): Generator<string> {
   if (check) yield `check: ${codeSpan(texts.masked(check))}`;
   if (tests.length > 0) yield `tests whose names contain: ${texts.masked(tests.map(codeSpan).join(", "))}`;
   if (guard) yield "passes before the change too";
@@ -66,7 +66,7 @@ export function itemText(item: PlanItem, source: PromptSource, level: number, by
   return lines.join("\n");
 }
 
-export function missingText(criterion: ContractCriterion, source: PromptSource, bytes: number): string {
+export function missingText(criterion: DefinedCriterion, source: PromptSource, bytes: number): string {
   const head = `[changed or removed in the file] ${source.texts.line(criterion.text)}`;
   return linesWithin([head, ...checkLines(criterion, source)], bytes).lines.join(`\n${INDENT}`);
 }

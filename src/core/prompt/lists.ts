@@ -104,7 +104,7 @@ function listSection(field: BoxField, shown: PlanItem[], source: PromptSource, a
   const items = plan[field].filter((item) => isShown.has(item));
   // What was added since approval is among the unapproved changes, and is no work yet.
   const isAdded = ({ criterion, approved }: PlanItem): boolean =>
-    criterion !== null && !approved && snapshot.contract === "changed";
+    criterion !== null && !approved && snapshot.approvalState === "changed";
   const unlisted = plan[field].filter((item) => !isShown.has(item) && !isAdded(item));
   if (unlisted.length > 0) items.sort((a, b) => Number(b.stage === "failing") - Number(a.stage === "failing"));
   const toList = items.filter((item) => !isAdded(item));

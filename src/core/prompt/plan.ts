@@ -1,4 +1,4 @@
-import { isInPlaceOf, wordsIn, type ContractCriterion } from "../approval/definition";
+import { isInPlaceOf, wordsIn, type DefinedCriterion } from "../approval/definition";
 import type { ItemNumber } from "../task/item-number";
 import type { Box } from "../task/model";
 import type { JudgedCriterion, Snapshot } from "../verdict/snapshot";
@@ -16,7 +16,7 @@ export interface PlanItem extends ItemNumber {
   /** Null for a step. */
   criterion: JudgedCriterion | null;
   /** What was approved of a criterion, or what the file says while nothing is. */
-  approved: ContractCriterion | null;
+  approved: DefinedCriterion | null;
   parent: PlanItem | null;
   children: PlanItem[];
   /** The items that have to be done first, and are not. */
@@ -27,7 +27,7 @@ export interface Plan {
   criteria: PlanItem[];
   steps: PlanItem[];
   /** Approved criteria that the file no longer holds as they were. */
-  missing: ContractCriterion[];
+  missing: DefinedCriterion[];
 }
 
 export const isOpen = ({ stage }: PlanItem): boolean => stage === "failing" || stage === "open";
@@ -77,14 +77,14 @@ function linkWaiting(items: PlanItem[]): void {
 export function planOf(snapshot: Snapshot): Plan {
   const keyOf = (text: string, check: string | null): string => `${wordsIn(text)}\n${check ?? ""}`;
   // The order is no part of what is approved, and two criteria may have the same words.
-  const unmatched = new Map<string, ContractCriterion[]>();
-  for (const approved of snapshot.effectiveContract.criteria.toReversed()) {
+  const unmatched = new Map<string, DefinedCriterion[]>();
+  for (const approved of snapshot.definition.criteria.toReversed()) {
     const key = keyOf(approved.text, approved.check);
     const same = unmatched.get(key) ?? [];
     same.push(approved);
     unmatched.set(key, same);
   }
-  const approvedOf = (criterion: JudgedCriterion): ContractCriterion | null => {
+  const approvedOf = (criterion: JudgedCriterion): DefinedCriterion | null => {
     const same = unmatched.get(keyOf(criterion.text, criterion.check?.command ?? null)) ?? [];
     const index = same.findLastIndex((approved) => isInPlaceOf(approved, criterion));
     return (index < 0 ? undefined : same.splice(index, 1)[0]) ?? null;
@@ -112,7 +112,7 @@ export function planOf(snapshot: Snapshot): Plan {
   nest(criteria);
   nest(steps);
   linkWaiting([...steps, ...criteria]);
-  const isChanged = snapshot.contract === "changed";
+  const isChanged = snapshot.approvalState === "changed";
   return { criteria, steps, missing: isChanged ? [...unmatched.values()].flat().reverse() : [] };
 }
 

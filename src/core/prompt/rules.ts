@@ -17,7 +17,7 @@ export interface Rules {
 }
 
 export function rulesOf({ snapshot, texts }: PromptSource): Rules {
-  const { goal, constraints, allow, forbid, stopWhen } = snapshot.effectiveContract;
+  const { goal, constraints, allow, forbid, stopWhen } = snapshot.definition;
   const bullet = (text: string): string => `- ${texts.line(text)}`;
   const paths = (label: string, globs: string[]): string[] =>
     globs.length > 0 ? [`- ${label}: ${texts.masked(globs.map(codeSpan).join(", "))}`] : [];
@@ -55,7 +55,7 @@ export function ruleSections(rules: Rules, { snapshot, file }: PromptSource, byt
   };
   const allConstraints = rules.constraints.length > 1 ? `all ${rules.constraints.length} constraints` : "all of it";
   return {
-    goal: `# Goal${GOAL_SUFFIXES[snapshot.contract]}\n${within(rules.goal, "the whole goal").join("\n")}`,
+    goal: `# Goal${GOAL_SUFFIXES[snapshot.approvalState]}\n${within(rules.goal, "the whole goal").join("\n")}`,
     constraints: section("Constraints", [
       ...within(rules.constraints, allConstraints),
       ...within(rules.scope, "the whole scope"),

@@ -39,7 +39,7 @@ export function descriptionSection({ snapshot, file, texts }: PromptSource, deta
 export function otherChecksSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
   const results = new Map(snapshot.verification.map((result) => [result.command, result]));
   const hasPassed = (command: string): number => Number(results.get(command)?.state === "verified");
-  const commands = snapshot.effectiveContract.verification;
+  const commands = snapshot.definition.verification;
   const ordered =
     commands.length > detail.entries ? commands.toSorted((a, b) => hasPassed(a) - hasPassed(b)) : commands;
   const textOf = (command: string): string => {

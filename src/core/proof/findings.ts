@@ -6,7 +6,7 @@ import { reflow } from "../task/model";
 import { doubtText, whyItPasses } from "./doubts";
 import { PASSES_NEEDED, type Flake, type ProofResult } from "./proof";
 
-/** Where a finding about the contract points: a line of the task file, whose path is from the repository's root. */
+/** Where a finding about the definition points: a line of the task file, whose path is from the repository's root. */
 export interface TaskLine {
   file: string;
   line: number;

@@ -7,7 +7,7 @@ import {
   isRun,
   type ApprovedTests,
   type Baseline,
-  type PinnedFiles,
+  type FileVersions,
   type Run,
   type TaskEvent,
 } from "../history/events";
@@ -25,19 +25,19 @@ export interface ProofResult {
 
 /** What "before the change" and "as approved" mean: the base, with these files in place of its own. */
 export interface Reference {
-  earlierWork: PinnedFiles;
-  pins: PinnedFiles;
+  earlierWork: FileVersions;
+  approvedFiles: FileVersions;
   /** Changes when a proof that was made no longer answers the question. */
   basis: string;
 }
 
 /** With a base of the caller's own, as in CI, that commit alone is both "before the change" and "as approved". */
 export function referenceOf(history: TaskHistory, base: string | null, ownBase = false): Reference {
-  const { contract } = history;
+  const { definition } = history;
   const earlierWork = ownBase ? [] : history.earlierWork.files;
-  const pins = ownBase ? [] : (history.approvedTests?.files ?? []);
-  const split = [contract.testFiles, contract.junit, commandsOf(contract).toSorted()];
-  return { earlierWork, pins, basis: digest(JSON.stringify([base, earlierWork, pins, split])) };
+  const approvedFiles = ownBase ? [] : (history.approvedTests?.files ?? []);
+  const split = [definition.testFiles, definition.junit, commandsOf(definition).toSorted()];
+  return { earlierWork, approvedFiles, basis: digest(JSON.stringify([base, earlierWork, approvedFiles, split])) };
 }
 
 /** Gives undefined if the extra runs have not been made on the present code. */

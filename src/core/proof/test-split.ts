@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { commandsOf, type Contract } from "../approval/definition";
+import { commandsOf, type Definition } from "../approval/definition";
 import { globMatcher } from "../common/globs";
 import { baseName } from "../findings/change";
 import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
@@ -40,14 +40,14 @@ function isTheProgram(file: string, folder: string, readText: ReadText): boolean
 }
 
 /** Tells what does the judging from what is judged. `folder` is the task's, and all paths are from the repository's root. */
-export function testSplit(contract: Contract, folder: string, readText: ReadText): (file: string) => Role {
-  const { testFiles } = contract;
+export function testSplit(definition: Definition, folder: string, readText: ReadText): (file: string) => Role {
+  const { testFiles } = definition;
   const listed = testFiles.filter((glob) => !glob.startsWith("!"));
   const isListed = globMatcher(listed, folder);
   const exceptions = testFiles.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
   const isExcepted = globMatcher(exceptions, folder);
   const scripts = new Set(
-    commandsOf(contract)
+    commandsOf(definition)
       .flatMap((command) => scriptsOf(command, folder, readText))
       .filter(
         (file) => NAMED_AS_TEST.test(baseName(file)) || (listed.length === 0 && !isTheProgram(file, folder, readText)),

@@ -1,4 +1,4 @@
-import type { Contract } from "../approval/definition";
+import type { Definition } from "../approval/definition";
 import type { OwnTests } from "../check/results/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, ExtraRun, TestFailure } from "../history/events";
@@ -182,7 +182,7 @@ export function testFilesLines({ whole, partly }: { whole: string[]; partly: str
 }
 
 /** What would make required proof say less than it seems to. `changedCode` has changed before the task is approved. */
-export function proofWarnings({ requiresProof, criteria }: Contract, changedCode: string[]): string[] {
+export function proofWarnings({ requiresProof, criteria }: Definition, changedCode: string[]): string[] {
   const needBaseline = criteria.flatMap((criterion, index) =>
     criterion.check && !criterion.guard ? { ...criterion, number: index + 1 } : [],
   );

@@ -48,7 +48,7 @@ export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolea
     ),
     ...snapshot.criteria.flatMap(({ number, proof, isProven }) => {
       const lines = proofLines(proof);
-      const wasAccepted = snapshot.effectiveContract.requiresProof && isProven && lines.some(({ holds }) => !holds);
+      const wasAccepted = snapshot.definition.requiresProof && isProven && lines.some(({ holds }) => !holds);
       const words = [...lines.map(({ text }) => text), ...(wasAccepted ? ["A person accepted this."] : [])];
       return lines.length > 0 ? `Proof of criterion ${number}: ${words.join(" ")}` : [];
     }),

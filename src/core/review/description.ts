@@ -81,7 +81,7 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
 /** GitHub closes an issue on these words, so they are passed on only for work that is done. */
 function closedIssues(snapshot: Snapshot, present = snapshot): string[] {
   const isDone = (each: Snapshot): boolean => each.verdict === "done" && openPoints(each).length === 0;
-  const texts = [titleOf(snapshot), snapshot.effectiveContract.goal, snapshot.task.description?.text];
+  const texts = [titleOf(snapshot), snapshot.definition.goal, snapshot.task.description?.text];
   return isDone(snapshot) && isDone(present) ? [...new Set(closingPhrases(texts.join("\n")))] : [];
 }
 
@@ -97,8 +97,8 @@ function sentBackLines({ sentBack, ended }: Snapshot): string[] {
  * finished task on the code as it is now, which is what the pull request will hold.
  */
 export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): string {
-  const { criteria, verification, checklist, effectiveContract } = snapshot;
-  const { goal } = effectiveContract;
+  const { criteria, verification, checklist, definition } = snapshot;
+  const { goal } = definition;
   const isTitle = (text: string): boolean => reflow(text).replace(/\.$/, "") === titleOf(snapshot);
   const attempts = snapshot.failedAttempts
     .map(attemptText)

@@ -97,7 +97,7 @@ export function resultRow(what: string, command: string | null, result: ProvenRe
 export const reportText = (parts: string[]): string =>
   `${parts.join("\n\n").replace(/[^\P{Cc}\n]|\p{Bidi_Control}/gu, "\uFFFD")}\n`;
 
-/** A Markdown report for a pull request. `baseDifferences` compares the contract with the base branch's. */
+/** A Markdown report for a pull request. `baseDifferences` compares the definition with the base branch's. */
 export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]): string {
   const rows = [
     ...snapshot.criteria.map((criterion) =>
@@ -110,7 +110,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
   const verdict = verdictLabel({ ...snapshot, ...(baseDifferences.length > 0 ? changed : {}), ended: null });
   const parts = [
     `## ${plain(titleOf(snapshot))}: ${plain(verdict)}`,
-    ...(snapshot.effectiveContract.goal ? [`**Goal:** ${plain(snapshot.effectiveContract.goal)}`] : []),
+    ...(snapshot.definition.goal ? [`**Goal:** ${plain(snapshot.definition.goal)}`] : []),
     ...reportSection("Results", rows.length > 0 ? [...RESULTS_HEAD, ...rows] : []),
     ...reportSection("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
     ...reportSection("Warnings", bullets(checkWarnings(snapshot.problems))),

@@ -17,14 +17,14 @@ export function withKeys<Box extends { text: string }>(boxes: Box[]): (Box & { k
 
 // Two criteria may have the same words, as "Tests pass" under each phase of a plan has.
 
-type Twin = Pick<Box, "text" | "depth" | "group" | "id">;
+type TaskCopy = Pick<Box, "text" | "depth" | "group" | "id">;
 
 /** "Phase 1 [complete]" and "Phase 1 (done)" are the heading "Phase 1". */
 const withoutState = (heading: string): string =>
   withoutDoneSign(heading.replace(/\s*(?:\[[^\][]*\]|\([^()]*\))$/, ""));
 
 /** Gives each box that has a twin its `place`: its id, or what it stands under. */
-export function withPlaces<Item extends Twin>(boxes: Item[]): (Item & { place?: string })[] {
+export function withPlaces<Item extends TaskCopy>(boxes: Item[]): (Item & { place?: string })[] {
   const words = boxes.map(({ text }) => withoutDoneSign(reflow(text)));
   const counts = new Map<string, number>();
   for (const text of words) counts.set(text, (counts.get(text) ?? 0) + 1);
@@ -37,8 +37,6 @@ export function withPlaces<Item extends Twin>(boxes: Item[]): (Item & { place?: 
     return { ...box, place: box.id ?? above.filter(Boolean).join(" › ") };
   });
 }
-
-export type { Target };
 
 export function revisionOf(task: Task): Revision {
   const texts = [...task.criteria, ...task.steps].map((box) => box.text);

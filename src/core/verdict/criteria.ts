@@ -1,4 +1,4 @@
-import { approvedChecks, wordsIn, type Contract } from "../approval/definition";
+import { approvedChecks, wordsIn, type Definition } from "../approval/definition";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
 import { commandKey, type Baseline, type TaskEvent } from "../history/events";
@@ -11,7 +11,7 @@ import { commandResults, NOT_RUN, resultWithoutRun, type Result } from "./states
 
 export interface ResultsInput {
   task: Task;
-  contract: Contract;
+  definition: Definition;
   events: TaskEvent[];
   code: Code;
   proofs: Proofs;
@@ -51,7 +51,7 @@ function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: st
   return commands;
 }
 
-function detailsByCriterion({ criteria }: Contract): Map<string, Set<string>> {
+function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> {
   const all = new Map<string, Set<string>>();
   for (const { text, details } of criteria) {
     const known = all.get(wordsIn(text)) ?? new Set();
@@ -62,11 +62,20 @@ function detailsByCriterion({ criteria }: Contract): Map<string, Set<string>> {
 }
 
 /** The state of each criterion and command, with what the extra runs add to it. */
-export function resultsOf({ task, contract, events, code, proofs, flakes, taskPath, accepted }: ResultsInput): Results {
+export function resultsOf({
+  task,
+  definition,
+  events,
+  code,
+  proofs,
+  flakes,
+  taskPath,
+  accepted,
+}: ResultsInput): Results {
   const resultOf = commandResults(events, code);
   const confirmations = confirmationsIn(events, task.criteria);
-  const checks = task.criteria.map(approvedChecks(contract));
-  const approvedDetails = detailsByCriterion(contract);
+  const checks = task.criteria.map(approvedChecks(definition));
+  const approvedDetails = detailsByCriterion(definition);
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
   let lacksProof = false;
@@ -80,7 +89,7 @@ export function resultsOf({ task, contract, events, code, proofs, flakes, taskPa
     if (!check || result.state !== "verified")
       return { ...result, proof: null, isProven: result.state === "confirmed" };
     const proof = proofs(check) ?? null;
-    if (!contract.requiresProof) return { ...result, proof, isProven: true };
+    if (!definition.requiresProof) return { ...result, proof, isProven: true };
 
     const at = { file: taskPath, line };
     const isOpen = ({ id }: Found): boolean => !accepted.has(id);

@@ -33,8 +33,8 @@ export function judgeAsEnded(
       changedSince: () => [],
     },
     repository: repository && { ...repository, root, status: [], conflicts: [], historyTooShort: false },
-    drift: null,
-    unpinnedTests: [],
+    diffReading: null,
+    unapprovedTests: [],
   });
   return { ...judgement, changes: signed?.changes ?? [], accepted: signed?.accepted ?? [] };
 }

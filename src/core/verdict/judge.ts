@@ -1,10 +1,10 @@
-import { commandsOf, contractDigest, contractOf } from "../approval/definition";
+import { commandsOf, definitionDigest, definitionOf } from "../approval/definition";
 import { failedAttemptsOf } from "../attempts/list";
 import { repeatedAttempts } from "../attempts/repeats";
 import type { Code } from "../code/present-code";
 import type { Repository } from "../code/repository";
 import { digest } from "../common/digest";
-import type { Drift } from "../findings/findings";
+import type { DiffReading } from "../findings/findings";
 import { lostTests } from "../findings/lost-tests";
 import { judgesTheCode } from "../findings/source-text";
 import { sentBackOf } from "../history/decisions";
@@ -26,8 +26,8 @@ export interface JudgeInput {
   problems: Problem[];
   code: Code;
   repository: Repository | null;
-  drift: Drift | null;
-  unpinnedTests: string[];
+  diffReading: DiffReading | null;
+  unapprovedTests: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
   notices: string[];
@@ -50,20 +50,20 @@ function believedEvents({ history: { events }, onlyRuns }: JudgeInput): TaskEven
 
 /** The one place where a task, its history and its code become a verdict. */
 export function judge(input: JudgeInput): Judgement {
-  const { file, history, problems, code, repository, drift, notices } = input;
-  const { task, events, status, contract, attempts: count, acceptedFindings: accepted } = history;
+  const { file, history, problems, code, repository, diffReading, notices } = input;
+  const { task, events, status, definition, attempts: count, acceptedFindings: accepted } = history;
   const preexisting = new Set(input.ownBase ? [] : history.firstApproval?.preexisting);
   const inDiff =
-    drift && !status.checklist
-      ? [...drift.findings, ...repeatedAttempts(drift.hunks, events, count, code.fingerprint, preexisting)]
+    diffReading && !status.checklist
+      ? [...diffReading.findings, ...repeatedAttempts(diffReading.hunks, events, count, code.fingerprint, preexisting)]
       : [];
   const believed = believedEvents(input);
   const proofs = proofsIn(believed, code, () => referenceOf(history, repository?.base ?? null, input.ownBase).basis);
   // An earlier failure on this code stays a fact, even where earlier passes are not believed.
-  const flakes = flakesIn(contract.requiresProof ? events : [], code);
+  const flakes = flakesIn(definition.requiresProof ? events : [], code);
   const results = resultsOf({
     task,
-    contract,
+    definition,
     events: believed,
     code,
     proofs,
@@ -73,15 +73,15 @@ export function judge(input: JudgeInput): Judgement {
   });
   const allResults = [...results.criteria, ...results.verification];
   // Proof, or a rule that read the diff, reports a lost test with more detail.
-  const isReportedOtherwise = contract.requiresProof || inDiff.some(({ kind }) => kind === "weakened_test");
-  const editedTest = drift?.files.find(({ file }) => judgesTheCode(file))?.file;
+  const isReportedOtherwise = definition.requiresProof || inDiff.some(({ kind }) => kind === "weakened_test");
+  const editedTest = diffReading?.files.find(({ file }) => judgesTheCode(file))?.file;
   const lost = editedTest && !isReportedOtherwise ? lostTests(allResults, history, editedTest) : [];
   const raised = [...results.findings, ...inDiff, ...lost].map((finding) => ({
     ...finding,
     preexisting: preexisting.has(finding.id),
   }));
   const facts: Facts = {
-    contract: status.contract,
+    approvalState: status.approvalState,
     awaitsApproval: history.awaitsApproval,
     criteria: results.criteria,
     verification: results.verification,
@@ -105,9 +105,9 @@ export function judge(input: JudgeInput): Judgement {
     ...status,
     ...facts,
     failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
-    unpinnedTests: input.unpinnedTests,
+    unapprovedTests: input.unapprovedTests,
     displacesTask: history.around.displacesTask ?? false,
-    changes: (drift?.files ?? []).map(({ id, ...change }) => ({
+    changes: (diffReading?.files ?? []).map(({ id, ...change }) => ({
       ...change,
       isTest: input.changedTests?.has(change.file) ?? false,
       preexisting: preexisting.has(id),
@@ -115,14 +115,14 @@ export function judge(input: JudgeInput): Judgement {
     unreviewed: input.ownBase ? [] : history.unreviewed,
     accepted: raised.filter(({ id }) => accepted.has(id)),
     workKey: digest(
-      JSON.stringify([contractDigest(contractOf(task)), code.fingerprint, drift?.files.map(({ id }) => id)]),
+      JSON.stringify([definitionDigest(definitionOf(task)), code.fingerprint, diffReading?.files.map(({ id }) => id)]),
     ),
     // Later work is not an ended task's to review, though it keeps the verdict from `done`.
     findings: status.ended && !input.onlyRuns ? [] : facts.findings,
     verdict,
     reasons,
     next: nextOf({ ...status, ...facts, reasons }),
-    hasCommands: commandsOf(contractOf(task)).length > 0,
+    hasCommands: commandsOf(definitionOf(task)).length > 0,
     finishable: !status.ended && reasons.every((reason) => reason.code === "claimed"),
     notices,
   };

@@ -3,7 +3,7 @@ import type { ChangedFile, Repository } from "../code/repository";
 import type { Finding } from "../findings/finding";
 import type { SentBack } from "../history/decisions";
 import type { Verdict } from "../history/stamp";
-import type { ContractStatus } from "../history/task-history";
+import type { ApprovalStatus } from "../history/task-history";
 import type { Loop } from "../loop/history";
 import type { ProofResult } from "../proof/proof";
 import type { Revision } from "../task/edit/change";
@@ -77,7 +77,7 @@ export interface Holder {
 }
 
 /** What follows from a task, its history and its code. */
-export interface Judgement extends ContractStatus {
+export interface Judgement extends ApprovalStatus {
   file: string;
   task: Task;
   awaitsApproval: boolean;
@@ -87,8 +87,8 @@ export interface Judgement extends ContractStatus {
   criteria: JudgedCriterion[];
   /** With each check of which the criteria pick only some tests, since it has to pass as a whole. */
   verification: JudgedCommand[];
-  /** Test files that differ from the pinned ones, where proof is required. */
-  unpinnedTests: string[];
+  /** Test files that differ from the approved ones, where proof is required. */
+  unapprovedTests: string[];
   failedAttempts: JudgedAttempt[];
   attempts: { used: number; max: number | null; exhausted: boolean };
   /** Why the agent gave up, until a person answers. */
@@ -102,7 +102,7 @@ export interface Judgement extends ContractStatus {
   /** Those that a person accepted, and that still apply. */
   accepted: Finding[];
   sentBack: SentBack | null;
-  /** Changes with the contract and with any file, so that a person finishes only the work that they reviewed. */
+  /** Changes with the definition and with any file, so that a person finishes only the work that they reviewed. */
   workKey: string;
   verdict: Verdict;
   reasons: Reason[];

@@ -85,8 +85,8 @@ export function statusJson(snapshot: Snapshot, file: string) {
       testFiles: texts(task.testFiles),
       junit: texts(task.junit),
     },
-    proofRequired: snapshot.effectiveContract.requiresProof,
-    unpinnedTests: snapshot.unpinnedTests,
+    proofRequired: snapshot.definition.requiresProof,
+    unpinnedTests: snapshot.unapprovedTests,
     status: text(task.status),
     statusCategory: snapshot.statusCategory,
     nextStep: text(task.nextStep),
@@ -124,7 +124,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
       .filter(({ origin }) => origin !== "file")
       .map(attemptText)
       .map(({ change, result, evidence }) => ({ change, result, evidence })),
-    contract: snapshot.contract,
+    contract: snapshot.approvalState,
     differences: snapshot.differences.map(differenceText),
     attempts: { used: snapshot.attempts.used, max: snapshot.attempts.max },
     base: snapshot.repository?.base ?? null,

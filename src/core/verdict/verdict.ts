@@ -5,7 +5,7 @@ import type { Result } from "./states";
 
 export type Facts = Pick<
   Snapshot,
-  | "contract"
+  | "approvalState"
   | "awaitsApproval"
   | "criteria"
   | "verification"
@@ -92,7 +92,7 @@ function reasonsToReview({ awaitsApproval, criteria, findings, repository }: Fac
 
 /** The first rule that has something to say gives the verdict. */
 const RULES: [Verdict, (facts: Facts, doubts: Doubts) => Reason[]][] = [
-  ["needs_review", ({ contract }) => when(contract === "changed", { code: "contract_changed" })],
+  ["needs_review", ({ approvalState }) => when(approvalState === "changed", { code: "contract_changed" })],
   ["needs_review", (_, { hasLostDecision }) => when(hasLostDecision, { code: "lost_decision" })],
   ["hand_back", reasonsToHandBack],
   ["in_progress", reasonsToKeepWorking],
@@ -150,14 +150,14 @@ export function nextOf(state: Pick<Snapshot, "reasons" | "awaitsApproval" | "che
 
 /** `hasLostText` is for a file that was cut short or emptied of its progress. */
 export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText: boolean): Allowed {
-  const { contract, ended, next, attempts, handBack, unpinnedTests, displacesTask } = judgement;
+  const { approvalState, ended, next, attempts, handBack, unapprovedTests, displacesTask } = judgement;
   const isOpen = !ended;
   return {
-    approve: ended ? Boolean(ended.elsewhere) : contract !== "approved" || next.action === "approve",
-    approveTests: isOpen && unpinnedTests.length > 0,
-    restore: displacesTask || (isOpen && (contract === "changed" || hasLostText)),
+    approve: ended ? Boolean(ended.elsewhere) : approvalState !== "approved" || next.action === "approve",
+    approveTests: isOpen && unapprovedTests.length > 0,
+    restore: displacesTask || (isOpen && (approvalState === "changed" || hasLostText)),
     retry: isOpen && (attempts.used > 0 || handBack !== null),
-    review: isOpen && contract !== "unapproved",
-    loop: isOpen && contract === "approved" && !isLooping,
+    review: isOpen && approvalState !== "unapproved",
+    loop: isOpen && approvalState === "approved" && !isLooping,
   };
 }

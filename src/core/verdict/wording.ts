@@ -133,7 +133,7 @@ export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">
 
 export const heldText = ({ name }: Pick<Holder, "name">): string => `held by ${name}`;
 
-export function progressOf({ criteria, checklist, effectiveContract, task }: Snapshot): {
+export function progressOf({ criteria, checklist, definition, task }: Snapshot): {
   done: number;
   total: number;
   label: string;
@@ -154,7 +154,7 @@ export function progressOf({ criteria, checklist, effectiveContract, task }: Sna
   const isDisproved = criteria.some(
     ({ proof }) => proof && (proof.baseline?.result === "passes" || proof.approvedTests.result === "fail"),
   );
-  if (awaitsProof || (isDisproved && !effectiveContract.requiresProof))
+  if (awaitsProof || (isDisproved && !definition.requiresProof))
     return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
   return counted("proven", ({ isProven }) => isProven);
 }

@@ -1,10 +1,6 @@
 import { createRequire } from "node:module";
 import { Argument, Option, type Command } from "commander";
-import { workingFolder } from "../../core/common/io/caller";
-import { gitRoot, projectRoot, stateHome } from "../../core/places";
-import { installLauncher } from "../../core/prompt/io/launcher";
-import { TaskService } from "../../core/service";
-import { toSecond } from "../../core/verdict/wording";
+import { gitRoot, installLauncher, projectRoot, stateHome, TaskService, toSecond, workingFolder } from "../../core";
 import { applyPlan, planConnect, planDisconnect, planText } from "../connect/connect";
 import { ADVICE, connections } from "../connect/status";
 import { hooksAreOff, taskOfLoop } from "../hooks/conversation/conversation";
@@ -22,20 +18,20 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   const service = file ? new TaskService(file) : undefined;
   const reading = service?.read();
   const status = reading && !reading.error ? service?.history().status : undefined;
-  const contract = status?.ended ? "ended" : (status?.contract ?? "unreadable");
+  const approvalState = status?.ended ? "ended" : (status?.approvalState ?? "unreadable");
   const agents = connections(projectRoot(workingFolder()));
   const inGit = gitRoot(workingFolder()) !== undefined;
   if (json)
     return printJson({
       version: 1,
       file: file ? shownPath(file) : null,
-      contract: file ? contract : null,
+      contract: file ? approvalState : null,
       git: inGit,
       home: stateHome(),
       hooksOff: hooksAreOff(),
       agents,
     });
-  say(`Task: ${file ? `${shownPath(file)} (${contract})` : "none, so the hooks say nothing"}`);
+  say(`Task: ${file ? `${shownPath(file)} (${approvalState})` : "none, so the hooks say nothing"}`);
   say(`Git: ${inGit ? "a repository" : "no repository, so changes are not reviewed"}\nDecisions: ${stateHome()}`);
   if (hooksAreOff()) say("TASKSTATE_HOOKS is off, so the hooks leave an agent that is started from here alone.");
   if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);

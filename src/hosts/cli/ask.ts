@@ -1,7 +1,5 @@
 import { createInterface } from "node:readline/promises";
-import { TaskError } from "../../core/common/errors";
-import { environment } from "../../core/common/io/caller";
-import { LOOP_VARIABLE } from "../../core/places";
+import { environment, LOOP_VARIABLE, TaskError } from "../../core";
 import { terminal } from "./terminal";
 
 /** Variables that coding agents set in the shells they start, and that a loop sets for any agent. */

@@ -1,26 +1,34 @@
 import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
-import { visible } from "../../core/approval/wording";
-import { gravestOf, type Weight } from "../../core/ci/plan";
-import { annotation, annotationsOf, gateReport } from "../../core/ci/report";
 import {
+  annotation,
+  annotationsOf,
   branchNotes,
   byWeight,
+  ciReport,
+  CiRun,
+  decisionsFolder,
+  environment,
+  gravestOf,
   headline,
+  messageOf,
+  namesIn,
+  ProjectSecrets,
+  reflow,
   remarksOf,
   remarkText,
+  sealed,
   SKIP_LABELS,
+  TaskError,
+  TaskService,
   taskTitle,
+  visible,
   WEIGHT_LABELS,
-  type GateOutcome,
-} from "../../core/ci/wording";
-import { messageOf, TaskError } from "../../core/common/errors";
-import { environment, workingFolder } from "../../core/common/io/caller";
-import { decisionsFolder, namesIn } from "../../core/places";
-import { sealed } from "../../core/review/report";
-import type { Mask } from "../../core/secrets/mask";
-import { Gate, ProjectSecrets, TaskService } from "../../core/service";
-import { reflow } from "../../core/task/model";
+  workingFolder,
+  type CiOutcome,
+  type Mask,
+  type Weight,
+} from "../../core";
 import { canAsk, consent, refuseAgents } from "./ask";
 import { EXIT, fileOption } from "./options";
 import { refuseToOverwrite, writeReport } from "./report-file";
@@ -60,7 +68,7 @@ async function agreeTo(commands: string[], options: CiOptions, mask: Mask): Prom
   await consent("Run them once? This approves nothing.", options);
 }
 
-function summaryLines(outcome: GateOutcome, mask: Mask): string[] {
+function summaryLines(outcome: CiOutcome, mask: Mask): string[] {
   const plain = (text: string): string => oneLine(mask(text));
   const tasks = outcome.tasks.flatMap((task) => [
     paint("bold", reflow(mask(`${taskTitle(task)} (${task.version.path})`))),
@@ -74,23 +82,23 @@ function summaryLines(outcome: GateOutcome, mask: Mask): string[] {
   return [...tasks, ...branchNotes(outcome).map(plain), paint("bold", headline(outcome))];
 }
 
-async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome> {
-  const gate = await Gate.read(workingFolder(), options.base, options.pattern ?? []);
-  const taskFiles = gate.plans.map(({ version }) => gate.fileOf(version));
+async function judgeBranch(options: CiOptions, mask: Mask): Promise<CiOutcome> {
+  const ciRun = await CiRun.read(workingFolder(), options.base, options.pattern ?? []);
+  const taskFiles = ciRun.plans.map(({ version }) => ciRun.fileOf(version));
   if (options.report) refuseToOverwrite(options.report, taskFiles);
-  await agreeTo(gate.commands, options, mask);
-  const tasks = await gate.run((file, folder) => new TaskService(file, { folder }), {
+  await agreeTo(ciRun.commands, options, mask);
+  const tasks = await ciRun.run((file, folder) => new TaskService(file, { folder }), {
     ...terminalOptions(mask, options.timeout, { keepsLogs: false }),
     onWarning: say,
     onTask: (plan, folder) =>
       write(paint("bold", reflow(mask(`${taskTitle(plan)}, in ${folder || "the root folder"}`)))),
   });
-  const { base, changedCode } = gate;
+  const { base, changedCode } = ciRun;
   // A build machine has only what its own steps wrote.
-  const uncommitted = isBuildMachine() ? [] : gate.uncommitted;
+  const uncommitted = isBuildMachine() ? [] : ciRun.uncommitted;
   const outcome = { base, tasks, changedCode, uncommitted, isReviewed: options.reviewed ?? false };
   write(summaryLines(outcome, mask).join("\n"));
-  if (options.report) writeReport(options.report, sealed(mask(gateReport(outcome, mask))));
+  if (options.report) writeReport(options.report, sealed(mask(ciReport(outcome, mask))));
   return outcome;
 }
 
@@ -98,7 +106,7 @@ async function judgeBranch(options: CiOptions, mask: Mask): Promise<GateOutcome>
  * GitHub obeys a printed line such as `::error::`, so its commands are paused while users' text is printed. An error goes
  * to standard output too: the runner reads the two streams apart, and could reach it after the pause has ended.
  */
-async function onGitHub(work: () => Promise<GateOutcome>, mask: Mask): Promise<GateOutcome | undefined> {
+async function onGitHub(work: () => Promise<CiOutcome>, mask: Mask): Promise<CiOutcome | undefined> {
   const token = randomUUID();
   const resume = (annotations: string[]): void => write(["", `::${token}::`, ...annotations].join("\n"));
   write(`::stop-commands::${token}`);
@@ -118,7 +126,7 @@ export async function ci(options: CiOptions, command: Command): Promise<void> {
   if (fileOption(command) !== undefined)
     throw new TaskError('"ci" takes every task that the branch changes. For a file with another name, use --pattern.');
   const { mask } = new ProjectSecrets([workingFolder()]);
-  const work = (): Promise<GateOutcome> => judgeBranch(options, mask);
+  const work = (): Promise<CiOutcome> => judgeBranch(options, mask);
   const outcome = environment().GITHUB_ACTIONS === "true" ? await onGitHub(work, mask) : await work();
   if (!outcome) return;
   const gravest = gravestOf(remarksOf(outcome));

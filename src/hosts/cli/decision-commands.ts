@@ -1,15 +1,24 @@
 import type { Command } from "commander";
-import { commandsOf, contractOf } from "../../core/approval/definition";
-import { differenceText, renderContract } from "../../core/approval/wording";
-import { TaskError } from "../../core/common/errors";
-import { workingFolder } from "../../core/common/io/caller";
-import { count } from "../../core/common/text";
-import { unifiedDiff } from "../../core/findings/hunks";
-import { locateTask, projectTasks } from "../../core/places";
-import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../core/proof/wording";
-import type { TaskService } from "../../core/service";
-import { reflow } from "../../core/task/model";
-import { CANCELS_EVERYWHERE, fullName, USUAL_ATTEMPT_LIMIT } from "../../core/verdict/wording";
+import {
+  CANCELS_EVERYWHERE,
+  commandsOf,
+  count,
+  definitionOf,
+  definitionText,
+  differenceText,
+  fullName,
+  lacksProofLine,
+  locateTask,
+  NO_PROOF_NOTE,
+  projectTasks,
+  reflow,
+  TaskError,
+  testFilesLines,
+  unifiedDiff,
+  USUAL_ATTEMPT_LIMIT,
+  workingFolder,
+  type TaskService,
+} from "../../core";
 import { agrees, canAsk, consent, doesNotDecline, refuseAgents } from "./ask";
 import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
 import { reviewText } from "./status-text";
@@ -19,12 +28,14 @@ const HOW_TO_START =
   '"taskstate resume" prints the prompt for an agent, "taskstate loop" runs one, and "taskstate run" runs the checks.';
 
 async function offerAdditions(service: TaskService): Promise<void> {
-  const contract = contractOf(service.task());
+  const definition = definitionOf(service.task());
   const suggestion =
-    commandsOf(contract).length === 0 ? service.checks.suggestions().find(({ from }) => from === "project") : undefined;
+    commandsOf(definition).length === 0
+      ? service.checks.suggestions().find(({ from }) => from === "project")
+      : undefined;
   if (suggestion && (await agrees(`The task has no check. Add "${suggestion.command}" as one?`)))
     await service.progress.addVerification(suggestion.command);
-  const needsLimit = contract.maxAttempts === null && service.checks.commandsFor().length > 0;
+  const needsLimit = definition.maxAttempts === null && service.checks.commandsFor().length > 0;
   if (
     needsLimit &&
     (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
@@ -43,10 +54,10 @@ async function offerAdditions(service: TaskService): Promise<void> {
  */
 async function reviewOnTerminal(service: TaskService): Promise<string> {
   const snapshot = await service.snapshot();
-  const { criteria, reasons, revision, ended, findings, contract, workKey } = snapshot;
+  const { criteria, reasons, revision, ended, findings, approvalState, workKey } = snapshot;
   const needsOnlyConfirming =
     findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
-  if (ended || contract !== "approved" || !needsOnlyConfirming) return workKey;
+  if (ended || approvalState !== "approved" || !needsOnlyConfirming) return workKey;
   write(`${reviewText(snapshot)}\n`);
   for (const { number, text, check, state } of criteria) {
     if (check || state !== "open") continue;
@@ -98,22 +109,22 @@ export function addDecisionCommands(program: Command): void {
     const { service } = asking;
     if (asking.interactive && !asking.pinTests) await offerAdditions(service);
     const proposal = await service.approvals.proposal({ pinTests: asking.pinTests });
-    const { testFiles, pinning } = proposal;
-    say(`${renderContract(proposal.contract) || "The task is empty."}\n`);
+    const { testFiles, testsToApprove } = proposal;
+    say(`${definitionText(proposal.definition) || "The task is empty."}\n`);
     if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
     if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
-    if (pinning)
-      say(service.mask(unifiedDiff(pinning.changes)) || "No test has changed since you approved the tests.\n");
+    if (testsToApprove)
+      say(service.mask(unifiedDiff(testsToApprove.changes)) || "No test has changed since you approved the tests.\n");
     highlight(
       "Approving the tests accepts these findings",
-      pinning?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
+      testsToApprove?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
     );
     highlight("Since the last approval", proposal.differences.map(differenceText));
     highlight("Warnings", proposal.warnings);
-    await asking.confirm(`Approve this task${pinning ? " and these tests" : ""}, and let its checks run?`);
+    await asking.confirm(`Approve this task${testsToApprove ? " and these tests" : ""}, and let its checks run?`);
     const isFirst = !service.timeline().some(({ kind }) => kind === "approve");
     await service.approvals.approve(proposal);
-    const approved = `Approved the task in ${shownPath(service.file)}${pinning ? ", and the tests as they are now" : ""}.`;
+    const approved = `Approved the task in ${shownPath(service.file)}${testsToApprove ? ", and the tests as they are now" : ""}.`;
     return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
 

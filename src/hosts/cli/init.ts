@@ -1,15 +1,23 @@
 import fs from "node:fs";
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
-import { messageOf, TaskError } from "../../core/common/errors";
-import { workingFolder } from "../../core/common/io/caller";
-import { resolvedCriterion } from "../../core/common/text";
-import { errorCode, locateTask, testCommandsIn, useTask } from "../../core/places";
-import { TaskService } from "../../core/service";
-import { readIssueText, taskFromIssue, type IssueTask } from "../../core/task/import/issue/issue";
-import { MAX_ITEMS } from "../../core/task/limits";
-import { reflow } from "../../core/task/model";
-import type { NewTask } from "../../core/task/new-task";
+import {
+  errorCode,
+  locateTask,
+  MAX_ITEMS,
+  messageOf,
+  readIssueText,
+  reflow,
+  resolvedCriterion,
+  TaskError,
+  taskFromIssue,
+  TaskService,
+  testCommandsIn,
+  useTask,
+  workingFolder,
+  type IssueTask,
+  type NewTask,
+} from "../../core";
 import { fileHere, fileOption, shownPath, typedPath } from "./options";
 import { say, terminal } from "./terminal";
 

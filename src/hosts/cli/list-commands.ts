@@ -1,11 +1,19 @@
 import type { Command } from "commander";
-import { TaskError } from "../../core/common/errors";
-import { workingFolder } from "../../core/common/io/caller";
-import { homeOfCopy, projectRoot, projectTasks, resolveTask, useTask } from "../../core/places";
-import { taskNamed, tasksOfMainCheckout, worktreeTasks } from "../../core/project/io/all-tasks";
-import { summarise } from "../../core/service";
-import { reflow } from "../../core/task/model";
-import { heldText } from "../../core/verdict/wording";
+import {
+  heldText,
+  homeOfCopy,
+  projectRoot,
+  projectTasks,
+  reflow,
+  resolveTask,
+  summarise,
+  TaskError,
+  taskNamed,
+  tasksOfMainCheckout,
+  useTask,
+  workingFolder,
+  worktreeTasks,
+} from "../../core";
 import { addLockCommands } from "./lock-commands";
 import { fileOption, offerOfLists, repeatable, serviceAt, shownPath, taskInUse } from "./options";
 import { paint, printJson, say, write } from "./terminal";

@@ -1,12 +1,19 @@
 import type { Command } from "commander";
-import { TaskError } from "../../core/common/errors";
-import { workingFolder } from "../../core/common/io/caller";
-import { realPath } from "../../core/places";
-import { DEFAULT_LEASE_MINUTES, takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/all-tasks";
-import type { TaskService } from "../../core/service";
-import { identityOf, reflow } from "../../core/task/model";
-import type { Holder } from "../../core/verdict/snapshot";
-import { heldText, toSecond } from "../../core/verdict/wording";
+import {
+  DEFAULT_LEASE_MINUTES,
+  heldText,
+  identityOf,
+  realPath,
+  reflow,
+  takeNextTask,
+  TaskError,
+  taskNamed,
+  tasksHeldBy,
+  toSecond,
+  workingFolder,
+  type Holder,
+  type TaskService,
+} from "../../core";
 import { conversationOfCommand, taskForCommand } from "../hooks/conversation/callers";
 import { consent, refuseAgents, underAgent } from "./ask";
 import { fileOption, minutesUpTo, serviceAt, serviceFor, shownPath } from "./options";

@@ -1,30 +1,37 @@
 import path from "node:path";
 import { Option, type Command } from "commander";
-import { contractOf } from "../../core/approval/definition";
-import { TaskError } from "../../core/common/errors";
-import { count } from "../../core/common/text";
-import { agentLogPath } from "../../core/history/evidence-paths";
-import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits, type Round } from "../../core/loop/events";
-import type { Loop } from "../../core/loop/history";
-import { commandOfAgent, LOOP_AGENTS, ownCommand, type AgentCommand, type LoopAgent } from "../../core/loop/io/agents";
-import { runLoop } from "../../core/loop/io/run-loop";
 import {
   activityOf,
   adviceOn,
+  agentLogPath,
+  commandOfAgent,
+  count,
+  DEFAULT_LIMITS,
+  definitionOf,
   editsTakenOut,
   endingText,
   hasOnlyUncheckedLeft,
+  LONGEST_MINUTES,
+  LOOP_AGENTS,
+  loopJson,
+  ownCommand,
+  printable,
+  projectRoot,
   proposalText,
+  reflow,
   roundLine,
+  runLoop,
+  shellWord,
   spentText,
-} from "../../core/loop/wording";
-import { projectRoot } from "../../core/places";
-import { shellWord } from "../../core/prompt/io/cli-command";
-import { printable } from "../../core/service";
-import { reflow } from "../../core/task/model";
-import type { Snapshot } from "../../core/verdict/snapshot";
-import { loopJson } from "../../core/verdict/status-json";
-import { toSecond } from "../../core/verdict/wording";
+  TaskError,
+  toSecond,
+  type AgentCommand,
+  type Limits,
+  type Loop,
+  type LoopAgent,
+  type Round,
+  type Snapshot,
+} from "../../core";
 import { consent, refuseAgents } from "./ask";
 import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, shownPath, timeoutOption, wholeNumber } from "./options";
 import { findingLines, verdictLines } from "./result-text";
@@ -70,7 +77,7 @@ async function loop(agentArguments: string[], options: Options, command: Command
   refuseAgents();
   const agent = agentOf(options, agentArguments);
   const service = await serviceFor(command);
-  const { requiresProof } = contractOf(service.looping.taskToLoop());
+  const { requiresProof } = definitionOf(service.looping.taskToLoop());
   const { rounds, minutes, roundMinutes, json } = options;
   const limits = { rounds, minutes, roundMinutes };
   const stream = json ? terminal().stderr : terminal().stdout;
@@ -145,6 +152,6 @@ export function loopLines(loop: Loop, snapshot: Snapshot | undefined, most = 10)
     ...rounds.slice(-most).flatMap((round) => roundLines(round, round === rounds.at(-1))),
     paint("bold", reflow(headline(loop))),
     ...(advice ? [advice] : []),
-    ...(snapshot?.contract === "approved" && loop.isLatest ? offerOfEdit(loop, snapshot) : []),
+    ...(snapshot?.approvalState === "approved" && loop.isLatest ? offerOfEdit(loop, snapshot) : []),
   ];
 }

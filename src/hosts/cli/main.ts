@@ -1,9 +1,7 @@
 import { text } from "node:stream/consumers";
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
-import { messageOf, TaskError } from "../../core/common/errors";
-import { asCaller, type Caller } from "../../core/common/io/caller";
-import { errorCode, removeAbandonedCopies } from "../../core/places";
+import { asCaller, errorCode, messageOf, removeAbandonedCopies, TaskError, type Caller } from "../../core";
 import { isHookCommand, replyToHook } from "../hooks/hook";
 import { answerHook } from "../hooks/policy";
 import { addAgentCommands } from "./agent-commands";

@@ -1,11 +1,10 @@
 import path from "node:path";
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { TaskError } from "../../core/common/errors";
-import { environment, workingFolder } from "../../core/common/io/caller";
-import { listed } from "../../core/common/text";
-import type { Verdict } from "../../core/history/stamp";
 import {
+  DEFAULT_TIMEOUT_SECONDS,
+  environment,
   gitRoot,
+  listed,
   namesIn,
   otherListsIn,
   projectRoot,
@@ -13,8 +12,11 @@ import {
   realPath,
   relativePath,
   TASK_FILE,
-} from "../../core/places";
-import { DEFAULT_TIMEOUT_SECONDS, TaskService } from "../../core/service";
+  TaskError,
+  TaskService,
+  workingFolder,
+  type Verdict,
+} from "../../core";
 import { taskForCommand } from "../hooks/conversation/callers";
 import { taskOfLoop } from "../hooks/conversation/conversation";
 import { underAgent } from "./ask";

@@ -1,10 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { TaskError } from "../../core/common/errors";
-import { environment } from "../../core/common/io/caller";
-import { isOurs, realPath, toPosix } from "../../core/places";
-import { isReviewReport } from "../../core/review/report";
-import { explained } from "../../core/service";
+import { environment, explained, isOurs, isReviewReport, realPath, TaskError, toPosix } from "../../core";
 import { typedPath } from "./options";
 
 /** Earlier commands of a GitHub step may have written to its summary, so a report is added to that. */

@@ -1,24 +1,32 @@
 // Results, findings and the verdict, as `status` and every command that runs checks print them.
-import { visible } from "../../core/approval/wording";
-import { clip } from "../../core/common/text";
-import { homeOfRun, logPath, patchPath } from "../../core/history/evidence-paths";
-import type { Verdict } from "../../core/history/stamp";
-import { failuresOf, failureText, ownTestsText, proofLines, withoutEarlyFindings } from "../../core/proof/wording";
-import { reflow } from "../../core/task/model";
-import { reasonText } from "../../core/verdict/reasons";
-import type { Next, ProvenResult, Snapshot } from "../../core/verdict/snapshot";
-import type { State } from "../../core/verdict/states";
 import {
+  clip,
   confirmedBeforeText,
+  failuresOf,
+  failureText,
   FINDING_LABELS,
+  homeOfRun,
+  logPath,
   MOVED_NOTICE,
   overclaims,
+  ownTestsText,
+  patchPath,
   progressOf,
+  proofLines,
+  reasonText,
+  reflow,
   runResult,
   stateLabel,
   verdictLabel,
+  visible,
   whatChanged,
-} from "../../core/verdict/wording";
+  withoutEarlyFindings,
+  type Next,
+  type ProvenResult,
+  type Snapshot,
+  type State,
+  type Verdict,
+} from "../../core";
 import { oneLine, paint, section, type Colour } from "./terminal";
 
 const COLOURS: Partial<Record<State, Colour>> = {

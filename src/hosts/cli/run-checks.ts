@@ -1,12 +1,17 @@
 import type { Writable } from "node:stream";
-import { visible } from "../../core/approval/wording";
-import { TaskError } from "../../core/common/errors";
-import type { Run } from "../../core/history/events";
-import { logPath } from "../../core/history/evidence-paths";
-import { EXTRA_RUN_LABELS, extraRunLine } from "../../core/proof/wording";
-import type { Mask } from "../../core/secrets/mask";
-import type { ProofOptions, TaskService } from "../../core/service";
-import { runColour, runLine } from "../../core/verdict/wording";
+import {
+  EXTRA_RUN_LABELS,
+  extraRunLine,
+  logPath,
+  runColour,
+  runLine,
+  TaskError,
+  visible,
+  type Mask,
+  type ProofOptions,
+  type Run,
+  type TaskService,
+} from "../../core";
 import { paint, terminal, warn } from "./terminal";
 
 /** Shows runs on the terminal, and cancels them when the user interrupts. Where no log is kept, none is named. */

@@ -1,8 +1,5 @@
 import type { Command } from "commander";
-import { passesInFull } from "../../core/check/results/named-tests";
-import { TaskError } from "../../core/common/errors";
-import { proofLines } from "../../core/proof/wording";
-import { awaitsProof, resultsOfChecks, staleAndFailed } from "../../core/verdict/snapshot";
+import { awaitsProof, passesInFull, proofLines, resultsOfChecks, staleAndFailed, TaskError } from "../../core";
 import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { afterRunLines } from "./result-text";
@@ -86,7 +83,7 @@ export async function prove({ timeout }: { timeout: number }, command: Command):
   write(afterRunLines(snapshot).join("\n"));
   const results = resultsOfChecks(snapshot);
   const isSettled = results.every(({ proof, isProven }) =>
-    snapshot.effectiveContract.requiresProof ? isProven : proofLines(proof).every(({ holds }) => holds),
+    snapshot.definition.requiresProof ? isProven : proofLines(proof).every(({ holds }) => holds),
   );
   if (results.some(({ proof }) => !proof)) exitWith(EXIT.work_open);
   else exitWith(isSettled ? 0 : EXIT.needs_person);

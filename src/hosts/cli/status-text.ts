@@ -1,19 +1,25 @@
-import { differenceText, visible } from "../../core/approval/wording";
-import { attemptText } from "../../core/attempts/wording";
-import { clip, listed, sentence } from "../../core/common/text";
-import { withoutEarlyFindings } from "../../core/proof/wording";
-import { codeSpan } from "../../core/task/commands";
-import { constraintText, reflow, type Box } from "../../core/task/model";
-import type { JudgedCriterion, Snapshot } from "../../core/verdict/snapshot";
 import {
+  attemptText,
   CHANGE_LETTERS,
+  clip,
+  codeSpan,
+  constraintText,
+  differenceText,
   hasNoChanges,
   heldText,
+  listed,
+  reflow,
+  sentence,
   showsTick,
   titleOf,
+  visible,
   whatChanged,
   withId,
-} from "../../core/verdict/wording";
+  withoutEarlyFindings,
+  type Box,
+  type JudgedCriterion,
+  type Snapshot,
+} from "../../core";
 import { loopLines } from "./loop";
 import { findingLines, resultLines, stateText, verdictLines } from "./result-text";
 import { oneLine, paint, section } from "./terminal";
@@ -126,9 +132,9 @@ export function statusText(judged: Snapshot, file: string): string {
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section(
       "Tests that changed since they were approved",
-      snapshot.unpinnedTests.length > 0
+      snapshot.unapprovedTests.length > 0
         ? [
-            oneLine(listed(snapshot.unpinnedTests, 8)),
+            oneLine(listed(snapshot.unapprovedTests, 8)),
             paint("dim", 'To review and approve them: "taskstate approve --pin-tests".'),
           ]
         : [],

@@ -1,14 +1,19 @@
 import path from "node:path";
 import type { Command } from "commander";
-import { TaskError } from "../../core/common/errors";
-import { workingFolder } from "../../core/common/io/caller";
-import { branchTaskNameIn } from "../../core/places";
-import { isDefaultTask, runningCommand, withFile } from "../../core/prompt/io/cli-command";
-import { TaskService } from "../../core/service";
-import { itemIn } from "../../core/task/item-number";
-import { reflow } from "../../core/task/model";
-import { statusJson } from "../../core/verdict/status-json";
-import { toSecond, withId } from "../../core/verdict/wording";
+import {
+  branchTaskNameIn,
+  isDefaultTask,
+  itemIn,
+  reflow,
+  runningCommand,
+  statusJson,
+  TaskError,
+  TaskService,
+  toSecond,
+  withFile,
+  withId,
+  workingFolder,
+} from "../../core";
 import { refuseAgents } from "./ask";
 import { addInitCommand } from "./init";
 import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, typedPath, wholeNumber } from "./options";

@@ -1,9 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Readable, Writable } from "node:stream";
 import { styleText } from "node:util";
-import { environment } from "../../core/common/io/caller";
-import { printable } from "../../core/service";
-import { reflow } from "../../core/task/model";
+import { environment, printable, reflow } from "../../core";
 
 /** Where one command reads and writes. */
 export interface Terminal {

@@ -1,9 +1,14 @@
 import type { Command } from "commander";
-import { againstBase, standingOfChecks } from "../../core/approval/against-base";
-import { differenceText } from "../../core/approval/wording";
-import { needsReviewer, reviewReport, sealed } from "../../core/review/report";
-import type { ProofOptions } from "../../core/service";
-import { checkWarnings } from "../../core/verdict/wording";
+import {
+  againstBase,
+  checkWarnings,
+  differenceText,
+  needsReviewer,
+  reviewReport,
+  sealed,
+  standingOfChecks,
+  type ProofOptions,
+} from "../../core";
 import { EXIT, EXIT_BY_VERDICT, serviceFor } from "./options";
 import { refuseToOverwrite, writeReport } from "./report-file";
 import { criterionResultLines, findingLines, verdictLines } from "./result-text";

@@ -1,10 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { messageOf, TaskError } from "../../core/common/errors";
-import { statusOf } from "../../core/findings/change";
-import { unifiedDiff } from "../../core/findings/hunks";
-import { realPath } from "../../core/places";
-import { noteOwnWrite, readText, updateFile } from "../../core/service";
+import { messageOf, noteOwnWrite, readText, realPath, statusOf, TaskError, unifiedDiff, updateFile } from "../../core";
 import { hooksConnected } from "../hooks/hook";
 import { AGENTS, type Agent } from "../hooks/protocols";
 import { piecesFor, possiblePieces, type Piece } from "./files";

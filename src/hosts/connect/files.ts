@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parse as parseToml } from "smol-toml";
-import type { Value } from "../../core/task/record/write";
-import { Source } from "../../core/task/source";
+import { Source, type Value } from "../../core";
 import { holdsOurCommand, hookCommands, mcpCommand } from "../hooks/commands";
 import { PROTOCOLS, type Agent, type Occasion } from "../hooks/protocols";
 import { addAt, removeOurs } from "./json-config";

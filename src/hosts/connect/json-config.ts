@@ -1,10 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse } from "jsonc-parser";
-import { TaskError } from "../../core/common/errors";
-import { membersOf, type Mapping, type Node, type Pair, type Sequence } from "../../core/task/record/nodes";
-import { parseJson } from "../../core/task/record/parse";
-import { RecordWriter, type Value } from "../../core/task/record/write";
-import { applySplices, Source } from "../../core/task/source";
+import {
+  applySplices,
+  membersOf,
+  parseJson,
+  RecordWriter,
+  Source,
+  TaskError,
+  type Mapping,
+  type Node,
+  type Pair,
+  type Sequence,
+  type Value,
+} from "../../core";
 import { holdsOurCommand } from "../hooks/commands";
 
 // An agent's settings are someone's file too, so they get the same splices as a task record.

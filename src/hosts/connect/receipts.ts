@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { digest } from "../../core/common/digest";
-import { namesIn, realPath, stateHome } from "../../core/places";
+import { digest, namesIn, realPath, stateHome } from "../../core";
 import { Marks } from "../hooks/marks";
 
 // Disconnecting cannot see whether an empty list, file or folder was there before us, so connecting keeps a note.

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { launcherFile } from "../../core/prompt/io/launcher";
-import { readText } from "../../core/service";
+import { launcherFile, readText } from "../../core";
 import { hookCommands } from "../hooks/commands";
 import { hooksConnected } from "../hooks/hook";
 import { firedMarks } from "../hooks/marks";

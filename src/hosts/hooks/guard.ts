@@ -1,11 +1,19 @@
 import path from "node:path";
-import { contractDifferences, contractOf } from "../../core/approval/definition";
-import { differenceText } from "../../core/approval/wording";
-import { clip, listed } from "../../core/common/text";
-import { isInside, isTaskFileName, projectRoot, realPath, TASK_FILE } from "../../core/places";
-import { TaskService } from "../../core/service";
-import { splitNotes } from "../../core/task/import/lists/notes";
-import { identityOf } from "../../core/task/model";
+import {
+  clip,
+  definitionOf,
+  differencesBetween,
+  differenceText,
+  identityOf,
+  isInside,
+  isTaskFileName,
+  listed,
+  projectRoot,
+  realPath,
+  splitNotes,
+  TASK_FILE,
+  TaskService,
+} from "../../core";
 import { asApproved, holdsOpenTask, type OwnTask } from "./conversation/own-task";
 import { isProtected, isSameFile, type HookCall } from "./hook";
 import { predict } from "./predict";
@@ -32,10 +40,10 @@ const ESCAPE_COMMANDS = ["use", "disconnect"];
 const WHAT_TO_DO_INSTEAD =
   "Change only the progress (ticks, status, next step, failed attempts). If the goal, criteria or checks are wrong, stop and ask the user to change them.";
 
-function contractObjection(service: TaskService, { tool, cwd }: HookCall): string | undefined {
+function objectionToRewrite(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);
   const task = service.task();
-  const { effectiveContract, differences } = service.history().status;
+  const { definition: approved, differences } = service.history().status;
   const prediction = predict(tool, cwd, service.file, splitNotes(service.read()?.text ?? "").file);
   if (prediction === "unknown")
     return `This tool does not show what ${name} would hold, so it could change the approved goal, criteria or checks unseen. Use a tool that replaces exact text, or the task_claim, task_attempt and task_note tools.`;
@@ -48,19 +56,19 @@ function contractObjection(service: TaskService, { tool, cwd }: HookCall): strin
     return `This edit would leave ${name} unreadable. Line ${after.error.line}: ${after.error.message} Correct the edit.`;
   if (identityOf(after.task) !== identityOf(task))
     return `This edit would rename the approved task. ${WHAT_TO_DO_INSTEAD}`;
-  const contract = contractOf(after.task);
-  const remaining = contractDifferences(effectiveContract, contract).map(differenceText);
+  const definition = definitionOf(after.task);
+  const remaining = differencesBetween(approved, definition).map(differenceText);
   const earlier = new Set(differences.map(differenceText));
   const addsNoDifference = remaining.length <= differences.length && remaining.every((each) => earlier.has(each));
   // Every new goal gives the same difference, so that list does not show a goal that is rewritten a second time.
   const rewritesGoal =
-    contract.goal !== task.goal?.text && remaining.includes(differenceText({ code: "goal_rewritten" }));
+    definition.goal !== task.goal?.text && remaining.includes(differenceText({ code: "goal_rewritten" }));
   if (addsNoDifference && !rewritesGoal) return undefined;
   return `This edit would change what the user approved (${clip(listed(remaining), 400)}). ${WHAT_TO_DO_INSTEAD}`;
 }
 
 const isApproved = (service: TaskService): boolean =>
-  holdsOpenTask(service) && !service.read()?.error && service.history().status.contract !== "unapproved";
+  holdsOpenTask(service) && !service.read()?.error && service.history().status.approvalState !== "unapproved";
 
 /** Whether an edit gives a file its dropped task back, which is no renaming of the task that it holds now. */
 function bringsBack({ service, dropped }: OwnTask, { tool, cwd }: HookCall): boolean {
@@ -115,6 +123,7 @@ export function objectionTo(own: OwnTask | undefined, call: HookCall, shell: She
   if (byShell)
     return `A shell write to ${path.basename(byShell.file)} could change the approved goal, criteria or checks unseen. Use your edit tool, or the task_claim, task_attempt and task_note tools.`;
   return (
-    (own && limitObjection(own, cwd, written)) ?? tasks.map((service) => contractObjection(service, call)).find(Boolean)
+    (own && limitObjection(own, cwd, written)) ??
+    tasks.map((service) => objectionToRewrite(service, call)).find(Boolean)
   );
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { environment, workingFolder } from "../../core/common/io/caller";
 import {
+  environment,
   EVIDENCE_FOLDER,
   isInside,
   locateTask,
@@ -10,7 +10,8 @@ import {
   realPath,
   renewLock,
   stateHome,
-} from "../../core/places";
+  workingFolder,
+} from "../../core";
 import { holdsOurCommand } from "./commands";
 import { actOf, record } from "./conversation/acts";
 import { announce, SHELL_COMMAND, withdrawAll } from "./conversation/calls";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { namesIn, projectRoot, stateHome } from "../../core/places";
+import { namesIn, projectRoot, stateHome } from "../../core";
 import type { Agent } from "./protocols";
 
 /** A short file name for any text. Loading `node:crypto` would slow the edit hook. */

@@ -1,8 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { workingFolder } from "../../core/common/io/caller";
-import { fieldsOf, pathIn, stringIn, type Fields } from "../../core/common/json-fields";
-import { errorCode } from "../../core/places";
+import { errorCode, fieldsOf, pathIn, stringIn, workingFolder, type Fields } from "../../core";
 
 /** A tool call, whichever agent made it. */
 export interface ToolCall {

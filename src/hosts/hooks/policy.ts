@@ -1,8 +1,5 @@
 import path from "node:path";
-import { environment } from "../../core/common/io/caller";
-import { stringIn } from "../../core/common/json-fields";
-import { clip } from "../../core/common/text";
-import { maskerFor } from "../../core/secrets/mask";
+import { clip, environment, maskerFor, stringIn } from "../../core";
 import { noteStart } from "./conversation/changes";
 import { forgetOldConversations, taskOfLoop } from "./conversation/conversation";
 import { ownTask, type OwnTask } from "./conversation/own-task";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { pathIn, stringIn } from "../../core/common/json-fields";
+import { pathIn, stringIn } from "../../core";
 import { isSameFile } from "./hook";
 import { editsIn, PATCH_HEADER, type ToolCall } from "./payload";
 

@@ -1,10 +1,18 @@
 import os from "node:os";
 import path from "node:path";
 import picomatch from "picomatch";
-import { parseLoosely, substitutionsIn, type Command, type Script } from "../../core/check/shell/parse";
-import { argvOf, isShell, outputFilesOf, withoutLaunchers } from "../../core/check/shell/programs";
-import { environment } from "../../core/common/io/caller";
-import { namesIn } from "../../core/places";
+import {
+  argvOf,
+  environment,
+  isShell,
+  namesIn,
+  outputFilesOf,
+  parseLoosely,
+  substitutionsIn,
+  withoutLaunchers,
+  type Command,
+  type Script,
+} from "../../core";
 import { asPosix, cmdletWrites, dotNetWrites, scriptGivenTo, withoutHereStrings } from "./powershell";
 
 /** What a shell command plainly does. A shell can hide anything, so this is a guard rail and not a wall. */

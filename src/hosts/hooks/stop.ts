@@ -1,10 +1,13 @@
 import path from "node:path";
-import { differenceText } from "../../core/approval/wording";
-import { clip } from "../../core/common/text";
-import { criterionNotes } from "../../core/proof/wording";
-import type { OpenTask, TaskService } from "../../core/service";
-import { reasonText } from "../../core/verdict/reasons";
-import type { Snapshot } from "../../core/verdict/snapshot";
+import {
+  clip,
+  criterionNotes,
+  differenceText,
+  reasonText,
+  type OpenTask,
+  type Snapshot,
+  type TaskService,
+} from "../../core";
 import { OwnChanges } from "./conversation/changes";
 import { onlyPauses } from "./conversation/ending";
 import { asApproved, type OwnTask } from "./conversation/own-task";
@@ -14,7 +17,7 @@ const MAX_BLOCKS = 2;
 
 const bullets = (lines: string[]): string[] => lines.slice(0, 10).map((line) => `- ${clip(line, 300)}`);
 
-const contractChanged = ({ differences }: Snapshot): string[] => [
+const taskChanged = ({ differences }: Snapshot): string[] => [
   "The task has changed since the user approved it:",
   ...bullets(differences.map(differenceText)),
   "If you changed it, put it back as it was approved. If the user changed it or asked you to, leave it and say that it needs their approval.",
@@ -51,12 +54,12 @@ async function whatIsMissing({ service, dropped }: OwnTask, call: HookCall): Pro
       own.changedTaskFile(service.file) || (await own.changedCode(asApproved(service, dropped, call.cwd)));
     return hadAHand ? [droppedText(service, dropped)] : undefined;
   }
-  if (service.history().status.contract === "unapproved") return undefined;
-  const changedContract = own.changedContract(service);
+  if (service.history().status.approvalState === "unapproved") return undefined;
+  const changedDefinition = own.changedDefinition(service);
   const changedCode = await own.changedCode(service);
-  if (!changedContract && !changedCode) return undefined;
+  if (!changedDefinition && !changedCode) return undefined;
   const snapshot = await service.snapshot();
-  if (snapshot.next.action === "review_contract" && changedContract) return contractChanged(snapshot);
+  if (snapshot.next.action === "review_contract" && changedDefinition) return taskChanged(snapshot);
   return snapshot.next.actor === "agent" && changedCode ? notDone(snapshot) : undefined;
 }
 

@@ -3,16 +3,28 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import * as z from "zod/mini";
 import { version } from "../../../package.json";
-import { messageOf, TaskError } from "../../core/common/errors";
-import type { ExtraRun, Run } from "../../core/history/events";
-import { projectRoot, projectTasks, relativePath } from "../../core/places";
-import { tasksOfMainCheckout } from "../../core/project/io/all-tasks";
-import { criterionNotes, EXTRA_RUN_LABELS } from "../../core/proof/wording";
-import { ProjectSecrets, summarise, TaskService } from "../../core/service";
-import { itemIn } from "../../core/task/item-number";
-import { reasonText } from "../../core/verdict/reasons";
-import { FINDING_LABELS, progressOf, runLine, verdictLabelForAgent } from "../../core/verdict/wording";
-import { ServerCallers, type Target } from "../hooks/conversation/callers";
+import {
+  criterionNotes,
+  EXTRA_RUN_LABELS,
+  FINDING_LABELS,
+  itemIn,
+  messageOf,
+  progressOf,
+  projectRoot,
+  ProjectSecrets,
+  projectTasks,
+  reasonText,
+  relativePath,
+  runLine,
+  summarise,
+  TaskError,
+  TaskService,
+  tasksOfMainCheckout,
+  verdictLabelForAgent,
+  type ExtraRun,
+  type Run,
+} from "../../core";
+import { ServerCallers, type CallTarget } from "../hooks/conversation/callers";
 import { limitMessages } from "./message-limit";
 import { release, take } from "./take";
 
@@ -51,11 +63,11 @@ export interface ServerOptions {
 
 const textReply = (text: string) => ({ content: [{ type: "text" as const, text }] });
 
-/** Serves the task over stdio. No tool makes a person's decision or touches the contract. */
+/** Serves the task over stdio. No tool makes a person's decision or touches the definition. */
 export async function serveMcp(home: string, { file: given, picked, timeoutSeconds }: ServerOptions): Promise<void> {
   const server = new McpServer({ name: "taskstate", version });
   const callers = new ServerCallers(home, picked);
-  const replyOnTarget = async (tool: string, meta: unknown, act: (target: Target) => Promise<string>) => {
+  const replyOnTarget = async (tool: string, meta: unknown, act: (target: CallTarget) => Promise<string>) => {
     try {
       const target = await callers.targetOf(tool, meta);
       return textReply(new ProjectSecrets([target.folder]).mask(await act({ ...target, file: given ?? target.file })));

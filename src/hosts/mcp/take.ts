@@ -1,8 +1,5 @@
 // The task_take tool.
-import { TaskError } from "../../core/common/errors";
-import { realPath, relativePath } from "../../core/places";
-import { takeNextTask, taskNamed, tasksHeldBy } from "../../core/project/io/all-tasks";
-import { TaskService } from "../../core/service";
+import { realPath, relativePath, takeNextTask, TaskError, taskNamed, TaskService, tasksHeldBy } from "../../core";
 
 export interface TakeRequest {
   task?: string;

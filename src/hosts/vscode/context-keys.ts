@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { isLooping, staleAndFailed } from "../../core/verdict/snapshot";
+import { isLooping, staleAndFailed } from "../../core";
 import type { Session, Subscription } from "./session/session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
@@ -26,7 +26,7 @@ export function registerContextKeys(session: Session): Subscription {
       hasUnpinnedTests: snapshot?.can.approveTests,
       running: running.length > 0,
       approvable: snapshot?.can.approve,
-      contractChanged: live?.contract === "changed",
+      taskChanged: live?.approvalState === "changed",
       retryable: snapshot?.can.retry,
       reviewable: snapshot?.can.review,
       hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),

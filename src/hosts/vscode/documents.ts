@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { digest } from "../../core/common/digest";
+import { digest } from "../../core";
 
 const SCHEME = "taskstate";
 const TEXTS_KEPT = 1000;
@@ -24,7 +24,7 @@ export async function closeRestoredTabs(): Promise<void> {
   );
 }
 
-/** Read-only documents for what is in no file: a prompt, a contract, a file at the base. */
+/** Read-only documents for what is in no file: a prompt, an approved task, a file at the base. */
 export class Documents implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {

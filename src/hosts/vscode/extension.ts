@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../core/common/errors";
-import { removeAbandonedCopies } from "../../core/places";
+import { messageOf, removeAbandonedCopies } from "../../core";
 import { agentCommands, refreshLauncher } from "./commands/agents";
-import { approveContract } from "./commands/approval";
+import { approveTask } from "./commands/approval";
 import { checkCommands } from "./commands/checks";
 import { decisionCommands } from "./commands/decisions";
 import { editCommands } from "./commands/edits";
@@ -66,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
   const log = vscode.window.createOutputChannel("Task State", { log: true });
   const session = new Session(thisWindow(log), new Typed((context.storageUri ?? context.globalStorageUri).fsPath, log));
   const documents = new Documents();
-  const runs = new Runs(session, () => approveContract(session, documents, "Approve and Run"));
+  const runs = new Runs(session, () => approveTask(session, documents, "Approve and Run"));
   const dist = context.asAbsolutePath("dist");
   loops = new Loops(session, dist);
   context.subscriptions.push(

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { clip } from "../../core/common/text";
-import { reflow } from "../../core/task/model";
+import { clip, reflow } from "../../core";
 import type { TypedInBox } from "./session/typed";
 
 /** Handlers by the part of their id after `taskState.`. */

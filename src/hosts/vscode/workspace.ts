@@ -1,8 +1,15 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { TaskError } from "../../core/common/errors";
-import { isInside, projectFolderOf, projectRoot, realPath, terminalEnvironment } from "../../core/places";
-import type { TaskService, UnsavedBuffer } from "../../core/service";
+import {
+  isInside,
+  projectFolderOf,
+  projectRoot,
+  realPath,
+  TaskError,
+  terminalEnvironment,
+  type TaskService,
+  type UnsavedBuffer,
+} from "../../core";
 
 export const workspaceFolders = (): string[] =>
   (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath);

@@ -6,7 +6,7 @@ import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task
 import { TaskError } from "../../common/errors";
 import type { FileChange, Found } from "../../findings/change";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { TaskHistory } from "../../history/task-history";
 import { proofWarnings } from "../../proof/wording";
 import type { Mask } from "../../secrets/mask";
@@ -16,38 +16,38 @@ import { identityOf } from "../../task/model";
 import { readTask } from "../../task/read";
 import { reasonText } from "../../verdict/reasons";
 import { checkWarnings, hiddenFilesWarning, unreviewedCommits } from "../../verdict/wording";
-import { commandsOf, contractDigest, contractOf, type Contract, type Difference } from "../definition";
+import { commandsOf, definitionDigest, definitionOf, type Definition, type Difference } from "../definition";
 import { newApproval } from "../own-edit";
 
-/** The tests that an approval would pin in place of the earlier ones. */
-export interface Pinning {
+/** The tests that an approval would keep in place of the earlier ones. */
+export interface TestsToApprove {
   changes: FileChange[];
-  /** The findings about those changes, which pinning accepts. */
+  /** The findings about those changes, which that approval accepts. */
   findings: Found[];
 }
 
-/** A contract as it was put before a person. */
+/** A definition as it was put before a person. */
 export interface Proposal {
   identity: string;
-  contract: Contract;
+  definition: Definition;
   /** How it differs from the approved one, if there is one. */
   differences: Difference[];
   /** What the person should know before they rely on it. */
   warnings: string[];
   /** Which files count as tests. Null with no command, or outside git. */
   testFiles: { whole: string[]; partly: string[] } | null;
-  pinning: Pinning | null;
+  testsToApprove: TestsToApprove | null;
 }
 
 const UNREVIEWED_KEPT = 200;
 
 const CHANGED_ON_SHOW = "changed while you were reading it, so nothing was approved. Review it again.";
 
-/** Putting a contract before a person, and storing their yes. Hosts never offer this to agents. */
+/** Putting a definition before a person, and storing their yes. Hosts never offer this to agents. */
 export class Approvals {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
   ) {}
@@ -56,91 +56,96 @@ export class Approvals {
   async proposal({ pinTests = false } = {}): Promise<Proposal> {
     const { codebase } = this;
     const { task, problems } = this.file.require();
-    const contract = contractOf(task);
-    const history = this.stores.of(task);
+    const definition = definitionOf(task);
+    const history = this.histories.of(task);
     if (pinTests && history.commandsReadAnew.length > 0)
       throw new TaskError("Approve the task first, then its tests.", "needs_person");
-    const state = await codebase.state(history, contract);
+    const state = await codebase.state(history, definition);
     if (pinTests && !state.git)
       throw new TaskError(
         "This folder is not a git repository, so its tests cannot be approved. Approve the task without them.",
       );
-    const startsProof = contract.requiresProof && !history.approval;
-    const diff = pinTests || startsProof ? await codebase.diff(state, history, { contract }) : undefined;
-    const changedCode = diff && startsProof ? this.changedCode(state, contract, diff) : [];
+    const startsProof = definition.requiresProof && !history.approval;
+    const diff = pinTests || startsProof ? await codebase.diff(state, history, { definition }) : undefined;
+    const changedCode = diff && startsProof ? this.changedCode(state, definition, diff) : [];
     return {
       identity: identityOf(task),
-      contract,
+      definition,
       differences: history.status.differences,
       warnings: [
         ...checkWarnings(problems),
-        ...proofWarnings(contract, changedCode),
+        ...proofWarnings(definition, changedCode),
         ...(await this.warningsAboutBase(history, state)),
         ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(history))),
       ],
-      testFiles: commandsOf(contract).length > 0 ? (codebase.testFiles(state, contract)?.list() ?? null) : null,
-      pinning: diff && pinTests ? this.pinningOf(history, state, diff) : null,
+      testFiles: commandsOf(definition).length > 0 ? (codebase.testFiles(state, definition)?.list() ?? null) : null,
+      testsToApprove: diff && pinTests ? this.testsToApproveIn(history, state, diff) : null,
     };
   }
 
   /** Stores exactly what was shown, or nothing. Only `ci`, on its own copy of a task, has other `terms`. */
   async approve(
-    { identity, contract, pinning }: Pick<Proposal, "identity" | "contract" | "pinning">,
-    terms?: Contract,
+    { identity, definition, testsToApprove }: Pick<Proposal, "identity" | "definition" | "testsToApprove">,
+    terms?: Definition,
   ): Promise<void> {
     const { codebase } = this;
     if (!codebase.isTrusted())
       throw new TaskError("A task cannot be approved in Restricted Mode. Trust this folder first.", "needs_person");
     const reading = this.file.require();
     const { task } = reading;
-    if (identityOf(task) !== identity || contractDigest(contractOf(task)) !== contractDigest(contract))
+    if (identityOf(task) !== identity || definitionDigest(definitionOf(task)) !== definitionDigest(definition))
       throw new TaskError(`The task ${CHANGED_ON_SHOW}`, "needs_person");
-    const history = this.stores.of(task);
-    const state = await codebase.state(history, contract);
+    const history = this.histories.of(task);
+    const state = await codebase.state(history, definition);
     const isFirst = !history.approval;
-    const diff = isFirst || pinning ? await codebase.diff(state, history, { contract }) : undefined;
-    const idsOf = ({ changes }: Pinning): string => changes.map(({ id }) => id).join();
-    if (pinning && (!diff || idsOf(this.pinningOf(history, state, diff)) !== idsOf(pinning)))
+    const diff = isFirst || testsToApprove ? await codebase.diff(state, history, { definition }) : undefined;
+    const idsOf = ({ changes }: TestsToApprove): string => changes.map(({ id }) => id).join();
+    if (testsToApprove && (!diff || idsOf(this.testsToApproveIn(history, state, diff)) !== idsOf(testsToApprove)))
       throw new TaskError(`A test ${CHANGED_ON_SHOW}`, "needs_person");
 
     const atStart = isFirst ? diff : undefined;
-    const version = codebase.version(state, contract);
+    const version = codebase.version(state, definition);
     const earlier =
       atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
     const commits = atStart ? await this.commitsBehind(history, state, atStart.repository.base) : [];
     const unreviewed = [...new Set(commits.flatMap(({ files }) => files))].sort().slice(0, UNREVIEWED_KEPT);
-    const store = this.stores.journalsOf(task);
-    store.recordNotes(task, null);
-    store.decide(task, {
-      ...newApproval(reading, state, version, atStart?.drift),
+    const journals = this.histories.journalsOf(task);
+    journals.recordNotes(task, null);
+    journals.decide(task, {
+      ...newApproval(reading, state, version, atStart?.diffReading),
       ...(terms && { contract: terms, source: "" }),
       tests: diff ? version.tests : null,
-      pinned: (diff && codebase.testFiles(state, contract)?.pin(diff.repository.base, diff.changes)) ?? null,
+      pinned: (diff && codebase.testFiles(state, definition)?.keep(diff.repository.base, diff.changes)) ?? null,
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
-      excludes: (pinning && history.approval?.excludes) ?? (state.git && (await localExcludes(state.git.root))),
-      ignoreRules: (pinning && history.approval?.ignoreRules) ?? (state.git && (await ignoreRules(state.git.root))),
+      excludes: (testsToApprove && history.approval?.excludes) ?? (state.git && (await localExcludes(state.git.root))),
+      ignoreRules:
+        (testsToApprove && history.approval?.ignoreRules) ?? (state.git && (await ignoreRules(state.git.root))),
       unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
     });
-    for (const { id, file, message } of pinning?.findings ?? [])
-      store.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
+    for (const { id, file, message } of testsToApprove?.findings ?? [])
+      journals.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
   }
 
   /** The code that differs from the base, other than what a finished task left. */
-  private changedCode(state: CodeState, contract: Contract, { repository, changes }: Diff): string[] {
+  private changedCode(state: CodeState, definition: Definition, { repository, changes }: Diff): string[] {
     const present = state.git?.tree.files ?? new Map<string, string>();
     const finished = new Map(earlierWorkIn(repository, changes, present).files);
-    const testFiles = this.codebase.testFiles(state, contract);
+    const testFiles = this.codebase.testFiles(state, definition);
     return changes
       .map(({ file }) => file)
       .filter((file) => testFiles?.roleOf(file) !== "test" && finished.get(file) !== (present.get(file) ?? null));
   }
 
-  private pinningOf({ task, approvedTests, acceptedFindings }: TaskHistory, state: CodeState, diff: Diff): Pinning {
-    const testFiles = this.codebase.testFiles(state, contractOf(task));
+  private testsToApproveIn(
+    { task, approvedTests, acceptedFindings }: TaskHistory,
+    state: CodeState,
+    diff: Diff,
+  ): TestsToApprove {
+    const testFiles = this.codebase.testFiles(state, definitionOf(task));
     const changes = testFiles?.changesSince(approvedTests?.files ?? [], diff.changes) ?? [];
     const files = new Set(changes.map(({ file }) => file));
-    const findings = diff.drift.findings.filter(
+    const findings = diff.diffReading.findings.filter(
       ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !acceptedFindings.has(id),
     );
     return { changes, findings };

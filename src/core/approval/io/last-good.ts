@@ -5,7 +5,7 @@ import { digest } from "../../common/digest";
 import { LIST_NOTES, stateHome, storedJson, textOf, writePrivate } from "../../common/io/paths";
 import type { Approval } from "../../history/events";
 import { ifAllowed } from "../../history/io/evidence-places";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { pathKey } from "../../history/io/keys";
 import { areEmpty, splitNotes } from "../../task/import/lists/notes";
 import { notesFiles } from "../../task/io/task-file";
@@ -46,7 +46,7 @@ function hasAllLinesOf(old: string, text: string): boolean {
 export class LastGood {
   constructor(
     private readonly file: string,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
   ) {}
 
   /**
@@ -56,16 +56,16 @@ export class LastGood {
   see(reading: Reading, { isOwnEdit = false } = {}): boolean {
     const { task, text, error } = reading;
     if (error || text.trim() === "") return false;
-    const { stores } = this;
+    const { histories } = this;
     ifAllowed(() => this.keepNotes(text));
-    const store = stores.journalsOf(task);
-    const { approval, status } = stores.of(task);
-    const place = this.placeOf(approval && store.key);
+    const journals = histories.journalsOf(task);
+    const { approval, status } = histories.of(task);
+    const place = this.placeOf(approval && journals.key);
     const last = this.storedIn(place, approval);
     if (approval) ifAllowed(() => fs.rmSync(this.placeOf(undefined), { force: true }));
     // Only looking at a task that nobody has approved or edited here stores nothing.
     if (last ? last.text === text && !last.damaged : !isOwnEdit) return false;
-    if (status.ended || status.contract === "changed") return false;
+    if (status.ended || status.approvalState === "changed") return false;
 
     const keep = (stored: Stored): void => ifAllowed(() => writePrivate(place, JSON.stringify(stored)));
     const hasLost = last !== undefined && isDamaged(reading, last.text);
@@ -75,14 +75,14 @@ export class LastGood {
       return approval !== undefined;
     }
     if (last && (hasLost || (last.damaged && !hasAllLinesOf(last.text, text))))
-      ifAllowed(() => stores.folder.keepOutsideProject(last.text));
+      ifAllowed(() => histories.folder.keepOutsideProject(last.text));
     keep({ v: 1, approval: approval?.order ?? null, text });
     return false;
   }
 
   /** The newest text that keeps to an approval. With none, the last text of a task that was never approved. */
   textOf(approval: Approval | undefined): string | undefined {
-    const key = approval && this.stores.journalsOf(approvedTask(approval)).key;
+    const key = approval && this.histories.journalsOf(approvedTask(approval)).key;
     return this.storedIn(this.placeOf(key), approval)?.text;
   }
 
@@ -103,7 +103,7 @@ export class LastGood {
     const { kept } = notesFiles(this.file, notes.name);
     const before = textOf(kept);
     if (before === undefined ? areEmpty(notes.text) : before === notes.text) return;
-    this.stores.folder.places.prepareInStateFolder(LIST_NOTES);
+    this.histories.folder.places.prepareInStateFolder(LIST_NOTES);
     writePrivate(kept, notes.text);
   }
 }

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { commandsOf, contractOf } from "../../approval/definition";
+import { commandsOf, definitionOf } from "../../approval/definition";
 import { visible } from "../../approval/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { messageOf, TaskError } from "../../common/errors";
 import { listed } from "../../common/text";
 import { commandKey, type Run } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { RunningMark } from "../../history/io/running";
 import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskFile } from "../../task/io/task-file";
@@ -34,7 +34,7 @@ const RERUN = "Files were written during the run. Running once more, to see whet
 export class Checks {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
   ) {}
@@ -48,13 +48,13 @@ export class Checks {
       if (!criterion.check) throw new TaskError(`Criterion ${number} has no check, so there is nothing to run.`);
       return criterion.check.command;
     });
-    const { commandsReadAnew } = this.stores.of(task);
-    const all = commandsOf(contractOf(task)).filter((command) => !commandsReadAnew.includes(command));
+    const { commandsReadAnew } = this.histories.of(task);
+    const all = commandsOf(definitionOf(task)).filter((command) => !commandsReadAnew.includes(command));
     return numbers.length > 0 ? [...new Set(commands)] : all;
   }
 
   unapproved(commands: string[]): string[] {
-    const approved = new Set(this.stores.of(this.file.require().task).approvedCommands);
+    const approved = new Set(this.histories.of(this.file.require().task).approvedCommands);
     return commands.filter((command) => !approved.has(command));
   }
 
@@ -70,12 +70,12 @@ export class Checks {
 
   lastRunOf(command: string): Run | undefined {
     const key = commandKey(command);
-    return this.stores.of(this.file.require().task).runs.findLast((run) => run.key === key && !run.elsewhere);
+    return this.histories.of(this.file.require().task).runs.findLast((run) => run.key === key && !run.elsewhere);
   }
 
   /** The tests that a command's last run named. */
   testsOf(command: string): TestResult[] {
-    return this.stores.folder.testList(commandKey(command))?.tests ?? [];
+    return this.histories.folder.testList(commandKey(command))?.tests ?? [];
   }
 
   /** The command with the options by which its runner would name every test, where they are known. */
@@ -90,7 +90,7 @@ export class Checks {
     this.file.noteActivity();
     // Each command may run a second time.
     const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const mark = this.stores.journalsOf(task).running.start(Date.now() + longestMs);
+    const mark = this.histories.journalsOf(task).running.start(Date.now() + longestMs);
     try {
       const first = await this.runEach(task, commands, mark, options);
       const again = first.length === commands.length ? worthRerunning(first) : [];
@@ -123,19 +123,19 @@ export class Checks {
   private async runEach(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
-    const recorder = new RunRecorder(this.stores, codebase, mask);
-    const store = this.stores.journalsOf(task);
-    const contract = this.stores.of(task).contract;
+    const recorder = new RunRecorder(this.histories, codebase, mask);
+    const journals = this.histories.journalsOf(task);
+    const definition = this.histories.of(task).definition;
     const results: Recorded[] = [];
     for (const [index, command] of commands.entries()) {
-      const before = results.at(-1)?.after ?? (await codebase.state(store.history(task), contract));
+      const before = results.at(-1)?.after ?? (await codebase.state(journals.history(task), definition));
       options.onStart?.(mask(visible(command)), commands.slice(index));
-      const began = store.nextOrder(task);
+      const began = journals.nextOrder(task);
       const startedMs = Date.now();
       const shown = new MaskedStream(mask, (text) => options.onOutput?.(text));
       const exit = await runOnOwnCode(command, codebase.folder, before.git, {
         ...options,
-        reportGlobs: contract.junit,
+        reportGlobs: definition.junit,
         onOutput: (text) => {
           if (text === OVERFLOW_NOTICE) shown.end({ wasCut: true });
           shown.write(text);
@@ -144,11 +144,11 @@ export class Checks {
       shown.end({ wasCut: !exit || exit.timedOut });
       if (!exit) break;
       const endedMs = Date.now();
-      const after = await codebase.state(store.history(task), contract);
+      const after = await codebase.state(journals.history(task), definition);
       const result = await recorder
-        .record(task, contract, { command, exit, began, startedMs, endedMs, before, after })
+        .record(task, definition, { command, exit, began, startedMs, endedMs, before, after })
         .catch((error: unknown) => {
-          mark.lose(store.nextOrder(task));
+          mark.lose(journals.nextOrder(task));
           throw error;
         });
       if (result.warning) options.onWarning?.(result.warning);
@@ -164,7 +164,7 @@ export class Checks {
   private async writeBoxes(ran: Task, { command, run }: Recorded): Promise<void> {
     if (run.outcome === "setup_failed" || !ran.criteria.some(({ check }) => check?.command === command)) return;
     await this.file.edit(({ task }) =>
-      identityOf(task) === identityOf(ran) ? ticksAfter(run, command, this.stores.of(task)) : [],
+      identityOf(task) === identityOf(ran) ? ticksAfter(run, command, this.histories.of(task)) : [],
     );
   }
 }

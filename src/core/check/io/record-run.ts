@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractOf, type Contract } from "../../approval/definition";
-import { renderContract } from "../../approval/wording";
+import { definitionOf, type Definition } from "../../approval/definition";
+import { definitionText } from "../../approval/wording";
 import { withoutFiles, type CodeState } from "../../code/code-state";
 import { diskPath } from "../../code/file-names";
 import type { Codebase, Diff } from "../../code/io/codebase";
@@ -10,7 +10,7 @@ import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
 import { commandKey, type Run, type Version } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { gitFolderOf } from "../../history/io/worktrees";
 import { projectAt } from "../../project/io/project";
 import { isEnvFile } from "../../secrets/known-secrets";
@@ -42,9 +42,9 @@ export interface Recorded {
   warning?: string;
 }
 
-/** The project's files, with those that the task deleted, and those that the contract names before they are written. */
+/** The project's files, with those that the task deleted, and those that the definition names before they are written. */
 export function knownFiles(task: Task, state: CodeState, diff: Diff | undefined): string[] {
-  const planned = renderContract(contractOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
+  const planned = definitionText(definitionOf(task)).match(/[\w./-]+(?:\.(?:py|rb|[jt]s)\b|\/)/g) ?? [];
   const changed = diff?.changes.map(({ file }) => file) ?? [];
   return [...(state.git?.tree.files ?? state.inputs).keys(), ...changed, ...planned];
 }
@@ -73,43 +73,43 @@ function codeAround({ before, after, startedMs, endedMs }: FinishedCheck, folder
 /** Judges a finished check, and writes it into the history with its log and patch. */
 export class RunRecorder {
   constructor(
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
   ) {}
 
-  async record(task: Task, contract: Contract, check: FinishedCheck): Promise<Recorded> {
-    const { stores, codebase, mask } = this;
+  async record(task: Task, definition: Definition, check: FinishedCheck): Promise<Recorded> {
+    const { histories, codebase, mask } = this;
     const { command, exit } = check;
-    const store = stores.journalsOf(task);
-    const history = store.history(task);
+    const journals = histories.journalsOf(task);
+    const history = journals.history(task);
     const earlier = history.runs;
     const key = commandKey(command);
     const effects = effectsOf(codeAround(check, codebase.folder), earlier, key);
     const envFiles = envFilesOf(codebase.folder);
     const before = withoutFiles(check.before, effects.generated);
     const after = withoutFiles(check.after, effects.generated);
-    const diff = await codebase.diff(after, history, { contract }).catch(() => undefined);
+    const diff = await codebase.diff(after, history, { definition }).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
-    const judged = judgeExit(command, exit, contract, project, mask);
+    const judged = judgeExit(command, exit, definition, project, mask);
     const { result, log, tests, passing } = judged;
     const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
 
     // A failure must reach the history even when its log cannot be written, or an older pass would go on deciding.
-    const lastId = store.lastLogId(task);
+    const lastId = journals.lastLogId(task);
     let id = lastId + 1;
     let warning;
     try {
-      id = stores.folder.saveRun(lastId, log, patch);
+      id = histories.folder.saveRun(lastId, log, patch);
       const names = tests.map(({ name, status }) => ({ name: mask(name), status }));
-      stores.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
+      histories.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
       if ((passed || result.named.length > 0) && before.inputs.size > 0)
-        stores.folder.saveFileList(before.fingerprint, before.inputs);
+        histories.folder.saveFileList(before.fingerprint, before.inputs);
     } catch (error) {
       warning = `The result is recorded, but its log is not. ${messageOf(error)}`;
     }
-    const versionOf = (state: CodeState): Version => codebase.version(state, contract);
+    const versionOf = (state: CodeState): Version => codebase.version(state, definition);
     const facts = {
       id,
       at: new Date(check.startedMs).toISOString(),
@@ -120,11 +120,11 @@ export class RunRecorder {
       envFiles,
     };
     const event = runEvent(
-      { judged, effects, before, after, versionOf, hunks: diff?.drift.hunks ?? [] },
+      { judged, effects, before, after, versionOf, hunks: diff?.diffReading.hunks ?? [] },
       facts,
       earlier,
     );
-    store.recordNotes(task, event.version.program);
-    return { command, run: store.record<Run>(task, event), after, isWorthRerun: effects.isWorthRerun, warning };
+    journals.recordNotes(task, event.version.program);
+    return { command, run: journals.record<Run>(task, event), after, isWorthRerun: effects.isWorthRerun, warning };
   }
 }

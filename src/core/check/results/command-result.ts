@@ -1,4 +1,4 @@
-import { testNamesOf, type Contract } from "../../approval/definition";
+import { testNamesOf, type Definition } from "../../approval/definition";
 import { commandKey, type CommandResult } from "../../history/events";
 import type { Mask } from "../../secrets/mask";
 import { excerptOf } from "./excerpt";
@@ -21,7 +21,13 @@ export interface JudgedExit {
 }
 
 /** What is kept of a finished command, with its secrets masked. */
-export function judgeExit(command: string, exit: Exit, contract: Contract, project: Project, mask: Mask): JudgedExit {
+export function judgeExit(
+  command: string,
+  exit: Exit,
+  definition: Definition,
+  project: Project,
+  mask: Mask,
+): JudgedExit {
   const { outcome, reason, failing, passing, tests, allNamed, broken } = outcomeOf(command, exit, project);
   const output = mask(exit.output);
   const failures = failuresIn(tests, FAILURES_KEPT, mask);
@@ -39,7 +45,7 @@ export function judgeExit(command: string, exit: Exit, contract: Contract, proje
     exitCode: exit.code,
     excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
     failures,
-    named: namedResults(testNamesOf(contract, command), tests, mask),
+    named: namedResults(testNamesOf(definition, command), tests, mask),
     namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
     broken,
   };

@@ -33,7 +33,7 @@ export const failuresIn = (tests: TestResult[], most: number, mask: (text: strin
       ...(isAssertion && { isAssertion }),
     }));
 
-/** What a run keeps for each name that the contract asks for. */
+/** What a run keeps for each name that the definition asks for. */
 export function namedResults(patterns: string[], tests: TestResult[], mask: (text: string) => string): NamedResult[] {
   return patterns.map((pattern) => {
     const matches = nameMatcher(pattern);

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { commandsOf, contractOf } from "../../approval/definition";
+import { commandsOf, definitionOf } from "../../approval/definition";
 import type { Approvals } from "../../approval/io/approvals";
 import { mergeBaseWith } from "../../code/io/base";
 import { commitOf, git } from "../../code/io/git";
@@ -10,19 +10,19 @@ import { asCaller, environment, workingFolder } from "../../common/io/caller";
 import { gitRoot } from "../../common/io/paths";
 import type { ProofOptions, Proving } from "../../proof/io/proving";
 import { identityOf } from "../../task/model";
-import type { SnapshotOptions } from "../../verdict/io/assess";
+import type { AssessOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
-import { gravestOf, otherFolder, planGate, type CiPlan } from "../plan";
-import { remarksOnResults, type GatedTask } from "../results";
+import { gravestOf, otherFolder, planCi, type CiPlan } from "../plan";
+import { remarksOnResults, type CiTask } from "../results";
 import { readBranch } from "./branch";
 
 /** Opens a task file whose checks run in `folder`. */
 type Open = (
   file: string,
   folder: string,
-) => { approvals: Approvals; proving: Proving; snapshot(options: SnapshotOptions): Promise<Snapshot> };
+) => { approvals: Approvals; proving: Proving; snapshot(options: AssessOptions): Promise<Snapshot> };
 
-export interface GateOptions extends ProofOptions {
+export interface CiRunOptions extends ProofOptions {
   /** `folder` is where its checks run, from the root. */
   onTask?(plan: CiPlan, folder: string): void;
 }
@@ -44,10 +44,10 @@ async function withThrowawayState<T>(work: (folder: string) => Promise<T>): Prom
 }
 
 /**
- * The gate for a pull request. Each task is approved and run as a copy outside the project, so the real task gains no
+ * Judges a pull request. Each task is approved and run as a copy outside the project, so the real task gains no
  * approval, result or tick, and nothing that is stored for it or committed beside it is believed.
  */
-export class Gate {
+export class CiRun {
   private constructor(
     private readonly root: string,
     readonly base: string,
@@ -57,7 +57,7 @@ export class Gate {
   ) {}
 
   /** Compares the repository around `folder` with where it left `ref`. It runs no check. */
-  static async read(folder: string, ref: string, patterns: string[]): Promise<Gate> {
+  static async read(folder: string, ref: string, patterns: string[]): Promise<CiRun> {
     const root = gitRoot(folder);
     if (!root) throw new TaskError("This folder is not a git repository, so there is no branch to judge.");
     const base = await mergeBaseWith(root, ref);
@@ -67,11 +67,11 @@ export class Gate {
         `HEAD is not the pull request's merge commit, so "${ref}" is not its base. Check out the merge commit, or fetch all history and use --base origin/${environment().GITHUB_BASE_REF}.`,
       );
     const branch = await readBranch(root, base, patterns);
-    const plans = planGate(branch);
+    const plans = planCi(branch);
     // A job that has checked out the base itself would otherwise pass every pull request.
     if (base === (await commitOf(root, "HEAD")) && plans.every(({ skip }) => skip === "untouched"))
       throw new TaskError(`HEAD is part of "${ref}", so there is no branch to judge. Check out the pull request.`);
-    return new Gate(root, base, plans, branch.changedCode, branch.uncommitted);
+    return new CiRun(root, base, plans, branch.changedCode, branch.uncommitted);
   }
 
   fileOf(version: CiPlan["version"]): string {
@@ -83,13 +83,13 @@ export class Gate {
     return [...new Set(this.plans.flatMap(({ skip, terms }) => (skip ? [] : commandsOf(terms))))];
   }
 
-  run(open: Open, options: GateOptions): Promise<GatedTask[]> {
+  run(open: Open, options: CiRunOptions): Promise<CiTask[]> {
     return withThrowawayState(async (temporary) => {
-      const runIn = async (plan: CiPlan, folder: string): Promise<GatedTask> => {
+      const runIn = async (plan: CiPlan, folder: string): Promise<CiTask> => {
         const snapshot = await this.runCopy(plan, folder, fs.mkdtempSync(path.join(temporary, "task-")), open, options);
         return { ...plan, snapshot, remarks: remarksOnResults(plan, snapshot) };
       };
-      const tasks: GatedTask[] = [];
+      const tasks: CiTask[] = [];
       for (const plan of this.plans) {
         if (plan.skip) {
           tasks.push(plan);
@@ -113,7 +113,7 @@ export class Gate {
     folder: string,
     home: string,
     open: Open,
-    options: GateOptions,
+    options: CiRunOptions,
   ): Promise<Snapshot> {
     const { base } = this;
     const { version, terms } = plan;
@@ -122,7 +122,10 @@ export class Gate {
     fs.mkdirSync(path.dirname(copy), { recursive: true });
     fs.writeFileSync(copy, text);
     const service = open(copy, path.join(this.root, folder));
-    await service.approvals.approve({ identity: identityOf(task), contract: contractOf(task), pinning: null }, terms);
+    await service.approvals.approve(
+      { identity: identityOf(task), definition: definitionOf(task), testsToApprove: null },
+      terms,
+    );
     const commands = commandsOf(terms);
     if (commands.length > 0) {
       options.onTask?.(plan, folder);

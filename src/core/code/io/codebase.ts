@@ -1,16 +1,16 @@
 import path from "node:path";
-import { commandsOf, type Contract } from "../../approval/definition";
+import { commandsOf, type Definition } from "../../approval/definition";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { globMatcher } from "../../common/globs";
 import { gitRoot, projectFolderOf, realPath, relativePath } from "../../common/io/paths";
 import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
-import { driftOf, type Drift } from "../../findings/findings";
+import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
 import type { Version } from "../../history/events";
 import type { TaskHistory } from "../../history/task-history";
-import { changesOfBase, changesSincePins, editedPins, TestFiles } from "../../proof/io/approved-tests";
+import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
 import type { Repository } from "../repository";
 import { blobId, differingFiles, filesOnDisk, fingerprintOf, untrackedFiles, type FileIds, type Tree } from "../tree";
@@ -26,9 +26,9 @@ export interface Diff {
   repository: Repository;
   baseFiles: FileIds;
   changes: FileChange[];
-  /** The same, with pinned files measured from their pins. Empty if none of those was edited. */
+  /** The same, with the approved tests measured from how they were approved. Empty if none of those was edited. */
   changesSinceApproval: FileChange[];
-  drift: Drift;
+  diffReading: DiffReading;
   notices: string[];
 }
 
@@ -43,7 +43,7 @@ const tooManyFiles = (): string =>
   `Only the nearest ${FILES_WATCHED.toLocaleString("en")} files are watched, so an edit may go unseen. Put the task into its project's own folder, or use git.`;
 
 /** Where a task says which files it is about. */
-const mentionsIn = (contract: Contract): string[] => [...contract.inputs, ...commandsOf(contract)];
+const mentionsIn = (definition: Definition): string[] => [...definition.inputs, ...commandsOf(definition)];
 
 /** An edit that was staged or committed and then undone on disk is no change here, and yet a pull request would hold it. */
 function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] {
@@ -68,7 +68,7 @@ function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<
 /** The code that a task is about, as git sees it. */
 export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
-  private readonly rememberDrift = remembering<Omit<Diff, "repository" | "baseFiles">>();
+  private readonly rememberReading = remembering<Omit<Diff, "repository" | "baseFiles">>();
 
   /**
    * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
@@ -94,32 +94,32 @@ export class Codebase {
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */
-  async state(history: TaskHistory, contract = history.contract): Promise<CodeState> {
+  async state(history: TaskHistory, definition = history.definition): Promise<CodeState> {
     if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
       const generated = history.generatedFiles;
-      const state = await this.plainState(contract, (file) => generated.has(file));
+      const state = await this.plainState(definition, (file) => generated.has(file));
       return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
     }
     try {
       const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(history));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
-      return await this.stateOf(root, tree, contract, history);
+      return await this.stateOf(root, tree, definition, history);
     } catch (error) {
       return gitFailure("read this repository", error);
     }
   }
 
   /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
-  async hiddenSinceApproval({ approval, contract }: TaskHistory): Promise<string[]> {
+  async hiddenSinceApproval({ approval, definition }: TaskHistory): Promise<string[]> {
     const { root } = this;
     if (!root || !approval || !this.isTrusted()) return [];
     const { excludes, ignoreRules } = approval;
     const hidden = await Promise.all([
       excludes ? newlyExcluded(root, excludes) : [],
-      ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(contract.forbid, this.folderIn(root))) : [],
+      ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(definition.forbid, this.folderIn(root))) : [],
     ]);
     return [...new Set(hidden.flat())];
   }
@@ -128,7 +128,7 @@ export class Codebase {
   async diff(
     { git }: CodeState,
     history: TaskHistory,
-    { contract = history.contract, from }: { contract?: Contract; from?: string } = {},
+    { definition = history.definition, from }: { definition?: Definition; from?: string } = {},
   ): Promise<Diff | undefined> {
     if (!git) return undefined;
     const { root, tree } = git;
@@ -138,32 +138,37 @@ export class Codebase {
     );
     const differing = differingFiles(before, tree.files);
     const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
-    const commands = commandsOf(contract);
-    const pinned = history.approvedTests;
-    const pins = pinned?.files ?? [];
-    const pinsAtBase = pins.map(([file, id]) => [file, id, before.get(file)]);
-    const found = await this.rememberDrift(
-      [changed, pinsAtBase, contract.allow, contract.forbid, commands],
+    const commands = commandsOf(definition);
+    const testsAtApproval = history.approvedTests;
+    const approvedFiles = testsAtApproval?.files ?? [];
+    const approvedAtBase = approvedFiles.map(([file, id]) => [file, id, before.get(file)]);
+    const found = await this.rememberReading(
+      [changed, approvedAtBase, definition.allow, definition.forbid, commands],
       async () => {
         const { changes: all, unread } = await readChanges(root, before, tree, differing);
         const changes = all.filter((change) => !isOwnChange(root, change));
         const changesSinceApproval =
-          editedPins(pins, tree.files).length > 0 ? changesSincePins(root, pins, tree.files, changes) : [];
-        const drift = await driftOf({
+          editedSinceApproval(approvedFiles, tree.files).length > 0
+            ? changesToApprovedFiles(root, approvedFiles, tree.files, changes)
+            : [];
+        const diffReading = await readDiff({
           changes,
           changesSinceApproval,
-          changesOfBase: changesSinceApproval.length > 0 && pinned ? await changesOfBase(root, pinned, before) : [],
-          scope: contract,
+          changesOfBase:
+            changesSinceApproval.length > 0 && testsAtApproval
+              ? await changesOfBase(root, testsAtApproval, before)
+              : [],
+          scope: definition,
           folder: this.folderIn(root),
           commands,
           readText: (file) => smallText(root, file),
           search: (strings) => searchTests(root, strings),
         });
-        const tooLarge = [...new Set([...unread, ...drift.unsearched])];
+        const tooLarge = [...new Set([...unread, ...diffReading.unsearched])];
         return {
           changes,
           changesSinceApproval,
-          drift,
+          diffReading,
           notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [],
         };
       },
@@ -179,13 +184,13 @@ export class Codebase {
     };
   }
 
-  version({ contents, git }: CodeState, contract: Contract): Version {
+  version({ contents, git }: CodeState, definition: Definition): Version {
     // Attempts are told apart by content alone, so that stored versions still name the same code.
-    return versionOf(contents, this.scriptsOf(contract), git && ((file) => smallText(git.root, file)));
+    return versionOf(contents, this.scriptsOf(definition), git && ((file) => smallText(git.root, file)));
   }
 
-  testFiles({ git }: CodeState, contract: Contract): TestFiles | undefined {
-    return git && new TestFiles(git, contract, this.folderIn(git.root));
+  testFiles({ git }: CodeState, definition: Definition): TestFiles | undefined {
+    return git && new TestFiles(git, definition, this.folderIn(git.root));
   }
 
   async taskTextAt(commit: string): Promise<string | undefined> {
@@ -199,18 +204,22 @@ export class Codebase {
     return path.posix.join(this.folderIn(root), this.nameInFolder);
   }
 
-  private async stateOf(root: string, tree: Tree, contract: Contract, history: TaskHistory): Promise<CodeState> {
+  private async stateOf(root: string, tree: Tree, definition: Definition, history: TaskHistory): Promise<CodeState> {
     this.dropTaskFile(root, tree.files);
     const generated = history.generatedFiles;
     const untracked = untrackedFiles(tree);
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
     const folder = this.folderIn(root);
-    const { files: contents, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), contract.inputs, folder);
+    const { files: contents, unmatchedInputs } = narrowToInputs(filesOnDisk(tree), definition.inputs, folder);
     const idOf = (text: string): string => blobId(Buffer.from(text), tree.files.values().next().value?.length);
-    let inputs = markedFiles(contents, tree.executables, withoutAgentSetup(root, contents, mentionsIn(contract), idOf));
+    let inputs = markedFiles(
+      contents,
+      tree.executables,
+      withoutAgentSetup(root, contents, mentionsIn(definition), idOf),
+    );
     const notices = [];
     if (await this.isInIgnoredFolder(root, tree.files)) {
-      const own = await this.plainState({ ...contract, inputs: [] }, (file) => generated.has(`${folder}/${file}`));
+      const own = await this.plainState({ ...definition, inputs: [] }, (file) => generated.has(`${folder}/${file}`));
       inputs = new Map([...inputs, ...[...own.inputs].map(([file, id]) => [`${folder}/${file}`, id] as const)]);
       notices.push(IGNORED_FOLDER, ...own.notices);
     }
@@ -219,20 +228,20 @@ export class Codebase {
   }
 
   /** With no ignore rules to go by, all is code but logs and what the checks were seen to write. */
-  private async plainState(contract: Contract, isGenerated: (file: string) => boolean): Promise<CodeState> {
+  private async plainState(definition: Definition, isGenerated: (file: string) => boolean): Promise<CodeState> {
     const { near, far, executables, isWhole } = await readPlainFolder(this.folder, this.nameInFolder);
     const code = new Map([...near, ...far].filter(([file]) => !isGenerated(file) && !file.endsWith(".log")));
-    const { files, unmatchedInputs } = narrowToInputs(code, contract.inputs, "");
+    const { files, unmatchedInputs } = narrowToInputs(code, definition.inputs, "");
     const idOf = (text: string): string => plainId(Buffer.from(text));
-    const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(contract), idOf));
+    const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(definition), idOf));
     const notices = isWhole ? [] : [tooManyFiles()];
     return { fingerprint: fingerprintOf(inputs), tracked: false, inputs, contents: near, unmatchedInputs, notices };
   }
 
   /** The files that the checks run. */
-  private scriptsOf(contract: Contract): string[] {
+  private scriptsOf(definition: Definition): string[] {
     const root = this.root ?? realPath(this.folder);
-    return filesRunBy(commandsOf(contract), this.folderIn(root), (file) => smallText(root, file));
+    return filesRunBy(commandsOf(definition), this.folderIn(root), (file) => smallText(root, file));
   }
 
   private async isInIgnoredFolder(root: string, files: FileIds): Promise<boolean> {

@@ -8,7 +8,7 @@ import { weakenedTests } from "./weakened-tests";
 export interface CheckCommands {
   /** The task's folder, from the repository's root. */
   folder: string;
-  /** The contract's commands, which run in that folder. */
+  /** The definition's commands, which run in that folder. */
   commands: string[];
   /** A file as it is now, by its path from the repository's root. */
   readText: ReadText;

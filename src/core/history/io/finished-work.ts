@@ -5,7 +5,7 @@ import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { pinFiles } from "../../proof/io/approved-tests";
+import { keepApprovedFiles } from "../../proof/io/approved-tests";
 import { isEnvFile } from "../../secrets/known-secrets";
 import type { Snapshot } from "../../verdict/snapshot";
 import type { EarlierWork } from "../events";
@@ -22,7 +22,7 @@ export function saveFinishedWork(repository: Repository, changes: Changes, prese
   // Git keeps what is committed, and no copy of someone's secrets is to outlive their project.
   const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
   const names = changes.map(({ file }) => file);
-  pinFiles(
+  keepApprovedFiles(
     repository.root,
     names.filter((file) => uncommitted.has(file) && !isEnvFile(file)),
     present,

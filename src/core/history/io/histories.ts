@@ -1,28 +1,28 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractDigest, contractOf, isSameWork } from "../../approval/definition";
-import { approvedContract, approvedTask } from "../../approval/meaning";
+import { definitionDigest, definitionOf, isSameWork } from "../../approval/definition";
+import { approvedDefinition, approvedTask } from "../../approval/meaning";
 import { identityOf, type Task } from "../../task/model";
 import { isApproval, startsOrEnds, type Approval, type Decision, type EndOfTask } from "../events";
 import type { TaskHistory } from "../task-history";
 import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
 import { keysAt, storeKey } from "./keys";
-import { Twins } from "./task-copies";
-import { Store } from "./task-journals";
+import { TaskCopies } from "./task-copies";
+import { TaskJournals } from "./task-journals";
 
 /** The histories of all the tasks that were ever at one path, as on several branches. */
-export class Stores {
+export class Histories {
   readonly folder: EvidenceFolder;
-  private readonly twins: Twins;
-  private readonly byKey = new Map<string, Store>();
+  private readonly copies: TaskCopies;
+  private readonly byKey = new Map<string, TaskJournals>();
 
   constructor(
     private readonly file: string,
     mayAskGit: () => boolean,
   ) {
     this.folder = new EvidenceFolder(file, mayAskGit);
-    this.twins = new Twins(file);
+    this.copies = new TaskCopies(file);
   }
 
   /** How a task stands now. */
@@ -33,15 +33,15 @@ export class Stores {
   }
 
   /** A task is known by its id. Without one it is known by its title, or by its work when only the title is new. */
-  journalsOf(task: Task): Store {
+  journalsOf(task: Task): TaskJournals {
     const own = this.named(identityOf(task));
     if (own.decisions(task).some(isApproval)) return own;
-    const isIt = (other: Store): boolean =>
+    const isIt = (other: TaskJournals): boolean =>
       task.id ? !own.isUsed && hadNoId(other.decisions(task), task) : wasRetitled(other.decisions(task), task);
     return this.all().find(isIt) ?? own;
   }
 
-  named(identity: string): Store {
+  named(identity: string): TaskJournals {
     return this.withKey(storeKey(this.file, identity));
   }
 
@@ -98,14 +98,14 @@ export class Stores {
     return otherTags.filter((tag) => this.named(tag).decisions(undefined).findLast(startsOrEnds)?.kind === "approve");
   }
 
-  private withKey(key: string): Store {
-    const journals = this.byKey.get(key) ?? new Store(this.file, this.folder, key, this.twins);
+  private withKey(key: string): TaskJournals {
+    const journals = this.byKey.get(key) ?? new TaskJournals(this.file, this.folder, key, this.copies);
     this.byKey.set(key, journals);
     return journals;
   }
 
-  private all(): Store[] {
-    const others = this.twins.all().map(({ pathKey }) => pathKey);
+  private all(): TaskJournals[] {
+    const others = this.copies.all().map(({ pathKey }) => pathKey);
     return keysAt(this.file, others).map((key) => this.withKey(key));
   }
 }
@@ -121,7 +121,7 @@ function wasRetitled(decisions: Decision[], task: Task): boolean {
   const approval = decisions.findLast(isApproval);
   if (!approval || approvedTask(approval).id) return false;
   if (identityOf(approvedTask(approval)) === identityOf(task)) return true;
-  const [approved, present] = [approvedContract(approval), contractOf(task)];
+  const [approved, present] = [approvedDefinition(approval), definitionOf(task)];
   const isOpen = decisions.findLast(startsOrEnds) === approval;
-  return isSameWork(approved, present) && (isOpen || contractDigest(approved) === contractDigest(present));
+  return isSameWork(approved, present) && (isOpen || definitionDigest(approved) === definitionDigest(present));
 }

@@ -8,7 +8,7 @@ import { decisionLine, evidenceLine } from "../format";
 import { decisionsHere, evidenceHere, isSameTask } from "../other-worktrees";
 import type { Stamp } from "../stamp";
 import { Journal, type UnreadableLine } from "./journal";
-import type { Twin, Twins } from "./task-copies";
+import type { TaskCopies, TaskCopy } from "./task-copies";
 
 const byOrder = (a: Stamp, b: Stamp): number => a.order - b.order;
 
@@ -46,18 +46,18 @@ export class SharedHistory {
   constructor(
     private readonly file: string,
     private readonly key: string,
-    private readonly twins: Twins,
+    private readonly copies: TaskCopies,
     private readonly own: { decisions(): Decision[]; evidence(): Evidence[] },
   ) {}
 
   get isUsed(): boolean {
-    return this.twins.all().some((twin) => this.decisionsOf(twin).length > 0 || this.evidenceOf(twin).length > 0);
+    return this.copies.all().some((copy) => this.decisionsOf(copy).length > 0 || this.evidenceOf(copy).length > 0);
   }
 
   /** All decisions that hold for `task`, with this checkout's own. With no task, none is left out. */
   decisions(task: Task | undefined): Decision[] {
     const own = this.own.decisions();
-    const theirs = this.twinsOf(task).flatMap((twin) => this.decisionsOf(twin));
+    const theirs = this.copiesOf(task).flatMap((copy) => this.decisionsOf(copy));
     if (theirs.length === 0) return own;
     const all = [...own, ...theirs].sort(byOrder);
     if (!task) return all;
@@ -69,14 +69,14 @@ export class SharedHistory {
 
   /** The other worktrees' decisions, with the lines that cannot be read. */
   decisionLines(task: Task | undefined): (Decision | UnreadableLine)[] {
-    return this.twinsOf(task).flatMap((twin) => this.decisionLinesOf(twin));
+    return this.copiesOf(task).flatMap((copy) => this.decisionLinesOf(copy));
   }
 
   /** The evidence that is not among this checkout's own. */
   evidence(task: Task): Evidence[] {
-    const { earlierHome } = this.twins;
+    const { earlierHome } = this.copies;
     const ownCopy = earlierHome ? this.journalIn(earlierHome, this.key).all() : [];
-    const all = [...this.twinsOf(task).flatMap((twin) => this.evidenceOf(twin)), ...ownCopy];
+    const all = [...this.copiesOf(task).flatMap((copy) => this.evidenceOf(copy)), ...ownCopy];
     if (all.length === 0) return all;
     const seen = new Set(this.own.evidence().map(eventKey));
     const theirs: Evidence[] = [];
@@ -90,47 +90,47 @@ export class SharedHistory {
 
   /** The other copies of the task file that have been worked on. */
   filesInUse(task: Task): string[] {
-    const twins = this.twinsOf(task);
-    return twins.filter((twin) => this.evidenceOf(twin).length > 0).map(({ file }) => file);
+    const copies = this.copiesOf(task);
+    return copies.filter((copy) => this.evidenceOf(copy).length > 0).map(({ file }) => file);
   }
 
   /** The twins that hold this very task. */
-  private twinsOf(task: Task | undefined): Twin[] {
-    const twins = this.twins.all();
-    if (!task || task.id || twins.length === 0) return twins;
+  private copiesOf(task: Task | undefined): TaskCopy[] {
+    const copies = this.copies.all();
+    if (!task || task.id || copies.length === 0) return copies;
     const own = this.own.decisions();
-    const same = twins.filter((twin) => isSameTask(task, this.decisionsOf(twin)));
+    const same = copies.filter((copy) => isSameTask(task, this.decisionsOf(copy)));
     // Rewriting the task must be no way out of an approval that has been followed.
-    if (same.length === 0 && followsApproval(own, this.own.evidence())) return twins;
+    if (same.length === 0 && followsApproval(own, this.own.evidence())) return copies;
     if (same.length === 0 && !isSameTask(task, own)) return [];
-    return [...same, ...twins.filter((twin) => followsApproval(this.decisionsOf(twin), this.evidenceOf(twin)))];
+    return [...same, ...copies.filter((copy) => followsApproval(this.decisionsOf(copy), this.evidenceOf(copy)))];
   }
 
-  private keyOf({ pathKey }: Twin): string {
+  private keyOf({ pathKey }: TaskCopy): string {
     return pathKey + this.key.slice(this.key.lastIndexOf("-"));
   }
 
-  private decisionsOf(twin: Twin): Decision[] {
-    return this.decisionLinesOf(twin).filter((entry) => entry.kind !== "gap");
+  private decisionsOf(copy: TaskCopy): Decision[] {
+    return this.decisionLinesOf(copy).filter((entry) => entry.kind !== "gap");
   }
 
-  private decisionLinesOf(twin: Twin): (Decision | UnreadableLine)[] {
-    const key = this.keyOf(twin);
+  private decisionLinesOf(copy: TaskCopy): (Decision | UnreadableLine)[] {
+    const key = this.keyOf(copy);
     // The two files are links to one.
     if (key === this.key) return [];
     const journal =
       this.decided.get(key) ??
       new OtherJournal(
         new Journal<Decision>([path.join(decisionsFolder(), `${key}.jsonl`)], decisionLine),
-        twin.pathKey,
+        copy.pathKey,
       );
     this.decided.set(key, journal);
     return journal.all();
   }
 
-  private evidenceOf(twin: Twin): Evidence[] {
-    const key = this.keyOf(twin);
-    return twin.homes.flatMap((folder) => this.journalIn(folder, key).all());
+  private evidenceOf(copy: TaskCopy): Evidence[] {
+    const key = this.keyOf(copy);
+    return copy.homes.flatMap((folder) => this.journalIn(folder, key).all());
   }
 
   private journalIn(folder: string, key: string): OtherJournal<Evidence> {

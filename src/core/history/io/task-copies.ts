@@ -8,7 +8,7 @@ import { ifAllowed } from "./evidence-places";
 import { pathKey } from "./keys";
 import { checkoutsOf, isLinked, sharedGitFolderOf } from "./worktrees";
 
-export interface Twin {
+export interface TaskCopy {
   file: string;
   /** What its journals' names start with. */
   pathKey: string;
@@ -46,30 +46,30 @@ function formerRoots(register: string): string[] {
   });
 }
 
-export class Twins {
-  private last?: { key: string; live: string[]; twins: Twin[] };
+export class TaskCopies {
+  private last?: { key: string; live: string[]; copies: TaskCopy[] };
   private place?: Place;
 
   constructor(private readonly file: string) {}
 
   /** In the worktrees that there are, and those that were removed. */
-  all(): Twin[] {
+  all(): TaskCopy[] {
     const place = this.placeNow();
     if (!place) return [];
     const live = checkoutsOf(place.root);
     const key = namesIn(place.register).join();
-    if (this.last?.key === key && this.last.live.join() === live.join()) return this.last.twins;
+    if (this.last?.key === key && this.last.live.join() === live.join()) return this.last.copies;
     // A copy of a worktree still points at the repository, which does not know it.
     const roots = live.length > 0 ? new Set([...live, ...formerRoots(place.register)]) : [];
-    const twins = [...roots]
+    const copies = [...roots]
       .filter((root) => root !== place.root)
       .map((root) => {
         const file = path.join(root, place.relative);
         const folder = path.dirname(file);
         return { file, pathKey: pathKey(file), homes: [folder, keptFolderOf(folder), earlierHomeOf(place, root)] };
       });
-    this.last = { key, live, twins };
-    return twins;
+    this.last = { key, live, copies };
+    return copies;
   }
 
   get earlierHome(): string | undefined {

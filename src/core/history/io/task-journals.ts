@@ -13,14 +13,14 @@ import { ifAllowed } from "./evidence-places";
 import { Journal } from "./journal";
 import { RunningMarks } from "./running";
 import { SharedHistory } from "./shared-history";
-import type { Twins } from "./task-copies";
+import type { TaskCopies } from "./task-copies";
 
 type StoredEvidence = Exclude<Evidence, { kind: "gap" }>;
 
 const ATTEMPTS_WITH_LOGS = 10;
 
 /** The journals of one task: evidence beside its file, decisions outside the project, and the other worktrees' of both. */
-export class Store {
+export class TaskJournals {
   readonly running: RunningMarks;
   private readonly evidence: Journal<StoredEvidence>;
   private readonly decided: Journal<Decision>;
@@ -31,12 +31,12 @@ export class Store {
     file: string,
     private readonly folder: EvidenceFolder,
     readonly key: string,
-    private readonly twins: Twins,
+    private readonly copies: TaskCopies,
   ) {
     this.evidence = new Journal(folder.places.both(HISTORY, this.fileName), evidenceLine);
     this.decided = new Journal([path.join(decisionsFolder(), this.fileName)], decisionLine);
     this.running = new RunningMarks(folder.places, key);
-    this.shared = new SharedHistory(file, key, twins, {
+    this.shared = new SharedHistory(file, key, copies, {
       decisions: () => this.decided.all().filter((entry) => entry.kind !== "gap"),
       evidence: () => this.evidence.all(),
     });
@@ -104,7 +104,7 @@ export class Store {
     // Format 2 has this field in every approval. Nothing reads it.
     const line = decision.kind === "approve" ? { ...decision, asReadToday: null } : decision;
     const decided = this.decided.append(line, this.nextOrder(task));
-    this.twins.register();
+    this.copies.register();
     if (decision.kind === "approve") this.touchJournal();
     this.markLimit(task);
     return decided;
@@ -119,7 +119,7 @@ export class Store {
       const [inProject, kept] = places.both(HISTORY, this.fileName).map(sizeOf);
       if (inProject === 0 || inProject === kept) return;
       this.evidence.complete(path.join(places.prepareInStateFolder(HISTORY), this.fileName));
-      this.twins.register();
+      this.copies.register();
     });
   }
 
@@ -138,7 +138,7 @@ export class Store {
     const file = path.join(this.folder.places.prepare(HISTORY), this.fileName);
     const recorded = this.evidence.append(event, this.nextOrder(task), file);
     this.keep();
-    this.twins.register();
+    this.copies.register();
     if (recorded.kind === "run") this.folder.pruneRuns(this.runsInUse());
     return recorded;
   }

@@ -93,8 +93,8 @@ export function workFolderOf(taskFile: string, from: string): string {
   const worktree = gitRoot(from);
   const main = worktree && mainCheckoutOf(worktree);
   if (!worktree || !main || main !== gitRoot(folder)) return folder;
-  const twin = path.join(worktree, path.relative(main, realPath(folder)));
-  return fs.existsSync(path.join(twin, path.relative(folder, taskFile))) ? folder : twin;
+  const copy = path.join(worktree, path.relative(main, realPath(folder)));
+  return fs.existsSync(path.join(copy, path.relative(folder, taskFile))) ? folder : copy;
 }
 
 const isBare = (gitFolder: string): boolean =>

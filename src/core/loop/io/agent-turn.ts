@@ -4,7 +4,7 @@ import { startWatchdog } from "../../check/io/kill";
 import { shellFor } from "../../check/io/shells";
 import { supervise, type Program, type Supervision } from "../../check/io/supervise";
 import { environment } from "../../common/io/caller";
-import { LOOP_VARIABLE, projectRoot } from "../../places";
+import { LOOP_VARIABLE, projectRoot } from "../../common/io/paths";
 import { shellWord } from "../../prompt/io/cli-command";
 import { launcherFile } from "../../prompt/io/launcher";
 import type { Mask } from "../../secrets/mask";

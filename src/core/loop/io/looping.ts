@@ -4,7 +4,7 @@ import type { Codebase } from "../../code/io/codebase";
 import { differingFiles, type FileIds } from "../../code/tree";
 import { TaskError } from "../../common/errors";
 import type { Draft } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
 import { branchOf } from "../../history/io/worktrees";
 import type { TaskFile } from "../../task/io/task-file";
@@ -42,7 +42,7 @@ const filesOf = ({ git, inputs }: CodeState): FileIds => git?.tree.files ?? inpu
 export class Looping {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly lock: TaskLock,
     private readonly restoring: Restoring,
@@ -53,12 +53,12 @@ export class Looping {
     if (!this.codebase.isTrusted()) throw new TaskError("An agent does not run in Restricted Mode.", "needs_person");
     this.file.refuseIfArchived();
     const { task } = this.file.require();
-    const { status, awaitsApproval } = this.stores.of(task);
-    const { contract, ended } = status;
+    const { status, awaitsApproval } = this.histories.of(task);
+    const { approvalState, ended } = status;
     if (ended) throw new TaskError("The task has ended, so there is nothing for an agent to do.");
     if (awaitsApproval)
       throw new TaskError("Approve the task first. An agent is only left alone with an approved one.", "needs_person");
-    if (contract === "changed")
+    if (approvalState === "changed")
       throw new TaskError("The task has changed since it was approved. Approve or restore it first.", "needs_person");
     const holder = this.lock.holder(task);
     if (holder && !this.isLeftByCrash(task))
@@ -72,15 +72,15 @@ export class Looping {
   }
 
   async begin(start: Pick<LoopStart, "agent" | "command" | "limits">): Promise<OpenLoop> {
-    const { stores, codebase, lock } = this;
+    const { histories, codebase, lock } = this;
     const task = this.taskToLoop();
-    const store = stores.journalsOf(task);
+    const journals = histories.journalsOf(task);
     if (this.isLeftByCrash(task)) lock.release(task, LOOP_HOLDER);
-    const hold = new LoopHold(task, lock, store.running, Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS);
+    const hold = new LoopHold(task, lock, journals.running, Date.now() + start.limits.minutes * 60_000 + LAST_STEPS_MS);
     await hold.secure();
     // The limits go by this list, and not by a history that an agent could write to.
     const own: LoopEvent[] = [];
-    const record = (event: Draft<LoopEvent>): void => void own.push(store.record<LoopEvent>(task, event));
+    const record = (event: Draft<LoopEvent>): void => void own.push(journals.record<LoopEvent>(task, event));
     try {
       record({ kind: "loop", worktree: codebase.worktree, ...start });
     } catch (error) {
@@ -91,17 +91,17 @@ export class Looping {
       lockBroken: hold.lockBroken,
       record,
       soFar: () => lastLoop(own, codebase.worktree, () => true) as Loop,
-      saveLog: (text) => stores.folder.saveAgentLog(text),
+      saveLog: (text) => histories.folder.saveAgentLog(text),
       beforeTurn: () => this.aftermath(hold),
       close: () => hold.release(),
     };
   }
 
   private async aftermath(hold: LoopHold): Promise<Aftermath> {
-    const { stores, codebase } = this;
+    const { histories, codebase } = this;
     const before = this.file.require();
     const branch = this.branch;
-    const history = stores.of(before.task);
+    const history = histories.of(before.task);
     const files = filesOf(await codebase.state(history));
     return {
       changedFiles: async () => differingFiles(files, filesOf(await codebase.state(history))),
@@ -118,31 +118,33 @@ export class Looping {
 
   private isLeftByCrash(task: Task): boolean {
     const holder = this.lock.holder(task);
-    return holder?.name === LOOP_HOLDER && this.lock.isHere(holder) && !this.stores.journalsOf(task).running.isLooping;
+    return (
+      holder?.name === LOOP_HOLDER && this.lock.isHere(holder) && !this.histories.journalsOf(task).running.isLooping
+    );
   }
 
   private async restoreTask(before: Reading, branch: string | null): ReturnType<Aftermath["repair"]> {
-    const { file, stores } = this;
+    const { file, histories } = this;
     const reading = file.read();
     const task = reading && !reading.error ? reading.task : undefined;
-    const contract = task && stores.of(task).status.contract;
+    const approvalState = task && histories.of(task).status.approvalState;
     const isSameTask = task !== undefined && identityOf(task) === identityOf(before.task);
-    if (isSameTask && contract === "approved") return undefined;
+    if (isSameTask && approvalState === "approved") return undefined;
     // Either may be a person's doing, and then the file is as it should be.
     if (this.branch !== branch)
       throw new TaskError(
         `Another branch was checked out, without the approved task. Switch back to ${branch ?? "the earlier commit"}.`,
         "needs_person",
       );
-    if (task && !isSameTask && contract !== "unapproved")
+    if (task && !isSameTask && approvalState !== "unapproved")
       throw new TaskError("The task file now holds another approved task.", "needs_person");
     if (isSameTask || reading?.list) return { copy: await this.restoring.restore() };
 
     // The approved text lacks the notes that were written since.
     let copy;
-    await file.replace(before.text, (old) => (copy = stores.folder.keepCopy("replaced", old)));
+    await file.replace(before.text, (old) => (copy = histories.folder.keepCopy("replaced", old)));
     // A person may have edited the task in the panel during the turn.
-    if (stores.of(before.task).status.contract === "changed") await this.restoring.restore();
+    if (histories.of(before.task).status.approvalState === "changed") await this.restoring.restore();
     return { copy };
   }
 }

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../common/errors";
-import { relativePath } from "../../places";
+import { relativePath } from "../../common/io/paths";
 import { installLauncher } from "../../prompt/io/launcher";
+import type { ProofOptions } from "../../proof/io/proving";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
-import type { OpenLoop, ProofOptions, TaskService } from "../../service";
+import type { TaskService } from "../../service";
 import type { Snapshot } from "../../verdict/snapshot";
 import type { AgentWork, Limits, LoopEnd } from "../events";
 import type { Loop } from "../history";
@@ -13,6 +14,7 @@ import { roundResult, ticksOf } from "../round-result";
 import { roundLine, timeSpan } from "../wording";
 import { endingOf, takeTurn, type Turn } from "./agent-turn";
 import type { AgentCommand } from "./agents";
+import type { OpenLoop } from "./looping";
 
 const FILES_NAMED = 20;
 

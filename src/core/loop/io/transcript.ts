@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
+import { Capture, OVERFLOW_NOTICE, printable } from "../../check/io/capture";
 import { clip } from "../../common/text";
 import { MaskedStream, type Mask } from "../../secrets/mask";
-import { Capture, OVERFLOW_NOTICE, printable } from "../../service";
 import { reflow } from "../../task/model";
 import { messageIn, type Message } from "../agent-messages";
 import type { Usage } from "../events";

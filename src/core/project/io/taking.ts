@@ -1,5 +1,5 @@
 import { TaskError } from "../../common/errors";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { DEFAULT_LEASE_MINUTES, type TaskLock } from "../../history/io/task-lock";
 import type { TaskFile } from "../../task/io/task-file";
 import { reflow } from "../../task/model";
@@ -19,7 +19,7 @@ function validName(name: string): string {
 export class Taking {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly lock: TaskLock,
   ) {}
 
@@ -57,7 +57,7 @@ export class Taking {
   private openTask() {
     this.file.refuseIfArchived();
     const { task } = this.file.require();
-    if (this.stores.of(task).status.ended) throw new TaskError("The task has ended.", "work_open");
+    if (this.histories.of(task).status.ended) throw new TaskError("The task has ended.", "work_open");
     return task;
   }
 }

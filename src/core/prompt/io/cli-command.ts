@@ -1,7 +1,8 @@
 // The words by which an agent's shell reaches the CLI, for a prompt to name.
 import path from "node:path";
 import { environment } from "../../common/io/caller";
-import { isInside, isProgram, realPath, relativePath, resolveTask } from "../../places";
+import { isInside, isProgram, realPath, relativePath } from "../../common/io/paths";
+import { resolveTask } from "../../project/io/find-tasks";
 import { installLauncher, launcherFile } from "./launcher";
 
 /** One word for a shell. On Windows that may be cmd, PowerShell or Git Bash, which all take `/` and double quotes. */

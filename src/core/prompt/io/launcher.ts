@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../../../package.json";
-import { stateHome } from "../../places";
+import { stateHome } from "../../common/io/paths";
 
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so
 // the project's files survive an update, can be committed, and do nothing for a teammate who has no such copy.

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { commandsOf, type Contract } from "../../approval/definition";
+import { commandsOf, type Definition } from "../../approval/definition";
 import { diskPath } from "../../code/file-names";
 import { smallBlobs, smallText, smallTextAt } from "../../code/io/changes";
 import { readCommit } from "../../code/io/working-tree";
@@ -11,21 +11,21 @@ import { explained } from "../../common/io/safe-write";
 import { statusOf, type FileChange } from "../../findings/change";
 import { judgesTheCode } from "../../findings/source-text";
 import { configuresTests } from "../../findings/tests/test-config";
-import type { PinnedFiles, PinnedTests } from "../../history/events";
+import type { FileVersions, TestsAtApproval } from "../../history/events";
 import { testsDiffer } from "../mixed-files";
 import { testSplit, type Role } from "../test-split";
 
 // Git has the tests of the base. Those that differ from it at approval may never be committed, so they are kept beside
 // the decisions, out of an agent's way.
 
-export const pinnedCopy = (id: string): string => path.join(stateHome(), "pinned", path.basename(id));
+export const approvedCopy = (id: string): string => path.join(stateHome(), "pinned", path.basename(id));
 
 /** Keeps the files as they are now. `present` has their ids. */
-export function pinFiles(root: string, files: string[], present: FileIds): PinnedFiles {
+export function keepApprovedFiles(root: string, files: string[], present: FileIds): FileVersions {
   return files.map((file) => {
     const id = present.get(file);
     if (!id) return [file, null];
-    const copy = pinnedCopy(id);
+    const copy = approvedCopy(id);
     try {
       const source = diskPath(root, file);
       const isLink = fs.lstatSync(source).isSymbolicLink();
@@ -37,33 +37,39 @@ export function pinFiles(root: string, files: string[], present: FileIds): Pinne
   });
 }
 
-export const editedPins = (pins: PinnedFiles, present: FileIds): PinnedFiles =>
-  pins.filter(([file, id]) => (present.get(file) ?? null) !== id);
+export const editedSinceApproval = (approvedFiles: FileVersions, present: FileIds): FileVersions =>
+  approvedFiles.filter(([file, id]) => (present.get(file) ?? null) !== id);
 
-/** The changes since the base, with each pinned file measured from its pin. */
-export function changesSincePins(
+/** The changes since the base, with each approved file measured from how it was approved. */
+export function changesToApprovedFiles(
   root: string,
-  pins: PinnedFiles,
+  approvedFiles: FileVersions,
   present: FileIds,
   sinceBase: FileChange[],
 ): FileChange[] {
-  const edited = editedPins(pins, present);
-  const isPinned = new Set(pins.map(([file]) => file));
-  const sincePin = edited.map(([file, pin]): FileChange => {
+  const edited = editedSinceApproval(approvedFiles, present);
+  const isApprovedFile = new Set(approvedFiles.map(([file]) => file));
+  const sinceApproval = edited.map(([file, approved]): FileChange => {
     const id = present.get(file);
-    const status = statusOf(pin !== null, id !== undefined);
+    const status = statusOf(approved !== null, id !== undefined);
     const change = { file, status, id: digest(`${file}\n${id ?? ""}`), before: "", after: "" };
-    const before = pin ? smallTextAt(pinnedCopy(pin), file) : "";
+    const before = approved ? smallTextAt(approvedCopy(approved), file) : "";
     const after = id ? smallText(root, file) : "";
     return before === undefined || after === undefined ? { ...change, unread: true } : { ...change, before, after };
   });
-  return [...sinceBase.filter(({ file }) => !isPinned.has(file)), ...sincePin];
+  return [...sinceBase.filter(({ file }) => !isApprovedFile.has(file)), ...sinceApproval];
 }
 
-/** How the base's own versions of the pinned files have changed since they were pinned, as by a colleague's commits. */
-export async function changesOfBase(root: string, pinned: PinnedTests, base: FileIds): Promise<FileChange[]> {
-  const then = pinned.base ? await readCommit(root, pinned.base, []).catch(() => undefined) : undefined;
-  const moved = pinned.files.flatMap(([file]) => {
+/** How the base's own versions of the approved files have changed since they were approved, as by a colleague's commits. */
+export async function changesOfBase(
+  root: string,
+  testsAtApproval: TestsAtApproval,
+  base: FileIds,
+): Promise<FileChange[]> {
+  const then = testsAtApproval.base
+    ? await readCommit(root, testsAtApproval.base, []).catch(() => undefined)
+    : undefined;
+  const moved = testsAtApproval.files.flatMap(([file]) => {
     const from = then?.get(file);
     const to = base.get(file);
     return from && to && from !== to ? { file, from, to } : [];
@@ -80,16 +86,16 @@ export async function changesOfBase(root: string, pinned: PinnedTests, base: Fil
   });
 }
 
-/** The files of a repository that do the judging for a contract, whose checks run in `folder`. */
+/** The files of a repository that do the judging for a definition, whose checks run in `folder`. */
 export class TestFiles {
   readonly roleOf: (file: string) => Role;
 
   constructor(
     private readonly git: { root: string; tree: Tree },
-    private readonly contract: Contract,
+    private readonly definition: Definition,
     folder: string,
   ) {
-    this.roleOf = testSplit(contract, folder, (file) => smallText(git.root, file));
+    this.roleOf = testSplit(definition, folder, (file) => smallText(git.root, file));
   }
 
   /** Whole files, and the files of which a part is tests. */
@@ -97,29 +103,29 @@ export class TestFiles {
     const { root, tree } = this.git;
     const files = [...tree.files.keys()].sort();
     const hasTests = (file: string): boolean =>
-      testsDiffer(file, smallText(root, file) ?? "", "", commandsOf(this.contract));
+      testsDiffer(file, smallText(root, file) ?? "", "", commandsOf(this.definition));
     return {
       whole: files.filter((file) => this.roleOf(file) === "test"),
       partly: files.filter((file) => this.roleOf(file) === "mixed" && hasTests(file)),
     };
   }
 
-  /** How the tests differ from those that were pinned. */
-  changesSince(pins: PinnedFiles, changes: FileChange[]): FileChange[] {
+  /** How the tests differ from those that were approved. */
+  changesSince(approvedFiles: FileVersions, changes: FileChange[]): FileChange[] {
     const { root, tree } = this.git;
-    return changesSincePins(root, pins, tree.files, changes)
+    return changesToApprovedFiles(root, approvedFiles, tree.files, changes)
       .filter(({ file, before, after }) => {
         const role = this.roleOf(file);
-        return role === "test" || (role === "mixed" && testsDiffer(file, after, before, commandsOf(this.contract)));
+        return role === "test" || (role === "mixed" && testsDiffer(file, after, before, commandsOf(this.definition)));
       })
       .sort((a, b) => (a.file < b.file ? -1 : 1));
   }
 
   /** Keeps each changed file that may have a part in the judging, so that later edits can be measured from it. */
-  pin(base: string | null, changes: FileChange[]): PinnedTests {
+  keep(base: string | null, changes: FileChange[]): TestsAtApproval {
     const files = changes
       .map(({ file }) => file)
       .filter((file) => this.roleOf(file) !== "code" || judgesTheCode(file) || configuresTests(file));
-    return { base, files: pinFiles(this.git.root, files, this.git.tree.files) };
+    return { base, files: keepApprovedFiles(this.git.root, files, this.git.tree.files) };
   }
 }

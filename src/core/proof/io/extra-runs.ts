@@ -1,4 +1,4 @@
-import { testNamesOf, type Contract } from "../../approval/definition";
+import { testNamesOf, type Definition } from "../../approval/definition";
 import { runCheck } from "../../check/io/run-check";
 import type { RunOptions } from "../../check/io/run-command";
 import { judgeExit } from "../../check/results/command-result";
@@ -11,14 +11,14 @@ import { environment } from "../../common/io/caller";
 import { listed } from "../../common/text";
 import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
-import type { Store } from "../../history/io/task-journals";
+import type { TaskJournals } from "../../history/io/task-journals";
 import { projectAt } from "../../project/io/project";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
 import { runResult } from "../../verdict/wording";
 import type { Replacement } from "../versions";
 import { EXTRA_RUN_LABELS } from "../wording";
-import { ScratchCopy, type CheckInCopy } from "./copy/project-copy";
+import { ProjectCopy, type CheckInCopy } from "./copy/project-copy";
 
 export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "signal" | "env"> {
   /** Trust no earlier run. */
@@ -30,8 +30,8 @@ export interface ExtraRunOptions extends Pick<RunOptions, "timeoutSeconds" | "si
 /** Everything that stays the same for the extra runs on one state of the code. */
 export interface ProofInput {
   task: Task;
-  contract: Contract;
-  store: Store;
+  definition: Definition;
+  journals: TaskJournals;
   evidence: EvidenceFolder;
   mask: Mask;
   root: string;
@@ -74,7 +74,7 @@ const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
 
 /** Runs checks on other versions of the code, in a copy that is made only if it is needed, and that `close` removes. */
 export class ExtraRuns {
-  private copy?: Promise<ScratchCopy>;
+  private copy?: Promise<ProjectCopy>;
   private readonly madeNow = new Set<number>();
 
   constructor(
@@ -124,25 +124,25 @@ export class ExtraRuns {
     );
   }
 
-  private open(): Promise<ScratchCopy> {
+  private open(): Promise<ProjectCopy> {
     const { root, tree, base } = this.input;
     const { signal } = this.options;
     const env = { ...environment(), ...this.options.env };
-    return (this.copy ??= ScratchCopy.open(root, tree, { base, env, signal }).catch((error: unknown) => {
+    return (this.copy ??= ProjectCopy.open(root, tree, { base, env, signal }).catch((error: unknown) => {
       throw signal?.aborted ? new Interrupted() : new InDoubt("no_copy", messageOf(error));
     }));
   }
 
   private earlierRuns(command: string): ExtraRun[] {
     const key = commandKey(command);
-    const runs = this.input.store.history(this.input.task).events.filter(isExtraRun);
+    const runs = this.input.journals.history(this.input.task).events.filter(isExtraRun);
     return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
   }
 
   /** An earlier run of the same content. A failure counts only if a proof relied on it, and so had a control for it. */
   private reusableRun(command: string, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
     const content = this.contentDigest(command, variant, withBuildOutputs);
-    const conclusions = this.input.store
+    const conclusions = this.input.journals
       .history(this.input.task)
       .events.filter(isProof)
       .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
@@ -156,14 +156,14 @@ export class ExtraRuns {
   }
 
   private contentDigest(command: string, { replacements }: Variant, withBuildOutputs: boolean): string {
-    const { tree, contract } = this.input;
+    const { tree, definition } = this.input;
     const files = new Map(tree.files);
     for (const [file, replacement] of replacements) {
       if (replacement) files.set(file, "id" in replacement ? replacement.id : digest(replacement.text));
       else files.delete(file);
     }
-    const names = testNamesOf(contract, command).toSorted();
-    return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, contract.junit, withBuildOutputs]));
+    const names = testNamesOf(definition, command).toSorted();
+    return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, definition.junit, withBuildOutputs]));
   }
 
   private async prepare(command: string, { replacements }: Variant, withBuildOutputs: boolean): Promise<CheckInCopy> {
@@ -181,7 +181,7 @@ export class ExtraRuns {
   }
 
   private async runInCopy(command: string, variant: Variant, withBuildOutputs: boolean): Promise<ExtraRun> {
-    const { task, contract, store, evidence, mask, knownFiles } = this.input;
+    const { task, definition, journals, evidence, mask, knownFiles } = this.input;
     const { timeoutSeconds, signal } = this.options;
     this.options.onExtraStart?.(variant.purpose, command);
     const inCopy = await this.prepare(command, variant, withBuildOutputs);
@@ -191,17 +191,17 @@ export class ExtraRuns {
       timeoutSeconds,
       signal,
       env: { ...this.options.env, ...inCopy.env },
-      reportGlobs: contract.junit,
+      reportGlobs: definition.junit,
     });
     if (!exit) throw new Interrupted();
     const durationMs = Date.now() - startedMs;
-    const { result, log, tests } = judgeExit(command, exit, contract, projectAt(folder, knownFiles), mask);
+    const { result, log, tests } = judgeExit(command, exit, definition, projectAt(folder, knownFiles), mask);
     const passed = variant.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
-    const run = store.record<ExtraRun>(task, {
+    const run = journals.record<ExtraRun>(task, {
       ...result,
       kind: "extra_run",
       id: evidence.saveRun(
-        store.lastLogId(task),
+        journals.lastLogId(task),
         `# ${EXTRA_RUN_LABELS[variant.purpose]}, in ${folder}\n${log}`,
         mask(variant.patch ?? ""),
       ),

@@ -1,4 +1,4 @@
-import { commandsOf, type Contract } from "../../approval/definition";
+import { commandsOf, type Definition } from "../../approval/definition";
 import { readBlobs } from "../../code/io/blobs";
 import { smallText, smallTextAt } from "../../code/io/changes";
 import { differingFiles, type FileIds } from "../../code/tree";
@@ -6,19 +6,19 @@ import { digest } from "../../common/digest";
 import { listed } from "../../common/text";
 import { statusOf } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import type { ApprovedTests, Baseline, PinnedFiles, TestFailure } from "../../history/events";
+import type { ApprovedTests, Baseline, FileVersions, TestFailure } from "../../history/events";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { approvedTestsOf, baselineOf, NO_APPROVED_TESTS, skippedByChange, testsKey } from "../conclusions";
 import type { Reference } from "../proof";
 import type { Role } from "../test-split";
 import { approvedVersion, baselineVersion, type Differing } from "../versions";
-import { pinnedCopy } from "./approved-tests";
+import { approvedCopy } from "./approved-tests";
 import { ExtraRuns, InDoubt, type ExtraRunOptions, type ProofInput } from "./extra-runs";
 
 const FILES_NAMED = 50;
 
 /** Each set of names by which some criterion needs the command to fail. An empty set is the whole command. */
-export function baselinesNeeded({ criteria }: Contract, command: string): string[][] {
+export function baselinesNeeded({ criteria }: Definition, command: string): string[][] {
   const own = criteria.filter(({ check, guard }) => check === command && !guard);
   return [...new Map(own.map(({ tests }) => [testsKey(tests), tests])).values()];
 }
@@ -58,9 +58,9 @@ export class Prover {
     options: ExtraRunOptions,
   ): Promise<Prover> {
     const { root, tree } = input;
-    const approved = withFiles(baseFiles, reference.pins);
+    const approved = withFiles(baseFiles, reference.approvedFiles);
     // No copy is kept of an earlier task's `.env` file, so today's stands for it.
-    const earlierWork: PinnedFiles = reference.earlierWork.map(([file, id]) => [
+    const earlierWork: FileVersions = reference.earlierWork.map(([file, id]) => [
       file,
       isEnvFile(file) ? (tree.files.get(file) ?? null) : id,
     ]);
@@ -80,10 +80,10 @@ export class Prover {
   }
 
   async baselines(command: string): Promise<Baseline[]> {
-    const { contract, evidence, fingerprint } = this.input;
-    const needed = baselinesNeeded(contract, command);
+    const { definition, evidence, fingerprint } = this.input;
+    const needed = baselinesNeeded(definition, command);
     if (needed.length === 0) return [];
-    const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(contract));
+    const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(definition));
     if (replacements.size === 0) {
       const detail = listed(this.sinceBefore.map(({ file }) => file)) || null;
       return needed.map((tests) => ({
@@ -155,7 +155,7 @@ export class Prover {
 
 const LARGEST_TEXT = 1024 * 1024;
 
-export function withFiles(base: FileIds, files: PinnedFiles): FileIds {
+export function withFiles(base: FileIds, files: FileVersions): FileIds {
   const all = new Map(base);
   for (const [file, id] of files) {
     if (id) all.set(file, id);
@@ -178,7 +178,7 @@ export async function differencesFrom(
     const change = { file, role: roleOf(file), id: earlier.get(file), exists: today.has(file) };
     if (change.role === "code") return change;
     const { id, exists } = change;
-    const earlierText = id && (smallTextAt(pinnedCopy(id), file) ?? blobs.get(id)?.toString());
+    const earlierText = id && (smallTextAt(approvedCopy(id), file) ?? blobs.get(id)?.toString());
     const text = exists ? smallText(root, file) : undefined;
     // A mixed file whose earlier text cannot be read cannot be split into code and tests, so all of it counts as code.
     const isUnsplittable = change.role === "mixed" && id !== undefined && earlierText === undefined;

@@ -1,4 +1,4 @@
-import { commandsOf, testNamesOf, type Contract } from "../../approval/definition";
+import { commandsOf, testNamesOf, type Definition } from "../../approval/definition";
 import type { CheckOptions, Checks } from "../../check/io/checks";
 import { knownFiles } from "../../check/io/record-run";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
@@ -9,12 +9,12 @@ import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
 import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";
-import type { Snapshots } from "../../verdict/io/assess";
+import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
 import { flakesIn, proofsIn, referenceOf, type Reference } from "../proof";
@@ -37,10 +37,10 @@ const MOST_EXTRA_RUNS = 8;
 const codeOf = ({ fingerprint, tracked }: CodeState): Code => ({ fingerprint, tracked, changedSince: () => [] });
 
 /** The commands that are verified on the present code, with every test that the criteria name. */
-function passingCommands(contract: Contract, events: TaskEvent[], state: CodeState): string[] {
+function passingCommands(definition: Definition, events: TaskEvent[], state: CodeState): string[] {
   const resultOf = commandResults(events, codeOf(state));
-  return commandsOf(contract).filter((command) =>
-    [[], testNamesOf(contract, command)].every((tests) => resultOf(command, tests)?.state === "verified"),
+  return commandsOf(definition).filter((command) =>
+    [[], testNamesOf(definition, command)].every((tests) => resultOf(command, tests)?.state === "verified"),
   );
 }
 
@@ -48,7 +48,7 @@ function passingCommands(contract: Contract, events: TaskEvent[], state: CodeSta
 export class Proving {
   constructor(
     private readonly checks: Checks,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
     private readonly untickEmptyPasses: () => Promise<void>,
@@ -60,19 +60,19 @@ export class Proving {
    */
   async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
     const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
-    const contract = this.stores.of(task).contract;
+    const definition = this.histories.of(task).definition;
     const runs = commands.length > 0 ? await this.checks.run(commands, options) : [];
-    if (!contract.requiresProof || !runs.every(passesInFull)) return runs;
+    if (!definition.requiresProof || !runs.every(passesInFull)) return runs;
 
-    const store = this.stores.journalsOf(task);
+    const journals = this.histories.journalsOf(task);
     while (!options.signal?.aborted) {
-      const state = await this.codebase.state(store.history(task), contract);
-      const passing = passingCommands(contract, store.history(task).events, state);
-      if (passing.length < commandsOf(contract).length) break;
-      const flakes = flakesIn(store.history(task).events, codeOf(state));
+      const state = await this.codebase.state(journals.history(task), definition);
+      const passing = passingCommands(definition, journals.history(task).events, state);
+      if (passing.length < commandsOf(definition).length) break;
+      const flakes = flakesIn(journals.history(task).events, codeOf(state));
       const flaky = passing.filter((command) => flakes.has(commandKey(command)));
       if (flaky.length === 0) {
-        await this.prove(task, contract, state, options);
+        await this.prove(task, definition, state, options);
         await this.correctBoxes(task, state, options);
         break;
       }
@@ -86,47 +86,47 @@ export class Proving {
   async proveAll(options: ProofOptions = {}): Promise<Run[]> {
     const commands = this.checks.commandsFor();
     const task = this.checks.taskToRun(commands);
-    const contract = this.stores.of(task).contract;
-    const store = this.stores.journalsOf(task);
-    const state = (): Promise<CodeState> => this.codebase.state(store.history(task), contract);
-    const passing = passingCommands(contract, store.history(task).events, await state());
+    const definition = this.histories.of(task).definition;
+    const journals = this.histories.journalsOf(task);
+    const state = (): Promise<CodeState> => this.codebase.state(journals.history(task), definition);
+    const passing = passingCommands(definition, journals.history(task).events, await state());
     const runs = await this.run(
       commands.filter((command) => !passing.includes(command)),
       options,
     );
     const now = await state();
     const wasProven =
-      contract.requiresProof &&
-      passingCommands(contract, store.history(task).events, now).length === commandsOf(contract).length;
-    if (!wasProven && !options.signal?.aborted) await this.prove(task, contract, now, options);
+      definition.requiresProof &&
+      passingCommands(definition, journals.history(task).events, now).length === commandsOf(definition).length;
+    if (!wasProven && !options.signal?.aborted) await this.prove(task, definition, now, options);
     return runs;
   }
 
-  private async prove(task: Task, contract: Contract, state: CodeState, options: ProofOptions): Promise<void> {
-    const store = this.stores.journalsOf(task);
-    const diff = await this.codebase.diff(state, store.history(task), { contract, from: options.base });
-    const reference = referenceOf(store.history(task), diff?.repository.base ?? null, options.base !== undefined);
-    const proofOf = proofsIn(options.afresh ? [] : store.history(task).events, codeOf(state), () => reference.basis);
+  private async prove(task: Task, definition: Definition, state: CodeState, options: ProofOptions): Promise<void> {
+    const journals = this.histories.journalsOf(task);
+    const diff = await this.codebase.diff(state, journals.history(task), { definition, from: options.base });
+    const reference = referenceOf(journals.history(task), diff?.repository.base ?? null, options.base !== undefined);
+    const proofOf = proofsIn(options.afresh ? [] : journals.history(task).events, codeOf(state), () => reference.basis);
     // An unknown result is tried again, since its cause, such as a full disk, may be gone.
     const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
       const proof = proofOf({ command, tests, guard });
       return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
     };
-    const due = passingCommands(contract, store.history(task).events, state).filter(
+    const due = passingCommands(definition, journals.history(task).events, state).filter(
       (command) =>
         !isSettled(command, [], true) ||
-        !baselinesNeeded(contract, command).every((tests) => isSettled(command, tests, false)),
+        !baselinesNeeded(definition, command).every((tests) => isSettled(command, tests, false)),
     );
     if (due.length === 0) return;
 
     const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const mark = store.running.start(Date.now() + longestMs);
+    const mark = journals.running.start(Date.now() + longestMs);
     let prover;
     try {
-      prover = await this.proverFor(task, contract, { state, diff, reference }, options);
+      prover = await this.proverFor(task, definition, { state, diff, reference }, options);
       for (const command of due) {
-        const conclusions = await conclusionsOf(prover, contract, command);
-        store.record<Proof>(task, {
+        const conclusions = await conclusionsOf(prover, definition, command);
+        journals.record<Proof>(task, {
           kind: "proof",
           key: commandKey(command),
           fingerprint: state.fingerprint,
@@ -144,7 +144,7 @@ export class Proving {
   }
 
   private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
-    const proofs = this.stores.of(task).events.filter(isProof);
+    const proofs = this.histories.of(task).events.filter(isProof);
     const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
     if (!baselines.some(({ result }) => result === "passes")) return;
     await this.untickEmptyPasses().catch((error: unknown) =>
@@ -154,27 +154,27 @@ export class Proving {
 
   private async proverFor(
     task: Task,
-    contract: Contract,
+    definition: Definition,
     { state, diff, reference }: { state: CodeState; diff: Diff | undefined; reference: Reference },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
-    const testFiles = codebase.testFiles(state, contract);
+    const testFiles = codebase.testFiles(state, definition);
     if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
     const { base, historyTooShort } = diff.repository;
     if (!base || historyTooShort) return new InDoubt("no_base");
     const { root, tree } = state.git;
-    const store = this.stores.journalsOf(task);
+    const journals = this.histories.journalsOf(task);
     const hasCodeChanged = async (): Promise<boolean> => {
-      const now = await codebase.state(store.history(task), contract);
+      const now = await codebase.state(journals.history(task), definition);
       return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
     };
     const input = {
       task,
-      contract,
-      store,
-      evidence: this.stores.folder,
+      definition,
+      journals,
+      evidence: this.histories.folder,
       mask,
       root,
       tree,
@@ -188,18 +188,18 @@ export class Proving {
   }
 }
 
-async function conclusionsOf(prover: Prover | InDoubt, contract: Contract, command: string): Promise<Conclusions> {
+async function conclusionsOf(prover: Prover | InDoubt, definition: Definition, command: string): Promise<Conclusions> {
   if (prover instanceof Prover) {
     const baselines = await prover.baselines(command);
     return { baselines, approvedTests: await prover.approvedTests(command), testsVersion: prover.testsVersion };
   }
-  const baselines = baselinesNeeded(contract, command).map((tests) => baselineInDoubt(prover, tests));
+  const baselines = baselinesNeeded(definition, command).map((tests) => baselineInDoubt(prover, tests));
   return { baselines, approvedTests: approvedTestsInDoubt(prover), testsVersion: "" };
 }
 
 /** A pass ticks its box before the extra runs are made. This clears the box if they show that the pass proves nothing. */
-export async function untickEmptyPasses(file: TaskFile, snapshots: Snapshots): Promise<void> {
-  const { snapshot } = await snapshots.assess();
+export async function untickEmptyPasses(file: TaskFile, assessor: Assessor): Promise<void> {
+  const { snapshot } = await assessor.assess();
   if (snapshot.ended) return;
   const keys = new Set(snapshot.criteria.filter(provesNothing).map(({ key }) => key));
   await file.edit(({ task }): Edit[] => {

@@ -4,21 +4,21 @@ import type { Codebase } from "../../code/io/codebase";
 import { commitOf } from "../../code/io/git";
 import { TaskError } from "../../common/errors";
 import { notWithdrawn, sendBacksOf } from "../../history/decisions";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { Mask } from "../../secrets/mask";
 import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
 import type { TaskFile } from "../../task/io/task-file";
 import type { Criterion, Task } from "../../task/model";
-import type { Snapshots } from "../../verdict/io/assess";
+import type { Assessor } from "../../verdict/io/assess";
 import { namedBox } from "../confirmations";
 
 /** What only a person may decide while the work goes on. Hosts offer these to people, and never to agents. */
 export class Decisions {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
-    private readonly snapshots: Snapshots,
+    private readonly assessor: Assessor,
     private readonly progress: Progress,
     private readonly mask: Mask,
   ) {}
@@ -41,70 +41,70 @@ export class Decisions {
   async confirmAll(task: Task, boxes: Criterion[]): Promise<void> {
     const { fingerprint } = await this.codeAsSeen(task);
     const criteria = boxes.map(namedBox);
-    this.stores.journalsOf(task).decide(task, { kind: "confirm", criteria, fingerprint });
+    this.histories.journalsOf(task).decide(task, { kind: "confirm", criteria, fingerprint });
   }
 
   /** Refuses the code as it is now. The reason is kept with the decisions, where no agent can erase it. */
   async sendBack(why: string): Promise<void> {
     const { task } = this.file.require();
-    const { contract, ended } = this.stores.of(task).status;
+    const { approvalState, ended } = this.histories.of(task).status;
     if (!why.trim()) throw new TaskError("Say why the work is sent back.");
     if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
-    if (contract === "unapproved")
+    if (approvalState === "unapproved")
       throw new TaskError("Approve the task before you send its work back.", "needs_person");
     const { fingerprint, git, tracked, notices } = await this.codeAsSeen(task);
     // Code that cannot be seen would at once count as changed.
     if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
-    const store = this.stores.journalsOf(task);
-    store.recordNotes(task, null);
-    store.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
+    const journals = this.histories.journalsOf(task);
+    journals.recordNotes(task, null);
+    journals.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
   }
 
   withdrawSendBack(): void {
     const { task } = this.file.require();
-    const store = this.stores.journalsOf(task);
-    const orders = sendBacksOf(store.decisions(task)).map(({ order }) => order);
+    const journals = this.histories.journalsOf(task);
+    const orders = sendBacksOf(journals.decisions(task)).map(({ order }) => order);
     if (orders.length === 0) throw new TaskError("The work was not sent back, so there is nothing to withdraw.");
-    store.decide(task, { kind: "withdraw", orders, what: "send_back" });
+    journals.decide(task, { kind: "withdraw", orders, what: "send_back" });
   }
 
   async accept(id: string): Promise<void> {
-    const { task, findings, accepted } = (await this.snapshots.assess()).snapshot;
+    const { task, findings, accepted } = (await this.assessor.assess()).snapshot;
     if (accepted.some((finding) => finding.id === id)) throw new TaskError(`The finding "${id}" is accepted already.`);
     const finding = findings.find((open) => open.id === id);
     if (!finding) throw new TaskError(`There is no open finding "${id}".`);
     const message = this.mask(`${finding.file}: ${finding.message}`);
-    this.stores.journalsOf(task).decide(task, { kind: "accept", finding: id, message });
+    this.histories.journalsOf(task).decide(task, { kind: "accept", finding: id, message });
   }
 
   unaccept(id: string): void {
     const { task } = this.file.require();
-    this.stores.of(task).refuseIfFinished();
-    const store = this.stores.journalsOf(task);
-    const orders = notWithdrawn(store.decisions(task), "accept").flatMap(({ finding, order }) =>
+    this.histories.of(task).refuseIfFinished();
+    const journals = this.histories.journalsOf(task);
+    const orders = notWithdrawn(journals.decisions(task), "accept").flatMap(({ finding, order }) =>
       finding === id ? order : [],
     );
     if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
-    store.decide(task, { kind: "withdraw", orders, what: "accept" });
+    journals.decide(task, { kind: "withdraw", orders, what: "accept" });
   }
 
   get isAdoptable(): boolean {
     const reading = this.file.read();
-    return reading !== undefined && !reading.error && this.stores.isAdoptable(reading.task);
+    return reading !== undefined && !reading.error && this.histories.isAdoptable(reading.task);
   }
 
   /** Takes over the approval and history from before the project was moved or copied. */
   async adopt(): Promise<void> {
     if (!this.codebase.isTrusted())
       throw new TaskError("An approval cannot be adopted in Restricted Mode. Trust this folder first.", "needs_person");
-    await this.stores.adopt(this.file.require().task);
+    await this.histories.adopt(this.file.require().task);
   }
 
   retry(): void {
     const { task } = this.file.require();
-    const store = this.stores.journalsOf(task);
-    store.recordNotes(task, null);
-    store.decide(task, { kind: "retry" });
+    const journals = this.histories.journalsOf(task);
+    journals.recordNotes(task, null);
+    journals.decide(task, { kind: "retry" });
   }
 
   async moveBase(ref: string): Promise<string> {
@@ -114,17 +114,17 @@ export class Decisions {
     const commit = await mergeBaseWith(root, ref);
     const head = (await commitOf(root, "HEAD")) ?? null;
     const { task } = this.file.require();
-    this.stores.journalsOf(task).decide(task, { kind: "base", commit, head });
+    this.histories.journalsOf(task).decide(task, { kind: "base", commit, head });
     return commit;
   }
 
   /** The code as it is now. Its files are kept, so that what changes afterwards can be named. */
   private async codeAsSeen(task: Task): Promise<CodeState> {
-    const history = this.stores.of(task);
+    const history = this.histories.of(task);
     const state = await this.codebase.state(history);
     // Ticking a plain checklist creates nothing in the project.
     if (state.inputs.size > 0 && history.approval)
-      this.stores.folder.saveFileList(state.fingerprint, state.inputs, "seen");
+      this.histories.folder.saveFileList(state.fingerprint, state.inputs, "seen");
     return state;
   }
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { contractDigest, contractOf, workDigest } from "../../approval/definition";
+import { definitionDigest, definitionOf, workDigest } from "../../approval/definition";
 import type { CodeState } from "../../code/code-state";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
@@ -8,7 +8,7 @@ import { decisionsFolder } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import type { Signed, TaskEvent } from "../../history/events";
 import { saveFinishedWork } from "../../history/io/finished-work";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { withLock } from "../../history/io/lock";
 import type { TaskLock } from "../../history/io/task-lock";
 import type { TaskHistory } from "../../history/task-history";
@@ -19,7 +19,7 @@ import { updateKeepingWords } from "../../task/io/keep-words";
 import type { TaskFile } from "../../task/io/task-file";
 import type { Criterion } from "../../task/model";
 import { recordTime } from "../../task/status";
-import type { Assessment, Snapshots } from "../../verdict/io/assess";
+import type { Assessment, Assessor } from "../../verdict/io/assess";
 import { reasonText } from "../../verdict/reasons";
 import { isLooping, type Snapshot } from "../../verdict/snapshot";
 import { toSecond } from "../../verdict/wording";
@@ -60,9 +60,9 @@ function signedOf(
 export class Ending {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
-    private readonly snapshots: Snapshots,
+    private readonly assessor: Assessor,
     private readonly decisions: Decisions,
     private readonly lock: TaskLock,
     private readonly mask: Mask,
@@ -80,15 +80,15 @@ export class Ending {
 
   /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
   async finish(claims: Criterion[], workKey?: string): Promise<string | undefined> {
-    const { file, stores, mask } = this;
+    const { file, histories, mask } = this;
     if (claims.length > 0) await this.decisions.confirmAll((await this.settled(workKey)).snapshot.task, claims);
     const { snapshot, code } = await this.settled(workKey);
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
-    const store = stores.journalsOf(snapshot.task);
-    const contract = contractDigest(contractOf(snapshot.task));
+    const journals = histories.journalsOf(snapshot.task);
+    const definition = definitionDigest(definitionOf(snapshot.task));
     const { state, diff } = code;
-    const { firstApproval, events } = stores.of(snapshot.task);
+    const { firstApproval, events } = histories.of(snapshot.task);
     if (diff && state.git) {
       const accepted = [...(firstApproval?.earlierAccepted ?? []), ...snapshot.accepted.map(({ id }) => id)];
       saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
@@ -100,46 +100,46 @@ export class Ending {
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
     const signed = signedOf(snapshot, state, mask);
     return this.unlessEnded(async () => {
-      const { task, text, copy } = await updateKeepingWords(file, stores.folder, (reading) => {
+      const { task, text, copy } = await updateKeepingWords(file, histories.folder, (reading) => {
         const { task } = reading;
-        if (contractDigest(contractOf(task)) !== contract)
+        if (definitionDigest(definitionOf(task)) !== definition)
           throw new TaskError("The task changed just now, so nothing was written. Review it again.", "needs_person");
         const indexes = task.criteria.map((_, index) => index);
         const ticked = applyEdit(reading, { kind: "tick", field: "criteria", indexes, checked: true });
         const edits: Edit[] = [
-          ...(isCommitted ? [] : withoutUnfinishedRecord(store.history(task))),
+          ...(isCommitted ? [] : withoutUnfinishedRecord(journals.history(task))),
           { kind: "setText", field: "status", text: "done" },
         ];
         return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
       });
-      stores.folder.archive(text);
-      store.decide(task, { kind: "finish", contract: workDigest(contractOf(task)), signed });
+      histories.folder.archive(text);
+      journals.decide(task, { kind: "finish", contract: workDigest(definitionOf(task)), signed });
       return copy;
     });
   }
 
   cancel(): Promise<string | undefined> {
-    const { file, stores } = this;
+    const { file, histories } = this;
     return this.unlessEnded(async () => {
       const isWritable = fs.statSync(file.path).mode & 0o222;
       const cancelled: Edit = { kind: "setText", field: "status", text: "cancelled" };
       const { task, text, copy } = isWritable
-        ? await updateKeepingWords(file, stores.folder, (reading) => applyEdit(reading, cancelled))
+        ? await updateKeepingWords(file, histories.folder, (reading) => applyEdit(reading, cancelled))
         : { ...file.require(), copy: undefined };
-      if (isWritable) stores.folder.archive(text);
-      stores.journalsOf(task).decide(task, { kind: "cancel", contract: workDigest(contractOf(task)) });
+      if (isWritable) histories.folder.archive(text);
+      histories.journalsOf(task).decide(task, { kind: "cancel", contract: workDigest(definitionOf(task)) });
       // A loop stops when it loses its lock.
-      if (stores.journalsOf(task).running.isLooping) this.lock.release(task);
+      if (histories.journalsOf(task).running.isLooping) this.lock.release(task);
       return copy;
     });
   }
 
   /** An ending is a record in the file and a decision. Of two at once, the second has to see both. */
   private async unlessEnded<T>(end: () => Promise<T>): Promise<T> {
-    const { file, stores } = this;
-    const name = path.join(decisionsFolder(), stores.journalsOf(file.require().task).key);
+    const { file, histories } = this;
+    const name = path.join(decisionsFolder(), histories.journalsOf(file.require().task).key);
     return withLock(name, () => {
-      const { ended } = stores.of(file.require().task).status;
+      const { ended } = histories.of(file.require().task).status;
       if (ended && !ended.elsewhere) throw new TaskError("The task has ended already.");
       return end();
     }).catch((error: unknown) => {
@@ -149,11 +149,11 @@ export class Ending {
 
   /** A result that is on its way, or a record that would stay in an editor's buffer, must not be signed. */
   private async settled(workKey?: string): Promise<Assessment> {
-    const { snapshot, code } = await this.snapshots.assess();
+    const { snapshot, code } = await this.assessor.assess();
     if (snapshot.ended) throw new TaskError("The task has ended already.");
     if (workKey !== undefined && workKey !== snapshot.workKey)
       throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
-    if (this.stores.journalsOf(snapshot.task).running.isRunning)
+    if (this.histories.journalsOf(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
     if (isLooping(snapshot))
       throw new TaskError("The agent is still running. Stop it, or wait until it has stopped.", "work_open");

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { contractDigest, contractOf } from "../../approval/definition";
+import { definitionDigest, definitionOf } from "../../approval/definition";
 import { decidedBetween, NOTHING_DECIDED } from "../../approval/own-decisions";
 import { approvedWith, digestOf, edited, ownApproval, type Edits } from "../../approval/own-edit";
 import { citedRun } from "../../attempts/list";
@@ -7,14 +7,14 @@ import { openBoxKeys } from "../../attempts/notes";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { AttemptCorrection, Draft } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { Mask } from "../../secrets/mask";
 import { applyEdit, textWithTick } from "../edit/apply-edit";
-import { changeLabel, FIELD_LABELS, valuesOf, type Change, type Values } from "../edit/change";
+import { changeLabel, FIELD_LABELS, valuesOf, type Change, type Target, type Values } from "../edit/change";
 import { asMeant, editsFor } from "../edit/change-edits";
 import { fateOf } from "../edit/find-item";
 import { placeHeading, type Placement } from "../edit/place-heading";
-import { findTarget, type Target } from "../item-keys";
+import { findTarget } from "../item-keys";
 import { identityOf, reflow, type Task } from "../model";
 import type { Reading } from "../read";
 import { updateKeepingWords } from "./keep-words";
@@ -29,12 +29,12 @@ export class Editing {
 
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly progress: Progress,
     private readonly maskNotes: Mask,
   ) {
-    this.undoing = new Undoing(file, stores, codebase);
+    this.undoing = new Undoing(file, histories, codebase);
   }
 
   /** The last thing that was done or undone, and the way back from it. */
@@ -82,8 +82,8 @@ export class Editing {
   setStatus(status: string): Promise<string | undefined> {
     return this.inTurn(async () => {
       let before = "";
-      const { task, text, copy } = await updateKeepingWords(this.file, this.stores.folder, (reading) => {
-        this.stores.of(reading.task).refuseIfFinished();
+      const { task, text, copy } = await updateKeepingWords(this.file, this.histories.folder, (reading) => {
+        this.histories.of(reading.task).refuseIfFinished();
         before = reading.text;
         return applyEdit(reading, { kind: "setText", field: "status", text: this.maskNotes(status) });
       });
@@ -92,11 +92,11 @@ export class Editing {
     });
   }
 
-  /** What this brings into the contract is anyone's words, so it waits for approval. */
+  /** What this brings into the definition is anyone's words, so it waits for approval. */
   placeHeading(placement: Placement): Promise<void> {
     return this.inTurn(async () => {
       let before = this.file.require();
-      this.stores.of(before.task).refuseIfFinished();
+      this.histories.of(before.task).refuseIfFinished();
       const after = await this.file.update((reading) => {
         before = reading;
         return placeHeading(reading, placement);
@@ -109,7 +109,7 @@ export class Editing {
   dismissAttempt(change: string, run: number | null): Promise<void> {
     return this.inTurn(() => {
       const reading = this.file.require();
-      this.stores.of(reading.task).refuseIfFinished();
+      this.histories.of(reading.task).refuseIfFinished();
       const step = this.remember("Failed attempt removed", reading.text, reading);
       this.correct(step, this.removalOf(reading.task, change, run));
     });
@@ -142,7 +142,7 @@ export class Editing {
   /** A person did something that cannot be undone. Undo then says so, and does not reach past it unasked. */
   noteFinal(label: string): void {
     const reading = this.file.read();
-    if (reading && !reading.error) this.undoing.remember({ label, store: this.stores.journalsOf(reading.task) });
+    if (reading && !reading.error) this.undoing.remember({ label, journals: this.histories.journalsOf(reading.task) });
   }
 
   /** One after another, so that an undo finds the step that was still being made. */
@@ -153,10 +153,10 @@ export class Editing {
   }
 
   private async track(label: string, before: Reading, text: string, act: () => unknown): Promise<void> {
-    const store = this.stores.journalsOf(before.task);
-    const { events } = store.history(before.task);
+    const journals = this.histories.journalsOf(before.task);
+    const { events } = journals.history(before.task);
     await act();
-    const decided = decidedBetween(events, store.history(before.task).events, before.task.criteria);
+    const decided = decidedBetween(events, journals.history(before.task).events, before.task.criteria);
     if (text !== before.text || !isDeepStrictEqual(decided, NOTHING_DECIDED))
       this.remember(label, before.text, { task: before.task, text }).decided = decided;
   }
@@ -174,38 +174,39 @@ export class Editing {
   }
 
   private async write(label: string, inFile: Edits, inApproved: Edits, keepsCopy: boolean): Promise<Step | undefined> {
-    const { file, stores } = this;
+    const { file, histories } = this;
     let before = file.require();
-    stores.of(before.task).refuseIfFinished();
-    const store = stores.journalsOf(before.task);
+    histories.of(before.task).refuseIfFinished();
+    const journals = histories.journalsOf(before.task);
     // Git is asked first, so that nobody sees the edit without its approval.
     const planned = edited(before, inFile);
-    const mayApprove = this.codebase.isTrusted() && !store.history(before.task).awaitsApproval;
-    const isOfContract = digestOf(planned) !== digestOf(before) || identityOf(planned.task) !== identityOf(before.task);
+    const mayApprove = this.codebase.isTrusted() && !journals.history(before.task).awaitsApproval;
+    const needsApproval =
+      digestOf(planned) !== digestOf(before) || identityOf(planned.task) !== identityOf(before.task);
     const code =
-      mayApprove && isOfContract ? await codeForApproval(this.codebase, file, planned.task, store) : undefined;
+      mayApprove && needsApproval ? await codeForApproval(this.codebase, file, planned.task, journals) : undefined;
 
     const after = await file.update((reading) => {
-      if (stores.journalsOf(reading.task) !== store)
+      if (histories.journalsOf(reading.task) !== journals)
         throw new TaskError("The file holds another task now. Nothing was written.");
       before = reading;
       const result = edited(reading, inFile);
-      if (keepsCopy && result.text !== reading.text) stores.folder.keepCopy("replaced", reading.text);
+      if (keepsCopy && result.text !== reading.text) histories.folder.keepCopy("replaced", reading.text);
       return result;
     });
     if (after.text === before.text) return undefined;
-    if (!file.isUnsaved) store.recordNotes(before.task, null);
-    const previous = store.history(after.task).approval;
+    if (!file.isUnsaved) journals.recordNotes(before.task, null);
+    const previous = journals.history(after.task).approval;
     const result = code && previous && approvedWith(previous, before, after, inApproved);
     if (!result) return this.remember(label, before.text, after);
 
     const known = new Set(openBoxKeys(before.task));
     const plan = [...previous.plan, ...openBoxKeys(after.task).filter((key) => !known.has(key))];
-    const contract = contractOf(result.task);
-    store.decide(after.task, { ...ownApproval(previous), ...code, contract, source: result.text, plan });
+    const definition = definitionOf(result.task);
+    journals.decide(after.task, { ...ownApproval(previous), ...code, contract: definition, source: result.text, plan });
     // Only with its approval is a retitled task known as the same one.
     const step = this.remember(label, before.text, after);
-    step.approved = { previous, contract: contractDigest(contract) };
+    step.approved = { previous, digest: definitionDigest(definition) };
     return step;
   }
 
@@ -221,7 +222,7 @@ export class Editing {
   }
 
   private removalOf(task: Task, change: string, run: number | null): Draft<AttemptCorrection> {
-    const { events, attempts } = this.stores.of(task);
+    const { events, attempts } = this.histories.of(task);
     const made = events.findLast((event) =>
       run === null
         ? event.kind === "attempt" && reflow(event.change) === reflow(change)
@@ -238,13 +239,13 @@ export class Editing {
 
   private correct(step: Step, correction: Draft<AttemptCorrection>): void {
     step.decided = { ...NOTHING_DECIDED, made: [correction] };
-    decide(step.store, this.file.require().task, step.decided);
+    decide(step.journals, this.file.require().task, step.decided);
   }
 
   private remember(label: string, before: string, after: Pick<Reading, "task" | "text">): Step {
     return this.undoing.remember({
       label,
-      store: this.stores.journalsOf(after.task),
+      journals: this.histories.journalsOf(after.task),
       texts: { before, after: after.text },
     });
   }

@@ -7,7 +7,7 @@ import { TaskError } from "../../common/errors";
 import { namesIn, textOf } from "../../common/io/paths";
 import { updateFile } from "../../common/io/safe-write";
 import { isTaskFileName } from "../../common/our-files";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { lastTakenFile } from "../../history/io/task-lock";
 import {
   branchKeyOf,
@@ -31,17 +31,17 @@ function idsBeside(file: string): Set<string> {
 export class Lifecycle {
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
   ) {}
 
   /** Never overwrites a task that is still going. Resolves to where an ended one was archived. */
   async create(task: NewTask): Promise<string | undefined> {
-    const { file, stores } = this;
+    const { file, histories } = this;
     file.refuseIfArchived();
     const old = file.read();
     const isEmpty = old && !old.error && old.text.trim() === "";
-    const isEnded = old && !old.error && stores.of(old.task).status.ended;
+    const isEnded = old && !old.error && histories.of(old.task).status.ended;
     const exists = new TaskError(
       `${path.basename(file.path)} exists already. Finish or cancel that task before starting another.`,
     );
@@ -52,8 +52,8 @@ export class Lifecycle {
     // An id that was used here before would bring that task's approval and history with it.
     const taken = idsBeside(file.path);
     let id = slugOf(goal);
-    for (let number = 2; stores.named(id).isUsed || taken.has(id); number++) id = `${slugOf(goal)}-${number}`;
-    const archive = isEnded ? stores.folder.archive(old.text) : undefined;
+    for (let number = 2; histories.named(id).isUsed || taken.has(id); number++) id = `${slugOf(goal)}-${number}`;
+    const archive = isEnded ? histories.folder.archive(old.text) : undefined;
     await updateFile(file.path, (text) => {
       if (text !== old?.text) throw exists;
       return newTaskText(id, { ...task, goal });
@@ -91,14 +91,14 @@ export class Lifecycle {
   /** Whether the file holds something other than an ended task. */
   get isOpen(): boolean {
     const reading = this.file.read();
-    return reading !== undefined && (reading.error !== undefined || !this.stores.of(reading.task).status.ended);
+    return reading !== undefined && (reading.error !== undefined || !this.histories.of(reading.task).status.ended);
   }
 
   /** Keeps an ended task as its file has it now, before someone else writes a new one there. */
   archiveIfEnded(): boolean {
     const old = this.file.read();
-    if (!old || old.error || !this.stores.of(old.task).status.ended) return false;
-    this.stores.folder.archive(old.text);
+    if (!old || old.error || !this.histories.of(old.task).status.ended) return false;
+    this.histories.folder.archive(old.text);
     return true;
   }
 }

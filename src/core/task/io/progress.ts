@@ -4,12 +4,13 @@ import { resultLine } from "../../attempts/wording";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Run } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import { untickAfter } from "../../review/confirmations";
 import type { Mask } from "../../secrets/mask";
 import { applyEdit } from "../edit/apply-edit";
+import type { Target } from "../edit/change";
 import type { Edit } from "../edit/edit";
-import { findTarget, type Target } from "../item-keys";
+import { findTarget } from "../item-keys";
 import type { ItemNumber } from "../item-number";
 import type { Task } from "../model";
 import { updateKeepingWords } from "./keep-words";
@@ -32,12 +33,12 @@ export interface Note {
   handBack?: string;
 }
 
-/** What anyone may write into the task file. Edits to the contract count once a person approves them. */
+/** What anyone may write into the task file. Edits to the definition count once a person approves them. */
 export class Progress {
-  /** `mask` is for notes. The contract's words are written as they were typed. */
+  /** `mask` is for notes. The definition's words are written as they were typed. */
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
   ) {}
@@ -49,18 +50,18 @@ export class Progress {
     let index = 0;
     let wasChecked = false as boolean;
     const { task } = await this.file.edit((reading) => {
-      this.stores.of(reading.task).refuseIfFinished();
+      this.histories.of(reading.task).refuseIfFinished();
       index = numberOf(reading.task, item).number - 1;
       wasChecked = reading.task.criteria[index]?.checked ?? false;
       return [{ kind: "tick", field, indexes: [index], checked }];
     });
-    const untick = field === "criteria" && untickAfter(this.stores.of(task), index, checked && wasChecked);
-    if (untick) this.stores.journalsOf(task).record(task, untick);
+    const untick = field === "criteria" && untickAfter(this.histories.of(task), index, checked && wasChecked);
+    if (untick) this.histories.journalsOf(task).record(task, untick);
     return { task, index };
   }
 
   async addCriterion(text: string): Promise<void> {
-    this.stores.of(this.file.require().task).refuseIfFinished();
+    this.histories.of(this.file.require().task).refuseIfFinished();
     await this.file.edit(() => [{ kind: "add", field: "criteria", item: { text } }]);
   }
 
@@ -74,8 +75,8 @@ export class Progress {
 
   /** Resolves to a copy of the file, if someone's words were replaced. */
   async note({ status, next, handBack }: Note): Promise<string | undefined> {
-    const { file, stores, mask } = this;
-    stores.of(file.require().task).refuseIfFinished();
+    const { file, histories, mask } = this;
+    histories.of(file.require().task).refuseIfFinished();
     if (status === undefined && next === undefined && handBack === undefined)
       throw new TaskError("Give a status, a next step or a reason to stop and ask.");
     if (handBack?.trim() === "") throw new TaskError("Say what you need a person for.");
@@ -84,31 +85,32 @@ export class Progress {
     const edits = [...set("status", status), ...set("nextStep", next)];
     const written =
       edits.length > 0
-        ? await updateKeepingWords(file, stores.folder, (reading) => edits.reduce(applyEdit, reading))
+        ? await updateKeepingWords(file, histories.folder, (reading) => edits.reduce(applyEdit, reading))
         : undefined;
     const task = written?.task ?? file.require().task;
-    if (handBack) stores.journalsOf(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
+    if (handBack)
+      histories.journalsOf(task).record(task, { kind: "hand_back", why: mask(handBack), goal: goalKey(task) });
     return written?.copy;
   }
 
   /** The run that a failed attempt would cite, with a first wording of its result. */
   async lastFailure(): Promise<{ run: Run; result: string } | undefined> {
     const { task } = this.file.require();
-    const run = failureBehind(this.stores.of(task), (await this.presentCode(task)).program);
+    const run = failureBehind(this.histories.of(task), (await this.presentCode(task)).program);
     return run && { run, result: resultLine(run) };
   }
 
   /** Resolves to the task and its text, and the text that it was written into. */
   async recordAttempt(change: string, result?: string): Promise<{ task: Task; text: string; before: string }> {
-    const { file, stores, codebase, mask } = this;
+    const { file, histories, codebase, mask } = this;
     const before = file.require().task;
-    stores.of(before).refuseIfFinished();
-    const store = stores.journalsOf(before);
+    histories.of(before).refuseIfFinished();
+    const journals = histories.journalsOf(before);
     const { state, program } = await this.presentCode(before);
-    const run = failureBehind(stores.of(before), program);
-    const diff = run ? undefined : await codebase.diff(state, stores.of(before));
+    const run = failureBehind(histories.of(before), program);
+    const diff = run ? undefined : await codebase.diff(state, histories.of(before));
     const words = { change: mask(change), result: result ? mask(result) : undefined };
-    const { edit, event } = newAttempt(before, words, { run, program, hunks: diff?.drift.hunks ?? [] });
+    const { edit, event } = newAttempt(before, words, { run, program, hunks: diff?.diffReading.hunks ?? [] });
     let oldText = "";
     const { task, text } = await file.edit((reading) => {
       oldText = reading.text;
@@ -117,14 +119,14 @@ export class Progress {
     const written = { task, text, before: oldText };
     // An editor's unsaved text may be reverted. If it is saved, the attempt counts as any that was typed into the file.
     if (file.isUnsaved) return written;
-    store.recordNotes(before, null);
-    store.record(task, event);
+    journals.recordNotes(before, null);
+    journals.record(task, event);
     return written;
   }
 
   private async presentCode(task: Task) {
-    const history = this.stores.of(task);
+    const history = this.histories.of(task);
     const state = await this.codebase.state(history);
-    return { state, program: this.codebase.version(state, history.contract).program };
+    return { state, program: this.codebase.version(state, history.definition).program };
   }
 }

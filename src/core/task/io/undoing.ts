@@ -1,12 +1,12 @@
-import { contractDigest, contractOf } from "../../approval/definition";
-import { approvedContract, approvedTask } from "../../approval/meaning";
+import { definitionDigest, definitionOf } from "../../approval/definition";
+import { approvedDefinition, approvedTask } from "../../approval/meaning";
 import { decisionsFor, reversed, type Decided } from "../../approval/own-decisions";
 import { ownApproval } from "../../approval/own-edit";
 import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import type { Approval } from "../../history/events";
-import type { Stores } from "../../history/io/histories";
-import type { Store } from "../../history/io/task-journals";
+import type { Histories } from "../../history/io/histories";
+import type { TaskJournals } from "../../history/io/task-journals";
 import { undone } from "../edit/undo";
 import type { Task } from "../model";
 import type { TaskFile } from "./task-file";
@@ -15,11 +15,11 @@ import type { TaskFile } from "./task-file";
 export interface Step {
   label: string;
   /** The task that the file held afterwards. */
-  store: Store;
+  journals: TaskJournals;
   /** Absent where the step cannot be taken back. */
   texts?: { before: string; after: string };
-  /** The approval that the step replaced, and the digest of the contract that it approved. */
-  approved?: { previous: Approval; contract: string };
+  /** The approval that the step replaced, and the digest of the definition that it approved. */
+  approved?: { previous: Approval; digest: string };
   decided?: Decided;
 }
 
@@ -35,13 +35,13 @@ export interface Refused {
 const STEPS_KEPT = 50;
 
 /** What an approval records of the code and the file as they are now. */
-export async function codeForApproval(codebase: Codebase, file: TaskFile, task: Task, store: Store) {
-  const contract = contractOf(task);
-  const state = await codebase.state(store.history(task), contract);
+export async function codeForApproval(codebase: Codebase, file: TaskFile, task: Task, journals: TaskJournals) {
+  const definition = definitionOf(task);
+  const state = await codebase.state(journals.history(task), definition);
   return {
     head: state.git?.tree.head ?? null,
     fingerprint: state.fingerprint,
-    program: codebase.version(state, contract).program,
+    program: codebase.version(state, definition).program,
     attemptsWritten: file.require().task.failedAttempts.length,
   };
 }
@@ -53,7 +53,7 @@ export class Undoing {
 
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
   ) {}
 
@@ -71,20 +71,20 @@ export class Undoing {
   }
 
   async takeBack(direction: Direction): Promise<Refused | undefined> {
-    const { file, stores } = this;
+    const { file, histories } = this;
     const { task } = file.require();
-    stores.of(task).refuseIfFinished();
+    histories.of(task).refuseIfFinished();
     const step = this.next(direction, task);
     if (!step) return undefined;
-    const { label, store, texts, approved } = step;
+    const { label, journals, texts, approved } = step;
     if (!texts) return this.refuse(direction, step, `"${label}" cannot be undone.`);
 
     // Git is asked first, so that nobody sees the edit without its approval.
-    const code = approved && (await codeForApproval(this.codebase, file, approvedTask(approved.previous), store));
+    const code = approved && (await codeForApproval(this.codebase, file, approvedTask(approved.previous), journals));
     let before = undefined as string | undefined;
     const after = await file.update((present) => {
-      stores.of(present.task).refuseIfFinished();
-      if (stores.journalsOf(present.task) !== store)
+      histories.of(present.task).refuseIfFinished();
+      if (histories.journalsOf(present.task) !== journals)
         throw new TaskError("The file holds another task now. Nothing was written.");
       const text = undone(texts.before, texts.after, present.text);
       const reading = text === undefined ? undefined : present.reread(text);
@@ -96,26 +96,26 @@ export class Undoing {
       return this.refuse(direction, step, `"${label}" was not ${direction}ne, as those lines have been changed since.`);
 
     const decided = step.decided && reversed(step.decided);
-    const back: Step = { label, store, texts: { before, after: after.text }, decided };
+    const back: Step = { label, journals, texts: { before, after: after.text }, decided };
     this.offered = direction === "undo" ? "redo" : "undo";
     this.drop(direction, step);
     this.steps[this.offered].push(back);
 
-    const last = store.history(after.task).approval;
-    if (approved && code && last && contractDigest(approvedContract(last)) === approved.contract) {
+    const last = journals.history(after.task).approval;
+    if (approved && code && last && definitionDigest(approvedDefinition(last)) === approved.digest) {
       const { contract, source, plan } = approved.previous;
-      store.decide(after.task, { ...ownApproval(last), ...code, contract, source, plan });
-      back.approved = { previous: last, contract: contractDigest(approvedContract(approved.previous)) };
+      journals.decide(after.task, { ...ownApproval(last), ...code, contract, source, plan });
+      back.approved = { previous: last, digest: definitionDigest(approvedDefinition(approved.previous)) };
     }
-    if (decided) decide(store, after.task, decided);
+    if (decided) decide(journals, after.task, decided);
     // A task that has no id and no approval is known by its title, which the step may have changed.
-    back.store = stores.journalsOf(after.task);
+    back.journals = histories.journalsOf(after.task);
     return undefined;
   }
 
   private next(direction: Direction, task: Task): Step | undefined {
     const step = this.steps[direction].at(-1);
-    return step?.store === this.stores.journalsOf(task) ? step : undefined;
+    return step?.journals === this.histories.journalsOf(task) ? step : undefined;
   }
 
   private drop(direction: Direction, step: Step): void {
@@ -132,9 +132,9 @@ export class Undoing {
   }
 }
 
-export function decide(store: Store, task: Task, decided: Decided): void {
+export function decide(journals: TaskJournals, task: Task, decided: Decided): void {
   // An attempt that a correction brings back into the file is no new attempt.
   if ([...decided.made, ...decided.withdrawn].some(({ kind }) => kind === "correct_attempt"))
-    store.recordNotes(task, null, { isCorrection: true });
-  for (const decision of decisionsFor(decided, store.history(task).events)) store.decide(task, decision);
+    journals.recordNotes(task, null, { isCorrection: true });
+  for (const decision of decisionsFor(decided, journals.history(task).events)) journals.decide(task, decision);
 }

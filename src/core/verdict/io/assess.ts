@@ -8,7 +8,7 @@ import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { TaskEvent } from "../../history/events";
 import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
-import type { Stores } from "../../history/io/histories";
+import type { Histories } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
 import { isOlderCopy } from "../../history/other-worktrees";
 import type { TaskHistory } from "../../history/task-history";
@@ -23,7 +23,7 @@ import { allowedFor } from "../verdict";
 import { LOST_TEXT_NOTICE } from "../wording";
 import { JudgedCode } from "./judged-code";
 
-export interface SnapshotOptions {
+export interface AssessOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
   codeVersion?: number;
   /** Look at the repository even for a plain checklist. */
@@ -74,21 +74,21 @@ const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
   }));
 
 /** Gathers what the judge needs, for one task file. It runs no check and creates nothing in the project. */
-export class Snapshots {
+export class Assessor {
   private last?: { key: string; code: JudgedCode };
 
   constructor(
     private readonly file: TaskFile,
-    private readonly stores: Stores,
+    private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly lock: TaskLock,
   ) {}
 
   /** The verdict, what is next and what is allowed, with the code that they are about. */
-  async assess(options: SnapshotOptions = {}, hasLostText = false): Promise<Assessment> {
-    const { file, stores, codebase } = this;
+  async assess(options: AssessOptions = {}, hasLostText = false): Promise<Assessment> {
+    const { file, histories, codebase } = this;
     const { task, problems, list } = file.require();
-    const history = stores.of(task);
+    const history = histories.of(task);
     const { ended } = history.status;
     const isSigned = ended?.how === "finish" && !ended.elsewhere;
     const isAsEnded = file.isArchived || (isSigned && !options.ofPresentCode && !options.onlyRuns);
@@ -96,8 +96,8 @@ export class Snapshots {
       ? this.asEnded(history, problems, options)
       : this.asItIs(history, problems, options));
     // A loop may have gone on while git was asked.
-    const journals = stores.journalsOf(task);
-    const loop = lastLoop(stores.of(task).events, codebase.worktree, () => journals.running.isLooping);
+    const journals = histories.journalsOf(task);
+    const loop = lastLoop(histories.of(task).events, codebase.worktree, () => journals.running.isLooping);
     const snapshot = {
       ...judgement,
       notices: hasLostText ? [LOST_TEXT_NOTICE, ...judgement.notices] : judgement.notices,
@@ -105,14 +105,14 @@ export class Snapshots {
       listFormat: list?.format ?? null,
       folder: codebase.folder,
       holder: judgement.ended ? null : this.lock.holder(task),
-      isAdoptable: !file.isArchived && stores.isAdoptable(task),
+      isAdoptable: !file.isArchived && histories.isAdoptable(task),
       can: allowedFor(judgement, isLooping({ loop }), hasLostText),
     };
     return { snapshot, code };
   }
 
-  private async asItIs(history: TaskHistory, problems: Problem[], options: SnapshotOptions): Promise<Judged> {
-    const { file, stores, codebase } = this;
+  private async asItIs(history: TaskHistory, problems: Problem[], options: AssessOptions): Promise<Judged> {
+    const { file, histories, codebase } = this;
     const { task, events, status } = history;
     // What has changed since is not the work of a task that ended elsewhere.
     const withChanges = !status.ended?.elsewhere && (!status.checklist || Boolean(options.withChanges));
@@ -133,13 +133,13 @@ export class Snapshots {
         worktree: codebase.worktree,
         envFiles: status.checklist ? undefined : envFilesOf(codebase.folder),
         isOfContent: (fingerprint) => code.isOfContent(fingerprint),
-        hasContentOf: (fingerprint) => code.changedSince(fingerprint, stores.folder)?.length === 0,
-        changedSince: (fingerprint) => code.changedSince(fingerprint, stores.folder) ?? [],
+        hasContentOf: (fingerprint) => code.changedSince(fingerprint, histories.folder)?.length === 0,
+        changedSince: (fingerprint) => code.changedSince(fingerprint, histories.folder) ?? [],
       },
       repository: diff?.repository ?? null,
-      drift: code.drift ?? null,
+      diffReading: code.diffReading ?? null,
       changedTests: code.changedTests,
-      unpinnedTests: history.approval ? (code.testChanges ?? []).map(({ file }) => file) : [],
+      unapprovedTests: history.approval ? (code.testChanges ?? []).map(({ file }) => file) : [],
       notices: this.noticesOn(history, code, options),
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
@@ -147,20 +147,20 @@ export class Snapshots {
     return { judgement, code };
   }
 
-  private noticesOn(history: TaskHistory, { state, diff }: JudgedCode, { base }: SnapshotOptions): string[] {
+  private noticesOn(history: TaskHistory, { state, diff }: JudgedCode, { base }: AssessOptions): string[] {
     const { task, status, around, commandsReadAnew } = history;
     const file = this.file.path;
     const notices = status.checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (base === undefined) notices.push(...unreviewedNotice(history.unreviewed));
     if (around.hasNewerLines) notices.push(NEWER_HISTORY);
     if (commandsReadAnew.length > 0) notices.push(readAnewNotice(commandsReadAnew));
-    if (status.contract === "changed" && isOlderCopy(history)) notices.push(OLDER_COPY);
+    if (status.approvalState === "changed" && isOlderCopy(history)) notices.push(OLDER_COPY);
     if (this.codebase.worktree && gitRoot(path.dirname(file))) notices.push(borrowedNotice(file));
     if (around.displacesTask) notices.push(DISPLACED);
-    return [...notices, ...this.stores.openTagsBeside(task).map(openTagNotice)];
+    return [...notices, ...this.histories.openTagsBeside(task).map(openTagNotice)];
   }
 
-  private async asEnded(history: TaskHistory, problems: Problem[], options: SnapshotOptions): Promise<Judged> {
+  private async asEnded(history: TaskHistory, problems: Problem[], options: AssessOptions): Promise<Judged> {
     const { file, codebase } = this;
     const { ending } = history;
     if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
@@ -177,11 +177,11 @@ export class Snapshots {
   }
 
   /** Git is asked once for each `codeVersion`, unless something else has changed that bears on the answer. */
-  private async codeOf(history: TaskHistory, { codeVersion, withChanges, base }: SnapshotOptions): Promise<JudgedCode> {
-    const { allow, forbid, inputs, testFiles, requiresProof } = history.contract;
+  private async codeOf(history: TaskHistory, { codeVersion, withChanges, base }: AssessOptions): Promise<JudgedCode> {
+    const { allow, forbid, inputs, testFiles, requiresProof } = history.definition;
     const key = JSON.stringify([
-      this.stores.journalsOf(history.task).key,
-      [allow, forbid, inputs, testFiles, requiresProof, commandsOf(history.contract)],
+      this.histories.journalsOf(history.task).key,
+      [allow, forbid, inputs, testFiles, requiresProof, commandsOf(history.definition)],
       history.events.filter(bearsOnCode).length,
       [codeVersion, withChanges, base, this.codebase.isTrusted()],
     ]);
@@ -205,7 +205,7 @@ export class Snapshots {
     // What earlier tasks left is settled at the first approval.
     const isSettled = history.approval ?? history.chosenBase;
     const left = isSettled ? history.earlierWork : earlierWorkIn(diff.repository, diff.changes, state.git.tree.files);
-    const testFiles = codebase.testFiles(state, history.contract);
+    const testFiles = codebase.testFiles(state, history.definition);
     return new JudgedCode(state, diff, { history, earlier: base ? NO_EARLIER_WORK : left, testFiles });
   }
 }

@@ -4,7 +4,7 @@ import type { Diff } from "../../code/io/codebase";
 import { differingFiles, fingerprintOf, type FileIds } from "../../code/tree";
 import { relativePath } from "../../common/io/paths";
 import type { FileChange } from "../../findings/change";
-import type { Drift } from "../../findings/findings";
+import type { DiffReading } from "../../findings/findings";
 import type { EarlierWork } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
 import type { TaskHistory } from "../../history/task-history";
@@ -13,9 +13,9 @@ import type { TestFiles } from "../../proof/io/approved-tests";
 /** The code as one assessment saw it. */
 export class JudgedCode {
   /** The diff's, without what earlier tasks left. */
-  readonly drift?: Drift;
+  readonly diffReading?: DiffReading;
   readonly changedTests?: Set<string>;
-  /** How the tests differ from the pinned ones, where proof is required. */
+  /** How the tests differ from the approved ones, where proof is required. */
   readonly testChanges?: FileChange[];
   private readonly changedFiles = new Map<string, string[]>();
   private ofContent?: string;
@@ -27,11 +27,11 @@ export class JudgedCode {
   ) {
     if (!diff || !state.git || !work) return;
     const { history, earlier, testFiles } = work;
-    this.drift = ownDrift(diff.drift, earlier, state.git.tree.files);
+    this.diffReading = withoutEarlierWork(diff.diffReading, earlier, state.git.tree.files);
     this.changedTests = new Set(
-      this.drift.files.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) === "test"),
+      this.diffReading.files.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) === "test"),
     );
-    if (history.contract.requiresProof)
+    if (history.definition.requiresProof)
       this.testChanges = testFiles?.changesSince(history.approvedTests?.files ?? [], diff.changes);
   }
 
@@ -71,13 +71,13 @@ export class JudgedCode {
 }
 
 /** Tasks on one branch share a base. What a person signed in an earlier one is not this task's to answer for. */
-function ownDrift(drift: Drift, earlier: EarlierWork, present: FileIds): Drift {
+function withoutEarlierWork(diffReading: DiffReading, earlier: EarlierWork, present: FileIds): DiffReading {
   const untouched = new Set(earlier.files.flatMap(([file, id]) => ((present.get(file) ?? null) === id ? file : [])));
   const accepted = new Set(earlier.accepted);
-  const files = drift.files.filter(({ file }) => !untouched.has(file));
+  const files = diffReading.files.filter(({ file }) => !untouched.has(file));
   return {
-    ...drift,
+    ...diffReading,
     files,
-    findings: drift.findings.filter(({ id, file }) => !accepted.has(id) && !untouched.has(file)),
+    findings: diffReading.findings.filter(({ id, file }) => !accepted.has(id) && !untouched.has(file)),
   };
 }

@@ -1,6 +1,6 @@
 // A conversation's tool calls, a line each. With the times at which files changed, they tell whose change each one is.
 import path from "node:path";
-import { projectRoot, realPath } from "../../../core/places";
+import { projectRoot, realPath } from "../../../core";
 import { nameFor } from "../marks";
 import type { ToolCall } from "../payload";
 import type { Conversation } from "./conversation";

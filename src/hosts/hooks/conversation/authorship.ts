@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { upward } from "../../../core/places";
+import { upward } from "../../../core";
 import { ACTS, actsOf, mayWrite, nameDigest, pathDigest, type Act } from "./acts";
 import { Conversation } from "./conversation";
 

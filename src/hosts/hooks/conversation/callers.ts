@@ -1,13 +1,10 @@
 // Which task an MCP call or a command of an agent is for.
 import path from "node:path";
-import { environment } from "../../../core/common/io/caller";
-import { fieldsOf, stringIn } from "../../../core/common/json-fields";
-import { gitRoot, locateTask, resolveTask } from "../../../core/places";
-import { TaskService } from "../../../core/service";
+import { environment, fieldsOf, gitRoot, locateTask, resolveTask, stringIn, TaskService } from "../../../core";
 import type { Agent } from "../protocols";
 import { ACTS } from "./acts";
 import { announced, SHELL_COMMAND, withdraw, type Announcer } from "./calls";
-import { Conversation, hooksAreOff, isSameProject, twinOf } from "./conversation";
+import { Conversation, hooksAreOff, inCheckoutOf, isSameProject } from "./conversation";
 import { holdsOpenTask, keptTask } from "./own-task";
 
 /** The variables in which agents give their children the id that their hooks get. */
@@ -45,12 +42,12 @@ export async function taskForCommand(cwd: string, isAgent: boolean): Promise<str
   const first = conversation?.firstFolder;
   // After `cd packages/api`, a command means the task of that folder, if it has its own.
   const nearest = first && locateTask(cwd);
-  const hasOwnTask = nearest && nearest !== locateTask(twinOf(first, cwd));
+  const hasOwnTask = nearest && nearest !== locateTask(inCheckoutOf(first, cwd));
   const kept = conversation && !hasOwnTask ? fileKeptBy({ conversation, cwd }) : undefined;
   return kept ?? resolveTask(cwd);
 }
 
-export interface Target {
+export interface CallTarget {
   file: string | undefined;
   /** The folder whose code the call is about. */
   folder: string;
@@ -73,12 +70,12 @@ export class ServerCallers {
   }
 
   /** Whether a call was for another task than a new conversation would get. */
-  async differsFromPick({ file, folder }: Target): Promise<boolean> {
+  async differsFromPick({ file, folder }: CallTarget): Promise<boolean> {
     const inUse = await resolveTask(folder);
     return file !== undefined && inUse !== undefined && file !== this.picked && inUse !== file;
   }
 
-  async targetOf(tool: string, meta: unknown): Promise<Target> {
+  async targetOf(tool: string, meta: unknown): Promise<CallTarget> {
     const caller = hooksAreOff() ? undefined : this.callerOf(tool, meta);
     const isElsewhere = caller && gitRoot(caller.cwd) !== gitRoot(this.home);
     const folder = isElsewhere ? (gitRoot(caller.cwd) ?? this.folder) : this.folder;
@@ -90,7 +87,7 @@ export class ServerCallers {
   }
 
   /** The caller's later calls are for the task that it has taken. */
-  takeUp(file: string, { conversation, folder }: Target): void {
+  takeUp(file: string, { conversation, folder }: CallTarget): void {
     if (conversation) conversation.takeUp(file, folder);
     else this.first = file;
   }

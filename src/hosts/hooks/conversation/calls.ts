@@ -1,7 +1,7 @@
 // Most agents do not tell an MCP server or a command which conversation calls it. The hook just before the call knows,
 // and leaves a note.
 import path from "node:path";
-import { stateHome } from "../../../core/places";
+import { stateHome } from "../../../core";
 import { Marks } from "../marks";
 import { Conversation, isSameProject } from "./conversation";
 

@@ -1,7 +1,5 @@
 import path from "node:path";
-import { contractDigest, contractOf } from "../../../core/approval/definition";
-import { projectRoot, tagFilesOf } from "../../../core/places";
-import type { TaskService } from "../../../core/service";
+import { definitionDigest, definitionOf, projectRoot, tagFilesOf, type TaskService } from "../../../core";
 import type { HookCall } from "../hook";
 import { firedMarks } from "../marks";
 import { actsOf, mayWrite } from "./acts";
@@ -11,7 +9,7 @@ import type { Conversation } from "./conversation";
 /** Enough of a content's id to see that it changed. */
 const shortId = (id: string): string => id.slice(0, 10);
 
-/** Notes the code and the contract as the conversation found them. Compaction must not make its changes look old. */
+/** Notes the code and the definition as the conversation found them. Compaction must not make its changes look old. */
 export async function noteStart(service: TaskService, conversation: Conversation): Promise<void> {
   const { marks } = conversation;
   if (marks.get("contract") !== undefined || actsOf(conversation).some(mayWrite)) return;
@@ -19,7 +17,7 @@ export async function noteStart(service: TaskService, conversation: Conversation
   const { gzipSync } = await import("node:zlib");
   const listing = JSON.stringify([...ids].map(([file, id]) => [file, shortId(id)]));
   marks.set("files", gzipSync(listing, { level: 1 }).toString("base64"));
-  marks.set("contract", contractDigest(contractOf(service.task())));
+  marks.set("contract", definitionDigest(definitionOf(service.task())));
 }
 
 async function filesAtStart({ marks }: Conversation): Promise<Map<string, string> | undefined> {
@@ -56,9 +54,9 @@ export class OwnChanges {
     return [...new Set([...ids.keys(), ...before.keys()])].filter(differs).some(isOwn);
   }
 
-  changedContract(service: TaskService): boolean {
-    const before = this.conversation.marks.get("contract") ?? contractDigest(service.history().contract);
-    return before !== contractDigest(contractOf(service.task())) && this.changedTaskFile(service.file);
+  changedDefinition(service: TaskService): boolean {
+    const before = this.conversation.marks.get("contract") ?? definitionDigest(service.history().definition);
+    return before !== definitionDigest(definitionOf(service.task())) && this.changedTaskFile(service.file);
   }
 
   /** The task's file, or one that says which of its tags is in use. */

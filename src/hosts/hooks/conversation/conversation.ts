@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { environment } from "../../../core/common/io/caller";
 import {
+  environment,
   gitRoot,
   isInside,
   LOOP_VARIABLE,
@@ -10,7 +10,7 @@ import {
   projectRoot,
   realPath,
   stateHome,
-} from "../../../core/places";
+} from "../../../core";
 import { Marks, nameFor } from "../marks";
 import type { Agent } from "../protocols";
 
@@ -43,7 +43,7 @@ export function taskOfLoop(cwd: string): string | undefined {
 }
 
 /** The same file or folder in the worktree around `folder`, if that has it. */
-export function twinOf(place: string, folder: string): string {
+export function inCheckoutOf(place: string, folder: string): string {
   const home = gitRoot(place);
   const root = gitRoot(folder);
   if (!home || !root || home === root || !isSameProject(home, root)) return place;
@@ -70,7 +70,7 @@ export class Conversation {
   /** The file of its task, for work in `cwd`. The file may be gone. */
   taskFile(cwd: string): string | undefined {
     const file = this.marks.get("task");
-    return file ? twinOf(file, cwd) : undefined;
+    return file ? inCheckoutOf(file, cwd) : undefined;
   }
 
   /** The folder that it was in when it got its task. */

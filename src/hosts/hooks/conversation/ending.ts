@@ -1,7 +1,7 @@
 // Tells a pause, such as a question to the user, from the end of the work. A conversation is kept from stopping only
 // twice, so that must not be spent on a pause.
 import fs from "node:fs";
-import { fieldsOf, stringIn, type Fields } from "../../../core/common/json-fields";
+import { fieldsOf, stringIn, type Fields } from "../../../core";
 import type { Payload } from "../payload";
 
 const TAIL_BYTES = 64 * 1024;

@@ -1,7 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { resolveTask } from "../../../core/places";
-import { TaskService, type OpenTask } from "../../../core/service";
+import { resolveTask, TaskService, type OpenTask } from "../../../core";
 import { nameFor } from "../marks";
 import type { Conversation } from "./conversation";
 

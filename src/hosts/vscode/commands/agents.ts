@@ -1,11 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import { listed } from "../../../core/common/text";
-import { projectRoot, relativePath, testCommandsIn } from "../../../core/places";
-import { draftPrompt } from "../../../core/prompt/draft-prompt";
-import { installLauncher, launcherFile } from "../../../core/prompt/io/launcher";
+import {
+  draftPrompt,
+  installLauncher,
+  launcherFile,
+  listed,
+  projectRoot,
+  relativePath,
+  TaskError,
+  testCommandsIn,
+} from "../../../core";
 import { applyPlan, planConnect, planDisconnect, planText, type Rewrite } from "../../connect/connect";
 import { ADVICE, connections } from "../../connect/status";
 import { AGENTS, isAgent, PROTOCOLS, type Agent } from "../../hooks/protocols";

@@ -1,10 +1,16 @@
 import * as vscode from "vscode";
-import { commandsOf, type Contract } from "../../../core/approval/definition";
-import { differenceText, renderContract } from "../../../core/approval/wording";
-import { TaskError } from "../../../core/common/errors";
-import { listed } from "../../../core/common/text";
-import { lacksProofLine, NO_PROOF_NOTE, testFilesLines } from "../../../core/proof/wording";
-import { USUAL_ATTEMPT_LIMIT } from "../../../core/verdict/wording";
+import {
+  commandsOf,
+  definitionText,
+  differenceText,
+  lacksProofLine,
+  listed,
+  NO_PROOF_NOTE,
+  TaskError,
+  testFilesLines,
+  USUAL_ATTEMPT_LIMIT,
+  type Definition,
+} from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import { asLabel } from "../ui";
@@ -17,19 +23,19 @@ const ADD_LIMIT = `Limit to ${USUAL_ATTEMPT_LIMIT} Attempts`;
 const section = (title: string, lines: string[]): string =>
   lines.length > 0 ? `${title}\n${lines.map((line) => `  - ${line}`).join("\n")}\n\n` : "";
 
-function offersFor(contract: Contract): string[] {
-  if (commandsOf(contract).length === 0) return [ADD_COMMAND];
-  return contract.maxAttempts === null ? [ADD_LIMIT] : [];
+function offersFor(definition: Definition): string[] {
+  if (commandsOf(definition).length === 0) return [ADD_COMMAND];
+  return definition.maxAttempts === null ? [ADD_LIMIT] : [];
 }
 
-/** Shows the contract, commands included, and stores exactly that if the user agrees. */
-export async function approveContract(session: Session, documents: Documents, button = "Approve"): Promise<boolean> {
+/** Shows the definition, commands included, and stores exactly that if the user agrees. */
+export async function approveTask(session: Session, documents: Documents, button = "Approve"): Promise<boolean> {
   if (!vscode.workspace.isTrusted) throw new TaskError("A task cannot be approved in Restricted Mode.");
   for (;;) {
     const { service, snapshot } = await session.current();
     const proposal = await service.approvals.proposal();
-    const { contract, differences, warnings } = proposal;
-    const hasCommands = commandsOf(contract).length > 0;
+    const { definition, differences, warnings } = proposal;
+    const hasCommands = commandsOf(definition).length > 0;
     const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
     const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
     const lacksProof = lacksProofLine(snapshot.task);
@@ -37,8 +43,8 @@ export async function approveContract(session: Session, documents: Documents, bu
     const choice = await documents.ask(
       question,
       "Task to Approve.txt",
-      `${notes}${renderContract(contract) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
-      [button, ...offersFor(contract), ...(lacksProof ? [REQUIRE_PROOF] : [])],
+      `${notes}${definitionText(definition) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
+      [button, ...offersFor(definition), ...(lacksProof ? [REQUIRE_PROOF] : [])],
     );
     const set = (label: string, field: "maxAttempts" | "proof", text: string): Promise<void> =>
       service.editing.apply(label, () => [{ kind: "setText", field, text }]);
@@ -56,12 +62,12 @@ export async function approveContract(session: Session, documents: Documents, bu
   }
 }
 
-/** Shows how the tests have changed, and pins exactly that if the user agrees. */
+/** Shows how the tests have changed, and approves exactly that if the user agrees. */
 export async function pinTests(session: Session, documents: Documents): Promise<void> {
   const { service, snapshot } = await session.current();
-  if (snapshot.contract !== "approved") throw new TaskError("Approve the task first, then its tests.");
+  if (snapshot.approvalState !== "approved") throw new TaskError("Approve the task first, then its tests.");
   const proposal = await service.approvals.proposal({ pinTests: true });
-  const { changes = [], findings = [] } = proposal.pinning ?? {};
+  const { changes = [], findings = [] } = proposal.testsToApprove ?? {};
   if (proposal.differences.length > 0)
     throw new TaskError("The task has changed since you approved it. Review that first.");
   if (changes.length === 0) throw new TaskError("No test has changed since you approved the tests.");
@@ -70,7 +76,7 @@ export async function pinTests(session: Session, documents: Documents): Promise<
     return [uri, status === "added" ? undefined : documents.uri(file, before), status === "deleted" ? undefined : uri];
   });
   await documents.review("Tests (Approved ↔ Now)", sides);
-  const pin = {
+  const approval = {
     label: "Approve These Tests",
     description: asLabel(listed(changes.map(({ file }) => file))),
     detail:
@@ -78,7 +84,7 @@ export async function pinTests(session: Session, documents: Documents): Promise<
         ? asLabel(`This also accepts: ${findings.map(({ message }) => message).join(" ")}`)
         : undefined,
   };
-  const choice = await vscode.window.showQuickPick([pin], {
+  const choice = await vscode.window.showQuickPick([approval], {
     title: "Approve the tests as they are now?",
     placeHolder: "The finished code will have to pass them. Escape cancels.",
     ignoreFocusOut: true,

@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
-import { nameMatcher } from "../../../core/check/results/named-tests";
-import { TaskError } from "../../../core/common/errors";
-import type { TaskService } from "../../../core/service";
-import type { Edit } from "../../../core/task/edit/edit";
-import { findTarget, type Target } from "../../../core/task/item-keys";
-import { awaitsProof, staleAndFailed } from "../../../core/verdict/snapshot";
+import {
+  awaitsProof,
+  findTarget,
+  nameMatcher,
+  staleAndFailed,
+  TaskError,
+  type Edit,
+  type Target,
+  type TaskService,
+} from "../../../core";
 import type { Runs } from "../run/runs";
 import type { Session } from "../session/session";
 import { asLabel, confirm, type Commands } from "../ui";

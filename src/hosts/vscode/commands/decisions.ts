@@ -1,17 +1,22 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { contractOf, type Contract } from "../../../core/approval/definition";
-import { renderContract } from "../../../core/approval/wording";
-import { TaskError } from "../../../core/common/errors";
-import { clip } from "../../../core/common/text";
-import type { Finding } from "../../../core/findings/finding";
-import { editsTakenOut } from "../../../core/loop/wording";
-import type { Target } from "../../../core/task/item-keys";
-import { CANCELS_EVERYWHERE, FINDING_LABELS, heldText } from "../../../core/verdict/wording";
+import {
+  CANCELS_EVERYWHERE,
+  clip,
+  definitionOf,
+  definitionText,
+  editsTakenOut,
+  FINDING_LABELS,
+  heldText,
+  TaskError,
+  type Definition,
+  type Finding,
+  type Target,
+} from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import { askText, asLabel, confirm, copyActions, tell, tellOfCopy, type Commands } from "../ui";
-import { approveContract, pinTests } from "./approval";
+import { approveTask, pinTests } from "./approval";
 
 async function pickFinding(findings: Finding[]): Promise<string | undefined> {
   const items = findings.map(({ id, kind, file, line, message }) => ({
@@ -29,15 +34,16 @@ async function pickFinding(findings: Finding[]): Promise<string | undefined> {
 
 export function decisionCommands(session: Session, documents: Documents): Commands {
   return {
-    approve: () => approveContract(session, documents),
+    approve: () => approveTask(session, documents),
 
     pinTests: () => pinTests(session, documents),
 
     async reviewContract() {
       const { snapshot } = await session.current();
-      const uriOf = (contract: Contract): vscode.Uri => documents.uri("Task.txt", `${renderContract(contract)}\n`);
-      const approved = uriOf(snapshot.effectiveContract);
-      const present = uriOf(contractOf(snapshot.task));
+      const uriOf = (definition: Definition): vscode.Uri =>
+        documents.uri("Task.txt", `${definitionText(definition)}\n`);
+      const approved = uriOf(snapshot.definition);
+      const present = uriOf(definitionOf(snapshot.task));
       await vscode.commands.executeCommand("vscode.diff", approved, present, "Task: Approved ↔ Now");
     },
 
@@ -122,7 +128,7 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async cancelTask() {
       const { service, snapshot } = await session.current();
       const effect = service.isBorrowed ? CANCELS_EVERYWHERE : "The file stays, and agents are no longer held to it.";
-      const detail = `${clip(snapshot.effectiveContract.goal ?? "", 300)}\n\n${effect}`.trim();
+      const detail = `${clip(snapshot.definition.goal ?? "", 300)}\n\n${effect}`.trim();
       if (!(await confirm("End this task without finishing it?", detail, "End Task"))) return;
       tellOfCopy("The status is now cancelled.", await service.ending.cancel());
       service.editing.noteFinal("Task cancelled");

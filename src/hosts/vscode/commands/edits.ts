@@ -1,9 +1,15 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../../core/common/errors";
-import type { TaskService } from "../../../core/service";
-import { isSame, valuesOf, type SingleField, type Values } from "../../../core/task/edit/change";
-import type { SeenItem } from "../../../core/task/edit/find-item";
-import { findTarget, type Target } from "../../../core/task/item-keys";
+import {
+  findTarget,
+  isSame,
+  messageOf,
+  valuesOf,
+  type SeenItem,
+  type SingleField,
+  type Target,
+  type TaskService,
+  type Values,
+} from "../../../core";
 import { tickAsPerson } from "../panel/requests";
 import type { Session } from "../session/session";
 import type { TypedInBox } from "../session/typed";

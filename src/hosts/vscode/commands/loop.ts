@@ -1,17 +1,21 @@
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits } from "../../../core/loop/events";
 import {
   commandOfAgent,
+  DEFAULT_LIMITS,
+  isLooping,
+  LONGEST_MINUTES,
   LOOP_AGENTS,
   ownCommand,
   programOf,
+  projectRoot,
+  proposalText,
+  TaskError,
+  taskKeyOf,
   type AgentCommand,
+  type Limits,
   type LoopAgent,
-} from "../../../core/loop/io/agents";
-import { proposalText } from "../../../core/loop/wording";
-import { projectRoot } from "../../../core/places";
-import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
+  type Snapshot,
+} from "../../../core";
 import type { Documents } from "../documents";
 import type { Loops } from "../run/loops";
 import type { Session } from "../session/session";
@@ -72,14 +76,11 @@ async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Pro
 }
 
 export function loopCommands(session: Session, documents: Documents, loops: Loops, memory: vscode.Memento): Commands {
-  async function agreedCommand(
-    { folder, effectiveContract }: Snapshot,
-    limits: Limits,
-  ): Promise<AgentCommand | undefined> {
+  async function agreedCommand({ folder, definition }: Snapshot, limits: Limits): Promise<AgentCommand | undefined> {
     const typed = session.typed.box("agentCommand");
     let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND), typed);
     while (agent) {
-      const text = proposalText(agent.command, projectRoot(folder), limits, effectiveContract.requiresProof);
+      const text = proposalText(agent.command, projectRoot(folder), limits, definition.requiresProof);
       const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
       if (choice === START) typed.keep(undefined);
       if (choice !== EDIT) return choice ? agent : undefined;

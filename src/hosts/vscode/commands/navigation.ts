@@ -1,9 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import { agentLogPath, logPath, patchPath } from "../../../core/history/evidence-paths";
-import { isInside, realPath } from "../../../core/places";
+import { agentLogPath, isInside, logPath, patchPath, realPath, TaskError } from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import type { Commands } from "../ui";

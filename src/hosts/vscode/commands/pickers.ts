@@ -1,11 +1,18 @@
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import type { TaskService } from "../../../core/service";
-import { targetAt } from "../../../core/task/edit/change";
-import { findTarget, type Target } from "../../../core/task/item-keys";
-import type { Box, BoxField } from "../../../core/task/model";
-import type { JudgedCriterion, Snapshot } from "../../../core/verdict/snapshot";
-import { showsTick, stateLabel, withId } from "../../../core/verdict/wording";
+import {
+  findTarget,
+  showsTick,
+  stateLabel,
+  targetAt,
+  TaskError,
+  withId,
+  type Box,
+  type BoxField,
+  type JudgedCriterion,
+  type Snapshot,
+  type Target,
+  type TaskService,
+} from "../../../core";
 import type { Session } from "../session/session";
 import type { TypedInBox } from "../session/typed";
 import { asLabel, pickOrType } from "../ui";

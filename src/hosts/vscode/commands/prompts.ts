@@ -1,8 +1,14 @@
 import * as vscode from "vscode";
-import { projectFolderOf, projectRoot } from "../../../core/places";
-import { installedCommand, isDefaultTask, withFile } from "../../../core/prompt/io/cli-command";
-import { needsAccess, type Access } from "../../../core/prompt/options";
-import type { Target } from "../../../core/task/item-keys";
+import {
+  installedCommand,
+  isDefaultTask,
+  needsAccess,
+  projectFolderOf,
+  projectRoot,
+  withFile,
+  type Access,
+  type Target,
+} from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import { tell, type Commands } from "../ui";

@@ -1,11 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import { clip } from "../../../core/common/text";
-import { reflow } from "../../../core/task/model";
-import type { JudgedCode } from "../../../core/verdict/io/judged-code";
-import { testsFirst, type Snapshot } from "../../../core/verdict/snapshot";
-import { fullName, titleOf } from "../../../core/verdict/wording";
+import { clip, fullName, reflow, TaskError, testsFirst, titleOf, type JudgedCode, type Snapshot } from "../../../core";
 import type { Documents } from "../documents";
 import { finishReviewed, sendBack } from "../panel/requests";
 import type { Session } from "../session/session";

@@ -1,7 +1,5 @@
 import * as vscode from "vscode";
-import { TaskError } from "../../../core/common/errors";
-import { homeOfCopy, testCommandsIn } from "../../../core/places";
-import type { TaskSummary } from "../../../core/service";
+import { homeOfCopy, TaskError, testCommandsIn, type TaskSummary } from "../../../core";
 import { nameOf } from "../session/catalog";
 import type { Session } from "../session/session";
 import { asLabel, type Commands } from "../ui";

@@ -2,10 +2,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { fromPanel, type FromPanel, type PanelState, type ToPanel } from "../../../../webview/protocol";
-import { clip } from "../../../core/common/text";
-import type { Run } from "../../../core/history/events";
-import { withoutEarlyFindings } from "../../../core/proof/wording";
-import type { Result } from "../../../core/verdict/states";
+import { clip, withoutEarlyFindings, type Result, type Run } from "../../../core";
 import type { Session } from "../session/session";
 import { answer } from "./requests";
 
@@ -63,7 +60,7 @@ function forPanel(state: PanelState): PanelState {
   const extras = snapshot.task.extras.map((extra) => ({ ...extra, text: clip(extra.text, 4000) }));
   const slimmed = {
     task: { ...snapshot.task, criteria: [], extras },
-    effectiveContract: { ...snapshot.effectiveContract, criteria: [] },
+    definition: { ...snapshot.definition, criteria: [] },
   };
   return {
     ...state,

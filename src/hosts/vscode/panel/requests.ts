@@ -1,13 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Answer, Request } from "../../../../webview/protocol";
-import { messageOf, TaskError } from "../../../core/common/errors";
-import { TASK_FILE } from "../../../core/places";
-import type { TaskService } from "../../../core/service";
-import { taskFromIssue } from "../../../core/task/import/issue/issue";
-import { findTarget, type Target } from "../../../core/task/item-keys";
-import { criteriaOfRows, slugOf } from "../../../core/task/new-task";
-import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
+import {
+  criteriaOfRows,
+  findTarget,
+  messageOf,
+  slugOf,
+  TASK_FILE,
+  TaskError,
+  taskFromIssue,
+  taskKeyOf,
+  type Snapshot,
+  type Target,
+  type TaskService,
+} from "../../../core";
 import type { Session } from "../session/session";
 
 type RequestOnTask = Exclude<Request, { name: "readIssue" | "create" }>;

@@ -1,14 +1,19 @@
 import * as vscode from "vscode";
-import { visible } from "../../../core/approval/wording";
-import { clip } from "../../../core/common/text";
-import type { Limits } from "../../../core/loop/events";
-import type { Loop } from "../../../core/loop/history";
-import type { AgentCommand } from "../../../core/loop/io/agents";
-import { runLoop } from "../../../core/loop/io/run-loop";
-import { endingText } from "../../../core/loop/wording";
-import { TaskService } from "../../../core/service";
-import { isLooping, taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
-import { titleOf, verdictLabel } from "../../../core/verdict/wording";
+import {
+  clip,
+  endingText,
+  isLooping,
+  runLoop,
+  taskKeyOf,
+  TaskService,
+  titleOf,
+  verdictLabel,
+  visible,
+  type AgentCommand,
+  type Limits,
+  type Loop,
+  type Snapshot,
+} from "../../../core";
 import type { Session } from "../session/session";
 import { settings, tell } from "../ui";
 import { runOptions } from "./series";

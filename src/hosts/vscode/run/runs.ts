@@ -1,13 +1,17 @@
 import * as vscode from "vscode";
-import { visible } from "../../../core/approval/wording";
-import { passesInFull } from "../../../core/check/results/named-tests";
-import { TaskError } from "../../../core/common/errors";
-import { clip } from "../../../core/common/text";
-import type { Run } from "../../../core/history/events";
-import { criterionNotes } from "../../../core/proof/wording";
-import type { ProofOptions, TaskService } from "../../../core/service";
-import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
-import { titleOf } from "../../../core/verdict/wording";
+import {
+  clip,
+  criterionNotes,
+  passesInFull,
+  TaskError,
+  taskKeyOf,
+  titleOf,
+  visible,
+  type ProofOptions,
+  type Run,
+  type Snapshot,
+  type TaskService,
+} from "../../../core";
 import type { Session, Subscription } from "../session/session";
 import { asLabel, disposeAll, settings } from "../ui";
 import { isDocumentOf } from "../workspace";
@@ -80,7 +84,7 @@ export class Runs implements vscode.Disposable {
   /** A series began, wrote output, was cancelled or ended. */
   readonly onDidChange = this.changed.event;
 
-  /** `approve` shows the contract, and resolves to whether a person approved it. */
+  /** `approve` shows the definition, and resolves to whether a person approved it. */
   constructor(
     private readonly session: Session,
     private readonly approve: () => Promise<boolean>,

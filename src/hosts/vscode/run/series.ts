@@ -1,13 +1,21 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
-import { visible } from "../../../core/approval/wording";
-import { passesInFull } from "../../../core/check/results/named-tests";
-import { count } from "../../../core/common/text";
-import type { Run } from "../../../core/history/events";
-import { EXTRA_RUN_LABELS, extraRunLine } from "../../../core/proof/wording";
-import type { ProofOptions, TaskService } from "../../../core/service";
-import type { ProvenResult, Snapshot } from "../../../core/verdict/snapshot";
-import { progressOf, runColour, runLine, verdictLabel } from "../../../core/verdict/wording";
+import {
+  count,
+  EXTRA_RUN_LABELS,
+  extraRunLine,
+  passesInFull,
+  progressOf,
+  runColour,
+  runLine,
+  verdictLabel,
+  visible,
+  type ProofOptions,
+  type ProvenResult,
+  type Run,
+  type Snapshot,
+  type TaskService,
+} from "../../../core";
 import { asNotification, settings } from "../ui";
 import { environmentFor } from "../workspace";
 import { styled } from "./terminal";

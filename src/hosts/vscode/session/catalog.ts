@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { globMatcher } from "../../../core/common/globs";
 import {
   borrowedTask,
+  findTasks,
+  globMatcher,
   isTaskFileName,
   otherListsIn,
   otherWorktrees,
@@ -10,15 +11,17 @@ import {
   readSelection,
   realPath,
   relativePath,
+  summarise,
+  summariseIn,
   TASK_FILE,
   taskFileIn,
+  TaskService,
+  useTask,
+  type JudgedCode,
+  type Snapshot,
+  type TaskSummary,
   type Worktree,
-} from "../../../core/places";
-import { findTasks, useTask } from "../../../core/project/io/find-tasks";
-import { summarise, summariseIn } from "../../../core/project/io/summarise";
-import { TaskService, type TaskSummary } from "../../../core/service";
-import type { JudgedCode } from "../../../core/verdict/io/judged-code";
-import type { Snapshot } from "../../../core/verdict/snapshot";
+} from "../../../core";
 import type { EditorWindow } from "./window";
 
 /** Stands for the code of the window's own tasks, where a worktree is named by its root. */

@@ -1,12 +1,19 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { PanelState } from "../../../../webview/protocol";
-import { messageOf, TaskError } from "../../../core/common/errors";
-import { archivedCopies, journalsAt, projectRoot, type Worktree } from "../../../core/places";
-import type { TaskService } from "../../../core/service";
-import { LONGEST_TIMER_MS } from "../../../core/task/limits";
-import type { JudgedCode } from "../../../core/verdict/io/judged-code";
-import { taskKeyOf, type Snapshot } from "../../../core/verdict/snapshot";
+import {
+  archivedCopies,
+  journalsAt,
+  LONGEST_TIMER_MS,
+  messageOf,
+  projectRoot,
+  TaskError,
+  taskKeyOf,
+  type JudgedCode,
+  type Snapshot,
+  type TaskService,
+  type Worktree,
+} from "../../../core";
 import { connections } from "../../connect/status";
 import { Catalog, nameOf, type WorktreeTask } from "./catalog";
 import { serial } from "./pacing";

@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TypedInPanel } from "../../../../webview/protocol";
-import { messageOf } from "../../../core/common/errors";
-import { writePrivate } from "../../../core/places";
+import { messageOf, writePrivate } from "../../../core";
 import type { EditorWindow } from "./window";
 
 interface Kept {

@@ -1,4 +1,4 @@
-import type { TaskService, UnsavedBuffer } from "../../../core/service";
+import type { TaskService, UnsavedBuffer } from "../../../core";
 
 /**
  * All that the session and the panel ask of the editor. They import no `vscode`, so the panel's tests run them as they

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import type { ProvenResult, Snapshot } from "../../../core/verdict/snapshot";
-import { STATE_ICONS, stateLabel } from "../../../core/verdict/wording";
+import { STATE_ICONS, stateLabel, type ProvenResult, type Snapshot } from "../../../core";
 import { targetOf } from "../commands/pickers";
 import { busyStatus, resultNote, type Activity } from "../run/series";
 import { debounce } from "../session/pacing";

@@ -1,10 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
-import { withoutEarlyFindings } from "../../../core/proof/wording";
-import type { Problem } from "../../../core/task/model";
-import { readTask } from "../../../core/task/read";
-import type { Snapshot } from "../../../core/verdict/snapshot";
+import { readTask, withoutEarlyFindings, type Problem, type Snapshot } from "../../../core";
 import type { Session } from "../session/session";
 import { disposeAll } from "../ui";
 import { isDocumentOf } from "../workspace";

@@ -1,14 +1,15 @@
 import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
-import { isLooping, type Next } from "../../../core/verdict/snapshot";
 import {
+  isLooping,
   progressOf,
   STATE_ICONS,
   titleOf,
   VERDICT_ICONS,
   verdictLabel,
   verdictToShow,
-} from "../../../core/verdict/wording";
+  type Next,
+} from "../../../core";
 import type { Session } from "../session/session";
 import { disposeAll, settings } from "../ui";
 

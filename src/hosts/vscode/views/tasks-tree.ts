@@ -1,9 +1,13 @@
 import * as vscode from "vscode";
-import { sentence } from "../../../core/common/text";
-import { homeOfCopy } from "../../../core/places";
-import type { TaskSummary } from "../../../core/service";
-import type { StatusCategory } from "../../../core/task/status";
-import { heldText, VERDICT_ICONS, verdictToShow } from "../../../core/verdict/wording";
+import {
+  heldText,
+  homeOfCopy,
+  sentence,
+  VERDICT_ICONS,
+  verdictToShow,
+  type StatusCategory,
+  type TaskSummary,
+} from "../../../core";
 import { nameOf } from "../session/catalog";
 import type { Session } from "../session/session";
 import { disposeAll, settings } from "../ui";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { codeFolders, errorCode } from "../../../core/places";
+import { codeFolders, errorCode } from "../../../core";
 import type { EditorWindow } from "../session/window";
 
 export type FileListener = (file: string, created: boolean) => void;

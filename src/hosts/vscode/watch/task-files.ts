@@ -12,7 +12,7 @@ import {
   TASK_FILE,
   upward,
   worktreeRegisterOf,
-} from "../../../core/places";
+} from "../../../core";
 import { debounce } from "../session/pacing";
 import type { Session } from "../session/session";
 import { workspaceFolders } from "../workspace";

@@ -10,7 +10,7 @@ import {
   projectRoot,
   realPath,
   relativePath,
-} from "../../../core/places";
+} from "../../../core";
 import { THIS_WINDOW } from "../session/catalog";
 import { debounce, serial } from "../session/pacing";
 import type { Session } from "../session/session";

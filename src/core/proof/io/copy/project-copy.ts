@@ -44,7 +44,7 @@ const plainError = (error: unknown): TaskError =>
   new TaskError(messageOf(explained(error, "make", "a copy of the project")));
 
 /** A copy of the project for one proof, in which checks can run on other code than today's. */
-export class ScratchCopy {
+export class ProjectCopy {
   /** Plain phrases for each way by which the last run may have reached today's code. */
   suspicions: string[] = [];
   private readonly contents: Contents;
@@ -66,11 +66,11 @@ export class ScratchCopy {
   }
 
   /** Whoever gets the copy has to `remove` it. */
-  static async open(root: string, tree: Tree, options: CopyOptions): Promise<ScratchCopy> {
-    let copy: ScratchCopy | undefined;
+  static async open(root: string, tree: Tree, options: CopyOptions): Promise<ProjectCopy> {
+    let copy: ProjectCopy | undefined;
     try {
       const project = realPath(path.resolve(root));
-      copy = new ScratchCopy(tree, new Relocation(project, makeOwnFolder(project), options.env), options);
+      copy = new ProjectCopy(tree, new Relocation(project, makeOwnFolder(project), options.env), options);
       await copy.contents.addProject();
       return copy;
     } catch (error) {

@@ -1,11 +1,11 @@
-// Reads files that are not today's: from the pins, or from git.
+// Reads files that are not today's: from the approved tests, or from git.
 import fs from "node:fs";
 import path from "node:path";
 import { readBlobs } from "../../../code/io/blobs";
 import { git, gitBytes, gitLine, records } from "../../../code/io/git";
 import { TaskError } from "../../../common/errors";
 import { sharedGitFolderOf } from "../../../history/io/worktrees";
-import { pinnedCopy } from "../approved-tests";
+import { approvedCopy } from "../approved-tests";
 import { statOf } from "./disk";
 
 const LINK_MODE = "120000";
@@ -77,7 +77,7 @@ async function readStored(
 ): Promise<Map<string, Buffer>> {
   const contents = new Map<string, Buffer>();
   for (const [file, id] of ids)
-    if (statOf(pinnedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(pinnedCopy(id)));
+    if (statOf(approvedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(approvedCopy(id)));
 
   for (const prefix of [...nested.map((folder) => `${folder}/`), ""]) {
     const unread = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { taskKeyOf, type ProvenResult, type Snapshot } from "../../../../core/verdict/snapshot";
-import { stateLabel } from "../../../../core/verdict/wording";
+import { stateLabel, taskKeyOf, type ProvenResult, type Snapshot } from "../../../../core";
 import { busyStatus, resultNote, type Activity } from "../../run/series";
 import { asLabel } from "../../ui";
 

@@ -1,10 +1,16 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { visible } from "../../../../core/approval/wording";
-import type { Run } from "../../../../core/history/events";
-import { failuresOf, ownTestsText, proofLines } from "../../../../core/proof/wording";
-import type { Snapshot } from "../../../../core/verdict/snapshot";
-import { runColour, runLine, runResult } from "../../../../core/verdict/wording";
+import {
+  failuresOf,
+  ownTestsText,
+  proofLines,
+  runColour,
+  runLine,
+  runResult,
+  visible,
+  type Run,
+  type Snapshot,
+} from "../../../../core";
 import { styled, withTerminalLineEnds } from "../../run/terminal";
 import type { Row, Test } from "./items";
 
@@ -35,7 +41,7 @@ function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
     const messages = failureMessages(test, run, snapshot.folder);
     return { kind: state === "failed" ? "failed" : "errored", run, messages };
   }
-  if (isProven || !snapshot.effectiveContract.requiresProof) return { kind: "passed", run, messages: [] };
+  if (isProven || !snapshot.definition.requiresProof) return { kind: "passed", run, messages: [] };
   const messages = proofLines(proof)
     .filter(({ holds }) => !holds)
     .map(({ text, explanation }) => new vscode.TestMessage(`${text} ${explanation ?? ""}`));

@@ -1,7 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../../../../core/common/errors";
-import { taskKeyOf, type Snapshot } from "../../../../core/verdict/snapshot";
-import { titleOf } from "../../../../core/verdict/wording";
+import { messageOf, taskKeyOf, titleOf, type Snapshot } from "../../../../core";
 import type { Runs } from "../../run/runs";
 import { busyStatus, CANCELLED, IDLE, type Series } from "../../run/series";
 import type { Session } from "../../session/session";

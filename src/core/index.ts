@@ -1,0 +1,205 @@
+// All that a host imports. A bundle takes in only what it uses, so the hook before every edit stays small.
+
+export { againstBase, standingOfChecks } from "./approval/against-base";
+export { commandsOf, definitionDigest, definitionOf, differencesBetween, type Definition } from "./approval/definition";
+export { definitionText, differenceText, visible } from "./approval/wording";
+
+export { attemptText } from "./attempts/wording";
+
+export { printable } from "./check/io/capture";
+export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
+export { testCommandsIn } from "./check/io/suggested-checks";
+export { terminalEnvironment } from "./check/io/terminal-environment";
+export { nameMatcher, passesInFull } from "./check/results/named-tests";
+export { parseLoosely, substitutionsIn, type Command, type Script } from "./check/shell/parse";
+export { argvOf, isShell, outputFilesOf, withoutLaunchers } from "./check/shell/programs";
+
+export { CiRun } from "./ci/io/ci-run";
+export { gravestOf, type Weight } from "./ci/plan";
+export { annotation, annotationsOf, ciReport } from "./ci/report";
+export {
+  branchNotes,
+  byWeight,
+  headline,
+  remarksOf,
+  remarkText,
+  SKIP_LABELS,
+  taskTitle,
+  WEIGHT_LABELS,
+  type CiOutcome,
+} from "./ci/wording";
+
+export { isByProduct } from "./code/by-products";
+export { noteOwnWrite } from "./code/io/agent-setup";
+export { codeFolders } from "./code/io/plain-folder";
+
+export { digest } from "./common/digest";
+export { messageOf, TaskError } from "./common/errors";
+export { globMatcher } from "./common/globs";
+export { asCaller, environment, workingFolder, type Caller } from "./common/io/caller";
+export {
+  decisionsFolder,
+  errorCode,
+  evidenceFolders,
+  gitRoot,
+  HISTORY,
+  isInside,
+  LIST_NOTES,
+  LOOP_VARIABLE,
+  namesIn,
+  projectFolderOf,
+  projectRoot,
+  realPath,
+  relativePath,
+  stateHome,
+  toPosix,
+  upward,
+  writePrivate,
+} from "./common/io/paths";
+export { explained, readText, updateFile } from "./common/io/safe-write";
+export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
+export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
+export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
+
+export { statusOf } from "./findings/change";
+export type { Finding } from "./findings/finding";
+export { unifiedDiff } from "./findings/hunks";
+
+export type { ExtraRun, Run } from "./history/events";
+export { agentLogPath, homeOfRun, logPath, patchPath } from "./history/evidence-paths";
+export { journalsAt } from "./history/io/keys";
+export { DEFAULT_LEASE_MINUTES, locksFolder, renewLock } from "./history/io/task-lock";
+export { mainCheckoutOf, mayBeAtLimit, worktreeRegisterOf } from "./history/io/worktrees";
+export type { Verdict } from "./history/stamp";
+
+export { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits, type Round } from "./loop/events";
+export type { Loop } from "./loop/history";
+export {
+  commandOfAgent,
+  LOOP_AGENTS,
+  ownCommand,
+  programOf,
+  type AgentCommand,
+  type LoopAgent,
+} from "./loop/io/agents";
+export { runLoop } from "./loop/io/run-loop";
+export {
+  activityOf,
+  adviceOn,
+  editsTakenOut,
+  endingText,
+  hasOnlyUncheckedLeft,
+  proposalText,
+  roundLine,
+  spentText,
+} from "./loop/wording";
+
+export { takeNextTask, taskNamed, tasksHeldBy, tasksOfMainCheckout, worktreeTasks } from "./project/io/all-tasks";
+export {
+  archivedCopies,
+  findTasks,
+  homeOfCopy,
+  otherListsIn,
+  otherWorktrees,
+  projectTasks,
+  resolveTask,
+  tagFilesOf,
+  useTask,
+  type Worktree,
+} from "./project/io/find-tasks";
+export { borrowedTask, branchTaskNameIn, locateTask, readSelection, taskFileIn } from "./project/io/locate";
+export { summarise, summariseIn } from "./project/io/summarise";
+export type { TaskSummary } from "./project/summary";
+
+export { draftPrompt } from "./prompt/draft-prompt";
+export { installedCommand, isDefaultTask, runningCommand, shellWord, withFile } from "./prompt/io/cli-command";
+export { installLauncher, launcherFile } from "./prompt/io/launcher";
+export { needsAccess, type Access } from "./prompt/options";
+
+export { removeAbandonedCopies } from "./proof/io/copy/temporary-folders";
+export type { ProofOptions } from "./proof/io/proving";
+export {
+  criterionNotes,
+  EXTRA_RUN_LABELS,
+  extraRunLine,
+  failuresOf,
+  failureText,
+  lacksProofLine,
+  NO_PROOF_NOTE,
+  ownTestsText,
+  proofLines,
+  testFilesLines,
+  withoutEarlyFindings,
+} from "./proof/wording";
+
+export { isReviewReport, needsReviewer, reviewReport, sealed } from "./review/report";
+
+export { ProjectSecrets } from "./secrets/io/project-secrets";
+export { maskerFor, type Mask } from "./secrets/mask";
+
+export { TaskService, type OpenTask } from "./service";
+
+export { codeSpan } from "./task/commands";
+export { isSame, targetAt, valuesOf, type SingleField, type Target, type Values } from "./task/edit/change";
+export type { Edit } from "./task/edit/edit";
+export type { SeenItem } from "./task/edit/find-item";
+export { readIssueText, taskFromIssue, type IssueTask } from "./task/import/issue/issue";
+export { splitNotes } from "./task/import/lists/notes";
+export type { UnsavedBuffer } from "./task/io/task-file";
+export { findTarget } from "./task/item-keys";
+export { itemIn } from "./task/item-number";
+export { LONGEST_TIMER_MS, MAX_ITEMS } from "./task/limits";
+export { constraintText, identityOf, reflow, type Box, type BoxField, type Problem } from "./task/model";
+export { criteriaOfRows, slugOf, type NewTask } from "./task/new-task";
+export { readTask } from "./task/read";
+export { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./task/record/nodes";
+export { parseJson } from "./task/record/parse";
+export { RecordWriter, type Value } from "./task/record/write";
+export { applySplices, Source } from "./task/source";
+export type { StatusCategory } from "./task/status";
+
+export { JudgedCode } from "./verdict/io/judged-code";
+export { reasonText } from "./verdict/reasons";
+export {
+  awaitsProof,
+  isLooping,
+  resultsOfChecks,
+  staleAndFailed,
+  taskKeyOf,
+  testsFirst,
+  type Holder,
+  type JudgedCriterion,
+  type Next,
+  type ProvenResult,
+  type Snapshot,
+} from "./verdict/snapshot";
+export type { Result, State } from "./verdict/states";
+export { loopJson, statusJson } from "./verdict/status-json";
+export {
+  CANCELS_EVERYWHERE,
+  CHANGE_LETTERS,
+  checkWarnings,
+  confirmedBeforeText,
+  FINDING_LABELS,
+  fullName,
+  hasNoChanges,
+  heldText,
+  MOVED_NOTICE,
+  overclaims,
+  progressOf,
+  runColour,
+  runLine,
+  runResult,
+  showsTick,
+  STATE_ICONS,
+  stateLabel,
+  titleOf,
+  toSecond,
+  USUAL_ATTEMPT_LIMIT,
+  VERDICT_ICONS,
+  verdictLabel,
+  verdictLabelForAgent,
+  verdictToShow,
+  whatChanged,
+  withId,
+} from "./verdict/wording";
