@@ -8,7 +8,7 @@ export interface ReflogEntry {
   message: string;
 }
 
-export const isMerge = ({ message }: ReflogEntry): boolean => message.startsWith("Merge made by");
+const isMerge = ({ message }: ReflogEntry): boolean => message.startsWith("Merge made by");
 
 export const makesCommit = (entry: ReflogEntry): boolean =>
   isMerge(entry) ||

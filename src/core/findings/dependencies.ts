@@ -114,7 +114,7 @@ const gradle: Reader = (text) =>
     ),
   );
 
-export const MANIFESTS: [RegExp, Reader][] = [
+const MANIFESTS: [RegExp, Reader][] = [
   [/(?:^|\/)package\.json$/, npm],
   [
     /(?:^|\/)(?:[\w-]*requirements[\w.-]*|constraints|requirements\/[^/]+)\.(?:txt|in)$/,
@@ -148,7 +148,7 @@ export const MANIFESTS: [RegExp, Reader][] = [
   [/\.(?:cs|fs|vb)proj$|(?:^|\/)(?:Directory\.(?:Packages|Build)\.props|packages\.config)$/, msbuild],
 ];
 
-export const LOCK_FILES: [RegExp, Reader][] = [
+const LOCK_FILES: [RegExp, Reader][] = [
   [
     /(?:^|\/)(?:package-lock|npm-shrinkwrap)\.json$/,
     (text) => {

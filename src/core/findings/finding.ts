@@ -1,5 +1,14 @@
-export type FindingKind =
-  "out_of_scope" | "dependency" | "weakened_test" | "shallow_repair" | "repeated_attempt" | "unproven" | "flaky";
+export const FINDING_KINDS = [
+  "out_of_scope",
+  "dependency",
+  "weakened_test",
+  "shallow_repair",
+  "repeated_attempt",
+  "unproven",
+  "flaky",
+] as const;
+
+export type FindingKind = (typeof FINDING_KINDS)[number];
 
 export interface Finding {
   id: string;

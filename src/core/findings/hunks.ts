@@ -13,13 +13,13 @@ export interface LineEdit {
 }
 
 /** Past this many changed lines a diff says little, so the file counts as rewritten. */
-export const MAX_EDITS = 3000;
+const MAX_EDITS = 3000;
 
 /** The shortest diff costs the square of the changed lines that both sides have. The others cost nothing. */
 const MAX_SHARED_EDITS = 600;
 
 /** The longest diff that is cheap to search for. */
-export function searchLimit(before: string[], after: string[]): number {
+function searchLimit(before: string[], after: string[]): number {
   const missingFrom = (side: Set<string>, lines: string[]): number => lines.filter((line) => !side.has(line)).length;
   return missingFrom(new Set(after), before) + missingFrom(new Set(before), after) + MAX_SHARED_EDITS;
 }
@@ -86,7 +86,7 @@ function anchoredEdits(before: string[], after: string[]): LineEdit[] {
   return edits;
 }
 
-export function lineEdits(before: string[], after: string[]): LineEdit[] {
+function lineEdits(before: string[], after: string[]): LineEdit[] {
   const rewritten = [{ oldStart: 0, removed: before.length, newStart: 0, added: after.length }];
   if (before.length === 0 || after.length === 0) return rewritten;
   const edits = shortestEdits(before, after) ?? anchoredEdits(before, after);

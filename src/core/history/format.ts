@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { FINDING_KINDS } from "../findings/finding";
 import { AGENT_OUTCOMES, STOPS } from "../loop/events";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
@@ -212,15 +213,7 @@ const signed = z.lazy(() =>
     accepted: z.array(
       z.object({
         id: text,
-        kind: z.enum([
-          "out_of_scope",
-          "dependency",
-          "weakened_test",
-          "shallow_repair",
-          "repeated_attempt",
-          "unproven",
-          "flaky",
-        ]),
+        kind: z.enum(FINDING_KINDS),
         file: text,
         line: z.number(),
         message: text,

@@ -88,7 +88,7 @@ export function commandsAskedFor(text: string): string[] {
 }
 
 /** The one command that a check written as a sentence plainly means. */
-export function commandMeant(text: string): string | undefined {
+function commandMeant(text: string): string | undefined {
   const [only, second] = mentionsIn(reflow(text.slice(0, 2000)));
   return second ? undefined : only?.command;
 }

@@ -113,7 +113,7 @@ const BANNER = /^(?:> |\S+ \S+\$ )/m;
  * Whether a check passed over its tests, or over all that it had to do, because `--if-present` found no such script. A
  * missing script beside other work, such as an optional build, is what the flag is for.
  */
-export function skipsItsScript(command: string, folder: string, output: string): boolean {
+function skipsItsScript(command: string, folder: string, output: string): boolean {
   const { steps } = expansionOf(command, folder);
   // A script that the package has was followed, and is no step itself.
   const isAbsent = (step: ScriptStep): boolean => {

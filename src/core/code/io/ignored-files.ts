@@ -13,7 +13,7 @@ import { git, records } from "./git";
 import { walk } from "./plain-folder";
 
 /** Agents exclude their own settings and worktrees as they go. */
-export const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
+const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
 
 const mayBeCode = (file: string): boolean => !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file);
 
@@ -27,10 +27,7 @@ export async function localExcludes(root: string): Promise<string[]> {
 }
 
 /** For each of these ignored paths, the rule that hides it and the file that holds the rule. */
-export async function hidingRules(
-  root: string,
-  files: string[],
-): Promise<{ file: string; source: string; rule: string }[]> {
+async function hidingRules(root: string, files: string[]): Promise<{ file: string; source: string; rule: string }[]> {
   if (files.length === 0) return [];
   const input = files.map((file) => `./${file}\0`).join("");
   // Each record is a source, a line, a rule and a path.

@@ -44,7 +44,7 @@ function writerByLsof(file: string): Promise<number | undefined> {
 }
 
 /** The id of a process that has the file open for writing, among those that the system lets us see. */
-export async function openWriterOf(file: string): Promise<number | undefined> {
+async function openWriterOf(file: string): Promise<number | undefined> {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   // Windows itself refuses to replace a file that is open.
   if (!stats || process.platform === "win32") return undefined;

@@ -216,7 +216,7 @@ export interface Recipes {
 }
 
 /** Reads a Makefile or a justfile, whose rules have the same shape. */
-export function recipesIn(text: string): Recipes {
+function recipesIn(text: string): Recipes {
   const byName = new Map<string, Recipe>();
   const variables = new Map<string, string>();
   let open: Recipe[] = [];

@@ -32,7 +32,7 @@ export function isTrivial({ text, operands }: Assertion): boolean {
 
 /** What it checks: `add(1,2)` of `assert.equal(add(1, 2), 3)`. */
 export const subjectOf = memoize(({ operands }: Assertion) => operands.filter((operand) => !isLiteral(operand)).join());
-export const literalsOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
+const literalsOf = ({ operands }: Assertion): string => operands.filter(isLiteral).join(", ");
 
 /** The order of an object's keys is no part of its value. */
 const sortedValuesOf = memoize((assertion: Assertion) =>

@@ -9,7 +9,7 @@ import type { Stamp } from "../stamp";
 import { upgrade, type Line } from "../upgrade";
 
 const NEWLINE = 0x0a;
-export const NO_LINES: string[] = [];
+const NO_LINES: string[] = [];
 
 function bytesOf(descriptor: number, from: number, to: number): Buffer {
   const bytes = Buffer.alloc(to - from);
@@ -23,7 +23,7 @@ const linesIn = (bytes: Buffer): string[] =>
     .filter((line) => line.trim());
 
 /** A file that only grows, by whole lines. */
-export class LineFile {
+class LineFile {
   private whole = NO_LINES;
   /** How far the file was read, and its last bytes, by which a replaced file is noticed. */
   private read = { to: 0, tail: Buffer.alloc(0) as Buffer };

@@ -155,7 +155,7 @@ export class Prover {
 
 const LARGEST_TEXT = 1024 * 1024;
 
-export function withFiles(base: FileIds, files: FileVersions): FileIds {
+function withFiles(base: FileIds, files: FileVersions): FileIds {
   const all = new Map(base);
   for (const [file, id] of files) {
     if (id) all.set(file, id);
@@ -165,7 +165,7 @@ export function withFiles(base: FileIds, files: FileVersions): FileIds {
 }
 
 /** The files that differ between an earlier state and today, with the text of those that have a part in the judging. */
-export async function differencesFrom(
+async function differencesFrom(
   root: string,
   earlier: FileIds,
   today: FileIds,

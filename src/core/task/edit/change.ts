@@ -2,7 +2,7 @@ import type { Box, BoxField, Task } from "../model";
 
 // What a person changes in the panel, named by what they saw. The panel bundles this file, so it imports no library.
 
-export const SINGLE_FIELDS = ["title", "goal", "nextStep", "maxAttempts"] as const;
+const SINGLE_FIELDS = ["title", "goal", "nextStep", "maxAttempts"] as const;
 export const EDITABLE_FIELDS = [
   ...SINGLE_FIELDS,
   "criteria",

@@ -195,7 +195,7 @@ export function notesFiles(list: string, name: string): { inProject: string; kep
   return { inProject: path.join(inProject, file), kept: path.join(kept, file) };
 }
 
-export function readNotes(list: string, name: string): string | undefined {
+function readNotes(list: string, name: string): string | undefined {
   const { inProject, kept } = notesFiles(list, name);
   return readText(inProject) ?? textOf(kept);
 }

@@ -141,7 +141,7 @@ function plainValue(node: Node): Value | undefined {
 }
 
 /** An item with the keys that its tool expects, spelt and typed as its neighbour has them. */
-export function newItem(text: string, format: ListFormat, items: ListItem[]): Record<string, Value> {
+function newItem(text: string, format: ListFormat, items: ListItem[]): Record<string, Value> {
   const last = items.findLast(({ depth }) => depth === 0);
   const siblings = itemsIn(last?.list);
   const known = [...Object.keys(format.blank), ...Object.values(ITEM_KEYS).flat(), "id", "priority"];
