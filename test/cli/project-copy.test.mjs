@@ -608,10 +608,10 @@ describe("its folder", () => {
     const project = edited();
     const owner = path.join(scratchFolder(), "owner.cjs");
     const contents = `
-      import { ScratchCopy } from "./src/core/proof/io/copy/project-copy";
+      import { ProjectCopy } from "./src/core/proof/io/copy/project-copy";
       import { readTree } from "./src/core/code/io/working-tree";
       readTree(".").then(async (tree) => {
-        const copy = await ScratchCopy.open(".", tree, { base: tree.head, env: process.env });
+        const copy = await ProjectCopy.open(".", tree, { base: tree.head, env: process.env });
         console.log((await copy.prepare({ command: "", folder: "" }, new Map(), false)).folder);
       });`;
     buildSync({ stdin: { contents, resolveDir: root }, bundle: true, platform: "node", outfile: owner });
@@ -633,5 +633,15 @@ describe("its folder", () => {
     fs.utimesSync(home().path(old), 0, 0);
     await removeAbandonedCopies();
     expect([copies(), kept.read("file.txt")]).toEqual([[recent], "kept"]);
+  });
+
+  test("the copies that release 0.1.0 left go too", async () => {
+    await open(edited());
+    const homes = [
+      path.join(process.env.TASKSTATE_HOME, "scratch"),
+      path.join(process.env.TMPDIR, `taskstate-scratch-${process.getuid()}`),
+    ].map((dir) => new Project(dir).write({ "aaaaaaaaaaaa/0/copy/shop/.env": "", "notes.txt": "" }));
+    await removeAbandonedCopies();
+    for (const { dir } of homes) expect(fs.readdirSync(dir)).toEqual(["notes.txt"]);
   });
 });

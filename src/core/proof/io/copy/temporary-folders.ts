@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { TaskError } from "../../../common/errors";
 import { environment } from "../../../common/io/caller";
-import { isInside, namesIn, realPath } from "../../../common/io/paths";
+import { isInside, namesIn, realPath, stateHome } from "../../../common/io/paths";
 import { hasLiveOwner, ownerPrefix } from "../../../history/io/lock";
 import { remove, statOf } from "./disk";
 
@@ -41,10 +41,17 @@ export function makeOwnFolder(project: string): string {
   throw failure;
 }
 
+const pathsIn = (folder: string, name: RegExp): string[] =>
+  isOurFolder(folder) ? namesIn(folder).flatMap((each) => (name.test(each) ? path.join(folder, each) : [])) : [];
+
 /** Removes every copy that no proof is using. It never rejects: what cannot be removed is tried at the next call. */
 export async function removeAbandonedCopies(): Promise<void> {
-  for (const home of homes().filter(isOurFolder)) {
-    const copies = namesIn(home).flatMap((name) => (COPY_NAME.test(name) ? path.join(home, name) : []));
-    for (const copy of copies) if (!hasLiveOwner(copy, LEASE_MS)) await remove(copy).catch(() => undefined);
-  }
+  const copies = homes().flatMap((home) => pathsIn(home, COPY_NAME));
+  // Release 0.1.0 left its copies behind, with their `.env` files.
+  const left = [path.join(stateHome(), "scratch"), path.join(os.tmpdir(), `taskstate-scratch-${USER}`)];
+  const abandoned = [
+    ...copies.filter((copy) => !hasLiveOwner(copy, LEASE_MS)),
+    ...left.flatMap((home) => pathsIn(home, /^[\da-f]{12}$/)),
+  ];
+  for (const copy of abandoned) await remove(copy).catch(() => undefined);
 }
