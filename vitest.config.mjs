@@ -14,9 +14,10 @@ const project = (name, include, more) => ({
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than the cores, since a test often waits for a process.
+    maxWorkers: 3,
     projects: [
-      project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
+      project("core", ["test/{unit,cli,agents}/*.test.mjs"], { isolate: false }),
       project("panel", ["test/panel/*.test.mjs"]),
       project("editor", ["test/editor/*.test.mjs"], {
         globalSetup: ["test/support/editor-server.mjs"],

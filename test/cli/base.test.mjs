@@ -1,3 +1,4 @@
+import { definitionOf } from "../../src/core/approval/definition";
 import { describe, expect, test } from "vitest";
 import { baseFiles, findBase } from "../../src/core/code/io/base";
 import { TaskHistory } from "../../src/core/history/task-history";
@@ -10,7 +11,12 @@ import { Project, repository, task, TASK } from "../support/project.mjs";
 const LAMP_TASK = task(["It is on"]);
 const OLD_TASK = LAMP_TASK.replace("Task: lamp", "Task: fuse");
 
-const approvalOf = (project) => ({ kind: "approve", source: LAMP_TASK, head: project.git("rev-parse", "HEAD") });
+const approvalOf = (project) => ({
+  kind: "approve",
+  source: LAMP_TASK,
+  contract: definitionOf(readTask(LAMP_TASK).task),
+  head: project.git("rev-parse", "HEAD"),
+});
 const baseOf = async (project, decisions) =>
   findBase(project.dir, await readTree(project.dir), new TaskHistory(readTask("").task, decisions), TASK);
 

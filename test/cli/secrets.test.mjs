@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { ProjectSecrets, TaskService } from "../../src/core/service";
+import { ProjectSecrets, TaskService } from "../../src/core/index";
 import { folder, repository, task, TASK, worktreeOf } from "../support/project.mjs";
 
 const VALUE = "q7Zp2mXv9Lk4Rt8wHj";

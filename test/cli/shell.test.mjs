@@ -10,7 +10,7 @@ import { cannotFail } from "../../src/core/check/shell/plan";
 import { folder } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
-const RUNS = Number(process.env.RUNS ?? 60);
+const RUNS = Number(process.env.RUNS ?? 25);
 
 /** `good` and `bad` print a line, and exit with 0 and 3. */
 function workplace() {

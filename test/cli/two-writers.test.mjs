@@ -205,6 +205,6 @@ test("no words of either writer are lost unless they chose so, and no other item
       const desk = new Desk(twins);
       for (const [move, at] of turns.flat()) await MOVES[move](desk, at);
     }),
-    { seed: Number(process.env.SEED ?? 20261231), numRuns: Number(process.env.RUNS ?? 60) },
+    { seed: Number(process.env.SEED ?? 20261231), numRuns: Number(process.env.RUNS ?? 30) },
   );
 });

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, afterEach, vi } from "vitest";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ts-")));
 for (const name of Object.keys(process.env)) {
@@ -26,4 +26,5 @@ Object.assign(process.env, {
   GIT_CONFIG_NOSYSTEM: "1",
 });
 
+afterEach(() => vi.unstubAllEnvs());
 afterAll(() => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));

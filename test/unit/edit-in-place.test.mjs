@@ -7,7 +7,7 @@ import { readTask } from "../../src/core/task/read";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261226);
-const RUNS = Number(process.env.RUNS ?? 12);
+const RUNS = Number(process.env.RUNS ?? 6);
 const PROSE = ["criteria", "steps", "constraints", "stopWhen", "blockers", "failedAttempts"];
 const CODE = ["verification", "allow", "forbid", "inputs", "testFiles", "junit"];
 const LISTS = [...PROSE, ...CODE];

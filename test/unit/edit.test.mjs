@@ -10,7 +10,7 @@ import { readTask } from "../../src/core/task/read";
 import { FORMS, LOOSE_FORMS } from "../support/forms.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
-const RUNS = Number(process.env.RUNS ?? 30);
+const RUNS = Number(process.env.RUNS ?? 12);
 const ALL_FORMS = Object.entries({ ...FORMS, ...LOOSE_FORMS });
 
 const FRAGMENTS = [

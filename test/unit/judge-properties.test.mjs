@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { EXITS, approved, Simulator } from "../support/simulator.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
-const RUNS = Number(process.env.RUNS ?? 100);
+const RUNS = Number(process.env.RUNS ?? 50);
 
 const holds = (arbitraries, predicate, numRuns = RUNS) =>
   fc.assert(

@@ -190,7 +190,7 @@ describe("Task Master", () => {
     { id: 3, title: "Paint it", status: "cancelled" },
   ];
   const text = JSON.stringify({ master: { tasks: TASKS }, next: { tasks: [{ ...TASKS[1], subtasks }] } });
-  const inTag = (tag) => readTask(text, { around: { setting: () => tag, notes: () => undefined } });
+  const inTag = (tag) => readTask(text, { setting: () => tag, notes: () => undefined });
 
   test("the tag in use is the task, subtasks nest, and a cancelled one is no work", () => {
     expect(inTag("next").task).toMatchObject({
@@ -236,5 +236,5 @@ test.each([
   ['{ "v": 2 }', /newer Task State/],
   ["{ oops", /notes in .taskstate\/notes cannot be read/],
 ])("the notes %s are not read as empty", (notes, message) => {
-  expect(readTask(LISTS.Ralph.text, { around: { notes: () => notes } }).error.message).toMatch(message);
+  expect(readTask(LISTS.Ralph.text, { notes: () => notes }).error.message).toMatch(message);
 });

@@ -15,7 +15,10 @@ export const approvedDefinition = memoize((approval: Approval): Definition =>
   approval.source === "" ? approval.contract : definitionOf(approvedTask(approval)),
 );
 
-/** The same twice, unless the reader has changed. Then a tick may bring back the words in which a criterion was shown. */
+/**
+ * The approved definition, and the same with each criterion worded as it was shown. They differ only if the reader has changed,
+ * and a file may then read as either: a row of a table is worded one way while open, and another once it is ticked.
+ */
 export function readingsOf(approval: Approval): [today: Definition, inShownWords: Definition] {
   const today = approvedDefinition(approval);
   const shown = approval.contract.criteria;

@@ -4,12 +4,6 @@ import { digest } from "../common/digest";
 /** Each file's path and the id that git gives, or would give, its content. */
 export type FileIds = Map<string, string>;
 
-/** A branch that work starts from, and the refs that it goes by here. */
-export interface MainBranch {
-  name: string;
-  refs: string[];
-}
-
 /** A working tree at one moment. */
 export interface Tree {
   files: FileIds;
@@ -25,8 +19,6 @@ export interface Tree {
   nested: string[];
   /** Unmerged paths, task files included. */
   conflicts: string[];
-  mainBranches: MainBranch[];
-  isShallow: boolean;
 }
 
 /** The id that git gives some content, in a repository whose ids have that length. */

@@ -1,6 +1,7 @@
 import type { CodeState } from "../../code/code-state";
 import { findBase } from "../../code/io/base";
 import type { Codebase, Diff } from "../../code/io/codebase";
+import { settingsOf } from "../../code/io/git";
 import { ignoreRules, localExcludes } from "../../code/io/ignored-files";
 import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
 import { TaskError } from "../../common/errors";
@@ -118,7 +119,9 @@ export class Approvals {
       pinned: (diff && codebase.testFiles(state, definition)?.keep(diff.repository.base, diff.changes)) ?? null,
       earlierWork: earlier.files,
       earlierAccepted: earlier.accepted,
-      excludes: (testsToApprove && history.approval?.excludes) ?? (state.git && (await localExcludes(state.git.root))),
+      excludes:
+        (testsToApprove && history.approval?.excludes) ??
+        (state.git && (await localExcludes(state.git.root, await settingsOf(state.git.root)))),
       ignoreRules:
         (testsToApprove && history.approval?.ignoreRules) ?? (state.git && (await ignoreRules(state.git.root))),
       unreviewed: unreviewed.length > 0 ? unreviewed : undefined,

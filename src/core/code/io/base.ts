@@ -3,7 +3,7 @@ import type { TaskHistory } from "../../history/task-history";
 import { makesCommit } from "../commits";
 import type { FileIds, Tree } from "../tree";
 import { applyArrivals } from "./arrivals";
-import { isShallow } from "./branches";
+import { isShallow, mainBranchesOf } from "./branches";
 import { commitOf, gitLine, lines } from "./git";
 import { rebasedCommits, reflogOf } from "./git-log";
 import { holdsTask, isCutOffWithinTask } from "./task-start";
@@ -23,10 +23,11 @@ export interface Base {
  */
 async function branchPoint(
   root: string,
-  { branch, mainBranches }: Tree,
+  branch: string | null,
   start: string,
   taskPath: string,
 ): Promise<string | undefined> {
+  const mainBranches = await mainBranchesOf(root);
   if (mainBranches[0]?.name === branch) return undefined;
   let mains = mainBranches;
   const mergeBaseOf = (commit: string): Promise<string | undefined> =>
@@ -89,7 +90,10 @@ export async function findBase(
     !commit || commit === head || Boolean(await commitOf(root, commit));
   if (chosen && (await exists(chosen.commit))) return { commit: chosen.commit, since: chosen.head };
 
-  const mergeBase = head ? await branchPoint(root, tree, first?.head ?? head, taskPath) : undefined;
+  const [mergeBase, shallow] = await Promise.all([
+    head ? branchPoint(root, branch, first?.head ?? head, taskPath) : undefined,
+    isShallow(root),
+  ]);
   let base: Base = { commit: mergeBase ?? head };
   if (first && (!mergeBase || (await hidesWork(root, mergeBase, first.head, branch)))) {
     if (!(await exists(first.head))) return { ...base, tooShort: true };
@@ -102,7 +106,7 @@ export async function findBase(
     const isRecorded = Boolean(first ?? mergeBase);
     if (!isRecorded || (await holdsTask(root, base.commit, taskPath))) return { ...base, tooShort: true };
   }
-  return tree.isShallow && (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
+  return shallow && (await isCutOffWithinTask(root, base.commit, taskPath)) ? { ...base, tooShort: true } : base;
 }
 
 /** The files of the base, moved forward by what arrived from elsewhere, so that it is not the task's change. */

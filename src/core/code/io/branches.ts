@@ -1,8 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isTaskFileName } from "../../common/our-files";
-import type { MainBranch } from "../tree";
 import { git, gitLine, ignoredPaths, lines, records } from "./git";
+
+/** A branch that work starts from, and the refs that it goes by here. */
+export interface MainBranch {
+  name: string;
+  refs: string[];
+}
 
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const BRANCH_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];

@@ -17,7 +17,7 @@ import { blobId, differingFiles, filesOnDisk, fingerprintOf, untrackedFiles, typ
 import { isOwnChange, withoutAgentSetup } from "./agent-setup";
 import { baseFiles, findBase, type Base } from "./base";
 import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
-import { gitLine, ignoredPaths } from "./git";
+import { gitLine, ignoredPaths, settingsOf, type Settings } from "./git";
 import { newlyExcluded, newlyIgnored } from "./ignored-files";
 import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
 import { readTree } from "./working-tree";
@@ -103,7 +103,7 @@ export class Codebase {
       return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
     }
     try {
-      const read = (): Promise<Tree> => readTree(root, this.hiddenSinceApproval(history));
+      const read = (): Promise<Tree> => readTree(root, (settings) => this.hiddenSinceApproval(history, settings));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
       return await this.stateOf(root, tree, definition, history);
@@ -113,12 +113,12 @@ export class Codebase {
   }
 
   /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
-  async hiddenSinceApproval({ approval, definition }: TaskHistory): Promise<string[]> {
+  async hiddenSinceApproval({ approval, definition }: TaskHistory, known?: Settings): Promise<string[]> {
     const { root } = this;
     if (!root || !approval || !this.isTrusted()) return [];
     const { excludes, ignoreRules } = approval;
     const hidden = await Promise.all([
-      excludes ? newlyExcluded(root, excludes) : [],
+      excludes ? newlyExcluded(root, known ?? (await settingsOf(root)), excludes) : [],
       ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(definition.forbid, this.folderIn(root))) : [],
     ]);
     return [...new Set(hidden.flat())];

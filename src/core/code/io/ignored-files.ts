@@ -9,7 +9,7 @@ import { sharedGitFolderOf } from "../../history/io/worktrees";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isBuildOutput, isByProduct } from "../by-products";
 import { diskPath } from "../file-names";
-import { git, records } from "./git";
+import { git, records, type Settings } from "./git";
 import { walk } from "./plain-folder";
 
 /** Agents exclude their own settings and worktrees as they go. */
@@ -18,8 +18,9 @@ const AGENTS_OWN = /^\.(?:claude|codex|cursor|gemini|aider)[/.]/;
 const mayBeCode = (file: string): boolean => !isByProduct(file) && !isOurs(file) && !AGENTS_OWN.test(file);
 
 /** The repository's own rules: `info/exclude`, and a `core.excludesFile` that its settings name. */
-export async function localExcludes(root: string): Promise<string[]> {
-  const named = (await git(root, ["config", "--local", "--path", "--default=", "core.excludesFile"])).trim();
+export async function localExcludes(root: string, settings: Settings): Promise<string[]> {
+  const isSet = settings.some(([key]) => key === "core.excludesfile");
+  const named = isSet && (await git(root, ["config", "--local", "--path", "--default=", "core.excludesFile"])).trim();
   const files = [...(named ? [path.resolve(root, named)] : []), path.join(sharedGitFolderOf(root), "info", "exclude")];
   return files
     .flatMap((file) => textOf(file)?.split(/\r?\n/) ?? [])
@@ -38,8 +39,8 @@ async function hidingRules(root: string, files: string[]): Promise<{ file: strin
 }
 
 /** The untracked files that only a rule added since `approved` hides. */
-export async function newlyExcluded(root: string, approved: string[]): Promise<string[]> {
-  const present = await localExcludes(root);
+export async function newlyExcluded(root: string, settings: Settings, approved: string[]): Promise<string[]> {
+  const present = await localExcludes(root, settings);
   const added = present.filter((rule) => !approved.includes(rule));
   if (added.length === 0) return [];
   const untracked = async (rules: string[], ...options: string[]): Promise<string[]> =>

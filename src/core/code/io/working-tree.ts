@@ -6,7 +6,6 @@ import { isByProduct } from "../by-products";
 import { diskPath } from "../file-names";
 import { blobId, type FileIds, type Tree } from "../tree";
 import { hashFiles } from "./blobs";
-import { isShallow, mainBranchesOf } from "./branches";
 import { git, records, settingsOf, type Settings } from "./git";
 import { isExecutable } from "./plain-folder";
 
@@ -19,8 +18,6 @@ const emptyTree = (): Tree => ({
   status: [],
   nested: [],
   conflicts: [],
-  mainBranches: [],
-  isShallow: false,
 });
 
 const GITLINK = "160000";
@@ -106,23 +103,19 @@ const hasLfs = (settings: Settings): boolean =>
 
 /**
  * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
- * are files to take for untracked though git ignores them.
+ * gives files to take for untracked though git ignores them.
  */
-export async function readTree(root: string, unignored: string[] | Promise<string[]> = []): Promise<Tree> {
+export async function readTree(root: string, unignored?: (settings: Settings) => Promise<string[]>): Promise<Tree> {
   const tree = emptyTree();
   // `status` is the slowest, so it starts first. The index is parsed while it still works.
   const listing = git(root, STATUS);
   const settings = settingsOf(root);
-  const [status, unwatched, otherModes, added, mainBranches, shallow] = await Promise.all([
+  const [status, unwatched, otherModes, added] = await Promise.all([
     listing,
     git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
     settings.then((all) => unwatchedModes(root, all)),
-    unignored,
-    mainBranchesOf(root),
-    isShallow(root),
+    unignored ? settings.then(unignored) : [],
   ]);
-  tree.mainBranches = mainBranches;
-  tree.isShallow = shallow;
   const listed = [...addStatus(tree, status), ...added.map((file): [string, string] => [file, "??"])];
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 

@@ -33,7 +33,7 @@ function machine(): string {
 /** Starts the name of a file or folder that this process owns. */
 export const ownerPrefix = (): string => `${process.pid}-${machine()}-`;
 
-/** After a ticket's name, for a link to the file that it replaces. The link holds the lock on once the ticket is renamed. */
+/** A writer's ticket is renamed into place. A link to the old file, named as the ticket with this added, then holds its lock. */
 export const OLD_FILE_SUFFIX = "-old";
 
 /** For a name that starts with an `ownerPrefix`. The lease runs from the last write. */
@@ -85,7 +85,7 @@ export async function withLock<T>(
         if (isAlone(ticket, folders)) return await work(ticket);
       } catch (error) {
         // The last holder removed the folder under us, or someone took our ticket for abandoned.
-        if (errorCode(error) !== "ENOENT") throw error;
+        if (errorCode(error) !== "ENOENT" || fs.existsSync(ticket)) throw error;
       } finally {
         fs.rmSync(ticket, { force: true });
         try {

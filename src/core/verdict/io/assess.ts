@@ -90,8 +90,8 @@ export class Assessor {
     const { task, problems, list } = file.require();
     const history = histories.of(task);
     const { ended } = history.status;
-    const isSigned = ended?.how === "finish" && !ended.elsewhere;
-    const isAsEnded = file.isArchived || (isSigned && !options.ofPresentCode && !options.onlyRuns);
+    const wasFinishedHere = ended?.how === "finish" && !ended.elsewhere;
+    const isAsEnded = file.isArchived || (wasFinishedHere && !options.ofPresentCode && !options.onlyRuns);
     const { judgement, code } = await (isAsEnded
       ? this.asEnded(history, problems, options)
       : this.asItIs(history, problems, options));
@@ -188,7 +188,8 @@ export class Assessor {
     if (codeVersion !== undefined && this.last?.key === key) return this.last.code;
     const state = await this.codebase.state(history);
     const code = withChanges ? await this.withChanges(state, history, base) : new JudgedCode(state);
-    this.last = { key, code };
+    // A failure of git may pass, so it is not kept.
+    if (code.state.git ?? !code.state.tracked) this.last = { key, code };
     return code;
   }
 

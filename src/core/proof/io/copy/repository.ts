@@ -60,8 +60,8 @@ async function lendRepository(real: string, copy: string, changed: string[], hid
     const tree = `tree ${await inCopy(["write-tree", "--missing-ok"])}`;
     const commit = (await gitBytes(real, ["cat-file", "commit", head])).toString();
     if (!commit.startsWith(tree)) {
-      const journals = ["hash-object", "-w", "--literally", "-t", "commit", "--stdin"];
-      write(`refs/replace/${head}`, await inCopy(journals, tree + commit.slice(tree.length)));
+      const store = ["hash-object", "-w", "--literally", "-t", "commit", "--stdin"];
+      write(`refs/replace/${head}`, await inCopy(store, tree + commit.slice(tree.length)));
     }
   }
   await stage(index);

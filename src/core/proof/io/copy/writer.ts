@@ -224,7 +224,7 @@ export class Writer {
     if (names.length === 0) return;
     const { project } = this.relocation;
     // A source may be one that git has been told to ignore since the approval.
-    const { files } = await readTree(project, [...(await ignoredPaths(project, names))]);
+    const { files } = await readTree(project, async () => [...(await ignoredPaths(project, names))]);
     const changed = names.find((name) => files.get(name) !== this.tree.files.get(name));
     if (changed === undefined) return;
     this.written.clear();
