@@ -148,7 +148,7 @@ describe("a history that is too short", () => {
     const late = approvalOf(project.write({ [TASK]: LAMP_TASK }).commit());
     const gone = "1".repeat(40);
     const chosen = { kind: "base", commit: gone, head: gone };
-    expect((await baseOf(project, [{ kind: "approve", head: gone }])).tooShort).toBe(true);
+    expect((await baseOf(project, [{ ...approvalOf(project), head: gone }])).tooShort).toBe(true);
     expect((await baseOf(project, [late, chosen])).tooShort).toBe(true);
     expect(await baseOf(project, [early, chosen])).toEqual({ commit: early.head, since: early.head });
   });

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
-import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { runCommand } from "../../src/core/check/io/run-command";
 import { readCommit, readTree } from "../../src/core/code/io/working-tree";
@@ -19,7 +19,6 @@ beforeEach(() => {
   vi.stubEnv("TASKSTATE_HOME", scratchFolder());
   vi.stubEnv("TMPDIR", scratchFolder());
 });
-afterEach(() => vi.unstubAllEnvs());
 
 /** A copy, with ways to make it hold today's code or that of an earlier commit. */
 async function open(project, { from = "HEAD", signal } = {}) {

@@ -39,7 +39,7 @@ export interface ApprovalStatus {
 }
 
 /** What the events themselves cannot say. */
-export interface AroundHistory {
+export interface HistoryContext {
   /** The file held another task, which was approved and has not ended. */
   displacesTask?: boolean;
   /** The `order` before the last decision that cannot be read. */
@@ -58,7 +58,7 @@ export class TaskHistory {
   constructor(
     readonly task: Task,
     readonly events: TaskEvent[],
-    readonly around: AroundHistory = {},
+    readonly context: HistoryContext = {},
   ) {
     this.approvals = events.filter(isApproval);
     this.runs = events.filter(isRun);
@@ -132,7 +132,7 @@ export class TaskHistory {
   /** A decision that cannot be read may have refused the work. That doubt ends when a person approves the task again. */
   get hasLostDecision(): boolean {
     const approval = this.approvals.findLast(({ isOwnEdit }) => !isOwnEdit);
-    const { lastLostDecision = -Infinity } = this.around;
+    const { lastLostDecision = -Infinity } = this.context;
     return !this.status.ended && approval !== undefined && approval.order <= lastLostDecision;
   }
 
@@ -167,7 +167,7 @@ export class TaskHistory {
 
   /** Dropping the id and the checks, or adding a record under a new id, must be no way out of an approved task. */
   private statusBeforeApproval(): ApprovalStatus {
-    const { displacesTask } = this.around;
+    const { displacesTask } = this.context;
     const definition = definitionOf(this.task);
     const checklist = commandsOf(definition).length === 0 && !displacesTask;
     const inFile = displacesTask || this.events.some(isEnding) ? null : endingInFile(this.task);

@@ -106,7 +106,7 @@ export function judge(input: JudgeInput): Judgement {
     ...facts,
     failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
     unapprovedTests: input.unapprovedTests,
-    displacesTask: history.around.displacesTask ?? false,
+    displacesTask: history.context.displacesTask ?? false,
     changes: (diffReading?.files ?? []).map(({ id, ...change }) => ({
       ...change,
       isTest: input.changedTests?.has(change.file) ?? false,

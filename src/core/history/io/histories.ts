@@ -37,7 +37,9 @@ export class Histories {
     const own = this.named(identityOf(task));
     if (own.decisions(task).some(isApproval)) return own;
     const isIt = (other: TaskJournals): boolean =>
-      task.id ? !own.isUsed && hadNoId(other.decisions(task), task) : wasRetitled(other.decisions(task), task);
+      task.id
+        ? !own.isUsed && isFromBeforeItsId(other.decisions(task), task)
+        : wasRetitled(other.decisions(task), task);
     return this.all().find(isIt) ?? own;
   }
 
@@ -111,7 +113,7 @@ export class Histories {
 }
 
 /** Whether these decisions were about this task, from when the reader did not yet see its id. */
-function hadNoId(decisions: Decision[], task: Task): boolean {
+function isFromBeforeItsId(decisions: Decision[], task: Task): boolean {
   const first = decisions.find(startsOrEnds);
   if (first?.kind === "cancel") return Boolean(first.isOfFormat1) && task.status?.text === "cancelled";
   return first?.kind === "approve" && identityOf(approvedTask(first)) === identityOf(task);

@@ -62,7 +62,7 @@ export class TaskJournals {
     const lost = [...this.decided.all(), ...this.shared.decisionLines(task)].flatMap((line) =>
       line.kind === "gap" && !line.isNewer ? line.order : [],
     );
-    const around = {
+    const context = {
       displacesTask,
       lastLostDecision: lost.length > 0 ? Math.max(...lost) : undefined,
       hasNewerLines: [...this.evidence.all(), ...this.decided.all()].some(
@@ -70,8 +70,8 @@ export class TaskJournals {
       ),
     };
     const last = this.lastHistory;
-    const isSame = last?.task === task && hasSameItems(last.events, events) && isDeepStrictEqual(last.around, around);
-    return isSame ? last : (this.lastHistory = new TaskHistory(task, events, around));
+    const isSame = last?.task === task && hasSameItems(last.events, events) && isDeepStrictEqual(last.context, context);
+    return isSame ? last : (this.lastHistory = new TaskHistory(task, events, context));
   }
 
   /** The copies of the task file that other worktrees have worked on. */

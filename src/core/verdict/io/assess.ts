@@ -148,15 +148,15 @@ export class Assessor {
   }
 
   private noticesOn(history: TaskHistory, { state, diff }: JudgedCode, { base }: AssessOptions): string[] {
-    const { task, status, around, commandsReadAnew } = history;
+    const { task, status, context, commandsReadAnew } = history;
     const file = this.file.path;
     const notices = status.checklist ? [] : [...state.notices, ...(diff?.notices ?? [])];
     if (base === undefined) notices.push(...unreviewedNotice(history.unreviewed));
-    if (around.hasNewerLines) notices.push(NEWER_HISTORY);
+    if (context.hasNewerLines) notices.push(NEWER_HISTORY);
     if (commandsReadAnew.length > 0) notices.push(readAnewNotice(commandsReadAnew));
     if (status.approvalState === "changed" && isOlderCopy(history)) notices.push(OLDER_COPY);
     if (this.codebase.worktree && gitRoot(path.dirname(file))) notices.push(borrowedNotice(file));
-    if (around.displacesTask) notices.push(DISPLACED);
+    if (context.displacesTask) notices.push(DISPLACED);
     return [...notices, ...this.histories.openTagsBeside(task).map(openTagNotice)];
   }
 

@@ -10,9 +10,9 @@ const CLOCK_SLACK_MS = 15;
 const LONGEST_CALL_OF_OTHERS_MS = 10 * 60_000;
 
 /** A call that may have written files, and until when. */
-type Span = Act & { until: number };
+type WritingCall = Act & { until: number };
 
-/** The first later act by which this one had ended. Undefined if it may still be running. */
+/** The hook event that shows that this tool call has finished. Undefined if it may still be running. */
 function endOf(act: Act, later: Act[], reportsEnds: boolean): Act | undefined {
   if (act.kind === "background") return later.find(({ kind }) => kind === "stop");
   const sameCall = later.find(({ id }) => id === act.id);
@@ -21,12 +21,13 @@ function endOf(act: Act, later: Act[], reportsEnds: boolean): Act | undefined {
   return later.find(({ kind }) => kind !== "stop" || reportsEnds || act.kind === "edit");
 }
 
-const spansOf = (acts: Act[], reportsEnds: boolean): Span[] =>
+const writingCallsOf = (acts: Act[], reportsEnds: boolean): WritingCall[] =>
   acts.flatMap((act, index) =>
     mayWrite(act) ? { ...act, until: endOf(act, acts.slice(index + 1), reportsEnds)?.at ?? Infinity } : [],
   );
 
-const covers = ({ at, until }: Span, time: number): boolean => at - CLOCK_SLACK_MS <= time && time <= until;
+const wasRunningAt = ({ at, until }: WritingCall, time: number): boolean =>
+  at - CLOCK_SLACK_MS <= time && time <= until;
 
 function changeTimeOf(file: string): number | undefined {
   try {
@@ -39,8 +40,8 @@ function changeTimeOf(file: string): number | undefined {
 
 /** Tells a conversation's own changes from those of other conversations and of people. */
 export class Authorship {
-  private readonly own: Span[];
-  private others?: Span[];
+  private readonly own: WritingCall[];
+  private others?: WritingCall[];
 
   /** Calls before `since` were for an earlier task. */
   constructor(
@@ -49,7 +50,7 @@ export class Authorship {
     since: number,
     reportsEnds: boolean,
   ) {
-    this.own = spansOf(actsOf(conversation), reportsEnds).filter(({ at }) => at >= since);
+    this.own = writingCallsOf(actsOf(conversation), reportsEnds).filter(({ at }) => at >= since);
   }
 
   get mayHaveWritten(): boolean {
@@ -66,24 +67,24 @@ export class Authorship {
    */
   changed(file: string): boolean {
     const digests = [pathDigest(file), nameDigest(this.root, file)];
-    const namesIt = ({ names = [] }: Span): boolean => digests.some((digest) => names.includes(digest));
-    if (this.own.some((span) => span.kind === "edit" && namesIt(span))) return true;
+    const namesIt = ({ names = [] }: WritingCall): boolean => digests.some((digest) => names.includes(digest));
+    if (this.own.some((call) => call.kind === "edit" && namesIt(call))) return true;
     const commands = this.own.filter(({ kind }) => kind !== "edit");
     const fileTime = changeTimeOf(file);
     if (fileTime === undefined && commands.some(namesIt)) return true;
     // A file that is gone has no time, but its folder has that of the last entry to come or go.
     const time = fileTime ?? upward(file).map(changeTimeOf).find(Boolean) ?? 0;
-    const running = commands.filter((span) => covers(span, time));
+    const running = commands.filter((call) => wasRunningAt(call, time));
     if (running.length === 0) return false;
-    return running.some(namesIt) || !this.ofOthers().some((span) => covers(span, time) && namesIt(span));
+    return running.some(namesIt) || !this.ofOthers().some((call) => wasRunningAt(call, time) && namesIt(call));
   }
 
-  private ofOthers(): Span[] {
+  private ofOthers(): WritingCall[] {
     const earliest = (this.own[0]?.at ?? 0) - LONGEST_CALL_OF_OTHERS_MS;
     return (this.others ??= Conversation.all()
       .filter(({ name, marks }) => name !== this.conversation.name && marks.timeOf(ACTS) >= earliest)
-      .flatMap((other) => spansOf(actsOf(other), true))
+      .flatMap((other) => writingCallsOf(actsOf(other), true))
       .filter(({ at }) => at >= earliest)
-      .map((span) => ({ ...span, until: Math.min(span.until, span.at + LONGEST_CALL_OF_OTHERS_MS) })));
+      .map((call) => ({ ...call, until: Math.min(call.until, call.at + LONGEST_CALL_OF_OTHERS_MS) })));
   }
 }
