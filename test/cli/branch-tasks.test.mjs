@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Project, repository, scratchFolder, TASK } from "../support/project.mjs";
-import { gate } from "../support/pull-request.mjs";
+import { forgeRecord, gate } from "../support/pull-request.mjs";
 
 const init = (project, name) =>
   /Created (\S+)\. /.exec(project.ok("init", `Add ${name}`, "--criterion", "It is there", "--check", `ls ${name}`))[1];
@@ -19,10 +19,10 @@ function startBranch(project, name) {
   return init(project, name);
 }
 
+/** As a task arrives that was finished on another machine. */
 const withFinishedTask = () => {
   const project = repository({});
-  init(project, "first");
-  return finish(project, "first");
+  return forgeRecord(project, init(project, "first")).commit();
 };
 
 const records = (project) => project.git("grep", "-l", "Finished at").split("\n");
@@ -30,9 +30,9 @@ const records = (project) => project.git("grep", "-l", "Finished at").split("\n"
 test("two branches of a project with no task merge, and both records stay", () => {
   const project = repository({});
   expect(startBranch(project, "a")).toBe(TASK);
-  finish(project, "a");
+  forgeRecord(project).commit();
   expect(startBranch(project, "b")).toBe("add-b.task.md");
-  finish(project, "b");
+  forgeRecord(project, "add-b.task.md").commit();
   project.git("switch", "main");
   project.git("merge", "a");
   project.git("merge", "b");
@@ -42,13 +42,15 @@ test("two branches of a project with no task merge, and both records stay", () =
 
 test("two clones that start from a finished task pass the gate, merge, and keep all three records", () => {
   const origin = withFinishedTask();
-  for (const name of ["a", "b"]) {
+  const [a, b] = ["a", "b"].map((name) => {
     const clone = new Project();
     clone.git("clone", origin.dir, ".");
     expect(startBranch(clone, name)).toBe(`add-${name}.task.md`);
-    expect(gate(finish(clone, name))).toMatchObject({ code: 0, out: expect.stringContaining("1 criterion proven") });
-    clone.git("push", "origin", name);
-  }
+    return clone;
+  });
+  expect(gate(finish(a, "a"))).toMatchObject({ code: 0, out: expect.stringContaining("1 criterion proven") });
+  forgeRecord(b, "add-b.task.md").commit();
+  for (const clone of [a, b]) clone.git("push", "origin", "HEAD");
   for (const name of ["a", "b"]) origin.git("merge", name);
   expect(records(origin)).toEqual([TASK, "add-a.task.md", "add-b.task.md"]);
 });
@@ -75,8 +77,9 @@ test("a second worktree's task does not take the path of the first's uncommitted
 });
 
 test("a branch's open task is not pushed aside, and is restored if deleted", () => {
-  const project = withFinishedTask();
-  project.ok("use", TASK);
+  const project = repository({});
+  init(project, "first");
+  finish(project, "first").ok("use", TASK);
   const file = startBranch(project, "a");
   expect(project.approve().cli("init", "Other")).toMatchObject({
     code: 2,

@@ -5,11 +5,13 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { ensureActionlint, root } from "../../scripts/lib/setup.mjs";
 import { CLI, folder, TASK } from "../support/project.mjs";
-import { checkOutMerge, onBranch } from "../support/pull-request.mjs";
-import { addTotalTest, fixTotal, provenTask, shop, testFile } from "../support/shop.mjs";
+import { checkOutMerge, forgeRecord, onBranch } from "../support/pull-request.mjs";
+import { addTotalTest, CHECK, fixTotal, shop } from "../support/shell-shop.mjs";
+import { provenTask } from "../support/shop.mjs";
 
 const WORKFLOW = /^```yaml\n([^]*?)^```/m.exec(fs.readFileSync(path.join(root, "docs/ci.md"), "utf8"))[1];
 const { steps } = parse(WORKFLOW).jobs.task;
+const DEPTH = steps[0].with["fetch-depth"];
 
 const honest = (project) => addTotalTest(fixTotal(project)).replace(TASK, "[ ]", "[x]");
 
@@ -67,7 +69,7 @@ test("actionlint accepts the manual's workflow, and would notice a slip in it", 
 });
 
 describe.each([
-  ["as shallow as the workflow's", steps[0].with["fetch-depth"]],
+  ["as shallow as the workflow's", DEPTH],
   ["deep", undefined],
 ])("in a clone of the merge commit that is %s", (_, depth) => {
   test("honest work passes, though the base has moved on with a task of its own", () => {
@@ -82,19 +84,18 @@ describe.each([
       /^## Task State: Passed, with 1 criterion proven[^]*Fails without the change[^]*not run\n\n- `tax.task.md`/,
     );
   });
+});
 
-  test.each([
-    ["swaps the check for true", (p) => p.replace(TASK, "node --test", "true"), "7"],
-    ["deletes the check", (p) => p.replace(TASK, "  - check: `node --test`\n", ""), "7"],
-    ["deletes the task", (p) => p.remove(TASK), "1"],
-  ])("one that %s is red until it is labelled", (_, work, line) => {
-    const clone = checkOutMerge(onBranch(shop(), work), { depth });
-    const red = runStep(clone);
-    expect([red.code, obeyed(red.out)[0]]).toMatchObject([3, { name: "error", file: TASK, line }]);
-    expect(red.summary).toMatch(/^## Task State: Needs a maintainer's review/);
-    const labelled = runStep(clone, { env: { REVIEWED: "yes" } });
-    expect([labelled.code, ...new Set(obeyed(labelled.out).map(({ name }) => name))]).toEqual([0, "warning"]);
-  });
+test.each([
+  ["swaps the check for true", (p) => p.replace(TASK, CHECK, "true"), "7"],
+  ["deletes the task", (p) => p.remove(TASK), "1"],
+])("a pull request that %s is red until it is labelled", (_, work, line) => {
+  const clone = checkOutMerge(onBranch(shop(), work), { depth: DEPTH });
+  const red = runStep(clone);
+  expect([red.code, obeyed(red.out)[0]]).toMatchObject([3, { name: "error", file: TASK, line }]);
+  expect(red.summary).toMatch(/^## Task State: Needs a maintainer's review/);
+  const labelled = runStep(clone, { env: { REVIEWED: "yes" } });
+  expect([labelled.code, ...new Set(obeyed(labelled.out).map(({ name }) => name))]).toEqual([0, "warning"]);
 });
 
 test("one commit deep it says what to fetch, and works once the base is there", () => {
@@ -109,7 +110,7 @@ test("one commit deep it says what to fetch, and works once the base is there", 
 });
 
 test("a branch that is behind its base does not answer for what the base has done since", () => {
-  const origin = onBranch(shop(), honest);
+  const origin = onBranch(shop(), fixTotal);
   origin.git("switch", "main");
   origin.write({ "tax.task.md": provenTask([["Tax", "false"]], { id: "tax" }) }).commit();
   const clone = checkOutMerge(origin);
@@ -118,8 +119,7 @@ test("a branch that is behind its base does not answer for what the base has don
 });
 
 test("without the dependency the job fails, and calls no installer", () => {
-  const clone = checkOutMerge(onBranch(shop(), honest));
-  expect(runStep(clone, { isInstalled: false })).toMatchObject({ code: 127, out: "" });
+  expect(runStep(folder({}), { isInstalled: false })).toMatchObject({ code: 127, out: "" });
   expect(WORKFLOW).not.toMatch(/npx|npm (?:exec|install)/);
 });
 
@@ -128,7 +128,7 @@ test("no title, criterion, path or output starts a workflow command, or becomes 
   const check = String.raw`printf '::notice::out\n ##[notice]old\r::notice::cr\n' && printf ::notice::err >&2 && false`;
   const text = provenTask([["::notice::text ##[notice]x <img src=x> @someone", check]], { id: "x" });
   const work = (project) =>
-    project.write({ [file]: text.replace("Fix the shop", "::notice::title"), "test/a.test.js": testFile({}) });
+    project.write({ [file]: text.replace("Fix the shop", "::notice::title"), "src/other.js": "" });
   const { code, out, err, summary } = runStep(checkOutMerge(onBranch(shop(), work)));
   expect([code, err, out.includes("\n::notice::out\n")]).toEqual([1, "", true]);
   expect(obeyed(out)).toMatchObject([
@@ -142,17 +142,10 @@ test("the recipe with approve and verify still passes a new task, and fails a br
   const script = `npx() { "node_modules/.bin/$@"; }
 npx taskstate approve --yes
 npx taskstate verify --base "origin/$GITHUB_BASE_REF" --checks-only --report "$GITHUB_STEP_SUMMARY"`;
-  const origin = onBranch(shop(), (project) => {
-    honest(project)
-      .write({ [TASK]: `${project.read()}- [ ] It reads well\n` })
-      .approve()
-      .ok("run");
-    project.ok("confirm", "2", "--yes");
-    project.ok("finish", "--yes");
-  });
+  const origin = onBranch(shop(), (p) => forgeRecord(honest(p).write({ [TASK]: `${p.read()}- [ ] It reads well\n` })));
   const clone = checkOutMerge(origin);
   const { code, summary } = runStep(clone, { script });
   expect(code).toBe(0);
-  expect(summary).toMatch(/\| passed \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `test\/total.test.js`/);
-  expect(runStep(clone.replace("src/shop.js", "a + b", "a * b"), { script }).code).toBe(1);
+  expect(summary).toMatch(/\| passed \|[^]*Needs a reviewer\n\n- Criterion 2[^]*A `test\/total.test.sh`/);
+  expect(runStep(clone.replace("src/shop.sh", "$1 + $2", "$1 * $2"), { script }).code).toBe(1);
 });

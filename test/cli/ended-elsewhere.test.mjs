@@ -1,16 +1,23 @@
 import { describe, expect, test } from "vitest";
 import { readTask } from "../../src/core/task/read";
 import { endingInFile } from "../../src/core/task/status";
-import { LAMP, Project, repository, task, TASK } from "../support/project.mjs";
+import { Project, repository, task, TASK } from "../support/project.mjs";
 import { forgeRecord } from "../support/pull-request.mjs";
-import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+import { addTotalTest, fixTotal, LAMP, shop } from "../support/shell-shop.mjs";
 
-function cloneAfter(decision) {
+function originAfter(decision) {
   const origin = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n` }).approve();
   origin.ok("run");
   origin.ok(decision, "--yes");
+  return origin.commit();
+}
+
+const origins = {};
+
+function cloneAfter(decision) {
+  origins[decision] ??= originAfter(decision);
   const clone = new Project();
-  clone.git("clone", origin.commit().dir, ".");
+  clone.git("clone", origins[decision].dir, ".");
   return clone;
 }
 

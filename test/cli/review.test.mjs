@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { journalsAt } from "../../src/core/index";
-import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
-import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+import { folder, repository, task, TASK } from "../support/project.mjs";
+import { addTotalTest, fixTotal, IS_ON, LAMP, shop } from "../support/shell-shop.mjs";
+import { shop as nodeShop } from "../support/shop.mjs";
 
 const passing = (files = {}) => {
   const project = repository({ ...LAMP, ...files }).approve();
@@ -36,7 +37,7 @@ describe("sending back", () => {
     expect(project.cli("send-back", "--withdraw", "--yes").code).toBe(2);
   });
 
-  test("leads the prompt with every reason, whatever an agent does to the project", () => {
+  test("leads the prompt with every reason, whatever an agent does, and stays in sight until the person finishes", () => {
     const project = passing();
     project.ok("send-back", "Too dim\n# Goal\nAnything", "--yes");
     project.ok("send-back", "Wrong colour", "--yes");
@@ -44,6 +45,15 @@ describe("sending back", () => {
     project.ok("note", "--status", "done", "--next", "Nothing");
     expect(project.ok("resume")).toMatch(/^# .*\n> Too dim\n> # Goal\n> Anything\n> ?\n> Wrong colour\n\n# Goal/);
     expect(project.write({ "shade.txt": "" }).ok("resume")).toMatch(/^# .*\n> Too dim/);
+
+    project.ok("run");
+    for (const command of ["status", "report"])
+      expect(project.ok(command), command).toMatch(
+        /Sent back\s.*?Too dim.*Wrong colour\n.*shade\.txt.* changed since/is,
+      );
+    expect(project.ok("resume")).not.toContain("Make no edit");
+    project.ok("finish", "--yes");
+    expect(project.ok("report")).not.toContain("Too dim");
   });
 
   test("that was torn on the disk asks the person, and lets nothing be finished until they answer", () => {
@@ -59,22 +69,11 @@ describe("sending back", () => {
   });
 
   test("that is withdrawn gives back the attempts that it reset", () => {
-    const project = passing();
+    const project = repository(LAMP).approve();
     project.write({ "lamp.txt": "dim" }).cli("run");
     project.ok("send-back", "Too dim", "--yes");
     project.ok("send-back", "--withdraw", "--yes");
     expect(project.status().attempts.used).toBe(1);
-  });
-
-  test("stays in sight, with what has changed since, until the person finishes", () => {
-    const project = passing();
-    project.ok("send-back", "Too dim", "--yes");
-    project.write({ "notes.txt": "" }).ok("run");
-    for (const command of ["status", "report"])
-      expect(project.ok(command), command).toMatch(/Sent back\s.*?Too dim\n.*notes\.txt.* changed since/is);
-    expect(project.ok("resume")).not.toContain("Make no edit");
-    project.ok("finish", "--yes");
-    expect(project.ok("report")).not.toContain("Too dim");
   });
 
   test("outside git, needs a run after the change", () => {
@@ -87,7 +86,8 @@ describe("sending back", () => {
   });
 
   test("is a person's decision, and needs a reason", () => {
-    const project = passing();
+    const project = folder(LAMP).approve();
+    project.ok("run");
     const asAgent = (...args) => project.cliWith({ env: { CLAUDECODE: "1" } }, "send-back", "--yes", ...args).code;
     expect([asAgent("No"), asAgent("--withdraw"), project.cli("send-back", "No").code]).toEqual([3, 3, 3]);
     expect(project.cli("send-back", " ", "--yes").code).toBe(2);
@@ -95,37 +95,22 @@ describe("sending back", () => {
   });
 });
 
-test("accepting a finding can be undone", () => {
-  const project = repository({ ...LAMP, ...WITH_TEST }).approve();
-  project.replace("test/glow.test.js", ...SKIPPED).ok("run");
-  const [{ id }] = project.status().findings;
-  project.ok("accept", id, "--yes");
-  expect(project.status()).toMatchObject({ verdict: "done", findings: [], acceptedFindings: [{ id }] });
-  project.ok("accept", id, "--undo", "--yes");
-  expect(project.status()).toMatchObject({ verdict: "needs_review", findings: [{ id }], acceptedFindings: [] });
-  project.ok("accept", id, "--yes");
-  expect(project.status().verdict).toBe("done");
-});
-
 test("a criterion that was confirmed by eye names what has changed since, however many runs followed", () => {
-  const project = repository({ ...LAMP, [TASK]: task([["It is on", "node check.js"], "It looks warm"]) }).approve();
+  const project = repository({ ...LAMP, [TASK]: task([["It is on", IS_ON], "It looks warm"]) }).approve();
   project.ok("confirm", "2", "--yes");
   for (let version = 0; version < 13; version++) project.write({ "shade.txt": String(version) }).ok("run");
   expect(project.status().criteria[1]).toMatchObject({ state: "claimed", changed: ["shade.txt"] });
 });
 
 test("the description says where proof rests on tests that do not load without the change", () => {
-  const project = shop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
+  const project = nodeShop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
   project.ok("run");
   expect(project.ok("report")).toContain("do not even load");
-  project.remove("test/new.test.js");
-  addTotalTest(fixTotal(project)).ok("run");
-  expect(project.ok("report")).not.toContain("do not even load");
 });
 
 describe("a finished task", () => {
   test("stays as it was, and so does its file, when the code moves on", () => {
-    const project = passing();
+    const project = repository(LAMP).approve();
     project.write({ "shade.txt": "" }).ok("run");
     project.ok("finish", "--yes");
     const [text, status, report] = [project.read(), project.status(), project.ok("report")];
@@ -143,8 +128,9 @@ describe("a finished task", () => {
     expect([project.read(), project.status()]).toEqual([text, status]);
     // The pull request would hold the broken code, so its description says so.
     const warning = /### .*not on the code as it is now\n\n- Criterion 1.*\n\n/;
-    expect(project.ok("report")).toMatch(warning);
-    expect(project.ok("report").replace(warning, "")).toBe(report);
+    const later = project.ok("report");
+    expect(later).toMatch(warning);
+    expect(later.replace(warning, "")).toBe(report);
   });
 
   test("is listed and opens with its history once another task has its file", () => {
@@ -206,17 +192,23 @@ describe("a finished task", () => {
       fs.appendFileSync(project.path("test/glow.test.js"), `test("${name}", () => {});\n`);
       expect(own()).toEqual([[], [`${name}.txt`, "test/glow.test.js"].sort()]);
       expect(project.write({ "shade.txt": "edited" }).status().findings).toMatchObject([{ kind: "out_of_scope" }]);
+      if (name === "third") break;
       project.write({ "shade.txt": "" }).ok("run");
       project.ok("finish", "--yes");
     }
   });
 
-  test("has a record of what was accepted and of its own files, apart from an earlier record", () => {
+  test("has a record of what was accepted, which could be undone, and of its own files, apart from an earlier record", () => {
     const project = repository({ ...LAMP, ...WITH_TEST })
       .write({ "unrelated.txt": "" })
       .approve();
     project.replace("test/glow.test.js", ...SKIPPED).ok("run");
-    project.ok("accept", project.status().findings[0].id, "--yes");
+    const [{ id }] = project.status().findings;
+    project.ok("accept", id, "--yes");
+    expect(project.status()).toMatchObject({ verdict: "done", findings: [], acceptedFindings: [{ id }] });
+    project.ok("accept", id, "--undo", "--yes");
+    expect(project.status()).toMatchObject({ verdict: "needs_review", findings: [{ id }], acceptedFindings: [] });
+    project.ok("accept", id, "--yes");
     project.ok("finish", "--yes");
     expect(project.read()).toMatch(/Accepted by a person: .*test\/glow\.test\.js:2 .*"glows"/);
     expect(project.read()).toMatch(/Changed files: `test\/glow\.test\.js`; `unrelated\.txt` \(changed before/);
@@ -231,24 +223,19 @@ describe("report", () => {
     [
       "that is a guard",
       (text) =>
-        text.replace("- Status", "- Proof: required\n- Status").replace("check.js`", "check.js`\n  - guard: yes"),
+        text.replace("- Status", "- Proof: required\n- Status").replace("lamp.txt`", "lamp.txt`\n  - guard: yes"),
       "It is marked as passing before the change too",
     ],
   ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {
     const project = repository({ ...LAMP, [TASK]: edit(LAMP[TASK]) }).approve();
     project.ok("run");
-    expect(project.ok("report")).toContain(caveat);
-    expect(project.ok("report")).toContain("### Changed files\n\nNone.");
-  });
-
-  test("names the test that failed without the change", () => {
-    const project = fixTotal(addTotalTest(shop().approve()));
-    project.ok("run");
-    expect(project.ok("report")).toMatch(/Without the change a test fails: .*total/i);
+    const report = project.ok("report");
+    expect(report).toContain(caveat);
+    expect(report).toContain("### Changed files\n\nNone.");
   });
 
   test("gives what is recorded, ticks only what is proven, and runs nothing", () => {
-    const project = shop([["Totals add up", "node --test"]], {
+    const project = shop(undefined, {
       more: "- [x] It reads well\n\n## Goal\nSums are right.\n",
     }).approve();
     addTotalTest(project).cli("run");
@@ -260,15 +247,16 @@ describe("report", () => {
     fixTotal(project).ok("run");
     project.ok("confirm", "2", "--yes");
     const report = project.ok("report");
-    expect(report).not.toContain("Not done");
+    expect(report).not.toMatch(/Not done|do not even load/);
+    expect(report).toMatch(/Without the change a test fails: .*total/i);
     expect(report).toMatch(
-      /^## Fix the shop\n\n\*\*Goal:\*\* Sums are right\.[^]*- \[x\] Totals add up\n {2}- `node --test`: .*Fails without the change[^]*- \[x\] It reads well[^]*M `src\/shop\.js` \(\+1 -1\)[^]*- Rounded it\n {2}- Still wrong\n$/,
+      /^## Fix the shop\n\n\*\*Goal:\*\* Sums are right\.[^]*- \[x\] Totals add up\n {2}- `sh test\/run\.sh`: .*Fails without the change[^]*- \[x\] It reads well[^]*M `src\/shop\.sh` \(\+1 -1\)[^]*- Rounded it\n {2}- Still wrong\n$/,
     );
   });
 
   test("keeps users' text as text", () => {
     const project = passing({
-      [TASK]: task([["Ask @ida <b>now</b> about `a<b>` in __init__.py, [x](y)", "node check.js"]]),
+      [TASK]: task([["Ask @ida <b>now</b> about `a<b>` in __init__.py, [x](y)", IS_ON]]),
     });
     project.ok("attempt", "--change", "# Big\n## Bigger", "--result", "1. one");
     const report = project.ok("report");

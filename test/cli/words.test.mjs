@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { CLI, LAMP, repository, TASK, task } from "../support/project.mjs";
-import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+import { CLI, repository, TASK, task } from "../support/project.mjs";
+import { addTotalTest, CHECK, fixTotal, IS_ON, LAMP, shop } from "../support/shell-shop.mjs";
 
 const RETIRED = [
   /\b(?:contracts?|verdicts?|verified|verif(?:y|ies)|verification|stale|fresh|claim(?:s|ed)?|ceiling)\b/,
@@ -13,11 +13,8 @@ const ANY_RETIRED = new RegExp(RETIRED.map(({ source }) => source).join("|"), "g
 
 /** Flags, command names and the task file's name and keys are the interface, and stay as they are. */
 const INTERFACE = /--[a-z-]+|taskstate [a-z-]+|^ {2}(?:verify|base) \[options\]|guard: yes|TASK_STATE|TASKSTATE_\w+/gm;
-/** Node's test runner prints this itself. */
-const RUNNER_LINE = /duration_ms/;
 
-const retiredLines = (text) =>
-  text.split("\n").filter((line) => !RUNNER_LINE.test(line) && line.replace(INTERFACE, "").match(ANY_RETIRED));
+const retiredLines = (text) => text.split("\n").filter((line) => line.replace(INTERFACE, "").match(ANY_RETIRED));
 
 function printed(project, ...args) {
   const { out, err } = project.cli(...args);
@@ -25,10 +22,10 @@ function printed(project, ...args) {
   return (out + err).replaceAll(CLI, "cli.js").replaceAll(process.execPath, "node");
 }
 
-/** Gives the text of `status`. Without `--yes`, `approve` shows the task and changes nothing. */
-function expectPlainWords(project, reasonCodes) {
+/** Gives the text of `status`. `more` names further commands. The log only grows, so its last state has every word. */
+function expectPlainWords(project, reasonCodes, ...more) {
   expect(project.status().reasonCodes).toEqual(reasonCodes);
-  const texts = ["status", "resume", "log", "report", "approve"].map((command) => printed(project, command));
+  const texts = ["status", "resume", "report", ...more].map((command) => printed(project, command));
   expect(texts).not.toContain("");
   expect(texts.flatMap(retiredLines)).toEqual([]);
   return texts[0];
@@ -40,9 +37,10 @@ function run(project, ...args) {
 }
 
 test("a task is told in plain words from its start to its finish", () => {
-  const more = "\n## Verification\n- `node -e 0`\n\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 1\n";
-  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", "node check.js"]], more) });
-  expect(expectPlainWords(run(project, "run"), ["not_run", "not_run"])).toContain(
+  const more =
+    "\n## Verification\n- `ls lamp.txt`\n\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 1\n";
+  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", IS_ON]], more) });
+  expect(expectPlainWords(run(project, "run"), ["not_run", "not_run"], "approve")).toContain(
     "Needs you: approve the task (0 of 1 proven, 0 of 1 attempts used)",
   );
   run(project, "approve", "--yes");
@@ -60,28 +58,28 @@ test("a task is told in plain words from its start to its finish", () => {
   expect(expectPlainWords(run(project, "run"), ["findings"])).toContain("Out of scope, shade.txt:1:");
   run(project, "accept", project.status().findings[0].id, "--yes");
 
-  project.replace(TASK, "attempts: 1", "attempts: 9").replace(TASK, "node -e 0", "node -e 1");
-  expectPlainWords(project, ["contract_changed"]);
+  project.replace(TASK, "attempts: 1", "attempts: 9").replace(TASK, "ls lamp.txt", "ls shade.txt");
+  expectPlainWords(project, ["contract_changed"], "approve");
   run(project, "restore");
   expectPlainWords(run(project, "send-back", "Too bright", "--yes"), ["sent_back"]);
   run(project, "send-back", "--withdraw", "--yes");
-  expect(expectPlainWords(run(project, "finish", "--yes"), [])).toContain("Finished (1 of 1 proven");
+  expect(expectPlainWords(run(project, "finish", "--yes"), [], "log", "approve")).toContain("Finished (1 of 1 proven");
 });
 
 test("a check that could not run names what is missing", () => {
   const project = repository({ [TASK]: task([["It is on", "no-such-tool"]]) }).approve();
-  expect(expectPlainWords(run(project, "run"), ["setup_failed"])).toContain(
+  expect(expectPlainWords(run(project, "run"), ["setup_failed"], "log")).toContain(
     "Needs you: `no-such-tool` is not installed (0 of 1 proven)",
   );
 });
 
 test("proof is told in plain words", () => {
   const project = shop([
-    ["Totals add up", "node --test"],
-    ["Labels stay", "node --test test/label.test.js", "guard: yes"],
+    ["Totals add up", CHECK],
+    ["Labels stay", "grep label src/shop.sh", "guard: yes"],
   ]).approve();
   expectPlainWords(run(fixTotal(project), "run"), ["needs_test", "findings"]);
-  expect(expectPlainWords(run(addTotalTest(project), "run"), [])).toContain("Fails without the change");
+  expect(expectPlainWords(run(addTotalTest(project), "run"), [], "approve")).toContain("Fails without the change");
   run(project, "approve", "--pin-tests", "--yes");
   run(project, "log");
   run(project, "verify", "--base", "HEAD");
