@@ -1,8 +1,9 @@
-import { describe, expect, test } from "vitest";
-import { conversation, SHAPES } from "../support/agents.mjs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { conversation, leaveGap, SHAPES } from "../support/agents.mjs";
 import { LISTS, TASKS } from "../support/lists.mjs";
 import { connect } from "../support/mcp-client.mjs";
-import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
+import { folder, Project, repository, TASK } from "../support/project.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
 
 const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();
 
@@ -23,80 +24,95 @@ function dim(talk, project) {
 }
 
 describe("a conversation keeps its task", () => {
-  /** `first` begins on Login. Then someone picks Export, and `second` begins. */
-  function twoTasks(agent) {
+  function twoTasks(attempts = 2) {
+    const limited = (name) => named(name).replace("attempts: 2", `attempts: ${attempts}`);
     const project = repository({
-      "check.js": LAMP["check.js"],
+      "check.sh": LAMP["check.sh"],
       "lamp.txt": "off",
-      "login.task.md": named("Login"),
-      "export.task.md": named("Export"),
+      "login.task.md": limited("Login"),
+      "export.task.md": limited("Export"),
     });
-    for (const name of ["export", "login"]) {
-      project.ok("use", name);
-      project.approve();
-    }
-    const first = started(agent, project);
-    project.ok("use", "export");
-    const holders = (text) => ["login", "export"].filter((name) => project.read(`${name}.task.md`).includes(text));
-    return { project, first, second: started(agent, project), holders };
+    for (const name of ["export", "login"]) project.ok("approve", "--yes", "--file", `${name}.task.md`);
+    return project;
   }
 
-  test.each([
-    ["claude", "mcp__taskstate__task_attempt"],
-    ["codex", "mcp__taskstate__task_attempt"],
-    ["gemini", "mcp_taskstate_task_attempt"],
-    ["copilot", "taskstate-task_attempt"],
-    ["cursor", "MCP:task_attempt"],
-  ])("in %s, after compaction and in the calls to a server that both share", async (agent, tool) => {
-    const { project, first, second, holders } = twoTasks(agent);
-    expect(first.compact()).toEqual([expect.stringContaining("Login works.")]);
-    const { call } = await connect(project, { args: ["--picked", project.path("export.task.md")] });
-    const attempt = (talk, change) => {
-      talk.tool([tool, { change }]);
-      return call("task_attempt", { change });
-    };
-    expect(await attempt(first, "Tried one")).toContain("This was for login.task.md");
-    expect(await attempt(second, "Tried two")).toBe("Recorded.");
-    await attempt(first, "Tried three");
-    expect(["Tried one", "Tried two", "Tried three"].map(holders)).toEqual([["login"], ["export"], ["login"]]);
-  });
+  /** For each agent, `first` begins on Login. Then someone picks Export, and `second` begins. */
+  function pairs(project, ...agents) {
+    project.ok("use", "login");
+    const firsts = agents.map((agent) => started(agent, project));
+    project.ok("use", "export");
+    return agents.map((agent, index) => ({ agent, first: firsts[index], second: started(agent, project) }));
+  }
 
-  test("two calls that wait side by side go by the conversation that the agent names", async () => {
-    const { project, first, second, holders } = twoTasks("codex");
-    const { client } = await connect(project);
-    for (const talk of [first, second]) talk.tool(["mcp__taskstate__task_attempt", {}]);
-    for (const { session } of [first, second]) {
-      const _meta = { "x-codex-turn-metadata": { session_id: session } };
-      await client.callTool({ name: "task_attempt", arguments: { change: `By ${session}.` }, _meta });
-    }
-    expect([first, second].map(({ session }) => holders(`By ${session}.`))).toEqual([["login"], ["export"]]);
+  describe("beside another of the same agent", () => {
+    const talks = {};
+    let project;
+    const holders = (text) => ["login", "export"].filter((name) => project.read(`${name}.task.md`).includes(text));
+
+    beforeAll(() => {
+      project = twoTasks(99);
+      for (const pair of pairs(project, ...Object.keys(SHAPES))) talks[pair.agent] = pair;
+    });
+
+    test.each(Object.keys(SHAPES))("in %s, after compaction", (agent) => {
+      expect(talks[agent].first.compact()).toEqual([expect.stringContaining("Login works.")]);
+    });
+
+    test("in the calls to a server that all share, also when two wait side by side", async () => {
+      const { call, client } = await connect(project, { args: ["--picked", project.path("export.task.md")] });
+      for (const [agent, tool] of [
+        ["claude", "mcp__taskstate__task_attempt"],
+        ["codex", "mcp__taskstate__task_attempt"],
+        ["gemini", "mcp_taskstate_task_attempt"],
+        ["copilot", "taskstate-task_attempt"],
+        ["cursor", "MCP:task_attempt"],
+      ]) {
+        const attempt = (talk, change) => {
+          talk.tool([tool, { change }]);
+          return call("task_attempt", { change });
+        };
+        const changes = [`One call by ${agent}`, `Another call by ${agent}`];
+        expect(await attempt(talks[agent].first, changes[0]), agent).toContain("This was for login.task.md");
+        expect(await attempt(talks[agent].second, changes[1]), agent).toBe("Recorded.");
+        expect(changes.map(holders), agent).toEqual([["login"], ["export"]]);
+      }
+
+      const both = [talks.codex.first, talks.codex.second];
+      for (const talk of both) talk.tool(["mcp__taskstate__task_attempt", {}]);
+      for (const { session } of both) {
+        const _meta = { "x-codex-turn-metadata": { session_id: session } };
+        await client.callTool({ name: "task_attempt", arguments: { change: `By ${session}.` }, _meta });
+      }
+      expect(both.map(({ session }) => holders(`By ${session}.`))).toEqual([["login"], ["export"]]);
+    });
+
+    test.each([
+      ["gemini", () => ({ GEMINI_CLI: "1" })],
+      ["claude", (id) => ({ CLAUDE_CODE_SESSION_ID: id })],
+      ["codex", (id) => ({ CODEX_THREAD_ID: id })],
+      ["copilot", (id) => ({ COPILOT_AGENT_SESSION_ID: id })],
+      ["cursor", (id) => ({ CURSOR_CONVERSATION_ID: id })],
+    ])("in the commands of %s, while a person's go by the pick", (agent, variables) => {
+      const attempt = (talk, change) => {
+        talk.shell(`taskstate attempt --change "${change}"`);
+        project.cliWith({ env: variables(talk.session) }, "attempt", "--change", change);
+      };
+      const changes = ["one", "two", "three"].map((count) => `Tried ${count} with ${agent}`);
+      attempt(talks[agent].second, changes[0]);
+      attempt(talks[agent].first, changes[1]);
+      project.ok("attempt", "--change", changes[2]);
+      expect(changes.map(holders)).toEqual([["export"], ["login"], ["export"]]);
+    });
   });
 
   test("with no hook before the call, a server keeps the task that it began with until that ends", async () => {
-    const { project } = twoTasks("claude");
+    const project = twoTasks();
+    project.ok("use", "export");
     const { call } = await connect(project);
     project.ok("use", "login");
     expect(await call("task_read")).toContain("Export works.");
     project.ok("cancel", "--yes", "--file", "export.task.md");
     expect(await call("task_read")).toContain("Login works.");
-  });
-
-  test.each([
-    ["claude", (id) => ({ CLAUDE_CODE_SESSION_ID: id })],
-    ["codex", (id) => ({ CODEX_THREAD_ID: id })],
-    ["copilot", (id) => ({ COPILOT_AGENT_SESSION_ID: id })],
-    ["cursor", (id) => ({ CURSOR_CONVERSATION_ID: id })],
-    ["gemini", () => ({ GEMINI_CLI: "1" })],
-  ])("in the commands of %s, while a person's go by the pick", (agent, variables) => {
-    const { project, first, second, holders } = twoTasks(agent);
-    const attempt = (talk, change) => {
-      talk.shell(`taskstate attempt --change "${change}"`);
-      project.cliWith({ env: variables(talk.session) }, "attempt", "--change", change);
-    };
-    attempt(second, "Tried one");
-    attempt(first, "Tried two");
-    project.ok("attempt", "--change", "Tried three");
-    expect(["Tried one", "Tried two", "Tried three"].map(holders)).toEqual([["export"], ["login"], ["export"]]);
   });
 
   test("a command in a folder with its own task, or in another project, means that task", () => {
@@ -109,7 +125,8 @@ describe("a conversation keeps its task", () => {
   });
 
   test("it cannot change the other's task, and is not held to the other's attempt limit", () => {
-    const { project, first, second } = twoTasks("claude");
+    const project = twoTasks();
+    const [{ first, second }] = pairs(project, "claude");
     expect(first.edit("export.task.md", "Export works.", "Anything.")).toContain("goal was rewritten");
     expect(second.shell("rm login.task.md")).toContain("Use your edit tool");
     for (const lamp of ["dim", "red"]) project.write({ "lamp.txt": lamp }).cli("run");
@@ -120,7 +137,8 @@ describe("a conversation keeps its task", () => {
   });
 
   test("once a person ends it, the conversation has the picked one, and its earlier edits are not work on that", () => {
-    const { project, first } = twoTasks("claude");
+    const project = twoTasks();
+    const [{ first }] = pairs(project, "claude");
     dim(first, project);
     project.ok("cancel", "--yes", "--file", "login.task.md");
     expect(first.stop()).toBeUndefined();
@@ -139,7 +157,7 @@ describe("a conversation keeps its task", () => {
   });
 
   test("when it moves into a worktree, its calls and its stop are about the code there", async () => {
-    const project = repository({ "check.js": LAMP["check.js"], "lamp.txt": "off" });
+    const project = repository({ "check.sh": LAMP["check.sh"], "lamp.txt": "off" });
     project.write({ [TASK]: LAMP[TASK] }).approve();
     const talk = started("claude", project);
     const { call } = await connect(project);
@@ -156,12 +174,17 @@ describe("a conversation keeps its task", () => {
 });
 
 describe("a conversation is not stopped for another's edits", () => {
-  test.each(["npm ls", "npm test"])("it runs `%s` while another edits", (command) => {
+  test("it runs `npm ls` or `npm test` while another edits", () => {
     const project = approved();
-    const [worker, bystander] = [started("claude", project), started("codex", project)];
-    bystander.shell(command);
+    const [worker, reader, tester] = ["claude", "codex", "codex"].map((agent) => started(agent, project));
+    reader.shell("npm ls");
+    tester.shell("npm test");
     dim(worker, project);
-    expect([bystander.stop(), worker.stop()]).toEqual([undefined, expect.stringContaining("not done")]);
+    expect([reader.stop(), tester.stop(), worker.stop()]).toEqual([
+      undefined,
+      undefined,
+      expect.stringContaining("not done"),
+    ]);
   });
 
   test("another's command names the file, or runs after its own has ended", () => {
@@ -181,7 +204,8 @@ describe("a conversation is not stopped for another's edits", () => {
     dim(talk, project);
     talk.run("make", () => project.write({ "lamp.txt": "off" }));
     talk.tool(["ask_user", {}]);
-    project.write({ "other.txt": "" }).remove("check.js");
+    leaveGap();
+    project.write({ "other.txt": "" }).remove("check.sh");
     expect(talk.stop()).toBeUndefined();
     project.replace(TASK, "The lamp is on.", "Any lamp.");
     expect(talk.stop()).toBeUndefined();
@@ -246,17 +270,22 @@ describe("a stop that does not say that the work is over", () => {
   });
 });
 
-test.each(Object.keys(SHAPES))("%s gets the task as context, until it has taken it up", (agent) => {
-  const talk = conversation(agent, approved());
-  for (const text of [talk.start(), ...talk.compact()]) {
-    expect(text).toMatch(/The lamp is on\.[^]*The user's request comes first[^]*Do not edit the goal/);
-    expect(text).not.toMatch(/You are resuming|Make one change/);
-  }
-  talk.shell("taskstate run");
-  // Gemini gets it with each new request, which may be about anything.
-  expect(talk.compact().at(-1)).toMatch(
-    agent === "gemini" ? /request comes first/ : /You are resuming[^]*Make one change/,
-  );
+describe("with a task that nobody has worked on", () => {
+  let project;
+  beforeAll(() => void (project = approved()));
+
+  test.each(Object.keys(SHAPES))("%s gets the task as context, until it has taken it up", (agent) => {
+    const talk = conversation(agent, project);
+    for (const text of [talk.start(), ...talk.compact()]) {
+      expect(text).toMatch(/The lamp is on\.[^]*The user's request comes first[^]*Do not edit the goal/);
+      expect(text).not.toMatch(/You are resuming|Make one change/);
+    }
+    talk.shell("taskstate run");
+    // Gemini gets it with each new request, which may be about anything.
+    expect(talk.compact().at(-1)).toMatch(
+      agent === "gemini" ? /request comes first/ : /You are resuming[^]*Make one change/,
+    );
+  });
 });
 
 test("a subagent gets the goal and the constraints, and its edits are its conversation's", () => {
@@ -291,7 +320,7 @@ test("the hooks keep guarding a task whose file was deleted", () => {
     expect(each.shell("taskstate cancel --yes")).toContain("user's decision");
     expect(each.shell("rm -r .taskstate")).toContain("Only Task State writes");
   }
-  expect([write(LAMP[TASK].replace("node check.js", "true")), write(LAMP[TASK])]).toEqual([
+  expect([write(LAMP[TASK].replace("sh check.sh", "true")), write(LAMP[TASK])]).toEqual([
     expect.stringContaining("to `true`"),
     undefined,
   ]);

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 
 const patch = (file, from, to) => `*** Begin Patch\n*** Update File: ${file}\n@@\n-${from}\n+${to}\n*** End Patch\n`;
@@ -44,6 +45,19 @@ export const SHAPES = {
   },
 };
 
+/** More than the slack in `authorship.ts`, within which a file's change is put down to a command. */
+const GAP_MS = 20;
+
+/** Waits until the clock that dates files is clear of all that has happened so far. */
+export function leaveGap() {
+  const until = Date.now() + GAP_MS;
+  const probe = path.join(process.env.TEST_SCRATCH, "clock");
+  do {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    fs.writeFileSync(probe, "now");
+  } while (fs.statSync(probe).ctimeMs <= until);
+}
+
 let sessions = 0;
 
 /** One conversation of an agent with the built hook. Each method returns what the model would be told. */
@@ -65,13 +79,16 @@ export function conversation(agent, project) {
     compact: () => shape.compaction.flatMap((event) => shape.injected(send(...event)) ?? []),
     edit: (file, from, to) => tool(shape.edit(project.path(file), from, to)),
     shell: (command) => tool(shape.shell(command)),
-    /** A command from start to end. `effect` stands for what it does. */
+    /** A command from start to end. `effect` stands for what it does, and no other change falls within its time. */
     run(command, effect = () => {}) {
       const [tool_name, tool_input] = shape.shell(command);
+      leaveGap();
       const denial = tool([tool_name, tool_input]);
       if (denial) throw new Error(denial);
       effect();
+      leaveGap();
       send(shape.events.afterTool, { tool_name, tool_input });
+      leaveGap();
     },
     stop: (fields) => shape.blocked(send(shape.events.stop, fields)),
   };
