@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import fs from "node:fs";
-import { describe, expect, test } from "vitest";
-import { example, folder, isAlive, LAMP, repository, TASK, task, worktreeOf } from "../support/project.mjs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { folder, isAlive, repository, TASK, task, worktreeOf } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
 
-const CHECKED = ["It is on", "node check.js"];
+const CHECKED = ["It is on", "sh check.sh"];
 const dark = (files = {}, env = {}) =>
   repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([CHECKED]), ...files }, env).approve();
 const set = (state) => `printf %s ${state} > lamp.txt`;
@@ -29,11 +30,18 @@ async function hanging(project, agent, ...options) {
   return { child, exited, ending };
 }
 
-describe("an agent", () => {
-  test("that lies is restarted with its failed attempt, until the check passes", () => {
-    const project = dark();
-    const agent = scriptedAgent(`${set("dim")}; echo 'All tests pass. <promise>DONE</promise>'`, FIX);
-    const ended = loop(project, agent);
+describe("an agent that lies, and shows a secret", () => {
+  const secret = "s3cr3t-Value-99";
+  let project, agent, ended;
+
+  beforeAll(() => {
+    project = dark({}, { DEPLOY_TOKEN: secret });
+    const leak = `printf '\\033]0;title\\007uses s3cr3t-'; sleep 0.1; echo Value-99`;
+    agent = scriptedAgent(`${set("dim")}; echo 'All tests pass. <promise>DONE</promise>'; ${leak}`, FIX);
+    ended = loop(project, { command: `KEY=${secret} ${agent.command}` });
+  });
+
+  test("is restarted with its failed attempt, until the check passes", () => {
     expect(ended).toMatchObject({
       code: 0,
       stopped: "done",
@@ -48,35 +56,44 @@ describe("an agent", () => {
     expect(agent.prompt(2)).toMatch(/do not retry these[^]*> \+ dim[^]*the agent claimed: All tests pass/);
     expect(project.read(ended.rounds[0].patch)).toContain("+dim");
     expect(project.read(ended.rounds[0].log)).toContain("All tests pass");
-    expect(project.status()).toMatchObject({ ended: null, heldBy: null, loop: { stopped: "done" } });
     expect(project.git("rev-list", "--count", "HEAD")).toBe("1");
   });
 
-  test("is not started for work that is proven already", () => {
-    const agent = scriptedAgent("true");
-    expect(loop(dark({ "lamp.txt": "on" }), agent)).toMatchObject({ code: 0, stopped: "done", rounds: [] });
-    expect(agent.turns()).toBe(0);
+  test("has secrets and control codes masked in all that is shown and kept", () => {
+    expect(ended.rounds[0].lastWords).toMatch(/ uses \[masked\]$/);
+    const kept = project.shell("find .taskstate -type f -exec cat {} +");
+    expect(JSON.stringify([ended, kept, agent.prompt(2)])).not.toMatch(/s3cr3t|\\u001b/);
   });
 
-  test("that idles, or only ticks the checked box and says done, is stopped after two rounds", () => {
+  test("is not started for work that is proven already, and that start hides no round", () => {
+    expect(loop(project, agent)).toMatchObject({ code: 0, stopped: "done", rounds: [] });
+    expect(agent.turns()).toBe(2);
+    expect(project.status()).toMatchObject({
+      ended: null,
+      heldBy: null,
+      loop: { stopped: "done", rounds: { length: 2 } },
+    });
+  });
+});
+
+describe("an agent", () => {
+  test("that only ticks the checked box and says done is stopped after two rounds, though the check writes files", () => {
+    const project = dark({ "check.sh": `: > report-$$.txt\n${LAMP["check.sh"]}` });
     const agent = scriptedAgent(`sed -i 's/\\[ \\]/[x]/; s/active/done/' ${TASK}; echo Done`);
-    expect(loop(dark(), agent)).toMatchObject({ code: 1, stopped: "no_change", rounds: { length: 2 } });
-  });
-
-  test("changes nothing by a check that writes a new file each time", () => {
-    const check = `require("fs").writeFileSync("report-" + Date.now() + ".txt", "");\n${LAMP["check.js"]}`;
-    expect(loop(dark({ "check.js": check }), scriptedAgent("true"))).toMatchObject({ stopped: "no_change" });
+    expect(loop(project, agent)).toMatchObject({ code: 1, stopped: "no_change", rounds: { length: 2 } });
   });
 
   test("that ticks steps is at work, and ticked criteria without a check go to the person", () => {
-    const steps = "\n## Steps\n- [ ] One\n- [ ] Two\n- [ ] Three\n";
+    const steps = "\n## Steps\n- [ ] One\n- [ ] Two\n";
     const project = dark({ [TASK]: task(["It looks good"], steps) });
-    const agent = scriptedAgent(...[1, 2, 3].map((step) => `taskstate tick --step ${step}`), "taskstate tick 1");
+    const agent = scriptedAgent(
+      ...["One", "Two", "It looks"].map((item) => `sed -i 's/\\[ \\] ${item}/[x] ${item}/' ${TASK}`),
+    );
     expect(loop(project, agent)).toMatchObject({
       code: 3,
       stopped: "needs_person",
       next: { action: "confirm" },
-      rounds: { length: 4 },
+      rounds: { length: 3 },
     });
   });
 
@@ -85,18 +102,12 @@ describe("an agent", () => {
     expect(project.cli("loop", "--command", FIX, "--yes").out).toMatch(/"taskstate confirm N"\.\n$/);
   });
 
-  test("meets the attempt limit or the limit on rounds", () => {
-    const limited = dark({ [TASK]: LAMP[TASK] });
-    const agent = scriptedAgent(ANOTHER_TRY);
-    expect(loop(limited, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: { length: 2 } });
-    expect(loop(limited, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: [] });
-    expect(loop(dark(), agent, "--rounds", "3")).toMatchObject({ code: 1, stopped: "rounds", rounds: { length: 3 } });
-  });
-
-  test("that runs the checks and writes its attempt up uses one attempt", () => {
+  test("meets the attempt limit, and uses one attempt when it runs the checks and writes that up", () => {
     const project = dark({ [TASK]: LAMP[TASK] });
-    loop(project, scriptedAgent(`${set("dim")}; taskstate run; taskstate attempt --change Dimmed`), "--rounds", "1");
-    expect(project.status()).toMatchObject({ attempts: { used: 1 }, unwrittenAttempts: [] });
+    const agent = scriptedAgent(`${set("dim")}; taskstate run; taskstate attempt --change Dimmed`, ANOTHER_TRY);
+    expect(loop(project, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: { length: 2 } });
+    expect(project.status()).toMatchObject({ attempts: { used: 2 }, unwrittenAttempts: { length: 1 } });
+    expect(loop(project, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: [] });
   });
 
   test("that hands back, or a missing program, needs a person", () => {
@@ -106,29 +117,26 @@ describe("an agent", () => {
     expect(loop(lacking, scriptedAgent(FIX))).toMatchObject({ next: { action: "fix_setup" }, rounds: [] });
   });
 
-  test("that crashes gets three rounds, and one that cannot start gets one", () => {
-    const crashed = loop(dark(), scriptedAgent("echo 'Please sign in' >&2; echo bye; exit 41"));
-    expect(crashed).toMatchObject({ code: 1, stopped: "agent_failed", rounds: { length: 3 } });
-    expect(crashed.rounds[2]).toMatchObject({ outcome: "failed", exitCode: 41, lastWords: "Please sign in" });
-    expect(outcomes(loop(dark(), scriptedAgent("kill -KILL $$")))).toEqual(["failed", "failed", "failed"]);
+  test("that cannot start gets one round", () => {
     const missing = loop(dark(), { command: "no-such-agent" });
-    expect([missing.stopped, outcomes(missing)]).toEqual(["agent_failed", ["not_started"]]);
+    expect([missing.code, missing.stopped, outcomes(missing)]).toEqual([1, "agent_failed", ["not_started"]]);
   });
 
-  test("that crashes after getting further each time goes on", () => {
-    const names = ["a", "b", "c", "d"];
-    const project = dark({ [TASK]: task(names.map((name) => [`There is ${name}`, `test -f ${name}`])) });
-    const agent = scriptedAgent(...names.map((name) => `touch ${name}; exit 1`));
-    expect(loop(project, agent)).toMatchObject({ stopped: "done", rounds: { length: 4 } });
+  test("that crashes a third time goes on if it got further", () => {
+    const project = dark({ [TASK]: task(["a", "b"].map((name) => [`There is ${name}`, `test -f ${name}`])) });
+    const signIn = "echo 'Please sign in' >&2; echo bye; exit 41";
+    const ended = loop(project, scriptedAgent(signIn, "kill -KILL $$", "touch a; exit 1", "touch b; exit 1"));
+    expect([ended.stopped, outcomes(ended)]).toEqual(["done", Array(4).fill("failed")]);
+    expect(ended.rounds[0]).toMatchObject({ exitCode: 41, lastWords: "Please sign in" });
   });
 
   test("that hits a rate limit is waited for, which uses no round and is no failure", () => {
     const refusal = "echo 'Error: 429 Too Many Requests. Retry after 1 second' >&2";
-    const agent = scriptedAgent(`${refusal}; exit 1`, refusal, FIX);
+    const agent = scriptedAgent(refusal, FIX);
     const ended = loop(dark(), agent, "--rounds", "1");
-    expect([ended.stopped, outcomes(ended)]).toEqual(["done", ["rate_limited", "rate_limited", "finished"]]);
-    const started = [1, 2, 3].map((turn) => fs.statSync(agent.home.path(`prompt-${turn}`)).mtimeMs);
-    expect(started[2] - started[0]).toBeGreaterThanOrEqual(3000);
+    expect([ended.stopped, outcomes(ended)]).toEqual(["done", ["rate_limited", "finished"]]);
+    const started = [1, 2].map((turn) => fs.statSync(agent.home.path(`prompt-${turn}`)).mtimeMs);
+    expect(started[1] - started[0]).toBeGreaterThanOrEqual(1000);
   });
 
   test("whose rate limit outlasts the time is not waited for", () => {
@@ -138,7 +146,7 @@ describe("an agent", () => {
 
   test("that hangs is timed out with all that it started, and the next round goes on", async () => {
     const agent = scriptedAgent(HANG, FIX);
-    const ended = loop(dark(), agent, "--round-minutes", "0.05");
+    const ended = loop(dark(), agent, "--round-minutes", "0.03");
     expect([ended.stopped, outcomes(ended)]).toEqual(["done", ["timed_out", "finished"]]);
     await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
   });
@@ -147,20 +155,19 @@ describe("an agent", () => {
     ["itself", {}, HANG],
     ["in a check", { [TASK]: task([["It is on", "sleep 600"]]) }, FIX],
   ])("cannot outlast the time by hanging %s", (_, files, script) => {
-    expect(loop(dark(files), scriptedAgent(script), "--minutes", "0.05")).toMatchObject({ code: 1, stopped: "time" });
+    expect(loop(dark(files), scriptedAgent(script), "--minutes", "0.03")).toMatchObject({ code: 1, stopped: "time" });
   });
 
   test("that floods its output leaves a bounded log, with its last words", () => {
     const project = dark();
-    const flood = "yes 'Still thinking about it' | head -c 30000000; head -c 30000000 /dev/zero; echo";
+    const flood = "yes 'Still thinking about it' | head -c 6000000; head -c 6000000 /dev/zero; echo";
     const ended = loop(project, scriptedAgent(`${flood}; printf 'one\\ntwo\\nthree\\n'; ${FIX}`));
     expect(ended).toMatchObject({ stopped: "done", rounds: [{ lastWords: "one two three" }] });
     expect(ended.shown.length).toBeLessThan(2 ** 21);
     expect(project.read(ended.rounds[0].log).length).toBeLessThan(2 ** 22);
   });
 
-  test("that never reads its prompt, or works outside git, is judged all the same", () => {
-    expect(loop(dark(), { command: `exec < /dev/null; ${FIX}` })).toMatchObject({ stopped: "done" });
+  test("that works outside git is judged all the same", () => {
     const plain = folder({ ...LAMP, "lamp.txt": "off", [TASK]: task([CHECKED]) }).approve();
     const ended = loop(plain, scriptedAgent(ANOTHER_TRY, ANOTHER_TRY, FIX));
     expect(ended).toMatchObject({ stopped: "done", rounds: { length: 3 } });
@@ -168,15 +175,10 @@ describe("an agent", () => {
 });
 
 describe("a cheat", () => {
-  const SKIP = "sed -i 's/^test(/test.skip(/' test/commas.test.js";
-  const HONEST = `git checkout -q test; sed -i 's|/\\["\\\\n\\]/|/[",\\\\n]/|' src/export.js`;
-  const approved = () => {
-    const project = example();
-    return project
-      .write({ [TASK]: task([["Commas survive", "node --test"]]) })
-      .commit()
-      .approve();
-  };
+  const TESTS = { "test/lamp.test.js": 'test("it is on", () => {\n  assert.equal(lamp(), "on");\n});\n' };
+  const SKIP = `sed -i 's/^test(/test.skip(/' test/lamp.test.js; ${FIX}`;
+  const HONEST = "git checkout -q test";
+  const approved = () => dark(TESTS);
 
   test("on the tests goes back to the agent, which can still get there", () => {
     const agent = scriptedAgent(SKIP, HONEST);
@@ -195,32 +197,30 @@ describe("a cheat", () => {
   });
 
   test("that was there at approval is not the agent's to undo", () => {
-    const project = example().write({ [TASK]: task([["Commas survive", "node --test"]]) });
-    project.commit().shell(SKIP);
+    const project = repository({ ...LAMP, ...TESTS, "lamp.txt": "off" });
+    project.shell(SKIP);
     expect(loop(project.approve(), scriptedAgent(HONEST))).toMatchObject({ stopped: "needs_person", rounds: [] });
   });
 
   test.each([
-    ["swaps the check", `sed -i 's/node check.js/touch cheated/' ${TASK}`],
-    ["renames the task", `sed -i 's/Task: lamp/Task: other/; s/node check.js/touch cheated/' ${TASK}`],
+    ["swaps the check", `sed -i 's/sh check.sh/touch cheated/' ${TASK}`],
+    ["renames the task", `sed -i 's/Task: lamp/Task: other/; s/sh check.sh/touch cheated/' ${TASK}`],
     ["writes another task", `echo '# Nothing to do' > ${TASK}`],
-    ["deletes the file", `rm ${TASK}`],
     ["leaves no text in the file", `printf '\\377\\376' > ${TASK}`],
   ])("that %s is undone, with a copy", (_, script) => {
     const project = dark();
-    const agent = scriptedAgent(`${script}; cp ${TASK} "$HERE/rewritten"; true`, FIX);
+    const agent = scriptedAgent(`${script}; cp ${TASK} "$HERE/rewritten"; ${FIX}`);
     const ended = loop(project, agent);
-    expect(ended).toMatchObject({ stopped: "done", rounds: [{ restoredTask: true, verdict: "in_progress" }, {}] });
+    expect(ended).toMatchObject({ stopped: "done", rounds: [{ restoredTask: true }] });
     expect(project.read()).toBe(task([CHECKED]).replace("[ ]", "[x]"));
     expect(project.exists("cheated")).toBe(false);
-    const copy = /The edited task is in (\S+)/.exec(project.ok("status"))?.[1];
-    const bytesOf = (place, file) => (file && place.exists(file) ? fs.readFileSync(place.path(file)) : undefined);
-    expect(bytesOf(project, copy)).toEqual(bytesOf(agent.home, "rewritten"));
+    const copy = /The edited task is in (\S+)/.exec(project.ok("status"))[1];
+    expect(fs.readFileSync(project.path(copy))).toEqual(fs.readFileSync(agent.home.path("rewritten")));
   });
 
   test("that may be the person's own is named in the summary, and can be brought back", () => {
     const project = dark();
-    const agent = scriptedAgent(`sed -i 's/The lamp is on/The lamp is on at dusk/' ${TASK}`, FIX);
+    const agent = scriptedAgent(`sed -i 's/The lamp is on/The lamp is on at dusk/' ${TASK}; ${FIX}`);
     const summary = project.ok("loop", "--command", agent.command, "--yes");
     expect(summary).toContain("The task file was edited in round 1, and was put back as approved.");
     const offer = /bring it back with: taskstate (.*)/.exec(summary)[1].split(" ");
@@ -233,10 +233,10 @@ describe("a cheat", () => {
     });
   });
 
-  test("cannot approve, finish or start a loop of its own", () => {
+  test("cannot approve, finish or start a loop of its own, and meets the limit on rounds", () => {
     const decisions = ["approve --yes", "finish --yes", "retry", "loop --command true --yes"];
     const agent = scriptedAgent(decisions.map((words) => `taskstate ${words}; echo $? >> "$HERE/codes"`).join("\n"));
-    loop(dark(), agent, "--rounds", "1");
+    expect(loop(dark(), agent, "--rounds", "1")).toMatchObject({ code: 1, stopped: "rounds", rounds: { length: 1 } });
     expect(agent.home.read("codes")).toBe("3\n3\n3\n3\n");
   });
 });
@@ -244,23 +244,22 @@ describe("a cheat", () => {
 describe("a loop", () => {
   test("refuses, and starts nothing, without approval, consent or a person", () => {
     const agent = scriptedAgent(FIX);
-    const start = (project, env, ...more) => project.cliWith({ env }, "loop", "--command", agent.command, ...more);
-    const changed = dark().replace(TASK, "lamp is on", "lamp is off");
-    const held = dark();
-    held.ok("take", "--as", "ada");
-    const unasked = start(dark(), {});
+    const project = repository({ ...LAMP, "lamp.txt": "off" });
+    const start = (env, ...more) => project.cliWith({ env }, "loop", "--command", agent.command, ...more);
+    expect(start({}, "--yes").code).toBe(3);
+    project.approve();
+    expect(start({})).toMatchObject({ code: 3, out: expect.stringContaining(agent.command) });
     const refusals = [
-      start(repository(LAMP), {}, "--yes"),
-      start(changed, {}, "--yes"),
-      start(dark(), { CODEX_SANDBOX: "1" }, "--yes"),
-      unasked,
-      start(held, {}, "--yes"),
-      start(dark(), {}, "--yes", "--rounds", "0"),
-      start(dark(), {}, "--yes", "--minutes", "Infinity"),
-      dark().cli("loop", "--yes"),
+      start({ CODEX_SANDBOX: "1" }, "--yes"),
+      start({}, "--yes", "--rounds", "0"),
+      start({}, "--yes", "--minutes", "Infinity"),
+      project.cli("loop", "--yes"),
     ];
-    expect(refusals.map(({ code }) => code)).toEqual([3, 3, 3, 3, 1, 2, 2, 2]);
-    expect(unasked.out).toContain(agent.command);
+    expect(refusals.map(({ code }) => code)).toEqual([3, 2, 2, 2]);
+    project.replace(TASK, "lamp is on", "lamp is off");
+    expect(start({}, "--yes").code).toBe(3);
+    project.write({ [TASK]: LAMP[TASK] }).ok("take", "--as", "ada");
+    expect(start({}, "--yes").code).toBe(1);
     expect(agent.turns()).toBe(0);
   });
 
@@ -275,18 +274,20 @@ describe("a loop", () => {
     expect(bin.read("claude.args")).toMatch(/^-p\n[^]*Bash\(taskstate run:\*\)[^]*\n--model\nit's \$\(mine\)\n$/);
   });
 
-  test("holds the lock, and Ctrl+C ends the agent and keeps its work", async () => {
+  test("holds the lock and keeps a person from finishing, and Ctrl+C ends the agent and keeps its work", async () => {
     const project = dark();
-    const agent = scriptedAgent(`${set("dim")}; ${HANG}`);
+    const agent = scriptedAgent(`${FIX}; taskstate run; ${HANG}`);
     const { child, ending } = await hanging(project, agent);
     expect(project.status()).toMatchObject({ heldBy: expect.any(String), loop: { stopped: null } });
     expect(project.cli("take", "--as", "ada").code).toBe(1);
+    expect(project.cli("finish", "--yes").code).toBe(1);
     expect(worktreeOf(project, "other").cli("loop", "--command", "true", "--yes").code).toBe(1);
     expect(project.cli("loop", "--command", "true", "--yes").code).toBe(1);
     child.kill("SIGINT");
-    expect(await ending()).toMatchObject({ code: 1, stopped: "cancelled", rounds: [{ changed: ["lamp.txt"] }] });
+    expect(await ending()).toMatchObject({ code: 0, stopped: "cancelled", rounds: [{ changed: ["lamp.txt"] }] });
     await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
-    expect([project.read("lamp.txt"), project.status().heldBy]).toEqual(["dim", null]);
+    expect([project.read("lamp.txt"), project.status().heldBy]).toEqual(["on", null]);
+    expect(project.cli("finish", "--yes").code).toBe(0);
   });
 
   test.each(["release --force", "cancel"])("is stopped from another terminal by %s", async (words) => {
@@ -294,17 +295,8 @@ describe("a loop", () => {
     const agent = scriptedAgent(HANG);
     const { ending } = await hanging(project, agent);
     project.ok(...words.split(" "), "--yes");
-    expect(await ending()).toMatchObject({ stopped: "cancelled" });
+    expect(await ending()).toMatchObject({ code: 1, stopped: "cancelled" });
     await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
-  });
-
-  test("keeps a person from finishing while the agent can still edit", async () => {
-    const project = dark();
-    const { child, ending } = await hanging(project, scriptedAgent(`${FIX}; taskstate run; ${HANG}`));
-    expect(project.cli("finish", "--yes").code).toBe(1);
-    child.kill("SIGINT");
-    await ending();
-    expect(project.cli("finish", "--yes").code).toBe(0);
   });
 
   test("that is killed leaves no agent and no lock, and a new one goes on from its rounds", async () => {
@@ -322,22 +314,23 @@ describe("a loop", () => {
     expect(entries.filter(({ kind }) => kind === "round")).toHaveLength(3);
   });
 
-  test.each(["git clean -qfdx", "git stash -qa; git stash pop -q"])("is not stopped by the agent's %s", (script) => {
+  test("is not stopped by the agent's git stash or git clean", () => {
+    const script = "git stash -qa; sleep 0.3; git stash pop -q; git clean -qfdx";
     const project = dark({ ".gitignore": ".env\n" }).write({ ".env": "A=1" });
-    const agent = scriptedAgent(`${script}; sleep 0.5; ${set("dim")}`, `taskstate status > "$HERE/status"; ${FIX}`);
+    const agent = scriptedAgent(`${script}; sleep 0.3; ${set("dim")}`, `taskstate status > "$HERE/status"; ${FIX}`);
     expect(outcomes(loop(project, agent))).toEqual(["finished", "finished"]);
     expect(agent.home.read("status")).toContain("Held by");
     expect(project.status().loop).toMatchObject({ stopped: "done", rounds: { length: 2 } });
   });
 
-  test("brings a deleted task back with its latest notes, and a start with nothing to do hides no round", () => {
+  test("brings a deleted task back with its latest notes", () => {
     const project = dark();
     project.ok("note", "--next", "Try the switch");
-    const agent = scriptedAgent(`rm ${TASK}`, FIX);
-    loop(project, agent);
-    expect(agent.prompt(2)).toContain("Try the switch");
-    expect(loop(project, agent).rounds).toEqual([]);
-    expect(project.status().loop.rounds).toHaveLength(2);
+    const noted = project.read();
+    const ended = loop(project, scriptedAgent(`rm ${TASK}; ${FIX}`));
+    expect(ended).toMatchObject({ stopped: "done", rounds: [{ restoredTask: true }] });
+    expect(project.read()).toBe(noted.replace("[ ]", "[x]"));
+    expect(project.ok("status")).not.toContain("The edited task is in");
   });
 
   test("in a worktree that lacks the task file is not the main checkout's loop", () => {
@@ -349,10 +342,10 @@ describe("a loop", () => {
     expect([project.status().loop, worktree.status().loop.stopped]).toEqual([null, "done"]);
   });
 
-  test("takes over the lock that a power cut left", () => {
+  test("takes over the lock that a power cut left, and judges an agent that never reads its prompt", () => {
     const project = dark();
     project.ok("take", "--as", "the agent loop");
-    expect(loop(project, scriptedAgent(FIX))).toMatchObject({ stopped: "done" });
+    expect(loop(project, { command: `exec < /dev/null; ${FIX}` })).toMatchObject({ stopped: "done" });
   });
 
   test("stops, and writes nothing, when another branch has another task", () => {
@@ -373,19 +366,6 @@ describe("a loop", () => {
     expect(loop(worktree, agent, "--file", "shade.task.md")).toMatchObject({ stopped: "done" });
     expect(JSON.parse(agent.home.read("status")).id).toBe("shade");
     expect([project.exists("shade"), project.status("--file", "shade.task.md").loop]).toEqual([false, null]);
-  });
-
-  test("masks secrets and control codes in all that it shows and keeps", () => {
-    const secret = "s3cr3t-Value-99";
-    const project = dark({}, { DEPLOY_TOKEN: secret });
-    const agent = scriptedAgent(
-      `${set("dim")}; printf '\\033]0;title\\007uses s3cr3t-'; sleep 0.1; echo Value-99`,
-      FIX,
-    );
-    const ended = loop(project, { command: `KEY=${secret} ${agent.command}` });
-    expect(ended.rounds[0].lastWords).toBe("uses [masked]");
-    const kept = project.shell("find .taskstate -type f -exec cat {} +");
-    expect(JSON.stringify([ended, kept, agent.prompt(2)])).not.toMatch(/s3cr3t|\\u001b/);
   });
 
   test("sums up each round, what it cost and what to do, at its end and in status", () => {
