@@ -1,10 +1,15 @@
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { shellEffects } from "../../src/hosts/hooks/shell";
 import { conversation, SHAPES } from "../support/agents.mjs";
-import { folder, LAMP, repository, task, TASK } from "../support/project.mjs";
-import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+import { folder, repository, task, TASK } from "../support/project.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
+import { fixTotal, shop } from "../support/shop.mjs";
 
 const approved = (files = {}) => repository({ ...LAMP, "lamp.txt": "off", ...files }).approve();
+
+/** For the tests that change nothing in their project. */
+let untouched;
+beforeAll(() => void (untouched = approved()));
 
 function change(agent, project, lamp = "dim") {
   expect(agent.edit("lamp.txt", "off", lamp)).toBeUndefined();
@@ -27,11 +32,13 @@ test.each(Object.keys(SHAPES))("%s gets the goal, is held to the contract, and c
   ]);
 });
 
-test.each([[["--file", "a=b.md"]], [["--file=a=b.md"]]])("the hook takes its task from %j", (option) => {
-  const project = approved({ "a=b.md": LAMP[TASK].replace("The lamp is on.", "The gate is shut.") });
-  project.ok("approve", "--yes", ...option);
-  const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: "a", cwd: project.dir });
-  expect(project.cliWith({ input }, ...option, "hook", "claude").out).toContain("The gate is shut.");
+test("the hook takes its task from --file, in either spelling", () => {
+  const project = repository({ ...LAMP, "a=b.md": LAMP[TASK].replace("The lamp is on.", "The gate is shut.") });
+  project.ok("approve", "--yes", "--file", "a=b.md");
+  for (const option of [["--file", "a=b.md"], ["--file=a=b.md"]]) {
+    const input = JSON.stringify({ hook_event_name: "SessionStart", session_id: option[0], cwd: project.dir });
+    expect(project.cliWith({ input }, ...option, "hook", "claude").out).toContain("The gate is shut.");
+  }
 });
 
 test("Codex gets no field that it would reject, and VS Code's agent finds its nested ones", () => {
@@ -50,10 +57,10 @@ test("Codex gets no field that it would reject, and VS Code's agent finds its ne
 
 describe("before a tool", () => {
   test("every way of changing the contract or the evidence is denied, and progress passes", () => {
-    const project = approved();
+    const project = untouched;
     const agent = conversation("claude", project);
     const write = (file, content) => agent.tool(["Write", { file_path: project.path(file), content }]);
-    expect(write(TASK, LAMP[TASK].replace("node check.js", "true"))).toContain("to `true`");
+    expect(write(TASK, LAMP[TASK].replace("sh check.sh", "true"))).toContain("to `true`");
     expect(write(TASK, LAMP[TASK].replace("Task: lamp", "Task: fresh"))).toContain("rename");
     expect(write(TASK, `${LAMP[TASK]}<<<<<<< a\n=======\n`)).toContain("unreadable");
     expect(write(".taskstate/logs/1.log", "")).toContain("Only Task State writes");
@@ -86,12 +93,12 @@ describe("before a tool", () => {
     String.raw`powershell.exe -NoProfile -Command "Clear-Content $env:TASKSTATE_HOME\decisions\a.jsonl"`,
     String.raw`& "C:\Users\Ann Lee\.local\state\taskstate\bin\taskstate.cmd" approve --yes`,
   ])("PowerShell's %s is denied, as its twin in sh is", (command) => {
-    const agent = conversation("claude", approved());
+    const agent = conversation("claude", untouched);
     expect(agent.tool(["PowerShell", { command }])).toMatch(/Use your edit tool|Only Task State|user's decision/);
   });
 
   test("PowerShell that only reads the task passes", () => {
-    const agent = conversation("codex", approved());
+    const agent = conversation("codex", untouched);
     const commands = [
       String.raw`Get-Content .\TASK_STATE.md | Out-File -FilePath .\copy.txt`,
       String.raw`Copy-Item .\TASK_STATE.md $env:TEMP\copy.md`,
@@ -103,7 +110,7 @@ describe("before a tool", () => {
   });
 
   test("the other tools that run a command or edit a file are held to the same rules", () => {
-    const project = approved();
+    const project = untouched;
     const agent = conversation("claude", project);
     const filePath = project.path(TASK);
     expect(agent.tool(["Monitor", { command: "taskstate approve --yes" }])).toContain("user's decision");
@@ -177,13 +184,15 @@ describe("before a tool", () => {
 
 describe("at a stop", () => {
   test("a check that proves nothing sends the agent back for a test", () => {
-    const project = shop().approve();
+    const project = shop([["Totals add up", "sh test/all.sh"]], {
+      files: { "test/all.sh": "grep -q trim src/shop.js\n" },
+    }).approve();
     const agent = conversation("claude", project);
     agent.start();
     expect(agent.edit("src/shop.js", "a - b", "a + b")).toBeUndefined();
     fixTotal(project).ok("run");
     expect(agent.stop()).toContain("Write a test that fails without it");
-    addTotalTest(project).ok("run");
+    project.write({ "test/all.sh": "grep -q trim src/shop.js\ngrep -qF 'a + b' src/shop.js\n" }).ok("run");
     expect(agent.stop()).toBeUndefined();
   });
 
@@ -200,7 +209,7 @@ describe("at a stop", () => {
   });
 
   test("a task that was drafted during the conversation holds it too, also across compaction", () => {
-    const project = repository({ "check.js": LAMP["check.js"], "lamp.txt": "off" });
+    const project = repository({ "check.sh": LAMP["check.sh"], "lamp.txt": "off" });
     const agent = conversation("claude", project);
     agent.start();
     agent.tool(["Write", { file_path: project.path(TASK), content: LAMP[TASK] }]);
@@ -236,7 +245,7 @@ describe("at a stop", () => {
     const next = conversation("claude", project);
     next.start();
     next.shell("python3 rewrite.py");
-    project.replace(TASK, "Task: lamp", "Task: free").replace(TASK, "node check.js", "true");
+    project.replace(TASK, "Task: lamp", "Task: free").replace(TASK, "sh check.sh", "true");
     expect(next.stop()).toContain("renamed or replaced");
   });
 

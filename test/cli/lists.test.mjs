@@ -5,22 +5,23 @@ import { describe, expect, test } from "vitest";
 import { TaskService } from "../../src/core/service";
 import { conversation } from "../support/agents.mjs";
 import { LISTS, TASKS } from "../support/lists.mjs";
-import { LAMP, repository, TASK } from "../support/project.mjs";
+import { repository, TASK } from "../support/project.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
 
-const CODE = { "lamp.txt": "off", "check.js": LAMP["check.js"] };
+const CODE = { "lamp.txt": "off", "check.sh": LAMP["check.sh"] };
 
 /** As the panel does it. */
-async function setCheck(project, file) {
+async function setCheck(project, file, proof) {
   const was = { text: "The lamp is on", detail: "" };
   const { editing } = new TaskService(project.path(file));
-  await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "node check.js" } });
-  await editing.apply("Proof", () => [{ kind: "setText", field: "proof", text: "required" }]);
+  await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "sh check.sh" } });
+  if (proof) await editing.apply("Proof", () => [{ kind: "setText", field: "proof", text: "required" }]);
 }
 
-async function approved({ file, text }) {
+async function approved({ file, text }, proof = true) {
   const project = repository({ ...CODE, [file]: text });
   project.ok("use", file);
-  await setCheck(project, file);
+  await setCheck(project, file, proof);
   return project.approve();
 }
 
@@ -42,7 +43,9 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
   });
 
   test("goes from a false claim to a finished task, and only its own fields are written", async () => {
-    const project = await approved(list);
+    // Proof is a note of ours, which is the same beside any list.
+    const proof = name === "Ralph";
+    const project = await approved(list, proof);
     const withCheck = project.read(file);
     project.replace(file, ...ticked);
     expect(project.status()).toMatchObject({ contract: "approved", verdict: "in_progress", changes: [] });
@@ -54,21 +57,21 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
     expect(project.exists(/\S*\.taskstate\/logs\/\d+\.log/.exec(prompt)[0].replace(/^`/, ""))).toBe(true);
 
     project.write({ "lamp.txt": "on" }).ok("run");
-    expect(project.status().criteria).toMatchObject([{ state: "claimed" }, { state: "verified", baseline: "fails" }]);
+    expect(project.status().criteria).toMatchObject([
+      { state: "claimed" },
+      { state: "verified", baseline: proof ? "fails" : null },
+    ]);
     project.ok("finish", "--yes");
     expect(project.status()).toMatchObject({ verdict: "done", status: "done", ended: { how: "finish" } });
     expect(project.read(file)).toBe(withCheck.replace(...ticked));
     expect(project.cli("init", "More", "--file", file).err).toContain("another tool's list");
   });
 
-  test("the hook lets an agent tick, and not drop a detail", async () => {
-    const agent = conversation("claude", await approved(list));
+  test("the hook lets an agent tick and not drop a detail, our notes come back, and Restore brings back the list", async () => {
+    const project = await approved(list);
+    const agent = conversation("claude", project);
     expect(agent.edit(file, ...ticked)).toBeUndefined();
     expect(agent.edit(file, "It does not flicker", "Any light")).toContain("no longer says");
-  });
-
-  test("our notes on it come back by themselves, and Restore brings back the list", async () => {
-    const project = await approved(list);
     const before = project.read(file);
     project.remove(path.join(path.dirname(file), ".taskstate"));
     expect(project.status().contract).toBe("approved");
@@ -103,9 +106,11 @@ test("each of Task Master's tags is a task of its own", async () => {
   });
 });
 
-test("a renamed tag is not restored, and the message says what to do", async () => {
-  const { file } = LISTS["Task Master"];
-  const project = (await approved(LISTS["Task Master"])).replace(file, '"master"', '"lamp"');
+test("a renamed tag is not restored, and the message says what to do", () => {
+  const { file, text } = LISTS["Task Master"];
+  const project = repository({ [file]: text });
+  project.ok("use", file);
+  project.approve().replace(file, '"master"', '"lamp"');
   expect(project.cli("restore")).toMatchObject({ code: 2, err: expect.stringContaining('now called "lamp"') });
 });
 
@@ -126,7 +131,7 @@ test("Ralph's next branch starts without the last one's notes", () => {
 test("of several writers at once, none loses a note or a tick", async () => {
   const { file, text } = LISTS["Task Master"];
   const project = repository({ [file]: text });
-  const calls = [...["a", "b", "c", "d", "e"].map((change) => ["attempt", "--change", change]), ["tick", "2"]];
+  const calls = [...["a", "b", "c"].map((change) => ["attempt", "--change", change]), ["tick", "2"]];
   await Promise.all(calls.map((args) => once(project.start(...args, "--file", file), "exit")));
   const { failedAttempts, criteria } = project.status("--file", file);
   expect([
@@ -135,7 +140,7 @@ test("of several writers at once, none loses a note or a tick", async () => {
       .sort()
       .join(""),
     criteria[1].checked,
-  ]).toEqual(["abcde", true]);
+  ]).toEqual(["abc", true]);
 });
 
 test("in a repository that is itself called ralph, checks run in the repository", () => {

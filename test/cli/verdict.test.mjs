@@ -1,6 +1,7 @@
 import fs from "node:fs";
-import { expect, test } from "vitest";
-import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { folder, Project, repository, TASK, task } from "../support/project.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
 
 test("a checked criterion goes through its states, and the verdict follows", () => {
   const project = repository(LAMP);
@@ -45,7 +46,7 @@ test("a criterion with no check is confirmed by a person, for the code as it is"
 });
 
 test("a task with no criteria, or a failing verification, is not done", () => {
-  const empty = repository({ [TASK]: task([], "\n## Verification\n- `node -e 0`\n") }).approve();
+  const empty = repository({ [TASK]: task([], "\n## Verification\n- `true`\n") }).approve();
   expect(empty.cli("verify")).toMatchObject({ code: 1, out: expect.stringContaining("has no criteria") });
   const failing = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Verification\n- \`exit 4\`\n` }).approve();
   failing.cli("run");
@@ -57,45 +58,54 @@ test("a task with no criteria, or a failing verification, is not done", () => {
 });
 
 const CONTRACT = task(
-  [["It is on", "node check.js"], "It looks warm"],
+  [["It is on", "sh check.sh"], "It looks warm"],
   "\n## Constraints\n- Keep the shade.\n\n## Scope\n- allow: `*.txt`\n\n## Stop when\n- max attempts: 2\n",
 );
 
-test.each([
-  ["The lamp is on.", "The lamp exists.", "The goal was rewritten"],
-  ["- [ ] It looks warm\n", "", "Criterion removed: It looks warm"],
-  ["Keep the shade.", "Keep the shade if easy.", "Constraint removed: Keep the shade."],
-  ["node check.js", "true", 'The check of "It is on" changed from `node check.js` to `true`'],
-  ["node check.js", "node  check.js", expect.stringContaining("The check of")],
-  ["*.txt", "**", "Allowed path removed: `*.txt`"],
-  ["attempts: 2", "attempts: 20", "The attempt limit changed from 2 to 20"],
-  ["## Acceptance criteria", "## Ideas\n- [x] Easy", "Criterion added: Easy"],
-])("changing %j needs review, and restore undoes it", (from, to, difference) => {
-  const project = repository({ ...LAMP, [TASK]: CONTRACT }).approve();
-  project.replace(TASK, from, to).ok("note", "--next", "Mine");
-  const tampered = project.read();
-  expect(project.status()).toMatchObject({
-    contract: "changed",
-    verdict: "needs_review",
-    differences: expect.arrayContaining([difference]),
-    attempts: { max: 2 },
-  });
-  expect(project.ok("resume")).toMatch(/^# Goal \(as approved.*\nThe lamp is on\.[^]*Make no edit/);
-  const copy = /is in (\S+)/.exec(project.ok("restore"))[1];
-  expect(project.read(copy)).toBe(tampered);
-  expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Mine" });
-});
+describe("in an approved task", () => {
+  let project;
+  beforeAll(() => void (project = repository({ ...LAMP, [TASK]: CONTRACT }).approve()));
 
-test("ticks, notes and reflowed text are no change", () => {
-  const project = repository({ ...LAMP, [TASK]: CONTRACT }).approve();
-  project.write({
-    [TASK]:
-      `${CONTRACT.replace("lamp is on", "lamp\nis   on").replace("[ ] It looks warm", "[x] It looks\n  warm\n  - seen at dusk")}\n## Notes\n- [ ] Dust it\n`.replaceAll(
-        "\n",
-        "\r\n",
-      ),
+  test("a new goal needs review, and restore undoes it, with a copy and with the notes", () => {
+    project.write({ [TASK]: CONTRACT.replace("The lamp is on.", "The lamp exists.") }).ok("note", "--next", "Mine");
+    const tampered = project.read();
+    expect(project.status()).toMatchObject({ verdict: "needs_review", differences: ["The goal was rewritten"] });
+    expect(project.ok("resume")).toMatch(/^# Goal \(as approved.*\nThe lamp is on\.[^]*Make no edit/);
+    const copy = /is in (\S+)/.exec(project.ok("restore"))[1];
+    expect(project.read(copy)).toBe(tampered);
+    expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Mine" });
   });
-  expect(project.status()).toMatchObject({ contract: "approved", differences: [] });
+
+  test.each([
+    ["- [ ] It looks warm\n", "", "Criterion removed: It looks warm"],
+    ["Keep the shade.", "Keep the shade if easy.", "Constraint removed: Keep the shade."],
+    ["sh check.sh", "true", 'The check of "It is on" changed from `sh check.sh` to `true`'],
+    ["sh check.sh", "sh  check.sh", expect.stringContaining("The check of")],
+    ["*.txt", "**", "Allowed path removed: `*.txt`"],
+    ["attempts: 2", "attempts: 20", "The attempt limit changed from 2 to 20"],
+    ["## Acceptance criteria", "## Ideas\n- [x] Easy", "Criterion added: Easy"],
+  ])("changing %j needs review, and restore undoes it", (from, to, difference) => {
+    project.write({ [TASK]: `${CONTRACT.replace(from, to)}\n## Next step\nMine\n` });
+    expect(project.status()).toMatchObject({
+      contract: "changed",
+      verdict: "needs_review",
+      differences: expect.arrayContaining([difference]),
+      attempts: { max: 2 },
+    });
+    project.ok("restore");
+    expect(project.status()).toMatchObject({ contract: "approved", nextStep: "Mine" });
+  });
+
+  test("ticks, notes and reflowed text are no change", () => {
+    project.write({
+      [TASK]:
+        `${CONTRACT.replace("lamp is on", "lamp\nis   on").replace("[ ] It looks warm", "[x] It looks\n  warm\n  - seen at dusk")}\n## Notes\n- [ ] Dust it\n`.replaceAll(
+          "\n",
+          "\r\n",
+        ),
+    });
+    expect(project.status()).toMatchObject({ contract: "approved", differences: [] });
+  });
 });
 
 test("a swapped check does not run, and a clone or another task starts unapproved", () => {
@@ -104,7 +114,7 @@ test("a swapped check does not run, and a clone or another task starts unapprove
   const clone = new Project();
   fs.cpSync(project.dir, clone.dir, { recursive: true });
   expect(clone.status()).toMatchObject({ contract: "unapproved", criteria: [{ state: "claimed" }] });
-  expect(project.replace(TASK, "node check.js", "echo > ran.txt").cli("run").code).toBe(3);
+  expect(project.replace(TASK, "sh check.sh", "echo > ran.txt").cli("run").code).toBe(3);
   expect(project.exists("ran.txt")).toBe(false);
   expect(project.write({ [TASK]: LAMP[TASK].replace("Task: lamp", "Task: other") }).status()).toMatchObject({
     contract: "unapproved",
@@ -127,10 +137,10 @@ test("an approved task that is rewritten as a ticked checklist needs a person, a
   expect(project.ok("report")).toContain("Not done");
   expect(project.ok("list")).toContain("Needs you");
   project.ok("restore");
-  expect(project.read()).toContain("node check.js");
+  expect(project.read()).toContain("sh check.sh");
 });
 
-test("restore brings back this branch's task, not the one approved last", () => {
+test("restore brings back this branch's task, not the one approved last, also when the file is deleted", () => {
   const project = repository(LAMP).approve();
   project.git("switch", "--create", "other");
   project
@@ -141,6 +151,7 @@ test("restore brings back this branch's task, not the one approved last", () => 
   project.replace(TASK, "Task: lamp", "Task: free").ok("restore");
   expect(project.read()).toBe(LAMP[TASK]);
   project.remove(TASK);
+  expect(project.cli("status").err).toContain("taskstate restore");
   project.ok("restore");
   expect(project.read()).toBe(LAMP[TASK]);
 });
@@ -166,14 +177,6 @@ test("a task in a folder that git ignores says that its code is not seen", () =>
   expect(project.at("plans").status().notices).toEqual([]);
 });
 
-test("a deleted task file comes back from the approved contract", () => {
-  const project = repository(LAMP).approve();
-  project.remove(TASK);
-  expect(project.cli("status").err).toContain("taskstate restore");
-  project.ok("restore");
-  expect(project.read()).toBe(LAMP[TASK]);
-});
-
 test("finish confirms the claims, writes the proof and ends the task; a new task archives it", () => {
   const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: CONTRACT }).approve();
   project.ok("attempt", "--change", "Shook it");
@@ -190,7 +193,7 @@ test("finish confirms the claims, writes the proof and ends the task; a new task
   });
   const finished = project.read();
   expect(finished).toMatch(
-    /## Completion record\n- Finished at .*\n- Changed files: `lamp.txt`\n- `node check.js` exited 0 at .*\n- Confirmed by a person: criterion 2\n/,
+    /## Completion record\n- Finished at .*\n- Changed files: `lamp.txt`\n- `sh check.sh` exited 0 at .*\n- Confirmed by a person: criterion 2\n/,
   );
   const archive = /as (\S+)/.exec(project.ok("init", "lamp"))[1];
   expect(project.read(archive)).toBe(finished);
@@ -226,7 +229,7 @@ test("verify --base reports a contract that differs from the base's, and --check
     /Needs a reviewer\n {2}Out of scope, <b>\.js/,
   );
   expect(fs.readFileSync(report, "utf8")).toMatch(
-    /Needs you: the task has changed[^]*\| passed \| 1\. It is on \| `node check\.js` \| exited 0[^]*Criterion removed[^]*&#60;b&#62;\.js/,
+    /Needs you: the task has changed[^]*\| passed \| 1\. It is on \| `sh check\.sh` \| exited 0[^]*Criterion removed[^]*&#60;b&#62;\.js/,
   );
   expect(project.cli("verify", "--base", "nowhere")).toMatchObject({
     code: 2,
@@ -247,13 +250,15 @@ test("a confirmation is for one box, and an untick ends it, even by hand", () =>
   }
 });
 
-test("one criterion's approved command proves nothing about another", () => {
-  const criteria = [
-    ["It is bright", "node bright.js"],
-    ["It is on", "node check.js"],
-  ];
-  const project = repository({ ...LAMP, [TASK]: task(criteria) }).approve();
-  project.replace(TASK, "node bright.js", "node check.js").ok("run");
+test("a run ticks no criterion that took another's approved command", () => {
+  const project = repository({
+    ...LAMP,
+    [TASK]: task([
+      ["It is bright", "false"],
+      ["It is on", "sh check.sh"],
+    ]),
+  }).approve();
+  project.replace(TASK, "false", "sh check.sh").ok("run");
   expect(project.status().criteria).toMatchObject([{ state: "open", checked: false }, { state: "verified" }]);
 });
 
