@@ -1,9 +1,10 @@
 // A task belongs to its repository: its approval and history hold in every worktree, and can be adopted after a move.
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, test } from "vitest";
-import { LAMP, Project, repository, scratchFolder, TASK, task, worktreeOf } from "../support/project.mjs";
-import { addTotalTest, fixTotal, shop } from "../support/shop.mjs";
+import { beforeAll, describe, expect, test } from "vitest";
+import { Project, repository, scratchFolder, TASK, task, worktreeOf } from "../support/project.mjs";
+import { LAMP } from "../support/shell-lamp.mjs";
+import { fixTotal, shop } from "../support/shop.mjs";
 
 const lamp = (files) => repository({ ...LAMP, "lamp.txt": "off", ...files });
 
@@ -16,26 +17,13 @@ describe.each([
   ["beside the project", undefined],
   ["inside the project", ".claude/worktrees/w"],
 ])("a new worktree %s", (_, folder) => {
-  test("is approved, knows what failed, and refuses a swapped check", () => {
-    const main = tryLamp(lamp().approve(), "dim");
-    main.ok("attempt", "--change", "Dimmed it");
-    const linked = worktreeOf(main, "w", folder);
-    expect(linked.status()).toMatchObject({
-      contract: "approved",
-      attempts: { used: 1 },
-      criteria: [{ state: "open" }],
-    });
-    const prompt = linked.ok("resume");
-    expect(prompt).toContain("Dimmed it (in another worktree)");
-    expect(linked.read(/patch: (\S+)/.exec(prompt)[1])).toContain("+dim");
-    expect(linked.replace(TASK, "node check.js", "true").cli("run").code).toBe(3);
-    expect(linked.status().contract).toBe("changed");
-  });
-
-  test("is judged on its own code, and its pass holds once that code is merged", () => {
+  test("is approved, refuses a swapped check, is judged on its own code, and its pass holds once merged", () => {
     const main = lamp().approve();
-    const linked = tryLamp(worktreeOf(main, "w", folder), "on");
-    expect([linked.status().verdict, main.states()]).toEqual(["done", ["open"]]);
+    const linked = worktreeOf(main, "w", folder);
+    expect(linked.replace(TASK, "sh check.sh", "true").cli("run").code).toBe(3);
+    tryLamp(linked.write({ [TASK]: LAMP[TASK] }), "on");
+    expect(linked.status()).toMatchObject({ contract: "approved", verdict: "done" });
+    expect(main.states()).toEqual(["open"]);
     linked.commit();
     main.git("merge", "w");
     main.git("worktree", "remove", "--force", linked.dir);
@@ -45,46 +33,56 @@ describe.each([
 
 describe("what one agent tried", () => {
   const two = () => {
-    const main = lamp({ [TASK]: task([["It is on", "node check.js"]]) }).approve();
+    const main = lamp({ [TASK]: task([["It is on", "sh check.sh"]]) }).approve();
     return { main, one: worktreeOf(main, "one"), other: worktreeOf(main, "other") };
   };
 
-  test("reaches the other's prompt with its change, also after its worktree is removed", () => {
+  describe("and wrote up", () => {
+    let main, one, other;
+
+    beforeAll(() => {
+      ({ main, one, other } = two());
+      tryLamp(one, "dim").ok("attempt", "--change", "Dimmed it");
+    });
+
+    test("is known in a new worktree, with its patch, and so is what was only typed into the file", () => {
+      const written = one.read();
+      one.write({ [TASK]: `${written}- Shook it\n` });
+      const linked = worktreeOf(main, "w", ".claude/worktrees/w");
+      const prompt = linked.ok("resume");
+      one.write({ [TASK]: written });
+      expect(prompt).toContain("Dimmed it (in another worktree)");
+      expect(prompt).toContain("Shook it (in another worktree)");
+      expect(linked.read(/patch: (\S+)/.exec(prompt)[1])).toContain("+dim");
+      expect(linked.status()).toMatchObject({ attempts: { used: 1 }, criteria: [{ state: "open" }] });
+    });
+
+    test("is a finding when the other repeats it", () => {
+      expect(other.write({ "lamp.txt": "dim" }).status().findings).toMatchObject([{ kind: "repeated_attempt" }]);
+    });
+
+    test("counts once, also after its branch is merged", () => {
+      one.write({ "lamp.txt": "off" }).commit();
+      main.git("merge", "one");
+      expect(main.status()).toMatchObject({ attempts: { used: 1 }, unwrittenAttempts: [] });
+    });
+  });
+
+  test("is not the other's failure or write-up, and reaches its prompt even after the worktree is removed", () => {
     const { main, one, other } = two();
-    tryLamp(one, "dim");
-    expect(other.ok("resume")).toContain("> + dim");
-    main.git("worktree", "remove", "--force", one.dir);
-    expect(other.ok("resume")).toContain("> + dim");
-    expect(tryLamp(other, "red").status()).toMatchObject({ attempts: { used: 2 }, findings: [] });
-  });
-
-  test("reaches it when it was only typed into the file", () => {
-    const { one, other } = two();
-    tryLamp(one, "dim").write({ [TASK]: `${one.read()}\n## Failed attempts\n- Shook it\n` });
-    expect(other.ok("resume")).toContain("Shook it (in another worktree)");
-  });
-
-  test("is a finding when the other repeats it", () => {
-    const { one, other } = two();
-    tryLamp(one, "dim").ok("attempt", "--change", "Dimmed it");
-    expect(other.write({ "lamp.txt": "dim" }).status().findings).toMatchObject([{ kind: "repeated_attempt" }]);
-  });
-
-  test("counts once, also after its branch is merged", () => {
-    const { main, one } = two();
-    tryLamp(one, "dim").ok("attempt", "--change", "Dimmed it");
-    one.write({ "lamp.txt": "off" }).commit();
-    main.git("merge", "one");
-    expect(main.status()).toMatchObject({ attempts: { used: 1 }, unwrittenAttempts: [] });
-  });
-
-  test("is no failure of the other's code, and not the other's to write up", () => {
-    const { one, other } = two();
     tryLamp(other, "red");
     tryLamp(one, "dim");
     other.ok("attempt", "--change", "Painted it");
     expect(other.read()).toContain("lamp is red");
-    expect(other.read(other.status().criteria[0].lastRun.log)).toContain("lamp is red");
+    expect(other.ok("resume")).toContain("> + dim");
+    main.git("worktree", "remove", "--force", one.dir);
+    expect(other.ok("resume")).toContain("> + dim");
+    const status = other.status();
+    expect(status).toMatchObject({
+      attempts: { used: 2 },
+      findings: [{ message: expect.stringContaining("Painted it") }],
+    });
+    expect(other.read(status.criteria[0].lastRun.log)).toContain("lamp is red");
   });
 });
 
@@ -105,34 +103,16 @@ describe("an edit that is approved in one worktree", () => {
     expect(main.status().contract).toBe("approved");
     expect(one.replace(TASK, "shines", "is on").status().contract).toBe("changed");
   });
-
-  test("binds the others if it was made where the task was first approved", () => {
-    const main = lamp().approve();
-    const linked = worktreeOf(main, "w");
-    main.replace(TASK, "The lamp is on.", "The lamp shines.").approve();
-    expect(linked.status().contract).toBe("changed");
-    linked.ok("restore");
-    expect(linked.status()).toMatchObject({ contract: "approved", goal: "The lamp shines." });
-  });
-});
-
-test("a finish ends the task everywhere, and a worktree's cancel only there", () => {
-  const main = lamp().approve();
-  const [one, other] = [worktreeOf(main, "one"), worktreeOf(main, "other")];
-  one.ok("cancel", "--yes");
-  expect([one.status().ended.how, main.status().ended]).toEqual(["cancel", null]);
-  tryLamp(other, "on").ok("finish", "--yes");
-  expect(main.status().ended.how).toBe("finish");
 });
 
 describe("tasks with the same title and no id", () => {
   const untitled = (goal) => ({
-    [TASK]: task([[goal, "node check.js"]])
+    [TASK]: task([[goal, "sh check.sh"]])
       .replace("- Task: lamp\n", "")
       .replace("The lamp is on.", goal),
   });
 
-  test("are two tasks if they ask for other work", () => {
+  test("are two tasks if they ask for other work, but rewriting one that has been worked on is a change", () => {
     const main = tryLamp(lamp(untitled("Light")).approve(), "dim");
     const linked = worktreeOf(main, "w");
     expect(linked.status().contract).toBe("approved");
@@ -141,10 +121,7 @@ describe("tasks with the same title and no id", () => {
       notices: [],
       unwrittenAttempts: [],
     });
-  });
-
-  test("but rewriting one that has been worked on is a change", () => {
-    const linked = tryLamp(worktreeOf(lamp(untitled("Light")).approve(), "w"), "dim");
+    tryLamp(linked.write(untitled("Light")), "red");
     expect(linked.write(untitled("Paint")).status().contract).toBe("changed");
   });
 });
@@ -170,7 +147,7 @@ test("a clone, a copy of a worktree, and a folder that claims to own the worktre
 });
 
 test("list shows each other worktree's task, on that worktree's code", () => {
-  const main = repository({ "lamp.txt": "off", "check.js": LAMP["check.js"] })
+  const main = repository({ "lamp.txt": "off", "check.sh": LAMP["check.sh"] })
     .write({ [TASK]: LAMP[TASK] })
     .approve();
   const linked = tryLamp(worktreeOf(main, "w"), "on");
@@ -189,24 +166,19 @@ describe("after the project is moved", () => {
     return new Project(dir);
   }
 
-  test("one step brings back every task's approval and history", () => {
+  test("one step, which only a person takes, brings back every task's approval and history", () => {
     const before = lamp({ "docs/door.task.md": task(["It shuts"]).replace("Task: lamp", "Task: door") }).approve();
     before.ok("approve", "--yes", "--file", "docs/door.task.md");
     const log = tryLamp(before, "dim").ok("log");
     const project = moved(before);
+    expect(project.cli("adopt").code).toBe(3);
+    expect(project.cliWith({ env: { CLAUDECODE: "1" } }, "adopt", "--yes").code).toBe(3);
     expect(project.status()).toMatchObject({ contract: "unapproved", adoptable: true });
     expect(project.ok("status")).toContain("taskstate adopt");
     project.ok("adopt", "--yes");
     expect(project.status()).toMatchObject({ contract: "approved", adoptable: false, attempts: { used: 1 } });
     expect(project.status("--file", "docs/door.task.md").contract).toBe("approved");
     expect(project.ok("log")).toBe(log);
-  });
-
-  test("only a person adopts", () => {
-    const project = moved(lamp().approve());
-    expect(project.cli("adopt").code).toBe(3);
-    expect(project.cliWith({ env: { CLAUDECODE: "1" } }, "adopt", "--yes").code).toBe(3);
-    expect(project.status().contract).toBe("unapproved");
   });
 
   test("a neighbour with the same id is not taken for a former place", () => {
@@ -228,21 +200,34 @@ describe("work that was rebased, and then merged by a fast-forward", () => {
 
   test("keeps its findings", () => {
     const weaken = (linked) => linked.replace("test/label.test.js", 'test("', 'test.skip("').write({ "x.test.js": "" });
-    expect(merged(shop(undefined, { proof: false }), weaken).findings).toMatchObject([{ kind: "weakened_test" }]);
+    expect(merged(shop([["Totals add up", "true"]], { proof: false }), weaken).findings).toMatchObject([
+      { kind: "weakened_test" },
+    ]);
   });
 
   test("keeps its proof", () => {
-    expect(merged(shop(), (linked) => addTotalTest(fixTotal(linked))).verdict).toBe("done");
+    const main = shop([["Totals add up", "grep -qF 'a + b' src/shop.js"]]);
+    expect(merged(main, fixTotal).verdict).toBe("done");
   });
 });
 
-test("a finish says where its code is, and an older copy of the task says that it is one", () => {
+test("the first checkout's edit binds the others; a worktree's cancel ends the task there, and a finish everywhere", () => {
   const main = lamp().approve();
-  const linked = tryLamp(worktreeOf(main, "w"), "on");
+  const [linked, cancelled] = [tryLamp(worktreeOf(main, "w"), "on"), worktreeOf(main, "other")];
+  cancelled.ok("cancel", "--yes");
+  expect([cancelled.status().ended.how, main.status().ended]).toEqual(["cancel", null]);
   main.replace(TASK, "max attempts: 2", "max attempts: 5").approve();
-  expect(linked.status().notices).toEqual([expect.stringContaining("newer version was approved")]);
+  expect(linked.status()).toMatchObject({
+    contract: "changed",
+    notices: [expect.stringContaining("newer version was approved")],
+  });
   linked.ok("restore");
   linked.ok("finish", "--yes");
   expect(main.ok("status")).toMatch(/Finished in another worktree[^]*only once you merge it/);
-  expect(linked.status()).toMatchObject({ notices: [], ended: { how: "finish" } });
+  expect(linked.status()).toMatchObject({
+    contract: "approved",
+    attempts: { max: 5 },
+    notices: [],
+    ended: { how: "finish" },
+  });
 });
