@@ -65,10 +65,12 @@ const STARTS = [
   ],
   ["copilot", "copilot", "bash", "bash", posix("bash")],
   ["copilot", "copilot", "powershell", "PowerShell", powershell],
-  // A guest is told by its payload, and Claude's command is Cursor's with another name in it, so one shell will do.
   ["copilot", "claude", "command", "bash", posix("bash")],
+  ["copilot", "claude", "command", "PowerShell", powershell],
   ...Object.entries(CURSOR_WAYS).map((way) => ["cursor", "cursor", "command", ...way]),
+  // Claude's command is Cursor's with another name in it, so one way for each of its halves will do.
   ["cursor", "claude", "command", "sh with a here-document", hereDocument("sh")],
+  ["cursor", "claude", "command", "PowerShell, piped from a file", fromFile],
 ];
 
 const CRITERION = "Ann's café is lit 灯";
@@ -90,7 +92,7 @@ describe("the command before a tool", () => {
     fs.copyFileSync(path.join(home, STATE, "bin/taskstate"), path.join(home, STATE, "bin/taskstate.cmd"));
   });
 
-  describe.each(STARTS)("%s, from the settings of %s, starts `%s` in %s", (agent, owner, key, shell, start) => {
+  describe.each(STARTS)("%s, from the settings of %s, starts `%s` in %s", (agent, owner, key, _, start) => {
     function run(userHome, more) {
       const project = projects[owner];
       const [entry] = JSON.parse(project.read(PROTOCOLS[owner].hooksFile)).hooks[SHAPES[owner].events.tool];
@@ -133,11 +135,9 @@ describe("the command before a tool", () => {
         expectDenial(run(folder({}).dir, { TASKSTATE_HOME: moved }));
       });
 
-    // Fed on standard input, Cursor's command is started just as Claude's is.
-    if (shell !== "PowerShell on standard input")
-      test("it does nothing for a teammate without Task State", () => {
-        expect(run(folder({}).dir)).toMatchObject({ status: 0, stdout: "", stderr: "" });
-      });
+    test("it does nothing for a teammate without Task State", () => {
+      expect(run(folder({}).dir)).toMatchObject({ status: 0, stdout: "", stderr: "" });
+    });
   });
 });
 
@@ -147,7 +147,7 @@ test("a payload is read from a non-blocking pipe", async () => {
   const hook = spawn(process.execPath, ["--require", "./open.cjs", CLI, "hook", "claude"], { cwd: project.dir });
   const output = hook.stdout.toArray();
   const payload = JSON.stringify({
-    padding: "é".repeat(300_000),
+    padding: "é".repeat(2_000_000),
     hook_event_name: "PreToolUse",
     tool_name: "Bash",
     tool_input: { command: "taskstate approve" },

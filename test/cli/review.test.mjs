@@ -106,6 +106,9 @@ test("the description says where proof rests on tests that do not load without t
   const project = nodeShop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
   project.ok("run");
   expect(project.ok("report")).toContain("do not even load");
+  const withRealFailure = addTotalTest(fixTotal(shop().approve()));
+  withRealFailure.ok("run");
+  expect(withRealFailure.ok("report")).not.toContain("do not even load");
 });
 
 describe("a finished task", () => {

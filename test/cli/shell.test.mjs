@@ -238,6 +238,10 @@ describe("in bash", () => {
     ["x=`no-such-tool 'a\\.b'`; test -z \"$x\"", 127],
   ])("%j ends with %i", async (command, code) => expect((await run(command)).code).toBe(code));
 
+  test("a here-document with no end does not pass, since it swallows the commands after it", async () => {
+    expect((await run("cat <<EOF\ndata\n  EOF\nbad")).code).not.toBe(0);
+  });
+
   test("a check that cannot be read does not pass", async () => {
     const command = `bad && good; echo ${"$(echo ".repeat(20)}deep${")".repeat(20)}`;
     expect(await run(command)).toMatchObject({ code: 1, output: expect.stringMatching(/deep\n.*could not be read/) });

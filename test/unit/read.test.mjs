@@ -324,3 +324,13 @@ describe("a task that seems better checked than it is", () => {
     "- `npm test`\n- `npm test` must pass",
   ])("%j is only a note", (note) => expect(coded(`## Verification\n${note}\n`)).toEqual([]));
 });
+
+test.each([
+  ["a criterion", "- [ ] A\n  - check:", "    ", (task) => task.criteria[0].check.command],
+  ["a list of commands", "## Verification\n- Run:", "  ", (task) => task.verification[0].text],
+  ["an item with tabs", "- [ ] A\n\t- check:", "\t\t", (task) => task.criteria[0].check.command],
+])("a here-document in a fence under %s can end", (_, lead, margin, commandOf) => {
+  const script = ["python3 - <<EOF", "if True:", "", "  print(1)", "EOF", "false"];
+  const fence = ["```sh", ...script, "```"].map((line) => line && margin + line);
+  expect(commandOf(readTask(["# T", lead, ...fence].join("\n")).task)).toBe(["set -e", ...script].join("\n"));
+});

@@ -59,6 +59,11 @@ export function strictScript(script: string): string {
   return hasMultilineCommand ? `set -e\n${script}` : allOf(shellLines("sh", lines).map(({ command }) => command));
 }
 
+function withoutMargin(lines: string[]): string[] {
+  const margin = lines.reduce((least, line) => (line.trim() ? Math.min(least, line.search(/\S/)) : least), Infinity);
+  return lines.map((line) => line.slice(margin));
+}
+
 /** The commands in a fence, each with its first and last line. A fence in another language has none. */
 export function shellLines(language: string, lines: string[]): { command: string; first: number; last: number }[] {
   if (!/^(?:sh|bash|zsh|shell|console|shell-session|powershell|pwsh|ps1|cmd|bat)$/i.test(language)) return [];
@@ -79,7 +84,11 @@ export function shellLines(language: string, lines: string[]): { command: string
   const has = (pattern: RegExp): boolean => commands.some(({ command }) => pattern.test(command));
   const whole = (command: string) => [{ command, first: 0, last: lines.length - 1 }];
   const hasBlockOrHereDocument = has(/(?:^|; *)(?:do|then)$|<</);
-  if (hasBlockOrHereDocument && !transcript) return whole(["set -e", ...lines].join("\n"));
+  if (hasBlockOrHereDocument && !transcript) {
+    // Only to a here-document does the fence's own indentation matter. Other scripts keep the text that was approved.
+    const script = has(/(?<!<)<<(?!<)/) ? withoutMargin(lines) : lines;
+    return whole(["set -e", ...script].join("\n"));
+  }
   const changesShellState = has(/^(?:cd|pushd|export|source|set|\.) [^&;]*$|^\w+=\S*$/);
   return changesShellState ? whole(allOf(commands.map(({ command }) => command))) : commands;
 }

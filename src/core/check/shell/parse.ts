@@ -169,6 +169,8 @@ class Reading {
       const start = node.pos;
       const operator = this.text.slice(start, node.descriptor?.end ?? start) + node.operator;
       if (node.type !== "HereDoc") return node.target ? { start, operator, target: this.word(node.target) } : [];
+      // With no end, it swallows the commands after it.
+      if (!node.closing && node.body.text) this.isExact = false;
       this.reached = Math.max(this.reached, (node.closing ?? node.body).end);
       return node.delimiter ? { start, operator, target: this.word(node.delimiter), hereDocument: node.body.text } : [];
     });
