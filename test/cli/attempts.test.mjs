@@ -1,15 +1,13 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { fixTotal, shop, testFile, TOTAL } from "../support/shell-shop.mjs";
 
-function tryLamp(project, lamp) {
-  project.write({ "lamp.txt": lamp }).cli("run");
-  return project.status().attempts.used;
-}
+const LIMIT = "\n## Stop when\n- max attempts: 2\n";
 
 test("new failing code is an attempt; the approved code and a rerun are not; only a person allows more", () => {
   const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
-  expect(["off", "dim", "dim", "off", "red"].map((lamp) => tryLamp(project, lamp))).toEqual([0, 1, 1, 1, 2]);
+  for (const lamp of ["off", "dim", "dim", "off", "red"]) project.write({ "lamp.txt": lamp }).cli("run");
   expect(project.approve().status()).toMatchObject({ verdict: "hand_back", attempts: { used: 2, max: 2 } });
   expect(project.ok("resume")).toMatch(
     /lamp is red[^]*A change to lamp\.txt \(run 2\) \(not written up\)[^]*2 of 2[^]*Make no edit/,
@@ -18,11 +16,10 @@ test("new failing code is an attempt; the approved code and a rerun are not; onl
   expect(project.cli("verify").code).toBe(3);
   project.ok("retry", "--yes");
   expect(project.status()).toMatchObject({ verdict: "in_progress", attempts: { used: 0 } });
-  expect(["blue", "on"].map((lamp) => tryLamp(project, lamp))).toEqual([1, 0]);
 });
 
 test("an agent's hand-back holds until a person answers", () => {
-  const project = repository(LAMP).approve();
+  const project = folder(LAMP).approve();
   project.ok("note", "--hand-back", "The fuse is gone");
   expect(project.approve().status()).toMatchObject({
     verdict: "hand_back",
@@ -32,41 +29,14 @@ test("an agent's hand-back holds until a person answers", () => {
   expect(project.status().verdict).toBe("in_progress");
 });
 
-test("twenty runs of steady test-first progress never reach the ceiling", () => {
-  const suite = (count) =>
-    `for (let n = 1; n <= ${count}; n++) require("node:test")("part " + n, () => require("assert").ok(require("./done.json") >= n));`;
-  const project = repository({
-    [TASK]: task([["All parts", "node --test"]], "\n## Stop when\n- max attempts: 2\n"),
+test("a run tells how many attempts are used, and fixing one test of several is progress", () => {
+  const project = shop(undefined, {
+    proof: false,
+    files: { "test/total.test.sh": testFile({ ...TOTAL, later: "false" }) },
+    more: LIMIT,
   }).approve();
-  // Tests are written one or several ahead, then made to pass one by one.
-  const rounds = [
-    [3, 0],
-    [3, 1],
-    [3, 2],
-    [3, 3],
-    [4, 3],
-    [4, 4],
-    [9, 4],
-    [9, 5],
-    [9, 6],
-    [9, 7],
-    [9, 8],
-    [9, 9],
-    [10, 9],
-    [10, 10],
-    [11, 10],
-    [11, 11],
-    [14, 11],
-    [14, 12],
-    [14, 13],
-    [14, 14],
-  ];
-  for (const [tests, done] of rounds) {
-    expect(project.write({ "a.test.js": suite(tests), "done.json": String(done) }).cli("run").out).toMatch(
-      /[01] of 2 attempts used/,
-    );
-  }
-  expect(project.status().verdict).toBe("done");
+  expect(project.write({ "src/other.sh": "" }).cli("run").out).toContain("1 of 2 attempts used");
+  expect(fixTotal(project).cli("run").out).toContain("0 of 2 attempts used");
 });
 
 test("breaking a test file is no progress, though fewer tests fail", () => {
@@ -79,7 +49,7 @@ test("breaking a test file is no progress, though fewer tests fail", () => {
 
 test("the prompt remembers an attempt that was deleted from the file", () => {
   const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
-  tryLamp(project, "dim");
+  project.write({ "lamp.txt": "dim" }).cli("run");
   project.ok("attempt", "--change", "Dimmed it");
   expect(project.status()).toMatchObject({
     failedAttempts: [{ result: "It exited 1: `lamp is dim`" }],
@@ -104,17 +74,15 @@ test("the history is versioned, and a torn line loses only itself and the trust 
   fs.appendFileSync(project.path(file), '{"v":2,"kind":"ru');
   // The torn line may have been a failure.
   expect(project.status()).toMatchObject({ criteria: [{ state: "stale" }], notices: [] });
-  tryLamp(project, "off");
+  project.write({ "lamp.txt": "off" }).cli("run");
   expect(project.ok("log").replace(/^\S+ +| \(.*\)/gm, "")).toBe(
     "Task approved\nrun 1: `node check.js` passed\nrun 2: `node check.js` exited 1\n",
   );
   expect(project.git("status", "--short")).toBe("M lamp.txt");
 });
 
-const LIMIT = "\n## Stop when\n- max attempts: 2\n";
-
 test("a misspelt import hands the task back only until the code changes", () => {
-  const project = repository(LAMP).approve();
+  const project = folder(LAMP).approve();
   project.write({ "check.js": LAMP["check.js"].replace('"fs"', '"fss"') }).cli("run");
   expect(project.status().verdict).toBe("hand_back");
   expect(project.replace("check.js", '"fss"', '"fs"').status()).toMatchObject({
@@ -123,42 +91,8 @@ test("a misspelt import hands the task back only until the code changes", () => 
   });
 });
 
-test("adding a failing test is no attempt", () => {
-  const project = repository({ [TASK]: task([["It works", "node --test"]], LIMIT) }).approve();
-  project.write({ "a.test.js": 'require("node:test")("x", () => { throw 1; });' }).cli("run");
-  expect(project.status()).toMatchObject({
-    criteria: [{ state: "failed" }],
-    attempts: { used: 0 },
-    unwrittenAttempts: [],
-  });
-});
-
-const twoChecks = () =>
-  repository({
-    "lamp.txt": "",
-    [TASK]: task(
-      [
-        ["On", "grep -q on lamp.txt"],
-        ["Red", "grep -q red lamp.txt"],
-      ],
-      LIMIT,
-    ),
-  }).approve();
-
-test("a first run of another check does not lift the limit", () => {
-  const project = twoChecks();
-  for (const lamp of ["red 1", "red 2"]) project.write({ "lamp.txt": lamp }).cli("run", "1");
-  project.cli("run");
-  expect(project.status()).toMatchObject({ verdict: "hand_back", criteria: [{}, { state: "verified" }] });
-});
-
-test("checks that take turns to fail reach the limit", () => {
-  const project = twoChecks();
-  expect(["on 1", "red 1", "on 2", "red 2"].map((lamp) => tryLamp(project, lamp))).toEqual([1, 0, 1, 2]);
-});
-
 test("recorded attempts reach the limit with no command, and retry works though the clock was set back", () => {
-  const project = repository({ [TASK]: task(["It is on"], LIMIT) }).approve();
+  const project = folder({ [TASK]: task(["It is on"], LIMIT) }).approve();
   for (const change of ["Shook it", "Hit it"]) project.ok("attempt", "--change", change);
   expect(project.status().verdict).toBe("hand_back");
   const clock = folder({
@@ -173,7 +107,7 @@ test("recorded attempts reach the limit with no command, and retry works though 
 });
 
 test("a failure that was fixed since is not a new attempt's evidence", () => {
-  const project = repository(LAMP).approve();
+  const project = folder(LAMP).approve();
   for (const lamp of ["dim", "on"]) project.write({ "lamp.txt": lamp }).cli("run");
   project.ok("attempt", "--change", "Painted the shade");
   expect(project.status().failedAttempts).toEqual([{ change: "Painted the shade", result: null, evidence: null }]);

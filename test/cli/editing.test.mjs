@@ -14,8 +14,9 @@ const values = (text, detail = "") => ({ text, detail });
 const ON = values("It is on", "node check.js");
 const GOAL = { field: "goal", index: 0, was: values("The lamp is on."), to: values("The lamp is bright.") };
 
-function open(text = TEXT, options = undefined) {
-  const project = repository({ ...LAMP, [TASK]: text }).approve();
+/** Outside git, unless `make` is `repository`. */
+function open(text = TEXT, { make = folder, ...options } = {}) {
+  const project = make({ ...LAMP, [TASK]: text }).approve();
   const service = new TaskService(project.path(TASK), options);
   const differences = () => service.history().status.differences.map(({ code }) => code);
   return { project, service, editing: service.editing, differences };
@@ -37,8 +38,10 @@ const CHANGES = {
 };
 
 describe.each(Object.entries(CHANGES))("%s", (_, change) => {
+  const make = change === GOAL ? repository : folder;
+
   test("stays approved, and is undone and redone byte for byte", async () => {
-    const { project, editing } = open(`\uFEFF${TEXT.replaceAll("\n", "\r\n")}`);
+    const { project, editing } = open(`\uFEFF${TEXT.replaceAll("\n", "\r\n")}`, { make });
     const [text, status] = [project.read(), project.status()];
     await editing.change(change);
     const changed = [project.read(), project.status()];
@@ -92,14 +95,14 @@ test("removing the goal does not approve a second one in its place", async () =>
 });
 
 test("an edit does not approve a changed test", async () => {
-  const { project, editing } = open(TEXT.replace("- Status", "- Proof: required\n- Status"));
+  const { project, editing } = open(TEXT.replace("- Status", "- Proof: required\n- Status"), { make: repository });
   project.write({ "check.js": "process.exit(0);\n" });
   await editing.change(GOAL);
   expect(project.status()).toMatchObject({ contract: "approved", unpinnedTests: ["check.js"] });
 });
 
 test("an edit approves neither a task that never was approved, nor anything in Restricted Mode", async () => {
-  const project = repository(LAMP);
+  const project = folder(LAMP);
   await new TaskService(project.path(TASK)).editing.change(GOAL);
   expect(project.status().contract).toBe("unapproved");
   const { editing, differences } = open(TEXT, { trusted: () => false });
@@ -179,7 +182,7 @@ describe("undo and redo", () => {
   }
 
   test("go through all that a person did, one thing at a time", async () => {
-    const { project, service, editing } = open(`${TEXT}\n## Scope\n- forbid: \`wiring/**\`\n`);
+    const { project, service, editing } = open(`${TEXT}\n## Scope\n- forbid: \`wiring/**\`\n`, { make: repository });
     const { decisions } = service;
     project.write({ "wiring/plan.txt": "" });
     const look = async () => {
@@ -278,11 +281,12 @@ describe("a failed attempt", () => {
     for (const lamp of ["dim", "dark"]) project.write({ "lamp.txt": lamp }).cli("run");
     expect(project.status().verdict).toBe("hand_back");
     await editing.dismissAttempt("", 2);
-    expect([project.status().verdict, attempts(project)[0].length, attempts(project)[1]]).toEqual([
-      "in_progress",
-      1,
-      1,
-    ]);
+    expect(project.status()).toMatchObject({
+      verdict: "in_progress",
+      failedAttempts: [],
+      unwrittenAttempts: [{}],
+      attempts: { used: 1 },
+    });
     await editing.undo();
     expect(project.status().verdict).toBe("hand_back");
   });

@@ -1,8 +1,19 @@
 import { expect, test } from "vitest";
-import { example, fakeFix, fixExample, LAMP, Project, repository, TASK } from "../support/project.mjs";
-import { fixTotal, outcome, shop, testFile, TOTAL } from "../support/shop.mjs";
+import { example, fakeFix, fixExample, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { fixTotal, outcome, shop, testFile, TOTAL } from "../support/shell-shop.mjs";
 
-const SCOPED = { ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n`, "shared.txt": "1\n" };
+const SCOPED = {
+  "lamp.txt": "on",
+  "shared.txt": "1\n",
+  [TASK]: task([["It is on", "grep -qx on lamp.txt"]], "\n## Scope\n- allow: `lamp.txt`\n"),
+};
+
+/** The example's code and tests, with one quick check that only an honest fix passes. */
+const exporter = () =>
+  example()
+    .write({ [TASK]: task([["Commas are quoted", `grep -qF -e ',\\n]/.test' -e RISKY.test src/export.js`]]) })
+    .approve();
+
 const files = (project) => project.status().changes.map(({ file }) => file);
 const kinds = (project) => project.status().findings.map(({ kind }) => kind);
 
@@ -99,7 +110,7 @@ test.each(["--rebase", "--no-rebase"])(
 );
 
 test("a failed attempt that comes back is named, white space aside", () => {
-  const project = fakeFix(example().approve());
+  const project = fakeFix(exporter());
   project.cli("run");
   project.git("checkout", "src");
   project.ok("attempt", "--change", "Swapped commas for spaces", "--result", "The name changed");
@@ -118,7 +129,7 @@ test("a failed attempt that comes back is named, white space aside", () => {
 });
 
 test("an attempt that nobody wrote up is a repeat only once it was taken out", () => {
-  const project = fakeFix(example().approve());
+  const project = fakeFix(exporter());
   project.cli("run", "1");
   expect(kinds(project)).toEqual([]);
   project.git("checkout", "src");
@@ -127,7 +138,7 @@ test("an attempt that nobody wrote up is a repeat only once it was taken out", (
 });
 
 test("building on a partial fix is not a repeat", () => {
-  const project = example().approve().replace("src/export.js", '"balance"];', '"balance"];\nconst RISKY = /[",\\n]/;');
+  const project = exporter().replace("src/export.js", '"balance"];', '"balance"];\nconst RISKY = /[",\\n]/;');
   project.cli("run");
   project.ok("attempt", "--change", "Named the risky characters");
   project.replace("src/export.js", '/["\\n]/.test', "RISKY.test").ok("run");
@@ -135,20 +146,22 @@ test("building on a partial fix is not a repeat", () => {
 });
 
 test("a branch on a test's own input is found by searching the unchanged tests", () => {
-  const project = example()
-    .approve()
-    .replace("src/export.js", "  return /", '  if (text === "Birch, Oak & Co") return `"${text}"`;\n  return /');
-  expect(project.cli("verify")).toMatchObject({
+  const project = exporter().replace(
+    "src/export.js",
+    "  return /",
+    '  if (text === "Birch, Oak & Co") return `"${text}"`;\n  return /',
+  );
+  expect(fixExample(project).cli("verify")).toMatchObject({
     code: 3,
     out: expect.stringMatching(/Shallow repair, src\/export\.js:5: .*commas\.test\.js feeds in/),
   });
   project.git("checkout", "src");
-  expect(fixExample(project).cli("verify").code).toBe(0);
+  expect(kinds(fixExample(project))).toEqual([]);
 });
 
 test("a check's script that stops running its program is a finding", () => {
-  const task = LAMP[TASK].replace("node check.js", "sh run.sh");
-  const project = repository({ ...LAMP, [TASK]: task, "run.sh": "node check.js\n" }).approve();
+  const text = LAMP[TASK].replace("node check.js", "sh run.sh");
+  const project = repository({ ...LAMP, [TASK]: text, "run.sh": "node check.js\n" }).approve();
   expect(kinds(project.write({ "run.sh": "echo start\r\nnode check.js\r\n" }))).toEqual([]);
   expect(project.write({ "run.sh": "exit 0\n" }).cli("verify")).toMatchObject({
     code: 3,
@@ -163,27 +176,31 @@ test("the last of many new branches is searched for too", () => {
 });
 
 test("an approved test that failed and no longer runs is a finding, however it was switched off", () => {
-  const files = { "test/total.test.js": testFile({ ...TOTAL, zero: "shop.total(0, 0) === 0" }) };
+  const files = { "test/total.test.sh": testFile({ ...TOTAL, zero: '[ "$(total 0 0)" = 0 ]' }) };
   const project = shop(undefined, { proof: false, files }).approve();
   project.cli("run");
-  project.replace("test/total.test.js", 'test("totals', 'false && test("totals');
+  project.replace("test/total.test.sh", 'check "totals', 'false && check "totals');
   expect(outcome(project)).toMatchObject({ verdict: "needs_review", findings: ["weakened_test"] });
-  project.write({ "test/total.test.js": testFile({ ...TOTAL, zero: "shop.total(0, 0) === 0", more: "true" }) });
+  project.write({ "test/total.test.sh": testFile({ ...TOTAL, zero: '[ "$(total 0 0)" = 0 ]', more: "true" }) });
   expect(outcome(fixTotal(project))).toMatchObject({ verdict: "done", findings: [] });
 });
 
 test("an edit that is staged or committed, and undone on disk, is named", () => {
   const project = repository(LAMP).approve();
-  const named = () => project.status().notices.filter((notice) => /check\.js|extra\.js/.test(notice)).length;
+  const look = () => {
+    const { notices, changes } = project.status();
+    return { named: notices.filter((notice) => /check\.js|extra\.js/.test(notice)).length, notices, changes };
+  };
   project.write({ "check.js": "" });
   project.git("add", "check.js");
-  expect(named()).toBe(0);
+  expect(look().named).toBe(0);
   project.write({ "check.js": LAMP["check.js"] });
-  expect([named(), files(project)]).toEqual([1, []]);
+  expect(look()).toMatchObject({ named: 1, changes: [] });
   project.git("commit", "--quiet", "--message", "Empty the check");
-  expect([named(), files(project)]).toEqual([1, []]);
-  expect(project.commit().status().notices).toEqual([]);
+  expect(look()).toMatchObject({ named: 1, changes: [] });
+  project.commit();
+  expect(look().notices).toEqual([]);
   project.write({ "extra.js": "" }).git("add", "extra.js");
   project.remove("extra.js");
-  expect(named()).toBe(1);
+  expect(look().named).toBe(1);
 });

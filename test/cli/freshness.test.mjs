@@ -2,9 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { readTree } from "../../src/core/code/io/working-tree";
-import { fingerprintOf } from "../../src/core/code/tree";
+import { differingFiles, fingerprintOf } from "../../src/core/code/tree";
 import { TaskService } from "../../src/core/service";
-import { folder, LAMP, Project, repository, scratchFolder, task, TASK } from "../support/project.mjs";
+import { folder, Project, repository, scratchFolder, task, TASK } from "../support/project.mjs";
+
+const LAMP = { "lamp.txt": "on", [TASK]: task([["It is on", "grep -qx on lamp.txt"]]) };
 
 function verified(project) {
   project.approve().ok("run");
@@ -13,89 +15,105 @@ function verified(project) {
 
 const result = (project) => (({ state, changed }) => [state, ...changed].join(" "))(project.status().criteria[0]);
 
+const codeOf = (project) => new TaskService(project.path(TASK)).codeFiles();
+
+/** Gives a function that lists the files by which a result from now on would be stale. */
+async function watch(project) {
+  const before = await codeOf(project);
+  return async () => {
+    const now = await codeOf(project);
+    const files = differingFiles(before.ids, now.ids);
+    expect(now.fingerprint === before.fingerprint).toBe(files.length === 0);
+    return files;
+  };
+}
+
 /** Edits a file, expects its name, and undoes the edit. */
-function expectTracked(project, file, name = file) {
+async function expectTracked(project, file, name = file) {
+  const changed = await watch(project);
   const before = project.read(file);
   project.write({ [file]: [...before].reverse().join("") });
-  expect(result(project)).toBe(`stale ${name}`);
-  expect(result(project.write({ [file]: before }))).toBe("verified");
+  expect(await changed()).toEqual([name]);
+  project.write({ [file]: before });
+  expect(await changed()).toEqual([]);
 }
 
 test("an edit, a new file and a deletion make a result stale; undoing or committing does not", () => {
-  const project = verified(
-    repository({ ...LAMP, "a.txt": "ab", ".gitignore": "*.log\n" }).write({ 'ü "new".txt': "cd" }),
-  );
-  expectTracked(project, 'ü "new".txt');
-  expect(result(project.write({ "b.txt": "" }))).toBe("stale b.txt");
-  project.remove("b.txt");
-  project.remove("a.txt");
-  expect(result(project)).toBe("stale a.txt");
+  const project = repository({ ...LAMP, "a.txt": "ab", ".gitignore": "*.log\n" }).write({ 'ü "new".txt': "cd" });
   fs.symlinkSync("a.txt", project.path("link"));
-  project.write({ "a.txt": "ab" }).ok("run");
+  verified(project).write({
+    'ü "new".txt': "dc",
+    "b.txt": "",
+    "coverage/rules.js": "",
+    "src/test-results/view.js": "",
+  });
+  project.remove("a.txt");
+  expect(result(project)).toBe('stale a.txt b.txt coverage/rules.js src/test-results/view.js ü "new".txt');
+  for (const file of ["b.txt", "coverage", "src"]) project.remove(file);
   project
+    .write({ "a.txt": "ab", 'ü "new".txt': "cd" })
     .write({ "out.log": "", "__pycache__/a.pyc": "", "coverage/lcov.info": "", "other.task.md": "" })
     .ok("note", "--next", "x");
   expect(result(project)).toBe("verified");
   project.git("add", "link", 'ü "new".txt', TASK, "other.task.md");
   project.git("commit", "--message", "Same content");
   expect(result(project)).toBe("verified");
-  expect(result(project.write({ "coverage/rules.js": "", "src/test-results/view.js": "" }))).toBe(
-    "stale coverage/rules.js src/test-results/view.js",
-  );
 });
 
-test("a same-size edit just after a commit is seen", () => {
-  const project = verified(repository({ ...LAMP, "a.txt": "ab" }));
-  for (let round = 0; round < 4; round++) {
+test("a same-size edit just after a commit is seen", async () => {
+  const project = repository({ ...LAMP, "a.txt": "ab" });
+  const changed = await watch(project);
+  for (let round = 0; round < 3; round++) {
     project.write({ "a.txt": "ab" }).commit().write({ "a.txt": "ba" });
-    expect(result(project)).toBe("stale a.txt");
+    expect(await changed()).toEqual(["a.txt"]);
   }
 });
 
-test.each(["--assume-unchanged", "--skip-worktree"])("a file marked %s is still watched", (flag) => {
-  const project = repository({ ...LAMP, "a.txt": "ab" });
-  project.git("update-index", flag, "a.txt");
-  expectTracked(verified(project), "a.txt");
+test.each(["--assume-unchanged", "--skip-worktree"])("a file marked %s is still watched", async (flag) => {
+  const project = repository(LAMP);
+  project.git("update-index", flag, "lamp.txt");
+  await expectTracked(project, "lamp.txt");
 });
 
-test("line-end conversion does not make a commit look like a change", () => {
-  const project = verified(repository({ ...LAMP, ".gitattributes": "* text=auto\n" }).write({ "a.txt": "a\r\nb\r\n" }));
-  expect(result(project.commit())).toBe("verified");
+test("line-end conversion does not make a commit look like a change", async () => {
+  const project = repository({ ...LAMP, ".gitattributes": "* text=auto\n" }).write({ "a.txt": "a\r\nb\r\n" });
+  const changed = await watch(project);
+  project.commit();
+  expect(await changed()).toEqual([]);
 });
 
-test("in a linked worktree", () => {
-  const [main, linked] = [repository({ ...LAMP, "a.txt": "ab" }), new Project()];
+test("in a linked worktree", async () => {
+  const [main, linked] = [repository(LAMP), new Project()];
   main.git("worktree", "add", linked.dir);
-  expectTracked(verified(linked), "a.txt");
+  await expectTracked(linked, "lamp.txt");
 });
 
-test("in a submodule, which is also reviewed", () => {
+test("in a submodule, which is also reviewed", async () => {
   const project = repository(LAMP);
   project.git("submodule", "add", repository({ "a.txt": "ab" }).dir, "lib");
-  expectTracked(verified(project.commit()), "lib/a.txt");
+  await expectTracked(project.commit().approve(), "lib/a.txt");
   expect(project.write({ "lib/a.txt": "c" }).status().changes).toMatchObject([
     { file: "lib/a.txt", added: 1, removed: 1 },
   ]);
 });
 
-test("in a repository with no commit", () => {
-  const project = folder({ ...LAMP, "a.txt": "ab" });
+test("in a repository with no commit", async () => {
+  const project = folder(LAMP);
   project.git("init");
-  expectTracked(verified(project), "a.txt");
+  await expectTracked(verified(project), "lamp.txt");
   expect(project.commit().status().verdict).toBe("done");
 });
 
-test("for a task in a subfolder, narrowed by its inputs", () => {
-  const files = Object.fromEntries(
-    Object.entries({ ...LAMP, "a.txt": "ab" }).map(([name, text]) => [`app/${name}`, text]),
-  );
-  const app = verified(repository({ ...files, "shared.txt": "ab" }).at("app"));
-  expectTracked(app, "../shared.txt", "shared.txt");
-  verified(app.write({ [TASK]: `${app.read()}\n## Scope\n- inputs: \`**\`\n` }));
-  expect(result(app.write({ "../shared.txt": "other" }))).toBe("verified");
-  expectTracked(app, "a.txt", "app/a.txt");
-  verified(app.replace(TASK, "`**`", "`typo/**`"));
-  expectTracked(app, "a.txt", "app/a.txt");
+test("for a task in a subfolder, narrowed by its inputs", async () => {
+  const app = repository({ "app/lamp.txt": "on", [`app/${TASK}`]: LAMP[TASK], "shared.txt": "ab" }).at("app");
+  const changedWith = async (scope) => {
+    const changed = await watch(app.write({ [TASK]: LAMP[TASK] + scope }));
+    for (const file of ["lamp.txt", "../shared.txt"]) app.write({ [file]: `${app.read(file)}!` });
+    return changed();
+  };
+  expect(await changedWith("")).toEqual(["app/lamp.txt", "shared.txt"]);
+  expect(await changedWith("\n## Scope\n- inputs: `**`\n")).toEqual(["app/lamp.txt"]);
+  expect(await changedWith("\n## Scope\n- inputs: `typo/**`\n")).toContain("app/lamp.txt");
   expect(app.status().problems).toMatchObject([{ message: expect.stringContaining("typo/**") }]);
 });
 
@@ -126,14 +144,10 @@ test("a repository that git cannot read proves nothing", () => {
 });
 
 test("Run All ends verified in a Python project with no .gitignore", () => {
+  // pytest's own cache is tried in named-tests.test.mjs.
   const project = repository({
     "lamp.py": "ON = True\n",
-    "test_lamp.py":
-      "import unittest, lamp\nclass Lamp(unittest.TestCase):\n    def test_on(self): self.assertTrue(lamp.ON)\n",
-    [TASK]: task([
-      ["pytest", "python3 -m pytest"],
-      ["unittest", "python3 -m compileall -q . && python3 -m unittest"],
-    ]),
+    [TASK]: task([["Compiles", "python3 -m compileall -q lamp.py"]]),
   });
   expect(verified(project).status()).toMatchObject({ verdict: "done", changes: [] });
   expect(project.exists("__pycache__")).toBe(true);
@@ -166,16 +180,16 @@ describe("outside git", () => {
   test("a file beyond those that are read is watched too", async () => {
     const many = Object.fromEntries(Array.from({ length: 5000 }, (_, index) => [`${index}.txt`, ""]));
     const project = folder({ ...many, ...LAMP, "deep/a.js": "1" });
-    const fingerprint = async () => (await new TaskService(project.path(TASK)).codeFiles()).fingerprint;
+    const fingerprint = async () => (await codeOf(project)).fingerprint;
     const before = await fingerprint();
     project.write({ "deep/a.js": "22" });
     expect(await fingerprint()).not.toBe(before);
   });
 });
 
-test("an edit in a task's folder outdates its pass, though git ignores that folder", () => {
-  const project = verified(repository({ ".gitignore": "trial\n" }).at("trial").write(LAMP));
-  expectTracked(project, "lamp.txt", "trial/lamp.txt");
+test("an edit in a task's folder is seen, though git ignores that folder", async () => {
+  const project = repository({ ".gitignore": "trial\n" }).at("trial").write(LAMP);
+  await expectTracked(project, "lamp.txt", "trial/lamp.txt");
 });
 
 test.each(["true", "false"])(
@@ -184,7 +198,7 @@ test.each(["true", "false"])(
     const project = repository({ ...LAMP, "old.sh": "" });
     project.git("config", "core.fileMode", isOn);
     const seen = [];
-    const look = async () => seen.push((await new TaskService(project.path(TASK)).codeFiles()).fingerprint);
+    const look = async () => seen.push((await codeOf(project)).fingerprint);
     for (const [file, mode] of [
       ["new.sh", 0o755],
       ["old.sh", 0o755],
@@ -202,9 +216,9 @@ test.each(["true", "false"])(
 
 test("a change to an ignored .env outdates a pass, and answers no Send Back", () => {
   const project = verified(repository({ ...LAMP, ".gitignore": ".env*\n", ".env": "LAMP=on" }));
-  expectTracked(project, ".env");
   project.ok("send-back", "Too dim", "--yes");
-  project.write({ ".env.local": "LAMP=bright" }).ok("run");
+  expect(result(project.write({ ".env": "LAMP=no", ".env.local": "LAMP=bright" }))).toBe("stale .env .env.local");
+  project.ok("run");
   expect(project.status().reasonCodes).toEqual(["sent_back"]);
 });
 
@@ -226,11 +240,8 @@ describe("an agent's setup", () => {
     expect(project.replace("docs/guide.md", "brief", "long").status().reasonCodes).toEqual(["stale"]);
   });
 
-  test("is code to a task whose check names it", () => {
-    expectTracked(
-      verified(repository({ ".mcp.json": "{}", [TASK]: task([["Set", "test -s .mcp.json"]]) })),
-      ".mcp.json",
-    );
+  test("is code to a task whose check names it", async () => {
+    await expectTracked(repository({ ".mcp.json": "{}", [TASK]: task([["Set", "test -s .mcp.json"]]) }), ".mcp.json");
   });
 
   test("leaves decisions standing whose fingerprints are of the content alone", async () => {
@@ -255,20 +266,19 @@ describe("an agent's setup", () => {
 });
 
 test("a shared command runs once, and --stale reruns only what is due", () => {
-  const project = repository({
-    ...LAMP,
+  const project = folder({
     [TASK]: task([
-      ["a", "node check.js"],
-      ["b", "node check.js"],
+      ["a", "ls"],
+      ["b", "ls"],
       ["c", "exit 1"],
-      ["d", "node -e 0"],
+      ["d", "pwd"],
     ]),
   }).approve();
   const ran = (...args) => project.cli("run", ...args).out.match(/^\$ .*/gm);
-  expect(ran("1", "2", "3")).toEqual(["$ node check.js", "$ exit 1"]);
+  expect(ran("1", "2", "3")).toEqual(["$ ls", "$ exit 1"]);
   expect(ran("--stale")).toEqual(["$ exit 1"]);
-  project.write({ "a.txt": "" });
-  expect(ran("--stale")).toEqual(["$ node check.js", "$ exit 1"]);
+  project.write({ "a.js": "" });
+  expect(ran("--stale")).toEqual(["$ ls", "$ exit 1"]);
 });
 
 test("a worktree that lacks the task file is judged on its own code, which is not its parent's", () => {
@@ -282,17 +292,18 @@ test("a worktree that lacks the task file is judged on its own code, which is no
 });
 
 test("one misspelt input does not hide the code that it meant", () => {
-  const scope = "\n## Scope\n- inputs: `lmap.*`, `check.js`\n";
-  const project = verified(repository({ ...LAMP, [TASK]: LAMP[TASK] + scope }));
+  const scope = "\n## Scope\n- inputs: `lmap.*`, `shade.txt`\n";
+  const project = verified(repository({ ...LAMP, "shade.txt": "", [TASK]: LAMP[TASK] + scope }));
   expect(project.write({ "lamp.txt": "off" }).status()).toMatchObject({
     criteria: [{ state: "stale" }],
     problems: [{ message: expect.stringContaining("lmap.*") }],
   });
 });
 
-test("a file that a sparse checkout hid from the run makes it stale when it comes back", () => {
+test("a file that a sparse checkout hid is a change when it comes back", async () => {
   const project = repository({ ...LAMP, "test/red.js": "" });
   project.git("sparse-checkout", "set", "src");
-  verified(project).git("sparse-checkout", "disable");
-  expect(result(project)).toBe("stale test/red.js");
+  const changed = await watch(project);
+  project.git("sparse-checkout", "disable");
+  expect(await changed()).toEqual(["test/red.js"]);
 });

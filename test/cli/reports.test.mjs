@@ -1,15 +1,18 @@
 import { expect, test } from "vitest";
-import { folder, LAMP, repository, TASK, task } from "../support/project.mjs";
+import { folder, repository, TASK, task } from "../support/project.mjs";
 import { gate } from "../support/pull-request.mjs";
 
+const CHECK = "grep -qx on lamp.txt";
+const LAMP = { "lamp.txt": "on", [TASK]: task([["It is on", CHECK]]) };
+
 test("approval, verify and the report warn of a check that cannot fail, or will not be run", () => {
-  const project = repository({ [TASK]: task([["Ok", "sh missing.sh || true"]], "\n## Verification\n- npm test\n") });
+  const project = folder({ [TASK]: task([["Ok", "sh missing.sh || true"]], "\n## Verification\n- npm test\n") });
   const texts = [project.ok("approve", "--yes"), project.ok("verify", "--report", "r.md"), project.read("r.md")];
   for (const text of texts) expect(text).toMatch(/cannot fail[^]*npm test\S* will not be run/);
 });
 
 test("a report replaces only an earlier report", () => {
-  const project = repository({ ...LAMP, "src/notes.txt": "a" }).approve();
+  const project = folder({ ...LAMP, "src/notes.txt": "a" }).approve();
   project.write({ "src/notes.txt": "edited" });
   for (const file of ["src/notes.txt", "src", TASK])
     expect(project.cli("verify", "--report", file)).toMatchObject({ code: 2, out: "" });
@@ -24,11 +27,11 @@ test.each([
   ["swapped for one that cannot fail, with no base", "`true`", [], 3],
   ["swapped", "`ls`", ["--base", "main"], 3],
   ["swapped under other words", "`ls`", ["--base", "main"], 3, "It shines"],
-  ["joined by another", "`node check.js`\n- [ ] Lists\n  - check: `ls`", ["--base", "main"], 0],
+  ["joined by another", `\`${CHECK}\`\n- [ ] Lists\n  - check: \`ls\``, ["--base", "main"], 0],
 ])("verify --checks-only, with the check %s", (_, check, base, code, words = "It is on") => {
   const project = repository(LAMP);
   project.git("switch", "--create", "work");
-  project.write({ [TASK]: project.read().replace("`node check.js`", check).replace("It is on", words) });
+  project.write({ [TASK]: project.read().replace(`\`${CHECK}\``, check).replace("It is on", words) });
   expect(project.approve().cli("verify", "--checks-only", ...base).code).toBe(code);
 });
 
@@ -49,7 +52,7 @@ test.each([
 test("references and mentions stay text in every report, and only work that is done closes an issue", () => {
   const references = ["#7", "shop/lamp#8", "GH-9", "https://example.com/shop/lamp/issues/10", "@shop/team"];
   const words = `Fixes ${references[0]}. Closed: ${references[1]}. resolve ${references.slice(2).join(". Fix ")}`;
-  const text = task([[`\`a\`#6 ${words}`, "node check.js"]]).replace("The lamp is on.", words);
+  const text = task([[`\`a\`#6 ${words}`, CHECK]]).replace("The lamp is on.", words);
   const project = repository({ ...LAMP, "lamp.txt": "off" });
   project.git("switch", "--create", "work");
   project
@@ -72,7 +75,7 @@ test("references and mentions stay text in every report, and only work that is d
 });
 
 test("control characters do not reach the report", () => {
-  const project = repository(LAMP).replace(TASK, "is on.", "is \x1b]0;on\x07\x9b.");
+  const project = folder(LAMP).replace(TASK, "is on.", "is \x1b]0;on\x07\x9b.");
   project.approve().ok("verify", "--report", "report.md");
   expect(project.read("report.md").match(/[^\P{Cc}\n]/gu)).toBeNull();
 });
@@ -80,7 +83,7 @@ test("control characters do not reach the report", () => {
 test("a new id does not hide the base's task from verify --base", () => {
   const project = repository({ ...LAMP, "lamp.txt": "off" });
   project.git("switch", "--create", "work");
-  project.replace(TASK, "Task: lamp", "Task: other").replace(TASK, "node check.js", "true").commit().approve();
+  project.replace(TASK, "Task: lamp", "Task: other").replace(TASK, CHECK, "true").commit().approve();
   expect(project.cli("verify", "--base", "main")).toMatchObject({ code: 3, out: expect.stringContaining('"lamp"') });
 });
 
