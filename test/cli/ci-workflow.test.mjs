@@ -6,7 +6,7 @@ import { parse } from "yaml";
 import { ensureActionlint, root } from "../../scripts/lib/setup.mjs";
 import { CLI, folder, TASK } from "../support/project.mjs";
 import { checkOutMerge, forgeRecord, onBranch } from "../support/pull-request.mjs";
-import { addTotalTest, CHECK, fixTotal, shop } from "../support/shell-shop.mjs";
+import { addTotalTest, RUN, fixTotal, shop } from "../support/shell-shop.mjs";
 import { provenTask } from "../support/shop.mjs";
 
 const WORKFLOW = /^```yaml\n([^]*?)^```/m.exec(fs.readFileSync(path.join(root, "docs/ci.md"), "utf8"))[1];
@@ -87,7 +87,7 @@ describe.each([
 });
 
 test.each([
-  ["swaps the check for true", (p) => p.replace(TASK, CHECK, "true"), "7"],
+  ["swaps the check for true", (p) => p.replace(TASK, RUN, "true"), "7"],
   ["deletes the task", (p) => p.remove(TASK), "1"],
 ])("a pull request that %s is red until it is labelled", (_, work, line) => {
   const clone = checkOutMerge(onBranch(shop(), work), { depth: DEPTH });

@@ -4,11 +4,11 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { folder, repository, scratchFolder, TASK } from "../support/project.mjs";
 import { forgeRecord, gate, onBranch } from "../support/pull-request.mjs";
-import { addTotalTest, breakLabel, CHECK, fixTotal, shop } from "../support/shell-shop.mjs";
+import { addTotalTest, breakLabel, RUN, fixTotal, shop } from "../support/shell-shop.mjs";
 import * as withNode from "../support/shop.mjs";
 
 const { provenTask } = withNode;
-const TOTALS = ["Totals add up", CHECK];
+const TOTALS = ["Totals add up", RUN];
 const OTHER = ["Other", "test -f src/other.js"];
 const fix = (project) => addTotalTest(fixTotal(project));
 const tick = (project) => project.replace(TASK, "[ ]", "[x]");
@@ -73,7 +73,7 @@ describe("with a task that is open at the base", () => {
   });
 
   test("a test that was always skipped is no alarm for its namesake, unless the change skips that too", () => {
-    const files = { "test/a.test.sh": 'is "twin # SKIP"\n', "test/b.test.sh": 'is "twin$off"\n' };
+    const files = { "test/a.test.sh": 'check "twin # SKIP" true\n', "test/b.test.sh": 'check "twin$off" true\n' };
     const project = onBranch(shop(undefined, { files }), honest);
     expectGate(project, 0, "1 criterion proven");
     expectGate(project.replace("src/shop.sh", "total", 'off=" # SKIP"\ntotal'), 3, "the change has it skipped");
@@ -82,7 +82,7 @@ describe("with a task that is open at the base", () => {
   test("a task behind a link is compared too", () => {
     const project = move(shop(), "plan.md");
     fs.symlinkSync("plan.md", project.path(TASK));
-    onBranch(project.commit(), () => project.replace("plan.md", `  - check: \`${CHECK}\`\n`, ""));
+    onBranch(project.commit(), () => project.replace("plan.md", `  - check: \`${RUN}\`\n`, ""));
     expectGate(project, 3, "to none");
   });
 
@@ -93,7 +93,7 @@ describe("with a task that is open at the base", () => {
   });
 
   test("a review answers 3, and no failure", () => {
-    const swapped = onBranch(shop(), (project) => project.replace(TASK, CHECK, "true"));
+    const swapped = onBranch(shop(), (project) => project.replace(TASK, RUN, "true"));
     expect(gate(swapped, "--reviewed")).toMatchObject({
       code: 0,
       out: expect.stringContaining("on a maintainer's review"),
@@ -140,7 +140,7 @@ describe("with no task at the base", () => {
 describe("with a task that had ended at the base", () => {
   test("other work is not judged by it", () => {
     const { code, out } = gate(onBranch(finished({ more: "\n## Scope\n- allow: `src/shop.sh`\n" }), touchCode));
-    expect([code, out.includes(CHECK), /scope/i.test(out)]).toEqual([0, false, false]);
+    expect([code, out.includes(RUN), /scope/i.test(out)]).toEqual([0, false, false]);
   });
 
   test("a criterion that is added to it has to be proven, and the old one only has to hold", () => {
@@ -156,7 +156,7 @@ describe("another tool's list", () => {
       userStories: stories.map(([title, passes, check], index) => ({ id: `US-${index}`, title, passes, check })),
     }),
   });
-  const LABELS = ["Labels", true, CHECK];
+  const LABELS = ["Labels", true, RUN];
   const totals = (passes, check = "test -f src/other.js") => ["Totals", passes, check];
   const TAX = ["Tax", false, "test -f tax.js"];
   // prettier-ignore
@@ -187,7 +187,7 @@ describe("on a person's machine", () => {
     const home = scratchFolder();
     const marks = folder({});
     const project = shop(undefined, { env: { TASKSTATE_HOME: home, CI: "" } }).approve();
-    onBranch(project, (p) => fix(p).replace(TASK, CHECK, `touch ${marks.path("ran")} && ${CHECK}`));
+    onBranch(project, (p) => fix(p).replace(TASK, RUN, `touch ${marks.path("ran")} && ${RUN}`));
     return { project, home, hasRun: () => marks.exists("ran") };
   };
   const CI = ["ci", "--base", "main"];
@@ -262,7 +262,7 @@ test("a note on a failing open task passes", () => {
 });
 
 test("in a pull request, the parent of the branch's own tip is refused as its base", () => {
-  const project = onBranch(shop(), (p) => p.replace(TASK, CHECK, "true"));
+  const project = onBranch(shop(), (p) => p.replace(TASK, RUN, "true"));
   const env = { CI: "true", GITHUB_BASE_REF: "main" };
   const { code, err } = touchCode(project).commit().cliWith({ env }, "ci", "--base", "HEAD^1");
   expect([code, err]).toEqual([2, expect.stringContaining("--base origin/main")]);

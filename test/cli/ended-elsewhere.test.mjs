@@ -3,10 +3,14 @@ import { readTask } from "../../src/core/task/read";
 import { endingInFile } from "../../src/core/task/status";
 import { Project, repository, task, TASK } from "../support/project.mjs";
 import { forgeRecord } from "../support/pull-request.mjs";
-import { addTotalTest, fixTotal, LAMP, shop } from "../support/shell-shop.mjs";
+import { BARE_LAMP } from "../support/shell-lamp.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shell-shop.mjs";
 
 function originAfter(decision) {
-  const origin = repository({ ...LAMP, [TASK]: `${LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n` }).approve();
+  const origin = repository({
+    ...BARE_LAMP,
+    [TASK]: `${BARE_LAMP[TASK]}\n## Scope\n- allow: \`lamp.txt\`\n`,
+  }).approve();
   origin.ok("run");
   origin.ok(decision, "--yes");
   return origin.commit();
@@ -79,7 +83,7 @@ test.each([
     (p) => p.write({ [TASK]: "# Other\n\n- Task: other\n- Status: cancelled\n\n- [ ] One\n" }),
   ],
 ])("where the task is approved, writing %s ends nothing", (_, forge) => {
-  const project = repository({ ...LAMP, "lamp.txt": "off" }).approve();
+  const project = repository({ ...BARE_LAMP, "lamp.txt": "off" }).approve();
   hook(project, "SessionStart", { source: "startup" });
   hook(project, "PreToolUse", { tool_name: "Write", tool_input: { file_path: project.path("lamp.txt"), content: "" } });
   forge(project.write({ "lamp.txt": "dim" }));

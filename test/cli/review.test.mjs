@@ -2,11 +2,12 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { journalsAt } from "../../src/core/index";
 import { folder, repository, task, TASK } from "../support/project.mjs";
-import { addTotalTest, fixTotal, IS_ON, LAMP, shop } from "../support/shell-shop.mjs";
+import { IS_ON, BARE_LAMP } from "../support/shell-lamp.mjs";
+import { addTotalTest, fixTotal, shop } from "../support/shell-shop.mjs";
 import { shop as nodeShop } from "../support/shop.mjs";
 
 const passing = (files = {}) => {
-  const project = repository({ ...LAMP, ...files }).approve();
+  const project = repository({ ...BARE_LAMP, ...files }).approve();
   project.ok("run");
   return project;
 };
@@ -69,7 +70,7 @@ describe("sending back", () => {
   });
 
   test("that is withdrawn gives back the attempts that it reset", () => {
-    const project = repository(LAMP).approve();
+    const project = repository(BARE_LAMP).approve();
     project.write({ "lamp.txt": "dim" }).cli("run");
     project.ok("send-back", "Too dim", "--yes");
     project.ok("send-back", "--withdraw", "--yes");
@@ -77,7 +78,7 @@ describe("sending back", () => {
   });
 
   test("outside git, needs a run after the change", () => {
-    const project = folder(LAMP).approve();
+    const project = folder(BARE_LAMP).approve();
     project.ok("run");
     project.ok("send-back", "More", "--yes");
     expect(project.write({ "shade.txt": "" }).status().verdict).toBe("in_progress");
@@ -86,7 +87,7 @@ describe("sending back", () => {
   });
 
   test("is a person's decision, and needs a reason", () => {
-    const project = folder(LAMP).approve();
+    const project = folder(BARE_LAMP).approve();
     project.ok("run");
     const asAgent = (...args) => project.cliWith({ env: { CLAUDECODE: "1" } }, "send-back", "--yes", ...args).code;
     expect([asAgent("No"), asAgent("--withdraw"), project.cli("send-back", "No").code]).toEqual([3, 3, 3]);
@@ -96,7 +97,7 @@ describe("sending back", () => {
 });
 
 test("a criterion that was confirmed by eye names what has changed since, however many runs followed", () => {
-  const project = repository({ ...LAMP, [TASK]: task([["It is on", IS_ON], "It looks warm"]) }).approve();
+  const project = repository({ ...BARE_LAMP, [TASK]: task([["It is on", IS_ON], "It looks warm"]) }).approve();
   project.ok("confirm", "2", "--yes");
   for (let version = 0; version < 13; version++) project.write({ "shade.txt": String(version) }).ok("run");
   expect(project.status().criteria[1]).toMatchObject({ state: "claimed", changed: ["shade.txt"] });
@@ -113,7 +114,7 @@ test("the description says where proof rests on tests that do not load without t
 
 describe("a finished task", () => {
   test("stays as it was, and so does its file, when the code moves on", () => {
-    const project = repository(LAMP).approve();
+    const project = repository(BARE_LAMP).approve();
     project.write({ "shade.txt": "" }).ok("run");
     project.ok("finish", "--yes");
     const [text, status, report] = [project.read(), project.status(), project.ok("report")];
@@ -171,7 +172,7 @@ describe("a finished task", () => {
   });
 
   test("leaves neither its findings nor its files to the next tasks on its branch", () => {
-    const project = repository({ ...LAMP, ...WITH_TEST });
+    const project = repository({ ...BARE_LAMP, ...WITH_TEST });
     project.git("switch", "--quiet", "--create", "work");
     project
       .approve()
@@ -187,7 +188,7 @@ describe("a finished task", () => {
     for (const name of ["second", "third"]) {
       project.commit().write({
         [TASK]:
-          LAMP[TASK].replace("lamp\n- Status", `${name}\n- Status`) +
+          BARE_LAMP[TASK].replace("lamp\n- Status", `${name}\n- Status`) +
           `\n## Scope\n- allow: \`${name}.txt\`, \`test/**\`\n`,
       });
       expect(own()).toEqual([[], []]);
@@ -202,7 +203,7 @@ describe("a finished task", () => {
   });
 
   test("has a record of what was accepted, which could be undone, and of its own files, apart from an earlier record", () => {
-    const project = repository({ ...LAMP, ...WITH_TEST })
+    const project = repository({ ...BARE_LAMP, ...WITH_TEST })
       .write({ "unrelated.txt": "" })
       .approve();
     project.replace("test/glow.test.js", ...SKIPPED).ok("run");
@@ -230,7 +231,7 @@ describe("report", () => {
       "It is marked as passing before the change too",
     ],
   ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {
-    const project = repository({ ...LAMP, [TASK]: edit(LAMP[TASK]) }).approve();
+    const project = repository({ ...BARE_LAMP, [TASK]: edit(BARE_LAMP[TASK]) }).approve();
     project.ok("run");
     const report = project.ok("report");
     expect(report).toContain(caveat);
@@ -275,7 +276,7 @@ describe("failed attempts", () => {
   };
 
   test("one with a corrected typo is still one, and one that is written over is remembered", () => {
-    const project = repository(LAMP).approve();
+    const project = repository(BARE_LAMP).approve();
     project.ok("attempt", "--change", "Chagned the bulb for a new one");
     expect(attempts(project.replace(TASK, "Chagned", "Changed"))).toEqual([1, 0, 1]);
     expect(attempts(project.replace(TASK, "Changed the bulb for a new one", "Nothing much"))).toEqual([1, 1, 1]);

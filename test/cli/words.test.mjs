@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { CLI, repository, TASK, task } from "../support/project.mjs";
-import { addTotalTest, CHECK, fixTotal, IS_ON, LAMP, shop } from "../support/shell-shop.mjs";
+import { IS_ON, BARE_LAMP } from "../support/shell-lamp.mjs";
+import { addTotalTest, RUN, fixTotal, shop } from "../support/shell-shop.mjs";
 
 const RETIRED = [
   /\b(?:contracts?|verdicts?|verified|verif(?:y|ies)|verification|stale|fresh|claim(?:s|ed)?|ceiling)\b/,
@@ -39,7 +40,7 @@ function run(project, ...args) {
 test("a task is told in plain words from its start to its finish", () => {
   const more =
     "\n## Verification\n- `ls lamp.txt`\n\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 1\n";
-  const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: task([["It is on", IS_ON]], more) });
+  const project = repository({ ...BARE_LAMP, "lamp.txt": "off", [TASK]: task([["It is on", IS_ON]], more) });
   expect(expectPlainWords(run(project, "run"), ["not_run", "not_run"], "approve")).toContain(
     "Needs you: approve the task (0 of 1 proven, 0 of 1 attempts used)",
   );
@@ -75,7 +76,7 @@ test("a check that could not run names what is missing", () => {
 
 test("proof is told in plain words", () => {
   const project = shop([
-    ["Totals add up", CHECK],
+    ["Totals add up", RUN],
     ["Labels stay", "grep label src/shop.sh", "guard: yes"],
   ]).approve();
   expectPlainWords(run(fixTotal(project), "run"), ["needs_test", "findings"]);
@@ -86,7 +87,7 @@ test("proof is told in plain words", () => {
 });
 
 test("the help of every command is in plain words", () => {
-  const project = repository(LAMP);
+  const project = repository(BARE_LAMP);
   const help = project.ok("--help");
   const commands = help.split("Exit codes")[0].match(/(?<=^ {2})(?!help)[a-z][a-z-]+/gm);
   expect(commands).toEqual(expect.arrayContaining(["init", "send-back", "hook"]));
