@@ -77,10 +77,12 @@ else console.log("conda-forge has no code-server for Windows, so the browser tes
 buildVsix();
 fs.rmSync(TIMES, { recursive: true, force: true });
 fs.mkdirSync(TIMES, { recursive: true });
-// Each of these often waits for a process or a browser, so side by side they keep the cores at work.
-const others = hasCodeServer ? [[vitest("editor")], [LINT, vitest("panel", "--maxWorkers=1"), HOST]] : [[LINT, HOST]];
-const held = others.map(() => []);
-await Promise.all([runSteps([vitest("core")]), ...others.map((steps, index) => runSteps(steps, held[index]))]);
-process.stdout.write(Buffer.concat(held.flat()));
+await runSteps([vitest("core")]);
+if (hasCodeServer) {
+  // The editor's tests go one at a time and often wait, which leaves a core for the rest.
+  const held = [];
+  await Promise.all([runSteps([vitest("editor")]), runSteps([LINT, vitest("panel", "--maxWorkers=1"), HOST], held)]);
+  process.stdout.write(Buffer.concat(held));
+} else await runSteps([LINT, HOST]);
 printTimes();
 if (outcomes.some(({ hasFailed }) => hasFailed)) process.exitCode = 1;
