@@ -17,7 +17,8 @@ export default defineConfig({
     // One more than the cores, since a test often waits for a process.
     maxWorkers: 3,
     projects: [
-      project("core", ["test/{unit,cli,agents}/*.test.mjs"], { isolate: false }),
+      // Each file gets a new worker. One that is kept grows, and the larger a process is, the longer it takes to start another.
+      project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
       project("panel", ["test/panel/*.test.mjs"]),
       project("editor", ["test/editor/*.test.mjs"], {
         globalSetup: ["test/support/editor-server.mjs"],
