@@ -17,7 +17,6 @@ export default defineConfig({
     // One more than the cores, since a test often waits for a process.
     maxWorkers: 3,
     projects: [
-      // Each file gets a new worker. One that is kept grows, and the larger a process is, the longer it takes to start another.
       project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
       project("panel", ["test/panel/*.test.mjs"]),
       project("editor", ["test/editor/*.test.mjs"], {
