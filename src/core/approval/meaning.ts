@@ -27,7 +27,7 @@ export function readingsOf(approval: Approval): [today: Definition, inShownWords
 }
 
 /** The commands that only today's reader finds in the approved text, and those that only the reader of its day did. */
-export function commandsReadAnew(approval: Approval): string[] {
+export const commandsReadAnew = memoize((approval: Approval): string[] => {
   const [shown, today] = [commandsOf(approval.contract), commandsOf(approvedDefinition(approval))];
   return [...surplus(today, shown, String), ...surplus(shown, today, String)];
-}
+});

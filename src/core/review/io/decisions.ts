@@ -89,8 +89,8 @@ export class Decisions {
   }
 
   get isAdoptable(): boolean {
-    const reading = this.file.read();
-    return reading !== undefined && !reading.error && this.histories.isAdoptable(reading.task);
+    const { task } = this.file;
+    return task !== undefined && this.histories.isAdoptable(task);
   }
 
   /** Takes over the approval and history from before the project was moved or copied. */

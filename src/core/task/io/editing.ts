@@ -141,8 +141,8 @@ export class Editing {
 
   /** A person did something that cannot be undone. Undo then says so, and does not reach past it unasked. */
   noteFinal(label: string): void {
-    const reading = this.file.read();
-    if (reading && !reading.error) this.undoing.remember({ label, journals: this.histories.journalsOf(reading.task) });
+    const { task } = this.file;
+    if (task) this.undoing.remember({ label, journals: this.histories.journalsOf(task) });
   }
 
   /** One after another, so that an undo finds the step that was still being made. */
