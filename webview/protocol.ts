@@ -5,6 +5,7 @@ import type { Moment } from "../src/core/history/timeline";
 import { EDITABLE_FIELDS, type Change } from "../src/core/task/edit/change";
 import type { SeenItem } from "../src/core/task/edit/find-item";
 import type { taskFromIssue } from "../src/core/task/import/issue/issue";
+import { KINDS } from "../src/core/task/kinds";
 import type { Snapshot } from "../src/core/verdict/snapshot";
 import type { Connection } from "../src/hosts/connect/status";
 
@@ -114,6 +115,7 @@ const seenItem = {
 const newTask = {
   goal: z.string(),
   description: z.string(),
+  kind: z.optional(z.enum(KINDS)),
   criteria: z.array(z.object({ text: z.string(), check: z.string() })),
   /** A check for the task as a whole. */
   command: z.optional(z.string()),
@@ -154,6 +156,7 @@ const request = z.discriminatedUnion("name", [
     field: z.enum(["goal", "criteria"]),
   }),
   z.object({ name: z.literal("makeGuard"), target }),
+  z.object({ name: z.literal("setKind"), kind: z.enum(KINDS) }),
   z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
   z.object({ name: z.enum(["undo", "redo", "withdraw"]) }),
   z.object({ name: z.literal("sendBack"), why: z.string() }),

@@ -50,7 +50,7 @@ await reportGrowth("100,000 recorded runs", async (scale) => {
 /** With proof, each criterion has a line of its own in the record. */
 const finishing = (length) => async () => {
   const boxes = Array.from({ length }, (_, index) => [`Part ${index + 1} works as it should`, "node check.js"]);
-  const text = task(boxes).replace("- Status", "- Proof: required\n- Status");
+  const text = task(boxes);
   const project = repository({ ...LAMP, "lamp.txt": "off", [TASK]: text });
   const service = await approve(project);
   project.write({ "lamp.txt": "on" });

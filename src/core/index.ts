@@ -10,7 +10,7 @@ export { printable } from "./check/io/capture";
 export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
 export { testCommandsIn } from "./check/io/suggested-checks";
 export { terminalEnvironment } from "./check/io/terminal-environment";
-export { nameMatcher, passesInFull } from "./check/results/named-tests";
+export { havePassed, nameMatcher, passesInFull } from "./check/results/named-tests";
 export { parseLoosely, substitutionsIn, type Command, type Script } from "./check/shell/parse";
 export { argvOf, isShell, outputFilesOf, withoutLaunchers } from "./check/shell/programs";
 
@@ -124,8 +124,7 @@ export {
   extraRunLine,
   failuresOf,
   failureText,
-  lacksProofLine,
-  NO_PROOF_NOTE,
+  failedBeforeNote,
   ownTestsText,
   proofLines,
   testFilesLines,
@@ -203,3 +202,4 @@ export {
   whatChanged,
   withId,
 } from "./verdict/wording";
+export { demandOf, kindIn, KINDS, unknownKind, type Kind } from "./task/kinds";

@@ -32,7 +32,7 @@ describe("with a task that is open at the base", () => {
   // prettier-ignore
   test.each([
     ["a test with no fix", (p) => tick(addTotalTest(p)), 1, /`sh test\/run.sh` failed.*totals add up/],
-    ["a fix with no test, under a task that no longer asks for proof", (p) => tick(fixTotal(p)).replace(TASK, "- Proof: required\n", ""), 3, "passes without the change"],
+    ["a fix with no test, under a task that no longer asks for proof", (p) => tick(fixTotal(p)).replace(TASK, "- Task: shop\n", "- Task: shop\n- Proof: off\n"), 3, "passes without the change"],
     ["a record written by hand, and no work", forgeRecord, 3, "passes without the change"],
     ["a record written by hand over a failing test", (p) => forgeRecord(addTotalTest(p)), 1, "A check did not pass"],
     ["the file renamed out of sight", (p) => move(p, "TASK_STATE.old"), 3, "its file is gone"],

@@ -95,7 +95,7 @@ test("removing the goal does not approve a second one in its place", async () =>
 });
 
 test("an edit does not approve a changed test", async () => {
-  const { project, editing } = open(TEXT.replace("- Status", "- Proof: required\n- Status"), { make: repository });
+  const { project, editing } = open(TEXT.replace("Proof: off", "Kind: fix"), { make: repository });
   project.write({ "check.js": "process.exit(0);\n" });
   await editing.change(GOAL);
   expect(project.status()).toMatchObject({ contract: "approved", unpinnedTests: ["check.js"] });

@@ -10,7 +10,7 @@ import { runCommand } from "../../src/core/check/io/run-command";
 import { readCommit, readTree } from "../../src/core/code/io/working-tree";
 import { differingFiles } from "../../src/core/code/tree";
 import { TaskError } from "../../src/core/common/errors";
-import { keepApprovedFiles } from "../../src/core/proof/io/approved-tests";
+import { keepFiles } from "../../src/core/proof/io/approved-tests";
 import { ProjectCopy } from "../../src/core/proof/io/copy/project-copy";
 import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
@@ -94,7 +94,7 @@ describe("files", () => {
     const project = repository({ ".gitattributes": "*.bat eol=crlf\n", "a.bat": "old\r\n", "same.bat": "same\r\n" });
     project.git("submodule", "add", repository({ "in.txt": "old", ".gitignore": "made" }).dir, "sub");
     project.commit().write({ "a.bat": "new\r\n", "sub/in.txt": "new", "sub/made": "made", "t.js": "pinned" });
-    const [[, id]] = keepApprovedFiles(project.dir, ["t.js"], (await readTree(project.dir)).files);
+    const [[, id]] = keepFiles(project.dir, ["t.js"], (await readTree(project.dir)).files);
     const scratch = await before(project.write({ "t.js": "weakened" }));
     expect(["a.bat", "same.bat", "sub/in.txt", "sub/made"].map((file) => scratch.read(file))).toEqual([
       "old\r\n",

@@ -227,7 +227,7 @@ describe("report", () => {
     [
       "that is a guard",
       (text) =>
-        text.replace("- Status", "- Proof: required\n- Status").replace("lamp.txt`", "lamp.txt`\n  - guard: yes"),
+        text.replace("Proof: off", "Proof: required").replace("lamp.txt`", "lamp.txt`\n  - guard: yes"),
       "It is marked as passing before the change too",
     ],
   ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {

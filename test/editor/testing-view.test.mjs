@@ -42,7 +42,7 @@ const shows = (read, editor) => expect.poll(() => read(editor));
 const picture = (editor, name) => editor.page.screenshot({ path: `test-results/look/testing-${name}.png` });
 
 test("a screen reader is told each result and whether it is outdated, and a row runs its check", async () => {
-  const project = place(example()).replace(TASK, "- Proof: required\n", "").approve();
+  const project = place(example()).replace(TASK, "- Kind: fix", "- Proof: off").approve();
   project.cli("run");
   const editor = await openEditor();
   await showTesting(editor);

@@ -172,12 +172,12 @@ export const fixExample = (project) => project.replace("src/export.js", '/["\\n]
 export const fakeFix = (project) =>
   project.replace("src/export.js", "String(value)", 'String(value).replaceAll(",", " ")');
 
-/** A Markdown task. A criterion is its text, or its text and its check. */
+/** A Markdown task for which a pass is enough. A criterion is its text, or its text and its check. */
 export function task(criteria, more = "") {
   const items = criteria.map((item) =>
     Array.isArray(item) ? `- [ ] ${item[0]}\n  - check: \`${item[1]}\`` : `- [ ] ${item}`,
   );
-  return `# Light the lamp\n\n- Task: lamp\n- Status: active\n\n## Goal\nThe lamp is on.\n\n## Acceptance criteria\n${items.join("\n")}\n${more}`;
+  return `# Light the lamp\n\n- Task: lamp\n- Status: active\n- Proof: off\n## Goal\nThe lamp is on.\n\n## Acceptance criteria\n${items.join("\n")}\n${more}`;
 }
 
 /** A project whose check passes when lamp.txt says "on". */

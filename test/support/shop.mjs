@@ -13,11 +13,11 @@ export const testFile = (cases) =>
   ].join("\n");
 
 /** A criterion is its text, its check and any further lines such as "guard: yes". */
-export function provenTask(criteria, { proof = true, more = "", id = "shop" } = {}) {
+export function provenTask(criteria, { proof = true, kind, more = "", id = "shop" } = {}) {
   const items = criteria.map(([text, check, ...lines]) =>
     [`- [ ] ${text}`, ...[`check: \`${check}\``, ...lines].map((line) => `  - ${line}`)].join("\n"),
   );
-  const head = `# Fix the shop\n\n- Task: ${id}\n${proof ? "- Proof: required\n" : ""}`;
+  const head = `# Fix the shop\n\n- Task: ${id}\n${kind ? `- Kind: ${kind}\n` : ""}${proof ? "" : "- Proof: off\n"}`;
   return `${head}\n## Acceptance criteria\n${items.join("\n")}\n${more}`;
 }
 

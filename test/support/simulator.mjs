@@ -51,14 +51,21 @@ const PRINTERS = {
 };
 
 /** A criterion is its text, or its text and its check. */
-export function taskText({ goal = "It works.", criteria = [["A works", "test a"]], limit, ...lists } = {}) {
+export function taskText({
+  goal = "It works.",
+  criteria = [["A works", "test a"]],
+  limit,
+  proof = false,
+  kind,
+  ...lists
+} = {}) {
   const section = (title, lines = []) => (lines.length > 0 ? `\n## ${title}\n${lines.join("\n")}\n` : "");
   const box = (criterion) => {
     const [text, check] = [criterion].flat();
     return `- [ ] ${text}${check ? `\n  - check: \`${check}\`` : ""}`;
   };
   return [
-    `# Sample\n\n## Goal\n${goal}\n`,
+    `# Sample\n${proof ? "" : "Proof: off"}${kind ? `\n\nKind: ${kind}` : ""}\n## Goal\n${goal}\n`,
     section("Acceptance criteria", criteria.map(box)),
     section(
       "Verification",
@@ -216,7 +223,7 @@ export class Simulator {
     const judged = judgeExit(command, exit, definition, PROJECT, unmasked);
     const event = runEvent(
       { judged, effects, before, after, versionOf: versionIn, hunks: this.#hunks(after) },
-      { id: runs.length + 1, began, durationMs: 1, hasPatch: false, worktree: this.worktree },
+      { id: runs.length + 1, began, durationMs: 1, hasPatch: false, worktree: this.worktree, failedBefore: [] },
       runs,
     );
     this.#recordNotes(event.version.program);
@@ -228,7 +235,6 @@ export class Simulator {
   /** Makes the extra runs for each command that passes. The code before the change is the first program. */
   prove() {
     const code = this.#code();
-    const { basis } = referenceOf(this.history, this.repository.base);
     for (const command of this.commands) {
       const resultOf = (program, tests) => {
         const { result } = judgeExit(
@@ -245,10 +251,13 @@ export class Simulator {
         kind: "proof",
         key: commandKey(command),
         fingerprint: code.fingerprint,
-        basis,
+        basis: this.#basis(),
         testsVersion: versionIn(code).tests,
-        baselines: [baselineOf(resultOf(this.before.program, this.tests), [], { inseparable: [], suspicions: [] })],
+        baselines: [baselineOf(resultOf(this.before.program, this.tests), [], { inseparable: [] })],
         approvedTests: { ...approvedTestsOf(resultOf(this.program, this.before.tests), [], ""), edited: [] },
+        runsTests: true,
+        droppedTests: [],
+        ignoredCode: [],
       });
     }
     return this;
@@ -293,6 +302,7 @@ export class Simulator {
       file: FILE,
       taskPath: FILE,
       unapprovedTests: [],
+      proofBasis: this.#basis(),
       // A test may have changed the task in place.
       history: new TaskHistory(this.task, this.events),
       problems,
@@ -310,6 +320,11 @@ export class Simulator {
 
   prompt(options = {}) {
     return restartPrompt(this.snapshot(), { file: FILE, mask: maskerFor({}), ...options });
+  }
+
+  #basis() {
+    return referenceOf(this.history.definition, { repository: this.repository, othersWork: [], approvedFiles: [] })
+      .basis;
   }
 
   #exit(command, program = this.program, tests = this.tests) {

@@ -141,7 +141,7 @@ test("nothing in an issue becomes a field", () => {
     fc.property(fc.array(fc.constantFrom(...LINES), { minLength: 1, maxLength: 12 }), (lines) => {
       const issue = taskFromIssue(lines.join("\n"));
       fc.pre(issue.goal !== "");
-      const { task, error } = readTask(newTaskText("a", { ...issue, requiresProof: true }));
+      const { task, error } = readTask(newTaskText("a", { ...issue, kind: "fix" }));
       expect(error).toBeUndefined();
       expect(task).toMatchObject({
         id: { text: "a" },

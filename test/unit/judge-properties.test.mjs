@@ -256,7 +256,7 @@ test("the prompt stays within 8,000 bytes, with the goal first and the next step
 });
 
 test("with proof required, done implies that a test fails without the change and the approved tests pass", () => {
-  const task = { criteria: [["A works", "test a"]], tests: ["a1"], works: ["a1"], more: "\n- Proof: required\n" };
+  const task = { criteria: [["A works", "test a"]], tests: ["a1"], works: ["a1"], proof: true };
   const step = fc.oneof(
     fc.tuple(
       fc.oneof(programEdit, testEdit, move("run"), move("prove"), move("approve"), move("tick", fc.constant(1))),
@@ -285,7 +285,7 @@ test("with proof required, done implies that a test fails without the change and
 });
 
 test("with proof required, a pass after a failure on the same code counts from the third in a row", () => {
-  const simulator = approved({ more: "\n- Proof: required\n" }).fix("a1").runWith("test a", { exit: EXITS.failed });
+  const simulator = approved({ proof: true }).fix("a1").runWith("test a", { exit: EXITS.failed });
   const afterRun = () =>
     simulator
       .run()

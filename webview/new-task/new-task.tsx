@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { resolvedCriterion } from "../../src/core/common/text";
+import { demandOf } from "../../src/core/task/kinds";
 import { Button, IconButton, Link } from "../controls/controls";
 import { Field, Form } from "../controls/form";
+import { KindPicker } from "../controls/kind";
 import { act, ask, keepTyped, typed } from "../host";
 import type { TypedInPanel } from "../protocol";
 
@@ -22,7 +24,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     keepTyped({ newTask });
     setDraft(newTask);
   };
-  const { criteria } = draft;
+  const { criteria, kind = "fix" } = draft;
   const setCriterion = (index: number, change: Partial<NewTaskDraft["criteria"][number]>): void =>
     update({ criteria: criteria.map((criterion, at) => (at === index ? { ...criterion, ...change } : criterion)) });
 
@@ -95,6 +97,11 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
             onInput={(description) => update({ description })}
           />
         )}
+        <div class="field">
+          <label for="kind">Kind</label>
+          <KindPicker kind={kind} onPick={(picked) => update({ kind: picked })} />
+          <p class="detail">{demandOf(kind)}</p>
+        </div>
         {criteria.map(({ text, check }, index) => (
           <div class="criterion" role="group" aria-label={`Criterion ${index + 1}`}>
             <Field

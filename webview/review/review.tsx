@@ -15,7 +15,7 @@ import { CriterionRow, OtherChecks } from "../task/criteria";
 import { ownerOf } from "../task/editing/drafts";
 import { FailedAttempts } from "../task/history";
 import { SentBack } from "../task/next";
-import { Headline } from "../task/summary";
+import { Headline, TaskKind } from "../task/summary";
 import type { View } from "../task/view";
 
 /** The reason for sending a task back, while one is being typed. */
@@ -119,6 +119,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
           </p>
         )}
         <Headline snapshot={snapshot} />
+        <TaskKind view={view} />
       </header>
       {snapshot.differences.length > 0 && <Banner tone="warning" lines={snapshot.differences.map(differenceText)} />}
       <SentBack view={view} />

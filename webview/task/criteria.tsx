@@ -1,12 +1,13 @@
 import type { ComponentChildren, VNode } from "preact";
 import { sentence } from "../../src/core/common/text";
-import { EXTRA_RUN_LABELS, ownTestsText, proofLines } from "../../src/core/proof/wording";
+import { EXTRA_RUN_LABELS, failedBeforeNote, ownTestsText, proofLines } from "../../src/core/proof/wording";
 import { targetAt } from "../../src/core/task/edit/change";
 import type { JudgedCommand, JudgedCriterion, ProvenResult } from "../../src/core/verdict/snapshot";
 import {
   confirmedBeforeText,
   duration,
   isDecidedByRun,
+  NO_TEST_LABEL,
   runResult,
   showsTick,
   STATE_ICONS,
@@ -22,7 +23,7 @@ import { Failures, ProofLines } from "./proof";
 import type { View } from "./view";
 
 function stateLook(
-  { state, isProven }: ProvenResult,
+  { state, isProven, run }: ProvenResult,
   command: string | null,
   view: View,
 ): { look: string; icon: string; label: string } {
@@ -31,6 +32,7 @@ function stateLook(
   if (place === 0) return { look: "running", icon: "loading codicon-modifier-spin", label };
   if (place > 0) return { look: "running", icon: "watch", label: "Queued" };
   if (state === "verified" && !isProven) return { look: "claimed", icon: "pass", label: sentence(UNPROVEN_LABEL) };
+  if (state === "open" && run) return { look: state, icon: STATE_ICONS[state], label: sentence(NO_TEST_LABEL) };
   return { look: state, icon: STATE_ICONS[state], label: sentence(STATE_LABELS[state]) };
 }
 
@@ -53,7 +55,8 @@ function Outcome({ result }: { result: ProvenResult }): VNode | null {
   return (
     <>
       <div class="detail" title={`${sentence(runResult(run))}, ${new Date(run.at).toLocaleString()}`}>
-        {state === "verified" && !ownTests ? <When at={run.at} /> : summary} · {duration(run.durationMs)} · {log}
+        {state === "verified" && ownTests?.code !== "passed" ? <When at={run.at} /> : summary} ·{" "}
+        {duration(run.durationMs)} · {log}
       </div>
       {!isCurrent && <div class="detail">The code has changed since. Run it again.</div>}
       {ownTests && <Failures result={result} />}
@@ -129,11 +132,14 @@ export function CriterionRow({
         </div>
       )}
       <Outcome result={criterion} />
-      {criterion.ownTests?.code === "unnamed" && view.canEdit && (
-        <div class="detail">
-          <Link action={{ name: "chooseTests", argument: target }}>Have It Name Them</Link>
-        </div>
-      )}
+      {criterion.ownTests?.code === "unnamed" &&
+        state === "verified" &&
+        criterion.proof?.baseline === null &&
+        view.canEdit && (
+          <div class="detail">
+            <Link action={{ name: "chooseTests", argument: target }}>Have It Name Them</Link>
+          </div>
+        )}
       <ProofLines
         result={criterion}
         target={view.canEdit ? target : undefined}
@@ -156,7 +162,7 @@ function CommandRow({ item, view, edits }: { item: JudgedCommand; view: View; ed
         <StateLabel result={item} command={item.command} view={view} />
       </div>
       <Outcome result={item} />
-      {proofLines(item.proof).some(({ holds }) => !holds) && (
+      {proofLines(item).length + failedBeforeNote(item).length > 0 && (
         <ProofLines result={item} required={view.snapshot.definition.requiresProof} />
       )}
     </Row>

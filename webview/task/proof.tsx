@@ -1,6 +1,13 @@
 import type { VNode } from "preact";
 import { listed } from "../../src/core/common/text";
-import { failuresOf, isBeforeAnyWork, placeText, proofLines, weakProofNote } from "../../src/core/proof/wording";
+import {
+  CANNOT_TELL,
+  failedBeforeNote,
+  failuresOf,
+  isBeforeAnyWork,
+  placeText,
+  proofLines,
+} from "../../src/core/proof/wording";
 import type { Target } from "../../src/core/task/edit/change";
 import type { ProvenResult, Snapshot } from "../../src/core/verdict/snapshot";
 import { Icon, Link } from "../controls/controls";
@@ -8,7 +15,7 @@ import { Hint } from "../controls/layout";
 import { edit } from "./editing/drafts";
 
 const FAILURES_SHOWN = 3;
-const AWAITS_PROOF = "It is tried without the change once every check passes.";
+const AWAITS_PROOF = "It is proven once every check passes.";
 
 /** Each failing test by its name, message and place. */
 export function Failures({ result }: { result: ProvenResult }): VNode {
@@ -44,7 +51,7 @@ export function ProofLines({
   target?: Target;
   required: boolean;
 }): VNode {
-  const passesBefore = result.proof?.baseline?.result === "passes";
+  const passesBefore = result.proof?.baseline?.result === "passes" || result.proof?.baseline?.why === "names_no_tests";
   const doubtIcon = isBeforeAnyWork(result.proof?.baseline) ? (
     <Icon name="info" />
   ) : (
@@ -53,11 +60,12 @@ export function ProofLines({
   const awaitsProof = result.state === "verified" && !result.isProven && !result.proof;
   return (
     <>
-      {proofLines(result.proof).map(({ holds, text, explanation, run }, index) => (
+      {proofLines(result).map(({ holds, text, explanation, run }, index) => (
         <div class="note detail proof" title={explanation ?? undefined}>
           {holds ? <Icon name="verified" class="verified" /> : doubtIcon}
           <span>
-            {text} {!holds && (required ? result.isProven && "Accepted. " : `${explanation ?? ""} `)}
+            {text} {!holds && required && result.isProven && "Accepted. "}
+            {!holds && (!required || text === CANNOT_TELL) && `${explanation ?? ""} `}
             {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
             {passesBefore && index === 0 && target && (
               <>
@@ -65,12 +73,10 @@ export function ProofLines({
                 <Link action={() => void edit({ name: "makeGuard", target })}>It Should Pass Before Too</Link>
               </>
             )}
-            {/* An unrelated test is proof too, and only its name gives that away. */}
-            {holds && explanation && <span class="clamp">{explanation}</span>}
           </span>
         </div>
       ))}
-      {[...weakProofNote(result.proof), ...(awaitsProof ? [AWAITS_PROOF] : [])].map((text) => (
+      {[...(result.ownTests ? [] : failedBeforeNote(result)), ...(awaitsProof ? [AWAITS_PROOF] : [])].map((text) => (
         <div class="note detail">
           <Icon name="info" />
           <span>{text}</span>

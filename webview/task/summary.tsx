@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { clip, count } from "../../src/core/common/text";
+import { demandOf, KIND_LABELS } from "../../src/core/task/kinds";
 import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import {
   overclaims,
@@ -10,8 +11,10 @@ import {
   verdictToShow,
 } from "../../src/core/verdict/wording";
 import { Icon, IconButton } from "../controls/controls";
+import { KindPicker } from "../controls/kind";
 import { atLine, Row, When } from "../controls/layout";
 import { Text } from "../controls/text";
+import { edit } from "./editing/drafts";
 import { EditableList, hasDraft, startAdding, startEditing } from "./editing/lists";
 import type { View } from "./view";
 
@@ -97,6 +100,28 @@ function TitleAndGoal({ view }: { view: View }): VNode {
   );
 }
 
+/** It bears only on proof, so a task with no check does not show it. */
+export function TaskKind({ view }: { view: View }): VNode | null {
+  const { definition, criteria } = view.snapshot;
+  const { kind, requiresProof } = definition;
+  if (!criteria.some(({ check }) => check)) return null;
+  if (!requiresProof) return <div class="facts detail">Proof is off.</div>;
+  if (!view.canEdit)
+    return (
+      kind && (
+        <div class="facts detail">
+          {KIND_LABELS[kind]}. {demandOf(kind)}
+        </div>
+      )
+    );
+  return (
+    <div class="facts detail kind">
+      <label for="kind">Kind:</label>
+      <KindPicker kind={kind} onPick={(picked) => void edit({ name: "setKind", kind: picked })} />
+    </div>
+  );
+}
+
 /** What are we doing, and how far is it? */
 export function Summary({ view }: { view: View }): VNode {
   const { snapshot } = view;
@@ -141,6 +166,7 @@ export function Summary({ view }: { view: View }): VNode {
           )}
         </EditableList>
       </div>
+      <TaskKind view={view} />
       {findings.length > 0 && next.action !== "review_findings" && next.action !== "write_failing_test" && (
         <div class="facts detail">
           <span class="state claimed">

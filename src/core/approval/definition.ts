@@ -1,8 +1,9 @@
 import { groupBy, unmatched } from "../common/collections";
 import { digest } from "../common/digest";
+import { changesBehaviour, kindIn, type Kind } from "../task/kinds";
 import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
 import { withoutDoneSign } from "../task/progress-words";
-import { switchIn } from "../task/values";
+import { proofSwitchIn } from "../task/values";
 
 export interface DefinedCriterion {
   text: string;
@@ -29,6 +30,7 @@ export interface Definition {
   stopWhen: string[];
   maxAttempts: number | null;
   requiresProof: boolean;
+  kind: Kind | null;
 }
 
 /** One way in which a definition differs from another. */
@@ -41,6 +43,7 @@ export type Difference =
   | { code: "detail_removed"; text: string; detail: string }
   | { code: "guard_changed"; text: string; to: boolean }
   | { code: "proof_changed"; to: boolean }
+  | { code: "kind_changed"; from: Kind | null; to: Kind | null }
   | { code: "limit_changed"; from: number | null; to: number | null }
   /** The other definition is another task's. */
   | { code: "task_replaced"; title: string };
@@ -88,7 +91,8 @@ export function definitionOf(task: Task): Definition {
     junit: text(task.junit),
     stopWhen: text(task.stopWhen),
     maxAttempts: task.maxAttempts ? parseInt(task.maxAttempts.text) : null,
-    requiresProof: switchIn(task.proof?.text ?? "") ?? false,
+    requiresProof: proofSwitchIn(task.proof?.text ?? "") ?? true,
+    kind: kindIn(task.kind?.text ?? "") ?? null,
   };
 }
 
@@ -101,6 +105,13 @@ export function commandsOf(definition: Definition): string[] {
 export const testNamesOf = ({ criteria }: Definition, command: string): string[] => [
   ...new Set(criteria.flatMap(({ check, tests }) => (check === command ? tests : []))),
 ];
+
+/** Whether a criterion's check has to fail without the change. */
+export const mustFail = ({ kind }: Definition, { guard }: { guard: boolean }): boolean =>
+  changesBehaviour(kind) && !guard;
+
+export const hasToFail = (definition: Definition): boolean =>
+  definition.criteria.some((criterion) => criterion.check && mustFail(definition, criterion));
 
 const isProse = (list: DefinitionList): boolean => list === "constraints" || list === "stopWhen";
 
@@ -139,6 +150,24 @@ export function approvedChecks(approved: Definition): (criterion: Criterion) => 
     const match = bySignature.get(signatureOf(own))?.find(fits) ?? byTextAndCheck.get(textAndCheckOf(own))?.find(fits);
     return match?.check ? { command: match.check, tests: match.tests, guard: match.guard } : undefined;
   };
+}
+
+/** Naming a criterion's tests only asks for more, so anyone may do it where the person named none. */
+export function withNamedTests(approved: Definition, present: Definition): Definition {
+  if (present.criteria.every(({ tests }) => tests.length === 0)) return approved;
+  const unpaired = groupBy(
+    unmatched(present.criteria.map(signatureOf), approved.criteria.map(signatureOf)).flatMap(
+      (index) => present.criteria[index] ?? [],
+    ),
+    textAndCheckOf,
+  );
+  const criteria = approved.criteria.map((criterion) => {
+    const namesakes = criterion.tests.length === 0 ? (unpaired.get(textAndCheckOf(criterion)) ?? []) : [];
+    const index = namesakes.findIndex((other) => isInPlaceOf(criterion, other));
+    const [named] = index < 0 ? [] : namesakes.splice(index, 1);
+    return named ? { ...criterion, tests: named.tests } : criterion;
+  });
+  return { ...approved, criteria };
 }
 
 function checkDifferences(from: DefinedCriterion, to: DefinedCriterion): Difference[] {
@@ -228,7 +257,8 @@ function listDifferences(approved: Definition, present: Definition, list: Defini
 const goalOf = (definition: Definition): string => reflow(definition.goal ?? "");
 
 /** Each way in which the present definition differs. The order of a list is no difference. */
-export function differencesBetween(approved: Definition, present: Definition): Difference[] {
+export function differencesBetween(earlier: Definition, present: Definition): Difference[] {
+  const approved = withNamedTests(earlier, present);
   const differences = [
     ...criteriaDifferences(approved, present),
     ...detailDifferences(approved, present),
@@ -241,6 +271,7 @@ export function differencesBetween(approved: Definition, present: Definition): D
     differences.push({ code: "limit_changed", from: approved.maxAttempts, to: present.maxAttempts });
   if (approved.requiresProof !== present.requiresProof)
     differences.push({ code: "proof_changed", to: present.requiresProof });
+  if (approved.kind !== present.kind) differences.push({ code: "kind_changed", from: approved.kind, to: present.kind });
   return differences;
 }
 
@@ -265,9 +296,9 @@ export function workDigest(definition: Definition): string {
 }
 
 export function definitionDigest(definition: Definition): string {
-  const { criteria, testFiles, junit, requiresProof } = definition;
+  const { criteria, testFiles, junit, requiresProof, kind } = definition;
   const checks = criteria.map((criterion) => signatureOf(criterion) + (criterion.place ?? ""));
-  const proof = [checks.sort(), testFiles.toSorted(), junit.toSorted(), requiresProof];
+  const proof = [checks.sort(), testFiles.toSorted(), junit.toSorted(), requiresProof, kind];
   const details = criteria.flatMap(({ text, details }) => details.map((detail) => reflow(`${text} ${detail}`)));
   return digest(JSON.stringify([workDigest(definition), proof, details.sort()]));
 }

@@ -2,13 +2,29 @@ import { memoize, surplus } from "../common/collections";
 import type { Approval } from "../history/events";
 import type { Task } from "../task/model";
 import { readTask } from "../task/read";
-import { commandsOf, definitionOf, type Definition } from "./definition";
+import { commandsOf, definitionOf, wordsIn, type Definition } from "./definition";
 
 // An approval means its text, as today's reader reads it. So a release that reads more of a file leaves an untouched task
 // approved. Only a command needs more than that: it runs if it was shown.
 
+const approvedReading = memoize(({ source }: Approval) => {
+  const { task, list } = readTask(source);
+  return { task, isList: list !== undefined };
+});
+
 /** The task as its file was at an approval. */
-export const approvedTask = memoize(({ source }: Approval): Task => readTask(source).task);
+export const approvedTask = (approval: Approval): Task => approvedReading(approval).task;
+
+/** Another tool's list holds earlier work too. What was passing at the `first` approval only has to go on passing. */
+export function withEarlierItemsAsGuards(definition: Definition, first: Approval): Definition {
+  const { task, isList } = approvedReading(first);
+  const passing = new Set(isList ? task.criteria.flatMap(({ checked, text }) => (checked ? wordsIn(text) : [])) : []);
+  if (passing.size === 0) return definition;
+  const criteria = definition.criteria.map((each) =>
+    each.check && passing.has(wordsIn(each.text)) ? { ...each, guard: true } : each,
+  );
+  return criteria.some(({ check, guard }) => check && !guard) ? { ...definition, criteria } : definition;
+}
 
 /** `ci` approves terms that no text holds, and stores none. */
 export const approvedDefinition = memoize((approval: Approval): Definition =>

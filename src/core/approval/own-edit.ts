@@ -76,7 +76,6 @@ export function ownApproval({ at: _at, order: _order, elsewhere: _elsewhere, ...
     pinned: null,
     preexisting: [],
     earlierWork: [],
-    earlierAccepted: [],
     isOwnEdit: true,
   };
 }

@@ -15,6 +15,7 @@ import {
   differencesBetween,
   lostDetails,
   signatureOf,
+  withNamedTests,
   wordsIn,
   type Definition,
 } from "./definition";
@@ -43,7 +44,11 @@ function nextValueEdit(present: Definition, approved: Definition): Edit | undefi
   }
   if (present.requiresProof !== approved.requiresProof) {
     const field = "proof";
-    return approved.requiresProof ? { kind: "setText", field, text: "required" } : { kind: "remove", field, index: 0 };
+    return approved.requiresProof ? { kind: "remove", field, index: 0 } : { kind: "setText", field, text: "off" };
+  }
+  if (present.kind !== approved.kind) {
+    const field = "kind";
+    return approved.kind ? { kind: "setText", field, text: approved.kind } : { kind: "remove", field, index: 0 };
   }
   return undefined;
 }
@@ -113,35 +118,40 @@ function nextEdit(reading: Reading, approved: Definition, original: Reading): Ed
     nextValueEdit(present, approved) ??
     nextListEdit(present, approved) ??
     nextCriterionEdit(present, approved, reading, original) ??
-    nextCheckEdit(present, approved)
+    nextCheckEdit(present, withNamedTests(approved, present))
   );
 }
 
 /** The entries of one file's definition that the other's lacks. */
-function unmatchedEntries(own: Reading, other: Reading): Entry[] {
-  const comparables = ({ task }: Reading) => {
-    const definition = definitionOf(task);
+function unmatchedEntries(own: Reading, ownDefinition: Definition, other: Definition): Entry[] {
+  const comparables = (definition: Definition) => {
     return new Map<keyof Reading["chosen"], string[]>([
       ["goal", [reflow(definition.goal ?? "")]],
       ["maxAttempts", [String(definition.maxAttempts)]],
       ["proof", [String(definition.requiresProof)]],
+      ["kind", [String(definition.kind)]],
       ["criteria", definition.criteria.map(signatureOf)],
       ...DEFINITION_LISTS.map((list) => [list, comparable(definition, list)] as const),
     ]);
   };
   const others = comparables(other);
-  return [...comparables(own)].flatMap(([field, items]) =>
+  return [...comparables(ownDefinition)].flatMap(([field, items]) =>
     unmatched(items, others.get(field) ?? []).flatMap((index) => own.chosen[field][index] ?? []),
   );
 }
 
 /** The entries that have to go from the present file, and those that come back from the approved one. */
 function differingEntries(reading: Reading, original: Reading): { going: Entry[]; returning: Entry[] } {
-  const lost = lostDetails(definitionOf(original.task), definitionOf(reading.task));
+  const present = definitionOf(reading.task);
+  const approved = withNamedTests(definitionOf(original.task), present);
+  const lost = lostDetails(approved, present);
   return {
-    going: [...unmatchedEntries(reading, original), ...lost.flatMap(({ to }) => reading.chosen.criteria[to] ?? [])],
+    going: [
+      ...unmatchedEntries(reading, present, approved),
+      ...lost.flatMap(({ to }) => reading.chosen.criteria[to] ?? []),
+    ],
     returning: [
-      ...unmatchedEntries(original, reading),
+      ...unmatchedEntries(original, approved, present),
       ...lost.flatMap(({ from }) => original.chosen.criteria[from] ?? []),
     ].map((entry) => ({ ...entry, ownLines: () => [...entry.ownLines(), ...(entry.detailLines?.() ?? [])] })),
   };
@@ -160,6 +170,7 @@ const NOT_PROGRESS = new Set<string>([
   "goal",
   "maxAttempts",
   "proof",
+  "kind",
   "criteria",
   "extras",
   "suggestions",

@@ -1,5 +1,6 @@
 import { clip, listed } from "../common/text";
 import { codeSpan } from "../task/commands";
+import { demandOf } from "../task/kinds";
 import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 import { fullName } from "../verdict/wording";
 import type { Definition, DefinitionList, Difference } from "./definition";
@@ -45,7 +46,9 @@ export function differenceText(difference: Difference): string {
         ? `"${difference.text}" is now marked "passes before too", so it need not fail without the change`
         : `"${difference.text}" is no longer marked "passes before too", so it has to fail without the change`;
     case "proof_changed":
-      return difference.to ? "Proof is now required" : "Proof is no longer required";
+      return difference.to ? "Proof was turned on" : "Proof was turned off";
+    case "kind_changed":
+      return `The kind changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
     case "limit_changed":
       return `The attempt limit changed from ${difference.from ?? "none"} to ${difference.to ?? "none"}`;
     case "task_replaced":
@@ -58,6 +61,11 @@ export const visible = (command: string): string =>
   command.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) =>
     character === "\n" ? " ⏎ " : `\\u{${character.codePointAt(0)?.toString(16) ?? ""}}`,
   );
+
+function proofText({ requiresProof, kind }: Definition): string {
+  if (!requiresProof) return "Off: a pass is enough, even with no work done.";
+  return `Kind: ${kind ?? "fix or feature"}. ${demandOf(kind)}`;
+}
 
 /** The definition as a person reads it before approving, and as the diff editor compares it. */
 export function definitionText(definition: Definition): string {
@@ -81,10 +89,7 @@ export function definitionText(definition: Definition): string {
       "Other checks",
       definition.verification.map((command) => `$ ${visible(command)}`),
     ),
-    ...section(
-      "Proof",
-      definition.requiresProof ? ["Required: each check is also run in a copy, without the change."] : [],
-    ),
+    ...section("Proof", definition.criteria.some(({ check }) => check) ? [proofText(definition)] : []),
     ...section(
       "Scope",
       GLOB_FIELDS.flatMap((list) => definition[list].map((glob) => `${globKey(list)}: ${visible(glob)}`)),

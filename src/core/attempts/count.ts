@@ -151,7 +151,8 @@ class Counter {
       this.progressed.add(run.fingerprint);
     }
     this.allRunKeys.add(runKey);
-    if (passesInFull(run)) return;
+    // A test that is yet to be written is no failure.
+    if (run.outcome === "passed" && run.named.every(({ skipped }) => skipped === null)) return;
     visit.hasRedTest ||= onlyTestsChanged;
     if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;

@@ -5,7 +5,7 @@ import type { TaskHistory } from "../history/task-history";
 import type { Edit } from "../task/edit/edit";
 import type { Check } from "../task/model";
 import type { JudgedExit } from "./results/command-result";
-import { ownTestsOf } from "./results/named-tests";
+import { havePassed, ownTestsOf } from "./results/named-tests";
 import type { TestResult } from "./results/test-result";
 import type { RunEffects } from "./run-effects";
 
@@ -36,7 +36,9 @@ export interface JudgedRun {
   hunks: { id: string }[];
 }
 
-type RunFacts = Pick<Run, "id" | "began" | "durationMs" | "hasPatch" | "worktree" | "envFiles"> & { at?: string };
+type RunFacts = Pick<Run, "id" | "began" | "durationMs" | "hasPatch" | "worktree" | "envFiles" | "failedBefore"> & {
+  at?: string;
+};
 
 export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft<Run> {
   const { judged, before, after } = run;
@@ -59,8 +61,7 @@ export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft
 export function ticksAfter(run: Run, command: string, { task, definition, runs, isFinished }: TaskHistory): Edit[] {
   if (run.outcome === "setup_failed" || isFinished) return [];
   const approvedCheckOf = approvedChecks(definition);
-  const passes = ({ tests }: Check): boolean =>
-    (tests.length > 0 ? ownTestsOf(run, tests)?.code : run.outcome) === "passed";
+  const passes = ({ tests }: Check): boolean => havePassed(run, tests.length > 0 ? ownTestsOf(run, tests) : null);
   const failedMeanwhile = (other: Run): boolean =>
     other.key === run.key &&
     other.fingerprint === run.fingerprint &&

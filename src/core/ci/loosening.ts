@@ -1,4 +1,5 @@
 import { commandsOf, type Definition, type DefinitionList, type Difference } from "../approval/definition";
+import { changesBehaviour } from "../task/kinds";
 
 const withoutExceptions = (globs: string[]): string[] => globs.filter((glob) => !glob.startsWith("!"));
 
@@ -43,12 +44,13 @@ export function loosens(difference: Difference, from: Definition, to: Definition
     case "check_changed":
       return difference.from !== null;
     case "tests_changed":
-      // A command has to pass as a whole anyway, so naming its tests only asks for more.
       return !difference.from.every((name) => difference.to.includes(name));
     case "guard_changed":
       return difference.to;
     case "proof_changed":
       return !difference.to;
+    case "kind_changed":
+      return !changesBehaviour(difference.to);
     case "limit_changed":
       return (difference.to ?? Infinity) > (difference.from ?? Infinity);
     default:

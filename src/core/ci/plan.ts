@@ -2,12 +2,14 @@ import {
   commandsOf,
   definitionOf,
   differencesBetween,
+  hasToFail,
   signatureOf,
   wordsIn,
   type Definition,
   type Difference,
 } from "../approval/definition";
 import type { Found } from "../findings/change";
+import type { Kind } from "../task/kinds";
 import type { Task } from "../task/model";
 import { endingInFile, statusCategory } from "../task/status";
 import type { ProvenResult } from "../verdict/snapshot";
@@ -21,7 +23,9 @@ export type Weight = (typeof WEIGHTS)[number];
 export type Subject =
   | { code: "problem"; message: string }
   | { code: "deleted" | "replaced" | "cancelled" | "new" | "says_finished" | "nothing_proven" | "only_plans" }
-  | { code: "no_proof" | "own_test_files" | "no_change" }
+  | { code: "no_proof" | "own_test_files" | "no_change" | "no_new_test" }
+  | { code: "kind"; kind: Kind }
+  | { code: "failed_before"; names: string[] }
   | { code: "moved"; from: string }
   | { code: "other_folder"; from: string; to: string }
   | { code: "differs"; difference: Difference }
@@ -214,7 +218,7 @@ function remarksOnWaiting({ skip, version }: CiPlan, before: TaskVersion | undef
 
 /** Checks that only have to pass would call a task done on a branch that does nothing. */
 function remarksOnNoChange({ version, terms }: CiPlan, before: TaskVersion | undefined, branch: Branch): Remark[] {
-  const onlyHasToPass = commandsOf(terms).length > 0 && terms.criteria.every(({ check, guard }) => !check || guard);
+  const onlyHasToPass = commandsOf(terms).length > 0 && !hasToFail(terms);
   const claimsMore =
     before && isInForce(before) && !before.reading.list && (endOf(version) || ticksIn(version) > ticksIn(before));
   return branch.changedCode.length === 0 && onlyHasToPass && (!before || claimsMore)

@@ -1,5 +1,7 @@
+import { hasToFail } from "../approval/definition";
 import type { Found } from "../findings/change";
 import { approvedTestFindings, baselineFindings } from "../proof/findings";
+import { changesBehaviour } from "../task/kinds";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import type { CiPlan, Remark } from "./plan";
 
@@ -51,12 +53,18 @@ export function remarksOnResults(plan: CiPlan, snapshot: Snapshot): Remark[] {
   const ofProof = proofFindings(checks, file);
   const ofDiff = snapshot.findings.filter(({ message }) => !ofProof.some((other) => other.message === message));
   for (const finding of [...ofProof, ...ofDiff]) {
-    const weight = ofProof.includes(finding) || finding.kind === "flaky" ? "review" : "note";
+    const weight =
+      ofProof.includes(finding) || finding.kind === "flaky" || finding.kind === "unproven" ? "review" : "note";
     remarks.push({ code: "finding", finding, weight, file: finding.file, line: finding.line });
   }
 
-  if (!plan.terms.criteria.some(({ check, guard }) => check && !guard))
-    remarks.push({ code: "nothing_proven", ...note });
+  if (snapshot.reasons.some(({ code }) => code === "no_new_test"))
+    remarks.push({ code: "no_new_test", ...note, weight: "failed" });
+  const names = [...new Set(checks.flatMap(({ result }) => result.run?.failedBefore.map(({ name }) => name) ?? []))];
+  if (names.length > 0) remarks.push({ code: "failed_before", names, ...note });
+  const { kind } = plan.terms;
+  if (kind && !changesBehaviour(kind)) remarks.push({ code: "kind", kind, ...note });
+  else if (!hasToFail(plan.terms)) remarks.push({ code: "nothing_proven", ...note });
   const { task, list } = plan.version.reading;
   for (const { number, text, check, line, proof } of snapshot.criteria) {
     const isTicked = task.criteria[number - 1]?.checked ?? false;

@@ -1,5 +1,6 @@
 import { differenceText, visible } from "../approval/wording";
 import { clip, count, listed } from "../common/text";
+import { failedBeforeText } from "../proof/doubts";
 import { failuresOf, failureText, ownTestsText } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
@@ -64,12 +65,18 @@ export function remarkText(remark: Subject): string {
       return "The file has a completion record. Anyone can write one, so it was not counted.";
     case "nothing_proven":
       return "No check of this task has to fail without the change, so none shows that the change does anything.";
+    case "kind":
+      return `Its kind is ${remark.kind}, so no check had to fail without the change. See that this fits the work.`;
+    case "no_new_test":
+      return "Its kind is tests, and no test was added or changed.";
+    case "failed_before":
+      return failedBeforeText(remark.names);
     case "only_plans":
       return 'This branch changes no code. If it only plans the task, untick its boxes and set its status to "planned".';
     case "no_change":
       return 'This branch changes no code, and no check has to fail without a change. If it only plans the task, set its status to "planned".';
     case "no_proof":
-      return "The checks passed, but the runs without the change were not completed.";
+      return "The checks passed, but their proof was not completed.";
     case "own_test_files":
       return "The task itself says which files are tests. Only those were run as the base has them.";
     case "moved":
@@ -132,8 +139,8 @@ export function headline(outcome: CiOutcome): string {
   const checks = outcome.tasks.flatMap((task) => (task.snapshot ? checksOfPlan(task, task.snapshot) : []));
   if (checks.length === 0) return "No check was run, so nothing is proven";
   const proven = checks.filter(({ result }) => result.proof?.baseline?.result === "fails").length;
-  const passed =
-    proven > 0 ? `Passed, with ${count(proven, "criterion", "criteria")} proven` : "Passed, but no criterion is proven";
+  let passed = remarksOf(outcome).some(({ code }) => code === "kind") ? "Passed" : "Passed, but no criterion is proven";
+  if (proven > 0) passed = `Passed, with ${count(proven, "criterion", "criteria")} proven`;
   const open = openPoints(outcome);
   return open.length > 0 ? `${passed} (${open.join(", ")})` : passed;
 }

@@ -69,3 +69,14 @@ export function differingFiles(one: FileIds, other: FileIds): string[] {
   if (!isSamePaths) for (const file of other.keys()) if (!one.has(file)) files.push(file);
   return files.sort();
 }
+
+/** The same files with other versions of some. Null is no such file. */
+export function withVersions(files: FileIds, versions: [file: string, id: string | null][]): FileIds {
+  if (versions.length === 0) return files;
+  const all = new Map(files);
+  for (const [file, id] of versions) {
+    if (id) all.set(file, id);
+    else all.delete(file);
+  }
+  return all;
+}

@@ -29,10 +29,11 @@ export interface NamedResult {
   key: string;
   passed: number;
   failed: number;
-  /** The first few. */
   failures: TestFailure[];
   /** The name of the first that was skipped. */
   skipped: string | null;
+  /** Where it picks no test, those with a like name. */
+  near?: string[];
 }
 
 /** What came back from a command. */
@@ -47,9 +48,11 @@ export interface CommandResult {
   durationMs: number;
   /** How many tests failed, where the output says so. */
   failing: number | null;
+  /** How many passed, named or not. */
+  passing: number;
   reason: string | null;
   excerpt: string;
-  /** The first few. */
+  /** The first hundred, of which the first few have their message. */
   failures: TestFailure[];
   named: NamedResult[];
   /** The runner named its passing tests too. */
@@ -83,16 +86,20 @@ export interface Run extends Stamp, CommandResult {
   outputs: [file: string, id: string][];
   /** Files that this run showed to be the check's own output. They are no longer code. */
   generated: string[];
+  /** Its failures, if each failed before the task too. Where no criterion is about them, the outcome is a pass. */
+  failedBefore: TestFailure[];
   /** Digests of tests' names. A pass is listed only the first time. */
   failedTests: string[];
   passedTests: string[];
 }
 
+export const PURPOSES = ["control", "baseline", "emptied", "approved_tests", "earlier_tests", "before"] as const;
+
 /** A run in the copy of the project. It says nothing of the criteria until a `Proof` cites it. */
 export interface ExtraRun extends Stamp, CommandResult {
   kind: "extra_run";
   /** The control is today's code and tests, and shows that the copy works. */
-  purpose: "baseline" | "approved_tests" | "control";
+  purpose: (typeof PURPOSES)[number];
   /** Names all that the run depended on, so that it is not made twice. */
   content: string;
   /** The copy had the project's build outputs, since the check does not work without them. */
@@ -101,13 +108,33 @@ export interface ExtraRun extends Stamp, CommandResult {
   passedTests: string[];
 }
 
-/** Why an extra run could not be made, or shows nothing. */
-export type Doubt = "no_git" | "no_base" | "no_copy" | "broken_copy" | "mixed_file" | "not_run" | "test_vanished";
+export const DOUBTS = [
+  "no_git",
+  "no_base",
+  "no_copy",
+  "broken_copy",
+  "mixed_file",
+  "not_run",
+  "test_vanished",
+  "may_see_change",
+  "only_loading",
+  "names_no_tests",
+  "shares_tests",
+] as const;
 
-/** How a check does on the code before the change. `detail` goes with `why`: a test's name, a file, an error. */
-export type Baseline = { tests: string; detail: string | null; run: number | null } & (
-  | { result: "fails"; why: "test_failed" | "not_loaded" | "timed_out" | "exit_code" }
-  | { result: "passes"; why: "passed" | "no_code_changed" | "may_see_change" }
+/** Why an extra run could not be made, or shows nothing. */
+export type Doubt = (typeof DOUBTS)[number];
+
+/** How a check does without the change. `detail` goes with `why`: a test's name, files, functions, an error. */
+export type Baseline = {
+  tests: string;
+  detail: string | null;
+  run: number | null;
+  /** The tests that need the change. Format 2 did not keep them. */
+  evidence: string[] | null;
+} & (
+  | { result: "fails"; why: "test_failed" | "needs_new_code" | "not_loaded" | "exit_code" }
+  | { result: "passes"; why: "passed" | "no_code_changed" | "only_comments" | "new_code_unneeded" }
   | { result: "unknown"; why: Doubt }
 );
 
@@ -136,6 +163,12 @@ export interface Proof extends Stamp {
   /** One for each set of test names that a criterion asks for. */
   baselines: Baseline[];
   approvedTests: ApprovedTests;
+  /** False for a linter or a build. */
+  runsTests: boolean;
+  /** Tests that were seen to fail, no longer run as they were then, and would still fail. */
+  droppedTests: TestFailure[];
+  /** Source files that were written during the task, and that git ignores. */
+  ignoredCode: string[];
 }
 
 export interface RecordedAttempt extends Stamp {
@@ -188,12 +221,6 @@ export type Evidence =
 /** Files, each with the id of its content, or null if it was deleted. */
 export type FileVersions = [file: string, id: string | null][];
 
-/** What finished tasks on a branch had changed, and the ids of the findings that a person accepted in that. */
-export interface EarlierWork {
-  files: FileVersions;
-  accepted: string[];
-}
-
 /** The tests that differed from the base at approval. */
 export interface TestsAtApproval {
   base: string | null;
@@ -220,8 +247,6 @@ export interface Approval extends Stamp {
   pinned: TestsAtApproval | null;
   /** What an earlier task had changed since the base, and so is not this task's change. */
   earlierWork: FileVersions;
-  /** The ids of the findings that a person accepted in that earlier work. */
-  earlierAccepted?: string[];
   /** The ignore rules that the repository kept in `.git` at the time. Later ones hide no file. */
   excludes?: string[];
   /** Digests of the rules in its `.gitignore` files at the time. */
@@ -268,6 +293,8 @@ export interface EndOfTask extends Stamp {
   signed?: Signed;
   /** That format knew no worktrees and no tags, and kept no text with an ending. */
   isOfFormat1?: boolean;
+  /** Proof was off then unless the file asked for it, so the task stays held to what was shown at its approval. */
+  isBeforeKinds?: boolean;
 }
 
 export type ChosenBase = Stamp & { kind: "base"; commit: string; head: string | null };

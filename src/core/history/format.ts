@@ -1,12 +1,14 @@
 import * as z from "zod/mini";
 import { FINDING_KINDS } from "../findings/finding";
 import { AGENT_OUTCOMES, STOPS } from "../loop/events";
+import { KINDS } from "../task/kinds";
+import { DOUBTS, PURPOSES } from "./events";
 
 // The shapes of stored lines. To change one: raise the version, add a step to `upgrade.ts`, and keep a fixture of the old form.
 
 // Parts that most histories lack are built on first use, which shortens every start.
 
-export const FORMAT_VERSION = 2;
+export const FORMAT_VERSION = 3;
 
 const text = z.string();
 const texts = z.array(text);
@@ -39,27 +41,37 @@ const commandResult = {
   exitCode: maybeNumber,
   durationMs: z.number(),
   failing: maybeNumber,
+  passing: z.number(),
   reason: maybeText,
   excerpt: text,
   failures,
-  named: z.array(z.object({ key: text, passed: z.number(), failed: z.number(), failures, skipped: maybeText })),
+  named: z.array(
+    z.object({
+      key: text,
+      passed: z.number(),
+      failed: z.number(),
+      failures,
+      skipped: maybeText,
+      near: z.optional(texts),
+    }),
+  ),
   namesPasses: z.boolean(),
   broken: z.boolean(),
 };
 
-const doubt = z.enum(["no_git", "no_base", "no_copy", "broken_copy", "mixed_file", "not_run", "test_vanished"]);
-const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber };
+const doubt = z.enum(DOUBTS);
+const ofBaseline = { tests: text, detail: maybeText, run: maybeNumber, evidence: z.nullable(texts) };
 const baseline = z.lazy(() =>
   z.discriminatedUnion("result", [
     z.object({
       ...ofBaseline,
       result: z.literal("fails"),
-      why: z.enum(["test_failed", "not_loaded", "timed_out", "exit_code"]),
+      why: z.enum(["test_failed", "needs_new_code", "not_loaded", "exit_code"]),
     }),
     z.object({
       ...ofBaseline,
       result: z.literal("passes"),
-      why: z.enum(["passed", "no_code_changed", "may_see_change"]),
+      why: z.enum(["passed", "no_code_changed", "only_comments", "new_code_unneeded"]),
     }),
     z.object({ ...ofBaseline, result: z.literal("unknown"), why: doubt }),
   ]),
@@ -117,6 +129,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     rewritten: texts,
     outputs: z.array(z.tuple([text, text])),
     generated: texts,
+    failedBefore: failures,
     failedTests: texts,
     passedTests: texts,
   }),
@@ -124,7 +137,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     ...stamp,
     ...commandResult,
     kind: z.literal("extra_run"),
-    purpose: z.enum(["baseline", "approved_tests", "control"]),
+    purpose: z.enum(PURPOSES),
     content: text,
     withBuildOutputs: z.boolean(),
     passedTests: texts,
@@ -138,6 +151,9 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     testsVersion: text,
     baselines: z.array(baseline),
     approvedTests,
+    runsTests: z.boolean(),
+    droppedTests: failures,
+    ignoredCode: texts,
   }),
   z.object({
     ...stamp,
@@ -193,6 +209,7 @@ const definition = z.object({
   stopWhen: texts,
   maxAttempts: maybeNumber,
   requiresProof: z.boolean(),
+  kind: z.nullable(z.enum(KINDS)),
 });
 
 const signed = z.lazy(() =>
@@ -239,7 +256,6 @@ export const decisionLine = z.discriminatedUnion("kind", [
     attemptsWritten: maybeNumber,
     pinned: z.nullable(z.object({ base: maybeText, files: fileVersions })),
     earlierWork: fileVersions,
-    earlierAccepted: z.optional(texts),
     excludes: z.optional(texts),
     ignoreRules: z.optional(texts),
     unreviewed: z.optional(texts),
@@ -277,18 +293,15 @@ export const decisionLine = z.discriminatedUnion("kind", [
     contract: text,
     signed: z.optional(signed),
     isOfFormat1: z.optional(z.boolean()),
+    isBeforeKinds: z.optional(z.boolean()),
   }),
 ]);
 
-/** What a finished task had changed since its base, and the findings that were accepted in that. */
-export const finishedWork = z.lazy(() =>
-  z.object({
-    v: z.literal(1),
-    base: maybeText,
-    files: fileVersions,
-    accepted: z.optional(texts),
-  }),
-);
+/** What the finished tasks of a branch had changed, the last one first. Format 2 kept that one alone, with no time. */
+export const finishedWork = z.lazy(() => {
+  const work = { base: maybeText, files: fileVersions, order: z.optional(z.number()), task: z.optional(z.number()) };
+  return z.object({ v: z.literal(1), ...work, earlier: z.optional(z.array(z.object(work))) });
+});
 
 /** The tests of a command's last run. */
 export const testList = z.lazy(() =>

@@ -2,11 +2,12 @@ import {
   commandsOf,
   definitionOf,
   differencesBetween,
+  withNamedTests,
   workDigest,
   type Definition,
   type Difference,
 } from "../approval/definition";
-import { commandsReadAnew, readingsOf } from "../approval/meaning";
+import { commandsReadAnew, readingsOf, withEarlierItemsAsGuards } from "../approval/meaning";
 import { countAttempts, type AttemptCount } from "../attempts/count";
 import { TaskError } from "../common/errors";
 import type { Task } from "../task/model";
@@ -19,7 +20,6 @@ import {
   startsOrEnds,
   type Approval,
   type ChosenBase,
-  type EarlierWork,
   type EndOfTask,
   type Run,
   type TaskEvent,
@@ -85,6 +85,12 @@ export class TaskHistory {
     return this.approvals.findLast(({ pinned }) => pinned)?.pinned ?? null;
   }
 
+  /** The tests that a person approved again after they had changed. */
+  get reapprovedTests(): string[] {
+    const first = new Map(this.firstApproval?.pinned?.files);
+    return (this.approvedTests?.files ?? []).flatMap(([file, id]) => (first.get(file) === id ? [] : file));
+  }
+
   /** The commands that may run. */
   get approvedCommands(): string[] {
     const shown = new Set(this.approval && commandsOf(this.approval.contract));
@@ -103,12 +109,6 @@ export class TaskHistory {
   /** The commit from which a person chose to measure changes. */
   get chosenBase(): ChosenBase | undefined {
     return this.events.findLast((event) => event.kind === "base");
-  }
-
-  /** What earlier tasks had changed when the work began. Choosing a base drops it. */
-  get earlierWork(): EarlierWork {
-    const first = this.chosenBase ? undefined : this.firstApproval;
-    return { files: first?.earlierWork ?? [], accepted: first?.earlierAccepted ?? [] };
   }
 
   /** The files that were committed before the first approval set the base, until a person chooses another. */
@@ -158,11 +158,15 @@ export class TaskHistory {
 
   private statusSince(approval: Approval): ApprovalStatus {
     const present = definitionOf(this.task);
-    const [definition, inShownWords] = readingsOf(approval);
-    const found = differencesBetween(definition, present);
+    const [approved, inShownWords] = readingsOf(approval);
+    const found = differencesBetween(approved, present);
     const differences = found.length > 0 && differencesBetween(inShownWords, present).length === 0 ? [] : found;
     const approvalState = differences.length > 0 ? "changed" : "approved";
-    return { approvalState, definition, differences, checklist: false, ended: this.endedHere() };
+    const ended = this.endedHere();
+    const { requiresProof, kind } = ended && this.ending?.isBeforeKinds ? approval.contract : approved;
+    const named = withNamedTests({ ...approved, requiresProof, kind }, present);
+    const definition = withEarlierItemsAsGuards(named, this.firstApproval ?? approval);
+    return { approvalState, definition, differences, checklist: false, ended };
   }
 
   /** Dropping the id and the checks, or adding a record under a new id, must be no way out of an approved task. */

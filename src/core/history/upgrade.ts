@@ -50,8 +50,34 @@ function fromVersion1(line: Line): Record<string, unknown> {
   }
 }
 
+/** Format 2 took a hang for a failure, and a pass that may have seen the change for a pass. */
+function baselineFromVersion2(baseline: Record<string, unknown>): Record<string, unknown> {
+  if (baseline.why === "timed_out") return { ...baseline, evidence: null, why: "exit_code", detail: "it timed out" };
+  return { ...baseline, evidence: null, ...(baseline.why === "may_see_change" && { result: "unknown" }) };
+}
+
+/** Format 2 had no kinds, and kept neither a count of passes nor the tests that prove a criterion. */
+function fromVersion2(line: Line): Record<string, unknown> {
+  switch (line.kind) {
+    case "run":
+    case "extra_run":
+      return { passing: Number(line.namesPasses), failedBefore: [] };
+    case "proof": {
+      const baselines = (line.baselines as Record<string, unknown>[]).map(baselineFromVersion2);
+      return { baselines, runsTests: true, droppedTests: [], ignoredCode: [] };
+    }
+    case "approve":
+      return { contract: { ...(line.contract as Definition), kind: null } };
+    case "finish":
+    case "cancel":
+      return { isBeforeKinds: true };
+    default:
+      return {};
+  }
+}
+
 /** For each old version, the fields that the next one adds or replaces. */
-const STEPS: Partial<Record<number, (line: Line) => Record<string, unknown>>> = { 1: fromVersion1 };
+const STEPS: Partial<Record<number, (line: Line) => Record<string, unknown>>> = { 1: fromVersion1, 2: fromVersion2 };
 
 /** Brings a line up to the present format, in memory. Stored lines are never rewritten. */
 export function upgrade(line: Line): Line {

@@ -15,7 +15,7 @@ export function timeSpan(ms: number): string {
 }
 
 const WITHOUT_PROOF =
-  'This task has no "Proof: required" line, so an edit to a test can pass for a fix. Read the tests when you review.';
+  "Proof is off for this task, so an edit to a test can pass for a fix. Read the tests when you review.";
 
 /** What a person agrees to. */
 export function proposalText(
@@ -27,7 +27,7 @@ export function proposalText(
   return [
     `Each round runs this in ${folder}, with the restart prompt as its input:`,
     `  ${visible(command)}`,
-    `It stops when the work is proven or needs you, or after ${count(rounds, "round")} or ${count(minutes, "minute")}.` +
+    `It stops when the work is ${requiresProof ? "proven" : "passing"} or needs you, or after ${count(rounds, "round")} or ${count(minutes, "minute")}.` +
       (roundMinutes < minutes ? ` One round may take ${count(roundMinutes, "minute")}.` : ""),
     ...(requiresProof ? [] : [WITHOUT_PROOF]),
   ].join("\n\n");
@@ -108,7 +108,7 @@ export function activityOf({ agent, rounds, limits }: Loop): { text: string; unt
 }
 
 export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
-  done: "The work was proven.",
+  done: "The work is ready for review.",
   needs_person: "It stopped for something that only you can do.",
   attempts: "The attempt limit was reached.",
   rounds: "The limit on rounds was reached.",
@@ -131,7 +131,7 @@ function restoredText(rounds: Round[]): string {
 export const editsTakenOut = ({ rounds }: Loop): { round: number; copy: string }[] =>
   rounds.flatMap(({ number, work }) => (work?.restored?.copy ? { round: number, copy: work.restored.copy } : []));
 
-/** "Claude Code ran 3 rounds (12 min, $0.84). The work is proven." */
+/** "Claude Code ran 3 rounds (12 min, $0.84). The work is ready for review." */
 export function endingText(loop: Loop): string {
   const { agent, rounds, startedAt, endedAt, stopped, cause } = loop;
   if (!stopped) return "";

@@ -10,7 +10,7 @@ Read the code first. If the file holds a task that is still going, ask me before
 
 - Task: a-short-id
 - Status: active
-- Proof: required
+- Kind: one of fix, feature, refactor, docs, chore, upgrade or tests
 
 ## Goal
 
@@ -46,8 +46,8 @@ One sentence that is true when the work is done.
 
 The first thing to do.
 
-A check without "guard: yes" has to fail on today's code once its test is written. Criteria may share a command if each
-names its own tests under the check, as in "- tests: \`a part of the name\`".
+In a fix or a feature, a check without "guard: yes" has to fail on today's code once its test is written. In any other kind
+the checks only have to pass, and need no guard. Criteria may share a command: whoever does the work names each one's tests.
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
 work: I will review the task and approve it.

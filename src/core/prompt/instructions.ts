@@ -1,11 +1,59 @@
+import { hasToFail, mustFail } from "../approval/definition";
+import { groupBy } from "../common/collections";
+import { listed } from "../common/text";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
+import type { Kind } from "../task/kinds";
+import type { Snapshot } from "../verdict/snapshot";
 import { section } from "./layout";
 import { mayWork, mustAnswerFindings, mustRunFirst } from "./next-step";
 import { needsAccess, type PromptSource } from "./options";
 
-const PROOF =
-  "Proof is required. Once the checks pass, each is run without your change and has to fail there, unless it is marked as passing before the change too. The tests are also run as they were approved, and have to pass. So write the failing test first.";
+const FAILS_FIRST =
+  "Once the checks pass, they are run again without your change, and with your new functions emptied. Each criterion needs a test that fails there, unless it is marked as passing before the change too. So write the failing test first.";
+const STILL_PASS = "The tests and their settings are also run as they were approved, and have to pass.";
+
+const ONLY_PASS: Partial<Record<Kind, string>> = {
+  tests: "The checks have to pass, with tests added or changed.",
+  upgrade: "The checks only have to pass, so write no failing test. You may change dependencies.",
+};
+
+/** The criteria that have to name their tests, since they share a check. */
+function unnamedCriteria({ definition, criteria }: Snapshot): number[] {
+  const needFailure = criteria.filter(({ check }) => check && mustFail(definition, check));
+  const sharing = [...groupBy(needFailure, ({ check }) => check?.command ?? "").values()].filter(
+    (all) => all.length > 1,
+  );
+  return sharing.flat().flatMap(({ check, number }) => (check?.tests.length === 0 ? number : []));
+}
+
+/** Naming also sets a criterion apart from a test that failed before the task, and mends a name that picks none. */
+const mayNameTests = (snapshot: Snapshot): boolean =>
+  snapshot.definition.requiresProof &&
+  (unnamedCriteria(snapshot).length > 0 ||
+    snapshot.next.action === "write_failing_test" ||
+    snapshot.criteria.some(({ state, run }) => state === "failed" && run?.failedBefore.length));
+
+function proofLine({ snapshot }: PromptSource): string | false {
+  const { definition, criteria } = snapshot;
+  const { kind, requiresProof } = definition;
+  if (!requiresProof || !criteria.some(({ check }) => check)) return false;
+  const demand = hasToFail(definition)
+    ? FAILS_FIRST
+    : (ONLY_PASS[kind ?? "fix"] ?? "The checks only have to pass, so write no failing test.");
+  return `${kind ? `The task's kind is ${kind}. ` : ""}${demand} ${STILL_PASS}`;
+}
+
+function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): string | false {
+  const numbers = snapshot.definition.requiresProof ? unnamedCriteria(snapshot).map(String) : [];
+  if (numbers.length === 0) return false;
+  const who =
+    numbers.length > 1
+      ? `Criteria ${listed(numbers, 6)} share a check`
+      : `Criterion ${listed(numbers)} shares its check`;
+  const how = hasAccess ? "" : ` In ${file}, put "- tests: \`a part of the name\`" under its check.`;
+  return `${who}, so give each a test of its own, and name it before you run the checks.${how} That needs no approval.`;
+}
 
 const RULES =
   "Do not edit the goal, criteria, checks or limits, and do not weaken a test. Adding a test that fails first is not a failed attempt. A tick proves nothing: the task is done only when every criterion has passed its check or is confirmed by a person.";
@@ -24,7 +72,7 @@ const CHECKLIST_RULES = "Do not reword or remove the goal or an item, and do not
 function toolsLine({ snapshot, plan }: PromptSource): string {
   const uses = [
     snapshot.hasCommands && "task_run runs the checks",
-    plan.steps.length > 0 ? "task_claim ticks a criterion or a step" : "task_claim ticks a criterion",
+    `task_claim ticks a criterion${plan.steps.length > 0 ? " or a step" : ""}${mayNameTests(snapshot) ? " and names a criterion's tests" : ""}`,
     "task_attempt records a failed attempt",
     "task_note sets the next step or stops to ask the user",
   ];
@@ -38,6 +86,8 @@ function commandLines(command: string, { snapshot, plan, chosen }: PromptSource)
   return [
     snapshot.hasCommands && line("Run the checks", "run"),
     chosen?.field !== "steps" && line("Tick a criterion", `tick ${numberOf("criteria")}`),
+    mayNameTests(snapshot) &&
+      line("Name a criterion's tests", `tick ${numberOf("criteria")} --tests "a part of their names"`),
     plan.steps.length > 0 && chosen?.field !== "criteria" && line("Tick a step", `tick --step ${numberOf("steps")}`),
     line("Record a failed attempt", 'attempt --change "what you tried"'),
     line("Stop to ask the user", 'note --hand-back "why"'),
@@ -82,7 +132,8 @@ function workLines(source: PromptSource): (string | false)[] {
   ];
   return [
     ...steps.filter((step) => step !== false).map((step, index) => `${index + 1}. ${step}`),
-    snapshot.definition.requiresProof && PROOF,
+    proofLine(source),
+    namingLine(source, hasAccess),
     snapshot.checklist ? CHECKLIST_RULES : RULES,
     Boolean(access?.isInLoop) && IN_LOOP,
   ];

@@ -3,6 +3,7 @@ import { findingsForAgent } from "../loop/next-move";
 import { failuresOf, failureText } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
+import { changesBehaviour } from "../task/kinds";
 import type { Snapshot } from "../verdict/snapshot";
 import { withId } from "../verdict/wording";
 import type { PromptSource } from "./options";
@@ -87,6 +88,16 @@ function openWork(source: PromptSource): NextStep | undefined {
       item: own,
     };
   }
+  const red = failed.find(
+    ({ criterion }) => criterion?.run?.failedBefore.length && snapshot.changes.some(({ isTest }) => isTest),
+  );
+  if (red)
+    return {
+      parts: [
+        `What still fails for ${nameOf(red)} failed before the task too. If the criterion is about it, fix it. If not, name the criterion's own tests.`,
+      ],
+      item: red,
+    };
   if (planned) return planned;
   const failingCommand = snapshot.verification.find(({ state }) => state === "failed");
   if (failingCommand && failed.length === 0) return { parts: [`Make ${codeSpan(failingCommand.command)} pass.`] };
@@ -108,12 +119,15 @@ function work(source: PromptSource): NextStep | undefined {
       ],
     };
   if (next.action !== "write_failing_test") return openWork(source);
+  const failsFirst = changesBehaviour(snapshot.definition.kind) ? " that fails without the change" : "";
   const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria.map(String) : []));
   return {
     parts: [
-      `Write a test for criterion ${listed(numbers, 10)} that fails without the change, and make it pass.`,
-      "The finding says what is wrong so far.",
-      "If nothing could fail, stop and ask: only the user can mark it as passing before the change too.",
+      `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${listed(numbers, 10)} a test of its own${failsFirst}, and make it pass.`,
+      "What is wrong so far stands under the criterion.",
+      ...(failsFirst
+        ? ["If no behaviour is meant to change, stop and ask: only the user can change the task's kind."]
+        : []),
     ],
   };
 }

@@ -1,6 +1,7 @@
 // The sections that say how things are: the repository, the runs and what holds the task up.
 import { differenceText } from "../approval/wording";
 import { homeOfRun, logPath } from "../history/evidence-paths";
+import { failedBeforeText } from "../proof/doubts";
 import { codeSpan } from "../task/commands";
 import { reasonText } from "../verdict/reasons";
 import {
@@ -101,7 +102,11 @@ export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, det
   const lines = bullets([...failed, ...(listsPasses ? passed : [])], detail.entries, "runs", (run) => {
     const command = codeSpan(texts.exact(run.command, detail.textBytes));
     const head = `${command} ${texts.line(runResult(run), detail.textBytes)} at ${toSecond(run.at)}`;
-    if (run.outcome === "passed") return head;
+    const old = run.failedBefore.map(({ name }) => name);
+    if (run.outcome === "passed")
+      return old.length > 0
+        ? `${head}\n  ${texts.line(failedBeforeText(old), detail.textBytes)} That is not part of this task.`
+        : head;
     const withLog = `${head}; log ${logPath(run.id, homeOfRun(run, evidenceHome))}`;
     if (!run.excerpt) return withLog;
     if (detail.outputBytes === 0) return `${withLog} (output left out)`;

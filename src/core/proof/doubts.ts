@@ -1,4 +1,4 @@
-import { clip } from "../common/text";
+import { clip, listed } from "../common/text";
 import type { Baseline, Doubt } from "../history/events";
 
 /** Ends a sentence such as "It is not known whether this fails without the change: ". */
@@ -17,17 +17,38 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
       return `${what} holds both the change and its tests. A test in a file of its own can be run without the change.`;
     case "test_vanished":
       return `"${what}" fails there, but with the change it is skipped or does not run at all.`;
+    case "may_see_change":
+      return `it passes in a copy with the old code, but that may not be all old: ${what}.`;
+    case "only_loading":
+      return `there its tests only fail to load, as any test of a new name would, and ${what}.`;
+    case "names_no_tests":
+      return `it shares its check with ${what}, and names no tests of its own.`;
+    case "shares_tests":
+      return `each test that it names is also evidence for ${what}.`;
     case "not_run":
       return `${what || "it did not run there"}.`;
   }
 }
 
+const OTHER_KIND = 'If no behaviour is meant to change, a person gives the task another kind, such as "refactor".';
+
 /** Follows "passes without the change". */
 export function whyItPasses({ why, detail }: Baseline): string {
-  if (why === "may_see_change") return `The copy may still have the new code: ${clip(detail ?? "", 300)}.`;
-  if (why !== "no_code_changed")
-    return 'It needs a test that fails first. If it is meant to pass before too, write "guard: yes" under its check.';
-  return detail
-    ? `Only tests have changed: ${detail}. If one of them is code, say so under "test files".`
-    : "No code has changed since before the task.";
+  const what = clip(detail ?? "", 300);
+  if (why === "new_code_unneeded")
+    return `No test of it needs ${what || "the new code"}. It needs one that calls that code and checks the result.`;
+  if (why === "only_comments") return `Only comments have changed, in ${what}.`;
+  if (why === "passed" && detail) return `No test with its names fails there. These do: ${what}.`;
+  if (why === "passed") return `It needs a test that fails first. ${OTHER_KIND}`;
+  if (!detail) return "No code has changed since before the task.";
+  return `Only tests or their settings have changed: ${what}. If that is the whole job, a person gives the task the kind "tests" or "chore".`;
 }
+
+export const quotedNames = (names: string[], most = 3): string =>
+  listed(
+    names.map((name) => `"${clip(name, 160)}"`),
+    most,
+  );
+
+export const failedBeforeText = (names: string[]): string =>
+  `${quotedNames(names)} failed before the task too, and still ${names.length > 1 ? "fail" : "fails"}.`;

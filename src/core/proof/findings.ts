@@ -3,7 +3,7 @@ import { clip, listed } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { ApprovedTests, Doubt, TestFailure } from "../history/events";
 import { reflow } from "../task/model";
-import { doubtText, whyItPasses } from "./doubts";
+import { doubtText, failedBeforeText, whyItPasses } from "./doubts";
 import { PASSES_NEEDED, type Flake, type ProofResult } from "./proof";
 
 /** Where a finding about the definition points: a line of the task file, whose path is from the repository's root. */
@@ -36,10 +36,11 @@ export function baselineFindings(
   if (!baseline || baseline.result === "fails") return [];
   if (baseline.result === "unknown" && STOPS_ALL.has(baseline.why))
     return [nothingRan(baseline.why, baseline.detail, proof, at)];
+  const where = baseline.why === "new_code_unneeded" ? "with the new code emptied" : "without the change";
   const message =
     baseline.result === "passes"
-      ? `The check of ${shown(text)} passes without the change, so it proves nothing. ${whyItPasses(baseline)}`
-      : `It is not known whether the check of ${shown(text)} fails without the change: ${doubtText(baseline.why, baseline.detail)}`;
+      ? `The check of ${shown(text)} passes ${where}. ${whyItPasses(baseline)}`
+      : `It is not known whether ${shown(text)} has a test that needs the change: ${doubtText(baseline.why, baseline.detail)}`;
   const substance = JSON.stringify([key, command, baseline.tests, baseline.why, testsVersion]);
   return [{ ...found("unproven", at.file, at.line, message, substance), run: baseline.run }];
 }
@@ -80,10 +81,35 @@ export function approvedTestFindings(command: string, proof: ProofResult, at: Ta
     return finding(failure, message, failure.name);
   });
   if (detail !== null) {
-    const message = `With the tests as they were approved, ${shown(command)} fails: ${asSentence(detail)}`;
+    const message = `With the tests and their settings as they were approved, ${shown(command)} fails: ${asSentence(detail)}`;
     findings.push(finding(undefined, message, command));
   }
   return findings;
+}
+
+/** What the extra runs showed beside the baseline and the approved tests. */
+export const otherProofFindings = ({ droppedTests, ignoredCode }: ProofResult, at: TaskLine): Found[] => [
+  ...droppedTests.map(({ name, file }) => {
+    const message = `The test "${clip(name, 160)}" was seen to fail, and has since been deleted, skipped or changed. As it was then, it still fails.`;
+    return found("weakened_test", file ?? at.file, 1, message, `dropped ${name}`);
+  }),
+  ...ignoredCode.map((file) => {
+    const message = `Git ignores ${file}, which was written during the task. So it is neither reviewed nor proven, and no commit would hold it.`;
+    return found("unproven", file, 1, message, "ignored");
+  }),
+];
+
+/** A criterion that only has to pass is not run without the change, where its tests would show themselves. */
+export function unseenTestsFinding({ key, text }: { key: string; text: string }, pattern: string, at: TaskLine): Found {
+  const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": this runner names only the tests that fail.`;
+  return found("unproven", at.file, at.line, message, JSON.stringify([key, pattern]));
+}
+
+/** Only a person can say that a red test is not what a criterion is about. */
+export function oldFailuresFinding(failures: TestFailure[], at: TaskLine): Found {
+  const names = failures.map(({ name }) => name);
+  const message = `${failedBeforeText(names)} See that no criterion is about ${names.length > 1 ? "them" : "it"}.`;
+  return found("unproven", at.file, at.line, message, `before ${names.toSorted().join("\n")}`);
 }
 
 export function flakyFinding(command: string, { failure, passes }: Flake, at: TaskLine): Found {

@@ -11,7 +11,19 @@ type Swap = (text: string, other: string, called: Set<string>, keepsNew: boolean
 
 const JUDGING = /test|spec|check|verify|lint|unit|e2e|cover/i;
 const BUILDING = /build|compile|bundle|generate|start|serve|install|^(?:all|dev|tsc)$/i;
-const RUNNER_KEYS = ["jest", "mocha", "ava", "vitest", "tap", "c8", "nyc"];
+const SETTINGS_KEYS = [
+  "jest",
+  "mocha",
+  "ava",
+  "vitest",
+  "tap",
+  "c8",
+  "nyc",
+  "eslintConfig",
+  "eslintIgnore",
+  "xo",
+  "standard",
+];
 
 const wordsOf = (commands: string[]): Set<string> =>
   new Set(commands.flatMap((command) => command.split(/[\s;&|()"']+/)));
@@ -40,7 +52,7 @@ const swapInPackage: Swap = (text, other, called, keepsNew) => {
   const isNewCheck = (name: string): boolean =>
     isCalled(name, called) && !(name in wantedScripts) && !(name.replace(/^(?:pre|post)/, "") in wantedScripts);
   const changes = [
-    ...RUNNER_KEYS.map((key) => ({ path: [key], from: own[key], to: wanted[key] })),
+    ...SETTINGS_KEYS.map((key) => ({ path: [key], from: own[key], to: wanted[key] })),
     ...names
       .filter((name) => !(keepsNew && isNewCheck(name)))
       .map((name) => ({ path: ["scripts", name], from: ownScripts[name], to: wantedScripts[name] })),
@@ -74,7 +86,8 @@ function swapBlocks(
 
 /** A `[section]` of a TOML or INI file, with its lines up to the next one. */
 const SECTION = /^\[\[?([\w.:" -]+)\]\]?[ \t]*(?:#.*)?\n(?:(?!\[\[?[\w.:" -]+\]\]?[ \t]*(?:#.*)?$).*\n)*/gm;
-const TEST_SECTION = /^(?:tool[.:](?:pytest|tox|coverage)|coverage:|test$)/;
+const TEST_SECTION =
+  /^(?:(?:tool[.:])?(?:pytest|tox|coverage|ruff|mypy|pyright|pylint|flake8)\b|(?:workspace\.)?lints\b|test$)/;
 
 const swapSections: Swap = (text, other) => swapBlocks(text, other, SECTION, (name) => TEST_SECTION.test(name));
 

@@ -1,57 +1,63 @@
-import { commandsOf } from "../approval/definition";
+import { commandsOf, mustFail, type Definition } from "../approval/definition";
 import { isPresent, type Code } from "../code/present-code";
 import { digest } from "../common/digest";
 import {
   commandKey,
   isProof,
   isRun,
-  type ApprovedTests,
   type Baseline,
   type FileVersions,
+  type Proof,
   type Run,
   type TaskEvent,
 } from "../history/events";
-import type { TaskHistory } from "../history/task-history";
+import type { Stamp } from "../history/stamp";
 import type { Check } from "../task/model";
 import { testsKey } from "./conclusions";
 
 /** What the extra runs showed about a criterion or command that passes on the present code. */
-export interface ProofResult {
-  /** Null for a guard and for a verification command, which need none. */
+export interface ProofResult extends Omit<Proof, keyof Stamp | "kind" | "key" | "fingerprint" | "basis" | "baselines"> {
+  /** Null for a check that only has to pass. */
   baseline: Baseline | null;
-  approvedTests: ApprovedTests;
-  testsVersion: string;
 }
 
-/** What "before the change" and "as approved" mean: the base, with these files in place of its own. */
+/** What "before the change" and "as approved" mean. */
 export interface Reference {
-  earlierWork: FileVersions;
   approvedFiles: FileVersions;
   /** Changes when a proof that was made no longer answers the question. */
   basis: string;
 }
 
+interface Measured {
+  repository: { base: string | null };
+  othersWork: FileVersions;
+  approvedFiles: FileVersions;
+}
+
 /** With a base of the caller's own, as in CI, that commit alone is both "before the change" and "as approved". */
-export function referenceOf(history: TaskHistory, base: string | null, ownBase = false): Reference {
-  const { definition } = history;
-  const earlierWork = ownBase ? [] : history.earlierWork.files;
-  const approvedFiles = ownBase ? [] : (history.approvedTests?.files ?? []);
+export function referenceOf(definition: Definition, diff: Measured | undefined, ownBase = false): Reference {
+  const approvedFiles = ownBase ? [] : (diff?.approvedFiles ?? []);
   const split = [definition.testFiles, definition.junit, commandsOf(definition).toSorted()];
-  return { earlierWork, approvedFiles, basis: digest(JSON.stringify([base, earlierWork, approvedFiles, split])) };
+  const parts = { base: diff?.repository.base, othersWork: diff?.othersWork, approvedFiles, split };
+  return { approvedFiles, basis: digest(JSON.stringify(parts)) };
 }
 
 /** Gives undefined if the extra runs have not been made on the present code. */
 export type Proofs = (check: Check) => ProofResult | undefined;
 
-export function proofsIn(events: TaskEvent[], code: Code, basis: () => string): Proofs {
-  const onThisCode = events.filter(isProof).filter(({ fingerprint }) => isPresent(code, fingerprint));
-  const present = onThisCode.length > 0 ? basis() : "";
-  const proofs = new Map(onThisCode.filter((proof) => proof.basis === present).map((proof) => [proof.key, proof]));
-  return ({ command, tests, guard }) => {
-    const proof = proofs.size > 0 ? proofs.get(commandKey(command)) : undefined;
-    const baseline = guard ? null : proof?.baselines.find((each) => each.tests === testsKey(tests));
-    if (!proof || baseline === undefined) return undefined;
-    return { baseline, approvedTests: proof.approvedTests, testsVersion: proof.testsVersion };
+/** An ended task has no `basis`: its last proof stands. */
+export function proofsIn(definition: Definition, events: TaskEvent[], code: Code, basis: string | null): Proofs {
+  const holds = (proof: Proof): boolean => isPresent(code, proof.fingerprint) && (basis ?? proof.basis) === proof.basis;
+  const proofs = new Map(events.filter(isProof).flatMap((proof) => (holds(proof) ? [[proof.key, proof]] : [])));
+  return (check) => {
+    const proof = proofs.size > 0 ? proofs.get(commandKey(check.command)) : undefined;
+    if (!proof) return undefined;
+    const { baselines, approvedTests, testsVersion, runsTests, droppedTests, ignoredCode } = proof;
+    const baseline = mustFail(definition, check)
+      ? baselines.find(({ tests }) => tests === testsKey(check.tests))
+      : null;
+    if (baseline === undefined) return undefined;
+    return { baseline, approvedTests, testsVersion, runsTests, droppedTests, ignoredCode };
   };
 }
 

@@ -21,8 +21,20 @@ const NAMED_AS_TEST_DATA =
 const isTestData = (file: string): boolean =>
   DATA.test(file) && NAMED_AS_TEST_DATA.test(file) && !AMONG_THE_PROGRAM.test(file);
 
+const JUDGES_SETTINGS = [
+  /^(?:\.eslintrc(?:\.\w+)?|\.eslintignore|(?:eslint|xo|stylelint|oxlint)\.config\.\w+|eslint-suppressions\.json)$/,
+  /^(?:biome\.jsonc?|\.oxlintrc\.json|\.stylelintrc(?:\.\w+)?|\.prettierignore|[tj]sconfig(?:\.[\w.-]+)?\.json)$/,
+  /^(?:\.(?:c8|nyc)rc(?:\.\w+)?|(?:c8|nyc)\.config\.\w+|\.coveragerc|\.testcoverage\.ya?ml|\.?tarpaulin\.toml)$/,
+  /^(?:\.?ruff\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json)$/,
+  /^(?:\.golangci\.\w+|staticcheck\.conf|\.?clippy\.toml|\.rubocop(?:_todo)?\.yml|phpstan(?:-baseline)?\.neon(?:\.dist)?)$/,
+];
+
+/** The settings of a test runner, a linter, a type checker or a coverage gate. */
+export const isSettings = (file: string): boolean =>
+  isRunnerSettings(file) || JUDGES_SETTINGS.some((pattern) => pattern.test(baseName(file)));
+
 /** The script files that a command starts, from the repository's root. */
-function scriptsOf(command: string, folder: string, readText: ReadText): string[] {
+export function scriptsOf(command: string, folder: string, readText: ReadText): string[] {
   const { places, steps } = new ScriptExpansion(command, folder, readText);
   const interpreted = steps.flatMap(({ words: [program = "", ...args] }) => {
     const name = INTERPRETER.test(program) ? args.find((arg) => !arg.startsWith("-")) : undefined;
@@ -56,9 +68,8 @@ export function testSplit(definition: Definition, folder: string, readText: Read
   return (file) => {
     if (isExcepted(file)) return "code";
     // A person's list replaces the guess by path. What decides which tests run stays with the tests.
-    const isTest =
-      listed.length > 0 ? isListed(file) || isRunnerSettings(file) : judgesTheCode(file) || isTestData(file);
-    if (isTest) return "test";
+    const isTest = listed.length > 0 ? isListed(file) : judgesTheCode(file) || isTestData(file);
+    if (isTest || isSettings(file)) return "test";
     if (isMixedFile(file)) return "mixed";
     return scripts.has(file) ? "test" : "code";
   };

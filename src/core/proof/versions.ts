@@ -1,9 +1,8 @@
 import { posix } from "node:path";
 import { ScriptExpansion, type ReadText } from "../findings/scripts/expansion";
-import { isRunnerSettings } from "../findings/source-text";
 import { withoutInlineTests } from "../findings/tests/inline-tests";
 import { isSameText, testsDiffer, withTestsOf } from "./mixed-files";
-import type { Role } from "./test-split";
+import { isSettings, type Role } from "./test-split";
 
 // What the two extra runs run on, as today's files with some replaced.
 
@@ -17,7 +16,7 @@ export interface Differing {
   /** The earlier content's id. Undefined if the file is new. */
   id?: string;
   exists: boolean;
-  /** Both versions of a mixed file, where it has them. */
+  /** Both versions of a test, a mixed file or a source file, where it has them. */
   earlierText?: string;
   text?: string;
 }
@@ -28,7 +27,7 @@ export interface BaselineVersion {
   inseparable: string[];
 }
 
-const earlier = ({ id }: Differing): Replacement => (id ? { id } : null);
+export const earlier = ({ id }: Differing): Replacement => (id ? { id } : null);
 
 /** The code before the change, with the tests as they are now. */
 export function baselineVersion(changes: Differing[], commands: string[]): BaselineVersion {
@@ -104,7 +103,7 @@ export function approvedVersion(
   if (isAllNew) return { kept: added };
   const isCalled = (file: string): boolean =>
     steps.some(({ words }) => words.some((word) => refersTo(word, file, folder) && refersOnlyToNew(word)));
-  const kept = added.filter((file) => !isRunnerSettings(file) || isCalled(file));
+  const kept = added.filter((file) => !isSettings(file) || isCalled(file));
   for (const file of kept) replacements.delete(file);
   return { replacements, kept };
 }

@@ -1,20 +1,22 @@
-import type { Definition } from "../approval/definition";
 import type { OwnTests } from "../check/results/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, ExtraRun, TestFailure } from "../history/events";
 import { logPath } from "../history/evidence-paths";
-import { reflow, type Task } from "../task/model";
+import { reflow } from "../task/model";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import type { Result } from "../verdict/states";
 import { duration, runResult } from "../verdict/wording";
-import { doubtText, whyItPasses } from "./doubts";
+import { doubtText, failedBeforeText, quotedNames, whyItPasses } from "./doubts";
 import type { ProofResult } from "./proof";
 
 // The words for named tests and for the extra runs. The panel bundles this file, so it imports no library.
 
 export const EXTRA_RUN_LABELS: Record<ExtraRun["purpose"], string> = {
   baseline: "Without the change",
+  emptied: "With the new code emptied",
   approved_tests: "With the tests as approved",
+  earlier_tests: "With the tests as they were when one failed",
+  before: "Before the task",
   control: "In a copy, with the change",
 };
 
@@ -37,9 +39,9 @@ export function ownTestsText(own: OwnTests): string {
     case "skipped":
       return `the test "${own.name}" was skipped`;
     case "no_match":
-      return `no test matches "${own.pattern}"`;
+      return `no test matches "${own.pattern}"${own.near.length > 0 ? `. Near it: ${quotedNames(own.near)}` : ""}`;
     case "unnamed":
-      return `this runner does not name its passing tests, so "${own.pattern}" cannot be found`;
+      return `no test that matches "${own.pattern}" failed`;
     case "unfinished":
       return `the tests did not load or finish, so "${own.pattern}" has no result`;
   }
@@ -47,25 +49,21 @@ export function ownTestsText(own: OwnTests): string {
 
 /** The failing tests that are a result's own. */
 export function failuresOf({ run, ownTests }: Result): TestFailure[] {
-  if (ownTests) return ownTests.code === "failed" ? ownTests.failures : [];
-  return run?.failures ?? [];
+  if (ownTests) return ownTests.code === "failed" ? ownTests.failures.slice(0, 10) : [];
+  return run?.failures.slice(0, 10) ?? [];
 }
 
-/** Which kind of failure the baseline was. */
-function baselineFailure({ why, detail }: Baseline): string {
-  const what = detail ? `: ${clip(reflow(detail), 200)}` : "";
-  if (why === "timed_out") return "Without the change it times out";
-  if (why === "not_loaded") return `Without the change the tests do not load${what}`;
-  return `Without the change ${why === "test_failed" ? "a test fails" : "it exits with an error"}${what}`;
+/** The tests that prove a criterion. */
+export const evidenceOf = (proof: ProofResult | null): string[] =>
+  (proof?.baseline?.result === "fails" && proof.baseline.evidence) || [];
+
+/** How it was seen to need the change. */
+function howItFailed({ why, detail }: Baseline): string {
+  const what = clip(reflow(detail ?? ""), 200).replace(/[.:]$/, "");
+  if (why === "needs_new_code") return `It fails with ${what || "the new code"} emptied.`;
+  const how = { not_loaded: "the tests do not load", test_failed: "a test fails" }[why as string];
+  return `Without the change ${how ?? "it exits with an error"}${what && `: ${what}`}.`;
 }
-
-export const baselineSentence = (baseline: Baseline): string => `${baselineFailure(baseline).replace(/[.:]$/, "")}.`;
-
-/** Any test that imports a new file fails in this way, so a reviewer is told. */
-export const weakProofNote = (proof: ProofResult | null): string[] =>
-  proof?.baseline?.result === "fails" && proof.baseline.why === "not_loaded"
-    ? ["Without the change the tests do not even load, so read them to see that they test this."]
-    : [];
 
 export interface ProofLine {
   holds: boolean;
@@ -90,6 +88,8 @@ export function withoutEarlyFindings(snapshot: Snapshot): Snapshot {
   return { ...snapshot, findings: [], reasons: snapshot.reasons.filter(({ code }) => code !== "findings") };
 }
 
+export const CANNOT_TELL = "Cannot tell.";
+
 function baselineProblem(baseline: Baseline | null): ProofLine[] {
   if (!baseline || baseline.result === "fails") return [];
   const { run } = baseline;
@@ -97,16 +97,21 @@ function baselineProblem(baseline: Baseline | null): ProofLine[] {
     return [
       { holds: false, text: "It passes before any work, so it needs a test that fails.", explanation: null, run },
     ];
-  if (baseline.result === "passes")
-    return [{ holds: false, text: "Passes without the change too.", explanation: whyItPasses(baseline), run }];
-  const explanation = sentence(doubtText(baseline.why, baseline.detail));
-  return [{ holds: false, text: "Not known to fail without the change.", explanation, run }];
+  if (baseline.result === "unknown")
+    return [{ holds: false, text: CANNOT_TELL, explanation: sentence(doubtText(baseline.why, baseline.detail)), run }];
+  const text =
+    baseline.why === "new_code_unneeded"
+      ? `No test needs ${clip(baseline.detail ?? "the new code", 200)}.`
+      : "Passes without the change too.";
+  const explanation =
+    baseline.why === "new_code_unneeded" ? "Its tests pass with that code emptied." : whyItPasses(baseline);
+  return [{ holds: false, text, explanation, run }];
 }
 
 function approvedTestsProblem({ approvedTests, baseline }: ProofResult): ProofLine[] {
   const { result, doubt, detail, failures, run } = approvedTests;
   if (result === "fail") {
-    const explanation = `${listed(failures.map(({ name }) => name)) || sentence(detail ?? "")}.`;
+    const explanation = `${listed(failures.map(({ name }) => name)) || sentence(detail ?? "").replace(/\.$/, "")}.`;
     return [{ holds: false, text: "The tests you approved fail on this code.", explanation, run }];
   }
   if (!doubt || doubt === baseline?.why) return [];
@@ -121,26 +126,37 @@ function approvedTestsProblem({ approvedTests, baseline }: ProofResult): ProofLi
 }
 
 /** What the extra runs showed: the one sentence, or each thing that keeps it from being true. */
-export function proofLines(proof: ProofResult | null): ProofLine[] {
+export function proofLines({ proof, isProven }: Pick<ProvenResult, "proof" | "isProven">): ProofLine[] {
   if (!proof) return [];
-  const { baseline, approvedTests } = proof;
+  const { baseline } = proof;
   const problems = [...baselineProblem(baseline), ...approvedTestsProblem(proof)];
   if (problems.length > 0) return problems;
-  const hadTests = approvedTests.result === "pass";
-  if (!baseline)
-    return hadTests
-      ? [{ holds: true, text: "The tests you approved still pass.", explanation: null, run: approvedTests.run }]
-      : [];
-  const text = hadTests
-    ? "Fails without the change, passes with it, and the tests you approved still pass."
-    : "Fails without the change, and passes with it.";
-  return [{ holds: true, text, explanation: baselineSentence(baseline), run: baseline.run }];
+  if (!baseline) return [];
+  const evidence = evidenceOf(proof);
+  // Any test that imports a new file fails to load without it, so a reviewer is told.
+  const plain =
+    baseline.why === "not_loaded"
+      ? "Without the change its tests do not load, which is all that was shown. Read them."
+      : "Fails without the change, and passes with it.";
+  // A finding may still stand against it.
+  const text = evidence.length > 0 ? `${isProven ? "Proven by" : "Its tests:"} ${quotedNames(evidence, 2)}.` : plain;
+  return [{ holds: true, text, explanation: howItFailed(baseline), run: baseline.run }];
+}
+
+/** For a command whose only failing tests were red already. */
+export function failedBeforeNote({ run, isCurrent }: Result): string[] {
+  const names = isCurrent && run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [];
+  return names.length > 0 ? [failedBeforeText(names)] : [];
 }
 
 /** For an agent: how a criterion's own tests failed, or what its proof showed. */
 export function notesOn(result: ProvenResult): string[] {
-  const { state, ownTests, proof } = result;
-  if (state !== "failed" || !ownTests) return proofLines(proof).map(({ text }) => text);
+  const { state, ownTests } = result;
+  const lines = proofLines(result).map(({ holds, text, explanation }) =>
+    holds || !explanation ? text : `${text} ${explanation}`,
+  );
+  if (!ownTests) return lines;
+  if (state !== "failed" && state !== "open") return lines;
   const failures = failuresOf(result).map((failure) => `Failed: ${failureText(failure)}`);
   return failures.length > 0 ? failures : [`${sentence(ownTestsText(ownTests))}.`];
 }
@@ -181,31 +197,10 @@ export function testFilesLines({ whole, partly }: { whole: string[]; partly: str
   ];
 }
 
-/** What would make required proof say less than it seems to. `changedCode` has changed before the task is approved. */
-export function proofWarnings({ requiresProof, criteria }: Definition, changedCode: string[]): string[] {
-  const needBaseline = criteria.flatMap((criterion, index) =>
-    criterion.check && !criterion.guard ? { ...criterion, number: index + 1 } : [],
-  );
-  if (!requiresProof || needBaseline.length === 0) return [];
-  const unnamed = needBaseline.filter(({ tests }) => tests.length === 0);
-  const sharing = unnamed.filter((one) => needBaseline.some((other) => other !== one && other.check === one.check));
-  const warnings: string[] = [];
-  if (sharing.length > 0) {
-    const noun = sharing.length > 1 ? "criteria" : "criterion";
-    const numbers = sharing.map(({ number }) => String(number));
-    warnings.push(
-      `Any one failing test would prove ${noun} ${listed(numbers, 6)}, since the check is shared. Give each its own with "tests:".`,
-    );
-  }
-  if (changedCode.length > 0)
-    warnings.push(
-      `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, see that it is committed, and use Measure Changes From ("taskstate base HEAD").`,
-    );
-  return warnings;
-}
-
-/** Approval points this out, unless the file says that no proof is wanted. */
-export const lacksProofLine = ({ proof, criteria }: Task): boolean => !proof && criteria.some(({ check }) => check);
-
-export const NO_PROOF_NOTE =
-  'Proof is not required, so a check that passed before any work was done still counts. "Proof: required" changes that.';
+/** What would make proof say less than it seems to. `changedCode` has changed before the task is approved. */
+export const proofWarnings = (changedCode: string[]): string[] =>
+  changedCode.length > 0
+    ? [
+        `What has changed already counts as this task's change, and may prove it: ${listed(changedCode)}. If that is other work, see that it is committed, and use Measure Changes From ("taskstate base HEAD").`,
+      ]
+    : [];

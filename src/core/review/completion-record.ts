@@ -26,7 +26,7 @@ function changedFilesText({ repository, changes, unreviewed }: Snapshot): string
 const RECORD_LINES = [
   /^Finished (?:again )?at \d/,
   /^Changed files: /,
-  /^`.*` exited 0 at \d/s,
+  /^`.*` exited \d+(?::.*)? at \d/s,
   /^Proof of criterion \d/,
   /^Accepted by a person: /,
   /^Confirmed by a person: criteri/,
@@ -46,11 +46,12 @@ export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolea
     ...[...runs].map(
       (run) => `${codeSpan(run.command)} ${runResult(run)} at ${toSecond(run.at)} in ${duration(run.durationMs)}`,
     ),
-    ...snapshot.criteria.flatMap(({ number, proof, isProven }) => {
-      const lines = proofLines(proof);
+    ...snapshot.criteria.flatMap((criterion) => {
+      const { number, isProven } = criterion;
+      const lines = proofLines(criterion);
       const wasAccepted = snapshot.definition.requiresProof && isProven && lines.some(({ holds }) => !holds);
       const words = [...lines.map(({ text }) => text), ...(wasAccepted ? ["A person accepted this."] : [])];
-      return lines.length > 0 ? `Proof of criterion ${number}: ${words.join(" ")}` : [];
+      return lines.length > 0 ? `Proof of criterion ${number}: ${reflow(words.join(" "))}` : [];
     }),
     ...snapshot.accepted.map(
       ({ file, line, message }) => `Accepted by a person: ${codeSpan(reflow(`${file}:${line} ${message}`))}`,

@@ -1,9 +1,11 @@
+import type { Definition } from "../approval/definition";
 import { differenceText } from "../approval/wording";
 import { attemptText } from "../attempts/wording";
-import { sentence } from "../common/text";
+import { listed, sentence } from "../common/text";
 import type { Finding } from "../findings/finding";
-import { baselineSentence, ownTestsText, proofLines, weakProofNote } from "../proof/wording";
+import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
+import { changesBehaviour, demandOf } from "../task/kinds";
 import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
@@ -44,27 +46,43 @@ const forReviewers = (text: string): string => text.replace("tests you approved"
 
 function outcome(command: string, result: ProvenResult): string {
   const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
-  const proof = proofLines(result.proof).map(({ text }) => forReviewers(text));
-  return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...proof.map(inline)].join(" ");
+  const notes = [...proofLines(result).map(({ text }) => forReviewers(text)), ...failedBeforeNote(result)];
+  return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...notes.map(inline)].join(" ");
 }
 
-/** What a pass is worth: which test failed without the change, or that none was seen to. */
-function worthOf({ check, state, proof }: JudgedCriterion): string[] {
-  if (!check || state !== "verified") return [];
-  if (check.guard) return ["It is marked as passing before the change too, so it does not show that anything changed."];
-  if (!proof?.baseline) return ["It was not tried without the change."];
-  if (proof.baseline.result !== "fails") return [];
-  return [baselineSentence(proof.baseline), ...weakProofNote(proof)];
+/** What a pass is worth: how it failed without the change, or that it was not seen to. */
+function worthOf(criterion: JudgedCriterion, { requiresProof, kind }: Definition): string[] {
+  const { check, state, proof } = criterion;
+  if (!check || state !== "verified" || (requiresProof && !changesBehaviour(kind))) return [];
+  if (proof?.baseline) return proofLines(criterion).flatMap(({ holds, explanation }) => (holds && explanation) || []);
+  return [
+    proof || check.guard
+      ? "It only has to go on passing, so it shows no change."
+      : "It was not tried without the change.",
+  ];
 }
 
-function criterionLines(criterion: JudgedCriterion): string[] {
+/** Their passing says less than that of tests which were left alone. */
+function changedTestsLines({ reapprovedTests, changes }: Snapshot): string[] {
+  const files = changes.filter(({ file, status }) => status !== "added" && reapprovedTests.includes(file));
+  return files.length > 0
+    ? [
+        `A person approved changes to ${listed(
+          files.map(({ file }) => code(file)),
+          20,
+        )}.`,
+      ]
+    : [];
+}
+
+function criterionLines(criterion: JudgedCriterion, definition: Definition): string[] {
   const { check, isProven } = criterion;
   const text = fullName(criterion);
   const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
   return [
     `- [${isProven ? "x" : " "}] ${inline(text)}`,
     `  - ${evidence}`,
-    ...worthOf(criterion).map((line) => `  - ${inline(line)}`),
+    ...worthOf(criterion, definition).map((line) => `  - ${inline(line)}`),
   ];
 }
 
@@ -106,6 +124,9 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
   const parts = [
     `## ${inline(titleOf(snapshot))}`,
     ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
+    ...(definition.kind && definition.requiresProof && snapshot.hasCommands
+      ? [`**Kind:** ${definition.kind}. ${demandOf(definition.kind)}`]
+      : []),
     ...closedIssues(snapshot, present),
     ...reportSection("Not done", openPoints(snapshot)),
     ...reportSection(
@@ -118,12 +139,16 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
           "Checklist, with no checks run",
           criteria.map((box) => `- [${box.checked ? "x" : " "}] ${inline(fullName(box))}`),
         )
-      : reportSection("Criteria", criteria.flatMap(criterionLines))),
+      : reportSection(
+          "Criteria",
+          criteria.flatMap((criterion) => criterionLines(criterion, definition)),
+        )),
     ...reportSection(
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
     ...reportSection("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
+    ...reportSection("Changed tests", changedTestsLines(snapshot)),
     ...reportSection("Open findings", snapshot.findings.map(findingLine)),
     ...reportSection("Accepted findings", snapshot.accepted.map(findingLine)),
     ...reportSection("Tried, and failed", attempts),

@@ -3,7 +3,7 @@ import { differenceText } from "../approval/wording";
 import { digest } from "../common/digest";
 import { listed } from "../common/text";
 import { plainText } from "../findings/change";
-import { ownTestsText, proofLines } from "../proof/wording";
+import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
@@ -87,9 +87,10 @@ export function changeLines({ changes, unreviewed }: Snapshot): string[] {
 export const RESULTS_HEAD = ["| State | Criterion | Check | Run |", "| --- | --- | --- | --- |"];
 
 export function resultRow(what: string, command: string | null, result: ProvenResult): string {
-  const { run, ownTests, proof } = result;
+  const { run, ownTests } = result;
   const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
-  const cell = [outcome, ...proofLines(proof).map(({ text }) => plain(text))].filter(Boolean).join(". ");
+  const notes = [...proofLines(result).map(({ text }) => text), ...failedBeforeNote(result)];
+  const cell = [outcome, ...notes.map(plain)].filter(Boolean).join(". ");
   return `| ${stateLabel(result)} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
 }
 

@@ -1,5 +1,6 @@
 import type { Entry, Part } from "./entries";
 import { withKeys, withPlaces } from "./item-keys";
+import { kindIn, unknownKind } from "./kinds";
 import { MAX_ITEMS, TOO_MANY, Unreadable } from "./limits";
 import {
   LIST_FIELDS,
@@ -14,7 +15,7 @@ import {
   type TextField,
 } from "./model";
 import { commandProblems, notRun } from "./unrun-commands";
-import { notUnderstood, switchIn } from "./values";
+import { notUnderstood, proofSwitchIn } from "./values";
 
 /** The entries behind each field of a task, in the task's order. A text field has at most one. */
 export type Chosen = Record<Field, Entry[]>;
@@ -134,8 +135,10 @@ export function assemble(parts: Part[]): {
     });
   }
   const [proof] = chosen.proof;
-  if (proof?.text && switchIn(proof.text) === undefined)
-    problems.push(notUnderstood(proof.line, `"${proof.text}" does not ask for proof. Write "Proof: required".`));
+  if (proof?.text && proofSwitchIn(proof.text) === undefined)
+    problems.push(notUnderstood(proof.line, `"${proof.text}" leaves proof on. Only "Proof: off" turns it off.`));
+  const [kind] = chosen.kind;
+  if (kind?.text && !kindIn(kind.text)) problems.push(notUnderstood(kind.line, unknownKind(kind.text)));
 
   const texts = Object.fromEntries(
     TEXT_FIELDS.map((field) => [

@@ -72,6 +72,7 @@ export const TEXT_FIELDS = [
   "workUnit",
   "maxAttempts",
   "proof",
+  "kind",
 ] as const;
 export const GLOB_FIELDS = ["allow", "forbid", "inputs", "testFiles", "junit"] as const;
 export const LIST_FIELDS = [

@@ -1,6 +1,7 @@
 import { codeSpan } from "./commands";
 import { isCheck } from "./edit/read-back";
 import { ESCAPINGS, type Escaping } from "./entries";
+import type { Kind } from "./kinds";
 import { encode, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
 import { checkLines } from "./markdown/write";
 import { reflow, type Task } from "./model";
@@ -15,7 +16,7 @@ export interface NewTask {
   description?: string | null;
   criteria?: { text: string; check?: string }[];
   command?: string | null;
-  requiresProof?: boolean;
+  kind?: Kind;
 }
 
 /** The criteria in the rows of the New Task form. The first row, and any with a check, stand for the goal if left empty. */
@@ -92,9 +93,9 @@ function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
 }
 
 export function newTaskText(id: string, task: NewTask): string {
-  const { goal, title, description, criteria = [], command, requiresProof } = task;
+  const { goal, title, description, criteria = [], command, kind } = task;
   return [
-    headOf(id, reflow(title ?? "") || titleFor(goal)) + (requiresProof ? "\n- Proof: required" : ""),
+    headOf(id, reflow(title ?? "") || titleFor(goal)) + (kind ? `\n- Kind: ${kind}` : ""),
     goalSection(goal),
     "## Constraints",
     criteriaSection(criteria),

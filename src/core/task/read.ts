@@ -55,7 +55,7 @@ function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"]
   if (!record) return { parts: [body], partFor: () => body };
   return {
     parts: [record, body],
-    partFor: (field) => (field === "status" || field === "proof" || root.children.length === 0 ? record : body),
+    partFor: (field) => (["status", "proof", "kind"].includes(field) || root.children.length === 0 ? record : body),
   };
 }
 

@@ -47,6 +47,7 @@ const TOPICS: Record<Topic, string> = {
   inputs: "inputs",
   testFiles: "test files^",
   junit: "junit^",
+  kind: "kind^, task kind^",
   proof: "proof^, proofs^, proof required^, require proof^",
   stopWhen: `stop when*, stop if, stop conditions*, stop condition, stopping conditions*, kill criteria*, kill criterion*, hard stops,
     停止条件*, 停止條件*, условия остановки*, condições de parada*, condiciones de parada*`,

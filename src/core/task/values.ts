@@ -1,4 +1,5 @@
 import { anyOf } from "../common/text";
+import { settingIn } from "./kinds";
 import type { Problem } from "./model";
 
 const NONE = anyOf(
@@ -25,8 +26,11 @@ export function switchIn(text: string): boolean | undefined {
   return /^(?:not required|optional|none|no|false|off)$/i.test(word) ? false : undefined;
 }
 
+/** Undefined unless the line clearly says on or off. A remark may follow. */
+export const proofSwitchIn = (text: string): boolean | undefined => switchIn(settingIn(text));
+
 /** "Proof: see the screenshot" is someone's note. One word is meant for us, even if it is misspelt. */
-export const isProofSetting = (text: string): boolean => switchIn(text) !== undefined || /^\p{L}+$/u.test(text);
+export const isProofSetting = (text: string): boolean => proofSwitchIn(text) !== undefined || /^\p{L}+$/u.test(text);
 
 /** Whoever wrote the line relies on it, so approval repeats the warning. */
 export const notUnderstood = (line: number, message: string, fix?: Problem["fix"]): Problem => ({

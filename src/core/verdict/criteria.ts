@@ -1,17 +1,27 @@
-import { approvedChecks, wordsIn, type Definition } from "../approval/definition";
+import { approvedChecks, mustFail, wordsIn, type Definition } from "../approval/definition";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
 import { commandKey, type Baseline, type TaskEvent } from "../history/events";
-import { approvedTestFindings, baselineFindings, flakyFinding } from "../proof/findings";
-import type { Flake, Proofs } from "../proof/proof";
+import { withOwnEvidence } from "../proof/evidence";
+import {
+  approvedTestFindings,
+  baselineFindings,
+  flakyFinding,
+  oldFailuresFinding,
+  otherProofFindings,
+  unseenTestsFinding,
+} from "../proof/findings";
+import type { Flake, ProofResult, Proofs } from "../proof/proof";
 import { confirmationsIn } from "../review/confirmations";
-import type { Check, Task } from "../task/model";
+import type { Check, Criterion, Task } from "../task/model";
 import type { JudgedCommand, JudgedCriterion, ProvenResult } from "./snapshot";
 import { commandResults, NOT_RUN, resultWithoutRun, type Result } from "./states";
 
 export interface ResultsInput {
   task: Task;
   definition: Definition;
+  /** The same without the tests that were named since. */
+  asApproved: Definition;
   events: TaskEvent[];
   code: Code;
   proofs: Proofs;
@@ -20,12 +30,14 @@ export interface ResultsInput {
   taskPath: string;
   /** The ids of accepted findings. */
   accepted: Set<string>;
+  /** The work that the kind asks for is not there, so a check that only has to pass shows nothing yet. */
+  lacksWork: boolean;
 }
 
 export interface Results {
   criteria: JudgedCriterion[];
   verification: JudgedCommand[];
-  /** What proof found, accepted or not. Empty unless it is required. */
+  /** What proof found, accepted or not.  */
   findings: Found[];
   /** The numbers of the criteria with an open finding that a better test would settle. */
   needTest: number[];
@@ -33,8 +45,13 @@ export interface Results {
   lacksProof: boolean;
 }
 
-const callsForBetterTest = (baseline: Baseline | null | undefined): boolean =>
-  baseline?.result === "passes" || baseline?.why === "mixed_file" || baseline?.why === "test_vanished";
+function callsForBetterTest(baseline: Baseline | null | undefined): boolean {
+  if (baseline?.why === "names_no_tests" || baseline?.why === "shares_tests") return Boolean(baseline.evidence?.length);
+  return baseline?.result === "passes" || baseline?.why === "mixed_file" || baseline?.why === "test_vanished";
+}
+
+/** No criterion of these is about a test that was red already. */
+const KEEPS_BEHAVIOUR: Definition["kind"][] = ["refactor", "docs"];
 
 /** The verification commands, and each check that no criterion takes as a whole. */
 function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: string; line: number }[] {
@@ -62,16 +79,8 @@ function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> 
 }
 
 /** The state of each criterion and command, with what the extra runs add to it. */
-export function resultsOf({
-  task,
-  definition,
-  events,
-  code,
-  proofs,
-  flakes,
-  taskPath,
-  accepted,
-}: ResultsInput): Results {
+export function resultsOf(input: ResultsInput): Results {
+  const { task, definition, events, code, proofs, flakes, taskPath, accepted } = input;
   const resultOf = commandResults(events, code);
   const confirmations = confirmationsIn(events, task.criteria);
   const checks = task.criteria.map(approvedChecks(definition));
@@ -79,54 +88,86 @@ export function resultsOf({
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
   let lacksProof = false;
+  const isOpen = ({ id }: Found): boolean => !accepted.has(id);
+  const proofOf = ({ state }: Result, check?: Check): ProofResult | null =>
+    (check && state === "verified" && proofs(check)) || null;
 
-  const withProof = (
+  /** `own` are the findings that are about this criterion alone. */
+  const judged = (
     result: Result,
-    check: Check | undefined,
+    command: string,
+    proof: ProofResult | null,
     line: number,
-    criterion?: { key: string; text: string; number: number },
+    own: Found[],
   ): ProvenResult => {
-    if (!check || result.state !== "verified")
-      return { ...result, proof: null, isProven: result.state === "confirmed" };
-    const proof = proofs(check) ?? null;
-    if (!definition.requiresProof) return { ...result, proof, isProven: true };
-
     const at = { file: taskPath, line };
-    const isOpen = ({ id }: Found): boolean => !accepted.has(id);
-    const flake = flakes.get(commandKey(check.command));
-    const ofBaseline = proof && criterion ? baselineFindings(criterion, check.command, proof, at) : [];
-    const raised = [
-      ...(flake ? [flakyFinding(check.command, flake, at)] : []),
-      ...ofBaseline,
-      ...(proof ? approvedTestFindings(check.command, proof, at) : []),
-    ];
+    const flake = flakes.get(commandKey(command));
+    const ofProof = proof ? [...approvedTestFindings(command, proof, at), ...otherProofFindings(proof, at)] : [];
+    const raised = definition.requiresProof
+      ? [...(flake ? [flakyFinding(command, flake, at)] : []), ...own, ...ofProof]
+      : own;
     for (const finding of raised) if (!findings.has(finding.id)) findings.set(finding.id, finding);
-    if (criterion && ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(criterion.number);
-    lacksProof ||= !proof;
-    return { ...result, proof, isProven: proof !== null && !raised.some(isOpen) };
+    const awaitsProof = definition.requiresProof && !proof;
+    lacksProof ||= awaitsProof;
+    return { ...result, proof, isProven: !awaitsProof && !raised.some(isOpen) };
+  };
+  const unjudged = (result: Result): ProvenResult => ({
+    ...result,
+    proof: null,
+    isProven: result.state === "confirmed",
+  });
+
+  const results = task.criteria.map((criterion, index) => {
+    const check = checks[index];
+    return (
+      (check && resultOf(check.command, check.tests)) ??
+      resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code)
+    );
+  });
+  const ownProofs = withOwnEvidence(
+    checks,
+    results.map((result, index) => proofOf(result, checks[index])),
+  );
+  const asPersonNamed = approvedChecks(input.asApproved);
+
+  const provenResult = (criterion: Criterion, index: number): ProvenResult => {
+    const [check, result = NOT_RUN, proof = null] = [checks[index], results[index], ownProofs[index]];
+    if (!check || result.state !== "verified") return unjudged(result);
+    const at = { file: taskPath, line: criterion.line };
+    const { ownTests, run } = result;
+    const needsBaseline = definition.requiresProof && mustFail(definition, check);
+    const ofBaseline = needsBaseline && proof ? baselineFindings(criterion, check.command, proof, at) : [];
+    if (ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(index + 1);
+    const isApart = check.guard || KEEPS_BEHAVIOUR.includes(definition.kind) || asPersonNamed(criterion)?.tests.length;
+    const own = [
+      ...ofBaseline,
+      ...(ownTests?.code === "unnamed" && !needsBaseline ? [unseenTestsFinding(criterion, ownTests.pattern, at)] : []),
+      ...(run?.failedBefore.length && !isApart ? [oldFailuresFinding(run.failedBefore, at)] : []),
+    ];
+    const proven = judged(result, check.command, proof, criterion.line, own);
+    return input.lacksWork && !needsBaseline ? { ...proven, isProven: false } : proven;
   };
 
   const criteria = task.criteria.map((criterion, index) => {
     const check = checks[index];
-    const number = index + 1;
-    const result =
-      (check && resultOf(check.command, check.tests)) ??
-      resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
-    const proven = withProof(result, check, criterion.line, { ...criterion, number });
     const known = criterion.details.length > 0 ? approvedDetails.get(wordsIn(criterion.text)) : undefined;
     const laterDetails = known ? criterion.details.filter((detail) => !known.has(wordsIn(detail))) : [];
     return {
       ...criterion,
       check: check ? { ...criterion.check, ...check } : criterion.check,
-      number,
+      number: index + 1,
       laterDetails,
-      ...proven,
+      ...provenResult(criterion, index),
     };
   });
-  const verification = wholeCommands(task, checks).map(({ command, line }) => ({
-    command,
-    line,
-    ...withProof(resultOf(command) ?? NOT_RUN, { command, tests: [], guard: true }, line),
-  }));
+  const verification = wholeCommands(task, checks).map(({ command, line }) => {
+    const result = resultOf(command) ?? NOT_RUN;
+    const proof = proofOf(result, { command, tests: [], guard: true });
+    return {
+      command,
+      line,
+      ...(result.state === "verified" ? judged(result, command, proof, line, []) : unjudged(result)),
+    };
+  });
   return { criteria, verification, findings: [...findings.values()], needTest, lacksProof };
 }

@@ -34,6 +34,7 @@ export function judgeAsEnded(
     },
     repository: repository && { ...repository, root, status: [], conflicts: [], historyTooShort: false },
     diffReading: null,
+    proofBasis: null,
     unapprovedTests: [],
   });
   return { ...judgement, changes: signed?.changes ?? [], accepted: signed?.accepted ?? [] };

@@ -1,21 +1,23 @@
-import { commandsOf, definitionDigest, definitionOf } from "../approval/definition";
+import { commandsOf, definitionDigest, definitionOf, hasToFail } from "../approval/definition";
+import { approvedDefinition } from "../approval/meaning";
 import { failedAttemptsOf } from "../attempts/list";
 import { repeatedAttempts } from "../attempts/repeats";
 import type { Code } from "../code/present-code";
 import type { Repository } from "../code/repository";
 import { digest } from "../common/digest";
+import type { Found } from "../findings/change";
 import type { DiffReading } from "../findings/findings";
 import { lostTests } from "../findings/lost-tests";
 import { judgesTheCode } from "../findings/source-text";
 import { sentBackOf } from "../history/decisions";
 import type { Run, TaskEvent } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
-import { flakesIn, proofsIn, referenceOf } from "../proof/proof";
+import { flakesIn, proofsIn } from "../proof/proof";
 import { revisionOf } from "../task/item-keys";
 import type { Problem } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOf } from "./criteria";
-import type { Judgement } from "./snapshot";
+import type { Judgement, MissingWork } from "./snapshot";
 import { nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
@@ -27,6 +29,10 @@ export interface JudgeInput {
   code: Code;
   repository: Repository | null;
   diffReading: DiffReading | null;
+  /** As `referenceOf` gives it. Null for an ended task, whose last proof stands. */
+  proofBasis: string | null;
+  /** A test was added or edited. */
+  hasNewTests?: boolean;
   unapprovedTests: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
@@ -48,22 +54,37 @@ function believedEvents({ history: { events }, onlyRuns }: JudgeInput): TaskEven
   });
 }
 
+/** Where no check has to fail first, nothing else would tell a finished task from one that was never begun. */
+function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: JudgeInput): MissingWork | undefined {
+  const onlyHasToPass = definition.criteria.some(({ check }) => check) && !hasToFail(definition);
+  if (!definition.requiresProof || !onlyHasToPass || !diffReading) return undefined;
+  if (diffReading.files.length === 0) return "no_change";
+  return definition.kind === "tests" && !hasNewTests ? "no_new_test" : undefined;
+}
+
 /** The one place where a task, its history and its code become a verdict. */
 export function judge(input: JudgeInput): Judgement {
   const { file, history, problems, code, repository, diffReading, notices } = input;
   const { task, events, status, definition, attempts: count, acceptedFindings: accepted } = history;
   const preexisting = new Set(input.ownBase ? [] : history.firstApproval?.preexisting);
+  const isExpected = ({ kind }: Found): boolean => kind === "dependency" && definition.kind === "upgrade";
   const inDiff =
     diffReading && !status.checklist
-      ? [...diffReading.findings, ...repeatedAttempts(diffReading.hunks, events, count, code.fingerprint, preexisting)]
+      ? [
+          ...diffReading.findings.filter((finding) => !isExpected(finding)),
+          ...repeatedAttempts(diffReading.hunks, events, count, code.fingerprint, preexisting),
+        ]
       : [];
   const believed = believedEvents(input);
-  const proofs = proofsIn(believed, code, () => referenceOf(history, repository?.base ?? null, input.ownBase).basis);
+  const proofs = proofsIn(definition, believed, code, input.proofBasis);
+  const missingWork = missingWorkOf(input);
   // An earlier failure on this code stays a fact, even where earlier passes are not believed.
   const flakes = flakesIn(definition.requiresProof ? events : [], code);
   const results = resultsOf({
     task,
     definition,
+    asApproved: history.approval ? approvedDefinition(history.approval) : definition,
+    lacksWork: missingWork !== undefined,
     events: believed,
     code,
     proofs,
@@ -93,6 +114,7 @@ export function judge(input: JudgeInput): Judgement {
   };
   const { verdict, reasons } = verdictOf(facts, {
     ...results,
+    missingWork,
     hasLostDecision: history.hasLostDecision,
   });
 
@@ -106,6 +128,7 @@ export function judge(input: JudgeInput): Judgement {
     ...facts,
     failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
     unapprovedTests: input.unapprovedTests,
+    reapprovedTests: input.ownBase ? [] : history.reapprovedTests,
     displacesTask: history.context.displacesTask ?? false,
     changes: (diffReading?.files ?? []).map(({ id, ...change }) => ({
       ...change,

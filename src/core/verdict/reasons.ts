@@ -10,7 +10,7 @@ const RESULTS: Record<Exclude<ResultCode, "stale"> | "open" | "claimed" | "needs
   not_run: "not run yet",
   open: "not ticked yet",
   claimed: "ticked, but not yet confirmed by a person",
-  needs_test: "not seen to fail without the change. Write a test that fails without it",
+  needs_test: "needs a test of its own",
 };
 
 export function reasonText(reason: Reason): string {
@@ -38,7 +38,11 @@ export function reasonText(reason: Reason): string {
     case "short_history":
       return 'The git history here does not reach back to where the task began, so its changes cannot be reviewed. Fetch more ("git fetch --unshallow"), then measure changes from a commit before the task.';
     case "no_proof":
-      return "The checks pass, but have not been tried without the change yet. Run them again.";
+      return "The checks pass, but are not proven yet. Run them again.";
+    case "no_change":
+      return "The checks pass, but nothing has changed yet.";
+    case "no_new_test":
+      return "The checks pass, but no test was added or changed.";
     case "flaky":
       return "A check failed and then passed on the same code. Run it again.";
     case "unapproved":

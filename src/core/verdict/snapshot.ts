@@ -32,10 +32,12 @@ export interface JudgedCommand extends ProvenResult {
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
 
+export type MissingWork = "no_change" | "no_new_test";
+
 /** Why the verdict is not `done`. */
 export type Reason =
   | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
-  | { code: "lost_decision" }
+  | { code: "lost_decision" | MissingWork }
   | { code: "base_differs"; ref: string }
   | { code: "attempts_used"; used: number; max: number }
   | { code: "setup_failed"; command: string; cause: string | null }
@@ -89,6 +91,8 @@ export interface Judgement extends ApprovalStatus {
   verification: JudgedCommand[];
   /** Test files that differ from the approved ones, where proof is required. */
   unapprovedTests: string[];
+  /** Test files that a person approved again after they had changed. */
+  reapprovedTests: string[];
   failedAttempts: JudgedAttempt[];
   attempts: { used: number; max: number | null; exhausted: boolean };
   /** Why the agent gave up, until a person answers. */

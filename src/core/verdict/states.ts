@@ -1,4 +1,4 @@
-import { ownTestsOf, type OwnTests } from "../check/results/named-tests";
+import { havePassed, ownTestsOf, type OwnTests } from "../check/results/named-tests";
 import { isPresent, type Code } from "../code/present-code";
 import { commandKey, worktreeOf, type Run, type TaskEvent } from "../history/events";
 import type { Criterion } from "../task/model";
@@ -55,7 +55,9 @@ export function commandResults(
     if (!run || ownTests === undefined) return undefined;
     const result = { run, ownTests, isCurrent: onPresentCode.has(key), changed: [] };
     if (run.outcome === "setup_failed") return { ...result, state: "setup_failed", ownTests: null };
-    if ((ownTests?.code ?? run.outcome) !== "passed") return { ...result, state: "failed" };
+    // A test that is yet to be written has not failed.
+    if (ownTests?.code === "no_match") return { ...result, state: "open" };
+    if (!havePassed(run, ownTests)) return { ...result, state: "failed" };
     if (run.changedDuring.length > 0)
       return { ...result, state: "stale", isCurrent: false, changed: run.changedDuring };
     if (!result.isCurrent) return { ...result, state: "stale", changed: code.changedSince(run.fingerprint) };

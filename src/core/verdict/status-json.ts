@@ -4,7 +4,7 @@ import { agentLogPath, homeOfRun, logPath, patchPath } from "../history/evidence
 import type { Round } from "../loop/events";
 import type { Loop } from "../loop/history";
 import { totalUsage } from "../loop/wording";
-import { failuresOf, ownTestsText, proofLines } from "../proof/wording";
+import { evidenceOf, failuresOf, ownTestsText, proofLines } from "../proof/wording";
 import type { Box, Item } from "../task/model";
 import { reasonText } from "./reasons";
 import type { ProvenResult, Snapshot } from "./snapshot";
@@ -29,9 +29,10 @@ function resultJson(result: ProvenResult) {
     changed,
     lastRun,
     failures: failuresOf(result),
+    failedBefore: run?.failedBefore.map(({ name }) => name) ?? [],
     proven: isProven,
     approvedTests: proof?.approvedTests.result ?? null,
-    proof: proofLines(proof).map(({ holds, text, explanation, run }) => ({
+    proof: proofLines(result).map(({ holds, text, explanation, run }) => ({
       holds,
       text,
       explanation,
@@ -85,7 +86,8 @@ export function statusJson(snapshot: Snapshot, file: string) {
       testFiles: texts(task.testFiles),
       junit: texts(task.junit),
     },
-    proofRequired: snapshot.definition.requiresProof,
+    kind: snapshot.definition.kind,
+    proofRequired: snapshot.definition.requiresProof && snapshot.hasCommands,
     unpinnedTests: snapshot.unapprovedTests,
     status: text(task.status),
     statusCategory: snapshot.statusCategory,
@@ -110,6 +112,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
         ...resultJson(criterion),
         testsResult: ownTests && ownTestsText(ownTests),
         baseline: proof?.baseline?.result ?? null,
+        provenBy: evidenceOf(proof),
       };
     }),
     steps: task.steps.map((step, index) => ({

@@ -1,6 +1,6 @@
 import type { Verdict } from "../history/stamp";
 import type { Results } from "./criteria";
-import type { Allowed, Judgement, Next, Reason, ResultCode, Snapshot } from "./snapshot";
+import type { Allowed, Judgement, MissingWork, Next, Reason, ResultCode, Snapshot } from "./snapshot";
 import type { Result } from "./states";
 
 export type Facts = Pick<
@@ -17,13 +17,13 @@ export type Facts = Pick<
 >;
 
 /** What the verdict rests on, beyond what a snapshot shows. */
-type Doubts = Pick<Results, "lacksProof" | "needTest"> & { hasLostDecision: boolean };
+type Doubts = Pick<Results, "lacksProof" | "needTest"> & { hasLostDecision: boolean; missingWork?: MissingWork };
 
 const when = (applies: boolean, reason: Reason): Reason[] => (applies ? [reason] : []);
 
 /** Why a command's result does not prove anything yet. */
 function resultCode({ state, run, isCurrent }: Result): ResultCode | undefined {
-  if (!run) return "not_run";
+  if (!run || (state === "open" && !isCurrent)) return "not_run";
   if (state === "failed") return isCurrent ? "failed" : "failed_before";
   if (state === "setup_failed") return "setup_failed_before";
   return state === "stale" ? "stale" : undefined;
@@ -35,7 +35,7 @@ function changedFilesIfStale(code: Reason["code"], results: Result[]): { changed
   return code === "stale" ? { changed: [...new Set(results.flatMap(({ changed }) => changed))] } : {};
 }
 
-function aboutCriteria(code: ResultCode | "open" | "claimed", criteria: Facts["criteria"]): Reason[] {
+function aboutCriteria(code: ResultCode | "open" | "claimed" | "needs_test", criteria: Facts["criteria"]): Reason[] {
   return when(criteria.length > 0, {
     code,
     criteria: criteria.map(({ number }) => number),
@@ -56,11 +56,12 @@ function reasonsToHandBack({ criteria, verification, attempts, handBack }: Facts
 
 function reasonsToKeepWorking(
   { criteria, verification, repository, sentBack }: Facts,
-  { lacksProof }: Doubts,
+  { lacksProof, missingWork }: Doubts,
 ): Reason[] {
   const withCheck = criteria.filter(({ check }) => check);
   const withResult = (code: ResultCode) => withCheck.filter((criterion) => resultCode(criterion) === code);
   const unticked = criteria.filter(({ check, state }) => !check && state === "open");
+  const lackTests = withCheck.filter(({ state, isCurrent }) => state === "open" && isCurrent);
   const allPass = [...withCheck, ...verification].every(({ state }) => state === "verified");
   const conflicts = repository?.conflicts ?? [];
   return [
@@ -68,12 +69,13 @@ function reasonsToKeepWorking(
     ...when(criteria.length === 0, { code: "no_criteria" }),
     ...when(conflicts.length > 0, { code: "conflicts", files: conflicts }),
     ...RESULT_CODES.flatMap((code) => aboutCriteria(code, withResult(code))),
+    ...aboutCriteria("needs_test", lackTests),
     ...aboutCriteria("open", unticked),
     ...verification.flatMap((item): Reason[] => {
       const code = resultCode(item);
       return code ? [{ code, command: item.command, ...changedFilesIfStale(code, [item]) }] : [];
     }),
-    ...when(allPass && lacksProof, { code: "no_proof" }),
+    ...(allPass && missingWork ? [{ code: missingWork }] : when(allPass && lacksProof, { code: "no_proof" })),
   ];
 }
 
@@ -127,6 +129,8 @@ const ANSWERS: Record<Reason["code"], Next> = {
   no_proof: { actor: "agent", action: "run_checks" },
   flaky: { actor: "agent", action: "run_checks" },
   needs_test: { actor: "agent", action: "write_failing_test" },
+  no_new_test: { actor: "agent", action: "meet_criterion" },
+  no_change: { actor: "agent", action: "meet_criterion" },
   open: { actor: "agent", action: "meet_criterion" },
   short_history: { actor: "person", action: "fetch_history" },
   findings: { actor: "person", action: "review_findings" },

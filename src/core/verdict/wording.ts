@@ -33,8 +33,16 @@ export const STATE_LABELS: Record<State, string> = {
 /** For a check that passed, where required proof is missing or has left a finding. */
 export const UNPROVEN_LABEL = "passed, not proven";
 
-export function stateLabel({ state, isProven, check }: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
+export const NO_TEST_LABEL = "no such test yet";
+
+export function stateLabel({
+  state,
+  isProven,
+  check,
+  run,
+}: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
   if (state === "open" && check === null) return "not ticked";
+  if (state === "open" && run) return NO_TEST_LABEL;
   return state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
 }
 
@@ -94,7 +102,7 @@ export function runLine(run: Run, evidenceHome?: string): string {
     return `${run.outcome === "setup_failed" ? "Could not run" : "Failed"}, ${runResult(run)}; log ${logPath(run.id, evidenceHome)}`;
   return run.changedDuring.length > 0
     ? `Passed, but ${listed(run.changedDuring)} changed during the run. Run it again, or have git ignore what the check writes`
-    : `Passed in ${duration(run.durationMs)}`;
+    : `Passed in ${duration(run.durationMs)}${run.failedBefore.length > 0 ? ", but for what failed before the task" : ""}`;
 }
 
 /** Codicons, for the panel and the editor alike. */
@@ -151,10 +159,8 @@ export function progressOf({ criteria, checklist, definition, task }: Snapshot):
   }
   // Nothing is proven until every check passes. Until then "2 of 3 passing" says more than "0 of 3 proven".
   const awaitsProof = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
-  const isDisproved = criteria.some(
-    ({ proof }) => proof && (proof.baseline?.result === "passes" || proof.approvedTests.result === "fail"),
-  );
-  if (awaitsProof || (isDisproved && !definition.requiresProof))
+  if (!criteria.some(({ check }) => check)) return counted("confirmed", ({ isProven }) => isProven);
+  if (awaitsProof || !definition.requiresProof)
     return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
   return counted("proven", ({ isProven }) => isProven);
 }

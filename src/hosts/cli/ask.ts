@@ -45,10 +45,6 @@ export async function ask(question: string): Promise<string> {
   }
 }
 
-/** For an offer that makes things safer, where Enter means yes. */
-export const doesNotDecline = async (question: string): Promise<boolean> =>
-  /^(?:y|yes|)$/i.test(await ask(`${question} [Y/n]`));
-
 export const agrees = async (question: string): Promise<boolean> => /^y(?:es)?$/i.test(await ask(`${question} [y/N]`));
 
 /** Goes on only with a yes, from the terminal or from `--yes`. */

@@ -5,21 +5,23 @@ import {
   count,
   definitionOf,
   definitionText,
+  demandOf,
   differenceText,
   fullName,
-  lacksProofLine,
+  kindIn,
+  KINDS,
   locateTask,
-  NO_PROOF_NOTE,
   projectTasks,
   reflow,
   TaskError,
   testFilesLines,
   unifiedDiff,
+  unknownKind,
   USUAL_ATTEMPT_LIMIT,
   workingFolder,
   type TaskService,
 } from "../../core";
-import { agrees, canAsk, consent, doesNotDecline, refuseAgents } from "./ask";
+import { agrees, canAsk, consent, refuseAgents } from "./ask";
 import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
 import { reviewText } from "./status-text";
 import { paint, say, write } from "./terminal";
@@ -40,12 +42,7 @@ async function offerAdditions(service: TaskService): Promise<void> {
     needsLimit &&
     (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
   )
-    await service.progress.set("maxAttempts", String(USUAL_ATTEMPT_LIMIT));
-  if (
-    lacksProofLine(service.task()) &&
-    (await doesNotDecline("Require proof that each check fails without the change?"))
-  )
-    await service.progress.set("proof", "required");
+    await service.progress.setAttemptLimit(USUAL_ATTEMPT_LIMIT);
 }
 
 /**
@@ -112,7 +109,6 @@ export function addDecisionCommands(program: Command): void {
     const { testFiles, testsToApprove } = proposal;
     say(`${definitionText(proposal.definition) || "The task is empty."}\n`);
     if (testFiles) say(`${["Counted as tests", ...testFilesLines(testFiles)].join("\n  ")}\n`);
-    if (lacksProofLine(service.task())) say(`${NO_PROOF_NOTE}\n`);
     if (testsToApprove)
       say(service.mask(unifiedDiff(testsToApprove.changes)) || "No test has changed since you approved the tests.\n");
     highlight(
@@ -127,6 +123,14 @@ export function addDecisionCommands(program: Command): void {
     const approved = `Approved the task in ${shownPath(service.file)}${testsToApprove ? ", and the tests as they are now" : ""}.`;
     return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
+
+  decision("kind", "change what the task's proof has to show", async (asking, word) => {
+    const kind = kindIn(word);
+    if (!kind) throw new TaskError(unknownKind(word));
+    await asking.confirm(`Give the task the kind ${kind}? ${demandOf(kind)}`);
+    await asking.service.editing.apply("Kind changed", () => [{ kind: "setText", field: "kind", text: kind }]);
+    return `The kind is now ${kind}. ${demandOf(kind)}`;
+  }).argument("<kind>", KINDS.join(", "));
 
   decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
     const { criteria, revision } = await asking.service.snapshot();

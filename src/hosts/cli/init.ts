@@ -3,6 +3,8 @@ import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import {
   errorCode,
+  kindIn,
+  KINDS,
   locateTask,
   MAX_ITEMS,
   messageOf,
@@ -16,6 +18,7 @@ import {
   useTask,
   workingFolder,
   type IssueTask,
+  type Kind,
   type NewTask,
 } from "../../core";
 import { fileHere, fileOption, shownPath, typedPath } from "./options";
@@ -25,6 +28,7 @@ interface InitOptions {
   goal?: string;
   from?: string;
   verify?: string;
+  kind?: Kind;
 }
 
 const isOpen = (file: string): boolean => new TaskService(file).lifecycle.isOpen;
@@ -84,7 +88,6 @@ function newTask(
     title: issue?.title ?? fallbackTitle,
     description: issue?.description,
     criteria,
-    requiresProof: issue !== undefined || own.some(({ check }) => check),
     command: verify ?? (criteria.some(({ check }) => check === testCommand) ? undefined : testCommand),
   };
 }
@@ -96,17 +99,23 @@ async function init(words: string[], criteria: NewCriteria, options: InitOptions
   const task = newTask(options.goal ?? words.join(" "), criteria, issue, options.verify, testCommand);
   const branchFile = fileOption(command) ? undefined : await usualService.lifecycle.fileForBranch(task.goal, isOpen);
   const service = branchFile ? new TaskService(branchFile) : usualService;
-  const archive = await service.lifecycle.create(task);
+  const archive = await service.lifecycle.create({ ...task, kind: options.kind });
   const inUse = locateTask(workingFolder());
   if (branchFile && inUse && !isOpen(inUse)) await useTask(workingFolder(), branchFile);
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
-  const { criteria: written, proof } = service.task();
-  if (proof && written.length > 0 && !written.some(({ check }) => check))
+  const { criteria: written } = service.task();
+  if (issue && written.length > 0 && !written.some(({ check }) => check))
     say(
       'No criterion has a check, so only your word would prove it. Put "- check: `command`" under each that can have one.',
     );
   const first = written.length > 0 ? "Read it" : "Write its criteria into that file";
   say(`Created ${shownPath(service.file)}. ${first}, then run "taskstate approve".`);
+}
+
+function kindOption(word: string): Kind {
+  const kind = kindIn(word);
+  if (!kind) throw new InvalidArgumentError(`Choose from ${KINDS.join(", ")}.`);
+  return kind;
 }
 
 export function addInitCommand(program: Command): void {
@@ -127,13 +136,10 @@ export function addInitCommand(program: Command): void {
     .description("start a task file; never overwrites a task that has not ended")
     .argument("[goal...]", "what is true when the task is done")
     .option("--goal <text>", "the same as the argument")
-    .option("--from <file>", "an issue's text, or - for standard input; the task then requires proof")
+    .option("--from <file>", "an issue's text, or - for standard input")
+    .option("--kind <kind>", `what its proof has to show: ${KINDS.join(", ")}`, kindOption)
     .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
-    .option(
-      "--check <command>",
-      "the check of the criterion before it, or else of the goal; the task then requires proof",
-      addCheck,
-    )
+    .option("--check <command>", "the check of the criterion before it, or else of the goal", addCheck)
     .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action((words: string[], options: InitOptions, command: Command) => init(words, criteria, options, command));
 }

@@ -2,6 +2,7 @@
 import {
   clip,
   confirmedBeforeText,
+  failedBeforeNote,
   failuresOf,
   failureText,
   FINDING_LABELS,
@@ -54,6 +55,8 @@ const HINTS: Partial<Record<Next["action"], string>> = {
   answer_hand_back: 'After answering, a person lets the agent go on with "taskstate retry".',
   fetch_history: 'A person picks that commit with "taskstate base REF".',
   review_findings: 'Fix each, or a person can accept it with "taskstate accept ID".',
+  write_failing_test:
+    'Write the test, or name it with "taskstate tick N --tests NAME". A person changes the kind with "taskstate kind".',
   confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
   finish: 'A person reviews the changes, and then runs "taskstate finish".',
 };
@@ -69,19 +72,21 @@ export function stateText(result: ProvenResult): string {
 const FAILURES_SHOWN = 3;
 
 export function resultLines(result: ProvenResult, indent: string): string[] {
-  const { state, run, changed, ownTests, proof } = result;
+  const { state, run, changed, ownTests } = result;
   const dim = (text: string): string => paint("dim", indent + reflow(text));
+  const old = ownTests ? [] : failedBeforeNote(result).map(dim);
   if (result.wasConfirmed) return [dim(confirmedBeforeText(changed))];
   if (state === "stale" && changed.length > 0) return [dim(whatChanged(changed))];
-  if (run && (state === "failed" || state === "setup_failed"))
+  if (run && state !== "verified" && state !== "stale")
     return [
       dim(`${ownTests ? ownTestsText(ownTests) : runResult(run)}; log ${logPath(run.id, homeOfRun(run))}`),
       ...failuresOf(result).slice(0, FAILURES_SHOWN).map(failureText).map(dim),
     ];
-  return proofLines(proof).flatMap(({ holds, text, explanation, run }) => [
-    paint(holds ? "green" : "yellow", indent + text),
+  const ofProof = proofLines(result).flatMap(({ holds, text, explanation, run }) => [
+    paint(holds ? "green" : "yellow", indent + oneLine(text)),
     ...(explanation ? [dim(`${explanation}${run === null ? "" : ` Log ${logPath(run)}`}`)] : []),
   ]);
+  return [...ofProof, ...old];
 }
 
 export const findingLines = ({ findings }: Snapshot): string[] =>
@@ -96,13 +101,13 @@ export const findingLines = ({ findings }: Snapshot): string[] =>
 export function criterionResultLines({ criteria, verification }: Snapshot): string[] {
   const lines = [
     ...criteria
-      .filter(({ ownTests, proof }) => ownTests ?? proof)
+      .filter((criterion) => criterion.ownTests ?? criterion.proof ?? failedBeforeNote(criterion).length > 0)
       .flatMap((criterion) => [
         `${criterion.number}. ${oneLine(criterion.text)}  ${stateText(criterion)}`,
         ...resultLines(criterion, "   "),
       ]),
     ...verification
-      .filter(({ proof }) => proofLines(proof).some(({ holds }) => !holds))
+      .filter((item) => proofLines(item).length + failedBeforeNote(item).length > 0)
       .flatMap((item) => [`$ ${oneLine(visible(item.command))}  ${stateText(item)}`, ...resultLines(item, "   ")]),
   ];
   return lines.length > 0 ? [...lines, ""] : [];

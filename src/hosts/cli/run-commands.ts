@@ -1,5 +1,13 @@
 import type { Command } from "commander";
-import { awaitsProof, passesInFull, proofLines, resultsOfChecks, staleAndFailed, TaskError } from "../../core";
+import {
+  awaitsProof,
+  havePassed,
+  passesInFull,
+  proofLines,
+  resultsOfChecks,
+  staleAndFailed,
+  TaskError,
+} from "../../core";
 import { ci } from "./ci";
 import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
 import { afterRunLines } from "./result-text";
@@ -29,9 +37,7 @@ async function run(
   // A criterion that names its tests does not depend on the rest of a shared run.
   const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
   const hasPassed =
-    asked.length > 0
-      ? asked.every(({ run, ownTests }) => (ownTests?.code ?? run?.outcome) === "passed")
-      : runs.every(passesInFull);
+    asked.length > 0 ? asked.every(({ run, ownTests }) => run && havePassed(run, ownTests)) : runs.every(passesInFull);
   exitWith(hasPassed ? 0 : EXIT.work_open);
 }
 
@@ -82,8 +88,8 @@ export async function prove({ timeout }: { timeout: number }, command: Command):
   const snapshot = await service.snapshot({ ofPresentCode: true });
   write(afterRunLines(snapshot).join("\n"));
   const results = resultsOfChecks(snapshot);
-  const isSettled = results.every(({ proof, isProven }) =>
-    snapshot.definition.requiresProof ? isProven : proofLines(proof).every(({ holds }) => holds),
+  const isSettled = results.every((result) =>
+    snapshot.definition.requiresProof ? result.isProven : proofLines(result).every(({ holds }) => holds),
   );
   if (results.some(({ proof }) => !proof)) exitWith(EXIT.work_open);
   else exitWith(isSettled ? 0 : EXIT.needs_person);

@@ -112,6 +112,7 @@ export function statusText(judged: Snapshot, file: string): string {
   return [
     [
       `${paint("bold", reflow(titleOf(snapshot)))}  ${paint("dim", file)}`,
+      ...(snapshot.definition.kind ? [`Kind: ${snapshot.definition.kind}`] : []),
       ...(task.status ? [`Status: ${oneLine(clip(task.status.text, 200))}`] : []),
       ...(snapshot.holder ? [oneLine(sentence(heldText(snapshot.holder)))] : []),
       ...verdictLines(snapshot),

@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import {
   branchTaskNameIn,
+  codeSpan,
   isDefaultTask,
   itemIn,
   reflow,
@@ -16,7 +17,17 @@ import {
 } from "../../core";
 import { refuseAgents } from "./ask";
 import { addInitCommand } from "./init";
-import { copyNote, fileHere, fileOption, serviceFor, shownPath, taskInUse, typedPath, wholeNumber } from "./options";
+import {
+  copyNote,
+  fileHere,
+  fileOption,
+  repeatable,
+  serviceFor,
+  shownPath,
+  taskInUse,
+  typedPath,
+  wholeNumber,
+} from "./options";
 import { statusText } from "./status-text";
 import { paint, printJson, say, write } from "./terminal";
 
@@ -31,6 +42,11 @@ async function bringBackEdit(service: TaskService, from: string): Promise<void> 
   refuseAgents();
   await service.restoring.bringBackEdit(typedPath(from));
   say(`The edit is back in ${shownPath(service.file)}. Read it, then run "taskstate approve".`);
+}
+
+interface TickOptions {
+  step?: number;
+  tests?: string[];
 }
 
 export function addTaskCommands(program: Command): void {
@@ -51,18 +67,27 @@ export function addTaskCommands(program: Command): void {
     ["tick", true, "tick a criterion or a step; a tick alone proves nothing"],
     ["untick", false, "take a tick back"],
   ] as const) {
-    program
+    const ticking = program
       .command(name)
       .description(description)
       .argument("[n]", "the criterion's number, from 1", wholeNumber)
       .option("--step <n>", "a step's number, in place of a criterion's", wholeNumber)
-      .action(async (criterion: number | undefined, { step }: { step?: number }, command: Command) => {
+      .action(async (criterion: number | undefined, { step, tests }: TickOptions, command: Command) => {
         const item = itemIn({ criterion, step });
         if (!item) throw new TaskError(`Give a number: "${name} N" for a criterion, or "${name} --step N".`);
-        const { task, index } = await (await serviceFor(command)).progress.tick(item, checked);
+        const { progress } = await serviceFor(command);
+        if (tests) await progress.nameTests(item, tests);
+        const { task, index } = await progress.tick(item, checked);
         const text = reflow(withId(task[item.field][index] ?? { text: "" }));
         say(`${item.field === "steps" ? "Step " : ""}${item.number}. [${checked ? "x" : " "}] ${text}`);
+        if (tests) say(`Its tests: ${tests.map(codeSpan).join(", ")}. Run the checks to prove it.`);
       });
+    if (checked)
+      ticking.option(
+        "--tests <name>",
+        "a part of the names of its own tests, with * for anything; may be repeated",
+        repeatable(String),
+      );
   }
 
   program

@@ -21,6 +21,7 @@ import type { ShellEffects } from "./shell";
 
 const DECISION_COMMANDS = [
   "approve",
+  "kind",
   "adopt",
   "confirm",
   "accept",

@@ -6,6 +6,7 @@ import { version } from "../../../package.json";
 import {
   criterionNotes,
   EXTRA_RUN_LABELS,
+  failedBeforeNote,
   FINDING_LABELS,
   itemIn,
   messageOf,
@@ -46,6 +47,7 @@ async function verdictText(service: TaskService): Promise<string> {
   const details = [
     ...reasons.map(reasonText),
     ...criterionNotes(criteria).slice(0, 20),
+    ...snapshot.verification.flatMap(failedBeforeNote),
     ...findings
       .slice(0, 10)
       .map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
@@ -112,7 +114,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     "task_run",
     {
       description:
-        "Run the approved checks and record the results. Only this makes a check count as passed. Where the task requires proof, passing checks are also run without your change.",
+        "Run the approved checks and record the results. Only this makes a check count as passed. Passing checks are then proven in a copy.",
       inputSchema: {
         criteria: z.optional(described(z.array(itemNumber), "Criterion numbers. Omit to run everything.")),
       },
@@ -165,14 +167,18 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
       inputSchema: {
         criterion: z.optional(itemNumber),
         step: z.optional(described(itemNumber, "A step's number, in place of criterion.")),
+        tests: z.optional(
+          described(z.array(z.string()), "Parts of the names of this criterion's own tests, with * for anything."),
+        ),
         met: z.optional(described(z.boolean(), "False takes the tick back.")),
       },
       annotations: onlyAdds,
     },
-    ({ met = true, ...numbers }, { _meta }) =>
+    ({ met = true, tests = [], ...numbers }, { _meta }) =>
       replyOnTask("task_claim", _meta, async (service) => {
         const item = itemIn(numbers);
         if (!item) throw new TaskError("Give the number of a criterion or of a step.");
+        if (tests.length > 0) await service.progress.nameTests(item, tests);
         await service.progress.tick(item, met);
         const kind = item.field === "steps" ? "Step" : "Criterion";
         return `${kind} ${item.number} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;

@@ -6,7 +6,6 @@ import { ignoreRules, localExcludes } from "../../code/io/ignored-files";
 import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
 import { TaskError } from "../../common/errors";
 import type { FileChange, Found } from "../../findings/change";
-import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
 import type { TaskHistory } from "../../history/task-history";
 import { proofWarnings } from "../../proof/wording";
@@ -66,7 +65,7 @@ export class Approvals {
       throw new TaskError(
         "This folder is not a git repository, so its tests cannot be approved. Approve the task without them.",
       );
-    const startsProof = definition.requiresProof && !history.approval;
+    const startsProof = definition.requiresProof && commandsOf(definition).length > 0 && !history.approval;
     const diff = pinTests || startsProof ? await codebase.diff(state, history, { definition }) : undefined;
     const changedCode = diff && startsProof ? this.changedCode(state, definition, diff) : [];
     return {
@@ -75,7 +74,7 @@ export class Approvals {
       differences: history.status.differences,
       warnings: [
         ...checkWarnings(problems),
-        ...proofWarnings(definition, changedCode),
+        ...proofWarnings(changedCode),
         ...(await this.warningsAboutBase(history, state)),
         ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(history))),
       ],
@@ -106,8 +105,6 @@ export class Approvals {
 
     const atStart = isFirst ? diff : undefined;
     const version = codebase.version(state, definition);
-    const earlier =
-      atStart && state.git ? earlierWorkIn(atStart.repository, atStart.changes, state.git.tree.files) : NO_EARLIER_WORK;
     const commits = atStart ? await this.commitsBehind(history, state, atStart.repository.base) : [];
     const unreviewed = [...new Set(commits.flatMap(({ files }) => files))].sort().slice(0, UNREVIEWED_KEPT);
     const journals = this.histories.journalsOf(task);
@@ -117,8 +114,7 @@ export class Approvals {
       ...(terms && { contract: terms, source: "" }),
       tests: diff ? version.tests : null,
       pinned: (diff && codebase.testFiles(state, definition)?.keep(diff.repository.base, diff.changes)) ?? null,
-      earlierWork: earlier.files,
-      earlierAccepted: earlier.accepted,
+      earlierWork: atStart?.othersWork ?? [],
       excludes:
         (testsToApprove && history.approval?.excludes) ??
         (state.git && (await localExcludes(state.git.root, await settingsOf(state.git.root)))),
@@ -130,23 +126,14 @@ export class Approvals {
       journals.decide(task, { kind: "accept", finding: id, message: this.mask(`${file}: ${message}`) });
   }
 
-  /** The code that differs from the base, other than what a finished task left. */
-  private changedCode(state: CodeState, definition: Definition, { repository, changes }: Diff): string[] {
-    const present = state.git?.tree.files ?? new Map<string, string>();
-    const finished = new Map(earlierWorkIn(repository, changes, present).files);
+  private changedCode(state: CodeState, definition: Definition, { changes }: Diff): string[] {
     const testFiles = this.codebase.testFiles(state, definition);
-    return changes
-      .map(({ file }) => file)
-      .filter((file) => testFiles?.roleOf(file) !== "test" && finished.get(file) !== (present.get(file) ?? null));
+    return changes.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) !== "test");
   }
 
-  private testsToApproveIn(
-    { task, approvedTests, acceptedFindings }: TaskHistory,
-    state: CodeState,
-    diff: Diff,
-  ): TestsToApprove {
+  private testsToApproveIn({ task, acceptedFindings }: TaskHistory, state: CodeState, diff: Diff): TestsToApprove {
     const testFiles = this.codebase.testFiles(state, definitionOf(task));
-    const changes = testFiles?.changesSince(approvedTests?.files ?? [], diff.changes) ?? [];
+    const changes = testFiles?.changesSince(diff.approvedFiles, diff.changes) ?? [];
     const files = new Set(changes.map(({ file }) => file));
     const findings = diff.diffReading.findings.filter(
       ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !acceptedFindings.has(id),

@@ -16,7 +16,7 @@ import { ticksAfter } from "../run-event";
 import { withJunitReport } from "../runners/report-options";
 import { OVERFLOW_NOTICE } from "./capture";
 import { runOnOwnCode } from "./other-checkouts";
-import { RunRecorder, type Recorded } from "./record-run";
+import { RunRecorder, type FailedBefore, type Recorded } from "./record-run";
 import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "./run-command";
 import { testCommandsIn } from "./suggested-checks";
 
@@ -26,6 +26,7 @@ export interface CheckOptions extends RunOptions {
   onRun?(run: Run, command: string): void;
   /** The run was recorded, but its box or log could not be written. */
   onWarning?(message: string): void;
+  failedBefore?: FailedBefore;
 }
 
 const RERUN = "Files were written during the run. Running once more, to see whether they are the check's own output.\n";
@@ -123,7 +124,7 @@ export class Checks {
   private async runEach(task: Task, commands: string[], mark: RunningMark, options: CheckOptions): Promise<Recorded[]> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
-    const recorder = new RunRecorder(this.histories, codebase, mask);
+    const recorder = new RunRecorder(this.histories, codebase, mask, options.failedBefore);
     const journals = this.histories.journalsOf(task);
     const definition = this.histories.of(task).definition;
     const results: Recorded[] = [];

@@ -9,14 +9,15 @@ import { envFilesOf } from "../../code/io/ignored-files";
 import { messageOf } from "../../common/errors";
 import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import { commandKey, type Run, type Version } from "../../history/events";
+import { commandKey, type Run, type TestFailure, type Version } from "../../history/events";
 import type { Histories } from "../../history/io/histories";
 import { gitFolderOf } from "../../history/io/worktrees";
 import { projectAt } from "../../project/io/project";
+import { needsWholeRun, withoutFailures } from "../../proof/old-failures";
 import { isEnvFile } from "../../secrets/known-secrets";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
-import { judgeExit } from "../results/command-result";
+import { judgeExit, type JudgedExit } from "../results/command-result";
 import type { Exit } from "../results/outcome";
 import { effectsOf, type CodeAroundRun } from "../run-effects";
 import { runEvent } from "../run-event";
@@ -31,6 +32,13 @@ export interface FinishedCheck {
   before: CodeState;
   after: CodeState;
 }
+
+/** Gives a run's failures if each failed before the task too, and else none. */
+export type FailedBefore = (
+  command: string,
+  result: JudgedExit["result"],
+  code: { state: CodeState; diff: Diff },
+) => Promise<TestFailure[]>;
 
 export interface Recorded {
   command: string;
@@ -76,6 +84,7 @@ export class RunRecorder {
     private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
+    private readonly failedBefore?: FailedBefore,
   ) {}
 
   async record(task: Task, definition: Definition, check: FinishedCheck): Promise<Recorded> {
@@ -91,8 +100,13 @@ export class RunRecorder {
     const after = withoutFiles(check.after, effects.generated);
     const diff = await codebase.diff(after, history, { definition }).catch(() => undefined);
     const project = projectAt(codebase.folder, knownFiles(task, after, diff));
-    const judged = judgeExit(command, exit, definition, project, mask);
-    const { result, log, tests, passing } = judged;
+    const asPrinted = judgeExit(command, exit, definition, project, mask);
+    const isSteady = diff && effects.changedDuring.length === 0;
+    const failedBefore =
+      (isSteady && (await this.failedBefore?.(command, asPrinted.result, { state: after, diff }))) || [];
+    const isExcused = failedBefore.length > 0 && !needsWholeRun(definition, command);
+    const judged = isExcused ? { ...asPrinted, result: withoutFailures(asPrinted.result, failedBefore) } : asPrinted;
+    const { result, log, tests } = judged;
     const passed = result.outcome === "passed";
     const patch = diff && !passed ? mask(patchOf(diff.changes)) : "";
 
@@ -103,7 +117,7 @@ export class RunRecorder {
     try {
       id = histories.folder.saveRun(lastId, log, patch);
       const names = tests.map(({ name, status }) => ({ name: mask(name), status }));
-      histories.folder.saveTestList(key, { fingerprint: before.fingerprint, passing, tests: names });
+      histories.folder.saveTestList(key, { fingerprint: before.fingerprint, passing: result.passing, tests: names });
       if ((passed || result.named.length > 0) && before.inputs.size > 0)
         histories.folder.saveFileList(before.fingerprint, before.inputs);
     } catch (error) {
@@ -118,6 +132,7 @@ export class RunRecorder {
       hasPatch: patch !== "" && !warning,
       worktree: codebase.worktree,
       envFiles,
+      failedBefore,
     };
     const event = runEvent(
       { judged, effects, before, after, versionOf, hunks: diff?.diffReading.hunks ?? [] },

@@ -2,11 +2,9 @@ import { testNamesOf, type Definition } from "../../approval/definition";
 import { commandKey, type CommandResult } from "../../history/events";
 import type { Mask } from "../../secrets/mask";
 import { excerptOf } from "./excerpt";
-import { failuresIn, namedResults } from "./named-tests";
+import { FAILURES_SHOWN, failuresIn, namedResults } from "./named-tests";
 import { outcomeOf, type Exit } from "./outcome";
 import type { Project, TestResult } from "./test-result";
-
-const FAILURES_KEPT = 10;
 
 /** It names the setting and the flag, since a run from the editor may be read on the command line, and the reverse. */
 const TIMED_OUT =
@@ -17,7 +15,6 @@ export interface JudgedExit {
   log: string;
   /** Their names are not masked. */
   tests: TestResult[];
-  passing: number;
 }
 
 /** What is kept of a finished command, with its secrets masked. */
@@ -30,8 +27,8 @@ export function judgeExit(
 ): JudgedExit {
   const { outcome, reason, failing, passing, tests, allNamed, broken } = outcomeOf(command, exit, project);
   const output = mask(exit.output);
-  const failures = failuresIn(tests, FAILURES_KEPT, mask);
-  const failed = failures.map(({ name, message }): TestResult => ({
+  const failures = failuresIn(tests, mask);
+  const failed = failures.slice(0, FAILURES_SHOWN).map(({ name, message }): TestResult => ({
     name,
     status: "failed",
     message: message ?? undefined,
@@ -42,6 +39,7 @@ export function judgeExit(
     outcome,
     reason: outcome === "timed_out" ? TIMED_OUT : reason && mask(reason),
     failing,
+    passing,
     exitCode: exit.code,
     excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
     failures,
@@ -49,5 +47,5 @@ export function judgeExit(
     namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
     broken,
   };
-  return { result, log: `$ ${result.command}\n${output}`, tests, passing };
+  return { result, log: `$ ${result.command}\n${output}`, tests };
 }

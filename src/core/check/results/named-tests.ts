@@ -1,10 +1,13 @@
 import { testKey, type CommandResult, type NamedResult, type TestFailure } from "../../history/events";
 import type { TestResult } from "./test-result";
 
-const FAILURES_KEPT = 3;
+/** The names of many failures are kept, since they are the evidence of a proof. Only the first few are shown. */
+const FAILURES_KEPT = 100;
+export const FAILURES_SHOWN = 10;
+const NEAR_NAMES = 3;
 
 /** Runners join a suite and its test in different ways, and people copy either. */
-const withOneSeparator = (name: string): string => name.replace(/ ?(?:::|›|>) ?/g, " > ");
+const withOneSeparator = (name: string): string => name.replace(/(?:::|[\s›>./])+/g, " ");
 
 /** Matches a part of a test's full name. `*` stands for anything. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
@@ -21,17 +24,33 @@ export function nameMatcher(pattern: string): (name: string) => boolean {
   };
 }
 
-export const failuresIn = (tests: TestResult[], most: number, mask: (text: string) => string): TestFailure[] =>
+export const failuresIn = (tests: TestResult[], mask: (text: string) => string): TestFailure[] =>
   tests
     .filter(({ status }) => status === "failed")
-    .slice(0, most)
-    .map(({ name, message, file, line, isAssertion }) => ({
+    .slice(0, FAILURES_KEPT)
+    .map(({ name, message, file, line, isAssertion }, index) => ({
       name: mask(name),
-      message: message ? mask(message) : null,
+      message: message && index < FAILURES_SHOWN ? mask(message) : null,
       file: file ?? null,
       line: line ?? null,
       ...(isAssertion && { isAssertion }),
     }));
+
+const wordsIn = (name: string): string[] =>
+  (name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ").match(/[\p{L}\p{N}]{3,}/gu) ?? [])
+    .map((word) => word.toLowerCase().slice(0, 4))
+    .filter((word) => word !== "test");
+
+/** The tests that share most words with a name that picks none. */
+function nearestTo(pattern: string, tests: TestResult[]): string[] {
+  const wanted = new Set(wordsIn(pattern));
+  return [...new Set(tests.map(({ name }) => name))]
+    .map((name) => ({ name, shared: new Set(wordsIn(name).filter((word) => wanted.has(word))).size }))
+    .filter(({ shared }) => shared > 0)
+    .sort((one, other) => other.shared - one.shared)
+    .slice(0, NEAR_NAMES)
+    .map(({ name }) => name);
+}
 
 /** What a run keeps for each name that the definition asks for. */
 export function namedResults(patterns: string[], tests: TestResult[], mask: (text: string) => string): NamedResult[] {
@@ -43,8 +62,9 @@ export function namedResults(patterns: string[], tests: TestResult[], mask: (tex
       key: testKey(pattern),
       passed: picked.filter(({ status }) => status === "passed").length,
       failed: picked.filter(({ status }) => status === "failed").length,
-      failures: failuresIn(picked, FAILURES_KEPT, mask),
+      failures: failuresIn(picked, mask),
       skipped: skipped ? mask(skipped.name) : null,
+      near: picked.length > 0 ? [] : nearestTo(pattern, tests).map(mask),
     };
   });
 }
@@ -55,7 +75,7 @@ export type OwnTests =
   | { code: "failed"; count: number; failures: TestFailure[] }
   | { code: "skipped"; name: string }
   /** "unnamed": the runner names no passing test. "unfinished": the run broke off, so a test may not have been reached. */
-  | { code: "no_match" | "unnamed" | "unfinished"; pattern: string };
+  | { code: "no_match" | "unnamed" | "unfinished"; pattern: string; near: string[] };
 
 /** Undefined if the run was made before these names were asked for. */
 export function ownTestsOf(run: CommandResult, patterns: string[]): OwnTests | undefined {
@@ -68,13 +88,23 @@ export function ownTestsOf(run: CommandResult, patterns: string[]): OwnTests | u
   }
   const name = results.find(({ skipped }) => skipped !== null)?.skipped;
   if (name) return { code: "skipped", name };
-  const pattern = patterns[results.findIndex(({ passed }) => passed === 0)];
+  const missing = results.findIndex(({ passed }) => passed === 0);
+  const pattern = patterns[missing];
+  const near = results[missing]?.near ?? [];
   if (run.exitCode === null || (pattern !== undefined && run.broken))
-    return { code: "unfinished", pattern: pattern ?? patterns.join(", ") };
+    return { code: "unfinished", pattern: pattern ?? patterns.join(", "), near: [] };
   if (pattern === undefined) return { code: "passed", count: sum("passed") };
-  return { code: run.namesPasses || run.outcome === "no_tests" ? "no_match" : "unnamed", pattern };
+  return { code: run.namesPasses || run.outcome === "no_tests" ? "no_match" : "unnamed", pattern, near };
 }
 
-/** The command passed, and so did a test for each name that was asked for. */
-export const passesInFull = ({ outcome, named }: CommandResult): boolean =>
-  outcome === "passed" && named.every(({ passed, failed, skipped }) => passed > 0 && failed === 0 && skipped === null);
+/**
+ * Whether a run speaks for the tests that a criterion names, or with none for the whole command. A runner that names
+ * only its failures cannot show that they are there. Proof does, when they fail without the change.
+ */
+export const havePassed = ({ outcome }: CommandResult, own: OwnTests | null | undefined): boolean =>
+  own?.code === "passed" || (outcome === "passed" && (own === null || own?.code === "unnamed"));
+
+/** The command passed, and nothing speaks against a test that was asked for by name. */
+export const passesInFull = ({ outcome, named, namesPasses }: CommandResult): boolean =>
+  outcome === "passed" &&
+  named.every(({ passed, failed, skipped }) => (passed > 0 || !namesPasses) && failed === 0 && skipped === null);

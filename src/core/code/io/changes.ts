@@ -11,6 +11,7 @@ import { diskPath } from "../file-names";
 import { differingFiles, type FileIds, type Tree } from "../tree";
 import { readBlobs } from "./blobs";
 import { git, records } from "./git";
+import { keptCopy } from "./kept-files";
 
 const MIB = 1024 * 1024;
 const BYTES_A_SIDE = 12 * MIB;
@@ -37,6 +38,11 @@ export const smallTextAt = (copy: string, file: string): string | undefined =>
 
 export const smallText = (root: string, file: string): string | undefined =>
   workingText(diskPath(root, file), (size) => size <= sizeLimit(file));
+
+function keptBytes(id: string, file: string): Buffer | undefined {
+  const text = smallTextAt(keptCopy(id), file);
+  return text === undefined ? undefined : Buffer.from(text);
+}
 
 /** The texts of those blobs that are small enough to review. */
 export async function smallBlobs(root: string, ids: string[]): Promise<Map<string, string>> {
@@ -87,7 +93,7 @@ export async function readChanges(
     const to = tree.files.get(file);
     const status = statusOf(base.has(file), tree.files.has(file));
     const change = { file, status, id: digest(`${file}\n${to ?? ""}`), before: "", after: "" };
-    const before = from ? blobs.get(from) : Buffer.alloc(0);
+    const before = from ? (blobs.get(from) ?? keptBytes(from, file)) : Buffer.alloc(0);
     if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };
     const after = to ? workingText(diskPath(root, file), (size) => fitsAfter(file, size)) : "";
     return after === undefined ? { ...change, unread: true } : { ...change, before: textUnlessBinary(before), after };

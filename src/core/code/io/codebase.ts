@@ -8,12 +8,22 @@ import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
 import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
-import type { Version } from "../../history/events";
+import type { FileVersions, Version } from "../../history/events";
+import { NO_OTHERS_WORK, othersWorkIn } from "../../history/io/finished-work";
 import type { TaskHistory } from "../../history/task-history";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
 import type { Repository } from "../repository";
-import { blobId, differingFiles, filesOnDisk, fingerprintOf, untrackedFiles, type FileIds, type Tree } from "../tree";
+import {
+  blobId,
+  differingFiles,
+  filesOnDisk,
+  fingerprintOf,
+  untrackedFiles,
+  withVersions,
+  type FileIds,
+  type Tree,
+} from "../tree";
 import { isOwnChange, withoutAgentSetup } from "./agent-setup";
 import { baseFiles, findBase, type Base } from "./base";
 import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
@@ -24,7 +34,11 @@ import { readTree } from "./working-tree";
 
 export interface Diff {
   repository: Repository;
+  /** The files before the change: those of the base, with the work that other tasks finished. */
   baseFiles: FileIds;
+  othersWork: FileVersions;
+  /** The tests that were approved otherwise than `baseFiles` has them. */
+  approvedFiles: FileVersions;
   changes: FileChange[];
   /** The same, with the approved tests measured from how they were approved. Empty if none of those was edited. */
   changesSinceApproval: FileChange[];
@@ -68,7 +82,8 @@ function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<
 /** The code that a task is about, as git sees it. */
 export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
-  private readonly rememberReading = remembering<Omit<Diff, "repository" | "baseFiles">>();
+  private readonly rememberReading =
+    remembering<Pick<Diff, "changes" | "changesSinceApproval" | "diffReading" | "notices">>();
 
   /**
    * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
@@ -133,14 +148,19 @@ export class Codebase {
     if (!git) return undefined;
     const { root, tree } = git;
     const base: Base = from ? { commit: from } : await findBase(root, tree, history, this.taskPathIn(root));
-    const before = await this.rememberBase([base, tree.head, tree.nested], async () =>
+    const { branch, head, status } = tree;
+    const ofBase = await this.rememberBase([base, tree.head, tree.nested], async () =>
       this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
     );
+    const others = from
+      ? NO_OTHERS_WORK
+      : othersWorkIn(history, { root, branch, base: base.commit }, ofBase, tree.files);
+    const before = withVersions(ofBase, others.files);
     const differing = differingFiles(before, tree.files);
     const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
     const commands = commandsOf(definition);
     const testsAtApproval = history.approvedTests;
-    const approvedFiles = testsAtApproval?.files ?? [];
+    const approvedFiles = (testsAtApproval?.files ?? []).filter(([file]) => !others.sinceApproval.has(file));
     const approvedAtBase = approvedFiles.map(([file, id]) => [file, id, before.get(file)]);
     const found = await this.rememberReading(
       [changed, approvedAtBase, definition.allow, definition.forbid, commands],
@@ -173,13 +193,15 @@ export class Codebase {
         };
       },
     );
-    const { branch, head, status } = tree;
     const conflicts = await conflictsIn(root, tree, found.changes);
+    const accountedFor = [...differing, ...others.files.map(([file]) => file), this.taskPathIn(root)];
     const historyTooShort = base.tooShort ?? false;
     return {
       ...found,
-      notices: [...found.notices, ...undoneOnDiskNotice(status, [...differing, this.taskPathIn(root)])],
+      notices: [...found.notices, ...undoneOnDiskNotice(status, accountedFor)],
       baseFiles: before,
+      othersWork: others.files,
+      approvedFiles,
       repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
     };
   }

@@ -162,11 +162,17 @@ export async function commitOf(root: string, ref: string): Promise<string | unde
   }
 }
 
+/** Where nothing matches, `check-ignore` and `grep` end with 1 and no complaint. Any other failure is no answer. */
+export function unlessNoMatch(error: unknown): string {
+  if (messageOf(error).trim() === "git ended with 1.") return "";
+  throw error;
+}
+
 /** Those of the paths, given from the root, that git ignores. */
 export async function ignoredPaths(root: string, paths: string[]): Promise<Set<string>> {
   // The prefix keeps a name that starts with a colon from being read as an option of the pathspec.
   const input = paths.map((file) => `./${file}\0`).join("");
-  const listing = input && (await git(root, ["check-ignore", "--stdin", "-z"], input).catch(() => ""));
+  const listing = input && (await git(root, ["check-ignore", "--stdin", "-z"], input).catch(unlessNoMatch));
   return new Set(records(listing).map((file) => file.slice(2)));
 }
 

@@ -23,7 +23,8 @@ export async function codeFolders(folders: string[], askGit: boolean): Promise<s
   for (const root of new Set(named.map((entry) => entry.root))) {
     const group = named.filter((entry) => entry.root === root);
     const names = group.map(({ name }) => name);
-    const ignored = root && askGit ? await ignoredPaths(root, names) : new Set();
+    // Watching too much does no harm.
+    const ignored = root && askGit ? await ignoredPaths(root, names).catch(() => new Set()) : new Set();
     kept.push(...group.filter(({ name }) => !ignored.has(name)).map(({ folder }) => folder));
   }
   return kept;

@@ -1,59 +1,105 @@
+// Tasks in one checkout share its files. What one of them finished is no other's change, or it would prove that one too.
 import fs from "node:fs";
 import path from "node:path";
+import { keepFiles } from "../../code/io/kept-files";
 import type { Repository } from "../../code/repository";
 import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
-import { stateHome } from "../../common/io/paths";
+import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { keepApprovedFiles } from "../../proof/io/approved-tests";
 import { isEnvFile } from "../../secrets/known-secrets";
-import type { Snapshot } from "../../verdict/snapshot";
-import type { EarlierWork } from "../events";
+import type { FileVersions } from "../events";
 import { finishedWork } from "../format";
+import type { TaskHistory } from "../task-history";
 
-// Tasks on one branch share a base. Without this, the last task's fix would make any check of the next one "fail before".
+const TASKS_KEPT = 50;
 
-type Changes = Pick<Snapshot["changes"][number], "file">[];
+interface Finished {
+  base: string | null;
+  files: FileVersions;
+  /** When it was finished, and the `order` of its first approval, which names it. */
+  order?: number;
+  task?: number;
+}
 
-const recordOf = ({ root, branch }: Repository): string =>
+type Branch = Pick<Repository, "root" | "branch" | "base">;
+
+const recordOf = ({ root, branch }: Branch): string =>
   path.join(stateHome(), "finished", `${digest(`${root}\n${branch ?? ""}`)}.json`);
 
-export function saveFinishedWork(repository: Repository, changes: Changes, present: FileIds, accepted: string[]): void {
+/** The newest first. */
+function finishedOn(branch: Branch): Finished[] {
+  const text = textOf(recordOf(branch));
+  if (text === undefined) return [];
+  try {
+    const { v: _v, earlier = [], ...last } = finishedWork.parse(JSON.parse(text));
+    return [last, ...earlier];
+  } catch {
+    return [];
+  }
+}
+
+/** Finishing a task changes no file of the code, and yet changes what the other tasks have done. */
+export const timeOfLastFinish = (branch: Branch): number | undefined =>
+  fs.statSync(recordOf(branch), { throwIfNoEntry: false })?.mtimeMs;
+
+export function saveFinishedWork(
+  history: TaskHistory,
+  repository: Repository,
+  changed: string[],
+  present: FileIds,
+): void {
   // Git keeps what is committed, and no copy of someone's secrets is to outlive their project.
   const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
-  const names = changes.map(({ file }) => file);
-  keepApprovedFiles(
+  keepFiles(
     repository.root,
-    names.filter((file) => uncommitted.has(file) && !isEnvFile(file)),
+    changed.filter((file) => uncommitted.has(file) && !isEnvFile(file)),
     present,
   );
-  const files = names.map((file) => [file, present.get(file) ?? null]);
+  const files = changed.map((file) => [file, present.get(file) ?? null]);
+  const finished = { base: repository.base, files, order: Date.now(), task: history.firstApproval?.order };
   const record = recordOf(repository);
   try {
+    const earlier = finishedOn(repository).slice(0, TASKS_KEPT);
     fs.mkdirSync(path.dirname(record), { recursive: true });
-    fs.writeFileSync(record, JSON.stringify({ v: 1, base: repository.base, files, accepted }));
+    fs.writeFileSync(record, JSON.stringify({ v: 1, ...finished, earlier }));
   } catch (error) {
     throw explained(error, "write to", path.dirname(record));
   }
 }
 
-export const NO_EARLIER_WORK: EarlierWork = { files: [], accepted: [] };
+export interface OthersWork {
+  /** The versions that other tasks finished, which stand in for those of the base. */
+  files: FileVersions;
+  /** The files among them that were finished after this task's tests were approved. */
+  sinceApproval: Set<string>;
+}
 
-/** What the last task on this branch had changed when it finished, as far as that work is still there. */
-export function earlierWorkIn(repository: Repository, changes: Changes, present: FileIds): EarlierWork {
-  try {
-    const {
-      base,
-      files,
-      accepted = [],
-    } = finishedWork.parse(JSON.parse(fs.readFileSync(recordOf(repository), "utf8")));
-    const changed = new Set(changes.map(({ file }) => file));
-    // On another base, an older version of a file would also undo what has been merged since.
-    const left = files.filter(
-      ([file, id]) => changed.has(file) && (base === repository.base || (present.get(file) ?? null) === id),
-    );
-    return left.length > 0 ? { files: left, accepted } : NO_EARLIER_WORK;
-  } catch {
-    return NO_EARLIER_WORK;
-  }
+export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set() };
+
+/** What other tasks on this branch have finished, as far as that work is still there. */
+export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: FileIds, present: FileIds): OthersWork {
+  const { firstApproval: first, chosenBase, status } = history;
+  const differs = ([file]: FileVersions[number]): boolean => baseFiles.get(file) !== present.get(file);
+  // On another base, an older version of a file would also undo what has been merged since.
+  const standing = ({ base, files }: Finished): FileVersions => {
+    const isSameBase = base === branch.base || branch.base === first?.head;
+    return files.filter(([file, id]) => (present.get(file) ?? null) === id || (isSameBase && !isEnvFile(file)));
+  };
+  const all = finishedOn(branch).reverse();
+  // Choosing a base says anew where the task began.
+  const start = (chosenBase ?? first)?.order;
+  if (start === undefined) return { ...NO_OTHERS_WORK, files: [...new Map(all.flatMap(standing).filter(differs))] };
+
+  const end = status.ended?.at ? Date.parse(status.ended.at) : Infinity;
+  const atApproval: Finished[] =
+    first && !chosenBase ? [{ base: first.pinned?.base ?? null, files: first.earlierWork }] : [];
+  const later = all.filter(({ order = 0, task }) => order > start && order < end && task !== first?.order);
+  const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));
+  const testsApproved = history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
+  const afterTests = stillThere.filter(({ order = 0 }) => order > testsApproved).flatMap(standing);
+  return {
+    files: [...new Map(stillThere.flatMap(standing))],
+    sinceApproval: new Set(afterTests.map(([file]) => file)),
+  };
 }

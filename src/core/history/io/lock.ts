@@ -48,6 +48,21 @@ export function hasLiveOwner(file: string, leaseMs: number): boolean {
 const WRITER_LEASE_MS = 20_000;
 const GIVE_UP_MS = 90_000;
 
+/** Renews a ticket's lease until the returned function is called. Nothing else tells another sandbox that we are there. */
+export function keepAlive(ticket: string): () => void {
+  const renew = (): void => fs.utimes(ticket, new Date(), new Date(), () => undefined);
+  const timer = setInterval(renew, WRITER_LEASE_MS / 4).unref();
+  return () => clearInterval(timer);
+}
+
+/** For a ticket that is kept alive, and whose `owner` starts with an `ownerPrefix`. It holds until the `deadline` at most. */
+export function isKeptAlive(ticket: string, owner: string, deadline: number): boolean {
+  const [pid, where] = owner.split("-");
+  if (where === machine()) return isAlive(deadline, Number(pid));
+  const renewed = fs.statSync(ticket, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return isAlive(Math.min(deadline, leaseEnd(renewed, WRITER_LEASE_MS)));
+}
+
 const lockFolderOf = (file: string): string => path.join(path.dirname(file), `.${path.basename(file)}${LOCK_SUFFIX}`);
 
 /** Whether no other ticket in the folders is alive. Dead ones are cleared only beside our own, where a sandbox may write. */
@@ -79,6 +94,7 @@ export async function withLock<T>(
   const deadline = Date.now() + GIVE_UP_MS;
   for (let tries = 1; Date.now() < deadline; tries++) {
     if (isAlone(ticket, folders)) {
+      const letGo = keepAlive(ticket);
       try {
         fs.mkdirSync(folder, { recursive: true });
         fs.writeFileSync(ticket, "", { flag: "wx" });
@@ -87,6 +103,7 @@ export async function withLock<T>(
         // The last holder removed the folder under us, or someone took our ticket for abandoned.
         if (errorCode(error) !== "ENOENT" || fs.existsSync(ticket)) throw error;
       } finally {
+        letGo();
         fs.rmSync(ticket, { force: true });
         try {
           fs.rmdirSync(folder);

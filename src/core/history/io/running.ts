@@ -5,7 +5,7 @@ import { explained } from "../../common/io/safe-write";
 import { EVIDENCE_FOLDER } from "../../common/our-files";
 import type { Evidence } from "../events";
 import { ifAllowed, type EvidencePlaces } from "./evidence-places";
-import { isAlive } from "./lock";
+import { isKeptAlive, keepAlive, ownerPrefix } from "./lock";
 
 const FOLDER = "running";
 
@@ -27,20 +27,24 @@ export class RunningMarks {
   start(deadline: number, kind: "run" | "loop" = "run"): RunningMark {
     const folder = this.places.prepare(FOLDER);
     const named = (...parts: (string | number)[]): string => path.join(folder, [this.key, ...parts].join("_"));
-    const file = named(kind, Math.ceil(deadline), process.pid, randomUUID());
+    const file = named(kind, Math.ceil(deadline), ownerPrefix() + randomUUID());
     try {
       for (const mark of this.marks(kind)) if (!mark.isLive) this.places.remove(FOLDER, mark.name);
       fs.writeFileSync(file, "");
     } catch (error) {
       throw explained(error, "write to", EVIDENCE_FOLDER);
     }
+    const letGo = keepAlive(file);
     return {
       file,
       lose: (order) => {
         fs.renameSync(file, named("lost", order));
         this.keep();
       },
-      remove: () => fs.rmSync(file, { force: true }),
+      remove: () => {
+        letGo();
+        fs.rmSync(file, { force: true });
+      },
     };
   }
 
@@ -65,14 +69,15 @@ export class RunningMarks {
       .sort((a, b) => a.order - b.order);
   }
 
-  /** A name is `<key>_<kind>_<deadline>_<pid>_<uuid>`, or `<key>_lost_<order>`. `time` is the deadline or the order. */
+  /** A name is `<key>_<kind>_<deadline>_<owner>`, or `<key>_lost_<order>`. `time` is the deadline or the order. */
   private marks(kind: "run" | "loop" | "lost"): { name: string; time: number; isLive: boolean }[] {
     return this.places
       .namesIn(FOLDER)
       .filter((name) => name.startsWith(`${this.key}_${kind}_`))
       .map((name) => {
-        const [time = 0, pid] = name.split("_").slice(2).map(Number);
-        return { name, time, isLive: isAlive(time, pid) };
+        const [digits, owner = ""] = name.split("_").slice(2);
+        const time = Number(digits);
+        return { name, time, isLive: isKeptAlive(this.places.find(FOLDER, name), owner, time) };
       });
   }
 }

@@ -101,9 +101,7 @@ export class TaskJournals {
   }
 
   decide(task: Task, decision: Draft<Decision>): Decision {
-    // Format 2 has this field in every approval. Nothing reads it.
-    const line = decision.kind === "approve" ? { ...decision, asReadToday: null } : decision;
-    const decided = this.decided.append(line, this.nextOrder(task));
+    const decided = this.decided.append(decision, this.nextOrder(task));
     this.copies.register();
     if (decision.kind === "approve") this.touchJournal();
     this.markLimit(task);

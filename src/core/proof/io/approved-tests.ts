@@ -1,41 +1,15 @@
-import fs from "node:fs";
-import path from "node:path";
 import { commandsOf, type Definition } from "../../approval/definition";
-import { diskPath } from "../../code/file-names";
 import { smallBlobs, smallText, smallTextAt } from "../../code/io/changes";
+import { keepFiles, keptCopy } from "../../code/io/kept-files";
 import { readCommit } from "../../code/io/working-tree";
 import type { FileIds, Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
-import { stateHome, writePrivate } from "../../common/io/paths";
-import { explained } from "../../common/io/safe-write";
 import { statusOf, type FileChange } from "../../findings/change";
 import { judgesTheCode } from "../../findings/source-text";
 import { configuresTests } from "../../findings/tests/test-config";
 import type { FileVersions, TestsAtApproval } from "../../history/events";
 import { testsDiffer } from "../mixed-files";
-import { testSplit, type Role } from "../test-split";
-
-// Git has the tests of the base. Those that differ from it at approval may never be committed, so they are kept beside
-// the decisions, out of an agent's way.
-
-export const approvedCopy = (id: string): string => path.join(stateHome(), "pinned", path.basename(id));
-
-/** Keeps the files as they are now. `present` has their ids. */
-export function keepApprovedFiles(root: string, files: string[], present: FileIds): FileVersions {
-  return files.map((file) => {
-    const id = present.get(file);
-    if (!id) return [file, null];
-    const copy = approvedCopy(id);
-    try {
-      const source = diskPath(root, file);
-      const isLink = fs.lstatSync(source).isSymbolicLink();
-      writePrivate(copy, isLink ? fs.readlinkSync(source) : fs.readFileSync(source));
-    } catch (error) {
-      throw explained(error, "keep a copy of", file);
-    }
-    return [file, id];
-  });
-}
+import { isSettings, testSplit, type Role } from "../test-split";
 
 export const editedSinceApproval = (approvedFiles: FileVersions, present: FileIds): FileVersions =>
   approvedFiles.filter(([file, id]) => (present.get(file) ?? null) !== id);
@@ -53,7 +27,7 @@ export function changesToApprovedFiles(
     const id = present.get(file);
     const status = statusOf(approved !== null, id !== undefined);
     const change = { file, status, id: digest(`${file}\n${id ?? ""}`), before: "", after: "" };
-    const before = approved ? smallTextAt(approvedCopy(approved), file) : "";
+    const before = approved ? smallTextAt(keptCopy(approved), file) : "";
     const after = id ? smallText(root, file) : "";
     return before === undefined || after === undefined ? { ...change, unread: true } : { ...change, before, after };
   });
@@ -121,11 +95,17 @@ export class TestFiles {
       .sort((a, b) => (a.file < b.file ? -1 : 1));
   }
 
+  /** Whether a change adds or edits a test. A setting alone is none. */
+  isToTest({ file, status, before, after }: FileChange): boolean {
+    if (file.endsWith(".rs") && testsDiffer(file, after, before, [])) return true;
+    return status !== "deleted" && this.roleOf(file) === "test" && !isSettings(file);
+  }
+
   /** Keeps each changed file that may have a part in the judging, so that later edits can be measured from it. */
   keep(base: string | null, changes: FileChange[]): TestsAtApproval {
     const files = changes
       .map(({ file }) => file)
       .filter((file) => this.roleOf(file) !== "code" || judgesTheCode(file) || configuresTests(file));
-    return { base, files: keepApprovedFiles(this.git.root, files, this.git.tree.files) };
+    return { base, files: keepFiles(this.git.root, files, this.git.tree.files) };
   }
 }

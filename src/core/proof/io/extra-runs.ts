@@ -1,6 +1,6 @@
 import { testNamesOf, type Definition } from "../../approval/definition";
 import { runCheck } from "../../check/io/run-check";
-import type { RunOptions } from "../../check/io/run-command";
+import { DEFAULT_TIMEOUT_SECONDS, type RunOptions } from "../../check/io/run-command";
 import { judgeExit } from "../../check/results/command-result";
 import { headlineOf } from "../../check/results/excerpt";
 import { passesInFull } from "../../check/results/named-tests";
@@ -8,14 +8,23 @@ import { fingerprintOf, type Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { environment } from "../../common/io/caller";
-import { listed } from "../../common/text";
-import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
+import { count, listed } from "../../common/text";
+import {
+  commandKey,
+  isExtraRun,
+  isProof,
+  testKey,
+  type Doubt,
+  type ExtraRun,
+  type TestFailure,
+} from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
 import type { TaskJournals } from "../../history/io/task-journals";
 import { projectAt } from "../../project/io/project";
 import type { Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
 import { runResult } from "../../verdict/wording";
+import { withoutFailures } from "../old-failures";
 import type { Replacement } from "../versions";
 import { EXTRA_RUN_LABELS } from "../wording";
 import { ProjectCopy, type CheckInCopy } from "./copy/project-copy";
@@ -67,10 +76,24 @@ export interface Variant {
   patch?: string;
 }
 
+/** A check, and which of its tests take part. */
+export interface Trial {
+  command: string;
+  /** Files of tests that a narrow run does without. */
+  leftOut: string[];
+  /** Tests that failed before the task, and decide nothing. */
+  excused: TestFailure[];
+}
+
 /** Today's code as it is. If that fails in the copy, the copy is at fault, and another failure there shows nothing. */
 const CONTROL: Variant = { purpose: "control", replacements: new Map() };
+/** An emptied function may never call back. Such a run gets this many times what today's code takes. */
+const PATIENCE = { times: 5, leastSeconds: 20 };
 const PASSES_KEPT = 20_000;
 const FULL_DISK = /ENOSPC|EDQUOT|No space left on device|Disk quota exceeded/;
+
+const replacementsFor = ({ leftOut }: Trial, { replacements }: Variant): Variant["replacements"] =>
+  new Map([...replacements, ...leftOut.map((file) => [file, null] as const)]);
 
 /** Runs checks on other versions of the code, in a copy that is made only if it is needed, and that `close` removes. */
 export class ExtraRuns {
@@ -83,31 +106,45 @@ export class ExtraRuns {
   ) {}
 
   /** A run of that variant that can be believed: it passed, or today's code passes in the same copy. */
-  async run(command: string, variant: Variant): Promise<ExtraRun> {
-    const lastControl = this.earlierRuns(command).findLast((run) => run.purpose === "control" && passesInFull(run));
+  async run(trial: Trial, variant: Variant): Promise<ExtraRun> {
+    const lastControl = this.earlierRuns(trial).findLast((run) => run.purpose === "control" && passesInFull(run));
     // Whether the copy gets the build outputs. Both ways are tried, starting with the one that worked last.
     const modes = lastControl?.withBuildOutputs ? [true, false] : [false, true];
-    const reusable = modes.flatMap((mode) => this.reusableRun(command, variant, mode) ?? [])[0];
+    const reusable = modes
+      .flatMap((mode) => this.reusableRun(trial, variant, mode) ?? [])
+      .find((run) => variant !== CONTROL || this.isSound(trial, run));
     if (reusable) return reusable;
 
     let control: ExtraRun | undefined;
     for (const withBuildOutputs of modes) {
       if (control && (await this.open()).buildOutputs.length === 0) break;
-      // The approved tests are expected to pass, and then no control is needed. A baseline comes after its control, so
-      // that a cold start cannot pass for its failure.
-      const beforeControl =
-        variant.purpose === "baseline" ? undefined : await this.runInCopy(command, variant, withBuildOutputs);
+      // Tests of other days are expected to pass, and then no control is needed. A run that is expected to fail comes
+      // after its control, so that a cold start cannot pass for its failure.
+      const isOfTests = variant.purpose === "approved_tests" || variant.purpose === "earlier_tests";
+      const beforeControl = isOfTests ? await this.runInCopy(trial, variant, withBuildOutputs) : undefined;
       if (beforeControl?.outcome === "passed" || beforeControl?.outcome === "no_tests") return beforeControl;
       control =
-        this.reusableRun(command, CONTROL, withBuildOutputs) ??
-        (await this.runInCopy(command, CONTROL, withBuildOutputs));
-      if (passesInFull(control)) return beforeControl ?? this.runInCopy(command, variant, withBuildOutputs);
+        this.reusableRun(trial, CONTROL, withBuildOutputs) ?? (await this.runInCopy(trial, CONTROL, withBuildOutputs));
+      if (!this.isSound(trial, control)) continue;
+      return variant === CONTROL
+        ? control
+        : (beforeControl ?? this.runInCopy(trial, variant, withBuildOutputs, control));
     }
     const result = control?.outcome === "passed" ? "its named tests did not pass" : control && runResult(control);
     const detail = [result, headlineOf(control?.excerpt ?? "")].filter(Boolean).join(": ");
     const { leftOut } = await this.open();
     const lacking = leftOut.length > 0 ? `${listed(leftOut)}; ` : "";
     throw new InDoubt("broken_copy", lacking + detail, control?.id);
+  }
+
+  control(trial: Trial): Promise<ExtraRun> {
+    return this.run(trial, CONTROL);
+  }
+
+  /** The code and tests from before the task. It has no control, since today's code fails too, and nothing built from that. */
+  async before(trial: Trial, replacements: Variant["replacements"]): Promise<ExtraRun> {
+    const variant: Variant = { purpose: "before", replacements };
+    return this.reusableRun(trial, variant, false) ?? this.runInCopy(trial, variant, false);
   }
 
   /** The ways by which a run may have reached the new code. */
@@ -124,6 +161,11 @@ export class ExtraRuns {
     );
   }
 
+  /** A narrow run may lack the tests that another criterion names. */
+  private isSound({ leftOut }: Trial, control: ExtraRun): boolean {
+    return leftOut.length > 0 ? control.outcome === "passed" : passesInFull(control);
+  }
+
   private open(): Promise<ProjectCopy> {
     const { root, tree, base } = this.input;
     const { signal } = this.options;
@@ -133,58 +175,69 @@ export class ExtraRuns {
     }));
   }
 
-  private earlierRuns(command: string): ExtraRun[] {
+  private earlierRuns({ command }: Trial): ExtraRun[] {
     const key = commandKey(command);
     const runs = this.input.journals.history(this.input.task).events.filter(isExtraRun);
     return runs.filter((run) => run.key === key && (!this.options.afresh || this.madeNow.has(run.id)));
   }
 
   /** An earlier run of the same content. A failure counts only if a proof relied on it, and so had a control for it. */
-  private reusableRun(command: string, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
-    const content = this.contentDigest(command, variant, withBuildOutputs);
+  private reusableRun(trial: Trial, variant: Variant, withBuildOutputs: boolean): ExtraRun | undefined {
+    const content = this.contentDigest(trial, variant, withBuildOutputs);
     const conclusions = this.input.journals
       .history(this.input.task)
       .events.filter(isProof)
       .flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests]);
     const isReliedOn = ({ id }: ExtraRun): boolean =>
       conclusions.some(({ run, result }) => run === id && result !== "unknown");
-    return this.earlierRuns(command).findLast(
-      (run) =>
-        run.content === content &&
-        (passesInFull(run) || (variant === CONTROL ? this.madeNow.has(run.id) : isReliedOn(run))),
-    );
+    const mayBeReused = (run: ExtraRun): boolean =>
+      run.outcome === "passed" ||
+      run.purpose === "before" ||
+      (variant === CONTROL ? this.madeNow.has(run.id) : isReliedOn(run));
+    const isAlike = ({ purpose }: ExtraRun): boolean =>
+      purpose === variant.purpose ||
+      ![purpose, variant.purpose].some((each) => each === "before" || each === "baseline");
+    return this.earlierRuns(trial).findLast((run) => run.content === content && isAlike(run) && mayBeReused(run));
   }
 
-  private contentDigest(command: string, { replacements }: Variant, withBuildOutputs: boolean): string {
+  private contentDigest(trial: Trial, variant: Variant, withBuildOutputs: boolean): string {
     const { tree, definition } = this.input;
     const files = new Map(tree.files);
-    for (const [file, replacement] of replacements) {
+    for (const [file, replacement] of replacementsFor(trial, variant)) {
       if (replacement) files.set(file, "id" in replacement ? replacement.id : digest(replacement.text));
       else files.delete(file);
     }
-    const names = testNamesOf(definition, command).toSorted();
+    const names = [testNamesOf(definition, trial.command).toSorted(), trial.excused.map(({ name }) => name)];
     return digest(JSON.stringify([fingerprintOf(files), tree.hidden, names, definition.junit, withBuildOutputs]));
   }
 
-  private async prepare(command: string, { replacements }: Variant, withBuildOutputs: boolean): Promise<CheckInCopy> {
+  private async prepare(trial: Trial, variant: Variant, withBuildOutputs: boolean): Promise<CheckInCopy> {
     const { signal } = this.options;
     const copy = await this.open();
-    const files = [...replacements].map(
+    const files = [...replacementsFor(trial, variant)].map(
       ([file, replacement]) =>
         [file, replacement && "text" in replacement ? { bytes: Buffer.from(replacement.text) } : replacement] as const,
     );
-    const check = { command, folder: this.input.folder };
+    const check = { command: trial.command, folder: this.input.folder };
     const prepared = await copy.prepare(check, new Map(files), withBuildOutputs).catch(messageOf);
     if (signal?.aborted || (await this.input.hasCodeChanged())) throw new Interrupted();
     if (typeof prepared === "string") throw new InDoubt("no_copy", prepared);
     return prepared;
   }
 
-  private async runInCopy(command: string, variant: Variant, withBuildOutputs: boolean): Promise<ExtraRun> {
+  private async runInCopy(
+    trial: Trial,
+    variant: Variant,
+    withBuildOutputs: boolean,
+    control?: ExtraRun,
+  ): Promise<ExtraRun> {
+    const { command } = trial;
     const { task, definition, journals, evidence, mask, knownFiles } = this.input;
-    const { timeoutSeconds, signal } = this.options;
+    const { signal, timeoutSeconds: allowed = DEFAULT_TIMEOUT_SECONDS } = this.options;
+    const enough = Math.max(PATIENCE.leastSeconds, (PATIENCE.times * (control?.durationMs ?? Infinity)) / 1000);
+    const timeoutSeconds = variant.purpose === "emptied" ? Math.min(allowed, enough) : allowed;
     this.options.onExtraStart?.(variant.purpose, command);
-    const inCopy = await this.prepare(command, variant, withBuildOutputs);
+    const inCopy = await this.prepare(trial, variant, withBuildOutputs);
     const { folder } = inCopy;
     const startedMs = Date.now();
     const exit = await runCheck(inCopy.command, folder, {
@@ -197,17 +250,18 @@ export class ExtraRuns {
     const durationMs = Date.now() - startedMs;
     const { result, log, tests } = judgeExit(command, exit, definition, projectAt(folder, knownFiles), mask);
     const passed = variant.purpose === "baseline" ? tests.filter(({ status }) => status === "passed") : [];
+    const narrowly = trial.leftOut.length > 0 ? `, without ${count(trial.leftOut.length, "unchanged test file")}` : "";
     const run = journals.record<ExtraRun>(task, {
-      ...result,
+      ...withoutFailures(result, trial.excused),
       kind: "extra_run",
       id: evidence.saveRun(
         journals.lastLogId(task),
-        `# ${EXTRA_RUN_LABELS[variant.purpose]}, in ${folder}\n${log}`,
+        `# ${EXTRA_RUN_LABELS[variant.purpose]}${narrowly}, in ${folder}\n${log}`,
         mask(variant.patch ?? ""),
       ),
       durationMs,
       purpose: variant.purpose,
-      content: this.contentDigest(command, variant, withBuildOutputs),
+      content: this.contentDigest(trial, variant, withBuildOutputs),
       withBuildOutputs,
       passedTests: passed.slice(0, PASSES_KEPT).map(({ name }) => testKey(mask(name))),
     });

@@ -1,37 +1,36 @@
-import { commandsOf, type Definition } from "../../approval/definition";
-import { readBlobs } from "../../code/io/blobs";
-import { smallText, smallTextAt } from "../../code/io/changes";
-import { differingFiles, type FileIds } from "../../code/tree";
-import { digest } from "../../common/digest";
-import { listed } from "../../common/text";
+import { posix } from "node:path";
+import type { Definition } from "../../approval/definition";
+import type { TestList } from "../../check/results/test-result";
 import { statusOf } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import type { ApprovedTests, Baseline, FileVersions, TestFailure } from "../../history/events";
-import { isEnvFile } from "../../secrets/known-secrets";
-import { approvedTestsOf, baselineOf, NO_APPROVED_TESTS, skippedByChange, testsKey } from "../conclusions";
-import type { Reference } from "../proof";
-import type { Role } from "../test-split";
-import { approvedVersion, baselineVersion, type Differing } from "../versions";
-import { approvedCopy } from "./approved-tests";
-import { ExtraRuns, InDoubt, type ExtraRunOptions, type ProofInput } from "./extra-runs";
+import {
+  commandKey,
+  type ApprovedTests,
+  type ExtraRun,
+  type Proof,
+  type Run,
+  type TestFailure,
+} from "../../history/events";
+import type { TaskHistory } from "../../history/task-history";
+import { approvedTestsOf, NO_APPROVED_TESTS, skippedByChange } from "../conclusions";
+import { isMixedFile } from "../mixed-files";
+import { isFileOfTests } from "../narrowing";
+import { isSettings } from "../test-split";
+import { approvedVersion, earlier } from "../versions";
+import { baselineInDoubt, BaselineRuns, baselinesNeeded } from "./baselines";
+import type { Change } from "./change";
+import { droppedTests } from "./dropped-tests";
+import { ExtraRuns, InDoubt, type ExtraRunOptions, type ProofInput, type Trial, type Variant } from "./extra-runs";
+import { ignoredCode } from "./ignored-code";
 
 const FILES_NAMED = 50;
 
-/** Each set of names by which some criterion needs the command to fail. An empty set is the whole command. */
-export function baselinesNeeded({ criteria }: Definition, command: string): string[][] {
-  const own = criteria.filter(({ check, guard }) => check === command && !guard);
-  return [...new Map(own.map(({ tests }) => [testsKey(tests), tests])).values()];
-}
+export type Conclusions = Pick<
+  Proof,
+  "baselines" | "approvedTests" | "testsVersion" | "runsTests" | "droppedTests" | "ignoredCode"
+>;
 
-export const baselineInDoubt = ({ doubt, detail, run }: InDoubt, tests: string[]): Baseline => ({
-  result: "unknown",
-  why: doubt,
-  detail,
-  run,
-  tests: testsKey(tests),
-});
-
-export const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedTests => ({
+const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedTests => ({
   ...NO_APPROVED_TESTS,
   result: "unknown",
   doubt,
@@ -39,99 +38,135 @@ export const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedT
   run,
 });
 
-/** For one state of the code: does a check fail without the change, and do the approved tests pass? */
+/** For a command of which no extra run can be made. */
+export const conclusionsInDoubt = (doubt: InDoubt, definition: Definition, command: string): Conclusions => ({
+  baselines: baselinesNeeded(definition, command).map((tests) => baselineInDoubt(doubt, tests)),
+  approvedTests: approvedTestsInDoubt(doubt),
+  testsVersion: "",
+  runsTests: true,
+  droppedTests: [],
+  ignoredCode: [],
+});
+
+const unlessInDoubt = (error: unknown): undefined => {
+  if (error instanceof InDoubt) return undefined;
+  throw error;
+};
+
+/** Makes the extra runs for one state of the code. */
 export class Prover {
-  /** For each command, what its baseline showed that the change has switched off. */
-  private readonly skipped = new Map<string, TestFailure[]>();
+  private readonly runs: ExtraRuns;
+  private ignored?: Promise<string[]>;
 
-  private constructor(
+  constructor(
     private readonly input: ProofInput,
-    private readonly runs: ExtraRuns,
-    private readonly sinceBefore: Differing[],
-    private readonly sinceApproval: Differing[],
-    private readonly approvedFiles: string[],
-  ) {}
-
-  static async open(
-    input: ProofInput,
-    { baseFiles, reference, roleOf }: { baseFiles: FileIds; reference: Reference; roleOf: (file: string) => Role },
+    private readonly change: Change,
     options: ExtraRunOptions,
-  ): Promise<Prover> {
-    const { root, tree } = input;
-    const approved = withFiles(baseFiles, reference.approvedFiles);
-    // No copy is kept of an earlier task's `.env` file, so today's stands for it.
-    const earlierWork: FileVersions = reference.earlierWork.map(([file, id]) => [
-      file,
-      isEnvFile(file) ? (tree.files.get(file) ?? null) : id,
+  ) {
+    this.runs = new ExtraRuns(input, options);
+  }
+
+  /** For a command that passes on this code. */
+  async conclusions(command: string): Promise<Conclusions> {
+    const { input, change, runs } = this;
+    const ownRuns = this.runsOf(command);
+    const last = ownRuns.findLast(({ fingerprint }) => fingerprint === input.fingerprint);
+    const list = input.evidence.testList(commandKey(command));
+    const today = list?.fingerprint === input.fingerprint ? list : undefined;
+    const runsTests = (last?.passing ?? 0) > 0 || change.runsTestScript(command);
+    const failingRuns = ownRuns.filter(({ failures }) => failures.length > 0);
+    const trial = {
+      command,
+      leftOut: today ? this.leftOutFor(today, failingRuns) : [],
+      excused: last?.failedBefore ?? [],
+    };
+
+    const { baselines, run } = await new BaselineRuns(input.definition, change, runs).of(trial, today, runsTests);
+    let approvedTests = await this.approvedTests(trial, today);
+    const skipped = run && today ? skippedByChange(run, today) : [];
+    if (skipped.length > 0 && (approvedTests.result === "pass" || approvedTests.result === "none"))
+      approvedTests = { ...approvedTests, result: "fail", failures: skipped };
+
+    const knownToRun = new Set([
+      ...(today?.tests ?? []).flatMap(({ name, status }) => (status === "skipped" ? [] : name)),
+      ...baselines.flatMap(({ evidence }) => evidence ?? []),
+      ...[...(run?.failures ?? []), ...approvedTests.failures, ...trial.excused].map(({ name }) => name),
     ]);
-    return new Prover(
-      input,
-      new ExtraRuns(input, options),
-      await differencesFrom(root, withFiles(baseFiles, earlierWork), tree.files, roleOf),
-      await differencesFrom(root, approved, tree.files, roleOf),
-      [...approved.keys()].filter((file) => roleOf(file) === "test" || file.endsWith(".rs")),
-    );
+    // A person who has approved the tests since has seen what became of them.
+    const since = this.history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
+    const unreviewed = failingRuns.filter(({ order }) => order > since);
+    return {
+      baselines,
+      approvedTests,
+      testsVersion: change.testsVersion,
+      runsTests,
+      droppedTests: await droppedTests(unreviewed, knownToRun, trial, { input, change, runs }),
+      ignoredCode: await (this.ignored ??= this.ignoredCode()),
+    };
   }
 
-  /** Changes when a test does. */
-  get testsVersion(): string {
-    const tests = this.sinceBefore.filter(({ role }) => role === "test");
-    return digest(JSON.stringify(tests.map(({ file }) => [file, this.input.tree.files.get(file)])), 12);
-  }
-
-  async baselines(command: string): Promise<Baseline[]> {
-    const { definition, evidence, fingerprint } = this.input;
-    const needed = baselinesNeeded(definition, command);
-    if (needed.length === 0) return [];
-    const { replacements, inseparable } = baselineVersion(this.sinceBefore, commandsOf(definition));
-    if (replacements.size === 0) {
-      const detail = listed(this.sinceBefore.map(({ file }) => file)) || null;
-      return needed.map((tests) => ({
-        result: "passes",
-        why: "no_code_changed",
-        detail,
-        run: null,
-        tests: testsKey(tests),
-      }));
-    }
-    try {
-      const run = await this.runs.run(command, { purpose: "baseline", replacements });
-      const last = evidence.testList(run.key);
-      const today = last?.fingerprint === fingerprint ? last : undefined;
-      if (today) this.skipped.set(command, skippedByChange(run, today));
-      const plain = needed.map((tests) => baselineOf(run, tests, { inseparable, today, suspicions: [] }));
-      if (plain.every(({ result }) => result !== "passes")) return plain;
-      const suspicions = await this.runs.suspicionsOf(run);
-      return needed.map((tests) => baselineOf(run, tests, { inseparable, today, suspicions }));
-    } catch (error) {
-      if (error instanceof InDoubt) return needed.map((tests) => baselineInDoubt(error, tests));
-      throw error;
-    }
-  }
-
-  /** Ask for the baselines first. */
-  async approvedTests(command: string): Promise<ApprovedTests> {
-    const tests = await this.runApprovedTests(command);
-    const skipped = this.skipped.get(command) ?? [];
-    const looksFine = tests.result === "pass" || tests.result === "none";
-    return skipped.length > 0 && looksFine ? { ...tests, result: "fail", failures: skipped } : tests;
+  /** How these tests fail on the code and tests from before the task. */
+  async failuresBefore(command: string, failures: TestFailure[]): Promise<TestFailure[]> {
+    const { change, runs } = this;
+    if (!failures.every(({ name }) => change.hadTest(name))) return [];
+    // There a test that today's packages or a running server break would fail "before" too.
+    if (
+      change.suspicions(
+        command,
+        failures.flatMap(({ file }) => (file ? posix.join(this.input.folder, file) : [])),
+      ).length > 0
+    )
+      return [];
+    const replacements = new Map(change.sinceBefore.map((each) => [each.file, earlier(each)]));
+    const run = await runs
+      .before({ command, leftOut: change.leftOutFor(failures), excused: [] }, replacements)
+      .catch(unlessInDoubt);
+    const isOld = run && !run.broken && run.failures.length > 0 && (await runs.suspicionsOf(run)).length === 0;
+    return isOld ? run.failures : [];
   }
 
   close(): Promise<void> {
     return this.runs.close();
   }
 
-  private async runApprovedTests(command: string): Promise<ApprovedTests> {
-    const { root, folder } = this.input;
-    const readText = (file: string): string | undefined => smallText(root, file);
-    const { replacements, kept } = approvedVersion(this.sinceApproval, this.approvedFiles, {
-      command,
+  private get history(): TaskHistory {
+    return this.input.journals.history(this.input.task);
+  }
+
+  private runsOf(command: string): Run[] {
+    return this.history.runs.filter(({ key }) => key === commandKey(command));
+  }
+
+  /** A test that failed may be the evidence, and one that is skipped may be so because of the change. */
+  private leftOutFor(today: TestList, failingRuns: Run[]): string[] {
+    if (today.passing === 0) return [];
+    const skipped = today.tests.filter(({ status }) => status === "skipped");
+    const seenToFail = new Map(failingRuns.flatMap(({ failures }) => failures.map((test) => [test.name, test])));
+    const leftOut = this.change.leftOutFor([...seenToFail.values(), ...skipped]);
+    return this.change.canFind(skipped) ? leftOut : [];
+  }
+
+  private ignoredCode(): Promise<string[]> {
+    const { firstApproval, runs } = this.history;
+    const isOfCheck = (ms: number): boolean =>
+      runs.some(({ at, durationMs }) => ms >= Date.parse(at) && ms <= Date.parse(at) + durationMs);
+    const sinceMs = firstApproval ? Date.parse(firstApproval.at) : Infinity;
+    return ignoredCode(this.input.root, this.input.tree.files, { sinceMs, isOfCheck });
+  }
+
+  private async approvedTests(trial: Trial, today: TestList | undefined): Promise<ApprovedTests> {
+    const { sinceApproval, approvedTests, readText } = this.change;
+    const { folder } = this.input;
+    const { replacements, kept } = approvedVersion(sinceApproval, approvedTests, {
+      command: trial.command,
       folder,
       readText,
     });
-    if (!replacements || this.approvedFiles.length === 0) return NO_APPROVED_TESTS;
+    // A new setting may switch a linter off where there was no test to approve.
+    const hasNewSettings = [...(replacements?.keys() ?? [])].some((file) => isSettings(file) || isMixedFile(file));
+    if (!replacements || (approvedTests.length === 0 && (today?.passing || !hasNewSettings))) return NO_APPROVED_TESTS;
     if (replacements.size === 0) return { ...NO_APPROVED_TESTS, result: "pass" };
-    const changes = this.sinceApproval.filter(({ file }) => replacements.has(file));
+    const changes = sinceApproval.filter(({ file }) => replacements.has(file));
     const patch = unifiedDiff(
       changes.map(({ file, id, exists, earlierText = "", text = "" }) => ({
         file,
@@ -143,45 +178,31 @@ export class Prover {
     );
     // Those that were there at approval explain a failure best.
     const edited = [...changes.filter(({ id }) => id), ...changes.filter(({ id }) => !id)].map(({ file }) => file);
+    const variant: Variant = { purpose: "approved_tests", replacements, patch };
     try {
-      const run = await this.runs.run(command, { purpose: "approved_tests", replacements, patch });
-      return { ...approvedTestsOf(run, kept, folder), edited: edited.slice(0, FILES_NAMED) };
+      const narrow =
+        trial.leftOut.length > 0 ? await this.narrowly(trial, variant, today).catch(unlessInDoubt) : undefined;
+      const run = narrow ?? (await this.runs.run({ ...trial, leftOut: [] }, variant));
+      const result =
+        run === "unchanged" ? { ...NO_APPROVED_TESTS, result: "pass" as const } : approvedTestsOf(run, kept, folder);
+      return { ...result, edited: edited.slice(0, FILES_NAMED) };
     } catch (error) {
       if (error instanceof InDoubt) return approvedTestsInDoubt(error);
       throw error;
     }
   }
-}
 
-const LARGEST_TEXT = 1024 * 1024;
-
-function withFiles(base: FileIds, files: FileVersions): FileIds {
-  const all = new Map(base);
-  for (const [file, id] of files) {
-    if (id) all.set(file, id);
-    else all.delete(file);
+  /** The approved tests without those that passed in the project just now. Undefined if that shows nothing. */
+  private async narrowly(
+    trial: Trial,
+    variant: Variant,
+    today?: TestList,
+  ): Promise<ExtraRun | "unchanged" | undefined> {
+    // If the whole run passed no more tests than the narrow one, the rest may not have run, as after `it.only`.
+    if ((await this.runs.control(trial)).passing >= (today?.passing ?? 0)) return undefined;
+    const isGone = (file: string): boolean => trial.leftOut.includes(file) || variant.replacements.get(file) === null;
+    if (this.change.approvedTests.filter(isFileOfTests).every(isGone)) return "unchanged";
+    const run = await this.runs.run(trial, variant);
+    return run.outcome === "passed" || run.failures.length > 0 ? run : undefined;
   }
-  return all;
-}
-
-/** The files that differ between an earlier state and today, with the text of those that have a part in the judging. */
-async function differencesFrom(
-  root: string,
-  earlier: FileIds,
-  today: FileIds,
-  roleOf: (file: string) => Role,
-): Promise<Differing[]> {
-  const files = differingFiles(earlier, today);
-  const ids = files.flatMap((file) => (roleOf(file) === "code" ? [] : (earlier.get(file) ?? [])));
-  const blobs = await readBlobs(root, ids, (_, size) => size <= LARGEST_TEXT);
-  return files.map((file) => {
-    const change = { file, role: roleOf(file), id: earlier.get(file), exists: today.has(file) };
-    if (change.role === "code") return change;
-    const { id, exists } = change;
-    const earlierText = id && (smallTextAt(approvedCopy(id), file) ?? blobs.get(id)?.toString());
-    const text = exists ? smallText(root, file) : undefined;
-    // A mixed file whose earlier text cannot be read cannot be split into code and tests, so all of it counts as code.
-    const isUnsplittable = change.role === "mixed" && id !== undefined && earlierText === undefined;
-    return isUnsplittable ? { ...change, role: "code" } : { ...change, earlierText, text };
-  });
 }

@@ -1,6 +1,7 @@
 import { commandsOf, testNamesOf, type Definition } from "../../approval/definition";
 import type { CheckOptions, Checks } from "../../check/io/checks";
-import { knownFiles } from "../../check/io/record-run";
+import { knownFiles, type FailedBefore } from "../../check/io/record-run";
+import { expansionOf } from "../../check/io/run-check";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../check/io/run-command";
 import { passesInFull } from "../../check/results/named-tests";
 import type { CodeState } from "../../code/code-state";
@@ -8,7 +9,15 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
-import { commandKey, isProof, type Proof, type Run, type TaskEvent } from "../../history/events";
+import {
+  commandKey,
+  isProof,
+  testKey,
+  type Proof,
+  type Run,
+  type TaskEvent,
+  type TestFailure,
+} from "../../history/events";
 import type { Histories } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";
@@ -17,22 +26,23 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
-import { flakesIn, proofsIn, referenceOf, type Reference } from "../proof";
+import { needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
+import { flakesIn, proofsIn, referenceOf } from "../proof";
+import { baselinesNeeded } from "./baselines";
+import { Change } from "./change";
 import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
-import { approvedTestsInDoubt, baselineInDoubt, baselinesNeeded, Prover } from "./prover";
+import { conclusionsInDoubt, Prover } from "./prover";
 
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   /** For `verify`: the commit that stands for both the code before and the approved tests. */
   base?: string;
 }
 
-type Conclusions = Pick<Proof, "baselines" | "approvedTests" | "testsVersion">;
-
 const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
 const EDITED = "The code was edited while the checks ran in a copy, so they were stopped. Run the checks again.";
 
-/** A baseline, its control and the approved tests, with and without build outputs. */
-const MOST_EXTRA_RUNS = 8;
+/** Each kind of extra run, narrow and whole, with and without build outputs. */
+const MOST_EXTRA_RUNS = 24;
 
 const codeOf = ({ fingerprint, tracked }: CodeState): Code => ({ fingerprint, tracked, changedSince: () => [] });
 
@@ -55,13 +65,15 @@ export class Proving {
   ) {}
 
   /**
-   * Runs the commands, of which there may be none. Where proof is required and every check now passes, it makes the extra
+   * Runs the commands, of which there may be none. Where proof is on and every check now passes, it makes the extra
    * runs too. Resolves to each command's last run.
    */
   async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
     const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
     const definition = this.histories.of(task).definition;
-    const runs = commands.length > 0 ? await this.checks.run(commands, options) : [];
+    const failedBefore: FailedBefore = (...given) => this.failedBefore(task, definition, options, ...given);
+    const checkOptions = definition.requiresProof ? { ...options, failedBefore } : options;
+    const runs = commands.length > 0 ? await this.checks.run(commands, checkOptions) : [];
     if (!definition.requiresProof || !runs.every(passesInFull)) return runs;
 
     const journals = this.histories.journalsOf(task);
@@ -77,7 +89,7 @@ export class Proving {
         break;
       }
       options.onOutput?.(RERUN);
-      runs.push(...(await this.checks.run(flaky, options)));
+      runs.push(...(await this.checks.run(flaky, checkOptions)));
     }
     return [...new Map(runs.map((run) => [run.key, run])).values()];
   }
@@ -105,12 +117,18 @@ export class Proving {
   private async prove(task: Task, definition: Definition, state: CodeState, options: ProofOptions): Promise<void> {
     const journals = this.histories.journalsOf(task);
     const diff = await this.codebase.diff(state, journals.history(task), { definition, from: options.base });
-    const reference = referenceOf(journals.history(task), diff?.repository.base ?? null, options.base !== undefined);
-    const proofOf = proofsIn(options.afresh ? [] : journals.history(task).events, codeOf(state), () => reference.basis);
+    const reference = referenceOf(definition, diff, options.base !== undefined);
+    const proofOf = proofsIn(
+      definition,
+      options.afresh ? [] : journals.history(task).events,
+      codeOf(state),
+      reference.basis,
+    );
     // An unknown result is tried again, since its cause, such as a full disk, may be gone.
     const isSettled = (command: string, tests: string[], guard: boolean): boolean => {
       const proof = proofOf({ command, tests, guard });
-      return proof !== undefined && proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
+      if (!proof || proof.ignoredCode.length > 0) return false;
+      return proof.baseline?.result !== "unknown" && proof.approvedTests.result !== "unknown";
     };
     const due = passingCommands(definition, journals.history(task).events, state).filter(
       (command) =>
@@ -123,9 +141,12 @@ export class Proving {
     const mark = journals.running.start(Date.now() + longestMs);
     let prover;
     try {
-      prover = await this.proverFor(task, definition, { state, diff, reference }, options);
+      prover = await this.proverFor(task, definition, { state, diff }, options);
       for (const command of due) {
-        const conclusions = await conclusionsOf(prover, definition, command);
+        const conclusions =
+          prover instanceof Prover
+            ? await prover.conclusions(command)
+            : conclusionsInDoubt(prover, definition, command);
         journals.record<Proof>(task, {
           kind: "proof",
           key: commandKey(command),
@@ -143,6 +164,44 @@ export class Proving {
     }
   }
 
+  /** A run on unchanged code tells what failed before the task. Where there was none, the copy does. */
+  private async failedBefore(
+    task: Task,
+    definition: Definition,
+    options: ProofOptions,
+    ...[command, result, code]: Parameters<FailedBefore>
+  ): Promise<TestFailure[]> {
+    const { failures, named, key } = result;
+    if (failures.length === 0 || named.some(({ failed }) => failed > 0)) return [];
+    if (!showsEveryFailure(result, expansionOf(command, this.codebase.folder).steps)) return [];
+    const history = this.histories.of(task);
+    const diff = options.base
+      ? await this.codebase.diff(code.state, history, { definition, from: options.base })
+      : code.diff;
+    if (!diff || diff.changes.length === 0) return diff ? failures : [];
+
+    const since = history.chosenBase?.order ?? 0;
+    const earlier = options.afresh ? [] : history.runs.filter((run) => run.key === key && run.order > since);
+    const hasPassed = ({ name }: TestFailure): boolean =>
+      earlier.some((run) => run.passedTests.includes(testKey(name)));
+    if (failures.some(hasPassed)) return [];
+    const testFiles = this.codebase.testFiles(code.state, definition);
+    // With no test of its own, a fix is about the ones that were red.
+    if (needsWholeRun(definition, command) && !diff.changes.some((change) => testFiles?.isToTest(change))) return [];
+    if (earlier.some(({ failedBefore }) => newFailures(failures, failedBefore).length === 0)) return failures;
+
+    const prover = await this.proverFor(task, definition, { state: code.state, diff }, options);
+    if (!(prover instanceof Prover)) return [];
+    try {
+      return newFailures(failures, await prover.failuresBefore(command, failures)).length === 0 ? failures : [];
+    } catch (error) {
+      if (error instanceof Interrupted) return [];
+      throw error;
+    } finally {
+      await prover.close();
+    }
+  }
+
   private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
     const proofs = this.histories.of(task).events.filter(isProof);
     const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
@@ -155,7 +214,7 @@ export class Proving {
   private async proverFor(
     task: Task,
     definition: Definition,
-    { state, diff, reference }: { state: CodeState; diff: Diff | undefined; reference: Reference },
+    { state, diff }: { state: CodeState; diff: Diff | undefined },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
     const { codebase } = this;
@@ -184,17 +243,10 @@ export class Proving {
       knownFiles: knownFiles(task, state, diff),
       hasCodeChanged,
     };
-    return Prover.open(input, { baseFiles: diff.baseFiles, reference, roleOf: testFiles.roleOf }, options);
+    const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
+    const change = await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf });
+    return new Prover(input, change, options);
   }
-}
-
-async function conclusionsOf(prover: Prover | InDoubt, definition: Definition, command: string): Promise<Conclusions> {
-  if (prover instanceof Prover) {
-    const baselines = await prover.baselines(command);
-    return { baselines, approvedTests: await prover.approvedTests(command), testsVersion: prover.testsVersion };
-  }
-  const baselines = baselinesNeeded(definition, command).map((tests) => baselineInDoubt(prover, tests));
-  return { baselines, approvedTests: approvedTestsInDoubt(prover), testsVersion: "" };
 }
 
 /** A pass ticks its box before the extra runs are made. This clears the box if they show that the pass proves nothing. */

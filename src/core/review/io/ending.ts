@@ -88,15 +88,11 @@ export class Ending {
     const journals = histories.journalsOf(snapshot.task);
     const definition = definitionDigest(definitionOf(snapshot.task));
     const { state, diff } = code;
-    const { firstApproval, events } = histories.of(snapshot.task);
-    if (diff && state.git) {
-      const accepted = [...(firstApproval?.earlierAccepted ?? []), ...snapshot.accepted.map(({ id }) => id)];
-      saveFinishedWork(diff.repository, diff.changes, state.git.tree.files, accepted);
-    }
+    const history = histories.of(snapshot.task);
     // A record that is committed may be a colleague's, of which no decision here knows.
     const lastRecord = snapshot.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
     const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
-    const isAgain = Boolean(isCommitted) || events.some(({ kind }) => kind === "finish");
+    const isAgain = Boolean(isCommitted) || history.events.some(({ kind }) => kind === "finish");
     const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
     const signed = signedOf(snapshot, state, mask);
     return this.unlessEnded(async () => {
@@ -113,6 +109,8 @@ export class Ending {
         return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
       });
       histories.folder.archive(text);
+      const changed = diff?.changes.map((change) => change.file) ?? [];
+      if (diff && state.git) saveFinishedWork(history, diff.repository, changed, state.git.tree.files);
       journals.decide(task, { kind: "finish", contract: workDigest(definitionOf(task)), signed });
       return copy;
     });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { refusal, TaskError } from "../../common/errors";
 import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "../entries";
+import { kindIn, unknownKind } from "../kinds";
 import { isGlobField, isTextField, type BoxField, type Field, type Splice } from "../model";
 import type { Reading } from "../read";
 import { applySplices } from "../source";
@@ -22,6 +23,7 @@ function validate(reading: Reading, edit: Edit): void {
   if (text === undefined) return;
   if (edit.field === "maxAttempts" && !/^[1-9]\d{0,5}$/.test(text))
     throw new TaskError("Max attempts must be a whole number from 1 to 999999, such as 3.");
+  if (edit.field === "kind" && !kindIn(text)) throw new TaskError(unknownKind(text));
   if (text.trim() === "") throw new TaskError("The text is empty.");
   if (isGlobField(edit.field) && /[\r\n]/.test(text))
     throw new TaskError("A path is one line. Add each path by itself.");

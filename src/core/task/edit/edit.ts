@@ -14,7 +14,7 @@ export type Edit =
   /** With `isRewording` the writer had the whole old text before them, so none of it is kept as notes. */
   | {
       kind: "setText";
-      field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof";
+      field: "id" | "title" | "goal" | "status" | "nextStep" | "maxAttempts" | "proof" | "kind";
       text: string;
       isRewording?: boolean;
     }

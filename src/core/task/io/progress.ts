@@ -1,12 +1,16 @@
+import { approvedChecks } from "../../approval/definition";
+import { approvedDefinition } from "../../approval/meaning";
 import { failureBehind, newAttempt } from "../../attempts/attempt-event";
 import { goalKey } from "../../attempts/list";
 import { resultLine } from "../../attempts/wording";
 import type { Codebase } from "../../code/io/codebase";
+import { surplus } from "../../common/collections";
 import { TaskError } from "../../common/errors";
 import type { Run } from "../../history/events";
 import type { Histories } from "../../history/io/histories";
 import { untickAfter } from "../../review/confirmations";
 import type { Mask } from "../../secrets/mask";
+import { codeSpan } from "../commands";
 import { applyEdit } from "../edit/apply-edit";
 import type { Target } from "../edit/change";
 import type { Edit } from "../edit/edit";
@@ -69,8 +73,30 @@ export class Progress {
     await this.file.edit(() => [{ kind: "add", field: "verification", item: { text: command.trim() } }]);
   }
 
-  async set(field: "maxAttempts" | "proof", text: string): Promise<void> {
-    await this.file.edit(() => [{ kind: "setText", field, text }]);
+  async setAttemptLimit(limit: number): Promise<void> {
+    await this.file.edit(() => [{ kind: "setText", field: "maxAttempts", text: String(limit) }]);
+  }
+
+  /** Says which tests are a criterion's own. That needs no approval, so it never replaces those that a person named. */
+  async nameTests({ field, number }: ItemNumber, names: string[]): Promise<void> {
+    const tests = [...new Set(names.map((name) => name.trim()))];
+    if (field !== "criteria") throw new TaskError("Only a criterion has tests.");
+    if (tests.some((name) => !name || name.includes("\n"))) throw new TaskError("Give each test's name as one line.");
+    await this.file.edit(({ task }) => {
+      const history = this.histories.of(task);
+      history.refuseIfFinished();
+      const criterion = task.criteria[number - 1];
+      if (!criterion) throw new TaskError(`There is no criterion ${number}; the task has ${task.criteria.length}.`);
+      if (!criterion.check) throw new TaskError(`Criterion ${number} has no check, so no test can be named for it.`);
+      const approved =
+        (history.approval && approvedChecks(approvedDefinition(history.approval))(criterion)?.tests) ?? [];
+      if (approved.length > 0 && surplus(tests, approved, String).length + surplus(approved, tests, String).length > 0)
+        throw new TaskError(
+          `Criterion ${number} was approved with its tests: ${approved.map(codeSpan).join(", ")}. Name the tests so, or ask a person.`,
+          "needs_person",
+        );
+      return [{ kind: "setTests", field, index: number - 1, tests }];
+    });
   }
 
   /** Resolves to a copy of the file, if someone's words were replaced. */

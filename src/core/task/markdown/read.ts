@@ -14,7 +14,7 @@ import {
 } from "../model";
 import { stateAtStart } from "../progress-words";
 import type { Source } from "../source";
-import { isPlaceholder, isPlaceholderWithRemark, switchIn } from "../values";
+import { isPlaceholder, isPlaceholderWithRemark } from "../values";
 import { appendAttemptRow } from "./attempt-edits";
 import { attemptsIn } from "./attempts";
 import { groupOf, isFormList, isPhaseOfPlan, negationOver } from "./box-sections";
@@ -32,7 +32,7 @@ import { codeIn, unrunIn } from "./verification";
 import { appendItem, createField, headingFor, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
-const TOP_ONLY = new Set<string>(["id", "title", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
+const TOP_ONLY = new Set<string>(["id", "title", "kind", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
 
 /** The first heading, unless it names a field. Below level 1 it also has to be the only outermost heading. */
 function titleIn(root: Block): Block | undefined {
@@ -168,8 +168,8 @@ export class MarkdownPart implements Part {
   private ownBlocks(parent: Block, isKey: (block: Block, label: Label) => boolean): Block[] {
     return parent.children.flatMap((block) => {
       const label = this.fieldLabelOf(block);
-      const asksForProof = label?.topic === "proof" && switchIn(valueOf(block, label));
-      if (label && (block.kind !== "item" || asksForProof || isKey(block, label))) {
+      const isProofLine = label?.topic === "proof" && /^(?:required|yes|true|on|off)\b/i.test(valueOf(block, label));
+      if (label && (block.kind !== "item" || isProofLine || isKey(block, label))) {
         this.readField(block, label);
         return [];
       }

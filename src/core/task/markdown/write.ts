@@ -163,14 +163,12 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
       `${prefix}Status: ${encode(item.text, indentUnder(prefix), item.escaping)}`,
     );
   }
-  if (field === "proof" && idKey) {
+  if (field === "proof" || field === "kind") {
+    const line = `${field === "kind" ? "Kind" : "Proof"}: ${item.text}`;
+    if (!idKey) return insertParagraph(source, (title?.level === 1 ? title.last : undefined) ?? skip - 1, line);
     const siblings = idKey.parent?.children ?? [];
     const last = siblings.findLast((block) => block.kind === "item" && labelOf(block)) ?? idKey;
-    return source.insertAfter(lastLine(last), `${prefixOf(source, idKey)}Proof: ${item.text}`);
-  }
-  if (field === "proof") {
-    const top = title?.level === 1 ? title : undefined;
-    return insertParagraph(source, top?.last ?? skip - 1, `Proof: ${item.text}`);
+    return source.insertAfter(lastLine(last), prefixOf(source, idKey) + line);
   }
   return createSection(source, root, skip, field, item);
 }

@@ -7,12 +7,13 @@ import { envFilesOf } from "../../code/io/ignored-files";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { TaskEvent } from "../../history/events";
-import { earlierWorkIn, NO_EARLIER_WORK } from "../../history/io/finished-work";
+import { timeOfLastFinish } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
 import { isOlderCopy } from "../../history/other-worktrees";
 import type { TaskHistory } from "../../history/task-history";
 import { lastLoop } from "../../loop/history";
+import { referenceOf } from "../../proof/proof";
 import { unreviewedNotice } from "../../review/report";
 import type { TaskFile } from "../../task/io/task-file";
 import type { Problem, Task } from "../../task/model";
@@ -75,7 +76,7 @@ const inputProblems = (task: Task, unmatched: string[]): Problem[] =>
 
 /** Gathers what the judge needs, for one task file. It runs no check and creates nothing in the project. */
 export class Assessor {
-  private last?: { key: string; code: JudgedCode };
+  private last?: { key: string; code: JudgedCode; lastFinish?: number };
 
   constructor(
     private readonly file: TaskFile,
@@ -137,7 +138,9 @@ export class Assessor {
         changedSince: (fingerprint) => code.changedSince(fingerprint, histories.folder) ?? [],
       },
       repository: diff?.repository ?? null,
-      diffReading: code.diffReading ?? null,
+      diffReading: diff?.diffReading ?? null,
+      proofBasis: referenceOf(history.definition, diff, options.base !== undefined).basis,
+      hasNewTests: code.hasNewTests,
       changedTests: code.changedTests,
       unapprovedTests: history.approval ? (code.testChanges ?? []).map(({ file }) => file) : [],
       notices: this.noticesOn(history, code, options),
@@ -185,11 +188,13 @@ export class Assessor {
       history.events.filter(bearsOnCode).length,
       [codeVersion, withChanges, base, this.codebase.isTrusted()],
     ]);
-    if (codeVersion !== undefined && this.last?.key === key) return this.last.code;
+    const lastFinishIn = ({ diff }: JudgedCode): number | undefined => diff && timeOfLastFinish(diff.repository);
+    const { last } = this;
+    if (codeVersion !== undefined && last?.key === key && last.lastFinish === lastFinishIn(last.code)) return last.code;
     const state = await this.codebase.state(history);
     const code = withChanges ? await this.withChanges(state, history, base) : new JudgedCode(state);
     // A failure of git may pass, so it is not kept.
-    if (code.state.git ?? !code.state.tracked) this.last = { key, code };
+    if (code.state.git ?? !code.state.tracked) this.last = { key, code, lastFinish: lastFinishIn(code) };
     return code;
   }
 
@@ -203,10 +208,7 @@ export class Assessor {
       return new JudgedCode(gitFailure("give the changes", error));
     }
     if (!diff || !state.git) return new JudgedCode(state);
-    // What earlier tasks left is settled at the first approval.
-    const isSettled = history.approval ?? history.chosenBase;
-    const left = isSettled ? history.earlierWork : earlierWorkIn(diff.repository, diff.changes, state.git.tree.files);
-    const testFiles = codebase.testFiles(state, history.definition);
-    return new JudgedCode(state, diff, { history, earlier: base ? NO_EARLIER_WORK : left, testFiles });
+    const { definition } = history;
+    return new JudgedCode(state, diff, { definition, testFiles: codebase.testFiles(state, definition) });
   }
 }

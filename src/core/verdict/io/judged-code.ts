@@ -1,21 +1,19 @@
+import { commandsOf, type Definition } from "../../approval/definition";
 import type { CodeState } from "../../code/code-state";
 import { isAgentSettings } from "../../code/io/agent-setup";
 import type { Diff } from "../../code/io/codebase";
-import { differingFiles, fingerprintOf, type FileIds } from "../../code/tree";
+import { differingFiles, fingerprintOf } from "../../code/tree";
 import { relativePath } from "../../common/io/paths";
 import type { FileChange } from "../../findings/change";
-import type { DiffReading } from "../../findings/findings";
-import type { EarlierWork } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
-import type { TaskHistory } from "../../history/task-history";
 import type { TestFiles } from "../../proof/io/approved-tests";
 
 /** The code as one assessment saw it. */
 export class JudgedCode {
-  /** The diff's, without what earlier tasks left. */
-  readonly diffReading?: DiffReading;
   readonly changedTests?: Set<string>;
-  /** How the tests differ from the approved ones, where proof is required. */
+  /** A test was added or edited. */
+  readonly hasNewTests?: boolean;
+  /** How the tests differ from the approved ones, where proof is on. */
   readonly testChanges?: FileChange[];
   private readonly changedFiles = new Map<string, string[]>();
   private ofContent?: string;
@@ -23,16 +21,16 @@ export class JudgedCode {
   constructor(
     readonly state: CodeState,
     readonly diff?: Diff,
-    work?: { history: TaskHistory; earlier: EarlierWork; testFiles: TestFiles | undefined },
+    work?: { definition: Definition; testFiles: TestFiles | undefined },
   ) {
-    if (!diff || !state.git || !work) return;
-    const { history, earlier, testFiles } = work;
-    this.diffReading = withoutEarlierWork(diff.diffReading, earlier, state.git.tree.files);
+    if (!diff || !work?.testFiles) return;
+    const { definition, testFiles } = work;
     this.changedTests = new Set(
-      this.diffReading.files.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) === "test"),
+      diff.changes.map(({ file }) => file).filter((file) => testFiles.roleOf(file) === "test"),
     );
-    if (history.definition.requiresProof)
-      this.testChanges = testFiles?.changesSince(history.approvedTests?.files ?? [], diff.changes);
+    this.hasNewTests = diff.changes.some((change) => testFiles.isToTest(change));
+    if (definition.requiresProof && commandsOf(definition).length > 0)
+      this.testChanges = testFiles.changesSince(diff.approvedFiles, diff.changes);
   }
 
   /** Whether the fingerprint covers a file. A tracked file counts, whatever its name. */
@@ -68,16 +66,4 @@ export class JudgedCode {
     }
     return this.changedFiles.get(fingerprint);
   }
-}
-
-/** Tasks on one branch share a base. What a person signed in an earlier one is not this task's to answer for. */
-function withoutEarlierWork(diffReading: DiffReading, earlier: EarlierWork, present: FileIds): DiffReading {
-  const untouched = new Set(earlier.files.flatMap(([file, id]) => ((present.get(file) ?? null) === id ? file : [])));
-  const accepted = new Set(earlier.accepted);
-  const files = diffReading.files.filter(({ file }) => !untouched.has(file));
-  return {
-    ...diffReading,
-    files,
-    findings: diffReading.findings.filter(({ id, file }) => !accepted.has(id) && !untouched.has(file)),
-  };
 }

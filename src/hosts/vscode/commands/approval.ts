@@ -3,9 +3,7 @@ import {
   commandsOf,
   definitionText,
   differenceText,
-  lacksProofLine,
   listed,
-  NO_PROOF_NOTE,
   TaskError,
   testFilesLines,
   USUAL_ATTEMPT_LIMIT,
@@ -17,7 +15,6 @@ import { asLabel } from "../ui";
 import { attachCommand } from "./pickers";
 
 const ADD_COMMAND = "Add a Check...";
-const REQUIRE_PROOF = "Require Proof";
 const ADD_LIMIT = `Limit to ${USUAL_ATTEMPT_LIMIT} Attempts`;
 
 const section = (title: string, lines: string[]): string =>
@@ -38,19 +35,18 @@ export async function approveTask(session: Session, documents: Documents, button
     const hasCommands = commandsOf(definition).length > 0;
     const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
     const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
-    const lacksProof = lacksProofLine(snapshot.task);
     const question = hasCommands ? "Approve this task, and let its checks run?" : "Approve this task?";
     const choice = await documents.ask(
       question,
       "Task to Approve.txt",
-      `${notes}${definitionText(definition) || "The task is empty."}\n\n${tests}${lacksProof ? NO_PROOF_NOTE : ""}`.trim(),
-      [button, ...offersFor(definition), ...(lacksProof ? [REQUIRE_PROOF] : [])],
+      `${notes}${definitionText(definition) || "The task is empty."}\n\n${tests}`.trim(),
+      [button, ...offersFor(definition)],
     );
-    const set = (label: string, field: "maxAttempts" | "proof", text: string): Promise<void> =>
-      service.editing.apply(label, () => [{ kind: "setText", field, text }]);
     if (choice === ADD_COMMAND) await attachCommand(session, service, snapshot);
-    else if (choice === ADD_LIMIT) await set("Attempt limit added", "maxAttempts", String(USUAL_ATTEMPT_LIMIT));
-    else if (choice === REQUIRE_PROOF) await set("Proof required", "proof", "required");
+    else if (choice === ADD_LIMIT)
+      await service.editing.apply("Attempt limit added", () => [
+        { kind: "setText", field: "maxAttempts", text: String(USUAL_ATTEMPT_LIMIT) },
+      ]);
     else {
       if (!choice) return false;
       await service.approvals.approve(proposal);

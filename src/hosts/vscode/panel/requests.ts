@@ -69,7 +69,7 @@ async function createTask(session: Session, form: Extract<Request, { name: "crea
     description: form.description.trim() || undefined,
     criteria,
     command,
-    requiresProof: true,
+    kind: form.kind ?? "fix",
   });
   await catalog.search();
   session.pastTask = undefined;
@@ -84,7 +84,8 @@ async function createTask(session: Session, form: Extract<Request, { name: "crea
 /** Marking the last criterion that has to fail first takes all proof away, so that is not done on one click. */
 async function mayBecomeGuard({ window }: Session, { criteria }: Snapshot, index: number): Promise<boolean> {
   if (criteria.some(({ check }, other) => other !== index && check && !check.guard)) return true;
-  const detail = "No check would then have to fail without the change, so the task could be done with no work at all.";
+  const detail =
+    "No check would then have to fail without the change, so any change at all would do. If no behaviour is meant to change, give the task another kind instead.";
   const question = "Let this criterion pass before the change too?";
   return Boolean(await window.warn(question, ["Let It Pass"], detail));
 }
@@ -122,6 +123,9 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
       await service.editing.apply("Criterion changed", (task) => [
         { kind: "setGuard", field: "criteria", index: findTarget(task, request.target), guard: true },
       ]);
+      break;
+    case "setKind":
+      await service.editing.apply("Kind changed", () => [{ kind: "setText", field: "kind", text: request.kind }]);
       break;
     case "placeHeading":
       await service.editing.placeHeading(request);

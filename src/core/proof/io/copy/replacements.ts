@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { readBlobs } from "../../../code/io/blobs";
 import { git, gitBytes, gitLine, records } from "../../../code/io/git";
+import { keptCopy } from "../../../code/io/kept-files";
 import { TaskError } from "../../../common/errors";
 import { sharedGitFolderOf } from "../../../history/io/worktrees";
-import { approvedCopy } from "../approved-tests";
 import { statOf } from "./disk";
 
 const LINK_MODE = "120000";
@@ -77,7 +77,7 @@ async function readStored(
 ): Promise<Map<string, Buffer>> {
   const contents = new Map<string, Buffer>();
   for (const [file, id] of ids)
-    if (statOf(approvedCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(approvedCopy(id)));
+    if (statOf(keptCopy(id))?.isFile()) contents.set(file, await fs.promises.readFile(keptCopy(id)));
 
   for (const prefix of [...nested.map((folder) => `${folder}/`), ""]) {
     const unread = [...ids].filter(([file]) => !contents.has(file) && file.startsWith(prefix));

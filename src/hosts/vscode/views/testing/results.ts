@@ -35,14 +35,15 @@ function failureMessages(test: Test, run: Run, folder: string): vscode.TestMessa
 
 /** A pass is green only once required proof has nothing against it. */
 function outcomeOf(test: Test, snapshot: Snapshot): Outcome | undefined {
-  const { run, state, isProven, proof } = test;
+  const { run, state, isProven } = test;
   if (!run) return undefined;
   if (state === "failed" || state === "setup_failed") {
     const messages = failureMessages(test, run, snapshot.folder);
     return { kind: state === "failed" ? "failed" : "errored", run, messages };
   }
+  if (state === "open") return { kind: "skipped", run, messages: [] };
   if (isProven || !snapshot.definition.requiresProof) return { kind: "passed", run, messages: [] };
-  const messages = proofLines(proof)
+  const messages = proofLines(test)
     .filter(({ holds }) => !holds)
     .map(({ text, explanation }) => new vscode.TestMessage(`${text} ${explanation ?? ""}`));
   return { kind: messages.length > 0 ? "failed" : "skipped", run, messages };
