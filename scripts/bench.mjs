@@ -1,4 +1,4 @@
-// Measures each target beside its reference, in one run. Usage: npm run bench [-- cli core freshness editor]
+// Measures each target beside its reference, in one run. Usage: npm run bench [-- cli core freshness proof editor]
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -6,7 +6,7 @@ import { ensureBacklog, ensureDependencies } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
 ensureDependencies();
-const parts = process.argv.length > 2 ? process.argv.slice(2) : ["cli", "core", "freshness", "editor"];
+const parts = process.argv.length > 2 ? process.argv.slice(2) : ["cli", "core", "freshness", "proof", "editor"];
 // Installing may need the certificates, so it comes first.
 if (parts.includes("cli")) ensureBacklog();
 // With this set, every Node process first parses certificates, which would flatter the ratios to `node -e 0`.

@@ -1,5 +1,6 @@
 // Works through a task with a released build, and records what it stores and says after each step.
 // Usage: node scripts/record-stored.mjs RELEASED/dist/cli.js test/fixtures/vN/stored.json
+// Where the output is named proven.json, the task requires proof.
 // Version 1 is commit 012081d, and version 2 is fa9a32c. Record again only to add steps, and only with that build.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -27,7 +28,15 @@ const tryLamp = (lamp) => project.write({ "lamp.txt": lamp }) && released("run")
 const CONTRACT = task(
   [["It is on", "grep -q on lamp.txt"], "It looks warm"],
   "\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 2\n",
-);
+).replace("- Proof: off", "");
+
+const SHARING = task(["It is on", "It stays on"].map((text) => [text, "grep -q on lamp.txt"]));
+
+const STEPS_WITH_PROOF = {
+  approved: () => project.write({ [TASK]: SHARING.replace("Proof: off", "Proof: required") }) && decide("approve"),
+  proven: () => tryLamp("on"),
+  finished: () => decide("finish"),
+};
 
 const STEPS = {
   approved: () => project.write({ [TASK]: CONTRACT, "cord.txt": "red" }) && decide("approve"),
@@ -53,7 +62,7 @@ const STEPS = {
 
 const steps = [];
 let before = storedFiles(project);
-for (const [name, act] of Object.entries(STEPS)) {
+for (const [name, act] of Object.entries(path.basename(output) === "proven.json" ? STEPS_WITH_PROOF : STEPS)) {
   act();
   const after = storedFiles(project);
   const step = { name, written: {}, appended: {}, removed: [...before.keys()].filter((file) => !after.has(file)) };
@@ -66,5 +75,5 @@ for (const [name, act] of Object.entries(STEPS)) {
   before = after;
 }
 const log = JSON.parse(released("log", "--json"));
-fs.writeFileSync(output, `${JSON.stringify({ steps, log }, null, 1)}\n`);
+fs.writeFileSync(output, `${JSON.stringify({ steps, log }, null, 1).replaceAll(scratch, "SCRATCH")}\n`);
 fs.rmSync(scratch, { recursive: true });

@@ -8,8 +8,8 @@ import { fixedRepository, placeOf, standing } from "../support/stored.mjs";
 
 // Written by the released build, through `scripts/record-stored.mjs`. Where files are kept, and how code is
 // fingerprinted, is part of the format too.
-const recordingOf = (version) =>
-  JSON.parse(fs.readFileSync(new URL(`../fixtures/v${version}/stored.json`, import.meta.url), "utf8"));
+const recordingOf = (version, name = "stored") =>
+  JSON.parse(fs.readFileSync(new URL(`../fixtures/v${version}/${name}.json`, import.meta.url), "utf8"));
 const { steps } = recordingOf(1);
 
 function replay(project, { written, appended, removed }) {
@@ -21,8 +21,8 @@ function replay(project, { written, appended, removed }) {
   for (const file of removed) fs.rmSync(placeOf(project, file));
 }
 
-function asLeftAt(name, version = 1) {
-  const { steps } = recordingOf(version);
+function asLeftAt(name, version = 1, recording = undefined) {
+  const { steps } = recordingOf(version, recording);
   const project = fixedRepository();
   for (const step of steps.slice(0, steps.findIndex((other) => other.name === name) + 1)) replay(project, step);
   return project;
@@ -46,7 +46,11 @@ test.each([1, 2])("after each step, version %i's data says what it said then", (
     const criteria = status.criteria.map((each) =>
       version === 1 && each.state === "claimed" ? { ...each, changed: [] } : each,
     );
-    expect.soft(standing({ ...status, criteria }), step.name).toEqual(step.standing);
+    // Proof is now on for a task that has not ended, so its pass has to be made again.
+    const hadPassed = !status.ended && ["done", "needs_review"].includes(step.standing.verdict);
+    if (hadPassed) expect.soft(status.reasonCodes, step.name).toEqual(["no_proof"]);
+    const verdict = hadPassed ? "in_progress" : step.standing.verdict;
+    expect.soft(standing({ ...status, criteria }), step.name).toEqual({ ...step.standing, verdict });
     expect.soft(status.notices, step.name).toEqual([]);
   }
   const entries = log.entries.map((entry) => ({ ...entry, summary: expect.any(String) }));
@@ -59,6 +63,25 @@ test.each([1, 2])("once it was opened, what version %i kept only in the project 
   const before = [project.status(), project.ok("resume")];
   project.remove(".taskstate");
   expect([project.status(), project.ok("resume")]).toEqual(before);
+});
+
+test.each([1, 2])("a task that version %i finished without proof stays done", (version) => {
+  expect(asLeftAt("finished", version).status()).toMatchObject({
+    verdict: "done",
+    proofRequired: false,
+    criteria: [{ proven: true }, { proven: true }],
+  });
+});
+
+test("what version 2 proved stays proven once it is finished, and is otherwise proven anew", () => {
+  const proven = { proven: true, baseline: "fails" };
+  expect(asLeftAt("finished", 2, "proven").status()).toMatchObject({ verdict: "done", criteria: [proven, proven] });
+  const open = asLeftAt("proven", 2, "proven");
+  expect(open.status()).toMatchObject({ contract: "approved", reasonCodes: ["no_proof"] });
+  open.ok("run");
+  expect(open.status().findings.map(({ message }) => message)).toEqual(
+    ["2", "1"].map((other) => expect.stringContaining(`shares its check with criterion ${other}`)),
+  );
 });
 
 test("what version 2 kept of a removed worktree still counts", () => {
@@ -120,7 +143,8 @@ test("version 1's approval restores the contract, and what it accepted stays acc
   const approved = project.read();
   project.replace(TASK, "grep -q on lamp.txt", "true").ok("restore");
   expect(project.read()).toBe(approved);
-  expect(project.approve().status()).toMatchObject({ verdict: "done", findings: [] });
+  project.approve().ok("run");
+  expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
 });
 
 test.each([
