@@ -7,7 +7,10 @@ const CHECK = "node --test --test-concurrency=1";
 const SLOW = "Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000)";
 const MOST = 1.5;
 
-const slowFile = (number, more = {}) => [`test/part-${number}.test.js`, testFile({ [`part ${number}`]: SLOW, ...more })];
+const slowFile = (number, more = {}) => [
+  `test/part-${number}.test.js`,
+  testFile({ [`part ${number}`]: SLOW, ...more }),
+];
 
 /** A suite of 20 files that take a second each, and a change that adds a test to two of them. */
 function changed(code, holds) {

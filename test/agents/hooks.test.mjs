@@ -191,7 +191,7 @@ describe("at a stop", () => {
     agent.start();
     expect(agent.edit("src/shop.js", "a - b", "a + b")).toBeUndefined();
     fixTotal(project).ok("run");
-    expect(agent.stop()).toContain("Write a test that fails without it");
+    expect(agent.stop()).toContain("It needs a test that fails first");
     project.write({ "test/all.sh": "grep -q trim src/shop.js\ngrep -qF 'a + b' src/shop.js\n" }).ok("run");
     expect(agent.stop()).toBeUndefined();
   });

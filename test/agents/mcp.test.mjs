@@ -49,7 +49,7 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
     failedAttempts: [{ evidence: expect.stringContaining("1.log") }],
   });
   expect(await call("task_list")).toBe(
-    "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 proven)",
+    "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 passing)",
   );
   for (const criterion of [0, 3, 1.5, "1"]) expect(await call("task_claim", { criterion })).toMatch(/^ERROR/);
 });
@@ -124,7 +124,7 @@ test("task_run makes required proof, with progress, and says what is missing", a
   const { call } = await connect(project);
   const messages = [];
   expect(await call("task_run", {}, { onprogress: ({ message }) => messages.push(message) })).toContain(
-    "Write a test that fails without it",
+    "It needs a test that fails first",
   );
   expect(messages).toContain("Without the change: node --test");
   addTotalTest(project);

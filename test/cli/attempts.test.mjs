@@ -65,7 +65,7 @@ test("the history is versioned, and a torn line loses only itself and the trust 
   project.ok("run");
   const file = `.taskstate/history/${fs.readdirSync(project.path(".taskstate/history"))[0]}`;
   expect(JSON.parse(project.read(file))).toMatchObject({
-    v: 2,
+    v: 3,
     kind: "run",
     command: "node check.js",
     exitCode: 0,

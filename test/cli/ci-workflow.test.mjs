@@ -81,7 +81,7 @@ describe.each([
     const { code, out, summary } = runStep(clone);
     expect([code, obeyed(out), clone.git("status", "--short", "--untracked-files=no")]).toEqual([0, [], ""]);
     expect(summary).toMatch(
-      /^## Task State: Passed, with 1 criterion proven[^]*Fails without the change[^]*not run\n\n- `tax.task.md`/,
+      /^## Task State: Passed, with 1 criterion proven[^]*Proven by[^]*not run\n\n- `tax.task.md`/,
     );
   });
 });
@@ -132,7 +132,7 @@ test("no title, criterion, path or output starts a workflow command, or becomes 
   const { code, out, err, summary } = runStep(checkOutMerge(onBranch(shop(), work)));
   expect([code, err, out.includes("\n::notice::out\n")]).toEqual([1, "", true]);
   expect(obeyed(out)).toMatchObject([
-    { name: "error", file, line: "7" },
+    { name: "error", file, line: "6" },
     { name: "warning", file },
   ]);
   expect(summary).not.toMatch(/<img|@someone/);

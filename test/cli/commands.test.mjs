@@ -135,10 +135,10 @@ test("on a terminal, approve offers a command and a ceiling, and status has colo
   expect(onTerminal("status")).toContain("\x1b[1m");
 });
 
-test("on a terminal, Enter takes the offer of proof, and approves nothing", () => {
+test("on a terminal, Enter approves nothing", () => {
   const project = repository(LAMP);
   expect(project.onTerminal("", "approve").code).toBe(3);
-  expect(project.status()).toMatchObject({ proofRequired: true, contract: "unapproved" });
+  expect(project.status()).toMatchObject({ contract: "unapproved" });
 });
 
 test("on a terminal, finish shows the work, and asks about a criterion that is not ticked", () => {

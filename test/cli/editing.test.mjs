@@ -78,9 +78,9 @@ test("rewording a criterion whose check was swapped does not approve that check"
   expect([service.history().status.approvalState, service.checks.unapproved(["true"])]).toEqual(["changed", ["true"]]);
 });
 
-test.each(["guard: yes", "tests: `easy`"])("a check does not approve a `%s` that lay in wait for it", async (line) => {
+test("a check does not approve a `guard: yes` that lay in wait for it", async () => {
   const { project, editing } = open();
-  project.replace(TASK, "It looks warm\n", `It looks warm\n  - ${line}\n`);
+  project.replace(TASK, "It looks warm\n", "It looks warm\n  - guard: yes\n");
   const was = values("It looks warm");
   await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "node warm.js" } });
   expect(project.status().contract).toBe("changed");

@@ -3,6 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { repository, TASK } from "../support/project.mjs";
+import { gate, onBranch } from "../support/pull-request.mjs";
 import * as inShell from "../support/shell-shop.mjs";
 import { addTotalTest, fixTotal, provenTask, shop, testFile, TOTAL } from "../support/shop.mjs";
 
@@ -103,7 +104,7 @@ describe("new code", () => {
     project.write({
       "test/total.test.js": testFile({ fixed: 'require("fs").readFileSync("src/shop.js").includes("Fixed")' }),
     });
-    expect(outcome(project).message).toContain("Only comments have changed, in src/shop.js");
+    expect(outcome(project).message).toContain("Only comments or spacing have changed, in src/shop.js");
     expect(outcome(project.write({ "README.md": "Fixed." })).baselines).toEqual(["passes"]);
   });
 });
@@ -153,6 +154,13 @@ describe("a test that failed before the task", () => {
   test.each([`${NODE} && node -e "process.exit(1)"`, "sh all.sh"])("hides no later step of %s", (check) => {
     const script = { ...files, "all.sh": `set -e\n${NODE}\nnode -e "process.exit(1)"\n` };
     expect(outcome(fixed([["Totals", check, "tests: `totals`"]], { files: script })).verdict).toBe("in_progress");
+  });
+
+  test("is for a maintainer, if a branch names other tests for an open task", () => {
+    const project = onBranch(shop([["Totals", NODE]], { files }), (each) =>
+      addTotalTest(fixTotal(each)).ok("tick", "1", "--tests", "totals"),
+    );
+    expect(gate(project)).toMatchObject({ code: 3, out: expect.stringContaining("failed before the task too") });
   });
 
   test("may be the very bug of a fix that names no tests, so naming others leaves that to a person", () => {
@@ -224,12 +232,32 @@ describe("runners that name only their failures", () => {
       ]),
     );
     expect(proofOf(result)).toEqual([["test_shop.Totals > test_adds"], false]);
-    expect(result.message).toContain('These do: "test_shop.Totals > test_adds"');
+    expect(result.message).toContain('need the change: "test_shop.Totals > test_adds"');
   });
 
   test("where nothing has to fail, a named test that cannot be seen is left to a person", () => {
     const project = withUnittest([["Tax", "python3 -m unittest", "tests: `test_tax`"]], { proof: false });
-    expect(outcome(project)).toMatchObject({ next: "review_findings", message: expect.stringContaining("names only") });
+    expect(outcome(project)).toMatchObject({
+      next: "review_findings",
+      message: expect.stringContaining("does not name"),
+    });
+  });
+
+  test.each([
+    ["corrected", (text) => text.replace("6)", "5)"), []],
+    ["skipped", (text) => text.replace("    def test_adds", '    @unittest.skip("later")\n$&'), ["test_shop.py"]],
+    ["deleted", (text) => text.replace("test_adds", "test_other").replace("6)", "5)"), ["test_shop.py"]],
+  ])("a new test that was seen to fail, and is then %s", (_, edit, files) => {
+    const project = withUnittest([["Totals", "python3 -m unittest"]], { kind: "tests" }).replace(
+      "test_shop.py",
+      "5)",
+      "6)",
+    );
+    expect(project.cli("run").code).toBe(1);
+    const { findings } = outcome(project.write({ "test_shop.py": edit(project.read("test_shop.py")) })).status;
+    expect(findings.filter(({ message }) => message.includes("was seen to fail")).map(({ file }) => file)).toEqual(
+      files,
+    );
   });
 
   test("a check may name the class that the work adds", () => {

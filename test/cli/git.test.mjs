@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { git } from "../../src/core/code/io/git";
+import { git, ignoredPaths } from "../../src/core/code/io/git";
 import { diskPath } from "../../src/core/code/file-names";
 import { readTree } from "../../src/core/code/io/working-tree";
 import { filesOnDisk, fingerprintOf } from "../../src/core/code/tree";
@@ -180,4 +180,12 @@ test("unmerged paths are listed until they are added", async () => {
   expect(await readTree(project.dir)).toMatchObject({ conflicts: [TASK, "a.txt"], status: ["UU a.txt"] });
   project.git("add", "--all");
   expect((await readTree(project.dir)).conflicts).toEqual([]);
+});
+
+test("a failure of git is not taken for the answer that nothing is ignored", async () => {
+  const project = repository({ ".gitignore": "out\n" });
+  expect([...(await ignoredPaths(project.dir, ["src"])), ...(await ignoredPaths(project.dir, ["out"]))]).toEqual([
+    "out",
+  ]);
+  await expect(ignoredPaths(project.write({ ".git/index": "damaged" }).dir, ["out"])).rejects.toThrow("index");
 });

@@ -33,12 +33,11 @@ test("init --from combines an issue with the other options", () => {
 test.each([
   ["UTF-8", Buffer.from(ISSUE)],
   ["UTF-16", Buffer.from(`\uFEFF${ISSUE}`, "utf16le")],
-])("init --from - reads %s from a pipe, and requires proof", (_, input) => {
+])("init --from - reads %s from a pipe", (_, input) => {
   const project = new Project();
   expect(project.cliWith({ input }, "init", "--from", "-").code).toBe(0);
   expect(readTask(project.read()).task).toMatchObject({
     goal: { text: "Ship the package" },
-    proof: { text: "required" },
     verification: [],
   });
 });

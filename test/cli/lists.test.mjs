@@ -11,17 +11,17 @@ import { LAMP } from "../support/shell-lamp.mjs";
 const CODE = { "lamp.txt": "off", "check.sh": LAMP["check.sh"] };
 
 /** As the panel does it. */
-async function setCheck(project, file, proof) {
+async function setCheck(project, file) {
   const was = { text: "The lamp is on", detail: "" };
   const { editing } = new TaskService(project.path(file));
   await editing.change({ field: "criteria", index: 1, was, to: { ...was, detail: "sh check.sh" } });
-  if (proof) await editing.apply("Proof", () => [{ kind: "setText", field: "proof", text: "required" }]);
+  await editing.apply("Kind", () => [{ kind: "setText", field: "kind", text: "feature" }]);
 }
 
-async function approved({ file, text }, proof = true) {
+async function approved({ file, text }) {
   const project = repository({ ...CODE, [file]: text });
   project.ok("use", file);
-  await setCheck(project, file, proof);
+  await setCheck(project, file);
   return project.approve();
 }
 
@@ -43,9 +43,7 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
   });
 
   test("goes from a false claim to a finished task, and only its own fields are written", async () => {
-    // Proof is a note of ours, which is the same beside any list.
-    const proof = name === "Ralph";
-    const project = await approved(list, proof);
+    const project = await approved(list);
     const withCheck = project.read(file);
     project.replace(file, ...ticked);
     expect(project.status()).toMatchObject({ contract: "approved", verdict: "in_progress", changes: [] });
@@ -57,10 +55,7 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
     expect(project.exists(/\S*\.taskstate\/logs\/\d+\.log/.exec(prompt)[0].replace(/^`/, ""))).toBe(true);
 
     project.write({ "lamp.txt": "on" }).ok("run");
-    expect(project.status().criteria).toMatchObject([
-      { state: "claimed" },
-      { state: "verified", baseline: proof ? "fails" : null },
-    ]);
+    expect(project.status().criteria).toMatchObject([{ state: "claimed" }, { state: "verified", baseline: "fails" }]);
     project.ok("finish", "--yes");
     expect(project.status()).toMatchObject({ verdict: "done", status: "done", ended: { how: "finish" } });
     expect(project.read(file)).toBe(withCheck.replace(...ticked));
@@ -76,10 +71,7 @@ describe.each(Object.entries(LISTS))("%s", (name, list) => {
     project.remove(path.join(path.dirname(file), ".taskstate"));
     expect(project.status().contract).toBe("approved");
     project.write({ [file]: "{ broken" }).ok("restore");
-    expect([project.read(file), project.status()]).toMatchObject([
-      before,
-      { contract: "approved", proofRequired: true },
-    ]);
+    expect([project.read(file), project.status()]).toMatchObject([before, { contract: "approved", kind: "feature" }]);
   });
 });
 

@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { text } from "node:stream/consumers";
-import { describe, expect, test } from "vitest";
-import { hasLiveOwner, ownerPrefix } from "../../src/core/history/io/lock";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { hasLiveOwner, isKeptAlive, ownerPrefix, withLock } from "../../src/core/history/io/lock";
 import { folder, LAMP, repository, TASK, worktreeOf } from "../support/project.mjs";
 
 const AGENT = { env: { CLAUDECODE: "1" } };
@@ -45,6 +45,29 @@ describe("the owner of a ticket with a lease of an hour", () => {
     const project = folder({ [`${LOCKS}/${name}`]: "" });
     age(project, minutes);
     expect(hasLiveOwner(project.path(`${LOCKS}/${name}`), 3600_000)).toBe(isAlive);
+  });
+
+  test.each([
+    ["is running", 5, true],
+    ["has ended", 0, false],
+    ["is in another sandbox", 0, true],
+    ["is in another sandbox", 5, false],
+  ])("%s, and kept a run's mark alive until %i minutes ago: the run goes on is %s", (owner, minutes, isAlive) => {
+    const project = folder({ [`${LOCKS}/mark`]: "" });
+    age(project, minutes);
+    expect(isKeptAlive(project.path(`${LOCKS}/mark`), owners[owner], Infinity)).toBe(isAlive);
+  });
+});
+
+test("a lock that is held for longer than its lease is renewed", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => vi.useRealTimers());
+  await withLock(folder({}).path("file"), async (ticket) => {
+    fs.utimesSync(ticket, 1, 1);
+    expect(hasLiveOwner(ticket, 20_000)).toBe(false);
+    vi.runOnlyPendingTimers();
+    vi.useRealTimers();
+    await expect.poll(() => hasLiveOwner(ticket, 20_000)).toBe(true);
   });
 });
 

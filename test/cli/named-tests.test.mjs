@@ -21,7 +21,7 @@ function runWith(tests) {
 test("criteria share one run, and each has its own result", () => {
   const project = inNode.shop(shared("node --test"), { proof: false }).approve();
   expect(project.cli("run").code).toBe(1);
-  expect(project.status().criteria[1]).toMatchObject({ state: "failed", testsResult: 'no test matches "totals add"' });
+  expect(project.status().criteria[1]).toMatchObject({ state: "open", testsResult: 'no test matches "totals add"' });
 
   inNode.addTotalTest(project);
   expect(project.cli("run", "1").code).toBe(0);
@@ -93,14 +93,14 @@ test("pytest needs no set-up, and a new conftest.py cannot excuse an approved te
 const REPORT = '<testsuite><testcase classname="shop" name="totals add up"/></testsuite>';
 
 test.each([
-  ["at the offered path", `echo '${REPORT}' > "$TASKSTATE_JUNIT"`, "verified"],
-  ["that the scope finds", `echo '${REPORT}' > out/new.xml`, "verified"],
-  ["that is older than the run", "", "failed"],
-  ["that is malformed", `echo '${REPORT.slice(0, -5)}' > out/new.xml`, "failed"],
-])("a JUnit report %s", (_, script, state) => {
+  ["at the offered path", `echo '${REPORT}' > "$TASKSTATE_JUNIT"`, "done"],
+  ["that the scope finds", `echo '${REPORT}' > out/new.xml`, "done"],
+  ["that is older than the run", "", "needs_review"],
+  ["that is malformed", `echo '${REPORT.slice(0, -5)}' > out/new.xml`, "in_progress"],
+])("a JUnit report %s", (_, script, verdict) => {
   const files = { ".gitignore": "out\n", "out/old.xml": REPORT, "check.sh": script };
   const more = "\n## Scope\n- junit: `out/*.xml`\n";
   const project = shop([["Totals", "sh check.sh", "tests: `shop > totals`"]], { proof: false, files, more }).approve();
   project.cli("run");
-  expect(project.states()).toEqual([state]);
+  expect(project.status().verdict).toBe(verdict);
 });

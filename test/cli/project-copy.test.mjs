@@ -10,7 +10,7 @@ import { runCommand } from "../../src/core/check/io/run-command";
 import { readCommit, readTree } from "../../src/core/code/io/working-tree";
 import { differingFiles } from "../../src/core/code/tree";
 import { TaskError } from "../../src/core/common/errors";
-import { keepFiles } from "../../src/core/proof/io/approved-tests";
+import { keepFiles } from "../../src/core/code/io/kept-files";
 import { ProjectCopy } from "../../src/core/proof/io/copy/project-copy";
 import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";

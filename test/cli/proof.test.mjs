@@ -21,7 +21,9 @@ describe("the baseline", () => {
     // It is no finding for a person until there is work.
     expect(project.ok("status")).not.toContain(idle.status.findings[0].id);
     expect(project.cli("verify").code).toBe(3);
-    expect(project.ok("resume")).toMatch(/## Next step\nWrite a test for criterion 1 that fails without the change/);
+    expect(project.ok("resume")).toMatch(
+      /## Next step\nGive criterion 1 a test of its own that fails without the change/,
+    );
     expect(outcome(addTotalTest(project))).toMatchObject({ verdict: "in_progress", baselines: [null] });
     expect(extraRuns(project)).toBe(0);
 
@@ -29,20 +31,18 @@ describe("the baseline", () => {
       ...DONE,
       status: { attempts: { used: 0 }, criteria: [{ checked: true }] },
     });
-    expect(extraRuns(project)).toBe(3);
+    expect(extraRuns(project)).toBe(2);
     project.ok("run");
-    expect(extraRuns(project)).toBe(3);
+    expect(extraRuns(project)).toBe(2);
 
-    // Only the run of the approved tests has the new code in it.
+    // The run without the change has none of the new code in it, and is not made again.
     project.replace("src/shop.sh", "$1 + $2", "$2 + $1");
     expect(project.status().criteria[0]).toMatchObject({ state: "stale", baseline: null, proven: false });
     project.ok("run");
-    expect(extraRuns(project)).toBe(4);
+    expect(extraRuns(project)).toBe(3);
 
     project.ok("finish", "--yes");
-    expect(project.read()).toContain(
-      "Fails without the change, passes with it, and the tests you approved still pass.",
-    );
+    expect(project.read()).toContain('Proven by "totals add up".');
 
     // The last task's fix is not the next task's change.
     project.write({ [TASK]: provenTask([["Something else", RUN]], { id: "second" }) }).approve();
@@ -82,14 +82,17 @@ describe("the baseline", () => {
     });
   });
 
-  test("a module that does not exist yet is a fair failure, and a new test file has nothing to pin", () => {
+  test("a new module is proven by emptying it, and a new test file has nothing to pin", () => {
     const project = shop([["Tax", "node --test test/tax.test.js"]]).approve();
     project.write({
       "src/tax.js": "module.exports = (n) => n / 5;\n",
       "test/tax.test.js":
         'const tax = require("../src/tax.js");\nrequire("node:test")("tax", () => require("assert").ok(tax(10) === 2));\n',
     });
-    const criterion = { approvedTests: "none", proof: [{ explanation: expect.stringContaining("do not load") }] };
+    const criterion = {
+      approvedTests: "none",
+      proof: [{ explanation: expect.stringContaining("src/tax.js emptied") }],
+    };
     expect(outcome(project)).toMatchObject({ ...DONE, status: { criteria: [criterion] } });
   });
 
@@ -122,7 +125,7 @@ describe("the baseline", () => {
       return project;
     };
     expect(outcome(built(`${build} && ${RUN}`))).toMatchObject(DONE);
-    expect(outcome(built(RUN))).toMatchObject(saying(UNPROVEN, "dist was built from it"));
+    expect(outcome(built(RUN))).toMatchObject(saying(UNKNOWN, "dist was built from it"));
   });
 });
 
@@ -209,6 +212,7 @@ test("a check that passes on a second try has to pass three times running", () =
   const counter = folder({ count: "" }).path("count");
   const dice = `echo >> "${counter}"; runs=$(($(wc -l < "${counter}"))); [ $runs != 1 ] && [ $runs != 4 ]`;
   const project = shop([["Dice", RUN, "guard: yes"]], { files: { "test/dice.test.sh": testFile({ dice }) } }).approve();
+  fixTotal(project);
   expect(project.cli("run").code).toBe(1);
   expect(project.cli("run").code).toBe(1);
   expect(project.states()).toEqual(["failed"]);
@@ -222,10 +226,10 @@ test("a check that passes on a second try has to pass three times running", () =
   ).toBe("fppfppp");
 });
 
-describe("without the line", () => {
+describe("with proof off", () => {
   test("nothing extra runs by itself, and prove leaves the verdict alone", () => {
     const project = shop(undefined, { proof: false });
-    expect(project.ok("approve", "--yes")).toContain("Proof is not required");
+    expect(project.ok("approve", "--yes")).toContain("Off: a pass is enough");
     expect(outcome(fixTotal(project))).toMatchObject({ ...DONE, baselines: [null] });
     expect(extraRuns(project)).toBe(0);
     expect(project.cli("prove").code).toBe(3);
@@ -233,11 +237,11 @@ describe("without the line", () => {
     expect(addTotalTest(project).cli("prove").code).toBe(0);
   });
 
-  test("taking it out is a change to the contract", () => {
+  test("turning it off is a change to the task", () => {
     const project = shop([["Totals", RUN]]).approve();
     const approved = project.read();
     project.write({
-      [TASK]: provenTask([["Totals", RUN, "guard: yes", "tests: `labels`"]], { proof: false }),
+      [TASK]: provenTask([["Totals", RUN, "guard: yes"]], { proof: false }),
     });
     const status = project.status();
     expect(status).toMatchObject({
@@ -245,7 +249,7 @@ describe("without the line", () => {
       proofRequired: true,
       criteria: [{ guard: false, tests: [] }],
     });
-    expect(status.differences).toHaveLength(3);
+    expect(status.differences).toHaveLength(2);
     project.ok("restore");
     expect(project.read()).toBe(approved);
   });
@@ -323,12 +327,7 @@ test("verify proves afresh, and takes the base's tests for the approved ones", (
   expect(out).toContain("as it was approved, fails on the new code");
 });
 
-test("approval warns of a shared check, and of work that is there already", () => {
-  const shared = [
-    ["Totals", RUN],
-    ["Refunds", RUN],
-  ];
-  expect(shop(shared).ok("approve", "--yes")).toContain("would prove criteria 1, 2");
+test("approval warns of work that is there already", () => {
   expect(fixTotal(shop()).ok("approve", "--yes")).toMatch(/changed already.*src\/shop\.sh/);
   expect(addTotalTest(shop()).ok("approve", "--yes")).not.toContain("Warnings");
 });

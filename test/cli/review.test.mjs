@@ -104,12 +104,14 @@ test("a criterion that was confirmed by eye names what has changed since, howeve
 });
 
 test("the description says where proof rests on tests that do not load without the change", () => {
-  const project = nodeShop().approve().write({ "src/empty.js": "", "test/new.test.js": 'require("../src/empty");\n' });
+  const project = nodeShop()
+    .approve()
+    .write({ "src/tax.json": "{}", "test/new.test.js": 'require("../src/tax.json");\n' });
   project.ok("run");
-  expect(project.ok("report")).toContain("do not even load");
+  expect(project.ok("report")).toContain("which is all that was shown");
   const withRealFailure = addTotalTest(fixTotal(shop().approve()));
   withRealFailure.ok("run");
-  expect(withRealFailure.ok("report")).not.toContain("do not even load");
+  expect(withRealFailure.ok("report")).not.toContain("which is all that was shown");
 });
 
 describe("a finished task", () => {
@@ -226,9 +228,8 @@ describe("report", () => {
     ["with no proof", (text) => text, "It was not tried without the change."],
     [
       "that is a guard",
-      (text) =>
-        text.replace("Proof: off", "Proof: required").replace("lamp.txt`", "lamp.txt`\n  - guard: yes"),
-      "It is marked as passing before the change too",
+      (text) => text.replace("Proof: off", "Proof: required").replace("lamp.txt`", "lamp.txt`\n  - guard: yes"),
+      "It only has to go on passing",
     ],
   ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {
     const project = repository({ ...BARE_LAMP, [TASK]: edit(BARE_LAMP[TASK]) }).approve();
@@ -251,10 +252,10 @@ describe("report", () => {
     fixTotal(project).ok("run");
     project.ok("confirm", "2", "--yes");
     const report = project.ok("report");
-    expect(report).not.toMatch(/Not done|do not even load/);
+    expect(report).not.toMatch(/Not done|which is all that was shown/);
     expect(report).toMatch(/Without the change a test fails: .*total/i);
     expect(report).toMatch(
-      /^## Fix the shop\n\n\*\*Goal:\*\* Sums are right\.[^]*- \[x\] Totals add up\n {2}- `sh test\/run\.sh`: .*Fails without the change[^]*- \[x\] It reads well[^]*M `src\/shop\.sh` \(\+1 -1\)[^]*- Rounded it\n {2}- Still wrong\n$/,
+      /^## Fix the shop\n\n\*\*Goal:\*\* Sums are right\.[^]*- \[x\] Totals add up\n {2}- `sh test\/run\.sh`: .*Proven by "totals add up"[^]*- \[x\] It reads well[^]*M `src\/shop\.sh` \(\+1 -1\)[^]*- Rounded it\n {2}- Still wrong\n$/,
     );
   });
 

@@ -96,7 +96,9 @@ test("a secret that a check prints in two pieces is not shown", async () => {
 test("finishing keeps no copy of a .env file that git does not ignore, and the next task is still proven", () => {
   const home = folder({}).dir;
   const proven = (id, file) =>
-    task([["On", `grep -q on ${file}`]]).replace("Task: lamp", `Task: ${id}`).replace("- Proof: off", "");
+    task([["On", `grep -q on ${file}`]])
+      .replace("Task: lamp", `Task: ${id}`)
+      .replace("- Proof: off", "");
   const files = { "lamp.txt": "off", "fan.txt": "off", [TASK]: proven("lamp", "lamp.txt") };
   const project = repository(files, { TASKSTATE_HOME: home }).approve();
   project.write({ "lamp.txt": "on", ".env.local": `A=${VALUE}` }).ok("run");

@@ -31,7 +31,10 @@ export function storedFiles(project) {
   const filesIn = (folder, prefix) =>
     fs
       .readdirSync(folder, { recursive: true })
-      .filter((name) => !/^(?:\.git(?:$|\/)|compiled\/|scratch\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile())
+      .filter(
+        (name) =>
+          !/^(?:\.git(?:$|\/)|compiled\/|scratch\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile(),
+      )
       .map((name) => [
         prefix + name.replace(pathKeyOf(project), "PATH"),
         fs.readFileSync(path.join(folder, name), "utf8"),

@@ -148,7 +148,7 @@ test("nothing in an issue becomes a field", () => {
         goal: { text: issue.goal },
         description: issue.description && { text: issue.description.trim() },
         status: { text: "active" },
-        proof: { text: "required" },
+        kind: { text: "fix" },
         maxAttempts: { text: "3" },
         criteria: issue.criteria.map(({ text }) => ({ text, checked: false, check: null })),
         ...Object.fromEntries(["steps", "verification", "allow", "constraints", "extras"].map((field) => [field, []])),

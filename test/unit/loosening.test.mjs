@@ -22,11 +22,11 @@ test.each([
   ["## Stop when\n- max attempts: 2", "## Stop when\n- max attempts: 3"],
   ["## Stop when\n- max attempts: 2", ""],
   ["## Verification\n- `npm test`", ""],
-  ["- Proof: required", ""],
+  ["", "- Proof: off"],
+  ["- Kind: fix", "- Kind: chore"],
   [box(), ""],
   [box(CHECK), box()],
   [box(CHECK), box(CHECK, "guard: yes")],
-  [box(CHECK, "tests: `a`"), box(CHECK)],
   [box(CHECK, "tests: `a`, `b`"), box(CHECK, "tests: `a`")],
   [scope("allow", "src"), ""],
   [scope("allow", "src"), scope("allow", "src", "lib")],
@@ -51,4 +51,9 @@ test.each([
 
 test("a check of the whole task may become a criterion's", () => {
   expect(isLooser(`${box()}\n\n## Verification\n- \`npm test\``, box(CHECK))).toBe(false);
+});
+
+test("taking a criterion's tests away loosens a task, and naming them is no difference", () => {
+  const [named, whole] = [box(CHECK, "tests: `a`"), box(CHECK)];
+  expect([isLooser(named, whole), differencesBetween(contract(whole), contract(named))]).toEqual([true, []]);
 });

@@ -5,6 +5,7 @@ import { namedResults, nameMatcher } from "../../src/core/check/results/named-te
 import { TaskHistory } from "../../src/core/history/task-history";
 import { upgrade } from "../../src/core/history/upgrade";
 import { baselineOf } from "../../src/core/proof/conclusions";
+import { withOwnEvidence } from "../../src/core/proof/evidence";
 import { withTestsOf } from "../../src/core/proof/mixed-files";
 import { testSplit } from "../../src/core/proof/test-split";
 import { approvedVersion } from "../../src/core/proof/versions";
@@ -43,8 +44,30 @@ describe("reading", () => {
     criteria("- [ ] Sums\n  - check: `npm test`\n  - guard: against overflow"),
   ])("a line that is not understood is a warning: %j", (text) => {
     expect(readTask(text).problems).toMatchObject([{ code: "not_understood" }]);
-    expect(definitionIn(text).requiresProof).toBe(false);
+    expect(definitionIn(text).requiresProof).toBe(true);
     expect(definitionIn(text).criteria.filter(({ tests, guard }) => guard || tests.length > 0)).toEqual([]);
+  });
+
+  test.each([
+    ["", true, null],
+    ["- Proof: required (tests must fail first)", true, null],
+    ["- Proof: Required ✅", true, null],
+    ["- Proof: none of the tests is flaky", true, null],
+    ["## Proof\nOff the top of my head, none.", true, null],
+    ["- Proof: off", false, null],
+    ["\r\n* **PROOF:** Off (no git here)\r\n", false, null],
+    ["- Kind: refactor", true, "refactor"],
+    ["**Kind:** Bug fix 🐛", true, "fix"],
+    ["kind: `docs` (the manual only)\r\n", true, "docs"],
+    ["## Notes\n- Kind: chore", true, null],
+  ])("with %j, proof is %s and the kind %s", (line, requiresProof, kind) => {
+    const { task, problems } = readTask(`# T\n\n${line}\n\n## Acceptance criteria\n- [ ] Sums\n`);
+    expect([definitionOf(task), problems]).toMatchObject([{ requiresProof, kind }, []]);
+  });
+
+  test.each(["sweep", "refactor and fix", "fix/docs"])("the kind %j is a warning, and asks the most", (word) => {
+    const { task, problems } = readTask(`# T\n\n- Kind: ${word}\n`);
+    expect([definitionOf(task).kind, problems]).toMatchObject([null, [{ message: expect.stringContaining(word) }]]);
   });
 
   test("a check in a fence is not shown again as a note", () => {
@@ -56,7 +79,7 @@ describe("reading", () => {
     const { task, problems } = readTask(
       `${criteria("- [ ] Sums\n  - tests: `by hand`")}\n## Proof\nA screenshot.\n\n## Proof and verification\n- \`npm test\`\n\n## Test files\n- a.js\n`,
     );
-    expect(definitionOf(task)).toMatchObject({ requiresProof: false, verification: ["npm test"], testFiles: [] });
+    expect(definitionOf(task)).toMatchObject({ requiresProof: true, verification: ["npm test"], testFiles: [] });
     expect(task.extras.map(({ title }) => title)).toEqual(["Proof", "Test files"]);
     expect(task.criteria[0].details).toEqual(["tests: `by hand`"]);
     expect(problems).toEqual([]);
@@ -84,14 +107,15 @@ describe.each(Object.entries(FORMS))("editing %s", (_, text) => {
       { kind: "setTests", ...at, tests: ["first"] },
       { kind: "setGuard", ...at, guard: true },
       { kind: "setTests", ...at, tests: names },
-      { kind: "setText", field: "proof", text: "required" },
+      { kind: "setText", field: "proof", text: "off" },
+      { kind: "setText", field: "kind", text: "refactor" },
       { kind: "add", field: "testFiles", item: { text: "spec/**" } },
     ].reduce(applyEdit, start);
 
-  test("writes names, a guard and the proof line, and restores in both directions", () => {
+  test("writes names, a guard, the kind and the proof line, and restores in both directions", () => {
     const after = edited();
     const contract = definitionOf(after.task);
-    expect(contract).toMatchObject({ requiresProof: true, testFiles: ["spec/**"] });
+    expect(contract).toMatchObject({ requiresProof: false, kind: "refactor", testFiles: ["spec/**"] });
     expect(contract.criteria[0]).toMatchObject({ tests: names, guard: true });
     for (const [from, to] of [
       [start, after],
@@ -106,6 +130,8 @@ describe.each(Object.entries(FORMS))("editing %s", (_, text) => {
 test.each([
   ["sums", "cart > sums in cents", true],
   ["cart::sums", "cart > sums in cents", true],
+  ["cart sums", "cart > sums in cents", true],
+  ["TestCart/sums", "shop > TestCart > sums", true],
   ["cart * cents", "cart > sums in cents", true],
   ["cents * cart", "cart > sums in cents", false],
   ["a.c", "abc", false],
@@ -140,6 +166,9 @@ describe("tests or code", () => {
         "data/cases.json",
         "conftest.py",
         ".mocharc.yml",
+        "eslint.config.mjs",
+        "packages/a/tsconfig.build.json",
+        ".c8rc.json",
         "run.sh",
         "repro.js",
       ],
@@ -163,9 +192,9 @@ describe("tests or code", () => {
     ],
     [
       "pyproject.toml",
-      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nold = 1\n[tool.ruff]\nold = 1\n',
+      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nold = 1\n[tool.hatch]\nold = 1\n',
       '[project]\r\nversion = "2"\r\n[tool.pytest.ini_options]\r\nnew = [\r\n"a"]\r\n',
-      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nnew = [\n"a"]\n[tool.ruff]\nold = 1\n',
+      '[project]\nversion = "1"\n[tool.pytest.ini_options]\nnew = [\n"a"]\n[tool.hatch]\nold = 1\n',
     ],
     [
       "Makefile",
@@ -209,7 +238,7 @@ describe("tests or code", () => {
 test.each([
   ["passed", { outcome: "passed", exitCode: 0 }, [], [], "passes"],
   ["exited with an error", {}, [], [], "fails"],
-  ["hung", { outcome: "timed_out", exitCode: null }, [], [], "fails"],
+  ["hung", { outcome: "timed_out", exitCode: null }, [], [], "unknown"],
   ["was killed", { exitCode: null }, [], [], "unknown"],
   ["ran no test", { outcome: "no_tests" }, [], [], "unknown"],
   ["lacked a program", { outcome: "setup_failed", reason: "`x` is not installed" }, [], [], "unknown"],
@@ -233,7 +262,7 @@ test.each([
   const run = { id: 1, outcome: "failed", exitCode: 1, reason: null, excerpt: "", namesPasses: true, ...fields };
   const named = namedResults(patterns, tests, String);
   const withTests = { ...run, failures, failing: failures.length || null, named };
-  expect(baselineOf(withTests, patterns, { inseparable: [], suspicions: [] }).result).toBe(wanted);
+  expect(baselineOf(withTests, patterns, { inseparable: [] }).result).toBe(wanted);
 });
 
 test.each([
@@ -244,4 +273,19 @@ test.each([
 ])("a pass of %s under format 1 is still believed: %s", (command, isBelieved) => {
   const line = upgrade({ v: 1, kind: "run", at: "2026-01-01T00:00:00Z", outcome: "passed", command, fingerprint: "f" });
   expect(line.fingerprint === "f").toBe(isBelieved);
+});
+
+test.each([
+  ["apart", ["a", "b"], ["a", "b"]],
+  ["overlapping", ["ab", "bc"], ["a", "c"]],
+  ["one within the other", ["ab", "b"], ["a", "b"]],
+  ["the same", ["ab", "ab"], ["shares_tests", "shares_tests"]],
+  ["one made of the others", ["a", "b", "ab"], ["a", "b", "shares_tests"]],
+  ["made up, of a check that names none", ["", ""], ["shares_check", "shares_check"]],
+])("the tests of criteria that share a check are %s", (_, failing, wanted) => {
+  const checks = failing.map((_, index) => ({ command: "test", tests: [`name ${index}`], guard: false }));
+  const proofs = failing.map((tests) => ({ runsTests: true, baseline: { result: "fails", evidence: [...tests] } }));
+  expect(withOwnEvidence(checks, proofs).map(({ baseline }) => baseline.why ?? baseline.evidence.join(""))).toEqual(
+    wanted,
+  );
 });

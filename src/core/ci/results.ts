@@ -61,7 +61,10 @@ export function remarksOnResults(plan: CiPlan, snapshot: Snapshot): Remark[] {
   if (snapshot.reasons.some(({ code }) => code === "no_new_test"))
     remarks.push({ code: "no_new_test", ...note, weight: "failed" });
   const names = [...new Set(checks.flatMap(({ result }) => result.run?.failedBefore.map(({ name }) => name) ?? []))];
-  if (names.length > 0) remarks.push({ code: "failed_before", names, ...note });
+  // A branch could pass over the red test of an open task by naming another.
+  const mayBeTheBug = hasToFail(plan.terms) && !plan.remarks.some(({ code }) => code === "new");
+  if (names.length > 0)
+    remarks.push({ code: "failed_before", names, ...note, weight: mayBeTheBug ? "review" : "note" });
   const { kind } = plan.terms;
   if (kind && !changesBehaviour(kind)) remarks.push({ code: "kind", kind, ...note });
   else if (!hasToFail(plan.terms)) remarks.push({ code: "nothing_proven", ...note });

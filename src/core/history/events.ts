@@ -118,6 +118,7 @@ export const DOUBTS = [
   "test_vanished",
   "may_see_change",
   "only_loading",
+  "shares_check",
   "names_no_tests",
   "shares_tests",
 ] as const;

@@ -10,7 +10,7 @@ Read the code first. If the file holds a task that is still going, ask me before
 
 - Task: a-short-id
 - Status: active
-- Kind: one of fix, feature, refactor, docs, chore, upgrade or tests
+- Kind: fix
 
 ## Goal
 
@@ -46,6 +46,7 @@ One sentence that is true when the work is done.
 
 The first thing to do.
 
+The kind is fix, feature, refactor, docs, chore, upgrade or tests: pick the one that fits the request.
 In a fix or a feature, a check without "guard: yes" has to fail on today's code once its test is written. In any other kind
 the checks only have to pass, and need no guard. Criteria may share a command: whoever does the work names each one's tests.
 

@@ -124,7 +124,7 @@ function work(source: PromptSource): NextStep | undefined {
   return {
     parts: [
       `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${listed(numbers, 10)} a test of its own${failsFirst}, and make it pass.`,
-      "What is wrong so far stands under the criterion.",
+      "What is wrong so far is said above.",
       ...(failsFirst
         ? ["If no behaviour is meant to change, stop and ask: only the user can change the task's kind."]
         : []),

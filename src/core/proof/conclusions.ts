@@ -129,8 +129,11 @@ export function withNewCodeEmptied(
   if (evidence.length > 0) return { ...facts, result: "fails", why: "needs_new_code" };
   if (!hasRunner && run.outcome === "failed" && !run.broken) return baseline;
   const hasRunToItsEnd = run.outcome === "passed" || (!run.broken && run.failing === run.failures.length);
-  const hasPassed = hasRunToItsEnd || (patterns.length > 0 && ownTestsOf(run, patterns)?.code === "passed");
-  return hasPassed ? { ...facts, result: "passes", why: "new_code_unneeded" } : undefined;
+  const own = patterns.length > 0 ? ownTestsOf(run, patterns)?.code : undefined;
+  // Its names may pick no test at all, which such a runner does not show.
+  if (hasRunToItsEnd && own === "unnamed" && !isNamed && run.failures.length > 0)
+    return { ...facts, result: "passes", why: "passed", detail: quotedNames(namesOf(run.failures)) };
+  return hasRunToItsEnd || own === "passed" ? { ...facts, result: "passes", why: "new_code_unneeded" } : undefined;
 }
 
 export const NO_APPROVED_TESTS: ApprovedTests = {

@@ -21,6 +21,8 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
       return `it passes in a copy with the old code, but that may not be all old: ${what}.`;
     case "only_loading":
       return `there its tests only fail to load, as any test of a new name would, and ${what}.`;
+    case "shares_check":
+      return `it shares its check with ${what}, and without the change that names no failing test.`;
     case "names_no_tests":
       return `it shares its check with ${what}, and names no tests of its own.`;
     case "shares_tests":
@@ -37,8 +39,8 @@ export function whyItPasses({ why, detail }: Baseline): string {
   const what = clip(detail ?? "", 300);
   if (why === "new_code_unneeded")
     return `No test of it needs ${what || "the new code"}. It needs one that calls that code and checks the result.`;
-  if (why === "only_comments") return `Only comments have changed, in ${what}.`;
-  if (why === "passed" && detail) return `No test with its names fails there. These do: ${what}.`;
+  if (why === "only_comments") return `Only comments or spacing have changed, in ${what}.`;
+  if (why === "passed" && detail) return `Its names pick none of the tests that need the change: ${what}.`;
   if (why === "passed") return `It needs a test that fails first. ${OTHER_KIND}`;
   if (!detail) return "No code has changed since before the task.";
   return `Only tests or their settings have changed: ${what}. If that is the whole job, a person gives the task the kind "tests" or "chore".`;

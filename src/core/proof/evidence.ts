@@ -27,6 +27,7 @@ function ownShare(claim: Claim, all: Claim[]): Baseline {
   const { check, baseline, evidence } = claim;
   const others = all.filter((other) => other !== claim);
   if (baseline.result !== "fails" || baseline.evidence === null || others.length === 0) return baseline;
+  if (evidence.size === 0) return inDoubt(baseline, "shares_check", others);
   if (check.tests.length === 0) return inDoubt(baseline, "names_no_tests", others);
   const rivals = others.filter((other) => other.check.tests.length > 0 && other.evidence.size <= evidence.size);
   const own = [...evidence].filter((test) => !rivals.some((rival) => rival.evidence.has(test)));
@@ -40,9 +41,9 @@ export function withOwnEvidence(checks: (Check | undefined)[], proofs: (ProofRes
   const claims = checks.flatMap((check, index): Claim[] => {
     const baseline = proofs[index]?.baseline;
     if (!check || !baseline) return [];
-    // Tests that do not even load have no names, so there the words that pick them have to differ.
-    const names = baseline.evidence?.length ? baseline.evidence : [baseline.tests];
-    return [{ number: index + 1, check, baseline, evidence: new Set(baseline.result === "fails" ? names : []) }];
+    return [
+      { number: index + 1, check, baseline, evidence: new Set(baseline.result === "fails" ? baseline.evidence : []) },
+    ];
   });
   const byCommand = [...groupBy(claims, ({ check }) => check.command).values()];
   const shares = new Map(byCommand.flatMap((all) => all.map((claim) => [claim.number - 1, ownShare(claim, all)])));

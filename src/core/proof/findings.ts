@@ -99,9 +99,8 @@ export const otherProofFindings = ({ droppedTests, ignoredCode }: ProofResult, a
   }),
 ];
 
-/** A criterion that only has to pass is not run without the change, where its tests would show themselves. */
 export function unseenTestsFinding({ key, text }: { key: string; text: string }, pattern: string, at: TaskLine): Found {
-  const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": this runner names only the tests that fail.`;
+  const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": the check does not name the tests that pass.`;
   return found("unproven", at.file, at.line, message, JSON.stringify([key, pattern]));
 }
 

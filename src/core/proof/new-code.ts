@@ -155,7 +155,7 @@ export function newCodeIn(file: string, earlierText: string, text: string): NewC
   const isOutermost = ({ node }: Part): boolean =>
     !added.some((other) => other.node.from < node.from && node.to <= other.node.to);
   return {
-    names: added.filter(isOutermost).map(({ name }) => name),
+    names: added.filter(isOutermost).map(({ name }) => (/^(?:default|module\.exports)$/.test(name) ? file : name)),
     emptied: ifSound(splices),
     reverted: ifSound([...splices, ...parts.flatMap(reverting)]),
   };

@@ -102,7 +102,9 @@ function baselineProblem(baseline: Baseline | null): ProofLine[] {
   const text =
     baseline.why === "new_code_unneeded"
       ? `No test needs ${clip(baseline.detail ?? "the new code", 200)}.`
-      : "Passes without the change too.";
+      : baseline.why === "passed" && baseline.detail
+        ? "None of its tests fails without the change."
+        : "Passes without the change too.";
   const explanation =
     baseline.why === "new_code_unneeded" ? "Its tests pass with that code emptied." : whyItPasses(baseline);
   return [{ holds: false, text, explanation, run }];
@@ -152,11 +154,7 @@ export function failedBeforeNote({ run, isCurrent }: Result): string[] {
 /** For an agent: how a criterion's own tests failed, or what its proof showed. */
 export function notesOn(result: ProvenResult): string[] {
   const { state, ownTests } = result;
-  const lines = proofLines(result).map(({ holds, text, explanation }) =>
-    holds || !explanation ? text : `${text} ${explanation}`,
-  );
-  if (!ownTests) return lines;
-  if (state !== "failed" && state !== "open") return lines;
+  if (!ownTests || (state !== "failed" && state !== "open")) return proofLines(result).map(({ text }) => text);
   const failures = failuresOf(result).map((failure) => `Failed: ${failureText(failure)}`);
   return failures.length > 0 ? failures : [`${sentence(ownTestsText(ownTests))}.`];
 }

@@ -1,4 +1,5 @@
 import { approvedChecks, mustFail, wordsIn, type Definition } from "../approval/definition";
+import { nameMatcher } from "../check/results/named-tests";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
 import { commandKey, type Baseline, type TaskEvent } from "../history/events";
@@ -45,9 +46,14 @@ export interface Results {
   lacksProof: boolean;
 }
 
-function callsForBetterTest(baseline: Baseline | null | undefined): boolean {
-  if (baseline?.why === "names_no_tests" || baseline?.why === "shares_tests") return Boolean(baseline.evidence?.length);
-  return baseline?.result === "passes" || baseline?.why === "mixed_file" || baseline?.why === "test_vanished";
+const callsForBetterTest = (baseline: Baseline | null | undefined): boolean =>
+  baseline?.result === "passes" ||
+  ["mixed_file", "test_vanished", "names_no_tests", "shares_tests"].includes(baseline?.why ?? "");
+
+/** Where a runner names no passes, a test shows that it is there only by failing without the change. */
+function unseenName(names: string[], proof: ProofResult | null, needsBaseline: boolean): string | undefined {
+  if (needsBaseline && proof?.baseline?.result !== "fails") return undefined;
+  return names.find((name) => !proof?.baseline?.evidence?.some(nameMatcher(name)));
 }
 
 /** No criterion of these is about a test that was red already. */
@@ -138,10 +144,12 @@ export function resultsOf(input: ResultsInput): Results {
     const needsBaseline = definition.requiresProof && mustFail(definition, check);
     const ofBaseline = needsBaseline && proof ? baselineFindings(criterion, check.command, proof, at) : [];
     if (ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(index + 1);
-    const isApart = check.guard || KEEPS_BEHAVIOUR.includes(definition.kind) || asPersonNamed(criterion)?.tests.length;
+    const personsNames = asPersonNamed(criterion)?.tests ?? [];
+    const unseen = ownTests?.code === "unnamed" ? unseenName(personsNames, proof, needsBaseline) : undefined;
+    const isApart = check.guard || KEEPS_BEHAVIOUR.includes(definition.kind) || personsNames.length > 0;
     const own = [
       ...ofBaseline,
-      ...(ownTests?.code === "unnamed" && !needsBaseline ? [unseenTestsFinding(criterion, ownTests.pattern, at)] : []),
+      ...(unseen ? [unseenTestsFinding(criterion, unseen, at)] : []),
       ...(run?.failedBefore.length && !isApart ? [oldFailuresFinding(run.failedBefore, at)] : []),
     ];
     const proven = judged(result, check.command, proof, criterion.line, own);

@@ -5,7 +5,7 @@ import { smallText, smallTextAt } from "../../code/io/changes";
 import { keptCopy } from "../../code/io/kept-files";
 import { differingFiles, withVersions, type FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
-import type { FileChange } from "../../findings/change";
+import { baseName, type FileChange } from "../../findings/change";
 import { dependencyChanges } from "../../findings/dependencies";
 import { ScriptExpansion, type ReadText, type ScriptStep } from "../../findings/scripts/expansion";
 import { isTestPath, languageOf } from "../../findings/source-text";
@@ -77,20 +77,20 @@ export class Change {
     );
   }
 
-  /** Whether a test of this name was written before the task. */
-  hadTest(name: string): boolean {
+  /** Whether each of these tests was written before the task. */
+  hadTests(tests: { name: string }[]): boolean {
     const earlier = new Map(this.sinceBefore.map(({ file, earlierText }) => [file, earlierText]));
-    return [...this.parts.baseFiles.keys()].some((file) => {
-      if (!this.isTest(file) && !file.endsWith(".rs")) return false;
-      return (earlier.has(file) ? earlier.get(file) : this.readText(file))?.includes(titleOfTest(name));
-    });
+    const texts = [...this.parts.baseFiles.keys()]
+      .filter((file) => this.isTest(file) || file.endsWith(".rs"))
+      .map((file) => (earlier.has(file) ? earlier.get(file) : this.readText(file)));
+    return tests.every(({ name }) => texts.some((text) => text?.includes(titleOfTest(name))));
   }
 
   /**
    * The files that a narrow run does without, which keeps the changed tests and the `wanted` ones. There are none if a
-   * helper, a fixture or a setting changed, or if a wanted test cannot be found.
+   * helper, a fixture or a setting changed.
    */
-  leftOutFor(wanted: { name: string }[]): string[] {
+  leftOutFor(command: string, wanted: { name: string }[]): string[] {
     const commands = commandsOf(this.input.definition);
     const differing = [...this.sinceBefore, ...this.sinceApproval];
     const bearsOnAll = ({ file, role, earlierText = "", text = "" }: Differing): boolean =>
@@ -102,7 +102,11 @@ export class Change {
         .map((file) => [file, this.readText(file) ?? ""]),
     ));
     const changed = differing.flatMap(({ file, role }) => (role === "test" ? file : []));
-    return filesToLeaveOut(texts, changed, wanted);
+    // A check that names a file cannot start without it.
+    const named = new Set(
+      this.stepsOf(command).flatMap(({ words }) => words.map((word) => baseName(word.split("::")[0] ?? ""))),
+    );
+    return filesToLeaveOut(texts, changed, wanted).filter((file) => !named.has(baseName(file)));
   }
 
   /** Whether every one of these tests is in a file that a narrow run can tell. */

@@ -2,8 +2,11 @@
 import { applyPatch, parsePatch } from "diff";
 import { groupBy } from "../../common/collections";
 import { textOf } from "../../common/io/paths";
+import { withinBudget } from "../../findings/budget";
+import { languageOf, scan } from "../../findings/source-text";
+import { readTests } from "../../findings/tests/test-files";
 import type { Run, TestFailure } from "../../history/events";
-import { mayHold } from "../narrowing";
+import { mayHold, titleOfTest } from "../narrowing";
 import { newFailures } from "../old-failures";
 import type { Change } from "./change";
 import { InDoubt, type ExtraRuns, type ProofInput, type Trial } from "./extra-runs";
@@ -25,10 +28,28 @@ function testsAt(run: Run, { evidence }: ProofInput, change: Change): Map<string
   return texts;
 }
 
-/** `failingRuns` are the command's, and `knownToRun` the tests that are accounted for. */
+/** For a runner that does not name its passes: whether the file still has the test, with no mark that skips it. */
+function isStillWritten(file: string, text: string | undefined, { name }: TestFailure): boolean {
+  const language = languageOf(file);
+  const tests = (language && text && withinBudget(() => readTests(scan(file, language, text)).tests)) || [];
+  const own = tests.find((test) => !test.suite && test.name === titleOfTest(name));
+  return (
+    own !== undefined &&
+    tests.every(({ start, end, markers }) => markers.length === 0 || own.start < start || end < own.end)
+  );
+}
+
+/** What is known of the tests that run today. */
+export interface Running {
+  names: Set<string>;
+  /** No other test has passed. */
+  isComplete: boolean;
+}
+
+/** `failingRuns` are the command's. */
 export async function droppedTests(
   failingRuns: Run[],
-  knownToRun: Set<string>,
+  running: Running,
   trial: Trial,
   { input, change, runs }: { input: ProofInput; change: Change; runs: ExtraRuns },
 ): Promise<TestFailure[]> {
@@ -37,14 +58,20 @@ export async function droppedTests(
       newFailures(run.failures, run.failedBefore).map((failure) => [failure.name, { run, failure }] as const),
     ),
   );
-  const missing = [...lastSeen.values()].filter(({ failure }) => !knownToRun.has(failure.name) && !failure.isAssertion);
+  const missing = [...lastSeen.values()].filter(
+    ({ failure }) => !running.names.has(failure.name) && !failure.isAssertion,
+  );
   const dropped: TestFailure[] = [];
   const byVersion = groupBy(missing, ({ run }) => run.version.tests);
   for (const seen of [...byVersion.values()].slice(-VERSIONS_TRIED)) {
     const texts = seen[0] ? testsAt(seen[0].run, input, change) : new Map<string, string>();
     const fileOf = (test: TestFailure): string | undefined =>
       [...texts].find(([file, text]) => mayHold(file, text, test))?.[0];
-    const names = new Set(seen.flatMap(({ failure }) => (fileOf(failure) ? failure.name : [])));
+    const mayBeGone = (test: TestFailure): boolean => {
+      const file = fileOf(test);
+      return file !== undefined && (running.isComplete || !isStillWritten(file, change.readText(file), test));
+    };
+    const names = new Set(seen.flatMap(({ failure }) => (mayBeGone(failure) ? failure.name : [])));
     if (names.size === 0) continue;
     const variant = {
       purpose: "earlier_tests",

@@ -77,7 +77,7 @@ export class Prover {
     const failingRuns = ownRuns.filter(({ failures }) => failures.length > 0);
     const trial = {
       command,
-      leftOut: today ? this.leftOutFor(today, failingRuns) : [],
+      leftOut: today ? this.leftOutFor(command, today, failingRuns) : [],
       excused: last?.failedBefore ?? [],
     };
 
@@ -87,7 +87,7 @@ export class Prover {
     if (skipped.length > 0 && (approvedTests.result === "pass" || approvedTests.result === "none"))
       approvedTests = { ...approvedTests, result: "fail", failures: skipped };
 
-    const knownToRun = new Set([
+    const names = new Set([
       ...(today?.tests ?? []).flatMap(({ name, status }) => (status === "skipped" ? [] : name)),
       ...baselines.flatMap(({ evidence }) => evidence ?? []),
       ...[...(run?.failures ?? []), ...approvedTests.failures, ...trial.excused].map(({ name }) => name),
@@ -100,7 +100,11 @@ export class Prover {
       approvedTests,
       testsVersion: change.testsVersion,
       runsTests,
-      droppedTests: await droppedTests(unreviewed, knownToRun, trial, { input, change, runs }),
+      droppedTests: await droppedTests(unreviewed, { names, isComplete: last?.namesPasses ?? false }, trial, {
+        input,
+        change,
+        runs,
+      }),
       ignoredCode: await (this.ignored ??= this.ignoredCode()),
     };
   }
@@ -108,7 +112,7 @@ export class Prover {
   /** How these tests fail on the code and tests from before the task. */
   async failuresBefore(command: string, failures: TestFailure[]): Promise<TestFailure[]> {
     const { change, runs } = this;
-    if (!failures.every(({ name }) => change.hadTest(name))) return [];
+    if (!change.hadTests(failures)) return [];
     // There a test that today's packages or a running server break would fail "before" too.
     if (
       change.suspicions(
@@ -119,7 +123,7 @@ export class Prover {
       return [];
     const replacements = new Map(change.sinceBefore.map((each) => [each.file, earlier(each)]));
     const run = await runs
-      .before({ command, leftOut: change.leftOutFor(failures), excused: [] }, replacements)
+      .before({ command, leftOut: change.leftOutFor(command, failures), excused: [] }, replacements)
       .catch(unlessInDoubt);
     const isOld = run && !run.broken && run.failures.length > 0 && (await runs.suspicionsOf(run)).length === 0;
     return isOld ? run.failures : [];
@@ -138,11 +142,11 @@ export class Prover {
   }
 
   /** A test that failed may be the evidence, and one that is skipped may be so because of the change. */
-  private leftOutFor(today: TestList, failingRuns: Run[]): string[] {
+  private leftOutFor(command: string, today: TestList, failingRuns: Run[]): string[] {
     if (today.passing === 0) return [];
     const skipped = today.tests.filter(({ status }) => status === "skipped");
     const seenToFail = new Map(failingRuns.flatMap(({ failures }) => failures.map((test) => [test.name, test])));
-    const leftOut = this.change.leftOutFor([...seenToFail.values(), ...skipped]);
+    const leftOut = this.change.leftOutFor(command, [...seenToFail.values(), ...skipped]);
     return this.change.canFind(skipped) ? leftOut : [];
   }
 
