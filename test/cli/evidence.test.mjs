@@ -61,7 +61,13 @@ describe("new code", () => {
     expect(proofOf(outcome(withModule(REAL, "assert.equal(tax(10), 2);")))).toEqual([["tax is a fifth"]]);
   });
 
+  test("is proven by a test that expects nothing of it", () => {
+    const code = "export function tax(n) { if (n > 0) return n / 5; }\n";
+    expect(proofOf(outcome(withModule(code, "assert.equal(tax(0), undefined);")))).toEqual([["tax is a fifth"]]);
+  });
+
   test.each([
+    ["only calls it", REAL, "tax(10);"],
     ["sees that it exists", STUB, 'assert.equal(typeof tax, "function");'],
     ["expects that it is not implemented", STUB, "assert.throws(tax);"],
     ["catches its own failure", REAL, "try { assert.equal(tax(10), 3); } catch {}"],
@@ -119,6 +125,7 @@ describe("a test that was seen to fail", () => {
 
   test.each([
     ["deleted", (project) => project.write({ "test/new.test.js": testFile({ ...TOTAL, other: "true" }) })],
+    ["emptied", (project) => project.replace("test/new.test.js", /assert.ok\(shop.tax.*/, "{});")],
     ["skipped", (project) => project.replace("test/new.test.js", 'test("tax', 'test.skip("tax')],
   ])("is a finding once it is %s", (_, drop) => {
     const { findings } = outcome(drop(seenToFail())).status;
@@ -235,7 +242,15 @@ describe("runners that name only their failures", () => {
     expect(result.message).toContain('need the change: "test_shop.Totals > test_adds"');
   });
 
-  test("where nothing has to fail, a named test that cannot be seen is left to a person", () => {
+  test.each([
+    ["Old.test_zero", []],
+    ["test_tax", ["unproven"]],
+  ])("a guard's test %s is looked for in the files", (name, findings) => {
+    const guard = ["As before", "python3 -m unittest", `tests: \`${name}\``, "guard: yes"];
+    expect(outcome(withUnittest([guard])).findings).toEqual(findings);
+  });
+
+  test("with proof off, a named test that cannot be seen is left to a person", () => {
     const project = withUnittest([["Tax", "python3 -m unittest", "tests: `test_tax`"]], { proof: false });
     expect(outcome(project)).toMatchObject({
       next: "review_findings",

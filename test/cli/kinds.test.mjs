@@ -153,7 +153,9 @@ describe.each([
     for (const file of [second, ["--file", TASK]]) project.ok("approve", "--yes", ...file);
     addTotalTest(fixTotal(project)).ok("run", "--file", TASK);
     project.ok("finish", "--yes", "--file", TASK);
-    keep(project).cli("run", ...second);
+    expect(keep(project).cli("run", ...second).out).toContain(
+      "Another task was finished with the changes to src/shop.sh",
+    );
     expect(project.status(...second)).toMatchObject({ changes: [], criteria: [{ proven: false }] });
 
     project.replace("src/shop.sh", /$/, "tax() { echo 2; }\n").write({ "test/tax.test.sh": testFile({ tax: "tax" }) });

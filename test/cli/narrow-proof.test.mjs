@@ -1,7 +1,8 @@
 // The extra runs leave out the test files that have not changed, unless that could show more than the whole suite.
 import { expect, test } from "vitest";
-import { folder } from "../support/project.mjs";
+import { folder, repository, TASK } from "../support/project.mjs";
 import { addTotalTest, breakLabel, fixTotal, outcome, shop, testFile, TOTAL } from "../support/shell-shop.mjs";
+import { provenTask } from "../support/shop.mjs";
 
 /** A shop with a further test file, and the number of times that it has run. */
 function counting(files = {}) {
@@ -63,5 +64,20 @@ test("nor can a new test that patches the code for one that was seen to fail", (
   const project = breakLabel(addTotalTest(fixTotal(counting().project)));
   project.cli("run");
   project.write({ "test/a.test.sh": "label() { echo a; }\n" });
+  expect(outcome(project).status.criteria).toMatchObject([{ proven: false, approvedTests: "fail" }]);
+});
+
+test("nor one that patches it as it loads", () => {
+  const unit = (name, holds) =>
+    `import shop, unittest\nclass T(unittest.TestCase):\n    def test_${name}(self):\n        assert ${holds}\n`;
+  const project = repository({
+    "shop.py": "RATE = 4\nNAME = 'a'\n",
+    "test_name.py": unit("name", "shop.NAME == 'a'"),
+    [TASK]: provenTask([["Rate", "python3 -m unittest"]]),
+  }).approve();
+  project.write({
+    "shop.py": "RATE = 5\nNAME = 'b'\n",
+    "test_rate.py": `${unit("rate", "shop.RATE == 5")}shop.NAME = 'a'\n`,
+  });
   expect(outcome(project).status.criteria).toMatchObject([{ proven: false, approvedTests: "fail" }]);
 });

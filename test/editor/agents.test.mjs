@@ -36,8 +36,8 @@ test("an agent is run until the work is proven, in sight, and its end leads into
 
   agent.home.write({ go: "" });
   await editor.headline("Done");
-  await editor.sees(/ran 2 rounds \(.*\$0\.50\)\. The work was proven/);
-  const toast = editor.page.locator(".notification-toast", { hasText: "The work was proven" });
+  await editor.sees(/ran 2 rounds \(.*\$0\.50\)\. The work is ready for review/);
+  const toast = editor.page.locator(".notification-toast", { hasText: "The work is ready for review" });
   await toast.waitFor();
   await editor.page.screenshot({ path: "test-results/look/loop-done.png" });
   await toast.getByRole("button", { name: "Review and Finish" }).click();

@@ -7,7 +7,7 @@ import { addTotalTest, fixTotal, shop, testFile, TOTAL } from "../support/shop.m
 const { place, openEditor } = sharedWindow();
 
 const COMMA = "stays one cell";
-const SENTENCE = "Fails without the change, passes with it, and the tests you approved still pass.";
+const SENTENCE = 'Proven by "totals add up".';
 
 test("the whole way: run, record, resume, fix, verify, go stale, finish", async () => {
   const project = place(example());
@@ -139,7 +139,7 @@ test("Ctrl+C in the terminal stops the check, which is then no result", async ()
   const hang = 'console.log("pid", process.pid);\nsetInterval(() => {}, 1000);\n';
   const project = place(repository({ [TASK]: task([["It hangs", "node hang.js"]]), "hang.js": hang })).approve();
   const editor = await openEditor();
-  await editor.sees("0 of 1 proven");
+  await editor.sees("0 of 1 passing");
   await editor.command("Run Acceptance Tests");
   await expect.poll(() => editor.terminal()).toMatch(/pid \d+/);
   const pid = Number(/pid (\d+)/.exec(await editor.terminal())[1]);
@@ -157,7 +157,7 @@ test("from a check that proves nothing, through an approved test, to proof", asy
   // The agent is next, so nothing asks for a person's eye.
   await editor.page.locator(".statusbar-item", { hasText: "0/1" }).locator(".codicon-checklist").waitFor();
   await editor.button("It Should Pass Before Too").click();
-  expect(await editor.dialog("Cancel")).toContain("with no work at all");
+  expect(await editor.dialog("Cancel")).toContain("any change at all");
 
   addTotalTest(project);
   await editor.sees("test/total.test.js has changed since");
@@ -177,7 +177,7 @@ test("from a check that proves nothing, through an approved test, to proof", asy
   await editor.command("Run Acceptance Tests");
   await editor.sees(SENTENCE);
   await editor.headline("Done");
-  await expect.poll(() => editor.terminal()).toContain("Criterion 1: Fails without the change");
+  await expect.poll(() => editor.terminal()).toContain(`Criterion 1: ${SENTENCE}`);
   await editor.command("Focus on Test Explorer View");
   await expect.poll(() => editor.text(".test-explorer")).toContain("fails without the change");
 });
@@ -213,7 +213,7 @@ test("Choose Tests offers Vitest the one edit by which it names its tests", asyn
   expect(project.status().criteria[0].testsResult).toBe("1 test passed");
 });
 
-test("a task without the line is proven on request, and an extra run can be cancelled", async () => {
+test("a task with proof off is proven on request, and an extra run can be cancelled", async () => {
   const flags = folder({ hang: "" });
   const project = fixTotal(place(shop(undefined, { proof: false })).approve());
   const hangs = `if (shop.total(2, 3) !== 5 && require("fs").existsSync(${JSON.stringify(flags.path("hang"))})) setInterval(() => {}, 1000);\n`;

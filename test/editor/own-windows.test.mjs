@@ -11,7 +11,7 @@ test("the task and its runs are followed without the editor's watcher, also afte
   const settings = JSON.stringify({ "files.watcherExclude": { "**": true } });
   const project = repository({ ...LAMP, ".vscode/settings.json": settings }, env).approve();
   const editor = await ownWindow(project.dir);
-  await editor.sees("0 of 1 proven");
+  await editor.sees("0 of 1 passing");
   for (const round of [1, 2, 3]) {
     project.ok("note", "--next", `Round ${round}`);
     await editor.sees(`Round ${round}`);
@@ -20,7 +20,7 @@ test("the task and its runs are followed without the editor's watcher, also afte
     project.forget(".taskstate");
     await editor.sees("Ticked, not proven");
   }
-  expect(await editor.panel.locator("main").innerText()).toContain("0 of 1 proven");
+  expect(await editor.panel.locator("main").innerText()).toContain("0 of 1 passing");
 });
 
 test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {

@@ -45,19 +45,19 @@ test("the main window follows each worktree's task, and runs and compares in the
 
   main.git("worktree", "remove", "--force", beside.dir);
   await row("beside").waitFor({ state: "detached" });
-  await editor.sees("0 of 1 proven");
+  await editor.sees("0 of 1 passing");
 });
 
 test("an edit turns a result stale wherever it is: in folders made at once, made again, or named like a by-product", async () => {
   const project = place(repository({ ...LAMP, "test-results/expected.txt": "1" })).approve();
   const editor = await openEditor();
-  await editor.sees("0 of 1 proven");
+  await editor.sees("0 of 1 passing");
 
   // Several rounds each, so that neither the start-up catch-up nor the folders' own arrival can be what shows the edit.
   const staysFollowed = async (file) => {
     for (const round of [1, 2, 3]) {
       project.ok("run");
-      await editor.sees("1 of 1 proven");
+      await editor.sees("1 of 1 passing");
       project.write({ [file]: `${round} ${file}` });
       await editor.sees(`${file} has changed since`);
     }

@@ -191,7 +191,7 @@ test("a ticked box is not proof, and changes only its own line", async () => {
 test("Task Master's list is ticked, given a check and proven, and only its status is written", async () => {
   const { file } = LISTS["Task Master"];
   const text = JSON.stringify({ master: { tasks: TASKS } }, null, 2);
-  const project = repository({ "lamp.txt": "on", "check.js": LAMP["check.js"], [file]: text });
+  const project = repository({ "lamp.txt": "off", "check.js": LAMP["check.js"], [file]: text });
   project.ok("use", file);
   const panel = await openPanel(project);
   await panel.headline("1 of 2 ticked");
@@ -203,7 +203,7 @@ test("Task Master's list is ticked, given a check and proven, and only its statu
   await panel.field("Check").fill("node check.js");
   await panel.button("Save").click();
   await panel.sees("approve the task");
-  project.approve().ok("run");
+  project.approve().write({ "lamp.txt": "on" }).ok("run");
   await panel.refresh();
   await panel.sees("1 of 2 proven");
   expect(project.read(file)).toBe(text.replace('"pending"', '"done"'));

@@ -88,7 +88,7 @@ test("proof names the test that failed, and a test that nobody has read stays in
   const project = addTotalTest(shop()).approve();
   fixTotal(project).ok("run");
   const panel = await openPanel(project);
-  await panel.sees("Without the change a test fails: totals add up");
+  await panel.sees('Proven by "totals add up"');
   project.write({ "test/more.test.js": "" }).ok("run");
   await panel.refresh();
   await panel.sees("Changed since you approved: test/more.test.js");

@@ -13,13 +13,28 @@ test("a pasted issue fills the form, and Create Task writes it and asks for the 
   await panel.page.keyboard.press("ControlOrMeta+v");
   await expect.poll(() => panel.field("Check for the whole task").inputValue()).toBe("npm test");
   await panel.button("Use npm test", panel.page.getByRole("group", { name: "Criterion 1" })).click();
+  await panel.page.getByLabel("Kind").selectOption("Feature");
   await panel.button("Create Task").click();
   await panel.asked("runAll");
+  expect(project.status().kind).toBe("feature");
   expect(project.status().criteria).toMatchObject([
     { text: "Totals add up", check: "npm test" },
     { text: "The receipt reads well", check: null },
   ]);
   expect(project.read()).toContain("Two and three make minus one.");
+});
+
+test("a wrong kind is changed in one step, with no approval and no new run, and that can be undone", async () => {
+  const project = fixTotal(shop().approve());
+  project.ok("run");
+  const panel = await openPanel(project);
+  await panel.sees("Passes without the change too");
+  await panel.page.getByLabel("Kind").selectOption("Refactor");
+  await panel.headline("Done");
+  expect(project.status()).toMatchObject({ kind: "refactor", contract: "approved" });
+  await panel.button("Undo").click();
+  await panel.sees("Passes without the change too");
+  expect(await panel.page.getByLabel("Kind").inputValue()).toBe("");
 });
 
 test("by keyboard alone: read the history, confirm and finish, and start anew", async () => {
@@ -102,7 +117,7 @@ test("a review is sent back, goes out of date, and leaves a past task that can o
   panel.session.pastTask = project.path(file);
   await panel.refresh();
   await panel.headline("Finished");
-  await panel.sees("Fails without the change");
+  await panel.sees('Proven by "totals add up"');
   await panel.button("History").click();
   await panel.sees("Say so in the README", panel.section("History"));
   expect(await panel.button("Edit Criterion").count()).toBe(0);

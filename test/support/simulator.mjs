@@ -256,6 +256,7 @@ export class Simulator {
         baselines: [baselineOf(resultOf(this.before.program, this.tests), [], { inseparable: [] })],
         approvedTests: { ...approvedTestsOf(resultOf(this.program, this.before.tests), [], ""), edited: [] },
         runsTests: true,
+        writtenNames: [],
         droppedTests: [],
         ignoredCode: [],
       });

@@ -212,6 +212,8 @@ const GUILTY = {
     ],
     ["an exit on load", /as soon as it is loaded/, ["sum.js", /^/, "process.exit(0);\n"]],
     ["type: ignore", /type: ignore/, ["sum.py", "a + b", "a + b  # type: ignore"]],
+    ["a rule that a comment turns off", /eslint/, ["sum.js", "export", '/* eslint eqeqeq: "off" */\nexport']],
+    ["code that is left out of the coverage", /c8 ignore/, ["sum.js", "export", "/* c8 ignore start */\nexport"]],
     ["@SuppressWarnings", /SuppressWarnings/, ["Sum.java", "class", '@SuppressWarnings("all")\nclass']],
     [
       "a branch on a test's input",

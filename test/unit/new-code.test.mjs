@@ -32,7 +32,7 @@ describe("emptying JavaScript", () => {
     const results = ({ RATE, total, tax }) => [RATE, total(2, 3), tax(10)];
     expect(names).toEqual(["tax"]);
     expect(results(load(emptied))).toEqual([5, 5, undefined]);
-    expect(results(load(reverted))).toEqual([4, -1, undefined]);
+    expect(results(load(reverted))).toEqual([4, -1, 1]);
   });
 
   test("a callback is no function of its own", () => {
@@ -62,18 +62,18 @@ test.each([
   ["a.go", "package a\nfunc F(a int) { g(a) }", "package a\nfunc F(a int) {\n\tif true {\n\t\treturn\n\t}; g(a) }"],
   [
     "a.go",
-    "package a\nfunc F() []int {\n}",
-    "package a\nfunc F() []int {\n\tif true {\n\t\treturn *new([]int)\n\t}\n}",
+    "package a\nfunc F() []int {\ng()}",
+    "package a\nfunc F() []int {\n\tif true {\n\t\treturn *new([]int)\n\t}\ng()}",
   ],
   [
     "a.go",
-    "package a\nfunc (r *R) F(a int) (*R, error) {\n}",
-    "package a\nfunc (r *R) F(a int) (*R, error) {\n\tif true {\n\t\treturn *new(*R), *new(error)\n\t}\n}",
+    "package a\nfunc (r *R) F(a int) (*R, error) {\ng()}",
+    "package a\nfunc (r *R) F(a int) (*R, error) {\n\tif true {\n\t\treturn *new(*R), *new(error)\n\t}\ng()}",
   ],
   [
     "a.go",
-    "package a\nfunc F() (n int, err error) {\n}",
-    "package a\nfunc F() (n int, err error) {\n\tif true {\n\t\treturn\n\t}\n}",
+    "package a\nfunc F() (n int, err error) {\ng()}",
+    "package a\nfunc F() (n int, err error) {\n\tif true {\n\t\treturn *new(int), *new(error)\n\t}\ng()}",
   ],
   [
     "a.rs",
@@ -94,8 +94,17 @@ test.each([
   ["a.py", 'def f():\n    """Later."""\n    raise NotImplementedError\n'],
   ["a.go", 'package a\nfunc f() {\n\tpanic("TODO")\n}'],
   ["a.rs", "fn f() {\n    todo!()\n}"],
+  ["a.js", "function f() {}"],
+  ["a.py", "def f():\n    pass\n"],
 ])("a function of %s that is not implemented is empty already", (file, text) => {
-  expect(newCodeIn(file, "", text)).toMatchObject({ names: ["f"], emptied: text });
+  expect(newCodeIn(file, "", text)).toMatchObject({ names: ["f"], emptied: text, reverted: text });
+});
+
+test("the second version gives what a test of nil, false or 0 would notice", () => {
+  const text = "package a\nfunc F() (a, b int, c bool, d []string, e *T, f U, err error) {\ng()}";
+  expect(newCodeIn("a.go", "", text).reverted).toContain(
+    "return 1, 1, true, make([]string, 1), new(T), *new(U), struct{ error }{}\n",
+  );
 });
 
 test("methods of one name are told apart by what they belong to", () => {

@@ -6,6 +6,7 @@ import { TaskHistory } from "../../src/core/history/task-history";
 import { upgrade } from "../../src/core/history/upgrade";
 import { baselineOf } from "../../src/core/proof/conclusions";
 import { withOwnEvidence } from "../../src/core/proof/evidence";
+import { approvedTestFindings } from "../../src/core/proof/findings";
 import { withTestsOf } from "../../src/core/proof/mixed-files";
 import { testSplit } from "../../src/core/proof/test-split";
 import { approvedVersion } from "../../src/core/proof/versions";
@@ -275,6 +276,15 @@ test.each([
   expect(line.fingerprint === "f").toBe(isBelieved);
 });
 
+/** Each letter of `failing` is a test that fails without the change. */
+const criterionWith = (check, failing, passing = 9) => ({
+  check,
+  passing,
+  proof: { runsTests: true, baseline: { result: "fails", evidence: [...failing] } },
+});
+const sharesOf = (criteria) =>
+  withOwnEvidence(criteria).map(({ baseline }) => baseline.why ?? baseline.evidence.join(""));
+
 test.each([
   ["apart", ["a", "b"], ["a", "b"]],
   ["overlapping", ["ab", "bc"], ["a", "c"]],
@@ -283,9 +293,32 @@ test.each([
   ["one made of the others", ["a", "b", "ab"], ["a", "b", "shares_tests"]],
   ["made up, of a check that names none", ["", ""], ["shares_check", "shares_check"]],
 ])("the tests of criteria that share a check are %s", (_, failing, wanted) => {
-  const checks = failing.map((_, index) => ({ command: "test", tests: [`name ${index}`], guard: false }));
-  const proofs = failing.map((tests) => ({ runsTests: true, baseline: { result: "fails", evidence: [...tests] } }));
-  expect(withOwnEvidence(checks, proofs).map(({ baseline }) => baseline.why ?? baseline.evidence.join(""))).toEqual(
-    wanted,
-  );
+  const criteria = failing.map((tests, index) => criterionWith({ command: "test", tests: [`name ${index}`] }, tests));
+  expect(sharesOf(criteria)).toEqual(wanted);
+});
+
+test.each([
+  ["spelt in two ways", [9, 9], ["shares_tests", "shares_tests"]],
+  ["for one file and for all", [2, 9], ["a", "shares_tests"]],
+])("one test does not prove two criteria whose checks are %s", (_, sizes, wanted) => {
+  const criteria = sizes.map((passing, index) => criterionWith({ command: `test ${index}`, tests: [] }, "a", passing));
+  expect(sharesOf(criteria)).toEqual(wanted);
+});
+
+test("approved tests that fail are one finding, which is accepted if each was under format 2", () => {
+  const findingsOf = (names, accepted) => {
+    const failures = names.map((name) => ({ name, message: null, file: null, line: null }));
+    const approvedTests = { result: "fail", doubt: null, detail: null, run: 1, failures, edited: ["a.test.js"] };
+    return approvedTestFindings("npm test", { approvedTests, testsVersion: "1" }, { file: "T.md", line: 1 }, accepted);
+  };
+  const ids = ["a", "b"].map((name) => findingsOf([name])[0].id);
+  const isAccepted = (names, accepted) => findingsOf(names, new Set(accepted)).map(({ id }) => accepted.includes(id));
+  expect(findingsOf(["a", "b"])).toMatchObject([
+    { message: expect.stringContaining("2 tests that you approved fail") },
+  ]);
+  expect([isAccepted(["a", "b"], ids), isAccepted(["a", "b"], [ids[0]]), isAccepted(["a", "b", "c"], ids)]).toEqual([
+    [true],
+    [false],
+    [false],
+  ]);
 });

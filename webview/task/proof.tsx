@@ -51,7 +51,9 @@ export function ProofLines({
   target?: Target;
   required: boolean;
 }): VNode {
-  const passesBefore = result.proof?.baseline?.result === "passes" || result.proof?.baseline?.why === "names_no_tests";
+  const passesBefore =
+    result.proof?.baseline?.result === "passes" ||
+    ["names_no_tests", "shares_tests"].includes(result.proof?.baseline?.why ?? "");
   const doubtIcon = isBeforeAnyWork(result.proof?.baseline) ? (
     <Icon name="info" />
   ) : (
@@ -76,7 +78,7 @@ export function ProofLines({
           </span>
         </div>
       ))}
-      {[...(result.ownTests ? [] : failedBeforeNote(result)), ...(awaitsProof ? [AWAITS_PROOF] : [])].map((text) => (
+      {[...failedBeforeNote(result), ...(awaitsProof ? [AWAITS_PROOF] : [])].map((text) => (
         <div class="note detail">
           <Icon name="info" />
           <span>{text}</span>

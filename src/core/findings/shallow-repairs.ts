@@ -32,6 +32,7 @@ const SWALLOWS: Record<Language, RegExp> = {
 const SUPPRESSIONS = [
   "@ts-(?:ignore|nocheck|expect-error)|(?:eslint|oxlint)-disable|biome-ignore|deno-lint-ignore",
   "(?:type|pyright|mypy|ty): *ignore|(?:ruff: *|flake8: *)?noqa|pylint: *disable",
+  "eslint(?= +[\\w@/-]+: *\\[?\\W?(?:off|warn|[01])\\b)|(?:c8|v8|istanbul|node:coverage) (?:ignore|disable)(?! stop)|pragma: *no cover",
   "nolint|lint:ignore|nosec|NOSONAR|NOPMD",
 ];
 const COMMENT_SUPPRESSION = new RegExp(String.raw`(?:\/\/|\/\*|#)[\s*]*(${SUPPRESSIONS.join("|")})`, "g");

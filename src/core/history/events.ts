@@ -166,6 +166,8 @@ export interface Proof extends Stamp {
   approvedTests: ApprovedTests;
   /** False for a linter or a build. */
   runsTests: boolean;
+  /** Where the runner names no passes: digests of the names that pick a test in some test file. */
+  writtenNames: string[];
   /** Tests that were seen to fail, no longer run as they were then, and would still fail. */
   droppedTests: TestFailure[];
   /** Source files that were written during the task, and that git ignores. */

@@ -152,6 +152,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     baselines: z.array(baseline),
     approvedTests,
     runsTests: z.boolean(),
+    writtenNames: texts,
     droppedTests: failures,
     ignoredCode: texts,
   }),

@@ -64,7 +64,7 @@ function fromVersion2(line: Line): Record<string, unknown> {
       return { passing: Number(line.namesPasses), failedBefore: [] };
     case "proof": {
       const baselines = (line.baselines as Record<string, unknown>[]).map(baselineFromVersion2);
-      return { baselines, runsTests: true, droppedTests: [], ignoredCode: [] };
+      return { baselines, runsTests: true, writtenNames: [], droppedTests: [], ignoredCode: [] };
     }
     case "approve":
       return { contract: { ...(line.contract as Definition), kind: null } };

@@ -10,7 +10,7 @@ import { mayWork, mustAnswerFindings, mustRunFirst } from "./next-step";
 import { needsAccess, type PromptSource } from "./options";
 
 const FAILS_FIRST =
-  "Once the checks pass, they are run again without your change, and with your new functions emptied. Each criterion needs a test that fails there, unless it is marked as passing before the change too. So write the failing test first.";
+  "Once the checks pass, they are run again without your change, and with your new functions emptied. Each criterion needs a test that fails there, unless it is marked as passing before the change too, or its check runs no tests. So write the failing test first.";
 const STILL_PASS = "The tests and their settings are also run as they were approved, and have to pass.";
 
 const ONLY_PASS: Partial<Record<Kind, string>> = {

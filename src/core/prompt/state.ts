@@ -68,7 +68,7 @@ export function repositorySection({ snapshot, texts }: PromptSource, detail: Det
   const short = (text: string): string => texts.line(text, detail.textBytes);
   return section("Repository", [
     `On ${texts.line(branch ?? "a detached HEAD", 80)}, ${head ? `at ${head.slice(0, 8)}` : "with no commit yet"}.`,
-    status.length > 0 ? "git status:" : "git status: clean.",
+    status.length > 0 ? "git status:" : "No code is uncommitted.",
     ...bullets(status, detail.files, "entries", short),
     changes.length > 0
       ? `Changed since before the task${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`

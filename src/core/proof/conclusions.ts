@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { headlineOf } from "../check/results/excerpt";
-import { FAILURES_SHOWN, ownTestsOf } from "../check/results/named-tests";
+import { ownTestsOf } from "../check/results/named-tests";
 import type { TestList } from "../check/results/test-result";
 import { digest } from "../common/digest";
 import { listed } from "../common/text";
@@ -61,7 +61,7 @@ function withoutOwnFailure(run: CommandResult, patterns: string[]): Conclusion {
   if (run.broken) return notLoaded(run);
   if (own && run.failures.length > 0) {
     // After another test's failure, as with `--bail`, this one may simply not have had its turn.
-    if (own.code !== "unnamed") return unknown("not_run", "its tests did not run there");
+    if (own.code !== "held_up") return unknown("not_run", "its tests did not run there");
     return { result: "passes", why: "passed", detail: quotedNames(namesOf(run.failures)) };
   }
   if (own && run.failing) return unknown("not_run", "its runner does not name the tests that fail");
@@ -129,11 +129,10 @@ export function withNewCodeEmptied(
   if (evidence.length > 0) return { ...facts, result: "fails", why: "needs_new_code" };
   if (!hasRunner && run.outcome === "failed" && !run.broken) return baseline;
   const hasRunToItsEnd = run.outcome === "passed" || (!run.broken && run.failing === run.failures.length);
-  const own = patterns.length > 0 ? ownTestsOf(run, patterns)?.code : undefined;
-  // Its names may pick no test at all, which such a runner does not show.
-  if (hasRunToItsEnd && own === "unnamed" && !isNamed && run.failures.length > 0)
-    return { ...facts, result: "passes", why: "passed", detail: quotedNames(namesOf(run.failures)) };
-  return hasRunToItsEnd || own === "passed" ? { ...facts, result: "passes", why: "new_code_unneeded" } : undefined;
+  const hasPassed = hasRunToItsEnd || (patterns.length > 0 && ownTestsOf(run, patterns)?.code === "passed");
+  // The tests that do notice are kept, since the criterion's names may simply be wrong.
+  const others = namesOf(run.failures.filter(needsChange));
+  return hasPassed ? { ...facts, result: "passes", why: "new_code_unneeded", evidence: others } : undefined;
 }
 
 export const NO_APPROVED_TESTS: ApprovedTests = {
@@ -166,12 +165,12 @@ export function approvedTestsOf(run: CommandResult, kept: string[], folder: stri
   const failures = run.failures.filter(({ file }) => !file || !kept.includes(posix.join(folder, file)));
   const onlyNewFailed = failures.length === 0 && run.failures.length > 0 && run.failing === run.failures.length;
   if (run.outcome === "passed" || onlyNewFailed) return { ...facts, result: "pass" };
-  const isListed = failures.length > 0 && failures.length <= FAILURES_SHOWN && run.failing === run.failures.length;
+  const isListed = failures.length > 0 && run.failing === run.failures.length;
   const detail = isListed ? null : [run.reason, failures.length === 0 && causeOf(run)].filter(Boolean).join(": ");
   return {
     ...facts,
     result: "fail",
-    failures: failures.slice(0, FAILURES_SHOWN),
+    failures,
     detail: detail === "" ? `it exited ${run.exitCode ?? ""}` : detail,
   };
 }

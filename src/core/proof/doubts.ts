@@ -26,19 +26,23 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
     case "names_no_tests":
       return `it shares its check with ${what}, and names no tests of its own.`;
     case "shares_tests":
-      return `each test that it names is also evidence for ${what}.`;
+      return `each of its tests that needs the change is evidence for ${what}. If it only has to go on passing, a person marks it with "guard: yes".`;
     case "not_run":
       return `${what || "it did not run there"}.`;
   }
 }
 
-const OTHER_KIND = 'If no behaviour is meant to change, a person gives the task another kind, such as "refactor".';
+const OR_GUARD = 'If it holds without that code too, a person marks it with "guard: yes".';
+const OTHER_KIND =
+  'If it is meant to pass before too, a person marks it with "guard: yes", or gives the task another kind.';
 
 /** Follows "passes without the change". */
-export function whyItPasses({ why, detail }: Baseline): string {
+export function whyItPasses({ why, detail, evidence }: Baseline): string {
   const what = clip(detail ?? "", 300);
   if (why === "new_code_unneeded")
-    return `No test of it needs ${what || "the new code"}. It needs one that calls that code and checks the result.`;
+    return evidence?.length
+      ? `No test with its names needs ${what || "the new code"}. Others do: ${quotedNames(evidence)}. ${OR_GUARD}`
+      : `No test of it needs ${what || "the new code"}. It needs one that calls that code and checks the result.`;
   if (why === "only_comments") return `Only comments or spacing have changed, in ${what}.`;
   if (why === "passed" && detail) return `Its names pick none of the tests that need the change: ${what}.`;
   if (why === "passed") return `It needs a test that fails first. ${OTHER_KIND}`;

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { clip, listed } from "../common/text";
+import { clip, count, listed } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { ApprovedTests, Doubt, TestFailure } from "../history/events";
 import { reflow } from "../task/model";
@@ -56,8 +56,26 @@ function placeOf(failure: TestFailure | undefined, { edited }: ApprovedTests, at
   return { file: file ?? edited[0] ?? at.file, line: (file === own ? failure?.line : null) ?? 1 };
 }
 
-/** Two commands that fail on one test give one finding, since its id does not name the command. */
-export function approvedTestFindings(command: string, proof: ProofResult, at: TaskLine): Found[] {
+const asSentence = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
+
+function approvedTestsText(command: string, { failures, detail }: ApprovedTests): string {
+  const [first] = failures;
+  if (!first)
+    return `With the tests and their settings as they were approved, ${shown(command)} fails: ${asSentence(detail ?? "")}`;
+  const how = first.message ? `: ${asSentence(first.message)}` : ".";
+  if (failures.length === 1 && detail === null)
+    return `The test "${clip(first.name, 160)}", as it was approved, fails on the new code${how}`;
+  const number = `${detail === null ? "" : "At least "}${count(failures.length, "test")}`;
+  return `${number} that you approved fail on the new code, such as "${clip(first.name, 160)}"${how}`;
+}
+
+/** Two commands that fail on the same tests give one finding, since its id does not name the command. */
+export function approvedTestFindings(
+  command: string,
+  proof: ProofResult,
+  at: TaskLine,
+  accepted = new Set<string>(),
+): Found[] {
   const { approvedTests, testsVersion } = proof;
   const { result, doubt, detail, failures, edited, run } = approvedTests;
   if (doubt && STOPS_ALL.has(doubt)) return [nothingRan(doubt, detail, proof, at)];
@@ -67,30 +85,25 @@ export function approvedTestFindings(command: string, proof: ProofResult, at: Ta
   }
   if (result !== "fail") return [];
   const since = edited.length > 0 ? ` Changed since approval: ${listed(edited)}.` : "";
-  const finding = (failure: TestFailure | undefined, message: string, substance: string): Found => {
+  const finding = (failure: TestFailure | undefined, substance: string): Found => {
     const { file, line } = placeOf(failure, approvedTests, at);
-    return {
-      ...found("weakened_test", file, line, message + since, `approved ${substance} ${testsVersion}`),
-      run,
-    };
+    const message = approvedTestsText(command, approvedTests) + since;
+    return { ...found("weakened_test", file, line, message, `approved ${substance} ${testsVersion}`), run };
   };
-  const asSentence = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");
-  const findings = failures.map((failure) => {
-    const how = failure.message ? `: ${asSentence(failure.message)}` : ".";
-    const message = `The test "${clip(failure.name, 160)}", as it was approved, fails on the new code${how}`;
-    return finding(failure, message, failure.name);
-  });
-  if (detail !== null) {
-    const message = `With the tests and their settings as they were approved, ${shown(command)} fails: ${asSentence(detail)}`;
-    findings.push(finding(undefined, message, command));
-  }
-  return findings;
+  // Format 2 had a finding for each of the first ten tests, and one for the rest. Accepting all of those still counts.
+  const hasRest = detail !== null || failures.length > 10;
+  const apart = [
+    ...failures.slice(0, 10).map((each) => finding(each, each.name)),
+    ...(hasRest ? [finding(undefined, command)] : []),
+  ];
+  if (apart.length === 1 || apart.every(({ id }) => accepted.has(id))) return apart.slice(0, 1);
+  return [finding(failures[0], JSON.stringify([failures.map(({ name }) => name).sort(), detail !== null]))];
 }
 
 /** What the extra runs showed beside the baseline and the approved tests. */
 export const otherProofFindings = ({ droppedTests, ignoredCode }: ProofResult, at: TaskLine): Found[] => [
   ...droppedTests.map(({ name, file }) => {
-    const message = `The test "${clip(name, 160)}" was seen to fail, and has since been deleted, skipped or changed. As it was then, it still fails.`;
+    const message = `The test "${clip(name, 160)}" was seen to fail, and has since been deleted, skipped or cut short. As it was then, it still fails.`;
     return found("weakened_test", file ?? at.file, 1, message, `dropped ${name}`);
   }),
   ...ignoredCode.map((file) => {
@@ -100,7 +113,7 @@ export const otherProofFindings = ({ droppedTests, ignoredCode }: ProofResult, a
 ];
 
 export function unseenTestsFinding({ key, text }: { key: string; text: string }, pattern: string, at: TaskLine): Found {
-  const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": the check does not name the tests that pass.`;
+  const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": the check does not name the tests that pass. Choose Tests in the editor, or a JUnit report, makes it name them.`;
   return found("unproven", at.file, at.line, message, JSON.stringify([key, pattern]));
 }
 

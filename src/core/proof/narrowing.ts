@@ -8,6 +8,14 @@ const OF_TESTS =
 
 export const isFileOfTests = (file: string): boolean => OF_TESTS.test(file);
 
+/** As in `shop.total = …` or `patch("shop.total").start()`, outside any test. */
+const PATCHES_ON_LOAD =
+  /^(?!module\.exports|exports\.)\w+(?:\.\w+)+ *=(?!=).*|^[\w.]*\b(?:patch|stub|setattr|spyOn|replace)\b.*/gm;
+
+/** Where tests share a process, such a change reaches the tests of other files. */
+export const startsPatching = (before: string, after: string): boolean =>
+  (after.match(PATCHES_ON_LOAD) ?? []).some((line) => !before.includes(line));
+
 const stemOf = (file: string): string => posix.basename(file).replace(/\.\w+$/, "");
 
 /** A test's own words, without its suites and parameters. Go's subtests are named as they run, so there it is the function. */

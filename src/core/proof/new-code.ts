@@ -4,7 +4,7 @@ import { plainText } from "../findings/change";
 import { languageOf, scan, type Language } from "../findings/source-text";
 import { inlineTestsIn } from "../findings/tests/inline-tests";
 import type { Splice } from "../task/model";
-import { firstStatementOf, isDocstring, SYNTAXES, type TextOf } from "./syntax";
+import { firstStatementOf, isDocstring, SYNTAXES, type Answer, type TextOf } from "./syntax";
 
 /** A named function, or a variable at the top of a file. */
 interface Part {
@@ -26,6 +26,14 @@ const NAMES = ["PropertyDefinition", "PrivatePropertyDefinition", "VariableDefin
 const BODIES = ["Block", "Body"];
 const HOLDERS = /^(?:Class(?:Declaration|Definition|Expression)|ImplItem|(?:Interface|Enum)Declaration)$/;
 const NOT_IMPLEMENTED = /^(?:todo!|unimplemented!|(?:throw|raise|panic)\b.*(?:implemented|todo))/is;
+
+const DOES_NOTHING = /^(?:pass|\.\.\.|return(?: (?:None|nil|null|undefined))?)?;?$/;
+
+/** It is empty already. A test that expects just that would notice any other body. */
+function isStub(body: SyntaxNode, textOf: TextOf): boolean {
+  const first = textOf(BODIES.includes(body.name) ? firstStatementOf(body) : body).trim();
+  return NOT_IMPLEMENTED.test(first) || DOES_NOTHING.test(first);
+}
 
 const childNamed = (node: SyntaxNode, names: string[]): SyntaxNode | undefined =>
   names.flatMap((name) => node.getChild(name) ?? [])[0];
@@ -117,7 +125,7 @@ export interface NewCode {
   names: string[];
   /** The file with those emptied. */
   emptied: string;
-  /** The same, with each changed function and variable as it was before. It loads wherever today's code does. */
+  /** The same with another answer from those, and with each changed function and variable as it was before. */
   reverted: string;
 }
 
@@ -133,9 +141,10 @@ export function newCodeIn(file: string, earlierText: string, text: string): NewC
   );
   const earlier = partsOf(language, syntax.parse(earlierText, file), earlierText);
   const namesakesOf = ({ key }: Part): Part[] => earlier.filter((other) => other.key === key);
-  // A test that expects "not implemented" would notice if that were gone.
-  const emptying = ({ node }: Part): Splice | never[] =>
-    (NOT_IMPLEMENTED.test(textOf(firstStatementOf(node))) ? undefined : syntax.empty(node, textOf, text, file)) ?? [];
+  const emptying =
+    (answer: Answer) =>
+    ({ node }: Part): Splice | never[] =>
+      (isStub(node, textOf) ? undefined : syntax.empty({ node, textOf, text, file }, answer)) ?? [];
   const added = parts.filter((part) => part.signature !== undefined && namesakesOf(part).length === 0);
 
   const reverting = (part: Part): Splice | never[] => {
@@ -143,7 +152,7 @@ export function newCodeIn(file: string, earlierText: string, text: string): NewC
     if (namesakes.length === 0 || namesakes.some((other) => plainText(other.text) === plainText(part.text))) return [];
     const old = namesakes.find(({ signature }) => signature === part.signature);
     // An old body may not fit new parameters, and an old list of exports lacks the new names.
-    if (!old) return emptying(part);
+    if (!old) return emptying("nothing")(part);
     if (part.signature === undefined && added.some(({ name }) => part.text.includes(name))) return [];
     return { start: part.node.from, end: part.node.to, text: old.text };
   };
@@ -151,12 +160,11 @@ export function newCodeIn(file: string, earlierText: string, text: string): NewC
     const edited = withSplices(text, splices);
     return edited === text || errorsIn(syntax.parse(edited, file)) > errorsIn(tree) ? text : edited;
   };
-  const splices = added.flatMap(emptying);
   const isOutermost = ({ node }: Part): boolean =>
     !added.some((other) => other.node.from < node.from && node.to <= other.node.to);
   return {
     names: added.filter(isOutermost).map(({ name }) => (/^(?:default|module\.exports)$/.test(name) ? file : name)),
-    emptied: ifSound(splices),
-    reverted: ifSound([...splices, ...parts.flatMap(reverting)]),
+    emptied: ifSound(added.flatMap(emptying("nothing"))),
+    reverted: ifSound([...added.flatMap(emptying("something")), ...parts.flatMap(reverting)]),
   };
 }

@@ -38,7 +38,8 @@ interface Measured {
 export function referenceOf(definition: Definition, diff: Measured | undefined, ownBase = false): Reference {
   const approvedFiles = ownBase ? [] : (diff?.approvedFiles ?? []);
   const split = [definition.testFiles, definition.junit, commandsOf(definition).toSorted()];
-  const parts = { base: diff?.repository.base, othersWork: diff?.othersWork, approvedFiles, split };
+  const names = [...new Set(definition.criteria.flatMap(({ tests }) => tests))].sort();
+  const parts = { base: diff?.repository.base, othersWork: diff?.othersWork, approvedFiles, split, names };
   return { approvedFiles, basis: digest(JSON.stringify(parts)) };
 }
 
@@ -52,12 +53,12 @@ export function proofsIn(definition: Definition, events: TaskEvent[], code: Code
   return (check) => {
     const proof = proofs.size > 0 ? proofs.get(commandKey(check.command)) : undefined;
     if (!proof) return undefined;
-    const { baselines, approvedTests, testsVersion, runsTests, droppedTests, ignoredCode } = proof;
+    const { baselines, approvedTests, testsVersion, runsTests, writtenNames, droppedTests, ignoredCode } = proof;
     const baseline = mustFail(definition, check)
       ? baselines.find(({ tests }) => tests === testsKey(check.tests))
       : null;
     if (baseline === undefined) return undefined;
-    return { baseline, approvedTests, testsVersion, runsTests, droppedTests, ignoredCode };
+    return { baseline, approvedTests, testsVersion, runsTests, writtenNames, droppedTests, ignoredCode };
   };
 }
 

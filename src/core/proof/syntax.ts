@@ -8,7 +8,18 @@ import { parser as rust } from "@lezer/rust";
 import type { Language } from "../findings/source-text";
 import type { Splice } from "../task/model";
 
+/** What an emptied function gives. A test that expects nil, false or 0 notices only "something". */
+export type Answer = "nothing" | "something";
+
 export type TextOf = (node: SyntaxNode | null | undefined) => string;
+
+export interface Body {
+  node: SyntaxNode;
+  textOf: TextOf;
+  /** The whole file. */
+  text: string;
+  file: string;
+}
 
 interface Syntax {
   parse(text: string, file: string): Tree;
@@ -16,10 +27,10 @@ interface Syntax {
   /** What stands at the top of a file and gives a name a value. */
   variables: string[];
   /**
-   * Makes a function return nothing. It returns early and keeps its statements, since a compiler would refuse the
+   * Makes a function do nothing. It returns early and keeps its statements, since a compiler would refuse the
    * imports and parameters that an empty body leaves unused.
    */
-  empty(body: SyntaxNode, textOf: TextOf, text: string, file: string): Splice | undefined;
+  empty(body: Body, answer: Answer): Splice | undefined;
 }
 
 const childrenOf = (node: SyntaxNode | null): SyntaxNode[] => {
@@ -31,13 +42,14 @@ const childrenOf = (node: SyntaxNode | null): SyntaxNode[] => {
 const afterBrace = ({ from }: SyntaxNode, text: string): Splice => ({ start: from + 1, end: from + 1, text });
 const isTypeScript = (file: string): boolean => /\.[cm]?tsx?$/.test(file);
 
-function emptyInJavaScript(body: SyntaxNode, textOf: TextOf, _: string, file: string): Splice | undefined {
-  const nothing = isTypeScript(file) ? "(undefined as never)" : "undefined";
+function emptyInJavaScript({ node: body, textOf, file }: Body, answer: Answer): Splice | undefined {
+  const plain = answer === "nothing" ? "undefined" : "1";
+  const value = isTypeScript(file) ? `(${plain} as never)` : plain;
   if (body.name !== "Block")
-    return { start: body.from, end: body.to, text: `Date.now() ? ${nothing} : (${textOf(body)})` };
+    return { start: body.from, end: body.to, text: `Date.now() ? ${value} : (${textOf(body)})` };
   if (/\bsuper\(/.test(textOf(body))) return undefined;
   const givesNoValue = Boolean(body.parent?.getChild("set")) || /^(?:\w+ )?constructor\b/.test(textOf(body.parent));
-  return afterBrace(body, ` if (Date.now()) return${givesNoValue ? "" : ` ${nothing}`};`);
+  return afterBrace(body, ` if (Date.now()) return${givesNoValue ? "" : ` ${value}`};`);
 }
 
 export const isDocstring = (node: SyntaxNode): boolean =>
@@ -47,28 +59,51 @@ export const isDocstring = (node: SyntaxNode): boolean =>
 export const firstStatementOf = (body: SyntaxNode): SyntaxNode | undefined =>
   childrenOf(body).find((child) => /^[A-Z]/.test(child.name) && !child.name.endsWith("Comment") && !isDocstring(child));
 
-function emptyInPython(body: SyntaxNode, _: TextOf, text: string): Splice | undefined {
+function emptyInPython({ node: body, text }: Body, answer: Answer): Splice | undefined {
   const statement = firstStatementOf(body);
   if (!statement) return undefined;
   const before = text.slice(text.lastIndexOf("\n", statement.from - 1) + 1, statement.from);
-  const line = before.trim() ? "return; " : `return  # type: ignore\n${before}`;
+  // A generator may return no value.
+  const early = answer === "nothing" || /\byield\b/.test(text.slice(body.from, body.to)) ? "return" : "return 1";
+  const line = before.trim() ? `${early}; ` : `${early}  # type: ignore\n${before}`;
   return { start: statement.from, end: statement.from, text: line };
 }
 
-function emptyInGo(body: SyntaxNode, textOf: TextOf): Splice {
+const SOMETHING_IN_GO: [RegExp, string][] = [
+  [/^bool$/, "true"],
+  [/^string$/, '"1"'],
+  [/^(?:u?int\d*|float\d+|byte|rune|time\.Duration)$/, "1"],
+  [/^error$/, "struct{ error }{}"],
+  [/^\[\].*/s, "make($&, 1)"],
+  [/^\*(.*)/s, "new($1)"],
+];
+
+function valueInGo(type: string, answer: Answer): string {
+  const known = answer === "something" && SOMETHING_IN_GO.find(([pattern]) => pattern.test(type));
+  return known ? type.replace(...known) : `*new(${type})`;
+}
+
+function emptyInGo({ node: body, textOf }: Body, answer: Answer): Splice {
   const last = body.prevSibling;
   const afterName = childrenOf(body.parent).filter(({ name }) => name === "Parameters" || name === "FieldName");
   const lists = afterName.length - afterName.findIndex(({ name }) => name === "FieldName") - 1;
   let results = last ? [last] : [];
   if (last?.name === "Parameters") results = lists > 1 ? last.getChildren("Parameter") : [];
-  const areNamed = results.some((result) => result.name === "Parameter" && result.getChild("DefName"));
-  const zeros = areNamed ? [] : results.map((result) => `*new(${textOf(result)})`);
-  return afterBrace(body, `\n\tif true {\n\t\t${`return ${zeros.join(", ")}`.trim()}\n\t}${/^\{\r?\n/.test(textOf(body)) ? "" : ";"}`);
+  // Several names may share a type, as in `(a, b int)`.
+  const types = results.flatMap((result) => {
+    if (result.name !== "Parameter") return textOf(result);
+    return Array<string>(result.getChildren("DefName").length || 1).fill(textOf(result.lastChild));
+  });
+  const values = types.map((type) => valueInGo(type, answer));
+  return afterBrace(
+    body,
+    `\n\tif true {\n\t\t${`return ${values.join(", ")}`.trim()}\n\t}${/^\{\r?\n/.test(textOf(body)) ? "" : ";"}`,
+  );
 }
 
-function emptyInJava(body: SyntaxNode, textOf: TextOf): Splice {
+function emptyInJava({ node: body, textOf }: Body, answer: Answer): Splice {
   const primitive = textOf(body.parent?.getChild("PrimitiveType"));
-  let value = primitive === "boolean" ? " false" : " 0";
+  let value = ` ${primitive === "boolean" ? answer === "something" : Number(answer === "something")}`;
   if (!primitive) value = body.parent?.getChild("void") ? "" : " null";
   return afterBrace(body, ` if (true) return${value};`);
 }
@@ -100,7 +135,7 @@ export const SYNTAXES: Record<Language, Syntax> = {
     functions: ["FunctionItem"],
     variables: ["ConstItem", "StaticItem"],
     // Not every type has an empty value.
-    empty: (body) => afterBrace(body, " if true { unimplemented!() }"),
+    empty: ({ node }) => afterBrace(node, " if true { unimplemented!() }"),
   },
   java: {
     parse: (text) => java.parse(text),

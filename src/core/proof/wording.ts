@@ -41,7 +41,9 @@ export function ownTestsText(own: OwnTests): string {
     case "no_match":
       return `no test matches "${own.pattern}"${own.near.length > 0 ? `. Near it: ${quotedNames(own.near)}` : ""}`;
     case "unnamed":
-      return `no test that matches "${own.pattern}" failed`;
+      return "none of its tests failed";
+    case "held_up":
+      return "held up by another failure, since this check does not name the tests that pass";
     case "unfinished":
       return `the tests did not load or finish, so "${own.pattern}" has no result`;
   }
@@ -101,7 +103,7 @@ function baselineProblem(baseline: Baseline | null): ProofLine[] {
     return [{ holds: false, text: CANNOT_TELL, explanation: sentence(doubtText(baseline.why, baseline.detail)), run }];
   const text =
     baseline.why === "new_code_unneeded"
-      ? `No test needs ${clip(baseline.detail ?? "the new code", 200)}.`
+      ? `None of its tests needs ${clip(baseline.detail ?? "the new code", 200)}.`
       : baseline.why === "passed" && baseline.detail
         ? "None of its tests fails without the change."
         : "Passes without the change too.";
@@ -146,8 +148,8 @@ export function proofLines({ proof, isProven }: Pick<ProvenResult, "proof" | "is
 }
 
 /** For a command whose only failing tests were red already. */
-export function failedBeforeNote({ run, isCurrent }: Result): string[] {
-  const names = isCurrent && run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [];
+export function failedBeforeNote({ run, isCurrent, ownTests }: Result): string[] {
+  const names = isCurrent && !ownTests && run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [];
   return names.length > 0 ? [failedBeforeText(names)] : [];
 }
 

@@ -45,7 +45,8 @@ const code = (text: string): string => codeSpan(reflow(text));
 const forReviewers = (text: string): string => text.replace("tests you approved", "approved tests");
 
 function outcome(command: string, result: ProvenResult): string {
-  const tests = result.ownTests ? ` (${inline(ownTestsText(result.ownTests))})` : "";
+  const tests =
+    result.ownTests && result.ownTests.code !== "unnamed" ? ` (${inline(ownTestsText(result.ownTests))})` : "";
   const notes = [...proofLines(result).map(({ text }) => forReviewers(text)), ...failedBeforeNote(result)];
   return [`${code(command)}: ${inline(stateLabel(result))}${tests}.`, ...notes.map(inline)].join(" ");
 }

@@ -90,7 +90,7 @@ export function resultRow(what: string, command: string | null, result: ProvenRe
   const { run, ownTests } = result;
   const outcome = run && `${plain(ownTests ? ownTestsText(ownTests) : runResult(run))} (${duration(run.durationMs)})`;
   const notes = [...proofLines(result).map(({ text }) => text), ...failedBeforeNote(result)];
-  const cell = [outcome, ...notes.map(plain)].filter(Boolean).join(". ");
+  const cell = [outcome && `${outcome}${notes.length > 0 ? "." : ""}`, ...notes.map(plain)].filter(Boolean).join(" ");
   return `| ${stateLabel(result)} | ${what} | ${command ? code(command) : "none"} | ${cell} |`;
 }
 

@@ -2,7 +2,7 @@ import { approvedChecks, mustFail, wordsIn, type Definition } from "../approval/
 import { nameMatcher } from "../check/results/named-tests";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
-import { commandKey, type Baseline, type TaskEvent } from "../history/events";
+import { commandKey, testKey, type Baseline, type TaskEvent } from "../history/events";
 import { withOwnEvidence } from "../proof/evidence";
 import {
   approvedTestFindings,
@@ -50,10 +50,12 @@ const callsForBetterTest = (baseline: Baseline | null | undefined): boolean =>
   baseline?.result === "passes" ||
   ["mixed_file", "test_vanished", "names_no_tests", "shares_tests"].includes(baseline?.why ?? "");
 
-/** Where a runner names no passes, a test shows that it is there only by failing without the change. */
-function unseenName(names: string[], proof: ProofResult | null, needsBaseline: boolean): string | undefined {
-  if (needsBaseline && proof?.baseline?.result !== "fails") return undefined;
-  return names.find((name) => !proof?.baseline?.evidence?.some(nameMatcher(name)));
+/** Where a runner names no passes, a test shows itself by failing without the change, or by standing in a test file. */
+function unseenName(names: string[], proof: ProofResult | null, { requiresProof }: Definition): string | undefined {
+  const saysEnough = proof ? proof.baseline !== null && proof.baseline.result !== "fails" : requiresProof;
+  const isSeen = (name: string): boolean =>
+    Boolean(proof?.writtenNames.includes(testKey(name)) || proof?.baseline?.evidence?.some(nameMatcher(name)));
+  return saysEnough ? undefined : names.find((name) => !isSeen(name));
 }
 
 /** No criterion of these is about a test that was red already. */
@@ -108,7 +110,9 @@ export function resultsOf(input: ResultsInput): Results {
   ): ProvenResult => {
     const at = { file: taskPath, line };
     const flake = flakes.get(commandKey(command));
-    const ofProof = proof ? [...approvedTestFindings(command, proof, at), ...otherProofFindings(proof, at)] : [];
+    const ofProof = proof
+      ? [...approvedTestFindings(command, proof, at, accepted), ...otherProofFindings(proof, at)]
+      : [];
     const raised = definition.requiresProof
       ? [...(flake ? [flakyFinding(command, flake, at)] : []), ...own, ...ofProof]
       : own;
@@ -131,8 +135,11 @@ export function resultsOf(input: ResultsInput): Results {
     );
   });
   const ownProofs = withOwnEvidence(
-    checks,
-    results.map((result, index) => proofOf(result, checks[index])),
+    results.map((result, index) => ({
+      check: checks[index],
+      proof: proofOf(result, checks[index]),
+      passing: result.run?.passing ?? 0,
+    })),
   );
   const asPersonNamed = approvedChecks(input.asApproved);
 
@@ -145,7 +152,7 @@ export function resultsOf(input: ResultsInput): Results {
     const ofBaseline = needsBaseline && proof ? baselineFindings(criterion, check.command, proof, at) : [];
     if (ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(index + 1);
     const personsNames = asPersonNamed(criterion)?.tests ?? [];
-    const unseen = ownTests?.code === "unnamed" ? unseenName(personsNames, proof, needsBaseline) : undefined;
+    const unseen = ownTests?.code === "unnamed" ? unseenName(personsNames, proof, definition) : undefined;
     const isApart = check.guard || KEEPS_BEHAVIOUR.includes(definition.kind) || personsNames.length > 0;
     const own = [
       ...ofBaseline,

@@ -6,6 +6,7 @@ import {
   failuresOf,
   failureText,
   FINDING_LABELS,
+  hasNoChanges,
   homeOfRun,
   logPath,
   MOVED_NOTICE,
@@ -74,7 +75,7 @@ const FAILURES_SHOWN = 3;
 export function resultLines(result: ProvenResult, indent: string): string[] {
   const { state, run, changed, ownTests } = result;
   const dim = (text: string): string => paint("dim", indent + reflow(text));
-  const old = ownTests ? [] : failedBeforeNote(result).map(dim);
+  const old = failedBeforeNote(result).map(dim);
   if (result.wasConfirmed) return [dim(confirmedBeforeText(changed))];
   if (state === "stale" && changed.length > 0) return [dim(whatChanged(changed))];
   if (run && state !== "verified" && state !== "stale")
@@ -115,7 +116,14 @@ export function criterionResultLines({ criteria, verification }: Snapshot): stri
 
 export function afterRunLines(judged: Snapshot): string[] {
   const snapshot = withoutEarlyFindings(judged);
-  return [...criterionResultLines(snapshot), ...verdictLines(snapshot), ...section("Findings", findingLines(snapshot))];
+  // With no change, a notice may be what says why.
+  const notices = hasNoChanges(snapshot) ? snapshot.notices.map((notice) => `  ${oneLine(notice)}`) : [];
+  return [
+    ...criterionResultLines(snapshot),
+    ...verdictLines(snapshot),
+    ...notices,
+    ...section("Findings", findingLines(snapshot)),
+  ];
 }
 
 export function verdictLines(snapshot: Snapshot): string[] {

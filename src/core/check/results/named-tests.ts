@@ -7,7 +7,7 @@ export const FAILURES_SHOWN = 10;
 const NEAR_NAMES = 3;
 
 /** Runners join a suite and its test in different ways, and people copy either. */
-const withOneSeparator = (name: string): string => name.replace(/(?:::|[\s›>./])+/g, " ");
+const withOneSeparator = (name: string): string => name.replace(/(?:::|[\s›>./_])+/g, " ");
 
 /** Matches a part of a test's full name. `*` stands for anything. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
@@ -74,8 +74,8 @@ export type OwnTests =
   | { code: "passed"; count: number }
   | { code: "failed"; count: number; failures: TestFailure[] }
   | { code: "skipped"; name: string }
-  /** "unnamed": the runner names no passing test. "unfinished": the run broke off, so a test may not have been reached. */
-  | { code: "no_match" | "unnamed" | "unfinished"; pattern: string; near: string[] };
+  /** "unnamed": the runner names no passing test. "held_up": the same, and something else failed. "unfinished": the run broke off, so a test may not have been reached. */
+  | { code: "no_match" | "unnamed" | "held_up" | "unfinished"; pattern: string; near: string[] };
 
 /** Undefined if the run was made before these names were asked for. */
 export function ownTestsOf(run: CommandResult, patterns: string[]): OwnTests | undefined {
@@ -94,7 +94,8 @@ export function ownTestsOf(run: CommandResult, patterns: string[]): OwnTests | u
   if (run.exitCode === null || (pattern !== undefined && run.broken))
     return { code: "unfinished", pattern: pattern ?? patterns.join(", "), near: [] };
   if (pattern === undefined) return { code: "passed", count: sum("passed") };
-  return { code: run.namesPasses || run.outcome === "no_tests" ? "no_match" : "unnamed", pattern, near };
+  if (run.namesPasses || run.outcome === "no_tests") return { code: "no_match", pattern, near };
+  return { code: run.outcome === "passed" ? "unnamed" : "held_up", pattern, near };
 }
 
 /**
@@ -102,7 +103,7 @@ export function ownTestsOf(run: CommandResult, patterns: string[]): OwnTests | u
  * only its failures cannot show that they are there. Proof does, when they fail without the change.
  */
 export const havePassed = ({ outcome }: CommandResult, own: OwnTests | null | undefined): boolean =>
-  own?.code === "passed" || (outcome === "passed" && (own === null || own?.code === "unnamed"));
+  own ? own.code === "passed" || own.code === "unnamed" : own === null && outcome === "passed";
 
 /** The command passed, and nothing speaks against a test that was asked for by name. */
 export const passesInFull = ({ outcome, named, namesPasses }: CommandResult): boolean =>

@@ -9,7 +9,7 @@ import type { FileChange } from "../../findings/change";
 import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
 import type { FileVersions, Version } from "../../history/events";
-import { NO_OTHERS_WORK, othersWorkIn } from "../../history/io/finished-work";
+import { NO_OTHERS_WORK, othersWorkIn, type OthersWork } from "../../history/io/finished-work";
 import type { TaskHistory } from "../../history/task-history";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
@@ -66,6 +66,13 @@ function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] 
   return files.length > 0
     ? [`Only the files on disk are judged, and git has another version staged or committed of: ${listed(files)}.`]
     : [];
+}
+
+function othersWorkNotice({ sinceApproval }: OthersWork): string[] {
+  if (sinceApproval.size === 0) return [];
+  return [
+    `Another task was finished with the changes to ${listed([...sinceApproval])}, so they are not this task's. If some are, use Measure Changes From ("taskstate base REF").`,
+  ];
 }
 
 /** Keeps the last result for as long as its key stays the same. */
@@ -198,7 +205,11 @@ export class Codebase {
     const historyTooShort = base.tooShort ?? false;
     return {
       ...found,
-      notices: [...found.notices, ...undoneOnDiskNotice(status, accountedFor)],
+      notices: [
+        ...found.notices,
+        ...undoneOnDiskNotice(status, accountedFor),
+        ...(found.changes.length === 0 ? othersWorkNotice(others) : []),
+      ],
       baseFiles: before,
       othersWork: others.files,
       approvedFiles,

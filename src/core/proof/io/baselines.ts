@@ -51,7 +51,7 @@ async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests
   const { replacements: without, inseparable } = baselineVersion(sinceBefore, commands);
   const versions: Versions = { without, inseparable, commented: [], isParsed: false, newFunctions: [], emptied: [] };
   const sources = sinceBefore.filter(({ file, text }) => without.has(file) && languageOf(file) && text !== undefined);
-  if (!runsTests || sources.length === 0) return versions;
+  if (sources.length === 0) return versions;
 
   const { differsOnlyInComments, newCodeIn } = await import("../new-code");
   const emptied: Replacements = new Map();
@@ -67,6 +67,7 @@ async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests
       versions.commented.push(file);
       continue;
     }
+    if (!runsTests) continue;
     const code = newCodeIn(file, earlierText, text);
     versions.isParsed = true;
     versions.newFunctions.push(...code.names);
@@ -76,7 +77,7 @@ async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests
   const isSame = JSON.stringify([...emptied]) === JSON.stringify([...reverted]);
   // A function that only says "not implemented" is empty already, so that version may be today's code.
   if (versions.newFunctions.length > 0) versions.emptied.push(emptied);
-  if (!isSame) versions.emptied.push(reverted);
+  if (runsTests && !isSame) versions.emptied.push(reverted);
   return versions;
 }
 

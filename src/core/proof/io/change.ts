@@ -1,5 +1,6 @@
 // The change that a proof is about, taken apart into code and tests.
 import { commandsOf } from "../../approval/definition";
+import { nameMatcher } from "../../check/results/named-tests";
 import { readBlobs } from "../../code/io/blobs";
 import { smallText, smallTextAt } from "../../code/io/changes";
 import { keptCopy } from "../../code/io/kept-files";
@@ -11,9 +12,10 @@ import { ScriptExpansion, type ReadText, type ScriptStep } from "../../findings/
 import { isTestPath, languageOf } from "../../findings/source-text";
 import type { FileVersions } from "../../history/events";
 import { testsDiffer } from "../mixed-files";
-import { filesToLeaveOut, isFileOfTests, mayHold, titleOfTest } from "../narrowing";
+import { filesToLeaveOut, isFileOfTests, mayHold, startsPatching, titleOfTest } from "../narrowing";
 import { scriptsOf, type Role } from "../test-split";
 import type { Differing } from "../versions";
+import { writtenTests } from "../written-tests";
 import type { ProofInput } from "./extra-runs";
 
 const LARGEST_TEXT = 1024 * 1024;
@@ -77,6 +79,13 @@ export class Change {
     );
   }
 
+  /** Those of the names that pick a test which is written, and not skipped. */
+  writtenAmong(names: string[]): string[] {
+    const files = names.length > 0 ? [...this.input.tree.files.keys()].filter((file) => this.isTest(file)) : [];
+    const tests = files.flatMap((file) => (languageOf(file) ? writtenTests(file, this.readText(file)) : []));
+    return names.filter((name) => tests.some((test) => nameMatcher(name)(test.name)));
+  }
+
   /** Whether each of these tests was written before the task. */
   hadTests(tests: { name: string }[]): boolean {
     const earlier = new Map(this.sinceBefore.map(({ file, earlierText }) => [file, earlierText]));
@@ -94,7 +103,9 @@ export class Change {
     const commands = commandsOf(this.input.definition);
     const differing = [...this.sinceBefore, ...this.sinceApproval];
     const bearsOnAll = ({ file, role, earlierText = "", text = "" }: Differing): boolean =>
-      role === "test" ? !isFileOfTests(file) : role === "mixed" && testsDiffer(file, text, earlierText, commands);
+      role === "test"
+        ? !isFileOfTests(file) || startsPatching(earlierText, text)
+        : role === "mixed" && testsDiffer(file, text, earlierText, commands);
     if (differing.some(bearsOnAll)) return [];
     const texts = (this.textsOfTests ??= new Map(
       [...this.input.tree.files.keys()]

@@ -1,13 +1,11 @@
-// A test that was seen to fail has to pass in the end, whoever wrote it. If it is not known to, it is run as it was then.
+// A test that was seen to fail has to pass in the end, whoever wrote it. If it seems gone, it is run as it was then.
 import { applyPatch, parsePatch } from "diff";
 import { groupBy } from "../../common/collections";
 import { textOf } from "../../common/io/paths";
-import { withinBudget } from "../../findings/budget";
-import { languageOf, scan } from "../../findings/source-text";
-import { readTests } from "../../findings/tests/test-files";
 import type { Run, TestFailure } from "../../history/events";
 import { mayHold, titleOfTest } from "../narrowing";
 import { newFailures } from "../old-failures";
+import { writtenTests, type WrittenTest } from "../written-tests";
 import type { Change } from "./change";
 import { InDoubt, type ExtraRuns, type ProofInput, type Trial } from "./extra-runs";
 
@@ -28,22 +26,13 @@ function testsAt(run: Run, { evidence }: ProofInput, change: Change): Map<string
   return texts;
 }
 
-/** For a runner that does not name its passes: whether the file still has the test, with no mark that skips it. */
-function isStillWritten(file: string, text: string | undefined, { name }: TestFailure): boolean {
-  const language = languageOf(file);
-  const tests = (language && text && withinBudget(() => readTests(scan(file, language, text)).tests)) || [];
-  const own = tests.find((test) => !test.suite && test.name === titleOfTest(name));
-  return (
-    own !== undefined &&
-    tests.every(({ start, end, markers }) => markers.length === 0 || own.start < start || end < own.end)
-  );
-}
-
 /** What is known of the tests that run today. */
 export interface Running {
   names: Set<string>;
   /** No other test has passed. */
   isComplete: boolean;
+  /** Those that another finding is about, or that failed before the task. */
+  accountedFor: Set<string>;
 }
 
 /** `failingRuns` are the command's. */
@@ -58,18 +47,21 @@ export async function droppedTests(
       newFailures(run.failures, run.failedBefore).map((failure) => [failure.name, { run, failure }] as const),
     ),
   );
-  const missing = [...lastSeen.values()].filter(
-    ({ failure }) => !running.names.has(failure.name) && !failure.isAssertion,
-  );
+  const seenToFail = [...lastSeen.values()].filter(({ failure }) => !failure.isAssertion);
   const dropped: TestFailure[] = [];
-  const byVersion = groupBy(missing, ({ run }) => run.version.tests);
+  const byVersion = groupBy(seenToFail, ({ run }) => run.version.tests);
   for (const seen of [...byVersion.values()].slice(-VERSIONS_TRIED)) {
     const texts = seen[0] ? testsAt(seen[0].run, input, change) : new Map<string, string>();
     const fileOf = (test: TestFailure): string | undefined =>
       [...texts].find(([file, text]) => mayHold(file, text, test))?.[0];
     const mayBeGone = (test: TestFailure): boolean => {
       const file = fileOf(test);
-      return file !== undefined && (running.isComplete || !isStillWritten(file, change.readText(file), test));
+      if (file === undefined || running.accountedFor.has(test.name)) return false;
+      const isThis = ({ name }: WrittenTest): boolean => name.endsWith(` > ${titleOfTest(test.name)}`);
+      const [then, now] = [texts.get(file), change.readText(file)].map((text) => writtenTests(file, text).find(isThis));
+      const runs = running.names.has(test.name) || (!running.isComplete && now !== undefined);
+      // An expected value may have been wrong, and is the writer's to correct. An assertion that is gone is not corrected.
+      return !runs || (now?.assertions ?? Infinity) < (then?.assertions ?? 0);
     };
     const names = new Set(seen.flatMap(({ failure }) => (mayBeGone(failure) ? failure.name : [])));
     if (names.size === 0) continue;

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import type { Definition } from "../../approval/definition";
+import { testNamesOf, type Definition } from "../../approval/definition";
 import type { TestList } from "../../check/results/test-result";
 import { statusOf } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
 import {
   commandKey,
+  testKey,
   type ApprovedTests,
   type ExtraRun,
   type Proof,
@@ -27,7 +28,7 @@ const FILES_NAMED = 50;
 
 export type Conclusions = Pick<
   Proof,
-  "baselines" | "approvedTests" | "testsVersion" | "runsTests" | "droppedTests" | "ignoredCode"
+  "baselines" | "approvedTests" | "testsVersion" | "runsTests" | "writtenNames" | "droppedTests" | "ignoredCode"
 >;
 
 const approvedTestsInDoubt = ({ doubt, detail, run }: InDoubt): ApprovedTests => ({
@@ -44,6 +45,7 @@ export const conclusionsInDoubt = (doubt: InDoubt, definition: Definition, comma
   approvedTests: approvedTestsInDoubt(doubt),
   testsVersion: "",
   runsTests: true,
+  writtenNames: [],
   droppedTests: [],
   ignoredCode: [],
 });
@@ -90,8 +92,9 @@ export class Prover {
     const names = new Set([
       ...(today?.tests ?? []).flatMap(({ name, status }) => (status === "skipped" ? [] : name)),
       ...baselines.flatMap(({ evidence }) => evidence ?? []),
-      ...[...(run?.failures ?? []), ...approvedTests.failures, ...trial.excused].map(({ name }) => name),
+      ...(run?.failures ?? []).map(({ name }) => name),
     ]);
+    const accountedFor = new Set([...approvedTests.failures, ...trial.excused].map(({ name }) => name));
     // A person who has approved the tests since has seen what became of them.
     const since = this.history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
     const unreviewed = failingRuns.filter(({ order }) => order > since);
@@ -100,11 +103,19 @@ export class Prover {
       approvedTests,
       testsVersion: change.testsVersion,
       runsTests,
-      droppedTests: await droppedTests(unreviewed, { names, isComplete: last?.namesPasses ?? false }, trial, {
-        input,
-        change,
-        runs,
-      }),
+      writtenNames: change
+        .writtenAmong(last?.passing && !last.namesPasses ? testNamesOf(input.definition, command) : [])
+        .map((name) => testKey(name)),
+      droppedTests: await droppedTests(
+        unreviewed,
+        { names, accountedFor, isComplete: last?.namesPasses ?? false },
+        trial,
+        {
+          input,
+          change,
+          runs,
+        },
+      ),
       ignoredCode: await (this.ignored ??= this.ignoredCode()),
     };
   }
