@@ -101,15 +101,14 @@ function baselineProblem(baseline: Baseline | null): ProofLine[] {
     ];
   if (baseline.result === "unknown")
     return [{ holds: false, text: CANNOT_TELL, explanation: sentence(doubtText(baseline.why, baseline.detail)), run }];
+  const { why, detail } = baseline;
+  if (why === "new_code_unneeded") {
+    const text = `None of its tests needs ${clip(detail ?? "the new code", 200)}.`;
+    return [{ holds: false, text, explanation: "They pass with that code emptied.", run }];
+  }
   const text =
-    baseline.why === "new_code_unneeded"
-      ? `None of its tests needs ${clip(baseline.detail ?? "the new code", 200)}.`
-      : baseline.why === "passed" && baseline.detail
-        ? "None of its tests fails without the change."
-        : "Passes without the change too.";
-  const explanation =
-    baseline.why === "new_code_unneeded" ? "Its tests pass with that code emptied." : whyItPasses(baseline);
-  return [{ holds: false, text, explanation, run }];
+    why === "passed" && detail ? "None of its tests fails without the change." : "Passes without the change too.";
+  return [{ holds: false, text, explanation: whyItPasses(baseline), run }];
 }
 
 function approvedTestsProblem({ approvedTests, baseline }: ProofResult): ProofLine[] {

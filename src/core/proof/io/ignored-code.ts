@@ -23,7 +23,7 @@ const stemOf = (file: string): string => path.posix.basename(file).replace(/\..*
 export async function ignoredCode(
   root: string,
   files: FileIds,
-  { sinceMs, isOfCheck }: { sinceMs: number; isOfCheck(ms: number): boolean },
+  { sinceMs, isOfCheck }: { sinceMs: number; isOfCheck: (ms: number) => boolean },
 ): Promise<string[]> {
   const mayBeCode = (file: string): boolean =>
     !isByProduct(file.replace(/\/$/, "")) && !isBuildOutput(file) && !OF_A_TOOL.test(file);
