@@ -79,6 +79,16 @@ describe("new code", () => {
     });
   });
 
+  test("has to matter also where no runner is known", () => {
+    const project = withTax(shop([["Tax", "cat test/tax.js | node"]]).approve(), "n / 5");
+    const resultOf = (line) =>
+      outcome(project.write({ "test/tax.js": `const { tax } = require("./src/shop.js");\n${line}\n` }));
+    expect([resultOf("tax(10);").baselines, resultOf("process.exit(tax(10) === 2 ? 0 : 1);").baselines]).toEqual([
+      ["passes"],
+      ["fails"],
+    ]);
+  });
+
   test("that no test needs does not stand against a criterion about the old code", () => {
     const criteria = [
       ["Totals", NODE, "tests: `totals`"],

@@ -76,10 +76,12 @@ test("a record with no command is offered one to run, and its prompt goes into t
   await editor.dialog("Limit to 3 Attempts");
   await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("attempt limit of 3");
   await editor.dialog("Approve and Run");
-  await editor.sees("2 of 2 proven");
-  expect(project.read()).toBe(
-    "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: true\n  - text: It looks warm\n    checked: true\nmax_attempts: 3\n",
-  );
+  await editor.sees("It passes before any work");
+  await expect
+    .poll(() => project.read())
+    .toBe(
+      "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: false\n  - text: It looks warm\n    checked: true\nmax_attempts: 3\n",
+    );
 
   await editor.command("Resume Agent in Chat");
   await expect.poll(() => editor.text(".interactive-input-editor")).toContain("] It is on");

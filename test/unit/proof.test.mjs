@@ -322,3 +322,15 @@ test("approved tests that fail are one finding, which is accepted if each was un
     [false],
   ]);
 });
+
+test.each([
+  ["test/b.test.js", "packages/b/test/b.test.js", 7],
+  ["test/other.test.js", "packages/a/test/a.test.js", 1],
+])("an approved test that fails in %s is a finding at %s:%i", (path, file, line) => {
+  const edited = ["packages/a/test/a.test.js", "packages/b/test/b.test.js"];
+  const failures = [{ name: "sums", message: null, file: path, line: 7 }];
+  const approvedTests = { result: "fail", doubt: null, detail: null, run: 1, failures, edited };
+  expect(approvedTestFindings("npm test", { approvedTests }, { file: "T.md", line: 1 })).toMatchObject([
+    { file, line },
+  ]);
+});

@@ -47,13 +47,14 @@ export function baselineFindings(
 
 /** The edited test file that a failure is in, or else the first that was there at approval. */
 function placeOf(failure: TestFailure | undefined, { edited }: ApprovedTests, at: TaskLine): TaskLine {
-  // A failure's path starts where the check ran, which for another tool's list is above the task file.
-  const own =
-    failure?.file &&
-    [posix.join(posix.dirname(at.file), failure.file), failure.file].find((path) => edited.includes(path));
-  const file =
-    edited.find((name) => name === own) ?? edited.find((name) => failure?.name.includes(posix.basename(name)));
-  return { file: file ?? edited[0] ?? at.file, line: (file === own ? failure?.line : null) ?? 1 };
+  // A failure's path starts where its runner ran, which may be the task's folder or a package's.
+  const path = failure?.file;
+  const own = path
+    ? (edited.find((name) => name === posix.join(posix.dirname(at.file), path)) ??
+      edited.find((name) => `/${name}`.endsWith(`/${path}`)))
+    : undefined;
+  const file = own ?? edited.find((name) => failure?.name.includes(posix.basename(name)));
+  return { file: file ?? edited[0] ?? at.file, line: (own ? failure?.line : null) ?? 1 };
 }
 
 const asSentence = (text: string): string => clip(reflow(text), 160).replace(/[.:]?$/, ".");

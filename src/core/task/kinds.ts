@@ -37,7 +37,7 @@ export const KIND_LABELS: Record<Kind, string> = {
 
 /** What a kind asks of the work. */
 export function demandOf(kind: Kind | null): string {
-  if (changesBehaviour(kind)) return "Each check has to fail without the change, and pass with it.";
+  if (changesBehaviour(kind)) return "A test has to fail without the change.";
   if (kind === "tests") return "The checks have to pass, with a test added or changed.";
   return `The checks have to pass, also with the tests as approved.${kind === "upgrade" ? " Dependencies may change." : ""}`;
 }

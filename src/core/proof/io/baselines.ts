@@ -47,7 +47,7 @@ interface Versions {
   emptied: Replacements[];
 }
 
-async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests: boolean): Promise<Versions> {
+async function versionsOf({ sinceBefore }: Change, commands: string[], empties: boolean): Promise<Versions> {
   const { replacements: without, inseparable } = baselineVersion(sinceBefore, commands);
   const versions: Versions = { without, inseparable, commented: [], isParsed: false, newFunctions: [], emptied: [] };
   const sources = sinceBefore.filter(({ file, text }) => without.has(file) && languageOf(file) && text !== undefined);
@@ -67,7 +67,7 @@ async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests
       versions.commented.push(file);
       continue;
     }
-    if (!runsTests) continue;
+    if (!empties) continue;
     const code = newCodeIn(file, earlierText, text);
     versions.isParsed = true;
     versions.newFunctions.push(...code.names);
@@ -77,7 +77,7 @@ async function versionsOf({ sinceBefore }: Change, commands: string[], runsTests
   const isSame = JSON.stringify([...emptied]) === JSON.stringify([...reverted]);
   // A function that only says "not implemented" is empty already, so that version may be today's code.
   if (versions.newFunctions.length > 0) versions.emptied.push(emptied);
-  if (runsTests && !isSame) versions.emptied.push(reverted);
+  if (empties && !isSame) versions.emptied.push(reverted);
   return versions;
 }
 
@@ -98,7 +98,9 @@ export class BaselineRuns {
   async of(trial: Trial, today: TestList | undefined, runsTests: boolean): Promise<Baselines> {
     const needed = baselinesNeeded(this.definition, trial.command);
     if (needed.length === 0) return { baselines: [] };
-    const versions = await versionsOf(this.change, commandsOf(this.definition), runsTests);
+    // A compiler fails on a new test too, if only for a missing name.
+    const mayFailByTests = runsTests || this.change.changedTests.some(({ file }) => languageOf(file));
+    const versions = await versionsOf(this.change, commandsOf(this.definition), mayFailByTests);
     if (versions.without.size === 0) {
       const { commented } = versions;
       const why = commented.length > 0 ? "only_comments" : "no_code_changed";

@@ -1,4 +1,5 @@
 // The change that a proof is about, taken apart into code and tests.
+import { posix } from "node:path";
 import { commandsOf } from "../../approval/definition";
 import { nameMatcher } from "../../check/results/named-tests";
 import { readBlobs } from "../../code/io/blobs";
@@ -71,10 +72,16 @@ export class Change {
     return new ScriptExpansion(command, this.input.folder, this.readText).steps;
   }
 
-  /** Whether a command runs a script that is a test, and not one that only starts a linter or a build. */
+  /** Whether a command runs or names a test, and not a script that only starts a linter or a build. */
   runsTestScript(command: string): boolean {
     const isChanged = (file: string): boolean => this.changedTests.some((change) => change.file === file);
-    return scriptsOf(command, this.input.folder, this.readText).some(
+    const { folder, tree } = this.input;
+    const named = this.stepsOf(command).flatMap(({ words }) => words.map((word) => posix.join(folder, word)));
+    const files = [
+      ...scriptsOf(command, folder, this.readText),
+      ...named.filter((file) => tree.files.has(file) && isTestPath(file)),
+    ];
+    return files.some(
       (file) => this.isTest(file) && (isTestPath(file) || languageOf(file) !== undefined || isChanged(file)),
     );
   }
