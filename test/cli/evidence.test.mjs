@@ -144,6 +144,16 @@ describe("a test that was seen to fail", () => {
     ]);
   });
 
+  test("is one also beside a file whose patch was masked", () => {
+    const key = ["BEGIN", "END"].map((word) => `-----${word} PRIVATE KEY-----\n`).join("MIIabc\nMIIdef\n");
+    const project = fixTotal(shop().approve()).write({
+      "a.pem": key,
+      "test/new.test.js": testFile({ ...TOTAL, ...TAX }),
+    });
+    project.cli("run");
+    expect(outcome(project.write({ "test/new.test.js": testFile(TOTAL) })).message).toContain("was seen to fail");
+  });
+
   test("is none once it passes under another name", () => {
     expect(outcome(withTax(seenToFail(), "n / 5").replace("test/new.test.js", "a fifth", "20%"))).toMatchObject(DONE);
   });
@@ -171,6 +181,11 @@ describe("a test that failed before the task", () => {
   test.each([`${NODE} && node -e "process.exit(1)"`, "sh all.sh"])("hides no later step of %s", (check) => {
     const script = { ...files, "all.sh": `set -e\n${NODE}\nnode -e "process.exit(1)"\n` };
     expect(outcome(fixed([["Totals", check, "tests: `totals`"]], { files: script })).verdict).toBe("in_progress");
+  });
+
+  test("blocks a fix whose criteria have no check", () => {
+    const text = `# Print\n\n- [ ] Receipts print\n\n## Verification\n- \`${NODE}\`\n`;
+    expect(outcome(fixed([], { files: { ...files, [TASK]: text } })).next).toBe("fix");
   });
 
   test("is for a maintainer, if a branch names other tests for an open task", () => {

@@ -105,7 +105,7 @@ export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, det
     const old = run.failedBefore.map(({ name }) => name);
     if (run.outcome === "passed")
       return old.length > 0
-        ? `${head}\n  ${texts.line(failedBeforeText(old), detail.textBytes)} That is not part of this task.`
+        ? `${head}\n  ${texts.line(failedBeforeText(old), detail.textBytes)} Leave it, unless a criterion is about it.`
         : head;
     const withLog = `${head}; log ${logPath(run.id, homeOfRun(run, evidenceHome))}`;
     if (!run.excerpt) return withLog;

@@ -3,6 +3,7 @@ import { mustFail, type Definition } from "../approval/definition";
 import { runnerStartedBy } from "../check/runners/table";
 import type { ScriptStep } from "../findings/scripts/expansion";
 import type { CommandResult, TestFailure } from "../history/events";
+import { changesBehaviour } from "../task/kinds";
 
 type Result = Omit<CommandResult, "id" | "durationMs">;
 
@@ -17,9 +18,12 @@ export function showsEveryFailure(result: Result, steps: ScriptStep[]): boolean 
   return goesOn && outcome === "failed" && !broken && passing > 0 && failing === failures.length && failing > 0;
 }
 
-/** A fix or a feature that names no tests is about all of them, and the red one may be the very bug. */
-export const needsWholeRun = (definition: Definition, command: string): boolean =>
-  definition.criteria.some((each) => each.check === command && each.tests.length === 0 && mustFail(definition, each));
+/** A fix or a feature that names no tests, or has no check of its own, is about all of them. The red one may be the very bug. */
+export function needsWholeRun(definition: Definition, command: string): boolean {
+  const checked = definition.criteria.filter(({ check }) => check);
+  if (checked.length === 0) return changesBehaviour(definition.kind);
+  return checked.some((each) => each.check === command && each.tests.length === 0 && mustFail(definition, each));
+}
 
 /** A test that now fails in another way may have been broken anew. Times and ports differ from run to run. */
 const isSameFailure = (one: TestFailure, other: TestFailure): boolean =>

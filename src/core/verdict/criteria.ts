@@ -38,7 +38,7 @@ export interface ResultsInput {
 export interface Results {
   criteria: JudgedCriterion[];
   verification: JudgedCommand[];
-  /** What proof found, accepted or not.  */
+  /** What proof found, accepted or not. */
   findings: Found[];
   /** The numbers of the criteria with an open finding that a better test would settle. */
   needTest: number[];

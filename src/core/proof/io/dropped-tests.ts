@@ -1,5 +1,5 @@
 // A test that was seen to fail has to pass in the end, whoever wrote it. If it seems gone, it is run as it was then.
-import { applyPatch, parsePatch } from "diff";
+import { applyPatch, parsePatch, type StructuredPatch } from "diff";
 import { groupBy } from "../../common/collections";
 import { textOf } from "../../common/io/paths";
 import type { Run, TestFailure } from "../../history/events";
@@ -11,11 +11,24 @@ import { InDoubt, type ExtraRuns, type ProofInput, type Trial } from "./extra-ru
 
 const VERSIONS_TRIED = 3;
 
+/** Each is read by itself, since masking a secret of several lines leaves that file's patch unreadable. */
+const filePatchesIn = (patch: string): StructuredPatch[] =>
+  patch
+    .replace(/^# .*\n/gm, "")
+    .split(/^={60,}\n/m)
+    .flatMap((part) => {
+      try {
+        return parsePatch(part);
+      } catch {
+        return [];
+      }
+    });
+
 /** The test files as they were in a failing run, from its patch, where they differ from today's. */
 function testsAt(run: Run, { evidence }: ProofInput, change: Change): Map<string, string> {
   const patch = run.hasPatch && !run.elsewhere ? textOf(evidence.places.find("patches", `${run.id}.patch`)) : undefined;
   const texts = new Map<string, string>();
-  for (const filePatch of parsePatch((patch ?? "").replace(/^# .*\n/gm, ""))) {
+  for (const filePatch of filePatchesIn(patch ?? "")) {
     const file = filePatch.newFileName?.replace(/^b\//, "") ?? "";
     if (!change.isTest(file)) continue;
     const differing = change.sinceBefore.find((each) => each.file === file);
