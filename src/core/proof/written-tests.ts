@@ -4,9 +4,13 @@ import { languageOf, scan } from "../findings/source-text";
 import type { Test } from "../findings/tests/model";
 import { readTests } from "../findings/tests/test-files";
 
-/** `readTests` gives a Python class no name of its own. */
-const nameOf = ({ name, suite, source, start, end }: Test): string =>
-  (suite && name && source.language === "python" && /\bclass +(\w+)/.exec(source.bare.slice(start, end))?.[1]) || name;
+/** `readTests` names no Python class, so that is the last one above an indented test. */
+function namesInPython({ name, source, start }: Test): string[] {
+  const classes = /^[ \t]/.test(source.bare.slice(start))
+    ? [...source.bare.slice(0, start).matchAll(/^class +(\w+)/gm)]
+    : [];
+  return [source.file.replace(/\.py$/, ""), classes.at(-1)?.[1] ?? [], name].flat();
+}
 
 export interface WrittenTest {
   /** With its file and suites. */
@@ -22,7 +26,7 @@ export function writtenTests(file: string, text: string | undefined): WrittenTes
     if (test.suite || !test.name) return [];
     const around = all.filter(({ start, end }) => start <= test.start && test.end <= end);
     if (around.some(({ markers }) => markers.length > 0)) return [];
-    const name = [file.replace(/\.py$/, ""), ...around.flatMap((each) => nameOf(each) || [])].join(" > ");
-    return { name, assertions: test.assertions.length };
+    const parts = language === "python" ? namesInPython(test) : [file, ...around.flatMap(({ name }) => name || [])];
+    return { name: parts.join(" > "), assertions: test.assertions.length };
   });
 }
