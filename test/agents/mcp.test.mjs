@@ -128,5 +128,5 @@ test("task_run makes required proof, with progress, and says what is missing", a
   );
   expect(messages).toContain("Without the change: node --test");
   addTotalTest(project);
-  expect(await call("task_run")).toMatch(/\nDone\n- Criterion 1: Fails without the change/);
+  expect(await call("task_run")).toMatch(/\nDone\n- Criterion 1: Proven by "totals add up"/);
 });

@@ -87,7 +87,7 @@ describe.each([
 });
 
 test.each([
-  ["swaps the check for true", (p) => p.replace(TASK, RUN, "true"), "7"],
+  ["swaps the check for true", (p) => p.replace(TASK, RUN, "true"), "6"],
   ["deletes the task", (p) => p.remove(TASK), "1"],
 ])("a pull request that %s is red until it is labelled", (_, work, line) => {
   const clone = checkOutMerge(onBranch(shop(), work), { depth: DEPTH });
