@@ -183,6 +183,17 @@ describe("a test that failed before the task", () => {
     expect(outcome(fixed([["Totals", check, "tests: `totals`"]], { files: script })).verdict).toBe("in_progress");
   });
 
+  test.each([
+    ["failed", ["Receipts", `${NODE} test/old.test.js`]],
+    ["failed", ["Receipts", `${NODE} test/old.test.js`, "tests: `receipts`"]],
+    ["verified", ["Labels", `${NODE} test/label.test.js`]],
+  ])("leaves a wider check %s beside the criterion %j", (state, criterion) => {
+    const text = `${provenTask([criterion])}\n## Verification\n- \`${NODE}\`\n`;
+    const labels = testFile({ "labels are trimmed": 'shop.label(" a ") === "a"' });
+    const project = shop([], { files: { ...files, "test/label.test.js": labels, [TASK]: text } }).approve();
+    expect(outcome(project).status.verification[0]).toMatchObject({ command: NODE, state });
+  });
+
   test("blocks a fix whose criteria have no check", () => {
     const text = `# Print\n\n- [ ] Receipts print\n\n## Verification\n- \`${NODE}\`\n`;
     expect(outcome(fixed([], { files: { ...files, [TASK]: text } })).next).toBe("fix");

@@ -1,8 +1,9 @@
 // A test that failed before the task, and is no criterion's own, does not block it.
 import { mustFail, type Definition } from "../approval/definition";
+import { nameMatcher } from "../check/results/named-tests";
 import { runnerStartedBy } from "../check/runners/table";
 import type { ScriptStep } from "../findings/scripts/expansion";
-import type { CommandResult, TestFailure } from "../history/events";
+import { commandKey, type CommandResult, type Run, type TestFailure } from "../history/events";
 import { changesBehaviour } from "../task/kinds";
 
 type Result = Omit<CommandResult, "id" | "durationMs">;
@@ -23,6 +24,16 @@ export function needsWholeRun(definition: Definition, command: string): boolean 
   const checked = definition.criteria.filter(({ check }) => check);
   if (checked.length === 0) return changesBehaviour(definition.kind);
   return checked.some((each) => each.check === command && each.tests.length === 0 && mustFail(definition, each));
+}
+
+/** Whether a criterion of another command is about this test: it names it, or needs the whole of a run in which it failed. */
+export function isAnothersTest(definition: Definition, command: string, runs: Run[], { name }: TestFailure): boolean {
+  return definition.criteria.some(({ check, tests }) => {
+    if (!check || check === command) return false;
+    if (tests.length > 0) return tests.some((pattern) => nameMatcher(pattern)(name));
+    const last = runs.findLast(({ key }) => key === commandKey(check));
+    return needsWholeRun(definition, check) && Boolean(last?.failures.some((failure) => failure.name === name));
+  });
 }
 
 /** A test that now fails in another way may have been broken anew. Times and ports differ from run to run. */

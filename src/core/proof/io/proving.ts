@@ -26,7 +26,7 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
-import { needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
+import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
 import { Change } from "./change";
@@ -175,6 +175,7 @@ export class Proving {
     if (failures.length === 0 || named.some(({ failed }) => failed > 0)) return [];
     if (!showsEveryFailure(result, expansionOf(command, this.codebase.folder).steps)) return [];
     const history = this.histories.of(task);
+    if (failures.some((failure) => isAnothersTest(definition, command, history.runs, failure))) return [];
     const diff = options.base
       ? await this.codebase.diff(code.state, history, { definition, from: options.base })
       : code.diff;
