@@ -113,6 +113,8 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.pick("taskstate");
   await editor.pick("Start Server");
   await expect.poll(() => editor.text(".output-view .view-lines")).toContain("Discovered 7 tools");
+  // When the server goes, an open Output view takes the focus, which would close a quick pick.
+  await editor.page.locator(".part.panel .codicon-panel-close").click();
 
   // With no task there is no panel, and the agent can still be disconnected.
   project.git("rm", "--quiet", TASK);
