@@ -152,7 +152,7 @@ const TESTS = {
     const [state, run] = await lenses();
     assert.match(state.title, /not run$/);
     await vscode.commands.executeCommand(run.command, ...run.arguments);
-    assert.match((await lenses())[0].title, /passed$/);
+    assert.match((await lenses())[0].title, /passed, not proven$/);
     fs.rmSync(other);
   },
 
