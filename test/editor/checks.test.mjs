@@ -39,7 +39,7 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   await editor.command("Resume Agent");
   await expect.poll(() => editor.clipboard()).toMatch(/^# Goal \(approved\)\nA customer's name/);
   expect(await editor.clipboard()).toMatch(
-    /git status[^]*do not retry these\n- Put a backslash[^]*Trimmed the name[^]*## Next step\nSee when/,
+    /## Repository[^]*do not retry these\n- Put a backslash[^]*Trimmed the name[^]*## Next step\nSee when/,
   );
 
   fixExample(project);
