@@ -4,6 +4,7 @@ import { plainText } from "../findings/change";
 import { languageOf, scan, type Language } from "../findings/source-text";
 import { inlineTestsIn } from "../findings/tests/inline-tests";
 import type { Splice } from "../task/model";
+import { applySplices } from "../task/source";
 import { firstStatementOf, isDocstring, SYNTAXES, type Answer, type TextOf } from "./syntax";
 
 /** A named function, or a variable at the top of a file. */
@@ -79,15 +80,12 @@ function partsOf(language: Language, tree: Tree, text: string): Part[] {
 }
 
 function withSplices(text: string, splices: Splice[]): string {
-  let result = "";
-  let end = 0;
+  const outermost: Splice[] = [];
   for (const splice of splices.toSorted((one, other) => one.start - other.start || other.end - one.end)) {
     // What lies inside a part that was replaced is gone with it.
-    if (splice.start < end) continue;
-    result += text.slice(end, splice.start) + splice.text;
-    end = splice.end;
+    if (splice.start >= (outermost.at(-1)?.end ?? 0)) outermost.push(splice);
   }
-  return result + text.slice(end);
+  return applySplices(text, outermost);
 }
 
 function withoutComments(file: string, language: Language, text: string): string {

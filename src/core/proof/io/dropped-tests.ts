@@ -7,7 +7,7 @@ import { mayHold, titleOfTest } from "../narrowing";
 import { newFailures } from "../old-failures";
 import { writtenTests, type WrittenTest } from "../written-tests";
 import type { Change } from "./change";
-import { InDoubt, type ExtraRuns, type ProofInput, type Trial } from "./extra-runs";
+import { unlessInDoubt, type ExtraRuns, type ProofInput, type Trial } from "./extra-runs";
 
 const VERSIONS_TRIED = 3;
 
@@ -83,10 +83,7 @@ export async function droppedTests(
       replacements: new Map([...texts].map(([file, text]) => [file, { text }])),
     } as const;
     const leftOut = trial.leftOut.filter((file) => !texts.has(file));
-    const run = await runs.run({ ...trial, leftOut }, variant).catch((error: unknown) => {
-      if (error instanceof InDoubt) return undefined;
-      throw error;
-    });
+    const run = await runs.run({ ...trial, leftOut }, variant).catch(unlessInDoubt);
     for (const failure of run?.failures ?? [])
       if (names.has(failure.name)) dropped.push({ ...failure, file: fileOf(failure) ?? null });
   }

@@ -76,6 +76,11 @@ export interface Variant {
   patch?: string;
 }
 
+export const unlessInDoubt = (error: unknown): undefined => {
+  if (error instanceof InDoubt) return undefined;
+  throw error;
+};
+
 /** A check, and which of its tests take part. */
 export interface Trial {
   command: string;

@@ -21,7 +21,15 @@ import { approvedVersion, earlier } from "../versions";
 import { baselineInDoubt, BaselineRuns, baselinesNeeded } from "./baselines";
 import type { Change } from "./change";
 import { droppedTests } from "./dropped-tests";
-import { ExtraRuns, InDoubt, type ExtraRunOptions, type ProofInput, type Trial, type Variant } from "./extra-runs";
+import {
+  ExtraRuns,
+  InDoubt,
+  unlessInDoubt,
+  type ExtraRunOptions,
+  type ProofInput,
+  type Trial,
+  type Variant,
+} from "./extra-runs";
 import { ignoredCode } from "./ignored-code";
 
 const FILES_NAMED = 50;
@@ -49,11 +57,6 @@ export const conclusionsInDoubt = (doubt: InDoubt, definition: Definition, comma
   droppedTests: [],
   ignoredCode: [],
 });
-
-const unlessInDoubt = (error: unknown): undefined => {
-  if (error instanceof InDoubt) return undefined;
-  throw error;
-};
 
 /** Makes the extra runs for one state of the code. */
 export class Prover {
