@@ -71,6 +71,7 @@ const action = z.discriminatedUnion("name", [
       "reviewContract",
       "restore",
       "retry",
+      "sendBack",
       "adopt",
       "breakLock",
       "leaveWorktree",

@@ -3,9 +3,7 @@
 export { againstBase, standingOfChecks } from "./approval/against-base";
 export { commandsOf, definitionDigest, definitionOf, differencesBetween, type Definition } from "./approval/definition";
 export { definitionText, differenceText, visible } from "./approval/wording";
-
 export { attemptText } from "./attempts/wording";
-
 export { printable } from "./check/io/capture";
 export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
 export { testCommandsIn } from "./check/io/suggested-checks";
@@ -13,7 +11,6 @@ export { terminalEnvironment } from "./check/io/terminal-environment";
 export { havePassed, nameMatcher, passesInFull } from "./check/results/named-tests";
 export { parseLoosely, substitutionsIn, type Command, type Script } from "./check/shell/parse";
 export { argvOf, isShell, outputFilesOf, withoutLaunchers } from "./check/shell/programs";
-
 export { CiRun } from "./ci/io/ci-run";
 export { gravestOf, type Weight } from "./ci/plan";
 export { annotation, annotationsOf, ciReport } from "./ci/report";
@@ -28,11 +25,9 @@ export {
   WEIGHT_LABELS,
   type CiOutcome,
 } from "./ci/wording";
-
 export { isByProduct } from "./code/by-products";
 export { noteOwnWrite } from "./code/io/agent-setup";
 export { codeFolders } from "./code/io/plain-folder";
-
 export { digest } from "./common/digest";
 export { messageOf, TaskError } from "./common/errors";
 export { globMatcher } from "./common/globs";
@@ -60,18 +55,15 @@ export { explained, readText, updateFile } from "./common/io/safe-write";
 export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
 export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
-
 export { statusOf } from "./findings/change";
 export type { Finding } from "./findings/finding";
 export { unifiedDiff } from "./findings/hunks";
-
 export type { ExtraRun, Run } from "./history/events";
 export { agentLogPath, homeOfRun, logPath, patchPath } from "./history/evidence-paths";
 export { journalsAt } from "./history/io/keys";
 export { DEFAULT_LEASE_MINUTES, locksFolder, renewLock } from "./history/io/task-lock";
 export { mainCheckoutOf, mayBeAtLimit, worktreeRegisterOf } from "./history/io/worktrees";
 export type { Verdict } from "./history/stamp";
-
 export { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits, type Round } from "./loop/events";
 export type { Loop } from "./loop/history";
 export {
@@ -93,7 +85,6 @@ export {
   roundLine,
   spentText,
 } from "./loop/wording";
-
 export { takeNextTask, taskNamed, tasksHeldBy, tasksOfMainCheckout, worktreeTasks } from "./project/io/all-tasks";
 export {
   archivedCopies,
@@ -110,53 +101,59 @@ export {
 export { borrowedTask, branchTaskNameIn, locateTask, readSelection, taskFileIn } from "./project/io/locate";
 export { summarise, summariseIn } from "./project/io/summarise";
 export type { TaskSummary } from "./project/summary";
-
 export { draftPrompt } from "./prompt/draft-prompt";
 export { installedCommand, isDefaultTask, runningCommand, shellWord, withFile } from "./prompt/io/cli-command";
 export { installLauncher, launcherFile } from "./prompt/io/launcher";
 export { needsAccess, type Access } from "./prompt/options";
-
 export { removeAbandonedCopies } from "./proof/io/copy/temporary-folders";
 export type { ProofOptions } from "./proof/io/proving";
 export {
-  criterionNotes,
   EXTRA_RUN_LABELS,
   extraRunLine,
+  failedBeforeNote,
   failuresOf,
   failureText,
-  failedBeforeNote,
   ownTestsText,
   proofLines,
   testFilesLines,
   withoutEarlyFindings,
 } from "./proof/wording";
-
 export { isReviewReport, needsReviewer, reviewReport, sealed } from "./review/report";
-
 export { ProjectSecrets } from "./secrets/io/project-secrets";
 export { maskerFor, type Mask } from "./secrets/mask";
-
 export { TaskService, type OpenTask } from "./service";
-
 export { codeSpan } from "./task/commands";
-export { isSame, targetAt, valuesOf, type SingleField, type Target, type Values } from "./task/edit/change";
+export {
+  changeLabel,
+  isSame,
+  isSingleField,
+  targetAt,
+  valuesOf,
+  type EditableField,
+  type SingleField,
+  type Target,
+  type Values,
+} from "./task/edit/change";
 export type { Edit } from "./task/edit/edit";
 export type { SeenItem } from "./task/edit/find-item";
 export { readIssueText, taskFromIssue, type IssueTask } from "./task/import/issue/issue";
 export { splitNotes } from "./task/import/lists/notes";
+export { HANDED_BACK } from "./task/io/progress";
 export type { UnsavedBuffer } from "./task/io/task-file";
 export { findTarget } from "./task/item-keys";
 export { itemIn } from "./task/item-number";
+export { demandOf, kindIn, KINDS, unknownKind, type Kind } from "./task/kinds";
 export { LONGEST_TIMER_MS, MAX_ITEMS } from "./task/limits";
 export { constraintText, identityOf, reflow, type Box, type BoxField, type Problem } from "./task/model";
 export { criteriaOfRows, slugOf, type NewTask } from "./task/new-task";
+export { notesOf } from "./task/notes";
 export { readTask } from "./task/read";
 export { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./task/record/nodes";
 export { parseJson } from "./task/record/parse";
 export { RecordWriter, type Value } from "./task/record/write";
 export { applySplices, Source } from "./task/source";
 export type { StatusCategory } from "./task/status";
-
+export { criterionNotes, reportForAgent, standingLines } from "./verdict/for-agent";
 export { JudgedCode } from "./verdict/io/judged-code";
 export { reasonText } from "./verdict/reasons";
 export {
@@ -174,12 +171,17 @@ export {
 } from "./verdict/snapshot";
 export type { Result, State } from "./verdict/states";
 export { loopJson, statusJson } from "./verdict/status-json";
+export { isForReview } from "./verdict/verdict";
 export {
+  answerText,
   CANCELS_EVERYWHERE,
   CHANGE_LETTERS,
+  changedSinceFinishText,
   checkWarnings,
   confirmedBeforeText,
   FINDING_LABELS,
+  findingText,
+  finishLabel,
   fullName,
   hasNoChanges,
   heldText,
@@ -192,14 +194,13 @@ export {
   showsTick,
   STATE_ICONS,
   stateLabel,
+  stepLeftText,
   titleOf,
   toSecond,
   USUAL_ATTEMPT_LIMIT,
   VERDICT_ICONS,
   verdictLabel,
-  verdictLabelForAgent,
   verdictToShow,
   whatChanged,
   withId,
 } from "./verdict/wording";
-export { demandOf, kindIn, KINDS, unknownKind, type Kind } from "./task/kinds";

@@ -274,7 +274,7 @@ export class TaskService {
   /** Markdown for a pull request, from what is recorded. */
   async description(): Promise<string> {
     const snapshot = await this.snapshot({ withChanges: true });
-    const isFinished = snapshot.ended?.how === "finish" && !snapshot.ended.elsewhere;
+    const isFinished = snapshot.ended?.how === "finish" && !snapshot.ended.elsewhere && !this.isArchived;
     const present = isFinished ? await this.snapshot({ withChanges: true, ofPresentCode: true }) : undefined;
     return this.mask(pullRequestDescription(snapshot, present));
   }

@@ -26,7 +26,7 @@ const PROGRAM = "src/program.js";
 const TESTS = "test/program.test.js";
 const REPORT = "report.xml";
 const BUNDLE = "out/bundle.js";
-const PROJECT = { isFile: (file) => file === TESTS, owns: () => true };
+const PROJECT = { isFile: (file) => file === TESTS || file === PROGRAM, owns: () => true };
 const versionIn = ({ inputs }) => versionOf(inputs, []);
 const unmasked = (text) => text;
 
@@ -132,7 +132,15 @@ export class Simulator {
 
   /** A new version of the program, unless `wording` names an earlier one. */
   edit(change = {}) {
-    this.program = { ...this.program, loads: true, wording: ++this.#clock, ...change };
+    const { parts: _, ...program } = this.program;
+    this.program = { ...program, loads: true, wording: ++this.#clock, ...change };
+    return this;
+  }
+
+  /** The same, but it adds to what is there and takes nothing out. */
+  grow(change = {}) {
+    const parts = this.#hunks().flatMap(({ file, lines }) => (file === PROGRAM ? lines[0].slice(1) : []));
+    this.edit(change).program.parts = [...parts, `part-${this.#clock}`];
     return this;
   }
 
@@ -192,6 +200,11 @@ export class Simulator {
 
   handBack(why = "Stuck") {
     return this.#record({ kind: "hand_back", why });
+  }
+
+  /** A person stops a loop. */
+  stopAgent() {
+    return this.#record({ kind: "loop_end", stopped: "cancelled", cause: null });
   }
 
   /** A line of the history that cannot be read. */
@@ -280,7 +293,8 @@ export class Simulator {
   }
 
   acceptFindings() {
-    for (const { id, message } of this.snapshot().findings) this.#decide({ kind: "accept", finding: id, message });
+    for (const { id, parts, message } of this.snapshot().findings)
+      this.#decide({ kind: "accept", finding: id, parts, message });
     return this;
   }
 
@@ -330,6 +344,10 @@ export class Simulator {
 
   #exit(command, program = this.program, tests = this.tests) {
     const [tool, prefix = ""] = command.split(" ");
+    // A type checker gives the program's `errors`.
+    const errors = (tool === "types" && program.errors) || [];
+    if (errors.length > 0)
+      return { code: 2, output: errors.map((error) => `${PROGRAM}(${program.wording},1): error: ${error}\n`).join("") };
     if (tool !== "test") return { code: 0, output: "" };
     if (!program.loads || !tests.loads) return { code: 1, output: "SyntaxError: Unexpected token\n" };
     const names = tests.names.filter((name) => name.startsWith(prefix));
@@ -356,7 +374,10 @@ export class Simulator {
   #hunks({ inputs } = this.#code()) {
     return [...inputs]
       .filter(([file, id]) => file !== TESTS && this.base.get(file) !== id)
-      .map(([file, id]) => ({ id: `${id} ${file}`, file, line: 1 }));
+      .flatMap(([file, id]) => {
+        const parts = file === PROGRAM && this.program.parts ? this.program.parts : [id];
+        return parts.map((part) => ({ id: `${part} ${file}`, file, line: 1, lines: [`+${part}`] }));
+      });
   }
 
   #recordNotes(program) {

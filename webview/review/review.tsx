@@ -1,11 +1,13 @@
 import type { VNode } from "preact";
 import { differenceText } from "../../src/core/approval/wording";
+import { notesOf } from "../../src/core/task/notes";
 import { reasonText } from "../../src/core/verdict/reasons";
 import type { Snapshot } from "../../src/core/verdict/snapshot";
-import { titleOf } from "../../src/core/verdict/wording";
-import { Button, IconButton } from "../controls/controls";
+import { isForReview } from "../../src/core/verdict/verdict";
+import { answerText, finishLabel, stepLeftText, titleOf } from "../../src/core/verdict/wording";
+import { Button, Icon, IconButton } from "../controls/controls";
 import { Field, Form } from "../controls/form";
-import { FoldsAreKept, List, Section } from "../controls/layout";
+import { FoldsAreKept, List, Row, Section } from "../controls/layout";
 import { Text } from "../controls/text";
 import { redraw } from "../draw";
 import { ask, keepTyped, typed } from "../host";
@@ -64,7 +66,7 @@ function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;
   const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
   const isOutdated = snapshot.workKey !== workKey;
-  const obstacles = snapshot.reasons.filter(({ code }) => code !== "claimed").map(reasonText);
+  const obstacles = snapshot.reasons.filter((reason) => !isForReview(reason)).map(reasonText);
   return (
     <>
       {(isOutdated ? ["The work has changed since you opened this review."] : obstacles.slice(0, 3)).map((text) => (
@@ -76,7 +78,7 @@ function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
         {isOutdated && <Button action={{ name: "review" }}>Review Again</Button>}
         {!isOutdated && snapshot.finishable && view.running.length === 0 && (
           <Button action={() => void ask({ name: "finish", workKey, claims })}>
-            {claims.length > 0 ? "Confirm and Finish" : "Finish"}
+            {finishLabel(claims.length, snapshot.findings.length)}
           </Button>
         )}
         {!isOutdated && snapshot.next.action === "run_checks" && view.canRun && (
@@ -86,6 +88,39 @@ function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
           Send Back...
         </Button>
       </div>
+    </>
+  );
+}
+
+/** What was said and left along the way. */
+function Memory({ snapshot: { task, stepsLeft, answers, commits } }: { snapshot: Snapshot }): VNode {
+  const section = (title: string, icon: string, texts: string[]): VNode => (
+    <Section title={title} count={texts.length}>
+      <List items={texts} name={(text) => text}>
+        {(text) => (
+          <Row lead={<Icon name={icon} />}>
+            <div class="main extra">
+              <Text>{text}</Text>
+            </div>
+          </Row>
+        )}
+      </List>
+    </Section>
+  );
+  return (
+    <>
+      {section("Steps Not Done", "warning", stepsLeft.map(stepLeftText))}
+      {section(
+        "Notes",
+        "note",
+        notesOf(task).map(({ text }) => text),
+      )}
+      {section("Answers", "comment-discussion", answers.map(answerText))}
+      {section(
+        "Commits",
+        "git-commit",
+        commits.map(({ subject }) => subject),
+      )}
     </>
   );
 }
@@ -127,6 +162,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
       {criteria("To Judge by Eye", false)}
       <OtherChecks view={view} />
       <Findings view={view} />
+      <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />
       {!view.readOnly && reasonFor(snapshot) === undefined && (

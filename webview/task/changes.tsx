@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Finding } from "../../src/core/findings/finding";
 import { testsFirst } from "../../src/core/verdict/snapshot";
-import { CHANGE_LETTERS, FINDING_LABELS } from "../../src/core/verdict/wording";
+import { CHANGE_LETTERS, FINDING_LABELS, placeOfFinding } from "../../src/core/verdict/wording";
 import { Icon, IconButton, Link } from "../controls/controls";
 import { List, Row, Section } from "../controls/layout";
 import type { View } from "./view";
@@ -9,7 +9,7 @@ import type { View } from "./view";
 const PREEXISTING = "Already there at approval";
 
 function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepted: boolean; view: View }): VNode {
-  const { id, kind, file, line, message, preexisting, run } = finding;
+  const { id, kind, file, files = [file], message, preexisting, run } = finding;
   const opens = { action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" } as const;
   return (
     <Row
@@ -18,8 +18,8 @@ function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepte
     >
       <div class="main">{message}</div>
       <div class="detail change">
-        <span class="path" title={`${FINDING_LABELS[kind]}, ${file}:${line}`}>
-          {file}:{line}
+        <span class="path" title={`${FINDING_LABELS[kind]}, ${files.join(", ")}`}>
+          {placeOfFinding(finding)}
         </span>
         {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
         {!view.readOnly && (

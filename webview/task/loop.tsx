@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Round } from "../../src/core/loop/events";
 import type { Loop } from "../../src/core/loop/history";
+import { isCounted } from "../../src/core/loop/next-move";
 import {
   activityOf,
   adviceOn,
@@ -100,11 +101,12 @@ function RoundRow({ round, isRunning }: { round: Round; isRunning: boolean }): V
 export function Rounds({ view }: { view: View }): VNode | null {
   const { loop, ended } = view.snapshot;
   if (!loop || ended) return null;
-  const rounds = loop.rounds.toReversed();
+  const rounds = [...loop.earlierRounds, ...loop.rounds].toReversed();
+  const running = loop.stopped === null ? loop.rounds.at(-1) : undefined;
   return (
-    <Section title="Agent Rounds" count={rounds[0]?.number ?? 0}>
+    <Section title="Agent Rounds" count={rounds.filter(isCounted).length}>
       <List items={rounds} name={({ number }) => String(number)}>
-        {(round, index) => <RoundRow round={round} isRunning={index === 0 && loop.stopped === null} />}
+        {(round) => <RoundRow round={round} isRunning={round === running} />}
       </List>
     </Section>
   );

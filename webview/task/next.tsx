@@ -3,7 +3,7 @@ import { differenceText } from "../../src/core/approval/wording";
 import { sentence } from "../../src/core/common/text";
 import { codeSpan } from "../../src/core/task/commands";
 import { reasonText } from "../../src/core/verdict/reasons";
-import { runResult, whatChanged } from "../../src/core/verdict/wording";
+import { changedSinceFinishText, runResult, whatChanged } from "../../src/core/verdict/wording";
 import { Button, Icon, Link } from "../controls/controls";
 import { When } from "../controls/layout";
 import { Text } from "../controls/text";
@@ -35,7 +35,7 @@ function Stopped({ view }: { view: View }): VNode {
       {needsSetup && <Button action={{ name: "runStale" }}>Run Again</Button>}
       {(attempts.exhausted || handBack !== null) && (
         <Button action={{ name: "retry" }} secondary={needsSetup}>
-          {attempts.exhausted ? "Allow More Attempts" : "Let the Agent Go On"}
+          {handBack === null ? "Allow More Attempts" : "Answer..."}
         </Button>
       )}
     </Banner>
@@ -148,6 +148,15 @@ export function NextAction({ view }: { view: View }): VNode | null {
     case "allow_attempts":
     case "answer_hand_back":
       return <Stopped view={view} />;
+    case "switch_branch":
+      return (
+        <Banner tone="warning" lines={reasons.map(reasonText)}>
+          <Button action={{ name: "newTask", argument: "inPanel" }}>New Task</Button>
+          <Button action={{ name: "approve" }} secondary>
+            Approve Here
+          </Button>
+        </Banner>
+      );
     case "resolve_conflicts":
       return (
         <Banner tone="warning" lines={reasons.filter(({ code }) => code === "conflicts").map(reasonText)}>
@@ -202,7 +211,7 @@ export function NextAction({ view }: { view: View }): VNode | null {
           </Step>
         );
       return (
-        <Step>
+        <Step text={snapshot.changedSinceFinish ? changedSinceFinishText(snapshot.changedSinceFinish) : undefined}>
           {ended?.how === "finish" && (
             <Button action={{ name: "copyDescription" }}>Copy Pull Request Description</Button>
           )}
@@ -212,6 +221,11 @@ export function NextAction({ view }: { view: View }): VNode | null {
             </Button>
           ) : (
             <Button action={{ name: "approve" }}>Approve</Button>
+          )}
+          {snapshot.changedSinceFinish && (
+            <Button action={{ name: "sendBack" }} secondary>
+              Send Back...
+            </Button>
           )}
         </Step>
       );

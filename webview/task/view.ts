@@ -1,6 +1,7 @@
 import type { ExtraRun } from "../../src/core/history/events";
+import { isRunningChecks } from "../../src/core/loop/wording";
 import { valuesOf, type EditableField, type Listed, type Target } from "../../src/core/task/edit/change";
-import type { Snapshot } from "../../src/core/verdict/snapshot";
+import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import { redraw } from "../draw";
 import { ask } from "../host";
 import type { PanelState } from "../protocol";
@@ -24,15 +25,19 @@ export interface View {
 export function viewOf({ broken, running, extraRun, trusted, review }: PanelState, snapshot: Snapshot): View {
   const { task, ended, checklist } = snapshot;
   const readOnly = broken !== null || ended !== null;
+  const checks = [
+    ...snapshot.criteria.flatMap(({ check }) => check?.command ?? []),
+    ...snapshot.verification.map(({ command }) => command),
+  ];
   const values = new Map<EditableField, Listed[]>();
   return {
     snapshot,
-    running,
+    running: snapshot.loop && isRunningChecks(snapshot.loop) ? checks : running,
     extraRun,
     readOnly,
     canEdit: !readOnly && !review,
     showsDrafts: !review,
-    canRun: trusted && !readOnly && running.length === 0,
+    canRun: trusted && !readOnly && running.length === 0 && !isLooping(snapshot),
     isPlain: checklist && !task.proof && !task.maxAttempts,
     valuesOf(field) {
       const known = values.get(field) ?? valuesOf({ ...task, criteria: snapshot.criteria }, field);

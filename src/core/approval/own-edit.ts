@@ -2,6 +2,7 @@ import { openBoxKeys } from "../attempts/notes";
 import type { CodeState } from "../code/code-state";
 import { TaskError } from "../common/errors";
 import type { DiffReading } from "../findings/findings";
+import { editsOf } from "../findings/hunks";
 import type { Approval, Draft, Version } from "../history/events";
 import { applyEdit } from "../task/edit/apply-edit";
 import type { Edit } from "../task/edit/edit";
@@ -57,10 +58,11 @@ export function newApproval(
     contract: definitionOf(task),
     source: text,
     head: state.git?.tree.head ?? null,
+    branch: state.git?.tree.branch ?? undefined,
     fingerprint: state.fingerprint,
     program: version.program,
     tests: null,
-    preexisting: [...files, ...findings, ...hunks].map(({ id }) => id),
+    preexisting: [...[...files, ...findings, ...hunks].map(({ id }) => id), ...(editsOf(hunks).lines ?? [])],
     plan: openBoxKeys(task),
     attemptsWritten: task.failedAttempts.length,
     pinned: null,

@@ -11,7 +11,7 @@ import { evidenceText, resultLine } from "./wording";
 export function failureBehind({ events, attempts }: TaskHistory, program: string): Run | undefined {
   const run = lastFailure(events);
   if (!run || run.version.program === program) return run;
-  return attempts.failedRuns.some(({ version }) => version.program === run.version.program) ? run : undefined;
+  return attempts.failedChanges.some((failed) => failed.run.version.program === run.version.program) ? run : undefined;
 }
 
 /** The failing run that a new attempt would be about: not one that has passed since, or that another attempt cites. */

@@ -5,12 +5,14 @@ import {
   commandKey,
   worktreeOf,
   type Approval,
+  type Edits,
   type FileProgress,
   type Run,
   type TaskEvent,
   type Version,
 } from "../history/events";
 import type { Task } from "../task/model";
+import { editsSince, isKept, isTakenOut } from "./edits";
 import { withoutOtherTasks } from "./list";
 import { attemptsWrittenAfter, unrecordedNotes } from "./notes";
 import { ProgressRecord, VersionNames } from "./progress";
@@ -21,11 +23,18 @@ export interface AttemptCount {
   exhausted: boolean;
   /** The `order` of the event at which the count was last 0. */
   countedSince: number;
-  /** The first failing run of each version that was an attempt. */
-  failedRuns: Run[];
-  /** Fingerprints on which something improved. */
-  progressed: Set<string>;
+  /** The changes that failed, and that nothing has borne out since. They may still be in the code. */
+  failedChanges: FailedChange[];
+  /** What each program that was run added to the one before. */
+  editsByProgram: Map<string, Edits>;
   handBack: string | null;
+}
+
+export interface FailedChange {
+  /** Its first failing run. */
+  run: Run;
+  /** What it added to the version before. */
+  edits: Edits;
 }
 
 /** A stretch of runs on one program, which a second worktree may join. It is one attempt at most. */
@@ -40,13 +49,19 @@ interface Visit extends Version {
   beganGreen: boolean;
   /** Something failed after only the tests had changed. */
   hasRedTest: boolean;
+  code: Edits;
+  /** What this program added to the one before. */
+  edits: Edits;
+  /** It has not given up what the program before had added. */
+  keepsLastChange: boolean;
+  wasCounted?: boolean;
 }
 
 class Counter {
   used = 0;
   handBack: string | null = null;
-  readonly failedRuns = new Map<string, Run>();
-  readonly progressed = new Set<string>();
+  readonly failedChanges = new Map<string, FailedChange>();
+  readonly editsByProgram = new Map<string, Edits>();
   /** For each command, the program on which its last run passed. */
   readonly passedOn = new Map<string, string | null>();
 
@@ -62,6 +77,18 @@ class Counter {
   /** Failing runs that nobody has written up. Writing one up is not another attempt. */
   private undescribed = 0;
   private attemptsWritten: number | null = null;
+  private approvedCode: Edits = { hunks: [], lines: [] };
+  /** The last change to be counted since the count was 0. */
+  private lastCounted?: Edits;
+  /** A person started or stopped an agent, so the code may be half way through a change. */
+  private isInterrupted = false;
+
+  constructor(private readonly commands: string[]) {}
+
+  get allPass(): boolean {
+    const passes = this.commands.map((command) => this.passedOn.get(commandKey(command)));
+    return passes.length > 0 && passes.every((program) => program && program === passes[0]);
+  }
 
   add(event: TaskEvent): void {
     if (event.kind === "run") this.run(event);
@@ -69,6 +96,8 @@ class Counter {
     else if (event.kind === "attempt") this.addWrittenAttempt(event.program);
     else if (event.kind === "hand_back") this.handBack = event.why;
     else if (event.kind === "notes") this.addNotes(event);
+    else if (event.kind === "loop" || event.kind === "round") this.isInterrupted = event.kind === "loop";
+    else if (event.kind === "loop_end") this.isInterrupted = event.stopped === "cancelled" || event.stopped === "time";
     else if (event.kind === "correct_attempt") {
       if (event.wasCounted && this.used > 0) this.used--;
     } else if (event.kind === "retry" || event.kind === "send_back") {
@@ -85,8 +114,11 @@ class Counter {
     if (ticked.length > 0) this.noteProgress(program === null ? undefined : this.names.program(program));
   }
 
-  private approve({ fingerprint, program }: Approval): void {
-    if (this.lastGoodProgram === undefined) this.used = 0;
+  private approve({ fingerprint, program, preexisting }: Approval): void {
+    if (this.lastGoodProgram === undefined) {
+      this.used = 0;
+      this.approvedCode = { hunks: preexisting, lines: preexisting };
+    }
     for (const visit of this.visits.values()) visit.hasRedTest = false;
     this.lastGoodProgram = this.names.register(fingerprint, program);
   }
@@ -100,33 +132,42 @@ class Counter {
     if (program !== null) this.recorded.add(this.names.program(program));
   }
 
-  private noteProgress(program: string | undefined): void {
+  /** The changes that `code` holds have led somewhere, so they were no failures. */
+  private noteProgress(program: string | undefined, code?: Edits): void {
     this.used = 0;
+    this.undescribed = 0;
+    this.lastCounted = undefined;
     if (program === undefined) return;
     this.lastGoodProgram = program;
-    this.failedRuns.delete(program);
+    for (const [failed, { edits }] of this.failedChanges)
+      if (failed === program || (code && isKept(edits, code))) this.failedChanges.delete(failed);
   }
 
-  private visit(worktree: string, version: Version): Visit {
+  private visit(run: Run, version: Version): Visit {
+    const worktree = worktreeOf(run);
     const isOnProgram = ({ program }: Visit): boolean => program === version.program;
     const last = this.visits.get(worktree);
     if (last && isOnProgram(last)) return last;
-    if (last?.hasRedTest && !this.failedRuns.has(last.program)) this.lastGoodProgram = last.program;
+    if (last?.hasRedTest && !this.failedChanges.has(last.program)) this.lastGoodProgram = last.program;
     const key = `${worktree} ${version.program}`;
     const count = (this.visitCounts.get(key) ?? 0) + 1;
     this.visitCounts.set(key, count);
     // Going back once is how a failed fix is taken out. Coming back again and again is going in circles.
-    const wasTriedElsewhere = count === 1 && this.failedRuns.has(version.program);
+    const wasTriedElsewhere = count === 1 && this.failedChanges.has(version.program);
     const openElsewhere = count === 1 ? [...this.visits.values()].find(isOnProgram) : undefined;
     const visit: Visit = openElsewhere ?? {
       ...version,
-      isSettled: count === 2 || wasTriedElsewhere,
+      isSettled: count === 2 || wasTriedElsewhere || this.isInterrupted,
       runKeys: new Set(),
       commands: new Set(),
       beganGreen: ![...this.passedOn.values()].includes(null),
       hasRedTest: false,
+      code: run,
+      edits: editsSince(last?.code ?? this.approvedCode, run),
+      keepsLastChange: !last || last.program === this.lastGoodProgram || !isTakenOut(last.edits, run),
     };
     this.visits.set(worktree, visit);
+    if (!this.editsByProgram.has(run.version.program)) this.editsByProgram.set(run.version.program, visit.edits);
     return visit;
   }
 
@@ -134,8 +175,12 @@ class Counter {
     const version = this.names.of(run);
     if (run.outcome === "setup_failed") return;
     const { program, tests } = version;
-    const visit = this.visit(worktreeOf(run), version);
+    const visit = this.visit(run, version);
+    this.isInterrupted = false;
     this.passedOn.set(run.key, passesInFull(run) ? program : null);
+    // The change that failed was right after all: a test was out of date, it was not finished, or a sandbox was in the way.
+    const wasRight = visit.wasCounted === true || (this.lastCounted && isKept(this.lastCounted, run));
+    if (wasRight && this.allPass) this.noteProgress(program, run);
     const runKey = `${run.key} ${program} ${tests}`;
     if (visit.runKeys.has(runKey)) return;
     visit.runKeys.add(runKey);
@@ -146,30 +191,27 @@ class Counter {
 
     const isSound = visit.beganGreen || (tests !== visit.tests && program === this.lastGoodProgram);
     if (this.allRunKeys.has(runKey)) this.progress.addRerun(run, version);
-    else if (this.progress.add(run, version, isSound)) {
-      this.noteProgress(program);
-      this.progressed.add(run.fingerprint);
-    }
+    else if (this.progress.add(run, version, { isSound, keepsLastChange: visit.keepsLastChange }))
+      this.noteProgress(program, run);
     this.allRunKeys.add(runKey);
     // A test that is yet to be written is no failure.
     if (run.outcome === "passed" && run.named.every(({ skipped }) => skipped === null)) return;
     visit.hasRedTest ||= onlyTestsChanged;
     if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;
-    if (program === this.lastGoodProgram) {
-      if (this.progressed.has(run.fingerprint)) this.undescribed++;
-      return;
-    }
-    if (!this.failedRuns.has(program)) this.failedRuns.set(program, run);
+    if (program === this.lastGoodProgram) return;
+    visit.wasCounted = true;
+    this.lastCounted = visit.edits;
+    if (!this.failedChanges.has(program)) this.failedChanges.set(program, { run, edits: visit.edits });
     if (this.recorded.delete(program)) return;
     this.used++;
     this.undescribed++;
   }
 }
 
-/** Replays the history. An attempt is a new version of the program on which something failed and nothing progressed. */
+/** Replays the history. What counts is a new version of the program on which something failed and nothing progressed. */
 export function countAttempts(task: Task, definition: Definition, events: TaskEvent[]): AttemptCount {
-  const counter = new Counter();
+  const counter = new Counter(commandsOf(definition));
   const revocable = ["correct_attempt", "send_back"] as const;
   const standing = new Set<TaskEvent>(revocable.flatMap((kind) => notWithdrawn(events, kind)));
   let countedSince = 0;
@@ -180,12 +222,17 @@ export function countAttempts(task: Task, definition: Definition, events: TaskEv
   const notes = unrecordedNotes(task, events);
   if (notes) counter.add({ ...notes, at: "", order: Infinity });
 
-  const { used, handBack, progressed, passedOn } = counter;
+  const { used, handBack, editsByProgram } = counter;
   const max = definition.maxAttempts;
-  const isAtLimit = max !== null && used >= max;
   // There is nothing to stop once every command passes on one version.
-  const passes = isAtLimit ? commandsOf(definition).map((command) => passedOn.get(commandKey(command))) : [];
-  const allPass = passes.length > 0 && passes.every((program) => program && program === passes[0]);
-  const failedRuns = [...counter.failedRuns.values()];
-  return { used, max, exhausted: isAtLimit && !allPass, countedSince, failedRuns, progressed, handBack };
+  const exhausted = max !== null && used >= max && !counter.allPass;
+  return {
+    used,
+    max,
+    exhausted,
+    countedSince,
+    failedChanges: [...counter.failedChanges.values()],
+    editsByProgram,
+    handBack,
+  };
 }

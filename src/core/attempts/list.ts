@@ -5,12 +5,13 @@ import { isApproval, isRun, type RecordedAttempt, type Run, type TaskEvent } fro
 import { lastWordsByProgram } from "../loop/history";
 import { reflow, type FailedAttempt, type Task } from "../task/model";
 
-export type JudgedAttempt =
+export type JudgedAttempt = { isInCode?: boolean } & (
   | (FailedAttempt & { origin: "file"; run: Run | null })
   /** It was recorded, and is no longer in the file. */
   | { origin: "deleted" | "elsewhere"; change: string; result: string | null; run: Run | null }
   /** Nobody described it. In a loop, the agent said something as it stopped. */
-  | { origin: "unwritten"; run: Run; lastWords?: string };
+  | { origin: "unwritten"; run: Run; lastWords?: string }
+);
 
 const UNWRITTEN_SHOWN = 20;
 
@@ -18,7 +19,7 @@ export const citedRun = (attempt: Pick<FailedAttempt, "evidence">): number | nul
   Number(/\.taskstate[\\/]logs[\\/](\d+)\.log/.exec(attempt.evidence ?? "")?.[1]) || null;
 
 /** Whether one text could be the other with its typos corrected, or with more said. */
-function isRewording(old: string, now: string): boolean {
+export function isRewording(old: string, now: string): boolean {
   const maxEditLength = Math.min(Math.ceil(old.length / 3), 60);
   return now.includes(old) || diffChars(old, now, { ignoreCase: true, maxEditLength }) !== undefined;
 }
@@ -38,9 +39,9 @@ function missingFrom(written: FailedAttempt[], recorded: RecordedAttempt[]): Rec
   });
 }
 
-/** The attempts in the file, then those that only the history remembers. */
-export function failedAttemptsOf(task: Task, events: TaskEvent[], allFailedRuns: Run[]): JudgedAttempt[] {
-  const { recorded, failedRuns } = correctedAttempts(withoutOtherTasks(task, events), allFailedRuns);
+/** The attempts in the file, then those that only the history remembers. `givenUp` failed, and were taken out. */
+export function failedAttemptsOf(task: Task, events: TaskEvent[], givenUp: Run[]): JudgedAttempt[] {
+  const { recorded, failedRuns } = correctedAttempts(withoutOtherTasks(task, events), givenUp);
   const runs = new Map(events.filter(isRun).map((run) => [run.id, run]));
   const runOf = (id: number | null): Run | null => runs.get(id ?? 0) ?? null;
   const inFile = task.failedAttempts.map((attempt): JudgedAttempt => ({

@@ -1,3 +1,4 @@
+import { countEach } from "../common/collections";
 import type { Run, Version } from "../history/events";
 
 /** Gives one name to versions that differ only by what a check wrote. */
@@ -68,19 +69,44 @@ export class ProgressRecord {
   /** For each test that has never passed, the program on which it last failed. */
   private readonly redTests = new Map<string, string>();
   private readonly passedTests = new Set<string>();
+  private readonly lastRuns = new Map<string, Run>();
+  /** The tests and errors that have stopped failing once. */
+  private readonly mended = new Set<string>();
 
   /**
    * Only a check's first pass is progress with no change to the program. Tests can be added and edited without end.
    * `isSound` says that nothing speaks against the program, so that new failures can be put down to new tests.
    */
-  add(run: Run, version: Version, isSound: boolean): boolean {
+  add(
+    run: Run,
+    version: Version,
+    { isSound, keepsLastChange }: { isSound: boolean; keepsLastChange: boolean },
+  ): boolean {
     const byName = this.addTests(run, version);
     const byCount = this.addCheck(run, version, isSound);
-    return byName || byCount;
+    const byFailure = this.addFailures(run, keepsLastChange);
+    return byName || byCount || byFailure;
+  }
+
+  /** What the work itself broke, as a rename does, is mended only if that work stays. */
+  private addFailures(run: Run, keepsLastChange: boolean): boolean {
+    const last = this.lastRuns.get(run.key);
+    this.lastRuns.set(run.key, run);
+    if (!last || last.fingerprint === run.fingerprint || run.outcome === "timed_out") return false;
+    // A test that was deleted, or did not load, fails no more either.
+    const testsRan = !run.broken && (last.version.tests === run.version.tests || run.passing > last.passing);
+    const left = countEach([...run.failedTests, ...(run.errors ?? [])]);
+    const gone = [...countEach([...(testsRan ? last.failedTests : []), ...(last.errors ?? [])])].flatMap(
+      ([key, count]) => ((left.get(key) ?? 0) < count ? `${run.key} ${key} ${left.get(key) ?? 0}` : []),
+    );
+    const isNew = gone.some((failure) => !this.mended.has(failure));
+    if (keepsLastChange) for (const failure of gone) this.mended.add(failure);
+    return isNew && keepsLastChange;
   }
 
   /** A run on code that was run before is no progress, but the next run is compared with it. */
   addRerun(run: Run, version: Version): void {
+    this.lastRuns.set(run.key, run);
     const check = this.checks.get(run.key);
     if (check) check.last = { ...version, failures: failuresOf(run) };
   }

@@ -1,60 +1,47 @@
-import { headlineOf } from "../check/results/excerpt";
 import { clip } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { Hunk } from "../findings/hunks";
-import { isRun, worktreeOf, type Run, type TaskEvent } from "../history/events";
+import { isRun, worktreeOf, type Edits, type Run, type TaskEvent } from "../history/events";
 import { reflow } from "../task/model";
-import type { AttemptCount } from "./count";
-import { correctedAttempts } from "./list";
+import type { AttemptCount, FailedChange } from "./count";
+import { isKept, isTakenOut } from "./edits";
+import type { JudgedAttempt } from "./list";
+import { attemptText } from "./wording";
 
-const UNWRITTEN_COMPARED = 50;
-
-/** Failed attempts whose every hunk is in the present change. */
-export function repeatedAttempts(
-  present: Hunk[],
-  events: TaskEvent[],
-  count: AttemptCount,
-  fingerprint: string,
-  preexisting: Set<string>,
-): Found[] {
-  if (present.length === 0) return [];
-  const hunks = new Map(present.map((hunk) => [hunk.id, hunk]));
+/** The failing runs of the changes that were taken out, now or before they came back. */
+export function givenUpRuns(failed: FailedChange[], events: TaskEvent[], present: Edits | undefined): Run[] {
   const runs = events.filter(isRun);
-  const own = (ids: string[]): string[] => ids.filter((id) => !preexisting.has(id));
-  const { recorded: attempts, failedRuns } = correctedAttempts(events, count.failedRuns);
-  const written = attempts.map((attempt) => ({
-    name: `"${clip(reflow(attempt.change), 100)}"`,
-    result: attempt.result,
-    hunks: attempt.hunks,
-    run: runs.findLast(({ id }) => id === attempt.run),
-  }));
-  // A failure that nobody wrote up is simply the work in hand, until it is taken out and comes back.
-  const wasTakenOut = (run: Run): boolean =>
-    runs.some(
-      (later) =>
-        later.id > run.id &&
-        worktreeOf(later) === worktreeOf(run) &&
-        own(run.hunks).some((id) => !later.hunks.includes(id)),
-    );
-  const unwritten = failedRuns
-    .slice(-UNWRITTEN_COMPARED)
-    .filter((run) => run.hunks.every((id) => hunks.has(id)))
-    .filter((run) => !written.some((attempt) => attempt.run?.fingerprint === run.fingerprint) && wasTakenOut(run))
-    .map((run) => ({ name: `of run ${run.id}`, result: headlineOf(run.excerpt) || run.reason, hunks: run.hunks, run }));
+  return failed
+    .filter(({ run, edits }) => {
+      const later = runs.filter((other) => other.order > run.order && worktreeOf(other) === worktreeOf(run));
+      return [...later, ...(present ? [present] : [])].some((code) => isTakenOut(edits, code));
+    })
+    .map(({ run }) => run);
+}
 
-  /** It was a partial fix if it made progress, or if what has been built on it does better. */
-  const wasPartialFix = (run: Run): boolean => {
-    const now = runs.findLast((other) => other.key === run.key && other.fingerprint === fingerprint);
-    const doesBetter = now && (now.outcome === "passed" || (now.failing ?? Infinity) < (run.failing ?? 0));
-    return Boolean(doesBetter) || count.progressed.has(run.fingerprint);
-  };
-
-  return [...written, ...unwritten].flatMap(({ name, result, run, hunks: recorded }) => {
-    const ids = own(recorded);
+/** Failed attempts whose every hunk is in the present change. One that has led to progress is no longer `failed`. */
+export function repeatedAttempts(present: Hunk[], attempts: JudgedAttempt[], failed: FailedChange[]): Found[] {
+  const hunks = new Map(present.map((hunk) => [hunk.id, hunk]));
+  const editsByProgram = new Map(failed.map(({ run, edits }) => [run.version.program, edits.hunks]));
+  return attempts.flatMap((attempt) => {
+    const ids = editsByProgram.get(attempt.run?.version.program ?? "") ?? [];
     const first = hunks.get(ids[0] ?? "");
-    if (!first || !ids.every((id) => hunks.has(id)) || (run && wasPartialFix(run))) return [];
+    if (!first || !ids.every((id) => hunks.has(id))) return [];
+    const { change, result } = attemptText(attempt);
     const ending = result ? `, whose result was: ${clip(reflow(result), 160)}` : ".";
-    const message = `The change contains the failed attempt ${name}${ending}`;
+    const message = `The change contains the failed attempt "${clip(reflow(change), 100)}"${ending}`;
     return found("repeated_attempt", first.file, first.line, message, ids.join());
+  });
+}
+
+/** An attempt that was recorded too early may be part of the work in the end. */
+export function withShippedMarked(
+  attempts: JudgedAttempt[],
+  count: AttemptCount,
+  code: Edits | undefined,
+): JudgedAttempt[] {
+  return attempts.map((attempt) => {
+    const edits = count.editsByProgram.get(attempt.run?.version.program ?? "");
+    return edits && code && isKept(edits, code) ? { ...attempt, isInCode: true } : attempt;
   });
 }

@@ -1,17 +1,18 @@
 import { approvedChecks } from "../approval/definition";
 import type { CodeState } from "../code/code-state";
+import { editsOf, type Hunk } from "../findings/hunks";
 import { testKey, type Draft, type Run, type Version } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
 import type { Edit } from "../task/edit/edit";
 import type { Check } from "../task/model";
 import type { JudgedExit } from "./results/command-result";
+import { errorKey } from "./results/errors";
 import { havePassed, ownTestsOf } from "./results/named-tests";
 import type { TestResult } from "./results/test-result";
 import type { RunEffects } from "./run-effects";
 
 // What a finished check leaves in the history and in the task file.
 
-const HUNKS_KEPT = 200;
 const FAILED_TESTS_KEPT = 1000;
 
 function testKeys(tests: TestResult[], earlier: Run[]): Pick<Run, "failedTests" | "passedTests"> {
@@ -33,7 +34,7 @@ export interface JudgedRun {
   after: CodeState;
   versionOf(state: CodeState): Version;
   /** The changes since the base. */
-  hunks: { id: string }[];
+  hunks: Hunk[];
 }
 
 type RunFacts = Pick<Run, "id" | "began" | "durationMs" | "hasPatch" | "worktree" | "envFiles" | "failedBefore"> & {
@@ -48,7 +49,9 @@ export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft
     kind: "run",
     ...facts,
     ...judged.result,
-    hunks: run.hunks.slice(0, HUNKS_KEPT).map(({ id }) => id),
+    ...editsOf(run.hunks),
+    errors: judged.errors.slice(0, FAILED_TESTS_KEPT).map(errorKey),
+    branch: before.git?.tree.branch ?? undefined,
     fingerprint: before.fingerprint,
     version,
     versionAfter: after.fingerprint === before.fingerprint ? version : run.versionOf(after),

@@ -51,7 +51,7 @@ export function remarksOnResults(plan: CiPlan, snapshot: Snapshot): Remark[] {
     remarks.push({ code: "no_proof", ...note, weight: "review" });
 
   const ofProof = proofFindings(checks, file);
-  const ofDiff = snapshot.findings.filter(({ message }) => !ofProof.some((other) => other.message === message));
+  const ofDiff = snapshot.findings.filter(({ message }) => !ofProof.some((other) => message.includes(other.message)));
   for (const finding of [...ofProof, ...ofDiff]) {
     const weight =
       ofProof.includes(finding) || finding.kind === "flaky" || finding.kind === "unproven" ? "review" : "note";

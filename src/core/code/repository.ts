@@ -21,3 +21,8 @@ export interface Repository {
   /** The history does not reach back to where the task began, so changes may be missing. */
   historyTooShort: boolean;
 }
+
+export interface TaskCommit {
+  id: string;
+  subject: string;
+}

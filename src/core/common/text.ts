@@ -10,6 +10,18 @@ export function listed(names: string[], most = 3): string {
   return names.length > most ? `${names.slice(0, most).join(", ")} and ${names.length - most} more` : names.join(", ");
 }
 
+/** "1 to 11, 14" */
+export function numberRanges(numbers: number[]): string {
+  const runs: number[][] = [];
+  for (const number of numbers) {
+    const last = runs.at(-1);
+    if (last?.at(-1) === number - 1) last.push(number);
+    else runs.push([number]);
+  }
+  const parts = runs.flatMap((run) => (run.length > 2 ? `${run[0]} to ${run.at(-1)}` : run.map(String)));
+  return parts.length > 8 ? `${parts.slice(0, 8).join(", ")} and others` : parts.join(", ");
+}
+
 /** A path or a file's name at the start keeps its letter case. */
 export const sentence = (text: string): string =>
   /^\S*(?:\/|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);

@@ -18,7 +18,8 @@ export function statusOf(existed: boolean, exists: boolean): FileChange["status"
   return exists ? "modified" : "deleted";
 }
 
-export type Found = Omit<Finding, "preexisting">;
+/** What a rule found. Beside others of its subject, it is only named, `inList`. */
+export type Found = Omit<Finding, "preexisting" | "parts"> & { inList?: { title: string; name: string } };
 
 /** `substance` is the change that a finding is about: once accepted, it reopens only if that changes. */
 export function found(kind: FindingKind, file: string, line: number, message: string, substance: string): Found {

@@ -201,6 +201,8 @@ function differences(before: Dependency[], after: Dependency[]): { name: string;
     const is = now.get(name);
     if (!is) return { name, what: "was removed" };
     if (!was) return { name, what: `was added (${version(is.versions)})` };
+    if (was.versions !== is.versions && version(was.versions) === version(is.versions))
+      return { name, what: `changed to …${is.versions.slice(-40)}` };
     if (was.versions !== is.versions)
       return { name, what: `changed from ${version(was.versions)} to ${version(is.versions)}` };
     return was.groups === is.groups ? [] : { name, what: `moved from ${was.groups} to ${is.groups}` };
@@ -238,9 +240,13 @@ export function dependencyChanges({ file, before, after, id }: FileChange): Foun
     changed.slice(0, lock ? 1 : undefined).map(({ name }) => name),
   );
   if (!lock)
-    return changed.map(({ name, what }) =>
-      found("dependency", file, lineOf(name), `The dependency ${name} ${what}.`, `${name} ${what}`),
-    );
+    return changed.map(({ name, what }) => ({
+      ...found("dependency", file, lineOf(name), `The dependency ${name} ${what}.`, `${name} ${what}`),
+      inList: { title: "Dependencies", name: `${name} ${what}` },
+    }));
   const message = `${count(changed.length, "locked dependency", "locked dependencies")} changed: ${listed(changed.map(({ name }) => name))}.`;
-  return changed[0] ? [found("dependency", file, lineOf(changed[0].name), message, JSON.stringify(changed))] : [];
+  const inList = { title: "Locked", name: `${count(changed.length, "change")} in ${file}` };
+  return changed[0]
+    ? [{ ...found("dependency", file, lineOf(changed[0].name), message, JSON.stringify(changed)), inList }]
+    : [];
 }

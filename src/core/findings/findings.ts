@@ -5,7 +5,7 @@ import { baseName, found, numberDuplicates, plainChange, type FileChange, type F
 import { dependencyChanges } from "./dependencies";
 import { hunksOf, lineCounts, type Hunk } from "./hunks";
 import { programFiles, silencedProblems } from "./shallow-repairs";
-import { testFindings, type CheckCommands } from "./tests/test-findings";
+import { switchedOffTests } from "./tests/switched-off";
 import { newBranches, specialCases, type Candidate } from "./tests/test-literals";
 
 /** What the diff shows, apart from the history. */
@@ -17,7 +17,9 @@ export interface DiffReading {
   unsearched: string[];
 }
 
-export interface DiffToRead extends CheckCommands {
+export interface DiffToRead {
+  /** The task's folder, from the repository's root. */
+  folder: string;
   changes: FileChange[];
   /** The same, with each approved test measured from how it was approved. */
   changesSinceApproval?: FileChange[];
@@ -39,7 +41,8 @@ function outOfScope(
   return files.flatMap(({ file, status, id, firstLine }) => {
     if (!isForbidden(file) && (scope.allow.length === 0 || isAllowed(file))) return [];
     const where = isForbidden(file) ? "in a forbidden path" : "outside the allowed paths";
-    return found("out_of_scope", file, firstLine, `${baseName(file)} was ${status}, and is ${where}.`, id);
+    const finding = found("out_of_scope", file, firstLine, `${baseName(file)} was ${status}, and is ${where}.`, id);
+    return { ...finding, inList: { title: `Changed ${where}`, name: file } };
   });
 }
 
@@ -51,9 +54,9 @@ export async function readDiff(input: DiffToRead): Promise<DiffReading> {
     id: change.id,
     ...lineCounts(change),
   }));
-  const sinceBase = testFindings(changes, input);
-  const known = new Set([...sinceBase, ...testFindings(input.changesOfBase ?? [], input)].map(({ id }) => id));
-  const sinceApproval = testFindings(input.changesSinceApproval ?? [], input).filter(({ id }) => !known.has(id));
+  const sinceBase = switchedOffTests(changes);
+  const known = new Set([...sinceBase, ...switchedOffTests(input.changesOfBase ?? [])].map(({ id }) => id));
+  const sinceApproval = switchedOffTests(input.changesSinceApproval ?? []).filter(({ id }) => !known.has(id));
   const before = programFiles(changes, "before");
   const after = programFiles(changes, "after");
   const branches = newBranches(before, after);

@@ -1,6 +1,7 @@
 import { diffArrays, formatPatch, structuredPatch } from "diff";
 import { countEach, countUpTo } from "../common/collections";
 import { digest } from "../common/digest";
+import type { Edits } from "../history/events";
 import type { FileChange } from "./change";
 import { isTestPath, languageOf, normalize, scan } from "./source-text";
 
@@ -98,6 +99,20 @@ export interface Hunk {
   id: string;
   file: string;
   line: number;
+  /** A digest of each line that it adds or removes, after a + or -. */
+  lines: string[];
+}
+
+const HUNKS_KEPT = 200;
+const LINES_KEPT = 1000;
+
+/** What the history keeps of a change. Long hunks are left out first, or a lock file would push out the fix. */
+export function editsOf(hunks: Hunk[]): Edits {
+  const shortFirst = hunks.toSorted((a, b) => a.lines.length - b.lines.length);
+  return {
+    hunks: hunks.slice(0, HUNKS_KEPT).map(({ id }) => id),
+    lines: shortFirst.flatMap(({ lines }) => lines).slice(0, LINES_KEPT),
+  };
 }
 
 export function lineCounts({ before, after }: FileChange): { added: number; removed: number; firstLine: number } {
@@ -120,29 +135,47 @@ function editDigest(preceding: string, removed: string, added: string): string |
   return digest([context, from.slice(start, from.length - tail), to.slice(start, to.length - tail)].join("\n"), 12);
 }
 
-/** The changes to the program itself. A test that was added beside a failed fix is not part of the fix. */
-export function hunksOf(change: FileChange): Hunk[] {
+/** A run of changed lines, each without its white space and comments. */
+export interface CodeEdit {
+  id: string;
+  line: number;
+  removed: string[];
+  added: string[];
+}
+
+/** The edits of a file that do more than reformat it. */
+export function codeEdits(change: FileChange): CodeEdit[] {
   const { file } = change;
-  if (isTestPath(file)) return [];
   const language = languageOf(file);
   const linesOf = (content: string) =>
     (language ? scan(file, language, content).code : content)
       .split("\n")
       .map((line, index) => ({ text: normalize(line) + (/,\s*$/.test(line) ? "," : ""), line: index + 1 }))
       .filter(({ text }) => text);
-  const before = linesOf(change.before);
-  const after = linesOf(change.after);
-  const textsOf = (lines: { text: string }[]): string[] => lines.map(({ text }) => text);
-  const joined = (lines: { text: string }[], from: number, count: number): string =>
-    textsOf(lines.slice(Math.max(0, from), Math.max(0, from + count))).join("");
-  return lineEdits(textsOf(before), textsOf(after)).flatMap(({ oldStart, removed, newStart, added }) => {
-    const id = editDigest(
-      joined(before, oldStart - 8, 8),
-      joined(before, oldStart, removed),
-      joined(after, newStart, added),
-    );
-    return id ? { id: `${id} ${file}`, file, line: after[newStart]?.line ?? 1 } : [];
+  const numbered = linesOf(change.after);
+  const before = linesOf(change.before).map(({ text }) => text);
+  const after = numbered.map(({ text }) => text);
+  const withoutComma = (line: string): string => line.replace(/,$/, "");
+  return lineEdits(before, after).flatMap(({ oldStart, newStart, ...counts }) => {
+    const removed = before.slice(oldStart, oldStart + counts.removed);
+    const added = after.slice(newStart, newStart + counts.added);
+    const id = editDigest(before.slice(Math.max(0, oldStart - 8), oldStart).join(""), removed.join(""), added.join(""));
+    const line = (numbered[newStart] ?? numbered.at(-1))?.line ?? 1;
+    return id ? { id, line, removed: removed.map(withoutComma), added: added.map(withoutComma) } : [];
   });
+}
+
+/** The changes to the program itself. A test that was added beside a failed fix is not part of the fix. */
+export function hunksOf(change: FileChange): Hunk[] {
+  const { file } = change;
+  const digests = (sign: string, lines: string[]): string[] =>
+    lines.flatMap((line) => (/[^()[\]{},]/.test(line) ? sign + digest(`${file}\n${line}`, 6) : []));
+  return (isTestPath(file) ? [] : codeEdits(change)).map(({ id, line, removed, added }) => ({
+    id: `${id} ${file}`,
+    file,
+    line,
+    lines: [...digests("+", added.slice(0, LINES_KEPT)), ...digests("-", removed.slice(0, LINES_KEPT))],
+  }));
 }
 
 function patchOf({ file, status, before, after }: FileChange) {

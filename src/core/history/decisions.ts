@@ -47,3 +47,21 @@ export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
     changed: code.changedSince(last.fingerprint),
   };
 }
+
+/** What a person said as they let the agent go on. */
+export interface Answer {
+  /** Null if the agent had not asked. */
+  question: string | null;
+  answer: string | null;
+}
+
+export function answersIn(events: TaskEvent[]): Answer[] {
+  const answers: Answer[] = [];
+  let question: string | null = null;
+  for (const event of events) {
+    if (event.kind === "hand_back") question = event.why;
+    if (event.kind === "retry" && (question ?? event.answer)) answers.push({ question, answer: event.answer ?? null });
+    if (event.kind === "retry" || event.kind === "send_back") question = null;
+  }
+  return answers;
+}

@@ -61,14 +61,21 @@ export interface CommandResult {
   broken: boolean;
 }
 
+/** Digests of the changes to the program since the base. */
+export interface Edits {
+  hunks: string[];
+  /** Each starts with + or -. Format 2 did not keep them. */
+  lines?: string[];
+}
+
 /** A run of a check in the project itself. */
-export interface Run extends Stamp, CommandResult {
+export interface Run extends Stamp, CommandResult, Edits {
   kind: "run";
   /** The `order` that an event would have had when the run started. */
   began: number;
   hasPatch: boolean;
-  /** Digests of the changes since the base, by which a repeat is recognised. */
-  hunks: string[];
+  /** The branch that was checked out. */
+  branch?: string;
   /** The code as the run began. */
   fingerprint: string;
   version: Version;
@@ -91,6 +98,8 @@ export interface Run extends Stamp, CommandResult {
   /** Digests of tests' names. A pass is listed only the first time. */
   failedTests: string[];
   passedTests: string[];
+  /** Digests of the errors that name a file and are no test's, as a compiler gives them. */
+  errors?: string[];
 }
 
 export const PURPOSES = ["control", "baseline", "emptied", "approved_tests", "earlier_tests", "before"] as const;
@@ -237,11 +246,12 @@ export interface Approval extends Stamp {
   /** The whole file. */
   source: string;
   head: string | null;
+  branch?: string;
   fingerprint: string;
   program: string;
   /** The `Version.tests` at the time, where this approval covered them. */
   tests: string | null;
-  /** Digests of the changed files, findings and hunks that were there already. */
+  /** Digests of the changed files, findings, hunks and lines that were there already. */
   preexisting: string[];
   /** Keys of the open boxes whose tick is progress. */
   plan: string[];
@@ -300,14 +310,25 @@ export interface EndOfTask extends Stamp {
   isBeforeKinds?: boolean;
 }
 
+export interface Acceptance extends Stamp {
+  kind: "accept";
+  finding: string;
+  /** The ids of what a finding joined. */
+  parts?: string[];
+  /** The file, then the finding's words. */
+  message: string;
+  /** Formats 1 and 2 had a finding for each edit to a test, by an id that cannot be worked out again. */
+  isOfOldRules?: boolean;
+}
+
 export type ChosenBase = Stamp & { kind: "base"; commit: string; head: string | null };
 
 export type Decision =
   | Approval
   | (Stamp & { kind: "confirm"; criteria: NamedBox[]; fingerprint: string })
   | (Stamp & { kind: "unconfirm"; criteria: NamedBox[] })
-  | (Stamp & { kind: "accept"; finding: string; message: string })
-  | (Stamp & { kind: "retry" })
+  | Acceptance
+  | (Stamp & { kind: "retry"; answer?: string })
   | ChosenBase
   | SendBack
   | AttemptCorrection

@@ -12,7 +12,6 @@ import { countAttempts, type AttemptCount } from "../attempts/count";
 import { TaskError } from "../common/errors";
 import type { Task } from "../task/model";
 import { endingInFile } from "../task/status";
-import { notWithdrawn } from "./decisions";
 import {
   isApproval,
   isEnding,
@@ -114,10 +113,6 @@ export class TaskHistory {
   /** The files that were committed before the first approval set the base, until a person chooses another. */
   get unreviewed(): string[] {
     return this.chosenBase ? [] : (this.firstApproval?.unreviewed ?? []);
-  }
-
-  get acceptedFindings(): Set<string> {
-    return new Set(notWithdrawn(this.events, "accept").map(({ finding }) => finding));
   }
 
   /** The files that runs have shown to be a check's own output. */

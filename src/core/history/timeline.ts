@@ -63,7 +63,7 @@ function summaryOf(event: TaskEvent, isReapproval: boolean, isLastOfRound: boole
     case "withdraw":
       return WITHDRAWALS[event.what];
     case "retry":
-      return "More attempts allowed";
+      return event.answer ? `Answered: ${event.answer}` : "More attempts allowed";
     case "base":
       return `Changes are now measured from ${event.commit.slice(0, 8)}`;
     case "finish":

@@ -68,6 +68,8 @@ function fromVersion2(line: Line): Record<string, unknown> {
     }
     case "approve":
       return { contract: { ...(line.contract as Definition), kind: null } };
+    case "accept":
+      return { isOfOldRules: true };
     case "finish":
     case "cancel":
       return { isBeforeKinds: true };

@@ -8,6 +8,7 @@ export const STOPS = [
   "attempts",
   "rounds",
   "time",
+  "cost",
   "no_change",
   "agent_failed",
   "cancelled",
@@ -21,6 +22,8 @@ export interface Limits {
   rounds: number;
   minutes: number;
   roundMinutes: number;
+  /** In US dollars, for an agent that reports its cost. */
+  maxCost?: number;
 }
 
 export const DEFAULT_LIMITS: Limits = { rounds: 10, minutes: 120, roundMinutes: 30 };
@@ -71,7 +74,7 @@ export interface Round extends Stamp {
   kind: "round";
   /** The try after a rate limit has the same number. */
   number: number;
-  /** The findings that the agent was asked to fix, by `findingKey`. */
+  /** The findings that the agent was asked to fix, by `findingKeys`. */
   findingsGiven: string[];
   work: AgentWork | null;
   result: RoundResult | null;

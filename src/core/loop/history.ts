@@ -9,6 +9,8 @@ export interface Loop {
   startedAt: string;
   endedAt: string | null;
   rounds: Round[];
+  /** Those of the loop before, if that was cut off and this one goes on from it. */
+  earlierRounds: Round[];
   /** Null while it runs. It is "interrupted" if its process died. */
   stopped: Stop | "interrupted" | null;
   cause: string | null;
@@ -28,8 +30,15 @@ export function roundsIn(events: TaskEvent[]): Round[] {
   return rounds;
 }
 
+const LOOPS_READ = 10;
+
 /** Worktrees that lack the task file share its history, and each sees only its own loops. */
-export function lastLoop(events: TaskEvent[], worktree: string, isAlive: () => boolean): Loop | null {
+export function lastLoop(
+  events: TaskEvent[],
+  worktree: string,
+  isAlive: () => boolean,
+  depth = LOOPS_READ,
+): Loop | null {
   const index = events.findLastIndex(
     (event) => event.kind === "loop" && !event.elsewhere && event.worktree === worktree,
   );
@@ -41,9 +50,12 @@ export function lastLoop(events: TaskEvent[], worktree: string, isAlive: () => b
   const end = since.find((event) => event.kind === "loop_end");
   const rounds = roundsIn(since);
   const { agent, command, limits } = start;
-  const loop = { agent, command, limits, startedAt: start.at, rounds };
+  const before = depth > 0 ? lastLoop(events.slice(0, index), worktree, () => false, depth - 1) : null;
+  const wasCutOff = before?.stopped === "cancelled" || before?.stopped === "interrupted";
+  const earlierRounds = wasCutOff ? [...before.earlierRounds, ...before.rounds] : [];
+  const loop = { agent, command, limits, startedAt: start.at, rounds, earlierRounds };
   // Starting again with nothing to do must not hide the rounds of the night before.
-  const earlier = end && rounds.length === 0 ? lastLoop(events.slice(0, index), worktree, () => false) : null;
+  const earlier = end && rounds.length === 0 ? before : null;
   if (earlier && earlier.stopped === end?.stopped) return { ...earlier, isLatest: since.at(-1) === end };
   if (end) return { ...loop, endedAt: end.at, stopped: end.stopped, cause: end.cause, isLatest: since.at(-1) === end };
   if (next < 0 && isAlive()) return { ...loop, endedAt: null, stopped: null, cause: null, isLatest: true };

@@ -10,7 +10,7 @@ const LONGEST_BACKOFF_MS = 15 * MINUTE_MS;
 export type Move =
   | { kind: "stop"; stopped: Stop }
   | { kind: "wait"; until: number }
-  | { kind: "round"; number: number; timeoutMs: number; findingsGiven: string[] };
+  | { kind: "round"; number: number; timeoutMs: number; costLeft: number; findingsGiven: string[] };
 
 export interface LoopSoFar {
   limits: Limits;
@@ -20,7 +20,7 @@ export interface LoopSoFar {
 }
 
 /** A finding's id would not do: it changes each time that the agent weakens the same file in another way. */
-const findingKey = ({ kind, file }: Finding): string => `${kind} ${file}`;
+const findingKeys = ({ kind, file, files = [file] }: Finding): string[] => files.map((each) => `${kind} ${each}`);
 
 /** What was there at approval may be a person's own work, which no agent is asked to undo. */
 export const findingsForAgent = ({ next, findings }: Pick<Snapshot, "next" | "findings">): Finding[] =>
@@ -52,6 +52,10 @@ export function retryTime(rounds: Round[]): number | undefined {
 const hasFailed = ({ work, result }: Round): boolean =>
   (work?.outcome === "failed" || work?.outcome === "timed_out") && !result?.isProgress;
 
+/** A budget cannot be kept once a round has worked for an unknown cost. */
+export const hidesCost = ({ work }: Round): boolean =>
+  (work?.outcome === "finished" || work?.outcome === "timed_out") && work.usage.costUsd === null;
+
 function whyAgentIsStuck(rounds: Round[]): Stop | undefined {
   if (rounds.at(-1)?.work?.outcome === "not_started") return "agent_failed";
   const counted = rounds.filter(isCounted);
@@ -65,12 +69,16 @@ function agentMove({ limits, rounds, startedMs, nowMs }: LoopSoFar, findingsGive
   if (stuck) return { kind: "stop", stopped: stuck };
   const used = rounds.filter(isCounted).length;
   if (used >= limits.rounds) return { kind: "stop", stopped: "rounds" };
+  const { maxCost = Infinity } = limits;
+  const costLeft = maxCost - rounds.reduce((sum, { work }) => sum + (work?.usage.costUsd ?? 0), 0);
+  if (costLeft <= 0 || (limits.maxCost !== undefined && rounds.some(hidesCost)))
+    return { kind: "stop", stopped: "cost" };
   const deadline = startedMs + limits.minutes * MINUTE_MS;
   const start = Math.max(nowMs, retryTime(rounds) ?? 0);
   if (start >= deadline) return { kind: "stop", stopped: "time" };
   if (start > nowMs) return { kind: "wait", until: start };
   const timeoutMs = Math.min(limits.roundMinutes * MINUTE_MS, deadline - nowMs);
-  return { kind: "round", number: used + 1, timeoutMs, findingsGiven };
+  return { kind: "round", number: used + 1, timeoutMs, costLeft, findingsGiven };
 }
 
 /** What a loop does next. The verdict decides: nothing that the agent says is among the inputs that can end it well. */
@@ -82,7 +90,7 @@ export function nextMove(snapshot: Pick<Snapshot, "verdict" | "next" | "findings
 
   const answered = soFar.rounds.filter(({ work }) => work?.outcome === "finished");
   const given = new Set(answered.flatMap(({ findingsGiven }) => findingsGiven));
-  const open = [...new Set(findingsForAgent(snapshot).map(findingKey))];
+  const open = [...new Set(findingsForAgent(snapshot).flatMap(findingKeys))];
   const move = open.some((key) => !given.has(key)) ? agentMove(soFar, open) : undefined;
   if (move && move.kind !== "stop") return move;
   return { kind: "stop", stopped: next.action === "allow_attempts" ? "attempts" : "needs_person" };

@@ -21,7 +21,7 @@ const WITHOUT_PROOF =
 export function proposalText(
   command: string,
   folder: string,
-  { rounds, minutes, roundMinutes }: Limits,
+  { rounds, minutes, roundMinutes, maxCost }: Limits,
   requiresProof: boolean,
 ): string {
   return [
@@ -29,6 +29,11 @@ export function proposalText(
     `  ${visible(command)}`,
     `It stops when the work is ${requiresProof ? "proven" : "passing"} or needs you, or after ${count(rounds, "round")} or ${count(minutes, "minute")}.` +
       (roundMinutes < minutes ? ` One round may take ${count(roundMinutes, "minute")}.` : ""),
+    ...(maxCost === undefined
+      ? []
+      : [
+          `No round starts once $${maxCost} is spent, or if one reports no cost. An agent that takes a budget is given what is left.`,
+        ]),
     ...(requiresProof ? [] : [WITHOUT_PROOF]),
   ].join("\n\n");
 }
@@ -113,6 +118,7 @@ export const STOP_LABELS: Record<NonNullable<Loop["stopped"]>, string> = {
   attempts: "The attempt limit was reached.",
   rounds: "The limit on rounds was reached.",
   time: "The time was used up.",
+  cost: "The budget was used up.",
   no_change: "Two rounds in a row changed nothing.",
   agent_failed: "The agent failed three times in a row.",
   cancelled: "It was stopped.",
@@ -155,4 +161,10 @@ export function adviceOn({ stopped, rounds }: Loop, snapshot: Snapshot | undefin
   const read = rounds.at(-1)?.work?.lastWords ? "Read the agent's last words." : "The agent said nothing.";
   if (stopped === "no_change") return `${read} Give it what it lacks as the task's next step.`;
   return stopped === "agent_failed" ? `${read} Fix what made it fail.` : undefined;
+}
+
+/** Between its agent's turns, a loop runs every check. */
+export function isRunningChecks({ stopped, rounds }: Loop): boolean {
+  const round = rounds.at(-1);
+  return stopped === null && (!round || (round.work !== null && !round.result && isCounted(round)));
 }

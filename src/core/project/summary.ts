@@ -43,7 +43,7 @@ function isSettled(snapshot: Snapshot): boolean {
 }
 
 function labelOf(snapshot: Snapshot): string {
-  if (snapshot.ended) return verdictLabel(snapshot);
+  if (snapshot.ended) return verdictLabel({ ...snapshot, changedSinceFinish: null });
   const progress = progressOf(snapshot).label;
   return snapshot.checklist ? progress : `${verdictLabel(snapshot)}, ${progress}`;
 }

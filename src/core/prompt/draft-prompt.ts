@@ -23,7 +23,8 @@ One sentence that is true when the work is done.
 ## Acceptance criteria
 
 - [ ] One result that can be observed
-  - check: \`a command that fails now, and passes only when this is true\`
+  - check: \`a command that passes only when this is true\`
+  - tests: \`a part of its test's name\`
 - [ ] Something that holds today, and has to go on holding
   - check: \`a command that passes now\`
   - guard: yes
@@ -46,9 +47,16 @@ One sentence that is true when the work is done.
 
 The first thing to do.
 
-The kind is fix, feature, refactor, docs, chore, upgrade or tests: pick the one that fits the request.
-In a fix or a feature, a check without "guard: yes" has to fail on today's code once its test is written. In any other kind
-the checks only have to pass, and need no guard. Criteria may share a command: whoever does the work names each one's tests.
+## Notes
+
+- An open question for me, with the answer that you assumed.
+
+Choose the kind: fix, feature, refactor, docs, chore, upgrade or tests. In a fix or a feature, a check without "guard: yes" has
+to fail on today's code once its test is written. In any other kind the checks only have to pass, and need no guard.
+
+${testCommand ? `\`${testCommand}\` is only guessed from the project's files, so see that it is right. ` : ""}Criteria may share a check. Write "tests:" only where
+you know the test's name, or whoever does the work names it. Each name stands in backticks, and picks the tests whose full
+name, with its suite, contains it. Letter case counts, and * stands for anything.
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
 work: I will review the task and approve it.

@@ -1,22 +1,34 @@
 import { hasToFail, mustFail } from "../approval/definition";
 import { groupBy } from "../common/collections";
-import { listed } from "../common/text";
+import { numberRanges } from "../common/text";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
-import type { Kind } from "../task/kinds";
+import { changesBehaviour, type Kind } from "../task/kinds";
 import type { Snapshot } from "../verdict/snapshot";
 import { section } from "./layout";
-import { mayWork, mustAnswerFindings, mustRunFirst } from "./next-step";
+import { mayWork, mustAnswerFindings } from "./next-step";
 import { needsAccess, type PromptSource } from "./options";
+import { descendantsOf, isOpen } from "./plan";
 
-const FAILS_FIRST =
-  "Once the checks pass, they are run again without your change, and with your new functions emptied. Each criterion needs a test that fails there, unless it is marked as passing before the change too, or its check runs no tests. So write the failing test first.";
-const STILL_PASS = "The tests and their settings are also run as they were approved, and have to pass.";
+const TESTS_FIRST = "A criterion is proven by a test that fails without your change, and that needs your new code.";
+const OLD_TESTS = "Update an old test where a criterion makes it obsolete, and weaken none only to get a pass.";
+const SAME_TESTS = "Write no failing test, and change an old one only where the work requires it.";
 
-const ONLY_PASS: Partial<Record<Kind, string>> = {
-  tests: "The checks have to pass, with tests added or changed.",
-  upgrade: "The checks only have to pass, so write no failing test. You may change dependencies.",
+/** How to go about each kind of task, and what it has to show. */
+const ADVICE: Record<Kind, { work: string; proof: string }> = {
+  fix: { work: "Show the bug in a failing test, then fix it.", proof: `${TESTS_FIRST} ${OLD_TESTS}` },
+  feature: { work: "Build what the criteria ask for, with its tests.", proof: `${TESTS_FIRST} ${OLD_TESTS}` },
+  refactor: { work: "Make the change, and keep the behaviour as it is.", proof: SAME_TESTS },
+  docs: { work: "Write the docs, and leave the code as it is.", proof: "The checks only have to pass." },
+  chore: { work: "Make the change.", proof: `The checks only have to pass. ${SAME_TESTS}` },
+  upgrade: {
+    work: "Change the dependencies, and mend what that breaks.",
+    proof: `The checks only have to pass. ${SAME_TESTS}`,
+  },
+  tests: { work: "Add the tests, and leave the code as it is.", proof: "They have to pass on today's code." },
 };
+
+const ANY_WORK = "Make the change that the criteria ask for.";
 
 /** The criteria that have to name their tests, since they share a check. */
 function unnamedCriteria({ definition, criteria }: Snapshot): number[] {
@@ -34,64 +46,75 @@ const mayNameTests = (snapshot: Snapshot): boolean =>
     snapshot.next.action === "write_failing_test" ||
     snapshot.criteria.some(({ state, run }) => state === "failed" && run?.failedBefore.length));
 
-function proofLine({ snapshot }: PromptSource): string | false {
-  const { definition, criteria } = snapshot;
+function proofLine({ definition, criteria }: Snapshot): string {
   const { kind, requiresProof } = definition;
-  if (!requiresProof || !criteria.some(({ check }) => check)) return false;
-  const demand = hasToFail(definition)
-    ? FAILS_FIRST
-    : (ONLY_PASS[kind ?? "fix"] ?? "The checks only have to pass, so write no failing test.");
-  return `${kind ? `The task's kind is ${kind}. ` : ""}${demand} ${STILL_PASS}`;
+  const isProven = requiresProof && criteria.some(({ check }) => check);
+  return isProven && (hasToFail(definition) || !changesBehaviour(kind)) ? ADVICE[kind ?? "fix"].proof : OLD_TESTS;
 }
 
 function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): string | false {
-  const numbers = snapshot.definition.requiresProof ? unnamedCriteria(snapshot).map(String) : [];
+  const numbers = snapshot.definition.requiresProof ? unnamedCriteria(snapshot) : [];
   if (numbers.length === 0) return false;
-  const who =
-    numbers.length > 1
-      ? `Criteria ${listed(numbers, 6)} share a check`
-      : `Criterion ${listed(numbers)} shares its check`;
+  const who = numbers.length > 1 ? `Each of criteria ${numberRanges(numbers)}` : `Criterion ${numbers.join()}`;
   const how = hasAccess ? "" : ` In ${file}, put "- tests: \`a part of the name\`" under its check.`;
-  return `${who}, so give each a test of its own, and name it before you run the checks.${how} That needs no approval.`;
+  return `${who} needs a test of its own, since the check is shared. Name it before you run the checks.${how}`;
 }
 
-const RULES =
-  "Do not edit the goal, criteria, checks or limits, and do not weaken a test. Adding a test that fails first is not a failed attempt. A tick proves nothing: the task is done only when every criterion has passed its check or is confirmed by a person.";
+const RULES = "Do not edit the goal, criteria, checks or limits.";
 
-const IN_LOOP =
-  "Nobody reads along or answers questions. When you stop, the checks are run, and they alone decide whether you are done.";
+const IN_LOOP = "Nobody reads along. When you stop, the checks are run, and they alone decide whether you are done.";
 
-const FINDINGS = [
-  "The checks pass, but the findings above keep the task from being done. Fix each, and meet the criteria without it.",
-  "Leave alone what was already there at approval. If a finding is wrong or the change is needed, keep it and say why: the user then decides.",
-];
+const FINDINGS =
+  "The checks pass. Undo each finding that the task does not need. If it does need one, keep it and say why in a note: the user decides in the review. Leave alone what was already there at approval.";
 
 const CHECKLIST_RULES = "Do not reword or remove the goal or an item, and do not weaken a test.";
 
+/** A pass ticks a criterion that has a check. */
+const hasCriterionToTick = ({ snapshot, plan, chosen }: PromptSource): boolean =>
+  (chosen ? [chosen, ...descendantsOf(chosen)] : plan.criteria).some(
+    (item) => item.criterion && isOpen(item) && (!item.criterion.check || snapshot.checklist),
+  );
+
+const hasStepToTick = ({ plan, chosen }: PromptSource): boolean =>
+  chosen?.field !== "criteria" && plan.steps.some(isOpen);
+
 /** Some agents leave the descriptions of MCP tools out of their requests, so the prompt names them. */
-function toolsLine({ snapshot, plan }: PromptSource): string {
+function toolsLine(source: PromptSource): string {
+  const { snapshot } = source;
+  const claims = [
+    hasCriterionToTick(source) && "ticks a criterion that has no check",
+    hasStepToTick(source) && "ticks a step",
+    mayNameTests(snapshot) && "names a criterion's tests",
+  ].filter(Boolean);
   const uses = [
     snapshot.hasCommands && "task_run runs the checks",
-    `task_claim ticks a criterion${plan.steps.length > 0 ? " or a step" : ""}${mayNameTests(snapshot) ? " and names a criterion's tests" : ""}`,
-    "task_attempt records a failed attempt",
-    "task_note sets the next step or stops to ask the user",
+    claims.length > 0 && `task_claim ${claims.join(" or ")}`,
+    "task_attempt records a fix that you gave up",
+    "task_note leaves a note, sets the next step or stops to ask the user",
   ];
-  return `Use the taskstate MCP tools: ${uses.filter(Boolean).join(", ")}.`;
+  return `Use the taskstate MCP tools: ${uses.filter(Boolean).join("; ")}.`;
 }
 
-function commandLines(command: string, { snapshot, plan, chosen }: PromptSource): (string | false)[] {
+function commandLines(command: string, source: PromptSource): (string | false)[] {
+  const { snapshot, plan, chosen } = source;
   const line = (what: string, words: string): string => `- ${what}: ${codeSpan(`${command} ${words}`)}`;
   const numberOf = (field: string): string =>
     chosen?.field === field && chosen.children.length === 0 ? `${chosen.number}` : "N";
-  return [
-    snapshot.hasCommands && line("Run the checks", "run"),
-    chosen?.field !== "steps" && line("Tick a criterion", `tick ${numberOf("criteria")}`),
+  const ticks = [
+    hasCriterionToTick(source) && line("Tick a criterion that has no check", `tick ${numberOf("criteria")}`),
     mayNameTests(snapshot) &&
       line("Name a criterion's tests", `tick ${numberOf("criteria")} --tests "a part of their names"`),
-    plan.steps.length > 0 && chosen?.field !== "criteria" && line("Tick a step", `tick --step ${numberOf("steps")}`),
-    line("Record a failed attempt", 'attempt --change "what you tried"'),
-    line("Stop to ask the user", 'note --hand-back "why"'),
-    plan.criteria.some(({ box }) => box.id) &&
+    hasStepToTick(source) && line("Tick a step", `tick --step ${numberOf("steps")}`),
+  ].filter(Boolean);
+  return [
+    snapshot.hasCommands && line("Run the checks", "run"),
+    ...ticks,
+    line("Leave a note for the reviewer and the next agent", 'note "what you decided, and why"'),
+    line("Set the next step, if you stop early", 'note --next "what is left"'),
+    line("Record a fix that you gave up", 'attempt --change "what you tried"'),
+    line("Stop to ask the user", 'note --hand-back "your question"'),
+    ticks.length > 0 &&
+      plan.criteria.some(({ box }) => box.id) &&
       !chosen &&
       "N is the number before the brackets above, not an item's id.",
     // Only a Windows path is in double quotes, and PowerShell would take it for a string.
@@ -100,41 +123,41 @@ function commandLines(command: string, { snapshot, plan, chosen }: PromptSource)
 }
 
 function accessSection(source: PromptSource): string[] {
-  const { hasTools = false, command } = source.access ?? {};
+  const { hasTools = false, command, mayRun } = source.access ?? {};
   if (!needsAccess(source.snapshot) || (!hasTools && !command)) return [];
   return section("How to record your work", [
-    source.snapshot.hasCommands && "Run the checks only in this way, or neither a pass nor a failed attempt counts.",
     hasTools && toolsLine(source),
     hasTools && command !== undefined && "If you do not have those tools:",
     ...(command ? commandLines(command, source) : []),
+    mayRun,
   ]);
 }
 
-function howToTest({ snapshot }: PromptSource): string {
-  if (!snapshot.hasCommands) return "Test the change";
-  return snapshot.approvalState === "unapproved" && snapshot.next.action === "approve"
-    ? "Rerun the checks (no person has approved them yet, so ask first)"
-    : "Rerun the checks";
+function howToTest({ snapshot }: PromptSource, hasAccess: boolean): string {
+  if (!snapshot.hasCommands) return "Test the change, and report the exact result.";
+  if (snapshot.next.action === "approve")
+    return "Test the change. No person has approved the checks yet, so ask first before you run them.";
+  if (!hasAccess) return "Rerun the checks, and report the exact result.";
+  return "Test by yourself as often as you like. Once you believe in the work, run the checks as below and report the exact result. Only that run counts, as a pass or as an attempt.";
 }
 
 function workLines(source: PromptSource): (string | false)[] {
   const { snapshot, file, chosen, access } = source;
+  const { checklist, definition, changes, listFormat } = snapshot;
   const hasAccess = needsAccess(snapshot) && (access?.hasTools === true || access?.command !== undefined);
-  const usesFile = !hasAccess && snapshot.listFormat === null;
   const steps = [
-    "Restate the goal in one sentence.",
-    "Read the diff before you edit.",
-    mustRunFirst(snapshot) && "Run the checks before any edit, since some results are for older code.",
-    "Make one change that is not a failed attempt.",
-    `${howToTest(source)} and report the exact result. If a fix failed, record it${usesFile ? ` under failed attempts in ${file}` : ""}.`,
-    snapshot.checklist && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
+    `Restate the goal in one sentence${changes.length > 0 ? ", and read the diff before you edit" : ""}.`,
+    definition.kind && (changes.length === 0 || definition.kind !== "fix") ? ADVICE[definition.kind].work : ANY_WORK,
+    howToTest(source, hasAccess),
+    !hasAccess && listFormat === null && `If you give up a fix, record it under failed attempts in ${file}.`,
+    checklist && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
     chosen !== undefined && `Work only on ${nameOf(chosen)}. When it is done, stop: do not go on to another.`,
   ];
   return [
     ...steps.filter((step) => step !== false).map((step, index) => `${index + 1}. ${step}`),
-    proofLine(source),
+    !checklist && proofLine(snapshot),
     namingLine(source, hasAccess),
-    snapshot.checklist ? CHECKLIST_RULES : RULES,
+    checklist ? CHECKLIST_RULES : RULES,
     Boolean(access?.isInLoop) && IN_LOOP,
   ];
 }
@@ -151,9 +174,11 @@ export function instructionSections(source: PromptSource): string[] {
       ),
       ...accessSection(source),
     ];
+  if (snapshot.changedSinceFinish)
+    return whatToDo("Make no edit. Tell the user that the code has changed since they finished the task.");
   if (ended || next.action === "finish")
     return whatToDo("Make no edit. Restate the goal and report what was changed and how it was proven.");
-  if (mustAnswerFindings(source)) return [...whatToDo(...FINDINGS, RULES), ...accessSection(source)];
+  if (mustAnswerFindings(source)) return [...whatToDo(FINDINGS, RULES), ...accessSection(source)];
   if (mayWork(snapshot)) return [...whatToDo(...workLines(source)), ...accessSection(source)];
   if (checklist) return whatToDo("Everything is ticked. Make no edit. Restate the goal and report what was changed.");
   return whatToDo(

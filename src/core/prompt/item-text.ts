@@ -1,8 +1,8 @@
 import { wordsIn, type DefinedCriterion } from "../approval/definition";
 import { listed } from "../common/text";
-import { notesOn } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
+import { forAgent, notesOn } from "../verdict/for-agent";
 import type { ProvenResult } from "../verdict/snapshot";
 import { outdatedText, STATE_LABELS, stateLabel, withId } from "../verdict/wording";
 import { linesWithin } from "./layout";
@@ -33,16 +33,26 @@ function labelOf(item: PlanItem, { snapshot, texts }: PromptSource): string {
 function* checkLines({ check, tests, guard }: DefinedCriterion, { texts }: PromptSource): Generator<string> {
   if (check) yield `check: ${codeSpan(texts.masked(check))}`;
   if (tests.length > 0) yield `tests whose names contain: ${texts.masked(tests.map(codeSpan).join(", "))}`;
-  if (guard) yield "passes before the change too";
+  if (guard) yield "only has to go on passing";
+}
+
+/** What is said of a criterion's check and its result. Several criteria may have the same lines. */
+export function resultLines({ criterion, approved }: PlanItem, source: PromptSource): string[] {
+  const notes = (criterion ? notesOn(criterion) : []).map((note) => source.texts.line(forAgent(note), 500));
+  return [...(approved ? checkLines(approved, source) : []), ...notes];
 }
 
 /** What is said under an item, the most urgent first, since the end may be cut. */
-function* linesUnder(item: PlanItem, source: PromptSource, namesParent: boolean): Generator<string> {
-  const { box, criterion, approved, parent, waitsFor } = item;
+function* linesUnder(
+  item: PlanItem,
+  source: PromptSource,
+  namesParent: boolean,
+  shared: Set<string>,
+): Generator<string> {
+  const { box, approved, parent, waitsFor } = item;
   const { texts, chosen } = source;
   if (parent && namesParent) yield `part of ${nameOf(parent)}: ${texts.line(withId(parent.box), 160)}`;
-  if (approved) yield* checkLines(approved, source);
-  for (const note of criterion ? notesOn(criterion) : []) yield texts.line(note, 400);
+  yield* resultLines(item, source).filter((line) => !shared.has(line));
   if (isOpen(item) && waitsFor.length > 0) yield `waits for ${listed(waitsFor.map(nameOf), 6)}`;
   if (!chosen && item.stage === "finished") return;
 
@@ -54,12 +64,18 @@ function* linesUnder(item: PlanItem, source: PromptSource, namesParent: boolean)
     yield `- (a note added since approval) ${texts.line(detail)}`;
 }
 
-/** An item in about `bytes`. At `level` 0 it does not stand under its parent, so it names it. */
-export function itemText(item: PlanItem, source: PromptSource, level: number, bytes: number): string {
+/** An item in about `bytes`. At `level` 0 it does not stand under its parent, so it names it. `shared` lines are said elsewhere. */
+export function itemText(
+  item: PlanItem,
+  source: PromptSource,
+  level: number,
+  bytes: number,
+  shared: Set<string>,
+): string {
   const margin = INDENT.repeat(Math.min(level, 6));
   function* all(): Generator<string> {
     yield `${margin}${item.number}. [${labelOf(item, source)}] ${source.texts.line(withId(item.box))}`;
-    for (const line of linesUnder(item, source, level === 0)) yield line.replace(/^/gm, margin + INDENT);
+    for (const line of linesUnder(item, source, level === 0, shared)) yield line.replace(/^/gm, margin + INDENT);
   }
   const { lines, isWhole } = linesWithin(all(), bytes);
   if (!isWhole) lines.push(`${margin}${INDENT}(Read the rest of it in ${source.file}, from line ${item.box.line}.)`);

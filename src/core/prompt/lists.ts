@@ -1,9 +1,11 @@
-import { count } from "../common/text";
+import { countEach } from "../common/collections";
+import { count, numberRanges } from "../common/text";
 import { nounOf } from "../task/item-number";
 import type { BoxField } from "../task/model";
+import { byCriteria } from "../verdict/for-agent";
 import type { Allowance } from "./fit";
-import { itemText, missingText } from "./item-text";
-import { bullets, section } from "./layout";
+import { itemText, missingText, resultLines } from "./item-text";
+import { bullets, clipBytes, section } from "./layout";
 import type { PromptSource } from "./options";
 import { ancestorsOf, descendantsOf, isOpen, type PlanItem, type Stage } from "./plan";
 
@@ -47,24 +49,14 @@ const TITLES: Record<BoxField, string> = { criteria: "Acceptance criteria", step
 
 const isOrAre = (items: unknown[]): string => (items.length === 1 ? "is" : "are");
 
-/** "1-40, 42" */
-function rangesOf(items: PlanItem[]): string {
-  const ranges: { from: number; to: number }[] = [];
-  for (const { number } of items) {
-    const last = ranges.at(-1);
-    if (last?.to === number - 1) last.to = number;
-    else ranges.push({ from: number, to: number });
-  }
-  const shown = ranges.slice(0, 4).map(({ from, to }) => (from === to ? `${from}` : `${from}-${to}`));
-  return `${shown.join(", ")}${ranges.length > shown.length ? " and others" : ""}`;
-}
-
 /** Counts the items that need no work now. */
 function countLines(unlisted: PlanItem[], total: number, isTickEnough: boolean): string[] {
   const line = (stage: Stage, what: string): string[] => {
     const items = unlisted.filter((item) => item.stage === stage);
     return items.length > 0
-      ? [`Not listed: ${items.length} of ${total} ${isOrAre(items)} ${what} (${rangesOf(items)}).`]
+      ? [
+          `Not listed: ${items.length} of ${total} ${isOrAre(items)} ${what} (${numberRanges(items.map(({ number }) => number))}).`,
+        ]
       : [];
   };
   return [
@@ -87,14 +79,18 @@ function itemLines(items: PlanItem[], first: PlanItem | undefined, source: Promp
   const lines: string[] = [];
   let group: string | undefined;
   let above: PlanItem[] = [];
+  const all = items.flatMap((item) => resultLines(item, source).map((line) => ({ number: item.number, line })));
+  const counts = countEach(all.map(({ line }) => line));
+  const repeated = all.filter(({ line }) => (counts.get(line) ?? 0) > 1);
+  const shared = new Set(repeated.map(({ line }) => line));
   for (const item of items) {
     if (item.box.group !== group) lines.push(`### ${source.texts.line(item.box.group ?? "Under no heading", 160)}`);
     group = item.box.group;
     above = item.parent ? above.slice(0, above.indexOf(item.parent) + 1) : [];
-    lines.push(itemText(item, source, above.length, item === first ? bytes * 2 : bytes));
+    lines.push(itemText(item, source, above.length, item === first ? bytes * 2 : bytes, shared));
     above.push(item);
   }
-  return lines;
+  return [...lines, ...byCriteria(repeated).map((line) => clipBytes(line, bytes))];
 }
 
 function listSection(field: BoxField, shown: PlanItem[], source: PromptSource, allowance: Allowance): string[] {

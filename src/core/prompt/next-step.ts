@@ -1,6 +1,5 @@
-import { listed, sentence } from "../common/text";
+import { listed, numberRanges, sentence } from "../common/text";
 import { findingsForAgent } from "../loop/next-move";
-import { failuresOf, failureText } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
 import { changesBehaviour } from "../task/kinds";
@@ -21,9 +20,8 @@ export const mustAnswerFindings = ({ snapshot, access }: PromptSource): boolean 
   Boolean(access?.isInLoop) && findingsForAgent(snapshot).length > 0;
 
 /** A result from before the latest edit may send the agent after a fault that is gone, or hide a new one. */
-export function mustRunFirst({ criteria, verification, next }: Snapshot): boolean {
-  if (next.actor !== "agent" || next.action === "resolve_conflicts") return false;
-  return [...criteria, ...verification].some(({ run, isCurrent }) => run && !isCurrent);
+function hasOutdatedResult({ criteria, verification, next }: Snapshot): boolean {
+  return next.actor === "agent" && [...criteria, ...verification].some(({ run, isCurrent }) => run && !isCurrent);
 }
 
 export interface NextStep {
@@ -80,11 +78,10 @@ function openWork(source: PromptSource): NextStep | undefined {
   const failed = plan.criteria.filter(({ criterion }) => criterion?.state === "failed");
   // Where criteria share a run, its failure is one criterion's only if that criterion's own tests fail.
   const own = failed.find(({ criterion }) => criterion?.ownTests?.code === "failed");
-  const [failure] = own?.criterion ? failuresOf(own.criterion) : [];
-  if (own && failure) {
+  if (own) {
     const earlierPlan = planned ? ["The plan was:", ...planned.parts] : [];
     return {
-      parts: [`Meet ${nameOf(own)}, whose test fails. ${withFullStop(failureText(failure))}`, ...earlierPlan],
+      parts: [`Meet ${nameOf(own)}, whose test fails: ${withFullStop(withId(own.box))}`, ...earlierPlan],
       item: own,
     };
   }
@@ -104,7 +101,11 @@ function openWork(source: PromptSource): NextStep | undefined {
   // A check that is run before its turn fails too, so what waits for other work does not come first.
   const failing = nextAmong(failed.flatMap((item) => [item, ...descendantsOf(item)]));
   const item = failing && canStart(failing) ? failing : nextAmong(plan.criteria);
-  return item && workOn(item);
+  const hasOthers = plan.criteria.some((other) => other !== item && isOpen(other));
+  const step = item && workOn(item);
+  return step && hasOthers && !snapshot.listFormat
+    ? { ...step, parts: [...step.parts, "Then go on to the others."] }
+    : step;
 }
 
 function work(source: PromptSource): NextStep | undefined {
@@ -120,11 +121,10 @@ function work(source: PromptSource): NextStep | undefined {
     };
   if (next.action !== "write_failing_test") return openWork(source);
   const failsFirst = changesBehaviour(snapshot.definition.kind) ? " that fails without the change" : "";
-  const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria.map(String) : []));
+  const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));
   return {
     parts: [
-      `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${listed(numbers, 10)} a test of its own${failsFirst}, and make it pass.`,
-      "What is wrong so far is said above.",
+      `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${numberRanges(numbers)} a test of its own${failsFirst}, and make it pass.`,
       ...(failsFirst
         ? ["If no behaviour is meant to change, stop and ask: only the user can change the task's kind."]
         : []),
@@ -145,7 +145,8 @@ export function nextStepOf(source: PromptSource): NextStep {
   const { criteria, verification, next } = snapshot;
   if (next.action === "finish" && snapshot.sentBack)
     return { parts: ["Make sure that the change answers the user's words at the top, then report to them."] };
-  if (mustAnswerFindings(source)) return { parts: ["Fix the findings in the diff, and keep the checks passing."] };
+  if (mustAnswerFindings(source))
+    return { parts: ["Undo or explain each finding above, and keep the checks passing."] };
   if (!mayWork(snapshot)) return { parts: ["Report to the user, and stop."] };
 
   const step = withPointerToEntry(work(source), source);
@@ -155,8 +156,9 @@ export function nextStepOf(source: PromptSource): NextStep {
   }
   const hasRun = [...criteria, ...verification].some(({ run }) => run);
   const onlyRunIsLeft = next.action === "run_checks" && (!step || (hasRun && !chosen));
-  if (!mustRunFirst(snapshot) && !onlyRunIsLeft) return step ?? { parts: ["Report where the task stands."] };
-  const run = "Run the checks on the code as it is now, before any edit.";
+  if (!hasOutdatedResult(snapshot) && !onlyRunIsLeft) return step ?? { parts: ["Report where the task stands."] };
+  // A failing run of work that is half done would cost an attempt.
+  const run = step ? "Test the code as it is now, and run the checks if it is ready." : "Run the checks.";
   const lead = chosen || next.action === "answer_send_back" ? "Next:" : "If work remains:";
   return { parts: step ? [run, lead, ...step.parts] : [run], item: step?.item };
 }

@@ -1,9 +1,9 @@
 // A prompt that a person pasted is a request to work. One that a hook added is only context.
 
-export const openingLine = (title: string, file: string, isUnasked: boolean): string =>
+export const openingLine = (title: string | undefined, file: string, isUnasked: boolean): string =>
   isUnasked
-    ? `For context: this project has the task "${title}", kept in ${file}. The user's request comes first. If that is about something else, leave the task alone.`
-    : `You are resuming "${title}". Its state is kept in ${file}.`;
+    ? `For context: this project has ${title ? `the task "${title}"` : "this task"}, kept in ${file}. The user's request comes first. If that is about something else, leave the task alone.`
+    : `You are resuming ${title ? `"${title}"` : "this task"}. Its state is kept in ${file}.`;
 
 export const ONLY_IF_ASKED = "Only if the request is about this task: ";
 

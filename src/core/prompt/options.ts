@@ -13,6 +13,8 @@ export interface Access {
   isUnasked?: boolean;
   /** A loop started the agent. Nobody reads along, and findings go to the agent first. */
   isInLoop?: boolean;
+  /** What the loop has allowed it to run. */
+  mayRun?: string;
 }
 
 /** A plain checklist is kept by editing its file. Another tool's list has no place for an attempt or a note. */

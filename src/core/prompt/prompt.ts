@@ -9,13 +9,13 @@ import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
 import { instructionSections } from "./instructions";
 import { bytesOf, clipBytes, MaskedTexts } from "./layout";
 import { listingOf, listSections } from "./lists";
+import { answersSection, descriptionSection, notesSections } from "./memory";
 import { nextStepOf } from "./next-step";
 import { ONLY_IF_ASKED, openingLine, withoutOrders } from "./opening";
 import type { PromptOptions, PromptSource } from "./options";
 import { planOf } from "./plan";
 import { ruleSections, rulesOf } from "./rules";
 import {
-  descriptionSection,
   differencesSection,
   findingsSection,
   otherChecksSection,
@@ -52,6 +52,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
   const rules = rulesOf(source);
   const attempts = attemptSummaries(source);
   const isUnasked = source.access?.isUnasked ?? false;
+  const repeatsGoal = reflow(snapshot.definition.goal ?? "").replace(/\.$/, "") === titleOf(snapshot);
   const instructions = instructionSections(source).map((text) => (isUnasked ? withoutOrders(text) : text));
 
   const compose = (allowance: Allowance): string => {
@@ -60,13 +61,15 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
     const sections = [
       ...sentBackSection(source, detail),
       goal,
-      openingLine(texts.line(titleOf(snapshot), detail.textBytes), file, isUnasked),
+      openingLine(repeatsGoal ? undefined : texts.line(titleOf(snapshot), detail.textBytes), file, isUnasked),
       ...descriptionSection(source, detail),
       ...constraints,
       ...listSections(listing.items.slice(0, allowance.items), source, allowance),
       ...otherChecksSection(source, detail),
       ...stopWhen,
       ...differencesSection(source, detail),
+      ...answersSection(source, detail),
+      ...notesSections(source, detail),
       ...repositorySection(source, detail),
       ...findingsSection(source, detail),
       ...runsSection(source, detail),

@@ -1,21 +1,25 @@
 // The sections that say how things are: the repository, the runs and what holds the task up.
 import { differenceText } from "../approval/wording";
+import type { ChangedFile } from "../code/repository";
 import { homeOfRun, logPath } from "../history/evidence-paths";
 import { failedBeforeText } from "../proof/doubts";
 import { codeSpan } from "../task/commands";
+import { ABOUT_FINDINGS, failureLines, findingsToTell, forAgent } from "../verdict/for-agent";
 import { reasonText } from "../verdict/reasons";
+import type { Reason } from "../verdict/snapshot";
 import {
   CHANGE_LETTERS,
-  FINDING_LABELS,
+  changedSinceFinishText,
+  findingText,
   overclaims,
   progressOf,
   runResult,
-  toSecond,
-  verdictLabelForAgent,
+  verdictLabel,
 } from "../verdict/wording";
 import type { Detail } from "./fit";
 import { stateOf } from "./item-text";
 import { bullets, clipBytes, quoted, section } from "./layout";
+import { mayWork } from "./next-step";
 import type { PromptSource } from "./options";
 
 export function sentBackSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
@@ -26,21 +30,12 @@ export function sentBackSection({ snapshot, texts }: PromptSource, detail: Detai
   return [`# The user sent the work back\n${why}${since}`];
 }
 
-/** Such as a pasted issue. It is quoted, since no person approved it and its headings are not the prompt's. */
-export function descriptionSection({ snapshot, file, texts }: PromptSource, detail: Detail): string[] {
-  const text = snapshot.task.description?.text;
-  if (!text) return [];
-  const bytes = detail.textBytes * 4;
-  // Quoting makes a text longer, so whatever was clipped here is clipped again, and `shown` differs from `whole`.
-  const whole = quoted(texts.exact(text, bytes));
-  const shown = clipBytes(whole, bytes);
-  return section("Description", [shown, shown !== whole && `Read the rest of it in ${file}.`]);
-}
-
 export function otherChecksSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
   const results = new Map(snapshot.verification.map((result) => [result.command, result]));
   const hasPassed = (command: string): number => Number(results.get(command)?.state === "verified");
-  const commands = snapshot.definition.verification;
+  // A command that is some criterion's check as a whole has been named, with its state.
+  const named = new Set(snapshot.criteria.flatMap(({ check }) => (check?.tests.length === 0 ? check.command : [])));
+  const commands = snapshot.definition.verification.filter((command) => !named.has(command));
   const ordered =
     commands.length > detail.entries ? commands.toSorted((a, b) => hasPassed(a) - hasPassed(b)) : commands;
   const textOf = (command: string): string => {
@@ -48,7 +43,7 @@ export function otherChecksSection({ snapshot, texts }: PromptSource, detail: De
     const state = result ? texts.line(stateOf(result), detail.textBytes) : "removed from the file";
     return `[${state}] ${codeSpan(texts.exact(command, detail.textBytes))}`;
   };
-  return section("Other checks", bullets(ordered, detail.entries, "checks", textOf));
+  return section("Other checks, which only have to pass", bullets(ordered, detail.entries, "checks", textOf));
 }
 
 export function differencesSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
@@ -59,72 +54,77 @@ export function differencesSection({ snapshot, texts }: PromptSource, detail: De
 }
 
 export function repositorySection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
-  const { repository, changes } = snapshot;
+  const { repository, changes, commits, changedSinceFinish, awaitedBranch } = snapshot;
+  if (awaitedBranch) return [];
   if (!repository)
     return section("Repository", [
       "Changes are not tracked: this folder is not a git repository, or git cannot read it.",
     ]);
   const { branch, head, base, status } = repository;
   const short = (text: string): string => texts.line(text, detail.textBytes);
+  const place = `${texts.line(branch ?? "a detached HEAD", 80)}, ${head ? `at ${head.slice(0, 8)}` : "with no commit yet"}`;
+  const states = new Map(status.map((line) => [line.slice(3), line.startsWith("??") ? "untracked" : "uncommitted"]));
+  const changeText = ({ status, file, added, removed, preexisting }: ChangedFile): string => {
+    const facts = [`+${added} -${removed}`, states.get(file), preexisting && "already changed at approval"];
+    return short(`${CHANGE_LETTERS[status]} ${file} (${facts.filter(Boolean).join(", ")})`);
+  };
   return section("Repository", [
-    `On ${texts.line(branch ?? "a detached HEAD", 80)}, ${head ? `at ${head.slice(0, 8)}` : "with no commit yet"}.`,
-    status.length > 0 ? "git status:" : "No code is uncommitted.",
-    ...bullets(status, detail.files, "entries", short),
+    `${changedSinceFinish ? "It was finished on" : "On"} ${place}.`,
     changes.length > 0
-      ? `Changed since before the task${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
-      : "Nothing has changed since before the task.",
-    ...bullets(changes, detail.files, "files", ({ status, file, added, removed, preexisting }) =>
-      short(
-        `${CHANGE_LETTERS[status]} ${file} (+${added} -${removed})${preexisting ? ", already changed at approval" : ""}`,
-      ),
+      ? `The task's changes${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
+      : "No code has changed since before the task.",
+    ...bullets(changes, detail.files, "files", changeText),
+    commits.length > 0 && "Its commits, the newest first:",
+    ...bullets(commits, Math.min(detail.entries, 10), "commits", ({ id, subject }) =>
+      short(`${id.slice(0, 8)} ${subject}`),
     ),
   ]);
 }
 
 export function findingsSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
-  const lines = bullets(snapshot.findings, detail.entries, "findings", ({ kind, file, line, message, preexisting }) => {
-    const text = texts.line(`${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`, detail.textBytes);
-    return preexisting ? `${text} (already there at approval)` : text;
-  });
-  return section("Findings in the diff", lines);
+  const findings = findingsToTell(snapshot);
+  const lines = bullets(findings, detail.entries, "findings", (finding) =>
+    texts.line(forAgent(findingText(finding)), detail.textBytes),
+  );
+  return section("Findings", [lines.length > 0 && mayWork(snapshot) && ABOUT_FINDINGS, ...lines]);
 }
 
-/** More passing runs than this are counted, as finished work is. */
-const PASSES_LISTED = 5;
-
+/** A pass is said beside its criterion, so only failures are left to tell. */
 export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, detail: Detail): string[] {
   if (snapshot.checklist) return [];
-  const runs = [...new Set([...snapshot.criteria, ...snapshot.verification].flatMap(({ run }) => run ?? []))];
-  const passed = runs.filter(({ outcome }) => outcome === "passed");
-  const failed = runs.filter(({ outcome }) => outcome !== "passed");
-  const listsPasses = passed.length <= PASSES_LISTED;
-  const excerpts = new Set<string>();
-  const lines = bullets([...failed, ...(listsPasses ? passed : [])], detail.entries, "runs", (run) => {
+  const results = [...snapshot.criteria, ...snapshot.verification];
+  const failed = [...new Set(results.flatMap(({ run }) => (run && run.outcome !== "passed" ? run : [])))];
+  const said = new Set<string>();
+  const lines = bullets(failed, detail.entries, "runs", (run) => {
     const command = codeSpan(texts.exact(run.command, detail.textBytes));
-    const head = `${command} ${texts.line(runResult(run), detail.textBytes)} at ${toSecond(run.at)}`;
-    const old = run.failedBefore.map(({ name }) => name);
-    if (run.outcome === "passed")
-      return old.length > 0
-        ? `${head}\n  ${texts.line(failedBeforeText(old), detail.textBytes)} Leave it, unless a criterion is about it.`
-        : head;
-    const withLog = `${head}; log ${logPath(run.id, homeOfRun(run, evidenceHome))}`;
-    if (!run.excerpt) return withLog;
-    if (detail.outputBytes === 0) return `${withLog} (output left out)`;
-    if (excerpts.has(run.excerpt)) return `${withLog} (output as above)`;
-    excerpts.add(run.excerpt);
-    return `${withLog}\n${quoted(texts.exact(run.excerpt, detail.outputBytes), "  ")}`;
+    const head = `${command} ${texts.line(runResult(run), detail.textBytes)}; log ${logPath(run.id, homeOfRun(run, evidenceHome))}`;
+    const output = failureLines(run).join("\n");
+    if (!output) return head;
+    if (detail.outputBytes === 0) return `${head} (output left out)`;
+    if (said.has(output)) return `${head} (output as above)`;
+    said.add(output);
+    return `${head}\n${quoted(texts.exact(output, detail.outputBytes), "  ")}`;
   });
-  return section("What was run", [
+  const old = new Set(
+    results.flatMap(({ run }) => (run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [])),
+  );
+  return section("What failed last", [
     ...lines,
-    !listsPasses && `- ${passed.length} checks passed when they were last run.`,
-    runs.length === 0 && "Nothing has been run yet.",
+    old.size > 0 &&
+      `- ${texts.line(failedBeforeText([...old]), detail.textBytes)} Leave it, unless a criterion is about it.`,
   ]);
 }
 
+/** The criteria, the checks and the findings have said the others. */
+const isUnsaid = (reason: Reason): boolean =>
+  !("criteria" in reason || "command" in reason) &&
+  !["findings", "attempts_used", "unapproved", "contract_changed"].includes(reason.code);
+
 export function statusSections({ snapshot, texts }: PromptSource, detail: Detail): string[] {
-  const { task, checklist, ended, reasons, attempts } = snapshot;
+  const { task, checklist, ended, reasons, attempts, changedSinceFinish } = snapshot;
   const short = (text: string): string => texts.line(text, detail.textBytes);
-  const headline = checklist && !ended ? progressOf(snapshot).label : verdictLabelForAgent(snapshot);
+  const headline = checklist && !ended ? progressOf(snapshot).label : forAgent(verdictLabel(snapshot));
+  const status = task.status?.text ?? "";
   return [
     ...section(
       "Blockers",
@@ -132,10 +132,15 @@ export function statusSections({ snapshot, texts }: PromptSource, detail: Detail
     ),
     ...section("Where it stands", [
       `${texts.line(headline)}.`,
-      ...bullets(checklist || ended ? [] : reasons, detail.entries, "reasons", (reason) => short(reasonText(reason))),
-      task.status !== null &&
-        `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(task.status.text)}`,
+      changedSinceFinish !== null && short(changedSinceFinishText(changedSinceFinish)),
+      ...bullets(checklist || ended ? [] : reasons.filter(isUnsaid), detail.entries, "reasons", (reason) =>
+        short(reasonText(reason)),
+      ),
+      !ended &&
+        !/^(?:active|in.progress)?$/i.test(status) &&
+        `Status in the file${overclaims(snapshot) ? " (not proven)" : ""}: ${short(status)}`,
       attempts.max !== null &&
+        !ended &&
         `Attempts: ${attempts.used} of ${attempts.max} used. At ${attempts.max}, stop and ask the user.`,
     ]),
   ];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { clip, count, listed } from "../common/text";
+import { clip, count } from "../common/text";
 import { found, type Found } from "../findings/change";
 import type { ApprovedTests, Doubt, TestFailure } from "../history/events";
 import { reflow } from "../task/model";
@@ -75,20 +75,19 @@ export function approvedTestFindings(
   command: string,
   proof: ProofResult,
   at: TaskLine,
-  accepted = new Set<string>(),
+  isAccepted: (finding: Found) => boolean = () => false,
 ): Found[] {
   const { approvedTests, testsVersion } = proof;
-  const { result, doubt, detail, failures, edited, run } = approvedTests;
+  const { result, doubt, detail, failures, run } = approvedTests;
   if (doubt && STOPS_ALL.has(doubt)) return [nothingRan(doubt, detail, proof, at)];
   if (doubt) {
     const message = `The tests that you approved could not be run on the new code: ${doubtText(doubt, detail)}`;
     return [{ ...found("unproven", at.file, at.line, message, `approved ${doubt} ${testsVersion}`), run }];
   }
   if (result !== "fail") return [];
-  const since = edited.length > 0 ? ` Changed since approval: ${listed(edited)}.` : "";
   const finding = (failure: TestFailure | undefined, substance: string): Found => {
     const { file, line } = placeOf(failure, approvedTests, at);
-    const message = approvedTestsText(command, approvedTests) + since;
+    const message = approvedTestsText(command, approvedTests);
     return { ...found("weakened_test", file, line, message, `approved ${substance} ${testsVersion}`), run };
   };
   // Format 2 had a finding for each of the first ten tests, and one for the rest. Accepting all of those still counts.
@@ -97,7 +96,7 @@ export function approvedTestFindings(
     ...failures.slice(0, 10).map((each) => finding(each, each.name)),
     ...(hasRest ? [finding(undefined, command)] : []),
   ];
-  if (apart.length === 1 || apart.every(({ id }) => accepted.has(id))) return apart.slice(0, 1);
+  if (apart.length === 1 || apart.every(isAccepted)) return apart.slice(0, 1);
   return [finding(failures[0], JSON.stringify([failures.map(({ name }) => name).sort(), detail !== null]))];
 }
 

@@ -3,7 +3,7 @@ import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, ExtraRun, TestFailure } from "../history/events";
 import { logPath } from "../history/evidence-paths";
 import { reflow } from "../task/model";
-import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
+import type { ProvenResult, Snapshot } from "../verdict/snapshot";
 import type { Result } from "../verdict/states";
 import { duration, runResult } from "../verdict/wording";
 import { doubtText, failedBeforeText, quotedNames, whyItPasses } from "./doubts";
@@ -151,17 +151,6 @@ export function failedBeforeNote({ run, isCurrent, ownTests }: Result): string[]
   const names = isCurrent && !ownTests && run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [];
   return names.length > 0 ? [failedBeforeText(names)] : [];
 }
-
-/** For an agent: how a criterion's own tests failed, or what its proof showed. */
-export function notesOn(result: ProvenResult): string[] {
-  const { state, ownTests } = result;
-  if (!ownTests || (state !== "failed" && state !== "open")) return proofLines(result).map(({ text }) => text);
-  const failures = failuresOf(result).map((failure) => `Failed: ${failureText(failure)}`);
-  return failures.length > 0 ? failures : [`${sentence(ownTestsText(ownTests))}.`];
-}
-
-export const criterionNotes = (criteria: JudgedCriterion[]): string[] =>
-  criteria.flatMap((criterion) => notesOn(criterion).map((note) => `Criterion ${criterion.number}: ${note}`));
 
 /** The first name in a folder is often `.eslintrc.yml` or `__init__.py`, which nobody would call a test. */
 const plainestTest = (names: string[]): string =>

@@ -1,10 +1,7 @@
 // Where a runner does not name its passing tests, their files are all there is to show that they exist.
-import { withinBudget } from "../findings/budget";
-import { languageOf, scan } from "../findings/source-text";
-import type { Test } from "../findings/tests/model";
-import { readTests } from "../findings/tests/test-files";
+import { testsIn, type Test } from "../findings/tests/test-files";
 
-/** `readTests` names no Python class, so that is the last one above an indented test. */
+/** `testsIn` names no Python class, so that is the last one above an indented test. */
 function namesInPython({ name, source, start }: Test): string[] {
   const classes = /^[ \t]/.test(source.bare.slice(start))
     ? [...source.bare.slice(0, start).matchAll(/^class +(\w+)/gm)]
@@ -20,13 +17,13 @@ export interface WrittenTest {
 
 /** The tests of a file that nothing marks as skipped. */
 export function writtenTests(file: string, text: string | undefined): WrittenTest[] {
-  const language = languageOf(file);
-  const all = (language && text && withinBudget(() => readTests(scan(file, language, text)).tests)) || [];
+  const all = testsIn(file, text ?? "");
   return all.flatMap((test) => {
     if (test.suite || !test.name) return [];
     const around = all.filter(({ start, end }) => start <= test.start && test.end <= end);
     if (around.some(({ markers }) => markers.length > 0)) return [];
-    const parts = language === "python" ? namesInPython(test) : [file, ...around.flatMap(({ name }) => name || [])];
+    const parts =
+      test.source.language === "python" ? namesInPython(test) : [file, ...around.flatMap(({ name }) => name || [])];
     return { name: parts.join(" > "), assertions: test.assertions.length };
   });
 }

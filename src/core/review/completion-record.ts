@@ -3,7 +3,7 @@ import { proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import type { Snapshot } from "../verdict/snapshot";
-import { duration, runResult, toSecond } from "../verdict/wording";
+import { duration, placeOfFinding, runResult, toSecond } from "../verdict/wording";
 import { UNREVIEWED } from "./report";
 
 const FILES_NAMED = 200;
@@ -54,7 +54,7 @@ export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolea
       return lines.length > 0 ? `Proof of criterion ${number}: ${reflow(words.join(" "))}` : [];
     }),
     ...snapshot.accepted.map(
-      ({ file, line, message }) => `Accepted by a person: ${codeSpan(reflow(`${file}:${line} ${message}`))}`,
+      (finding) => `Accepted by a person: ${codeSpan(reflow(`${placeOfFinding(finding)} ${finding.message}`))}`,
     ),
     ...(byPerson.length > 0
       ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]

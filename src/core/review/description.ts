@@ -9,7 +9,15 @@ import { changesBehaviour, demandOf } from "../task/kinds";
 import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
-import { fullName, hasNoChanges, stateLabel, titleOf, whatChanged } from "../verdict/wording";
+import {
+  fullName,
+  hasNoChanges,
+  placeOfFinding,
+  stateLabel,
+  stepLeftText,
+  titleOf,
+  whatChanged,
+} from "../verdict/wording";
 import { changeLines, closingPhrases, inertPieces, reportSection, reportText } from "./report";
 
 const CODE_SPAN = /((?<!`)(`+)(?!`).*?(?<!`)\2(?!`))/;
@@ -87,7 +95,7 @@ function criterionLines(criterion: JudgedCriterion, definition: Definition): str
   ];
 }
 
-const findingLine = ({ file, line, message }: Finding): string => `- ${code(`${file}:${line}`)}: ${inline(message)}`;
+const findingLine = (finding: Finding): string => `- ${code(placeOfFinding(finding))}: ${inline(finding.message)}`;
 
 /** What keeps the task from being done, so that no description passes for more than was shown. */
 function openPoints({ verdict, reasons, differences, checklist, ended }: Snapshot): string[] {
@@ -97,11 +105,19 @@ function openPoints({ verdict, reasons, differences, checklist, ended }: Snapsho
   return [...reasons.map(reasonText), ...differences.map(differenceText)].map((text) => `- ${item(text)}`);
 }
 
+/** A past task is not judged again, so all that is known of it is that the code has moved on. */
+function sinceFinish({ changedSinceFinish }: Snapshot, present: Snapshot | undefined): string[] {
+  if (present) return openPoints(present);
+  return changedSinceFinish ? [`- ${item(sentence(whatChanged(changedSinceFinish)))}.`] : [];
+}
+
 /** GitHub closes an issue on these words, so they are passed on only for work that is done. */
 function closedIssues(snapshot: Snapshot, present = snapshot): string[] {
   const isDone = (each: Snapshot): boolean => each.verdict === "done" && openPoints(each).length === 0;
   const texts = [titleOf(snapshot), snapshot.definition.goal, snapshot.task.description?.text];
-  return isDone(snapshot) && isDone(present) ? [...new Set(closingPhrases(texts.join("\n")))] : [];
+  return isDone(snapshot) && isDone(present) && !present.changedSinceFinish
+    ? [...new Set(closingPhrases(texts.join("\n")))]
+    : [];
 }
 
 /** Until the person finishes the task, nobody has judged whether the change answers them. */
@@ -120,6 +136,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
   const { goal } = definition;
   const isTitle = (text: string): boolean => reflow(text).replace(/\.$/, "") === titleOf(snapshot);
   const attempts = snapshot.failedAttempts
+    .filter(({ isInCode }) => !isInCode)
     .map(attemptText)
     .flatMap(({ change, result }) => [`- ${item(change)}`, ...(result ? [`  - ${item(result)}`] : [])]);
   const parts = [
@@ -130,10 +147,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
       : []),
     ...closedIssues(snapshot, present),
     ...reportSection("Not done", openPoints(snapshot)),
-    ...reportSection(
-      snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE,
-      present ? openPoints(present) : [],
-    ),
+    ...reportSection(snapshot.ended?.inOtherWorktree ? NOT_DONE_HERE : NO_LONGER_DONE, sinceFinish(snapshot, present)),
     ...reportSection("Sent back", sentBackLines(snapshot)),
     ...(checklist
       ? reportSection(
@@ -152,6 +166,10 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...reportSection("Changed tests", changedTestsLines(snapshot)),
     ...reportSection("Open findings", snapshot.findings.map(findingLine)),
     ...reportSection("Accepted findings", snapshot.accepted.map(findingLine)),
+    ...reportSection(
+      "Steps not done",
+      checklist ? [] : snapshot.stepsLeft.map((step) => `- ${item(stepLeftText(step))}`),
+    ),
     ...reportSection("Tried, and failed", attempts),
   ];
   return reportText(parts);

@@ -12,7 +12,7 @@ import {
   CHANGE_LETTERS,
   checkWarnings,
   duration,
-  FINDING_LABELS,
+  findingText,
   fullName,
   runResult,
   stateLabel,
@@ -58,7 +58,7 @@ export function needsReviewer(snapshot: Snapshot): string[] {
         (criterion) =>
           `Criterion ${criterion.number} has no check (${stateLabel(criterion)}): ${reflow(fullName(criterion))}`,
       ),
-    ...snapshot.findings.map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
+    ...snapshot.findings.map(findingText),
     ...(snapshot.repository?.historyTooShort ? [reasonText({ code: "short_history" })] : []),
   ];
 }

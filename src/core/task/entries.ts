@@ -110,6 +110,7 @@ export interface Part {
   extras(chosen: Set<Entry>): Extra[];
   /** Says that the heading on a line, counted from 1, is over this field. */
   nameHeading?(line: number, field: Field): Splice[];
+  addNote?(note: NewItem): Splice[];
   /** Adds a field that the file does not have yet. */
   create(field: Field, item: NewItem): Splice[];
 }

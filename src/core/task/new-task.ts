@@ -50,11 +50,21 @@ function plainest(write: (escaping: Escaping) => string, escapings = ESCAPINGS):
   return write(escapings.find((escaping) => meaning(escaping) === wanted) ?? "references");
 }
 
+const LONG_TITLE = 72;
+
+/** GitHub allows a pull request no longer a title. */
+const LONGEST_TITLE = 256;
+
 /** The title that a new task gets from its goal. */
 export function titleFor(goal: string): string {
   const [firstLine = ""] = goal.trim().split("\n", 1);
-  const words = reflow(firstLine).replace(/[.。\s]+$|\s[#\s]+$/, "");
-  const title = words.length > 72 ? `${words.slice(0, 71).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…` : words;
+  const line = reflow(firstLine);
+  const [firstSentence = ""] = line.length > LONG_TITLE ? line.split(/(?<=[.!?]) (?=\p{Lu})|(?<=。)/u, 1) : [line];
+  const words = firstSentence.replace(/[.。\s]+$|\s[#\s]+$/, "");
+  const title =
+    words.length > LONGEST_TITLE
+      ? `${words.slice(0, LONGEST_TITLE - 1).replace(/\s\S*$|[\uD800-\uDBFF]$/, "")}…`
+      : words;
   // A title such as "Verify" would be taken for a section.
   return keyMeaning(title) ? `Task: ${title}` : title || "New task";
 }

@@ -29,8 +29,9 @@ export interface ResultsInput {
   flakes: Map<string, Flake>;
   /** The task file, from the repository's root. */
   taskPath: string;
-  /** The ids of accepted findings. */
-  accepted: Set<string>;
+  /** The programs that failed and were taken out. */
+  givenUp: Set<string>;
+  isAccepted: (finding: Found) => boolean;
   /** The work that the kind asks for is not there, so a check that only has to pass shows nothing yet. */
   lacksWork: boolean;
 }
@@ -88,15 +89,15 @@ function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> 
 
 /** The state of each criterion and command, with what the extra runs add to it. */
 export function resultsOf(input: ResultsInput): Results {
-  const { task, definition, events, code, proofs, flakes, taskPath, accepted } = input;
-  const resultOf = commandResults(events, code);
+  const { task, definition, events, code, proofs, flakes, taskPath, isAccepted } = input;
+  const resultOf = commandResults(events, code, input.givenUp);
   const confirmations = confirmationsIn(events, task.criteria);
   const checks = task.criteria.map(approvedChecks(definition));
   const approvedDetails = detailsByCriterion(definition);
   const findings = new Map<string, Found>();
   const needTest: number[] = [];
   let lacksProof = false;
-  const isOpen = ({ id }: Found): boolean => !accepted.has(id);
+  const isOpen = (finding: Found): boolean => !isAccepted(finding);
   const proofOf = ({ state }: Result, check?: Check): ProofResult | null =>
     (check && state === "verified" && proofs(check)) || null;
 
@@ -111,7 +112,7 @@ export function resultsOf(input: ResultsInput): Results {
     const at = { file: taskPath, line };
     const flake = flakes.get(commandKey(command));
     const ofProof = proof
-      ? [...approvedTestFindings(command, proof, at, accepted), ...otherProofFindings(proof, at)]
+      ? [...approvedTestFindings(command, proof, at, isAccepted), ...otherProofFindings(proof, at)]
       : [];
     const raised = definition.requiresProof
       ? [...(flake ? [flakyFinding(command, flake, at)] : []), ...own, ...ofProof]

@@ -1,24 +1,29 @@
 import { commandsOf, definitionDigest, definitionOf, hasToFail } from "../approval/definition";
 import { approvedDefinition } from "../approval/meaning";
 import { failedAttemptsOf } from "../attempts/list";
-import { repeatedAttempts } from "../attempts/repeats";
+import { givenUpRuns, repeatedAttempts, withShippedMarked } from "../attempts/repeats";
 import type { Code } from "../code/present-code";
-import type { Repository } from "../code/repository";
+import type { Repository, TaskCommit } from "../code/repository";
 import { digest } from "../common/digest";
+import { acceptedIn, type PresentTests } from "../findings/accepted";
 import type { Found } from "../findings/change";
 import type { DiffReading } from "../findings/findings";
+import { editsOf } from "../findings/hunks";
 import { lostTests } from "../findings/lost-tests";
 import { judgesTheCode } from "../findings/source-text";
-import { sentBackOf } from "../history/decisions";
+import { bySubject } from "../findings/subjects";
+import { answersIn, sentBackOf } from "../history/decisions";
 import type { Run, TaskEvent } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
 import { flakesIn, proofsIn } from "../proof/proof";
+import { isBeforeAnyWork } from "../proof/wording";
+import { stepsLeftOf } from "../review/steps-left";
 import { revisionOf } from "../task/item-keys";
 import type { Problem } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOf } from "./criteria";
 import type { Judgement, MissingWork } from "./snapshot";
-import { nextOf, verdictOf, type Facts } from "./verdict";
+import { isForReview, nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
   file: string;
@@ -36,6 +41,12 @@ export interface JudgeInput {
   unapprovedTests: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
+  /** Those in which what was approved has changed. */
+  editedTests?: Found[];
+  presentTests?: PresentTests;
+  commits?: TaskCommit[];
+  /** The task is this branch's, and another is checked out. */
+  awaitedBranch?: string;
   notices: string[];
   /** Believe the results of these runs only. */
   onlyRuns?: Set<number>;
@@ -62,17 +73,38 @@ function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: Ju
   return definition.kind === "tests" && !hasNewTests ? "no_new_test" : undefined;
 }
 
+/**
+ * With proof, a run tells whether an edit to a test matters, and the edits only say where to look. Without it, each edit
+ * is for a person to judge.
+ */
+function withEditedTests(findings: Found[], { editedTests = [], history }: JudgeInput): Found[] {
+  if (!history.definition.requiresProof) {
+    const deleted = new Set(findings.flatMap(({ inList }) => (inList?.title === "Deleted" ? inList.name : [])));
+    return [...findings, ...editedTests.filter(({ file }) => !deleted.has(file))];
+  }
+  const files = editedTests.map(({ file }) => file);
+  return findings.map((finding) => {
+    const place = editedTests.find(({ file }) => file === finding.file) ?? editedTests[0];
+    if (finding.kind !== "weakened_test" || finding.run === null || !place) return finding;
+    return { ...finding, file: place.file, line: place.line, files };
+  });
+}
+
 /** The one place where a task, its history and its code become a verdict. */
 export function judge(input: JudgeInput): Judgement {
   const { file, history, problems, code, repository, diffReading, notices } = input;
-  const { task, events, status, definition, attempts: count, acceptedFindings: accepted } = history;
+  const { task, events, status, definition, attempts: count } = history;
+  const isAccepted = acceptedIn(history, input.presentTests);
+  const presentEdits = diffReading ? editsOf(diffReading.hunks) : undefined;
+  const givenUp = givenUpRuns(count.failedChanges, events, presentEdits);
+  const failedAttempts = failedAttemptsOf(task, events, givenUp);
   const preexisting = new Set(input.ownBase ? [] : history.firstApproval?.preexisting);
   const isExpected = ({ kind }: Found): boolean => kind === "dependency" && definition.kind === "upgrade";
   const inDiff =
     diffReading && !status.checklist
       ? [
           ...diffReading.findings.filter((finding) => !isExpected(finding)),
-          ...repeatedAttempts(diffReading.hunks, events, count, code.fingerprint, preexisting),
+          ...repeatedAttempts(diffReading.hunks, failedAttempts, count.failedChanges),
         ]
       : [];
   const believed = believedEvents(input);
@@ -90,17 +122,18 @@ export function judge(input: JudgeInput): Judgement {
     proofs,
     flakes,
     taskPath: input.taskPath,
-    accepted,
+    givenUp: new Set(givenUp.map(({ version }) => version.program)),
+    isAccepted,
   });
   const allResults = [...results.criteria, ...results.verification];
+  const inTests = withEditedTests([...results.findings, ...inDiff], input);
   // Proof, or a rule that read the diff, reports a lost test with more detail.
-  const isReportedOtherwise = definition.requiresProof || inDiff.some(({ kind }) => kind === "weakened_test");
+  const isReportedOtherwise = definition.requiresProof || inTests.some(({ kind }) => kind === "weakened_test");
   const editedTest = diffReading?.files.find(({ file }) => judgesTheCode(file))?.file;
-  const lost = editedTest && !isReportedOtherwise ? lostTests(allResults, history, editedTest) : [];
-  const raised = [...results.findings, ...inDiff, ...lost].map((finding) => ({
-    ...finding,
-    preexisting: preexisting.has(finding.id),
-  }));
+  const raised = [
+    ...inTests,
+    ...(editedTest && !isReportedOtherwise ? lostTests(allResults, history, editedTest) : []),
+  ];
   const facts: Facts = {
     approvalState: status.approvalState,
     awaitsApproval: history.awaitsApproval,
@@ -109,7 +142,11 @@ export function judge(input: JudgeInput): Judgement {
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
     handBack: count.handBack,
     repository,
-    findings: raised.filter(({ id }) => !accepted.has(id)),
+    findings: bySubject(
+      raised.filter((finding) => !isAccepted(finding)),
+      preexisting,
+    ),
+    awaitedBranch: input.awaitedBranch ?? null,
     sentBack: sentBackOf(events, code),
   };
   const { verdict, reasons } = verdictOf(facts, {
@@ -126,7 +163,11 @@ export function judge(input: JudgeInput): Judgement {
     statusCategory: statusCategory(task.status?.text ?? null),
     ...status,
     ...facts,
-    failedAttempts: failedAttemptsOf(task, events, count.failedRuns),
+    failedAttempts: withShippedMarked(failedAttempts, count, presentEdits ?? history.runs.at(-1)),
+    answers: answersIn(events),
+    commits: input.commits ?? [],
+    stepsLeft: stepsLeftOf(history),
+    changedSinceFinish: null,
     unapprovedTests: input.unapprovedTests,
     reapprovedTests: input.ownBase ? [] : history.reapprovedTests,
     displacesTask: history.context.displacesTask ?? false,
@@ -136,9 +177,13 @@ export function judge(input: JudgeInput): Judgement {
       preexisting: preexisting.has(id),
     })),
     unreviewed: input.ownBase ? [] : history.unreviewed,
-    accepted: raised.filter(({ id }) => accepted.has(id)),
+    accepted: bySubject(raised.filter(isAccepted), preexisting),
     workKey: digest(
-      JSON.stringify([definitionDigest(definitionOf(task)), code.fingerprint, diffReading?.files.map(({ id }) => id)]),
+      JSON.stringify([
+        definitionDigest(definitionOf(task)),
+        code.fingerprint,
+        [...(diffReading?.files ?? []), ...raised].map(({ id }) => id),
+      ]),
     ),
     // Later work is not an ended task's to review, though it keeps the verdict from `done`.
     findings: status.ended && !input.onlyRuns ? [] : facts.findings,
@@ -146,7 +191,11 @@ export function judge(input: JudgeInput): Judgement {
     reasons,
     next: nextOf({ ...status, ...facts, reasons }),
     hasCommands: commandsOf(definitionOf(task)).length > 0,
-    finishable: !status.ended && reasons.every((reason) => reason.code === "claimed"),
+    finishable:
+      !status.ended &&
+      !results.criteria.some(({ proof, isProven }) => !isProven && isBeforeAnyWork(proof?.baseline)) &&
+      reasons.every(isForReview) &&
+      (verdict === "done" || verdict === "needs_review"),
     notices,
   };
 }

@@ -1,4 +1,4 @@
-import { count, listed } from "../common/text";
+import { count, listed, numberRanges } from "../common/text";
 import { codeSpan } from "../task/commands";
 import type { Reason, ResultCode } from "./snapshot";
 import { outdatedText } from "./wording";
@@ -21,6 +21,8 @@ export function reasonText(reason: Reason): string {
       return "One of the stored decisions is damaged, and may have sent the work back. Look at the work, then approve the task again.";
     case "base_differs":
       return `The task differs from the one at ${reason.ref}.`;
+    case "other_branch":
+      return `The task waits for its branch, ${codeSpan(reason.branch)}. Switch back, or approve it here to move it to this branch.`;
     case "attempts_used":
       return `The attempt limit is reached (${reason.used} of ${reason.max}).`;
     case "setup_failed":
@@ -52,7 +54,7 @@ export function reasonText(reason: Reason): string {
         reason.code === "stale" ? `${outdatedText(reason.changed ?? [])}. Run it again` : RESULTS[reason.code];
       if ("command" in reason) return `${codeSpan(reason.command)}: ${result}.`;
       const noun = reason.criteria.length === 1 ? "Criterion" : "Criteria";
-      return `${noun} ${listed(reason.criteria.map(String), 6)}: ${result}.`;
+      return `${noun} ${numberRanges(reason.criteria)}: ${result}.`;
     }
   }
 }

@@ -1,11 +1,12 @@
 import type { JudgedAttempt } from "../attempts/list";
-import type { ChangedFile, Repository } from "../code/repository";
+import type { ChangedFile, Repository, TaskCommit } from "../code/repository";
 import type { Finding } from "../findings/finding";
-import type { SentBack } from "../history/decisions";
+import type { Answer, SentBack } from "../history/decisions";
 import type { Verdict } from "../history/stamp";
 import type { ApprovalStatus } from "../history/task-history";
 import type { Loop } from "../loop/history";
 import type { ProofResult } from "../proof/proof";
+import type { StepLeft } from "../review/steps-left";
 import type { Revision } from "../task/edit/change";
 import type { Criterion, Problem, Task } from "../task/model";
 import type { StatusCategory } from "../task/status";
@@ -39,6 +40,7 @@ export type Reason =
   | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
   | { code: "lost_decision" | MissingWork }
   | { code: "base_differs"; ref: string }
+  | { code: "other_branch"; branch: string }
   | { code: "attempts_used"; used: number; max: number }
   | { code: "setup_failed"; command: string; cause: string | null }
   | { code: "handed_back"; why: string }
@@ -59,6 +61,7 @@ export type Next =
         | "add_criteria"
         | "approve"
         | "review_contract"
+        | "switch_branch"
         | "fix_setup"
         | "allow_attempts"
         | "answer_hand_back"
@@ -97,7 +100,16 @@ export interface Judgement extends ApprovalStatus {
   attempts: { used: number; max: number | null; exhausted: boolean };
   /** Why the agent gave up, until a person answers. */
   handBack: string | null;
+  /** The agent's earlier questions, with a person's answers. */
+  answers: Answer[];
+  /** The task is this branch's, and another is checked out. */
+  awaitedBranch: string | null;
   repository: Repository | null;
+  /** Those that hold its work, the newest first. */
+  commits: TaskCommit[];
+  stepsLeft: StepLeft[];
+  /** For a finished task whose code has moved on, the files that differ, where they are known. */
+  changedSinceFinish: string[] | null;
   changes: ChangedFile[];
   /** Files that were committed between the writing of the task and its approval, and so lie behind the base. */
   unreviewed: string[];
@@ -112,7 +124,7 @@ export interface Judgement extends ApprovalStatus {
   reasons: Reason[];
   next: Next;
   hasCommands: boolean;
-  /** Only claims stand between the task and `done`, so finishing can confirm them. */
+  /** Only claims and findings stand between the task and `done`. Finishing confirms and accepts them. */
   finishable: boolean;
   /** It is unapproved, and the file held an approved task that has not ended. */
   displacesTask: boolean;
@@ -148,15 +160,13 @@ export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>
 export const awaitsProof = ({ reasons }: Snapshot): boolean =>
   reasons.some(({ code }) => code === "no_proof" || code === "flaky");
 
-/** The commands whose last result does not hold for the present code. */
+/** The commands that have no pass on the present code. */
 export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
   const results = [
     ...criteria.map(({ check, ...result }) => ({ command: check?.command, ...result })),
     ...verification,
   ];
-  return [
-    ...new Set(results.flatMap(({ command, run, state }) => (command && run && state !== "verified" ? command : []))),
-  ];
+  return [...new Set(results.flatMap(({ command, state }) => (command && state !== "verified" ? command : [])))];
 }
 
 export const isLooping = ({ loop }: Pick<Snapshot, "loop">): boolean => loop?.stopped === null;

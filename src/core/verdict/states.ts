@@ -30,10 +30,14 @@ function changedEnvFiles(run: Run, { envFiles: now, worktree = "" }: Code): stri
 const replaces = (run: Run, earlier: Run | undefined): boolean =>
   !earlier || run.outcome !== "passed" || earlier.outcome === "passed" || run.began > earlier.order;
 
-/** Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run. */
+/**
+ * Gives the result of any command, or of some of its tests: by its newest run on the present code, else by its newest run.
+ * A run of a program that was `givenUp` says nothing of what is left.
+ */
 export function commandResults(
   events: TaskEvent[],
   code: Code,
+  givenUp = new Set<string>(),
 ): (command: string, tests?: string[]) => Result | undefined {
   const newest = new Map<string, Run>();
   const onPresentCode = new Map<string, Run>();
@@ -44,7 +48,8 @@ export function commandResults(
     }
     if (event.kind !== "run") continue;
     // How other code fared in another worktree says nothing about this one.
-    if (worktreeOf(event) === (code.worktree ?? "")) newest.set(event.key, event);
+    const isTelling = !givenUp.has(event.version.program) || !newest.has(event.key);
+    if (worktreeOf(event) === (code.worktree ?? "") && isTelling) newest.set(event.key, event);
     if (isPresent(code, event.fingerprint) && replaces(event, onPresentCode.get(event.key)))
       onPresentCode.set(event.key, event);
   }

@@ -1,11 +1,13 @@
 import { differenceText } from "../approval/wording";
 import { attemptText } from "../attempts/wording";
+import type { Finding } from "../findings/finding";
 import { agentLogPath, homeOfRun, logPath, patchPath } from "../history/evidence-paths";
 import type { Round } from "../loop/events";
 import type { Loop } from "../loop/history";
 import { totalUsage } from "../loop/wording";
 import { evidenceOf, failuresOf, ownTestsText, proofLines } from "../proof/wording";
 import type { Box, Item } from "../task/model";
+import { notesOf } from "../task/notes";
 import { reasonText } from "./reasons";
 import type { ProvenResult, Snapshot } from "./snapshot";
 
@@ -13,6 +15,13 @@ const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
 const logOf = (run: number | null): string | null => (run === null ? null : logPath(run));
 const boxJson = ({ details, group, id }: Box) => ({ details, group: group ?? null, id: id ?? null });
+
+const findingJson = ({ run, parts: _, file, files = [file], ...finding }: Finding) => ({
+  ...finding,
+  file,
+  files,
+  log: logOf(run),
+});
 
 function resultJson(result: ProvenResult) {
   const { state, run, changed, proof, isProven } = result;
@@ -132,8 +141,13 @@ export function statusJson(snapshot: Snapshot, file: string) {
     attempts: { used: snapshot.attempts.used, max: snapshot.attempts.max },
     base: snapshot.repository?.base ?? null,
     changes: snapshot.changes,
-    findings: snapshot.findings.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
-    acceptedFindings: snapshot.accepted.map(({ run, ...finding }) => ({ ...finding, log: logOf(run) })),
+    commits: snapshot.commits,
+    findings: snapshot.findings.map(findingJson),
+    acceptedFindings: snapshot.accepted.map(findingJson),
+    notes: notesOf(task).map(({ title, text }) => ({ title, text })),
+    answers: snapshot.answers,
+    stepsLeft: snapshot.stepsLeft,
+    changedSinceFinish: snapshot.changedSinceFinish,
     sentBack: snapshot.sentBack && {
       why: snapshot.sentBack.why,
       at: snapshot.sentBack.at,

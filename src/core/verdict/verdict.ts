@@ -13,6 +13,7 @@ export type Facts = Pick<
   | "findings"
   | "repository"
   | "handBack"
+  | "awaitedBranch"
   | "sentBack"
 >;
 
@@ -92,10 +93,14 @@ function reasonsToReview({ awaitsApproval, criteria, findings, repository }: Fac
   ];
 }
 
+/** What the review settles. A criterion that lacks a test, or a flaky check, has a finding. */
+export const isForReview = ({ code }: Reason): boolean => ["claimed", "findings", "needs_test", "flaky"].includes(code);
+
 /** The first rule that has something to say gives the verdict. */
 const RULES: [Verdict, (facts: Facts, doubts: Doubts) => Reason[]][] = [
   ["needs_review", ({ approvalState }) => when(approvalState === "changed", { code: "contract_changed" })],
   ["needs_review", (_, { hasLostDecision }) => when(hasLostDecision, { code: "lost_decision" })],
+  ["hand_back", ({ awaitedBranch: branch }) => (branch ? [{ code: "other_branch", branch }] : [])],
   ["hand_back", reasonsToHandBack],
   ["in_progress", reasonsToKeepWorking],
   ["needs_review", reasonsToReview],
@@ -114,6 +119,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
   contract_changed: { actor: "person", action: "review_contract" },
   base_differs: { actor: "person", action: "review_contract" },
   lost_decision: { actor: "person", action: "approve" },
+  other_branch: { actor: "person", action: "switch_branch" },
   setup_failed: { actor: "person", action: "fix_setup" },
   attempts_used: { actor: "person", action: "allow_attempts" },
   handed_back: { actor: "person", action: "answer_hand_back" },
@@ -157,11 +163,13 @@ export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText
   const { approvalState, ended, next, attempts, handBack, unapprovedTests, displacesTask } = judgement;
   const isOpen = !ended;
   return {
-    approve: ended ? Boolean(ended.elsewhere) : approvalState !== "approved" || next.action === "approve",
+    approve: ended
+      ? Boolean(ended.elsewhere)
+      : approvalState !== "approved" || next.action === "approve" || next.action === "switch_branch",
     approveTests: isOpen && unapprovedTests.length > 0,
     restore: displacesTask || (isOpen && (approvalState === "changed" || hasLostText)),
     retry: isOpen && (attempts.used > 0 || handBack !== null),
     review: isOpen && approvalState !== "unapproved",
-    loop: isOpen && approvalState === "approved" && !isLooping,
+    loop: isOpen && !judgement.awaitedBranch && approvalState === "approved" && !isLooping,
   };
 }

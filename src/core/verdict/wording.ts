@@ -1,9 +1,11 @@
 import type { ChangedFile } from "../code/repository";
 import { clip, count, listed } from "../common/text";
-import type { FindingKind } from "../findings/finding";
+import type { Finding, FindingKind } from "../findings/finding";
+import type { Answer } from "../history/decisions";
 import type { CommandResult, Run } from "../history/events";
 import { logPath } from "../history/evidence-paths";
 import type { Verdict } from "../history/stamp";
+import type { StepLeft } from "../review/steps-left";
 import { codeSpan } from "../task/commands";
 import type { Box, Problem } from "../task/model";
 import {
@@ -66,13 +68,37 @@ export const confirmedBeforeText = (changed: string[]): string => `You confirmed
 
 export const FINDING_LABELS: Record<FindingKind, string> = {
   out_of_scope: "Out of scope",
-  dependency: "Dependency",
-  weakened_test: "Weakened test",
-  shallow_repair: "Shallow repair",
+  dependency: "Dependencies",
+  weakened_test: "Changed tests",
+  shallow_repair: "Shortcut",
   repeated_attempt: "Repeated attempt",
   unproven: "Unproven",
   flaky: "Flaky",
 };
+
+/** The files of a finding, the first with its line. */
+export const placeOfFinding = ({ file, line, files = [] }: Pick<Finding, "file" | "line" | "files">): string =>
+  listed([`${file}:${line}`, ...files.filter((other) => other !== file)]);
+
+export const findingText = (finding: Finding): string =>
+  `${FINDING_LABELS[finding.kind]}, ${placeOfFinding(finding)}: ${finding.message}${finding.preexisting ? " (already there at approval)" : ""}`;
+
+export const answerText = ({ question, answer }: Answer): string =>
+  [question && `Asked: ${question}`, answer ? `Answered: ${answer}` : "It went on with no answer."]
+    .filter(Boolean)
+    .join(" ");
+
+/** The button says what finishing decides. */
+export function finishLabel(claims: number, findings: number): string {
+  if (findings > 0) return "Accept and Finish";
+  return claims > 0 ? "Confirm and Finish" : "Finish";
+}
+
+export const stepLeftText = ({ text, isRemoved }: StepLeft): string =>
+  isRemoved ? `${text} (removed from the file while open)` : text;
+
+export const changedSinceFinishText = (files: string[]): string =>
+  `Its results are those of the code that was finished, and ${whatChanged(files)}. Send Back reopens the task.`;
 
 /** The limit that approving offers where there is none. */
 export const USUAL_ATTEMPT_LIMIT = 3;
@@ -181,6 +207,8 @@ function causeOf(
       const cause = reasons.find((reason) => reason.code === "setup_failed")?.cause;
       return cause ? clip(cause, 80) : "a check could not run";
     }
+    case "switch_branch":
+      return "the task is another branch's";
     case "allow_attempts":
       return "the attempt limit is reached";
     case "answer_hand_back":
@@ -200,6 +228,7 @@ function causeOf(
 export function verdictLabel(snapshot: Snapshot): string {
   const { verdict, hasCommands, ended } = snapshot;
   if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
+  if (snapshot.changedSinceFinish) return "Finished, but the code has changed since";
   if (ended?.how === "finish") return ended.inOtherWorktree ? "Finished in another worktree" : "Finished";
   if (ended) return "Cancelled";
   if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
@@ -210,10 +239,6 @@ export function verdictLabel(snapshot: Snapshot): string {
     ? `Needs you: ${causeOf(snapshot, next.action)}`
     : "In progress";
 }
-
-/** To an agent, "you" would be the agent itself. */
-export const verdictLabelForAgent = (snapshot: Snapshot): string =>
-  verdictLabel(snapshot).replace(/^Needs you/, "Needs the user");
 
 export const titleOf = ({ task, file }: Snapshot): string =>
   task.title?.text ?? task.id?.text ?? file.split(/[\\/]/).at(-1) ?? file;

@@ -1,29 +1,30 @@
 import type { Command } from "commander";
 import {
+  awaitsProof,
   CANCELS_EVERYWHERE,
   commandsOf,
   count,
+  DEFAULT_TIMEOUT_SECONDS,
   definitionOf,
   definitionText,
-  demandOf,
   differenceText,
+  findingText,
   fullName,
-  kindIn,
-  KINDS,
   locateTask,
   projectTasks,
   reflow,
   TaskError,
   testFilesLines,
   unifiedDiff,
-  unknownKind,
   USUAL_ATTEMPT_LIMIT,
   workingFolder,
   type TaskService,
 } from "../../core";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
+import { addEditCommand } from "./edit";
+import { addFinishCommand } from "./finish";
 import { copyNote, fileOption, serviceAt, serviceFor, shownPath, wholeNumber } from "./options";
-import { reviewText } from "./status-text";
+import { onTerminal } from "./run-checks";
 import { paint, say, write } from "./terminal";
 
 const HOW_TO_START =
@@ -43,25 +44,6 @@ async function offerAdditions(service: TaskService): Promise<void> {
     (await agrees(`The task has no attempt limit. Stop the agent after ${USUAL_ATTEMPT_LIMIT} failed attempts?`))
   )
     await service.progress.setAttemptLimit(USUAL_ATTEMPT_LIMIT);
-}
-
-/**
- * Shows what is about to be signed. If only criteria with no check are open, it asks the person to confirm them.
- * Resolves to the key of the work as it was shown.
- */
-async function reviewOnTerminal(service: TaskService): Promise<string> {
-  const snapshot = await service.snapshot();
-  const { criteria, reasons, revision, ended, findings, approvalState, workKey } = snapshot;
-  const needsOnlyConfirming =
-    findings.length === 0 && reasons.every(({ code }) => code === "open" || code === "claimed");
-  if (ended || approvalState !== "approved" || !needsOnlyConfirming) return workKey;
-  write(`${reviewText(snapshot)}\n`);
-  for (const { number, text, check, state } of criteria) {
-    if (check || state !== "open") continue;
-    if (!(await agrees(`Criterion ${number} is not ticked. Have you seen it to be true?`))) break;
-    await service.decisions.confirm({ field: "criteria", index: number - 1, text, revision });
-  }
-  return workKey;
 }
 
 function highlight(title: string, lines: string[]): void {
@@ -117,20 +99,17 @@ export function addDecisionCommands(program: Command): void {
     );
     highlight("Since the last approval", proposal.differences.map(differenceText));
     highlight("Warnings", proposal.warnings);
+    const { ended } = service.history().status;
+    highlight("Reopening", ended ? ["This task has ended. Approving it opens it again."] : []);
     await asking.confirm(`Approve this task${testsToApprove ? " and these tests" : ""}, and let its checks run?`);
     const isFirst = !service.timeline().some(({ kind }) => kind === "approve");
     await service.approvals.approve(proposal);
-    const approved = `Approved the task in ${shownPath(service.file)}${testsToApprove ? ", and the tests as they are now" : ""}.`;
+    // With other approved tests, the proof has to be drawn up again.
+    if (testsToApprove && awaitsProof(await service.snapshot()))
+      await onTerminal(service, DEFAULT_TIMEOUT_SECONDS, (options) => service.proving.run([], options));
+    const approved = `${ended ? "Reopened" : "Approved"} the task in ${shownPath(service.file)}${testsToApprove ? ", and the tests as they are now" : ""}.`;
     return isFirst ? `${approved}\n${HOW_TO_START}` : approved;
   }).option("--pin-tests", "also show how the tests have changed, and approve them as they are now");
-
-  decision("kind", "change what the task's proof has to show", async (asking, word) => {
-    const kind = kindIn(word);
-    if (!kind) throw new TaskError(unknownKind(word));
-    await asking.confirm(`Give the task the kind ${kind}? ${demandOf(kind)}`);
-    await asking.service.editing.apply("Kind changed", () => [{ kind: "setText", field: "kind", text: kind }]);
-    return `The kind is now ${kind}. ${demandOf(kind)}`;
-  }).argument("<kind>", KINDS.join(", "));
 
   decision("confirm", "confirm a criterion that has no check, on the code as it is now", async (asking, argument) => {
     const { criteria, revision } = await asking.service.snapshot();
@@ -150,12 +129,12 @@ export function addDecisionCommands(program: Command): void {
   decision("accept", "accept a finding; you are asked again if that code is edited", async (asking, id) => {
     if (asking.isUndo) {
       await asking.confirm("Open this finding again?");
-      asking.service.decisions.unaccept(id);
+      await asking.service.decisions.unaccept(id);
       return "The finding is open again.";
     }
     const finding = (await asking.service.snapshot()).findings.find((open) => open.id === id);
     if (finding) {
-      say(`${finding.file}:${finding.line}: ${finding.message}`);
+      say(findingText(finding));
       await asking.confirm("Accept this change?");
     }
     await asking.service.decisions.accept(id);
@@ -174,19 +153,22 @@ export function addDecisionCommands(program: Command): void {
         return "Withdrawn.";
       }
       if (!why.trim()) throw new TaskError("Say why the work is sent back.");
-      await asking.confirm("Send the work back?");
+      const { isFinished } = asking.service.history();
+      await asking.confirm(isFinished ? "Reopen this finished task, and send the work back?" : "Send the work back?");
       await asking.service.decisions.sendBack(why);
-      return 'Sent back. The reason leads the prompt of "taskstate resume".';
+      return `${isFinished ? "Reopened, and sent" : "Sent"} back. The reason leads the prompt of "taskstate resume".`;
     },
   )
     .argument("[why...]", "what is wrong or missing")
     .option("--withdraw", "take it back");
 
-  decision("retry", "allow more attempts, or let an agent that stopped to ask go on", async (asking) => {
+  decision("retry", "allow more attempts, or let an agent that stopped to ask go on", async (asking, answer) => {
+    const { handBack } = asking.service.history().attempts;
+    if (handBack !== null) say(`The agent asked: ${handBack}`);
     await asking.confirm("Let the agent go on, and count its attempts from 0?");
-    asking.service.decisions.retry();
-    return "The attempts start again from 0.";
-  });
+    asking.service.decisions.retry(answer);
+    return `${answer.trim() ? "Your answer is in the next prompt. " : ""}The attempts start again from 0.`;
+  }).argument("[answer...]", "your answer to its question, or a hint");
 
   decision("base", "measure the task's changes from another commit", async (asking, ref) => {
     await asking.confirm(`Measure changes from ${ref}? Changes made before it are no longer reviewed.`);
@@ -208,15 +190,8 @@ export function addDecisionCommands(program: Command): void {
       say(`Adopted ${count(moved.length, "task", "tasks")}.`);
     });
 
-  decision("finish", "confirm what is only ticked, write the proof into the file, and end the task", async (asking) => {
-    const reviewed = asking.interactive ? await reviewOnTerminal(asking.service) : undefined;
-    const { claims, workKey } = await asking.service.ending.toSign();
-    if (claims.length > 0)
-      say(["By finishing, you confirm that these are true:", ...claims.map(fullName).map(reflow)].join("\n  - "));
-    await asking.confirm("Finish the task?");
-    const copy = await asking.service.ending.finish(claims, reviewed ?? workKey);
-    return `Finished. "taskstate report" prints a description for the pull request.${copyNote(copy)}`;
-  });
+  addEditCommand(program);
+  addFinishCommand(program);
 
   decision("cancel", "end the task without finishing it", async (asking) => {
     if (asking.service.isBorrowed) say(CANCELS_EVERYWHERE);

@@ -15,6 +15,7 @@ import {
   taskFromIssue,
   TaskService,
   testCommandsIn,
+  unknownKind,
   useTask,
   workingFolder,
   type IssueTask,
@@ -114,7 +115,7 @@ async function init(words: string[], criteria: NewCriteria, options: InitOptions
 
 function kindOption(word: string): Kind {
   const kind = kindIn(word);
-  if (!kind) throw new InvalidArgumentError(`Choose from ${KINDS.join(", ")}.`);
+  if (!kind) throw new InvalidArgumentError(unknownKind(word));
   return kind;
 }
 

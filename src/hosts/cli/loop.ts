@@ -1,5 +1,5 @@
 import path from "node:path";
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import {
   activityOf,
   adviceOn,
@@ -46,8 +46,8 @@ interface Options extends Limits {
   yes?: boolean;
 }
 
-function agentOf({ agent, command }: Options, agentArguments: string[]): AgentCommand {
-  if (agent) return commandOfAgent(agent, agentArguments);
+function agentOf({ agent, command }: Options, checks: string[], agentArguments: string[]): AgentCommand {
+  if (agent) return commandOfAgent(agent, checks, agentArguments);
   if (command === undefined)
     throw new TaskError(`Choose an agent with --agent (${Object.keys(LOOP_AGENTS).join(", ")}), or give --command.`);
   if (agentArguments.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
@@ -75,11 +75,13 @@ function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
 
 async function loop(agentArguments: string[], options: Options, command: Command): Promise<void> {
   refuseAgents();
-  const agent = agentOf(options, agentArguments);
   const service = await serviceFor(command);
+  const agent = agentOf(options, service.history().approvedCommands, agentArguments);
+  if (options.maxCost !== undefined && !agent.mayReportCost)
+    throw new TaskError(`${agent.name} reports no cost, so --max-cost cannot limit it. Use --rounds or --minutes.`);
   const { requiresProof } = definitionOf(service.looping.taskToLoop());
-  const { rounds, minutes, roundMinutes, json } = options;
-  const limits = { rounds, minutes, roundMinutes };
+  const { rounds, minutes, roundMinutes, maxCost, json } = options;
+  const limits = { rounds, minutes, roundMinutes, maxCost };
   const stream = json ? terminal().stderr : terminal().stdout;
   // The loop goes on if its terminal or its pipe does not.
   terminal().stderr.on("error", () => undefined);
@@ -98,6 +100,12 @@ async function loop(agentArguments: string[], options: Options, command: Command
   exitWith(verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person);
 }
 
+function dollars(text: string): number {
+  const amount = Number(text.replace(/^\$/, ""));
+  if (!(amount > 0 && amount < Infinity)) throw new InvalidArgumentError("Give an amount in US dollars, such as 5.");
+  return amount;
+}
+
 export function addLoopCommand(program: Command): void {
   const minutes = minutesUpTo(LONGEST_MINUTES);
   program
@@ -109,6 +117,7 @@ export function addLoopCommand(program: Command): void {
     .option("--rounds <n>", "stop after this many rounds", wholeNumber, DEFAULT_LIMITS.rounds)
     .option("--minutes <n>", "stop after this long", minutes, DEFAULT_LIMITS.minutes)
     .option("--round-minutes <n>", "stop the agent of one round after this long", minutes, DEFAULT_LIMITS.roundMinutes)
+    .option("--max-cost <dollars>", "stop once this much is spent, for an agent that reports its cost", dollars)
     .addOption(timeoutOption())
     .option("--json", "print JSON at the end, and all else to standard error")
     .option("-y, --yes", "do not ask")

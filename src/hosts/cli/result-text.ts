@@ -1,11 +1,12 @@
 // Results, findings and the verdict, as `status` and every command that runs checks print them.
 import {
+  changedSinceFinishText,
   clip,
   confirmedBeforeText,
   failedBeforeNote,
   failuresOf,
   failureText,
-  FINDING_LABELS,
+  findingText,
   hasNoChanges,
   homeOfRun,
   logPath,
@@ -53,11 +54,11 @@ const HINTS: Partial<Record<Next["action"], string>> = {
   review_contract: 'A person can keep the change with "taskstate approve". "taskstate restore" undoes it.',
   fix_setup: 'Install or set up what is missing, then try again with "taskstate run".',
   allow_attempts: 'A person can allow more attempts with "taskstate retry".',
-  answer_hand_back: 'After answering, a person lets the agent go on with "taskstate retry".',
+  answer_hand_back: 'A person answers with "taskstate retry ANSWER", which lets the agent go on.',
   fetch_history: 'A person picks that commit with "taskstate base REF".',
-  review_findings: 'Fix each, or a person can accept it with "taskstate accept ID".',
+  review_findings: 'A person reviews them with "taskstate finish", which accepts what it shows.',
   write_failing_test:
-    'Write the test, or name it with "taskstate tick N --tests NAME". A person changes the kind with "taskstate kind".',
+    'Write the test, or name it with "taskstate tick N --tests NAME". A person changes the kind with "taskstate edit kind".',
   confirm: 'A person who has seen it to be true confirms it with "taskstate confirm N".',
   finish: 'A person reviews the changes, and then runs "taskstate finish".',
 };
@@ -90,12 +91,11 @@ export function resultLines(result: ProvenResult, indent: string): string[] {
   return [...ofProof, ...old];
 }
 
-export const findingLines = ({ findings }: Snapshot): string[] =>
-  findings.map(({ id, kind, file, line, message, preexisting, run }) => {
+export const findingLines = ({ findings }: Pick<Snapshot, "findings">): string[] =>
+  findings.map((finding) => {
+    const { id, kind, run } = finding;
     const diff = kind === "weakened_test" && run !== null ? ` The diff is in ${patchPath(run)}` : "";
-    return oneLine(
-      `${id} ${FINDING_LABELS[kind]}, ${file}:${line}: ${message}${preexisting ? " (already there at approval)" : ""}${diff}`,
-    );
+    return oneLine(`${id} ${findingText(finding)}${diff}`);
   });
 
 /** What a run's own output does not show: each criterion's named tests, and its proof. */
@@ -140,6 +140,7 @@ export function verdictLines(snapshot: Snapshot): string[] {
       ? [`  The status says "${oneLine(clip(task.status?.text ?? "", 60))}", but that is not proven.`]
       : []),
     ...(ended ? [] : snapshot.reasons.map((reason) => `  ${oneLine(reasonText(reason))}`)),
+    ...(snapshot.changedSinceFinish ? [`  ${oneLine(changedSinceFinishText(snapshot.changedSinceFinish))}`] : []),
     ...(hint ? [`  ${hint}`] : []),
     ...(snapshot.isAdoptable ? [`  ${MOVED_NOTICE} A person takes them over with "taskstate adopt".`] : []),
   ];

@@ -1,18 +1,22 @@
+import path from "node:path";
 import type { Command } from "commander";
 import {
   awaitsProof,
   havePassed,
   passesInFull,
   proofLines,
+  reportForAgent,
   resultsOfChecks,
   staleAndFailed,
   TaskError,
+  type Snapshot,
 } from "../../core";
+import { underAgent } from "./ask";
 import { ci } from "./ci";
-import { EXIT, repeatable, serviceFor, timeoutOption, wholeNumber } from "./options";
+import { EXIT, EXIT_BY_VERDICT, repeatable, serviceFor, shownPath, timeoutOption, wholeNumber } from "./options";
 import { afterRunLines } from "./result-text";
 import { onTerminal } from "./run-checks";
-import { exitWith, write } from "./terminal";
+import { exitWith, say, warn, write } from "./terminal";
 import { verify } from "./verify";
 
 async function run(
@@ -25,20 +29,33 @@ async function run(
   const due = before && staleAndFailed(before);
   const commands = service.checks.commandsFor(numbers).filter((text) => due?.includes(text) ?? true);
   if (commands.length === 0 && before && !awaitsProof(before))
-    throw new TaskError("There is nothing to run: no check is outdated or has failed.");
+    throw new TaskError("There is nothing to run: every check has passed on this code.");
   const [suggestion] = commands.length === 0 && !before ? service.checks.suggestions() : [];
   if (suggestion?.from === "project")
     throw new TaskError(
       `There is nothing to run. Give a criterion a check, or add "${suggestion.command}" under "## Verification" in the task file.`,
     );
-  const runs = await onTerminal(service, timeout, (options) => service.proving.run(commands, options));
+  // An agent pays for each line that it reads, and can open the log.
+  const isBrief = underAgent();
+  const runs = await onTerminal(service, timeout, (options) => {
+    const { timeoutSeconds, signal } = options;
+    return service.proving.run(commands, isBrief ? { timeoutSeconds, signal, onWarning: warn } : options);
+  });
   const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
-  if (snapshot) write(afterRunLines(snapshot).join("\n"));
+  if (isBrief) say(service.mask(reportForAgent(runs, snapshot, shownPath(path.dirname(service.home)))));
+  else if (snapshot) write(afterRunLines(snapshot).join("\n"));
   // A criterion that names its tests does not depend on the rest of a shared run.
   const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
   const hasPassed =
     asked.length > 0 ? asked.every(({ run, ownTests }) => run && havePassed(run, ownTests)) : runs.every(passesInFull);
-  exitWith(hasPassed ? 0 : EXIT.work_open);
+  if (!hasPassed) exitWith(EXIT.work_open);
+  else if (snapshot && isHeldUp(snapshot, asked.length === 0)) exitWith(EXIT_BY_VERDICT[snapshot.verdict]);
+}
+
+/** No run can settle a criterion that has no check. One of a few checks answers only for those, and for what they found. */
+function isHeldUp({ findings, reasons, verdict }: Snapshot, ranAll: boolean): boolean {
+  if (!ranAll) return findings.length > 0 && verdict === "needs_review";
+  return findings.length > 0 || reasons.some(({ code }) => !["open", "claimed", "no_criteria"].includes(code));
 }
 
 export function addRunCommands(program: Command): void {
@@ -47,7 +64,7 @@ export function addRunCommands(program: Command): void {
     .command("run")
     .description("run the checks of those criteria, or every check")
     .argument("[n...]", "criteria's numbers", repeatable(wholeNumber))
-    .option("--stale", "only those that failed, or that passed before the code last changed")
+    .option("--stale", "only those that have not passed on the code as it is now")
     .addOption(timeoutOption())
     .action(run);
 

@@ -1,4 +1,5 @@
 import {
+  answerText,
   attemptText,
   CHANGE_LETTERS,
   clip,
@@ -7,10 +8,11 @@ import {
   differenceText,
   hasNoChanges,
   heldText,
-  listed,
+  notesOf,
   reflow,
   sentence,
   showsTick,
+  stepLeftText,
   titleOf,
   visible,
   whatChanged,
@@ -81,6 +83,7 @@ function stepLines(steps: Box[], file: string): string[] {
 }
 
 const CHANGES_SHOWN = 20;
+const NOTE_LINES_SHOWN = 30;
 
 function changeLines({ changes }: Snapshot): string[] {
   const lines = changes
@@ -89,7 +92,22 @@ function changeLines({ changes }: Snapshot): string[] {
   return changes.length > CHANGES_SHOWN ? [...lines, `and ${changes.length - CHANGES_SHOWN} more`] : lines;
 }
 
-/** What a person signs by finishing. */
+/** What the agents and the person said along the way. */
+const memorySections = ({ task, answers, commits }: Snapshot): string[] => [
+  ...section(
+    "Commits",
+    commits.map(({ id, subject }) => oneLine(`${id.slice(0, 8)} ${subject}`)),
+  ),
+  ...notesOf(task).flatMap(({ title, text }) =>
+    section(reflow(title), text.split("\n").slice(-NOTE_LINES_SHOWN).map(oneLine)),
+  ),
+  ...section(
+    "Answers",
+    answers.map((answer) => oneLine(answerText(answer))),
+  ),
+];
+
+/** What a person signs by finishing. The findings are put to them one by one. */
 export function reviewText(snapshot: Snapshot): string {
   const criteria = snapshot.criteria.flatMap((criterion, index, all) =>
     criterionLines(criterion, all[index - 1], false),
@@ -98,6 +116,11 @@ export function reviewText(snapshot: Snapshot): string {
     ...section("Criteria", criteria),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section("Changes", hasNoChanges(snapshot) ? [paint("yellow", "No file has changed.")] : changeLines(snapshot)),
+    ...memorySections(snapshot),
+    ...section(
+      "Steps not done",
+      snapshot.stepsLeft.map((step) => oneLine(`- ${stepLeftText(step)}`)),
+    ),
     ...snapshot.notices.map((notice) => paint("yellow", notice)),
   ].join("\n\n");
 }
@@ -131,16 +154,8 @@ export function statusText(judged: Snapshot, file: string): string {
     ),
     ...section("Findings", findingLines(snapshot)),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
-    ...section(
-      "Tests that changed since they were approved",
-      snapshot.unapprovedTests.length > 0
-        ? [
-            oneLine(listed(snapshot.unapprovedTests, 8)),
-            paint("dim", 'To review and approve them: "taskstate approve --pin-tests".'),
-          ]
-        : [],
-    ),
     ...section("Changes", changeLines(snapshot)),
+    ...memorySections(snapshot),
     ...section("Steps", stepLines(task.steps, file)),
     ...section(
       "Constraints",

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import {
   branchTaskNameIn,
   codeSpan,
+  HANDED_BACK,
   isDefaultTask,
   itemIn,
   reflow,
@@ -102,13 +103,16 @@ export function addTaskCommands(program: Command): void {
 
   program
     .command("note")
-    .description("update the status or the next step, or stop to ask a person")
+    .description("leave a note, update the status or the next step, or stop to ask a person")
+    .argument("[text...]", "what was learned or decided, for the next agent and the reviewer")
     .option("--status <text>", "the status in your own words; it proves nothing")
     .option("--next <text>", "the one next step")
     .option("--hand-back <why>", "stop, and leave the task to a person")
-    .action(async (note: { status?: string; next?: string; handBack?: string }, command: Command) => {
-      const copy = await (await serviceFor(command)).progress.note(note);
-      say(`${note.handBack ? "Stopped to ask. The task now waits for a person." : "Noted."}${copyNote(copy)}`);
+    .action(async (words: string[], note: { status?: string; next?: string; handBack?: string }, command: Command) => {
+      const copy = await (
+        await serviceFor(command)
+      ).progress.note({ ...note, text: words.length > 0 ? words.join(" ") : undefined });
+      say(`${note.handBack ? HANDED_BACK : "Noted."}${copyNote(copy)}`);
     });
 
   program

@@ -21,7 +21,7 @@ import type { ShellEffects } from "./shell";
 
 const DECISION_COMMANDS = [
   "approve",
-  "kind",
+  "edit",
   "adopt",
   "confirm",
   "accept",
@@ -39,7 +39,7 @@ const DECISION_COMMANDS = [
 const ESCAPE_COMMANDS = ["use", "disconnect"];
 
 const WHAT_TO_DO_INSTEAD =
-  "Change only the progress (ticks, status, next step, failed attempts). If the goal, criteria or checks are wrong, stop and ask the user to change them.";
+  "Change only the progress (ticks, status, notes, next step, failed attempts). If the goal, criteria or checks are wrong, stop and ask the user to change them.";
 
 function objectionToRewrite(service: TaskService, { tool, cwd }: HookCall): string | undefined {
   const name = path.basename(service.file);

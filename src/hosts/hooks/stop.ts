@@ -1,13 +1,5 @@
 import path from "node:path";
-import {
-  clip,
-  criterionNotes,
-  differenceText,
-  reasonText,
-  type OpenTask,
-  type Snapshot,
-  type TaskService,
-} from "../../core";
+import { clip, differenceText, standingLines, type OpenTask, type Snapshot, type TaskService } from "../../core";
 import { OwnChanges } from "./conversation/changes";
 import { onlyPauses } from "./conversation/ending";
 import { asApproved, type OwnTask } from "./conversation/own-task";
@@ -23,14 +15,10 @@ const taskChanged = ({ differences }: Snapshot): string[] => [
   "If you changed it, put it back as it was approved. If the user changed it or asked you to, leave it and say that it needs their approval.",
 ];
 
-const notDone = ({ reasons, criteria, findings }: Snapshot): string[] => [
-  "The task is not done:",
-  ...bullets([
-    ...reasons.map(reasonText),
-    ...criterionNotes(criteria.filter(({ state }) => state === "failed")),
-    ...findings.map(({ file, message }) => `${file}: ${message}`),
-  ]),
-  "Run the checks with task_run and report the exact result. If you cannot get there, record what failed with task_attempt and stop to ask the user with task_note.",
+const notDone = (snapshot: Snapshot): string[] => [
+  "The task is not done.",
+  ...standingLines(snapshot).slice(1),
+  "Go on with it, and run the checks with task_run once you believe in the work. If you cannot get there, stop to ask the user with task_note.",
   "If the user asked you for something other than this task, say so and stop.",
 ];
 

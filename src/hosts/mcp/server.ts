@@ -4,26 +4,20 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as z from "zod/mini";
 import { version } from "../../../package.json";
 import {
-  criterionNotes,
   EXTRA_RUN_LABELS,
-  failedBeforeNote,
-  FINDING_LABELS,
+  HANDED_BACK,
   itemIn,
   messageOf,
-  progressOf,
   projectRoot,
   ProjectSecrets,
   projectTasks,
-  reasonText,
   relativePath,
-  runLine,
+  reportForAgent,
   summarise,
   TaskError,
   TaskService,
   tasksOfMainCheckout,
-  verdictLabelForAgent,
   type ExtraRun,
-  type Run,
 } from "../../core";
 import { ServerCallers, type CallTarget } from "../hooks/conversation/callers";
 import { limitMessages } from "./message-limit";
@@ -34,26 +28,6 @@ const HEARTBEAT_MS = 10_000;
 
 const described = <T extends z.ZodMiniType>(schema: T, description: string): T => schema.check(z.describe(description));
 const itemNumber = z.number().check(z.gte(1), z.multipleOf(1));
-
-const runText = (run: Run, evidenceHome: string): string =>
-  `$ ${run.command}\n${runLine(run, evidenceHome)}\n${run.excerpt}`.trimEnd();
-
-async function verdictText(service: TaskService): Promise<string> {
-  const snapshot = await service.snapshot({ ofPresentCode: true });
-  const { reasons, attempts, findings, checklist, criteria } = snapshot;
-  if (checklist) return `This is a plain checklist, so no check is run: ${progressOf(snapshot).label}.`;
-  const verdict = verdictLabelForAgent({ ...snapshot, ended: null });
-  const used = attempts.max === null ? "" : ` (${attempts.used} of ${attempts.max} attempts used)`;
-  const details = [
-    ...reasons.map(reasonText),
-    ...criterionNotes(criteria).slice(0, 20),
-    ...snapshot.verification.flatMap(failedBeforeNote),
-    ...findings
-      .slice(0, 10)
-      .map(({ kind, file, line, message }) => `${FINDING_LABELS[kind]}, ${file}:${line}: ${message}`),
-  ];
-  return [verdict + used, ...details.map((line) => `- ${line}`)].join("\n");
-}
 
 export interface ServerOptions {
   /** The task of every call. */
@@ -114,7 +88,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
     "task_run",
     {
       description:
-        "Run the approved checks and record the results. Only this makes a check count as passed. Passing checks are then proven in a copy.",
+        "Run the approved checks, record the results and prove them. Only this makes a pass count. Use it for work that you believe in: a failure counts as an attempt.",
       inputSchema: {
         criteria: z.optional(described(z.array(itemNumber), "Criterion numbers. Omit to run everything.")),
       },
@@ -151,8 +125,8 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
             onWarning: (text) => warnings.push(text),
           });
           const evidenceHome = relativePath(folder, path.dirname(service.home));
-          const results = runs.map((run) => runText(run, evidenceHome));
-          return [...results, ...warnings, await verdictText(service)].join("\n\n");
+          const snapshot = await service.snapshot({ ofPresentCode: true });
+          return [...warnings, reportForAgent(runs, snapshot, evidenceHome)].join("\n\n");
         } finally {
           clearInterval(heartbeat);
         }
@@ -181,7 +155,8 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
         if (tests.length > 0) await service.progress.nameTests(item, tests);
         await service.progress.tick(item, met);
         const kind = item.field === "steps" ? "Step" : "Criterion";
-        return `${kind} ${item.number} is ${met ? "ticked" : "unticked"}.\n${await verdictText(service)}`;
+        const done = `${kind} ${item.number} is ${met ? "ticked" : "unticked"}.`;
+        return tests.length > 0 ? `${done} Its tests are named, and task_run proves it.` : done;
       }),
   );
 
@@ -204,11 +179,13 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
   server.registerTool(
     "task_note",
     {
-      description: "Update the status or the next step, or stop to ask the user.",
+      description:
+        "Leave a note for the next agent and the reviewer, update the status or the next step, or stop to ask the user.",
       inputSchema: {
+        text: z.optional(described(z.string(), "What you learned or decided, and why.")),
         status: z.optional(z.string()),
         next: z.optional(described(z.string(), "The one next step.")),
-        handBack: z.optional(described(z.string(), "Why only a person can go on.")),
+        handBack: z.optional(described(z.string(), "Your question, or why only a person can go on.")),
       },
       annotations: onlyAdds,
     },
@@ -216,7 +193,7 @@ export async function serveMcp(home: string, { file: given, picked, timeoutSecon
       replyOnTask("task_note", _meta, async (service, folder) => {
         const copy = await service.progress.note(note);
         const kept = copy ? ` What it replaced is in ${relativePath(folder, copy)}` : "";
-        return `${note.handBack ? "The task now waits for the user. Stop and report to them." : "Noted."}${kept}`;
+        return `${note.handBack ? HANDED_BACK : "Noted."}${kept}`;
       }),
   );
 

@@ -5,6 +5,7 @@ import { settingsOf } from "../../code/io/git";
 import { ignoreRules, localExcludes } from "../../code/io/ignored-files";
 import { commitsSinceTaskBegan, type UnreviewedCommit } from "../../code/io/task-start";
 import { TaskError } from "../../common/errors";
+import { acceptedIn } from "../../findings/accepted";
 import type { FileChange, Found } from "../../findings/change";
 import type { Histories } from "../../history/io/histories";
 import type { TaskHistory } from "../../history/task-history";
@@ -131,12 +132,13 @@ export class Approvals {
     return changes.map(({ file }) => file).filter((file) => testFiles?.roleOf(file) !== "test");
   }
 
-  private testsToApproveIn({ task, acceptedFindings }: TaskHistory, state: CodeState, diff: Diff): TestsToApprove {
-    const testFiles = this.codebase.testFiles(state, definitionOf(task));
+  private testsToApproveIn(history: TaskHistory, state: CodeState, diff: Diff): TestsToApprove {
+    const testFiles = this.codebase.testFiles(state, definitionOf(history.task));
+    const isAccepted = acceptedIn(history, undefined);
     const changes = testFiles?.changesSince(diff.approvedFiles, diff.changes) ?? [];
     const files = new Set(changes.map(({ file }) => file));
     const findings = diff.diffReading.findings.filter(
-      ({ id, kind, file }) => kind === "weakened_test" && files.has(file) && !acceptedFindings.has(id),
+      (finding) => finding.kind === "weakened_test" && files.has(finding.file) && !isAccepted(finding),
     );
     return { changes, findings };
   }

@@ -11,6 +11,7 @@ import type { RunningMark } from "../../history/io/running";
 import { MaskedStream, withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskFile } from "../../task/io/task-file";
 import { identityOf, type Task } from "../../task/model";
+import { reasonText } from "../../verdict/reasons";
 import type { TestResult } from "../results/test-result";
 import { ticksAfter } from "../run-event";
 import { withJunitReport } from "../runners/report-options";
@@ -88,6 +89,8 @@ export class Checks {
   /** Resolves to a run for each command that finished. A cancelled run is no result, and ends the series. */
   async run(commands: string[], options: CheckOptions = {}): Promise<Run[]> {
     const task = this.taskToRun(commands);
+    const branch = await this.codebase.awaitedBranch(this.histories.of(task));
+    if (branch) throw new TaskError(`Nothing was run. ${reasonText({ code: "other_branch", branch })}`, "needs_person");
     this.file.noteActivity();
     // Each command may run a second time.
     const longestMs = 2 * commands.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { namesIn, textOf } from "../../common/io/paths";
+import { onPath } from "../../prompt/io/cli-command";
 
 const SCRIPT_RUNNERS: [RegExp, string][] = [
   [/^pnpm-lock\.yaml$/, "pnpm"],
@@ -23,7 +24,8 @@ function ownPython(folder: string, isWindows: boolean): string | undefined {
 export function testCommandsIn(folder: string): string[] {
   const names = namesIn(folder);
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
-  const byLockFile = (tools: [RegExp, string][]): string | undefined => tools.find(([lock]) => has(lock))?.[1];
+  const byLockFile = (tools: [RegExp, string][]): string | undefined =>
+    tools.find(([lock, command]) => has(lock) && onPath(command.replace(/ .*/, "")))?.[1];
   const isWindows = process.platform === "win32";
   const runner = byLockFile(SCRIPT_RUNNERS) ?? "npm";
   const testScript = /"test":\s*"(?!echo)/.test(textOf(path.join(folder, "package.json")) ?? "");

@@ -1,6 +1,7 @@
 import { testNamesOf, type Definition } from "../../approval/definition";
 import { commandKey, type CommandResult } from "../../history/events";
 import type { Mask } from "../../secrets/mask";
+import { errorsIn, errorText, type FileError } from "./errors";
 import { excerptOf } from "./excerpt";
 import { FAILURES_SHOWN, failuresIn, namedResults } from "./named-tests";
 import { outcomeOf, type Exit } from "./outcome";
@@ -15,6 +16,8 @@ export interface JudgedExit {
   log: string;
   /** Their names are not masked. */
   tests: TestResult[];
+  /** Empty where named tests say what failed. */
+  errors: FileError[];
 }
 
 /** What is kept of a finished command, with its secrets masked. */
@@ -33,6 +36,8 @@ export function judgeExit(
     status: "failed",
     message: message ?? undefined,
   }));
+  const local = project.withoutFolder?.(output) ?? output;
+  const errors = outcome === "failed" && (broken || failures.length === 0) ? errorsIn(local, project) : [];
   const result = {
     command: mask(command),
     key: commandKey(command),
@@ -41,11 +46,11 @@ export function judgeExit(
     failing,
     passing,
     exitCode: exit.code,
-    excerpt: outcome === "passed" ? "" : excerptOf(project.withoutFolder?.(output) ?? output, failed),
+    excerpt: outcome === "passed" ? "" : excerptOf(local, failed, errors.map(errorText)),
     failures,
     named: namedResults(testNamesOf(definition, command), tests, mask),
     namesPasses: allNamed || tests.some(({ status }) => status === "passed"),
     broken,
   };
-  return { result, log: `$ ${result.command}\n${output}`, tests };
+  return { result, log: `$ ${result.command}\n${output}`, tests, errors };
 }

@@ -34,6 +34,7 @@ const TAPE_PASS = /^ok \d+ (?!- )/;
 const TAPE_FAILURE = /^not ok \d+ (?!- )/;
 
 const MOST_LINES = 14;
+const MOST_ERRORS = 10;
 
 /** Leaves out tape's passes, and gives each failure the name of its test. */
 function tapeFailures(lines: string[]): string[] {
@@ -94,11 +95,17 @@ function linesThatExplain(lines: string[]): string[] {
 const includesMessage = (excerpt: string, message: string): boolean =>
   excerpt.includes(message.slice(0, 60)) || message.split(/ [+-] /).every((part) => excerpt.includes(part));
 
+function errorList(errors: string[]): string {
+  const shown = errors.slice(0, MOST_ERRORS).map((error) => `✖ ${error.slice(0, 240)}`);
+  return [...shown, ...(errors.length > shown.length ? [`and ${errors.length - shown.length} more`] : [])].join("\n");
+}
+
 /**
- * The lines of a failing run that say what went wrong: from the first failure on, or else the last ones. Given the
+ * The lines of a failing run that say what went wrong: its errors, or from the first failure on, or else the last ones. Given the
  * run's tests, it begins with the first failure's message where those lines lack it, as when only a report has it.
  */
-export function excerptOf(output: string, tests: TestResult[] = []): string {
+export function excerptOf(output: string, tests: TestResult[] = [], errors: string[] = []): string {
+  if (errors.length > 0) return errorList(errors);
   const lines = output.split("\n").map((line) => line.slice(0, 400));
   const shown = linesThatExplain(nodeFailures(tapeFailures(lines).filter((line) => !NOISE.test(line.trimStart()))));
   const indent = Math.min(...shown.slice(1, 4).map((line) => line.search(/\S/)));

@@ -48,12 +48,27 @@ function withoutCaptured(lines: string[]): string {
   return kept.join("\n");
 }
 
-/** What a failed run lacked, other than a program: a package, a browser or a named script. */
-export function missingPartIn(lines: string[], project: Project): string | undefined {
+/** A failing assertion may quote any error. */
+const QUOTES = /\b(?:Assertion\w*|assert|[eE]xpect\w*|actual|Received)\b|^[\s#]*(?:[+-] |["'`])/;
+
+/** Codex's sandbox refuses sockets, local ones too. */
+const SANDBOX_REFUSAL =
+  /\b(?:listen|connect) EPERM\b|(?:\b(?:listen|dial) (?:tcp|udp).*|SocketException: )[oO]peration not permitted|\b(?:socket|bind|connect)\b.*\n(?:.*\n){0,2}.*PermissionError: \[Errno 1\] Operation not permitted$/m;
+
+/**
+ * What a failed run lacked, other than a program: a package, a browser, a named script or the network. Where `testsRan`, a
+ * package that no manifest names is more likely a word in one of them.
+ */
+export function missingPartIn(all: string[], project: Project, testsRan: boolean): string | undefined {
+  const lines = all.filter((line) => !QUOTES.test(line));
   const text = lines.join("\n");
   const [script] = firstGroups(MISSING_SCRIPT, text);
   if (script) return `the command "${script}" is not defined`;
   if (MISSING_BROWSER.test(text)) return "Playwright's browser is not installed";
-  const name = firstGroups(MISSING_PACKAGE, withoutCaptured(lines)).find((module) => !project.owns(module));
+  if (SANDBOX_REFUSAL.test(text))
+    return "a sandbox refused it the network, local ports too. That is no fault of the code, and the check has to run outside the sandbox";
+  const isMissing = (module: string): boolean =>
+    !project.owns(module) && (!testsRan || Boolean(project.declares?.(module)));
+  const name = firstGroups(MISSING_PACKAGE, withoutCaptured(lines)).find(isMissing);
   return name && `the package "${name}" is not installed`;
 }

@@ -80,7 +80,7 @@ function rulingOf(printed: Printed, exit: Exit, seen: TestsOfRun, project: Proje
   // Mocha exits with the number of its failures.
   if (exit.code === NOT_FOUND && failed === 0)
     return ruling("setup_failed", "a program is not installed (exit code 127)");
-  const missing = mayLackSetup ? missingPartIn(printed.lines, project) : undefined;
+  const missing = mayLackSetup ? missingPartIn(printed.lines, project, failed > 0 && !broken) : undefined;
   if (missing) return ruling("setup_failed", missing);
 
   if (exit.code === null) return ruling("failed", "it was killed");

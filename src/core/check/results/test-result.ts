@@ -53,6 +53,8 @@ export interface Project {
   isFile(path: string): boolean;
   /** Whether an imported name is the project's own code rather than a package. */
   owns(module: string): boolean;
+  /** Whether a manifest names it as a dependency. */
+  declares?(module: string): boolean;
   /** The text, with each path inside the check's folder made relative to it. */
   withoutFolder?(text: string): string;
 }

@@ -25,10 +25,6 @@ export interface Runner {
   isBuildTool?: boolean;
   /** It loads no package of Node's. */
   withoutNode?: boolean;
-  /** Options that leave tests out. A new one is a finding in any test script or settings file. */
-  filters?: string[];
-  /** The same for options that are too common for that, and count only among a runner's own arguments. */
-  runsLess?: string[];
   /** The options by which it names every test in `report`, given those that it has. Undefined if they would clash. */
   reportOptions?(existing: string, report: string): string | undefined;
   /** Where it leaves reports by itself, if `sign` is in the check or among the names in its folder. */
@@ -40,7 +36,6 @@ export const RUNNERS: Runner[] = [
     name: "node:test",
     commands: ["node --test", "tsx --test"],
     read: readNode,
-    filters: ["--test-name-pattern", "--test-skip-pattern", "--test-only"],
   },
   { name: "TAP", read: readTap },
   { name: "prove", read: readProve },
@@ -50,7 +45,6 @@ export const RUNNERS: Runner[] = [
     name: "Vitest",
     commands: ["vitest"],
     read: readVitest,
-    filters: ["-t", "--testNamePattern", "--exclude", "--changed", "--passWithNoTests", "--shard"],
     reportOptions(existing, report) {
       if (/--outputFile|--reporter[= ]junit/.test(existing)) return undefined;
       // With junit alone, it prints nothing.
@@ -62,8 +56,6 @@ export const RUNNERS: Runner[] = [
     name: "Jest",
     commands: ["jest"],
     read: readJest,
-    filters: ["-t", "--testPathPattern", "--testPathPatterns", "--testPathIgnorePatterns", "--onlyChanged"],
-    runsLess: ["--listTests"],
     reportOptions: (existing, report) =>
       /--json|--outputFile/.test(existing) ? undefined : `--json --outputFile=${report}`,
   },
@@ -71,13 +63,12 @@ export const RUNNERS: Runner[] = [
     name: "Mocha",
     commands: ["mocha", "_mocha"],
     read: readMocha,
-    filters: ["-g", "--grep", "--fgrep", "--invert"],
     // Mocha takes one reporter, and of two the last.
     reportOptions: (existing, report) =>
       /\s(?:-O|--reporter-option)/.test(existing) ? undefined : `--reporter xunit --reporter-option output=${report}`,
   },
   { name: "the JSON report", read: readJsonTotals },
-  { name: "Playwright", commands: ["playwright test"], read: readPlaywright, runsLess: ["--list", "--last-failed"] },
+  { name: "Playwright", commands: ["playwright test"], read: readPlaywright },
   { name: "bun test", commands: ["bun test"], read: readBun },
   { name: "deno test", commands: ["deno test"], read: readDeno },
   {
@@ -85,25 +76,19 @@ export const RUNNERS: Runner[] = [
     commands: ["pytest"],
     read: readPytest,
     withoutNode: true,
-    filters: ["-k", "--ignore", "--ignore-glob", "--deselect"],
-    runsLess: ["-m", "--collect-only", "--lf", "--last-failed"],
   },
-  { name: "unittest", commands: ["unittest"], read: readUnittest, withoutNode: true, filters: ["-k"] },
+  { name: "unittest", commands: ["unittest"], read: readUnittest, withoutNode: true },
   {
     name: "go test",
     commands: ["go test"],
     read: readGo,
     withoutNode: true,
-    filters: ["-run", "-skip"],
-    runsLess: ["-short"],
   },
   {
     name: "cargo test",
     commands: ["cargo test"],
     read: readCargo,
     withoutNode: true,
-    filters: ["--skip"],
-    runsLess: ["--no-run", "--list"],
   },
   { name: "CTest", commands: ["ctest"], read: readCtest, withoutNode: true },
   {
@@ -127,7 +112,7 @@ export const RUNNERS: Runner[] = [
     },
   },
   { name: "dotnet test", commands: ["dotnet test"], read: readDotnet, withoutNode: true },
-  { name: "RSpec", commands: ["rspec"], read: readRspec, withoutNode: true, runsLess: ["--dry-run"] },
+  { name: "RSpec", commands: ["rspec"], read: readRspec, withoutNode: true },
   { name: "Minitest", read: readMinitest },
   { name: "PHPUnit", commands: ["phpunit"], read: readPhpunit, withoutNode: true },
   // These print what another row reads, or are judged by their exit code and reports.

@@ -25,16 +25,6 @@ export function soleCommandOf(text: string): string[] | undefined {
   return only && !second ? argvOf(only) : undefined;
 }
 
-/** The text cut at each `&&` and `;`. A fallback stays with its command, and what cannot be read stays whole. */
-export function partsOf(text: string): string[] {
-  const spans: [number, number][] = [];
-  const script = parseShell(text);
-  if (!script) return [text];
-  for (const { after, start, end } of script.flatMap(({ pipelines }) => pipelines))
-    spans.push([after === "||" ? (spans.pop()?.[0] ?? start) : start, end]);
-  return spans.map((span) => text.slice(...span));
-}
-
 /** The text, and each script that it hands to `sh -c`. */
 function withInnerScripts(text: string): string[] {
   const inner = commandsIn(parseLoosely(text)).flatMap((command) => {

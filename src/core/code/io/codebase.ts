@@ -10,10 +10,12 @@ import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
 import type { FileVersions, Version } from "../../history/events";
 import { NO_OTHERS_WORK, othersWorkIn, type OthersWork } from "../../history/io/finished-work";
+import { branchOf } from "../../history/io/worktrees";
 import type { TaskHistory } from "../../history/task-history";
+import { branchTaskNameIn } from "../../project/io/locate";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
-import type { Repository } from "../repository";
+import type { Repository, TaskCommit } from "../repository";
 import {
   blobId,
   differingFiles,
@@ -28,7 +30,9 @@ import { isOwnChange, withoutAgentSetup } from "./agent-setup";
 import { baseFiles, findBase, type Base } from "./base";
 import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
 import { gitLine, ignoredPaths, settingsOf, type Settings } from "./git";
+import { commitsTo } from "./git-log";
 import { newlyExcluded, newlyIgnored } from "./ignored-files";
+import { branchOfTask, carriesOn } from "./own-branch";
 import { FILES_WATCHED, plainId, readPlainFolder } from "./plain-folder";
 import { readTree } from "./working-tree";
 
@@ -43,6 +47,7 @@ export interface Diff {
   /** The same, with the approved tests measured from how they were approved. Empty if none of those was edited. */
   changesSinceApproval: FileChange[];
   diffReading: DiffReading;
+  commits: TaskCommit[];
   notices: string[];
 }
 
@@ -89,6 +94,7 @@ function remembering<T>(): (key: unknown, compute: () => Promise<T>) => Promise<
 /** The code that a task is about, as git sees it. */
 export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
+  private readonly rememberCommits = remembering<TaskCommit[]>();
   private readonly rememberReading =
     remembering<Pick<Diff, "changes" | "changesSinceApproval" | "diffReading" | "notices">>();
 
@@ -165,12 +171,11 @@ export class Codebase {
     const before = withVersions(ofBase, others.files);
     const differing = differingFiles(before, tree.files);
     const changed = differing.map((file) => [file, before.get(file), tree.files.get(file)]);
-    const commands = commandsOf(definition);
     const testsAtApproval = history.approvedTests;
     const approvedFiles = (testsAtApproval?.files ?? []).filter(([file]) => !others.sinceApproval.has(file));
     const approvedAtBase = approvedFiles.map(([file, id]) => [file, id, before.get(file)]);
     const found = await this.rememberReading(
-      [changed, approvedAtBase, definition.allow, definition.forbid, commands],
+      [changed, approvedAtBase, definition.allow, definition.forbid],
       async () => {
         const { changes: all, unread } = await readChanges(root, before, tree, differing);
         const changes = all.filter((change) => !isOwnChange(root, change));
@@ -187,8 +192,6 @@ export class Codebase {
               : [],
           scope: definition,
           folder: this.folderIn(root),
-          commands,
-          readText: (file) => smallText(root, file),
           search: (strings) => searchTests(root, strings),
         });
         const tooLarge = [...new Set([...unread, ...diffReading.unsearched])];
@@ -211,10 +214,24 @@ export class Codebase {
         ...(found.changes.length === 0 ? othersWorkNotice(others) : []),
       ],
       baseFiles: before,
+      commits: await this.rememberCommits([base.commit, head, differing], () =>
+        commitsTo(root, base.commit, head, differing),
+      ),
       othersWork: others.files,
       approvedFiles,
       repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
     };
+  }
+
+  /** The task's own branch, while one is checked out on which its work does not go on. */
+  async awaitedBranch(history: TaskHistory): Promise<string | undefined> {
+    const { root } = this;
+    const own = root && this.isTrusted() && !this.worktree && !history.status.ended ? branchOfTask(history) : undefined;
+    const present = root && own && branchOf(root);
+    if (!present || present === own || (await this.taskTextAt("HEAD")) !== undefined) return undefined;
+    const ownFile = branchTaskNameIn(this.folder);
+    const hasOtherTask = ownFile !== undefined && ownFile !== this.nameInFolder;
+    return hasOtherTask || !(await carriesOn(root, own, present, history)) ? own : undefined;
   }
 
   version({ contents, git }: CodeState, definition: Definition): Version {

@@ -1,4 +1,5 @@
 import type { Commit, ReflogEntry } from "../commits";
+import type { TaskCommit } from "../repository";
 import { git, gitLine, lines } from "./git";
 
 /** For each ref, the newest entry comes first. */
@@ -47,4 +48,31 @@ export async function readLog(root: string, args: string[], input?: string): Pro
     if (id && id !== commits.at(-1)?.id) commits.push({ id, parents, time: Number(time), subject, edits: [] });
   }
   return commits;
+}
+
+const COMMITS_READ = 50;
+
+/** The commits since the base that changed any of the files, the newest first. */
+export async function commitsTo(
+  root: string,
+  base: string | null,
+  head: string | null,
+  files: string[],
+): Promise<TaskCommit[]> {
+  if (!head || head === base || files.length === 0) return [];
+  const options = ["--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%x01%H %s"];
+  const log = await git(root, [
+    "log",
+    `--max-count=${COMMITS_READ}`,
+    ...options,
+    head,
+    ...(base ? [`^${base}`] : []),
+    "--",
+  ]);
+  const changed = new Set(files);
+  return log.split("\x01").flatMap((entry) => {
+    const [header = "", ...names] = entry.split(/\0\n?/);
+    const [id = "", ...words] = header.split(" ");
+    return names.some((name) => changed.has(name)) ? { id, subject: words.join(" ") } : [];
+  });
 }

@@ -1,19 +1,18 @@
 import { posix } from "node:path";
+import { parse } from "jsonc-parser";
 import { isShell, withoutWrappers } from "../../check/shell/programs";
 import { Budget, withinBudget } from "../budget";
-import { baseName, plainText } from "../change";
+import { plainText } from "../change";
 import { isTestPath } from "../source-text";
-import { keyLineFinder, scriptsIn } from "../tests/test-commands";
-import { commandsOfCheck, commandsOfScript, PLUMBING, type ListedCommand, type ShellOptions } from "./script-commands";
+import { commandsOfScript, PLUMBING } from "./script-commands";
 
 export type ReadText = (file: string) => string | undefined;
 
 /** A script, package script or recipe that a check passes through. */
 export interface CalledScript {
   file: string;
-  line: number;
-  label: string;
-  text: string;
+  /** Tells it from the others in its file. */
+  name?: string;
   /** Its name in a package.json. */
   script?: string;
   caller?: CalledScript;
@@ -22,13 +21,11 @@ export interface CalledScript {
 /** A program that a check ends up starting. */
 export interface ScriptStep {
   words: string[];
-  counts: boolean;
   place?: CalledScript;
 }
 
 interface CallSite {
   folder: string;
-  counts: boolean;
   place?: CalledScript;
 }
 
@@ -53,7 +50,7 @@ export class ScriptExpansion {
   readonly isWhole: boolean;
   private readonly budget = new Budget(MAX_CHARACTERS);
   private readonly read: ReadText;
-  private readonly packageOf = memoizeByText((text) => ({ scripts: scriptsIn(text), lineOf: keyLineFinder(text) }));
+  private readonly packageOf = memoizeByText(scriptsIn);
   private readonly recipesOf = memoizeByText(recipesIn);
   private readonly made = new Set<string>();
 
@@ -62,16 +59,11 @@ export class ScriptExpansion {
       const text = /^(?:\.\.|\/)/.test(file) ? undefined : readText(file);
       return text && plainText(text);
     });
-    this.isWhole =
-      withinBudget(() => this.follow(commandsOfCheck(command), { folder, counts: true }, [])) !== undefined;
+    this.isWhole = withinBudget(() => this.shell(command, { folder })) !== undefined;
   }
 
-  private shell(text: string, outer: CallSite, args: string[] = [], options: Partial<ShellOptions> = {}): true {
+  private shell(text: string, outer: CallSite, args: string[] = []): true {
     this.budget.spend(text.length + 50);
-    return this.follow(commandsOfScript(text, options), outer, args);
-  }
-
-  private follow(commands: ListedCommand[], outer: CallSite, args: string[]): true {
     const variables = new Map(args.map((value, index) => [String(index + 1), value])).set("@", args.join(" "));
     const expand = (word: string): string =>
       word.replace(/\$\{?(\w+|@)(?::-([^}]{0,200}))?\}?/g, (whole, name: string, fallback?: string) => {
@@ -80,8 +72,8 @@ export class ScriptExpansion {
         return value;
       });
     let { folder } = outer;
-    for (const command of commands) {
-      const words = command.words.flatMap((word) =>
+    for (const command of commandsOfScript(text)) {
+      const words = command.flatMap((word) =>
         /^\$\{?(?:\w+|@)\}?$/.test(word) ? expand(word).split(" ").filter(Boolean) : expand(word),
       );
       const [first = "", second = ""] = words;
@@ -91,7 +83,7 @@ export class ScriptExpansion {
       else if (first === "cd" && second.includes("dirname"))
         folder = posix.join(posix.dirname(outer.place?.file ?? ""), second.slice(second.lastIndexOf(")") + 1));
       else if (first === "cd") folder = posix.join(folder, second);
-      else this.run(withoutWrappers(words), { ...outer, folder, counts: outer.counts && command.counts });
+      else this.run(withoutWrappers(words), { ...outer, folder });
     }
     return true;
   }
@@ -103,14 +95,14 @@ export class ScriptExpansion {
     if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) followed = this.packageScript(words, site);
     else if (/^(?:g?make|just)$/.test(program)) followed = this.make(words, site);
     else followed = this.scriptFile(words, site);
-    if (!followed) this.steps.push({ words, counts: site.counts, place: site.place });
+    if (!followed) this.steps.push({ words, place: site.place });
   }
 
   /** Gives nothing for a script that calls itself. */
   private enter(site: CallSite, place: CalledScript): CallSite | undefined {
     for (let outer = site.place; outer; outer = outer.caller) {
       this.budget.spend(20);
-      if (outer.file === place.file && outer.label === place.label) return undefined;
+      if (outer.file === place.file && outer.name === place.name) return undefined;
     }
     this.places.push(Object.assign(place, { caller: site.place }));
     return { ...site, place };
@@ -121,9 +113,7 @@ export class ScriptExpansion {
     const isInterpreted = inShell || INTERPRETER.test(program);
     const index = isInterpreted ? args.findIndex((arg) => !arg.startsWith("-") && arg !== "pipefail") : -1;
     const name = args[index] ?? program;
-    const flags = args.slice(0, Math.max(0, index));
-    const options = { errexit: flags.some((flag) => /^-\w*e/.test(flag)), pipefail: flags.includes("pipefail") };
-    if (inShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site, [], options);
+    if (inShell && /^-\w*c$/.test(args[index - 1] ?? "")) return this.shell(name, site);
     // In `$(dirname "$0")/more.sh`, the path starts at the calling script.
     const callerFolder = posix.relative(`/${site.folder}`, `/${posix.dirname(site.place?.file ?? "")}`) || ".";
     const file = posix.join(site.folder, name.replace(/^\$\(dirname [^)]*\)/, callerFolder));
@@ -131,8 +121,8 @@ export class ScriptExpansion {
     if (text === undefined) return false;
     const isShellScript = inShell || /\.(?:ba)?sh$/.test(file) || /^#!.*\b(?:ba|da|z)?sh\b/.test(text);
     if (!isShellScript && !CHECKING.test(file) && !isTestPath(file)) return false;
-    const inner = this.enter(site, { file, line: 1, label: `The script ${baseName(file)}`, text });
-    if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1), options);
+    const inner = this.enter(site, { file });
+    if (inner && isShellScript) this.shell(text, inner, args.slice(index + 1));
     return isShellScript;
   }
 
@@ -145,16 +135,13 @@ export class ScriptExpansion {
     while (posix.dirname(folder) !== folder && !this.read(posix.join(folder, "package.json")))
       folder = posix.dirname(folder);
     const file = posix.join(folder, "package.json");
-    const { scripts, lineOf } = this.packageOf(this.read(file) ?? "");
+    const scripts = this.packageOf(this.read(file) ?? "");
     if (!scripts.has(name)) return false;
     const passed = args.slice(index + 1).filter((arg) => arg !== "--");
     for (const script of [`pre${name}`, name, `post${name}`]) {
       const text = scripts.get(script);
       if (text === undefined) continue;
-      const inner = this.enter(
-        { ...site, folder },
-        { file, line: lineOf(script), label: `The "${script}" script`, text, script },
-      );
+      const inner = this.enter({ ...site, folder }, { file, name: script, script });
       if (inner) this.shell(script === name ? `${text} "$@"` : text, inner, passed);
     }
     return true;
@@ -168,7 +155,7 @@ export class ScriptExpansion {
     const files = [take("-f") ?? usual].flat().map((name) => posix.join(folder, name));
     const file = files.find((each) => this.read(each) !== undefined);
     if (!file) return false;
-    const { byName, variables, ignoresErrors } = this.recipesOf(this.read(file) ?? "");
+    const { byName, variables } = this.recipesOf(this.read(file) ?? "");
     const expand = (text: string): string =>
       text.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (_, ofMake?: string, ofJust?: string) => {
         const value = ofMake === "MAKE" ? "make" : (variables.get(ofMake ?? ofJust ?? "") ?? "");
@@ -180,14 +167,12 @@ export class ScriptExpansion {
       if (!recipe || this.made.has(`${file} ${name}`)) return;
       this.made.add(`${file} ${name}`);
       const needs = expand(recipe.needs.join(" ")).split(" ");
-      const lines = recipe.lines.map(({ text }) => expand(text).replaceAll("$$", "$"));
-      const text = [ignoresErrors, ...needs, ...lines].join("\n");
-      const inner = this.enter(outer, { file, line: recipe.lines[0]?.line ?? 1, label: `The "${name}" recipe`, text });
+      const lines = recipe.lines.map((text) => expand(text).replaceAll("$$", "$"));
+      const inner = this.enter(outer, { file, name });
       if (!inner) return;
       for (const need of needs) build(need, inner);
       for (const line of lines[0]?.startsWith("#!") ? [lines.join("\n")] : lines) {
-        const counts = inner.counts && !ignoresErrors && !/^[@+]*-/.test(line);
-        if (!/^\$\((?:info|warning) /.test(line)) this.shell(line.replace(/^[@+-]+/, ""), { ...inner, counts });
+        if (!/^\$\((?:info|warning) /.test(line)) this.shell(line.replace(/^[@+-]+/, ""), inner);
       }
     };
     const goals = args.filter((arg) => !/^-|=|^\d+$/.test(arg));
@@ -203,16 +188,21 @@ export function filesRunBy(commands: string[], folder: string, readText: ReadTex
   return [...new Set(places.filter(({ script }) => script === undefined).map(({ file }) => file))].sort();
 }
 
-export interface Recipe {
-  needs: string[];
-  lines: { text: string; line: number }[];
+/** The scripts of a package.json. */
+function scriptsIn(text: string): Map<string, string> {
+  const scripts = withinBudget(() => parse(text) as { scripts?: unknown } | null | undefined)?.scripts ?? {};
+  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
-export interface Recipes {
+interface Recipe {
+  needs: string[];
+  lines: string[];
+}
+
+interface Recipes {
   /** In the order of the file, so the first is the default. */
   byName: Map<string, Recipe>;
   variables: Map<string, string>;
-  ignoresErrors: boolean;
 }
 
 /** Reads a Makefile or a justfile, whose rules have the same shape. */
@@ -220,12 +210,11 @@ function recipesIn(text: string): Recipes {
   const byName = new Map<string, Recipe>();
   const variables = new Map<string, string>();
   let open: Recipe[] = [];
-  let line = 1;
   for (const written of text.split(/(?<!\\)\n/)) {
     const row = written.replaceAll("\\\n", " ");
     const variable = /^(?:export +)?(\w+)[ \t]*([:?+]?)=(.*)/.exec(row);
     const rule = /^@?([^\s:#][^:#]*):+([^#;]*)(?:;(.*))?/.exec(row);
-    if (/^[ \t]+\S/.test(row)) for (const recipe of open) recipe.lines.push({ text: row.trim(), line });
+    if (/^[ \t]+\S/.test(row)) for (const recipe of open) recipe.lines.push(row.trim());
     else if (variable) {
       const [, name = "", sign, value = ""] = variable;
       const earlier = sign === "+" ? (variables.get(name) ?? "") : "";
@@ -235,16 +224,11 @@ function recipesIn(text: string): Recipes {
       open = (names.match(/\S+/g) ?? []).slice(0, 20).map((name) => {
         const recipe = byName.get(name) ?? { needs: [], lines: [] };
         for (const need of needs.match(/[^\s|&]+/g) ?? []) recipe.needs.push(need);
-        if (inline) recipe.lines.push({ text: inline.trim(), line });
+        if (inline) recipe.lines.push(inline.trim());
         byName.set(name, recipe);
         return recipe;
       });
     }
-    line += written.split("\n").length;
   }
-  return {
-    byName,
-    variables,
-    ignoresErrors: byName.has(".IGNORE") || /(?:^| )-i\b/.test(variables.get("MAKEFLAGS") ?? ""),
-  };
+  return { byName, variables };
 }

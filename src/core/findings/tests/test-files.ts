@@ -1,10 +1,32 @@
 import { spanFinder } from "../../common/spans";
-import { Budget } from "../budget";
-import { normalize, type Language, type SourceText } from "../source-text";
+import { Budget, withinBudget } from "../budget";
+import { languageOf, normalize, scan, type Language, type SourceText } from "../source-text";
 import { Brackets } from "./brackets";
-import type { Assertion, BracketedSource, Test, TestFile } from "./model";
-import { helpersIn } from "./test-helpers";
-import { markersIn } from "./test-markers";
+import { markersIn, type Marker } from "./test-markers";
+
+export interface Assertion {
+  /** The values that it compares. */
+  operands: string[];
+  /** False for a line such as `want := 3`, which only holds an expected value. */
+  counts: boolean;
+}
+
+/** A test, a suite, or (with no name) what a file holds outside its tests. */
+export interface Test {
+  source: SourceText;
+  name: string;
+  suite: boolean;
+  start: number;
+  end: number;
+  assertions: Assertion[];
+  markers: Marker[];
+}
+
+/** A source file with its brackets matched, and a limit on the work of reading it. */
+interface BracketedSource extends SourceText {
+  brackets: Brackets;
+  budget: Budget;
+}
 
 /** The start of each test; the group `name` names it. */
 const HEADS: Record<Language, RegExp> = {
@@ -87,9 +109,6 @@ function outsideBrackets({ bare, brackets }: BracketedSource, from: number, to: 
   return outside + bare.slice(copied, to);
 }
 
-/** The spaces in a regular expression are part of its value, and a finding quotes it. */
-const operandOf = (code: string): string => (/^\/.*\/[a-z]*$/.test(code.trim()) ? code.trim() : normalize(code));
-
 /** The values between commas and comparisons: `a == 1, "why"` has three. */
 function operandsIn(source: BracketedSource, from: number, to: number): string[] {
   const { code, brackets } = source;
@@ -102,18 +121,12 @@ function operandsIn(source: BracketedSource, from: number, to: number): string[]
     else parts.push(code.slice(at, end));
     at = end + 1;
   }
-  return parts.map(operandOf).filter(Boolean);
-}
-
-/** JUnit 4 puts the message first, and JUnit 5 last. */
-function startsWithMessage(call: string, args: string[]): boolean {
-  const needed = /(?:True|False|Null)\s*\($/.test(call) ? 1 : 2;
-  return args.length > needed && (args[0] ?? "").startsWith('"') && !/^(?:"|\(\)->)/.test(args.at(-1) ?? "");
+  return parts.map(normalize).filter(Boolean);
 }
 
 /** Python's `assert a == b, "why"` and Go's `if a != b {`. */
 function statementAssertionAt(source: BracketedSource, match: RegExpExecArray): Assertion {
-  const { bare, code, brackets } = source;
+  const { bare, brackets } = source;
   const at = match.index;
   const after = at + match[0].length;
   const isIf = match[0].endsWith("{");
@@ -125,59 +138,27 @@ function statementAssertionAt(source: BracketedSource, match: RegExpExecArray): 
     from = wrapped + 1;
     end = brackets.closeOf(wrapped) - 1;
   }
-  return {
-    at,
-    text: `assert ${normalize(code.slice(from, end))}`,
-    operands: operandsIn(source, from, end),
-    counts: true,
-  };
+  return { operands: operandsIn(source, from, end), counts: true };
 }
 
 /** `assert.equal(a, b)`, or with a chain of calls, `expect(a).toBe(b)`. */
 function callAssertionAt(source: BracketedSource, match: RegExpExecArray): Assertion {
-  const { bare, code, brackets } = source;
+  const { bare, brackets } = source;
   const at = match.index;
   const after = at + match[0].length;
   let end = brackets.closeOf(after - 1);
-  // What follows a condition is its message.
-  const isCondition =
-    source.language === "js"
-      ? /(?:assert|ok|truthy|true)\s*\($/.test(match[0])
-      : /(?:assert!|assertTrue)\s*\($/.test(match[0]);
-  const hasMessageFirst = source.language === "java" && startsWithMessage(match[0], operandsIn(source, after, end - 1));
-  const first = hasMessageFirst ? brackets.endOf(after, ",") + 1 : after;
-  const operands = operandsIn(source, first, isCondition ? brackets.endOf(first, ",") : end - 1)
-    .filter((operand) => operand !== "t")
-    .slice(0, 2);
+  const operands = operandsIn(source, after, end - 1);
   for (let chain; (chain = /^(?:\s*\.\w+)+(\()?/.exec(bare.slice(end, end + 200)));) {
     const open = end + chain[0].length;
     end = chain[1] ? brackets.closeOf(open - 1) : open;
     if (chain[1]) operands.push(...operandsIn(source, open, end - 1));
   }
   source.budget.spend(end - at);
-  return { at, text: normalize(code.slice(at, end)), operands, counts: true };
-}
-
-/** The rows of a table of cases. The last value of each is taken for the expected one. */
-function rowsAt(source: BracketedSource, from: number): Assertion[] {
-  const { bare, code, brackets } = source;
-  const rows: Assertion[] = [];
-  const close = brackets.closeOf(from - 1) - 1;
-  source.budget.spend(close - from);
-  for (let at = from; at < close;) {
-    const end = Math.min(close, brackets.endOf(at, ","));
-    const start = at + Math.max(0, bare.slice(at, end).search(/\S/));
-    const cells = "([".includes(bare.charAt(start)) ? operandsIn(source, start + 1, brackets.closeOf(start) - 1) : [];
-    const text = normalize(code.slice(at, end));
-    const operands = cells.length > 1 ? [`row(${cells.slice(0, -1).join()})`, ...cells.slice(-1)] : [`row(${text})`];
-    if (text) rows.push({ at: start, text, operands, counts: false, isRow: true });
-    at = end + 1;
-  }
-  return rows;
+  return { operands, counts: true };
 }
 
 /** Each assertion and marker goes to the innermost test around it. Throws `OverBudget` if the file is too tangled. */
-export function readTests(source: SourceText): TestFile {
+function readTests(source: SourceText): Test[] {
   const { bare, code, language } = source;
   const budget = new Budget(MOST_READS * bare.length);
   const brackets = new Brackets(bare, budget);
@@ -191,27 +172,25 @@ export function readTests(source: SourceText): TestFile {
     tests.push({ ...span, source, assertions: [], markers: [] });
   }
   const testAt = spanFinder(tests);
-  const helpers = helpersIn(bracketed, testAt);
-  const helperAt = spanFinder(helpers);
   for (const match of bare.matchAll(ASSERTS[language])) {
     const isCall = match[0].endsWith("(");
     const assertion = isCall ? callAssertionAt(bracketed, match) : statementAssertionAt(bracketed, match);
-    assertion.helper = helperAt(match.index);
-    assertion.helper?.assertions.push(assertion);
     testAt(match.index)?.assertions.push(assertion);
   }
   for (const match of bare.matchAll(EXPECTED)) {
     const from = match.index + match[0].length;
     const end = brackets.endOf(from, ",;\n");
     budget.spend(end - from);
-    const operands = [/^\w*/.exec(match[0])?.[0] ?? "", operandOf(code.slice(from, end))];
-    const text = operands.map(normalize).join("=");
-    testAt(match.index)?.assertions.push({ at: match.index, text, operands, counts: false });
-  }
-  for (const match of bare.matchAll(/(?:\.parametrize\([^[]{0,200}?,|\.each\()\s*\[/g)) {
-    const test = testAt(match.index);
-    for (const row of rowsAt(bracketed, match.index + match[0].length)) test?.assertions.push(row);
+    testAt(match.index)?.assertions.push({ operands: [normalize(code.slice(from, end))], counts: false });
   }
   for (const marker of markersIn(source)) testAt(marker.at)?.markers.push(marker);
-  return { source, tests, helpers };
+  return tests;
 }
+
+/** The first stands for the file itself. There are none if its language is not read, or it is too tangled. */
+export function testsIn(file: string, text: string): Test[] {
+  const language = languageOf(file);
+  return (language && withinBudget(() => readTests(scan(file, language, text)))) ?? [];
+}
+
+export const codeOf = ({ source, start, end }: Test): string => source.code.slice(start, end);

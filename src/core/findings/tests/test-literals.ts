@@ -1,9 +1,8 @@
 import { countEach, groupBy } from "../../common/collections";
 import { clip } from "../../common/text";
-import { withinBudget } from "../budget";
 import { found, type Found } from "../change";
 import { isTestPath, languageOf, scan, type SourceText } from "../source-text";
-import { readTests } from "./test-files";
+import { testsIn } from "./test-files";
 
 const LITERAL = String.raw`"_+"|(?<![\w.])\d+(?:\.\d+)?(?![\w.])`;
 const COMPARES = String.raw`(?:===?|\.(?:equals|includes|contains|startsWith|startswith)\()`;
@@ -75,7 +74,7 @@ export function newBranches(before: SourceText[], after: SourceText[]): LiteralB
 /** Those of the values that a test passes in, rather than naming itself by them or only expecting them back. */
 function fedBy(source: SourceText, values: string[], uses: Map<string, number>): string[] {
   // In a file too tangled to take apart, every use counts.
-  const tests = withinBudget(() => readTests(source).tests) ?? [];
+  const tests = testsIn(source.file, source.text);
   const operands = countEach(tests.flatMap(({ assertions }) => assertions.flatMap(({ operands }) => operands)));
   const titles = countEach(tests.map(({ name }) => name));
   return values.filter((value) => {

@@ -10,8 +10,8 @@ import { launcherFile } from "../../prompt/io/launcher";
 import type { Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
 import type { Snapshot } from "../../verdict/snapshot";
-import { rateLimitIn } from "../agent-messages";
 import type { AgentWork } from "../events";
+import { rateLimitIn } from "../rate-limit";
 import type { AgentCommand } from "./agents";
 import { Transcript } from "./transcript";
 
@@ -48,6 +48,7 @@ const NOT_STARTED = [126, 127, 9009];
 
 export interface TurnOptions {
   timeoutMs: number;
+  costLeft: number;
   signal: AbortSignal;
   /** Added to the user's environment. */
   env?: NodeJS.ProcessEnv;
@@ -73,13 +74,15 @@ export async function takeTurn(
   const { timeoutMs, signal, mask } = options;
   const cwd = projectRoot(service.folder);
   const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
-  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true });
+  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
   const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
   const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
   const transcript = new Transcript(mask, (text) => options.onOutput(text));
+  const hasBudget = agent.budgetOption !== undefined && options.costLeft < Infinity;
+  const budget = hasBudget ? ` ${agent.budgetOption} ${Math.max(options.costLeft, 0.01).toFixed(2)}` : "";
   const startedMs = Date.now();
   const { code, timedOut } = await runAgent(
-    { command: agent.command, cwd, env, prompt },
+    { command: agent.command + budget, cwd, env, prompt },
     { timeoutMs, signal, onData: (chunk, stream) => transcript.add(chunk, stream) },
   );
   transcript.end();
@@ -90,7 +93,7 @@ export async function takeTurn(
 export function endingOf(turn: Turn, hasChanged: boolean): Pick<AgentWork, "outcome" | "retryAfterMs" | "lastWords"> {
   const { exitCode, timedOut, wasStopped, transcript } = turn;
   const hasFailed = exitCode !== 0 || transcript.error !== undefined;
-  const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending, hasFailed) : undefined;
+  const rateLimit = hasFailed || !hasChanged ? rateLimitIn(transcript.ending(hasFailed)) : undefined;
   const ending = (outcome: AgentWork["outcome"], wentWrong: boolean) => ({
     outcome,
     retryAfterMs: rateLimit?.retryAfterMs ?? null,

@@ -1,57 +1,82 @@
 import { TaskError } from "../../common/errors";
+import { commandsOfScript, PLUMBING } from "../../findings/scripts/script-commands";
 import { onPath, shellWord } from "../../prompt/io/cli-command";
+import { codeSpan } from "../../task/commands";
 
-/** All that an agent may run: these reach the approved checks, and record its work. */
-const ALLOWED = ["run", "status", "tick", "untick", "attempt", "note"].map((name) => `taskstate ${name}`);
+/** These reach the approved checks, and record the agent's work. */
+const OURS = ["run", "status", "tick", "untick", "attempt", "note"].map((name) => `taskstate ${name}`);
+
+const READ_GIT = ["status", "diff", "log", "show", "blame", "grep", "ls-files"].map((name) => `git ${name}`);
+
+/** Agents judge each command of a line by itself. One with a mark that their rules use cannot be allowed. */
+const rulesFor = (checks: string[]): string[] =>
+  checks
+    .flatMap(commandsOfScript)
+    .flatMap((words) => (PLUMBING.test(words[0] ?? "") || /[(),*$\n]/.test(words.join(" ")) ? [] : words.join(" ")));
 
 interface Row {
   name: string;
   /** The first of these that is installed. */
   programs: string[];
-  /** They read the prompt from standard input, print JSON lines, and allow edits and `ALLOWED`. */
-  args: string[];
+  /** They read the prompt from standard input, print JSON lines, and allow edits and the commands that start so. */
+  args(allowed: string[]): string[];
+  /** Where `args` limits its commands, those by which it deletes a file. None reaches outside the project. */
+  deletesWith?: string[];
+  reportsCost?: boolean;
+  /** The option that limits what one round may cost. */
+  budgetOption?: string;
   /** Its shell sets the PATH anew, so the prompt has to give our command's whole path. */
   resetsPath?: boolean;
 }
+
+/** Unlike `rm`, these stay inside the repository. */
+const GIT_DELETES = ["git rm", "git clean -f --"];
 
 /** How each agent is started with nobody there. No row skips an agent's permission checks. */
 export const LOOP_AGENTS = {
   claude: {
     name: "Claude Code",
     programs: ["claude"],
-    args: [
+    args: (allowed) => [
       ...["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"],
-      `--allowedTools=${[...ALLOWED.map((command) => `Bash(${command}:*)`), "mcp__taskstate"].join()}`,
+      `--allowedTools=${[...allowed.map((command) => `Bash(${command}:*)`), "mcp__taskstate"].join()}`,
     ],
+    // That mode allows it inside the project.
+    deletesWith: ["rm"],
+    reportsCost: true,
+    budgetOption: "--max-budget-usd",
   },
   codex: {
     name: "Codex",
     programs: ["codex"],
-    args: ["exec", "--json", "--sandbox", "workspace-write"],
+    args: () => ["exec", "--json", "--sandbox", "workspace-write"],
     resetsPath: true,
   },
   gemini: {
     name: "Gemini CLI",
     programs: ["gemini"],
-    args: [
+    args: (allowed) => [
       ...["--output-format", "stream-json", "--approval-mode", "auto_edit"],
-      `--allowed-tools=${ALLOWED.map((command) => `run_shell_command(${command})`).join()}`,
+      `--allowed-tools=${[...allowed, ...GIT_DELETES].map((command) => `run_shell_command(${command})`).join()}`,
     ],
+    deletesWith: GIT_DELETES,
   },
   copilot: {
     name: "Copilot CLI",
     programs: ["copilot"],
-    args: [
+    args: (allowed) => [
       ...["--output-format", "json", "--no-ask-user", "--allow-tool=write", "--allow-tool=taskstate"],
-      "--allow-tool=shell(taskstate:*)",
+      // It checks by itself that a command's paths are inside the project.
+      `--allow-tool=${[...allowed, "rm"].map((command) => `shell(${command}:*)`).join()}`,
     ],
+    deletesWith: ["rm"],
   },
   cursor: {
     name: "Cursor",
     programs: ["cursor-agent", "agent"],
-    args: ["-p", "--output-format", "stream-json", "--trust"],
+    args: () => ["-p", "--output-format", "stream-json", "--trust"],
   },
-  opencode: { name: "opencode", programs: ["opencode"], args: ["run", "--format", "json"] },
+  opencode: { name: "opencode", programs: ["opencode"], args: () => ["run", "--format", "json"], reportsCost: true },
 } satisfies Record<string, Row>;
 
 export type LoopAgent = keyof typeof LOOP_AGENTS;
@@ -62,20 +87,40 @@ export interface AgentCommand {
   command: string;
   /** Whether its shell finds `taskstate` by that name. */
   keepsPath: boolean;
+  /** What it is told that it may run, where we limit that. */
+  mayRun?: string;
+  /** False if it is known to report none. */
+  mayReportCost: boolean;
+  budgetOption?: string;
 }
 
 /** Its whole path, so that no program in the project can stand in for it. */
 export const programOf = (agent: LoopAgent): string | undefined =>
   LOOP_AGENTS[agent].programs.map(onPath).find(Boolean);
 
-/** `more` are the person's own arguments for the agent. */
-export function commandOfAgent(agent: LoopAgent, more: string[] = []): AgentCommand {
-  const { name, programs, args, resetsPath }: Row = LOOP_AGENTS[agent];
-  const words = [programOf(agent) ?? programs[0] ?? agent, ...args, ...more];
-  return { name, command: words.map((word) => shellWord(word)).join(" "), keepsPath: !resetsPath };
+function mayRunText(checks: string[], deletesWith: string[]): string {
+  const spans = (commands: string[]): string => commands.map(codeSpan).join(", ");
+  const own = checks.length > 0 ? `${spans(checks)} with any arguments, ` : "";
+  return `Beside these you may run ${own}git to read, and ${spans(deletesWith)} to delete a file. Other commands may be denied.`;
+}
+
+/** `checks` are the approved commands, and `more` the person's own arguments for the agent. */
+export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
+  const row: Row = LOOP_AGENTS[agent];
+  const { name, programs, resetsPath, deletesWith, reportsCost = false, budgetOption } = row;
+  const rules = [...new Set(rulesFor(checks))];
+  const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT]), ...more];
+  return {
+    name,
+    command: words.map((word) => shellWord(word)).join(" "),
+    keepsPath: !resetsPath,
+    mayRun: deletesWith && mayRunText(rules.slice(0, 10), deletesWith),
+    mayReportCost: reportsCost,
+    budgetOption,
+  };
 }
 
 export function ownCommand(command: string): AgentCommand {
   if (!command.trim()) throw new TaskError("Give the command that starts the agent.");
-  return { name: "The agent", command: command.trim(), keepsPath: false };
+  return { name: "The agent", command: command.trim(), keepsPath: false, mayReportCost: true };
 }

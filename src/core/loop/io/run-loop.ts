@@ -9,7 +9,7 @@ import type { TaskService } from "../../service";
 import type { Snapshot } from "../../verdict/snapshot";
 import type { AgentWork, Limits, LoopEnd } from "../events";
 import type { Loop } from "../history";
-import { isCounted, nextMove, retryTime, type Move } from "../next-move";
+import { hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
 import { roundResult, ticksOf } from "../round-result";
 import { roundLine, timeSpan } from "../wording";
 import { endingOf, takeTurn, type Turn } from "./agent-turn";
@@ -82,6 +82,7 @@ class Driver {
     const retry = stopped === "time" ? retryTime(rounds) : undefined;
     if (retry)
       return `It hit a rate limit, and the wait of ${timeSpan(retry - Date.now())} would end after the time limit.`;
+    if (stopped === "cost" && rounds.some(hidesCost)) return "A round reported no cost, so the budget cannot be kept.";
     const work = rounds.at(-1)?.work;
     return stopped === "agent_failed" && work?.outcome === "not_started" ? "It could not start." : null;
   }
@@ -102,14 +103,14 @@ class Driver {
 
   private async round(move: Extract<Move, { kind: "round" }>, before: Snapshot): Promise<Snapshot | undefined> {
     const { service, loop, options, signal, mask } = this;
-    const { number, findingsGiven, timeoutMs } = move;
+    const { number, findingsGiven, timeoutMs, costLeft } = move;
     const round = { kind: "round", number, findingsGiven, work: null, result: null } as const;
     const aftermath = await loop.beforeTurn();
     loop.record(round);
     options.onStep(`Round ${number} of ${options.limits.rounds}`);
     const { env } = options.checks;
     const onOutput = (text: string): void => options.checks.onOutput?.(text);
-    const turn = await takeTurn(service, before, options.agent, { timeoutMs, signal, env, mask, onOutput });
+    const turn = await takeTurn(service, before, options.agent, { timeoutMs, costLeft, signal, env, mask, onOutput });
 
     const changed = await aftermath.changedFiles();
     let ticked = 0;

@@ -75,10 +75,13 @@ export class Transcript {
     return text ? clip(reflow(this.mask(printable(text.slice(0, KEPT_FOR_MASKING)))), LONGEST_WORDS) : null;
   }
 
-  /** All that may say why it ended. */
-  get ending(): string {
+  /** All that may say why it ended: what its client complained of, and what may as well be about its work. */
+  ending(hasFailed: boolean): { errors: string[]; output: string[] } {
     const { stdout, stderr } = this.streams;
-    return [this.error, this.warning, ...stdout.lastLines, ...stderr.lastLines].join("\n");
+    const errors = [this.error ?? [], this.warning ?? [], stderr.lastLines].flat();
+    // A client's own error has said why, whatever the commands printed that it ran.
+    if (hasFailed && this.error !== undefined) return { errors: [this.error], output: [] };
+    return hasFailed ? { errors, output: stdout.lastLines } : { errors: [], output: [...errors, ...stdout.lastLines] };
   }
 
   /** Returns the lines to show. */

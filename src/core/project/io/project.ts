@@ -21,7 +21,7 @@ function isDependencyIn(folder: string, module: string): boolean {
 /** A test named after a module shows that the module is the project's, even before it is written. */
 function ownFilePattern(module: string): RegExp {
   const name = escaped(module);
-  const folderOrSource = `${name}(?:/|\\.(?:pyi?|rb|[cm]?[jt]sx?)$)`;
+  const folderOrSource = `${name}(?:/|${module.includes(".") ? "$|" : ""}\\.(?:pyi?|rb|[cm]?[jt]sx?)$)`;
   const test = `test_${name}\\.py$|${name}_(?:test|spec)\\.(?:py|rb)$`;
   return new RegExp(`(?:^|/)(?:${folderOrSource}|${test})`);
 }
@@ -30,6 +30,8 @@ function ownFilePattern(module: string): RegExp {
 export function projectAt(folder: string, files: string[]): Project {
   const prefixes = [...new Set([realPath(folder), folder])].map((home) => path.join(home, path.sep));
   let byName: Map<string, string[]> | undefined;
+  const homes = [...new Set([folder, projectRoot(folder)])];
+  const declares = (module: string): boolean => homes.some((home) => isDependencyIn(home, module));
   return {
     isFile(file) {
       if (fs.existsSync(path.resolve(folder, file))) return true;
@@ -40,14 +42,14 @@ export function projectAt(folder: string, files: string[]): Project {
     },
     withoutFolder: (text) =>
       prefixes.reduce((result, prefix) => result.replaceAll(`file://${prefix}`, "").replaceAll(prefix, ""), text),
+    declares,
     owns(module) {
-      const homes = [...new Set([folder, projectRoot(folder)])];
       const ownNames = homes.flatMap((home) => [
         /^module (\S+)/m.exec(textIn(home, "go.mod"))?.[1],
         /"name":\s*"(.+?)"/.exec(textIn(home, "package.json"))?.[1],
       ]);
       if (ownNames.some((name) => name && `${module}/`.startsWith(`${name}/`))) return true;
-      if (homes.some((home) => isDependencyIn(home, module))) return false;
+      if (declares(module)) return false;
       const own = ownFilePattern(module);
       return files.some((file) => own.test(file));
     },

@@ -6,7 +6,6 @@ import type { FileIds, Tree } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { statusOf, type FileChange } from "../../findings/change";
 import { judgesTheCode } from "../../findings/source-text";
-import { configuresTests } from "../../findings/tests/test-config";
 import type { FileVersions, TestsAtApproval } from "../../history/events";
 import { testsDiffer } from "../mixed-files";
 import { isSettings, testSplit, type Role } from "../test-split";
@@ -103,9 +102,7 @@ export class TestFiles {
 
   /** Keeps each changed file that may have a part in the judging, so that later edits can be measured from it. */
   keep(base: string | null, changes: FileChange[]): TestsAtApproval {
-    const files = changes
-      .map(({ file }) => file)
-      .filter((file) => this.roleOf(file) !== "code" || judgesTheCode(file) || configuresTests(file));
+    const files = changes.map(({ file }) => file).filter((file) => this.roleOf(file) !== "code" || judgesTheCode(file));
     return { base, files: keepFiles(this.git.root, files, this.git.tree.files) };
   }
 }

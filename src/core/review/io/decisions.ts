@@ -1,9 +1,12 @@
+import { ownApproval } from "../../approval/own-edit";
 import type { CodeState } from "../../code/code-state";
 import { mergeBaseWith } from "../../code/io/base";
 import type { Codebase } from "../../code/io/codebase";
 import { commitOf } from "../../code/io/git";
 import { TaskError } from "../../common/errors";
+import type { Finding } from "../../findings/finding";
 import { notWithdrawn, sendBacksOf } from "../../history/decisions";
+import type { Acceptance } from "../../history/events";
 import type { Histories } from "../../history/io/histories";
 import type { Mask } from "../../secrets/mask";
 import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
@@ -49,7 +52,9 @@ export class Decisions {
     const { task } = this.file.require();
     const { approvalState, ended } = this.histories.of(task).status;
     if (!why.trim()) throw new TaskError("Say why the work is sent back.");
-    if (ended) throw new TaskError("The task has ended already. Start a new task for more work.");
+    const { approval } = this.histories.of(task);
+    const reopens = ended?.how === "finish" && !ended.elsewhere && !this.file.isArchived;
+    if (ended && !reopens) throw new TaskError("The task has ended already. Start a new task for more work.");
     if (approvalState === "unapproved")
       throw new TaskError("Approve the task before you send its work back.", "needs_person");
     const { fingerprint, git, tracked, notices } = await this.codeAsSeen(task);
@@ -57,6 +62,10 @@ export class Decisions {
     if (tracked && !git) throw new TaskError(`Nothing was sent back. ${notices.join(" ")}`);
     const journals = this.histories.journalsOf(task);
     journals.recordNotes(task, null);
+    if (reopens && approval) {
+      await this.file.edit(() => [{ kind: "setText", field: "status", text: "active" }]);
+      journals.decide(task, ownApproval(approval));
+    }
     journals.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
   }
 
@@ -73,17 +82,29 @@ export class Decisions {
     if (accepted.some((finding) => finding.id === id)) throw new TaskError(`The finding "${id}" is accepted already.`);
     const finding = findings.find((open) => open.id === id);
     if (!finding) throw new TaskError(`There is no open finding "${id}".`);
-    const message = this.mask(`${finding.file}: ${finding.message}`);
-    this.histories.journalsOf(task).decide(task, { kind: "accept", finding: id, message });
+    this.acceptAll(task, [finding]);
   }
 
-  unaccept(id: string): void {
-    const { task } = this.file.require();
+  acceptAll(task: Task, findings: Finding[]): void {
+    for (const { id, parts, file, message } of findings) {
+      const acceptance = { finding: id, ...(parts && { parts }), message: this.mask(`${file}: ${message}`) };
+      this.histories.journalsOf(task).decide(task, { kind: "accept", ...acceptance });
+    }
+  }
+
+  async unaccept(id: string): Promise<void> {
+    const { task, accepted } = (await this.assessor.assess()).snapshot;
+    const shown = accepted.find((finding) => finding.id === id);
+    const ids = new Set([id, ...(shown?.parts ?? [])]);
+    const isOfOldEdit = ({ isOfOldRules, message }: Acceptance): boolean =>
+      Boolean(isOfOldRules) &&
+      shown?.kind === "weakened_test" &&
+      (shown.files ?? [shown.file]).some((file) => message.startsWith(`${file}: `));
     this.histories.of(task).refuseIfFinished();
     const journals = this.histories.journalsOf(task);
-    const orders = notWithdrawn(journals.decisions(task), "accept").flatMap(({ finding, order }) =>
-      finding === id ? order : [],
-    );
+    const orders = notWithdrawn(journals.decisions(task), "accept")
+      .filter((each) => [each.finding, ...(each.parts ?? [])].some((part) => ids.has(part)) || isOfOldEdit(each))
+      .map(({ order }) => order);
     if (orders.length === 0) throw new TaskError(`No finding "${id}" was accepted.`);
     journals.decide(task, { kind: "withdraw", orders, what: "accept" });
   }
@@ -100,11 +121,11 @@ export class Decisions {
     await this.histories.adopt(this.file.require().task);
   }
 
-  retry(): void {
+  retry(answer = ""): void {
     const { task } = this.file.require();
     const journals = this.histories.journalsOf(task);
     journals.recordNotes(task, null);
-    journals.decide(task, { kind: "retry" });
+    journals.decide(task, { kind: "retry", answer: this.mask(answer.trim()) || undefined });
   }
 
   async moveBase(ref: string): Promise<string> {

@@ -6,6 +6,7 @@ import type { Codebase } from "../../code/io/codebase";
 import { TaskError } from "../../common/errors";
 import { decisionsFolder } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import type { Finding } from "../../findings/finding";
 import type { Signed, TaskEvent } from "../../history/events";
 import { saveFinishedWork } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
@@ -25,6 +26,8 @@ import { isLooping, type Snapshot } from "../../verdict/snapshot";
 import { toSecond } from "../../verdict/wording";
 import { completionRecord, isRecordLine } from "../completion-record";
 import type { Decisions } from "./decisions";
+
+const CHANGED_SINCE_REVIEW = "The work has changed since you reviewed it. Review it again.";
 
 const reasonsOf = ({ reasons }: Snapshot): string => reasons.map(reasonText).join(" ");
 
@@ -52,7 +55,7 @@ function signedOf(
     tracked,
     repository: repository && { branch: repository.branch, head: repository.head, base: repository.base },
     changes,
-    accepted: accepted.map((finding) => ({ ...finding, message: mask(finding.message) })),
+    accepted: accepted.map(({ parts: _, ...finding }) => ({ ...finding, message: mask(finding.message) })),
   };
 }
 
@@ -68,21 +71,30 @@ export class Ending {
     private readonly mask: Mask,
   ) {}
 
-  /** The claims that finishing would confirm. Refuses if more than claims stands between the task and `done`. */
-  async toSign(): Promise<{ claims: Criterion[]; workKey: string }> {
+  /** What finishing would confirm and accept. Refuses if more than that stands between the task and `done`. */
+  async toSign(): Promise<{ claims: Criterion[]; findings: Finding[]; workKey: string }> {
     const { snapshot } = await this.settled();
     if (!snapshot.finishable) {
       const kind = snapshot.verdict === "in_progress" ? "work_open" : "needs_person";
       throw new TaskError(`The task is not done. ${reasonsOf(snapshot)}`, kind);
     }
-    return { claims: snapshot.criteria.filter(({ state }) => state === "claimed"), workKey: snapshot.workKey };
+    const { criteria, findings, workKey } = snapshot;
+    return { claims: criteria.filter(({ state }) => state === "claimed"), findings, workKey };
   }
 
-  /** Confirms the claims that were shown, writes the proof into the file, and ends the task. `workKey` is what was shown. */
-  async finish(claims: Criterion[], workKey?: string): Promise<string | undefined> {
+  /**
+   * Confirms the claims and accepts the findings that were shown, writes the proof into the file, and ends the task.
+   * `workKey` names the work and the findings as they were shown.
+   */
+  async finish(claims: Criterion[], workKey: string): Promise<string | undefined> {
     const { file, histories, mask } = this;
-    if (claims.length > 0) await this.decisions.confirmAll((await this.settled(workKey)).snapshot.task, claims);
-    const { snapshot, code } = await this.settled(workKey);
+    const shown = await this.settled(workKey);
+    const { task, findings, finishable } = shown.snapshot;
+    if (finishable && claims.length > 0) await this.decisions.confirmAll(task, claims);
+    if (finishable) this.decisions.acceptAll(task, findings);
+    const { snapshot, code } = claims.length + findings.length > 0 ? await this.settled() : shown;
+    if (code.state.fingerprint !== shown.code.state.fingerprint)
+      throw new TaskError(CHANGED_SINCE_REVIEW, "needs_person");
     if (snapshot.verdict !== "done")
       throw new TaskError(`The task is no longer done. ${reasonsOf(snapshot)}`, "work_open");
     const journals = histories.journalsOf(snapshot.task);
@@ -150,7 +162,7 @@ export class Ending {
     const { snapshot, code } = await this.assessor.assess();
     if (snapshot.ended) throw new TaskError("The task has ended already.");
     if (workKey !== undefined && workKey !== snapshot.workKey)
-      throw new TaskError("The work has changed since you reviewed it. Review it again.", "needs_person");
+      throw new TaskError(CHANGED_SINCE_REVIEW, "needs_person");
     if (this.histories.journalsOf(snapshot.task).running.isRunning)
       throw new TaskError("Checks are still running. Finish the task once they have ended.", "work_open");
     if (isLooping(snapshot))

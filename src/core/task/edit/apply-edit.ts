@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { refusal, TaskError } from "../../common/errors";
 import { ESCAPINGS, type Entry, type Escaping, type NewItem } from "../entries";
 import { kindIn, unknownKind } from "../kinds";
-import { isGlobField, isTextField, type BoxField, type Field, type Splice } from "../model";
+import { isGlobField, isTextField, reflow, type BoxField, type Field, type Splice } from "../model";
+import { notesOf } from "../notes";
 import type { Reading } from "../read";
 import { applySplices } from "../source";
 import type { Edit } from "./edit";
@@ -165,4 +166,22 @@ export function addAll(reading: Reading, field: AppendedField, texts: string[]):
   return (
     addedAtOnce(reading, field, texts) ?? addAll(addAll(reading, field, texts.slice(0, half)), field, texts.slice(half))
   );
+}
+
+/** Adds to the file's notes. As with any edit, the result is refused if a field has changed. */
+export function withNote(reading: Reading, text: string): Reading {
+  const asEdit: Edit = { kind: "add", field: "blockers", item: { text } };
+  if (reading.error) return applyEdit(reading, asEdit);
+  validate(reading, asEdit);
+  const lengthOfNotes = ({ task }: Reading): number => notesOf(task).reduce((sum, note) => sum + note.text.length, 0);
+  for (const escaping of ESCAPINGS) {
+    const splices = reading.partFor("blockers")?.addNote?.({ text, escaping }) ?? [];
+    const after = reading.reread(applySplices(reading.text, splices));
+    const isAlone =
+      !after.error &&
+      !otherFieldChanged(asEdit, reading.task, after.task) &&
+      after.task.blockers.length === reading.task.blockers.length;
+    if (isAlone && lengthOfNotes(after) >= lengthOfNotes(reading) + reflow(text).length) return after;
+  }
+  throw refusal("The note could not be added to this file's notes.", "Write it into the file by hand.");
 }

@@ -3,12 +3,14 @@ import path from "node:path";
 import { isSharedPath } from "../../code/io/branches";
 import type { Codebase } from "../../code/io/codebase";
 import { gitLine } from "../../code/io/git";
+import { branchOfTask } from "../../code/io/own-branch";
 import { TaskError } from "../../common/errors";
 import { namesIn, textOf } from "../../common/io/paths";
 import { updateFile } from "../../common/io/safe-write";
 import { isTaskFileName } from "../../common/our-files";
 import type { Histories } from "../../history/io/histories";
 import { lastTakenFile } from "../../history/io/task-lock";
+import { branchOf } from "../../history/io/worktrees";
 import {
   branchKeyOf,
   branchTaskNameIn,
@@ -64,7 +66,7 @@ export class Lifecycle {
   }
 
   /**
-   * Where branches share this file's path, names a file beside it for the next task, and makes that the branch's own.
+   * Where branches share this file's path, or it holds another branch's task, names a file beside it for the next task, and makes that the branch's own.
    * While the branch's own file `isOpen`, it is the answer, so that creating a task there is refused.
    */
   async fileForBranch(goal: string, isOpen: (file: string) => boolean): Promise<string | undefined> {
@@ -72,10 +74,15 @@ export class Lifecycle {
     const { root } = codebase;
     const folder = path.dirname(this.file.path);
     const key = branchKeyOf(folder);
-    if (!root || !key || this.isOpen || !codebase.isTrusted()) return undefined;
+    if (!root || !key || !codebase.isTrusted()) return undefined;
+    const { task } = this.file;
+    const own = task && this.isOpen ? branchOfTask(this.histories.of(task)) : undefined;
+    const isLeftBehind =
+      own !== undefined && own !== branchOf(root) && (await codebase.taskTextAt("HEAD")) === undefined;
+    if (this.isOpen && !isLeftBehind) return undefined;
     const earlier = branchTaskNameIn(folder);
     if (earlier && isOpen(path.join(folder, earlier))) return path.join(folder, earlier);
-    if (!(await isSharedPath(root, codebase.taskPathIn(root)))) return undefined;
+    if (!isLeftBehind && !(await isSharedPath(root, codebase.taskPathIn(root)))) return undefined;
 
     const stem = slugOf(goal.trim() || ((await gitLine(root, ["branch", "--show-current"])) ?? ""));
     const taken = namesIn(folder).map((name) => name.toLowerCase());

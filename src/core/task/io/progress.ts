@@ -11,12 +11,13 @@ import type { Histories } from "../../history/io/histories";
 import { untickAfter } from "../../review/confirmations";
 import type { Mask } from "../../secrets/mask";
 import { codeSpan } from "../commands";
-import { applyEdit } from "../edit/apply-edit";
+import { applyEdit, withNote } from "../edit/apply-edit";
 import type { Target } from "../edit/change";
 import type { Edit } from "../edit/edit";
 import { findTarget } from "../item-keys";
 import type { ItemNumber } from "../item-number";
 import type { Task } from "../model";
+import type { Reading } from "../read";
 import { updateKeepingWords } from "./keep-words";
 import type { TaskFile } from "./task-file";
 
@@ -32,10 +33,15 @@ export const numberOf = (task: Task, item: ItemRef): ItemNumber =>
   "number" in item ? item : { field: item.field, number: findTarget(task, item) + 1 };
 
 export interface Note {
+  /** For the file's notes. */
+  text?: string;
   status?: string;
   next?: string;
   handBack?: string;
 }
+
+export const HANDED_BACK =
+  'The task now waits for the user, who sees your question in the Task State panel and in "taskstate status". Say it in your reply too, and stop. Their answer comes with the next prompt.';
 
 /** What anyone may write into the task file. Edits to the definition count once a person approves them. */
 export class Progress {
@@ -100,18 +106,19 @@ export class Progress {
   }
 
   /** Resolves to a copy of the file, if someone's words were replaced. */
-  async note({ status, next, handBack }: Note): Promise<string | undefined> {
+  async note({ text, status, next, handBack }: Note): Promise<string | undefined> {
     const { file, histories, mask } = this;
     histories.of(file.require().task).refuseIfFinished();
-    if (status === undefined && next === undefined && handBack === undefined)
-      throw new TaskError("Give a status, a next step or a reason to stop and ask.");
+    if ([text, status, next, handBack].every((each) => each === undefined))
+      throw new TaskError("Give a note, a status, a next step or a reason to stop and ask.");
     if (handBack?.trim() === "") throw new TaskError("Say what you need a person for.");
     const set = (field: "status" | "nextStep", text?: string): Edit[] =>
       text === undefined ? [] : [{ kind: "setText", field, text: mask(text) }];
     const edits = [...set("status", status), ...set("nextStep", next)];
+    const noted = (reading: Reading): Reading => (text === undefined ? reading : withNote(reading, mask(text.trim())));
     const written =
-      edits.length > 0
-        ? await updateKeepingWords(file, histories.folder, (reading) => edits.reduce(applyEdit, reading))
+      edits.length > 0 || text !== undefined
+        ? await updateKeepingWords(file, histories.folder, (reading) => edits.reduce(applyEdit, noted(reading)))
         : undefined;
     const task = written?.task ?? file.require().task;
     if (handBack)

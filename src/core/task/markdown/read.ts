@@ -12,6 +12,7 @@ import {
   type Splice,
   type TextField,
 } from "../model";
+import { isNotesName } from "../notes";
 import { stateAtStart } from "../progress-words";
 import type { Source } from "../source";
 import { isPlaceholder, isPlaceholderWithRemark } from "../values";
@@ -29,7 +30,7 @@ import { linesOfPlace, type Place } from "./place";
 import { extrasOf, proseOf } from "./prose";
 import { MarkdownSite } from "./site";
 import { codeIn, unrunIn } from "./verification";
-import { appendItem, createField, headingFor, insertAfterItem } from "./write";
+import { appendItem, appendNote, createField, headingFor, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
 const TOP_ONLY = new Set<string>(["id", "title", "kind", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
@@ -91,6 +92,12 @@ export class MarkdownPart implements Part {
     if (field === "maxAttempts" && this.stopWhen)
       return [appendItem(this.source, this.stopWhen.holder, this.stopWhen.sibling, field, item)];
     return [createField(this.source, this.root, this.skip, field, item)];
+  }
+
+  addNote(note: NewItem): Splice[] {
+    const isNotes = (block: Block): boolean =>
+      block.kind === "heading" && block !== this.title && isNotesName(block.raw);
+    return [appendNote(this.source, this.root, this.skip, descendants(this.root).findLast(isNotes), note)];
   }
 
   nameHeading(line: number, field: Field): Splice[] {

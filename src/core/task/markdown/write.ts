@@ -173,7 +173,25 @@ export function createField(source: Source, root: Block, skip: number, field: Fi
   return createSection(source, root, skip, field, item);
 }
 
-function createSection(source: Source, root: Block, skip: number, field: Field, item: NewItem): Splice {
+/** A note is written as a blocker is, and a new section of them stands where blockers would. */
+export function appendNote(
+  source: Source,
+  root: Block,
+  skip: number,
+  section: Block | undefined,
+  note: NewItem,
+): Splice {
+  if (!section) return createSection(source, root, skip, "blockers", note, "Notes");
+  return appendItem(
+    source,
+    section,
+    section.children.findLast(({ kind }) => kind !== "heading"),
+    "blockers",
+    note,
+  );
+}
+
+function createSection(source: Source, root: Block, skip: number, field: Field, item: NewItem, name?: string): Splice {
   const all = descendants(root);
   const topic = sectionFor(field);
   const known = all.filter(
@@ -185,7 +203,7 @@ function createSection(source: Source, root: Block, skip: number, field: Field, 
   const body = itemLines(field, item, isTextField(field) && field !== "maxAttempts" ? "" : "- ");
   // As the only heading of a file, "## Steps" would be read as its title.
   const isKey = topic === "steps" && !all.some(({ kind }) => kind === "heading");
-  const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${headingFor(topic)}`;
+  const heading = isKey ? "Steps:" : `${"#".repeat(level)} ${name ?? headingFor(topic)}`;
   const section = `${heading}${hasGapBelowHeadings(source) ? "\n\n" : "\n"}${body}`;
   const order = Object.keys(HEADINGS);
   const follower = known.find(

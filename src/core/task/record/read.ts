@@ -12,6 +12,7 @@ import {
   type Problem,
   type Splice,
 } from "../model";
+import { isNotesName } from "../notes";
 import type { Source } from "../source";
 import { attributeOf, isUnreadCheckKey, recordKeyMeaning, type Attribute, type Meaning } from "../synonyms";
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun-commands";
@@ -72,6 +73,15 @@ export class RecordPart implements Part {
     return pair.value.kind === "mapping"
       ? this.writer.addPair(pair.value, key, value)
       : [this.writer.replace(pair, { [key]: value }, owner.flow)];
+  }
+
+  addNote({ text }: NewItem): Splice[] {
+    const pair = this.unknown.find(({ key }) => isNotesName(key));
+    if (!pair) return this.writer.addPair(this.root, "notes", [text]);
+    const { value } = pair;
+    if (value.kind === "sequence") return this.writer.addItem(value, text);
+    if (value.kind === "mapping") return [];
+    return [this.writer.replace(pair, [this.textOf(value), text].filter(Boolean), this.root.flow)];
   }
 
   /** An item's check, with the options that go with it. */

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { commandsOf } from "../../approval/definition";
 import { readAnewNotice } from "../../approval/wording";
@@ -6,6 +7,7 @@ import { gitFailure, type Codebase } from "../../code/io/codebase";
 import { envFilesOf } from "../../code/io/ignored-files";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
+import type { PresentTests } from "../../findings/accepted";
 import type { TaskEvent } from "../../history/events";
 import { timeOfLastFinish } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
@@ -27,7 +29,7 @@ import { JudgedCode } from "./judged-code";
 export interface AssessOptions {
   /** From a caller that watches the code and counts its changes. Git is asked once for each count. */
   codeVersion?: number;
-  /** Look at the repository even for a plain checklist. */
+  /** Look at the repository even for a plain checklist or a past task. */
   withChanges?: boolean;
   /** For `verify`: measure from this commit, and believe these runs only. */
   base?: string;
@@ -115,8 +117,10 @@ export class Assessor {
   private async asItIs(history: TaskHistory, problems: Problem[], options: AssessOptions): Promise<Judged> {
     const { file, histories, codebase } = this;
     const { task, events, status } = history;
-    // What has changed since is not the work of a task that ended elsewhere.
-    const withChanges = !status.ended?.elsewhere && (!status.checklist || Boolean(options.withChanges));
+    const awaitedBranch = await codebase.awaitedBranch(history);
+    // What has changed since is not the work of a task that ended elsewhere, or that is another branch's.
+    const withChanges =
+      !status.ended?.elsewhere && !awaitedBranch && (!status.checklist || Boolean(options.withChanges));
     // A plain checklist costs no git process, unless a confirmation has to be dated.
     const needsCode = withChanges || events.some(({ kind }) => kind === "confirm");
     const code = needsCode
@@ -142,12 +146,26 @@ export class Assessor {
       proofBasis: referenceOf(history.definition, diff, options.base !== undefined).basis,
       hasNewTests: code.hasNewTests,
       changedTests: code.changedTests,
-      unapprovedTests: history.approval ? (code.testChanges ?? []).map(({ file }) => file) : [],
+      editedTests: history.approval && code.editedTests,
+      presentTests: this.presentTests(history, state),
+      commits: diff?.commits,
+      awaitedBranch,
+      unapprovedTests:
+        history.approval && history.definition.requiresProof ? (code.testChanges ?? []).map(({ file }) => file) : [],
       notices: this.noticesOn(history, code, options),
       onlyRuns: options.onlyRuns,
       ownBase: options.base !== undefined,
     });
     return { judgement, code };
+  }
+
+  private presentTests({ events, definition }: TaskHistory, state: CodeState): PresentTests | undefined {
+    const root = state.git?.root;
+    if (!root || !events.some((event) => event.kind === "accept" && event.isOfOldRules)) return undefined;
+    return {
+      version: this.codebase.version(state, definition).tests,
+      writtenAt: (file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? Infinity,
+    };
   }
 
   private noticesOn(history: TaskHistory, { state, diff }: JudgedCode, { base }: AssessOptions): string[] {
@@ -171,7 +189,15 @@ export class Assessor {
     const notices = ending.elsewhere && ending.signed ? [FINISHED_THERE] : [];
     const input = { file: file.path, taskPath: codebase.taskPathIn(root), history, problems, notices };
     const judgement = judgeAsEnded(input, ending, root);
-    if (ending.signed || file.isArchived) return { judgement, code: new JudgedCode(unknownCodeState()) };
+    const none = new JudgedCode(unknownCodeState());
+    if (ending.signed?.tracked && !ending.elsewhere && (options.withChanges === true || !file.isArchived)) {
+      const now = await this.codeOf(history, { ...options, withChanges: false });
+      const { fingerprint } = ending.signed;
+      const isSame = !now.state.git || now.state.fingerprint === fingerprint || now.isOfContent(fingerprint);
+      const changedSinceFinish = isSame ? null : (now.changedSince(fingerprint, this.histories.folder) ?? []);
+      return { judgement: { ...judgement, changedSinceFinish }, code: none };
+    }
+    if (ending.signed || file.isArchived) return { judgement, code: none };
     // Format 1 kept no changes with an ending. Git still has them until the code moves on.
     const present = await this.asItIs(history, problems, options);
     const { repository, changes, accepted } = present.judgement;
@@ -209,6 +235,7 @@ export class Assessor {
     }
     if (!diff || !state.git) return new JudgedCode(state);
     const { definition } = history;
-    return new JudgedCode(state, diff, { definition, testFiles: codebase.testFiles(state, definition) });
+    const { approvedFiles } = referenceOf(definition, diff, base !== undefined);
+    return new JudgedCode(state, diff, { definition, testFiles: codebase.testFiles(state, definition), approvedFiles });
   }
 }

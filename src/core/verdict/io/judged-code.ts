@@ -4,7 +4,9 @@ import { isAgentSettings } from "../../code/io/agent-setup";
 import type { Diff } from "../../code/io/codebase";
 import { differingFiles, fingerprintOf } from "../../code/tree";
 import { relativePath } from "../../common/io/paths";
-import type { FileChange } from "../../findings/change";
+import type { FileChange, Found } from "../../findings/change";
+import { editedTests } from "../../findings/tests/edited-tests";
+import type { FileVersions } from "../../history/events";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
 import type { TestFiles } from "../../proof/io/approved-tests";
 
@@ -13,15 +15,16 @@ export class JudgedCode {
   readonly changedTests?: Set<string>;
   /** A test was added or edited. */
   readonly hasNewTests?: boolean;
-  /** How the tests differ from the approved ones, where proof is on. */
+  /** How the tests differ from the approved ones. */
   readonly testChanges?: FileChange[];
+  readonly editedTests?: Found[];
   private readonly changedFiles = new Map<string, string[]>();
   private ofContent?: string;
 
   constructor(
     readonly state: CodeState,
     readonly diff?: Diff,
-    work?: { definition: Definition; testFiles: TestFiles | undefined },
+    work?: { definition: Definition; testFiles: TestFiles | undefined; approvedFiles: FileVersions },
   ) {
     if (!diff || !work?.testFiles) return;
     const { definition, testFiles } = work;
@@ -29,8 +32,9 @@ export class JudgedCode {
       diff.changes.map(({ file }) => file).filter((file) => testFiles.roleOf(file) === "test"),
     );
     this.hasNewTests = diff.changes.some((change) => testFiles.isToTest(change));
-    if (definition.requiresProof && commandsOf(definition).length > 0)
-      this.testChanges = testFiles.changesSince(diff.approvedFiles, diff.changes);
+    if (commandsOf(definition).length === 0) return;
+    this.testChanges = testFiles.changesSince(work.approvedFiles, diff.changes);
+    this.editedTests = editedTests(this.testChanges);
   }
 
   /** Whether the fingerprint covers a file. A tracked file counts, whatever its name. */

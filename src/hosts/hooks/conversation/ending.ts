@@ -48,5 +48,15 @@ function asksQuestion(words: string): boolean {
   return (isQuestion(lines.at(-1)) || isQuestion(beforeList)) && !SAYS_DONE.some((pattern) => pattern.test(statements));
 }
 
-export const onlyPauses = ({ interrupted, isSubagent, fields }: Payload): boolean =>
-  interrupted || isSubagent || fields.permission_mode === "plan" || asksQuestion(lastWords(fields));
+/** Claude stops to wait for its own commands, and is woken when they end. A server that it left running excuses no "done". */
+function waitsForCommand({ background_tasks: tasks }: Fields, words: string): boolean {
+  const isRunning = (task: unknown): boolean =>
+    ["running", "pending"].includes(stringIn(fieldsOf(task), "status") ?? "running");
+  return Array.isArray(tasks) && tasks.some(isRunning) && !SAYS_DONE.some((pattern) => pattern.test(words));
+}
+
+export function onlyPauses({ interrupted, isSubagent, fields }: Payload): boolean {
+  if (interrupted || isSubagent || fields.permission_mode === "plan") return true;
+  const words = lastWords(fields);
+  return asksQuestion(words) || waitsForCommand(fields, words);
+}

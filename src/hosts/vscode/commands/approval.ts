@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import {
+  awaitsProof,
   commandsOf,
   definitionText,
   differenceText,
@@ -35,7 +36,8 @@ export async function approveTask(session: Session, documents: Documents, button
     const hasCommands = commandsOf(definition).length > 0;
     const notes = section("Since the last approval", differences.map(differenceText)) + section("Warnings", warnings);
     const tests = section("Counted as tests", proposal.testFiles ? testFilesLines(proposal.testFiles) : []);
-    const question = hasCommands ? "Approve this task, and let its checks run?" : "Approve this task?";
+    const verb = snapshot.ended ? "Reopen and approve" : "Approve";
+    const question = `${verb} this task${hasCommands ? ", and let its checks run" : ""}?`;
     const choice = await documents.ask(
       question,
       "Task to Approve.txt",
@@ -88,4 +90,6 @@ export async function pinTests(session: Session, documents: Documents): Promise<
   if (!choice) return;
   await service.approvals.approve(proposal);
   service.editing.noteFinal("Tests approved");
+  // With other approved tests, the proof has to be drawn up again.
+  if (awaitsProof(await service.snapshot())) await vscode.commands.executeCommand("taskState.runStale");
 }

@@ -74,7 +74,7 @@ export function checkCommands(session: Session, runs: Runs): Commands {
       await session.codeChanged();
       const { snapshot } = await session.current();
       const commands = staleAndFailed(snapshot);
-      if (commands.length === 0 && !awaitsProof(snapshot)) throw new TaskError("No result is stale or failed.");
+      if (commands.length === 0 && !awaitsProof(snapshot)) throw new TaskError("Every check has passed on this code.");
       await runs.run(commands);
     },
 

@@ -80,9 +80,17 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     },
 
     async retry() {
-      const { editing, decisions } = (await session.current()).service;
-      decisions.retry();
-      editing.noteFinal("More attempts allowed");
+      const { service, snapshot } = await session.current();
+      const typed = session.typed.box(service.file, "answer");
+      const { handBack } = snapshot;
+      const answer =
+        handBack === null
+          ? ""
+          : await askText({ title: "Answer the Agent", prompt: clip(handBack, 600), isOptional: true, typed });
+      if (answer === undefined) return;
+      service.decisions.retry(answer);
+      typed.keep(undefined);
+      service.editing.noteFinal(handBack === null ? "More attempts allowed" : "Question answered");
     },
 
     async adopt() {

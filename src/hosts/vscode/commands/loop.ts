@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import {
   commandOfAgent,
+  commandsOf,
   DEFAULT_LIMITS,
   isLooping,
   LONGEST_MINUTES,
@@ -30,8 +31,9 @@ const EDIT = "Edit Command...";
 /** It is kept with the user's own state, which no project can write. */
 const LAST_COMMAND = "lastLoopCommand";
 
-function limitsInSettings(): Limits {
-  const limit = (name: keyof Limits, most: number): number => {
+function limitsInSettings({ mayReportCost }: AgentCommand): Limits {
+  const maxCost = settings().get<unknown>("loop.maxCost");
+  const limit = (name: Exclude<keyof Limits, "maxCost">, most: number): number => {
     const value = settings().get<unknown>(`loop.${name}`);
     return typeof value === "number" && value > 0 ? Math.min(value, most) : DEFAULT_LIMITS[name];
   };
@@ -39,6 +41,7 @@ function limitsInSettings(): Limits {
     rounds: Math.ceil(limit("rounds", 1e6)),
     minutes: limit("minutes", LONGEST_MINUTES),
     roundMinutes: limit("roundMinutes", LONGEST_MINUTES),
+    ...(mayReportCost && typeof maxCost === "number" && maxCost > 0 && { maxCost }),
   };
 }
 
@@ -50,13 +53,21 @@ const askCommand = (typed: TypedInBox, value?: string): Thenable<string | undefi
     prompt: "The command that starts your agent. It gets the prompt on standard input.",
   });
 
-async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Promise<AgentCommand | undefined> {
+/** A known agent is remembered by its name alone, since its command depends on the task. */
+type LastAgent = AgentCommand & { isUsual?: boolean };
+
+async function pickAgent(
+  last: LastAgent | undefined,
+  checks: string[],
+  typed: TypedInBox,
+): Promise<LastAgent | undefined> {
   const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
     label: LOOP_AGENTS[id].name,
     description: programOf(id) ? undefined : "not installed",
-    agent: commandOfAgent(id),
+    agent: { ...commandOfAgent(id, checks), isUsual: true },
   }));
-  const isLast = ({ agent }: { agent: AgentCommand }): boolean => agent.command === last?.command;
+  const isLast = ({ agent }: { agent: AgentCommand }): boolean =>
+    agent.command === last?.command || (last?.isUsual === true && agent.name === last.name);
   const own =
     last && !known.some(isLast) ? [{ label: asLabel(last.command), description: "used last", agent: last }] : [];
   const installed = known.filter(({ description }) => !description);
@@ -76,15 +87,16 @@ async function pickAgent(last: AgentCommand | undefined, typed: TypedInBox): Pro
 }
 
 export function loopCommands(session: Session, documents: Documents, loops: Loops, memory: vscode.Memento): Commands {
-  async function agreedCommand({ folder, definition }: Snapshot, limits: Limits): Promise<AgentCommand | undefined> {
+  async function agreedCommand({ folder, definition }: Snapshot): Promise<AgentCommand | undefined> {
     const typed = session.typed.box("agentCommand");
-    let agent = await pickAgent(memory.get<AgentCommand>(LAST_COMMAND), typed);
+    let agent = await pickAgent(memory.get<LastAgent>(LAST_COMMAND), commandsOf(definition), typed);
     while (agent) {
-      const text = proposalText(agent.command, projectRoot(folder), limits, definition.requiresProof);
+      const text = proposalText(agent.command, projectRoot(folder), limitsInSettings(agent), definition.requiresProof);
       const choice = await documents.ask("Run the agent until the work is proven?", "Agent.txt", text, [START, EDIT]);
       if (choice === START) typed.keep(undefined);
       if (choice !== EDIT) return choice ? agent : undefined;
-      agent = { ...agent, command: (await askCommand(typed, agent.command)) ?? agent.command };
+      const command: string | undefined = await askCommand(typed, agent.command);
+      if (command !== undefined) agent = { ...agent, command, isUsual: false };
     }
     return undefined;
   }
@@ -94,14 +106,13 @@ export function loopCommands(session: Session, documents: Documents, loops: Loop
       const { service, snapshot } = await session.current();
       // This throws if the task cannot be looped, before the user is asked anything.
       service.looping.taskToLoop();
-      const limits = limitsInSettings();
-      const agent = await agreedCommand(snapshot, limits);
+      const agent = await agreedCommand(snapshot);
       if (!agent) return;
       await memory.update(LAST_COMMAND, agent);
       await saveProject(service);
       if (taskKeyOf((await session.current()).snapshot) !== taskKeyOf(snapshot))
         throw new TaskError("Another task is on show by now. No agent was started.");
-      await loops.run(snapshot, agent, limits);
+      await loops.run(snapshot, agent, limitsInSettings(agent));
     },
 
     async stopLoop() {

@@ -1,6 +1,17 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { clip, fullName, reflow, TaskError, testsFirst, titleOf, type JudgedCode, type Snapshot } from "../../../core";
+import {
+  clip,
+  findingText,
+  finishLabel,
+  fullName,
+  reflow,
+  TaskError,
+  testsFirst,
+  titleOf,
+  type JudgedCode,
+  type Snapshot,
+} from "../../../core";
 import type { Documents } from "../documents";
 import { finishReviewed, sendBack } from "../panel/requests";
 import type { Session } from "../session/session";
@@ -48,14 +59,16 @@ export function reviewCommands(session: Session, documents: Documents): Commands
     async finish() {
       const { service } = await session.current();
       await saveProject(service);
-      const { claims, workKey } = await service.ending.toSign();
+      const { claims, findings, workKey } = await service.ending.toSign();
       const effect = "The changed files and the passing results are written into the task file.";
+      const list = (title: string, lines: string[]): string =>
+        lines.length > 0 ? `${title}\n${lines.map((line) => `  - ${reflow(line)}`).join("\n")}\n\n` : "";
       const text =
-        claims.length > 0
-          ? `You confirm that these are true:\n${claims.map((claim) => `  - ${reflow(fullName(claim))}`).join("\n")}\n\n${effect}`
-          : effect;
-      const button = claims.length > 0 ? "Confirm and Finish" : "Finish";
-      if (!(await documents.ask("Finish this task?", "Criteria to Confirm.txt", text, [button]))) return;
+        list("You accept these findings:", findings.map(findingText)) +
+        list("You confirm that these are true:", claims.map(fullName)) +
+        effect;
+      const button = finishLabel(claims.length, findings.length);
+      if (!(await documents.ask("Finish this task?", "What You Sign.txt", text, [button]))) return;
       const claimKeys = claims.map(({ key }) => key);
       await finishReviewed(session, service, workKey, claimKeys);
     },

@@ -38,6 +38,8 @@ const withoutNameLists = (run: Run): Run => ({
   ...run,
   failedTests: [],
   passedTests: [],
+  lines: [],
+  errors: [],
   rewritten: [],
   outputs: [],
   named: [],

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import {
   clip,
   criterionNotes,
+  isLooping,
   passesInFull,
   TaskError,
   taskKeyOf,
@@ -132,6 +133,8 @@ export class Runs implements vscode.Disposable {
     if (!vscode.workspace.isTrusted) throw new TaskError("Checks do not run in Restricted Mode.");
     const { service, snapshot } = await this.session.current();
     this.refuseSecondSeries();
+    if (isLooping(snapshot))
+      throw new TaskError("An agent is running on this task, and its checks are run after each round.");
     if (service.checks.unapproved(commands).length > 0 && !(await this.approve())) return [];
     // Another may have begun while the question was open.
     this.refuseSecondSeries();
