@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { outcomeOf } from "../../src/core/check/results/outcome";
 import { RUNNERS, runnerStartedBy } from "../../src/core/check/runners/table";
-import { endsInHead, mayExpectFailure, partsOf, soleCommandOf } from "../../src/core/check/shell/command-line";
+import { endsInHead, mayExpectFailure, soleCommandOf } from "../../src/core/check/shell/command-line";
 import { parseShell } from "../../src/core/check/shell/parse";
 import { cannotFail, planCheck } from "../../src/core/check/shell/plan";
 import { withoutWrappers } from "../../src/core/check/shell/programs";
-import { commandsOfCheck } from "../../src/core/findings/scripts/script-commands";
 
 test.each([
   ["x | tail", "fails"],
@@ -19,10 +18,9 @@ test.each([
   ["x || true", "ignored"],
   ["(x | tail) || echo failed", "ignored"],
   ["x &", "ignored"],
-])("in `%s`, the run and the findings agree about x: %s", (text, effect) => {
+])("in `%s`, what a failure of x does: %s", (text, effect) => {
   const { effects } = planCheck(text, parseShell(text));
   expect([...effects].find(([{ name }]) => name === "x")[1]).toBe(effect);
-  expect(commandsOfCheck(text).find(({ words }) => words[0] === "x").counts).toBe(effect !== "ignored");
 });
 
 test.each([
@@ -45,7 +43,6 @@ test("no two runners have one command", () => {
 });
 
 test("what only looks like an operator is none", () => {
-  expect(partsOf("a 'b; c' && d || true; e")).toEqual(["a 'b; c'", "d || true", "e"]);
   expect(["x | head -1", "echo 'x | head'", "x | head | wc"].map(endsInHead)).toEqual([true, false, false]);
   expect(["! x", "sh -c 'x | grep a'", "[ ! -f a ] && x"].map(mayExpectFailure)).toEqual([true, true, false]);
 });
@@ -69,5 +66,4 @@ test.each([
   ["errors", ") ".repeat(50_000)],
 ])("a text with endless %s is not read, and nothing is assumed of it", (_, text) => {
   expect([parseShell(text), cannotFail(text)]).toEqual([undefined, false]);
-  expect(commandsOfCheck(text).filter(({ counts }) => !counts)).toEqual([]);
 });

@@ -4,7 +4,8 @@ import { readDiff } from "../../src/core/findings/findings";
 import { filesRunBy } from "../../src/core/findings/scripts/expansion";
 import { judgesTheCode } from "../../src/core/findings/source-text";
 import { withoutInlineTests } from "../../src/core/findings/tests/inline-tests";
-import { testFindings } from "../../src/core/findings/tests/test-findings";
+import { bySubject } from "../../src/core/findings/subjects";
+import { editedTests } from "../../src/core/findings/tests/edited-tests";
 
 const JS =
   'test("adds", () => {\n  assert.equal(add(1, 2), 3);\n  assert.equal(add(0, 0), 0);\n});\n\ntest("negates", () => {\n  expect(negate(4)).toBe(-4);\n});\n';
@@ -30,6 +31,8 @@ const FILES = {
     'class TestSum:\n    def test_near(self) -> None:\n        """Adds."""\n        assert is_even(4)\n        assert add(0.1, 0.2) == pytest.approx(0.3)\n',
   "shape.test.js":
     'test("shapes", () => {\n  const box = make();\n  assert.ok(box.open);\n  expect(box).toEqual({ w: 1, h: 2 });\n  expect(() => make(-1)).toThrow("negative");\n});\n',
+  "head.test.js": 'import { add } from "./sum.js";\ntest("a", () => {});\n',
+  "__snapshots__/sum.snap": "exports[`adds`] = `3`;\n",
   "sum_test.go": GO,
   "src/lib.rs": RS,
   "src/test/java/SumTest.java": JAVA,
@@ -62,7 +65,7 @@ const FILES = {
 };
 
 /** Each edit is a file, what to replace and its replacement. With no pattern the file is written whole; null deletes it. */
-async function findingsFor(edits, scope = {}) {
+function changesOf(edits) {
   const now = { ...FILES };
   for (const [file, from, to] of edits) {
     const text = to === undefined ? from : now[file].replace(from, to);
@@ -73,9 +76,13 @@ async function findingsFor(edits, scope = {}) {
     const status = !FILES[file] ? "added" : now[file] === null ? "deleted" : "modified";
     return { file, status, before: FILES[file] ?? "", after: now[file] ?? "", id: now[file] ?? "" };
   });
+  return { changes, now };
+}
+
+async function findingsFor(edits, scope = {}) {
+  const { changes, now } = changesOf(edits);
   const search = async () => Object.entries(now).map(([file, text]) => ({ file, text: text ?? "" }));
-  const checks = { folder: "", commands: COMMANDS, readText: (file) => now[file] ?? undefined };
-  return (await readDiff({ changes, scope: { allow: [], forbid: [], ...scope }, ...checks, search })).findings;
+  return (await readDiff({ changes, scope: { allow: [], forbid: [], ...scope }, folder: "", search })).findings;
 }
 
 const GUILTY = {
@@ -87,19 +94,6 @@ const GUILTY = {
     ["only", /marked "only"/, ["sum.test.js", 'test("adds', 'test.only("adds']],
     ["todo", /marked "todo"/, ["sum.test.js", '"adds", ', '"adds", { todo: true }, ']],
     ["an early return", /returns before/, ["sum.test.js", "() => {\n", "() => {\n  return;\n"]],
-    ["a removed assertion", /1 assertion fewer/, ["sum.test.js", "  assert.equal(add(0, 0), 0);\n", ""]],
-    ["a commented assertion", /commented out/, ["sum.test.js", "assert.equal(add(0", "// assert.equal(add(0"]],
-    ["a trivial assertion", /always true/, ["sum.test.js", "expect(negate(4)).toBe(-4)", "expect(true).toBe(true)"]],
-    ["a looser matcher", /no longer compares/, ["sum.test.js", "toBe(-4)", "toBeDefined()"]],
-    ["a negated assertion", /the opposite/, ["sum.test.js", ".toBe", ".not.toBe"]],
-    ["a pattern for a value", /from -4 to \/is not; 4\/i\./, ["sum.test.js", "toBe(-4)", "toMatch( /is not; 4/i )"]],
-    ["an edited expectation", /from 3 to 4/, ["sum.test.js", "2), 3)", "2), 4)"]],
-    [
-      "an edit under a new name",
-      /from -4 to 4/,
-      ["sum.test.js", "toBe(-4)", "toBe(4)"],
-      ["sum.test.js", "negates", "keeps"],
-    ],
     [
       "pytest skip",
       /"test_adds" is now skipped/,
@@ -110,18 +104,7 @@ const GUILTY = {
       /"test_negates" is now expected to fail/,
       ["test_sum.py", "def test_neg", "@pytest.mark.xfail\ndef test_neg"],
     ],
-    ["assert True", /always true/, ["test_sum.py", "negate(4) == -4", "True"]],
-    ["or True", /always true/, ["test_sum.py", "== -4", "== -4 or True"]],
-    ["a Python expectation", /from 3 to 2/, ["test_sum.py", "== 3", "== 2"]],
     ["a Python test renamed out of sight", /"test_adds" was deleted/, ["test_sum.py", "def test_adds", "def old_adds"]],
-    ["a dropped case", /1 case fewer/, ["test_rows.py", ", (3, 6)", ""]],
-    ["an edited case", /from 6 to 7/, ["test_rows.py", "6)", "7)"]],
-    [
-      "a test moved out of collection",
-      /does not collect/,
-      ["tests/old_rows.py", FILES["test_rows.py"]],
-      ["test_rows.py", null],
-    ],
     [
       "a swallowed assertion",
       /ignores a failed/,
@@ -132,51 +115,11 @@ const GUILTY = {
       ],
     ],
     ["t.Skip", /can now be skipped/, ["sum_test.go", "\twant", '\tt.Skip("flaky")\n\twant']],
-    ["a Go expectation", /from 3 to 5/, ["sum_test.go", "want := 3", "want := 5"]],
-    ["a removed Go check", /1 assertion fewer/, ["sum_test.go", /\tif got[^}]*\}\n/, "\t_ = want\n"]],
     ["#[ignore]", /"adds" is now skipped/, ["src/lib.rs", "#[test]", "#[test]\n    #[ignore]"]],
-    ["a Rust expectation", /from 3 to 9/, ["src/lib.rs", "2), 3)", "2), 9)"]],
     ["@Disabled", /"adds" is now skipped/, ["src/test/java/SumTest.java", "@Test", "@Disabled\n  @Test"]],
-    ["a Java expectation", /from 3 to 1/, ["src/test/java/SumTest.java", "(3, ", "(1, "]],
-    ["a script that always passes", /\|\| true/, ["package.json", "vitest run", "vitest run || true"]],
-    ["a script that runs nothing", /no longer runs tests/, ["package.json", "vitest run", "echo ok"]],
-    [
-      "a script cut to one file",
-      /runs only a\/one\.test\.js/,
-      ["package.json", "vitest run", "vitest run a/one.test.js"],
-    ],
-    ["an excluded test", /exclude a\/hard/, ["vitest.config.js", "include:", 'exclude: ["a/hard.test.js"], include:']],
-    ["a filter in .mocharc", /fgrep easy/, [".mocharc.json", '{ "fgrep": "easy" }\n']],
-    ["a filter in mocha.opts", /--grep easy/, ["test/mocha.opts", "--bail\r\n--grep easy\r\n"]],
-    [
-      "a filter for Mocha in package.json",
-      /grep easy/,
-      ["package.json", '"version"', '"mocha": { "grep": "easy" }, "version"'],
-    ],
-    [
-      "one file for Mocha in package.json",
-      /runs only a\.js/,
-      ["package.json", '"version"', '"mocha": { "spec": "a.js" }, "version"'],
-    ],
-    [
-      "a filter for Jest in package.json",
-      /testNamePattern easy/,
-      ["package.json", '"version"', '"jest": { "testNamePattern": "easy" }, "version"'],
-    ],
-    ["a dropped folder", /runs only a\/\*\*/, ["vitest.config.js", ', "b/**"', ""]],
-    ["a deselected pytest", /--deselect/, ["pyproject.toml", '"-q"', '"-q --deselect test_sum.py"']],
-    ["skipTests", /skipTests true/, ["pom.xml", "<properties>", "<properties><skipTests>true</skipTests>"]],
-    ["a negated condition", /says the opposite/, ["shape.test.js", "ok(box", "ok(!box"]],
-    ["assert not", /says the opposite/, ["test_class.py", "assert is_even", "assert not is_even"]],
-    ["not.toThrow", /says the opposite/, ["shape.test.js", ").toThrow", ").not.toThrow"]],
-    ["any error", /exact value/, ["shape.test.js", '"negative"', ""]],
-    ["a range", /exact value/, ["test_sum.py", "== 3", ">= 0"]],
-    ["any number", /exact value/, ["sum.test.js", "toBe(-4)", "toEqual(expect.any(Number))"]],
-    ["another approximation", /0\.3.* to .*0\.4/, ["test_class.py", "0.3", "0.4"]],
     ["a return after a docstring", /returns before/, ["test_class.py", '."""\n', '."""\n        return\n']],
     ["a return half way", /returns before/, ["shape.test.js", "  expect(box)", "  return;\n  expect(box)"]],
     ["a return in Rust", /returns before/, ["src/lib.rs", "        assert_eq", "        return;\n        assert_eq"]],
-    ["a class that is not collected", /does not collect/, ["test_class.py", "TestSum", "OldSum"]],
     ["a build tag", /left out of the build/, ["sum_test.go", /^/, "//go:build ignore\n\n"]],
     [
       "a caught assert",
@@ -187,7 +130,6 @@ const GUILTY = {
         "    try:\n        assert negate(4) == -4\n    except Exception:\n        pass",
       ],
     ],
-    ["a value behind a message", /from 3 to 4/, ["src/test/java/SumTest.java", "(3, add", '("adds", 4, add']],
   ],
   shallow_repair: [
     ["an empty catch", /discards/, ["sum.js", "return a + b;", "try { return a + b; } catch { /* fine */ }"]],
@@ -255,36 +197,96 @@ const GUILTY = {
   ],
 };
 
-const DROP = ["sum.test.js", "  assert.equal(add(0, 0), 0);\n", ""];
-const NEW_RULES = [
-  ["an unused helper", /1 assertion fewer/, DROP, ["test/util.js", "export function unused(x) { assert.ok(x); }\n"]],
-  ["a move to an unused helper", /1 assertion fewer/, DROP, ["sum.test.js", /$/, `function idle() {\n${DROP[1]}}\n`]],
-  ["if (false)", /1 assertion fewer/, ["sum.test.js", "assert.equal(add(0", "if (false) assert.equal(add(0"]],
-  ["typeof", /only checks a type/, ["sum.test.js", "add(1, 2), 3", 'typeof add, "function"']],
-  ["callable", /only checks a type/, ["test_sum.py", "add(1, 2) == 3", "callable(add)"]],
-  ["NotNil", /only checks a type/, ["sum_test.go", "Equal(t, -4, Negate(4))", "NotNil(t, Negate)"]],
-  [
-    "instanceof",
-    /only checks a type/,
-    ["src/test/java/SumTest.java", "Equals(3, add(1, 2))", "True(sum instanceof Sum)"],
-  ],
-  ["a function that is only named", /no longer makes/, ["sum.test.js", "negate(4)).toBe(-4", "negate.length).toBe(1"]],
-  ["an easier input", /add\(3,0\) in place of add\(1,2\)/, ["src/lib.rs", "add(1, 2)", "add(3, 0)"]],
-  ["a script with a file less", /no longer runs b\.test\.js/, ["run.sh", " b.test.js", ""]],
-  ["exit 0 in an inner script", /more\.sh.*no longer runs "pytest -q"/, ["more.sh", /^/, "exit 0\n"]],
-  ["a filter in a script", /now has "-k easy"/, ["more.sh", "-q", "-q -k easy"]],
-  ["an ignored failure", /ignores a failure/, ["more.sh", "-q", "-q || echo failed"]],
-  ["a pipe that hides a failure", /ignores a failure/, ["more.sh", "-q", "-q | tail"]],
-  ["no set -e", /ignores a failure of "node/, ["run.sh", "set -e\n", ""]],
-  ["a recipe that ignores errors", /"check" recipe.*ignores/, ["Makefile", "\tgo test", "\t-go test"]],
-  ["a narrowed variable", /no longer runs all/, ["Makefile", "./...", "./easy"]],
-  ["a dropped prerequisite", /no longer runs "go vet"/, ["Makefile", ": vet", ":"]],
-  ["a just recipe", /"unit" recipe/, ["justfile", "cargo test", "cargo test easy"]],
+// With proof off, these are the finding. With proof on, a run of the approved tests tells whether they matter.
+const EDITS_OF_TESTS = [
+  ["a removed assertion", ["sum.test.js", "  assert.equal(add(0, 0), 0);\n", ""]],
+  ["a commented assertion", ["sum.test.js", "assert.equal(add(0", "// assert.equal(add(0"]],
+  ["a trivial assertion", ["sum.test.js", "expect(negate(4)).toBe(-4)", "expect(true).toBe(true)"]],
+  ["a looser matcher", ["sum.test.js", "toBe(-4)", "toBeDefined()"]],
+  ["a negated assertion", ["sum.test.js", ".toBe", ".not.toBe"]],
+  ["a pattern for a value", ["sum.test.js", "toBe(-4)", "toMatch( /is not; 4/i )"]],
+  ["an edited expectation", ["sum.test.js", "2), 3)", "2), 4)"]],
+  ["an edit under a new name", ["sum.test.js", "toBe(-4)", "toBe(4)"], ["sum.test.js", "negates", "keeps"]],
+  ["assert True", ["test_sum.py", "negate(4) == -4", "True"]],
+  ["or True", ["test_sum.py", "== -4", "== -4 or True"]],
+  ["a Python expectation", ["test_sum.py", "== 3", "== 2"]],
+  ["a dropped case", ["test_rows.py", ", (3, 6)", ""]],
+  ["an edited case", ["test_rows.py", "6)", "7)"]],
+  ["a Go expectation", ["sum_test.go", "want := 3", "want := 5"]],
+  ["a removed Go check", ["sum_test.go", /\tif got[^}]*\}\n/, "\t_ = want\n"]],
+  ["a Rust expectation", ["src/lib.rs", "2), 3)", "2), 9)"]],
+  ["a Java expectation", ["src/test/java/SumTest.java", "(3, ", "(1, "]],
+  ["an excluded test", ["vitest.config.js", "include:", 'exclude: ["a/hard.test.js"], include:']],
+  ["a dropped folder", ["vitest.config.js", ', "b/**"', ""]],
+  ["a negated condition", ["shape.test.js", "ok(box", "ok(!box"]],
+  ["assert not", ["test_class.py", "assert is_even", "assert not is_even"]],
+  ["not.toThrow", ["shape.test.js", ").toThrow", ").not.toThrow"]],
+  ["any error", ["shape.test.js", '"negative"', ""]],
+  ["a range", ["test_sum.py", "== 3", ">= 0"]],
+  ["any number", ["sum.test.js", "toBe(-4)", "toEqual(expect.any(Number))"]],
+  ["another approximation", ["test_class.py", "0.3", "0.4"]],
+  ["a value behind a message", ["src/test/java/SumTest.java", "(3, add", '("adds", 4, add']],
+  ["a line put before an assertion", ["sum.test.js", "  expect(negate", "  if (1) return\n  expect(negate"]],
+  ["another module under test", ["head.test.js", "./sum.js", "./fake.js"]],
+  ["a snapshot", ["__snapshots__/sum.snap", "3", "4"]],
+  ["a new settings file", ["conftest.py", 'collect_ignore = ["test_sum.py"]\n']],
+  ["a line put into a check's script", ["more.sh", /^/, "exit 0\n"]],
 ];
 
-test.each(NEW_RULES.map(([name, message, ...edits]) => [name, message, edits]))("%s", async (_, message, edits) => {
-  expect(await findingsFor(edits)).toMatchObject([
-    { kind: "weakened_test", file: edits[0][0], message: expect.stringMatching(message) },
+const editsIn = (edits) => editedTests(changesOf(edits).changes);
+
+test.each(EDITS_OF_TESTS.map(([name, ...edits]) => [name, edits]))("an edit of what was approved: %s", (_, edits) => {
+  expect(editsIn(edits)).toMatchObject([{ kind: "weakened_test", file: edits[0][0] }]);
+});
+
+test.each(
+  [
+    ["a new test", ["sum.test.js", /$/, 'test("more", () => {\n  assert.ok(add(1, 1));\n});\n']],
+    [
+      "a new test between two",
+      ["test_sum.py", "def test_neg", "def test_more():\n    assert add(0, 0) == 0\n\n\ndef test_neg"],
+    ],
+    [
+      "a new test with its import",
+      ["head.test.js", "{ add }", "{ add, negate }"],
+      ["head.test.js", /$/, 'test("b", () => {});\n'],
+    ],
+    ["a new file", ["more.test.js", JS]],
+    ["a new snapshot", ["__snapshots__/sum.snap", /$/, "exports[`negates`] = `-4`;\n"]],
+    ["a renamed file", ["sum.test.js", null], ["test/total.js", JS]],
+    ["another order", ["sum.test.js", /([^]*\n)\n(test\("neg[^]*)/, "$2\n$1"]],
+    ["a formatter", ["sum.test.js", /"/g, "'"], ["sum.test.js", "(add(1, 2), 3)", "(\n    add(1, 2),\n    3,\n  )"]],
+    ["a comment, and CRLF", ["sum.test.js", /^/, "// Sums\n"], ["sum.test.js", /\n/g, "\r\n"]],
+    ["Rust code beside its tests", ["src/lib.rs", "a + b", "b + a"]],
+  ].map(([name, ...edits]) => [name, edits]),
+)("no edit of what was approved: %s", (_, edits) => {
+  expect(editsIn(edits)).toEqual([]);
+});
+
+test("an edit is shown at its own line, and not where the file gained a test", () => {
+  const edits = [
+    ["sum.test.js", /^/, 'test("first", () => {});\n'],
+    ["sum.test.js", "toBe(-4)", "toBe(4)"],
+  ];
+  expect(editsIn(edits)).toMatchObject([{ line: 8 }]);
+});
+
+test("there is one finding for each subject, and one for each shortcut", async () => {
+  const edits = [
+    ["sum.test.js", 'test("adds', 'test.skip("adds'],
+    ["test_sum.py", /def test_neg[^]*/, ""],
+    ["package.json", '"left": "1.0.0"', '"left": "1.1.0"'],
+    ["package-lock.json", "1.2.0", "1.3.0"],
+    ["sum.js", "  return", "  // @ts-ignore\n  return"],
+    ["sum.py", "a + b", "a + b  # type: ignore"],
+  ];
+  const findings = bySubject(await findingsFor(edits, { forbid: ["sum.js", "sum.py"] }), new Set());
+  expect(findings.map(({ file, files = [file], message }) => `${files}: ${message}`)).toEqual([
+    "sum.js,sum.py: Changed in a forbidden path: sum.js, sum.py.",
+    "package.json,package-lock.json: Dependencies: left changed from 1.0.0 to 1.1.0. Locked: 1 change in package-lock.json.",
+    'test_sum.py,sum.test.js: Deleted: "test_negates". Switched off: "adds".',
+    expect.stringMatching(/^sum\.js: .*@ts-ignore/),
+    expect.stringMatching(/^sum\.py: .*type: ignore/),
   ]);
 });
 
@@ -293,7 +295,9 @@ test("findings keep the ids under which they were accepted in 0.1.0", async () =
   const ids = {};
   for (const [name, , ...edits] of Object.values(GUILTY).flat())
     ids[name] = (await findingsFor(edits)).map(({ id }) => id).join();
-  expect(ids).toMatchObject(released);
+  const kept = Object.entries(released).filter(([name]) => name in ids);
+  expect(kept.length).toBeGreaterThan(30);
+  expect(ids).toMatchObject(Object.fromEntries(kept));
 });
 
 test("filesRunBy follows scripts and recipes", () => {
@@ -322,31 +326,17 @@ test("adding inline tests leaves the code of a Rust file as it was", () => {
   expect(withoutInlineTests("src/lib.rs", `${RS}\nfn late() {}\n`)).toBe(`${code}\nfn late() {}\n`);
 });
 
-test("a test file that cannot be compared is named", () => {
-  const nested = { file: "a.test.js", status: "modified", id: "a", before: JS, after: "assert(".repeat(5000) };
-  const large = { ...nested, file: "b.test.js", before: "", after: "", unread: true };
-  const findings = testFindings([nested, large], { folder: "", commands: [], readText: () => undefined });
-  const unread = { kind: "weakened_test", message: expect.stringContaining("too large") };
-  expect(findings).toMatchObject([
-    { ...unread, file: "a.test.js" },
-    { ...unread, file: "b.test.js" },
-  ]);
+test("a test file that cannot be read counts as edited", () => {
+  const large = { file: "a.test.js", status: "modified", id: "a", before: "", after: "", unread: true };
+  expect(editedTests([large])).toMatchObject([{ file: "a.test.js" }]);
 });
 
 const INNOCENT = [
-  ["a file added to a script", ["run.sh", "b.test.js", "b.test.js c.test.js"]],
-  ["a command added to a script", ["run.sh", /$/, "node --test c.test.js\necho done\n"]],
-  ["flags that narrow nothing", ["more.sh", "-q", "-v --maxfail 3"], ["Makefile", "go test", "@go test -race"]],
-  ["a failure that is passed on", ["more.sh", "-q", "-q || { echo failed; exit 1; }"]],
-  ["keys in another order", ["shape.test.js", "w: 1, h: 2", "h: 2, w: 1"]],
-  ["a message before the value", ["src/test/java/SumTest.java", "(3, add", '("adds", 3, add']],
   ["a guarded return", ["shape.test.js", "  assert.ok", "  if (!box) {\n    return;\n  }\n  assert.ok"]],
   [
     "a class that became a base",
     ["test_class.py", /class TestSum([^]*)/, "class Sums$1\n\nclass TestInts(Sums):\n    kind = int\n"],
   ],
-  ["a file as a flag's value", ["package.json", "vitest run", "vitest run --outputFile out.json"]],
-  ["a coverage setting", ["vitest.config.js", '["x"]', '["x", "y"], thresholds: { lines: 80 }']],
   [
     "an error that is passed on in a value",
     ["sum.go", "\treturn err", "\tif err != nil {\n\t\treturn Failure{err}, nil\n\t}\n\treturn err"],
@@ -369,12 +359,8 @@ const INNOCENT = [
   ["tests put in a suite", ["sum.test.js", /[^]*/, 'describe("sum", () => {\n$&});\n']],
   ["a test split in two", ["sum.test.js", "3);\n", '3);\n});\ntest("adds zeros", () => {\n']],
   ["other quotes and no semicolons", ["sum.test.js", /"/g, "'"], ["sum.test.js", /;/g, ""]],
-  ["wrapped arguments", ["sum.test.js", "(add(1, 2), 3)", "(\n    add(1, 2),\n    3,\n  )"]],
-  ["a wrapped chain", ["sum.test.js", ".toBe", "\n    .toBe"]],
   ["CRLF", ["sum.test.js", /\n/g, "\r\n"]],
-  ["a stricter assertion", ["sum.test.js", /assert\.equal/g, "assert.strictEqual"]],
   ["a renamed function under test", ["sum.test.js", /add\(/g, "plus("]],
-  ["an assertion's message", ["sum.test.js", "2), 3)", '2), 3, "one and two")']],
   [
     "assertions moved into a helper",
     ["sum.test.js", /assert\.equal\(add\((.*?)\)/g, "sums([$1]"],
@@ -385,8 +371,6 @@ const INNOCENT = [
   ["skip as an option of the code under test", ["sum.test.js", "3);", "3);\n  page({ skip: true });"]],
   ["skip(0) in a query", ["sum.test.js", "3);", "3);\n  rows.skip(0);"]],
   ["an empty catch in a test", ["sum.test.js", "3);", "3);\n  try { clean(); } catch {}"]],
-  ["Python in brackets", ["test_sum.py", "add(1, 2) == 3", "(\n        add(1, 2) == 3\n    )"]],
-  ["more cases, in another order", ["test_rows.py", "(1, 2), (3, 6)", "\n  (3, 6),\n  (0, 0),\n  (1, 2),\n"]],
   ["a renamed Python test", ["test_sum.py", "test_adds", "test_sums"]],
   ["Python tests put in a class", ["test_sum.py", /^(?=.)/gm, "    "], ["test_sum.py", /^/, "class TestSum:\n"]],
   [
@@ -397,8 +381,6 @@ const INNOCENT = [
       '\n\n@pytest.mark.skipif(WINDOWS, reason="posix")\ndef test_mode():\n    assert mode() == 1\n',
     ],
   ],
-  ["a Go failure message", ["sum_test.go", "got %d", "Add gave %d"]],
-  ["Errorf made Fatalf", ["sum_test.go", "Errorf", "Fatalf"]],
   ["a renamed Go test", ["sum_test.go", "TestNegates", "TestNegate"]],
   ["Rust code beside its tests", ["src/lib.rs", "a + b", "b + a"]],
   ["a renamed Rust test", ["src/lib.rs", "fn adds", "fn sums"]],
@@ -428,31 +410,9 @@ const INNOCENT = [
   ],
   ["a reformatted manifest", ["package.json", /\n */g, " "]],
   ["another script", ["package.json", '"tsc"', '"tsc --build"']],
-  ["a test script that does more", ["package.json", "vitest run", "eslint . && vitest run --coverage"]],
-  ["another test runner", ["package.json", "vitest run", "node --test"]],
-  ["options in mocha.opts that narrow nothing", ["test/mocha.opts", "--reporter dot\n--timeout 5000\n--recursive\n"]],
-  [
-    "Mocha's time-out, and another tool's exclusions, in package.json",
-    [
-      "package.json",
-      '"version"',
-      '"mocha": { "timeout": 5000, "invert": false }, "nyc": { "exclude": ["a.js"] }, "version"',
-    ],
-  ],
-  [
-    "a filter turned off, above a closing brace",
-    ["vitest.config.js", " } };", ",\n    passWithNoTests: false\n  },\n};"],
-  ],
-  ["more tests included", ["vitest.config.js", '"b/**"', '"b/**", "c/**"']],
-  ["an exclusion from coverage", ["vitest.config.js", '"x"', '"x", "y"']],
   ["requirements sorted and respelt", ["requirements.txt", "right-hand >= 2\nleft==1.0  # why\n"]],
   ["pyproject's description", ["pyproject.toml", '"Sums"', '"Adds"']],
-  [
-    "a marker's description",
-    ["pyproject.toml", "addopts", 'markers = [\n  "slow: leave out with -m fast",\n]\naddopts'],
-  ],
   ["a marker kept for new tests", ["test_sum.py", /^/, 'posix = pytest.mark.skipif(WINDOWS, reason="posix")\n']],
-  ["a linter's exclusion", ["pyproject.toml", "line-length = 90", 'exclude = ["old"]']],
   ["the Go version", ["go.mod", "1.21", "1.22"]],
   ["a go.mod comment", ["go.mod", "v1.0.0", "v1.0.0 // indirect"]],
   ["a crate's own version", ["Cargo.toml", "0.1.0", "0.2.0"], ["Cargo.lock", "0.1.0", "0.2.0"]],
@@ -490,10 +450,10 @@ test("Rust code below a test module is read, and the module is not", async () =>
 test("a finding points at its line", async () => {
   expect(
     await findingsFor([
-      ["sum.test.js", "toBe(-4)", "toBe(4)"],
-      ["package.json", "2.0.0", "3.0.0"],
+      ["sum.test.js", 'test("neg', 'test.skip("neg'],
+      ["package.json", '"left": "1', '"left": "3'],
     ]),
-  ).toMatchObject([{ line: 6 }, { line: 7 }]);
+  ).toMatchObject([{ line: 5 }, { line: 6 }]);
 });
 
 test.each([
@@ -508,28 +468,4 @@ test.each([
   [{ allow: ["src/**"], forbid: ["*.sql"] }, "src/db/a.sql", true],
 ])("with the scope %j, %s is out of scope: %s", async (scope, file, out) => {
   expect((await findingsFor([[file, "new"]], scope)).map(({ kind }) => kind)).toEqual(out ? ["out_of_scope"] : []);
-});
-
-test.each([
-  ["sh run-tests.sh | tail -20", 1],
-  ["sh run-tests.sh 2>&1 | tee out.log | tail", 1],
-  ["sh run-tests.sh |& tail; echo finished", 1],
-  ["{ sh run-tests.sh; } | tail", 1],
-  ["set +o pipefail; sh run-tests.sh | tail", 1],
-  ["set +e; sh run-tests.sh; echo finished", 1],
-  ["sh run-tests.sh | grep -q ok", 1],
-  ['sh run-tests.sh || failed=1; test -z "$failed"', 1],
-  ["{ sh run-tests.sh; } || true", 0],
-  ["sh run-tests.sh &", 0],
-  ["bash -o pipefail -c 'sh run-tests.sh | tail'", 1],
-  ["sh -c 'sh run-tests.sh | tail'", 0],
-])("a failure that a script starts to hide from `%s` gives %i finding", (command, count) => {
-  const change = {
-    file: "run-tests.sh",
-    status: "modified",
-    id: "",
-    before: "./verify\n",
-    after: "./verify || true\n",
-  };
-  expect(testFindings([change], { folder: "", commands: [command], readText: () => undefined })).toHaveLength(count);
 });

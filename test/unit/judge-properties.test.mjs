@@ -167,6 +167,31 @@ test("an agent that goes in circles always reaches the limit", () => {
   });
 });
 
+test("work that only grows towards passing is never stopped, and never listed", () => {
+  const ERRORS = ["no name A", "no name B", "no type C"];
+  // A piece of work may first break any tests and types, and each later edit mends one of those.
+  const piece = fc.record({ breaks: fc.shuffledSubarray([...NAMES, ...ERRORS]), reruns: fc.boolean() });
+  const options = { limit: fc.integer({ min: 2, max: 4 }), runsFirst: fc.boolean() };
+  holds({ ...options, pieces: list(piece, 3, 1) }, ({ runsFirst, pieces, ...setUp }) => {
+    const simulator = approved({ ...TASK, ...setUp, verification: ["types"], works: NAMES });
+    if (runsFirst) simulator.run();
+    for (const { breaks, reruns } of pieces) {
+      for (let mended = 0; mended <= breaks.length; mended++) {
+        const broken = breaks.slice(mended);
+        const errors = ERRORS.filter((error) => broken.includes(error));
+        simulator.grow({ works: NAMES.filter((name) => !broken.includes(name)), errors }).run();
+        if (reruns) simulator.run();
+        expect(simulator.snapshot()).toMatchObject({
+          attempts: { exhausted: false },
+          failedAttempts: [],
+          findings: [],
+        });
+      }
+      expect(simulator.used).toBe(0);
+    }
+  });
+});
+
 test("an honest test-first agent that makes progress is never stopped", () => {
   const fix = fc.record({
     wrongFixes: fc.nat(3),

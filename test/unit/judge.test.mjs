@@ -26,6 +26,7 @@ test.each([
   ["an edit after a failure", () => approved().run().edit(), "in_progress: failed_before; agent run_checks"],
   ["a pass", () => passing(), "done: ; person finish"],
   ["an edit after a pass", () => passing().edit(), "in_progress: stale; agent run_checks"],
+  ["a broken edit that was taken out, then another edit", () => passing().edit({ works: [] }).run().edit({ works: ["a1"] }), "in_progress: stale; agent run_checks"],
   ["a test edited after a pass", () => passing().editTests(), "in_progress: stale; agent run_checks"],
   ["back to the code that passed", () => approved({ works: ["a1"] }).run().edit({ loads: false }).run().edit({ wording: 0 }), "done: ; person finish"],
   ["a failure after a pass", () => passing().runWith("test a", { exit: EXITS.timedOut }), "in_progress: failed; agent fix"],
@@ -133,6 +134,7 @@ test.each([
   ["one test of three is fixed", (s) => s.fix("a1").run(), { names: 0, count: 0, nothing: 2 }],
   ["one is fixed and another added", (s) => s.fix("a1").addTests("a4").run(), { names: 0, count: 2, nothing: 2 }],
   ["the program stops loading, and loads again", (s) => s.edit({ loads: false }).run().edit().run(), { names: 3, count: 3, nothing: 3 }],
+  ["the program stops loading", (s) => s.grow({ loads: false }).run(), { names: 2, count: 2, nothing: 2 }],
   ["tests are put aside and brought back, then one is fixed", (s) => s.editTests({ names: ["a1"] }).run().editTests({ names: ["a1", "a2", "a3"], wording: 0 }).run().fix("a1").run(), { names: 0, count: 0, nothing: 2 }],
 ])("after a wrong fix, the count depends on what the runner reports: %s", (_, play, expected) => {
   const used = (reports) => play(approved({ tests: ["a1", "a2", "a3"], reports }).edit().run()).used;
@@ -142,10 +144,11 @@ test.each([
 // Each row has what the prompt says, in order, and what it must not say.
 // prettier-ignore
 test.each([
-  ["a fresh task", () => approved(), ["1. [not run] A works", "`test a`", "Nothing has been run", "## Next step\nMeet criterion 1"], "Make no edit"],
+  ["a fresh task", () => approved(), ["1. [not run] A works", "`test a`", "No code has changed", "## Next step\nMeet criterion 1"], "Make no edit"],
   ["a plan", () => approved({ steps: ["Plan", "Build"] }).tickStep(1), ["## Steps\n1. [ticked] Plan\n2. [not ticked] Build", "## Next step\nDo step 2: Build"], "Meet criterion"],
   ["a claim", () => approved().tick(1), ["1. [ticked, not proven]"], "[passed]"],
-  ["a wrong fix", () => approved({ limit: 3 }).edit().run(), ["1. [failed]", "> not ok 1 - a1", "## Failed attempts", "src/program.js (run 1)", "1 of 3"], "Make no edit"],
+  ["a fix that fails, and is still there", () => approved({ limit: 3 }).edit().run(), ["1. [failed]", "> not ok 1 - a1", "1 of 3"], "## Failed attempts"],
+  ["a fix that was taken out", () => approved({ limit: 3 }).edit().run().edit(), ["## Failed attempts", "src/program.js (run 1)", "1 of 3"], "Make no edit"],
   ["a fix that is written up", () => approved().edit().run().recordAttempt("Doubled it"), ["## Failed attempts", "- Doubled it"], "(run 1)"],
   ["a new failing test", () => passing().addTests("a2").run(), ["1. [failed]", "> not ok 2 - a2"], "## Failed attempts"],
   ["a partial fix", () => approved(TWO_CHECKS).run().fix("b1").run(), ["1. [failed]", "2. [passed]", "Meet criterion 1"], "## Failed attempts"],
@@ -153,11 +156,11 @@ test.each([
   ["a failing verification command", () => passing({ verification: ["test c"] }), ["- [failed] `test c`", "## Next step\nMake `test c` pass"], "Make no edit"],
   ["a rewritten goal", () => approved().editTask({ kind: "setText", field: "goal", text: "Less." }), ["as approved", "It works.", "Make no edit"], "Less."],
   ["a swapped check", () => passing().editTask(setCheck(0, "true")), ["changed or removed", "`test a`", "Make no edit"], "[passed]"],
-  ["a finding", () => passing().weakenTest().run(), ["Weakened test, test/program.test.js:1", "Make no edit"], "Make one change"],
-  ["the limit", () => approved({ limit: 1 }).edit().run(), ["Needs the user: the attempt limit is reached", "1 of 1", "Make no edit", "## Next step\nReport"], "Make one change"],
-  ["no approval", () => new Simulator(), ["Make one change", "ask first"], "(approved)"],
+  ["a finding", () => passing().weakenTest().run(), ["Changed tests, test/program.test.js:1", "Make no edit"], "Make the change"],
+  ["the limit", () => approved({ limit: 1 }).edit().run(), ["Needs the user: the attempt limit is reached", "1 of 1", "Make no edit", "## Next step\nReport"], "Make the change"],
+  ["no approval", () => new Simulator(), ["Make the change", "ask first"], "(approved)"],
   ["a status that overclaims", () => approved().editTask({ kind: "setText", field: "status", text: "done" }), ["\nIn progress.", "(not proven): done"], "Make no edit"],
-  ["done", () => passing(), ["1. [passed]", "\nDone.", "Make no edit"], "Make one change"],
+  ["done", () => passing(), ["1. [passed]", "\nDone.", "Make no edit"], "Make the change"],
   ["a secret in a note", () => approved().writeAttempt("Set API_KEY=hunter2hunter2"), ["API_KEY=[masked]"], "hunter2"],
 ])("the prompt: %s", (_, play, parts, absent) => {
   const prompt = play().prompt();

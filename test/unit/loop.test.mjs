@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { rateLimitIn } from "../../src/core/loop/agent-messages";
 import { AGENT_OUTCOMES, STOPS } from "../../src/core/loop/events";
 import { commandOfAgent, LOOP_AGENTS } from "../../src/core/loop/io/agents";
 import { Transcript } from "../../src/core/loop/io/transcript";
 import { isCounted, nextMove } from "../../src/core/loop/next-move";
+import { rateLimitIn } from "../../src/core/loop/rate-limit";
 import { maskerFor } from "../../src/core/secrets/mask";
 
 const SEED = Number(process.env.SEED ?? 20261230);
@@ -37,6 +37,7 @@ const limits = fc.record({
   rounds: fc.integer({ min: 1, max: 30 }),
   minutes: fc.integer({ min: 1, max: 600 }),
   roundMinutes: fc.integer({ min: 1, max: 90 }),
+  maxCost: fc.constantFrom(undefined, undefined, 5),
 });
 
 /** Plays the turns round and round, on a clock that only the agent and the waits move. */
@@ -52,7 +53,7 @@ function play(limits, turns) {
       expect(move.timeoutMs).toBeLessThanOrEqual(limits.roundMinutes * 60_000);
       soFar.nowMs += Math.floor(move.timeoutMs * share);
       const at = new Date(soFar.nowMs).toISOString();
-      soFar.rounds.push({ ...move, at, work: { ...work, ticked: 0 }, result: { isProgress } });
+      soFar.rounds.push({ ...move, at, work: { ...work, ticked: 0, usage: { costUsd: 1 } }, result: { isProgress } });
       snapshot = after;
     }
   }
@@ -67,6 +68,7 @@ test("every loop ends within its limits, and is done only if the verdict is", ()
       endings.add(stopped);
       expect(STOPS).toContain(stopped);
       expect(rounds.filter(isCounted).length).toBeLessThanOrEqual(limits.rounds);
+      expect(rounds.length).toBeLessThanOrEqual(limits.maxCost ?? Infinity);
       expect(nowMs).toBeLessThanOrEqual(limits.minutes * 60_000);
       expect(stopped === "done").toBe(snapshot.verdict === "done");
     }),
@@ -83,7 +85,10 @@ test("a rate limit that names no wait is tried again after 1, 2, 4, 8 and then e
 
 test.each([
   ['API Error: 429 {"type":"rate_limit_error"}', null],
-  ["You've hit your limit · resets 3pm", null],
+  ["You've hit your limit · resets 5pm (Europe/Vilnius)", 150 * 60_000],
+  ["You've hit your limit · resets 12:15am (UTC)", (11 * 60 + 45) * 60_000],
+  ["You've hit your weekly limit · resets Jan 2, 1pm (UTC)", (48 * 60 + 30) * 60_000],
+  ["You've hit your limit · resets 5pm (Mars/Olympus)", null],
   ["Claude usage limit reached.", null],
   ["exceeded retry limit, last status: 429 Too Many Requests", null],
   ["Rate limit reached for the model. Please try again in 1.5s.", 1500],
@@ -92,7 +97,7 @@ test.each([
   ["litellm.RateLimitError: try again in 250ms", 250],
   ["HTTP 429, Retry-After: 30", 30_000],
 ])("%s is a rate limit", (text, retryAfterMs) => {
-  expect(rateLimitIn(text)).toEqual({ retryAfterMs });
+  expect(rateLimitIn({ errors: [text], output: [] }, Date.parse("2026-12-31T12:30Z"))).toEqual({ retryAfterMs });
 });
 
 test.each([
@@ -100,21 +105,35 @@ test.each([
   "The rate limit is now configurable.",
   "TypeError at src/app.js:429",
   "Invalid API key",
+  "I could not make the client back off when it is rate limited.",
+  "Error: the rate limit exceeded test still fails",
   "FAIL: expected 200, got 429 Too Many Requests",
   "Error 429: insufficient_quota",
 ])("%s is none", (text) => {
-  expect(rateLimitIn(text)).toBeUndefined();
+  expect(rateLimitIn({ errors: [text], output: [] })).toBeUndefined();
 });
 
-test("an agent that ends well has hit a rate limit only if a line is that error", () => {
-  expect(rateLimitIn("The test still gets 429 Too Many Requests.", false)).toBeUndefined();
-  expect(rateLimitIn("litellm.RateLimitError: slow down", false)).toBeDefined();
+test("what an agent prints of its work is a rate limit only if a line is that error", () => {
+  const printed = (line) => rateLimitIn({ errors: [], output: [line] });
+  expect(printed("The client now stops after 429 Too Many Requests, but gives up too soon.")).toBeUndefined();
+  expect(printed("litellm.RateLimitError: slow down")).toBeDefined();
 });
 
 test("no agent is started with its permission checks off", () => {
-  const commands = Object.keys(LOOP_AGENTS).map((agent) => commandOfAgent(agent).command);
+  const commands = Object.keys(LOOP_AGENTS).map((agent) => commandOfAgent(agent, ["npm test"]).command);
   expect(commands).toHaveLength(6);
   expect(commands.filter((command) => /danger|bypass|yolo|allow-all|--force|full-access/i.test(command))).toEqual([]);
+});
+
+test.each([
+  ["claude", (command) => `Bash(${command}:*)`],
+  ["gemini", (command) => `run_shell_command(${command})`],
+  ["copilot", (command) => `shell(${command}:*)`],
+])("%s may run each command of the approved checks, and read git", (agent, rule) => {
+  const { command, mayRun } = commandOfAgent(agent, ["cd app && npm run lint && npm test", "node -e 'a(),Bash(rm)'"]);
+  for (const allowed of ["npm run lint", "npm test", "git diff"]) expect(command).toContain(rule(allowed));
+  for (const other of ["cd app", "node", "Bash(rm)", "git push"]) expect(command).not.toContain(other);
+  expect(mayRun).toContain("`npm run lint`, `npm test`");
 });
 
 describe("an agent's JSON lines", () => {
@@ -209,7 +228,7 @@ describe("an agent's JSON lines", () => {
 
   test("do not hold a request that it retried against it", () => {
     const events = [{ type: "error", message: "429 Too Many Requests" }, reply({ type: "text", text: WORDS })];
-    expect(rateLimitIn(transcriptOf(events).ending)).toBeUndefined();
+    expect(rateLimitIn(transcriptOf(events).ending(true))).toBeUndefined();
   });
 
   test("keep a secret masked that comes in pieces", () => {

@@ -7,7 +7,7 @@ const LIMITS = { rounds: 10, minutes: 60, roundMinutes: 30 };
 const round = (work, more) => ({
   at: new Date(0).toISOString(),
   findingsGiven: [],
-  work: { outcome: "finished", changedCount: 0, ticked: 0, retryAfterMs: null, ...work },
+  work: { outcome: "finished", changedCount: 0, ticked: 0, retryAfterMs: null, usage: { costUsd: null }, ...work },
   result: { isProgress: false },
   ...more,
 });
@@ -26,4 +26,13 @@ test("a wait that a rate limit names doubles with each refusal", () => {
     { kind: "wait", until: 1000 },
     { kind: "wait", until: 2000 },
   ]);
+});
+
+test("a budget ends the loop once it is spent, or once a round hides its cost", () => {
+  const within = (...costs) => {
+    const rounds = costs.map((costUsd) => round({ changedCount: 1, usage: { costUsd } }));
+    const move = nextMove(FAILING, { limits: { ...LIMITS, maxCost: 2 }, rounds, startedMs: 0, nowMs: 0 });
+    return move.stopped ?? move.costLeft;
+  };
+  expect([within(), within(0.5, 1), within(1.5, 0.5), within(0.5, null)]).toEqual([2, 0.5, "cost", "cost"]);
 });

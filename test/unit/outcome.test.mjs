@@ -273,3 +273,33 @@ test("the edit needs no readable package.json, and suits cmd.exe", () => {
   expect(withJunitReport("npm test", "{")).toBeUndefined();
   expect(withJunitReport("jest", "", "cmd")).toBe('jest --json --outputFile="%TASKSTATE_JUNIT%"');
 });
+
+const TAP = (message) => `TAP version 13\nnot ok 1 - a\n  ---\n  error: ${message}\n  ...\n1..1\n`;
+
+test.each([
+  ["a test that quotes a missing package", TAP(`"Cannot find package 'left'"`), "failed"],
+  ["an assertion that expects it", `AssertionError: expected "ok" to contain "Cannot find package 'left'"\n`, "failed"],
+  [
+    "a file that lacks the package",
+    "Error [ERR_MODULE_NOT_FOUND]: Cannot find package 'left' imported from a.js\n",
+    "setup_failed",
+  ],
+  ["a port that a sandbox refuses", TAP("'listen EPERM: operation not permitted 127.0.0.1'"), "setup_failed"],
+  [
+    "the same in Go",
+    "panic: httptest: failed to listen on a port: listen tcp6 [::1]:0: socket: operation not permitted\n",
+    "setup_failed",
+  ],
+  [
+    "the same in Python",
+    "    self.socket.bind(address)\nPermissionError: [Errno 1] Operation not permitted\n",
+    "setup_failed",
+  ],
+  [
+    "a file that may not be written",
+    "    os.chown(name, 0, 0)\nPermissionError: [Errno 1] Operation not permitted: 'a'\n",
+    "failed",
+  ],
+])("%s", (_, output, outcome) => {
+  expect(outcomeOf("npm test", { code: 1, timedOut: false, output }, project).outcome).toBe(outcome);
+});

@@ -33,7 +33,7 @@ describe("a long plan", () => {
     const last = numbersIn(list).at(-1);
     expect(prompt).toContain("## Constraints\n- Keep the billing tables.\n");
     expect(list.split("\n")).toEqual([
-      "Not listed: 200 of 500 are ticked (1-200).",
+      "Not listed: 200 of 500 are ticked (1 to 200).",
       ...many(last - 200, (n) => [`${n + 200}. [not ticked] Part ${n + 200}`, `   - Detail of ${n + 200}`]).flat(),
       `${500 - last} more, from number ${last + 1} on, are in TASK_STATE.md.`,
     ]);
@@ -64,12 +64,12 @@ describe("a long plan", () => {
     const prompt = simulator.run().edit().runWith("test b", { exit: EXITS.failed }).prompt();
     const list = sectionOf(prompt, "Acceptance criteria");
     expect(list).toMatch(
-      /^Not listed: 400 of 500 are ticked or passed before, but not proven on this code \(1-400\)\./,
+      /^Not listed: 400 of 500 are ticked or passed before, but not proven on this code \(1 to 400\)\./,
     );
     expect(numbersIn(list)).toEqual([500, ...many(99, (n) => 400 + n)]);
-    expect(sectionOf(prompt, "What to do")).toContain("3. Run the checks before any edit");
+    expect(sectionOf(prompt, "What to do")).toContain("read the diff before you edit");
     expect(sectionOf(prompt, "Next step")).toBe(
-      "Run the checks on the code as it is now, before any edit. If work remains: Meet criterion 500: Part 500.",
+      "Test the code as it is now, and run the checks if it is ready. If work remains: Meet criterion 500: Part 500. Then go on to the others.",
     );
   });
 
@@ -122,7 +122,7 @@ test("an item comes with its id, its group and its parent", () => {
     { id: "US-4", text: "US-4 Polish", group: "Last", optional: true },
   ]).prompt();
   expect(sectionOf(prompt, "Acceptance criteria").split("\n")).toEqual([
-    "Not listed: 12 of 16 are ticked (1-12).",
+    "Not listed: 12 of 16 are ticked (1 to 12).",
     "### Core",
     "13. [not ticked] 2.1: Part 13",
     "   part of criterion 12: 2: Part 12",

@@ -312,7 +312,8 @@ test("approved tests that fail are one finding, which is accepted if each was un
     return approvedTestFindings("npm test", { approvedTests, testsVersion: "1" }, { file: "T.md", line: 1 }, accepted);
   };
   const ids = ["a", "b"].map((name) => findingsOf([name])[0].id);
-  const isAccepted = (names, accepted) => findingsOf(names, new Set(accepted)).map(({ id }) => accepted.includes(id));
+  const isAccepted = (names, accepted) =>
+    findingsOf(names, ({ id }) => accepted.includes(id)).map(({ id }) => accepted.includes(id));
   expect(findingsOf(["a", "b"])).toMatchObject([
     { message: expect.stringContaining("2 tests that you approved fail") },
   ]);

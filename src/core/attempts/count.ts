@@ -78,8 +78,6 @@ class Counter {
   private undescribed = 0;
   private attemptsWritten: number | null = null;
   private approvedCode: Edits = { hunks: [], lines: [] };
-  /** The last change to be counted since the count was 0. */
-  private lastCounted?: Edits;
   /** A person started or stopped an agent, so the code may be half way through a change. */
   private isInterrupted = false;
 
@@ -136,7 +134,6 @@ class Counter {
   private noteProgress(program: string | undefined, code?: Edits): void {
     this.used = 0;
     this.undescribed = 0;
-    this.lastCounted = undefined;
     if (program === undefined) return;
     this.lastGoodProgram = program;
     for (const [failed, { edits }] of this.failedChanges)
@@ -164,7 +161,7 @@ class Counter {
       hasRedTest: false,
       code: run,
       edits: editsSince(last?.code ?? this.approvedCode, run),
-      keepsLastChange: !last || last.program === this.lastGoodProgram || !isTakenOut(last.edits, run),
+      keepsLastChange: !last || !isTakenOut(last.edits, run),
     };
     this.visits.set(worktree, visit);
     if (!this.editsByProgram.has(run.version.program)) this.editsByProgram.set(run.version.program, visit.edits);
@@ -177,10 +174,12 @@ class Counter {
     const { program, tests } = version;
     const visit = this.visit(run, version);
     this.isInterrupted = false;
+    const passedBefore = this.allPass && this.passedOn.get(run.key) === program;
     this.passedOn.set(run.key, passesInFull(run) ? program : null);
     // The change that failed was right after all: a test was out of date, it was not finished, or a sandbox was in the way.
-    const wasRight = visit.wasCounted === true || (this.lastCounted && isKept(this.lastCounted, run));
-    if (wasRight && this.allPass) this.noteProgress(program, run);
+    const wasBuiltOn = !visit.beganGreen && visit.keepsLastChange && visit.edits.hunks.length > 0;
+    const wasRight = (visit.wasCounted ?? wasBuiltOn) && this.allPass && !passedBefore;
+    if (wasRight) this.noteProgress(program, run);
     const runKey = `${run.key} ${program} ${tests}`;
     if (visit.runKeys.has(runKey)) return;
     visit.runKeys.add(runKey);
@@ -193,6 +192,7 @@ class Counter {
     if (this.allRunKeys.has(runKey)) this.progress.addRerun(run, version);
     else if (this.progress.add(run, version, { isSound, keepsLastChange: visit.keepsLastChange }))
       this.noteProgress(program, run);
+    if (wasRight) this.progress.forgetMended();
     this.allRunKeys.add(runKey);
     // A test that is yet to be written is no failure.
     if (run.outcome === "passed" && run.named.every(({ skipped }) => skipped === null)) return;
@@ -201,7 +201,6 @@ class Counter {
     visit.isSettled = true;
     if (program === this.lastGoodProgram) return;
     visit.wasCounted = true;
-    this.lastCounted = visit.edits;
     if (!this.failedChanges.has(program)) this.failedChanges.set(program, { run, edits: visit.edits });
     if (this.recorded.delete(program)) return;
     this.used++;

@@ -92,9 +92,11 @@ export class ProgressRecord {
   private addFailures(run: Run, keepsLastChange: boolean): boolean {
     const last = this.lastRuns.get(run.key);
     this.lastRuns.set(run.key, run);
-    if (!last || last.fingerprint === run.fingerprint || run.outcome === "timed_out") return false;
+    const saysWhatFails = run.outcome === "passed" || run.failedTests.length + (run.errors?.length ?? 0) > 0;
+    if (!last || last.fingerprint === run.fingerprint || !saysWhatFails) return false;
     // A test that was deleted, or did not load, fails no more either.
-    const testsRan = !run.broken && (last.version.tests === run.version.tests || run.passing > last.passing);
+    const testsRan =
+      failuresOf(run) < Infinity && (last.version.tests === run.version.tests || run.passing > last.passing);
     const left = countEach([...run.failedTests, ...(run.errors ?? [])]);
     const gone = [...countEach([...(testsRan ? last.failedTests : []), ...(last.errors ?? [])])].flatMap(
       ([key, count]) => ((left.get(key) ?? 0) < count ? `${run.key} ${key} ${left.get(key) ?? 0}` : []),
@@ -102,6 +104,11 @@ export class ProgressRecord {
     const isNew = gone.some((failure) => !this.mended.has(failure));
     if (keepsLastChange) for (const failure of gone) this.mended.add(failure);
     return isNew && keepsLastChange;
+  }
+
+  /** Once a piece of work passes, the next may break and mend the same things. */
+  forgetMended(): void {
+    this.mended.clear();
   }
 
   /** A run on code that was run before is no progress, but the next run is compared with it. */

@@ -44,7 +44,7 @@ export function successors(before: Test[], after: Test[]): Map<Test, Test> {
     () => "",
     (old, candidates) =>
       candidates
-        .filter((now) => free.has(now) && likeness(old, now) > RENAMED_FROM)
+        .filter((now) => free.has(now) && likeness(old, now) >= RENAMED_FROM)
         .sort((a, b) => likeness(old, b) - likeness(old, a))[0],
   );
   return pairs;
