@@ -38,6 +38,21 @@ const STEPS_WITH_PROOF = {
   finished: () => decide("finish"),
 };
 
+const lampTest = (state) => ({ "lamp.test.js": `require("node:test")("is lit", () => {\n  require("node:assert").equal(require("fs").readFileSync("lamp.txt", "utf8"), "${state}");\n});\n` });
+
+const STEPS_WITH_EDITED_TEST = {
+  approved() {
+    project.write(lampTest("off")).shell("git add . && git commit -qm Test");
+    project.write({ [TASK]: task([["It is on", "node --test"]]) });
+    decide("approve");
+  },
+  accepted() {
+    project.write(lampTest("on"));
+    tryLamp("on");
+    status().findings.forEach(({ id }) => decide("accept", id));
+  },
+};
+
 const STEPS = {
   approved: () => project.write({ [TASK]: CONTRACT, "cord.txt": "red" }) && decide("approve"),
   "run as approved": () => released("run"),
@@ -60,9 +75,11 @@ const STEPS = {
   finished: () => decide("finish"),
 };
 
+const STEPS_BY_FILE = { "proven.json": STEPS_WITH_PROOF, "edited-test.json": STEPS_WITH_EDITED_TEST };
+
 const steps = [];
 let before = storedFiles(project);
-for (const [name, act] of Object.entries(path.basename(output) === "proven.json" ? STEPS_WITH_PROOF : STEPS)) {
+for (const [name, act] of Object.entries(STEPS_BY_FILE[path.basename(output)] ?? STEPS)) {
   act();
   const after = storedFiles(project);
   const step = { name, written: {}, appended: {}, removed: [...before.keys()].filter((file) => !after.has(file)) };

@@ -1,9 +1,9 @@
-// Prints what the drift rules say of a repository's latest commits, so that false alarms can be read and counted.
-// Usage: node scripts/survey-findings.mjs REPOSITORY [COUNT] [SKIP] [CHECK...]
+// Prints what the rules for findings say of a repository's latest commits, so that false alarms can be read and counted.
+// Usage: node scripts/survey-findings.mjs REPOSITORY [COUNT] [SKIP]
 import { execFileSync } from "node:child_process";
 import { loadSource } from "./lib/source.mjs";
 
-const [repository, count = "100", skip = "0", ...commands] = process.argv.slice(2);
+const [repository, count = "100", skip = "0"] = process.argv.slice(2);
 const { readDiff } = await loadSource("src/core/findings/findings.ts");
 
 function git(...args) {
@@ -36,9 +36,8 @@ for (const commit of commits) {
       .split("\n")
       .filter(Boolean)
       .map((name) => ({ file: name.slice(commit.length + 1), text: git("show", name) }));
-  const readText = (file) => git("cat-file", "blob", `${commit}:${file}`) || undefined;
   const scope = { allow: [], forbid: [] };
-  const { findings } = await readDiff({ changes, scope, folder: "", commands, readText, search });
+  const { findings } = await readDiff({ changes, scope, folder: "", search });
   const heuristic = findings.filter(({ kind }) => kind === "weakened_test" || kind === "shallow_repair");
   if (heuristic.length === 0) continue;
   flagged++;

@@ -26,12 +26,14 @@ export const SHAPES = {
 const [shape, scale] = process.argv.slice(2);
 if (shape in SHAPES) {
   const { readDiff } = await loadSource("src/core/findings/findings.ts");
+  const { editedTests } = await loadSource("src/core/findings/tests/edited-tests.ts");
   const changes = SHAPES[shape](Number(scale));
   const search = async (values) => values.map((value, n) => ({ file: `test/t${n}.js`, text: `f("${value}");\n` }));
   const start = process.cpuUsage();
-  const { findings } = await readDiff({ changes, scope: { allow: [], forbid: [] }, folder: "", commands: [], search });
+  const { findings } = await readDiff({ changes, scope: { allow: [], forbid: [] }, folder: "", search });
+  findings.push(...editedTests(changes.filter(({ file }) => file.includes("test"))));
   const { user, system } = process.cpuUsage(start);
-  const fewest = shape.startsWith("One line") ? 1 : 200 * scale;
+  const fewest = shape.includes("files") ? 200 * scale : 1;
   if (findings.length < fewest) throw new Error("The diff was not reviewed.");
   console.log(JSON.stringify({ time: (user + system) / 1000 }));
 }

@@ -239,14 +239,17 @@ describe("a stop that does not say that the work is over", () => {
     const talk = started("claude", project);
     dim(talk, project);
     const says = (last_assistant_message) => talk.stop({ last_assistant_message });
+    const whileRunning = (last_assistant_message) =>
+      talk.stop({ last_assistant_message, background_tasks: [{ id: "1", status: "running" }] });
     expect([
       talk.stop({ permission_mode: "plan" }),
       says("I dimmed it. Should it be warm or cold?"),
       says("Which bulbs are fixed？"),
       says("**Which bulb?**\n\n1. Warm\n2. Cold\n"),
       says("What should I do once this is done?"),
-    ]).toEqual(Array(5).fill(undefined));
-    expect([says("Done. Anything else?"), says("Is it on? It is."), says("Done.")].map(Boolean)).toEqual([
+      whileRunning("I will wait for the tests."),
+    ]).toEqual(Array(6).fill(undefined));
+    expect([whileRunning("All done. Anything else?"), says("Is it on? It is."), says("Done.")].map(Boolean)).toEqual([
       true,
       true,
       false,

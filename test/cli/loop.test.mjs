@@ -380,3 +380,10 @@ describe("a loop", () => {
     expect(project.ok("status")).toMatch(summary);
   });
 });
+
+test("a budget stops an agent that reports its cost, and is refused for one that does not", () => {
+  const agent = scriptedAgent(`${ANOTHER_TRY}; echo '{"type":"result","total_cost_usd":0.6}'`);
+  const project = dark();
+  expect(loop(project, agent, "--max-cost", "1")).toMatchObject({ code: 1, stopped: "cost", usage: { costUsd: 1.2 } });
+  expect(project.cli("loop", "--agent", "codex", "--max-cost", "1", "--yes").err).toContain("reports no cost");
+});

@@ -162,3 +162,14 @@ test.each([
   project.ok("finish", "--yes");
   expect(fs.readFileSync(journalOf(project, journal), "utf8")).toContain(line);
 });
+
+test.each([1, 2])("an edit to a test that was accepted under version %i stays accepted, until it is edited again", (version) => {
+  const [approved, accepted] = recordingOf(version, "edited-test").steps;
+  const project = fixedRepository().write({ "lamp.test.js": approved.written["lamp.test.js"] });
+  project.shell("git add . && git commit -qm Test");
+  for (const step of [approved, accepted]) replay(project, step);
+  expect(accepted.standing.verdict).toBe("done");
+  expect(project.status()).toMatchObject({ verdict: "done", acceptedFindings: [{ file: "lamp.test.js" }] });
+  project.replace("lamp.test.js", "equal", "ok").cli("run");
+  expect(project.status()).toMatchObject({ findings: [{ file: "lamp.test.js" }], acceptedFindings: [] });
+});

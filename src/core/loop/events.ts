@@ -1,6 +1,6 @@
 import type { Stamp, Verdict } from "../history/stamp";
 
-// What a loop records. It says what an agent did, and never bears on a verdict.
+// What a loop records. What an agent did or said never bears on a verdict.
 
 export const STOPS = [
   "done",
