@@ -4,6 +4,7 @@ import { plainText, type FileChange, type Found } from "../findings/change";
 import { ScriptExpansion, type ReadText, type ScriptStep } from "../findings/scripts/expansion";
 import { isRunnerSettings, isTestPath, judgesTheCode } from "../findings/source-text";
 import { editedTests } from "../findings/tests/edited-tests";
+import { switchedOffTests } from "../findings/tests/switched-off";
 import { testsIn, type Test } from "../findings/tests/test-files";
 import { testsDiffer } from "../proof/mixed-files";
 import { testSplit } from "../proof/test-split";
@@ -56,5 +57,5 @@ export function weakenedTestsOf(terms: Definition, folder: string, { changes, re
   const matters = (change: FileChange): boolean =>
     isOwn(change.file) || (isInSuite(change.file) && (!hasNewCode || hollowsTest(change)));
   const files = new Set(testChanges.filter(matters).map(({ file }) => file));
-  return editedTests(testChanges).filter(({ file }) => files.has(file));
+  return [...switchedOffTests(testChanges), ...editedTests(testChanges)].filter(({ file }) => files.has(file));
 }

@@ -18,9 +18,9 @@ const SAME_TESTS = "Write no failing test, and change an old one only where the 
 const ADVICE: Record<Kind, { work: string; proof: string }> = {
   fix: { work: "Show the bug in a failing test, then fix it.", proof: `${TESTS_FIRST} ${OLD_TESTS}` },
   feature: { work: "Build what the criteria ask for, with its tests.", proof: `${TESTS_FIRST} ${OLD_TESTS}` },
-  refactor: { work: "Make the change, and keep the behaviour as it is.", proof: SAME_TESTS },
+  refactor: { work: "It is a refactor: make the change, and keep the behaviour as it is.", proof: SAME_TESTS },
   docs: { work: "Write the docs, and leave the code as it is.", proof: "The checks only have to pass." },
-  chore: { work: "Make the change.", proof: `The checks only have to pass. ${SAME_TESTS}` },
+  chore: { work: "It is a chore: make the change.", proof: `The checks only have to pass. ${SAME_TESTS}` },
   upgrade: {
     work: "Change the dependencies, and mend what that breaks.",
     proof: `The checks only have to pass. ${SAME_TESTS}`,

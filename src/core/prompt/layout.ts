@@ -37,7 +37,7 @@ export class MaskedTexts {
   }
 }
 
-export function section(title: string, lines: (string | false | undefined)[]): string[] {
+export function section(title: string, lines: (string | false | null | undefined)[]): string[] {
   const body = lines.filter(Boolean);
   return body.length > 0 ? [`## ${title}\n${body.join("\n")}`] : [];
 }

@@ -108,8 +108,11 @@ export function runsSection({ snapshot, texts, evidenceHome }: PromptSource, det
   const old = new Set(
     results.flatMap(({ run }) => (run?.outcome === "passed" ? run.failedBefore.map(({ name }) => name) : [])),
   );
+  const lastWords =
+    failed.length > 0 && snapshot.loop?.rounds.findLast(({ work }) => work?.outcome === "finished")?.work?.lastWords;
   return section("What failed last", [
     ...lines,
+    lastWords && `The last agent said: ${texts.line(lastWords, detail.textBytes)}`,
     old.size > 0 &&
       `- ${texts.line(failedBeforeText([...old]), detail.textBytes)} Leave it, unless a criterion is about it.`,
   ]);

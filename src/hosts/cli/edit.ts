@@ -31,7 +31,7 @@ const FIELDS = {
   "next-step": "nextStep",
   criterion: "criteria",
   step: "steps",
-  verification: "verification",
+  check: "verification",
   constraint: "constraints",
   "stop-when": "stopWhen",
   blocker: "blockers",

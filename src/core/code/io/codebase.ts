@@ -46,6 +46,8 @@ export interface Diff {
   changes: FileChange[];
   /** The same, with the approved tests measured from how they were approved. Empty if none of those was edited. */
   changesSinceApproval: FileChange[];
+  /** What others have changed in the approved tests since. */
+  changesOfBase: FileChange[];
   diffReading: DiffReading;
   commits: TaskCommit[];
   notices: string[];
@@ -96,7 +98,7 @@ export class Codebase {
   private readonly rememberBase = remembering<FileIds>();
   private readonly rememberCommits = remembering<TaskCommit[]>();
   private readonly rememberReading =
-    remembering<Pick<Diff, "changes" | "changesSinceApproval" | "diffReading" | "notices">>();
+    remembering<Pick<Diff, "changes" | "changesSinceApproval" | "changesOfBase" | "diffReading" | "notices">>();
 
   /**
    * `folder` is where the checks run: the task file's, or its twin in a worktree. `isTrusted` is false in the editor's
@@ -183,13 +185,12 @@ export class Codebase {
           editedSinceApproval(approvedFiles, tree.files).length > 0
             ? changesToApprovedFiles(root, approvedFiles, tree.files, changes)
             : [];
+        const ofOthers =
+          changesSinceApproval.length > 0 && testsAtApproval ? await changesOfBase(root, testsAtApproval, before) : [];
         const diffReading = await readDiff({
           changes,
           changesSinceApproval,
-          changesOfBase:
-            changesSinceApproval.length > 0 && testsAtApproval
-              ? await changesOfBase(root, testsAtApproval, before)
-              : [],
+          changesOfBase: ofOthers,
           scope: definition,
           folder: this.folderIn(root),
           search: (strings) => searchTests(root, strings),
@@ -198,6 +199,7 @@ export class Codebase {
         return {
           changes,
           changesSinceApproval,
+          changesOfBase: ofOthers,
           diffReading,
           notices: tooLarge.length > 0 ? [`Too large to review: ${listed(tooLarge)}.`] : [],
         };

@@ -34,7 +34,7 @@ export class JudgedCode {
     this.hasNewTests = diff.changes.some((change) => testFiles.isToTest(change));
     if (commandsOf(definition).length === 0) return;
     this.testChanges = testFiles.changesSince(work.approvedFiles, diff.changes);
-    this.editedTests = editedTests(this.testChanges);
+    this.editedTests = editedTests(this.testChanges, diff.changesOfBase);
   }
 
   /** Whether the fingerprint covers a file. A tracked file counts, whatever its name. */
