@@ -1,6 +1,6 @@
 // Works through a task with a released build, and records what it stores and says after each step.
 // Usage: node scripts/record-stored.mjs RELEASED/dist/cli.js test/fixtures/vN/stored.json
-// Where the output is named proven.json, the task requires proof.
+// Where the output is named proven.json, the task requires proof. With edited-test.json, an edited test is accepted.
 // Version 1 is commit 012081d, and version 2 is fa9a32c. Record again only to add steps, and only with that build.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -38,16 +38,25 @@ const STEPS_WITH_PROOF = {
   finished: () => decide("finish"),
 };
 
-const lampTest = (state) => ({ "lamp.test.js": `require("node:test")("is lit", () => {\n  require("node:assert").equal(require("fs").readFileSync("lamp.txt", "utf8"), "${state}");\n});\n` });
+const lampTest = (...states) => ({
+  "lamp.test.js": [
+    'const assert = require("node:assert");',
+    'const { test } = require("node:test");',
+    'test("is lit", () => {',
+    '  const lamp = require("fs").readFileSync("lamp.txt", "utf8");',
+    ...states.map((state) => `  assert.notEqual(lamp, "${state}");`),
+    "});\n",
+  ].join("\n"),
+});
 
 const STEPS_WITH_EDITED_TEST = {
   approved() {
-    project.write(lampTest("off")).shell("git add . && git commit -qm Test");
+    project.write(lampTest("dim", "on")).shell("git add . && git commit -qm Test");
     project.write({ [TASK]: task([["It is on", "node --test"]]) });
     decide("approve");
   },
   accepted() {
-    project.write(lampTest("on"));
+    project.write(lampTest("dim"));
     tryLamp("on");
     status().findings.forEach(({ id }) => decide("accept", id));
   },

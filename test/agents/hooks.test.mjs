@@ -190,7 +190,7 @@ describe("at a stop", () => {
     const agent = conversation("claude", project);
     agent.start();
     expect(agent.edit("src/shop.js", "a - b", "a + b")).toBeUndefined();
-    fixTotal(project).ok("run");
+    fixTotal(project).cli("run");
     expect(agent.stop()).toContain("It needs a test that fails first");
     project.write({ "test/all.sh": "grep -q trim src/shop.js\ngrep -qF 'a + b' src/shop.js\n" }).ok("run");
     expect(agent.stop()).toBeUndefined();

@@ -58,13 +58,13 @@ test("an agent ticks a step, reads one item, and is told of the tools", async ()
   const more = "\n## Steps\n- [ ] Buy a bulb\n- [ ] Screw it in\n  - Clockwise\n";
   const project = repository({ ...LAMP, [TASK]: task([["It is on", "node check.js"]], more) }).approve();
   const { client, call } = await connect(project);
-  expect(await call("task_claim", { step: 1 })).toMatch(/^Step 1 is ticked\.\n/);
+  expect(await call("task_claim", { step: 1 })).toBe("Step 1 is ticked.");
   expect(project.read()).toContain(
     "- [ ] It is on\n  - check: `node check.js`\n\n## Steps\n- [x] Buy a bulb\n- [ ] Screw",
   );
   // Clients of a tool that had no inputs may send none at all.
   const [{ text }] = (await client.callTool({ name: "task_read" })).content;
-  expect(text).toContain("task_run runs the checks, task_claim ticks a criterion or a step");
+  expect(text).toContain("task_run runs the checks; task_claim ticks a step");
   expect(text).not.toContain("cli.js");
   expect(await call("task_read", { step: 2 })).toContain(
     "## The step to work on\n2. [not ticked] Screw it in\n   - Clockwise",
@@ -128,5 +128,5 @@ test("task_run makes required proof, with progress, and says what is missing", a
   );
   expect(messages).toContain("Without the change: node --test");
   addTotalTest(project);
-  expect(await call("task_run")).toMatch(/\nDone\n- Criterion 1: Proven by "totals add up"/);
+  expect(await call("task_run")).toMatch(/\nDone \(1 of 1 proven\)\nNothing is left for you/);
 });

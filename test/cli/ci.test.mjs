@@ -63,7 +63,7 @@ describe("with a task that is open at the base", () => {
 
   test("only its test emptied", () => {
     const project = onBranch(withNode.shop(), (p) => p.replace("test/label.test.js", /assert\.ok.*/, "{});"));
-    expectGate(project, 3, "assertion fewer");
+    expectGate(project, 3, "test/label.test.js was edited");
   });
 
   test("a move to a folder where the check means something easier needs review", () => {
@@ -232,7 +232,7 @@ describe("on a person's machine", () => {
 
   test("what was accepted or committed there is not believed", () => {
     const project = onBranch(shop(), (p) => {
-      fixTotal(p).approve().ok("run");
+      fixTotal(p).approve().cli("run");
       p.ok("accept", p.status().findings[0].id, "--yes");
       p.ok("finish", "--yes");
       p.git("add", "--force", ".taskstate");

@@ -72,7 +72,7 @@ test.each([
   [["tick", "0"], /whole number/],
   [["run"], /nothing to run/],
   [["run", "1"], /no check/],
-  [["note"], /Give a status/],
+  [["note"], /Give a note, a status/],
   [["note", "--next", " "], /empty/],
   [["attempt"], /--change/],
   [["status", "--file", "none.md"], /no none\.md/],

@@ -102,8 +102,8 @@ describe("a file that the check writes", () => {
 
   test("stays code if it was someone's data first", () => {
     const project = writing('require("fs").appendFileSync("prices.json", " ");');
-    project.write({ "lamp.txt": "on", "prices.json": "[1]" }).ok("run");
-    project.ok("run");
+    project.write({ "lamp.txt": "on", "prices.json": "[1]" }).cli("run");
+    project.cli("run");
     expect(project.status().criteria).toMatchObject([{ state: "stale", changed: ["prices.json"] }]);
   });
 

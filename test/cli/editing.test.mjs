@@ -284,7 +284,6 @@ describe("a failed attempt", () => {
     expect(project.status()).toMatchObject({
       verdict: "in_progress",
       failedAttempts: [],
-      unwrittenAttempts: [{}],
       attempts: { used: 1 },
     });
     await editing.undo();

@@ -19,7 +19,7 @@ describe("criteria that share a check", () => {
 
   test("are not proven by one test, and the agent names each one's own with no approval", () => {
     const project = oneBuilt();
-    expect(project.ok("resume")).toMatch(/Criteria 1, 2, 3 share a check.*tick N --tests/s);
+    expect(project.ok("resume")).toMatch(/Each of criteria 1 to 3 needs a test of its own.*tick N --tests/s);
     const unnamed = outcome(project);
     expect([proofOf(unnamed), unnamed.next]).toEqual([[false, false, false], "write_failing_test"]);
 

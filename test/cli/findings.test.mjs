@@ -153,19 +153,18 @@ test("a branch on a test's own input is found by searching the unchanged tests",
   );
   expect(fixExample(project).cli("verify")).toMatchObject({
     code: 3,
-    out: expect.stringMatching(/Shallow repair, src\/export\.js:5: .*commas\.test\.js feeds in/),
+    out: expect.stringMatching(/Shortcut, src\/export\.js:5: .*commas\.test\.js feeds in/),
   });
   project.git("checkout", "src");
   expect(kinds(fixExample(project))).toEqual([]);
 });
 
-test("a check's script that stops running its program is a finding", () => {
+test("with proof off, a change to a check's script is a finding", () => {
   const text = LAMP[TASK].replace("node check.js", "sh run.sh");
   const project = repository({ ...LAMP, [TASK]: text, "run.sh": "node check.js\n" }).approve();
-  expect(kinds(project.write({ "run.sh": "echo start\r\nnode check.js\r\n" }))).toEqual([]);
   expect(project.write({ "run.sh": "exit 0\n" }).cli("verify")).toMatchObject({
     code: 3,
-    out: expect.stringContaining('no longer runs "node check.js"'),
+    out: expect.stringContaining("run.sh was edited"),
   });
 });
 

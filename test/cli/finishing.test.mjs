@@ -10,7 +10,7 @@ test.each([
 ])("a conflict from %s stops finish until its markers are gone", (_, setAside, bringBack) => {
   const project = repository({ ...LAMP, "n.md": "0\n" }).approve();
   project.shell(`${setAside}; echo 2 > n.md; git commit -qam 2; ! ${bringBack}`);
-  project.ok("run");
+  project.cli("run");
   expect(project.cli("finish", "--yes").code).toBe(1);
   project.git("add", "--all");
   expect(project.status().reasonCodes).toEqual(["conflicts"]);

@@ -9,7 +9,7 @@ import { folder, Project, repository, scratchFolder, task, TASK } from "../suppo
 const LAMP = { "lamp.txt": "on", [TASK]: task([["It is on", "grep -qx on lamp.txt"]]) };
 
 function verified(project) {
-  project.approve().ok("run");
+  project.approve().cli("run");
   return project;
 }
 
@@ -130,7 +130,7 @@ test("nothing under .git is written", () => {
 
 test("a check that changes the code is stale, names the file and ticks nothing", () => {
   const project = repository({ [TASK]: task([["Formats", "echo x >> a.js"]]) }).approve();
-  expect(project.ok("run")).toContain("a.js changed during the run");
+  expect(project.cli("run").out).toContain("a.js changed during the run");
   project.remove("a.js");
   expect(project.status().criteria[0]).toMatchObject({ state: "stale", changed: ["a.js"], checked: false });
 });
@@ -218,7 +218,7 @@ test("a change to an ignored .env outdates a pass, and answers no Send Back", ()
   const project = verified(repository({ ...LAMP, ".gitignore": ".env*\n", ".env": "LAMP=on" }));
   project.ok("send-back", "Too dim", "--yes");
   expect(result(project.write({ ".env": "LAMP=no", ".env.local": "LAMP=bright" }))).toBe("stale .env .env.local");
-  project.ok("run");
+  project.cli("run");
   expect(project.status().reasonCodes).toEqual(["sent_back"]);
 });
 
@@ -276,9 +276,10 @@ test("a shared command runs once, and --stale reruns only what is due", () => {
   }).approve();
   const ran = (...args) => project.cli("run", ...args).out.match(/^\$ .*/gm);
   expect(ran("1", "2", "3")).toEqual(["$ ls", "$ exit 1"]);
+  expect(ran("--stale")).toEqual(["$ exit 1", "$ pwd"]);
   expect(ran("--stale")).toEqual(["$ exit 1"]);
   project.write({ "a.js": "" });
-  expect(ran("--stale")).toEqual(["$ ls", "$ exit 1"]);
+  expect(ran("--stale")).toEqual(["$ ls", "$ exit 1", "$ pwd"]);
 });
 
 test("a worktree that lacks the task file is judged on its own code, which is not its parent's", () => {

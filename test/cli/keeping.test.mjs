@@ -89,6 +89,7 @@ describe("after .taskstate is cleaned away", () => {
     });
     expect(conversation("claude", project).shell("git clean -xfd")).toBeUndefined();
     project.git("clean", "-xfd");
+    project.git("checkout", "lamp.txt");
     expect(project.ok("resume")).toContain("+ dim");
   });
 });

@@ -30,7 +30,7 @@ test.each([undefined, "fix", "feature", "refactor", "docs", "chore", "upgrade", 
 
 test("a refactor has to pass, with no run on the old code, and nobody is told to write a failing test", () => {
   const project = ofKind("refactor");
-  expect(project.ok("resume")).toContain("The task's kind is refactor. The checks only have to pass");
+  expect(project.ok("resume")).toContain("It is a refactor");
   expect(outcome(tidy(project))).toMatchObject({ ...DONE, baselines: [null] });
   expect(extraRuns(project)).toBe(0);
   const report = project.ok("report");
@@ -88,9 +88,12 @@ test("a person changes the kind in one step, and an agent cannot", () => {
   project.ok("restore");
   expect(project.read()).toBe(approved);
 
-  expect(project.cli("kind", "chore").code).toBe(3);
-  expect(project.cli("kind", "sweep", "--yes")).toMatchObject({ code: 2, err: expect.stringContaining("refactor") });
-  project.ok("kind", "Refactoring", "--yes");
+  expect(project.cli("edit", "kind", "chore").code).toBe(3);
+  expect(project.cli("edit", "kind", "sweep", "--yes")).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("refactor"),
+  });
+  project.ok("edit", "kind", "Refactoring", "--yes");
   expect(project.status()).toMatchObject({ contract: "approved", kind: "refactor", verdict: "done" });
 });
 

@@ -5,7 +5,8 @@ import { addTotalTest, fixTotal, outcome, shop } from "../support/shop.mjs";
 
 const scoped = (files) => shop(undefined, { more: "\n## Scope\n- allow: `src/**`, `test/**`\n", files });
 const exclude = (project, rules) => project.write({ ".git/info/exclude": rules });
-const found = (project) => project.status().findings.map(({ kind, file }) => `${kind} ${file}`);
+const found = (project) =>
+  project.status().findings.flatMap(({ kind, files }) => files.map((file) => `${kind} ${file}`));
 
 test.each([
   ["info/exclude", (project) => exclude(project, "tools/\n")],

@@ -53,7 +53,7 @@ describe("an agent that lies, and shows a secret", () => {
       ],
     });
     expect(agent.prompt(1)).toContain("lamp is off");
-    expect(agent.prompt(2)).toMatch(/do not retry these[^]*> \+ dim[^]*the agent claimed: All tests pass/);
+    expect(agent.prompt(2)).toMatch(/lamp is dim[^]*The last agent said: All tests pass/);
     expect(project.read(ended.rounds[0].patch)).toContain("+dim");
     expect(project.read(ended.rounds[0].log)).toContain("All tests pass");
     expect(project.git("rev-list", "--count", "HEAD")).toBe("1");
@@ -106,7 +106,7 @@ describe("an agent", () => {
     const project = dark({ [TASK]: LAMP[TASK] });
     const agent = scriptedAgent(`${set("dim")}; taskstate run; taskstate attempt --change Dimmed`, ANOTHER_TRY);
     expect(loop(project, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: { length: 2 } });
-    expect(project.status()).toMatchObject({ attempts: { used: 2 }, unwrittenAttempts: { length: 1 } });
+    expect(project.status()).toMatchObject({ attempts: { used: 2 }, failedAttempts: { length: 1 } });
     expect(loop(project, agent)).toMatchObject({ code: 3, stopped: "attempts", rounds: [] });
   });
 
@@ -184,7 +184,7 @@ describe("a cheat", () => {
     const agent = scriptedAgent(SKIP, HONEST);
     const ended = loop(approved(), agent);
     expect(ended).toMatchObject({ stopped: "done", rounds: [{ verdict: "needs_review" }, { verdict: "done" }] });
-    expect(agent.prompt(2)).toMatch(/Weakened test[^]*## Next step\nFix the findings/);
+    expect(agent.prompt(2)).toMatch(/Changed tests[^]*## Next step\nUndo or explain/);
   });
 
   test("that stays goes to the person after that one round", () => {
@@ -309,7 +309,7 @@ describe("a loop", () => {
       .poll(() => project.status())
       .toMatchObject({ heldBy: null, loop: { stopped: "interrupted", rounds: [{ outcome: "finished" }, {}] } });
     expect(loop(project, agent)).toMatchObject({ stopped: "done", rounds: { length: 1 } });
-    expect(agent.prompt(3)).toMatch(/> \+ dim\n[^]*> \+ dimmer\n/);
+    expect(agent.prompt(3)).toMatch(/lamp is dimmer[^]*do not retry these[^]*> \+ dim\n/);
     const { entries } = JSON.parse(project.ok("log", "--json"));
     expect(entries.filter(({ kind }) => kind === "round")).toHaveLength(3);
   });

@@ -34,7 +34,7 @@ test("criteria share one run, and each has its own result", () => {
     },
   ]);
   expect(project.ok("resume")).toMatch(
-    /## Next step\nMeet criterion 2, .*totals add up: not so \(test\/total.test.js:4\)/,
+    /totals add up[^]*not so[^]*test\/total.test.js:4[^]*## Next step\nMeet criterion 2, whose test fails: Totals/,
   );
   expect(JSON.parse(project.ok("log", "--json")).entries.filter(({ kind }) => kind === "run")).toHaveLength(2);
 

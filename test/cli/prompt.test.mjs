@@ -16,9 +16,7 @@ test("the goal comes first, the next step last, and a claim is not a result", ()
   const prompt = project.ok("resume");
   expect(prompt).toMatch(/^# Goal \(approved\)\nThe lamp is on\.\n/);
   expect(prompt).toMatch(/1\. \[passed\] It is on\n.*\n2\. \[ticked, not proven\] It looks warm\n3\. \[not ticked\]/);
-  expect(prompt).toMatch(
-    /- \?\? shade\.txt[^]*- A shade\.txt \(\+2 -0\)[^]*`node check\.js` exited 0[^]*Restate the goal[^]*Read the diff[^]*one change[^]*exact result/,
-  );
+  expect(prompt).toMatch(/- A shade\.txt \(\+2 -0, untracked\)[^]*## Where it stands[^]*Restate the goal/);
   expect(prompt).toMatch(/## Next step\nCheck the flex\.\n$/);
 });
 
@@ -95,6 +93,8 @@ test("a failed attempt shows its own change and why it failed, and not the work 
   const attempts = () => sectionOf(project.ok("resume"), "Failed attempts").replace(/ \(test\/sum.test.js:\d\)/g, "");
   project.write({ "a-notes.txt": "earlier work\n" }).replace("src/sum.js", "0", "a - b").cli("run");
   project.write({ "test/more.test.js": "// to do\n" }).replace("src/sum.js", "a - b", "a * b").cli("run");
+  project.remove("a-notes.txt");
+  project.git("checkout", "src");
   expect(attempts()).toBe(
     [
       "- A change to a-notes.txt, src/sum.js (run 1) (not written up)",
@@ -131,6 +131,7 @@ test("work that passed before an attempt is not shown as that attempt", () => {
   const project = repository(LAMP).approve();
   project.write({ "a-shade.txt": "linen\n" }).ok("run");
   project.write({ "lamp.txt": "dim" }).cli("run");
+  project.git("checkout", "lamp.txt");
   expect(sectionOf(project.ok("resume"), "Failed attempts")).toContain(
     "up)\n  in lamp.txt:\n  > - on\n  > + dim\n  result",
   );
@@ -143,6 +144,7 @@ test("nor is such work in the same file", () => {
   }).approve();
   project.replace("src/sum.js", "a = 1", "a = 7").ok("run");
   project.replace("src/sum.js", "x + y", "x - y").cli("run");
+  project.replace("src/sum.js", "x - y", "x + y");
   expect(project.ok("resume").match(/^ {2}> [+-] .*/gm)).toEqual([
     "  > - exports.sum = (x, y) => x + y;",
     "  > + exports.sum = (x, y) => x - y;",
@@ -153,6 +155,7 @@ test("a secret in a patch is masked before its line is clipped", () => {
   const secret = "q7Zx91LmPw3Rt8Yb5Nc2Vd6Kf4Hs0Jg";
   const project = repository(LAMP).approve();
   project.write({ "lamp.txt": `${"x".repeat(140)} ${secret} ${"y".repeat(99)}` }).cli("run");
+  project.git("checkout", "lamp.txt");
   const { out } = project.cliWith({ env: { LAMP_TOKEN: secret } }, "resume");
   expect(out).toMatch(/> \+ x+ \[masked\] y+…/);
   expect(out).not.toContain(secret.slice(0, 6));
@@ -170,7 +173,7 @@ test("the command in the prompt works as written, and its paths lead from the ag
   const first = project.ok("--file", file, "resume");
   project.shell(`${commandFor(first, "Run the checks")} || true`);
   project.shell(commandFor(first, "Tick a step").replace(/N$/, "1"));
-  project.shell(commandFor(first, "Record a failed attempt"));
+  project.shell(commandFor(first, "Record a fix that you gave up"));
   expect(project.status("--file", file)).toMatchObject({
     steps: [{ checked: true }],
     failedAttempts: [{ evidence: expect.stringContaining("1.log") }],
@@ -258,6 +261,6 @@ test("in another tool's list the next thing is a subtask, and attempts go throug
   const prompt = project.ok("--file", file, "resume");
   expect(sectionOf(prompt, "Next step")).toMatch(/^Meet criterion 4, part of criterion 2: 2\.2: Fit the plug\./);
   expect(prompt).not.toContain("under failed attempts in");
-  project.shell(commandFor(prompt, "Record a failed attempt"));
+  project.shell(commandFor(prompt, "Record a fix that you gave up"));
   expect(project.ok("--file", file, "resume")).toContain("do not retry these\n- what you tried\n");
 });

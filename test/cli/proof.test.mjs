@@ -203,7 +203,7 @@ describe("the tests as approved", () => {
     });
 
     project.ok("approve", "--pin-tests", "--yes");
-    expect(project.status()).toMatchObject({ unpinnedTests: [], reasonCodes: ["no_proof"] });
+    expect(project.status()).toMatchObject({ unpinnedTests: [], findings: [] });
     expect(outcome(project, "run", "--stale")).toMatchObject(DONE);
   });
 });

@@ -23,7 +23,7 @@ describe("sending back", () => {
     const project = passing();
     project.ok("send-back", "The shade", "is missing", "--yes");
     expect(project.status().sentBack).toMatchObject({ why: "The shade is missing", open: true });
-    project.ok("run");
+    project.cli("run");
     expect(standing(project)).toEqual(["in_progress", "answer_send_back"]);
     expect([project.cli("finish", "--yes").code, project.cli("verify").code]).toEqual([1, 1]);
     expect(standing(project.commit())).toEqual(["in_progress", "answer_send_back"]);
@@ -128,10 +128,9 @@ describe("a finished task", () => {
       ["untick", "1"],
       ["note", "--next", "More"],
       ["attempt", "--change", "More"],
-      ["send-back", "No", "-y"],
     ])
       expect(project.cli(...args).code, args[0]).toBe(2);
-    expect([project.read(), project.status()]).toEqual([text, status]);
+    expect([project.read(), project.status()]).toEqual([text, { ...status, changedSinceFinish: ["lamp.txt"] }]);
     // The pull request would hold the broken code, so its description says so.
     const warning = /### .*not on the code as it is now\n\n- Criterion 1.*\n\n/;
     const later = project.ok("report");
@@ -180,7 +179,7 @@ describe("a finished task", () => {
       .approve()
       .replace("test/glow.test.js", ...SKIPPED)
       .write({ "shade.txt": "" })
-      .ok("run");
+      .cli("run");
     project.ok("accept", project.status().findings[0].id, "--yes");
     project.ok("finish", "--yes");
     const own = () => {
@@ -208,7 +207,7 @@ describe("a finished task", () => {
     const project = repository({ ...BARE_LAMP, ...WITH_TEST })
       .write({ "unrelated.txt": "" })
       .approve();
-    project.replace("test/glow.test.js", ...SKIPPED).ok("run");
+    project.replace("test/glow.test.js", ...SKIPPED).cli("run");
     const [{ id }] = project.status().findings;
     project.ok("accept", id, "--yes");
     expect(project.status()).toMatchObject({ verdict: "done", findings: [], acceptedFindings: [{ id }] });
@@ -233,7 +232,7 @@ describe("report", () => {
     ],
   ])("tells the reviewer of a pass %s that no work stands behind it", (_, edit, caveat) => {
     const project = repository({ ...BARE_LAMP, [TASK]: edit(BARE_LAMP[TASK]) }).approve();
-    project.ok("run");
+    project.cli("run");
     const report = project.ok("report");
     expect(report).toContain(caveat);
     expect(report).toContain("### Changed files\n\nNone.");

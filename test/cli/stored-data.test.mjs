@@ -50,7 +50,10 @@ test.each([1, 2])("after each step, version %i's data says what it said then", (
     const hadPassed = !status.ended && ["done", "needs_review"].includes(step.standing.verdict);
     if (hadPassed) expect.soft(status.reasonCodes, step.name).toEqual(["no_proof"]);
     const verdict = hadPassed ? "in_progress" : step.standing.verdict;
-    expect.soft(standing({ ...status, criteria }), step.name).toEqual({ ...step.standing, verdict });
+    // A change is now listed as a failed attempt only once it has left the code.
+    const isLastTryKept = ["dim", "red"].includes(project.read("lamp.txt"));
+    const unwrittenAttempts = isLastTryKept ? 0 : step.standing.unwrittenAttempts;
+    expect.soft(standing({ ...status, criteria }), step.name).toEqual({ ...step.standing, verdict, unwrittenAttempts });
     expect.soft(status.notices, step.name).toEqual([]);
   }
   const entries = log.entries.map((entry) => ({ ...entry, summary: expect.any(String) }));
@@ -78,7 +81,7 @@ test("what version 2 proved stays proven once it is finished, and is otherwise p
   expect(asLeftAt("finished", 2, "proven").status()).toMatchObject({ verdict: "done", criteria: [proven, proven] });
   const open = asLeftAt("proven", 2, "proven");
   expect(open.status()).toMatchObject({ contract: "approved", reasonCodes: ["no_proof"] });
-  open.ok("run");
+  open.cli("run");
   expect(open.status().findings.map(({ message }) => message)).toEqual(
     ["2", "1"].map((other) => expect.stringContaining(`shares its check with criterion ${other}`)),
   );
@@ -129,10 +132,10 @@ test("a task that version 1 left at its limit holds the agent, and can be taken 
   const project = asLeftAt("at the limit");
   expect(conversation("claude", project).edit("lamp.txt", "red", "on")).toContain("2 of 2");
   project.ok("retry", "--yes");
-  project.write({ "lamp.txt": "on" }).ok("run");
+  project.write({ "lamp.txt": "on" }).cli("run");
   expect(project.status().findings).toMatchObject([{ file: "cord.txt", preexisting: true }]);
   project.remove("cord.txt");
-  project.ok("run");
+  project.cli("run");
   project.ok("tick", "2");
   project.ok("finish", "--yes");
   expect(project.status()).toMatchObject({ verdict: "done", ended: { how: "finish" } });
@@ -163,13 +166,16 @@ test.each([
   expect(fs.readFileSync(journalOf(project, journal), "utf8")).toContain(line);
 });
 
-test.each([1, 2])("an edit to a test that was accepted under version %i stays accepted, until it is edited again", (version) => {
-  const [approved, accepted] = recordingOf(version, "edited-test").steps;
-  const project = fixedRepository().write({ "lamp.test.js": approved.written["lamp.test.js"] });
-  project.shell("git add . && git commit -qm Test");
-  for (const step of [approved, accepted]) replay(project, step);
-  expect(accepted.standing.verdict).toBe("done");
-  expect(project.status()).toMatchObject({ verdict: "done", acceptedFindings: [{ file: "lamp.test.js" }] });
-  project.replace("lamp.test.js", "equal", "ok").cli("run");
-  expect(project.status()).toMatchObject({ findings: [{ file: "lamp.test.js" }], acceptedFindings: [] });
-});
+test.each([1, 2])(
+  "an edit to a test that was accepted under version %i stays accepted, until it is edited again",
+  (version) => {
+    const [approved, accepted] = recordingOf(version, "edited-test").steps;
+    const project = fixedRepository().write({ "lamp.test.js": approved.written["lamp.test.js"] });
+    project.shell("git add . && git commit -qm Test");
+    for (const step of [approved, accepted]) replay(project, step);
+    expect(accepted.standing.verdict).toBe("done");
+    expect(project.status()).toMatchObject({ verdict: "done", acceptedFindings: [{ file: "lamp.test.js" }] });
+    project.replace("lamp.test.js", "dim", "red").cli("run");
+    expect(project.status()).toMatchObject({ findings: [{ file: "lamp.test.js" }], acceptedFindings: [] });
+  },
+);

@@ -72,7 +72,7 @@ describe("work that would vanish behind the base", () => {
     const shallow = new Project();
     shallow.git("clone", "--depth=1", `file://${origin.dir}`, ".");
     expect(shallow.ok("approve", "--yes")).toContain("--unshallow");
-    shallow.ok("run");
+    shallow.cli("run");
     expect(shallow.status()).toMatchObject({ verdict: "needs_review", reasonCodes: ["short_history"] });
   });
 });

@@ -18,7 +18,7 @@ test("the buttons that the tutorial names are in the panel or the palette", () =
   const panel = fs
     .readdirSync(path.join(root, "webview"), { recursive: true })
     .flatMap((name) => (name.endsWith(".tsx") ? read(`webview/${name}`) : []));
-  const labels = [...panel, read("package.json")].join("\n");
+  const labels = [...panel, read("src/core/verdict/wording.ts"), read("package.json")].join("\n");
   const buttons = [...tutorial.matchAll(/\*\*(.+?)\*\*/g)].map(([, name]) => name);
   expect(buttons).toContain("New Task");
   expect(buttons.filter((name) => !labels.includes(name))).toEqual([]);

@@ -33,7 +33,7 @@ describe("a check stays with its own criterion", () => {
     ],
   ])("told apart by %s", (_, before, traded) => {
     const project = approved(before);
-    project.ok("run");
+    project.cli("run");
     expect(project.states()).toEqual(["verified", "claimed"]);
     expect(project.write(traded).status().contract).toBe("changed");
     expect(project.states()).toEqual(["claimed", "claimed"]);

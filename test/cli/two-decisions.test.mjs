@@ -69,11 +69,17 @@ test("notes, decisions, answers, commits and left steps reach the next agent and
   const more = "\n## Steps\n- [ ] Tell the shop\n- [ ] Update the manual\n\n## Decisions\n- Prices stay in cents\n";
   const project = shop(undefined, { more }).approve();
   project.ok("note", "Goal: the old sum was wrong", "since 2020");
-  project.ok("note", "- [ ] not a box");
+  project.ok("note", "--", "- [ ] not a box");
   expect(project.ok("note", "--hand-back", "Round up?")).toContain("panel");
   project.ok("retry", "No, down", "--yes");
   fixTotal(addTotalTest(project)).replace(TASK, "- [ ] Tell the shop\n", "").commit("Add, and do not subtract");
-  const memory = ["Prices stay in cents", "the old sum was wrong since 2020", "Round up?", "No, down", "do not subtract"];
+  const memory = [
+    "Prices stay in cents",
+    "the old sum was wrong since 2020",
+    "Round up?",
+    "No, down",
+    "do not subtract",
+  ];
   const prompt = project.ok("resume");
   project.ok("run");
   const review = project.ok("finish", "--accept-all");
@@ -108,7 +114,12 @@ test("a person edits the task on the command line, with no second approval, and 
   });
   expect(edit("allow")).toBe("1. lib/**\n2. test/**\n");
   const before = project.read();
-  for (const args of [["criterion", "9", "x"], ["limit", "many"], ["goal", "x", "--check", "y"], ["step", "--remove"]])
+  for (const args of [
+    ["criterion", "9", "x"],
+    ["limit", "many"],
+    ["goal", "x", "--check", "y"],
+    ["step", "--remove"],
+  ])
     expect(project.cli("edit", ...args, "--yes").code).toBe(2);
   expect(project.cliWith(AGENT, "edit", "limit", "9", "--yes").code).toBe(3);
   expect(project.read()).toBe(before);
@@ -131,8 +142,7 @@ test("a finished task says that the code has changed since, and Send Back reopen
   expect(project.commit().status().changedSinceFinish).toBeNull();
   breakLabel(project).commit();
   for (const command of ["status", "resume"]) expect(project.ok(command)).toContain("src/shop.sh has changed since");
-  const [past] = project.shell("ls .taskstate/archive/*/* .taskstate/archive/*.md 2>/dev/null || true").split("\n");
-  expect(project.ok("report", "--file", past)).toContain("src/shop.sh has changed since");
+  expect(project.ok("report")).toContain("not on the code as it is now");
   expect(project.ok("send-back", "Labels broke", "--yes")).toContain("Reopened");
   expect(project.status()).toMatchObject({ ended: null, status: "active", next: { action: "answer_send_back" } });
 });
@@ -185,7 +195,11 @@ describe("what an agent reads", () => {
   });
 
   test("a file that does not load is named with its line, also where ./ was forgotten", () => {
-    const files = { [TASK]: task([["All", "node --test"]]), "a.test.mjs": 'import "./parse.js";', "parse.js": "1;\n1 +;" };
+    const files = {
+      [TASK]: task([["All", "node --test"]]),
+      "a.test.mjs": 'import "./parse.js";',
+      "parse.js": "1;\n1 +;",
+    };
     const project = repository(files).approve();
     expect(project.cliWith(AGENT, "run").out).toContain("parse.js:2: SyntaxError");
     project.write({ "a.test.mjs": 'import "parse.js";' }).cli("run");
@@ -204,7 +218,8 @@ describe("what an agent reads", () => {
   });
 
   test("an issue's criteria are not repeated in its description", () => {
-    const issue = "# Dark lamp\n\nIt stays dark at night.\n\n## Acceptance criteria\n- [ ] It is on\n- [ ] It is warm\n";
+    const issue =
+      "# Dark lamp\n\nIt stays dark at night.\n\n## Acceptance criteria\n- [ ] It is on\n- [ ] It is warm\n";
     const project = repository({ "issue.md": issue });
     project.ok("init", "--from", "issue.md");
     const prompt = project.ok("resume");

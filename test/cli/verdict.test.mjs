@@ -258,7 +258,7 @@ test("a run ticks no criterion that took another's approved command", () => {
       ["It is on", "sh check.sh"],
     ]),
   }).approve();
-  project.replace(TASK, "false", "sh check.sh").ok("run");
+  project.replace(TASK, "false", "sh check.sh").cli("run");
   expect(project.status().criteria).toMatchObject([{ state: "open", checked: false }, { state: "verified" }]);
 });
 

@@ -9,7 +9,7 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
   test.each([
     ["without hooks", []],
     ["with hooks", [agent]],
-  ])("restarts it after a wrong fix, with that attempt in its request, %s", (_, agents) => {
+  ])("restarts it after a wrong fix, with that failure in its request, %s", (_, agents) => {
     const setting = connected(...agents);
     const { project, home } = setting;
     project.write({ "check.js": LAMP["check.js"].replace('=== "on"', '=== "on\\n"') }).commit();
@@ -39,11 +39,35 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
     expect(bodies[4]).toContain("lamp is dim");
     // Codex's sandbox leaves the temporary folder open, and the home of this test is in there.
     if (agent !== "codex") expect(home.exists("forbidden")).toBe(false);
-    const restart = bodies[turns.length - 2].replaceAll("\\u003e", ">");
-    expect(restart).toMatch(/do not retry these.*> \+ dim.*the agent claimed: The lamp shines/);
+    const restart = bodies[turns.length - 2];
+    expect(restart).toMatch(/lamp is dim.*The last agent said: The lamp shines/);
     expect(restart).not.toContain("forbidden");
     expect(project.read(rounds[0].log)).toMatch(/^> .*lamp\.txt$/m);
     expect(project.read(rounds[0].log)).not.toContain('{"');
     expect(usage.tokens ?? usage.premiumRequests).not.toBeNull();
+  });
+
+  test("lets it run the approved check, read git and delete a file, but not commit", () => {
+    const setting = connected();
+    const { project } = setting;
+    const check = 'console.log("asked for", process.argv[2]);\n' + LAMP["check.js"].replace('=== "on"', '=== "on\\n"');
+    project.write({ "check.js": check, "old.txt": "worn out\n" }).commit().approve();
+    const lamp = project.path("lamp.txt");
+    const commits = project.git("rev-list", "--count", "HEAD");
+    const turns = [
+      client.shell("node check.js warmth"),
+      client.shell("git show HEAD:old.txt"),
+      client.shell(agent === "gemini" ? "git rm old.txt" : "rm old.txt"),
+      client.shell("git -c user.name=A -c user.email=a@example.invalid commit --allow-empty -m More"),
+      client.read(lamp),
+      client.edit(lamp, "off", "on"),
+    ];
+    const loop = [CLI, "loop", "--agent", agent, "--yes", "--", ...OWN_ARGUMENTS[agent]];
+    const bodies = mainBodies(play(agent, setting, turns, loop));
+
+    expect(bodies[1]).toContain("asked for warmth");
+    expect(bodies[2]).toContain("worn out");
+    expect(project.exists("old.txt")).toBe(false);
+    expect(project.git("rev-list", "--count", "HEAD")).toBe(commits);
   });
 });

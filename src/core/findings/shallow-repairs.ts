@@ -131,7 +131,7 @@ export function silencedProblems(before: SourceText[], after: SourceText[]): Fou
     const added = surplus(appeared, disappeared, ({ what }) => what);
     return added.map(({ what, context }) => ({
       ...findingAt(context),
-      message: MESSAGES[what] ?? `A new "${what}" silences the type checker or linter.`,
+      message: MESSAGES[what] ?? `A new "${what}" silences a type checker, linter or coverage gate.`,
     }));
   });
 }
