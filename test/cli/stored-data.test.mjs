@@ -173,6 +173,8 @@ test.each([1, 2])(
     const project = fixedRepository().write({ "lamp.test.js": approved.written["lamp.test.js"] });
     project.shell("git add . && git commit -qm Test");
     for (const step of [approved, accepted]) replay(project, step);
+    // Version 1 kept no version of the tests, so the file's age has to be as it was.
+    if (version === 1) fs.utimesSync(project.path("lamp.test.js"), 0, 0);
     expect(accepted.standing.verdict).toBe("done");
     expect(project.status()).toMatchObject({ verdict: "done", acceptedFindings: [{ file: "lamp.test.js" }] });
     project.replace("lamp.test.js", "dim", "red").cli("run");
