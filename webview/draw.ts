@@ -16,6 +16,24 @@ export function drawTopFirst(): void {
   requestAnimationFrame(() => setTimeout(() => redraw()));
 }
 
+/** The row that has the focus, and which of its controls. A file is empty for a moment while it is rewritten. */
+let focused: { row: string; control: number } | undefined;
+
+const controlsOf = (row: Element): HTMLElement[] => [...row.querySelectorAll<HTMLElement>("vscode-checkbox, button")];
+
+document.addEventListener("focusin", ({ target }) => {
+  const row = (target as Element).closest<HTMLElement>("[data-row]");
+  focused = row ? { row: row.dataset.row ?? "", control: controlsOf(row).indexOf(target as HTMLElement) } : undefined;
+});
+document.addEventListener("pointerdown", () => (focused = undefined));
+
+function refocusRow(): void {
+  if (!focused || document.activeElement !== document.body || !document.hasFocus()) return;
+  const { row, control } = focused;
+  const again = [...document.querySelectorAll<HTMLElement>("[data-row]")].find(({ dataset }) => dataset.row === row);
+  if (again) controlsOf(again)[control]?.focus({ preventScroll: true });
+}
+
 /** Draws the panel now. The focus goes to the first of these selectors that finds something, or stays where it was. */
 export function redraw(...focus: string[]): void {
   const before = document.activeElement;
@@ -23,6 +41,8 @@ export function redraw(...focus: string[]): void {
   draw();
   const wanted = focus.map((selector) => document.querySelector<HTMLElement>(selector)).find(Boolean);
   if (wanted) return wanted.focus();
+  // The toolkit's controls can take the focus only a frame after they were made or enabled.
+  requestAnimationFrame(() => requestAnimationFrame(refocusRow));
   // An agent's write can move the field that is being typed in.
   const field = before?.id ? document.getElementById(before.id) : null;
   if (!(field instanceof HTMLTextAreaElement) || field === document.activeElement) return;

@@ -1,13 +1,14 @@
 import { render, type VNode } from "preact";
 import { taskKeyOf } from "../src/core/verdict/snapshot";
 import { drawTopFirst, drawWith, moveFocus, redraw } from "./draw";
-import { keepTyped, recall, remember, send, setShownTask, settle, startWithTyped, typed } from "./host";
+import { recall, remember, send, setShownTask, settle, startWithTyped } from "./host";
 import { NewTask } from "./new-task/new-task";
 import type { PanelState, ToPanel } from "./protocol";
-import { reasonFor, Review, SendBack } from "./review/review";
+import { Approval } from "./review/approval";
+import { Review } from "./review/review";
+import { reasonFor, SendBack } from "./review/send-back";
 import { Broken } from "./task/banners";
-import { addDraft, edit, hideUndo, ownerOf } from "./task/editing/drafts";
-import { startEditing } from "./task/editing/lists";
+import { edit, hideUndo } from "./task/editing/drafts";
 import { Task } from "./task/task";
 import { viewOf } from "./task/view";
 import "@vscode/codicons/dist/codicon.css";
@@ -18,11 +19,10 @@ import "./review/review.css";
 import "./new-task/new-task.css";
 
 const FIRST_CONTROL = "[data-first] textarea, [data-first] button";
+const MAIN_BUTTON = ".split vscode-button";
 
 let state: PanelState | undefined;
 let announcement = "";
-/** The field of an editor that a command opened. */
-let fieldOfCommand: HTMLElement | undefined;
 
 function undoOrRedo({ key, code, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): "undo" | "redo" | undefined {
   if (altKey || !(ctrlKey || metaKey)) return undefined;
@@ -39,20 +39,23 @@ function onKeyDown(event: KeyboardEvent): void {
   // The editor and the browser would otherwise undo something of their own as well.
   event.stopPropagation();
   event.preventDefault();
-  if (state?.snapshot && !state.snapshot.ended && !state.form) void edit({ name });
+  if (state?.snapshot && !state.snapshot.ended && (state.screen?.name ?? "review") === "review") void edit({ name });
 }
 
 function Screen({ state }: { state: PanelState }): VNode {
-  const { snapshot, broken, form, review } = state;
-  if (form) return <NewTask suggestions={form.suggestions} />;
+  const { snapshot, broken, screen } = state;
+  if (screen?.name === "form") return <NewTask suggestions={screen.suggestions} />;
   const view = snapshot && viewOf(state, snapshot);
   const why = snapshot ? reasonFor(snapshot) : undefined;
   return (
     <>
       {broken && <Broken broken={broken} snapshot={snapshot} />}
-      {view && review && <Review view={view} workKey={review.workKey} />}
-      {view && !review && <Task key={view.snapshot.file} state={state} view={view} />}
-      {snapshot && why !== undefined && <SendBack key={snapshot.file} snapshot={snapshot} why={why} />}
+      {view && screen?.name === "approval" && <Approval view={view} screen={screen} />}
+      {view && screen?.name === "review" && <Review view={view} workKey={screen.workKey} />}
+      {view && !screen && <Task key={view.snapshot.file} state={state} view={view} />}
+      {view && why !== undefined && screen?.name !== "approval" && (
+        <SendBack key={view.snapshot.file} view={view} why={why} />
+      )}
     </>
   );
 }
@@ -72,22 +75,15 @@ drawWith(() =>
 function show(next: PanelState): void {
   const before = state;
   state = next;
-  const { snapshot, editorToOpen } = next;
-  setShownTask(snapshot ? taskKeyOf(snapshot) : "");
-  const opensAtTop = !before && !next.form && !next.review && !editorToOpen && !recall().scroll;
-  if (opensAtTop) return drawTopFirst();
-  const isNewScreen = !before || !before.form !== !next.form || !before.review !== !next.review;
+  setShownTask(next.snapshot ? taskKeyOf(next.snapshot) : "");
+  if (!before && !next.screen && !recall().scroll) return drawTopFirst();
+  const isNewScreen = !before || before.screen?.name !== next.screen?.name;
   if (isNewScreen) hideUndo();
-  redraw(...(isNewScreen && (next.form ?? next.review) ? [FIRST_CONTROL] : []));
+  // The button that ended a screen is gone, and the keyboard goes on from the main one.
+  const returnsTo = before && document.hasFocus() ? [MAIN_BUTTON] : [];
+  const focus = next.screen ? [FIRST_CONTROL] : returnsTo;
+  redraw(...(isNewScreen ? focus : []));
   if (isNewScreen) window.scrollTo(0, before ? 0 : (recall().scroll ?? 0));
-  if (!editorToOpen || !snapshot || editorToOpen.id === typed().asked) return;
-  const { id, to, ...seen } = editorToOpen;
-  const part = seen.field === "criteria" && seen.was ? "detail" : undefined;
-  keepTyped({ asked: id });
-  if (to) addDraft({ ...seen, owner: ownerOf(snapshot), to }, part ?? "text");
-  else startEditing(viewOf(next, snapshot), seen.field, seen.index, part)();
-  const field = document.activeElement;
-  if (field instanceof HTMLTextAreaElement) fieldOfCommand = field;
 }
 
 window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
@@ -105,10 +101,7 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
 document.body.addEventListener("keydown", onKeyDown);
 // The editor may give the panel the focus only after a form has been drawn.
 window.addEventListener("focus", () => {
-  if (document.activeElement !== document.body) return;
-  if (state?.form) redraw(FIRST_CONTROL);
-  // The focus may come with a click, which a scroll would send elsewhere.
-  else fieldOfCommand?.focus({ preventScroll: true });
+  if (document.activeElement === document.body && state?.screen?.name === "form") redraw(FIRST_CONTROL);
 });
 window.addEventListener("scrollend", () => remember({ scroll: window.scrollY }));
 send({ type: "ready" });

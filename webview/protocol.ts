@@ -1,15 +1,34 @@
 import * as z from "zod/mini";
 import type { Difference } from "../src/core/approval/definition";
-import type { ExtraRun } from "../src/core/history/events";
+import type { DefinitionSection } from "../src/core/approval/wording";
+import type { ExtraRun, LineComment } from "../src/core/history/events";
 import type { Moment } from "../src/core/history/timeline";
-import { EDITABLE_FIELDS, type Change } from "../src/core/task/edit/change";
-import type { SeenItem } from "../src/core/task/edit/find-item";
+import { EDITABLE_FIELDS } from "../src/core/task/edit/change";
 import type { taskFromIssue } from "../src/core/task/import/issue/issue";
 import { KINDS } from "../src/core/task/kinds";
 import type { Snapshot } from "../src/core/verdict/snapshot";
 import type { Connection } from "../src/hosts/connect/status";
 
 // The messages between the extension and the panel. The panel imports the types only.
+
+/** A task, or its changed tests, put before a person. */
+export interface ApprovalScreen {
+  name: "approval";
+  /** Names what is shown. Only that can be approved. */
+  id: string;
+  button: string;
+  /** What has changed since the last approval. */
+  changes: string[];
+  warnings: string[];
+  sections: DefinitionSection[];
+  /** Which files count as tests. */
+  testFiles: string[];
+  isOfTests: boolean;
+}
+
+/** What the panel shows in place of the task. A review has the `workKey` that it was opened on. */
+export type Screen =
+  { name: "form"; folder: string; suggestions: string[] } | { name: "review"; workKey: string } | ApprovalScreen;
 
 export interface PanelState {
   /** The last state that could be read. */
@@ -28,12 +47,13 @@ export interface PanelState {
   onDisk: Difference[] | null;
   /** The last thing that was done or undone, and the way back from it. */
   lastEdit: { label: string; direction: "undo" | "redo" } | null;
-  /** Set while the panel shows the form for a new task. */
-  form: { folder: string; suggestions: string[] } | null;
-  /** Set while the panel shows the review, with the `workKey` that it was opened on. */
-  review: { workKey: string } | null;
-  /** A command asks the panel to open an editor, perhaps with text that could not be saved. Each request has a new `id`. */
-  editorToOpen: (SeenItem & { id: number; to?: Change["to"]; error?: string }) | null;
+  screen: Screen | null;
+  /** The comments on the diff that have not been sent yet. */
+  comments: LineComment[];
+  /** The titles of the tasks that it waits on. */
+  waitsOn: string[];
+  /** Approved task files that were deleted while this window was open. */
+  deleted: string[];
   trusted: boolean;
   agents: Connection[];
   /** Set while the task on show is another worktree's. */
@@ -43,6 +63,8 @@ export interface PanelState {
 export interface Answer {
   error?: string;
   issue?: ReturnType<typeof taskFromIssue>;
+  warnings?: string[];
+  picture?: string;
 }
 
 export type ToPanel =
@@ -63,22 +85,20 @@ const action = z.discriminatedUnion("name", [
   z.object({
     name: z.enum([
       "runAll",
-      "runStale",
       "cancelRun",
       "prove",
       "pinTests",
       "approve",
-      "reviewContract",
       "restore",
       "retry",
-      "sendBack",
       "adopt",
       "breakLock",
       "leaveWorktree",
       "openWorktree",
       "review",
       "setStatus",
-      "assignCheck",
+      "restoreTests",
+      "forgetDeleted",
       "copyDescription",
       "compareWithDisk",
       "olderHistory",
@@ -96,10 +116,13 @@ const action = z.discriminatedUnion("name", [
   }),
   z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
   z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
-  z.object({ name: z.literal("openFailure"), argument: z.object({ file: z.string(), line: z.number() }) }),
+  z.object({
+    name: z.enum(["openFailure", "openComment"]),
+    argument: z.object({ file: z.string(), line: z.number() }),
+  }),
   z.object({ name: z.enum(["open", "openLog", "openPatch", "openAgentLog", "bringBackEdit"]), argument: z.number() }),
   z.object({
-    name: z.enum(["runCommand", "accept", "unaccept", "openChange", "openFinding", "openLink"]),
+    name: z.enum(["runCommand", "unaccept", "openChange", "openFinding", "openLink", "openPicture", "restoreDeleted"]),
     argument: z.string(),
   }),
 ]);
@@ -118,19 +141,19 @@ const newTask = {
   description: z.string(),
   kind: z.optional(z.enum(KINDS)),
   criteria: z.array(z.object({ text: z.string(), check: z.string() })),
-  /** A check for the task as a whole. */
-  command: z.optional(z.string()),
 };
 
+const seen = { note: z.string(), pictures: z.array(z.string().check(z.regex(/^\w+\.\w+$/))) };
+
+const observations = z.array(z.object({ ...seen, criterion: z.number() }));
+
 const typed = z.object({
-  drafts: z.optional(
-    z.array(z.object({ ...seenItem, id: z.string(), owner: z.string(), to: values, error: z.optional(z.string()) })),
-  ),
+  drafts: z.optional(z.array(z.object({ ...seenItem, id: z.string(), owner: z.string(), to: values }))),
   newTask: z.optional(z.object(newTask)),
   /** Reasons for sending back, by task. */
   reasons: z.optional(z.record(z.string(), z.optional(z.string()))),
-  /** The id of the last `editorToOpen` that was opened. */
-  asked: z.optional(z.number()),
+  /** What was noted in the review, by task and then by criterion. */
+  seen: z.optional(z.record(z.string(), z.optional(z.record(z.string(), z.optional(z.object(seen)))))),
   /** Grows with each change. */
   version: z.optional(z.number()),
 });
@@ -160,10 +183,14 @@ const request = z.discriminatedUnion("name", [
   z.object({ name: z.literal("setKind"), kind: z.enum(KINDS) }),
   z.object({ name: z.literal("dismissAttempt"), change: z.string(), run: z.nullable(z.number()) }),
   z.object({ name: z.enum(["undo", "redo", "withdraw"]) }),
-  z.object({ name: z.literal("sendBack"), why: z.string() }),
-  z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()) }),
+  z.object({ name: z.literal("sendBack"), why: z.string(), observations }),
+  z.object({ name: z.literal("finish"), workKey: z.string(), claims: z.array(z.string()), observations }),
+  z.object({ name: z.literal("keepPicture"), base64: z.string(), ending: z.enum(["png", "jpeg", "gif", "webp"]) }),
+  z.object({ name: z.literal("approve"), id: z.string() }),
   z.object({ name: z.literal("readIssue"), text: z.string() }),
-  z.object({ name: z.literal("create"), ...newTask }),
+  z.object({ name: z.literal("warnOfForm"), ...newTask }),
+  /** `warnings` are those that the form showed. */
+  z.object({ name: z.literal("create"), ...newTask, warnings: z.array(z.string()) }),
 ]);
 
 export const fromPanel = z.discriminatedUnion("type", [

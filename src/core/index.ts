@@ -1,8 +1,9 @@
 // All that a host imports. A bundle takes in only what it uses, so the hook before every edit stays small.
 
 export { againstBase, standingOfChecks } from "./approval/against-base";
-export { commandsOf, definitionDigest, definitionOf, differencesBetween, type Definition } from "./approval/definition";
-export { definitionText, differenceText, visible } from "./approval/wording";
+export { commandsOf, definitionDigest, definitionOf, differencesBetween } from "./approval/definition";
+export type { Proposal } from "./approval/io/approvals";
+export { definitionSections, definitionText, differenceLines, differenceText, visible } from "./approval/wording";
 export { attemptText } from "./attempts/wording";
 export { printable } from "./check/io/capture";
 export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
@@ -47,6 +48,7 @@ export {
   realPath,
   relativePath,
   stateHome,
+  textOf,
   toPosix,
   upward,
   writePrivate,
@@ -55,11 +57,10 @@ export { explained, readText, updateFile } from "./common/io/safe-write";
 export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
 export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
-export { statusOf } from "./findings/change";
-export type { Finding } from "./findings/finding";
+export { statusOf, type FileChange } from "./findings/change";
 export { unifiedDiff } from "./findings/hunks";
-export type { ExtraRun, Run } from "./history/events";
-export { agentLogPath, homeOfRun, logPath, patchPath } from "./history/evidence-paths";
+export type { ExtraRun, LineComment, Run } from "./history/events";
+export { agentLogPath, homeOfRun, logPath, patchPath, picturePath } from "./history/evidence-paths";
 export { journalsAt } from "./history/io/keys";
 export { DEFAULT_LEASE_MINUTES, locksFolder, renewLock } from "./history/io/task-lock";
 export { mainCheckoutOf, mayBeAtLimit, worktreeRegisterOf } from "./history/io/worktrees";
@@ -100,7 +101,7 @@ export {
 } from "./project/io/find-tasks";
 export { borrowedTask, branchTaskNameIn, locateTask, readSelection, taskFileIn } from "./project/io/locate";
 export { summarise, summariseIn } from "./project/io/summarise";
-export type { TaskSummary } from "./project/summary";
+export { titlesAwaited, type TaskSummary } from "./project/summary";
 export { draftPrompt } from "./prompt/draft-prompt";
 export { installedCommand, isDefaultTask, runningCommand, shellWord, withFile } from "./prompt/io/cli-command";
 export { installLauncher, launcherFile } from "./prompt/io/launcher";
@@ -118,6 +119,7 @@ export {
   testFilesLines,
   withoutEarlyFindings,
 } from "./proof/wording";
+export { commentOn, placed } from "./review/comments";
 export { isReviewReport, needsReviewer, reviewReport, sealed } from "./review/report";
 export { ProjectSecrets } from "./secrets/io/project-secrets";
 export { maskerFor, type Mask } from "./secrets/mask";
@@ -125,17 +127,14 @@ export { TaskService, type OpenTask } from "./service";
 export { codeSpan } from "./task/commands";
 export {
   changeLabel,
-  isSame,
   isSingleField,
   targetAt,
   valuesOf,
   type EditableField,
-  type SingleField,
   type Target,
   type Values,
 } from "./task/edit/change";
 export type { Edit } from "./task/edit/edit";
-export type { SeenItem } from "./task/edit/find-item";
 export { readIssueText, taskFromIssue, type IssueTask } from "./task/import/issue/issue";
 export { splitNotes } from "./task/import/lists/notes";
 export { HANDED_BACK } from "./task/io/progress";
@@ -145,14 +144,14 @@ export { itemIn } from "./task/item-number";
 export { demandOf, kindIn, KINDS, unknownKind, type Kind } from "./task/kinds";
 export { LONGEST_TIMER_MS, MAX_ITEMS } from "./task/limits";
 export { constraintText, identityOf, reflow, type Box, type BoxField, type Problem } from "./task/model";
-export { criteriaOfRows, slugOf, type NewTask } from "./task/new-task";
+export { criteriaOfRows, newTaskText, slugOf, type NewTask } from "./task/new-task";
 export { notesOf } from "./task/notes";
 export { readTask } from "./task/read";
 export { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./task/record/nodes";
 export { parseJson } from "./task/record/parse";
 export { RecordWriter, type Value } from "./task/record/write";
 export { applySplices, Source } from "./task/source";
-export type { StatusCategory } from "./task/status";
+export { statusCategory, type StatusCategory } from "./task/status";
 export { criterionNotes, reportForAgent, standingLines } from "./verdict/for-agent";
 export { JudgedCode } from "./verdict/io/judged-code";
 export { reasonText } from "./verdict/reasons";
@@ -178,14 +177,16 @@ export {
   CHANGE_LETTERS,
   changedSinceFinishText,
   checkWarnings,
+  commentState,
+  commentText,
   confirmedBeforeText,
-  FINDING_LABELS,
   findingText,
-  finishLabel,
   fullName,
   hasNoChanges,
   heldText,
+  isDecidedByRun,
   MOVED_NOTICE,
+  observationText,
   overclaims,
   progressOf,
   runColour,

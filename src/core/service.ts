@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { differencesFromBase, type BaseTask } from "./approval/against-base";
 import { commandsOf, definitionOf, type Difference } from "./approval/definition";
@@ -12,7 +13,7 @@ import { mergeBaseWith } from "./code/io/base";
 import { Codebase } from "./code/io/codebase";
 import { TaskError } from "./common/errors";
 import { workingFolder } from "./common/io/caller";
-import { projectFolderOf, realPath, relativePath } from "./common/io/paths";
+import { keptFolderOf, projectFolderOf, realPath, relativePath } from "./common/io/paths";
 import { Histories } from "./history/io/histories";
 import { TaskLock } from "./history/io/task-lock";
 import { workFolderOf } from "./history/io/worktrees";
@@ -27,6 +28,7 @@ import { Proving, untickEmptyPasses } from "./proof/io/proving";
 import { pullRequestDescription } from "./review/description";
 import { Decisions } from "./review/io/decisions";
 import { Ending } from "./review/io/ending";
+import { TestRestoring } from "./review/io/test-restoring";
 import { ProjectSecrets } from "./secrets/io/project-secrets";
 import type { Mask } from "./secrets/mask";
 import { splitNotes } from "./task/import/lists/notes";
@@ -75,6 +77,7 @@ export class TaskService {
   readonly ending: Ending;
   readonly lifecycle: Lifecycle;
   readonly restoring: Restoring;
+  readonly testRestoring: TestRestoring;
   readonly taking: Taking;
   readonly looping: Looping;
   private readonly lock: TaskLock;
@@ -102,8 +105,8 @@ export class TaskService {
         this.seeSavedFile(this.read());
       },
     });
-    const assessor = new Assessor(taskFile, histories, codebase, lock);
     const { mask, maskNotes } = new ProjectSecrets([this.folder, path.dirname(home)]);
+    const assessor = new Assessor(taskFile, histories, codebase, lock, mask);
     this.mask = mask;
     this.histories = histories;
     this.lastGood = lastGood;
@@ -123,6 +126,7 @@ export class TaskService {
     this.taking = new Taking(taskFile, histories, lock);
     this.lifecycle = new Lifecycle(taskFile, histories, codebase);
     this.restoring = new Restoring(taskFile, histories, codebase, lastGood);
+    this.testRestoring = new TestRestoring(histories, assessor);
     this.looping = new Looping(taskFile, histories, codebase, lock, this.restoring);
   }
 
@@ -260,8 +264,15 @@ export class TaskService {
   evidenceFile(run: number, pathOf: (run: number, home: string) => string): string {
     const event = this.history().events.findLast((each) => "id" in each && each.id === run);
     this.bringBack();
-    const home = event?.elsewhere ? realPath(path.dirname(this.home)) : this.histories.folder.places.home;
-    return path.resolve(home, pathOf(run, event?.elsewhere ?? ""));
+    if (!event?.elsewhere) return path.resolve(this.histories.folder.places.home, pathOf(run, ""));
+    const there = path.resolve(realPath(path.dirname(this.home)), event.elsewhere);
+    // The state folder still has the logs of a worktree that was removed.
+    return path.resolve(fs.existsSync(there) ? there : keptFolderOf(there), pathOf(run, ""));
+  }
+
+  /** Keeps a picture that a person pasted, and returns its name. */
+  keepPicture(bytes: Buffer, ending: string): string {
+    return this.histories.folder.keepPicture(bytes, ending);
   }
 
   /** The last `limit` runs and decisions, oldest first. */

@@ -52,18 +52,13 @@ describe.each(Object.entries(CLIENTS))("the real %s", (agent, client) => {
     const compacted = mainBodies(requests).filter((body) => body.includes("SUMMARY: some work"));
     expect(compacted.length).toBeGreaterThan(0);
     // The first prompt knew of no change, so this one is new.
-    expect(compacted.slice(0, 2).some((body) => body.includes(BRIEF) && body.includes("M lamp.txt (+1 -1)"))).toBe(
-      true,
-    );
+    expect(compacted.slice(0, 2).some((body) => body.includes(BRIEF) && body.includes("M lamp.txt (+1 -1"))).toBe(true);
   });
 
   test("in a worktree that lacks the uncommitted task file, works on the main checkout's task and its own code", () => {
     const { home, project: main } = connected(agent);
     main.git("rm", "--cached", TASK);
     main.git("commit", "--message", "Leave the task out");
-    main
-      .write({ "check.js": LAMP["check.js"].replace('=== "on"', '=== "on\\n"') })
-      .git("commit", "-am", "Mind the line end");
     const project = new Project(folder({}).path("worktree"), main.env);
     main.git("worktree", "add", project.dir);
     const lamp = project.path("lamp.txt");

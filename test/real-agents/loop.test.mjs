@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CLI, LAMP } from "../support/project.mjs";
+import { CLI } from "../support/project.mjs";
 import { CLIENTS } from "./clients.mjs";
 import { connected, mainBodies, play } from "./play.mjs";
 
@@ -12,7 +12,6 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
   ])("restarts it after a wrong fix, with that failure in its request, %s", (_, agents) => {
     const setting = connected(...agents);
     const { project, home } = setting;
-    project.write({ "check.js": LAMP["check.js"].replace('=== "on"', '=== "on\\n"') }).commit();
     const lamp = project.path("lamp.txt");
     // Codex's shell sets its PATH anew, and it skips hooks that nobody has reviewed.
     const taskstate = agent === "codex" ? home.path(".local/state/taskstate/bin/taskstate") : "taskstate";
@@ -50,8 +49,7 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
   test("lets it run the approved check, read git and delete a file, but not commit", () => {
     const setting = connected();
     const { project } = setting;
-    const check = 'console.log("asked for", process.argv[2]);\n' + LAMP["check.js"].replace('=== "on"', '=== "on\\n"');
-    project.write({ "check.js": check, "old.txt": "worn out\n" }).commit().approve();
+    project.write({ "old.txt": "worn out\n" }).commit();
     const lamp = project.path("lamp.txt");
     const commits = project.git("rev-list", "--count", "HEAD");
     const turns = [

@@ -4,11 +4,17 @@ import path from "node:path";
 import { expect } from "vitest";
 import { folder, LAMP, repository } from "../support/project.mjs";
 
+/** An agent's edit leaves a line end. It also says what it was asked for, so that its arguments can be seen. */
+const CHECK = `console.log("asked for", process.argv[2]);\n${LAMP["check.js"].replace('=== "on"', '=== "on\\n"')}`;
+
 /** A project and a home of their own, connected as a user would: the state folder is in its usual place. */
 export function connected(...agents) {
   // Codex starts a login shell, which sets its PATH anew.
   const home = folder({ "tmp/.keep": "", ".profile": 'PATH="$PATH:$HOME/.local/state/taskstate/bin"\n' });
-  const project = repository({ ...LAMP, "lamp.txt": "off\n" }, { HOME: home.dir, TASKSTATE_HOME: "" });
+  const project = repository(
+    { ...LAMP, "lamp.txt": "off\n", "check.js": CHECK },
+    { HOME: home.dir, TASKSTATE_HOME: "" },
+  );
   for (const agent of agents) project.ok("connect", agent, "--yes");
   return { home, project: project.commit().approve() };
 }

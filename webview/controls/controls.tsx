@@ -12,15 +12,15 @@ export function Icon({ name, class: more = "" }: { name: string; class?: string 
 }
 
 /** A command of the extension, or something that the panel does itself. */
-type Effect = Action | (() => void);
+export type Effect = Action | (() => void);
+
+export const perform = (effect: Effect): void => (typeof effect === "function" ? effect() : act(effect));
 
 /** The second click of a double click would land on whatever the first one moved into its place. */
 const onClickFor =
   (action: Effect, repeats = false) =>
   ({ detail }: MouseEvent): void => {
-    if (detail > 1 && !repeats) return;
-    if (typeof action === "function") action();
-    else act(action);
+    if (detail <= 1 || repeats) perform(action);
   };
 
 interface ButtonProps {
@@ -45,6 +45,7 @@ interface IconButtonProps {
   action: Effect;
   /** Clicking it again and again is meant. */
   repeats?: boolean;
+  "aria-expanded"?: boolean;
   /** These two mark where the focus returns to. */
   "data-edit"?: boolean;
   "data-add"?: string;
@@ -75,8 +76,8 @@ export function Link({ action, children }: { action: Effect; children: Component
 interface CheckboxProps {
   checked: boolean;
   disabled: boolean;
-  /** Why a click changes nothing. It can still take the focus. */
-  whyReadOnly?: string;
+  /** A click changes nothing here, and is only passed on, so that the reason can be given. */
+  isReadOnly: boolean;
   label: string;
   onToggle(checked: boolean): void;
 }
@@ -89,13 +90,15 @@ export function Checkbox(props: CheckboxProps): VNode {
     // The control also fires when a redraw sets it, and a redraw must never write a tick.
     if (checked !== latest.current.checked) latest.current.onToggle(checked);
   };
+  const tryAnyway = (): void => void (props.isReadOnly && props.onToggle(!props.checked));
   return h(
     "vscode-checkbox",
     {
       checked: props.checked,
       disabled: props.disabled,
-      readOnly: Boolean(props.whyReadOnly),
-      title: props.whyReadOnly,
+      readOnly: props.isReadOnly,
+      onClick: tryAnyway,
+      onKeyPress: ({ key }: KeyboardEvent) => key === " " && tryAnyway(),
       onchange: onChange,
     },
     <span class="hidden">{props.label}</span>,

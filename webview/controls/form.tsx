@@ -10,11 +10,20 @@ interface FieldProps {
   isCode?: boolean;
   onInput(text: string): void;
   onPaste?(event: ClipboardEvent): void;
+  /** Enter does this, and does not submit the form. */
+  onEnter?: () => void;
 }
 
 /** It grows with its text, so a goal of several paragraphs or a script is edited whole. */
 export function Field(props: FieldProps): VNode {
-  const { id, label, value, placeholder, isCode } = props;
+  const { id, label, value, placeholder, isCode, onEnter } = props;
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const { key, shiftKey, ctrlKey, metaKey, isComposing } = event;
+    if (!onEnter || key !== "Enter" || shiftKey || ctrlKey || metaKey || isComposing) return;
+    event.preventDefault();
+    event.stopPropagation();
+    onEnter();
+  };
   return (
     <div class="field">
       <label for={id}>{label}</label>
@@ -26,6 +35,7 @@ export function Field(props: FieldProps): VNode {
         placeholder={placeholder}
         value={value}
         onInput={({ currentTarget }) => props.onInput(currentTarget.value)}
+        onKeyDown={onKeyDown}
         onPaste={(event) => props.onPaste?.(event)}
       />
     </div>
@@ -40,15 +50,13 @@ interface FormProps {
   /** Shift+Enter then makes a new line. Otherwise Ctrl+Enter submits. */
   submitsOnEnter: boolean;
   cancel: () => void;
-  /** Why the text that the form opens with could not be saved. */
-  firstError?: string;
   buttons: ComponentChildren;
   children: ComponentChildren;
 }
 
 export function Form(props: FormProps): VNode {
   const { label, submit, submitText, submitsOnEnter, cancel, buttons, children } = props;
-  const [error, setError] = useState(props.firstError);
+  const [error, setError] = useState<string>();
   const [isBusy, setBusy] = useState(false);
   const startSubmit = (): void => {
     if (isBusy) return;
@@ -69,7 +77,7 @@ export function Form(props: FormProps): VNode {
     event.stopPropagation();
   };
   return (
-    <div class="form" role="group" aria-label={label} onKeyDown={onKeyDown}>
+    <div class="form" role="group" aria-label={label} onKeyDown={onKeyDown} onInput={() => setError(undefined)}>
       {children}
       {error && (
         <p class="form-error" role="alert">

@@ -1,9 +1,8 @@
 import { createContext, type ComponentChildren, type VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 import { isFirstDraw } from "../draw";
-import { act, recall, remember } from "../host";
-import type { Action } from "../protocol";
-import { Icon, IconButton } from "./controls";
+import { recall, remember } from "../host";
+import { Icon, IconButton, perform, type Effect } from "./controls";
 
 /** A checkbox takes most of a millisecond to create, so long lists grow on request. */
 const PAGE = 100;
@@ -26,6 +25,8 @@ interface SectionProps {
 export function Section({ title, count, folded = false, isHeldOpen, actions, children }: SectionProps): VNode | null {
   const isKept = useContext(FoldsAreKept);
   const [wasFolded, setFolded] = useState(isKept && (recall().folds?.[title] ?? folded));
+  // What was typed into it stays in sight once it is saved.
+  if (isHeldOpen && wasFolded) setFolded(false);
   const isFolded = wasFolded && !isHeldOpen;
   if (count === 0) return null;
   const fold = (value: boolean): void => {
@@ -69,7 +70,12 @@ export function List<T>({ items, name, minimumShown = 0, children }: ListProps<T
       {items.slice(0, limit).map((item, index) => {
         const key = name(item);
         seen.set(key, (seen.get(key) ?? 0) + 1);
-        return <li key={`${seen.get(key) ?? 0} ${key}`}>{children(item, index)}</li>;
+        const row = `${seen.get(key) ?? 0} ${key}`;
+        return (
+          <li key={row} data-row={row}>
+            {children(item, index)}
+          </li>
+        );
       })}
       {items.length > limit && !isFirstDraw() && (
         <li class="more">
@@ -85,7 +91,7 @@ export function List<T>({ items, name, minimumShown = 0, children }: ListProps<T
 interface RowProps {
   lead?: ComponentChildren;
   /** What a click on the row does, and the words for it. */
-  opens?: { action: Action; label: string; icon?: string };
+  opens?: { action: Effect; label: string; icon?: string; isExpanded?: boolean };
   actions?: ComponentChildren;
   depth?: number;
   children: ComponentChildren;
@@ -98,8 +104,8 @@ export const atLine = (line: number): RowProps["opens"] => ({
 
 export function Row({ lead, opens, actions, depth = 0, children }: RowProps): VNode {
   const onClick = ({ target }: MouseEvent): void => {
-    const isControl = (target as Element).closest("button, vscode-checkbox, pre");
-    if (opens && !isControl && !getSelection()?.toString()) act(opens.action);
+    const isControl = (target as Element).closest("button, vscode-checkbox, pre, textarea, label");
+    if (opens && !isControl && !getSelection()?.toString()) perform(opens.action);
   };
   return (
     <div class={`row depth-${Math.min(depth, 3)} ${opens ? "opens" : ""}`} onClick={onClick}>
@@ -109,7 +115,15 @@ export function Row({ lead, opens, actions, depth = 0, children }: RowProps): VN
       {!isFirstDraw() && (
         <div class="actions">
           {actions}
-          {opens && <IconButton icon={opens.icon ?? "go-to-file"} label={opens.label} action={opens.action} />}
+          {opens && (
+            <IconButton
+              icon={opens.icon ?? "go-to-file"}
+              label={opens.label}
+              action={opens.action}
+              aria-expanded={opens.isExpanded}
+              repeats={opens.isExpanded !== undefined}
+            />
+          )}
         </div>
       )}
     </div>

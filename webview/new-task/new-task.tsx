@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { resolvedCriterion } from "../../src/core/common/text";
 import { demandOf } from "../../src/core/task/kinds";
+import { USUAL_ATTEMPT_LIMIT } from "../../src/core/verdict/wording";
 import { Button, IconButton, Link } from "../controls/controls";
 import { Field, Form } from "../controls/form";
 import { KindPicker } from "../controls/kind";
+import { Text } from "../controls/text";
 import { act, ask, keepTyped, typed } from "../host";
 import type { TypedInPanel } from "../protocol";
 
@@ -12,6 +14,20 @@ type NewTaskDraft = NonNullable<TypedInPanel["newTask"]>;
 
 /** GitHub allows no more. */
 const LONGEST_ISSUE = 65_536;
+
+const PAUSE_MS = 200;
+
+/** What an approval would warn of. It is asked for again once the typing of a check pauses. */
+function useWarnings(draft: NewTaskDraft): string[] {
+  const [warnings, setWarnings] = useState<string[]>([]);
+  useEffect(() => {
+    const look = (): void =>
+      void ask({ name: "warnOfForm", ...draft }).then((answer) => setWarnings(answer.warnings ?? []));
+    const timer = setTimeout(look, PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [JSON.stringify(draft.criteria.map(({ check }) => check))]);
+  return warnings;
+}
 
 /** The one form between an empty project and a running check. */
 export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
@@ -25,6 +41,8 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     setDraft(newTask);
   };
   const { criteria, kind = "fix" } = draft;
+  const hasChecks = criteria.some(({ check }) => check.trim());
+  const warnings = useWarnings(draft);
   const setCriterion = (index: number, change: Partial<NewTaskDraft["criteria"][number]>): void =>
     update({ criteria: criteria.map((criterion, at) => (at === index ? { ...criterion, ...change } : criterion)) });
 
@@ -37,14 +55,10 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
       const fromIssue = { goal: issue.goal, description: issue.description ?? "" };
       const worded = criteria.filter((criterion) => criterion.text.trim());
       if (issue.criteria.length > 0) {
-        // One command for all would prove any of them. So it becomes the whole task's check, and the person assigns it.
-        const pasted = issue.criteria.map(({ text }) => ({ text, check: "" }));
+        // They share the check, and each then needs a test of its own.
         const [forAll, ...others] = criteria.filter(({ text, check }) => check.trim() && !text.trim());
-        return update({
-          ...fromIssue,
-          criteria: [...worded, ...pasted, ...others],
-          command: forAll?.check ?? draft.command,
-        });
+        const pasted = issue.criteria.map(({ text }) => ({ text, check: forAll?.check ?? "" }));
+        return update({ ...fromIssue, criteria: [...worded, ...pasted, ...others] });
       }
       const hasOwnRows = worded.length > 0 || criteria.length > 1;
       const rows = hasOwnRows ? criteria : criteria.map((row) => ({ ...row, text: resolvedCriterion(issue.goal) }));
@@ -52,7 +66,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     });
   };
   const create = async (): Promise<string | undefined> => {
-    const { error } = await ask({ name: "create", ...draft });
+    const { error } = await ask({ name: "create", ...draft, warnings });
     if (!error) keepTyped({ newTask: undefined });
     return error;
   };
@@ -65,6 +79,10 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
   const add = (): void => {
     update({ criteria: [...criteria, { text: "", check: "" }] });
     requestAnimationFrame(() => document.getElementById(`criterion-${criteria.length}`)?.focus());
+  };
+  const toRowAfter = (index: number) => (): void => {
+    if (index + 1 < criteria.length) document.getElementById(`criterion-${index + 1}`)?.focus();
+    else add();
   };
   return (
     <div class="screen" data-first>
@@ -110,6 +128,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
               placeholder={index === 0 || check.trim() ? "The same as the goal" : "What can be observed?"}
               value={text}
               onInput={(text) => setCriterion(index, { text })}
+              onEnter={toRowAfter(index)}
             />
             <Field
               id={`check-${index}`}
@@ -118,6 +137,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
               isCode
               value={check}
               onInput={(check) => setCriterion(index, { check })}
+              onEnter={toRowAfter(index)}
             />
             {!check && suggestions.length > 0 && (
               <p class="detail links">
@@ -138,15 +158,15 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
         <p class="detail">
           <Link action={add}>Add a criterion</Link>
         </p>
-        {draft.command !== undefined && (
-          <Field
-            id="command"
-            label="Check for the whole task"
-            placeholder="A command that has to pass (optional)"
-            isCode
-            value={draft.command}
-            onInput={(command) => update({ command })}
-          />
+        {warnings.map((warning) => (
+          <p class="conflict" role="status">
+            <Text>{warning}</Text>
+          </p>
+        ))}
+        {hasChecks && (
+          <p class="detail">
+            Creating the task runs its checks. An agent stops to ask you after {USUAL_ATTEMPT_LIMIT} failed attempts.
+          </p>
         )}
       </Form>
     </div>

@@ -1,92 +1,68 @@
 import type { VNode } from "preact";
-import { differenceText } from "../../src/core/approval/wording";
+import { differenceLines } from "../../src/core/approval/wording";
 import { notesOf } from "../../src/core/task/notes";
 import { reasonText } from "../../src/core/verdict/reasons";
-import type { Snapshot } from "../../src/core/verdict/snapshot";
+import { restorableTests, type Snapshot } from "../../src/core/verdict/snapshot";
 import { isForReview } from "../../src/core/verdict/verdict";
 import { answerText, finishLabel, stepLeftText, titleOf } from "../../src/core/verdict/wording";
-import { Button, Icon, IconButton } from "../controls/controls";
-import { Field, Form } from "../controls/form";
+import { Button, Icon } from "../controls/controls";
 import { FoldsAreKept, List, Row, Section } from "../controls/layout";
+import type { Choice } from "../controls/split-button";
 import { Text } from "../controls/text";
-import { redraw } from "../draw";
-import { ask, keepTyped, typed } from "../host";
+import { ask } from "../host";
 import { Banner } from "../task/banners";
 import { Changes, Findings } from "../task/changes";
 import { CriterionRow, OtherChecks } from "../task/criteria";
-import { ownerOf } from "../task/editing/drafts";
 import { FailedAttempts } from "../task/history";
-import { SentBack } from "../task/next";
 import { Headline, TaskKind } from "../task/summary";
 import type { View } from "../task/view";
+import { forgetObservations, observationsOf, SeenField } from "./seen";
+import { Comments, reasonFor, SentBack, startSendingBack } from "./send-back";
+import { ScreenTitle } from "./title";
 
-/** The reason for sending a task back, while one is being typed. */
-export const reasonFor = (snapshot: Snapshot): string | undefined => typed().reasons?.[ownerOf(snapshot)];
-
-function typeReason(snapshot: Snapshot, text: string | undefined): void {
-  keepTyped({ reasons: { ...typed().reasons, [ownerOf(snapshot)]: text } });
-  redraw("#why");
-}
-
-/** It stays on show outside the review too, since a reload or a change to the task ends that. */
-export function SendBack({ snapshot, why }: { snapshot: Snapshot; why: string }): VNode {
-  const close = (): void => typeReason(snapshot, undefined);
-  const sendBack = async (): Promise<string | undefined> => {
-    const { error } = await ask({ name: "sendBack", why });
-    if (!error) close();
-    return error;
+/** What can be decided now. The first is the main button. */
+function decisionsIn({ snapshot, comments, running, canRun }: View, workKey: string): Choice[] {
+  const sendBack = { label: "Send Back...", action: () => startSendingBack(snapshot) };
+  if (snapshot.workKey !== workKey) return [{ label: "Review Again", action: { name: "review" } }, sendBack];
+  const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
+  const finish = async (): Promise<void> => {
+    const { error } = await ask({ name: "finish", workKey, claims, observations: observationsOf(snapshot) });
+    if (!error) forgetObservations(snapshot);
   };
-  return (
-    <footer class="bar">
-      <Form
-        label="Send back"
-        submit={sendBack}
-        submitText="Send Back"
-        submitsOnEnter
-        cancel={close}
-        buttons={
-          <Button secondary action={close}>
-            Cancel
-          </Button>
-        }
-      >
-        <Field
-          id="why"
-          label="What is wrong or missing?"
-          placeholder="The agent reads this first."
-          value={why}
-          onInput={(text) => typeReason(snapshot, text)}
-        />
-      </Form>
-    </footer>
-  );
+  const choices: (Choice | false)[] = [
+    comments.length > 0 && sendBack,
+    canRun &&
+      restorableTests(snapshot).length > 0 && { label: "Restore the Tests...", action: { name: "restoreTests" } },
+    snapshot.finishable &&
+      running.length === 0 && {
+        label: finishLabel(claims.length, snapshot.findings.length),
+        action: () => void finish(),
+      },
+    canRun && snapshot.next.action === "run_checks" && { label: "Run Acceptance Tests", action: { name: "runAll" } },
+    comments.length === 0 && sendBack,
+  ];
+  return choices.filter((choice) => choice !== false);
 }
 
 function Decision({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;
-  const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
-  const isOutdated = snapshot.workKey !== workKey;
-  const obstacles = snapshot.reasons.filter((reason) => !isForReview(reason)).map(reasonText);
+  const obstacles =
+    snapshot.workKey === workKey
+      ? snapshot.reasons.filter((reason) => !isForReview(reason)).map(reasonText)
+      : ["The work has changed since you opened this review."];
   return (
     <>
-      {(isOutdated ? ["The work has changed since you opened this review."] : obstacles.slice(0, 3)).map((text) => (
+      {obstacles.slice(0, 3).map((text) => (
         <p class="detail" role="status">
           <Text>{text}</Text>
         </p>
       ))}
       <div class="buttons">
-        {isOutdated && <Button action={{ name: "review" }}>Review Again</Button>}
-        {!isOutdated && snapshot.finishable && view.running.length === 0 && (
-          <Button action={() => void ask({ name: "finish", workKey, claims })}>
-            {finishLabel(claims.length, snapshot.findings.length)}
+        {decisionsIn(view, workKey).map(({ label, action }, index) => (
+          <Button key={label} action={action} secondary={index > 0}>
+            {label}
           </Button>
-        )}
-        {!isOutdated && snapshot.next.action === "run_checks" && view.canRun && (
-          <Button action={{ name: "runAll" }}>Run Checks</Button>
-        )}
-        <Button secondary action={() => typeReason(snapshot, "")}>
-          Send Back...
-        </Button>
+        ))}
       </div>
     </>
   );
@@ -129,25 +105,10 @@ function Memory({ snapshot: { task, stepsLeft, answers, commits } }: { snapshot:
 export function Review({ view, workKey }: { view: View; workKey: string }): VNode {
   const { snapshot } = view;
   const { goal } = snapshot.definition;
-  const criteria = (title: string, hasCheck: boolean): VNode | null => {
-    const items = snapshot.criteria.filter(({ check }) => Boolean(check) === hasCheck);
-    return (
-      <Section title={title} count={items.length}>
-        <List items={items} name={({ key }) => key}>
-          {(criterion) => <CriterionRow criterion={criterion} view={view} />}
-        </List>
-      </Section>
-    );
-  };
   return (
     <FoldsAreKept.Provider value={false}>
-      <header class="summary review" data-first>
-        <div class="review-title">
-          <IconButton icon="arrow-left" label="Back to the Task" action={{ name: "leaveScreen" }} />
-          <h1>
-            Review: <Text>{titleOf(snapshot)}</Text>
-          </h1>
-        </div>
+      <header class="summary" data-first>
+        <ScreenTitle>{`Review: ${titleOf(snapshot)}`}</ScreenTitle>
         {goal && goal.replace(/\.$/, "") !== titleOf(snapshot) && (
           <p class="facts">
             <Text>{goal}</Text>
@@ -156,15 +117,26 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
         <Headline snapshot={snapshot} />
         <TaskKind view={view} />
       </header>
-      {snapshot.differences.length > 0 && <Banner tone="warning" lines={snapshot.differences.map(differenceText)} />}
+      {snapshot.differences.length > 0 && <Banner tone="warning" lines={differenceLines(snapshot.differences)} />}
       <SentBack view={view} />
-      {criteria("Criteria with a Check", true)}
-      {criteria("To Judge by Eye", false)}
-      <OtherChecks view={view} />
       <Findings view={view} />
+      <Comments view={view} />
+      <Section title="Criteria">
+        <List items={snapshot.criteria} name={({ key }) => key}>
+          {(criterion) => (
+            <CriterionRow criterion={criterion} view={view}>
+              {!criterion.check && <SeenField snapshot={snapshot} criterion={criterion} />}
+            </CriterionRow>
+          )}
+        </List>
+      </Section>
+      <OtherChecks view={view} />
       <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />
+      {snapshot.changes.length > 0 && (
+        <p class="facts detail">To comment on a line, click the + beside it in the diff.</p>
+      )}
       {!view.readOnly && reasonFor(snapshot) === undefined && (
         <footer class="bar">
           <Decision view={view} workKey={workKey} />

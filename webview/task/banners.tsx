@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Difference } from "../../src/core/approval/definition";
-import { differenceText } from "../../src/core/approval/wording";
+import { differenceLines } from "../../src/core/approval/wording";
 import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import { LOST_TEXT_NOTICE, MOVED_NOTICE } from "../../src/core/verdict/wording";
 import { Button, Icon, Link } from "../controls/controls";
@@ -69,7 +69,7 @@ export function ChangedOnDisk({ differences }: { differences: Difference[] }): V
     <Banner
       tone="warning"
       title={title}
-      lines={[...differences.map(differenceText), "The panel shows your unsaved text. Save it or revert it."]}
+      lines={[...differenceLines(differences), "The panel shows your unsaved text. Save it or revert it."]}
     >
       <Button action={{ name: "compareWithDisk" }}>Compare with Disk</Button>
     </Banner>
@@ -86,9 +86,27 @@ export function InWorktree({ name }: { name: string }): VNode {
   );
 }
 
+export function Deleted({ files }: { files: string[] }): VNode {
+  return (
+    <>
+      {files.map((file) => (
+        <Hint icon="trash">
+          {file.split(/[\\/]/).at(-1)} is gone. <Link action={{ name: "restoreDeleted", argument: file }}>Restore</Link>{" "}
+          · <Link action={{ name: "forgetDeleted" }}>Dismiss</Link>
+        </Hint>
+      ))}
+    </>
+  );
+}
+
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
   return (
     <>
+      {state.waitsOn.length > 0 && (
+        <Hint icon="watch">
+          <Text>{`It waits on ${state.waitsOn.map((title) => `"${title}"`).join(", ")}.`}</Text>
+        </Hint>
+      )}
       {snapshot.holder && !isLooping(snapshot) && (
         <Hint icon="lock">
           Held by {snapshot.holder.name} since <When at={snapshot.holder.since} />.{" "}

@@ -4,8 +4,9 @@ import { useState } from "preact/hooks";
 import { sentence } from "../../src/core/common/text";
 import type { Target } from "../../src/core/task/edit/change";
 import type { Box } from "../../src/core/task/model";
-import { Checkbox, IconButton, Link } from "../controls/controls";
+import { Checkbox, Link } from "../controls/controls";
 import { Text } from "../controls/text";
+import { ask } from "../host";
 import { isTicked, tick, type View } from "./view";
 
 const MARKS: Record<string, string> = { "~": "In progress", "/": "In progress", "-": "Set aside", "!": "Blocked" };
@@ -15,24 +16,28 @@ const ONLY_OPEN = /^\P{L}*(?:open|pending|to.?do|not.started|no)?\s*$/iu;
 
 const DETAILS_SHOWN = 3;
 
-export function BoxLead({
-  box,
-  target,
-  view,
-  whyReadOnly,
-}: {
+interface BoxLeadProps {
   box: Box;
   target: Target;
   view: View;
-  whyReadOnly?: string;
-}): VNode {
+  /** A result decides it. The extension says so, and the box never shows what is not true. */
+  isDecided?: boolean;
+}
+
+export function BoxLead({ box, target, view, isDecided = false }: BoxLeadProps): VNode {
+  const hasEnded = view.snapshot.ended !== null;
+  const onToggle = (checked: boolean): void => {
+    if (hasEnded) return;
+    if (isDecided) void ask({ name: "tick", target, checked });
+    else tick(target, checked);
+  };
   return (
     <Checkbox
       checked={isTicked(target, box.checked)}
-      disabled={view.readOnly && !view.snapshot.ended}
-      whyReadOnly={view.snapshot.ended ? "The task has ended" : whyReadOnly}
+      disabled={view.readOnly && !hasEnded}
+      isReadOnly={hasEnded || isDecided}
       label={box.text}
-      onToggle={(checked) => tick(target, checked)}
+      onToggle={onToggle}
     />
   );
 }
@@ -43,12 +48,12 @@ function markLabel({ mark, checked }: Box): string | undefined {
   return ONLY_OPEN.test(mark) ? undefined : sentence(mark.replace(/[_-]/g, " "));
 }
 
-export function BoxText({ box, tags = [] }: { box: Box; tags?: (string | false | null | undefined)[] }): VNode {
+export function BoxText({ box, tag }: { box: Box; tag?: string | null }): VNode {
   return (
     <div class="main">
       {box.id && <span class="box-id">{box.id} </span>}
       <Text>{box.text}</Text>{" "}
-      {[markLabel(box), box.optional && "Optional", ...tags].map((tag) => tag && <span class="tag">{tag}</span>)}
+      {[markLabel(box), box.optional && "Optional", tag].map((text) => text && <span class="tag">{text}</span>)}
     </div>
   );
 }
@@ -65,10 +70,10 @@ export function Details({
 }): VNode | null {
   const [showsAll, setShowsAll] = useState(false);
   const isShort = details.length <= DETAILS_SHOWN + 1;
-  const first = isFolded ? [] : details.slice(0, isShort ? undefined : DETAILS_SHOWN);
+  const first = details.slice(0, isShort ? undefined : DETAILS_SHOWN);
   const shown = showsAll ? details : first;
   const left = details.length - shown.length;
-  if (details.length === 0) return null;
+  if (details.length === 0 || isFolded) return null;
   return (
     <div class="detail">
       {shown.length > 0 && (
@@ -80,7 +85,7 @@ export function Details({
           ))}
         </ul>
       )}
-      {left > 0 && <Link action={() => setShowsAll(true)}>{isFolded ? "Show details" : `Show ${left} more`}</Link>}
+      {left > 0 && <Link action={() => setShowsAll(true)}>Show {left} more</Link>}
     </div>
   );
 }
@@ -92,11 +97,5 @@ export function Group({ boxes, index }: { boxes: Box[]; index: number }): VNode 
     <h3 class="group">
       <Text>{group}</Text>
     </h3>
-  ) : null;
-}
-
-export function ResumeButton({ target, view }: { target: Target; view: View }): VNode | null {
-  return view.canEdit && (!view.isPlain || view.snapshot.listFormat) ? (
-    <IconButton icon="copy" label="Copy a Prompt for This" action={{ name: "resumeItem", argument: target }} />
   ) : null;
 }

@@ -22,11 +22,7 @@ function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepte
           {placeOfFinding(finding)}
         </span>
         {run !== null && <Link action={{ name: "openLog", argument: run }}>Log</Link>}
-        {!view.readOnly && (
-          <Link action={{ name: isAccepted ? "unaccept" : "accept", argument: id }}>
-            {isAccepted ? "Undo" : "Accept"}
-          </Link>
-        )}
+        {isAccepted && !view.readOnly && <Link action={{ name: "unaccept", argument: id }}>Open Again</Link>}
       </div>
       {preexisting && <div class="detail">{PREEXISTING}</div>}
     </Row>
@@ -35,7 +31,7 @@ function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepte
 
 export function Findings({ view }: { view: View }): VNode {
   const section = (title: string, findings: Finding[], isAccepted: boolean): VNode => (
-    <Section title={title} count={findings.length}>
+    <Section title={title} count={findings.length} folded={isAccepted}>
       <List items={findings} name={({ id }) => id}>
         {(finding) => <FindingRow finding={finding} isAccepted={isAccepted} view={view} />}
       </List>
@@ -55,6 +51,7 @@ export function Changes({ view, isReview = false }: { view: View; isReview?: boo
   return (
     <Section
       title="Changes"
+      folded
       count={ended?.how === "cancel" ? 0 : changes.length}
       actions={
         view.canEdit && <IconButton icon="git-commit" label="Measure Changes From..." action={{ name: "moveBase" }} />

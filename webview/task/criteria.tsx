@@ -1,169 +1,157 @@
 import type { ComponentChildren, VNode } from "preact";
-import { sentence } from "../../src/core/common/text";
-import { EXTRA_RUN_LABELS, failedBeforeNote, ownTestsText, proofLines } from "../../src/core/proof/wording";
-import { targetAt } from "../../src/core/task/edit/change";
-import type { JudgedCommand, JudgedCriterion, ProvenResult } from "../../src/core/verdict/snapshot";
-import {
-  confirmedBeforeText,
-  duration,
-  isDecidedByRun,
-  NO_TEST_LABEL,
-  runResult,
-  showsTick,
-  STATE_ICONS,
-  STATE_LABELS,
-  UNPROVEN_LABEL,
-  whatChanged,
-} from "../../src/core/verdict/wording";
-import { Icon, IconButton, Link } from "../controls/controls";
-import { atLine, Row, When } from "../controls/layout";
-import { BoxLead, BoxText, Details, Group, ResumeButton } from "./box";
+import { useState } from "preact/hooks";
+import { failedBeforeNote } from "../../src/core/proof/wording";
+import { targetAt, type Target } from "../../src/core/task/edit/change";
+import type { Box } from "../../src/core/task/model";
+import type { JudgedCommand, JudgedCriterion, Snapshot } from "../../src/core/verdict/snapshot";
+import { confirmedBeforeText, isDecidedByRun, showsTick } from "../../src/core/verdict/wording";
+import { Icon, Link } from "../controls/controls";
+import { Row } from "../controls/layout";
+import { BoxLead, BoxText, Details, Group } from "./box";
+import { edit } from "./editing/drafts";
 import { EditableList, EditableSection, startEditing } from "./editing/lists";
-import { Failures, ProofLines } from "./proof";
+import { busyLine, Evidence, isFailure, lineOf, ResultLine } from "./result";
 import type { View } from "./view";
 
-function stateLook(
-  { state, isProven, run }: ProvenResult,
-  command: string | null,
-  view: View,
-): { look: string; icon: string; label: string } {
-  const place = command === null ? -1 : view.running.indexOf(command);
-  const label = view.extraRun ? `${EXTRA_RUN_LABELS[view.extraRun]}...` : "Running";
-  if (place === 0) return { look: "running", icon: "loading codicon-modifier-spin", label };
-  if (place > 0) return { look: "running", icon: "watch", label: "Queued" };
-  if (state === "verified" && !isProven) return { look: "claimed", icon: "pass", label: sentence(UNPROVEN_LABEL) };
-  if (state === "open" && run) return { look: state, icon: STATE_ICONS[state], label: sentence(NO_TEST_LABEL) };
-  return { look: state, icon: STATE_ICONS[state], label: sentence(STATE_LABELS[state]) };
+/** A row unfolds on a click, and by itself while `isUrgent`. */
+function useUnfolding(isUrgent: boolean) {
+  const [choice, setChoice] = useState<{ isUrgent: boolean; isExpanded: boolean }>();
+  const isExpanded = choice?.isUrgent === isUrgent ? choice.isExpanded : isUrgent;
+  const action = (): void => setChoice({ isUrgent, isExpanded: !isExpanded });
+  return { action, label: "Details", icon: isExpanded ? "fold" : "unfold", isExpanded };
 }
 
-function StateLabel({ result, command, view }: { result: ProvenResult; command: string | null; view: View }): VNode {
-  const { look, icon, label } = stateLook(result, command, view);
+/** Criteria often share the run that failed, so only the first failure unfolds by itself. */
+const firstFailure = ({ criteria, verification }: Snapshot) => criteria.find(isFailure) ?? verification.find(isFailure);
+
+function BoxLinks({ box, target, view }: { box: Box; target: Target; view: View }): VNode {
   return (
-    <span class={`state ${look}`}>
-      <Icon name={icon} />
-      {label}
-    </span>
+    <>
+      {view.canEdit && !box.checked && (
+        <Link action={{ name: "resumeItem", argument: target }}>Resume Agent on This</Link>
+      )}
+      <Link action={{ name: "open", argument: box.line }}>Go to Line {box.line}</Link>
+    </>
   );
 }
 
-function Outcome({ result }: { result: ProvenResult }): VNode | null {
-  const { state, run, ownTests, isCurrent, changed } = result;
-  if (!run) return null;
-  const log = <Link action={{ name: "openLog", argument: run.id }}>Log</Link>;
-  if (state === "stale") return <div class="detail">{sentence(whatChanged(changed))}. Run it again.</div>;
-  const summary = sentence(ownTests ? ownTestsText(ownTests) : (run.reason ?? runResult(run)));
+function CheckLinks({ criterion, target, view }: { criterion: JudgedCriterion; target: Target; view: View }): VNode {
+  const { check, proof } = criterion;
+  const passesBefore =
+    proof?.baseline?.result === "passes" || ["names_no_tests", "shares_tests"].includes(proof?.baseline?.why ?? "");
+  if (!check)
+    return (
+      <>{view.canEdit && <Link action={startEditing(view, "criteria", target.index, "detail")}>Add a Check</Link>}</>
+    );
   return (
     <>
-      <div class="detail" title={`${sentence(runResult(run))}, ${new Date(run.at).toLocaleString()}`}>
-        {state === "verified" && ownTests?.code !== "passed" ? <When at={run.at} /> : summary} ·{" "}
-        {duration(run.durationMs)} · {log}
-      </div>
-      {!isCurrent && <div class="detail">The code has changed since. Run it again.</div>}
-      {ownTests && <Failures result={result} />}
-      {run.excerpt && (
-        <pre class="output" tabIndex={0} role="group" aria-label={`Output of ${run.command}`}>
-          {run.excerpt}
-        </pre>
+      {view.canRun && <Link action={{ name: "runCheck", argument: target }}>Run Check</Link>}
+      {view.canEdit && <Link action={{ name: "chooseTests", argument: target }}>Choose Tests...</Link>}
+      {view.canEdit && passesBefore && (
+        <Link action={() => void edit({ name: "makeGuard", target })}>It Only Has to Go On Passing</Link>
       )}
     </>
   );
 }
 
-export function CriterionRow({
-  criterion,
-  view,
-  edits,
-}: {
+/** The line of a criterion that a person judges. */
+function ByEye({ criterion, target, view }: { criterion: JudgedCriterion; target: Target; view: View }): VNode | null {
+  const { state, wasConfirmed, changed } = criterion;
+  if (view.snapshot.checklist || state === "open") return null;
+  const line = lineOf(criterion);
+  return (
+    <ResultLine line={wasConfirmed ? { ...line, text: confirmedBeforeText(changed) } : line}>
+      {state === "claimed" && view.canEdit && <Link action={{ name: "confirm", argument: target }}>Confirm</Link>}
+    </ResultLine>
+  );
+}
+
+interface CriterionProps {
   criterion: JudgedCriterion;
   view: View;
   edits?: ComponentChildren;
-}): VNode {
-  const { number, line, check, state, depth, wasConfirmed, changed } = criterion;
-  const target = targetAt("criteria", view.snapshot.criteria, number - 1, view.snapshot.revision);
-  const showsState = !view.snapshot.checklist && (check !== null || state !== "open");
-  const offersCheck = !check && view.canEdit && !view.isPlain;
+  children?: ComponentChildren;
+}
+
+/** Its words and one line of result. The rest unfolds. */
+export function CriterionRow({ criterion, view, edits, children }: CriterionProps): VNode {
+  const { snapshot } = view;
+  const { number, check, depth, details, laterDetails } = criterion;
+  const target = targetAt("criteria", snapshot.criteria, number - 1, snapshot.revision);
+  const opens = useUnfolding(isFailure(criterion) && firstFailure(snapshot) === criterion);
+  const busy = check && busyLine(check.command, view);
   // A mere tick does not fold the details, since a person still has to confirm them.
-  const isFinished = view.snapshot.checklist ? criterion.checked : criterion.isProven;
-  const actions = (
-    <>
-      {!showsTick(criterion) && <ResumeButton target={target} view={view} />}
-      {check && view.canRun && (
-        <IconButton icon="play" label="Run Check" action={{ name: "runCheck", argument: target }} />
-      )}
-      {check && view.canEdit && (
-        <IconButton icon="beaker" label="Choose Tests..." action={{ name: "chooseTests", argument: target }} />
-      )}
-      {edits}
-    </>
-  );
-  const whyReadOnly = isDecidedByRun(criterion) ? "Its check decides this box" : undefined;
+  const isFinished = snapshot.checklist ? criterion.checked : criterion.isProven;
+  const box = { ...criterion, checked: showsTick(criterion) };
+  const seen = snapshot.observations.find((each) => each.criterion === number);
   return (
     <Row
-      lead={
-        <BoxLead
-          box={{ ...criterion, checked: showsTick(criterion) }}
-          target={target}
-          view={view}
-          whyReadOnly={whyReadOnly}
-        />
-      }
-      opens={atLine(line)}
-      actions={actions}
+      lead={<BoxLead box={box} target={target} view={view} isDecided={isDecidedByRun(criterion)} />}
+      opens={opens}
+      actions={edits}
       depth={depth}
     >
-      <BoxText box={criterion} tags={[criterion.testType, check?.guard && "Passes before too"]} />
-      <Details details={criterion.details} later={criterion.laterDetails} isFolded={isFinished} />
-      {wasConfirmed && showsState && <div class="detail">{confirmedBeforeText(changed)}</div>}
-      {(showsState || offersCheck) && (
-        <div class={`detail result ${check ? "" : "links"}`}>
-          {showsState && !wasConfirmed && (
-            <StateLabel result={criterion} command={check?.command ?? null} view={view} />
-          )}
-          {check && <code title={check.command}>{check.command}</code>}
-          {showsState && !check && state === "claimed" && !view.readOnly && (
-            <Link action={{ name: "confirm", argument: target }}>{wasConfirmed ? "Confirm Again" : "Confirm"}</Link>
-          )}
-          {offersCheck && <Link action={startEditing(view, "criteria", number - 1, "detail")}>Set Check</Link>}
+      <BoxText box={criterion} tag={criterion.testType} />
+      <Details details={details} later={laterDetails} isFolded={isFinished && !opens.isExpanded} />
+      {check ? (
+        <ResultLine line={busy ?? lineOf(criterion, check.guard)} />
+      ) : (
+        <ByEye criterion={criterion} target={target} view={view} />
+      )}
+      {seen && (
+        <div class="detail">
+          {seen.note} <Pictures names={seen.pictures} />
         </div>
       )}
-      {check && check.tests.length > 0 && (
-        <div class="detail result tests">
-          Tests: <code title={check.tests.join("\n")}>{check.tests.join(", ")}</code>
-        </div>
-      )}
-      <Outcome result={criterion} />
-      {criterion.ownTests?.code === "unnamed" &&
-        state === "verified" &&
-        criterion.proof?.baseline === null &&
-        view.canEdit && (
-          <div class="detail">
-            <Link action={{ name: "chooseTests", argument: target }}>Have It Name Them</Link>
+      {opens.isExpanded && (
+        <div class="unfolded">
+          {check && !busy && <Evidence result={criterion} command={check.command} />}
+          {check && check.tests.length > 0 && (
+            <div class="detail">
+              Tests: <code>{check.tests.join(", ")}</code>
+            </div>
+          )}
+          <div class="detail links">
+            {!view.isPlain && <CheckLinks criterion={criterion} target={target} view={view} />}
+            <BoxLinks box={box} target={target} view={view} />
           </div>
-        )}
-      <ProofLines
-        result={criterion}
-        target={view.canEdit ? target : undefined}
-        required={view.snapshot.definition.requiresProof}
-      />
+        </div>
+      )}
+      {children}
     </Row>
   );
 }
 
-function CommandRow({ item, view, edits }: { item: JudgedCommand; view: View; edits: ComponentChildren }): VNode {
-  const run = view.canRun && (
-    <IconButton icon="play" label="Run Check" action={{ name: "runCommand", argument: item.command }} />
-  );
+export function Pictures({ names }: { names: string[] }): VNode {
   return (
-    <Row lead={<Icon name="terminal" />} opens={atLine(item.line)} actions={[run, edits]}>
+    <>
+      {names.map((name, index) => (
+        <>
+          <Link action={{ name: "openPicture", argument: name }}>Picture {index + 1}</Link>{" "}
+        </>
+      ))}
+    </>
+  );
+}
+
+function CommandRow({ item, view, edits }: { item: JudgedCommand; view: View; edits: ComponentChildren }): VNode {
+  const opens = useUnfolding(firstFailure(view.snapshot) === item);
+  const busy = busyLine(item.command, view);
+  return (
+    <Row lead={<Icon name="terminal" />} opens={opens} actions={edits}>
       <div class="main">
         <code>{item.command}</code>
       </div>
-      <div class="detail result">
-        <StateLabel result={item} command={item.command} view={view} />
-      </div>
-      <Outcome result={item} />
-      {proofLines(item).length + failedBeforeNote(item).length > 0 && (
-        <ProofLines result={item} required={view.snapshot.definition.requiresProof} />
+      <ResultLine line={busy ?? lineOf(item)} />
+      {opens.isExpanded && !busy && (
+        <div class="unfolded">
+          <Evidence result={item} />
+          {view.canRun && (
+            <div class="detail">
+              <Link action={{ name: "runCommand", argument: item.command }}>Run Check</Link>
+            </div>
+          )}
+        </div>
       )}
     </Row>
   );
@@ -174,9 +162,10 @@ export function Criteria({ view }: { view: View }): VNode {
   return (
     <EditableSection
       view={view}
-      title={view.isPlain ? "Checklist" : "Acceptance Criteria"}
+      title={view.isPlain ? "Checklist" : "Criteria"}
       fields={["criteria"]}
       count={criteria.length}
+      badge={false}
     >
       <EditableList view={view} field="criteria" items={criteria} name={({ key }) => key}>
         {(criterion, edits, index) => (
@@ -190,46 +179,61 @@ export function Criteria({ view }: { view: View }): VNode {
   );
 }
 
+/** A suite that criteria share is listed only where it has something of its own to say. */
 export function OtherChecks({ view }: { view: View }): VNode {
-  const { verification } = view.snapshot;
+  const { verification, criteria, definition } = view.snapshot;
+  const items = verification.filter(
+    (item) =>
+      definition.verification.includes(item.command) ||
+      failedBeforeNote(item).length > 0 ||
+      (isFailure(item) && !criteria.some((each) => each.check?.command === item.command && isFailure(each))),
+  );
   return (
-    <EditableSection view={view} title="Other Checks" fields={["verification"]} count={verification.length}>
-      <EditableList view={view} field="verification" items={verification} name={({ command }) => command}>
+    <EditableSection view={view} title="Other Checks" fields={["verification"]} count={items.length} badge={false}>
+      <EditableList view={view} field="verification" items={items} name={({ command }) => command}>
         {(item, edits) => <CommandRow item={item} view={view} edits={edits} />}
       </EditableList>
     </EditableSection>
   );
 }
 
-export function Steps({ view }: { view: View }): VNode {
+function StepRow({ index, view, edits }: { index: number; view: View; edits: ComponentChildren }): VNode | null {
   const { task, revision } = view.snapshot;
-  const done = task.steps.filter(({ checked }) => checked).length;
+  const opens = useUnfolding(false);
+  const step = task.steps[index];
+  if (!step) return null;
+  const target = targetAt("steps", task.steps, index, revision);
+  return (
+    <Row lead={<BoxLead box={step} target={target} view={view} />} opens={opens} actions={edits} depth={step.depth}>
+      <BoxText box={step} />
+      <Details details={step.details} isFolded={step.checked && !opens.isExpanded} />
+      {opens.isExpanded && (
+        <div class="detail links">
+          <BoxLinks box={step} target={target} view={view} />
+        </div>
+      )}
+    </Row>
+  );
+}
+
+export function Steps({ view }: { view: View }): VNode {
+  const { steps } = view.snapshot.task;
+  const done = steps.filter(({ checked }) => checked).length;
   return (
     <EditableSection
       view={view}
       title="Steps"
       fields={["steps"]}
-      count={task.steps.length}
-      badge={`${done}/${task.steps.length}`}
+      count={steps.length}
+      badge={`${done}/${steps.length}`}
     >
-      <EditableList view={view} field="steps" items={task.steps} name={({ key }) => key}>
-        {(step, edits, index) => {
-          const target = targetAt("steps", task.steps, index, revision);
-          return (
-            <>
-              <Group boxes={task.steps} index={index} />
-              <Row
-                lead={<BoxLead box={step} target={target} view={view} />}
-                opens={atLine(step.line)}
-                actions={[!step.checked && <ResumeButton target={target} view={view} />, edits]}
-                depth={step.depth}
-              >
-                <BoxText box={step} />
-                <Details details={step.details} isFolded={step.checked} />
-              </Row>
-            </>
-          );
-        }}
+      <EditableList view={view} field="steps" items={steps} name={({ key }) => key}>
+        {(_, edits, index) => (
+          <>
+            <Group boxes={steps} index={index} />
+            <StepRow index={index} view={view} edits={edits} />
+          </>
+        )}
       </EditableList>
     </EditableSection>
   );

@@ -27,7 +27,13 @@ export function FailedAttempts({ view }: { view: View }): VNode {
       />
     );
   return (
-    <EditableSection view={view} title="Failed Attempts" fields={["failedAttempts"]} count={failedAttempts.length}>
+    <EditableSection
+      view={view}
+      title="Failed Attempts"
+      fields={["failedAttempts"]}
+      count={failedAttempts.length}
+      folded
+    >
       <EditableList view={view} field="failedAttempts" items={failedAttempts} name={({ change }) => change}>
         {({ change, result, evidence, line, origin, run, hasPatch }, edits) => (
           <Row
@@ -43,9 +49,9 @@ export function FailedAttempts({ view }: { view: View }): VNode {
                 <Text>{result}</Text>
               </div>
             )}
-            {evidence && (
-              <div class="detail evidence">
-                <Text>{run === null ? evidence : evidence.replace(/ at \S+, log `.*`$/, "")}</Text>
+            {evidence && run === null && (
+              <div class="detail">
+                <Text>{evidence}</Text>
               </div>
             )}
             {run !== null && (
@@ -67,6 +73,8 @@ export function FailedAttempts({ view }: { view: View }): VNode {
 }
 
 function MomentIcon({ run, kind }: Moment): VNode {
+  // Without the change, a failure is what is wanted.
+  if (kind === "extra_run") return <Icon name="beaker" />;
   if (run)
     return run.outcome === "passed" ? <Icon name="pass" class="verified" /> : <Icon name="error" class="failed" />;
   if (kind === "round" || kind === "loop_end") return <Icon name="hubot" />;
@@ -106,6 +114,25 @@ export function History({ timeline, hasOlder }: { timeline: Moment[]; hasOlder: 
   );
 }
 
+function LastFired({ hooks, advice }: Pick<Connection, "hooks" | "advice">): VNode {
+  const last = hooks
+    .flatMap(({ firedAt }) => firedAt ?? [])
+    .sort()
+    .at(-1);
+  return (
+    <div class="detail">
+      Connected.{" "}
+      {last ? (
+        <>
+          Last heard from at <When at={last} />.
+        </>
+      ) : (
+        `Not heard from yet. ${advice}`
+      )}
+    </div>
+  );
+}
+
 export function Agents({ agents }: { agents: Connection[] }): VNode {
   return (
     <Section
@@ -123,19 +150,8 @@ export function Agents({ agents }: { agents: Connection[] }): VNode {
         {({ name, hooks, problems, advice }) => (
           <Row lead={problems.length > 0 ? <Icon name="warning" class="warning" /> : <Icon name="plug" />}>
             <div class="main">{name}</div>
-            {hooks.map(({ event, firedAt }) => (
-              <div class="detail">
-                {event}:{" "}
-                {firedAt ? (
-                  <>
-                    last fired <When at={firedAt} />
-                  </>
-                ) : (
-                  "never fired"
-                )}
-              </div>
-            ))}
-            {[...problems, ...(hooks.some(({ firedAt }) => firedAt) ? [] : [advice])].map((text) => (
+            <LastFired hooks={hooks} advice={advice} />
+            {problems.map((text) => (
               <div class="detail">{text}</div>
             ))}
           </Row>

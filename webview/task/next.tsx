@@ -1,251 +1,134 @@
-import type { ComponentChildren, VNode } from "preact";
-import { differenceText } from "../../src/core/approval/wording";
-import { sentence } from "../../src/core/common/text";
-import { codeSpan } from "../../src/core/task/commands";
+import type { VNode } from "preact";
+import { differenceLines } from "../../src/core/approval/wording";
 import { reasonText } from "../../src/core/verdict/reasons";
-import { changedSinceFinishText, runResult, whatChanged } from "../../src/core/verdict/wording";
-import { Button, Icon, Link } from "../controls/controls";
-import { When } from "../controls/layout";
+import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
+import { changedSinceFinishText } from "../../src/core/verdict/wording";
+import { SplitButton, type Choice } from "../controls/split-button";
 import { Text } from "../controls/text";
-import { ask } from "../host";
+import { startSendingBack } from "../review/send-back";
 import { Banner } from "./banners";
 import { hasDraft, startAdding } from "./editing/lists";
 import type { View } from "./view";
 
-function Step({ text, children }: { text?: string; children: ComponentChildren }): VNode {
-  return (
-    <div class="next">
-      {text && (
-        <p class="detail">
-          <Text>{text}</Text>
-        </p>
-      )}
-      <div class="buttons">{children}</div>
-    </div>
-  );
-}
+const RUN: Choice = { label: "Run Acceptance Tests", action: { name: "runAll" } };
+const REVIEW: Choice = { label: "Review and Finish", action: { name: "review" } };
+const APPROVE: Choice = { label: "Approve Task...", action: { name: "approve" } };
+const RESTORE: Choice = { label: "Restore Approved Task", action: { name: "restore" } };
+const NEW_TASK: Choice = { label: "New Task", action: { name: "newTask", argument: "inPanel" } };
+const DESCRIBE: Choice = { label: "Copy Pull Request Description", action: { name: "copyDescription" } };
+const PROVE: Choice = { label: "Prove the Checks", detail: "Runs them without the change", action: { name: "prove" } };
+const PIN_TESTS: Choice = {
+  label: "Approve Changed Tests...",
+  detail: "The finished code then has to pass them",
+  action: { name: "pinTests" },
+};
+const LOOP: Choice = {
+  label: "Run Agent Until Done...",
+  detail: "Starts an agent here, and restarts it by itself",
+  action: { name: "loop" },
+};
 
-function Stopped({ view }: { view: View }): VNode {
-  const { criteria, verification, reasons, attempts, handBack, next } = view.snapshot;
-  const needsSetup = next.action === "fix_setup";
-  const failure = [...criteria, ...verification].find(({ state }) => state === "failed")?.run;
-  const remaining = failure && !needsSetup ? [`Still failing: ${codeSpan(failure.command)} ${runResult(failure)}`] : [];
-  return (
-    <Banner tone="warning" lines={[...reasons.map(reasonText), ...remaining]}>
-      {needsSetup && <Button action={{ name: "runStale" }}>Run Again</Button>}
-      {(attempts.exhausted || handBack !== null) && (
-        <Button action={{ name: "retry" }} secondary={needsSetup}>
-          {handBack === null ? "Allow More Attempts" : "Answer..."}
-        </Button>
-      )}
-    </Banner>
-  );
-}
+const hasBegun = ({ changes, attempts, loop, sentBack, checklist, repository }: Snapshot): boolean =>
+  checklist || !repository || changes.length + attempts.used > 0 || loop !== null || sentBack !== null;
 
-const resume = (secondary = false): VNode => (
-  <Button action={{ name: "resume" }} secondary={secondary}>
-    Resume Agent
-  </Button>
-);
-
-const runUntilDone = (secondary: boolean): VNode => (
-  <Button action={{ name: "loop" }} secondary={secondary}>
-    Run Agent Until Done
-  </Button>
-);
-
-/** The two ways to put an agent to work. After a loop, going on with it comes first. */
-function AgentButtons({ view }: { view: View }): VNode {
-  const { loop, approvalState, holder } = view.snapshot;
-  if (approvalState !== "approved" || holder) return resume();
-  return loop?.isLatest ? (
-    <>
-      {runUntilDone(false)}
-      {resume(true)}
-    </>
-  ) : (
-    <>
-      {resume()}
-      {runUntilDone(true)}
-    </>
-  );
-}
-
-/** People expect a check for the whole task to prove its criteria. It does not, so this asks which ones it is for. */
-function OpenCriterion({ view }: { view: View }): VNode {
-  const { criteria, verification } = view.snapshot;
-  const [first] = verification;
-  if (!first || criteria.some(({ check }) => check))
-    return (
-      <Step>
-        <AgentButtons view={view} />
-      </Step>
-    );
-  return (
-    <Step
-      text={`No criterion has a check yet. Which one does ${verification.length === 1 ? codeSpan(first.command) : "each command"} prove?`}
-    >
-      <Button action={{ name: "assignCheck" }}>Choose Criteria</Button>
-      {resume(true)}
-    </Step>
-  );
-}
+const resumeChoice = (snapshot: Snapshot): Choice => ({
+  label: hasBegun(snapshot) ? "Resume Agent" : "Hand to Agent",
+  detail: "Copies a prompt to paste into your agent's chat",
+  action: { name: "resume" },
+});
 
 /** The one obvious thing to do, for each value of the snapshot's `next`. */
-export function NextAction({ view }: { view: View }): VNode | null {
-  const { snapshot } = view;
-  const { next, ended, hasCommands, reasons } = snapshot;
-  if (view.running.length > 0)
-    return (
-      <Step>
-        <Button action={{ name: "cancelRun" }} secondary>
-          Cancel Run
-        </Button>
-      </Step>
-    );
-  if (view.isPlain && next.actor === "agent") return null;
-  const restore = snapshot.displacesTask && (
-    <Button action={{ name: "restore" }} secondary>
-      Restore the Approved Task
-    </Button>
-  );
+function mainChoice(view: View, resume: Choice): Choice {
+  const { next, ended, loop, can, holder } = view.snapshot;
   switch (next.action) {
     case "add_criteria":
-      return hasDraft(view, "criteria") ? null : (
-        <Step text="What counts as done? This file has no criteria yet.">
-          <Button action={startAdding(view, "criteria")}>Add Criterion</Button>
-          {restore}
-        </Step>
-      );
+      return { label: "Add Criterion", action: startAdding(view, "criteria") };
     case "approve":
-      if (snapshot.approvalState === "approved")
-        return (
-          <Banner tone="warning" lines={snapshot.reasons.map(reasonText)}>
-            <Button action={{ name: "approve" }}>Approve</Button>
-          </Banner>
-        );
-      return (
-        <Step text={hasCommands ? "You see each command before it first runs." : undefined}>
-          <Button action={{ name: hasCommands ? "runAll" : "approve" }}>
-            {hasCommands ? "Approve and Run" : "Approve"}
-          </Button>
-          {restore}
-        </Step>
-      );
+      return APPROVE;
     case "review_contract":
-      return (
-        <Banner tone="warning" lines={snapshot.differences.map(differenceText)}>
-          <Button action={{ name: "reviewContract" }}>Compare</Button>
-          <Button action={{ name: "restore" }} secondary>
-            Restore
-          </Button>
-          <Button action={{ name: "approve" }} secondary>
-            Approve
-          </Button>
-        </Banner>
-      );
+      return { ...APPROVE, label: "See What Changed" };
     case "fix_setup":
-    case "allow_attempts":
-    case "answer_hand_back":
-      return <Stopped view={view} />;
-    case "switch_branch":
-      return (
-        <Banner tone="warning" lines={reasons.map(reasonText)}>
-          <Button action={{ name: "newTask", argument: "inPanel" }}>New Task</Button>
-          <Button action={{ name: "approve" }} secondary>
-            Approve Here
-          </Button>
-        </Banner>
-      );
-    case "resolve_conflicts":
-      return (
-        <Banner tone="warning" lines={reasons.filter(({ code }) => code === "conflicts").map(reasonText)}>
-          {resume()}
-        </Banner>
-      );
-    case "fetch_history":
-      return (
-        <Banner tone="warning" lines={[reasonText({ code: "short_history" })]}>
-          <Button action={{ name: "moveBase" }}>Measure Changes From...</Button>
-        </Banner>
-      );
     case "run_checks":
-      return (
-        <Step>
-          <Button action={{ name: "runAll" }}>Run Checks</Button>
-          {!snapshot.holder && runUntilDone(true)}
-        </Step>
-      );
+      return RUN;
+    case "allow_attempts":
+      return { label: "Allow More Attempts", action: { name: "retry" } };
+    case "answer_hand_back":
+      return { label: "Answer...", action: { name: "retry" } };
+    case "switch_branch":
+      return NEW_TASK;
+    case "fetch_history":
+      return { label: "Measure Changes From...", action: { name: "moveBase" } };
+    case "resolve_conflicts":
     case "meet_criterion":
-      return <OpenCriterion view={view} />;
     case "fix":
     case "answer_send_back":
-      return (
-        <Step>
-          <AgentButtons view={view} />
-        </Step>
-      );
     case "write_failing_test":
-      return (
-        <Step text="Next, the agent writes a test that fails without the change.">
-          <AgentButtons view={view} />
-        </Step>
-      );
+      return loop?.isLatest && can.loop && !holder ? LOOP : resume;
     case "review_findings":
     case "confirm":
     case "finish":
-      return (
-        <Step>
-          <Button action={{ name: "review" }}>Review and Finish</Button>
-        </Step>
-      );
+      return REVIEW;
     case "none":
-      if (!ended && view.isPlain) return null;
-      if (ended?.elsewhere)
-        return (
-          <Step>
-            <Button action={{ name: "newTask", argument: "inPanel" }}>New Task</Button>
-            <Button action={{ name: "approve" }} secondary>
-              Approve and Reopen
-            </Button>
-          </Step>
-        );
-      return (
-        <Step text={snapshot.changedSinceFinish ? changedSinceFinishText(snapshot.changedSinceFinish) : undefined}>
-          {ended?.how === "finish" && (
-            <Button action={{ name: "copyDescription" }}>Copy Pull Request Description</Button>
-          )}
-          {ended ? (
-            <Button action={{ name: "newTask", argument: "inPanel" }} secondary={ended.how === "finish"}>
-              New Task
-            </Button>
-          ) : (
-            <Button action={{ name: "approve" }}>Approve</Button>
-          )}
-          {snapshot.changedSinceFinish && (
-            <Button action={{ name: "sendBack" }} secondary>
-              Send Back...
-            </Button>
-          )}
-        </Step>
-      );
+      if (!ended) return APPROVE;
+      return ended.how === "finish" && !ended.elsewhere ? DESCRIBE : NEW_TASK;
   }
 }
 
-export function SentBack({ view }: { view: View }): VNode | null {
-  const { sentBack, ended } = view.snapshot;
-  if (!sentBack || ended) return null;
+function otherChoices({ snapshot, canRun }: View, resume: Choice): Choice[] {
+  const { ended, can, holder, hasCommands, definition, criteria, approvalState } = snapshot;
+  const isApproved = approvalState === "approved";
+  const isUntried = !definition.requiresProof && criteria.some(({ state, proof }) => state === "verified" && !proof);
+  const reopen = { label: "Send Back...", detail: "Reopens the task", action: () => startSendingBack(snapshot) };
+  return [
+    can.restore && RESTORE,
+    !ended && resume,
+    can.loop && !holder && LOOP,
+    canRun && hasCommands && RUN,
+    canRun && isApproved && isUntried && PROVE,
+    can.review && REVIEW,
+    can.approve && APPROVE,
+    can.approveTests && isApproved && PIN_TESTS,
+    ended && NEW_TASK,
+    snapshot.changedSinceFinish && reopen,
+  ].filter((choice) => !!choice);
+}
+
+/** The reasons that wait for a person, where the headline does not say it all. */
+const TOLD = ["lost_decision", "other_branch", "setup_failed", "handed_back", "conflicts", "short_history"];
+
+function causesOf({ reasons, differences, ended }: Snapshot): string[] {
+  if (ended) return [];
+  return [...differenceLines(differences), ...reasons.filter(({ code }) => TOLD.includes(code)).map(reasonText)];
+}
+
+function captionOf(snapshot: Snapshot, main: Choice): string | undefined {
+  if (snapshot.changedSinceFinish) return changedSinceFinishText(snapshot.changedSinceFinish);
+  if (snapshot.next.action === "add_criteria") return "What counts as done? This file has no criteria yet.";
+  return !hasBegun(snapshot) && main.detail ? `${main.detail}.` : undefined;
+}
+
+/** What waits for the person, and the one main button. */
+export function NextAction({ view }: { view: View }): VNode | null {
+  const { snapshot, isPlain, running } = view;
+  const { next, ended } = snapshot;
+  if (isLooping(snapshot) || (next.action === "add_criteria" && hasDraft(view, "criteria"))) return null;
+  const resume = resumeChoice(snapshot);
+  const isChecklist = isPlain && !ended && next.action !== "add_criteria";
+  const usual = isChecklist ? resume : mainChoice(view, resume);
+  const main: Choice = running.length > 0 ? { label: "Cancel Run", action: { name: "cancelRun" } } : usual;
+  const more = isPlain && !ended ? [] : otherChoices(view, resume).filter(({ action }) => action !== main.action);
+  const [causes, caption] = [causesOf(snapshot), captionOf(snapshot, main)];
   return (
-    <div class="hint sent-back">
-      <Icon name="reply" />
-      <div>
-        You sent this back at <When at={sentBack.at} />.{" "}
-        {!view.readOnly && <Link action={() => void ask({ name: "withdraw" })}>Withdraw</Link>}
-        <blockquote>
-          <Text>{sentBack.why}</Text>
-        </blockquote>
-        {!sentBack.isOpen && `${sentence(whatChanged(sentBack.changed))}.`}
+    <>
+      {causes.length > 0 && <Banner tone="warning" lines={causes} />}
+      <div class="next">
+        <SplitButton main={main} more={more} secondary={isChecklist || running.length > 0} />
+        {caption && (
+          <p class="detail">
+            <Text>{caption}</Text>
+          </p>
+        )}
       </div>
-    </div>
+    </>
   );
 }

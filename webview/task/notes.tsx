@@ -42,9 +42,10 @@ interface EditableNotesProps {
   field: "nextStep" | "blockers" | "constraints" | "stopWhen";
   title: string;
   icon: string;
+  folded?: boolean;
 }
 
-export function EditableNotes({ view, field, title, icon }: EditableNotesProps): VNode {
+export function EditableNotes({ view, field, title, icon, folded }: EditableNotesProps): VNode {
   const { task } = view.snapshot;
   const items =
     field === "constraints"
@@ -52,7 +53,7 @@ export function EditableNotes({ view, field, title, icon }: EditableNotesProps):
       : [task[field] ?? []].flat();
   const single = field === "nextStep" ? ({ badge: false, actions: false } as const) : {};
   return (
-    <EditableSection view={view} title={title} fields={[field]} count={items.length} {...single}>
+    <EditableSection view={view} title={title} fields={[field]} count={items.length} folded={folded} {...single}>
       <EditableList view={view} field={field} items={items} name={({ text }) => text}>
         {(item, actions) => <NoteRow icon={icon} item={item} actions={actions} />}
       </EditableList>
@@ -83,6 +84,7 @@ export function Scope({ view }: { view: View }): VNode {
       fields={[...GLOB_FIELDS]}
       count={GLOB_FIELDS.flatMap((field) => task[field]).length}
       actions={actions}
+      folded
     >
       {GLOB_FIELDS.map((field) => (
         <EditableList view={view} field={field} items={task[field]} name={({ text }) => text}>
@@ -99,20 +101,14 @@ export function Scope({ view }: { view: View }): VNode {
   );
 }
 
-const OFFERED: EditableField[] = [
-  "goal",
-  "constraints",
-  "allow",
-  "forbid",
-  "maxAttempts",
-  "nextStep",
-  "failedAttempts",
-];
+const RULES: EditableField[] = ["goal", "constraints", "allow", "forbid", "maxAttempts"];
+const FOR_AGENTS: EditableField[] = ["nextStep", "failedAttempts"];
 
 /** An empty section is not on show, so its first item is added here. */
 export function Additions({ view }: { view: View }): VNode | null {
-  const missing = OFFERED.filter((field) => view.valuesOf(field).length === 0 && !hasDraft(view, field));
-  if (!view.canEdit || (view.isPlain && view.snapshot.criteria.length > 0)) return null;
+  const offered = view.isPlain && view.snapshot.criteria.length > 0 ? FOR_AGENTS : [...RULES, ...FOR_AGENTS];
+  const missing = offered.filter((field) => view.valuesOf(field).length === 0 && !hasDraft(view, field));
+  if (!view.canEdit) return null;
   return (
     <p class="additions detail links">
       Add:

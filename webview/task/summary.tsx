@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { clip, count } from "../../src/core/common/text";
+import { clip } from "../../src/core/common/text";
 import { demandOf, KIND_LABELS } from "../../src/core/task/kinds";
 import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import {
@@ -12,7 +12,7 @@ import {
 } from "../../src/core/verdict/wording";
 import { Icon, IconButton } from "../controls/controls";
 import { KindPicker } from "../controls/kind";
-import { atLine, Row, When } from "../controls/layout";
+import { atLine, Row, Section, When } from "../controls/layout";
 import { Text } from "../controls/text";
 import { edit } from "./editing/drafts";
 import { EditableList, hasDraft, startAdding, startEditing } from "./editing/lists";
@@ -50,9 +50,6 @@ export function Headline({ snapshot }: { snapshot: Snapshot }): VNode | null {
         )}
         {!ended && !checklist && <span class="detail">{progress.label}</span>}
       </div>
-      {progress.total > 0 && !ended && (
-        <progress max={progress.total} value={progress.done} aria-label={progress.label} />
-      )}
     </div>
   );
 }
@@ -89,7 +86,7 @@ function TitleAndGoal({ view }: { view: View }): VNode {
             {isOneRow ? (
               heading
             ) : (
-              <p class="goal clamp" title={clip(text, 1000)}>
+              <p class="goal clamp detail" title={clip(text, 1000)}>
                 <Text>{text}</Text>
               </p>
             )}
@@ -122,65 +119,57 @@ export function TaskKind({ view }: { view: View }): VNode | null {
   );
 }
 
-/** What are we doing, and how far is it? */
+/** Work has been done and proves nothing, so the kind may be what is wrong. */
+const isKindInDoubt = ({ findings }: Snapshot): boolean => findings.some(({ kind }) => kind === "unproven");
+
+/** What are we doing, and how far is it? The file's own status shows only where it claims more than is true. */
 export function Summary({ view }: { view: View }): VNode {
   const { snapshot } = view;
-  const { task, checklist, ended, attempts, findings, next } = snapshot;
-  const facts = [
-    task.priority && `Priority ${task.priority.text}`,
-    task.assignee?.text,
-    task.workUnit?.text,
-    ...task.tags.map(({ text }) => text),
-  ].filter(Boolean);
-  const limit = task.maxAttempts && !ended ? [task.maxAttempts] : [];
   return (
     <header class="summary">
       <TitleAndGoal view={view} />
       <Headline snapshot={snapshot} />
-      <div class="pair">
-        {task.status && !ended && (
-          <Row
-            opens={atLine(task.status.line)}
-            actions={view.canEdit && <IconButton icon="edit" label="Set Status..." action={{ name: "setStatus" }} />}
-          >
-            <span class="status clamp detail">
-              Status: <Text>{task.status.text}</Text>
-              {overclaims(snapshot) && (
-                <span class="state claimed">
-                  <Icon name="warning" />
-                  not proven
-                </span>
-              )}
-            </span>
+      {overclaims(snapshot) && (
+        <p class="facts detail">
+          The file says "<Text>{snapshot.task.status?.text ?? ""}</Text>", which is not proven.
+        </p>
+      )}
+      {isKindInDoubt(snapshot) && <TaskKind view={view} />}
+    </header>
+  );
+}
+
+/** What is set once and seldom looked at. */
+export function About({ view }: { view: View }): VNode | null {
+  const { snapshot } = view;
+  const { task, ended, hasCommands } = snapshot;
+  const facts = [task.priority && `Priority ${task.priority.text}`, task.assignee?.text, task.workUnit?.text]
+    .concat(task.tags.map(({ text }) => text))
+    .filter(Boolean);
+  const limit = task.maxAttempts ? [task.maxAttempts] : [];
+  const isTyping = hasDraft(view, "maxAttempts");
+  if (!hasCommands && !task.status && facts.length + limit.length === 0 && !isTyping) return null;
+  return (
+    <Section title="About" folded isHeldOpen={isTyping}>
+      {!isKindInDoubt(snapshot) && <TaskKind view={view} />}
+      {task.status && !ended && (
+        <Row
+          opens={atLine(task.status.line)}
+          actions={view.canEdit && <IconButton icon="edit" label="Set Status..." action={{ name: "setStatus" }} />}
+        >
+          <span class="clamp detail">
+            Status in the file: <Text>{task.status.text}</Text>
+          </span>
+        </Row>
+      )}
+      <EditableList view={view} field="maxAttempts" items={limit} name={() => "limit"}>
+        {({ text }, actions) => (
+          <Row actions={actions}>
+            <span class="detail">Attempt limit: {text}</span>
           </Row>
         )}
-        <EditableList view={view} field="maxAttempts" items={limit} name={() => "limit"}>
-          {({ text }, actions) => (
-            <Row actions={actions}>
-              <span class="attempts detail">
-                {checklist || attempts.max === null
-                  ? `Attempt limit: ${text}`
-                  : `Attempts: ${attempts.used} of ${attempts.max}`}
-              </span>
-            </Row>
-          )}
-        </EditableList>
-      </div>
-      <TaskKind view={view} />
-      {findings.length > 0 && next.action !== "review_findings" && next.action !== "write_failing_test" && (
-        <div class="facts detail">
-          <span class="state claimed">
-            <Icon name="warning" />
-            <button
-              class="link"
-              onClick={() => document.querySelector<HTMLElement>('[data-section="Findings"] button')?.focus()}
-            >
-              {count(findings.length, "finding")} to review
-            </button>
-          </span>
-        </div>
-      )}
+      </EditableList>
       {facts.length > 0 && <div class="facts detail">{facts.join(" · ")}</div>}
-    </header>
+    </Section>
   );
 }

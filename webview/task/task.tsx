@@ -1,18 +1,17 @@
 import type { VNode } from "preact";
 import { IconButton, Link } from "../controls/controls";
 import type { PanelState } from "../protocol";
-import { reasonFor } from "../review/review";
-import { ChangedOnDisk, Hints, InWorktree } from "./banners";
+import { Comments, reasonFor, SentBack } from "../review/send-back";
+import { ChangedOnDisk, Deleted, Hints, InWorktree } from "./banners";
 import { Changes, Findings } from "./changes";
 import { Criteria, OtherChecks, Steps } from "./criteria";
 import { edit, hideUndo, offersUndo } from "./editing/drafts";
 import { hasDraft } from "./editing/lists";
 import { Agents, FailedAttempts, History } from "./history";
 import { LoopEnding, Rounds, RunningLoop } from "./loop";
-import { NextAction, SentBack } from "./next";
+import { NextAction } from "./next";
 import { Additions, EditableNotes, Extras, Notes, Scope } from "./notes";
-import { ProofHints } from "./proof";
-import { Summary } from "./summary";
+import { About, Summary } from "./summary";
 import type { View } from "./view";
 
 function Undo({ label, direction }: NonNullable<PanelState["lastEdit"]>): VNode {
@@ -35,17 +34,18 @@ export function Task({ state, view }: { state: PanelState; view: View }): VNode 
   return (
     <>
       {state.worktree && <InWorktree name={state.worktree.name} />}
+      <Deleted files={state.deleted} />
       <Summary view={view} />
       {state.onDisk && <ChangedOnDisk differences={state.onDisk} />}
       {loop?.stopped === null && <RunningLoop loop={loop} />}
+      {hasNext && <NextAction view={view} />}
       {loop?.stopped && <LoopEnding loop={loop} snapshot={snapshot} />}
-      {hasNext && loop?.stopped !== null && <NextAction view={view} />}
       <SentBack view={view} />
-      {view.canRun && <ProofHints snapshot={snapshot} />}
       <Hints state={state} snapshot={snapshot} />
       <Criteria view={view} />
       <OtherChecks view={view} />
       <Findings view={view} />
+      <Comments view={view} folded />
       <Rounds view={view} />
       {(!snapshot.ended || hasDraft(view, "nextStep")) && (
         <EditableNotes view={view} field="nextStep" title="Next Step" icon="arrow-right" />
@@ -61,16 +61,17 @@ export function Task({ state, view }: { state: PanelState; view: View }): VNode 
         counted={false}
         folded={snapshot.ended !== null}
       />
-      <EditableNotes view={view} field="constraints" title="Constraints" icon="lock" />
+      <EditableNotes view={view} field="constraints" title="Constraints" icon="lock" folded />
       <Scope view={view} />
-      <EditableNotes view={view} field="stopWhen" title="Stop When" icon="stop-circle" />
-      <Notes title="Depends On" icon="link" items={task.dependsOn} />
+      <EditableNotes view={view} field="stopWhen" title="Stop When" icon="stop-circle" folded />
+      <Notes title="Depends On" icon="link" items={task.dependsOn} folded />
       <Notes
         title="Problems in the File"
         icon="info"
         items={problems}
         folded={snapshot.problems.every(({ severity }) => severity === "info")}
       />
+      <About view={view} />
       <History timeline={state.timeline} hasOlder={state.hasOlderMoments} />
       <Agents agents={state.agents} />
       <Extras

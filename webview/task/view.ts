@@ -11,18 +11,19 @@ export interface View {
   snapshot: Snapshot;
   running: string[];
   extraRun: ExtraRun["purpose"] | null;
+  comments: PanelState["comments"];
   /** The task has ended, or its file is broken and this is the last good state. */
   readOnly: boolean;
   canEdit: boolean;
   /** What is being typed stays on show while the file is broken, as it is for a moment when an agent writes it. */
   showsDrafts: boolean;
   canRun: boolean;
-  /** Only boxes to tick. Nothing of checks, approval or agents is offered. */
+  /** Only boxes to tick. Nothing of checks or approval is offered. */
   isPlain: boolean;
   valuesOf(field: EditableField): Listed[];
 }
 
-export function viewOf({ broken, running, extraRun, trusted, review }: PanelState, snapshot: Snapshot): View {
+export function viewOf({ broken, running, extraRun, trusted, screen, comments }: PanelState, snapshot: Snapshot): View {
   const { task, ended, checklist } = snapshot;
   const readOnly = broken !== null || ended !== null;
   const checks = [
@@ -35,8 +36,9 @@ export function viewOf({ broken, running, extraRun, trusted, review }: PanelStat
     running: snapshot.loop && isRunningChecks(snapshot.loop) ? checks : running,
     extraRun,
     readOnly,
-    canEdit: !readOnly && !review,
-    showsDrafts: !review,
+    canEdit: !readOnly && !screen,
+    showsDrafts: !screen,
+    comments,
     canRun: trusted && !readOnly && running.length === 0 && !isLooping(snapshot),
     isPlain: checklist && !task.proof && !task.maxAttempts,
     valuesOf(field) {

@@ -43,8 +43,8 @@ export function differenceText(difference: Difference): string {
       return `"${difference.text}" no longer says: ${difference.detail}`;
     case "guard_changed":
       return difference.to
-        ? `"${difference.text}" is now marked "passes before too", so it need not fail without the change`
-        : `"${difference.text}" is no longer marked "passes before too", so it has to fail without the change`;
+        ? `"${difference.text}" now only has to go on passing, and need not fail without the change`
+        : `"${difference.text}" now has to fail without the change`;
     case "proof_changed":
       return difference.to ? "Proof was turned on" : "Proof was turned off";
     case "kind_changed":
@@ -54,6 +54,19 @@ export function differenceText(difference: Difference): string {
     case "task_replaced":
       return `This file held another task before, "${difference.title}", which was never finished or cancelled`;
   }
+}
+
+/** For a person. As many criteria gone as new are most likely reworded, so each pair is one line. */
+export function differenceLines(differences: Difference[]): string[] {
+  const criteria = (code: string) =>
+    differences.flatMap((each) => ("list" in each && each.list === "criteria" && each.code === code ? each : []));
+  const [removed, added] = [criteria("removed"), criteria("added")];
+  if (removed.length !== added.length) return differences.map(differenceText);
+  const paired = new Set<Difference>([...removed, ...added]);
+  return [
+    ...differences.filter((each) => !paired.has(each)).map(differenceText),
+    ...removed.map(({ text }, index) => `The criterion "${text}" is now "${added[index]?.text ?? ""}"`),
+  ];
 }
 
 /** Spells out what would be invisible, so that an approved command holds nothing that was not shown. */
@@ -67,10 +80,14 @@ function proofText({ requiresProof, kind }: Definition): string {
   return `Kind: ${kind ?? "fix or feature"}. ${demandOf(kind)}`;
 }
 
-/** The definition as a person reads it before approving, and as the diff editor compares it. */
-export function definitionText(definition: Definition): string {
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [`${title}\n${lines.map((line) => `  ${line}`).join("\n")}`] : [];
+export interface DefinitionSection {
+  title: string;
+  lines: string[];
+}
+
+/** The definition as a person reads it before approving. */
+export function definitionSections(definition: Definition): DefinitionSection[] {
+  const section = (title: string, lines: string[]): DefinitionSection[] => (lines.length > 0 ? [{ title, lines }] : []);
   const bullets = (items: string[]): string[] => items.map((item) => `- ${reflow(item)}`);
   return [
     ...section("Goal", definition.goal ? [reflow(definition.goal)] : []),
@@ -82,7 +99,7 @@ export function definitionText(definition: Definition): string {
         ...details.map((detail) => `    - ${reflow(detail)}`),
         ...(check ? [`    $ ${visible(check)}`] : []),
         ...tests.map((name) => `    test: ${visible(name)}`),
-        ...(guard ? ["    passes before too: it need not fail without the change"] : []),
+        ...(guard ? ["    only has to go on passing"] : []),
       ]),
     ),
     ...section(
@@ -101,8 +118,13 @@ export function definitionText(definition: Definition): string {
         ...definition.stopWhen,
       ]),
     ),
-  ].join("\n\n");
+  ];
 }
+
+export const definitionText = (definition: Definition): string =>
+  definitionSections(definition)
+    .map(({ title, lines }) => [title, ...lines.map((line) => `  ${line}`)].join("\n"))
+    .join("\n\n");
 
 export function readAnewNotice(commands: string[]): string {
   const named = listed(commands.map((command) => codeSpan(clip(visible(command), 60))));

@@ -13,6 +13,8 @@ export interface Code {
   /** As `worktreeOf` gives it for a run that is made here. */
   worktree?: string;
   changedSince(fingerprint: string): string[];
+  /** A file's text, with its secrets masked. Empty if it is gone. */
+  textOf?(file: string): string;
 }
 
 export const isPresent = (code: Code, fingerprint: string): boolean =>

@@ -1,4 +1,5 @@
 import type { Code } from "../code/present-code";
+import { placed, type PlacedComment } from "../review/comments";
 import type { SendBack, TaskEvent } from "./events";
 
 /** The events of one kind, without those that a person took back. */
@@ -24,7 +25,9 @@ function refuses({ fingerprint, coversModes }: SendBack, code: Code): boolean {
 }
 
 export interface SentBack {
+  /** Empty where the comments say it all. */
   why: string;
+  comments: PlacedComment[];
   at: string;
   /** The code is still what the person refused. */
   isOpen: boolean;
@@ -41,7 +44,10 @@ export function sentBackOf(events: TaskEvent[], code: Code): SentBack | null {
   if (!last) return null;
   const shown = all.filter((each) => each.fingerprint === last.fingerprint || ofThisCode.includes(each));
   return {
-    why: shown.map(({ why }) => why).join("\n\n"),
+    why: shown.flatMap(({ why }) => why || []).join("\n\n"),
+    comments: shown
+      .flatMap(({ comments = [] }) => comments)
+      .map((comment) => placed(comment, code.textOf?.(comment.file) ?? "")),
     at: last.at,
     isOpen: ofThisCode.length > 0,
     changed: code.changedSince(last.fingerprint),

@@ -270,10 +270,29 @@ export interface Approval extends Stamp {
   isOwnEdit?: boolean;
 }
 
+export interface LineComment {
+  /** From the repository's root. */
+  file: string;
+  line: number;
+  /** The lines that it is about, and how often the file had them. */
+  code: string;
+  copies: number;
+  text: string;
+}
+
+/** What a person noted of a criterion that they judged by eye. */
+export interface Observation {
+  criterion: number;
+  note: string;
+  /** Their names in the folder for pictures. */
+  pictures: string[];
+}
+
 /** A person refused the code with this fingerprint. */
 export interface SendBack extends Stamp {
   kind: "send_back";
   why: string;
+  comments?: LineComment[];
   fingerprint: string;
   /** Without it, the fingerprint is of the files' content alone. */
   coversModes?: boolean;
@@ -297,6 +316,7 @@ export interface Signed {
   repository: Pick<Repository, "branch" | "head" | "base"> | null;
   changes: ChangedFile[];
   accepted: Finding[];
+  observations?: Observation[];
 }
 
 export interface EndOfTask extends Stamp {

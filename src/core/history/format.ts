@@ -236,6 +236,7 @@ const signed = z.lazy(() =>
         preexisting: z.boolean(),
       }),
     ),
+    observations: z.optional(z.array(z.object({ criterion: z.number(), note: text, pictures: texts }))),
     accepted: z.array(
       z.object({
         id: text,
@@ -288,6 +289,7 @@ export const decisionLine = z.discriminatedUnion("kind", [
     ...stamp,
     kind: z.literal("send_back"),
     why: text,
+    comments: z.optional(z.array(z.object({ file: text, line: z.number(), code: text, copies: z.number(), text }))),
     fingerprint: text,
     coversModes: z.optional(z.boolean()),
   }),

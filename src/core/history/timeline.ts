@@ -57,7 +57,7 @@ function summaryOf(event: TaskEvent, isReapproval: boolean, isLastOfRound: boole
     case "accept":
       return `Finding accepted: ${event.message}`;
     case "send_back":
-      return `Sent back: ${event.why}`;
+      return `Sent back: ${listed([event.why, ...(event.comments ?? []).map(({ text }) => text)].filter(Boolean))}`;
     case "correct_attempt":
       return event.to === null ? `Failed attempt removed: ${event.change}` : `Failed attempt reworded: ${event.to}`;
     case "withdraw":

@@ -33,7 +33,7 @@ export interface TaskSummary {
 export type SummaryEntry = Omit<TaskSummary, "waitsOn"> & { settled: boolean };
 
 function isSettled(snapshot: Snapshot): boolean {
-  if (snapshot.ended) return snapshot.ended.how === "finish";
+  if (snapshot.ended) return true;
   if (!snapshot.checklist) return snapshot.verdict === "done";
   // A checklist has no verdict, so its ticks are all there is to go by.
   const { done, total } = progressOf(snapshot);
@@ -105,16 +105,24 @@ export interface Dependent {
   id: string | null;
   title: string;
   dependsOn: string[];
-  /** Finished, or its verdict is `done`. */
+  /** It has ended, or has been done. */
   settled: boolean;
 }
 
-/** For each task, what it still waits on and what is wrong with its `depends_on`. */
-export function resolveWaiting(tasks: Dependent[]): { waitsOn: string[]; problems: string[] }[] {
-  const byName = new Map<string, Dependent>();
+/** Finds a task by its id, or else by its title. */
+function finderOf<Task extends Pick<Dependent, "id" | "title">>(tasks: Task[]): (name: string) => Task | undefined {
+  const byName = new Map<string, Task>();
   for (const name of ["title", "id"] as const)
     for (const task of tasks) byName.set((task[name] ?? "").toLowerCase(), task);
-  const find = (name: string): Dependent | undefined => byName.get(name.toLowerCase());
+  return (name) => byName.get(name.toLowerCase());
+}
+
+export const titlesAwaited = (waitsOn: string[], tasks: TaskSummary[]): string[] =>
+  waitsOn.map((name) => finderOf(tasks)(name)?.title ?? name);
+
+/** For each task, what it still waits on and what is wrong with its `depends_on`. */
+export function resolveWaiting(tasks: Dependent[]): { waitsOn: string[]; problems: string[] }[] {
+  const find = finderOf(tasks);
 
   const cycleThrough = (start: Dependent): string[] | undefined => {
     const paths = new Map<Dependent, string[]>([[start, [start.id ?? start.title]]]);

@@ -14,11 +14,11 @@ export interface Detail {
   patchLines: number;
 }
 
-const FULL: Detail = { outputBytes: 900, textBytes: 700, messageBytes: 4000, files: 30, entries: 30, patchLines: 8 };
+const FULL: Detail = { outputBytes: 900, textBytes: 700, messageBytes: 4000, files: 10, entries: 30, patchLines: 8 };
 const LEAN: Detail = { outputBytes: 0, textBytes: 120, messageBytes: 900, files: 0, entries: 3, patchLines: 2 };
 const AMPLE_DETAILS: Detail[] = [
   FULL,
-  { outputBytes: 600, textBytes: 400, messageBytes: 3000, files: 12, entries: 20, patchLines: 6 },
+  { outputBytes: 600, textBytes: 400, messageBytes: 3000, files: 8, entries: 20, patchLines: 6 },
   { outputBytes: 400, textBytes: 260, messageBytes: 2500, files: 5, entries: 12, patchLines: 4 },
 ];
 const DETAILS: Detail[] = [

@@ -12,7 +12,7 @@ import { descendantsOf, isOpen } from "./plan";
 
 const TESTS_FIRST = "A criterion is proven by a test that fails without your change, and that needs your new code.";
 const OLD_TESTS = "Update an old test where a criterion makes it obsolete, and weaken none only to get a pass.";
-const SAME_TESTS = "Write no failing test, and change an old one only where the work requires it.";
+const SAME_TESTS = "No new test is needed. Change an old one only where the work requires it.";
 
 /** How to go about each kind of task, and what it has to show. */
 const ADVICE: Record<Kind, { work: string; proof: string }> = {
@@ -56,8 +56,8 @@ function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): strin
   const numbers = snapshot.definition.requiresProof ? unnamedCriteria(snapshot) : [];
   if (numbers.length === 0) return false;
   const who = numbers.length > 1 ? `Each of criteria ${numberRanges(numbers)}` : `Criterion ${numbers.join()}`;
-  const how = hasAccess ? "" : ` In ${file}, put "- tests: \`a part of the name\`" under its check.`;
-  return `${who} needs a test of its own, since the check is shared. Name it before you run the checks.${how}`;
+  const how = hasAccess ? "as below" : `with "- tests: \`a part of the name\`" under its check in ${file}`;
+  return `${who} needs a test of its own, since the check is shared. Before you run the checks, say which test is whose, ${how}.`;
 }
 
 const RULES = "Do not edit the goal, criteria, checks or limits.";

@@ -37,7 +37,7 @@ const withFullStop = (text: string): string => (/[.!?。！？]\s*$/.test(text) 
 
 function howToEnd({ criterion }: PlanItem): string[] {
   if (!criterion) return ["Then tick it."];
-  return criterion.check ? [] : ["It has no check, so do it, tick it and ask the user to look at it."];
+  return criterion.check ? [] : ["It has no check, so tick it once it is done. The user judges it in the review."];
 }
 
 function workOn(item: PlanItem): NextStep {
@@ -125,7 +125,7 @@ function work(source: PromptSource): NextStep | undefined {
   return {
     parts: [
       `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${numberRanges(numbers)} a test of its own${failsFirst}, and make it pass.`,
-      ...(failsFirst
+      ...(failsFirst && snapshot.changes.length > 0
         ? ["If no behaviour is meant to change, stop and ask: only the user can change the task's kind."]
         : []),
     ],

@@ -3,7 +3,7 @@
 export const openingLine = (title: string | undefined, file: string, isUnasked: boolean): string =>
   isUnasked
     ? `For context: this project has ${title ? `the task "${title}"` : "this task"}, kept in ${file}. The user's request comes first. If that is about something else, leave the task alone.`
-    : `You are resuming ${title ? `"${title}"` : "this task"}. Its state is kept in ${file}.`;
+    : `Your task${title ? `, "${title}",` : ""} is kept in ${file}.`;
 
 export const ONLY_IF_ASKED = "Only if the request is about this task: ";
 

@@ -1,6 +1,7 @@
 // The sections that say how things are: the repository, the runs and what holds the task up.
 import { differenceText } from "../approval/wording";
 import type { ChangedFile } from "../code/repository";
+import { count } from "../common/text";
 import { homeOfRun, logPath } from "../history/evidence-paths";
 import { failedBeforeText } from "../proof/doubts";
 import { codeSpan } from "../task/commands";
@@ -22,12 +23,27 @@ import { bullets, clipBytes, quoted, section } from "./layout";
 import { mayWork } from "./next-step";
 import type { PromptSource } from "./options";
 
+const COMMENTS_ALWAYS = 5;
+
 export function sentBackSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {
   const { sentBack, ended } = snapshot;
   if (!sentBack || ended) return [];
-  const why = clipBytes(quoted(texts.exact(sentBack.why, detail.messageBytes)), detail.messageBytes);
-  const since = sentBack.isOpen ? "" : "\n\nThe code has changed since. Make sure that it answers this.";
-  return [`# The user sent the work back\n${why}${since}`];
+  const { comments, isOpen } = sentBack;
+  const shown = comments.slice(0, Math.max(COMMENTS_ALWAYS, detail.entries));
+  const bytes = Math.max(150, Math.floor(detail.messageBytes / (shown.length + 1)));
+  const said = (text: string): string => clipBytes(quoted(texts.exact(text, bytes)), bytes);
+  const onLines = shown.map(({ file, line, code, text, hasChanged }) => {
+    const lines = texts.exact(code, Math.min(bytes, detail.textBytes)).replace(/^/gm, "    ");
+    return `On ${texts.line(file)}:${line}${hasChanged ? ", which has changed since" : ""}:\n${lines}\n${said(text)}`;
+  });
+  const left = comments.length - shown.length;
+  const parts = [
+    sentBack.why && said(sentBack.why),
+    ...onLines,
+    left > 0 && `"taskstate status" lists ${count(left, "more comment")}.`,
+    !isOpen && "The code has changed since. Make sure that it answers this.",
+  ];
+  return [`# The user sent the work back\n${parts.filter(Boolean).join("\n\n")}`];
 }
 
 export function otherChecksSection({ snapshot, texts }: PromptSource, detail: Detail): string[] {

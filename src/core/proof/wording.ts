@@ -3,7 +3,7 @@ import { clip, count, listed, sentence } from "../common/text";
 import type { Baseline, ExtraRun, TestFailure } from "../history/events";
 import { logPath } from "../history/evidence-paths";
 import { reflow } from "../task/model";
-import type { ProvenResult, Snapshot } from "../verdict/snapshot";
+import { isBeforeAnyWork, type ProvenResult, type Snapshot } from "../verdict/snapshot";
 import type { Result } from "../verdict/states";
 import { duration, runResult } from "../verdict/wording";
 import { doubtText, failedBeforeText, quotedNames, whyItPasses } from "./doubts";
@@ -75,10 +75,6 @@ export interface ProofLine {
   /** The run whose log shows it. */
   run: number | null;
 }
-
-/** Nothing at all has changed yet, not even a test. */
-export const isBeforeAnyWork = (baseline: Baseline | null | undefined): boolean =>
-  baseline?.why === "no_code_changed" && baseline.detail === null;
 
 /**
  * For a person. A bug with no test yet always starts with a check that passes. The criterion says so, and a finding

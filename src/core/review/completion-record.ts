@@ -3,7 +3,7 @@ import { proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
 import type { Snapshot } from "../verdict/snapshot";
-import { duration, placeOfFinding, runResult, toSecond } from "../verdict/wording";
+import { duration, observationText, placeOfFinding, runResult, toSecond } from "../verdict/wording";
 import { UNREVIEWED } from "./report";
 
 const FILES_NAMED = 200;
@@ -30,6 +30,7 @@ const RECORD_LINES = [
   /^Proof of criterion \d/,
   /^Accepted by a person: /,
   /^Confirmed by a person: criteri/,
+  /^Seen for criterion \d/,
 ];
 
 /** Whether a line of the completion record is one that finishing writes, and not a person's note. */
@@ -59,5 +60,6 @@ export function completionRecord(snapshot: Snapshot, at: string, isAgain: boolea
     ...(byPerson.length > 0
       ? [`Confirmed by a person: ${byPerson.length === 1 ? "criterion" : "criteria"} ${byPerson.join(", ")}`]
       : []),
+    ...snapshot.observations.map((each) => `Seen for criterion ${each.criterion}: ${reflow(observationText(each))}`),
   ];
 }

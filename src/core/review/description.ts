@@ -10,6 +10,7 @@ import { reflow } from "../task/model";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import {
+  commentText,
   fullName,
   hasNoChanges,
   placeOfFinding,
@@ -84,13 +85,15 @@ function changedTestsLines({ reapprovedTests, changes }: Snapshot): string[] {
     : [];
 }
 
-function criterionLines(criterion: JudgedCriterion, definition: Definition): string[] {
+function criterionLines(criterion: JudgedCriterion, { definition, observations }: Snapshot): string[] {
   const { check, isProven } = criterion;
+  const note = observations.find((each) => each.criterion === criterion.number)?.note;
   const text = fullName(criterion);
   const evidence = check ? outcome(check.command, criterion) : `No check. ${sentence(stateLabel(criterion))}.`;
   return [
     `- [${isProven ? "x" : " "}] ${inline(text)}`,
     `  - ${evidence}`,
+    ...(note ? [`  - ${item(note)}`] : []),
     ...worthOf(criterion, definition).map((line) => `  - ${inline(line)}`),
   ];
 }
@@ -124,7 +127,8 @@ function closedIssues(snapshot: Snapshot, present = snapshot): string[] {
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
   if (!sentBack || ended) return [];
   const since = sentBack.isOpen ? [] : [`- ${item(sentence(whatChanged(sentBack.changed)))}.`];
-  return [`- ${item(sentBack.why)}`, ...since];
+  const said = [sentBack.why, ...sentBack.comments.map(commentText)].filter(Boolean);
+  return [...said.map((text) => `- ${item(text)}`), ...since];
 }
 
 /**
@@ -156,7 +160,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
         )
       : reportSection(
           "Criteria",
-          criteria.flatMap((criterion) => criterionLines(criterion, definition)),
+          criteria.flatMap((criterion) => criterionLines(criterion, snapshot)),
         )),
     ...reportSection(
       "Other checks",

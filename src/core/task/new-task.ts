@@ -1,3 +1,4 @@
+import { USUAL_ATTEMPT_LIMIT } from "../verdict/wording";
 import { codeSpan } from "./commands";
 import { isCheck } from "./edit/read-back";
 import { ESCAPINGS, type Escaping } from "./entries";
@@ -110,7 +111,7 @@ export function newTaskText(id: string, task: NewTask): string {
     "## Constraints",
     criteriaSection(criteria),
     `## Verification${command ? `\n\n- ${codeSpan(command)}` : ""}`,
-    "## Stop when\n\n- max attempts: 3",
+    `## Stop when\n\n- max attempts: ${USUAL_ATTEMPT_LIMIT}`,
     "## Failed attempts",
     description?.trim() ? `## Next step\n\n${descriptionSection(description)}` : "## Next step\n",
   ].join("\n\n");

@@ -37,5 +37,6 @@ export function judgeAsEnded(
     proofBasis: null,
     unapprovedTests: [],
   });
-  return { ...judgement, changes: signed?.changes ?? [], accepted: signed?.accepted ?? [] };
+  const { changes = [], accepted = [], observations = [] } = signed ?? {};
+  return { ...judgement, changes, accepted, observations };
 }

@@ -83,7 +83,7 @@ export function findingsToTell(judged: Snapshot): Finding[] {
 }
 
 export const ABOUT_FINDINGS =
-  "The user sees these in the review, and they do not stop you. Undo any that the task does not need, and say why in a note for the rest.";
+  "The user decides on these in the review, and a criterion may count only after that. Go on. Undo any that the task does not need, and say why in a note for the rest.";
 
 const LINES_OF_A_KIND = 12;
 

@@ -16,13 +16,12 @@ import { answersIn, sentBackOf } from "../history/decisions";
 import type { Run, TaskEvent } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
 import { flakesIn, proofsIn } from "../proof/proof";
-import { isBeforeAnyWork } from "../proof/wording";
 import { stepsLeftOf } from "../review/steps-left";
 import { revisionOf } from "../task/item-keys";
 import type { Problem } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOf } from "./criteria";
-import type { Judgement, MissingWork } from "./snapshot";
+import { isBeforeAnyWork, type Judgement, type MissingWork } from "./snapshot";
 import { isForReview, nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
@@ -39,6 +38,7 @@ export interface JudgeInput {
   /** A test was added or edited. */
   hasNewTests?: boolean;
   unapprovedTests: string[];
+  editedTestFiles?: string[];
   /** The changed files that count as tests. */
   changedTests?: Set<string>;
   /** Those in which what was approved has changed. */
@@ -168,7 +168,9 @@ export function judge(input: JudgeInput): Judgement {
     commits: input.commits ?? [],
     stepsLeft: stepsLeftOf(history),
     changedSinceFinish: null,
+    observations: [],
     unapprovedTests: input.unapprovedTests,
+    editedTestFiles: input.editedTestFiles ?? [],
     reapprovedTests: input.ownBase ? [] : history.reapprovedTests,
     displacesTask: history.context.displacesTask ?? false,
     changes: (diffReading?.files ?? []).map(({ id, ...change }) => ({

@@ -2,6 +2,7 @@ import type { JudgedAttempt } from "../attempts/list";
 import type { ChangedFile, Repository, TaskCommit } from "../code/repository";
 import type { Finding } from "../findings/finding";
 import type { Answer, SentBack } from "../history/decisions";
+import type { Baseline, Observation } from "../history/events";
 import type { Verdict } from "../history/stamp";
 import type { ApprovalStatus } from "../history/task-history";
 import type { Loop } from "../loop/history";
@@ -94,6 +95,8 @@ export interface Judgement extends ApprovalStatus {
   verification: JudgedCommand[];
   /** Test files that differ from the approved ones, where proof is required. */
   unapprovedTests: string[];
+  /** Approved files of nothing but tests that were edited or deleted since. */
+  editedTestFiles: string[];
   /** Test files that a person approved again after they had changed. */
   reapprovedTests: string[];
   failedAttempts: JudgedAttempt[];
@@ -118,6 +121,8 @@ export interface Judgement extends ApprovalStatus {
   /** Those that a person accepted, and that still apply. */
   accepted: Finding[];
   sentBack: SentBack | null;
+  /** What the person who finished the task noted of the criteria that they judged by eye. */
+  observations: Observation[];
   /** Changes with the definition and with any file, so that a person finishes only the work that they reviewed. */
   workKey: string;
   verdict: Verdict;
@@ -156,6 +161,12 @@ export const taskKeyOf = ({ file, folder, revision }: Snapshot): string => `${fi
 export const testsFirst = (changes: ChangedFile[]): ChangedFile[] =>
   changes.toSorted((a, b) => Number(b.isTest) - Number(a.isTest));
 
+/** The files of open findings that hold nothing but tests, and that have an approved version to go back to. */
+export function restorableTests({ findings, editedTestFiles }: Snapshot): string[] {
+  const named = findings.flatMap(({ kind, file, files = [file] }) => (kind === "weakened_test" ? files : []));
+  return editedTestFiles.filter((file) => named.includes(file));
+}
+
 /** Whether the extra runs are all that a run has left to do. */
 export const awaitsProof = ({ reasons }: Snapshot): boolean =>
   reasons.some(({ code }) => code === "no_proof" || code === "flaky");
@@ -170,6 +181,10 @@ export function staleAndFailed({ criteria, verification }: Snapshot): string[] {
 }
 
 export const isLooping = ({ loop }: Pick<Snapshot, "loop">): boolean => loop?.stopped === null;
+
+/** Nothing at all has changed yet, not even a test. */
+export const isBeforeAnyWork = (baseline: Baseline | null | undefined): boolean =>
+  baseline?.why === "no_code_changed" && baseline.detail === null;
 
 /** Proof is required, and the check has passed without the change too. */
 export const provesNothing = ({ isProven, proof }: ProvenResult): boolean =>

@@ -150,6 +150,13 @@ export function statusJson(snapshot: Snapshot, file: string) {
     changedSinceFinish: snapshot.changedSinceFinish,
     sentBack: snapshot.sentBack && {
       why: snapshot.sentBack.why,
+      comments: snapshot.sentBack.comments.map(({ file, line, code, text, hasChanged }) => ({
+        file,
+        line,
+        code,
+        text,
+        changed: hasChanged,
+      })),
       at: snapshot.sentBack.at,
       open: snapshot.sentBack.isOpen,
     },

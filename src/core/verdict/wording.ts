@@ -2,13 +2,16 @@ import type { ChangedFile } from "../code/repository";
 import { clip, count, listed } from "../common/text";
 import type { Finding, FindingKind } from "../findings/finding";
 import type { Answer } from "../history/decisions";
-import type { CommandResult, Run } from "../history/events";
-import { logPath } from "../history/evidence-paths";
+import type { CommandResult, Observation, Run } from "../history/events";
+import { logPath, picturePath } from "../history/evidence-paths";
 import type { Verdict } from "../history/stamp";
+import type { PlacedComment } from "../review/comments";
 import type { StepLeft } from "../review/steps-left";
 import { codeSpan } from "../task/commands";
+import { changesBehaviour } from "../task/kinds";
 import type { Box, Problem } from "../task/model";
 import {
+  isBeforeAnyWork,
   isLooping,
   provesNothing,
   type Holder,
@@ -32,20 +35,15 @@ export const STATE_LABELS: Record<State, string> = {
   setup_failed: "could not run",
 };
 
-/** For a check that passed, where required proof is missing or has left a finding. */
-export const UNPROVEN_LABEL = "passed, not proven";
+/** It has none by the name that it gives, or none that fails before any work. */
+export const needsTest = ({ state, run, isProven, proof }: ProvenResult): boolean =>
+  (state === "open" && run !== null) || (!isProven && isBeforeAnyWork(proof?.baseline));
 
-export const NO_TEST_LABEL = "no such test yet";
-
-export function stateLabel({
-  state,
-  isProven,
-  check,
-  run,
-}: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
+export function stateLabel(result: ProvenResult & Partial<Pick<JudgedCriterion, "check">>): string {
+  const { state, isProven, check } = result;
   if (state === "open" && check === null) return "not ticked";
-  if (state === "open" && run) return NO_TEST_LABEL;
-  return state === "verified" && !isProven ? UNPROVEN_LABEL : STATE_LABELS[state];
+  if (needsTest(result)) return "needs a test";
+  return state === "verified" && !isProven ? "passed, not proven" : STATE_LABELS[state];
 }
 
 /** A result on the present code decides its box, even where the file still has the tick of a run on other code. */
@@ -88,6 +86,15 @@ export const answerText = ({ question, answer }: Answer): string =>
     .filter(Boolean)
     .join(" ");
 
+export const commentState = ({ hasChanged }: PlacedComment): string =>
+  hasChanged ? "these lines have changed" : "these lines are as they were";
+
+export const commentText = (comment: PlacedComment): string =>
+  `${comment.file}:${comment.line}: ${comment.text} (${commentState(comment)})`;
+
+export const observationText = ({ note, pictures }: Observation, home = ""): string =>
+  [note, ...pictures.map((name) => `(picture: ${codeSpan(picturePath(name, home))})`)].filter(Boolean).join(" ");
+
 /** The button says what finishing decides. */
 export function finishLabel(claims: number, findings: number): string {
   if (findings > 0) return "Accept and Finish";
@@ -100,7 +107,7 @@ export const stepLeftText = ({ text, isRemoved }: StepLeft): string =>
 export const changedSinceFinishText = (files: string[]): string =>
   `Its results are those of the code that was finished, and ${whatChanged(files)}. Send Back reopens the task.`;
 
-/** The limit that approving offers where there is none. */
+/** The limit of a new task, which approving offers where there is none. */
 export const USUAL_ATTEMPT_LIMIT = 3;
 
 export const CHANGE_LETTERS: Record<ChangedFile["status"], string> = { added: "A", modified: "M", deleted: "D" };
@@ -167,7 +174,7 @@ export const fullName = ({ id, text, place }: Pick<Box, "id" | "text" | "place">
 
 export const heldText = ({ name }: Pick<Holder, "name">): string => `held by ${name}`;
 
-export function progressOf({ criteria, checklist, definition, task }: Snapshot): {
+export function progressOf({ criteria, checklist, definition, task, sentBack, ended }: Snapshot): {
   done: number;
   total: number;
   label: string;
@@ -183,12 +190,11 @@ export function progressOf({ criteria, checklist, definition, task }: Snapshot):
     const openSteps = task.steps.filter(({ checked }) => !checked).length;
     return openSteps > 0 ? { ...ticks, label: `${ticks.label}, ${count(openSteps, "step")} open` } : ticks;
   }
-  // Nothing is proven until every check passes. Until then "2 of 3 passing" says more than "0 of 3 proven".
-  const awaitsProof = criteria.some(({ state, isProven, proof }) => state === "verified" && !isProven && !proof);
-  if (!criteria.some(({ check }) => check)) return counted("confirmed", ({ isProven }) => isProven);
-  if (awaitsProof || !definition.requiresProof)
-    return counted("passing", ({ state, isProven }) => state === "verified" || isProven);
-  return counted("proven", ({ isProven }) => isProven);
+  // The word goes by the task and not by its state, so that it never flips. Only a failing test makes a proof.
+  const isAllByProof =
+    definition.requiresProof && changesBehaviour(definition.kind) && criteria.every(({ check }) => check);
+  const progress = counted(isAllByProof ? "proven" : "met", ({ isProven }) => isProven);
+  return sentBack?.isOpen && !ended ? { ...progress, label: "sent back" } : progress;
 }
 
 /** The one cause for which a task waits on a person. */
@@ -205,7 +211,7 @@ function causeOf(
       return "the task has changed since it was approved";
     case "fix_setup": {
       const cause = reasons.find((reason) => reason.code === "setup_failed")?.cause;
-      return cause ? clip(cause, 80) : "a check could not run";
+      return cause ? clip(cause.replaceAll("`", ""), 80) : "a check could not run";
     }
     case "switch_branch":
       return "the task is another branch's";
@@ -224,14 +230,14 @@ function causeOf(
   }
 }
 
-/** The headline: "In progress", "Needs you: (the one cause)" or "Done". */
+/** The headline: "In progress", "Needs you: (the one cause)", "Ready for review" or "Finished". */
 export function verdictLabel(snapshot: Snapshot): string {
   const { verdict, hasCommands, ended } = snapshot;
   if (ended?.elsewhere) return ended.how === "finish" ? "Finished elsewhere, not verified here" : "Cancelled elsewhere";
   if (snapshot.changedSinceFinish) return "Finished, but the code has changed since";
   if (ended?.how === "finish") return ended.inOtherWorktree ? "Finished in another worktree" : "Finished";
   if (ended) return "Cancelled";
-  if (verdict === "done") return hasCommands ? "Done" : "Done, no checks run";
+  if (verdict === "done") return hasCommands ? "Ready for review" : "Ready for review, no checks run";
   // `verify` judges even a checklist or an ended task, whose own `next` is nothing.
   const next = nextOf({ ...snapshot, checklist: false });
   // A running loop restores a rewritten task, and gives findings to its agent first.

@@ -7,7 +7,7 @@ import {
   DEFAULT_TIMEOUT_SECONDS,
   definitionOf,
   definitionText,
-  differenceText,
+  differenceLines,
   findingText,
   fullName,
   locateTask,
@@ -97,7 +97,7 @@ export function addDecisionCommands(program: Command): void {
       "Approving the tests accepts these findings",
       testsToApprove?.findings.map(({ file, message }) => `${file}: ${message}`) ?? [],
     );
-    highlight("Since the last approval", proposal.differences.map(differenceText));
+    highlight("Since the last approval", differenceLines(proposal.differences));
     highlight("Warnings", proposal.warnings);
     const { ended } = service.history().status;
     highlight("Reopening", ended ? ["This task has ended. Approving it opens it again."] : []);

@@ -4,8 +4,9 @@ import {
   CHANGE_LETTERS,
   clip,
   codeSpan,
+  commentText,
   constraintText,
-  differenceText,
+  differenceLines,
   hasNoChanges,
   heldText,
   notesOf,
@@ -28,7 +29,8 @@ import { oneLine, paint, section } from "./terminal";
 
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
   if (!sentBack || ended) return [];
-  return [sentBack.why, ...(sentBack.isOpen ? [] : [`${sentence(whatChanged(sentBack.changed))}.`])].map(oneLine);
+  const since = sentBack.isOpen ? [] : [`${sentence(whatChanged(sentBack.changed))}.`];
+  return [sentBack.why, ...sentBack.comments.map(commentText), ...since].filter(Boolean).map(oneLine);
 }
 
 const UNDER_BOX = "       ";
@@ -143,7 +145,7 @@ export function statusText(judged: Snapshot, file: string): string {
     ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop, snapshot) : []),
     ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [oneLine(task.goal.text)] : []),
-    ...section("Changes to the task", snapshot.differences.map(differenceText).map(oneLine)),
+    ...section("Changes to the task", differenceLines(snapshot.differences).map(oneLine)),
     ...section("Criteria", criteria),
     ...section(
       "Other checks",

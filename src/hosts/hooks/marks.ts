@@ -63,6 +63,8 @@ export class Marks {
   }
 }
 
+export const firedFolder = (agent: Agent, folder: string): string =>
+  path.join(stateHome(), "fired", `${agent}-${nameFor(projectRoot(folder))}`);
+
 /** When each of an agent's hooks last fired in a project. */
-export const firedMarks = (agent: Agent, folder: string): Marks =>
-  new Marks(path.join(stateHome(), "fired", `${agent}-${nameFor(projectRoot(folder))}`));
+export const firedMarks = (agent: Agent, folder: string): Marks => new Marks(firedFolder(agent, folder));

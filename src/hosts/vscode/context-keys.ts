@@ -1,41 +1,30 @@
 import * as vscode from "vscode";
-import { isLooping, staleAndFailed } from "../../core";
+import { isLooping } from "../../core";
 import type { Session, Subscription } from "./session/session";
 
 /** The keys by which `package.json` offers only the views and commands that apply. */
 export function registerContextKeys(session: Session): Subscription {
   const set = new Map<string, boolean>();
-  return session.onDidChange(({ snapshot: last, broken, running, agents, form, review }) => {
+  return session.onDidChange(({ snapshot: last, broken, running, agents, screen }) => {
     const snapshot = broken ? null : last;
     const live = snapshot && !snapshot.ended ? snapshot : null;
     const keys = {
       exists: session.exists,
-      hasPanel: session.exists || form,
-      showsTask: !form && !review,
+      hasPanel: session.exists || screen,
+      showsTask: !screen,
       missing: !session.exists,
       hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
-      restorable: snapshot ? snapshot.can.restore : session.service?.restoring.isPossible,
+      restorable: !snapshot && session.service?.restoring.isPossible,
       several: session.hasSeveral,
       live,
       hasBoxes: live && live.criteria.length + live.task.steps.length > 0,
-      hasCriteria: live?.criteria.length,
-      hasChecks: live?.criteria.some(({ check }) => check),
-      hasStale: live && staleAndFailed(live).length > 0,
-      hasFindings: live?.findings.length,
-      hasBase: live?.repository,
-      hasUnpinnedTests: snapshot?.can.approveTests,
       running: running.length > 0,
       approvable: snapshot?.can.approve,
-      taskChanged: live?.approvalState === "changed",
-      retryable: snapshot?.can.retry,
       reviewable: snapshot?.can.review,
       hasRun: snapshot && [...snapshot.criteria, ...snapshot.verification].some(({ run }) => run),
       finished: snapshot?.ended?.how === "finish" && !snapshot.ended.elsewhere,
-      finishable: live?.finishable,
       loopable: snapshot?.can.loop,
       looping: last && isLooping(last),
-      held: live?.holder,
-      adoptable: snapshot?.isAdoptable,
       connected: agents.length > 0,
     };
     for (const [key, value] of Object.entries(keys)) {

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import { messageOf, removeAbandonedCopies } from "../../core";
 import { agentCommands, refreshLauncher } from "./commands/agents";
-import { approveTask } from "./commands/approval";
 import { checkCommands } from "./commands/checks";
 import { decisionCommands } from "./commands/decisions";
 import { editCommands } from "./commands/edits";
@@ -11,7 +10,7 @@ import { promptCommands } from "./commands/prompts";
 import { reviewCommands } from "./commands/review";
 import { taskCommands } from "./commands/tasks";
 import { registerContextKeys } from "./context-keys";
-import { closeRestoredTabs, Documents } from "./documents";
+import { closeRestoredTabs, closeReviewsWithScreen, Documents } from "./documents";
 import { registerMcpServer } from "./mcp";
 import { Loops } from "./run/loops";
 import { Runs } from "./run/runs";
@@ -20,6 +19,7 @@ import { Typed } from "./session/typed";
 import type { EditorWindow } from "./session/window";
 import { asNotification, disposeAll, settings, showError, tellOfCopy, type Commands } from "./ui";
 import { registerCodeLens } from "./views/code-lens";
+import { Comments } from "./views/comments";
 import { registerPanel } from "./views/panel";
 import { registerProblems } from "./views/problems";
 import { registerStatusBar } from "./views/status-bar";
@@ -65,7 +65,8 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
   const log = vscode.window.createOutputChannel("Task State", { log: true });
   const session = new Session(thisWindow(log), new Typed((context.storageUri ?? context.globalStorageUri).fsPath, log));
   const documents = new Documents();
-  const runs = new Runs(session, () => approveTask(session, documents, "Approve and Run"));
+  const runs = new Runs(session);
+  const comments = new Comments(session);
   const dist = context.asAbsolutePath("dist");
   loops = new Loops(session, dist);
   context.subscriptions.push(
@@ -73,6 +74,8 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
     session,
     documents,
     runs,
+    comments,
+    closeReviewsWithScreen(session),
     loops,
     registerContextKeys(session),
     registerPanel(session, context.extensionUri),
@@ -89,6 +92,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...checkCommands(session, runs),
       ...decisionCommands(session, documents),
       ...reviewCommands(session, documents),
+      ...comments.commands(),
       ...navigationCommands(session, documents, context.extension),
       ...promptCommands(session, documents, dist),
       ...loopCommands(session, documents, loops, context.globalState),

@@ -66,13 +66,11 @@ export function pickOrType(
   title: string,
   placeholder: string,
   suggestions: Suggestion[],
-  { value = "", completes = false, typed: kept }: { value?: string; completes?: boolean; typed?: TypedInBox } = {},
+  { completes = false, typed: kept }: { completes?: boolean; typed: TypedInBox },
 ): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick<Suggestion>();
   const offered = (typed: string): Suggestion[] =>
-    suggestions.filter(
-      (item) => typed === value || item.value === typed.trim() || hasLettersInOrder(item.label, typed.trim()),
-    );
+    suggestions.filter((item) => item.value === typed.trim() || hasLettersInOrder(item.label, typed.trim()));
   const completed = (typed: string): string =>
     (completes && typed && suggestions.find((item) => item.value.startsWith(typed.toLowerCase()))?.value) || typed;
   const fill = (typed: string): void => {
@@ -81,12 +79,12 @@ export function pickOrType(
       ? [{ label: asLabel(typed), value: typed.trim(), alwaysShow: true }, ...offered(typed)]
       : offered(typed);
   };
-  Object.assign(picker, { title, placeholder, value: kept?.text ?? value, ignoreFocusOut: true });
+  Object.assign(picker, { title, placeholder, value: kept.text ?? "", ignoreFocusOut: true });
   fill(picker.value);
   return new Promise((resolve) => {
     picker.onDidChangeValue((text) => {
       fill(text);
-      kept?.keep(text.trim() && text !== value ? text : undefined);
+      kept.keep(text.trim() ? text : undefined);
     });
     picker.onDidAccept(() => {
       // The list lags behind fast typing, so the row that Enter lands on may have nothing to do with the text.

@@ -35,7 +35,7 @@ function focusField({ id }: Draft, part: keyof Values): void {
   if (input instanceof HTMLTextAreaElement) input.setSelectionRange(input.value.length, input.value.length);
 }
 
-export function addDraft(draft: Omit<Draft, "id">, part: keyof Values): void {
+function addDraft(draft: Omit<Draft, "id">, part: keyof Values): void {
   const added = { ...draft, id: `draft-${crypto.randomUUID()}` };
   keepTyped({ drafts: [...allDrafts(), added] });
   focusField(added, part);
@@ -55,7 +55,7 @@ export function startDraft(
   else addDraft({ owner, field, index, among, was, to: { text: was?.text ?? "", detail: was?.detail ?? "" } }, part);
 }
 
-export const typeInto = (id: string, to: Values): void => update(id, (draft) => ({ ...draft, to, error: undefined }));
+export const typeInto = (id: string, to: Values): void => update(id, (draft) => ({ ...draft, to }));
 
 export const follow = (id: string, items: Listed[]): void => update(id, (draft) => followed(draft, items));
 

@@ -83,7 +83,6 @@ export function ItemForm({ draft, items }: { draft: Draft; items: Listed[] }): V
       // Enter may be on its way before the person has seen the conflict.
       submitsOnEnter={!hasConflict}
       cancel={cancel}
-      firstError={hasConflict ? undefined : draft.error}
       buttons={
         <>
           <Button secondary action={cancel}>

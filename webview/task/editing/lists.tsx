@@ -146,6 +146,7 @@ interface EditableSectionProps {
   fields: EditableField[];
   count: number;
   badge?: string | false;
+  folded?: boolean;
   actions?: ComponentChildren;
   children: ComponentChildren;
 }
@@ -157,6 +158,7 @@ export function EditableSection({
   fields,
   count,
   badge,
+  folded,
   actions,
   children,
 }: EditableSectionProps): VNode | null {
@@ -167,6 +169,7 @@ export function EditableSection({
     <Section
       title={title}
       count={badge === false || count === 0 ? undefined : (badge ?? count)}
+      folded={folded}
       isHeldOpen={isTyping}
       actions={actions ?? add}
     >

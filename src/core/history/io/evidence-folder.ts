@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { TestList } from "../../check/results/test-result";
 import type { FileIds } from "../../code/tree";
+import { digest } from "../../common/digest";
 import { errorCode, namesIn, PRIVATE_FILE, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import { archivedCopies, homeOfCopy } from "../../project/io/find-tasks";
@@ -108,6 +109,17 @@ export class EvidenceFolder {
     return copy;
   }
 
+  /** Copies a test aside before it is restored. It is someone's work, so it is never pruned, and no runner takes a `.txt`. */
+  keepTest(name: string, content: Buffer): string {
+    return this.save("replaced-tests", this.nameForCopy("replaced-tests", name), content);
+  }
+
+  keepPicture(bytes: Buffer, ending: string): string {
+    const name = `${digest(bytes.toString("base64"), 12)}.${ending}`;
+    if (!this.places.namesIn("pictures").includes(name)) this.save("pictures", name, bytes);
+    return name;
+  }
+
   /** As a replaced copy, for a caller that only reads the project. It gets there with the next command. */
   keepOutsideProject(text: string): void {
     const folder = this.places.prepareInStateFolder("replaced");
@@ -117,10 +129,10 @@ export class EvidenceFolder {
     this.prune("replaced");
   }
 
-  private nameForCopy(kind: string): string {
+  private nameForCopy(kind: string, original = this.taskFile): string {
     const taken = new Set(this.places.namesIn(kind));
     const nameAt = (ms: number): string =>
-      `${new Date(ms).toISOString().replace(/[:.]/g, "-")}-${path.basename(this.taskFile)}.txt`;
+      `${new Date(ms).toISOString().replace(/[:.]/g, "-")}-${path.basename(original)}.txt`;
     let time = Date.now();
     while (taken.has(nameAt(time))) time++;
     return nameAt(time);

@@ -18,7 +18,7 @@ import { EVIDENCE_FOLDER } from "../../common/our-files";
 /** Output and code, which are of no use once their project is gone. */
 const OUTPUT = ["logs", "patches", "rounds"];
 /** A file in one of these is written once, so two of one name are the same. */
-const WRITTEN_ONCE = [...OUTPUT, "archive", "replaced"];
+const WRITTEN_ONCE = [...OUTPUT, "archive", "replaced", "replaced-tests", "pictures"];
 
 const PRIVATE_FOLDER = 0o700;
 const OUTPUT_OUTLIVES_PROJECT_MS = 30 * 24 * 3600_000;

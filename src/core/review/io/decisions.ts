@@ -6,7 +6,7 @@ import { commitOf } from "../../code/io/git";
 import { TaskError } from "../../common/errors";
 import type { Finding } from "../../findings/finding";
 import { notWithdrawn, sendBacksOf } from "../../history/decisions";
-import type { Acceptance } from "../../history/events";
+import type { Acceptance, LineComment } from "../../history/events";
 import type { Histories } from "../../history/io/histories";
 import type { Mask } from "../../secrets/mask";
 import { indexOf, type BoxRef, type Progress } from "../../task/io/progress";
@@ -48,10 +48,10 @@ export class Decisions {
   }
 
   /** Refuses the code as it is now. The reason is kept with the decisions, where no agent can erase it. */
-  async sendBack(why: string): Promise<void> {
+  async sendBack(why: string, comments: LineComment[] = []): Promise<void> {
     const { task } = this.file.require();
     const { approvalState, ended } = this.histories.of(task).status;
-    if (!why.trim()) throw new TaskError("Say why the work is sent back.");
+    if (!why.trim() && comments.length === 0) throw new TaskError("Say why the work is sent back.");
     const { approval } = this.histories.of(task);
     const reopens = ended?.how === "finish" && !ended.elsewhere && !this.file.isArchived;
     if (ended && !reopens) throw new TaskError("The task has ended already. Start a new task for more work.");
@@ -66,7 +66,15 @@ export class Decisions {
       await this.file.edit(() => [{ kind: "setText", field: "status", text: "active" }]);
       journals.decide(task, ownApproval(approval));
     }
-    journals.decide(task, { kind: "send_back", why: this.mask(why.trim()), fingerprint, coversModes: true });
+    const { mask } = this;
+    const masked = comments.map((each) => ({ ...each, code: mask(each.code), text: mask(each.text) }));
+    journals.decide(task, {
+      kind: "send_back",
+      why: mask(why.trim()),
+      ...(masked.length > 0 && { comments: masked }),
+      fingerprint,
+      coversModes: true,
+    });
   }
 
   withdrawSendBack(): void {

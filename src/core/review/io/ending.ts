@@ -7,7 +7,7 @@ import { TaskError } from "../../common/errors";
 import { decisionsFolder } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import type { Finding } from "../../findings/finding";
-import type { Signed, TaskEvent } from "../../history/events";
+import type { Observation, Signed, TaskEvent } from "../../history/events";
 import { saveFinishedWork } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
 import { withLock } from "../../history/io/lock";
@@ -46,7 +46,7 @@ function withoutUnfinishedRecord({ task: { completion }, events, firstApproval }
 }
 
 function signedOf(
-  { repository, changes, accepted }: Snapshot,
+  { repository, changes, accepted, observations }: Snapshot,
   { fingerprint, tracked }: CodeState,
   mask: Mask,
 ): Signed {
@@ -56,6 +56,7 @@ function signedOf(
     repository: repository && { branch: repository.branch, head: repository.head, base: repository.base },
     changes,
     accepted: accepted.map(({ parts: _, ...finding }) => ({ ...finding, message: mask(finding.message) })),
+    ...(observations.length > 0 && { observations }),
   };
 }
 
@@ -86,7 +87,7 @@ export class Ending {
    * Confirms the claims and accepts the findings that were shown, writes the proof into the file, and ends the task.
    * `workKey` names the work and the findings as they were shown.
    */
-  async finish(claims: Criterion[], workKey: string): Promise<string | undefined> {
+  async finish(claims: Criterion[], workKey: string, seen: Observation[] = []): Promise<string | undefined> {
     const { file, histories, mask } = this;
     const shown = await this.settled(workKey);
     const { task, findings, finishable } = shown.snapshot;
@@ -105,8 +106,9 @@ export class Ending {
     const lastRecord = snapshot.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
     const isCommitted = lastRecord !== undefined && (await this.codebase.taskTextAt("HEAD"))?.includes(lastRecord);
     const isAgain = Boolean(isCommitted) || history.events.some(({ kind }) => kind === "finish");
-    const record = completionRecord(snapshot, new Date().toISOString(), isAgain);
-    const signed = signedOf(snapshot, state, mask);
+    const finished = { ...snapshot, observations: seen.map((each) => ({ ...each, note: mask(each.note) })) };
+    const record = completionRecord(finished, new Date().toISOString(), isAgain);
+    const signed = signedOf(finished, state, mask);
     return this.unlessEnded(async () => {
       const { task, text, copy } = await updateKeepingWords(file, histories.folder, (reading) => {
         const { task } = reading;

@@ -3,12 +3,13 @@ import path from "node:path";
 import { commandsOf } from "../../approval/definition";
 import { readAnewNotice } from "../../approval/wording";
 import { unknownCodeState, type CodeState } from "../../code/code-state";
+import { smallText } from "../../code/io/changes";
 import { gitFailure, type Codebase } from "../../code/io/codebase";
 import { envFilesOf } from "../../code/io/ignored-files";
 import { TaskError } from "../../common/errors";
 import { gitRoot } from "../../common/io/paths";
 import type { PresentTests } from "../../findings/accepted";
-import type { TaskEvent } from "../../history/events";
+import type { EndOfTask, TaskEvent } from "../../history/events";
 import { timeOfLastFinish } from "../../history/io/finished-work";
 import type { Histories } from "../../history/io/histories";
 import type { TaskLock } from "../../history/io/task-lock";
@@ -17,13 +18,15 @@ import type { TaskHistory } from "../../history/task-history";
 import { lastLoop } from "../../loop/history";
 import { referenceOf } from "../../proof/proof";
 import { unreviewedNotice } from "../../review/report";
+import type { Mask } from "../../secrets/mask";
 import type { TaskFile } from "../../task/io/task-file";
 import type { Problem, Task } from "../../task/model";
+import { recordTime } from "../../task/status";
 import { fingerprintAt, judgeAsEnded } from "../ended";
 import { judge } from "../judge";
 import { isLooping, type Judgement, type Snapshot } from "../snapshot";
 import { allowedFor } from "../verdict";
-import { LOST_TEXT_NOTICE } from "../wording";
+import { LOST_TEXT_NOTICE, toSecond } from "../wording";
 import { JudgedCode } from "./judged-code";
 
 export interface AssessOptions {
@@ -85,6 +88,7 @@ export class Assessor {
     private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly lock: TaskLock,
+    private readonly mask: Mask,
   ) {}
 
   /** The verdict, what is next and what is allowed, with the code that they are about. */
@@ -140,6 +144,7 @@ export class Assessor {
         isOfContent: (fingerprint) => code.isOfContent(fingerprint),
         hasContentOf: (fingerprint) => code.changedSince(fingerprint, histories.folder)?.length === 0,
         changedSince: (fingerprint) => code.changedSince(fingerprint, histories.folder) ?? [],
+        textOf: (name) => this.mask((state.git && smallText(state.git.root, name)) ?? ""),
       },
       repository: diff?.repository ?? null,
       diffReading: diff?.diffReading ?? null,
@@ -147,6 +152,7 @@ export class Assessor {
       hasNewTests: code.hasNewTests,
       changedTests: code.changedTests,
       editedTests: history.approval && code.editedTests,
+      editedTestFiles: history.approval && code.editedTestFiles,
       presentTests: this.presentTests(history, state),
       commits: diff?.commits,
       awaitedBranch,
@@ -186,9 +192,11 @@ export class Assessor {
     const { ending } = history;
     if (!ending) throw new TaskError("No person is on record as having finished or cancelled this task.");
     const root = codebase.root ?? codebase.folder;
-    const notices = ending.elsewhere && ending.signed ? [FINISHED_THERE] : [];
+    const isMerged = Boolean(ending.elsewhere) && (await this.isMerged(history, ending, options));
+    const notices = ending.elsewhere && ending.signed && !isMerged ? [FINISHED_THERE] : [];
     const input = { file: file.path, taskPath: codebase.taskPathIn(root), history, problems, notices };
     const judgement = judgeAsEnded(input, ending, root);
+    if (isMerged && judgement.ended) judgement.ended = { how: judgement.ended.how, at: judgement.ended.at };
     const none = new JudgedCode(unknownCodeState());
     if (ending.signed?.tracked && !ending.elsewhere && (options.withChanges === true || !file.isArchived)) {
       const now = await this.codeOf(history, { ...options, withChanges: false });
@@ -203,6 +211,15 @@ export class Assessor {
     const { repository, changes, accepted } = present.judgement;
     const isSameCode = present.code.state.fingerprint === fingerprintAt(ending, history.events);
     return { ...present, judgement: isSameCode ? { ...judgement, repository, changes, accepted } : judgement };
+  }
+
+  /** Whether work that was finished in another worktree is here: its very code, or a commit with the record of its finish. */
+  private async isMerged(history: TaskHistory, { signed }: EndOfTask, options: AssessOptions): Promise<boolean> {
+    if (!signed?.tracked) return false;
+    const record = history.task.completion.map(({ text }) => recordTime(text)).findLast(Boolean);
+    const isOfThisWork = record !== undefined && record >= toSecond(history.approval?.at ?? "");
+    if (isOfThisWork && (await this.codebase.taskTextAt("HEAD"))?.includes(record)) return true;
+    return (await this.codeOf(history, { ...options, withChanges: false })).state.fingerprint === signed.fingerprint;
   }
 
   /** Git is asked once for each `codeVersion`, unless something else has changed that bears on the answer. */

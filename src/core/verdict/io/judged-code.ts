@@ -18,6 +18,7 @@ export class JudgedCode {
   /** How the tests differ from the approved ones. */
   readonly testChanges?: FileChange[];
   readonly editedTests?: Found[];
+  readonly editedTestFiles?: string[];
   private readonly changedFiles = new Map<string, string[]>();
   private ofContent?: string;
 
@@ -35,12 +36,21 @@ export class JudgedCode {
     if (commandsOf(definition).length === 0) return;
     this.testChanges = testFiles.changesSince(work.approvedFiles, diff.changes);
     this.editedTests = editedTests(this.testChanges, diff.changesOfBase);
+    this.editedTestFiles = this.testChanges
+      .filter(({ file, status }) => status !== "added" && testFiles.roleOf(file) === "test")
+      .map(({ file }) => file);
   }
 
   /** Whether the fingerprint covers a file. A tracked file counts, whatever its name. */
   covers(realFile: string): boolean {
     const { git, inputs } = this.state;
     return git !== undefined && inputs.has(relativePath(git.root, realFile));
+  }
+
+  /** Whether a changed file is binary, too large to read, or empty. */
+  hasNoText(file: string): boolean {
+    const change = this.diff?.changes.find((each) => each.file === file);
+    return change !== undefined && change.after === "" && (change.status !== "deleted" || change.before === "");
   }
 
   /** A changed file as it was at the base. */

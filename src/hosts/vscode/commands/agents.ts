@@ -15,7 +15,7 @@ import { applyPlan, planConnect, planDisconnect, planText, type Rewrite } from "
 import { ADVICE, connections } from "../../connect/status";
 import { AGENTS, isAgent, PROTOCOLS, type Agent } from "../../hooks/protocols";
 import type { Documents } from "../documents";
-import { placeForTask } from "../panel/requests";
+import { placeForTask } from "../panel/new-task";
 import type { Session } from "../session/session";
 import { askText, tell, type Commands } from "../ui";
 import { folderOf } from "../workspace";
@@ -31,7 +31,7 @@ async function pickAgent(
   if (!vscode.workspace.isTrusted) throw new TaskError("Agents cannot be connected in Restricted Mode.");
   const folder = session.exists && session.file ? folderOf(session.file) : await pickFolder();
   if (!folder) return undefined;
-  const root = projectRoot(folder);
+  const root = session.state.worktree?.root ?? projectRoot(folder);
   if (typeof given === "string" && isAgent(given)) return { agent: given, root };
   const connected = connections(root).map(({ agent }) => agent);
   const items = (onlyConnected ? connected : AGENTS).map((agent) => ({
@@ -46,16 +46,21 @@ async function pickAgent(
   });
 }
 
-async function agreed(documents: Documents, plan: Rewrite[], button: string): Promise<boolean> {
-  const question = `Write these changes to ${plan.map(({ file }) => file).join(", ")}?`;
-  return plan.length === 0 || (await documents.ask(question, `${button}.diff`, planText(plan), [button])) !== undefined;
+const ABOUT_COMMAND = `# The long command only starts Task State's own CLI, and does nothing where that is not installed.
+# It is written so that both sh and PowerShell can run it, since your team shares these files.
+`;
+
+async function agreed(documents: Documents, root: string, plan: Rewrite[], button: string): Promise<boolean> {
+  const question = `Write ${plan.map(({ file }) => file).join(", ")} in ${root}?`;
+  const text = (button === "Connect" ? ABOUT_COMMAND : "") + planText(plan);
+  return plan.length === 0 || (await documents.ask(question, `${button}.diff`, text, [button])) !== undefined;
 }
 
 async function connect(session: Session, documents: Documents, dist: string, agent?: unknown): Promise<void> {
   const choice = await pickAgent(session, "Connect Agent", false, agent);
   if (!choice) return;
   const plan = planConnect(choice.agent, choice.root);
-  if (!(await agreed(documents, plan, "Connect"))) return;
+  if (!(await agreed(documents, choice.root, plan, "Connect"))) return;
   installLauncher(dist);
   await applyPlan(choice.agent, choice.root, plan);
   tell(`${PROTOCOLS[choice.agent].name} is connected. ${ADVICE[choice.agent]}`);
@@ -65,7 +70,7 @@ async function disconnect(session: Session, documents: Documents): Promise<void>
   const choice = await pickAgent(session, "Disconnect Agent", true);
   if (!choice) return;
   const plan = planDisconnect(choice.agent, choice.root);
-  if (!(await agreed(documents, plan, "Disconnect"))) return;
+  if (!(await agreed(documents, choice.root, plan, "Disconnect"))) return;
   await applyPlan(choice.agent, choice.root, plan);
   tell(`${PROTOCOLS[choice.agent].name} is disconnected.`);
 }

@@ -1,18 +1,9 @@
 import * as vscode from "vscode";
-import {
-  awaitsProof,
-  findTarget,
-  nameMatcher,
-  staleAndFailed,
-  TaskError,
-  type Edit,
-  type Target,
-  type TaskService,
-} from "../../../core";
+import { findTarget, nameMatcher, TaskError, type Edit, type Target, type TaskService } from "../../../core";
 import type { Runs } from "../run/runs";
 import type { Session } from "../session/session";
 import { asLabel, confirm, type Commands } from "../ui";
-import { attachCommand, pickCriterion } from "./pickers";
+import { attachCommand } from "./pickers";
 
 const ICONS = { passed: "pass", failed: "error", skipped: "debug-step-over" };
 
@@ -70,25 +61,15 @@ export function checkCommands(session: Session, runs: Runs): Commands {
         await runs.run(service.checks.commandsFor());
     },
 
-    async runStale() {
-      await session.codeChanged();
-      const { snapshot } = await session.current();
-      const commands = staleAndFailed(snapshot);
-      if (commands.length === 0 && !awaitsProof(snapshot)) throw new TaskError("Every check has passed on this code.");
-      await runs.run(commands);
+    async runCheck(target: Target) {
+      const { service } = await session.current();
+      await runs.run(service.checks.commandsFor([findTarget(service.task(), target) + 1]));
     },
 
-    async runCheck(given?: Target) {
-      const { service, snapshot } = await session.current();
-      const target = given ?? (await pickCriterion(snapshot, "Run Check", ({ check }) => check));
-      if (target) await runs.run(service.checks.commandsFor([findTarget(service.task(), target) + 1]));
-    },
-
-    async chooseTests(given?: Target) {
-      const { service, snapshot } = await session.current();
-      const target = given ?? (await pickCriterion(snapshot, "Choose Tests", ({ check }) => check));
-      const check = target && service.task().criteria[findTarget(service.task(), target)]?.check;
-      if (!target || !check) return;
+    async chooseTests(target: Target) {
+      const { service } = await session.current();
+      const check = service.task().criteria[findTarget(service.task(), target)]?.check;
+      if (!check) return;
       let { command } = check;
       const lastRun = () => service.checks.lastRunOf(command);
       if (!lastRun()) await runs.run([command]);

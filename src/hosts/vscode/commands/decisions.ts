@@ -3,56 +3,37 @@ import * as vscode from "vscode";
 import {
   CANCELS_EVERYWHERE,
   clip,
-  definitionOf,
-  definitionText,
   editsTakenOut,
-  FINDING_LABELS,
   heldText,
   TaskError,
-  type Definition,
-  type Finding,
   type Target,
+  type TaskService,
 } from "../../../core";
 import type { Documents } from "../documents";
+import { showApproval } from "../panel/approval";
 import type { Session } from "../session/session";
-import { askText, asLabel, confirm, copyActions, tell, tellOfCopy, type Commands } from "../ui";
-import { approveTask, pinTests } from "./approval";
+import { askText, confirm, copyActions, tell, tellOfCopy, type Commands } from "../ui";
 
-async function pickFinding(findings: Finding[]): Promise<string | undefined> {
-  const items = findings.map(({ id, kind, file, line, message }) => ({
-    id,
-    label: asLabel(message),
-    description: FINDING_LABELS[kind],
-    detail: asLabel(`${file}:${line}`),
-  }));
-  const choice = await vscode.window.showQuickPick(items, {
-    title: "Accept Finding",
-    placeHolder: "You are asked again if this code is edited",
-  });
-  return choice?.id;
+async function restore(service: TaskService | undefined): Promise<void> {
+  if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
+  tell("The task is restored.", copyActions(await service.restoring.restore()));
+  service.editing.noteFinal("Task restored");
 }
 
 export function decisionCommands(session: Session, documents: Documents): Commands {
   return {
-    approve: () => approveTask(session, documents),
+    approve: () => showApproval(session),
 
-    pinTests: () => pinTests(session, documents),
-
-    async reviewContract() {
-      const { snapshot } = await session.current();
-      const uriOf = (definition: Definition): vscode.Uri =>
-        documents.uri("Task.txt", `${definitionText(definition)}\n`);
-      const approved = uriOf(snapshot.definition);
-      const present = uriOf(definitionOf(snapshot.task));
-      await vscode.commands.executeCommand("vscode.diff", approved, present, "Task: Approved ↔ Now");
+    async pinTests() {
+      const { testsToApprove } = await showApproval(session, { pinTests: true });
+      await documents.compare("Tests (Approved ↔ Now)", testsToApprove?.changes ?? []);
     },
 
-    async restore() {
-      const { service } = session;
-      if (!service) throw new TaskError("No task was approved here, so there is nothing to restore.");
-      tell("The task is restored.", copyActions(await service.restoring.restore()));
-      service.editing.noteFinal("Task restored");
-    },
+    restore: () => restore(session.service),
+
+    restoreDeleted: (file: string) => session.state.deleted.includes(file) && restore(session.catalog.service(file)),
+
+    forgetDeleted: () => session.update({ deleted: [] }),
 
     async bringBackEdit(round: number) {
       const { service, snapshot } = await session.current();
@@ -66,12 +47,6 @@ export function decisionCommands(session: Session, documents: Documents): Comman
     async confirm(target: Target) {
       const { editing, decisions } = (await session.current()).service;
       await editing.trackTick(target, true, () => decisions.confirm(target));
-    },
-
-    async accept(given?: unknown) {
-      const { service, snapshot } = await session.current();
-      const id = typeof given === "string" ? given : await pickFinding(snapshot.findings);
-      if (id) await service.editing.trackDecision("Finding accepted", () => service.decisions.accept(id));
     },
 
     async unaccept(id: string) {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import { agentLogPath, isInside, logPath, patchPath, realPath, TaskError } from "../../../core";
+import { agentLogPath, isInside, logPath, patchPath, picturePath, realPath, TaskError } from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import type { Commands } from "../ui";
@@ -39,13 +39,13 @@ export function navigationCommands(
     const { service, snapshot } = await session.current();
     const change = snapshot.changes.find((candidate) => candidate.file === file);
     if (!change || !snapshot.repository) throw new TaskError(`${file} is as it was before the task.`);
-    const now =
-      change.status === "deleted"
-        ? documents.uri(file, "")
-        : vscode.Uri.file(path.join(snapshot.repository.root, file));
+    const code = await session.codeOf(service);
+    const onDisk = path.join(snapshot.repository.root, file);
+    if (change.status !== "deleted" && code.hasNoText(file)) return void (await openFile(onDisk));
+    const now = change.status === "deleted" ? documents.uri(file, "") : vscode.Uri.file(onDisk);
     await vscode.commands.executeCommand(
       "vscode.diff",
-      documents.uri(file, (await session.codeOf(service)).textAtBase(file)),
+      documents.uri(file, code.textAtBase(file)),
       now,
       `${path.basename(file)} (Before ↔ Now)`,
       atLine(line),
@@ -75,6 +75,15 @@ export function navigationCommands(
       await openFile(file);
     },
     openChange: (file: string) => openChange(file),
+    openComment: ({ file, line }: { file: string; line: number }) => openChange(file, line),
+
+    openPicture(name: string) {
+      session.service?.bringBack();
+      return vscode.commands.executeCommand(
+        "vscode.open",
+        vscode.Uri.file(path.join(path.dirname(taskFile()), picturePath(path.basename(name)))),
+      );
+    },
 
     async openFinding(id: string) {
       const { service, snapshot } = await session.current();

@@ -13,7 +13,6 @@ import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import { tell, type Commands } from "../ui";
 import { folderOf } from "../workspace";
-import { pickOpenItem } from "./pickers";
 
 const OPEN_CHAT = "workbench.action.chat.open";
 
@@ -47,10 +46,6 @@ async function accessTo(file: string, folder: string, session: Session, dist: st
   return { hasTools: agents.length > 0, command: program };
 }
 
-/** A menu passes its own context as the argument. */
-const isTarget = (value: unknown): value is Target =>
-  typeof value === "object" && value !== null && "field" in value && "revision" in value;
-
 export function promptCommands(session: Session, documents: Documents, dist: string): Commands {
   const prompt = async (only?: Target): Promise<string> => {
     const { service, snapshot } = await session.current();
@@ -71,13 +66,6 @@ export function promptCommands(session: Session, documents: Documents, dist: str
   };
   return {
     resume: () => copy(),
-    async resumeItem(given?: unknown) {
-      const target = isTarget(given)
-        ? given
-        : await pickOpenItem((await session.current()).snapshot, "Resume Agent on One Item");
-      if (target) await copy(target);
-    },
-    previewPrompt: async () => documents.show("Restart Prompt.md", await prompt()),
-    resumeInChat: async () => fillChat(await prompt()),
+    resumeItem: (target: Target) => copy(target),
   };
 }

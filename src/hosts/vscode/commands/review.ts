@@ -1,76 +1,72 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import {
-  clip,
-  findingText,
-  finishLabel,
-  fullName,
-  reflow,
-  TaskError,
-  testsFirst,
-  titleOf,
-  type JudgedCode,
-  type Snapshot,
-} from "../../../core";
+import { clip, count, reflow, TaskError, testsFirst, titleOf, type JudgedCode, type Snapshot } from "../../../core";
 import type { Documents } from "../documents";
-import { finishReviewed, sendBack } from "../panel/requests";
 import type { Session } from "../session/session";
-import { askText, tell, type Commands } from "../ui";
+import { asLabel, tell, type Commands } from "../ui";
 import { saveProject } from "../workspace";
+
+const NO_TEXT = "This file is binary, empty or too large to compare here. Open it from the panel.\n";
 
 async function showChanges(code: JudgedCode, snapshot: Snapshot, documents: Documents): Promise<void> {
   const { repository, changes } = snapshot;
   if (!repository || changes.length === 0) return;
   const sides = testsFirst(changes).map(({ file, status }) => {
-    const now = vscode.Uri.file(path.join(repository.root, file));
-    // The diff shows a file as renamed unless both sides have the same path.
-    const before = status === "added" ? undefined : documents.uri(now.path.slice(1), code.textAtBase(file));
-    return [now, before, status === "deleted" ? undefined : now];
+    const onDisk = vscode.Uri.file(path.join(repository.root, file));
+    // The diff shows a file as renamed unless both sides have the same path, and leaves out one that it cannot read.
+    const side = (text: string): vscode.Uri => documents.uri(onDisk.path.slice(1), text);
+    const hasNoText = code.hasNoText(file);
+    const before = side(hasNoText && status === "deleted" ? NO_TEXT : code.textAtBase(file));
+    const now = hasNoText ? side(NO_TEXT) : onDisk;
+    return [onDisk, status === "added" ? undefined : before, status === "deleted" ? undefined : now];
   });
   await documents.review(clip(reflow(titleOf(snapshot)), 40), sides);
 }
 
 export function reviewCommands(session: Session, documents: Documents): Commands {
+  async function review(): Promise<void> {
+    await saveProject((await session.current()).service);
+    await session.codeChanged();
+    const { service, snapshot } = await session.current();
+    if (snapshot.ended) throw new TaskError("The task has ended already.");
+    session.update({ screen: { name: "review", workKey: snapshot.workKey } });
+    await showChanges(await session.codeOf(service), snapshot, documents);
+    await session.window.execute("taskState.panel.focus");
+  }
+
   return {
-    async review() {
-      await saveProject((await session.current()).service);
-      await session.codeChanged();
-      const { service, snapshot } = await session.current();
-      if (snapshot.ended) throw new TaskError("The task has ended already.");
-      await showChanges(await session.codeOf(service), snapshot, documents);
-      await session.reveal({ form: null, review: { workKey: snapshot.workKey } });
-    },
+    review,
 
-    leaveScreen: () => session.update({ form: null, review: null }),
+    leaveScreen: () => session.update({ screen: null }),
 
-    async sendBack() {
-      const { service } = await session.current();
-      const typed = session.typed.box(service.file, "sendBack");
-      const why = await askText({
-        title: "Send Back",
-        prompt: "What is wrong or missing? The agent reads this first.",
-        typed,
-      });
-      if (!why) return;
-      await sendBack(service, why);
-      typed.keep(undefined);
-    },
-
-    async finish() {
+    async restoreTests() {
       const { service } = await session.current();
       await saveProject(service);
-      const { claims, findings, workKey } = await service.ending.toSign();
-      const effect = "The changed files and the passing results are written into the task file.";
-      const list = (title: string, lines: string[]): string =>
-        lines.length > 0 ? `${title}\n${lines.map((line) => `  - ${reflow(line)}`).join("\n")}\n\n` : "";
-      const text =
-        list("You accept these findings:", findings.map(findingText)) +
-        list("You confirm that these are true:", claims.map(fullName)) +
-        effect;
-      const button = finishLabel(claims.length, findings.length);
-      if (!(await documents.ask("Finish this task?", "What You Sign.txt", text, [button]))) return;
-      const claimKeys = claims.map(({ key }) => key);
-      await finishReviewed(session, service, workKey, claimKeys);
+      const plan = await service.testRestoring.plan();
+      if (plan.length === 0) throw new TaskError("The tests are as you approved them.");
+      const reversed = plan.map((change) => ({
+        ...change,
+        status: change.status === "deleted" ? ("added" as const) : change.status,
+        before: change.after,
+        after: change.before,
+      }));
+      await documents.compare("Tests (Now ↔ Restored)", reversed);
+      // A dialog would keep the diff from being scrolled.
+      const restore = { label: "Restore the Tests", detail: asLabel(plan.map(({ file }) => file).join(", ")) };
+      const choice = await vscode.window.showQuickPick([restore], {
+        title: `Put ${count(plan.length, "file")} back as you approved?`,
+        placeHolder: "What is on the left is kept in a copy. Escape cancels.",
+        ignoreFocusOut: true,
+      });
+      if (choice) {
+        await saveProject(service);
+        const copies = await service.testRestoring.restore(plan);
+        service.editing.noteFinal("Tests restored");
+        const open = () =>
+          copies.map((copy) => vscode.window.showTextDocument(vscode.Uri.file(copy), { preview: false }));
+        tell("The tests are restored.", copies.length > 0 ? { "Open What It Replaced": open } : {});
+      }
+      await review();
     },
 
     async copyDescription() {

@@ -19,7 +19,7 @@ async function use(session: Session, file: string): Promise<void> {
 }
 
 async function showPanel(session: Session): Promise<void> {
-  session.update({ form: null });
+  session.update({ screen: null });
   await session.refresh();
   await vscode.commands.executeCommand("taskState.panel.focus", { preserveFocus: true });
 }
@@ -56,10 +56,10 @@ export function taskCommands(session: Session): Commands {
     async newTask(from?: unknown) {
       const folder = await pickFolder();
       if (!folder) return;
-      const screen = { form: { folder, suggestions: testCommandsIn(folder) }, review: null };
+      const screen = { name: "form", folder, suggestions: testCommandsIn(folder) } as const;
       // Focusing a panel that has the focus takes it away for a moment, and what is typed then is lost.
       const keepsFocus = from === "inPanel" && vscode.workspace.workspaceFolders?.length === 1;
-      if (keepsFocus) session.update(screen);
+      if (keepsFocus) session.update({ screen });
       else await session.reveal(screen);
     },
 

@@ -52,7 +52,7 @@ function forPanel(state: PanelState): PanelState {
   const shown = new Set<string>();
   const slim = <T extends Result>(result: T): T => {
     if (!result.run) return result;
-    // A criterion with tests of its own shows those. The shared output is under Verification.
+    // A criterion with tests of its own shows those. The shared output is under Other Checks.
     if (result.ownTests) return { ...result, run: { ...withoutNameLists(result.run), excerpt: "", hunks: [] } };
     const start = result.run.excerpt.split("\n", 6).join();
     const excerpt = shown.has(start) ? "" : result.run.excerpt;

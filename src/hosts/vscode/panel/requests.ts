@@ -1,12 +1,12 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { Answer, Request } from "../../../../webview/protocol";
 import {
-  criteriaOfRows,
   findTarget,
+  isDecidedByRun,
   messageOf,
-  slugOf,
-  TASK_FILE,
+  observationText,
+  projectRoot,
+  relativePath,
   TaskError,
   taskFromIssue,
   taskKeyOf,
@@ -15,70 +15,51 @@ import {
   type TaskService,
 } from "../../../core";
 import type { Session } from "../session/session";
+import { approveShown } from "./approval";
+import { createTask, warningsOfForm } from "./new-task";
 
-type RequestOnTask = Exclude<Request, { name: "readIssue" | "create" }>;
+type Named<Name> = Extract<Request, { name: Name }>;
+type RequestOnTask = Exclude<Request, Named<"readIssue" | "warnOfForm" | "create">>;
 
-export const tickAsPerson = ({ editing, decisions }: TaskService, target: Target, checked: boolean): Promise<void> =>
-  editing.trackTick(target, checked, () => decisions.tick(target, checked));
+/** A box that a result decides is not written, or the file and the panel would disagree. */
+export async function tickAsPerson({ service, state }: Session, target: Target, checked: boolean): Promise<void> {
+  const { snapshot } = state;
+  if (!service || !snapshot) throw new TaskError("There is no task yet.");
+  const criterion = target.field === "criteria" ? snapshot.criteria[target.index] : undefined;
+  if (criterion?.text === target.text && isDecidedByRun(criterion))
+    throw new TaskError(
+      `Its check ${criterion.state === "failed" ? "fails" : "has passed"} on this code, and that decides the box.`,
+    );
+  await service.editing.trackTick(target, checked, () => service.decisions.tick(target, checked));
+}
 
-/** Finishes the task if it is still what the review showed. `shownClaims` are the keys of the criteria to confirm. */
-export async function finishReviewed(
-  { window }: Session,
-  service: TaskService,
-  workKey: string,
-  shownClaims: string[],
-): Promise<void> {
+/** Finishes the task if it is still what the review showed. */
+async function finish({ window }: Session, service: TaskService, request: Named<"finish">): Promise<void> {
   await window.saveProject(service);
   const { claims } = await service.ending.toSign();
-  const shown = claims.filter(({ key }) => shownClaims.includes(key));
-  window.tellOfCopy("The task is finished.", await service.ending.finish(shown, workKey));
+  const shown = claims.filter(({ key }) => request.claims.includes(key));
+  window.tellOfCopy("The task is finished.", await service.ending.finish(shown, request.workKey, request.observations));
 }
 
-export const sendBack = ({ editing, decisions }: TaskService, why: string): Promise<void> =>
-  editing.trackDecision("Sent back", () => decisions.sendBack(why));
-
-/** The usual file if it is free or its task has ended, and no other branch has it. Else a new file beside it. */
-export async function placeForTask(session: Session, folder: string, goal: string): Promise<string> {
-  const isTaken = (name: string): boolean => {
-    const same = fs.readdirSync(folder).find((other) => other.toLowerCase() === name.toLowerCase());
-    return same !== undefined && (same !== name || fs.statSync(path.join(folder, same)).size > 0);
-  };
-  const usual = session.catalog.service(path.join(folder, TASK_FILE));
-  // Here a task may be started beside an open one.
-  const own = await usual.lifecycle.fileForBranch(goal, () => false);
-  if (own) return own;
-  if (usual.lifecycle.archiveIfEnded()) return usual.file;
-  let name = TASK_FILE;
-  for (let number = 1; isTaken(name); number++) name = `${slugOf(goal)}${number > 1 ? `-${number}` : ""}.task.md`;
-  return path.join(folder, name);
+/** The reason, the notes on criteria and the comments on the diff go together. */
+async function sendBack(
+  session: Session,
+  service: TaskService,
+  { why, observations }: Named<"sendBack">,
+): Promise<void> {
+  const home = relativePath(projectRoot(service.folder), path.dirname(service.file));
+  const notes = observations.map((each) => `Criterion ${each.criterion}: ${observationText(each, home)}`);
+  const reason = [why.trim(), ...notes].filter(Boolean).join("\n");
+  await service.editing.trackDecision("Sent back", () => service.decisions.sendBack(reason, session.state.comments));
+  session.keepComments([]);
+  session.update({ screen: null });
 }
 
-/** Writes the task of the panel's form. If it has a check, the one approval and the first run follow. */
-async function createTask(session: Session, form: Extract<Request, { name: "create" }>): Promise<void> {
-  const { catalog } = session;
-  const folder = session.state.form?.folder;
-  const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
-  if (!folder || !goal) throw new TaskError("Say what is true when the task is done.");
-  const criteria = criteriaOfRows(goal, form.criteria);
-  const whole = form.command?.trim() || undefined;
-  const command = criteria.some(({ check }) => check === whole) ? undefined : whole;
-  const file = await placeForTask(session, folder, goal);
-  const service = catalog.service(file);
-  await service.lifecycle.create({
-    goal,
-    description: form.description.trim() || undefined,
-    criteria,
-    command,
-    kind: form.kind ?? "fix",
-  });
-  await catalog.search();
-  session.pastTask = undefined;
-  session.shownWorktree = undefined;
-  if (catalog.list().length > 1) await catalog.use(file);
-  await session.refresh();
-  session.update({ form: null });
-  if (session.state.trusted && (command || criteria.some(({ check }) => check)))
-    void session.window.execute("taskState.runAll");
+/** The comments become drafts again. */
+async function withdraw(session: Session, { editing, decisions }: TaskService, { sentBack }: Snapshot): Promise<void> {
+  await editing.trackDecision("Sending back withdrawn", () => decisions.withdrawSendBack());
+  const sent = (sentBack?.comments ?? []).map(({ hasChanged: _, ...comment }) => comment);
+  session.keepComments([...sent, ...session.state.comments]);
 }
 
 /** Marking the last criterion that has to fail first takes all proof away, so that is not done on one click. */
@@ -106,14 +87,14 @@ async function takeBack(
   });
 }
 
-async function actOnTask(session: Session, shownTask: string, request: RequestOnTask): Promise<void> {
+async function actOnTask(session: Session, shownTask: string, request: RequestOnTask): Promise<Answer> {
   // A click goes straight to the file. The service checks it against a fresh read.
   const { service, state } = session;
   if (!service || !state.snapshot || taskKeyOf(state.snapshot) !== shownTask)
     throw new TaskError("Another task is on show by now. Nothing was written.");
   switch (request.name) {
     case "tick":
-      await tickAsPerson(service, request.target, request.checked);
+      await tickAsPerson(session, request.target, request.checked);
       break;
     case "change":
       await service.editing.change(request.change);
@@ -138,22 +119,28 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
       await takeBack(session, shownTask, service, request.name);
       break;
     case "withdraw":
-      await service.editing.trackDecision("Sending back withdrawn", () => service.decisions.withdrawSendBack());
+      await withdraw(session, service, state.snapshot);
       break;
     case "sendBack":
-      await sendBack(service, request.why);
-      session.update({ review: null });
+      await sendBack(session, service, request);
       break;
     case "finish":
-      await finishReviewed(session, service, request.workKey, request.claims);
+      await finish(session, service, request);
       break;
+    case "approve":
+      await approveShown(session, request.id);
+      break;
+    case "keepPicture":
+      return { picture: service.keepPicture(Buffer.from(request.base64, "base64"), request.ending) };
   }
+  return {};
 }
 
 async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer> {
   if (request.name === "readIssue") return { issue: taskFromIssue(request.text) };
-  if (request.name === "create") await createTask(session, request);
-  else await actOnTask(session, shownTask, request);
+  if (request.name === "warnOfForm") return { warnings: await warningsOfForm(session, request) };
+  if (request.name !== "create") return actOnTask(session, shownTask, request);
+  await createTask(session, request);
   return {};
 }
 
@@ -161,7 +148,7 @@ async function carryOut(session: Session, shownTask: string, request: Request): 
 const hasForm = (request: Request): boolean =>
   request.name === "change"
     ? request.change.to !== null && request.change.moveTo === undefined
-    : ["create", "sendBack", "readIssue"].includes(request.name);
+    : ["create", "warnOfForm", "sendBack", "readIssue", "approve"].includes(request.name);
 
 /** Does what the panel asks. It ends in a fresh state, and never rejects. */
 export async function answer(session: Session, shownTask: string, request: Request): Promise<Answer> {

@@ -13,6 +13,7 @@ import {
   type Snapshot,
   type TaskService,
 } from "../../../core";
+import { showApproval } from "../panel/approval";
 import type { Session, Subscription } from "../session/session";
 import { asLabel, disposeAll, settings } from "../ui";
 import { isDocumentOf } from "../workspace";
@@ -85,11 +86,7 @@ export class Runs implements vscode.Disposable {
   /** A series began, wrote output, was cancelled or ended. */
   readonly onDidChange = this.changed.event;
 
-  /** `approve` shows the definition, and resolves to whether a person approved it. */
-  constructor(
-    private readonly session: Session,
-    private readonly approve: () => Promise<boolean>,
-  ) {
+  constructor(private readonly session: Session) {
     this.listener = session.onDidChange(() => this.publish());
   }
 
@@ -135,9 +132,10 @@ export class Runs implements vscode.Disposable {
     this.refuseSecondSeries();
     if (isLooping(snapshot))
       throw new TaskError("An agent is running on this task, and its checks are run after each round.");
-    if (service.checks.unapproved(commands).length > 0 && !(await this.approve())) return [];
-    // Another may have begun while the question was open.
-    this.refuseSecondSeries();
+    if (service.checks.unapproved(commands).length > 0) {
+      await showApproval(this.session, { runs: true });
+      return [];
+    }
     const abort = new AbortController();
     this.series = { task: taskKeyOf(snapshot), title: titleOf(snapshot), abort, activity: IDLE, output: [], request };
     void vscode.commands.executeCommand("setContext", "taskState.cancellable", true);

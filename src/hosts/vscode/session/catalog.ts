@@ -16,6 +16,7 @@ import {
   TASK_FILE,
   taskFileIn,
   TaskService,
+  titlesAwaited,
   useTask,
   type JudgedCode,
   type Snapshot,
@@ -155,6 +156,12 @@ export class Catalog {
     return summarise(files, this.window.folders(), (file) => ({
       snapshot: () => this.snapshotOf(this.service(file), seen),
     }));
+  }
+
+  /** The titles of the tasks that one waits on. */
+  async awaitedBy(file: string): Promise<string[]> {
+    const { tasks } = await this.summarise(this.list());
+    return titlesAwaited(tasks.find((task) => task.file === file)?.waitsOn ?? [], tasks);
   }
 
   async summariseWorktrees(worktrees: WorktreeTask[]): Promise<TaskSummary[]> {

@@ -1,6 +1,7 @@
+import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PanelState } from "../../../../webview/protocol";
+import type { PanelState, Screen } from "../../../../webview/protocol";
 import {
   archivedCopies,
   journalsAt,
@@ -10,6 +11,7 @@ import {
   TaskError,
   taskKeyOf,
   type JudgedCode,
+  type LineComment,
   type Snapshot,
   type TaskService,
   type Worktree,
@@ -35,6 +37,14 @@ function subscribe<T>(listeners: Set<T>, listener: T): Subscription {
   return { dispose: () => void listeners.delete(listener) };
 }
 
+/** A review or an approval is of one task, and ends once there is nothing left in it to decide. */
+function screenAfter(screen: Screen | null, sameTask: Snapshot | null): Screen | null {
+  if (!screen || screen.name === "form") return screen;
+  if (!sameTask) return null;
+  if (screen.name === "review") return sameTask.ended ? null : screen;
+  return (screen.isOfTests ? sameTask.can.approveTests : sameTask.can.approve) ? screen : null;
+}
+
 /** The task in use and its latest state. Every view draws from here, so none can disagree. */
 export class Session {
   state: PanelState = {
@@ -47,9 +57,10 @@ export class Session {
     unsaved: false,
     onDisk: null,
     lastEdit: null,
-    form: null,
-    review: null,
-    editorToOpen: null,
+    screen: null,
+    comments: [],
+    waitsOn: [],
+    deleted: [],
     trusted: false,
     agents: [],
     worktree: null,
@@ -67,6 +78,8 @@ export class Session {
   worktrees: Worktree[] = [];
   /** The root of the one whose task is on show. */
   shownWorktree?: string;
+  /** The checkout on show, whose agents are listed and connected. */
+  agentRoot?: string;
   timelineLength = TIMELINE_LENGTH;
   /** The file on disk, when the editor last had no unsaved changes to it. */
   private saved?: { file: string; text: string | undefined };
@@ -168,9 +181,16 @@ export class Session {
     this.log.error(error instanceof TaskError ? error.message : (error as Error));
   }
 
-  /** Shows the panel with a change to its state. */
-  async reveal(change: Partial<PanelState>): Promise<void> {
-    this.update(change);
+  /** Keeps the comments that have not been sent yet, for the task on show. */
+  keepComments(comments: LineComment[]): void {
+    if (!this.state.snapshot) return;
+    this.typed.keepComments(this.state.snapshot, comments);
+    this.update({ comments });
+  }
+
+  /** Shows the panel with this screen. */
+  async reveal(screen: Screen): Promise<void> {
+    this.update({ screen });
     // The view exists only once its context key has arrived.
     await this.window.execute("setContext", "taskState.hasPanel", true);
     await this.window.execute("taskState.panel.focus");
@@ -210,7 +230,13 @@ export class Session {
       ? await this.catalog.assess(readable, this.catalog.versions.of(worktree?.root).codeVersion)
       : null;
     this.refreshAt(snapshot?.holder?.until);
-    const agents = file ? connections(projectRoot(path.dirname(file))) : [];
+    this.agentRoot = worktree?.root ?? (file && projectRoot(path.dirname(file)));
+    const agents = this.agentRoot ? connections(this.agentRoot) : [];
+    const waitsOn = snapshot?.task.dependsOn.length && !worktree ? await this.catalog.awaitedBy(snapshot.file) : [];
+    // With no other task left, the empty view offers to restore.
+    const deleted = [...new Set([...this.state.deleted, ...this.files])].filter(
+      (each) => files.length > 0 && !fs.existsSync(each) && this.catalog.service(each).restoring.isPossible,
+    );
     const copies = archivedCopies([...this.window.folders(), ...files.map((each) => path.dirname(each))]);
     // A task that has just ended is in its file and in the archive, and is still only one.
     const copiesOfShownTask = snapshot?.ended && !service?.isArchived ? 1 : 0;
@@ -228,7 +254,10 @@ export class Session {
       snapshot: lastGood.snapshot,
       timeline: lastGood.timeline,
       hasOlderMoments: moments.length > timeline.length,
-      review: isSameTask && !snapshot?.ended ? this.state.review : null,
+      screen: screenAfter(this.state.screen, isSameTask ? lastGood.snapshot : null),
+      comments: lastGood.snapshot ? this.typed.commentsOn(lastGood.snapshot) : [],
+      waitsOn,
+      deleted,
       lastEdit: (snapshot && !snapshot.ended && service?.editing.offer(snapshot.task)) || null,
       onDisk: readable ? this.changesOnDisk(readable, unsaved) : null,
       broken: reading?.error ?? null,

@@ -1,14 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { TypedInPanel } from "../../../../webview/protocol";
-import { messageOf, writePrivate } from "../../../core";
+import { messageOf, writePrivate, type LineComment, type Snapshot } from "../../../core";
 import type { EditorWindow } from "./window";
 
 interface Kept {
   panel?: TypedInPanel;
   /** By the name of the input box. */
   boxes?: Record<string, string | undefined>;
+  /** By task. */
+  comments?: Record<string, LineComment[] | undefined>;
 }
+
+/** Tasks take turns in one file, and worktrees share one. */
+const keyOf = ({ file, folder, task }: Snapshot): string => [file, folder, task.id?.text].join("\n");
 
 /** What was typed into one input box. */
 export interface TypedInBox {
@@ -37,6 +42,16 @@ export class Typed {
 
   keepInPanel(panel: TypedInPanel): void {
     this.write({ panel });
+  }
+
+  commentsOn(snapshot: Snapshot): LineComment[] {
+    return this.read().comments?.[keyOf(snapshot)] ?? [];
+  }
+
+  keepComments(snapshot: Snapshot, comments: LineComment[]): void {
+    this.write({
+      comments: { ...this.read().comments, [keyOf(snapshot)]: comments.length > 0 ? comments : undefined },
+    });
   }
 
   box(...names: string[]): TypedInBox {

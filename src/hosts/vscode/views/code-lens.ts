@@ -38,10 +38,7 @@ function lensesOf(snapshot: Snapshot, activity: Activity): vscode.CodeLens[] {
   const title = "$(play) Run";
   const ofCriteria = snapshot.criteria.flatMap((criterion, index) => {
     const target = [targetOf(snapshot, "criteria", index)];
-    if (!criterion.check) {
-      const setCheck = { title: "Set Check", command: "taskState.setCheck", arguments: target };
-      return lensesAt(criterion.line, [resultLens(criterion), setCheck]);
-    }
+    if (!criterion.check) return lensesAt(criterion.line, [resultLens(criterion)]);
     const run = { title, command: "taskState.runCheck", arguments: target };
     return lensesAt(criterion.line, checkLenses(criterion, criterion.check.command, run, activity));
   });

@@ -5,7 +5,7 @@ import { disposeAll } from "../ui";
 
 /** Which task the panel shows is said only where there are several. */
 function setTitle(view: vscode.WebviewView, { service, state, pastTask, hasSeveral }: Session): void {
-  const namesTask = hasSeveral && !state.form;
+  const namesTask = hasSeveral && state.screen?.name !== "form";
   const ownTitle = pastTask ? "Past Task" : "Current Task";
   const title = state.worktree ? "Worktree Task" : ownTitle;
   const place = state.worktree?.name ?? (service && vscode.workspace.asRelativePath(service.home));

@@ -4,7 +4,6 @@ import type { PanelState } from "../../../../webview/protocol";
 import { readTask, withoutEarlyFindings, type Problem, type Snapshot } from "../../../core";
 import type { Session } from "../session/session";
 import { disposeAll } from "../ui";
-import { isDocumentOf } from "../workspace";
 
 const SOURCE = "Task State";
 const SEVERITIES = {
@@ -27,7 +26,7 @@ function quickFix(title: string, more: Partial<vscode.CodeAction>): vscode.CodeA
   return Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), more);
 }
 
-/** Problems of the task file, and findings in the code, in the Problems view with their quick fixes. */
+/** Problems of the task file with their quick fixes, and findings in the code, in the Problems view. */
 export function registerProblems(session: Session): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("taskState");
   let drawn = "";
@@ -51,14 +50,6 @@ export function registerProblems(session: Session): vscode.Disposable {
   function fixesFor(document: vscode.TextDocument, marker: vscode.Diagnostic): vscode.CodeAction[] {
     const isIt = ({ line, message }: { line: number; message: string }): boolean =>
       message === marker.message && line === marker.range.start.line + 1;
-    const { snapshot } = session.state;
-    const finding = snapshot?.findings.find(
-      (open) => isIt(open) && isDocumentOf(document, path.join(rootOf(snapshot), open.file)),
-    );
-    if (finding) {
-      const command = { title: "Accept", command: "taskState.accept", arguments: [finding.id] };
-      return [quickFix("Accept this finding", { diagnostics: [marker], command })];
-    }
     // From the document itself, since its offsets may differ from the disk's.
     const fix = readTask(document.getText()).problems.find(isIt)?.fix;
     if (!fix) return [];

@@ -3,6 +3,7 @@ import {
   heldText,
   homeOfCopy,
   sentence,
+  titlesAwaited,
   VERDICT_ICONS,
   verdictToShow,
   type StatusCategory,
@@ -45,7 +46,7 @@ function iconOf({ problems, ended, checklist, verdict, next, waitsOn }: TaskSumm
 
 /** A status is only what someone typed, so it puts only a plain checklist, which has no verdict, under Done. */
 function categoryOf({ statusCategory, verdict, checklist }: TaskSummary): string {
-  if (verdict === "done") return CATEGORIES.done;
+  if (verdict === "done") return CATEGORIES.review;
   return statusCategory === "done" && !checklist ? CATEGORIES.active : CATEGORIES[statusCategory];
 }
 
@@ -89,12 +90,13 @@ function itemOf(node: Node, shown: string | undefined): Partial<vscode.TreeItem>
   const facts = [
     file === shown && !ended && !root && "in use",
     label,
+    root && title,
     ended?.at && new Date(ended.at).toLocaleDateString(),
     priority && `priority ${priority}`,
     assignee,
   ].filter(Boolean);
-  // Worktrees often have the same task, so the branch comes first.
-  const name = root ? `${nameOf({ root, branch })}: ${title}` : title;
+  // Worktrees often have the same task, so a row is its branch and how it stands.
+  const name = root ? nameOf({ root, branch }) : title;
   const hasNotes = notesOf(node).length > 0;
   return {
     // The editor remembers an item as folded from when it had nothing under it.
@@ -120,7 +122,13 @@ export function registerTasksTree(session: Session): vscode.Disposable {
     const others = await catalog.summariseWorktrees(session.worktreeTasks);
     for (const { heldUntil } of [...tasks, ...others]) session.refreshAt(heldUntil);
     const rows = others.map((task) => ({ ...task, root: task.worktree ?? undefined }));
-    return [...(rows.length > 0 ? [{ group: WORKTREES, tasks: rows }] : []), ...grouped([...tasks, ...past])];
+    const own = tasks.map((task) => ({
+      ...task,
+      waitsOn: titlesAwaited(task.waitsOn, tasks),
+      // The worktree's own row says who holds it.
+      heldBy: rows.some(({ root, heldBy }) => heldBy && root === task.worktree) ? null : task.heldBy,
+    }));
+    return [...(rows.length > 0 ? [{ group: WORKTREES, tasks: rows }] : []), ...grouped([...own, ...past])];
   };
   return disposeAll(
     changed,

@@ -13,6 +13,7 @@ import {
   upward,
   worktreeRegisterOf,
 } from "../../../core";
+import { firedFolder } from "../../hooks/marks";
 import { debounce } from "../session/pacing";
 import type { Session } from "../session/session";
 import { workspaceFolders } from "../workspace";
@@ -29,6 +30,7 @@ export class TaskWatch {
   private folders = new Set<string>();
   /** The folders and all above them. An event for one of these may mean that a watch has died. */
   private ancestry = new Set<string>();
+  private ownFolders: string[] = [];
   private foldersMoved = false;
   private readonly claims = new Set<string>();
   private readonly watches = new FolderWatches(
@@ -48,7 +50,8 @@ export class TaskWatch {
 
   /** Moves to the session's tasks. They are read once more, for what was written before the watch began. */
   follow(): void {
-    const { file: inUse, worktrees, worktreeTasks } = this.session;
+    const { file: inUse, worktrees, worktreeTasks, agentRoot, state } = this.session;
+    const fired = agentRoot ? state.agents.map(({ agent }) => firedFolder(agent, agentRoot)) : [];
     const existing = [...this.session.files, ...worktreeTasks.map(({ file }) => file)];
     const roots = [...workspaceFolders().map(projectRoot), ...worktrees.map(({ root }) => root)];
     const registers = workspaceFolders().flatMap((folder) => worktreeRegisterOf(folder) ?? []);
@@ -59,14 +62,16 @@ export class TaskWatch {
       ...registers.flatMap(({ pointers }) => pointers),
       ...worktrees.map(({ folder }) => path.join(folder, TASK_FILE)),
     ];
-    const key = JSON.stringify(files);
+    const key = JSON.stringify([files, fired]);
     if (key === this.key) return;
     const histories = [
       ...existing.flatMap((file) => [...evidenceFolders(file, HISTORY), evidenceFolders(file, LIST_NOTES)[0]]),
       ...(existing.length > 0 ? roots.map(locksFolder) : []),
       ...registers.map(({ folder }) => folder),
+      ...fired,
     ];
     this.key = key;
+    this.ownFolders = [...(existing.length > 0 ? [decisionsFolder()] : []), ...fired];
     this.files = new Set(files);
     this.journals = new Set(existing.length > 0 ? [...histories, decisionsFolder()] : histories);
     this.folders = new Set([...[...files, ...histories].map((file) => path.dirname(file)), ...this.journals]);
@@ -99,8 +104,8 @@ export class TaskWatch {
   private watchAnew(): void {
     this.foldersMoved = false;
     try {
-      // A folder has to exist to be watched, and nothing watches above this one.
-      if (this.journals.has(decisionsFolder())) fs.mkdirSync(decisionsFolder(), { recursive: true });
+      // A folder has to exist to be watched, and nothing watches above these.
+      for (const folder of this.ownFolders) fs.mkdirSync(folder, { recursive: true });
     } catch {
       // Then no decision can be stored either, and the first one says why.
     }

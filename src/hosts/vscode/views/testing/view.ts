@@ -163,7 +163,7 @@ class TestingView implements vscode.Disposable {
     } catch (error) {
       showError(messageOf(error));
     }
-    // Nothing ran, as when the approval is declined. The editor has begun a test run all the same, and would count 0/0.
+    // Nothing ran, as when the task waits for approval. The editor has begun a test run all the same, and would count 0/0.
     if (this.unanswered.has(request) && !this.live) {
       this.replay(request);
       this.results.markOutdated(this.items.rows);
