@@ -23,20 +23,19 @@ async function takePicture(editor) {
   await page.setViewportSize({ width: 1000, height: 620 });
   await editor.sees("approve the task");
   await editor.resizeSidebar(400);
-  await editor.button("Approve and Run").click();
-  await editor.dialog("Approve and Run");
+  await editor.button("Approve Task...").click();
+  await editor.approve();
   await editor.sees("2 failed");
-  await editor.button("Resume Agent").waitFor();
+  await editor.button("Hand to Agent").waitFor();
 
   // The agent makes a fix that does not work.
   edit("src/export.js", (code) => code.replace("String(value)", 'String(value).replaceAll(",", " ")'));
-  await editor.button("Run Checks").click();
-  await editor.sees("Attempts: 1 of 2");
+  await editor.button("Run Acceptance Tests").click();
   await editor.button("Resume Agent").waitFor();
 
   // It then ticks every box, and calls the task done.
   edit("TASK_STATE.md", (task) => task.replaceAll("[ ]", "[x]").replace("Status: active", "Status: done"));
-  await editor.sees("Status: done");
+  await editor.sees("The file says");
   await editor.command("Open Task File");
   // The states above the file's lines are drawn later than the panel.
   await page.locator(".codelens-decoration", { hasText: "passed, not proven" }).waitFor();

@@ -34,7 +34,8 @@ const timed = (make, work) => () => {
 };
 
 function prove(project) {
-  if (!project.inOwnProcess({}, "run").out.includes("Done (1 of 1 proven")) throw new Error("It was not proven.");
+  if (!project.inOwnProcess({}, "run").out.includes("Ready for review (1 of 1 proven"))
+    throw new Error("It was not proven.");
 }
 
 const [alone, reverting, ...ours] = await race(

@@ -281,13 +281,11 @@ describe("with a task that nobody has worked on", () => {
     const talk = conversation(agent, project);
     for (const text of [talk.start(), ...talk.compact()]) {
       expect(text).toMatch(/The lamp is on\.[^]*The user's request comes first[^]*Do not edit the goal/);
-      expect(text).not.toMatch(/You are resuming|Make the change/);
+      expect(text).not.toMatch(/Your task|Make the change/);
     }
     talk.shell("taskstate run");
     // Gemini gets it with each new request, which may be about anything.
-    expect(talk.compact().at(-1)).toMatch(
-      agent === "gemini" ? /request comes first/ : /You are resuming[^]*Make the change/,
-    );
+    expect(talk.compact().at(-1)).toMatch(agent === "gemini" ? /request comes first/ : /Your task[^]*Make the change/);
   });
 });
 

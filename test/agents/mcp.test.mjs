@@ -49,7 +49,7 @@ test("an agent reads, claims, runs, records and hands back, and can do nothing t
     failedAttempts: [{ evidence: expect.stringContaining("1.log") }],
   });
   expect(await call("task_list")).toBe(
-    "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 passing)",
+    "* TASK_STATE.md: Light the lamp (Needs you: the agent has stopped to ask, 0 of 2 met)",
   );
   for (const criterion of [0, 3, 1.5, "1"]) expect(await call("task_claim", { criterion })).toMatch(/^ERROR/);
 });
@@ -128,5 +128,5 @@ test("task_run makes required proof, with progress, and says what is missing", a
   );
   expect(messages).toContain("Without the change: node --test");
   addTotalTest(project);
-  expect(await call("task_run")).toMatch(/\nDone \(1 of 1 proven\)\nNothing is left for you/);
+  expect(await call("task_run")).toMatch(/\nReady for review \(1 of 1 proven\)\nNothing is left for you/);
 });

@@ -106,7 +106,7 @@ test("init writes the kind, and refuses a word that is none", () => {
 
 test("with proof off, a pass is called passing", () => {
   const project = shop(LABELS, { proof: false }).approve();
-  expect(project.ok("run")).toContain("Done (1 of 1 passing)");
+  expect(project.ok("run")).toContain("Ready for review (1 of 1 met)");
 });
 
 test("ci judges by the kind, and has a maintainer review a branch that lowers it", () => {

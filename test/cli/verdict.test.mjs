@@ -36,7 +36,7 @@ test("a criterion with no check is confirmed by a person, for the code as it is"
     reasonCodes: ["unapproved"],
     checklist: true,
   });
-  expect(project.approve().ok("status")).toContain("Done, no checks run");
+  expect(project.approve().ok("status")).toContain("Ready for review, no checks run");
   expect(project.write({ "lamp.txt": "dim" }).status()).toMatchObject({
     verdict: "needs_review",
     criteria: [{ state: "claimed" }],

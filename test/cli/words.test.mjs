@@ -42,7 +42,7 @@ test("a task is told in plain words from its start to its finish", () => {
     "\n## Verification\n- `ls lamp.txt`\n\n## Scope\n- allow: `lamp.txt`\n\n## Stop when\n- max attempts: 1\n";
   const project = repository({ ...BARE_LAMP, "lamp.txt": "off", [TASK]: task([["It is on", IS_ON]], more) });
   expect(expectPlainWords(run(project, "run"), ["not_run", "not_run"], "approve")).toContain(
-    "Needs you: approve the task (0 of 1 passing, 0 of 1 attempts used)",
+    "Needs you: approve the task (0 of 1 met, 0 of 1 attempts used)",
   );
   run(project, "approve", "--yes");
   expectPlainWords(run(project, "run"), ["failed"]);
@@ -64,13 +64,13 @@ test("a task is told in plain words from its start to its finish", () => {
   run(project, "restore");
   expectPlainWords(run(project, "send-back", "Too bright", "--yes"), ["sent_back"]);
   run(project, "send-back", "--withdraw", "--yes");
-  expect(expectPlainWords(run(project, "finish", "--yes"), [], "log", "approve")).toContain("Finished (1 of 1 passing");
+  expect(expectPlainWords(run(project, "finish", "--yes"), [], "log", "approve")).toContain("Finished (1 of 1 met");
 });
 
 test("a check that could not run names what is missing", () => {
   const project = repository({ [TASK]: task([["It is on", "no-such-tool"]]) }).approve();
   expect(expectPlainWords(run(project, "run"), ["setup_failed"], "log")).toContain(
-    "Needs you: `no-such-tool` is not installed (0 of 1 passing)",
+    "Needs you: no-such-tool is not installed (0 of 1 met)",
   );
 });
 

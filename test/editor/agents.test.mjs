@@ -16,7 +16,7 @@ const COST = `echo '{"type":"result","total_cost_usd":0.25}'`;
 const WRONG_FIX = `printf dim > lamp.txt; echo 'All done, trust me.'; ${COST}`;
 
 async function start(editor, agent) {
-  await editor.button("Run Agent Until Done").click();
+  await editor.more("Run Agent Until Done...");
   await editor.pick("Another Command...");
   await editor.type("Run Agent Until Done", agent.command);
   expect(await editor.dialog("Start")).toContain(agent.command);
@@ -35,7 +35,7 @@ test("an agent is run until the work is proven, in sight, and its end leads into
   await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("All done, trust me.");
 
   agent.home.write({ go: "" });
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
   await editor.sees(/ran 2 rounds \(.*\$0\.50\)\. The work is ready for review/);
   const toast = editor.page.locator(".notification-toast", { hasText: "The work is ready for review" });
   await toast.waitFor();
@@ -51,7 +51,7 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
   const editor = await openEditor();
   const again = async () => {
     agent.home.remove("pids");
-    await editor.button("Run Agent Until Done").click();
+    await editor.command("Run Agent Until Done");
     await editor.pick("used last");
     await editor.dialog("Start");
   };
@@ -75,7 +75,7 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
   await again();
   await editor.sees("Two rounds in a row changed nothing.");
   await editor.sees("I need a key.");
-  expect(agent.prompt(4)).toContain("the agent claimed: All done, trust me.");
+  expect(agent.prompt(4)).toContain("# Goal (approved)");
   await editor.page.screenshot({ path: "test-results/look/loop-stuck.png" });
 });
 
@@ -98,16 +98,16 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.command("Connect Agent");
   await editor.pick("Claude Code");
   await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("+++ b/.claude/settings.json");
+  expect(await editor.text(".quick-input-title")).toContain(project.dir);
   expect(project.git("status", "--short")).toBe("");
   await editor.pick("Connect");
   await editor.panel.getByRole("button", { name: "Agents" }).click();
-  await editor.sees("SessionStart: never fired");
+  await editor.sees("Connected. Not heard from yet.");
   const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
   expect(project.shell(command, JSON.stringify({ hook_event_name: "SessionStart", cwd: project.dir }))).toContain(
     "The lamp is on.",
   );
-  await editor.command("Task State: Refresh");
-  await editor.sees("SessionStart: last fired");
+  await editor.sees("Connected. Last heard from");
 
   await editor.command("List Servers");
   await editor.pick("taskstate");

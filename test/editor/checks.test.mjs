@@ -7,7 +7,7 @@ import { addTotalTest, fixTotal, shop, testFile, TOTAL } from "../support/shop.m
 const { place, openEditor } = sharedWindow();
 
 const COMMA = "stays one cell";
-const SENTENCE = 'Proven by "totals add up".';
+const PROVEN = 'Proven by "totals add up"';
 
 test("the whole way: run, record, resume, fix, verify, go stale, finish", async () => {
   const project = place(example());
@@ -17,23 +17,24 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   await expect.poll(() => project.read()).toContain("- [x] `Birch");
 
   await editor.command("Run Acceptance Tests");
-  expect(await editor.dialog("Approve and Run")).toContain("$ node --test test/commas.test.js");
+  expect(await editor.approve()).toContain("$ node --test test/commas.test.js");
   await expect.poll(() => editor.terminal()).toContain("1 check passed, 2 failed");
   expect(await editor.terminal()).toContain("Failed, exited 1: 1 test failed");
-  await editor.sees("Failed", editor.row(COMMA));
+  await editor.sees("1 test failed", editor.row(COMMA));
   expect(project.read()).toBe(original.replace("- [ ] Plain", "- [x] Plain"));
   expect(await editor.panel.getByRole("status").textContent()).toContain("1 check passed, 2 failed");
-  expect(await editor.text('[id="task-state.task-state.taskState.progress"]')).toContain("1/2");
+  expect(await editor.text('[id="task-state.task-state.taskState.progress"]')).toContain("0/2");
 
   await editor.row(COMMA).getByRole("button", { name: "Log" }).click();
   await expect.poll(() => editor.activeTab()).toContain("1.log");
 
-  await editor.command("Record Failed Attempt");
-  await editor.type("Record Failed Attempt (1/2)", "Trimmed the name");
-  await editor.type("Record Failed Attempt (2/2)");
+  await editor.section("Failed Attempts").hover();
+  await editor.button("Add Failed Attempt").click();
+  await editor.field("Failed attempt").fill("Trimmed the name");
+  await editor.button("Save").click();
   await editor.sees("Trimmed the name", editor.section("Failed Attempts"));
   expect(project.read()).toMatch(
-    /- Trimmed the name\n {2}- result: 1 test failed: .*comma.*\n {2}- evidence: `npm test` exited 1 at .*logs\/3\.log`\n/,
+    /- Trimmed the name\n(?:.*\n)? {2}- evidence: `npm test` exited 1 at .*logs\/3\.log`\n/,
   );
 
   await editor.command("Resume Agent");
@@ -43,10 +44,10 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   );
 
   fixExample(project);
-  await editor.sees("export.js", editor.section("Changes"));
+  await editor.sees("export.js", await editor.unfold("Changes"));
   await editor.command("Run Acceptance Tests");
   await editor.sees("2 of 2 proven");
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
 
   const fixed = project.read("src/export.js");
   project.write({ "src/export.js": `${fixed}// more\n` });
@@ -54,7 +55,7 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   await editor.sees("In progress");
   await expect.poll(() => editor.panel.getByRole("status").textContent()).toBe("");
   project.write({ "src/export.js": fixed });
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
 
   await editor.button("Review and Finish").click();
   await editor.button("Finish").click();
@@ -76,7 +77,7 @@ test("a fake fix is named, and is not done", async () => {
   await editor.sees("not proven");
   await editor.command("Run Acceptance Tests");
   await editor.sees("It ran no test", editor.row(COMMA));
-  await expect.poll(() => editor.terminal()).toContain("In progress, 1 of 2 passing");
+  await expect.poll(() => editor.terminal()).toContain("In progress, 0 of 2 proven");
 
   await editor.command("Resume Agent");
   await expect
@@ -88,28 +89,37 @@ test("a fake fix is named, and is not done", async () => {
   await editor.command("Focus on Problems View");
   await expect.poll(() => editor.text(".markers-panel")).toContain("The dependency prettier changed");
 
-  await editor.row("The dependency prettier").getByRole("button", { name: "Accept" }).click();
-  await expect.poll(() => project.status().findings.map(({ kind }) => kind)).toEqual(["out_of_scope", "weakened_test"]);
+  const skipped = project.read("test/commas.test.js");
+  await editor.command("Review and Finish");
+  await editor.button("Restore the Tests...").click();
+  await expect.poll(() => editor.activeTab()).toContain("Now ↔ Restored");
+  expect(project.read("test/commas.test.js")).toBe(skipped);
+  await editor.pick("Restore the Tests");
+  await editor.button("Open What It Replaced", editor.page).click();
+  await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("test.skip(");
+  expect(project.git("status", "--short", "test")).toBe("");
+  await editor.button("Back to the Task").click();
 
-  project.git("checkout", "--", "src", "test", "package.json");
+  project.git("checkout", "--", "src", "package.json");
   fixExample(project);
-  await editor.command("Run Outdated and Failed Checks");
-  await editor.headline("Done");
+  await editor.command("Run Acceptance Tests");
+  await editor.headline("Ready for review");
   expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
 });
 
 test("a changed task is shown and restored, and the attempt limit hands the task back", async () => {
   const project = place(example()).approve();
   const editor = await openEditor();
-  await editor.sees("Attempts: 0 of 2");
+  await editor.sees("0 of 2 proven");
 
   project
     .replace(TASK, "node --test test/commas.test.js", "true")
     .replace(TASK, "Status: active", "Status: nearly there");
   await editor.headline("has changed since");
-  await editor.panel.getByRole("button", { name: "Compare" }).click();
-  await expect.poll(() => editor.text(".monaco-diff-editor")).toMatch(/\$ node --test test\/commas[^]*\$ true/);
-  await editor.panel.getByRole("button", { name: "Restore" }).click();
+  await editor.command("Run Acceptance Tests");
+  await editor.sees("to `true`", editor.section("Changed Since You Approved"));
+  await editor.page.screenshot({ path: "test-results/look/approval.png" });
+  await editor.button("Restore Approved Task").click();
   await editor.sees("In progress");
   expect(project.read()).toBe(
     project.git("show", `HEAD:${TASK}`).replace("Status: active", "Status: nearly there") + "\n",
@@ -117,16 +127,16 @@ test("a changed task is shown and restored, and the attempt limit hands the task
 
   // Runs and decisions made on the command line show without a reload.
   fakeFix(project).cli("run", "1");
-  await editor.sees("Attempts: 1 of 2");
+  await editor.sees("1 test failed");
   project.replace("src/export.js", '" ")', '";")').cli("run", "1");
   await editor.headline("the attempt limit is reached");
-  await editor.sees("Still failing");
+  await editor.unfold("Failed Attempts");
   await editor.row("Not written up").getByRole("button", { name: "Patch" }).click();
   await expect
     .poll(() => editor.text(".editor-instance .view-lines"))
     .toContain('+  const text = String(value).replaceAll(",", " ");');
   await editor.panel.getByRole("button", { name: "Allow More Attempts" }).click();
-  await editor.sees("Attempts: 0 of 2");
+  await editor.headline("In progress");
 
   project.remove(TASK);
   await editor.page.getByRole("button", { name: "Restore Task" }).click();
@@ -139,7 +149,7 @@ test("Ctrl+C in the terminal stops the check, which is then no result", async ()
   const hang = 'console.log("pid", process.pid);\nsetInterval(() => {}, 1000);\n';
   const project = place(repository({ [TASK]: task([["It hangs", "node hang.js"]]), "hang.js": hang })).approve();
   const editor = await openEditor();
-  await editor.sees("0 of 1 passing");
+  await editor.sees("0 of 1 met");
   await editor.command("Run Acceptance Tests");
   await expect.poll(() => editor.terminal()).toMatch(/pid \d+/);
   const pid = Number(/pid (\d+)/.exec(await editor.terminal())[1]);
@@ -152,32 +162,34 @@ test("from a check that proves nothing, through an approved test, to proof", asy
   const project = place(shop());
   const editor = await openEditor();
   await editor.command("Run Acceptance Tests");
-  expect(await editor.dialog("Approve and Run")).toMatch(/Counted as tests[^]*test\/label\.test\.js/);
-  await editor.sees("It passes before any work");
+  expect(await editor.approve()).toMatch(/The tests are in[^]*test\/label\.test\.js/i);
+  await editor.sees("Needs a test");
   // The agent is next, so nothing asks for a person's eye.
   await editor.page.locator(".statusbar-item", { hasText: "0/1" }).locator(".codicon-checklist").waitFor();
-  await editor.button("It Should Pass Before Too").click();
+  await editor.rowLink("Totals add up", "It Only Has to Go On Passing");
   expect(await editor.dialog("Cancel")).toContain("any change at all");
 
   addTotalTest(project);
   await editor.sees("test/total.test.js has changed since");
   await editor.command("Run Acceptance Tests");
-  await editor.panel.getByRole("button", { name: "Approve Changed Tests" }).click();
+  await editor.sees("1 test failed");
+  await editor.more("Approve Changed Tests...");
   await expect.poll(() => editor.activeTab()).toContain("Approved ↔ Now");
-  await editor.pick("Approve These Tests");
+  await editor.approve();
   await expect.poll(() => project.status().unpinnedTests).toEqual([]);
+  await editor.button("Resume Agent").waitFor();
 
   project.replace("src/shop.js", "a - b", "a * b").replace("test/total.test.js", "=== 5", "=== 6");
   await editor.command("Run Acceptance Tests");
   await editor.sees("The tests you approved fail on this code");
-  await editor.section("Findings").getByText("as it was approved").click();
+  await editor.section("Findings").getByText("you approved").click();
   await expect.poll(() => editor.activeTab()).toContain("total.test.js (Approved ↔ Now)");
 
   addTotalTest(project.replace("src/shop.js", "a * b", "a + b"));
   await editor.command("Run Acceptance Tests");
-  await editor.sees(SENTENCE);
-  await editor.headline("Done");
-  await expect.poll(() => editor.terminal()).toContain(`Criterion 1: ${SENTENCE}`);
+  await editor.sees(PROVEN);
+  await editor.headline("Ready for review");
+  await expect.poll(() => editor.terminal()).toContain(`Criterion 1: ${PROVEN}.`);
   await editor.command("Focus on Test Explorer View");
   await expect.poll(() => editor.text(".test-explorer")).toContain("fails without the change");
 });
@@ -186,8 +198,8 @@ test("Choose Tests lists the last run, and a failing test opens at its place", a
   const project = addTotalTest(place(shop())).approve();
   project.cli("run");
   const editor = await openEditor();
-  await editor.sees("Failed", editor.row("Totals add up"));
-  await editor.rowButton("Totals add up", "Choose Tests...");
+  await editor.sees("1 test failed", editor.row("Totals add up"));
+  await editor.rowLink("Totals add up", "Choose Tests...");
   await editor.pick("totals add up");
   await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
   await expect.poll(() => project.read()).toContain("  - tests: `totals add up`\n");
@@ -203,8 +215,7 @@ test("Choose Tests offers Vitest the one edit by which it names its tests", asyn
   const files = { "spec/a.test.js": 'test("first", () => {});\ntest("second", () => {});\n' };
   const project = place(shop([["First", command]], { files, proof: false })).approve();
   const editor = await openEditor();
-  await editor.command("Choose Tests");
-  await editor.pick("First");
+  await editor.rowLink("First", "Choose Tests...");
   expect(await editor.dialog("Change Check")).toContain("$TASKSTATE_JUNIT");
   await editor.pick("a.test.js > first");
   await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
@@ -220,7 +231,7 @@ test("a task with proof off is proven on request, and an extra run can be cancel
   project.write({ "test/total.test.js": testFile(TOTAL) + hangs }).ok("run");
   const before = project.read(TASK);
   const editor = await openEditor();
-  const prove = () => editor.panel.getByRole("button", { name: "Prove it" }).click();
+  const prove = () => editor.more("Prove the Checks");
   await prove();
   await editor.sees("Without the change...");
   await editor.command("Cancel Run");
@@ -228,7 +239,7 @@ test("a task with proof off is proven on request, and an extra run can be cancel
 
   flags.remove("hang");
   await prove();
-  await editor.sees(SENTENCE);
+  await editor.sees(PROVEN);
   expect(project.read(TASK)).toBe(before);
 });
 

@@ -26,37 +26,24 @@ test("the palette offers what applies, drafts a task, and edits one", async () =
   await expect.poll(() => editor.clipboard()).toMatch(/ in TASK_STATE\.md[^]*Light the lamp[^]*go test/);
 
   project.ok("init", "The lamp is on");
-  await editor.command("Add Criterion");
-  await editor.type("Add Criterion", "It glows");
-  await editor.command("Set Check");
-  await editor.pick("It glows");
-  await editor.type("Set Check", "echo first");
-  await editor.sees("echo first", editor.row("It glows"));
-  await editor.command("Set Check");
-  await editor.pick("It glows");
-  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Remove the check" }).waitFor();
-  await editor.page.locator(".quick-input-widget input[type=text]").fill("echo $(date)");
-  // With no other row on the list, Enter cannot land on one.
-  await expect.poll(() => editor.text(".quick-input-list .monaco-list-row")).toBe("echo $(date)");
-  await editor.type("Set Check");
-  await editor.sees("echo $(date)", editor.row("It glows"));
-  await editor.command("Set Status");
-  await editor.type("Set Status", "rev");
-  await editor.command("Record Failed Attempt");
-  await editor.type("Record Failed Attempt (1/2)", "Shook it");
-  await editor.sees("Record Failed Attempt (2/2)", editor.page);
-  await editor.page.keyboard.press("Escape");
+  await editor.add("Criterion");
+  await editor.field("Criterion").fill("It glows");
+  await editor.button("Save").click();
+  await editor.sees("Criterion added");
+  await editor.unfold("About");
+  const setStatus = async (typed) => {
+    await editor.rowButton("Status in the file", "Set Status...");
+    await editor.type("Set Status", typed);
+  };
+  await setStatus("rev");
   await editor.command("Tick Criterion");
   await editor.pick("It glows");
   await expect
     .poll(() => project.status())
-    .toMatchObject({
-      goal: "The lamp is on",
-      status: "review",
-      failedAttempts: [{ change: "Shook it", result: null }],
-      criteria: [{ text: "It glows", check: "echo $(date)", checked: true }],
-      verification: [{ command: "go test ./..." }],
-    });
+    .toMatchObject({ status: "review", criteria: [{}, { text: "It glows", checked: true }] });
+  await setStatus("cancelled");
+  await editor.dialog("End Task");
+  await expect.poll(() => project.status().ended).toEqual({ how: "cancel", at: expect.any(String) });
 });
 
 test("a record with no command is offered one to run, and its prompt goes into the chat unsent", async () => {
@@ -73,17 +60,16 @@ test("a record with no command is offered one to run, and its prompt goes into t
   await editor.sees("Which criteria does npm test prove?", editor.page);
   await editor.pick("It is on");
   await editor.page.getByRole("button", { name: "OK" }).click();
-  await editor.dialog("Limit to 3 Attempts");
-  await expect.poll(() => editor.text(".monaco-dialog-box")).toContain("attempt limit of 3");
-  await editor.dialog("Approve and Run");
-  await editor.sees("It passes before any work");
+  await editor.approve();
+  await editor.sees("Needs a test");
   await expect
     .poll(() => project.read())
     .toBe(
-      "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: false\n  - text: It looks warm\n    checked: true\nmax_attempts: 3\n",
+      "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: false\n  - text: It looks warm\n    checked: true\n",
     );
 
-  await editor.command("Resume Agent in Chat");
+  await editor.command("Resume Agent");
+  await editor.button("Open in Chat", editor.page).click();
   await expect.poll(() => editor.text(".interactive-input-editor")).toContain("] It is on");
   expect(await editor.page.locator(".interactive-request").count()).toBe(0);
 });
@@ -97,15 +83,15 @@ test("words are written as typed, and approval warns of what it cannot vouch for
   await editor.headline("approve the task");
 
   const criterion = "Requests without a Bearer authorization-header get 401";
-  await editor.command("Set Goal");
-  await editor.type("Set Goal");
-  await editor.command("Add Criterion");
-  await editor.type("Add Criterion", criterion);
-  await editor.sees(criterion);
+  await editor.add("Criterion");
+  await editor.field("Criterion").fill(criterion);
+  await editor.button("Save").click();
+  await editor.sees("Criterion added");
   expect(project.read()).toBe(text.replace("`echo ok`\n", `\`echo ok\`\n- [ ] ${criterion}\n`));
 
-  await editor.button("Approve and Run").click();
-  const warnings = await editor.dialog("Cancel");
+  await editor.button("Approve Task...").click();
+  const warnings = await editor.section("Warnings").innerText();
+  await editor.button("Back to the Task").click();
   expect(warnings).toMatch(/`echo ok`.* cannot fail/);
   expect(warnings).toMatch(/`npm test` will not be run/);
   expect(warnings).toMatch(/will not be reviewed.*Add the shade/);
@@ -118,26 +104,23 @@ test("by keyboard alone: approve a changed task, move the base, and run a check"
   project.replace(TASK, "\n\n## Stop", "\n- [x] It looks warm\n\n## Stop");
   const editor = await openEditor();
   const { keyboard } = editor.page;
-  const answer = async (button) => {
-    const box = editor.page.locator(".monaco-dialog-box");
-    const text = await box.innerText();
-    await box.getByRole("button", { name: button, exact: true }).press("Enter");
-    return text;
-  };
   await editor.headline("has changed since");
 
-  await editor.tabTo("Approve");
-  await keyboard.press("Enter");
-  expect(await answer("Approve")).toMatch(/Since the last approval[^]*It looks warm/);
-  await editor.sees("shade.txt", editor.section("Changes"));
+  const press = async (name) => {
+    await editor.tabTo(name);
+    await keyboard.press("Enter");
+  };
+  await press("See What Changed");
+  await editor.sees("It looks warm", editor.section("Changed Since You Approved"));
+  await press("Approve");
+  await editor.section("Changes").waitFor();
 
-  await editor.tabTo("Measure Changes From...");
-  await keyboard.press("Enter");
+  await press("Measure Changes From...");
   await editor.type("Measure Changes From");
   await editor.section("Changes").waitFor({ state: "detached" });
 
-  await editor.tabTo("Run Check");
-  await keyboard.press("Enter");
+  await press("Details");
+  await press("Run Check");
   await editor.headline("1 criterion to confirm");
 });
 
@@ -165,23 +148,21 @@ test("Task Master's list is offered, its notes open, and its tag is followed", a
   await editor.headline("0 of 1 ticked");
 });
 
-test("a command that proves no criterion is asked about, all history is reached, and a finished file is kept", async () => {
+test("all history is reached, and a finished file is kept", async () => {
   const file = "lamp.task.md";
-  const text = task(["It is on"], "\n## Verification\n- `node check.js`\n");
+  const text = task([["It is on", "node check.js"]]);
   const project = place(repository({ "lamp.txt": "on", "check.js": LAMP["check.js"], [file]: text })).approve();
   for (let run = 0; run < 32; run++) project.ok(...(run === 0 ? ["run"] : ["retry", "--yes"]));
   const editor = await openEditor();
-  await editor.button("Choose Criteria").click();
-  await editor.pick("It is on");
-  await editor.page.getByRole("button", { name: "OK" }).click();
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
   await editor.button("History").click();
   await editor.button("Show older").click();
   await editor.sees("node check.js", editor.section("History"));
 
   project.ok("finish", "--yes");
   const finished = project.read(file);
-  await editor.button("New Task").click();
+  await editor.headline("Finished");
+  await editor.more("New Task");
   await editor.field("Goal").fill("Lamp");
   await editor.button("Create Task").click();
   await editor.headline("0 of 1");
@@ -203,5 +184,5 @@ test("a moved project gets its approval back with one answer", async () => {
   const editor = await openEditor();
   await editor.panel.getByText("Adopt Them...").click();
   expect(await editor.dialog("Adopt")).toContain("TASK_STATE.md");
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
 });

@@ -16,8 +16,7 @@ test("undo keys reach the panel, links and rows open, and a hidden view keeps it
   const editor = await openEditor();
   const { keyboard } = editor.page;
   await editor.headline("In progress");
-  // An input box would join its lines.
-  await editor.command("Set Goal");
+  await editor.rowButton("all night", "Edit Goal");
   expect(await editor.field("Goal").inputValue()).toBe(GOAL.replace("\n\n", "\n"));
   await editor.field("Goal").fill(`${GOAL}\n\nAnd at dawn.`);
   await editor.command("Toggle Primary Side Bar Visibility");
@@ -40,28 +39,9 @@ test("undo keys reach the panel, links and rows open, and a hidden view keeps it
   // The page can reach no other host, so the editor's own question shows that the link was handed over.
   await editor.button("quiet").click();
   expect(await editor.dialog("Cancel")).toContain("https://example.com");
-  await editor.row("It looks hot").locator(".main").click();
   const line = project.read().split("\n").indexOf("- [x] It looks hot") + 1;
+  await editor.rowLink("It looks hot", `Go to Line ${line}`);
   await expect.poll(() => editor.text(".statusbar")).toContain(`Ln ${line},`);
-});
-
-test("an input box keeps what was typed, and a conflict is settled in the panel", async () => {
-  const project = place(repository({ ...LAMP, [TASK]: TEXT })).approve();
-  const editor = await openEditor();
-  // The palette pushes the box aside, and then someone else gets in first.
-  const box = editor.page.locator(".quick-input-widget input[type=text]");
-  await editor.command("Set Next Step");
-  await editor.sees("The one thing to do next", editor.page);
-  await box.fill("Buy a bulb");
-  await editor.command("Set Next Step");
-  await editor.sees("You typed this last time", editor.page);
-  project.ok("note", "--next", "Call the shop");
-  await editor.type("Set Next Step");
-  await editor.sees("Call the shop", editor.panel.getByRole("alert"));
-  await editor.panel.locator("textarea:focus").waitFor();
-  await editor.page.screenshot({ path: "test-results/look/next-step-conflict.png" });
-  await editor.button("Keep Mine").click();
-  await expect.poll(() => project.status().nextStep).toBe("Buy a bulb");
 });
 
 test("unsaved text does not hide what is written on disk behind it", async () => {
@@ -94,27 +74,27 @@ test("Finish refuses while a check runs, judges unsaved code, and puts its recor
     await editor.page.keyboard.insertText(text);
     await editor.page.locator(".tab.active.dirty").waitFor();
   };
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
 
   project.write({ hold: "" });
   await editor.command("Run Acceptance Tests");
   await expect.poll(() => editor.terminal()).toContain("lamp is on");
-  await editor.command("Finish Task");
-  await editor.sees("Checks are still running", toasts);
+  await editor.command("Review and Finish");
+  await editor.button("Send Back...").waitFor();
+  expect(await editor.button("Finish").count()).toBe(0);
   project.remove("hold");
   await expect.poll(() => editor.terminal()).toContain("1 check passed");
 
   await typeAtEnd("lamp.txt", "ly flickering");
-  await editor.command("Finish Task");
+  await editor.button("Finish").click();
   await editor.sees("The task is not done", toasts);
   expect([project.read("lamp.txt"), project.states()]).toEqual(["only flickering", ["stale"]]);
   expect(project.read()).not.toContain("Finished at");
 
   project.write({ "lamp.txt": "on" });
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
   await typeAtEnd(TASK, "\n## Notes\nTyped and never saved.\n");
-  await editor.command("Finish Task");
-  await editor.dialog("Finish");
+  await editor.button("Finish").click();
   await editor.sees("Finished");
   expect(project.read()).toMatch(/Status: done[^]*Typed and never saved\./);
   expect(project.read()).toMatch(/Finished at [^]*`node check\.js` exited 0/);
@@ -132,51 +112,53 @@ test("from a pasted issue, through review and sending back, to the next task", a
   await editor.field("Goal").waitFor();
   await editor.page.evaluate((text) => navigator.clipboard.writeText(text), ISSUE);
   await keyboard.press("ControlOrMeta+v");
-  await expect.poll(() => editor.field("Check for the whole task").inputValue()).toBe("npm test");
-  await editor.button("Use npm test", editor.panel.getByRole("group", { name: "Criterion 1" })).click();
+  await expect.poll(() => editor.panel.locator("#check-1").inputValue()).toBe("npm test");
+  await editor.panel.locator("#check-1").fill("");
   await editor.button("Create Task").click();
-  expect(await editor.dialog("Approve and Run")).toContain("$ npm test");
-  await editor.sees("It passes before any work");
+  await editor.sees("Needs a test");
+  await editor.button("Hand to Agent").click();
+  await expect.poll(() => editor.clipboard()).toMatch(/^# Goal \(approved\)/);
 
-  addTotalTest(fixTotal(project)).write({ "a.js": "try { a() } catch {}\n" }).ok("run");
+  addTotalTest(fixTotal(project)).write({ "logo.bin": "\0\0" }).cli("run");
+  await editor.sees('Proven by "totals add up"');
   await editor.box("The receipt reads well").click();
-  await editor.headline("to review");
-  const { findings } = project.status();
-  await editor.button("Accept").click();
-  await editor.button("Undo", editor.section("Accepted Findings")).click();
-  await editor.section("Accepted Findings").waitFor({ state: "detached" });
-  expect(project.status().findings).toEqual(findings);
-  project.remove("a.js");
-  project.ok("run");
-  await editor.button("Confirm Again").click();
-
-  await editor.headline("Done");
+  await editor.headline("Ready for review");
   await editor.button("Review and Finish").click();
-  await expect.poll(() => editor.text(".multiDiffEntry .file-path")).toMatch(/total\.test\.js[^]*shop\.js/);
+  await expect
+    .poll(() => editor.text(".multiDiffEntry .file-path"))
+    .toMatch(/total\.test\.js[^]*logo\.bin[^]*shop\.js/);
   expect(await editor.text(".multiDiffEntry .status")).not.toContain("R");
+  await editor.commentOn("a + b", "Name these two");
+  await editor.sees("Not sent yet", editor.section("Your Comments"));
+  await editor.page.screenshot({ path: "test-results/look/comment.png" });
   await editor.button("Send Back...").click();
   await keyboard.type("Say so in the README");
   await keyboard.press("Enter");
   await editor.headline("In progress");
+  await expect.poll(() => editor.text(".tab")).not.toContain("Review: ");
   await editor.button("Resume Agent").click();
-  await expect.poll(() => editor.clipboard()).toMatch(/^# .*\n> Say so in the README/);
+  await expect
+    .poll(() => editor.clipboard())
+    .toMatch(/^# .*\n> Say so in the README\n\nOn src\/shop\.js:\d+:\n.*a \+ b.*\n> Name these two\n/);
 
-  project.write({ "README.md": "Totals add up.\n" }).ok("run");
+  project.replace("src/shop.js", "a + b", "b + a").write({ "README.md": "Totals add up.\n" }).cli("run");
   await editor.button("Review and Finish").click();
-  await editor.button("Confirm and Finish").waitFor();
-  project.write({ "README.md": "Slipped in.\n" }).ok("run");
+  await editor.sees("These lines have changed", editor.section("Your Comments"));
+  await editor.sees("Sent back. These lines have changed", editor.page.locator(".review-widget"));
+  await editor.page.screenshot({ path: "test-results/look/comment-answered.png" });
+  project.write({ "README.md": "Slipped in.\n" }).cli("run");
   await editor.button("Review Again").click();
   await editor.button("Confirm and Finish").click();
   await editor.button("Copy Pull Request Description").click();
   await expect.poll(() => editor.clipboard()).toBe(project.ok("report"));
+  expect(await editor.text(".tab")).not.toContain("Review: ");
 
   await editor.command("New Task");
   await editor.panel.locator("#goal:focus").waitFor();
   await expect.poll(async () => (await editor.frame()).evaluate(() => document.hasFocus())).toBe(true);
   await editor.field("Goal").fill("Labels are bold");
   await editor.button("Create Task").click();
-  await editor.dialog("Cancel");
-  await editor.headline("approve the task");
+  await editor.sees("Needs a test");
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Totals are wrong" }).click();
   await editor.headline("Finished");
   expect(project.status().goal).toBe("Labels are bold");
@@ -187,16 +169,19 @@ test("a reload keeps all that was typed, closes the diff, and updates the agents
   project.write({ "shade.txt": "green" });
   const editor = await openEditor();
   const { keyboard } = editor.page;
-  const box = editor.page.locator(".quick-input-widget input[type=text]");
-  await editor.sees("shade.txt", editor.section("Changes"));
+  await editor.section("Changes").waitFor();
   await editor.rowButton("It is quiet", "Edit Criterion");
   await keyboard.type(" at night");
   await editor.command("Review and Finish");
+  await editor.commentOn("green", "Why gren?");
+  await editor.commentAction("Edit Comment");
+  await editor.page.locator(".review-comment .monaco-editor").click();
+  await keyboard.press("ControlOrMeta+a");
+  await keyboard.insertText("Why green?");
+  await editor.button("Save", editor.page.locator(".review-comment")).click();
+  await editor.sees("Why green?", editor.section("Your Comments"));
   await editor.button("Send Back...").click();
   await keyboard.type("Too dim");
-  await editor.command("Add Criterion");
-  await editor.sees("What can be observed when", editor.page);
-  await box.fill("It is cheap");
   await expect.poll(() => editor.text(".tab")).toContain("Review: ");
   // As after an update: the copy that agents call is an older one.
   const state = new Project(env.TASKSTATE_HOME).write({
@@ -213,12 +198,12 @@ test("a reload keeps all that was typed, closes the diff, and updates the agents
   // The diff's texts do not outlive a reload, so its tab must not come back empty.
   await expect.poll(() => editor.text(".tab")).not.toContain("Review: ");
   await expect.poll(() => state.read("bin/cli.js")).toBe(fs.readFileSync(CLI, "utf8"));
-  await editor.command("Add Criterion");
-  await expect.poll(() => box.inputValue()).toBe("It is cheap");
+  await editor.openFile("shade.txt");
+  await editor.sees("Why green?", editor.page.locator(".review-widget"));
   await editor.page.screenshot({ path: "test-results/look/typed-after-reload.png" });
 
   // The next test shares this window.
-  await box.fill("");
-  await box.press("Escape");
+  await editor.commentAction("Delete Comment");
+  await editor.section("Your Comments").waitFor({ state: "detached" });
   for (const name of ["Criterion", "What is wrong or missing?"]) await editor.field(name).press("Escape");
 });

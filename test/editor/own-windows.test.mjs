@@ -11,7 +11,7 @@ test("the task and its runs are followed without the editor's watcher, also afte
   const settings = JSON.stringify({ "files.watcherExclude": { "**": true } });
   const project = repository({ ...LAMP, ".vscode/settings.json": settings }, env).approve();
   const editor = await ownWindow(project.dir);
-  await editor.sees("0 of 1 passing");
+  await editor.sees("0 of 1 met");
   for (const round of [1, 2, 3]) {
     project.ok("note", "--next", `Round ${round}`);
     await editor.sees(`Round ${round}`);
@@ -20,7 +20,7 @@ test("the task and its runs are followed without the editor's watcher, also afte
     project.forget(".taskstate");
     await editor.sees("Ticked, not proven");
   }
-  expect(await editor.panel.locator("main").innerText()).toContain("0 of 1 passing");
+  expect(await editor.panel.locator("main").innerText()).toContain("0 of 1 met");
 });
 
 test("several tasks across a multi-root workspace show in a tree, whose pick the CLI follows", async () => {
@@ -42,7 +42,7 @@ test("several tasks across a multi-root workspace show in a tree, whose pick the
   const editor = await ownWindow(workspace.path("all.code-workspace"));
   await expect
     .poll(() => editor.text(".sidebar .monaco-list-row"))
-    .toMatch(/Shop[^]*Fix the till.*priority high · Ida\nWaits on lamp[^]*No work unit[^]*Hang the gate/);
+    .toMatch(/Shop[^]*Fix the till.*priority high · Ida\nWaits on Light the lamp[^]*No work unit[^]*Hang the gate/);
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Fix the till" }).click();
   await editor.sees("Adds up");
   expect(shop.status().id).toBe("till");
@@ -65,7 +65,7 @@ test("in Restricted Mode a task can be read and ticked, and nothing runs", async
   const editor = await ownWindow(project.dir, { url: server.url });
   await editor.sees("Checks do not run in Restricted Mode.");
   await editor.box("It is on").click();
-  await editor.row("It is on").locator(".main").click();
+  await editor.command("Open Task File");
   // CodeLens calls the command even though the palette hides it.
   await editor.page.locator(".codelens-decoration a", { hasText: "Run" }).click();
   await editor.sees("Checks do not run in Restricted Mode.", editor.page.locator(".notifications-toasts"));
@@ -84,7 +84,7 @@ describe("in a window that remembers no step as done", () => {
     await editor.command("Toggle Primary Side Bar Visibility");
     for (const [step, heading] of [
       ["Write down what done means", "The task is a file"],
-      ["Approve it and run the checks", "A tick is not proof"],
+      ["Run the checks", "A tick is not proof"],
       ["Hand the task to your agent", "The agent starts from the facts"],
       ["Review and finish", "Done means proven"],
     ]) {
@@ -98,8 +98,9 @@ describe("in a window that remembers no step as done", () => {
         .locator(".getting-started-step .codicon[data-done-step-id]")
         .evaluateAll((icons) => icons.map((icon) => icon.classList.contains("complete")));
     project.write(LAMP);
-    await editor.command("Run Acceptance Tests");
-    await editor.dialog("Cancel");
+    await editor.command("Connect Agent");
+    await editor.page.locator(".quick-input-title", { hasText: "Connect Agent" }).waitFor();
+    await editor.page.keyboard.press("Escape");
     await expect.poll(ticks).toEqual([true, false, false, false]);
     project.approve().ok("run");
     project.ok("finish", "--yes");

@@ -144,7 +144,7 @@ test("cancelling a run, or declining the approval, leaves the earlier results", 
 
   project.write({ [TASK]: project.read().replaceAll("never", "unapproved") });
   await runFromTesting(editor, "unapproved");
-  await editor.dialog("Cancel");
+  await editor.button("Approve and Run").waitFor();
   await shows(testCount, editor).toBe("1/2");
   expect(await testStates(editor)).toEqual(earlier);
   await picture(editor, "declined");

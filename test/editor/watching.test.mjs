@@ -11,7 +11,7 @@ test("the main window follows each worktree's task, and runs and compares in the
   ).approve();
   const editor = await openEditor();
   await editor.sees("Light the lamp");
-  const row = (branch) => editor.page.getByRole("treeitem", { name: `${branch}: Light the lamp` });
+  const row = (branch) => editor.page.getByRole("treeitem", { name: new RegExp(`^(?:\\S+ )?${branch}\\b`) });
   const says = (branch, text) => row(branch).filter({ hasText: text }).waitFor();
   const holder = (name) => editor.page.getByRole("treeitem", { name: `Held by ${name}` }).first();
 
@@ -21,20 +21,26 @@ test("the main window follows each worktree's task, and runs and compares in the
   await says("nested", "In progress");
   await holder("Ada").waitFor();
   nested.write({ "lamp.txt": "on" }).ok("run");
-  await says("nested", "Done");
+  await says("nested", "Ready for review");
   nested.write({ "src/deep/note.txt": "later" });
   await says("nested", "In progress");
 
   await row("beside").click();
   await editor.sees("In the worktree beside");
   beside.write({ "lamp.txt": "on" });
-  await editor.sees("lamp.txt", editor.section("Changes"));
+  await editor.sees("lamp.txt", await editor.unfold("Changes"));
   await editor.command("Run Acceptance Tests");
-  await says("beside", "Done");
+  await says("beside", "Ready for review");
   await editor.page.screenshot({ path: "test-results/look/worktrees.png" });
   expect([beside.states(), main.states()]).toEqual([["verified"], ["open"]]);
   await editor.row("lamp.txt").click();
   await expect.poll(() => editor.text(".monaco-diff-editor .modified .view-lines")).toMatch(/on$/);
+
+  await editor.command("Connect Agent");
+  await editor.pick("Claude Code");
+  await editor.pick("Connect");
+  await editor.section("Agents").waitFor();
+  expect([beside, main].map((each) => each.exists(".mcp.json"))).toEqual([true, false]);
 
   await editor.panel.getByText("Break Lock...").click();
   expect(await editor.dialog("Break Lock")).toContain("Ada");
@@ -45,19 +51,19 @@ test("the main window follows each worktree's task, and runs and compares in the
 
   main.git("worktree", "remove", "--force", beside.dir);
   await row("beside").waitFor({ state: "detached" });
-  await editor.sees("0 of 1 passing");
+  await editor.sees("0 of 1 met");
 });
 
 test("an edit turns a result stale wherever it is: in folders made at once, made again, or named like a by-product", async () => {
   const project = place(repository({ ...LAMP, "test-results/expected.txt": "1" })).approve();
   const editor = await openEditor();
-  await editor.sees("0 of 1 passing");
+  await editor.sees("0 of 1 met");
 
   // Several rounds each, so that neither the start-up catch-up nor the folders' own arrival can be what shows the edit.
   const staysFollowed = async (file) => {
     for (const round of [1, 2, 3]) {
       project.ok("run");
-      await editor.sees("1 of 1 passing");
+      await editor.sees("1 of 1 met");
       project.write({ [file]: `${round} ${file}` });
       await editor.sees(`${file} has changed since`);
     }
@@ -73,6 +79,8 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
   expect(await editor.panel.locator(".verdict").innerText()).toContain("In progress");
 });
 
+const BOTH_READY = /Ready for review, 1 of 1[^]*Ready for review, 1 of 1/;
+
 test("code that changed while the task could not be judged is looked at again", async () => {
   const other = "other.task.md";
   const project = place(repository({ ...LAMP, [other]: LAMP[TASK].replace("Task: lamp", "Task: other") })).approve();
@@ -80,7 +88,7 @@ test("code that changed while the task could not be judged is looked at again", 
   for (const file of [TASK, other]) project.ok("run", "--file", file);
   const editor = await openEditor();
   const tree = () => editor.text(".sidebar .monaco-list-row");
-  await expect.poll(tree).toMatch(/Done, 1 of 1[^]*Done, 1 of 1/);
+  await expect.poll(tree).toMatch(BOTH_READY);
 
   for (const round of [1, 2]) {
     const text = project.read(other);
@@ -90,9 +98,9 @@ test("code that changed while the task could not be judged is looked at again", 
     await editor.sees("new.txt has changed since");
     project.write({ [other]: text.replace("Status: active", "Status: done") });
     await expect.poll(tree).not.toContain("Unreadable");
-    expect(await tree(), `round ${round}`).not.toContain("Done");
+    expect(await tree(), `round ${round}`).not.toMatch(/Done|Ready/);
     project.remove("new.txt");
-    await expect.poll(tree).toMatch(/Done, 1 of 1[^]*Done, 1 of 1/);
+    await expect.poll(tree).toMatch(BOTH_READY);
   }
 });
 

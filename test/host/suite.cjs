@@ -67,6 +67,12 @@ const TESTS = {
     );
   },
 
+  async "at most 20 commands can appear in the palette"() {
+    const { commands, menus } = extension.packageJSON.contributes;
+    const hidden = menus.commandPalette.filter(({ when }) => when === "false");
+    assert.ok(commands.length - hidden.length <= 20);
+  },
+
   async "the file is followed when written in place, renamed over, deleted, recreated and switched by git"() {
     await until(({ snapshot }) => snapshot);
     fs.writeFileSync(file, task("in place"));
@@ -107,17 +113,6 @@ const TESTS = {
     );
   },
 
-  async "Add Criterion, Set Status and Set Next Step are splices"() {
-    await given("edits");
-    await command("addCriterion", "c");
-    await command("setStatus", "review");
-    await command("setNextStep", "Ask");
-    assert.equal(
-      read(),
-      `${task("edits", "- [ ] a\n- [ ] b\n- [ ] c\n").replace("## Goal", "## Status\nreview\n\n## Goal")}\n## Next step\nAsk\n`,
-    );
-  },
-
   async "with unsaved edits a tick goes into the buffer, and nothing is saved or lost"() {
     const target = await given("unsaved");
     const editor = await vscode.window.showTextDocument(uri);
@@ -152,7 +147,7 @@ const TESTS = {
     const [state, run] = await lenses();
     assert.match(state.title, /not run$/);
     await vscode.commands.executeCommand(run.command, ...run.arguments);
-    assert.match((await lenses())[0].title, /passed, not proven$/);
+    assert.match((await lenses())[0].title, /needs a test$/);
     fs.rmSync(other);
   },
 
@@ -206,12 +201,6 @@ const TESTS = {
     assert.equal(extension.exports.state.snapshot.criteria[0].run.outcome, "timed_out");
   },
 
-  async "the prompt can be previewed"() {
-    await given("previewed");
-    await command("previewPrompt");
-    assert.match(vscode.window.activeTextEditor.document.getText(), /^# Goal/);
-  },
-
   async "the prompt for one item is copied at once, and names a command that works"() {
     const target = await given(
       "one item",
@@ -223,7 +212,7 @@ const TESTS = {
     assert.match(prompt, /## Next step\nMeet only criterion 1: a\./);
     assert.match(prompt, /one item[^]*Even in a storm/);
     assert.doesNotMatch(prompt, /The door shuts/);
-    execSync(/Tick a criterion: `(.*)`/.exec(prompt)[1], { cwd: folder });
+    execSync(/Tick a criterion that has no check: `(.*)`/.exec(prompt)[1], { cwd: folder });
     assert.match(read(), /- \[x\] a/);
   },
 

@@ -22,7 +22,7 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
   await save("Goal", `${GOAL}\n\nAnd at dawn.`);
   await panel.rowButton("Light the lamp", "Edit Title");
   await save("Title", "Night light");
-  await panel.button("Set Check", panel.row("It looks warm")).click();
+  await panel.rowLink("It looks warm", "Add a Check");
   await save("Check", "node warm.js\nnode warmer.js");
   for (const [label, text] of [
     ["Constraint", "Keep __init__.py"],
@@ -31,7 +31,7 @@ test("everything is edited where it is shown, by mouse and by keyboard, and undo
     ["Next step", "Buy a bulb"],
     ["Failed attempt", "Shook it"],
   ]) {
-    await panel.button(label).click();
+    await panel.add(label);
     await save(label, text);
   }
   await panel.sees("Keep __init__.py");
@@ -95,7 +95,7 @@ test("undo and redo go by their keys, and stop at what someone else has changed"
 
   project.replace(TASK, "It is quiet", "It is still");
   await panel.refresh();
-  await panel.sees("It is still", panel.section("Acceptance Criteria"));
+  await panel.sees("It is still", panel.section("Criteria"));
   await keyboard.press("ControlOrMeta+z");
   await expect.poll(() => panel.warnings).toHaveLength(1);
   const [{ message, buttons, choose }] = panel.warnings;
@@ -149,7 +149,7 @@ test("the keyboard ticks; focus, scroll and folds survive a redraw; a redraw wri
   const parts = Array.from({ length: 150 }, (_, index) => `Part ${index + 1}.`);
   const project = folder({ [TASK]: task(parts, "\n## Constraints\n- Keep the shade.\n") });
   const panel = await openPanel(project);
-  await panel.page.getByRole("button", { name: "Constraints" }).click();
+  await panel.unfold("Constraints");
   await panel.box("Part 59.").focus();
   await panel.page.keyboard.press("ArrowDown");
   await panel.page.keyboard.press("Space");
@@ -170,11 +170,29 @@ test("the keyboard ticks; focus, scroll and folds survive a redraw; a redraw wri
   await panel.refresh();
   await panel.sees("2 of 151 ticked");
   expect(await place()).toEqual(before);
-  expect(await panel.page.getByText("Keep the shade.").count()).toBe(0);
+  expect(await panel.page.getByText("Keep the shade.").count()).toBe(1);
   await panel.page.getByRole("button", { name: "Show 51 more" }).click();
-  await panel.row("Part 150.").locator(".main").click();
+  await panel.rowLink("Part 150.", "Go to Line 160");
   await panel.asked("open", 160);
   expect(project.read()).toBe(moved);
+});
+
+test.each([
+  ["empty", ""],
+  ["cut short", "<<<<<<< a\n=======\n"],
+])("a row keeps the focus though the file is %s for a moment", async (_, meanwhile) => {
+  const project = folder({ [TASK]: task(["First", "Second"]) });
+  const text = project.read();
+  const panel = await openPanel(project);
+  await panel.box("Second").focus();
+  for (const version of [meanwhile, text]) {
+    project.write({ [TASK]: version });
+    await panel.refresh();
+    await panel.useTheme("Dark Modern");
+  }
+  await panel.row("Second").locator("vscode-checkbox:focus").waitFor();
+  await panel.page.keyboard.press("Space");
+  await expect.poll(() => project.read()).toContain("[x] Second");
 });
 
 test("a ticked box is not proof, and changes only its own line", async () => {
@@ -182,7 +200,7 @@ test("a ticked box is not proof, and changes only its own line", async () => {
   const original = project.read();
   const panel = await openPanel(project);
   await panel.sees("A customer's name comes out of the CSV export exactly as it went in.");
-  await panel.sees("Put a backslash before each comma");
+  await panel.sees("Put a backslash before each comma", await panel.unfold("Failed Attempts"));
   await panel.box("stays one cell").click();
   await panel.sees("Ticked, not proven", panel.row("stays one cell"));
   expect(project.read()).toBe(original.replace("- [ ] `Birch", "- [x] `Birch"));
@@ -205,7 +223,7 @@ test("Task Master's list is ticked, given a check and proven, and only its statu
   await panel.sees("approve the task");
   project.approve().write({ "lamp.txt": "on" }).ok("run");
   await panel.refresh();
-  await panel.sees("1 of 2 proven");
+  await panel.sees("1 of 2 met");
   expect(project.read(file)).toBe(text.replace('"pending"', '"done"'));
 });
 
@@ -230,6 +248,6 @@ test("a person says what the headings are, and asks for a prompt for one criteri
   project.ok("restore");
   await panel.refresh();
   await panel.sees("Myös myrskyssä", panel.row("Katto pitää"));
-  await panel.rowButton("Katto pitää", "Copy a Prompt for This");
+  await panel.rowLink("Katto pitää", "Resume Agent on This");
   await panel.asked("resumeItem", expect.objectContaining({ field: "criteria", index: 0, text: "Katto pitää" }));
 });

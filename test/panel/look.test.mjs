@@ -20,6 +20,7 @@ const LONG = task(
 /** Each state of the panel: how to get there from the one before, and the text that shows it has. */
 const STATES = {
   unapproved: [() => {}, "approve the task"],
+  approval: [(_, panel) => panel.showApproval(), "Approve and Run"],
   failed: [
     (project) => (project.approve().cli("run"), fakeFix(project)).replace("package.json", "3.3.3", "3.4.0").cli("run"),
     "The dependency prettier",
@@ -28,6 +29,7 @@ const STATES = {
     (project) => project.replace(TASK, "max attempts: 2", "max attempts: 9"),
     "has changed since it was",
   ],
+  "approval-of-a-change": [(_, panel) => panel.showApproval(), "Changed Since You Approved"],
   "hand-back": [
     (project) =>
       project.replace(TASK, "attempts: 9", "attempts: 2").replace("src/export.js", '" ")', '";")').cli("run"),
@@ -37,14 +39,22 @@ const STATES = {
     (project) => (project.git("checkout", "src", "package.json"), fixExample(project).ok("run")),
     "Review and Finish",
   ],
-  editing: [(_, panel) => panel.rowButton("stays one cell", "Edit Criterion"), "Save"],
+  unfolded: [(_, panel) => panel.rowButton("stays one cell", "Details"), "Choose Tests..."],
+  menu: [(_, panel) => panel.button("More Actions...").click(), "Copies a prompt"],
+  editing: [
+    async (_, panel) => {
+      await panel.page.keyboard.press("Escape");
+      await panel.rowButton("stays one cell", "Edit Criterion");
+    },
+    "Save",
+  ],
   conflict: [(project) => project.replace(TASK, "stays one cell", "stays whole"), "While you were typing"],
   undo: [
     async (project, panel) => {
       project.replace(TASK, "stays whole", "stays one cell");
       await panel.refresh();
       await panel.button("Cancel").click();
-      await panel.button("Forbidden path").click();
+      await panel.add("Forbidden path");
       await panel.field("Forbidden path").fill("src/export.js");
       await panel.button("Save").click();
     },
@@ -54,9 +64,13 @@ const STATES = {
     async (project, panel) => {
       project.ok("accept", project.status().findings[0].id, "--yes");
       await panel.refresh();
+      const [code] = project.read("src/export.js").split("\n");
+      panel.session.keepComments([
+        { file: "src/export.js", line: 1, code, copies: 1, text: "Give this a plainer name." },
+      ]);
       panel.showReview();
     },
-    "Criteria with a Check",
+    "Not sent yet",
   ],
   "sending-back": [(_, panel) => panel.button("Send Back...").click(), "What is wrong or missing?"],
   "sent-back": [
@@ -73,15 +87,15 @@ const STATES = {
   "new-task": [(project, panel) => panel.showNewTask(project.dir, ["npm test"]), "Create Task"],
   unproven: [
     async (project, panel) => {
-      panel.session.update({ form: null });
+      panel.session.update({ screen: null });
       project.git("checkout", TASK);
-      project.replace(TASK, "guard: yes", "tests: `plain row`").approve().ok("run");
+      project.replace(TASK, "guard: yes", "tests: `plain row`").approve().cli("run");
     },
-    "the agent writes a test",
+    "Kind:",
   ],
   "named-test": [
     (project) => project.replace("test/export.test.js", "Elm,York,3", "Elm,York,4").cli("run"),
-    "Approve Changed Tests",
+    "1 test failed",
   ],
   stale: [(project) => project.write({ "src/more.js": "" }), "src/more.js has changed since"],
   "after-a-loop": [
@@ -89,7 +103,7 @@ const STATES = {
     "Round 1",
   ],
   broken: [(project) => project.write({ [TASK]: "<<<<<<< a\n=======\n" }), "cannot be read"],
-  displaced: [(project) => project.write({ [TASK]: LOOSE }), "Restore the Approved Task"],
+  displaced: [(project) => project.write({ [TASK]: LOOSE }), "Approve Task..."],
   loose: [
     (project) => (project.git("checkout", TASK), project.ok("cancel", "--yes"), project.write({ [TASK]: LOOSE })),
     "1 of 3 ticked",

@@ -4,33 +4,154 @@ import { openPanel } from "../support/panel-test.mjs";
 import { LAMP, repository, TASK } from "../support/project.mjs";
 import { addTotalTest, fixTotal, ISSUE, shop } from "../support/shop.mjs";
 
-test("a pasted issue fills the form, and Create Task writes it and asks for the first run", async () => {
+test("a pasted issue fills the form, and Create Task writes it, approves it and runs it", async () => {
   const project = repository({ "notes.txt": "" });
   const panel = await openPanel(project);
   panel.showNewTask(project.dir, ["npm test"]);
   await panel.page.locator("#goal:focus").waitFor();
   await panel.page.evaluate((text) => navigator.clipboard.writeText(text), ISSUE);
   await panel.page.keyboard.press("ControlOrMeta+v");
-  await expect.poll(() => panel.field("Check for the whole task").inputValue()).toBe("npm test");
-  await panel.button("Use npm test", panel.page.getByRole("group", { name: "Criterion 1" })).click();
+  await expect.poll(() => panel.page.locator("#check-1").inputValue()).toBe("npm test");
+  await panel.page.locator("#check-1").fill("");
   await panel.page.getByLabel("Kind").selectOption("Feature");
   await panel.button("Create Task").click();
   await panel.asked("runAll");
-  expect(project.status().kind).toBe("feature");
-  expect(project.status().criteria).toMatchObject([
-    { text: "Totals add up", check: "npm test" },
-    { text: "The receipt reads well", check: null },
-  ]);
+  expect(project.status()).toMatchObject({
+    kind: "feature",
+    contract: "approved",
+    criteria: [
+      { text: "Totals add up", check: "npm test" },
+      { text: "The receipt reads well", check: null },
+    ],
+  });
   expect(project.read()).toContain("Two and three make minus one.");
+});
+
+test("the form warns as an approval would, forgets an error that was mended, and Enter leads to the next row", async () => {
+  const project = repository({ "notes.txt": "" }).write({ "notes.txt": "earlier work" });
+  const panel = await openPanel(project);
+  panel.showNewTask(project.dir, ["echo ok"]);
+  await panel.sees("cannot fail");
+  await panel.sees("What has changed already");
+  expect(project.git("status", "--short", "--ignored")).toBe("M notes.txt");
+  await panel.button("Create Task").click();
+  await panel.page.getByRole("alert").waitFor();
+  await panel.field("Goal").fill("The lamp is on");
+  await panel.page.getByRole("alert").waitFor({ state: "detached" });
+  await panel.field("Criterion").press("Enter");
+  await panel.page.locator("#criterion-1:focus").waitFor();
+  await panel.page.keyboard.press("ControlOrMeta+Enter");
+  await panel.asked("runAll");
+  expect(project.status().contract).toBe("approved");
+});
+
+test.each([
+  ["a character that no field shows", (_, panel) => panel.field("Check").fill("npm\u200b test"), "npm\\u{200b} test"],
+  ["a warning that came too late", (project) => project.write({ "notes.txt": "new" }), "What has changed already"],
+])("%s keeps the form from approving", async (_, act, shown) => {
+  const project = repository({ "notes.txt": "" });
+  const panel = await openPanel(project);
+  panel.showNewTask(project.dir, ["echo ok"]);
+  await panel.sees("cannot fail");
+  await panel.field("Goal").fill("The lamp is on");
+  await act(project, panel);
+  await panel.button("Create Task").click();
+  await panel.button("Approve and Run").waitFor();
+  await panel.sees(shown);
+  expect(project.status().contract).toBe("unapproved");
+});
+
+test("an approval shows what changed and every command whole, and approves only what it showed", async () => {
+  const project = repository(LAMP).approve();
+  const long = `node check.js ${"--and-more ".repeat(30)}--last`;
+  project.replace(TASK, "node check.js", long).replace(TASK, "The lamp is on.", "Anything goes.");
+  project.replace(TASK, "It is on", "It is there");
+  const panel = await openPanel(project);
+  await panel.sees('The criterion "It is on" is now "It is there"');
+  await panel.button("See What Changed").click();
+  await panel.asked("approve");
+  await panel.showApproval();
+  await panel.sees("The goal was: The lamp is on.");
+  expect(await panel.section("Criteria").innerText()).toContain(`$ ${long}`);
+
+  project.replace(TASK, "--last", "--slipped-in");
+  await panel.button("Approve").click();
+  await panel.sees("changed while you were reading it");
+  await panel.sees("--slipped-in");
+  expect(project.status().contract).toBe("changed");
+  await panel.button("Approve").click();
+  await panel.headline("In progress");
+  expect(project.status().contract).toBe("approved");
+});
+
+const PICTURE = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+function pastePicture(field, base64) {
+  const clipboardData = new DataTransfer();
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  clipboardData.items.add(new File([bytes], "shot.png", { type: "image/png" }));
+  field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+}
+
+test("what was seen goes to the agent with the comments, and into the record at the finish", async () => {
+  const project = addTotalTest(shop());
+  project.write({ [TASK]: `${project.read()}- [x] The receipt reads well\n` }).approve();
+  fixTotal(project).ok("run");
+  const panel = await openPanel(project);
+  const code = project.read("src/shop.js").split("\n")[0];
+  const comment = { file: "src/shop.js", line: 1, code, copies: 1, text: "Name these" };
+  const note = async (text) => {
+    panel.showReview();
+    await panel.field("What you saw").fill(text);
+    await panel.field("What you saw").evaluate(pastePicture, PICTURE);
+    await panel.button("Picture 1").waitFor();
+  };
+  panel.session.keepComments([comment]);
+  await note("The sum is cut off");
+  await panel.load();
+  expect(await panel.field("What you saw").inputValue()).toBe("The sum is cut off");
+  await panel.button("Send Back...").click();
+  await panel.sees("It is sent with your 1 comment and 1 note.");
+  await panel.button("Send Back").click();
+  await panel.sees("sent back", panel.page.locator(".standing"));
+  const [, picture] = /> Criterion 2: The sum is cut off \(picture: `(.*)`\)\n\nOn src\/shop.js:1:/.exec(
+    project.ok("resume"),
+  );
+  expect(fs.readFileSync(project.path(picture), "base64")).toBe(PICTURE);
+
+  await panel.button("Withdraw").click();
+  await expect.poll(() => panel.session.state.comments).toEqual([comment]);
+  panel.session.keepComments([]);
+  await note("It fits now");
+  await panel.button("Confirm and Finish").click();
+  await panel.headline("Finished");
+  await panel.sees("It fits now", panel.row("The receipt reads well"));
+  expect(project.read()).toContain(`- Seen for criterion 2: It fits now (picture: \`${picture}\`)\n`);
+  expect(project.ok("report")).toContain("  - It fits now\n");
+});
+
+test("for a test that was switched off, restoring it comes first", async () => {
+  const project = addTotalTest(shop()).approve();
+  fixTotal(project)
+    .replace("test/label.test.js", /test\(/, "test.skip(")
+    .cli("run");
+  const panel = await openPanel(project);
+  panel.showReview();
+  await panel.button("Restore the Tests...").waitFor();
+  expect(await panel.page.locator(".bar vscode-button").allInnerTexts()).toEqual([
+    "Restore the Tests...",
+    "Accept and Finish",
+    "Send Back...",
+  ]);
 });
 
 test("a wrong kind is changed in one step, with no approval and no new run, and that can be undone", async () => {
   const project = fixTotal(shop().approve());
-  project.ok("run");
+  project.cli("run");
   const panel = await openPanel(project);
   await panel.sees("Passes without the change too");
   await panel.page.getByLabel("Kind").selectOption("Refactor");
-  await panel.headline("Done");
+  await panel.headline("Ready for review");
   expect(project.status()).toMatchObject({ kind: "refactor", contract: "approved" });
   await panel.button("Undo").click();
   await panel.sees("Passes without the change too");
@@ -57,20 +178,22 @@ test("by keyboard alone: read the history, confirm and finish, and start anew", 
   await keyboard.press("Enter");
   await panel.asked("review");
   panel.showReview();
-  await panel.sees("It looks warm", panel.section("To Judge by Eye"));
+  await panel.field("What you saw").waitFor();
   await panel.tabTo("Confirm and Finish");
   await keyboard.press("Enter");
   await panel.headline("Finished");
   const finished = project.read();
 
-  await panel.tabTo("New Task");
+  await panel.tabTo("More Actions...");
+  await keyboard.press("Enter");
+  await panel.page.locator('[role="menuitem"]:focus', { hasText: "New Task" }).waitFor();
   await keyboard.press("Enter");
   await panel.asked("newTask", "inPanel");
   panel.showNewTask(project.dir);
   await panel.field("Goal").waitFor();
   await keyboard.insertText("The lamp is dusted");
   await keyboard.press("Enter");
-  await panel.sees("The lamp is dusted", panel.section("Acceptance Criteria"));
+  await panel.sees("The lamp is dusted", panel.section("Criteria"));
   const [archive] = fs.readdirSync(project.path(".taskstate/archive"));
   expect(project.read(`.taskstate/archive/${archive}`)).toBe(finished);
   expect(project.status()).toMatchObject({ contract: "unapproved", goal: "The lamp is dusted" });

@@ -143,6 +143,31 @@ export class Editor extends Panel {
     return this.page.locator(".quick-input-list .monaco-list-row", { hasText: text }).first().click();
   }
 
+  /** Gives the approval that is on show, and returns what it said. */
+  async approve(button = "Approve and Run") {
+    await this.button(button).waitFor();
+    const text = await this.panel.locator("main").innerText();
+    await this.button(button).click();
+    return text;
+  }
+
+  /** Comments on the changed line of the diff that has this code, by the + beside it. */
+  async commentOn(code, text) {
+    const side = this.page.locator(".multiDiffEntry .editor.modified", { hasText: code }).first();
+    const line = side.locator(".view-lines:not(.line-delete) > .view-line", { hasText: code }).first();
+    await line.hover({ position: { x: 5, y: 5 } });
+    await side.locator(".comment-range-glyph.line-hover").click();
+    await this.page.locator(".comment-form .monaco-editor.focused").waitFor();
+    await this.page.keyboard.insertText(text);
+    await this.button("Add Comment", this.page.locator(".comment-form")).click();
+  }
+
+  async commentAction(name) {
+    const comment = this.page.locator(".review-comment").filter({ visible: true }).first();
+    await comment.hover();
+    await this.button(name, comment).click();
+  }
+
   /** Answers a modal dialog, and returns what it said. */
   async dialog(button) {
     const box = this.page.locator(".monaco-dialog-box");

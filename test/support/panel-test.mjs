@@ -9,8 +9,8 @@ import { loadSource } from "../../scripts/lib/source.mjs";
 import { launchBrowser, Panel } from "./panel.mjs";
 import { scratchFolder } from "./project.mjs";
 
-const { Session, Typed, linkPage, pageFor } = await loadSource(
-  ...["session/session", "session/typed", "panel/page"].map((file) => `src/hosts/vscode/${file}.ts`),
+const { Session, Typed, linkPage, pageFor, showApproval } = await loadSource(
+  ...["session/session", "session/typed", "panel/page", "panel/approval"].map((file) => `src/hosts/vscode/${file}.ts`),
 );
 
 /** By `npm run record:themes`. */
@@ -52,6 +52,8 @@ export class PanelPage extends Panel {
   commands = [];
   /** Each has a `message`, its `buttons`, and a function to `choose` one. */
   warnings = [];
+  /** The errors that were shown. A test takes out those that it expects. */
+  errors = [];
   /** What should never happen: errors in the page, breaches of its policy, and messages outside the protocol. */
   faults = [];
 
@@ -73,7 +75,7 @@ export class PanelPage extends Panel {
       saveProject: async () => {},
       execute: async (id, ...args) => this.commands.push([id, ...args.filter((each) => each !== undefined)]),
       warn: (message, buttons) => new Promise((choose) => this.warnings.push({ message, buttons, choose })),
-      showError: fault,
+      showError: (message) => this.errors.push(message),
       tellOfCopy() {},
     };
   }
@@ -124,11 +126,16 @@ export class PanelPage extends Panel {
   }
 
   showReview() {
-    this.session.update({ review: { workKey: this.session.state.snapshot.workKey } });
+    this.session.update({ screen: { name: "review", workKey: this.session.state.snapshot.workKey } });
+  }
+
+  async showApproval(options) {
+    await showApproval(this.session, options);
+    this.commands = [];
   }
 
   showNewTask(folder, suggestions = []) {
-    this.session.update({ form: { folder, suggestions } });
+    this.session.update({ screen: { name: "form", folder, suggestions } });
   }
 
   picture(name) {
@@ -138,7 +145,7 @@ export class PanelPage extends Panel {
   async close() {
     this.session.dispose();
     await this.page.close();
-    expect(this.faults).toEqual([]);
+    expect([...this.faults, ...this.errors]).toEqual([]);
   }
 }
 

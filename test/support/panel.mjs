@@ -57,6 +57,31 @@ export class Panel {
     await this.button(name, this.row(text)).click();
   }
 
+  /** Unfolds a row, and clicks one of its links. */
+  async rowLink(text, name) {
+    const details = this.button("Details", this.row(text));
+    if ((await details.getAttribute("aria-expanded")) === "false") await this.rowButton(text, "Details");
+    await this.button(name, this.row(text)).click();
+  }
+
+  /** Chooses from under the main button's arrow. */
+  async more(name) {
+    await this.button("More Actions...").click();
+    await this.panel.getByRole("menuitem", { name }).click();
+  }
+
+  /** Starts the first item of a section that is not on show. */
+  async add(name) {
+    await this.button("Add...").click();
+    await this.button(name).click();
+  }
+
+  async unfold(title) {
+    const head = this.section(title).locator(".twistie");
+    if ((await head.getAttribute("aria-expanded")) === "false") await head.click();
+    return this.section(title);
+  }
+
   /** Waits for the panel's headline. */
   headline(text) {
     return this.sees(text, this.panel.locator(".verdict"));

@@ -166,7 +166,7 @@ test.each([
 test("a next criterion with no check is done, ticked and shown to the user", () => {
   const simulator = approved({ criteria: [["A works", "test a"], "It reads well"], works: ["a1"] }).run();
   expect(nextStep(simulator)).toBe(
-    "Meet criterion 2: It reads well. It has no check, so do it, tick it and ask the user to look at it.",
+    "Meet criterion 2: It reads well. It has no check, so tick it once it is done. The user judges it in the review.",
   );
 });
 

@@ -66,7 +66,7 @@ export function SplitButton({ main, more, secondary }: { main: Choice; more: Cho
               onClick={choose(action)}
             >
               {label}
-              {detail && <small>{detail}</small>}
+              {detail && <small> {detail}</small>}
             </button>
           ))}
         </div>

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import { FIELD_LABELS, type EditableField } from "../../src/core/task/edit/change";
 import { constraintText, GLOB_FIELDS, type Extra, type GlobField, type Item } from "../../src/core/task/model";
 import { Icon, Link } from "../controls/controls";
@@ -108,13 +109,19 @@ const FOR_AGENTS: EditableField[] = ["nextStep", "failedAttempts"];
 export function Additions({ view }: { view: View }): VNode | null {
   const offered = view.isPlain && view.snapshot.criteria.length > 0 ? FOR_AGENTS : [...RULES, ...FOR_AGENTS];
   const missing = offered.filter((field) => view.valuesOf(field).length === 0 && !hasDraft(view, field));
+  const [isOpen, setOpen] = useState(false);
   if (!view.canEdit) return null;
+  const add = (field: EditableField) => () => {
+    setOpen(false);
+    startAdding(view, field)();
+  };
   return (
     <p class="additions detail links">
-      Add:
-      {["criteria" as const, ...missing].map((field) => (
-        <Link action={startAdding(view, field)}>{FIELD_LABELS[field]}</Link>
-      ))}
+      <button class="link" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        Add...
+      </button>
+      {isOpen &&
+        ["criteria" as const, ...missing].map((field) => <Link action={add(field)}>{FIELD_LABELS[field]}</Link>)}
     </p>
   );
 }

@@ -48,7 +48,7 @@ function folderOfForm({ state: { screen } }: Session): string {
 
 /** What approving the form's task would say. Nothing is written. */
 function proposalFor(session: Session, task: NewTask): Promise<Proposal> {
-  const text = newTaskText("new-task", { ...task, goal: task.goal || "A goal" });
+  const text = newTaskText("new-task", task);
   return new TaskService(path.join(folderOfForm(session), ".new.task.md"), {
     unsaved: () => ({ text, replace: () => Promise.resolve(false) }),
     trusted: () => session.window.isTrusted(),
@@ -59,7 +59,7 @@ function proposalFor(session: Session, task: NewTask): Promise<Proposal> {
 const warningsOf = ({ warnings }: Proposal): string[] => warnings.map((text) => text.replace(/^Line \d+: /, ""));
 
 export const warningsOfForm = async (session: Session, form: Form): Promise<string[]> =>
-  warningsOf(await proposalFor(session, taskOf(form)));
+  warningsOf(await proposalFor(session, taskOf({ ...form, goal: form.goal.trim() || "A goal" })));
 
 /** Whether the person has seen all that an approval would show. A pasted command may hold characters that no field shows. */
 function wasShown(written: Proposal, typed: Proposal, warnings: string[]): boolean {
