@@ -53,7 +53,7 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   project.write({ "src/export.js": `${fixed}// more\n` });
   await editor.sees("src/export.js has changed since", editor.row(COMMA));
   await editor.sees("In progress");
-  await expect.poll(() => editor.panel.getByRole("status").textContent()).toBe("");
+  await expect.poll(() => editor.panel.getByRole("status").last().textContent()).toBe("");
   project.write({ "src/export.js": fixed });
   await editor.headline("Ready for review");
 
@@ -182,7 +182,7 @@ test("from a check that proves nothing, through an approved test, to proof", asy
   project.replace("src/shop.js", "a - b", "a * b").replace("test/total.test.js", "=== 5", "=== 6");
   await editor.command("Run Acceptance Tests");
   await editor.sees("The tests you approved fail on this code");
-  await editor.section("Findings").getByText("you approved").click();
+  await editor.section("Findings").getByText("as it was approved").click();
   await expect.poll(() => editor.activeTab()).toContain("total.test.js (Approved ↔ Now)");
 
   addTotalTest(project.replace("src/shop.js", "a * b", "a + b"));

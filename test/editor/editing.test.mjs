@@ -178,7 +178,7 @@ test("a reload keeps all that was typed, closes the diff, and updates the agents
   await editor.page.locator(".review-comment .monaco-editor").click();
   await keyboard.press("ControlOrMeta+a");
   await keyboard.insertText("Why green?");
-  await editor.button("Save", editor.page.locator(".review-comment")).click();
+  await editor.page.locator(".review-comment .monaco-button", { hasText: "Save" }).click();
   await editor.sees("Why green?", editor.section("Your Comments"));
   await editor.button("Send Back...").click();
   await keyboard.type("Too dim");

@@ -61,8 +61,6 @@ export function SplitButton({ main, more, secondary }: { main: Choice; more: Cho
               key={label}
               role="menuitem"
               tabIndex={-1}
-              aria-label={label}
-              aria-description={detail}
               onClick={choose(action)}
             >
               {label}

@@ -61,7 +61,7 @@ export interface AgentWork {
 /** How the task stood after the round's checks. */
 export interface RoundResult {
   verdict: Verdict;
-  /** Such as "1 of 2 passing". */
+  /** Such as "1 of 2 met". */
   progress: string;
   /** More passes than before the round, or fewer tests fail. */
   isProgress: boolean;

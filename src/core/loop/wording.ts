@@ -89,7 +89,7 @@ export function workText(work: AgentWork): string {
   return sentence(deeds.join("; ") || "changed nothing");
 }
 
-/** "1 of 2 passing, 1 finding" */
+/** "1 of 2 met, 1 finding" */
 export function resultText({ result }: Pick<Round, "result">): string | undefined {
   if (!result) return undefined;
   return result.findings > 0 ? `${result.progress}, ${count(result.findings, "finding")}` : result.progress;

@@ -61,7 +61,7 @@ class LiveRun {
 class TestingView implements vscode.Disposable {
   private readonly controller = vscode.tests.createTestController("taskState", "Task State");
   private readonly profile = this.controller.createRunProfile(
-    "Run Checks",
+    "Run Acceptance Tests",
     vscode.TestRunProfileKind.Run,
     (request) => this.run(request),
     true,
