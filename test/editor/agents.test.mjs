@@ -98,7 +98,7 @@ test("Connect Agent shows what it will write and works from the VSIX alone; the 
   await editor.command("Connect Agent");
   await editor.pick("Claude Code");
   await expect.poll(() => editor.text(".editor-instance .view-lines")).toContain("+++ b/.claude/settings.json");
-  expect(await editor.text(".quick-input-title")).toContain(project.dir);
+  await expect.poll(() => editor.text(".quick-input-title")).toContain(project.dir);
   expect(project.git("status", "--short")).toBe("");
   await editor.pick("Connect");
   await editor.panel.getByRole("button", { name: "Agents" }).click();

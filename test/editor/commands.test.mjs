@@ -40,7 +40,7 @@ test("the palette offers what applies, drafts a task, and edits one", async () =
   await editor.pick("It glows");
   await expect
     .poll(() => project.status())
-    .toMatchObject({ status: "review", criteria: [{}, { text: "It glows", checked: true }] });
+    .toMatchObject({ status: "review", criteria: [{ text: "It glows", checked: true }] });
   await setStatus("cancelled");
   await editor.dialog("End Task");
   await expect.poll(() => project.status().ended).toEqual({ how: "cancel", at: expect.any(String) });
@@ -122,6 +122,7 @@ test("by keyboard alone: approve a changed task, move the base, and run a check"
   await press("Details");
   await press("Run Check");
   await editor.headline("1 criterion to confirm");
+  expect(project.states()).toEqual(["verified", "claimed"]);
 });
 
 test("Task Master's list is offered, its notes open, and its tag is followed", async () => {

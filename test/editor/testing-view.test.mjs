@@ -145,6 +145,7 @@ test("cancelling a run, or declining the approval, leaves the earlier results", 
   project.write({ [TASK]: project.read().replaceAll("never", "unapproved") });
   await runFromTesting(editor, "unapproved");
   await editor.button("Approve and Run").waitFor();
+  await showTesting(editor);
   await shows(testCount, editor).toBe("1/2");
   expect(await testStates(editor)).toEqual(earlier);
   await picture(editor, "declined");
@@ -255,7 +256,7 @@ async function byTheEditor(editor) {
   return {
     title: await panel.locator("h1").innerText(),
     headline: (await panel.locator(".standing-line > *").allInnerTexts()).map((text) => text.trim()).join(", "),
-    panel: await panel.locator(".result .state .codicon").evaluateAll(iconsOf),
+    panel: await panel.locator('[data-section="Criteria"] .state .codicon').evaluateAll(iconsOf),
     lenses: await lensIcons(editor),
     testing: await testStates(editor),
     statusBar: (await editor.text(PROGRESS)).trim(),

@@ -62,7 +62,7 @@ test("an edit turns a result stale wherever it is: in folders made at once, made
   // Several rounds each, so that neither the start-up catch-up nor the folders' own arrival can be what shows the edit.
   const staysFollowed = async (file) => {
     for (const round of [1, 2, 3]) {
-      project.ok("run");
+      project.cli("run");
       await editor.sees("1 of 1 met");
       project.write({ [file]: `${round} ${file}` });
       await editor.sees(`${file} has changed since`);
