@@ -159,7 +159,7 @@ export class Editor extends Panel {
     await side.locator(".comment-range-glyph.line-hover").click();
     await this.page.locator(".comment-form .monaco-editor.focused").waitFor();
     await this.page.keyboard.insertText(text);
-    await this.page.locator(".comment-form .monaco-button", { hasText: "Add Comment" }).click();
+    await this.page.locator(".review-widget .monaco-button", { hasText: "Add Comment" }).click();
   }
 
   async commentAction(name) {
