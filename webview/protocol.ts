@@ -98,6 +98,8 @@ const action = z.discriminatedUnion("name", [
       "review",
       "setStatus",
       "restoreTests",
+      "secondOpinion",
+      "copyOpinionRequest",
       "forgetDeleted",
       "copyDescription",
       "compareWithDisk",

@@ -1,7 +1,7 @@
 // All that a host imports. A bundle takes in only what it uses, so the hook before every edit stays small.
 
 export { againstBase, standingOfChecks } from "./approval/against-base";
-export { commandsOf, definitionDigest, definitionOf, differencesBetween } from "./approval/definition";
+export { commandsOf, definitionDigest, definitionOf, differencesBetween, type Definition } from "./approval/definition";
 export type { Proposal } from "./approval/io/approvals";
 export { definitionSections, definitionText, differenceLines, differenceText, visible } from "./approval/wording";
 export { attemptText } from "./attempts/wording";
@@ -47,6 +47,7 @@ export {
   projectRoot,
   realPath,
   relativePath,
+  ROLE_VARIABLE,
   stateHome,
   textOf,
   toPosix,
@@ -58,6 +59,7 @@ export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
 export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
 export { statusOf, type FileChange } from "./findings/change";
+export type { Finding } from "./findings/finding";
 export { unifiedDiff } from "./findings/hunks";
 export type { ExtraRun, LineComment, Run } from "./history/events";
 export { agentLogPath, homeOfRun, logPath, patchPath, picturePath } from "./history/evidence-paths";
@@ -68,6 +70,7 @@ export type { Verdict } from "./history/stamp";
 export { DEFAULT_LIMITS, LONGEST_MINUTES, type Limits, type Round } from "./loop/events";
 export type { Loop } from "./loop/history";
 export {
+  commandForOpinion,
   commandOfAgent,
   LOOP_AGENTS,
   ownCommand,
@@ -75,7 +78,7 @@ export {
   type AgentCommand,
   type LoopAgent,
 } from "./loop/io/agents";
-export { runLoop } from "./loop/io/run-loop";
+export { runLoop, type LoopOptions } from "./loop/io/run-loop";
 export {
   activityOf,
   adviceOn,
@@ -86,6 +89,8 @@ export {
   roundLine,
   spentText,
 } from "./loop/wording";
+export type { JudgedOpinion } from "./opinion/opinions";
+export { OPINION_MINUTES, opinionProposal, opinionText, outcomeText } from "./opinion/wording";
 export { takeNextTask, taskNamed, tasksHeldBy, tasksOfMainCheckout, worktreeTasks } from "./project/io/all-tasks";
 export {
   archivedCopies,
@@ -169,7 +174,7 @@ export {
   type Snapshot,
 } from "./verdict/snapshot";
 export type { Result, State } from "./verdict/states";
-export { loopJson, statusJson } from "./verdict/status-json";
+export { loopJson, opinionJson, statusJson } from "./verdict/status-json";
 export { isForReview } from "./verdict/verdict";
 export {
   answerText,

@@ -20,6 +20,7 @@ import { workFolderOf } from "./history/io/worktrees";
 import { TaskHistory } from "./history/task-history";
 import { momentsOf, type Moment } from "./history/timeline";
 import { Looping } from "./loop/io/looping";
+import { SecondOpinions } from "./opinion/io/second-opinions";
 import { homeOfCopy } from "./project/io/find-tasks";
 import { Taking } from "./project/io/taking";
 import type { Access } from "./prompt/options";
@@ -71,6 +72,7 @@ export class TaskService {
   readonly progress: Progress;
   readonly checks: Checks;
   readonly proving: Proving;
+  readonly opinions: SecondOpinions;
   readonly approvals: Approvals;
   readonly decisions: Decisions;
   readonly editing: Editing;
@@ -116,9 +118,15 @@ export class TaskService {
     this.assessor = assessor;
     this.progress = new Progress(taskFile, histories, codebase, maskNotes);
     this.checks = new Checks(taskFile, histories, codebase, this.mask);
-    this.proving = new Proving(this.checks, histories, codebase, this.mask, () =>
-      untickEmptyPasses(taskFile, assessor),
+    this.proving = new Proving(
+      this.checks,
+      histories,
+      codebase,
+      this.mask,
+      () => untickEmptyPasses(taskFile, assessor),
+      (task, options) => this.opinions.settle(task, options),
     );
+    this.opinions = new SecondOpinions(histories, codebase, assessor, this.proving, mask);
     this.approvals = new Approvals(taskFile, histories, codebase, this.mask);
     this.decisions = new Decisions(taskFile, histories, codebase, assessor, this.progress, this.mask);
     this.editing = new Editing(taskFile, histories, codebase, this.progress, maskNotes);

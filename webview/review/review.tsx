@@ -16,6 +16,7 @@ import { CriterionRow, OtherChecks } from "../task/criteria";
 import { FailedAttempts } from "../task/history";
 import { Headline, TaskKind } from "../task/summary";
 import type { View } from "../task/view";
+import { Opinions } from "./opinions";
 import { forgetObservations, observationsOf, SeenField } from "./seen";
 import { Comments, reasonFor, SentBack, startSendingBack } from "./send-back";
 import { ScreenTitle } from "./title";
@@ -31,6 +32,7 @@ function decisionsIn({ snapshot, comments, running, canRun }: View, workKey: str
   };
   const choices: (Choice | false)[] = [
     comments.length > 0 && sendBack,
+    snapshot.next.action === "answer_dispute" && { label: "Resume Agent", action: { name: "resume" } },
     canRun &&
       restorableTests(snapshot).length > 0 && { label: "Restore the Tests...", action: { name: "restoreTests" } },
     snapshot.finishable &&
@@ -131,6 +133,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
         </List>
       </Section>
       <OtherChecks view={view} />
+      <Opinions view={view} />
       <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />

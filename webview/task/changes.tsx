@@ -4,12 +4,14 @@ import { testsFirst } from "../../src/core/verdict/snapshot";
 import { CHANGE_LETTERS, FINDING_LABELS, placeOfFinding } from "../../src/core/verdict/wording";
 import { Icon, IconButton, Link } from "../controls/controls";
 import { List, Row, Section } from "../controls/layout";
+import { DisputeDetails } from "../review/opinions";
 import type { View } from "./view";
 
 const PREEXISTING = "Already there at approval";
 
 function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepted: boolean; view: View }): VNode {
   const { id, kind, file, files = [file], message, preexisting, run } = finding;
+  const opinion = view.snapshot.opinions.find((each) => each.finding === id);
   const opens = { action: { name: "openFinding", argument: id }, label: "Open Change", icon: "diff" } as const;
   return (
     <Row
@@ -25,6 +27,7 @@ function FindingRow({ finding, isAccepted, view }: { finding: Finding; isAccepte
         {isAccepted && !view.readOnly && <Link action={{ name: "unaccept", argument: id }}>Open Again</Link>}
       </div>
       {preexisting && <div class="detail">{PREEXISTING}</div>}
+      {opinion && <DisputeDetails opinion={opinion} snapshot={view.snapshot} />}
     </Row>
   );
 }

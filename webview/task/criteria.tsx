@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
+import { openDisputes } from "../../src/core/opinion/wording";
 import { failedBeforeNote } from "../../src/core/proof/wording";
 import { targetAt, type Target } from "../../src/core/task/edit/change";
 import type { Box } from "../../src/core/task/model";
@@ -12,6 +13,8 @@ import { edit } from "./editing/drafts";
 import { EditableList, EditableSection, startEditing } from "./editing/lists";
 import { busyLine, Evidence, isFailure, lineOf, ResultLine } from "./result";
 import type { View } from "./view";
+
+const DISPUTED = { look: "claimed", icon: "warning", text: "Disputed by a second opinion" };
 
 /** A row unfolds on a click, and by itself while `isUrgent`. */
 function useUnfolding(isUrgent: boolean) {
@@ -83,6 +86,8 @@ export function CriterionRow({ criterion, view, edits, children }: CriterionProp
   // A mere tick does not fold the details, since a person still has to confirm them.
   const isFinished = snapshot.checklist ? criterion.checked : criterion.isProven;
   const box = { ...criterion, checked: showsTick(criterion) };
+  const isDisputed =
+    criterion.state === "verified" && openDisputes(snapshot).some(({ dispute }) => dispute.criterion === number);
   const seen = snapshot.observations.find((each) => each.criterion === number);
   return (
     <Row
@@ -94,7 +99,7 @@ export function CriterionRow({ criterion, view, edits, children }: CriterionProp
       <BoxText box={criterion} tag={criterion.testType} />
       <Details details={details} later={laterDetails} isFolded={isFinished && !opens.isExpanded} />
       {check ? (
-        <ResultLine line={busy ?? lineOf(criterion, check.guard)} />
+        <ResultLine line={busy ?? (isDisputed ? DISPUTED : lineOf(criterion, check.guard))} />
       ) : (
         <ByEye criterion={criterion} target={target} view={view} />
       )}

@@ -62,6 +62,7 @@ function mainChoice(view: View, resume: Choice): Choice {
     case "meet_criterion":
     case "fix":
     case "answer_send_back":
+    case "answer_dispute":
     case "write_failing_test":
       return loop?.isLatest && can.loop && !holder ? LOOP : resume;
     case "review_findings":

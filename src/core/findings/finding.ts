@@ -6,6 +6,7 @@ export const FINDING_KINDS = [
   "repeated_attempt",
   "unproven",
   "flaky",
+  "disputed",
 ] as const;
 
 export type FindingKind = (typeof FINDING_KINDS)[number];

@@ -3,6 +3,7 @@ import type { ChangedFile, Repository } from "../code/repository";
 import { digest } from "../common/digest";
 import type { Finding } from "../findings/finding";
 import type { LoopEvent } from "../loop/events";
+import type { OpinionEvent } from "../opinion/events";
 import type { Stamp } from "./stamp";
 
 // What happened to a task, as the judge sees it. How it is stored is in `src/core/history/format.ts`.
@@ -102,7 +103,15 @@ export interface Run extends Stamp, CommandResult, Edits {
   errors?: string[];
 }
 
-export const PURPOSES = ["control", "baseline", "emptied", "approved_tests", "earlier_tests", "before"] as const;
+export const PURPOSES = [
+  "control",
+  "baseline",
+  "emptied",
+  "approved_tests",
+  "earlier_tests",
+  "before",
+  "second_opinion",
+] as const;
 
 /** A run in the copy of the project. It says nothing of the criteria until a `Proof` cites it. */
 export interface ExtraRun extends Stamp, CommandResult {
@@ -225,6 +234,7 @@ export type Evidence =
   | RecordedAttempt
   | FileProgress
   | LoopEvent
+  | OpinionEvent
   | (Stamp & { kind: "hand_back"; why: string; goal?: string })
   | Untick
   /** Something that was lost or cannot be read. It may have been a failing run. */

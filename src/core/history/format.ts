@@ -87,6 +87,7 @@ const approvedTests = z.lazy(() =>
   }),
 );
 
+const usage = z.lazy(() => z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }));
 const agentWork = z.lazy(() =>
   z.object({
     outcome: z.enum(AGENT_OUTCOMES),
@@ -94,7 +95,7 @@ const agentWork = z.lazy(() =>
     durationMs: z.number(),
     lastWords: maybeText,
     retryAfterMs: maybeNumber,
-    usage: z.object({ costUsd: maybeNumber, tokens: maybeNumber, premiumRequests: maybeNumber }),
+    usage,
     log: maybeNumber,
     changed: texts,
     changedCount: z.number(),
@@ -177,6 +178,30 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     program: maybeText,
     isCorrection: z.optional(z.boolean()),
   }),
+  z.object({
+    ...stamp,
+    kind: z.literal("opinion"),
+    agent: text,
+    fingerprint: text,
+    head: maybeText,
+    durationMs: z.number(),
+    usage,
+    log: maybeNumber,
+    dispute: z.nullable(
+      z.object({
+        key: text,
+        run: z.number(),
+        criterion: maybeNumber,
+        failures,
+        text,
+        files: z.array(z.tuple([text, text])),
+        noted: texts,
+      }),
+    ),
+    mishap: maybeText,
+    remark: maybeText,
+  }),
+  z.object({ ...stamp, kind: z.literal("settlement"), opinion: z.number() }),
   z.object({ ...stamp, kind: z.literal("hand_back"), why: text, goal: z.optional(text) }),
   z.object({ ...stamp, kind: z.literal("untick"), criteria: boxes }),
   z.object({

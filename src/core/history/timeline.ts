@@ -40,6 +40,10 @@ function summaryOf(event: TaskEvent, isReapproval: boolean, isLastOfRound: boole
     case "proof":
     case "gap":
       return undefined;
+    case "opinion":
+      return `A second opinion by ${event.agent}: ${event.mishap ?? (event.dispute ? "its test fails" : "it found nothing")}`;
+    case "settlement":
+      return "The second opinion's test passes";
     case "loop":
       return `${event.agent} was started, to run until done`;
     case "round":

@@ -1,6 +1,6 @@
 import type { Finding } from "../findings/finding";
 import type { Snapshot } from "../verdict/snapshot";
-import type { Limits, Round, Stop } from "./events";
+import type { Limits, Round, Stop, Usage } from "./events";
 
 const MINUTE_MS = 60_000;
 const MOST_IDLE_ROUNDS = 2;
@@ -15,6 +15,8 @@ export type Move =
 export interface LoopSoFar {
   limits: Limits;
   rounds: Round[];
+  /** The second opinions that it asked for, which cost something too. */
+  opinions?: { usage: Usage }[];
   startedMs: number;
   nowMs: number;
 }
@@ -22,9 +24,11 @@ export interface LoopSoFar {
 /** A finding's id would not do: it changes each time that the agent weakens the same file in another way. */
 const findingKeys = ({ kind, file, files = [file] }: Finding): string[] => files.map((each) => `${kind} ${each}`);
 
-/** What was there at approval may be a person's own work, which no agent is asked to undo. */
+/** What was there at approval may be a person's own work, which no agent is asked to undo. A dispute has had its answer. */
 export const findingsForAgent = ({ next, findings }: Pick<Snapshot, "next" | "findings">): Finding[] =>
-  next.action === "review_findings" ? findings.filter(({ preexisting }) => !preexisting) : [];
+  next.action === "review_findings"
+    ? findings.filter(({ preexisting, kind }) => !preexisting && kind !== "disputed")
+    : [];
 
 export const hasChanged = ({ work }: Pick<Round, "work">): boolean =>
   work !== null && work.changedCount + work.ticked > 0;
@@ -64,21 +68,27 @@ function whyAgentIsStuck(rounds: Round[]): Stop | undefined {
   return idle.filter(({ work }) => work?.outcome === "finished").length >= MOST_IDLE_ROUNDS ? "no_change" : undefined;
 }
 
-function agentMove({ limits, rounds, startedMs, nowMs }: LoopSoFar, findingsGiven: string[]): Move {
+/** What is left of the budget. Nothing, once a cost is unknown. */
+export function costLeft({ limits: { maxCost }, rounds, opinions = [] }: LoopSoFar): number {
+  if (maxCost === undefined) return Infinity;
+  const costs = [...rounds.map(({ work }) => work?.usage.costUsd), ...opinions.map(({ usage }) => usage.costUsd)];
+  const isUnknown = rounds.some(hidesCost) || opinions.some(({ usage }) => usage.costUsd === null);
+  return isUnknown ? 0 : costs.reduce((left: number, cost) => left - (cost ?? 0), maxCost);
+}
+
+function agentMove(soFar: LoopSoFar, findingsGiven: string[]): Move {
+  const { limits, rounds, startedMs, nowMs } = soFar;
   const stuck = whyAgentIsStuck(rounds);
   if (stuck) return { kind: "stop", stopped: stuck };
   const used = rounds.filter(isCounted).length;
   if (used >= limits.rounds) return { kind: "stop", stopped: "rounds" };
-  const { maxCost = Infinity } = limits;
-  const costLeft = maxCost - rounds.reduce((sum, { work }) => sum + (work?.usage.costUsd ?? 0), 0);
-  if (costLeft <= 0 || (limits.maxCost !== undefined && rounds.some(hidesCost)))
-    return { kind: "stop", stopped: "cost" };
+  if (costLeft(soFar) <= 0) return { kind: "stop", stopped: "cost" };
   const deadline = startedMs + limits.minutes * MINUTE_MS;
   const start = Math.max(nowMs, retryTime(rounds) ?? 0);
   if (start >= deadline) return { kind: "stop", stopped: "time" };
   if (start > nowMs) return { kind: "wait", until: start };
   const timeoutMs = Math.min(limits.roundMinutes * MINUTE_MS, deadline - nowMs);
-  return { kind: "round", number: used + 1, timeoutMs, costLeft, findingsGiven };
+  return { kind: "round", number: used + 1, timeoutMs, costLeft: costLeft(soFar), findingsGiven };
 }
 
 /** What a loop does next. The verdict decides: nothing that the agent says is among the inputs that can end it well. */

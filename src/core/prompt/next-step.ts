@@ -119,6 +119,13 @@ function work(source: PromptSource): NextStep | undefined {
         "If you disagree, stop and tell the user why.",
       ],
     };
+  if (next.action === "answer_dispute")
+    return {
+      parts: [
+        "Add the second opinion's test as it is, fix the code so that it passes, and run the checks.",
+        "If it asks for more than the criteria do, change nothing and say why in a note: the user then decides.",
+      ],
+    };
   if (next.action !== "write_failing_test") return openWork(source);
   const failsFirst = changesBehaviour(snapshot.definition.kind) ? " that fails without the change" : "";
   const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));

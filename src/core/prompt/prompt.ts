@@ -4,6 +4,7 @@ import { nameOf } from "../task/item-number";
 import { reflow } from "../task/model";
 import type { Snapshot } from "../verdict/snapshot";
 import { titleOf } from "../verdict/wording";
+import { disputesSection } from "./disputes";
 import { attemptsSection, attemptSummaries } from "./failed-attempts";
 import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
 import { instructionSections } from "./instructions";
@@ -71,6 +72,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
       ...answersSection(source, detail),
       ...notesSections(source, detail),
       ...repositorySection(source, detail),
+      ...disputesSection(source, detail),
       ...findingsSection(source, detail),
       ...runsSection(source, detail),
       ...attemptsSection(attempts, source, detail),

@@ -17,6 +17,7 @@ export const EXTRA_RUN_LABELS: Record<ExtraRun["purpose"], string> = {
   approved_tests: "With the tests as approved",
   earlier_tests: "With the tests as they were when one failed",
   before: "Before the task",
+  second_opinion: "With the second opinion's test",
   control: "In a copy, with the change",
 };
 

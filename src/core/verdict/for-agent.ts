@@ -3,6 +3,8 @@ import { groupBy } from "../common/collections";
 import { clip, listed, numberRanges, sentence } from "../common/text";
 import type { Finding } from "../findings/finding";
 import type { Run } from "../history/events";
+import { patchPath } from "../history/evidence-paths";
+import { disputeText, openDisputes } from "../opinion/wording";
 import { quotedNames } from "../proof/doubts";
 import {
   failedBeforeNote,
@@ -71,7 +73,7 @@ export function byCriteria(lines: { number: number; line: string }[]): string[] 
 export const criterionNotes = (criteria: JudgedCriterion[]): string[] =>
   byCriteria(criteria.flatMap((each) => notesOn(each).map((line) => ({ number: each.number, line }))));
 
-/** Without those that only repeat what is said of a criterion. */
+/** Without those that only repeat what is said of a criterion. A dispute is told by itself. */
 export function findingsToTell(judged: Snapshot): Finding[] {
   const { findings, criteria } = withoutEarlyFindings(judged);
   const explained = new Set(
@@ -79,7 +81,7 @@ export function findingsToTell(judged: Snapshot): Finding[] {
   );
   const isSaid = ({ kind, run, message }: Finding): boolean =>
     kind === "unproven" && explained.has(run) && /^(?:The check of|It is not known whether) /.test(message);
-  return findings.filter((finding) => !isSaid(finding));
+  return findings.filter((finding) => !isSaid(finding) && finding.kind !== "disputed");
 }
 
 export const ABOUT_FINDINGS =
@@ -102,6 +104,9 @@ export function standingLines(snapshot: Snapshot): string[] {
   return [
     `${forAgent(verdictLabel({ ...snapshot, ended: null }))} (${progress}${used})`,
     ...bullets(reasons.filter(({ code }) => code !== "findings").map(reasonText)),
+    ...bullets(
+      openDisputes(snapshot).map(({ dispute }) => `${disputeText(dispute)} Its patch is ${patchPath(dispute.run)}.`),
+    ),
     ...bullets(criterionNotes(unproven)),
     ...bullets([...new Set([...criteria, ...verification].flatMap(failedBeforeNote))]),
     ...(findings.length > 0 ? [`Findings. ${ABOUT_FINDINGS}`, ...bullets(findings.map(findingText))] : []),

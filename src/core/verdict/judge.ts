@@ -15,6 +15,7 @@ import { bySubject } from "../findings/subjects";
 import { answersIn, sentBackOf } from "../history/decisions";
 import type { Run, TaskEvent } from "../history/events";
 import type { TaskHistory } from "../history/task-history";
+import { opinionsIn } from "../opinion/opinions";
 import { flakesIn, proofsIn } from "../proof/proof";
 import { stepsLeftOf } from "../review/steps-left";
 import { revisionOf } from "../task/item-keys";
@@ -130,15 +131,22 @@ export function judge(input: JudgeInput): Judgement {
   // Proof, or a rule that read the diff, reports a lost test with more detail.
   const isReportedOtherwise = definition.requiresProof || inTests.some(({ kind }) => kind === "weakened_test");
   const editedTest = diffReading?.files.find(({ file }) => judgesTheCode(file))?.file;
+  const { opinions, findings: disputes } = opinionsIn(events, task, code);
   const raised = [
+    ...disputes,
     ...inTests,
     ...(editedTest && !isReportedOtherwise ? lostTests(allResults, history, editedTest) : []),
   ];
+  const unaccepted = new Set(disputes.flatMap((finding) => (isAccepted(finding) ? [] : finding.id)));
+  const disputed = new Set(
+    opinions.map(({ finding, dispute }) => finding && unaccepted.has(finding) && dispute?.criterion),
+  );
   const facts: Facts = {
     approvalState: status.approvalState,
     awaitsApproval: history.awaitsApproval,
-    criteria: results.criteria,
+    criteria: results.criteria.map((each) => (disputed.has(each.number) ? { ...each, isProven: false } : each)),
     verification: results.verification,
+    opinions,
     attempts: { used: count.used, max: count.max, exhausted: count.exhausted },
     handBack: count.handBack,
     repository,

@@ -31,6 +31,8 @@ export function reasonText(reason: Reason): string {
       return `The agent has stopped to ask: ${reason.why}`;
     case "sent_back":
       return "The work was sent back. It has to be changed, and then pass its checks.";
+    case "disputed":
+      return "A second opinion's test fails. Add it and fix the code, or say in a note why it is wrong.";
     case "no_criteria":
       return "The task has no criteria. Add one that says what counts as done.";
     case "conflicts":

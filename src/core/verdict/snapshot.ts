@@ -6,6 +6,7 @@ import type { Baseline, Observation } from "../history/events";
 import type { Verdict } from "../history/stamp";
 import type { ApprovalStatus } from "../history/task-history";
 import type { Loop } from "../loop/history";
+import type { JudgedOpinion } from "../opinion/opinions";
 import type { ProofResult } from "../proof/proof";
 import type { StepLeft } from "../review/steps-left";
 import type { Revision } from "../task/edit/change";
@@ -39,6 +40,7 @@ export type MissingWork = "no_change" | "no_new_test";
 /** Why the verdict is not `done`. */
 export type Reason =
   | { code: "contract_changed" | "no_criteria" | "short_history" | "unapproved" | "no_proof" | "flaky" | "sent_back" }
+  | { code: "disputed" }
   | { code: "lost_decision" | MissingWork }
   | { code: "base_differs"; ref: string }
   | { code: "other_branch"; branch: string }
@@ -54,7 +56,14 @@ export type Reason =
 export type Next =
   | {
       actor: "agent";
-      action: "run_checks" | "fix" | "meet_criterion" | "resolve_conflicts" | "write_failing_test" | "answer_send_back";
+      action:
+        | "run_checks"
+        | "fix"
+        | "meet_criterion"
+        | "resolve_conflicts"
+        | "write_failing_test"
+        | "answer_send_back"
+        | "answer_dispute";
     }
   | {
       actor: "person";
@@ -121,6 +130,7 @@ export interface Judgement extends ApprovalStatus {
   /** Those that a person accepted, and that still apply. */
   accepted: Finding[];
   sentBack: SentBack | null;
+  opinions: JudgedOpinion[];
   /** What the person who finished the task noted of the criteria that they judged by eye. */
   observations: Observation[];
   /** Changes with the definition and with any file, so that a person finishes only the work that they reviewed. */
@@ -137,7 +147,10 @@ export interface Judgement extends ApprovalStatus {
 }
 
 /** The decisions that are open to a person now. */
-export type Allowed = Record<"approve" | "approveTests" | "restore" | "retry" | "review" | "loop", boolean>;
+export type Allowed = Record<
+  "approve" | "approveTests" | "restore" | "retry" | "review" | "loop" | "secondOpinion",
+  boolean
+>;
 
 /** Everything that a host shows of a task. Hosts add no rules of their own. */
 export interface Snapshot extends Judgement {

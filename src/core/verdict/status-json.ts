@@ -5,11 +5,35 @@ import { agentLogPath, homeOfRun, logPath, patchPath } from "../history/evidence
 import type { Round } from "../loop/events";
 import type { Loop } from "../loop/history";
 import { totalUsage } from "../loop/wording";
+import type { JudgedOpinion } from "../opinion/opinions";
+import { outcomeText } from "../opinion/wording";
 import { evidenceOf, failuresOf, ownTestsText, proofLines } from "../proof/wording";
 import type { Box, Item } from "../task/model";
 import { notesOf } from "../task/notes";
 import { reasonText } from "./reasons";
 import type { ProvenResult, Snapshot } from "./snapshot";
+
+export function opinionJson(opinion: JudgedOpinion) {
+  const { agent, at, isOfThisCode, dispute, mishap, isSettled, finding, answer, durationMs, usage } = opinion;
+  const kind = dispute ? "disputed" : "nothing";
+  return {
+    agent,
+    at,
+    ofThisCode: isOfThisCode,
+    outcome: mishap ? "none" : kind,
+    summary: outcomeText(opinion),
+    dispute: dispute && {
+      criterion: dispute.criterion,
+      tests: dispute.failures.map(({ name }) => name),
+      patch: patchPath(dispute.run),
+      finding,
+      settled: isSettled,
+      answer,
+    },
+    durationMs,
+    ...usage,
+  };
+}
 
 const text = (item: Item | null): string | null => item?.text ?? null;
 const texts = (items: Item[]): string[] => items.map((item) => item.text);
@@ -148,6 +172,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
     answers: snapshot.answers,
     stepsLeft: snapshot.stepsLeft,
     changedSinceFinish: snapshot.changedSinceFinish,
+    secondOpinions: snapshot.opinions.map(opinionJson),
     sentBack: snapshot.sentBack && {
       why: snapshot.sentBack.why,
       comments: snapshot.sentBack.comments.map(({ file, line, code, text, hasChanged }) => ({

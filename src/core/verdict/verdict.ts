@@ -1,4 +1,5 @@
 import type { Verdict } from "../history/stamp";
+import { openDisputes } from "../opinion/wording";
 import type { Results } from "./criteria";
 import type { Allowed, Judgement, MissingWork, Next, Reason, ResultCode, Snapshot } from "./snapshot";
 import type { Result } from "./states";
@@ -15,6 +16,7 @@ export type Facts = Pick<
   | "handBack"
   | "awaitedBranch"
   | "sentBack"
+  | "opinions"
 >;
 
 /** What the verdict rests on, beyond what a snapshot shows. */
@@ -80,12 +82,15 @@ function reasonsToKeepWorking(
   ];
 }
 
-function reasonsToReview({ awaitsApproval, criteria, findings, repository }: Facts, { needTest }: Doubts): Reason[] {
+function reasonsToReview(facts: Facts, { needTest }: Doubts): Reason[] {
+  const { awaitsApproval, criteria, findings, repository } = facts;
+  const awaitsAnswer = openDisputes(facts).some(({ answer }) => answer.length === 0);
   const isFlaky = findings.some(({ kind }) => kind === "flaky");
   const claimed = criteria.filter(({ state }) => state === "claimed");
   return [
     ...when(needTest.length > 0, { code: "needs_test", criteria: needTest }),
     ...when(isFlaky, { code: "flaky" }),
+    ...when(awaitsAnswer, { code: "disputed" }),
     ...aboutCriteria("claimed", claimed),
     ...when(findings.length > 0, { code: "findings", count: findings.length }),
     ...when(repository?.historyTooShort ?? false, { code: "short_history" }),
@@ -94,7 +99,8 @@ function reasonsToReview({ awaitsApproval, criteria, findings, repository }: Fac
 }
 
 /** What the review settles. A criterion that lacks a test, or a flaky check, has a finding. */
-export const isForReview = ({ code }: Reason): boolean => ["claimed", "findings", "needs_test", "flaky"].includes(code);
+export const isForReview = ({ code }: Reason): boolean =>
+  ["claimed", "findings", "needs_test", "flaky", "disputed"].includes(code);
 
 /** The first rule that has something to say gives the verdict. */
 const RULES: [Verdict, (facts: Facts, doubts: Doubts) => Reason[]][] = [
@@ -138,6 +144,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
   no_new_test: { actor: "agent", action: "meet_criterion" },
   no_change: { actor: "agent", action: "meet_criterion" },
   open: { actor: "agent", action: "meet_criterion" },
+  disputed: { actor: "agent", action: "answer_dispute" },
   short_history: { actor: "person", action: "fetch_history" },
   findings: { actor: "person", action: "review_findings" },
   claimed: { actor: "person", action: "confirm" },
@@ -158,6 +165,21 @@ export function nextOf(state: Pick<Snapshot, "reasons" | "awaitsApproval" | "che
   return Object.entries(ANSWERS).find(([code]) => codes.has(code))?.[1] ?? { actor: "person", action: "finish" };
 }
 
+/** There is work to look at, and its checks pass. */
+export const canHaveOpinion = ({
+  ended,
+  approvalState,
+  hasCommands,
+  changes,
+  criteria,
+  verification,
+}: Judgement): boolean =>
+  !ended &&
+  approvalState === "approved" &&
+  hasCommands &&
+  changes.length > 0 &&
+  [...criteria.filter(({ check }) => check), ...verification].every(({ state }) => state === "verified");
+
 /** `hasLostText` is for a file that was cut short or emptied of its progress. */
 export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText: boolean): Allowed {
   const { approvalState, ended, next, attempts, handBack, unapprovedTests, displacesTask } = judgement;
@@ -170,6 +192,7 @@ export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText
     restore: displacesTask || (isOpen && (approvalState === "changed" || hasLostText)),
     retry: isOpen && (attempts.used > 0 || handBack !== null),
     review: isOpen && approvalState !== "unapproved",
+    secondOpinion: canHaveOpinion(judgement) && !isLooping,
     loop: isOpen && !judgement.awaitedBranch && approvalState === "approved" && !isLooping,
   };
 }

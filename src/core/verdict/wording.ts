@@ -72,6 +72,7 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
   repeated_attempt: "Repeated attempt",
   unproven: "Unproven",
   flaky: "Flaky",
+  disputed: "Disputed",
 };
 
 /** The files of a finding, the first with its line. */

@@ -9,6 +9,7 @@ import type * as Server from "../mcp/server";
 import { consent } from "./ask";
 import { addLoopCommand } from "./loop";
 import { fileOption, shownPath, taskInUse, timeoutOption } from "./options";
+import { addSecondOpinionCommand } from "./second-opinion";
 import { paint, printJson, say, write } from "./terminal";
 
 const agentArgument = (): Argument => new Argument("<agent>").choices(AGENTS);
@@ -47,6 +48,7 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
 export function addAgentCommands(program: Command): void {
   program.commandsGroup("Agents:");
   addLoopCommand(program);
+  addSecondOpinionCommand(program);
   for (const [name, description, plan] of [
     ["connect", "add the hooks, the MCP server and a pointer to an agent's project files", planConnect],
     ["disconnect", "take out what connect added", planDisconnect],

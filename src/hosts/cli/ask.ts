@@ -1,10 +1,11 @@
 import { createInterface } from "node:readline/promises";
-import { environment, LOOP_VARIABLE, TaskError } from "../../core";
+import { environment, LOOP_VARIABLE, ROLE_VARIABLE, TaskError } from "../../core";
 import { terminal } from "./terminal";
 
 /** Variables that coding agents set in the shells they start, and that a loop sets for any agent. */
 const AGENT_MARKERS = [
   LOOP_VARIABLE,
+  ROLE_VARIABLE,
   "AI_AGENT",
   "CLAUDE_CODE_CHILD_SESSION",
   "CODEX_THREAD_ID",

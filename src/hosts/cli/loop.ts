@@ -4,6 +4,7 @@ import {
   activityOf,
   adviceOn,
   agentLogPath,
+  commandForOpinion,
   commandOfAgent,
   count,
   DEFAULT_LIMITS,
@@ -14,7 +15,7 @@ import {
   LONGEST_MINUTES,
   LOOP_AGENTS,
   loopJson,
-  ownCommand,
+  opinionProposal,
   printable,
   projectRoot,
   proposalText,
@@ -32,26 +33,25 @@ import {
   type Round,
   type Snapshot,
 } from "../../core";
+import { agentOf, withAgentOptions, type AgentOptions } from "./agent-options";
 import { consent, refuseAgents } from "./ask";
 import { EXIT, EXIT_BY_VERDICT, minutesUpTo, serviceFor, shownPath, timeoutOption, wholeNumber } from "./options";
 import { findingLines, verdictLines } from "./result-text";
 import { terminalOptions } from "./run-checks";
 import { exitWith, oneLine, paint, printJson, terminal, write } from "./terminal";
 
-interface Options extends Limits {
-  agent?: LoopAgent;
-  command?: string;
+interface Options extends Limits, AgentOptions {
+  secondOpinion?: LoopAgent | true;
   timeout: number;
   json?: boolean;
   yes?: boolean;
 }
 
-function agentOf({ agent, command }: Options, checks: string[], agentArguments: string[]): AgentCommand {
-  if (agent) return commandOfAgent(agent, checks, agentArguments);
-  if (command === undefined)
-    throw new TaskError(`Choose an agent with --agent (${Object.keys(LOOP_AGENTS).join(", ")}), or give --command.`);
-  if (agentArguments.length > 0) throw new TaskError("Put the whole command in quotes after --command.");
-  return ownCommand(command);
+/** With no name it is a fresh run of the first agent, with the same arguments. */
+function secondAgentOf(options: Options, checks: string[], agentArguments: string[]): AgentCommand | undefined {
+  const { secondOpinion } = options;
+  if (secondOpinion !== true) return secondOpinion && commandForOpinion(secondOpinion, checks);
+  return agentOf(options, agentArguments, (name, more) => commandForOpinion(name, checks, more));
 }
 
 /** Empty in most cases where a person is next, since the verdict's own lines say what they can do. */
@@ -76,9 +76,13 @@ function printSummary(loop: Loop, snapshot: Snapshot | undefined): void {
 async function loop(agentArguments: string[], options: Options, command: Command): Promise<void> {
   refuseAgents();
   const service = await serviceFor(command);
-  const agent = agentOf(options, service.history().approvedCommands, agentArguments);
-  if (options.maxCost !== undefined && !agent.mayReportCost)
-    throw new TaskError(`${agent.name} reports no cost, so --max-cost cannot limit it. Use --rounds or --minutes.`);
+  const approved = service.history().approvedCommands;
+  const agent = agentOf(options, agentArguments, (name, more) => commandOfAgent(name, approved, more));
+  const secondOpinion = secondAgentOf(options, approved, agentArguments);
+  const unlimited =
+    options.maxCost !== undefined && [agent, secondOpinion].find((each) => each?.mayReportCost === false);
+  if (unlimited)
+    throw new TaskError(`${unlimited.name} reports no cost, so --max-cost cannot limit it. Use --rounds or --minutes.`);
   const { requiresProof } = definitionOf(service.looping.taskToLoop());
   const { rounds, minutes, roundMinutes, maxCost, json } = options;
   const limits = { rounds, minutes, roundMinutes, maxCost };
@@ -88,11 +92,13 @@ async function loop(agentArguments: string[], options: Options, command: Command
   stream.write(
     `${printable(service.mask(proposalText(agent.command, projectRoot(service.folder), limits, requiresProof)))}\n\n`,
   );
+  if (secondOpinion)
+    stream.write(`${printable(service.mask(opinionProposal(secondOpinion.command, roundMinutes)))}\n\n`);
   await consent("Start the agent?", options);
 
   const checks = terminalOptions(service.mask, options.timeout, { stream });
   const onStep = (text: string): void => void stream.write(`${paint("bold", text)}\n\n`);
-  const ended = await runLoop(service, { agent, limits, dist: __dirname, checks, onStep });
+  const ended = await runLoop(service, { agent, secondOpinion, limits, dist: __dirname, checks, onStep });
   const snapshot = await service.snapshot().catch(() => undefined);
   const { verdict = null, next = null } = snapshot ?? {};
   if (json) printJson({ version: 1, ...loopJson(ended), verdict, next });
@@ -108,16 +114,18 @@ function dollars(text: string): number {
 
 export function addLoopCommand(program: Command): void {
   const minutes = minutesUpTo(LONGEST_MINUTES);
-  program
-    .command("loop")
+  withAgentOptions(program.command("loop"))
     .description("run an agent again and again, until the work is proven or a limit is reached")
-    .argument("[arguments...]", "after --, more arguments for the agent of --agent")
-    .addOption(new Option("--agent <name>", "the agent").choices(Object.keys(LOOP_AGENTS)).conflicts("command"))
-    .option("--command <command>", "any other command; it gets the prompt on standard input")
     .option("--rounds <n>", "stop after this many rounds", wholeNumber, DEFAULT_LIMITS.rounds)
     .option("--minutes <n>", "stop after this long", minutes, DEFAULT_LIMITS.minutes)
     .option("--round-minutes <n>", "stop the agent of one round after this long", minutes, DEFAULT_LIMITS.roundMinutes)
     .option("--max-cost <dollars>", "stop once this much is spent, for an agent that reports its cost", dollars)
+    .addOption(
+      new Option(
+        "--second-opinion [agent]",
+        "once the work passes, ask this agent or the same one for a second opinion",
+      ).choices(Object.keys(LOOP_AGENTS)),
+    )
     .addOption(timeoutOption())
     .option("--json", "print JSON at the end, and all else to standard error")
     .option("-y, --yes", "do not ask")

@@ -25,6 +25,7 @@ import {
 } from "../../core";
 import { loopLines } from "./loop";
 import { findingLines, resultLines, stateText, verdictLines } from "./result-text";
+import { opinionLines } from "./second-opinion";
 import { oneLine, paint, section } from "./terminal";
 
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
@@ -143,6 +144,7 @@ export function statusText(judged: Snapshot, file: string): string {
       ...verdictLines(snapshot),
     ].join("\n"),
     ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop, snapshot) : []),
+    ...section("Second opinion", snapshot.opinions.flatMap(opinionLines)),
     ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [oneLine(task.goal.text)] : []),
     ...section("Changes to the task", differenceLines(snapshot.differences).map(oneLine)),

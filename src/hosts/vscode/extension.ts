@@ -8,6 +8,7 @@ import { loopCommands } from "./commands/loop";
 import { navigationCommands } from "./commands/navigation";
 import { promptCommands } from "./commands/prompts";
 import { reviewCommands } from "./commands/review";
+import { opinionCommands } from "./commands/second-opinion";
 import { taskCommands } from "./commands/tasks";
 import { registerContextKeys } from "./context-keys";
 import { closeRestoredTabs, closeReviewsWithScreen, Documents } from "./documents";
@@ -96,6 +97,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
       ...navigationCommands(session, documents, context.extension),
       ...promptCommands(session, documents, dist),
       ...loopCommands(session, documents, loops, context.globalState),
+      ...opinionCommands(session, documents, context.globalState),
       ...agentCommands(session, documents, dist),
       showLog: () => log.show(),
     }),

@@ -130,3 +130,6 @@ export const errorCode = (error: unknown): string | undefined => (error as NodeJ
 
 /** A loop gives its agent the path of the task file in this variable. */
 export const LOOP_VARIABLE = "TASKSTATE_LOOP";
+
+/** Set for an agent that gives a second opinion. */
+export const ROLE_VARIABLE = "TASKSTATE_ROLE";

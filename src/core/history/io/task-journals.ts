@@ -141,7 +141,7 @@ export class TaskJournals {
     return recorded;
   }
 
-  /** Each command's last run, those of its last proof, and those that the last attempts cite. */
+  /** Each command's last run, those of its last proof, and those that disputes and the last attempts cite. */
   private runsInUse(): Set<number | null> {
     const events = this.evidence.all();
     const lastOfEach = <Event extends { key: string }>(all: Event[]): Event[] => [
@@ -150,6 +150,7 @@ export class TaskJournals {
     const proofs = lastOfEach(events.filter(isProof));
     return new Set([
       ...events.flatMap((event) => (event.kind === "attempt" ? event.run : [])).slice(-ATTEMPTS_WITH_LOGS),
+      ...events.flatMap((event) => (event.kind === "opinion" ? (event.dispute?.run ?? []) : [])),
       ...lastOfEach(events.filter(isRun)).map(({ id }) => id),
       ...proofs.flatMap(({ baselines, approvedTests }) => [...baselines, approvedTests].map(({ run }) => run)),
     ]);

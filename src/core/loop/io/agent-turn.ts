@@ -64,29 +64,38 @@ export interface Turn {
   transcript: Transcript;
 }
 
-/** Starts a fresh agent on the restart prompt, and waits for it to end. */
-export async function takeTurn(
-  service: TaskService,
-  snapshot: Snapshot,
+/** Starts a fresh agent on a prompt, and waits for it to end. */
+export async function runTurn(
   agent: AgentCommand,
+  call: Omit<AgentCall, "command">,
   options: TurnOptions,
 ): Promise<Turn> {
   const { timeoutMs, signal, mask } = options;
-  const cwd = projectRoot(service.folder);
-  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
-  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
-  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
-  const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
   const transcript = new Transcript(mask, (text) => options.onOutput(text));
   const hasBudget = agent.budgetOption !== undefined && options.costLeft < Infinity;
   const budget = hasBudget ? ` ${agent.budgetOption} ${Math.max(options.costLeft, 0.01).toFixed(2)}` : "";
   const startedMs = Date.now();
   const { code, timedOut } = await runAgent(
-    { command: agent.command + budget, cwd, env, prompt },
+    { ...call, command: agent.command + budget },
     { timeoutMs, signal, onData: (chunk, stream) => transcript.add(chunk, stream) },
   );
   transcript.end();
   return { exitCode: code, timedOut, wasStopped: signal.aborted, durationMs: Date.now() - startedMs, transcript };
+}
+
+/** A turn in the project, on the restart prompt. */
+export function takeTurn(
+  service: TaskService,
+  snapshot: Snapshot,
+  agent: AgentCommand,
+  options: TurnOptions,
+): Promise<Turn> {
+  const cwd = projectRoot(service.folder);
+  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
+  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
+  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
+  const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
+  return runTurn(agent, { cwd, env, prompt }, options);
 }
 
 /** How a turn ended. Some agents exit with 0 after a rate limit, so one that changed nothing is read for that too. */

@@ -22,6 +22,8 @@ interface Row {
   args(allowed: string[]): string[];
   /** Where `args` limits its commands, those by which it deletes a file. None reaches outside the project. */
   deletesWith?: string[];
+  /** More arguments for a copy of the project, which nobody can have trusted. */
+  inCopy?: string[];
   reportsCost?: boolean;
   /** The option that limits what one round may cost. */
   budgetOption?: string;
@@ -60,6 +62,7 @@ export const LOOP_AGENTS = {
       `--allowed-tools=${[...allowed, ...GIT_DELETES].map((command) => `run_shell_command(${command})`).join()}`,
     ],
     deletesWith: GIT_DELETES,
+    inCopy: ["--skip-trust"],
   },
   copilot: {
     name: "Copilot CLI",
@@ -101,7 +104,7 @@ export const programOf = (agent: LoopAgent): string | undefined =>
 function mayRunText(checks: string[], deletesWith: string[]): string {
   const spans = (commands: string[]): string => commands.map(codeSpan).join(", ");
   const own = checks.length > 0 ? `${spans(checks)} with any arguments, ` : "";
-  return `Beside these you may run ${own}git to read, and ${spans(deletesWith)} to delete a file. Other commands may be denied.`;
+  return `You may also run ${own}git to read, and ${spans(deletesWith)} to delete a file. Other commands may be denied.`;
 }
 
 /** `checks` are the approved commands, and `more` the person's own arguments for the agent. */
@@ -118,6 +121,11 @@ export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[
     mayReportCost: reportsCost,
     budgetOption,
   };
+}
+
+export function commandForOpinion(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
+  const row: Row = LOOP_AGENTS[agent];
+  return commandOfAgent(agent, checks, [...(row.inCopy ?? []), ...more]);
 }
 
 export function ownCommand(command: string): AgentCommand {

@@ -2,14 +2,17 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../common/errors";
 import { relativePath } from "../../common/io/paths";
+import type { JudgedOpinion } from "../../opinion/opinions";
+import { openDisputes, outcomeText } from "../../opinion/wording";
 import { installLauncher } from "../../prompt/io/launcher";
 import type { ProofOptions } from "../../proof/io/proving";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
 import type { Snapshot } from "../../verdict/snapshot";
+import { canHaveOpinion } from "../../verdict/verdict";
 import type { AgentWork, Limits, LoopEnd } from "../events";
 import type { Loop } from "../history";
-import { hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
+import { costLeft, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
 import { roundResult, ticksOf } from "../round-result";
 import { roundLine, timeSpan } from "../wording";
 import { endingOf, takeTurn, type Turn } from "./agent-turn";
@@ -17,9 +20,12 @@ import type { AgentCommand } from "./agents";
 import type { OpenLoop } from "./looping";
 
 const FILES_NAMED = 20;
+const MOST_OPINIONS = 2;
 
 export interface LoopOptions {
   agent: AgentCommand;
+  /** The agent that is asked for a second opinion once the work passes. */
+  secondOpinion?: AgentCommand;
   limits: Limits;
   /** The folder of the CLI's bundles, from which the agent gets its `taskstate`. */
   dist: string;
@@ -48,6 +54,7 @@ function workOf(turn: Turn, changed: string[], ticked: number): AgentWork {
 /** Carries out the moves that `nextMove` gives. */
 class Driver {
   private readonly startedMs = Date.now();
+  private readonly opinions: JudgedOpinion[] = [];
   private readonly timeUp: AbortSignal;
   private readonly signal: AbortSignal;
 
@@ -67,7 +74,13 @@ class Driver {
     let snapshot = await this.check();
     while (snapshot) {
       const { limits, rounds } = this.loop.soFar();
-      const move = nextMove(snapshot, { limits, rounds, startedMs, nowMs: Date.now() });
+      const soFar = { limits, rounds, startedMs, nowMs: Date.now(), opinions: this.opinions };
+      const move = nextMove(snapshot, soFar);
+      const agent = this.options.secondOpinion;
+      if (agent && move.kind === "stop" && this.wantsOpinion(snapshot) && costLeft(soFar) > 0) {
+        snapshot = await this.askOpinion(agent, costLeft(soFar));
+        continue;
+      }
       if (move.kind === "stop") return { stopped: move.stopped, cause: this.causeOf(move) };
       if (signal.aborted) break;
       snapshot = move.kind === "wait" ? await this.wait(move.until) : await this.round(move, snapshot);
@@ -75,6 +88,26 @@ class Driver {
     if (this.loop.lockBroken.aborted) return { stopped: "cancelled", cause: "It was stopped from elsewhere." };
     if (this.timeUp.aborted) return { stopped: "time", cause: null };
     return { stopped: "cancelled", cause: typeof signal.reason === "string" ? signal.reason : null };
+  }
+
+  /** Only work that a person could finish is worth one, and the same code is not looked at twice. */
+  private wantsOpinion(snapshot: Snapshot): boolean {
+    const hasOne = snapshot.opinions.some(({ isOfThisCode, mishap }) => isOfThisCode && !mishap);
+    const mayAsk = this.opinions.length < MOST_OPINIONS && !this.opinions.at(-1)?.mishap && !this.signal.aborted;
+    return mayAsk && !hasOne && snapshot.finishable && canHaveOpinion(snapshot) && openDisputes(snapshot).length === 0;
+  }
+
+  private async askOpinion(agent: AgentCommand, costLeft: number): Promise<Snapshot | undefined> {
+    const { service, signal, options } = this;
+    const onStep = (text: string): void => options.onStep(text);
+    const checks = { ...options.checks, signal };
+    await service.opinions.ask(agent, { minutes: options.limits.roundMinutes, costLeft, checks, onStep });
+    const snapshot = await service.snapshot();
+    const opinion = snapshot.opinions.at(-1);
+    if (!opinion) return undefined;
+    this.opinions.push(opinion);
+    onStep(outcomeText(opinion));
+    return signal.aborted ? undefined : snapshot;
   }
 
   private causeOf({ stopped }: Extract<Move, { kind: "stop" }>): string | null {

@@ -125,7 +125,7 @@ export class ExtraRuns {
       if (control && (await this.open()).buildOutputs.length === 0) break;
       // Tests of other days are expected to pass, and then no control is needed. A run that is expected to fail comes
       // after its control, so that a cold start cannot pass for its failure.
-      const isOfTests = variant.purpose === "approved_tests" || variant.purpose === "earlier_tests";
+      const isOfTests = ["approved_tests", "earlier_tests", "second_opinion"].includes(variant.purpose);
       const beforeControl = isOfTests ? await this.runInCopy(trial, variant, withBuildOutputs) : undefined;
       if (beforeControl?.outcome === "passed" || beforeControl?.outcome === "no_tests") return beforeControl;
       control =

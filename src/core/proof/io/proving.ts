@@ -30,7 +30,7 @@ import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from ".
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
 import { Change } from "./change";
-import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
+import { ExtraRuns, InDoubt, Interrupted, type ExtraRunOptions, type ProofInput } from "./extra-runs";
 import { conclusionsInDoubt, Prover } from "./prover";
 
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
@@ -62,6 +62,7 @@ export class Proving {
     private readonly codebase: Codebase,
     private readonly mask: Mask,
     private readonly untickEmptyPasses: () => Promise<void>,
+    private readonly settleDisputes: (task: Task, options: ProofOptions) => Promise<void>,
   ) {}
 
   /**
@@ -70,6 +71,32 @@ export class Proving {
    */
   async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
     const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
+    const runs = await this.runAndProve(task, commands, options);
+    if (runs.every(passesInFull) && !options.signal?.aborted) await this.settleDisputes(task, options);
+    return runs;
+  }
+
+  /** Lends the means to run checks in a copy of the present code, whose fingerprint is given too. */
+  async withExtraRuns<Result>(
+    task: Task,
+    options: ProofOptions,
+    use: (runs: ExtraRuns, fingerprint: string) => Promise<Result>,
+  ): Promise<Result> {
+    const history = this.histories.of(task);
+    const { definition } = history;
+    const state = await this.codebase.state(history, definition);
+    const diff = await this.codebase.diff(state, history, { definition });
+    const input = this.inputFor(task, definition, { state, diff }, options);
+    if (input instanceof InDoubt) throw input;
+    const runs = new ExtraRuns(input, options);
+    try {
+      return await use(runs, state.fingerprint);
+    } finally {
+      await runs.close();
+    }
+  }
+
+  private async runAndProve(task: Task, commands: string[], options: ProofOptions): Promise<Run[]> {
     const definition = this.histories.of(task).definition;
     const failedBefore: FailedBefore = (...given) => this.failedBefore(task, definition, options, ...given);
     const checkOptions = definition.requiresProof ? { ...options, failedBefore } : options;
@@ -218,10 +245,24 @@ export class Proving {
     { state, diff }: { state: CodeState; diff: Diff | undefined },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
+    const input = this.inputFor(task, definition, { state, diff }, options);
+    if (input instanceof InDoubt) return input;
+    const testFiles = this.codebase.testFiles(state, definition);
+    if (!diff || !testFiles) return new InDoubt("no_git");
+    const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
+    const change = await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf });
+    return new Prover(input, change, options);
+  }
+
+  private inputFor(
+    task: Task,
+    definition: Definition,
+    { state, diff }: { state: CodeState; diff: Diff | undefined },
+    options: ProofOptions,
+  ): ProofInput | InDoubt {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
-    const testFiles = codebase.testFiles(state, definition);
-    if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
+    if (!state.git || !diff) return new InDoubt("no_git");
     const { base, historyTooShort } = diff.repository;
     if (!base || historyTooShort) return new InDoubt("no_base");
     const { root, tree } = state.git;
@@ -230,7 +271,7 @@ export class Proving {
       const now = await codebase.state(journals.history(task), definition);
       return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
     };
-    const input = {
+    return {
       task,
       definition,
       journals,
@@ -244,9 +285,6 @@ export class Proving {
       knownFiles: knownFiles(task, state, diff),
       hasCodeChanged,
     };
-    const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
-    const change = await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf });
-    return new Prover(input, change, options);
   }
 }
 

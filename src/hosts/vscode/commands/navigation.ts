@@ -89,7 +89,8 @@ export function navigationCommands(
       const { service, snapshot } = await session.current();
       const finding = [...snapshot.findings, ...snapshot.accepted].find((each) => each.id === id);
       if (!finding) return;
-      const { kind, file, line, preexisting } = finding;
+      const { kind, file, line, preexisting, run } = finding;
+      if (kind === "disputed" && run !== null) return openEvidence(run, patchPath);
       if (path.basename(file) === path.basename(taskFile())) return openFile(taskFile(), line);
       const approved =
         kind === "weakened_test" && !preexisting ? (await session.codeOf(service)).textAsApproved(file) : undefined;

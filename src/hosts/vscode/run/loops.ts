@@ -9,9 +9,8 @@ import {
   titleOf,
   verdictLabel,
   visible,
-  type AgentCommand,
-  type Limits,
   type Loop,
+  type LoopOptions,
   type Snapshot,
 } from "../../../core";
 import type { Session } from "../session/session";
@@ -35,7 +34,7 @@ export class Loops implements vscode.Disposable {
   ) {}
 
   /** Resolves when the loop has stopped. */
-  async run(snapshot: Snapshot, agent: AgentCommand, limits: Limits): Promise<void> {
+  async run(snapshot: Snapshot, what: Pick<LoopOptions, "agent" | "secondOpinion" | "limits">): Promise<void> {
     const { session, dist } = this;
     const worktree = session.state.worktree?.root;
     const task = taskKeyOf(snapshot);
@@ -54,7 +53,7 @@ export class Loops implements vscode.Disposable {
       log: (line) => session.log.info(line),
     });
     const onStep = (text: string): void => terminal.write(`${styled("bold", visible(text))}\n`);
-    const ended = runLoop(service, { agent, limits, dist, checks, onStep });
+    const ended = runLoop(service, { ...what, dist, checks, onStep });
     this.running.set(task, { file: service.file, abort, ended });
     this.publish();
     const loop = await ended.finally(() => {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { PanelState } from "../../../../webview/protocol";
-import { readTask, withoutEarlyFindings, type Problem, type Snapshot } from "../../../core";
+import { readTask, withoutEarlyFindings, type Finding, type Problem, type Snapshot } from "../../../core";
 import type { Session } from "../session/session";
 import { disposeAll } from "../ui";
 
@@ -19,6 +19,9 @@ function diagnostic({ line, message, severity }: Problem, code?: string): vscode
   );
 }
 
+/** A disputed test has not been added yet. */
+const isInProject = ({ kind }: Finding): boolean => kind !== "disputed";
+
 /** What the path of a finding starts from. */
 const rootOf = (snapshot: Snapshot | null): string => snapshot?.repository?.root ?? path.dirname(snapshot?.file ?? "");
 
@@ -33,7 +36,7 @@ export function registerProblems(session: Session): vscode.Disposable {
   const draw = ({ snapshot, broken }: PanelState): void => {
     const file = session.service?.file ?? "";
     const problems = broken ? [{ ...broken, severity: "error" as const }] : (snapshot?.problems ?? []);
-    const findings = broken || !snapshot ? [] : withoutEarlyFindings(snapshot).findings;
+    const findings = broken || !snapshot ? [] : withoutEarlyFindings(snapshot).findings.filter(isInProject);
     const key = JSON.stringify([file, problems, findings]);
     if (key === drawn) return;
     drawn = key;

@@ -1,0 +1,50 @@
+import { visible } from "../approval/wording";
+import { clip, count } from "../common/text";
+import { reflow } from "../task/model";
+import type { Snapshot } from "../verdict/snapshot";
+import type { Dispute } from "./events";
+import type { JudgedOpinion } from "./opinions";
+
+// The panel bundles this file, so it imports no library.
+
+export const OPINION_MINUTES = 15;
+
+/** What a person agrees to. */
+export const opinionProposal = (command: string, minutes: number): string =>
+  [
+    `For a second opinion, this runs in a copy of the project, for at most ${count(minutes, "minute")}:`,
+    `  ${visible(command)}`,
+    "It gets the task and the diff, and can object only with a test that fails. Your files are not changed.",
+  ].join("\n\n");
+
+export function disputeText({ criterion, failures }: Dispute): string {
+  const [{ name, message } = { name: "", message: null }] = failures;
+  const more = failures.length > 1 ? `, with ${failures.length - 1} more` : "";
+  const about = criterion ? ` of criterion ${criterion}` : "";
+  const why = message ? `: ${clip(reflow(message), 200).replace(/\.$/, "")}` : "";
+  return `A second opinion's test${about} fails, "${clip(name, 160)}"${more}${why}.`;
+}
+
+/** Finding nothing is never called proof. */
+export function outcomeText({ dispute, mishap, remark, isSettled }: JudgedOpinion): string {
+  const outcome = (): string => {
+    if (mishap) return `There was no second opinion. ${mishap}`;
+    if (!dispute) return "A second opinion found nothing. That is no proof that the work is right.";
+    return `${disputeText(dispute)}${isSettled ? " It has passed since." : ""}`;
+  };
+  return [outcome(), remark].filter(Boolean).join(" ");
+}
+
+/** "Codex, on this code" */
+export const whoseText = ({ agent, isOfThisCode, head }: JudgedOpinion): string =>
+  `${agent}, on ${isOfThisCode ? "this code" : `earlier code${head ? ` (at or after ${head.slice(0, 8)})` : ""}`}`;
+
+export const opinionText = (opinion: JudgedOpinion): string => `${whoseText(opinion)}: ${outcomeText(opinion)}`;
+
+/** Those whose finding nobody has accepted. */
+export const openDisputes = ({ opinions, findings }: Pick<Snapshot, "opinions" | "findings">) =>
+  opinions.flatMap((opinion) =>
+    opinion.dispute && findings.some(({ id }) => id === opinion.finding)
+      ? { ...opinion, dispute: opinion.dispute }
+      : [],
+  );
