@@ -32,7 +32,7 @@ test("the description is quoted, and a long one points at the file", () => {
 test("a task that is done asks for a report and no edit", () => {
   const project = repository(LAMP).approve();
   project.ok("run");
-  expect(project.ok("resume")).toMatch(/\nDone\.[^]*Make no edit[^]*Report to the user, and stop\.\n$/);
+  expect(project.ok("resume")).toMatch(/\nReady for review\.[^]*Make no edit[^]*Report to the user, and stop\.\n$/);
 });
 
 test("old detail shrinks to fit 8,000 bytes, and what was left out is named", () => {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { sharedWindow } from "../support/editor-test.mjs";
 import { isAlive, LAMP, repository, TASK, task } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
+import { addTotalTest, shop } from "../support/shop.mjs";
 
 const { place, openEditor } = sharedWindow();
 
@@ -77,6 +78,35 @@ test("Stop and a reload each end the agent and all that it started, and a new lo
   await editor.sees("I need a key.");
   expect(agent.prompt(4)).toContain("# Goal (approved)");
   await editor.page.screenshot({ path: "test-results/look/loop-stuck.png" });
+});
+
+test("a second opinion is asked for in the review, can be stopped, and is remembered", async () => {
+  const project = addTotalTest(place(shop()).approve()).replace("src/shop.js", "a - b", "Math.abs(a) + b");
+  project.ok("run");
+  const disputes =
+    "sed 's/totals add up/refunds count/; s/(2, 3) === 5/(-2, 3) === 1/' test/total.test.js > test/refund.test.js";
+  const agent = scriptedAgent(HANG, disputes);
+  const editor = await openEditor();
+  await editor.button("Review and Finish").click();
+  await editor.button("Copy the Request for a Chat").click();
+  await expect.poll(() => editor.clipboard()).toMatch(/^# Give a second opinion/);
+
+  await editor.button("Ask an Agent...").click();
+  await editor.pick("Another Command...");
+  await editor.type("Second Opinion", agent.command);
+  expect(await editor.dialog("Ask")).toContain(agent.command);
+  await expect.poll(agent.pids).toHaveLength(3);
+  await editor.button("Cancel", editor.page.locator(".notification-toast", { hasText: "is looking for" })).click();
+  await editor.sees("It was stopped.", editor.section("Second Opinion"));
+  expect(agent.pids().filter(isAlive)).toEqual([]);
+
+  await editor.button("Ask an Agent...").click();
+  await editor.pick("used last");
+  await editor.dialog("Ask");
+  await editor.sees("refunds count", editor.section("Findings"));
+  await editor.button("Resume Agent").click();
+  await expect.poll(() => editor.clipboard()).toContain("Add the second opinion's test");
+  await editor.page.screenshot({ path: "test-results/look/second-opinion.png" });
 });
 
 test("the panel follows a loop of the command line, and stops it", async () => {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { openPanel } from "../support/panel-test.mjs";
 import { LAMP, repository, TASK } from "../support/project.mjs";
+import { scriptedAgent } from "../support/scripted-agent.mjs";
 import { addTotalTest, fixTotal, ISSUE, shop } from "../support/shop.mjs";
 
 test("a pasted issue fills the form, and Create Task writes it, approves it and runs it", async () => {
@@ -72,6 +73,7 @@ test("an approval shows what changed and every command whole, and approves only 
   await panel.asked("approve");
   await panel.showApproval();
   await panel.sees("The goal was: The lamp is on.");
+  await panel.sees('The check of "It is there" changed from `node check.js` to');
   expect(await panel.section("Criteria").innerText()).toContain(`$ ${long}`);
 
   project.replace(TASK, "--last", "--slipped-in");
@@ -210,6 +212,7 @@ test("a review is sent back, goes out of date, and leaves a past task that can o
   await keyboard.type("Say so in the README");
   await keyboard.press("Enter");
   await panel.sees("You sent this back");
+  await panel.asked("resume");
   await panel.headline("In progress");
 
   project.write({ "README.md": "Totals add up.\n" }).ok("run");
@@ -245,4 +248,26 @@ test("a review is sent back, goes out of date, and leaves a past task that can o
   await panel.sees("Say so in the README", panel.section("History"));
   expect(await panel.button("Edit Criterion").count()).toBe(0);
   expect([project.read(file), project.status().goal]).toEqual([finished, "Labels are bold"]);
+});
+
+test("a dispute shows its criterion, its test, its failure and the first agent's answer", async () => {
+  const project = addTotalTest(shop().approve()).replace("src/shop.js", "a - b", "Math.abs(a) + b");
+  project.ok("run");
+  const panel = await openPanel(project);
+  panel.showReview();
+  await panel.button("Ask an Agent...").click();
+  await panel.asked("secondOpinion");
+
+  const agent = scriptedAgent(
+    `sed 's/totals add up/refunds count/; s/(2, 3) === 5/(-2, 3) === 1/' test/total.test.js > test/refund.test.js`,
+  );
+  project.cli("second-opinion", "--command", agent.command, "--yes");
+  project.ok("note", "Refunds are another task");
+  await panel.refresh();
+  panel.showReview();
+  await panel.sees("Disputed by a second opinion");
+  expect(await panel.section("Findings").innerText()).toMatch(
+    /"refunds count": not so[^]*Criterion 1: Totals add up[^]*\(-2, 3\)[^]*Refunds are another task/,
+  );
+  await panel.picture("dispute");
 });

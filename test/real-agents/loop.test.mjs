@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CLI } from "../support/project.mjs";
+import { addTotalTest, shop, testFile } from "../support/shop.mjs";
 import { CLIENTS } from "./clients.mjs";
 import { connected, mainBodies, play } from "./play.mjs";
 
@@ -68,4 +69,21 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
     expect(project.exists("old.txt")).toBe(false);
     expect(project.git("rev-list", "--count", "HEAD")).toBe(commits);
   });
+});
+
+test.each(Object.entries(CLIENTS))("the real %s gives a second opinion in a copy", (agent, client) => {
+  const { home } = connected();
+  const project = addTotalTest(shop(undefined, { env: { HOME: home.dir, TASKSTATE_HOME: "" } }).approve());
+  project.replace("src/shop.js", "a - b", "Math.abs(a) + b").ok("run");
+  const turns = [
+    client.create("test/refund.test.js", testFile({ "refunds count": "shop.total(-2, 3) === 1" })),
+    client.shell("node --test"),
+  ];
+  const command = [CLI, "second-opinion", "--agent", agent, "--yes", "--", ...OWN_ARGUMENTS[agent]];
+  const bodies = mainBodies(play(agent, { home, project }, turns, command, 1));
+
+  expect(bodies[0]).toContain("Give a second opinion");
+  expect(bodies[2]).toMatch(/(?:not ok \d+ -|✖) refunds count/);
+  expect(project.status().secondOpinions).toMatchObject([{ outcome: "disputed" }]);
+  expect(project.exists("test/refund.test.js")).toBe(false);
 });

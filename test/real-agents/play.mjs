@@ -20,7 +20,7 @@ export function connected(...agents) {
 }
 
 /** Runs a client with an empty environment, its own processes, and no network but loopback. */
-export function play(agent, { home, project }, turns, loop) {
+export function play(agent, { home, project }, turns, loop, exitCode = 0) {
   const report = home.path("report.json");
   const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
   const script = [
@@ -60,7 +60,7 @@ export function play(agent, { home, project }, turns, loop) {
     `test-results/${agent}-${loop ? "loop-" : ""}${turns.length}.json`,
     JSON.stringify({ stdout, stderr, requests }),
   );
-  expect(code, stdout + stderr).toBe(0);
+  expect(code, stdout + stderr).toBe(exitCode);
   return requests;
 }
 

@@ -160,7 +160,7 @@ test.each([
   ["the limit", () => approved({ limit: 1 }).edit().run(), ["Needs the user: the attempt limit is reached", "1 of 1", "Make no edit", "## Next step\nReport"], "Make the change"],
   ["no approval", () => new Simulator(), ["Make the change", "ask first"], "(approved)"],
   ["a status that overclaims", () => approved().editTask({ kind: "setText", field: "status", text: "done" }), ["\nIn progress.", "(not proven): done"], "Make no edit"],
-  ["done", () => passing(), ["1. [passed]", "\nDone.", "Make no edit"], "Make the change"],
+  ["done", () => passing(), ["1. [passed]", "\nReady for review.", "Make no edit"], "Make the change"],
   ["a secret in a note", () => approved().writeAttempt("Set API_KEY=hunter2hunter2"), ["API_KEY=[masked]"], "hunter2"],
 ])("the prompt: %s", (_, play, parts, absent) => {
   const prompt = play().prompt();

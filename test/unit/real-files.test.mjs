@@ -188,7 +188,7 @@ describe("a tick is written as the file writes them", () => {
     [table("Open", "✅"), tick(0), table("✅", "✅")],
     [table("TODO"), tick(0), table("DONE")],
     [
-      table("Ready for review (3 May)", "In progress", "Planned"),
+      table("Done (3 May)", "In progress", "Planned"),
       tick(0, false),
       table("Planned (3 May)", "In progress", "Planned"),
     ],

@@ -40,7 +40,7 @@ export function NewTask({ suggestions }: { suggestions: string[] }): VNode {
     keepTyped({ newTask });
     setDraft(newTask);
   };
-  const { criteria, kind = "fix" } = draft;
+  const { criteria, kind = null } = draft;
   const hasChecks = criteria.some(({ check }) => check.trim());
   const warnings = useWarnings(draft);
   const setCriterion = (index: number, change: Partial<NewTaskDraft["criteria"][number]>): void =>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { differenceLines } from "../../src/core/approval/wording";
-import { notesOf } from "../../src/core/task/notes";
+import { noteLines } from "../../src/core/task/notes";
 import { reasonText } from "../../src/core/verdict/reasons";
 import { restorableTests, type Snapshot } from "../../src/core/verdict/snapshot";
 import { isForReview } from "../../src/core/verdict/verdict";
@@ -24,6 +24,8 @@ import { ScreenTitle } from "./title";
 /** What can be decided now. The first is the main button. */
 function decisionsIn({ snapshot, comments, running, canRun }: View, workKey: string): Choice[] {
   const sendBack = { label: "Send Back...", action: () => startSendingBack(snapshot) };
+  if (snapshot.approvalState === "changed")
+    return [{ label: "See What Changed", action: { name: "approve" } }, sendBack];
   if (snapshot.workKey !== workKey) return [{ label: "Review Again", action: { name: "review" } }, sendBack];
   const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
   const finish = async (): Promise<void> => {
@@ -88,11 +90,7 @@ function Memory({ snapshot: { task, stepsLeft, answers, commits } }: { snapshot:
   return (
     <>
       {section("Steps Not Done", "warning", stepsLeft.map(stepLeftText))}
-      {section(
-        "Notes",
-        "note",
-        notesOf(task).map(({ text }) => text),
-      )}
+      {section("Notes", "note", noteLines(task))}
       {section("Answers", "comment-discussion", answers.map(answerText))}
       {section(
         "Commits",

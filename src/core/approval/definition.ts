@@ -4,6 +4,7 @@ import { changesBehaviour, kindIn, type Kind } from "../task/kinds";
 import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
 import { withoutDoneSign } from "../task/progress-words";
 import { proofSwitchIn } from "../task/values";
+import { checkDifferences } from "./check-differences";
 
 export interface DefinedCriterion {
   text: string;
@@ -36,7 +37,7 @@ export interface Definition {
 /** One way in which a definition differs from another. */
 export type Difference =
   | { code: "goal_rewritten" | "goal_removed" }
-  | { code: "added" | "removed"; list: DefinitionList | "criteria"; text: string }
+  | { code: "added" | "removed"; list: DefinitionList | "criteria"; text: string; criterion?: DefinedCriterion }
   | { code: "check_changed"; text: string; from: string | null; to: string | null }
   | { code: "tests_changed"; text: string; from: string[]; to: string[] }
   | { code: "checks_traded"; text: string }
@@ -170,16 +171,6 @@ export function withNamedTests(approved: Definition, present: Definition): Defin
   return { ...approved, criteria };
 }
 
-function checkDifferences(from: DefinedCriterion, to: DefinedCriterion): Difference[] {
-  const { text } = from;
-  if (from.check !== to.check) return [{ code: "check_changed", text, from: from.check, to: to.check }];
-  const differences: Difference[] = [];
-  if (from.tests.toSorted().join("\n") !== to.tests.toSorted().join("\n"))
-    differences.push({ code: "tests_changed", text, from: from.tests, to: to.tests });
-  if (from.guard !== to.guard) differences.push({ code: "guard_changed", text, to: to.guard });
-  return differences;
-}
-
 function criteriaDifferences(approved: Definition, present: Definition): Difference[] {
   const onlyIn = (one: Definition, other: Definition) =>
     unmatched(one.criteria.map(signatureOf), other.criteria.map(signatureOf))
@@ -192,11 +183,13 @@ function criteriaDifferences(approved: Definition, present: Definition): Differe
   return [
     ...gone.flatMap((from): Difference[] => {
       const to = successors.get(from.text);
-      return to ? checkDifferences(from, to) : [{ code: "removed", list: "criteria", text: from.text }];
+      return to
+        ? checkDifferences(from, to)
+        : [{ code: "removed", list: "criteria", text: from.text, criterion: from }];
     }),
     ...added
       .filter(({ text }) => !goneTexts.has(text))
-      .map(({ text }): Difference => ({ code: "added", list: "criteria", text })),
+      .map((criterion): Difference => ({ code: "added", list: "criteria", text: criterion.text, criterion })),
   ];
 }
 

@@ -3,7 +3,8 @@ import { codeSpan } from "../task/commands";
 import { demandOf } from "../task/kinds";
 import { GLOB_FIELDS, globKey, reflow } from "../task/model";
 import { fullName } from "../verdict/wording";
-import type { Definition, DefinitionList, Difference } from "./definition";
+import { checkDifferences } from "./check-differences";
+import type { DefinedCriterion, Definition, DefinitionList, Difference } from "./definition";
 
 const NOUNS: Record<DefinitionList | "criteria", string> = {
   criteria: "Criterion",
@@ -56,17 +57,23 @@ export function differenceText(difference: Difference): string {
   }
 }
 
-/** For a person. As many criteria gone as new are most likely reworded, so each pair is one line. */
+/** For a person. As many criteria gone as new are most likely reworded, so each pair is told as one, with its check. */
 export function differenceLines(differences: Difference[]): string[] {
-  const criteria = (code: string) =>
-    differences.flatMap((each) => ("list" in each && each.list === "criteria" && each.code === code ? each : []));
-  const [removed, added] = [criteria("removed"), criteria("added")];
-  if (removed.length !== added.length) return differences.map(differenceText);
-  const paired = new Set<Difference>([...removed, ...added]);
-  return [
-    ...differences.filter((each) => !paired.has(each)).map(differenceText),
-    ...removed.map(({ text }, index) => `The criterion "${text}" is now "${added[index]?.text ?? ""}"`),
-  ];
+  const criterionOf = (each: Difference): DefinedCriterion | undefined =>
+    "criterion" in each ? each.criterion : undefined;
+  const those = (code: string) => differences.flatMap((each) => (each.code === code && criterionOf(each)) || []);
+  const [removed, added] = [those("removed"), those("added")];
+  const withCheck = (each: Difference): string => {
+    const check = each.code === "added" && criterionOf(each)?.check;
+    return differenceText(each) + (check ? `, with the check ${checkText(check)}` : "");
+  };
+  if (removed.length !== added.length) return differences.map(withCheck);
+  const pairs = removed.flatMap((from, index) => {
+    const to = added[index] ?? from;
+    const ofCheck = checkDifferences({ ...from, text: to.text }, to).map(differenceText);
+    return [`The criterion "${from.text}" is now "${to.text}"`, ...ofCheck];
+  });
+  return [...differences.filter((each) => !criterionOf(each)).map(differenceText), ...pairs];
 }
 
 /** Spells out what would be invisible, so that an approved command holds nothing that was not shown. */

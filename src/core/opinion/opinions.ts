@@ -3,7 +3,7 @@ import { digest } from "../common/digest";
 import { found, type Found } from "../findings/change";
 import type { TaskEvent } from "../history/events";
 import type { Task } from "../task/model";
-import { notesOf } from "../task/notes";
+import { noteLines } from "../task/notes";
 import type { Dispute, Opinion } from "./events";
 import { disputeText } from "./wording";
 
@@ -16,12 +16,6 @@ export interface JudgedOpinion extends Opinion {
   /** What was noted after a dispute. */
   answer: string[];
 }
-
-const noteLines = (task: Task): string[] =>
-  notesOf(task)
-    .flatMap(({ text }) => text.split("\n"))
-    .map((line) => line.replace(/^\s*[-*+]\s+/, "").trim())
-    .filter(Boolean);
 
 export const notedSoFar = (task: Task): string[] => noteLines(task).map((line) => digest(line, 6));
 

@@ -8,6 +8,7 @@ import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { changesBehaviour, demandOf } from "../task/kinds";
 import { reflow } from "../task/model";
+import { noteLines } from "../task/notes";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import {
@@ -178,6 +179,10 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...reportSection(
       "Steps not done",
       checklist ? [] : snapshot.stepsLeft.map((step) => `- ${item(stepLeftText(step))}`),
+    ),
+    ...reportSection(
+      "Notes",
+      noteLines(snapshot.task).map((line) => `- ${item(line)}`),
     ),
     ...reportSection("Tried, and failed", attempts),
   ];

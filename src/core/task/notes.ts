@@ -10,3 +10,10 @@ const REMEMBERED =
 
 /** What earlier agents and people wrote down for the next one. */
 export const notesOf = ({ extras }: Task): Extra[] => extras.filter(({ title }) => REMEMBERED.test(title));
+
+/** Each line of them, without its bullet. */
+export const noteLines = (task: Task): string[] =>
+  notesOf(task)
+    .flatMap(({ text }) => text.split("\n"))
+    .map((line) => line.replace(/^\s*[-*+]\s+/, "").trim())
+    .filter(Boolean);

@@ -119,6 +119,7 @@ export function reviewText(snapshot: Snapshot): string {
     ...section("Criteria", criteria),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section("Changes", hasNoChanges(snapshot) ? [paint("yellow", "No file has changed.")] : changeLines(snapshot)),
+    ...section("Second opinion", snapshot.opinions.flatMap(opinionLines)),
     ...memorySections(snapshot),
     ...section(
       "Steps not done",

@@ -22,7 +22,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     ],
     [
       /\b(?:t|ctx|this)\.skip\(|\.(?:skipIf|runIf)\(|"\s*,\s*\{[^{}]*\bskip:\s*(?!true|false|["\s])/g,
-      "can now be skipped",
+      "now has a skip",
       true,
     ],
     [
@@ -44,7 +44,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     [/\b(?:pytest\.mark|unittest|mark)\.skip\b|@skip\b/g, "is now skipped"],
     [
       /\bmark\.skipif\b|\bskip(?:If|Unless)\(|\bpytest\.(?:skip|importorskip)\(|\.skipTest\(|\braise (?:unittest\.)?SkipTest\b/g,
-      "can now be skipped",
+      "now has a skip",
       true,
     ],
     [
@@ -55,7 +55,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     [/(?=return)(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, RETURNS_EARLY],
   ],
   go: [
-    [/\bt\.Skip(?:f|Now)?\(/g, "can now be skipped", true],
+    [/\bt\.Skip(?:f|Now)?\(/g, "now has a skip", true],
     [/(?=return)(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, RETURNS_EARLY],
   ],
   rust: [
@@ -65,7 +65,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
   java: [
     [/\bcatch\s*\((?:AssertionError|AssertionFailedError) \w+\)\s*\{\s*\}/g, "now ignores a failed assertion"],
     [/@(?:Disabled|Ignore)\b|\benabled\s*=\s*false/g, "is now skipped"],
-    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "can now be skipped", true],
+    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "now has a skip", true],
   ],
 };
 

@@ -1,6 +1,16 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { clip, count, reflow, TaskError, testsFirst, titleOf, type JudgedCode, type Snapshot } from "../../../core";
+import {
+  clip,
+  codeSpan,
+  count,
+  reflow,
+  TaskError,
+  testsFirst,
+  titleOf,
+  type JudgedCode,
+  type Snapshot,
+} from "../../../core";
 import type { Documents } from "../documents";
 import type { Session } from "../session/session";
 import { asLabel, tell, type Commands } from "../ui";
@@ -61,6 +71,10 @@ export function reviewCommands(session: Session, documents: Documents): Commands
       if (choice) {
         await saveProject(service);
         const copies = await service.testRestoring.restore(plan);
+        const files = plan.map(({ file }) => codeSpan(file)).join(", ");
+        await service.progress.note({
+          text: `The user put ${files} back as approved. Tests that were added there since are in \`.taskstate/replaced-tests\`: add again those that are needed, and leave the others as they are.`,
+        });
         service.editing.noteFinal("Tests restored");
         const open = () =>
           copies.map((copy) => vscode.window.showTextDocument(vscode.Uri.file(copy), { preview: false }));

@@ -38,7 +38,7 @@ export async function placeForTask(session: Session, folder: string, goal: strin
 function taskOf(form: Form): NewTask {
   const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
   const description = form.description.trim() || undefined;
-  return { goal, description, criteria: criteriaOfRows(goal, form.criteria), kind: form.kind ?? "fix" };
+  return { goal, description, criteria: criteriaOfRows(goal, form.criteria), kind: form.kind };
 }
 
 function folderOfForm({ state: { screen } }: Session): string {

@@ -53,6 +53,8 @@ async function sendBack(
   await service.editing.trackDecision("Sent back", () => service.decisions.sendBack(reason, session.state.comments));
   session.keepComments([]);
   session.update({ screen: null });
+  // Nothing happens until the agent has the prompt.
+  void session.window.execute("taskState.resume");
 }
 
 /** The comments become drafts again. */
