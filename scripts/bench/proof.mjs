@@ -1,5 +1,6 @@
 // A proven run beside the check alone, and beside the script that one would write instead.
 import { repository, TASK } from "../../test/support/project.mjs";
+import { scriptedAgent } from "../../test/support/scripted-agent.mjs";
 import { provenTask, testFile } from "../../test/support/shop.mjs";
 import { ms, race, report } from "./measure.mjs";
 
@@ -38,10 +39,25 @@ function prove(project) {
     throw new Error("It was not proven.");
 }
 
-const [alone, reverting, ...ours] = await race(
+function proven() {
+  const project = fix();
+  prove(project);
+  return project;
+}
+
+/** The agent takes no time, and its test is as slow as the others. */
+function dispute(project) {
+  const [, text] = slowFile("second", { "it is disputed": "shop.total(1, 1) === 3" });
+  const agent = scriptedAgent(`cat > test/second.test.js <<'END'\n${text}END\n`);
+  if (project.inOwnProcess({}, "second-opinion", "--command", agent.command, "--yes").code !== 1)
+    throw new Error("It was not disputed.");
+}
+
+const [alone, reverting, opinion, ...ours] = await race(
   3,
   timed(fix, (project) => project.shell(CHECK)),
   timed(fix, (project) => project.shell(`${CHECK} && git stash -q -- src && ! ${CHECK} && git stash pop -q`)),
+  timed(proven, dispute),
   timed(fix, prove),
   timed(feature, prove),
 );
@@ -54,3 +70,10 @@ for (const [index, work] of ["a fix", "a new function"].entries())
     `at most ${MOST}×`,
     ours[index] / alone <= MOST,
   );
+report(
+  "A second opinion that disputes that fix, without its agent",
+  ms(opinion),
+  `${ms(ours[0] - alone)}, what the proof adds to the check`,
+  "at most that",
+  opinion <= ours[0] - alone,
+);

@@ -64,7 +64,8 @@ describe.each(Object.entries(CLIENTS))("a loop with the real %s", (agent, client
     const loop = [CLI, "loop", "--agent", agent, "--yes", "--", ...OWN_ARGUMENTS[agent]];
     const bodies = mainBodies(play(agent, setting, turns, loop));
 
-    expect(bodies[1]).toContain("asked for warmth");
+    // Copilot has no rule for one command of a program, and runs the check through `taskstate run`.
+    expect(bodies[1].includes("asked for warmth")).toBe(agent !== "copilot");
     expect(bodies[2]).toContain("worn out");
     expect(project.exists("old.txt")).toBe(false);
     expect(project.git("rev-list", "--count", "HEAD")).toBe(commits);
@@ -83,7 +84,7 @@ test.each(Object.entries(CLIENTS))("the real %s gives a second opinion in a copy
   const bodies = mainBodies(play(agent, { home, project }, turns, command, 1));
 
   expect(bodies[0]).toContain("Give a second opinion");
-  expect(bodies[2]).toMatch(/(?:not ok \d+ -|✖) refunds count/);
+  expect(/not ok \d+ - \S*refund/.test(bodies[2])).toBe(agent !== "copilot");
   expect(project.status().secondOpinions).toMatchObject([{ outcome: "disputed" }]);
   expect(project.exists("test/refund.test.js")).toBe(false);
 });

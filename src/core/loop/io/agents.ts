@@ -22,6 +22,8 @@ interface Row {
   args(allowed: string[]): string[];
   /** Where `args` limits its commands, those by which it deletes a file. None reaches outside the project. */
   deletesWith?: string[];
+  /** Its rules name a program and no arguments. To allow a check would allow all of `node`, so none is. */
+  allowsOnlyPrograms?: boolean;
   /** More arguments for a copy of the project, which nobody can have trusted. */
   inCopy?: string[];
   reportsCost?: boolean;
@@ -67,12 +69,13 @@ export const LOOP_AGENTS = {
   copilot: {
     name: "Copilot CLI",
     programs: ["copilot"],
-    args: (allowed) => [
+    args: () => [
       ...["--output-format", "json", "--no-ask-user", "--allow-tool=write", "--allow-tool=taskstate"],
       // It checks by itself that a command's paths are inside the project.
-      `--allow-tool=${[...allowed, "rm"].map((command) => `shell(${command}:*)`).join()}`,
+      `--allow-tool=${["taskstate:*", "rm:*", ...READ_GIT].map((command) => `shell(${command})`).join()}`,
     ],
     deletesWith: ["rm"],
+    allowsOnlyPrograms: true,
   },
   cursor: {
     name: "Cursor",
@@ -111,7 +114,7 @@ function mayRunText(checks: string[], deletesWith: string[]): string {
 export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
   const row: Row = LOOP_AGENTS[agent];
   const { name, programs, resetsPath, deletesWith, reportsCost = false, budgetOption } = row;
-  const rules = [...new Set(rulesFor(checks))];
+  const rules = row.allowsOnlyPrograms ? [] : [...new Set(rulesFor(checks))];
   const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT]), ...more];
   return {
     name,

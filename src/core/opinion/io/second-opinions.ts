@@ -117,7 +117,7 @@ export class SecondOpinions {
     const open = unsettledIn(history.events);
     if (open.length === 0) return;
     await this.proving
-      .withExtraRuns(task, options, async (runs, fingerprint) => {
+      .withExtraRuns(task, options, async ({ runs, fingerprint }) => {
         for (const { order, dispute } of open.filter((opinion) => opinion.fingerprint !== fingerprint))
           if (await passesNow(runs, history, dispute))
             this.histories.journalsOf(task).record<Settlement>(task, { kind: "settlement", opinion: order });
@@ -128,9 +128,9 @@ export class SecondOpinions {
   private async outcomeOf(task: Task, tests: FileChange[], seen: string, options: ProofOptions): Promise<Outcome> {
     if (tests.length === 0) return { dispute: null, mishap: null };
     return this.proving
-      .withExtraRuns(task, options, (runs, fingerprint) => {
-        if (fingerprint !== seen) throw new Interrupted();
-        return tryTests(runs, this.histories.of(task), tests, withSecretsOf(options.env, this.mask));
+      .withExtraRuns(task, options, (lent) => {
+        if (lent.fingerprint !== seen) throw new Interrupted();
+        return tryTests(lent, this.histories.of(task), tests, withSecretsOf(options.env, this.mask));
       })
       .catch((error: unknown) => noOpinion(this.mask(causeOf(error, options))));
   }

@@ -7,7 +7,8 @@ import type { FileChange } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
 import { commandKey, type ExtraRun, type Run } from "../../history/events";
 import type { TaskHistory } from "../../history/task-history";
-import type { ExtraRuns, Trial, Variant } from "../../proof/io/extra-runs";
+import { unlessInDoubt, type ExtraRuns, type Trial, type Variant } from "../../proof/io/extra-runs";
+import type { LentRuns } from "../../proof/io/proving";
 import type { Mask } from "../../secrets/mask";
 import { addedText, criterionOf, failuresOfAdded } from "../added-tests";
 import type { Dispute, Opinion } from "../events";
@@ -53,7 +54,7 @@ const keep = (tests: FileChange[]): Dispute["files"] =>
   });
 
 export async function tryTests(
-  runs: ExtraRuns,
+  { runs, change }: LentRuns,
   history: TaskHistory,
   tests: FileChange[],
   mask: Mask,
@@ -68,9 +69,22 @@ export async function tryTests(
   let mishap: string | undefined;
   let hasRun = false;
   for (const command of withTests.length > 0 ? withTests : commands) {
-    const trial = trialOf(history, command);
-    const run = await runs.run(trial, variant);
-    const failures = run.outcome === "failed" && !run.broken ? failuresOfAdded(run.failures, tests) : [];
+    const whole = trialOf(history, command);
+    const narrow = {
+      ...whole,
+      leftOut: change.leftOutFor(command, []).filter((file) => !variant.replacements.has(file)),
+    };
+    const tryWith = async (trial: Trial) => {
+      const run = await runs.run(trial, variant);
+      return {
+        trial,
+        run,
+        failures: run.outcome === "failed" && !run.broken ? failuresOfAdded(run.failures, tests) : [],
+      };
+    };
+    // A failure shows without the tests that have not changed. Anything else may be for want of them.
+    const first = narrow.leftOut.length > 0 ? await tryWith(narrow).catch(unlessInDoubt) : undefined;
+    const { trial, run, failures } = first?.failures.length ? first : await tryWith(whole);
     if (run.outcome === "passed") hasRun ||= run.passing > (lastRunOf(history, command)?.passing ?? 0);
     else if (failures.length === 0) mishap ??= whyItShowsNothing(run);
     else {

@@ -38,6 +38,12 @@ export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   base?: string;
 }
 
+export interface LentRuns {
+  runs: ExtraRuns;
+  change: Change;
+  fingerprint: string;
+}
+
 const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
 const EDITED = "The code was edited while the checks ran in a copy, so they were stopped. Run the checks again.";
 
@@ -76,21 +82,21 @@ export class Proving {
     return runs;
   }
 
-  /** Lends the means to run checks in a copy of the present code, whose fingerprint is given too. */
+  /** Lends the means to run checks in a copy of the present code. */
   async withExtraRuns<Result>(
     task: Task,
     options: ProofOptions,
-    use: (runs: ExtraRuns, fingerprint: string) => Promise<Result>,
+    use: (lent: LentRuns) => Promise<Result>,
   ): Promise<Result> {
     const history = this.histories.of(task);
     const { definition } = history;
     const state = await this.codebase.state(history, definition);
     const diff = await this.codebase.diff(state, history, { definition });
-    const input = this.inputFor(task, definition, { state, diff }, options);
-    if (input instanceof InDoubt) throw input;
-    const runs = new ExtraRuns(input, options);
+    const subject = await this.subjectOf(task, definition, { state, diff }, options);
+    if (subject instanceof InDoubt) throw subject;
+    const runs = new ExtraRuns(subject.input, options);
     try {
-      return await use(runs, state.fingerprint);
+      return await use({ runs, change: subject.change, fingerprint: state.fingerprint });
     } finally {
       await runs.close();
     }
@@ -242,27 +248,23 @@ export class Proving {
   private async proverFor(
     task: Task,
     definition: Definition,
-    { state, diff }: { state: CodeState; diff: Diff | undefined },
+    code: { state: CodeState; diff: Diff | undefined },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
-    const input = this.inputFor(task, definition, { state, diff }, options);
-    if (input instanceof InDoubt) return input;
-    const testFiles = this.codebase.testFiles(state, definition);
-    if (!diff || !testFiles) return new InDoubt("no_git");
-    const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
-    const change = await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf });
-    return new Prover(input, change, options);
+    const subject = await this.subjectOf(task, definition, code, options);
+    return subject instanceof InDoubt ? subject : new Prover(subject.input, subject.change, options);
   }
 
-  private inputFor(
+  private async subjectOf(
     task: Task,
     definition: Definition,
     { state, diff }: { state: CodeState; diff: Diff | undefined },
     options: ProofOptions,
-  ): ProofInput | InDoubt {
+  ): Promise<{ input: ProofInput; change: Change } | InDoubt> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
-    if (!state.git || !diff) return new InDoubt("no_git");
+    const testFiles = codebase.testFiles(state, definition);
+    if (!state.git || !diff || !testFiles) return new InDoubt("no_git");
     const { base, historyTooShort } = diff.repository;
     if (!base || historyTooShort) return new InDoubt("no_base");
     const { root, tree } = state.git;
@@ -271,7 +273,7 @@ export class Proving {
       const now = await codebase.state(journals.history(task), definition);
       return !now.git || differingFiles(tree.files, now.git.tree.files).length > 0;
     };
-    return {
+    const input = {
       task,
       definition,
       journals,
@@ -285,6 +287,8 @@ export class Proving {
       knownFiles: knownFiles(task, state, diff),
       hasCodeChanged,
     };
+    const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
+    return { input, change: await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf }) };
   }
 }
 
