@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { isAlive, TASK } from "../support/project.mjs";
+import { isAlive, TASK, worktreeOf } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
-import { addTotalTest, shop, testFile } from "../support/shop.mjs";
+import { addTotalTest, fixTotal, shop, testFile } from "../support/shop.mjs";
 
 const HALF = "Math.abs(a) + b";
 const ADDED = "test/refund.test.js";
@@ -82,6 +82,7 @@ test.each([true, false])(
     });
     expect(project.ok("finish", "--accept-all")).toMatch(/shop\.total\(-2, 3\) === 1[^]*Refunds are never negative/);
     expect(project.status()).toMatchObject({ verdict: "done", acceptedFindings: [{ kind: "disputed" }] });
+    expect(project.ok("report")).toContain("A person accepted that. Noted since: Refunds are never negative");
   },
 );
 
@@ -93,6 +94,14 @@ test("a test that is added to an old file counts, and is run on the code as it i
     "disputed",
     expect.stringContaining("changes to src/shop.js are no added tests"),
   ]);
+});
+
+test("a pass of the test in another worktree does not settle the dispute here", () => {
+  const project = halfRight();
+  ask(project, scriptedAgent(DISPUTES));
+  const other = fixTotal(addTotalTest(worktreeOf(project, "other")));
+  other.ok("run");
+  expect([other, project].map((each) => each.status().verdict)).toEqual(["done", "needs_review"]);
 });
 
 const FLAKY = `require("node:test")("comes and goes", () => {
@@ -109,6 +118,7 @@ describe("the verdict stays, and the reason is given, where the agent", () => {
     ["crashes after writing a test", `${DISPUTES}exit 4`, "The agent failed"],
     ["edits the code", "echo 'exports.total = () => 0;' >> src/shop.js", "changes to src/shop.js"],
     ["changes what an old test expects", "sed -i 's/=== 5/=== 6/' test/total.test.js", "changes to test/total.test.js"],
+    ["needs a binary file", `printf '\\0y' > test/sums.bin; ${writes(ADDED, `${REFUND}// Reads sums.bin\n`)}`, "needs test/sums.bin"],
     ["deletes a test", "rm test/label.test.js", "changes to test/label.test.js"],
     ["writes a test that does not load", writes(ADDED, 'require("../src/nothing");\n'), "does not load"],
     ["writes a test that the checks do not run", writes("spec/refund.spec.js", REFUND), "No check was seen to run"],

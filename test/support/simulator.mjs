@@ -132,8 +132,7 @@ export class Simulator {
 
   /** A new version of the program, unless `wording` names an earlier one. */
   edit(change = {}) {
-    const { parts: _, ...program } = this.program;
-    this.program = { ...program, loads: true, wording: ++this.#clock, ...change };
+    this.program = { ...this.program, parts: undefined, loads: true, wording: ++this.#clock, ...change };
     return this;
   }
 

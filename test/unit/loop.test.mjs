@@ -128,12 +128,16 @@ test("no agent is started with its permission checks off", () => {
 test.each([
   ["claude", (command) => `Bash(${command}:*)`],
   ["gemini", (command) => `run_shell_command(${command})`],
-  ["copilot", (command) => `shell(${command}:*)`],
 ])("%s may run each command of the approved checks, and read git", (agent, rule) => {
   const { command, mayRun } = commandOfAgent(agent, ["cd app && npm run lint && npm test", "node -e 'a(),Bash(rm)'"]);
   for (const allowed of ["npm run lint", "npm test", "git diff"]) expect(command).toContain(rule(allowed));
   for (const other of ["cd app", "node", "Bash(rm)", "git push"]) expect(command).not.toContain(other);
   expect(mayRun).toContain("`npm run lint`, `npm test`");
+});
+
+test("Copilot is not given the whole program of a check", () => {
+  const { command, mayRun } = commandOfAgent("copilot", ["node check.js"]);
+  expect([command.includes("shell(git diff)"), `${command} ${mayRun}`.includes("node")]).toEqual([true, false]);
 });
 
 describe("an agent's JSON lines", () => {

@@ -181,6 +181,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
   z.object({
     ...stamp,
     kind: z.literal("opinion"),
+    worktree: text,
     agent: text,
     fingerprint: text,
     head: maybeText,
@@ -201,7 +202,7 @@ export const evidenceLine = z.discriminatedUnion("kind", [
     mishap: maybeText,
     remark: maybeText,
   }),
-  z.object({ ...stamp, kind: z.literal("settlement"), opinion: z.number() }),
+  z.object({ ...stamp, kind: z.literal("settlement"), opinion: z.number(), worktree: text }),
   z.object({ ...stamp, kind: z.literal("hand_back"), why: text, goal: z.optional(text) }),
   z.object({ ...stamp, kind: z.literal("untick"), criteria: boxes }),
   z.object({

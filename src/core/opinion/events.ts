@@ -23,6 +23,8 @@ export interface Dispute {
 export interface Opinion extends Stamp {
   kind: "opinion";
   agent: string;
+  /** As in `Run`. */
+  worktree: string;
   /** The code that it is about. */
   fingerprint: string;
   head: string | null;
@@ -38,6 +40,6 @@ export interface Opinion extends Stamp {
 }
 
 /** The disputed test of the opinion with this `order` has passed. */
-export type Settlement = Stamp & { kind: "settlement"; opinion: number };
+export type Settlement = Stamp & { kind: "settlement"; opinion: number; worktree: string };
 
 export type OpinionEvent = Opinion | Settlement;

@@ -19,11 +19,15 @@ export interface JudgedOpinion extends Opinion {
 
 export const notedSoFar = (task: Task): string[] => noteLines(task).map((line) => digest(line, 6));
 
-/** The disputes whose test has not passed yet. */
-export function unsettledIn(events: TaskEvent[]): (Opinion & { dispute: Dispute })[] {
-  const settled = new Set(events.flatMap((event) => (event.kind === "settlement" ? event.opinion : [])));
+const placeOf = ({ elsewhere, worktree }: Pick<Opinion, "elsewhere" | "worktree">): string => `${elsewhere ?? ""}\n${worktree}`;
+
+/** The disputes whose test has not passed yet, here or where it failed. A pass in a third worktree says nothing. */
+export function unsettledIn(events: TaskEvent[], worktree: string): (Opinion & { dispute: Dispute })[] {
+  const settlements = events.filter((event) => event.kind === "settlement");
+  const isSettled = (opinion: Opinion): boolean =>
+    settlements.some((each) => each.opinion === opinion.order && [placeOf(opinion), placeOf({ worktree })].includes(placeOf(each)));
   return events.flatMap((event) =>
-    event.kind === "opinion" && event.dispute && !settled.has(event.order) ? { ...event, dispute: event.dispute } : [],
+    event.kind === "opinion" && event.dispute && !isSettled(event) ? { ...event, dispute: event.dispute } : [],
   );
 }
 
@@ -37,7 +41,7 @@ export function opinionsIn(
   task: Task,
   code: Code,
 ): { opinions: JudgedOpinion[]; findings: Found[] } {
-  const open = new Map(unsettledIn(events).map((opinion) => [opinion.order, findingOf(opinion)]));
+  const open = new Map(unsettledIn(events, code.worktree ?? "").map((opinion) => [opinion.order, findingOf(opinion)]));
   const opinions = events.flatMap((event): JudgedOpinion[] => {
     if (event.kind !== "opinion") return [];
     const { dispute, order, fingerprint } = event;

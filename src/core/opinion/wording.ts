@@ -41,6 +41,15 @@ export const whoseText = ({ agent, isOfThisCode, head }: JudgedOpinion): string 
 
 export const opinionText = (opinion: JudgedOpinion): string => `${whoseText(opinion)}: ${outcomeText(opinion)}`;
 
+/** For a reviewer: each opinion, and for a dispute that stands, the answer to it and whether a person accepted it. */
+export const opinionsReported = ({ opinions, accepted }: Snapshot): string[] =>
+  opinions.map((opinion) => {
+    const { finding, answer } = opinion;
+    const noted = finding && answer.length > 0 && `Noted since: ${answer.join(" ")}`;
+    const isAccepted = accepted.some(({ id }) => id === finding);
+    return [opinionText(opinion), isAccepted && "A person accepted that.", noted].filter(Boolean).join(" ");
+  });
+
 /** Those whose finding nobody has accepted. */
 export const openDisputes = ({ opinions, findings }: Pick<Snapshot, "opinions" | "findings">) =>
   opinions.flatMap((opinion) =>

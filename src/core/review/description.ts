@@ -3,7 +3,7 @@ import { differenceText } from "../approval/wording";
 import { attemptText } from "../attempts/wording";
 import { listed, sentence } from "../common/text";
 import type { Finding } from "../findings/finding";
-import { opinionText } from "../opinion/wording";
+import { opinionsReported } from "../opinion/wording";
 import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { changesBehaviour, demandOf } from "../task/kinds";
@@ -170,7 +170,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ),
     ...reportSection(
       "Second opinion",
-      snapshot.opinions.map((opinion) => `- ${item(opinionText(opinion))}`),
+      opinionsReported(snapshot).map((text) => `- ${item(text)}`),
     ),
     ...reportSection("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
     ...reportSection("Changed tests", changedTestsLines(snapshot)),

@@ -3,7 +3,7 @@ import { differenceText } from "../approval/wording";
 import { digest } from "../common/digest";
 import { listed } from "../common/text";
 import { plainText } from "../findings/change";
-import { opinionText } from "../opinion/wording";
+import { opinionsReported } from "../opinion/wording";
 import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { reflow } from "../task/model";
@@ -117,7 +117,7 @@ export function reviewReport(snapshot: Snapshot, baseDifferences: Difference[]):
     ...reportSection("Changes to the task", bullets([...snapshot.differences, ...baseDifferences].map(differenceText))),
     ...reportSection("Warnings", bullets(checkWarnings(snapshot.problems))),
     ...reportSection("Needs a reviewer", bullets(needsReviewer(snapshot))),
-    ...reportSection("Second opinion", bullets(snapshot.opinions.map(opinionText))),
+    ...reportSection("Second opinion", bullets(opinionsReported(snapshot))),
     ...reportSection("Changed files", changeLines(snapshot)),
   ];
   return reportText(parts);

@@ -13,7 +13,7 @@ import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { canHaveOpinion } from "../../verdict/verdict";
-import { onlyAdds } from "../added-tests";
+import { neededAmong, onlyAdds } from "../added-tests";
 import type { Opinion, Settlement } from "../events";
 import { unsettledIn } from "../opinions";
 import { opinionRequest } from "../request";
@@ -49,6 +49,12 @@ function mishapOf(turn: Turn, hasChanged: boolean): string | undefined {
 }
 
 const namesOf = (changes: FileChange[]): string => listed(changes.map(({ file }) => file));
+
+function whyNotTried(tests: FileChange[], others: FileChange[]): string | undefined {
+  if (tests.length === 0) return others.length > 0 ? "It added no test that could be kept." : undefined;
+  const needed = neededAmong(others, tests);
+  return needed.length > 0 ? `Its test needs ${listed(needed)}, which could not be kept with it.` : undefined;
+}
 
 /** Having a second agent look for a test that fails. Only a person starts that. */
 export class SecondOpinions {
@@ -90,14 +96,13 @@ export class SecondOpinions {
         (change) => testFiles.roleOf(change.file) === "test" && testFiles.isToTest(change) && onlyAdds(change),
       );
       const others = edits.filter((change) => !tests.includes(change));
-      const mishap =
-        mishapOf(turn, edits.length > 0) ??
-        (tests.length === 0 && others.length > 0 ? "It added no test that could be kept." : undefined);
+      const mishap = mishapOf(turn, edits.length > 0) ?? whyNotTried(tests, others);
       if (!mishap && tests.length > 0) options.onStep("Running the checks with its test");
       const { log, usage } = turn.transcript;
       journals.record<Opinion>(task, {
         kind: "opinion",
         agent: agent.name,
+        worktree: this.codebase.worktree,
         fingerprint,
         head,
         durationMs: turn.durationMs,
@@ -114,13 +119,14 @@ export class SecondOpinions {
   /** After the checks have passed: closes each dispute whose test now passes too. */
   async settle(task: Task, options: ProofOptions): Promise<void> {
     const history = this.histories.of(task);
-    const open = unsettledIn(history.events);
+    const { worktree } = this.codebase;
+    const open = unsettledIn(history.events, worktree);
     if (open.length === 0) return;
     await this.proving
       .withExtraRuns(task, options, async ({ runs, fingerprint }) => {
         for (const { order, dispute } of open.filter((opinion) => opinion.fingerprint !== fingerprint))
           if (await passesNow(runs, history, dispute))
-            this.histories.journalsOf(task).record<Settlement>(task, { kind: "settlement", opinion: order });
+            this.histories.journalsOf(task).record<Settlement>(task, { kind: "settlement", opinion: order, worktree });
       })
       .catch((error: unknown) => options.onWarning?.(`The disputed test was not run. ${causeOf(error, options)}`));
   }

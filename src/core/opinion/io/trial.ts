@@ -10,7 +10,7 @@ import type { TaskHistory } from "../../history/task-history";
 import { unlessInDoubt, type ExtraRuns, type Trial, type Variant } from "../../proof/io/extra-runs";
 import type { LentRuns } from "../../proof/io/proving";
 import type { Mask } from "../../secrets/mask";
-import { addedText, criterionOf, failuresOfAdded } from "../added-tests";
+import { addedText, criterionOf, failuresOfAdded, holdsTest } from "../added-tests";
 import type { Dispute, Opinion } from "../events";
 import { notedSoFar } from "../opinions";
 
@@ -79,7 +79,7 @@ export async function tryTests(
       return {
         trial,
         run,
-        failures: run.outcome === "failed" && !run.broken ? failuresOfAdded(run.failures, tests) : [],
+        failures: failuresOfAdded(run, tests),
       };
     };
     // A failure shows without the tests that have not changed. Anything else may be for want of them.
@@ -91,14 +91,16 @@ export async function tryTests(
       const again = new Set((await runs.run(trial, variant)).failures.map(({ name }) => name));
       const steady = failures.filter(({ name }) => again.has(name));
       if (steady.length === 0) return noOpinion("Its test failed once and then did not, so it is flaky.");
-      const text = addedText(tests);
+      const isFailing = (test: FileChange): number => Number(steady.some((failure) => holdsTest(test, failure)));
+      const failingFirst = tests.toSorted((a, b) => isFailing(b) - isFailing(a));
+      const text = addedText(failingFirst);
       const dispute = {
         key: commandKey(command),
         run: run.id,
         criterion: criterionOf(text, history.definition.criteria.length),
         failures: steady,
         text: clip(mask(text), LONGEST_TEST),
-        files: keep(tests),
+        files: keep(failingFirst),
         noted: notedSoFar(history.task),
       };
       return { dispute, mishap: null };
