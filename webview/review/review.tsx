@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { differenceLines } from "../../src/core/approval/wording";
-import { notesOf } from "../../src/core/task/notes";
+import { noteLines } from "../../src/core/task/notes";
 import { reasonText } from "../../src/core/verdict/reasons";
 import { restorableTests, type Snapshot } from "../../src/core/verdict/snapshot";
 import { isForReview } from "../../src/core/verdict/verdict";
@@ -16,6 +16,7 @@ import { CriterionRow, OtherChecks } from "../task/criteria";
 import { FailedAttempts } from "../task/history";
 import { Headline, TaskKind } from "../task/summary";
 import type { View } from "../task/view";
+import { Opinions } from "./opinions";
 import { forgetObservations, observationsOf, SeenField } from "./seen";
 import { Comments, reasonFor, SentBack, startSendingBack } from "./send-back";
 import { ScreenTitle } from "./title";
@@ -23,6 +24,8 @@ import { ScreenTitle } from "./title";
 /** What can be decided now. The first is the main button. */
 function decisionsIn({ snapshot, comments, running, canRun }: View, workKey: string): Choice[] {
   const sendBack = { label: "Send Back...", action: () => startSendingBack(snapshot) };
+  if (snapshot.approvalState === "changed")
+    return [{ label: "See What Changed", action: { name: "approve" } }, sendBack];
   if (snapshot.workKey !== workKey) return [{ label: "Review Again", action: { name: "review" } }, sendBack];
   const claims = snapshot.criteria.flatMap(({ state, key }) => (state === "claimed" ? key : []));
   const finish = async (): Promise<void> => {
@@ -31,6 +34,7 @@ function decisionsIn({ snapshot, comments, running, canRun }: View, workKey: str
   };
   const choices: (Choice | false)[] = [
     comments.length > 0 && sendBack,
+    snapshot.next.action === "answer_dispute" && { label: "Resume Agent", action: { name: "resume" } },
     canRun &&
       restorableTests(snapshot).length > 0 && { label: "Restore the Tests...", action: { name: "restoreTests" } },
     snapshot.finishable &&
@@ -86,11 +90,7 @@ function Memory({ snapshot: { task, stepsLeft, answers, commits } }: { snapshot:
   return (
     <>
       {section("Steps Not Done", "warning", stepsLeft.map(stepLeftText))}
-      {section(
-        "Notes",
-        "note",
-        notesOf(task).map(({ text }) => text),
-      )}
+      {section("Notes", "note", noteLines(task))}
       {section("Answers", "comment-discussion", answers.map(answerText))}
       {section(
         "Commits",
@@ -131,6 +131,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
         </List>
       </Section>
       <OtherChecks view={view} />
+      <Opinions view={view} />
       <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />

@@ -3,10 +3,12 @@ import { differenceText } from "../approval/wording";
 import { attemptText } from "../attempts/wording";
 import { listed, sentence } from "../common/text";
 import type { Finding } from "../findings/finding";
+import { opinionsReported } from "../opinion/wording";
 import { failedBeforeNote, ownTestsText, proofLines } from "../proof/wording";
 import { codeSpan } from "../task/commands";
 import { changesBehaviour, demandOf } from "../task/kinds";
 import { reflow } from "../task/model";
+import { noteLines } from "../task/notes";
 import { reasonText } from "../verdict/reasons";
 import type { JudgedCriterion, ProvenResult, Snapshot } from "../verdict/snapshot";
 import {
@@ -166,6 +168,10 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
       "Other checks",
       verification.map((check) => `- ${outcome(check.command, check)}`),
     ),
+    ...reportSection(
+      "Second opinion",
+      opinionsReported(snapshot).map((text) => `- ${item(text)}`),
+    ),
     ...reportSection("Changed files", hasNoChanges(snapshot) ? ["None."] : changeLines(snapshot)),
     ...reportSection("Changed tests", changedTestsLines(snapshot)),
     ...reportSection("Open findings", snapshot.findings.map(findingLine)),
@@ -173,6 +179,10 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
     ...reportSection(
       "Steps not done",
       checklist ? [] : snapshot.stepsLeft.map((step) => `- ${item(stepLeftText(step))}`),
+    ),
+    ...reportSection(
+      "Notes",
+      noteLines(snapshot.task).map((line) => `- ${item(line)}`),
     ),
     ...reportSection("Tried, and failed", attempts),
   ];

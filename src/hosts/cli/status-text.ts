@@ -25,6 +25,7 @@ import {
 } from "../../core";
 import { loopLines } from "./loop";
 import { findingLines, resultLines, stateText, verdictLines } from "./result-text";
+import { opinionLines } from "./second-opinion";
 import { oneLine, paint, section } from "./terminal";
 
 function sentBackLines({ sentBack, ended }: Snapshot): string[] {
@@ -118,6 +119,7 @@ export function reviewText(snapshot: Snapshot): string {
     ...section("Criteria", criteria),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section("Changes", hasNoChanges(snapshot) ? [paint("yellow", "No file has changed.")] : changeLines(snapshot)),
+    ...section("Second opinion", snapshot.opinions.flatMap(opinionLines)),
     ...memorySections(snapshot),
     ...section(
       "Steps not done",
@@ -143,6 +145,7 @@ export function statusText(judged: Snapshot, file: string): string {
       ...verdictLines(snapshot),
     ].join("\n"),
     ...section("Agent rounds", snapshot.loop && !snapshot.ended ? loopLines(snapshot.loop, snapshot) : []),
+    ...section("Second opinion", snapshot.opinions.flatMap(opinionLines)),
     ...section("Sent back", sentBackLines(snapshot)),
     ...section("Goal", task.goal ? [oneLine(task.goal.text)] : []),
     ...section("Changes to the task", differenceLines(snapshot.differences).map(oneLine)),

@@ -22,6 +22,10 @@ interface Row {
   args(allowed: string[]): string[];
   /** Where `args` limits its commands, those by which it deletes a file. None reaches outside the project. */
   deletesWith?: string[];
+  /** Its rules name a program and no arguments. To allow a check would allow all of `node`, so none is. */
+  allowsOnlyPrograms?: boolean;
+  /** More arguments for a copy of the project, which nobody can have trusted. */
+  inCopy?: string[];
   reportsCost?: boolean;
   /** The option that limits what one round may cost. */
   budgetOption?: string;
@@ -60,16 +64,18 @@ export const LOOP_AGENTS = {
       `--allowed-tools=${[...allowed, ...GIT_DELETES].map((command) => `run_shell_command(${command})`).join()}`,
     ],
     deletesWith: GIT_DELETES,
+    inCopy: ["--skip-trust"],
   },
   copilot: {
     name: "Copilot CLI",
     programs: ["copilot"],
-    args: (allowed) => [
+    args: () => [
       ...["--output-format", "json", "--no-ask-user", "--allow-tool=write", "--allow-tool=taskstate"],
       // It checks by itself that a command's paths are inside the project.
-      `--allow-tool=${[...allowed, "rm"].map((command) => `shell(${command}:*)`).join()}`,
+      `--allow-tool=${["taskstate:*", "rm:*", ...READ_GIT].map((command) => `shell(${command})`).join()}`,
     ],
     deletesWith: ["rm"],
+    allowsOnlyPrograms: true,
   },
   cursor: {
     name: "Cursor",
@@ -101,14 +107,14 @@ export const programOf = (agent: LoopAgent): string | undefined =>
 function mayRunText(checks: string[], deletesWith: string[]): string {
   const spans = (commands: string[]): string => commands.map(codeSpan).join(", ");
   const own = checks.length > 0 ? `${spans(checks)} with any arguments, ` : "";
-  return `Beside these you may run ${own}git to read, and ${spans(deletesWith)} to delete a file. Other commands may be denied.`;
+  return `You may also run ${own}git to read, and ${spans(deletesWith)} to delete a file. Other commands may be denied.`;
 }
 
 /** `checks` are the approved commands, and `more` the person's own arguments for the agent. */
 export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
   const row: Row = LOOP_AGENTS[agent];
   const { name, programs, resetsPath, deletesWith, reportsCost = false, budgetOption } = row;
-  const rules = [...new Set(rulesFor(checks))];
+  const rules = row.allowsOnlyPrograms ? [] : [...new Set(rulesFor(checks))];
   const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT]), ...more];
   return {
     name,
@@ -118,6 +124,11 @@ export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[
     mayReportCost: reportsCost,
     budgetOption,
   };
+}
+
+export function commandForOpinion(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
+  const row: Row = LOOP_AGENTS[agent];
+  return commandOfAgent(agent, checks, [...(row.inCopy ?? []), ...more]);
 }
 
 export function ownCommand(command: string): AgentCommand {

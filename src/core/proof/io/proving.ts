@@ -30,12 +30,18 @@ import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from ".
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
 import { Change } from "./change";
-import { InDoubt, Interrupted, type ExtraRunOptions } from "./extra-runs";
+import { ExtraRuns, InDoubt, Interrupted, type ExtraRunOptions, type ProofInput } from "./extra-runs";
 import { conclusionsInDoubt, Prover } from "./prover";
 
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   /** For `verify`: the commit that stands for both the code before and the approved tests. */
   base?: string;
+}
+
+export interface LentRuns {
+  runs: ExtraRuns;
+  change: Change;
+  fingerprint: string;
 }
 
 const RERUN = "A check failed earlier on this same code. Running it again, to see whether it passes every time.\n";
@@ -62,6 +68,7 @@ export class Proving {
     private readonly codebase: Codebase,
     private readonly mask: Mask,
     private readonly untickEmptyPasses: () => Promise<void>,
+    private readonly settleDisputes: (task: Task, options: ProofOptions) => Promise<void>,
   ) {}
 
   /**
@@ -70,6 +77,32 @@ export class Proving {
    */
   async run(commands: string[], options: ProofOptions = {}): Promise<Run[]> {
     const task = this.checks.taskToRun(commands.length > 0 ? commands : this.checks.commandsFor());
+    const runs = await this.runAndProve(task, commands, options);
+    if (runs.every(passesInFull) && !options.signal?.aborted) await this.settleDisputes(task, options);
+    return runs;
+  }
+
+  /** Lends the means to run checks in a copy of the present code. */
+  async withExtraRuns<Result>(
+    task: Task,
+    options: ProofOptions,
+    use: (lent: LentRuns) => Promise<Result>,
+  ): Promise<Result> {
+    const history = this.histories.of(task);
+    const { definition } = history;
+    const state = await this.codebase.state(history, definition);
+    const diff = await this.codebase.diff(state, history, { definition });
+    const subject = await this.subjectOf(task, definition, { state, diff }, options);
+    if (subject instanceof InDoubt) throw subject;
+    const runs = new ExtraRuns(subject.input, options);
+    try {
+      return await use({ runs, change: subject.change, fingerprint: state.fingerprint });
+    } finally {
+      await runs.close();
+    }
+  }
+
+  private async runAndProve(task: Task, commands: string[], options: ProofOptions): Promise<Run[]> {
     const definition = this.histories.of(task).definition;
     const failedBefore: FailedBefore = (...given) => this.failedBefore(task, definition, options, ...given);
     const checkOptions = definition.requiresProof ? { ...options, failedBefore } : options;
@@ -215,9 +248,19 @@ export class Proving {
   private async proverFor(
     task: Task,
     definition: Definition,
-    { state, diff }: { state: CodeState; diff: Diff | undefined },
+    code: { state: CodeState; diff: Diff | undefined },
     options: ProofOptions,
   ): Promise<Prover | InDoubt> {
+    const subject = await this.subjectOf(task, definition, code, options);
+    return subject instanceof InDoubt ? subject : new Prover(subject.input, subject.change, options);
+  }
+
+  private async subjectOf(
+    task: Task,
+    definition: Definition,
+    { state, diff }: { state: CodeState; diff: Diff | undefined },
+    options: ProofOptions,
+  ): Promise<{ input: ProofInput; change: Change } | InDoubt> {
     const { codebase } = this;
     const mask = withSecretsOf(options.env, this.mask);
     const testFiles = codebase.testFiles(state, definition);
@@ -245,8 +288,7 @@ export class Proving {
       hasCodeChanged,
     };
     const { approvedFiles } = referenceOf(definition, diff, options.base !== undefined);
-    const change = await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf });
-    return new Prover(input, change, options);
+    return { input, change: await Change.read(input, { ...diff, approvedFiles, roleOf: testFiles.roleOf }) };
   }
 }
 
