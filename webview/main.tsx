@@ -44,7 +44,7 @@ function onKeyDown(event: KeyboardEvent): void {
 
 function Screen({ state }: { state: PanelState }): VNode {
   const { snapshot, broken, screen } = state;
-  if (screen?.name === "form") return <NewTask suggestions={screen.suggestions} />;
+  if (screen?.name === "form") return <NewTask screen={screen} />;
   const view = snapshot && viewOf(state, snapshot);
   const why = snapshot ? reasonFor(snapshot) : undefined;
   return (

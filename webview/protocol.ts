@@ -3,8 +3,8 @@ import type { Difference } from "../src/core/approval/definition";
 import type { DefinitionSection } from "../src/core/approval/wording";
 import type { ExtraRun, LineComment } from "../src/core/history/events";
 import type { Moment } from "../src/core/history/timeline";
+import type { PlanOffer } from "../src/core/project/plan-offer";
 import { EDITABLE_FIELDS } from "../src/core/task/edit/change";
-import type { taskFromIssue } from "../src/core/task/import/issue/issue";
 import { KINDS } from "../src/core/task/kinds";
 import type { Snapshot } from "../src/core/verdict/snapshot";
 import type { Connection } from "../src/hosts/connect/status";
@@ -26,9 +26,17 @@ export interface ApprovalScreen {
   isOfTests: boolean;
 }
 
+export interface FormScreen {
+  name: "form";
+  folder: string;
+  suggestions: string[];
+  plans: PlanOffer[];
+  /** What a plan that was chosen puts into the form. */
+  filled?: NewTaskForm;
+}
+
 /** What the panel shows in place of the task. A review has the `workKey` that it was opened on. */
-export type Screen =
-  { name: "form"; folder: string; suggestions: string[] } | { name: "review"; workKey: string } | ApprovalScreen;
+export type Screen = FormScreen | { name: "review"; workKey: string } | ApprovalScreen;
 
 export interface PanelState {
   /** The last state that could be read. */
@@ -52,6 +60,8 @@ export interface PanelState {
   comments: LineComment[];
   /** The titles of the tasks that it waits on. */
   waitsOn: string[];
+  /** The recent plans, while no task is open. */
+  plans: PlanOffer[];
   /** Approved task files that were deleted while this window was open. */
   deleted: string[];
   trusted: boolean;
@@ -62,7 +72,7 @@ export interface PanelState {
 
 export interface Answer {
   error?: string;
-  issue?: ReturnType<typeof taskFromIssue>;
+  filled?: NewTaskForm;
   warnings?: string[];
   picture?: string;
 }
@@ -107,6 +117,7 @@ const action = z.discriminatedUnion("name", [
       "leaveScreen",
       "disconnect",
       "resume",
+      "addChecks",
       "loop",
       "stopLoop",
       "showLoopOutput",
@@ -118,6 +129,7 @@ const action = z.discriminatedUnion("name", [
   }),
   z.object({ name: z.enum(["runCheck", "chooseTests", "confirm", "resumeItem"]), argument: target }),
   z.object({ name: z.literal("newTask"), argument: z.literal("inPanel") }),
+  z.object({ name: z.literal("startFromPlan"), argument: z.optional(z.string()) }),
   z.object({
     name: z.enum(["openFailure", "openComment"]),
     argument: z.object({ file: z.string(), line: z.number() }),
@@ -142,8 +154,23 @@ const newTask = {
   goal: z.string(),
   description: z.string(),
   kind: z.optional(z.enum(KINDS)),
-  criteria: z.array(z.object({ text: z.string(), check: z.string() })),
+  criteria: z.array(z.object({ text: z.string(), check: z.string(), guard: z.optional(z.boolean()) })),
+  /** One on each line. */
+  constraints: z.optional(z.string()),
+  verification: z.optional(z.string()),
+  /** What comes from a plan as it is. None of it needs approval. */
+  plan: z.optional(
+    z.object({
+      title: z.string(),
+      plan: z.optional(z.string()),
+      steps: z.array(
+        z.object({ text: z.string(), checked: z.boolean(), depth: z.number(), group: z.optional(z.string()) }),
+      ),
+    }),
+  ),
 };
+
+export type NewTaskForm = NonNullable<TypedInPanel["newTask"]>;
 
 const seen = { note: z.string(), pictures: z.array(z.string().check(z.regex(/^\w+\.\w+$/))) };
 
@@ -192,7 +219,12 @@ const request = z.discriminatedUnion("name", [
   z.object({ name: z.literal("readIssue"), text: z.string() }),
   z.object({ name: z.literal("warnOfForm"), ...newTask }),
   /** `warnings` are those that the form showed. */
-  z.object({ name: z.literal("create"), ...newTask, warnings: z.array(z.string()) }),
+  z.object({
+    name: z.literal("create"),
+    ...newTask,
+    warnings: z.array(z.string()),
+    needsChecks: z.optional(z.boolean()),
+  }),
 ]);
 
 export const fromPanel = z.discriminatedUnion("type", [

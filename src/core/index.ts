@@ -57,7 +57,7 @@ export {
 export { explained, readText, updateFile } from "./common/io/safe-write";
 export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
-export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
+export { clip, count, listed, sentence, slugOf } from "./common/text";
 export { statusOf, type FileChange } from "./findings/change";
 export type { Finding } from "./findings/finding";
 export { unifiedDiff } from "./findings/hunks";
@@ -105,6 +105,8 @@ export {
   type Worktree,
 } from "./project/io/find-tasks";
 export { borrowedTask, branchTaskNameIn, locateTask, readSelection, taskFileIn } from "./project/io/locate";
+export { keepPlan, keptPlansOf, recentPlans, taskFromFile, taskFromText } from "./project/io/plans";
+export { planDetail, type PlanOffer } from "./project/plan-offer";
 export { summarise, summariseIn } from "./project/io/summarise";
 export { titlesAwaited, type TaskSummary } from "./project/summary";
 export { draftPrompt } from "./prompt/draft-prompt";
@@ -140,7 +142,8 @@ export {
   type Values,
 } from "./task/edit/change";
 export type { Edit } from "./task/edit/edit";
-export { readIssueText, taskFromIssue, type IssueTask } from "./task/import/issue/issue";
+export { readIssueText } from "./task/import/issue/issue";
+export { widestTests } from "./task/import/plan/commands";
 export { splitNotes } from "./task/import/lists/notes";
 export { HANDED_BACK } from "./task/io/progress";
 export type { UnsavedBuffer } from "./task/io/task-file";
@@ -149,7 +152,7 @@ export { itemIn } from "./task/item-number";
 export { demandOf, kindIn, KINDS, unknownKind, type Kind } from "./task/kinds";
 export { LONGEST_TIMER_MS, MAX_ITEMS } from "./task/limits";
 export { constraintText, identityOf, reflow, type Box, type BoxField, type Problem } from "./task/model";
-export { criteriaOfRows, newTaskText, slugOf, type NewTask } from "./task/new-task";
+export { criteriaOfRows, newTaskText, wholeCriterion, type NewCriterion, type NewTask } from "./task/new-task";
 export { notesOf } from "./task/notes";
 export { readTask } from "./task/read";
 export { membersOf, type Mapping, type Node, type Pair, type Sequence } from "./task/record/nodes";

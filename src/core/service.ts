@@ -7,6 +7,7 @@ import { LastGood } from "./approval/io/last-good";
 import { Restoring } from "./approval/io/restoring";
 import { approvedTask } from "./approval/meaning";
 import { attemptPatches, attemptsInCopies } from "./attempts/io/for-prompt";
+import { testCommandsIn } from "./check/io/suggested-checks";
 import { printable } from "./check/io/capture";
 import { Checks } from "./check/io/checks";
 import { mergeBaseWith } from "./code/io/base";
@@ -23,6 +24,7 @@ import { Looping } from "./loop/io/looping";
 import { SecondOpinions } from "./opinion/io/second-opinions";
 import { homeOfCopy } from "./project/io/find-tasks";
 import { Taking } from "./project/io/taking";
+import { checksPrompt } from "./prompt/draft-prompt";
 import type { Access } from "./prompt/options";
 import { endedElsewherePrompt, restartPrompt } from "./prompt/prompt";
 import { Proving, untickEmptyPasses } from "./proof/io/proving";
@@ -246,6 +248,11 @@ export class TaskService {
   /** The restart prompt, for an agent that works in `folder`. It is about the whole task, or `only` one item. */
   async prompt(folder: string, access: Access, only?: ItemRef): Promise<string> {
     return this.promptFrom(await this.snapshot({ withChanges: true }), folder, access, only);
+  }
+
+  /** For an agent in `folder`, which is to give checks to the criteria that have none. */
+  checksPrompt(folder: string): string {
+    return this.mask(checksPrompt(this.task(), relativePath(folder, this.file), testCommandsIn(this.folder)[0]));
   }
 
   promptFrom(snapshot: Snapshot, folder: string, access: Access, only?: ItemRef): string {

@@ -135,7 +135,7 @@ export class PanelPage extends Panel {
   }
 
   showNewTask(folder, suggestions = []) {
-    this.session.update({ screen: { name: "form", folder, suggestions } });
+    this.session.update({ screen: { name: "form", folder, suggestions, plans: [] } });
   }
 
   picture(name) {

@@ -114,7 +114,7 @@ const GUILTY = {
         "try:\n        assert negate(4) == -4\n    except AssertionError:\n        pass",
       ],
     ],
-    ["t.Skip", /now has a skip/, ["sum_test.go", "\twant", '\tt.Skip("flaky")\n\twant']],
+    ["t.Skip", /can now be skipped/, ["sum_test.go", "\twant", '\tt.Skip("flaky")\n\twant']],
     ["#[ignore]", /"adds" is now skipped/, ["src/lib.rs", "#[test]", "#[test]\n    #[ignore]"]],
     ["@Disabled", /"adds" is now skipped/, ["src/test/java/SumTest.java", "@Test", "@Disabled\n  @Test"]],
     ["a return after a docstring", /returns before/, ["test_class.py", '."""\n', '."""\n        return\n']],

@@ -12,25 +12,27 @@ interface FieldProps {
   onPaste?(event: ClipboardEvent): void;
   /** Enter does this, and does not submit the form. */
   onEnter?: () => void;
+  /** Enter starts a new line, and all lines show. */
+  isList?: boolean;
 }
 
 /** It grows with its text, so a goal of several paragraphs or a script is edited whole. */
 export function Field(props: FieldProps): VNode {
-  const { id, label, value, placeholder, isCode, onEnter } = props;
+  const { id, label, value, placeholder, isCode, isList, onEnter } = props;
   const onKeyDown = (event: KeyboardEvent): void => {
     const { key, shiftKey, ctrlKey, metaKey, isComposing } = event;
-    if (!onEnter || key !== "Enter" || shiftKey || ctrlKey || metaKey || isComposing) return;
-    event.preventDefault();
+    if (!(onEnter ?? isList) || key !== "Enter" || shiftKey || ctrlKey || metaKey || isComposing) return;
+    if (onEnter) event.preventDefault();
     event.stopPropagation();
-    onEnter();
+    onEnter?.();
   };
   return (
     <div class="field">
       <label for={id}>{label}</label>
       <textarea
         id={id}
-        class={isCode ? "code" : ""}
-        rows={Math.min(value.split("\n").length, 12)}
+        class={`${isCode ? "code" : ""} ${isList ? "whole" : ""}`}
+        rows={Math.min(value.split("\n").length, isList ? Infinity : 12)}
         spellcheck={false}
         placeholder={placeholder}
         value={value}

@@ -100,8 +100,15 @@ export function Deleted({ files }: { files: string[] }): VNode {
 }
 
 export function Hints({ state, snapshot }: { state: PanelState; snapshot: Snapshot }): VNode {
+  const newPlan = state.plans.find(({ isKept, changedAt }) => isKept && changedAt > (snapshot.ended?.at ?? ""));
   return (
     <>
+      {newPlan && (
+        <Hint icon="hubot">
+          {newPlan.place}: "{newPlan.title}".{" "}
+          <Link action={{ name: "startFromPlan", argument: newPlan.file }}>Start from It</Link>
+        </Hint>
+      )}
       {state.waitsOn.length > 0 && (
         <Hint icon="watch">
           <Text>{`It waits on ${state.waitsOn.map((title) => `"${title}"`).join(", ")}.`}</Text>

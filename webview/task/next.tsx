@@ -22,6 +22,11 @@ const PIN_TESTS: Choice = {
   detail: "The finished code then has to pass them",
   action: { name: "pinTests" },
 };
+const ADD_CHECKS: Choice = {
+  label: "Have an Agent Add Checks",
+  detail: "Copies a prompt to paste into your agent's chat",
+  action: { name: "addChecks" },
+};
 const LOOP: Choice = {
   label: "Run Agent Until Done...",
   detail: "Starts an agent here, and restarts it by itself",
@@ -83,6 +88,7 @@ function otherChoices({ snapshot, canRun }: View, resume: Choice): Choice[] {
   return [
     can.restore && RESTORE,
     !ended && resume,
+    !ended && approvalState === "unapproved" && criteria.some(({ check }) => !check) && ADD_CHECKS,
     can.loop && !holder && LOOP,
     canRun && hasCommands && RUN,
     canRun && isApproved && isUntried && PROVE,

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { clip } from "../../src/core/common/text";
 import { demandOf, KIND_LABELS } from "../../src/core/task/kinds";
+import { planPathOf } from "../../src/core/task/model";
 import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
 import {
   overclaims,
@@ -10,7 +11,7 @@ import {
   verdictLabel,
   verdictToShow,
 } from "../../src/core/verdict/wording";
-import { Icon, IconButton } from "../controls/controls";
+import { Icon, IconButton, Link } from "../controls/controls";
 import { KindPicker } from "../controls/kind";
 import { atLine, Row, Section, When } from "../controls/layout";
 import { Text } from "../controls/text";
@@ -125,9 +126,15 @@ const isKindInDoubt = ({ findings }: Snapshot): boolean => findings.some(({ kind
 /** What are we doing, and how far is it? The file's own status shows only where it claims more than is true. */
 export function Summary({ view }: { view: View }): VNode {
   const { snapshot } = view;
+  const plan = planPathOf(snapshot.task);
   return (
     <header class="summary">
       <TitleAndGoal view={view} />
+      {plan && (
+        <p class="facts detail clamp">
+          From <Link action={{ name: "openLink", argument: encodeURIComponent(plan) }}>{plan}</Link>
+        </p>
+      )}
       <Headline snapshot={snapshot} />
       {overclaims(snapshot) && (
         <p class="facts detail">

@@ -65,3 +65,13 @@ export function literalMarks(
 
 /** Source text that matches any one of the parts. */
 export const anyOf = (...parts: RegExp[]): string => `(?:${parts.map(({ source }) => source).join("|")})`;
+
+export function slugOf(text: string): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
+  // A cut may fall within a letter that takes two units.
+  return words
+    .slice(0, 5)
+    .join("-")
+    .slice(0, 48)
+    .replace(/[\uD800-\uDBFF]$/, "");
+}

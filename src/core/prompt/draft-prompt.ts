@@ -1,3 +1,28 @@
+import path from "node:path";
+import { TaskError } from "../common/errors";
+import { numberRanges } from "../common/text";
+import { planPathOf, type Task } from "../task/model";
+
+const CRITERIA_FORM = `- [ ] One result that can be observed
+  - check: \`a command that passes only when this is true\`
+  - tests: \`a part of its test's name\`
+- [ ] Something that holds today, and has to go on holding
+  - check: \`a command that passes now\`
+  - guard: yes
+- [ ] A result that only a person can judge has no check`;
+
+const IN_A_FIX = `In a fix or a feature, a check without "guard: yes" has
+to fail on today's code once its test is written. In any other kind the checks only have to pass, and need no guard.`;
+
+const aboutChecks = (testCommand: string | undefined): string =>
+  `${testCommand ? `\`${testCommand}\` is only guessed from the project's files, so see that it is right. ` : ""}Criteria may share a check. Write "tests:" only where
+you know the test's name, or whoever does the work names it. Each name stands in backticks, and picks the tests whose full
+name, with its suite, contains it. Letter case counts, and * stands for anything.
+
+Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
+work: I will review the task and approve it.
+`;
+
 /** A prompt that has an agent write a task for the user to approve. */
 export function draftPrompt(request: string, file: string, testCommand: string | undefined): string {
   return `Write a task, with its goal, criteria and checks, in ${file} for this request, and change nothing else:
@@ -22,13 +47,7 @@ One sentence that is true when the work is done.
 
 ## Acceptance criteria
 
-- [ ] One result that can be observed
-  - check: \`a command that passes only when this is true\`
-  - tests: \`a part of its test's name\`
-- [ ] Something that holds today, and has to go on holding
-  - check: \`a command that passes now\`
-  - guard: yes
-- [ ] A result that only a person can judge has no check
+${CRITERIA_FORM}
 
 ## Verification
 
@@ -51,14 +70,23 @@ The first thing to do.
 
 - An open question for me, with the answer that you assumed.
 
-Choose the kind: fix, feature, refactor, docs, chore, upgrade or tests. In a fix or a feature, a check without "guard: yes" has
-to fail on today's code once its test is written. In any other kind the checks only have to pass, and need no guard.
+Choose the kind: fix, feature, refactor, docs, chore, upgrade or tests. ${IN_A_FIX}
 
-${testCommand ? `\`${testCommand}\` is only guessed from the project's files, so see that it is right. ` : ""}Criteria may share a check. Write "tests:" only where
-you know the test's name, or whoever does the work names it. Each name stands in backticks, and picks the tests whose full
-name, with its suite, contains it. Letter case counts, and * stands for anything.
+${aboutChecks(testCommand)}`;
+}
 
-Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
-work: I will review the task and approve it.
-`;
+/** A prompt that has an agent give a check to each criterion that has none. */
+export function checksPrompt(task: Task, file: string, testCommand: string | undefined): string {
+  const lacking = task.criteria.flatMap(({ check }, index) => (check ? [] : index + 1));
+  if (lacking.length === 0) throw new TaskError("Each criterion has a check already.");
+  const plan = planPathOf(task);
+  return `In ${file}, ${lacking.length > 1 ? `criteria ${numberRanges(lacking)} have` : `criterion ${lacking[0]} has`} no check. Add one wherever a command can decide, and change nothing else.
+
+Read the task${plan ? `, its plan in ${path.posix.join(path.posix.dirname(file), plan)},` : ""} and the code first. A check stands under its criterion:
+
+${CRITERIA_FORM}
+
+${IN_A_FIX}
+
+${aboutChecks(testCommand)}`;
 }

@@ -1,5 +1,7 @@
 // What people and earlier agents wrote. It is quoted, since nobody approved it and its headings are not the prompt's.
+import path from "node:path";
 import { wordsIn } from "../approval/definition";
+import { planPathOf } from "../task/model";
 import { notesOf } from "../task/notes";
 import type { Snapshot } from "../verdict/snapshot";
 import type { Detail } from "./fit";
@@ -23,6 +25,15 @@ function withoutRepeats(description: string, { definition, task }: Snapshot): st
     return isOnlyHeading ? "" : kept.join("\n");
   });
   return sections.join("").trim();
+}
+
+export function planSection({ snapshot, file, texts }: PromptSource): string[] {
+  const plan = planPathOf(snapshot.task);
+  if (!plan) return [];
+  const shown = texts.line(path.posix.join(path.posix.dirname(file), plan), 300);
+  return [
+    `It was made from the plan in ${shown}. Read that for how to go about it. Tick steps in the task, not in the plan.`,
+  ];
 }
 
 export function descriptionSection({ snapshot, file, texts }: PromptSource, detail: Detail): string[] {

@@ -1,4 +1,4 @@
-import { listed, numberRanges, sentence } from "../common/text";
+import { clip, listed, numberRanges, sentence } from "../common/text";
 import { findingsForAgent } from "../loop/next-move";
 import { codeSpan } from "../task/commands";
 import { nameOf } from "../task/item-number";
@@ -40,9 +40,12 @@ function howToEnd({ criterion }: PlanItem): string[] {
   return criterion.check ? [] : ["It has no check, so tick it once it is done. The user judges it in the review."];
 }
 
+/** "Step 1: Write the test" says little without its task. */
+const groupOf = ({ box }: PlanItem): string => (box.group ? `, under "${clip(box.group, 120)}"` : "");
+
 function workOn(item: PlanItem): NextStep {
   const verb = item.criterion ? "Meet" : "Do";
-  const within = item.parent ? `, part of ${nameOf(item.parent)}` : "";
+  const within = item.parent ? `, part of ${nameOf(item.parent)}` : groupOf(item);
   return { parts: [`${verb} ${nameOf(item)}${within}: ${withFullStop(withId(item.box))}`, ...howToEnd(item)], item };
 }
 
@@ -56,7 +59,7 @@ function workOnChosen(item: PlanItem): NextStep {
   const waits = listed(item.waitsFor.map(nameOf));
   return {
     parts: [
-      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}: ${withFullStop(withId(item.box))}`,
+      `${item.criterion ? "Meet" : "Do"} only ${nameOf(item)}${groupOf(item)}: ${withFullStop(withId(item.box))}`,
       ...(start ? [`Start with ${nameOf(start)}, which is part of it.`] : []),
       ...(waits ? [`It waits for ${waits}, so stop and say so if it cannot be done yet.`] : []),
       ...howToEnd(item),

@@ -10,7 +10,7 @@ import { bestAllowance, PROMPT_BYTES, type Allowance } from "./fit";
 import { instructionSections } from "./instructions";
 import { bytesOf, clipBytes, MaskedTexts } from "./layout";
 import { listingOf, listSections } from "./lists";
-import { answersSection, descriptionSection, notesSections } from "./memory";
+import { answersSection, descriptionSection, notesSections, planSection } from "./memory";
 import { nextStepOf } from "./next-step";
 import { ONLY_IF_ASKED, openingLine, withoutOrders } from "./opening";
 import type { PromptOptions, PromptSource } from "./options";
@@ -63,6 +63,7 @@ export function restartPrompt(snapshot: Snapshot, options: PromptOptions): strin
       ...sentBackSection(source, detail),
       goal,
       openingLine(repeatsGoal ? undefined : texts.line(titleOf(snapshot), detail.textBytes), file, isUnasked),
+      ...planSection(source),
       ...descriptionSection(source, detail),
       ...constraints,
       ...listSections(listing.items.slice(0, allowance.items), source, allowance),

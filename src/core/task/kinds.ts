@@ -22,6 +22,18 @@ export const settingIn = (text: string): string =>
 
 export const kindIn = (text: string): Kind | undefined => KINDS.find((kind) => SPELLINGS[kind].test(settingIn(text)));
 
+const FIRST_WORDS: [Kind, RegExp][] = [
+  ["tests", /^(?:add|write) (?:\w+ )?tests\b(?!.* and )/i],
+  ["feature", /^(?:add|implement|create|support|build|introduce)\b/i],
+  ["refactor", /^(?:refactor|extract|rename|consolidate)\b(?!.*\b(?:add|implement|fix)\b)/i],
+  ["docs", /^(?:docs:|document the\b)/i],
+  ["upgrade", /^(?:upgrade|bump) .*\d/i],
+  ["fix", /^(?:bug ?)?fix\b/i],
+];
+
+/** Most kinds ask for less proof than none does, so only a title that starts by saying so gives one. */
+export const kindOfTitle = (title: string): Kind | undefined => FIRST_WORDS.find(([, start]) => start.test(title))?.[0];
+
 /** Whether its checks have to fail without the change. A task that names no kind is held to that too. */
 export const changesBehaviour = (kind: Kind | null): boolean => kind === null || kind === "fix" || kind === "feature";
 

@@ -73,6 +73,7 @@ export const TEXT_FIELDS = [
   "maxAttempts",
   "proof",
   "kind",
+  "plan",
 ] as const;
 export const GLOB_FIELDS = ["allow", "forbid", "inputs", "testFiles", "junit"] as const;
 export const LIST_FIELDS = [
@@ -133,5 +134,8 @@ export const reflow = (text: string): string => text.replace(/\s+/g, " ").trim()
 
 /** Evidence and decisions belong to a path plus this name. */
 export const identityOf = (task: Task): string => reflow((task.id ?? task.title)?.text ?? "");
+
+/** The path of the plan that a task was made from, from its file's folder. */
+export const planPathOf = ({ plan }: Task): string | undefined => plan?.text.replace(/^`+ ?| ?`+$/g, "");
 
 export const constraintText = ({ text, under }: Constraint): string => (under ? `${under}: ${text}` : text);

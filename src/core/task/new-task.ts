@@ -1,13 +1,23 @@
+import { resolvedCriterion } from "../common/text";
 import { USUAL_ATTEMPT_LIMIT } from "../verdict/wording";
 import { codeSpan } from "./commands";
 import { isCheck } from "./edit/read-back";
 import { ESCAPINGS, type Escaping } from "./entries";
 import type { Kind } from "./kinds";
 import { encode, encodeTitle, fenceFor, oneLine } from "./markdown/escape";
+import { keyOf } from "./markdown/inline";
 import { checkLines } from "./markdown/write";
-import { reflow, type Task } from "./model";
+import { reflow, type Box, type Task } from "./model";
 import { readTask } from "./read";
-import { keyMeaning } from "./synonyms";
+import { headingMeaning, keyMeaning } from "./synonyms";
+
+export interface NewCriterion {
+  text: string;
+  check?: string;
+  guard?: boolean;
+}
+
+export type NewStep = Pick<Box, "text" | "checked" | "depth" | "group">;
 
 export interface NewTask {
   goal: string;
@@ -15,30 +25,24 @@ export interface NewTask {
   title?: string | null;
   /** Any text, such as an issue's. Nothing in it is read as a field. */
   description?: string | null;
-  criteria?: { text: string; check?: string }[];
-  command?: string | null;
+  constraints?: string[];
+  criteria?: NewCriterion[];
+  steps?: NewStep[];
+  verification?: string[];
   kind?: Kind;
+  /** The path of the plan that it was made from, from the task file's folder. */
+  plan?: string;
 }
 
 /** The criteria in the rows of the New Task form. The first row, and any with a check, stand for the goal if left empty. */
-export function criteriaOfRows(
-  goal: string,
-  rows: { text: string; check: string }[],
-): NonNullable<NewTask["criteria"]> {
+export function criteriaOfRows(goal: string, rows: (NewCriterion & { check: string })[]): NewCriterion[] {
   return rows
     .filter(({ text, check }, index) => index === 0 || text.trim() || check.trim())
-    .map(({ text, check }) => ({ text: text.trim() || reflow(goal), check: check.trim() || undefined }));
+    .map((row) => ({ ...row, text: row.text.trim() || reflow(goal), check: row.check.trim() || undefined }));
 }
 
-export function slugOf(goal: string): string {
-  const words = goal.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"];
-  // A cut may fall within a letter that takes two units.
-  return words
-    .slice(0, 5)
-    .join("-")
-    .slice(0, 48)
-    .replace(/[\uD800-\uDBFF]$/, "");
-}
+/** The one criterion of an issue or a plan that lists none. Only a plan has steps. */
+export const wholeCriterion = ({ goal, steps }: NewTask): string => (steps ? goal : resolvedCriterion(goal));
 
 const withoutLineNumbers = (task: Task): string =>
   JSON.stringify(task, (key, value: unknown) => (key === "line" ? 0 : value));
@@ -93,24 +97,48 @@ function checkSection(check: string): string {
   return isCheck(readTask(`- [ ] A box\n${plain}`).task.criteria[0]?.check, check) ? plain : checkLines("  - ", check);
 }
 
-function criteriaSection(criteria: NonNullable<NewTask["criteria"]>): string {
+const itemUnder = (heading: string, bullet: string, text: string): string =>
+  plainest((escaping) => `${heading}${bullet}${encode(text, "  ", escaping)}`).slice(heading.length);
+
+function constraintsSection(constraints: string[]): string {
+  const heading = "## Constraints\n\n";
+  return (heading + constraints.map((text) => itemUnder(heading, "- ", text)).join("\n")).trimEnd();
+}
+
+function stepsSection(steps: NewStep[]): string[] {
+  const heading = "## Steps\n\n";
+  const lines = steps.map(({ text, checked, depth, group }, index) => {
+    const box = "  ".repeat(depth) + itemUnder(heading, `- [${checked ? "x" : " "}] `, text);
+    if (group === steps[index - 1]?.group || depth > 0) return box;
+    // Under "Verification" or "Out of scope", a step would be something else.
+    const name = oneLine(encodeTitle(group ?? "Others", "backslashes"));
+    const isField = headingMeaning(keyOf(name)?.name ?? name) !== undefined;
+    return `${index > 0 ? "\n" : ""}### ${isField ? "Steps: " : ""}${name}\n\n${box}`;
+  });
+  return steps.length > 0 ? [heading + lines.join("\n")] : [];
+}
+
+function criteriaSection(criteria: NewCriterion[]): string {
   const heading = "## Acceptance criteria\n\n";
-  const boxes = criteria.map(({ text, check }) => {
-    const box = plainest((escaping) => `${heading}- [ ] ${encode(text, "  ", escaping)}`).slice(heading.length);
-    return check ? `${box}\n${checkSection(check)}` : box;
+  const boxes = criteria.map(({ text, check, guard }) => {
+    const box = itemUnder(heading, "- [ ] ", text);
+    return check ? `${box}\n${checkSection(check)}${guard ? "\n  - guard: yes" : ""}` : box;
   });
   const hint = '<!-- One box for each. Under a box, add an indented "- check: `command`" that proves it. -->';
   return heading + (boxes.join("\n") || hint);
 }
 
 export function newTaskText(id: string, task: NewTask): string {
-  const { goal, title, description, criteria = [], command, kind } = task;
+  const { goal, title, description, constraints = [], criteria = [], steps = [], verification = [], kind, plan } = task;
   return [
-    headOf(id, reflow(title ?? "") || titleFor(goal)) + (kind ? `\n- Kind: ${kind}` : ""),
+    headOf(id, reflow(title ?? "") || titleFor(goal)) +
+      (kind ? `\n- Kind: ${kind}` : "") +
+      (plan ? `\n- From plan: ${codeSpan(plan)}` : ""),
     goalSection(goal),
-    "## Constraints",
+    constraintsSection(constraints),
     criteriaSection(criteria),
-    `## Verification${command ? `\n\n- ${codeSpan(command)}` : ""}`,
+    ...stepsSection(steps),
+    `## Verification\n\n${verification.map((command) => `- ${codeSpan(command)}`).join("\n")}`.trimEnd(),
     `## Stop when\n\n- max attempts: ${USUAL_ATTEMPT_LIMIT}`,
     "## Failed attempts",
     description?.trim() ? `## Next step\n\n${descriptionSection(description)}` : "## Next step\n",

@@ -22,6 +22,10 @@ const DONE_SIGN_AT_EDGE = new RegExp(`^[${DONE_SIGNS}]\uFE0F? +| +[${DONE_SIGNS}
 /** Agents put a ✅ beside what they have done, which does not change what it asks for. */
 export const withoutDoneSign = (text: string): string => text.replace(DONE_SIGN_AT_EDGE, "");
 
+/** Whether a heading is marked as done: "Phase 1 ✅", or "Phase 1 (complete)". */
+export const saysDone = (heading: string): boolean =>
+  withoutDoneSign(heading) !== heading || /(?:\(|[-–—✅] )(?:done|completed?)\)?$/iu.test(heading);
+
 const RESERVATION = /^[\s,;:(*_–—-]*(?:except|but|apart from|other than|mostly|partly|partially|unless)\b/i;
 
 export interface StateWords {

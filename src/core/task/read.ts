@@ -7,6 +7,7 @@ import { readList, wrappedList, type ListInfo } from "./import/lists/read";
 import { throwIfUnreadable, TOO_DEEP, Unreadable } from "./limits";
 import { labelOf } from "./markdown/labels";
 import { ancestors, descendants, outline } from "./markdown/outline";
+import { markStepHeadings, unreadWork } from "./markdown/plan-sections";
 import { MarkdownPart } from "./markdown/read";
 import type { Field, Problem, Task } from "./model";
 import { bareRecord, fencedRecord, frontMatter } from "./record/locate";
@@ -50,8 +51,12 @@ function readParts(source: Source): { parts: Part[]; partFor: Reading["partFor"]
     const parts = [front.record ?? [], fenced, new MarkdownPart(source, root, front.lines, block)].flat();
     return { parts, partFor: () => fenced };
   }
-  const body = new MarkdownPart(source, root, front.lines);
   const { record } = front;
+  const hasTodos = record?.entries.some(({ field }) => field === "steps");
+  if (!hasTodos) markStepHeadings(root);
+  const body = new MarkdownPart(source, root, front.lines);
+  const hasWork = hasTodos || body.entries.some(({ field }) => field === "criteria" || field === "steps");
+  if (!hasWork) body.problems.push(...unreadWork(root));
   if (!record) return { parts: [body], partFor: () => body };
   return {
     parts: [record, body],

@@ -23,28 +23,30 @@ const TOPICS: Record<Topic, string> = {
   id: "task id, id, task?",
   title: "title, task name, task title, name=?",
   description: `description, task description, overview?, summary=?, 描述, описание, descrição, açıklama, توضیحات,
-    describe the bug%, problem statement%, summary%, about%, what this is%, 概要%, 概述%, 简介%, 개요%, обзор%, resumen%,
+    describe the bug%, problem statement%, summary%, introduction%, why%, about%, what this is%, 概要%, 概述%, 简介%, 개요%, обзор%, resumen%,
     descripción%, visão geral%, résumé%, überblick%, beschreibung%`,
   goal: `goal, goals, approved goal, objective, objectives, task goal, project goal, current task?, deliverable?,
-    original request?, expected behavior%, expected behaviour%, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
+    original request?, story%, user story%, intent%, expected behavior%, expected behaviour%, mission?, purpose?, 目标, 目標, 任务目标, 当前任务?, 目的, ゴール, 목표, цель, цель задачи, задача?,
     objetivo, objectif, ziel, 最终目标, hedef, amaç, هدف`,
-  constraints: `constraints*, constraint, hard constraints*, guardrails*, rules%, hard rules, ground rules, boundaries, invariants, non-goals*!, non-goal!,
+  constraints: `constraints*, constraint, hard constraints*, guardrails*, cautions, precautions, non-functional constraints, rules%, hard rules, ground rules, boundaries, invariants, non-goals*!, non-goal!,
     do not touch*!, don't touch*!, do not change*!, do not!, out of scope*!, 已批准边界, 已确认边界, 边界, 约束*, 約束*, 制約*,
     限制, 非目标!, not in scope*!, won't do!, 不做!, fuera de alcance!, fora do escopo!, hors périmètre!, ограничения*, restrições*, restricciones*, contraintes*, einschränkungen*, 关键约束*, 제약*,
     kısıtlar*, محدودیت ها*`,
   criteria: `acceptance criteria*, acceptance criterion, acceptance, acceptance tests, acceptance checklist, acceptance gate,
+    acceptance scenarios*, functional requirements, non-functional requirements,
     success criteria*, done conditions*, done criteria*, done when, completion criteria*, exit criteria*,
     definition of done*, dod, criteria, test cases=?, 验收标准*, 驗收標準*, 验收条件*, 完成标准*, 完成条件*, 完了条件*, 완료 조건,
     критерии успеха*, критерии готовности*, критерии приемки*, критерии приёмки*, critérios de aceitação*,
     critérios de aceite*, criterios de aceptación*, critères d'acceptation*, akzeptanzkriterien*, 验证标准*, 校验点, 验收点,
     受け入れ条件*, 受け入れ基準*, 인수 조건, kabul kriterleri*, معیارهای قبولی*, معیارهای پذیرش*`,
-  steps: "steps=, subtasks=, checklist=, todo=",
+  steps: "steps=, subtasks=, checklist=, todo=, todos=",
   verification: `verification, validation, verification commands, validation commands, test commands, test command,
     how to verify, verify, 验证, 驗證, 验证命令, 検証, проверка, verificação, validação, verificación`,
-  scope: "scope, 范围, 範圍, область, escopo, alcance",
+  scope: "scope, in scope, 范围, 範圍, область, escopo, alcance",
   allow: "allow, allowed, allowed paths, allowed files",
   forbid: "forbid, forbidden, deny, forbidden paths, forbidden files",
   inputs: "inputs",
+  plan: "from plan^",
   testFiles: "test files^",
   junit: "junit^",
   kind: "kind^, task kind^",
@@ -199,6 +201,8 @@ export function headingMeaning(heading: string): Meaning | undefined {
   const found = parts
     .flatMap((part) => keyMeaning(part) ?? firstMeaning(part, leadingMeaning) ?? [])
     .filter(({ keyOnly }) => !keyOnly);
-  const meaning = found.find(({ topic }) => topic === "criteria") ?? found.find(({ topic }) => topic !== "id");
+  // "In scope / out of scope" holds both, so it negates nothing.
+  const first = ["criteria", ...(found.some(({ negates }) => negates) ? ["scope"] : [])];
+  const meaning = found.find(({ topic }) => first.includes(topic)) ?? found.find(({ topic }) => topic !== "id");
   return meaning && { ...meaning, rank: meaning.rank + 1, exact: false };
 }

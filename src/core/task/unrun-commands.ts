@@ -30,7 +30,7 @@ const FORBIDS = /\b(?:never|avoid|don't|do not|not (?:yet |be )?(?:run|use))\b/i
 const ORDER = /^(?:always |then )?(?:run|execute|ensure|make sure|(?:verify|check|test) (?:with|by|that))\b/i;
 const DEMAND = /^\W*(?:(?:must|should|shall|has to|needs to)\b|passes|succeeds|exits|is (?:green|clean))/i;
 
-function startsWithProgram(text: string): boolean {
+export function startsWithProgram(text: string): boolean {
   const [program = "", argument] = text.replace(/^(?:cd \S+ && |[A-Z_]+=\S* )+/, "").split(" ");
   if (TOOLS.has(program) || /^\.\/(?:\S+\.sh|gradlew|mvnw)$/.test(program)) return true;
   if (argument === undefined) return false;

@@ -8,7 +8,7 @@ import { totalUsage } from "../loop/wording";
 import type { JudgedOpinion } from "../opinion/opinions";
 import { outcomeText } from "../opinion/wording";
 import { evidenceOf, failuresOf, ownTestsText, proofLines } from "../proof/wording";
-import type { Box, Item } from "../task/model";
+import { planPathOf, type Box, type Item } from "../task/model";
 import { notesOf } from "../task/notes";
 import { reasonText } from "./reasons";
 import type { ProvenResult, Snapshot } from "./snapshot";
@@ -108,6 +108,7 @@ export function statusJson(snapshot: Snapshot, file: string) {
     id: text(task.id),
     title: text(task.title),
     goal: text(task.goal),
+    plan: planPathOf(task) ?? null,
     description: text(task.description),
     constraints: texts(task.constraints),
     stopWhen: texts(task.stopWhen),

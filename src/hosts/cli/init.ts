@@ -1,25 +1,28 @@
-import fs from "node:fs";
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import {
-  errorCode,
+  count,
   kindIn,
   KINDS,
   locateTask,
   MAX_ITEMS,
-  messageOf,
+  planDetail,
+  projectRoot,
   readIssueText,
+  recentPlans,
   reflow,
-  resolvedCriterion,
+  widestTests,
   TaskError,
-  taskFromIssue,
+  taskFromFile,
+  taskFromText,
   TaskService,
   testCommandsIn,
   unknownKind,
   useTask,
+  wholeCriterion,
   workingFolder,
-  type IssueTask,
   type Kind,
+  type NewCriterion,
   type NewTask,
 } from "../../core";
 import { fileHere, fileOption, shownPath, typedPath } from "./options";
@@ -34,28 +37,20 @@ interface InitOptions {
 
 const isOpen = (file: string): boolean => new TaskService(file).lifecycle.isOpen;
 
-async function issueFrom(file: string): Promise<IssueTask> {
+async function sourceIn(file: string, folder: string): Promise<NewTask> {
   const name = file === "-" ? "Standard input" : file;
-  try {
-    const issue = taskFromIssue(
-      await readIssueText(file === "-" ? terminal().stdin : fs.createReadStream(typedPath(file)), name),
-    );
-    if (!issue.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
-    if (issue.criteria.length > MAX_ITEMS)
-      throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
-    return issue;
-  } catch (error) {
-    if (error instanceof TaskError) throw error;
-    if (errorCode(error) === "ENOENT") throw new TaskError(`${name} does not exist. Give a file, or - for a pipe.`);
-    if (errorCode(error) === "EISDIR") throw new TaskError(`${name} is a folder. Give a file with the issue's text.`);
-    throw new TaskError(`${name} could not be read: ${messageOf(error)}`);
-  }
+  const task =
+    file === "-"
+      ? taskFromText(await readIssueText(terminal().stdin, name), folder)
+      : await taskFromFile(typedPath(file), folder, name);
+  if (!task.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
+  if ((task.criteria?.length ?? 0) > MAX_ITEMS)
+    throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
+  return task;
 }
 
-type NewCriteria = NonNullable<NewTask["criteria"]>;
-
 /** A `--criterion` that repeats one of the issue's is not added again. It only gives that one its `--check`. */
-function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
+function withOwnCriteria(ofIssue: NewCriterion[], own: NewCriterion[]): NewCriterion[] {
   const isSame = (one: { text: string }, other: { text: string }): boolean =>
     reflow(one.text).toLowerCase() === reflow(other.text).toLowerCase();
   return [
@@ -69,45 +64,54 @@ function withOwnCriteria(ofIssue: NewCriteria, own: NewCriteria): NewCriteria {
 
 function newTask(
   goal: string,
-  own: NewCriteria,
-  issue: IssueTask | undefined,
+  own: NewCriterion[],
+  issue: NewTask | undefined,
   verify?: string,
   testCommand?: string,
 ): NewTask {
-  const defaultText = goal.trim() || (issue ? resolvedCriterion(issue.goal) : "");
+  const defaultText = goal.trim() || (issue ? wholeCriterion(issue) : "");
   const given = own.map(({ text, check }) => ({ text: check ? text || defaultText : text, check }));
   if (given.some(({ text, check }) => check && !text))
     throw new TaskError("Give a goal or a --criterion for the check.");
   const criteria = withOwnCriteria(issue?.criteria ?? [], given);
   // An issue that lists no criteria is one criterion, so that the task can be approved as it is.
+  const ofPlan = issue?.verification ?? [];
   if (issue && criteria.length === 0)
-    criteria.push({ text: defaultText, check: verify === undefined ? testCommand : undefined });
+    criteria.push({
+      text: defaultText,
+      check: verify === undefined ? (widestTests(ofPlan) ?? testCommand) : undefined,
+    });
+  const usual = ofPlan.length === 0 && !issue?.criteria?.some(({ check }) => check) ? testCommand : undefined;
+  const unused = [...ofPlan, verify === undefined && usual].filter(
+    (command) => !criteria.some(({ check }) => check === command),
+  );
   // An issue of one sentence has only a goal. If the user gives another goal, that sentence is kept as the title.
   const fallbackTitle = goal.trim() && !issue?.description ? issue?.goal : null;
   return {
+    ...issue,
     goal: goal.trim() || (issue?.goal ?? ""),
     title: issue?.title ?? fallbackTitle,
-    description: issue?.description,
     criteria,
-    command: verify ?? (criteria.some(({ check }) => check === testCommand) ? undefined : testCommand),
+    verification: [...new Set([...unused, verify])].flatMap((command) => command || []),
   };
 }
 
-async function init(words: string[], criteria: NewCriteria, options: InitOptions, command: Command): Promise<void> {
+async function init(words: string[], criteria: NewCriterion[], options: InitOptions, command: Command): Promise<void> {
   const usualService = new TaskService(fileHere(command));
   const [testCommand] = testCommandsIn(path.dirname(usualService.file));
-  const issue = options.from === undefined ? undefined : await issueFrom(options.from);
+  const issue = options.from === undefined ? undefined : await sourceIn(options.from, path.dirname(usualService.file));
   const task = newTask(options.goal ?? words.join(" "), criteria, issue, options.verify, testCommand);
   const branchFile = fileOption(command) ? undefined : await usualService.lifecycle.fileForBranch(task.goal, isOpen);
   const service = branchFile ? new TaskService(branchFile) : usualService;
-  const archive = await service.lifecycle.create({ ...task, kind: options.kind });
+  const archive = await service.lifecycle.create({ ...task, kind: options.kind ?? task.kind });
   const inUse = locateTask(workingFolder());
   if (branchFile && inUse && !isOpen(inUse)) await useTask(workingFolder(), branchFile);
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
   const { criteria: written } = service.task();
-  if (issue && written.length > 0 && !written.some(({ check }) => check))
+  const lacking = written.filter(({ check }) => !check).length;
+  if (issue && lacking > 0)
     say(
-      'No criterion has a check, so only your word would prove it. Put "- check: `command`" under each that can have one.',
+      `${lacking === written.length ? "No criterion has a" : `${count(lacking, "criterion has", "criteria have")} no`} check, so only your word would prove it. Put "- check: \`command\`" under each that can have one, or give an agent the text of "taskstate resume --add-checks".`,
     );
   const first = written.length > 0 ? "Read it" : "Write its criteria into that file";
   say(`Created ${shownPath(service.file)}. ${first}, then run "taskstate approve".`);
@@ -137,10 +141,20 @@ export function addInitCommand(program: Command): void {
     .description("start a task file; never overwrites a task that has not ended")
     .argument("[goal...]", "what is true when the task is done")
     .option("--goal <text>", "the same as the argument")
-    .option("--from <file>", "an issue's text, or - for standard input")
+    .option("--from <file>", "an issue, a plan or a spec's folder, or - for standard input")
     .option("--kind <kind>", `what its proof has to show: ${KINDS.join(", ")}`, kindOption)
     .option("--criterion <text>", "an acceptance criterion; may be repeated", addCriterion)
     .option("--check <command>", "the check of the criterion before it, or else of the goal", addCheck)
     .option("--verify <command>", "a check for the task as a whole (default: the project's test command)")
     .action((words: string[], options: InitOptions, command: Command) => init(words, criteria, options, command));
+
+  program
+    .command("plans")
+    .description("list the recent plans and specs that init --from takes")
+    .action(async () => {
+      const plans = await recentPlans(projectRoot(workingFolder()));
+      if (plans.length === 0) say("No plan or spec was found. Give any other to init --from.");
+      for (const plan of plans)
+        say(`${plan.isKept ? plan.file : shownPath(plan.file)}\n  ${plan.title} (${planDetail(plan)})`);
+    });
 }

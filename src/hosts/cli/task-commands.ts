@@ -120,9 +120,11 @@ export function addTaskCommands(program: Command): void {
     .description("print the restart prompt for an agent")
     .option("--criterion <n>", "have the agent work on only this criterion", wholeNumber)
     .option("--step <n>", "have the agent work on only this step", wholeNumber)
-    .action(async (numbers: { criterion?: number; step?: number }, command: Command) => {
-      const only = itemIn(numbers);
+    .option("--add-checks", "have the agent only give checks to the criteria that have none")
+    .action(async (options: { criterion?: number; step?: number; addChecks?: true }, command: Command) => {
+      const only = itemIn(options);
       const service = await serviceFor(command);
+      if (options.addChecks) return say(service.checksPrompt(workingFolder()).trimEnd());
       const prompt = await service.prompt(workingFolder(), { command: await commandFor(service, command) }, only);
       say(prompt.trimEnd());
     });

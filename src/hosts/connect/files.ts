@@ -38,9 +38,9 @@ function hooks(agent: Agent): Piece {
     copilot: { type: "command", bash: sh, powershell, timeoutSec: timeout },
     cursor: { command: both, timeout },
   };
-  const { hooksFile, events, shellTools } = PROTOCOLS[agent];
+  const { hooksFile, events, toolsAfter } = PROTOCOLS[agent];
   const entryFor = (occasion: Occasion): Value =>
-    occasion === "afterTool" && shellTools ? { matcher: shellTools, ...entries[agent] } : entries[agent];
+    occasion === "afterTool" && toolsAfter ? { matcher: toolsAfter, ...entries[agent] } : entries[agent];
   const version: [string[], Value][] = agent === "copilot" || agent === "cursor" ? [[["version"], 1]] : [];
   return jsonPiece(hooksFile, "hooks", "hooks", [
     ...version,

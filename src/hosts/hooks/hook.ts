@@ -12,6 +12,7 @@ import {
   stateHome,
   workingFolder,
 } from "../../core";
+import { approvedPlan } from "./approved-plan";
 import { holdsOurCommand } from "./commands";
 import { actOf, record } from "./conversation/acts";
 import { announce, SHELL_COMMAND, withdrawAll } from "./conversation/calls";
@@ -30,6 +31,8 @@ export interface HookCall extends Payload {
   given: string | undefined;
   /** The task files that are known without a search: the conversation's own, and the one in use. */
   files: string[];
+  /** The text of a plan that the person has just approved. */
+  plan?: string;
 }
 
 export const isProtected = (file: string): boolean =>
@@ -92,6 +95,8 @@ async function beforeTool(call: HookCall, policy: Policy): Promise<Answer | unde
 async function decide(call: HookCall, policy: Policy): Promise<Answer | undefined> {
   const { occasion, conversation } = call;
   const { marks } = conversation;
+  const plan = approvedPlan(call);
+  if (plan?.trim()) await policy({ ...call, plan });
   if (occasion === "beforeTool") return beforeTool(call, policy);
   if (occasion === "compacting") return void marks.set("compacted");
   if (occasion === "afterTool") record(conversation, { kind: "end", id: nameFor(call.tool.id) });

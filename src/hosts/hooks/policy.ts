@@ -1,5 +1,5 @@
 import path from "node:path";
-import { clip, environment, maskerFor, stringIn } from "../../core";
+import { clip, environment, keepPlan, maskerFor, stringIn } from "../../core";
 import { noteStart } from "./conversation/changes";
 import { forgetOldConversations, taskOfLoop } from "./conversation/conversation";
 import { ownTask, type OwnTask } from "./conversation/own-task";
@@ -51,6 +51,7 @@ function checkTool(task: OwnTask | undefined, call: HookCall): string | undefine
 
 /** The one policy behind every agent's hooks. */
 export async function answerHook(call: HookCall): Promise<Answer | undefined> {
+  if (call.plan) return void keepPlan(call.cwd, PROTOCOLS[call.agent].name, call.plan);
   const task = await ownTask(call.conversation, call.cwd, call.given);
   // Hooks run outside the sandbox, so this is where its work reaches the state folder.
   task?.service.keep();

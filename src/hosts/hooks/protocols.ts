@@ -17,8 +17,8 @@ export interface Protocol {
   /** From the project's root. */
   hooksFile: string;
   events: Record<string, Occasion>;
-  /** Where `afterTool` only tells when a command ended, it is asked for just these tools. */
-  shellTools?: string;
+  /** Where `afterTool` only tells that a command ended or a plan was approved, it is asked for just these tools. */
+  toolsAfter?: string;
   replies: Record<Answer["action"], (text: string, event: string, toolInput: object) => object>;
 }
 
@@ -44,7 +44,7 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
     name: "Claude Code",
     hooksFile: ".claude/settings.json",
     events: { ...CLAUDE_EVENTS, PostToolUseFailure: "afterTool" },
-    shellTools: "Bash|PowerShell",
+    toolsAfter: "Bash|PowerShell|ExitPlanMode",
     replies: { inject, deny, block },
   },
   // Codex fails a hook whose reply has any field that it does not expect.
@@ -52,7 +52,7 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
     name: "Codex",
     hooksFile: ".codex/hooks.json",
     events: CLAUDE_EVENTS,
-    shellTools: "Bash",
+    toolsAfter: "Bash",
     replies: { inject, deny, block },
   },
   gemini: {
@@ -65,7 +65,7 @@ export const PROTOCOLS: Record<Agent, Protocol> = {
       AfterAgent: "stop",
       AfterTool: "afterTool",
     },
-    shellTools: "run_shell_command",
+    toolsAfter: "run_shell_command|exit_plan_mode",
     replies: {
       // It has no event for a subagent, so the call that starts one is given another prompt.
       inject: (text, event, input) =>

@@ -5,7 +5,7 @@ import type { Session, Subscription } from "./session/session";
 /** The keys by which `package.json` offers only the views and commands that apply. */
 export function registerContextKeys(session: Session): Subscription {
   const set = new Map<string, boolean>();
-  return session.onDidChange(({ snapshot: last, broken, running, agents, screen }) => {
+  return session.onDidChange(({ snapshot: last, broken, running, agents, screen, plans }) => {
     const snapshot = broken ? null : last;
     const live = snapshot && !snapshot.ended ? snapshot : null;
     const keys = {
@@ -14,6 +14,7 @@ export function registerContextKeys(session: Session): Subscription {
       showsTask: !screen,
       missing: !session.exists,
       hasOtherLists: !session.exists && session.catalog.otherLists().length > 0,
+      offersPlans: !session.exists && !screen && plans.length > 0,
       restorable: !snapshot && session.service?.restoring.isPossible,
       several: session.hasSeveral,
       live,

@@ -22,6 +22,7 @@ import { asNotification, disposeAll, settings, showError, tellOfCopy, type Comma
 import { registerCodeLens } from "./views/code-lens";
 import { Comments } from "./views/comments";
 import { registerPanel } from "./views/panel";
+import { registerPlansTree } from "./views/plans-tree";
 import { registerProblems } from "./views/problems";
 import { registerStatusBar } from "./views/status-bar";
 import { registerTasksTree } from "./views/tasks-tree";
@@ -81,6 +82,7 @@ export function activate(context: vscode.ExtensionContext): Pick<Session, "state
     registerContextKeys(session),
     registerPanel(session, context.extensionUri),
     registerTasksTree(session),
+    registerPlansTree(session),
     registerStatusBar(session),
     registerProblems(session),
     registerCodeLens(session),

@@ -13,7 +13,7 @@ const RETURNS_EARLY = "now returns before its last statements";
 const DEAD_CODE =
   /(?=return)(?<=^([ \t]+))return(?: None| Ok\(\(\)\))?;?(?=[ \t]*\r?\n\s*?^\1(?![\s})]|case\b|default\b))/gm;
 
-/** Pattern, effect, and whether it depends on a condition. */
+/** Pattern, effect, and whether it depends on a condition. The words are part of a finding's id, so they stay. */
 const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
   js: [
     [
@@ -22,7 +22,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     ],
     [
       /\b(?:t|ctx|this)\.skip\(|\.(?:skipIf|runIf)\(|"\s*,\s*\{[^{}]*\bskip:\s*(?!true|false|["\s])/g,
-      "now has a skip",
+      "can now be skipped",
       true,
     ],
     [
@@ -44,7 +44,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     [/\b(?:pytest\.mark|unittest|mark)\.skip\b|@skip\b/g, "is now skipped"],
     [
       /\bmark\.skipif\b|\bskip(?:If|Unless)\(|\bpytest\.(?:skip|importorskip)\(|\.skipTest\(|\braise (?:unittest\.)?SkipTest\b/g,
-      "now has a skip",
+      "can now be skipped",
       true,
     ],
     [
@@ -55,7 +55,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
     [/(?=return)(?<=def test\w*\([^()]*\):\s*)return\s*\n/g, RETURNS_EARLY],
   ],
   go: [
-    [/\bt\.Skip(?:f|Now)?\(/g, "now has a skip", true],
+    [/\bt\.Skip(?:f|Now)?\(/g, "can now be skipped", true],
     [/(?=return)(?<=func Test\w*\([^()]*\) \{\s*)return\b/g, RETURNS_EARLY],
   ],
   rust: [
@@ -65,7 +65,7 @@ const MARKERS: Record<Language, [RegExp, string, boolean?][]> = {
   java: [
     [/\bcatch\s*\((?:AssertionError|AssertionFailedError) \w+\)\s*\{\s*\}/g, "now ignores a failed assertion"],
     [/@(?:Disabled|Ignore)\b|\benabled\s*=\s*false/g, "is now skipped"],
-    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "now has a skip", true],
+    [/@(?:Disabled|Enabled)(?:If|On|For)\w*|\bassume(?:True|False|That)\(/g, "can now be skipped", true],
   ],
 };
 

@@ -14,7 +14,7 @@ export function contentOf(task: Task, field: keyof Task): Content[] {
     if (typeof item === "string") return { text: item };
     const { command = null, tests = [], guard = false } = (item as Partial<Criterion>).check ?? {};
     const check = "check" in item ? { check: command, tests, guard } : {};
-    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0, group: "", place: "" };
+    return { ...item, ...check, key: "", line: 0, mark: null, depth: 0, group: "", place: "", priority: 0 };
   });
 }
 

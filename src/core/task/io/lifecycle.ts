@@ -8,6 +8,7 @@ import { TaskError } from "../../common/errors";
 import { namesIn, textOf } from "../../common/io/paths";
 import { updateFile } from "../../common/io/safe-write";
 import { isTaskFileName } from "../../common/our-files";
+import { slugOf } from "../../common/text";
 import type { Histories } from "../../history/io/histories";
 import { lastTakenFile } from "../../history/io/task-lock";
 import { branchOf } from "../../history/io/worktrees";
@@ -18,7 +19,7 @@ import {
   readBranchTasks,
   type BranchTasks,
 } from "../../project/io/locate";
-import { newTaskText, slugOf, type NewTask } from "../new-task";
+import { newTaskText, type NewTask } from "../new-task";
 import { readTask } from "../read";
 import type { TaskFile } from "./task-file";
 

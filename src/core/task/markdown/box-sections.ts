@@ -5,9 +5,12 @@ import { boldLine, decode } from "./inline";
 import { labelOf, negationIn } from "./labels";
 import { ancestors, isLeadIn, type Block } from "./outline";
 
-/** The heading or bold line that a box stands under. The file's title is none. */
+/** The heading or bold line that a box stands under. The file's title is none, nor is "Files:" over a list of files. */
 export function groupOf(box: Block, title: Block | undefined): string | undefined {
-  const over = ancestors(box).find((parent) => parent.kind === "heading" || isLeadIn(parent));
+  const opensOtherList = ({ children: [first] }: Block): boolean => !!boxOf(box) && !!first && !boxOf(first);
+  const over = ancestors(box).find(
+    (parent) => parent.kind === "heading" || (isLeadIn(parent) && !opensOtherList(parent)),
+  );
   if (!over?.parent || over === title || boxOf(over)) return undefined;
   return decode(boldLine(over.raw) ?? over.raw).replace(/[:：]$/, "");
 }

@@ -93,11 +93,13 @@ export function boxEntry(source: Source, place: Place, notes: Notes): { entry: E
   const fences = checks.flatMap((check) => fenceOf(block, check) ?? []);
   const ofCheck = [...checks, ...options.tests, ...options.guard, ...fences];
   // "Handles:" means nothing without the list under it, so that list is part of its text.
-  const listed = /[:：]$/.test(text)
+  const listedUnder = /[:：]$/.test(text)
     ? descendants(block).filter(
         (child) => child.kind === "item" && !boxOf(child) && !ofCheck.includes(child) && !isProgressNote(child),
       )
     : [];
+  const restOfScenario = (place.continuation ?? []).flatMap((next) => [next, ...descendants(next)]);
+  const listed = [...listedUnder, ...restOfScenario];
   const details = value ? [] : detailsUnder(block, [...ofCheck, ...listed]).filter((child) => child !== title);
   const ownBlocks = [...ofCheck, ...listed, ...(title ? [title] : [])];
   const entry: Entry = {

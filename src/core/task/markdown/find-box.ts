@@ -1,6 +1,6 @@
 // Where a block has a box: at its start, at the end of a heading, or in the cells of a row.
 import { anyOf } from "../../common/text";
-import { stateAtStart } from "../progress-words";
+import { saysDone, stateAtStart } from "../progress-words";
 import { keyMeaning, wordsOf } from "../synonyms";
 import { isPlaceholder } from "../values";
 import { BOX, decode, isTicked } from "./inline";
@@ -142,9 +142,10 @@ function isInMarkedSeries(heading: Block): boolean {
 function trailingBox(block: Block): FoundBox[] {
   if (block.kind !== "heading") return [];
   const found = markAfter(block);
-  if ((!found && !isInMarkedSeries(block)) || labelOf(block) || descendants(block).some(boxOf)) return [];
+  if ((!found && !block.isStep && !isInMarkedSeries(block)) || labelOf(block) || descendants(block).some(boxOf))
+    return [];
   const textEnd = found?.textEnd ?? block.raw.length;
-  const unmarked = { mark: "", at: textEnd, checked: false, optional: false, isImplied: true };
+  const unmarked = { mark: "", at: textEnd, checked: saysDone(block.raw), optional: false, isImplied: true };
   const box = found ? bracketed(found.match, block.raw.lastIndexOf("[")) : unmarked;
   return [{ ...box, text: decode(block.raw.slice(0, textEnd)), textEnd }];
 }

@@ -40,6 +40,24 @@ function guessedMeaning(block: Block, name: string): Meaning | undefined {
   return mayHoldBoxes || !hasBoxes(block) ? meaning : undefined;
 }
 
+const labelAs = (name: string, { from, to }: Pick<Key, "from" | "to">): Label | undefined => {
+  const meaning = keyMeaning(name);
+  return meaning && { ...meaning, name, from, to };
+};
+
+export const isRequirement = ({ kind, raw }: Block): boolean => kind === "heading" && /^requirement:/i.test(raw);
+
+/** OpenSpec's "Requirement:" over its scenarios, and the request that Spec Kit quotes after "Input:". */
+function specLabel(block: Block, key: Key): Label | undefined {
+  if (isRequirement(block) && block.children.some(({ raw }) => /^scenario:/i.test(raw)))
+    return labelAs("criteria", key);
+  const quoted =
+    /^input$/i.test(key.name) && /^(user description:\s*["“]?)(.*?)["”]?$/is.exec(block.raw.slice(key.from));
+  if (!quoted) return undefined;
+  const from = key.from + (quoted[1] ?? "").length;
+  return labelAs("original request", { from, to: from + (quoted[2] ?? "").length });
+}
+
 function findLabel(block: Block): Label | undefined {
   if (block.kind === "fence" || block.kind === "row" || BOX.test(block.raw)) return undefined;
   const plain = withoutComments(block.raw).trim();
@@ -47,6 +65,8 @@ function findLabel(block: Block): Label | undefined {
   const stated = statedMeaning(block);
   if (stated) return { ...stated, name: plain, from: end, to: end };
   const key = keyOf(block.raw);
+  const ofSpec = key && specLabel(block, key);
+  if (ofSpec) return ofSpec;
   const name = key?.name ?? (block.kind === "heading" ? plain : boldLine(plain));
   if (name === undefined) return undefined;
   const isProof = key && keyMeaning(key.name)?.topic === "proof" && isProofSetting(valueOf(block, key));

@@ -9,7 +9,7 @@ import { descendants, isLeadIn, type Block } from "./outline";
 import { fenceLines } from "./prose";
 
 /** A date, a badge, a legend or an instruction about the file itself says nothing of the work. */
-const NOT_ABOUT_WORK = /^[[!<(_*]|\[[ x]\]|\b(?:updated|generated|this (?:file|document)|legend)\b/i;
+const NOT_ABOUT_WORK = /^[[!<(_*]|\[[ x]\]|\b(?:updated|generated|this (?:file|document)|legend|series of prompts)\b/i;
 
 /** The first paragraph under a title, if only keys stand before it. */
 export function openingOf(title: Block): Block | undefined {

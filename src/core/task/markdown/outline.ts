@@ -19,6 +19,8 @@ export interface Block {
   children: Block[];
   fence?: { language: string; closed: boolean };
   row?: { cells: string[]; header: string[] };
+  /** A heading that stands for a box. */
+  isStep?: boolean;
 }
 
 export const lastLine = (block: Block): number => {

@@ -14,6 +14,7 @@ import {
 } from "../model";
 import { isNotesName } from "../notes";
 import { stateAtStart } from "../progress-words";
+import { byScenario, opensScenario } from "../scenarios";
 import type { Source } from "../source";
 import { isPlaceholder, isPlaceholderWithRemark } from "../values";
 import { appendAttemptRow } from "./attempt-edits";
@@ -27,13 +28,24 @@ import { checksOf, holdsPlaceholder, labelOf, negationIn, valueOf, type Label } 
 import { openingOf, taskInFence } from "./opening";
 import { ancestors, descendants, isLeadIn, type Block } from "./outline";
 import { linesOfPlace, type Place } from "./place";
+import { isAboutTheSpec, isAside, isClosingSummary, standsBesideCriteria } from "./plan-sections";
 import { extrasOf, proseOf } from "./prose";
 import { MarkdownSite } from "./site";
 import { codeIn, unrunIn } from "./verification";
 import { appendItem, appendNote, createField, headingFor, insertAfterItem } from "./write";
 
 /** These describe the file, so they count only at its top: "- ID: 7" among the notes must not rename the task. */
-const TOP_ONLY = new Set<string>(["id", "title", "kind", "priority", "assignee", "workUnit", "tags", "dependsOn"]);
+const TOP_ONLY = new Set<string>([
+  "id",
+  "title",
+  "kind",
+  "plan",
+  "priority",
+  "assignee",
+  "workUnit",
+  "tags",
+  "dependsOn",
+]);
 
 /** The first heading, unless it names a field. Below level 1 it also has to be the only outermost heading. */
 function titleIn(root: Block): Block | undefined {
@@ -130,7 +142,7 @@ export class MarkdownPart implements Part {
   private visitAll(blocks: Block[]): void {
     for (const block of blocks) {
       // What stands under a box describes that box, not the task.
-      if (boxOf(block) && block.kind !== "heading") continue;
+      if ((boxOf(block) && block.kind !== "heading") || isAside(block)) continue;
       const label = this.fieldLabelOf(block);
       if (label) this.readField(block, label);
       else this.visitAll(block.children);
@@ -142,6 +154,7 @@ export class MarkdownPart implements Part {
     const label = block === this.title ? undefined : labelOf(block);
     if (!label || isGlobField(label.topic)) return undefined;
     if (label.topic === "criteria" && label.rank >= 0 && isPhaseOfPlan(block)) return undefined;
+    if (label.topic === "description" && isClosingSummary(block)) return undefined;
     // Under a loose name for the goal, such as "Current task", a "Description:" key is the goal.
     if (label.topic === "description" && block.kind !== "heading" && block.parent?.kind === "heading") {
       const section = labelOf(block.parent);
@@ -252,8 +265,16 @@ export class MarkdownPart implements Part {
     );
     const boxesOutsideKey = key && all.some((child) => boxOf(child) && !ancestors(child).includes(key));
     if (key && !(label.exact && boxesOutsideKey)) return this.visitAll(block.children);
-    const own = this.ownBlocks(block, (child) => child === key).filter((child) => !child.fence && !isLeadIn(child));
-    const hasList = own.some((child) => child.kind === "item" || child.row);
+    const asides = new Set(all.filter((child) => standsBesideCriteria(child) || isAside(child)).flatMap(descendants));
+    const own = this.ownBlocks(block, (child) => child === key).filter(
+      (child) => !child.fence && !isLeadIn(child) && (!asides.has(child) || boxOf(child)),
+    );
+    const scenarios = byScenario(own, (child) => boxOf(child)?.text ?? child.raw).flatMap(([first, ...rest]) =>
+      rest.length > 0 && !rest.some(boxOf) ? [[first, rest] as const] : [],
+    );
+    const continuations = new Map(scenarios);
+    const continuing = new Set(scenarios.flatMap(([, rest]) => rest));
+    const hasList = own.some((child) => (child.kind === "item" || child.row) && !continuing.has(child));
     const inline = valueOf(block, label);
     const isInline =
       inline !== "" && block.kind !== "heading" && !holdsPlaceholder(block, label) && !/[:：]$/.test(inline);
@@ -262,9 +283,11 @@ export class MarkdownPart implements Part {
     const items = own.filter((child) => !details.includes(child));
     for (const item of items) {
       const below = descendants(item).filter(boxOf);
+      const isProse = item.kind === "text" && hasList && !opensScenario(item.raw);
       const isPlain =
-        below.length === 0 && !isPlaceholder(item.raw) && item.kind !== "heading" && (item.kind !== "text" || !hasList);
-      for (const found of boxOf(item) || isPlain ? [item, ...below] : below) this.criteria.set(found, { block: found });
+        below.length === 0 && !isPlaceholder(item.raw) && item.kind !== "heading" && !isProse && !continuing.has(item);
+      for (const found of boxOf(item) || isPlain ? [item, ...below] : below)
+        this.criteria.set(found, { block: found, continuation: continuations.get(found) });
     }
     if (isInline && block.kind === "text") {
       this.holders.push({ field: "criteria", append: (item) => this.create("criteria", item) });
@@ -275,7 +298,11 @@ export class MarkdownPart implements Part {
   }
 
   private readAttempts(block: Block, label: Label): void {
-    const isSection = (child: Block): boolean => child.kind === "heading" && Boolean(this.fieldLabelOf(child)?.exact);
+    const isSection = (child: Block): boolean => {
+      const label = this.fieldLabelOf(child);
+      if (child.kind === "heading") return Boolean(label?.exact);
+      return child.kind === "text" && (label?.topic === "nextStep" || label?.topic === "blockers");
+    };
     const own = block.children.filter((child) => !isSection(child));
     const inline = block.kind === "heading" ? "" : valueOf(block, label);
     if (inline) this.add("failedAttempts", holdsPlaceholder(block, label) ? "" : inline, { block, value: label });
@@ -336,6 +363,7 @@ export class MarkdownPart implements Part {
       const claimed = this.criteria.get(block);
       const boxes = boxesOf(block);
       if (!claimed && (boxes.length === 0 || (block.parent && forms.has(block.parent)))) continue;
+      if (ancestors(block).some(isAboutTheSpec)) continue;
       const under = negationOver(block);
       const group = groupOf(block, this.title);
       for (const nthBox of boxes.length > 1 ? boxes.keys() : [0]) {

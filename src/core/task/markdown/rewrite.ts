@@ -158,6 +158,6 @@ export function tickBox(block: Block, box: FoundBox, checked: boolean): Splice {
   const isWord = (mark: string): boolean => /^[a-z]{2}/i.test(mark);
   if (!isWord(box.mark) && !box.isImplied) return { start, end, text: checked ? "x" : " " };
   const others = block.parent?.children.flatMap((other) => boxOf(other)?.mark ?? []) ?? [];
-  if (box.isImplied) return { start, end, text: ` [${others.find(isTicked) ?? "x"}]` };
+  if (box.isImplied) return { start, end, text: ` [${checked ? (others.find(isTicked) ?? "x") : " "}]` };
   return { start, end, text: spellingFor(checked, box.mark, others.filter(isWord)) };
 }

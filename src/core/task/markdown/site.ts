@@ -156,7 +156,8 @@ export class MarkdownSite implements Site {
     // A key with nothing under it would no longer narrow the section around it.
     const isLastOfKey = block.kind === "item" && block.parent?.children.length === 1 && block.children.length === 0;
     if (keepKey && isLastOfKey) return [this.replace(block, undefined, () => "None")];
-    if (this.field !== "title") return removeItem(source, block);
+    const restOfScenario = (place.continuation ?? []).filter(({ parent }) => parent === block.parent);
+    if (this.field !== "title") return [block, ...restOfScenario].flatMap((part) => removeItem(source, part));
     return [
       keepKey
         ? clearIn(source, block, { from: 0, to: block.raw.length })

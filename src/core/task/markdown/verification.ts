@@ -18,6 +18,14 @@ export interface FoundCode {
   runs: boolean;
 }
 
+/** "`make build` (from the root)" is a command, unless the remark is a report, a warning or a condition. */
+function beforeRemark(block: Block, text: string): FoundCode | undefined {
+  const [, code = "", remark = ""] = /^(`[^`]+`) \(([^`()]+)\)\.?$/.exec(text) ?? [];
+  const [command] = code && block.raw.startsWith(code) ? commandsAskedFor(text) : [];
+  if (!command || /\b(?:optional|if|when|only|fail\w*|not?|manual\w*)\b/i.test(remark)) return undefined;
+  return { text: command, place: { block, value: { from: 0, to: code.length } }, runs: true };
+}
+
 /** The commands and mentions of commands in a Verification section, whose `own` blocks are given. */
 export function codeIn(source: Source, section: Block, label: Label, own: Block[]): FoundCode[] {
   const read = (text: string, place: Place, fence?: Block): FoundCode[] => {
@@ -26,6 +34,8 @@ export function codeIn(source: Source, section: Block, label: Label, own: Block[
     const isAside = above
       .slice(0, Math.max(0, above.indexOf(section)))
       .some(({ kind, raw }) => (kind === "item" && !fence) || /\b(?:not|never|don't|avoid)\b/i.test(raw));
+    const remarked = isAside || place.value ? undefined : beforeRemark(place.block, text);
+    if (remarked) return [remarked];
     const command = isAside ? undefined : soleCodeSpan(text);
     return command
       ? [{ text: command, place, fence, runs: true }]

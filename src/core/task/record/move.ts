@@ -3,7 +3,7 @@ import type { Span } from "../../common/spans";
 import { moveLines } from "../edit/move";
 import type { LineRange } from "../entries";
 import type { Splice } from "../model";
-import type { Source } from "../source";
+import { applySplices, type Source } from "../source";
 import type { Node, Sequence } from "./nodes";
 import type { RecordWriter } from "./write";
 
@@ -33,11 +33,16 @@ function flowSpans(source: Source, list: Sequence, index: number): { body: Span;
 }
 
 /** The items change places, and the commas stay. */
-function moveInFlow(source: Source, list: Sequence, from: number, to: number): Splice[] {
+function moveInFlow(source: Source, list: Sequence, from: number, to: number, changes: Splice[]): Splice[] {
   const first = Math.min(from, to);
   const places = list.items.slice(first, Math.max(from, to) + 1).map((_, at) => flowSpans(source, list, first + at));
   const items = from < to ? [...places.slice(1), ...places.slice(0, 1)] : [...places.slice(-1), ...places.slice(0, -1)];
-  const textOf = (span?: Span): string => (span ? source.text.slice(span.start, span.end) : "");
+  const textOf = (span?: Span): string => {
+    if (!span) return "";
+    const inside = changes.filter(({ start }) => start >= span.start && start < span.end);
+    const shifted = inside.map((it) => ({ ...it, start: it.start - span.start, end: it.end - span.start }));
+    return applySplices(source.text.slice(span.start, span.end), shifted);
+  };
   return places.flatMap(({ body, tail }, index) => {
     const comment = textOf(items[index]?.tail);
     if (!tail && comment.trim())
@@ -49,7 +54,14 @@ function moveInFlow(source: Source, list: Sequence, from: number, to: number): S
   });
 }
 
-export function moveItem(writer: RecordWriter, list: Sequence, item: Node, past: Node): Splice[] {
-  if (list.flow) return moveInFlow(writer.source, list, list.items.indexOf(item), list.items.indexOf(past));
-  return moveLines(writer.source, blockRange(writer, list, item), blockRange(writer, list, past), true);
+/** `changes` are splices to make as well, within the items that change places. */
+export function moveItem(
+  writer: RecordWriter,
+  list: Sequence,
+  item: Node,
+  past: Node,
+  changes: Splice[] = [],
+): Splice[] {
+  if (list.flow) return moveInFlow(writer.source, list, list.items.indexOf(item), list.items.indexOf(past), changes);
+  return moveLines(writer.source, blockRange(writer, list, item), blockRange(writer, list, past), true, changes);
 }

@@ -1,3 +1,4 @@
+import { slugOf } from "../../common/text";
 import { allOf, commandIn, mentionedCommands, soleCodeSpan, splitNames, strictScript } from "../commands";
 import type { Entry, FieldSection, NewItem, Part } from "../entries";
 import { Unreadable } from "../limits";
@@ -18,7 +19,17 @@ import { attributeOf, isUnreadCheckKey, recordKeyMeaning, type Attribute, type M
 import { commandsAskedFor, notRun, sentenceAsCheck } from "../unrun-commands";
 import { isPlaceholder, isProofSetting, notUnderstood, switchIn, unclearGuard, unreadCheckKey } from "../values";
 import { asList, linesOf, type Mapping, type Node, type Pair } from "./nodes";
-import { attributePair, boxIn, isTrue, optionPair, RecordSite, recordValue, TEXT_ATTRIBUTE } from "./site";
+import {
+  attributePair,
+  boxIn,
+  commandValue,
+  isTrue,
+  optionPair,
+  RecordSite,
+  recordValue,
+  statusOfTodo,
+  TEXT_ATTRIBUTE,
+} from "./site";
 import { RecordWriter } from "./write";
 
 /** Keys that we add, where they differ from the field's name in snake case. */
@@ -215,10 +226,9 @@ export class RecordPart implements Part {
     if (field === "verification") return this.verification(text, node).map((command) => ({ text: command }));
     if (field === "criteria" || field === "steps") {
       const box = boxIn(node);
-      const checked = attribute("checked") === undefined ? isTicked(box?.mark ?? "") : isTrue(attribute("checked"));
-      return [
-        { text: box?.text ?? text, checked, mark: box?.mark, ...this.checkIn(node), testType: attribute("testType") },
-      ];
+      const mark = box?.mark ?? statusOfTodo(node)?.word;
+      const checked = attribute("checked") === undefined ? isTicked(mark ?? "") : isTrue(attribute("checked"));
+      return [{ text: box?.text ?? text, checked, mark, ...this.checkIn(node), testType: attribute("testType") }];
     }
     const isName = isGlobField(field) || field === "tags" || field === "dependsOn";
     if (!isName) return [{ text }];
@@ -282,6 +292,13 @@ export class RecordPart implements Part {
     const { value } = pair;
     if (value.kind === "sequence") {
       const last = value.items.at(-1);
+      if (last && statusOfTodo(last) && attributePair(last, "text")?.key === "content") {
+        const todo = { id: slugOf(item.text), content: item.text, status: "pending" };
+        return this.writer.addItem(
+          value,
+          item.check ? { ...todo, check: commandValue(item.check, item.escaping) } : todo,
+        );
+      }
       const likeMapping = last ? last.kind === "mapping" : this.writer.json;
       return this.writer.addItem(value, recordValue(field, item, likeMapping));
     }

@@ -3,6 +3,7 @@ import { differentLists } from "../edit/move";
 import type { Escaping, NewItem, Site } from "../entries";
 import { BOX, isTicked } from "../markdown/inline";
 import { isGlobField, type Field, type Splice } from "../model";
+import { spellingFor } from "../progress-words";
 import { attributeOf, checkOptionOf, type Attribute, type CheckOption } from "../synonyms";
 import { moveItem } from "./move";
 import type { Mapping, Node, Pair, Sequence } from "./nodes";
@@ -11,10 +12,21 @@ import type { RecordWriter, Value } from "./write";
 /** The key that holds an item's text, where it is not "text". */
 export const TEXT_ATTRIBUTE: Partial<Record<Field, Attribute>> = { failedAttempts: "change", verification: "check" };
 
+const pairNamed = (node: Node, name: string): Pair | undefined =>
+  node.kind === "mapping" ? node.pairs.find(({ key }) => key.toLowerCase() === name) : undefined;
+
 export const attributePair = (node: Node, attribute: Attribute): Pair | undefined => {
   const pairs = node.kind === "mapping" ? node.pairs.filter((pair) => attributeOf(pair.key) === attribute) : [];
-  return pairs.find((pair) => pair.key.toLowerCase() === attribute) ?? pairs[0];
+  const ofTodo = attribute === "text" ? pairNamed(node, "content") : undefined;
+  return pairs.find((pair) => pair.key.toLowerCase() === attribute) ?? pairs[0] ?? ofTodo;
 };
+
+/** The status of a todo as Cursor writes it, such as `in_progress`. */
+export function statusOfTodo(node: Node): { pair: Pair; word: string } | undefined {
+  const pair = attributePair(node, "checked") ? undefined : pairNamed(node, "status");
+  const word = pair?.value.kind === "scalar" ? (pair.value.text ?? "") : "";
+  return pair && /^\S+$/.test(word) ? { pair, word } : undefined;
+}
 
 export const optionPair = (node: Node, option: CheckOption): Pair | undefined =>
   node.kind === "mapping" ? node.pairs.find((pair) => checkOptionOf(pair.key) === option) : undefined;
@@ -105,6 +117,12 @@ export class RecordSite implements Site {
   }
 
   tick(checked: boolean): Splice[] {
+    const status = statusOfTodo(this.node);
+    if (status && this.node.kind === "mapping") {
+      const others = this.list?.items.flatMap((item) => statusOfTodo(item)?.word ?? []) ?? [];
+      const word = spellingFor(checked, status.word, [...others, "completed", "pending"]);
+      return [this.writer.replace(status.pair, word, this.node.flow)];
+    }
     const pair = attributePair(this.node, "checked");
     const value = pair?.value;
     const boxed = value ? undefined : boxIn(this.node);

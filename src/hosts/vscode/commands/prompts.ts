@@ -66,6 +66,10 @@ export function promptCommands(session: Session, documents: Documents, dist: str
   };
   return {
     resume: () => copy(),
+    async addChecks() {
+      const { service } = await session.current();
+      await copyPrompt("Prompt for Checks", service.checksPrompt(folderOf(service.file)), documents);
+    },
     resumeItem: (target: Target) => copy(target),
   };
 }

@@ -1,14 +1,24 @@
 import * as vscode from "vscode";
-import { homeOfCopy, TaskError, testCommandsIn, type TaskSummary } from "../../../core";
+import { homeOfCopy, TaskError, type TaskSummary } from "../../../core";
+import { formFor } from "../panel/new-task";
 import { nameOf } from "../session/catalog";
 import type { Session } from "../session/session";
 import { asLabel, type Commands } from "../ui";
-import { workspaceFolders } from "../workspace";
+import { folderHolding, workspaceFolders } from "../workspace";
 
 export async function pickFolder(): Promise<string | undefined> {
   const folders = workspaceFolders();
   if (folders.length === 0) throw new TaskError("Open a folder first.");
   return folders.length === 1 ? folders[0] : (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath;
+}
+
+async function pickPlan(folder: string | undefined): Promise<vscode.Uri | undefined> {
+  const chosen = await vscode.window.showOpenDialog({
+    title: "Choose a plan, or any file of a spec",
+    defaultUri: folder ? vscode.Uri.file(folder) : undefined,
+    filters: { Markdown: ["md", "markdown", "txt"] },
+  });
+  return chosen?.[0];
 }
 
 async function use(session: Session, file: string): Promise<void> {
@@ -56,11 +66,20 @@ export function taskCommands(session: Session): Commands {
     async newTask(from?: unknown) {
       const folder = await pickFolder();
       if (!folder) return;
-      const screen = { name: "form", folder, suggestions: testCommandsIn(folder) } as const;
+      const screen = await formFor(folder);
       // Focusing a panel that has the focus takes it away for a moment, and what is typed then is lost.
       const keepsFocus = from === "inPanel" && vscode.workspace.workspaceFolders?.length === 1;
       if (keepsFocus) session.update({ screen });
       else await session.reveal(screen);
+    },
+
+    async startFromPlan(given?: string | vscode.Uri) {
+      const { screen } = session.state;
+      const ofForm = screen?.name === "form" ? screen.folder : undefined;
+      const chosen = given ?? (await pickPlan(ofForm));
+      const file = typeof chosen === "string" ? chosen : chosen?.fsPath;
+      const folder = file && (ofForm ?? folderHolding(file) ?? (await pickFolder()));
+      if (file && folder) await session.reveal(await formFor(folder, file));
     },
 
     async useTask(given?: unknown) {

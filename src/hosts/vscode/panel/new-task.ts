@@ -1,23 +1,26 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Request } from "../../../../webview/protocol";
+import type { NewTaskForm as Form, Request, Screen } from "../../../../webview/protocol";
 import {
   commandsOf,
   criteriaOfRows,
   definitionDigest,
   newTaskText,
+  recentPlans,
+  widestTests,
   slugOf,
   TASK_FILE,
   TaskError,
+  taskFromFile,
   TaskService,
+  testCommandsIn,
   visible,
+  wholeCriterion,
   type NewTask,
   type Proposal,
 } from "../../../core";
 import type { Session } from "../session/session";
 import { showApproval } from "./approval";
-
-type Form = Omit<Extract<Request, { name: "warnOfForm" }>, "name">;
 
 /** The usual file if it is free or its task has ended, and no other branch has it. Else a new file beside it. */
 export async function placeForTask(session: Session, folder: string, goal: string): Promise<string> {
@@ -38,10 +41,45 @@ export async function placeForTask(session: Session, folder: string, goal: strin
 function taskOf(form: Form): NewTask {
   const goal = form.goal.trim().replace(/\n\s*\n/g, "\n");
   const description = form.description.trim() || undefined;
-  return { goal, description, criteria: criteriaOfRows(goal, form.criteria), kind: form.kind };
+  const linesOf = (text = ""): string[] => text.split("\n").flatMap((line) => line.trim() || []);
+  return {
+    ...form.plan,
+    goal,
+    description,
+    kind: form.kind,
+    constraints: linesOf(form.constraints),
+    criteria: criteriaOfRows(goal, form.criteria),
+    verification: linesOf(form.verification),
+  };
 }
 
-function folderOfForm({ state: { screen } }: Session): string {
+/** What an issue or a plan puts into the form. An issue's criteria get their check from the form. */
+export function formOf(task: NewTask, folder: string): Form {
+  const { title, goal, description, kind, plan, steps, criteria = [], constraints = [], verification = [] } = task;
+  const rows = criteria.map((row) => ({ ...row, check: row.check ?? "" }));
+  const form = { goal, description: description ?? "", criteria: rows };
+  if (!steps) return rows.length > 0 ? form : { ...form, criteria: [{ text: wholeCriterion(task), check: "" }] };
+  const hasCommands = verification.length > 0 || criteria.some(({ check }) => check);
+  const commands = hasCommands ? verification : testCommandsIn(folder).slice(0, 1);
+  const ofGoal = rows.length > 0 ? undefined : widestTests(commands);
+  return {
+    ...form,
+    kind,
+    criteria: rows.length > 0 ? rows : [{ text: "", check: ofGoal ?? "" }],
+    constraints: constraints.join("\n"),
+    verification: commands.filter((command) => command !== ofGoal).join("\n"),
+    plan: { title: title ?? goal, plan, steps },
+  };
+}
+
+/** The form's screen, filled from `file` if one is given. */
+export async function formFor(folder: string, file?: string): Promise<Screen> {
+  const filled = file && formOf(await taskFromFile(file, folder, path.basename(file)), folder);
+  const plans = await recentPlans(folder);
+  return { name: "form", folder, suggestions: testCommandsIn(folder), plans, ...(filled && { filled }) };
+}
+
+export function folderOfForm({ state: { screen } }: Session): string {
   if (screen?.name !== "form") throw new TaskError("The form is no longer open.");
   return screen.folder;
 }
@@ -71,15 +109,15 @@ function wasShown(written: Proposal, typed: Proposal, warnings: string[]): boole
   );
 }
 
-/** Writes the form's task. A person has just written it, so its checks are approved and run. */
-export async function createTask(session: Session, form: Form & { warnings: string[] }): Promise<void> {
+/** Writes the form's task. A person has just written it, so its checks are approved and run, unless more are to come. */
+export async function createTask(session: Session, form: Extract<Request, { name: "create" }>): Promise<void> {
   const { catalog } = session;
   const task = taskOf(form);
   if (!task.goal) throw new TaskError("Say what is true when the task is done.");
   const typed = await proposalFor(session, task);
   const service = catalog.service(await placeForTask(session, folderOfForm(session), task.goal));
   await service.lifecycle.create(task);
-  const isToRun = session.window.isTrusted() && commandsOf(typed.definition).length > 0;
+  const isToRun = !form.needsChecks && session.window.isTrusted() && commandsOf(typed.definition).length > 0;
   const written = isToRun ? await service.approvals.proposal() : undefined;
   const isApproved = written !== undefined && wasShown(written, typed, form.warnings);
   if (isApproved) await service.approvals.approve(written);
@@ -91,4 +129,5 @@ export async function createTask(session: Session, form: Form & { warnings: stri
   session.update({ screen: null });
   if (isApproved) void session.window.execute("taskState.runAll");
   else if (isToRun) await showApproval(session);
+  else if (form.needsChecks) void session.window.execute("taskState.addChecks");
 }

@@ -8,7 +8,7 @@ import {
   projectRoot,
   relativePath,
   TaskError,
-  taskFromIssue,
+  taskFromText,
   taskKeyOf,
   type Snapshot,
   type Target,
@@ -16,7 +16,7 @@ import {
 } from "../../../core";
 import type { Session } from "../session/session";
 import { approveShown } from "./approval";
-import { createTask, warningsOfForm } from "./new-task";
+import { createTask, folderOfForm, formOf, warningsOfForm } from "./new-task";
 
 type Named<Name> = Extract<Request, { name: Name }>;
 type RequestOnTask = Exclude<Request, Named<"readIssue" | "warnOfForm" | "create">>;
@@ -139,7 +139,10 @@ async function actOnTask(session: Session, shownTask: string, request: RequestOn
 }
 
 async function carryOut(session: Session, shownTask: string, request: Request): Promise<Answer> {
-  if (request.name === "readIssue") return { issue: taskFromIssue(request.text) };
+  if (request.name === "readIssue") {
+    const folder = folderOfForm(session);
+    return { filled: formOf(taskFromText(request.text, folder), folder) };
+  }
   if (request.name === "warnOfForm") return { warnings: await warningsOfForm(session, request) };
   if (request.name !== "create") return actOnTask(session, shownTask, request);
   await createTask(session, request);

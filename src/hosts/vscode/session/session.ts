@@ -8,6 +8,7 @@ import {
   LONGEST_TIMER_MS,
   messageOf,
   projectRoot,
+  recentPlans,
   TaskError,
   taskKeyOf,
   type JudgedCode,
@@ -60,6 +61,7 @@ export class Session {
     screen: null,
     comments: [],
     waitsOn: [],
+    plans: [],
     deleted: [],
     trusted: false,
     agents: [],
@@ -233,6 +235,8 @@ export class Session {
     this.agentRoot = worktree?.root ?? (file && projectRoot(path.dirname(file)));
     const agents = this.agentRoot ? connections(this.agentRoot) : [];
     const waitsOn = snapshot?.task.dependsOn.length && !worktree ? await this.catalog.awaitedBy(snapshot.file) : [];
+    const isFree = !reading?.error && (!snapshot || snapshot.ended !== null);
+    const plans = isFree ? (await Promise.all(this.window.folders().map(recentPlans))).flat() : [];
     // With no other task left, the empty view offers to restore.
     const deleted = [...new Set([...this.state.deleted, ...this.files])].filter(
       (each) => files.length > 0 && !fs.existsSync(each) && this.catalog.service(each).restoring.isPossible,
@@ -257,6 +261,7 @@ export class Session {
       screen: screenAfter(this.state.screen, isSameTask ? lastGood.snapshot : null),
       comments: lastGood.snapshot ? this.typed.commentsOn(lastGood.snapshot) : [],
       waitsOn,
+      plans,
       deleted,
       lastEdit: (snapshot && !snapshot.ended && service?.editing.offer(snapshot.task)) || null,
       onDisk: readable ? this.changesOnDisk(readable, unsaved) : null,

@@ -4,6 +4,7 @@ import {
   decisionsFolder,
   evidenceFolders,
   HISTORY,
+  keptPlansOf,
   LIST_NOTES,
   locksFolder,
   projectRoot,
@@ -51,7 +52,9 @@ export class TaskWatch {
   /** Moves to the session's tasks. They are read once more, for what was written before the watch began. */
   follow(): void {
     const { file: inUse, worktrees, worktreeTasks, agentRoot, state } = this.session;
-    const fired = agentRoot ? state.agents.map(({ agent }) => firedFolder(agent, agentRoot)) : [];
+    const ofHooks = agentRoot
+      ? state.agents.flatMap(({ agent }) => [firedFolder(agent, agentRoot), keptPlansOf(agentRoot)])
+      : [];
     const existing = [...this.session.files, ...worktreeTasks.map(({ file }) => file)];
     const roots = [...workspaceFolders().map(projectRoot), ...worktrees.map(({ root }) => root)];
     const registers = workspaceFolders().flatMap((folder) => worktreeRegisterOf(folder) ?? []);
@@ -62,16 +65,16 @@ export class TaskWatch {
       ...registers.flatMap(({ pointers }) => pointers),
       ...worktrees.map(({ folder }) => path.join(folder, TASK_FILE)),
     ];
-    const key = JSON.stringify([files, fired]);
+    const key = JSON.stringify([files, ofHooks]);
     if (key === this.key) return;
     const histories = [
       ...existing.flatMap((file) => [...evidenceFolders(file, HISTORY), evidenceFolders(file, LIST_NOTES)[0]]),
       ...(existing.length > 0 ? roots.map(locksFolder) : []),
       ...registers.map(({ folder }) => folder),
-      ...fired,
+      ...ofHooks,
     ];
     this.key = key;
-    this.ownFolders = [...(existing.length > 0 ? [decisionsFolder()] : []), ...fired];
+    this.ownFolders = [...(existing.length > 0 ? [decisionsFolder()] : []), ...ofHooks];
     this.files = new Set(files);
     this.journals = new Set(existing.length > 0 ? [...histories, decisionsFolder()] : histories);
     this.folders = new Set([...[...files, ...histories].map((file) => path.dirname(file)), ...this.journals]);

@@ -2,6 +2,7 @@
 import { anyOf } from "../../../common/text";
 import { isFormBox } from "../../markdown/box-sections";
 import { keyOf } from "../../markdown/inline";
+import { byScenario, isScenarioLine } from "../../scenarios";
 import { headingMeaning } from "../../synonyms";
 import { isPlaceholder } from "../../values";
 import type { IssueLine } from "./lines";
@@ -90,7 +91,10 @@ function candidatesIn(lines: IssueLine[]): Candidate[] {
     const isUnderItem = item !== undefined && line.level > item.level + 1;
     const section = label ?? headings.at(-1);
     const base = { role: section?.role ?? "other", section: section?.line, text: line.text, level: line.level };
-    if (line.kind === "heading" || (line.kind === "label" && !isUnderItem)) {
+    const isOfScenario = (line.kind === "text" || line.kind === "code") && isScenarioLine(line.text.trim());
+    if (isOfScenario && (line.kind === "text" || base.role === "acceptance") && !item) {
+      found.push({ ...base, text: line.text.trim(), boxed: false, plain: true });
+    } else if (line.kind === "heading" || (line.kind === "label" && !isUnderItem)) {
       while (line.kind === "heading" && (headings.at(-1)?.line.level ?? 0) >= line.level) headings.pop();
       const own = roleOf(line.text);
       // "Acceptance criteria" over "The export must:" is still one section.
@@ -106,6 +110,8 @@ function candidatesIn(lines: IssueLine[]): Candidate[] {
       if (item && isUnderItem && !line.boxed) {
         item.opensList ??= /[:：]$/.test(item.text);
         if (item.opensList) item.text += `\n- ${line.text}`;
+        else if (isScenarioLine(line.text) && /^[*_]*(?:scenario|given|when)\b/i.test(item.text))
+          item.text += ` ${line.text}`;
       } else {
         item = { ...base, boxed: line.boxed ?? false, plain: false };
         found.push(item);
@@ -132,15 +138,34 @@ function candidatesIn(lines: IssueLine[]): Candidate[] {
   return found;
 }
 
-/** The issue's acceptance list, else its list of tasks, else its boxes. */
+const SCENARIO_NAME = /^[*_]*scenario\b[^:]{0,12}:/i;
+
+const isScenario = (text: string): boolean => /^(?:[*_]*scenario\b.*?)?[*_]*given\b.*\bthen\b/is.test(text);
+
+/** A scenario's lines become one item, with the "Scenario:" line above them. */
+function withScenariosJoined(found: Candidate[]): Candidate[] {
+  const joined = byScenario(found, ({ text }) => text).map(([first, ...rest]) => {
+    const text = [first, ...rest].map(({ text }) => text).join(" ");
+    return { ...first, text, plain: first.plain && !isScenario(text) };
+  });
+  const namesNext = (index: number): boolean =>
+    SCENARIO_NAME.test(joined[index]?.text ?? "") && /^[*_]*(?:given|when)\b/i.test(joined[index + 1]?.text ?? "");
+  return joined.flatMap((item, index) => {
+    if (namesNext(index)) return [];
+    return namesNext(index - 1) ? { ...item, text: `${joined[index - 1]?.text}. ${item.text}`, plain: false } : item;
+  });
+}
+
+/** The issue's acceptance list, else its list of tasks, else its boxes, else its scenarios. */
 export function criteriaIn(lines: IssueLine[]): string[] {
-  const found = candidatesIn(lines).filter(({ text }) => !isEmptyAnswer(text));
+  const found = withScenariosJoined(candidatesIn(lines).filter(({ text }) => !isEmptyAnswer(text)));
   const hasList = new Set(found.filter(({ plain }) => !plain).map(({ section }) => section));
   const isOwn = ({ text }: Candidate): boolean => !isFormBox(text);
   const sources = [
     found.filter(({ role, plain, section }) => role === "acceptance" && !(plain && hasList.has(section))),
     found.filter((item) => item.role === "tasks" && !item.plain && isOwn(item)),
     found.filter((item) => item.role === "other" && item.boxed && isOwn(item)),
+    found.filter(({ role, text }) => role === "other" && isScenario(text)),
   ];
   return [...new Set(sources.find((items) => items.length > 0)?.map(({ text }) => text))];
 }

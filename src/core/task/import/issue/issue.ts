@@ -2,16 +2,9 @@ import { stripVTControlCharacters } from "node:util";
 import { TaskError } from "../../../common/errors";
 import { anyOf, clip } from "../../../common/text";
 import { reflow } from "../../model";
+import type { NewTask } from "../../new-task";
 import { criteriaIn, isEmptyAnswer, roleOf } from "./acceptance";
 import { issueLines, type IssueLine } from "./lines";
-
-export interface IssueTask {
-  title: string | null;
-  goal: string;
-  /** All of the issue's text but its title, as it was typed. */
-  description: string | null;
-  criteria: { text: string }[];
-}
 
 /** GitHub's limit for a title. A longer first line is a paragraph. */
 const MAX_TITLE = 256;
@@ -43,18 +36,25 @@ function splitHeader(text: string): { title?: string; fields: string; body: stri
   return { title: title || undefined, fields, body: text.slice(match[0].length) };
 }
 
+const OPEN_END = /(?:,|\b(?:a|an|the|of|to|in|on|at|by|for|from|with|and|or|that|when|if|is|are|be|should|must))$/;
+
+/** Whether the line right below a first line carries on its sentence. */
+function isWrapped({ kind, text }: IssueLine, below: IssueLine | undefined): boolean {
+  if (kind !== "text" || below?.kind !== "text" || /[.!?。]$/.test(text)) return false;
+  return OPEN_END.test(text) || /^\p{Ll}+(?:[ ,.]|$)/u.test(below.text) || (text.length > 60 && /^`/.test(below.text));
+}
+
 function isTitle({ kind, text, level }: IssueLine, next: IssueLine | undefined): boolean {
   if (kind === "item" || kind === "code" || text.length > MAX_TITLE || FORM_HEADING.test(text)) return false;
-  const isWrapped = kind === "text" && next?.kind === "text" && /^\p{Ll}+ /u.test(next.text) && text.length > 60;
   const role = roleOf(text);
   // "Add a code of conduct" is a title, though it has the words of a form's section.
   const mayBeSection = text.split(" ").length <= 3 || kind === "label" || (kind === "heading" && level > 1);
   const opensSection = kind === "label" || next?.kind === "item" || role === "acceptance" || text.endsWith("?");
   const isSection = role !== "other" && mayBeSection && opensSection;
-  return !isWrapped && !isSection;
+  return !isSection;
 }
 
-/** The first paragraph that says something, cut at the end of a sentence if it is long. */
+/** The first paragraph that says something. */
 function leadOf(lines: IssueLine[]): string | undefined {
   const start = lines.findIndex(
     ({ kind, text }) => kind === "text" && !isEmptyAnswer(text) && !FORM_HEADING.test(text),
@@ -65,12 +65,20 @@ function leadOf(lines: IssueLine[]): string | undefined {
     .slice(start, end < 0 ? undefined : end)
     .map(({ text }) => text)
     .join(" ");
+  return asGoal(paragraph);
+}
+
+/** A long paragraph is cut at the end of a sentence. */
+export function asGoal(paragraph: string): string {
   if (paragraph.length <= MAX_GOAL) return paragraph;
   return /^.{20,}(?:[.!?](?= )|[。！？])/.exec(paragraph.slice(0, MAX_GOAL))?.[0] ?? clip(paragraph, MAX_GOAL);
 }
 
-/** Reads an issue as people paste it. Its title is also the goal, since a body is too long to lead a prompt. */
-export function taskFromIssue(pasted: string): IssueTask {
+/**
+ * Reads an issue as people paste it. Its title is also the goal, since a body is too long to lead a prompt.
+ * The rest is its description, as it was typed.
+ */
+export function taskFromIssue(pasted: string): NewTask {
   const text = stripVTControlCharacters(pasted.replace(/^\uFEFF/, ""))
     .replace(/\r\n?/g, "\n")
     .trim();
@@ -82,7 +90,7 @@ export function taskFromIssue(pasted: string): IssueTask {
     return { title: null, goal: text, description: null, criteria: [] };
 
   let title = header.title ?? null;
-  if (title === null && first && isTitle(first, second)) {
+  if (title === null && first && isTitle(first, second) && !isWrapped(first, lines[lines.indexOf(first) + 1])) {
     title = first.text.replace(/^title: +/i, "");
     const at = lines.indexOf(first);
     const isUnderlined = /^(?:={3,}|-{3,})\s*$/.test(typed[at + 1] ?? "");
@@ -113,13 +121,13 @@ export async function readIssueText(input: AsyncIterable<Uint8Array>, name: stri
   let size = 0;
   for await (const chunk of input) {
     size += chunk.length;
-    if (size > MAX_ISSUE_BYTES) throw new TaskError(`${name} is larger than 1 MiB. Give only the issue's text.`);
+    if (size > MAX_ISSUE_BYTES) throw new TaskError(`${name} is larger than 1 MiB. Give only the issue or the plan.`);
     chunks.push(chunk);
   }
   const bytes = Buffer.concat(chunks);
   // Windows PowerShell writes UTF-16 for `gh issue view 7 > issue.txt`.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-  const notText = new TaskError(`${name} is not text. Save the issue's text with the UTF-8 encoding.`);
+  const notText = new TaskError(`${name} is not text. Save it with the UTF-8 encoding.`);
   let text: string;
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);

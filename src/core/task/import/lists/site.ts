@@ -9,7 +9,7 @@ import { commandValue, RecordSite } from "../../record/site";
 import type { RecordWriter, Value } from "../../record/write";
 import type { ListChecks } from "./checks";
 import { ITEM_KEYS, type ListFormat } from "./formats";
-import { isOneOf, itemsIn, valueUnder, type ListItem } from "./items";
+import { isOneOf, itemsIn, pairsNamed, textIn, valueUnder, type ListItem } from "./items";
 
 export interface List {
   format: ListFormat;
@@ -90,9 +90,8 @@ export class ListSite implements Site {
 
   movePast(other: Site): Splice[] {
     const { list, node } = this.item;
-    if (other instanceof ListSite && other.item.list === list)
-      return moveItem(this.list.writer, list, node, other.item.node);
-    throw differentLists(this.line);
+    if (!(other instanceof ListSite) || other.item.list !== list) throw differentLists(this.line);
+    return moveItem(this.list.writer, list, node, other.item.node, prioritiesAfterMove(list, node, other.item.node));
   }
 
   setCheck(command: string | null, escaping: Escaping): Splice[] {
@@ -125,6 +124,20 @@ export class ListSite implements Site {
       );
     return [...this.list.writer.remove(list, node), ...(this.noteSite?.remove(false) ?? [])];
   }
+}
+
+/** The tool goes by an item's priority and not by its place, so the items that change places share out their numbers anew. */
+function prioritiesAfterMove({ items }: Sequence, item: Node, past: Node): Splice[] {
+  const [from, to] = [items.indexOf(item), items.indexOf(past)];
+  const moved = from < to ? [...items.slice(from + 1, to + 1), item] : [item, ...items.slice(to, from)];
+  const values = moved.flatMap((node) => pairsNamed(node, ITEM_KEYS.priority)[0]?.value ?? []);
+  const numbers = values.flatMap((value) => (/^\d+$/.test(textIn(value)) ? Number(textIn(value)) : []));
+  if (numbers.length < moved.length) return [];
+  numbers.sort((a, b) => a - b);
+  return values.map((value, index) => {
+    const quotes = Number(value.kind === "scalar" && value.quoted);
+    return { start: value.start + quotes, end: value.end - quotes, text: String(numbers[index]) };
+  });
 }
 
 /** One more than the highest number that ends one of these, in the form of the last: `US-009` gives `US-010`. */

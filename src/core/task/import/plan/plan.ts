@@ -1,0 +1,234 @@
+// Makes a new task of a plan or a spec. The task file's reader finds its parts, and this picks among them.
+import { TaskError } from "../../../common/errors";
+import { anyOf } from "../../../common/text";
+import { mentionedCommands } from "../../commands";
+import { kindIn, kindOfTitle } from "../../kinds";
+import { boxOf } from "../../markdown/find-box";
+import { decode } from "../../markdown/inline";
+import { isRequirement, labelOf } from "../../markdown/labels";
+import { ancestors, descendants, isLeadIn, outline, type Block } from "../../markdown/outline";
+import { isAboutTesting, isStepHeading, plainWork, sectionsOver } from "../../markdown/plan-sections";
+import { constraintText, reflow, type Box } from "../../model";
+import type { NewCriterion, NewStep, NewTask } from "../../new-task";
+import { saysDone } from "../../progress-words";
+import { readTask, type Reading } from "../../read";
+import { frontMatter } from "../../record/locate";
+import { Source } from "../../source";
+import { asGoal } from "../issue/issue";
+import { checksIn, commandsOfPlan, couldBeCheck, runsTests, type PlanCommand } from "./commands";
+import type { SpecRole } from "./formats";
+
+export interface PlanFile {
+  name: string;
+  text: string;
+  /** Its part in a spec's folder. */
+  role?: SpecRole;
+}
+
+interface Parsed extends PlanFile {
+  reading: Reading;
+  root: Block;
+  /** By their first line, counted from 1. */
+  blocks: Map<number, Block>;
+  commands: PlanCommand[];
+}
+
+function parsed(file: PlanFile): Parsed {
+  const reading = readTask(file.text);
+  if (reading.error) throw new TaskError(`${file.name}, line ${reading.error.line}: ${reading.error.message}`);
+  const source = new Source(file.text);
+  const root = outline(source, frontMatter(source).lines);
+  const blocks = new Map(descendants(root).map((block) => [block.line + 1, block]));
+  return { ...file, reading, root, blocks, commands: commandsOfPlan(source, root) };
+}
+
+/** One line, without the bold that plans put around their keywords. */
+const plain = (text: string): string =>
+  reflow(
+    text
+      .replace(/\n- (?=\W*(?:when|then|and|but)\b)/gi, " ")
+      .replace(/(?<!:)\n- /g, "; ")
+      .replaceAll("\n- ", " "),
+  ).replace(/(`[^`]*`)|(?<![\w/])\*\*(?=\S)|(?<=[^\s/])\*\*(?![\w/])/g, "$1");
+
+const FORMAT_NAME = anyOf(
+  /(?:implementation|execution|exec) ?plan/,
+  /feature specification|(?:bugfix )?requirements document|design document/,
+);
+const FORMAT_IN_TITLE = new RegExp(
+  `^(?:${FORMAT_NAME}|plan|tasks|change|proposal|requirements)(?:\\s*[:–—]\\s*| - |$)|[\\s:–—-]*\\b${FORMAT_NAME}$`,
+  "gi",
+);
+
+/** A spec's file is often called only "Requirements", in whatever language. */
+function titleOf({ reading, role, root }: Parsed): string {
+  const typed = plain(reading.task.title?.text ?? "");
+  const title = typed.replace(FORMAT_IN_TITLE, "");
+  const isOwn = root.children.some(({ kind, level }) => kind === "heading" && level === 1);
+  return !role || (isOwn && (title !== typed || title.split(" ").length > 2)) ? title : "";
+}
+
+/** What the file itself says the work is for. A phase's own goal, or a list of goals, is not that. */
+function goalOf({ reading: { chosen }, blocks, role }: Parsed): string | undefined {
+  const isUnderTitle = (line: number): boolean => {
+    const block = blocks.get(line);
+    return block !== undefined && !labelOf(block) && sectionsOver(block).length === 0;
+  };
+  const paragraphs = [...chosen.goal, ...chosen.description]
+    .filter(({ local, line }) => !local && (role === "wanted" || !isUnderTitle(line)))
+    .map(({ text }) =>
+      /^\W*as an? /i.test(text) ? text.split("\n").slice(0, 3).join(" ") : (text.split("\n")[0] ?? ""),
+    )
+    // A sentence that leads into a list says nothing without it.
+    .map((text) => plain(text).replace(/(?<=\.) [^.]*:$/, ""));
+  const paragraph = paragraphs.find((text) => /^[^-$[].* .*[^:]$/.test(text));
+  // A long paragraph often starts with what is wrong today.
+  const outcome =
+    paragraph && asGoal(paragraph) !== paragraph && /(?<=^|\. )(?:After this|This \w+ \w+s)\b.*/.exec(paragraph);
+  return paragraph && asGoal(outcome ? outcome[0] : paragraph);
+}
+
+function boxesOf({ reading, blocks, role }: Parsed): { criteria: Box[]; steps: Box[] } {
+  const { criteria, steps } = reading.task;
+  if (role === "tasks") return { criteria: [], steps: [...criteria, ...steps] };
+  const others = (reading.boxesAreCriteria ? criteria : steps).filter(({ mark }) => !/^cancel/i.test(mark ?? ""));
+  const isCriterion = ({ line }: Box): boolean => {
+    const block = blocks.get(line);
+    return block !== undefined && isAboutTesting(block);
+  };
+  return {
+    criteria: [...(reading.boxesAreCriteria ? [] : criteria), ...others.filter(isCriterion)],
+    steps: others.filter((box) => !isCriterion(box)),
+  };
+}
+
+const ONLY_PASSING =
+  /\b(?:run|all|full|the|a|test|tests|suite|lint\w*|build|type ?check\w*|pass\w*|succe\w+|complet\w+|exits?|code|0|with|without|no|new|errors?|warnings?|failures?|regressions?|clean\w*|green|existing|still|must|should|continues?|to|is|are|and|that|ensure|verify|confirm)\b/gi;
+
+/**
+ * A criterion that names one command is judged by it. A command that need not fail first proves only that it passes, so
+ * it is the check only where the criterion asks for no more.
+ */
+function criterion(text: string): NewCriterion {
+  const [check] = checksIn(text);
+  if (!check || mentionedCommands(text).some((command) => command !== check)) return { text };
+  if (runsTests(check) && !/\b(?:existing|still|regress\w*|unchanged|continues?)\b/i.test(text)) return { text, check };
+  const rest = text.replace(/`[^`]*`/g, "").replace(ONLY_PASSING, "");
+  return /\p{L}/u.test(rest) ? { text } : { text, check, guard: true };
+}
+
+function statedCriteria(file: Parsed): NewCriterion[] {
+  const ofBoxes = boxesOf(file).criteria.flatMap(({ text, details, line }) => {
+    const over = file.blocks.get(line)?.parent;
+    const name = /^\W*(?:scenario[^:]{0,5}|AC[- #]*\d+): *(.+?)[*:]*$/i.exec(over?.raw ?? "")?.[1];
+    const words = plain([text, ...details.map((detail) => `- ${detail.replace(/^- /, "")}`)].join("\n"));
+    const check = file.reading.task.criteria.find((each) => each.line === line)?.check;
+    // "`npm run dev`" among the criteria says how to get at them.
+    const isSetup = /^`[^`]+`$/.test(words) && checksIn(words).length === 0;
+    const named = name && over?.kind !== "item" ? `${plain(name)}: ${words}` : words;
+    if (check) return { text: named, check: check.command, guard: check.guard };
+    return isSetup ? [] : criterion(named);
+  });
+  const withoutScenarios = descendants(file.root).filter((block) => isRequirement(block) && !labelOf(block));
+  return [
+    ...ofBoxes,
+    ...withoutScenarios.map(({ raw, parent }) => ({ text: plain(`${parent?.raw.replace(/ .*/, "") ?? ""} ${raw}`) })),
+  ];
+}
+
+/** A task whose test first fails and then passes is a criterion, with that check. */
+function testedTasks({ commands }: Parsed): NewCriterion[] {
+  const taskOf = ({ block }: PlanCommand): Block | undefined => ancestors(block).findLast(isTask);
+  const isTask = (block: Block): boolean => isStepHeading(block) && !block.children.some(isOwnTask);
+  const isOwnTask = (block: Block): boolean => isStepHeading(block) && /^\W*task/i.test(block.raw);
+  return [...new Set(commands.flatMap((each) => taskOf(each) ?? []))].flatMap((task) => {
+    const own = commands.filter((each) => taskOf(each) === task);
+    const failing = own.filter(({ isToFail }) => isToFail).map(({ command }) => command);
+    const passing = own
+      .filter(({ isToFail, command }) => !isToFail && runsTests(command))
+      .map(({ command }) => command);
+    const check = passing.find((command) => failing.includes(command)) ?? passing[0];
+    return failing.length > 0 && check ? { text: plain(decode(task.raw)), check } : [];
+  });
+}
+
+/** What a section on verification lists, where the plan has no criteria. A command by itself is only a check. */
+function verificationItems({ root }: Parsed): NewCriterion[] {
+  const isOfVerification = (section: Block): boolean =>
+    labelOf(section)?.topic === "verification" && section.level === 2;
+  const saysMore = (text: string): boolean =>
+    !/^(?:\W*(?:run|and|then)\b)*[\s\W]*$/i.test(text.replace(/`[^`]*`/g, ""));
+  return descendants(root)
+    .filter((block) => block.kind === "item" && !boxOf(block) && block.parent?.kind !== "item")
+    .filter((block) => sectionsOver(block).some((section) => !isLeadIn(section) && isOfVerification(section)))
+    .map((block) => [block, ...descendants(block).filter(({ kind }) => kind === "item")])
+    .map((blocks) => plain(blocks.map(({ raw }) => decode(raw)).join("\n- ")))
+    .filter(saysMore)
+    .map((text) => criterion(text));
+}
+
+function stepsOf(file: Parsed): NewStep[] {
+  const asStep = (block: Block) => ({
+    text: decode(block.raw),
+    checked: saysDone(block.raw),
+    depth: 0,
+    line: block.line + 1,
+  });
+  const boxes = boxesOf(file).steps;
+  // Beside tasks that have boxes, one with none is work too.
+  const hasBoxes = (block: Block): boolean => descendants(block).some(boxOf);
+  const bare = descendants(file.root).filter(
+    (block) =>
+      isStepHeading(block) &&
+      !hasBoxes(block) &&
+      !boxes.some(({ line }) => line === block.line + 1) &&
+      block.parent?.children.some((other) => isStepHeading(other) && hasBoxes(other)),
+  );
+  const steps: (NewStep & { line: number })[] =
+    boxes.length > 0 ? [...boxes, ...bare.map(asStep)] : plainWork(file.root).map(asStep);
+  return steps
+    .sort((a, b) => a.line - b.line)
+    .map(({ text, checked, depth, group }) => ({
+      text: plain(text),
+      checked,
+      depth,
+      ...(group && { group: plain(group) }),
+    }));
+}
+
+const unique = <Item>(items: Item[], keyOf: (item: Item) => string): Item[] => [
+  ...new Map(items.map((item) => [keyOf(item), item])).values(),
+];
+
+/** `name` stands in for a title, where no file has one that says something. */
+export function taskFromPlan(given: PlanFile[], name: string): NewTask {
+  const files = given.map(parsed);
+  const having = (...roles: (SpecRole | undefined)[]): Parsed[] => files.filter(({ role }) => roles.includes(role));
+  const title = having(undefined, "wanted", "tasks").map(titleOf).find(Boolean) ?? name;
+  const stated = having(undefined, "wanted").flatMap(statedCriteria);
+  const criteria =
+    stated.length > 0 ? stated : files.flatMap((file) => [...testedTasks(file), ...verificationItems(file)]);
+  const withSteps = having("tasks").length > 0 ? having("tasks") : files;
+  const commands = [
+    ...[...withSteps, ...having("wanted")].flatMap((file) =>
+      file.commands.filter(({ isToFail }) => !isToFail).map(({ command }) => command),
+    ),
+    ...files.flatMap(({ reading }) => reading.task.verification.map(({ text }) => text).filter(couldBeCheck)),
+  ];
+  const constraints = files.flatMap(({ reading }) =>
+    reading.task.constraints.map((each) => plain(constraintText(each))),
+  );
+  const goal = having(undefined, "wanted", "design").map(goalOf).find(Boolean) ?? title;
+  return {
+    title,
+    goal,
+    kind:
+      files.map(({ reading }) => kindIn(reading.task.kind?.text ?? "")).find(Boolean) ??
+      kindOfTitle(title) ??
+      kindOfTitle(goal),
+    constraints: unique(constraints, String),
+    criteria: unique(criteria, ({ text }) => text),
+    steps: withSteps.flatMap(stepsOf),
+    verification: unique(commands, String).filter((command) => !criteria.some(({ check }) => check === command)),
+  };
+}
