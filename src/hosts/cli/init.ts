@@ -108,6 +108,10 @@ async function init(words: string[], criteria: NewCriterion[], options: InitOpti
   if (branchFile && inUse && !isOpen(inUse)) await useTask(workingFolder(), branchFile);
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
   const { criteria: written } = service.task();
+  if (issue?.steps)
+    say(
+      `The plan gave ${count(issue.criteria?.length ?? 0, "criterion", "criteria")} and ${count(issue.steps.length, "step")}.`,
+    );
   const lacking = written.filter(({ check }) => !check).length;
   if (issue && lacking > 0)
     say(

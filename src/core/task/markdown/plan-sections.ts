@@ -45,8 +45,8 @@ export function isClosingSummary(block: Block): boolean {
 }
 
 const WORK_SECTION = new RegExp(
-  `^(?:(?:proposed|planned|detailed|recommended|required|concrete|implementation|execution|code|file|key) )*` +
-    `(?:implementation(?: (?:plan|details|order|approach))?|plan(?: of work)?|(?:what )?changes?|steps|tasks|todos?|to dos|approach|solution|fix(?:es)?|milestones|phases)` +
+  `^(?:(?:proposed|planned|suggested|detailed|recommended|required|concrete|implementation|execution|code|file|key) )*` +
+    `(?:implementation(?: (?:plan|details|order|approach))?|plan(?: of work)?|(?:what )?changes?|steps|tasks|todos?|to dos|approach|solution|fix(?:es)?|milestones|phases|work ?streams|work items|order of \\w+)` +
     `(?: (?:required|needed|to make))?$`,
 );
 
@@ -60,7 +60,7 @@ export const isAboutTesting = (block: Block): boolean =>
       labelOf(section)?.topic === "criteria" ||
       (!NUMBERED_STEP.test(section.raw) &&
         section.level === 2 &&
-        /^(?:manual |automated )?(?:test(?:s|ing)?|verif\w+|validation|qa)\b/.test(nameOf(section))),
+        /^(?:manual |automated )?(?:test(?:s|ing)?|verif\w+|validation|qa(?! results))\b/.test(nameOf(section))),
   );
 
 const NUMBERED_STEP = /^\P{L}*(?:step|task|phase|milestone|part|stage|change|fix) ?(?:\d|[A-Z]\b)/iu;

@@ -18,21 +18,27 @@ const OTHER_CHECKS = anyOf(
 const word = (names: string): RegExp => new RegExp(`(?<![a-z])(?:${names})(?![a-z])`);
 const [RUNS_TESTS, CHECKS] = [word(TESTS), word(`${TESTS}|${OTHER_CHECKS}`)];
 const AS_SUBCOMMAND = new RegExp(
-  `^(?:cd \\S+ && )?(?:[\\w./-]+ (?:test|build|check|lint|validate)|\\S+/${TESTS})(?: |$)`,
+  `^(?:cd \\S+ && )?(?:[\\w./-]+ (?:run )?(?:test|build|check|lint|validate)[\\w:-]*|\\S+/${TESTS}|xcodebuild)(?: |$)`,
 );
+
+/** In `gofmt a_test.go`, only a file is called a test. A script's name does count. */
+const withoutFiles = (command: string): string =>
+  command.replace(/(?<!(?:^|&& )(?:(?:ba)?sh |node |python3? |cd )?)(?<= )\S*[./]\S*/g, "");
 
 /** It changes something, never ends, or has a blank to fill in. */
 const NO_CHECK = new RegExp(
   anyOf(
-    /(?:^|[;&|] *)(?:git|rm|mv|cp|mkdir|touch|chmod|sudo|docker|curl|grep|rg|cat|open|echo) /,
+    /(?:^|[;&] +)(?:git|rm|mv|cp|mkdir|touch|chmod|sudo|docker|curl|grep|rg|cat|open|echo) /,
     /(?<=[ :])(?:dev|serve|start|preview|watch|deploy|publish|release|install|i|add|create|init|migrate|push|seed|fix|ui)(?![\w./-])/,
-    / --?(?:fix|write|watch\w*|ui|headed|debug|update-?snapshots?|u)(?: |$)/,
+    / --?(?:fix|write|watch\w*|ui|headed|debug|update-?snapshots?|u)(?: |$)|fmt -w\b/,
     /<[\w-][^<>]*>|\{\{|…|(?<!\/)\.\.\.|\n/,
   ),
 );
 
 export const couldBeCheck = (command: string): boolean =>
-  (startsWithProgram(command) || AS_SUBCOMMAND.test(command)) && CHECKS.test(command) && !NO_CHECK.test(command);
+  (startsWithProgram(command) || AS_SUBCOMMAND.test(command)) &&
+  CHECKS.test(withoutFiles(command)) &&
+  !NO_CHECK.test(command);
 
 export const runsTests = (command: string): boolean => RUNS_TESTS.test(command);
 
@@ -40,7 +46,9 @@ export const runsTests = (command: string): boolean => RUNS_TESTS.test(command);
 export const checksIn = (text: string): string[] =>
   /\b(?:never|avoid|don't|do not)\b(?! (?:fail|break|regress|change))/i.test(text)
     ? []
-    : codeSpans(text).filter((code) => couldBeCheck(code) && (code.includes(" ") || /^\W*(?:run\b|`)/i.test(text)));
+    : codeSpans(text).filter(
+        (code) => couldBeCheck(code) && (code.includes(" ") || /^\W*(?:run\b|verify\b|`)/i.test(text)),
+      );
 
 export interface PlanCommand {
   command: string;

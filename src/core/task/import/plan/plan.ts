@@ -7,7 +7,7 @@ import { boxOf } from "../../markdown/find-box";
 import { decode } from "../../markdown/inline";
 import { isRequirement, labelOf } from "../../markdown/labels";
 import { ancestors, descendants, isLeadIn, outline, type Block } from "../../markdown/outline";
-import { isAboutTesting, isStepHeading, plainWork, sectionsOver } from "../../markdown/plan-sections";
+import { isAboutTesting, isAside, isStepHeading, plainWork, sectionsOver } from "../../markdown/plan-sections";
 import { constraintText, reflow, type Box } from "../../model";
 import type { NewCriterion, NewStep, NewTask } from "../../new-task";
 import { saysDone } from "../../progress-words";
@@ -68,30 +68,35 @@ function titleOf({ reading, role, root }: Parsed): string {
   return !role || (isOwn && (title !== typed || title.split(" ").length > 2)) ? title : "";
 }
 
+const STATES_OUTCOME = /(?<=^|\. )(?:After this|This \w+ \w+s)\b.*/;
+
 /** What the file itself says the work is for. A phase's own goal, or a list of goals, is not that. */
 function goalOf({ reading: { chosen }, blocks, role }: Parsed): string | undefined {
-  const isUnderTitle = (line: number): boolean => {
+  const candidates = [...chosen.goal, ...chosen.description].flatMap(({ text, line, local }) => {
     const block = blocks.get(line);
-    return block !== undefined && !labelOf(block) && sectionsOver(block).length === 0;
-  };
-  const paragraphs = [...chosen.goal, ...chosen.description]
-    .filter(({ local, line }) => !local && (role === "wanted" || !isUnderTitle(line)))
-    .map(({ text }) =>
-      /^\W*as an? /i.test(text) ? text.split("\n").slice(0, 3).join(" ") : (text.split("\n")[0] ?? ""),
-    )
+    const [section] = block ? sectionsOver(block) : [];
+    const isOnlyGuessed = block !== undefined && !section && !labelOf(block);
+    // "Why" starts with what is wrong today, so a part of it says the opposite of the aim.
+    const isLongWhy = /^why\W*$/i.test(section?.raw ?? "") && asGoal(text) !== text;
+    if (local || isLongWhy || (isOnlyGuessed && role !== "wanted")) return [];
+    const lines = text.split("\n").slice(0, /^\W*as an? /i.test(text) ? 3 : 1);
     // A sentence that leads into a list says nothing without it.
-    .map((text) => plain(text).replace(/(?<=\.) [^.]*:$/, ""));
-  const paragraph = paragraphs.find((text) => /^[^-$[].* .*[^:]$/.test(text));
-  // A long paragraph often starts with what is wrong today.
-  const outcome =
-    paragraph && asGoal(paragraph) !== paragraph && /(?<=^|\. )(?:After this|This \w+ \w+s)\b.*/.exec(paragraph);
-  return paragraph && asGoal(outcome ? outcome[0] : paragraph);
+    return plain(lines.join(" ")).replace(/(?<=\.) [^.]*:$/, "");
+  });
+  const paragraph = candidates.find((text) => /^[^-$[].*[^:]$/.test(text));
+  if (!paragraph || asGoal(paragraph) === paragraph) return paragraph;
+  return asGoal(STATES_OUTCOME.exec(paragraph)?.[0] ?? paragraph);
 }
 
 function boxesOf({ reading, blocks, role }: Parsed): { criteria: Box[]; steps: Box[] } {
   const { criteria, steps } = reading.task;
+  const isInAside = ({ line }: Box): boolean => {
+    const block = blocks.get(line);
+    return block !== undefined && ancestors(block).some(isAside);
+  };
+  const isOver = (box: Box): boolean => /^cancel/i.test(box.mark ?? "") || (box.checked && isInAside(box));
   if (role === "tasks") return { criteria: [], steps: [...criteria, ...steps] };
-  const others = (reading.boxesAreCriteria ? criteria : steps).filter(({ mark }) => !/^cancel/i.test(mark ?? ""));
+  const others = (reading.boxesAreCriteria ? criteria : steps).filter((box) => !isOver(box));
   const isCriterion = ({ line }: Box): boolean => {
     const block = blocks.get(line);
     return block !== undefined && isAboutTesting(block);
@@ -123,8 +128,10 @@ function statedCriteria(file: Parsed): NewCriterion[] {
     const name = /^\W*(?:scenario[^:]{0,5}|AC[- #]*\d+): *(.+?)[*:]*$/i.exec(over?.raw ?? "")?.[1];
     const words = plain([text, ...details.map((detail) => `- ${detail.replace(/^- /, "")}`)].join("\n"));
     const check = file.reading.task.criteria.find((each) => each.line === line)?.check;
-    // "`npm run dev`" among the criteria says how to get at them.
-    const isSetup = /^`[^`]+`$/.test(words) && checksIn(words).length === 0;
+    // "`npm run dev`" or "Commit: after the tests pass", among the criteria, says how to get there.
+    const isSetup =
+      (/^`[^`]+`$/.test(words) && checksIn(words).length === 0) ||
+      /^(?:tests to write|implementation|commit):/i.test(words);
     const named = name && over?.kind !== "item" ? `${plain(name)}: ${words}` : words;
     if (check) return { text: named, check: check.command, guard: check.guard };
     return isSetup ? [] : criterion(named);
@@ -180,6 +187,7 @@ function stepsOf(file: Parsed): NewStep[] {
   const bare = descendants(file.root).filter(
     (block) =>
       isStepHeading(block) &&
+      block.children.length > 0 &&
       !hasBoxes(block) &&
       !boxes.some(({ line }) => line === block.line + 1) &&
       block.parent?.children.some((other) => isStepHeading(other) && hasBoxes(other)),
