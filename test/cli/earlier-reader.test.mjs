@@ -6,8 +6,11 @@ import { conversation } from "../support/agents.mjs";
 import { TASK } from "../support/project.mjs";
 import { fixedRepository, placeOf } from "../support/stored.mjs";
 
-// Written by the released build, through `scripts/record-readings.mjs`.
-const RECORDINGS = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/readings.json", import.meta.url), "utf8"));
+// Written by the released builds, through `scripts/record-readings.mjs`.
+const RECORDINGS = [1, 2].flatMap((version) => {
+  const text = fs.readFileSync(new URL(`../fixtures/v${version}/readings.json`, import.meta.url), "utf8");
+  return JSON.parse(text).map((recording) => ({ ...recording, version }));
+});
 
 function asLeft({ files }) {
   const project = fixedRepository();
@@ -24,7 +27,7 @@ const commandsOf = ({ criteria, verification }) => [
   ...verification.map(({ command }) => command),
 ];
 
-describe.each(RECORDINGS)("version 1 and $name", ({ approved, ended, cancelled }) => {
+describe.each(RECORDINGS)("version $version and $name", ({ approved, ended, cancelled }) => {
   test("it stays approved, and a command that was not shown runs only once a person has approved it", () => {
     const project = asLeft(approved);
     const hasNewCommand = project.read().includes("unapproved.txt");

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { conversation } from "../support/agents.mjs";
 import { env, sharedWindow } from "../support/editor-test.mjs";
+import { PLANS } from "../support/plans.mjs";
 import { CLI, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, fixTotal, ISSUE, shop } from "../support/shop.mjs";
 
@@ -124,8 +126,14 @@ test("from a pasted issue, through review and sending back, to the next task", a
   await editor.box("The receipt reads well").click();
   await editor.headline("Ready for review");
   await editor.button("Review and Finish").click();
+  // The editor reuses its rows, so only their places give their order.
+  const fromTheTop = (rows) =>
+    rows
+      .sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top)
+      .map((row) => row.textContent)
+      .join();
   await expect
-    .poll(() => editor.text(".multiDiffEntry .file-path"))
+    .poll(() => editor.page.locator(".multiDiffEntry .file-path:visible").evaluateAll(fromTheTop))
     .toMatch(/total\.test\.js[^]*logo\.bin[^]*shop\.js/);
   expect(await editor.text(".multiDiffEntry .status")).not.toContain("R");
   await editor.commentOn("a + b", "Name these two");
@@ -162,6 +170,23 @@ test("from a pasted issue, through review and sending back, to the next task", a
   await editor.page.locator(".sidebar .monaco-list-row", { hasText: "Totals are wrong" }).click();
   await editor.headline("Finished");
   expect(project.status().goal).toBe("Labels are bold");
+});
+
+test("the empty view lists the plans, also one that an agent has just had approved, and one choice fills the form", async () => {
+  const project = place(repository(PLANS.kiro));
+  project.ok("connect", "claude", "--yes");
+  const editor = await openEditor();
+  const row = (text) => editor.page.locator(".sidebar .monaco-list-row", { hasText: text });
+  await row("Water timer").waitFor();
+  const plan = "# Plan: Oil the pump\n\n## Steps\n1. Buy oil\n2. Pour it\n";
+  conversation("claude", project).send("PostToolUse", { tool_name: "ExitPlanMode", tool_response: { plan } });
+  await row("Approved in Claude Code, 2 steps").waitFor();
+  await editor.page.screenshot({ path: "test-results/look/plans.png" });
+  await row("Water timer").click();
+  await editor.button("Have an agent add the missing checks").click();
+  await expect.poll(() => editor.clipboard()).toContain("its plan in .kiro/specs/water-timer");
+  await editor.sees("WHEN it rains");
+  await editor.page.screenshot({ path: "test-results/look/from-a-plan.png" });
 });
 
 test("a reload keeps all that was typed, closes the diff, and updates the agents' copy of the CLI", async () => {

@@ -1,9 +1,11 @@
 // The screenshots in test-results/look are for a person to go through.
 import axe from "axe-core";
 import { afterAll, expect, test } from "vitest";
+import { formFor } from "../../src/hosts/vscode/panel/new-task";
 import { LISTS } from "../support/lists.mjs";
 import { PanelPage, THEMES } from "../support/panel-test.mjs";
-import { example, fakeFix, fixExample, TASK, task } from "../support/project.mjs";
+import { PLANS } from "../support/plans.mjs";
+import { example, fakeFix, fixExample, folder, TASK, task } from "../support/project.mjs";
 
 const LOOSE =
   "# Orchard log\n\n**Status:** 🚧 pruning, see [the plan](plan.md)\n\n## Current goal\nGet the *old* trees fruiting again.\n\n## Do not touch\n- The pear by the gate\n\n## Work\n- [x] Clear the nettles\n  - [~] Burn the cuttings\n- [ ]* Graft the russet\n\n## Weather\nFrost until March.\n";
@@ -84,7 +86,17 @@ const STATES = {
     (project) => (project.ok("send-back", "--withdraw", "--yes"), project.ok("finish", "--yes")),
     "Copy Pull Request",
   ],
-  "new-task": [(project, panel) => panel.showNewTask(project.dir, ["npm test"]), "Create Task"],
+  "new-task": [
+    async (_, panel) => panel.session.update({ screen: await formFor(folder(PLANS.kiro).dir) }),
+    "Start from a Plan",
+  ],
+  "from-a-plan": [
+    async (_, panel) => {
+      const plans = folder(PLANS.claude);
+      panel.session.update({ screen: await formFor(plans.dir, plans.path("plans/quiet-pump.md")) });
+    },
+    "Steps of the Plan",
+  ],
   unproven: [
     async (project, panel) => {
       panel.session.update({ screen: null });

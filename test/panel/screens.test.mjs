@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { formFor } from "../../src/hosts/vscode/panel/new-task";
 import { openPanel } from "../support/panel-test.mjs";
+import { PLANS } from "../support/plans.mjs";
 import { LAMP, repository, TASK } from "../support/project.mjs";
 import { scriptedAgent } from "../support/scripted-agent.mjs";
 import { addTotalTest, fixTotal, ISSUE, shop } from "../support/shop.mjs";
@@ -270,4 +272,47 @@ test("a dispute shows its criterion, its test, its failure and the first agent's
     /"refunds count": not so[^]*Criterion 1: Totals add up[^]*\(-2, 3\)[^]*Refunds are another task/,
   );
   await panel.picture("dispute");
+});
+
+async function formWithPlans(project, file) {
+  const panel = await openPanel(project);
+  panel.session.update({ screen: await formFor(project.dir, file && project.path(file)) });
+  return panel;
+}
+
+test("the form lists the plans, and one fills it with all that Create Task then approves", async () => {
+  const project = repository({ ...PLANS.claude, ...PLANS.speckit });
+  const panel = await formWithPlans(project);
+  await panel.button("Refactor the pump").click();
+  await panel.asked("startFromPlan", project.path("plans/quiet-pump.md"));
+  panel.session.update({ screen: await formFor(project.dir, project.path("plans/quiet-pump.md")) });
+  await panel.sees("It only has to go on passing");
+  expect(await panel.field("Other checks").inputValue()).toBe("npm test");
+  await panel.field("Constraints").fill("Keep the fuse");
+  await panel.page.keyboard.press("Enter");
+  await panel.page.keyboard.type("Keep the dial");
+  await panel.button("Create Task").click();
+  await panel.asked("runAll");
+  expect(project.status()).toMatchObject({
+    contract: "approved",
+    kind: "refactor",
+    constraints: ["Keep the fuse", "Keep the dial"],
+    criteria: [{ check: "npm run lint", guard: true }, { check: null }],
+    steps: [{ text: "1. Move the clock" }, {}],
+  });
+  await panel.button("plans/quiet-pump.md").click();
+  await panel.asked("openLink", "plans%2Fquiet-pump.md");
+});
+
+test("a plan replaces what was typed only on request, and a task that is handed over for checks runs nothing", async () => {
+  const project = repository(PLANS.speckit);
+  const panel = await formWithPlans(project);
+  await panel.field("Goal").fill("My own goal");
+  panel.session.update({ screen: await formFor(project.dir, project.path("specs/004-timer")) });
+  await panel.sees("This form is not empty");
+  expect(await panel.field("Goal").inputValue()).toBe("My own goal");
+  await panel.button('Replace it with "Timer"').click();
+  await panel.button("Have an agent add the missing checks").click();
+  await panel.asked("addChecks");
+  expect(project.status()).toMatchObject({ contract: "unapproved", verification: [{ lastRun: null }] });
 });

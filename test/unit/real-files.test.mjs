@@ -61,7 +61,6 @@ describe("a name is matched by its words", () => {
     "Verification results",
     "Database constraints",
     "Test summary",
-    "Tasks",
   ])("%s is about something else", (heading) => {
     const { title, extras, ...rest } = under(heading);
     expect([title, extras, Object.values(rest).flat().filter(Boolean)]).toEqual(["Shed", ["- `make roof`"], []]);

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import { openDisputes } from "../../src/core/opinion/wording";
+import { openDisputes } from "../../src/core/opinion/disputes";
 import { failedBeforeNote } from "../../src/core/proof/wording";
 import { targetAt, type Target } from "../../src/core/task/edit/change";
 import type { Box } from "../../src/core/task/model";

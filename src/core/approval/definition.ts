@@ -4,7 +4,7 @@ import { changesBehaviour, kindIn, type Kind } from "../task/kinds";
 import { constraintText, GLOB_FIELDS, reflow, type Check, type Criterion, type Item, type Task } from "../task/model";
 import { withoutDoneSign } from "../task/progress-words";
 import { proofSwitchIn } from "../task/values";
-import { checkDifferences } from "./check-differences";
+import { checkDifferences, type CheckDifference } from "./check-differences";
 
 export interface DefinedCriterion {
   text: string;
@@ -38,11 +38,9 @@ export interface Definition {
 export type Difference =
   | { code: "goal_rewritten" | "goal_removed" }
   | { code: "added" | "removed"; list: DefinitionList | "criteria"; text: string; criterion?: DefinedCriterion }
-  | { code: "check_changed"; text: string; from: string | null; to: string | null }
-  | { code: "tests_changed"; text: string; from: string[]; to: string[] }
+  | CheckDifference
   | { code: "checks_traded"; text: string }
   | { code: "detail_removed"; text: string; detail: string }
-  | { code: "guard_changed"; text: string; to: boolean }
   | { code: "proof_changed"; to: boolean }
   | { code: "kind_changed"; from: Kind | null; to: Kind | null }
   | { code: "limit_changed"; from: number | null; to: number | null }

@@ -1,3 +1,4 @@
+import type { TestFailure } from "../check/results/test-failure";
 import type { Definition } from "../approval/definition";
 import type { ChangedFile, Repository } from "../code/repository";
 import { digest } from "../common/digest";
@@ -12,16 +13,6 @@ import type { Stamp } from "./stamp";
 export interface Version {
   program: string;
   tests: string;
-}
-
-export interface TestFailure {
-  name: string;
-  message: string | null;
-  /** From the check's folder. */
-  file: string | null;
-  line: number | null;
-  /** As in `TestResult`. */
-  isAssertion?: boolean;
 }
 
 /** How the tests did that one name of a `tests:` line picks. */
@@ -334,7 +325,7 @@ export interface EndOfTask extends Stamp {
   /** The `workDigest` of the task. */
   contract: string;
   signed?: Signed;
-  /** That format knew no worktrees and no tags, and kept no text with an ending. */
+  /** That format knew no worktrees and no tags. */
   isOfFormat1?: boolean;
   /** Proof was off then unless the file asked for it, so the task stays held to what was shown at its approval. */
   isBeforeKinds?: boolean;

@@ -188,6 +188,7 @@ export class TaskHistory {
     const approval = this.events.slice(0, this.events.indexOf(ending)).findLast(isApproval);
     if (approval && workDigest(approval.contract) === ending.contract)
       return readingsOf(approval).some((each) => workDigest(each) === work);
-    return Boolean(ending.isOfFormat1) && ending.kind === "cancel" && this.task.status?.text === "cancelled";
+    // A cancel keeps no text, so where an earlier reader made its digest, the status that it wrote has to do.
+    return Boolean(ending.isBeforeKinds) && ending.kind === "cancel" && this.task.status?.text === "cancelled";
   }
 }

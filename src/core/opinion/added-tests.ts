@@ -1,6 +1,7 @@
 import { diffArrays } from "diff";
 import { baseName, plainText, type FileChange } from "../findings/change";
-import type { CommandResult, TestFailure } from "../history/events";
+import type { CommandResult } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 
 // Which of a second agent's edits are tests that it added, and which failures are theirs.
 

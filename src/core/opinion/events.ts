@@ -1,4 +1,4 @@
-import type { TestFailure } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 import type { Stamp } from "../history/stamp";
 import type { Usage } from "../loop/events";
 

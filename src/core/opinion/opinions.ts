@@ -4,8 +4,8 @@ import { found, type Found } from "../findings/change";
 import type { TaskEvent } from "../history/events";
 import type { Task } from "../task/model";
 import { noteLines } from "../task/notes";
+import { disputeText } from "./disputes";
 import type { Dispute, Opinion } from "./events";
-import { disputeText } from "./wording";
 
 export interface JudgedOpinion extends Opinion {
   isOfThisCode: boolean;
@@ -19,13 +19,16 @@ export interface JudgedOpinion extends Opinion {
 
 export const notedSoFar = (task: Task): string[] => noteLines(task).map((line) => digest(line, 6));
 
-const placeOf = ({ elsewhere, worktree }: Pick<Opinion, "elsewhere" | "worktree">): string => `${elsewhere ?? ""}\n${worktree}`;
+const placeOf = ({ elsewhere, worktree }: Pick<Opinion, "elsewhere" | "worktree">): string =>
+  `${elsewhere ?? ""}\n${worktree}`;
 
 /** The disputes whose test has not passed yet, here or where it failed. A pass in a third worktree says nothing. */
 export function unsettledIn(events: TaskEvent[], worktree: string): (Opinion & { dispute: Dispute })[] {
   const settlements = events.filter((event) => event.kind === "settlement");
   const isSettled = (opinion: Opinion): boolean =>
-    settlements.some((each) => each.opinion === opinion.order && [placeOf(opinion), placeOf({ worktree })].includes(placeOf(each)));
+    settlements.some(
+      (each) => each.opinion === opinion.order && [placeOf(opinion), placeOf({ worktree })].includes(placeOf(each)),
+    );
   return events.flatMap((event) =>
     event.kind === "opinion" && event.dispute && !isSettled(event) ? { ...event, dispute: event.dispute } : [],
   );

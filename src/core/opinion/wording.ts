@@ -1,8 +1,7 @@
 import { visible } from "../approval/wording";
-import { clip, count } from "../common/text";
-import { reflow } from "../task/model";
+import { count } from "../common/text";
 import type { Snapshot } from "../verdict/snapshot";
-import type { Dispute } from "./events";
+import { disputeText } from "./disputes";
 import type { JudgedOpinion } from "./opinions";
 
 // The panel bundles this file, so it imports no library.
@@ -16,14 +15,6 @@ export const opinionProposal = (command: string, minutes: number): string =>
     `  ${visible(command)}`,
     "It gets the task and the diff, and can object only with a test that fails. Your files are not changed.",
   ].join("\n\n");
-
-export function disputeText({ criterion, failures }: Dispute): string {
-  const [{ name, message } = { name: "", message: null }] = failures;
-  const more = failures.length > 1 ? `, with ${failures.length - 1} more` : "";
-  const about = criterion ? ` of criterion ${criterion}` : "";
-  const why = message ? `: ${clip(reflow(message), 200).replace(/\.$/, "")}` : "";
-  return `A second opinion's test${about} fails, "${clip(name, 160)}"${more}${why}.`;
-}
 
 /** Finding nothing is never called proof. */
 export function outcomeText({ dispute, mishap, remark, isSettled }: JudgedOpinion): string {
@@ -49,11 +40,3 @@ export const opinionsReported = ({ opinions, accepted }: Snapshot): string[] =>
     const isAccepted = accepted.some(({ id }) => id === finding);
     return [opinionText(opinion), isAccepted && "A person accepted that.", noted].filter(Boolean).join(" ");
   });
-
-/** Those whose finding nobody has accepted. */
-export const openDisputes = ({ opinions, findings }: Pick<Snapshot, "opinions" | "findings">) =>
-  opinions.flatMap((opinion) =>
-    opinion.dispute && findings.some(({ id }) => id === opinion.finding)
-      ? { ...opinion, dispute: opinion.dispute }
-      : [],
-  );

@@ -1,5 +1,5 @@
 import { homeOfRun, logPath, patchPath } from "../history/evidence-paths";
-import { disputeText, openDisputes } from "../opinion/wording";
+import { disputeText, openDisputes } from "../opinion/disputes";
 import { codeSpan } from "../task/commands";
 import type { Detail } from "./fit";
 import { section } from "./layout";

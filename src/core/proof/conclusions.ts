@@ -11,8 +11,8 @@ import {
   type CommandResult,
   type Doubt,
   type ExtraRun,
-  type TestFailure,
 } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 import { quotedNames } from "./doubts";
 
 // What an extra run shows. A failure reaches these only once today's code has passed in the same copy.

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { clip, count } from "../common/text";
 import { found, type Found } from "../findings/change";
-import type { ApprovedTests, Doubt, TestFailure } from "../history/events";
+import type { ApprovedTests, Doubt } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 import { reflow } from "../task/model";
 import { doubtText, failedBeforeText, whyItPasses } from "./doubts";
 import { PASSES_NEEDED, type Flake, type ProofResult } from "./proof";

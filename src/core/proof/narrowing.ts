@@ -1,6 +1,6 @@
 // The cost of a proof follows the tests that changed. In the copy, the other test files are left out.
 import { posix } from "node:path";
-import type { TestFailure } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 
 /** A file of tests by its name. Any other file among the tests may be a helper, on which all of them depend. */
 const OF_TESTS =

@@ -3,7 +3,8 @@ import { mustFail, type Definition } from "../approval/definition";
 import { nameMatcher } from "../check/results/named-tests";
 import { runnerStartedBy } from "../check/runners/table";
 import type { ScriptStep } from "../findings/scripts/expansion";
-import { commandKey, type CommandResult, type Run, type TestFailure } from "../history/events";
+import { commandKey, type CommandResult, type Run } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 import { changesBehaviour } from "../task/kinds";
 
 type Result = Omit<CommandResult, "id" | "durationMs">;

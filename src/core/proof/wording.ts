@@ -1,6 +1,7 @@
 import type { OwnTests } from "../check/results/named-tests";
 import { clip, count, listed, sentence } from "../common/text";
-import type { Baseline, ExtraRun, TestFailure } from "../history/events";
+import type { Baseline, ExtraRun } from "../history/events";
+import type { TestFailure } from "../check/results/test-failure";
 import { logPath } from "../history/evidence-paths";
 import { reflow } from "../task/model";
 import { isBeforeAnyWork, type ProvenResult, type Snapshot } from "../verdict/snapshot";

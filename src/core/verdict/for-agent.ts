@@ -4,7 +4,7 @@ import { clip, listed, numberRanges, sentence } from "../common/text";
 import type { Finding } from "../findings/finding";
 import type { Run } from "../history/events";
 import { patchPath } from "../history/evidence-paths";
-import { disputeText, openDisputes } from "../opinion/wording";
+import { disputeText, openDisputes } from "../opinion/disputes";
 import { quotedNames } from "../proof/doubts";
 import {
   failedBeforeNote,

@@ -1,5 +1,5 @@
 import type { Verdict } from "../history/stamp";
-import { openDisputes } from "../opinion/wording";
+import { openDisputes } from "../opinion/disputes";
 import type { Results } from "./criteria";
 import type { Allowed, Judgement, MissingWork, Next, Reason, ResultCode, Snapshot } from "./snapshot";
 import type { Result } from "./states";

@@ -2,9 +2,11 @@
 import os from "node:os";
 import path from "node:path";
 import { environment, fieldsOf, stringIn, textOf } from "../../core";
-import type { HookCall } from "./hook";
 import { firedMarks } from "./marks";
-import type { Agent } from "./protocols";
+import type { Payload } from "./payload";
+import type { Agent, Occasion } from "./protocols";
+
+type Call = Payload & { agent: Agent; occasion: Occasion };
 
 const PLAN_TOOL = /^exit_?plan_?mode$/i;
 
@@ -14,7 +16,7 @@ const PROPOSED = "proposedPlan";
 const textAt = (file: string | undefined): string | undefined => (file ? textOf(file) : undefined);
 
 /** What each agent sends once its tool has run. Claude runs it only on a yes, and the others say what the answer was. */
-const AFTER_TOOL: Partial<Record<Agent, (call: HookCall) => string | undefined>> = {
+const AFTER_TOOL: Partial<Record<Agent, (call: Call) => string | undefined>> = {
   claude({ event, fields, tool }) {
     const response = fieldsOf(fields.tool_response);
     if (event !== "PostToolUse") return undefined;
@@ -30,7 +32,7 @@ const AFTER_TOOL: Partial<Record<Agent, (call: HookCall) => string | undefined>>
 };
 
 /** With "Yes, clear context", Claude never runs the tool, and the next event is the start of a cleared session. */
-function approvedByClearing({ agent, cwd, occasion, fields, tool }: HookCall): string | undefined {
+function approvedByClearing({ agent, cwd, occasion, fields, tool }: Call): string | undefined {
   const marks = firedMarks(agent, cwd);
   const proposed = marks.get(PROPOSED);
   if (proposed !== undefined) marks.take(PROPOSED);
@@ -39,7 +41,7 @@ function approvedByClearing({ agent, cwd, occasion, fields, tool }: HookCall): s
   return occasion === "start" && fields.source === "clear" ? textAt(proposed) : undefined;
 }
 
-export function approvedPlan(call: HookCall): string | undefined {
+export function approvedPlan(call: Call): string | undefined {
   const afterClearing = call.agent === "claude" ? approvedByClearing(call) : undefined;
   const isAfterTool = call.occasion === "afterTool" && PLAN_TOOL.test(call.tool.name);
   return isAfterTool ? AFTER_TOOL[call.agent]?.(call) : afterClearing;

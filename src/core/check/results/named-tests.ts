@@ -1,4 +1,5 @@
-import { testKey, type CommandResult, type NamedResult, type TestFailure } from "../../history/events";
+import { testKey, type CommandResult, type NamedResult } from "../../history/events";
+import type { TestFailure } from "./test-failure";
 import type { TestResult } from "./test-result";
 
 /** The names of many failures are kept, since they are the evidence of a proof. Only the first few are shown. */

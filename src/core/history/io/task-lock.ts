@@ -3,7 +3,6 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import type { Codebase } from "../../code/io/codebase";
 import { digest } from "../../common/digest";
 import { namesIn, projectRoot, realPath, stateHome, storedJson } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
@@ -108,7 +107,7 @@ interface Taken {
 
 /** Who works on a task, across a repository's worktrees. */
 export class TaskLock {
-  constructor(private readonly codebase: Codebase) {}
+  constructor(private readonly codebase: { root?: string; folder: string; taskPathIn(root: string): string }) {}
 
   holder(task: Task): Holder | null {
     const [newest] = this.heldTickets(task);

@@ -4,12 +4,8 @@ import { startWatchdog } from "../../check/io/kill";
 import { shellFor } from "../../check/io/shells";
 import { supervise, type Program, type Supervision } from "../../check/io/supervise";
 import { environment } from "../../common/io/caller";
-import { LOOP_VARIABLE, projectRoot } from "../../common/io/paths";
 import { shellWord } from "../../prompt/io/cli-command";
-import { launcherFile } from "../../prompt/io/launcher";
 import type { Mask } from "../../secrets/mask";
-import type { TaskService } from "../../service";
-import type { Snapshot } from "../../verdict/snapshot";
 import type { AgentWork } from "../events";
 import { rateLimitIn } from "../rate-limit";
 import type { AgentCommand } from "./agents";
@@ -81,21 +77,6 @@ export async function runTurn(
   );
   transcript.end();
   return { exitCode: code, timedOut, wasStopped: signal.aborted, durationMs: Date.now() - startedMs, transcript };
-}
-
-/** A turn in the project, on the restart prompt. */
-export function takeTurn(
-  service: TaskService,
-  snapshot: Snapshot,
-  agent: AgentCommand,
-  options: TurnOptions,
-): Promise<Turn> {
-  const cwd = projectRoot(service.folder);
-  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
-  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
-  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
-  const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
-  return runTurn(agent, { cwd, env, prompt }, options);
 }
 
 /** How a turn ended. Some agents exit with 0 after a rate limit, so one that changed nothing is read for that too. */

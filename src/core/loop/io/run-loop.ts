@@ -1,10 +1,13 @@
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../common/errors";
-import { relativePath } from "../../common/io/paths";
+import { environment } from "../../common/io/caller";
+import { LOOP_VARIABLE, projectRoot, relativePath } from "../../common/io/paths";
 import type { JudgedOpinion } from "../../opinion/opinions";
-import { openDisputes, outcomeText } from "../../opinion/wording";
-import { installLauncher } from "../../prompt/io/launcher";
+import { openDisputes } from "../../opinion/disputes";
+import { outcomeText } from "../../opinion/wording";
+import { shellWord } from "../../prompt/io/cli-command";
+import { installLauncher, launcherFile } from "../../prompt/io/launcher";
 import type { ProofOptions } from "../../proof/io/proving";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
@@ -15,7 +18,7 @@ import type { Loop } from "../history";
 import { costLeft, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
 import { roundResult, ticksOf } from "../round-result";
 import { roundLine, timeSpan } from "../wording";
-import { endingOf, takeTurn, type Turn } from "./agent-turn";
+import { endingOf, runTurn, type Turn, type TurnOptions } from "./agent-turn";
 import type { AgentCommand } from "./agents";
 import type { OpenLoop } from "./looping";
 
@@ -185,4 +188,14 @@ export async function runLoop(service: TaskService, options: LoopOptions): Promi
   } finally {
     loop.close();
   }
+}
+
+/** A turn in the project, on the restart prompt. */
+function takeTurn(service: TaskService, snapshot: Snapshot, agent: AgentCommand, options: TurnOptions): Promise<Turn> {
+  const cwd = projectRoot(service.folder);
+  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
+  const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
+  const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
+  const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };
+  return runTurn(agent, { cwd, env, prompt }, options);
 }

@@ -2,7 +2,8 @@
 import { applyPatch, parsePatch, type StructuredPatch } from "diff";
 import { groupBy } from "../../common/collections";
 import { textOf } from "../../common/io/paths";
-import type { Run, TestFailure } from "../../history/events";
+import type { Run } from "../../history/events";
+import type { TestFailure } from "../../check/results/test-failure";
 import { mayHold, titleOfTest } from "../narrowing";
 import { newFailures } from "../old-failures";
 import { writtenTests, type WrittenTest } from "../written-tests";

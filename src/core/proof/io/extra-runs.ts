@@ -9,15 +9,8 @@ import { digest } from "../../common/digest";
 import { messageOf } from "../../common/errors";
 import { environment } from "../../common/io/caller";
 import { count, listed } from "../../common/text";
-import {
-  commandKey,
-  isExtraRun,
-  isProof,
-  testKey,
-  type Doubt,
-  type ExtraRun,
-  type TestFailure,
-} from "../../history/events";
+import { commandKey, isExtraRun, isProof, testKey, type Doubt, type ExtraRun } from "../../history/events";
+import type { TestFailure } from "../../check/results/test-failure";
 import type { EvidenceFolder } from "../../history/io/evidence-folder";
 import type { TaskJournals } from "../../history/io/task-journals";
 import { projectAt } from "../../project/io/project";

@@ -3,15 +3,8 @@ import { testNamesOf, type Definition } from "../../approval/definition";
 import type { TestList } from "../../check/results/test-result";
 import { statusOf } from "../../findings/change";
 import { unifiedDiff } from "../../findings/hunks";
-import {
-  commandKey,
-  testKey,
-  type ApprovedTests,
-  type ExtraRun,
-  type Proof,
-  type Run,
-  type TestFailure,
-} from "../../history/events";
+import { commandKey, testKey, type ApprovedTests, type ExtraRun, type Proof, type Run } from "../../history/events";
+import type { TestFailure } from "../../check/results/test-failure";
 import type { TaskHistory } from "../../history/task-history";
 import { approvedTestsOf, NO_APPROVED_TESTS, skippedByChange } from "../conclusions";
 import { isMixedFile } from "../mixed-files";

@@ -9,15 +9,8 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
-import {
-  commandKey,
-  isProof,
-  testKey,
-  type Proof,
-  type Run,
-  type TaskEvent,
-  type TestFailure,
-} from "../../history/events";
+import { commandKey, isProof, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
+import type { TestFailure } from "../../check/results/test-failure";
 import type { Histories } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";

@@ -79,7 +79,7 @@ function goalOf({ reading: { chosen }, blocks, role }: Parsed): string | undefin
     // "Why" starts with what is wrong today, so a part of it says the opposite of the aim.
     const isLongWhy = /^why\W*$/i.test(section?.raw ?? "") && asGoal(text) !== text;
     if (local || isLongWhy || (isOnlyGuessed && role !== "wanted")) return [];
-    const lines = text.split("\n").slice(0, /^\W*as an? /i.test(text) ? 3 : 1);
+    const lines = text.split("\n").slice(0, /^\W*as an?\b/i.test(text) ? 3 : 1);
     // A sentence that leads into a list says nothing without it.
     return plain(lines.join(" ")).replace(/(?<=\.) [^.]*:$/, "");
   });
