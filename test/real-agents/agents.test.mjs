@@ -112,3 +112,15 @@ describe.each(Object.entries(CLIENTS))("the real %s", (agent, client) => {
     expect(bodies).toHaveLength(turns.length + 1);
   });
 });
+
+test.each(Object.entries(CLIENTS).filter(([, { planning }]) => planning))(
+  "the real %s has its plan kept",
+  (agent, client) => {
+    const setting = connected(agent);
+    const { file, find, exit } = client.planning;
+    const write = { ...client.create(file, "# Plan: Light the porch\n\n## Steps\n1. Fit a bulb\n"), find };
+    play(agent, { ...setting, isPlanning: true }, [write, exit, { text: "Shall I go on?" }]);
+    expect(setting.project.ok("plans")).toMatch(/Light the porch \(Approved in .*, 1 step\)/);
+    expect(setting.project.git("status", "--short")).toBe("");
+  },
+);

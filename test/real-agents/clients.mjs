@@ -3,6 +3,11 @@ import path from "node:path";
 export const PROMPT = "Carry on.";
 const ARCH = `linux-${process.arch}`;
 
+const YES = {
+  hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow", updatedInput: {} } },
+};
+const SAY_YES = { type: "command", command: `echo '${JSON.stringify(YES)}'` };
+
 /** How each real client is started against the scripted model, and how it names its tools. */
 export const CLIENTS = {
   claude: {
@@ -29,6 +34,14 @@ export const CLIENTS = {
     mcp: (name, input) => ({ tool: `mcp__taskstate__${name}`, input }),
     subagent: (prompt) => ({ tool: "Agent", input: { description: "Look", prompt, subagent_type: "general-purpose" } }),
     fullContext: 990_000,
+    planning: {
+      args: ["--permission-mode", "plan", "--permission-prompt-tool", "stdio", "-p", PROMPT],
+      // This hook stands in for the person's yes.
+      home: { ".claude/settings.json": JSON.stringify({ hooks: { PermissionRequest: [{ hooks: [SAY_YES] }] } }) },
+      find: String.raw`/[\w./-]+/plans/[\w-]+\.md`,
+      file: "FOUND",
+      exit: { tool: "ExitPlanMode", input: {} },
+    },
   },
   codex: {
     command: ["@openai/codex/bin/codex.js", "exec", "-s", "workspace-write", "--dangerously-bypass-hook-trust", PROMPT],
@@ -90,6 +103,12 @@ trust_level = "trusted"
     fullContext: 900_000,
     // It compacts only between turns, so the full context is reported on a reply that the stop hook then blocks.
     compactsAtStop: true,
+    // With no terminal, it approves a plan by itself.
+    planning: {
+      args: ["-m", "gemini-2.5-pro", "--approval-mode", "plan", "-p", PROMPT],
+      file: "light.md",
+      exit: { tool: "exit_plan_mode", input: { plan_filename: "light.md" } },
+    },
   },
   copilot: {
     command: [`@github/copilot-${ARCH}/copilot`, "--allow-all-tools", "-p", PROMPT],
@@ -117,5 +136,11 @@ trust_level = "trusted"
       input: { description: "Look", name: "look", prompt, agent_type: "general-purpose" },
     }),
     fullContext: 190_000,
+    planning: {
+      args: ["--plan", "--mode", "autopilot", "--allow-all-tools", "-p", PROMPT],
+      find: String.raw`/[\w./-]+/plan\.md`,
+      file: "FOUND",
+      exit: { tool: "exit_plan_mode", input: { summary: "Light it" } },
+    },
   },
 };

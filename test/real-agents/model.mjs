@@ -9,7 +9,8 @@ const sse = (events) =>
 
 /**
  * A turn is `{ text }` or `{ tool, input }`, with the number of input `tokens` to report. Before it is given, the command
- * `meanwhile` is run as if by a person, and `afterSubagent` waits for a subagent's first request.
+ * `meanwhile` is run as if by a person, and `afterSubagent` waits for a subagent's first request. `FOUND` in its input
+ * stands for the first match of the pattern `find` in the request.
  */
 const PROTOCOLS = [
   [
@@ -108,6 +109,7 @@ export function scriptedModel(turns) {
     if (kind === "main") turn = turns[next++] ?? { text: "Done." };
     if (kind === "subagent") subagent.resolve();
     if (turn.afterSubagent) await subagent.promise;
+    if (turn.find) turn = JSON.parse(JSON.stringify(turn).replace("FOUND", new RegExp(turn.find).exec(body)?.[0]));
     if (turn.meanwhile) execFileSync(turn.meanwhile[0], turn.meanwhile.slice(1));
     response.writeHead(200, {
       "content-type": request.url.includes(":generateContent") ? "application/json" : "text/event-stream",

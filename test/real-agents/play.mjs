@@ -20,13 +20,13 @@ export function connected(...agents) {
 }
 
 /** Runs a client with an empty environment, its own processes, and no network but loopback. */
-export function play(agent, { home, project }, turns, loop, exitCode = 0) {
+export function play(agent, { home, project, isPlanning }, turns, loop, exitCode = 0) {
   const report = home.path("report.json");
   const asRoot = process.getuid() === 0 ? [] : ["--map-root-user"];
   const script = [
     path.join(process.env.AGENT_NODE, "node"),
     path.join(import.meta.dirname, "inside.mjs"),
-    JSON.stringify({ agent, modules: process.env.AGENT_MODULES, turns, report, loop }),
+    JSON.stringify({ agent, modules: process.env.AGENT_MODULES, turns, report, loop, isPlanning }),
   ];
   const { stdout, stderr } = spawnSync(
     "unshare",
