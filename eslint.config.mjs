@@ -24,6 +24,16 @@ export default ts.config(
   },
   {
     files: ["src/**"],
+    ignores: ["src/core/common/io/system.ts"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: "[object.name=process][property.name=platform]", message: "Ask `system` for what differs." },
+      ],
+    },
+  },
+  {
+    files: ["src/**"],
     ignores: ["src/hosts/vscode/**", "src/hosts/cli/entry.ts", "src/core/common/io/caller.ts"],
     rules: {
       "no-restricted-properties": [

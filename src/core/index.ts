@@ -55,6 +55,7 @@ export {
   writePrivate,
 } from "./common/io/paths";
 export { explained, readText, updateFile } from "./common/io/safe-write";
+export { system } from "./common/io/system";
 export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
 export { clip, count, listed, resolvedCriterion, sentence } from "./common/text";
@@ -108,7 +109,7 @@ export { borrowedTask, branchTaskNameIn, locateTask, readSelection, taskFileIn }
 export { summarise, summariseIn } from "./project/io/summarise";
 export { titlesAwaited, type TaskSummary } from "./project/summary";
 export { draftPrompt } from "./prompt/draft-prompt";
-export { installedCommand, isDefaultTask, runningCommand, shellWord, withFile } from "./prompt/io/cli-command";
+export { installedCommand, isDefaultTask, runningCommand, withFile } from "./prompt/io/cli-command";
 export { installLauncher, launcherFile } from "./prompt/io/launcher";
 export { needsAccess, type Access } from "./prompt/options";
 export { removeAbandonedCopies } from "./proof/io/copy/temporary-folders";

@@ -7,6 +7,7 @@ import { runCommand } from "../../src/core/check/io/run-command";
 import { cmdObjection, shellFor } from "../../src/core/check/io/shells";
 import { parseShell } from "../../src/core/check/shell/parse";
 import { cannotFail } from "../../src/core/check/shell/plan";
+import { systemOf } from "../../src/core/common/io/system";
 import { folder } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
@@ -289,7 +290,7 @@ describe("on Windows", () => {
   const git = folder({ "Git/cmd/git.exe": "", "Git/bin/bash.exe": "", "System32/bash.exe": "" });
   for (const file of ["Git/cmd/git.exe", "Git/bin/bash.exe", "System32/bash.exe"]) fs.chmodSync(git.path(file), 0o755);
   const chosen = (command, ...folders) =>
-    shellFor(command, folders.map((name) => git.path(name)).join(path.delimiter), "win32").file ?? "cmd";
+    shellFor(command, folders.map((name) => git.path(name)).join(path.delimiter), systemOf("win32")).file ?? "cmd";
 
   test("the shell is Git's bash, never WSL's, unless the check is written for cmd", () => {
     expect(chosen("npm test", "System32", "Git/cmd")).toBe(git.path("Git/bin/bash.exe"));

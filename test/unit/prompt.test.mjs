@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shellWord } from "../../src/core/prompt/io/cli-command";
+import { systemOf } from "../../src/core/common/io/system";
 import { tellingLines } from "../../src/core/prompt/patch-lines";
 import { EXITS, approved, Simulator } from "../support/simulator.mjs";
 
@@ -171,11 +171,11 @@ test("a next criterion with no check is done, ticked and shown to the user", () 
 });
 
 test("with tools and a command, both are named", () => {
-  const command = shellWord("C:\\Users\\Ann Lee\\bin\\taskstate.cmd", "win32");
+  const command = systemOf("win32").shellWord("C:\\Users\\Ann Lee\\bin\\taskstate.cmd");
   expect(sectionOf(approved().prompt({ access: { hasTools: true, command } }), "How to record your work")).toMatch(
     /task_run[^]*If you do not have those tools:\n- Run the checks: `"C:\/Users\/Ann Lee\/bin\/taskstate\.cmd" run`[^]*PowerShell/,
   );
-  expect(shellWord("/home/o'neil/$x", "linux")).toBe("'/home/o'\\''neil/$x'");
+  expect(systemOf("linux").shellWord("/home/o'neil/$x")).toBe("'/home/o'\\''neil/$x'");
 });
 
 describe("one item", () => {

@@ -22,8 +22,8 @@ import {
   reflow,
   roundLine,
   runLoop,
-  shellWord,
   spentText,
+  system,
   TaskError,
   toSecond,
   type AgentCommand,
@@ -155,7 +155,7 @@ function headline(loop: Loop): string {
 
 function offerOfEdit(loop: Loop, { file }: Snapshot): string[] {
   const copy = editsTakenOut(loop).at(-1)?.copy;
-  const shown = copy && shellWord(shownPath(path.resolve(path.dirname(file), copy)));
+  const shown = copy && system.shellWord(shownPath(path.resolve(path.dirname(file), copy)));
   return shown ? [oneLine(`If the edit was yours, bring it back with: taskstate restore --from ${shown}`)] : [];
 }
 

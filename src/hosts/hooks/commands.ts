@@ -1,5 +1,6 @@
 // The command lines by which agents start the launcher. They are committed, so each has to suit a teammate's system.
 // Where the launcher is missing they exit 0 in silence: on any other code Gemini and Copilot deny every tool call.
+import { system } from "../../core";
 import { AGENTS, type Agent } from "./protocols";
 
 const SH = '"${TASKSTATE_HOME:-$HOME/.local/state/taskstate}/bin/taskstate"';
@@ -44,7 +45,7 @@ export const hookCommands = (agent: Agent): Record<"sh" | "powershell" | "both" 
 const MCP = { sh: `exec ${SH} mcp`, powershell: `& ${POWERSHELL} mcp` };
 
 export const mcpCommand = (): { command: string; args: string[] } =>
-  process.platform === "win32"
+  system.isWindows
     ? { command: "powershell", args: ["-NoProfile", "-Command", MCP.powershell] }
     : { command: "sh", args: ["-c", MCP.sh] };
 

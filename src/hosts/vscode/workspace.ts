@@ -5,6 +5,7 @@ import {
   projectFolderOf,
   projectRoot,
   realPath,
+  system,
   TaskError,
   terminalEnvironment,
   type TaskService,
@@ -72,13 +73,11 @@ export async function saveProject({ file: taskFile, folder }: Pick<TaskService, 
   }
 }
 
-const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { win32: "windows", darwin: "osx" };
-
 /** What a task's checks get beyond the editor's own environment, so that they run as in its terminal. */
 export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
   const setting = vscode.workspace.getConfiguration("terminal.integrated.env", vscode.Uri.file(taskFile));
   return terminalEnvironment({
-    variables: setting.get<Record<string, unknown> | null>(SYSTEMS[process.platform] ?? "linux") ?? {},
+    variables: setting.get<Record<string, unknown> | null>(system.name) ?? {},
     workspaceFolder: folderOf(taskFile),
     folder: projectFolderOf(taskFile),
   });

@@ -2,13 +2,14 @@ import { spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { environment } from "../../common/io/caller";
 import { namesIn } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 
 /** Every process of a check inherits this variable, with a value of its own for each run. */
 export const RUN_MARKER = "TASKSTATE_RUN";
 
 /** Processes that left the process group, as daemons do, are found by their environment. */
 function marked(marker: string): number[] {
-  if (process.platform !== "linux") {
+  if (!system.hasProc) {
     const listing = spawnSync("ps", ["-axEww", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 2 ** 26 })
       .stdout as string | null;
     return (listing ?? "").split("\n").flatMap((line) => (line.includes(marker) ? parseInt(line) : []));
@@ -24,7 +25,7 @@ function marked(marker: string): number[] {
 
 /** Signals a check's shell and all that it started. */
 export function killTree(pid: number, marker: string, signal: "SIGTERM" | "SIGKILL"): void {
-  if (process.platform === "win32") {
+  if (system.isWindows) {
     spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true });
     return;
   }
@@ -70,7 +71,7 @@ export interface Watchdog {
 
 /** Ends the marked processes, and removes the `leftovers`, if we are killed before we can. Windows has none. */
 export function startWatchdog(marker: string, leftovers: string[]): Watchdog | undefined {
-  if (process.platform === "win32") return undefined;
+  if (system.isWindows) return undefined;
   const child = spawn("/bin/sh", ["-c", SCRIPT, "taskstate-watchdog", ...leftovers], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${environment().PATH ?? ""}` },

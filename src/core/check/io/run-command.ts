@@ -5,6 +5,7 @@ import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 import type { Exit } from "../results/outcome";
 import { withProbes, type HiddenFailure } from "../shell/probes";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
@@ -23,8 +24,6 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   onOutput?(text: string): void;
 }
-
-const isWindows = process.platform === "win32";
 
 /** Resolves to undefined if it was cancelled. */
 async function runCapturing(program: Program, tracking: RunTracking, options: RunOptions): Promise<Exit | undefined> {
@@ -74,7 +73,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
   const scratchFile = (name: string, text: string): string => {
     const file = path.join(scratchFolder, name);
     fs.writeFileSync(file, text);
-    return isWindows ? file.replaceAll("\\", "/") : file;
+    return system.isWindows ? file.replaceAll("\\", "/") : file;
   };
   const marker = randomUUID();
   const watchdog = startWatchdog(marker, [scratchFolder]);
@@ -82,7 +81,7 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
     const reportFile = scratchFile("report", "");
     const script = withProbes(command, reportFile);
     // Windows would change the quotes and backslashes of an argument, and every system limits its length.
-    const fitsArgument = !isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
+    const fitsArgument = !system.isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
     const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
     const program = { file: shell.file, args: withRealPipe(shell, [...shell.options, ...input]), cwd };
     const exit = await runCapturing(program, { marker, watchdog }, options);

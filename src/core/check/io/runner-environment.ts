@@ -1,19 +1,13 @@
 // A task runner's cache knows only the inputs that it was told of, so it may replay a pass after the code has broken.
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { textOf } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 import { soleCommandOf } from "../shell/command-line";
-
-function userSettingsFolder(env: NodeJS.ProcessEnv): string {
-  if (process.platform === "win32") return env.APPDATA ?? "";
-  if (process.platform === "darwin") return path.join(os.homedir(), "Library", "Application Support");
-  return env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config");
-}
 
 /** The variable hides what `go env -w` has saved, so that is carried over. */
 function goFlags(env: NodeJS.ProcessEnv): string {
-  const saved = textOf(env.GOENV || path.join(userSettingsFolder(env), "go", "env")) ?? "";
+  const saved = textOf(env.GOENV || path.join(system.settingsFolder(env), "go", "env")) ?? "";
   return env.GOFLAGS || (/^GOFLAGS=(.*)/m.exec(saved)?.[1] ?? "");
 }
 

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { environment } from "../../common/io/caller";
 import { isProgram } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 
 export type Shell = { kind: "posix"; file: string; options: string[] } | { kind: "cmd" };
 
@@ -32,10 +33,10 @@ function gitBash(folders: string[]): string | undefined {
 }
 
 /** The shell for a command: bash where there is one, else the system's own. */
-export function shellFor(command: string, searchPath: string, platform = process.platform): Shell {
+export function shellFor(command: string, searchPath: string, { isWindows } = system): Shell {
   // A relative entry would let a file of the project stand in for the shell.
   const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  if (platform !== "win32") {
+  if (!isWindows) {
     const file = folders.map((folder) => path.join(folder, "bash")).find(isProgram);
     return file ? bash(file) : { kind: "posix", file: "/bin/sh", options: [] };
   }
@@ -55,7 +56,6 @@ exit $code`;
  * program then prints nothing at all.
  */
 export function withRealPipe({ file, options }: Extract<Shell, { kind: "posix" }>, args: string[]): string[] {
-  const isNeeded =
-    process.platform === "linux" && environment().CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
+  const isNeeded = system.name === "linux" && environment().CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
   return isNeeded ? [...options, "-c", THROUGH_PIPE, "bash", file, ...args] : args;
 }

@@ -1,7 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
+import { environment } from "../../common/io/caller";
 import { namesIn, textOf } from "../../common/io/paths";
+import { system, type System } from "../../common/io/system";
 import { onPath } from "../../prompt/io/cli-command";
+import { shellFor } from "./shells";
 
 const SCRIPT_RUNNERS: [RegExp, string][] = [
   [/^pnpm-lock\.yaml$/, "pnpm"],
@@ -15,28 +18,27 @@ const PYTHONS: [RegExp, string][] = [
 ];
 
 /** A check starts in a shell where no virtual environment is active, so the system's Python would lack the packages. */
-function ownPython(folder: string, isWindows: boolean): string | undefined {
+function ownPython(folder: string, { virtualenvPrograms }: System): string | undefined {
   const name = [".venv", "venv"].find((name) => fs.existsSync(path.join(folder, name, "pyvenv.cfg")));
-  return name && (isWindows ? `${name}\\Scripts\\python` : `${name}/bin/python`);
+  return name && `${name}/${virtualenvPrograms}/python`;
 }
 
 /** The commands that would test the project in a folder, the likeliest first. */
-export function testCommandsIn(folder: string): string[] {
+export function testCommandsIn(folder: string, on = system): string[] {
   const names = namesIn(folder);
   const has = (pattern: RegExp): boolean => names.some((name) => pattern.test(name));
   const byLockFile = (tools: [RegExp, string][]): string | undefined =>
     tools.find(([lock, command]) => has(lock) && onPath(command.replace(/ .*/, "")))?.[1];
-  const isWindows = process.platform === "win32";
+  // Git's bash finds a program of the project only after `./`, as on a teammate's system. cmd takes no such path.
+  const ownProgram = (file: string): string =>
+    shellFor("", environment().PATH ?? "", on).kind === "cmd" ? file.replaceAll("/", "\\") : file;
   const runner = byLockFile(SCRIPT_RUNNERS) ?? "npm";
   const testScript = /"test":\s*"(?!echo)/.test(textOf(path.join(folder, "package.json")) ?? "");
   const testFiles = [...names, ...namesIn(path.join(folder, "test")), ...namesIn(path.join(folder, "tests"))];
   const isPython =
     has(/^(?:pytest\.ini|conftest\.py)$/) || testFiles.some((name) => /^test_.*\.py$|_test\.py$/.test(name));
-  const python = byLockFile(PYTHONS) ?? ownPython(folder, isWindows) ?? (isWindows ? "python" : "python3");
-  const wrapper = (name: string, tool: string): string => {
-    if (!names.includes(name)) return tool;
-    return isWindows ? name : `./${name}`;
-  };
+  const python = byLockFile(PYTHONS) ?? ownProgram(ownPython(folder, on) ?? on.python);
+  const wrapper = (name: string, tool: string): string => (names.includes(name) ? ownProgram(`./${name}`) : tool);
   const candidates: [boolean, string][] = [
     [testScript, `${runner} test`],
     [!testScript && testFiles.some((name) => /\.test\.[cm]?js$/.test(name)), "node --test"],

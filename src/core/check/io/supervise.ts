@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { environment } from "../../common/io/caller";
+import { system } from "../../common/io/system";
 import { LONGEST_TIMER_MS } from "../../task/limits";
 import { killTree, RUN_MARKER, type Watchdog } from "./kill";
 
@@ -30,8 +31,6 @@ export interface Supervision {
   onData(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
 
-const isWindows = process.platform === "win32";
-
 function environmentOfRun(marker: string): NodeJS.ProcessEnv {
   return {
     ...environment(),
@@ -54,10 +53,10 @@ export async function supervise(
 ): Promise<{ code: number | null; timedOut: boolean }> {
   const { signal, timeoutMs } = supervision;
   const child = spawn(program.file, program.args, {
-    cwd: program.cwd,
+    cwd: system.usualSpelling(program.cwd),
     shell: program.inCmd,
     env: { ...environmentOfRun(marker), ...program.env },
-    detached: !isWindows,
+    detached: !system.isWindows,
     windowsHide: true,
     stdio: [program.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
   });
@@ -70,7 +69,7 @@ export async function supervise(
 
   const kill = (how: "SIGTERM" | "SIGKILL"): void => {
     // On Windows the id of a process that has ended may already be another's.
-    if (child.pid && !(isWindows && child.exitCode !== null)) killTree(child.pid, marker, how);
+    if (child.pid && !(system.isWindows && child.exitCode !== null)) killTree(child.pid, marker, how);
   };
   const killNow = (): void => kill("SIGKILL");
   const timers: NodeJS.Timeout[] = [];

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { environment } from "../../common/io/caller";
 import { gitRoot, isInside, realPath, upward } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 
 export interface TerminalSetup {
   /** An editor's setting for its terminals. Null takes a variable away. */
@@ -10,8 +11,6 @@ export interface TerminalSetup {
   /** Where the checks run. */
   folder: string;
 }
-
-const isWindows = process.platform === "win32";
 
 /** The nearest virtualenv at or above the folder, within its project. */
 function virtualenvOf(folder: string): string | undefined {
@@ -31,9 +30,9 @@ export function terminalEnvironment(
   inherited = environment(),
 ): NodeJS.ProcessEnv {
   const known: Record<string, string | undefined> = {
-    workspaceFolder,
+    workspaceFolder: system.usualSpelling(workspaceFolder),
     pathSeparator: path.sep,
-    userHome: inherited.HOME ?? inherited.USERPROFILE,
+    userHome: system.homeFolder(inherited),
   };
   const expand = (text: string): string =>
     text.replace(/\$\{(env:)?(\w+)\}/g, (whole, isVariable: string | undefined, name: string) =>
@@ -42,13 +41,13 @@ export function terminalEnvironment(
   const env: NodeJS.ProcessEnv = {};
   for (const [given, value] of Object.entries(variables)) {
     // Of `Path` and `PATH`, Windows gets the one that sorts first.
-    const name = isWindows ? given.toUpperCase() : given;
+    const name = system.isWindows ? given.toUpperCase() : given;
     if (typeof value === "string") env[name] = expand(value);
     else if (value === null) env[name] = undefined;
   }
   const virtualenv = "VIRTUAL_ENV" in env || inherited.VIRTUAL_ENV ? undefined : virtualenvOf(folder);
   if (!virtualenv) return env;
-  const programs = path.join(virtualenv, isWindows ? "Scripts" : "bin");
+  const programs = path.join(virtualenv, system.virtualenvPrograms);
   return {
     ...env,
     VIRTUAL_ENV: virtualenv,

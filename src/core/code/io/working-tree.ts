@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { system } from "../../common/io/system";
 import { isOurs } from "../../common/our-files";
 import { isNestedWorktree } from "../../history/io/worktrees";
 import { isByProduct } from "../by-products";
@@ -22,8 +23,6 @@ const emptyTree = (): Tree => ({
 
 const GITLINK = "160000";
 const EXECUTABLE = "100755";
-
-const HAS_MODES = process.platform !== "win32";
 
 const STATUS = [
   "status",
@@ -57,7 +56,7 @@ function addIndex(tree: Tree, root: string, listing: string): string[] {
     if (entry[tab - 1] !== "0" && tree.conflicts.at(-1) !== file) tree.conflicts.push(file);
     if (isOurs(file)) continue;
     tree.files.set(file, entry.slice(9, tab - 2));
-    if (HAS_MODES && entry.startsWith(EXECUTABLE, 2)) tree.executables.add(file);
+    if (system.hasModes && entry.startsWith(EXECUTABLE, 2)) tree.executables.add(file);
     const skipsWorktree = entry[0] === "S" || entry[0] === "s";
     if (entry.startsWith(GITLINK, 2)) unwatched.push(file);
     else if (skipsWorktree && !statOf(root, file)) tree.hidden.push(file);
@@ -91,7 +90,7 @@ function addNested(tree: Tree, folder: string, inner: Tree): void {
 /** The files whose mode may differ from the index's, where `status` is told not to look at modes. */
 async function unwatchedModes(root: string, settings: Settings): Promise<string[]> {
   const fileMode = settings.findLast(([key]) => key === "core.filemode")?.[1] ?? "true";
-  if (!HAS_MODES || !/^(?:false|no|off|0)$/i.test(fileMode)) return [];
+  if (!system.hasModes || !/^(?:false|no|off|0)$/i.test(fileMode)) return [];
   return records(
     await git(root, ["-c", "core.fileMode=true", "diff-files", "--name-only", "-z", "--ignore-submodules=all"]),
   );
@@ -120,7 +119,9 @@ export async function readTree(root: string, unignored?: (settings: Settings) =>
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
   const noteMode = (file: string, stats: fs.Stats | undefined): unknown =>
-    stats?.isFile() && HAS_MODES && isExecutable(stats) ? tree.executables.add(file) : tree.executables.delete(file);
+    stats?.isFile() && system.hasModes && isExecutable(stats)
+      ? tree.executables.add(file)
+      : tree.executables.delete(file);
   for (const file of otherModes) noteMode(file, statOf(root, file));
 
   const regular: string[] = [];

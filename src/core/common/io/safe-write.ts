@@ -6,6 +6,7 @@ import { OLD_FILE_SUFFIX, withLock } from "../../history/io/lock";
 import { MAX_BYTES, NOT_UTF8, TOO_LARGE } from "../../task/limits";
 import { TaskError } from "../errors";
 import { errorCode, namesIn, realPath } from "./paths";
+import { system } from "./system";
 
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR;
 
@@ -47,8 +48,8 @@ function writerByLsof(file: string): Promise<number | undefined> {
 async function openWriterOf(file: string): Promise<number | undefined> {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   // Windows itself refuses to replace a file that is open.
-  if (!stats || process.platform === "win32") return undefined;
-  return process.platform === "linux" ? writerInProc(file, stats) : writerByLsof(file);
+  if (!stats || system.isWindows) return undefined;
+  return system.hasProc ? writerInProc(file, stats) : writerByLsof(file);
 }
 
 /** A disk writes this much, or none of it, even if the power fails. */
@@ -227,7 +228,7 @@ export async function updateFile(file: string, change: (text: string | undefined
       if (outcome === "held") await waitForWriters(real, (deadline ??= Date.now() + WRITER_WAIT_MS));
     } catch (error) {
       // On Windows a virus scanner or indexer may hold the file for a moment.
-      const isHeld = process.platform === "win32" && tries < 8 && ["EPERM", "EBUSY"].includes(errorCode(error) ?? "");
+      const isHeld = system.isWindows && tries < 8 && ["EPERM", "EBUSY"].includes(errorCode(error) ?? "");
       if (!isHeld) throw explained(error, "write", file);
       await sleep(50);
     }

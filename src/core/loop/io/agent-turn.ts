@@ -5,7 +5,7 @@ import { shellFor } from "../../check/io/shells";
 import { supervise, type Program, type Supervision } from "../../check/io/supervise";
 import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE, projectRoot } from "../../common/io/paths";
-import { shellWord } from "../../prompt/io/cli-command";
+import { system } from "../../common/io/system";
 import { launcherFile } from "../../prompt/io/launcher";
 import type { Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
@@ -91,7 +91,7 @@ export function takeTurn(
   options: TurnOptions,
 ): Promise<Turn> {
   const cwd = projectRoot(service.folder);
-  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
+  const command = agent.keepsPath ? "taskstate" : system.shellWord(launcherFile());
   const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
   const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
   const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };

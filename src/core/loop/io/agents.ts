@@ -1,6 +1,7 @@
 import { TaskError } from "../../common/errors";
+import { system } from "../../common/io/system";
 import { commandsOfScript, PLUMBING } from "../../findings/scripts/script-commands";
-import { onPath, shellWord } from "../../prompt/io/cli-command";
+import { onPath } from "../../prompt/io/cli-command";
 import { codeSpan } from "../../task/commands";
 
 /** These reach the approved checks, and record the agent's work. */
@@ -118,7 +119,7 @@ export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[
   const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT]), ...more];
   return {
     name,
-    command: words.map((word) => shellWord(word)).join(" "),
+    command: words.map((word) => system.shellWord(word)).join(" "),
     keepsPath: !resetsPath,
     mayRun: deletesWith && mayRunText(rules.slice(0, 10), deletesWith),
     mayReportCost: reportsCost,

@@ -2,23 +2,16 @@
 import path from "node:path";
 import { environment } from "../../common/io/caller";
 import { isInside, isProgram, realPath, relativePath } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 import { resolveTask } from "../../project/io/find-tasks";
 import { installLauncher, launcherFile } from "./launcher";
 
-/** One word for a shell. On Windows that may be cmd, PowerShell or Git Bash, which all take `/` and double quotes. */
-export function shellWord(word: string, platform = process.platform): string {
-  const text = platform === "win32" ? word.replaceAll("\\", "/") : word;
-  if (/^[\w./:+-]+$/.test(text)) return text;
-  return platform === "win32" ? `"${text}"` : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */
 export function onPath(name: string): string | undefined {
-  const endings = process.platform === "win32" ? [".exe", ".cmd"] : [""];
   return (environment().PATH ?? "")
     .split(path.delimiter)
     .filter((folder) => path.isAbsolute(folder) && !/node_modules[\\/]\.bin[\\/]?$/.test(folder))
-    .flatMap((folder) => endings.map((ending) => path.join(folder, name + ending)))
+    .flatMap((folder) => system.programEndings.map((ending) => path.join(folder, name + ending)))
     .find(isProgram);
 }
 
@@ -36,10 +29,10 @@ export function runningCommand(startedWith: string): string {
   const script = realPath(startedWith);
   const installed = onPath("taskstate");
   if (installed && launches(installed, script)) return "taskstate";
-  if (launches(launcherFile(), script)) return shellWord(launcherFile());
+  if (launches(launcherFile(), script)) return system.shellWord(launcherFile());
   const node = onPath("node");
   const isUsualNode = node !== undefined && realPath(node) === realPath(process.execPath);
-  return `${isUsualNode ? "node" : shellWord(process.execPath)} ${shellWord(script)}`;
+  return `${isUsualNode ? "node" : system.shellWord(process.execPath)} ${system.shellWord(script)}`;
 }
 
 /** `taskstate` if it is installed, else the launcher, which is installed from `dist` where that is given. */
@@ -50,7 +43,7 @@ export function installedCommand(dist: string | undefined): string | undefined {
   } catch {
     // A state folder that cannot be written should not cost the user their prompt.
   }
-  return isProgram(launcherFile()) ? shellWord(launcherFile()) : undefined;
+  return isProgram(launcherFile()) ? system.shellWord(launcherFile()) : undefined;
 }
 
 /** Whether the CLI and the MCP server, started in `folder`, take this task without being told. */
@@ -60,4 +53,4 @@ export async function isDefaultTask(folder: string, file: string): Promise<boole
 }
 
 export const withFile = (command: string, folder: string, file: string): string =>
-  `${command} --file ${shellWord(relativePath(folder, file))}`;
+  `${command} --file ${system.shellWord(relativePath(folder, file))}`;

@@ -2,17 +2,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../../../package.json";
 import { stateHome } from "../../common/io/paths";
+import { system } from "../../common/io/system";
 
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so
 // the project's files survive an update, can be committed, and do nothing for a teammate who has no such copy.
 
 const BUNDLES = ["cli-main.js", "cli-mcp.js", "cli.js"];
-const isWindows = process.platform === "win32";
 const binFolder = (): string => path.join(stateHome(), "bin");
-export const launcherFile = (): string => path.join(binFolder(), isWindows ? "taskstate.cmd" : "taskstate");
+export const launcherFile = (): string => path.join(binFolder(), system.isWindows ? "taskstate.cmd" : "taskstate");
 
 function scripts(runtime: string): Record<string, string> {
-  const quoted = `'${runtime.replaceAll("'", "'\\''").replaceAll("\\", isWindows ? "/" : "\\")}'`;
+  const quoted = `'${runtime.replaceAll("'", "'\\''").replaceAll("\\", system.isWindows ? "/" : "\\")}'`;
   const cmdRuntime = runtime.replaceAll("%", "%%");
   const sh = [
     "#!/bin/sh",

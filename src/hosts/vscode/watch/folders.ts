@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { codeFolders, errorCode } from "../../../core";
+import { codeFolders, errorCode, system } from "../../../core";
 import type { EditorWindow } from "../session/window";
 
 export type FileListener = (file: string, created: boolean) => void;
@@ -71,7 +71,7 @@ export class NewFolders {
 
   /** Each folder is watched before it is listed, so nothing can appear in it unseen. */
   async add(folders: string[], askGit: boolean): Promise<void> {
-    if (process.platform !== "linux" || folders.length === 0) return;
+    if (system.name !== "linux" || folders.length === 0) return;
     this.watches.keepOnly((folder) => fs.existsSync(folder));
     const seen = new Set(folders);
     for (let level = folders; level.length > 0;) {
@@ -91,7 +91,7 @@ export class NewFolders {
 
   /** For a worktree, whose root is no code of the checkout around it. */
   async addCheckout(root: string, askGit: boolean): Promise<void> {
-    if (process.platform !== "linux") return;
+    if (system.name !== "linux") return;
     this.watches.add(root);
     const entries = await fs.promises.readdir(root, { withFileTypes: true }).catch(() => []);
     await this.add(

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { decodeNames, encodeNames } from "../../../code/file-names";
+import { system } from "../../../common/io/system";
 
 // Synchronous calls cost a fraction of the others, which counts on 100,000 files. A pacer keeps them from blocking.
 
@@ -55,7 +56,7 @@ export function list(folder: string): [name: string, kind: EntryKind][] {
 
 /** A run may leave a folder read-only. */
 export function makeWritable(folder: string, stats: fs.Stats): void {
-  if (process.platform !== "win32" && (stats.mode & 0o700) !== 0o700) fs.chmodSync(onDisk(folder), 0o755);
+  if (system.hasModes && (stats.mode & 0o700) !== 0o700) fs.chmodSync(onDisk(folder), 0o755);
 }
 
 function makeAllWritable(folder: string): void {

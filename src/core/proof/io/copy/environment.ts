@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { CALLER_VARIABLES } from "../../../code/io/git";
 import { isInside, realPath, textOf, upward } from "../../../common/io/paths";
+import { system } from "../../../common/io/system";
 import { list } from "./disk";
 import { pythonEnvironment } from "./python";
 import { foldersOnPath, type Relocation } from "./relocation";
@@ -69,7 +70,7 @@ export function environmentFor(
   }
   const all = { ...inherited, ...env };
   const bin = path.join(relocation.folder, "bin");
-  if (process.platform !== "win32") linkCommands(bin, relocation, inherited);
+  if (!system.isWindows) linkCommands(bin, relocation, inherited);
   if (fs.existsSync(bin)) env.PATH = [bin, all.PATH].join(path.delimiter);
   const python = pythonEnvironment(path.join(relocation.folder, "python"), { real: project, copy }, all);
   return { ...env, ...cargoEnvironment(project, copy, all), ...python };

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { unescape } from "node:querystring";
 import { isInside, namesIn, realPath, toPosix } from "../../../common/io/paths";
+import { system } from "../../../common/io/system";
 import { isDevice } from "./kinds";
 
 export interface NamedPath {
@@ -32,7 +33,7 @@ const STARTS = new RegExp(
     `(?<variable>${VARIABLE})`,
     String.raw`(?<![\w.])(?<up>(?:\.\./)*\.\.)(?=${SLASH}|\\)`,
     String.raw`(?<![\w.])(?<tilde>~[\w-]*)(?=${SLASH}|\\)`,
-    process.platform === "win32"
+    system.isWindows
       ? String.raw`${WORD_START}(?<drive>${DRIVE})(?=${SLASH}|\\)`
       : String.raw`(?=${SLASH}["']?(?<top>\w+))${WORD_START}`,
   ].join("|"),

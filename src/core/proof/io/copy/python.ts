@@ -2,6 +2,7 @@
 // So Python loads a module at its start that turns the project's paths into the copy's, and keeps pip in the copy.
 import fs from "node:fs";
 import path from "node:path";
+import { system } from "../../../common/io/system";
 
 const redirectingModule = (
   real: string,
@@ -95,7 +96,7 @@ run_hidden_module()
 function userSites(): string[] {
   // Python 3.7 to 3.20.
   const minors = Array.from({ length: 14 }, (_, index) => index + 7);
-  if (process.platform === "win32") return minors.map((minor) => `Python3${minor}/site-packages`);
+  if (system.isWindows) return minors.map((minor) => `Python3${minor}/site-packages`);
   return ["lib/python/site-packages", ...minors.map((minor) => `lib/python3.${minor}/site-packages`)];
 }
 

@@ -5,6 +5,7 @@ import { readBlobs } from "../../../code/io/blobs";
 import { git, gitBytes, gitLine, records } from "../../../code/io/git";
 import { keptCopy } from "../../../code/io/kept-files";
 import { TaskError } from "../../../common/errors";
+import { system } from "../../../common/io/system";
 import { sharedGitFolderOf } from "../../../history/io/worktrees";
 import { statOf } from "./disk";
 
@@ -46,8 +47,7 @@ async function modesAt(
 /** Those of the files that a checkout may write otherwise than git stores them. Each costs a process. */
 async function convertedAmong(repository: string, files: string[]): Promise<Set<string>> {
   const settings = await gitLine(repository, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"]);
-  if (process.platform === "win32" || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? ""))
-    return new Set(files);
+  if (system.isWindows || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? "")) return new Set(files);
   const answers = await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`);
   const fields = answers.split("\0");
   const converted = new Set<string>();
@@ -110,7 +110,7 @@ export type OtherContent = { id: string } | { bytes: Buffer } | null;
 export type ReplacedFile = { kind: "file" | "program" | "link"; bytes: Buffer } | null;
 
 function checkPath(file: string): void {
-  const parts = file.split(process.platform === "win32" ? /[\\/]/ : "/");
+  const parts = file.split(system.isWindows ? /[\\/]/ : "/");
   if (path.isAbsolute(file) || parts.some((part) => ["", ".", "..", ".git"].includes(part.toLowerCase())))
     throw new TaskError(`${file} is not a file of the project`);
 }

@@ -5,6 +5,7 @@ import path from "node:path";
 import { TaskError } from "../../../common/errors";
 import { environment } from "../../../common/io/caller";
 import { isInside, namesIn, realPath, stateHome } from "../../../common/io/paths";
+import { system } from "../../../common/io/system";
 import { hasLiveOwner, ownerPrefix } from "../../../history/io/lock";
 import { remove, statOf } from "./disk";
 
@@ -14,10 +15,9 @@ const USER = process.getuid?.() ?? "user";
 const COPY_NAME = /^\d+-\w+-\w+$/;
 
 function homes(): string[] {
-  const others =
-    process.platform === "win32"
-      ? [path.join(environment().SystemRoot ?? "C:\\Windows", "Temp")]
-      : ["/tmp", "/var/tmp"];
+  const others = system.isWindows
+    ? [path.join(environment().SystemRoot ?? "C:\\Windows", "Temp")]
+    : ["/tmp", "/var/tmp"];
   return [...new Set([os.tmpdir(), ...others])].map((folder) => path.join(realPath(folder), `taskstate-${USER}`));
 }
 

@@ -8,6 +8,7 @@ import { readTree } from "../../../code/io/working-tree";
 import { blobId, type Tree } from "../../../code/tree";
 import { TaskError } from "../../../common/errors";
 import { errorCode, isInside, upward } from "../../../common/io/paths";
+import { system } from "../../../common/io/system";
 import type { Contents, CopyEntry } from "./contents";
 import { list, makeWritable, onDisk, remove, statOf, type Pacer } from "./disk";
 import { isCargoCache, isDatabaseFile, isInstallerFile, isSettingsFile } from "./kinds";
@@ -47,7 +48,7 @@ function read(file: string | Buffer, most: number): { stats: fs.Stats; bytes?: B
 
 /** Windows lets anyone make a junction to a folder, but a link to a file only with special rights. */
 function makeLink(link: string, target: string): void {
-  if (process.platform !== "win32") return fs.symlinkSync(onDisk(target), onDisk(link));
+  if (!system.isWindows) return fs.symlinkSync(onDisk(target), onDisk(link));
   const absolute = path.resolve(path.dirname(link), target);
   if (!fs.statSync(absolute, { throwIfNoEntry: false })?.isFile()) return fs.symlinkSync(absolute, link, "junction");
   try {
