@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { git, ignoredPaths } from "../../src/core/code/io/git";
 import { diskPath } from "../../src/core/code/file-names";
 import { readTree } from "../../src/core/code/io/working-tree";
@@ -74,6 +74,80 @@ test("a missing git is named", () => {
   const project = new Project(repository(LAMP).approve().dir, { PATH: folder({}).dir });
   expect(project.status().notices).toEqual([expect.stringContaining("Git was not found")]);
   expect(project.cli("base", "HEAD", "--yes").err).toContain("Git was not found");
+});
+
+test("a git that is not on PATH can be named, also with a space in its path", () => {
+  const programs = folder({ "my tools (x)/git": `#!/bin/sh\nPATH='${process.env.PATH}' exec git "$@"\n` });
+  fs.chmodSync(programs.path("my tools (x)/git"), 0o755);
+  const env = { PATH: folder({}).dir, TASKSTATE_GIT: programs.path("my tools (x)/git") };
+  expect(changed(new Project(repository(LAMP).approve().write({ "a.txt": "" }).dir, env))).toEqual(["a.txt"]);
+});
+
+describe("where git cannot read the repository", () => {
+  const REMEDY = /Another user owns .*If you trust it, run: git config --global --add safe\.directory \S/;
+
+  test("its remedy for another user's folder is passed on", () => {
+    const own = repository(LAMP).approve();
+    own.git("switch", "--create", "other");
+    own.git("rm", "--cached", TASK);
+    own.git("commit", "--message", "Leave the task out");
+    const project = new Project(own.dir, { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" });
+    expect(project.cli("ci", "--base", "HEAD")).toMatchObject({ code: 2, err: expect.stringMatching(REMEDY) });
+    expect(project.cli("base", "HEAD", "--yes").err).toMatch(REMEDY);
+    expect(project.status().notices).toEqual([expect.stringMatching(REMEDY)]);
+    expect(project.ok("doctor")).toMatch(REMEDY);
+    expect(JSON.parse(own.ok("doctor", "--json"))).toMatchObject({ git: true, gitProblem: null });
+  });
+
+  test("another complaint is not taken for an unknown commit", () => {
+    const project = repository(LAMP);
+    expect(project.cli("ci", "--base", "nothing").err).toContain('Git does not know "nothing"');
+    project.write({ ".git/config": "[damaged" });
+    expect(project.cli("ci", "--base", "HEAD").err).toContain("bad config");
+    expect(JSON.parse(project.ok("doctor", "--json")).gitProblem).toContain("bad config");
+  });
+});
+
+test.each([
+  ["core.autocrlf=true", "true", ""],
+  ["core.autocrlf=input", "input", ""],
+  ["text=auto", "false", "*.txt text=auto\n"],
+  ["text=auto with eol", "false", "*.txt text=auto eol=crlf\n"],
+  ["text, which always converts", "false", "*.txt text\n"],
+  ["no conversion", "false", ""],
+])("with %s, a commit of files with CRLF leaves a pass as it is", (_, autocrlf, attributes) => {
+  const project = repository({ ...LAMP, "crlf [1].txt": "a\r\n", "mixed.txt": "a\r\nb\n", "lf.txt": "a\n" }).approve();
+  project.git("config", "core.autocrlf", autocrlf);
+  const edited = Object.fromEntries(["crlf [1]", "mixed", "lf", "new"].map((name) => [`${name}.txt`, "a\r\nc\r\n"]));
+  project.write({ ...edited, ".gitattributes": attributes }).ok("run");
+  expect(project.commit().states()).toEqual(["verified"]);
+  expect(project.write({ "crlf [1].txt": "d\r\n" }).states()).toEqual(["stale"]);
+});
+
+describe("a file that git stores otherwise than it is on disk", () => {
+  const TEXT =
+    "// $Id$\ntest('a', () => {\n  expect(a()).toBe(1);\n});\ntest('b', () => {\n  expect(b()).toBe(2);\n});\n";
+
+  function stored(attribute) {
+    const project = repository({ ...LAMP, ".gitattributes": `*.test.js ${attribute}\n` });
+    for (const way of ["clean", "smudge"]) project.git("config", `filter.turn.${way}`, "tr a-mn-z n-za-m");
+    project.write({ "a.test.js": TEXT }).commit().remove("a.test.js");
+    project.git("checkout", "a.test.js");
+    return project.approve().replace("a.test.js", "test('b'", "test.skip('b'");
+  }
+
+  test.each(["filter=turn", "ident"])("by %s shows only its edit", (attribute) => {
+    const { changes, findings } = stored(attribute).status();
+    expect(changes).toMatchObject([{ file: "a.test.js", added: 1, removed: 1 }]);
+    expect(JSON.stringify(findings)).toContain("is now skipped");
+  });
+
+  test("is still listed if its filter cannot write the old version", () => {
+    const project = stored("filter=turn");
+    project.git("config", "filter.turn.smudge", "false");
+    project.git("config", "filter.turn.required", "true");
+    expect(changed(project)).toEqual(["a.test.js"]);
+  });
 });
 
 test("an LFS file has the id of its pointer, and the filter is never run", async () => {

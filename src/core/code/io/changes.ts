@@ -9,7 +9,7 @@ import type { Candidate } from "../../findings/tests/test-literals";
 import { gitFolderOf } from "../../history/io/worktrees";
 import { diskPath } from "../file-names";
 import { differingFiles, type FileIds, type Tree } from "../tree";
-import { readBlobs } from "./blobs";
+import { readVersions } from "./checked-out";
 import { git, records } from "./git";
 import { keptCopy } from "./kept-files";
 
@@ -44,11 +44,10 @@ function keptBytes(id: string, file: string): Buffer | undefined {
   return text === undefined ? undefined : Buffer.from(text);
 }
 
-/** The texts of those blobs that are small enough to review. */
-export async function smallBlobs(root: string, ids: string[]): Promise<Map<string, string>> {
-  const fits = byteBudget();
-  const blobs = await readBlobs(root, ids, (_, size) => fits("", size));
-  return new Map([...blobs].map(([id, bytes]) => [id, textUnlessBinary(bytes)]));
+/** The texts of those versions that are small enough to review. */
+export async function smallVersions(root: string, ids: FileIds): Promise<Map<string, string>> {
+  const versions = await readVersions(root, ids, byteBudget());
+  return new Map([...versions].map(([file, bytes]) => [file, textUnlessBinary(bytes)]));
 }
 
 function byteBudget(): (file: string, size: number) => boolean {
@@ -76,14 +75,14 @@ export async function readChanges(
       if (nested.has(file.slice(0, end))) return file.slice(0, end);
     return "";
   };
-  const blobs = new Map<string, Buffer>();
+  const versions = new Map<string, Buffer>();
   const fitsBlob = byteBudget();
   const inBase = byWeight.filter((file) => base.has(file));
   for (const [repository, own] of groupBy(inBase, repositoryOf)) {
-    const names = new Map(own.map((file) => [base.get(file) ?? "", file]));
-    const fits = (id: string, size: number): boolean => fitsBlob(names.get(id) ?? "", size);
-    for (const [id, bytes] of await readBlobs(path.join(root, repository), [...names.keys()], fits))
-      blobs.set(id, bytes);
+    const prefix = repository && `${repository}/`;
+    const ids = new Map(own.map((file) => [file.slice(prefix.length), base.get(file) ?? ""]));
+    for (const [name, bytes] of await readVersions(path.join(root, repository), ids, fitsBlob))
+      versions.set(prefix + name, bytes);
   }
   // Many files may share one blob, and each is reviewed by itself.
   const fitsBefore = byteBudget();
@@ -93,7 +92,7 @@ export async function readChanges(
     const to = tree.files.get(file);
     const status = statusOf(base.has(file), tree.files.has(file));
     const change = { file, status, id: digest(`${file}\n${to ?? ""}`), before: "", after: "" };
-    const before = from ? (blobs.get(from) ?? keptBytes(from, file)) : Buffer.alloc(0);
+    const before = from ? (versions.get(file) ?? keptBytes(from, file)) : Buffer.alloc(0);
     if (!before || !fitsBefore(file, before.length)) return { ...change, unread: true };
     const after = to ? workingText(diskPath(root, file), (size) => fitsAfter(file, size)) : "";
     return after === undefined ? { ...change, unread: true } : { ...change, before: textUnlessBinary(before), after };

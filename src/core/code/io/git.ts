@@ -39,6 +39,7 @@ const SETTINGS = [
   "core.fsmonitor=false",
   "filter.lfs.process=",
   "filter.lfs.clean=",
+  "filter.lfs.smudge=",
   "filter.lfs.required=false",
   // Other values change output that we parse, or make git refuse our options.
   "submodule.recurse=false",
@@ -54,6 +55,11 @@ const SETTINGS = [
 
 const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
 
+/** The editor puts its `git.path` setting here, from where it also reaches what the editor starts. */
+export const GIT_VARIABLE = "TASKSTATE_GIT";
+
+export const gitProgram = (): string => environment()[GIT_VARIABLE] || "git";
+
 function gitEnvironment(): NodeJS.ProcessEnv {
   const inherited = Object.entries(environment()).filter(([name]) => !CALLER_VARIABLES.has(name.toUpperCase()));
   // Without this, `git status` rewrites the index.
@@ -63,12 +69,18 @@ function gitEnvironment(): NodeJS.ProcessEnv {
 function clientFor(root: string, env: NodeJS.ProcessEnv, input: string): SimpleGit {
   return simpleGit({
     baseDir: root,
+    binary: gitProgram(),
     config: SETTINGS,
     input: () => encodeNames(input),
     // The guards are for variables and settings that come from strangers. These are the user's own, or ours.
     allowEnvironment: Object.keys(env),
     allowConfig: ["*"],
-    unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeConfigPaths: true, allowAbbreviatedOptions: true },
+    unsafe: {
+      allowUnsafeConfigEnvCount: true,
+      allowUnsafeConfigPaths: true,
+      allowAbbreviatedOptions: true,
+      allowUnsafeCustomBinary: true,
+    },
     // By default it stops reading 50 ms after git has exited, which on a busy machine cuts a listing short.
     completion: { onClose: true, onExit: false },
     // By default an exit code counts only if git also complains.
@@ -78,6 +90,14 @@ function clientFor(root: string, env: NodeJS.ProcessEnv, input: string): SimpleG
       return Buffer.from(complaint || `git ended with ${exitCode}.`);
     },
   }).env(env);
+}
+
+/** Git translates its complaints, but not the name of a setting. */
+function withRemedy(error: unknown, root: string): unknown {
+  const complaint = messageOf(error);
+  if (complaint.includes(`spawn ${gitProgram()} ENOENT`)) return new TaskError(NO_GIT);
+  const remedy = /git config .*safe\.directory .*/.exec(complaint)?.[0].trim();
+  return remedy ? new TaskError(`Another user owns ${gitRoot(root) ?? root}. If you trust it, run: ${remedy}`) : error;
 }
 
 async function run(root: string, args: string[], input: string, env: NodeJS.ProcessEnv): Promise<Buffer> {
@@ -91,7 +111,7 @@ async function run(root: string, args: string[], input: string, env: NodeJS.Proc
     // `raw` also makes a string of the output, and blobs may be too long for one.
     await (args[0] === "cat-file" ? client.binaryCatFile(args.slice(1)) : client.raw(args));
   } catch (error) {
-    throw messageOf(error).includes("spawn git ENOENT") ? new TaskError(NO_GIT) : error;
+    throw withRemedy(error, root);
   }
   return Buffer.concat(output);
 }
@@ -152,14 +172,20 @@ export const records = (output: string): string[] => output.split("\0").filter(B
 
 export const lines = (output = ""): string[] => output.split("\n").filter(Boolean);
 
+/** Why git cannot read this repository at all, if it cannot. */
+export function gitProblem(root: string): Promise<string | undefined> {
+  return git(root, ["rev-parse", "--git-dir"]).then(
+    () => undefined,
+    (error: unknown) => messageOf(error).trim(),
+  );
+}
+
 export async function commitOf(root: string, ref: string): Promise<string | undefined> {
-  try {
-    return (await git(root, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`])).trim();
-  } catch (error) {
-    // Without git, "no such commit" would be the wrong thing to tell anyone.
-    if (error instanceof TaskError && error.message === NO_GIT) throw error;
-    return undefined;
-  }
+  const commit = await gitLine(root, ["rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`]);
+  // "No such commit" would then be the wrong thing to tell anyone.
+  const problem = commit ? undefined : await gitProblem(root);
+  if (problem) throw new TaskError(problem);
+  return commit;
 }
 
 /** Where nothing matches, `check-ignore` and `grep` end with 1 and no complaint. Any other failure is no answer. */
@@ -189,7 +215,7 @@ export async function settingsOf(root: string): Promise<Settings> {
 /** Whether a stash of the last day took this untracked path. Its callers cannot wait, and simple-git has no way not to. */
 export function wasStashedToday(folder: string, name: string): boolean {
   const ask = (...args: string[]): string[] => {
-    const { status, stdout } = spawnSync("git", args, { cwd: folder, env: gitEnvironment(), windowsHide: true });
+    const { status, stdout } = spawnSync(gitProgram(), args, { cwd: folder, env: gitEnvironment(), windowsHide: true });
     return status === 0 ? lines(stdout.toString()) : [];
   };
   // A stash's third parent has the files that git did not track.

@@ -27,7 +27,8 @@ export async function carriesOn(
   present: string,
   { firstApproval }: TaskHistory,
 ): Promise<boolean> {
-  const tip = await commitOf(root, `refs/heads/${own}`);
+  // If git fails, reading the code says so.
+  const tip = await commitOf(root, `refs/heads/${own}`).catch(() => undefined);
   if (!tip || (await mainBranchesOf(root)).some(({ name }) => name === own)) return true;
   if ((await gitLine(root, ["merge-base", tip, "HEAD"])) !== tip) return false;
   return tip !== firstApproval?.head || wasBranchedFrom(root, own, present);

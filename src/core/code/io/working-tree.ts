@@ -141,7 +141,7 @@ export async function readTree(root: string, unignored?: (settings: Settings) =>
     }
   }
 
-  const { ids, inLfs } = await hashFiles(root, regular, hasLfs(await settings));
+  const { ids, inLfs } = await hashFiles(root, regular, { hasLfs: hasLfs(await settings), index: tree.files });
   for (const [file, letters] of listed) {
     // With the LFS filter off, git takes a file that was only touched for modified.
     const isOnlyTouched = letters[1] === "M" && inLfs.has(file) && ids.get(file) === tree.files.get(file);

@@ -1,5 +1,5 @@
 import { commandsOf, type Definition } from "../../approval/definition";
-import { smallBlobs, smallText, smallTextAt } from "../../code/io/changes";
+import { smallText, smallTextAt, smallVersions } from "../../code/io/changes";
 import { keepFiles, keptCopy } from "../../code/io/kept-files";
 import { readCommit } from "../../code/io/working-tree";
 import type { FileIds, Tree } from "../../code/tree";
@@ -47,13 +47,13 @@ export async function changesOfBase(
     const to = base.get(file);
     return from && to && from !== to ? { file, from, to } : [];
   });
-  const texts = await smallBlobs(
-    root,
-    moved.flatMap(({ from, to }) => [from, to]),
-  );
-  return moved.flatMap(({ file, from, to }): FileChange[] => {
-    const before = texts.get(from);
-    const after = texts.get(to);
+  const [earlier, later] = await Promise.all([
+    smallVersions(root, new Map(moved.map(({ file, from }) => [file, from]))),
+    smallVersions(root, new Map(moved.map(({ file, to }) => [file, to]))),
+  ]);
+  return moved.flatMap(({ file, to }): FileChange[] => {
+    const before = earlier.get(file);
+    const after = later.get(file);
     if (before === undefined || after === undefined) return [];
     return [{ file, status: "modified", id: digest(`${file}\n${to}`), before, after }];
   });

@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { commandsOf } from "../../approval/definition";
 import { nameMatcher } from "../../check/results/named-tests";
-import { readBlobs } from "../../code/io/blobs";
 import { smallText, smallTextAt } from "../../code/io/changes";
+import { readVersions } from "../../code/io/checked-out";
 import { keptCopy } from "../../code/io/kept-files";
 import { differingFiles, withVersions, type FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
@@ -162,13 +162,15 @@ async function differencesFrom(
 ): Promise<Differing[]> {
   const files = differingFiles(earlier, today);
   const isRead = (file: string): boolean => roleOf(file) !== "code" || languageOf(file) !== undefined;
-  const ids = files.flatMap((file) => (isRead(file) ? (earlier.get(file) ?? []) : []));
-  const blobs = await readBlobs(root, ids, (_, size) => size <= LARGEST_TEXT);
+  const ids = new Map(
+    files.filter((file) => isRead(file) && earlier.has(file)).map((file) => [file, earlier.get(file) ?? ""]),
+  );
+  const versions = await readVersions(root, ids, (_, size) => size <= LARGEST_TEXT);
   return files.map((file) => {
     const change = { file, role: roleOf(file), id: earlier.get(file), exists: today.has(file) };
     if (!isRead(file)) return change;
     const { id, exists } = change;
-    const earlierText = id && (smallTextAt(keptCopy(id), file) ?? blobs.get(id)?.toString());
+    const earlierText = id && (smallTextAt(keptCopy(id), file) ?? versions.get(file)?.toString());
     const text = exists ? smallText(root, file) : undefined;
     // With no earlier text a file cannot be taken apart, so all of it counts as code.
     const isUnsplittable = change.role !== "test" && id !== undefined && earlierText === undefined;

@@ -2,11 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readBlobs } from "../../../code/io/blobs";
-import { git, gitBytes, gitLine, records } from "../../../code/io/git";
+import { checkedOut, REWRITING, withAttributes } from "../../../code/io/checked-out";
+import { git, gitLine, records } from "../../../code/io/git";
 import { keptCopy } from "../../../code/io/kept-files";
 import { TaskError } from "../../../common/errors";
 import { system } from "../../../common/io/system";
-import { sharedGitFolderOf } from "../../../history/io/worktrees";
 import { statOf } from "./disk";
 
 const LINK_MODE = "120000";
@@ -14,8 +14,6 @@ const EXECUTABLE_MODE = "100755";
 const SUBMODULE_MODE = "160000";
 
 const LONGEST_ARGUMENTS = 8000;
-const ATTRIBUTES = ["eol", "filter", "ident", "working-tree-encoding"];
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:.*\n)*?oid sha256:((\w\w)(\w\w)\w+)\n/;
 
 /** The modes that a commit gives the files, also inside its submodules. */
 async function modesAt(
@@ -48,23 +46,7 @@ async function modesAt(
 async function convertedAmong(repository: string, files: string[]): Promise<Set<string>> {
   const settings = await gitLine(repository, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"]);
   if (system.isWindows || /autocrlf(?! (?:false|input))|eol crlf/i.test(settings ?? "")) return new Set(files);
-  const answers = await git(repository, ["check-attr", "--stdin", "-z", ...ATTRIBUTES], `${files.join("\0")}\0`);
-  const fields = answers.split("\0");
-  const converted = new Set<string>();
-  // Each answer is the path, the attribute and its value.
-  for (let at = 0; at + 2 < fields.length; at += 3)
-    if (!["unspecified", "unset", "lf"].includes(fields[at + 2] ?? "")) converted.add(fields[at] ?? "");
-  return converted;
-}
-
-/** The LFS filter may download, and writes under `.git`, so its store is read directly. */
-async function checkedOut(repository: string, file: string, id: string, blob: Buffer): Promise<Buffer> {
-  const pointer = LFS_POINTER.exec(blob.toString("latin1", 0, 1024));
-  if (!pointer) return gitBytes(repository, ["cat-file", "--filters", `--path=${file}`, id]);
-  const [, hash = "", first = "", second = ""] = pointer;
-  const stored = path.join(sharedGitFolderOf(repository), "lfs", "objects", first, second, hash);
-  if (!fs.existsSync(stored)) throw new TaskError(`Git LFS has not fetched the earlier content of ${file}.`);
-  return fs.promises.readFile(stored);
+  return withAttributes(repository, files, ["eol", ...REWRITING]);
 }
 
 /** The content of each file, by its id. `nested` are the repositories inside this one. */
