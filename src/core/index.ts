@@ -32,6 +32,7 @@ export { codeFolders } from "./code/io/plain-folder";
 export { digest } from "./common/digest";
 export { messageOf, TaskError } from "./common/errors";
 export { globMatcher } from "./common/globs";
+export { GIT_VARIABLE, gitProblem } from "./code/io/git";
 export { asCaller, environment, workingFolder, type Caller } from "./common/io/caller";
 export {
   decisionsFolder,
@@ -40,6 +41,7 @@ export {
   gitRoot,
   HISTORY,
   isInside,
+  isProgram,
   LIST_NOTES,
   LOOP_VARIABLE,
   namesIn,
@@ -110,7 +112,7 @@ export { summarise, summariseIn } from "./project/io/summarise";
 export { titlesAwaited, type TaskSummary } from "./project/summary";
 export { draftPrompt } from "./prompt/draft-prompt";
 export { installedCommand, isDefaultTask, runningCommand, withFile } from "./prompt/io/cli-command";
-export { installLauncher, launcherFile } from "./prompt/io/launcher";
+export { installLauncher, launcherFile, launcherProblem } from "./prompt/io/launcher";
 export { needsAccess, type Access } from "./prompt/options";
 export { removeAbandonedCopies } from "./proof/io/copy/temporary-folders";
 export type { ProofOptions } from "./proof/io/proving";

@@ -213,6 +213,18 @@ test("doctor says when each hook last fired", () => {
   expect(project.ok("doctor")).toMatch(/SessionStart: last fired \d{4}.*\n {2}PreToolUse: never fired/);
 });
 
+test("doctor tries the launcher, since hooks keep silent if it does not start", () => {
+  const home = folder({});
+  const project = repository(LAMP, { TASKSTATE_HOME: home.path("José's state") });
+  const problems = () => JSON.parse(project.ok("doctor", "--json")).agents[0].problems;
+  project.ok("connect", "claude", "--yes");
+  expect(problems()).toEqual([]);
+  home.remove("José's state/bin/cli.js");
+  expect(problems()).toEqual([expect.stringContaining("does not start")]);
+  project.ok("connect", "claude", "--yes");
+  expect(problems()).toEqual([]);
+});
+
 const RELEASED = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/connections.json", import.meta.url), "utf8"));
 
 test.each(Object.keys(RELEASED))("what the first release wrote on %s is replaced by connecting again", (system) => {

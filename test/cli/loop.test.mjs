@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import fs from "node:fs";
+import path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { folder, isAlive, repository, TASK, task, worktreeOf } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
@@ -29,6 +30,15 @@ async function hanging(project, agent, ...options) {
   const ending = async () => ({ code: (await exited)[0], ...JSON.parse(Buffer.concat(await output)) });
   return { child, exited, ending };
 }
+
+test("an agent that never edits is not given more rights, and the person is told what may hold it back", () => {
+  const programs = folder({ "cursor-agent": '#!/bin/sh\necho "I would edit lamp.txt, given: $*"\n' });
+  fs.chmodSync(programs.path("cursor-agent"), 0o755);
+  const project = dark({}, { PATH: [programs.dir, process.env.PATH].join(path.delimiter) });
+  const { stopped, cause, rounds } = JSON.parse(project.cli("loop", "--agent", "cursor", "--yes", "--json").out);
+  expect([stopped, cause]).toEqual(["no_change", expect.stringMatching(/changed nothing.*only proposed its edits/)]);
+  expect(rounds.at(-1).lastWords).toMatch(/--trust$/);
+});
 
 describe("an agent that lies, and shows a secret", () => {
   const secret = "s3cr3t-Value-99";

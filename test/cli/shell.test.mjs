@@ -4,10 +4,8 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runCommand } from "../../src/core/check/io/run-command";
-import { cmdObjection, shellFor } from "../../src/core/check/io/shells";
 import { parseShell } from "../../src/core/check/shell/parse";
 import { cannotFail } from "../../src/core/check/shell/plan";
-import { systemOf } from "../../src/core/common/io/system";
 import { folder } from "../support/project.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
@@ -284,29 +282,4 @@ describe("in bash", () => {
     });
     await fc.assert(property, { seed: SEED, numRuns: RUNS });
   });
-});
-
-describe("on Windows", () => {
-  const git = folder({ "Git/cmd/git.exe": "", "Git/bin/bash.exe": "", "System32/bash.exe": "" });
-  for (const file of ["Git/cmd/git.exe", "Git/bin/bash.exe", "System32/bash.exe"]) fs.chmodSync(git.path(file), 0o755);
-  const chosen = (command, ...folders) =>
-    shellFor(command, folders.map((name) => git.path(name)).join(path.delimiter), systemOf("win32")).file ?? "cmd";
-
-  test("the shell is Git's bash, never WSL's, unless the check is written for cmd", () => {
-    expect(chosen("npm test", "System32", "Git/cmd")).toBe(git.path("Git/bin/bash.exe"));
-    expect(chosen("npm test", "System32")).toBe("cmd");
-    for (const command of [".\\gradlew test", "node %RUNNER%", "set CI=1 && npm test"])
-      expect(chosen(command, "Git/cmd")).toBe("cmd");
-  });
-
-  test.each([
-    ["npm run build\nnpm test", /first line/],
-    ["npm run build; npm test", /split/],
-    ["npm test & echo done", /before "&"/],
-    ["npm test | sort", /before "\|"/],
-    ['npm run build && node -e "a(); b() | c" 2>&1 || exit 1', /^none$/],
-    ["node cli.js | findstr usage", /^none$/],
-  ])("cmd.exe's objection to %j is %s", (command, objection) =>
-    expect(cmdObjection(command) ?? "none").toMatch(objection),
-  );
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { systemOf } from "../../src/core/common/io/system";
 import { AGENT_OUTCOMES, STOPS } from "../../src/core/loop/events";
 import { commandOfAgent, LOOP_AGENTS } from "../../src/core/loop/io/agents";
 import { Transcript } from "../../src/core/loop/io/transcript";
@@ -133,6 +134,20 @@ test.each([
   for (const allowed of ["npm run lint", "npm test", "git diff"]) expect(command).toContain(rule(allowed));
   for (const other of ["cd app", "node", "Bash(rm)", "git push"]) expect(command).not.toContain(other);
   expect(mayRun).toContain("`npm run lint`, `npm test`");
+});
+
+test("on Windows, Claude may run the same in PowerShell, and no rule breaks out of its quotes", () => {
+  const checks = ["npm test", `grep -q '"a" & b' out.txt`, "findstr %NAME% out.txt"];
+  const { command } = commandOfAgent("claude", checks, [], systemOf("win32"));
+  for (const allowed of ["npm test", "taskstate run", "git diff"])
+    for (const shell of ["Bash", "PowerShell"]) expect(command).toContain(`${shell}(${allowed}:*)`);
+  expect(command).toMatch(/ "--allowedTools=[^"%]*"$/);
+  expect(commandOfAgent("claude", checks, [], systemOf("linux")).command).not.toContain("PowerShell");
+});
+
+test("an idle Codex is put down to its sandbox only on Windows", () => {
+  const advice = (platform) => commandOfAgent("codex", [], [], systemOf(platform)).ifIdle;
+  expect([advice("win32"), advice("linux")]).toEqual([expect.stringContaining("sandbox"), undefined]);
 });
 
 test("Copilot is not given the whole program of a check", () => {

@@ -1,6 +1,16 @@
 import { createRequire } from "node:module";
 import { Argument, Option, type Command } from "commander";
-import { gitRoot, installLauncher, projectRoot, stateHome, TaskService, toSecond, workingFolder } from "../../core";
+import {
+  gitProblem,
+  gitRoot,
+  installLauncher,
+  launcherProblem,
+  projectRoot,
+  stateHome,
+  TaskService,
+  toSecond,
+  workingFolder,
+} from "../../core";
 import { applyPlan, planConnect, planDisconnect, planText } from "../connect/connect";
 import { ADVICE, connections } from "../connect/status";
 import { hooksAreOff, taskOfLoop } from "../hooks/conversation/conversation";
@@ -21,19 +31,26 @@ async function doctor({ json }: { json?: boolean }, command: Command): Promise<v
   const status = reading && !reading.error ? service?.history().status : undefined;
   const approvalState = status?.ended ? "ended" : (status?.approvalState ?? "unreadable");
   const agents = connections(projectRoot(workingFolder()));
-  const inGit = gitRoot(workingFolder()) !== undefined;
+  const ofLauncher = agents.length > 0 ? await launcherProblem() : undefined;
+  if (ofLauncher) for (const { problems } of agents) problems.unshift(ofLauncher);
+  const root = gitRoot(workingFolder());
+  const inGit = root !== undefined;
+  const ofGit = root && (await gitProblem(root));
   if (json)
     return printJson({
       version: 1,
       file: file ? shownPath(file) : null,
       contract: file ? approvalState : null,
       git: inGit,
+      gitProblem: ofGit ?? null,
       home: stateHome(),
       hooksOff: hooksAreOff(),
       agents,
     });
   say(`Task: ${file ? `${shownPath(file)} (${approvalState})` : "none, so the hooks say nothing"}`);
-  say(`Git: ${inGit ? "a repository" : "no repository, so changes are not reviewed"}\nDecisions: ${stateHome()}`);
+  if (ofGit) say(`Git: cannot read this repository, so no pass counts. ${ofGit}`);
+  else say(`Git: ${inGit ? "a repository" : "no repository, so changes are not reviewed"}`);
+  say(`Decisions: ${stateHome()}`);
   if (hooksAreOff()) say("TASKSTATE_HOOKS is off, so the hooks leave an agent that is started from here alone.");
   if (agents.length === 0) say(`\nNo agent is connected. Run "taskstate connect" with one of: ${AGENTS.join(", ")}.`);
   for (const { name, hooks, problems, advice } of agents) {

@@ -27,7 +27,7 @@ import { registerStatusBar } from "./views/status-bar";
 import { registerTasksTree } from "./views/tasks-tree";
 import { registerTesting } from "./views/testing/view";
 import { registerWatchers } from "./watch/watch";
-import { folderHolding, saveProject, unsavedBuffer, workspaceFolders } from "./workspace";
+import { folderHolding, followGitPath, saveProject, unsavedBuffer, workspaceFolders } from "./workspace";
 
 const thisWindow = (log: vscode.LogOutputChannel): EditorWindow => ({
   log,
@@ -64,6 +64,7 @@ let loops: Loops | undefined;
 /** Only wires. What it returns lets the extension-host tests watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
+  context.subscriptions.push(followGitPath());
   const session = new Session(thisWindow(log), new Typed((context.storageUri ?? context.globalStorageUri).fsPath, log));
   const documents = new Documents();
   const runs = new Runs(session);

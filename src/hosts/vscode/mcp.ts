@@ -1,5 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { GIT_VARIABLE } from "../../core";
 import type { Session } from "./session/session";
 import { disposeAll } from "./ui";
 import { environmentFor, workspaceFolders } from "./workspace";
@@ -22,7 +23,11 @@ export function registerMcpServer(session: Session, extension: vscode.Extension<
   const launch = (task: string) => ({
     command: process.execPath,
     args: [path.join(extension.extensionPath, "dist", "cli.js"), "mcp", "--picked", task],
-    env: { ELECTRON_RUN_AS_NODE: "1", TASKSTATE_HOME: process.env.TASKSTATE_HOME ?? "" },
+    env: {
+      ELECTRON_RUN_AS_NODE: "1",
+      TASKSTATE_HOME: process.env.TASKSTATE_HOME ?? "",
+      [GIT_VARIABLE]: process.env[GIT_VARIABLE] ?? "",
+    },
   });
   const provideMcpServerDefinitions = (): vscode.McpStdioServerDefinition[] => {
     if (!file) return [];

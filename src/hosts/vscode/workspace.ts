@@ -1,7 +1,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import {
+  GIT_VARIABLE,
   isInside,
+  isProgram,
   projectFolderOf,
   projectRoot,
   realPath,
@@ -81,4 +83,16 @@ export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
     workspaceFolder: folderOf(taskFile),
     folder: projectFolderOf(taskFile),
   });
+}
+
+/** Has us, and what we start, use the git of the editor's `git.path` setting. A project's own settings cannot choose it. */
+export function followGitPath(): vscode.Disposable {
+  const inherited = process.env[GIT_VARIABLE] ?? "";
+  const follow = (): void => {
+    const setting = vscode.workspace.getConfiguration("git").inspect<string | string[] | null>("path")?.globalValue;
+    process.env[GIT_VARIABLE] =
+      [setting ?? []].flat().find((file) => path.isAbsolute(file) && isProgram(file)) ?? inherited;
+  };
+  follow();
+  return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("git.path") && follow());
 }

@@ -1,18 +1,33 @@
-import { spawn, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { environment } from "../../common/io/caller";
-import { namesIn } from "../../common/io/paths";
+import { namesIn, textOf } from "../../common/io/paths";
 import { system } from "../../common/io/system";
 
 /** Every process of a check inherits this variable, with a value of its own for each run. */
 export const RUN_MARKER = "TASKSTATE_RUN";
 
+/** How the processes of one run are found, and who ends them if we cannot. */
+export interface RunTracking {
+  marker: string;
+  watchdog?: Watchdog;
+  /** On Windows, the bash of the run, and the file in which it notes its process group. */
+  gitBash?: { file: string; groupFile: string };
+}
+
+const HELPER_TIMEOUT_MS = 10_000;
+
+/** What a program prints, however it ends. */
+function outputOf(program: string, args: string[]): Promise<string> {
+  const options = { env: environment(), maxBuffer: 2 ** 26, timeout: HELPER_TIMEOUT_MS, windowsHide: true };
+  return new Promise((resolve) => execFile(program, args, options, (_, output) => resolve(output)));
+}
+
 /** Processes that left the process group, as daemons do, are found by their environment. */
-function marked(marker: string): number[] {
+async function marked(marker: string): Promise<number[]> {
   if (!system.hasProc) {
-    const listing = spawnSync("ps", ["-axEww", "-o", "pid=,command="], { encoding: "utf8", maxBuffer: 2 ** 26 })
-      .stdout as string | null;
-    return (listing ?? "").split("\n").flatMap((line) => (line.includes(marker) ? parseInt(line) : []));
+    const listing = await outputOf("ps", ["-axEww", "-o", "pid=,command="]);
+    return listing.split("\n").flatMap((line) => (line.includes(marker) ? parseInt(line) : []));
   }
   return namesIn("/proc").flatMap((name) => {
     try {
@@ -23,12 +38,32 @@ function marked(marker: string): number[] {
   });
 }
 
-/** Signals a check's shell and all that it started. */
-export function killTree(pid: number, marker: string, signal: "SIGTERM" | "SIGKILL"): void {
-  if (system.isWindows) {
-    spawnSync("taskkill", ["/pid", String(pid), "/T", "/F"], { windowsHide: true });
-    return;
-  }
+/** Each line of Git's `ps` is a letter for a process that waits, then its id, parent, group and id in Windows. */
+export const windowsIdsOfGroup = (listing: string, group: string): string[] =>
+  [...listing.matchAll(/^[A-Z]? *\d+ +\d+ +(\d+) +(\d+)/gm)].flatMap(([, own, id = ""]) => (own === group ? id : []));
+
+const taskkillArgs = (ids: string[]): string[] => ["/T", "/F", ...ids.flatMap((id) => ["/PID", id])];
+
+/**
+ * `taskkill` follows the line of parents. Git's bash breaks that line whenever it starts a script, such as `npm`, but
+ * knows the rest by their group.
+ */
+async function killOnWindows(shellId: number | undefined, { gitBash }: RunTracking): Promise<void> {
+  if (shellId) spawnSync("taskkill", taskkillArgs([String(shellId)]), { env: environment(), windowsHide: true });
+  const group = gitBash && textOf(gitBash.groupFile)?.trim();
+  if (!group) return;
+  const ids = windowsIdsOfGroup(await outputOf(gitBash.file, ["--norc", "-c", "ps"]), group);
+  if (ids.length > 0) await outputOf("taskkill", taskkillArgs(ids));
+}
+
+/** Signals a run's shell and all that it started. The shell gets the signal before this returns, and strays after. */
+export async function killTree(
+  shell: { pid: number; hasEnded: boolean },
+  tracking: RunTracking,
+  signal: "SIGTERM" | "SIGKILL",
+): Promise<void> {
+  // There the id of a process that has ended may already be another's.
+  if (system.isWindows) return killOnWindows(shell.hasEnded ? undefined : shell.pid, tracking);
   const send = (target: number): void => {
     try {
       process.kill(target, signal);
@@ -36,8 +71,8 @@ export function killTree(pid: number, marker: string, signal: "SIGTERM" | "SIGKI
       // It has ended already.
     }
   };
-  send(-pid);
-  marked(marker).forEach(send);
+  send(-shell.pid);
+  (await marked(tracking.marker)).forEach(send);
 }
 
 /**

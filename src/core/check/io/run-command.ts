@@ -1,21 +1,18 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE } from "../../common/io/paths";
-import { system } from "../../common/io/system";
 import type { Exit } from "../results/outcome";
 import { withProbes, type HiddenFailure } from "../shell/probes";
 import { Capture, OVERFLOW_NOTICE, printable } from "./capture";
-import { startWatchdog } from "./kill";
+import type { RunTracking } from "./kill";
+import { inShell } from "./shell-run";
 import { cmdObjection, shellFor, withRealPipe } from "./shells";
-import { supervise, type Program, type RunTracking, type Supervision } from "./supervise";
+import { supervise, type Program, type Supervision } from "./supervise";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
-
-const MAX_ARGUMENT_BYTES = 100_000;
 
 export interface RunOptions {
   timeoutSeconds?: number;
@@ -37,7 +34,7 @@ async function runCapturing(program: Program, tracking: RunTracking, options: Ru
     if (capture.overflowed && !wasFull) options.onOutput?.(OVERFLOW_NOTICE);
   };
   // A check may run tasks of its own, which have nothing to do with the loop that its agent is in.
-  const env = { [LOOP_VARIABLE]: undefined, ...options.env };
+  const env = { [LOOP_VARIABLE]: undefined, ...options.env, ...program.env };
   const exit = await supervise({ ...program, env }, tracking, { timeoutMs: timeoutSeconds * 1000, signal, onData });
   return signal?.aborted ? undefined : { ...exit, output: printable(capture.text()) };
 }
@@ -69,29 +66,20 @@ export async function runCommand(command: string, cwd: string, options: RunOptio
   const shell = shellFor(command, options.env?.PATH ?? environment().PATH ?? "");
   if (shell.kind === "cmd") return runInCmd(command, cwd, options);
 
-  const scratchFolder = fs.mkdtempSync(path.resolve(os.tmpdir(), "taskstate-run-"));
-  const scratchFile = (name: string, text: string): string => {
-    const file = path.join(scratchFolder, name);
-    fs.writeFileSync(file, text);
-    return system.isWindows ? file.replaceAll("\\", "/") : file;
-  };
-  const marker = randomUUID();
-  const watchdog = startWatchdog(marker, [scratchFolder]);
-  try {
-    const reportFile = scratchFile("report", "");
+  return inShell(shell, async (run) => {
+    const reportFile = run.scratchFile("report", "");
     const script = withProbes(command, reportFile);
-    // Windows would change the quotes and backslashes of an argument, and every system limits its length.
-    const fitsArgument = !system.isWindows && Buffer.byteLength(script.text) < MAX_ARGUMENT_BYTES;
-    const input = fitsArgument ? ["-c", script.text] : [scratchFile("check.sh", script.text)];
-    const program = { file: shell.file, args: withRealPipe(shell, [...shell.options, ...input]), cwd };
-    const exit = await runCapturing(program, { marker, watchdog }, options);
+    const program = run.programFor(script.text);
+    const exit = await runCapturing(
+      { ...program, args: withRealPipe(shell, program.args), cwd },
+      run.tracking,
+      options,
+    );
     if (!exit) return undefined;
+    const explanation = `The check removed ${path.dirname(reportFile)}, so it is not known whether all of it passed.`;
     const hidden = fs.existsSync(reportFile)
       ? script.hiddenIn(fs.readFileSync(reportFile, "utf8"), exit.output)
-      : { code: 1, explanation: `The check removed ${scratchFolder}, so it is not known whether all of it passed.` };
+      : { code: 1, explanation };
     return withHiddenFailure(exit, hidden, options);
-  } finally {
-    watchdog?.dismiss();
-    fs.rmSync(scratchFolder, { recursive: true, force: true });
-  }
+  });
 }

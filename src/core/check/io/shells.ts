@@ -1,9 +1,16 @@
 import path from "node:path";
+import { gitProgram } from "../../code/io/git";
 import { environment } from "../../common/io/caller";
 import { isProgram } from "../../common/io/paths";
 import { system } from "../../common/io/system";
 
-export type Shell = { kind: "posix"; file: string; options: string[] } | { kind: "cmd" };
+export interface PosixShell {
+  kind: "posix";
+  file: string;
+  options: string[];
+}
+
+export type Shell = PosixShell | { kind: "cmd" };
 
 /** Under SSH, bash would otherwise read `~/.bashrc` even for a script. */
 const bash = (file: string): Shell => ({ kind: "posix", file, options: ["--norc"] });
@@ -20,13 +27,33 @@ export function cmdObjection(command: string): string | undefined {
   return undefined;
 }
 
-/** `%NAME%`, `set NAME=` and a path with backslashes mean something else in bash. */
-const isWrittenForCmd = (command: string): boolean =>
-  /%[A-Za-z_]\w+%|^set \w+=/.test(command) || /[\w.]\\\w/.test(withoutQuoted(command).replace(/'[^']*'/g, ""));
+/** Git's bash fails to start a batch file if both its path and an argument hold a space. */
+const BATCH_FILE = /^(?:"[A-Za-z]:[^"]*\.(?:cmd|bat)"|[A-Za-z]:\S*\.(?:cmd|bat))(?:\s|$)/i;
+
+/** `%NAME%`, `set NAME=`, a path with backslashes, and a switch such as `/c`, which is a drive, mean something else in bash. */
+function isWrittenForCmd(command: string): boolean {
+  const bare = withoutQuoted(command).replace(/'[^']*'/g, "");
+  return (
+    /%[A-Za-z_]\w+%|^set \w+=/.test(command) || /[\w.]\\\w|\s\/[A-Za-z](?:\s|$)/.test(bare) || BATCH_FILE.test(command)
+  );
+}
+
+/** `/p:` and `/nologo`, but not a path or one of the folders that Git's bash has at its root. */
+const SWITCH = /(?<=\s["']?)\/(?:[A-Za-z][\w-]*:|(?!(?:bin|dev|etc|proc|tmp|usr)\b)[A-Za-z][\w-]{2,}(?=["'\s;)]|$))/g;
+
+/**
+ * Git's bash rewrites an argument that starts with `/` as a path, unless this variable lists how it starts. It cannot
+ * list everything, since npm's own scripts depend on the rewriting.
+ */
+export function keepingSwitches(script: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const starts = new Set([env.MSYS2_ARG_CONV_EXCL, ...(script.match(SWITCH) ?? [])].filter(Boolean));
+  return starts.size > 0 ? { MSYS2_ARG_CONV_EXCL: [...starts].join(";") } : {};
+}
 
 /** Git for Windows has its bash beside git. The `bash.exe` on the PATH may be WSL's, which has other programs. */
 function gitBash(folders: string[]): string | undefined {
-  return folders
+  return [path.dirname(gitProgram()), ...folders]
+    .filter((folder) => path.isAbsolute(folder))
     .filter((folder) => isProgram(path.join(folder, "git.exe")))
     .flatMap((folder) => ["..", "../.."].map((up) => path.join(folder, up, "bin", "bash.exe")))
     .find(isProgram);
@@ -55,7 +82,7 @@ exit $code`;
  * A child's output reaches us through a socket. Codex's sandbox on Linux forbids asking what a socket is, and a Node
  * program then prints nothing at all.
  */
-export function withRealPipe({ file, options }: Extract<Shell, { kind: "posix" }>, args: string[]): string[] {
+export function withRealPipe({ file, options }: PosixShell, args: string[]): string[] {
   const isNeeded = system.name === "linux" && environment().CODEX_SANDBOX_NETWORK_DISABLED && file.endsWith("/bash");
   return isNeeded ? [...options, "-c", THROUGH_PIPE, "bash", file, ...args] : args;
 }

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { environment } from "../../common/io/caller";
 import { system } from "../../common/io/system";
 import { LONGEST_TIMER_MS } from "../../task/limits";
-import { killTree, RUN_MARKER, type Watchdog } from "./kill";
+import { killTree, RUN_MARKER, type RunTracking } from "./kill";
 
 /** How long a stopped program may take to clean up, and its pipes to drain. */
 const GRACE_MS = 1500;
@@ -17,12 +17,6 @@ export interface Program {
   env?: NodeJS.ProcessEnv;
   /** Its standard input, which is empty otherwise. */
   input?: string;
-}
-
-/** How the processes of one run are found, and who ends them if we cannot. */
-export interface RunTracking {
-  marker: string;
-  watchdog?: Watchdog;
 }
 
 export interface Supervision {
@@ -48,33 +42,32 @@ function environmentOfRun(marker: string): NodeJS.ProcessEnv {
 /** Runs a program until it ends, times out or is cancelled. No process outlives it. */
 export async function supervise(
   program: Program,
-  { marker, watchdog }: RunTracking,
+  tracking: RunTracking,
   supervision: Supervision,
 ): Promise<{ code: number | null; timedOut: boolean }> {
   const { signal, timeoutMs } = supervision;
   const child = spawn(program.file, program.args, {
     cwd: system.usualSpelling(program.cwd),
     shell: program.inCmd,
-    env: { ...environmentOfRun(marker), ...program.env },
+    env: { ...environmentOfRun(tracking.marker), ...program.env },
     detached: !system.isWindows,
     windowsHide: true,
     stdio: [program.input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
   });
-  if (child.pid) watchdog?.guard(child.pid);
+  if (child.pid) tracking.watchdog?.guard(child.pid);
   const closed = new Promise((resolve) => child.once("close", resolve));
   // A program need not read its input.
   child.stdin?.on("error", () => undefined).end(program.input);
   child.stdout?.on("data", (chunk: Buffer) => supervision.onData(chunk, "stdout"));
   child.stderr?.on("data", (chunk: Buffer) => supervision.onData(chunk, "stderr"));
 
-  const kill = (how: "SIGTERM" | "SIGKILL"): void => {
-    // On Windows the id of a process that has ended may already be another's.
-    if (child.pid && !(system.isWindows && child.exitCode !== null)) killTree(child.pid, marker, how);
+  const kill = async (how: "SIGTERM" | "SIGKILL"): Promise<void> => {
+    if (child.pid) await killTree({ pid: child.pid, hasEnded: child.exitCode !== null }, tracking, how);
   };
-  const killNow = (): void => kill("SIGKILL");
+  const killNow = (): void => void kill("SIGKILL");
   const timers: NodeJS.Timeout[] = [];
   const stop = (): void => {
-    kill("SIGTERM");
+    void kill("SIGTERM");
     timers.push(setTimeout(killNow, GRACE_MS));
   };
   let timedOut = false as boolean;
@@ -88,7 +81,7 @@ export async function supervise(
   try {
     const [code] = (await once(child, "exit")) as [number | null];
     timers.forEach(clearTimeout);
-    killNow();
+    await kill("SIGKILL");
     await Promise.race([closed, new Promise((resolve) => timers.push(setTimeout(resolve, GRACE_MS)))]);
     return { code: timedOut ? null : code, timedOut };
   } finally {

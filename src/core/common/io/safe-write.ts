@@ -153,8 +153,8 @@ async function tryUpdate(file: string, ticket: string, change: (text: string | u
   if (patch) return fs.existsSync(ticket) ? patchInPlace(file, bytes, patch) : "changed";
 
   writeReplacement(ticket, after, stats);
-  // After the rename, what such a writer still has to say would go to a file with no name.
-  if ((await openWriterOf(file)) !== undefined) return "held";
+  // Where `lsof` has to be asked, which is slow, only the look after the rename is taken.
+  if (system.hasProc && (await openWriterOf(file)) !== undefined) return "held";
   return replaceWith(ticket, file, bytes, Buffer.from(after));
 }
 
@@ -175,6 +175,8 @@ const endAfter = (start: Buffer, bytes: Buffer): Buffer | undefined =>
 async function replaceWith(ticket: string, file: string, before: Buffer | undefined, after: Buffer): Promise<Outcome> {
   const old = secondNameOf(file, ticket);
   try {
+    // What a writer still has to say would go to a file with no name.
+    if (!old && (await openWriterOf(file)) !== undefined) return "held";
     const latest = readBytes(file);
     const isUnchanged = latest && before ? latest.equals(before) : latest === before;
     if (!isUnchanged) return "changed";
@@ -183,7 +185,8 @@ async function replaceWith(ticket: string, file: string, before: Buffer | undefi
 
     const isHeld = (await writerLeftAt(Date.now() + WRITER_WAIT_MS, old)) !== undefined;
     const appended = endAfter(before, readBytes(old) ?? before);
-    if (appended && !isHeld) {
+    // With no look before, what we edited may have been only the start of their text.
+    if (appended && !isHeld && (system.hasProc || appended.length === 0)) {
       if (appended.length > 0) fs.appendFileSync(file, appended);
       return "written";
     }

@@ -18,6 +18,8 @@ export interface System {
   /** Where programs keep a user's settings. */
   settingsFolder(env: NodeJS.ProcessEnv): string;
   homeFolder(env: NodeJS.ProcessEnv): string | undefined;
+  /** The variables, with the search path as `PATH`. */
+  usualNames(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   /** A path as the system's own terminal would spell it. */
   usualSpelling(file: string): string;
   /** A word of a command line. */
@@ -38,6 +40,7 @@ const LINUX: System = {
   virtualenvPrograms: "bin",
   settingsFolder: (env) => env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"),
   homeFolder: (env) => env.HOME,
+  usualNames: (env) => env,
   usualSpelling: (file) => file,
   shellWord: (word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`),
   canQuote: () => true,
@@ -61,6 +64,8 @@ const WINDOWS: System = {
   settingsFolder: (env) => env.APPDATA ?? "",
   // `HOME` is Git's, and may be a network drive.
   homeFolder: (env) => env.USERPROFILE,
+  // Only `process.env` itself ignores case, and a copy of it has `Path`.
+  usualNames: (env) => (env.PATH === undefined && env.Path !== undefined ? { ...env, PATH: env.Path } : env),
   // The editor gives `c:\`. Node keeps that in the names of modules, so a runner such as Vitest loads itself twice.
   usualSpelling: (file) => file.replace(/^[a-z]:/, (drive) => drive.toUpperCase()),
   // The shell may be cmd, PowerShell or Git's bash, which all take `/` and double quotes.

@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import { startWatchdog } from "../../check/io/kill";
+import { inShell } from "../../check/io/shell-run";
 import { shellFor } from "../../check/io/shells";
-import { supervise, type Program, type Supervision } from "../../check/io/supervise";
+import { supervise, type Supervision } from "../../check/io/supervise";
 import { environment } from "../../common/io/caller";
 import { LOOP_VARIABLE, projectRoot } from "../../common/io/paths";
-import { system } from "../../common/io/system";
-import { launcherFile } from "../../prompt/io/launcher";
+import { launcherCommand, launcherFile } from "../../prompt/io/launcher";
 import type { Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
 import type { Snapshot } from "../../verdict/snapshot";
@@ -23,24 +22,18 @@ interface AgentCall {
   prompt: string;
 }
 
-function programOf({ command, cwd, env, prompt }: AgentCall): Program {
+/** Runs an agent with a prompt on its standard input. Nothing that it started outlives it, or us. */
+function runAgent({ command, cwd, env, prompt }: AgentCall, supervision: Supervision): ReturnType<typeof supervise> {
   const shell = shellFor(command, environment().PATH ?? "");
   if (shell.kind === "posix")
-    return { file: shell.file, args: [...shell.options, "-c", command], cwd, env, input: prompt };
+    return inShell(shell, (run) => {
+      const program = run.programFor(command);
+      return supervise({ ...program, cwd, env: { ...env, ...program.env }, input: prompt }, run.tracking, supervision);
+    });
   // cmd.exe would otherwise prefer a program of that name in the project.
   const safe = { ...env, NoDefaultCurrentDirectoryInExePath: "1" };
-  return { file: command, args: [], inCmd: true, cwd, env: safe, input: prompt };
-}
-
-/** Runs an agent with a prompt on its standard input. Nothing that it started outlives it, or us. */
-async function runAgent(call: AgentCall, supervision: Supervision): ReturnType<typeof supervise> {
-  const marker = randomUUID();
-  const watchdog = startWatchdog(marker, []);
-  try {
-    return await supervise(programOf(call), { marker, watchdog }, supervision);
-  } finally {
-    watchdog?.dismiss();
-  }
+  const program = { file: command, args: [], inCmd: true, cwd, env: safe, input: prompt };
+  return supervise(program, { marker: randomUUID() }, supervision);
 }
 
 /** How bash and cmd.exe say that there is no such program, or that it cannot be run. */
@@ -91,7 +84,7 @@ export function takeTurn(
   options: TurnOptions,
 ): Promise<Turn> {
   const cwd = projectRoot(service.folder);
-  const command = agent.keepsPath ? "taskstate" : system.shellWord(launcherFile());
+  const command = agent.keepsPath ? "taskstate" : launcherCommand();
   const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
   const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
   const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };

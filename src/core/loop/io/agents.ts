@@ -1,5 +1,5 @@
 import { TaskError } from "../../common/errors";
-import { system } from "../../common/io/system";
+import { system, type System } from "../../common/io/system";
 import { commandsOfScript, PLUMBING } from "../../findings/scripts/script-commands";
 import { onPath } from "../../prompt/io/cli-command";
 import { codeSpan } from "../../task/commands";
@@ -10,17 +10,18 @@ const OURS = ["run", "status", "tick", "untick", "attempt", "note"].map((name) =
 const READ_GIT = ["status", "diff", "log", "show", "blame", "grep", "ls-files"].map((name) => `git ${name}`);
 
 /** Agents judge each command of a line by itself. One with a mark that their rules use cannot be allowed. */
-const rulesFor = (checks: string[]): string[] =>
+const rulesFor = (checks: string[], on: System): string[] =>
   checks
     .flatMap(commandsOfScript)
-    .flatMap((words) => (PLUMBING.test(words[0] ?? "") || /[(),*$\n]/.test(words.join(" ")) ? [] : words.join(" ")));
+    .flatMap((words) => (PLUMBING.test(words[0] ?? "") || /[(),*$\n]/.test(words.join(" ")) ? [] : words.join(" ")))
+    .filter((rule) => on.canQuote(rule));
 
 interface Row {
   name: string;
   /** The first of these that is installed. */
   programs: string[];
   /** They read the prompt from standard input, print JSON lines, and allow edits and the commands that start so. */
-  args(allowed: string[]): string[];
+  args(allowed: string[], on: System): string[];
   /** Where `args` limits its commands, those by which it deletes a file. None reaches outside the project. */
   deletesWith?: string[];
   /** Its rules name a program and no arguments. To allow a check would allow all of `node`, so none is. */
@@ -32,6 +33,8 @@ interface Row {
   budgetOption?: string;
   /** Its shell sets the PATH anew, so the prompt has to give our command's whole path. */
   resetsPath?: boolean;
+  /** What may keep it from editing, where we could lift that only by weakening its permission checks. */
+  ifIdle?(on: System): string | undefined;
 }
 
 /** Unlike `rm`, these stay inside the repository. */
@@ -42,10 +45,15 @@ export const LOOP_AGENTS = {
   claude: {
     name: "Claude Code",
     programs: ["claude"],
-    args: (allowed) => [
-      ...["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"],
-      `--allowedTools=${[...allowed.map((command) => `Bash(${command}:*)`), "mcp__taskstate"].join()}`,
-    ],
+    args(allowed, { isWindows }) {
+      // Each of its shells has rules of its own.
+      const shells = isWindows ? ["Bash", "PowerShell"] : ["Bash"];
+      const rules = shells.flatMap((shell) => allowed.map((command) => `${shell}(${command}:*)`));
+      return [
+        ...["-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits"],
+        `--allowedTools=${[...rules, "mcp__taskstate"].join()}`,
+      ];
+    },
     // That mode allows it inside the project.
     deletesWith: ["rm"],
     reportsCost: true,
@@ -56,6 +64,10 @@ export const LOOP_AGENTS = {
     programs: ["codex"],
     args: () => ["exec", "--json", "--sandbox", "workspace-write"],
     resetsPath: true,
+    ifIdle: ({ isWindows }) =>
+      isWindows
+        ? "On Windows, Codex can only read until its sandbox is set up. Start it once by hand to do that."
+        : undefined,
   },
   gemini: {
     name: "Gemini CLI",
@@ -82,6 +94,7 @@ export const LOOP_AGENTS = {
     name: "Cursor",
     programs: ["cursor-agent", "agent"],
     args: () => ["-p", "--output-format", "stream-json", "--trust"],
+    ifIdle: () => 'If Cursor only proposed its edits, update it, or allow "Write(**)" in its permissions.',
   },
   opencode: { name: "opencode", programs: ["opencode"], args: () => ["run", "--format", "json"], reportsCost: true },
 } satisfies Record<string, Row>;
@@ -99,6 +112,8 @@ export interface AgentCommand {
   /** False if it is known to report none. */
   mayReportCost: boolean;
   budgetOption?: string;
+  /** What a person is told if it never changes a file. */
+  ifIdle?: string;
 }
 
 /** Its whole path, so that no program in the project can stand in for it. */
@@ -112,18 +127,19 @@ function mayRunText(checks: string[], deletesWith: string[]): string {
 }
 
 /** `checks` are the approved commands, and `more` the person's own arguments for the agent. */
-export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[] = []): AgentCommand {
+export function commandOfAgent(agent: LoopAgent, checks: string[], more: string[] = [], on = system): AgentCommand {
   const row: Row = LOOP_AGENTS[agent];
   const { name, programs, resetsPath, deletesWith, reportsCost = false, budgetOption } = row;
-  const rules = row.allowsOnlyPrograms ? [] : [...new Set(rulesFor(checks))];
-  const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT]), ...more];
+  const rules = row.allowsOnlyPrograms ? [] : [...new Set(rulesFor(checks, on))];
+  const words = [programOf(agent) ?? programs[0] ?? agent, ...row.args([...OURS, ...rules, ...READ_GIT], on), ...more];
   return {
     name,
-    command: words.map((word) => system.shellWord(word)).join(" "),
+    command: words.map((word) => on.shellWord(word)).join(" "),
     keepsPath: !resetsPath,
     mayRun: deletesWith && mayRunText(rules.slice(0, 10), deletesWith),
     mayReportCost: reportsCost,
     budgetOption,
+    ifIdle: row.ifIdle?.(on),
   };
 }
 

@@ -12,9 +12,9 @@ import type { Snapshot } from "../../verdict/snapshot";
 import { canHaveOpinion } from "../../verdict/verdict";
 import type { AgentWork, Limits, LoopEnd } from "../events";
 import type { Loop } from "../history";
-import { costLeft, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
+import { costLeft, hasChanged, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
 import { roundResult, ticksOf } from "../round-result";
-import { roundLine, timeSpan } from "../wording";
+import { roundLine, STOP_LABELS, timeSpan } from "../wording";
 import { endingOf, takeTurn, type Turn } from "./agent-turn";
 import type { AgentCommand } from "./agents";
 import type { OpenLoop } from "./looping";
@@ -116,6 +116,8 @@ class Driver {
     if (retry)
       return `It hit a rate limit, and the wait of ${timeSpan(retry - Date.now())} would end after the time limit.`;
     if (stopped === "cost" && rounds.some(hidesCost)) return "A round reported no cost, so the budget cannot be kept.";
+    const { ifIdle } = this.options.agent;
+    if (stopped === "no_change" && ifIdle && !rounds.some(hasChanged)) return `${STOP_LABELS.no_change} ${ifIdle}`;
     const work = rounds.at(-1)?.work;
     return stopped === "agent_failed" && work?.outcome === "not_started" ? "It could not start." : null;
   }

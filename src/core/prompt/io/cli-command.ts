@@ -4,7 +4,7 @@ import { environment } from "../../common/io/caller";
 import { isInside, isProgram, realPath, relativePath } from "../../common/io/paths";
 import { system } from "../../common/io/system";
 import { resolveTask } from "../../project/io/find-tasks";
-import { installLauncher, launcherFile } from "./launcher";
+import { installLauncher, launcherCommand, launcherFile } from "./launcher";
 
 /** npx and npm scripts put `node_modules/.bin` on the PATH of their own process only, so that does not count. */
 export function onPath(name: string): string | undefined {
@@ -29,7 +29,7 @@ export function runningCommand(startedWith: string): string {
   const script = realPath(startedWith);
   const installed = onPath("taskstate");
   if (installed && launches(installed, script)) return "taskstate";
-  if (launches(launcherFile(), script)) return system.shellWord(launcherFile());
+  if (launches(launcherFile(), script)) return launcherCommand();
   const node = onPath("node");
   const isUsualNode = node !== undefined && realPath(node) === realPath(process.execPath);
   return `${isUsualNode ? "node" : system.shellWord(process.execPath)} ${system.shellWord(script)}`;
@@ -43,7 +43,7 @@ export function installedCommand(dist: string | undefined): string | undefined {
   } catch {
     // A state folder that cannot be written should not cost the user their prompt.
   }
-  return isProgram(launcherFile()) ? system.shellWord(launcherFile()) : undefined;
+  return isProgram(launcherFile()) ? launcherCommand() : undefined;
 }
 
 /** Whether the CLI and the MCP server, started in `folder`, take this task without being told. */
