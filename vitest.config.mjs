@@ -25,6 +25,7 @@ export default defineConfig({
         isolate: false,
       }),
       project("real-agents", ["test/real-agents/*.test.mjs"], { fileParallelism: false }),
+      project("windows", ["test/windows/*.test.mjs"]),
     ],
   },
 });

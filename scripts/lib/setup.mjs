@@ -58,27 +58,45 @@ export function ensureTools(name, packages) {
 /** The command line that the benchmark compares ours with. */
 export const ensureBacklog = () => ensureTools("backlog", ["backlog.md@1.52.0"]);
 
+async function condaCreate(prefix, name, version, env) {
+  const conda =
+    (await onPath("micromamba", "mamba", "conda")) ??
+    fail(`${name} comes from conda-forge. Install micromamba, mamba or conda, then try again.`);
+  console.log(`Installing ${name} ${version} from conda-forge into ${prefix}.`);
+  const from = ["--override-channels", "--channel", "conda-forge"];
+  run(conda, ["create", "--yes", "--quiet", "--prefix", prefix, ...from, `${name}=${version}`], {
+    env: { ...process.env, ...env },
+  });
+}
+
 /** Installs a conda-forge package into a folder of its own. Returns its `bin`. */
 export async function ensureConda(name, version, program = name) {
   const prefix = path.join(cache, `${name}-${version}`);
-  if (!fs.existsSync(path.join(prefix, "bin", program))) {
-    const conda =
-      (await onPath("micromamba", "mamba", "conda")) ??
-      fail(`${name} comes from conda-forge. Install micromamba, mamba or conda, then try again.`);
-    console.log(`Installing ${name} ${version} from conda-forge into ${prefix}.`);
-    run(conda, [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      prefix,
-      "--override-channels",
-      "--channel",
-      "conda-forge",
-      `${name}=${version}`,
-    ]);
-  }
+  if (!fs.existsSync(path.join(prefix, "bin", program))) await condaCreate(prefix, name, version);
   return path.join(prefix, "bin");
+}
+
+/** Returns the path of a `node.exe`, for Wine. */
+export async function ensureWindowsNode() {
+  const program = path.join(cache, "nodejs-22-win-64", "node.exe");
+  if (!fs.existsSync(program))
+    await condaCreate(path.dirname(program), "nodejs", "22", { CONDA_SUBDIR: "win-64", CONDA_OVERRIDE_WIN: "10" });
+  return program;
+}
+
+/** Does nothing unless we are root on a system with apt. */
+async function tryApt(...packages) {
+  if (process.getuid?.() !== 0 || !(await onPath("apt-get"))) return;
+  console.log(`Installing ${packages.join(" and ")} with apt-get.`);
+  run("apt-get", ["update", "-qq"]);
+  run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...packages], {
+    env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+  });
+}
+
+export async function ensureWine() {
+  if (!(await onPath("wine"))) await tryApt("wine", "wine64");
+  if (!(await onPath("wine"))) fail("Install Wine (on Debian, wine and wine64), then try again.");
 }
 
 export const ensureCodeServer = () => ensureConda("code-server", CODE_SERVER);
@@ -102,13 +120,7 @@ export async function ensurePytest() {
 
 export async function ensureChromium() {
   const find = async () => process.env.CHROMIUM ?? (await onPath("chromium", "chromium-browser", "google-chrome"));
-  if (!(await find()) && process.getuid?.() === 0 && (await onPath("apt-get"))) {
-    console.log("Installing chromium with apt-get.");
-    run("apt-get", ["update", "-qq"]);
-    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core"], {
-      env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
-    });
-  }
+  if (!(await find())) await tryApt("chromium", "fonts-dejavu-core");
   const found = await find();
   if (found) return found;
   const { chromium } = await import("playwright-core");

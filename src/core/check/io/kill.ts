@@ -42,6 +42,14 @@ async function marked(marker: string): Promise<number[]> {
 export const windowsIdsOfGroup = (listing: string, group: string): string[] =>
   [...listing.matchAll(/^[A-Z]? *\d+ +\d+ +(\d+) +(\d+)/gm)].flatMap(([, own, id = ""]) => (own === group ? id : []));
 
+function send(target: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(target, signal);
+  } catch {
+    // It has ended already.
+  }
+}
+
 const taskkillArgs = (ids: string[]): string[] => ["/T", "/F", ...ids.flatMap((id) => ["/PID", id])];
 
 /**
@@ -49,7 +57,11 @@ const taskkillArgs = (ids: string[]): string[] => ["/T", "/F", ...ids.flatMap((i
  * knows the rest by their group.
  */
 async function killOnWindows(shellId: number | undefined, { gitBash }: RunTracking): Promise<void> {
-  if (shellId) spawnSync("taskkill", taskkillArgs([String(shellId)]), { env: environment(), windowsHide: true });
+  if (shellId) {
+    spawnSync("taskkill", taskkillArgs([String(shellId)]), { env: environment(), windowsHide: true });
+    // Where `taskkill` is missing or forbidden, the run would otherwise never end.
+    send(shellId, "SIGKILL");
+  }
   const group = gitBash && textOf(gitBash.groupFile)?.trim();
   if (!group) return;
   const ids = windowsIdsOfGroup(await outputOf(gitBash.file, ["--norc", "-c", "ps"]), group);
@@ -64,15 +76,8 @@ export async function killTree(
 ): Promise<void> {
   // There the id of a process that has ended may already be another's.
   if (system.isWindows) return killOnWindows(shell.hasEnded ? undefined : shell.pid, tracking);
-  const send = (target: number): void => {
-    try {
-      process.kill(target, signal);
-    } catch {
-      // It has ended already.
-    }
-  };
-  send(-shell.pid);
-  (await marked(tracking.marker)).forEach(send);
+  send(-shell.pid, signal);
+  for (const stray of await marked(tracking.marker)) send(stray, signal);
 }
 
 /**

@@ -62,7 +62,8 @@ export async function supervise(
   child.stderr?.on("data", (chunk: Buffer) => supervision.onData(chunk, "stderr"));
 
   const kill = async (how: "SIGTERM" | "SIGKILL"): Promise<void> => {
-    if (child.pid) await killTree({ pid: child.pid, hasEnded: child.exitCode !== null }, tracking, how);
+    if (child.pid)
+      await killTree({ pid: child.pid, hasEnded: (child.exitCode ?? child.signalCode) !== null }, tracking, how);
   };
   const killNow = (): void => void kill("SIGKILL");
   const timers: NodeJS.Timeout[] = [];
