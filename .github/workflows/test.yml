@@ -33,14 +33,18 @@ jobs:
           prefix="$(brew --prefix)/opt"
           PATH="$prefix/coreutils/libexec/gnubin:$prefix/gnu-sed/libexec/gnubin:$PATH:$prefix/util-linux/bin" npm test
 
-  # The CLI's tests need a POSIX shell, and the browser tests need code-server, which Windows lacks.
+  # The browser tests need code-server, which Windows lacks.
   windows:
     strategy:
       fail-fast: false
       matrix:
         node: [20, current]
     runs-on: windows-latest
-    timeout-minutes: 30
+    timeout-minutes: 90
+    # The tests start sh and the programs that come with Git's bash.
+    defaults:
+      run:
+        shell: bash
     steps:
       - run: git config --global core.autocrlf false
       - uses: actions/checkout@v7
@@ -48,7 +52,15 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python3 -m pip install pytest
+      - run: |
+          GOBIN="$RUNNER_TEMP/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
       - run: npm run package
       - run: npm run lint
-      - run: npm run test:quick
       - run: node test/host/launch.mjs
+      - run: npx vitest run --project core
+        if: ${{ !cancelled() }}

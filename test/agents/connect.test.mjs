@@ -7,6 +7,7 @@ import { hookCommands } from "../../src/hosts/hooks/commands";
 import { AGENTS, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const THEIRS = {
   ".claude/settings.json":
@@ -174,7 +175,7 @@ test("the pointer is taken from where it was put, though another instruction fil
   expect(project.git("status", "--short")).toBe("?? CLAUDE.md");
 });
 
-test("the written command works with no Node on the PATH, and is harmless to a teammate", () => {
+test.runIf(onPosix)("the written command works with no Node on the PATH, and is harmless to a teammate", () => {
   const project = repository(LAMP);
   project.ok("connect", "claude", "--yes");
   const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];

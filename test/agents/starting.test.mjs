@@ -8,8 +8,9 @@ import { ensureShells } from "../../scripts/lib/setup.mjs";
 import { AGENTS, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { SHAPES } from "../support/agents.mjs";
 import { CLI, folder, LAMP, repository, TASK } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
-const { pwsh, zsh } = await ensureShells();
+const { pwsh, zsh } = onPosix ? await ensureShells() : {};
 
 const posix = (shell) => (command, input) => ({ program: shell, args: ["-c", command], input });
 const powershell = (command, input) => ({
@@ -76,7 +77,7 @@ const STARTS = [
 const CRITERION = "Ann's café is lit 灯";
 const STATE = ".local/state/taskstate";
 
-describe("the command before a tool", () => {
+describe.runIf(onPosix)("the command before a tool", () => {
   const home = path.join(folder({}).dir, "Ann O'Lee");
   const programs = folder({});
   const projects = {};

@@ -6,6 +6,7 @@ import { folder, repository, scratchFolder, TASK } from "../support/project.mjs"
 import { forgeRecord, gate, onBranch } from "../support/pull-request.mjs";
 import { addTotalTest, breakLabel, RUN, fixTotal, shop } from "../support/shell-shop.mjs";
 import * as withNode from "../support/shop.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const { provenTask } = withNode;
 const TOTALS = ["Totals add up", RUN];
@@ -187,7 +188,7 @@ describe("on a person's machine", () => {
     const home = scratchFolder();
     const marks = folder({});
     const project = shop(undefined, { env: { TASKSTATE_HOME: home, CI: "" } }).approve();
-    onBranch(project, (p) => fix(p).replace(TASK, RUN, `touch ${marks.path("ran")} && ${RUN}`));
+    onBranch(project, (p) => fix(p).replace(TASK, RUN, `touch ${marks.shellPath("ran")} && ${RUN}`));
     return { project, home, hasRun: () => marks.exists("ran") };
   };
   const CI = ["ci", "--base", "main"];
@@ -203,7 +204,7 @@ describe("on a person's machine", () => {
     expect(hasRun()).toBe(false);
   });
 
-  test("it leaves no approval, result, tick or temporary file", () => {
+  test.runIf(onPosix)("it leaves no approval, result, tick or temporary file", () => {
     const { project, home, hasRun } = marking();
     const env = { TMPDIR: scratchFolder() };
     const traces = () => [
@@ -219,7 +220,7 @@ describe("on a person's machine", () => {
     expect(project.cli("run").code).toBe(3);
   });
 
-  test("a job that is stopped does not pass, and cleans up", async () => {
+  test.runIf(onPosix)("a job that is stopped does not pass, and cleans up", async () => {
     const temporary = scratchFolder();
     const project = shop([["Waits", "echo started && sleep 600"]], { env: { CI: "true", TMPDIR: temporary } });
     const job = onBranch(project, tick).start(...CI, "--reviewed");

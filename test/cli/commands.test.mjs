@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
 import { folder, LAMP, Project, repository, TASK, task } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 test("init starts a task with the project's test command, and never overwrites one", () => {
   const project = folder({ "Cargo.toml": "" });
@@ -123,7 +124,7 @@ test("decisions need a person", () => {
   expect(project.status().contract).toBe("unapproved");
 });
 
-test("on a terminal, approve offers a command and a ceiling, and status has colour", () => {
+test.runIf(onPosix)("on a terminal, approve offers a command and a ceiling, and status has colour", () => {
   const project = repository({ [TASK]: task(["By eye"]), "go.mod": "module lamp\n" });
   const onTerminal = (...args) => project.onTerminal("y", ...args).out;
   expect(onTerminal("approve")).toContain("Approved the task");
@@ -135,13 +136,13 @@ test("on a terminal, approve offers a command and a ceiling, and status has colo
   expect(onTerminal("status")).toContain("\x1b[1m");
 });
 
-test("on a terminal, Enter approves nothing", () => {
+test.runIf(onPosix)("on a terminal, Enter approves nothing", () => {
   const project = repository(LAMP);
   expect(project.onTerminal("", "approve").code).toBe(3);
   expect(project.status()).toMatchObject({ contract: "unapproved" });
 });
 
-test("on a terminal, finish shows the work, and asks about a criterion that is not ticked", () => {
+test.runIf(onPosix)("on a terminal, finish shows the work, and asks about a criterion that is not ticked", () => {
   const project = repository({ ...LAMP, [TASK]: task([["It is on", "node check.js"], "It looks warm"]) }).approve();
   project.write({ "shade.txt": "amber\n" });
   expect(project.onTerminal("y", "finish").code).toBe(1);
@@ -168,8 +169,7 @@ test("a new task does not take the id of one beside it", () => {
 
 test("the packed tarball installs, and runs outside the checkout", () => {
   const home = folder({ "package.json": "{}", [TASK]: task(["By eye"]) });
-  const npm = (cwd, ...args) =>
-    execFileSync("npm", args, { cwd, encoding: "utf8", shell: process.platform === "win32", stdio: "pipe" });
+  const npm = (cwd, ...args) => execFileSync("npm", args, { cwd, encoding: "utf8", shell: !onPosix, stdio: "pipe" });
   // Packing runs the build, so it gets a copy and leaves the bundles that other tests are using alone.
   const copy = new Project();
   for (const name of ["dist", "package.json", ".npmignore", "README.md", "LICENSE"])

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { testCommandsIn } from "../../src/core/check/io/suggested-checks";
 import { folder } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 test.each([
   [{}, /^python3? -m pytest$/],
@@ -11,7 +12,7 @@ test.each([
   expect(testCommandsIn(folder({ "tests/test_lamp.py": "", ...files }).dir)[0]).toMatch(command);
 });
 
-test("a lock file's tool is suggested only where it is installed", () => {
+test.runIf(onPosix)("a lock file's tool is suggested only where it is installed", () => {
   const tools = folder({ uv: "", "uv.exe": "" });
   const suggested = () => testCommandsIn(folder({ "tests/test_lamp.py": "", "uv.lock": "" }).dir)[0];
   onTestFinished(() => void vi.unstubAllEnvs());

@@ -5,6 +5,7 @@ import { readTree } from "../../src/core/code/io/working-tree";
 import { differingFiles, fingerprintOf } from "../../src/core/code/tree";
 import { TaskService } from "../../src/core/service";
 import { folder, Project, repository, scratchFolder, task, TASK } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const LAMP = { "lamp.txt": "on", [TASK]: task([["It is on", "grep -qx on lamp.txt"]]) };
 
@@ -154,20 +155,23 @@ test("Run All ends verified in a Python project with no .gitignore", () => {
 });
 
 describe("outside git", () => {
-  test("attempts count, an edit or a lost mode outdates a pass, and status says what is not reviewed", () => {
-    const project = folder({ ...LAMP, "lamp.txt": "off", "run.sh": "" }).approve();
-    for (const lamp of ["off", "dim", "dim"]) project.write({ "lamp.txt": lamp }).cli("run");
-    expect(project.status().attempts.used).toBe(1);
-    fs.chmodSync(project.path("run.sh"), 0o755);
-    project.write({ "lamp.txt": "on" }).ok("run");
-    expect(project.write({ "lamp.txt": "off" }).states()).toEqual(["stale"]);
-    expect(project.write({ "lamp.txt": "on", "run.log": "" }).status()).toMatchObject({
-      verdict: "done",
-      notices: [expect.stringContaining("not in a git repository")],
-    });
-    fs.chmodSync(project.path("run.sh"), 0o644);
-    expect(project.states()).toEqual(["stale"]);
-  });
+  test.runIf(onPosix)(
+    "attempts count, an edit or a lost mode outdates a pass, and status says what is not reviewed",
+    () => {
+      const project = folder({ ...LAMP, "lamp.txt": "off", "run.sh": "" }).approve();
+      for (const lamp of ["off", "dim", "dim"]) project.write({ "lamp.txt": lamp }).cli("run");
+      expect(project.status().attempts.used).toBe(1);
+      fs.chmodSync(project.path("run.sh"), 0o755);
+      project.write({ "lamp.txt": "on" }).ok("run");
+      expect(project.write({ "lamp.txt": "off" }).states()).toEqual(["stale"]);
+      expect(project.write({ "lamp.txt": "on", "run.log": "" }).status()).toMatchObject({
+        verdict: "done",
+        notices: [expect.stringContaining("not in a git repository")],
+      });
+      fs.chmodSync(project.path("run.sh"), 0o644);
+      expect(project.states()).toEqual(["stale"]);
+    },
+  );
 
   test("what a check builds does not outdate it, and source that it edits does", () => {
     const build = "echo $$ > dist/app.js && echo $$ > app.bin && echo $$ > made.js";
@@ -192,7 +196,7 @@ test("an edit in a task's folder is seen, though git ignores that folder", async
   await expectTracked(project, "lamp.txt", "trial/lamp.txt");
 });
 
-test.each(["true", "false"])(
+test.runIf(onPosix).each(["true", "false"])(
   "a mode is part of the code, and a commit changes nothing, with core.fileMode=%s",
   async (isOn) => {
     const project = repository({ ...LAMP, "old.sh": "" });
@@ -244,7 +248,7 @@ describe("an agent's setup", () => {
     await expectTracked(repository({ ".mcp.json": "{}", [TASK]: task([["Set", "test -s .mcp.json"]]) }), ".mcp.json");
   });
 
-  test("leaves decisions standing whose fingerprints are of the content alone", async () => {
+  test.runIf(onPosix)("leaves decisions standing whose fingerprints are of the content alone", async () => {
     const files = { ...LAMP, [TASK]: task(["It looks warm"]), "run.sh": "", ".mcp.json": "{}\n", "CLAUDE.md": "Hi\n" };
     const project = repository(files, { TASKSTATE_HOME: scratchFolder() });
     fs.chmodSync(project.path("run.sh"), 0o755);

@@ -7,6 +7,7 @@ import { readTree } from "../../src/core/code/io/working-tree";
 import { filesOnDisk, fingerprintOf } from "../../src/core/code/tree";
 import { findTasks } from "../../src/core/project/io/find-tasks";
 import { folder, LAMP, Project, repository, TASK } from "../support/project.mjs";
+import { onLinux, onPosix } from "../support/systems.mjs";
 
 const changed = (project) => project.status().changes.map(({ file }) => file);
 
@@ -76,7 +77,7 @@ test("a missing git is named", () => {
   expect(project.cli("base", "HEAD", "--yes").err).toContain("Git was not found");
 });
 
-test("a git that is not on PATH can be named, also with a space in its path", () => {
+test.runIf(onPosix)("a git that is not on PATH can be named, also with a space in its path", () => {
   const programs = folder({ "my tools (x)/git": `#!/bin/sh\nPATH='${process.env.PATH}' exec git "$@"\n` });
   fs.chmodSync(programs.path("my tools (x)/git"), 0o755);
   const env = { PATH: folder({}).dir, TASKSTATE_GIT: programs.path("my tools (x)/git") };
@@ -204,7 +205,7 @@ test.each(["--sparse-index", "--no-sparse-index"])(
 );
 
 // Other systems do not allow such names.
-test.runIf(process.platform === "linux")("each edit to a file whose name is not UTF-8 is seen", async () => {
+test.runIf(onLinux)("each edit to a file whose name is not UTF-8 is seen", async () => {
   const project = repository({ "ü/a.txt": "" });
   const named = (byte) => Buffer.concat([Buffer.from(project.path("ü/caf")), Buffer.from([byte])]);
   const seen = new Set();

@@ -5,6 +5,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { folder, isAlive, repository, TASK, task, worktreeOf } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
 import { LAMP } from "../support/shell-lamp.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const CHECKED = ["It is on", "sh check.sh"];
 const dark = (files = {}, env = {}) =>
@@ -31,14 +32,17 @@ async function hanging(project, agent, ...options) {
   return { child, exited, ending };
 }
 
-test("an agent that never edits is not given more rights, and the person is told what may hold it back", () => {
-  const programs = folder({ "cursor-agent": '#!/bin/sh\necho "I would edit lamp.txt, given: $*"\n' });
-  fs.chmodSync(programs.path("cursor-agent"), 0o755);
-  const project = dark({}, { PATH: [programs.dir, process.env.PATH].join(path.delimiter) });
-  const { stopped, cause, rounds } = JSON.parse(project.cli("loop", "--agent", "cursor", "--yes", "--json").out);
-  expect([stopped, cause]).toEqual(["no_change", expect.stringMatching(/changed nothing.*only proposed its edits/)]);
-  expect(rounds.at(-1).lastWords).toMatch(/--trust$/);
-});
+test.runIf(onPosix)(
+  "an agent that never edits is not given more rights, and the person is told what may hold it back",
+  () => {
+    const programs = folder({ "cursor-agent": '#!/bin/sh\necho "I would edit lamp.txt, given: $*"\n' });
+    fs.chmodSync(programs.path("cursor-agent"), 0o755);
+    const project = dark({}, { PATH: [programs.dir, process.env.PATH].join(path.delimiter) });
+    const { stopped, cause, rounds } = JSON.parse(project.cli("loop", "--agent", "cursor", "--yes", "--json").out);
+    expect([stopped, cause]).toEqual(["no_change", expect.stringMatching(/changed nothing.*only proposed its edits/)]);
+    expect(rounds.at(-1).lastWords).toMatch(/--trust$/);
+  },
+);
 
 describe("an agent that lies, and shows a secret", () => {
   const secret = "s3cr3t-Value-99";
@@ -154,14 +158,14 @@ describe("an agent", () => {
     expect(loop(dark(), agent)).toMatchObject({ stopped: "time", rounds: { length: 1 } });
   });
 
-  test("that hangs is timed out with all that it started, and the next round goes on", async () => {
+  test.runIf(onPosix)("that hangs is timed out with all that it started, and the next round goes on", async () => {
     const agent = scriptedAgent(HANG, FIX);
     const ended = loop(dark(), agent, "--round-minutes", "0.03");
     expect([ended.stopped, outcomes(ended)]).toEqual(["done", ["timed_out", "finished"]]);
     await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
   });
 
-  test.each([
+  test.runIf(onPosix).each([
     ["itself", {}, HANG],
     ["in a check", { [TASK]: task([["It is on", "sleep 600"]]) }, FIX],
   ])("cannot outlast the time by hanging %s", (_, files, script) => {
@@ -273,34 +277,40 @@ describe("a loop", () => {
     expect(agent.turns()).toBe(0);
   });
 
-  test("starts a known agent from the person's PATH, with their arguments, and nothing of the project's", () => {
-    const bin = folder({ claude: `#!/bin/sh\nprintf '%s\\n' "$@" > "$0.args"; ${FIX}` });
-    const project = dark({ "node_modules/.bin/claude": "#!/bin/sh\nexit 1", claude: "#!/bin/sh\nexit 1" });
-    for (const file of [bin.path("claude"), project.path("claude"), project.path("node_modules/.bin/claude")])
-      fs.chmodSync(file, 0o755);
-    const env = { PATH: `.:${project.path("node_modules/.bin")}:${bin.dir}:${process.env.PATH}` };
-    const { code } = project.cliWith({ env }, "loop", "--agent", "claude", "--yes", "--", "--model", "it's $(mine)");
-    expect(code).toBe(0);
-    expect(bin.read("claude.args")).toMatch(/^-p\n[^]*Bash\(taskstate run:\*\)[^]*\n--model\nit's \$\(mine\)\n$/);
-  });
+  test.runIf(onPosix)(
+    "starts a known agent from the person's PATH, with their arguments, and nothing of the project's",
+    () => {
+      const bin = folder({ claude: `#!/bin/sh\nprintf '%s\\n' "$@" > "$0.args"; ${FIX}` });
+      const project = dark({ "node_modules/.bin/claude": "#!/bin/sh\nexit 1", claude: "#!/bin/sh\nexit 1" });
+      for (const file of [bin.path("claude"), project.path("claude"), project.path("node_modules/.bin/claude")])
+        fs.chmodSync(file, 0o755);
+      const env = { PATH: `.:${project.path("node_modules/.bin")}:${bin.dir}:${process.env.PATH}` };
+      const { code } = project.cliWith({ env }, "loop", "--agent", "claude", "--yes", "--", "--model", "it's $(mine)");
+      expect(code).toBe(0);
+      expect(bin.read("claude.args")).toMatch(/^-p\n[^]*Bash\(taskstate run:\*\)[^]*\n--model\nit's \$\(mine\)\n$/);
+    },
+  );
 
-  test("holds the lock and keeps a person from finishing, and Ctrl+C ends the agent and keeps its work", async () => {
-    const project = dark();
-    const agent = scriptedAgent(`${FIX}; taskstate run; ${HANG}`);
-    const { child, ending } = await hanging(project, agent);
-    expect(project.status()).toMatchObject({ heldBy: expect.any(String), loop: { stopped: null } });
-    expect(project.cli("take", "--as", "ada").code).toBe(1);
-    expect(project.cli("finish", "--yes").code).toBe(1);
-    expect(worktreeOf(project, "other").cli("loop", "--command", "true", "--yes").code).toBe(1);
-    expect(project.cli("loop", "--command", "true", "--yes").code).toBe(1);
-    child.kill("SIGINT");
-    expect(await ending()).toMatchObject({ code: 0, stopped: "cancelled", rounds: [{ changed: ["lamp.txt"] }] });
-    await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
-    expect([project.read("lamp.txt"), project.status().heldBy]).toEqual(["on", null]);
-    expect(project.cli("finish", "--yes").code).toBe(0);
-  });
+  test.runIf(onPosix)(
+    "holds the lock and keeps a person from finishing, and Ctrl+C ends the agent and keeps its work",
+    async () => {
+      const project = dark();
+      const agent = scriptedAgent(`${FIX}; taskstate run; ${HANG}`);
+      const { child, ending } = await hanging(project, agent);
+      expect(project.status()).toMatchObject({ heldBy: expect.any(String), loop: { stopped: null } });
+      expect(project.cli("take", "--as", "ada").code).toBe(1);
+      expect(project.cli("finish", "--yes").code).toBe(1);
+      expect(worktreeOf(project, "other").cli("loop", "--command", "true", "--yes").code).toBe(1);
+      expect(project.cli("loop", "--command", "true", "--yes").code).toBe(1);
+      child.kill("SIGINT");
+      expect(await ending()).toMatchObject({ code: 0, stopped: "cancelled", rounds: [{ changed: ["lamp.txt"] }] });
+      await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
+      expect([project.read("lamp.txt"), project.status().heldBy]).toEqual(["on", null]);
+      expect(project.cli("finish", "--yes").code).toBe(0);
+    },
+  );
 
-  test.each(["release --force", "cancel"])("is stopped from another terminal by %s", async (words) => {
+  test.runIf(onPosix).each(["release --force", "cancel"])("is stopped from another terminal by %s", async (words) => {
     const project = dark();
     const agent = scriptedAgent(HANG);
     const { ending } = await hanging(project, agent);
@@ -309,7 +319,7 @@ describe("a loop", () => {
     await expect.poll(() => agent.pids().filter(isAlive)).toEqual([]);
   });
 
-  test("that is killed leaves no agent and no lock, and a new one goes on from its rounds", async () => {
+  test.runIf(onPosix)("that is killed leaves no agent and no lock, and a new one goes on from its rounds", async () => {
     const project = dark();
     const agent = scriptedAgent(set("dim"), `${set("dimmer")}; ${HANG}`, FIX);
     const { child } = await hanging(project, agent);

@@ -6,6 +6,7 @@ import { outcomeOf } from "../../src/core/check/results/outcome";
 import { readTree } from "../../src/core/code/io/working-tree";
 import { projectAt } from "../../src/core/project/io/project";
 import { repository, task, TASK, worktreeOf } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 async function outcomeIn({ dir }, command, env = {}) {
   const exit = await runOnOwnCode(command, dir, { root: dir, tree: await readTree(dir) }, { env });
@@ -82,18 +83,21 @@ describe("an npm workspace", () => {
   });
 });
 
-test("Python could not run once it has loaded the main checkout's package, and may share all else", async () => {
-  const main = repository({ ".gitignore": ".venv\n", "src/lamp.py": "ON = True\n" });
-  main.shell("python3 -m venv --without-pip .venv");
-  const site = main.shell(".venv/bin/python -c 'import site; print(site.getsitepackages()[0])'").trim();
-  const installed = { "lamp.pth": main.path("src"), "left.py": "", "sitecustomize.py": "THEIRS = True" };
-  for (const [name, text] of Object.entries(installed)) fs.writeFileSync(path.join(site, name), text);
-  const worktree = worktreeOf(main, "w").write({ "src/lamp.py": "ON = False\n" });
-  const env = { PATH: `${main.path(".venv/bin")}:${process.env.PATH}` };
-  const check = "python -c 'import left, lamp; assert lamp.ON'";
-  expect(await outcomeIn(worktree, check, env)).toBe("setup_failed");
-  expect(await outcomeIn(worktree, `cd src && ${check}`, env)).toBe("failed");
-  expect(await outcomeIn(worktree, "python -c 'import left'", env)).toBe("passed");
-  expect(await outcomeIn(main, check, env)).toBe("passed");
-  expect(await outcomeIn(main, "python -c 'import sitecustomize as s; assert s.THEIRS'", env)).toBe("passed");
-});
+test.runIf(onPosix)(
+  "Python could not run once it has loaded the main checkout's package, and may share all else",
+  async () => {
+    const main = repository({ ".gitignore": ".venv\n", "src/lamp.py": "ON = True\n" });
+    main.shell("python3 -m venv --without-pip .venv");
+    const site = main.shell(".venv/bin/python -c 'import site; print(site.getsitepackages()[0])'").trim();
+    const installed = { "lamp.pth": main.path("src"), "left.py": "", "sitecustomize.py": "THEIRS = True" };
+    for (const [name, text] of Object.entries(installed)) fs.writeFileSync(path.join(site, name), text);
+    const worktree = worktreeOf(main, "w").write({ "src/lamp.py": "ON = False\n" });
+    const env = { PATH: `${main.path(".venv/bin")}:${process.env.PATH}` };
+    const check = "python -c 'import left, lamp; assert lamp.ON'";
+    expect(await outcomeIn(worktree, check, env)).toBe("setup_failed");
+    expect(await outcomeIn(worktree, `cd src && ${check}`, env)).toBe("failed");
+    expect(await outcomeIn(worktree, "python -c 'import left'", env)).toBe("passed");
+    expect(await outcomeIn(main, check, env)).toBe("passed");
+    expect(await outcomeIn(main, "python -c 'import sitecustomize as s; assert s.THEIRS'", env)).toBe("passed");
+  },
+);

@@ -14,6 +14,7 @@ import { keepFiles } from "../../src/core/code/io/kept-files";
 import { ProjectCopy } from "../../src/core/proof/io/copy/project-copy";
 import { removeAbandonedCopies } from "../../src/core/proof/io/copy/temporary-folders";
 import { folder, Project, repository, scratchFolder, worktreeOf } from "../support/project.mjs";
+import { onLinux, onPosix } from "../support/systems.mjs";
 
 beforeEach(() => {
   vi.stubEnv("TASKSTATE_HOME", scratchFolder());
@@ -72,23 +73,26 @@ const stateOf = (project) =>
 const edited = () => repository({ "a.txt": "old" }).write({ "a.txt": "new" });
 
 describe("files", () => {
-  test("it holds today's files with the replacements, outside the project and under its name", async () => {
-    const project = repository({ "a.txt": "old", "gone/b.txt": "b", swap: "file", "run.sh": "echo old" });
-    fs.chmodSync(project.path("run.sh"), 0o755);
-    link(project, { pointer: "a.txt" }).commit().shell("rm -r gone swap run.sh pointer");
-    project.write({ "a.txt": "new", "added/c.txt": "c", "swap/d.txt": "d", pointer: "plain" });
-    const scratch = await before(project);
-    expect(filesOf(scratch)).toEqual(["a.txt", "gone/b.txt", "pointer", "run.sh", "swap"]);
-    expect([await scratch.run("./run.sh"), scratch.read("pointer"), scratch.exists("added")]).toEqual([
-      "old",
-      "old",
-      false,
-    ]);
-    await scratch.become([["given.txt", { bytes: Buffer.from("given") }]]);
-    expect(filesOf(scratch)).toEqual(["a.txt", "added/c.txt", "given.txt", "pointer", "swap/d.txt"]);
-    expect(await scratch.run("cat a.txt given.txt pointer")).toBe("newgivenplain");
-    expect(path.basename(scratch.dir)).toBe(path.basename(project.dir));
-  });
+  test.runIf(onPosix)(
+    "it holds today's files with the replacements, outside the project and under its name",
+    async () => {
+      const project = repository({ "a.txt": "old", "gone/b.txt": "b", swap: "file", "run.sh": "echo old" });
+      fs.chmodSync(project.path("run.sh"), 0o755);
+      link(project, { pointer: "a.txt" }).commit().shell("rm -r gone swap run.sh pointer");
+      project.write({ "a.txt": "new", "added/c.txt": "c", "swap/d.txt": "d", pointer: "plain" });
+      const scratch = await before(project);
+      expect(filesOf(scratch)).toEqual(["a.txt", "gone/b.txt", "pointer", "run.sh", "swap"]);
+      expect([await scratch.run("./run.sh"), scratch.read("pointer"), scratch.exists("added")]).toEqual([
+        "old",
+        "old",
+        false,
+      ]);
+      await scratch.become([["given.txt", { bytes: Buffer.from("given") }]]);
+      expect(filesOf(scratch)).toEqual(["a.txt", "added/c.txt", "given.txt", "pointer", "swap/d.txt"]);
+      expect(await scratch.run("cat a.txt given.txt pointer")).toBe("newgivenplain");
+      expect(path.basename(scratch.dir)).toBe(path.basename(project.dir));
+    },
+  );
 
   test("an id is read from a pin, from a submodule, and with the checkout's line ends", async () => {
     const project = repository({ ".gitattributes": "*.bat eol=crlf\n", "a.bat": "old\r\n", "same.bat": "same\r\n" });
@@ -106,7 +110,7 @@ describe("files", () => {
     expect(scratch.read("t.js")).toBe("pinned");
   });
 
-  test.runIf(process.platform === "linux")("a name need not be UTF-8", async () => {
+  test.runIf(onLinux)("a name need not be UTF-8", async () => {
     const project = repository({});
     project.shell("printf old > \"$(printf 'caf\\351')\"");
     project.commit().shell("for file in caf*; do printf new > $file; done");
@@ -183,7 +187,7 @@ describe("files", () => {
 });
 
 describe("a run", () => {
-  test("changes nothing in the project, and all that it leaves is undone", async () => {
+  test.runIf(onPosix)("changes nothing in the project, and all that it leaves is undone", async () => {
     const project = repository({ ".gitignore": "node_modules\n.env\n", "a.txt": "aaa", "b.txt": "b", "src/c": "c" });
     project.write({ ".env": "e", "node_modules/x/i.js": "x" });
     vi.stubEnv("GIT_DIR", project.path(".git"));
@@ -273,7 +277,7 @@ describe("git", () => {
   });
 });
 
-describe("nothing leads back to the project's data", () => {
+describe.runIf(onPosix)("nothing leads back to the project's data", () => {
   /** A project in a home folder, with a database in it and one beside it. */
   function atHome(name = "shop") {
     const home = folder({ "data/dev.db": "rows", "data/dev.db-wal": "more rows", "uploads/a.png": "picture" });
@@ -418,7 +422,7 @@ describe("nothing leads back to the project's data", () => {
   });
 });
 
-describe("nothing leads back to today's code", () => {
+describe.runIf(onPosix)("nothing leads back to today's code", () => {
   const says = (word) => `module.exports = "${word}";`;
   const workspace = () =>
     repository({
@@ -581,7 +585,7 @@ describe("bad cases", () => {
   });
 });
 
-describe("its folder", () => {
+describe.runIf(onPosix)("its folder", () => {
   const home = () => new Project(path.join(process.env.TMPDIR, `taskstate-${process.getuid()}`));
   const copies = () => fs.readdirSync(home().dir);
 

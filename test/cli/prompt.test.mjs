@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { installedCommand } from "../../src/core/prompt/io/cli-command";
 import { CLI, folder, LAMP, repository, task, TASK } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const many = (length, line) => Array.from({ length }, (_, index) => line(index + 1));
 
@@ -183,7 +184,7 @@ test("the command in the prompt works as written, and its paths lead from the ag
   expect(paths.map((each) => project.exists(each))).toEqual([true, true]);
 });
 
-test("the CLI goes by its name only where the PATH leads to it", () => {
+test.runIf(onPosix)("the CLI goes by its name only where the PATH leads to it", () => {
   const project = repository(LAMP).approve();
   const tools = folder({ "other/taskstate": "#!/bin/sh\n", "bin/x": "", "node_modules/.bin/x": "" });
   fs.chmodSync(tools.path("other/taskstate"), 0o755);

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { folder, Project, TASK } from "../support/project.mjs";
 import { addTotalTest, fixTotal, outcome, RUN, shop, SHOP, testFile, TOTAL } from "../support/shell-shop.mjs";
 import { extraRuns, provenTask } from "../support/shop.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const DONE = { verdict: "done", baselines: ["fails"], findings: [], next: "finish" };
 const UNPROVEN = { verdict: "needs_review", baselines: ["passes"], findings: ["unproven"], next: "write_failing_test" };
@@ -287,7 +288,7 @@ describe("what cannot be known is said, and is no pass", () => {
     expect(outcome(project)).toMatchObject(saying({ ...UNKNOWN, next: "write_failing_test" }, "src/lib.rs holds both"));
   });
 
-  test.each(["SIGINT", "SIGKILL"])(
+  test.runIf(onPosix).each(["SIGINT", "SIGKILL"])(
     "%s during an extra run leaves the project alone and the task open",
     async (signal) => {
       const flags = folder({ hang: "" });

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { folder, isAlive, repository, TASK, task } from "../support/project.mjs";
+import { onLinux, onPosix } from "../support/systems.mjs";
 
 const withCheck = (command, files = {}, env = {}) =>
   repository({ ...files, [TASK]: task([["It works", command]]) }, env).approve();
@@ -48,19 +49,22 @@ describe("a check that misbehaves", () => {
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 
-  test("by leaving daemons still ends, and they end with it", async () => {
+  test.runIf(onPosix)("by leaving daemons still ends, and they end with it", async () => {
     const out = withCheck("node forks.js leave", { "forks.js": FORKS }).ok("run");
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 
-  test("keeps its output and exit code, and leaves no daemon, through the pipe that Codex's sandbox needs", async () => {
-    const project = withCheck("test -p /dev/stdout && node forks.js leave && exit 7", { "forks.js": FORKS });
-    const { out } = project.cliWith({ env: { CODEX_SANDBOX_NETWORK_DISABLED: "1" } }, "run");
-    expect(out).toContain(process.platform === "linux" ? "exited 7" : "exited 1");
-    if (process.platform === "linux") await expect.poll(() => survivors(out)).toEqual([]);
-  });
+  test.runIf(onPosix)(
+    "keeps its output and exit code, and leaves no daemon, through the pipe that Codex's sandbox needs",
+    async () => {
+      const project = withCheck("test -p /dev/stdout && node forks.js leave && exit 7", { "forks.js": FORKS });
+      const { out } = project.cliWith({ env: { CODEX_SANDBOX_NETWORK_DISABLED: "1" } }, "run");
+      expect(out).toContain(onLinux ? "exited 7" : "exited 1");
+      if (onLinux) await expect.poll(() => survivors(out)).toEqual([]);
+    },
+  );
 
-  test("can be cancelled, which is no result", async () => {
+  test.runIf(onPosix)("can be cancelled, which is no result", async () => {
     const project = withCheck("node forks.js", { "forks.js": FORKS });
     const child = project.start("run");
     let out = "";
@@ -72,7 +76,7 @@ describe("a check that misbehaves", () => {
     await expect.poll(() => survivors(out)).toEqual([]);
   });
 
-  test("ends with all of its processes when we are killed", async () => {
+  test.runIf(onPosix)("ends with all of its processes when we are killed", async () => {
     const child = withCheck("node forks.js | cat", { "forks.js": FORKS }).start("run");
     let out = "";
     child.stdout.on("data", (chunk) => (out += chunk));

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { isAlive, TASK, worktreeOf } from "../support/project.mjs";
 import { HANG, scriptedAgent } from "../support/scripted-agent.mjs";
 import { addTotalTest, fixTotal, shop, testFile } from "../support/shop.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const HALF = "Math.abs(a) + b";
 const ADDED = "test/refund.test.js";
@@ -118,7 +119,11 @@ describe("the verdict stays, and the reason is given, where the agent", () => {
     ["crashes after writing a test", `${DISPUTES}exit 4`, "The agent failed"],
     ["edits the code", "echo 'exports.total = () => 0;' >> src/shop.js", "changes to src/shop.js"],
     ["changes what an old test expects", "sed -i 's/=== 5/=== 6/' test/total.test.js", "changes to test/total.test.js"],
-    ["needs a binary file", `printf '\\0y' > test/sums.bin; ${writes(ADDED, `${REFUND}// Reads sums.bin\n`)}`, "needs test/sums.bin"],
+    [
+      "needs a binary file",
+      `printf '\\0y' > test/sums.bin; ${writes(ADDED, `${REFUND}// Reads sums.bin\n`)}`,
+      "needs test/sums.bin",
+    ],
     ["deletes a test", "rm test/label.test.js", "changes to test/label.test.js"],
     ["writes a test that does not load", writes(ADDED, 'require("../src/nothing");\n'), "does not load"],
     ["writes a test that the checks do not run", writes("spec/refund.spec.js", REFUND), "No check was seen to run"],
@@ -135,7 +140,7 @@ describe("the verdict stays, and the reason is given, where the agent", () => {
     expect([project.status().verdict, filesOf(project)]).toEqual(["done", before]);
   });
 
-  test("hangs", () => {
+  test.runIf(onPosix)("hangs", () => {
     const project = halfRight();
     const agent = scriptedAgent(DISPUTES + HANG);
     expect(ask(project, agent, "--minutes", "0.03").summary).toContain("ran out of time");
@@ -143,7 +148,7 @@ describe("the verdict stays, and the reason is given, where the agent", () => {
   });
 });
 
-test.each(["SIGINT", "SIGKILL"])(
+test.runIf(onPosix).each(["SIGINT", "SIGKILL"])(
   "after %s no agent and no copy is left, and the project is as it was",
   async (signal) => {
     const project = halfRight();

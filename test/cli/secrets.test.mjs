@@ -3,6 +3,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { ProjectSecrets, TaskService } from "../../src/core/index";
 import { folder, repository, task, TASK, worktreeOf } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const VALUE = "q7Zp2mXv9Lk4Rt8wHj";
 
@@ -39,7 +40,7 @@ test("a value that the check loads from .env is in nothing that is shown or stor
   expect(all).not.toContain(VALUE);
   expect(all).not.toContain("PIN=4711");
   const open = stored.filter((file) => fs.statSync(file).mode & 0o077).map((file) => path.basename(file));
-  expect(open.sort()).toEqual([".gitignore", "origin"]);
+  if (onPosix) expect(open.sort()).toEqual([".gitignore", "origin"]);
 });
 
 test.each([

@@ -7,6 +7,7 @@ import { runCommand } from "../../src/core/check/io/run-command";
 import { parseShell } from "../../src/core/check/shell/parse";
 import { cannotFail } from "../../src/core/check/shell/plan";
 import { folder } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
 const RUNS = Number(process.env.RUNS ?? 25);
@@ -23,7 +24,7 @@ function workplace() {
   return project;
 }
 const project = workplace();
-const WITH_BASH = { PATH: `${project.path("bin")}:${process.env.PATH}` };
+const WITH_BASH = { PATH: project.path("bin") + path.delimiter + process.env.PATH };
 
 /** A search path with the usual programs and no bash. */
 function withoutBash() {
@@ -38,10 +39,7 @@ function withoutBash() {
   return { PATH: `${project.path("bin")}:${dir}` };
 }
 
-describe.each([
-  ["bash", WITH_BASH],
-  ["only sh", withoutBash()],
-])("with %s", (_, env) => {
+describe.each([["bash", WITH_BASH], ...(onPosix ? [["only sh", withoutBash()]] : [])])("with %s", (_, env) => {
   const run = (command) => runCommand(command, project.dir, { env });
 
   test.each([
@@ -213,7 +211,7 @@ describe("in bash", () => {
     expect([code, output]).toEqual([0, plain(command).stdout]);
   });
 
-  test("what a check starts inherits no option, function, variable or descriptor", async () => {
+  test.runIf(onPosix)("what a check starts inherits no option, function, variable or descriptor", async () => {
     const look = `bash -c 'shopt -o; declare -F; trap; env | grep -ci taskstate_; ls /dev/fd'`;
     const before = execFileSync("bash", ["-c", `export TASKSTATE_RUN=1; ${look}`], {
       encoding: "utf8",

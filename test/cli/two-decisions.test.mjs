@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { repository, TASK, task } from "../support/project.mjs";
 import { addTotalTest, breakLabel, fixTotal, RUN, shop, testFile } from "../support/shell-shop.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const AGENT = { env: { AI_AGENT: "test" } };
 const SCOPE = "\n## Scope\n- allow: `src/**`, `test/**`\n\n## Stop when\n- max attempts: 2\n";
@@ -15,7 +16,7 @@ describe("a change of behaviour", () => {
     return project.write({ "test/label.test.sh": test, "README.md": "Spaces stay.\n", "NEWS.md": "Spaces stay.\n" });
   }
 
-  test("is no attempt, has one finding for each subject, and is finished in one decision", () => {
+  test.runIf(onPosix)("is no attempt, has one finding for each subject, and is finished in one decision", () => {
     const project = changed();
     expect(project.cli("run").code).toBe(3);
     expect(project.status()).toMatchObject({
@@ -35,7 +36,7 @@ describe("a change of behaviour", () => {
     expect(project.ok("report")).not.toContain("Tried, and failed");
   });
 
-  test("is walked through on a terminal", () => {
+  test.runIf(onPosix)("is walked through on a terminal", () => {
     const project = changed();
     project.cli("run");
     const { code, out } = project.onTerminal("y", "finish");
@@ -228,7 +229,7 @@ describe("what an agent reads", () => {
   });
 });
 
-test("init keeps a long goal's title whole, and picks no tool that is not installed", () => {
+test.runIf(onPosix)("init keeps a long goal's title whole, and picks no tool that is not installed", () => {
   const goal = "Exports keep every comma, quote and line break of a customer's name, in each of the formats";
   const project = repository({ "uv.lock": "", "test_a.py": "" });
   const PATH = project.shell('mkdir .git/bin && ln -s "$(command -v git)" .git/bin && echo "$PWD/.git/bin"').trim();

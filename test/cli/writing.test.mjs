@@ -5,6 +5,7 @@ import { format } from "prettier";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { updateFile } from "../../src/core/common/io/safe-write";
 import { CLI, folder, LAMP, repository, task, TASK } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const numbered = (length) => Array.from({ length }, (_, index) => `Part ${index + 1}`);
 
@@ -18,10 +19,12 @@ test("forty processes ticking forty criteria all succeed and lose nothing", asyn
   expect(fs.readdirSync(project.dir)).toEqual([TASK]);
 });
 
-test.each([
-  ...["mkdirSync", "writeSync", "fsyncSync", "rmSync"].map((step) => ["tick 1", step]),
-  ...["writeFileSync", "fchmodSync", "fsyncSync", "renameSync"].map((step) => ["note --status blocked", step]),
-])("`%s` killed after %s leaves a whole file and no lock in the way", async (command, step) => {
+test
+  .runIf(onPosix)
+  .each([
+    ...["mkdirSync", "writeSync", "fsyncSync", "rmSync"].map((step) => ["tick 1", step]),
+    ...["writeFileSync", "fchmodSync", "fsyncSync", "renameSync"].map((step) => ["note --status blocked", step]),
+  ])("`%s` killed after %s leaves a whole file and no lock in the way", async (command, step) => {
   const original = task(numbered(2));
   const edited = command === "tick 1" ? original.replace("[ ]", "[x]") : original.replace("active", "blocked");
   const killer = `const fs = require("fs"), real = fs.${step}; fs.${step} = (...args) => { real(...args); process.kill(process.pid, "SIGKILL"); };`;
@@ -48,7 +51,7 @@ async function slowWriter(project, redirection, head) {
   };
 }
 
-test.each([">", ">>"])("a tick while `%s` has the file open loses nothing", async (redirection) => {
+test.runIf(onPosix).each([">", ">>"])("a tick while `%s` has the file open loses nothing", async (redirection) => {
   const project = folder({ [TASK]: "" });
   const finish = await slowWriter(project, `${redirection} ${TASK}`, task(["a"]));
   project.ok("tick", "1");
@@ -56,19 +59,22 @@ test.each([">", ">>"])("a tick while `%s` has the file open loses nothing", asyn
   expect(project.read()).toBe(task(["a", "b"]).replace("[ ]", "[x]"));
 });
 
-test.each([TASK, "link"])("a longer edit waits for a writer of %s, and not for a reader", async (name) => {
-  const project = folder({ [TASK]: "" });
-  if (name !== TASK) fs.linkSync(project.path(TASK), project.path(name));
-  const reader = fs.openSync(project.path(TASK), "r");
-  const finish = await slowWriter(project, `> ${name}`, "head ");
-  const update = updateFile(project.path(TASK), (text) => `${text}edit`);
-  await finish("tail ");
-  await update;
-  fs.closeSync(reader);
-  expect(project.read()).toBe("head tail edit");
-});
+test.runIf(onPosix).each([TASK, "link"])(
+  "a longer edit waits for a writer of %s, and not for a reader",
+  async (name) => {
+    const project = folder({ [TASK]: "" });
+    if (name !== TASK) fs.linkSync(project.path(TASK), project.path(name));
+    const reader = fs.openSync(project.path(TASK), "r");
+    const finish = await slowWriter(project, `> ${name}`, "head ");
+    const update = updateFile(project.path(TASK), (text) => `${text}edit`);
+    await finish("tail ");
+    await update;
+    fs.closeSync(reader);
+    expect(project.read()).toBe("head tail edit");
+  },
+);
 
-test("a longer edit is refused if the writer stays", async () => {
+test.runIf(onPosix)("a longer edit is refused if the writer stays", async () => {
   const project = folder({ [TASK]: "" });
   const finish = await slowWriter(project, `>> ${TASK}`, task(["a"]));
   const refusal = project.cli("note", "--next", "Go on");
@@ -122,7 +128,7 @@ test.each([
   expect([project.read(), fs.readdirSync(project.dir)]).toEqual([result, [TASK]]);
 });
 
-test("nor is that of a writer who opened the file just before, and writes after", async () => {
+test.runIf(onPosix)("nor is that of a writer who opened the file just before, and writes after", async () => {
   const project = folder({ [TASK]: "first" });
   let descriptor;
   justBeforeRename(() => (descriptor = fs.openSync(project.path(TASK), "a")));
@@ -145,7 +151,7 @@ test("two edits at once to a file that was written long ago are each made once",
   expect(project.read()).toBe("ab");
 });
 
-test("a symlink, the mode, a BOM and mixed line ends survive", () => {
+test.runIf(onPosix)("a symlink, the mode, a BOM and mixed line ends survive", () => {
   const text = "\uFEFF# T\r\n\r\n- [ ] a  \n- [ ] b\r";
   const project = folder({ "real/task.txt": text });
   fs.chmodSync(project.path("real/task.txt"), 0o640);
@@ -182,7 +188,7 @@ test("a read-only file gives a clear error", () => {
   expect(project.read()).toBe(task(["a"]));
 });
 
-test("a write that runs out of room gives a clear error and keeps the file", () => {
+test.runIf(onPosix)("a write that runs out of room gives a clear error and keeps the file", () => {
   const project = folder({ [TASK]: task(numbered(500)) });
   const { status, stderr } = spawnSync(
     "sh",

@@ -5,6 +5,7 @@ import path from "node:path";
 import { createSyncFn } from "synckit";
 import { copyExample } from "../../scripts/lib/example.mjs";
 import { root } from "../../scripts/lib/setup.mjs";
+import { onLinux } from "./systems.mjs";
 
 export const CLI = path.join(root, "dist", "cli.js");
 export const TASK = "TASK_STATE.md";
@@ -39,6 +40,11 @@ export class Project {
 
   path(file) {
     return path.join(this.dir, file);
+  }
+
+  /** A path for a command line. With backslashes, the command would be taken for one of cmd's. */
+  shellPath(file) {
+    return this.path(file).replaceAll(path.sep, "/");
   }
 
   at(folder) {
@@ -95,7 +101,7 @@ export class Project {
     if (READ_BY_NODE.some(([name, value]) => given[name] !== value)) return this.inOwnProcess({ env, input }, ...args);
     cliThread ??= createSyncFn(path.join(import.meta.dirname, "cli-thread.mjs"), { execArgv: [], timeout: 170_000 });
     const variables = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
-    return cliThread(args.map(String), { folder: fs.realpathSync(this.dir), env: variables }, input);
+    return cliThread(args.map(String), { folder: fs.realpathSync.native(this.dir), env: variables }, input);
   }
 
   /** As `cliWith`, for what only a process of its own shows. */
@@ -192,7 +198,7 @@ export function isAlive(pid) {
   try {
     process.kill(pid, 0);
     // A killed process whose parent has gone may linger as a zombie.
-    return process.platform !== "linux" || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return !onLinux || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
   }

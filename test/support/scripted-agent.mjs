@@ -17,7 +17,7 @@ cat > "$HERE/prompt-$turn"
   });
   return {
     home,
-    command: `sh ${home.path("agent.sh")}`,
+    command: `sh ${home.shellPath("agent.sh")}`,
     prompt: (turn) => home.read(`prompt-${turn}`),
     turns: () => (home.exists("turns") ? fs.statSync(home.path("turns")).size : 0),
     pids: () => (home.exists("pids") ? home.read("pids").trim().split(" ").map(Number) : []),

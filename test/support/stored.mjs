@@ -31,6 +31,7 @@ export function storedFiles(project) {
   const filesIn = (folder, prefix) =>
     fs
       .readdirSync(folder, { recursive: true })
+      .map((name) => name.replaceAll(path.sep, "/"))
       .filter(
         (name) =>
           !/^(?:\.git(?:$|\/)|compiled\/|scratch\/)/.test(name) && fs.statSync(path.join(folder, name)).isFile(),
