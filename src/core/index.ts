@@ -32,7 +32,7 @@ export { codeFolders } from "./code/io/plain-folder";
 export { digest } from "./common/digest";
 export { messageOf, TaskError } from "./common/errors";
 export { globMatcher } from "./common/globs";
-export { GIT_VARIABLE, gitProblem } from "./code/io/git";
+export { GIT_VARIABLE, gitOfSetting, gitProblem } from "./code/io/git";
 export { asCaller, environment, workingFolder, type Caller } from "./common/io/caller";
 export {
   decisionsFolder,
@@ -41,7 +41,6 @@ export {
   gitRoot,
   HISTORY,
   isInside,
-  isProgram,
   LIST_NOTES,
   LOOP_VARIABLE,
   namesIn,

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { git, ignoredPaths } from "../../src/core/code/io/git";
+import { git, gitOfSetting, ignoredPaths } from "../../src/core/code/io/git";
 import { diskPath } from "../../src/core/code/file-names";
 import { readTree } from "../../src/core/code/io/working-tree";
 import { filesOnDisk, fingerprintOf } from "../../src/core/code/tree";
@@ -82,6 +82,17 @@ test.runIf(onPosix)("a git that is not on PATH can be named, also with a space i
   fs.chmodSync(programs.path("my tools (x)/git"), 0o755);
   const env = { PATH: folder({}).dir, TASKSTATE_GIT: programs.path("my tools (x)/git") };
   expect(changed(new Project(repository(LAMP).approve().write({ "a.txt": "" }).dir, env))).toEqual(["a.txt"]);
+});
+
+test("of the editor's git.path setting, the first whole path of a program counts", () => {
+  const program = process.execPath;
+  const others = [folder({}).path("git"), folder({}).dir, "dist/cli.js"];
+  expect([program, [...others, program], others, null].map(gitOfSetting)).toEqual([
+    program,
+    program,
+    undefined,
+    undefined,
+  ]);
 });
 
 describe("where git cannot read the repository", () => {

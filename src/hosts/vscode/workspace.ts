@@ -2,8 +2,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import {
   GIT_VARIABLE,
+  gitOfSetting,
   isInside,
-  isProgram,
   projectFolderOf,
   projectRoot,
   realPath,
@@ -90,8 +90,7 @@ export function followGitPath(): vscode.Disposable {
   const inherited = process.env[GIT_VARIABLE] ?? "";
   const follow = (): void => {
     const setting = vscode.workspace.getConfiguration("git").inspect<string | string[] | null>("path")?.globalValue;
-    process.env[GIT_VARIABLE] =
-      [setting ?? []].flat().find((file) => path.isAbsolute(file) && isProgram(file)) ?? inherited;
+    process.env[GIT_VARIABLE] = gitOfSetting(setting) ?? inherited;
   };
   follow();
   return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("git.path") && follow());

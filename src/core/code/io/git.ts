@@ -7,7 +7,7 @@ import path from "node:path";
 import { simpleGit, type SimpleGit } from "simple-git";
 import { messageOf, TaskError } from "../../common/errors";
 import { environment } from "../../common/io/caller";
-import { gitRoot } from "../../common/io/paths";
+import { gitRoot, isProgram } from "../../common/io/paths";
 import { gitFolderOf, sharedGitFolderOf } from "../../history/io/worktrees";
 import { decodeNames, encodeNames } from "../file-names";
 
@@ -57,6 +57,10 @@ const NO_GIT = "Git was not found. Install it, or add its folder to PATH.";
 
 /** The editor puts its `git.path` setting here, from where it also reaches what the editor starts. */
 export const GIT_VARIABLE = "TASKSTATE_GIT";
+
+/** That setting is a path, or several of which the first that exists counts. A relative one could be a project's file. */
+export const gitOfSetting = (setting: string | string[] | null | undefined): string | undefined =>
+  [setting ?? []].flat().find((file) => path.isAbsolute(file) && isProgram(file));
 
 export const gitProgram = (): string => environment()[GIT_VARIABLE] || "git";
 
