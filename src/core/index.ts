@@ -32,6 +32,7 @@ export { codeFolders } from "./code/io/plain-folder";
 export { digest } from "./common/digest";
 export { messageOf, TaskError } from "./common/errors";
 export { globMatcher } from "./common/globs";
+export { GIT_VARIABLE, gitOfSetting, gitProblem } from "./code/io/git";
 export { asCaller, environment, workingFolder, type Caller } from "./common/io/caller";
 export {
   decisionsFolder,
@@ -55,6 +56,7 @@ export {
   writePrivate,
 } from "./common/io/paths";
 export { explained, readText, updateFile } from "./common/io/safe-write";
+export { system } from "./common/io/system";
 export { fieldsOf, pathIn, stringIn, type Fields } from "./common/json-fields";
 export { EVIDENCE_FOLDER, isOurs, isTaskFileName, TASK_FILE } from "./common/our-files";
 export { clip, count, listed, sentence, slugOf } from "./common/text";
@@ -110,8 +112,8 @@ export { planDetail, type PlanOffer } from "./project/plan-offer";
 export { summarise, summariseIn } from "./project/io/summarise";
 export { titlesAwaited, type TaskSummary } from "./project/summary";
 export { draftPrompt } from "./prompt/draft-prompt";
-export { installedCommand, isDefaultTask, runningCommand, shellWord, withFile } from "./prompt/io/cli-command";
-export { installLauncher, launcherFile } from "./prompt/io/launcher";
+export { installedCommand, isDefaultTask, runningCommand, withFile } from "./prompt/io/cli-command";
+export { installLauncher, launcherFile, launcherProblem } from "./prompt/io/launcher";
 export { needsAccess, type Access } from "./prompt/options";
 export { removeAbandonedCopies } from "./proof/io/copy/temporary-folders";
 export type { ProofOptions } from "./proof/io/proving";

@@ -7,6 +7,7 @@ import { hookCommands } from "../../src/hosts/hooks/commands";
 import { AGENTS, PROTOCOLS } from "../../src/hosts/hooks/protocols";
 import { conversation } from "../support/agents.mjs";
 import { folder, LAMP, repository } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const THEIRS = {
   ".claude/settings.json":
@@ -174,7 +175,7 @@ test("the pointer is taken from where it was put, though another instruction fil
   expect(project.git("status", "--short")).toBe("?? CLAUDE.md");
 });
 
-test("the written command works with no Node on the PATH, and is harmless to a teammate", () => {
+test.runIf(onPosix)("the written command works with no Node on the PATH, and is harmless to a teammate", () => {
   const project = repository(LAMP);
   project.ok("connect", "claude", "--yes");
   const { command } = JSON.parse(project.read(".claude/settings.json")).hooks.SessionStart[0].hooks[0];
@@ -211,6 +212,18 @@ test("doctor says when each hook last fired", () => {
   expect(project.ok("doctor")).toMatch(/Codex: connected\n {2}SessionStart: never fired[^]*\/hooks/);
   conversation("codex", project).start();
   expect(project.ok("doctor")).toMatch(/SessionStart: last fired \d{4}.*\n {2}PreToolUse: never fired/);
+});
+
+test("doctor tries the launcher, since hooks keep silent if it does not start", () => {
+  const home = folder({});
+  const project = repository(LAMP, { TASKSTATE_HOME: home.path("José's state") });
+  const problems = () => JSON.parse(project.ok("doctor", "--json")).agents[0].problems;
+  project.ok("connect", "claude", "--yes");
+  expect(problems()).toEqual([]);
+  home.remove("José's state/bin/cli.js");
+  expect(problems()).toEqual([expect.stringContaining("does not start")]);
+  project.ok("connect", "claude", "--yes");
+  expect(problems()).toEqual([]);
 });
 
 const RELEASED = JSON.parse(fs.readFileSync(new URL("../fixtures/v1/connections.json", import.meta.url), "utf8"));

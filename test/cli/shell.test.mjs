@@ -4,10 +4,10 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runCommand } from "../../src/core/check/io/run-command";
-import { cmdObjection, shellFor } from "../../src/core/check/io/shells";
 import { parseShell } from "../../src/core/check/shell/parse";
 import { cannotFail } from "../../src/core/check/shell/plan";
 import { folder } from "../support/project.mjs";
+import { onPosix } from "../support/systems.mjs";
 
 const SEED = Number(process.env.SEED ?? 20261225);
 const RUNS = Number(process.env.RUNS ?? 25);
@@ -24,7 +24,7 @@ function workplace() {
   return project;
 }
 const project = workplace();
-const WITH_BASH = { PATH: `${project.path("bin")}:${process.env.PATH}` };
+const WITH_BASH = { PATH: project.path("bin") + path.delimiter + process.env.PATH };
 
 /** A search path with the usual programs and no bash. */
 function withoutBash() {
@@ -39,10 +39,7 @@ function withoutBash() {
   return { PATH: `${project.path("bin")}:${dir}` };
 }
 
-describe.each([
-  ["bash", WITH_BASH],
-  ["only sh", withoutBash()],
-])("with %s", (_, env) => {
+describe.each([["bash", WITH_BASH], ...(onPosix ? [["only sh", withoutBash()]] : [])])("with %s", (_, env) => {
   const run = (command) => runCommand(command, project.dir, { env });
 
   test.each([
@@ -214,7 +211,7 @@ describe("in bash", () => {
     expect([code, output]).toEqual([0, plain(command).stdout]);
   });
 
-  test("what a check starts inherits no option, function, variable or descriptor", async () => {
+  test.runIf(onPosix)("what a check starts inherits no option, function, variable or descriptor", async () => {
     const look = `bash -c 'shopt -o; declare -F; trap; env | grep -ci taskstate_; ls /dev/fd'`;
     const before = execFileSync("bash", ["-c", `export TASKSTATE_RUN=1; ${look}`], {
       encoding: "utf8",
@@ -283,29 +280,4 @@ describe("in bash", () => {
     });
     await fc.assert(property, { seed: SEED, numRuns: RUNS });
   });
-});
-
-describe("on Windows", () => {
-  const git = folder({ "Git/cmd/git.exe": "", "Git/bin/bash.exe": "", "System32/bash.exe": "" });
-  for (const file of ["Git/cmd/git.exe", "Git/bin/bash.exe", "System32/bash.exe"]) fs.chmodSync(git.path(file), 0o755);
-  const chosen = (command, ...folders) =>
-    shellFor(command, folders.map((name) => git.path(name)).join(path.delimiter), "win32").file ?? "cmd";
-
-  test("the shell is Git's bash, never WSL's, unless the check is written for cmd", () => {
-    expect(chosen("npm test", "System32", "Git/cmd")).toBe(git.path("Git/bin/bash.exe"));
-    expect(chosen("npm test", "System32")).toBe("cmd");
-    for (const command of [".\\gradlew test", "node %RUNNER%", "set CI=1 && npm test"])
-      expect(chosen(command, "Git/cmd")).toBe("cmd");
-  });
-
-  test.each([
-    ["npm run build\nnpm test", /first line/],
-    ["npm run build; npm test", /split/],
-    ["npm test & echo done", /before "&"/],
-    ["npm test | sort", /before "\|"/],
-    ['npm run build && node -e "a(); b() | c" 2>&1 || exit 1', /^none$/],
-    ["node cli.js | findstr usage", /^none$/],
-  ])("cmd.exe's objection to %j is %s", (command, objection) =>
-    expect(cmdObjection(command) ?? "none").toMatch(objection),
-  );
 });

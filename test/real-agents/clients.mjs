@@ -3,9 +3,7 @@ import path from "node:path";
 export const PROMPT = "Carry on.";
 const ARCH = `linux-${process.arch}`;
 
-const YES = {
-  hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow", updatedInput: {} } },
-};
+const YES = { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow", updatedInput: {} } };
 const SAY_YES = { type: "command", command: `echo '${JSON.stringify(YES)}'` };
 
 /** How each real client is started against the scripted model, and how it names its tools. */
@@ -37,7 +35,11 @@ export const CLIENTS = {
     planning: {
       args: ["--permission-mode", "plan", "--permission-prompt-tool", "stdio", "-p", PROMPT],
       // This hook stands in for the person's yes.
-      home: { ".claude/settings.json": JSON.stringify({ hooks: { PermissionRequest: [{ hooks: [SAY_YES] }] } }) },
+      home: {
+        ".claude/settings.json": JSON.stringify({
+          hooks: { PreToolUse: [{ matcher: "ExitPlanMode", hooks: [SAY_YES] }] },
+        }),
+      },
       find: String.raw`/[\w./-]+/plans/[\w-]+\.md`,
       file: "FOUND",
       exit: { tool: "ExitPlanMode", input: {} },

@@ -1,10 +1,13 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import {
+  GIT_VARIABLE,
+  gitOfSetting,
   isInside,
   projectFolderOf,
   projectRoot,
   realPath,
+  system,
   TaskError,
   terminalEnvironment,
   type TaskService,
@@ -72,14 +75,23 @@ export async function saveProject({ file: taskFile, folder }: Pick<TaskService, 
   }
 }
 
-const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { win32: "windows", darwin: "osx" };
-
 /** What a task's checks get beyond the editor's own environment, so that they run as in its terminal. */
 export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
   const setting = vscode.workspace.getConfiguration("terminal.integrated.env", vscode.Uri.file(taskFile));
   return terminalEnvironment({
-    variables: setting.get<Record<string, unknown> | null>(SYSTEMS[process.platform] ?? "linux") ?? {},
+    variables: setting.get<Record<string, unknown> | null>(system.name) ?? {},
     workspaceFolder: folderOf(taskFile),
     folder: projectFolderOf(taskFile),
   });
+}
+
+/** Has us, and what we start, use the git of the editor's `git.path` setting. A project's own settings cannot choose it. */
+export function followGitPath(): vscode.Disposable {
+  const inherited = process.env[GIT_VARIABLE] ?? "";
+  const follow = (): void => {
+    const setting = vscode.workspace.getConfiguration("git").inspect<string | string[] | null>("path")?.globalValue;
+    process.env[GIT_VARIABLE] = gitOfSetting(setting) ?? inherited;
+  };
+  follow();
+  return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("git.path") && follow());
 }

@@ -6,6 +6,7 @@ import { OLD_FILE_SUFFIX, withLock } from "../../history/io/lock";
 import { MAX_BYTES, NOT_UTF8, TOO_LARGE } from "../../task/limits";
 import { TaskError } from "../errors";
 import { errorCode, namesIn, realPath } from "./paths";
+import { system } from "./system";
 
 const WRITE_FLAGS = fs.constants.O_WRONLY | fs.constants.O_RDWR;
 
@@ -47,8 +48,8 @@ function writerByLsof(file: string): Promise<number | undefined> {
 async function openWriterOf(file: string): Promise<number | undefined> {
   const stats = fs.statSync(file, { throwIfNoEntry: false });
   // Windows itself refuses to replace a file that is open.
-  if (!stats || process.platform === "win32") return undefined;
-  return process.platform === "linux" ? writerInProc(file, stats) : writerByLsof(file);
+  if (!stats || system.isWindows) return undefined;
+  return system.hasProc ? writerInProc(file, stats) : writerByLsof(file);
 }
 
 /** A disk writes this much, or none of it, even if the power fails. */
@@ -152,8 +153,8 @@ async function tryUpdate(file: string, ticket: string, change: (text: string | u
   if (patch) return fs.existsSync(ticket) ? patchInPlace(file, bytes, patch) : "changed";
 
   writeReplacement(ticket, after, stats);
-  // After the rename, what such a writer still has to say would go to a file with no name.
-  if ((await openWriterOf(file)) !== undefined) return "held";
+  // Where `lsof` has to be asked, which is slow, only the look after the rename is taken.
+  if (system.hasProc && (await openWriterOf(file)) !== undefined) return "held";
   return replaceWith(ticket, file, bytes, Buffer.from(after));
 }
 
@@ -174,6 +175,8 @@ const endAfter = (start: Buffer, bytes: Buffer): Buffer | undefined =>
 async function replaceWith(ticket: string, file: string, before: Buffer | undefined, after: Buffer): Promise<Outcome> {
   const old = secondNameOf(file, ticket);
   try {
+    // What a writer still has to say would go to a file with no name.
+    if (!old && (await openWriterOf(file)) !== undefined) return "held";
     const latest = readBytes(file);
     const isUnchanged = latest && before ? latest.equals(before) : latest === before;
     if (!isUnchanged) return "changed";
@@ -182,7 +185,8 @@ async function replaceWith(ticket: string, file: string, before: Buffer | undefi
 
     const isHeld = (await writerLeftAt(Date.now() + WRITER_WAIT_MS, old)) !== undefined;
     const appended = endAfter(before, readBytes(old) ?? before);
-    if (appended && !isHeld) {
+    // With no look before, what we edited may have been only the start of their text.
+    if (appended && !isHeld && (system.hasProc || appended.length === 0)) {
       if (appended.length > 0) fs.appendFileSync(file, appended);
       return "written";
     }
@@ -227,7 +231,7 @@ export async function updateFile(file: string, change: (text: string | undefined
       if (outcome === "held") await waitForWriters(real, (deadline ??= Date.now() + WRITER_WAIT_MS));
     } catch (error) {
       // On Windows a virus scanner or indexer may hold the file for a moment.
-      const isHeld = process.platform === "win32" && tries < 8 && ["EPERM", "EBUSY"].includes(errorCode(error) ?? "");
+      const isHeld = system.isWindows && tries < 8 && ["EPERM", "EBUSY"].includes(errorCode(error) ?? "");
       if (!isHeld) throw explained(error, "write", file);
       await sleep(50);
     }

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import { startWatchdog } from "../../check/io/kill";
+import { inShell } from "../../check/io/shell-run";
 import { shellFor } from "../../check/io/shells";
-import { supervise, type Program, type Supervision } from "../../check/io/supervise";
+import { supervise, type Supervision } from "../../check/io/supervise";
 import { environment } from "../../common/io/caller";
-import { shellWord } from "../../prompt/io/cli-command";
 import type { Mask } from "../../secrets/mask";
 import type { AgentWork } from "../events";
 import { rateLimitIn } from "../rate-limit";
@@ -19,24 +18,18 @@ interface AgentCall {
   prompt: string;
 }
 
-function programOf({ command, cwd, env, prompt }: AgentCall): Program {
+/** Runs an agent with a prompt on its standard input. Nothing that it started outlives it, or us. */
+function runAgent({ command, cwd, env, prompt }: AgentCall, supervision: Supervision): ReturnType<typeof supervise> {
   const shell = shellFor(command, environment().PATH ?? "");
   if (shell.kind === "posix")
-    return { file: shell.file, args: [...shell.options, "-c", command], cwd, env, input: prompt };
+    return inShell(shell, (run) => {
+      const program = run.programFor(command);
+      return supervise({ ...program, cwd, env: { ...env, ...program.env }, input: prompt }, run.tracking, supervision);
+    });
   // cmd.exe would otherwise prefer a program of that name in the project.
   const safe = { ...env, NoDefaultCurrentDirectoryInExePath: "1" };
-  return { file: command, args: [], inCmd: true, cwd, env: safe, input: prompt };
-}
-
-/** Runs an agent with a prompt on its standard input. Nothing that it started outlives it, or us. */
-async function runAgent(call: AgentCall, supervision: Supervision): ReturnType<typeof supervise> {
-  const marker = randomUUID();
-  const watchdog = startWatchdog(marker, []);
-  try {
-    return await supervise(programOf(call), { marker, watchdog }, supervision);
-  } finally {
-    watchdog?.dismiss();
-  }
+  const program = { file: command, args: [], inCmd: true, cwd, env: safe, input: prompt };
+  return supervise(program, { marker: randomUUID() }, supervision);
 }
 
 /** How bash and cmd.exe say that there is no such program, or that it cannot be run. */

@@ -6,8 +6,7 @@ import { LOOP_VARIABLE, projectRoot, relativePath } from "../../common/io/paths"
 import type { JudgedOpinion } from "../../opinion/opinions";
 import { openDisputes } from "../../opinion/disputes";
 import { outcomeText } from "../../opinion/wording";
-import { shellWord } from "../../prompt/io/cli-command";
-import { installLauncher, launcherFile } from "../../prompt/io/launcher";
+import { installLauncher, launcherCommand, launcherFile } from "../../prompt/io/launcher";
 import type { ProofOptions } from "../../proof/io/proving";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { TaskService } from "../../service";
@@ -15,9 +14,9 @@ import type { Snapshot } from "../../verdict/snapshot";
 import { canHaveOpinion } from "../../verdict/verdict";
 import type { AgentWork, Limits, LoopEnd } from "../events";
 import type { Loop } from "../history";
-import { costLeft, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
+import { costLeft, hasChanged, hidesCost, isCounted, nextMove, retryTime, type Move } from "../next-move";
 import { roundResult, ticksOf } from "../round-result";
-import { roundLine, timeSpan } from "../wording";
+import { roundLine, STOP_LABELS, timeSpan } from "../wording";
 import { endingOf, runTurn, type Turn, type TurnOptions } from "./agent-turn";
 import type { AgentCommand } from "./agents";
 import type { OpenLoop } from "./looping";
@@ -119,6 +118,8 @@ class Driver {
     if (retry)
       return `It hit a rate limit, and the wait of ${timeSpan(retry - Date.now())} would end after the time limit.`;
     if (stopped === "cost" && rounds.some(hidesCost)) return "A round reported no cost, so the budget cannot be kept.";
+    const { ifIdle } = this.options.agent;
+    if (stopped === "no_change" && ifIdle && !rounds.some(hasChanged)) return `${STOP_LABELS.no_change} ${ifIdle}`;
     const work = rounds.at(-1)?.work;
     return stopped === "agent_failed" && work?.outcome === "not_started" ? "It could not start." : null;
   }
@@ -193,7 +194,7 @@ export async function runLoop(service: TaskService, options: LoopOptions): Promi
 /** A turn in the project, on the restart prompt. */
 function takeTurn(service: TaskService, snapshot: Snapshot, agent: AgentCommand, options: TurnOptions): Promise<Turn> {
   const cwd = projectRoot(service.folder);
-  const command = agent.keepsPath ? "taskstate" : shellWord(launcherFile());
+  const command = agent.keepsPath ? "taskstate" : launcherCommand();
   const prompt = service.promptFrom(snapshot, cwd, { command, isInLoop: true, mayRun: agent.mayRun });
   const searchPath = [path.dirname(launcherFile()), options.env?.PATH ?? environment().PATH].join(path.delimiter);
   const env = { ...options.env, PATH: searchPath, [LOOP_VARIABLE]: service.file };

@@ -187,7 +187,10 @@ export async function recentPlans(folder: string): Promise<PlanOffer[]> {
     .map((file) => ({ file, changedAt: changeOf(file) }))
     .filter(({ changedAt }) => changedAt > 0)
     .sort(
-      (a, b) => minuteOf(b.changedAt) - minuteOf(a.changedAt) || b.file.localeCompare(a.file, "en", { numeric: true }),
+      (a, b) =>
+        minuteOf(b.changedAt) - minuteOf(a.changedAt) ||
+        Number(isInside(kept, b.file)) - Number(isInside(kept, a.file)) ||
+        b.file.localeCompare(a.file, "en", { numeric: true }),
     )
     .slice(0, MOST_READ);
   const all = await Promise.all(newest.map(({ file, changedAt }) => offerOf(file, changedAt, folder)));
