@@ -24,7 +24,7 @@ export function writeManual(dist) {
     .readFileSync(path.join(root, "README.md"), "utf8")
     // Whoever reads this page has the extension already.
     .replace(/## Install, run and test\n[^]*?\n```\n/, "## Start\n")
-    .replace(/\n`npm start` and [^]*?\n(?=\n)/, "")
+    .replace(/\n`npm run package` [^]*?\n(?=\n)/, "")
     .replace(/!\[[^\]]*\]\((?!https:)[^)]*\)/g, POINTER)
     .replace(/\[([^\]]*)\]\((?!https:)[^)]*\)/g, "$1");
   fs.writeFileSync(path.join(dist, "details.md"), details);

@@ -9,7 +9,7 @@ import { checkOutMerge, forgeRecord, onBranch } from "../support/pull-request.mj
 import { addTotalTest, RUN, fixTotal, shop } from "../support/shell-shop.mjs";
 import { provenTask } from "../support/shop.mjs";
 
-const WORKFLOW = /^```yaml\n([^]*?)^```/m.exec(fs.readFileSync(path.join(root, "docs/ci.md"), "utf8"))[1];
+const WORKFLOW = /^```yaml\n([^]*?)^```/m.exec(fs.readFileSync(path.join(root, "docs/team.md"), "utf8"))[1];
 const { steps } = parse(WORKFLOW).jobs.task;
 const DEPTH = steps[0].with["fetch-depth"];
 

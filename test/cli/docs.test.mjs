@@ -40,6 +40,23 @@ test("the two syntaxes in the manual are the same task, and the other examples r
 
 const withCheck = (check, files) => repository({ ...files, [TASK]: taskText([["It works", check]]) }).approve();
 
+test("the recipes read as they are meant", () => {
+  const [refactor, monorepo] = fences(doc("docs/recipes.md"), "markdown").map((text) => readTask(text));
+  expect([refactor.problems, monorepo.problems]).toEqual([[], []]);
+  expect(definitionOf(refactor.task).kind).toBe("refactor");
+  const project = repository({
+    "packages/invoices/TASK_STATE.md": monorepo.text.replace("npm test", "test -d src"),
+    ...Object.fromEntries(["invoices/src", "money", "mail"].map((name) => [`packages/${name}/a.js`, ""])),
+  });
+  const invoices = project.at("packages/invoices").approve();
+  invoices.cli("run");
+  const stateAfter = (name) => (
+    project.write({ [`packages/${name}/a.js`]: "new" }),
+    invoices.status().criteria[0].state
+  );
+  expect(["mail", "money"].map(stateAfter)).toEqual(["verified", "stale"]);
+});
+
 /** A project with an agent whose first fix is wrong, and whose second is right. */
 function withAgent() {
   const agent = "if git diff --quiet src; then cp ../wrong.js src/export.js; else cp ../right.js src/export.js; fi";
@@ -52,25 +69,16 @@ function withAgent() {
 
 /** For each page, the project that its terminal examples start in. */
 const SCENES = {
-  "docs/agents.md": () => example(),
+  "docs/agents.md": () => withAgent().approve(),
   "docs/checks.md": () => withCheck("node build.js | tail -5; echo finished", { "build.js": "process.exit(1);" }),
-  "docs/cli.md": () => repository({ "notes.txt": "" }),
-  "docs/findings.md": () => example().approve().replace("test/commas.test.js", 'test("', 'test.skip("'),
-  "docs/loop.md": () => withAgent().approve(),
-  "docs/other-tools.md": () => {
-    const story = { id: "US-1", title: "Sort by date", passes: true, check: "npm test" };
-    return repository({ "prd.json": JSON.stringify({ branchName: "sort", userStories: [story] }) });
-  },
-  "docs/prompt.md": () => example().approve(),
-  "docs/protection.md": () => example().approve().replace(TASK, "node --test test/commas.test.js", "true"),
-  "docs/runners.md": () => withCheck("node --test", { "a.test.js": 'require("node:test").skip("a", () => {});' }),
-  "docs/verdicts.md": () => {
+  "docs/review.md": () => example().approve().replace("test/commas.test.js", 'test("', 'test.skip("'),
+  "docs/start.md": () => repository({ "notes.txt": "" }),
+  "docs/team.md": () => {
     const project = repository(LAMP).approve();
     project.ok("run");
     project.ok("finish", "--yes");
     return project.commit();
   },
-  "docs/worktrees.md": () => example().approve(),
 };
 
 // The tutorial has a test of its own.
@@ -110,8 +118,8 @@ test("the manual names every command, flag, JSON field and setting, and none tha
 });
 
 test("the manual pairs each reason with who answers it, and its example is what status prints", () => {
-  const manual = doc("docs/verdicts.md");
-  const rows = [...manual.matchAll(/^\|[^|]*\|([^|]*)\|.*\| (\w+): `(\w+)` \|$/gm)];
+  const manual = doc("docs/cli.md");
+  const rows = [...manual.matchAll(/^\|[^|]*\|([^|]*)\| (\w+): `(\w+)` \|$/gm)];
   const listed = rows.flatMap(([, codes, actor, action]) => codes.match(/\w+/g).map((code) => [code, actor, action]));
   // `base_differs` is a reason of `verify` alone, which prints no codes.
   const codes = doc("src/core/verdict/verdict.ts").match(/(?<=^ {2})(?!base_differs)\w+(?=: \{ actor)/gm);

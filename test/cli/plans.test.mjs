@@ -115,6 +115,20 @@ test("a plan's commands wait for approval, lose the project's own path, and a st
   expect(project.ok("resume", "--step", "3")).toContain('Do only step 3, under "Task 2: Tidy up"');
 });
 
+test("a check whose test file is yet to be written needs a test, and one whose file was deleted fails", () => {
+  const project = repository({
+    "PLAN.md": "# Plan: Dig\n\n## Steps\n1. Dig\n\n## Done when\n- `node --test a.test.js` digs\n",
+  });
+  project.ok("init", "--from", "PLAN.md");
+  expect(project.approve().cli("run").code).toBe(1);
+  expect(project.status()).toMatchObject({ reasonCodes: ["needs_test"], criteria: [{ state: "open" }] });
+  expect(project.ok("resume")).toMatch(/make it pass\. Do step 1: Dig\./);
+  project.write({ "a.test.js": 'require("node:test")("digs", () => { throw 1; });' }).cli("run");
+  project.remove("a.test.js");
+  project.write({ "b.js": "" }).cli("run");
+  expect(project.status().criteria[0].state).toBe("failed");
+});
+
 test("an agent is asked for the checks that are missing", () => {
   const project = folder(PLANS.kiro);
   expect(project.ok("init", "--from", ".kiro/specs/water-timer")).toContain("resume --add-checks");

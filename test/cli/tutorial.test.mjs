@@ -20,6 +20,6 @@ test("the buttons that the tutorial names are in the panel or the palette", () =
     .flatMap((name) => (name.endsWith(".tsx") ? read(`webview/${name}`) : []));
   const labels = [...panel, read("src/core/verdict/wording.ts"), read("package.json")].join("\n");
   const buttons = [...tutorial.matchAll(/\*\*(.+?)\*\*/g)].map(([, name]) => name);
-  expect(buttons).toContain("New Task");
+  expect(buttons).toContain("Create Task");
   expect(buttons.filter((name) => !labels.includes(name))).toEqual([]);
 });

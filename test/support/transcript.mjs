@@ -36,10 +36,13 @@ function runCommands(start, fence) {
   return project;
 }
 
-/** Applies a `diff` fence of three lines: the file's name, the old line and the new line. */
+/** Applies a `diff` fence: the file's name, the old lines and the new lines. With no old line, it is a new file. */
 function applyEdit(project, fence) {
-  const [header, removed, added] = fence.split("\n");
-  project.replace(header.slice("+++ ".length), removed.slice(1), added.slice(1));
+  const [header, ...lines] = fence.split("\n");
+  const side = (sign) => lines.flatMap((line) => (line.startsWith(sign) ? line.slice(1) : [])).join("\n");
+  const file = header.slice("+++ ".length);
+  if (side("-")) project.replace(file, side("-"), side("+"));
+  else project.write({ [file]: `${side("+")}\n` });
 }
 
 /** Follows the `console` and `diff` fences of a text in order. Returns the project in the folder where they end. */

@@ -84,10 +84,7 @@ export function withoutOtherTasks(task: Task, events: TaskEvent[]): TaskEvent[] 
 }
 
 /** The recorded attempts and the failing runs, as a person has reworded or removed them. */
-export function correctedAttempts(
-  events: TaskEvent[],
-  failedRuns: Run[],
-): { recorded: RecordedAttempt[]; failedRuns: Run[] } {
+function correctedAttempts(events: TaskEvent[], failedRuns: Run[]): { recorded: RecordedAttempt[]; failedRuns: Run[] } {
   let recorded = events.filter((event) => event.kind === "attempt");
   const removedRuns = new Set<number | null>();
   for (const { order, change, run, to } of notWithdrawn(events, "correct_attempt")) {

@@ -132,12 +132,16 @@ function work(source: PromptSource): NextStep | undefined {
   if (next.action !== "write_failing_test") return openWork(source);
   const failsFirst = changesBehaviour(snapshot.definition.kind) ? " that fails without the change" : "";
   const numbers = reasons.flatMap((reason) => (reason.code === "needs_test" ? reason.criteria : []));
+  const step = nextAmong(source.plan.steps);
+  const planned = step && workOn(step);
   return {
+    item: step,
     parts: [
       `Give ${numbers.length > 1 ? "each of criteria" : "criterion"} ${numberRanges(numbers)} a test of its own${failsFirst}, and make it pass.`,
       ...(failsFirst && snapshot.changes.length > 0
         ? ["If no behaviour is meant to change, stop and ask: only the user can change the task's kind."]
         : []),
+      ...(planned?.parts ?? []),
     ],
   };
 }

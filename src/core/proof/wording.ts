@@ -88,7 +88,7 @@ export function withoutEarlyFindings(snapshot: Snapshot): Snapshot {
   return { ...snapshot, findings: [], reasons: snapshot.reasons.filter(({ code }) => code !== "findings") };
 }
 
-export const CANNOT_TELL = "Cannot tell.";
+const CANNOT_TELL = "Cannot tell.";
 
 function baselineProblem(baseline: Baseline | null): ProofLine[] {
   if (!baseline || baseline.result === "fails") return [];

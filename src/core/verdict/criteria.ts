@@ -2,7 +2,7 @@ import { approvedChecks, mustFail, wordsIn, type Definition } from "../approval/
 import { nameMatcher } from "../check/results/named-tests";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
-import { commandKey, testKey, type Baseline, type TaskEvent } from "../history/events";
+import { commandKey, testKey, type Baseline, type Run, type TaskEvent } from "../history/events";
 import { withOwnEvidence } from "../proof/evidence";
 import {
   approvedTestFindings,
@@ -87,6 +87,16 @@ function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> 
   return all;
 }
 
+/** A plan names its test file before there is one. A check whose runner has always said so has not failed. */
+function isYetToBeWritten({ run }: Result, events: TaskEvent[]): boolean {
+  const foundNone = ({ outcome, exitCode }: Run): boolean => outcome === "no_tests" && exitCode !== 0;
+  return (
+    run !== null &&
+    foundNone(run) &&
+    events.every((event) => event.kind !== "run" || event.key !== run.key || foundNone(event))
+  );
+}
+
 /** The state of each criterion and command, with what the extra runs add to it. */
 export function resultsOf(input: ResultsInput): Results {
   const { task, definition, events, code, proofs, flakes, taskPath, isAccepted } = input;
@@ -130,10 +140,9 @@ export function resultsOf(input: ResultsInput): Results {
 
   const results = task.criteria.map((criterion, index) => {
     const check = checks[index];
-    return (
-      (check && resultOf(check.command, check.tests)) ??
-      resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code)
-    );
+    const result = check && resultOf(check.command, check.tests);
+    if (!result) return resultWithoutRun(criterion, confirmations.get(criterion.key) ?? [], code);
+    return isYetToBeWritten(result, events) ? { ...result, state: "open" as const } : result;
   });
   const ownProofs = withOwnEvidence(
     results.map((result, index) => ({

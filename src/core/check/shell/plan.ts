@@ -1,4 +1,4 @@
-// Whose failure counts in a check. docs/checks.md gives the rules by example.
+// Whose failure counts in a check. test/cli/shell.test.mjs gives the rules by example.
 import type { Span } from "../../common/spans";
 import {
   commandsIn,
