@@ -65,7 +65,16 @@ function replay({ repository, from, to, kind, goal, checks, first }, scratch) {
       git("restore", "--source", commit, "--staged", "--worktree", "--", ...part);
       run();
     }
-    git("-c", "user.name=Replay", "-c", "user.email=replay@example.invalid", "commit", "--quiet", "--reuse-message", commit);
+    git(
+      "-c",
+      "user.name=Replay",
+      "-c",
+      "user.email=replay@example.invalid",
+      "commit",
+      "--quiet",
+      "--reuse-message",
+      commit,
+    );
   }
   const { findings, unwrittenAttempts, reasonCodes } = status();
   const finish = person("finish", "--accept-all");
@@ -76,10 +85,17 @@ for (const [index, task] of tasks.entries()) {
   if (only.length > 0 && !only.includes(String(index + 1))) continue;
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "task-state-replay-"));
   try {
-    const { runs, failing, stops, mostUsed, mostLines, mostBytes, findings, reasonCodes, attempts, refusal } = replay(task, scratch);
+    const { runs, failing, stops, mostUsed, mostLines, mostBytes, findings, reasonCodes, attempts, refusal } = replay(
+      task,
+      scratch,
+    );
     console.log(`${index + 1}. ${task.kind}: ${task.goal}`);
-    console.log(`   ${2 + stops.length} decisions. ${runs} runs, ${failing} failing, at most ${mostUsed} attempts used.`);
-    console.log(`   At most ${mostLines} lines from a run, and ${mostBytes} bytes of prompt. For the review: ${reasonCodes.join(", ") || "nothing"}.`);
+    console.log(
+      `   ${2 + stops.length} decisions. ${runs} runs, ${failing} failing, at most ${mostUsed} attempts used.`,
+    );
+    console.log(
+      `   At most ${mostLines} lines from a run, and ${mostBytes} bytes of prompt. For the review: ${reasonCodes.join(", ") || "nothing"}.`,
+    );
     for (const stop of [...stops, refusal].filter(Boolean)) console.log(`   STOP ${stop}`);
     for (const { kind, file, line, message } of findings) console.log(`   ${kind}, ${file}:${line}: ${message}`);
     for (const { change } of attempts) console.log(`   failed attempt: ${change}`);

@@ -129,10 +129,22 @@ test("a check whose test file is yet to be written needs a test, and one whose f
   expect(project.status().criteria[0].state).toBe("failed");
 });
 
+test.each([
+  ["go vet ./...", ["go vet ./...", "go test ./..."]],
+  ["go test ./pump", ["go test ./pump"]],
+])("a plan that runs %s gets the project's tests only if it has none", (command, expected) => {
+  const plan = `# Plan: Dig\n\n## Steps\n1. Dig\n2. Run \`${command}\`\n\n## Done when\n- There is a hole\n`;
+  expect(startedFrom(folder({ "go.mod": "module garden\n", "PLAN.md": plan }), "PLAN.md").commands).toEqual(expected);
+});
+
 test("an agent is asked for the checks that are missing", () => {
   const project = folder(PLANS.kiro);
   expect(project.ok("init", "--from", ".kiro/specs/water-timer")).toContain("resume --add-checks");
   expect(project.ok("resume", "--add-checks")).toMatch(/^In TASK_STATE.md, criteria 1.*2 have no check[^]*water-timer/);
+  expect(project.ok("resume", "--add-checks")).toContain("fails without the change");
+  const chore = folder(PLANS.kiro);
+  chore.ok("init", "--from", ".kiro/specs/water-timer", "--kind", "chore");
+  expect(chore.ok("resume", "--add-checks")).toContain("only have to pass");
 });
 
 test("a folder with no spec and a plan that does not parse are refused, and a piped plan is kept whole", () => {

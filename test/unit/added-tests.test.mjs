@@ -18,8 +18,16 @@ test.each([
 });
 
 test("an edit counts as added tests only if no line of an older test is gone", () => {
-  const longerImport = { ...edited("import { a, b } from 'x';\r\nold\r\nnew\r\n"), before: "import { a } from 'x';\nold\n" };
-  expect([NEW_ROW, longerImport, edited(TABLE.replace("1}", "2}")), edited("")].map(onlyAdds)).toEqual([true, true, false, false]);
+  const longerImport = {
+    ...edited("import { a, b } from 'x';\r\nold\r\nnew\r\n"),
+    before: "import { a } from 'x';\nold\n",
+  };
+  expect([NEW_ROW, longerImport, edited(TABLE.replace("1}", "2}")), edited("")].map(onlyAdds)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
 });
 
 test("a test names its criterion, unless there is only one", () => {

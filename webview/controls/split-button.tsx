@@ -57,12 +57,7 @@ export function SplitButton({ main, more, secondary }: { main: Choice; more: Cho
       {isOpen && more.length > 0 && (
         <div class="menu" role="menu" aria-label="More Actions" onKeyDown={onKeyDown}>
           {more.map(({ label, detail, action }) => (
-            <button
-              key={label}
-              role="menuitem"
-              tabIndex={-1}
-              onClick={choose(action)}
-            >
+            <button key={label} role="menuitem" tabIndex={-1} onClick={choose(action)}>
               {label}
               {detail && <small> {detail}</small>}
             </button>

@@ -1,6 +1,8 @@
 import path from "node:path";
+import { definitionOf } from "../approval/definition";
 import { TaskError } from "../common/errors";
 import { numberRanges } from "../common/text";
+import { changesBehaviour } from "../task/kinds";
 import { planPathOf, type Task } from "../task/model";
 
 const CRITERIA_FORM = `- [ ] One result that can be observed
@@ -11,13 +13,13 @@ const CRITERIA_FORM = `- [ ] One result that can be observed
   - guard: yes
 - [ ] A result that only a person can judge has no check`;
 
-const IN_A_FIX = `In a fix or a feature, a check without "guard: yes" has
-to fail on today's code once its test is written. In any other kind the checks only have to pass, and need no guard.`;
+const IN_A_FIX = `A check without "guard: yes" may pass today, but counts only once it runs a test that fails without the change.`;
 
 const aboutChecks = (testCommand: string | undefined): string =>
-  `${testCommand ? `\`${testCommand}\` is only guessed from the project's files, so see that it is right. ` : ""}Criteria may share a check. Write "tests:" only where
-you know the test's name, or whoever does the work names it. Each name stands in backticks, and picks the tests whose full
-name, with its suite, contains it. Letter case counts, and * stands for anything.
+  `${testCommand ? `The project's files suggest that \`${testCommand}\` runs its tests. See that it does. ` : ""}Criteria may share a check.
+
+Leave out "tests:" unless the test exists or its name is settled: whoever does the work names the rest. Each name stands
+in backticks, and picks the tests whose full name, with its suite, contains it. Letter case counts, and * stands for anything.
 
 Checks run from the file's folder, and must not deploy or touch real data. Leave every box unticked. Do not start the
 work: I will review the task and approve it.
@@ -70,7 +72,8 @@ The first thing to do.
 
 - An open question for me, with the answer that you assumed.
 
-Choose the kind: fix, feature, refactor, docs, chore, upgrade or tests. ${IN_A_FIX}
+Choose the kind: fix, feature, refactor, docs, chore, upgrade or tests. In the last five the checks only have to pass,
+and need no guard. For a fix or a feature: ${IN_A_FIX}
 
 ${aboutChecks(testCommand)}`;
 }
@@ -86,7 +89,7 @@ Read the task${plan ? `, its plan in ${path.posix.join(path.posix.dirname(file),
 
 ${CRITERIA_FORM}
 
-${IN_A_FIX}
+${changesBehaviour(definitionOf(task).kind) ? IN_A_FIX : "In this kind of task the checks only have to pass, and need no guard."}
 
 ${aboutChecks(testCommand)}`;
 }

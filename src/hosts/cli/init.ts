@@ -12,6 +12,7 @@ import {
   recentPlans,
   reflow,
   widestTests,
+  withTests,
   TaskError,
   taskFromFile,
   taskFromText,
@@ -75,16 +76,13 @@ function newTask(
     throw new TaskError("Give a goal or a --criterion for the check.");
   const criteria = withOwnCriteria(issue?.criteria ?? [], given);
   // An issue that lists no criteria is one criterion, so that the task can be approved as it is.
-  const ofPlan = issue?.verification ?? [];
+  const commands = withTests(issue ?? {}, verify === undefined ? testCommand : undefined);
   if (issue && criteria.length === 0)
     criteria.push({
       text: defaultText,
-      check: verify === undefined ? (widestTests(ofPlan) ?? testCommand) : undefined,
+      check: verify === undefined ? (widestTests(commands) ?? testCommand) : undefined,
     });
-  const usual = ofPlan.length === 0 && !issue?.criteria?.some(({ check }) => check) ? testCommand : undefined;
-  const unused = [...ofPlan, verify === undefined && usual].filter(
-    (command) => !criteria.some(({ check }) => check === command),
-  );
+  const unused = commands.filter((command) => !criteria.some(({ check }) => check === command));
   // An issue of one sentence has only a goal. If the user gives another goal, that sentence is kept as the title.
   const fallbackTitle = goal.trim() && !issue?.description ? issue?.goal : null;
   return {

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import path from "node:path";
 import { inShell } from "../../check/io/shell-run";
 import { shellFor } from "../../check/io/shells";
 import { supervise, type Supervision } from "../../check/io/supervise";

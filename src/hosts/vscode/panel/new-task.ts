@@ -8,6 +8,7 @@ import {
   newTaskText,
   recentPlans,
   widestTests,
+  withTests,
   slugOf,
   TASK_FILE,
   TaskError,
@@ -55,12 +56,11 @@ function taskOf(form: Form): NewTask {
 
 /** What an issue or a plan puts into the form. An issue's criteria get their check from the form. */
 export function formOf(task: NewTask, folder: string): Form {
-  const { title, goal, description, kind, plan, steps, criteria = [], constraints = [], verification = [] } = task;
+  const { title, goal, description, kind, plan, steps, criteria = [], constraints = [] } = task;
   const rows = criteria.map((row) => ({ ...row, check: row.check ?? "" }));
   const form = { goal, description: description ?? "", criteria: rows };
   if (!steps) return rows.length > 0 ? form : { ...form, criteria: [{ text: wholeCriterion(task), check: "" }] };
-  const hasCommands = verification.length > 0 || criteria.some(({ check }) => check);
-  const commands = hasCommands ? verification : testCommandsIn(folder).slice(0, 1);
+  const commands = withTests(task, testCommandsIn(folder)[0]);
   const ofGoal = rows.length > 0 ? undefined : widestTests(commands);
   return {
     ...form,

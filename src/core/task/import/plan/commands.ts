@@ -7,6 +7,7 @@ import { labelOf } from "../../markdown/labels";
 import { ancestors, descendants, type Block } from "../../markdown/outline";
 import { isAboutTesting, isAside, sectionsOver } from "../../markdown/plan-sections";
 import { fenceLines } from "../../markdown/prose";
+import type { NewTask } from "../../new-task";
 import type { Source } from "../../source";
 import { startsWithProgram } from "../../unrun-commands";
 
@@ -82,7 +83,8 @@ function isAskedFor(block: Block): boolean {
   if (ancestors(block).some(isAside)) return false;
   const isOfChecks = (section: Block): boolean =>
     labelOf(section)?.topic === "verification" || /\b(?:verif\w+|validat\w+|concrete steps)\b/i.test(section.raw);
-  const isOrder = /\b(?:run|verify|ensure|confirm|pass(?:es)?)\b/i.test(boxOf(block)?.text ?? "");
+  const isOrder =
+    /^\W*run\b/i.test(block.raw) || /\b(?:run|verify|ensure|confirm|pass(?:es)?)\b/i.test(boxOf(block)?.text ?? "");
   return isOrder || isAboutTesting(block) || [block, ...sectionsOver(block)].some(isOfChecks);
 }
 
@@ -102,3 +104,9 @@ export function commandsOfPlan(source: Source, root: Block): PlanCommand[] {
 /** The one that runs the most tests, as far as its length tells. */
 export const widestTests = (commands: string[]): string | undefined =>
   commands.filter(runsTests).sort((a, b) => a.length - b.length)[0];
+
+/** The commands of a plan, with the project's own tests if it runs none. */
+export function withTests({ criteria = [], verification = [] }: Partial<NewTask>, testCommand?: string): string[] {
+  const hasTests = [...verification, ...criteria.flatMap(({ check }) => check ?? [])].some(runsTests);
+  return hasTests || !testCommand ? verification : [...verification, testCommand];
+}
