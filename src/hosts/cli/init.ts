@@ -44,7 +44,7 @@ async function sourceIn(file: string, folder: string): Promise<NewTask> {
     file === "-"
       ? taskFromText(await readIssueText(terminal().stdin, name), folder)
       : await taskFromFile(typedPath(file), folder, name);
-  if (!task.goal) throw new TaskError(`${name} has no text outside comments. Give the issue's title and text.`);
+  if (!task.goal) throw new TaskError(`${name} has no text outside comments.`);
   if ((task.criteria?.length ?? 0) > MAX_ITEMS)
     throw new TaskError(`${name} has more than 10,000 criteria. Give one issue.`);
   return task;

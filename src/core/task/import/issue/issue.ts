@@ -135,6 +135,6 @@ export async function readIssueText(input: AsyncIterable<Uint8Array>, name: stri
     throw notText;
   }
   if (text.includes("\0")) throw notText;
-  if (!text.trim()) throw new TaskError(`${name} is empty. Give the issue's title and text.`);
+  if (!text.trim()) throw new TaskError(`${name} is empty.`);
   return text;
 }
