@@ -137,6 +137,14 @@ test("an attempt that nobody wrote up is a repeat only once it was taken out", (
   expect(kinds(fakeFix(project))).toEqual(["repeated_attempt"]);
 });
 
+test("a change that failed only for its white space is no repeat once everything passes", () => {
+  const criteria = [["It is on", "grep -q on lamp.txt"]];
+  const text = task(criteria, "## Verification\n- `! grep -q '^$' lamp.txt`\n");
+  const project = repository({ [TASK]: text, "lamp.txt": "off\n" }).approve();
+  for (const lamp of ["dim\n\n", "on\n\n", "not on\n", "on\n"]) project.write({ "lamp.txt": lamp }).cli("run");
+  expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
+});
+
 test("building on a partial fix is not a repeat", () => {
   const project = exporter().replace("src/export.js", '"balance"];', '"balance"];\nconst RISKY = /[",\\n]/;');
   project.cli("run");

@@ -38,7 +38,7 @@ const EXPECTED = {
   },
   superpowers: {
     title: "Timer",
-    criteria: ["Task 1: Clock | pytest tests/test_clock.py"],
+    criteria: ["Task 1: Clock | pytest tests/test_clock.py", "Task 2: Tidy up"],
     steps: ["Step 1: Write the test", "Step 2: Write the clock", "Step 1: Write the test"],
     commands: ["ruff check ."],
   },

@@ -183,6 +183,39 @@ describe("as a new task", () => {
     expect([task.goal, task.kind, boxes(task.steps)]).toEqual(["Add a timer", "feature", ["A clock"]]);
   });
 
+  test("constraints right above the first task are read, and do not take in the tasks", () => {
+    for (const name of ["Global Constraints", "Constraints"]) {
+      const task = fromPlan(`# Pump\n\n## ${name}\n- No new parts\n\n---\n\n### Task 1: Clock\n\n- [ ] Wind it\n`);
+      expect([task.constraints, boxes(task.steps)]).toEqual([["No new parts"], ["Wind it"]]);
+    }
+  });
+
+  test.each([
+    [
+      "Right now the pump never stops.\n\nThat floods the bed. After this change, it stops.",
+      "After this change, it stops.",
+    ],
+    ["Today the pump never stops.", "Pump timer"],
+  ])("how things are today is no goal: %s", (purpose, goal) =>
+    expect(fromPlan(`# Pump timer\n\n## Purpose\n\n${purpose}\n\n## Progress\n- [ ] Dig\n`).goal).toBe(goal),
+  );
+
+  test("a tool that a remark names is no command", () => {
+    const plan = "# Pump\n\n## Concrete Steps\n- `npm ci` (if `jest` is missing)\n- `pytest`\n";
+    expect(fromPlan(plan).verification).toEqual(["pytest"]);
+  });
+
+  test("a table of states is work only in a plan with no todos", () => {
+    const table = "\n## Roadmap\n\n| Milestone | Status |\n| --- | --- |\n| Dig | Done |\n| Sow | Planned |\n";
+    expect(fromPlan(textOf("cursor") + table).steps).toEqual(fromPlan(textOf("cursor")).steps);
+    expect(boxes(fromPlan(`# Garden\n${table}`).steps)).toEqual(["x Dig", "Sow"]);
+  });
+
+  test("a numbered group is written as it was typed", () => {
+    const steps = [{ text: "Dig", checked: false, depth: 0, group: "1. Beds" }];
+    expect(newTaskText("a", { goal: "Grow", criteria: [], steps })).toContain("### 1. Beds\n");
+  });
+
   test("whatever a step, a group or a constraint says, the new file reads back as it was given", () => {
     const words = fc.constantFrom(
       "Verification",
@@ -193,6 +226,7 @@ describe("as a new task", () => {
       "[x] y",
       "# z",
       "Dig",
+      "2. Verification",
     );
     const step = fc.record({ text: words, checked: fc.boolean(), depth: fc.constant(0), group: words });
     const property = fc.property(

@@ -130,12 +130,16 @@ class Counter {
     if (program !== null) this.recorded.add(this.names.program(program));
   }
 
-  /** The changes that `code` holds have led somewhere, so they were no failures. */
   private noteProgress(program: string | undefined, code?: Edits): void {
     this.used = 0;
     this.undescribed = 0;
     if (program === undefined) return;
     this.lastGoodProgram = program;
+    this.clearFailed(program, code);
+  }
+
+  /** The changes that `code` holds have led somewhere, so they were no failures. */
+  private clearFailed(program: string, code?: Edits): void {
     for (const [failed, { edits }] of this.failedChanges)
       if (failed === program || (code && isKept(edits, code))) this.failedChanges.delete(failed);
   }
@@ -180,6 +184,7 @@ class Counter {
     const wasBuiltOn = !visit.beganGreen && visit.keepsLastChange && visit.edits.hunks.length > 0;
     const wasRight = (visit.wasCounted ?? wasBuiltOn) && this.allPass && !passedBefore;
     if (wasRight) this.noteProgress(program, run);
+    else if (this.allPass) this.clearFailed(program, run);
     const runKey = `${run.key} ${program} ${tests}`;
     if (visit.runKeys.has(runKey)) return;
     visit.runKeys.add(runKey);

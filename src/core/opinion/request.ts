@@ -29,7 +29,7 @@ Your only way to object is a test. It has to:
 Finding nothing is a good answer, and a needless objection costs the user time.`;
 
 const STEPS = `1. Read the criteria, then the changed code and what calls it. List the inputs and paths that each criterion covers, and try those that the change's own tests leave out.
-2. If one is wrong, write the smallest test that shows it, in the style of the project's tests and where the checks will run it. Prefer a new file. Put a comment such as "Criterion 1" above it.
+2. If one is wrong, write the smallest test that shows it, in the style of the project's tests and where the checks will run it. Prefer a new file. Above it, put a comment that starts like "Criterion 1" and says what is wrong.
 3. Run the checks, and see that it fails for that reason, and not because it does not load.
 4. Delete every test of yours that passes, and any other file that you made. Change no code, no setting and no existing test.`;
 

@@ -62,7 +62,8 @@ function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): strin
 
 const RULES = "Do not edit the goal, criteria, checks or limits.";
 
-const IN_LOOP = "Nobody reads along. When you stop, the checks are run, and they alone decide whether you are done.";
+const IN_LOOP =
+  "Nobody reads along. When you stop, the checks are run, and saying that you are done counts for nothing.";
 
 const FINDINGS =
   "The checks pass. Undo each finding that the task does not need. If it does need one, keep it and say why in a note: the user decides in the review. Leave alone what was already there at approval.";

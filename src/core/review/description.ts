@@ -148,7 +148,7 @@ export function pullRequestDescription(snapshot: Snapshot, present?: Snapshot): 
   const parts = [
     `## ${inline(titleOf(snapshot))}`,
     ...(goal && !isTitle(goal) ? [`**Goal:** ${inline(goal)}`] : []),
-    ...(definition.kind && definition.requiresProof && snapshot.hasCommands
+    ...(definition.kind && definition.requiresProof && definition.criteria.some(({ check }) => check)
       ? [`**Kind:** ${definition.kind}. ${demandOf(definition.kind)}`]
       : []),
     ...closedIssues(snapshot, present),

@@ -1,6 +1,7 @@
 import { approvedTask } from "../approval/meaning";
 import { isRewording } from "../attempts/list";
 import type { TaskHistory } from "../history/task-history";
+import type { Box } from "../task/model";
 
 /** A step that was not done. No step holds a task up, so the review has to say it. */
 export interface StepLeft {
@@ -11,8 +12,11 @@ export interface StepLeft {
 
 const MOST_COMPARED = 50;
 
+/** "Write the test" says little without the heading over it. */
+const nameOf = ({ text, group }: Box): string => (group ? `${text} (${group})` : text);
+
 export function stepsLeftOf({ task, approval, events }: TaskHistory): StepLeft[] {
-  const open = task.steps.filter(({ checked }) => !checked).map(({ text }) => ({ text, isRemoved: false }));
+  const open = task.steps.filter(({ checked }) => !checked).map((step) => ({ text: nameOf(step), isRemoved: false }));
   const accountedFor = new Set([
     ...[...task.steps, ...task.criteria].map(({ key }) => key),
     ...events.flatMap((event) => (event.kind === "notes" ? event.ticked : [])),
@@ -25,5 +29,5 @@ export function stepsLeftOf({ task, approval, events }: TaskHistory): StepLeft[]
     ({ key, checked, text }) =>
       !checked && !accountedFor.has(key) && !added.some((step) => isRewording(text, step.text)),
   );
-  return [...removed.map(({ text }) => ({ text, isRemoved: true })), ...open];
+  return [...removed.map((step) => ({ text: nameOf(step), isRemoved: true })), ...open];
 }

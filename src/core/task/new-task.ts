@@ -110,8 +110,9 @@ function stepsSection(steps: NewStep[]): string[] {
   const lines = steps.map(({ text, checked, depth, group }, index) => {
     const box = "  ".repeat(depth) + itemUnder(heading, `- [${checked ? "x" : " "}] `, text);
     if (group === steps[index - 1]?.group || depth > 0) return box;
+    // In a heading, "1." starts no list.
+    const name = oneLine(encodeTitle(group ?? "Others", "backslashes")).replace(/^\\(?=\d)/, "");
     // Under "Verification" or "Out of scope", a step would be something else.
-    const name = oneLine(encodeTitle(group ?? "Others", "backslashes"));
     const isField = headingMeaning(keyOf(name)?.name ?? name) !== undefined;
     return `${index > 0 ? "\n" : ""}### ${isField ? "Steps: " : ""}${name}\n\n${box}`;
   });

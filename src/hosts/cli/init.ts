@@ -107,11 +107,9 @@ async function init(words: string[], criteria: NewCriterion[], options: InitOpti
   if (archive) say(`Archived the ended task as ${shownPath(archive)}`);
   const { criteria: written } = service.task();
   if (issue?.steps)
-    say(
-      `The plan gave ${count(issue.criteria?.length ?? 0, "criterion", "criteria")} and ${count(issue.steps.length, "step")}.`,
-    );
+    say(`The task has ${count(written.length, "criterion", "criteria")} and ${count(issue.steps.length, "step")}.`);
   const lacking = written.filter(({ check }) => !check).length;
-  if (issue && lacking > 0)
+  if ((issue || options.kind) && lacking > 0)
     say(
       `${lacking === written.length ? "No criterion has a" : `${count(lacking, "criterion has", "criteria have")} no`} check, so only your word would prove it. Put "- check: \`command\`" under each that can have one, or give an agent the text of "taskstate resume --add-checks".`,
     );

@@ -64,6 +64,10 @@ function endMarkerLine(source: Source, from: number): number | undefined {
   return end < 0 ? undefined : source.lineAt(end);
 }
 
+/** superpowers' template has "### Task 1" right below "## Global Constraints". */
+const endsConstraints = (heading: Block, section: Block): boolean =>
+  section.level > 1 && /\bconstraints$/i.test(section.raw) && /^task \d/i.test(heading.raw);
+
 /** Builds the tree. Lists nest by their indentation, which is what people go by, rather than by CommonMark's rules. */
 class OutlineBuilder {
   readonly root: Block = { kind: "heading", line: -1, last: -1, raw: "", start: 0, level: 0, children: [] };
@@ -136,7 +140,9 @@ class OutlineBuilder {
     while (
       this.section.parent &&
       this.section !== floor &&
-      (this.section.level >= heading.level || this.isWithinClosedMarkers(heading))
+      (this.section.level >= heading.level ||
+        this.isWithinClosedMarkers(heading) ||
+        endsConstraints(heading, this.section))
     )
       this.section = this.section.parent;
     const last = endMarkerLine(this.source, heading.last + 1);

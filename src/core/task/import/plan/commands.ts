@@ -48,7 +48,9 @@ export const checksIn = (text: string): string[] =>
   /\b(?:never|avoid|don't|do not)\b(?! (?:fail|break|regress|change))/i.test(text)
     ? []
     : codeSpans(text).filter(
-        (code) => couldBeCheck(code) && (code.includes(" ") || /^\W*(?:run\b|verify\b|`)/i.test(text)),
+        (code) =>
+          couldBeCheck(code) &&
+          (code.includes(" ") || /^\W*(?:run|verify)\b/i.test(text) || text.replace(/^\W+/, "").startsWith(code)),
       );
 
 export interface PlanCommand {

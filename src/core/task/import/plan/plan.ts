@@ -69,6 +69,7 @@ function titleOf({ reading, role, root }: Parsed): string {
 }
 
 const STATES_OUTCOME = /(?<=^|\. )(?:After this|This \w+ \w+s)\b.*/;
+const STATES_TODAY = /^(?:right now|today|currently|at present|before this)\b/i;
 
 /** What the file itself says the work is for. A phase's own goal, or a list of goals, is not that. */
 function goalOf({ reading: { chosen }, blocks, role }: Parsed): string | undefined {
@@ -84,11 +85,16 @@ function goalOf({ reading: { chosen }, blocks, role }: Parsed): string | undefin
     return plain(lines.join(" ")).replace(/(?<=\.) [^.]*:$/, "");
   });
   const paragraph = candidates.find((text) => /^[^-$[].*[^:]$/.test(text));
+  if (paragraph && STATES_TODAY.test(paragraph)) {
+    const paragraphs = [...chosen.goal, ...chosen.description].flatMap(({ text }) => text.split(/\n\s*\n/));
+    const [outcome] = paragraphs.flatMap((text) => /(?<=^|\. )After this\b.*/.exec(plain(text)) ?? []);
+    return outcome && asGoal(outcome);
+  }
   if (!paragraph || asGoal(paragraph) === paragraph) return paragraph;
   return asGoal(STATES_OUTCOME.exec(paragraph)?.[0] ?? paragraph);
 }
 
-function boxesOf({ reading, blocks, role }: Parsed): { criteria: Box[]; steps: Box[] } {
+function boxesOf({ reading, root, blocks, role }: Parsed): { criteria: Box[]; steps: Box[] } {
   const { criteria, steps } = reading.task;
   const isInAside = ({ line }: Box): boolean => {
     const block = blocks.get(line);
@@ -96,7 +102,10 @@ function boxesOf({ reading, blocks, role }: Parsed): { criteria: Box[]; steps: B
   };
   const isOver = (box: Box): boolean => /^cancel/i.test(box.mark ?? "") || (box.checked && isInAside(box));
   if (role === "tasks") return { criteria: [], steps: [...criteria, ...steps] };
-  const others = (reading.boxesAreCriteria ? criteria : steps).filter((box) => !isOver(box));
+  const all = (reading.boxesAreCriteria ? criteria : steps).filter((box) => !isOver(box));
+  // Beside Cursor's todos, which stand in the front matter, a table of states is a roadmap.
+  const hasTodos = all.some(({ line }) => line < (root.children[0]?.line ?? 0));
+  const others = all.filter(({ line }) => !(hasTodos && blocks.get(line)?.row));
   const isCriterion = ({ line }: Box): boolean => {
     const block = blocks.get(line);
     return block !== undefined && isAboutTesting(block);
@@ -143,20 +152,22 @@ function statedCriteria(file: Parsed): NewCriterion[] {
   ];
 }
 
-/** A task whose test first fails and then passes is a criterion, with that check. */
-function testedTasks({ commands }: Parsed): NewCriterion[] {
+/** A task whose test first fails and then passes is a criterion, with that check. Those beside it are work too, with none. */
+function testedTasks({ commands, root }: Parsed): NewCriterion[] {
   const taskOf = ({ block }: PlanCommand): Block | undefined => ancestors(block).findLast(isTask);
   const isTask = (block: Block): boolean => isStepHeading(block) && !block.children.some(isOwnTask);
   const isOwnTask = (block: Block): boolean => isStepHeading(block) && /^\W*task/i.test(block.raw);
-  return [...new Set(commands.flatMap((each) => taskOf(each) ?? []))].flatMap((task) => {
+  const tasks = descendants(root).filter((block) => isTask(block) && !ancestors(block).some(isTask));
+  const criteria = tasks.map((task) => {
     const own = commands.filter((each) => taskOf(each) === task);
     const failing = own.filter(({ isToFail }) => isToFail).map(({ command }) => command);
     const passing = own
       .filter(({ isToFail, command }) => !isToFail && runsTests(command))
       .map(({ command }) => command);
     const check = passing.find((command) => failing.includes(command)) ?? passing[0];
-    return failing.length > 0 && check ? { text: plain(decode(task.raw)), check } : [];
+    return { text: plain(decode(task.raw)), ...(failing.length > 0 && check && { check }) };
   });
+  return criteria.some(({ check }) => check) ? criteria : [];
 }
 
 /** What a section on verification lists, where the plan has no criteria. A command by itself is only a check. */
