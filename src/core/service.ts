@@ -27,7 +27,7 @@ import { Taking } from "./project/io/taking";
 import { checksPrompt } from "./prompt/draft-prompt";
 import type { Access } from "./prompt/options";
 import { endedElsewherePrompt, restartPrompt } from "./prompt/prompt";
-import { Proving, untickEmptyPasses } from "./proof/io/proving";
+import { Proving, setBoxesByProof } from "./proof/io/proving";
 import { pullRequestDescription } from "./review/description";
 import { Decisions } from "./review/io/decisions";
 import { Ending } from "./review/io/ending";
@@ -125,7 +125,7 @@ export class TaskService {
       histories,
       codebase,
       this.mask,
-      () => untickEmptyPasses(taskFile, assessor),
+      () => setBoxesByProof(taskFile, assessor),
       (task, options) => this.opinions.settle(task, options),
     );
     this.opinions = new SecondOpinions(histories, codebase, assessor, this.proving, mask);

@@ -137,6 +137,35 @@ test.each([
   expect(startedFrom(folder({ "go.mod": "module garden\n", "PLAN.md": plan }), "PLAN.md").commands).toEqual(expected);
 });
 
+describe("before any work", () => {
+  const CRITERIA = "## Done when\n- `node --test a.test.js` digs\n- `node --test b.test.js` sows\n";
+  const started = (kind, more = {}) => {
+    const project = repository({ "b.test.js": 'require("node:test")("old", () => {});', ...more });
+    project.write({ ".kiro/specs/dig/requirements.md": CRITERIA, ".kiro/specs/dig/tasks.md": "- [ ] Dig\n" });
+    expect(project.ok("init", "--from", ".kiro/specs/dig", "--kind", kind)).toContain("2 criteria");
+    expect(project.ok("approve", "--yes")).not.toMatch(/changed already|\.kiro/);
+    project.cli("run");
+    return project;
+  };
+
+  test("a check that passes already ticks no box", () => {
+    const project = started("feature");
+    expect(project.status().criteria).toMatchObject([{ state: "open" }, { state: "verified", checked: false }]);
+    expect(project.ok("status")).not.toContain("[x]");
+  });
+
+  test("the plan is no change, and ticking it outdates no pass", () => {
+    const project = started("chore", { "a.test.js": 'require("node:test")("old", () => {});' });
+    expect(project.status().reasonCodes).toEqual(["no_change"]);
+    expect(project.read()).not.toContain("[x]");
+    project.write({ "notes.md": "Dug\n" }).ok("run");
+    project.write({ ".kiro/specs/dig/tasks.md": "- [x] Dig\n" });
+    expect(project.status()).toMatchObject({ verdict: "done", criteria: [{ checked: true }, { checked: true }] });
+    project.replace("TASK_STATE.md", ".kiro/specs/dig", "notes.md");
+    expect(project.status().changes).toMatchObject([{ file: "notes.md" }]);
+  });
+});
+
 test("an agent is asked for the checks that are missing", () => {
   const project = folder(PLANS.kiro);
   expect(project.ok("init", "--from", ".kiro/specs/water-timer")).toContain("resume --add-checks");

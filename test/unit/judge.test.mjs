@@ -22,7 +22,7 @@ test.each([
   ["nothing has run", () => approved(), "in_progress: not_run; agent run_checks"],
   ["a tick with no run", () => approved().tick(1), "in_progress: not_run; agent run_checks"],
   ["a failure", () => approved().run(), "in_progress: failed; agent fix"],
-  ["a run of no test", () => approved({ tests: [] }).run(), "in_progress: failed; agent fix"],
+  ["a run of no test", () => approved({ tests: [] }).run(), "in_progress: needs_test; agent write_failing_test"],
   ["an edit after a failure", () => approved().run().edit(), "in_progress: failed_before; agent run_checks"],
   ["a pass", () => passing(), "done: ; person finish"],
   ["an edit after a pass", () => passing().edit(), "in_progress: stale; agent run_checks"],

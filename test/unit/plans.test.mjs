@@ -164,6 +164,7 @@ describe("as a new task", () => {
       "`npm run build` succeeds, and the dial shows",
       "`npm test` and `npm run smoke` pass",
       "Existing tests still pass: `npm test`",
+      "Run `make test` to confirm nothing else breaks",
       "`pytest tests/test_dial.py` covers the dial",
     ];
     const task = fromPlan(`# Plan: Dial\n\n## Success criteria\n${criteria.map((text) => `- ${text}`).join("\n")}`);
@@ -172,6 +173,7 @@ describe("as a new task", () => {
       [undefined, undefined],
       [undefined, undefined],
       ["npm test", true],
+      ["make test", true],
       ["pytest tests/test_dial.py", undefined],
     ]);
   });

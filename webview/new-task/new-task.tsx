@@ -110,7 +110,7 @@ export function NewTask({ screen }: { screen: FormScreen }): VNode {
       )}
       {draft.plan && (
         <Hint icon="notebook">
-          <Text>{`From the plan "${draft.plan.title}"`}</Text>
+          <Text>{`From the plan "${draft.plan.title}"`}</Text> <Link action={{ name: "startFromPlan" }}>Change...</Link>
         </Hint>
       )}
       <Form

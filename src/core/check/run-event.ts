@@ -60,7 +60,10 @@ export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft
   };
 }
 
-/** A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. */
+/**
+ * A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. So does a
+ * check that has never failed, where proof is on: it may have passed before any work.
+ */
 export function ticksAfter(run: Run, command: string, { task, definition, runs, isFinished }: TaskHistory): Edit[] {
   if (run.outcome === "setup_failed" || isFinished) return [];
   const approvedCheckOf = approvedChecks(definition);
@@ -71,10 +74,13 @@ export function ticksAfter(run: Run, command: string, { task, definition, runs, 
     other.outcome !== "passed" &&
     other.id !== run.id &&
     other.order >= run.began;
+  const hasAlwaysPassed = runs.every(({ key, outcome }) => key !== run.key || outcome === "passed");
+  const awaitsProof = ({ tests }: Check): boolean => definition.requiresProof && hasAlwaysPassed && tests.length === 0;
   const setBoxes = (checked: boolean): Edit[] => {
     const indexes = task.criteria.flatMap((criterion, index) => {
       const check = approvedCheckOf(criterion);
-      return check?.command === command && passes(check) === checked && criterion.checked !== checked ? index : [];
+      if (check?.command !== command || (checked && awaitsProof(check))) return [];
+      return passes(check) === checked && criterion.checked !== checked ? index : [];
     });
     return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
   };

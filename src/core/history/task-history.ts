@@ -7,10 +7,10 @@ import {
   type Definition,
   type Difference,
 } from "../approval/definition";
-import { commandsReadAnew, readingsOf, withEarlierItemsAsGuards } from "../approval/meaning";
+import { approvedTask, commandsReadAnew, readingsOf, withEarlierItemsAsGuards } from "../approval/meaning";
 import { countAttempts, type AttemptCount } from "../attempts/count";
 import { TaskError } from "../common/errors";
-import type { Task } from "../task/model";
+import { planPathOf, type Task } from "../task/model";
 import { endingInFile } from "../task/status";
 import {
   isApproval,
@@ -77,6 +77,12 @@ export class TaskHistory {
   /** What counts: the approved one, or with no approval the file's. */
   get definition(): Definition {
     return this.status.definition;
+  }
+
+  /** The plan that the task came from. A later edit of that line changes nothing. */
+  get planPath(): string | undefined {
+    const first = this.firstApproval;
+    return planPathOf(first?.source ? approvedTask(first) : this.task);
   }
 
   /** The tests as a person last approved them. */

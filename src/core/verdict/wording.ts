@@ -43,15 +43,20 @@ export function stateLabel(result: ProvenResult & Partial<Pick<JudgedCriterion, 
   const { state, isProven, check } = result;
   if (state === "open" && check === null) return "not ticked";
   if (needsTest(result)) return "needs a test";
-  return state === "verified" && !isProven ? "passed, not proven" : STATE_LABELS[state];
+  // A check that is no criterion's has nothing to prove, unless the extra runs object.
+  const isInDoubt = !isProven && (check !== undefined || result.proof !== null);
+  return state === "verified" && isInDoubt ? "passed, not proven" : STATE_LABELS[state];
 }
 
 /** A result on the present code decides its box, even where the file still has the tick of a run on other code. */
 export const isDecidedByRun = ({ state, isCurrent }: ProvenResult): boolean =>
   state === "verified" || (state === "failed" && isCurrent);
 
-export const showsTick = (criterion: JudgedCriterion): boolean =>
-  isDecidedByRun(criterion) ? criterion.state === "verified" && !provesNothing(criterion) : criterion.checked;
+export function showsTick(criterion: JudgedCriterion): boolean {
+  const { state, isProven, checked } = criterion;
+  if (!isDecidedByRun(criterion)) return checked;
+  return state === "verified" && (isProven || (checked && !provesNothing(criterion)));
+}
 
 export function whatChanged(files: string[]): string {
   if (files.length === 0) return "the code has changed since";

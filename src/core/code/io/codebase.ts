@@ -13,6 +13,7 @@ import { NO_OTHERS_WORK, othersWorkIn, type OthersWork } from "../../history/io/
 import { branchOf } from "../../history/io/worktrees";
 import type { TaskHistory } from "../../history/task-history";
 import { branchTaskNameIn } from "../../project/io/locate";
+import { isPartOfPlan } from "../../task/import/plan/formats";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
 import type { Repository, TaskCommit } from "../repository";
@@ -164,8 +165,8 @@ export class Codebase {
     const { root, tree } = git;
     const base: Base = from ? { commit: from } : await findBase(root, tree, history, this.taskPathIn(root));
     const { branch, head, status } = tree;
-    const ofBase = await this.rememberBase([base, tree.head, tree.nested], async () =>
-      this.dropTaskFile(root, await baseFiles(root, base, tree, this.taskPathIn(root))),
+    const ofBase = await this.rememberBase([base, tree.head, tree.nested, history.planPath], async () =>
+      this.dropTaskFiles(root, await baseFiles(root, base, tree, this.taskPathIn(root)), history),
     );
     const others = from
       ? NO_OTHERS_WORK
@@ -257,7 +258,7 @@ export class Codebase {
   }
 
   private async stateOf(root: string, tree: Tree, definition: Definition, history: TaskHistory): Promise<CodeState> {
-    this.dropTaskFile(root, tree.files);
+    this.dropTaskFiles(root, tree.files, history);
     const generated = history.generatedFiles;
     const untracked = untrackedFiles(tree);
     for (const file of generated) if (untracked.has(file)) tree.files.delete(file);
@@ -308,8 +309,10 @@ export class Codebase {
     return relativePath(root, realPath(this.folder));
   }
 
-  /** Any checklist can be opened as a task, so its name alone does not tell. */
-  private dropTaskFile(root: string, files: FileIds): FileIds {
+  /** Any checklist can be opened as a task, so its name alone does not tell. Writing or ticking its plan is no work either. */
+  private dropTaskFiles(root: string, files: FileIds, { planPath }: TaskHistory): FileIds {
+    const plan = planPath && path.posix.join(this.folderIn(root), planPath);
+    if (plan) for (const file of files.keys()) if (isPartOfPlan(file, plan)) files.delete(file);
     files.delete(this.taskPathIn(root));
     files.delete(relativePath(root, realPath(this.file)));
     return files;

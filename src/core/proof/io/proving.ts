@@ -9,7 +9,7 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
-import { commandKey, isProof, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
+import { commandKey, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
 import type { TestFailure } from "../../check/results/test-failure";
 import type { Histories } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
@@ -60,7 +60,7 @@ export class Proving {
     private readonly histories: Histories,
     private readonly codebase: Codebase,
     private readonly mask: Mask,
-    private readonly untickEmptyPasses: () => Promise<void>,
+    private readonly setBoxesByProof: () => Promise<void>,
     private readonly settleDisputes: (task: Task, options: ProofOptions) => Promise<void>,
   ) {}
 
@@ -111,7 +111,9 @@ export class Proving {
       const flaky = passing.filter((command) => flakes.has(commandKey(command)));
       if (flaky.length === 0) {
         await this.prove(task, definition, state, options);
-        await this.correctBoxes(task, state, options);
+        await this.setBoxesByProof().catch((error: unknown) =>
+          options.onWarning?.(`The result is recorded, but its box was not written. ${messageOf(error)}`),
+        );
         break;
       }
       options.onOutput?.(RERUN);
@@ -229,15 +231,6 @@ export class Proving {
     }
   }
 
-  private async correctBoxes(task: Task, { fingerprint }: CodeState, options: ProofOptions): Promise<void> {
-    const proofs = this.histories.of(task).events.filter(isProof);
-    const baselines = proofs.flatMap((proof) => (proof.fingerprint === fingerprint ? proof.baselines : []));
-    if (!baselines.some(({ result }) => result === "passes")) return;
-    await this.untickEmptyPasses().catch((error: unknown) =>
-      options.onWarning?.(`The result is recorded, but its box was not cleared. ${messageOf(error)}`),
-    );
-  }
-
   private async proverFor(
     task: Task,
     definition: Definition,
@@ -285,14 +278,20 @@ export class Proving {
   }
 }
 
-/** A pass ticks its box before the extra runs are made. This clears the box if they show that the pass proves nothing. */
-export async function untickEmptyPasses(file: TaskFile, assessor: Assessor): Promise<void> {
+/** Ticks what proof has borne out, and clears what passed without the change too. */
+export async function setBoxesByProof(file: TaskFile, assessor: Assessor): Promise<void> {
   const { snapshot } = await assessor.assess();
   if (snapshot.ended) return;
-  const keys = new Set(snapshot.criteria.filter(provesNothing).map(({ key }) => key));
-  await file.edit(({ task }): Edit[] => {
-    if (identityOf(task) !== identityOf(snapshot.task)) return [];
-    const indexes = task.criteria.flatMap(({ key, checked }, index) => (checked && keys.has(key) ? index : []));
-    return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked: false }] : [];
-  });
+  const decided = snapshot.criteria.filter(
+    (each) => each.state === "verified" && (each.isProven || provesNothing(each)),
+  );
+  const ticks = new Map(decided.map(({ key, isProven }) => [key, isProven]));
+  await file.edit(({ task }) =>
+    (identityOf(task) === identityOf(snapshot.task) ? [false, true] : []).flatMap((checked): Edit[] => {
+      const indexes = task.criteria.flatMap((box, index) =>
+        box.checked !== checked && ticks.get(box.key) === checked ? index : [],
+      );
+      return indexes.length > 0 ? [{ kind: "tick", field: "criteria", indexes, checked }] : [];
+    }),
+  );
 }

@@ -21,6 +21,10 @@ export const SPEC_FILES = {
   tasks: ["tasks.md"],
 };
 
+/** Both are paths from one folder. Only a spec's own folder counts, so that no task can name `docs` to hide its edits. */
+export const isPartOfPlan = (file: string, plan: string): boolean =>
+  /\.md$/i.test(file) && (file === plan || (/(?:specs|changes)\/[^/]+$/.test(plan) && file.startsWith(`${plan}/`)));
+
 export type SpecRole = keyof typeof SPEC_FILES;
 
 /** A plan has all the lines of one row. Each row comes from its format's template. */

@@ -117,7 +117,7 @@ function boxesOf({ reading, root, blocks, role }: Parsed): { criteria: Box[]; st
 }
 
 const ONLY_PASSING =
-  /\b(?:run|all|full|the|a|test|tests|suite|lint\w*|build|type ?check\w*|pass\w*|succe\w+|complet\w+|exits?|code|0|with|without|no|new|errors?|warnings?|failures?|regressions?|clean\w*|green|existing|still|must|should|continues?|to|is|are|and|that|ensure|verify|confirm)\b/gi;
+  /\b(?:run|all|full|the|a|test|tests|suite|lint\w*|build|type ?check\w*|pass\w*|succe\w+|complet\w+|exits?|code|0|with|without|no|new|errors?|warnings?|failures?|regressions?|nothing|else|breaks?|broken?|clean\w*|green|existing|still|must|should|continues?|to|is|are|and|that|ensure|verify|confirm)\b/gi;
 
 /**
  * A criterion that names one command is judged by it. A command that need not fail first proves only that it passes, so
@@ -126,7 +126,8 @@ const ONLY_PASSING =
 function criterion(text: string): NewCriterion {
   const [check] = checksIn(text);
   if (!check || mentionedCommands(text).some((command) => command !== check)) return { text };
-  if (runsTests(check) && !/\b(?:existing|still|regress\w*|unchanged|continues?)\b/i.test(text)) return { text, check };
+  if (runsTests(check) && !/\b(?:existing|still|regress\w*|nothing|unchanged|continues?)\b/i.test(text))
+    return { text, check };
   const rest = text.replace(/`[^`]*`/g, "").replace(ONLY_PASSING, "");
   return /\p{L}/u.test(rest) ? { text } : { text, check, guard: true };
 }
