@@ -87,9 +87,9 @@ function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> 
   return all;
 }
 
-/** A plan names its test file before there is one. A check whose runner has always said so has not failed. */
+/** A plan names its test before there is one. A check that has never found a test has not failed. */
 function isYetToBeWritten({ run }: Result, events: TaskEvent[]): boolean {
-  const foundNone = ({ outcome, exitCode }: Run): boolean => outcome === "no_tests" && exitCode !== 0;
+  const foundNone = ({ outcome }: Run): boolean => outcome === "no_tests";
   return (
     run !== null &&
     foundNone(run) &&

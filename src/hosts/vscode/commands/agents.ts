@@ -43,6 +43,7 @@ async function pickAgent(
   return vscode.window.showQuickPick(items, {
     title,
     placeHolder: "Choose an agent. You will see the changes before they are written.",
+    ignoreFocusOut: true,
   });
 }
 
