@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { conversation } from "../support/agents.mjs";
 import { PLANS } from "../support/plans.mjs";
-import { folder, repository } from "../support/project.mjs";
+import { folder, repository, TASK, task } from "../support/project.mjs";
 
 function startedFrom(project, source) {
   project.ok("init", "--from", source);
@@ -135,6 +135,12 @@ test.each([
 ])("a plan that runs %s gets the project's tests only if it has none", (command, expected) => {
   const plan = `# Plan: Dig\n\n## Steps\n1. Dig\n2. Run \`${command}\`\n\n## Done when\n- There is a hole\n`;
   expect(startedFrom(folder({ "go.mod": "module garden\n", "PLAN.md": plan }), "PLAN.md").commands).toEqual(expected);
+});
+
+test("a runner that exits with 0 on no test has not failed, if it did so on the code as approved", () => {
+  const project = repository({ [TASK]: task([["It digs", "node --test"]]) }).approve();
+  expect(project.cli("run").code).toBe(1);
+  expect(project.status()).toMatchObject({ reasonCodes: ["needs_test"], criteria: [{ state: "open" }] });
 });
 
 describe("before any work", () => {

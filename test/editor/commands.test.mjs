@@ -65,7 +65,7 @@ test("a record with no command is offered one to run, and its prompt goes into t
   await expect
     .poll(() => project.read())
     .toBe(
-      "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n    checked: false\n  - text: It looks warm\n    checked: true\n",
+      "task_id: lamp\nacceptance:\n  - text: It is on\n    check: npm test\n  - text: It looks warm\n    checked: true\n",
     );
 
   await editor.command("Resume Agent");

@@ -75,7 +75,8 @@ export function ticksAfter(run: Run, command: string, { task, definition, runs, 
     other.id !== run.id &&
     other.order >= run.began;
   const hasAlwaysPassed = runs.every(({ key, outcome }) => key !== run.key || outcome === "passed");
-  const awaitsProof = ({ tests }: Check): boolean => definition.requiresProof && hasAlwaysPassed && tests.length === 0;
+  const awaitsProof = ({ tests, guard }: Check): boolean =>
+    definition.requiresProof && hasAlwaysPassed && !guard && tests.length === 0;
   const setBoxes = (checked: boolean): Edit[] => {
     const indexes = task.criteria.flatMap((criterion, index) => {
       const check = approvedCheckOf(criterion);

@@ -2,7 +2,7 @@ import { approvedChecks, mustFail, wordsIn, type Definition } from "../approval/
 import { nameMatcher } from "../check/results/named-tests";
 import type { Code } from "../code/present-code";
 import type { Found } from "../findings/change";
-import { commandKey, testKey, type Baseline, type Run, type TaskEvent } from "../history/events";
+import { commandKey, isApproval, isRun, testKey, type Baseline, type TaskEvent } from "../history/events";
 import { withOwnEvidence } from "../proof/evidence";
 import {
   approvedTestFindings,
@@ -87,14 +87,15 @@ function detailsByCriterion({ criteria }: Definition): Map<string, Set<string>> 
   return all;
 }
 
-/** A plan names its test before there is one. A check that has never found a test has not failed. */
+/**
+ * A plan names its test before there is one, and a check that has never found a test has not failed. Where it first
+ * exited with 0 on edited code, someone may have switched its tests off.
+ */
 function isYetToBeWritten({ run }: Result, events: TaskEvent[]): boolean {
-  const foundNone = ({ outcome }: Run): boolean => outcome === "no_tests";
-  return (
-    run !== null &&
-    foundNone(run) &&
-    events.every((event) => event.kind !== "run" || event.key !== run.key || foundNone(event))
-  );
+  if (run?.outcome !== "no_tests") return false;
+  const runs = events.filter(isRun).filter(({ key }) => key === run.key);
+  const wasSoFromTheStart = run.exitCode !== 0 || runs[0]?.fingerprint === events.find(isApproval)?.fingerprint;
+  return wasSoFromTheStart && runs.every(({ outcome }) => outcome === "no_tests");
 }
 
 /** The state of each criterion and command, with what the extra runs add to it. */
