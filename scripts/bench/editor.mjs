@@ -66,7 +66,7 @@ const writing =
         ).observe(document.body, { subtree: true, childList: true, characterData: true }),
       );
     }, mark);
-    const text = project.read().replace(/(?<=Status: ).*/, mark);
+    const text = project.read().replace(/(?:\n## Next step\n.*\n)?$/, `\n## Next step\n${mark}\n`);
     const start = Date.now();
     project.write({ [TASK]: text });
     return (
