@@ -140,7 +140,8 @@ test("an attempt that nobody wrote up is a repeat only once it was taken out", (
 test("a change that failed only for its white space is no repeat once everything passes", () => {
   const criteria = [["It is on", "grep -q on lamp.txt"]];
   const text = task(criteria, "## Verification\n- `! grep -q '^$' lamp.txt`\n");
-  const project = repository({ [TASK]: text, "lamp.txt": "off\n" }).approve();
+  const project = repository({ [TASK]: text, "lamp.txt": "long on\n" }).approve();
+  project.ok("run");
   for (const lamp of ["dim\n\n", "on\n\n", "not on\n", "on\n"]) project.write({ "lamp.txt": lamp }).cli("run");
   expect(project.status()).toMatchObject({ verdict: "done", findings: [] });
 });
