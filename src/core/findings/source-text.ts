@@ -14,8 +14,7 @@ export const languageOf = (file: string): Language | undefined =>
   EXTENSIONS.find(([, pattern]) => pattern.test(file))?.[0];
 
 const TEST_PATHS = [
-  // Markdown under `specs` is Kiro's, Spec Kit's or OpenSpec's.
-  /(?:^|\/)(?:(?:tests?|__tests__|spec|e2e)\/|specs\/(?!.*\.md$))/,
+  /(?:^|\/)(?:tests?|__tests__|specs?|e2e)\//,
   /[._-](?:test|spec|test-d|tst)\.\w+$|(?:Tests?|IT)\.java$/,
   /(?:^|\/)(?:test[_-][^/]*|tests?\.\w+|conftest\.py)$/,
 ];
