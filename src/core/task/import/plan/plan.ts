@@ -155,12 +155,11 @@ function statedCriteria(file: Parsed): NewCriterion[] {
 
 /** A task whose test first fails and then passes is a criterion, with that check. Those beside it are work too, with none. */
 function testedTasks({ commands, root }: Parsed): NewCriterion[] {
-  const taskOf = ({ block }: PlanCommand): Block | undefined => ancestors(block).findLast(isTask);
   const isTask = (block: Block): boolean => isStepHeading(block) && !block.children.some(isOwnTask);
   const isOwnTask = (block: Block): boolean => isStepHeading(block) && /^\W*task/i.test(block.raw);
   const tasks = descendants(root).filter((block) => isTask(block) && !ancestors(block).some(isTask));
   const criteria = tasks.map((task) => {
-    const own = commands.filter((each) => taskOf(each) === task);
+    const own = commands.filter(({ block }) => ancestors(block).includes(task));
     const failing = own.filter(({ isToFail }) => isToFail).map(({ command }) => command);
     const passing = own
       .filter(({ isToFail, command }) => !isToFail && runsTests(command))
