@@ -75,3 +75,6 @@ export function slugOf(text: string): string {
     .slice(0, 48)
     .replace(/[\uD800-\uDBFF]$/, "");
 }
+
+/** One word for a POSIX shell, whatever it holds. */
+export const singleQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;

@@ -5,6 +5,7 @@ import path from "node:path";
 import { environment } from "../../common/io/caller";
 import { toPosix } from "../../common/io/paths";
 import { system } from "../../common/io/system";
+import { singleQuoted } from "../../common/text";
 import { startWatchdog, type RunTracking } from "./kill";
 import { keepingSwitches, type PosixShell } from "./shells";
 import type { Program } from "./supervise";
@@ -37,7 +38,7 @@ export async function inShell<T>({ file, options }: PosixShell, work: (run: Shel
         return { file, args: [...options, ...(fits ? ["-c", script] : [scratchFile("script.sh", script)])] };
       }
       // On the script's own first line, so that errors name the right one.
-      const notesGroup = `echo $$ >'${gitBash.groupFile.replaceAll("'", "'\\''")}'; `;
+      const notesGroup = `echo $$ >${singleQuoted(gitBash.groupFile)}; `;
       const args = [...options, scratchFile("script.sh", notesGroup + script)];
       return { file, args, env: keepingSwitches(script, environment()) };
     };

@@ -1,7 +1,7 @@
 // Makes the shell itself say what failed and what was missing. Calls of a few functions are put around the commands of
 // a check, and append to a file. No option, variable or descriptor is set, so the programs that it starts see nothing.
 import type { Span } from "../../common/spans";
-import { clip } from "../../common/text";
+import { clip, singleQuoted } from "../../common/text";
 import { reflow, type Splice } from "../../task/model";
 import { applySplices } from "../../task/source";
 import { commandsIn, parseShell, type Command, type Pipeline, type Script } from "./parse";
@@ -27,7 +27,7 @@ const UNREADABLE = "This check could not be read, so it is not known whether all
 
 /** Each takes the last exit code first, and returns it. */
 function probeFunctions(reportFile: string): string {
-  const append = `>>'${reportFile.replaceAll("'", "'\\''")}'`;
+  const append = `>>${singleQuoted(reportFile)}`;
   return [
     `__taskstate_ended() { [ "$1" = 0 ] || echo "ended $2 $1" ${append}; return "$1"; }; `,
     `__taskstate_needs() { [ -z "$2" ] || command -v -- "$2" >/dev/null || echo "missing $2" ${append}; return "$1"; }; `,

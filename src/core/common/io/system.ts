@@ -1,6 +1,7 @@
 // What differs between systems. Nothing else asks Node which one it is on, so every answer can be tested on any of them.
 import os from "node:os";
 import path from "node:path";
+import { singleQuoted } from "../text";
 
 export interface System {
   /** As the editor's settings call it. */
@@ -42,7 +43,7 @@ const LINUX: System = {
   homeFolder: (env) => env.HOME,
   usualNames: (env) => env,
   usualSpelling: (file) => file,
-  shellWord: (word) => (PLAIN_WORD.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`),
+  shellWord: (word) => (PLAIN_WORD.test(word) ? word : singleQuoted(word)),
   canQuote: () => true,
 };
 

@@ -5,6 +5,7 @@ import { version } from "../../../../package.json";
 import { environment } from "../../common/io/caller";
 import { stateHome } from "../../common/io/paths";
 import { system } from "../../common/io/system";
+import { singleQuoted } from "../../common/text";
 
 // Agents call a copy of the CLI in the user's state folder. Its path holds no version and nothing of this machine, so
 // the project's files survive an update, can be committed, and do nothing for a teammate who has no such copy.
@@ -23,7 +24,7 @@ function inBatchFile(file: string, home = ""): string {
 }
 
 export function launcherScripts(runtime: string, env: NodeJS.ProcessEnv, on = system): Record<string, string> {
-  const quoted = `'${(on.isWindows ? runtime.replaceAll("\\", "/") : runtime).replaceAll("'", "'\\''")}'`;
+  const quoted = singleQuoted(on.isWindows ? runtime.replaceAll("\\", "/") : runtime);
   const sh = [
     "#!/bin/sh",
     `runtime=${quoted}`,
