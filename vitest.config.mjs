@@ -17,7 +17,9 @@ export default defineConfig({
     // One more than the cores, since a test often waits for a process.
     maxWorkers: 3,
     projects: [
-      project("core", ["test/{unit,cli,agents}/*.test.mjs"]),
+      project("core-unit", ["test/unit/*.test.mjs"], { isolate: false }),
+      // These processes mostly wait for git, and end before optimising their code has paid off.
+      project("core-cli", ["test/{cli,agents}/*.test.mjs"], { execArgv: ["--no-opt"] }),
       project("panel", ["test/panel/*.test.mjs"]),
       project("editor", ["test/editor/*.test.mjs"], {
         globalSetup: ["test/support/editor-server.mjs"],

@@ -16,15 +16,22 @@ import {
 } from "./lib/setup.mjs";
 import { buildVsix } from "./lib/vsix.mjs";
 
-const VITEST = ["node_modules/vitest/vitest.mjs", "run", "--project"];
+const VITEST = ["node_modules/vitest/vitest.mjs", "run"];
 const TIMES = path.join(root, "test-results", "times");
 const SLOWEST_SHOWN = 10;
 
-const vitest = (project, ...flags) => ({
-  name: project,
+const vitest = (name, ...flags) => ({
+  name,
   command: [
     process.execPath,
-    [...VITEST, project, "--reporter=default", "--reporter=json", `--outputFile=${TIMES}/${project}.json`, ...flags],
+    [
+      ...VITEST,
+      `--project=${name}*`,
+      "--reporter=default",
+      "--reporter=json",
+      `--outputFile=${TIMES}/${name}.json`,
+      ...flags,
+    ],
   ],
 });
 const LINT = { name: "lint", command: ["npm run --silent lint", []], shell: true };
@@ -62,7 +69,7 @@ function printTimes() {
 
 ensureDependencies();
 if (process.argv.includes("--quick")) {
-  node([...VITEST, "core", "test/unit/", "--exclude", "test/unit/edit*.test.mjs"]);
+  node([...VITEST, "--project=core-unit", "--exclude", "test/unit/edit*.test.mjs"]);
   process.exit(0);
 }
 const hasCodeServer = process.platform !== "win32";

@@ -62,5 +62,5 @@ jobs:
       - run: npm run package
       - run: npm run lint
       - run: node test/host/launch.mjs
-      - run: npx vitest run --project core
+      - run: npx vitest run --project "core*"
         if: ${{ !cancelled() }}
