@@ -172,6 +172,14 @@ describe("before any work", () => {
   });
 });
 
+test("outside git too, ticking the plan outdates no pass", () => {
+  const project = folder({ "PLAN.md": "# Plan: Dig\n\n## Steps\n- [ ] Dig\n", "hole.txt": "" });
+  project.ok("init", "--from", "PLAN.md", "--check", "cat hole.txt");
+  project.approve().cli("run");
+  expect(project.replace("PLAN.md", "[ ]", "[x]").states()).toEqual(["verified"]);
+  expect(project.write({ "hole.txt": "deeper" }).states()).toEqual(["stale"]);
+});
+
 test("an agent is asked for the checks that are missing", () => {
   const project = folder(PLANS.kiro);
   expect(project.ok("init", "--from", ".kiro/specs/water-timer")).toContain("resume --add-checks");

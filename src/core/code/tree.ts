@@ -11,6 +11,12 @@ export interface Tree {
   executables: Set<string>;
   /** Those of `files` that a sparse checkout keeps off the disk. They are not deleted, but no check can see them. */
   hidden: string[];
+  /** What git ignores. A folder ends in "/", and stands for all that is in it. */
+  ignored: string[];
+  /** Each `.gitignore`, also one that ignores itself. */
+  ignoreFiles: string[];
+  /** The ignored files that were taken for untracked all the same. */
+  unignored: string[];
   head: string | null;
   branch: string | null;
   /** Lines as in `git status --short`. */

@@ -77,7 +77,7 @@ export class Approvals {
         ...checkWarnings(problems),
         ...proofWarnings(changedCode),
         ...(await this.warningsAboutBase(history, state)),
-        ...(pinTests ? [] : hiddenFilesWarning(await codebase.hiddenSinceApproval(history))),
+        ...(pinTests ? [] : hiddenFilesWarning(state.git?.tree.unignored ?? [])),
       ],
       testFiles: commandsOf(definition).length > 0 ? (codebase.testFiles(state, definition)?.list() ?? null) : null,
       testsToApprove: diff && pinTests ? this.testsToApproveIn(history, state, diff) : null,
@@ -120,7 +120,7 @@ export class Approvals {
         (testsToApprove && history.approval?.excludes) ??
         (state.git && (await localExcludes(state.git.root, await settingsOf(state.git.root)))),
       ignoreRules:
-        (testsToApprove && history.approval?.ignoreRules) ?? (state.git && (await ignoreRules(state.git.root))),
+        (testsToApprove && history.approval?.ignoreRules) ?? (state.git && ignoreRules(state.git.root, state.git.tree)),
       unreviewed: unreviewed.length > 0 ? unreviewed : undefined,
     });
     for (const { id, file, message } of testsToApprove?.findings ?? [])

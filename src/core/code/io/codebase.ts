@@ -30,7 +30,7 @@ import {
 import { isOwnChange, withoutAgentSetup } from "./agent-setup";
 import { baseFiles, findBase, type Base } from "./base";
 import { conflictsIn, readChanges, searchTests, smallText } from "./changes";
-import { gitLine, ignoredPaths, settingsOf, type Settings } from "./git";
+import { gitLine, ignoredPaths, type Settings } from "./git";
 import { commitsTo } from "./git-log";
 import { newlyExcluded, newlyIgnored } from "./ignored-files";
 import { branchOfTask, carriesOn } from "./own-branch";
@@ -129,12 +129,13 @@ export class Codebase {
     if (!this.isTrusted()) return unknownCodeState(RESTRICTED);
     const { root } = this;
     if (!root) {
-      const generated = history.generatedFiles;
-      const state = await this.plainState(definition, (file) => generated.has(file));
+      const { generatedFiles, planPath } = history;
+      const isOfPlan = (file: string): boolean => Boolean(planPath && isPartOfPlan(file, planPath));
+      const state = await this.plainState(definition, (file) => generatedFiles.has(file) || isOfPlan(file));
       return { ...state, notices: [...UNTRACKED.notices, ...state.notices] };
     }
     try {
-      const read = (): Promise<Tree> => readTree(root, (settings) => this.hiddenSinceApproval(history, settings));
+      const read = (): Promise<Tree> => readTree(root, (...read) => this.hiddenSinceApproval(root, history, ...read));
       // A file can vanish between being listed and being hashed.
       const tree = await read().catch(read);
       return await this.stateOf(root, tree, definition, history);
@@ -144,13 +145,17 @@ export class Codebase {
   }
 
   /** The files that git ignores only by a rule from after the last approval, and that count all the same. */
-  async hiddenSinceApproval({ approval, definition }: TaskHistory, known?: Settings): Promise<string[]> {
-    const { root } = this;
-    if (!root || !approval || !this.isTrusted()) return [];
+  private async hiddenSinceApproval(
+    root: string,
+    { approval, definition }: TaskHistory,
+    tree: Tree,
+    settings: Settings,
+  ): Promise<string[]> {
+    if (!approval) return [];
     const { excludes, ignoreRules } = approval;
     const hidden = await Promise.all([
-      excludes ? newlyExcluded(root, known ?? (await settingsOf(root)), excludes) : [],
-      ignoreRules ? newlyIgnored(root, ignoreRules, globMatcher(definition.forbid, this.folderIn(root))) : [],
+      excludes ? newlyExcluded(root, settings, excludes) : [],
+      ignoreRules ? newlyIgnored(root, tree, ignoreRules, globMatcher(definition.forbid, this.folderIn(root))) : [],
     ]);
     return [...new Set(hidden.flat())];
   }
@@ -281,9 +286,9 @@ export class Codebase {
   }
 
   /** With no ignore rules to go by, all is code but logs and what the checks were seen to write. */
-  private async plainState(definition: Definition, isGenerated: (file: string) => boolean): Promise<CodeState> {
+  private async plainState(definition: Definition, isNoCode: (file: string) => boolean): Promise<CodeState> {
     const { near, far, executables, isWhole } = await readPlainFolder(this.folder, this.nameInFolder);
-    const code = new Map([...near, ...far].filter(([file]) => !isGenerated(file) && !file.endsWith(".log")));
+    const code = new Map([...near, ...far].filter(([file]) => !isNoCode(file) && !file.endsWith(".log")));
     const { files, unmatchedInputs } = narrowToInputs(code, definition.inputs, "");
     const idOf = (text: string): string => plainId(Buffer.from(text));
     const inputs = markedFiles(files, executables, withoutAgentSetup(this.folder, files, mentionsIn(definition), idOf));

@@ -9,6 +9,7 @@ import { sharedGitFolderOf } from "../../history/io/worktrees";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isBuildOutput, isByProduct } from "../by-products";
 import { diskPath } from "../file-names";
+import type { Tree } from "../tree";
 import { git, records, type Settings } from "./git";
 import { walk } from "./plain-folder";
 
@@ -60,11 +61,9 @@ const FILES_IN_A_FOLDER = 1000;
 
 const keyOf = (source: string, rule: string): string => digest(`${source}\n${rule.trim()}`, 8);
 
-/** A digest of each rule in each `.gitignore`, also in one that ignores itself. */
-export async function ignoreRules(root: string): Promise<string[]> {
-  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=!.gitignore"];
-  const sources = records(await git(root, [...list, "--", ":(glob)**/.gitignore"])).filter(mayBeCode);
-  return sources.flatMap((source) =>
+/** A digest of each rule in each `.gitignore`. */
+export function ignoreRules(root: string, { ignoreFiles }: Tree): string[] {
+  return ignoreFiles.filter(mayBeCode).flatMap((source) =>
     (textOf(diskPath(root, source)) ?? "")
       .split("\n")
       .filter((line) => line.trim() && !line.startsWith("#"))
@@ -86,17 +85,14 @@ function isOfTool(root: string, source: string): boolean {
  */
 export async function newlyIgnored(
   root: string,
+  tree: Tree,
   approved: string[],
   isForbidden: (file: string) => boolean,
 ): Promise<string[]> {
   const known = new Set(approved);
-  const added = new Set((await ignoreRules(root)).filter((key) => !known.has(key)));
+  const added = new Set(ignoreRules(root, tree).filter((key) => !known.has(key)));
   if (added.size === 0) return [];
-  const status = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all", "--untracked-files=all"];
-  const entries = records(await git(root, [...status, "--ignored=matching"]));
-  const ignored = new Set(
-    entries.flatMap((entry) => (entry.startsWith("!! ") ? entry.slice(3) : [])).filter(mayBeCode),
-  );
+  const ignored = new Set(tree.ignored.filter(mayBeCode));
   const hidden: string[] = [];
   for (const { file, source, rule } of await hidingRules(root, [...ignored])) {
     if (!added.has(keyOf(source, rule))) continue;

@@ -14,6 +14,9 @@ const emptyTree = (): Tree => ({
   files: new Map(),
   executables: new Set(),
   hidden: [],
+  ignored: [],
+  ignoreFiles: [],
+  unignored: [],
   head: null,
   branch: null,
   status: [],
@@ -31,6 +34,7 @@ const STATUS = [
   "--no-ahead-behind",
   "-z",
   "--untracked-files=all",
+  "--ignored=matching",
   "--no-renames",
   "--ignore-submodules=all",
 ];
@@ -65,12 +69,13 @@ function addIndex(tree: Tree, root: string, listing: string): string[] {
   return unwatched;
 }
 
-/** Takes the head and the branch. Returns each listed path's two letters. */
+/** Takes the head, the branch and what is ignored. Returns each listed path's two letters. */
 function addStatus(tree: Tree, listing: string): [file: string, letters: string][] {
   const listed: [string, string][] = [];
   for (const entry of records(listing)) {
     const header = /^# branch\.(oid|head) ([^(].*)/.exec(entry);
     if (header) tree[header[1] === "oid" ? "head" : "branch"] = header[2] ?? null;
+    if (entry.startsWith("! ")) tree.ignored.push(entry.slice(2));
     const [, letters = "??", file] = STATUS_ENTRY.exec(entry) ?? [];
     if (!file || isOurs(file) || (entry[0] === "?" && isByProduct(file))) continue;
     listed.push([file, entry[0] === "u" ? "UU" : letters.replaceAll(".", " ")]);
@@ -104,18 +109,24 @@ const hasLfs = (settings: Settings): boolean =>
  * The working tree as it is now. Clean files take their id from the index; nothing under `.git` is written. `unignored`
  * gives files to take for untracked though git ignores them.
  */
-export async function readTree(root: string, unignored?: (settings: Settings) => Promise<string[]>): Promise<Tree> {
+export async function readTree(
+  root: string,
+  unignored?: (tree: Tree, settings: Settings) => Promise<string[]>,
+): Promise<Tree> {
   const tree = emptyTree();
   // `status` is the slowest, so it starts first. The index is parsed while it still works.
   const listing = git(root, STATUS);
   const settings = settingsOf(root);
-  const [status, unwatched, otherModes, added] = await Promise.all([
+  const [status, unwatched, otherModes] = await Promise.all([
     listing,
     git(root, ["ls-files", "--stage", "-v", "-z"]).then((index) => addIndex(tree, root, index)),
     settings.then((all) => unwatchedModes(root, all)),
-    unignored ? settings.then(unignored) : [],
   ]);
-  const listed = [...addStatus(tree, status), ...added.map((file): [string, string] => [file, "??"])];
+  const listed = addStatus(tree, status);
+  const known = [...tree.files.keys(), ...listed.map(([file]) => file), ...tree.ignored];
+  tree.ignoreFiles = [...new Set(known.filter((file) => file === ".gitignore" || file.endsWith("/.gitignore")))];
+  tree.unignored = (await unignored?.(tree, await settings)) ?? [];
+  for (const file of tree.unignored) listed.push([file, "??"]);
   const edited = listed.filter(([, letters]) => letters[1] !== " ").map(([file]) => file);
 
   const noteMode = (file: string, stats: fs.Stats | undefined): unknown =>
