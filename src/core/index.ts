@@ -145,7 +145,7 @@ export {
 } from "./task/edit/change";
 export type { Edit } from "./task/edit/edit";
 export { readIssueText } from "./task/import/issue/issue";
-export { widestTests, withTests } from "./task/import/plan/commands";
+export { checksOf } from "./task/import/plan/commands";
 export { splitNotes } from "./task/import/lists/notes";
 export { HANDED_BACK } from "./task/io/progress";
 export type { UnsavedBuffer } from "./task/io/task-file";

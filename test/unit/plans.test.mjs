@@ -245,3 +245,13 @@ describe("as a new task", () => {
     fc.assert(property, { seed: 26, numRuns: 60 });
   });
 });
+
+test.each(["Verification", "Testing", "Test Plan", "Testing Strategy", "Manual testing"])(
+  "the plain items under %s are a plan's criteria",
+  (heading) => {
+    const items = "- A dry bed is watered\n- `npm run lint`\n- Open the page, and see the gauge\n";
+    const { criteria, steps } = fromPlan(`# Plan: Pump\n\n## Steps\n1. Dig\n2. Fit it\n\n## ${heading}\n${items}`);
+    expect(boxes(criteria)).toEqual(["A dry bed is watered", "Open the page, and see the gauge"]);
+    expect(boxes(steps)).toEqual(["Dig", "Fit it"]);
+  },
+);

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import {
+  checksOf,
   count,
   kindIn,
   KINDS,
@@ -11,8 +12,6 @@ import {
   readIssueText,
   recentPlans,
   reflow,
-  widestTests,
-  withTests,
   TaskError,
   taskFromFile,
   taskFromText,
@@ -75,13 +74,10 @@ function newTask(
   if (given.some(({ text, check }) => check && !text))
     throw new TaskError("Give a goal or a --criterion for the check.");
   const criteria = withOwnCriteria(issue?.criteria ?? [], given);
+  const { commands, ofGoal } = checksOf(issue ?? {}, verify === undefined ? testCommand : undefined);
   // An issue that lists no criteria is one criterion, so that the task can be approved as it is.
-  const commands = withTests(issue ?? {}, verify === undefined ? testCommand : undefined);
   if (issue && criteria.length === 0)
-    criteria.push({
-      text: defaultText,
-      check: verify === undefined ? (widestTests(commands) ?? testCommand) : undefined,
-    });
+    criteria.push({ text: defaultText, check: verify === undefined ? ofGoal : undefined });
   const unused = commands.filter((command) => !criteria.some(({ check }) => check === command));
   // An issue of one sentence has only a goal. If the user gives another goal, that sentence is kept as the title.
   const fallbackTitle = goal.trim() && !issue?.description ? issue?.goal : null;

@@ -2,13 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import type { NewTaskForm as Form, Request, Screen } from "../../../../webview/protocol";
 import {
+  checksOf,
   commandsOf,
   criteriaOfRows,
   definitionDigest,
   newTaskText,
   recentPlans,
-  widestTests,
-  withTests,
   slugOf,
   TASK_FILE,
   TaskError,
@@ -60,14 +59,13 @@ export function formOf(task: NewTask, folder: string): Form {
   const rows = criteria.map((row) => ({ ...row, check: row.check ?? "" }));
   const form = { goal, description: description ?? "", criteria: rows };
   if (!steps) return rows.length > 0 ? form : { ...form, criteria: [{ text: wholeCriterion(task), check: "" }] };
-  const commands = withTests(task, testCommandsIn(folder)[0]);
-  const ofGoal = rows.length > 0 ? undefined : widestTests(commands);
+  const { commands, ofGoal } = checksOf(task, testCommandsIn(folder)[0]);
   return {
     ...form,
     kind,
     criteria: rows.length > 0 ? rows : [{ text: "", check: ofGoal ?? "" }],
     constraints: constraints.join("\n"),
-    verification: commands.filter((command) => command !== ofGoal).join("\n"),
+    verification: commands.filter((command) => rows.length > 0 || command !== ofGoal).join("\n"),
     plan: { title: title ?? goal, plan, steps },
   };
 }

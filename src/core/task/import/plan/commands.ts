@@ -103,12 +103,15 @@ export function commandsOfPlan(source: Source, root: Block): PlanCommand[] {
   });
 }
 
-/** The one that runs the most tests, as far as its length tells. */
-export const widestTests = (commands: string[]): string | undefined =>
-  commands.filter(runsTests).sort((a, b) => a.length - b.length)[0];
-
-/** The commands of a plan, with the project's own tests if it runs none. */
-export function withTests({ criteria = [], verification = [] }: Partial<NewTask>, testCommand?: string): string[] {
+/**
+ * The commands of a plan or an issue, with the project's own tests if it runs none. `ofGoal` is the one to judge it by if it
+ * has no criteria: that which runs the most tests, as far as its length tells.
+ */
+export function checksOf(
+  { criteria = [], verification = [] }: Partial<NewTask>,
+  testCommand?: string,
+): { commands: string[]; ofGoal?: string } {
   const hasTests = [...verification, ...criteria.flatMap(({ check }) => check ?? [])].some(runsTests);
-  return hasTests || !testCommand ? verification : [...verification, testCommand];
+  const commands = hasTests || !testCommand ? verification : [...verification, testCommand];
+  return { commands, ofGoal: commands.filter(runsTests).sort((a, b) => a.length - b.length)[0] ?? testCommand };
 }

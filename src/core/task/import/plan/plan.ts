@@ -170,7 +170,7 @@ function testedTasks({ commands, root }: Parsed): NewCriterion[] {
   return criteria.some(({ check }) => check) ? criteria : [];
 }
 
-/** What a section on verification lists, where the plan has no criteria. A command by itself is only a check. */
+/** What a section on testing or verification lists, where the plan has no criteria. A command by itself is only a check. */
 function verificationItems({ root }: Parsed): NewCriterion[] {
   const isOfVerification = (section: Block): boolean =>
     labelOf(section)?.topic === "verification" && section.level === 2;
@@ -178,7 +178,10 @@ function verificationItems({ root }: Parsed): NewCriterion[] {
     !/^(?:\W*(?:run|and|then)\b)*[\s\W]*$/i.test(text.replace(/`[^`]*`/g, ""));
   return descendants(root)
     .filter((block) => block.kind === "item" && !boxOf(block) && block.parent?.kind !== "item")
-    .filter((block) => sectionsOver(block).some((section) => !isLeadIn(section) && isOfVerification(section)))
+    .filter(
+      (block) =>
+        isAboutTesting(block) || sectionsOver(block).some((section) => !isLeadIn(section) && isOfVerification(section)),
+    )
     .map((block) => [block, ...descendants(block).filter(({ kind }) => kind === "item")])
     .map((blocks) => plain(blocks.map(({ raw }) => decode(raw)).join("\n- ")))
     .filter(saysMore)
