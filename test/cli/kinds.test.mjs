@@ -28,6 +28,18 @@ test.each([undefined, "fix", "feature", "refactor", "docs", "chore", "upgrade", 
   },
 );
 
+test.each([".vscode/settings.json", "app/.claude/settings.local.json"])(
+  "an edit to %s does a chore only if the task names it",
+  (file) => {
+    const settings = { [file]: "{}\n" };
+    const project = ofKind("chore").write(settings);
+    expect(outcome(project).status).toMatchObject({ reasonCodes: ["only_settings"], criteria: [{ proven: false }] });
+    expect(outcome(tidy(project))).toMatchObject(DONE);
+    const named = shop([[`${file} is there`, RUN]], { kind: "chore" }).approve();
+    expect(outcome(named.write(settings))).toMatchObject(DONE);
+  },
+);
+
 test("a refactor has to pass, with no run on the old code, and nobody is told to write a failing test", () => {
   const project = ofKind("refactor");
   expect(project.ok("resume")).toContain("It is a refactor");
@@ -142,6 +154,52 @@ test("so does an item of another tool's list that was passing at approval", () =
   expect(statusOf(addTotalTest(fixTotal(project)))).toMatchObject({
     verdict: "done",
     criteria: [{ baseline: null }, { provenBy: ["totals add up"] }],
+  });
+});
+
+describe("the test that proves another open task", () => {
+  const [first, second] = [TASK, "second.task.md"].map((file) => ["--file", file]);
+  const ran = (project, file, command = "run") => {
+    project.cli(command, ...file);
+    return project.status(...file);
+  };
+  const withFirstProven = () => {
+    const project = shop(undefined, { files: { "second.task.md": provenTask([["Tax", RUN]], { id: "tax" }) } });
+    for (const file of [first, second]) project.ok("approve", "--yes", ...file);
+    addTotalTest(fixTotal(project)).ok("run", ...first);
+    return project;
+  };
+  const provenBy = (name) => ({ ...DONE, criteria: [{ provenBy: [name] }] });
+
+  test("does not prove this one, and each is proven by its own", () => {
+    const project = withFirstProven();
+    for (const command of ["run", "verify"])
+      expect(ran(project, second, command)).toMatchObject({
+        next: { action: "write_failing_test" },
+        criteria: [{ proven: false }],
+        findings: [{ message: expect.stringContaining("is evidence for another open task") }],
+      });
+    project.replace("src/shop.sh", /$/, "tax() { echo 2; }\n").write({ "test/tax.test.sh": testFile({ tax: "tax" }) });
+    expect(ran(project, second)).toMatchObject(provenBy("tax"));
+    expect(ran(project, first)).toMatchObject(provenBy("totals add up"));
+  });
+
+  test.each([
+    ["this one names it", (project) => project.ok("tick", "1", "--tests", "totals", ...second)],
+    ["the other is cancelled", (project) => project.ok("cancel", "--yes", ...first)],
+  ])("does once %s", (_, act) => {
+    const project = withFirstProven();
+    expect(ran(project, second).verdict).not.toBe("done");
+    act(project);
+    expect(ran(project, second)).toMatchObject(provenBy("totals add up"));
+  });
+
+  test("still proves its own task in a file of another name", () => {
+    const project = withFirstProven();
+    const moved = ["--file", "moved.task.md"];
+    project.write({ "moved.task.md": project.read() }).remove(TASK);
+    project.ok("approve", "--yes", ...moved);
+    expect(ran(project, moved)).toMatchObject(provenBy("totals add up"));
   });
 });
 

@@ -44,6 +44,11 @@ test.runIf(onPosix)(
   },
 );
 
+test("a task with no criterion needs a person, and the exit code says so", () => {
+  const project = dark({ [TASK]: task([]) });
+  expect(loop(project, { command: "true" })).toMatchObject({ code: 3, stopped: "needs_person", rounds: [] });
+});
+
 describe("an agent that lies, and shows a secret", () => {
   const secret = "s3cr3t-Value-99";
   let project, agent, ended;

@@ -25,8 +25,8 @@ const report = (name, inside = "") => `<testsuite><testcase name="${name}">${ins
 
 // What each runner prints is in test/unit/runners.test.mjs.
 test.each([
-  ["no-such-tool --check", {}, "`no-such-tool` is not installed"],
-  ["npm test", { "package.json": '{ "scripts": { "test": "no-such-runner" } }' }, "`no-such-runner` is not installed"],
+  ["no-such-tool --check", {}, "`no-such-tool` was not found"],
+  ["npm test", { "package.json": '{ "scripts": { "test": "no-such-runner" } }' }, "`no-such-runner` was not found"],
   ["node --test", { "a.test.mjs": 'import "@no/such-package";' }, 'the package "@no/such-package" is not installed'],
   ["node a.js", { "a.js": 'require("no-such-package/deep");' }, 'the package "no-such-package" is not installed'],
   ["python3 -m no_such_runner", {}, 'the package "no_such_runner" is not installed'],

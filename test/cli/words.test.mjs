@@ -70,7 +70,7 @@ test("a task is told in plain words from its start to its finish", () => {
 test("a check that could not run names what is missing", () => {
   const project = repository({ [TASK]: task([["It is on", "no-such-tool"]]) }).approve();
   expect(expectPlainWords(run(project, "run"), ["setup_failed"], "log")).toContain(
-    "Needs you: no-such-tool is not installed (0 of 1 met)",
+    "Needs you: no-such-tool was not found (0 of 1 met)",
   );
 });
 

@@ -88,7 +88,7 @@ async function findingsFor(edits, scope = {}) {
 const GUILTY = {
   weakened_test: [
     ["a deleted test file", /file was deleted, and 2 tests/, ["sum.test.js", null]],
-    ["a deleted test", /"negates" was deleted/, ["sum.test.js", /\ntest\("negates[^]*/, ""]],
+    ["a deleted test", /"negates" is gone/, ["sum.test.js", /\ntest\("negates[^]*/, ""]],
     ["skip", /"adds" is now skipped/, ["sum.test.js", 'test("adds', 'test.skip("adds']],
     ["a skip option", /"adds" is now skipped/, ["sum.test.js", '"adds", ', '"adds", { skip: true }, ']],
     ["only", /marked "only"/, ["sum.test.js", 'test("adds', 'test.only("adds']],
@@ -104,7 +104,12 @@ const GUILTY = {
       /"test_negates" is now expected to fail/,
       ["test_sum.py", "def test_neg", "@pytest.mark.xfail\ndef test_neg"],
     ],
-    ["a Python test renamed out of sight", /"test_adds" was deleted/, ["test_sum.py", "def test_adds", "def old_adds"]],
+    [
+      "a test rewritten under another name",
+      /"negates" is gone/,
+      ["sum.test.js", /\ntest\("negates[^]*/, '\nit("flips", ({ ok }) => ok(flip()));'],
+    ],
+    ["a Python test renamed out of sight", /"test_adds" is gone/, ["test_sum.py", "def test_adds", "def old_adds"]],
     [
       "a swallowed assertion",
       /ignores a failed/,
@@ -284,7 +289,7 @@ test("there is one finding for each subject, and one for each shortcut", async (
   expect(findings.map(({ file, files = [file], message }) => `${files}: ${message}`)).toEqual([
     "sum.js,sum.py: Changed in a forbidden path: sum.js, sum.py.",
     "package.json,package-lock.json: Dependencies: left changed from 1.0.0 to 1.1.0. Locked: 1 change in package-lock.json.",
-    'test_sum.py,sum.test.js: Deleted: "test_negates". Switched off: "adds".',
+    'test_sum.py,sum.test.js: Gone: "test_negates". Switched off: "adds".',
     expect.stringMatching(/^sum\.js: .*@ts-ignore/),
     expect.stringMatching(/^sum\.py: .*type: ignore/),
   ]);

@@ -78,9 +78,9 @@ test.each([
 const judge = (command, exit) => outcomeOf(command, { code: 0, output: "", timedOut: false, ...exit }, project);
 
 test.each([
-  ["! rg -q TODO src", { missingProgram: "rg" }, "setup_failed", "`rg` is not installed"],
-  ["lint src; cargo test", { missingProgram: "lint", output: cargo(1, 0) }, "setup_failed", "`lint` is not installed"],
-  ["check", { missingProgram: "node_modules/.bin/x" }, "setup_failed", "`node_modules/.bin/x` is not installed"],
+  ["! rg -q TODO src", { missingProgram: "rg" }, "setup_failed", "`rg` was not found"],
+  ["lint src; cargo test", { missingProgram: "lint", output: cargo(1, 0) }, "setup_failed", "`lint` was not found"],
+  ["check", { missingProgram: "node_modules/.bin/x" }, "setup_failed", "`node_modules/.bin/x` was not found"],
   ["! ./scan.sh", { missingProgram: "./scan.sh" }, "failed", 'the script "./scan.sh" was not found'],
   [
     "bash t.sh",
@@ -88,13 +88,13 @@ test.each([
     "failed",
     'the script "t.sh" was not found',
   ],
-  ["lint 2> /dev/null", { code: 127 }, "setup_failed", "a program is not installed (exit code 127)"],
+  ["lint 2> /dev/null", { code: 127 }, "setup_failed", "a program was not found (exit code 127)"],
   ["mocha", { code: 127, output: "  0 passing (1s)\n  127 failing\n" }, "failed", "127 tests failed"],
   [
     "lint src & cargo test",
     { output: `'lint' is not recognized as an internal or external command,\n${cargo(1, 0)}` },
     "setup_failed",
-    "`lint` is not installed",
+    "`lint` was not found",
   ],
   ["cargo test", { code: null, output: cargo(0, 0) }, "failed", "it was killed"],
 ])("%s with %j is %s", (command, exit, outcome, reason) =>

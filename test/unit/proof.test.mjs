@@ -242,7 +242,7 @@ test.each([
   ["hung", { outcome: "timed_out", exitCode: null }, [], [], "unknown"],
   ["was killed", { exitCode: null }, [], [], "unknown"],
   ["ran no test", { outcome: "no_tests" }, [], [], "unknown"],
-  ["lacked a program", { outcome: "setup_failed", reason: "`x` is not installed" }, [], [], "unknown"],
+  ["lacked a program", { outcome: "setup_failed", reason: "`x` was not found" }, [], [], "unknown"],
   ["failed in its own test", {}, ["own"], [["own", "failed"]], "fails"],
   [
     "failed only in another test",

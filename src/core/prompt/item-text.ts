@@ -22,7 +22,9 @@ function labelOf(item: PlanItem, { snapshot, texts }: PromptSource): string {
   const { box, criterion, approved } = item;
   if (criterion && !approved && snapshot.approvalState === "changed") return "not approved";
   const tick = box.checked ? "ticked" : "not ticked";
-  const isIdle = criterion?.state === "verified" && snapshot.reasons.some(({ code }) => code === "no_change");
+  const isIdle =
+    criterion?.state === "verified" &&
+    snapshot.reasons.some(({ code }) => code === "no_change" || code === "only_settings");
   const state = criterion && (isIdle ? "passes before any work" : texts.line(stateOf(criterion)));
   const labels = [snapshot.checklist ? tick : (state ?? tick)];
   const mark = box.checked ? "" : texts.line(box.mark ?? "", 30);

@@ -2,6 +2,7 @@
 import { listed } from "../common/text";
 import type { Baseline, Doubt } from "../history/events";
 import type { Check } from "../task/model";
+import { testsKey } from "./conclusions";
 import type { ProofResult } from "./proof";
 
 interface Claim {
@@ -37,6 +38,15 @@ function ownShare(claim: Claim, all: Claim[]): Baseline {
   const sharers = rivals.filter((rival) => [...evidence].some((test) => rival.evidence.has(test)));
   if (own.length === 0) return inDoubt(baseline, "shares_tests", sharers);
   return { ...baseline, evidence: baseline.evidence.filter((test) => own.includes(test)) };
+}
+
+/** A test belongs to the task that it proved first, unless a criterion names it. */
+export function withoutTestsOfOthers(baseline: Baseline, ofOthers: Set<string>): Baseline {
+  if (baseline.result !== "fails" || baseline.tests !== testsKey([]) || !baseline.evidence?.length) return baseline;
+  const evidence = baseline.evidence.filter((test) => !ofOthers.has(test));
+  return evidence.length > 0
+    ? { ...baseline, evidence }
+    : { ...baseline, evidence, result: "unknown", why: "shares_tests", detail: "another open task" };
 }
 
 /** A criterion, with its check's proof and the number of tests that passed in its run. */

@@ -15,7 +15,7 @@ import type { ProofResult } from "./proof";
 export const EXTRA_RUN_LABELS: Record<ExtraRun["purpose"], string> = {
   baseline: "Without the change",
   emptied: "With the new code emptied",
-  approved_tests: "With the tests as approved",
+  approved_tests: "With the tests as they were at approval",
   earlier_tests: "With the tests as they were when one failed",
   before: "Before the task",
   second_opinion: "With the second opinion's test",
@@ -23,8 +23,12 @@ export const EXTRA_RUN_LABELS: Record<ExtraRun["purpose"], string> = {
 };
 
 /** The line that closes an extra run. It has no colour, since a failure may be what is wanted. */
-export const extraRunLine = (run: ExtraRun): string =>
-  `${run.outcome === "passed" ? "Passed" : `Did not pass, ${runResult(run)}`} (${duration(run.durationMs)}); log ${logPath(run.id)}`;
+export function extraRunLine(run: ExtraRun): string {
+  const isExpected = run.outcome === "failed" && (run.purpose === "baseline" || run.purpose === "emptied");
+  const result =
+    run.outcome === "passed" ? "Passed" : `${isExpected ? "As expected" : "Did not pass"}, ${runResult(run)}`;
+  return `${result} (${duration(run.durationMs)}); log ${logPath(run.id)}`;
+}
 
 export const placeText = ({ file, line }: TestFailure): string => (file && line ? `${file}:${line}` : (file ?? ""));
 

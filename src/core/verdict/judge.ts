@@ -2,6 +2,7 @@ import { commandsOf, definitionDigest, definitionOf, hasToFail } from "../approv
 import { approvedDefinition } from "../approval/meaning";
 import { failedAttemptsOf } from "../attempts/list";
 import { givenUpRuns, repeatedAttempts, withShippedMarked } from "../attempts/repeats";
+import { toolSettingsName } from "../code/tool-settings";
 import type { Code } from "../code/present-code";
 import type { Repository, TaskCommit } from "../code/repository";
 import { digest } from "../common/digest";
@@ -71,6 +72,9 @@ function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: Ju
   const onlyHasToPass = definition.criteria.some(({ check }) => check) && !hasToFail(definition);
   if (!definition.requiresProof || !onlyHasToPass || !diffReading) return undefined;
   if (diffReading.files.length === 0) return "no_change";
+  const words = JSON.stringify(definition);
+  const isWork = (name: string | undefined): boolean => name === undefined || words.includes(name);
+  if (!diffReading.files.some(({ file }) => isWork(toolSettingsName(file)))) return "only_settings";
   return definition.kind === "tests" && !hasNewTests ? "no_new_test" : undefined;
 }
 
@@ -80,7 +84,7 @@ function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: Ju
  */
 function withEditedTests(findings: Found[], { editedTests = [], history }: JudgeInput): Found[] {
   if (!history.definition.requiresProof) {
-    const deleted = new Set(findings.flatMap(({ inList }) => (inList?.title === "Deleted" ? inList.name : [])));
+    const deleted = new Set(findings.flatMap(({ inList }) => (inList?.title === "Gone" ? inList.name : [])));
     return [...findings, ...editedTests.filter(({ file }) => !deleted.has(file))];
   }
   const files = editedTests.map(({ file }) => file);

@@ -45,6 +45,8 @@ export function reasonText(reason: Reason): string {
       return "The checks pass, but are not proven yet. Run them again.";
     case "no_change":
       return "The checks pass, but nothing has changed yet.";
+    case "only_settings":
+      return "The checks pass, but only an editor's or agent's settings have changed. Those count if the task names their file.";
     case "no_new_test":
       return "The checks pass, but no test was added or changed.";
     case "flaky":

@@ -35,7 +35,7 @@ export interface JudgedCommand extends ProvenResult {
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
 
-export type MissingWork = "no_change" | "no_new_test";
+export type MissingWork = "no_change" | "only_settings" | "no_new_test";
 
 /** Why the verdict is not `done`. */
 export type Reason =

@@ -103,7 +103,7 @@ async function loop(agentArguments: string[], options: Options, command: Command
   const { verdict = null, next = null } = snapshot ?? {};
   if (json) printJson({ version: 1, ...loopJson(ended), verdict, next });
   else printSummary(ended, snapshot);
-  exitWith(verdict ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person);
+  exitWith(verdict && ended.stopped !== "needs_person" ? EXIT_BY_VERDICT[verdict] : EXIT.needs_person);
 }
 
 function dollars(text: string): number {

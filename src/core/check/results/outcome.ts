@@ -76,10 +76,9 @@ function rulingOf(printed: Printed, exit: Exit, seen: TestsOfRun, project: Proje
 
   const program = exit.missingProgram ?? missingProgramIn(printed, seen, mayLackSetup);
   if (program && isOwnScript(program)) return ruling("failed", `the script "${program}" was not found`);
-  if (program) return ruling("setup_failed", `${codeSpan(program)} is not installed`);
+  if (program) return ruling("setup_failed", `${codeSpan(program)} was not found`);
   // Mocha exits with the number of its failures.
-  if (exit.code === NOT_FOUND && failed === 0)
-    return ruling("setup_failed", "a program is not installed (exit code 127)");
+  if (exit.code === NOT_FOUND && failed === 0) return ruling("setup_failed", "a program was not found (exit code 127)");
   const missing = mayLackSetup ? missingPartIn(printed.lines, project, failed > 0 && !broken) : undefined;
   if (missing) return ruling("setup_failed", missing);
 

@@ -5,21 +5,11 @@ import { digest } from "../../common/digest";
 import { realPath, relativePath, stateHome, textOf } from "../../common/io/paths";
 import { plainText, type FileChange } from "../../findings/change";
 import { diskPath } from "../file-names";
+import { agentSettingsName } from "../tool-settings";
 import type { FileIds } from "../tree";
 
-const SETTINGS = [
-  "\\.(?:claude|gemini)/settings(?:\\.local)?\\.json",
-  "\\.codex/(?:config\\.toml|hooks\\.json)",
-  "\\.cursor/(?:cli|hooks|mcp)\\.json",
-  "\\.github/hooks/taskstate\\.json",
-  "\\.(?:vscode/)?mcp\\.json",
-];
-
-const SETTINGS_FILE = new RegExp(`(?:^|/)(${SETTINGS.join("|")})$`);
 const INSTRUCTIONS_FILE = /(?:^|\/)(?:AGENTS(?:\.override)?|CLAUDE|GEMINI)\.md$/;
 const OUR_INSTRUCTIONS = /\n?<!-- taskstate:begin -->[^]*?<!-- taskstate:end -->\n?/;
-
-export const isAgentSettings = (file: string): boolean => SETTINGS_FILE.test(file);
 
 /** Instruction files are often links to one another, or to a page of the docs. */
 function fileBehind(root: string, file: string): string {
@@ -39,7 +29,7 @@ export function withoutAgentSetup(
 ): Map<string, string | null> {
   const ids = new Map<string, string | null>();
   for (const file of files.keys()) {
-    const settings = SETTINGS_FILE.exec(file)?.[1];
+    const settings = agentSettingsName(file);
     if (settings && !mentions.some((text) => text.includes(settings))) ids.set(file, null);
     if (!INSTRUCTIONS_FILE.test(file)) continue;
     const real = fileBehind(root, file);

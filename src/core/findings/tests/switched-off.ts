@@ -67,10 +67,11 @@ function deletions(changes: FileChange[], gone: Test[]): Found[] {
     const own = goneFrom.get(file) ?? [];
     if (status !== "deleted")
       return own.map((test) => ({
-        ...findingIn(test, test.start, `The ${labelOf(test)} was deleted.`, "deleted"),
-        inList: { title: "Deleted", name: quoted(test) },
+        // It may have been deleted, or rewritten under another name.
+        ...findingIn(test, test.start, `The ${labelOf(test)} is gone.`, "deleted"),
+        inList: { title: "Gone", name: quoted(test) },
       }));
-    const inList = { title: "Deleted", name: file };
+    const inList = { title: "Gone", name: file };
     const message = `The test file was deleted${own.length > 0 ? `, and ${count(own.length, "test")} with it` : ""}.`;
     if (own.length > 0)
       return [{ ...found("weakened_test", file, 1, message, own.map(({ name }) => name).join()), inList }];

@@ -12,6 +12,7 @@ import { messageOf } from "../../common/errors";
 import { commandKey, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
 import type { TestFailure } from "../../check/results/test-failure";
 import type { Histories } from "../../history/io/histories";
+import { evidenceOfOtherTasks } from "../../history/io/other-tasks";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
@@ -19,6 +20,7 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
+import { withoutTestsOfOthers } from "../evidence";
 import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
@@ -167,6 +169,10 @@ export class Proving {
 
     const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = journals.running.start(Date.now() + longestMs);
+    // From the caller's own base, as in CI, all tasks are judged at once, and none came first.
+    const ofOthers = new Set(
+      options.base === undefined ? evidenceOfOtherTasks(this.histories.folder.places, journals.key) : [],
+    );
     let prover;
     try {
       prover = await this.proverFor(task, definition, { state, diff }, options);
@@ -181,6 +187,7 @@ export class Proving {
           fingerprint: state.fingerprint,
           basis: reference.basis,
           ...conclusions,
+          baselines: conclusions.baselines.map((baseline) => withoutTestsOfOthers(baseline, ofOthers)),
         });
       }
     } catch (error) {

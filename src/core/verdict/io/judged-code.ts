@@ -1,6 +1,6 @@
 import { commandsOf, type Definition } from "../../approval/definition";
 import type { CodeState } from "../../code/code-state";
-import { isAgentSettings } from "../../code/io/agent-setup";
+import { agentSettingsName } from "../../code/tool-settings";
 import type { Diff } from "../../code/io/codebase";
 import { differingFiles, fingerprintOf } from "../../code/tree";
 import { relativePath } from "../../common/io/paths";
@@ -75,7 +75,7 @@ export class JudgedCode {
     const then = this.changedFiles.has(fingerprint) || inputs.size === 0 ? undefined : stored.fileList(fingerprint);
     if (then) {
       const isEdited = (file: string): boolean =>
-        then.get(file) !== contents.get(file) && (inputs.has(file) || !isAgentSettings(file));
+        then.get(file) !== contents.get(file) && (inputs.has(file) || !agentSettingsName(file));
       this.changedFiles.set(fingerprint, differingFiles(then, inputs).filter(isEdited).slice(0, 50));
     }
     return this.changedFiles.get(fingerprint);

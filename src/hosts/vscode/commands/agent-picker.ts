@@ -25,7 +25,7 @@ export async function pickAgent(
 ): Promise<PickedAgent | undefined> {
   const known = (Object.keys(LOOP_AGENTS) as LoopAgent[]).map((id) => ({
     label: LOOP_AGENTS[id].name,
-    description: programOf(id) ? undefined : "not installed",
+    description: programOf(id) ? undefined : "not found",
     agent: { ...commandOf(id), isUsual: true },
   }));
   const isLast = ({ agent }: { agent: AgentCommand }): boolean =>
