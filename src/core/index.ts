@@ -180,7 +180,6 @@ export {
 } from "./verdict/snapshot";
 export type { Result, State } from "./verdict/states";
 export { loopJson, opinionJson, statusJson } from "./verdict/status-json";
-export { isForReview } from "./verdict/verdict";
 export {
   answerText,
   CANCELS_EVERYWHERE,

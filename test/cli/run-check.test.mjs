@@ -111,7 +111,11 @@ describe("reports", () => {
   });
 
   test("those of a worktree inside the project are not its own", async () => {
-    const files = { "w/.git": "gitdir: ../.git/worktrees/w\n", "r.txt": report("other", "<failure/>") };
+    const files = {
+      "w/.git": "gitdir: ../.git/worktrees/w\n",
+      ".git/worktrees/w/commondir": "../..\n",
+      "r.txt": report("other", "<failure/>"),
+    };
     expect(await judged("cp r.txt w/r.xml", files, { reportGlobs: ["**/*.xml"] })).toMatchObject({
       outcome: "passed",
       names: [],

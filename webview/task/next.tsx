@@ -81,9 +81,7 @@ function mainChoice(view: View, resume: Choice): Choice {
 }
 
 function otherChoices({ snapshot, canRun }: View, resume: Choice): Choice[] {
-  const { ended, can, holder, hasCommands, definition, criteria, approvalState } = snapshot;
-  const isApproved = approvalState === "approved";
-  const isUntried = !definition.requiresProof && criteria.some(({ state, proof }) => state === "verified" && !proof);
+  const { ended, can, holder, hasCommands, criteria, approvalState } = snapshot;
   const reopen = { label: "Send Back...", detail: "Reopens the task", action: () => startSendingBack(snapshot) };
   return [
     can.restore && RESTORE,
@@ -91,10 +89,10 @@ function otherChoices({ snapshot, canRun }: View, resume: Choice): Choice[] {
     !ended && approvalState === "unapproved" && criteria.some(({ check }) => !check) && ADD_CHECKS,
     can.loop && !holder && LOOP,
     canRun && hasCommands && RUN,
-    canRun && isApproved && isUntried && PROVE,
+    canRun && can.prove && PROVE,
     can.review && REVIEW,
     can.approve && APPROVE,
-    can.approveTests && isApproved && PIN_TESTS,
+    can.approveTests && PIN_TESTS,
     ended && NEW_TASK,
     snapshot.changedSinceFinish && reopen,
   ].filter((choice) => !!choice);

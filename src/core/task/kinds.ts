@@ -37,6 +37,13 @@ export const kindOfTitle = (title: string): Kind | undefined => FIRST_WORDS.find
 /** Whether its checks have to fail without the change. A task that names no kind is held to that too. */
 export const changesBehaviour = (kind: Kind | null): boolean => kind === null || kind === "fix" || kind === "feature";
 
+/** No criterion of these is about a test that was red already. */
+export const keepsBehaviour = (kind: Kind | null): boolean => kind === "refactor" || kind === "docs";
+
+export const needsNewTest = (kind: Kind | null): boolean => kind === "tests";
+
+export const mayChangeDependencies = (kind: Kind | null): boolean => kind === "upgrade";
+
 export const KIND_LABELS: Record<Kind, string> = {
   fix: "Fix",
   feature: "Feature",
@@ -50,8 +57,8 @@ export const KIND_LABELS: Record<Kind, string> = {
 /** What a kind asks of the work. */
 export function demandOf(kind: Kind | null): string {
   if (changesBehaviour(kind)) return "A test has to fail without the change.";
-  if (kind === "tests") return "The checks have to pass, with a test added or changed.";
-  return `The checks have to pass, also with the tests as approved.${kind === "upgrade" ? " Dependencies may change." : ""}`;
+  if (needsNewTest(kind)) return "The checks have to pass, with a test added or changed.";
+  return `The checks have to pass, also with the tests as approved.${mayChangeDependencies(kind) ? " Dependencies may change." : ""}`;
 }
 
 export const unknownKind = (text: string): string => `"${text}" is no kind of task. Choose from ${KINDS.join(", ")}.`;

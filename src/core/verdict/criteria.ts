@@ -14,6 +14,7 @@ import {
 } from "../proof/findings";
 import type { Flake, ProofResult, Proofs } from "../proof/proof";
 import { confirmationsIn } from "../review/confirmations";
+import { keepsBehaviour } from "../task/kinds";
 import type { Check, Criterion, Task } from "../task/model";
 import type { JudgedCommand, JudgedCriterion, ProvenResult } from "./snapshot";
 import { commandResults, NOT_RUN, resultWithoutRun, type Result } from "./states";
@@ -58,9 +59,6 @@ function unseenName(names: string[], proof: ProofResult | null, { requiresProof 
     Boolean(proof?.writtenNames.includes(testKey(name)) || proof?.baseline?.evidence?.some(nameMatcher(name)));
   return saysEnough ? undefined : names.find((name) => !isSeen(name));
 }
-
-/** No criterion of these is about a test that was red already. */
-const KEEPS_BEHAVIOUR: Definition["kind"][] = ["refactor", "docs"];
 
 /** The verification commands, and each check that no criterion takes as a whole. */
 function wholeCommands(task: Task, checks: (Check | undefined)[]): { command: string; line: number }[] {
@@ -164,7 +162,7 @@ export function resultsOf(input: ResultsInput): Results {
     if (ofBaseline.some(isOpen) && callsForBetterTest(proof?.baseline)) needTest.push(index + 1);
     const personsNames = asPersonNamed(criterion)?.tests ?? [];
     const unseen = ownTests?.code === "unnamed" ? unseenName(personsNames, proof, definition) : undefined;
-    const isApart = check.guard || KEEPS_BEHAVIOUR.includes(definition.kind) || personsNames.length > 0;
+    const isApart = check.guard || keepsBehaviour(definition.kind) || personsNames.length > 0;
     const own = [
       ...ofBaseline,
       ...(unseen ? [unseenTestsFinding(criterion, unseen, at)] : []),

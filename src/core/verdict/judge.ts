@@ -20,10 +20,11 @@ import { opinionsIn } from "../opinion/opinions";
 import { flakesIn, proofsIn } from "../proof/proof";
 import { stepsLeftOf } from "../review/steps-left";
 import { revisionOf } from "../task/item-keys";
+import { mayChangeDependencies, needsNewTest } from "../task/kinds";
 import type { Problem } from "../task/model";
 import { statusCategory } from "../task/status";
 import { resultsOf } from "./criteria";
-import { isBeforeAnyWork, type Judgement, type MissingWork } from "./snapshot";
+import { passesBeforeAnyWork, type Judgement, type MissingWork } from "./snapshot";
 import { isForReview, nextOf, verdictOf, type Facts } from "./verdict";
 
 export interface JudgeInput {
@@ -75,7 +76,7 @@ function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: Ju
   const words = JSON.stringify(definition);
   const isWork = (name: string | undefined): boolean => name === undefined || words.includes(name);
   if (!diffReading.files.some(({ file }) => isWork(toolSettingsName(file)))) return "only_settings";
-  return definition.kind === "tests" && !hasNewTests ? "no_new_test" : undefined;
+  return needsNewTest(definition.kind) && !hasNewTests ? "no_new_test" : undefined;
 }
 
 /**
@@ -104,7 +105,7 @@ export function judge(input: JudgeInput): Judgement {
   const givenUp = givenUpRuns(count.failedChanges, events, presentEdits);
   const failedAttempts = failedAttemptsOf(task, events, givenUp);
   const preexisting = new Set(input.ownBase ? [] : history.firstApproval?.preexisting);
-  const isExpected = ({ kind }: Found): boolean => kind === "dependency" && definition.kind === "upgrade";
+  const isExpected = ({ kind }: Found): boolean => kind === "dependency" && mayChangeDependencies(definition.kind);
   const inDiff =
     diffReading && !status.checklist
       ? [
@@ -207,7 +208,7 @@ export function judge(input: JudgeInput): Judgement {
     hasCommands: commandsOf(definitionOf(task)).length > 0,
     finishable:
       !status.ended &&
-      !results.criteria.some(({ proof, isProven }) => !isProven && isBeforeAnyWork(proof?.baseline)) &&
+      !results.criteria.some(passesBeforeAnyWork) &&
       reasons.every(isForReview) &&
       (verdict === "done" || verdict === "needs_review"),
     notices,

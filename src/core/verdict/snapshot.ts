@@ -148,7 +148,7 @@ export interface Judgement extends ApprovalStatus {
 
 /** The decisions that are open to a person now. */
 export type Allowed = Record<
-  "approve" | "approveTests" | "restore" | "retry" | "review" | "loop" | "secondOpinion",
+  "approve" | "approveTests" | "restore" | "retry" | "prove" | "review" | "confirmRest" | "loop" | "secondOpinion",
   boolean
 >;
 
@@ -208,3 +208,6 @@ export const resultsOfChecks = ({ criteria, verification }: Judgement): ProvenRe
   ...criteria.filter(({ check }) => check),
   ...verification,
 ];
+
+export const passesBeforeAnyWork = ({ proof, isProven }: ProvenResult): boolean =>
+  !isProven && isBeforeAnyWork(proof?.baseline);

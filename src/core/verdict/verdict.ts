@@ -1,7 +1,16 @@
 import type { Verdict } from "../history/stamp";
 import { openDisputes } from "../opinion/disputes";
 import type { Results } from "./criteria";
-import type { Allowed, Judgement, MissingWork, Next, Reason, ResultCode, Snapshot } from "./snapshot";
+import {
+  passesBeforeAnyWork,
+  type Allowed,
+  type Judgement,
+  type MissingWork,
+  type Next,
+  type Reason,
+  type ResultCode,
+  type Snapshot,
+} from "./snapshot";
 import type { Result } from "./states";
 
 export type Facts = Pick<
@@ -184,16 +193,25 @@ export const canHaveOpinion = ({
 /** `hasLostText` is for a file that was cut short or emptied of its progress. */
 export function allowedFor(judgement: Judgement, isLooping: boolean, hasLostText: boolean): Allowed {
   const { approvalState, ended, next, attempts, handBack, unapprovedTests, displacesTask } = judgement;
+  const { definition, criteria, reasons } = judgement;
   const isOpen = !ended;
+  const isApproved = isOpen && approvalState === "approved";
   return {
     approve: ended
       ? Boolean(ended.elsewhere)
       : approvalState !== "approved" || next.action === "approve" || next.action === "switch_branch",
-    approveTests: isOpen && unapprovedTests.length > 0,
+    approveTests: isApproved && unapprovedTests.length > 0,
     restore: displacesTask || (isOpen && (approvalState === "changed" || hasLostText)),
     retry: isOpen && (attempts.used > 0 || handBack !== null),
+    prove:
+      isApproved && !definition.requiresProof && criteria.some(({ state, proof }) => state === "verified" && !proof),
     review: isOpen && approvalState !== "unapproved",
+    // Nothing but a person's word for the unticked criteria may be missing.
+    confirmRest:
+      isApproved &&
+      !criteria.some(passesBeforeAnyWork) &&
+      reasons.every((reason) => reason.code === "open" || isForReview(reason)),
     secondOpinion: canHaveOpinion(judgement) && !isLooping,
-    loop: isOpen && !judgement.awaitedBranch && approvalState === "approved" && !isLooping,
+    loop: isApproved && !judgement.awaitedBranch && !isLooping,
   };
 }

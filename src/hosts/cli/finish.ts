@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { count, fullName, isForReview, reflow, TaskError, type Snapshot, type TaskService } from "../../core";
+import { count, fullName, reflow, TaskError, type Snapshot, type TaskService } from "../../core";
 import { agrees, canAsk, consent, refuseAgents } from "./ask";
 import { copyNote, serviceFor } from "./options";
 import { findingLines } from "./result-text";
@@ -24,10 +24,7 @@ async function finish({ yes, acceptAll }: { yes?: boolean; acceptAll?: boolean }
   if (service.isArchived) throw new TaskError("This is a past task, which can only be read.");
   const asks = !yes && !acceptAll && canAsk();
   const shown = await service.snapshot();
-  const isReady =
-    !shown.ended &&
-    shown.approvalState === "approved" &&
-    shown.reasons.every((reason) => reason.code === "open" || isForReview(reason));
+  const isReady = shown.can.confirmRest;
   if (isReady && (asks || acceptAll)) write(`${reviewText(shown)}\n`);
   if (isReady && asks) await confirmUnticked(service, shown);
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { globMatcher } from "../../common/globs";
 import { namesIn } from "../../common/io/paths";
+import { isLinked } from "../../history/io/worktrees";
 import type { ReportFile } from "../results/reports";
 import { RUNNERS } from "../runners/table";
 
@@ -20,19 +21,14 @@ function standardGlobs(command: string, folder: string): string[] {
   return RUNNERS.flatMap(({ ownReports }) => (ownReports?.sign.test(clues) ? ownReports.globs : []));
 }
 
-/** A worktree inside the project has runs of its own. A submodule has a `.git` file too, and is part of the project. */
-async function isWorktree(folder: string): Promise<boolean> {
-  const link = await fs.promises.readFile(path.join(folder, ".git"), "utf8").catch(() => "");
-  return path.basename(path.dirname(link.trim())) === "worktrees";
-}
-
 async function filesBelow(folder: string, start: string, skips: (name: string) => boolean): Promise<string[]> {
   const files: string[] = [];
   const folders = [start];
   for (const current of folders) {
     const absolute = path.resolve(folder, current);
     const entries = await fs.promises.readdir(absolute, { withFileTypes: true }).catch(() => []);
-    if (current !== start && entries.some(({ name }) => name === ".git") && (await isWorktree(absolute))) continue;
+    // A worktree inside the project has runs of its own.
+    if (current !== start && entries.some(({ name }) => name === ".git") && isLinked(absolute)) continue;
     for (const entry of entries) {
       const file = path.posix.join(current, entry.name);
       if (!entry.isDirectory()) files.push(file);

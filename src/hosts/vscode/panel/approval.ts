@@ -27,7 +27,6 @@ export async function showApproval(session: Session, { runs = false, pinTests = 
   if (!session.window.isTrusted()) throw new TaskError("A task cannot be approved in Restricted Mode.");
   const { service, snapshot } = await session.current();
   if (pinTests ? !snapshot.can.approveTests : !snapshot.can.approve) throw new TaskError("Nothing waits for approval.");
-  if (pinTests && snapshot.approvalState !== "approved") throw new TaskError("Approve the task first, then its tests.");
   const proposal = await service.approvals.proposal({ pinTests });
   const { definition, testFiles, testsToApprove } = proposal;
   const isFirst = snapshot.approvalState === "unapproved" && !snapshot.ended;
