@@ -230,6 +230,17 @@ test("a fix in a file that git ignores is a finding, and what a build makes is n
   expect(outcome(project).status.findings).toMatchObject([{ kind: "unproven", file: "src/lib/sum.js" }]);
 });
 
+test("an ignored file is not taken for built, just because its test has its name", () => {
+  const project = shop().approve();
+  const cases = { "tax is a fifth": 'require("../src/tax.js")(10) === 2' };
+  project.write({
+    ".gitignore": "src/tax.js\n",
+    "src/tax.js": "module.exports = (n) => n / 5;\n",
+    "test/tax.test.js": testFile(cases),
+  });
+  expect(outcome(project).status.findings[0].message).toContain("Git ignores src/tax.js");
+});
+
 test.each([
   ["tsconfig.json", { "tsconfig.json": "strict" }],
   ["a new .eslintrc.json", {}],

@@ -28,7 +28,7 @@ test.each([undefined, "fix", "feature", "refactor", "docs", "chore", "upgrade", 
   },
 );
 
-test.each([".vscode/settings.json", "app/.claude/settings.local.json"])(
+test.each([".vscode/settings.json", ".idea/misc.xml", "app/.claude/settings.local.json"])(
   "an edit to %s does a chore only if the task names it",
   (file) => {
     const settings = { [file]: "{}\n" };
@@ -157,49 +157,47 @@ test("so does an item of another tool's list that was passing at approval", () =
   });
 });
 
-describe("the test that proves another open task", () => {
+describe("open tasks that share a check", () => {
   const [first, second] = [TASK, "second.task.md"].map((file) => ["--file", file]);
-  const ran = (project, file, command = "run") => {
-    project.cli(command, ...file);
+  const TAX = { "second.task.md": provenTask([["Tax", RUN]], { id: "tax" }) };
+  const UNNAMED = { next: { action: "write_failing_test" }, criteria: [{ proven: false }] };
+  const provenBy = (name) => ({ ...DONE, criteria: [{ provenBy: [name] }] });
+  const addTax = (project) =>
+    project.replace("src/shop.sh", /$/, "tax() { echo 2; }\n").write({ "test/tax.test.sh": testFile({ tax: "tax" }) });
+  const ran = (project, file) => {
+    project.cli("run", ...file);
     return project.status(...file);
   };
-  const withFirstProven = () => {
-    const project = shop(undefined, { files: { "second.task.md": provenTask([["Tax", RUN]], { id: "tax" }) } });
+
+  test("are proven only by tests that they name, and finishing one takes nothing from the other", () => {
+    const project = shop(undefined, { files: TAX });
     for (const file of [first, second]) project.ok("approve", "--yes", ...file);
-    addTotalTest(fixTotal(project)).ok("run", ...first);
-    return project;
-  };
-  const provenBy = (name) => ({ ...DONE, criteria: [{ provenBy: [name] }] });
+    expect(ran(addTotalTest(fixTotal(project)), second)).toMatchObject(UNNAMED);
 
-  test("does not prove this one, and each is proven by its own", () => {
-    const project = withFirstProven();
-    for (const command of ["run", "verify"])
-      expect(ran(project, second, command)).toMatchObject({
-        next: { action: "write_failing_test" },
-        criteria: [{ proven: false }],
-        findings: [{ message: expect.stringContaining("is evidence for another open task") }],
-      });
-    project.replace("src/shop.sh", /$/, "tax() { echo 2; }\n").write({ "test/tax.test.sh": testFile({ tax: "tax" }) });
-    expect(ran(project, second)).toMatchObject(provenBy("tax"));
+    project.ok("tick", "1", "--tests", "totals", ...first);
+    addTax(project).ok("tick", "1", "--tests", "tax", ...second);
     expect(ran(project, first)).toMatchObject(provenBy("totals add up"));
+    expect(ran(project, second)).toMatchObject(provenBy("tax"));
+    project.ok("finish", "--yes", ...first);
+    expect(project.status(...second)).toMatchObject(provenBy("tax"));
   });
 
-  test.each([
-    ["this one names it", (project) => project.ok("tick", "1", "--tests", "totals", ...second)],
-    ["the other is cancelled", (project) => project.ok("cancel", "--yes", ...first)],
-  ])("does once %s", (_, act) => {
-    const project = withFirstProven();
-    expect(ran(project, second).verdict).not.toBe("done");
-    act(project);
-    expect(ran(project, second)).toMatchObject(provenBy("totals add up"));
+  test("one that was proven alone keeps its test, and a cancelled one shares nothing", () => {
+    const project = addTotalTest(fixTotal(shop().approve()));
+    project.ok("run");
+    project.write(TAX).ok("approve", "--yes", ...second);
+    expect(ran(addTax(project), first)).toMatchObject(provenBy("totals add up"));
+    expect(ran(project, second)).toMatchObject(UNNAMED);
+    project.ok("cancel", "--yes", ...first);
+    expect(ran(project, second).verdict).toBe("done");
   });
 
-  test("still proves its own task in a file of another name", () => {
-    const project = withFirstProven();
-    const moved = ["--file", "moved.task.md"];
-    project.write({ "moved.task.md": project.read() }).remove(TASK);
-    project.ok("approve", "--yes", ...moved);
-    expect(ran(project, moved)).toMatchObject(provenBy("totals add up"));
+  test("are not all proven by one test in CI", () => {
+    const project = repository(SHOP);
+    project.git("switch", "--quiet", "--create", "work");
+    addTotalTest(fixTotal(project.write({ ...TAX, [TASK]: provenTask([["Totals", RUN]]) }))).commit();
+    const { code, out } = project.cli("ci", "--base", "main", "--yes");
+    expect([code, out]).toEqual([3, expect.stringContaining("names no tests of its own")]);
   });
 });
 
@@ -212,6 +210,7 @@ describe.each([
     const more = "\n## Scope\n- allow: `src/shop.sh`, `test/tax.test.sh`\n";
     const project = shop(undefined, { files: { "second.task.md": provenTask([["Tax", RUN]], { id: "tax", more }) } });
     for (const file of [second, ["--file", TASK]]) project.ok("approve", "--yes", ...file);
+    project.ok("tick", "1", "--tests", "totals", "--file", TASK);
     addTotalTest(fixTotal(project)).ok("run", "--file", TASK);
     project.ok("finish", "--yes", "--file", TASK);
     expect(keep(project).cli("run", ...second).out).toContain(

@@ -246,12 +246,23 @@ describe("as a new task", () => {
   });
 });
 
-test.each(["Verification", "Testing", "Test Plan", "Testing Strategy", "Manual testing"])(
-  "the plain items under %s are a plan's criteria",
-  (heading) => {
-    const items = "- A dry bed is watered\n- `npm run lint`\n- Open the page, and see the gauge\n";
-    const { criteria, steps } = fromPlan(`# Plan: Pump\n\n## Steps\n1. Dig\n2. Fit it\n\n## ${heading}\n${items}`);
-    expect(boxes(criteria)).toEqual(["A dry bed is watered", "Open the page, and see the gauge"]);
-    expect(boxes(steps)).toEqual(["Dig", "Fit it"]);
-  },
-);
+test.each([
+  ["Testing", "Testing"],
+  ["Test Plan", "Test Plan"],
+  ["Testing Strategy\n### Unit Tests:", "Unit Tests"],
+])("the plain items under %s are a plan's last steps", (heading, group) => {
+  const items =
+    "- A dry bed is watered\n- `npm run lint`\n- Run `./pump`\n- Edge cases:\n  - frost\n### Not tested\n- Floods\n";
+  const { criteria, steps } = fromPlan(`# Plan: Pump\n\n## Steps\n1. Dig\n2. Fit it\n\n## ${heading}\n${items}`);
+  expect([criteria, boxes(steps)]).toEqual([
+    [],
+    ["Dig", "Fit it", "A dry bed is watered", "Run `./pump`", "Edge cases: frost"],
+  ]);
+  expect(steps.at(-1).group).toBe(group);
+});
+
+test("the s of a heading such as Changes is not the letter of a step", () => {
+  const phase = (name) => `## ${name}\n### Changes Required\nSome.\n### Tasks\nMore.\n`;
+  const { steps } = fromPlan(`# Plan: Pump\n\n${phase("Phase A: Dig")}${phase("Phase B: Fit")}`);
+  expect(boxes(steps)).toEqual(["Phase A: Dig", "Phase B: Fit"]);
+});

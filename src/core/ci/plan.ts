@@ -77,7 +77,7 @@ const categoryOf = (task: Task) => statusCategory(task.status?.text ?? null);
 const isPlainList = (version: TaskVersion): boolean => version.reading.list !== undefined && !hasCommands(version);
 
 /** A checklist is never finished by a person, and git has no record of a list. Their ticks have to do. */
-function endOf(version: TaskVersion): "finish" | "cancel" | undefined {
+export function endOf(version: TaskVersion): "finish" | "cancel" | undefined {
   const { task, list } = version.reading;
   const ending = endingInFile(task);
   if (ending || (hasCommands(version) && !list)) return ending?.how;

@@ -9,7 +9,7 @@ const AGENT_SETTINGS = [
 ];
 
 const AGENT_SETTINGS_FILE = new RegExp(`(?:^|/)(${AGENT_SETTINGS.join("|")})$`);
-const EDITOR_SETTINGS_FILE = /(?:^|\/)(\.vscode\/settings\.json)$/;
+const EDITOR_SETTINGS_FILE = /(?:^|\/)(\.(?:vscode|idea)\/.+)$/;
 
 /** The name of an agent's settings file, without the folders over it. Undefined for any other file. */
 export const agentSettingsName = (file: string): string | undefined => AGENT_SETTINGS_FILE.exec(file)?.[1];

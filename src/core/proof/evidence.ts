@@ -1,6 +1,8 @@
 // Each criterion needs evidence of its own. What the runs showed is shared out here.
+import { commandsOf, type Definition } from "../approval/definition";
 import { listed } from "../common/text";
-import type { Baseline, Doubt } from "../history/events";
+import type { Baseline, Doubt, Proof } from "../history/events";
+import { changesBehaviour } from "../task/kinds";
 import type { Check } from "../task/model";
 import { testsKey } from "./conclusions";
 import type { ProofResult } from "./proof";
@@ -40,13 +42,24 @@ function ownShare(claim: Claim, all: Claim[]): Baseline {
   return { ...baseline, evidence: baseline.evidence.filter((test) => own.includes(test)) };
 }
 
-/** A test belongs to the task that it proved first, unless a criterion names it. */
-export function withoutTestsOfOthers(baseline: Baseline, ofOthers: Set<string>): Baseline {
-  if (baseline.result !== "fails" || baseline.tests !== testsKey([]) || !baseline.evidence?.length) return baseline;
-  const evidence = baseline.evidence.filter((test) => !ofOthers.has(test));
+/**
+ * Open tasks share the code, so the test of one fails "without the change" of another too. Where they share the command,
+ * a criterion that names no tests keeps only those that have proven it before.
+ */
+export function besideOtherTasks(
+  baseline: Baseline,
+  command: string,
+  others: Definition[],
+  earlier: Proof[],
+): Baseline {
+  const isUnnamed = ({ result, tests }: Baseline): boolean => result === "fails" && tests === testsKey([]);
+  const isShared = others.some((other) => changesBehaviour(other.kind) && commandsOf(other).includes(command));
+  if (!isShared || !isUnnamed(baseline) || !baseline.evidence?.length) return baseline;
+  const own = new Set(earlier.flatMap(({ baselines }) => baselines.filter(isUnnamed)).flatMap((each) => each.evidence));
+  const evidence = baseline.evidence.filter((test) => own.has(test));
   return evidence.length > 0
     ? { ...baseline, evidence }
-    : { ...baseline, evidence, result: "unknown", why: "shares_tests", detail: "another open task" };
+    : { ...baseline, evidence, result: "unknown", why: "names_no_tests", detail: null };
 }
 
 /** A criterion, with its check's proof and the number of tests that passed in its run. */

@@ -101,17 +101,17 @@ export function approvedTestFindings(
   return [finding(failures[0], JSON.stringify([failures.map(({ name }) => name).sort(), detail !== null]))];
 }
 
-/** What the extra runs showed beside the baseline and the approved tests. */
-export const otherProofFindings = ({ droppedTests, ignoredCode }: ProofResult, at: TaskLine): Found[] => [
-  ...droppedTests.map(({ name, file }) => {
+export const droppedTestFindings = ({ droppedTests }: ProofResult, at: TaskLine): Found[] =>
+  droppedTests.map(({ name, file }) => {
     const message = `The test "${clip(name, 160)}" was seen to fail, and has since been deleted, skipped or cut short. As it was then, it still fails.`;
     return found("weakened_test", file ?? at.file, 1, message, `dropped ${name}`);
-  }),
-  ...ignoredCode.map((file) => {
+  });
+
+export const ignoredCodeFindings = ({ ignoredCode }: ProofResult): Found[] =>
+  ignoredCode.map((file) => {
     const message = `Git ignores ${file}, which was written during the task. So it is neither reviewed nor proven, and no commit would hold it.`;
     return found("unproven", file, 1, message, "ignored");
-  }),
-];
+  });
 
 export function unseenTestsFinding({ key, text }: { key: string; text: string }, pattern: string, at: TaskLine): Found {
   const message = `It is not known whether ${shown(text)} has a test that matches "${pattern}": the check does not name the tests that pass. Choose Tests in the editor, or a JUnit report, makes it name them.`;

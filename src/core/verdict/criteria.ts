@@ -7,9 +7,10 @@ import { withOwnEvidence } from "../proof/evidence";
 import {
   approvedTestFindings,
   baselineFindings,
+  droppedTestFindings,
   flakyFinding,
+  ignoredCodeFindings,
   oldFailuresFinding,
-  otherProofFindings,
   unseenTestsFinding,
 } from "../proof/findings";
 import type { Flake, ProofResult, Proofs } from "../proof/proof";
@@ -120,12 +121,16 @@ export function resultsOf(input: ResultsInput): Results {
   ): ProvenResult => {
     const at = { file: taskPath, line };
     const flake = flakes.get(commandKey(command));
+    // An ignored file is why its tests pass without the change, so it comes first.
     const ofProof = proof
-      ? [...approvedTestFindings(command, proof, at, isAccepted), ...otherProofFindings(proof, at)]
-      : [];
-    const raised = definition.requiresProof
-      ? [...(flake ? [flakyFinding(command, flake, at)] : []), ...own, ...ofProof]
+      ? [
+          ...ignoredCodeFindings(proof),
+          ...own,
+          ...approvedTestFindings(command, proof, at, isAccepted),
+          ...droppedTestFindings(proof, at),
+        ]
       : own;
+    const raised = definition.requiresProof ? [...(flake ? [flakyFinding(command, flake, at)] : []), ...ofProof] : own;
     for (const finding of raised) if (!findings.has(finding.id)) findings.set(finding.id, finding);
     const awaitsProof = definition.requiresProof && !proof;
     lacksProof ||= awaitsProof;

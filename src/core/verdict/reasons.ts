@@ -46,7 +46,7 @@ export function reasonText(reason: Reason): string {
     case "no_change":
       return "The checks pass, but nothing has changed yet.";
     case "only_settings":
-      return "The checks pass, but only an editor's or agent's settings have changed. Those count if the task names their file.";
+      return "The checks pass, but only an editor's or agent's settings have changed. If that is the job, a person names their file in the goal.";
     case "no_new_test":
       return "The checks pass, but no test was added or changed.";
     case "flaky":

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { commandsOf, definitionOf } from "../../approval/definition";
+import { commandsOf, definitionOf, type Definition } from "../../approval/definition";
 import type { Approvals } from "../../approval/io/approvals";
 import { mergeBaseWith } from "../../code/io/base";
 import { commitOf, git } from "../../code/io/git";
@@ -12,7 +12,7 @@ import type { ProofOptions, Proving } from "../../proof/io/proving";
 import { identityOf } from "../../task/model";
 import type { AssessOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
-import { gravestOf, otherFolder, planCi, type CiPlan } from "../plan";
+import { endOf, gravestOf, otherFolder, planCi, type CiPlan } from "../plan";
 import { remarksOnResults, type CiTask } from "../results";
 import { readBranch } from "./branch";
 
@@ -108,6 +108,13 @@ export class CiRun {
     });
   }
 
+  private openTasksBeside(plan: CiPlan): Definition[] {
+    const open = this.plans.filter(
+      ({ skip, version }) => !skip && !endOf(version) && version.folder === plan.version.folder,
+    );
+    return open.includes(plan) ? open.filter((other) => other !== plan).map(({ terms }) => terms) : [];
+  }
+
   private async runCopy(
     plan: CiPlan,
     folder: string,
@@ -129,7 +136,7 @@ export class CiRun {
     const commands = commandsOf(terms);
     if (commands.length > 0) {
       options.onTask?.(plan, folder);
-      await service.proving.run(commands, { ...options, base });
+      await service.proving.run(commands, { ...options, base, otherTasks: this.openTasksBeside(plan) });
     }
     if (options.signal?.aborted) throw new TaskError("Cancelled. The pull request was not judged.", "work_open");
     return service.snapshot({ base, withChanges: true });

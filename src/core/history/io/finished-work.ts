@@ -8,7 +8,7 @@ import { digest } from "../../common/digest";
 import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import { isEnvFile } from "../../secrets/known-secrets";
-import type { FileVersions } from "../events";
+import { isProof, type FileVersions, type Proof } from "../events";
 import { finishedWork } from "../format";
 import type { TaskHistory } from "../task-history";
 
@@ -94,7 +94,14 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   const end = status.ended?.at ? Date.parse(status.ended.at) : Infinity;
   const atApproval: Finished[] =
     first && !chosenBase ? [{ base: first.pinned?.base ?? null, files: first.earlierWork }] : [];
-  const later = all.filter(({ order = 0, task }) => order > start && order < end && task !== first?.order);
+  // Once this task is proven, its work is also among the changes of any task that began at the same commit.
+  const isProven = ({ order, baselines }: Proof): boolean =>
+    order > start && baselines.some(({ result }) => result === "fails");
+  const provenAt = history.events.filter(isProof).find(isProven)?.order ?? Infinity;
+  const later = all.filter(
+    ({ order = 0, task, base }) =>
+      order > start && order < end && task !== first?.order && (order < provenAt || base !== branch.base),
+  );
   const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));
   const testsApproved = history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
   const afterTests = stillThere.filter(({ order = 0 }) => order > testsApproved).flatMap(standing);

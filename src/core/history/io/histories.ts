@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
-import { definitionDigest, definitionOf, isSameWork } from "../../approval/definition";
+import { definitionDigest, definitionOf, isSameWork, type Definition } from "../../approval/definition";
 import { approvedDefinition, approvedTask } from "../../approval/meaning";
+import { HISTORY, namesIn } from "../../common/io/paths";
 import { identityOf, type Task } from "../../task/model";
 import { isApproval, startsOrEnds, type Approval, type Decision, type EndOfTask } from "../events";
 import type { TaskHistory } from "../task-history";
 import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
-import { keysAt, storeKey } from "./keys";
+import { keysAt, partsOfKey, pathKey, storeKey } from "./keys";
 import { TaskCopies } from "./task-copies";
 import { TaskJournals } from "./task-journals";
 
@@ -19,7 +20,7 @@ export class Histories {
 
   constructor(
     private readonly file: string,
-    mayAskGit: () => boolean,
+    private readonly mayAskGit: () => boolean,
   ) {
     this.folder = new EvidenceFolder(file, mayAskGit);
     this.copies = new TaskCopies(file);
@@ -98,6 +99,18 @@ export class Histories {
   /** The list's other tags that are approved and have not ended. */
   openTagsBeside({ otherTags = [] }: Task): string[] {
     return otherTags.filter((tag) => this.named(tag).decisions(undefined).findLast(startsOrEnds)?.kind === "approve");
+  }
+
+  /** What the open tasks in the other files of this folder were approved as. */
+  openTasksBeside(): Definition[] {
+    const folder = path.dirname(this.file);
+    const others = new Set(this.folder.places.namesIn(HISTORY).map((name) => partsOfKey(name).ofPath));
+    others.delete(pathKey(this.file));
+    return namesIn(folder)
+      .map((name) => path.join(folder, name))
+      .filter((file) => others.has(pathKey(file)))
+      .flatMap((file) => new Histories(file, this.mayAskGit).lastApproval(undefined) ?? [])
+      .map(approvedDefinition);
   }
 
   private withKey(key: string): TaskJournals {

@@ -6,7 +6,7 @@ import { diskPath } from "../../code/file-names";
 import { git, records, unlessNoMatch } from "../../code/io/git";
 import { walk } from "../../code/io/plain-folder";
 import type { FileIds } from "../../code/tree";
-import { languageOf } from "../../findings/source-text";
+import { isTestPath, languageOf } from "../../findings/source-text";
 import { isDependencyFolder } from "./copy/kinds";
 
 const FILES_IN_A_FOLDER = 2000;
@@ -37,7 +37,7 @@ export async function ignoredCode(
         found.add(entry + name);
   }
   const sources = [...files.keys()].filter(languageOf);
-  const stems = new Set(sources.map(stemOf));
+  const stems = new Set(sources.filter((file) => !isTestPath(file)).map(stemOf));
   const besideSource = new Set(sources.map((file) => file.replace(/\.\w+$/, "")));
   // What a compiler makes has the name of its source.
   const isBuilt = (file: string): boolean =>

@@ -9,10 +9,9 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
-import { commandKey, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
+import { commandKey, isProof, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
 import type { TestFailure } from "../../check/results/test-failure";
 import type { Histories } from "../../history/io/histories";
-import { evidenceOfOtherTasks } from "../../history/io/other-tasks";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
 import type { Edit } from "../../task/edit/edit";
 import type { TaskFile } from "../../task/io/task-file";
@@ -20,7 +19,7 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
-import { withoutTestsOfOthers } from "../evidence";
+import { besideOtherTasks } from "../evidence";
 import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
@@ -31,6 +30,8 @@ import { conclusionsInDoubt, Prover } from "./prover";
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   /** For `verify`: the commit that stands for both the code before and the approved tests. */
   base?: string;
+  /** For `ci`, whose copy of a task stands alone: the other open tasks of its folder. */
+  otherTasks?: Definition[];
 }
 
 export interface LentRuns {
@@ -169,10 +170,9 @@ export class Proving {
 
     const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = journals.running.start(Date.now() + longestMs);
-    // From the caller's own base, as in CI, all tasks are judged at once, and none came first.
-    const ofOthers = new Set(
-      options.base === undefined ? evidenceOfOtherTasks(this.histories.folder.places, journals.key) : [],
-    );
+    // A worktree that borrows the task file has code of its own.
+    const others = options.otherTasks ?? (this.codebase.worktree ? [] : this.histories.openTasksBeside());
+    const earlier = journals.history(task).events.filter(isProof);
     let prover;
     try {
       prover = await this.proverFor(task, definition, { state, diff }, options);
@@ -187,7 +187,7 @@ export class Proving {
           fingerprint: state.fingerprint,
           basis: reference.basis,
           ...conclusions,
-          baselines: conclusions.baselines.map((baseline) => withoutTestsOfOthers(baseline, ofOthers)),
+          baselines: conclusions.baselines.map((baseline) => besideOtherTasks(baseline, command, others, earlier)),
         });
       }
     } catch (error) {

@@ -63,7 +63,7 @@ export const isAboutTesting = (block: Block): boolean =>
         /^(?:manual |automated )?(?:test(?:s|ing)?|verif\w+|validation|qa(?! results))\b/.test(nameOf(section))),
   );
 
-const NUMBERED_STEP = /^\P{L}*(?:step|task|phase|milestone|part|stage|change|fix) ?(?:\d|[A-Z]\b)/iu;
+const NUMBERED_STEP = /^\P{L}*(?:step|task|phase|milestone|part|stage|change|fix)(?: ?\d| [A-Z]\b)/iu;
 
 export function isStepHeading(block: Block): boolean {
   const { kind, level, raw, parent } = block;

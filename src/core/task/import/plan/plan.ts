@@ -170,22 +170,41 @@ function testedTasks({ commands, root }: Parsed): NewCriterion[] {
   return criteria.some(({ check }) => check) ? criteria : [];
 }
 
-/** What a section on testing or verification lists, where the plan has no criteria. A command by itself is only a check. */
-function verificationItems({ root }: Parsed): NewCriterion[] {
-  const isOfVerification = (section: Block): boolean =>
-    labelOf(section)?.topic === "verification" && section.level === 2;
-  const saysMore = (text: string): boolean =>
-    !/^(?:\W*(?:run|and|then)\b)*[\s\W]*$/i.test(text.replace(/`[^`]*`/g, ""));
+const isOfVerification = (block: Block): boolean =>
+  sectionsOver(block).some(
+    (section) => !isLeadIn(section) && labelOf(section)?.topic === "verification" && section.level === 2,
+  );
+
+const isOnlyCommands = (text: string): boolean =>
+  /^(?:\W*(?:run|and|then)\b)*[\s\W]*$/i.test(text.replace(/`[^`]*`/g, ""));
+
+/** The items with no box, each with those under it as one line. */
+function plainItems(root: Block, isWanted: (block: Block) => boolean): { block: Block; text: string }[] {
   return descendants(root)
-    .filter((block) => block.kind === "item" && !boxOf(block) && block.parent?.kind !== "item")
-    .filter(
-      (block) =>
-        isAboutTesting(block) || sectionsOver(block).some((section) => !isLeadIn(section) && isOfVerification(section)),
-    )
-    .map((block) => [block, ...descendants(block).filter(({ kind }) => kind === "item")])
-    .map((blocks) => plain(blocks.map(({ raw }) => decode(raw)).join("\n- ")))
-    .filter(saysMore)
-    .map((text) => criterion(text));
+    .filter((block) => block.kind === "item" && !boxOf(block) && block.parent?.kind !== "item" && isWanted(block))
+    .map((block) => {
+      const items = [block, ...descendants(block).filter(({ kind }) => kind === "item")];
+      return { block, text: plain(items.map(({ raw }) => decode(raw)).join("\n- ")) };
+    });
+}
+
+/** What a section on verification lists, where the plan has no criteria. A command by itself is only a check. */
+const verificationItems = ({ root }: Parsed): NewCriterion[] =>
+  plainItems(root, isOfVerification).flatMap(({ text }) => (isOnlyCommands(text) ? [] : criterion(text)));
+
+/** A list under "Testing" mixes tests to write with remarks on how. That is work, and too loose to be criteria. */
+function testingSteps({ root }: Parsed): (NewStep & { line: number })[] {
+  const isWork = (block: Block): boolean =>
+    isAboutTesting(block) &&
+    !isOfVerification(block) &&
+    sectionsOver(block).every((over) => !labelOf(over) && !/^\W*(?:not|no|un)\W*(?:test|cover)/i.test(over.raw));
+  const isCheck = (text: string): boolean => isOnlyCommands(text) && checksIn(text).length > 0;
+  return plainItems(root, isWork)
+    .filter(({ text }) => !isCheck(text))
+    .map(({ block, text }) => {
+      const group = decode(ancestors(block).find(({ kind }) => kind === "heading")?.raw ?? "").replace(/:$/, "");
+      return { text, checked: saysDone(text), depth: 0, group, line: block.line + 1 };
+    });
 }
 
 function stepsOf(file: Parsed): NewStep[] {
@@ -208,7 +227,8 @@ function stepsOf(file: Parsed): NewStep[] {
   );
   const steps: (NewStep & { line: number })[] =
     boxes.length > 0 ? [...boxes, ...bare.map(asStep)] : plainWork(file.root).map(asStep);
-  return steps
+  const isNew = ({ line }: { line: number }): boolean => steps.every((step) => step.line !== line);
+  return [...steps, ...testingSteps(file).filter(isNew)]
     .sort((a, b) => a.line - b.line)
     .map(({ text, checked, depth, group }) => ({
       text: plain(text),
