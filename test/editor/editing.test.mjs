@@ -182,7 +182,11 @@ test("the empty view lists the plans, also one that an agent has just had approv
   conversation("claude", project).send("PostToolUse", { tool_name: "ExitPlanMode", tool_response: { plan } });
   await row("Approved in Claude Code, 2 steps").waitFor();
   await editor.page.screenshot({ path: "test-results/look/plans.png" });
-  await row("Water timer").click();
+  await row("Oil the pump").click();
+  await editor.sees('From the plan "Oil the pump"');
+  await editor.button("Change...").click();
+  for (const name of [".kiro", "specs", "water-timer", "tasks.md"]) await editor.pick(name);
+  await editor.sees('From the plan "Water timer"');
   await editor.button("Have an agent add the missing checks").click();
   await expect.poll(() => editor.clipboard()).toContain("its plan in .kiro/specs/water-timer");
   await editor.sees("WHEN it rains");

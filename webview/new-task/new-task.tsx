@@ -65,7 +65,9 @@ export function NewTask({ screen }: { screen: FormScreen }): VNode {
     setDraft(form);
   };
   useEffect(() => {
-    if (filled && !draft.goal.trim()) takeUp(joined(draft, filled));
+    // A form that is still as the last plan filled it holds nothing typed.
+    if (filled && JSON.stringify(draft) === takenUp) takeUp(filled);
+    else if (filled && !draft.goal.trim()) takeUp(joined(draft, filled));
   }, [offer]);
   const isOffered = filled && takenUp !== offer && draft.goal.trim() && filled.plan?.title !== draft.plan?.title;
   const warnings = useWarnings(draft);

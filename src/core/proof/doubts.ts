@@ -24,7 +24,9 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
     case "shares_check":
       return `it shares its check with ${what}, and without the change that names no failing test.`;
     case "names_no_tests":
-      return "it shares its check with another criterion or open task, and names no tests of its own.";
+      return detail
+        ? "it shares its check with another, and names no tests of its own."
+        : "it names no tests of its own, and another open task has the same check. The changes so far may be that task's.";
     case "shares_tests":
       return `each of its tests that needs the change is evidence for ${what}. If it only has to go on passing, a person marks it with "guard: yes".`;
     case "not_run":

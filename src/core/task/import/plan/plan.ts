@@ -228,14 +228,14 @@ function stepsOf(file: Parsed): NewStep[] {
   const steps: (NewStep & { line: number })[] =
     boxes.length > 0 ? [...boxes, ...bare.map(asStep)] : plainWork(file.root).map(asStep);
   const isNew = ({ line }: { line: number }): boolean => steps.every((step) => step.line !== line);
-  return [...steps, ...testingSteps(file).filter(isNew)]
-    .sort((a, b) => a.line - b.line)
-    .map(({ text, checked, depth, group }) => ({
+  return [...steps.sort((a, b) => a.line - b.line), ...testingSteps(file).filter(isNew)].map(
+    ({ text, checked, depth, group }) => ({
       text: plain(text),
       checked,
       depth,
       ...(group && { group: plain(group) }),
-    }));
+    }),
+  );
 }
 
 const unique = <Item>(items: Item[], keyOf: (item: Item) => string): Item[] => [
