@@ -1,4 +1,8 @@
+import fs from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
+import { record } from "../../src/hosts/hooks/conversation/acts";
+import { Authorship } from "../../src/hosts/hooks/conversation/authorship";
+import { Conversation } from "../../src/hosts/hooks/conversation/conversation";
 import { conversation, leaveGap, SHAPES } from "../support/agents.mjs";
 import { LISTS, TASKS } from "../support/lists.mjs";
 import { connect } from "../support/mcp-client.mjs";
@@ -220,6 +224,18 @@ describe("a conversation is not stopped for another's edits", () => {
     const talk = started("claude", project);
     talk.run("python3 rewrite.py", () => effect(project));
     expect(talk.stop()).toContain("not done");
+  });
+
+  test("also in the very millisecond in which it ends", () => {
+    const project = folder({ "lamp.txt": "dim" });
+    const end = Math.floor(fs.statSync(project.path("lamp.txt")).ctimeMs);
+    const talk = new Conversation("quick");
+    for (const act of [
+      { kind: "command", at: end - 100 },
+      { kind: "end", at: end },
+    ])
+      record(talk, { ...act, id: "a" });
+    expect(new Authorship(talk, project.dir, 0, true).changed(project.path("lamp.txt"))).toBe(true);
   });
 
   test("and when a command that it left in the background does", () => {

@@ -160,7 +160,7 @@ export class Prover {
   private ignoredCode(): Promise<string[]> {
     const { firstApproval, runs } = this.history;
     const isOfCheck = (ms: number): boolean =>
-      runs.some(({ at, durationMs }) => ms >= Date.parse(at) && ms <= Date.parse(at) + durationMs);
+      runs.some(({ at, durationMs }) => ms >= Date.parse(at) && ms < Date.parse(at) + durationMs + 1);
     const sinceMs = firstApproval ? Date.parse(firstApproval.at) : Infinity;
     return ignoredCode(this.input.root, this.input.tree.files, { sinceMs, isOfCheck });
   }

@@ -31,8 +31,8 @@ const wasRunningAt = ({ at, until }: WritingCall, time: number): boolean =>
 
 function changeTimeOf(file: string): number | undefined {
   try {
-    // Not the modification time, which `mv` and `cp -p` keep.
-    return fs.lstatSync(file).ctimeMs;
+    // Not the modification time, which `mv` and `cp -p` keep. Calls are dated in whole milliseconds.
+    return Math.floor(fs.lstatSync(file).ctimeMs);
   } catch {
     return undefined;
   }
