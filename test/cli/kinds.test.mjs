@@ -192,6 +192,15 @@ describe("open tasks that share a check", () => {
     expect(ran(project, second).verdict).toBe("done");
   });
 
+  test("one that was proven by the test of a task with another check is no longer, once that is finished", () => {
+    const project = shop([["Totals", "sh ./test/run.sh"]], { files: TAX });
+    for (const file of [first, second]) project.ok("approve", "--yes", ...file);
+    addTotalTest(fixTotal(project)).ok("run", ...first);
+    project.cli("run", ...second);
+    project.ok("finish", "--yes", ...first);
+    expect(ran(project, second)).toMatchObject({ changes: [], criteria: [{ proven: false }] });
+  });
+
   test("are not all proven by one test in CI", () => {
     const project = repository(SHOP);
     project.git("switch", "--quiet", "--create", "work");

@@ -7,6 +7,7 @@ import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import { testsKey } from "../../proof/conclusions";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isProof, type FileVersions, type Proof } from "../events";
 import { finishedWork } from "../format";
@@ -77,6 +78,10 @@ export interface OthersWork {
 
 export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set() };
 
+/** Whether a proof came before a task's finish, and cannot rest on that task's tests: it names its own, or is older than that task. */
+const showsOwnWork = ({ order, baselines }: Proof, { order: finish = 0, task: begin = 0 }: Finished): boolean =>
+  baselines.some(({ result, tests }) => result === "fails" && order < (tests === testsKey([]) ? begin : finish));
+
 /** What other tasks on this branch have finished, as far as that work is still there. */
 export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: FileIds, present: FileIds): OthersWork {
   const { firstApproval: first, chosenBase, status } = history;
@@ -94,14 +99,13 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   const end = status.ended?.at ? Date.parse(status.ended.at) : Infinity;
   const atApproval: Finished[] =
     first && !chosenBase ? [{ base: first.pinned?.base ?? null, files: first.earlierWork }] : [];
-  // Once this task is proven, its work is also among the changes of any task that began at the same commit.
-  const isProven = ({ order, baselines }: Proof): boolean =>
-    order > start && baselines.some(({ result }) => result === "fails");
-  const provenAt = history.events.filter(isProof).find(isProven)?.order ?? Infinity;
-  const later = all.filter(
-    ({ order = 0, task, base }) =>
-      order > start && order < end && task !== first?.order && (order < provenAt || base !== branch.base),
-  );
+  const proofs = history.events.filter(isProof).filter(({ order }) => order > start);
+  const later = all.filter((finished) => {
+    const { order = 0, task, base } = finished;
+    // The changes of a task from the same commit hold this one's work too, if that was there by then.
+    const holdsOwnWork = base === branch.base && proofs.some((proof) => showsOwnWork(proof, finished));
+    return order > start && order < end && task !== first?.order && !holdsOwnWork;
+  });
   const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));
   const testsApproved = history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
   const afterTests = stillThere.filter(({ order = 0 }) => order > testsApproved).flatMap(standing);
