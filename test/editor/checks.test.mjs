@@ -48,6 +48,8 @@ test("the whole way: run, record, resume, fix, verify, go stale, finish", async 
   await editor.command("Run Acceptance Tests");
   await editor.sees("2 of 2 proven");
   await editor.headline("Ready for review");
+  // The headline comes from the watcher, a moment before the run is over.
+  await expect.poll(() => editor.panel.getByRole("status").last().textContent()).toContain("3 checks passed. Ready");
 
   const fixed = project.read("src/export.js");
   project.write({ "src/export.js": `${fixed}// more\n` });
