@@ -4,7 +4,7 @@ import { listed } from "../common/text";
 import type { Baseline, Doubt, Proof } from "../history/events";
 import { changesBehaviour } from "../task/kinds";
 import type { Check } from "../task/model";
-import { testsKey } from "./conclusions";
+import { namesNoTests } from "./conclusions";
 import type { ProofResult } from "./proof";
 
 interface Claim {
@@ -52,7 +52,7 @@ export function besideOtherTasks(
   others: Definition[],
   earlier: Proof[],
 ): Baseline {
-  const isUnnamed = ({ result, tests }: Baseline): boolean => result === "fails" && tests === testsKey([]);
+  const isUnnamed = (each: Baseline): boolean => each.result === "fails" && namesNoTests(each);
   const isShared = others.some((other) => changesBehaviour(other.kind) && commandsOf(other).includes(command));
   if (!isShared || !isUnnamed(baseline) || !baseline.evidence?.length) return baseline;
   const own = new Set(earlier.flatMap(({ baselines }) => baselines.filter(isUnnamed)).flatMap((each) => each.evidence));

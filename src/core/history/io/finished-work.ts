@@ -7,7 +7,7 @@ import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { testsKey } from "../../proof/conclusions";
+import { namesNoTests } from "../../proof/conclusions";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isProof, type FileVersions, type Proof } from "../events";
 import { finishedWork } from "../format";
@@ -80,7 +80,7 @@ export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set() 
 
 /** Whether a proof came before a task's finish, and cannot rest on that task's tests: it names its own, or is older than that task. */
 const showsOwnWork = ({ order, baselines }: Proof, { order: finish = 0, task: begin = 0 }: Finished): boolean =>
-  baselines.some(({ result, tests }) => result === "fails" && order < (tests === testsKey([]) ? begin : finish));
+  baselines.some((each) => each.result === "fails" && order < (namesNoTests(each) ? begin : finish));
 
 /** What other tasks on this branch have finished, as far as that work is still there. */
 export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: FileIds, present: FileIds): OthersWork {

@@ -168,11 +168,11 @@ export class Proving {
     );
     if (due.length === 0) return;
 
-    const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
-    const mark = journals.running.start(Date.now() + longestMs);
     // A worktree that borrows the task file has code of its own.
     const others = options.otherTasks ?? (this.codebase.worktree ? [] : this.histories.openTasksBeside());
     const earlier = journals.history(task).events.filter(isProof);
+    const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+    const mark = journals.running.start(Date.now() + longestMs);
     let prover;
     try {
       prover = await this.proverFor(task, definition, { state, diff }, options);
