@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { beforeEach, inject, onTestFinished } from "vitest";
-import { Editor, TIDY_UP } from "./editor.mjs";
+import { Editor } from "./editor.mjs";
 import { launchBrowser } from "./panel.mjs";
 import { Project } from "./project.mjs";
 
@@ -74,11 +74,10 @@ export function sharedWindow({ isNew = false } = {}) {
     const { folder, editor } = shared;
     empty(folder);
     if (editor) {
-      await editor.quickInput(TIDY_UP.key, ":");
-      await editor.page.keyboard.press("Escape");
-      await editor.page.mouse.move(900, 20);
-      // While the extension still shows a task, it may write its second copy of it again.
+      await editor.tidyUp();
+      // While the extension still shows a task, it may write its second copy of it, or report its results, again.
       await editor.page.locator(".sidebar .welcome-view").getByRole("button", { name: "New Task" }).waitFor();
+      await editor.tidyUp();
     }
     empty(env.TASKSTATE_HOME);
   });

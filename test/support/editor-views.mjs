@@ -3,7 +3,7 @@
 export const PROGRESS = '[id="task-state.task-state.taskState.progress"]';
 export const CANCEL_ELSEWHERE = '[id="task-state.task-state.taskState.cancelRun"]';
 
-export const showTesting = (editor) => editor.page.locator('.activitybar [aria-label^="Testing"]').first().click();
+export const showTesting = (editor) => editor.activityIcon("Testing").click();
 
 export const testRow = (editor, text) => editor.page.locator(".test-explorer .monaco-list-row", { hasText: text });
 

@@ -68,8 +68,13 @@ export class Editor extends Panel {
     }
   }
 
+  /** The whole item, since a badge covers its label. */
+  activityIcon(name) {
+    return this.page.locator(`.activitybar .action-item:has(.action-label[aria-label^="${name}"])`);
+  }
+
   get viewIcon() {
-    return this.page.locator('.activitybar [aria-label^="Task State"]').first();
+    return this.activityIcon("Task State");
   }
 
   /** The Testing icon comes late and takes our icon's place. It may get the click, or cover a row with its tooltip. */
@@ -77,6 +82,12 @@ export class Editor extends Panel {
     await this.viewIcon.click();
     const chosen = this.page.locator(".activitybar .action-item.checked .action-label").first();
     if (!(await chosen.getAttribute("aria-label")).startsWith("Task State")) await this.viewIcon.click();
+    await this.page.mouse.move(900, 20);
+  }
+
+  async tidyUp() {
+    await this.quickInput(TIDY_UP.key, ":");
+    await this.page.keyboard.press("Escape");
     await this.page.mouse.move(900, 20);
   }
 
