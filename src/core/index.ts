@@ -9,7 +9,7 @@ export { printable } from "./check/io/capture";
 export { DEFAULT_TIMEOUT_SECONDS } from "./check/io/run-command";
 export { testCommandsIn } from "./check/io/suggested-checks";
 export { terminalEnvironment } from "./check/io/terminal-environment";
-export { havePassed, nameMatcher, passesInFull } from "./check/results/named-tests";
+export { nameMatcher, passesInFull } from "./check/results/named-tests";
 export { parseLoosely, substitutionsIn, type Command, type Script } from "./check/shell/parse";
 export { argvOf, isShell, outputFilesOf, withoutLaunchers } from "./check/shell/programs";
 export { CiRun } from "./ci/io/ci-run";
@@ -164,6 +164,7 @@ export { applySplices, Source } from "./task/source";
 export { statusCategory, type StatusCategory } from "./task/status";
 export { criterionNotes, reportForAgent, standingLines } from "./verdict/for-agent";
 export { JudgedCode } from "./verdict/io/judged-code";
+export { verdictOfRun } from "./verdict/of-run";
 export { reasonText } from "./verdict/reasons";
 export {
   awaitsProof,
@@ -201,6 +202,7 @@ export {
   runColour,
   runLine,
   runResult,
+  SHARED_CHANGES,
   showsTick,
   STATE_ICONS,
   stateLabel,

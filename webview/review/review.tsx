@@ -4,7 +4,7 @@ import { noteLines } from "../../src/core/task/notes";
 import { reasonText } from "../../src/core/verdict/reasons";
 import { restorableTests, type Snapshot } from "../../src/core/verdict/snapshot";
 import { isForReview } from "../../src/core/verdict/verdict";
-import { answerText, finishLabel, stepLeftText, titleOf } from "../../src/core/verdict/wording";
+import { answerText, finishLabel, SHARED_CHANGES, stepLeftText, titleOf } from "../../src/core/verdict/wording";
 import { Button, Icon } from "../controls/controls";
 import { FoldsAreKept, List, Row, Section } from "../controls/layout";
 import type { Choice } from "../controls/split-button";
@@ -135,6 +135,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
       <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />
+      {snapshot.sharesChanges && snapshot.changes.length > 0 && <Banner tone="warning" lines={[SHARED_CHANGES]} />}
       {snapshot.changes.length > 0 && (
         <p class="facts detail">To comment on a line, click the + beside it in the diff.</p>
       )}

@@ -108,6 +108,8 @@ function causesOf({ reasons, differences, ended }: Snapshot): string[] {
 
 function captionOf(snapshot: Snapshot, main: Choice): string | undefined {
   if (snapshot.changedSinceFinish) return changedSinceFinishText(snapshot.changedSinceFinish);
+  const shared = snapshot.reasons.find(({ code }) => code === "shared_changes");
+  if (shared) return reasonText(shared);
   if (snapshot.next.action === "add_criteria") return "What counts as done? This file has no criteria yet.";
   return !hasBegun(snapshot) && main.detail ? `${main.detail}.` : undefined;
 }

@@ -1,4 +1,4 @@
-import { approvedChecks } from "../approval/definition";
+import { approvedChecks, hasToFail } from "../approval/definition";
 import type { CodeState } from "../code/code-state";
 import { editsOf, type Hunk } from "../findings/hunks";
 import { testKey, type Draft, type Run, type Version } from "../history/events";
@@ -62,7 +62,7 @@ export function runEvent(run: JudgedRun, facts: RunFacts, earlier: Run[]): Draft
 
 /**
  * A pass ticks the box and a failure clears it. A stale or overtaken pass and a setup failure leave it alone. So does a
- * check that has never failed, where proof is on: it may have passed before any work.
+ * check that has never failed or need not fail, where proof is on: it may have passed before any work.
  */
 export function ticksAfter(run: Run, command: string, { task, definition, runs, isFinished }: TaskHistory): Edit[] {
   if (run.outcome === "setup_failed" || isFinished) return [];
@@ -76,7 +76,7 @@ export function ticksAfter(run: Run, command: string, { task, definition, runs, 
     other.order >= run.began;
   const hasAlwaysPassed = runs.every(({ key, outcome }) => key !== run.key || outcome === "passed");
   const awaitsProof = ({ tests, guard }: Check): boolean =>
-    definition.requiresProof && hasAlwaysPassed && !guard && tests.length === 0;
+    definition.requiresProof && (!hasToFail(definition) || (hasAlwaysPassed && !guard && tests.length === 0));
   const setBoxes = (checked: boolean): Edit[] => {
     const indexes = task.criteria.flatMap((criterion, index) => {
       const check = approvedCheckOf(criterion);

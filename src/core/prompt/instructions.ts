@@ -30,11 +30,11 @@ const ADVICE: Record<Kind, { work: string; proof: string }> = {
 
 const ANY_WORK = "Make the change that the criteria ask for.";
 
-/** The criteria that have to name their tests, since they share a check. */
-function unnamedCriteria({ definition, criteria }: Snapshot): number[] {
+/** The criteria that have to name their tests, since they share a check, or the code with another task. */
+function unnamedCriteria({ definition, criteria, sharesChanges }: Snapshot): number[] {
   const needFailure = criteria.filter(({ check }) => check && mustFail(definition, check));
   const sharing = [...groupBy(needFailure, ({ check }) => check?.command ?? "").values()].filter(
-    (all) => all.length > 1,
+    (all) => all.length > 1 || sharesChanges,
   );
   return sharing.flat().flatMap(({ check, number }) => (check?.tests.length === 0 ? number : []));
 }
@@ -57,7 +57,8 @@ function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): strin
   if (numbers.length === 0) return false;
   const who = numbers.length > 1 ? `Each of criteria ${numberRanges(numbers)}` : `Criterion ${numbers.join()}`;
   const how = hasAccess ? "as below" : `with "- tests: \`a part of the name\`" under its check in ${file}`;
-  return `${who} needs a test of its own, since the check is shared. Before you run the checks, say which test is whose, ${how}.`;
+  const why = snapshot.sharesChanges ? "another task is open here" : "the check is shared";
+  return `${who} needs a test of its own, since ${why}. Before you run the checks, say which test is whose, ${how}.`;
 }
 
 const RULES = "Do not edit the goal, criteria, checks or limits.";
@@ -70,11 +71,19 @@ const FINDINGS =
 
 const CHECKLIST_RULES = "Do not reword or remove the goal or an item, and do not weaken a test.";
 
+/** Where the checks only have to pass, they cannot tell this task's work from another's. */
+const mustSayItIsDone = ({ definition, sharesChanges }: Snapshot): boolean =>
+  sharesChanges && definition.requiresProof && !hasToFail(definition);
+
 /** A pass ticks a criterion that has a check. */
 const hasCriterionToTick = ({ snapshot, plan, chosen }: PromptSource): boolean =>
   (chosen ? [chosen, ...descendantsOf(chosen)] : plan.criteria).some(
-    (item) => item.criterion && isOpen(item) && (!item.criterion.check || snapshot.checklist),
+    (item) =>
+      item.criterion && isOpen(item) && (!item.criterion.check || snapshot.checklist || mustSayItIsDone(snapshot)),
   );
+
+const whichToTick = ({ snapshot }: PromptSource): string =>
+  mustSayItIsDone(snapshot) ? "a criterion whose work is done" : "a criterion that has no check";
 
 const hasStepToTick = ({ plan, chosen }: PromptSource): boolean =>
   chosen?.field !== "criteria" && plan.steps.some(isOpen);
@@ -83,7 +92,7 @@ const hasStepToTick = ({ plan, chosen }: PromptSource): boolean =>
 function toolsLine(source: PromptSource): string {
   const { snapshot } = source;
   const claims = [
-    hasCriterionToTick(source) && "ticks a criterion that has no check",
+    hasCriterionToTick(source) && `ticks ${whichToTick(source)}`,
     hasStepToTick(source) && "ticks a step",
     mayNameTests(snapshot) && "names a criterion's tests",
   ].filter(Boolean);
@@ -102,7 +111,7 @@ function commandLines(command: string, source: PromptSource): (string | false)[]
   const numberOf = (field: string): string =>
     chosen?.field === field && chosen.children.length === 0 ? `${chosen.number}` : "N";
   const ticks = [
-    hasCriterionToTick(source) && line("Tick a criterion that has no check", `tick ${numberOf("criteria")}`),
+    hasCriterionToTick(source) && line(`Tick ${whichToTick(source)}`, `tick ${numberOf("criteria")}`),
     mayNameTests(snapshot) &&
       line("Name a criterion's tests", `tick ${numberOf("criteria")} --tests "a part of their names"`),
     hasStepToTick(source) && line("Tick a step", `tick --step ${numberOf("steps")}`),
@@ -151,7 +160,7 @@ function workLines(source: PromptSource): (string | false)[] {
     definition.kind && (changes.length === 0 || definition.kind !== "fix") ? ADVICE[definition.kind].work : ANY_WORK,
     howToTest(source, hasAccess),
     !hasAccess && listFormat === null && `If you give up a fix, record it under failed attempts in ${file}.`,
-    checklist && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
+    (checklist || mustSayItIsDone(snapshot)) && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
     chosen !== undefined && `Work only on ${nameOf(chosen)}. When it is done, stop: do not go on to another.`,
   ];
   return [

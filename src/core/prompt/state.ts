@@ -90,6 +90,9 @@ export function repositorySection({ snapshot, texts }: PromptSource, detail: Det
       ? `The task's changes${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
       : "No code has changed since before the task.",
     ...bullets(changes, detail.files, "files", changeText),
+    snapshot.sharesChanges &&
+      changes.length > 0 &&
+      "Another task is open in this checkout, so some of these may be its work. Leave that as it is.",
     commits.length > 0 && "Its commits, the newest first:",
     ...bullets(commits, Math.min(detail.entries, 10), "commits", ({ id, subject }) =>
       short(`${id.slice(0, 8)} ${subject}`),

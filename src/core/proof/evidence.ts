@@ -1,10 +1,7 @@
 // Each criterion needs evidence of its own. What the runs showed is shared out here.
-import { commandsOf, type Definition } from "../approval/definition";
 import { listed } from "../common/text";
-import type { Baseline, Doubt, Proof } from "../history/events";
-import { changesBehaviour } from "../task/kinds";
+import type { Baseline, Doubt } from "../history/events";
 import type { Check } from "../task/model";
-import { namesNoTests } from "./conclusions";
 import type { ProofResult } from "./proof";
 
 interface Claim {
@@ -40,26 +37,6 @@ function ownShare(claim: Claim, all: Claim[]): Baseline {
   const sharers = rivals.filter((rival) => [...evidence].some((test) => rival.evidence.has(test)));
   if (own.length === 0) return inDoubt(baseline, "shares_tests", sharers);
   return { ...baseline, evidence: baseline.evidence.filter((test) => own.includes(test)) };
-}
-
-/**
- * Open tasks share the code, so the test of one fails "without the change" of another too. Where they share the command,
- * a criterion that names no tests keeps only those that have proven it before.
- */
-export function besideOtherTasks(
-  baseline: Baseline,
-  command: string,
-  others: Definition[],
-  earlier: Proof[],
-): Baseline {
-  const isUnnamed = (each: Baseline): boolean => each.result === "fails" && namesNoTests(each);
-  const isShared = others.some((other) => changesBehaviour(other.kind) && commandsOf(other).includes(command));
-  if (!isShared || !isUnnamed(baseline) || !baseline.evidence?.length) return baseline;
-  const own = new Set(earlier.flatMap(({ baselines }) => baselines.filter(isUnnamed)).flatMap((each) => each.evidence));
-  const evidence = baseline.evidence.filter((test) => own.has(test));
-  return evidence.length > 0
-    ? { ...baseline, evidence }
-    : { ...baseline, evidence, result: "unknown", why: "names_no_tests", detail: null };
 }
 
 /** A criterion, with its check's proof and the number of tests that passed in its run. */

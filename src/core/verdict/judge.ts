@@ -38,6 +38,7 @@ export interface JudgeInput {
   diffReading: DiffReading | null;
   /** As `referenceOf` gives it. Null for an ended task, whose last proof stands. */
   proofBasis: string | null;
+  sharesChanges?: boolean;
   /** A test was added or edited. */
   hasNewTests?: boolean;
   unapprovedTests: string[];
@@ -69,14 +70,16 @@ function believedEvents({ history: { events }, onlyRuns }: JudgeInput): TaskEven
 }
 
 /** Where no check has to fail first, nothing else would tell a finished task from one that was never begun. */
-function missingWorkOf({ history: { definition }, diffReading, hasNewTests }: JudgeInput): MissingWork | undefined {
+function missingWorkOf({ history, diffReading, hasNewTests, sharesChanges }: JudgeInput): MissingWork | undefined {
+  const { definition, task } = history;
   const onlyHasToPass = definition.criteria.some(({ check }) => check) && !hasToFail(definition);
   if (!definition.requiresProof || !onlyHasToPass || !diffReading) return undefined;
   if (diffReading.files.length === 0) return "no_change";
   const words = JSON.stringify(definition);
   const isWork = (name: string | undefined): boolean => name === undefined || words.includes(name);
   if (!diffReading.files.some(({ file }) => isWork(toolSettingsName(file)))) return "only_settings";
-  return needsNewTest(definition.kind) && !hasNewTests ? "no_new_test" : undefined;
+  if (needsNewTest(definition.kind) && !hasNewTests) return "no_new_test";
+  return sharesChanges && !task.criteria.some(({ check, checked }) => check && checked) ? "shared_changes" : undefined;
 }
 
 /**
@@ -191,6 +194,7 @@ export function judge(input: JudgeInput): Judgement {
       isTest: input.changedTests?.has(change.file) ?? false,
       preexisting: preexisting.has(id),
     })),
+    sharesChanges: input.sharesChanges ?? false,
     unreviewed: input.ownBase ? [] : history.unreviewed,
     accepted: bySubject(raised.filter(isAccepted), preexisting),
     workKey: digest(

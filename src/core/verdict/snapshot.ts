@@ -35,7 +35,7 @@ export interface JudgedCommand extends ProvenResult {
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
 
-export type MissingWork = "no_change" | "only_settings" | "no_new_test";
+export type MissingWork = "no_change" | "only_settings" | "no_new_test" | "shared_changes";
 
 /** Why the verdict is not `done`. */
 export type Reason =
@@ -123,6 +123,8 @@ export interface Judgement extends ApprovalStatus {
   /** For a finished task whose code has moved on, the files that differ, where they are known. */
   changedSinceFinish: string[] | null;
   changes: ChangedFile[];
+  /** Another task is open in this checkout, so some of the changes may be its work. */
+  sharesChanges: boolean;
   /** Files that were committed between the writing of the task and its approval, and so lie behind the base. */
   unreviewed: string[];
   /** Open findings only. */

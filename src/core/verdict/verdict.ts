@@ -153,6 +153,7 @@ const ANSWERS: Record<Reason["code"], Next> = {
   no_new_test: { actor: "agent", action: "meet_criterion" },
   no_change: { actor: "agent", action: "meet_criterion" },
   only_settings: { actor: "agent", action: "meet_criterion" },
+  shared_changes: { actor: "agent", action: "meet_criterion" },
   open: { actor: "agent", action: "meet_criterion" },
   disputed: { actor: "agent", action: "answer_dispute" },
   short_history: { actor: "person", action: "fetch_history" },

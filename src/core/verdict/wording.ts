@@ -49,14 +49,17 @@ export function stateLabel(result: ProvenResult & Partial<Pick<JudgedCriterion, 
 }
 
 /** A result on the present code decides its box, even where the file still has the tick of a run on other code. */
-export const isDecidedByRun = ({ state, isCurrent }: ProvenResult): boolean =>
-  state === "verified" || (state === "failed" && isCurrent);
+export const isDecidedByRun = (result: ProvenResult): boolean =>
+  result.state === "verified"
+    ? result.isProven || provesNothing(result)
+    : result.state === "failed" && result.isCurrent;
 
-export function showsTick(criterion: JudgedCriterion): boolean {
-  const { state, isProven, checked } = criterion;
-  if (!isDecidedByRun(criterion)) return checked;
-  return state === "verified" && (isProven || (checked && !provesNothing(criterion)));
-}
+export const showsTick = (criterion: JudgedCriterion): boolean =>
+  isDecidedByRun(criterion) ? criterion.isProven : criterion.checked;
+
+/** For whoever is about to finish the task. */
+export const SHARED_CHANGES =
+  "Another task is open in this checkout. Finishing counts all of these changes as this task's.";
 
 export function whatChanged(files: string[]): string {
   if (files.length === 0) return "the code has changed since";

@@ -2,14 +2,12 @@ import path from "node:path";
 import type { Command } from "commander";
 import {
   awaitsProof,
-  havePassed,
-  passesInFull,
   proofLines,
   reportForAgent,
   resultsOfChecks,
   staleAndFailed,
   TaskError,
-  type Snapshot,
+  verdictOfRun,
 } from "../../core";
 import { underAgent } from "./ask";
 import { ci } from "./ci";
@@ -44,18 +42,7 @@ async function run(
   const snapshot = await service.snapshot({ ofPresentCode: true }).catch(() => undefined);
   if (isBrief) say(service.mask(reportForAgent(runs, snapshot, shownPath(path.dirname(service.home)))));
   else if (snapshot) write(afterRunLines(snapshot).join("\n"));
-  // A criterion that names its tests does not depend on the rest of a shared run.
-  const asked = (numbers ?? []).flatMap((number) => snapshot?.criteria[number - 1] ?? []);
-  const hasPassed =
-    asked.length > 0 ? asked.every(({ run, ownTests }) => run && havePassed(run, ownTests)) : runs.every(passesInFull);
-  if (!hasPassed) exitWith(EXIT.work_open);
-  else if (snapshot && isHeldUp(snapshot, asked.length === 0)) exitWith(EXIT_BY_VERDICT[snapshot.verdict]);
-}
-
-/** No run can settle a criterion that has no check. One of a few checks answers only for those, and for what they found. */
-function isHeldUp({ findings, reasons, verdict }: Snapshot, ranAll: boolean): boolean {
-  if (!ranAll) return findings.length > 0 && verdict === "needs_review";
-  return findings.length > 0 || reasons.some(({ code }) => !["open", "claimed", "no_criteria"].includes(code));
+  exitWith(EXIT_BY_VERDICT[verdictOfRun(runs, numbers ?? [], snapshot)]);
 }
 
 export function addRunCommands(program: Command): void {

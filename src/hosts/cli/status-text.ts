@@ -12,6 +12,7 @@ import {
   notesOf,
   reflow,
   sentence,
+  SHARED_CHANGES,
   showsTick,
   stepLeftText,
   titleOf,
@@ -119,6 +120,7 @@ export function reviewText(snapshot: Snapshot): string {
     ...section("Criteria", criteria),
     ...section("Accepted findings", findingLines({ ...snapshot, findings: snapshot.accepted })),
     ...section("Changes", hasNoChanges(snapshot) ? [paint("yellow", "No file has changed.")] : changeLines(snapshot)),
+    ...(snapshot.sharesChanges && !hasNoChanges(snapshot) ? [paint("yellow", SHARED_CHANGES)] : []),
     ...section("Second opinion", snapshot.opinions.flatMap(opinionLines)),
     ...memorySections(snapshot),
     ...section(

@@ -10,6 +10,7 @@ import { checkoutsOf, mainCheckoutOf } from "../../history/io/worktrees";
 import { codeSpan } from "../../task/commands";
 import type { Exit } from "../results/outcome";
 import { RUNNERS } from "../runners/table";
+import { isPackageManager } from "../shell/package-scripts";
 import { expansionOf, programOfStep, runCheck, type CheckRunOptions } from "./run-check";
 
 /** Programs that load no package of Node's. Any other may. */
@@ -21,7 +22,7 @@ const mayLoadNode = (program: string): boolean =>
   !RUNNERS.some(({ withoutNode, commands }) => withoutNode && commands?.some((each) => each.split(" ")[0] === program));
 
 const installs = (step: ScriptStep): boolean =>
-  /^(?:npm|pnpm|yarn|bun)$/.test(programOfStep(step)) && /^(?:|i|ci|install)$/.test(step.words[1] ?? "");
+  isPackageManager(programOfStep(step)) && /^(?:|i|ci|install)$/.test(step.words[1] ?? "");
 
 /** Lists the files that Python has loaded, as it exits. It then stands aside for any module of the same name. */
 const pythonWitness = (list: string): string => `"""Tells Task State which checkout's code was loaded."""

@@ -9,6 +9,7 @@ import type { Exit } from "../results/outcome";
 import { readReports, type ReportFile } from "../results/reports";
 import { isGradleUpToDate } from "../runners/java";
 import { captures } from "../runners/reader";
+import { scriptCallIn } from "../shell/package-scripts";
 import { pytestEnvironment } from "./pytest-plugin";
 import { findReports, readReportFiles } from "./report-files";
 import { runCommand, type RunOptions } from "./run-command";
@@ -104,8 +105,6 @@ export function expansionOf(command: string, folder: string): ScriptExpansion {
 
 export const programOfStep = ({ words: [program = ""] }: ScriptStep): string => path.posix.basename(program);
 
-/** With any of these, the script is looked for in other packages. */
-const IN_WORKSPACES = /^(?:-w|-ws|-r|-F|--workspaces?|--recursive|--filter)(?:=|$)/;
 const WITHOUT_BANNER = /(?:^|\s)(?:-s|--silent|--loglevel)\b|[|>]/;
 const BANNER = /^(?:> |\S+ \S+\$ )/m;
 
@@ -117,8 +116,9 @@ function skipsItsScript(command: string, folder: string, output: string): boolea
   const { steps } = expansionOf(command, folder);
   // A script that the package has was followed, and is no step itself.
   const isAbsent = (step: ScriptStep): boolean => {
-    if (!/^(?:npm|pnpm|bun)$/.test(programOfStep(step)) || !step.words.includes("--if-present")) return false;
-    const isElsewhere = step.words.some((word) => IN_WORKSPACES.test(word) || word.includes("$"));
+    const call = scriptCallIn([programOfStep(step), ...step.words.slice(1)]);
+    if (!call || !step.words.includes("--if-present")) return false;
+    const isElsewhere = call.inWorkspaces || step.words.some((word) => word.includes("$"));
     return !isElsewhere || !(BANNER.test(output) || WITHOUT_BANNER.test(command));
   };
   const absent = steps.filter(isAbsent);

@@ -1,11 +1,8 @@
 import { plainChainOf } from "../shell/command-line";
+import { scriptCallIn, scriptsIn } from "../shell/package-scripts";
 import type { Command } from "../shell/parse";
-import { withoutLaunchers } from "../shell/programs";
+import { argvOf, withoutLaunchers } from "../shell/programs";
 import { runnerStartedBy, type Runner } from "./table";
-
-const SCRIPT_CALL = /^(?:(npm|pnpm|yarn)(?: run| run-script)?|bun run) ([\w:.-]+)(?: |$)/;
-/** These run the scripts of other packages. */
-const OTHER_PACKAGE = /\s(?:-w|-ws|--workspaces?|--prefix|--filter|-r|--recursive|-C|--cwd)(?:[=\s]|$)/;
 
 /** Options added at the end reach the last command of `build && test`. Other forms are left alone. */
 function lastCommandOf(text: string): Command | undefined {
@@ -17,16 +14,6 @@ function runnerOf(command: Command): Runner | undefined {
   // As typed, since a path may have backslashes. Node may be given the runner's script.
   const words = command.words.map(({ text }) => text.replace(/\.m?js$/, ""));
   return words.includes("--") ? undefined : runnerStartedBy(withoutLaunchers(words));
-}
-
-function scriptIn(packageJsonText: string, name: string): string | undefined {
-  try {
-    const { scripts } = JSON.parse(packageJsonText.trim()) as { scripts?: Record<string, unknown> };
-    const script = scripts?.[name === "t" ? "test" : name];
-    return typeof script === "string" ? script : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /**
@@ -42,18 +29,18 @@ export function withJunitReport(
   if (!last || command.includes("TASKSTATE_JUNIT")) return undefined;
   const call = command.slice(last.start, last.end);
   const report = shell === "cmd" ? '"%TASKSTATE_JUNIT%"' : '"$TASKSTATE_JUNIT"';
-  const [, manager, name] = SCRIPT_CALL.exec(call) ?? [];
-  const script = name && scriptIn(packageJsonText, name);
+  const called = scriptCallIn(argvOf(last));
+  const script = called && scriptsIn(packageJsonText).get(called.name);
   if (!script) {
     const options = runnerOf(last)?.reportOptions?.(call, report);
     return options && `${command.trimEnd()} ${options}`;
   }
   const movesAway = plainChainOf(command)?.some((each) => each.name === "cd");
-  const isElsewhere = movesAway || OTHER_PACKAGE.test(call.split(" -- ")[0] ?? "");
+  const isElsewhere = movesAway || called.inWorkspaces || called.folder !== undefined;
   const inner = lastCommandOf(script);
   if (isElsewhere || !inner || script.includes("TASKSTATE_JUNIT")) return undefined;
   const options = runnerOf(inner)?.reportOptions?.(`${script.slice(inner.start)} ${call}`, report);
   // Only npm keeps options for itself unless they follow "--".
-  const separator = manager === "npm" && !/ --(?: |$)/.test(call) ? " --" : "";
+  const separator = called.manager === "npm" && !/ --(?: |$)/.test(call) ? " --" : "";
   return options && `${command.trimEnd()}${separator} ${options}`;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { commandsOf, definitionOf, type Definition } from "../../approval/definition";
+import { commandsOf, definitionOf } from "../../approval/definition";
 import type { Approvals } from "../../approval/io/approvals";
 import { mergeBaseWith } from "../../code/io/base";
 import { commitOf, git } from "../../code/io/git";
@@ -9,6 +9,7 @@ import { TaskError } from "../../common/errors";
 import { asCaller, environment, workingFolder } from "../../common/io/caller";
 import { gitRoot } from "../../common/io/paths";
 import type { ProofOptions, Proving } from "../../proof/io/proving";
+import type { OtherTask } from "../../proof/other-tasks";
 import { identityOf } from "../../task/model";
 import type { AssessOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
@@ -108,11 +109,10 @@ export class CiRun {
     });
   }
 
-  private openTasksBeside(plan: CiPlan): Definition[] {
-    const open = this.plans.filter(
-      ({ skip, version }) => !skip && !endOf(version) && version.folder === plan.version.folder,
-    );
-    return open.includes(plan) ? open.filter((other) => other !== plan).map(({ terms }) => terms) : [];
+  private openTasksBeside(plan: CiPlan): OtherTask[] {
+    const open = this.plans.filter(({ skip, version }) => !skip && !endOf(version));
+    const others = open.includes(plan) ? open.filter((other) => other !== plan) : [];
+    return others.map(({ version, terms }) => ({ folder: version.folder, commands: commandsOf(terms) }));
   }
 
   private async runCopy(

@@ -10,11 +10,13 @@ import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
 import type { FileVersions, Version } from "../../history/events";
 import { NO_OTHERS_WORK, othersWorkIn, type OthersWork } from "../../history/io/finished-work";
+import type { Histories } from "../../history/io/histories";
 import { branchOf } from "../../history/io/worktrees";
 import type { TaskHistory } from "../../history/task-history";
 import { branchTaskNameIn } from "../../project/io/locate";
 import { isPartOfPlan } from "../../task/import/plan/formats";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
+import { sharingWork, type OtherTask } from "../../proof/other-tasks";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
 import type { Repository, TaskCommit } from "../repository";
 import {
@@ -122,6 +124,15 @@ export class Codebase {
 
   private get nameInFolder(): string {
     return relativePath(projectFolderOf(this.file), this.file);
+  }
+
+  /** The open tasks whose work a diff may hold. `known` stands in for those that were approved on this machine. */
+  otherTasksIn(diff: Diff | undefined, histories: Histories, known?: OtherTask[]): OtherTask[] {
+    if (!diff) return [];
+    const { root } = diff.repository;
+    // A worktree that borrows the task file has code of its own.
+    const open = known ?? (this.worktree ? [] : histories.openTasksBeside(root));
+    return sharingWork(open, this.folderIn(root), diff.changes);
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */

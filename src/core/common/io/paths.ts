@@ -17,8 +17,10 @@ export const stateHome = (): string =>
 
 export const decisionsFolder = (): string => path.join(stateHome(), "decisions");
 
+export const keptHome = (): string => path.join(stateHome(), "kept");
+
 /** Holds the second copy of a folder's `.taskstate`, under that same name. */
-export const keptFolderOf = (folder: string): string => path.join(stateHome(), "kept", digest(realPath(folder)));
+export const keptFolderOf = (folder: string): string => path.join(keptHome(), digest(realPath(folder)));
 
 /** In a kept folder, the file that names the folder which it is kept for. */
 export const ORIGIN_NOTE = "origin";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { parse } from "jsonc-parser";
+import { scriptCallIn, scriptsIn, type ScriptCall } from "../../check/shell/package-scripts";
 import { isShell, withoutWrappers } from "../../check/shell/programs";
 import { Budget, withinBudget } from "../budget";
 import { plainText } from "../change";
@@ -91,8 +91,9 @@ export class ScriptExpansion {
   private run(words: string[], site: CallSite): void {
     const [program = ""] = words;
     if (PLUMBING.test(program)) return;
+    const call = scriptCallIn(words);
     let followed: boolean;
-    if (/^(?:npm|pnpm|yarn|bun)$/.test(program)) followed = this.packageScript(words, site);
+    if (call) followed = this.packageScript(call, site);
     else if (/^(?:g?make|just)$/.test(program)) followed = this.make(words, site);
     else followed = this.scriptFile(words, site);
     if (!followed) this.steps.push({ words, place: site.place });
@@ -126,18 +127,13 @@ export class ScriptExpansion {
     return isShellScript;
   }
 
-  private packageScript([manager, ...args]: string[], site: CallSite): boolean {
-    const option = args.findIndex((arg) => /^(?:--prefix|--cwd|--dir|-C)$/.test(arg));
-    let folder = posix.join(site.folder, option < 0 ? "" : (args.splice(option, 2)[1] ?? ""));
-    if (manager === "bun" && args[0] === "test") return false;
-    const index = args.findIndex((arg) => !/^(?:-|run$|run-script$)/.test(arg));
-    const name = args[index] === "t" ? "test" : (args[index] ?? "");
+  private packageScript({ name, passed, folder: given = "" }: ScriptCall, site: CallSite): boolean {
+    let folder = posix.join(site.folder, given);
     while (posix.dirname(folder) !== folder && !this.read(posix.join(folder, "package.json")))
       folder = posix.dirname(folder);
     const file = posix.join(folder, "package.json");
     const scripts = this.packageOf(this.read(file) ?? "");
     if (!scripts.has(name)) return false;
-    const passed = args.slice(index + 1).filter((arg) => arg !== "--");
     for (const script of [`pre${name}`, name, `post${name}`]) {
       const text = scripts.get(script);
       if (text === undefined) continue;
@@ -186,12 +182,6 @@ export class ScriptExpansion {
 export function filesRunBy(commands: string[], folder: string, readText: ReadText): string[] {
   const places = commands.flatMap((command) => new ScriptExpansion(command, folder, readText).places);
   return [...new Set(places.filter(({ script }) => script === undefined).map(({ file }) => file))].sort();
-}
-
-/** The scripts of a package.json. */
-function scriptsIn(text: string): Map<string, string> {
-  const scripts = withinBudget(() => parse(text) as { scripts?: unknown } | null | undefined)?.scripts ?? {};
-  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 }
 
 interface Recipe {

@@ -3,7 +3,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { wasStashedToday } from "../../code/io/git";
 import {
+  gitRoot,
+  isInside,
   keptFolderOf,
+  keptHome,
   LIMIT_MARKS,
   LIST_NOTES,
   namesIn,
@@ -46,10 +49,22 @@ export function prepareIn(folder: string, subfolder: string): string {
   return made;
 }
 
-function removeOutputOfDeletedProjects(register: string): void {
-  for (const kept of namesIn(register).map((name) => path.join(register, name))) {
+/** Each folder that has held a task on this machine, with its place in the state folder. */
+function keptFolders(): { origin: string; kept: string }[] {
+  return namesIn(keptHome()).flatMap((name) => {
+    const kept = path.join(keptHome(), name);
     const origin = textOf(path.join(kept, ORIGIN_NOTE));
-    if (!origin || fs.existsSync(origin)) continue;
+    return origin ? { origin, kept } : [];
+  });
+}
+
+/** Those of one checkout, without the repositories and worktrees inside it. */
+export const foldersKeptIn = (root: string): string[] =>
+  keptFolders().flatMap(({ origin }) => (isInside(root, origin) && gitRoot(origin) === root ? origin : []));
+
+function removeOutputOfDeletedProjects(): void {
+  for (const { origin, kept } of keptFolders()) {
+    if (fs.existsSync(origin)) continue;
     for (const folder of OUTPUT.map((kind) => path.join(kept, EVIDENCE_FOLDER, kind))) {
       const lastUse = fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
       if (Date.now() - lastUse > OUTPUT_OUTLIVES_PROJECT_MS) fs.rmSync(folder, { recursive: true, force: true });
@@ -123,7 +138,7 @@ export class EvidencePlaces {
     if (!fs.existsSync(note)) {
       fs.mkdirSync(this.kept, { recursive: true, mode: PRIVATE_FOLDER });
       fs.writeFileSync(note, realPath(this.folder));
-      ifAllowed(() => removeOutputOfDeletedProjects(path.dirname(this.kept)));
+      ifAllowed(removeOutputOfDeletedProjects);
     }
     fs.mkdirSync(this.inStateFolder(subfolder), { recursive: true });
     return this.inStateFolder(subfolder);

@@ -7,7 +7,6 @@ import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
-import { namesNoTests } from "../../proof/conclusions";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isProof, type FileVersions, type Proof } from "../events";
 import { finishedWork } from "../format";
@@ -78,9 +77,7 @@ export interface OthersWork {
 
 export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set() };
 
-/** Whether a proof came before a task's finish, and cannot rest on that task's tests: it names its own, or is older than that task. */
-const showsOwnWork = ({ order, baselines }: Proof, { order: finish = 0, task: begin = 0 }: Finished): boolean =>
-  baselines.some((each) => each.result === "fails" && order < (namesNoTests(each) ? begin : finish));
+const showsOwnWork = ({ baselines }: Proof): boolean => baselines.some(({ result }) => result === "fails");
 
 /** What other tasks on this branch have finished, as far as that work is still there. */
 export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: FileIds, present: FileIds): OthersWork {
@@ -99,11 +96,10 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   const end = status.ended?.at ? Date.parse(status.ended.at) : Infinity;
   const atApproval: Finished[] =
     first && !chosenBase ? [{ base: first.pinned?.base ?? null, files: first.earlierWork }] : [];
-  const proofs = history.events.filter(isProof).filter(({ order }) => order > start);
-  const later = all.filter((finished) => {
-    const { order = 0, task, base } = finished;
+  const proven = history.events.filter(isProof).find((proof) => proof.order > start && showsOwnWork(proof));
+  const later = all.filter(({ order = 0, task, base }) => {
     // The changes of a task from the same commit hold this one's work too, if that was there by then.
-    const holdsOwnWork = base === branch.base && proofs.some((proof) => showsOwnWork(proof, finished));
+    const holdsOwnWork = base === branch.base && proven !== undefined && proven.order < order;
     return order > start && order < end && task !== first?.order && !holdsOwnWork;
   });
   const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));

@@ -156,10 +156,12 @@ export class TaskJournals {
     ]);
   }
 
-  /** An empty journal moves with the project, and so shows afterwards that there are decisions to adopt. */
+  /** An empty journal shows this task to the others, and after a move of the project that there are decisions to adopt. */
   private touchJournal(): void {
     try {
-      fs.appendFileSync(path.join(this.folder.places.prepare(HISTORY), this.fileName), "", { mode: PRIVATE_FILE });
+      const touch = (folder: string): void =>
+        fs.appendFileSync(path.join(folder, this.fileName), "", { mode: PRIVATE_FILE });
+      this.folder.places.write(HISTORY, touch);
     } catch {
       // A project that cannot be written to can still be approved.
     }

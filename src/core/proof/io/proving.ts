@@ -19,8 +19,8 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
-import { besideOtherTasks } from "../evidence";
 import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
+import { besideOtherTasks, type OtherTask } from "../other-tasks";
 import { flakesIn, proofsIn, referenceOf } from "../proof";
 import { baselinesNeeded } from "./baselines";
 import { Change } from "./change";
@@ -30,8 +30,8 @@ import { conclusionsInDoubt, Prover } from "./prover";
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   /** For `verify`: the commit that stands for both the code before and the approved tests. */
   base?: string;
-  /** For `ci`, whose copy of a task stands alone: the other open tasks of its folder. */
-  otherTasks?: Definition[];
+  /** For `ci`, whose copy of a task stands alone: the other open tasks of the branch. */
+  otherTasks?: OtherTask[];
 }
 
 export interface LentRuns {
@@ -168,8 +168,7 @@ export class Proving {
     );
     if (due.length === 0) return;
 
-    // A worktree that borrows the task file has code of its own.
-    const others = options.otherTasks ?? (this.codebase.worktree ? [] : this.histories.openTasksBeside());
+    const others = this.codebase.otherTasksIn(diff, this.histories, options.otherTasks);
     const earlier = journals.history(task).events.filter(isProof);
     const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = journals.running.start(Date.now() + longestMs);
