@@ -239,9 +239,10 @@ test.each(Object.keys(RELEASED))("what the first release wrote on %s is replaced
   expect(outdated()).toEqual([]);
   for (const name of AGENTS.map((agent) => PROTOCOLS[agent].hooksFile))
     expect(JSON.parse(project.read(name)).hooks, name).toEqual(JSON.parse(fresh.read(name)).hooks);
-  expect(parseToml(project.read(".codex/config.toml")).mcp_servers.taskstate.env_vars).toContain("JAVA_HOME");
   for (const agent of AGENTS) project.ok("disconnect", agent, "--yes");
   expect(contents(project)).toEqual({});
+  project.ok("connect", "codex", "--yes");
+  expect(parseToml(project.read(".codex/config.toml")).mcp_servers.taskstate.env_vars).toContain("JAVA_HOME");
 });
 
 test("what the first release wrote can be disconnected as it is", () => {

@@ -2,7 +2,7 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { root } from "../../scripts/lib/setup.mjs";
-import { repository, TASK } from "../support/project.mjs";
+import { folder, repository, TASK } from "../support/project.mjs";
 import { gate, onBranch } from "../support/pull-request.mjs";
 import * as inShell from "../support/shell-shop.mjs";
 import { addTotalTest, fixTotal, provenTask, shop, testFile, TOTAL } from "../support/shop.mjs";
@@ -215,6 +215,26 @@ describe("a test that failed before the task", () => {
       next: "review_findings",
       message: expect.stringContaining("receipts print"),
     });
+  });
+
+  test("is told apart once another red test is mended, though no test was written", () => {
+    const project = shop(undefined, { files: { ...files, "test/total.test.js": testFile(TOTAL) } }).approve();
+    project.cli("run");
+    expect(outcome(fixTotal(project)).next).toBe("fix");
+    expect(project.ok("resume")).toMatch(/tick N --tests.*If not, name the criterion's own tests/s);
+  });
+});
+
+test("an old test that failed, and asks a running server, is not said to pass without the change", () => {
+  const server = folder({});
+  const answers = `require("fs").existsSync(${JSON.stringify(server.path("fixed"))})`;
+  const files = { "test/server.test.js": `// Stands in for http://localhost:3000\n${testFile({ answers })}` };
+  const project = shop(undefined, { files }).approve();
+  expect(project.cli("run").code).toBe(1);
+  server.write({ fixed: "" });
+  expect(outcome(fixTotal(project))).toMatchObject({
+    baselines: ["unknown"],
+    message: expect.stringContaining("localhost:3000"),
   });
 });
 

@@ -91,6 +91,15 @@ test("nor is that said of a check that may ask a running server", () => {
   });
 });
 
+test.each(["feature", "docs"])(
+  "a %s that passes before any work is the next step, before what is judged by eye",
+  (kind) => {
+    const project = shop(LABELS, { kind, more: "- [ ] It reads well\n" }).approve();
+    project.cli("run");
+    expect(project.ok("resume")).toContain("## Next step\nMeet criterion 1");
+  },
+);
+
 test("a person changes the kind in one step, and an agent cannot", () => {
   const project = tidy(ofKind("fix"));
   expect(outcome(project).next).toBe("write_failing_test");

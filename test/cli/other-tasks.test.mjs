@@ -131,9 +131,27 @@ describe.each([
       changes: [{ file: "src/shop.sh", added: 1, removed: 0 }, { file: "test/tax.test.sh" }],
     });
 
+    expect(project.ok("resume", ...second)).toContain("also shows what other tasks have finished");
+
     // The first task's test is one of the second's approved tests.
     project.replace("src/shop.sh", "$1 + $2", "$1 * $2").remove("test/total.test.sh");
     project.cli("run", ...second);
     expect(JSON.stringify(project.status(...second).findings)).toContain(Object.keys(TOTAL)[0]);
   });
+});
+
+test("the commits of a finished task are not listed for the next, though both change one file", () => {
+  const project = shop();
+  const commit = (subject) => project.git("commit", "--quiet", "--all", "--message", subject);
+  project.git("switch", "--quiet", "--create", "work");
+  addTotalTest(project.approve()).replace("src/shop.sh", "$1 - $2", "$1 * $2");
+  commit("Try totals");
+  project.replace("src/shop.sh", "$1 * $2", "$1 + $2").ok("run");
+  project.ok("finish", "--yes");
+  commit("Fix totals");
+  project.write({ "second.task.md": provenTask([["Tax", RUN]], { id: "tax" }) }).ok("approve", "--yes", ...second);
+  project.replace("src/shop.sh", /$/, "tax() { echo 2; }\n");
+  commit("Add tax");
+  const prompt = project.ok("resume", ...second);
+  expect([prompt.includes("Add tax"), /(?:Try|Fix) totals/.test(prompt)]).toEqual([true, false]);
 });

@@ -199,6 +199,11 @@ describe("a loop with a second opinion", () => {
     expect(loop(project, agent)).toMatchObject({ stopped: "needs_person", rounds: { length: 1 } });
   });
 
+  test("says at its end if there was none", () => {
+    const { out } = halfRight().cli("loop", "--command", "exit 1", "--second-opinion", "--yes");
+    expect(out).toContain("The work is ready for review. There was no second opinion.");
+  });
+
   test("counts the opinion against its budget", () => {
     const project = halfRight();
     const agent = scriptedAgent(costing(DISPUTES), costing(FIXES));

@@ -136,6 +136,25 @@ test("a person removes a false attempt, written up or not", () => {
   expect(project.status()).toMatchObject({ failedAttempts: [], unwrittenAttempts: [], attempts: { used: 0 } });
 });
 
+test("and one that cites a run which had made progress", () => {
+  const files = { "test/more.test.sh": testFile({ "one and none": '[ "$(total 1 0)" = 1 ]' }) };
+  const project = addTotalTest(shop(undefined, { files })).approve();
+  project.cli("run");
+  project.replace("src/shop.sh", "$1 - $2", "5").cli("run");
+  project.ok("attempt", "--change", "Always five");
+  expect(project.status().attempts.used).toBe(1);
+  project.ok("edit", "attempt", "1", "--remove", "--yes");
+  expect(project.status().attempts.used).toBe(0);
+});
+
+test("a check that cannot start needs a person, also by the exit code of run", () => {
+  expect(
+    shop([["Totals", "no-such-tool"]])
+      .approve()
+      .cli("run").code,
+  ).toBe(3);
+});
+
 test("a finished task says that the code has changed since, and Send Back reopens it", () => {
   const project = fixTotal(addTotalTest(shop().approve()));
   project.ok("run");

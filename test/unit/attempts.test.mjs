@@ -44,6 +44,13 @@ test("adding a failing test is no attempt", () => {
   });
 });
 
+test("nor is a run that finds no test, until its check has had one", () => {
+  const exit = { code: 1, output: "No tests found, exiting with code 1" };
+  const findsNone = (simulator) => simulator.edit().runWith("test a", { exit });
+  expect(findsNone(approved({ limit: 1 })).used).toBe(0);
+  expect(findsNone(approved({ limit: 1 }).run()).used).toBe(1);
+});
+
 test("a first run of another check does not lift the limit", () => {
   const simulator = twoChecks().fix("b1").run("test a").edit().run("test a").run();
   expect(simulator.snapshot()).toMatchObject({ verdict: "hand_back", criteria: [{}, { state: "verified" }] });

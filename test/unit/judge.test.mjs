@@ -91,7 +91,7 @@ describe.each(["names", "count", "nothing"])("the attempt count, where the runne
     ["the code as approved", {}, (s) => s.run(), 0],
     ["two wrong fixes, each run twice", {}, (s) => s.edit().run().run().edit().run().run(), 2],
     ["two checks fail on one version", TWO_CHECKS, wrongFix, 1],
-    ["a run of no test", { tests: [] }, wrongFix, 1],
+    ["a run of no test", { tests: [] }, wrongFix, 0],
     ["a missing program", {}, (s) => s.edit().runWith("test a", { exit: EXITS.notInstalled }), 0],
     ["a first pass", {}, (s) => wrongFix(s).fix("a1").run(), 0],
     ["a first pass of a check that never failed", TWO_CHECKS, (s) => s.edit().run("test a").fix("b1").run(), 2],

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { differenceLines } from "../../src/core/approval/wording";
 import { reasonText } from "../../src/core/verdict/reasons";
-import { isLooping, type Snapshot } from "../../src/core/verdict/snapshot";
+import { isLooping, missingWorkIn, type Snapshot } from "../../src/core/verdict/snapshot";
 import { changedSinceFinishText } from "../../src/core/verdict/wording";
 import { SplitButton, type Choice } from "../controls/split-button";
 import { Text } from "../controls/text";
@@ -106,12 +106,12 @@ function causesOf({ reasons, differences, ended }: Snapshot): string[] {
   return [...differenceLines(differences), ...reasons.filter(({ code }) => TOLD.includes(code)).map(reasonText)];
 }
 
-function captionOf(snapshot: Snapshot, main: Choice): string | undefined {
+function captionOf(snapshot: Snapshot, main: Choice): string {
   if (snapshot.changedSinceFinish) return changedSinceFinishText(snapshot.changedSinceFinish);
-  const shared = snapshot.reasons.find(({ code }) => code === "shared_changes");
-  if (shared) return reasonText(shared);
   if (snapshot.next.action === "add_criteria") return "What counts as done? This file has no criteria yet.";
-  return !hasBegun(snapshot) && main.detail ? `${main.detail}.` : undefined;
+  const missing = missingWorkIn(snapshot);
+  const lines = [!hasBegun(snapshot) && main.detail && `${main.detail}.`, missing && reasonText(missing)];
+  return lines.filter(Boolean).join(" ");
 }
 
 /** What waits for the person, and the one main button. */

@@ -70,6 +70,8 @@ class Counter {
   private readonly visits = new Map<string, Visit>();
   private readonly visitCounts = new Map<string, number>();
   private readonly allRunKeys = new Set<string>();
+  /** The commands that have ever had something to run. */
+  private readonly withTests = new Set<string>();
   /** The last program to be approved, make progress or get a failing test. Going back to it takes a failed fix out. */
   private lastGoodProgram: string | undefined;
   /** Programs that were counted when someone recorded them, before any run. */
@@ -175,6 +177,7 @@ class Counter {
   private run(run: Run): void {
     const version = this.names.of(run);
     if (run.outcome === "setup_failed") return;
+    if (run.outcome !== "no_tests") this.withTests.add(run.key);
     const { program, tests } = version;
     const visit = this.visit(run, version);
     this.isInterrupted = false;
@@ -201,6 +204,7 @@ class Counter {
     this.allRunKeys.add(runKey);
     // A test that is yet to be written is no failure.
     if (run.outcome === "passed" && run.named.every(({ skipped }) => skipped === null)) return;
+    if (!this.withTests.has(run.key)) return;
     visit.hasRedTest ||= onlyTestsChanged;
     if (visit.isSettled || onlyTestsChanged) return;
     visit.isSettled = true;

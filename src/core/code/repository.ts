@@ -20,6 +20,8 @@ export interface Repository {
   conflicts: string[];
   /** The history does not reach back to where the task began, so changes may be missing. */
   historyTooShort: boolean;
+  /** Git's own diff from the base also has work that other tasks finished. */
+  holdsOthersWork?: boolean;
 }
 
 export interface TaskCommit {

@@ -88,9 +88,7 @@ function openWork(source: PromptSource): NextStep | undefined {
       item: own,
     };
   }
-  const red = failed.find(
-    ({ criterion }) => criterion?.run?.failedBefore.length && snapshot.changes.some(({ isTest }) => isTest),
-  );
+  const red = failed.find(({ criterion }) => criterion?.run?.failedBefore.length && snapshot.changes.length > 0);
   if (red)
     return {
       parts: [

@@ -1,7 +1,8 @@
 import { isInPlaceOf, wordsIn, type DefinedCriterion } from "../approval/definition";
 import type { ItemNumber } from "../task/item-number";
 import type { Box } from "../task/model";
-import type { JudgedCriterion, Snapshot } from "../verdict/snapshot";
+import { missingWorkIn, type JudgedCriterion, type Snapshot } from "../verdict/snapshot";
+import { needsTest } from "../verdict/wording";
 
 /**
  * `unchecked` is ticked or has passed before, but its check has not passed on this code. `unconfirmed` is ticked and has
@@ -44,11 +45,12 @@ const withAncestors = (item: PlanItem): PlanItem[] => [item, ...ancestorsOf(item
 export const descendantsOf = (item: PlanItem): PlanItem[] =>
   item.children.flatMap((child) => [child, ...descendantsOf(child)]);
 
-function stageOf({ state, isProven, check, checked }: JudgedCriterion, isChecklist: boolean): Stage {
-  if (isChecklist) return checked ? "finished" : "open";
+function stageOf(criterion: JudgedCriterion, snapshot: Snapshot): Stage {
+  const { state, isProven, check, checked } = criterion;
+  if (snapshot.checklist) return checked ? "finished" : "open";
   if (isProven) return "finished";
   if (state === "failed" || state === "setup_failed") return "failing";
-  if (state === "open") return "open";
+  if (state === "open" || needsTest(criterion) || (state === "verified" && missingWorkIn(snapshot))) return "open";
   return check ? "unchecked" : "unconfirmed";
 }
 
@@ -95,7 +97,7 @@ export function planOf(snapshot: Snapshot): Plan {
     field: "criteria",
     number: criterion.number,
     box: criterion,
-    stage: needTest.has(criterion.number) ? "failing" : stageOf(criterion, snapshot.checklist),
+    stage: needTest.has(criterion.number) ? "failing" : stageOf(criterion, snapshot),
     criterion,
     approved: approvedOf(criterion),
     ...noLinks(),

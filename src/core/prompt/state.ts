@@ -84,11 +84,13 @@ export function repositorySection({ snapshot, texts }: PromptSource, detail: Det
     const facts = [`+${added} -${removed}`, states.get(file), preexisting && "already changed at approval"];
     return short(`${CHANGE_LETTERS[status]} ${file} (${facts.filter(Boolean).join(", ")})`);
   };
+  const command = base && `\`git diff ${base.slice(0, 8)}\``;
+  const how = repository.holdsOthersWork
+    ? `${command} also shows what other tasks have finished`
+    : `${command}, plus untracked files`;
   return section("Repository", [
     `${changedSinceFinish ? "It was finished on" : "On"} ${place}.`,
-    changes.length > 0
-      ? `The task's changes${base ? ` (\`git diff ${base.slice(0, 8)}\`, plus untracked files)` : ""}:`
-      : "No code has changed since before the task.",
+    changes.length > 0 ? `The task's changes${base ? ` (${how})` : ""}:` : "No code has changed since before the task.",
     ...bullets(changes, detail.files, "files", changeText),
     snapshot.sharesChanges &&
       changes.length > 0 &&

@@ -35,7 +35,8 @@ export interface JudgedCommand extends ProvenResult {
 /** A code that ends in `_before` is about a run on other code. */
 export type ResultCode = "failed" | "failed_before" | "setup_failed_before" | "stale" | "not_run";
 
-export type MissingWork = "no_change" | "only_settings" | "no_new_test" | "shared_changes";
+const MISSING_WORK = ["no_change", "only_settings", "no_new_test", "shared_changes"] as const;
+export type MissingWork = (typeof MISSING_WORK)[number];
 
 /** Why the verdict is not `done`. */
 export type Reason =
@@ -168,6 +169,10 @@ export interface Snapshot extends Judgement {
   isAdoptable: boolean;
   can: Allowed;
 }
+
+/** Why checks that only have to pass show nothing yet. */
+export const missingWorkIn = ({ reasons }: Judgement): Reason | undefined =>
+  reasons.find(({ code }) => MISSING_WORK.some((each) => each === code));
 
 /** Tells a task from any other, in its own file or elsewhere. */
 export const taskKeyOf = ({ file, folder, revision }: Snapshot): string => `${file}\n${folder}\n${revision.task}`;

@@ -94,14 +94,13 @@ const CODEX_VARIABLES = [
 ].flatMap((names) => names.split(" "));
 
 function codexMcp(): Piece {
-  const variables = `env_vars = ${JSON.stringify(CODEX_VARIABLES)}`;
   const { command, args } = mcpCommand();
   // The server runs outside Codex's sandbox, so the one tool that runs code still asks.
   const body = [
     "[mcp_servers.taskstate]",
     `command = ${JSON.stringify(command)}`,
     `args = ${JSON.stringify(args)}`,
-    variables,
+    `env_vars = ${JSON.stringify(CODEX_VARIABLES)}`,
     "tool_timeout_sec = 1800",
     'default_tools_approval_mode = "approve"',
     'tools.task_run.approval_mode = "prompt"',
@@ -109,14 +108,8 @@ function codexMcp(): Piece {
   const piece = blockPiece(".codex/config.toml", "MCP server", (text) => `# ${text}`, body, OUR_TOML_LINE);
   const servers = (text: string): object =>
     (parseToml(text.replace(/^\uFEFF/, "")).mcp_servers as object | undefined) ?? {};
-  // An earlier release named one variable. A list that someone has edited is theirs.
-  const upgraded = (text: string): string =>
-    text.replace(
-      /(# taskstate:begin\s+\[mcp_servers\.taskstate\]\s+(?:\w.*\s+)*?)env_vars = \["TASKSTATE_HOME"\]/,
-      (_, before: string) => before + variables,
-    );
   const add = (text: string): string => {
-    const added = "taskstate" in servers(text) ? upgraded(text) : piece.add(text);
+    const added = "taskstate" in servers(text) ? text : piece.add(text);
     // Throws if the file defines its servers in a way that a new table cannot join.
     servers(added);
     return added;

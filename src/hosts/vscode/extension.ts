@@ -65,7 +65,7 @@ let loops: Loops | undefined;
 /** Only wires. What it returns lets the extension-host tests watch the state; it is no public API. */
 export function activate(context: vscode.ExtensionContext): Pick<Session, "state" | "onDidChange"> {
   const log = vscode.window.createOutputChannel("Task State", { log: true });
-  context.subscriptions.push(followGitPath());
+  context.subscriptions.push(followGitPath(context.environmentVariableCollection));
   const session = new Session(thisWindow(log), new Typed((context.storageUri ?? context.globalStorageUri).fsPath, log));
   const documents = new Documents();
   const runs = new Runs(session);

@@ -85,12 +85,15 @@ export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
   });
 }
 
-/** Has us, and what we start, use the git of the editor's `git.path` setting. A project's own settings cannot choose it. */
-export function followGitPath(): vscode.Disposable {
+/** Has us, what we start and the editor's terminals use the git of the editor's `git.path` setting. A project's own settings cannot choose it. */
+export function followGitPath(terminals: vscode.EnvironmentVariableCollection): vscode.Disposable {
   const inherited = process.env[GIT_VARIABLE] ?? "";
   const follow = (): void => {
     const setting = vscode.workspace.getConfiguration("git").inspect<string | string[] | null>("path")?.globalValue;
-    process.env[GIT_VARIABLE] = gitOfSetting(setting) ?? inherited;
+    const git = gitOfSetting(setting);
+    process.env[GIT_VARIABLE] = git ?? inherited;
+    if (git) terminals.replace(GIT_VARIABLE, git);
+    else terminals.delete(GIT_VARIABLE);
   };
   follow();
   return vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("git.path") && follow());

@@ -224,6 +224,7 @@ export class Codebase {
     );
     const conflicts = await conflictsIn(root, tree, found.changes);
     const accountedFor = [...differing, ...others.files.map(([file]) => file), this.taskPathIn(root)];
+    const holdsOthersWork = others.files.length > 0;
     const historyTooShort = base.tooShort ?? false;
     return {
       ...found,
@@ -233,12 +234,12 @@ export class Codebase {
         ...(found.changes.length === 0 ? othersWorkNotice(others) : []),
       ],
       baseFiles: before,
-      commits: await this.rememberCommits([base.commit, head, differing], () =>
-        commitsTo(root, base.commit, head, differing),
+      commits: await this.rememberCommits([base.commit, head, differing, others.files], () =>
+        commitsTo(root, { base: base.commit, head }, differing, others.files),
       ),
       othersWork: others.files,
       approvedFiles,
-      repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort },
+      repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort, holdsOthersWork },
     };
   }
 

@@ -1,5 +1,6 @@
+import type { FileVersions } from "../../history/events";
 import type { Commit, ReflogEntry } from "../commits";
-import type { TaskCommit } from "../repository";
+import type { Repository, TaskCommit } from "../repository";
 import { git, gitLine, lines } from "./git";
 
 /** For each ref, the newest entry comes first. */
@@ -52,27 +53,20 @@ export async function readLog(root: string, args: string[], input?: string): Pro
 
 const COMMITS_READ = 50;
 
-/** The commits since the base that changed any of the files, the newest first. */
+/** The commits since the base that changed any of the files, the newest first. Those that led to `othersWork` are left out. */
 export async function commitsTo(
   root: string,
-  base: string | null,
-  head: string | null,
+  { base, head }: Pick<Repository, "base" | "head">,
   files: string[],
+  othersWork: FileVersions,
 ): Promise<TaskCommit[]> {
   if (!head || head === base || files.length === 0) return [];
-  const options = ["--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z", "--format=%x01%H %s"];
-  const log = await git(root, [
-    "log",
-    `--max-count=${COMMITS_READ}`,
-    ...options,
-    head,
-    ...(base ? [`^${base}`] : []),
-    "--",
-  ]);
-  const changed = new Set(files);
-  return log.split("\x01").flatMap((entry) => {
-    const [header = "", ...names] = entry.split(/\0\n?/);
-    const [id = "", ...words] = header.split(" ");
-    return names.some((name) => changed.has(name)) ? { id, subject: words.join(" ") } : [];
+  const range = [head, ...(base ? [`^${base}`] : []), "--"];
+  const commits = await readLog(root, [`--max-count=${COMMITS_READ}`, "--no-merges", "--no-show-signature", ...range]);
+  const own = new Set(files);
+  const finished = new Map(othersWork);
+  return commits.flatMap(({ id, subject, edits }) => {
+    for (const { file, to = null } of edits) if (finished.get(file) === to) own.delete(file);
+    return edits.some(({ file }) => own.has(file)) ? { id, subject } : [];
   });
 }

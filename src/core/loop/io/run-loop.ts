@@ -118,6 +118,8 @@ class Driver {
     if (retry)
       return `It hit a rate limit, and the wait of ${timeSpan(retry - Date.now())} would end after the time limit.`;
     if (stopped === "cost" && rounds.some(hidesCost)) return "A round reported no cost, so the budget cannot be kept.";
+    const opinion = this.opinions.at(-1);
+    if (opinion?.mishap) return `${STOP_LABELS[stopped]} ${outcomeText(opinion)}`;
     const { ifIdle } = this.options.agent;
     if (stopped === "no_change" && ifIdle && !rounds.some(hasChanged)) return `${STOP_LABELS.no_change} ${ifIdle}`;
     const work = rounds.at(-1)?.work;

@@ -92,6 +92,8 @@ export class BaselineRuns {
     private readonly definition: Definition,
     private readonly change: Change,
     private readonly runs: ExtraRuns,
+    /** The files of the tests that were seen to fail in the project. */
+    private readonly failedFiles: string[],
   ) {}
 
   /** `today` is the check's run in the project. A narrow trial counts only if it proves all that is asked. */
@@ -131,7 +133,8 @@ export class BaselineRuns {
     if (baselines.every(({ result }) => result !== "passes")) return { baselines, run };
     // A test that fails without the change has shown that the copy holds the old code.
     const ofCopy = await this.runs.suspicionsOf(run);
-    const suspicions = run.outcome === "passed" ? [...ofCopy, ...this.change.suspicions(trial.command)] : ofCopy;
+    const suspicions =
+      run.outcome === "passed" ? [...ofCopy, ...this.change.suspicions(trial.command, this.failedFiles)] : ofCopy;
     const withDoubts = (baseline: Baseline): Baseline =>
       baseline.result === "passes" && suspicions.length > 0
         ? doubted(baseline, "may_see_change", suspicions.slice(0, 3).join("; "))

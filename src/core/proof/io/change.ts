@@ -134,7 +134,7 @@ export class Change {
   }
 
   /** What is today's even in a copy with the old code. `tests` are further files that the run has. */
-  suspicions(command: string, tests: string[] = []): string[] {
+  suspicions(command: string, tests: string[]): string[] {
     const { folder } = this.input;
     const files = [
       ...scriptsOf(command, folder, this.readText),

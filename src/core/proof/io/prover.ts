@@ -79,7 +79,9 @@ export class Prover {
       excused: last?.failedBefore ?? [],
     };
 
-    const { baselines, run } = await new BaselineRuns(input.definition, change, runs).of(trial, today, runsTests);
+    const failedFiles = this.filesOf(failingRuns.flatMap(({ failures }) => failures));
+    const baselineRuns = new BaselineRuns(input.definition, change, runs, failedFiles);
+    const { baselines, run } = await baselineRuns.of(trial, today, runsTests);
     let approvedTests = await this.approvedTests(trial, today);
     const skipped = run && today ? skippedByChange(run, today) : [];
     if (skipped.length > 0 && (approvedTests.result === "pass" || approvedTests.result === "none"))
@@ -121,13 +123,7 @@ export class Prover {
     const { change, runs } = this;
     if (!change.hadTests(failures)) return [];
     // There a test that today's packages or a running server break would fail "before" too.
-    if (
-      change.suspicions(
-        command,
-        failures.flatMap(({ file }) => (file ? posix.join(this.input.folder, file) : [])),
-      ).length > 0
-    )
-      return [];
+    if (change.suspicions(command, this.filesOf(failures)).length > 0) return [];
     const replacements = new Map(change.sinceBefore.map((each) => [each.file, earlier(each)]));
     const run = await runs
       .before({ command, leftOut: change.leftOutFor(command, failures), excused: [] }, replacements)
@@ -142,6 +138,10 @@ export class Prover {
 
   private get history(): TaskHistory {
     return this.input.journals.history(this.input.task);
+  }
+
+  private filesOf(failures: TestFailure[]): string[] {
+    return [...new Set(failures.flatMap(({ file }) => (file ? posix.join(this.input.folder, file) : [])))];
   }
 
   private runsOf(command: string): Run[] {

@@ -221,8 +221,12 @@ export class Proving {
       earlier.some((run) => run.passedTests.includes(testKey(name)));
     if (failures.some(hasPassed)) return [];
     const testFiles = this.codebase.testFiles(code.state, definition);
+    const isMended = ({ name }: TestFailure): boolean => failures.every((failure) => failure.name !== name);
+    const hasOwnTest =
+      diff.changes.some((change) => testFiles?.isToTest(change)) ||
+      earlier.some(({ failedBefore }) => failedBefore.some(isMended));
     // With no test of its own, a fix is about the ones that were red.
-    if (needsWholeRun(definition, command) && !diff.changes.some((change) => testFiles?.isToTest(change))) return [];
+    if (needsWholeRun(definition, command) && !hasOwnTest) return [];
     if (earlier.some(({ failedBefore }) => newFailures(failures, failedBefore).length === 0)) return failures;
 
     const prover = await this.proverFor(task, definition, { state: code.state, diff }, options);

@@ -226,7 +226,7 @@ export class Editing {
     const made = events.findLast((event) =>
       run === null
         ? event.kind === "attempt" && reflow(event.change) === reflow(change)
-        : event.kind === "run" && event.id === run,
+        : (event.kind === "run" && event.id === run) || (event.kind === "attempt" && event.run === run),
     );
     return {
       kind: "correct_attempt",
