@@ -22,6 +22,7 @@ import { TaskHistory } from "./history/task-history";
 import { momentsOf, type Moment } from "./history/timeline";
 import { Looping } from "./loop/io/looping";
 import { SecondOpinions } from "./opinion/io/second-opinions";
+import { markIfDone } from "./project/io/done-marks";
 import { homeOfCopy } from "./project/io/find-tasks";
 import { Taking } from "./project/io/taking";
 import { checksPrompt } from "./prompt/draft-prompt";
@@ -220,7 +221,9 @@ export class TaskService {
 
   /** Reads and judges. It runs no check and creates nothing in the project. */
   async assess(options?: AssessOptions): Promise<Assessment> {
-    return this.assessor.assess(options, this.keep());
+    const assessment = await this.assessor.assess(options, this.keep());
+    markIfDone(assessment.snapshot);
+    return assessment;
   }
 
   async snapshot(options?: AssessOptions): Promise<Snapshot> {

@@ -1,17 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { folder, repository, TASK } from "../support/project.mjs";
 import { gate, onBranch } from "../support/pull-request.mjs";
-import {
-  addTotalTest,
-  breakLabel,
-  fixTotal,
-  outcome,
-  RUN,
-  shop,
-  SHOP,
-  testFile,
-  TOTAL,
-} from "../support/shell-shop.mjs";
+import { addTotalTest, breakLabel, fixTotal, outcome, RUN, shop, SHOP, testFile } from "../support/shell-shop.mjs";
 import { extraRuns, provenTask } from "../support/shop.mjs";
 
 const DONE = { verdict: "done", findings: [] };

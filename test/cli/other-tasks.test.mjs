@@ -25,7 +25,9 @@ describe("fixes and features that are open in one checkout", () => {
 
   test("are proven only by tests that they name, and finishing one takes nothing from the other", () => {
     const project = approveBoth(shop(undefined, { files: TAX }));
-    expect(project.ok("resume", ...second)).toContain("needs a test of its own, since another task is open here");
+    expect(project.ok("resume", ...second)).toContain(
+      "needs a test of its own, since another task shares this checkout",
+    );
     expect(ran(addTotalTest(fixTotal(project)), second)).toMatchObject(UNNAMED);
 
     project.ok("tick", "1", "--tests", "totals", ...first);
@@ -36,13 +38,15 @@ describe("fixes and features that are open in one checkout", () => {
     expect(project.status(...second)).toMatchObject(provenBy("tax"));
   });
 
-  test("one that was proven alone keeps its test, and a cancelled one shares nothing", () => {
+  test("one that was proven alone keeps its test, and a cancelled one leaves its test to be named", () => {
     const project = addTotalTest(fixTotal(shop().approve()));
     project.ok("run");
     project.write(TAX).ok("approve", "--yes", ...second);
     expect(ran(addTax(project), first)).toMatchObject(provenBy("totals add up"));
     expect(ran(project, second)).toMatchObject(UNNAMED);
     project.ok("cancel", "--yes", ...first);
+    expect(ran(project, second)).toMatchObject(UNNAMED);
+    project.ok("tick", "1", "--tests", "tax", ...second);
     expect(ran(project, second).verdict).toBe("done");
   });
 
@@ -59,11 +63,52 @@ describe("fixes and features that are open in one checkout", () => {
     const tax = provenTask([["Tax", `${RUN} test/tax.test.sh`]], { id: "tax" });
     const files = { "second.task.md": tax, "test/tax.test.sh": testFile({ "it loads": "true" }) };
     const project = addTax(addTotalTest(fixTotal(approveBoth(shop(undefined, { files })))));
-    expect(ran(project, second).verdict).toBe("done");
     project.ok("tick", "1", "--tests", "totals", ...first);
+    expect(ran(project, second).verdict).toBe("done");
     project.ok("run", ...first);
     project.ok("finish", "--yes", ...first);
     expect(project.status(...second).verdict).toBe("done");
+  });
+
+  test("are not proven by a test that the other names, not even after its finish or a new base", () => {
+    const project = addTotalTest(fixTotal(approveBoth(shop(undefined, { files: TAX }))));
+    project.ok("tick", "1", "--tests", "totals", ...first);
+    project.ok("run", ...first);
+    project.ok("tick", "1", "--tests", "totals", ...second);
+    expect(ran(project, second)).toMatchObject(UNNAMED);
+    project.ok("finish", "--yes", ...first);
+    project.ok("base", "HEAD", "--yes", ...second);
+    expect(ran(project, second)).toMatchObject({ ...UNNAMED, changes: { length: 2 } });
+  });
+
+  test("in separate packages need no names, and finishing one leaves the other its work", () => {
+    const inPackage = (name, files) => Object.entries(files).map(([file, text]) => [`${name}/${file}`, text]);
+    const inBoth = (files) => Object.fromEntries(["a", "b"].flatMap((name) => inPackage(name, files)));
+    const project = repository(inBoth({ ...SHOP, [TASK]: provenTask([["Totals", RUN]]) }));
+    const [a, b] = ["a", "b"].map((name) => ["--file", `${name}/${TASK}`]);
+    for (const file of [a, b]) project.ok("approve", "--yes", ...file);
+    const fixed = SHOP["src/shop.sh"].replace("$1 - $2", "$1 + $2");
+    project.write(inBoth({ "src/shop.sh": fixed, "test/total.test.sh": testFile(TOTAL), "index.js": "" }));
+    project.ok("run", ...a);
+    project.ok("finish", "--yes", ...a);
+    expect(ran(project, b)).toMatchObject({ ...DONE, changes: { length: 3 } });
+  });
+
+  test("one that has been ready is not waited on again, though nobody listed the tasks then", () => {
+    const waiting = TAX["second.task.md"].replace("- Task: tax", "$&\n- Depends on: shop");
+    const project = addTotalTest(fixTotal(shop(undefined, { files: { "second.task.md": waiting } }).approve()));
+    project.ok("run");
+    expect(addTax(project).ok("list")).not.toContain("waits on");
+  });
+
+  test("one that is not begun is not proven in CI by one that the branch finishes", () => {
+    const project = shop(undefined, { files: TAX });
+    project.git("switch", "--quiet", "--create", "work");
+    addTotalTest(fixTotal(project.approve())).ok("run");
+    project.ok("finish", "--yes");
+    project.ok("note", "Not begun", ...second);
+    const { code, out } = project.commit().cli("ci", "--base", "main", "--yes");
+    expect([code, out]).toEqual([3, expect.stringContaining("names no tests of its own")]);
   });
 
   test("are not all proven by one test in CI", () => {
@@ -96,14 +141,22 @@ describe("a task that only has to pass, beside another that is open", () => {
     project.ok("tick", "1", ...second);
     expect(project.status(...second).verdict).toBe("in_progress");
     expect(ran(project, second)).toMatchObject(DONE);
-    expect(project.ok("finish", "--accept-all", ...second)).toContain("Another task is open in this checkout");
+    expect(project.ok("finish", "--accept-all", ...second)).toContain("Another task shares this checkout");
   });
 
-  test("needs no tick once the other has ended", () => {
-    const project = begun().write({ "MANUAL.md": "Totals add up.\n" });
-    expect(ran(project, second)).toMatchObject(WAITING);
+  test("keeps its work and its result when the other is finished first", () => {
+    const project = addTotalTest(fixTotal(begun())).write({ "MANUAL.md": "Totals add up.\n" });
+    project.ok("tick", "1", "--tests", "totals", ...first);
+    project.ok("tick", "1", ...second);
+    for (const file of [first, second]) project.ok("run", ...file);
+    for (const file of [first, second]) expect(project.ok("finish", "--yes", ...file)).toContain("Finished");
+  });
+
+  test("needs no tick beside one that was cancelled before it began", () => {
+    const project = shop(undefined, { files: DOCS }).approve();
     project.ok("cancel", "--yes", ...first);
-    expect(project.status(...second)).toMatchObject(DONE);
+    project.ok("approve", "--yes", ...second);
+    expect(ran(project.write({ "MANUAL.md": "Totals add up.\n" }), second)).toMatchObject(DONE);
   });
 });
 
@@ -138,6 +191,23 @@ describe.each([
     project.cli("run", ...second);
     expect(JSON.stringify(project.status(...second).findings)).toContain(Object.keys(TOTAL)[0]);
   });
+});
+
+test("a guard that has passed does not show that a task was begun", () => {
+  const guarded = provenTask(
+    [
+      ["Tax", RUN],
+      ["Labels", RUN, "guard: yes"],
+    ],
+    { id: "tax" },
+  );
+  const project = approveBoth(shop(undefined, { files: { "second.task.md": guarded } }));
+  project.cli("run", ...second);
+  expect(project.read("second.task.md")).toContain("- [x] Labels");
+  addTotalTest(fixTotal(project)).ok("tick", "1", "--tests", "totals", ...first);
+  project.ok("run", ...first);
+  project.ok("finish", "--yes", ...first);
+  expect(project.status(...second).changes).toEqual([]);
 });
 
 test("the commits of a finished task are not listed for the next, though both change one file", () => {

@@ -210,3 +210,16 @@ test("a task says which other it waits on, and a deleted one can be restored", a
   await panel.button("Restore").click();
   await panel.asked("restoreDeleted", project.path("wiring.task.md"));
 });
+
+test("a docs task beside another open task says that it needs a tick, and its review says what finishing takes", async () => {
+  const project = shop(undefined, { kind: "docs", files: { "lamp.task.md": LAMP[TASK] } });
+  for (const file of ["lamp.task.md", TASK]) project.ok("approve", "--yes", "--file", file);
+  project.write({ "MANUAL.md": "Totals add up.\n" }).cli("run");
+  const panel = await openPanel(project);
+  await panel.sees("Tick a criterion once this task's own work is done.");
+  await panel.box("Totals add up").click();
+  await panel.headline("Ready for review");
+  panel.showReview();
+  await panel.sees("Finishing counts every change as this task's.");
+  expect(project.status().verdict).toBe("done");
+});

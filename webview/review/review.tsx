@@ -118,6 +118,7 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
         <TaskKind view={view} />
       </header>
       {snapshot.differences.length > 0 && <Banner tone="warning" lines={differenceLines(snapshot.differences)} />}
+      {snapshot.sharesChanges && snapshot.changes.length > 0 && <Banner tone="warning" lines={[SHARED_CHANGES]} />}
       <SentBack view={view} />
       <Findings view={view} />
       <Comments view={view} />
@@ -135,7 +136,6 @@ export function Review({ view, workKey }: { view: View; workKey: string }): VNod
       <Memory snapshot={snapshot} />
       <FailedAttempts view={view} />
       <Changes view={view} isReview />
-      {snapshot.sharesChanges && snapshot.changes.length > 0 && <Banner tone="warning" lines={[SHARED_CHANGES]} />}
       {snapshot.changes.length > 0 && (
         <p class="facts detail">To comment on a line, click the + beside it in the diff.</p>
       )}

@@ -345,7 +345,14 @@ export const decisionLine = z.discriminatedUnion("kind", [
 
 /** What the finished tasks of a branch had changed, the last one first. Format 2 kept that one alone, with no time. */
 export const finishedWork = z.lazy(() => {
-  const work = { base: maybeText, files: fileVersions, order: z.optional(z.number()), task: z.optional(z.number()) };
+  const work = {
+    base: maybeText,
+    files: fileVersions,
+    order: z.optional(z.number()),
+    task: z.optional(z.number()),
+    claims: z.optional(z.object({ folder: text, commands: z.array(text), names: z.array(text) })),
+    begun: z.optional(z.array(z.number())),
+  };
   return z.object({ v: z.literal(1), ...work, earlier: z.optional(z.array(z.object(work))) });
 });
 

@@ -57,7 +57,7 @@ function namingLine({ snapshot, file }: PromptSource, hasAccess: boolean): strin
   if (numbers.length === 0) return false;
   const who = numbers.length > 1 ? `Each of criteria ${numberRanges(numbers)}` : `Criterion ${numbers.join()}`;
   const how = hasAccess ? "as below" : `with "- tests: \`a part of the name\`" under its check in ${file}`;
-  const why = snapshot.sharesChanges ? "another task is open here" : "the check is shared";
+  const why = snapshot.sharesChanges ? "another task shares this checkout" : "the check is shared";
   return `${who} needs a test of its own, since ${why}. Before you run the checks, say which test is whose, ${how}.`;
 }
 
@@ -158,9 +158,12 @@ function workLines(source: PromptSource): (string | false)[] {
   const steps = [
     `Restate the goal in one sentence${changes.length > 0 ? ", and read the diff before you edit" : ""}.`,
     definition.kind && (changes.length === 0 || definition.kind !== "fix") ? ADVICE[definition.kind].work : ANY_WORK,
+    !checklist &&
+      mustSayItIsDone(snapshot) &&
+      `Tick what is done${hasAccess ? "" : ` in ${file}`}, since the checks cannot tell this task's work from another's.`,
     howToTest(source, hasAccess),
     !hasAccess && listFormat === null && `If you give up a fix, record it under failed attempts in ${file}.`,
-    (checklist || mustSayItIsDone(snapshot)) && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
+    checklist && (hasAccess ? "Tick what is done." : `Tick what is done in ${file}.`),
     chosen !== undefined && `Work only on ${nameOf(chosen)}. When it is done, stop: do not go on to another.`,
   ];
   return [

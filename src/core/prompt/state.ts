@@ -94,7 +94,7 @@ export function repositorySection({ snapshot, texts }: PromptSource, detail: Det
     ...bullets(changes, detail.files, "files", changeText),
     snapshot.sharesChanges &&
       changes.length > 0 &&
-      "Another task is open in this checkout, so some of these may be its work. Leave that as it is.",
+      "Another task shares this checkout, so some of these may be its work. Leave that as it is.",
     commits.length > 0 && "Its commits, the newest first:",
     ...bullets(commits, Math.min(detail.entries, 10), "commits", ({ id, subject }) =>
       short(`${id.slice(0, 8)} ${subject}`),

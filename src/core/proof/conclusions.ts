@@ -20,8 +20,6 @@ import { quotedNames } from "./doubts";
 /** Names the tests that a baseline is judged on. */
 export const testsKey = (patterns: string[]): string => digest(patterns.toSorted().join("\n"), 8);
 
-export const namesNoTests = ({ tests }: Baseline): boolean => tests === testsKey([]);
-
 /** `Omit` for each member of a union, which keeps each `result` with its own values of `why`. */
 type OmitFromEach<Union, Key extends string> = Union extends unknown ? Omit<Union, Key> : never;
 type Conclusion = OmitFromEach<Baseline, "tests" | "run" | "evidence">;

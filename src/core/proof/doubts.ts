@@ -26,7 +26,7 @@ export function doubtText(doubt: Doubt, detail: string | null): string {
     case "names_no_tests":
       return detail
         ? "it shares its check with another, and names no tests of its own."
-        : "it names no tests of its own, and the changes so far may be those of another open task.";
+        : "it names no tests of its own, and the changes so far may be another task's.";
     case "shares_tests":
       return `each of its tests that needs the change is evidence for ${what}. If it only has to go on passing, a person marks it with "guard: yes".`;
     case "not_run":

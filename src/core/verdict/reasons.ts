@@ -50,7 +50,7 @@ export function reasonText(reason: Reason): string {
     case "no_new_test":
       return "The checks pass, but no test was added or changed.";
     case "shared_changes":
-      return "The checks pass, but the changes may be those of another open task. Tick a criterion once this task's own work is done.";
+      return "The checks pass, but the changes may be another task's. Tick a criterion once this task's own work is done.";
     case "flaky":
       return "A check failed and then passed on the same code. Run it again.";
     case "unapproved":

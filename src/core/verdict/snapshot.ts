@@ -124,7 +124,7 @@ export interface Judgement extends ApprovalStatus {
   /** For a finished task whose code has moved on, the files that differ, where they are known. */
   changedSinceFinish: string[] | null;
   changes: ChangedFile[];
-  /** Another task is open in this checkout, so some of the changes may be its work. */
+  /** Another task shares this checkout, so some of the changes may be its work. */
   sharesChanges: boolean;
   /** Files that were committed between the writing of the task and its approval, and so lie behind the base. */
   unreviewed: string[];

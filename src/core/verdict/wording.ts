@@ -58,8 +58,7 @@ export const showsTick = (criterion: JudgedCriterion): boolean =>
   isDecidedByRun(criterion) ? criterion.isProven : criterion.checked;
 
 /** For whoever is about to finish the task. */
-export const SHARED_CHANGES =
-  "Another task is open in this checkout. Finishing counts all of these changes as this task's.";
+export const SHARED_CHANGES = "Another task shares this checkout. Finishing counts every change as this task's.";
 
 export function whatChanged(files: string[]): string {
   if (files.length === 0) return "the code has changed since";

@@ -9,7 +9,7 @@ import { TaskError } from "../../common/errors";
 import { asCaller, environment, workingFolder } from "../../common/io/caller";
 import { gitRoot } from "../../common/io/paths";
 import type { ProofOptions, Proving } from "../../proof/io/proving";
-import type { OtherTask } from "../../proof/other-tasks";
+import { claimsOf, ticksForWork, type OtherTask } from "../../proof/other-tasks";
 import { identityOf } from "../../task/model";
 import type { AssessOptions } from "../../verdict/io/assess";
 import type { Snapshot } from "../../verdict/snapshot";
@@ -109,10 +109,13 @@ export class CiRun {
     });
   }
 
-  private openTasksBeside(plan: CiPlan): OtherTask[] {
-    const open = this.plans.filter(({ skip, version }) => !skip && !endOf(version));
-    const others = open.includes(plan) ? open.filter((other) => other !== plan) : [];
-    return others.map(({ version, terms }) => ({ folder: version.folder, commands: commandsOf(terms) }));
+  /** A finished task's work is left out where the next is done, so it counts only against one with nothing ticked. */
+  private tasksBeside(plan: CiPlan): OtherTask[] {
+    if (endOf(plan.version)) return [];
+    const hasBegun = ticksForWork(plan.version.reading.task.criteria) > 0;
+    return this.plans
+      .filter((other) => other !== plan && !other.skip && !(hasBegun && endOf(other.version)))
+      .map(({ version, terms }) => ({ folder: version.folder, ...claimsOf(terms) }));
   }
 
   private async runCopy(
@@ -136,7 +139,7 @@ export class CiRun {
     const commands = commandsOf(terms);
     if (commands.length > 0) {
       options.onTask?.(plan, folder);
-      await service.proving.run(commands, { ...options, base, otherTasks: this.openTasksBeside(plan) });
+      await service.proving.run(commands, { ...options, base, otherTasks: this.tasksBeside(plan) });
     }
     if (options.signal?.aborted) throw new TaskError("Cancelled. The pull request was not judged.", "work_open");
     return service.snapshot({ base, withChanges: true });

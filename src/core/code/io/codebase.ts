@@ -8,15 +8,16 @@ import { listed } from "../../common/text";
 import type { FileChange } from "../../findings/change";
 import { readDiff, type DiffReading } from "../../findings/findings";
 import { filesRunBy } from "../../findings/scripts/expansion";
+import { isTestPath } from "../../findings/source-text";
 import type { FileVersions, Version } from "../../history/events";
 import { NO_OTHERS_WORK, othersWorkIn, type OthersWork } from "../../history/io/finished-work";
-import type { Histories } from "../../history/io/histories";
+import { tasksBeside, type TaskBeside } from "../../history/io/tasks-beside";
 import { branchOf } from "../../history/io/worktrees";
 import type { TaskHistory } from "../../history/task-history";
 import { branchTaskNameIn } from "../../project/io/locate";
 import { isPartOfPlan } from "../../task/import/plan/formats";
 import { changesOfBase, changesToApprovedFiles, editedSinceApproval, TestFiles } from "../../proof/io/approved-tests";
-import { sharingWork, type OtherTask } from "../../proof/other-tasks";
+import { mayShareWork, type OtherTask } from "../../proof/other-tasks";
 import { markedFiles, narrowToInputs, unknownCodeState, UNTRACKED, versionOf, type CodeState } from "../code-state";
 import type { Repository, TaskCommit } from "../repository";
 import {
@@ -44,6 +45,8 @@ export interface Diff {
   /** The files before the change: those of the base, with the work that other tasks finished. */
   baseFiles: FileIds;
   othersWork: FileVersions;
+  /** The finished tasks whose work could not be left out, since it holds this task's too. */
+  finishedBeside: OtherTask[];
   /** The tests that were approved otherwise than `baseFiles` has them. */
   approvedFiles: FileVersions;
   changes: FileChange[];
@@ -78,10 +81,10 @@ function undoneOnDiskNotice(status: string[], accountedFor: string[]): string[] 
     : [];
 }
 
-function othersWorkNotice({ sinceApproval }: OthersWork): string[] {
+function othersWorkNotice({ sinceApproval }: OthersWork, base: string | null): string[] {
   if (sinceApproval.size === 0) return [];
   return [
-    `Another task was finished with the changes to ${listed([...sinceApproval])}, so they are not this task's. If some are, use Measure Changes From ("taskstate base REF").`,
+    `Another task was finished with the changes to ${listed([...sinceApproval])}, so they are not this task's. If some are, use Measure Changes From ("taskstate base ${base?.slice(0, 8) ?? "REF"}").`,
   ];
 }
 
@@ -126,13 +129,18 @@ export class Codebase {
     return relativePath(projectFolderOf(this.file), this.file);
   }
 
-  /** The open tasks whose work a diff may hold. `known` stands in for those that were approved on this machine. */
-  otherTasksIn(diff: Diff | undefined, histories: Histories, known?: OtherTask[]): OtherTask[] {
-    if (!diff) return [];
+  /** The other tasks of this checkout that have not been finished. A worktree that borrows the task file has none. */
+  tasksBeside(root: string, { firstApproval }: TaskHistory): Iterable<TaskBeside> {
+    return this.worktree ? [] : tasksBeside(root, this.file, firstApproval?.order);
+  }
+
+  /** The tasks whose work a diff may hold. `known` stands in for those that were approved on this machine. */
+  *otherTasksIn(diff: Diff | undefined, history: TaskHistory, known?: OtherTask[]): Generator<OtherTask> {
+    if (!diff) return;
     const { root } = diff.repository;
-    // A worktree that borrows the task file has code of its own.
-    const open = known ?? (this.worktree ? [] : histories.openTasksBeside(root));
-    return sharingWork(open, this.folderIn(root), diff.changes);
+    const isSharing = mayShareWork(this.folderIn(root), diff.changes);
+    yield* diff.finishedBeside.filter(isSharing);
+    for (const other of known ?? this.tasksBeside(root, history)) if (isSharing(other)) yield other;
   }
 
   /** The code as it is now. The history says which files are only the checks' output. */
@@ -231,13 +239,14 @@ export class Codebase {
       notices: [
         ...found.notices,
         ...undoneOnDiskNotice(status, accountedFor),
-        ...(found.changes.length === 0 ? othersWorkNotice(others) : []),
+        ...(found.changes.every(({ file }) => isTestPath(file)) ? othersWorkNotice(others, base.commit) : []),
       ],
       baseFiles: before,
       commits: await this.rememberCommits([base.commit, head, differing, others.files], () =>
         commitsTo(root, { base: base.commit, head }, differing, others.files),
       ),
       othersWork: others.files,
+      finishedBeside: others.beside,
       approvedFiles,
       repository: { root, branch, head, base: base.commit, status, conflicts, historyTooShort, holdsOthersWork },
     };

@@ -7,10 +7,12 @@ import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
 import { stateHome, textOf } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
+import { claimsOf, isInOthersPackage, type OtherTask } from "../../proof/other-tasks";
 import { isEnvFile } from "../../secrets/known-secrets";
 import { isProof, type FileVersions, type Proof } from "../events";
 import { finishedWork } from "../format";
 import type { TaskHistory } from "../task-history";
+import type { TaskBeside } from "./tasks-beside";
 
 const TASKS_KEPT = 50;
 
@@ -20,6 +22,9 @@ interface Finished {
   /** When it was finished, and the `order` of its first approval, which names it. */
   order?: number;
   task?: number;
+  claims?: OtherTask;
+  /** The other tasks that had work among its changes, each by the `order` of an approval. */
+  begun?: number[];
 }
 
 type Branch = Pick<Repository, "root" | "branch" | "base">;
@@ -46,9 +51,11 @@ export const timeOfLastFinish = (branch: Branch): number | undefined =>
 export function saveFinishedWork(
   history: TaskHistory,
   repository: Repository,
-  changed: string[],
+  changes: { file: string }[],
   present: FileIds,
+  { folder, others }: { folder: string; others: TaskBeside[] },
 ): void {
+  const changed = changes.map(({ file }) => file).filter((file) => !isInOthersPackage(file, folder, others));
   // Git keeps what is committed, and no copy of someone's secrets is to outlive their project.
   const uncommitted = new Set(repository.status.map((line) => line.slice(3)));
   keepFiles(
@@ -57,7 +64,14 @@ export function saveFinishedWork(
     present,
   );
   const files = changed.map((file) => [file, present.get(file) ?? null]);
-  const finished = { base: repository.base, files, order: Date.now(), task: history.firstApproval?.order };
+  const finished = {
+    base: repository.base,
+    files,
+    order: Date.now(),
+    task: history.firstApproval?.order,
+    claims: { folder, ...claimsOf(history.definition) },
+    begun: others.flatMap(({ hasBegun, approval }) => (hasBegun ? approval : [])),
+  };
   const record = recordOf(repository);
   try {
     const earlier = finishedOn(repository).slice(0, TASKS_KEPT);
@@ -73,9 +87,11 @@ export interface OthersWork {
   files: FileVersions;
   /** The files among them that were finished after this task's tests were approved. */
   sinceApproval: Set<string>;
+  /** The tasks that were finished during this one, and whose work stays among its changes. */
+  beside: OtherTask[];
 }
 
-export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set() };
+export const NO_OTHERS_WORK: OthersWork = { files: [], sinceApproval: new Set(), beside: [] };
 
 const showsOwnWork = ({ baselines }: Proof): boolean => baselines.some(({ result }) => result === "fails");
 
@@ -97,10 +113,14 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   const atApproval: Finished[] =
     first && !chosenBase ? [{ base: first.pinned?.base ?? null, files: first.earlierWork }] : [];
   const proven = history.events.filter(isProof).find((proof) => proof.order > start && showsOwnWork(proof));
-  const later = all.filter(({ order = 0, task, base }) => {
+  const meanwhile = all.filter(
+    ({ order = 0, task }) => order > (first?.order ?? start) && order < end && task !== first?.order,
+  );
+  const later = meanwhile.filter(({ order = 0, base, begun = [] }) => {
     // The changes of a task from the same commit hold this one's work too, if that was there by then.
-    const holdsOwnWork = base === branch.base && proven !== undefined && proven.order < order;
-    return order > start && order < end && task !== first?.order && !holdsOwnWork;
+    const wasThere =
+      (proven?.order ?? Infinity) < order || history.approvals.some(({ order }) => begun.includes(order));
+    return order > start && !(base === branch.base && wasThere);
   });
   const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));
   const testsApproved = history.approvals.findLast(({ pinned }) => pinned)?.order ?? 0;
@@ -108,5 +128,6 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   return {
     files: [...new Map(stillThere.flatMap(standing))],
     sinceApproval: new Set(afterTests.map(([file]) => file)),
+    beside: meanwhile.flatMap((each) => (later.includes(each) || !each.files.some(differs) ? [] : (each.claims ?? []))),
   };
 }

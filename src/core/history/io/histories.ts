@@ -1,16 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
-import { commandsOf, definitionDigest, definitionOf, isSameWork } from "../../approval/definition";
+import { definitionDigest, definitionOf, isSameWork } from "../../approval/definition";
 import { approvedDefinition, approvedTask } from "../../approval/meaning";
-import { HISTORY, namesIn, projectFolderOf, realPath, relativePath } from "../../common/io/paths";
-import type { OtherTask } from "../../proof/other-tasks";
 import { identityOf, type Task } from "../../task/model";
 import { isApproval, startsOrEnds, type Approval, type Decision, type EndOfTask } from "../events";
 import type { TaskHistory } from "../task-history";
 import { adopt, formerPaths } from "./adoption";
 import { EvidenceFolder } from "./evidence-folder";
-import { EvidencePlaces, foldersKeptIn } from "./evidence-places";
-import { keysAt, partsOfKey, pathKey, storeKey } from "./keys";
+import { keysAt, storeKey } from "./keys";
 import { TaskCopies } from "./task-copies";
 import { TaskJournals } from "./task-journals";
 
@@ -103,21 +100,11 @@ export class Histories {
     return otherTags.filter((tag) => this.named(tag).decisions(undefined).findLast(startsOrEnds)?.kind === "approve");
   }
 
-  /** The other open tasks of the checkout at `root`. */
-  openTasksBeside(root: string): OtherTask[] {
-    const own = pathKey(this.file);
-    const folders = new Set([realPath(path.dirname(this.file)), ...foldersKeptIn(root)]);
-    const approvedIn = (folder: string): string[] => {
-      const keys = new EvidencePlaces(folder, this.mayAskGit).namesIn(HISTORY).map((name) => partsOfKey(name).ofPath);
-      const others = new Set(keys.filter((key) => key !== own));
-      const files = others.size > 0 ? namesIn(folder).map((name) => path.join(folder, name)) : [];
-      return files.filter((file) => others.has(pathKey(file)));
-    };
-    return [...folders].flatMap(approvedIn).flatMap((file) => {
-      const approval = new Histories(file, this.mayAskGit).lastApproval(undefined);
-      const folder = relativePath(root, projectFolderOf(file));
-      return approval ? { folder, commands: commandsOf(approvedDefinition(approval)) } : [];
-    });
+  /** The approvals and endings of the tasks that were worked on in this checkout, the oldest first. */
+  startsAndEndsHere(): (Approval | EndOfTask)[] {
+    return this.all()
+      .flatMap((journals) => (journals.isUsedHere ? journals.decisions(undefined).filter(startsOrEnds) : []))
+      .sort((a, b) => a.order - b.order);
   }
 
   private withKey(key: string): TaskJournals {

@@ -1,24 +1,12 @@
-import fs from "node:fs";
 import path from "node:path";
-import { definitionDigest } from "../../approval/definition";
 import { sharingGitReads } from "../../code/io/git";
-import { digest } from "../../common/digest";
-import { stateHome, writePrivate } from "../../common/io/paths";
-import { ifAllowed } from "../../history/io/evidence-places";
 import { branchOf } from "../../history/io/worktrees";
 import type { Snapshot } from "../../verdict/snapshot";
 import { resolveWaiting, summaryEntryOf, unreadableEntry, type SummaryEntry, type TaskSummary } from "../summary";
+import { hasBeenDone } from "./done-marks";
 import { archivedCopies, homeOfCopy, type Worktree } from "./find-tasks";
 
 type Open = (file: string) => { snapshot(): Promise<Snapshot> };
-
-/** Work on the next task outdates the results of the one before, and must not make it wait again. So a mark is kept. */
-function hasBeenDone({ file, folder, definition, verdict, sentBack, checklist }: Snapshot): boolean {
-  const name = digest(JSON.stringify([file, folder, definitionDigest(definition), sentBack?.at]));
-  const mark = path.join(stateHome(), "done", name);
-  if (verdict === "done" && !checklist && !fs.existsSync(mark)) ifAllowed(() => writePrivate(mark, ""));
-  return fs.existsSync(mark);
-}
 
 function entryOf(snapshot: Snapshot): SummaryEntry {
   const entry = summaryEntryOf(snapshot, snapshot.holder && branchOf(snapshot.holder.worktree));

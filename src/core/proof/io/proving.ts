@@ -9,7 +9,15 @@ import type { Codebase, Diff } from "../../code/io/codebase";
 import type { Code } from "../../code/present-code";
 import { differingFiles } from "../../code/tree";
 import { messageOf } from "../../common/errors";
-import { commandKey, isProof, testKey, type Proof, type Run, type TaskEvent } from "../../history/events";
+import {
+  commandKey,
+  isProof,
+  testKey,
+  type Baseline,
+  type Proof,
+  type Run,
+  type TaskEvent,
+} from "../../history/events";
 import type { TestFailure } from "../../check/results/test-failure";
 import type { Histories } from "../../history/io/histories";
 import { withSecretsOf, type Mask } from "../../secrets/mask";
@@ -19,6 +27,7 @@ import { identityOf, type Task } from "../../task/model";
 import type { Assessor } from "../../verdict/io/assess";
 import { provesNothing } from "../../verdict/snapshot";
 import { commandResults } from "../../verdict/states";
+import { testsKey } from "../conclusions";
 import { isAnothersTest, needsWholeRun, newFailures, showsEveryFailure } from "../old-failures";
 import { besideOtherTasks, type OtherTask } from "../other-tasks";
 import { flakesIn, proofsIn, referenceOf } from "../proof";
@@ -30,7 +39,7 @@ import { conclusionsInDoubt, Prover } from "./prover";
 export interface ProofOptions extends CheckOptions, ExtraRunOptions {
   /** For `verify`: the commit that stands for both the code before and the approved tests. */
   base?: string;
-  /** For `ci`, whose copy of a task stands alone: the other open tasks of the branch. */
+  /** For `ci`, whose copy of a task stands alone: the other tasks of the branch. */
   otherTasks?: OtherTask[];
 }
 
@@ -168,7 +177,7 @@ export class Proving {
     );
     if (due.length === 0) return;
 
-    const others = this.codebase.otherTasksIn(diff, this.histories, options.otherTasks);
+    const others = [...this.codebase.otherTasksIn(diff, journals.history(task), options.otherTasks)];
     const earlier = journals.history(task).events.filter(isProof);
     const longestMs = MOST_EXTRA_RUNS * due.length * (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
     const mark = journals.running.start(Date.now() + longestMs);
@@ -180,13 +189,17 @@ export class Proving {
           prover instanceof Prover
             ? await prover.conclusions(command)
             : conclusionsInDoubt(prover, definition, command);
+        const withOwnTests = (baseline: Baseline): Baseline => {
+          const names = baselinesNeeded(definition, command).find((tests) => testsKey(tests) === baseline.tests) ?? [];
+          return besideOtherTasks(baseline, { command, names }, others, earlier);
+        };
         journals.record<Proof>(task, {
           kind: "proof",
           key: commandKey(command),
           fingerprint: state.fingerprint,
           basis: reference.basis,
           ...conclusions,
-          baselines: conclusions.baselines.map((baseline) => besideOtherTasks(baseline, command, others, earlier)),
+          baselines: conclusions.baselines.map(withOwnTests),
         });
       }
     } catch (error) {

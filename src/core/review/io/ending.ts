@@ -123,8 +123,11 @@ export class Ending {
         return edits.reduce(applyEdit, addAll(ticked, "completion", record.map(mask)));
       });
       histories.folder.archive(text);
-      const changed = diff?.changes.map((change) => change.file) ?? [];
-      if (diff && state.git) saveFinishedWork(history, diff.repository, changed, state.git.tree.files);
+      if (diff && state.git) {
+        const { root, tree } = state.git;
+        const place = { folder: this.codebase.folderIn(root), others: [...this.codebase.tasksBeside(root, history)] };
+        saveFinishedWork(history, diff.repository, diff.changes, tree.files, place);
+      }
       journals.decide(task, { kind: "finish", contract: workDigest(definitionOf(task)), signed });
       return copy;
     });

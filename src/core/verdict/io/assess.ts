@@ -149,7 +149,7 @@ export class Assessor {
       repository: diff?.repository ?? null,
       diffReading: diff?.diffReading ?? null,
       proofBasis: referenceOf(history.definition, diff, options.base !== undefined).basis,
-      sharesChanges: codebase.otherTasksIn(diff, histories).length > 0,
+      sharesChanges: !codebase.otherTasksIn(diff, history).next().done,
       hasNewTests: code.hasNewTests,
       changedTests: code.changedTests,
       editedTests: history.approval && code.editedTests,
