@@ -5,7 +5,7 @@ import { keepFiles } from "../../code/io/kept-files";
 import type { Repository } from "../../code/repository";
 import type { FileIds } from "../../code/tree";
 import { digest } from "../../common/digest";
-import { stateHome, textOf } from "../../common/io/paths";
+import { stateHome, textOf, writePrivate } from "../../common/io/paths";
 import { explained } from "../../common/io/safe-write";
 import { claimsOf, isInOthersPackage, type OtherTask } from "../../proof/other-tasks";
 import { isEnvFile } from "../../secrets/known-secrets";
@@ -75,8 +75,7 @@ export function saveFinishedWork(
   const record = recordOf(repository);
   try {
     const earlier = finishedOn(repository).slice(0, TASKS_KEPT);
-    fs.mkdirSync(path.dirname(record), { recursive: true });
-    fs.writeFileSync(record, JSON.stringify({ v: 1, ...finished, earlier }));
+    writePrivate(record, JSON.stringify({ v: 1, ...finished, earlier }));
   } catch (error) {
     throw explained(error, "write to", path.dirname(record));
   }
@@ -119,7 +118,7 @@ export function othersWorkIn(history: TaskHistory, branch: Branch, baseFiles: Fi
   const later = meanwhile.filter(({ order = 0, base, begun = [] }) => {
     // The changes of a task from the same commit hold this one's work too, if that was there by then.
     const wasThere =
-      (proven?.order ?? Infinity) < order || history.approvals.some(({ order }) => begun.includes(order));
+      (proven?.order ?? Infinity) < order || history.approvals.some((each) => begun.includes(each.order));
     return order > start && !(base === branch.base && wasThere);
   });
   const stillThere = [...atApproval, ...later].filter(({ files }) => files.some(differs));
