@@ -112,6 +112,10 @@ export const mustFail = ({ kind }: Definition, { guard }: { guard: boolean }): b
 export const hasToFail = (definition: Definition): boolean =>
   definition.criteria.some((criterion) => criterion.check && mustFail(definition, criterion));
 
+/** Proof is on, and yet none of its checks has to fail without the change. */
+export const onlyHasToPass = (definition: Definition): boolean =>
+  definition.requiresProof && definition.criteria.some(({ check }) => check) && !hasToFail(definition);
+
 const isProse = (list: DefinitionList): boolean => list === "constraints" || list === "stopWhen";
 
 /** Prose compares without its wrapping; commands and globs compare exactly. */

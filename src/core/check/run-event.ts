@@ -1,4 +1,4 @@
-import { approvedChecks, hasToFail } from "../approval/definition";
+import { approvedChecks, onlyHasToPass } from "../approval/definition";
 import type { CodeState } from "../code/code-state";
 import { editsOf, type Hunk } from "../findings/hunks";
 import { testKey, type Draft, type Run, type Version } from "../history/events";
@@ -75,8 +75,9 @@ export function ticksAfter(run: Run, command: string, { task, definition, runs, 
     other.id !== run.id &&
     other.order >= run.began;
   const hasAlwaysPassed = runs.every(({ key, outcome }) => key !== run.key || outcome === "passed");
+  const allAwaitProof = onlyHasToPass(definition);
   const awaitsProof = ({ tests, guard }: Check): boolean =>
-    definition.requiresProof && (!hasToFail(definition) || (hasAlwaysPassed && !guard && tests.length === 0));
+    allAwaitProof || (definition.requiresProof && hasAlwaysPassed && !guard && tests.length === 0);
   const setBoxes = (checked: boolean): Edit[] => {
     const indexes = task.criteria.flatMap((criterion, index) => {
       const check = approvedCheckOf(criterion);

@@ -1,4 +1,4 @@
-import { hasToFail, mustFail } from "../approval/definition";
+import { hasToFail, mustFail, onlyHasToPass } from "../approval/definition";
 import { groupBy } from "../common/collections";
 import { numberRanges } from "../common/text";
 import { codeSpan } from "../task/commands";
@@ -73,7 +73,7 @@ const CHECKLIST_RULES = "Do not reword or remove the goal or an item, and do not
 
 /** Where the checks only have to pass, they cannot tell this task's work from another's. */
 const mustSayItIsDone = ({ definition, sharesChanges }: Snapshot): boolean =>
-  sharesChanges && definition.requiresProof && !hasToFail(definition);
+  sharesChanges && onlyHasToPass(definition);
 
 /** A pass ticks a criterion that has a check. */
 const hasCriterionToTick = ({ snapshot, plan, chosen }: PromptSource): boolean =>

@@ -1,4 +1,4 @@
-import { commandsOf, definitionDigest, definitionOf, hasToFail } from "../approval/definition";
+import { commandsOf, definitionDigest, definitionOf, onlyHasToPass } from "../approval/definition";
 import { approvedDefinition } from "../approval/meaning";
 import { failedAttemptsOf } from "../attempts/list";
 import { givenUpRuns, repeatedAttempts, withShippedMarked } from "../attempts/repeats";
@@ -72,8 +72,7 @@ function believedEvents({ history: { events }, onlyRuns }: JudgeInput): TaskEven
 /** Where no check has to fail first, nothing else would tell a finished task from one that was never begun. */
 function missingWorkOf({ history, diffReading, hasNewTests, sharesChanges }: JudgeInput): MissingWork | undefined {
   const { definition, task } = history;
-  const onlyHasToPass = definition.criteria.some(({ check }) => check) && !hasToFail(definition);
-  if (!definition.requiresProof || !onlyHasToPass || !diffReading) return undefined;
+  if (!onlyHasToPass(definition) || !diffReading) return undefined;
   if (diffReading.files.length === 0) return "no_change";
   const words = JSON.stringify(definition);
   const isWork = (name: string | undefined): boolean => name === undefined || words.includes(name);

@@ -85,7 +85,7 @@ export function environmentFor(taskFile: string): NodeJS.ProcessEnv {
   });
 }
 
-/** Has us, what we start and the editor's terminals use the git of the editor's `git.path` setting. A project's own settings cannot choose it. */
+/** Has us, what we start and the terminals use the git of the `git.path` setting. A project's own settings cannot choose it. */
 export function followGitPath(terminals: vscode.EnvironmentVariableCollection): vscode.Disposable {
   const inherited = process.env[GIT_VARIABLE] ?? "";
   const follow = (): void => {

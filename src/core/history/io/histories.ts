@@ -71,8 +71,8 @@ export class Histories {
   // In the rest, `present` is the task that the file holds now, if it holds one.
 
   /** Each task's last approval or ending, the newest first. */
-  lastStartsOrEnds(present: Task | undefined, among = this.all()): (Approval | EndOfTask)[] {
-    return among
+  lastStartsOrEnds(present: Task | undefined): (Approval | EndOfTask)[] {
+    return this.all()
       .flatMap((journals) => journals.decisions(present).findLast(startsOrEnds) ?? [])
       .sort((a, b) => b.order - a.order);
   }
@@ -84,8 +84,7 @@ export class Histories {
 
   /** The newest approval of any task that was worked on in this checkout, unless that task has ended. */
   lastApproval(present: Task | undefined): Approval | undefined {
-    const usedHere = this.all().filter(({ isUsedHere }) => isUsedHere);
-    const [newest] = this.lastStartsOrEnds(present, usedHere);
+    const newest = this.startsAndEndsHere(present).at(-1);
     return newest && isApproval(newest) ? newest : undefined;
   }
 
@@ -101,9 +100,9 @@ export class Histories {
   }
 
   /** The approvals and endings of the tasks that were worked on in this checkout, the oldest first. */
-  startsAndEndsHere(): (Approval | EndOfTask)[] {
+  startsAndEndsHere(present: Task | undefined): (Approval | EndOfTask)[] {
     return this.all()
-      .flatMap((journals) => (journals.isUsedHere ? journals.decisions(undefined).filter(startsOrEnds) : []))
+      .flatMap((journals) => (journals.isUsedHere ? journals.decisions(present).filter(startsOrEnds) : []))
       .sort((a, b) => a.order - b.order);
   }
 

@@ -1,11 +1,11 @@
 // The other tasks of a checkout, whose work may be lying in it.
 import path from "node:path";
-import { commandsOf } from "../../approval/definition";
+import { commandsOf, definitionOf } from "../../approval/definition";
 import { approvedDefinition, approvedTask } from "../../approval/meaning";
 import { HISTORY, namesIn, projectFolderOf, realPath, relativePath } from "../../common/io/paths";
-import { ticksForWork, type OtherTask } from "../../proof/other-tasks";
+import { claimsOf, ticksForWork, type OtherTask } from "../../proof/other-tasks";
 import { readTaskFile } from "../../task/io/task-file";
-import type { Criterion } from "../../task/model";
+import type { Task } from "../../task/model";
 import { isApproval } from "../events";
 import { EvidencePlaces, foldersKeptIn } from "./evidence-places";
 import { Histories } from "./histories";
@@ -21,11 +21,11 @@ export interface TaskBeside extends OtherTask {
 const neverAskGit = (): boolean => false;
 
 /** A file that cannot be read is its own task's problem. */
-function criteriaIn(file: string): Criterion[] {
+function taskIn(file: string): Task | undefined {
   try {
-    return readTaskFile(file)?.task.criteria ?? [];
+    return readTaskFile(file)?.task;
   } catch {
-    return [];
+    return undefined;
   }
 }
 
@@ -46,18 +46,18 @@ function* filesWithHistory(root: string, own: string): Generator<string> {
  */
 export function* tasksBeside(root: string, own: string, since = Infinity): Generator<TaskBeside> {
   for (const file of filesWithHistory(root, own)) {
-    const decisions = new Histories(file, neverAskGit).startsAndEndsHere();
+    const decisions = new Histories(file, neverAskGit).startsAndEndsHere(undefined);
     const [last, approval] = [decisions.at(-1), decisions.findLast(isApproval)];
     const isCancelled = last?.kind === "cancel" && last.order > since;
     if (!approval || (last !== approval && !isCancelled)) continue;
     // Another task may take over the tests of a cancelled one.
-    const criteria = isCancelled ? [] : criteriaIn(file);
+    const task = isCancelled ? undefined : taskIn(file);
     yield {
       folder: relativePath(root, realPath(projectFolderOf(file))),
       commands: commandsOf(approvedDefinition(approval)),
-      names: criteria.flatMap(({ check }) => (check && !check.guard ? check.tests : [])),
+      names: task ? claimsOf(definitionOf(task)).names : [],
       approval: approval.order,
-      hasBegun: ticksForWork(criteria) > ticksForWork(approvedTask(approval).criteria),
+      hasBegun: ticksForWork(task?.criteria ?? []) > ticksForWork(approvedTask(approval).criteria),
     };
   }
 }
